@@ -1,0 +1,1 @@
+add_library(spvd_common STATIC arena.c)

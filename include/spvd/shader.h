@@ -1,0 +1,172 @@
+/* The memory that an instrumented shader reads and writes. shim.h fills and decodes it.
+ *
+ * All of it is reached by device address, is little-endian, and has no implicit padding on any
+ * target. Every block starts on a multiple of SPVD_BLOCK_ALIGNMENT. Reserved words are zero. */
+#ifndef SPVD_SHADER_H
+#define SPVD_SHADER_H
+
+#include <spvd/spvd.h>
+
+#define SPVD_SHADER_LAYOUT_VERSION 1
+#define SPVD_BLOCK_ALIGNMENT 16
+
+enum spvd_check {
+    SPVD_CHECK_INDEX = 0x1,
+    SPVD_CHECK_BOUNDS = 0x2,
+    SPVD_CHECK_ADDRESS = 0x4,
+    SPVD_CHECK_PRINTF = 0x8,
+    SPVD_CHECK_TRACK = 0x10,
+};
+
+/* One for each command. The shader only reads it. */
+struct spvd_root {
+    uint64_t self;     /* its own address, so that the root itself can be the bound buffer */
+    uint32_t command;  /* the host's name for the command, copied into every record */
+    uint32_t disabled; /* enum spvd_check: these neither report nor guard */
+    uint64_t output;   /* struct spvd_output */
+    uint64_t ranges;   /* struct spvd_range_head; read only by the address check */
+    uint64_t scratch;  /* SPVD_SCRATCH_SIZE bytes, zeroed once, on SPVD_SCRATCH_ALIGNMENT */
+    uint64_t reserved[3];
+    /* A state block for every set that has a binding in the request's layout. It may end after
+     * the last such set: see SPVD_ROOT_SIZE. */
+    uint64_t sets[SPVD_MAX_SETS];
+};
+#define SPVD_ROOT_SIZE(set_count) (offsetof(struct spvd_root, sets) + 8 * (size_t)(set_count))
+
+/* A bad pointer is redirected: reads to the first half, which stays zero, writes to the second. */
+#define SPVD_SCRATCH_SIZE 131072u
+#define SPVD_SCRATCH_ALIGNMENT 256u
+
+/* ---- A descriptor set's state block ----
+ *
+ * One spvd_binding_state for each binding of the set, in ascending order of binding number; then,
+ * binding after binding, spvd_binding_entries() of spvd_descriptor_state. The block may end after
+ * the real count of its last binding, though it keeps at least one entry for it. */
+
+#define SPVD_NO_FALLBACK UINT32_MAX
+
+struct spvd_binding_state {
+    uint32_t count; /* descriptors allocated */
+    /* The index of any usable descriptor, or SPVD_NO_FALLBACK. An invocation whose own is bad
+     * samples this one and drops the value, which keeps its neighbours' derivatives defined. */
+    uint32_t fallback;
+};
+
+/* States are ordered so that one comparison covers both liveness and size. */
+#define SPVD_STATE_OUT_OF_RANGE 0u /* only in records */
+#define SPVD_STATE_UNWRITTEN 1u
+#define SPVD_STATE_DESTROYED 2u
+/* Passes every check: an image, a sampler, a null descriptor, or one the host cannot follow. */
+#define SPVD_STATE_UNLIMITED UINT32_MAX
+
+/* The state of a live buffer of that many bytes, or of a texel buffer of that many texels. */
+static inline uint32_t spvd_state_sized(uint64_t size)
+{
+    const uint64_t most = SPVD_STATE_UNLIMITED - SPVD_STATE_DESTROYED;
+    return size == 0 || size >= most ? SPVD_STATE_UNLIMITED : (uint32_t)size + SPVD_STATE_DESTROYED;
+}
+
+struct spvd_descriptor_state {
+    uint32_t state;
+    /* Set by shaders, a bit for each variable that has used the descriptor. The invocation that
+     * sets a bit logs an SPVD_LOG_USE record. Zero it to hear of the next use again. */
+    uint32_t marks;
+};
+
+static inline uint32_t spvd_binding_entries(const struct spvd_binding *binding)
+{
+    return binding->type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK ? 1 : binding->count;
+}
+
+/* ---- Live address ranges ---- */
+
+/* A level of indirection, so that one store swaps the table under recorded commands. */
+struct spvd_range_head {
+    uint64_t table; /* struct spvd_range_table */
+    uint64_t reserved;
+};
+
+/* Followed by count of spvd_range_entry, in ascending order of start. The first is always
+ * { 0, 0 }, so that a search always finds one. */
+struct spvd_range_table {
+    uint32_t count;
+    uint32_t reserved[3];
+};
+
+struct spvd_range_entry {
+    uint64_t start;
+    uint64_t reach; /* the greatest end of this range and all before it, since ranges overlap */
+};
+
+/* ---- What shaders write ---- */
+
+/* Followed by fault_slots of spvd_fault_record, then by log_words words of log. Apart from those
+ * two sizes it all starts as zero. */
+struct spvd_output {
+    uint32_t fault_slots; /* a power of two */
+    uint32_t log_words;
+    uint32_t faults;   /* slots taken */
+    uint32_t log_used; /* words asked for, which can pass log_words */
+    uint32_t dropped;  /* records that did not fit */
+    uint32_t reserved[11];
+};
+
+/* Which command, shader and invocation a record comes from. */
+struct spvd_record_source {
+    uint32_t command;
+    uint32_t shader[2]; /* the site table's shader_id, low word first */
+    uint32_t item;      /* a site; in an SPVD_LOG_USE record, a variable */
+    uint32_t stage;     /* a SPIR-V ExecutionModel */
+    /* compute, task, mesh   the global invocation id
+     * vertex                vertex index, instance index, 0
+     * tessellation control  invocation id, primitive id, 0
+     * tessellation eval.    primitive id, and the bits of the floats u and v
+     * geometry              primitive id, invocation id, 0
+     * fragment              x and y of the pixel, 0
+     * ray tracing           the launch id */
+    uint32_t invocation[3];
+};
+
+/* The places in spvd_fault_record.values. The site's flags say which hold something. */
+enum spvd_value {
+    /* Of an access through a descriptor: */
+    SPVD_VALUE_WHERE = 0,    /* an element's index, a byte offset or a texel */
+    SPVD_VALUE_INDEX = 1,    /* into the descriptor array */
+    SPVD_VALUE_STATE = 2,    /* always: SPVD_STATE_* or spvd_state_sized() */
+    SPVD_VALUE_VARIABLE = 3, /* into the site table's variables */
+    SPVD_VALUE_SIZE = 4,     /* bytes */
+    SPVD_VALUE_COUNT = 5,    /* the descriptor array's length */
+    /* Of an access through an address, beside SPVD_VALUE_SIZE: */
+    SPVD_VALUE_ADDRESS_LOW = 0,
+    SPVD_VALUE_ADDRESS_HIGH = 1,
+    SPVD_VALUE_VERDICT = 2, /* enum spvd_address_verdict */
+};
+#define SPVD_FAULT_VALUES 6
+
+enum spvd_address_verdict {
+    SPVD_ADDRESS_OUT_OF_RANGE = 1, /* wins where both hold */
+    SPVD_ADDRESS_MISALIGNED = 2,
+};
+
+/* A slot of a hash table: faults of one command, shader, site and kind share it. */
+struct spvd_fault_record {
+    struct spvd_record_source source; /* of the invocation that took the slot, as are the values */
+    uint32_t values[SPVD_FAULT_VALUES];
+    uint32_t tag;   /* zero while the slot is free */
+    uint32_t count; /* at least the invocations that failed, at most the failed accesses */
+};
+
+enum spvd_log_kind {
+    SPVD_LOG_PRINTF = 1, /* then the arguments: two words a 64-bit component, else one */
+    SPVD_LOG_USE = 2,    /* then the index into the descriptor array */
+};
+
+/* Records follow each other without gaps, and a zero head ends the log early. Skip a kind that
+ * you do not know. */
+struct spvd_log_record {
+    uint32_t head; /* kind << 24 | the whole record's length in words */
+    struct spvd_record_source source;
+};
+#define SPVD_LOG_KIND_SHIFT 24
+
+#endif

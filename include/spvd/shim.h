@@ -1,0 +1,132 @@
+/* What a layer or driver needs to use a result: filling the memory that shaders read, and decoding
+ * what they write. None of it talks to the daemon or to Vulkan, and none of it locks.
+ *
+ * Memory that shaders read is only ever written here, so it may be write-combined. */
+#ifndef SPVD_SHIM_H
+#define SPVD_SHIM_H
+
+#include <spvd/sites.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Descriptor sets ---- */
+
+/* The host's copy of one set's state block. */
+struct spvd_set;
+
+/* Takes the bindings of the layout whose set number is set. variable_count applies to those with
+ * SPVD_BINDING_VARIABLE_COUNT. Descriptors start unwritten, except that opaque ones pass every
+ * check and an inline uniform block has its size. */
+int spvd_set_create(const struct spvd_binding *bindings, size_t binding_count, uint32_t set,
+                    uint32_t variable_count, struct spvd_set **out);
+/* Takes NULL. */
+void spvd_set_destroy(struct spvd_set *set);
+
+size_t spvd_set_size(const struct spvd_set *set);
+/* Writes the whole block to spvd_set_size() bytes, with no marks, and from then on each change.
+ * NULL detaches it. */
+void spvd_set_attach(struct spvd_set *set, void *memory);
+
+/* Gives a descriptor a state, SPVD_STATE_* or spvd_state_sized(), and clears its marks. */
+int spvd_set_write(struct spvd_set *set, uint32_t binding, uint32_t index, uint32_t state);
+/* SPVD_STATE_OUT_OF_RANGE if there is no such descriptor. */
+uint32_t spvd_set_read(const struct spvd_set *set, uint32_t binding, uint32_t index);
+
+/* ---- Address ranges ---- */
+
+struct spvd_range {
+    uint64_t address;
+    uint64_t size;
+};
+
+size_t spvd_range_table_size(size_t range_count);
+/* Sorts ranges in place, and writes their table to spvd_range_table_size() bytes. */
+void spvd_range_table_write(struct spvd_range *ranges, size_t range_count, void *memory);
+
+/* ---- Records ---- */
+
+/* Divides size bytes between faults and the log, and clears them. fault_slots is rounded up to a
+ * power of two; 0 picks a share of size. */
+int spvd_output_init(void *memory, size_t size, uint32_t fault_slots);
+
+enum spvd_report_kind {
+    SPVD_REPORT_DESCRIPTOR_INDEX = 1,
+    SPVD_REPORT_DESCRIPTOR_UNWRITTEN = 2,
+    SPVD_REPORT_DESCRIPTOR_DESTROYED = 3,
+    SPVD_REPORT_DESCRIPTOR_MISMATCH = 4, /* made by a shim from SPVD_REPORT_DESCRIPTOR_USED */
+    SPVD_REPORT_BUFFER_BOUNDS = 5,
+    SPVD_REPORT_TEXEL_BOUNDS = 6,
+    SPVD_REPORT_ADDRESS_RANGE = 7,
+    SPVD_REPORT_ADDRESS_ALIGNMENT = 8,
+    SPVD_REPORT_PRINTF = 9,
+    SPVD_REPORT_PRINTF_FORMAT = 10,
+    SPVD_REPORT_DESCRIPTOR_USED = 11,
+    SPVD_REPORT_DROPPED = 12,
+};
+
+/* A decoded record. Fields that its kind does not use are zero. */
+struct spvd_report {
+    uint32_t struct_size;
+    uint32_t kind; /* enum spvd_report_kind */
+    uint64_t count;
+    uint64_t shader_id;
+    int64_t offset; /* the first byte, or the texel */
+    uint64_t limit; /* descriptors, bytes or texels */
+    uint64_t address;
+    uint32_t command;
+    uint32_t stage; /* a SPIR-V ExecutionModel */
+    uint32_t invocation[3];
+    uint32_t access; /* enum spvd_access_kind */
+    uint32_t set;
+    uint32_t binding;
+    uint32_t index;
+    uint32_t size;
+    uint32_t alignment;
+    uint32_t robust; /* 1 if the access was left as written */
+    const struct spvd_site_table *table;
+    const struct spvd_site *site;         /* NULL for a use or a dropped count */
+    const struct spvd_variable *variable; /* NULL where no descriptor is involved */
+    const char *text; /* of a printf; of a bad format or a mismatch, what is wrong with it */
+};
+
+struct spvd_decoder {
+    uint32_t struct_size;
+    uint32_t reserved;
+    void *user;
+    /* NULL for a shader that is not known: its records count as dropped. */
+    const struct spvd_site_table *(*find_table)(void *user, uint64_t shader_id, uint32_t command);
+    /* The report and its text live until this returns. */
+    void (*report)(void *user, const struct spvd_report *report);
+};
+
+/* Reports the faults, then the log in the order written, then what was dropped; and clears what it
+ * read, at a cost that follows what was written. No shader may be writing. It trusts nothing in
+ * the memory, which a wild shader can reach. Returns the number of reports, or a status. */
+int spvd_output_drain(void *memory, size_t size, const struct spvd_decoder *decoder);
+
+/* ---- Reports as text ---- */
+
+/* What only the shim knows about a report, such as the draw's number or a buffer's name. */
+struct spvd_note {
+    const char *name; /* a JSON key; underscores become spaces in text */
+    const char *value;
+};
+
+const char *spvd_report_kind_name(uint32_t kind); /* "buffer-bounds" */
+const char *spvd_stage_name(uint32_t stage);      /* "compute" */
+int spvd_report_is_fault(uint32_t kind);
+
+/* Both work like snprintf, end with a newline, and let no control character of the shader's or a
+ * note's through. Text reads like a compiler's diagnostic; JSON is one object on one line. */
+size_t spvd_report_text(const struct spvd_report *report, const struct spvd_note *notes,
+                        size_t note_count, char *buffer, size_t size);
+size_t spvd_report_json(const struct spvd_report *report, const struct spvd_note *notes,
+                        size_t note_count, char *buffer, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,208 @@
+/* libspvd: one blocking call that returns an instrumented SPIR-V module.
+ *
+ * The library is made to live inside other people's programs. It starts no thread or process,
+ * prints nothing, leaves signals alone, never aborts, and puts a deadline on every call.
+ *
+ * Structs that begin with struct_size only ever grow at the end, and zero means the default. */
+#ifndef SPVD_SPVD_H
+#define SPVD_SPVD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SPVD_API_VERSION 1
+#define SPVD_DEFAULT_PASSES "address,bounds,index,printf"
+#define SPVD_KEY_SIZE 16
+
+/* Functions that return int return one of these. Treat a negative value you do not know as a
+ * failure. */
+enum spvd_status {
+    SPVD_OK = 0,
+    SPVD_ERROR_ARGUMENT = -1,    /* a wrong call, such as an unknown pass */
+    SPVD_ERROR_MEMORY = -2,      /* out of memory in this process */
+    SPVD_ERROR_NO_DAEMON = -3,   /* nothing listens on the socket */
+    SPVD_ERROR_TIMEOUT = -4,     /* the call's deadline passed */
+    SPVD_ERROR_CONNECTION = -5,  /* the daemon went away, or its reply made no sense */
+    SPVD_ERROR_PERMISSION = -6,  /* the other end belongs to another user */
+    SPVD_ERROR_UNSUPPORTED = -7, /* a version, field or flag that the other side does not know */
+    SPVD_ERROR_MODULE = -8,      /* not a Vulkan SPIR-V module, or no such entry point */
+    SPVD_ERROR_LAYOUT = -9,      /* the layout or the root's place does not fit the module */
+    SPVD_ERROR_INVALID = -10,    /* strict validation refused the module */
+    SPVD_ERROR_LIMIT = -11,      /* beyond a stated limit of size, time or memory */
+    SPVD_ERROR_INTERNAL = -12,   /* a fault in spvd itself */
+};
+
+/* A short phrase for a status; never NULL. */
+const char *spvd_status_string(int status);
+
+/* The cause and the place of a failure, for people. Every call takes NULL in its place. */
+struct spvd_error {
+    char message[1024];
+};
+
+/* ---- The descriptor layout ---- */
+
+/* The values of VkDescriptorType. */
+enum spvd_descriptor_type {
+    SPVD_DESCRIPTOR_SAMPLER = 0,
+    SPVD_DESCRIPTOR_COMBINED_IMAGE_SAMPLER = 1,
+    SPVD_DESCRIPTOR_SAMPLED_IMAGE = 2,
+    SPVD_DESCRIPTOR_STORAGE_IMAGE = 3,
+    SPVD_DESCRIPTOR_UNIFORM_TEXEL_BUFFER = 4,
+    SPVD_DESCRIPTOR_STORAGE_TEXEL_BUFFER = 5,
+    SPVD_DESCRIPTOR_UNIFORM_BUFFER = 6,
+    SPVD_DESCRIPTOR_STORAGE_BUFFER = 7,
+    SPVD_DESCRIPTOR_UNIFORM_BUFFER_DYNAMIC = 8,
+    SPVD_DESCRIPTOR_STORAGE_BUFFER_DYNAMIC = 9,
+    SPVD_DESCRIPTOR_INPUT_ATTACHMENT = 10,
+    SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK = 1000138000,
+    SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE = 1000150000,
+    SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE_NV = 1000165000,
+    SPVD_DESCRIPTOR_MUTABLE = 1000351000, /* fits a variable of any type */
+};
+
+/* The low 16 bits are those of VkDescriptorBindingFlags. */
+enum spvd_binding_flag {
+    SPVD_BINDING_UPDATE_AFTER_BIND = 0x1,
+    SPVD_BINDING_UPDATE_UNUSED_WHILE_PENDING = 0x2,
+    SPVD_BINDING_PARTIALLY_BOUND = 0x4,
+    /* count is an upper bound; the set's state block holds the real one. */
+    SPVD_BINDING_VARIABLE_COUNT = 0x8,
+    /* The host cannot see the descriptors, as in a descriptor buffer: the shader asks the device
+     * for buffer sizes. */
+    SPVD_BINDING_OPAQUE = 0x10000,
+};
+
+/* A layout is an array of these, in any order. A set with no binding is absent. */
+struct spvd_binding {
+    uint32_t set;
+    uint32_t binding;
+    uint32_t type;        /* enum spvd_descriptor_type */
+    uint32_t count;       /* descriptors; bytes for an inline uniform block */
+    uint32_t flags;       /* enum spvd_binding_flag */
+    uint32_t reserved[3]; /* zero */
+};
+
+#define SPVD_MAX_SETS 32
+/* The upper bound that a layout read from a module gives an array of unknown length. */
+#define SPVD_REFLECTED_COUNT 65536
+
+/* ---- A request ---- */
+
+/* Where the shader finds the address of its struct spvd_root (see shader.h). */
+enum spvd_root_kind {
+    /* As SPVD_ROOT_DESCRIPTOR, at binding 0 of the set after the last one that the layout or the
+     * module names. The site table says which that was. */
+    SPVD_ROOT_NEXT_SET = 0,
+    SPVD_ROOT_DESCRIPTOR =
+        1, /* the first 8 bytes of the storage buffer at root_set, root_binding */
+    SPVD_ROOT_PUSH_CONSTANT = 2, /* the 8 push-constant bytes at root_offset, a multiple of 4 */
+};
+
+/* The kinds of resource that the device or pipeline accesses robustly. An access beyond their end
+ * is reported as robust, and left as written. */
+enum spvd_robustness {
+    SPVD_ROBUST_UNIFORM_BUFFERS = 0x1,
+    SPVD_ROBUST_STORAGE_BUFFERS = 0x2,
+    SPVD_ROBUST_UNIFORM_TEXEL_BUFFERS = 0x4,
+    SPVD_ROBUST_STORAGE_TEXEL_BUFFERS = 0x8,
+    SPVD_ROBUST_IMAGES = 0x10,
+};
+
+enum spvd_validation {
+    SPVD_VALIDATE_ON = 0,     /* an input that is itself invalid is delivered with a warning */
+    SPVD_VALIDATE_STRICT = 1, /* only what the validator accepts is delivered */
+    SPVD_VALIDATE_OFF = 2,
+};
+
+enum spvd_request_flag {
+    /* Read the layout from the module; bindings must then be empty. */
+    SPVD_REQUEST_REFLECT_LAYOUT = 0x1,
+    /* Add EarlyFragmentTests where that cannot change the picture. Ask for it only when
+     * alpha-to-coverage is off. */
+    SPVD_REQUEST_EARLY_FRAGMENT_TESTS = 0x2,
+};
+
+struct spvd_request {
+    uint32_t struct_size;
+    uint32_t flags;   /* enum spvd_request_flag */
+    const void *code; /* any alignment, either byte order */
+    size_t code_size; /* bytes */
+    const struct spvd_binding *bindings;
+    size_t binding_count;
+    const char *passes;      /* names between commas, in any order; NULL is SPVD_DEFAULT_PASSES */
+    const char *entry_point; /* NULL instruments every entry point */
+    uint32_t entry_stages;   /* VkShaderStageFlags that narrow the entry points; 0 is any */
+    uint32_t robustness;     /* enum spvd_robustness */
+    uint32_t root_kind;      /* enum spvd_root_kind */
+    uint32_t root_set;
+    uint32_t root_binding;
+    uint32_t root_offset;
+    uint32_t validation; /* enum spvd_validation */
+    uint32_t timeout_ms; /* for the whole call; 0 is the client's. Not a part of the key. */
+};
+#define SPVD_REQUEST(...)                                                                          \
+    (&(struct spvd_request){ .struct_size = sizeof(struct spvd_request), __VA_ARGS__ })
+
+/* ---- A client ---- */
+
+struct spvd_client;
+
+struct spvd_client_options {
+    uint32_t struct_size;
+    uint32_t timeout_ms;     /* for each call; 0 is 60 seconds */
+    const char *socket_path; /* NULL is $SPVD_SOCKET, else the user's default */
+};
+#define SPVD_CLIENT_OPTIONS(...)                                                                   \
+    (&(struct spvd_client_options){ .struct_size = sizeof(struct spvd_client_options),             \
+                                    __VA_ARGS__ })
+
+/* Connects on first use, and again after a fork or a daemon's restart. options may be NULL. */
+int spvd_client_create(const struct spvd_client_options *options, struct spvd_client **out,
+                       struct spvd_error *error);
+/* No call may be running on it. Results outlive it. Takes NULL. */
+void spvd_client_destroy(struct spvd_client *client);
+
+/* ---- A result ---- */
+
+struct spvd_result;
+struct spvd_site_table;
+
+enum spvd_result_flag {
+    SPVD_RESULT_CACHED = 0x1,    /* no job was run for this call */
+    SPVD_RESULT_VALIDATED = 0x2, /* the validator accepted the code */
+    SPVD_RESULT_UNCHANGED = 0x4, /* the passes had nothing to do: the code needs no root */
+};
+
+/* Device features that the code needs beyond those that the original needs. */
+enum spvd_feature {
+    SPVD_FEATURE_BUFFER_DEVICE_ADDRESS = 0x1,
+    SPVD_FEATURE_VERTEX_PIPELINE_STORES_AND_ATOMICS = 0x2,
+    SPVD_FEATURE_FRAGMENT_STORES_AND_ATOMICS = 0x4,
+    SPVD_FEATURE_SHADER_FLOAT16 = 0x8,
+};
+
+/* Any number of threads may call at once on one client. *out is written only on success. */
+int spvd_instrument(struct spvd_client *client, const struct spvd_request *request,
+                    struct spvd_result **out, struct spvd_error *error);
+
+/* What these return lives as long as the result. */
+const uint32_t *spvd_result_code(const struct spvd_result *result);
+size_t spvd_result_code_size(const struct spvd_result *result);                    /* bytes */
+const struct spvd_site_table *spvd_result_sites(const struct spvd_result *result); /* never NULL */
+uint32_t spvd_result_flags(const struct spvd_result *result);      /* enum spvd_result_flag */
+uint64_t spvd_result_features(const struct spvd_result *result);   /* enum spvd_feature */
+const uint8_t *spvd_result_key(const struct spvd_result *result);  /* SPVD_KEY_SIZE bytes */
+const char *spvd_result_warning(const struct spvd_result *result); /* NULL without one */
+/* Takes NULL. */
+void spvd_result_free(struct spvd_result *result);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
