@@ -29,3 +29,7 @@ include(CTest)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(common)
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,1 @@
+# One line a program: see spvd_add_bench() in ../support/Testing.cmake.
