@@ -1,0 +1,165 @@
+#include "client/lib/shim/decode.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/lib/shim/printf.h"
+
+#define MAX_TEXT_SIZE ((size_t)1 << 20)
+
+static struct spvd_report start_report(const struct spvd_decoder *decoder,
+                                       const struct spvd_record_source *source)
+{
+    struct spvd_report report = {
+        .struct_size = sizeof(report),
+        .count = 1,
+        .shader_id = source->shader[0] | (uint64_t)source->shader[1] << 32,
+        .command = source->command,
+        .stage = source->stage,
+    };
+    memcpy(report.invocation, source->invocation, sizeof(report.invocation));
+    report.table = decoder->find_table(decoder->user, report.shader_id, report.command);
+    return report;
+}
+
+static bool name_variable(struct spvd_report *report, uint32_t variable)
+{
+    report->variable = spvd_variable_at(report->table, variable);
+    if (!report->variable)
+        return false;
+    report->set = report->variable->set;
+    report->binding = report->variable->binding;
+    return true;
+}
+
+/* The record's value where the shader computed one, else the table's. */
+static uint32_t value_of(const struct spvd_site *site, const uint32_t *values,
+                         enum spvd_value place, uint32_t constant)
+{
+    return site->flags & 1u << place ? values[place] : constant;
+}
+
+static int64_t first_byte(const struct spvd_report *report, const uint32_t *values)
+{
+    const struct spvd_site *site = report->site;
+    if (!(site->flags & SPVD_SITE_HAS_WHERE))
+        return site->offset;
+    if (!(site->flags & SPVD_SITE_WHERE_IS_INDEX))
+        return values[SPVD_VALUE_WHERE];
+    const uint32_t *strides = spvd_site_details(report->table, site);
+    int64_t stride = strides && site->detail_count > 0 ? strides[0] : 0;
+    return site->offset + (int32_t)values[SPVD_VALUE_WHERE] * stride;
+}
+
+static void decode_bounds(struct spvd_report *report, const uint32_t *values)
+{
+    const struct spvd_site *site = report->site;
+    report->limit = values[SPVD_VALUE_STATE] - SPVD_STATE_DESTROYED;
+    report->robust = (site->flags & SPVD_SITE_ROBUST) != 0;
+    if (site->flags & SPVD_SITE_TEXEL) {
+        report->kind = SPVD_REPORT_TEXEL_BOUNDS;
+        report->offset = (int32_t)value_of(site, values, SPVD_VALUE_WHERE, site->offset);
+    } else {
+        report->kind = SPVD_REPORT_BUFFER_BOUNDS;
+        report->offset = first_byte(report, values);
+        report->size = value_of(site, values, SPVD_VALUE_SIZE, site->size);
+    }
+}
+
+static bool decode_descriptor(struct spvd_report *report, const uint32_t *values)
+{
+    const struct spvd_site *site = report->site;
+    if (!name_variable(report, value_of(site, values, SPVD_VALUE_VARIABLE, site->variable)))
+        return false;
+    report->index = value_of(site, values, SPVD_VALUE_INDEX, site->index);
+
+    switch (values[SPVD_VALUE_STATE]) {
+    case SPVD_STATE_OUT_OF_RANGE:
+        report->kind = SPVD_REPORT_DESCRIPTOR_INDEX;
+        report->limit = value_of(site, values, SPVD_VALUE_COUNT, report->variable->count);
+        break;
+    case SPVD_STATE_UNWRITTEN:
+        report->kind = SPVD_REPORT_DESCRIPTOR_UNWRITTEN;
+        break;
+    case SPVD_STATE_DESTROYED:
+        report->kind = SPVD_REPORT_DESCRIPTOR_DESTROYED;
+        break;
+    default:
+        decode_bounds(report, values);
+    }
+    return true;
+}
+
+static void decode_address(struct spvd_report *report, const uint32_t *values)
+{
+    report->address = values[SPVD_VALUE_ADDRESS_LOW] | (uint64_t)values[SPVD_VALUE_ADDRESS_HIGH]
+                                                           << 32;
+    report->size = value_of(report->site, values, SPVD_VALUE_SIZE, report->site->size);
+    report->kind = SPVD_REPORT_ADDRESS_RANGE;
+    if (values[SPVD_VALUE_VERDICT] == SPVD_ADDRESS_MISALIGNED) {
+        report->kind = SPVD_REPORT_ADDRESS_ALIGNMENT;
+        report->alignment = report->site->alignment;
+    }
+}
+
+bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fault_record *record)
+{
+    struct spvd_report report = start_report(decoder, &record->source);
+    report.site = spvd_site_at(report.table, record->source.item);
+    if (!report.site || report.site->access == SPVD_ACCESS_NONE)
+        return false;
+    report.access = report.site->access;
+    report.count = MAX(record->count, 1);
+
+    if (report.site->checks & SPVD_CHECK_ADDRESS)
+        decode_address(&report, record->values);
+    else if (!decode_descriptor(&report, record->values))
+        return false;
+    decoder->report(decoder->user, &report);
+    return true;
+}
+
+bool shim_decode_use(const struct spvd_decoder *decoder, const struct spvd_record_source *source,
+                     const uint32_t *words, uint32_t word_count)
+{
+    struct spvd_report report = start_report(decoder, source);
+    if (word_count < 1 || !name_variable(&report, source->item))
+        return false;
+    report.kind = SPVD_REPORT_DESCRIPTOR_USED;
+    report.index = words[0];
+    decoder->report(decoder->user, &report);
+    return true;
+}
+
+bool shim_decode_printf(const struct spvd_decoder *decoder, const struct spvd_record_source *source,
+                        const uint32_t *words, uint32_t word_count)
+{
+    struct spvd_report report = start_report(decoder, source);
+    report.site = spvd_site_at(report.table, source->item);
+    const uint32_t *types = spvd_site_details(report.table, report.site);
+    if (!types || !(report.site->checks & SPVD_CHECK_PRINTF) ||
+        shim_argument_words(types, report.site->detail_count) > word_count)
+        return false;
+    const char *format = spvd_site_string(report.table, report.site->format);
+    struct shim_arguments arguments = { types, report.site->detail_count, words };
+
+    char short_text[512];
+    char *long_text = NULL;
+    struct shim_writer out = { .buffer = short_text, .size = sizeof(short_text) };
+    bool well_formed = shim_printf(&out, format, arguments);
+    if (out.length >= out.size) {
+        size_t size = MIN(out.length + 1, MAX_TEXT_SIZE);
+        long_text = malloc(size);
+        if (!long_text)
+            return false;
+        out = (struct shim_writer){ .buffer = long_text, .size = size };
+        shim_printf(&out, format, arguments);
+    }
+    shim_finish(&out);
+
+    report.kind = well_formed ? SPVD_REPORT_PRINTF : SPVD_REPORT_PRINTF_FORMAT;
+    report.text = out.buffer;
+    decoder->report(decoder->user, &report);
+    free(long_text);
+    return true;
+}

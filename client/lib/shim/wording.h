@@ -1,0 +1,37 @@
+/* What reports as text and as JSON have in common. */
+#ifndef SPVD_SHIM_WORDING_H
+#define SPVD_SHIM_WORDING_H
+
+#include <spvd/shim.h>
+#include <stdbool.h>
+
+#include "client/lib/shim/writer.h"
+
+/* The values of SPIR-V's ExecutionModel, since this code is built without its headers. */
+enum shim_stage {
+    SHIM_STAGE_VERTEX = 0,
+    SHIM_STAGE_TESSELLATION_CONTROL = 1,
+    SHIM_STAGE_TESSELLATION_EVALUATION = 2,
+    SHIM_STAGE_GEOMETRY = 3,
+    SHIM_STAGE_FRAGMENT = 4,
+    SHIM_STAGE_COMPUTE = 5,
+    SHIM_STAGE_TASK_NV = 5267,
+    SHIM_STAGE_MESH_NV = 5268,
+    SHIM_STAGE_RAY_GENERATION = 5313,
+    SHIM_STAGE_INTERSECTION = 5314,
+    SHIM_STAGE_ANY_HIT = 5315,
+    SHIM_STAGE_CLOSEST_HIT = 5316,
+    SHIM_STAGE_MISS = 5317,
+    SHIM_STAGE_CALLABLE = 5318,
+    SHIM_STAGE_TASK = 5364,
+    SHIM_STAGE_MESH = 5365,
+};
+
+const char *shim_access_name(uint32_t access);
+
+/* Whether the module gives a name to what the report is about. */
+bool shim_has_path(const struct spvd_report *report);
+/* Writes it escaped, such as particles.p[100].vel. */
+void shim_put_path(struct shim_writer *out, const struct spvd_report *report);
+
+#endif

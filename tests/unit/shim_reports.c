@@ -1,0 +1,293 @@
+/* From records and a site table to reports, as text and as JSON. */
+#include <check.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/support/support.h"
+#include "tests/unit/shim_fixture.h"
+
+#define VALUES(...) ((uint32_t[SPVD_FAULT_VALUES]){ __VA_ARGS__ })
+#define BY_INDEX (SPVD_SITE_HAS_WHERE | SPVD_SITE_WHERE_IS_INDEX)
+
+static struct fixture f;
+
+/* Site 0: particles.p[].vel = v; */
+static void set_up(void)
+{
+    fixture_init(&f);
+    fixture_variable(
+        &f, (struct spvd_variable){
+                .name = fixture_string(&f, "particles"), .set = 1, .binding = 2, .count = 4 });
+    fixture_variable(&f, (struct spvd_variable){ .name = fixture_string(&f, "other"),
+                                                 .set = 3,
+                                                 .binding = 4,
+                                                 .arrayed = 1,
+                                                 .count = 6 });
+    struct spvd_site site = {
+        .checks = SPVD_CHECK_BOUNDS,
+        .access = SPVD_ACCESS_WRITE,
+        .flags = BY_INDEX,
+        .word_offset = 321,
+        .opcode = fixture_string(&f, "OpStore"),
+        .function = fixture_string(&f, "main"),
+        .file = fixture_string(&f, "step.comp"),
+        .line = 14,
+        .source = fixture_string(&f, "\t  particles.p[i].vel = v;"),
+        .path = fixture_string(&f, ".p[].vel"),
+        .offset = 16,
+        .size = 12,
+        .detail_count = 1,
+    };
+    fixture_site(&f, site, (uint32_t[]){ 32 });
+}
+
+static void assert_json_has(const char *fields)
+{
+    ck_assert_msg(strstr(f.json, fields), "no %s in %s", fields, f.json);
+}
+
+START_TEST(a_fault_reads_like_a_diagnostic)
+{
+    f.notes = (struct spvd_note[]){ { "command_buffer", "frame 3" }, { "limit", "mine" } };
+    f.note_count = 2;
+    fixture_fault(&f, 3, 0, VALUES(100, 0, 3202))->count = 28;
+    ck_assert_int_eq(fixture_drain(&f), 1);
+    ck_assert_str_eq(
+        f.text,
+        "step.comp:14: error: write to `particles.p[100].vel` is out of bounds [buffer-bounds]\n"
+        "  14 | particles.p[i].vel = v;\n"
+        "  set 1, binding 2: 12 bytes at offset 3216, with 3200 bound\n"
+        "  compute shader, invocation (7, 8, 9); 28 times in all\n"
+        "  command buffer: frame 3\n"
+        "  limit: mine\n");
+    ck_assert_str_eq(
+        f.json,
+        "{\"kind\":\"buffer-bounds\",\"access\":\"write\",\"set\":1,\"binding\":2,\"index\":0,"
+        "\"offset\":3216,\"size\":12,\"limit\":3200,\"count\":28,\"stage\":\"compute\","
+        "\"invocation\":[7,8,9],\"file\":\"step.comp\",\"line\":14,"
+        "\"command_buffer\":\"frame 3\",\"path\":\"particles.p[100].vel\","
+        "\"source\":\"\\t  particles.p[i].vel = v;\",\"function\":\"main\","
+        "\"opcode\":\"OpStore\",\"word\":321,\"shader\":\"1122334455667788\",\"command\":5}\n");
+}
+END_TEST
+
+START_TEST(a_stripped_module_gets_set_binding_and_instruction)
+{
+    struct spvd_site *site = &f.table.sites[0];
+    site->file = site->line = site->source = site->path = site->function = 0;
+    f.table.variables[0].name = 0;
+    fixture_fault(&f, 0, 0, VALUES(0, 0, SPVD_STATE_DESTROYED))->source.stage = 4;
+    fixture_drain(&f);
+    ck_assert_str_eq(f.text, "shader 1122334455667788: error: write to set 1, binding 2 finds a "
+                             "resource that was destroyed [descriptor-destroyed]\n"
+                             "  OpStore at word 321\n"
+                             "  set 1, binding 2\n"
+                             "  fragment shader, pixel (7, 8)\n");
+    ck_assert_ptr_null(strstr(f.json, "line"));
+}
+END_TEST
+
+static const struct {
+    uint32_t checks, flags, values[SPVD_FAULT_VALUES];
+    const char *want;
+} faults[] = {
+    { 0,
+      0,
+      { 9, 9, 0, 9, 9, 9 },
+      "\"descriptor-index\",\"set\":1,\"binding\":2,\"index\":0,\"limit\":4," },
+    { 0,
+      SPVD_SITE_HAS_INDEX | SPVD_SITE_HAS_COUNT | SPVD_SITE_HAS_VARIABLE,
+      { 0, -1u, 0, 1, 0, 3 },
+      "\"descriptor-index\",\"set\":3,\"binding\":4,\"index\":4294967295,\"limit\":3," },
+    { 0,
+      SPVD_SITE_HAS_INDEX,
+      { 0, 2, 1 },
+      "\"descriptor-unwritten\",\"set\":1,\"binding\":2,\"index\":2," },
+    { 0, 0, { 9, 9, 22, 9, 9 }, "\"offset\":16,\"size\":12,\"limit\":20,\"count\"" },
+    { 0, BY_INDEX, { -1u, 0, 22 }, "\"offset\":-16," },
+    { 0, BY_INDEX, { 1u << 30, 0, 22 }, "\"offset\":34359738384," },
+    { 0,
+      SPVD_SITE_HAS_WHERE | SPVD_SITE_HAS_SIZE | SPVD_SITE_ROBUST,
+      { 48, 0, 22, 0, 99 },
+      "\"offset\":48,\"size\":99,\"limit\":20,\"robust\":true," },
+    { 0,
+      SPVD_SITE_HAS_WHERE | SPVD_SITE_TEXEL,
+      { -1u, 0, 5 },
+      "\"index\":0,\"texel\":-1,\"limit\":3," },
+    { SPVD_CHECK_ADDRESS,
+      0,
+      { 0x10, 0xab, 1 },
+      "\"address-range\",\"access\":\"write\",\"address\":\"0xab00000010\",\"size\":12,\"count\"" },
+    { SPVD_CHECK_ADDRESS, 0, { 6, 0, 2 }, "\"address\":\"0x6\",\"size\":12,\"alignment\":8," },
+};
+
+START_TEST(flags_say_which_values_are_real)
+{
+    f.table.sites[0].checks |= faults[_i].checks;
+    f.table.sites[0].flags = faults[_i].flags;
+    f.table.sites[0].alignment = 8;
+    fixture_fault(&f, 7, 0, faults[_i].values);
+    ck_assert_int_eq(fixture_drain(&f), 1);
+    assert_json_has(faults[_i].want);
+}
+END_TEST
+
+static const struct {
+    uint32_t variable, where, strides[2];
+    const char *want;
+} paths[] = {
+    { 0, 16 + 3 * 64 + 2 * 4, { 64, 4 }, "particles.a[3].b[2]" },
+    { 1, 16 + 3 * 4 + 2 * 16, { 4, 16 }, "other[5].a[3].b[2]" },
+    { 2, 16, { 64, 4 }, "a[0].b[0]" },
+    { 0, 0xfffffff0, { 64, 4 }, "particles.a[].b[]" },
+    { 0, 80, { 64, 0 }, "particles.a[].b[]" },
+};
+
+START_TEST(indices_are_worked_out_of_the_offset)
+{
+    fixture_variable(&f, (struct spvd_variable){ 0 });
+    struct spvd_site site = f.table.sites[0];
+    site.flags = SPVD_SITE_HAS_WHERE;
+    site.variable = paths[_i].variable;
+    site.index = 5;
+    site.path = fixture_string(&f, ".a[].b[]");
+    site.detail_count = 2;
+    fixture_fault(&f, 0, fixture_site(&f, site, paths[_i].strides), VALUES(paths[_i].where, 0, 6));
+    fixture_drain(&f);
+    char *want = test_format("\"path\":\"%s\"", paths[_i].want);
+    assert_json_has(want);
+    free(want);
+}
+END_TEST
+
+START_TEST(no_control_character_gets_through)
+{
+    struct spvd_site site = {
+        .checks = SPVD_CHECK_PRINTF,
+        .format = fixture_string(
+            &f, "\x1b[2J\"\\\r\x7f \xc2\x9b \xc3\xa9 \xff\xc0\x80\xed\xa0\x80\n\xe2\n"),
+    };
+    f.notes = &(struct spvd_note){ "a\"\n", "\x07" };
+    f.note_count = 1;
+    fixture_log(&f, SPVD_LOG_PRINTF, fixture_site(&f, site, NULL), VALUES(0), 0);
+    fixture_drain(&f);
+    ck_assert_str_eq(f.text, "\\x1b[2J\"\\\\x0d\\x7f \\u009b \xc3\xa9 "
+                             "\\xff\\xc0\\x80\\xed\\xa0\\x80\\n\\xe2\n");
+    json_t *json = json_loads(f.json, JSON_REJECT_DUPLICATES, NULL);
+    ck_assert_ptr_nonnull(json);
+    ck_assert_str_eq(
+        json_string_value(json_object_get(json, "text")),
+        "\x1b[2J\"\\\r\x7f \xc2\x9b \xc3\xa9 \ufffd\ufffd\ufffd\ufffd\ufffd\ufffd\n\ufffd\n");
+    ck_assert_str_eq(json_string_value(json_object_get(json, "a\"\n")), "\x07");
+    ck_assert_uint_eq(strcspn(f.json, "\x1b\r\x7f\x07\x9b\n"), strlen(f.json) - 1);
+    json_decref(json);
+}
+END_TEST
+
+START_TEST(a_drain_keeps_order_counts_losses_and_clears)
+{
+    uint32_t fresh[ARRAY_LEN(f.output)];
+    memcpy(fresh, f.output, sizeof(fresh));
+    fixture_log(&f, 77, 0, VALUES(0), 2);
+    fixture_log(&f, SPVD_LOG_USE, 1, VALUES(3), 1);
+    fixture_log(&f, SPVD_LOG_USE, 9, VALUES(3), 1);
+    fixture_fault(&f, 1, 0, VALUES(0, 0, SPVD_STATE_DESTROYED))->source.command = 6;
+    fixture_fault(&f, 4, 0, VALUES(0))->source.shader[0] = 1;
+    fixture_fault(&f, 6, 0, VALUES(0, 0, SPVD_STATE_UNWRITTEN));
+    struct spvd_output *output = (struct spvd_output *)f.output;
+    output->dropped = 10;
+    output->log_used = UINT32_MAX;
+
+    ck_assert_int_eq(fixture_drain(&f), 4);
+    const char *at = f.json;
+    const char *const order[] = { "descriptor-unwritten", "descriptor-destroyed",
+                                  "\"descriptor-used\",\"set\":3,\"binding\":4,\"index\":3,",
+                                  "{\"kind\":\"dropped\",\"count\":12}\n" };
+    for (size_t i = 0; i < ARRAY_LEN(order); i++) {
+        at = strstr(at, order[i]);
+        ck_assert_msg(at, "%s is missing or early in %s", order[i], f.json);
+    }
+    ck_assert_mem_eq(f.output, fresh, sizeof(fresh));
+    ck_assert_int_eq(fixture_drain(&f), 0);
+}
+END_TEST
+
+START_TEST(damaged_memory_is_survived)
+{
+    unsigned seed = (unsigned)_i;
+    struct spvd_site printing = { .checks = SPVD_CHECK_PRINTF,
+                                  .format = fixture_string(&f, "%v4f"),
+                                  .detail_count = 1 };
+    fixture_site(&f, printing, (uint32_t[]){ SPVD_ARGUMENT(SPVD_SCALAR_FLOAT, 64, 4) });
+    for (int round = 0; round < 2000; round++) {
+        spvd_output_init(f.output, sizeof(f.output), 8);
+        fixture_fault(&f, 0, 0, VALUES(1, 2, 30));
+        uint32_t *log = fixture_log(&f, SPVD_LOG_PRINTF, 1, (uint32_t[8]){ 0 }, 8);
+        uint32_t *targets[] = { f.output + rand_r(&seed) % 32, log + rand_r(&seed) % 17 };
+        *targets[round % 2] = (uint32_t)rand_r(&seed) >> rand_r(&seed) % 32;
+        ck_assert_int_ge(fixture_drain(&f), 1);
+        ck_assert_int_eq(fixture_drain(&f), 0);
+    }
+}
+END_TEST
+
+START_TEST(output_is_divided)
+{
+    const struct spvd_output *output = (struct spvd_output *)f.output;
+    ck_assert_int_eq(spvd_output_init(f.output, 4096, 5), SPVD_OK);
+    ck_assert_uint_eq(output->fault_slots, 8);
+    ck_assert_uint_eq(output->log_words, (4096 - 64 - 8 * 64) / 4);
+    ck_assert_int_eq(spvd_output_init(f.output, 4096, 0), SPVD_OK);
+    ck_assert_uint_eq(output->fault_slots, 16);
+    ck_assert_int_eq(spvd_output_init(f.output, 4096, 64), SPVD_ERROR_ARGUMENT);
+    ck_assert_int_eq(spvd_output_init(f.output, 4096, UINT32_MAX), SPVD_ERROR_ARGUMENT);
+    ck_assert_int_eq(spvd_output_init(f.output, 100, 0), SPVD_ERROR_ARGUMENT);
+}
+END_TEST
+
+#define AT(member) offsetof(struct fixture_table, member)
+static const struct {
+    size_t offset;
+    uint32_t value;
+} damage[] = {
+    { AT(header.magic), 0 },
+    { AT(header.version), 99 },
+    { AT(header.size), sizeof(struct fixture_table) + 1 },
+    { AT(header.header_size), 8 },
+    { AT(header.sites.count), 0x40000000 },
+    { AT(header.sites.stride), 8 },
+    { AT(header.sites.offset), 0xfffffffc },
+    { AT(header.variables.offset), AT(variables) + 2 },
+    { AT(header.details.stride), 1 },
+    { AT(header.strings.count), 3 },
+    { AT(sites[0].path), 2000 },
+    { AT(sites[0].first_detail), UINT32_MAX },
+    { AT(variables[1].name), 2000 },
+};
+
+START_TEST(a_damaged_table_is_refused)
+{
+    ck_assert_int_eq(spvd_site_table_check(&f.table, sizeof(f.table)), SPVD_OK);
+    memcpy((char *)&f.table + damage[_i].offset, &damage[_i].value, sizeof(uint32_t));
+    ck_assert_int_lt(spvd_site_table_check(&f.table, sizeof(f.table)), 0);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("shim reports");
+    TCase *tests = tcase_create("all");
+    tcase_add_checked_fixture(tests, set_up, NULL);
+    tcase_add_test(tests, a_fault_reads_like_a_diagnostic);
+    tcase_add_test(tests, a_stripped_module_gets_set_binding_and_instruction);
+    tcase_add_loop_test(tests, flags_say_which_values_are_real, 0, ARRAY_LEN(faults));
+    tcase_add_loop_test(tests, indices_are_worked_out_of_the_offset, 0, ARRAY_LEN(paths));
+    tcase_add_test(tests, no_control_character_gets_through);
+    tcase_add_test(tests, a_drain_keeps_order_counts_losses_and_clears);
+    tcase_add_loop_test(tests, damaged_memory_is_survived, 0, 4);
+    tcase_add_test(tests, output_is_divided);
+    tcase_add_loop_test(tests, a_damaged_table_is_refused, 0, ARRAY_LEN(damage));
+    suite_add_tcase(suite, tests);
+    return suite;
+}
