@@ -29,6 +29,7 @@ include(CTest)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(common)
+add_subdirectory(passes)
 add_subdirectory(client/lib/shim)
 
 if(BUILD_TESTING)

@@ -18,6 +18,10 @@ extern "C" {
 #define SPVD_DEFAULT_PASSES "address,bounds,index,printf"
 #define SPVD_KEY_SIZE 16
 
+/* A request beyond one of these is SPVD_ERROR_LIMIT. */
+#define SPVD_MAX_CODE_SIZE ((size_t)64 << 20)
+#define SPVD_MAX_BINDINGS 65536
+
 /* Functions that return int return one of these. Treat a negative value you do not know as a
  * failure. */
 enum spvd_status {
@@ -176,6 +180,8 @@ enum spvd_result_flag {
     SPVD_RESULT_CACHED = 0x1,    /* no job was run for this call */
     SPVD_RESULT_VALIDATED = 0x2, /* the validator accepted the code */
     SPVD_RESULT_UNCHANGED = 0x4, /* the passes had nothing to do: the code needs no root */
+    SPVD_RESULT_HOT = 0x8,       /* cached, and read from shared memory without the daemon */
+    SPVD_RESULT_JOINED = 0x10,   /* cached, though it waited for the job of an identical request */
 };
 
 /* Device features that the code needs beyond those that the original needs. */

@@ -1,0 +1,231 @@
+#include "passes/analysis/access.h"
+
+static void set_bytes(struct spvd_analysis *analysis, struct spvd_access *access, spvd_id type,
+                      uint32_t operands_word)
+{
+    /* An untyped pointer may be read as any type, which then has no matrix layout to inherit. */
+    struct spvd_place place = access->origin->place;
+    if (type && type != place.type)
+        place = (struct spvd_place){ .type = type };
+    access->shape = SPVD_SHAPE_BYTES;
+    access->extent = spvd_extent_of(&analysis->bytes, place);
+    if (!access->extent.size && !access->problem)
+        access->problem = "the type has no known size";
+    if (operands_word)
+        spvd_skip_memory_operands(access->inst, operands_word, &access->alignment);
+    else
+        access->alignment = (uint32_t)access->extent.size;
+}
+
+static void set_copy(struct spvd_analysis *analysis, struct spvd_access *access)
+{
+    const struct spvd_module *module = analysis->module;
+    const uint32_t *inst = access->inst;
+    bool is_sized = spvd_inst_op(inst) == SpvOpCopyMemorySized;
+    uint32_t operands = is_sized ? 4 : 3;
+    uint32_t second = spvd_skip_memory_operands(inst, operands, &access->alignment);
+    if (access->word == 2 && second < spvd_inst_words(inst))
+        operands = second;
+    access->kind = access->word == 1 ? SPVD_ACCESS_WRITE : SPVD_ACCESS_READ;
+    if (is_sized) {
+        access->shape = SPVD_SHAPE_COUNTED;
+        access->operand = inst[3];
+        spvd_skip_memory_operands(inst, operands, &access->alignment);
+        return;
+    }
+    spvd_id type = spvd_pointee(module, spvd_type_of(module, inst[1]));
+    set_bytes(analysis, access, type ? type : spvd_pointee(module, spvd_type_of(module, inst[2])),
+              operands);
+}
+
+static void set_matrix(struct spvd_analysis *analysis, struct spvd_access *access, spvd_id type,
+                       uint32_t layout_word, uint32_t stride_word)
+{
+    const struct spvd_module *module = analysis->module;
+    const uint32_t *inst = access->inst;
+    access->shape = SPVD_SHAPE_MATRIX;
+    access->matrix.type = spvd_def(module, type);
+    access->matrix.layout = inst[layout_word];
+    access->matrix.stride = spvd_inst_word(inst, stride_word);
+    spvd_skip_memory_operands(inst, MAX(layout_word, stride_word) + 1, &access->alignment);
+
+    struct spvd_place unit = { .type =
+                                   spvd_pointee(module, spvd_type_of(module, inst[access->word])) };
+    uint32_t op = spvd_def_op(module, unit.type);
+    if (op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray)
+        spvd_enter_element(module, &unit);
+    /* Through an untyped pointer, a byte is the least that the stride can count. */
+    access->matrix.unit = (uint32_t)MAX(MIN(spvd_extent_of(&analysis->bytes, unit).size, 256), 1);
+
+    int64_t layout = 0;
+    spvd_constant_value(module, access->matrix.layout, &layout);
+    if (layout > 1 || spvd_inst_words(access->matrix.type) < 6)
+        access->problem = "the matrix has a layout of the driver's own";
+}
+
+static void set_tensor(struct spvd_analysis *analysis, struct spvd_access *access, spvd_id type,
+                       uint32_t layout_word)
+{
+    const struct spvd_module *module = analysis->module;
+    access->shape = SPVD_SHAPE_TENSOR;
+    access->matrix.type = spvd_def(module, type);
+    access->operand = access->inst[layout_word];
+    spvd_skip_memory_operands(access->inst, layout_word + 1, &access->alignment);
+    if (spvd_inst_words(access->matrix.type) < 6)
+        access->problem = "the type has no known size";
+}
+
+static void describe_memory(struct spvd_analysis *analysis, struct spvd_access *access)
+{
+    const struct spvd_module *module = analysis->module;
+    const uint32_t *inst = access->inst;
+    uint32_t op = spvd_inst_op(inst);
+    access->problem = access->origin->problem;
+    switch (op) {
+    case SpvOpLoad:
+        set_bytes(analysis, access, inst[1], 4);
+        break;
+    case SpvOpStore:
+        set_bytes(analysis, access, spvd_type_of(module, inst[2]), 3);
+        break;
+    case SpvOpAtomicStore:
+        set_bytes(analysis, access, spvd_type_of(module, inst[4]), 0);
+        break;
+    case SpvOpCopyMemory:
+    case SpvOpCopyMemorySized:
+        set_copy(analysis, access);
+        break;
+    case SpvOpExtInst:
+        access->kind = SPVD_ACCESS_WRITE;
+        set_bytes(analysis, access, 0, spvd_inst_words(inst));
+        break;
+    case SpvOpArrayLength:
+    case SPVD_OP_UNTYPED_ARRAY_LENGTH:
+        access->problem = NULL;
+        break;
+    case SPVD_OP_MATRIX_LOAD_KHR:
+        set_matrix(analysis, access, inst[1], 4, 5);
+        break;
+    case SPVD_OP_MATRIX_STORE_KHR:
+        set_matrix(analysis, access, spvd_type_of(module, inst[2]), 3, 4);
+        break;
+    case SpvOpCooperativeMatrixLoadNV:
+        set_matrix(analysis, access, inst[1], 5, 4);
+        break;
+    case SpvOpCooperativeMatrixStoreNV:
+        set_matrix(analysis, access, spvd_type_of(module, inst[2]), 4, 3);
+        break;
+    case SPVD_OP_MATRIX_LOAD_TENSOR:
+        set_tensor(analysis, access, inst[1], 5);
+        break;
+    case SPVD_OP_MATRIX_STORE_TENSOR:
+        set_tensor(analysis, access, spvd_type_of(module, inst[2]), 3);
+        break;
+    case SPVD_OP_VECTOR_LOAD:
+        set_bytes(analysis, access, inst[1], 5);
+        access->displacement = inst[4];
+        break;
+    case SPVD_OP_VECTOR_STORE:
+    case SPVD_OP_VECTOR_REDUCE_SUM:
+        set_bytes(analysis, access, spvd_type_of(module, inst[3]), 4);
+        access->displacement = inst[2];
+        break;
+    default:
+        if (access->kind == SPVD_ACCESS_ATOMIC && spvd_inst_result(inst)) {
+            set_bytes(analysis, access, inst[1], 0);
+        } else {
+            access->shape = SPVD_SHAPE_BYTES;
+            access->problem = "the bytes that this instruction touches are not known";
+        }
+    }
+}
+
+static void describe_texel(const struct spvd_module *module, struct spvd_access *access)
+{
+    const uint32_t *image = spvd_image_type(module, access->origin->place.type);
+    uint32_t op = spvd_inst_op(access->inst);
+    if (!image || image[3] != SpvDimBuffer)
+        return;
+    if (op == SpvOpImageFetch || op == SpvOpImageRead || op == SpvOpImageWrite ||
+        op == SpvOpImageSparseFetch || op == SpvOpImageSparseRead)
+        access->operand = access->inst[access->word + 1];
+    else
+        access->operand = access->origin->coordinate;
+    if (access->operand)
+        access->shape = SPVD_SHAPE_TEXEL;
+}
+
+/* The words that may hold a pointer or handle which the instruction goes through. */
+static uint32_t candidate_words(const struct spvd_module *module, const uint32_t *inst)
+{
+    const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
+    switch (spvd_inst_op(inst)) {
+    case SpvOpLoad:
+        /* Loading a handle touches nothing yet. */
+        return spvd_kind_of(module, inst[3]) == SPVD_KIND_HANDLE_POINTER ? 0 : 1u << 3;
+    case SpvOpStore:
+        return 1u << 1;
+    case SpvOpExtInst:
+        return inst[3] == module->glsl_import &&
+                       (inst[4] == GLSLstd450Modf || inst[4] == GLSLstd450Frexp)
+                   ? 1u << 6
+                   : 0;
+    case SPVD_OP_UNTYPED_ARRAY_LENGTH:
+        return 1u << 4;
+    default:
+        if (info->op_class == SPVD_CLASS_UNKNOWN)
+            return ~1u;
+        if (info->op_class != SPVD_CLASS_ACCESS)
+            return 0;
+        return info->id_words >> (info->result_at + 1) << (info->result_at + 1);
+    }
+}
+
+static const struct spvd_origin unknown_instruction = {
+    .problem = "this build does not know the instruction",
+};
+
+uint32_t spvd_accesses_of(struct spvd_analysis *analysis, const uint32_t *inst,
+                          struct spvd_access accesses[SPVD_MAX_ACCESSES])
+{
+    const struct spvd_module *module = analysis->module;
+    const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
+    uint32_t words = candidate_words(module, inst);
+    uint32_t count = 0;
+    for (; words && count + 2 <= SPVD_MAX_ACCESSES; words &= words - 1) {
+        uint32_t word = (uint32_t)__builtin_ctz(words);
+        if (word >= spvd_inst_words(inst))
+            break;
+        enum spvd_kind kind = spvd_kind_of(module, inst[word]);
+        bool is_known = info->op_class != SPVD_CLASS_UNKNOWN;
+        bool is_lost = kind == SPVD_KIND_UNDEFINED && is_known && word == info->result_at + 1u;
+        if ((kind < SPVD_KIND_ADDRESS && !is_lost) ||
+            (!is_known && !spvd_type_of(module, inst[word])))
+            continue;
+
+        struct spvd_access *access = &accesses[count];
+        *access = (struct spvd_access){
+            .inst = inst,
+            .word = word,
+            .kind = info->flags & SPVD_OP_ATOMIC   ? SPVD_ACCESS_ATOMIC
+                    : info->flags & SPVD_OP_WRITES ? SPVD_ACCESS_WRITE
+                                                   : SPVD_ACCESS_READ,
+            .origin = is_known ? spvd_origin_of(analysis, inst[word], inst) : &unknown_instruction,
+        };
+        if (kind == SPVD_KIND_HANDLE || kind == SPVD_KIND_HANDLE_POINTER)
+            describe_texel(module, access);
+        else if (is_known)
+            describe_memory(analysis, access);
+        else
+            access->shape = SPVD_SHAPE_BYTES;
+        /* An array's length behind an address touches neither a descriptor nor a byte. */
+        count += kind != SPVD_KIND_ADDRESS || access->shape != SPVD_SHAPE_DESCRIPTOR;
+
+        const struct spvd_origin *sampler = access->origin->sampler;
+        if (sampler && kind == SPVD_KIND_HANDLE)
+            accesses[count++] = (struct spvd_access){
+                .inst = inst, .word = word, .kind = SPVD_ACCESS_READ, .origin = sampler
+            };
+    }
+    return count;
+}

@@ -1,0 +1,42 @@
+/* What an instruction does to resources and to memory behind addresses. */
+#ifndef SPVD_PASSES_ANALYSIS_ACCESS_H
+#define SPVD_PASSES_ANALYSIS_ACCESS_H
+
+#include "passes/analysis/origin.h"
+
+enum spvd_shape {
+    SPVD_SHAPE_DESCRIPTOR, /* it needs the descriptor, but has no bytes that bounds apply to */
+    SPVD_SHAPE_BYTES,      /* extent, from the pointer plus displacement */
+    SPVD_SHAPE_COUNTED,    /* as many bytes as operand says */
+    SPVD_SHAPE_MATRIX,     /* a cooperative matrix with a stride */
+    SPVD_SHAPE_TENSOR,     /* a cooperative matrix through the tensor layout in operand */
+    SPVD_SHAPE_TEXEL,      /* the texel of a texel buffer that operand names */
+};
+
+struct spvd_access {
+    const uint32_t *inst;
+    uint32_t word; /* that holds the pointer or handle */
+    enum spvd_access_kind kind;
+    const struct spvd_origin *origin;
+    const char *problem; /* why its bytes are not known, or NULL */
+
+    enum spvd_shape shape;
+    struct spvd_extent extent;
+    spvd_id operand;
+    spvd_id displacement; /* bytes, or 0 */
+    uint32_t alignment;   /* that the instruction declares */
+    struct {
+        const uint32_t *type;
+        spvd_id layout; /* 0 or false for row-major */
+        spvd_id stride; /* may be 0 */
+        uint32_t unit;  /* bytes that stride counts */
+    } matrix;
+};
+
+#define SPVD_MAX_ACCESSES 4
+
+/* Returns how many there are: one for each descriptor and each address. */
+uint32_t spvd_accesses_of(struct spvd_analysis *analysis, const uint32_t *inst,
+                          struct spvd_access accesses[SPVD_MAX_ACCESSES]);
+
+#endif

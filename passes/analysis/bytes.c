@@ -1,0 +1,146 @@
+#include "passes/analysis/bytes.h"
+
+#define MAX_NESTING 255 /* the specification's limit, which bounds the recursion here */
+/* Larger than any buffer, and small enough that sums cannot wrap. */
+#define HUGE_SIZE ((uint64_t)1 << 48)
+
+struct spvd_struct_layout *spvd_struct_layout(struct spvd_bytes *bytes, spvd_id type)
+{
+    const struct spvd_module *module = bytes->module;
+    struct spvd_id_info *info = spvd_info(module, type);
+    if (info->slot)
+        return bytes->structs.items[info->slot - 1];
+
+    const uint32_t *def = spvd_def(module, type);
+    struct spvd_struct_layout *layout = SPVD_NEW(module->context, struct spvd_struct_layout, 1);
+    layout->member_count = spvd_inst_words(def) - 2;
+    layout->members = SPVD_NEW(module->context, struct spvd_member, layout->member_count);
+    for (uint32_t i = 0; i < layout->member_count; i++)
+        layout->members[i].place.type = def[2 + i];
+
+    for (uint32_t i = info->notes; i; i = module->notes.items[i].next) {
+        const struct spvd_note_link *note = &module->notes.items[i];
+        if (note->member >= layout->member_count)
+            continue;
+        struct spvd_member *member = &layout->members[note->member];
+        uint32_t value;
+        uint32_t decoration = spvd_note_decoration(module, note, &value);
+        if (decoration == SpvDecorationOffset) {
+            member->offset = value;
+            member->has_offset = true;
+        } else if (decoration == SpvDecorationMatrixStride) {
+            member->place.matrix_stride = value;
+        } else if (decoration == SpvDecorationRowMajor) {
+            member->place.row_major = true;
+        } else if (spvd_inst_op(module->words + note->at) == SpvOpMemberName) {
+            member->name = spvd_inst_string(module->words + note->at, 3);
+        }
+    }
+    *SPVD_APPEND(module->context, bytes->structs) = layout;
+    info->slot = bytes->structs.count;
+    return layout;
+}
+
+uint32_t spvd_array_stride(const struct spvd_module *module, spvd_id type)
+{
+    uint32_t stride = 0;
+    spvd_find_decoration(module, type, SPVD_NO_MEMBER, SpvDecorationArrayStride, &stride);
+    return stride;
+}
+
+uint32_t spvd_scalar_size(const struct spvd_module *module, spvd_id type)
+{
+    const uint32_t *def = spvd_def(module, type);
+    uint32_t op = spvd_inst_op(def);
+    if (op == SpvOpTypeInt || op == SpvOpTypeFloat)
+        return MIN(def[2] / 8, 8);
+    return spvd_kind_of(module, type) == SPVD_KIND_ADDRESS ? 8 : 0;
+}
+
+uint32_t spvd_enter_element(const struct spvd_module *module, struct spvd_place *place)
+{
+    const uint32_t *def = spvd_def(module, place->type);
+    switch (spvd_inst_op(def)) {
+    case SpvOpTypeArray:
+    case SpvOpTypeRuntimeArray:
+        place->type = def[2];
+        return spvd_array_stride(module, def[1]);
+    case SpvOpTypeMatrix:
+        place->type = def[2];
+        if (!place->row_major)
+            return place->matrix_stride;
+        place->component_stride = place->matrix_stride;
+        return spvd_scalar_size(module, spvd_inst_word(spvd_def(module, def[2]), 2));
+    case SpvOpTypeVector:
+    case SPVD_OP_TYPE_VECTOR_ID: {
+        uint32_t stride = place->component_stride;
+        *place = (struct spvd_place){ .type = def[2] };
+        return stride ? stride : spvd_scalar_size(module, def[2]);
+    }
+    default:
+        *place = (struct spvd_place){ 0 };
+        return 0;
+    }
+}
+
+static struct spvd_extent measure(struct spvd_bytes *bytes, struct spvd_place place, int depth);
+
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING */
+static struct spvd_extent measure_struct(struct spvd_bytes *bytes, spvd_id type, int depth)
+{
+    struct spvd_struct_layout *layout = spvd_struct_layout(bytes, type);
+    if (layout->measured)
+        return layout->extent;
+    layout->measured = true;
+
+    /* Members do not overlap, so the one that starts last ends last. Empty ones do not count. */
+    const struct spvd_member *last = NULL;
+    for (uint32_t i = 0; i < layout->member_count; i++) {
+        const struct spvd_member *member = &layout->members[i];
+        const uint32_t *def = spvd_def(bytes->module, member->place.type);
+        if (!member->has_offset)
+            return layout->extent;
+        bool is_empty = spvd_inst_op(def) == SpvOpTypeStruct && spvd_inst_words(def) == 2;
+        if (!is_empty && (!last || member->offset >= last->offset))
+            last = member;
+    }
+    if (last) {
+        layout->extent = measure(bytes, last->place, depth + 1);
+        layout->extent.size += layout->extent.size ? last->offset : 0;
+    }
+    return layout->extent;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING */
+static struct spvd_extent measure(struct spvd_bytes *bytes, struct spvd_place place, int depth)
+{
+    const struct spvd_module *module = bytes->module;
+    const struct spvd_extent unknown = { 0 };
+    const uint32_t *def = spvd_def(module, place.type);
+    uint32_t op = spvd_inst_op(def);
+    if (depth > MAX_NESTING)
+        return unknown;
+    if (op == SpvOpTypeStruct)
+        return measure_struct(bytes, place.type, depth);
+    bool counts_by_id = op == SpvOpTypeArray || op == SPVD_OP_TYPE_VECTOR_ID;
+    if (!counts_by_id && op != SpvOpTypeVector && op != SpvOpTypeMatrix)
+        return (struct spvd_extent){ .size = spvd_scalar_size(module, place.type) };
+
+    uint32_t stride = spvd_enter_element(module, &place);
+    struct spvd_extent extent = measure(bytes, place, depth + 1);
+    int64_t count = def[3];
+    if (!stride || !extent.size)
+        return unknown;
+    if (counts_by_id && !spvd_constant_value(module, def[3], &count))
+        return extent.length ? unknown : (struct spvd_extent){ extent.size, def[3], stride };
+    if (count <= 0)
+        return unknown;
+    uint64_t before_last = (uint64_t)MIN(count - 1, UINT32_MAX) * stride;
+    extent.size = MIN(extent.size + MIN(before_last, HUGE_SIZE), HUGE_SIZE);
+    return extent;
+}
+
+struct spvd_extent spvd_extent_of(struct spvd_bytes *bytes, struct spvd_place place)
+{
+    return measure(bytes, place, 0);
+}

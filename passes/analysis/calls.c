@@ -1,0 +1,136 @@
+#include "passes/analysis/calls.h"
+
+#include <string.h>
+
+enum visit { UNSEEN, OPEN, DONE };
+
+struct frame {
+    uint32_t function, call;
+};
+
+/* The VkShaderStageFlagBits of an execution model. */
+static uint32_t stage_bit(uint32_t model)
+{
+    if (model <= SpvExecutionModelGLCompute)
+        return 1u << model;
+    switch (model) {
+    case SpvExecutionModelTaskNV:
+    case SpvExecutionModelTaskEXT:
+        return 0x40;
+    case SpvExecutionModelMeshNV:
+    case SpvExecutionModelMeshEXT:
+        return 0x80;
+    case SpvExecutionModelRayGenerationKHR:
+        return 0x100;
+    case SpvExecutionModelAnyHitKHR:
+        return 0x200;
+    case SpvExecutionModelClosestHitKHR:
+        return 0x400;
+    case SpvExecutionModelMissKHR:
+        return 0x800;
+    case SpvExecutionModelIntersectionKHR:
+        return 0x1000;
+    case SpvExecutionModelCallableKHR:
+        return 0x2000;
+    default:
+        return 0;
+    }
+}
+
+static void inherit_flags(struct spvd_module *module, struct spvd_function *function)
+{
+    for (uint32_t i = 0; i < function->call_count; i++) {
+        const struct spvd_call *call = &module->calls.items[function->first_call + i];
+        struct spvd_function *callee = spvd_function_of(module, call->callee);
+        function->flags |= callee->flags & (SPVD_FUNCTION_STOPS | SPVD_FUNCTION_WRITES);
+        module->blocks.items[call->block].stops |= callee->flags & SPVD_FUNCTION_STOPS;
+        if (spvd_inst_op(module->words + call->at) == SPVD_OP_MATRIX_LOAD_TENSOR)
+            callee->flags |= SPVD_FUNCTION_DECODES;
+    }
+}
+
+static void visit(struct spvd_module *module, struct spvd_calls *calls, uint8_t *visits,
+                  struct frame *stack, uint32_t root)
+{
+    if (visits[root] != UNSEEN)
+        return;
+    uint32_t depth = 0;
+    stack[depth++] = (struct frame){ root, 0 };
+    visits[root] = OPEN;
+    while (depth) {
+        struct frame *top = &stack[depth - 1];
+        struct spvd_function *function = &module->functions.items[top->function];
+        if (top->call == function->call_count) {
+            inherit_flags(module, function);
+            visits[top->function] = DONE;
+            calls->order[calls->order_count++] = top->function;
+            depth--;
+            continue;
+        }
+        const struct spvd_call *call = &module->calls.items[function->first_call + top->call++];
+        if (!spvd_function_of(module, call->callee))
+            spvd_fail(
+                module->context, SPVD_ERROR_MODULE,
+                "the call at word %u names %%%u, which is no function: the module may be cut short",
+                call->at, call->callee);
+        uint32_t callee = spvd_function_index(module, call->callee);
+        if (visits[callee] == OPEN)
+            spvd_fail(module->context, SPVD_ERROR_MODULE,
+                      "recursion, which Vulkan forbids: the call at word %u enters function %%%u "
+                      "'%s' again",
+                      call->at, call->callee, spvd_name_of(module, call->callee));
+        if (visits[callee] == UNSEEN) {
+            visits[callee] = OPEN;
+            stack[depth++] = (struct frame){ callee, 0 };
+        }
+    }
+}
+
+struct spvd_calls spvd_calls_find(struct spvd_module *module, const char *name, uint32_t stages)
+{
+    struct spvd_context *context = module->context;
+    uint32_t count = module->functions.count;
+    struct spvd_calls calls = {
+        .chosen = SPVD_NEW(context, bool, module->entry_points.count),
+        .reached = SPVD_NEW(context, bool, count),
+        .order = SPVD_NEW(context, uint32_t, count),
+    };
+    uint8_t *visits = SPVD_NEW(context, uint8_t, count);
+    struct frame *stack = SPVD_NEW(context, struct frame, count);
+
+    for (uint32_t i = 0; i < module->entry_points.count; i++) {
+        const struct spvd_entry_point *entry = &module->entry_points.items[i];
+        calls.chosen[i] = (!name || strcmp(name, entry->name) == 0) &&
+                          (!stages || stages & stage_bit(entry->model));
+        if (calls.chosen[i])
+            visit(module, &calls, visits, stack, spvd_function_index(module, entry->function));
+    }
+    if (calls.order_count == 0)
+        spvd_fail(context, SPVD_ERROR_MODULE,
+                  "the module has no entry point '%s'%s; its first is '%s'", name ? name : "*",
+                  stages ? " of that stage" : "", module->entry_points.items[0].name);
+    for (uint32_t i = 0; i < calls.order_count; i++) {
+        const struct spvd_function *function = &module->functions.items[calls.order[i]];
+        if (function->block_count == 0)
+            spvd_fail(context, SPVD_ERROR_MODULE,
+                      "the function at word %u has no body: link the module first",
+                      function->start);
+        calls.reached[calls.order[i]] = true;
+    }
+    for (uint32_t i = 0; i < module->entry_points.count; i++)
+        visit(module, &calls, visits, stack,
+              spvd_function_index(module, module->entry_points.items[i].function));
+    return calls;
+}
+
+void spvd_calls_spread(const struct spvd_module *module, const struct spvd_calls *calls,
+                       uint32_t *values)
+{
+    for (uint32_t i = 0; i < calls->order_count; i++) {
+        uint32_t index = calls->order[i];
+        const struct spvd_function *function = &module->functions.items[index];
+        for (uint32_t k = 0; k < function->call_count && !values[index]; k++)
+            values[index] = values[spvd_function_index(
+                module, module->calls.items[function->first_call + k].callee)];
+    }
+}

@@ -1,0 +1,28 @@
+/* Which entry points a request picks, and which functions they reach. */
+#ifndef SPVD_PASSES_ANALYSIS_CALLS_H
+#define SPVD_PASSES_ANALYSIS_CALLS_H
+
+#include "passes/ir/module.h"
+
+struct spvd_calls {
+    bool *chosen;  /* by entry point */
+    bool *reached; /* by function: from a chosen entry point */
+    /* The functions that any entry point reaches, by index, each after those that it calls. */
+    uint32_t *order;
+    uint32_t order_count;
+};
+
+/* Fails on recursion and on an entry point that is not there. Spreads each function's flags to its
+ * callers, and to the blocks that call it. */
+struct spvd_calls spvd_calls_find(struct spvd_module *module, const char *name, uint32_t stages);
+
+/* Gives each function whose value is 0 the value of a function that it calls. */
+void spvd_calls_spread(const struct spvd_module *module, const struct spvd_calls *calls,
+                       uint32_t *values);
+
+static inline uint32_t spvd_function_index(const struct spvd_module *module, spvd_id function)
+{
+    return spvd_info(module, function)->slot;
+}
+
+#endif

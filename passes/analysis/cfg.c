@@ -1,0 +1,196 @@
+#include "passes/analysis/cfg.h"
+
+/* A block's edges, by index into the function's blocks. Those to its merge and continue blocks come
+ * first, so that a depth-first search finishes with them first. */
+struct edges {
+    uint32_t first, structural, count, visited;
+    bool seen;
+};
+
+struct graph {
+    const struct spvd_module *module;
+    const struct spvd_function *function;
+    struct edges *edges;
+    SPVD_LIST(uint32_t) targets;
+};
+
+static uint32_t block_index(const struct spvd_module *module, uint32_t first_block, spvd_id label)
+{
+    return spvd_def_op(module, label) == SpvOpLabel ? spvd_info(module, label)->slot - first_block
+                                                    : UINT32_MAX;
+}
+
+static void add_edge(struct graph *graph, const uint32_t *inst, spvd_id label)
+{
+    const struct spvd_module *module = graph->module;
+    uint32_t target = block_index(module, graph->function->first_block, label);
+    if (target == 0 || target >= graph->function->block_count)
+        spvd_fail(module->context, SPVD_ERROR_MODULE,
+                  "%s at word %u goes to %%%u, which is no later block of its function",
+                  spvd_op_name(spvd_inst_op(inst)), spvd_inst_offset(module, inst), label);
+    *SPVD_APPEND(module->context, graph->targets) = target;
+}
+
+static void find_edges(struct graph *graph, const struct spvd_block *block, struct edges *edges)
+{
+    const struct spvd_module *module = graph->module;
+    const uint32_t *merge = module->words + block->tail;
+    const uint32_t *branch = module->words + block->terminator;
+    edges->first = graph->targets.count;
+    if (merge != branch)
+        add_edge(graph, merge, merge[1]);
+    if (spvd_inst_op(merge) == SpvOpLoopMerge)
+        add_edge(graph, merge, merge[2]);
+    edges->structural = graph->targets.count - edges->first;
+
+    if (spvd_inst_op(branch) == SpvOpBranch) {
+        add_edge(graph, branch, branch[1]);
+    } else if (spvd_inst_op(branch) == SpvOpBranchConditional) {
+        add_edge(graph, branch, branch[3]);
+        add_edge(graph, branch, branch[2]);
+    } else if (spvd_inst_op(branch) == SpvOpSwitch) {
+        const uint32_t *selector = spvd_def(module, spvd_type_of(module, branch[1]));
+        uint32_t step = spvd_inst_word(selector, 2) > 32 ? 3 : 2;
+        for (uint32_t word = spvd_inst_words(branch) - 1; word >= 2 + step; word -= step)
+            add_edge(graph, branch, branch[word]);
+        add_edge(graph, branch, branch[2]);
+    }
+    edges->count = graph->targets.count - edges->first;
+}
+
+/* Reverse postorder; then the blocks that nothing reaches, as they stand. */
+static void order_blocks(struct graph *graph, struct spvd_cfg *cfg, uint32_t *stack)
+{
+    uint32_t finished = 0, depth = 1;
+    stack[0] = 0;
+    graph->edges[0].seen = true;
+    while (depth) {
+        struct edges *top = &graph->edges[stack[depth - 1]];
+        if (top->visited == top->count) {
+            cfg->places[stack[--depth]] = finished++;
+            continue;
+        }
+        uint32_t next = graph->targets.items[top->first + top->visited++];
+        if (!graph->edges[next].seen) {
+            graph->edges[next].seen = true;
+            stack[depth++] = next;
+        }
+    }
+    uint32_t unreached = finished;
+    for (uint32_t i = 0; i < cfg->count; i++) {
+        cfg->places[i] = graph->edges[i].seen ? finished - 1 - cfg->places[i] : unreached++;
+        cfg->nodes[cfg->places[i]].block = &graph->module->blocks.items[cfg->first_block + i];
+    }
+}
+
+static uint32_t common_dominator(const struct spvd_node *nodes, uint32_t a, uint32_t b)
+{
+    while (a != b) {
+        if (a > b)
+            a = nodes[a].dominator;
+        else
+            b = nodes[b].dominator;
+    }
+    return a;
+}
+
+/* One pass suffices, as structured control flow is reducible. Meeting each predecessor with the one
+ * before it, not with the result so far, keeps a long chain of early exits linear. */
+static void follow_edges(const struct graph *graph, struct spvd_cfg *cfg, uint32_t *latest)
+{
+    for (uint32_t place = 0; place < cfg->count; place++) {
+        struct spvd_node *node = &cfg->nodes[place];
+        const struct spvd_block *block = node->block;
+        const struct edges *edges =
+            &graph->edges[block - graph->module->blocks.items - cfg->first_block];
+        uint32_t op = spvd_inst_op(graph->module->words + block->terminator);
+        node->leaves = block->stops || op == SpvOpReturn || op == SpvOpReturnValue;
+        node->is_loop = edges->structural == 2;
+        node->accesses = block->accesses;
+        node->lowest = UINT32_MAX;
+        node->span = 1;
+
+        for (uint32_t i = 0; i < edges->count; i++) {
+            uint32_t to = cfg->places[graph->targets.items[edges->first + i]];
+            node->lowest = MIN(node->lowest, to);
+            node->highest = MAX(node->highest, to);
+            if (to <= place)
+                continue;
+            if (i == 0 && edges->structural && edges->seen)
+                node->merge = to;
+            struct spvd_node *target = &cfg->nodes[to];
+            target->dominator =
+                target->predecessors++
+                    ? MIN(target->dominator, common_dominator(cfg->nodes, latest[to], place))
+                    : place;
+            latest[to] = place;
+        }
+    }
+}
+
+static void sum_construct(struct spvd_cfg *cfg, uint32_t place)
+{
+    struct spvd_node *header = &cfg->nodes[place];
+    for (uint32_t at = place + 1; at < header->merge;) {
+        const struct spvd_node *inner = &cfg->nodes[at];
+        header->accesses += inner->accesses;
+        header->lowest = MIN(header->lowest, inner->lowest);
+        header->highest = MAX(header->highest, inner->highest);
+        header->leaves |= inner->leaves;
+        at = inner->merge ? inner->merge : at + 1;
+    }
+    header->is_closed = !header->leaves && header->highest <= header->merge &&
+                        header->lowest >= place + !header->is_loop &&
+                        cfg->nodes[header->merge].dominator == place;
+}
+
+static void number_nodes(struct spvd_cfg *cfg, uint32_t *next_child)
+{
+    next_child[0] = 1;
+    uint32_t loop = 0;
+    for (uint32_t place = 1; place < cfg->count; place++) {
+        struct spvd_node *node = &cfg->nodes[place];
+        node->first = next_child[node->dominator];
+        next_child[node->dominator] += node->span;
+        next_child[place] = node->first + 1;
+
+        while (loop && cfg->nodes[loop].merge <= place)
+            loop = cfg->nodes[cfg->nodes[loop].dominator].loop;
+        node->loop = loop = node->is_loop ? place : loop;
+    }
+}
+
+struct spvd_cfg spvd_cfg_build(const struct spvd_module *module,
+                               const struct spvd_function *function)
+{
+    struct spvd_context *context = module->context;
+    uint32_t count = function->block_count;
+    struct spvd_cfg cfg = {
+        .nodes = SPVD_NEW(context, struct spvd_node, count),
+        .count = count,
+        .first_block = function->first_block,
+        .places = SPVD_NEW(context, uint32_t, count),
+    };
+    struct graph graph = { module, function, SPVD_NEW(context, struct edges, count), { 0 } };
+    uint32_t *scratch = SPVD_NEW(context, uint32_t, count);
+    SPVD_RESERVE(context, graph.targets, (size_t)count * 2);
+
+    for (uint32_t i = 0; i < count; i++)
+        find_edges(&graph, &module->blocks.items[function->first_block + i], &graph.edges[i]);
+    order_blocks(&graph, &cfg, scratch);
+    follow_edges(&graph, &cfg, scratch);
+    for (uint32_t place = count; place-- > 0;) {
+        if (place)
+            cfg.nodes[cfg.nodes[place].dominator].span += cfg.nodes[place].span;
+        if (cfg.nodes[place].merge)
+            sum_construct(&cfg, place);
+    }
+    number_nodes(&cfg, scratch);
+    return cfg;
+}
+
+uint32_t spvd_cfg_place(const struct spvd_module *module, const struct spvd_cfg *cfg, spvd_id label)
+{
+    uint32_t index = block_index(module, cfg->first_block, label);
+    return index < cfg->count ? cfg->places[index] : UINT32_MAX;
+}

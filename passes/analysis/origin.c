@@ -1,0 +1,338 @@
+#include "passes/analysis/origin.h"
+
+/* Beyond any buffer, and small enough that sums cannot wrap. */
+#define FAR_OFFSET ((int64_t)1 << 48)
+
+static const char no_layout[] = "the type has no offset or stride";
+
+static struct spvd_origin *remember(struct spvd_analysis *analysis, spvd_id id,
+                                    struct spvd_origin *origin)
+{
+    *SPVD_APPEND(analysis->module->context, analysis->origins) = origin;
+    spvd_info(analysis->module, id)->slot = analysis->origins.count;
+    return origin;
+}
+
+static struct spvd_origin *derive(struct spvd_analysis *analysis, const struct spvd_origin *from)
+{
+    struct spvd_origin *origin = SPVD_NEW(analysis->module->context, struct spvd_origin, 1);
+    *origin = *from;
+    return origin;
+}
+
+static struct spvd_origin *new_root(struct spvd_analysis *analysis, enum spvd_origin_kind kind,
+                                    spvd_id id)
+{
+    const struct spvd_module *module = analysis->module;
+    struct spvd_origin *origin = SPVD_NEW(module->context, struct spvd_origin, 1);
+    spvd_id type = spvd_type_of(module, id);
+    origin->kind = kind;
+    origin->root = id;
+    origin->descriptor = SPVD_DESCRIPTOR_NAME(id, SPVD_PART_MAIN);
+    origin->place.type =
+        spvd_kind_of(module, id) == SPVD_KIND_HANDLE ? type : spvd_pointee(module, type);
+    return origin;
+}
+
+struct spvd_analysis *spvd_analysis_create(const struct spvd_module *module,
+                                           const struct spvd_request *request)
+{
+    struct spvd_analysis *analysis = SPVD_NEW(module->context, struct spvd_analysis, 1);
+    analysis->module = module;
+    analysis->bytes.module = module;
+    analysis->resources = spvd_resources_find(module, request);
+    for (uint32_t i = 0; i < analysis->resources->count; i++) {
+        struct spvd_resource *resource = &analysis->resources->items[i];
+        spvd_id id = resource->row.id;
+        struct spvd_origin *origin =
+            new_root(analysis, resource->problem ? SPVD_ORIGIN_UNKNOWN : SPVD_ORIGIN_RESOURCE, id);
+        origin->problem = resource->problem;
+        origin->resource = resource;
+        origin->is_array = resource->row.arrayed;
+        origin->place.type = spvd_variable_type(module, id);
+        remember(analysis, id, origin);
+    }
+    return analysis;
+}
+
+static bool is_value(const struct spvd_module *module, spvd_id id)
+{
+    uint32_t op = spvd_def_op(module, id);
+    return spvd_op_info(op)->result_at == 2 && op != SpvOpFunction;
+}
+
+static bool is_descriptor_array(const struct spvd_module *module, spvd_id type)
+{
+    const uint32_t *def = spvd_def(module, type);
+    if (spvd_inst_op(def) != SpvOpTypeArray && spvd_inst_op(def) != SpvOpTypeRuntimeArray)
+        return false;
+    const struct spvd_id_info *element = spvd_info(module, def[2]);
+    return element->kind == SPVD_KIND_HANDLE ||
+           element->flags & (SPVD_ID_BLOCK | SPVD_ID_BUFFER_BLOCK);
+}
+
+static struct spvd_origin *carried(struct spvd_analysis *analysis, spvd_id id)
+{
+    const struct spvd_module *module = analysis->module;
+    struct spvd_origin *origin = new_root(analysis, SPVD_ORIGIN_CARRIED, id);
+    origin->is_array = is_descriptor_array(module, origin->place.type);
+    if (spvd_def_op(module, spvd_type_of(module, id)) == SpvOpTypeSampledImage) {
+        struct spvd_origin *sampler = derive(analysis, origin);
+        sampler->descriptor = SPVD_DESCRIPTOR_NAME(id, SPVD_PART_SAMPLER);
+        sampler->place.type = 0;
+        origin->sampler = sampler;
+    }
+    return origin;
+}
+
+/* For a value that no pointer or handle went into. */
+static struct spvd_origin *fresh(struct spvd_analysis *analysis, spvd_id id)
+{
+    const struct spvd_module *module = analysis->module;
+    if (spvd_kind_of(module, id) == SPVD_KIND_ADDRESS)
+        return new_root(analysis, SPVD_ORIGIN_ADDRESS, id);
+
+    const uint32_t *def = spvd_def(module, id);
+    uint32_t op = spvd_inst_op(def);
+    bool is_texel_pointer = spvd_storage_class(module, def[1]) == SpvStorageClassImage;
+    bool is_held = op == SpvOpLoad && spvd_kind_of(module, def[3]) == SPVD_KIND_HOLDER &&
+                   !module->holders_escape;
+    if (!is_texel_pointer && (is_held || op == SpvOpPhi || op == SpvOpSelect ||
+                              op == SpvOpFunctionParameter || op == SpvOpFunctionCall))
+        return carried(analysis, id);
+
+    struct spvd_origin *origin = new_root(analysis, SPVD_ORIGIN_UNKNOWN, id);
+    if (op == SpvOpNop)
+        origin->problem = "it comes from an instruction that this build does not know";
+    else if (op == SpvOpVariable || op == SPVD_OP_UNTYPED_VARIABLE)
+        origin->problem = "the variable is not bound to a descriptor set";
+    else if (op == SpvOpLoad || op == SpvOpCompositeExtract)
+        origin->problem = "the pointer or handle went through a composite or aliased memory";
+    else
+        origin->problem = "the pointer or handle does not come from a descriptor set";
+    return origin;
+}
+
+static struct spvd_origin *find(struct spvd_analysis *analysis, spvd_id id, const uint32_t *user)
+{
+    const struct spvd_module *module = analysis->module;
+    if (!is_value(module, id))
+        return fresh(analysis, 0);
+    uint32_t slot = spvd_info(module, id)->slot;
+    if (!slot)
+        return remember(analysis, id, fresh(analysis, id));
+    struct spvd_origin *origin = analysis->origins.items[slot - 1];
+    if (origin->root == id && origin->resource)
+        spvd_resource_use(analysis->resources, origin->resource, user);
+    return origin;
+}
+
+const struct spvd_origin *spvd_origin_of(struct spvd_analysis *analysis, spvd_id id,
+                                         const uint32_t *user)
+{
+    return find(analysis, id, user);
+}
+
+void spvd_origin_carry_address(struct spvd_analysis *analysis, spvd_id parameter)
+{
+    remember(analysis, parameter, carried(analysis, parameter));
+}
+
+static bool is_untyped_chain(uint32_t op)
+{
+    return op >= SPVD_OP_UNTYPED_CHAIN && op <= SPVD_OP_UNTYPED_IN_BOUNDS_PTR_CHAIN;
+}
+
+static bool has_element(uint32_t op)
+{
+    return op == SpvOpPtrAccessChain || op == SpvOpInBoundsPtrAccessChain ||
+           op == SPVD_OP_UNTYPED_PTR_CHAIN || op == SPVD_OP_UNTYPED_IN_BOUNDS_PTR_CHAIN;
+}
+
+uint32_t spvd_chain_base_word(const uint32_t *chain)
+{
+    return is_untyped_chain(spvd_inst_op(chain)) ? 4 : 3;
+}
+
+uint32_t spvd_chain_index_word(const uint32_t *chain)
+{
+    return spvd_chain_base_word(chain) + 1 + has_element(spvd_inst_op(chain));
+}
+
+static void add_step(struct spvd_analysis *analysis, struct spvd_origin *origin,
+                     struct spvd_step step)
+{
+    if (origin->step_count == SPVD_MAX_STEPS) {
+        if (step.index)
+            origin->problem = "the access path has more than 64 steps";
+        return;
+    }
+    struct spvd_step *copy = SPVD_NEW(analysis->module->context, struct spvd_step, 1);
+    *copy = step;
+    copy->outer = origin->steps;
+    origin->steps = copy;
+    origin->step_count++;
+    origin->run_time_steps += step.index != 0;
+}
+
+static void move(struct spvd_origin *origin, int64_t count, uint32_t stride)
+{
+    int64_t distance;
+    if (__builtin_mul_overflow(count, (int64_t)stride, &distance))
+        distance = count < 0 ? -FAR_OFFSET : FAR_OFFSET;
+    distance = MAX(MIN(distance, FAR_OFFSET), -FAR_OFFSET);
+    origin->offset = MAX(MIN(origin->offset + distance, FAR_OFFSET), -FAR_OFFSET);
+}
+
+static void step_by_index(struct spvd_analysis *analysis, struct spvd_origin *origin, spvd_id index,
+                          uint32_t stride, bool may_be_negative)
+{
+    struct spvd_step step = { .index = index,
+                              .stride = stride,
+                              .may_be_negative = may_be_negative };
+    bool is_constant = spvd_constant_value(analysis->module, index, &step.value);
+    if (is_constant) {
+        step.index = 0;
+        move(origin, step.value, stride);
+    }
+    if (is_constant && step.value == 0 && may_be_negative)
+        return;
+    if (!stride && (!is_constant || step.value) && !origin->problem)
+        origin->problem = no_layout;
+    add_step(analysis, origin, step);
+}
+
+static void step_into(struct spvd_analysis *analysis, struct spvd_origin *origin, spvd_id index)
+{
+    const struct spvd_module *module = analysis->module;
+    if (spvd_def_op(module, origin->place.type) != SpvOpTypeStruct) {
+        step_by_index(analysis, origin, index, spvd_enter_element(module, &origin->place), false);
+        return;
+    }
+    const struct spvd_struct_layout *layout =
+        spvd_struct_layout(&analysis->bytes, origin->place.type);
+    int64_t number;
+    if (!spvd_constant_value(module, index, &number) || (uint64_t)number >= layout->member_count) {
+        origin->problem = "a member index is no constant within its struct";
+        origin->place = (struct spvd_place){ 0 };
+        return;
+    }
+    const struct spvd_member *member = &layout->members[number];
+    if (!member->has_offset && !origin->problem)
+        origin->problem = no_layout;
+    origin->place = member->place;
+    move(origin, 1, member->offset);
+    add_step(analysis, origin,
+             (struct spvd_step){
+                 .member = member, .value = number, .is_only_member = layout->member_count == 1 });
+}
+
+static void follow_raw_chain(struct spvd_analysis *analysis, struct spvd_origin *origin,
+                             const uint32_t *chain)
+{
+    int64_t stride = 0;
+    if (!spvd_constant_value(analysis->module, chain[4], &stride))
+        origin->problem = no_layout;
+    if (stride)
+        step_by_index(analysis, origin, chain[5], (uint32_t)stride, false);
+    step_by_index(analysis, origin, chain[6], 1, false);
+    origin->place = (struct spvd_place){ .type = spvd_pointee(analysis->module, chain[1]) };
+    origin->is_robust = spvd_inst_word(chain, 7) != 0;
+}
+
+static void follow_element(struct spvd_analysis *analysis, struct spvd_origin *origin,
+                           const uint32_t *chain, uint32_t base_word)
+{
+    const struct spvd_module *module = analysis->module;
+    spvd_id element = chain[base_word + 1];
+    int64_t value;
+    if (spvd_constant_value(module, element, &value) && value == 0)
+        return;
+    bool is_block =
+        spvd_info(module, origin->place.type)->flags & (SPVD_ID_BLOCK | SPVD_ID_BUFFER_BLOCK);
+    if (origin->kind != SPVD_ORIGIN_ADDRESS && (is_block || origin->is_array)) {
+        origin->kind = SPVD_ORIGIN_UNKNOWN;
+        origin->problem = "pointer arithmetic moves it from one descriptor to another";
+    }
+    step_by_index(analysis, origin, element,
+                  spvd_array_stride(module, spvd_type_of(module, chain[base_word])), true);
+}
+
+static struct spvd_origin *follow_chain(struct spvd_analysis *analysis, const uint32_t *chain)
+{
+    const struct spvd_module *module = analysis->module;
+    uint32_t op = spvd_inst_op(chain);
+    uint32_t base_word = spvd_chain_base_word(chain);
+    struct spvd_origin *origin = derive(analysis, find(analysis, chain[base_word], chain));
+    if (op == SPVD_OP_RAW_CHAIN) {
+        follow_raw_chain(analysis, origin, chain);
+        return origin;
+    }
+    if (is_untyped_chain(op) && origin->place.type != chain[3]) {
+        origin->place = (struct spvd_place){ .type = chain[3] };
+        origin->is_array = (origin->is_array || origin->kind == SPVD_ORIGIN_CARRIED) &&
+                           is_descriptor_array(module, chain[3]);
+    }
+    if (has_element(op))
+        follow_element(analysis, origin, chain, base_word);
+
+    uint32_t word = spvd_chain_index_word(chain);
+    if (origin->is_array && word < spvd_inst_words(chain)) {
+        origin->is_array = false;
+        origin->descriptor = SPVD_DESCRIPTOR_NAME(chain[2], SPVD_PART_MAIN);
+        origin->index = chain[word++];
+        origin->place.type = spvd_inst_word(spvd_def(module, origin->place.type), 2);
+    }
+    for (; word < spvd_inst_words(chain) && origin->kind != SPVD_ORIGIN_UNKNOWN; word++)
+        step_into(analysis, origin, chain[word]);
+    return origin;
+}
+
+static struct spvd_origin *resolve(struct spvd_analysis *analysis, const uint32_t *inst)
+{
+    const struct spvd_module *module = analysis->module;
+    enum spvd_kind operand = spvd_kind_of(module, spvd_inst_word(inst, 3));
+    struct spvd_origin *origin;
+    switch (spvd_inst_op(inst)) {
+    case SpvOpCopyObject:
+        return find(analysis, inst[3], inst);
+    case SpvOpLoad:
+        if (operand == SPVD_KIND_HANDLE_POINTER &&
+            spvd_kind_of(module, inst[1]) == SPVD_KIND_HANDLE)
+            return find(analysis, inst[3], inst);
+        break;
+    case SpvOpSampledImage:
+        origin = derive(analysis, find(analysis, inst[3], inst));
+        origin->sampler = find(analysis, inst[4], inst);
+        return origin;
+    case SpvOpImage:
+        origin = derive(analysis, find(analysis, inst[3], inst));
+        origin->sampler = NULL;
+        return origin;
+    case SpvOpImageTexelPointer:
+        origin = derive(analysis, find(analysis, inst[3], inst));
+        origin->coordinate = inst[4];
+        return origin;
+    case SpvOpBitcast:
+        if (operand != spvd_kind_of(module, inst[1]))
+            break;
+        origin = find(analysis, inst[3], inst);
+        if (origin->kind == SPVD_ORIGIN_ADDRESS)
+            break;
+        origin = derive(analysis, origin);
+        origin->place = (struct spvd_place){ .type = spvd_pointee(module, inst[1]) };
+        return origin;
+    default:
+        if (spvd_op_info(spvd_inst_op(inst))->op_class == SPVD_CLASS_CHAIN)
+            return follow_chain(analysis, inst);
+    }
+    return find(analysis, inst[2], inst);
+}
+
+const struct spvd_origin *spvd_origin_define(struct spvd_analysis *analysis, const uint32_t *inst)
+{
+    if (spvd_op_info(spvd_inst_op(inst))->result_at != 2 ||
+        spvd_kind_of(analysis->module, inst[2]) < SPVD_KIND_ADDRESS)
+        return NULL;
+    return remember(analysis, inst[2], resolve(analysis, inst));
+}

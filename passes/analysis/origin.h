@@ -1,0 +1,77 @@
+/* Where a pointer or a handle comes from: its variable, its descriptor, and the steps into it. */
+#ifndef SPVD_PASSES_ANALYSIS_ORIGIN_H
+#define SPVD_PASSES_ANALYSIS_ORIGIN_H
+
+#include "passes/analysis/bytes.h"
+#include "passes/analysis/resources.h"
+
+#define SPVD_MAX_STEPS 64u
+
+/* One index of an access chain. Steps link from the innermost outwards. */
+struct spvd_step {
+    const struct spvd_step *outer;
+    const struct spvd_member *member; /* NULL for an element */
+    spvd_id index;                    /* 0 for a constant, which is then in value */
+    uint32_t stride;
+    int64_t value;
+    bool may_be_negative; /* pointer arithmetic */
+    bool is_only_member;
+};
+
+enum spvd_origin_kind {
+    SPVD_ORIGIN_UNKNOWN,
+    SPVD_ORIGIN_RESOURCE,
+    /* Chosen at run time: by a phi, a select, a call, or through a local variable. */
+    SPVD_ORIGIN_CARRIED,
+    SPVD_ORIGIN_ADDRESS,
+};
+
+/* The low bit of a descriptor's name: a sampled image holds two descriptors. */
+enum spvd_part { SPVD_PART_MAIN, SPVD_PART_SAMPLER };
+#define SPVD_DESCRIPTOR_NAME(id, part) ((id)*2 + (part))
+
+struct spvd_origin {
+    enum spvd_origin_kind kind;
+    bool is_array;       /* it still names a whole array of descriptors */
+    bool is_robust;      /* the instruction that made it asks for robust access */
+    const char *problem; /* why it is unknown; else why its bytes are; else NULL */
+    struct spvd_resource *resource;
+    spvd_id root; /* the variable, the carried value, or the base address */
+    /* The same for all that name one descriptor through one instruction: SPVD_DESCRIPTOR_NAME of
+     * the chain that picks it, or of the root. */
+    uint32_t descriptor;
+    spvd_id index; /* that picks it, or 0 */
+
+    struct spvd_place place; /* what it points to */
+    int64_t offset;          /* with every run-time index at zero */
+    const struct spvd_step *steps;
+    uint32_t step_count, run_time_steps;
+
+    const struct spvd_origin *sampler; /* of a sampled image that was put together */
+    spvd_id coordinate;                /* of a texel pointer */
+};
+
+struct spvd_analysis {
+    const struct spvd_module *module;
+    struct spvd_resources *resources;
+    struct spvd_bytes bytes;
+    SPVD_LIST(struct spvd_origin *) origins;
+};
+
+struct spvd_analysis *spvd_analysis_create(const struct spvd_module *module,
+                                           const struct spvd_request *request);
+
+/* Resolves the result of an instruction, if that is an address or has a descriptor; else returns
+ * NULL. Call it on each instruction after those that define its operands. */
+const struct spvd_origin *spvd_origin_define(struct spvd_analysis *analysis, const uint32_t *inst);
+/* Of an operand of user. Never NULL. */
+const struct spvd_origin *spvd_origin_of(struct spvd_analysis *analysis, spvd_id id,
+                                         const uint32_t *user);
+/* Says that an address parameter points into the buffer of a descriptor. */
+void spvd_origin_carry_address(struct spvd_analysis *analysis, spvd_id parameter);
+
+/* The word that holds an access chain's base, and that of its first index into the base. */
+uint32_t spvd_chain_base_word(const uint32_t *chain);
+uint32_t spvd_chain_index_word(const uint32_t *chain);
+
+#endif

@@ -1,0 +1,353 @@
+#include "passes/analysis/resources.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_SET_SLOTS ((1u << SPVD_SLOT_BITS) - 1)
+#define DESCRIPTOR_TENSOR 1000460000u
+
+/* A mark's bit says which kind of variable it was, so that one shader's use does not hide another's
+ * use of the same image as a different kind. */
+enum { MARK_TEXEL_BUFFER = 21, MARK_OTHER = 24 };
+
+enum image_word { IMAGE_SAMPLED_TYPE = 2, IMAGE_DIM, IMAGE_ARRAYED = 5, IMAGE_SAMPLED = 7 };
+
+static const char *type_name(uint32_t type)
+{
+    static const char *const names[] = {
+        "sampler",
+        "combined image sampler",
+        "sampled image",
+        "storage image",
+        "uniform texel buffer",
+        "storage texel buffer",
+        "uniform buffer",
+        "storage buffer",
+        "dynamic uniform buffer",
+        "dynamic storage buffer",
+        "input attachment",
+    };
+    if (type < ARRAY_LEN(names))
+        return names[type];
+    if (type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK)
+        return "inline uniform block";
+    if (type == SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE ||
+        type == SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE_NV)
+        return "acceleration structure";
+    return NULL;
+}
+
+static bool type_fits(uint32_t wanted, uint32_t given)
+{
+    /* Mutable descriptors, and types newer than this code, are taken on trust. */
+    if (wanted == given || !type_name(given) || !type_name(wanted))
+        return true;
+    switch (wanted) {
+    case SPVD_DESCRIPTOR_SAMPLER:
+    case SPVD_DESCRIPTOR_SAMPLED_IMAGE:
+        return given == SPVD_DESCRIPTOR_COMBINED_IMAGE_SAMPLER;
+    case SPVD_DESCRIPTOR_UNIFORM_BUFFER:
+        return given == SPVD_DESCRIPTOR_UNIFORM_BUFFER_DYNAMIC ||
+               given == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK;
+    case SPVD_DESCRIPTOR_STORAGE_BUFFER:
+        return given == SPVD_DESCRIPTOR_STORAGE_BUFFER_DYNAMIC;
+    case SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE:
+        return given == SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE_NV;
+    default:
+        return false;
+    }
+}
+
+const uint32_t *spvd_image_type(const struct spvd_module *module, spvd_id type)
+{
+    const uint32_t *def = spvd_def(module, type);
+    if (spvd_inst_op(def) == SpvOpTypeSampledImage)
+        def = spvd_def(module, def[2]);
+    return spvd_inst_op(def) == SpvOpTypeImage ? def : NULL;
+}
+
+static void describe_image(const struct spvd_module *module, const uint32_t *image, bool combined,
+                           struct spvd_variable *row)
+{
+    enum { VIEW_1D, VIEW_2D, VIEW_3D, VIEW_CUBE, VIEW_1D_ARRAY, VIEW_2D_ARRAY, VIEW_CUBE_ARRAY };
+    static const uint32_t view_types[][2] = {
+        [SpvDim1D] = { VIEW_1D, VIEW_1D_ARRAY },
+        [SpvDim2D] = { VIEW_2D, VIEW_2D_ARRAY },
+        [SpvDim3D] = { VIEW_3D, VIEW_3D },
+        [SpvDimCube] = { VIEW_CUBE, VIEW_CUBE_ARRAY },
+    };
+    const uint32_t *texel = spvd_def(module, image[IMAGE_SAMPLED_TYPE]);
+    row->texel_kind = spvd_inst_op(texel) != SpvOpTypeInt ? SPVD_SCALAR_FLOAT
+                      : texel[3]                          ? SPVD_SCALAR_SIGNED
+                                                          : SPVD_SCALAR_UNSIGNED;
+    uint32_t dim = image[IMAGE_DIM];
+    bool is_storage = image[IMAGE_SAMPLED] == 2;
+    if (dim < ARRAY_LEN(view_types))
+        row->view_type = view_types[dim][image[IMAGE_ARRAYED] != 0];
+    if (dim == SpvDimBuffer)
+        row->type = is_storage ? SPVD_DESCRIPTOR_STORAGE_TEXEL_BUFFER
+                               : SPVD_DESCRIPTOR_UNIFORM_TEXEL_BUFFER;
+    else if (dim == SpvDimSubpassData)
+        row->type = SPVD_DESCRIPTOR_INPUT_ATTACHMENT;
+    else if (combined)
+        row->type = SPVD_DESCRIPTOR_COMBINED_IMAGE_SAMPLER;
+    else
+        row->type = is_storage ? SPVD_DESCRIPTOR_STORAGE_IMAGE : SPVD_DESCRIPTOR_SAMPLED_IMAGE;
+}
+
+static bool is_array(const uint32_t *def)
+{
+    return spvd_inst_op(def) == SpvOpTypeArray || spvd_inst_op(def) == SpvOpTypeRuntimeArray;
+}
+
+/* Returns false for a variable that no descriptor can back, such as an OpenGL uniform. */
+static bool describe(const struct spvd_module *module, spvd_id id, struct spvd_resource *resource)
+{
+    struct spvd_variable *row = &resource->row;
+    *row = (struct spvd_variable){ .id = id, .count = 1, .view_type = SPVD_NO_VIEW_TYPE };
+    spvd_id type = spvd_variable_type(module, id);
+    const uint32_t *def = spvd_def(module, type);
+    if (is_array(def)) {
+        row->arrayed = 1;
+        resource->length = spvd_inst_word(def, 3);
+        type = def[2];
+        def = spvd_def(module, type);
+    }
+    resource->element_type = type;
+    if (is_array(def))
+        resource->problem = "the variable is an array of arrays of descriptors";
+    for (int depth = 0; is_array(def) && depth < 8; depth++) {
+        type = def[2];
+        def = spvd_def(module, type);
+    }
+
+    uint32_t storage_class = spvd_storage_class(module, spvd_type_of(module, id));
+    const uint32_t *image = spvd_image_type(module, type);
+    if (storage_class == SpvStorageClassStorageBuffer ||
+        spvd_info(module, type)->flags & SPVD_ID_BUFFER_BLOCK)
+        row->type = SPVD_DESCRIPTOR_STORAGE_BUFFER;
+    else if (storage_class == SpvStorageClassUniform)
+        row->type = SPVD_DESCRIPTOR_UNIFORM_BUFFER;
+    else if (image)
+        describe_image(module, image, image != def, row);
+    else if (spvd_inst_op(def) == SpvOpTypeSampler)
+        row->type = SPVD_DESCRIPTOR_SAMPLER;
+    else if (spvd_inst_op(def) == SpvOpTypeAccelerationStructureKHR)
+        row->type = SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE;
+    else if (spvd_inst_op(def) == SPVD_OP_TYPE_TENSOR)
+        row->type = DESCRIPTOR_TENSOR;
+    else
+        return false;
+
+    if (!spvd_find_decoration(module, id, SPVD_NO_MEMBER, SpvDecorationDescriptorSet, &row->set) ||
+        !spvd_find_decoration(module, id, SPVD_NO_MEMBER, SpvDecorationBinding, &row->binding))
+        resource->problem = "the variable has no set or no binding";
+    else if (row->set >= SPVD_MAX_SETS)
+        resource->problem = "the variable's set number is above 31";
+
+    int64_t length = 0;
+    if (row->arrayed && spvd_constant_value(module, resource->length, &length))
+        row->count = (uint32_t)MIN((uint64_t)length, UINT32_MAX);
+    else if (row->arrayed)
+        row->count = UINT32_MAX;
+    resource->length_is_specialized = resource->length && row->count == UINT32_MAX;
+    return true;
+}
+
+static int compare_bindings(const void *left, const void *right)
+{
+    const struct spvd_binding *a = left, *b = right;
+    if (a->set != b->set)
+        return a->set < b->set ? -1 : 1;
+    return (a->binding > b->binding) - (a->binding < b->binding);
+}
+
+static void sort_bindings(struct spvd_resources *resources)
+{
+    for (uint32_t i = 1; i < resources->binding_count; i++)
+        if (compare_bindings(&resources->bindings[i - 1], &resources->bindings[i]) > 0) {
+            qsort(resources->bindings, resources->binding_count, sizeof(*resources->bindings),
+                  compare_bindings);
+            return;
+        }
+}
+
+static bool is_part_of_combined(uint32_t type)
+{
+    return type_fits(type, SPVD_DESCRIPTOR_COMBINED_IMAGE_SAMPLER) && type_name(type);
+}
+
+static void reflect_layout(struct spvd_resources *resources)
+{
+    resources->bindings =
+        SPVD_NEW(resources->module->context, struct spvd_binding, resources->count);
+    for (uint32_t i = 0; i < resources->count; i++) {
+        const struct spvd_variable *row = &resources->items[i].row;
+        bool is_unsized = row->count == UINT32_MAX;
+        if (!resources->items[i].problem)
+            resources->bindings[resources->binding_count++] = (struct spvd_binding){
+                .set = row->set,
+                .binding = row->binding,
+                .type = row->type,
+                .count = is_unsized ? SPVD_REFLECTED_COUNT : row->count,
+                .flags =
+                    is_unsized ? SPVD_BINDING_PARTIALLY_BOUND | SPVD_BINDING_VARIABLE_COUNT : 0,
+            };
+    }
+    sort_bindings(resources);
+
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < resources->binding_count; i++) {
+        const struct spvd_binding *alias = &resources->bindings[i];
+        if (kept == 0 || compare_bindings(&resources->bindings[kept - 1], alias) != 0) {
+            resources->bindings[kept++] = *alias;
+            continue;
+        }
+        struct spvd_binding *binding = &resources->bindings[kept - 1];
+        binding->count = MAX(binding->count, alias->count);
+        binding->flags |= alias->flags;
+        if (binding->type != alias->type)
+            binding->type = is_part_of_combined(binding->type) && is_part_of_combined(alias->type)
+                                ? SPVD_DESCRIPTOR_COMBINED_IMAGE_SAMPLER
+                                : SPVD_DESCRIPTOR_MUTABLE;
+    }
+    resources->binding_count = kept;
+}
+
+static void take_layout(struct spvd_resources *resources, const struct spvd_request *request)
+{
+    struct spvd_context *context = resources->module->context;
+    if (request->binding_count > SPVD_MAX_BINDINGS)
+        spvd_fail(context, SPVD_ERROR_LIMIT, "the layout has %zu bindings, and %d are allowed",
+                  request->binding_count, SPVD_MAX_BINDINGS);
+    resources->binding_count = (uint32_t)request->binding_count;
+    resources->bindings = SPVD_NEW(context, struct spvd_binding, resources->binding_count);
+    for (uint32_t i = 0; i < resources->binding_count; i++)
+        resources->bindings[i] = request->bindings[i];
+    sort_bindings(resources);
+
+    for (uint32_t i = 0; i < resources->binding_count; i++) {
+        const struct spvd_binding *binding = &resources->bindings[i];
+        if (binding->set >= SPVD_MAX_SETS)
+            spvd_fail(context, SPVD_ERROR_LAYOUT,
+                      "the layout has a set %u, and the last allowed is %d", binding->set,
+                      SPVD_MAX_SETS - 1);
+        if (i && compare_bindings(binding - 1, binding) == 0)
+            spvd_fail(context, SPVD_ERROR_LAYOUT, "the layout has set %u, binding %u twice",
+                      binding->set, binding->binding);
+        resources->any_opaque |= (binding->flags & SPVD_BINDING_OPAQUE) != 0;
+    }
+}
+
+static void place_entries(struct spvd_resources *resources)
+{
+    struct spvd_context *context = resources->module->context;
+    const struct spvd_binding *bindings = resources->bindings;
+    resources->first_slots = SPVD_NEW(context, uint32_t, resources->binding_count);
+    resources->marks_taken = SPVD_NEW(context, uint32_t, resources->binding_count);
+    for (uint32_t first = 0, end = 0; first < resources->binding_count; first = end) {
+        while (end < resources->binding_count && bindings[end].set == bindings[first].set)
+            end++;
+        uint64_t slot = end - first;
+        for (uint32_t i = first; i < end; i++) {
+            resources->first_slots[i] = (uint32_t)slot;
+            slot += spvd_binding_entries(&bindings[i]);
+            if (slot > MAX_SET_SLOTS)
+                spvd_fail(context, SPVD_ERROR_LIMIT, "set %u has more than %u descriptors",
+                          bindings[i].set, MAX_SET_SLOTS);
+        }
+    }
+}
+
+struct spvd_resources *spvd_resources_find(const struct spvd_module *module,
+                                           const struct spvd_request *request)
+{
+    struct spvd_resources *resources = SPVD_NEW(module->context, struct spvd_resources, 1);
+    resources->module = module;
+    uint32_t most = 0;
+    for (uint32_t i = 0; i < module->variables.count; i++)
+        most += spvd_kind_has_descriptor(spvd_kind_of(module, module->variables.items[i]));
+    resources->items = SPVD_NEW(module->context, struct spvd_resource, most);
+    for (uint32_t i = 0; i < module->variables.count; i++) {
+        spvd_id id = module->variables.items[i];
+        struct spvd_resource resource = { .number = resources->count };
+        if (spvd_kind_has_descriptor(spvd_kind_of(module, id)) && describe(module, id, &resource))
+            resources->items[resources->count++] = resource;
+    }
+    if (request->flags & SPVD_REQUEST_REFLECT_LAYOUT)
+        reflect_layout(resources);
+    else
+        take_layout(resources, request);
+    place_entries(resources);
+    return resources;
+}
+
+/* The first binding that is not before that one. */
+static uint32_t lower_bound(const struct spvd_resources *resources, uint32_t set, uint32_t binding)
+{
+    const struct spvd_binding key = { .set = set, .binding = binding };
+    uint32_t low = 0, high = resources->binding_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (compare_bindings(&resources->bindings[middle], &key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool spvd_binding_is_taken(const struct spvd_resources *resources, uint32_t set, uint32_t binding)
+{
+    bool any = binding == UINT32_MAX;
+    for (uint32_t i = 0; i < resources->count; i++)
+        if (resources->items[i].row.set == set &&
+            (any || resources->items[i].row.binding == binding))
+            return true;
+    uint32_t at = lower_bound(resources, set, any ? 0 : binding);
+    return at < resources->binding_count && resources->bindings[at].set == set &&
+           (any || resources->bindings[at].binding == binding);
+}
+
+/* 0 once a binding's 32 bits are gone. */
+static uint32_t take_mark(const struct spvd_variable *row, uint32_t *taken)
+{
+    uint32_t bit = MARK_OTHER;
+    if (row->texel_kind)
+        bit = (row->view_type == SPVD_NO_VIEW_TYPE ? MARK_TEXEL_BUFFER : row->view_type * 3) +
+              row->texel_kind - SPVD_SCALAR_FLOAT;
+    uint32_t mark = 1u << bit;
+    if (*taken & mark)
+        for (mark = 1u << 31; *taken & mark;)
+            mark >>= 1;
+    *taken |= mark;
+    return mark;
+}
+
+void spvd_resource_use(struct spvd_resources *resources, struct spvd_resource *resource,
+                       const uint32_t *user)
+{
+    if (resource->binding || resource->problem)
+        return;
+    const struct spvd_module *module = resources->module;
+    struct spvd_variable *row = &resource->row;
+    uint32_t at = lower_bound(resources, row->set, row->binding);
+    const struct spvd_binding *binding = &resources->bindings[at];
+    if (at == resources->binding_count || binding->set != row->set ||
+        binding->binding != row->binding || binding->count == 0)
+        spvd_fail(module->context, SPVD_ERROR_LAYOUT,
+                  "the layout lacks set %u, binding %u, which %%%u '%s' needs at word %u", row->set,
+                  row->binding, row->id, spvd_name_of(module, row->id),
+                  spvd_inst_offset(module, user));
+    if (!type_fits(row->type, binding->type))
+        spvd_fail(module->context, SPVD_ERROR_LAYOUT,
+                  "the layout gives set %u, binding %u the type '%s', but %%%u '%s' needs '%s'",
+                  row->set, row->binding, type_name(binding->type), row->id,
+                  spvd_name_of(module, row->id), type_name(row->type));
+
+    resource->binding = binding;
+    resource->header_slot = at - lower_bound(resources, row->set, 0);
+    resource->first_slot = resources->first_slots[at];
+    row->count = MIN(row->count, spvd_binding_entries(binding));
+    row->mark = take_mark(row, &resources->marks_taken[at]);
+}

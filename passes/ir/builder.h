@@ -1,0 +1,317 @@
+/* Builds a changed module beside the original. Ids are never renumbered, and untouched runs of
+ * words are copied. Code is appended at one cursor, which only moves forward through a block. */
+#ifndef SPVD_PASSES_IR_BUILDER_H
+#define SPVD_PASSES_IR_BUILDER_H
+
+#include <string.h>
+
+#include "passes/ir/module.h"
+
+struct spvd_words {
+    uint32_t *items;
+    uint32_t count, capacity;
+};
+
+struct spvd_span {
+    uint32_t start, end;
+};
+
+/* A rewritten or added function, as places in the builder's code, locals and hoisted. */
+struct spvd_body {
+    struct spvd_span code, locals, hoisted;
+    uint32_t locals_at, hoisted_at; /* where in code the other two go */
+};
+
+/* Replaces the original instruction at a word outside functions. */
+struct spvd_edit {
+    uint32_t at;
+    struct spvd_span with; /* in replacements */
+};
+
+struct spvd_builder {
+    struct spvd_context *context;
+    const struct spvd_module *module;
+    spvd_id next_id;
+    spvd_id void_type, bool_type, u32, uvec2, uvec4;
+    uint64_t features; /* enum spvd_feature */
+
+    struct spvd_words *out; /* where spvd_emit appends */
+    struct spvd_words code;
+    struct spvd_words locals;  /* variables of the current function */
+    struct spvd_words hoisted; /* straight code that runs at its start */
+    struct spvd_words sections[SPVD_SECTION_COUNT];
+    struct spvd_words replacements;
+    struct spvd_words interface; /* added variables, apart from inputs */
+    SPVD_LIST(struct spvd_edit) edits;
+    struct spvd_body *bodies; /* by the original function's index; empty if untouched */
+    SPVD_LIST(struct spvd_body) added;
+
+    struct spvd_map interned;
+    spvd_id small_constants[64];
+    spvd_id glsl_import;
+    struct spvd_words function_types; /* the added ones, whole */
+
+    /* The function and block under the cursor. Neither is set in an added function. */
+    struct spvd_body body;
+    const struct spvd_function *function;
+    const struct spvd_block *block;
+    spvd_id label;                /* of the piece that is being written */
+    uint32_t copied;              /* the original words before this one are done */
+    const uint32_t *line, *scope; /* the debug instructions in force, for new pieces to repeat */
+    spvd_id *last_labels;         /* by block: the piece that ends it */
+    SPVD_LIST(struct spvd_span) phis; /* copied ones, in code */
+};
+
+struct spvd_builder *spvd_builder_create(const struct spvd_module *module);
+/* The finished module, in the arena. */
+const uint32_t *spvd_builder_finish(struct spvd_builder *b, size_t *size);
+
+/* ---- Words ---- */
+
+/* Turns a list of words into the two arguments that pass it. */
+#define SPVD_WORDS(...)                                                                            \
+    (const uint32_t[]){ __VA_ARGS__ }, (uint32_t)(sizeof((const uint32_t[]){ __VA_ARGS__ }) / 4)
+
+static inline spvd_id spvd_new_id(struct spvd_builder *b)
+{
+    return b->next_id++;
+}
+
+static inline uint32_t *spvd_extend(struct spvd_builder *b, struct spvd_words *words,
+                                    uint32_t count)
+{
+    SPVD_RESERVE(b->context, *words, count);
+    words->count += count;
+    return words->items + words->count - count;
+}
+
+/* Appends an instruction's first word and leaves room for its operands. The pointer holds until
+ * the next append to the same words. */
+static inline uint32_t *spvd_start_inst(struct spvd_builder *b, struct spvd_words *words,
+                                        uint32_t op, uint32_t operand_count)
+{
+    if (operand_count >= SPVD_MAX_INST_WORDS)
+        spvd_fail(b->context, SPVD_ERROR_LIMIT, "%s would have too many operands",
+                  spvd_op_name(op));
+    uint32_t *inst = spvd_extend(b, words, operand_count + 1);
+    inst[0] = (operand_count + 1) << SpvWordCountShift | op;
+    return inst;
+}
+
+static inline void spvd_put(struct spvd_builder *b, struct spvd_words *words, uint32_t op,
+                            const uint32_t *operands, uint32_t count)
+{
+    memcpy(spvd_start_inst(b, words, op, count) + 1, operands, (size_t)count * 4);
+}
+
+static inline spvd_id spvd_put_value(struct spvd_builder *b, struct spvd_words *words, uint32_t op,
+                                     spvd_id type, const uint32_t *operands, uint32_t count)
+{
+    uint32_t *inst = spvd_start_inst(b, words, op, count + 2);
+    inst[1] = type;
+    inst[2] = spvd_new_id(b);
+    memcpy(inst + 3, operands, (size_t)count * 4);
+    return inst[2];
+}
+
+/* At the cursor: an instruction without a result, and one with. */
+#define spvd_emit(b, op, ...) spvd_put(b, (b)->out, op, SPVD_WORDS(__VA_ARGS__))
+#define spvd_value(b, op, type, ...) spvd_put_value(b, (b)->out, op, type, SPVD_WORDS(__VA_ARGS__))
+
+/* A copy of an instruction at the cursor, to be changed before anything else is emitted. */
+static inline uint32_t *spvd_emit_copy(struct spvd_builder *b, const uint32_t *inst)
+{
+    uint32_t words = spvd_inst_words(inst);
+    return memcpy(spvd_extend(b, b->out, words), inst, (size_t)words * 4);
+}
+
+/* ---- Declarations (declare.c) ---- */
+
+/* A scalar, vector or pointer type with those two operands, made once. */
+spvd_id spvd_type(struct spvd_builder *b, uint32_t op, uint32_t first, uint32_t second);
+/* The scalar itself for a count of one. */
+spvd_id spvd_type_vector(struct spvd_builder *b, spvd_id scalar, uint32_t count);
+/* types starts with the result's. */
+spvd_id spvd_type_function(struct spvd_builder *b, const spvd_id *types, uint32_t count);
+/* A type that is never shared, such as a struct. */
+spvd_id spvd_type_unique(struct spvd_builder *b, uint32_t op, const uint32_t *operands,
+                         uint32_t count);
+
+spvd_id spvd_intern_u32(struct spvd_builder *b, uint32_t value);
+static inline spvd_id spvd_u32(struct spvd_builder *b, uint32_t value)
+{
+    if (value < ARRAY_LEN(b->small_constants) && b->small_constants[value])
+        return b->small_constants[value];
+    return spvd_intern_u32(b, value);
+}
+/* OpConstantNull, OpConstantTrue, OpConstantFalse or OpUndef. */
+spvd_id spvd_constant(struct spvd_builder *b, uint32_t op, spvd_id type);
+
+/* A named variable; of the current function for Function storage. initializer may be 0. */
+spvd_id spvd_variable(struct spvd_builder *b, uint32_t storage_class, spvd_id type,
+                      spvd_id initializer, const char *name);
+void spvd_name(struct spvd_builder *b, spvd_id id, const char *name);
+#define spvd_decorate(b, ...)                                                                      \
+    spvd_put(b, &(b)->sections[SPVD_SECTION_ANNOTATIONS], SpvOpDecorate, SPVD_WORDS(__VA_ARGS__))
+#define spvd_decorate_member(b, ...)                                                               \
+    spvd_put(b, &(b)->sections[SPVD_SECTION_ANNOTATIONS], SpvOpMemberDecorate,                     \
+             SPVD_WORDS(__VA_ARGS__))
+/* Gives a new value the NonUniform and RelaxedPrecision of an original one. */
+void spvd_inherit(struct spvd_builder *b, spvd_id id, spvd_id original);
+
+void spvd_require_capability(struct spvd_builder *b, uint32_t capability);
+/* Call it once for a name. */
+void spvd_require_extension(struct spvd_builder *b, const char *name);
+spvd_id spvd_glsl_import(struct spvd_builder *b);
+
+/* Outside functions: replaces an instruction with that many words, which the caller fills in. */
+uint32_t *spvd_replace_global(struct spvd_builder *b, const uint32_t *inst, uint32_t words);
+/* Removes the names and decorations of an id that the output no longer defines. */
+void spvd_forget(struct spvd_builder *b, spvd_id id);
+
+/* ---- Unsigned arithmetic at the cursor ---- */
+
+static inline spvd_id spvd_math(struct spvd_builder *b, uint32_t op, spvd_id left, spvd_id right)
+{
+    return spvd_value(b, op, b->u32, left, right);
+}
+
+static inline spvd_id spvd_math_k(struct spvd_builder *b, uint32_t op, spvd_id left, uint32_t right)
+{
+    return spvd_math(b, op, left, spvd_u32(b, right));
+}
+
+static inline spvd_id spvd_test(struct spvd_builder *b, uint32_t op, spvd_id left, spvd_id right)
+{
+    return spvd_value(b, op, b->bool_type, left, right);
+}
+
+static inline spvd_id spvd_test_k(struct spvd_builder *b, uint32_t op, spvd_id left, uint32_t right)
+{
+    return spvd_test(b, op, left, spvd_u32(b, right));
+}
+
+/* Either may be 0, which stands for true. */
+static inline spvd_id spvd_and(struct spvd_builder *b, spvd_id left, spvd_id right)
+{
+    return left && right && left != right ? spvd_test(b, SpvOpLogicalAnd, left, right)
+           : left                         ? left
+                                          : right;
+}
+
+static inline spvd_id spvd_not(struct spvd_builder *b, spvd_id condition)
+{
+    return spvd_value(b, SpvOpLogicalNot, b->bool_type, condition);
+}
+
+static inline spvd_id spvd_select(struct spvd_builder *b, spvd_id condition, spvd_id yes,
+                                  spvd_id no)
+{
+    return spvd_value(b, SpvOpSelect, b->u32, condition, yes, no);
+}
+
+static inline spvd_id spvd_extract(struct spvd_builder *b, spvd_id composite, uint32_t index)
+{
+    return spvd_value(b, SpvOpCompositeExtract, b->u32, composite, index);
+}
+
+/* A function of GLSL.std.450 on two words, such as GLSLstd450UMin. */
+static inline spvd_id spvd_glsl(struct spvd_builder *b, uint32_t function, spvd_id left,
+                                spvd_id right)
+{
+    return spvd_value(b, SpvOpExtInst, b->u32, spvd_glsl_import(b), function, left, right);
+}
+
+static inline spvd_id spvd_min(struct spvd_builder *b, spvd_id left, spvd_id right)
+{
+    return spvd_glsl(b, GLSLstd450UMin, left, right);
+}
+
+/* An original integer of any width as a 32-bit index, where negative ones are large. One that
+ * does not fit becomes the largest of its sign. */
+spvd_id spvd_index_value(struct spvd_builder *b, spvd_id value);
+/* OpSelect on a scalar or vector type of count components, in any version of SPIR-V. */
+spvd_id spvd_select_typed(struct spvd_builder *b, spvd_id type, uint32_t count, spvd_id condition,
+                          spvd_id yes, spvd_id no);
+
+/* ---- Functions, blocks and control flow (flow.c) ---- */
+
+/* To rewrite a function: enter it, then enter and leave each block, with every block after those
+ * that dominate it, then leave it. Entering a block puts the cursor after its phis. */
+void spvd_function_enter(struct spvd_builder *b, const struct spvd_function *function);
+void spvd_block_enter(struct spvd_builder *b, const struct spvd_block *block);
+void spvd_block_leave(struct spvd_builder *b);
+void spvd_function_leave(struct spvd_builder *b);
+
+static inline void spvd_cursor_to(struct spvd_builder *b, uint32_t at)
+{
+    if (at <= b->copied)
+        return;
+    uint32_t count = at - b->copied;
+    memcpy(spvd_extend(b, &b->code, count), b->module->words + b->copied, (size_t)count * 4);
+    b->copied = at;
+}
+
+static inline void spvd_cursor_before(struct spvd_builder *b, const uint32_t *inst)
+{
+    spvd_cursor_to(b, spvd_inst_offset(b->module, inst));
+}
+
+static inline void spvd_cursor_after(struct spvd_builder *b, const uint32_t *inst)
+{
+    spvd_cursor_to(b, spvd_inst_offset(b->module, inst) + spvd_inst_words(inst));
+}
+
+/* Leaves the instruction out, and puts the cursor in its place. */
+static inline void spvd_drop(struct spvd_builder *b, const uint32_t *inst)
+{
+    spvd_cursor_before(b, inst);
+    b->copied = spvd_inst_offset(b->module, inst) + spvd_inst_words(inst);
+}
+
+/* Whether the cursor has left the first piece of its block. */
+static inline bool spvd_block_is_split(const struct spvd_builder *b)
+{
+    return b->block && b->label != b->block->label;
+}
+
+/* Tells the builder of an OpLine or an extended instruction that the walk has come to. Returns
+ * whether it is debug info. */
+bool spvd_follow_debug_info(struct spvd_builder *b, const uint32_t *inst);
+
+/* Starts an added function. types starts with the result's; parameters gets the others' ids. */
+void spvd_function_add(struct spvd_builder *b, spvd_id id, const char *name, const spvd_id *types,
+                       uint32_t count, spvd_id *parameters);
+/* Returns the value, or nothing for 0, and ends it. */
+void spvd_function_return(struct spvd_builder *b, spvd_id value);
+
+struct spvd_if {
+    spvd_id merge;
+    spvd_id then_end, else_end; /* the pieces that reach the merge */
+    uint32_t else_word, phi_at; /* in code */
+};
+/* control is a SelectionControl. These work in any block, loop headers too. */
+struct spvd_if spvd_if_begin(struct spvd_builder *b, spvd_id condition, uint32_t control);
+void spvd_else(struct spvd_builder *b, struct spvd_if *branch);
+void spvd_if_end(struct spvd_builder *b, struct spvd_if *branch);
+/* Only directly after spvd_if_end, or after another phi. A result of 0 gets a new id. */
+spvd_id spvd_if_phi(struct spvd_builder *b, struct spvd_if *branch, spvd_id result, spvd_id type,
+                    spvd_id yes, spvd_id no);
+
+/* A do-while loop, never unrolled, that carries words from one round to the next. */
+struct spvd_loop {
+    spvd_id header, latch, merge;
+    uint32_t count;
+    spvd_id values[2];
+    uint32_t next_words[2]; /* in code */
+};
+struct spvd_loop spvd_loop_begin(struct spvd_builder *b, const spvd_id *initial, uint32_t count);
+void spvd_loop_end(struct spvd_builder *b, const struct spvd_loop *loop, spvd_id again,
+                   const spvd_id *next);
+
+/* For control flow of other shapes: makes the current piece fit to end in a merge instruction of
+ * its own, and starts a new piece. */
+void spvd_prepare_branch(struct spvd_builder *b);
+void spvd_label(struct spvd_builder *b, spvd_id label);
+
+#endif

@@ -1,0 +1,158 @@
+#include <string.h>
+
+#include "passes/ir/module.h"
+
+const uint32_t spvd_no_inst[16] = { 0 };
+
+const char *spvd_inst_string(const uint32_t *inst, uint32_t word)
+{
+    uint32_t words = spvd_inst_words(inst);
+    if (word >= words)
+        return "";
+    /* Most strings are last, and so end in the last byte. */
+    const char *text = (const char *)(inst + word);
+    size_t size = (size_t)(words - word) * 4;
+    return text[size - 1] == 0 || memchr(text, 0, size) ? text : "";
+}
+
+const char *spvd_string_of(const struct spvd_module *module, spvd_id id)
+{
+    const uint32_t *def = spvd_def(module, id);
+    return spvd_inst_op(def) == SpvOpString ? spvd_inst_string(def, 2) : "";
+}
+
+const char *spvd_name_of(const struct spvd_module *module, spvd_id id)
+{
+    for (uint32_t i = spvd_info(module, id)->notes; i; i = module->notes.items[i].next) {
+        const uint32_t *inst = module->words + module->notes.items[i].at;
+        if (spvd_inst_op(inst) == SpvOpName)
+            return spvd_inst_string(inst, 2);
+    }
+    return "";
+}
+
+uint32_t spvd_note_decoration(const struct spvd_module *module, const struct spvd_note_link *note,
+                              uint32_t *value)
+{
+    const uint32_t *inst = module->words + note->at;
+    uint32_t op = spvd_inst_op(inst);
+    uint32_t word = op == SpvOpMemberDecorate ? 3 : 2;
+    *value = spvd_inst_word(inst, word + 1);
+    return op == SpvOpDecorate || op == SpvOpMemberDecorate ? inst[word] : UINT32_MAX;
+}
+
+bool spvd_find_decoration(const struct spvd_module *module, spvd_id id, uint32_t member,
+                          uint32_t decoration, uint32_t *value)
+{
+    for (uint32_t i = spvd_info(module, id)->notes; i; i = module->notes.items[i].next) {
+        const struct spvd_note_link *note = &module->notes.items[i];
+        uint32_t operand;
+        if (note->member == member && spvd_note_decoration(module, note, &operand) == decoration) {
+            if (value)
+                *value = operand;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool spvd_constant_value(const struct spvd_module *module, spvd_id id, int64_t *value)
+{
+    const uint32_t *def = spvd_def(module, id);
+    uint32_t op = spvd_inst_op(def);
+    if (op == SpvOpConstantTrue || op == SpvOpConstantFalse) {
+        *value = op == SpvOpConstantTrue;
+        return true;
+    }
+    if (op != SpvOpConstant && op != SpvOpConstantNull)
+        return false;
+    const uint32_t *type = spvd_def(module, def[1]);
+    if (spvd_inst_op(type) != SpvOpTypeInt || type[2] == 0 || type[2] > 64)
+        return false;
+    uint64_t bits = spvd_inst_word(def, 3) | (uint64_t)spvd_inst_word(def, 4) << 32;
+    uint32_t unused = 64 - type[2];
+    *value = (int64_t)(bits << unused) >> unused;
+    return true;
+}
+
+bool spvd_is_constant(const struct spvd_module *module, spvd_id id)
+{
+    return spvd_op_info(spvd_def_op(module, id))->op_class == SPVD_CLASS_CONSTANT;
+}
+
+bool spvd_has_capability(const struct spvd_module *module, uint32_t capability)
+{
+    SPVD_EACH_INST (module, inst, SPVD_HEADER_WORDS,
+                    module->section_ends[SPVD_SECTION_CAPABILITIES])
+        if (spvd_inst_op(inst) == SpvOpCapability && inst[1] == capability)
+            return true;
+    return false;
+}
+
+const uint32_t *spvd_find_extension(const struct spvd_module *module, const char *name)
+{
+    SPVD_EACH_INST (module, inst, SPVD_HEADER_WORDS, module->section_ends[SPVD_SECTION_EXTENSIONS])
+        if (spvd_inst_op(inst) == SpvOpExtension && strcmp(spvd_inst_string(inst, 1), name) == 0)
+            return inst;
+    return NULL;
+}
+
+spvd_id spvd_pointee(const struct spvd_module *module, spvd_id type)
+{
+    const uint32_t *def = spvd_def(module, type);
+    return spvd_inst_op(def) == SpvOpTypePointer ? def[3] : 0;
+}
+
+uint32_t spvd_storage_class(const struct spvd_module *module, spvd_id type)
+{
+    const uint32_t *def = spvd_def(module, type);
+    uint32_t op = spvd_inst_op(def);
+    return op == SpvOpTypePointer || op == SPVD_OP_TYPE_UNTYPED_POINTER ? def[2] : UINT32_MAX;
+}
+
+spvd_id spvd_variable_type(const struct spvd_module *module, spvd_id variable)
+{
+    const uint32_t *def = spvd_def(module, variable);
+    return spvd_inst_op(def) == SPVD_OP_UNTYPED_VARIABLE
+               ? spvd_inst_word(def, 4)
+               : spvd_pointee(module, spvd_type_of(module, variable));
+}
+
+const uint32_t *spvd_scalar_of(const struct spvd_module *module, spvd_id type, uint32_t *count)
+{
+    const uint32_t *def = spvd_def(module, type);
+    bool is_vector = spvd_inst_op(def) == SpvOpTypeVector;
+    *count = is_vector ? def[3] : 1;
+    return is_vector ? spvd_def(module, def[2]) : def;
+}
+
+struct spvd_function *spvd_function_of(const struct spvd_module *module, spvd_id id)
+{
+    if (spvd_def_op(module, id) != SpvOpFunction)
+        return NULL;
+    return &module->functions.items[spvd_info(module, id)->slot];
+}
+
+uint32_t spvd_skip_memory_operands(const uint32_t *inst, uint32_t word, uint32_t *alignment)
+{
+    const uint32_t with_operand =
+        SpvMemoryAccessAlignedMask | SpvMemoryAccessMakePointerAvailableMask |
+        SpvMemoryAccessMakePointerVisibleMask | SpvMemoryAccessAliasScopeINTELMaskMask |
+        SpvMemoryAccessNoAliasINTELMaskMask;
+    uint32_t mask = spvd_inst_word(inst, word);
+    *alignment = mask & SpvMemoryAccessAlignedMask ? spvd_inst_word(inst, word + 1) : 0;
+    for (mask &= with_operand; mask; mask &= mask - 1)
+        word++;
+    return word + 1;
+}
+
+void spvd_tensor_operands(const uint32_t *inst, spvd_id *view, spvd_id *decoder)
+{
+    enum { HAS_VIEW = 0x1, HAS_DECODER = 0x2 };
+    uint32_t alignment;
+    uint32_t word = spvd_skip_memory_operands(
+        inst, spvd_inst_op(inst) == SPVD_OP_MATRIX_LOAD_TENSOR ? 6 : 4, &alignment);
+    uint32_t mask = spvd_inst_word(inst, word++);
+    *view = mask & HAS_VIEW ? spvd_inst_word(inst, word++) : 0;
+    *decoder = mask & HAS_DECODER ? spvd_inst_word(inst, word) : 0;
+}

@@ -1,0 +1,92 @@
+/* Facts about opcodes, which grammar.py takes from SPIRV-Headers at build time. */
+#ifndef SPVD_PASSES_IR_OPCODES_H
+#define SPVD_PASSES_IR_OPCODES_H
+
+#include <spirv/unified1/GLSL.std.450.h>
+#include <spirv/unified1/spirv.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum spvd_op_class {
+    SPVD_CLASS_UNKNOWN, /* newer than the grammar: passes through whole */
+    SPVD_CLASS_OTHER,
+    SPVD_CLASS_TYPE,
+    SPVD_CLASS_CONSTANT,
+    SPVD_CLASS_ARITHMETIC,
+    SPVD_CLASS_LINE,
+    SPVD_CLASS_EXTENDED,
+    SPVD_CLASS_CHAIN,
+    SPVD_CLASS_FORWARD, /* may make one pointer or handle from another */
+    SPVD_CLASS_ACCESS,  /* may touch what a pointer or handle names */
+    SPVD_CLASS_CALL,
+    SPVD_CLASS_STOP, /* may end the invocation's side effects */
+    SPVD_CLASS_TENSOR,
+};
+#define SPVD_CLASS_BIT(name) (1u << SPVD_CLASS_##name)
+
+enum spvd_op_flag {
+    SPVD_OP_ATOMIC = 0x1,
+    SPVD_OP_WRITES = 0x2,
+    SPVD_OP_IMPLICIT_LOD = 0x4,
+    SPVD_OP_PURE = 0x8,       /* its result depends on its operands alone */
+    SPVD_OP_EXACT_IDS = 0x10, /* id_words covers every id that a function can define */
+};
+
+struct spvd_op_info {
+    uint32_t id_words; /* bit N: word N is an id. The last bit stands for all later words. */
+    uint8_t op_class;
+    uint8_t min_words;
+    uint8_t result_at; /* the word that holds the result id: 0 for none, 2 after a type */
+    uint8_t flags;
+};
+
+#define SPVD_OP_LIMIT 8192u
+extern const struct spvd_op_info spvd_op_infos[SPVD_OP_LIMIT + 1];
+
+static inline const struct spvd_op_info *spvd_op_info(uint32_t op)
+{
+    return &spvd_op_infos[op < SPVD_OP_LIMIT ? op : SPVD_OP_LIMIT];
+}
+
+static inline bool spvd_op_word_is_id(const struct spvd_op_info *info, uint32_t word)
+{
+    return info->id_words >> (word < 31 ? word : 31) & 1;
+}
+
+const char *spvd_op_name(uint32_t op);
+
+/* Names that the oldest supported SPIRV-Headers lack. Built with those, these opcodes are of
+ * SPVD_CLASS_UNKNOWN, and what they touch is listed as unchecked. */
+enum {
+    SPVD_OP_TYPE_TENSOR = 4163,
+    SPVD_OP_TYPE_UNTYPED_POINTER = 4417,
+    SPVD_OP_UNTYPED_VARIABLE = 4418,
+    SPVD_OP_UNTYPED_CHAIN = 4419,
+    SPVD_OP_UNTYPED_IN_BOUNDS_CHAIN = 4420,
+    SPVD_OP_UNTYPED_PTR_CHAIN = 4423,
+    SPVD_OP_UNTYPED_IN_BOUNDS_PTR_CHAIN = 4424,
+    SPVD_OP_UNTYPED_ARRAY_LENGTH = 4425,
+    SPVD_OP_TYPE_MATRIX_KHR = 4456,
+    SPVD_OP_MATRIX_LOAD_KHR = 4457,
+    SPVD_OP_MATRIX_STORE_KHR = 4458,
+    SPVD_OP_TYPE_VECTOR_ID = 5288,
+    SPVD_OP_VECTOR_REDUCE_SUM = 5291,
+    SPVD_OP_VECTOR_LOAD = 5302,
+    SPVD_OP_VECTOR_STORE = 5303,
+    SPVD_OP_MATRIX_REDUCE = 5366,
+    SPVD_OP_MATRIX_LOAD_TENSOR = 5367,
+    SPVD_OP_MATRIX_STORE_TENSOR = 5368,
+    SPVD_OP_MATRIX_PER_ELEMENT = 5369,
+    SPVD_OP_TYPE_TENSOR_LAYOUT = 5370,
+    SPVD_OP_TYPE_TENSOR_VIEW = 5371,
+    SPVD_OP_CREATE_TENSOR_LAYOUT = 5372,
+    SPVD_OP_TENSOR_SET_DIMENSION = 5373,
+    SPVD_OP_TENSOR_SET_STRIDE = 5374,
+    SPVD_OP_TENSOR_SLICE = 5375,
+    SPVD_OP_TENSOR_SET_CLAMP_VALUE = 5376,
+    SPVD_OP_TENSOR_VIEW_SET_CLIP = 5382,
+    SPVD_OP_TENSOR_SET_BLOCK_SIZE = 5384,
+    SPVD_OP_RAW_CHAIN = 5398,
+};
+
+#endif

@@ -1,0 +1,323 @@
+/* Reads the header and everything outside functions. */
+#include <string.h>
+
+#include "passes/ir/reader.h"
+
+/* Far above real use, and it keeps searches by id from turning quadratic. */
+#define MAX_ENTRY_POINTS 4096u
+#define DEBUG_SOURCE 35u
+#define DEBUG_SOURCE_CONTINUED 102u
+
+void spvd_read_refuse(const struct spvd_module *module, uint32_t at, const char *problem)
+{
+    spvd_fail(module->context, SPVD_ERROR_MODULE, "%s at word %u %s",
+              spvd_op_name(spvd_inst_op(module->words + at)), at, problem);
+}
+
+static _Noreturn void refuse_foreign(struct spvd_context *context, const char *bytes, size_t size)
+{
+    size_t looked = MIN(size, 4096);
+    bool is_text = true;
+    for (size_t i = 0; i < looked; i++)
+        is_text &= (unsigned char)bytes[i] >= ' ' || (bytes[i] >= '\t' && bytes[i] <= '\r');
+    const char *hint = "";
+    if (is_text &&
+        (memmem(bytes, looked, "OpCapability", 12) || memmem(bytes, looked, "; SPIR-V", 8)))
+        hint = ": this is SPIR-V assembly text, so assemble it with spirv-as first";
+    else if (is_text && memmem(bytes, looked, "#version", 8))
+        hint = ": this is GLSL source text, so compile it with glslang first";
+    else if (is_text)
+        hint = ": this is text, so compile it first";
+    spvd_fail(context, SPVD_ERROR_MODULE, "not SPIR-V (no magic number at byte 0)%s", hint);
+}
+
+static const uint32_t *native_words(struct spvd_context *context, const void *code, size_t size)
+{
+    uint32_t magic = 0;
+    if (size == 0)
+        spvd_fail(context, SPVD_ERROR_MODULE, "the module is empty");
+    if (size >= sizeof(magic))
+        memcpy(&magic, code, sizeof(magic));
+    bool swapped = magic == __builtin_bswap32(SpvMagicNumber);
+    if (magic != SpvMagicNumber && !swapped)
+        refuse_foreign(context, code, size);
+    if (size % 4 || size / 4 < SPVD_HEADER_WORDS)
+        spvd_fail(context, SPVD_ERROR_MODULE,
+                  "the module is cut short: it ends at byte %zu, inside %s", size,
+                  size / 4 < SPVD_HEADER_WORDS ? "the header" : "a word");
+    if (size / 4 > INT32_MAX / 4)
+        spvd_fail(context, SPVD_ERROR_LIMIT, "a module of %zu bytes is too large", size);
+    if (!swapped && (uintptr_t)code % 4 == 0)
+        return code;
+
+    uint32_t *words = memcpy(spvd_alloc(context, size, 1), code, size);
+    for (size_t i = 0; swapped && i < size / 4; i++)
+        words[i] = __builtin_bswap32(words[i]);
+    return words;
+}
+
+static void add_note(struct spvd_module *module, spvd_id target, uint32_t member, uint32_t at)
+{
+    if (target == 0 || target >= module->bound)
+        return;
+    struct spvd_id_info *info = &module->ids[target];
+    *SPVD_APPEND(module->context, module->notes) =
+        (struct spvd_note_link){ at, member, info->notes };
+    info->notes = module->notes.count - 1;
+
+    const uint32_t *inst = module->words + at;
+    if (spvd_inst_op(inst) != SpvOpDecorate || member != SPVD_NO_MEMBER)
+        return;
+    info->flags |= inst[2] == SpvDecorationNonUniform         ? SPVD_ID_NON_UNIFORM
+                   : inst[2] == SpvDecorationRelaxedPrecision ? SPVD_ID_RELAXED
+                   : inst[2] == SpvDecorationBlock            ? SPVD_ID_BLOCK
+                   : inst[2] == SpvDecorationBufferBlock      ? SPVD_ID_BUFFER_BLOCK
+                                                              : 0;
+}
+
+static void read_group(struct spvd_module *module, const uint32_t *inst)
+{
+    bool of_members = spvd_inst_op(inst) == SpvOpGroupMemberDecorate;
+    uint32_t head = spvd_info(module, inst[1])->notes;
+    for (uint32_t word = 2; word + of_members < spvd_inst_words(inst); word += 1 + of_members)
+        for (uint32_t i = head; i; i = module->notes.items[i].next) {
+            uint32_t at = module->notes.items[i].at;
+            if (spvd_inst_op(module->words + at) != SpvOpName)
+                add_note(module, inst[word], of_members ? inst[word + 1] : SPVD_NO_MEMBER, at);
+        }
+}
+
+static void read_entry_point(struct spvd_module *module, uint32_t at)
+{
+    const uint32_t *inst = module->words + at;
+    if (inst[1] == SpvExecutionModelKernel)
+        spvd_read_refuse(module, at, "declares an OpenCL kernel, not a Vulkan shader");
+    if (module->entry_points.count == MAX_ENTRY_POINTS)
+        spvd_fail(module->context, SPVD_ERROR_LIMIT, "the module has more than %u entry points",
+                  MAX_ENTRY_POINTS);
+    const char *name = spvd_inst_string(inst, 3);
+    *SPVD_APPEND(module->context, module->entry_points) = (struct spvd_entry_point){
+        .inst = inst,
+        .model = inst[1],
+        .function = inst[2],
+        .name = name,
+        .interface_at = 4 + (uint32_t)strlen(name) / 4,
+    };
+}
+
+static void read_import(struct spvd_module *module, const uint32_t *inst)
+{
+    const char *name = spvd_inst_string(inst, 2);
+    const char debug[] = "NonSemantic.Shader.DebugInfo.";
+    if (strcmp(name, "GLSL.std.450") == 0)
+        module->glsl_import = inst[1];
+    else if (strncmp(name, debug, sizeof(debug) - 1) == 0)
+        module->debug_import = inst[1];
+}
+
+static enum spvd_kind pointer_kind(const struct spvd_module *module, const uint32_t *inst)
+{
+    switch (inst[2]) {
+    case SpvStorageClassUniform:
+    case SpvStorageClassStorageBuffer:
+        return SPVD_KIND_BUFFER;
+    case SpvStorageClassUniformConstant:
+    case SpvStorageClassImage:
+        return SPVD_KIND_HANDLE_POINTER;
+    case SpvStorageClassPhysicalStorageBuffer:
+        return SPVD_KIND_ADDRESS;
+    case SpvStorageClassPushConstant:
+        return SPVD_KIND_PUSH;
+    default: {
+        enum spvd_kind held = spvd_kind_of(module, spvd_inst_word(inst, 3));
+        return spvd_kind_has_descriptor(held) || held == SPVD_KIND_TENSOR ? SPVD_KIND_HOLDER
+                                                                          : SPVD_KIND_LOCAL;
+    }
+    }
+}
+
+static void read_type(struct spvd_module *module, const uint32_t *inst)
+{
+    struct spvd_id_info *info = spvd_info(module, inst[1]);
+    switch (spvd_inst_op(inst)) {
+    case SpvOpTypeForwardPointer:
+        info->flags |= SPVD_ID_HOLDS_ADDRESS;
+        return;
+    case SpvOpTypePointer:
+    case SPVD_OP_TYPE_UNTYPED_POINTER:
+        info->kind = (uint8_t)pointer_kind(module, inst);
+        info->flags |= info->kind == SPVD_KIND_ADDRESS ? SPVD_ID_HOLDS_ADDRESS : 0;
+        break;
+    case SpvOpTypeImage:
+    case SpvOpTypeSampler:
+    case SpvOpTypeSampledImage:
+    case SpvOpTypeAccelerationStructureKHR:
+    case SPVD_OP_TYPE_TENSOR:
+        info->kind = SPVD_KIND_HANDLE;
+        break;
+    case SPVD_OP_TYPE_TENSOR_LAYOUT:
+        info->kind = SPVD_KIND_TENSOR;
+        break;
+    case SpvOpTypeArray:
+    case SpvOpTypeRuntimeArray:
+        if (spvd_kind_of(module, inst[2]) == SPVD_KIND_HANDLE)
+            info->kind = SPVD_KIND_HANDLE;
+        info->flags |= spvd_info(module, inst[2])->flags & SPVD_ID_HOLDS_ADDRESS;
+        break;
+    case SpvOpTypeStruct:
+        for (uint32_t word = 2; word < spvd_inst_words(inst); word++)
+            info->flags |= spvd_info(module, inst[word])->flags & SPVD_ID_HOLDS_ADDRESS;
+        break;
+    default:
+        break;
+    }
+    if (spvd_inst_result(inst))
+        *SPVD_APPEND(module->context, module->types) = inst[1];
+}
+
+/* Returns the section that the instruction belongs to, or -1 if it may stand anywhere. */
+static int read_declaration(struct spvd_module *module, uint32_t at,
+                            const struct spvd_op_info *info)
+{
+    const uint32_t *inst = module->words + at;
+    if (info->op_class == SPVD_CLASS_UNKNOWN || info->op_class == SPVD_CLASS_LINE)
+        return -1;
+    switch (spvd_inst_op(inst)) {
+    case SpvOpNop:
+        return -1;
+    case SpvOpCapability:
+        if (inst[1] == SpvCapabilityKernel)
+            spvd_read_refuse(module, at, "declares an OpenCL kernel, not a Vulkan shader");
+        return SPVD_SECTION_CAPABILITIES;
+    case SpvOpExtension:
+        return SPVD_SECTION_EXTENSIONS;
+    case SpvOpExtInstImport:
+        read_import(module, inst);
+        return SPVD_SECTION_IMPORTS;
+    case SpvOpMemoryModel:
+        if (inst[1] != SpvAddressingModelLogical &&
+            inst[1] != SpvAddressingModelPhysicalStorageBuffer64)
+            spvd_read_refuse(module, at,
+                             "asks for OpenCL's physical addressing, which Vulkan lacks");
+        module->memory_model_at = at;
+        return SPVD_SECTION_ENTRY_POINTS;
+    case SpvOpEntryPoint:
+        read_entry_point(module, at);
+        return SPVD_SECTION_ENTRY_POINTS;
+    case SpvOpSamplerImageAddressingModeNV:
+        return SPVD_SECTION_ENTRY_POINTS;
+    case SpvOpExecutionMode:
+    case SpvOpExecutionModeId:
+        return SPVD_SECTION_MODES;
+    case SpvOpSource:
+    case SpvOpSourceContinued:
+        *SPVD_APPEND(module->context, module->sources) = at;
+        return SPVD_SECTION_NAMES;
+    case SpvOpString:
+    case SpvOpSourceExtension:
+        return SPVD_SECTION_NAMES;
+    case SpvOpName:
+        add_note(module, inst[1], SPVD_NO_MEMBER, at);
+        return SPVD_SECTION_NAMES;
+    case SpvOpMemberName:
+        add_note(module, inst[1], inst[2], at);
+        return SPVD_SECTION_NAMES;
+    case SpvOpDecorate:
+    case SpvOpDecorateId:
+    case SpvOpDecorateString:
+        add_note(module, inst[1], SPVD_NO_MEMBER, at);
+        return SPVD_SECTION_ANNOTATIONS;
+    case SpvOpMemberDecorate:
+    case SpvOpMemberDecorateString:
+        add_note(module, inst[1], inst[2], at);
+        return SPVD_SECTION_ANNOTATIONS;
+    case SpvOpGroupDecorate:
+    case SpvOpGroupMemberDecorate:
+        read_group(module, inst);
+        return SPVD_SECTION_ANNOTATIONS;
+    case SpvOpModuleProcessed:
+    case SpvOpDecorationGroup:
+        return SPVD_SECTION_ANNOTATIONS;
+    case SpvOpVariable:
+    case SPVD_OP_UNTYPED_VARIABLE:
+        *SPVD_APPEND(module->context, module->variables) = inst[2];
+        module->holders_escape |=
+            spvd_kind_of(module, inst[2]) == SPVD_KIND_HOLDER && spvd_inst_words(inst) > 4;
+        return SPVD_SECTION_GLOBALS;
+    case SpvOpLabel:
+    case SpvOpFunctionEnd:
+        spvd_read_refuse(module, at, "stands outside any function");
+    default:
+        break;
+    }
+    if (info->op_class == SPVD_CLASS_TYPE) {
+        read_type(module, inst);
+    } else if (info->op_class == SPVD_CLASS_EXTENDED) {
+        if (inst[3] == module->debug_import &&
+            (inst[4] == DEBUG_SOURCE || inst[4] == DEBUG_SOURCE_CONTINUED))
+            *SPVD_APPEND(module->context, module->sources) = at;
+    } else if (!info->result_at) {
+        return -1;
+    }
+    return SPVD_SECTION_GLOBALS;
+}
+
+static void read_body(struct spvd_module *module)
+{
+    for (uint32_t at = SPVD_HEADER_WORDS; at < module->word_count;) {
+        const uint32_t *inst = module->words + at;
+        if (spvd_inst_op(inst) == SpvOpFunction) {
+            at = spvd_read_function(module, at);
+            continue;
+        }
+        const struct spvd_op_info *info = spvd_read_inst(module, at);
+        int section = read_declaration(module, at, info);
+        /* Only non-semantic instructions may follow the first function. */
+        if (module->functions.count && section >= 0 && info->op_class != SPVD_CLASS_EXTENDED)
+            spvd_read_refuse(module, at, "stands after the first function");
+        at += spvd_inst_words(inst);
+        if (section >= 0 && !module->functions.count)
+            module->section_ends[section] = at;
+    }
+    for (int i = 0; i < SPVD_SECTION_COUNT; i++)
+        module->section_ends[i] =
+            MAX(module->section_ends[i], i ? module->section_ends[i - 1] : SPVD_HEADER_WORDS);
+}
+
+struct spvd_module *spvd_module_read(struct spvd_context *context, const void *code, size_t size)
+{
+    const uint32_t *words = native_words(context, code, size);
+    struct spvd_module *module = SPVD_NEW(context, struct spvd_module, 1);
+    module->context = context;
+    module->words = words;
+    module->word_count = (uint32_t)(size / 4);
+    module->version = words[1];
+    module->bound = words[3];
+    if ((module->version & 0xffff00ffu) != SPVD_SPIRV_VERSION(1, 0) ||
+        module->version > SPVD_SPIRV_VERSION(1, 6))
+        spvd_fail(context, SPVD_ERROR_MODULE,
+                  "the version at word 1 is 0x%x, not SPIR-V 1.0 to 1.6", module->version);
+    if (module->bound == 0 || module->bound > SPVD_MAX_ID_BOUND)
+        spvd_fail(context, module->bound ? SPVD_ERROR_LIMIT : SPVD_ERROR_MODULE,
+                  "the id bound at word 3 is %u, outside 1 to %u", module->bound,
+                  SPVD_MAX_ID_BOUND);
+
+    module->ids = SPVD_NEW(context, struct spvd_id_info, module->bound);
+    *SPVD_APPEND(context, module->notes) = (struct spvd_note_link){ 0 };
+    read_body(module);
+
+    const char *missing = !module->memory_model_at      ? "OpMemoryModel"
+                          : !module->entry_points.count ? "OpEntryPoint"
+                                                        : NULL;
+    if (missing)
+        spvd_fail(context, SPVD_ERROR_MODULE,
+                  "the module ends at word %u with no %s: it is cut short, or is no shader",
+                  module->word_count, missing);
+    for (uint32_t i = 0; i < module->entry_points.count; i++) {
+        const struct spvd_entry_point *entry = &module->entry_points.items[i];
+        if (!spvd_function_of(module, entry->function))
+            spvd_read_refuse(module, spvd_inst_offset(module, entry->inst),
+                             "names a function that is not there: the module may be cut short");
+    }
+    return module;
+}

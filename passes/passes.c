@@ -1,0 +1,77 @@
+/* Runs the passes of one request. */
+#include "passes/passes.h"
+
+#include "passes/analysis/calls.h"
+#include "passes/pass.h"
+
+struct spvd_module *spvd_job_module(struct spvd_job *job)
+{
+    if (!job->module)
+        job->module = spvd_module_read(job->context, job->code, job->code_size);
+    return job->module;
+}
+
+static bool transform(struct spvd_job *job, const struct spvd_selection *selection,
+                      enum spvd_phase phase)
+{
+    bool changed = false;
+    for (uint32_t i = 0; i < selection->count; i++)
+        if (selection->passes[i]->phase == phase)
+            changed |= selection->passes[i]->transform(job);
+    return changed;
+}
+
+static bool check(struct spvd_job *job, const struct spvd_selection *selection)
+{
+    (void)selection;
+    const struct spvd_request *request = job->request;
+    struct spvd_module *module = spvd_job_module(job);
+    spvd_calls_find(module, request->entry_point, request->entry_stages);
+    spvd_sites_list_resources(&job->sites, spvd_resources_find(module, request),
+                              request->flags & SPVD_REQUEST_REFLECT_LAYOUT);
+    return false;
+}
+
+static void run(struct spvd_job *job, struct spvd_product *out)
+{
+    const struct spvd_request *request = job->request;
+    struct spvd_selection selection = spvd_passes_select(job->context, request->passes);
+    if (request->flags & SPVD_REQUEST_REFLECT_LAYOUT && request->binding_count)
+        spvd_fail(job->context, SPVD_ERROR_ARGUMENT,
+                  "the request has a layout, and also asks to read one from the module");
+    job->module = spvd_module_read(job->context, request->code, request->code_size);
+    job->code = job->module->words;
+    job->code_size = request->code_size;
+
+    bool changed = transform(job, &selection, SPVD_BEFORE_CHECKS);
+    changed |= check(job, &selection);
+    changed |= transform(job, &selection, SPVD_AFTER_CHECKS);
+    const struct spvd_site_table *sites = spvd_sites_finish(&job->sites);
+    *out = (struct spvd_product){
+        .code = job->code,
+        .code_size = job->code_size,
+        .sites = sites,
+        .features = job->features,
+        .unchanged = !changed,
+    };
+}
+
+/* Apart from its caller, so that nothing that the jump may clobber is read after it. */
+static __attribute__((noinline)) void run_or_escape(struct spvd_job *job, struct spvd_product *out)
+{
+    if (setjmp(job->context->escape) == 0)
+        run(job, out);
+}
+
+int spvd_passes_run(const struct spvd_request *request, uint64_t shader_id,
+                    struct spvd_arena *arena, struct spvd_product *out, struct spvd_error *error)
+{
+    struct spvd_context context = { .arena = arena, .error = error };
+    struct spvd_job job = {
+        .context = &context,
+        .request = request,
+        .sites = { .context = &context, .header.shader_id = shader_id },
+    };
+    run_or_escape(&job, out);
+    return context.status;
+}

@@ -1,0 +1,38 @@
+/* The site table while it is being written. */
+#ifndef SPVD_PASSES_SITE_TABLE_H
+#define SPVD_PASSES_SITE_TABLE_H
+
+#include "passes/analysis/resources.h"
+#include "passes/analysis/source.h"
+
+struct spvd_sites {
+    struct spvd_context *context;
+    struct spvd_site_table header;
+    SPVD_LIST(struct spvd_site) checked;
+    SPVD_LIST(struct spvd_site) unchecked;
+    SPVD_LIST(struct spvd_variable) variables;
+    SPVD_LIST(struct spvd_binding) bindings;
+    SPVD_LIST(uint32_t) details;
+    SPVD_LIST(char) strings;
+    struct spvd_map known_strings;
+    struct {
+        uint32_t op;
+        spvd_string name;
+    } recent_opcodes[16];
+};
+
+spvd_string spvd_sites_text(struct spvd_sites *sites, struct spvd_text text);
+spvd_string spvd_sites_string(struct spvd_sites *sites, const char *string);
+spvd_string spvd_sites_opcode(struct spvd_sites *sites, uint32_t op);
+
+/* Fills in a row's file, line and source text. marker is an OpLine or a DebugLine. */
+void spvd_sites_locate(struct spvd_sites *sites, struct spvd_sources *sources,
+                       const uint32_t *marker, struct spvd_site *row);
+
+/* A row for each resource, by its number; with_layout adds the bindings. Call it once. */
+void spvd_sites_list_resources(struct spvd_sites *sites, const struct spvd_resources *resources,
+                               bool with_layout);
+
+const struct spvd_site_table *spvd_sites_finish(struct spvd_sites *sites);
+
+#endif

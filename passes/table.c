@@ -1,0 +1,49 @@
+/* Names the passes and orders them. */
+#include <stdio.h>
+#include <string.h>
+
+#include "passes/pass.h"
+
+static const struct spvd_pass table[] = {
+    { "reflect", SPVD_CHECKS, false, NULL, NULL },
+};
+
+static bool is_named(const char *name, const char *start, size_t length)
+{
+    return strncmp(name, start, length) == 0 && name[length] == 0;
+}
+
+static _Noreturn void refuse(struct spvd_context *context, const char *start, size_t length)
+{
+    char names[256] = "all";
+    for (size_t i = 0; i < ARRAY_LEN(table); i++) {
+        size_t used = strlen(names);
+        snprintf(names + used, sizeof(names) - used, ", %s", table[i].name);
+    }
+    spvd_fail(context, SPVD_ERROR_ARGUMENT, "unknown pass '%.*s'; the passes are %s",
+              (int)MIN(length, 64), start, names);
+}
+
+struct spvd_selection spvd_passes_select(struct spvd_context *context, const char *list)
+{
+    _Static_assert(ARRAY_LEN(table) <= SPVD_MAX_PASSES, "a bit for each pass");
+    uint32_t chosen = 0;
+    for (const char *at = list ? list : SPVD_DEFAULT_PASSES; *at;) {
+        size_t length = strcspn(at, ", ");
+        bool is_all = is_named("all", at, length);
+        uint32_t named = 0;
+        for (size_t i = 0; i < ARRAY_LEN(table); i++)
+            if (is_all ? table[i].in_all : is_named(table[i].name, at, length))
+                named |= 1u << i;
+        if (length && !named)
+            refuse(context, at, length);
+        chosen |= named;
+        at += MAX(length, 1);
+    }
+
+    struct spvd_selection selection = { 0 };
+    for (size_t i = 0; i < ARRAY_LEN(table); i++)
+        if (chosen >> i & 1)
+            selection.passes[selection.count++] = &table[i];
+    return selection;
+}
