@@ -1,0 +1,216 @@
+/* Runs cases on a Vulkan device, through libspvd and a private daemon. See docs/testing.md. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/device/harness/scene.h"
+#include "tests/support/daemon.h"
+
+#define MAX_FEATURES 40
+#define SETTINGS                                                                                   \
+    " resources entry constants groups draw depth push passes alone tight robust disabled ranges " \
+    "early_fragment_tests root_offset output_size fault_slots unchecked any_order "
+
+static const char usage[] =
+    "usage: run-case [--original | --show] CASE...\n"
+    "  CASE        a case's name, or the path of a JSON file with its modules beside it\n"
+    "  --original  only the clean runs, with the shaders as they are\n"
+    "  --show      print the reports of the faulty runs, using the daemon at $SPVD_SOCKET\n";
+
+enum mode { MODE_TEST, MODE_ORIGINAL, MODE_SHOW };
+
+/* A run is executed in each of these ways, and must give the same every time. */
+static const struct way {
+    const char *name;
+    uint32_t root_kind;
+    bool instrumented, loose, every_pass;
+} ways[] = {
+    { "original", SPVD_ROOT_PUSH_CONSTANT, false, false, false },
+    { "descriptor root", SPVD_ROOT_DESCRIPTOR, true, false, false },
+    { "push-constant root", SPVD_ROOT_PUSH_CONSTANT, true, true, false },
+    { "every pass, next set", SPVD_ROOT_NEXT_SET, true, true, true },
+};
+
+static const struct spec_name result_features[] = {
+    { "vertexPipelineStoresAndAtomics", SPVD_FEATURE_VERTEX_PIPELINE_STORES_AND_ATOMICS },
+    { "fragmentStoresAndAtomics", SPVD_FEATURE_FRAGMENT_STORES_AND_ATOMICS },
+    { "shaderFloat16", SPVD_FEATURE_SHADER_FLOAT16 },
+};
+
+struct runner {
+    enum mode mode;
+    struct gpu gpu;
+    struct spvd_client *client;
+    json_t *whole_case;
+    char *stem; /* the case's path without ".json" */
+    uint64_t added_features;
+    unsigned executions, failures;
+};
+
+/* No more than the case and the results ask for, so that the validation layer sees any excess. */
+static void create_device(struct runner *runner, uint64_t added_features)
+{
+    const json_t *listed = json_object_get(runner->whole_case, "features");
+    const char *names[MAX_FEATURES + ARRAY_LEN(result_features)];
+    size_t count = 0;
+    for (; count < MIN(json_array_size(listed), MAX_FEATURES); count++)
+        names[count] = json_string_value(json_array_get(listed, count));
+    for (size_t i = 0; i < ARRAY_LEN(result_features); i++)
+        if (added_features & result_features[i].value)
+            names[count++] = result_features[i].name;
+    gpu_create_device(&runner->gpu, names, count);
+    runner->added_features = added_features | SPVD_FEATURE_BUFFER_DEVICE_ADDRESS;
+}
+
+static char *pass_list(const json_t *spec, bool every_pass)
+{
+    const json_t *passes = json_object_get(spec, "passes");
+    char *list = test_format("%s", every_pass ? SPVD_DEFAULT_PASSES ",track"
+                                   : passes   ? ""
+                                              : SPVD_DEFAULT_PASSES);
+    for (size_t i = 0; i < json_array_size(passes); i++) {
+        const char *name = json_string_value(json_array_get(passes, i));
+        if (strstr(list, name))
+            continue;
+        char *longer = test_format("%s%s%s", list, *list ? "," : "", name);
+        free(list);
+        list = longer;
+    }
+    return list;
+}
+
+static void judge(struct runner *runner, struct scene *scene, const struct way *way,
+                  const char *variant)
+{
+    const char *slash = strrchr(runner->stem, '/');
+    char *label =
+        test_format("%s%s%s [%s; %s]", slash ? slash + 1 : runner->stem, *variant ? "." : "",
+                    variant, spec_string(scene->spec, "name", ""), way->name);
+    bool tracked = spec_list_has(json_object_get(scene->spec, "passes"), "track");
+    unsigned wrong = scene_compare_memory(scene, label);
+    if (way->instrumented)
+        wrong += scene_compare_reports(scene, label, way->every_pass && !tracked);
+    if (runner->gpu.complaints > 0)
+        printf("%s: the validation layer found %u errors\n", label, runner->gpu.complaints);
+    runner->failures += wrong + runner->gpu.complaints > 0;
+    runner->gpu.complaints = 0;
+    runner->executions++;
+    free(label);
+}
+
+static void execute(struct runner *runner, json_t *spec, const struct way *way, const char *variant)
+{
+    struct scene *scene = test_alloc(1, sizeof(*scene));
+    scene->gpu = &runner->gpu;
+    scene->spec = spec;
+    scene->root_kind = way->root_kind;
+    scene->loose = way->loose && !spec_flag(spec, "tight") && !json_object_get(spec, "robust");
+    scene_load_stages(scene, runner->stem, variant);
+    scene_read_layout(scene);
+    if (way->instrumented) {
+        char *passes = pass_list(spec, way->every_pass);
+        uint64_t features = scene_instrument(scene, runner->client, passes);
+        if (features & ~runner->added_features)
+            create_device(runner, features);
+        free(passes);
+    }
+
+    scene_execute(scene);
+    for (size_t i = 0; runner->mode == MODE_SHOW && i < json_array_size(scene->reports); i++)
+        fputs(spec_string(json_array_get(scene->reports, i), "diagnostic", ""), stdout);
+    judge(runner, scene, way, variant);
+    scene_release(scene);
+    free(scene);
+}
+
+static bool applies(enum mode mode, const struct way *way, const json_t *spec)
+{
+    bool faulty = spec_flag(spec, "faulty");
+    if (mode == MODE_SHOW)
+        return faulty && way->root_kind == SPVD_ROOT_DESCRIPTOR;
+    if (!way->instrumented)
+        return !faulty;
+    return mode == MODE_TEST && !(way->every_pass && spec_flag(spec, "alone"));
+}
+
+static void execute_runs(struct runner *runner, const char *variant)
+{
+    const json_t *runs = json_object_get(runner->whole_case, "runs");
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        json_t *run = json_array_get(runs, i);
+        spec_check_keys(run, SETTINGS "name faulty words reports ");
+        json_t *spec = spec_merge(runner->whole_case, run);
+        for (size_t w = 0; w < ARRAY_LEN(ways); w++)
+            if (applies(runner->mode, &ways[w], spec))
+                execute(runner, spec, &ways[w], variant);
+        json_decref(spec);
+    }
+}
+
+static void run_case(struct runner *runner, const char *name)
+{
+    const char *suffix = strstr(name, ".json");
+    char *shaders = test_build_path("shaders");
+    runner->stem = suffix ? test_format("%.*s", (int)(suffix - name), name)
+                          : test_format("%s/%s", shaders, name);
+    char *path = test_format("%s.json", runner->stem);
+    json_error_t error;
+    runner->whole_case = json_load_file(path, JSON_REJECT_DUPLICATES, &error);
+    if (!runner->whole_case)
+        test_fail("%s:%d: %s", path, error.line, error.text);
+    spec_check_keys(runner->whole_case, SETTINGS "features variants runs ");
+
+    create_device(runner, 0);
+    execute_runs(runner, "");
+    const json_t *variants = json_object_get(runner->whole_case, "variants");
+    for (size_t i = 0; i < json_array_size(variants); i++)
+        execute_runs(runner, json_string_value(json_array_get(variants, i)));
+
+    json_decref(runner->whole_case);
+    free(path);
+    free(runner->stem);
+    free(shaders);
+}
+
+/* Runs of one case share their pipelines, which Mesa then compiles once. */
+static void use_private_shader_cache(const char *folder)
+{
+    setenv("MESA_SHADER_CACHE_DIR", folder, 1);
+    unsetenv("MESA_SHADER_CACHE_DISABLE");
+}
+
+int main(int argc, char **argv)
+{
+    struct runner runner = { .mode = MODE_TEST };
+    if (argc > 1 && strcmp(argv[1], "--original") == 0)
+        runner.mode = MODE_ORIGINAL;
+    if (argc > 1 && strcmp(argv[1], "--show") == 0)
+        runner.mode = MODE_SHOW;
+    int first = runner.mode == MODE_TEST ? 1 : 2;
+    if (first >= argc || argv[first][0] == '-') {
+        fputs(usage, stderr);
+        return 2;
+    }
+    setvbuf(stdout, NULL, _IOLBF, 0);
+
+    struct test_daemon daemon = { 0 };
+    struct spvd_error error;
+    if (runner.mode == MODE_TEST) {
+        test_daemon_start(&daemon);
+        use_private_shader_cache(daemon.folder);
+    }
+    if (spvd_client_create(SPVD_CLIENT_OPTIONS(.socket_path = daemon.socket), &runner.client,
+                           &error) < 0)
+        test_fail("%s", error.message);
+    gpu_open(&runner.gpu, runner.mode != MODE_SHOW);
+
+    for (int i = first; i < argc; i++)
+        run_case(&runner, argv[i]);
+
+    gpu_close(&runner.gpu);
+    spvd_client_destroy(runner.client);
+    test_daemon_stop(&daemon);
+    if (runner.mode != MODE_SHOW)
+        printf("%u of %u executions were wrong\n", runner.failures, runner.executions);
+    return runner.executions > 0 && runner.failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

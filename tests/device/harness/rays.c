@@ -1,0 +1,187 @@
+/* Acceleration structures and ray-tracing pipelines. */
+#include <string.h>
+
+#include "tests/device/harness/scene.h"
+
+#define HANDLE_SIZE 32
+
+enum group { GROUP_GENERATION, GROUP_MISS, GROUP_HIT, GROUP_CALLABLE, GROUP_COUNT };
+
+static uint64_t upload(struct gpu *gpu, const void *bytes, size_t size)
+{
+    struct gpu_buffer buffer =
+        gpu_buffer(gpu, size, VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR);
+    memcpy(buffer.bytes, bytes, size);
+    return buffer.address;
+}
+
+static VkAccelerationStructureKHR build(struct gpu *gpu, VkAccelerationStructureTypeKHR type,
+                                        const VkAccelerationStructureGeometryKHR *geometry)
+{
+    PFN_vkGetAccelerationStructureBuildSizesKHR get_sizes =
+        GPU_FUNCTION(gpu, vkGetAccelerationStructureBuildSizesKHR);
+    PFN_vkCreateAccelerationStructureKHR create =
+        GPU_FUNCTION(gpu, vkCreateAccelerationStructureKHR);
+    PFN_vkCmdBuildAccelerationStructuresKHR record_build =
+        GPU_FUNCTION(gpu, vkCmdBuildAccelerationStructuresKHR);
+
+    VkAccelerationStructureBuildGeometryInfoKHR plan = {
+        VK_TYPE(ACCELERATION_STRUCTURE_BUILD_GEOMETRY_INFO_KHR), .type = type, .geometryCount = 1,
+        .pGeometries = geometry
+    };
+    VkAccelerationStructureBuildSizesInfoKHR sizes = { VK_TYPE(
+        ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR) };
+    const VkAccelerationStructureBuildRangeInfoKHR range = { .primitiveCount = 1 },
+                                                   *ranges = &range;
+    get_sizes(gpu->device, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR, &plan,
+              &range.primitiveCount, &sizes);
+
+    VkAccelerationStructureCreateInfoKHR info = {
+        VK_TYPE(ACCELERATION_STRUCTURE_CREATE_INFO_KHR),
+        .buffer = gpu_buffer(gpu, sizes.accelerationStructureSize,
+                             VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR)
+                      .handle,
+        .size = sizes.accelerationStructureSize,
+        .type = type,
+    };
+    VK_MUST(create(gpu->device, &info, NULL, &plan.dstAccelerationStructure));
+    gpu_own(gpu, "vkDestroyAccelerationStructureKHR", (uint64_t)plan.dstAccelerationStructure);
+    plan.scratchData.deviceAddress =
+        gpu_buffer(gpu, MAX(sizes.buildScratchSize, 1), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT).address;
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    record_build(commands, 1, &plan, &ranges);
+    gpu_submit_and_wait(gpu, commands);
+    return plan.dstAccelerationStructure;
+}
+
+/* One wide shape across the z axis, not opaque: a box if there is an intersection shader. */
+static VkAccelerationStructureKHR build_shape(struct scene *scene, float z)
+{
+    VkAccelerationStructureGeometryKHR shape = {
+        VK_TYPE(ACCELERATION_STRUCTURE_GEOMETRY_KHR),
+        .flags = VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR
+    };
+    if (scene->stage_mask & VK_SHADER_STAGE_INTERSECTION_BIT_KHR) {
+        const VkAabbPositionsKHR box = { -9, -9, z, 9, 9, z + 1 };
+        shape.geometryType = VK_GEOMETRY_TYPE_AABBS_KHR;
+        shape.geometry.aabbs = (VkAccelerationStructureGeometryAabbsDataKHR){
+            VK_TYPE(ACCELERATION_STRUCTURE_GEOMETRY_AABBS_DATA_KHR),
+            .data.deviceAddress = upload(scene->gpu, &box, sizeof(box)),
+            .stride = sizeof(box),
+        };
+    } else {
+        const float corners[3][3] = { { -16, -16, z }, { 48, -16, z }, { -16, 48, z } };
+        shape.geometry.triangles = (VkAccelerationStructureGeometryTrianglesDataKHR){
+            VK_TYPE(ACCELERATION_STRUCTURE_GEOMETRY_TRIANGLES_DATA_KHR),
+            .vertexFormat = VK_FORMAT_R32G32B32_SFLOAT,
+            .vertexData.deviceAddress = upload(scene->gpu, corners, sizeof(corners)),
+            .vertexStride = sizeof(corners[0]),
+            .maxVertex = 2,
+            .indexType = VK_INDEX_TYPE_NONE_KHR,
+        };
+    }
+    return build(scene->gpu, VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR, &shape);
+}
+
+VkAccelerationStructureKHR scene_create_geometry(struct scene *scene, json_t *spec)
+{
+    spec_check_keys(spec, " z state ");
+    PFN_vkGetAccelerationStructureDeviceAddressKHR get_address =
+        GPU_FUNCTION(scene->gpu, vkGetAccelerationStructureDeviceAddressKHR);
+    VkAccelerationStructureDeviceAddressInfoKHR shape = {
+        VK_TYPE(ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR),
+        .accelerationStructure = build_shape(scene, (float)spec_number(spec, "z", 1))
+    };
+    VkAccelerationStructureInstanceKHR instance = {
+        .transform = { { { 1, 0, 0, 0 }, { 0, 1, 0, 0 }, { 0, 0, 1, 0 } } },
+        .mask = 0xff,
+        .accelerationStructureReference = get_address(scene->gpu->device, &shape),
+    };
+    VkAccelerationStructureGeometryKHR instances = {
+        VK_TYPE(ACCELERATION_STRUCTURE_GEOMETRY_KHR),
+        .geometryType = VK_GEOMETRY_TYPE_INSTANCES_KHR,
+        .geometry.instances = { VK_TYPE(ACCELERATION_STRUCTURE_GEOMETRY_INSTANCES_DATA_KHR),
+                                .data.deviceAddress =
+                                    upload(scene->gpu, &instance, sizeof(instance)) },
+    };
+    return build(scene->gpu, VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR, &instances);
+}
+
+static uint32_t stage_index(const struct scene *scene, VkShaderStageFlagBits kind)
+{
+    for (uint32_t i = 0; i < scene->stage_count; i++)
+        if (scene->stages[i].kind == kind)
+            return i;
+    return VK_SHADER_UNUSED_KHR;
+}
+
+/* Returns false for a general group whose shader is absent. */
+static bool describe_group(const struct scene *scene, enum group group,
+                           VkRayTracingShaderGroupCreateInfoKHR *out)
+{
+    static const VkShaderStageFlagBits general_stages[GROUP_COUNT] = {
+        [GROUP_GENERATION] = VK_SHADER_STAGE_RAYGEN_BIT_KHR,
+        [GROUP_MISS] = VK_SHADER_STAGE_MISS_BIT_KHR,
+        [GROUP_CALLABLE] = VK_SHADER_STAGE_CALLABLE_BIT_KHR,
+    };
+    *out = (VkRayTracingShaderGroupCreateInfoKHR){
+        VK_TYPE(RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR),
+        .generalShader = stage_index(scene, general_stages[group]),
+        .closestHitShader = VK_SHADER_UNUSED_KHR,
+        .anyHitShader = VK_SHADER_UNUSED_KHR,
+        .intersectionShader = VK_SHADER_UNUSED_KHR,
+    };
+    if (group != GROUP_HIT)
+        return out->generalShader != VK_SHADER_UNUSED_KHR;
+    out->closestHitShader = stage_index(scene, VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR);
+    out->anyHitShader = stage_index(scene, VK_SHADER_STAGE_ANY_HIT_BIT_KHR);
+    out->intersectionShader = stage_index(scene, VK_SHADER_STAGE_INTERSECTION_BIT_KHR);
+    out->type = out->intersectionShader == VK_SHADER_UNUSED_KHR
+                    ? VK_RAY_TRACING_SHADER_GROUP_TYPE_TRIANGLES_HIT_GROUP_KHR
+                    : VK_RAY_TRACING_SHADER_GROUP_TYPE_PROCEDURAL_HIT_GROUP_KHR;
+    return true;
+}
+
+void scene_trace(struct scene *scene, const VkPipelineShaderStageCreateInfo *stages,
+                 VkCommandBuffer commands)
+{
+    struct gpu *gpu = scene->gpu;
+    PFN_vkCreateRayTracingPipelinesKHR create = GPU_FUNCTION(gpu, vkCreateRayTracingPipelinesKHR);
+    PFN_vkGetRayTracingShaderGroupHandlesKHR get_handles =
+        GPU_FUNCTION(gpu, vkGetRayTracingShaderGroupHandlesKHR);
+    PFN_vkCmdTraceRaysKHR trace = GPU_FUNCTION(gpu, vkCmdTraceRaysKHR);
+
+    VkRayTracingShaderGroupCreateInfoKHR groups[GROUP_COUNT];
+    enum group kinds[GROUP_COUNT];
+    uint32_t count = 0;
+    for (enum group kind = 0; kind < GROUP_COUNT; kind++)
+        if (describe_group(scene, kind, &groups[count]))
+            kinds[count++] = kind;
+    VkRayTracingPipelineCreateInfoKHR info = {
+        VK_TYPE(RAY_TRACING_PIPELINE_CREATE_INFO_KHR),
+        .stageCount = scene->stage_count,
+        .pStages = stages,
+        .groupCount = count,
+        .pGroups = groups,
+        .maxPipelineRayRecursionDepth = 1,
+        .layout = scene->pipeline_layout,
+    };
+    VkPipeline pipeline;
+    VK_MUST(create(gpu->device, VK_NULL_HANDLE, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    gpu_own(gpu, "vkDestroyPipeline", (uint64_t)pipeline);
+
+    VkStridedDeviceAddressRegionKHR tables[GROUP_COUNT] = { 0 };
+    for (uint32_t i = 0; i < count; i++) {
+        struct gpu_buffer table =
+            gpu_buffer(gpu, HANDLE_SIZE, VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR);
+        VK_MUST(get_handles(gpu->device, pipeline, i, 1, HANDLE_SIZE, table.bytes));
+        tables[kinds[i]] =
+            (VkStridedDeviceAddressRegionKHR){ table.address, HANDLE_SIZE, HANDLE_SIZE };
+    }
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR, pipeline);
+    scene_bind(scene, commands, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR);
+    trace(commands, &tables[GROUP_GENERATION], &tables[GROUP_MISS], &tables[GROUP_HIT],
+          &tables[GROUP_CALLABLE], scene_groups(scene, 0), scene_groups(scene, 1),
+          scene_groups(scene, 2));
+}

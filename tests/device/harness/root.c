@@ -1,0 +1,119 @@
+/* The root and all that it leads to, filled and read through shim.h. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/device/harness/scene.h"
+
+static const struct spec_name checks[] = {
+    { "index", SPVD_CHECK_INDEX },     { "bounds", SPVD_CHECK_BOUNDS },
+    { "address", SPVD_CHECK_ADDRESS }, { "printf", SPVD_CHECK_PRINTF },
+    { "track", SPVD_CHECK_TRACK },     { NULL, 0 },
+};
+
+static struct gpu_buffer create_block(struct scene *scene, size_t size)
+{
+    return gpu_buffer(scene->gpu, size, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
+}
+
+/* Writes the live ranges to out, unless that is NULL, and returns how many they are. */
+static size_t list_ranges(struct scene *scene, struct spvd_range *out)
+{
+    const json_t *listed = json_object_get(scene->spec, "ranges");
+    const struct resource *whole = scene_find_resource(scene, "A");
+    if (!listed && whole && out)
+        *out = (struct spvd_range){ scene->base, whole->size };
+    size_t count = !listed && whole;
+
+    for (size_t i = 0; i < json_array_size(listed); i++) {
+        json_t *range = json_array_get(listed, i);
+        spec_check_keys(range, " address size count stride ");
+        uint64_t address = spec_address(json_object_get(range, "address"), scene->base);
+        uint64_t size = (uint64_t)json_integer_value(json_object_get(range, "size"));
+        uint64_t stride = spec_number(range, "stride", 0);
+        for (uint32_t n = spec_number(range, "count", 1); n-- > 0; count++)
+            if (out)
+                out[count] = (struct spvd_range){ address + n * stride, size };
+    }
+    return count;
+}
+
+static uint64_t create_ranges(struct scene *scene)
+{
+    size_t count = list_ranges(scene, NULL);
+    struct spvd_range *ranges = test_alloc(count, sizeof(*ranges));
+    list_ranges(scene, ranges);
+    struct gpu_buffer table = create_block(scene, spvd_range_table_size(count));
+    spvd_range_table_write(ranges, count, table.bytes);
+    free(ranges);
+
+    struct gpu_buffer head = create_block(scene, sizeof(struct spvd_range_head));
+    *(struct spvd_range_head *)head.bytes = (struct spvd_range_head){ .table = table.address };
+    return head.address;
+}
+
+void scene_create_root(struct scene *scene)
+{
+    scene->output_size = spec_number(scene->spec, "output_size", 65536);
+    scene->output = create_block(scene, scene->output_size + GUARD_SIZE);
+    memset(scene->output.bytes + scene->output_size, GUARD_BYTE, GUARD_SIZE);
+    if (spvd_output_init(scene->output.bytes, scene->output_size,
+                         spec_number(scene->spec, "fault_slots", 0)) < 0)
+        test_fail("the fault slots do not fit the output");
+
+    scene->root = create_block(scene, SPVD_ROOT_SIZE(scene->set_count));
+    struct spvd_root root = {
+        .self = scene->root.address,
+        .command = COMMAND_ID,
+        .disabled = spec_mask(checks, json_object_get(scene->spec, "disabled")),
+        .output = scene->output.address,
+        .ranges = create_ranges(scene),
+        .scratch = create_block(scene, SPVD_SCRATCH_SIZE).address,
+    };
+    for (uint32_t set = 0; set < scene->set_count; set++) {
+        if (!scene->states[set])
+            continue;
+        struct gpu_buffer block = create_block(scene, spvd_set_size(scene->states[set]));
+        spvd_set_attach(scene->states[set], block.bytes);
+        root.sets[set] = block.address;
+    }
+    memcpy(scene->root.bytes, &root, SPVD_ROOT_SIZE(scene->set_count));
+}
+
+static const struct spvd_site_table *find_table(void *user, uint64_t shader_id, uint32_t command)
+{
+    const struct scene *scene = user;
+    for (uint32_t i = 0; i < scene->stage_count && command == COMMAND_ID; i++) {
+        const struct spvd_result *result = scene->stages[i].result;
+        if (result && spvd_result_sites(result)->shader_id == shader_id)
+            return spvd_result_sites(result);
+    }
+    return NULL;
+}
+
+static void keep_report(void *user, const struct spvd_report *report)
+{
+    struct scene *scene = user;
+    char text[4096];
+    spvd_report_json(report, NULL, 0, text, sizeof(text));
+    json_t *parsed = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
+    if (!parsed)
+        test_fail("a report is not JSON: %s", text);
+    spvd_report_text(report, NULL, 0, text, sizeof(text));
+    json_object_set_new(parsed, "diagnostic", json_string(text));
+    json_array_append_new(scene->reports, parsed);
+}
+
+void scene_drain(struct scene *scene)
+{
+    struct spvd_decoder decoder = { .struct_size = sizeof(decoder),
+                                    .user = scene,
+                                    .find_table = find_table,
+                                    .report = keep_report };
+    scene->reports = json_array();
+    if (spvd_output_drain(scene->output.bytes, scene->output_size, &decoder) < 0)
+        test_fail("spvd_output_drain failed");
+
+    for (size_t i = sizeof(struct spvd_output); i < scene->output_size + GUARD_SIZE; i++)
+        if (scene->output.bytes[i] != (i < scene->output_size ? 0 : GUARD_BYTE))
+            test_fail("a shader wrote byte %zu of the output without accounting for it", i);
+}
