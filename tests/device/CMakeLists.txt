@@ -14,3 +14,5 @@ foreach(case IN LISTS cases)
   configure_file(${case} ${SPVD_SHADER_DIR}/${name}.json COPYONLY)
   spvd_add_test(device/${name} COMMAND run-case ${name})
 endforeach()
+
+spvd_add_test(demo COMMAND ${PROJECT_SOURCE_DIR}/tools/demo.sh ${PROJECT_BINARY_DIR})

@@ -104,6 +104,7 @@ static void execute(struct runner *runner, json_t *spec, const struct way *way, 
     scene->gpu = &runner->gpu;
     scene->spec = spec;
     scene->root_kind = way->root_kind;
+    scene->plain_request = runner->mode == MODE_SHOW;
     scene->loose = way->loose && !spec_flag(spec, "tight") && !json_object_get(spec, "robust");
     scene_load_stages(scene, runner->stem, variant);
     scene_read_layout(scene);
@@ -127,7 +128,7 @@ static bool applies(enum mode mode, const struct way *way, const json_t *spec)
 {
     bool faulty = spec_flag(spec, "faulty");
     if (mode == MODE_SHOW)
-        return faulty && way->root_kind == SPVD_ROOT_DESCRIPTOR;
+        return faulty && way->root_kind == SPVD_ROOT_NEXT_SET;
     if (!way->instrumented)
         return !faulty;
     return mode == MODE_TEST && !(way->every_pass && spec_flag(spec, "alone"));
@@ -158,7 +159,7 @@ static void run_case(struct runner *runner, const char *name)
     runner->whole_case = json_load_file(path, JSON_REJECT_DUPLICATES, &error);
     if (!runner->whole_case)
         test_fail("%s:%d: %s", path, error.line, error.text);
-    spec_check_keys(runner->whole_case, SETTINGS "features variants runs ");
+    spec_check_keys(runner->whole_case, SETTINGS "features variants words runs ");
 
     create_device(runner, 0);
     execute_runs(runner, "");

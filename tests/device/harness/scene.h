@@ -47,6 +47,7 @@ struct scene {
     uint32_t root_kind; /* enum spvd_root_kind */
     /* Bind buffers longer than the shader is told, or the driver's own checks would hide ours. */
     bool loose;
+    bool plain_request; /* leave everything to the defaults, as spvctl instrument does */
 
     struct stage stages[MAX_STAGES];
     uint32_t stage_count;
