@@ -1,0 +1,6 @@
+# A few seeds a test, so that they run side by side. docs/testing.md shows a long run.
+foreach(first 1 4 7 10)
+  spvd_add_test(generated/${first} TIMEOUT 900
+                COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
+                        ${CMAKE_CURRENT_BINARY_DIR}/cases --first ${first} --count 3)
+endforeach()

@@ -1,0 +1,64 @@
+"""Runs made-up compute shaders on the device, before and after spirv-opt -O, against a model.
+
+Run it under the build's test-env. A seed that fails leaves its shader and its case in the folder.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+from invent import invent
+from runs import make_case
+
+
+def write_case(seed: int, stem: Path, totals: Counter[str]) -> None:
+    shader = invent(seed)
+    source = f"{stem.name}.comp"
+    (stem.parent / source).write_text(shader.source())
+    for command in (
+        ["glslangValidator", "-V", "-g", "--quiet", "--target-env", shader.target, source],
+        ["spirv-opt", "-O", "--scalar-block-layout", f"{source}.spv"],
+    ):
+        output = f"{source}.optimised.spv" if command[0] == "spirv-opt" else f"{source}.spv"
+        subprocess.run([*command, "-o", output], cwd=stem.parent, check=True)
+
+    case = make_case(shader, seed)
+    stem.with_suffix(".json").write_text(json.dumps(case))
+    for run in case["runs"]:
+        totals["faulty runs" if run["faulty"] else "clean runs"] += 1
+        totals.update(report["kind"] for report in run["reports"])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--first", type=int, default=1, help="the first seed")
+    parser.add_argument("--count", type=int, default=1, help="how many seeds")
+    parser.add_argument("--keep", action="store_true", help="keep the files of seeds that pass")
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+
+    totals: Counter[str] = Counter()
+    failed = []
+    for seed in range(options.first, options.first + options.count):
+        stem = options.folder / f"seed-{seed}"
+        write_case(seed, stem, totals)
+        command = ["run-case", f"{stem}.json"]
+        result = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+        if result.returncode != 0:
+            failed.append(seed)
+            print(f"{' '.join(command)} gave {result.returncode}:\n{result.stdout}", flush=True)
+        elif not options.keep:
+            for path in options.folder.glob(f"{stem.name}.*"):
+                path.unlink()
+
+    print(", ".join(f"{count} {name}" for name, count in sorted(totals.items())))
+    print(f"{len(failed)} of {options.count} seeds failed", *failed)
+    return 1 if failed or not totals["clean runs"] or not totals["faulty runs"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,281 @@
+"""Makes up a shader from a seed."""
+
+import random
+from dataclasses import dataclass, replace
+
+from blocks import (
+    PLAIN_SCALARS,
+    SIZED_SCALARS,
+    UINT,
+    Array,
+    Buffer,
+    Matrix,
+    Member,
+    Placed,
+    Rules,
+    Scalar,
+    Struct,
+    Type,
+    Vector,
+    round_up,
+)
+from expressions import INVOCATION, SUM, Expression, argument, constant, variable
+from shader import COUNTS, OFFSETS, PICKS, STRIDES, Shader
+from statements import (
+    BREAK,
+    CONTINUE,
+    FINISH,
+    RETURN,
+    Assign,
+    Atomic,
+    Call,
+    Function,
+    If,
+    Jump,
+    Load,
+    Loop,
+    Place,
+    Statement,
+    Store,
+)
+
+FIXED_TAIL_LENGTH = 48
+MOST_LEAVES = 20
+DEEPEST_TYPE = 2
+DEEPEST_STATEMENT = 3
+
+
+@dataclass(frozen=True)
+class Scope:
+    jumps: tuple[Jump, ...]
+    numbers: tuple[Expression, ...] = ()  # parameters, then counters from the outside in
+    depth: int = 0
+
+
+class Inventor:
+    def __init__(self, seed: int) -> None:
+        self.dice = random.Random(seed)
+        target = self.dice.choice(["vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.2"])
+        sized = target != "vulkan1.0" and self.chance(0.4)
+        self.shader = Shader(target, self.dice.choice([1, 1, 5, 11]), sized)
+        self.counter_count = 0
+        self.uniform_reads: set[tuple[Buffer, str]] = set()
+
+    def chance(self, share: float) -> bool:
+        return self.dice.random() < share
+
+    def argument(self, group: range) -> Expression:
+        return argument(self.dice.choice(group))
+
+    def type(self, scalars: tuple[Scalar, ...], depth: int) -> Type:
+        roll = self.dice.random() * (1 if depth < DEEPEST_TYPE else 0.55)
+        if roll < 0.45:
+            return Vector(self.dice.choice(scalars), self.dice.choice([1, 1, 2, 3, 3, 4]))
+        if roll < 0.55:
+            return Matrix(self.dice.randint(2, 4), self.dice.randint(2, 4))
+        if roll < 0.7:
+            return Array(self.type(scalars, depth + 1), self.dice.randint(2, 3))
+        members = tuple(self.type(scalars, depth + 1) for _ in range(self.dice.randint(1, 3)))
+        self.shader.structs.append(Struct(f"S{len(self.shader.structs)}", members))
+        return self.shader.structs[-1]
+
+    def buffer(self, binding: int, kind: str) -> Buffer:
+        sized = self.shader.has_sized_types and kind != "address"
+        scalars = PLAIN_SCALARS + SIZED_SCALARS * sized
+        packing = self.dice.choice(["std140", "std430", "scalar"])
+        types = [self.type(scalars, 1) for _ in range(self.dice.randint(0, 2))]
+        is_fixed = kind == "uniform" or self.chance(0.15)
+        types.append(Array(self.type(scalars, 0), FIXED_TAIL_LENGTH * is_fixed))
+
+        members, end = [], 0
+        for each in types:
+            rules = Rules(packing, self.chance(0.5))
+            offset = round_up(end + self.dice.choice([0, 0, 5, 20]), rules.alignment(each))
+            members.append(Member(offset, Placed(each, rules)))
+            end = round_up(offset + rules.size(each), rules.alignment(each))
+        count = self.dice.choice([0, 0, 2, 3]) * (kind != "address")
+        is_written = kind != "uniform" and self.chance(0.6)
+        owner = self.dice.randrange(self.shader.invocations) if is_written else None
+        return Buffer(kind, binding, count, tuple(members), owner)
+
+    def small(self, scope: Scope) -> Expression:
+        """Small while the arguments are tame."""
+        return self.dice.choice(
+            [
+                constant(self.dice.randrange(4)),
+                self.argument(OFFSETS),
+                self.argument(OFFSETS),
+                INVOCATION,
+                SUM.apply(">>", 7).apply("&", 3),
+                *scope.numbers,
+            ]
+        )
+
+    def long_index(self, scope: Scope) -> Expression:
+        """Mostly affine in the innermost counter; the last few only look so."""
+        if not scope.numbers or self.chance(0.15):
+            return self.small(scope).apply("+", self.argument(OFFSETS))
+        i, other = scope.numbers[-1], self.small(scope)
+        return self.dice.choice(
+            [
+                i,
+                i,
+                i.apply("+", other),
+                other.apply("+", i),
+                i.apply("*", self.dice.randint(2, 3)).apply("+", other),
+                i.apply("*", self.argument(STRIDES)).apply("+", other),
+                other.apply("*", self.argument(COUNTS)).apply("+", i),
+                i.apply("<<", 1).apply("+", 1),
+                self.argument(OFFSETS).apply("+", 16).apply("-", i),
+                i.apply("+", self.argument(OFFSETS)).apply("-", 1),
+                i.apply("*", i),
+                i.apply("^", other),
+                i.apply(">>", 1),
+            ]
+        )
+
+    def descriptor_index(self, buffer: Buffer, scope: Scope) -> Expression:
+        """Dynamically uniform, which every device can do."""
+        choices = [self.argument(PICKS), constant(self.dice.randrange(max(buffer.count, 1)))]
+        if self.shader.invocations == 1:
+            choices.append(self.small(scope).apply("&", 1).apply("*", self.argument(PICKS)))
+        return self.dice.choice(choices) if buffer.count else constant(0)
+
+    def descend(self, place: Place, index: Expression) -> None:
+        place.placed, stride = place.placed.element()
+        place.text += f"[{index.text}]"
+        place.indices.append((index, stride))
+
+    def place(self, buffer: Buffer, scope: Scope, is_written: bool) -> tuple[Place, str]:
+        """Also returns its path without the indices."""
+        descriptor = self.descriptor_index(buffer, scope)
+        last = len(buffer.members) - 1
+        number = last if self.chance(0.8) else self.dice.randint(0, last)
+        member, shape = buffer.members[number], f".m{number}"
+        text = buffer.name + f"[{descriptor.text}]" * bool(buffer.count) + shape
+        place = Place(buffer, descriptor, text, member.placed, member.offset, [])
+        if number == last:
+            self.descend(place, self.long_index(scope))
+
+        while parts := place.placed.parts():
+            kind = place.placed.kind
+            # Before SPIR-V 1.4, glslang stores an array or a struct piece by piece.
+            is_split = is_written and self.shader.target < "vulkan1.2"
+            is_split &= isinstance(kind, Array | Struct)
+            if not is_split and len(place.placed.leaves()) <= MOST_LEAVES and self.chance(0.4):
+                break
+            if isinstance(kind, Struct) or self.chance(0.5):
+                path, offset, place.placed = self.dice.choice(parts)
+                place.text += path
+                place.offset += offset
+            else:
+                index = self.small(scope).cast(False).apply("%", kind.length)
+                self.descend(place, index)
+            shape += path if isinstance(kind, Struct) else "[]"
+        return place, shape
+
+    def access(self, scope: Scope) -> Statement:
+        buffer = self.dice.choice(self.shader.buffers)
+        is_written = buffer.owner is not None and self.chance(0.55)
+        place, shape = self.place(buffer, scope, is_written)
+        if buffer.kind == "uniform":
+            # An optimiser may merge two reads of one constant, and one line then never reports.
+            if (buffer, shape) in self.uniform_reads:
+                return self.access(scope)
+            self.uniform_reads.add((buffer, shape))
+
+        statement: Statement = Store(place) if is_written else Load(place)
+        if is_written and place.placed.kind == Vector(UINT, 1) and self.chance(0.6):
+            statement = Atomic(place)
+        if buffer.owner is None or self.shader.invocations == 1:
+            return statement
+        return If(INVOCATION.apply("==", buffer.owner), [statement])
+
+    def condition(self, scope: Scope) -> Expression:
+        number = scope.numbers[-1] if scope.numbers else self.small(scope)
+        return self.dice.choice(
+            [
+                SUM.apply(">>", 5).apply("%", self.dice.randint(2, 5)).apply("==", 0),
+                number.apply(self.dice.choice(["==", ">", "<"]), self.argument(COUNTS)),
+                INVOCATION.apply("+", number).apply("&", 3).apply("==", 1),
+            ]
+        )
+
+    def course(self, i: Expression, scope: Scope) -> tuple[Expression, Expression, Expression]:
+        """A counter's first value, the condition to go on, and its next value."""
+        count = self.dice.choice(
+            [self.argument(COUNTS), self.argument(COUNTS), constant(self.dice.randint(1, 5))]
+        )
+        # A start that depends on the sum gives an end that moves while the loop runs.
+        start = self.dice.choice([constant(0), constant(0), self.small(scope)])
+        end = start.apply("+", count)
+        step = self.dice.choice([constant(1), constant(2), self.argument(STRIDES)])
+        up, down = i.apply("+", 1), i.apply("-", 1)
+        return self.dice.choice(
+            [
+                (start, i.apply("<", end), up),
+                (start, i.apply("<", end), up),
+                (start, i.apply("<", end), i.apply("+", step)),
+                (start, i.apply("<=", end), i.apply("+", step)),
+                (start, end.cast(i.signed).apply(">", i), up),
+                (constant(0), i.apply("!=", count), up),
+                (INVOCATION, i.apply("<", count.apply("*", 3)), i.apply("+", step)),
+                (end, i.apply(">", start), down),
+                (count, i.apply(">=", 0) if i.signed else i.apply("<=", count), down),
+            ]
+        )
+
+    def loop(self, scope: Scope) -> list[Statement]:
+        i = variable(f"i{self.counter_count}", signed=self.chance(0.4))
+        self.counter_count += 1
+        start, condition, following = self.course(i, scope)
+        form = self.dice.choice(["for", "for", "for", "do", "forever"])
+        jumps = (scope.jumps[0], BREAK, BREAK) + (CONTINUE,) * (form == "for")
+        inner = Scope(jumps, (*scope.numbers, i), scope.depth + 1)
+
+        body = self.body(inner, self.dice.randint(1, 3))
+        if self.chance(0.1):
+            body.insert(0, If(self.condition(inner), [Assign(i, following)]))
+        result: list[Statement] = [Assign(i, start, declares=True)]
+        result.append(Loop(form, condition, Assign(i, following), body))
+        if self.chance(0.4):
+            result.append(Assign(SUM, SUM.apply("+", i)))
+        return result
+
+    def statements(self, scope: Scope) -> list[Statement]:
+        roll = self.dice.random()
+        may_nest = scope.depth < DEEPEST_STATEMENT
+        if may_nest and roll < (0.45 if scope.depth == 0 else 0.2):
+            return self.loop(scope)
+        if may_nest and roll > 0.92:
+            inner = replace(scope, depth=scope.depth + 1)
+            branches = self.body(inner, 1), self.body(inner, self.dice.randint(0, 1))
+            return [If(self.condition(scope), *branches)]
+        if scope.depth > 0 and 0.8 < roll < 0.92:
+            return [If(self.condition(scope), [self.dice.choice(scope.jumps)]), self.access(scope)]
+        if self.shader.functions and 0.68 < roll < 0.8:
+            function = self.dice.choice(self.shader.functions)
+            return [Call(function, self.small(scope), self.small(scope))]
+        return [self.access(scope)]
+
+    def body(self, scope: Scope, length: int) -> list[Statement]:
+        return [statement for _ in range(length) for statement in self.statements(scope)]
+
+
+def invent(seed: int) -> Shader:
+    inventor = Inventor(seed)
+    shader, dice = inventor.shader, inventor.dice
+    kinds = ["storage", *dice.sample(["storage", "uniform", "address"], dice.randint(1, 2))]
+    if shader.target == "vulkan1.0":
+        kinds = [kind for kind in kinds if kind != "address"]
+    shader.buffers = [inventor.buffer(binding, kind) for binding, kind in enumerate(kinds, start=1)]
+
+    parameters = Scope((RETURN,), (variable("q", signed=True), variable("p")), depth=1)
+    for number in range(dice.randint(0, 2)):
+        shader.functions.append(Function(f"f{number}", inventor.body(parameters, 2)))
+    shader.main.body = inventor.body(Scope((FINISH,)), dice.randint(3, 5))
+    shader.main.body += inventor.loop(Scope((FINISH,)))
+    shader.main.body += [
+        Call(function, inventor.argument(OFFSETS), INVOCATION) for function in shader.functions
+    ]
+    return shader
