@@ -1,6 +1,3 @@
-if(NOT TARGET spvd_client)
-  return()
-endif()
 add_subdirectory(harness)
 
 # A case is NAME.json and the shaders called NAME.* beside it.
