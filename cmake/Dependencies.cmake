@@ -30,6 +30,12 @@ target_link_libraries(SpirvTools INTERFACE ${SpirvTools_LIBRARY})
 if(SpirvTools_LIBRARY MATCHES "\\.a$")
   target_link_libraries(SpirvTools INTERFACE stdc++ m)
 endif()
+# Debian 12's header defines a global constant, which in C then clashes between files.
+file(STRINGS ${SpirvTools_INCLUDE}/spirv-tools/libspirv.h clash REGEX "^const .* kDefaultMaxIdBound")
+if(clash)
+  target_compile_options(SpirvTools INTERFACE
+                         "-DkDefaultMaxIdBound=__attribute__((weak))kDefaultMaxIdBound")
+endif()
 
 if(BUILD_TESTING)
   pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)

@@ -8,7 +8,7 @@
 #include "passes/passes.h"
 #include "tests/support/support.h"
 
-#define CORPUS_ALL_PASSES SPVD_DEFAULT_PASSES ",track"
+#define CORPUS_ALL_PASSES "address,bounds,index,printf,track"
 
 struct corpus {
     /* The current module. */
