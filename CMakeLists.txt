@@ -30,7 +30,10 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(common)
 add_subdirectory(passes)
+add_subdirectory(ipc)
 add_subdirectory(client/lib/shim)
+add_subdirectory(client/lib)
+add_subdirectory(client/ctl)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

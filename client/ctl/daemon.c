@@ -1,0 +1,167 @@
+/* Reaching the daemon, and starting one. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "client/ctl/ctl.h"
+#include "common/clock.h"
+
+#define START_TIMEOUT_MS 30000
+#define CALL_TIMEOUT_MS 120000
+#define RETRY_MS 3
+#define IDLE_EXIT "SPVD_DEFAULT_IDLE_EXIT=60"
+
+struct child {
+    pid_t pid; /* 0 while there is none */
+    int log;   /* its standard error, which says why it did not start */
+};
+
+char *ctl_daemon_program(void)
+{
+    char *self = realpath("/proc/self/exe", NULL), *beside = NULL;
+    if (self && asprintf(&beside, "%.*s/spvd", (int)(strrchr(self, '/') - self), self) < 0)
+        beside = NULL;
+    free(self);
+    if (beside && access(beside, X_OK) == 0)
+        return beside;
+    free(beside);
+    return strdup("spvd");
+}
+
+/* It outlives us, so it must hold nothing of ours: no terminal, no pipe that somebody waits on. */
+static int spawn_detached(char *program, char **environment, int log, pid_t *pid)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, log, STDERR_FILENO);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+
+    char *arguments[] = { program, NULL };
+    int code = posix_spawnp(pid, program, &files, &attributes, arguments, environment);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return code;
+}
+
+static int start_child(struct child *child)
+{
+    struct spvd_buffer environment = { 0 };
+    for (char **variable = environ; *variable; variable++)
+        spvd_buffer_append(&environment, variable, sizeof(*variable));
+    char *const ending[] = { IDLE_EXIT, NULL };
+    spvd_buffer_append(&environment, ending, sizeof(ending));
+
+    char *program = ctl_daemon_program();
+    int log[2], code = ENOMEM;
+    if (program && !environment.failed)
+        code = pipe2(log, O_CLOEXEC | O_NONBLOCK) < 0 ? errno : 0;
+    if (program && code == 0) {
+        code = spawn_detached(program, (char **)(void *)environment.data, log[1], &child->pid);
+        child->log = log[0];
+        close(log[1]);
+    }
+    free(program);
+    spvd_buffer_free(&environment);
+    return code == 0 ? EXIT_SUCCESS : ctl_fail("cannot start spvd: %s", strerror(code));
+}
+
+static void let_go(struct child *child)
+{
+    if (child->log >= 0)
+        close(child->log);
+    *child = (struct child){ .log = -1 };
+}
+
+/* A child that lost the race for the socket is no failure: the winner answers, or is leaving. */
+static int check_child(struct child *child)
+{
+    int ending;
+    if (waitpid(child->pid, &ending, WNOHANG) != child->pid)
+        return EXIT_SUCCESS;
+    char log[2048] = "";
+    ssize_t length = read(child->log, log, sizeof(log) - 1);
+    let_go(child);
+    if (WIFEXITED(ending) &&
+        (WEXITSTATUS(ending) == SPVD_EXIT_SOCKET_TAKEN || WEXITSTATUS(ending) == EXIT_SUCCESS))
+        return EXIT_SUCCESS;
+    return ctl_fail("the daemon did not start: %s", length > 0 ? log : "it gave no reason");
+}
+
+int ctl_hold_daemon(enum ctl_start start, struct spvd_connection *out)
+{
+    *out = SPVD_CONNECTION_INIT;
+    struct sockaddr_un address;
+    struct spvd_error error;
+    if (spvd_socket_address(NULL, &address, &error) < 0)
+        return ctl_fail("%s", error.message);
+
+    const uint64_t deadline_ms = spvd_now_ms() + START_TIMEOUT_MS;
+    struct child child = { .log = -1 };
+    int exit_status = EXIT_SUCCESS;
+    while (exit_status == EXIT_SUCCESS) {
+        int status = spvd_connection_open(out, &address, deadline_ms, &error);
+        if (status == SPVD_OK)
+            break;
+        bool may_come = status == SPVD_ERROR_NO_DAEMON || status == SPVD_ERROR_CONNECTION;
+        if (start == CTL_MUST_BE_RUNNING || !may_come || spvd_now_ms() >= deadline_ms)
+            exit_status = ctl_fail("%s", error.message);
+        else
+            exit_status = child.pid ? check_child(&child) : start_child(&child);
+        spvd_sleep_ms(RETRY_MS);
+    }
+    let_go(&child);
+    return exit_status;
+}
+
+int ctl_service_open(struct ctl_service *service)
+{
+    service->client = NULL;
+    int exit_status = ctl_hold_daemon(CTL_START_IF_NEEDED, &service->connection);
+    struct spvd_error error;
+    if (exit_status == EXIT_SUCCESS &&
+        spvd_client_create(SPVD_CLIENT_OPTIONS(.timeout_ms = CALL_TIMEOUT_MS), &service->client,
+                           &error) < 0)
+        return ctl_fail("%s", error.message);
+    return exit_status;
+}
+
+void ctl_service_close(struct ctl_service *service)
+{
+    spvd_client_destroy(service->client);
+    spvd_connection_close(&service->connection);
+}
+
+int ctl_call(struct spvd_connection *connection, struct spvd_message request,
+             struct spvd_received *reply, struct spvd_error *error)
+{
+    return spvd_connection_call(connection, request, reply, spvd_now_ms() + CALL_TIMEOUT_MS, error);
+}
+
+json_t *ctl_ask(struct spvd_connection *connection, uint32_t type, uint64_t *cursor)
+{
+    const struct spvd_message request = { .type = type, .cursor = cursor ? *cursor : 0 };
+    struct spvd_received reply = SPVD_RECEIVED_INIT;
+    struct spvd_error error;
+    json_t *answer = NULL;
+    if (ctl_call(connection, request, &reply, &error) < 0)
+        ctl_fail("%s", error.message);
+    else if (!(answer = json_loadb(reply.message.text.data, reply.message.text.size, 0, NULL)))
+        ctl_fail("the daemon's reply makes no sense");
+    if (cursor)
+        *cursor = reply.message.cursor;
+    spvd_received_free(&reply);
+    return answer;
+}

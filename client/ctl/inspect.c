@@ -1,0 +1,162 @@
+/* reflect and sites: a module's site table, for people and for scripts. */
+#include <spvd/sites.h>
+#include <stdlib.h>
+
+#include "client/ctl/layout.h"
+#include "client/ctl/request.h"
+
+static int inspect(int argc, char **argv, bool only_reflect,
+                   void (*print)(const struct spvd_site_table *table, bool json))
+{
+    struct ctl_request options;
+    struct ctl_service service = { .connection = SPVD_CONNECTION_INIT };
+    struct spvd_result *result = NULL;
+    int exit_status = ctl_request_parse(argc, argv, &options);
+    if (exit_status == EXIT_SUCCESS && options.output)
+        exit_status = ctl_wrong_call("this command prints to standard output, and has no -o");
+    if (only_reflect)
+        options.request = *SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT, .passes = "",
+                                        .entry_point = options.request.entry_point,
+                                        .validation = SPVD_VALIDATE_OFF);
+    if (exit_status == EXIT_SUCCESS)
+        exit_status = ctl_service_open(&service);
+    if (exit_status == EXIT_SUCCESS) {
+        struct spvd_error error;
+        int status = ctl_request_send(service.client, &options, options.input, &result, &error);
+        if (status < 0) {
+            ctl_fail("%s: %s", options.input, error.message);
+            exit_status = status == SPVD_ERROR_ARGUMENT ? SPVD_EXIT_USAGE : EXIT_FAILURE;
+        } else {
+            if (spvd_result_warning(result))
+                ctl_fail("%s: warning: %s", options.input, spvd_result_warning(result));
+            print(spvd_result_sites(result), options.json);
+        }
+    }
+    spvd_result_free(result);
+    ctl_service_close(&service);
+    ctl_request_free(&options);
+    return exit_status;
+}
+
+static void print_layout(const struct spvd_site_table *table, bool json)
+{
+    (void)json;
+    fputs("{\n  \"bindings\": [", stdout);
+    for (uint32_t i = 0; i < table->bindings.count; i++) {
+        json_t *binding = ctl_binding_json(spvd_binding_at(table, i));
+        printf("%s\n    ", i > 0 ? "," : "");
+        json_dumpf(binding, stdout, 0);
+        json_decref(binding);
+    }
+    fputs("\n  ]\n}\n", stdout);
+}
+
+int ctl_reflect(int argc, char **argv)
+{
+    return inspect(argc, argv, true, print_layout);
+}
+
+static const struct {
+    uint32_t bit;
+    const char *name;
+} checks[] = {
+    { SPVD_CHECK_INDEX, "index" },     { SPVD_CHECK_BOUNDS, "bounds" },
+    { SPVD_CHECK_ADDRESS, "address" }, { SPVD_CHECK_PRINTF, "printf" },
+    { SPVD_CHECK_TRACK, "track" },
+};
+
+static const char *access_name(uint32_t access)
+{
+    static const char *const names[] = { [SPVD_ACCESS_NONE] = "printf",
+                                         [SPVD_ACCESS_READ] = "read",
+                                         [SPVD_ACCESS_WRITE] = "write",
+                                         [SPVD_ACCESS_ATOMIC] = "atomic" };
+    return access < ARRAY_LEN(names) ? names[access] : "access";
+}
+
+/* Such as "particles[].p[].vel", or a printf's format. */
+static struct spvd_error name_target(const struct spvd_site_table *table,
+                                     const struct spvd_site *site)
+{
+    const struct spvd_variable *variable = spvd_variable_at(table, site->variable);
+    const char *name = variable ? spvd_site_string(table, variable->name) : "";
+    const char *index = variable && variable->arrayed ? "[]" : "";
+    const char *path = spvd_site_string(table, site->path);
+    struct spvd_error target;
+    if (site->access == SPVD_ACCESS_NONE)
+        spvd_error_format(&target, "\"%s\"", spvd_site_string(table, site->format));
+    else
+        spvd_error_format(&target, "%s%s%s", name, index,
+                          path + (!*name && !*index && *path == '.'));
+    return target;
+}
+
+static void set_string(json_t *object, const char *key, const struct spvd_site_table *table,
+                       spvd_string string)
+{
+    if (*spvd_site_string(table, string))
+        json_object_set_new(object, key, ctl_json_text(spvd_site_string(table, string)));
+}
+
+static void print_site_json(const struct spvd_site_table *table, const struct spvd_site *site,
+                            bool checked)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < ARRAY_LEN(checks); i++)
+        if (site->checks & checks[i].bit)
+            json_array_append_new(names, json_string(checks[i].name));
+    json_t *object =
+        json_pack("{s:b, s:o, s:s, s:s, s:I, s:b}", "checked", checked, "checks", names, "access",
+                  access_name(site->access), "target", name_target(table, site).message, "word",
+                  (json_int_t)site->word_offset, "robust", site->flags & SPVD_SITE_ROBUST);
+    const struct spvd_variable *variable = spvd_variable_at(table, site->variable);
+    if (variable) {
+        json_object_set_new(object, "set", json_integer(variable->set));
+        json_object_set_new(object, "binding", json_integer(variable->binding));
+    }
+    set_string(object, "opcode", table, site->opcode);
+    set_string(object, "function", table, site->function);
+    set_string(object, "file", table, site->file);
+    if (site->line)
+        json_object_set_new(object, "line", json_integer(site->line));
+    set_string(object, "reason", table, site->reason);
+    ctl_print_json(object);
+}
+
+static void print_site_text(const struct spvd_site_table *table, const struct spvd_site *site,
+                            bool checked)
+{
+    struct spvd_error place, what, reason;
+    if (site->line)
+        spvd_error_format(&place, "%s:%u", spvd_site_string(table, site->file), site->line);
+    else
+        spvd_error_format(&place, "word %u", site->word_offset);
+    spvd_error_format(&what, "%s %s (%s", access_name(site->access),
+                      name_target(table, site).message, spvd_site_string(table, site->opcode));
+    printf("%s: %s", place.message, what.message);
+    const struct spvd_variable *variable = spvd_variable_at(table, site->variable);
+    if (variable)
+        printf(", set %u, binding %u", variable->set, variable->binding);
+    printf("): %s", checked ? "checked:" : "NOT checked:");
+    for (size_t i = 0; i < ARRAY_LEN(checks); i++)
+        if (site->checks & checks[i].bit)
+            printf(" %s", checks[i].name);
+    spvd_error_format(&reason, "%s", spvd_site_string(table, site->reason));
+    printf("%s%s%s\n", site->flags & SPVD_SITE_ROBUST ? " (robust)" : "", checked ? "" : ": ",
+           reason.message);
+}
+
+static void print_sites(const struct spvd_site_table *table, bool json)
+{
+    for (uint32_t i = 0; i < table->sites.count; i++)
+        (json ? print_site_json : print_site_text)(table, spvd_site_at(table, i), true);
+    for (uint32_t i = 0; i < table->unchecked.count; i++)
+        (json ? print_site_json : print_site_text)(table, spvd_unchecked_at(table, i), false);
+    if (!json)
+        printf("%u checked, %u unchecked\n", table->sites.count, table->unchecked.count);
+}
+
+int ctl_sites(int argc, char **argv)
+{
+    return inspect(argc, argv, false, print_sites);
+}

@@ -1,0 +1,151 @@
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "client/ctl/ctl.h"
+
+#define REQUEST_OPTIONS                                                                            \
+    "  --passes LIST       names between commas (" SPVD_DEFAULT_PASSES ")\n"                       \
+    "  --layout FILE       the descriptor layout, as reflect prints it (read from the module)\n"   \
+    "  --entry NAME        only this entry point\n"                                                \
+    "  --validate MODE     strict, on or off (on)\n"                                               \
+    "  --robust LIST       uniform-buffers, storage-buffers, uniform-texel-buffers,\n"             \
+    "                      storage-texel-buffers, images, or all\n"                                \
+    "  --root PLACE        next-set, descriptor:SET:BINDING or push-constant:OFFSET (next-set)\n"  \
+    "  --early-tests       add EarlyFragmentTests where that cannot change the picture\n"          \
+    "  --json              one JSON object a line\n"
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *arguments;
+    const char *summary;
+    const char *options; /* or NULL */
+} commands[] = {
+    { "instrument", ctl_instrument, "IN -o OUT [OPTION...]",
+      "instrument a module, or every *.spv in a folder", REQUEST_OPTIONS },
+    { "sites", ctl_sites, "FILE [OPTION...]", "list what is checked in a module, and what is not",
+      REQUEST_OPTIONS },
+    { "reflect", ctl_reflect, "FILE [--entry NAME]", "print a module's layout as JSON", NULL },
+    { "stats", ctl_stats, "[--json]", "print the daemon's counters", NULL },
+    { "stop", ctl_stop, "", "stop the daemon, and wait until it has gone", NULL },
+};
+
+static const struct command *current;
+
+static void print_usage(FILE *out)
+{
+    if (current) {
+        fprintf(out, "usage: spvctl %s %s\n", current->name, current->arguments);
+        if (out == stdout)
+            printf("\n  %s\n%s%s", current->summary, current->options ? "\n" : "",
+                   current->options ? current->options : "");
+        return;
+    }
+    fputs("usage: spvctl COMMAND [ARGUMENT...]\n\n", out);
+    for (size_t i = 0; i < ARRAY_LEN(commands); i++)
+        fprintf(out, "  %-11s %s\n", commands[i].name, commands[i].summary);
+    fputs("\nspvctl COMMAND --help says more. SPVD_SOCKET names the daemon's socket.\n", out);
+}
+
+static PRINTF_LIKE(1, 0) void complain(const char *format, va_list arguments)
+{
+    char text[4096];
+    vsnprintf(text, sizeof(text), format, arguments);
+    fprintf(stderr, "spvctl: %s\n", spvd_make_printable(text));
+}
+
+int ctl_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    return EXIT_FAILURE;
+}
+
+int ctl_wrong_call(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    print_usage(stderr);
+    return SPVD_EXIT_USAGE;
+}
+
+static bool asks_for_help(const char *argument)
+{
+    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+}
+
+int ctl_next_option(int argc, char **argv, const char *letters, const struct option *options)
+{
+    opterr = 0;
+    int option = getopt_long(argc, argv, letters, options, NULL);
+    if (option != '?')
+        return option;
+    if (!asks_for_help(argv[optind - 1]))
+        exit(ctl_wrong_call("'%s' is not an option here, or lacks its value", argv[optind - 1]));
+    print_usage(stdout);
+    exit(EXIT_SUCCESS);
+}
+
+int ctl_simple_arguments(int argc, char **argv, int operands, bool *json)
+{
+    static const struct option options[] = { { "json", no_argument, NULL, 'j' }, { 0 } };
+    while (ctl_next_option(argc, argv, "", json ? options : options + 1) != -1)
+        if (json)
+            *json = true;
+    if (argc - optind > operands)
+        return ctl_wrong_call("'%s' is one argument too many", argv[optind + operands]);
+    return argc - optind < operands ? ctl_wrong_call("an argument is missing") : EXIT_SUCCESS;
+}
+
+json_t *ctl_json_text(const char *text)
+{
+    char *copy = strdup(text);
+    json_t *string = copy ? json_string(spvd_make_printable(copy)) : NULL;
+    free(copy);
+    return string;
+}
+
+void ctl_print_json(json_t *value)
+{
+    json_dumpf(value, stdout, JSON_ENSURE_ASCII);
+    putchar('\n');
+    json_decref(value);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2)
+        return ctl_wrong_call("a command is missing");
+    if (asks_for_help(argv[1]) || strcmp(argv[1], "help") == 0) {
+        print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("spvctl " SPVD_VERSION);
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < ARRAY_LEN(commands); i++)
+        if (strcmp(argv[1], commands[i].name) == 0)
+            current = &commands[i];
+    if (!current)
+        return ctl_wrong_call("unknown command '%s'", argv[1]);
+    if (argc > 2 && asks_for_help(argv[2])) {
+        print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    return current->run(argc - 1, argv + 1);
+}
+
+int main(int argc, char **argv)
+{
+    json_object_seed(0);
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return ctl_fail("cannot write to standard output: %s", strerror(errno));
+    return status;
+}

@@ -1,0 +1,231 @@
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "client/lib/result.h"
+#include "client/lib/session.h"
+#include "common/clock.h"
+#include "common/error.h"
+#include "ipc/request.h"
+
+#define DEFAULT_TIMEOUT_MS 60000
+#define MAX_FRESH_CONNECTIONS 3
+#define MAX_STRUCT_SIZE 4096
+#define FIRST_REQUEST_SIZE (offsetof(struct spvd_request, timeout_ms) + sizeof(uint32_t))
+#define FIRST_OPTIONS_SIZE (offsetof(struct spvd_client_options, socket_path) + sizeof(char *))
+
+/* A page that the kernel clears in a forked child. The child so starts a session of its own, with
+ * no system call to notice the fork, and never meets a lock that a vanished thread holds. The
+ * parent's descriptors are left open there, as the child may have reused their numbers. */
+struct process_page {
+    _Atomic(struct spvd_session *) session;
+};
+
+struct spvd_client {
+    struct sockaddr_un address;
+    uint32_t timeout_ms;
+    struct process_page *page;
+    struct spvd_session *newest_session; /* leak checkers do not look into the page */
+};
+
+/* Reads a struct that starts with its size, from an older or a newer caller. */
+static int read_sized(const void *in, size_t first_size, void *out, size_t size,
+                      struct spvd_error *error)
+{
+    const uint32_t given = *(const uint32_t *)in;
+    if (given < first_size || given > MAX_STRUCT_SIZE)
+        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "struct_size is %u, but should be %zu", given,
+                         size);
+    for (size_t i = size; i < given; i++)
+        if (((const uint8_t *)in)[i] != 0)
+            return SPVD_FAIL(error, SPVD_ERROR_UNSUPPORTED,
+                             "a field is set that libspvd " SPVD_VERSION " does not know");
+    memset(out, 0, size);
+    memcpy(out, in, MIN(given, size));
+    return SPVD_OK;
+}
+
+static int map_process_page(struct spvd_client *client, struct spvd_error *error)
+{
+    void *page = mmap(NULL, sizeof(struct process_page), PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED)
+        return SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
+    client->page = page;
+    if (madvise(page, sizeof(struct process_page), MADV_WIPEONFORK) < 0)
+        return SPVD_FAIL(error, SPVD_ERROR_UNSUPPORTED, "libspvd needs Linux 4.14 or later");
+    return SPVD_OK;
+}
+
+static int create_client(const struct spvd_client_options *given, struct spvd_client **out,
+                         struct spvd_error *error)
+{
+    if (!out)
+        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "out is NULL");
+    struct spvd_client_options options = { 0 };
+    int status =
+        given ? read_sized(given, FIRST_OPTIONS_SIZE, &options, sizeof(options), error) : SPVD_OK;
+    if (status < 0)
+        return status;
+    struct spvd_client *client = calloc(1, sizeof(*client));
+    if (!client)
+        return SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
+
+    client->timeout_ms = options.timeout_ms ? options.timeout_ms : DEFAULT_TIMEOUT_MS;
+    status = spvd_socket_address(options.socket_path, &client->address, error);
+    if (status == SPVD_OK)
+        status = map_process_page(client, error);
+    if (status < 0)
+        spvd_client_destroy(client);
+    else
+        *out = client;
+    return status;
+}
+
+int spvd_client_create(const struct spvd_client_options *options, struct spvd_client **out,
+                       struct spvd_error *error)
+{
+    int saved_errno = errno;
+    int status = create_client(options, out, error);
+    errno = saved_errno;
+    return status;
+}
+
+void spvd_client_destroy(struct spvd_client *client)
+{
+    int saved_errno = errno;
+    if (client && client->page) {
+        spvd_session_destroy(atomic_load(&client->page->session));
+        munmap(client->page, sizeof(*client->page));
+    }
+    free(client);
+    errno = saved_errno;
+}
+
+static struct spvd_session *session_of(struct spvd_client *client)
+{
+    struct spvd_session *session = atomic_load(&client->page->session);
+    if (session)
+        return session;
+    struct spvd_session *fresh = spvd_session_create();
+    if (!atomic_compare_exchange_strong(&client->page->session, &session, fresh)) {
+        spvd_session_destroy(fresh);
+        return session;
+    }
+    if (fresh)
+        client->newest_session = fresh;
+    return fresh;
+}
+
+struct call {
+    struct spvd_session *session;
+    struct spvd_message message;
+    struct spvd_hash digest;
+    uint64_t deadline_ms;
+};
+
+static int exchange(const struct call *call, struct spvd_connection *connection,
+                    struct spvd_result **out, struct spvd_error *error)
+{
+    spvd_session_report_hits(call->session, connection);
+    if (connection->fd < 0)
+        return SPVD_FAIL(error, SPVD_ERROR_CONNECTION, "the daemon has stopped reading");
+
+    struct spvd_received reply = SPVD_RECEIVED_INIT;
+    int status = spvd_connection_call(connection, call->message, &reply, call->deadline_ms, error);
+    struct spvd_hash key = spvd_request_key(connection->identity, call->digest), echoed;
+    if (status == SPVD_OK &&
+        !(spvd_hash_read(reply.message.key, &echoed) && spvd_hash_equal(&echoed, &key)))
+        status = SPVD_FAIL(error, SPVD_ERROR_CONNECTION, "the daemon answered another request");
+    if (status == SPVD_OK)
+        status = spvd_result_create(&key, reply.message.body,
+                                    reply.message.flags & (SPVD_RESULT_CACHED | SPVD_RESULT_JOINED),
+                                    out, error);
+    if (status == SPVD_OK && reply.fd >= 0)
+        spvd_session_adopt_map(call->session, reply.fd);
+    spvd_received_free(&reply);
+    return status;
+}
+
+/* Asking twice is harmless, so a connection that breaks is replaced: an idle one may be to a daemon
+ * long gone, and a fresh one may have met a daemon on its way out. */
+static int ask_daemon(const struct spvd_client *client, const struct call *call,
+                      struct spvd_result **out, struct spvd_error *error)
+{
+    for (unsigned fresh = 0;;) {
+        struct spvd_connection connection;
+        int status = SPVD_OK;
+        bool reused = spvd_session_take_connection(call->session, &connection);
+        if (!reused) {
+            fresh++;
+            status = spvd_connection_open(&connection, &client->address, call->deadline_ms, error);
+        }
+        if (status == SPVD_OK)
+            status = exchange(call, &connection, out, error);
+        bool broke = connection.fd < 0 &&
+                     (status == SPVD_ERROR_CONNECTION || (reused && status == SPVD_ERROR_LIMIT));
+        spvd_session_return_connection(call->session, &connection);
+        if (!broke || fresh == MAX_FRESH_CONNECTIONS)
+            return status;
+    }
+}
+
+static int answer(struct spvd_client *client, const struct spvd_request *request,
+                  struct spvd_bytes parameters, struct spvd_result **out, struct spvd_error *error)
+{
+    struct spvd_session *session = session_of(client);
+    if (!session)
+        return SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
+    const struct spvd_bytes code = { request->code, request->code_size };
+    const struct spvd_hash digest = spvd_request_digest(parameters, code);
+    struct spvd_result *hot = spvd_session_find(session, digest);
+    if (hot) {
+        *out = hot;
+        return SPVD_OK;
+    }
+
+    const struct call call = {
+        .session = session,
+        .message = { .type = SPVD_MESSAGE_INSTRUMENT,
+                     .map = spvd_session_map_id(session),
+                     .parameters = parameters,
+                     .body = code },
+        .digest = digest,
+        .deadline_ms =
+            spvd_now_ms() + (request->timeout_ms ? request->timeout_ms : client->timeout_ms),
+    };
+    /* A thread cancelled in poll() would take its connection and its memory with it. */
+    int cancellation;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    int status = ask_daemon(client, &call, out, error);
+    pthread_setcancelstate(cancellation, NULL);
+    return status;
+}
+
+int spvd_instrument(struct spvd_client *client, const struct spvd_request *request,
+                    struct spvd_result **out, struct spvd_error *error)
+{
+    if (!client || !request || !out)
+        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "client, request or out is NULL");
+    struct spvd_request known;
+    int status = read_sized(request, FIRST_REQUEST_SIZE, &known, sizeof(known), error);
+    if (status < 0)
+        return status;
+    if (!known.code && known.code_size > 0)
+        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "code is NULL");
+    if (known.code_size > SPVD_MAX_CODE_SIZE)
+        return SPVD_FAIL(error, SPVD_ERROR_LIMIT, "the module has %zu bytes; the limit is %zu MiB",
+                         known.code_size, SPVD_MAX_CODE_SIZE >> 20);
+
+    int saved_errno = errno;
+    struct spvd_buffer parameters = { 0 };
+    status = spvd_parameters_encode(&known, &parameters, error);
+    if (status == SPVD_OK)
+        status = answer(client, &known, spvd_buffer_bytes(&parameters), out, error);
+    spvd_buffer_free(&parameters);
+    errno = saved_errno;
+    return status;
+}

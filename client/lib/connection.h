@@ -1,0 +1,26 @@
+/* One connection to the daemon, with one request at a time. For the library and its tools. */
+#ifndef SPVD_CLIENT_LIB_CONNECTION_H
+#define SPVD_CLIENT_LIB_CONNECTION_H
+
+#include "ipc/socket.h"
+
+struct spvd_connection {
+    int fd; /* -1 when closed; close-on-exec */
+    pid_t pid;
+    uint64_t last_id;
+    struct spvd_hash identity; /* of the daemon's build */
+};
+#define SPVD_CONNECTION_INIT ((struct spvd_connection){ .fd = -1 })
+
+/* Connects, checks the daemon's user and agrees on a version. Returns a status. */
+int spvd_connection_open(struct spvd_connection *connection, const struct sockaddr_un *address,
+                         uint64_t deadline_ms, struct spvd_error *error);
+void spvd_connection_close(struct spvd_connection *connection);
+
+/* Sends the request under a new id and returns the reply's status. If the exchange itself failed,
+ * the connection is closed. */
+int spvd_connection_call(struct spvd_connection *connection, struct spvd_message request,
+                         struct spvd_received *reply, uint64_t deadline_ms,
+                         struct spvd_error *error);
+
+#endif

@@ -1,0 +1,188 @@
+#include "client/lib/session.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "client/lib/result.h"
+#include "ipc/hotmap.h"
+#include "ipc/request.h"
+
+#define MAX_IDLE_CONNECTIONS 8
+/* A batch of hits goes out when it has this many keys, or is a lease old. */
+#define BATCH_KEYS 2048
+#define BATCH_SLOTS (2 * BATCH_KEYS)
+
+/* Counted, so that one thread can replace it while another copies from it. */
+struct shared_map {
+    struct spvd_hotmap map;
+    atomic_uint references;
+};
+
+struct hit_batch {
+    uint32_t count;
+    uint32_t first_tick;
+    uint16_t places[BATCH_SLOTS]; /* a hash table of 1 + a place in hits */
+    struct spvd_hit_count hits[BATCH_KEYS];
+};
+
+struct spvd_session {
+    pthread_mutex_t lock;
+    struct shared_map *map;
+    size_t idle_count;
+    struct spvd_connection idle[MAX_IDLE_CONNECTIONS];
+    struct hit_batch batch;
+};
+
+static void release_map(struct shared_map *shared)
+{
+    if (shared && atomic_fetch_sub(&shared->references, 1) == 1) {
+        spvd_hotmap_close(&shared->map);
+        free(shared);
+    }
+}
+
+static void report_on_idle_connection(struct spvd_session *session)
+{
+    int cancellation;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    struct spvd_connection connection;
+    if (spvd_session_take_connection(session, &connection)) {
+        spvd_session_report_hits(session, &connection);
+        spvd_session_return_connection(session, &connection);
+    }
+    pthread_setcancelstate(cancellation, NULL);
+}
+
+struct spvd_session *spvd_session_create(void)
+{
+    struct spvd_session *session = calloc(1, sizeof(*session));
+    if (session)
+        pthread_mutex_init(&session->lock, NULL);
+    return session;
+}
+
+void spvd_session_destroy(struct spvd_session *session)
+{
+    if (!session)
+        return;
+    report_on_idle_connection(session);
+    for (size_t i = 0; i < session->idle_count; i++)
+        spvd_connection_close(&session->idle[i]);
+    release_map(session->map);
+    pthread_mutex_destroy(&session->lock);
+    free(session);
+}
+
+bool spvd_session_take_connection(struct spvd_session *session, struct spvd_connection *out)
+{
+    pthread_mutex_lock(&session->lock);
+    bool found = session->idle_count > 0;
+    if (found)
+        *out = session->idle[--session->idle_count];
+    pthread_mutex_unlock(&session->lock);
+    return found;
+}
+
+void spvd_session_return_connection(struct spvd_session *session,
+                                    struct spvd_connection *connection)
+{
+    pthread_mutex_lock(&session->lock);
+    if (connection->fd >= 0 && session->idle_count < MAX_IDLE_CONNECTIONS) {
+        session->idle[session->idle_count++] = *connection;
+        *connection = SPVD_CONNECTION_INIT;
+    }
+    pthread_mutex_unlock(&session->lock);
+    spvd_connection_close(connection);
+}
+
+/* False if the batch is full and lacks the key. */
+static bool count_hit(struct hit_batch *batch, const struct spvd_hash *key, uint32_t tick)
+{
+    size_t slot = spvd_hash_prefix(key) % BATCH_SLOTS;
+    for (; batch->places[slot] != 0; slot = (slot + 1) % BATCH_SLOTS) {
+        struct spvd_hit_count *hit = &batch->hits[batch->places[slot] - 1];
+        if (spvd_hash_equal(&hit->key, key)) {
+            hit->count++;
+            return true;
+        }
+    }
+    if (batch->count == BATCH_KEYS)
+        return false;
+    if (batch->count == 0)
+        batch->first_tick = tick;
+    batch->hits[batch->count++] = (struct spvd_hit_count){ *key, 1 };
+    batch->places[slot] = (uint16_t)batch->count;
+    return true;
+}
+
+struct spvd_result *spvd_session_find(struct spvd_session *session, struct spvd_hash digest)
+{
+    const uint32_t tick = spvd_hotmap_tick();
+    struct hit_batch *batch = &session->batch;
+    struct spvd_hash key;
+    struct spvd_bytes bytes = { 0 };
+
+    pthread_mutex_lock(&session->lock);
+    struct shared_map *shared = session->map;
+    if (shared && spvd_hotmap_is_live(&shared->map, tick)) {
+        key = spvd_request_key(shared->map.identity, digest);
+        bytes = spvd_hotmap_find(&shared->map, &key);
+    }
+    /* A hit that cannot be counted goes to the daemon, and takes the batch with it. */
+    bool found = bytes.data && count_hit(batch, &key, tick);
+    if (found)
+        atomic_fetch_add(&shared->references, 1);
+    bool batch_is_due =
+        batch->count == BATCH_KEYS || tick - batch->first_tick >= SPVD_HOTMAP_LEASE_TICKS;
+    pthread_mutex_unlock(&session->lock);
+    if (!found)
+        return NULL;
+
+    struct spvd_result *result = NULL;
+    spvd_result_create(&key, bytes, SPVD_RESULT_CACHED | SPVD_RESULT_HOT, &result, NULL);
+    release_map(shared);
+    if (batch_is_due)
+        report_on_idle_connection(session);
+    return result;
+}
+
+uint64_t spvd_session_map_id(struct spvd_session *session)
+{
+    pthread_mutex_lock(&session->lock);
+    uint64_t id = session->map ? session->map->map.id : SPVD_NO_HOT_MAP;
+    pthread_mutex_unlock(&session->lock);
+    return id;
+}
+
+void spvd_session_adopt_map(struct spvd_session *session, int fd)
+{
+    struct shared_map *fresh = malloc(sizeof(*fresh));
+    if (!fresh || spvd_hotmap_open(fd, &fresh->map) < 0) {
+        free(fresh);
+        return;
+    }
+    atomic_init(&fresh->references, 1);
+    pthread_mutex_lock(&session->lock);
+    struct shared_map *old = session->map;
+    session->map = fresh;
+    pthread_mutex_unlock(&session->lock);
+    release_map(old);
+}
+
+void spvd_session_report_hits(struct spvd_session *session, struct spvd_connection *connection)
+{
+    struct hit_batch *batch = &session->batch;
+    struct spvd_buffer hits = { 0 };
+    pthread_mutex_lock(&session->lock);
+    if (batch->count > 0) {
+        spvd_buffer_append(&hits, batch->hits, batch->count * sizeof(batch->hits[0]));
+        memset(batch->places, 0, sizeof(batch->places));
+        batch->count = 0;
+    }
+    pthread_mutex_unlock(&session->lock);
+
+    struct spvd_message report = { .type = SPVD_MESSAGE_HITS, .body = spvd_buffer_bytes(&hits) };
+    if (hits.size > 0 && spvd_socket_send(connection->fd, &report, 0) < 0)
+        spvd_connection_close(connection);
+    spvd_buffer_free(&hits);
+}

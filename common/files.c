@@ -1,0 +1,233 @@
+#include "common/files.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <iconv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define READ_STEP ((size_t)64 << 10)
+
+static int read_all(int fd, size_t limit, struct spvd_buffer *out)
+{
+    for (size_t total = 0; total <= limit;) {
+        uint8_t *room = spvd_buffer_reserve(out, READ_STEP);
+        if (!room)
+            return -ENOMEM;
+        ssize_t got = read(fd, room, READ_STEP);
+        if (got == 0)
+            return 0;
+        if (got < 0 && errno != EINTR)
+            return -errno;
+        if (got > 0) {
+            out->size += (size_t)got;
+            total += (size_t)got;
+        }
+    }
+    return -EFBIG;
+}
+
+int spvd_file_read(const char *path, size_t limit, struct spvd_buffer *out)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return -errno;
+    int r = read_all(fd, limit, out);
+    close(fd);
+    return r;
+}
+
+void spvd_new_file_begin(struct spvd_new_file *file, const char *path)
+{
+    *file = (struct spvd_new_file){ .fd = -1 };
+    struct stat old;
+    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode)) {
+        file->fd = open(path, O_WRONLY | O_CLOEXEC);
+    } else {
+        /* Renaming over a link would replace the link, not the file that it names. */
+        file->path = realpath(path, NULL);
+        if (!file->path)
+            file->path = strdup(path);
+        if (!file->path || asprintf(&file->temporary, "%s.%d.tmp", file->path, gettid()) < 0)
+            file->temporary = NULL;
+        else
+            file->fd = open(file->temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    }
+    if (file->fd < 0)
+        file->status = -errno;
+}
+
+void spvd_new_file_write(struct spvd_new_file *file, struct spvd_bytes bytes)
+{
+    for (size_t done = 0; file->status == 0 && done < bytes.size;) {
+        ssize_t wrote = write(file->fd, (const uint8_t *)bytes.data + done, bytes.size - done);
+        if (wrote >= 0)
+            done += (size_t)wrote;
+        else if (errno != EINTR)
+            file->status = -errno;
+    }
+}
+
+int spvd_new_file_finish(struct spvd_new_file *file, bool keep)
+{
+    int r = file->status;
+    if (file->fd >= 0 && close(file->fd) < 0 && r == 0)
+        r = -errno;
+    if (file->temporary) {
+        if (r == 0 && keep && rename(file->temporary, file->path) < 0)
+            r = -errno;
+        if (r < 0 || !keep)
+            unlink(file->temporary);
+    }
+    free(file->temporary);
+    free(file->path);
+    return r;
+}
+
+int spvd_file_write(const char *path, struct spvd_bytes bytes)
+{
+    struct spvd_new_file file;
+    spvd_new_file_begin(&file, path);
+    spvd_new_file_write(&file, bytes);
+    return spvd_new_file_finish(&file, true);
+}
+
+int spvd_make_parents(const char *path, mode_t mode)
+{
+    char *copy = strdup(path);
+    if (!copy)
+        return -ENOMEM;
+    int r = 0;
+    for (char *slash = strchr(copy, '/'); slash && r == 0; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (slash > copy && access(copy, F_OK) < 0 && mkdir(copy, mode) < 0 && errno != EEXIST)
+            r = -errno;
+        *slash = '/';
+    }
+    free(copy);
+    return r;
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static bool is_module(const FTSENT *entry)
+{
+    const char *extension = strrchr(entry->fts_name, '.');
+    return (entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE) && extension &&
+           strcasecmp(extension, ".spv") == 0;
+}
+
+int spvd_find_modules(const char *folder, struct spvd_paths *out)
+{
+    char *roots[] = { (char *)folder, NULL };
+    FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    if (!walk)
+        return -errno;
+
+    struct spvd_buffer list = { 0 };
+    int r = 0;
+    for (const FTSENT *entry; r == 0 && (entry = fts_read(walk));) {
+        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS) {
+            r = -entry->fts_errno;
+        } else if (is_module(entry)) {
+            char *path = strdup(entry->fts_path);
+            if (!path || !spvd_buffer_append(&list, &path, sizeof(path))) {
+                free(path);
+                r = -ENOMEM;
+            }
+        }
+    }
+    fts_close(walk);
+    *out = (struct spvd_paths){ (char **)(void *)list.data, list.size / sizeof(char *) };
+    if (r < 0)
+        spvd_paths_free(out);
+    return r;
+}
+
+void spvd_paths_free(struct spvd_paths *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        free(paths->items[i]);
+    free(paths->items);
+    *paths = (struct spvd_paths){ 0 };
+}
+
+static const char *utf16_encoding(struct spvd_bytes saved)
+{
+    const uint8_t *start = saved.data;
+    if (saved.size < 2)
+        return NULL;
+    if ((start[0] == 0xff && start[1] == 0xfe) || (start[0] && !start[1]))
+        return "UTF-16LE";
+    if ((start[0] == 0xfe && start[1] == 0xff) || (!start[0] && start[1]))
+        return "UTF-16BE";
+    return NULL;
+}
+
+static int convert_to_utf8(const char *encoding, struct spvd_bytes saved, struct spvd_buffer *out)
+{
+    size_t room_size = 2 * saved.size;
+    char *room = (char *)spvd_buffer_reserve(out, room_size);
+    if (!room)
+        return -ENOMEM;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return -EILSEQ;
+    char *input = (char *)saved.data;
+    size_t converted = iconv(converter, &input, &saved.size, &room, &room_size);
+    iconv_close(converter);
+    out->size = (size_t)(room - (char *)out->data);
+    return converted == (size_t)-1 ? -EILSEQ : 0;
+}
+
+int spvd_text_normalize(struct spvd_bytes saved, struct spvd_buffer *out)
+{
+    const char *encoding = utf16_encoding(saved);
+    if (!encoding)
+        spvd_buffer_append(out, saved.data, saved.size);
+    else if (convert_to_utf8(encoding, saved, out) < 0)
+        return -EILSEQ;
+    if (!spvd_buffer_append(out, "", 1))
+        return -ENOMEM;
+    char *text = (char *)out->data;
+    if (strlen(text) != out->size - 1)
+        return -EILSEQ;
+
+    size_t length = 0;
+    for (const char *at = text; *at;) {
+        if (strncmp(at, "\xef\xbb\xbf", 3) == 0) {
+            at += 3;
+        } else if (strncmp(at, "\xc2\xa0", 2) == 0) {
+            text[length++] = ' ';
+            at += 2;
+        } else if (*at == '\r') {
+            at += at[1] == '\n' ? 2 : 1;
+            text[length++] = '\n';
+        } else {
+            text[length++] = *at++;
+        }
+    }
+    text[length] = '\0';
+    out->size = length;
+    return 0;
+}
+
+bool spvd_names_match(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, "-_ ");
+        b += strspn(b, "-_ ");
+        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
+            return false;
+        if (!*a)
+            return true;
+    }
+}

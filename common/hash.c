@@ -1,0 +1,40 @@
+#include "common/hash.h"
+
+/* Compiled in, so that libspvd brings no second copy of xxHash's symbols into a game. */
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+struct spvd_hash spvd_hash_of(struct spvd_bytes bytes)
+{
+    XXH128_canonical_t canonical;
+    XXH128_canonicalFromHash(&canonical, XXH3_128bits(bytes.data ? bytes.data : "", bytes.size));
+    struct spvd_hash hash;
+    memcpy(&hash, &canonical, sizeof(hash));
+    return hash;
+}
+
+struct spvd_hash spvd_hash_join(struct spvd_hash first, struct spvd_hash second)
+{
+    const struct spvd_hash both[] = { first, second };
+    return spvd_hash_of((struct spvd_bytes){ both, sizeof(both) });
+}
+
+struct spvd_hash_text spvd_hash_hex(const void *hash)
+{
+    static const char digits[] = "0123456789abcdef";
+    const uint8_t *bytes = hash;
+    struct spvd_hash_text hex = { { 0 } };
+    for (size_t i = 0; i < sizeof(struct spvd_hash); i++) {
+        hex.text[2 * i] = digits[bytes[i] >> 4];
+        hex.text[2 * i + 1] = digits[bytes[i] & 0xf];
+    }
+    return hex;
+}
+
+bool spvd_hash_read(struct spvd_bytes bytes, struct spvd_hash *out)
+{
+    if (bytes.size != sizeof(*out))
+        return false;
+    memcpy(out, bytes.data, sizeof(*out));
+    return true;
+}

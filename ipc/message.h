@@ -1,0 +1,78 @@
+/* What clients, the daemon and its workers say to each other; docs/protocol.md has the meanings.
+ * A frame is a little-endian 32-bit length, then that many bytes of one message. */
+#ifndef SPVD_IPC_MESSAGE_H
+#define SPVD_IPC_MESSAGE_H
+
+#include <spvd/spvd.h>
+
+#include "common/hash.h"
+
+/* Raised only by a change that an older peer cannot ignore. New tags and types are not that. */
+#define SPVD_PROTOCOL_VERSION 1
+
+#define SPVD_FRAME_PREFIX_SIZE sizeof(uint32_t)
+#define SPVD_MAX_RESULT_SIZE ((size_t)192 << 20)
+#define SPVD_MAX_REQUEST_FRAME (SPVD_MAX_CODE_SIZE + ((size_t)4 << 20))
+#define SPVD_MAX_REPLY_FRAME (SPVD_MAX_RESULT_SIZE + ((size_t)1 << 20))
+#define SPVD_MAX_HITS_SIZE ((size_t)256 << 10)
+
+enum spvd_message_type {
+    SPVD_MESSAGE_REPLY = 1,
+    SPVD_MESSAGE_HELLO = 2,
+    SPVD_MESSAGE_INSTRUMENT = 3,
+    SPVD_MESSAGE_HITS = 4,
+    SPVD_MESSAGE_STATS = 5,
+    SPVD_MESSAGE_STOP = 6,
+    SPVD_MESSAGE_LIST = 7,
+    SPVD_MESSAGE_FETCH = 8,
+    SPVD_MESSAGE_FORGET = 9,
+    SPVD_MESSAGE_VERIFY = 10,
+    SPVD_MESSAGE_CLEAR = 11,
+    /* From a worker, before its reply: the passes are done and the validator is next. */
+    SPVD_MESSAGE_PRODUCT = 12,
+    SPVD_MESSAGE_FETCH_RESULT = 13,
+};
+
+/* In a request's map field: the client would take a hot map, and has none. */
+#define SPVD_NO_HOT_MAP 1
+
+struct spvd_message {
+    uint32_t type;
+    uint32_t version;
+    uint32_t failure; /* an enum spvd_status, negated */
+    uint32_t flags;   /* enum spvd_result_flag */
+    uint64_t id;      /* a reply repeats its request's; 0 is about the whole connection */
+    uint64_t map;     /* the id of the client's hot map; 0 if it wants none */
+    uint64_t cursor;
+    struct spvd_bytes key;
+    struct spvd_bytes identity;
+    struct spvd_bytes text;
+    struct spvd_bytes parameters;
+    struct spvd_bytes body;
+};
+
+/* The body of SPVD_MESSAGE_HITS is an array of these. */
+struct spvd_hit_count {
+    struct spvd_hash key;
+    uint32_t count;
+};
+
+/* A frame is head, then tail. The tail is the message's body, which is large and so not copied. */
+struct spvd_frame {
+    struct spvd_buffer head;
+    struct spvd_bytes tail;
+};
+
+/* False if memory ran out. Free the head either way. */
+bool spvd_frame_encode(const struct spvd_message *message, struct spvd_frame *out);
+/* The length of the frame that starts here, with its prefix, which is all that this reads. */
+uint64_t spvd_frame_size(const void *prefix);
+/* Takes one whole frame, which the message then points into. */
+bool spvd_frame_decode(struct spvd_bytes frame, struct spvd_message *out);
+
+/* The status that a reply carries, with its text in error. */
+int spvd_reply_status(const struct spvd_message *reply, struct spvd_error *error);
+/* A reply that carries a failure, and points into error. */
+struct spvd_message spvd_reply_failure(int status, const struct spvd_error *error);
+
+#endif

@@ -1,0 +1,182 @@
+#include "ipc/request.h"
+
+#include <stdlib.h>
+
+#include "common/error.h"
+#include "ipc/fields.h"
+
+#define MAX_PASS_NAMES 64
+#define MAX_PASSES_LENGTH 1023
+#define MAX_ENTRY_POINT_LENGTH 65535
+
+/* Strings keep their final zero, which tells an empty one from none. */
+struct parameters {
+    struct spvd_request request;
+    struct spvd_bytes passes;
+    struct spvd_bytes entry_point;
+    struct spvd_bytes bindings;
+};
+
+#define BYTES(name) SPVD_FIELD_BYTES, offsetof(struct parameters, name)
+#define NUMBER(name) SPVD_FIELD_U32, offsetof(struct parameters, request.name)
+
+/* A new uint32_t in struct spvd_request needs one row at the end, and nothing else. */
+static const struct spvd_field fields[] = {
+    { 1, BYTES(passes) },        { 2, BYTES(entry_point) },   { 3, BYTES(bindings) },
+    { 4, NUMBER(flags) },        { 5, NUMBER(entry_stages) }, { 6, NUMBER(robustness) },
+    { 7, NUMBER(root_kind) },    { 8, NUMBER(root_set) },     { 9, NUMBER(root_binding) },
+    { 10, NUMBER(root_offset) }, { 11, NUMBER(validation) },
+};
+
+static int compare_names(struct spvd_bytes a, struct spvd_bytes b)
+{
+    int order = memcmp(a.data, b.data, MIN(a.size, b.size));
+    return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+/* Keeps names sorted and unique. False if there is no room. */
+static bool insert_name(struct spvd_bytes *names, size_t *count, struct spvd_bytes name)
+{
+    size_t place = *count;
+    while (place > 0 && compare_names(names[place - 1], name) > 0)
+        place--;
+    if (place > 0 && compare_names(names[place - 1], name) == 0)
+        return true;
+    if (*count == MAX_PASS_NAMES)
+        return false;
+    for (size_t i = (*count)++; i > place; i--)
+        names[i] = names[i - 1];
+    names[place] = name;
+    return true;
+}
+
+/* Returns the size of the sorted list with its zero, or 0 if the list is too long. */
+static size_t sort_passes(const char *list, char sorted[MAX_PASSES_LENGTH + 1])
+{
+    if (strnlen(list, MAX_PASSES_LENGTH + 1) > MAX_PASSES_LENGTH)
+        return 0;
+    struct spvd_bytes names[MAX_PASS_NAMES];
+    size_t count = 0;
+    while (*list) {
+        size_t length = 0;
+        while (list[length] && list[length] != ',' && list[length] != ' ')
+            length++;
+        if (length > 0 && !insert_name(names, &count, (struct spvd_bytes){ list, length }))
+            return 0;
+        list += MAX(length, 1);
+    }
+
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0)
+            sorted[size++] = ',';
+        memcpy(sorted + size, names[i].data, names[i].size);
+        size += names[i].size;
+    }
+    sorted[size] = '\0';
+    return size + 1;
+}
+
+static int compare_bindings(const void *left, const void *right)
+{
+    const struct spvd_binding *a = left, *b = right;
+    if (a->set != b->set)
+        return a->set < b->set ? -1 : 1;
+    return (a->binding > b->binding) - (a->binding < b->binding);
+}
+
+/* The first binding that does not come after the one before it, or NULL. */
+static const struct spvd_binding *first_out_of_order(const struct spvd_binding *bindings,
+                                                     size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        if (compare_bindings(&bindings[i - 1], &bindings[i]) >= 0)
+            return &bindings[i];
+    return NULL;
+}
+
+static int sort_bindings(const struct spvd_request *request, struct spvd_buffer *storage,
+                         struct spvd_bytes *out, struct spvd_error *error)
+{
+    size_t count = request->binding_count;
+    if (count > SPVD_MAX_BINDINGS)
+        return SPVD_FAIL(error, SPVD_ERROR_LIMIT, "the layout has %zu bindings; the limit is %d",
+                         count, SPVD_MAX_BINDINGS);
+    if (count > 0 && !request->bindings)
+        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "binding_count is %zu, but bindings is NULL",
+                         count);
+    *out = (struct spvd_bytes){ request->bindings, count * sizeof(struct spvd_binding) };
+    if (!first_out_of_order(request->bindings, count))
+        return SPVD_OK;
+
+    if (!spvd_buffer_append(storage, out->data, out->size))
+        return SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
+    qsort(storage->data, count, sizeof(struct spvd_binding), compare_bindings);
+    out->data = storage->data;
+    const struct spvd_binding *twin = first_out_of_order(out->data, count);
+    if (twin)
+        return SPVD_FAIL(error, SPVD_ERROR_LAYOUT, "the layout has set %u, binding %u twice",
+                         twin->set, twin->binding);
+    return SPVD_OK;
+}
+
+int spvd_parameters_encode(const struct spvd_request *request, struct spvd_buffer *out,
+                           struct spvd_error *error)
+{
+    struct parameters parameters = { .request = *request };
+    char passes[MAX_PASSES_LENGTH + 1];
+    parameters.passes.data = passes;
+    parameters.passes.size =
+        sort_passes(request->passes ? request->passes : SPVD_DEFAULT_PASSES, passes);
+    if (parameters.passes.size == 0)
+        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "the list of passes is too long");
+
+    if (request->entry_point) {
+        size_t length = strnlen(request->entry_point, MAX_ENTRY_POINT_LENGTH + 1);
+        if (length > MAX_ENTRY_POINT_LENGTH)
+            return SPVD_FAIL(error, SPVD_ERROR_LIMIT, "the entry point's name is over %d bytes",
+                             MAX_ENTRY_POINT_LENGTH);
+        parameters.entry_point = (struct spvd_bytes){ request->entry_point, length + 1 };
+    }
+
+    struct spvd_buffer sorted = { 0 };
+    int status = sort_bindings(request, &sorted, &parameters.bindings, error);
+    if (status == SPVD_OK)
+        spvd_fields_pack(fields, ARRAY_LEN(fields), &parameters, out, NULL);
+    spvd_buffer_free(&sorted);
+    return out->failed ? SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory") : status;
+}
+
+static bool is_string(struct spvd_bytes bytes)
+{
+    return bytes.size > 0 && strnlen(bytes.data, bytes.size) == bytes.size - 1;
+}
+
+int spvd_parameters_decode(struct spvd_bytes parameters, struct spvd_buffer *storage,
+                           struct spvd_request *out, struct spvd_error *error)
+{
+    struct parameters got = { .request.struct_size = sizeof(struct spvd_request) };
+    int unknown = spvd_fields_unpack(fields, ARRAY_LEN(fields), parameters, &got);
+    if (unknown < 0 || !is_string(got.passes) ||
+        (got.entry_point.data && !is_string(got.entry_point)) ||
+        got.bindings.size % sizeof(struct spvd_binding) != 0)
+        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "the request's parameters are malformed");
+    if (unknown > 0 || got.request.validation > SPVD_VALIDATE_OFF)
+        return SPVD_FAIL(error, SPVD_ERROR_UNSUPPORTED,
+                         "the request has an option that spvd " SPVD_VERSION " does not know");
+
+    storage->size = 0;
+    if (!spvd_buffer_append(storage, got.bindings.data, got.bindings.size))
+        return SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
+    *out = got.request;
+    out->passes = got.passes.data;
+    out->entry_point = got.entry_point.data;
+    out->binding_count = got.bindings.size / sizeof(struct spvd_binding);
+    out->bindings = out->binding_count > 0 ? (const void *)storage->data : NULL;
+    return SPVD_OK;
+}
+
+struct spvd_hash spvd_request_digest(struct spvd_bytes parameters, struct spvd_bytes code)
+{
+    return spvd_hash_join(spvd_hash_of(parameters), spvd_hash_of(code));
+}

@@ -1,0 +1,27 @@
+/* A request's canonical bytes, and its key. A worker gets the parameters and the module and nothing
+ * else, so no input can be missing from the key. */
+#ifndef SPVD_IPC_REQUEST_H
+#define SPVD_IPC_REQUEST_H
+
+#include <spvd/spvd.h>
+
+#include "common/hash.h"
+
+/* Appends all of the request but its code and its deadline. Requests that differ only in the order
+ * of bindings or passes give the same bytes. Returns a status. */
+int spvd_parameters_encode(const struct spvd_request *request, struct spvd_buffer *out,
+                           struct spvd_error *error);
+
+/* The request has no code. Its strings point into parameters, and its bindings into storage. */
+int spvd_parameters_decode(struct spvd_bytes parameters, struct spvd_buffer *storage,
+                           struct spvd_request *out, struct spvd_error *error);
+
+/* What a request is, whichever build answers it. */
+struct spvd_hash spvd_request_digest(struct spvd_bytes parameters, struct spvd_bytes code);
+
+static inline struct spvd_hash spvd_request_key(struct spvd_hash identity, struct spvd_hash digest)
+{
+    return spvd_hash_join(identity, digest);
+}
+
+#endif
