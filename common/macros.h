@@ -2,8 +2,11 @@
 #define SPVD_COMMON_MACROS_H
 
 #define ARRAY_LEN(array) (sizeof(array) / sizeof((array)[0]))
+/* <sys/param.h> has the same two. */
+#ifndef MIN
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
 #define PRINTF_LIKE(format_index, first_argument)                                                  \
     __attribute__((format(printf, format_index, first_argument)))
 

@@ -1,0 +1,98 @@
+/* The store: requests and their results in one SQLite file of bounded size.
+ *
+ * A struct spvd_cache is one connection, for one thread at a time. Results are 0 or one of:
+ *   -ENOENT   there is no such entry
+ *   -EBADMSG  the entry is damaged
+ *   -EUCLEAN  the file is ruined: open it again with SPVD_CACHE_START_OVER
+ *   -EFBIG    the entry is too large for the size limit
+ *   -ENOTSUP  the file is a newer version's or another program's, and is left untouched
+ *   -EIO      anything else, such as a full disk
+ * spvd_cache_problem() has the words for each but the first. */
+#ifndef SPVD_CACHE_CACHE_H
+#define SPVD_CACHE_CACHE_H
+
+#include <spvd/spvd.h>
+
+#include "common/hash.h"
+
+#define SPVD_CACHE_MIN_SIZE ((uint64_t)1 << 20)
+
+struct spvd_cache;
+
+enum spvd_cache_mode {
+    SPVD_CACHE_READ,
+    SPVD_CACHE_WRITE,      /* a file has one writer; it sets a ruined file aside */
+    SPVD_CACHE_START_OVER, /* the same, and takes the file to be ruined */
+};
+
+/* max_size bounds the file, its log and the log's index together. On success, note is empty unless
+ * a file was set aside. */
+int spvd_cache_open(const char *path, enum spvd_cache_mode mode, uint64_t max_size,
+                    struct spvd_cache **out, struct spvd_error *note);
+/* Takes NULL. Close the writer last, so that it can fold the log into the file. */
+void spvd_cache_close(struct spvd_cache *cache);
+
+const char *spvd_cache_problem(const struct spvd_cache *cache);
+/* Whether the file was deleted or replaced since it was opened. */
+bool spvd_cache_has_moved(struct spvd_cache *cache);
+int spvd_cache_schema_version(void);
+
+/* ---- Reading ---- */
+
+/* Both replace what the buffers held. */
+int spvd_cache_get(struct spvd_cache *cache, const struct spvd_hash *key,
+                   struct spvd_buffer *result);
+int spvd_cache_get_request(struct spvd_cache *cache, const struct spvd_hash *key,
+                           struct spvd_buffer *parameters, struct spvd_buffer *module);
+
+struct spvd_cache_row {
+    struct spvd_hash key;
+    struct spvd_hash identity; /* of the build that made the result */
+    uint64_t used_us;          /* since 1970 */
+    uint64_t hits;
+    uint64_t module_size;
+    uint64_t result_size;
+    struct spvd_bytes parameters; /* empty if damaged */
+};
+
+/* Visits a page of entries. *cursor starts at 0, and is 0 again after the last page. */
+int spvd_cache_list(struct spvd_cache *cache, uint64_t *cursor,
+                    void (*visit)(void *user, const struct spvd_cache_row *row), void *user);
+
+struct spvd_cache_usage {
+    uint64_t entries;
+    uint64_t bytes;     /* on disk */
+    uint64_t evictions; /* by this connection */
+};
+int spvd_cache_measure(struct spvd_cache *cache, struct spvd_cache_usage *out);
+
+/* ---- Writing: changes gather in a transaction, which a failure undoes ---- */
+
+struct spvd_cache_entry {
+    struct spvd_hash key;
+    struct spvd_hash identity;
+    uint64_t used_us;
+    uint64_t hits;
+    struct spvd_bytes parameters;
+    struct spvd_bytes module;
+    struct spvd_bytes result;
+};
+
+/* Replaces an entry with that key, and evicts the least recently used until it fits. */
+int spvd_cache_put(struct spvd_cache *cache, const struct spvd_cache_entry *entry);
+/* A key that is not there is no failure, for either. */
+int spvd_cache_touch(struct spvd_cache *cache, const struct spvd_hash *key, uint64_t hits,
+                     uint64_t used_us);
+int spvd_cache_forget(struct spvd_cache *cache, const struct spvd_hash *key);
+int spvd_cache_commit(struct spvd_cache *cache);
+
+/* Checks a page of entries, as spvd_cache_list() pages them, and forgets the damaged. With the
+ * first page it checks the file's structure. It adds to both counts. */
+int spvd_cache_verify(struct spvd_cache *cache, uint64_t *cursor, uint64_t *checked,
+                      uint64_t *damaged);
+
+/* Both commit, and give the space back. Trimming is for a limit lower than the last. */
+int spvd_cache_clear(struct spvd_cache *cache);
+int spvd_cache_trim(struct spvd_cache *cache);
+
+#endif

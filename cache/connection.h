@@ -1,0 +1,103 @@
+/* What the files of cache/ share. */
+#ifndef SPVD_CACHE_CONNECTION_H
+#define SPVD_CACHE_CONNECTION_H
+
+#include <errno.h>
+#include <sqlite3.h>
+
+#include "cache/cache.h"
+#include "common/error.h"
+
+#define CACHE_PAGE_SIZE 4096
+/* The most that adding or removing an entry writes beside its blobs: a leaf of each table and
+ * index, and some that split. */
+#define CACHE_ENTRY_OVERHEAD ((uint64_t)20 * CACHE_PAGE_SIZE)
+
+enum cache_query {
+    QUERY_RESULT,
+    QUERY_ENTRY,
+    QUERY_PAGE,
+    QUERY_COUNT,
+    QUERY_OLDEST,
+    QUERY_ADD_ENTRY,
+    QUERY_TOUCH,
+    QUERY_DROP_ENTRY,
+    QUERY_BLOB,
+    QUERY_FIND_BLOB,
+    QUERY_ADD_BLOB,
+    QUERY_MEND_BLOB,
+    QUERY_DROP_UNUSED_BLOB,
+    QUERY_FILE_PAGES,
+    QUERY_FREE_PAGES,
+    QUERY_KINDS,
+};
+
+struct spvd_cache {
+    sqlite3 *db;
+    sqlite3_stmt *queries[QUERY_KINDS];
+    int lock_fd;          /* -1 in a reader */
+    uint64_t file_budget; /* bytes */
+    uint64_t log_budget;
+    uint64_t log_bytes;         /* committed since the last checkpoint */
+    uint64_t transaction_bytes; /* an upper estimate */
+    uint64_t evictions;
+    struct spvd_error problem;
+};
+
+/* ---- connection.c ---- */
+
+/* Turns SQLite's code into ours, and undoes the transaction. */
+int cache_fail(struct spvd_cache *cache, int code);
+int cache_execute(struct spvd_cache *cache, const char *sql);
+int cache_ask_number(struct spvd_cache *cache, const char *sql, int64_t *out);
+int cache_prepare_queries(struct spvd_cache *cache);
+
+/* 0 with a row, after which the caller resets the query; -ENOENT without one. */
+int cache_step(struct spvd_cache *cache, sqlite3_stmt *query);
+/* For a query that gives no row. */
+int cache_run(struct spvd_cache *cache, sqlite3_stmt *query);
+/* For a query that gives one number. */
+int cache_run_for_number(struct spvd_cache *cache, sqlite3_stmt *query, int64_t *out);
+void cache_bind_hash(sqlite3_stmt *query, int place, const struct spvd_hash *hash);
+/* Zeros if the column holds no hash. */
+struct spvd_hash cache_column_hash(sqlite3_stmt *query, int column);
+
+/* ---- schema.c ---- */
+
+/* The file's version, which is 0 for a new one, or a failure. */
+int cache_read_version(struct spvd_cache *cache);
+int cache_migrate(struct spvd_cache *cache, int version);
+
+/* ---- blobs.c ---- */
+
+struct cache_blob {
+    struct spvd_hash hash; /* of the bytes before packing */
+    size_t size;
+    struct spvd_buffer packed;
+    int64_t id;
+};
+
+bool cache_blob_pack(struct spvd_bytes bytes, struct cache_blob *out);
+/* Sets its id. A blob that is there already is shared, and mended if it has changed. */
+int cache_blob_store(struct spvd_cache *cache, struct cache_blob *blob);
+/* From a row with the size in that column and the packed bytes in the next. */
+int cache_blob_unpack(struct spvd_cache *cache, sqlite3_stmt *query, int column,
+                      struct spvd_buffer *out);
+int cache_blob_load(struct spvd_cache *cache, int64_t id, struct spvd_buffer *out);
+int cache_blob_release(struct spvd_cache *cache, int64_t id);
+int cache_damaged(struct spvd_cache *cache);
+
+/* ---- entries.c ---- */
+
+/* -ENOENT if there are no entries. */
+int cache_evict_oldest(struct spvd_cache *cache);
+
+/* ---- space.c ---- */
+
+int cache_set_budgets(struct spvd_cache *cache, uint64_t max_size);
+/* Before each change: opens a transaction that has room in the log for that many more bytes. */
+int cache_will_write(struct spvd_cache *cache, uint64_t bytes);
+/* Evicts until the file has room for blobs of that size. */
+int cache_make_room(struct spvd_cache *cache, uint64_t bytes);
+
+#endif

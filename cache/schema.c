@@ -1,0 +1,61 @@
+#include <stdio.h>
+
+#include "cache/connection.h"
+
+#define APPLICATION_ID 0x53505644 /* "SPVD" */
+
+/* Step N takes a file from version N to the next. A released step never changes, and each new one
+ * needs a stored file in tests/unit/cache-files/. */
+static const char *const steps[] = {
+    /* Blobs are named by the hash of their contents, and packed with LZ4. An entry's seal is the
+     * hash of its key and its result's hash, so that a damaged row or index cannot pair a key with
+     * another's result. */
+    "CREATE TABLE blobs (id INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE,"
+    " size INTEGER NOT NULL, packed BLOB NOT NULL);"
+    "CREATE TABLE entries (id INTEGER PRIMARY KEY, key BLOB NOT NULL UNIQUE,"
+    " identity BLOB NOT NULL, seal BLOB NOT NULL, parameters INTEGER NOT NULL,"
+    " module INTEGER NOT NULL, result INTEGER NOT NULL, used INTEGER NOT NULL,"
+    " hits INTEGER NOT NULL);"
+    "CREATE INDEX entries_by_use ON entries (used);"
+    "CREATE INDEX entries_by_parameters ON entries (parameters);"
+    "CREATE INDEX entries_by_module ON entries (module);"
+    "CREATE INDEX entries_by_result ON entries (result);",
+};
+
+int spvd_cache_schema_version(void)
+{
+    return (int)ARRAY_LEN(steps);
+}
+
+int cache_read_version(struct spvd_cache *cache)
+{
+    int64_t application = 0, version = 0, tables = 0;
+    int r = cache_ask_number(cache, "PRAGMA application_id", &application);
+    if (r == 0)
+        r = cache_ask_number(cache, "PRAGMA user_version", &version);
+    if (r < 0)
+        return r;
+    if (application == APPLICATION_ID && version > spvd_cache_schema_version())
+        return SPVD_FAIL(&cache->problem, -ENOTSUP,
+                         "it has schema version %lld, from a newer spvd; this one knows up to %d",
+                         (long long)version, spvd_cache_schema_version());
+    if (application == APPLICATION_ID && version > 0)
+        return (int)version;
+    r = cache_ask_number(cache, "SELECT count(*) FROM sqlite_master", &tables);
+    if (r == 0 && (application != 0 || version != 0 || tables != 0))
+        return SPVD_FAIL(&cache->problem, -ENOTSUP, "it is another program's database");
+    return r;
+}
+
+int cache_migrate(struct spvd_cache *cache, int version)
+{
+    if (version == spvd_cache_schema_version())
+        return 0;
+    int r = cache_execute(cache, "BEGIN IMMEDIATE");
+    for (; r == 0 && version < spvd_cache_schema_version(); version++)
+        r = cache_execute(cache, steps[version]);
+    char stamp[128];
+    snprintf(stamp, sizeof(stamp), "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
+             APPLICATION_ID, version);
+    return r < 0 ? r : cache_execute(cache, stamp);
+}

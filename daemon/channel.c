@@ -1,0 +1,184 @@
+#include "daemon/channel.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "common/error.h"
+#include "ipc/socket.h"
+
+/* Memory grows with what arrives, not with what the prefix claims. */
+#define READ_STEP ((size_t)256 << 10)
+
+struct chunk {
+    struct link link;
+    size_t size, sent;
+    uint8_t bytes[];
+};
+
+static void on_ready(uv_poll_t *poll, int status, int events);
+
+static void watch(struct channel *channel)
+{
+    int wanted = (channel->paused ? UV_DISCONNECT : UV_READABLE) |
+                 (list_is_empty(&channel->output) ? 0 : UV_WRITABLE);
+    if (!channel->closing && wanted != channel->watched)
+        uv_poll_start(&channel->poll, wanted, on_ready);
+    channel->watched = wanted;
+}
+
+int channel_open(struct channel *channel, uv_loop_t *loop, int fd, size_t max_frame,
+                 const struct channel_events *events)
+{
+    *channel = (struct channel){ .events = events, .fd = fd, .max_frame = max_frame };
+    list_init(&channel->output);
+    int r = uv_poll_init(loop, &channel->poll, fd);
+    channel->closing = r < 0;
+    watch(channel);
+    return r;
+}
+
+static void on_closed(uv_handle_t *handle)
+{
+    struct channel *channel = OWNER_OF(handle, struct channel, poll);
+    channel->events->closed(channel);
+}
+
+void channel_close(struct channel *channel)
+{
+    if (channel->closing)
+        return;
+    channel->closing = true;
+    uv_close((uv_handle_t *)&channel->poll, on_closed);
+    close(channel->fd);
+    spvd_buffer_free(&channel->input);
+    for (struct link *link; (link = list_take(&channel->output));)
+        free(OWNER_OF(link, struct chunk, link));
+    channel->output_bytes = 0;
+}
+
+void channel_pause_reading(struct channel *channel, bool paused)
+{
+    channel->paused = paused;
+    watch(channel);
+}
+
+static bool queue_rest(struct channel *channel, const struct spvd_frame *frame, size_t sent)
+{
+    const size_t in_head = MIN(sent, frame->head.size), in_tail = sent - in_head;
+    const size_t head = frame->head.size - in_head, tail = frame->tail.size - in_tail;
+    if (head + tail == 0)
+        return true;
+    struct chunk *chunk = malloc(sizeof(*chunk) + head + tail);
+    if (!chunk)
+        return false;
+    chunk->size = head + tail;
+    chunk->sent = 0;
+    memcpy(chunk->bytes, frame->head.data + in_head, head);
+    if (tail > 0)
+        memcpy(chunk->bytes + head, (const uint8_t *)frame->tail.data + in_tail, tail);
+    list_append(&channel->output, &chunk->link);
+    channel->output_bytes += chunk->size;
+    return true;
+}
+
+bool channel_send(struct channel *channel, const struct spvd_message *message, int passed_fd)
+{
+    if (channel->closing)
+        return false;
+    struct spvd_frame frame;
+    ssize_t sent = spvd_frame_encode(message, &frame) ? 0 : -ENOMEM;
+    if (sent == 0 && list_is_empty(&channel->output))
+        sent = spvd_socket_send_some(channel->fd, &frame, 0, passed_fd);
+    const bool fd_went = sent > 0 && passed_fd >= 0;
+    /* The user has too many descriptors in flight, which does not stop the bytes. */
+    if (sent == -ETOOMANYREFS)
+        sent = 0;
+    if (sent < 0 || !queue_rest(channel, &frame, (size_t)sent))
+        channel_close(channel);
+    spvd_buffer_free(&frame.head);
+    watch(channel);
+    return fd_went;
+}
+
+static void write_some(struct channel *channel)
+{
+    while (!list_is_empty(&channel->output)) {
+        struct chunk *chunk = OWNER_OF(channel->output.next, struct chunk, link);
+        ssize_t sent = send(channel->fd, chunk->bytes + chunk->sent, chunk->size - chunk->sent,
+                            MSG_NOSIGNAL | MSG_DONTWAIT);
+        if (sent < 0 && errno != EAGAIN && errno != EINTR) {
+            channel_close(channel);
+            return;
+        }
+        chunk->sent += (size_t)MAX(sent, 0);
+        if (chunk->sent < chunk->size)
+            break;
+        channel->output_bytes -= chunk->size;
+        free(OWNER_OF(list_take(&channel->output), struct chunk, link));
+    }
+    watch(channel);
+}
+
+/* One read. True once the input has that size. */
+static bool read_towards(struct channel *channel, size_t size)
+{
+    struct spvd_buffer *input = &channel->input;
+    if (input->size >= size)
+        return true;
+    const size_t step = MIN(size - input->size, READ_STEP);
+    uint8_t *room = spvd_buffer_reserve(input, step);
+    ssize_t got = room ? recv(channel->fd, room, step, MSG_DONTWAIT) : 0;
+    if (got > 0)
+        input->size += (size_t)got;
+    else if (got == 0 || (errno != EAGAIN && errno != EINTR))
+        channel_close(channel);
+    return got > 0 && input->size == size;
+}
+
+static void reject(struct channel *channel, int status, const struct spvd_error *error)
+{
+    if (channel->events->rejected)
+        channel->events->rejected(channel, status, error);
+    channel_close(channel);
+}
+
+static void read_some(struct channel *channel)
+{
+    struct spvd_error error;
+    if (!read_towards(channel, SPVD_FRAME_PREFIX_SIZE))
+        return;
+    const uint64_t size = spvd_frame_size(channel->input.data);
+    if (size > channel->max_frame) {
+        spvd_error_format(&error, "a frame of %llu bytes is beyond the limit of %zu",
+                          (unsigned long long)size, channel->max_frame);
+        reject(channel, SPVD_ERROR_LIMIT, &error);
+        return;
+    }
+    if (!read_towards(channel, (size_t)size))
+        return;
+
+    struct spvd_buffer frame = channel->input;
+    channel->input = (struct spvd_buffer){ 0 };
+    struct spvd_message message;
+    if (spvd_frame_decode(spvd_buffer_bytes(&frame), &message))
+        channel->events->received(channel, &message, &frame);
+    else
+        reject(channel, SPVD_FAIL(&error, SPVD_ERROR_ARGUMENT, "the frame holds no message"),
+               &error);
+    spvd_buffer_free(&frame);
+}
+
+static void on_ready(uv_poll_t *poll, int status, int events)
+{
+    struct channel *channel = OWNER_OF(poll, struct channel, poll);
+    if (status < 0 || (events & UV_DISCONNECT))
+        channel_close(channel);
+    if (!channel->closing && (events & UV_WRITABLE))
+        write_some(channel);
+    if (!channel->closing && !channel->paused && (events & UV_READABLE))
+        read_some(channel);
+    if (!channel->closing && channel->events->moved)
+        channel->events->moved(channel);
+}

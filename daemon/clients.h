@@ -1,0 +1,63 @@
+/* Connections, and the limits that keep one client from costing the others. */
+#ifndef SPVD_DAEMON_CLIENTS_H
+#define SPVD_DAEMON_CLIENTS_H
+
+#include "daemon/channel.h"
+
+struct server;
+
+/* A process. It may have a connection for each of its threads, and gets no more turns for that. */
+struct peer {
+    struct link link;
+    pid_t pid;
+    size_t references; /* its clients, until they are freed */
+    size_t open_count;
+    /* The scheduler's: */
+    struct link turn;
+    struct link waiters;
+    size_t waiting_bytes;
+};
+
+struct client {
+    struct channel channel;
+    struct server *server;
+    struct peer *peer;
+    struct link link;
+    struct link tickets;
+    size_t ticket_count;
+    size_t held_bytes;
+    uint64_t map_sent; /* the id of the last hot map that went over this connection */
+    bool greeted;
+    bool counted;
+};
+
+/* A request that awaits its reply. */
+struct ticket {
+    struct client *client; /* NULL once it is answered, or its client has gone */
+    struct link link;
+    uint64_t id;
+    uint64_t map;
+    void (*abandoned)(struct ticket *ticket); /* or NULL */
+};
+
+struct clients {
+    struct server *server;
+    struct link all; /* the one that has been still for longest comes first */
+    struct link peers;
+    size_t count, max_count;
+    size_t held_bytes; /* in frames half read, and in replies not yet sent */
+};
+
+void clients_init(struct clients *clients, struct server *server);
+/* Takes the fd. */
+void clients_admit(struct clients *clients, int fd);
+void clients_close_all(struct clients *clients);
+/* Says why, if the socket takes that at once, and hangs up. */
+void client_dismiss(struct client *client, int status, const char *reason);
+
+void ticket_issue(struct ticket *ticket, struct client *client, const struct spvd_message *request);
+/* Each does nothing if the client has gone. The first returns whether passed_fd went along. */
+bool ticket_reply(struct ticket *ticket, struct spvd_message reply, int passed_fd);
+void ticket_fail(struct ticket *ticket, int status, const char *reason);
+
+#endif

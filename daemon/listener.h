@@ -1,0 +1,25 @@
+/* The listening socket: systemd's, or our own under a lock. */
+#ifndef SPVD_DAEMON_LISTENER_H
+#define SPVD_DAEMON_LISTENER_H
+
+#include <stdbool.h>
+#include <sys/un.h>
+#include <uv.h>
+
+struct server;
+
+struct listener {
+    uv_poll_t poll;
+    uv_timer_t retry_timer;
+    struct sockaddr_un address;
+    int fd;
+    int lock_fd; /* -1 for systemd's socket, which is not ours to remove */
+};
+
+/* Returns an exit status, having said why. Release it either way. */
+int listener_open(struct listener *listener, struct server *server);
+void listener_stop(struct listener *listener);
+/* Lets the next daemon start, so it comes after the store is closed. */
+void listener_release(struct listener *listener);
+
+#endif

@@ -1,0 +1,59 @@
+#include <jansson.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "daemon/log.h"
+#include "daemon/server.h"
+#include "daemon/worker.h"
+#include "ipc/socket.h"
+
+/* Smaller frames reuse pages of the heap, and larger ones go back to the system when freed. */
+#define OWN_MAPPING_FROM (1 << 20)
+#define HEAP_SLACK (4 << 20)
+
+static void prepare_process(void)
+{
+    /* A closed log and a file size limit are errors to handle, not reasons to die. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    /* Workers could not be waited for, if our parent ignored this. */
+    signal(SIGCHLD, SIG_DFL);
+    umask(0077);
+    /* Before there is a second thread to race for it. */
+    json_object_seed(0);
+    setenv("UV_THREADPOOL_SIZE", "1", 1);
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_FROM);
+    mallopt(M_TRIM_THRESHOLD, HEAP_SLACK);
+#endif
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 3 && strcmp(argv[1], WORKER_FLAG) == 0)
+        return worker_main(strtoull(argv[2], NULL, 10));
+
+    struct config config;
+    struct spvd_error error;
+    if (config_load(argc, argv, &config, &error) < 0) {
+        log_line(LOG_ERR, "%s", error.message);
+        return SPVD_EXIT_USAGE;
+    }
+    switch (config.action) {
+    case CONFIG_SERVE:
+        prepare_process();
+        return server_run(&config);
+    case CONFIG_HELP:
+        config_print_usage(stdout);
+        break;
+    case CONFIG_VERSION:
+        puts("spvd " SPVD_VERSION);
+        break;
+    case CONFIG_PRINT:
+        config_print(&config, stdout);
+        break;
+    }
+    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,265 @@
+#include "daemon/pool.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/error.h"
+#include "daemon/log.h"
+#include "daemon/server.h"
+#include "daemon/worker.h"
+
+#define IDLE_MS 30000
+
+struct worker {
+    struct pool *pool;
+    struct link link;
+    uv_process_t process;
+    uv_timer_t timer; /* the job's deadline, or the end of idling */
+    struct channel channel;
+    struct job *job;
+    int open_handles;
+    bool has_exited;
+    bool hung_up;
+    uint64_t missed_deadline_ms; /* 0 unless it was killed for that */
+    int signal_number;
+    int exit_status;
+};
+
+void pool_init(struct pool *pool, struct server *server)
+{
+    *pool = (struct pool){ .server = server };
+    list_init(&pool->workers);
+}
+
+bool pool_has_room(const struct pool *pool)
+{
+    return pool->busy_count < pool->server->config.workers;
+}
+
+static void kill_worker(struct worker *worker)
+{
+    if (!worker->has_exited)
+        uv_process_kill(&worker->process, SIGKILL);
+    channel_close(&worker->channel);
+}
+
+static void on_timer(uv_timer_t *timer)
+{
+    struct worker *worker = OWNER_OF(timer, struct worker, timer);
+    const struct config *config = &worker->pool->server->config;
+    if (worker->job)
+        worker->missed_deadline_ms =
+            worker->job->product.size > 0 ? config->validate_timeout_ms : config->pass_timeout_ms;
+    kill_worker(worker);
+}
+
+static struct job *take_job(struct worker *worker)
+{
+    struct job *job = worker->job;
+    worker->job = NULL;
+    worker->pool->busy_count--;
+    return job;
+}
+
+static void on_handle_closed(uv_handle_t *handle)
+{
+    struct worker *worker = handle->data;
+    if (--worker->open_handles == 0)
+        free(worker);
+}
+
+static void close_handles(struct worker *worker)
+{
+    worker->process.data = worker->timer.data = worker;
+    worker->open_handles = 2;
+    uv_close((uv_handle_t *)&worker->process, on_handle_closed);
+    uv_close((uv_handle_t *)&worker->timer, on_handle_closed);
+}
+
+static void blame_job(struct worker *worker)
+{
+    char how[128];
+    if (worker->missed_deadline_ms > 0)
+        snprintf(how, sizeof(how), "took over %g s", (double)worker->missed_deadline_ms / 1000);
+    else if (worker->signal_number != 0)
+        snprintf(how, sizeof(how), "died (%s)", strsignal(worker->signal_number));
+    else
+        snprintf(how, sizeof(how), "died (exit status %d)", worker->exit_status);
+    jobs_lose_worker(&worker->pool->server->jobs, take_job(worker),
+                     worker->missed_deadline_ms > 0 ? SPVD_ERROR_LIMIT : SPVD_ERROR_INTERNAL, how);
+}
+
+/* Waits for both: the exit says how it died, and the socket may still hold its product. */
+static void bury_when_gone(struct worker *worker)
+{
+    if (!worker->has_exited || !worker->hung_up)
+        return;
+    struct pool *pool = worker->pool;
+    list_remove(&worker->link);
+    pool->count--;
+    if (worker->job)
+        blame_job(worker);
+    close_handles(worker);
+    jobs_start_some(&pool->server->jobs);
+}
+
+static void on_process_exit(uv_process_t *process, int64_t exit_status, int signal_number)
+{
+    struct worker *worker = OWNER_OF(process, struct worker, process);
+    worker->has_exited = true;
+    worker->exit_status = (int)exit_status;
+    worker->signal_number = signal_number;
+    bury_when_gone(worker);
+}
+
+static void on_hung_up(struct channel *channel)
+{
+    struct worker *worker = OWNER_OF(channel, struct worker, channel);
+    worker->hung_up = true;
+    kill_worker(worker);
+    bury_when_gone(worker);
+}
+
+static void finish_job(struct worker *worker, const struct spvd_message *reply)
+{
+    struct jobs *jobs = &worker->pool->server->jobs;
+    struct job *job = take_job(worker);
+    uv_timer_start(&worker->timer, on_timer, IDLE_MS, 0);
+    list_move_to_end(&worker->pool->workers, &worker->link);
+    /* The worker goes on while the reply goes out. */
+    jobs_start_some(jobs);
+
+    struct spvd_error text;
+    spvd_error_format(&text, "%.*s", (int)MIN(reply->text.size, sizeof(text.message)),
+                      reply->text.size > 0 ? (const char *)reply->text.data : "");
+    const int status = spvd_reply_status(reply, NULL);
+    if (status == SPVD_ERROR_INTERNAL)
+        log_line(LOG_ERR, "request %s: %s", spvd_hash_hex(&job->key).text, text.message);
+    if (status < 0)
+        jobs_fail(jobs, job, status, text.message);
+    else
+        jobs_succeed(jobs, job, reply->flags & SPVD_RESULT_VALIDATED, text.message);
+}
+
+static void on_received(struct channel *channel, const struct spvd_message *message,
+                        struct spvd_buffer *frame)
+{
+    (void)frame;
+    struct worker *worker = OWNER_OF(channel, struct worker, channel);
+    struct server *server = worker->pool->server;
+    struct spvd_hash identity;
+    if (message->type == SPVD_MESSAGE_HELLO && spvd_hash_read(message->identity, &identity)) {
+        if (!spvd_hash_equal(&identity, &server->identity))
+            server_change_identity(server, identity);
+        return;
+    }
+    if (!worker->job) {
+        kill_worker(worker);
+        return;
+    }
+    if (message->body.size > 0)
+        spvd_buffer_append(&worker->job->product, message->body.data, message->body.size);
+    if (message->type == SPVD_MESSAGE_PRODUCT)
+        uv_timer_start(&worker->timer, on_timer, server->config.validate_timeout_ms, 0);
+    else
+        finish_job(worker, message);
+}
+
+static int spawn(struct worker *worker, int socket)
+{
+    struct server *server = worker->pool->server;
+    char memory[24];
+    snprintf(memory, sizeof(memory), "%llu", (unsigned long long)server->config.worker_memory);
+    char *arguments[] = { "spvd", WORKER_FLAG, memory, NULL };
+    uv_stdio_container_t streams[] = { { .flags = UV_INHERIT_FD, .data.fd = socket },
+                                       { .flags = UV_IGNORE },
+                                       { .flags = UV_INHERIT_FD, .data.fd = STDERR_FILENO } };
+    /* This name is our own program even after an upgrade has replaced the file. */
+    const uv_process_options_t options = { .exit_cb = on_process_exit,
+                                           .file = "/proc/self/exe",
+                                           .args = arguments,
+                                           .stdio = streams,
+                                           .stdio_count = ARRAY_LEN(streams) };
+    return uv_spawn(&server->loop, &worker->process, &options);
+}
+
+static int start_worker(struct pool *pool, struct worker **out)
+{
+    static const struct channel_events events = { .received = on_received, .closed = on_hung_up };
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0)
+        return errno == EMFILE ? UV_EMFILE : UV_ENFILE;
+    struct worker *worker = calloc(1, sizeof(*worker));
+    int r = UV_ENOMEM;
+    if (worker) {
+        worker->pool = pool;
+        uv_timer_init(&pool->server->loop, &worker->timer);
+        r = spawn(worker, sockets[1]);
+        if (r < 0)
+            close_handles(worker);
+    }
+    close(sockets[1]);
+    if (r < 0) {
+        close(sockets[0]);
+        return r;
+    }
+
+    list_append(&pool->workers, &worker->link);
+    pool->count++;
+    r = channel_open(&worker->channel, &pool->server->loop, sockets[0], SPVD_MAX_REPLY_FRAME,
+                     &events);
+    if (r < 0) {
+        close(sockets[0]);
+        on_hung_up(&worker->channel);
+    }
+    *out = worker;
+    return r;
+}
+
+/* The one that was busy last, so that spare ones stay idle and go. */
+static struct worker *find_idle(struct pool *pool)
+{
+    for (struct link *at = pool->workers.previous; at != &pool->workers; at = at->previous) {
+        struct worker *worker = OWNER_OF(at, struct worker, link);
+        if (!worker->job && !worker->channel.closing && !worker->has_exited)
+            return worker;
+    }
+    return NULL;
+}
+
+int pool_run(struct pool *pool, struct job *job, struct spvd_error *error)
+{
+    const struct spvd_message request = { .type = SPVD_MESSAGE_INSTRUMENT,
+                                          .parameters = job->parameters,
+                                          .body = job->module };
+    struct worker *worker;
+    /* One that died while idle takes no bytes, and its death is not this job's. */
+    while ((worker = find_idle(pool))) {
+        channel_send(&worker->channel, &request, -1);
+        if (!worker->channel.closing)
+            break;
+    }
+    if (!worker) {
+        int r = start_worker(pool, &worker);
+        if (r < 0)
+            return SPVD_FAIL(error, SPVD_ERROR_INTERNAL, "cannot start a worker: %s",
+                             uv_strerror(r));
+        channel_send(&worker->channel, &request, -1);
+    }
+    worker->job = job;
+    pool->busy_count++;
+    uv_timer_start(&worker->timer, on_timer, pool->server->config.pass_timeout_ms, 0);
+    return SPVD_OK;
+}
+
+void pool_dismiss_all(struct pool *pool)
+{
+    FOR_EACH_LINK (at, &pool->workers) {
+        struct worker *worker = OWNER_OF(at, struct worker, link);
+        kill_worker(worker);
+        if (worker->job)
+            jobs_fail(&pool->server->jobs, take_job(worker), SPVD_ERROR_CONNECTION,
+                      "the daemon gave the job up");
+    }
+}

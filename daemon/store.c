@@ -1,0 +1,350 @@
+#include "daemon/store.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "common/clock.h"
+#include "common/error.h"
+#include "daemon/log.h"
+#include "daemon/server.h"
+
+#define PUT_DELAY_MS 100
+#define TOUCH_DELAY_MS 2000
+#define REOPEN_DELAY_MS 1000
+#define DUE_BYTES ((size_t)2 << 20)
+#define MAX_UNWRITTEN_BYTES ((size_t)16 << 20)
+#define DUE_TOUCHES 32768
+/* Beyond this the disk is not keeping up, and only the order of eviction suffers. */
+#define MAX_TOUCHES (4 * DUE_TOUCHES)
+#define MAX_KEPT_BUFFER ((size_t)1 << 20)
+
+struct touch {
+    struct spvd_hash key;
+    uint64_t hits;
+    uint64_t used_us;
+};
+
+struct put {
+    struct store_task task;
+    struct store *store;
+    uint64_t batch;
+    struct spvd_cache_entry entry;
+    struct spvd_buffer frame, result;
+};
+
+static uint64_t now_us(void)
+{
+    return spvd_clock_ns(CLOCK_REALTIME) / 1000;
+}
+
+/* ---- The file. The thread is at rest during all of these. ---- */
+
+static void set_problem(struct store *store, const char *words)
+{
+    if (*words && strcmp(words, store->problem.message) != 0)
+        log_line(LOG_WARNING, "serving without storing, as the cache %s cannot be written: %s",
+                 store->server->config.cache, words);
+    else if (!*words && *store->problem.message)
+        log_line(LOG_INFO, "storing results again");
+    spvd_error_format(&store->problem, "%s", words);
+}
+
+static void disconnect(struct store *store)
+{
+    spvd_cache_close(store->reader);
+    spvd_cache_close(store->writer);
+    store->reader = store->writer = NULL;
+}
+
+static void reopen(struct store *store)
+{
+    const struct config *config = &store->server->config;
+    disconnect(store);
+    struct spvd_error note;
+    const enum spvd_cache_mode mode =
+        store->is_ruined && store->is_writable ? SPVD_CACHE_START_OVER : SPVD_CACHE_WRITE;
+    const int r = spvd_cache_open(config->cache, mode, config->max_size, &store->writer, &note);
+    if (r == 0 && *note.message) {
+        log_line(LOG_WARNING, "%s", note.message);
+        store->set_aside++;
+    }
+    set_problem(store, r == 0 ? "" : note.message);
+    store->is_writable = store->next.trims = r == 0;
+    store->is_ruined = false;
+    store->opened_ms = spvd_now_ms();
+    if (r == -ENOTSUP)
+        return;
+    if (r < 0)
+        spvd_cache_open(config->cache, SPVD_CACHE_READ, 0, &store->writer, NULL);
+    spvd_cache_open(config->cache, SPVD_CACHE_READ, 0, &store->reader, NULL);
+}
+
+static void mend_if_needed(struct store *store)
+{
+    const bool is_sound = store->is_writable && store->reader;
+    if (is_sound && spvd_cache_has_moved(store->writer)) {
+        store->is_ruined = false;
+        reopen(store);
+    } else if (is_sound ? store->is_ruined : spvd_now_ms() >= store->opened_ms + REOPEN_DELAY_MS) {
+        reopen(store);
+    }
+}
+
+/* ---- The thread ---- */
+
+static int compare_touches(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct spvd_hash));
+}
+
+static int write_touches(struct spvd_cache *cache, struct spvd_buffer *buffer)
+{
+    struct touch *touches = (void *)buffer->data;
+    const size_t count = buffer->size / sizeof(*touches);
+    qsort(touches, count, sizeof(*touches), compare_touches);
+    int r = 0;
+    for (size_t i = 0; r == 0 && i < count;) {
+        struct touch sum = touches[i++];
+        for (; i < count && spvd_hash_equal(&touches[i].key, &sum.key); i++) {
+            sum.hits += touches[i].hits;
+            sum.used_us = MAX(sum.used_us, touches[i].used_us);
+        }
+        r = spvd_cache_touch(cache, &sum.key, sum.hits, sum.used_us);
+    }
+    return r;
+}
+
+/* Keeps the worst failure of the file itself, as opposed to one entry's. */
+static int note_failure(struct store *store, int r)
+{
+    if (r == -EUCLEAN || (r == -EIO && store->failure == 0)) {
+        store->failure = r;
+        spvd_error_format(&store->failure_words, "%s", spvd_cache_problem(store->writer));
+    }
+    return r;
+}
+
+static int run_put(struct store_task *task, struct spvd_cache *cache)
+{
+    struct put *put = OWNER_OF(task, struct put, task);
+    if (!put->store->is_writable || put->store->failure < 0)
+        return -ECANCELED;
+    int r = spvd_cache_put(cache, &put->entry);
+    put->store->wrote |= r == 0;
+    return r;
+}
+
+static void run_task(struct store *store, struct store_task *task)
+{
+    /* Results share transactions. Any other task sees them, and has one of its own. */
+    const bool is_put = task->run == run_put;
+    if (!is_put)
+        note_failure(store, spvd_cache_commit(store->writer));
+    task->result = note_failure(store, task->run(task, store->writer));
+    if (!is_put && task->result == 0)
+        task->result = note_failure(store, spvd_cache_commit(store->writer));
+    if (!is_put && task->result < 0)
+        task->problem = strdup(spvd_cache_problem(store->writer));
+}
+
+static void run_batch(uv_work_t *work)
+{
+    struct store *store = OWNER_OF(work, struct store, work);
+    struct store_batch *batch = &store->running;
+    if (!store->writer)
+        return;
+    /* First, so that nothing just used is evicted. */
+    if (store->is_writable && batch->touches.size > 0)
+        note_failure(store, write_touches(store->writer, &batch->touches));
+    if (batch->trims)
+        note_failure(store, spvd_cache_trim(store->writer));
+    FOR_EACH_LINK (at, &batch->tasks)
+        run_task(store, OWNER_OF(at, struct store_task, link));
+    note_failure(store, spvd_cache_commit(store->writer));
+}
+
+/* ---- The loop ---- */
+
+static void note_ruin(struct store *store, const char *words)
+{
+    if (!store->is_ruined)
+        log_line(LOG_WARNING, "the cache %s is damaged: %s", store->server->config.cache, words);
+    store->is_ruined = true;
+}
+
+static void end_batch(uv_work_t *work, int status)
+{
+    (void)status;
+    struct store *store = OWNER_OF(work, struct store, work);
+    if (store->failure == -EUCLEAN)
+        note_ruin(store, store->failure_words.message);
+    else if (store->is_writable && (store->failure < 0 || store->wrote))
+        set_problem(store, store->failure < 0 ? store->failure_words.message : "");
+    if (store->is_ruined)
+        mend_if_needed(store);
+
+    for (struct link *link; (link = list_take(&store->running.tasks));) {
+        struct store_task *task = OWNER_OF(link, struct store_task, link);
+        task->done(task);
+    }
+    spvd_buffer_free(&store->running.touches);
+    store->is_running = false;
+    if (store->is_due)
+        store_flush(store);
+    jobs_start_some(&store->server->jobs);
+}
+
+void store_flush(struct store *store)
+{
+    uv_timer_stop(&store->timer);
+    store->is_due = store->is_running;
+    if (store->is_running)
+        return;
+    mend_if_needed(store);
+    for (struct link *link; (link = list_take(&store->next.tasks));)
+        list_append(&store->running.tasks, link);
+    store->running.touches = store->next.touches;
+    store->running.trims = store->next.trims;
+    store->next.touches = (struct spvd_buffer){ 0 };
+    store->next.trims = false;
+    store->failure = 0;
+    store->wrote = false;
+    store->is_running = true;
+    store->batches++;
+    uv_queue_work(&store->server->loop, &store->work, run_batch, end_batch);
+}
+
+static void on_timer(uv_timer_t *timer)
+{
+    store_flush(OWNER_OF(timer, struct store, timer));
+}
+
+static void flush_within(struct store *store, uint64_t delay_ms)
+{
+    if (!uv_is_active((uv_handle_t *)&store->timer) ||
+        uv_timer_get_due_in(&store->timer) > delay_ms)
+        uv_timer_start(&store->timer, on_timer, delay_ms, 0);
+}
+
+void store_open(struct store *store, struct server *server)
+{
+    *store = (struct store){ .server = server };
+    list_init(&store->next.tasks);
+    list_init(&store->running.tasks);
+    uv_timer_init(&server->loop, &store->timer);
+    reopen(store);
+    store_flush(store);
+}
+
+void store_close(struct store *store)
+{
+    disconnect(store);
+    spvd_buffer_free(&store->found);
+    spvd_buffer_free(&store->next.touches);
+}
+
+struct spvd_bytes store_find(struct store *store, const struct spvd_hash *key)
+{
+    struct spvd_hash *unwritten = index_find(&store->unwritten, key);
+    if (unwritten)
+        return OWNER_OF(unwritten, struct spvd_cache_entry, key)->result;
+    const int r = store->reader ? spvd_cache_get(store->reader, key, &store->found) : -ENOENT;
+    if (r == 0)
+        return spvd_buffer_bytes(&store->found);
+
+    store_end_find(store);
+    if (r == -EBADMSG) {
+        log_line(LOG_WARNING, "entry %s is damaged, and is made again", spvd_hash_hex(key).text);
+        store->damaged++;
+    } else if (r == -EUCLEAN) {
+        note_ruin(store, spvd_cache_problem(store->reader));
+        store_flush(store);
+    }
+    return (struct spvd_bytes){ 0 };
+}
+
+void store_end_find(struct store *store)
+{
+    if (store->found.capacity > MAX_KEPT_BUFFER || store->found.failed)
+        spvd_buffer_free(&store->found);
+}
+
+static void enqueue(struct store *store, struct store_task *task)
+{
+    /* This stands if there is no file to run it on. */
+    task->result = -ENODEV;
+    task->problem = NULL;
+    list_append(&store->next.tasks, &task->link);
+}
+
+static void end_put(struct store_task *task)
+{
+    struct put *put = OWNER_OF(task, struct put, task);
+    struct store *store = put->store;
+    store->not_stored += task->result < 0 || store->failure < 0;
+    store->unwritten_bytes -= put->frame.size + put->result.size;
+    index_remove(&store->unwritten, &put->entry.key);
+    spvd_buffer_free(&put->frame);
+    spvd_buffer_free(&put->result);
+    free(put);
+}
+
+void store_put(struct store *store, struct job *job)
+{
+    struct put *put = malloc(sizeof(*put));
+    if (put)
+        *put = (struct put){ .task = { .run = run_put, .done = end_put },
+                             .store = store,
+                             .batch = store->batches,
+                             .entry = { .key = job->key,
+                                        .identity = store->server->identity,
+                                        .used_us = now_us(),
+                                        .parameters = job->parameters,
+                                        .module = job->module,
+                                        .result = spvd_buffer_bytes(&job->product) },
+                             .frame = job->frame,
+                             .result = job->product };
+    if (!put || !index_add(&store->unwritten, &put->entry.key)) {
+        store->not_stored++;
+        free(put);
+        return;
+    }
+    job->frame = job->product = (struct spvd_buffer){ 0 };
+    store->unwritten_bytes += put->frame.size + put->result.size;
+    enqueue(store, &put->task);
+    if (store->unwritten_bytes >= DUE_BYTES)
+        store_flush(store);
+    else
+        flush_within(store, PUT_DELAY_MS);
+}
+
+void store_touch(struct store *store, const struct spvd_hash *key, uint32_t hits)
+{
+    const struct touch touch = { *key, hits, now_us() };
+    /* A batch writes its touches first, when this entry would not be there yet. */
+    struct spvd_hash *unwritten = index_find(&store->unwritten, key);
+    struct put *put = unwritten ? OWNER_OF(unwritten, struct put, entry.key) : NULL;
+    if (put && put->batch == store->batches) {
+        put->entry.hits += hits;
+        put->entry.used_us = touch.used_us;
+        return;
+    }
+    const size_t count = store->next.touches.size / sizeof(touch);
+    if (count < MAX_TOUCHES)
+        spvd_buffer_append(&store->next.touches, &touch, sizeof(touch));
+    if (count == DUE_TOUCHES)
+        store_flush(store);
+    else if (count == 0)
+        flush_within(store, TOUCH_DELAY_MS);
+}
+
+void store_run(struct store *store, struct store_task *task)
+{
+    enqueue(store, task);
+    store_flush(store);
+}
+
+bool store_is_behind(const struct store *store)
+{
+    return store->unwritten_bytes > MAX_UNWRITTEN_BYTES;
+}

@@ -1,0 +1,69 @@
+/* The cache as the event loop sees it: lookups at once, everything else in batches on a thread.
+ * Whatever happens to the file, the daemon serves on. */
+#ifndef SPVD_DAEMON_STORE_H
+#define SPVD_DAEMON_STORE_H
+
+#include "cache/cache.h"
+#include "daemon/jobs.h"
+
+struct store_task {
+    struct link link;
+    /* On the thread, after the tasks before it. Returns what cache.h's functions do. */
+    int (*run)(struct store_task *task, struct spvd_cache *cache);
+    /* On the loop, once it is committed or has failed. It frees the task. */
+    void (*done)(struct store_task *task);
+    int result;
+    char *problem; /* the words for a failure, or NULL */
+};
+
+struct store_batch {
+    struct link tasks;
+    struct spvd_buffer touches;
+    bool trims;
+};
+
+struct store {
+    struct server *server;
+    struct spvd_cache *reader; /* the loop's, or NULL */
+    struct spvd_cache *writer; /* the thread's, or NULL; it only reads unless is_writable */
+    bool is_writable;
+    bool is_ruined;
+    uint64_t opened_ms;
+    struct spvd_error problem; /* why nothing is being stored, or empty */
+    uint64_t damaged, not_stored, set_aside;
+
+    struct spvd_buffer found;
+    struct index unwritten; /* results that are not yet committed */
+    size_t unwritten_bytes;
+
+    struct store_batch next, running;
+    uint64_t batches; /* begun so far */
+    bool is_running;
+    bool is_due;
+    uv_timer_t timer;
+    uv_work_t work;
+    /* The thread's account of the running batch: */
+    bool wrote;
+    int failure;
+    struct spvd_error failure_words;
+};
+
+void store_open(struct store *store, struct server *server);
+/* After the loop has run out. */
+void store_close(struct store *store);
+
+/* No bytes if it is not there. They last until store_end_find(). */
+struct spvd_bytes store_find(struct store *store, const struct spvd_hash *key);
+void store_end_find(struct store *store);
+
+/* Moves the frame and the product out of the job. */
+void store_put(struct store *store, struct job *job);
+void store_touch(struct store *store, const struct spvd_hash *key, uint32_t hits);
+/* The task is done later, never inside this call. */
+void store_run(struct store *store, struct store_task *task);
+/* Begins to write what has gathered. */
+void store_flush(struct store *store);
+/* Whether results come faster than the disk takes them. */
+bool store_is_behind(const struct store *store);
+
+#endif

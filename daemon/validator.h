@@ -1,0 +1,20 @@
+/* SPIRV-Tools' validator. It may hang or crash, so only workers run it. */
+#ifndef SPVD_DAEMON_VALIDATOR_H
+#define SPVD_DAEMON_VALIDATOR_H
+
+#include <spvd/spvd.h>
+#include <stdbool.h>
+
+struct validator;
+
+/* Of the library that this process has loaded. */
+const char *validator_version(void);
+
+/* For the newest Vulkan that it knows, with every device feature assumed. */
+struct validator *validator_create(void);
+/* Takes NULL. */
+void validator_destroy(struct validator *validator);
+bool validator_accepts(struct validator *validator, const uint32_t *code, size_t size,
+                       struct spvd_error *objection);
+
+#endif

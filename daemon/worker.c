@@ -1,0 +1,189 @@
+#include "daemon/worker.h"
+
+#include <malloc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "common/error.h"
+#include "daemon/validator.h"
+#include "ipc/request.h"
+#include "ipc/result.h"
+#include "ipc/socket.h"
+#include "passes/passes.h"
+
+/* The validator frees and allocates megabytes for each module, and each new page is a fault. */
+#define HEAP_SLACK (32 << 20)
+
+struct workshop {
+    struct validator *validator;
+    struct spvd_arena arena;
+    struct spvd_buffer bindings;
+};
+
+static struct spvd_hash hash_text(const char *text)
+{
+    return spvd_hash_of((struct spvd_bytes){ text, strlen(text) });
+}
+
+struct spvd_hash worker_identity(void)
+{
+    return spvd_hash_join(
+        hash_text(spvd_passes_identity()),
+        spvd_hash_join(hash_text(validator_version()), hash_text(SPVD_WORKER_HASH)));
+}
+
+/* It leaves out what cannot change the code, the build and the validation, so that a driver's cache
+ * goes on recognising the shader. */
+static int find_shader_id(struct spvd_request request, uint64_t *out, struct spvd_error *error)
+{
+    struct spvd_buffer parameters = { 0 };
+    request.validation = SPVD_VALIDATE_ON;
+    int status = spvd_parameters_encode(&request, &parameters, error);
+    const struct spvd_hash digest = spvd_request_digest(
+        spvd_buffer_bytes(&parameters), (struct spvd_bytes){ request.code, request.code_size });
+    *out = spvd_hash_prefix(&digest);
+    spvd_buffer_free(&parameters);
+    return status;
+}
+
+/* In the frame the module lies at any alignment. */
+static int read_request(struct workshop *workshop, const struct spvd_message *job,
+                        struct spvd_request *out, struct spvd_error *error)
+{
+    int status = spvd_parameters_decode(job->parameters, &workshop->bindings, out, error);
+    if (status < 0)
+        return status;
+    void *code = spvd_arena_alloc(&workshop->arena, job->body.size, 1);
+    if (!code)
+        return SPVD_FAIL(error, SPVD_ERROR_LIMIT, "the module does not fit a worker's memory");
+    if (job->body.size > 0)
+        memcpy(code, job->body.data, job->body.size);
+    out->code = code;
+    out->code_size = job->body.size;
+    return SPVD_OK;
+}
+
+static int encode_product(const struct spvd_product *product, struct spvd_buffer *out,
+                          struct spvd_error *error)
+{
+    const struct spvd_result_parts parts = {
+        .flags = product->unchanged ? SPVD_RESULT_UNCHANGED : 0,
+        .features = product->features,
+        .sites = { product->sites, product->sites->size },
+        .code = { product->code, product->code_size },
+    };
+    if (parts.sites.size + parts.code.size > SPVD_MAX_RESULT_SIZE)
+        return SPVD_FAIL(error, SPVD_ERROR_LIMIT, "the result has %zu bytes; the limit is %zu MiB",
+                         parts.sites.size + parts.code.size, SPVD_MAX_RESULT_SIZE >> 20);
+    if (!spvd_result_encode(&parts, out))
+        return SPVD_FAIL(error, SPVD_ERROR_LIMIT, "the result does not fit a worker's memory");
+    return SPVD_OK;
+}
+
+/* Real programs hold invalid modules, and an old validator rejects valid new ones. So the input is
+ * validated only to find who is to blame for an invalid output. On success, words is a warning. */
+static int judge(struct validator *validator, const struct spvd_request *request,
+                 const struct spvd_product *product, uint32_t *flags, struct spvd_error *words)
+{
+    struct spvd_error on_output, on_input;
+    if (validator_accepts(validator, product->code, product->code_size, &on_output)) {
+        *flags = SPVD_RESULT_VALIDATED;
+        return SPVD_OK;
+    }
+    if (validator_accepts(validator, request->code, request->code_size, &on_input))
+        return SPVD_FAIL(words, SPVD_ERROR_INTERNAL,
+                         "spvd made invalid code of a valid module; please report this: %s",
+                         on_output.message);
+    spvd_error_format(words, "not validated: the validator rejects the input: %s",
+                      on_input.message);
+    return request->validation == SPVD_VALIDATE_STRICT ? SPVD_ERROR_INVALID : SPVD_OK;
+}
+
+static bool send_to_daemon(struct spvd_message message)
+{
+    return spvd_socket_send(STDIN_FILENO, &message, SPVD_NO_DEADLINE) == 0;
+}
+
+static bool do_job(struct workshop *workshop, const struct spvd_message *job)
+{
+    struct spvd_request request;
+    struct spvd_product product;
+    struct spvd_buffer result = { 0 };
+    struct spvd_error words = { "" };
+    uint64_t shader_id = 0;
+    int status = read_request(workshop, job, &request, &words);
+    if (status == SPVD_OK)
+        status = find_shader_id(request, &shader_id, &words);
+    if (status == SPVD_OK)
+        status = spvd_passes_run(&request, shader_id, &workshop->arena, &product, &words);
+    if (status == SPVD_OK)
+        status = encode_product(&product, &result, &words);
+
+    struct spvd_message reply = { .type = SPVD_MESSAGE_REPLY };
+    bool connected = true;
+    if (status == SPVD_OK && request.validation == SPVD_VALIDATE_OFF) {
+        reply.body = spvd_buffer_bytes(&result);
+    } else if (status == SPVD_OK) {
+        /* The product goes first, as the validator may not come back. */
+        connected = send_to_daemon((struct spvd_message){ .type = SPVD_MESSAGE_PRODUCT,
+                                                          .body = spvd_buffer_bytes(&result) });
+        spvd_buffer_free(&result);
+        words.message[0] = '\0';
+        status = judge(workshop->validator, &request, &product, &reply.flags, &words);
+        reply.text = (struct spvd_bytes){ words.message, strlen(words.message) };
+    }
+    connected =
+        connected && send_to_daemon(status < 0 ? spvd_reply_failure(status, &words) : reply);
+    spvd_buffer_free(&result);
+    spvd_arena_reset(&workshop->arena);
+    return connected;
+}
+
+static void confine(uint64_t memory_cap)
+{
+    prctl(PR_SET_NAME, "spvd-worker");
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* These reach the whole group, and a death by them would be blamed on the module. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+    /* When memory is short, the kernel should take a worker before the game. */
+    FILE *score = fopen("/proc/self/oom_score_adj", "we");
+    if (score) {
+        fputs("900", score);
+        fclose(score);
+    }
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, HEAP_SLACK / 2);
+    mallopt(M_TRIM_THRESHOLD, HEAP_SLACK);
+#endif
+    /* Sanitizers reserve terabytes. */
+    if (!SPVD_SANITIZED)
+        setrlimit(RLIMIT_DATA, &(struct rlimit){ memory_cap, memory_cap });
+}
+
+int worker_main(uint64_t memory_cap)
+{
+    confine(memory_cap);
+    struct workshop workshop = { .validator = validator_create(),
+                                 .arena = { .limit = (size_t)(memory_cap / 2) } };
+    const struct spvd_hash identity = worker_identity();
+    bool connected = workshop.validator &&
+                     send_to_daemon((struct spvd_message){
+                         .type = SPVD_MESSAGE_HELLO, .identity = spvd_hash_bytes(&identity) });
+    struct spvd_received job = SPVD_RECEIVED_INIT;
+    while (connected && spvd_socket_receive(STDIN_FILENO, &job, SPVD_NO_DEADLINE) == 0)
+        connected = do_job(&workshop, &job.message);
+
+    spvd_received_free(&job);
+    spvd_buffer_free(&workshop.bindings);
+    spvd_arena_free(&workshop.arena);
+    validator_destroy(workshop.validator);
+    /* The daemon ends a worker by killing it, so whatever brought us here went wrong. */
+    return EXIT_FAILURE;
+}
