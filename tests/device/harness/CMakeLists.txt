@@ -10,9 +10,6 @@ target_include_directories(spvd_test_gpu SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_D
 target_link_libraries(spvd_test_gpu PUBLIC spvd_test_support VulkanLoader)
 
 spvd_add_shaders(harness-shaders triangle.vert)
-if(NOT TARGET spvd_client)
-  return()
-endif()
 add_executable(run-case compare.c descriptors.c execute.c graphics.c main.c rays.c resources.c
                         root.c spec.c stages.c)
 target_link_libraries(run-case PRIVATE spvd_client spvd_test_gpu SpirvHeaders PkgConfig::JANSSON)
