@@ -33,7 +33,7 @@ if(SpirvTools_LIBRARY MATCHES "\\.a$")
   target_link_libraries(SpirvTools INTERFACE stdc++ m)
 endif()
 # Debian 12's header defines a global constant, which in C then clashes between files.
-file(STRINGS ${SpirvTools_INCLUDE}/spirv-tools/libspirv.h clash REGEX "^const .* kDefaultMaxIdBound")
+file(STRINGS ${SpirvTools_INCLUDE}/spirv-tools/libspirv.h clash REGEX "^const uint32_t kDefault")
 if(clash)
   target_compile_options(SpirvTools INTERFACE
                          "-DkDefaultMaxIdBound=__attribute__((weak))kDefaultMaxIdBound")
