@@ -20,6 +20,9 @@ foreach(option AllowOffsetTextureOperand AllowVulkan32BitBitwise)
   endif()
 endforeach()
 
+add_library(spvd_validator STATIC validator.c)
+target_link_libraries(spvd_validator PUBLIC spvd_common SpirvTools)
+
 add_library(spvd_daemon OBJECT
   admin.c
   channel.c
@@ -34,10 +37,9 @@ add_library(spvd_daemon OBJECT
   requests.c
   server.c
   store.c
-  validator.c
   worker.c
 )
-target_link_libraries(spvd_daemon PUBLIC spvd_config spvd_cache spvd_ipc spvd_passes SpirvTools
+target_link_libraries(spvd_daemon PUBLIC spvd_config spvd_cache spvd_ipc spvd_passes spvd_validator
                                          PkgConfig::UV PkgConfig::JANSSON PkgConfig::SYSTEMD)
 
 add_executable(spvd)

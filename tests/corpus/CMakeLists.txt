@@ -1,6 +1,6 @@
 # Tests over $SPVD_CORPUS, else over the project's own shaders.
 add_library(spvd_test_corpus STATIC corpus.c)
-target_link_libraries(spvd_test_corpus PUBLIC spvd_passes spvd_shim spvd_test_support SpirvTools
+target_link_libraries(spvd_test_corpus PUBLIC spvd_passes spvd_shim spvd_test_support spvd_validator
                                               SpirvHeaders)
 
 add_executable(test-corpus census.c passes.c)

@@ -1,5 +1,6 @@
 #include "tests/corpus/census.h"
 
+#include <spirv-tools/libspirv.h>
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
@@ -237,11 +238,13 @@ struct census_access *census_take(const struct corpus *corpus, size_t *count)
         .accesses = test_alloc(word_count, sizeof(*census.accesses)),
         .owners = test_alloc(word_count, sizeof(*census.owners)),
     };
+    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
     const spv_parsed_instruction_fn_t rounds[] = { on_definition, on_use };
     for (size_t i = 0; i < ARRAY_LEN(rounds); i++)
-        if (spvBinaryParse(corpus->context, &census, corpus->code, word_count, NULL, rounds[i],
-                           NULL) != SPV_SUCCESS)
+        if (spvBinaryParse(context, &census, corpus->code, word_count, NULL, rounds[i], NULL) !=
+            SPV_SUCCESS)
             test_fail("%s does not parse", corpus->path);
+    spvContextDestroy(context);
     reach_callees(&census);
 
     *count = 0;

@@ -12,28 +12,10 @@ void corpus_open(struct corpus *corpus)
     *corpus = (struct corpus){ .arena = { .limit = ARENA_LIMIT } };
     corpus->step = step ? MAX(strtoul(step, NULL, 10), 1) : 1;
     corpus->paths = test_corpus_paths(&corpus->path_count);
-
-    spv_target_env target = SPV_ENV_VULKAN_1_3;
-    if (!spvParseTargetEnv("vulkan1.4", &target))
-        target = SPV_ENV_VULKAN_1_3;
-    corpus->context = spvContextCreate(target);
-    corpus->options = spvValidatorOptionsCreate();
-    spvValidatorOptionsSetScalarBlockLayout(corpus->options, true);
-    spvValidatorOptionsSetWorkgroupScalarBlockLayout(corpus->options, true);
-    spvValidatorOptionsSetAllowLocalSizeId(corpus->options, true);
+    corpus->validator = validator_create();
+    if (!corpus->validator)
+        test_fail("out of memory");
     setvbuf(stdout, NULL, _IOLBF, 0);
-}
-
-char *corpus_validate(const struct corpus *corpus, const uint32_t *code, size_t size)
-{
-    spv_const_binary_t binary = { code, size / 4 };
-    spv_diagnostic diagnostic = NULL;
-    char *words = NULL;
-    if (spvValidateWithOptions(corpus->context, corpus->options, &binary, &diagnostic) !=
-        SPV_SUCCESS)
-        words = test_format("%s", diagnostic ? diagnostic->error : "no reason given");
-    spvDiagnosticDestroy(diagnostic);
-    return words;
 }
 
 static int run_passes(struct corpus *corpus, struct spvd_request *request, struct spvd_product *out,
@@ -69,16 +51,14 @@ bool corpus_next(struct corpus *corpus)
         corpus->code = test_read_file(corpus->path, &corpus->code_size);
         corpus->next += corpus->step;
 
-        char *refusal = corpus_validate(corpus, corpus->code, corpus->code_size);
-        if (!refusal) {
+        struct spvd_error error;
+        if (validator_accepts(corpus->validator, corpus->code, corpus->code_size, &error)) {
             corpus->valid++;
             return true;
         }
-        free(refusal);
         corpus->invalid++;
         struct spvd_product product;
-        run_passes(corpus, SPVD_REQUEST(.passes = CORPUS_ALL_PASSES), &product,
-                   &(struct spvd_error){ 0 });
+        run_passes(corpus, SPVD_REQUEST(.passes = CORPUS_ALL_PASSES), &product, &error);
     }
     return false;
 }
@@ -90,6 +70,5 @@ void corpus_close(struct corpus *corpus)
     spvd_arena_free(&corpus->arena);
     free(corpus->code);
     test_free_paths(corpus->paths);
-    spvValidatorOptionsDestroy(corpus->options);
-    spvContextDestroy(corpus->context);
+    validator_destroy(corpus->validator);
 }

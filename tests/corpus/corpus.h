@@ -3,8 +3,7 @@
 #ifndef SPVD_TESTS_CORPUS_H
 #define SPVD_TESTS_CORPUS_H
 
-#include <spirv-tools/libspirv.h>
-
+#include "daemon/validator.h"
 #include "passes/passes.h"
 #include "tests/support/support.h"
 
@@ -17,9 +16,8 @@ struct corpus {
     size_t code_size;
 
     size_t valid, invalid; /* modules so far */
-    spv_context context;
+    struct validator *validator;
 
-    spv_validator_options options;
     struct spvd_arena arena;
     char **paths;
     size_t path_count, next, step;
@@ -35,7 +33,5 @@ void corpus_close(struct corpus *corpus);
 /* With the layout read from the module. Prints why it returns false. */
 bool corpus_instrument(struct corpus *corpus, struct spvd_request request,
                        struct spvd_product *out);
-/* NULL, or the validator's words, which the caller frees. */
-char *corpus_validate(const struct corpus *corpus, const uint32_t *code, size_t size);
 
 #endif

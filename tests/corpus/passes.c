@@ -109,12 +109,12 @@ static bool holds(struct subject *subject, const struct combination *combination
     if (!corpus_instrument(&subject->corpus, request, &product))
         return false;
 
-    char *refusal = corpus_validate(&subject->corpus, product.code, product.code_size);
-    bool good = !refusal;
-    if (refusal)
+    struct spvd_error error;
+    bool good =
+        validator_accepts(subject->corpus.validator, product.code, product.code_size, &error);
+    if (!good)
         printf("%s: %s%s: the output is invalid: %.600s\n", subject->corpus.path,
-               combination->passes, pushed ? " with a pushed root" : "", refusal);
-    free(refusal);
+               combination->passes, pushed ? " with a pushed root" : "", error.message);
 
     for (uint32_t check = 1; good && check <= combination->checks; check <<= 1)
         if (check & combination->checks)
