@@ -35,6 +35,7 @@ add_subdirectory(cache)
 add_subdirectory(daemon)
 add_subdirectory(client/lib/shim)
 add_subdirectory(client/lib)
+add_subdirectory(client/layer)
 add_subdirectory(client/ctl)
 
 if(BUILD_TESTING)

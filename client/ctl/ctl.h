@@ -11,6 +11,7 @@
 /* The commands. argv[0] is the command's name; each returns the exit status. */
 int ctl_instrument(int argc, char **argv);
 int ctl_reflect(int argc, char **argv);
+int ctl_run(int argc, char **argv);
 int ctl_sites(int argc, char **argv);
 int ctl_stats(int argc, char **argv);
 int ctl_stop(int argc, char **argv);
@@ -33,13 +34,20 @@ json_t *ctl_json_text(const char *text);
 /* Prints it as one line, and releases it. */
 void ctl_print_json(json_t *value);
 
+/* ---- run_environment.c ---- */
+
+/* Reads the options of `run` into the environment and into the layer's settings, and makes the
+ * Vulkan loader find the layer. Returns an exit status. The program starts at argv[optind]. */
+int ctl_run_environment(int argc, char **argv);
+
 /* ---- daemon.c ---- */
 
 enum ctl_start { CTL_MUST_BE_RUNNING, CTL_START_IF_NEEDED };
+#define CTL_HOLD_TIMEOUT_MS 30000
 
 /* Connects to the daemon, and returns an exit status. A daemon that this starts exits when idle,
  * and is not idle until the connection is closed, with spvd_connection_close(). */
-int ctl_hold_daemon(enum ctl_start start, struct spvd_connection *out);
+int ctl_hold_daemon(enum ctl_start start, uint32_t timeout_ms, struct spvd_connection *out);
 /* The spvd beside this program, else the bare name for a search of PATH. The caller frees it. */
 char *ctl_daemon_program(void);
 

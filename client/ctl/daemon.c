@@ -10,7 +10,6 @@
 #include "client/ctl/ctl.h"
 #include "common/clock.h"
 
-#define START_TIMEOUT_MS 30000
 #define CALL_TIMEOUT_MS 120000
 #define RETRY_MS 3
 #define IDLE_EXIT "SPVD_DEFAULT_IDLE_EXIT=60"
@@ -100,7 +99,7 @@ static int check_child(struct child *child)
     return ctl_fail("the daemon did not start: %s", length > 0 ? log : "it gave no reason");
 }
 
-int ctl_hold_daemon(enum ctl_start start, struct spvd_connection *out)
+int ctl_hold_daemon(enum ctl_start start, uint32_t timeout_ms, struct spvd_connection *out)
 {
     *out = SPVD_CONNECTION_INIT;
     struct sockaddr_un address;
@@ -108,7 +107,7 @@ int ctl_hold_daemon(enum ctl_start start, struct spvd_connection *out)
     if (spvd_socket_address(NULL, &address, &error) < 0)
         return ctl_fail("%s", error.message);
 
-    const uint64_t deadline_ms = spvd_now_ms() + START_TIMEOUT_MS;
+    const uint64_t deadline_ms = spvd_now_ms() + timeout_ms;
     struct child child = { .log = -1 };
     int exit_status = EXIT_SUCCESS;
     while (exit_status == EXIT_SUCCESS) {
@@ -129,7 +128,8 @@ int ctl_hold_daemon(enum ctl_start start, struct spvd_connection *out)
 int ctl_service_open(struct ctl_service *service)
 {
     service->client = NULL;
-    int exit_status = ctl_hold_daemon(CTL_START_IF_NEEDED, &service->connection);
+    int exit_status =
+        ctl_hold_daemon(CTL_START_IF_NEEDED, CTL_HOLD_TIMEOUT_MS, &service->connection);
     struct spvd_error error;
     if (exit_status == EXIT_SUCCESS &&
         spvd_client_create(SPVD_CLIENT_OPTIONS(.timeout_ms = CALL_TIMEOUT_MS), &service->client,

@@ -15,6 +15,17 @@
     "  --early-tests       add EarlyFragmentTests where that cannot change the picture\n"          \
     "  --json              one JSON object a line\n"
 
+#define RUN_OPTIONS                                                                                \
+    "  --passes LIST       names between commas (" SPVD_DEFAULT_PASSES ")\n"                       \
+    "  --report FILE       also write each report there, one JSON object a line\n"                 \
+    "  --error-exitcode N  exit with N if there was a fault\n"                                     \
+    "  --suppress FILE     rules for known faults\n"                                               \
+    "  --only LIST         check only shaders with such a hash, name, file or stage\n"             \
+    "  --skip LIST         leave out such shaders\n"                                               \
+    "  --robust-faults     count what robust access hides as faults too\n"                         \
+    "  --timeout-ms N      how long to wait for the daemon for one shader (10000)\n"               \
+    "  --output-kib N      room for one command buffer's records (1024)\n"
+
 static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);
@@ -22,6 +33,8 @@ static const struct command {
     const char *summary;
     const char *options; /* or NULL */
 } commands[] = {
+    { "run", ctl_run, "[OPTION...] -- PROGRAM [ARGUMENT...]",
+      "run a Vulkan program with its shaders checked", RUN_OPTIONS },
     { "instrument", ctl_instrument, "IN -o OUT [OPTION...]",
       "instrument a module, or every *.spv in a folder", REQUEST_OPTIONS },
     { "sites", ctl_sites, "FILE [OPTION...]", "list what is checked in a module, and what is not",

@@ -28,7 +28,7 @@ int ctl_stats(int argc, char **argv)
     struct spvd_connection connection;
     int exit_status = ctl_simple_arguments(argc, argv, 0, &json);
     if (exit_status == EXIT_SUCCESS)
-        exit_status = ctl_hold_daemon(CTL_MUST_BE_RUNNING, &connection);
+        exit_status = ctl_hold_daemon(CTL_MUST_BE_RUNNING, CTL_HOLD_TIMEOUT_MS, &connection);
     if (exit_status != EXIT_SUCCESS)
         return exit_status;
     json_t *stats = ctl_ask(&connection, SPVD_MESSAGE_STATS, NULL);

@@ -1,0 +1,161 @@
+/* spvctl run: starts a program under the layer, and keeps the daemon for as long as it lives. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "client/ctl/ctl.h"
+#include "client/layer/settings.h"
+#include "client/layer/tally.h"
+
+/* As a shell has them. */
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
+
+struct outcome {
+    unsigned processes; /* that loaded the layer */
+    bool faulted;
+};
+
+/* Only the daemon knows the passes, and it reads their names before it reads a module. */
+static int check_passes(void)
+{
+    static const uint32_t no_module[] = { 0 };
+    const struct spvd_request *request =
+        SPVD_REQUEST(.code = no_module, .code_size = sizeof(no_module), .passes = settings.passes,
+                     .timeout_ms = settings.timeout_ms);
+    struct spvd_client *client = NULL;
+    struct spvd_result *result = NULL;
+    struct spvd_error error;
+    bool wrong = spvd_client_create(NULL, &client, NULL) == SPVD_OK &&
+                 spvd_instrument(client, request, &result, &error) == SPVD_ERROR_ARGUMENT;
+    spvd_result_free(result);
+    spvd_client_destroy(client);
+    return wrong ? ctl_wrong_call("%s", error.message) : EXIT_SUCCESS;
+}
+
+static char *make_tally_folder(void)
+{
+    const char *const parents[] = { getenv("XDG_RUNTIME_DIR"), getenv("TMPDIR"), "/tmp" };
+    for (size_t i = 0; i < ARRAY_LEN(parents); i++) {
+        char *folder;
+        if (!parents[i] || *parents[i] != '/' ||
+            asprintf(&folder, "%s/spvd-run-XXXXXX", parents[i]) < 0)
+            continue;
+        if (mkdtemp(folder) && setenv(TALLY_FOLDER_VARIABLE, folder, 1) == 0)
+            return folder;
+        free(folder);
+    }
+    return NULL;
+}
+
+/* A signal from the terminal reaches the program by itself. Any other is passed on. */
+static int wait_for(pid_t child, const sigset_t *signals)
+{
+    int ending = 0;
+    while (waitpid(child, &ending, WNOHANG) == 0) {
+        siginfo_t heard;
+        if (sigwaitinfo(signals, &heard) > 0 && heard.si_signo != SIGCHLD &&
+            heard.si_code != SI_KERNEL)
+            kill(child, heard.si_signo);
+    }
+    return WIFSIGNALED(ending) ? EXIT_SIGNAL_BASE + WTERMSIG(ending) : WEXITSTATUS(ending);
+}
+
+static int run_program(char **arguments, bool *started)
+{
+    static const int watched[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
+    sigset_t signals, old;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < ARRAY_LEN(watched); i++)
+        sigaddset(&signals, watched[i]);
+    signal(SIGCHLD, SIG_DFL); /* ignored, it would take the exit status with it */
+    sigprocmask(SIG_BLOCK, &signals, &old);
+
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &old);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    pid_t child;
+    int code = posix_spawnp(&child, arguments[0], NULL, &attributes, arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    *started = code == 0;
+    if (*started)
+        return wait_for(child, &signals);
+    ctl_fail("cannot run %s: %s", arguments[0], strerror(code));
+    return code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+/* The layer holds a lock on its tally, so a free one belongs to a process that has ended. */
+static void collect_tally(int fd, int report_fd, struct outcome *outcome)
+{
+    bool ended = lockf(fd, F_TEST, 0) == 0;
+    struct tally tally;
+    if (read(fd, &tally, sizeof(tally)) != sizeof(tally))
+        return;
+    outcome->processes++;
+    outcome->faulted |= tally.faults > 0;
+    if (ended && !tally.written)
+        tally_write(&tally, report_fd);
+}
+
+static struct outcome collect_tallies(const char *path, int report_fd)
+{
+    struct outcome outcome = { 0 };
+    DIR *folder = opendir(path);
+    for (struct dirent *entry; folder && (entry = readdir(folder));) {
+        int fd = *entry->d_name == '.' ? -1 : openat(dirfd(folder), entry->d_name, O_RDWR);
+        if (fd < 0)
+            continue;
+        collect_tally(fd, report_fd, &outcome);
+        close(fd);
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    }
+    if (folder)
+        closedir(folder);
+    rmdir(path);
+    return outcome;
+}
+
+static int run_and_sum_up(char **arguments)
+{
+    const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC;
+    int report_fd = settings.report_path ? open(settings.report_path, flags, 0666) : -1;
+    if (settings.report_path && report_fd < 0)
+        return ctl_fail("cannot write %s: %s", settings.report_path, strerror(errno));
+    char *folder = make_tally_folder();
+    int status =
+        folder ? EXIT_SUCCESS : ctl_fail("cannot make a temporary folder: %s", strerror(errno));
+    if (folder) {
+        bool started;
+        status = run_program(arguments, &started);
+        struct outcome outcome = collect_tallies(folder, report_fd);
+        if (started && outcome.processes == 0)
+            ctl_fail("nothing was checked: %s made no Vulkan instance with the layer", *arguments);
+        if (outcome.faulted && settings.error_exitcode)
+            status = (int)settings.error_exitcode;
+    }
+    free(folder);
+    if (report_fd >= 0)
+        close(report_fd);
+    return status;
+}
+
+int ctl_run(int argc, char **argv)
+{
+    int status = ctl_run_environment(argc, argv);
+    if (status != EXIT_SUCCESS)
+        return status;
+    /* Without a daemon the program still runs, and its summary says what that cost. */
+    struct spvd_connection daemon;
+    if (ctl_hold_daemon(CTL_START_IF_NEEDED, settings.timeout_ms, &daemon) == EXIT_SUCCESS &&
+        settings.passes)
+        status = check_passes();
+    if (status == EXIT_SUCCESS)
+        status = run_and_sum_up(argv + optind);
+    spvd_connection_close(&daemon);
+    return status;
+}

@@ -1,0 +1,63 @@
+#include "chain.h"
+
+#include "common/macros.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { LARGEST_STRUCT = 1024, SMALLEST_PAGE = 4096 };
+
+const void *chain_find(const void *chain, VkStructureType type)
+{
+    const VkBaseInStructure *link = chain;
+    while (link && link->sType != type)
+        link = link->pNext;
+    return link;
+}
+
+void *copy_array(struct spvd_arena *arena, const void *array, size_t count, size_t extra,
+                 size_t size)
+{
+    void *copy = spvd_arena_alloc(arena, MAX(count + extra, 1), size);
+    if (copy && count)
+        memcpy(copy, array, count * size);
+    return copy;
+}
+
+/* A struct may be newer than any list of sizes, so this copies more than the largest. The kernel
+ * does the reading, since it answers an unreadable page with an error instead of a signal. */
+static void *copy_of_unknown_size(struct spvd_arena *arena, const char *source)
+{
+    void *copy = spvd_arena_zalloc(arena, 1, LARGEST_STRUCT);
+    int ends[2];
+    if (!copy || pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
+        return NULL;
+    size_t in_page = MIN(LARGEST_STRUCT, SMALLEST_PAGE - (uintptr_t)source % SMALLEST_PAGE);
+    long written = syscall(SYS_write, ends[1], source, in_page);
+    if (in_page < LARGEST_STRUCT)
+        syscall(SYS_write, ends[1], source + in_page, LARGEST_STRUCT - in_page);
+    if (written != (long)in_page || read(ends[0], copy, LARGEST_STRUCT) < written)
+        copy = NULL;
+    close(ends[0]);
+    close(ends[1]);
+    return copy;
+}
+
+void *chain_edit(struct spvd_arena *arena, const void **chain, VkStructureType type, size_t size)
+{
+    if (!chain_find(*chain, type))
+        return NULL;
+    VkBaseOutStructure head = { .pNext = (void *)*chain };
+    VkBaseOutStructure *last = &head;
+    do {
+        const VkBaseOutStructure *original = last->pNext;
+        last->pNext = original->sType == type ? copy_array(arena, original, 1, 0, size)
+                                              : copy_of_unknown_size(arena, (const char *)original);
+        last = last->pNext;
+    } while (last && last->sType != type);
+    if (last)
+        *chain = head.pNext;
+    return last;
+}

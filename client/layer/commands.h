@@ -1,0 +1,93 @@
+/* A command buffer while it is recorded. The program keeps other threads away from it, so nothing
+ * here takes a lock. */
+#ifndef SPVD_LAYER_COMMANDS_H
+#define SPVD_LAYER_COMMANDS_H
+
+#include "programs.h"
+#include "recording.h"
+
+enum point { POINT_GRAPHICS, POINT_COMPUTE, POINT_RAY_TRACING, POINT_COUNT };
+
+enum { SHADER_OBJECT_STAGES = 8, MOST_DYNAMIC_OFFSETS = 16, MOST_PUSHES = 8 };
+
+struct bound_set {
+    struct seen_set seen;
+    uint64_t address; /* of its state block */
+    /* What binding it again takes; layout is null if that cannot be done. */
+    VkPipelineLayout layout;
+    uint32_t offset_count;
+    uint32_t offsets[MOST_DYNAMIC_OFFSETS];
+};
+
+/* The descriptors pushed with one shape. */
+struct pushed_set {
+    struct pushed_set *next;
+    const struct shape *shape;
+    struct spvd_set *states;
+    uint32_t descriptor_count;
+    struct traits traits[];
+};
+
+/* The constants that the program has pushed for one bind point, and whether they are still there.
+ */
+struct pushes {
+    uint32_t merged_end; /* of those pushed with a layout whose ranges were merged */
+    bool merged_lost, own_lost;
+    /* Those pushed with a layout that has no room for the root, and so keeps its own ranges. */
+    uint32_t own_count;
+    VkPipelineLayout own_layout;
+    VkPushConstantRange own[MOST_PUSHES];
+};
+
+struct bind_point {
+    const struct program *program; /* of shader objects, one that needs a root if any does */
+    bool of_shader_objects;
+    const struct program *objects[SHADER_OBJECT_STAGES];
+
+    uint32_t bound;                  /* a bit for each of sets that holds something */
+    uint32_t disturbed;              /* a bit for each that binding the root has unbound */
+    const struct seen_set *snapshot; /* of the first snapshot_count; NULL after a change */
+    uint32_t snapshot_count;
+
+    uint32_t pushed_index;
+    bool has_pushed, pushed_changed;
+
+    struct pushes pushes;
+
+    /* From here on nothing is cleared when recording begins. */
+    struct bound_set sets[SPVD_MAX_SETS];
+    struct pushed_set *pushed_sets; /* the one in use first */
+    char *push_values;
+};
+
+struct command_buffer {
+    LIST_ENTRY(command_buffer) link;
+    VkCommandBuffer handle;
+    struct device *device;
+    struct recording *recording; /* NULL until a command needs one */
+    const struct label *label;
+    uint32_t action_count;
+    bool out_of_memory; /* vkEndCommandBuffer will say so */
+    struct bind_point points[POINT_COUNT];
+};
+
+struct command_buffer *command_buffer_of(VkCommandBuffer handle);
+/* NULL if memory ran out. */
+struct recording *command_buffer_recording(struct command_buffer *commands);
+void command_pool_free(void *pool);
+
+/* NULL for a bind point that the layer does not follow. */
+struct bind_point *bind_point_of(struct command_buffer *commands, VkPipelineBindPoint point);
+bool stages_reach(VkShaderStageFlags stages, enum point point);
+VkPipelineBindPoint vulkan_bind_point(enum point point);
+
+/* Each of these runs just before an action. */
+void restore_sets(struct command_buffer *commands, enum point point, uint32_t set_count);
+void restore_push_constants(struct command_buffer *commands, struct bind_point *point);
+void push_to_all_stages(struct command_buffer *commands, uint32_t offset, uint32_t size,
+                        const void *values);
+bool publish_pushed_set(struct command_buffer *commands, struct bind_point *point);
+
+void pushed_sets_free(struct bind_point *point);
+
+#endif

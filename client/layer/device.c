@@ -1,0 +1,176 @@
+#include "device.h"
+
+#include "chain.h"
+#include "commands.h"
+#include "common/macros.h"
+#include "layouts.h"
+#include "process.h"
+#include "programs.h"
+#include "reporter.h"
+#include "sets.h"
+#include "submissions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct table devices = TABLE_INIT;
+
+struct device *device_of(const void *dispatchable)
+{
+    return table_find(&devices, dispatch_key(dispatchable));
+}
+
+void devices_each(void (*visit)(void *device))
+{
+    table_each(&devices, visit);
+}
+
+void *device_keep(struct device *device, enum object_kind kind, uint64_t handle, void *object,
+                  void (*destroy)(void *object))
+{
+    void *kept = object ? table_add(&device->objects[kind], handle, object) : NULL;
+    if (object && kept != object && destroy)
+        destroy(object);
+    return kept;
+}
+
+static VkLayerDeviceCreateInfo *find_loader_info(const void *chain, VkLayerFunction function)
+{
+    const VkLayerDeviceCreateInfo *info;
+    while ((info = chain_find(chain, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO)) &&
+           info->function != function)
+        chain = info->pNext;
+    return (VkLayerDeviceCreateInfo *)info;
+}
+
+static struct device *new_device(const VkDeviceCreateInfo *info)
+{
+    struct device *device = calloc(1, sizeof(*device));
+    if (!device)
+        return NULL;
+    for (size_t kind = 0; kind < OBJECT_KINDS; kind++)
+        table_init(&device->objects[kind]);
+    table_init(&device->shapes);
+    table_init(&device->names);
+    heap_init(&device->inputs, device, HEAP_INPUT);
+    heap_init(&device->outputs, device, HEAP_OUTPUT);
+    pthread_mutex_init(&device->state_lock, NULL);
+    pthread_mutex_init(&device->work_lock, NULL);
+    TAILQ_INIT(&device->submissions);
+    device->family_count = MIN(info->queueCreateInfoCount, MAX_QUEUE_FAMILIES);
+    for (uint32_t i = 0; i < device->family_count; i++)
+        device->families[i] = info->pQueueCreateInfos[i].queueFamilyIndex;
+    return device;
+}
+
+/* Also frees what the program has leaked. */
+static void free_device(struct device *device)
+{
+    static void (*const destroy[OBJECT_KINDS])(void *) = {
+        [OBJECT_MEMORY] = free,
+        [OBJECT_BUFFER] = free,
+        [OBJECT_BUFFER_VIEW] = free,
+        [OBJECT_IMAGE] = free,
+        [OBJECT_IMAGE_VIEW] = free,
+        [OBJECT_SAMPLER] = free,
+        [OBJECT_ACCELERATION_STRUCTURE] = free,
+        [OBJECT_SET_POOL] = free,
+        [OBJECT_SET] = set_free,
+        [OBJECT_TEMPLATE] = free,
+        [OBJECT_PIPELINE_LAYOUT] = layout_free,
+        [OBJECT_MODULE] = free,
+        [OBJECT_PIPELINE] = program_free,
+        [OBJECT_SHADER] = program_free,
+        [OBJECT_COMMAND_POOL] = command_pool_free,
+        [OBJECT_QUEUE] = queue_free,
+    };
+    for (size_t kind = 0; kind < OBJECT_KINDS; kind++)
+        table_finish(&device->objects[kind], destroy[kind]);
+    table_finish(&device->shapes, free);
+    table_finish(&device->names, free);
+    recordings_finish(device);
+    ranges_finish(&device->ranges);
+    heap_finish(&device->inputs);
+    heap_finish(&device->outputs);
+    layouts_finish(device);
+    free(device);
+}
+
+static bool prepare_for_checks(struct device *device)
+{
+    if (!layouts_init(device) || !ranges_init(device))
+        return false;
+    device->scratch = heap_alloc(&device->inputs, SPVD_SCRATCH_SIZE);
+    if (device->scratch)
+        memset(device->scratch->bytes, 0, SPVD_SCRATCH_SIZE);
+    return device->scratch;
+}
+
+static VkResult create_next(struct device *device, VkPhysicalDevice physical,
+                            PFN_vkCreateDevice create, const VkDeviceCreateInfo *info,
+                            const VkAllocationCallbacks *allocator, VkDevice *out)
+{
+    struct instance *instance = device->instance;
+    VkPhysicalDeviceProperties properties;
+    instance->next.GetPhysicalDeviceProperties(physical, &properties);
+    instance->next.GetPhysicalDeviceMemoryProperties(physical, &device->memory);
+    device->limits = properties.limits;
+
+    struct spvd_arena arena = CALL_ARENA;
+    VkDeviceCreateInfo richer = *info;
+    device->unchecked_reason = enable_features(
+        device, physical, MIN(instance->api_version, properties.apiVersion), &arena, &richer);
+    VkResult result = create(physical, device->unchecked_reason ? info : &richer, allocator, out);
+    spvd_arena_free(&arena);
+    return result;
+}
+
+static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkDevice *out)
+{
+    VkLayerDeviceCreateInfo *link = find_loader_info(info->pNext, VK_LAYER_LINK_INFO);
+    VkLayerDeviceCreateInfo *callback = find_loader_info(info->pNext, VK_LOADER_DATA_CALLBACK);
+    if (!link || !callback)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    struct device *device = new_device(info);
+    if (!device)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    device->instance = instance_of(physical);
+    device->get_proc_addr = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
+    device->set_loader_data = callback->u.pfnSetDeviceLoaderData;
+    PFN_vkCreateDevice create = (PFN_vkCreateDevice)link->u.pLayerInfo->pfnNextGetInstanceProcAddr(
+        device->instance->handle, "vkCreateDevice");
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+
+    VkResult result = create_next(device, physical, create, info, allocator, out);
+    if (result != VK_SUCCESS) {
+        free_device(device);
+        return result;
+    }
+    device->handle = *out;
+    load_device_commands(&device->next, device->get_proc_addr, *out);
+    if (!table_add(&devices, dispatch_key(*out), device)) {
+        device->next.DestroyDevice(*out, allocator);
+        free_device(device);
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    if (!device->unchecked_reason && !prepare_for_checks(device))
+        device->unchecked_reason = "the device has no memory for the layer";
+    process_watch_exit();
+    return VK_SUCCESS;
+}
+
+static void DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
+{
+    struct device *device = handle ? table_take(&devices, dispatch_key(handle)) : NULL;
+    if (!device)
+        return;
+    submissions_abandon(device);
+    reporter_flush_repeats();
+    PFN_vkDestroyDevice destroy = device->next.DestroyDevice;
+    free_device(device);
+    destroy(handle, allocator);
+}
+
+const struct hook device_creation_hooks[] = { HOOK(CreateDevice), { 0 } };
+const struct hook device_hooks[] = { HOOK(DestroyDevice), { 0 } };

@@ -1,0 +1,91 @@
+/* Everything that the layer keeps for one VkDevice.
+ *
+ * Locks nest in this order: work_lock, state_lock, then a heap's or the reporter's. */
+#ifndef SPVD_LAYER_DEVICE_H
+#define SPVD_LAYER_DEVICE_H
+
+#include "heap.h"
+#include "instance.h"
+#include "ranges.h"
+
+enum object_kind {
+    OBJECT_MEMORY,
+    OBJECT_BUFFER,
+    OBJECT_BUFFER_VIEW,
+    OBJECT_IMAGE,
+    OBJECT_IMAGE_VIEW,
+    OBJECT_SAMPLER,
+    OBJECT_ACCELERATION_STRUCTURE,
+    OBJECT_SET_LAYOUT,
+    OBJECT_SET_POOL,
+    OBJECT_SET,
+    OBJECT_TEMPLATE,
+    OBJECT_PIPELINE_LAYOUT,
+    OBJECT_MODULE,
+    OBJECT_PIPELINE,
+    OBJECT_SHADER,
+    OBJECT_COMMAND_POOL,
+    OBJECT_QUEUE,
+    OBJECT_KINDS,
+};
+
+enum { MAX_QUEUE_FAMILIES = 32 };
+
+struct device {
+    VkDevice handle;
+    struct instance *instance;
+    PFN_vkGetDeviceProcAddr get_proc_addr;
+    PFN_vkSetDeviceLoaderData set_loader_data;
+    struct device_commands next;
+
+    VkPhysicalDeviceLimits limits;
+    VkPhysicalDeviceMemoryProperties memory;
+    uint32_t families[MAX_QUEUE_FAMILIES];
+    uint32_t family_count;
+    uint64_t features;   /* enum spvd_feature */
+    uint32_t robustness; /* enum spvd_robustness */
+    atomic_bool tracks;  /* a shader logs which descriptors it uses */
+    /* Why no shader of this device is instrumented, or NULL. */
+    _Atomic(const char *) unchecked_reason;
+
+    struct table objects[OBJECT_KINDS];
+    struct table shapes; /* by content */
+
+    struct heap inputs, outputs;
+    struct block *scratch;
+    VkPushConstantRange merged_range;
+    VkPipelineLayout push_root_layout;
+    VkDescriptorSetLayout root_set_layout, empty_set_layout;
+
+    /* Guards names, ranges, descriptor sets and the links between resources. */
+    pthread_mutex_t state_lock;
+    struct table names;
+    struct ranges ranges;
+    uint64_t set_serial;
+
+    pthread_mutex_t work_lock;
+    TAILQ_HEAD(submission_list, submission) submissions; /* not yet seen to finish, oldest first */
+    atomic_uint submission_count;
+    SLIST_HEAD(, recording) spare_recordings;
+    atomic_size_t output_bytes;
+};
+
+/* Of a device, a queue or a command buffer. */
+struct device *device_of(const void *dispatchable);
+void devices_each(void (*visit)(void *device));
+
+#define FIND(device, kind, handle) table_find(&(device)->objects[kind], KEY(handle))
+#define TAKE(device, kind, handle) table_take(&(device)->objects[kind], KEY(handle))
+
+/* Files an object that may be NULL under its handle. If it is not kept, because memory ran out or
+ * the handle is already known, it goes to destroy. Returns what the handle maps to. */
+void *device_keep(struct device *device, enum object_kind kind, uint64_t handle, void *object,
+                  void (*destroy)(void *object));
+
+/* Adds what instrumented code needs to info, and notes the outcome in device. Returns why the
+ * device cannot be checked, or NULL. */
+struct spvd_arena;
+const char *enable_features(struct device *device, VkPhysicalDevice physical, uint32_t api_version,
+                            struct spvd_arena *arena, VkDeviceCreateInfo *info);
+
+#endif

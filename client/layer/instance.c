@@ -1,0 +1,81 @@
+#include "instance.h"
+
+#include "chain.h"
+#include "extensions.h"
+#include "process.h"
+
+#include <stdlib.h>
+
+static struct table instances = TABLE_INIT;
+
+struct instance *instance_of(const void *dispatchable)
+{
+    return table_find(&instances, dispatch_key(dispatchable));
+}
+
+static VkLayerInstanceCreateInfo *find_link(const void *chain)
+{
+    const VkLayerInstanceCreateInfo *link;
+    while ((link = chain_find(chain, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO)) &&
+           link->function != VK_LAYER_LINK_INFO)
+        chain = link->pNext;
+    return (VkLayerInstanceCreateInfo *)link;
+}
+
+static VkResult create_next(struct instance *instance, VkInstanceCreateInfo info,
+                            const VkAllocationCallbacks *allocator, VkInstance *out)
+{
+    PFN_vkCreateInstance create =
+        (PFN_vkCreateInstance)instance->get_proc_addr(VK_NULL_HANDLE, "vkCreateInstance");
+    struct spvd_arena arena = CALL_ARENA;
+    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (instance->api_version >= VK_API_VERSION_1_1 || add_instance_extensions(&arena, &info))
+        result = create(&info, allocator, out);
+    spvd_arena_free(&arena);
+    return result;
+}
+
+static VkResult CreateInstance(const VkInstanceCreateInfo *info,
+                               const VkAllocationCallbacks *allocator, VkInstance *out)
+{
+    VkLayerInstanceCreateInfo *link = find_link(info->pNext);
+    if (!link)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    struct instance *instance = malloc(sizeof(*instance));
+    if (!instance)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    *instance = (struct instance){
+        .api_version = info->pApplicationInfo ? info->pApplicationInfo->apiVersion : 0,
+        .get_proc_addr = link->u.pLayerInfo->pfnNextGetInstanceProcAddr,
+        .get_physical_proc_addr = link->u.pLayerInfo->pfnNextGetPhysicalDeviceProcAddr,
+        .messenger_lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+
+    VkResult result = create_next(instance, *info, allocator, out);
+    if (result == VK_SUCCESS) {
+        instance->handle = *out;
+        load_instance_commands(&instance->next, instance->get_proc_addr, *out,
+                               instance->api_version);
+        if (table_add(&instances, dispatch_key(*out), instance)) {
+            process_start();
+            return VK_SUCCESS;
+        }
+        instance->next.DestroyInstance(*out, allocator);
+        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    free(instance);
+    return result;
+}
+
+static void DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
+{
+    struct instance *instance = handle ? table_take(&instances, dispatch_key(handle)) : NULL;
+    if (!instance)
+        return;
+    instance->next.DestroyInstance(handle, allocator);
+    messengers_free(instance);
+    free(instance);
+}
+
+const struct hook instance_hooks[] = { HOOK(CreateInstance), HOOK(DestroyInstance), { 0 } };

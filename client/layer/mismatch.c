@@ -1,0 +1,63 @@
+#include "mismatch.h"
+
+#include "common/macros.h"
+
+#include <stdio.h>
+
+static enum object_kind kind_wanted(uint32_t type)
+{
+    switch (type) {
+    case SPVD_DESCRIPTOR_COMBINED_IMAGE_SAMPLER:
+    case SPVD_DESCRIPTOR_SAMPLED_IMAGE:
+    case SPVD_DESCRIPTOR_STORAGE_IMAGE:
+    case SPVD_DESCRIPTOR_INPUT_ATTACHMENT:
+        return OBJECT_IMAGE_VIEW;
+    case SPVD_DESCRIPTOR_UNIFORM_TEXEL_BUFFER:
+    case SPVD_DESCRIPTOR_STORAGE_TEXEL_BUFFER:
+        return OBJECT_BUFFER_VIEW;
+    case SPVD_DESCRIPTOR_UNIFORM_BUFFER:
+    case SPVD_DESCRIPTOR_STORAGE_BUFFER:
+        return OBJECT_BUFFER;
+    default:
+        return OBJECT_MEMORY;
+    }
+}
+
+static bool say_both(char *text, size_t size, const char *wanted, const char *found)
+{
+    snprintf(text, size, "the shader expects %s, and the descriptor holds %s", wanted, found);
+    return true;
+}
+
+bool describe_mismatch(const struct spvd_variable *variable, struct traits traits, char *text,
+                       size_t size)
+{
+    static const char *const kinds[OBJECT_KINDS] = {
+        [OBJECT_BUFFER] = "a buffer",
+        [OBJECT_BUFFER_VIEW] = "a texel buffer",
+        [OBJECT_IMAGE_VIEW] = "an image",
+        [OBJECT_ACCELERATION_STRUCTURE] = "an acceleration structure",
+    };
+    static const char *const views[] = {
+        "a 1D view",       "a 2D view",       "a 3D view",         "a cube view",
+        "a 1D array view", "a 2D array view", "a cube array view",
+    };
+    static const char *const texels[] = {
+        [SPVD_SCALAR_FLOAT] = "floats",
+        [SPVD_SCALAR_SIGNED] = "signed integers",
+        [SPVD_SCALAR_UNSIGNED] = "unsigned integers",
+    };
+    enum object_kind wanted = kind_wanted(variable->type);
+    if (!kinds[wanted] || !kinds[traits.kind])
+        return false;
+    if (wanted != traits.kind)
+        return say_both(text, size, kinds[wanted], kinds[traits.kind]);
+    if (wanted == OBJECT_IMAGE_VIEW && variable->type != SPVD_DESCRIPTOR_INPUT_ATTACHMENT &&
+        variable->view_type < ARRAY_LEN(views) && traits.view_type < ARRAY_LEN(views) &&
+        variable->view_type != traits.view_type)
+        return say_both(text, size, views[variable->view_type], views[traits.view_type]);
+    if (variable->texel_kind && variable->texel_kind < ARRAY_LEN(texels) && traits.texel_kind &&
+        variable->texel_kind != traits.texel_kind)
+        return say_both(text, size, texels[variable->texel_kind], texels[traits.texel_kind]);
+    return false;
+}

@@ -1,0 +1,335 @@
+/* Creates pipelines of every kind with instrumented stages in place of the program's. */
+#include "chain.h"
+#include "programs.h"
+
+/* One call of vkCreate*Pipelines. */
+struct call {
+    struct device *device;
+    VkPipelineCache cache;
+    uint32_t count;
+    const void *infos;
+    size_t info_size;
+    const VkAllocationCallbacks *allocator;
+    VkPipeline *out;
+    /* Reads the parts that all kinds share out of a writable copy of one create info. */
+    struct parts (*open)(struct spvd_arena *arena, void *info);
+    VkResult (*create)(const struct call *call, const void *infos);
+};
+
+struct parts {
+    const void *chain;
+    VkPipelineLayout layout;
+    const VkPipelineLibraryCreateInfoKHR *libraries;
+    VkPipelineShaderStageCreateInfo *stages; /* writable; NULL if memory ran out */
+    uint32_t stage_count;
+    bool early_tests;
+};
+
+/* What has to last until the driver returns. */
+struct replacement {
+    struct replacement *next;
+    struct spvd_result *result;
+    VkShaderModule module;
+};
+
+static uint32_t apply_robustness(uint32_t current, uint32_t device_default, uint32_t kinds,
+                                 uint32_t behaviour)
+{
+    /* The values for buffers and those for images agree. */
+    if (behaviour == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT_EXT)
+        return (current & ~kinds) | (device_default & kinds);
+    return behaviour == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT ? current & ~kinds
+                                                                            : current | kinds;
+}
+
+static uint32_t stage_robustness(const struct device *device, const void *pipeline_chain,
+                                 const void *stage_chain)
+{
+    const VkStructureType type = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT;
+    const VkPipelineRobustnessCreateInfoEXT *info = chain_find(stage_chain, type);
+    if (!info)
+        info = chain_find(pipeline_chain, type);
+    uint32_t usual = device->robustness;
+    if (!info)
+        return usual;
+    uint32_t robustness =
+        apply_robustness(0, usual, SPVD_ROBUST_UNIFORM_BUFFERS | SPVD_ROBUST_UNIFORM_TEXEL_BUFFERS,
+                         info->uniformBuffers);
+    robustness = apply_robustness(robustness, usual,
+                                  SPVD_ROBUST_STORAGE_BUFFERS | SPVD_ROBUST_STORAGE_TEXEL_BUFFERS,
+                                  info->storageBuffers);
+    return apply_robustness(robustness, usual, SPVD_ROBUST_IMAGES, info->images);
+}
+
+static bool swap_code(struct device *device, struct spvd_arena *arena,
+                      VkPipelineShaderStageCreateInfo *stage, struct replacement *replacement)
+{
+    VkShaderModuleCreateInfo fresh = { .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO };
+    VkShaderModuleCreateInfo *info =
+        stage->module ? &fresh : chain_edit(arena, &stage->pNext, fresh.sType, sizeof(fresh));
+    if (!info)
+        return false;
+    info->pCode = spvd_result_code(replacement->result);
+    info->codeSize = spvd_result_code_size(replacement->result);
+    if (!stage->module)
+        return true;
+    VkShaderModule module;
+    if (device->next.CreateShaderModule(device->handle, info, NULL, &module) != VK_SUCCESS)
+        return false;
+    stage->module = replacement->module = module;
+    return true;
+}
+
+static void instrument_stages(struct device *device, struct spvd_arena *arena,
+                              const struct parts *parts, struct program *program,
+                              struct replacement **replacements)
+{
+    for (uint32_t i = 0; i < parts->stage_count; i++) {
+        VkPipelineShaderStageCreateInfo *stage = &parts->stages[i];
+        struct shader_source source = {
+            .robustness = stage_robustness(device, parts->chain, stage->pNext),
+            .early_tests = parts->early_tests && stage->stage == VK_SHADER_STAGE_FRAGMENT_BIT,
+        };
+        read_stage(device, stage, &source);
+        struct replacement *replacement = spvd_arena_zalloc(arena, 1, sizeof(*replacement));
+        if (!replacement ||
+            !(replacement->result = shader_instrument(device, &program->layout, &source)))
+            continue;
+        replacement->next = *replacements;
+        *replacements = replacement;
+        if (swap_code(device, arena, stage, replacement))
+            program->needs_root = true;
+        else
+            shader_refused(replacement->result);
+    }
+}
+
+/* A library with independent sets knows only some of them, and the link may name no layout. */
+static void inherit(struct device *device, struct program *program, const struct program *library)
+{
+    struct layout *layout = &program->layout;
+    if (!library || !library->needs_root)
+        return;
+    if (layout->place != library->layout.place) {
+        layout_release(layout);
+        layout_copy(layout, &library->layout);
+    }
+    for (uint32_t set = 0; set < library->layout.set_count; set++) {
+        if (library->layout.shapes[set]) {
+            layout->shapes[set] = library->layout.shapes[set];
+            layout->set_count = set < layout->set_count ? layout->set_count : set + 1;
+        }
+    }
+    for (uint32_t set = 0; set < layout->set_count; set++)
+        if (layout->shapes[set])
+            shape_prepare(device, layout->shapes[set]);
+    program->needs_root = true;
+}
+
+static struct program *prepare(const struct call *call, struct spvd_arena *arena, void *info,
+                               struct replacement **replacements)
+{
+    struct device *device = call->device;
+    struct parts parts = call->open(arena, info);
+    struct program *program =
+        parts.stages ? program_new(FIND(device, OBJECT_PIPELINE_LAYOUT, parts.layout)) : NULL;
+    if (!program)
+        return NULL;
+    instrument_stages(device, arena, &parts, program, replacements);
+    for (uint32_t i = 0; parts.libraries && i < parts.libraries->libraryCount; i++)
+        inherit(device, program, FIND(device, OBJECT_PIPELINE, parts.libraries->pLibraries[i]));
+    return program;
+}
+
+static void destroy_created(const struct call *call)
+{
+    for (uint32_t i = 0; i < call->count; i++) {
+        call->device->next.DestroyPipeline(call->device->handle, call->out[i], call->allocator);
+        call->out[i] = VK_NULL_HANDLE;
+    }
+}
+
+static VkResult create_or_fall_back(const struct call *call, const void *infos,
+                                    const struct replacement *replacements)
+{
+    VkResult result = call->create(call, infos);
+    if (result >= 0 || !replacements)
+        return result;
+    destroy_created(call);
+    result = call->create(call, call->infos);
+    for (; result >= 0 && replacements; replacements = replacements->next)
+        shader_refused(replacements->result);
+    return result;
+}
+
+static VkResult keep_programs(const struct call *call, struct program **programs, VkResult result)
+{
+    for (uint32_t i = 0; i < call->count; i++) {
+        if (!call->out[i])
+            continue;
+        programs[i]->handle = KEY(call->out[i]);
+        if (!device_keep(call->device, OBJECT_PIPELINE, KEY(call->out[i]), programs[i],
+                         program_free)) {
+            call->device->next.DestroyPipeline(call->device->handle, call->out[i], call->allocator);
+            call->out[i] = VK_NULL_HANDLE;
+            result = VK_ERROR_OUT_OF_HOST_MEMORY;
+        }
+        programs[i] = NULL;
+    }
+    return result;
+}
+
+static VkResult create_pipelines(const struct call *call)
+{
+    struct spvd_arena arena = CALL_ARENA;
+    struct replacement *replacements = NULL;
+    char *infos = copy_array(&arena, call->infos, call->count, 0, call->info_size);
+    struct program **programs = spvd_arena_zalloc(&arena, call->count + 1, sizeof(void *));
+    bool prepared = infos && programs;
+    for (uint32_t i = 0; i < call->count; i++) {
+        call->out[i] = VK_NULL_HANDLE;
+        if (prepared)
+            prepared =
+                (programs[i] = prepare(call, &arena, infos + i * call->info_size, &replacements));
+    }
+    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (prepared)
+        result = keep_programs(call, programs, create_or_fall_back(call, infos, replacements));
+
+    for (uint32_t i = 0; programs && i < call->count; i++)
+        program_free(programs[i]);
+    for (; replacements; replacements = replacements->next) {
+        call->device->next.DestroyShaderModule(call->device->handle, replacements->module, NULL);
+        spvd_result_free(replacements->result);
+    }
+    spvd_arena_free(&arena);
+    return result;
+}
+
+static struct parts open_compute(struct spvd_arena *arena, void *copy)
+{
+    (void)arena;
+    VkComputePipelineCreateInfo *info = copy;
+    return (struct parts){ info->pNext, info->layout, NULL, &info->stage, 1, false };
+}
+
+static VkResult create_compute(const struct call *call, const void *infos)
+{
+    return call->device->next.CreateComputePipelines(call->device->handle, call->cache, call->count,
+                                                     infos, call->allocator, call->out);
+}
+
+static VkResult CreateComputePipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
+                                       const VkComputePipelineCreateInfo *infos,
+                                       const VkAllocationCallbacks *allocator, VkPipeline *out)
+{
+    return create_pipelines(&(struct call){ device_of(handle), cache, count, infos, sizeof(*infos),
+                                            allocator, out, open_compute, create_compute });
+}
+
+static bool is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState state)
+{
+    for (uint32_t i = 0; info->pDynamicState && i < info->pDynamicState->dynamicStateCount; i++)
+        if (info->pDynamicState->pDynamicStates[i] == state)
+            return true;
+    return false;
+}
+
+/* Pointers to state that a pipeline does not use may be wild, so the order here matters. */
+static bool alpha_to_coverage_is_off(const VkGraphicsPipelineCreateInfo *info,
+                                     VkGraphicsPipelineLibraryFlagsEXT own_parts)
+{
+    if (!(own_parts & VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT) ||
+        !(own_parts & VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT) ||
+        is_dynamic(info, VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT))
+        return false;
+    if ((own_parts & VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT) &&
+        !is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE) &&
+        (!info->pRasterizationState || info->pRasterizationState->rasterizerDiscardEnable))
+        return false;
+    return info->pMultisampleState && !info->pMultisampleState->alphaToCoverageEnable;
+}
+
+static struct parts open_graphics(struct spvd_arena *arena, void *copy)
+{
+    VkGraphicsPipelineCreateInfo *info = copy;
+    const VkGraphicsPipelineLibraryCreateInfoEXT *library =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
+    struct parts parts = {
+        .chain = info->pNext,
+        .layout = info->layout,
+        .libraries = chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR),
+    };
+    bool links = parts.libraries && parts.libraries->libraryCount > 0;
+    VkGraphicsPipelineLibraryFlagsEXT own_parts = library ? library->flags : links ? 0 : ~0U;
+    if (own_parts & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+                     VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT))
+        parts.stage_count = info->stageCount;
+    parts.stages = copy_array(arena, info->pStages, parts.stage_count, 0, sizeof(*parts.stages));
+    if (parts.stage_count > 0) {
+        info->pStages = parts.stages;
+        parts.early_tests = alpha_to_coverage_is_off(info, own_parts);
+    }
+    return parts;
+}
+
+static VkResult create_graphics(const struct call *call, const void *infos)
+{
+    return call->device->next.CreateGraphicsPipelines(
+        call->device->handle, call->cache, call->count, infos, call->allocator, call->out);
+}
+
+static VkResult CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
+                                        const VkGraphicsPipelineCreateInfo *infos,
+                                        const VkAllocationCallbacks *allocator, VkPipeline *out)
+{
+    return create_pipelines(&(struct call){ device_of(handle), cache, count, infos, sizeof(*infos),
+                                            allocator, out, open_graphics, create_graphics });
+}
+
+static struct parts open_ray_tracing(struct spvd_arena *arena, void *copy)
+{
+    VkRayTracingPipelineCreateInfoKHR *info = copy;
+    VkPipelineShaderStageCreateInfo *stages =
+        copy_array(arena, info->pStages, info->stageCount, 0, sizeof(*stages));
+    info->pStages = stages;
+    return (struct parts){
+        info->pNext, info->layout, info->pLibraryInfo, stages, info->stageCount, false,
+    };
+}
+
+static VkResult create_ray_tracing(const struct call *call, const void *infos)
+{
+    return call->device->next.CreateRayTracingPipelinesKHR(call->device->handle, VK_NULL_HANDLE,
+                                                           call->cache, call->count, infos,
+                                                           call->allocator, call->out);
+}
+
+/* Never deferred, which a driver is always free to choose: the copies end with this call. */
+static VkResult CreateRayTracingPipelinesKHR(VkDevice handle, VkDeferredOperationKHR operation,
+                                             VkPipelineCache cache, uint32_t count,
+                                             const VkRayTracingPipelineCreateInfoKHR *infos,
+                                             const VkAllocationCallbacks *allocator,
+                                             VkPipeline *out)
+{
+    VkResult result =
+        create_pipelines(&(struct call){ device_of(handle), cache, count, infos, sizeof(*infos),
+                                         allocator, out, open_ray_tracing, create_ray_tracing });
+    return operation && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
+}
+
+static void DestroyPipeline(VkDevice handle, VkPipeline pipeline,
+                            const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    program_forget(device, OBJECT_PIPELINE, KEY(pipeline));
+    device->next.DestroyPipeline(handle, pipeline, allocator);
+}
+
+const struct hook pipeline_hooks[] = {
+    HOOK(CreateComputePipelines),
+    HOOK(CreateGraphicsPipelines),
+    HOOK(CreateRayTracingPipelinesKHR),
+    HOOK(DestroyPipeline),
+    { 0 },
+};

@@ -1,0 +1,64 @@
+#include "process.h"
+
+#include "reporter.h"
+#include "settings.h"
+#include "submissions.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A child of fork() has a copy of all this, but none of the work. */
+static _Atomic pid_t owner;
+
+static void start(void)
+{
+    settings_read();
+    reporter_start();
+    owner = getpid();
+}
+
+void process_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start);
+}
+
+bool lock_soon(pthread_mutex_t *lock)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec++;
+    return pthread_mutex_timedlock(lock, &deadline) == 0;
+}
+
+static void collect_from(void *device)
+{
+    submissions_finish_at_exit(device);
+}
+
+static void collect_at_exit(void)
+{
+    if (owner == getpid())
+        devices_each(collect_from);
+}
+
+void process_watch_exit(void)
+{
+    static atomic_flag watching = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&watching))
+        atexit(collect_at_exit);
+}
+
+/* Later than the program's own exit handlers, which may still use Vulkan. */
+__attribute__((destructor)) static void finish(void)
+{
+    if (owner != getpid())
+        return;
+    bool faulted = reporter_finish();
+    if (faulted && settings.error_exitcode && !settings.tally_folder) {
+        fflush(NULL);
+        _exit((int)settings.error_exitcode);
+    }
+}

@@ -1,0 +1,44 @@
+#include "programs.h"
+
+#include "reporter.h"
+#include "settings.h"
+#include "submissions.h"
+
+#include <stdlib.h>
+
+struct program *program_new(const struct layout *layout)
+{
+    struct program *program = calloc(1, sizeof(*program));
+    if (program && layout)
+        layout_copy(&program->layout, layout);
+    return program;
+}
+
+void program_free(void *program)
+{
+    if (program)
+        layout_release(&((struct program *)program)->layout);
+    free(program);
+}
+
+void program_named(struct device *device, VkObjectType type, uint64_t handle, const char *name)
+{
+    struct program *program = NULL;
+    if (type == VK_OBJECT_TYPE_PIPELINE)
+        program = FIND(device, OBJECT_PIPELINE, handle);
+    else if (type == VK_OBJECT_TYPE_SHADER_EXT)
+        program = FIND(device, OBJECT_SHADER, handle);
+    if (program && program->needs_root && list_matches(settings.skip, name) &&
+        !atomic_exchange(&program->skipped, true)) {
+        tally_add_gap(reporter_lock_tally(), GAP_SHADERS, "switched off by --skip", 1);
+        reporter_unlock_tally();
+    }
+}
+
+void program_forget(struct device *device, enum object_kind kind, uint64_t handle)
+{
+    submissions_poll(device);
+    program_free(TAKE(device, kind, handle));
+    name_forget(device, kind == OBJECT_SHADER ? VK_OBJECT_TYPE_SHADER_EXT : VK_OBJECT_TYPE_PIPELINE,
+                handle);
+}

@@ -1,0 +1,170 @@
+/* Push descriptors. Each action that follows a push gets its own copy of the state block. */
+#include "chain.h"
+#include "commands.h"
+#include "updates.h"
+
+#include <stdlib.h>
+
+void pushed_sets_free(struct bind_point *point)
+{
+    for (struct pushed_set *set = point->pushed_sets, *next; set; set = next) {
+        next = set->next;
+        spvd_set_destroy(set->states);
+        free(set);
+    }
+}
+
+static struct pushed_set *new_pushed_set(const struct shape *shape)
+{
+    uint32_t last = shape->binding_count - 1;
+    uint32_t count = shape->extras[last].first + spvd_binding_entries(&shape->bindings[last]);
+    struct pushed_set *set = calloc(1, sizeof(*set) + count * sizeof(struct traits));
+    if (!set)
+        return NULL;
+    set->shape = shape;
+    set->descriptor_count = count;
+    set->states = shape_create_states(shape, 0);
+    if (set->states)
+        return set;
+    free(set);
+    return NULL;
+}
+
+static void clear(struct pushed_set *set)
+{
+    const struct shape *shape = set->shape;
+    for (uint32_t i = 0; i < shape->binding_count; i++)
+        for (uint32_t index = 0; index < spvd_binding_entries(&shape->bindings[i]); index++)
+            spvd_set_write(set->states, shape->bindings[i].binding, index,
+                           shape_first_state(shape, i));
+}
+
+/* Moves the shape's entry to the front. A push adds to the last one if that had the same shape. */
+static struct pushed_set *select_set(struct bind_point *point, const struct shape *shape)
+{
+    struct pushed_set **place = &point->pushed_sets;
+    if (point->has_pushed && (*place)->shape == shape)
+        return *place;
+    while (*place && (*place)->shape != shape)
+        place = &(*place)->next;
+    struct pushed_set *set = *place ? *place : new_pushed_set(shape);
+    if (!set)
+        return NULL;
+    *place = set->next;
+    set->next = point->pushed_sets;
+    point->pushed_sets = set;
+    clear(set);
+    return set;
+}
+
+static void keep_traits(void *owner, uint32_t at, const struct content *content)
+{
+    struct pushed_set *set = owner;
+    set->traits[at] = content->resource ? content->resource->traits : (struct traits){ 0 };
+}
+
+static bool begin_push(struct command_buffer *commands, struct bind_point *point,
+                       VkPipelineLayout handle, uint32_t index, struct update_target *target)
+{
+    const struct layout *layout = FIND(commands->device, OBJECT_PIPELINE_LAYOUT, handle);
+    if (!point || index >= SPVD_MAX_SETS)
+        return false;
+    const struct shape *shape = layout ? layout->shapes[index] : NULL;
+    struct pushed_set *set = shape && !shape->opaque ? select_set(point, shape) : NULL;
+    point->bound &= ~(1U << index);
+    point->disturbed &= ~(1U << index);
+    point->snapshot = NULL;
+    point->has_pushed = point->pushed_changed = set;
+    point->pushed_index = index;
+    if (set)
+        *target = (struct update_target){ commands->device, shape, set->states, keep_traits, set };
+    return set;
+}
+
+bool publish_pushed_set(struct command_buffer *commands, struct bind_point *point)
+{
+    struct recording *recording = commands->recording;
+    const struct pushed_set *set = point->pushed_sets;
+    struct piece piece = recording_carve(commands->device, recording, spvd_set_size(set->states),
+                                         SPVD_BLOCK_ALIGNMENT);
+    point->pushed_changed = false;
+    if (!piece.bytes)
+        return false;
+    spvd_set_attach(set->states, piece.bytes);
+    spvd_set_attach(set->states, NULL);
+
+    struct bound_set *bound = &point->sets[point->pushed_index];
+    bound->seen = (struct seen_set){ .shape = set->shape };
+    bound->address = piece.address;
+    bound->layout = VK_NULL_HANDLE;
+    if (commands->device->tracks)
+        bound->seen.pushed = copy_array(&recording->arena, set->traits, set->descriptor_count, 0,
+                                        sizeof(struct traits));
+    point->bound |= 1U << point->pushed_index;
+    return true;
+}
+
+static void push_writes(struct command_buffer *commands, struct bind_point *point,
+                        VkPipelineLayout layout, uint32_t set, uint32_t count,
+                        const VkWriteDescriptorSet *writes)
+{
+    struct update_target target;
+    if (begin_push(commands, point, layout, set, &target))
+        for (uint32_t i = 0; i < count; i++)
+            apply_write(&target, &writes[i]);
+}
+
+static void push_template(struct command_buffer *commands, VkDescriptorUpdateTemplate handle,
+                          VkPipelineLayout layout, uint32_t set, const void *data)
+{
+    const struct update_template *template = FIND(commands->device, OBJECT_TEMPLATE, handle);
+    struct update_target target;
+    if (template &&
+        begin_push(commands, bind_point_of(commands, template->bind_point), layout, set, &target))
+        apply_template(&target, template, data);
+}
+
+static void CmdPushDescriptorSet(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                 VkPipelineLayout layout, uint32_t set, uint32_t count,
+                                 const VkWriteDescriptorSet *writes)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    push_writes(commands, bind_point_of(commands, point), layout, set, count, writes);
+    commands->device->next.CmdPushDescriptorSet(handle, point, layout, set, count, writes);
+}
+
+static void CmdPushDescriptorSet2(VkCommandBuffer handle, const VkPushDescriptorSetInfo *info)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    for (enum point point = 0; point < POINT_COUNT; point++)
+        if (stages_reach(info->stageFlags, point))
+            push_writes(commands, &commands->points[point], info->layout, info->set,
+                        info->descriptorWriteCount, info->pDescriptorWrites);
+    commands->device->next.CmdPushDescriptorSet2(handle, info);
+}
+
+static void CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle,
+                                             VkDescriptorUpdateTemplate template,
+                                             VkPipelineLayout layout, uint32_t set,
+                                             const void *data)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    push_template(commands, template, layout, set, data);
+    commands->device->next.CmdPushDescriptorSetWithTemplate(handle, template, layout, set, data);
+}
+
+static void CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle,
+                                              const VkPushDescriptorSetWithTemplateInfo *info)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    push_template(commands, info->descriptorUpdateTemplate, info->layout, info->set, info->pData);
+    commands->device->next.CmdPushDescriptorSetWithTemplate2(handle, info);
+}
+
+const struct hook push_descriptor_hooks[] = {
+    HOOK(CmdPushDescriptorSet),
+    HOOK(CmdPushDescriptorSet2),
+    HOOK(CmdPushDescriptorSetWithTemplate),
+    HOOK(CmdPushDescriptorSetWithTemplate2),
+    { 0 },
+};

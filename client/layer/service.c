@@ -1,0 +1,61 @@
+#include "service.h"
+
+#include "say.h"
+#include "settings.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <time.h>
+
+/* After a time-out the daemon is left alone for this many times as long, which bounds the share of
+ * the program's time that a stuck one can take. */
+enum { REST_FACTOR = 20 };
+
+static struct spvd_client *client;
+static struct spvd_error client_error;
+static _Atomic uint64_t rest_until_ms;
+
+static uint64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+static void create_client(void)
+{
+    spvd_client_create(SPVD_CLIENT_OPTIONS(.timeout_ms = settings.timeout_ms), &client,
+                       &client_error);
+}
+
+static int call(const struct spvd_request *request, struct spvd_result **result,
+                struct spvd_error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_client);
+    if (!client) {
+        *error = client_error;
+        return SPVD_ERROR_NO_DAEMON;
+    }
+    if (now_ms() < rest_until_ms)
+        return SPVD_ERROR_TIMEOUT;
+    int status = spvd_instrument(client, request, result, error);
+    if (status == SPVD_ERROR_TIMEOUT)
+        rest_until_ms = now_ms() + (uint64_t)REST_FACTOR * settings.timeout_ms;
+    return status;
+}
+
+struct spvd_result *service_instrument(const struct spvd_request *request, struct spvd_error *error)
+{
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    struct spvd_result *result = NULL;
+    int status = call(request, &result, error);
+    if (status != SPVD_ERROR_NO_DAEMON && status != SPVD_ERROR_TIMEOUT &&
+        status != SPVD_ERROR_CONNECTION && status != SPVD_ERROR_PERMISSION)
+        return result;
+    if (!atomic_flag_test_and_set(&told))
+        say("the program runs on with its own shaders, unchecked: %s", error->message);
+    snprintf(error->message, sizeof(error->message), "%s", spvd_status_string(status));
+    return NULL;
+}

@@ -1,0 +1,45 @@
+/* Getting one shader instrumented, and finding it again when a record names it. */
+#ifndef SPVD_LAYER_SHADERS_H
+#define SPVD_LAYER_SHADERS_H
+
+#include "layouts.h"
+#include "names.h"
+
+/* Lives as long as the process. */
+struct shader {
+    uint64_t hash; /* of the program's own code, so it is the same under any settings */
+    char name[NAME_SIZE];
+    uint64_t table[];
+};
+
+struct shader_source {
+    const void *code; /* NULL if the layer cannot see it */
+    size_t code_size;
+    const char *entry_point;
+    VkShaderStageFlagBits stage;
+    char name[NAME_SIZE];
+    uint32_t robustness;
+    bool early_tests; /* alpha-to-coverage is known to be off */
+};
+
+/* NULL if the program's own code is to run. The tally has then heard why. */
+struct spvd_result *shader_instrument(struct device *device, const struct layout *layout,
+                                      const struct shader_source *source);
+/* Takes back the tally's count of a result that the driver would not have. */
+void shader_refused(const struct spvd_result *result);
+
+/* Makes known a shader that comes from a binary. False if memory ran out. */
+bool shader_adopt(struct device *device, const struct spvd_site_table *table, uint64_t hash);
+
+const struct shader *shader_find(uint64_t id);
+
+static inline const struct spvd_site_table *shader_table(const struct shader *shader)
+{
+    return (const struct spvd_site_table *)shader->table;
+}
+
+/* Fills in the code and the name of a stage, whether it has a module or holds the code itself. */
+void read_stage(struct device *device, const VkPipelineShaderStageCreateInfo *stage,
+                struct shader_source *source);
+
+#endif

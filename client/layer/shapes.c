@@ -1,0 +1,181 @@
+#include "shapes.h"
+
+#include "chain.h"
+#include "common/macros.h"
+#include "hash.h"
+
+#include <stdlib.h>
+
+enum { BINDING_FLAGS_KNOWN = 0xf, MOST_BLANK_DESCRIPTORS = 1 << 20 };
+
+uint32_t shape_find(const struct shape *shape, uint32_t number)
+{
+    uint32_t low = 0, high = shape->binding_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (shape->bindings[middle].binding < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+uint32_t shape_first_state(const struct shape *shape, uint32_t position)
+{
+    const struct spvd_binding *binding = &shape->bindings[position];
+    if (binding->type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK)
+        return spvd_state_sized(binding->count);
+    bool complete =
+        binding->type == SPVD_DESCRIPTOR_SAMPLER && shape->extras[position].immutable_samplers;
+    return complete ? SPVD_STATE_UNLIMITED : SPVD_STATE_UNWRITTEN;
+}
+
+static void write_all(struct spvd_set *states, uint32_t binding, uint32_t state)
+{
+    uint32_t index = 0;
+    while (spvd_set_write(states, binding, index, state) == SPVD_OK)
+        index++;
+}
+
+struct spvd_set *shape_create_states(const struct shape *shape, uint32_t variable_count)
+{
+    struct spvd_set *states;
+    if (spvd_set_create(shape->bindings, shape->binding_count, 0, variable_count, &states) < 0)
+        return NULL;
+    for (uint32_t i = 0; i < shape->binding_count; i++)
+        if (shape_first_state(shape, i) == SPVD_STATE_UNLIMITED)
+            write_all(states, shape->bindings[i].binding, SPVD_STATE_UNLIMITED);
+    return states;
+}
+
+/* Opaque, so that it offers no fallback: nothing says that any of its descriptors is usable. */
+static uint64_t create_blank(struct device *device, const struct shape *shape)
+{
+    struct spvd_arena arena = CALL_ARENA;
+    struct spvd_binding *bindings =
+        copy_array(&arena, shape->bindings, shape->binding_count, 0, sizeof(*bindings));
+    for (uint32_t i = 0; bindings && i < shape->binding_count; i++)
+        bindings[i].flags |= SPVD_BINDING_OPAQUE;
+    struct spvd_set *states = NULL;
+    struct block *block = NULL;
+    if (bindings &&
+        spvd_set_create(bindings, shape->binding_count, 0,
+                        shape->opaque ? UINT32_MAX : MOST_BLANK_DESCRIPTORS, &states) == SPVD_OK)
+        block = heap_alloc(&device->inputs, spvd_set_size(states));
+    if (block)
+        spvd_set_attach(states, block->bytes);
+    spvd_set_destroy(states);
+    spvd_arena_free(&arena);
+    return block ? block->address : 0;
+}
+
+bool shape_prepare(struct device *device, struct shape *shape)
+{
+    pthread_mutex_lock(&device->state_lock);
+    if (!shape->blank)
+        shape->blank = create_blank(device, shape);
+    pthread_mutex_unlock(&device->state_lock);
+    return shape->blank;
+}
+
+static int compare_bindings(const void *a, const void *b)
+{
+    uint32_t left = ((const struct spvd_binding *)a)->binding;
+    uint32_t right = ((const struct spvd_binding *)b)->binding;
+    return (left > right) - (left < right);
+}
+
+static void read_bindings(struct shape *shape, const VkDescriptorSetLayoutCreateInfo *info)
+{
+    const VkDescriptorSetLayoutBindingFlagsCreateInfo *flags =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
+    for (uint32_t i = 0; i < info->bindingCount; i++) {
+        const VkDescriptorSetLayoutBinding *given = &info->pBindings[i];
+        if (given->descriptorCount == 0)
+            continue;
+        uint32_t own_flags = flags && i < flags->bindingCount ? flags->pBindingFlags[i] : 0;
+        shape->bindings[shape->binding_count++] = (struct spvd_binding){
+            .binding = given->binding,
+            .type = given->descriptorType,
+            .count = given->descriptorCount,
+            .flags = (own_flags & BINDING_FLAGS_KNOWN) | (shape->opaque ? SPVD_BINDING_OPAQUE : 0),
+        };
+    }
+    qsort(shape->bindings, shape->binding_count, sizeof(*shape->bindings), compare_bindings);
+    for (uint32_t i = 0; i < info->bindingCount; i++) {
+        const VkDescriptorSetLayoutBinding *given = &info->pBindings[i];
+        if (given->descriptorCount > 0 && given->pImmutableSamplers &&
+            given->descriptorType <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER)
+            shape->extras[shape_find(shape, given->binding)].immutable_samplers = true;
+    }
+}
+
+static void count_descriptors(struct shape *shape)
+{
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < shape->binding_count; i++) {
+        const struct spvd_binding *binding = &shape->bindings[i];
+        shape->extras[i].first = total;
+        total += spvd_binding_entries(binding);
+        bool dynamic_storage = binding->type == SPVD_DESCRIPTOR_STORAGE_BUFFER_DYNAMIC;
+        if (dynamic_storage)
+            shape->dynamic_storage_buffers += binding->count;
+        if (dynamic_storage || binding->type == SPVD_DESCRIPTOR_UNIFORM_BUFFER_DYNAMIC)
+            shape->dynamic_offsets += binding->count;
+        if ((dynamic_storage || binding->type == SPVD_DESCRIPTOR_STORAGE_BUFFER) &&
+            !(binding->flags & SPVD_BINDING_UPDATE_AFTER_BIND))
+            shape->storage_buffers += binding->count;
+    }
+}
+
+static struct shape *intern_shape(struct device *device,
+                                  const VkDescriptorSetLayoutCreateInfo *info)
+{
+    size_t each = sizeof(struct spvd_binding) + sizeof(struct shape_binding);
+    struct shape *shape = calloc(1, sizeof(*shape) + info->bindingCount * each);
+    if (!shape)
+        return NULL;
+    shape->bindings = (struct spvd_binding *)(shape + 1);
+    shape->extras = (struct shape_binding *)(shape->bindings + info->bindingCount);
+    shape->opaque = info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
+    read_bindings(shape, info);
+    count_descriptors(shape);
+
+    uint64_t key =
+        hash_bytes(shape->bindings, shape->binding_count * sizeof(*shape->bindings), shape->opaque);
+    key = hash_bytes(shape->extras, shape->binding_count * sizeof(*shape->extras), key);
+    struct shape *kept = table_add(&device->shapes, key, shape);
+    if (kept != shape)
+        free(shape);
+    return kept;
+}
+
+static VkResult CreateDescriptorSetLayout(VkDevice handle,
+                                          const VkDescriptorSetLayoutCreateInfo *info,
+                                          const VkAllocationCallbacks *allocator,
+                                          VkDescriptorSetLayout *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->next.CreateDescriptorSetLayout(handle, info, allocator, out);
+    if (result == VK_SUCCESS &&
+        !device_keep(device, OBJECT_SET_LAYOUT, KEY(*out), intern_shape(device, info), NULL)) {
+        device->next.DestroyDescriptorSetLayout(handle, *out, allocator);
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    return result;
+}
+
+static void DestroyDescriptorSetLayout(VkDevice handle, VkDescriptorSetLayout layout,
+                                       const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    TAKE(device, OBJECT_SET_LAYOUT, layout);
+    device->next.DestroyDescriptorSetLayout(handle, layout, allocator);
+}
+
+const struct hook shape_hooks[] = {
+    HOOK(CreateDescriptorSetLayout),
+    HOOK(DestroyDescriptorSetLayout),
+    { 0 },
+};

@@ -1,0 +1,16 @@
+/* Known faults. Each line of the file is a rule: words of the form FIELD=PATTERN, all of which must
+ * match. */
+#ifndef SPVD_LAYER_SUPPRESSIONS_H
+#define SPVD_LAYER_SUPPRESSIONS_H
+
+#include <spvd/shim.h>
+#include <stdbool.h>
+
+/* Says what is wrong with the file, and keeps the rules that are right. False if any was
+ * not. */
+bool suppressions_load(const char *path);
+
+bool is_suppressed(const struct spvd_report *report, const struct spvd_note *notes,
+                   size_t note_count);
+
+#endif

@@ -1,0 +1,118 @@
+#include "tally.h"
+
+#include "say.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define REASON_FORMAT "%.243s"
+
+/* A reason can quote a shader. What is left of it is safe on a terminal and in JSON. */
+static void copy_plainly(char *to, size_t size, const char *from)
+{
+    snprintf(to, size, "%s", from);
+    for (; *to; to++)
+        if (*to < ' ' || *to > '~' || *to == '"' || *to == '\\')
+            *to = *to == '"' ? '\'' : '?';
+}
+
+void tally_add_gap(struct tally *tally, enum gap_unit unit, const char *reason, uint64_t count)
+{
+    struct gap wanted = { .unit = unit };
+    copy_plainly(wanted.reason, sizeof(wanted.reason), reason);
+    tally->unchecked += count;
+    /* Each unit keeps one place for whatever finds no other. */
+    struct gap *gap = tally->gaps, *overflow = &tally->gaps[TALLY_GAPS - 2];
+    while (gap < overflow && gap->count > 0 &&
+           (gap->unit != unit || strcmp(gap->reason, wanted.reason) != 0))
+        gap++;
+    if (gap == overflow) {
+        gap += unit;
+        copy_plainly(wanted.reason, sizeof(wanted.reason), "other reasons");
+    }
+    wanted.count = gap->count + count;
+    *gap = wanted;
+}
+
+static void put_count(FILE *out, uint64_t count, const char *one, const char *many)
+{
+    fprintf(out, "%" PRIu64 " %s", count, count == 1 ? one : many);
+}
+
+static void put_text(FILE *out, const struct tally *tally)
+{
+    fputs("spvd: ", out);
+    put_count(out, tally->faults, "fault", "faults");
+    if (tally->failures > tally->faults)
+        fprintf(out, " (%" PRIu64 " times in all)", tally->failures);
+    if (tally->suppressed)
+        fprintf(out, ", %" PRIu64 " suppressed", tally->suppressed);
+    if (tally->dropped)
+        fprintf(out, ", %" PRIu64 " records dropped", tally->dropped);
+    fprintf(out, "; %" PRIu64 " of ", tally->instrumented);
+    put_count(out, tally->shaders, "shader instrumented, ", "shaders instrumented, ");
+    put_count(out, tally->sites, "site", "sites");
+    fprintf(out, ", %" PRIu64 " unchecked", tally->unchecked);
+    const char *separator = " (";
+    for (const struct gap *gap = tally->gaps; gap < tally->gaps + TALLY_GAPS; gap++) {
+        if (gap->count == 0)
+            continue;
+        fputs(separator, out);
+        if (gap->unit == GAP_SHADERS)
+            put_count(out, gap->count, "shader", "shaders");
+        else
+            put_count(out, gap->count, "access", "accesses");
+        fprintf(out, ": " REASON_FORMAT, gap->reason);
+        separator = "; ";
+    }
+    fputs(tally->unchecked ? ")\n" : "\n", out);
+    if (tally->robust) {
+        fputs("spvd: ", out);
+        put_count(out, tally->robust, "instruction", "instructions");
+        fputs(" went out of bounds under robust access; --robust-faults shows where\n", out);
+    }
+}
+
+static void put_json(FILE *out, const struct tally *tally)
+{
+    fprintf(out,
+            "{\"kind\":\"summary\",\"shaders\":%" PRIu64 ",\"instrumented\":%" PRIu64
+            ",\"sites\":%" PRIu64 ",\"unchecked\":%" PRIu64 ",\"faults\":%" PRIu64
+            ",\"failures\":%" PRIu64 ",\"robust_accesses\":%" PRIu64 ",\"suppressed\":%" PRIu64
+            ",\"dropped\":%" PRIu64 ",\"pid\":%" PRIu32 ",\"reasons\":[",
+            tally->shaders, tally->instrumented, tally->sites, tally->unchecked, tally->faults,
+            tally->failures, tally->robust, tally->suppressed, tally->dropped, tally->pid);
+    const char *separator = "";
+    for (const struct gap *gap = tally->gaps; gap < tally->gaps + TALLY_GAPS; gap++) {
+        if (gap->count == 0)
+            continue;
+        fprintf(out, "%s{\"%s\":%" PRIu64 ",\"reason\":\"" REASON_FORMAT "\"}", separator,
+                gap->unit == GAP_SHADERS ? "shaders" : "accesses", gap->count, gap->reason);
+        separator = ",";
+    }
+    fputs("]}\n", out);
+}
+
+/* In one write, so that the lines of several processes do not mix. */
+static void write_with(void (*put)(FILE *, const struct tally *), const struct tally *tally, int fd)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = fd >= 0 ? open_memstream(&text, &size) : NULL;
+    if (!out)
+        return;
+    put(out, tally);
+    if (fclose(out) == 0)
+        write_quietly(fd, text, size);
+    free(text);
+}
+
+void tally_write(struct tally *tally, int report_fd)
+{
+    tally->written = 1;
+    write_with(put_text, tally, STDERR_FILENO);
+    write_with(put_json, tally, report_fd);
+}

@@ -1,0 +1,36 @@
+/* The figures of one process's summary. Under `spvctl run` they live in a mapped file, so that they
+ * outlast a crash and decide the exit status. 32-bit and 64-bit processes agree on the layout. */
+#ifndef SPVD_LAYER_TALLY_H
+#define SPVD_LAYER_TALLY_H
+
+#include <stdint.h>
+
+enum gap_unit { GAP_SHADERS, GAP_ACCESSES };
+
+/* What went unchecked for one reason. */
+struct gap {
+    uint64_t count;
+    uint32_t unit; /* enum gap_unit */
+    char reason[244];
+};
+
+enum { TALLY_GAPS = 24 };
+
+struct tally {
+    uint64_t shaders, instrumented, sites, unchecked;
+    uint64_t faults;     /* distinct ones */
+    uint64_t failures;   /* their counts, added up */
+    uint64_t robust;     /* distinct ones, which are not among the faults */
+    uint64_t suppressed; /* likewise */
+    uint64_t dropped;
+    uint32_t pid;
+    uint32_t written; /* the summary is out */
+    struct gap gaps[TALLY_GAPS];
+};
+
+void tally_add_gap(struct tally *tally, enum gap_unit unit, const char *reason, uint64_t count);
+
+/* Writes the summary to standard error and, unless that is negative, to report_fd. */
+void tally_write(struct tally *tally, int report_fd);
+
+#endif
