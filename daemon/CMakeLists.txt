@@ -9,8 +9,9 @@ foreach(source worker.c validator.c ../ipc/request.c ../ipc/result.c)
   file(SHA256 ${CMAKE_CURRENT_SOURCE_DIR}/${source} source_hash)
   string(SHA256 worker_hash "${worker_hash}${source_hash}")
 endforeach()
+string(LENGTH "${SPVD_SANITIZE}" has_sanitizer)
 set_property(SOURCE worker.c PROPERTY COMPILE_DEFINITIONS SPVD_WORKER_HASH="${worker_hash}"
-                                                          SPVD_SANITIZED=$<BOOL:${SPVD_SANITIZE}>)
+                                                          SPVD_SANITIZED=$<BOOL:${has_sanitizer}>)
 
 # Feature-dependent relaxations that an older validator lacks.
 file(READ ${SpirvTools_INCLUDE}/spirv-tools/libspirv.h tools_header)
