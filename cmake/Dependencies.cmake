@@ -32,11 +32,14 @@ target_link_libraries(SpirvTools INTERFACE ${SpirvTools_LIBRARY})
 if(SpirvTools_LIBRARY MATCHES "\\.a$")
   target_link_libraries(SpirvTools INTERFACE stdc++ m)
 endif()
+add_library(SpirvOptimizer INTERFACE IMPORTED)
+find_library(SpirvOptimizer_LIBRARY SPIRV-Tools-opt HINTS ${stack_lib} REQUIRED)
+target_link_libraries(SpirvOptimizer INTERFACE ${SpirvOptimizer_LIBRARY} SpirvTools)
 # Debian 12's header defines a global constant, which in C then clashes between files.
 file(STRINGS ${SpirvTools_INCLUDE}/spirv-tools/libspirv.h clash REGEX "^const uint32_t kDefault")
 if(clash)
   target_compile_options(SpirvTools INTERFACE
-                         "-DkDefaultMaxIdBound=__attribute__((weak))kDefaultMaxIdBound")
+                         "$<$<COMPILE_LANGUAGE:C>:-DkDefaultMaxIdBound=__attribute__((weak))kDefaultMaxIdBound>")
 endif()
 
 if(BUILD_TESTING)

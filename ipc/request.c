@@ -25,7 +25,8 @@ static const struct spvd_field fields[] = {
     { 1, BYTES(passes) },        { 2, BYTES(entry_point) },   { 3, BYTES(bindings) },
     { 4, NUMBER(flags) },        { 5, NUMBER(entry_stages) }, { 6, NUMBER(robustness) },
     { 7, NUMBER(root_kind) },    { 8, NUMBER(root_set) },     { 9, NUMBER(root_binding) },
-    { 10, NUMBER(root_offset) }, { 11, NUMBER(validation) },
+    { 10, NUMBER(root_offset) }, { 11, NUMBER(validation) },  { 12, NUMBER(unroll_budget) },
+    { 13, NUMBER(array_limit) },
 };
 
 static int compare_names(struct spvd_bytes a, struct spvd_bytes b)

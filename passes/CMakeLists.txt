@@ -24,4 +24,4 @@ add_custom_command(
   VERBATIM)
 
 add_library(spvd_passes STATIC ${sources} ${opcodes} ${identity})
-target_link_libraries(spvd_passes PUBLIC spvd_common SpirvHeaders)
+target_link_libraries(spvd_passes PUBLIC spvd_common SpirvHeaders PRIVATE SpirvOptimizer)

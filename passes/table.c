@@ -5,7 +5,10 @@
 #include "passes/pass.h"
 
 static const struct spvd_pass table[] = {
+    { "amd-to-khr", SPVD_BEFORE_CHECKS, false, NULL, spvd_amd_to_khr },
+    { "dead-inputs", SPVD_BEFORE_CHECKS, false, NULL, spvd_dead_inputs },
     { "reflect", SPVD_CHECKS, false, NULL, NULL },
+    { "legalize", SPVD_AFTER_CHECKS, false, NULL, spvd_legalize },
 };
 
 static bool is_named(const char *name, const char *start, size_t length)

@@ -21,4 +21,8 @@ struct spvd_job {
  * NULL, since analyses keep state in its tables. */
 struct spvd_module *spvd_job_module(struct spvd_job *job);
 
+bool spvd_amd_to_khr(struct spvd_job *job);
+bool spvd_dead_inputs(struct spvd_job *job);
+bool spvd_legalize(struct spvd_job *job);
+
 #endif

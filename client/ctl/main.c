@@ -13,6 +13,8 @@
     "                      storage-texel-buffers, images, or all\n"                                \
     "  --root PLACE        next-set, descriptor:SET:BINDING or push-constant:OFFSET (next-set)\n"  \
     "  --early-tests       add EarlyFragmentTests where that cannot change the picture\n"          \
+    "  --unroll-budget N   for legalize: the most copies of a loop nest's body (64)\n"             \
+    "  --array-limit N     for legalize: the longest array that it rewrites (32)\n"                \
     "  --json              one JSON object a line\n"
 
 #define RUN_OPTIONS                                                                                \

@@ -78,6 +78,13 @@ static int parse_root(const char *text, struct spvd_request *request)
         "--root takes next-set, descriptor:SET:BINDING or push-constant:OFFSET, not '%s'", text);
 }
 
+static int parse_count(const char *option, const char *text, uint32_t *out)
+{
+    size_t digits = strspn(text, "0123456789");
+    *out = digits <= 9 && !text[digits] ? (uint32_t)strtoul(text, NULL, 10) : 0;
+    return *out ? EXIT_SUCCESS : ctl_wrong_call("%s takes a number from 1, not '%s'", option, text);
+}
+
 static int load_layout(const char *path, struct ctl_request *out)
 {
     struct spvd_buffer saved = { 0 };
@@ -110,6 +117,10 @@ static int take_option(int option, char *value, struct ctl_request *out)
         return parse_robustness(value, &out->request);
     case 'r':
         return parse_root(value, &out->request);
+    case 'U':
+        return parse_count("--unroll-budget", value, &out->request.unroll_budget);
+    case 'A':
+        return parse_count("--array-limit", value, &out->request.array_limit);
     case 'o':
         out->output = value;
         break;
@@ -131,11 +142,18 @@ static int take_option(int option, char *value, struct ctl_request *out)
 int ctl_request_parse(int argc, char **argv, struct ctl_request *out)
 {
     static const struct option options[] = {
-        { "output", required_argument, NULL, 'o' },   { "passes", required_argument, NULL, 'p' },
-        { "layout", required_argument, NULL, 'l' },   { "entry", required_argument, NULL, 'e' },
-        { "validate", required_argument, NULL, 'v' }, { "robust", required_argument, NULL, 'R' },
-        { "root", required_argument, NULL, 'r' },     { "early-tests", no_argument, NULL, 't' },
-        { "json", no_argument, NULL, 'j' },           { 0 },
+        { "output", required_argument, NULL, 'o' },
+        { "passes", required_argument, NULL, 'p' },
+        { "layout", required_argument, NULL, 'l' },
+        { "entry", required_argument, NULL, 'e' },
+        { "validate", required_argument, NULL, 'v' },
+        { "robust", required_argument, NULL, 'R' },
+        { "root", required_argument, NULL, 'r' },
+        { "early-tests", no_argument, NULL, 't' },
+        { "unroll-budget", required_argument, NULL, 'U' },
+        { "array-limit", required_argument, NULL, 'A' },
+        { "json", no_argument, NULL, 'j' },
+        { 0 },
     };
     *out = (struct ctl_request){ .request = *SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT) };
     for (int option; (option = ctl_next_option(argc, argv, "o:", options)) != -1;) {

@@ -16,6 +16,8 @@ extern "C" {
 
 #define SPVD_API_VERSION 1
 #define SPVD_DEFAULT_PASSES "address,bounds,index,printf"
+#define SPVD_DEFAULT_UNROLL_BUDGET 64
+#define SPVD_DEFAULT_ARRAY_LIMIT 32
 #define SPVD_KEY_SIZE 16
 
 /* A request beyond one of these is SPVD_ERROR_LIMIT. */
@@ -148,6 +150,9 @@ struct spvd_request {
     uint32_t root_offset;
     uint32_t validation; /* enum spvd_validation */
     uint32_t timeout_ms; /* for the whole call; 0 is the client's. Not a part of the key. */
+    /* Of the pass `legalize`: */
+    uint32_t unroll_budget; /* the most copies of an instruction; 1 leaves loops rolled */
+    uint32_t array_limit;   /* the longest array that it rewrites */
 };
 #define SPVD_REQUEST(...)                                                                          \
     (&(struct spvd_request){ .struct_size = sizeof(struct spvd_request), __VA_ARGS__ })

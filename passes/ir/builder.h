@@ -313,5 +313,7 @@ void spvd_loop_end(struct spvd_builder *b, const struct spvd_loop *loop, spvd_id
  * its own, and starts a new piece. */
 void spvd_prepare_branch(struct spvd_builder *b);
 void spvd_label(struct spvd_builder *b, spvd_id label);
+/* Lines and scopes end with their block. This comes after a new piece's phis. */
+void spvd_repeat_debug_info(struct spvd_builder *b);
 
 #endif

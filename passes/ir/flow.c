@@ -163,8 +163,7 @@ void spvd_function_return(struct spvd_builder *b, spvd_id value)
     *SPVD_APPEND(b->context, b->added) = body;
 }
 
-/* Lines and scopes end with their block. */
-static void repeat_debug_info(struct spvd_builder *b)
+void spvd_repeat_debug_info(struct spvd_builder *b)
 {
     const uint32_t *in_force[] = { b->scope, b->line };
     for (size_t i = 0; i < ARRAY_LEN(in_force); i++) {
@@ -208,7 +207,7 @@ struct spvd_if spvd_if_begin(struct spvd_builder *b, spvd_id condition, uint32_t
     spvd_emit(b, SpvOpBranchConditional, condition, then, branch.merge);
     branch.else_word = b->code.count - 1;
     spvd_label(b, then);
-    repeat_debug_info(b);
+    spvd_repeat_debug_info(b);
     return branch;
 }
 
@@ -226,7 +225,7 @@ void spvd_if_end(struct spvd_builder *b, struct spvd_if *branch)
     spvd_emit(b, SpvOpBranch, branch->merge);
     spvd_label(b, branch->merge);
     branch->phi_at = b->code.count;
-    repeat_debug_info(b);
+    spvd_repeat_debug_info(b);
 }
 
 spvd_id spvd_if_phi(struct spvd_builder *b, struct spvd_if *branch, spvd_id result, spvd_id type,

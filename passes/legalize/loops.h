@@ -1,0 +1,43 @@
+/* Turns descriptor indices into constants by unrolling the loops that they come from. */
+#ifndef SPVD_PASSES_LEGALIZE_LOOPS_H
+#define SPVD_PASSES_LEGALIZE_LOOPS_H
+
+#include "passes/ir/builder.h"
+#include "passes/legalize/terms.h"
+#include "passes/legalize/trace.h"
+
+/* What lasts from one level of unrolling to the next. The maps are by a header's label. */
+struct spvd_budget {
+    uint32_t copies;       /* allowed of any instruction */
+    uint64_t words;        /* that may still be added */
+    struct spvd_map spent; /* the copies that there already are of a loop */
+    struct spvd_map refused;
+};
+
+/* A loop whose test passes a known number of times. The numbers are places. */
+struct spvd_counted_loop {
+    uint32_t header, continuing, merge;
+    uint32_t test;
+    uint32_t stay;  /* where the test goes while it passes */
+    uint32_t leave; /* where it goes at last: the merge, or one block before it */
+    uint32_t passes;
+    bool has_breaks, has_continues;
+};
+
+/* ---- loops.c ---- */
+
+/* Folds the function's picks that are constant, and unrolls the outermost loops that would make
+ * more of them so. Returns whether another level may follow; b then holds this one. */
+bool spvd_loops_fold(struct spvd_builder *b, struct spvd_trace *trace,
+                     const struct spvd_function *function, struct spvd_budget *budget,
+                     bool *removed);
+
+/* ---- unroll.c ---- */
+
+/* The loops are in order and apart. One that cannot be copied is left, and added to the refused.
+ * removed, by id, gets what the output no longer defines. */
+void spvd_unroll(struct spvd_builder *b, const struct spvd_function *function,
+                 const struct spvd_paths *paths, const struct spvd_counted_loop *loops,
+                 uint32_t count, struct spvd_budget *budget, bool *removed);
+
+#endif
