@@ -38,6 +38,7 @@ add_subdirectory(client/lib/shim)
 add_subdirectory(client/lib)
 add_subdirectory(client/layer)
 add_subdirectory(client/ctl)
+add_subdirectory(client/load)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -1,16 +1,14 @@
 #include "common/hash.h"
 
-/* Compiled in, so that libspvd brings no second copy of xxHash's symbols into a game. */
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "common/xxh3.h"
 
 struct spvd_hash spvd_hash_of(struct spvd_bytes bytes)
 {
-    XXH128_canonical_t canonical;
-    XXH128_canonicalFromHash(&canonical, XXH3_128bits(bytes.data ? bytes.data : "", bytes.size));
-    struct spvd_hash hash;
-    memcpy(&hash, &canonical, sizeof(hash));
-    return hash;
+#ifdef SPVD_HASH_AVX2
+    if (bytes.size > XXH3_MIDSIZE_MAX && __builtin_cpu_supports("avx2"))
+        return spvd_hash_with_avx2(bytes);
+#endif
+    return xxh3_of(bytes);
 }
 
 struct spvd_hash spvd_hash_join(struct spvd_hash first, struct spvd_hash second)

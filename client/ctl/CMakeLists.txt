@@ -1,9 +1,10 @@
 # The readers of files, apart so that tests and fuzzers can link them.
-add_library(spvd_ctl_formats STATIC layout.c)
+add_library(spvd_ctl_formats STATIC archive.c layout.c)
 target_link_libraries(spvd_ctl_formats PUBLIC spvd_ipc PkgConfig::JANSSON)
 
 add_executable(spvctl
   daemon.c
+  entries.c
   inspect.c
   instrument.c
   main.c
@@ -12,6 +13,7 @@ add_executable(spvctl
   run.c
   run_environment.c
   service.c
+  transfer.c
 )
 target_link_libraries(spvctl PRIVATE spvd_client spvd_ctl_formats spvd_layer_shared)
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})

@@ -15,6 +15,13 @@ int ctl_run(int argc, char **argv);
 int ctl_sites(int argc, char **argv);
 int ctl_stats(int argc, char **argv);
 int ctl_stop(int argc, char **argv);
+int ctl_ls(int argc, char **argv);
+int ctl_show(int argc, char **argv);
+int ctl_verify(int argc, char **argv);
+int ctl_clear(int argc, char **argv);
+int ctl_warm(int argc, char **argv);
+int ctl_export(int argc, char **argv);
+int ctl_import(int argc, char **argv);
 
 /* ---- main.c ---- */
 
@@ -33,6 +40,8 @@ int ctl_simple_arguments(int argc, char **argv, int operands, bool *json);
 json_t *ctl_json_text(const char *text);
 /* Prints it as one line, and releases it. */
 void ctl_print_json(json_t *value);
+/* Prints an object for people, a member a line. */
+void ctl_print_members(json_t *object);
 
 /* ---- run_environment.c ---- */
 

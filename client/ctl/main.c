@@ -44,6 +44,16 @@ static const struct command {
     { "reflect", ctl_reflect, "FILE [--entry NAME]", "print a module's layout as JSON", NULL },
     { "stats", ctl_stats, "[--json]", "print the daemon's counters", NULL },
     { "stop", ctl_stop, "", "stop the daemon, and wait until it has gone", NULL },
+    { "ls", ctl_ls, "[--json]", "list the cache's entries, most recently used first", NULL },
+    { "show", ctl_show, "KEY [OPTION...]", "describe an entry; the start of its key will do",
+      "  --module FILE       save the original module\n"
+      "  -o, --output FILE   save the instrumented module\n"
+      "  --json              one JSON object\n" },
+    { "verify", ctl_verify, "[--json]", "check every entry, and remove the damaged", NULL },
+    { "clear", ctl_clear, "", "empty the cache", NULL },
+    { "warm", ctl_warm, "[--json]", "redo the requests that another build of spvd stored", NULL },
+    { "export", ctl_export, "FILE", "save the stored requests, for another machine", NULL },
+    { "import", ctl_import, "FILE [--json]", "warm the cache with exported requests", NULL },
 };
 
 static const struct command *current;
@@ -130,6 +140,27 @@ void ctl_print_json(json_t *value)
     json_dumpf(value, stdout, JSON_ENSURE_ASCII);
     putchar('\n');
     json_decref(value);
+}
+
+static void print_member(const char *name, const json_t *value)
+{
+    char *shown = json_is_string(value) ? strdup(json_string_value(value))
+                                        : json_dumps(value, JSON_ENCODE_ANY);
+    struct spvd_error line;
+    spvd_error_format(&line, "%-15s %s", name, shown ? shown : "");
+    puts(line.message);
+    free(shown);
+}
+
+void ctl_print_members(json_t *object)
+{
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const json_t *value = json_object_iter_value(at);
+        if (json_array_size(value) == 0)
+            print_member(json_object_iter_key(at), value);
+        for (size_t i = 0; i < json_array_size(value); i++)
+            print_member(i == 0 ? json_object_iter_key(at) : "", json_array_get(value, i));
+    }
 }
 
 static int dispatch(int argc, char **argv)

@@ -7,21 +7,6 @@
 
 #define STOP_TIMEOUT_MS 60000
 
-static void print_members(json_t *object)
-{
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        const json_t *value = json_object_iter_value(at);
-        struct spvd_error line;
-        if (json_is_string(value))
-            spvd_error_format(&line, "%-15s %s", json_object_iter_key(at),
-                              json_string_value(value));
-        else
-            spvd_error_format(&line, "%-15s %lld", json_object_iter_key(at),
-                              json_integer_value(value));
-        puts(line.message);
-    }
-}
-
 int ctl_stats(int argc, char **argv)
 {
     bool json = false;
@@ -38,7 +23,7 @@ int ctl_stats(int argc, char **argv)
     if (json)
         ctl_print_json(json_incref(stats));
     else
-        print_members(stats);
+        ctl_print_members(stats);
     json_decref(stats);
     return EXIT_SUCCESS;
 }

@@ -8,7 +8,9 @@
 #include "ipc/request.h"
 
 #define MAX_IDLE_CONNECTIONS 8
-/* A batch of hits goes out when it has this many keys, or is a lease old. */
+/* A batch of hits goes out when it has this many keys, or is this old. Its arrival renews the
+ * lease, well before that runs out. */
+#define BATCH_TICKS (SPVD_HOTMAP_LEASE_TICKS / 2)
 #define BATCH_KEYS 2048
 #define BATCH_SLOTS (2 * BATCH_KEYS)
 
@@ -132,8 +134,7 @@ struct spvd_result *spvd_session_find(struct spvd_session *session, struct spvd_
     bool found = bytes.data && count_hit(batch, &key, tick);
     if (found)
         atomic_fetch_add(&shared->references, 1);
-    bool batch_is_due =
-        batch->count == BATCH_KEYS || tick - batch->first_tick >= SPVD_HOTMAP_LEASE_TICKS;
+    bool batch_is_due = batch->count == BATCH_KEYS || tick - batch->first_tick >= BATCH_TICKS;
     pthread_mutex_unlock(&session->lock);
     if (!found)
         return NULL;
