@@ -1,8 +1,7 @@
 /* Runs the passes of one request. */
 #include "passes/passes.h"
 
-#include "passes/analysis/calls.h"
-#include "passes/pass.h"
+#include "passes/guard/guard.h"
 
 struct spvd_module *spvd_job_module(struct spvd_job *job)
 {
@@ -21,17 +20,6 @@ static bool transform(struct spvd_job *job, const struct spvd_selection *selecti
     return changed;
 }
 
-static bool check(struct spvd_job *job, const struct spvd_selection *selection)
-{
-    (void)selection;
-    const struct spvd_request *request = job->request;
-    struct spvd_module *module = spvd_job_module(job);
-    spvd_calls_find(module, request->entry_point, request->entry_stages);
-    spvd_sites_list_resources(&job->sites, spvd_resources_find(module, request),
-                              request->flags & SPVD_REQUEST_REFLECT_LAYOUT);
-    return false;
-}
-
 static void run(struct spvd_job *job, struct spvd_product *out)
 {
     const struct spvd_request *request = job->request;
@@ -44,7 +32,7 @@ static void run(struct spvd_job *job, struct spvd_product *out)
     job->code_size = request->code_size;
 
     bool changed = transform(job, &selection, SPVD_BEFORE_CHECKS);
-    changed |= check(job, &selection);
+    changed |= spvd_guard_run(job, &selection);
     changed |= transform(job, &selection, SPVD_AFTER_CHECKS);
     const struct spvd_site_table *sites = spvd_sites_finish(&job->sites);
     *out = (struct spvd_product){

@@ -79,6 +79,14 @@ void spvd_sites_list_resources(struct spvd_sites *sites, const struct spvd_resou
     }
 }
 
+void spvd_sites_update_resources(struct spvd_sites *sites, const struct spvd_resources *resources)
+{
+    for (uint32_t i = 0; i < resources->count; i++) {
+        sites->variables.items[i].count = resources->items[i].row.count;
+        sites->variables.items[i].mark = resources->items[i].row.mark;
+    }
+}
+
 const struct spvd_site_table *spvd_sites_finish(struct spvd_sites *sites)
 {
     if (sites->strings.count == 0)

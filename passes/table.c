@@ -2,12 +2,17 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "passes/pass.h"
+#include "passes/checks.h"
 
 static const struct spvd_pass table[] = {
     { "amd-to-khr", SPVD_BEFORE_CHECKS, false, NULL, spvd_amd_to_khr },
     { "dead-inputs", SPVD_BEFORE_CHECKS, false, NULL, spvd_dead_inputs },
-    { "reflect", SPVD_CHECKS, false, NULL, NULL },
+    /* Before index, whose test it makes needless where it has one of its own. */
+    { "bounds", SPVD_CHECKS, true, &spvd_bounds_checker, NULL },
+    { "index", SPVD_CHECKS, true, &spvd_index_checker, NULL },
+    { "address", SPVD_CHECKS, true, &spvd_address_checker, NULL },
+    { "printf", SPVD_CHECKS, true, &spvd_printf_checker, NULL },
+    { "track", SPVD_CHECKS, false, &spvd_track_checker, NULL },
     { "legalize", SPVD_AFTER_CHECKS, false, NULL, spvd_legalize },
 };
 

@@ -149,8 +149,8 @@ static void describe_texel(const struct spvd_module *module, struct spvd_access 
     if (op == SpvOpImageFetch || op == SpvOpImageRead || op == SpvOpImageWrite ||
         op == SpvOpImageSparseFetch || op == SpvOpImageSparseRead)
         access->operand = access->inst[access->word + 1];
-    else
-        access->operand = access->origin->coordinate;
+    else if (access->origin->texel_pointer)
+        access->operand = access->origin->texel_pointer[4];
     if (access->operand)
         access->shape = SPVD_SHAPE_TEXEL;
 }

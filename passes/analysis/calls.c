@@ -134,3 +134,21 @@ void spvd_calls_spread(const struct spvd_module *module, const struct spvd_calls
                 module, module->calls.items[function->first_call + k].callee)];
     }
 }
+
+const bool *spvd_calls_run_once(const struct spvd_module *module, const struct spvd_calls *calls)
+{
+    bool *once = SPVD_NEW(module->context, bool, module->functions.count);
+    uint32_t *entries = SPVD_NEW(module->context, uint32_t, module->functions.count);
+    for (uint32_t i = calls->order_count; i-- > 0;) {
+        uint32_t index = calls->order[i];
+        const struct spvd_function *function = &module->functions.items[index];
+        once[index] = entries[index] <= 1;
+        for (uint32_t k = 0; k < function->call_count; k++) {
+            const struct spvd_call *call = &module->calls.items[function->first_call + k];
+            bool repeats = !once[index] || function->flags & SPVD_FUNCTION_HAS_LOOP ||
+                           spvd_inst_op(module->words + call->at) != SpvOpFunctionCall;
+            entries[spvd_function_index(module, call->callee)] += 1 + repeats;
+        }
+    }
+    return once;
+}

@@ -20,6 +20,9 @@ struct spvd_calls spvd_calls_find(struct spvd_module *module, const char *name, 
 void spvd_calls_spread(const struct spvd_module *module, const struct spvd_calls *calls,
                        uint32_t *values);
 
+/* By function: whether no invocation enters it twice. It errs towards false. */
+const bool *spvd_calls_run_once(const struct spvd_module *module, const struct spvd_calls *calls);
+
 static inline uint32_t spvd_function_index(const struct spvd_module *module, spvd_id function)
 {
     return spvd_info(module, function)->slot;

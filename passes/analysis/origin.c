@@ -311,7 +311,7 @@ static struct spvd_origin *resolve(struct spvd_analysis *analysis, const uint32_
         return origin;
     case SpvOpImageTexelPointer:
         origin = derive(analysis, find(analysis, inst[3], inst));
-        origin->coordinate = inst[4];
+        origin->texel_pointer = inst;
         return origin;
     case SpvOpBitcast:
         if (operand != spvd_kind_of(module, inst[1]))

@@ -48,7 +48,7 @@ struct spvd_origin {
     uint32_t step_count, run_time_steps;
 
     const struct spvd_origin *sampler; /* of a sampled image that was put together */
-    spvd_id coordinate;                /* of a texel pointer */
+    const uint32_t *texel_pointer;     /* the instruction that made one */
 };
 
 struct spvd_analysis {

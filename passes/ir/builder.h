@@ -32,7 +32,7 @@ struct spvd_builder {
     struct spvd_context *context;
     const struct spvd_module *module;
     spvd_id next_id;
-    spvd_id void_type, bool_type, u32, uvec2, uvec4;
+    spvd_id void_type, bool_type, u32, uvec2, uvec4, private_u32;
     uint64_t features; /* enum spvd_feature */
 
     struct spvd_words *out; /* where spvd_emit appends */
@@ -53,6 +53,7 @@ struct spvd_builder {
 
     /* The function and block under the cursor. Neither is set in an added function. */
     struct spvd_body body;
+    uint32_t body_number; /* from 1, over all functions */
     const struct spvd_function *function;
     const struct spvd_block *block;
     spvd_id label;                /* of the piece that is being written */
@@ -127,10 +128,11 @@ static inline uint32_t *spvd_emit_copy(struct spvd_builder *b, const uint32_t *i
 
 /* ---- Declarations (declare.c) ---- */
 
-/* A scalar, vector or pointer type with those two operands, made once. */
+/* A type with those two operands, or as many of them as it takes, made once. */
 spvd_id spvd_type(struct spvd_builder *b, uint32_t op, uint32_t first, uint32_t second);
 /* The scalar itself for a count of one. */
 spvd_id spvd_type_vector(struct spvd_builder *b, spvd_id scalar, uint32_t count);
+spvd_id spvd_type_words(struct spvd_builder *b, uint32_t count); /* an array of u32 */
 /* types starts with the result's. */
 spvd_id spvd_type_function(struct spvd_builder *b, const spvd_id *types, uint32_t count);
 /* A type that is never shared, such as a struct. */
@@ -230,9 +232,23 @@ static inline spvd_id spvd_min(struct spvd_builder *b, spvd_id left, spvd_id rig
 /* An original integer of any width as a 32-bit index, where negative ones are large. One that
  * does not fit becomes the largest of its sign. */
 spvd_id spvd_index_value(struct spvd_builder *b, spvd_id value);
-/* OpSelect on a scalar or vector type of count components, in any version of SPIR-V. */
-spvd_id spvd_select_typed(struct spvd_builder *b, spvd_id type, uint32_t count, spvd_id condition,
-                          spvd_id yes, spvd_id no);
+/* OpIAddCarry, OpISubBorrow or OpUMulExtended. Returns the low word. */
+spvd_id spvd_wide_math(struct spvd_builder *b, uint32_t op, spvd_id left, spvd_id right,
+                       spvd_id *high);
+
+/* ---- Values of the module's own types (values.c). A result of 0 gets a new id. ---- */
+
+/* For any type that holds no address. */
+spvd_id spvd_zero(struct spvd_builder *b, spvd_id type);
+/* Whether spvd_select_typed takes the type, and its count of components. */
+bool spvd_can_select(const struct spvd_module *module, spvd_id type, uint32_t *count);
+spvd_id spvd_select_typed(struct spvd_builder *b, spvd_id result, spvd_id type, uint32_t count,
+                          spvd_id condition, spvd_id yes, spvd_id no);
+/* The type itself; or, if the module may only load and store it, a 32-bit one like it. */
+spvd_id spvd_workable_type(struct spvd_builder *b, spvd_id type);
+/* To another width, as a float, signed or unsigned according to the type like. */
+spvd_id spvd_convert(struct spvd_builder *b, spvd_id result, spvd_id type, spvd_id value,
+                     spvd_id like);
 
 /* ---- Functions, blocks and control flow (flow.c) ---- */
 
@@ -302,8 +318,8 @@ spvd_id spvd_if_phi(struct spvd_builder *b, struct spvd_if *branch, spvd_id resu
 struct spvd_loop {
     spvd_id header, latch, merge;
     uint32_t count;
-    spvd_id values[2];
-    uint32_t next_words[2]; /* in code */
+    spvd_id values[4];
+    uint32_t next_words[4]; /* in code */
 };
 struct spvd_loop spvd_loop_begin(struct spvd_builder *b, const spvd_id *initial, uint32_t count);
 void spvd_loop_end(struct spvd_builder *b, const struct spvd_loop *loop, spvd_id again,

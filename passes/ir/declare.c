@@ -49,6 +49,7 @@ struct spvd_builder *spvd_builder_create(const struct spvd_module *module)
     b->u32 = spvd_type(b, SpvOpTypeInt, 32, 0);
     b->uvec2 = spvd_type_vector(b, b->u32, 2);
     b->uvec4 = spvd_type_vector(b, b->u32, 4);
+    b->private_u32 = spvd_type(b, SpvOpTypePointer, SpvStorageClassPrivate, b->u32);
     return b;
 }
 
@@ -72,6 +73,20 @@ spvd_id spvd_type(struct spvd_builder *b, uint32_t op, uint32_t first, uint32_t 
 spvd_id spvd_type_vector(struct spvd_builder *b, spvd_id scalar, uint32_t count)
 {
     return count == 1 ? scalar : spvd_type(b, SpvOpTypeVector, scalar, count);
+}
+
+spvd_id spvd_type_words(struct spvd_builder *b, uint32_t count)
+{
+    return spvd_type(b, SpvOpTypeArray, b->u32, spvd_u32(b, count));
+}
+
+spvd_id spvd_wide_math(struct spvd_builder *b, uint32_t op, spvd_id left, spvd_id right,
+                       spvd_id *high)
+{
+    spvd_id both = spvd_value(b, op, spvd_type(b, SpvOpTypeStruct, b->u32, b->u32), left, right);
+    spvd_id low = spvd_extract(b, both, 0);
+    *high = spvd_extract(b, both, 1);
+    return low;
 }
 
 static bool is_function_type(const uint32_t *inst, const spvd_id *types, uint32_t count)

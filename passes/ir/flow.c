@@ -36,6 +36,7 @@ bool spvd_follow_debug_info(struct spvd_builder *b, const uint32_t *inst)
 static void begin_body(struct spvd_builder *b, const struct spvd_function *function)
 {
     b->function = function;
+    b->body_number++;
     b->block = NULL;
     b->line = b->scope = NULL;
     b->phis.count = 0;

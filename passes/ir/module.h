@@ -129,8 +129,8 @@ struct spvd_module {
     SPVD_LIST(uint32_t) sources;  /* where instructions carry source text */
 
     spvd_id glsl_import, debug_import; /* GLSL.std.450, NonSemantic.Shader.DebugInfo */
-    bool holders_escape; /* a holder is reached other than by a load or store of its variable */
-    bool clips_tensors;
+    bool holders_escape;   /* a holder is reached other than by a load or store of its variable */
+    bool reshapes_tensors; /* a tensor view does more than permute */
 };
 
 /* Takes either byte order and any alignment. Fails on what is not a Vulkan shader. */

@@ -55,6 +55,13 @@ static inline bool spvd_op_word_is_id(const struct spvd_op_info *info, uint32_t 
 
 const char *spvd_op_name(uint32_t op);
 
+/* Of a terminator: a discard, a ray's end, a launch of mesh tasks, or one newer than these. */
+static inline bool spvd_op_ends_shader(uint32_t op)
+{
+    return op != SpvOpBranch && op != SpvOpBranchConditional && op != SpvOpSwitch &&
+           op != SpvOpReturn && op != SpvOpReturnValue && op != SpvOpUnreachable;
+}
+
 /* Names that the oldest supported SPIRV-Headers lack. Built with those, these opcodes are of
  * SPVD_CLASS_UNKNOWN, and what they touch is listed as unchecked. */
 enum {
@@ -84,6 +91,7 @@ enum {
     SPVD_OP_TENSOR_SET_STRIDE = 5374,
     SPVD_OP_TENSOR_SLICE = 5375,
     SPVD_OP_TENSOR_SET_CLAMP_VALUE = 5376,
+    SPVD_OP_TENSOR_VIEW_SET_DIMENSION = 5378,
     SPVD_OP_TENSOR_VIEW_SET_CLIP = 5382,
     SPVD_OP_TENSOR_SET_BLOCK_SIZE = 5384,
     SPVD_OP_RAW_CHAIN = 5398,

@@ -83,17 +83,7 @@ static void end_block(struct spvd_module *module, struct spvd_block *block, uint
     block->terminator = last;
     if (block->tail < block->body)
         block->tail = last;
-    switch (spvd_inst_op(terminator)) {
-    case SpvOpBranch:
-    case SpvOpBranchConditional:
-    case SpvOpSwitch:
-    case SpvOpReturn:
-    case SpvOpReturnValue:
-    case SpvOpUnreachable:
-        break;
-    default:
-        block->stops = true;
-    }
+    block->stops |= spvd_op_ends_shader(spvd_inst_op(terminator));
 }
 
 /* Reads from the OpLabel at that word up to the next one, or to the function's end. */
@@ -143,7 +133,8 @@ static uint32_t read_block(struct spvd_module *module, struct spvd_function *fun
             block->stops = true;
             break;
         case SPVD_CLASS_TENSOR:
-            module->clips_tensors |= op == SPVD_OP_TENSOR_VIEW_SET_CLIP;
+            module->reshapes_tensors |=
+                op >= SPVD_OP_TENSOR_VIEW_SET_DIMENSION && op <= SPVD_OP_TENSOR_VIEW_SET_CLIP;
             break;
         case SPVD_CLASS_UNKNOWN:
             function->flags |= SPVD_FUNCTION_WRITES;

@@ -22,13 +22,68 @@ spvd_id spvd_index_value(struct spvd_builder *b, spvd_id value)
     return spvd_select(b, is_negative, negative, positive);
 }
 
-spvd_id spvd_select_typed(struct spvd_builder *b, spvd_id type, uint32_t count, spvd_id condition,
-                          spvd_id yes, spvd_id no)
+spvd_id spvd_zero(struct spvd_builder *b, spvd_id type)
+{
+    const uint32_t *def = spvd_def(b->module, type);
+    uint32_t op = spvd_inst_op(def);
+    if (op != SPVD_OP_TYPE_MATRIX_KHR && op != SpvOpTypeCooperativeMatrixNV)
+        return spvd_constant(b, SpvOpConstantNull, type);
+    /* The form that compilers emit, and so the one that drivers have met. */
+    spvd_id element = spvd_constant(b, SpvOpConstantNull, def[2]);
+    return spvd_put_value(b, &b->sections[SPVD_SECTION_GLOBALS], SpvOpConstantComposite, type,
+                          &element, 1);
+}
+
+bool spvd_can_select(const struct spvd_module *module, spvd_id type, uint32_t *count)
+{
+    uint32_t op = spvd_inst_op(spvd_scalar_of(module, type, count));
+    return (op == SpvOpTypeInt || op == SpvOpTypeFloat || op == SpvOpTypeBool) && *count <= 4;
+}
+
+spvd_id spvd_select_typed(struct spvd_builder *b, spvd_id result, spvd_id type, uint32_t count,
+                          spvd_id condition, spvd_id yes, spvd_id no)
 {
     if (count > 1 && b->module->version < SPVD_SPIRV_VERSION(1, 4)) {
         const spvd_id copies[] = { condition, condition, condition, condition };
         condition = spvd_put_value(b, b->out, SpvOpCompositeConstruct,
                                    spvd_type_vector(b, b->bool_type, count), copies, MIN(count, 4));
     }
-    return spvd_value(b, SpvOpSelect, type, condition, yes, no);
+    result = result ? result : spvd_new_id(b);
+    spvd_emit(b, SpvOpSelect, type, result, condition, yes, no);
+    return result;
+}
+
+spvd_id spvd_workable_type(struct spvd_builder *b, spvd_id type)
+{
+    const struct spvd_module *module = b->module;
+    const uint32_t *def = spvd_def(module, type);
+    bool is_matrix = spvd_inst_op(def) == SpvOpTypeMatrix;
+    uint32_t count;
+    const uint32_t *scalar = spvd_scalar_of(module, is_matrix ? def[2] : type, &count);
+    bool is_int = spvd_inst_op(scalar) == SpvOpTypeInt;
+    bool is_plain_float = spvd_inst_op(scalar) == SpvOpTypeFloat && spvd_inst_words(scalar) == 3;
+    if ((!is_int && !is_plain_float) || scalar[2] >= 32 ||
+        spvd_has_capability(module, !is_int          ? SpvCapabilityFloat16
+                                    : scalar[2] == 8 ? SpvCapabilityInt8
+                                                     : SpvCapabilityInt16))
+        return type;
+    if (!is_matrix)
+        return spvd_type_vector(b, spvd_type(b, spvd_inst_op(scalar), 32, is_int ? scalar[3] : 0),
+                                count);
+    spvd_require_capability(b, SpvCapabilityFloat16);
+    b->features |= SPVD_FEATURE_SHADER_FLOAT16;
+    return type;
+}
+
+spvd_id spvd_convert(struct spvd_builder *b, spvd_id result, spvd_id type, spvd_id value,
+                     spvd_id like)
+{
+    uint32_t count;
+    const uint32_t *scalar = spvd_scalar_of(b->module, like, &count);
+    uint32_t op = spvd_inst_op(scalar) != SpvOpTypeInt ? SpvOpFConvert
+                  : scalar[3]                          ? SpvOpSConvert
+                                                       : SpvOpUConvert;
+    result = result ? result : spvd_new_id(b);
+    spvd_emit(b, op, type, result, value);
+    return result;
 }

@@ -1,0 +1,126 @@
+/* address: bytes behind a device address that lie in no live buffer, or that are misaligned. */
+#include "passes/checks.h"
+#include "passes/guard/extent.h"
+#include "passes/guard/memory.h"
+#include "passes/guard/ranges.h"
+
+#define SCRATCH_HALF (SPVD_SCRATCH_SIZE / 2)
+
+/* The access chains from the origin's base to the pointer, last first. Returns UINT32_MAX if they
+ * cannot be repeated. */
+static uint32_t list_chains(const struct spvd_module *module, const struct spvd_origin *origin,
+                            spvd_id pointer, const uint32_t *chains[SPVD_MAX_STEPS])
+{
+    uint32_t count = 0;
+    if (origin->problem || origin->offset < 0 || origin->offset > INT32_MAX)
+        return UINT32_MAX;
+    for (uint32_t i = 0; i < SPVD_MAX_STEPS; i++) {
+        const uint32_t *def = spvd_def(module, pointer);
+        uint32_t op = spvd_inst_op(def);
+        if (pointer == origin->root)
+            return count;
+        if (op == SpvOpCopyObject) {
+            pointer = def[3];
+            continue;
+        }
+        if (spvd_op_info(op)->op_class != SPVD_CLASS_CHAIN || op == SPVD_OP_RAW_CHAIN)
+            break;
+        chains[count++] = def;
+        pointer = def[spvd_chain_base_word(def)];
+    }
+    return UINT32_MAX;
+}
+
+static spvd_id repeat_chain(struct spvd_guard *g, const uint32_t *chain, spvd_id base,
+                            spvd_id is_good)
+{
+    struct spvd_builder *b = g->b;
+    uint32_t words = spvd_inst_words(chain), base_word = spvd_chain_base_word(chain);
+    uint32_t *copy = memcpy(SPVD_NEW(g->context, uint32_t, words), chain, (size_t)words * 4);
+    copy[2] = spvd_new_id(b);
+    copy[base_word] = base;
+    for (uint32_t word = base_word + 1; word < words; word++) {
+        spvd_id type = spvd_type_of(g->module, chain[word]);
+        int64_t value;
+        if (!spvd_constant_value(g->module, chain[word], &value))
+            copy[word] = spvd_value(b, SpvOpSelect, type, is_good, chain[word], spvd_zero(b, type));
+    }
+    spvd_emit_copy(b, copy);
+    return copy[2];
+}
+
+/* The pointer, or where is_good is false one into scratch memory. The base is what is replaced,
+ * since the members on the way from it carry the layout and the coherence. */
+static spvd_id redirect(struct spvd_guard *g, const struct spvd_access *access, spvd_id is_good)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_origin *origin = access->origin;
+    const uint32_t *chains[SPVD_MAX_STEPS];
+    spvd_id base = origin->root;
+    int64_t shift = (access->kind == SPVD_ACCESS_READ ? 0 : SCRATCH_HALF) - origin->offset;
+    uint32_t count = list_chains(g->module, origin, access->inst[access->word], chains);
+    if (count == UINT32_MAX) {
+        base = access->inst[access->word];
+        shift = access->kind == SPVD_ACCESS_READ ? 0 : SCRATCH_HALF;
+        count = 0;
+    }
+    spvd_id safe = spvd_scratch_address(g);
+    if (shift)
+        safe = spvd_address_join(
+            b, spvd_address_move(b, shift > 0 ? SpvOpIAddCarry : SpvOpISubBorrow,
+                                 spvd_address_split(b, safe),
+                                 spvd_u32(b, (uint32_t)(shift > 0 ? shift : -shift))));
+    spvd_id own = spvd_value(b, SpvOpBitcast, b->uvec2, base);
+    spvd_id pointer = spvd_value(b, SpvOpBitcast, spvd_type_of(g->module, base),
+                                 spvd_select_typed(b, 0, b->uvec2, 2, is_good, own, safe));
+    while (count--)
+        pointer = repeat_chain(g, chains[count], pointer, is_good);
+    return pointer;
+}
+
+static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_access *access = probe->access;
+    if (!probe->is_address)
+        return;
+    struct spvd_operand size = { 0 };
+    const char *problem = probe->problem ? probe->problem : spvd_size_of(g, access, &size);
+    if (problem) {
+        spvd_probe_decline(probe, SPVD_CHECK_ADDRESS, problem);
+        return;
+    }
+    struct spvd_address address = spvd_address_of(b, access->inst[access->word]);
+    if (access->displacement)
+        address = spvd_address_move(b, SpvOpIAddCarry, address,
+                                    spvd_index_value(b, access->displacement));
+    spvd_id is_inside = probe->passes = spvd_in_live_range(g, access->origin->root, address, size);
+
+    probe->site.checks |= SPVD_CHECK_ADDRESS;
+    probe->site.size = size.kind == SPVD_OPERAND_CONSTANT ? size.word : 0;
+    probe->site.alignment = access->alignment;
+    probe->values[SPVD_VALUE_ADDRESS_LOW] = spvd_run_time(address.low);
+    probe->values[SPVD_VALUE_ADDRESS_HIGH] = spvd_run_time(address.high);
+    probe->values[SPVD_VALUE_VERDICT] = spvd_literal(SPVD_ADDRESS_OUT_OF_RANGE);
+    probe->values[SPVD_VALUE_SIZE] = size;
+    if (access->alignment > 1) {
+        spvd_id odd_bits = spvd_math_k(b, SpvOpBitwiseAnd, address.low, access->alignment - 1);
+        spvd_id is_aligned = spvd_test(b, SpvOpLogicalOr, spvd_test_k(b, SpvOpIEqual, odd_bits, 0),
+                                       spvd_is_off(g, SPVD_CHECK_ADDRESS));
+        probe->passes = spvd_and(b, is_inside, is_aligned);
+        probe->values[SPVD_VALUE_VERDICT] =
+            spvd_run_time(spvd_select(b, is_inside, spvd_u32(b, SPVD_ADDRESS_MISALIGNED),
+                                      spvd_u32(b, SPVD_ADDRESS_OUT_OF_RANGE)));
+    }
+
+    /* Scratch memory gives a read its zeros and swallows a write, without a branch. A branch alone
+     * would not do: lavapipe performs a uniform load that no invocation reaches. */
+    probe->replacement = redirect(g, access, probe->passes);
+    if (size.kind != SPVD_OPERAND_CONSTANT || size.word > SCRATCH_HALF || access->displacement)
+        probe->runs = probe->passes;
+    else if (access->kind == SPVD_ACCESS_ATOMIC)
+        probe->keeps = probe->passes;
+}
+
+const struct spvd_checker spvd_address_checker = { .bit = SPVD_CHECK_ADDRESS,
+                                                   .access = check_address };

@@ -1,0 +1,342 @@
+/* Where a pointer, handle or tensor layout is chosen at run time, what is known about it travels
+ * beside it in a private variable: through phis, calls, returns and local variables. Shaders do not
+ * recurse, so one variable for each of those will do. */
+#include "passes/guard/extent.h"
+#include "passes/guard/tensors.h"
+#include "passes/guard/walk.h"
+
+#define MAX_WORDS (SPVD_FIELDS + SPVD_MAX_TENSOR_WORDS)
+
+/* What a phi takes from one block. */
+struct arrival {
+    const uint32_t *phi;
+    spvd_id value;
+    uint32_t next;
+};
+
+struct spvd_carriers {
+    struct spvd_map variables; /* by id and length */
+    struct spvd_map shadow_places;
+    struct spvd_words shadows;
+    SPVD_LIST(struct arrival) arrivals;
+    uint32_t *first_arrivals; /* by block, from 1 */
+};
+
+static struct spvd_carriers *carriers_of(struct spvd_guard *g)
+{
+    return g->carriers ? g->carriers
+                       : (g->carriers = SPVD_NEW(g->context, struct spvd_carriers, 1));
+}
+
+const spvd_id *spvd_tensor_shadow(const struct spvd_guard *g, spvd_id layout)
+{
+    uint32_t place = g->carriers && layout ? spvd_map_get(&g->carriers->shadow_places, layout) : 0;
+    return place ? g->carriers->shadows.items + place - 1 : NULL;
+}
+
+void spvd_tensor_set_shadow(struct spvd_guard *g, spvd_id layout, const spvd_id *words)
+{
+    struct spvd_carriers *carriers = carriers_of(g);
+    uint32_t count = spvd_tensor_words(g->module, spvd_type_of(g->module, layout));
+    *spvd_map_at(g->context, &carriers->shadow_places, layout) = carriers->shadows.count + 1;
+    /* At full length, so that a module that mixes up its types reads nothing beyond it. */
+    spvd_id *shadow = spvd_extend(g->b, &carriers->shadows, SPVD_MAX_TENSOR_WORDS);
+    for (uint32_t i = 0; i < SPVD_MAX_TENSOR_WORDS; i++)
+        shadow[i] = i < count ? words[i] : spvd_u32(g->b, 0);
+}
+
+/* How many words travel with a value of that type. */
+static uint32_t words_of(const struct spvd_guard *g, spvd_id type)
+{
+    const struct spvd_module *module = g->module;
+    enum spvd_kind kind = spvd_kind_of(module, type);
+    if (kind == SPVD_KIND_TENSOR)
+        return spvd_tensor_words(module, type);
+    if (!spvd_kind_has_descriptor(kind) || !spvd_follows_descriptors(g))
+        return 0;
+    return spvd_def_op(module, type) == SpvOpTypeSampledImage ? 2 * SPVD_FIELDS : SPVD_FIELDS;
+}
+
+static void decline(struct spvd_guard *g, const uint32_t *user, spvd_id value, const char *reason)
+{
+    uint32_t op = spvd_def_op(g->module, value);
+    if (op == SpvOpUndef || op == SpvOpConstantNull)
+        return;
+    struct spvd_site site = spvd_site_of(
+        g, user, g->checks & (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS | SPVD_CHECK_TRACK));
+    spvd_site_decline(g, &site, reason);
+}
+
+static void pack_origin(struct spvd_guard *g, const uint32_t *user, spvd_id value,
+                        const struct spvd_origin *origin, spvd_id *words)
+{
+    const struct spvd_descriptor *descriptor =
+        origin->problem ? NULL : spvd_descriptor_of(g, origin);
+    spvd_descriptor_pack(g, descriptor, words);
+    if (origin->problem)
+        decline(g, user, value, origin->problem);
+    if (!descriptor || origin->is_array || !(g->checks & SPVD_CHECK_BOUNDS))
+        return;
+    if (spvd_origin_is_opaque(origin)) {
+        spvd_id state = spvd_opaque_state(g, origin, descriptor);
+        words[SPVD_FIELD_STATE] = state ? state : words[SPVD_FIELD_STATE];
+    }
+    words[SPVD_FIELD_OFFSET] =
+        spvd_use(g, spvd_offset_of(g, origin, descriptor, 0, SPVD_MOST_BYTES));
+}
+
+static void pack_tensor(struct spvd_guard *g, const uint32_t *user, spvd_id layout, spvd_id *words,
+                        uint32_t count)
+{
+    const spvd_id *shadow = spvd_tensor_shadow(g, layout);
+    for (uint32_t i = 0; i < count; i++)
+        words[i] = shadow ? shadow[i] : spvd_u32(g->b, 0);
+    if (!shadow)
+        decline(g, user, layout, "the tensor layout went through a composite or aliased memory");
+}
+
+/* Returns how many words there are. */
+static uint32_t pack(struct spvd_guard *g, const uint32_t *user, spvd_id type, spvd_id value,
+                     spvd_id *words)
+{
+    uint32_t count = words_of(g, type);
+    if (count && spvd_kind_of(g->module, type) == SPVD_KIND_TENSOR) {
+        pack_tensor(g, user, value, words, count);
+    } else if (count) {
+        const struct spvd_origin *origin = spvd_origin_of(g->analysis, value, user);
+        pack_origin(g, user, value, origin, words);
+        if (count > SPVD_FIELDS && origin->sampler)
+            pack_origin(g, user, value, origin->sampler, words + SPVD_FIELDS);
+        else if (count > SPVD_FIELDS)
+            spvd_descriptor_pack(g, NULL, words + SPVD_FIELDS);
+    }
+    return count;
+}
+
+static void unpack(struct spvd_guard *g, spvd_id value, const spvd_id *words, uint32_t count)
+{
+    if (spvd_kind_of(g->module, value) == SPVD_KIND_TENSOR)
+        spvd_tensor_set_shadow(g, value, words);
+    else
+        for (uint32_t part = 0; part < count / SPVD_FIELDS; part++)
+            spvd_descriptor_unpack(g, SPVD_DESCRIPTOR_NAME(value, part),
+                                   words + part * SPVD_FIELDS);
+}
+
+/* It starts as a descriptor that passes every check, or as a layout of nothing. */
+static spvd_id carrier_of(struct spvd_guard *g, spvd_id key, uint32_t count)
+{
+    struct spvd_builder *b = g->b;
+    uint64_t name = (uint64_t)count << 32 | key;
+    spvd_id variable = spvd_map_get(&carriers_of(g)->variables, name);
+    if (variable)
+        return variable;
+    spvd_id type = spvd_type_words(b, count);
+    spvd_id initial = spvd_constant(b, SpvOpConstantNull, type);
+    if (count % SPVD_FIELDS == 0) {
+        spvd_id words[MAX_WORDS];
+        for (uint32_t at = 0; at < count; at += SPVD_FIELDS)
+            spvd_descriptor_pack(g, NULL, words + at);
+        initial = spvd_put_value(b, &b->sections[SPVD_SECTION_GLOBALS], SpvOpConstantComposite,
+                                 type, words, count);
+    }
+    variable = spvd_variable(b, SpvStorageClassPrivate, type, initial, "spvd_carried");
+    return *spvd_map_at(g->context, &g->carriers->variables, name) = variable;
+}
+
+static void store_words(struct spvd_guard *g, spvd_id key, const spvd_id *words, uint32_t count)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id all =
+        spvd_put_value(b, b->out, SpvOpCompositeConstruct, spvd_type_words(b, count), words, count);
+    spvd_emit(b, SpvOpStore, carrier_of(g, key, count), all);
+}
+
+static void load_words(struct spvd_guard *g, spvd_id key, spvd_id *words, uint32_t count)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id variable = carrier_of(g, key, count);
+    spvd_id all = spvd_value(b, SpvOpLoad, spvd_type_words(b, count), variable);
+    for (uint32_t i = 0; i < count; i++)
+        words[i] = spvd_extract(b, all, i);
+}
+
+static void send(struct spvd_guard *g, const uint32_t *user, spvd_id key, spvd_id value)
+{
+    spvd_id words[MAX_WORDS];
+    uint32_t count = pack(g, user, spvd_type_of(g->module, value), value, words);
+    if (count)
+        store_words(g, key, words, count);
+}
+
+static void receive(struct spvd_guard *g, spvd_id key, spvd_id value)
+{
+    spvd_id words[MAX_WORDS];
+    uint32_t count = words_of(g, spvd_type_of(g->module, value));
+    if (!count)
+        return;
+    load_words(g, key, words, count);
+    unpack(g, value, words, count);
+}
+
+/* Returns how many there are. */
+static uint32_t list_parameters(const struct spvd_module *module,
+                                const struct spvd_function *function, spvd_id *ids, uint32_t most)
+{
+    uint32_t count = 0;
+    SPVD_EACH_INST (module, inst, function->start,
+                    module->blocks.items[function->first_block].start)
+        if (spvd_inst_op(inst) == SpvOpFunctionParameter && count < most)
+            ids[count++] = inst[2];
+    return count;
+}
+
+/* Of a decode function's first parameter: it is an address by type, but points into the buffer that
+ * the tensor load names. */
+static void receive_block(struct spvd_guard *g, spvd_id pointer, spvd_id coordinates)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id words[MAX_WORDS];
+    spvd_origin_carry_address(g->analysis, pointer);
+    if (!spvd_follows_descriptors(g))
+        return;
+    load_words(g, b->function->id, words, MAX_WORDS);
+    spvd_id block_type = spvd_pointee(g->module, spvd_type_of(g->module, pointer));
+    spvd_id further = spvd_tensor_block_offset(g, words + SPVD_FIELDS, block_type, coordinates);
+    words[SPVD_FIELD_OFFSET] =
+        spvd_add_bytes(b, words[SPVD_FIELD_OFFSET], further, SPVD_MOST_BYTES);
+    spvd_descriptor_unpack(g, SPVD_DESCRIPTOR_NAME(pointer, SPVD_PART_MAIN), words);
+}
+
+static void send_tensor(struct spvd_guard *g, const uint32_t *load)
+{
+    spvd_id words[MAX_WORDS];
+    spvd_id view, decoder;
+    spvd_tensor_operands(load, &view, &decoder);
+    if (!decoder || !spvd_follows_descriptors(g))
+        return;
+    spvd_cursor_before(g->b, load);
+    if (!pack(g, load, spvd_type_of(g->module, load[3]), load[3], words))
+        spvd_descriptor_pack(g, NULL, words);
+    pack_tensor(g, load, load[5], words + SPVD_FIELDS, SPVD_MAX_TENSOR_WORDS);
+    store_words(g, decoder, words, MAX_WORDS);
+}
+
+static void list_arrivals(struct spvd_guard *g)
+{
+    const struct spvd_module *module = g->module;
+    struct spvd_carriers *carriers = carriers_of(g);
+    if (!carriers->first_arrivals)
+        carriers->first_arrivals = SPVD_NEW(g->context, uint32_t, module->blocks.count);
+    for (uint32_t place = 0; place < g->cfg.count; place++) {
+        const struct spvd_block *block = g->cfg.nodes[place].block;
+        SPVD_EACH_INST (module, phi, block->start, block->body) {
+            if (spvd_inst_op(phi) != SpvOpPhi || !words_of(g, phi[1]))
+                continue;
+            for (uint32_t word = 3; word + 1 < spvd_inst_words(phi); word += 2) {
+                if (spvd_cfg_place(module, &g->cfg, phi[word + 1]) == UINT32_MAX)
+                    continue;
+                uint32_t *first = &carriers->first_arrivals[spvd_info(module, phi[word + 1])->slot];
+                *SPVD_APPEND(g->context, carriers->arrivals) =
+                    (struct arrival){ phi, phi[word], *first };
+                *first = carriers->arrivals.count;
+            }
+        }
+    }
+}
+
+#define MAX_PARAMETERS 255u
+
+void spvd_carry_into_function(struct spvd_guard *g)
+{
+    const struct spvd_function *function = g->b->function;
+    spvd_id parameters[MAX_PARAMETERS];
+    uint32_t count = list_parameters(g->module, function, parameters, MAX_PARAMETERS);
+    for (uint32_t i = 0; i < count; i++)
+        receive(g, parameters[i], parameters[i]);
+    if (function->flags & SPVD_FUNCTION_DECODES && count >= 2)
+        receive_block(g, parameters[0], parameters[1]);
+    if (function->flags & SPVD_FUNCTION_HAS_RESOURCE_PHI)
+        list_arrivals(g);
+}
+
+void spvd_carry_into_block(struct spvd_guard *g)
+{
+    SPVD_EACH_INST (g->module, inst, g->b->block->start, g->b->block->body)
+        if (spvd_inst_op(inst) == SpvOpPhi)
+            receive(g, inst[2], inst[2]);
+}
+
+void spvd_carry_out_of_block(struct spvd_guard *g)
+{
+    struct spvd_builder *b = g->b;
+    const uint32_t *terminator = g->module->words + b->block->terminator;
+    if (spvd_inst_op(terminator) == SpvOpReturnValue &&
+        words_of(g, spvd_type_of(g->module, terminator[1]))) {
+        spvd_cursor_before(b, terminator);
+        send(g, terminator, b->function->id, terminator[1]);
+    }
+    if (!(b->function->flags & SPVD_FUNCTION_HAS_RESOURCE_PHI))
+        return;
+    for (uint32_t at = g->carriers->first_arrivals[b->block - g->module->blocks.items]; at;) {
+        struct arrival arrival = g->carriers->arrivals.items[at - 1];
+        spvd_cursor_to(b, b->block->tail);
+        send(g, arrival.phi, arrival.phi[2], arrival.value);
+        at = arrival.next;
+    }
+}
+
+static void carry_through_call(struct spvd_guard *g, const uint32_t *call)
+{
+    /* A per-element function takes the row, the column and the element first. */
+    bool is_plain = spvd_inst_op(call) == SpvOpFunctionCall;
+    uint32_t first_word = is_plain ? 4 : 5, first_parameter = is_plain ? 0 : 3;
+    spvd_id callee = call[first_word - 1];
+    spvd_id parameters[MAX_PARAMETERS];
+    uint32_t count = UINT32_MAX;
+    for (uint32_t word = first_word; word < spvd_inst_words(call); word++) {
+        if (!words_of(g, spvd_type_of(g->module, call[word])))
+            continue;
+        if (count == UINT32_MAX)
+            count = list_parameters(g->module, spvd_function_of(g->module, callee), parameters,
+                                    MAX_PARAMETERS);
+        uint32_t number = first_parameter + word - first_word;
+        spvd_cursor_before(g->b, call);
+        if (number < count)
+            send(g, call, parameters[number], call[word]);
+    }
+    if (words_of(g, call[1])) {
+        spvd_cursor_after(g->b, call);
+        receive(g, callee, call[2]);
+    }
+}
+
+static void carry_through_select(struct spvd_guard *g, const uint32_t *select)
+{
+    spvd_id yes[MAX_WORDS], no[MAX_WORDS];
+    spvd_cursor_before(g->b, select);
+    uint32_t count = pack(g, select, select[1], select[4], yes);
+    if (!pack(g, select, select[1], select[5], no))
+        return;
+    for (uint32_t i = 0; i < count; i++)
+        yes[i] = yes[i] == no[i] ? yes[i] : spvd_select(g->b, select[3], yes[i], no[i]);
+    unpack(g, select[2], yes, count);
+}
+
+void spvd_carry_through(struct spvd_guard *g, const uint32_t *inst)
+{
+    uint32_t op = spvd_inst_op(inst);
+    if (op == SpvOpSelect) {
+        carry_through_select(g, inst);
+    } else if (op == SPVD_OP_MATRIX_LOAD_TENSOR) {
+        send_tensor(g, inst);
+    } else if (op != SpvOpLoad && op != SpvOpStore) {
+        carry_through_call(g, inst);
+    } else if (!g->module->holders_escape) {
+        spvd_cursor_before(g->b, inst);
+        if (op == SpvOpLoad)
+            receive(g, inst[3], inst[2]);
+        else
+            send(g, inst, inst[1], inst[2]);
+    }
+}

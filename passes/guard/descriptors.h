@@ -1,0 +1,67 @@
+/* What is known at run time about the descriptor behind a pointer or handle. */
+#ifndef SPVD_PASSES_GUARD_DESCRIPTORS_H
+#define SPVD_PASSES_GUARD_DESCRIPTORS_H
+
+#include "passes/guard/guard.h"
+
+/* The second meaning is for a whole array of descriptors. */
+enum spvd_field {
+    /* SPVD_STATE_*, raised to unlimited where its check is off. All ones if nothing is known. */
+    SPVD_FIELD_STATE,
+    SPVD_FIELD_INDEX,
+    SPVD_FIELD_COUNT,
+    SPVD_FIELD_VARIABLE,
+    SPVD_FIELD_OFFSET,   /* bytes from the buffer's start to a carried pointer */
+    SPVD_FIELD_SLOT,     /* of its state, as spvd_slot_address takes it. Of the first state. */
+    SPVD_FIELD_MARK,     /* the variable's mark, if tracking wants it set */
+    SPVD_FIELD_FALLBACK, /* other than SPVD_NO_FALLBACK: a bad index was replaced by this one */
+    SPVD_FIELDS,
+};
+
+struct spvd_descriptor {
+    struct spvd_operand fields[SPVD_FIELDS];
+    bool is_fixed; /* the same for the whole invocation */
+    spvd_id index; /* what its access chain uses */
+    struct spvd_spot made, marked;
+    uint32_t mark_row; /* of a fixed one, from 1 */
+};
+
+void spvd_descriptors_create(struct spvd_guard *g);
+
+/* Whether the chosen checks look descriptors up. */
+static inline bool spvd_follows_descriptors(const struct spvd_guard *g)
+{
+    return g->checks & (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS | SPVD_CHECK_TRACK);
+}
+
+/* For the access chain that picks from an array: looks the descriptor up, and has the chain use a
+ * safe index in place of a bad one. */
+void spvd_descriptor_pick(struct spvd_guard *g, const uint32_t *chain,
+                          const struct spvd_origin *origin);
+
+/* NULL if it is not known. It may emit code. */
+struct spvd_descriptor *spvd_descriptor_of(struct spvd_guard *g, const struct spvd_origin *origin);
+
+/* The fields as words, to be carried. Those of NULL pass every check. */
+void spvd_descriptor_pack(struct spvd_guard *g, const struct spvd_descriptor *descriptor,
+                          spvd_id words[SPVD_FIELDS]);
+/* name is an SPVD_DESCRIPTOR_NAME. */
+void spvd_descriptor_unpack(struct spvd_guard *g, uint32_t name, const spvd_id words[SPVD_FIELDS]);
+
+static inline spvd_id spvd_descriptor_is_live(struct spvd_guard *g,
+                                              const struct spvd_descriptor *descriptor)
+{
+    return spvd_test_k(g->b, SpvOpUGreaterThan, spvd_use(g, descriptor->fields[SPVD_FIELD_STATE]),
+                       SPVD_STATE_DESTROYED);
+}
+
+static inline bool spvd_origin_is_opaque(const struct spvd_origin *origin)
+{
+    return origin->kind == SPVD_ORIGIN_RESOURCE &&
+           origin->resource->binding->flags & SPVD_BINDING_OPAQUE;
+}
+
+/* track.c: notes at the cursor that a fixed descriptor is used. */
+void spvd_track_fixed(struct spvd_guard *g, struct spvd_descriptor *descriptor);
+
+#endif

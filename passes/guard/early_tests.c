@@ -1,0 +1,68 @@
+/* Our stores, even unexecuted, make a driver run depth tests after the fragment shader. This finds
+ * the shaders for which running them before cannot change the picture. */
+#include "passes/guard/walk.h"
+
+enum {
+    CAPABILITY_TILE_COLOUR_READ = 4166,
+    CAPABILITY_TILE_DEPTH_READ = 4167,
+    CAPABILITY_TILE_STENCIL_READ = 4168,
+};
+
+static bool has_own_order(const struct spvd_module *module, spvd_id function)
+{
+    SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_ENTRY_POINTS],
+                    module->section_ends[SPVD_SECTION_MODES]) {
+        if (spvd_inst_op(inst) != SpvOpExecutionMode || inst[1] != function)
+            continue;
+        uint32_t mode = inst[2];
+        if (mode == SpvExecutionModeEarlyFragmentTests || mode == SpvExecutionModeDepthReplacing ||
+            mode == SpvExecutionModeStencilRefReplacingEXT ||
+            mode == SpvExecutionModeEarlyAndLateFragmentTestsAMD ||
+            (mode >= SpvExecutionModePixelInterlockOrderedEXT &&
+             mode <= SpvExecutionModeShadingRateInterlockUnorderedEXT))
+            return true;
+    }
+    return false;
+}
+
+static bool decides_coverage(const struct spvd_module *module, spvd_id id)
+{
+    for (uint32_t i = spvd_info(module, id)->notes; i; i = module->notes.items[i].next) {
+        uint32_t value;
+        if (spvd_note_decoration(module, &module->notes.items[i], &value) == SpvDecorationBuiltIn &&
+            (value == SpvBuiltInFragDepth || value == SpvBuiltInSampleMask ||
+             value == SpvBuiltInFragStencilRefEXT))
+            return true;
+    }
+    return false;
+}
+
+/* It might read the depth that the early test has just written. */
+static bool reads_attachments(const struct spvd_guard *g)
+{
+    const struct spvd_resources *resources = g->analysis->resources;
+    for (uint32_t i = 0; i < resources->count; i++)
+        if (resources->items[i].row.type == SPVD_DESCRIPTOR_INPUT_ATTACHMENT)
+            return true;
+    return spvd_has_capability(g->module, CAPABILITY_TILE_COLOUR_READ) ||
+           spvd_has_capability(g->module, CAPABILITY_TILE_DEPTH_READ) ||
+           spvd_has_capability(g->module, CAPABILITY_TILE_STENCIL_READ);
+}
+
+bool spvd_wants_early_tests(const struct spvd_guard *g, const struct spvd_entry_point *entry)
+{
+    const struct spvd_module *module = g->module;
+    if (!(g->request->flags & SPVD_REQUEST_EARLY_FRAGMENT_TESTS) ||
+        entry->model != SpvExecutionModelFragment ||
+        spvd_function_of(module, entry->function)->flags &
+            (SPVD_FUNCTION_STOPS | SPVD_FUNCTION_WRITES))
+        return false;
+    for (uint32_t word = entry->interface_at; word < spvd_inst_words(entry->inst); word++) {
+        spvd_id variable = entry->inst[word];
+        if (spvd_storage_class(module, spvd_type_of(module, variable)) == SpvStorageClassOutput &&
+            (decides_coverage(module, variable) ||
+             decides_coverage(module, spvd_variable_type(module, variable))))
+            return false;
+    }
+    return !has_own_order(module, entry->function) && !reads_attachments(g);
+}

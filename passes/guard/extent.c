@@ -1,0 +1,167 @@
+#include "passes/guard/extent.h"
+
+#include "passes/guard/memory.h"
+#include "passes/guard/tensors.h"
+
+/* A sum this large may have saturated, so nothing is taken off it. */
+#define SATURATED 0xfff00000u
+
+spvd_id spvd_add_bytes(struct spvd_builder *b, spvd_id left, spvd_id right, uint32_t ceiling)
+{
+    if (!left)
+        return right;
+    spvd_id room = spvd_math(b, SpvOpISub, spvd_u32(b, ceiling), right);
+    return spvd_math(b, SpvOpIAdd, spvd_min(b, left, room), right);
+}
+
+spvd_id spvd_scale_bytes(struct spvd_builder *b, spvd_id count, uint32_t stride, uint32_t ceiling)
+{
+    spvd_id most = spvd_min(b, count, spvd_u32(b, ceiling / MAX(stride, 1)));
+    return stride == 1 ? most : spvd_math_k(b, SpvOpIMul, most, stride);
+}
+
+spvd_id spvd_multiply_bytes(struct spvd_builder *b, spvd_id left, spvd_id right)
+{
+    spvd_id high;
+    spvd_id low = spvd_wide_math(b, SpvOpUMulExtended, left, right, &high);
+    spvd_id most = spvd_u32(b, SPVD_MOST_BYTES);
+    return spvd_select(b, spvd_test_k(b, SpvOpIEqual, high, 0), spvd_min(b, low, most), most);
+}
+
+static spvd_id matrix_size(struct spvd_guard *g, const struct spvd_access *access)
+{
+    struct spvd_builder *b = g->b;
+    const uint32_t *type = access->matrix.type;
+    spvd_id rows = spvd_index_value(b, type[4]);
+    spvd_id columns = spvd_index_value(b, type[5]);
+    spvd_id by_column = access->matrix.layout;
+    if (spvd_type_of(g->module, by_column) != b->bool_type)
+        by_column = spvd_test_k(b, SpvOpINotEqual, spvd_index_value(b, by_column), 0);
+
+    spvd_id line = spvd_scale_bytes(b, spvd_select(b, by_column, rows, columns),
+                                    spvd_scalar_size(g->module, type[2]), SPVD_MOST_BYTES);
+    if (!access->matrix.stride)
+        return line;
+    spvd_id gaps = spvd_math_k(b, SpvOpISub, spvd_select(b, by_column, columns, rows), 1);
+    spvd_id gap_bytes = spvd_math_k(b, SpvOpIMul, gaps, access->matrix.unit);
+    spvd_id before_last =
+        spvd_multiply_bytes(b, gap_bytes, spvd_index_value(b, access->matrix.stride));
+    return spvd_add_bytes(b, before_last, line, SPVD_MOST_BYTES);
+}
+
+const char *spvd_size_of(struct spvd_guard *g, const struct spvd_access *access,
+                         struct spvd_operand *size)
+{
+    struct spvd_builder *b = g->b;
+    uint32_t known = (uint32_t)MIN(access->extent.size, SPVD_MOST_BYTES);
+    int64_t count;
+    if (access->problem)
+        return access->problem;
+    switch (access->shape) {
+    case SPVD_SHAPE_MATRIX:
+        *size = spvd_run_time(matrix_size(g, access));
+        return NULL;
+    case SPVD_SHAPE_TENSOR:
+        return spvd_tensor_size(g, access, size);
+    case SPVD_SHAPE_COUNTED:
+        if (spvd_constant_value(g->module, access->operand, &count))
+            *size = spvd_literal((uint32_t)MIN((uint64_t)count, SPVD_MOST_BYTES));
+        else
+            *size = spvd_run_time(
+                spvd_scale_bytes(b, spvd_index_value(b, access->operand), 1, SPVD_MOST_BYTES));
+        return NULL;
+    default:
+        *size = spvd_literal(known);
+        if (access->extent.length) {
+            spvd_id more = spvd_math_k(b, SpvOpISub, spvd_index_value(b, access->extent.length), 1);
+            more = spvd_scale_bytes(b, more, access->extent.stride, SPVD_MOST_BYTES - known);
+            *size = spvd_run_time(spvd_math_k(b, SpvOpIAdd, more, known));
+        }
+        return NULL;
+    }
+}
+
+struct spvd_operand spvd_offset_of(struct spvd_guard *g, const struct spvd_origin *origin,
+                                   const struct spvd_descriptor *descriptor, spvd_id displacement,
+                                   uint32_t ceiling)
+{
+    struct spvd_builder *b = g->b;
+    uint32_t constant = (uint32_t)MIN(MAX(origin->offset, 0), ceiling);
+    uint32_t room = ceiling - constant;
+    spvd_id forward = 0;
+    spvd_id back = origin->offset < 0 ? spvd_u32(b, (uint32_t)MIN(-origin->offset, ceiling)) : 0;
+    if (descriptor->fields[SPVD_FIELD_OFFSET].kind != SPVD_OPERAND_CONSTANT)
+        forward = spvd_scale_bytes(b, spvd_use(g, descriptor->fields[SPVD_FIELD_OFFSET]), 1, room);
+    if (displacement)
+        forward = spvd_add_bytes(
+            b, forward, spvd_scale_bytes(b, spvd_index_value(b, displacement), 1, room), room);
+
+    for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
+        if (!step->index)
+            continue;
+        spvd_id index = spvd_index_value(b, step->index);
+        if (step->may_be_negative) {
+            spvd_id ahead = spvd_glsl(b, GLSLstd450SMax, index, spvd_u32(b, 0));
+            spvd_id behind = spvd_math(b, SpvOpISub, ahead, index);
+            back = spvd_add_bytes(b, back, spvd_scale_bytes(b, behind, step->stride, ceiling),
+                                  ceiling);
+            index = ahead;
+        }
+        forward = spvd_add_bytes(b, forward, spvd_scale_bytes(b, index, step->stride, room), room);
+    }
+    if (!forward)
+        return spvd_literal(back ? ceiling : constant);
+    if (constant)
+        forward = spvd_math_k(b, SpvOpIAdd, forward, constant);
+    if (!back)
+        return spvd_run_time(forward);
+    spvd_id is_exact = spvd_and(b, spvd_test(b, SpvOpULessThanEqual, back, forward),
+                                spvd_test_k(b, SpvOpULessThan, forward, SATURATED));
+    return spvd_run_time(
+        spvd_select(b, is_exact, spvd_math(b, SpvOpISub, forward, back), spvd_u32(b, ceiling)));
+}
+
+spvd_id spvd_limit_state(struct spvd_guard *g, const struct spvd_descriptor *descriptor,
+                         spvd_id size, spvd_id limit)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id sized =
+        spvd_math(b, SpvOpBitwiseOr, spvd_math_k(b, SpvOpIAdd, limit, SPVD_STATE_DESTROYED),
+                  spvd_off_mask(g, SPVD_CHECK_BOUNDS));
+    spvd_id state = spvd_use(g, descriptor->fields[SPVD_FIELD_STATE]);
+    return spvd_select(b, spvd_test_k(b, SpvOpIEqual, size, 0), state, spvd_min(b, state, sized));
+}
+
+spvd_id spvd_opaque_state(struct spvd_guard *g, const struct spvd_origin *origin,
+                          const struct spvd_descriptor *descriptor)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_module *module = g->module;
+    const struct spvd_resource *resource = origin->resource;
+    spvd_id block = resource->element_type;
+    if (resource->row.type != SPVD_DESCRIPTOR_STORAGE_BUFFER ||
+        spvd_def_op(module, block) != SpvOpTypeStruct ||
+        spvd_def_op(module, origin->root) != SpvOpVariable)
+        return 0;
+    const struct spvd_struct_layout *layout = spvd_struct_layout(&g->analysis->bytes, block);
+    if (layout->member_count == 0)
+        return 0;
+    const struct spvd_member *tail = &layout->members[layout->member_count - 1];
+    uint32_t stride = spvd_array_stride(module, tail->place.type);
+    if (spvd_def_op(module, tail->place.type) != SpvOpTypeRuntimeArray || !stride ||
+        (uint64_t)tail->offset + stride > SPVD_MOST_BYTES)
+        return 0;
+
+    spvd_id pointer = origin->root;
+    if (origin->index) {
+        uint32_t storage = spvd_storage_class(module, spvd_type_of(module, pointer));
+        pointer = spvd_value(b, SpvOpAccessChain, spvd_type(b, SpvOpTypePointer, storage, block),
+                             pointer, descriptor->index);
+        spvd_inherit(b, pointer, origin->descriptor / 2);
+    }
+    /* The range ends somewhere in the element after the last whole one. */
+    uint32_t slack = tail->offset + stride - 1;
+    spvd_id length = spvd_value(b, SpvOpArrayLength, b->u32, pointer, layout->member_count - 1);
+    spvd_id whole = spvd_scale_bytes(b, length, stride, SPVD_MOST_BYTES - slack);
+    return spvd_limit_state(g, descriptor, length, spvd_math_k(b, SpvOpIAdd, whole, slack));
+}

@@ -1,0 +1,33 @@
+/* The bytes that an access touches, in 32-bit arithmetic that saturates and never wraps. */
+#ifndef SPVD_PASSES_GUARD_EXTENT_H
+#define SPVD_PASSES_GUARD_EXTENT_H
+
+#include "passes/guard/descriptors.h"
+
+/* Where sums stop: one more is still below SPVD_STATE_UNLIMITED. */
+#define SPVD_MOST_BYTES (UINT32_MAX - 2)
+
+/* These give at most ceiling, and right must be no more than it. A left of 0 is absent. */
+spvd_id spvd_add_bytes(struct spvd_builder *b, spvd_id left, spvd_id right, uint32_t ceiling);
+spvd_id spvd_scale_bytes(struct spvd_builder *b, spvd_id count, uint32_t stride, uint32_t ceiling);
+spvd_id spvd_multiply_bytes(struct spvd_builder *b, spvd_id left, spvd_id right);
+
+/* Returns why the size is not known, or NULL. */
+const char *spvd_size_of(struct spvd_guard *g, const struct spvd_access *access,
+                         struct spvd_operand *size);
+
+/* From the buffer's start to the pointer plus displacement, which may be 0. A start before the
+ * buffer's gives ceiling. */
+struct spvd_operand spvd_offset_of(struct spvd_guard *g, const struct spvd_origin *origin,
+                                   const struct spvd_descriptor *descriptor, spvd_id displacement,
+                                   uint32_t ceiling);
+
+/* The state of an opaque storage buffer, with the size that the device gives. Returns 0 if its
+ * type has no array to ask about. */
+spvd_id spvd_opaque_state(struct spvd_guard *g, const struct spvd_origin *origin,
+                          const struct spvd_descriptor *descriptor);
+/* A descriptor's state, lowered to a limit unless size, which a null descriptor has as 0, is 0. */
+spvd_id spvd_limit_state(struct spvd_guard *g, const struct spvd_descriptor *descriptor,
+                         spvd_id size, spvd_id limit);
+
+#endif

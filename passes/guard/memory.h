@@ -1,0 +1,57 @@
+/* The root, and the memory of <spvd/shader.h> behind it. An address is a uvec2, so that no 64-bit
+ * integer is needed. */
+#ifndef SPVD_PASSES_GUARD_MEMORY_H
+#define SPVD_PASSES_GUARD_MEMORY_H
+
+#include "passes/guard/guard.h"
+
+/* Memory as an array. What is read through a fixed view may be stale, and moved or cached. */
+enum spvd_view {
+    SPVD_VIEW_FIXED_PAIRS,
+    SPVD_VIEW_FIXED_QUADS,
+    SPVD_VIEW_WORDS,
+    SPVD_VIEW_QUADS,
+    SPVD_VIEW_COUNT,
+};
+
+struct spvd_array {
+    enum spvd_view view;
+    spvd_id pointer;
+};
+
+struct spvd_memory {
+    struct {
+        spvd_id element, element_pointer, pointer;
+    } views[SPVD_VIEW_COUNT];
+    struct spvd_shared root, invocation; /* the prologue's two parameters */
+    struct spvd_shared flags, scratch, sets[SPVD_MAX_SETS];
+    struct spvd_shared off_masks[SPVD_MAX_PASSES], off[SPVD_MAX_PASSES];
+    spvd_id scope;
+};
+
+void spvd_memory_create(struct spvd_guard *g);
+
+struct spvd_array spvd_array_at(struct spvd_guard *g, enum spvd_view view, spvd_id address);
+spvd_id spvd_array_load(struct spvd_guard *g, struct spvd_array array, spvd_id index);
+void spvd_array_store(struct spvd_guard *g, struct spvd_array array, spvd_id index, spvd_id value);
+/* A relaxed atomic on a word. value is 0 for a load. A compare-exchange expects zero. */
+spvd_id spvd_array_atomic(struct spvd_guard *g, struct spvd_array array, uint32_t op, spvd_id index,
+                          spvd_id value);
+
+/* Loads the 8 bytes of the root that start with that field. */
+#define SPVD_ROOT_PAIR(g, field)                                                                   \
+    spvd_root_pair(g, spvd_u32((g)->b, offsetof(struct spvd_root, field) / 8))
+spvd_id spvd_root_pair(struct spvd_guard *g, spvd_id index);
+
+/* The address of a set's state block. */
+spvd_id spvd_set_address(struct spvd_guard *g, uint32_t set);
+/* The same for a run-time slot, which has its set above SPVD_SLOT_BITS; index gets the rest. */
+spvd_id spvd_slot_address(struct spvd_guard *g, spvd_id slot, spvd_id *index);
+spvd_id spvd_scratch_address(struct spvd_guard *g);
+
+/* Whether the root switches a check off: as a bool, and as a word of all ones or none. One that was
+ * not asked for is always off. */
+spvd_id spvd_is_off(struct spvd_guard *g, uint32_t check);
+spvd_id spvd_off_mask(struct spvd_guard *g, uint32_t check);
+
+#endif

@@ -1,0 +1,149 @@
+#include "passes/guard/records.h"
+
+#include "passes/guard/memory.h"
+
+#define OUTPUT_WORD(field) ((uint32_t)offsetof(struct spvd_output, field) / 4)
+#define RECORD_WORD(field) ((uint32_t)offsetof(struct spvd_fault_record, field) / 4)
+#define HEADER_WORDS ((uint32_t)sizeof(struct spvd_output) / 4)
+#define FAULT_WORDS ((uint32_t)sizeof(struct spvd_fault_record) / 4)
+#define SOURCE_WORDS ((uint32_t)sizeof(struct spvd_record_source) / 4)
+
+/* Also what ends the loop in a helper invocation, whose atomics return anything. */
+#define MAX_PROBES 64u
+
+static void load_source(struct spvd_guard *g, spvd_id item, spvd_id source[SOURCE_WORDS])
+{
+    struct spvd_builder *b = g->b;
+    spvd_id invocation = spvd_shared_value(g, &g->memory->invocation);
+    source[0] = spvd_extract(b, SPVD_ROOT_PAIR(g, command), 0);
+    source[1] = spvd_u32(b, (uint32_t)g->sites->header.shader_id);
+    source[2] = spvd_u32(b, (uint32_t)(g->sites->header.shader_id >> 32));
+    source[3] = item;
+    for (uint32_t i = 0; i < 4; i++)
+        source[4 + i] = spvd_extract(b, invocation, i);
+}
+
+static void fill_slot(struct spvd_guard *g, spvd_id output, struct spvd_array words, spvd_id first,
+                      const spvd_id *record)
+{
+    struct spvd_builder *b = g->b;
+    struct spvd_array quads = spvd_array_at(g, SPVD_VIEW_QUADS, output);
+    spvd_id first_quad = spvd_math_k(b, SpvOpShiftRightLogical, first, 2);
+    uint32_t word = 0;
+    for (; word + 4 <= RECORD_WORD(tag); word += 4)
+        spvd_array_store(
+            g, quads, spvd_math_k(b, SpvOpIAdd, first_quad, word / 4),
+            spvd_put_value(b, b->out, SpvOpCompositeConstruct, b->uvec4, record + word, 4));
+    for (; word < RECORD_WORD(tag); word++)
+        spvd_array_store(g, words, spvd_math_k(b, SpvOpIAdd, first, word), record[word]);
+    spvd_array_atomic(g, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(faults)), spvd_u32(b, 1));
+}
+
+static void build_report(struct spvd_guard *g, spvd_id id, uint32_t unused)
+{
+    (void)unused;
+    struct spvd_builder *b = g->b;
+    spvd_id u32 = b->u32;
+    spvd_id parameters[1 + SPVD_FAULT_VALUES];
+    spvd_function_add(b, id, "spvd_report",
+                      SPVD_WORDS(b->void_type, u32, u32, u32, u32, u32, u32, u32), parameters);
+    spvd_id record[SOURCE_WORDS + SPVD_FAULT_VALUES];
+    load_source(g, parameters[0], record);
+    memcpy(record + SOURCE_WORDS, parameters + 1, SPVD_FAULT_VALUES * sizeof(spvd_id));
+
+    /* Two faults merge if they have one tag and meet in the table, and the two hashes differ. */
+    spvd_id kind = spvd_min(b, parameters[1 + SPVD_VALUE_STATE], spvd_u32(b, 3));
+    spvd_id key = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, parameters[0], 4), kind);
+    spvd_id mixed = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, record[0], 0x9e3779b1u), key);
+    spvd_id tag =
+        spvd_glsl(b, GLSLstd450UMax, spvd_math(b, SpvOpIAdd, mixed, record[1]), spvd_u32(b, 1));
+    spvd_id hash =
+        spvd_math(b, SpvOpBitwiseXor, spvd_math(b, SpvOpIAdd, mixed, record[2]), record[0]);
+    hash = spvd_math_k(b, SpvOpShiftRightLogical, spvd_math_k(b, SpvOpIMul, hash, 0x85ebca6bu), 12);
+
+    spvd_id output = SPVD_ROOT_PAIR(g, output);
+    struct spvd_array words = spvd_array_at(g, SPVD_VIEW_WORDS, output);
+    spvd_id slots = spvd_array_load(g, words, spvd_u32(b, OUTPUT_WORD(fault_slots)));
+    spvd_id last_slot = spvd_math_k(b, SpvOpISub, slots, 1);
+    spvd_id give_up = spvd_math_k(b, SpvOpIAdd, hash, MAX_PROBES);
+
+    struct spvd_loop probe = spvd_loop_begin(b, &hash, 1);
+    spvd_id slot = spvd_math(b, SpvOpBitwiseAnd, probe.values[0], last_slot);
+    spvd_id first =
+        spvd_math_k(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, slot, FAULT_WORDS), HEADER_WORDS);
+    spvd_id owner = spvd_array_atomic(g, words, SpvOpAtomicCompareExchange,
+                                      spvd_math_k(b, SpvOpIAdd, first, RECORD_WORD(tag)), tag);
+    spvd_id was_taken = spvd_test_k(b, SpvOpINotEqual, owner, 0);
+    spvd_id is_foreign = spvd_and(b, was_taken, spvd_test(b, SpvOpINotEqual, owner, tag));
+    spvd_id next = spvd_math_k(b, SpvOpIAdd, probe.values[0], 1);
+    spvd_loop_end(b, &probe, spvd_and(b, is_foreign, spvd_test(b, SpvOpULessThan, next, give_up)),
+                  &next);
+
+    spvd_id counter = spvd_select(b, is_foreign, spvd_u32(b, OUTPUT_WORD(dropped)),
+                                  spvd_math_k(b, SpvOpIAdd, first, RECORD_WORD(count)));
+    spvd_array_atomic(g, words, SpvOpAtomicIAdd, counter, spvd_u32(b, 1));
+    struct spvd_if is_new =
+        spvd_if_begin(b, spvd_not(b, was_taken), SpvSelectionControlDontFlattenMask);
+    fill_slot(g, output, words, first, record);
+    spvd_if_end(b, &is_new);
+    spvd_function_return(b, 0);
+}
+
+void spvd_write_fault(struct spvd_guard *g, spvd_id site, const spvd_id values[SPVD_FAULT_VALUES])
+{
+    spvd_call(g->b, spvd_helper(g, build_report, 0), site, values[0], values[1], values[2],
+              values[3], values[4], values[5]);
+}
+
+static void append_record(struct spvd_guard *g, spvd_id head, spvd_id item, spvd_id payload,
+                          uint32_t count)
+{
+    struct spvd_builder *b = g->b;
+    uint32_t length = 1 + SOURCE_WORDS + count;
+    struct spvd_array words = spvd_array_at(g, SPVD_VIEW_WORDS, SPVD_ROOT_PAIR(g, output));
+    spvd_id used = spvd_u32(b, OUTPUT_WORD(log_used));
+    spvd_id capacity = spvd_array_load(g, words, spvd_u32(b, OUTPUT_WORD(log_words)));
+    spvd_id at = spvd_array_atomic(g, words, SpvOpAtomicIAdd, used, spvd_u32(b, length));
+    spvd_id end = spvd_math_k(b, SpvOpIAdd, at, length);
+
+    struct spvd_if fits = spvd_if_begin(b, spvd_test(b, SpvOpULessThanEqual, end, capacity), 0);
+    spvd_id slots = spvd_array_load(g, words, spvd_u32(b, OUTPUT_WORD(fault_slots)));
+    spvd_id first = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, slots, FAULT_WORDS), at);
+    spvd_id start[1 + SOURCE_WORDS] = { head };
+    load_source(g, item, start + 1);
+    for (uint32_t i = 0; i < length; i++) {
+        spvd_id word =
+            i < ARRAY_LEN(start) ? start[i] : spvd_extract(b, payload, i - 1 - SOURCE_WORDS);
+        spvd_array_store(g, words, spvd_math_k(b, SpvOpIAdd, first, HEADER_WORDS + i), word);
+    }
+    spvd_else(b, &fits);
+    spvd_array_atomic(g, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(dropped)), spvd_u32(b, 1));
+    /* Or the count of words would wrap, and new records would land on old ones. */
+    spvd_array_atomic(g, words, SpvOpAtomicUMin, used, capacity);
+    spvd_if_end(b, &fits);
+}
+
+static void build_log(struct spvd_guard *g, spvd_id id, uint32_t count)
+{
+    struct spvd_builder *b = g->b;
+    const spvd_id types[] = { b->void_type, b->bool_type, b->u32, b->u32,
+                              count ? spvd_type_words(b, count) : 0 };
+    spvd_id parameters[4] = { 0 };
+    spvd_function_add(b, id, "spvd_log", types, count ? 5 : 4, parameters);
+    struct spvd_if wanted = spvd_if_begin(b, parameters[0], SpvSelectionControlDontFlattenMask);
+    append_record(g, parameters[1], parameters[2], parameters[3], count);
+    spvd_if_end(b, &wanted);
+    spvd_function_return(b, 0);
+}
+
+void spvd_write_log(struct spvd_guard *g, spvd_id condition, enum spvd_log_kind kind, spvd_id item,
+                    const spvd_id *words, uint32_t count)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id head = spvd_u32(b, (uint32_t)kind << SPVD_LOG_KIND_SHIFT | (1 + SOURCE_WORDS + count));
+    spvd_id operands[] = { spvd_helper(g, build_log, count), condition, head, item, 0 };
+    if (count)
+        operands[4] = spvd_put_value(b, b->out, SpvOpCompositeConstruct, spvd_type_words(b, count),
+                                     words, count);
+    spvd_put_value(b, b->out, SpvOpFunctionCall, b->void_type, operands, count ? 5 : 4);
+}

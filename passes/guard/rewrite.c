@@ -1,0 +1,269 @@
+/* Asks the checks about an instruction, and emits it under one guard. */
+#include "passes/guard/descriptors.h"
+#include "passes/guard/memory.h"
+#include "passes/guard/walk.h"
+
+#define MAX_HANDLE_DEPTH 8
+
+/* What the checks of one instruction came to. */
+struct verdict {
+    spvd_id runs, keeps;
+    spvd_id target_runs; /* of a memory copy */
+    struct {
+        uint32_t word;
+        spvd_id id;
+    } replacements[SPVD_MAX_ACCESSES];
+    uint32_t replacement_count;
+};
+
+static spvd_id copy_handle(struct spvd_guard *g, spvd_id handle, int depth)
+{
+    const struct spvd_module *module = g->module;
+    const uint32_t *def = spvd_def(module, handle);
+    uint32_t op = spvd_inst_op(def);
+    bool is_load = op == SpvOpLoad && spvd_kind_of(module, def[3]) == SPVD_KIND_HANDLE_POINTER;
+    bool forwards = op == SpvOpSampledImage || op == SpvOpImage || op == SpvOpCopyObject;
+    if (depth == MAX_HANDLE_DEPTH || !(is_load || forwards))
+        return handle;
+    spvd_id first = forwards ? copy_handle(g, def[3], depth + 1) : def[3];
+    spvd_id sampler = op == SpvOpSampledImage ? copy_handle(g, def[4], depth + 1) : 0;
+    spvd_id id = spvd_new_id(g->b);
+    uint32_t *copy = spvd_emit_copy(g->b, def);
+    copy[2] = id;
+    copy[3] = first;
+    if (sampler)
+        copy[4] = sampler;
+    spvd_inherit(g->b, id, handle);
+    return id;
+}
+
+spvd_id spvd_handle_here(struct spvd_guard *g, spvd_id handle)
+{
+    return copy_handle(g, handle, 0);
+}
+
+spvd_id spvd_image_here(struct spvd_guard *g, const struct spvd_access *access)
+{
+    const struct spvd_module *module = g->module;
+    spvd_id operand = access->inst[access->word];
+    if (spvd_kind_of(module, operand) == SPVD_KIND_HANDLE)
+        return spvd_handle_here(g, operand);
+    spvd_id pointer = access->origin->texel_pointer[3];
+    spvd_id image = spvd_value(g->b, SpvOpLoad, access->origin->place.type, pointer);
+    if ((spvd_info(module, pointer)->flags | spvd_info(module, operand)->flags) &
+        SPVD_ID_NON_UNIFORM)
+        spvd_decorate(g->b, image, SpvDecorationNonUniform);
+    return image;
+}
+
+/* Adds a replacement for each handle operand that has none. */
+static void reload_handles(struct spvd_guard *g, const uint32_t *inst, struct verdict *verdict)
+{
+    const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
+    for (uint32_t word = info->result_at + 1u; word < spvd_inst_words(inst); word++)
+        if (spvd_op_word_is_id(info, word) &&
+            spvd_kind_of(g->module, inst[word]) == SPVD_KIND_HANDLE &&
+            verdict->replacement_count < SPVD_MAX_ACCESSES) {
+            verdict->replacements[verdict->replacement_count].word = word;
+            verdict->replacements[verdict->replacement_count++].id =
+                spvd_handle_here(g, inst[word]);
+        }
+}
+
+/* Returns the copy's result: the instruction's own, unless is_renamed. */
+static spvd_id emit_changed(struct spvd_guard *g, const uint32_t *inst,
+                            const struct verdict *verdict, bool is_renamed)
+{
+    struct spvd_builder *b = g->b;
+    uint32_t result_at = spvd_op_info(spvd_inst_op(inst))->result_at;
+    uint32_t *copy = spvd_emit_copy(b, inst);
+    for (uint32_t i = 0; i < verdict->replacement_count; i++)
+        copy[verdict->replacements[i].word] = verdict->replacements[i].id;
+    if (!result_at || !is_renamed)
+        return spvd_inst_result(inst);
+    spvd_id id = copy[result_at] = spvd_new_id(b);
+    spvd_inherit(b, id, inst[result_at]);
+    return id;
+}
+
+void spvd_keep_handles_near(struct spvd_guard *g, const uint32_t *inst)
+{
+    if (!spvd_block_is_split(g->b) || spvd_def_op(g->module, inst[3]) != SpvOpSampledImage)
+        return;
+    struct verdict verdict = { 0 };
+    spvd_drop(g->b, inst);
+    reload_handles(g, inst, &verdict);
+    emit_changed(g, inst, &verdict, false);
+}
+
+static spvd_id zero_of(struct spvd_guard *g, spvd_id type)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_module *module = g->module;
+    if (!(spvd_info(module, type)->flags & SPVD_ID_HOLDS_ADDRESS))
+        return spvd_zero(b, type);
+    /* An address has no null constant. */
+    if (spvd_kind_of(module, type) == SPVD_KIND_ADDRESS)
+        return spvd_value(b, SpvOpBitcast, type, spvd_constant(b, SpvOpConstantNull, b->uvec2));
+    struct spvd_extent extent =
+        spvd_extent_of(&g->analysis->bytes, (struct spvd_place){ .type = type });
+    if (!extent.size || extent.size > SPVD_SCRATCH_SIZE / 2)
+        return spvd_constant(b, SpvOpUndef, type);
+    spvd_id pointer = spvd_type(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, type);
+    return spvd_value(b, SpvOpLoad, type,
+                      spvd_value(b, SpvOpBitcast, pointer, spvd_scratch_address(g)),
+                      SpvMemoryAccessAlignedMask, SPVD_BLOCK_ALIGNMENT);
+}
+
+/* What must still happen where the instruction does not run. */
+static void emit_alternative(struct spvd_guard *g, const uint32_t *inst, struct verdict *verdict,
+                             struct spvd_if *branch)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_module *module = g->module;
+    uint32_t op = spvd_inst_op(inst);
+    if (op == SpvOpRayQueryInitializeKHR) {
+        /* The query is used afterwards, so it is begun on nothing. */
+        spvd_else(b, branch);
+        verdict->replacements[0].word = 2;
+        verdict->replacements[0].id =
+            spvd_value(b, SpvOpConvertUToAccelerationStructureKHR, spvd_type_of(module, inst[2]),
+                       spvd_constant(b, SpvOpConstantNull, b->uvec2));
+        verdict->replacement_count = 1;
+        emit_changed(g, inst, verdict, false);
+    }
+    spvd_id type = spvd_pointee(module, spvd_type_of(module, inst[1]));
+    if (op != SpvOpCopyMemory || verdict->runs == verdict->target_runs || !type)
+        return;
+    spvd_else(b, branch);
+    spvd_id target = verdict->replacement_count && verdict->replacements[0].word == 1
+                         ? verdict->replacements[0].id
+                         : inst[1];
+    uint32_t alignment;
+    spvd_skip_memory_operands(inst, 3, &alignment);
+    const uint32_t store[] = { target, zero_of(g, type), SpvMemoryAccessAlignedMask, alignment };
+    struct spvd_if fits = { 0 };
+    if (verdict->target_runs)
+        fits = spvd_if_begin(b, verdict->target_runs, 0);
+    spvd_put(b, b->out, SpvOpStore, store, alignment ? 4 : 2);
+    if (verdict->target_runs)
+        spvd_if_end(b, &fits);
+}
+
+static void emit_guarded(struct spvd_guard *g, const uint32_t *inst, struct verdict *verdict)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_module *module = g->module;
+    bool has_value = spvd_op_info(spvd_inst_op(inst))->result_at == 2 && inst[1] != b->void_type;
+    uint32_t components = 0;
+    if (verdict->keeps && has_value && !spvd_can_select(module, inst[1], &components)) {
+        verdict->runs = spvd_and(b, verdict->runs, verdict->keeps);
+        verdict->keeps = 0;
+    }
+    bool branches = verdict->runs != 0;
+    bool selects = verdict->keeps && has_value;
+    /* A type that may only be loaded and stored goes through the phi in a wider one. */
+    spvd_id type = has_value && branches ? spvd_workable_type(b, inst[1]) : inst[1];
+    spvd_id zero = has_value && (branches || selects) ? zero_of(g, type) : 0;
+
+    spvd_drop(b, inst);
+    struct spvd_if branch = { 0 };
+    if (branches)
+        branch = spvd_if_begin(b, verdict->runs, 0);
+    if (spvd_block_is_split(b))
+        reload_handles(g, inst, verdict);
+    spvd_id value = emit_changed(g, inst, verdict, zero != 0);
+    if (zero && type != inst[1])
+        value = spvd_convert(b, 0, type, value, inst[1]);
+    if (selects)
+        value = spvd_select_typed(b, branches ? 0 : inst[2], type, components, verdict->keeps,
+                                  value, zero);
+    if (!branches)
+        return;
+    emit_alternative(g, inst, verdict, &branch);
+    spvd_if_end(b, &branch);
+    if (zero && type == inst[1])
+        spvd_if_phi(b, &branch, inst[2], type, value, zero);
+    else if (zero)
+        spvd_convert(b, inst[2], inst[1], spvd_if_phi(b, &branch, 0, type, value, zero), inst[1]);
+}
+
+static void start_probe(struct spvd_guard *g, const struct spvd_access *access,
+                        struct spvd_probe *probe)
+{
+    const struct spvd_origin *origin = access->origin;
+    *probe = (struct spvd_probe){
+        .access = access,
+        .is_address = spvd_kind_of(g->module, access->inst[access->word]) == SPVD_KIND_ADDRESS &&
+                      origin->kind != SPVD_ORIGIN_CARRIED,
+        .problem = origin->kind == SPVD_ORIGIN_UNKNOWN ? origin->problem : NULL,
+        .site = spvd_site_of(g, access->inst, 0),
+    };
+    probe->site.access = access->kind;
+    bool needs_state = g->checks & (SPVD_CHECK_INDEX | SPVD_CHECK_TRACK) ||
+                       (g->checks & SPVD_CHECK_BOUNDS && access->shape != SPVD_SHAPE_DESCRIPTOR);
+    if (probe->is_address || probe->problem || !needs_state)
+        return;
+    probe->descriptor = origin->is_array ? NULL : spvd_descriptor_of(g, origin);
+    if (!probe->descriptor) {
+        probe->problem = origin->is_array
+                             ? "it uses a whole array of descriptors at once"
+                             : "the pointer or handle does not come from a descriptor set";
+        return;
+    }
+    const struct spvd_operand *fields = probe->descriptor->fields;
+    probe->values[SPVD_VALUE_INDEX] = fields[SPVD_FIELD_INDEX];
+    probe->values[SPVD_VALUE_STATE] = fields[SPVD_FIELD_STATE];
+    probe->values[SPVD_VALUE_VARIABLE] = fields[SPVD_FIELD_VARIABLE];
+    probe->values[SPVD_VALUE_COUNT] = fields[SPVD_FIELD_COUNT];
+    if (fields[SPVD_FIELD_INDEX].kind == SPVD_OPERAND_CONSTANT)
+        probe->site.index = fields[SPVD_FIELD_INDEX].word;
+}
+
+static void list_probe(struct spvd_guard *g, struct spvd_probe *probe)
+{
+    if (!probe->site.checks && !probe->declined)
+        return;
+    spvd_site_describe(g, probe->access->origin, &probe->site);
+    if (probe->passes)
+        spvd_expect(g, &probe->site, probe->passes, probe->values);
+    else if (probe->site.checks)
+        spvd_site_add(g, &probe->site);
+    probe->site.checks = probe->declined;
+    if (probe->declined)
+        spvd_site_decline(g, &probe->site, probe->reason);
+}
+
+void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
+{
+    struct spvd_builder *b = g->b;
+    struct spvd_access accesses[SPVD_MAX_ACCESSES];
+    uint32_t count = spvd_accesses_of(g->analysis, inst, accesses);
+    struct verdict verdict = { .runs = g->instruction_runs, .target_runs = g->instruction_runs };
+    bool has_handle = false;
+    g->instruction_runs = 0;
+    if (count)
+        spvd_cursor_before(b, inst);
+
+    for (uint32_t i = 0; i < count; i++) {
+        struct spvd_probe probe;
+        start_probe(g, &accesses[i], &probe);
+        for (uint32_t k = 0; k < g->checker_count; k++)
+            if (g->checkers[k]->access)
+                g->checkers[k]->access(g, &probe);
+        list_probe(g, &probe);
+
+        verdict.runs = spvd_and(b, verdict.runs, probe.runs);
+        verdict.keeps = spvd_and(b, verdict.keeps, probe.keeps);
+        if (accesses[i].kind == SPVD_ACCESS_WRITE)
+            verdict.target_runs = verdict.runs;
+        if (probe.replacement) {
+            verdict.replacements[verdict.replacement_count].word = accesses[i].word;
+            verdict.replacements[verdict.replacement_count++].id = probe.replacement;
+        }
+        has_handle |= spvd_kind_of(g->module, inst[accesses[i].word]) == SPVD_KIND_HANDLE;
+    }
+    if (verdict.runs || verdict.keeps || verdict.replacement_count ||
+        (has_handle && spvd_block_is_split(b)))
+        emit_guarded(g, inst, &verdict);
+}

@@ -1,0 +1,218 @@
+/* The one walk over the reached functions, callees first and blocks in structured order. */
+#include "passes/guard/walk.h"
+
+#include "passes/guard/descriptors.h"
+#include "passes/guard/memory.h"
+#include "passes/guard/tensors.h"
+
+static bool is_carried(enum spvd_kind kind)
+{
+    return kind == SPVD_KIND_TENSOR || spvd_kind_has_descriptor(kind);
+}
+
+static void visit_chain(struct spvd_guard *g, const uint32_t *chain)
+{
+    enum spvd_kind kind = spvd_kind_of(g->module, chain[2]);
+    if (kind == SPVD_KIND_PUSH && g->push)
+        spvd_push_rewrite(g, chain, spvd_chain_base_word(chain));
+    if (kind < SPVD_KIND_ADDRESS)
+        return;
+    const struct spvd_origin *origin = spvd_origin_define(g->analysis, chain);
+    if (origin->descriptor == SPVD_DESCRIPTOR_NAME(chain[2], SPVD_PART_MAIN) && origin->index &&
+        origin->kind != SPVD_ORIGIN_UNKNOWN && spvd_follows_descriptors(g))
+        spvd_descriptor_pick(g, chain, origin);
+}
+
+static void visit_forward(struct spvd_guard *g, const uint32_t *inst)
+{
+    enum spvd_kind kind = spvd_kind_of(g->module, inst[1]);
+    if (kind <= SPVD_KIND_LOCAL)
+        return;
+    spvd_origin_define(g->analysis, inst);
+    if (spvd_inst_op(inst) == SpvOpSelect && is_carried(kind))
+        spvd_carry_through(g, inst);
+    else if (kind == SPVD_KIND_TENSOR)
+        spvd_tensor_follow(g, inst);
+    else if (kind == SPVD_KIND_PUSH)
+        spvd_push_rewrite(g, inst, 3);
+    else if (kind == SPVD_KIND_HANDLE)
+        spvd_keep_handles_near(g, inst);
+}
+
+static void visit_access(struct spvd_guard *g, const uint32_t *inst)
+{
+    uint32_t op = spvd_inst_op(inst);
+    if (op == SpvOpLoad || op == SpvOpStore) {
+        enum spvd_kind kind = spvd_kind_of(g->module, inst[op == SpvOpLoad ? 3 : 1]);
+        if (kind == SPVD_KIND_HOLDER)
+            spvd_carry_through(g, inst);
+        else if (kind == SPVD_KIND_HANDLE_POINTER)
+            spvd_origin_define(g->analysis, inst);
+        else if (kind == SPVD_KIND_PUSH && g->push && op == SpvOpLoad)
+            spvd_push_rewrite(g, inst, 3);
+        if (kind != SPVD_KIND_BUFFER && kind != SPVD_KIND_ADDRESS && kind != SPVD_KIND_UNDEFINED &&
+            !g->instruction_runs)
+            return;
+    } else if (op == SPVD_OP_MATRIX_LOAD_TENSOR) {
+        spvd_carry_through(g, inst);
+    }
+    spvd_guard_instruction(g, inst);
+    if (op == SpvOpCopyMemory && g->b->copied <= spvd_inst_offset(g->module, inst))
+        spvd_push_rewrite(g, inst, 2);
+}
+
+static void visit(struct spvd_guard *g, const uint32_t *inst, enum spvd_op_class op_class)
+{
+    if ((op_class == SPVD_CLASS_LINE || op_class == SPVD_CLASS_EXTENDED) &&
+        spvd_follow_debug_info(g->b, inst))
+        return;
+    if (g->hooked_classes >> op_class & 1)
+        for (uint32_t i = 0; i < g->checker_count; i++)
+            if (g->checkers[i]->classes >> op_class & 1)
+                g->checkers[i]->instruction(g, inst);
+
+    switch (op_class) {
+    case SPVD_CLASS_CHAIN:
+        visit_chain(g, inst);
+        break;
+    case SPVD_CLASS_FORWARD:
+        visit_forward(g, inst);
+        break;
+    case SPVD_CLASS_ACCESS:
+        visit_access(g, inst);
+        break;
+    case SPVD_CLASS_CALL:
+        spvd_carry_through(g, inst);
+        break;
+    case SPVD_CLASS_STOP:
+        spvd_cursor_before(g->b, inst);
+        spvd_call_finish(g);
+        break;
+    case SPVD_CLASS_TENSOR:
+        if (spvd_kind_of(g->module, inst[1]) == SPVD_KIND_TENSOR)
+            spvd_tensor_follow(g, inst);
+        break;
+    default:
+        if (op_class == SPVD_CLASS_UNKNOWN || op_class == SPVD_CLASS_EXTENDED ||
+            g->instruction_runs)
+            spvd_guard_instruction(g, inst);
+    }
+}
+
+static void end_block(struct spvd_guard *g)
+{
+    struct spvd_builder *b = g->b;
+    const uint32_t *terminator = g->module->words + b->block->terminator;
+    for (uint32_t i = 0; i < g->checker_count; i++)
+        if (g->checkers[i]->block_end)
+            g->checkers[i]->block_end(g);
+    spvd_carry_out_of_block(g);
+    spvd_add_fast_loop(g);
+    spvd_faults_leave_block(g);
+    if (spvd_op_ends_shader(spvd_inst_op(terminator))) {
+        spvd_cursor_before(b, terminator);
+        spvd_call_finish(g);
+    }
+    spvd_block_leave(b);
+}
+
+static void walk_block(struct spvd_guard *g)
+{
+    const uint32_t quiet = SPVD_CLASS_BIT(OTHER) | SPVD_CLASS_BIT(ARITHMETIC) |
+                           SPVD_CLASS_BIT(TYPE) | SPVD_CLASS_BIT(CONSTANT);
+    const uint32_t wanted = ~quiet | g->hooked_classes;
+    const struct spvd_block *block = g->cfg.nodes[g->place].block;
+    spvd_block_enter(g->b, block);
+    if (g->place == 0)
+        spvd_carry_into_function(g);
+    else if (g->b->function->flags & SPVD_FUNCTION_HAS_RESOURCE_PHI)
+        spvd_carry_into_block(g);
+    spvd_faults_enter_block(g);
+    for (uint32_t i = 0; i < g->checker_count; i++)
+        if (g->checkers[i]->block_start)
+            g->checkers[i]->block_start(g);
+
+    SPVD_EACH_INST (g->module, inst, block->body, block->tail) {
+        enum spvd_op_class op_class = spvd_op_info(spvd_inst_op(inst))->op_class;
+        if (wanted >> op_class & 1)
+            visit(g, inst, op_class);
+    }
+    end_block(g);
+}
+
+static void walk_function(struct spvd_guard *g, const struct spvd_function *function,
+                          bool runs_once)
+{
+    g->cfg = spvd_cfg_build(g->module, function);
+    g->row = (struct spvd_site){ .function = spvd_sites_string(
+                                     g->sites, spvd_name_of(g->module, function->id)) };
+    g->row_line = NULL;
+    spvd_function_enter(g->b, function);
+    for (g->place = 0; g->place < g->cfg.count; g->place++) {
+        g->runs_once = runs_once && !g->cfg.nodes[g->place].loop;
+        walk_block(g);
+    }
+    spvd_faults_leave_function(g);
+    spvd_function_leave(g->b);
+}
+
+static void walk_module(struct spvd_guard *g)
+{
+    const struct spvd_module *module = g->module;
+    const bool *runs_once = spvd_calls_run_once(module, &g->calls);
+    g->b = spvd_builder_create(module);
+    spvd_memory_create(g);
+    spvd_descriptors_create(g);
+    spvd_faults_create(g);
+    if (g->request->root_kind == SPVD_ROOT_PUSH_CONSTANT)
+        spvd_push_create(g);
+    for (uint32_t i = 0; i < g->calls.order_count; i++) {
+        uint32_t index = g->calls.order[i];
+        if (g->calls.reached[index])
+            walk_function(g, &module->functions.items[index], runs_once[index]);
+    }
+}
+
+bool spvd_guard_run(struct spvd_job *job, const struct spvd_selection *selection)
+{
+    const struct spvd_request *request = job->request;
+    struct spvd_module *module = spvd_job_module(job);
+    struct spvd_guard guard = {
+        .context = job->context,
+        .request = request,
+        .module = module,
+        .sites = &job->sites,
+        .sources.module = module,
+        .calls = spvd_calls_find(module, request->entry_point, request->entry_stages),
+    };
+    struct spvd_guard *g = &guard;
+    for (uint32_t i = 0; i < selection->count; i++) {
+        const struct spvd_checker *checker = selection->passes[i]->checker;
+        if (!checker)
+            continue;
+        g->checkers[g->checker_count++] = checker;
+        g->checks |= checker->bit;
+        g->hooked_classes |= checker->classes;
+    }
+    bool is_reflected = request->flags & SPVD_REQUEST_REFLECT_LAYOUT;
+    job->sites.header.checks = g->checks;
+    if (!g->checks) {
+        spvd_sites_list_resources(g->sites, spvd_resources_find(module, request), is_reflected);
+        return false;
+    }
+
+    job->module = NULL;
+    g->analysis = spvd_analysis_create(module, request);
+    spvd_sites_list_resources(g->sites, g->analysis->resources, is_reflected);
+    walk_module(g);
+    spvd_sites_update_resources(g->sites, g->analysis->resources);
+    if (g->sites->checked.count == 0)
+        return false;
+    for (uint32_t i = 0; i < g->checker_count; i++)
+        if (g->checkers[i]->tidy)
+            g->checkers[i]->tidy(g);
+    spvd_entries_wrap(g);
+    job->code = spvd_builder_finish(g->b, &job->code_size);
+    job->features |= g->b->features;
+    return true;
+}

@@ -1,0 +1,49 @@
+/* What the walk calls in the rest of this folder. Checks need none of it. */
+#ifndef SPVD_PASSES_GUARD_WALK_H
+#define SPVD_PASSES_GUARD_WALK_H
+
+#include "passes/guard/guard.h"
+
+/* faults.c */
+void spvd_faults_create(struct spvd_guard *g);
+void spvd_faults_enter_block(struct spvd_guard *g);
+void spvd_faults_leave_block(struct spvd_guard *g);
+void spvd_faults_leave_function(struct spvd_guard *g);
+/* Writes every record that is still owed. Emit it before each way out of the shader. */
+void spvd_call_finish(struct spvd_guard *g);
+
+/* rewrite.c: runs the access hooks, and emits the instruction under its guard. */
+void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst);
+/* For an instruction that passes a sampled image on, and must share a block with it. */
+void spvd_keep_handles_near(struct spvd_guard *g, const uint32_t *inst);
+
+/* carriers.c */
+void spvd_carry_into_function(struct spvd_guard *g);
+void spvd_carry_into_block(struct spvd_guard *g);
+void spvd_carry_out_of_block(struct spvd_guard *g);
+/* Of a call, a select, a tensor load, or a load or store of a holder. */
+void spvd_carry_through(struct spvd_guard *g, const uint32_t *inst);
+
+/* push.c: with the root in push constants, a wider block stands in for the module's. */
+void spvd_push_create(struct spvd_guard *g);
+/* The stand-in for a pointer to a whole block, or 0 for any other pointer. */
+spvd_id spvd_push_stand_in(struct spvd_guard *g, spvd_id pointer);
+/* For an instruction whose operand at word points into push constants. */
+void spvd_push_rewrite(struct spvd_guard *g, const uint32_t *inst, uint32_t word);
+/* Loads the root's address for an entry point, and gives the variable that holds it. */
+spvd_id spvd_push_load_root(struct spvd_guard *g, spvd_id function, spvd_id *variable);
+
+/* entry.c: wraps each chosen entry point. It comes last. */
+void spvd_entries_wrap(struct spvd_guard *g);
+
+/* invocation.c: the stage and the invocation id, as a uvec4. Appends the inputs that it adds. */
+spvd_id spvd_load_invocation(struct spvd_guard *g, const struct spvd_entry_point *entry,
+                             struct spvd_words *inputs);
+
+/* early_tests.c */
+bool spvd_wants_early_tests(const struct spvd_guard *g, const struct spvd_entry_point *entry);
+
+/* fast_loops.c: at the end of a block. If a counted loop follows, may run a bare copy of it. */
+void spvd_add_fast_loop(struct spvd_guard *g);
+
+#endif
