@@ -15,7 +15,7 @@ add_executable(spvctl
   service.c
   transfer.c
 )
-target_link_libraries(spvctl PRIVATE spvd_client spvd_ctl_formats spvd_layer_shared)
+target_link_libraries(spvctl PRIVATE spvd_client spvd_ctl_formats spvd_layer_shared SpirvHeaders)
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
 set_source_files_properties(run_environment.c PROPERTIES COMPILE_DEFINITIONS
                             SPVD_DATA_FROM_BIN="${data_from_bin}")

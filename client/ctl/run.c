@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,13 +21,27 @@ struct outcome {
     bool faulted;
 };
 
-/* Only the daemon knows the passes, and it reads their names before it reads a module. */
+/* Only the daemon knows the passes. It is asked with a valid module, whose result it keeps, so that
+ * asking again is no job. */
 static int check_passes(void)
 {
-    static const uint32_t no_module[] = { 0 };
+    /* clang-format off */
+    static const uint32_t empty_shader[] = {
+        SpvMagicNumber, 0x10000, 0, 5, 0,
+        2 << 16 | SpvOpCapability, SpvCapabilityShader,
+        3 << 16 | SpvOpMemoryModel, SpvAddressingModelLogical, SpvMemoryModelGLSL450,
+        4 << 16 | SpvOpEntryPoint, SpvExecutionModelVertex, 1, 'm',
+        2 << 16 | SpvOpTypeVoid, 2,
+        3 << 16 | SpvOpTypeFunction, 3, 2,
+        5 << 16 | SpvOpFunction, 2, 1, 0, 3,
+        2 << 16 | SpvOpLabel, 4,
+        1 << 16 | SpvOpReturn,
+        1 << 16 | SpvOpFunctionEnd,
+    };
+    /* clang-format on */
     const struct spvd_request *request =
-        SPVD_REQUEST(.code = no_module, .code_size = sizeof(no_module), .passes = settings.passes,
-                     .timeout_ms = settings.timeout_ms);
+        SPVD_REQUEST(.code = empty_shader, .code_size = sizeof(empty_shader),
+                     .passes = settings.passes, .timeout_ms = settings.timeout_ms);
     struct spvd_client *client = NULL;
     struct spvd_result *result = NULL;
     struct spvd_error error;

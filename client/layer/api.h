@@ -39,7 +39,14 @@ typedef void (*PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, const VkShade
 #endif
 
 #ifndef VK_VERSION_1_4
+#define VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO ((VkStructureType)1000470005)
 #define VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO ((VkStructureType)1000470006)
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    uint64_t flags;
+} VkPipelineCreateFlags2CreateInfo;
 
 typedef struct {
     VkStructureType sType;

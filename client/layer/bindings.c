@@ -38,14 +38,15 @@ bool stages_reach(VkShaderStageFlags stages, enum point point)
 static void CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint which, VkPipeline pipeline)
 {
     struct command_buffer *commands = command_buffer_of(handle);
+    struct device *device = commands->device;
     struct bind_point *point = bind_point_of(commands, which);
     if (point) {
         if (point->of_shader_objects)
             memset(point->objects, 0, sizeof(point->objects));
         point->of_shader_objects = false;
-        point->program = FIND(commands->device, OBJECT_PIPELINE, pipeline);
+        point->program = FIND(device, OBJECT_PIPELINE, pipeline);
     }
-    commands->device->next.CmdBindPipeline(handle, which, pipeline);
+    device->next.CmdBindPipeline(handle, which, pipeline);
 }
 
 /* The stages of one draw have equal layouts, so any that needs a root can speak for all. */
@@ -91,7 +92,7 @@ static void bind_sets(struct device *device, struct bind_point *point,
             .serial = set ? set->serial : 0,
             .shape = set && set->block ? set->shape : NULL,
         };
-        bound->address = bound->seen.shape ? set->block->address : 0;
+        bound->address = set && set->block ? set->block->address : 0;
         bound->offset_count = set ? set->shape->dynamic_offsets : 0;
         bool whole = bound->offset_count <= MOST_DYNAMIC_OFFSETS &&
                      offsets_used + bound->offset_count <= info->dynamicOffsetCount;
@@ -124,6 +125,7 @@ static void CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint wh
                                   const uint32_t *offsets)
 {
     struct command_buffer *commands = command_buffer_of(handle);
+    struct device *device = commands->device;
     struct bind_point *point = bind_point_of(commands, which);
     VkBindDescriptorSetsInfo info = {
         .layout = layout,
@@ -134,9 +136,9 @@ static void CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint wh
         .pDynamicOffsets = offsets,
     };
     if (point)
-        bind_sets(commands->device, point, &info);
-    commands->device->next.CmdBindDescriptorSets(handle, which, layout, first, count, sets,
-                                                 offset_count, offsets);
+        bind_sets(device, point, &info);
+    device->next.CmdBindDescriptorSets(handle, which, layout, first, count, sets, offset_count,
+                                       offsets);
 }
 
 static void CmdBindDescriptorSets2(VkCommandBuffer handle, const VkBindDescriptorSetsInfo *info)

@@ -82,7 +82,7 @@ bool stages_reach(VkShaderStageFlags stages, enum point point);
 VkPipelineBindPoint vulkan_bind_point(enum point point);
 
 /* Each of these runs just before an action. */
-void restore_sets(struct command_buffer *commands, enum point point, uint32_t set_count);
+void restore_sets(struct command_buffer *commands, enum point which, uint32_t set_count);
 void restore_push_constants(struct command_buffer *commands, struct bind_point *point);
 void push_to_all_stages(struct command_buffer *commands, uint32_t offset, uint32_t size,
                         const void *values);

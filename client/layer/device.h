@@ -42,9 +42,10 @@ struct device {
     VkPhysicalDeviceMemoryProperties memory;
     uint32_t families[MAX_QUEUE_FAMILIES];
     uint32_t family_count;
-    uint64_t features;   /* enum spvd_feature */
-    uint32_t robustness; /* enum spvd_robustness */
-    atomic_bool tracks;  /* a shader logs which descriptors it uses */
+    uint64_t features;        /* enum spvd_feature */
+    uint32_t robustness;      /* enum spvd_robustness */
+    atomic_bool reads_ranges; /* a shader checks addresses */
+    atomic_bool tracks;       /* a shader logs which descriptors it uses */
     /* Why no shader of this device is instrumented, or NULL. */
     _Atomic(const char *) unchecked_reason;
 

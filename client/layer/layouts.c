@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+static const char no_room_beside_buffers[] =
+    "the layout uses every push constant, and descriptor buffers";
+
 uint32_t root_push_offset(const struct device *device)
 {
     return device->merged_range.size - (uint32_t)sizeof(uint64_t);
@@ -70,7 +73,7 @@ static const char *why_no_last_set(struct device *device, const VkPipelineLayout
     for (uint32_t i = 0; i < info->setLayoutCount; i++) {
         const struct shape *shape = FIND(device, OBJECT_SET_LAYOUT, info->pSetLayouts[i]);
         if (shape && shape->opaque)
-            return "the layout uses every push constant, and descriptor buffers";
+            return no_room_beside_buffers;
         storage += shape ? shape->storage_buffers : 0;
         dynamic += shape ? shape->dynamic_storage_buffers : 0;
     }
@@ -129,6 +132,15 @@ void layout_plan(struct device *device, struct spvd_arena *arena, VkPipelineLayo
         else
             out->reason = "the layer ran out of memory";
     }
+}
+
+void layout_forbid_sets(struct layout *layout)
+{
+    if (layout->place != ROOT_IN_LAST_SET)
+        return;
+    layout_release(layout);
+    layout->place = ROOT_NOWHERE;
+    layout->reason = no_room_beside_buffers;
 }
 
 void layout_copy(struct layout *to, const struct layout *from)

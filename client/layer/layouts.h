@@ -36,6 +36,8 @@ uint32_t root_set_index(const struct device *device);
 /* Chooses the root's place, and rewrites info to make room for it. */
 void layout_plan(struct device *device, struct spvd_arena *arena, VkPipelineLayoutCreateInfo *info,
                  struct layout *out);
+/* For a pipeline that uses descriptor buffers, which a layout without sets does not show. */
+void layout_forbid_sets(struct layout *layout);
 void layout_copy(struct layout *to, const struct layout *from);
 void layout_release(struct layout *layout);
 void layout_free(void *layout);

@@ -18,6 +18,7 @@ struct call {
 
 struct parts {
     const void *chain;
+    VkPipelineCreateFlags flags;
     VkPipelineLayout layout;
     const VkPipelineLibraryCreateInfoKHR *libraries;
     VkPipelineShaderStageCreateInfo *stages; /* writable; NULL if memory ran out */
@@ -126,6 +127,13 @@ static void inherit(struct device *device, struct program *program, const struct
     program->needs_root = true;
 }
 
+static uint64_t flags_of(const struct parts *parts)
+{
+    const VkPipelineCreateFlags2CreateInfo *wide =
+        chain_find(parts->chain, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
+    return wide ? wide->flags : parts->flags;
+}
+
 static struct program *prepare(const struct call *call, struct spvd_arena *arena, void *info,
                                struct replacement **replacements)
 {
@@ -135,6 +143,8 @@ static struct program *prepare(const struct call *call, struct spvd_arena *arena
         parts.stages ? program_new(FIND(device, OBJECT_PIPELINE_LAYOUT, parts.layout)) : NULL;
     if (!program)
         return NULL;
+    if (flags_of(&parts) & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)
+        layout_forbid_sets(&program->layout);
     instrument_stages(device, arena, &parts, program, replacements);
     for (uint32_t i = 0; parts.libraries && i < parts.libraries->libraryCount; i++)
         inherit(device, program, FIND(device, OBJECT_PIPELINE, parts.libraries->pLibraries[i]));
@@ -210,7 +220,7 @@ static struct parts open_compute(struct spvd_arena *arena, void *copy)
 {
     (void)arena;
     VkComputePipelineCreateInfo *info = copy;
-    return (struct parts){ info->pNext, info->layout, NULL, &info->stage, 1, false };
+    return (struct parts){ info->pNext, info->flags, info->layout, NULL, &info->stage, 1, false };
 }
 
 static VkResult create_compute(const struct call *call, const void *infos)
@@ -257,6 +267,7 @@ static struct parts open_graphics(struct spvd_arena *arena, void *copy)
         chain_find(info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
     struct parts parts = {
         .chain = info->pNext,
+        .flags = info->flags,
         .layout = info->layout,
         .libraries = chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR),
     };
@@ -294,7 +305,7 @@ static struct parts open_ray_tracing(struct spvd_arena *arena, void *copy)
         copy_array(arena, info->pStages, info->stageCount, 0, sizeof(*stages));
     info->pStages = stages;
     return (struct parts){
-        info->pNext, info->layout, info->pLibraryInfo, stages, info->stageCount, false,
+        info->pNext, info->flags, info->layout, info->pLibraryInfo, stages, info->stageCount, false,
     };
 }
 

@@ -5,7 +5,7 @@
 
 /* Gives the action about to be recorded its root, if its shaders need one. Returns the commands of
  * the next layer. */
-const struct device_commands *before_action(VkCommandBuffer handle, enum point point,
+const struct device_commands *before_action(VkCommandBuffer handle, enum point which,
                                             const char *name);
 
 #endif

@@ -26,7 +26,7 @@ struct setting {
     const char *variable;
     const char *option; /* NULL for what spvctl sets by itself */
     enum setting_kind kind;
-    size_t offset; /* in struct settings */
+    uint32_t offset; /* in struct settings */
     uint32_t usual, least, most;
 };
 

@@ -52,11 +52,20 @@ static void count_unknown_states(struct tally *tally, const struct spvd_site_tab
     }
 }
 
+static void note_needs(struct device *device, const struct spvd_site_table *table)
+{
+    const struct spvd_site *site;
+    for (uint32_t i = 0; !device->reads_ranges && (site = spvd_site_at(table, i)); i++)
+        if (site->checks & SPVD_CHECK_ADDRESS)
+            device->reads_ranges = true;
+    if (table->checks & SPVD_CHECK_TRACK)
+        device->tracks = true;
+}
+
 static bool keep(struct device *device, const struct spvd_site_table *table, uint64_t hash,
                  const char *name, const struct layout *layout)
 {
-    if (table->checks & SPVD_CHECK_TRACK)
-        device->tracks = true;
+    note_needs(device, table);
     if (shader_find(table->shader_id))
         return true;
     struct shader *shader = malloc(sizeof(*shader) + table->size);

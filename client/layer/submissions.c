@@ -160,7 +160,7 @@ void submission_cancel(struct submission *submission)
 
 void submissions_publish_ranges(struct device *device)
 {
-    if (!device->ranges.stale)
+    if (!device->ranges.stale || !device->reads_ranges)
         return;
     pthread_mutex_lock(&device->work_lock);
     pthread_mutex_lock(&device->state_lock);

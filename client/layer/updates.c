@@ -42,6 +42,8 @@ static struct content read_content(struct device *device, VkDescriptorType type,
 {
     struct content content = { 0 };
     uint64_t size = 0, handle;
+    if (!data)
+        return (struct content){ .state = SPVD_STATE_UNLIMITED };
     switch (type) {
     case VK_DESCRIPTOR_TYPE_SAMPLER:
     case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
@@ -75,10 +77,8 @@ static struct content read_content(struct device *device, VkDescriptorType type,
         break;
     }
     case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
-        if (data) {
-            memcpy(&handle, data, sizeof(handle));
-            content.resource = FIND(device, OBJECT_ACCELERATION_STRUCTURE, handle);
-        }
+        memcpy(&handle, data, sizeof(handle));
+        content.resource = FIND(device, OBJECT_ACCELERATION_STRUCTURE, handle);
         break;
     default:
         break;

@@ -1,0 +1,31 @@
+add_executable(layer-app app/commands.c app/descriptors.c app/draws.c app/gpu.c app/layouts.c
+                         app/main.c app/objects.c app/probe.c app/reports.c app/resources.c
+                         app/shaders.c)
+target_link_libraries(layer-app PRIVATE spvd_test_support VulkanLoader Threads::Threads)
+
+file(GLOB shaders CONFIGURE_DEPENDS shaders/*)
+spvd_add_shaders(layer-shaders ${shaders})
+
+add_library(spy_layer MODULE spy_layer.c)
+target_link_libraries(spy_layer PRIVATE VulkanHeaders)
+set_target_properties(spy_layer PROPERTIES OUTPUT_NAME VkLayer_spy)
+configure_file(spy_layer.json ${PROJECT_BINARY_DIR}/share/vulkan/explicit_layer.d/spy_layer.json
+               COPYONLY)
+
+# Each function called test_NAME is the test layer/FILE/NAME.
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE ".*/test_(.*)\\.py$" "\\1" group ${script})
+  file(STRINGS ${script} functions REGEX "^def test_")
+  foreach(function IN LISTS functions)
+    string(REGEX REPLACE "^def test_([a-z0-9_]+).*" "\\1" name ${function})
+    spvd_add_test(layer/${group}/${name} COMMAND ${Python3_EXECUTABLE} -B ${script} ${name})
+  endforeach()
+endforeach()
+
+# A sanitized layer loads only into a sanitized program.
+if(NOT SPVD_SANITIZE)
+  spvd_add_test(layer/programs/vkcube
+                COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/programs.py vkcube)
+endif()

@@ -1,0 +1,345 @@
+/* The ways in which descriptors get their contents. */
+#include <stdio.h>
+
+#include "app.h"
+
+#define COMPUTE VK_PIPELINE_BIND_POINT_COMPUTE
+#define PUSHED_SHAPE                                                                               \
+    SHAPE(STORAGE, 4, .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR)
+#define PARTIAL VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT
+
+static VkWriteDescriptorSet write_of(VkDescriptorSet set, uint32_t first, uint32_t count,
+                                     const VkDescriptorBufferInfo *inputs)
+{
+    return (VkWriteDescriptorSet){
+        TYPE(WRITE_DESCRIPTOR_SET), .dstSet = set,
+        .dstArrayElement = first,   .descriptorCount = count,
+        .descriptorType = STORAGE,  .pBufferInfo = inputs,
+    };
+}
+
+/* The write and the copy each run on from one binding of two descriptors into the next. */
+static void copied(struct gpu *gpu)
+{
+    const struct set_shape *halves = SHAPE(STORAGE, 2, .more_bindings = 1);
+    struct probe probe = probe_make(gpu, "", PROBE_SHAPE);
+    VkDescriptorBufferInfo inputs[4];
+    probe_inputs(gpu, inputs);
+    VkWriteDescriptorSet write =
+        write_of(make_set(gpu, make_set_layout(gpu, halves), halves), 0, 4, inputs);
+    VkCopyDescriptorSet copy = { TYPE(COPY_DESCRIPTOR_SET), .srcSet = write.dstSet,
+                                 .dstSet = probe.set, .descriptorCount = 4 };
+    vkUpdateDescriptorSets(gpu->device, 1, &write, 1, &copy);
+    probe_bind(&probe);
+    look_twice(&probe);
+}
+
+struct template_data {
+    uint64_t padding;
+    struct {
+        VkDescriptorBufferInfo info;
+        uint64_t padding;
+    } rows[4];
+};
+
+static VkDescriptorUpdateTemplate make_template(const struct probe *probe,
+                                                struct template_data *data)
+{
+    VkDescriptorBufferInfo inputs[4];
+    probe_inputs(probe->gpu, inputs);
+    for (size_t i = 0; i < 4; i++)
+        data->rows[i].info = inputs[i];
+    VkDescriptorUpdateTemplateCreateInfo info = {
+        TYPE(DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO),
+        .descriptorUpdateEntryCount = 1,
+        .pDescriptorUpdateEntries =
+            &(VkDescriptorUpdateTemplateEntry){
+                0, 0, 4, STORAGE, offsetof(struct template_data, rows), sizeof(data->rows[0]) },
+        .templateType = probe->set ? VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET
+                                   : VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR,
+        .descriptorSetLayout = probe->set_layout,
+        .pipelineBindPoint = COMPUTE,
+        .pipelineLayout = probe->layout,
+        .set = 1,
+    };
+    VkDescriptorUpdateTemplate template;
+    CHECK(vkCreateDescriptorUpdateTemplate(probe->gpu->device, &info, NULL, &template));
+    OWN(probe->gpu, DESCRIPTOR_UPDATE_TEMPLATE, template);
+    return template;
+}
+
+static void templated(struct gpu *gpu)
+{
+    struct probe probe = probe_make(gpu, "", PROBE_SHAPE);
+    struct template_data data = { 0 };
+    vkUpdateDescriptorSetWithTemplate(gpu->device, probe.set, make_template(&probe, &data), &data);
+    probe_bind(&probe);
+    look_twice(&probe);
+}
+
+static void pushed_template(struct gpu *gpu)
+{
+    struct probe probe = probe_make(gpu, "", PUSHED_SHAPE);
+    struct template_data data = { 0 };
+    probe_bind(&probe);
+    CALL(gpu, vkCmdPushDescriptorSetWithTemplateKHR, gpu->commands, make_template(&probe, &data),
+         probe.layout, 1, &data);
+    look_twice(&probe);
+}
+
+/* The second push changes one descriptor, for later dispatches alone. */
+static void pushed(struct gpu *gpu)
+{
+    struct probe probe = probe_make(gpu, "", PUSHED_SHAPE);
+    VkDescriptorBufferInfo inputs[4];
+    probe_inputs(gpu, inputs);
+    probe_bind(&probe);
+    VkWriteDescriptorSet write = write_of(VK_NULL_HANDLE, 0, 4, inputs);
+    CALL(gpu, vkCmdPushDescriptorSetKHR, gpu->commands, COMPUTE, probe.layout, 1, 1, &write);
+    look_twice(&probe);
+    write = write_of(VK_NULL_HANDLE, 2, 1, inputs);
+    CALL(gpu, vkCmdPushDescriptorSetKHR, gpu->commands, COMPUTE, probe.layout, 1, 1, &write);
+    look(&probe, 2, 14);
+    look(&probe, 3, 0);
+}
+
+#ifdef VK_VERSION_1_4
+static void second_commands(struct gpu *gpu)
+{
+    struct probe probe = probe_make(gpu, "", PUSHED_SHAPE);
+    VkDescriptorBufferInfo inputs[4];
+    probe_inputs(gpu, inputs);
+    VkWriteDescriptorSet write = write_of(VK_NULL_HANDLE, 0, 4, inputs);
+    VkBindDescriptorSetsInfo bind = {
+        TYPE(BIND_DESCRIPTOR_SETS_INFO),
+        .stageFlags = probe.stage,
+        .layout = probe.layout,
+        .descriptorSetCount = 1,
+        .pDescriptorSets = &gpu->results_set,
+    };
+    VkPushDescriptorSetInfo push = {
+        TYPE(PUSH_DESCRIPTOR_SET_INFO), .stageFlags = probe.stage,
+        .layout = probe.layout,         .set = 1,
+        .descriptorWriteCount = 1,      .pDescriptorWrites = &write,
+    };
+    vkCmdBindPipeline(gpu->commands, COMPUTE, probe.pipeline);
+    CALL(gpu, vkCmdBindDescriptorSets2, gpu->commands, &bind);
+    CALL(gpu, vkCmdPushDescriptorSet2, gpu->commands, &push);
+    for (uint32_t word = 13; word <= 14; word++) {
+        VkPushConstantsInfo constants = {
+            TYPE(PUSH_CONSTANTS_INFO),
+            .layout = probe.layout,
+            .stageFlags = probe.stage,
+            .size = PROBE_PUSH_SIZE,
+            .pValues = (uint32_t[]){ gpu->slots_used++, 2, word },
+        };
+        CALL(gpu, vkCmdPushConstants2, gpu->commands, &constants);
+        vkCmdDispatch(gpu->commands, 1, 1, 1);
+        barrier(gpu->commands);
+    }
+}
+#else
+#define second_commands NULL
+#endif
+
+static void dynamic_offsets(struct gpu *gpu)
+{
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
+    struct probe probe = probe_make(gpu, ".uniform", SHAPE(type, 1));
+    write_buffer(gpu, probe.set, type, 0, make_buffer(gpu, 128, 100, 0).handle, 32);
+    vkCmdBindPipeline(gpu->commands, COMPUTE, probe.pipeline);
+    vkCmdBindDescriptorSets(gpu->commands, COMPUTE, probe.layout, 0, 2,
+                            (VkDescriptorSet[]){ gpu->results_set, probe.set }, 1,
+                            &(uint32_t){ 256 });
+    look(&probe, 0, 7);
+    look(&probe, 0, 8);
+}
+
+static void inline_block(struct gpu *gpu)
+{
+    static const uint32_t words[] = { 100, 101, 102, 103, 104, 105, 106, 107 };
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
+    struct probe probe = probe_make(gpu, ".uniform", SHAPE(type, sizeof(words)));
+    VkWriteDescriptorSetInlineUniformBlock block = {
+        TYPE(WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK), .dataSize = sizeof(words), .pData = words
+    };
+    VkWriteDescriptorSet write = {
+        TYPE(WRITE_DESCRIPTOR_SET),       .pNext = &block,        .dstSet = probe.set,
+        .descriptorCount = sizeof(words), .descriptorType = type,
+    };
+    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+    probe_bind(&probe);
+    look(&probe, 0, 7);
+    look(&probe, 0, 8);
+}
+
+/* The sampler in the write is to be ignored, and so is its end. */
+static void immutable_samplers(struct gpu *gpu)
+{
+    VkSampler sampler = make_sampler(gpu), ignored = make_sampler(gpu);
+    VkImageView view = make_image(gpu, VK_FORMAT_R32_UINT, 42).view;
+    struct probe separate = probe_make(gpu, ".separate",
+                                       SHAPE(VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, 1,
+                                             .then_sampler = true, .immutable_sampler = &sampler));
+    write_image(gpu, separate.set, 0, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, view, ignored);
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+    struct probe combined =
+        probe_make(gpu, ".image", SHAPE(type, 1, .immutable_sampler = &sampler));
+    write_image(gpu, combined.set, 0, type, view, ignored);
+    DESTROY(gpu, ignored);
+    probe_bind(&separate);
+    look(&separate, 0, 0);
+    probe_bind(&combined);
+    look(&combined, 0, 0);
+}
+
+static void null_descriptor(struct gpu *gpu)
+{
+    struct probe probe = probe_make(gpu, "", PROBE_SHAPE);
+    probe_fill(&probe);
+    write_buffer(gpu, probe.set, STORAGE, 2, VK_NULL_HANDLE, VK_WHOLE_SIZE);
+    probe_bind(&probe);
+    look(&probe, 2, 1000);
+    look(&probe, 1, 1);
+}
+
+/* Element 1 ends as an image, and element 2 starts as one. */
+static void mutable_types(struct gpu *gpu)
+{
+    const VkDescriptorType types[] = { STORAGE, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE };
+    VkMutableDescriptorTypeCreateInfoEXT lists = {
+        TYPE(MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT),
+        .mutableDescriptorTypeListCount = 1,
+        .pMutableDescriptorTypeLists = &(VkMutableDescriptorTypeListEXT){ 2, types },
+    };
+    struct probe probe = probe_make(
+        gpu, "",
+        SHAPE(VK_DESCRIPTOR_TYPE_MUTABLE_EXT, 4, .chain = &lists, .binding_flags = PARTIAL));
+    struct image image = make_image(gpu, VK_FORMAT_R32_UINT, 42);
+    flush(gpu);
+    VkWriteDescriptorSet write = write_of(probe.set, 2, 1, NULL);
+    write.descriptorType = types[1];
+    write.pImageInfo =
+        &(VkDescriptorImageInfo){ .imageView = image.view, .imageLayout = VK_IMAGE_LAYOUT_GENERAL };
+    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+    probe_fill(&probe);
+    write.dstArrayElement = 1;
+    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+    DESTROY(gpu, image.view);
+    probe_bind(&probe);
+    look_twice(&probe);
+}
+
+static void variable_count(struct gpu *gpu)
+{
+    struct probe probe = probe_make(
+        gpu, ".unsized",
+        SHAPE(STORAGE, 12, .variable_count = 6,
+              .binding_flags = PARTIAL | VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT));
+    probe_fill(&probe);
+    probe_bind(&probe);
+    look(&probe, 3, 1);
+    look(&probe, 5, 1);
+    look(&probe, 6, 1);
+}
+
+/* Prints the least time that it took to change one descriptor of that many, and to submit. */
+static void time_updates(struct gpu *gpu, uint32_t count)
+{
+    struct probe probe =
+        probe_make(gpu, ".unsized",
+                   SHAPE(STORAGE, count,
+                         .binding_flags = PARTIAL | VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT));
+    VkBuffer buffer = make_buffer(gpu, INPUT_WORDS, 100, 0).handle;
+    probe_bind(&probe);
+    look(&probe, count - 1, 7);
+    CHECK(vkEndCommandBuffer(gpu->commands));
+    double least = 1000;
+    for (uint32_t round = 0; round < 20; round++) {
+        double start = test_seconds();
+        write_buffer(gpu, probe.set, STORAGE, count - 1, buffer, round == 10 ? 28 : 32);
+        submit(gpu->queue, gpu->commands, VK_NULL_HANDLE);
+        least = MIN(least, test_seconds() - start);
+        CHECK(vkQueueWaitIdle(gpu->queue));
+    }
+    printf("microseconds %.0f\n", least * 1e6);
+    gpu->commands = begin_commands(gpu, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
+}
+
+static void after_bind(struct gpu *gpu)
+{
+    time_updates(gpu, 16);
+    time_updates(gpu, 999999);
+}
+
+static void put_descriptor(struct gpu *gpu, char *place, size_t size, VkDeviceAddress address,
+                           VkDeviceSize range)
+{
+    VkDescriptorAddressInfoEXT buffer = { TYPE(DESCRIPTOR_ADDRESS_INFO_EXT), .address = address,
+                                          .range = range };
+    VkDescriptorGetInfoEXT info = { TYPE(DESCRIPTOR_GET_INFO_EXT), .type = STORAGE,
+                                    .data.pStorageBuffer = &buffer };
+    CALL(gpu, vkGetDescriptorEXT, gpu->device, &info, size, place);
+}
+
+static void descriptor_buffer(struct gpu *gpu)
+{
+    const VkDescriptorSetLayoutCreateFlags flags =
+        VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
+    const VkBufferUsageFlags usage = VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT;
+    const VkDescriptorSetLayout sets[] = {
+        make_set_layout(gpu, SHAPE(STORAGE, 1, .flags = flags)),
+        make_set_layout(gpu, SHAPE(STORAGE, 4, .flags = flags)),
+    };
+    struct probe probe = { gpu, VK_SHADER_STAGE_COMPUTE_BIT, .set_layout = sets[1] };
+    probe.layout =
+        make_layout(gpu, 2, sets, 1, &(VkPushConstantRange){ probe.stage, 0, PROBE_PUSH_SIZE });
+    VkComputePipelineCreateInfo info = probe_pipeline_info(&probe, "");
+    info.flags = VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
+    probe_create_pipeline(&probe, &info);
+
+    VkPhysicalDeviceDescriptorBufferPropertiesEXT sizes = { TYPE(
+        PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT) };
+    vkGetPhysicalDeviceProperties2(
+        gpu->physical,
+        &(VkPhysicalDeviceProperties2){ TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &sizes });
+    const size_t size = sizes.storageBufferDescriptorSize;
+    const VkDeviceSize offsets[] = { 0, 1024 };
+    struct buffer heap = make_buffer(gpu, 1024, 0, usage);
+    put_descriptor(gpu, (char *)heap.words, size, gpu->results.address,
+                   MOST_SLOTS * sizeof(uint32_t));
+    for (uint32_t i = 0; i < 4; i++)
+        put_descriptor(gpu, (char *)heap.words + offsets[1] + i * size, size,
+                       make_buffer(gpu, INPUT_WORDS, 100 * (i + 1), 0).address,
+                       (INPUT_WORDS - i) * sizeof(uint32_t));
+
+    VkDescriptorBufferBindingInfoEXT binding = { TYPE(DESCRIPTOR_BUFFER_BINDING_INFO_EXT),
+                                                 .address = heap.address, .usage = usage };
+    vkCmdBindPipeline(gpu->commands, COMPUTE, probe.pipeline);
+    CALL(gpu, vkCmdBindDescriptorBuffersEXT, gpu->commands, 1, &binding);
+    CALL(gpu, vkCmdSetDescriptorBufferOffsetsEXT, gpu->commands, COMPUTE, probe.layout, 0, 2,
+         (uint32_t[]){ 0, 0 }, offsets);
+    look_twice(&probe);
+    look(&probe, 4, 0);
+}
+
+const struct scenario descriptor_scenarios[] = {
+    { "copy", copied, VULKAN_1(3) },
+    { "template", templated, VULKAN_1(3) },
+    { "push", pushed, VULKAN_1(3), .needs.extensions = { "VK_KHR_push_descriptor" } },
+    { "push-template", pushed_template, VULKAN_1(3),
+      .needs.extensions = { "VK_KHR_push_descriptor" } },
+    { "vulkan-1.4", second_commands, VULKAN_1(4) },
+    { "dynamic-offsets", dynamic_offsets, VULKAN_1(3) },
+    { "inline-block", inline_block, VULKAN_1(3) },
+    { "immutable-samplers", immutable_samplers, VULKAN_1(3) },
+    { "null-descriptor", null_descriptor, VULKAN_1(3),
+      .needs.extensions = { "VK_EXT_robustness2" } },
+    { "mutable", mutable_types, VULKAN_1(3), .needs.features = FEATURES_INDEXING,
+      .needs.extensions = { "VK_EXT_mutable_descriptor_type" } },
+    { "variable-count", variable_count, VULKAN_1(3), .needs.features = FEATURES_INDEXING },
+    { "after-bind", after_bind, VULKAN_1(3), .needs.features = FEATURES_INDEXING },
+    { "descriptor-buffer", descriptor_buffer, VULKAN_1(3),
+      .needs.extensions = { "VK_EXT_descriptor_buffer" } },
+    { 0 },
+};

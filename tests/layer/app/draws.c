@@ -1,0 +1,374 @@
+/* Draws. Each leaves two slots: what its first stage read, and what its fragment shader read. */
+#include <stdlib.h>
+
+#include "app.h"
+
+#define FORMAT VK_FORMAT_R32G32_UINT
+#define GRAPHICS VK_PIPELINE_BIND_POINT_GRAPHICS
+#define PART(name) VK_GRAPHICS_PIPELINE_LIBRARY_##name##_BIT_EXT
+
+enum { FRAGMENT_PUSH_OFFSET = 16 };
+
+static const VkRect2D area = { .extent = { 2, 2 } };
+static const VkViewport viewport = { .width = 2, .height = 2, .maxDepth = 1 };
+
+struct scene {
+    struct gpu *gpu;
+    struct image target;
+    VkRenderPass pass; /* null for dynamic rendering */
+    VkFramebuffer framebuffer;
+    VkDescriptorSetLayout set_layouts[2];
+    VkDescriptorSet sets[2];
+    VkPushConstantRange ranges[2];
+    VkPipelineLayout layout;
+    VkPipelineShaderStageCreateInfo stages[2];
+    struct buffer arguments; /* of an indirect draw */
+};
+
+static void make_pass(struct scene *scene)
+{
+    struct gpu *gpu = scene->gpu;
+    VkAttachmentDescription attachment = {
+        .format = FORMAT,
+        .samples = VK_SAMPLE_COUNT_1_BIT,
+        .initialLayout = VK_IMAGE_LAYOUT_GENERAL,
+        .finalLayout = VK_IMAGE_LAYOUT_GENERAL,
+    };
+    VkSubpassDescription subpass = {
+        .colorAttachmentCount = 1,
+        .pColorAttachments = &(VkAttachmentReference){ 0, VK_IMAGE_LAYOUT_GENERAL },
+    };
+    VkRenderPassCreateInfo pass = {
+        TYPE(RENDER_PASS_CREATE_INFO), .attachmentCount = 1,
+        .pAttachments = &attachment,   .subpassCount = 1,
+        .pSubpasses = &subpass,
+    };
+    CHECK(vkCreateRenderPass(gpu->device, &pass, NULL, &scene->pass));
+    OWN(gpu, RENDER_PASS, scene->pass);
+    VkFramebufferCreateInfo framebuffer = {
+        TYPE(FRAMEBUFFER_CREATE_INFO),
+        .renderPass = scene->pass,
+        .attachmentCount = 1,
+        .pAttachments = &scene->target.view,
+        .width = 2,
+        .height = 2,
+        .layers = 1,
+    };
+    CHECK(vkCreateFramebuffer(gpu->device, &framebuffer, NULL, &scene->framebuffer));
+    OWN(gpu, FRAMEBUFFER, scene->framebuffer);
+}
+
+/* The first stage has 4 words from 500, and the fragment shader 8 from 600. */
+static struct scene make_scene(struct gpu *gpu, VkShaderStageFlagBits first)
+{
+    struct scene scene = {
+        .gpu = gpu,
+        .target = make_image(gpu, FORMAT, 77),
+        .ranges = { { first, 0, 4 }, { VK_SHADER_STAGE_FRAGMENT_BIT, FRAGMENT_PUSH_OFFSET, 4 } },
+    };
+    for (uint32_t i = 0; i < 2; i++) {
+        scene.set_layouts[i] =
+            make_set_layout(gpu, SHAPE(STORAGE, 1, .stages = scene.ranges[i].stageFlags));
+        scene.sets[i] = make_set(gpu, scene.set_layouts[i], SHAPE(STORAGE, 1));
+        write_buffer(gpu, scene.sets[i], STORAGE, 0,
+                     make_buffer(gpu, INPUT_WORDS, 500 + 100 * i, 0).handle, 16 * (i + 1));
+    }
+    scene.layout = make_layout(gpu, 2, scene.set_layouts, 2, scene.ranges);
+    scene.stages[0] = make_stage(
+        gpu, first, first == VK_SHADER_STAGE_VERTEX_BIT ? "layer-draw.vert" : "layer-draw.mesh");
+    scene.stages[1] = make_stage(gpu, VK_SHADER_STAGE_FRAGMENT_BIT, "layer-draw.frag");
+    make_pass(&scene);
+    return scene;
+}
+
+/* Adds the fixed state to what info has. */
+static VkPipeline make_pipeline(const struct scene *scene, VkGraphicsPipelineCreateInfo info)
+{
+    info.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO;
+    info.pVertexInputState =
+        &(VkPipelineVertexInputStateCreateInfo){ TYPE(PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO) };
+    info.pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){
+        TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO),
+        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+    };
+    info.pViewportState = &(VkPipelineViewportStateCreateInfo){
+        TYPE(PIPELINE_VIEWPORT_STATE_CREATE_INFO),
+        .viewportCount = 1,
+        .pViewports = &viewport,
+        .scissorCount = 1,
+        .pScissors = &area,
+    };
+    info.pRasterizationState =
+        &(VkPipelineRasterizationStateCreateInfo){ TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO),
+                                                   .lineWidth = 1 };
+    info.pMultisampleState = &(VkPipelineMultisampleStateCreateInfo){
+        TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
+        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
+    };
+    info.pColorBlendState = &(VkPipelineColorBlendStateCreateInfo){
+        TYPE(PIPELINE_COLOR_BLEND_STATE_CREATE_INFO),
+        .attachmentCount = 1,
+        .pAttachments = &(VkPipelineColorBlendAttachmentState){ .colorWriteMask = 0xf },
+    };
+    info.renderPass = scene->pass;
+    VkPipeline pipeline;
+    CHECK(vkCreateGraphicsPipelines(scene->gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    OWN(scene->gpu, PIPELINE, pipeline);
+    return pipeline;
+}
+
+static void bind_whole_pipeline(const struct scene *scene)
+{
+    VkGraphicsPipelineCreateInfo info = { .stageCount = 2,
+                                          .pStages = scene->stages,
+                                          .layout = scene->layout };
+    vkCmdBindPipeline(scene->gpu->commands, GRAPHICS, make_pipeline(scene, info));
+}
+
+static void begin_rendering(const struct scene *scene)
+{
+    VkRenderPassBeginInfo pass = {
+        TYPE(RENDER_PASS_BEGIN_INFO),
+        .renderPass = scene->pass,
+        .framebuffer = scene->framebuffer,
+        .renderArea = area,
+    };
+    VkRenderingAttachmentInfo attachment = {
+        TYPE(RENDERING_ATTACHMENT_INFO),
+        .imageView = scene->target.view,
+        .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+    };
+    VkRenderingInfo rendering = {
+        TYPE(RENDERING_INFO),
+        .renderArea = area,
+        .layerCount = 1,
+        .colorAttachmentCount = 1,
+        .pColorAttachments = &attachment,
+    };
+    if (scene->pass)
+        vkCmdBeginRenderPass(scene->gpu->commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
+    else
+        vkCmdBeginRendering(scene->gpu->commands, &rendering);
+}
+
+static void push_words(const struct scene *scene, const uint32_t words[2])
+{
+    for (size_t i = 0; i < 2; i++)
+        vkCmdPushConstants(scene->gpu->commands, scene->layout, scene->ranges[i].stageFlags,
+                           scene->ranges[i].offset, 4, &words[i]);
+}
+
+static void draw(const struct scene *scene)
+{
+    struct gpu *gpu = scene->gpu;
+    begin_rendering(scene);
+    if (scene->stages[0].stage != VK_SHADER_STAGE_VERTEX_BIT)
+        CALL(gpu, vkCmdDrawMeshTasksEXT, gpu->commands, 1, 1, 1);
+    else if (scene->arguments.handle)
+        vkCmdDrawIndirect(gpu->commands, scene->arguments.handle, 0, 1, 0);
+    else
+        vkCmdDraw(gpu->commands, 3, 1, 0, 0);
+    (scene->pass ? vkCmdEndRenderPass : vkCmdEndRendering)(gpu->commands);
+    barrier(gpu->commands);
+
+    gpu->slots_used += gpu->slots_used % 2; /* a copy starts on a whole texel */
+    VkBufferImageCopy copy = {
+        .bufferOffset = gpu->slots_used * sizeof(uint32_t),
+        .imageSubresource = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1 },
+        .imageExtent = { 1, 1, 1 },
+    };
+    gpu->slots_used += 2;
+    vkCmdCopyImageToBuffer(gpu->commands, scene->target.handle, VK_IMAGE_LAYOUT_GENERAL,
+                           gpu->results.handle, 1, &copy);
+    barrier(gpu->commands);
+}
+
+/* At the last word of each stage, and then past each. */
+static void draw_thrice(const struct scene *scene)
+{
+    static const uint32_t words[][2] = { { 3, 7 }, { 4, 7 }, { 3, 8 } };
+    vkCmdBindDescriptorSets(scene->gpu->commands, GRAPHICS, scene->layout, 0, 2, scene->sets, 0,
+                            NULL);
+    for (size_t i = 0; i < ARRAY_LEN(words); i++) {
+        push_words(scene, words[i]);
+        draw(scene);
+    }
+}
+
+static void direct(struct gpu *gpu)
+{
+    struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
+    bind_whole_pipeline(&scene);
+    draw_thrice(&scene);
+}
+
+static void indirect(struct gpu *gpu)
+{
+    struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
+    scene.arguments = make_buffer(gpu, 4, 0, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+    *(VkDrawIndirectCommand *)scene.arguments.words = (VkDrawIndirectCommand){ 3, 1, 0, 0 };
+    bind_whole_pipeline(&scene);
+    draw_thrice(&scene);
+}
+
+static void mesh(struct gpu *gpu)
+{
+    struct scene scene = make_scene(gpu, VK_SHADER_STAGE_MESH_BIT_EXT);
+    bind_whole_pipeline(&scene);
+    draw_thrice(&scene);
+}
+
+static VkPipelineLayout make_independent_layout(const struct scene *scene,
+                                                VkDescriptorSetLayout first,
+                                                VkDescriptorSetLayout second)
+{
+    VkPipelineLayoutCreateInfo info = {
+        TYPE(PIPELINE_LAYOUT_CREATE_INFO),
+        .flags = VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT,
+        .setLayoutCount = 2,
+        .pSetLayouts = (VkDescriptorSetLayout[]){ first, second },
+        .pushConstantRangeCount = 2,
+        .pPushConstantRanges = scene->ranges,
+    };
+    VkPipelineLayout layout;
+    CHECK(vkCreatePipelineLayout(scene->gpu->device, &info, NULL, &layout));
+    OWN(scene->gpu, PIPELINE_LAYOUT, layout);
+    return layout;
+}
+
+static VkPipeline make_library(const struct scene *scene, VkGraphicsPipelineLibraryFlagsEXT parts,
+                               const VkPipelineShaderStageCreateInfo *stage,
+                               VkPipelineLayout layout)
+{
+    VkGraphicsPipelineLibraryCreateInfoEXT library = {
+        TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT), .flags = parts
+    };
+    return make_pipeline(scene, (VkGraphicsPipelineCreateInfo){
+                                    .pNext = &library,
+                                    .flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR,
+                                    .stageCount = stage != NULL,
+                                    .pStages = stage,
+                                    .layout = layout,
+                                });
+}
+
+/* Each library knows only its own set. */
+static void libraries(struct gpu *gpu)
+{
+    struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
+    const VkDescriptorSetLayout *sets = scene.set_layouts;
+    VkPipeline parts[] = {
+        make_library(&scene, PART(VERTEX_INPUT_INTERFACE), NULL, VK_NULL_HANDLE),
+        make_library(&scene, PART(PRE_RASTERIZATION_SHADERS), &scene.stages[0],
+                     make_independent_layout(&scene, sets[0], VK_NULL_HANDLE)),
+        make_library(&scene, PART(FRAGMENT_SHADER), &scene.stages[1],
+                     make_independent_layout(&scene, VK_NULL_HANDLE, sets[1])),
+        make_library(&scene, PART(FRAGMENT_OUTPUT_INTERFACE), NULL, VK_NULL_HANDLE),
+    };
+    scene.layout = make_independent_layout(&scene, sets[0], sets[1]);
+    VkPipelineLibraryCreateInfoKHR link = { TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR),
+                                            .libraryCount = ARRAY_LEN(parts), .pLibraries = parts };
+    vkCmdBindPipeline(gpu->commands, GRAPHICS,
+                      make_pipeline(&scene, (VkGraphicsPipelineCreateInfo){
+                                                .pNext = &link, .layout = scene.layout }));
+    draw_thrice(&scene);
+}
+
+/* Each bind point has its own values at the same offsets, pushed once. */
+static void interleaved(struct gpu *gpu)
+{
+    struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
+    bind_whole_pipeline(&scene);
+    vkCmdBindDescriptorSets(gpu->commands, GRAPHICS, scene.layout, 0, 2, scene.sets, 0, NULL);
+    struct probe probe = probe_usual(gpu);
+    push_words(&scene, (const uint32_t[]){ 3, 7 });
+    look(&probe, 0, 1);
+    probe_push(&probe, 1, 2);
+    draw(&scene);
+    vkCmdDispatch(gpu->commands, 1, 1, 1);
+    barrier(gpu->commands);
+    draw(&scene);
+}
+
+#ifdef VK_EXT_shader_object
+static void set_all_state(struct gpu *gpu)
+{
+    VkCommandBuffer commands = gpu->commands;
+    vkCmdSetViewportWithCount(commands, 1, &viewport);
+    vkCmdSetScissorWithCount(commands, 1, &area);
+    vkCmdSetRasterizerDiscardEnable(commands, false);
+    vkCmdSetPrimitiveTopology(commands, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST);
+    vkCmdSetPrimitiveRestartEnable(commands, false);
+    vkCmdSetCullMode(commands, VK_CULL_MODE_NONE);
+    vkCmdSetFrontFace(commands, VK_FRONT_FACE_CLOCKWISE);
+    vkCmdSetDepthTestEnable(commands, false);
+    vkCmdSetDepthWriteEnable(commands, false);
+    vkCmdSetDepthBiasEnable(commands, false);
+    vkCmdSetDepthBoundsTestEnable(commands, false);
+    vkCmdSetStencilTestEnable(commands, false);
+    CALL(gpu, vkCmdSetVertexInputEXT, commands, 0, NULL, 0, NULL);
+    CALL(gpu, vkCmdSetPolygonModeEXT, commands, VK_POLYGON_MODE_FILL);
+    CALL(gpu, vkCmdSetRasterizationSamplesEXT, commands, VK_SAMPLE_COUNT_1_BIT);
+    CALL(gpu, vkCmdSetSampleMaskEXT, commands, VK_SAMPLE_COUNT_1_BIT, &(VkSampleMask){ 1 });
+    CALL(gpu, vkCmdSetAlphaToCoverageEnableEXT, commands, false);
+    CALL(gpu, vkCmdSetAlphaToOneEnableEXT, commands, false);
+    CALL(gpu, vkCmdSetDepthClampEnableEXT, commands, false);
+    CALL(gpu, vkCmdSetLogicOpEnableEXT, commands, false);
+    CALL(gpu, vkCmdSetColorBlendEnableEXT, commands, 0, 1, &(VkBool32){ false });
+    CALL(gpu, vkCmdSetColorWriteMaskEXT, commands, 0, 1, &(VkColorComponentFlags){ 0xf });
+}
+
+static void shader_objects(struct gpu *gpu)
+{
+    static const char *const names[] = { "layer-draw.vert", "layer-draw.frag" };
+    static const VkShaderStageFlagBits stages[] = {
+        VK_SHADER_STAGE_VERTEX_BIT,
+        VK_SHADER_STAGE_FRAGMENT_BIT,
+        VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
+        VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT,
+        VK_SHADER_STAGE_GEOMETRY_BIT,
+    };
+    struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
+    scene.pass = VK_NULL_HANDLE;
+    VkShaderCreateInfoEXT infos[2];
+    for (size_t i = 0; i < 2; i++) {
+        infos[i] = (VkShaderCreateInfoEXT){
+            TYPE(SHADER_CREATE_INFO_EXT),
+            .flags = VK_SHADER_CREATE_LINK_STAGE_BIT_EXT,
+            .stage = stages[i],
+            .nextStage = i == 0 ? stages[1] : 0,
+            .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT,
+            .pName = "main",
+            .setLayoutCount = 2,
+            .pSetLayouts = scene.set_layouts,
+            .pushConstantRangeCount = 2,
+            .pPushConstantRanges = scene.ranges,
+        };
+        infos[i].pCode = test_read_shader(names[i], &infos[i].codeSize);
+    }
+    VkShaderEXT shaders[ARRAY_LEN(stages)] = { 0 };
+    CHECK(CALL(gpu, vkCreateShadersEXT, gpu->device, 2, infos, NULL, shaders));
+    for (size_t i = 0; i < 2; i++) {
+        OWN(gpu, SHADER_EXT, shaders[i]);
+        free((void *)infos[i].pCode);
+    }
+    CALL(gpu, vkCmdBindShadersEXT, gpu->commands, ARRAY_LEN(stages), stages, shaders);
+    set_all_state(gpu);
+    draw_thrice(&scene);
+}
+#else
+#define shader_objects NULL
+#endif
+
+const struct scenario draw_scenarios[] = {
+    { "draw", direct, VULKAN_1(3) },
+    { "draw-vulkan-1.0", direct, VULKAN_1(0), .needs.features = FEATURES_FEWEST },
+    { "draw-indirect", indirect, VULKAN_1(3) },
+    { "draw-mesh", mesh, VULKAN_1(3), .needs.extensions = { "VK_EXT_mesh_shader" } },
+    { "draw-libraries", libraries, VULKAN_1(3),
+      .needs.extensions = { "VK_KHR_pipeline_library", "VK_EXT_graphics_pipeline_library" } },
+    { "draw-shader-objects", shader_objects, VULKAN_1(3),
+      .needs.extensions = { "VK_EXT_shader_object" } },
+    { "draw-interleaved", interleaved, VULKAN_1(3) },
+    { 0 },
+};

@@ -1,0 +1,101 @@
+/* Pipeline layouts that leave the root little room, or none. */
+#include <stdio.h>
+
+#include "app.h"
+
+#define COMPUTE VK_PIPELINE_BIND_POINT_COMPUTE
+
+enum { MOST_SETS = 32 };
+
+/* Its shader takes the element and the word from the last 8 bytes of push constants. */
+static struct probe make_full_probe(struct gpu *gpu, uint32_t set_count)
+{
+    uint32_t size = gpu->limits.maxPushConstantsSize;
+    if ((size != 128 && size != 256) || set_count > MOST_SETS)
+        test_skip("the driver has %u bytes of push constants and %u sets", size, set_count);
+    struct probe probe = probe_layout(gpu, VK_SHADER_STAGE_COMPUTE_BIT, PROBE_SHAPE);
+    VkDescriptorSetLayout sets[MOST_SETS] = { gpu->results_layout, probe.set_layout };
+    for (uint32_t i = 2; i < set_count; i++)
+        sets[i] = i == 2 ? make_set_layout(gpu, SHAPE(VK_DESCRIPTOR_TYPE_SAMPLER, 0)) : sets[2];
+    probe.layout =
+        make_layout(gpu, set_count, sets, 1, &(VkPushConstantRange){ probe.stage, 0, size });
+    VkComputePipelineCreateInfo info =
+        probe_pipeline_info(&probe, size == 128 ? ".last-push" : ".last-push-256");
+    probe_create_pipeline(&probe, &info);
+    probe_fill(&probe);
+    return probe;
+}
+
+static void push_last(const struct probe *probe, uint32_t element, uint32_t word)
+{
+    struct gpu *gpu = probe->gpu;
+    vkCmdPushConstants(gpu->commands, probe->layout, probe->stage,
+                       gpu->limits.maxPushConstantsSize - 8, 8, (uint32_t[]){ element, word });
+}
+
+static void full_push(struct gpu *gpu)
+{
+    struct probe probe = make_full_probe(gpu, 2);
+    probe_bind(&probe);
+    for (uint32_t word = 13; word <= 14; word++) {
+        push_last(&probe, 2, word);
+        look(&probe, 0, 0);
+    }
+}
+
+static void no_room(struct gpu *gpu)
+{
+    struct probe probe = make_full_probe(gpu, gpu->limits.maxBoundDescriptorSets);
+    probe_bind(&probe);
+    push_last(&probe, 2, 13);
+    look(&probe, 0, 0);
+}
+
+/* The root of the dispatch in the middle goes where the full layout's last values are. */
+static void pushes_survive(struct gpu *gpu)
+{
+    struct probe full = make_full_probe(gpu, 2);
+    push_last(&full, 2, 13);
+    struct probe usual = probe_usual(gpu);
+    look(&usual, 0, 1);
+    probe_bind(&full);
+    look(&full, 0, 0);
+}
+
+/* The layouts agree on set 0 alone, which is bound once. */
+static void sets_survive(struct gpu *gpu)
+{
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+    struct probe uniform = probe_make(gpu, ".uniform", SHAPE(type, 1));
+    write_buffer(gpu, uniform.set, type, 0, make_buffer(gpu, 64, 700, 0).handle, VK_WHOLE_SIZE);
+    struct probe usual = probe_usual(gpu);
+    look(&usual, 2, 13);
+    vkCmdBindPipeline(gpu->commands, COMPUTE, uniform.pipeline);
+    vkCmdBindDescriptorSets(gpu->commands, COMPUTE, uniform.layout, 1, 1, &uniform.set, 0, NULL);
+    look(&uniform, 0, 63);
+    vkCmdBindDescriptorSets(gpu->commands, COMPUTE, usual.layout, 1, 1, &usual.set, 0, NULL);
+    vkCmdBindPipeline(gpu->commands, COMPUTE, usual.pipeline);
+    look(&usual, 2, 14);
+}
+
+static void list_extensions(struct gpu *gpu)
+{
+    static const char *const names[] = {
+        "VK_EXT_descriptor_heap",          "VK_EXT_device_generated_commands",
+        "VK_EXT_shader_module_identifier", "VK_KHR_pipeline_binary",
+        "VK_KHR_push_descriptor",
+    };
+    for (size_t i = 0; i < ARRAY_LEN(names); i++)
+        if (has_extension(gpu, names[i]))
+            printf("extension %s\n", names[i]);
+}
+
+const struct scenario layout_scenarios[] = {
+    { "full-push", full_push, VULKAN_1(3) },
+    { "full-push-vulkan-1.0", full_push, VULKAN_1(0), .needs.features = FEATURES_FEWEST },
+    { "no-room", no_room, VULKAN_1(3) },
+    { "pushes-survive", pushes_survive, VULKAN_1(3) },
+    { "sets-survive", sets_survive, VULKAN_1(3) },
+    { "extensions", list_extensions, VULKAN_1(3) },
+    { 0 },
+};

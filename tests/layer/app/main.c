@@ -1,0 +1,31 @@
+/* layer-app SCENARIO */
+#include <stdio.h>
+#include <string.h>
+
+#include "app.h"
+
+static const struct scenario *find_scenario(const char *name)
+{
+    const struct scenario *const lists[] = {
+        shader_scenarios,  draw_scenarios,   descriptor_scenarios, resource_scenarios,
+        command_scenarios, layout_scenarios, report_scenarios,
+    };
+    for (size_t i = 0; i < ARRAY_LEN(lists); i++)
+        for (const struct scenario *scenario = lists[i]; scenario->name; scenario++)
+            if (strcmp(scenario->name, name) == 0)
+                return scenario;
+    test_fail("there is no scenario '%s'", name);
+}
+
+int main(int argc, char **argv)
+{
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    const struct scenario *scenario = find_scenario(argc == 2 ? argv[1] : "");
+    if (!scenario->run)
+        test_skip("the Vulkan headers are too old for %s", scenario->name);
+    struct gpu *gpu = gpu_open(&scenario->needs);
+    scenario->run(gpu);
+    gpu_print_results(gpu);
+    gpu_close(gpu);
+    return 0;
+}

@@ -1,0 +1,100 @@
+#include <stdlib.h>
+
+#include "app.h"
+
+struct probe probe_layout(struct gpu *gpu, VkShaderStageFlagBits stage,
+                          const struct set_shape *shape)
+{
+    struct probe probe = { gpu, stage, .set_layout = make_set_layout(gpu, shape) };
+    const VkDescriptorSetLayout sets[] = { gpu->results_layout, probe.set_layout };
+    probe.layout =
+        make_layout(gpu, 2, sets, 1, &(VkPushConstantRange){ stage, 0, PROBE_PUSH_SIZE });
+    if (!(shape->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR))
+        probe.set = make_set(gpu, probe.set_layout, shape);
+    return probe;
+}
+
+VkComputePipelineCreateInfo probe_pipeline_info(const struct probe *probe, const char *variant)
+{
+    char *shader = test_format("layer-probe.comp%s", variant);
+    VkComputePipelineCreateInfo info = {
+        TYPE(COMPUTE_PIPELINE_CREATE_INFO),
+        .stage = make_stage(probe->gpu, VK_SHADER_STAGE_COMPUTE_BIT, shader),
+        .layout = probe->layout,
+    };
+    free(shader);
+    return info;
+}
+
+void probe_create_pipeline(struct probe *probe, const VkComputePipelineCreateInfo *info)
+{
+    CHECK(vkCreateComputePipelines(probe->gpu->device, VK_NULL_HANDLE, 1, info, NULL,
+                                   &probe->pipeline));
+    OWN(probe->gpu, PIPELINE, probe->pipeline);
+}
+
+struct probe probe_make(struct gpu *gpu, const char *variant, const struct set_shape *shape)
+{
+    struct probe probe = probe_layout(gpu, VK_SHADER_STAGE_COMPUTE_BIT, shape);
+    VkComputePipelineCreateInfo info = probe_pipeline_info(&probe, variant);
+    probe_create_pipeline(&probe, &info);
+    DESTROY(gpu, info.stage.module);
+    return probe;
+}
+
+void probe_inputs(struct gpu *gpu, VkDescriptorBufferInfo inputs[4])
+{
+    for (uint32_t i = 0; i < 4; i++)
+        inputs[i] = (VkDescriptorBufferInfo){
+            .buffer = make_buffer(gpu, INPUT_WORDS, 100 * (i + 1), 0).handle,
+            .range = (INPUT_WORDS - i) * sizeof(uint32_t),
+        };
+}
+
+void probe_fill(const struct probe *probe)
+{
+    VkDescriptorBufferInfo inputs[4];
+    probe_inputs(probe->gpu, inputs);
+    for (uint32_t i = 0; i < 4; i++)
+        write_buffer(probe->gpu, probe->set, STORAGE, i, inputs[i].buffer, inputs[i].range);
+}
+
+struct probe probe_usual(struct gpu *gpu)
+{
+    struct probe probe = probe_make(gpu, "", PROBE_SHAPE);
+    probe_fill(&probe);
+    probe_bind(&probe);
+    return probe;
+}
+
+void probe_bind(const struct probe *probe)
+{
+    VkCommandBuffer commands = probe->gpu->commands;
+    VkPipelineBindPoint point = probe->stage == VK_SHADER_STAGE_COMPUTE_BIT
+                                    ? VK_PIPELINE_BIND_POINT_COMPUTE
+                                    : VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR;
+    if (probe->pipeline)
+        vkCmdBindPipeline(commands, point, probe->pipeline);
+    const VkDescriptorSet sets[] = { probe->gpu->results_set, probe->set };
+    vkCmdBindDescriptorSets(commands, point, probe->layout, 0, probe->set ? 2 : 1, sets, 0, NULL);
+}
+
+void probe_push(const struct probe *probe, uint32_t element, uint32_t word)
+{
+    const uint32_t values[] = { probe->gpu->slots_used++, element, word };
+    vkCmdPushConstants(probe->gpu->commands, probe->layout, probe->stage, 0, sizeof(values),
+                       values);
+}
+
+void look(const struct probe *probe, uint32_t element, uint32_t word)
+{
+    probe_push(probe, element, word);
+    vkCmdDispatch(probe->gpu->commands, 1, 1, 1);
+    barrier(probe->gpu->commands);
+}
+
+void look_twice(const struct probe *probe)
+{
+    look(probe, 2, 13);
+    look(probe, 2, 14);
+}

@@ -1,0 +1,168 @@
+/* A layer for one device, to place below ours. It prints each wait that reaches it, offers the
+ * extensions that ours has to hide, and fails in the way that SPY_FAILURE names. */
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/layer/api.h"
+#include "common/macros.h"
+
+#define NEXT(name, ...) ((PFN_vk##name)next_device_proc(the_device, "vk" #name))(__VA_ARGS__)
+
+static PFN_vkGetInstanceProcAddr next_instance_proc;
+static PFN_vkGetDeviceProcAddr next_device_proc;
+static PFN_vkEnumerateDeviceExtensionProperties next_enumerate;
+static VkInstance the_instance;
+static VkDevice the_device;
+
+static bool fails_by(const char *way)
+{
+    const char *chosen = getenv("SPY_FAILURE");
+    return chosen && strcmp(chosen, way) == 0;
+}
+
+static VkResult CreateInstance(const VkInstanceCreateInfo *info,
+                               const VkAllocationCallbacks *allocator, VkInstance *out)
+{
+    VkLayerInstanceCreateInfo *link = (void *)info->pNext;
+    while (link->sType != VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO ||
+           link->function != VK_LAYER_LINK_INFO)
+        link = (void *)link->pNext;
+    next_instance_proc = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    VkResult result =
+        ((PFN_vkCreateInstance)next_instance_proc(NULL, "vkCreateInstance"))(info, allocator, out);
+    the_instance = *out;
+    next_enumerate = (PFN_vkEnumerateDeviceExtensionProperties)next_instance_proc(
+        *out, "vkEnumerateDeviceExtensionProperties");
+    return result;
+}
+
+static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkDevice *out)
+{
+    VkLayerDeviceCreateInfo *link = (void *)info->pNext;
+    while (link->sType != VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO ||
+           link->function != VK_LAYER_LINK_INFO)
+        link = (void *)link->pNext;
+    next_device_proc = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
+    PFN_vkCreateDevice create = (PFN_vkCreateDevice)link->u.pLayerInfo->pfnNextGetInstanceProcAddr(
+        the_instance, "vkCreateDevice");
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    VkResult result = create(physical, info, allocator, out);
+    the_device = *out;
+    return result;
+}
+
+static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
+                                                   uint32_t *count, VkExtensionProperties *out)
+{
+    static const VkExtensionProperties added[] = {
+        { "VK_EXT_descriptor_heap", 1 },
+        { "VK_EXT_device_generated_commands", 1 },
+        { "VK_EXT_shader_module_identifier", 1 },
+        { "VK_KHR_pipeline_binary", 1 },
+    };
+    VkResult result = next_enumerate(physical, layer, count, out);
+    if (out)
+        memcpy(out + *count, added, sizeof(added));
+    *count += ARRAY_LEN(added);
+    return result;
+}
+
+static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                       const VkComputePipelineCreateInfo *infos,
+                                       const VkAllocationCallbacks *allocator, VkPipeline *out)
+{
+    static int calls;
+    if (calls++ > 0 || !fails_by("first-pipeline"))
+        return NEXT(CreateComputePipelines, device, cache, count, infos, allocator, out);
+    *out = VK_NULL_HANDLE;
+    return VK_ERROR_UNKNOWN;
+}
+
+/* A device that is lost has run the first command buffer, and nothing after it. */
+static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *batches,
+                            VkFence fence)
+{
+    if (!fails_by("lost-device"))
+        return NEXT(QueueSubmit, queue, count, batches, fence);
+    VkSubmitInfo start = *batches;
+    start.commandBufferCount = 1;
+    return NEXT(QueueSubmit, queue, 1, &start, fence);
+}
+
+static VkResult DeviceWaitIdle(VkDevice device)
+{
+    puts("wait for the device");
+    VkResult result = NEXT(DeviceWaitIdle, device);
+    return fails_by("lost-device") ? VK_ERROR_DEVICE_LOST : result;
+}
+
+static VkResult QueueWaitIdle(VkQueue queue)
+{
+    puts("wait for a queue");
+    return NEXT(QueueWaitIdle, queue);
+}
+
+static VkResult WaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all,
+                              uint64_t timeout)
+{
+    puts("wait for fences");
+    return NEXT(WaitForFences, device, count, fences, all, timeout);
+}
+
+static VkResult WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, uint64_t timeout)
+{
+    puts("wait for semaphores");
+    return NEXT(WaitSemaphores, device, info, timeout);
+}
+
+/* The first frame stays on the screen until the input ends, and so does the program. */
+static VkResult QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
+{
+    VkResult result = NEXT(QueuePresentKHR, queue, info);
+    if (!fails_by("one-frame"))
+        return result;
+    puts("presented");
+    fflush(stdout);
+    while (getchar() != EOF)
+        continue;
+    _Exit(EXIT_SUCCESS);
+}
+
+#define OFFER(command)                                                                             \
+    if (strcmp(name, "vk" #command) == 0 || strcmp(name, "vk" #command "KHR") == 0)                \
+    return (PFN_vkVoidFunction)(command)
+
+static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name)
+{
+    OFFER(GetDeviceProcAddr);
+    OFFER(CreateComputePipelines);
+    OFFER(QueueSubmit);
+    OFFER(QueuePresentKHR);
+    OFFER(DeviceWaitIdle);
+    OFFER(QueueWaitIdle);
+    OFFER(WaitForFences);
+    OFFER(WaitSemaphores);
+    return next_device_proc(device, name);
+}
+
+static PFN_vkVoidFunction GetInstanceProcAddr(VkInstance instance, const char *name)
+{
+    OFFER(GetInstanceProcAddr);
+    OFFER(CreateInstance);
+    OFFER(CreateDevice);
+    OFFER(EnumerateDeviceExtensionProperties);
+    return instance ? next_instance_proc(instance, name) : NULL;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *interface)
+{
+    interface->loaderLayerInterfaceVersion = 2;
+    interface->pfnGetInstanceProcAddr = GetInstanceProcAddr;
+    interface->pfnGetDeviceProcAddr = GetDeviceProcAddr;
+    return VK_SUCCESS;
+}

@@ -1,0 +1,124 @@
+"""However a descriptor gets its contents, shaders know them."""
+
+from harness import USUAL_FAULT, USUAL_RESULTS, main
+
+UNIFORM_FAULT = {"kind": "buffer-bounds", "set": 1, "limit": 32}
+TRACK = ("--passes", "index,bounds,track")
+
+
+def test_copy(box):
+    box.run("copy").expect(USUAL_RESULTS, USUAL_FAULT)
+
+
+def test_template(box):
+    box.run("template").expect(USUAL_RESULTS, USUAL_FAULT)
+
+
+def test_push(box):
+    box.run("push").expect([*USUAL_RESULTS, 114, 400], USUAL_FAULT)
+
+
+def test_push_template(box):
+    box.run("push-template").expect(USUAL_RESULTS, USUAL_FAULT)
+
+
+def test_dynamic_offsets(box):
+    box.run("dynamic-offsets").expect([171, 0], UNIFORM_FAULT)
+
+
+def test_inline_uniform_block(box):
+    box.run("inline-block").expect([107, 0], UNIFORM_FAULT)
+
+
+def test_immutable_samplers(box):
+    assert box.run("immutable-samplers").expect([42, 42]).summary["instrumented"] == 2
+
+
+def test_null(box):
+    box.run("null-descriptor").expect([0, 201])
+
+
+def test_mutable(box):
+    box.run("mutable").expect(USUAL_RESULTS, USUAL_FAULT)
+
+
+def test_partially_bound_and_variable_count(box):
+    box.run("variable-count").expect(
+        [401, 0, 0],
+        {"kind": "descriptor-unwritten", "set": 1, "binding": 0, "index": 5},
+        {"kind": "descriptor-index", "set": 1, "binding": 0, "index": 6, "limit": 6},
+    )
+
+
+def test_a_million_updated_after_bind(box):
+    short = {"kind": "buffer-bounds", "offset": 28, "limit": 28, "count": 1}
+    outcome = box.run("after-bind", env={})
+    outcome.expect([107, 107], {**short, "index": 15}, {**short, "index": 999998})
+    # Merely writing a million states takes several milliseconds.
+    few, million = (int(line.split()[1]) for line in outcome.lines("microseconds"))
+    assert million < 2 * few + 500, outcome
+
+
+def test_descriptor_buffer(box):
+    outcome = box.run("descriptor-buffer")
+    rounded = {**USUAL_FAULT, "limit": 59}  # the most bytes that hold 14 whole elements
+    outcome.expect([313, 0, 0], rounded, {"kind": "descriptor-index", "index": 4, "limit": 4})
+    assert "does not show whether a descriptor is live" in outcome.stderr, outcome
+
+
+def test_destroyed_buffer_or_memory(box):
+    destroyed = {"kind": "descriptor-destroyed", "set": 1, "index": 0, "count": 2}
+    box.run("destroyed-buffer").expect([101, 0, 0, 301, 301], destroyed)
+
+
+def test_destroyed_view_image_or_sampler(box):
+    destroyed = {"kind": "descriptor-destroyed", "set": 1, "count": 3}
+    box.run("destroyed-image").expect([40, 0, 41, 0, 42, 0], destroyed)
+
+
+def test_texel_buffer(box):
+    box.run("texel-buffer").expect([178, 0], {"kind": "texel-bounds", "texel": 8, "limit": 8})
+
+
+def mismatches(outcome):
+    return [report for report in outcome.reports if report["kind"] != "descriptor-used"]
+
+
+def test_wrong_view_type(box):
+    outcome = box.run("wrong-view-type", *TRACK, allowed=["VUID-vkCmdDispatch-viewType"])
+    (report,) = mismatches(outcome)
+    assert (report["kind"], report["set"], report["binding"]) == ("descriptor-mismatch", 1, 0)
+    assert report["text"] == "the shader expects a 3D view, and the descriptor holds a 2D view"
+    assert (report["resource"], report["action"]) == ("bricks", "vkCmdDispatch #1")
+
+
+def test_wrong_numeric_format(box):
+    (report,) = mismatches(box.run("wrong-format", *TRACK, allowed=["VUID-vkCmdDispatch-format"]))
+    assert report["text"] == "the shader expects unsigned integers, and the descriptor holds floats"
+
+
+def test_used(box):
+    used = box.run("clean", *TRACK).reports
+    assert sorted((r["kind"], r["set"], r["index"]) for r in used) == [
+        ("descriptor-used", 0, 0),
+        ("descriptor-used", 1, 2),
+    ]
+
+
+def test_robust_device(box):
+    outcome = box.run("robust-device", "--error-exitcode", "9")
+    outcome.expect(USUAL_RESULTS, {**USUAL_FAULT, "robust": True})
+    assert outcome.summary["faults"] == 0
+    assert outcome.stderr.splitlines()[1:] == [
+        "spvd: 1 instruction went out of bounds under robust access; --robust-faults shows where"
+    ]
+    asked = box.run("robust-device", "--error-exitcode", "9", "--robust-faults", status=9)
+    assert "[buffer-bounds]" in asked.stderr
+
+
+def test_robust_pipeline(box):
+    box.run("robust-pipeline").expect(USUAL_RESULTS, {**USUAL_FAULT, "robust": True})
+    box.run("unrobust-pipeline").expect(USUAL_RESULTS, {**USUAL_FAULT, "robust": None})
+
+
+main(globals())

@@ -1,0 +1,93 @@
+"""However a shader reaches the driver, it is checked."""
+
+from harness import SPY, USUAL_FAULT, USUAL_RESULTS, main
+
+DRAW_RESULTS = [503, 607, 0, 607, 503, 0]
+FRAGMENT_FAULT = {"stage": "fragment", "set": 1, "offset": 32, "limit": 32, "count": 4}
+
+
+def expect_usual(box, scenario, **fields):
+    outcome = box.run(scenario).expect(USUAL_RESULTS, {**USUAL_FAULT, **fields})
+    summary = outcome.summary
+    assert (summary["shaders"], summary["instrumented"], summary["unchecked"]) == (1, 1, 0), outcome
+
+
+def expect_draws(box, scenario, first_stage="vertex", command="vkCmdDraw"):
+    first = {"stage": first_stage, "set": 0, "offset": 16, "limit": 16, "action": f"{command} #1"}
+    box.run(scenario).expect(DRAW_RESULTS, first, {**FRAGMENT_FAULT, "action": f"{command} #2"})
+
+
+def test_module(box):
+    expect_usual(box, "plain", file="layer-probe.comp", action="vkCmdDispatch #1")
+
+
+def test_features_on_vulkan_1_0(box):
+    expect_usual(box, "vulkan-1.0")
+    expect_draws(box, "draw-vulkan-1.0")
+
+
+def test_features_in_read_only_chains(box):
+    expect_usual(box, "vulkan-1.1")
+    expect_usual(box, "vulkan-1.2")
+
+
+def test_vulkan_1_4_commands(box):
+    expect_usual(box, "vulkan-1.4")
+
+
+def test_inline_module(box):
+    expect_usual(box, "inline-module", module="inline probe")
+
+
+def test_shader_object(box):
+    expect_usual(box, "shader-object")
+
+
+def test_shader_binary(box):
+    expect_usual(box, "shader-binary")
+
+
+def test_ray_tracing(box):
+    expect_usual(box, "ray-tracing", stage="ray-generation", action="vkCmdTraceRaysKHR #1")
+
+
+def test_ray_tracing_library(box):
+    expect_usual(box, "ray-library", stage="ray-generation")
+
+
+def test_threads(box):
+    box.run("threads").expect(USUAL_RESULTS * 12, {**USUAL_FAULT, "count": 12})
+
+
+def test_graphics(box):
+    expect_draws(box, "draw")
+
+
+def test_indirect_draw(box):
+    expect_draws(box, "draw-indirect", command="vkCmdDrawIndirect")
+
+
+def test_mesh(box):
+    expect_draws(box, "draw-mesh", "mesh", "vkCmdDrawMeshTasksEXT")
+
+
+def test_graphics_libraries(box):
+    expect_draws(box, "draw-libraries")
+
+
+def test_graphics_shader_objects(box):
+    expect_draws(box, "draw-shader-objects")
+
+
+def test_refused_by_the_driver(box):
+    outcome = box.run("clean", env={**SPY, "SPY_FAILURE": "first-pipeline"}).expect([313])
+    assert outcome.summary["instrumented"] == 0
+    assert "1 shader: the driver refused the instrumented code" in outcome.stderr
+
+
+def test_hidden_extensions(box):
+    assert len(box.start(["layer-app", "extensions"], SPY).finish().lines("extension")) == 5
+    assert box.run("extensions", env=SPY).lines("extension") == ["extension VK_KHR_push_descriptor"]
+
+
+main(globals())
