@@ -1,0 +1,13 @@
+# The benchmarks that run a program under each layer in turn. Each is one archive in bin/, so that
+# it works from a copy of the build tree.
+file(GLOB modules CONFIGURE_DEPENDS *.py)
+foreach(name device draws)
+  set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench-${name})
+  add_custom_command(OUTPUT ${program}
+                     COMMAND Python3::Interpreter -m zipapp ${CMAKE_CURRENT_SOURCE_DIR}
+                             --main bench_${name}:main --python "/usr/bin/env python3"
+                             --output ${program}
+                     DEPENDS ${modules} VERBATIM)
+  add_custom_target(${name}-benchmark ALL DEPENDS ${program})
+  add_dependencies(${name}-benchmark spvctl spvd spvd_layer workload)
+endforeach()

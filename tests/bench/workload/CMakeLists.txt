@@ -1,0 +1,18 @@
+find_program(SPVD_SPIRV_OPT spirv-opt HINTS ${stack_bin} REQUIRED)
+
+# Each shader twice: as glslang leaves it, and as FILE.opt.spv.
+file(GLOB sources CONFIGURE_DEPENDS shaders/*)
+spvd_add_shaders(workload-shaders ${sources})
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME)
+  set(stem ${SPVD_SHADER_DIR}/${name})
+  add_custom_command(OUTPUT ${stem}.opt.spv
+                     COMMAND ${SPVD_SPIRV_OPT} -O ${stem}.spv -o ${stem}.opt.spv
+                     DEPENDS workload-shaders ${source} VERBATIM)
+  list(APPEND optimised ${stem}.opt.spv)
+endforeach()
+add_custom_target(workload-optimised-shaders DEPENDS ${optimised})
+
+add_executable(workload binding.c draws.c kernels.c main.c memory.c raster.c scene.c timing.c)
+target_link_libraries(workload PRIVATE spvd_test_gpu m)
+add_dependencies(workload workload-optimised-shaders)

@@ -1,0 +1,92 @@
+/* An ordinary Vulkan program for the benchmarks to run. It knows nothing of any layer. */
+#ifndef SPVD_TESTS_WORKLOAD_H
+#define SPVD_TESTS_WORKLOAD_H
+
+#include <time.h>
+
+#include "tests/device/harness/gpu.h"
+
+struct workload {
+    struct gpu gpu;
+    VkPhysicalDeviceProperties properties;
+    const char *name;
+    const char *result_path; /* NULL to keep no result */
+    uint32_t size;
+    uint32_t rounds;
+    bool unoptimised;
+};
+
+/* Each prints its figures as members of a JSON object, with a comma after every one. */
+void run_kernel(struct workload *work);
+void run_scene(struct workload *work);
+void run_draws(struct workload *work);
+
+/* timing.c */
+
+typedef void record_function(VkCommandBuffer commands, const void *data);
+
+double clock_ms(clockid_t clock);
+VkCommandBuffer allocate_commands(struct gpu *gpu, VkCommandPool pool);
+void begin_commands(VkCommandBuffer commands);
+/* Records and submits anew for each round, as a frame does, and prints the best device time. */
+void print_device_time(struct workload *work, record_function *record, const void *data);
+
+/* memory.c */
+
+struct image {
+    VkImage handle;
+    VkImageView view;
+    VkExtent2D extent;
+};
+
+/* The same numbers on every run. */
+uint32_t random_below(uint32_t *state, uint32_t limit);
+VkDeviceMemory allocate_local(struct gpu *gpu, VkMemoryRequirements needs);
+/* In the device's own memory, so not mapped. With no contents it is zeroed. */
+struct gpu_buffer local_buffer(struct gpu *gpu, VkBufferUsageFlags usage, const void *contents,
+                               size_t size);
+/* It is left in VK_IMAGE_LAYOUT_UNDEFINED. */
+struct image local_image(struct gpu *gpu, VkFormat format, VkExtent2D extent, uint32_t levels,
+                         VkImageUsageFlags usage);
+void change_layout(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect,
+                   VkImageLayout from, VkImageLayout to);
+/* Random colours with every mip level, and a trilinear sampler. The side is a power of two. */
+void make_textures(struct gpu *gpu, uint32_t side, VkDescriptorImageInfo *out, uint32_t count);
+void save_buffer(struct workload *work, VkBuffer buffer, size_t size);
+/* Takes a colour attachment that was just drawn to. */
+void save_image(struct workload *work, const struct image *image);
+
+/* binding.c */
+
+struct binding {
+    VkDescriptorType type;
+    uint32_t count;
+    const VkDescriptorBufferInfo *buffers;
+    const VkDescriptorImageInfo *images;
+};
+
+VkDescriptorSetLayout make_set_layout(struct gpu *gpu, VkShaderStageFlags stages,
+                                      const struct binding *bindings, uint32_t count);
+/* Holds set_count sets like this one. */
+VkDescriptorPool make_pool(struct gpu *gpu, const struct binding *bindings, uint32_t count,
+                           uint32_t set_count);
+VkDescriptorSet make_set(struct gpu *gpu, VkDescriptorPool pool, VkDescriptorSetLayout layout,
+                         const struct binding *bindings, uint32_t count);
+/* Reads shaders/bench-NAME.SUFFIX, as spirv-opt leaves it unless the workload says otherwise. */
+VkPipelineShaderStageCreateInfo load_stage(struct workload *work, const char *name,
+                                           VkShaderStageFlagBits stage);
+
+/* raster.c */
+
+struct target {
+    struct image colour, depth;
+};
+
+struct target make_target(struct gpu *gpu, VkExtent2D extent);
+/* Depth-tested triangles, with the vertex and fragment shader that bear the workload's name. */
+VkPipeline make_raster_pipeline(struct workload *work, const struct target *target,
+                                VkPipelineLayout layout,
+                                const VkPipelineVertexInputStateCreateInfo *input);
+void begin_rendering(VkCommandBuffer commands, const struct target *target, bool clear);
+
+#endif
