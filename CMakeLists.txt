@@ -3,6 +3,7 @@ project(spvd VERSION 0.1.0 DESCRIPTION "Instruments SPIR-V shaders" LANGUAGES C 
 
 set(SPVD_STACK "" CACHE PATH "A prefix with a newer Khronos stack and lavapipe than the system's")
 set(SPVD_SANITIZE "" CACHE STRING "A value for -fsanitize, such as address,undefined")
+option(SPVD_FUZZ "Build the libFuzzer targets; needs clang, and BUILD_TESTING off" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -19,6 +20,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 SPVD_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wformat=2 -Werror
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+if(SPVD_FUZZ)
+  set(SPVD_SANITIZE address,undefined)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 if(SPVD_SANITIZE)
   add_compile_options(-fsanitize=${SPVD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SPVD_SANITIZE})
@@ -40,6 +45,8 @@ add_subdirectory(client/layer)
 add_subdirectory(client/ctl)
 add_subdirectory(client/load)
 
-if(BUILD_TESTING)
+if(SPVD_FUZZ)
+  add_subdirectory(tests/fuzz)
+elseif(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

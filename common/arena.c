@@ -6,11 +6,18 @@
 
 #include "common/macros.h"
 
-/* AddressSanitizer cannot see an overrun inside a chunk, so there each allocation gets its own. */
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature
+#define __has_feature(name) 0 /* NOLINT(bugprone-reserved-identifier,cert-dcl*): clang's */
+#endif
+
+/* AddressSanitizer cannot see an overrun inside a chunk, so there each allocation gets its own, of
+ * its exact size. */
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #define CHUNK_SIZE ((size_t)0)
+#define ALIGNMENT ((size_t)1)
 #else
 #define CHUNK_SIZE ((size_t)8 << 20)
+#define ALIGNMENT ((size_t)8)
 #endif
 
 struct spvd_arena_chunk {
@@ -32,11 +39,11 @@ void *spvd_arena_alloc(struct spvd_arena *arena, size_t count, size_t size)
     if (++arena->allocations == arena->fail_at || __builtin_mul_overflow(count, size, &bytes) ||
         bytes > SIZE_MAX / 2)
         return NULL;
-    bytes = (bytes + 7) & ~(size_t)7;
+    bytes = (bytes + ALIGNMENT - 1) & ~(ALIGNMENT - 1);
     if (bytes > arena->limit - arena->used)
         return NULL;
 
-    if (!arena->chunk || bytes > (size_t)(arena->end - arena->next)) {
+    if (!arena->chunk || CHUNK_SIZE == 0 || bytes > (size_t)(arena->end - arena->next)) {
         size_t chunk_size = MAX(bytes, CHUNK_SIZE);
         struct spvd_arena_chunk *chunk = malloc(sizeof(*chunk) + chunk_size);
         if (!chunk)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "passes/checks.h"
+#include "passes/passes.h"
 
 static const struct spvd_pass table[] = {
     { "amd-to-khr", SPVD_BEFORE_CHECKS, false, NULL, spvd_amd_to_khr },
@@ -15,6 +16,11 @@ static const struct spvd_pass table[] = {
     { "track", SPVD_CHECKS, false, &spvd_track_checker, NULL },
     { "legalize", SPVD_AFTER_CHECKS, false, NULL, spvd_legalize },
 };
+
+const char *spvd_passes_name(size_t index)
+{
+    return index < ARRAY_LEN(table) ? table[index].name : NULL;
+}
 
 static bool is_named(const char *name, const char *start, size_t length)
 {

@@ -74,8 +74,18 @@ static bool read_rule(const char *line, const char *path, unsigned number)
     return understood;
 }
 
+static void forget_rules(void)
+{
+    while (rules) {
+        struct rule *next = rules->next;
+        free(rules);
+        rules = next;
+    }
+}
+
 bool suppressions_load(const char *path)
 {
+    forget_rules();
     FILE *file = fopen(path, "re");
     if (!file) {
         say("cannot read %s: %s", path, strerror(errno));

@@ -6,8 +6,8 @@
 #include <spvd/shim.h>
 #include <stdbool.h>
 
-/* Says what is wrong with the file, and keeps the rules that are right. False if any was
- * not. */
+/* Says what is wrong with the file, and keeps the rules that are right, in place of any earlier
+ * ones. False if any was not. */
 bool suppressions_load(const char *path);
 
 bool is_suppressed(const struct spvd_report *report, const struct spvd_note *notes,
