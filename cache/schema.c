@@ -5,7 +5,7 @@
 #define APPLICATION_ID 0x53505644 /* "SPVD" */
 
 /* Step N takes a file from version N to the next. A released step never changes, and each new one
- * needs a stored file in tests/unit/cache-files/. */
+ * needs a stored file in tests/system/cache-files/. */
 static const char *const steps[] = {
     /* Blobs are named by the hash of their contents, and packed with LZ4. An entry's seal is the
      * hash of its key and its result's hash, so that a damaged row or index cannot pair a key with

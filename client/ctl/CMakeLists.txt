@@ -4,6 +4,9 @@ target_link_libraries(spvd_ctl_formats PUBLIC spvd_ipc PkgConfig::JANSSON)
 
 add_executable(spvctl
   daemon.c
+  doctor.c
+  doctor_process.c
+  doctor_vulkan.c
   entries.c
   inspect.c
   instrument.c
@@ -15,7 +18,8 @@ add_executable(spvctl
   service.c
   transfer.c
 )
-target_link_libraries(spvctl PRIVATE spvd_client spvd_ctl_formats spvd_layer_shared SpirvHeaders)
+target_link_libraries(spvctl PRIVATE spvd_client spvd_ctl_formats spvd_layer_shared VulkanHeaders
+                                     SpirvHeaders ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
 set_source_files_properties(run_environment.c PROPERTIES COMPILE_DEFINITIONS
                             SPVD_DATA_FROM_BIN="${data_from_bin}")

@@ -22,6 +22,7 @@ int ctl_clear(int argc, char **argv);
 int ctl_warm(int argc, char **argv);
 int ctl_export(int argc, char **argv);
 int ctl_import(int argc, char **argv);
+int ctl_doctor(int argc, char **argv);
 
 /* ---- main.c ---- */
 

@@ -54,6 +54,8 @@ static const struct command {
     { "warm", ctl_warm, "[--json]", "redo the requests that another build of spvd stored", NULL },
     { "export", ctl_export, "FILE", "save the stored requests, for another machine", NULL },
     { "import", ctl_import, "FILE [--json]", "warm the cache with exported requests", NULL },
+    { "doctor", ctl_doctor, "[PID]", "say why programs, or that running one, are not checked",
+      NULL },
 };
 
 static const struct command *current;

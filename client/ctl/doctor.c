@@ -1,0 +1,132 @@
+#include "client/ctl/doctor.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+
+#define PATIENCE_MS 5000
+
+void doctor_say(struct doctor *doctor, enum finding finding, const char *format, ...)
+{
+    static const char *const labels[] = { "ok", "note", "PROBLEM" };
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof(text), format, arguments);
+    va_end(arguments);
+    printf("%-8s %s\n", labels[finding], spvd_make_printable(text));
+    fflush(stdout);
+    doctor->problems += finding == FINDING_PROBLEM;
+}
+
+static const char *text_of(const json_t *stats, const char *key)
+{
+    const char *text = json_string_value(json_object_get(stats, key));
+    return text ? text : "";
+}
+
+static long long number_of(const json_t *stats, const char *key)
+{
+    return json_integer_value(json_object_get(stats, key));
+}
+
+static void check_stats(struct doctor *doctor, const json_t *stats)
+{
+    if (strcmp(text_of(stats, "version"), SPVD_VERSION) != 0)
+        doctor_say(doctor, FINDING_NOTE,
+                   "the daemon is version %s and spvctl is " SPVD_VERSION "; spvctl stop ends it",
+                   text_of(stats, "version"));
+    if (strcmp(text_of(stats, "store"), "ok") == 0)
+        doctor_say(doctor, FINDING_OK, "the cache %s has %lld entries in %lld of %lld MiB",
+                   text_of(stats, "cache"), number_of(stats, "entries"),
+                   number_of(stats, "bytes") >> 20, number_of(stats, "max_size") >> 20);
+    else
+        doctor_say(doctor, FINDING_PROBLEM, "results are not stored in %s: %s",
+                   text_of(stats, "cache"), text_of(stats, "store"));
+    if (number_of(stats, "set_aside") > 0)
+        doctor_say(doctor, FINDING_NOTE, "a ruined cache was set aside; you may delete %s.ruined-*",
+                   text_of(stats, "cache"));
+    if (number_of(stats, "errors") > 0 || number_of(stats, "worker_deaths") > 0)
+        doctor_say(
+            doctor, FINDING_NOTE,
+            "%lld requests have failed and %lld workers have died; the summary of spvctl run "
+            "names each shader that went unchecked",
+            number_of(stats, "errors"), number_of(stats, "worker_deaths"));
+}
+
+/* The daemon reads the passes' names, and then a worker refuses the module. Nothing is stored. */
+static void check_workers(struct doctor *doctor)
+{
+    static const uint32_t no_module[] = { 0 };
+    const char *passes = getenv("SPVD_PASSES");
+    const struct spvd_request *request =
+        SPVD_REQUEST(.code = no_module, .code_size = sizeof(no_module),
+                     .passes = passes && *passes ? passes : NULL, .timeout_ms = PATIENCE_MS);
+    struct spvd_client *client = NULL;
+    struct spvd_result *result = NULL;
+    struct spvd_error error = { "it accepts what is no module" };
+    int status = spvd_client_create(NULL, &client, &error);
+    if (status == SPVD_OK)
+        status = spvd_instrument(client, request, &result, &error);
+    if (status == SPVD_ERROR_MODULE)
+        doctor_say(doctor, FINDING_OK, "its workers answer");
+    else
+        doctor_say(doctor, FINDING_PROBLEM, "%s: %s",
+                   status == SPVD_ERROR_ARGUMENT ? "SPVD_PASSES" : "its workers", error.message);
+    spvd_result_free(result);
+    spvd_client_destroy(client);
+}
+
+static void check_daemon(struct doctor *doctor, bool may_start)
+{
+    struct sockaddr_un address;
+    struct spvd_connection connection;
+    struct spvd_error error;
+    int status = spvd_socket_address(NULL, &address, &error);
+    if (status == SPVD_OK)
+        status = spvd_connection_open(&connection, &address, spvd_now_ms() + PATIENCE_MS, &error);
+    if (status == SPVD_ERROR_NO_DAEMON && may_start) {
+        doctor_say(doctor, FINDING_NOTE, "%s: spvctl run starts one, but SPVD_ENABLE=1 does not",
+                   error.message);
+        if (ctl_hold_daemon(CTL_START_IF_NEEDED, PATIENCE_MS, &connection) == EXIT_SUCCESS)
+            status = SPVD_OK;
+        else
+            spvd_error_format(&error, "the daemon does not start");
+    }
+    if (status < 0) {
+        doctor_say(doctor, FINDING_PROBLEM, "%s", error.message);
+        return;
+    }
+    doctor_say(doctor, FINDING_OK, "the daemon answers on %s, as process %d", address.sun_path,
+               connection.pid);
+    json_t *stats = ctl_ask(&connection, SPVD_MESSAGE_STATS, NULL);
+    if (stats)
+        check_stats(doctor, stats);
+    else
+        doctor_say(doctor, FINDING_PROBLEM, "it does not give its counters");
+    json_decref(stats);
+    check_workers(doctor);
+    spvd_connection_close(&connection);
+}
+
+int ctl_doctor(int argc, char **argv)
+{
+    char *end = "";
+    const long pid = argc == 2 ? strtol(argv[1], &end, 10) : 0;
+    if (argc > 2 || (argc == 2 && (*end || pid <= 0 || pid > INT32_MAX)))
+        return ctl_wrong_call("the one argument is the number of a running process");
+
+    struct doctor doctor = { 0 };
+    check_daemon(&doctor, pid == 0);
+    if (pid > 0) {
+        doctor_check_process(&doctor, (pid_t)pid);
+    } else {
+        doctor_check_variables(&doctor, environ);
+        doctor_check_vulkan(&doctor);
+    }
+    if (doctor.problems == 0 && pid == 0)
+        puts("\nAll is well here. For a program that is running: spvctl doctor PID");
+    return doctor.problems > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,21 @@
+# The daemon, the library and the tools as processes, each test with its own socket and cache.
+spvd_add_shaders(system-shaders service.comp)
+
+# The real daemon, with passes that misbehave on request.
+add_executable(spvd-faulty faulty.c)
+target_link_libraries(spvd-faulty PRIVATE spvd_daemon)
+target_link_options(spvd-faulty PRIVATE LINKER:--wrap=spvd_passes_run,--wrap=spvd_passes_identity)
+
+add_library(spvd_test_service STATIC service.c)
+target_link_libraries(spvd_test_service PUBLIC spvd_client spvd_test_support PkgConfig::JANSSON)
+
+spvd_add_check(service-library SOURCES library.c LIBRARIES spvd_test_service)
+spvd_add_check(service-hot-map SOURCES hot_map.c LIBRARIES spvd_test_service)
+target_compile_definitions(test-service-hot-map PRIVATE SPVD_SANITIZED=$<BOOL:${SPVD_SANITIZE}>)
+spvd_add_check(service-liar SOURCES liar.c LIBRARIES spvd_test_service)
+spvd_add_check(service-kills SOURCES kills.c LIBRARIES spvd_test_service)
+
+foreach(name clients commands files lifecycle load requests storage workers)
+  spvd_add_test(service-${name} COMMAND ${CMAKE_COMMAND} -E env "SPVD_SANITIZE=${SPVD_SANITIZE}"
+                ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+endforeach()

@@ -1,0 +1,157 @@
+"""A test case with a private folder, socket and cache, and daemons that never outlive it."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+import unittest
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import wire
+
+SANITIZED = bool(os.environ.get("SPVD_SANITIZE"))
+MIB = 1 << 20
+
+
+def wait_until(condition: Callable[[], object], what: str) -> None:
+    deadline = time.monotonic() + wire.PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            raise AssertionError(f"gave up waiting until {what}")
+        time.sleep(0.005)
+
+
+def process_status(pid: int, field: str) -> int:
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field + ":"))
+
+
+def descriptor_count(pid: int) -> int:
+    return len(os.listdir(f"/proc/{pid}/fd"))
+
+
+def is_running(pid: int) -> bool:
+    try:
+        return "\nState:\tZ" not in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return False
+
+
+class Service(unittest.TestCase):
+    daemon: subprocess.Popen[bytes]
+
+    def setUp(self) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="spvd-test-", dir="/tmp"))
+        self.addCleanup(shutil.rmtree, self.folder)
+        self.socket = self.folder / "socket"
+        self.cache = self.folder / "store/cache.db"
+        self.environment = {
+            **{name: value for name, value in os.environ.items() if not name.startswith("SPVD_")},
+            "SPVD_SOCKET": str(self.socket),
+            "SPVD_CACHE": str(self.cache),
+            "SPVD_CONFIG": "/dev/null",
+            # In case this process is killed.
+            "SPVD_DEFAULT_IDLE_EXIT": "120",
+        }
+        self.addCleanup(self.stop_stray_daemon)
+
+    def stop_stray_daemon(self) -> None:
+        if self.listens():
+            self.ctl("stop")
+
+    def launch(
+        self, *command: str | Path, before_exec: Callable[[], object] | None = None
+    ) -> subprocess.Popen[bytes]:
+        with (self.folder / "log").open("ab") as log:
+            process = subprocess.Popen(
+                command, env=self.environment, stderr=log, preexec_fn=before_exec
+            )
+        self.addCleanup(self.end, process)
+        return process
+
+    def end(self, process: subprocess.Popen[bytes]) -> None:
+        """It must end cleanly, which under a sanitizer includes having leaked nothing."""
+        if process.returncode is None:
+            process.send_signal(signal.SIGCONT)
+            process.terminate()
+            self.assertEqual(process.wait(wire.PATIENCE), 0, self.log())
+            self.assertNotRegex(self.log(), "Sanitizer|runtime error")
+
+    def listens(self) -> bool:
+        try:
+            with wire.Connection(self.socket, greet=False):
+                return True
+        except OSError:
+            return False
+
+    def start(
+        self, *options: str, program: str = "spvd", before_exec: Callable[[], object] | None = None
+    ) -> None:
+        self.daemon = self.launch(program, *options, before_exec=before_exec)
+        wait_until(lambda: self.listens() or self.daemon.poll() is not None, "the daemon listens")
+        self.assertIsNone(self.daemon.returncode, self.log())
+
+    def stop(self) -> None:
+        self.end(self.daemon)
+
+    def restart(self, *options: str, program: str = "spvd") -> None:
+        self.stop()
+        self.start(*options, program=program)
+
+    def log(self) -> str:
+        return (self.folder / "log").read_text()
+
+    def connect(self, greet: bool = True) -> wire.Connection:
+        return self.enterContext(wire.Connection(self.socket, greet))
+
+    def call(self, fields: wire.Fields) -> wire.Reply:
+        with wire.Connection(self.socket) as connection:
+            return connection.call(fields)
+
+    def instrument(self, module: bytes, **options: Any) -> wire.Reply:
+        reply = self.call(wire.request(module, **options))
+        self.assertEqual(reply.failure, 0, reply.text)
+        return reply
+
+    def stats(self) -> Any:
+        """It comes after every write that was due."""
+        return json.loads(self.call({wire.TYPE: wire.STATS, wire.ID: 2}).text)
+
+    def tool(self, *command: str | Path, status: int = 0) -> subprocess.CompletedProcess[str]:
+        done = subprocess.run(
+            command,
+            env=self.environment,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=2 * wire.PATIENCE,
+        )
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        self.assertNotRegex(done.stderr, "Sanitizer|runtime error")
+        return done
+
+    def ctl(self, *arguments: str | Path, status: int = 0) -> subprocess.CompletedProcess[str]:
+        return self.tool("spvctl", *arguments, status=status)
+
+    def ctl_json(self, *arguments: str | Path, status: int = 0) -> list[Any]:
+        lines = self.ctl(*arguments, "--json", status=status).stdout.splitlines()
+        return [json.loads(line) for line in lines]
+
+    def write(self, name: str, contents: bytes) -> Path:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(contents)
+        return path
+
+    def ctl_instrument(self, module: bytes, *options: str | Path, status: int = 0) -> Any:
+        """The output is out.spv."""
+        source = self.write("in.spv", module)
+        return self.ctl_json("instrument", source, "-o", "out.spv", *options, status=status)[0]
+
+    def output(self) -> bytes:
+        return (self.folder / "out.spv").read_bytes()

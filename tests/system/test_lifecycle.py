@@ -1,0 +1,138 @@
+"""Starting and ending: by hand, by spvctl and by systemd."""
+
+import os
+import signal
+import socket
+import subprocess
+import time
+import unittest
+
+import wire
+from modules import SHADER
+from service import SANITIZED, Service, is_running, process_status, wait_until
+
+
+class ByHand(Service):
+    def test_one_daemon_a_socket(self):
+        self.start()
+        self.assertIn("another daemon", self.tool("spvd", status=3).stderr)
+        self.assertEqual(self.stats()["pid"], self.daemon.pid)
+
+    def test_it_cleans_up_after_a_dead_one(self):
+        self.start()
+        self.daemon.kill()
+        self.daemon.wait()
+        self.assertTrue(self.socket.exists())
+        self.start()
+        self.assertEqual(self.stats()["store"], "ok")
+
+    def test_a_signal_ends_it_cleanly_with_a_job_in_flight(self):
+        self.start(program="spvd-faulty")
+        self.connect().send(wire.request(SHADER, "hang"))
+        self.instrument(SHADER)
+        self.daemon.send_signal(signal.SIGINT)
+        self.assertEqual(self.daemon.wait(wire.PATIENCE), 0)
+        self.assertFalse(self.socket.exists())
+        self.assertEqual(sorted(os.listdir(self.cache.parent)), ["cache.db", "cache.db.lock"])
+        self.start(program="spvd-faulty")
+        self.assertTrue(self.instrument(SHADER).cached)
+
+    def test_a_socket_path_that_will_not_do_is_explained(self):
+        notes = self.write("notes", b"keep me")
+        self.assertIn("no socket", self.tool("spvd", "--socket", notes, status=1).stderr)
+        self.assertEqual(notes.read_bytes(), b"keep me")
+        long = self.folder / ("s" * 108)
+        self.assertIn("the limit is 107", self.tool("spvd", "--socket", long, status=2).stderr)
+
+    def test_the_defaults_follow_xdg(self):
+        del self.environment["SPVD_SOCKET"], self.environment["SPVD_CACHE"]
+        self.environment["XDG_RUNTIME_DIR"] = str(self.folder / "run")
+        self.environment["XDG_CACHE_HOME"] = str(self.folder / "cache")
+        self.socket = self.folder / "run/spvd/socket"
+        self.start()
+        self.assertEqual(self.ctl_json("stats")[0]["cache"], f"{self.folder}/cache/spvd/cache.db")
+
+    def test_it_exits_when_idle_but_not_while_a_connection_is_open(self):
+        self.start("--idle-exit", "0.5")
+        with wire.Connection(self.socket):
+            self.assertRaises(subprocess.TimeoutExpired, self.daemon.wait, 0.8)
+        self.assertEqual(self.daemon.wait(wire.PATIENCE), 0)
+        self.assertIn("stopping: idle", self.log())
+
+    # ThreadSanitizer has a thread of its own that never rests.
+    if not SANITIZED:
+
+        def test_an_idle_daemon_never_wakes(self):
+            def wakings():
+                threads = [int(name) for name in os.listdir(f"/proc/{self.daemon.pid}/task")]
+                return sum(process_status(n, "voluntary_ctxt_switches") for n in threads)
+
+            self.start()
+            connection = self.connect()
+            connection.call(wire.request(SHADER))
+            connection.call({wire.TYPE: wire.STATS})
+            time.sleep(0.3)
+            before = wakings()
+            time.sleep(1.2)
+            self.assertEqual(wakings(), before)
+
+
+class BySpvctl(Service):
+    def test_several_at_once_start_one_daemon_and_stop_waits_for_its_end(self):
+        self.assertIn("no daemon", self.ctl("stats", status=1).stderr)
+        command = ["spvctl", "instrument", self.write("in.spv", SHADER), "-o", "/dev/null"]
+        racers = [
+            subprocess.Popen(command, env=self.environment, stderr=subprocess.PIPE)
+            for _ in range(6)
+        ]
+        for racer in racers:
+            # This would hang if the daemon kept the pipe.
+            said = racer.communicate(timeout=wire.PATIENCE)[1]
+            self.assertEqual(racer.returncode, 0, said)
+        stats = self.stats()
+        self.assertEqual((stats["requests"], stats["jobs"]), (6, 1))
+        self.ctl("stop")
+        wait_until(lambda: not is_running(stats["pid"]), "it has gone")
+        self.ctl("stop")
+
+    def test_a_daemon_that_cannot_start_says_why(self):
+        self.environment["SPVD_WORKERS"] = "many"
+        self.assertIn("SPVD_WORKERS: 'many'", self.ctl("ls", status=1).stderr)
+
+
+class BySystemd(Service):
+    def test_activation_readiness_watchdog_and_idle_exit(self):
+        manager = self.enterContext(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
+        manager.bind(str(self.folder / "notify"))
+        manager.settimeout(wire.PATIENCE)
+        settings = [f"NOTIFY_SOCKET={self.folder}/notify", "WATCHDOG_USEC=200000"]
+        settings += ["SPVD_CACHE", "SPVD_CONFIG", f"SPVD_SOCKET={self.folder}/unused"]
+        passed = [f"--setenv={setting}" for setting in settings]
+        activator = ["systemd-socket-activate", f"--listen={self.socket}", *passed]
+        self.daemon = self.launch(*activator, "spvd", "--idle-exit", "0.2")
+        wait_until(lambda: "Listening" in self.log(), "systemd listens")
+
+        with wire.Connection(self.socket) as connection:
+            self.assertEqual(connection.call(wire.request(SHADER)).failure, 0)
+            heard = [manager.recv(100) for _ in range(3)]
+            self.assertEqual(heard, [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"])
+            self.tool("spvd", status=3)
+        while (word := manager.recv(100)) == b"WATCHDOG=1":
+            pass
+        self.assertEqual(word, b"STOPPING=1")
+        self.assertEqual(self.daemon.wait(wire.PATIENCE), 0)
+        self.assertTrue(self.socket.exists())
+        self.assertFalse((self.folder / "unused").exists())
+
+    def test_the_journal_gets_priorities_and_no_control_characters(self):
+        log = self.write("log", b"").stat()
+        self.environment["JOURNAL_STREAM"] = f"{log.st_dev}:{log.st_ino}"
+        self.start("--cache", "/dev/null/\x1b[2J\n<0>cache")
+        self.stats()
+        lines = self.log().splitlines()
+        self.assertEqual([line[:3] for line in lines], ["<4>", "<6>"])
+        self.assertNotIn("\x1b", self.log())
+
+
+if __name__ == "__main__":
+    unittest.main()
