@@ -18,7 +18,9 @@ enum {
     OP_UNTYPED_IN_BOUNDS_PTR_ACCESS_CHAIN = 4424,
     OP_UNTYPED_ARRAY_LENGTH = 4425,
     OP_EXT_INST_WITH_FORWARD_REFS = 4433,
+    OP_COOPERATIVE_MATRIX_LOAD_TENSOR = 5367,
     OP_COOPERATIVE_MATRIX_PER_ELEMENT = 5369,
+    OP_RAW_ACCESS_CHAIN = 5398,
 };
 
 struct id {
@@ -26,7 +28,7 @@ struct id {
     uint32_t checks;
     uint32_t constant;
     bool is_texel_buffer;
-    bool is_value, is_function, is_printf_set, is_reached;
+    bool is_value, is_function, is_printf_set, is_reached, is_tensor_operand;
 };
 
 struct call {
@@ -88,14 +90,21 @@ static void define(struct census *census, const spv_parsed_instruction_t *inst)
     case SpvOpImageTexelPointer:
         id->is_texel_buffer = census->ids[words[3]].is_texel_buffer;
         break;
-    case SpvOpConvertUToAccelerationStructureKHR:
-        id->checks = 0;
+    case SpvOpFunctionParameter:
+        /* A tensor's decode function gets an address by type, but into the tensor's buffer. */
+        if (id->checks == SPVD_CHECK_ADDRESS && census->ids[census->function].is_tensor_operand)
+            id->checks = SPVD_CHECK_BOUNDS;
+        break;
+    case SpvOpAccessChain:
+        if (id->checks == SPVD_CHECK_ADDRESS)
+            id->checks = census->ids[words[3]].checks;
         break;
     case SpvOpExtInstImport:
         id->is_printf_set = strcmp((const char *)&words[2], "NonSemantic.DebugPrintf") == 0;
         break;
     case SpvOpFunction:
-        *id = (struct id){ .is_function = true, .is_reached = id->is_reached };
+        id->is_function = true;
+        census->function = inst->result_id;
         break;
     default:
         break;
@@ -118,6 +127,7 @@ static bool only_passes_on(const spv_parsed_instruction_t *inst, uint32_t word)
     case OP_UNTYPED_IN_BOUNDS_ACCESS_CHAIN:
     case OP_UNTYPED_PTR_ACCESS_CHAIN:
     case OP_UNTYPED_IN_BOUNDS_PTR_ACCESS_CHAIN:
+    case OP_RAW_ACCESS_CHAIN:
     case OP_COOPERATIVE_MATRIX_PER_ELEMENT:
     case SpvOpBitcast:
     case SpvOpCompositeConstruct:
@@ -175,11 +185,23 @@ static void look_at_operands(struct census *census, const spv_parsed_instruction
     }
 }
 
-static spv_result_t on_definition(void *user, const spv_parsed_instruction_t *inst)
+static spv_result_t on_role(void *user, const spv_parsed_instruction_t *inst)
 {
     struct census *census = user;
     if (inst->opcode == SpvOpEntryPoint)
         census->ids[inst->words[2]].is_reached = true;
+    for (uint16_t i = 0; i < inst->num_operands; i++)
+        if (inst->opcode == OP_COOPERATIVE_MATRIX_LOAD_TENSOR &&
+            inst->operands[i].type == SPV_OPERAND_TYPE_ID)
+            census->ids[inst->words[inst->operands[i].offset]].is_tensor_operand = true;
+    return SPV_SUCCESS;
+}
+
+static spv_result_t on_definition(void *user, const spv_parsed_instruction_t *inst)
+{
+    struct census *census = user;
+    if (inst->opcode == SpvOpFunctionEnd)
+        census->function = 0;
     if (inst->result_id != 0)
         define(census, inst);
     return SPV_SUCCESS;
@@ -239,7 +261,7 @@ struct census_access *census_take(const struct corpus *corpus, size_t *count)
         .owners = test_alloc(word_count, sizeof(*census.owners)),
     };
     spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-    const spv_parsed_instruction_fn_t rounds[] = { on_definition, on_use };
+    const spv_parsed_instruction_fn_t rounds[] = { on_role, on_definition, on_use };
     for (size_t i = 0; i < ARRAY_LEN(rounds); i++)
         if (spvBinaryParse(context, &census, corpus->code, word_count, NULL, rounds[i], NULL) !=
             SPV_SUCCESS)

@@ -97,6 +97,9 @@ static void add_fields_of_kind(struct object *object, const struct spvd_report *
     add_string(object, "text", report->text);
     if (report->robust && begin_field(object, "robust"))
         shim_put(&object->out, "true");
+    if (report->kind == SPVD_REPORT_BUFFER_BOUNDS && report->site &&
+        report->site->flags & SPVD_SITE_LIMIT_ROUNDED && begin_field(object, "limit_rounded"))
+        shim_put(&object->out, "true");
     if (spvd_report_is_fault(report->kind) || report->kind == SPVD_REPORT_DROPPED)
         add_number(object, "count", (int64_t)report->count);
 }

@@ -1,4 +1,5 @@
-// The host cannot see these descriptors, so the shader must ask the device for their sizes.
+// The host cannot see these descriptors, so the shader must ask the device for their sizes. It
+// learns only how many whole elements fit, so two of them mean 12 to 15 bytes.
 // build: --target-env vulkan1.1
 #version 450
 layout(local_size_x = 1) in;
