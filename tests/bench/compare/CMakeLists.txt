@@ -1,7 +1,7 @@
 # The benchmarks that run a program under each layer in turn. Each is one archive in bin/, so that
 # it works from a copy of the build tree.
 file(GLOB modules CONFIGURE_DEPENDS *.py)
-foreach(name device draws)
+foreach(name device draws programs)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench-${name})
   add_custom_command(OUTPUT ${program}
                      COMMAND Python3::Interpreter -m zipapp ${CMAKE_CURRENT_SOURCE_DIR}
@@ -11,3 +11,7 @@ foreach(name device draws)
   add_custom_target(${name}-benchmark ALL DEPENDS ${program})
   add_dependencies(${name}-benchmark spvctl spvd spvd_layer workload)
 endforeach()
+
+# Judges no time: only that each workload runs, and gives the same result under spvd.
+spvd_add_test(bench/same-results COMMAND bench-device --size 64 --rounds 1 --no-peer
+                                         --shaders optimised --passes all,track)

@@ -48,7 +48,9 @@ def draw_chart(title: str, subtitle: str, groups: Mapping[str, Mapping[str, Bar]
         parts.append(text(place(tick), bottom + 16, f"{tick}x", ' text-anchor="middle"'))
     for row, (group, bars) in enumerate(groups.items()):
         first = top + group_height * row
-        parts.append(text(LEFT - 10, first + BAR * len(series) / 2 + 3, group, ' text-anchor="end"'))
+        parts.append(
+            text(LEFT - 10, first + BAR * len(series) / 2 + 3, group, ' text-anchor="end"')
+        )
         for i, bar in enumerate(bars.values()):
             y = first + BAR * i
             if isinstance(bar, str):

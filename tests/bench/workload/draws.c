@@ -5,7 +5,8 @@
 
 #include "tests/bench/workload/workload.h"
 
-enum { COMMAND_BUFFERS = 100, DRAWS_EACH = 1000 };
+/* In one frame, GPU-AV's set for each draw would exceed the mappings that lavapipe can have. */
+enum { FRAMES = 10, COMMAND_BUFFERS = 10, DRAWS_EACH = 1000 };
 enum { GRID = 32, SPRITES = GRID * GRID, SPRITE_PIXELS = 2, TEXTURES = 64, TEXTURE_SIDE = 4 };
 
 struct sprite {
@@ -37,10 +38,10 @@ static VkBuffer make_sprites(struct gpu *gpu)
             .corners = { { x, y, 0, 0 }, { x, y + side, 0, 1 }, { x + side, y, 1, 0 } }
         };
     }
-    struct gpu_buffer buffer =
+    VkBuffer buffer =
         local_buffer(gpu, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, sprites, SPRITES * sizeof(*sprites));
     free(sprites);
-    return buffer.handle;
+    return buffer;
 }
 
 static void make_sets(struct gpu *gpu, struct draws *draws)
@@ -83,24 +84,33 @@ static void record_draws(const struct draws *draws, uint32_t index)
 }
 
 /* Waiting and resetting count, since a layer reads its results back and frees its state there. */
-static struct cpu_ms time_round(struct gpu *gpu, const struct draws *draws)
+static void finish_frame(struct gpu *gpu, const struct draws *draws)
 {
     VkQueue queue;
     vkGetDeviceQueue(gpu->device, gpu->queue_family, 0, &queue);
-    double process_start = clock_ms(CLOCK_PROCESS_CPUTIME_ID);
-    double start = clock_ms(CLOCK_THREAD_CPUTIME_ID);
-    for (uint32_t i = 0; i < COMMAND_BUFFERS; i++)
-        record_draws(draws, i);
-    double recorded = clock_ms(CLOCK_THREAD_CPUTIME_ID);
-
     VkSubmitInfo submit = { VK_TYPE(SUBMIT_INFO), .commandBufferCount = COMMAND_BUFFERS,
                             .pCommandBuffers = draws->commands };
     VK_MUST(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE));
     VK_MUST(vkQueueWaitIdle(queue));
     VK_MUST(vkResetCommandPool(gpu->device, draws->pool, 0));
-    double end = clock_ms(CLOCK_THREAD_CPUTIME_ID);
-    return (struct cpu_ms){ recorded - start, end - recorded, end - start,
-                            clock_ms(CLOCK_PROCESS_CPUTIME_ID) - process_start };
+}
+
+static struct cpu_ms time_round(struct gpu *gpu, const struct draws *draws)
+{
+    struct cpu_ms spent = { 0 };
+    double process_start = clock_ms(CLOCK_PROCESS_CPUTIME_ID);
+    for (uint32_t frame = 0; frame < FRAMES; frame++) {
+        double start = clock_ms(CLOCK_THREAD_CPUTIME_ID);
+        for (uint32_t i = 0; i < COMMAND_BUFFERS; i++)
+            record_draws(draws, i);
+        double recorded = clock_ms(CLOCK_THREAD_CPUTIME_ID);
+        finish_frame(gpu, draws);
+        spent.record += recorded - start;
+        spent.submit += clock_ms(CLOCK_THREAD_CPUTIME_ID) - recorded;
+    }
+    spent.caller = spent.record + spent.submit;
+    spent.process = clock_ms(CLOCK_PROCESS_CPUTIME_ID) - process_start;
+    return spent;
 }
 
 void run_draws(struct workload *work)
@@ -126,6 +136,7 @@ void run_draws(struct workload *work)
     }
     printf("\"draws\":%d,\"record_ms\":%.3f,\"submit_ms\":%.3f,\"caller_ms\":%.3f,"
            "\"process_ms\":%.3f,",
-           COMMAND_BUFFERS * DRAWS_EACH, best.record, best.submit, best.caller, best.process);
+           FRAMES * COMMAND_BUFFERS * DRAWS_EACH, best.record, best.submit, best.caller,
+           best.process);
     save_image(work, &draws.target.colour);
 }

@@ -5,7 +5,7 @@
 
 #include "tests/bench/workload/workload.h"
 
-enum { GROUP_SIDE = 16, BINDLESS_BUFFERS = 16, IDLE_BUFFERS = 1024, IDLE_SIZE = 256 };
+enum { GROUP_SIDE = 16, BINDLESS_BUFFERS = 16, CROWD = 1024, IDLE_SIZE = 256 };
 enum { INPUT_A, INPUT_B, OUTPUT, FIRST_BINDLESS, BUFFER_COUNT = FIRST_BINDLESS + BINDLESS_BUFFERS };
 
 struct kernel {
@@ -18,39 +18,59 @@ struct kernel {
     } push;
 };
 
-/* The address ranges among which a checked pointer has to be found. */
-static void make_idle_buffers(struct gpu *gpu)
+/* A search takes longer for some addresses than for others, and a driver's choice of them varies.
+ * So the buffer lies in the middle of many idle ones, with gaps that keep them from being merged.
+ */
+static struct gpu_buffer make_buffer_in_crowd(struct gpu *gpu, size_t size)
 {
-    VkBufferCreateInfo info = { VK_TYPE(BUFFER_CREATE_INFO), .size = IDLE_SIZE,
-                                .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                         VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT };
-    VkBuffer buffers[IDLE_BUFFERS];
-    for (size_t i = 0; i < IDLE_BUFFERS; i++)
-        GPU_CREATE(gpu, Buffer, &info, &buffers[i]);
+    VkBuffer buffers[CROWD];
+    VkDeviceSize offsets[CROWD], end = 0;
     VkMemoryRequirements needs;
-    vkGetBufferMemoryRequirements(gpu->device, buffers[0], &needs);
-    /* With gaps, so that no layer can merge them. */
-    VkDeviceSize stride = 2 * MAX(needs.alignment, IDLE_SIZE);
-    needs.size = stride * IDLE_BUFFERS;
+    for (size_t i = 0; i < CROWD; i++) {
+        buffers[i] = unbound_buffer(gpu, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
+                                    i == CROWD / 2 ? size : IDLE_SIZE, &needs);
+        offsets[i] = (end / needs.alignment + 1) * needs.alignment;
+        end = offsets[i] + needs.size;
+    }
+    needs.size = end;
     VkDeviceMemory memory = allocate_local(gpu, needs);
-    for (size_t i = 0; i < IDLE_BUFFERS; i++) {
-        VK_MUST(vkBindBufferMemory(gpu->device, buffers[i], memory, i * stride));
+    uint64_t addresses[CROWD];
+    for (size_t i = 0; i < CROWD; i++) {
+        VK_MUST(vkBindBufferMemory(gpu->device, buffers[i], memory, offsets[i]));
         VkBufferDeviceAddressInfo whose = { VK_TYPE(BUFFER_DEVICE_ADDRESS_INFO),
                                             .buffer = buffers[i] };
-        vkGetBufferDeviceAddress(gpu->device, &whose);
+        addresses[i] = vkGetBufferDeviceAddress(gpu->device, &whose);
     }
+    return (struct gpu_buffer){ .handle = buffers[CROWD / 2], .address = addresses[CROWD / 2] };
 }
 
 /* Small whole numbers: every sum is exact, however a compiler orders or fuses it. */
-static struct gpu_buffer make_input(struct gpu *gpu, size_t count, uint32_t seed)
+static float *make_values(size_t count)
 {
     float *values = test_alloc(count, sizeof(*values));
+    uint32_t seed = 1;
     for (size_t i = 0; i < count; i++)
         values[i] = (float)random_below(&seed, 16);
-    struct gpu_buffer buffer =
-        local_buffer(gpu, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, values, count * sizeof(*values));
+    return values;
+}
+
+/* Returns the address of the first input. */
+static uint64_t make_buffers(struct gpu *gpu, size_t cells, VkDescriptorBufferInfo *buffers)
+{
+    /* Each input starts one value further on. */
+    float *values = make_values(cells + BUFFER_COUNT);
+    size_t size = cells * sizeof(*values);
+    struct gpu_buffer first = make_buffer_in_crowd(gpu, size);
+    fill_buffer(gpu, first.handle, values, size);
+    buffers[INPUT_A] = (VkDescriptorBufferInfo){ first.handle, 0, VK_WHOLE_SIZE };
+    for (size_t i = INPUT_B; i < BUFFER_COUNT; i++) {
+        VkBuffer buffer =
+            local_buffer(gpu, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, i == OUTPUT ? NULL : values + i,
+                         i < FIRST_BINDLESS ? size : size / BINDLESS_BUFFERS);
+        buffers[i] = (VkDescriptorBufferInfo){ buffer, 0, VK_WHOLE_SIZE };
+    }
     free(values);
-    return buffer;
+    return first.address;
 }
 
 static void make_pipeline(struct workload *work, const char *shader, VkDescriptorSetLayout set,
@@ -84,18 +104,10 @@ static void record_kernel(VkCommandBuffer commands, const void *data)
 void run_kernel(struct workload *work)
 {
     struct gpu *gpu = &work->gpu;
-    struct kernel kernel = { .push.side = work->size };
     size_t cells = (size_t)work->size * work->size, size = cells * sizeof(float);
-    make_idle_buffers(gpu);
     VkDescriptorBufferInfo buffers[BUFFER_COUNT];
-    for (uint32_t i = 0; i < BUFFER_COUNT; i++) {
-        struct gpu_buffer buffer =
-            i == OUTPUT ? local_buffer(gpu, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, NULL, size)
-                        : make_input(gpu, i < FIRST_BINDLESS ? cells : cells / BINDLESS_BUFFERS, i);
-        buffers[i] = (VkDescriptorBufferInfo){ buffer.handle, 0, VK_WHOLE_SIZE };
-        if (i == INPUT_A)
-            kernel.push.address = buffer.address;
-    }
+    struct kernel kernel = { .push = { .side = work->size,
+                                       .address = make_buffers(gpu, cells, buffers) } };
     bool overrun = strcmp(work->name, "overrun") == 0;
     if (overrun)
         buffers[INPUT_B].range = size - sizeof(float);

@@ -31,31 +31,37 @@ VkDeviceMemory allocate_local(struct gpu *gpu, VkMemoryRequirements needs)
     return memory;
 }
 
-struct gpu_buffer local_buffer(struct gpu *gpu, VkBufferUsageFlags usage, const void *contents,
-                               size_t size)
+VkBuffer unbound_buffer(struct gpu *gpu, VkBufferUsageFlags usage, size_t size,
+                        VkMemoryRequirements *needs)
 {
     VkBufferCreateInfo info = { VK_TYPE(BUFFER_CREATE_INFO), .size = size,
                                 .usage =
                                     usage | TRANSFERS | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT };
-    struct gpu_buffer buffer = { 0 };
-    GPU_CREATE(gpu, Buffer, &info, &buffer.handle);
-    VkMemoryRequirements needs;
-    vkGetBufferMemoryRequirements(gpu->device, buffer.handle, &needs);
-    VK_MUST(vkBindBufferMemory(gpu->device, buffer.handle, allocate_local(gpu, needs), 0));
-    VkBufferDeviceAddressInfo whose = { VK_TYPE(BUFFER_DEVICE_ADDRESS_INFO),
-                                        .buffer = buffer.handle };
-    buffer.address = vkGetBufferDeviceAddress(gpu->device, &whose);
+    VkBuffer buffer;
+    GPU_CREATE(gpu, Buffer, &info, &buffer);
+    vkGetBufferMemoryRequirements(gpu->device, buffer, needs);
+    return buffer;
+}
 
+void fill_buffer(struct gpu *gpu, VkBuffer buffer, const void *contents, size_t size)
+{
     VkCommandBuffer commands = gpu_begin(gpu);
     if (contents) {
         struct gpu_buffer staging = gpu_buffer(gpu, size, TRANSFERS);
         memcpy(staging.bytes, contents, size);
-        vkCmdCopyBuffer(commands, staging.handle, buffer.handle, 1,
-                        &(VkBufferCopy){ .size = size });
+        vkCmdCopyBuffer(commands, staging.handle, buffer, 1, &(VkBufferCopy){ .size = size });
     } else {
-        vkCmdFillBuffer(commands, buffer.handle, 0, size, 0);
+        vkCmdFillBuffer(commands, buffer, 0, size, 0);
     }
     gpu_submit_and_wait(gpu, commands);
+}
+
+VkBuffer local_buffer(struct gpu *gpu, VkBufferUsageFlags usage, const void *contents, size_t size)
+{
+    VkMemoryRequirements needs;
+    VkBuffer buffer = unbound_buffer(gpu, usage, size, &needs);
+    VK_MUST(vkBindBufferMemory(gpu->device, buffer, allocate_local(gpu, needs), 0));
+    fill_buffer(gpu, buffer, contents, size);
     return buffer;
 }
 

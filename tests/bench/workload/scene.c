@@ -55,7 +55,7 @@ static float random_between(uint32_t *seed, float low, float high)
 static VkDescriptorBufferInfo upload(struct gpu *gpu, VkBufferUsageFlags usage,
                                      const void *contents, size_t size)
 {
-    return (VkDescriptorBufferInfo){ local_buffer(gpu, usage, contents, size).handle, 0, size };
+    return (VkDescriptorBufferInfo){ local_buffer(gpu, usage, contents, size), 0, size };
 }
 
 static void make_sphere(struct gpu *gpu, uint32_t rings, struct scene *scene)
@@ -75,11 +75,9 @@ static void make_sphere(struct gpu *gpu, uint32_t rings, struct scene *scene)
             indices[scene->index_count++] = quad[j];
     }
     scene->vertices = local_buffer(gpu, VK_BUFFER_USAGE_VERTEX_BUFFER_BIT, vertices,
-                                   vertex_count * sizeof(*vertices))
-                          .handle;
+                                   vertex_count * sizeof(*vertices));
     scene->indices = local_buffer(gpu, VK_BUFFER_USAGE_INDEX_BUFFER_BIT, indices,
-                                  scene->index_count * sizeof(*indices))
-                         .handle;
+                                  scene->index_count * sizeof(*indices));
     free(indices);
     free(vertices);
 }

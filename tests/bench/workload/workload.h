@@ -42,9 +42,11 @@ struct image {
 /* The same numbers on every run. */
 uint32_t random_below(uint32_t *state, uint32_t limit);
 VkDeviceMemory allocate_local(struct gpu *gpu, VkMemoryRequirements needs);
-/* In the device's own memory, so not mapped. With no contents it is zeroed. */
-struct gpu_buffer local_buffer(struct gpu *gpu, VkBufferUsageFlags usage, const void *contents,
-                               size_t size);
+VkBuffer unbound_buffer(struct gpu *gpu, VkBufferUsageFlags usage, size_t size,
+                        VkMemoryRequirements *needs);
+/* With no contents, these two write zeros. */
+void fill_buffer(struct gpu *gpu, VkBuffer buffer, const void *contents, size_t size);
+VkBuffer local_buffer(struct gpu *gpu, VkBufferUsageFlags usage, const void *contents, size_t size);
 /* It is left in VK_IMAGE_LAYOUT_UNDEFINED. */
 struct image local_image(struct gpu *gpu, VkFormat format, VkExtent2D extent, uint32_t levels,
                          VkImageUsageFlags usage);
