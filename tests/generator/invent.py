@@ -57,7 +57,7 @@ class Inventor:
         self.dice = random.Random(seed)
         target = self.dice.choice(["vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.2"])
         sized = target != "vulkan1.0" and self.chance(0.4)
-        self.shader = Shader(target, self.dice.choice([1, 1, 5, 11]), sized)
+        self.shader = Shader(target, self.dice.choice([1, 1, 5, 11]), sized, seed % 3 == 0)
         self.counter_count = 0
         self.uniform_reads: set[tuple[Buffer, str]] = set()
 
@@ -146,6 +146,16 @@ class Inventor:
         place.text += f"[{index.text}]"
         place.indices.append((index, stride))
 
+    def is_one_access(self, placed: Placed, is_written: bool) -> bool:
+        if isinstance(placed.kind, Vector):
+            return True
+        if len(placed.leaves()) > MOST_LEAVES:
+            return False
+        if not is_written:
+            return self.shader.has_whole_loads
+        # Before SPIR-V 1.4, glslang stores an array or a struct piece by piece.
+        return isinstance(placed.kind, Matrix) or self.shader.target >= "vulkan1.2"
+
     def place(self, buffer: Buffer, scope: Scope, is_written: bool) -> tuple[Place, str]:
         """Also returns its path without the indices."""
         descriptor = self.descriptor_index(buffer, scope)
@@ -159,10 +169,7 @@ class Inventor:
 
         while parts := place.placed.parts():
             kind = place.placed.kind
-            # Before SPIR-V 1.4, glslang stores an array or a struct piece by piece.
-            is_split = is_written and self.shader.target < "vulkan1.2"
-            is_split &= isinstance(kind, Array | Struct)
-            if not is_split and len(place.placed.leaves()) <= MOST_LEAVES and self.chance(0.4):
+            if self.is_one_access(place.placed, is_written) and self.chance(0.45):
                 break
             if isinstance(kind, Struct) or self.chance(0.5):
                 path, offset, place.placed = self.dice.choice(parts)

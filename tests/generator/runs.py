@@ -105,4 +105,5 @@ def make_case(shader: Shader, seed: int) -> Json:
         run = find_run(shader, partial(kind, shader, dice), faulty=kind is not fitting)
         if run:
             runs.append({"name": f"{number}, {kind.__name__}", **run})
-    return {"features": shader.features(), "variants": ["optimised"], "runs": runs}
+    variants = [] if shader.has_whole_loads else ["optimised"]
+    return {"features": shader.features(), "variants": variants, "runs": runs}

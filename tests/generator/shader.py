@@ -33,6 +33,8 @@ class Shader:
     target: str
     invocations: int
     has_sized_types: bool
+    # Of matrices, arrays and structs. The optimiser may split these, which changes what fails.
+    has_whole_loads: bool
     structs: list[Struct] = field(default_factory=list)
     buffers: list[Buffer] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)
