@@ -44,6 +44,7 @@ add_subdirectory(client/lib)
 add_subdirectory(client/layer)
 add_subdirectory(client/ctl)
 add_subdirectory(client/load)
+add_subdirectory(examples)
 
 if(SPVD_FUZZ)
   add_subdirectory(tests/fuzz)

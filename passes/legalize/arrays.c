@@ -36,12 +36,19 @@ uint32_t spvd_storage_dimensions(const struct spvd_module *module, spvd_id id)
                          is_handle ? type : spvd_variable_type(module, id));
 }
 
-static bool has_storage_array(const struct spvd_module *module)
+uint32_t spvd_indexed_dimensions(const struct spvd_module *module, const uint32_t *chain)
+{
+    if (spvd_chain_base_word(chain) == 3)
+        return spvd_storage_dimensions(module, chain[3]);
+    return dimensions_of(module, spvd_storage_class(module, chain[1]), chain[3]);
+}
+
+static bool may_have_storage_array(const struct spvd_module *module)
 {
     for (uint32_t i = 0; i < module->variables.count; i++) {
         spvd_id id = module->variables.items[i];
         if (spvd_kind_has_descriptor(spvd_kind_of(module, id)) &&
-            spvd_storage_dimensions(module, id))
+            (spvd_storage_dimensions(module, id) || !spvd_variable_type(module, id)))
             return true;
     }
     return false;
@@ -49,17 +56,17 @@ static bool has_storage_array(const struct spvd_module *module)
 
 bool spvd_may_pick_dynamically(const struct spvd_module *module)
 {
-    if (!has_storage_array(module))
+    if (!may_have_storage_array(module))
         return false;
     SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_GLOBALS], module->word_count) {
         if (spvd_op_info(spvd_inst_op(inst))->op_class != SPVD_CLASS_CHAIN)
             continue;
         uint32_t base_word = spvd_chain_base_word(inst);
         uint32_t first = spvd_chain_index_word(inst);
-        bool is_plain = first == 4;
-        if (!is_plain && spvd_kind_has_descriptor(spvd_kind_of(module, inst[base_word])))
+        bool has_arithmetic = first > base_word + 1;
+        if (has_arithmetic && spvd_kind_has_descriptor(spvd_kind_of(module, inst[base_word])))
             return true;
-        uint32_t end = first + spvd_storage_dimensions(module, inst[base_word]);
+        uint32_t end = first + spvd_indexed_dimensions(module, inst);
         int64_t value;
         for (uint32_t word = first; word < MIN(end, spvd_inst_words(inst)); word++)
             if (!spvd_constant_value(module, inst[word], &value))

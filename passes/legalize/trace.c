@@ -102,15 +102,22 @@ uint32_t spvd_descriptor_indices(const struct spvd_reference *link, uint32_t *fi
     return link->base->dimensions - link->dimensions;
 }
 
+static bool only_renames(const struct spvd_reference *link)
+{
+    uint32_t op = spvd_inst_op(link->inst);
+    return (op == SpvOpCopyObject || op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain) &&
+           spvd_inst_words(link->inst) == 4 && link->inst[1] == link->base->inst[1];
+}
+
 uint32_t spvd_links_of(const struct spvd_reference *reference,
                        const struct spvd_reference *links[SPVD_MAX_LINKS])
 {
     uint32_t count = 0;
     for (const struct spvd_reference *link = reference; link->base; link = link->base)
-        count += spvd_inst_op(link->inst) != SpvOpCopyObject;
+        count += !only_renames(link);
     uint32_t left = count;
     for (const struct spvd_reference *link = reference; link->base; link = link->base)
-        if (spvd_inst_op(link->inst) != SpvOpCopyObject)
+        if (!only_renames(link))
             links[--left] = link;
     return count;
 }
@@ -136,9 +143,12 @@ static void index_chain(struct spvd_trace *trace, struct spvd_reference *chain)
     const struct spvd_module *module = trace->module;
     const uint32_t *inst = chain->inst;
     int64_t value;
-    for (uint32_t word = spvd_chain_index_word(inst);
-         chain->dimensions && word < spvd_inst_words(inst); word++, chain->dimensions--)
-        chain->picks |= !spvd_constant_value(module, inst[word], &value);
+    uint32_t first = spvd_chain_index_word(inst), indexed = spvd_indexed_dimensions(module, inst);
+    uint32_t count = spvd_inst_words(inst) - MIN(first, spvd_inst_words(inst));
+    for (uint32_t i = 0; i < MIN(indexed, count); i++)
+        chain->picks |= !spvd_constant_value(module, inst[first + i], &value);
+    bool is_view = indexed != chain->dimensions;
+    chain->dimensions -= MIN(chain->dimensions, count);
 
     bool leaves = leaves_its_descriptor(module, chain);
     chain->picks |= leaves;
@@ -147,6 +157,8 @@ static void index_chain(struct spvd_trace *trace, struct spvd_reference *chain)
         *SPVD_APPEND(module->context, trace->picks) = chain;
     if (leaves)
         object(chain, "pointer arithmetic moves from one descriptor to another");
+    else if (is_view)
+        object(chain, "the array is a view of a descriptor heap, or of another type");
 }
 
 /* The word of the operand that an instruction makes its pointer or handle from, or 0. */

@@ -43,16 +43,67 @@ static bool optimize(struct spvd_job *job, enum spvd_optimization optimization,
     return true;
 }
 
+static bool has_khronos_form(const char *extension)
+{
+    return strcmp(extension, "SPV_AMD_gcn_shader") == 0 ||
+           strcmp(extension, "SPV_AMD_shader_ballot") == 0 ||
+           strcmp(extension, "SPV_AMD_shader_trinary_minmax") == 0;
+}
+
+static const uint32_t *first_amd_declaration(const struct spvd_module *module)
+{
+    /* Some compilers import the instructions without declaring the extension. */
+    SPVD_EACH_INST (module, inst, SPVD_HEADER_WORDS, module->section_ends[SPVD_SECTION_IMPORTS]) {
+        uint32_t op = spvd_inst_op(inst);
+        if ((op == SpvOpExtension || op == SpvOpExtInstImport) &&
+            has_khronos_form(spvd_inst_string(inst, op == SpvOpExtension ? 1 : 2)))
+            return inst;
+    }
+    return NULL;
+}
+
+/* The optimizer keeps these, but removes the extension that lets Vulkan have them. */
+static const uint32_t *first_uniform_group_operation(const struct spvd_module *module)
+{
+    SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_GLOBALS], module->word_count)
+        if (spvd_inst_op(inst) >= SpvOpGroupAll && spvd_inst_op(inst) <= SpvOpGroupSMax)
+            return inst;
+    return NULL;
+}
+
+/* The optimizer leaves the capability Groups, which is now invalid, and declares an extension for
+ * built-ins that SPIR-V 1.3 has without it. */
+static void drop_stale_declarations(struct spvd_job *job)
+{
+    const struct spvd_module *module = spvd_job_module(job);
+    const uint32_t *ballot = spvd_has_capability(module, SpvCapabilitySubgroupBallotKHR)
+                                 ? NULL
+                                 : spvd_find_extension(module, "SPV_KHR_shader_ballot");
+    uint32_t *words = SPVD_NEW(job->context, uint32_t, module->word_count);
+    uint32_t count = SPVD_HEADER_WORDS;
+    memcpy(words, module->words, count * sizeof(*words));
+    SPVD_EACH_INST (module, inst, SPVD_HEADER_WORDS, module->word_count) {
+        if (inst == ballot ||
+            (spvd_inst_op(inst) == SpvOpCapability && inst[1] == SpvCapabilityGroups))
+            continue;
+        memcpy(words + count, inst, spvd_inst_words(inst) * sizeof(*words));
+        count += spvd_inst_words(inst);
+    }
+    job->code = words;
+    job->code_size = count * sizeof(*words);
+    job->module = NULL;
+}
+
 bool spvd_amd_to_khr(struct spvd_job *job)
 {
-    static const char *const extensions[] = { "SPV_AMD_gcn_shader", "SPV_AMD_shader_ballot",
-                                              "SPV_AMD_shader_trinary_minmax" };
-    for (size_t i = 0; i < ARRAY_LEN(extensions); i++) {
-        const uint32_t *extension = spvd_find_extension(spvd_job_module(job), extensions[i]);
-        if (extension)
-            return optimize(job, SPVD_OPTIMIZE_AMD_TO_KHR, extension);
-    }
-    return false;
+    const uint32_t *declaration = first_amd_declaration(spvd_job_module(job));
+    const uint32_t *obstacle = declaration ? first_uniform_group_operation(job->module) : NULL;
+    if (obstacle)
+        list(job, obstacle, "SPIRV-Tools has no Khronos form for this group operation");
+    if (!declaration || obstacle || !optimize(job, SPVD_OPTIMIZE_AMD_TO_KHR, declaration))
+        return false;
+    drop_stale_declarations(job);
+    return true;
 }
 
 static const uint32_t *first_composite_input(const struct spvd_module *module)

@@ -85,6 +85,12 @@ def test_refused_by_the_driver(box):
     assert "1 shader: the driver refused the instrumented code" in outcome.stderr
 
 
+def test_legalize(box):
+    alone = box.run("clean", "--passes", "legalize").expect([313])
+    assert (alone.summary["instrumented"], alone.summary["sites"]) == (1, 0), alone
+    box.run("plain", "--passes", "all,legalize").expect(USUAL_RESULTS, USUAL_FAULT)
+
+
 def test_hidden_extensions(box):
     assert len(box.start(["layer-app", "extensions"], SPY).finish().lines("extension")) == 5
     assert box.run("extensions", env=SPY).lines("extension") == ["extension VK_KHR_push_descriptor"]

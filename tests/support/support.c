@@ -4,11 +4,13 @@
 #include <errno.h>
 #include <ftw.h>
 #include <limits.h>
+#include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -129,6 +131,17 @@ void test_remove_folder(const char *path)
 {
     if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0)
         test_fail("cannot remove %s: %s", path, strerror(errno));
+}
+
+int test_run(const char *const *arguments)
+{
+    pid_t child;
+    int status;
+    if (posix_spawnp(&child, arguments[0], NULL, NULL, (char *const *)arguments, environ) != 0)
+        test_fail("cannot run %s", arguments[0]);
+    if (waitpid(child, &status, 0) != child || !WIFEXITED(status))
+        test_fail("%s did not exit", arguments[0]);
+    return WEXITSTATUS(status);
 }
 
 double test_seconds(void)

@@ -29,6 +29,8 @@ char *test_make_folder(void);
 void test_write_file(const char *path, const void *bytes, size_t size);
 void test_remove_folder(const char *path);
 double test_seconds(void);
+/* Runs a program from PATH and returns its exit status. The arguments end with NULL. */
+int test_run(const char *const *arguments);
 
 /* The *.spv files under $SPVD_CORPUS, else the project's own shaders, sorted. Ends with NULL. */
 char **test_corpus_paths(size_t *count);

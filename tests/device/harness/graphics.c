@@ -4,6 +4,7 @@
 #include "tests/device/harness/scene.h"
 
 #define MAX_ATTACHMENTS 8
+#define MAX_ATTRIBUTES 16
 
 struct attachments {
     VkAttachmentDescription descriptions[MAX_ATTACHMENTS];
@@ -119,12 +120,35 @@ static VkPrimitiveTopology topology(const struct scene *scene)
                                                             : VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
 }
 
+static uint32_t attribute_count(const struct scene *scene)
+{
+    return (uint32_t)MIN(json_array_size(json_object_get(scene->spec, "attributes")),
+                         MAX_ATTRIBUTES);
+}
+
+static void bind_attributes(struct scene *scene, VkCommandBuffer commands)
+{
+    const size_t size = MAX_ATTRIBUTES * sizeof(uint32_t);
+    struct gpu_buffer buffer = gpu_buffer(scene->gpu, size, VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
+    spec_write_words(json_object_get(scene->spec, "attributes"), 0, buffer.bytes, size);
+    vkCmdBindVertexBuffers(commands, 0, 1, &buffer.handle, &(VkDeviceSize){ 0 });
+}
+
 static VkPipeline create_pipeline(struct scene *scene,
                                   const VkPipelineShaderStageCreateInfo *stages, VkRenderPass pass,
                                   VkRect2D area, bool has_target)
 {
-    VkPipelineVertexInputStateCreateInfo input = { VK_TYPE(
-        PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO) };
+    const VkVertexInputBindingDescription same_for_every_vertex = { 0 };
+    VkVertexInputAttributeDescription attributes[MAX_ATTRIBUTES];
+    for (uint32_t i = 0; i < MAX_ATTRIBUTES; i++)
+        attributes[i] = (VkVertexInputAttributeDescription){ i, 0, VK_FORMAT_R32_UINT, 4 * i };
+    VkPipelineVertexInputStateCreateInfo input = {
+        VK_TYPE(PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO),
+        .vertexBindingDescriptionCount = attribute_count(scene) > 0,
+        .pVertexBindingDescriptions = &same_for_every_vertex,
+        .vertexAttributeDescriptionCount = attribute_count(scene),
+        .pVertexAttributeDescriptions = attributes,
+    };
     VkPipelineInputAssemblyStateCreateInfo assembly = {
         VK_TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO), .topology = topology(scene)
     };
@@ -182,6 +206,8 @@ void scene_draw(struct scene *scene, const VkPipelineShaderStageCreateInfo *stag
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
                       create_pipeline(scene, stages, pass, area, target != NULL));
     scene_bind(scene, commands, VK_PIPELINE_BIND_POINT_GRAPHICS);
+    if (attribute_count(scene) > 0)
+        bind_attributes(scene, commands);
 
     json_t *draw = json_object_get(scene->spec, "draw");
     spec_check_keys(draw, " vertices instances first_vertex first_instance ");

@@ -9,7 +9,7 @@
 #define MAX_FEATURES 40
 #define SETTINGS                                                                                   \
     " resources entry constants groups draw depth push passes alone tight robust disabled ranges " \
-    "early_fragment_tests root_offset output_size fault_slots unchecked any_order "
+    "early_fragment_tests root_offset output_size fault_slots unchecked any_order attributes "
 
 static const char usage[] =
     "usage: run-case [--original | --show] CASE...\n"

@@ -1,0 +1,61 @@
+/* Runs the driver of docs/legalize.md, and spvctl's options for the pass, against a daemon. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/legalize/indices.h"
+#include "tests/support/daemon.h"
+
+static void expect(const char *const *command, int status, const char *output, size_t indices,
+                   size_t switches)
+{
+    unlink(output);
+    int got = test_run(command);
+    if (got != status)
+        test_fail("%s exits with %d, not %d", command[0], got, status);
+    if (status != 0)
+        return;
+    size_t size;
+    uint32_t *code = test_read_file(output, &size);
+    if (count_dynamic_indices(code, size) != indices ||
+        count_opcode(code, size, SpvOpSwitch) != switches)
+        test_fail("%s leaves %zu dynamic indices and %zu switches, not %zu and %zu", command[0],
+                  count_dynamic_indices(code, size), count_opcode(code, size, SpvOpSwitch), indices,
+                  switches);
+    free(code);
+}
+
+#define COMMAND(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+int main(void)
+{
+    char *page = test_read_file(SPVD_SOURCE_DIR "/docs/legalize.md", NULL);
+    char *source = test_read_file(SPVD_SOURCE_DIR "/examples/gles_driver.c", NULL);
+    if (!strstr(page, source))
+        test_fail("docs/legalize.md does not show examples/gles_driver.c as it is");
+
+    struct test_daemon daemon;
+    test_daemon_start(&daemon);
+    setenv("SPVD_SOCKET", daemon.socket, 1);
+    char *open = test_build_path("shaders/legalize-lengths.comp.spv");
+    char *nest = test_build_path("shaders/legalize-budget.comp.spv");
+    char *out = test_format("%s/out.spv", daemon.folder);
+    expect(COMMAND("gles-driver", nest, out), 0, out, 0, 0);
+    expect(COMMAND("gles-driver", open, out), 1, out, 0, 0);
+    expect(COMMAND("gles-driver", open, out, "0", "2", "3", "0", "3", "3"), 0, out, 0, 5);
+
+    /* The same module each time, so these also show that the options are in the key. */
+#define INSTRUMENT "spvctl", "instrument", nest, "-o", out, "--passes", "legalize"
+    expect(COMMAND(INSTRUMENT), 0, out, 0, 0);
+    expect(COMMAND(INSTRUMENT, "--unroll-budget", "63"), 0, out, 0, 1);
+    expect(COMMAND(INSTRUMENT, "--array-limit", "3"), 0, out, 1, 0);
+    expect(COMMAND(INSTRUMENT, "--array-limit", "few"), 2, out, 0, 0);
+
+    test_daemon_stop(&daemon);
+    free(out);
+    free(nest);
+    free(open);
+    free(source);
+    free(page);
+    return EXIT_SUCCESS;
+}
