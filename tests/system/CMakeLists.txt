@@ -11,7 +11,8 @@ target_link_libraries(spvd_test_service PUBLIC spvd_client spvd_test_support Pkg
 
 spvd_add_check(service-library SOURCES library.c LIBRARIES spvd_test_service)
 spvd_add_check(service-hot-map SOURCES hot_map.c LIBRARIES spvd_test_service)
-target_compile_definitions(test-service-hot-map PRIVATE SPVD_SANITIZED=$<BOOL:${SPVD_SANITIZE}>)
+string(LENGTH "${SPVD_SANITIZE}" has_sanitizer)
+target_compile_definitions(test-service-hot-map PRIVATE SPVD_SANITIZED=$<BOOL:${has_sanitizer}>)
 spvd_add_check(service-liar SOURCES liar.c LIBRARIES spvd_test_service)
 spvd_add_check(service-kills SOURCES kills.c LIBRARIES spvd_test_service)
 
