@@ -69,7 +69,7 @@ class Program:
 
 PROGRAMS = {
     "ffmpeg": Program("ffmpeg", "SPVD_FFMPEG", ffmpeg_arguments, "frame", 2, 22),
-    "llama.cpp": Program("llama-completion", "SPVD_LLAMA", llama_arguments, "token", 2, 34),
+    "llama.cpp": Program("llama-completion", "SPVD_LLAMA", llama_arguments, "token", 2, 66),
 }
 
 

@@ -126,7 +126,7 @@ def run_under(
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        errors="replace",
+        errors="backslashreplace",
         process_group=0,
     ) as process:
         try:

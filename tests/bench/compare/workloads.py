@@ -1,4 +1,4 @@
-"""Measures bin/workload under each contender, and refuses a figure that came with a wrong result."""
+"""Measures bin/workload under each contender. A wrong result gives no figure."""
 
 import json
 import os
