@@ -70,12 +70,49 @@ static spvd_id redirect(struct spvd_guard *g, const struct spvd_access *access, 
             b, spvd_address_move(b, shift > 0 ? SpvOpIAddCarry : SpvOpISubBorrow,
                                  spvd_address_split(b, safe),
                                  spvd_u32(b, (uint32_t)(shift > 0 ? shift : -shift))));
-    spvd_id own = spvd_value(b, SpvOpBitcast, b->uvec2, base);
-    spvd_id pointer = spvd_value(b, SpvOpBitcast, spvd_type_of(g->module, base),
-                                 spvd_select_typed(b, 0, b->uvec2, 2, is_good, own, safe));
+    spvd_id type = spvd_type_of(g->module, base);
+    spvd_id own = spvd_address_bits(b, base, type);
+    spvd_id pointer =
+        spvd_address_from_bits(b, type, spvd_select_typed(b, 0, b->uvec2, 2, is_good, own, safe));
     while (count--)
         pointer = repeat_chain(g, chains[count], pointer, is_good);
     return pointer;
+}
+
+static bool has_bits(const struct spvd_module *module, spvd_id pointer)
+{
+    return spvd_has_address_bits(module, spvd_type_of(module, pointer));
+}
+
+static bool can_be_read(const struct spvd_module *module, const struct spvd_access *access)
+{
+    const uint32_t *chains[SPVD_MAX_STEPS];
+    spvd_id pointer = access->inst[access->word];
+    bool from_base = list_chains(module, access->origin, pointer, chains) != UINT32_MAX;
+    return has_bits(module, from_base ? access->origin->root : pointer);
+}
+
+/* Of a pointer that has no bits, by the arithmetic of its access chains. */
+static struct spvd_address address_of(struct spvd_guard *g, const struct spvd_access *access)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_origin *origin = access->origin;
+    spvd_id pointer =
+        has_bits(g->module, access->inst[access->word]) ? access->inst[access->word] : origin->root;
+    struct spvd_address address =
+        spvd_address_split(b, spvd_address_bits(b, pointer, spvd_type_of(g->module, pointer)));
+    if (pointer == access->inst[access->word])
+        return address;
+    for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
+        if (!step->index)
+            continue;
+        spvd_id high;
+        spvd_id low = spvd_wide_math(b, SpvOpSMulExtended, spvd_index_value(b, step->index),
+                                     spvd_u32(b, step->stride), &high);
+        address = spvd_address_move(b, SpvOpIAddCarry, address, low);
+        address.high = spvd_math(b, SpvOpIAdd, address.high, high);
+    }
+    return spvd_address_move(b, SpvOpIAddCarry, address, spvd_u32(b, (uint32_t)origin->offset));
 }
 
 static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
@@ -86,11 +123,13 @@ static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
         return;
     struct spvd_operand size = { 0 };
     const char *problem = probe->problem ? probe->problem : spvd_size_of(g, access, &size);
+    if (!problem && !can_be_read(g->module, access))
+        problem = "the module lacks the capability to turn this pointer into a number";
     if (problem) {
         spvd_probe_decline(probe, SPVD_CHECK_ADDRESS, problem);
         return;
     }
-    struct spvd_address address = spvd_address_of(b, access->inst[access->word]);
+    struct spvd_address address = address_of(g, access);
     if (access->displacement)
         address = spvd_address_move(b, SpvOpIAddCarry, address,
                                     spvd_index_value(b, access->displacement));

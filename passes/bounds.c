@@ -96,7 +96,8 @@ static spvd_id bytes_end(struct spvd_guard *g, struct spvd_probe *probe, struct 
 
 static const char *find_opaque_limit(struct spvd_guard *g, struct spvd_probe *probe)
 {
-    spvd_id state = spvd_opaque_state(g, probe->access->origin, probe->descriptor);
+    spvd_id state =
+        spvd_opaque_state(g, probe->access->origin, probe->descriptor, &probe->site.rounding);
     if (!state)
         return "the descriptor is opaque, and its block has no run-time array to measure it by";
     probe->values[SPVD_VALUE_STATE] = spvd_run_time(state);

@@ -13,16 +13,10 @@ static bool imports(const uint32_t *inst, const char *start, size_t length)
            strncmp(spvd_inst_string(inst, 2), start, length) == 0;
 }
 
-static void add_bits(struct spvd_builder *b, struct spvd_words *words, spvd_id value, uint32_t bits)
+static void add_pair(struct spvd_builder *b, struct spvd_words *words, spvd_id pair)
 {
-    if (bits == 64) {
-        spvd_id pair = spvd_value(b, SpvOpBitcast, b->uvec2, value);
-        spvd_id low = spvd_extract(b, pair, 0), high = spvd_extract(b, pair, 1);
-        *spvd_extend(b, words, 1) = low;
-        *spvd_extend(b, words, 1) = high;
-    } else {
-        *spvd_extend(b, words, 1) = value;
-    }
+    for (uint32_t i = 0; i < 2; i++)
+        *spvd_extend(b, words, 1) = spvd_extract(b, pair, i);
 }
 
 /* Appends an argument's words, and returns its SPVD_ARGUMENT. */
@@ -32,8 +26,9 @@ static uint32_t add_argument(struct spvd_builder *b, struct spvd_words *words, s
     uint32_t count;
     const uint32_t *scalar = spvd_scalar_of(module, spvd_type_of(module, value), &count);
     uint32_t op = spvd_inst_op(scalar);
-    if (spvd_kind_of(module, value) == SPVD_KIND_ADDRESS) {
-        add_bits(b, words, value, 64);
+    if (spvd_kind_of(module, value) == SPVD_KIND_ADDRESS &&
+        spvd_has_address_bits(module, scalar[1])) {
+        add_pair(b, words, spvd_address_bits(b, value, scalar[1]));
         return SPVD_ARGUMENT(SPVD_SCALAR_POINTER, 64u, 1u);
     }
     if ((op != SpvOpTypeBool && op != SpvOpTypeInt && op != SpvOpTypeFloat) || count == 0 ||
@@ -59,7 +54,10 @@ static uint32_t add_argument(struct spvd_builder *b, struct spvd_words *words, s
             word = spvd_select(b, word, spvd_u32(b, 1), spvd_u32(b, 0));
         else if (bits <= 32 && component != b->u32)
             word = spvd_value(b, SpvOpBitcast, b->u32, word);
-        add_bits(b, words, word, bits);
+        if (bits == 64)
+            add_pair(b, words, spvd_value(b, SpvOpBitcast, b->uvec2, word));
+        else
+            *spvd_extend(b, words, 1) = word;
     }
     return SPVD_ARGUMENT(kind, bits, count);
 }

@@ -67,7 +67,7 @@ enum spvd_site_flag {
     SPVD_SITE_WHERE_IS_INDEX = 0x100,
     SPVD_SITE_TEXEL = 0x200,  /* WHERE is a signed texel index, and the state counts texels */
     SPVD_SITE_ROBUST = 0x400, /* an access beyond the end is left as written */
-    /* The size came from the device, and may be up to an element too large. */
+    /* The size came from the device, which counts whole elements: see rounding. */
     SPVD_SITE_LIMIT_ROUNDED = 0x800,
 };
 
@@ -92,6 +92,7 @@ struct spvd_site {
     uint32_t offset;    /* bytes, with every run-time index at zero */
     uint32_t size;      /* bytes from the first touched to the last */
     uint32_t alignment; /* that an address must have */
+    uint32_t rounding;  /* bytes by which the state of an opaque buffer may be too large */
     /* Details. Of an access: the stride of each [] in path, or none if offsets do not map to the
      * path. Of a printf: an SPVD_ARGUMENT for each argument. */
     uint32_t first_detail;

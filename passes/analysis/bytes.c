@@ -41,6 +41,16 @@ struct spvd_struct_layout *spvd_struct_layout(struct spvd_bytes *bytes, spvd_id 
     return layout;
 }
 
+const struct spvd_member *spvd_run_time_tail(struct spvd_bytes *bytes, spvd_id type)
+{
+    const uint32_t *def = spvd_def(bytes->module, type);
+    uint32_t words = spvd_inst_words(def);
+    if (spvd_inst_op(def) != SpvOpTypeStruct ||
+        spvd_def_op(bytes->module, def[words - 1]) != SpvOpTypeRuntimeArray)
+        return NULL;
+    return &spvd_struct_layout(bytes, type)->members[words - 3];
+}
+
 uint32_t spvd_array_stride(const struct spvd_module *module, spvd_id type)
 {
     uint32_t stride = 0;

@@ -43,6 +43,9 @@ struct spvd_bytes {
 struct spvd_struct_layout *spvd_struct_layout(struct spvd_bytes *bytes, spvd_id type);
 struct spvd_extent spvd_extent_of(struct spvd_bytes *bytes, struct spvd_place place);
 
+/* The run-time array that a struct ends in; NULL for any other type. */
+const struct spvd_member *spvd_run_time_tail(struct spvd_bytes *bytes, spvd_id type);
+
 /* The ArrayStride of an array or pointer type, or 0. */
 uint32_t spvd_array_stride(const struct spvd_module *module, spvd_id type);
 /* Moves from an array, matrix or vector to its element, and returns their distance: 0 if it is not

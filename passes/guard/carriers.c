@@ -78,7 +78,8 @@ static void pack_origin(struct spvd_guard *g, const uint32_t *user, spvd_id valu
     if (!descriptor || origin->is_array || !(g->checks & SPVD_CHECK_BOUNDS))
         return;
     if (spvd_origin_is_opaque(origin)) {
-        spvd_id state = spvd_opaque_state(g, origin, descriptor);
+        uint32_t rounding;
+        spvd_id state = spvd_opaque_state(g, origin, descriptor, &rounding);
         words[SPVD_FIELD_STATE] = state ? state : words[SPVD_FIELD_STATE];
     }
     words[SPVD_FIELD_OFFSET] =

@@ -133,22 +133,16 @@ spvd_id spvd_limit_state(struct spvd_guard *g, const struct spvd_descriptor *des
 }
 
 spvd_id spvd_opaque_state(struct spvd_guard *g, const struct spvd_origin *origin,
-                          const struct spvd_descriptor *descriptor)
+                          const struct spvd_descriptor *descriptor, uint32_t *rounding)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_module *module = g->module;
     const struct spvd_resource *resource = origin->resource;
     spvd_id block = resource->element_type;
+    const struct spvd_member *tail = spvd_run_time_tail(&g->analysis->bytes, block);
+    uint32_t stride = tail ? spvd_array_stride(module, tail->place.type) : 0;
     if (resource->row.type != SPVD_DESCRIPTOR_STORAGE_BUFFER ||
-        spvd_def_op(module, block) != SpvOpTypeStruct ||
-        spvd_def_op(module, origin->root) != SpvOpVariable)
-        return 0;
-    const struct spvd_struct_layout *layout = spvd_struct_layout(&g->analysis->bytes, block);
-    if (layout->member_count == 0)
-        return 0;
-    const struct spvd_member *tail = &layout->members[layout->member_count - 1];
-    uint32_t stride = spvd_array_stride(module, tail->place.type);
-    if (spvd_def_op(module, tail->place.type) != SpvOpTypeRuntimeArray || !stride ||
+        spvd_def_op(module, origin->root) != SpvOpVariable || !stride ||
         (uint64_t)tail->offset + stride > SPVD_MOST_BYTES)
         return 0;
 
@@ -160,8 +154,10 @@ spvd_id spvd_opaque_state(struct spvd_guard *g, const struct spvd_origin *origin
         spvd_inherit(b, pointer, origin->descriptor / 2);
     }
     /* The range ends somewhere in the element after the last whole one. */
-    uint32_t slack = tail->offset + stride - 1;
-    spvd_id length = spvd_value(b, SpvOpArrayLength, b->u32, pointer, layout->member_count - 1);
+    *rounding = stride - 1;
+    uint32_t slack = tail->offset + *rounding;
+    spvd_id length = spvd_value(b, SpvOpArrayLength, b->u32, pointer,
+                                spvd_inst_words(spvd_def(module, block)) - 3);
     spvd_id whole = spvd_scale_bytes(b, length, stride, SPVD_MOST_BYTES - slack);
     return spvd_limit_state(g, descriptor, length, spvd_math_k(b, SpvOpIAdd, whole, slack));
 }

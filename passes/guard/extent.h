@@ -22,10 +22,10 @@ struct spvd_operand spvd_offset_of(struct spvd_guard *g, const struct spvd_origi
                                    const struct spvd_descriptor *descriptor, spvd_id displacement,
                                    uint32_t ceiling);
 
-/* The state of an opaque storage buffer, with the size that the device gives. Returns 0 if its
- * type has no array to ask about. */
+/* The state of an opaque storage buffer, with the size that the device gives, which may be too
+ * large by rounding. Returns 0 if its type has no array to ask about. */
 spvd_id spvd_opaque_state(struct spvd_guard *g, const struct spvd_origin *origin,
-                          const struct spvd_descriptor *descriptor);
+                          const struct spvd_descriptor *descriptor, uint32_t *rounding);
 /* A descriptor's state, lowered to a limit unless size, which a null descriptor has as 0, is 0. */
 spvd_id spvd_limit_state(struct spvd_guard *g, const struct spvd_descriptor *descriptor,
                          spvd_id size, spvd_id limit);

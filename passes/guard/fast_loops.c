@@ -1,6 +1,315 @@
+/* Where one test before a counted loop shows that none of its accesses can fail, a bare copy of the
+ * loop does the work. The guarded loop then starts from where the copy ended, and so leaves at its
+ * first test: what follows uses its values, and needs no repair. */
+#include "passes/guard/extent.h"
+#include "passes/guard/intervals.h"
+#include "passes/guard/memory.h"
+#include "passes/guard/ranges.h"
 #include "passes/guard/walk.h"
+
+#define MAX_LOOP_ACCESSES 16u
+/* A driver unrolls a loop of few, known rounds; the test would cost as much as it saves. */
+#define FEW_ROUNDS 16
+/* Beyond this, guards are too small a share of the work to pay for compiling it twice. */
+#define MAX_INSTRUCTIONS_AN_ACCESS 48u
+#define COMPATIBLE_CHECKS                                                                          \
+    (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS | SPVD_CHECK_ADDRESS | SPVD_CHECK_PRINTF |               \
+     SPVD_CHECK_TRACK)
+
+struct loop_access {
+    struct spvd_access access;
+    struct spvd_descriptor *descriptor;
+};
+
+struct spvd_fast_loops {
+    struct spvd_counted_loop *loop;
+    struct loop_access accesses[MAX_LOOP_ACCESSES];
+    uint32_t access_count;
+    spvd_id copies[SPVD_MAX_LOOP_INSTRUCTIONS];  /* by instruction: its result in the copy */
+    spvd_id resumed[SPVD_MAX_LOOP_INSTRUCTIONS]; /* of a header's phi: where it starts */
+    const struct spvd_block *resuming;
+};
+
+/* The guarded loop loses its known count of rounds, without which a driver cannot keep an array
+ * that it indexes in registers. */
+static bool is_better_unrolled(const struct spvd_counted_loop *loop)
+{
+    const struct spvd_module *module = loop->module;
+    const uint32_t *merge = module->words + loop->cfg->nodes[loop->header].block->tail;
+    int64_t limit, step = 1;
+    if (merge[3] & SpvLoopControlUnrollMask || loop->indexes_local_arrays)
+        return true;
+    spvd_constant_value(module, spvd_loop_def(loop, loop->counter)->step, &step);
+    return spvd_constant_value(module, loop->limit, &limit) && limit <= FEW_ROUNDS * step;
+}
+
+static bool index_has_bounds(const struct spvd_counted_loop *loop, spvd_id index, uint32_t place)
+{
+    /* Before the test, the counter has no limit yet. */
+    return spvd_has_bounds(loop, index) &&
+           (place > loop->test_place || spvd_change_of(loop, index) == SPVD_UNCHANGING);
+}
+
+static bool can_be_foreseen(const struct spvd_guard *g, const struct spvd_access *access,
+                            uint32_t place)
+{
+    const struct spvd_counted_loop *loop = g->fast_loops->loop;
+    const struct spvd_origin *origin = access->origin;
+    if (origin->kind == SPVD_ORIGIN_UNKNOWN || origin->is_array || access->problem ||
+        access->extent.length || access->extent.size > INT32_MAX || origin->offset < 0 ||
+        origin->offset > INT32_MAX)
+        return false;
+    if (origin->kind == SPVD_ORIGIN_ADDRESS) {
+        if (spvd_change_of(loop, origin->root) != SPVD_UNCHANGING ||
+            !spvd_has_address_bits(g->module, spvd_type_of(g->module, origin->root)))
+            return false;
+    } else if (spvd_origin_is_opaque(origin) || spvd_loop_def(loop, origin->root) ||
+               (spvd_loop_def(loop, origin->descriptor / 2) &&
+                (origin->kind != SPVD_ORIGIN_RESOURCE ||
+                 !spvd_is_constant(g->module, origin->index)))) {
+        return false;
+    }
+    for (const struct spvd_step *step = origin->steps; step; step = step->outer)
+        if (step->index &&
+            (step->may_be_negative || !index_has_bounds(loop, step->index, place) ||
+             (origin->kind == SPVD_ORIGIN_ADDRESS && step->stride % MAX(access->alignment, 1))))
+            return false;
+    return access->shape != SPVD_SHAPE_TEXEL || index_has_bounds(loop, access->operand, place);
+}
+
+static bool list_accesses(struct spvd_guard *g)
+{
+    struct spvd_fast_loops *fast = g->fast_loops;
+    const struct spvd_counted_loop *loop = fast->loop;
+    fast->access_count = 0;
+    for (const struct spvd_loop_inst *each = loop->insts; each < loop->insts + loop->count;
+         each++) {
+        const uint32_t *inst = each->inst;
+        uint32_t op = spvd_inst_op(inst);
+        enum spvd_op_class op_class = spvd_op_info(op)->op_class;
+        if (op_class != SPVD_CLASS_CHAIN && op_class != SPVD_CLASS_FORWARD &&
+            op_class != SPVD_CLASS_ACCESS)
+            continue;
+        /* Only a chain into the push-constant block works unchanged on its stand-in. */
+        if ((op_class != SPVD_CLASS_CHAIN || spvd_inst_words(inst) == 4) && op != SpvOpStore &&
+            spvd_kind_of(g->module, spvd_inst_word(inst, 3)) == SPVD_KIND_PUSH &&
+            spvd_push_stand_in(g, inst[3]))
+            return false;
+        spvd_origin_define(g->analysis, inst);
+        struct spvd_access accesses[SPVD_MAX_ACCESSES];
+        uint32_t count = spvd_accesses_of(g->analysis, inst, accesses);
+        for (uint32_t i = 0; i < count; i++) {
+            if (fast->access_count == MAX_LOOP_ACCESSES ||
+                !can_be_foreseen(g, &accesses[i], each->place))
+                return false;
+            fast->accesses[fast->access_count++] = (struct loop_access){ accesses[i], NULL };
+        }
+    }
+    return loop->count <= fast->access_count * MAX_INSTRUCTIONS_AN_ACCESS;
+}
+
+static bool find_descriptors(struct spvd_guard *g)
+{
+    struct spvd_fast_loops *fast = g->fast_loops;
+    bool any_is_checked = false;
+    for (struct loop_access *each = fast->accesses; each < fast->accesses + fast->access_count;
+         each++) {
+        if (each->access.origin->kind == SPVD_ORIGIN_ADDRESS) {
+            any_is_checked |= (g->checks & SPVD_CHECK_ADDRESS) != 0;
+        } else if (spvd_follows_descriptors(g)) {
+            each->descriptor = spvd_descriptor_of(g, each->access.origin);
+            if (!each->descriptor)
+                return false;
+            any_is_checked |= (g->checks & (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS)) != 0;
+        }
+    }
+    return any_is_checked;
+}
+
+/* The most that the run-time indices add to first, which may be 0, plus constant. */
+static spvd_id furthest(struct spvd_intervals *intervals, const struct spvd_origin *origin,
+                        spvd_id first, uint32_t constant)
+{
+    struct spvd_builder *b = intervals->g->b;
+    uint32_t room = SPVD_MOST_BYTES + 1 - constant;
+    spvd_id sum = first ? spvd_scale_bytes(b, first, 1, room) : 0;
+    for (const struct spvd_step *step = origin->steps; step; step = step->outer)
+        if (step->index) {
+            spvd_id most = spvd_bound_of(intervals, step->index, SPVD_MOST);
+            sum = spvd_add_bytes(b, sum, spvd_scale_bytes(b, most, step->stride, room), room);
+        }
+    return sum ? spvd_math_k(b, SpvOpIAdd, sum, constant) : spvd_u32(b, constant);
+}
+
+static spvd_id descriptor_is_safe(struct spvd_intervals *intervals, const struct loop_access *each)
+{
+    struct spvd_guard *g = intervals->g;
+    struct spvd_builder *b = g->b;
+    const struct spvd_access *access = &each->access;
+    const struct spvd_operand *fields = each->descriptor->fields;
+    spvd_id end = spvd_u32(b, SPVD_STATE_DESTROYED);
+    if (access->shape == SPVD_SHAPE_TEXEL) {
+        spvd_id texel = spvd_bound_of(intervals, access->operand, SPVD_MOST);
+        end = spvd_math_k(b, SpvOpIAdd, spvd_scale_bytes(b, texel, 1, SPVD_MOST_BYTES - 1), 2);
+    } else if (access->shape == SPVD_SHAPE_BYTES) {
+        struct spvd_operand carried = fields[SPVD_FIELD_OFFSET];
+        uint64_t constant =
+            MIN((uint64_t)access->origin->offset + access->extent.size + 1, SPVD_MOST_BYTES);
+        end = furthest(intervals, access->origin,
+                       carried.kind == SPVD_OPERAND_CONSTANT ? 0 : spvd_use(g, carried),
+                       (uint32_t)constant);
+    }
+    /* The copy tracks only fixed descriptors, so another must have its mark already. */
+    if (g->checks & SPVD_CHECK_TRACK && !each->descriptor->is_fixed)
+        spvd_add_spill(intervals, spvd_use(g, fields[SPVD_FIELD_MARK]));
+    return spvd_test(b, SpvOpULessThan, end, spvd_use(g, fields[SPVD_FIELD_STATE]));
+}
+
+static spvd_id address_is_safe(struct spvd_intervals *intervals, const struct spvd_access *access)
+{
+    struct spvd_guard *g = intervals->g;
+    struct spvd_builder *b = g->b;
+    const struct spvd_origin *origin = access->origin;
+    spvd_id base = spvd_address_bits(b, spvd_early_value(intervals, origin->root),
+                                     spvd_type_of(g->module, origin->root));
+    struct spvd_address first = spvd_address_split(b, base);
+    if (origin->offset)
+        first = spvd_address_move(b, SpvOpIAddCarry, first, spvd_u32(b, (uint32_t)origin->offset));
+    spvd_id size = furthest(intervals, origin, 0, (uint32_t)access->extent.size);
+    /* An index from 2^31 up counts backwards. */
+    spvd_add_spill(intervals, spvd_math_k(b, SpvOpShiftRightLogical, size, 31));
+    spvd_add_spill(intervals,
+                   spvd_math_k(b, SpvOpBitwiseAnd, first.low, MAX(access->alignment, 1) - 1));
+    return spvd_in_live_range(g, origin->root, first,
+                              spvd_run_time(spvd_min(b, size, spvd_u32(b, INT32_MAX))));
+}
+
+static spvd_id all_are_safe(struct spvd_guard *g)
+{
+    struct spvd_fast_loops *fast = g->fast_loops;
+    struct spvd_intervals intervals = { .g = g, .loop = fast->loop };
+    spvd_id safe = 0;
+    for (const struct loop_access *each = fast->accesses;
+         each < fast->accesses + fast->access_count; each++) {
+        if (each->descriptor)
+            safe = spvd_and(g->b, safe, descriptor_is_safe(&intervals, each));
+        else if (each->access.origin->kind == SPVD_ORIGIN_ADDRESS && g->checks & SPVD_CHECK_ADDRESS)
+            safe = spvd_and(g->b, safe, address_is_safe(&intervals, &each->access));
+    }
+    return spvd_and(g->b, safe,
+                    intervals.spill ? spvd_test_k(g->b, SpvOpIEqual, intervals.spill, 0) : 0);
+}
+
+static void copy_decorations(struct spvd_builder *b, spvd_id from, spvd_id to)
+{
+    const struct spvd_module *module = b->module;
+    for (uint32_t i = spvd_info(module, from)->notes; i; i = module->notes.items[i].next) {
+        const uint32_t *inst = module->words + module->notes.items[i].at;
+        if (spvd_inst_op(inst) != SpvOpDecorate)
+            continue;
+        b->out = &b->sections[SPVD_SECTION_ANNOTATIONS];
+        spvd_emit_copy(b, inst)[1] = to;
+        b->out = &b->code;
+    }
+}
+
+static spvd_id id_in_copy(struct spvd_guard *g, spvd_id id, spvd_id before, spvd_id after)
+{
+    const struct spvd_counted_loop *loop = g->fast_loops->loop;
+    const struct spvd_loop_inst *def = spvd_loop_def(loop, id);
+    if (def)
+        return g->fast_loops->copies[def - loop->insts];
+    if (id == loop->preheader)
+        return before;
+    if (id == g->cfg.nodes[loop->merge].block->label)
+        return after;
+    spvd_id stand_in =
+        spvd_kind_of(g->module, id) == SPVD_KIND_PUSH ? spvd_push_stand_in(g, id) : 0;
+    return stand_in ? stand_in : id;
+}
+
+static void emit_copy_of_loop(struct spvd_guard *g)
+{
+    struct spvd_builder *b = g->b;
+    struct spvd_fast_loops *fast = g->fast_loops;
+    const struct spvd_counted_loop *loop = fast->loop;
+    for (uint32_t i = 0; i < loop->count; i++) {
+        spvd_id result = spvd_inst_result(loop->insts[i].inst);
+        fast->copies[i] = result ? spvd_new_id(b) : 0;
+        copy_decorations(b, result, fast->copies[i]);
+    }
+    spvd_id before = b->label, after = spvd_new_id(b);
+    spvd_emit(b, SpvOpBranch, fast->copies[0]);
+
+    const struct loop_access *next = fast->accesses, *end = next + fast->access_count;
+    for (uint32_t i = 0; i < loop->count; i++) {
+        const uint32_t *inst = loop->insts[i].inst;
+        const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
+        for (; next < end && next->access.inst == inst; next++)
+            if (g->checks & SPVD_CHECK_TRACK && next->descriptor && next->descriptor->is_fixed &&
+                !spvd_has_passed(g, next->descriptor->marked))
+                spvd_track_fixed(g, next->descriptor);
+        uint32_t *copy = spvd_emit_copy(b, inst);
+        for (uint32_t word = info->result_at == 2 ? 2 : 1; word < spvd_inst_words(inst); word++)
+            if (spvd_op_word_is_id(info, word))
+                copy[word] = id_in_copy(g, inst[word], before, after);
+    }
+    spvd_label(b, after);
+}
+
+static uint32_t start_word(const struct spvd_counted_loop *loop, const uint32_t *phi)
+{
+    return spvd_inst_word(phi, 4) == loop->preheader ? 3 : 5;
+}
 
 void spvd_add_fast_loop(struct spvd_guard *g)
 {
-    (void)g;
+    struct spvd_builder *b = g->b;
+    const struct spvd_node *next = &g->cfg.nodes[g->place + 1];
+    if (g->place + 1 == g->cfg.count || !next->is_loop || !next->accesses ||
+        next->accesses > MAX_LOOP_ACCESSES || g->checks & ~COMPATIBLE_CHECKS)
+        return;
+    if (!g->fast_loops) {
+        g->fast_loops = spvd_alloc_raw(g->context, 1, sizeof(*g->fast_loops));
+        g->fast_loops->loop = spvd_counted_loop_create(g->module);
+        g->fast_loops->resuming = NULL;
+    }
+    struct spvd_fast_loops *fast = g->fast_loops;
+    const struct spvd_counted_loop *loop = fast->loop;
+    if (!spvd_counted_loop_find(fast->loop, &g->cfg, g->place) || is_better_unrolled(loop) ||
+        !list_accesses(g))
+        return;
+    spvd_cursor_to(b, b->block->tail);
+    if (!find_descriptors(g))
+        return;
+
+    struct spvd_if safe = spvd_if_begin(b, all_are_safe(g), SpvSelectionControlDontFlattenMask);
+    emit_copy_of_loop(g);
+    spvd_if_end(b, &safe);
+    for (uint32_t i = 1; spvd_inst_op(loop->insts[i].inst) == SpvOpPhi; i++) {
+        const uint32_t *phi = loop->insts[i].inst;
+        fast->resumed[i] = spvd_if_phi(b, &safe, 0, phi[1], fast->copies[i],
+                                       spvd_inst_word(phi, start_word(loop, phi)));
+    }
+    fast->resuming = next->block;
+}
+
+void spvd_resume_fast_loop(struct spvd_guard *g, uint32_t first_word)
+{
+    struct spvd_fast_loops *fast = g->fast_loops;
+    if (!fast || fast->resuming != g->b->block)
+        return;
+    const struct spvd_counted_loop *loop = fast->loop;
+    uint32_t *end = g->b->code.items + g->b->code.count;
+    for (uint32_t *inst = g->b->code.items + first_word; inst < end;
+         inst += spvd_inst_words(inst)) {
+        const struct spvd_loop_inst *def = spvd_loop_def(loop, spvd_inst_result(inst));
+        if (spvd_inst_op(inst) == SpvOpPhi && def && start_word(loop, inst) < spvd_inst_words(inst))
+            inst[start_word(loop, inst)] = fast->resumed[def - loop->insts];
+        /* It seldom runs, so it need not be fast, and should be small. */
+        if (spvd_inst_op(inst) == SpvOpLoopMerge) {
+            inst[3] = spvd_inst_words(inst) == 4 ? SpvLoopControlDontUnrollMask : inst[3];
+            break;
+        }
+    }
 }

@@ -99,6 +99,7 @@ struct spvd_guard {
     struct spvd_faults *faults;
     struct spvd_carriers *carriers;
     struct spvd_push *push;
+    struct spvd_fast_loops *fast_loops;
 };
 
 /* Runs the selected checks on the job's module, and returns whether that changed it. */

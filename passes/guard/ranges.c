@@ -19,11 +19,6 @@ struct spvd_address spvd_address_split(struct spvd_builder *b, spvd_id pair)
     return (struct spvd_address){ low, spvd_extract(b, pair, 1) };
 }
 
-struct spvd_address spvd_address_of(struct spvd_builder *b, spvd_id pointer)
-{
-    return spvd_address_split(b, spvd_value(b, SpvOpBitcast, b->uvec2, pointer));
-}
-
 spvd_id spvd_address_join(struct spvd_builder *b, struct spvd_address address)
 {
     return spvd_value(b, SpvOpCompositeConstruct, b->uvec2, address.low, address.high);

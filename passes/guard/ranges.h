@@ -8,7 +8,6 @@ struct spvd_address {
     spvd_id low, high;
 };
 
-struct spvd_address spvd_address_of(struct spvd_builder *b, spvd_id pointer);
 struct spvd_address spvd_address_split(struct spvd_builder *b, spvd_id pair);
 spvd_id spvd_address_join(struct spvd_builder *b, struct spvd_address address);
 /* op is OpIAddCarry or OpISubBorrow. */

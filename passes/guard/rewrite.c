@@ -103,8 +103,10 @@ static spvd_id zero_of(struct spvd_guard *g, spvd_id type)
     if (!(spvd_info(module, type)->flags & SPVD_ID_HOLDS_ADDRESS))
         return spvd_zero(b, type);
     /* An address has no null constant. */
+    if (!spvd_has_address_bits(module, type))
+        return spvd_constant(b, SpvOpUndef, type);
     if (spvd_kind_of(module, type) == SPVD_KIND_ADDRESS)
-        return spvd_value(b, SpvOpBitcast, type, spvd_constant(b, SpvOpConstantNull, b->uvec2));
+        return spvd_address_from_bits(b, type, spvd_constant(b, SpvOpConstantNull, b->uvec2));
     struct spvd_extent extent =
         spvd_extent_of(&g->analysis->bytes, (struct spvd_place){ .type = type });
     if (!extent.size || extent.size > SPVD_SCRATCH_SIZE / 2)

@@ -122,6 +122,7 @@ static void walk_block(struct spvd_guard *g)
                            SPVD_CLASS_BIT(TYPE) | SPVD_CLASS_BIT(CONSTANT);
     const uint32_t wanted = ~quiet | g->hooked_classes;
     const struct spvd_block *block = g->cfg.nodes[g->place].block;
+    uint32_t first_word = g->b->code.count;
     spvd_block_enter(g->b, block);
     if (g->place == 0)
         spvd_carry_into_function(g);
@@ -138,6 +139,7 @@ static void walk_block(struct spvd_guard *g)
             visit(g, inst, op_class);
     }
     end_block(g);
+    spvd_resume_fast_loop(g, first_word);
 }
 
 static void walk_function(struct spvd_guard *g, const struct spvd_function *function,

@@ -45,5 +45,7 @@ bool spvd_wants_early_tests(const struct spvd_guard *g, const struct spvd_entry_
 
 /* fast_loops.c: at the end of a block. If a counted loop follows, may run a bare copy of it. */
 void spvd_add_fast_loop(struct spvd_guard *g);
+/* After a block, whose code starts at that word: has such a loop go on from its copy. */
+void spvd_resume_fast_loop(struct spvd_guard *g, uint32_t first_word);
 
 #endif

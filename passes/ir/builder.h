@@ -232,7 +232,7 @@ static inline spvd_id spvd_min(struct spvd_builder *b, spvd_id left, spvd_id rig
 /* An original integer of any width as a 32-bit index, where negative ones are large. One that
  * does not fit becomes the largest of its sign. */
 spvd_id spvd_index_value(struct spvd_builder *b, spvd_id value);
-/* OpIAddCarry, OpISubBorrow or OpUMulExtended. Returns the low word. */
+/* OpIAddCarry, OpISubBorrow, or a multiplication that is extended. Returns the low word. */
 spvd_id spvd_wide_math(struct spvd_builder *b, uint32_t op, spvd_id left, spvd_id right,
                        spvd_id *high);
 
@@ -249,6 +249,12 @@ spvd_id spvd_workable_type(struct spvd_builder *b, spvd_id type);
 /* To another width, as a float, signed or unsigned according to the type like. */
 spvd_id spvd_convert(struct spvd_builder *b, spvd_id result, spvd_id type, spvd_id value,
                      spvd_id like);
+
+/* Between a device address and a uvec2. A pointer to a type that may only be stored cannot be cast,
+ * and so has bits only in a module with 64-bit integers. */
+bool spvd_has_address_bits(const struct spvd_module *module, spvd_id type);
+spvd_id spvd_address_bits(struct spvd_builder *b, spvd_id pointer, spvd_id type);
+spvd_id spvd_address_from_bits(struct spvd_builder *b, spvd_id type, spvd_id bits);
 
 /* ---- Functions, blocks and control flow (flow.c) ---- */
 

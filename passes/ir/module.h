@@ -34,6 +34,10 @@ enum spvd_id_flag {
     SPVD_ID_RELAXED = 0x2,
     SPVD_ID_BLOCK = 0x4,
     SPVD_ID_BUFFER_BLOCK = 0x8,
+    /* A type that is, contains or points to an 8- or 16-bit one that may only be loaded and stored.
+     */
+    SPVD_ID_STORAGE_ONLY = 0x20,
+    SPVD_ID_FORWARD_POINTER = 0x40,
     SPVD_ID_HOLDS_ADDRESS = 0x10, /* a type that is or contains a device address */
 };
 
@@ -129,6 +133,7 @@ struct spvd_module {
     SPVD_LIST(uint32_t) sources;  /* where instructions carry source text */
 
     spvd_id glsl_import, debug_import; /* GLSL.std.450, NonSemantic.Shader.DebugInfo */
+    bool has_float16, has_int8, has_int16, has_int64; /* capabilities */
     bool holders_escape;   /* a holder is reached other than by a load or store of its variable */
     bool reshapes_tensors; /* a tensor view does more than permute */
 };

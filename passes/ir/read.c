@@ -136,17 +136,46 @@ static enum spvd_kind pointer_kind(const struct spvd_module *module, const uint3
     }
 }
 
+static bool is_storage_only(const struct spvd_module *module, const uint32_t *scalar)
+{
+    if (spvd_inst_op(scalar) == SpvOpTypeFloat)
+        return scalar[2] == 16 && spvd_inst_words(scalar) == 3 && !module->has_float16;
+    return (scalar[2] == 16 && !module->has_int16) || (scalar[2] == 8 && !module->has_int8);
+}
+
+static void read_capability(struct spvd_module *module, uint32_t at)
+{
+    uint32_t capability = module->words[at + 1];
+    if (capability == SpvCapabilityKernel)
+        spvd_read_refuse(module, at, "declares an OpenCL kernel, not a Vulkan shader");
+    module->has_float16 |= capability == SpvCapabilityFloat16;
+    module->has_int8 |= capability == SpvCapabilityInt8;
+    module->has_int16 |= capability == SpvCapabilityInt16;
+    module->has_int64 |= capability == SpvCapabilityInt64;
+}
+
 static void read_type(struct spvd_module *module, const uint32_t *inst)
 {
+    const uint8_t inherited = SPVD_ID_HOLDS_ADDRESS | SPVD_ID_STORAGE_ONLY;
     struct spvd_id_info *info = spvd_info(module, inst[1]);
     switch (spvd_inst_op(inst)) {
     case SpvOpTypeForwardPointer:
-        info->flags |= SPVD_ID_HOLDS_ADDRESS;
+        info->flags |= SPVD_ID_HOLDS_ADDRESS | SPVD_ID_FORWARD_POINTER;
         return;
+    case SpvOpTypeInt:
+    case SpvOpTypeFloat:
+        info->flags |= is_storage_only(module, inst) ? SPVD_ID_STORAGE_ONLY : 0;
+        break;
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix:
+        info->flags |= spvd_info(module, inst[2])->flags & inherited;
+        break;
     case SpvOpTypePointer:
     case SPVD_OP_TYPE_UNTYPED_POINTER:
         info->kind = (uint8_t)pointer_kind(module, inst);
         info->flags |= info->kind == SPVD_KIND_ADDRESS ? SPVD_ID_HOLDS_ADDRESS : 0;
+        if (!(info->flags & SPVD_ID_FORWARD_POINTER))
+            info->flags |= spvd_info(module, spvd_inst_word(inst, 3))->flags & SPVD_ID_STORAGE_ONLY;
         break;
     case SpvOpTypeImage:
     case SpvOpTypeSampler:
@@ -162,11 +191,11 @@ static void read_type(struct spvd_module *module, const uint32_t *inst)
     case SpvOpTypeRuntimeArray:
         if (spvd_kind_of(module, inst[2]) == SPVD_KIND_HANDLE)
             info->kind = SPVD_KIND_HANDLE;
-        info->flags |= spvd_info(module, inst[2])->flags & SPVD_ID_HOLDS_ADDRESS;
+        info->flags |= spvd_info(module, inst[2])->flags & inherited;
         break;
     case SpvOpTypeStruct:
         for (uint32_t word = 2; word < spvd_inst_words(inst); word++)
-            info->flags |= spvd_info(module, inst[word])->flags & SPVD_ID_HOLDS_ADDRESS;
+            info->flags |= spvd_info(module, inst[word])->flags & inherited;
         break;
     default:
         break;
@@ -186,8 +215,7 @@ static int read_declaration(struct spvd_module *module, uint32_t at,
     case SpvOpNop:
         return -1;
     case SpvOpCapability:
-        if (inst[1] == SpvCapabilityKernel)
-            spvd_read_refuse(module, at, "declares an OpenCL kernel, not a Vulkan shader");
+        read_capability(module, at);
         return SPVD_SECTION_CAPABILITIES;
     case SpvOpExtension:
         return SPVD_SECTION_EXTENSIONS;

@@ -61,11 +61,8 @@ spvd_id spvd_workable_type(struct spvd_builder *b, spvd_id type)
     uint32_t count;
     const uint32_t *scalar = spvd_scalar_of(module, is_matrix ? def[2] : type, &count);
     bool is_int = spvd_inst_op(scalar) == SpvOpTypeInt;
-    bool is_plain_float = spvd_inst_op(scalar) == SpvOpTypeFloat && spvd_inst_words(scalar) == 3;
-    if ((!is_int && !is_plain_float) || scalar[2] >= 32 ||
-        spvd_has_capability(module, !is_int          ? SpvCapabilityFloat16
-                                    : scalar[2] == 8 ? SpvCapabilityInt8
-                                                     : SpvCapabilityInt16))
+    if ((!is_int && spvd_inst_op(scalar) != SpvOpTypeFloat) ||
+        !(spvd_info(module, type)->flags & SPVD_ID_STORAGE_ONLY))
         return type;
     if (!is_matrix)
         return spvd_type_vector(b, spvd_type(b, spvd_inst_op(scalar), 32, is_int ? scalar[3] : 0),
@@ -86,4 +83,29 @@ spvd_id spvd_convert(struct spvd_builder *b, spvd_id result, spvd_id type, spvd_
     result = result ? result : spvd_new_id(b);
     spvd_emit(b, op, type, result, value);
     return result;
+}
+
+static bool is_storage_only(const struct spvd_module *module, spvd_id type)
+{
+    return spvd_info(module, type)->flags & SPVD_ID_STORAGE_ONLY;
+}
+
+bool spvd_has_address_bits(const struct spvd_module *module, spvd_id type)
+{
+    return module->has_int64 || !is_storage_only(module, type);
+}
+
+spvd_id spvd_address_bits(struct spvd_builder *b, spvd_id pointer, spvd_id type)
+{
+    if (is_storage_only(b->module, type))
+        pointer = spvd_value(b, SpvOpConvertPtrToU, spvd_type(b, SpvOpTypeInt, 64, 0), pointer);
+    return spvd_value(b, SpvOpBitcast, b->uvec2, pointer);
+}
+
+spvd_id spvd_address_from_bits(struct spvd_builder *b, spvd_id type, spvd_id bits)
+{
+    if (!is_storage_only(b->module, type))
+        return spvd_value(b, SpvOpBitcast, type, bits);
+    spvd_id whole = spvd_value(b, SpvOpBitcast, spvd_type(b, SpvOpTypeInt, 64, 0), bits);
+    return spvd_value(b, SpvOpConvertUToPtr, type, whole);
 }

@@ -55,6 +55,7 @@ static void decode_bounds(struct spvd_report *report, const uint32_t *values)
 {
     const struct spvd_site *site = report->site;
     report->limit = values[SPVD_VALUE_STATE] - SPVD_STATE_DESTROYED;
+    report->limit -= MIN(site->rounding, report->limit);
     report->robust = (site->flags & SPVD_SITE_ROBUST) != 0;
     if (site->flags & SPVD_SITE_TEXEL) {
         report->kind = SPVD_REPORT_TEXEL_BOUNDS;

@@ -151,7 +151,7 @@ static void put_figures(struct shim_writer *out, const struct spvd_report *repor
     case SPVD_REPORT_BUFFER_BOUNDS:
         shim_put_format(out, ": %" PRIu32 " byte%s at offset %" PRId64 ", with %s%" PRIu64 " bound",
                         report->size, plural(report->size), report->offset,
-                        rounded ? "at most " : "", report->limit);
+                        rounded ? "at least " : "", report->limit);
         break;
     case SPVD_REPORT_TEXEL_BOUNDS:
         shim_put_format(out, ": texel %" PRId64 ", with %" PRIu64 " in the view", report->offset,
