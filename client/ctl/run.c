@@ -77,7 +77,12 @@ static int wait_for(pid_t child, const sigset_t *signals)
             heard.si_code != SI_KERNEL)
             kill(child, heard.si_signo);
     }
-    return WIFSIGNALED(ending) ? EXIT_SIGNAL_BASE + WTERMSIG(ending) : WEXITSTATUS(ending);
+    if (!WIFSIGNALED(ending))
+        return WEXITSTATUS(ending);
+    /* A shell would have said so, but it sees only our status. */
+    if (WTERMSIG(ending) != SIGINT && WTERMSIG(ending) != SIGPIPE)
+        ctl_fail("the program ended by a signal: %s", strsignal(WTERMSIG(ending)));
+    return EXIT_SIGNAL_BASE + WTERMSIG(ending);
 }
 
 static int run_program(char **arguments, bool *started)

@@ -58,7 +58,7 @@ def test_exit_without_teardown(box):
 def test_killed(box):
     outcome = box.run("killed", env={}, status=128 + 9).expect([], USUAL_FAULT)
     assert outcome.summary["faults"] == 1
-    assert outcome.stderr.splitlines()[-1].startswith("spvd: 1 fault; 1 of 1")
+    assert "ended by a signal: Killed\nspvd: 1 fault; 1 of 1" in outcome.stderr
 
 
 def test_device_lost(box):
