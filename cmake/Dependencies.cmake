@@ -1,14 +1,8 @@
 # Every outside library, as an imported target. Only the Khronos ones come from SPVD_STACK.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
-pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
-pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
 
 if(SPVD_STACK)
@@ -24,6 +18,18 @@ endfunction()
 
 spvd_import_headers(SpirvHeaders spirv/unified1/spirv.core.grammar.json)
 spvd_import_headers(VulkanHeaders vulkan/vulkan.h)
+
+# libspvd and the layer need only the headers above, which serve every architecture.
+if(SPVD_CLIENT_ONLY)
+  return()
+endif()
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
+pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
 
 # Debian ships a static archive, whose pkg-config file omits the C++ runtime.
 spvd_import_headers(SpirvTools spirv-tools/libspirv.h)

@@ -1,0 +1,8 @@
+include(Client.cmake)
+if(NOT SPVD_CLIENT_ONLY)
+  include(Programs.cmake)
+  if(SPVD_32BIT)
+    include(Client32.cmake)
+  endif()
+  include(Deb.cmake)
+endif()

@@ -1,0 +1,31 @@
+# Installs the programs, their manual and their completion.
+install(TARGETS spvctl spvd-load)
+
+# An installed daemon must outlive the stack that it was built with, so it takes its libraries along.
+if(SPVD_STACK)
+  set(private_dir ${CMAKE_INSTALL_LIBDIR}/spvd)
+  file(RELATIVE_PATH private_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/spvd)
+  set_target_properties(spvd PROPERTIES INSTALL_RPATH $ORIGIN/${private_from_bin})
+  get_filename_component(stack_pattern ${SPVD_STACK} ABSOLUTE)
+  string(REGEX REPLACE "[][+*?.^$()|]" "[\\0]" stack_pattern ${stack_pattern})
+  install(TARGETS spvd
+          RUNTIME_DEPENDENCIES POST_INCLUDE_REGEXES "^${stack_pattern}/" POST_EXCLUDE_REGEXES "."
+          LIBRARY DESTINATION ${private_dir})
+else()
+  install(TARGETS spvd)
+endif()
+
+install(DIRECTORY man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC OPTIONAL)
+
+set(pass_table ${PROJECT_SOURCE_DIR}/passes/table.c)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pass_table})
+file(STRINGS ${pass_table} passes REGEX "^ +{ \"")
+list(TRANSFORM passes REPLACE "^ +{ \"([^\"]+)\".*" "\\1")
+list(JOIN passes " " passes)
+foreach(program spvd spvctl spvd-load)
+  configure_file(completion.bash completions/${program} @ONLY)
+endforeach()
+install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/completions
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion)

@@ -1,0 +1,2 @@
+configure_file(Install.cmake.in Install.cmake @ONLY)
+install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/Install.cmake)
