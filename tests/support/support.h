@@ -29,6 +29,7 @@ char *test_make_folder(void);
 void test_write_file(const char *path, const void *bytes, size_t size);
 void test_remove_folder(const char *path);
 double test_seconds(void);
+double test_cpu_seconds(void); /* of this process */
 /* Runs a program from PATH and returns its exit status. The arguments end with NULL. */
 int test_run(const char *const *arguments);
 
