@@ -3,6 +3,12 @@
 
 #include "passes/guard/guard.h"
 
+#define KNOWN_REQUEST_FLAGS                                                                        \
+    ((uint32_t)SPVD_REQUEST_REFLECT_LAYOUT | SPVD_REQUEST_EARLY_FRAGMENT_TESTS)
+#define KNOWN_ROBUSTNESS (2u * SPVD_ROBUST_IMAGES - 1)
+/* With any of Vulkan's own, which a shim passes on as it gets them. */
+#define KNOWN_BINDING_FLAGS (0xffffu | SPVD_BINDING_OPAQUE)
+
 struct spvd_module *spvd_job_module(struct spvd_job *job)
 {
     if (!job->module)
@@ -20,9 +26,33 @@ static bool transform(struct spvd_job *job, const struct spvd_selection *selecti
     return changed;
 }
 
+static void refuse_unknown(struct spvd_job *job, const char *field, uint32_t unknown)
+{
+    if (unknown)
+        spvd_fail(job->context, SPVD_ERROR_UNSUPPORTED,
+                  "%s holds 0x%x, which this spvd does not know", field, unknown);
+}
+
+/* To ignore a newer client's option would give it code that it does not expect. */
+static void check_options(struct spvd_job *job)
+{
+    const struct spvd_request *request = job->request;
+    refuse_unknown(job, "the request's flags", request->flags & ~KNOWN_REQUEST_FLAGS);
+    refuse_unknown(job, "the request's robustness", request->robustness & ~KNOWN_ROBUSTNESS);
+    if (request->root_kind > SPVD_ROOT_PUSH_CONSTANT)
+        refuse_unknown(job, "the request's root_kind", request->root_kind);
+    for (size_t i = 0; i < request->binding_count; i++) {
+        const struct spvd_binding *binding = &request->bindings[i];
+        refuse_unknown(job, "a binding's flags", binding->flags & ~KNOWN_BINDING_FLAGS);
+        for (size_t k = 0; k < ARRAY_LEN(binding->reserved); k++)
+            refuse_unknown(job, "a binding's reserved word", binding->reserved[k]);
+    }
+}
+
 static void run(struct spvd_job *job, struct spvd_product *out)
 {
     const struct spvd_request *request = job->request;
+    check_options(job);
     struct spvd_selection selection = spvd_passes_select(job->context, request->passes);
     if (request->flags & SPVD_REQUEST_REFLECT_LAYOUT && request->binding_count)
         spvd_fail(job->context, SPVD_ERROR_ARGUMENT,

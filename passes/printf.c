@@ -69,7 +69,7 @@ static void record_printf(struct spvd_guard *g, const uint32_t *inst)
         !imports(spvd_def(g->module, inst[3]), IMPORT_NAME, sizeof(IMPORT_NAME)))
         return;
     struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_PRINTF);
-    site.format = spvd_sites_string(g->sites, spvd_string_of(g->module, spvd_inst_word(inst, 5)));
+    site.format = spvd_sites_quote(g->sites, spvd_string_of(g->module, spvd_inst_word(inst, 5)));
     if (spvd_inst_words(inst) > FIRST_ARGUMENT_WORD + SPVD_MAX_LOG_WORDS / 8) {
         spvd_site_decline(g, &site, "it has more than 512 arguments");
         return;

@@ -42,6 +42,14 @@ spvd_string spvd_sites_string(struct spvd_sites *sites, const char *string)
     return spvd_sites_text(sites, (struct spvd_text){ string, strlen(string) });
 }
 
+spvd_string spvd_sites_quote(struct spvd_sites *sites, const char *string)
+{
+    uint32_t *known = spvd_map_at(sites->context, &sites->quoted, (uintptr_t)string);
+    if (!*known)
+        *known = spvd_sites_string(sites, string);
+    return *known;
+}
+
 spvd_string spvd_sites_opcode(struct spvd_sites *sites, uint32_t op)
 {
     size_t at = op % ARRAY_LEN(sites->recent_opcodes);
@@ -58,7 +66,7 @@ void spvd_sites_locate(struct spvd_sites *sites, struct spvd_sources *sources,
     struct spvd_location location = spvd_location_of(sources->module, marker);
     struct spvd_text source = spvd_source_line(sources, location);
     source.length = MIN(source.length, MAX_SOURCE_LINE);
-    row->file = spvd_sites_string(sites, spvd_string_of(sources->module, location.file));
+    row->file = spvd_sites_quote(sites, spvd_string_of(sources->module, location.file));
     row->line = location.line;
     row->column = location.column;
     row->source = spvd_sites_text(sites, source);

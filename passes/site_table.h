@@ -15,6 +15,7 @@ struct spvd_sites {
     SPVD_LIST(uint32_t) details;
     SPVD_LIST(char) strings;
     struct spvd_map known_strings;
+    struct spvd_map quoted; /* by address */
     struct {
         uint32_t op;
         spvd_string name;
@@ -23,6 +24,8 @@ struct spvd_sites {
 
 spvd_string spvd_sites_text(struct spvd_sites *sites, struct spvd_text text);
 spvd_string spvd_sites_string(struct spvd_sites *sites, const char *string);
+/* The same for a string in a module, which may be long and is read only once. */
+spvd_string spvd_sites_quote(struct spvd_sites *sites, const char *string);
 spvd_string spvd_sites_opcode(struct spvd_sites *sites, uint32_t op);
 
 /* Fills in a row's file, line and source text. marker is an OpLine or a DebugLine. */

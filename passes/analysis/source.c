@@ -3,7 +3,8 @@
 #include <string.h>
 
 #define DEBUG_SOURCE 35u
-#define MAX_RUNS 4096u /* each look-up searches them */
+#define MAX_RUNS 4096u      /* each look-up searches them */
+#define MAX_FILE_NAME 4096u /* and compares their names; a longer one has no source text */
 
 static uint32_t number_of(const struct spvd_module *module, spvd_id constant)
 {
@@ -119,7 +120,8 @@ struct spvd_text spvd_source_line(struct spvd_sources *sources, struct spvd_loca
 {
     if (!sources->is_indexed)
         index_sources(sources);
-    struct spvd_text file = whole(spvd_string_of(sources->module, location.file));
+    const char *name = spvd_string_of(sources->module, location.file);
+    struct spvd_text file = { name, strnlen(name, MAX_FILE_NAME) };
     /* Later runs first: compilers put a preamble before "#line 1". */
     for (uint32_t i = sources->runs.count; i-- > 0;) {
         const struct spvd_line_run *run = &sources->runs.items[i];

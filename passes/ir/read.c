@@ -3,8 +3,11 @@
 
 #include "passes/ir/reader.h"
 
-/* Far above real use, and it keeps searches by id from turning quadratic. */
+/* Far above real use, and they keep searches by id from turning quadratic. */
 #define MAX_ENTRY_POINTS 4096u
+#define MAX_OWN_NOTES 1024u
+/* Decoration groups multiply, and one that is its own target doubles each time. */
+#define MAX_NOTES_PER_WORD 16u
 #define DEBUG_SOURCE 35u
 #define DEBUG_SOURCE_CONTINUED 102u
 
@@ -61,6 +64,10 @@ static void add_note(struct spvd_module *module, spvd_id target, uint32_t member
     if (target == 0 || target >= module->bound)
         return;
     struct spvd_id_info *info = &module->ids[target];
+    if (member == SPVD_NO_MEMBER && info->own_notes++ == MAX_OWN_NOTES)
+        spvd_fail(module->context, SPVD_ERROR_LIMIT,
+                  "%%%u has more than %u names and decorations, such as that at word %u", target,
+                  MAX_OWN_NOTES, at);
     *SPVD_APPEND(module->context, module->notes) =
         (struct spvd_note_link){ at, member, info->notes };
     info->notes = module->notes.count - 1;
@@ -79,12 +86,17 @@ static void read_group(struct spvd_module *module, const uint32_t *inst)
 {
     bool of_members = spvd_inst_op(inst) == SpvOpGroupMemberDecorate;
     uint32_t head = spvd_info(module, inst[1])->notes;
-    for (uint32_t word = 2; word + of_members < spvd_inst_words(inst); word += 1 + of_members)
+    for (uint32_t word = 2; word + of_members < spvd_inst_words(inst); word += 1 + of_members) {
+        if (module->notes.count / MAX_NOTES_PER_WORD > module->word_count)
+            spvd_fail(module->context, SPVD_ERROR_LIMIT,
+                      "groups give too many decorations for the module's size, at word %u",
+                      spvd_inst_offset(module, inst));
         for (uint32_t i = head; i; i = module->notes.items[i].next) {
             uint32_t at = module->notes.items[i].at;
             if (spvd_inst_op(module->words + at) != SpvOpName)
                 add_note(module, inst[word], of_members ? inst[word + 1] : SPVD_NO_MEMBER, at);
         }
+    }
 }
 
 static void read_entry_point(struct spvd_module *module, uint32_t at)
@@ -281,6 +293,7 @@ static int read_declaration(struct spvd_module *module, uint32_t at,
     if (info->op_class == SPVD_CLASS_TYPE) {
         read_type(module, inst);
     } else if (info->op_class == SPVD_CLASS_EXTENDED) {
+        spvd_read_count_use(module, inst);
         if (inst[3] == module->debug_import &&
             (inst[4] == DEBUG_SOURCE || inst[4] == DEBUG_SOURCE_CONTINUED))
             *SPVD_APPEND(module->context, module->sources) = at;

@@ -111,7 +111,7 @@ static uint32_t read_block(struct spvd_module *module, struct spvd_function *fun
         case SPVD_CLASS_LINE:
             continue;
         case SPVD_CLASS_EXTENDED:
-            spvd_info(module, inst[3])->slot += spvd_def_op(module, inst[3]) == SpvOpExtInstImport;
+            spvd_read_count_use(module, inst);
             /* Some compilers put debug instructions after a terminator. */
             if (inst[3] == module->debug_import)
                 continue;

@@ -29,6 +29,12 @@ static inline const struct spvd_op_info *spvd_read_inst(struct spvd_module *modu
     return info;
 }
 
+/* Counts an extended instruction as a use of its import. */
+static inline void spvd_read_count_use(struct spvd_module *module, const uint32_t *inst)
+{
+    spvd_info(module, inst[3])->slot += spvd_def_op(module, inst[3]) == SpvOpExtInstImport;
+}
+
 /* Reads the function that starts at that word, and returns the word after it. */
 uint32_t spvd_read_function(struct spvd_module *module, uint32_t at);
 

@@ -76,7 +76,7 @@ static uint32_t list_left_whole(struct spvd_job *job, const struct spvd_trace *t
                     ? module
                     : spvd_module_read(job->context, job->request->code, job->request->code_size);
         struct spvd_site row = describe(job, original, pick);
-        row.function = spvd_sites_string(&job->sites, spvd_name_of(module, function));
+        row.function = spvd_sites_quote(&job->sites, spvd_name_of(module, function));
         if (marker)
             spvd_sites_locate(&job->sites, &sources, marker, &row);
         *SPVD_APPEND(job->context, job->sites.unchecked) = row;
