@@ -69,7 +69,7 @@ static void choose_options(struct spvd_request *request, struct choice *choice)
     static const uint32_t offsets[] = { 248, 120, 4, 0 }, budgets[] = { 0, 1, 3, 4096 };
     request->flags |= take(choice, 1) ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS : 0;
     request->robustness = take(choice, 5);
-    request->root_kind = take(choice, 2);
+    request->root_kind = take(choice, 2) % (SPVD_ROOT_PUSH_CONSTANT + 1);
     request->root_offset = offsets[take(choice, 2)];
     request->root_set = request->root_offset % SPVD_MAX_SETS;
     request->entry_point = take(choice, 1) ? "main" : NULL;

@@ -3,3 +3,10 @@ spvd_add_check(shim-state SOURCES shim_state.c LIBRARIES spvd_shim)
 spvd_add_check(shim-printf SOURCES shim_printf.c shim_fixture.c LIBRARIES spvd_shim)
 spvd_add_check(shim-reports SOURCES shim_reports.c shim_fixture.c
                LIBRARIES spvd_shim PkgConfig::JANSSON)
+
+add_library(spvd_passes_fixture STATIC passes_fixture.c)
+target_link_libraries(spvd_passes_fixture PUBLIC spvd_passes spvd_validator spvd_client
+                                                 spvd_test_support PkgConfig::CHECK)
+foreach(name input limits memory output scale)
+  spvd_add_check(passes-${name} SOURCES passes_${name}.c LIBRARIES spvd_passes_fixture)
+endforeach()

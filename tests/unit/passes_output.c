@@ -1,0 +1,265 @@
+/* What the passes leave alone, what they remove, and how what they add reads. */
+#include <spirv/unified1/spirv.h>
+#include <string.h>
+
+#include "tests/unit/passes_fixture.h"
+
+#define HEADER_WORDS 5
+#define CHECKS "all,track"
+#define EACH_INST(inst, code, size)                                                                \
+    for (const uint32_t *inst = (code) + HEADER_WORDS; (inst) < (code) + (size) / 4;               \
+         (inst) += length_of(inst))
+
+static uint32_t length_of(const uint32_t *inst)
+{
+    return *inst >> SpvWordCountShift;
+}
+
+static uint32_t op_of(const uint32_t *inst)
+{
+    return *inst & SpvOpCodeMask;
+}
+
+static const char *listing(struct spvd_product product)
+{
+    return disassemble(product.code, product.code_size);
+}
+
+static unsigned occurrences(const char *text, const char *part)
+{
+    unsigned count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+/* Whether the output has the function of that name, word for word. */
+static bool keeps_function(struct module module, struct spvd_product product, const char *name)
+{
+    uint32_t id = 0;
+    const uint32_t *start = NULL;
+    EACH_INST (inst, module.words, module.size) {
+        if (op_of(inst) == SpvOpName && strcmp((const char *)(inst + 2), name) == 0)
+            id = inst[1];
+        else if (op_of(inst) == SpvOpFunction && inst[2] == id)
+            start = inst;
+        else if (op_of(inst) == SpvOpFunctionEnd && start)
+            return memmem(product.code, product.code_size, start, (size_t)(inst + 1 - start) * 4);
+    }
+    test_fail("there is no function '%s'", name);
+}
+
+/* `main` and `second` share `helper`. `apart` has a buffer of its own, and nothing calls `dead`. */
+static struct module several_entry_points(void)
+{
+    return SHADER(
+            .entry_points = "OpEntryPoint GLCompute %second \"second\"\n"
+                            "OpEntryPoint GLCompute %apart \"apart\"\n"
+                            "OpEntryPoint Vertex %vertex \"apart\"",
+            .modes = "OpExecutionMode %second LocalSize 2 1 1\n"
+                     "OpExecutionMode %apart LocalSize 3 1 1",
+            .names = "OpName %helper \"helper\"\n OpName %apart \"apart\"\n OpName %dead \"dead\"\n"
+                     "OpName %vertex \"vertex\"",
+            .decorations = "OpDecorate %own DescriptorSet 1\n OpDecorate %own Binding 0",
+            .globals = "%own = OpVariable %to_Values StorageBuffer",
+            .body = "%1 = OpFunctionCall %void %helper",
+            .functions = "%second = OpFunction %void None %action\n %2 = OpLabel\n"
+                         "%3 = OpFunctionCall %void %helper\n OpReturn\n OpFunctionEnd\n"
+                         "%apart = OpFunction %void None %action\n %4 = OpLabel\n"
+                         "%5 = OpAccessChain %to_item %own %zero %one\n"
+                         "OpStore %5 %one\n OpReturn\n OpFunctionEnd\n"
+                         "%vertex = OpFunction %void None %action\n %6 = OpLabel\n"
+                         "OpReturn\n OpFunctionEnd\n"
+                         "%helper = OpFunction %void None %action\n %7 = OpLabel\n"
+                         "%8 = OpAccessChain %to_item %values %zero %one\n"
+                         "OpStore %8 %one\n OpReturn\n OpFunctionEnd\n"
+                         "%dead = OpFunction %void None %action\n %9 = OpLabel\n"
+                         "%10 = OpAccessChain %to_item %values %zero %one\n"
+                         "OpStore %10 %one\n OpReturn\n OpFunctionEnd");
+}
+
+START_TEST(every_entry_point_is_instrumented_and_no_unreached_function)
+{
+    const struct module module = several_entry_points();
+    const struct spvd_product product = instrument(module, REQUEST(.passes = CHECKS));
+    ck_assert_uint_eq(product.sites->sites.count, 3);
+    ck_assert_uint_eq(occurrences(listing(product), "OpEntryPoint"), 4);
+    ck_assert(!keeps_function(module, product, "helper"));
+    ck_assert(!keeps_function(module, product, "apart"));
+    ck_assert(keeps_function(module, product, "dead"));
+    ck_assert(keeps_function(module, instrument(module, REQUEST(.passes = every_pass())), "dead"));
+}
+END_TEST
+
+START_TEST(a_chosen_entry_point_needs_only_its_own_bindings)
+{
+    const struct module module = several_entry_points();
+    const struct spvd_binding binding = { .type = SPVD_DESCRIPTOR_STORAGE_BUFFER, .count = 1 };
+    struct spvd_request request = REQUEST(.bindings = &binding, .binding_count = 1);
+    expect_refusal(run(module, request), SPVD_ERROR_LAYOUT, "lacks set 1");
+
+    request.entry_point = "second";
+    const struct spvd_product product = instrument(module, request);
+    ck_assert_uint_eq(product.sites->sites.count, 1);
+    ck_assert_str_eq(spvd_site_string(product.sites, spvd_site_at(product.sites, 0)->function),
+                     "helper");
+    ck_assert(keeps_function(module, product, "main") && keeps_function(module, product, "apart"));
+
+    /* `main` would run the changed helper without a root, so it is an entry point no more. */
+    const char *text = listing(product);
+    ck_assert(strstr(text, "OpEntryPoint GLCompute %spvd_main \"second\""));
+    ck_assert(strstr(text, "OpExecutionMode %spvd_main LocalSize 2 1 1"));
+    ck_assert(strstr(text, "OpEntryPoint GLCompute %apart \"apart\""));
+    ck_assert_uint_eq(occurrences(text, "OpEntryPoint"), 3);
+}
+END_TEST
+
+START_TEST(a_stage_tells_entry_points_of_one_name_apart)
+{
+    enum { VERTEX = 0x1, FRAGMENT = 0x10, COMPUTE = 0x20 };
+    const struct module module = several_entry_points();
+    struct spvd_request request = REQUEST(.entry_point = "apart", .entry_stages = VERTEX);
+    const struct spvd_product untouched = instrument(module, request);
+    ck_assert(untouched.unchanged && untouched.features == 0 && untouched.sites->root_kind == 0);
+    ck_assert_mem_eq(untouched.code, module.words, module.size);
+
+    request.entry_stages = COMPUTE;
+    const struct spvd_product product = instrument(module, request);
+    ck_assert_uint_eq(product.sites->sites.count, 1);
+    ck_assert_uint_eq(product.features, SPVD_FEATURE_BUFFER_DEVICE_ADDRESS);
+    request.entry_stages = FRAGMENT;
+    expect_refusal(run(module, request), SPVD_ERROR_MODULE, "'apart' of that stage");
+}
+END_TEST
+
+static const struct {
+    const char *shader;
+    uint32_t op; /* that only this flavour has */
+} flavours[] = {
+    { "mixed-debug-opline.comp", SpvOpLine },
+    { "mixed-debug-nonsemantic.comp", SpvOpExtInst },
+    { NULL, SpvOpModuleProcessed },
+};
+
+static struct module with_older_debug_info(void)
+{
+    return SHADER(.imports = "%debug = OpExtInstImport \"OpenCL.DebugInfo.100\"",
+                  .strings = "%file = OpString \"a.hlsl\"\n %name = OpString \"main\"\n"
+                             "OpSourceExtension \"an extension\"\n"
+                             "OpSource HLSL 600 %file \"first \"\n OpSourceContinued \"line\"",
+                  .names = "OpModuleProcessed \"by a compiler\"",
+                  .globals =
+                      "%source = OpExtInst %void %debug DebugSource %file\n"
+                      "%unit = OpExtInst %void %debug DebugCompilationUnit 1 4 %source HLSL\n"
+                      "%type = OpExtInst %void %debug DebugTypeFunction None %void\n"
+                      "%scope = OpExtInst %void %debug DebugFunction %name %type %source 1 1 "
+                      "%unit %name None 1 %main",
+                  .body = "%1 = OpExtInst %void %debug DebugScope %scope\n OpLine %file 1 1");
+}
+
+static bool is_debug_info(uint32_t op)
+{
+    return (op >= SpvOpSourceContinued && op <= SpvOpLine) || op == SpvOpModuleProcessed ||
+           op == SpvOpExtInst || op == SpvOpExtInstImport;
+}
+
+START_TEST(debug_info_survives_in_its_order)
+{
+    struct module module = with_older_debug_info();
+    if (flavours[_i].shader)
+        module.words = keep(test_read_shader(flavours[_i].shader, &module.size));
+    find_op(module, flavours[_i].op);
+    const struct spvd_product product = instrument(module, REQUEST(.passes = CHECKS));
+    ck_assert_uint_gt(spvd_site_at(product.sites, 0)->line, 0);
+
+    const char *rest = (const char *)product.code, *end = rest + product.code_size;
+    EACH_INST (inst, module.words, module.size) {
+        if (!is_debug_info(op_of(inst)))
+            continue;
+        const size_t size = length_of(inst) * sizeof(*inst);
+        rest = memmem(rest, (size_t)(end - rest), inst, size);
+        ck_assert_msg(rest, "the instruction at word %td is lost", inst - module.words);
+        rest += size;
+    }
+}
+END_TEST
+
+static void expect_additions_named(const char *path, struct module module,
+                                   struct spvd_product product)
+{
+    const uint32_t first_new = module.words[3];
+    bool *named = keep(test_alloc(product.code[3], sizeof(*named)));
+    EACH_INST (inst, product.code, product.code_size) {
+        if (op_of(inst) == SpvOpName)
+            named[inst[1]] = *(const char *)(inst + 2) != '\0';
+        if ((op_of(inst) == SpvOpFunction || op_of(inst) == SpvOpVariable) && inst[2] >= first_new)
+            ck_assert_msg(named[inst[2]], "%s: %%%u has no name", path, inst[2]);
+    }
+}
+
+START_TEST(added_functions_and_variables_have_names)
+{
+    size_t count, changed = 0;
+    char **paths = test_corpus_paths(&count);
+    for (size_t i = 0; i < count; i++) {
+        struct module module;
+        module.words = keep(test_read_file(paths[i], &module.size));
+        const struct outcome outcome =
+            run(module, REQUEST(.passes = every_pass(),
+                                .root_kind = _i ? SPVD_ROOT_PUSH_CONSTANT : SPVD_ROOT_NEXT_SET,
+                                .root_offset = 504));
+        ck_assert_msg(outcome.status == SPVD_OK, "%s: %s", paths[i], outcome.error.message);
+        expect_additions_named(paths[i], module, outcome.product);
+        changed += !outcome.product.unchanged;
+    }
+    ck_assert_uint_gt(changed, count / 2);
+    test_free_paths(paths);
+}
+END_TEST
+
+#define PRINTF(id) "%" id " = OpExtInst %void %printf 1 %format %one\n"
+
+static const struct {
+    const char *passes, *imports, *globals, *functions;
+    bool import_stays, extension_stays;
+} printers[] = {
+    { "printf", .import_stays = false, .extension_stays = false },
+    { "bounds", .import_stays = true, .extension_stays = true },
+    { "printf", .imports = "%other = OpExtInstImport \"NonSemantic.Other\"",
+      .extension_stays = true },
+    { "printf",
+      .functions = "%dead = OpFunction %void None %action\n %2 = OpLabel\n" PRINTF(
+          "3") "OpReturn\n OpFunctionEnd",
+      .import_stays = true, .extension_stays = true },
+    { "printf", .globals = "%2 = OpExtInst %void %printf 7", .import_stays = true,
+      .extension_stays = true },
+};
+
+START_TEST(the_printf_import_and_extension_go_when_nothing_needs_them)
+{
+    const struct module module =
+        SHADER(.imports = text_of("OpExtension \"SPV_KHR_non_semantic_info\"\n"
+                                  "%%printf = OpExtInstImport \"NonSemantic.DebugPrintf\"\n%s",
+                                  printers[_i].imports ? printers[_i].imports : ""),
+               .strings = "%format = OpString \"%u\"", .names = "OpName %printf \"printf\"",
+               .globals = printers[_i].globals, .body = PRINTF("1"),
+               .functions = printers[_i].functions);
+    const char *text = listing(instrument(module, REQUEST(.passes = printers[_i].passes)));
+    ck_assert_uint_eq(occurrences(text, "NonSemantic.DebugPrintf"), printers[_i].import_stays);
+    ck_assert_uint_eq(occurrences(text, "SPV_KHR_non_semantic_info"), printers[_i].extension_stays);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("passes-output");
+    TCase *tests = add_case(suite, "output");
+    tcase_add_test(tests, every_entry_point_is_instrumented_and_no_unreached_function);
+    tcase_add_test(tests, a_chosen_entry_point_needs_only_its_own_bindings);
+    tcase_add_test(tests, a_stage_tells_entry_points_of_one_name_apart);
+    tcase_add_loop_test(tests, debug_info_survives_in_its_order, 0, ARRAY_LEN(flavours));
+    tcase_add_loop_test(tests, added_functions_and_variables_have_names, 0, 2);
+    tcase_add_loop_test(tests, the_printf_import_and_extension_go_when_nothing_needs_them, 0,
+                        ARRAY_LEN(printers));
+    return suite;
+}

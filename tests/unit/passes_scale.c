@@ -1,0 +1,193 @@
+/* No shape of module costs stack, or time out of proportion to its size. A fuzzer's inputs are too
+ * small to show either. */
+#include <pthread.h>
+#include <time.h>
+
+#include "common/clock.h"
+#include "tests/unit/passes_fixture.h"
+
+#define SMALL 500u
+#define GROWTH 16u
+/* Between the 16 of linear cost and the 256 of quadratic, with room for the processor's caches. */
+#define MAX_SLOWDOWN 80
+#define NOISE_NS 5000000
+#define ATTEMPTS 3
+#define STACK_SIZE ((size_t)512 << 10)
+
+#define STORE "%p# = OpAccessChain %to_item %values %zero %choice\n OpStore %p# %one\n"
+#define FUNCTION "%f# = OpFunction %void None %action\n %l# = OpLabel\n"
+#define END "OpReturn\n OpFunctionEnd\n"
+#define BUFFERS_DECORATED "OpDecorate %buffers DescriptorSet 1\n OpDecorate %buffers Binding 0\n"
+#define BUFFERS                                                                                    \
+    "%four = OpConstant %uint 4\n %Four = OpTypeArray %Values %four\n"                             \
+    "%to_Four = OpTypePointer StorageBuffer %Four\n"                                               \
+    "%buffers = OpVariable %to_Four StorageBuffer\n"
+
+/* The text is first, each for 1 to N, last for N, and closing for N down to 1. */
+struct run {
+    const char *first, *each, *last, *closing;
+};
+
+static const struct shape {
+    const char *name;
+    struct run imports, modes, strings, names, decorations, globals, body, functions;
+} shapes[] = {
+    { "accesses in a row", .body = { .each = STORE } },
+    { "calls within calls", .body = { "%c0 = OpFunctionCall %void %f0" },
+      .functions = { .each = "%f< = OpFunction %void None %action\n %l< = OpLabel\n"
+                             "%c# = OpFunctionCall %void %f#\n" END,
+                     .last = FUNCTION END } },
+    { "a pointer passed down", .globals = { "%taker = OpTypeFunction %void %to_Values" },
+      .body = { "%c0 = OpFunctionCall %void %f0 %values" },
+      .functions = { .each = "%f< = OpFunction %void None %taker\n"
+                             "%a< = OpFunctionParameter %to_Values\n %l< = OpLabel\n"
+                             "%c# = OpFunctionCall %void %f# %a<\n" END,
+                     .last =
+                         "%f# = OpFunction %void None %taker\n"
+                         "%a# = OpFunctionParameter %to_Values\n %l# = OpLabel\n"
+                         "%p = OpAccessChain %to_item %a# %zero %one\n OpStore %p %one\n" END } },
+    { "many functions", .body = { .each = "%c# = OpFunctionCall %void %f#\n" },
+      .functions = { .each = FUNCTION "%p# = OpAccessChain %to_item %values %zero %one\n"
+                                      "OpStore %p# %one\n" END } },
+    { "copies of a pointer", .body = { "%p0 = OpAccessChain %to_item %values %zero %choice\n",
+                                       "%p# = OpCopyObject %to_item %p<\n OpStore %p# %one\n" } },
+    { "selects of a pointer",
+      .body = { "%p0 = OpAccessChain %to_item %values %zero %choice\n",
+                "%p# = OpSelect %to_item %true %p< %p0\n OpStore %p# %one\n" } },
+    { "copies of the push block",
+      .body = { "%p0 = OpCopyObject %to_Args %args\n",
+                "%p# = OpCopyObject %to_Args %p<\n %v# = OpLoad %Args %p#\n" } },
+    { "a long sum as an index",
+      .body = { "%i0 = OpCopyObject %uint %choice\n",
+                "%i# = OpIAdd %uint %i< %i<\n %p# = OpAccessChain %to_item %values %zero %i#\n"
+                "OpStore %p# %one\n" } },
+    { "a long sum as a descriptor index", .decorations = { BUFFERS_DECORATED },
+      .globals = { BUFFERS },
+      .body = { "%i0 = OpCopyObject %uint %choice\n",
+                "%i# = OpIAdd %uint %i< %one\n"
+                "%p# = OpAccessChain %to_item %buffers %i# %zero %one\n OpStore %p# %one\n" } },
+    { "ifs in a row",
+      .body = { .each = "OpSelectionMerge %m# None\n OpBranchConditional %true %t# %m#\n"
+                        "%t# = OpLabel\n" STORE "OpBranch %m#\n %m# = OpLabel\n" } },
+    { "early returns",
+      .body = { .each = "OpSelectionMerge %m# None\n OpBranchConditional %true %t# %m#\n"
+                        "%t# = OpLabel\n OpReturn\n %m# = OpLabel\n" STORE } },
+    { "loops in a row", .decorations = { BUFFERS_DECORATED }, .globals = { BUFFERS },
+      .body = { "OpBranch %m0\n %m0 = OpLabel\n",
+                "OpBranch %h#\n %h# = OpLabel\n %i# = OpPhi %uint %zero %m< %n# %b#\n"
+                "%c# = OpULessThan %bool %i# %one\n OpLoopMerge %m# %b# None\n"
+                "OpBranchConditional %c# %b# %m#\n %b# = OpLabel\n"
+                "%p# = OpAccessChain %to_item %buffers %i# %zero %i#\n OpStore %p# %one\n"
+                "%n# = OpIAdd %uint %i# %one\n OpBranch %h#\n %m# = OpLabel\n" } },
+    { "loops within loops",
+      .body = { .each = "OpBranch %h#\n %h# = OpLabel\n OpLoopMerge %m# %k# None\n"
+                        "OpBranch %b#\n %b# = OpLabel\n" STORE,
+                .closing = "OpBranch %k#\n %k# = OpLabel\n OpBranchConditional %true %h# %m#\n"
+                           "%m# = OpLabel\n" } },
+    { "ifs within ifs",
+      .body = { .each = "OpSelectionMerge %m# None\n OpBranchConditional %true %t# %m#\n"
+                        "%t# = OpLabel\n" STORE,
+                .closing = "OpBranch %m#\n %m# = OpLabel\n" } },
+    { "many buffers",
+      .decorations = { .each = "OpDecorate %b# DescriptorSet 1\n OpDecorate %b# Binding #\n" },
+      .globals = { .each = "%b# = OpVariable %to_Values StorageBuffer\n" },
+      .body = { .each = "%p# = OpAccessChain %to_item %b# %zero %choice\n OpStore %p# %one\n" } },
+    { "aliases of one binding",
+      .decorations = { .each = "OpDecorate %b# DescriptorSet 1\n OpDecorate %b# Binding 0\n" },
+      .globals = { .each = "%b# = OpVariable %to_Values StorageBuffer\n" },
+      .body = { .each = "%p# = OpAccessChain %to_item %b# %zero %choice\n OpStore %p# %one\n" } },
+    { "decorations of one type", .decorations = { .each = "OpDecorate %items Restrict\n" },
+      .body = { .each = STORE } },
+    { "decorations of one variable", .decorations = { .each = "OpDecorate %values Restrict\n" },
+      .body = { .each = STORE } },
+    { "many files",
+      .strings = { .each = "%s# = OpString \"#.glsl\"\n OpSource GLSL 450 %s# \"text\"\n" },
+      .body = { .each = "OpLine %s# 1 1\n" STORE } },
+    { "a long source",
+      .strings = { "%s = OpString \"a.glsl\"\n OpSource GLSL 450 %s \"\"\n",
+                   "OpSourceContinued \"line #\n\"\n" },
+      .body = { .each = "OpLine %s # 1\n" STORE } },
+    { "one long string, often printed",
+      .imports = { "%printf = OpExtInstImport \"NonSemantic.DebugPrintf\"" },
+      .strings = { "%s = OpString \"", "some text ", "\"" },
+      .body = { .each = "OpLine %s 1 1\n %r# = OpExtInst %void %printf 1 %s\n" } },
+    { "one long name", .names = { "OpName %main \"", "some text ", "\"" },
+      .body = { .each = STORE } },
+    { "many capabilities", .imports = { .each = "OpCapability Shader\n" },
+      .body = { .each = STORE } },
+};
+
+static const char *expand(struct run run, unsigned count)
+{
+    return text_of("%s%s%s%s", run.first ? run.first : "", count_out(run.each, 1, count),
+                   count_out(run.last, count, count), count_out(run.closing, count, 1));
+}
+
+static struct module module_of(const struct shape *shape, unsigned count)
+{
+    return SHADER(.imports = expand(shape->imports, count), .modes = expand(shape->modes, count),
+                  .strings = expand(shape->strings, count), .names = expand(shape->names, count),
+                  .decorations = expand(shape->decorations, count),
+                  .globals = expand(shape->globals, count), .body = expand(shape->body, count),
+                  .functions = expand(shape->functions, count));
+}
+
+struct trial {
+    struct module module;
+    struct spvd_request request;
+    struct spvd_arena *arena;
+    struct outcome outcome;
+    uint64_t ns;
+};
+
+static void *time_trial(void *argument)
+{
+    struct trial *trial = argument;
+    spvd_arena_reset(trial->arena);
+    const uint64_t start = spvd_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    trial->outcome = run_in(trial->arena, trial->module, trial->request);
+    trial->ns = spvd_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start;
+    return NULL;
+}
+
+static uint64_t time_on_a_small_stack(struct trial trial)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    ck_assert_int_eq(pthread_create(&thread, &attributes, time_trial, &trial), 0);
+    pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
+    ck_assert_msg(trial.outcome.status == SPVD_OK || trial.outcome.status == SPVD_ERROR_LIMIT, "%s",
+                  trial.outcome.error.message);
+    return trial.ns;
+}
+
+START_TEST(cost_follows_size)
+{
+    struct spvd_arena arena = { .limit = (size_t)2 << 30 };
+    struct trial small = {
+        module_of(&shapes[_i], SMALL),
+        REQUEST(.passes = every_pass(), .root_kind = SPVD_ROOT_PUSH_CONSTANT, .root_offset = 120),
+        .arena = &arena,
+    }, large = small;
+    large.module = module_of(&shapes[_i], SMALL * GROWTH);
+
+    const uint64_t small_ns = time_on_a_small_stack(small);
+    const uint64_t allowed_ns = MAX_SLOWDOWN * small_ns + NOISE_NS;
+    uint64_t large_ns = UINT64_MAX;
+    for (int i = 0; i < ATTEMPTS && large_ns > allowed_ns; i++)
+        large_ns = time_on_a_small_stack(large);
+    ck_assert_msg(large_ns <= allowed_ns, "%s: %u times the size takes %.0f times as long",
+                  shapes[_i].name, GROWTH, (double)large_ns / (double)small_ns);
+    spvd_arena_free(&arena);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("passes-scale");
+    tcase_add_loop_test(add_case(suite, "shapes"), cost_follows_size, 0, ARRAY_LEN(shapes));
+    return suite;
+}
