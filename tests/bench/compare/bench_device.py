@@ -39,7 +39,8 @@ def read_options() -> argparse.Namespace:
     add("--passes", metavar="LIST", action="append", help="measure this list, not the usual two")
     add("--no-peer", action="store_true", help="leave GPU-AV out")
     add("--size", type=int, help="side of the grid; default 2048 on a GPU, 256 on a CPU")
-    add("--rounds", type=int, default=15, help="submissions to take the best of; default 15")
+    add("--rounds", type=int, default=10, help="least submissions in a process; default 10")
+    add("--turns", type=int, default=1, help="processes for each figure, for a noisy machine")
     add("--cpu-time", action="store_true", help="compare a CPU driver's CPU time, not timestamps")
     add("--json", action="store_true", help="print the results as JSON")
     add("--load", metavar="FILE", type=Path, help="show saved --json output; measure nothing")
@@ -68,11 +69,12 @@ def measure_all(options: argparse.Namespace) -> dict[str, Any]:
             arguments = ["--size", str(machine["size"]), "--rounds", str(options.rounds)]
             arguments += ["--unoptimised"] if form == "unoptimised" else []
             tables[form] = {
-                name: measure(contenders, name, arguments, folder)
+                name: measure(contenders, name, arguments, folder, options.turns)
                 for name in options.workloads or WORKLOADS
             }
     passes = {contender.name: contender.passes for contender in contenders if contender.passes}
-    return {"machine": machine, "rounds": options.rounds, "passes": passes, "tables": tables}
+    rounds = options.rounds * options.turns
+    return {"machine": machine, "rounds": rounds, "passes": passes, "tables": tables}
 
 
 def ratios(table: Table, clock: str) -> dict[str, dict[str, Bar]]:

@@ -16,6 +16,7 @@ from contenders import (
 from text_table import print_table
 from workloads import Figures, describe_machine, machine_line, measure, working_peers
 
+ROUNDS = 2  # in a process: the first one fills every pool
 COLUMNS = {
     "record_ms": "record",
     "submit_ms": "submit, wait, reset",
@@ -54,7 +55,7 @@ def print_shares(measured: dict[str, Figures]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3, help="rounds to take the best of")
+    parser.add_argument("--turns", type=int, default=2, help="processes for each figure")
     parser.add_argument("--no-peer", action="store_true", help="leave GPU-AV out")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     options = parser.parse_args()
@@ -64,11 +65,12 @@ def main() -> None:
         contenders = [ours for ours, _ in PAIRS]
         if not options.no_peer:
             contenders += working_peers([peer for _, peer in PAIRS], folder)
-        measured = measure(contenders, "draws", ["--rounds", str(options.rounds)], folder)
+        measured = measure(contenders, "draws", ["--rounds", str(ROUNDS)], folder, options.turns)
+    rounds = ROUNDS * options.turns
     if options.json:
-        print(json.dumps({"machine": machine, "rounds": options.rounds, "draws": measured}))
+        print(json.dumps({"machine": machine, "rounds": rounds, "draws": measured}))
     else:
-        print(f"{machine_line(machine)}; best of {options.rounds}")
+        print(f"{machine_line(machine)}; best of {rounds}")
         print_times(measured)
         print_shares(measured)
     sys.exit(any("failure" in measured[ours.name] for ours, _ in PAIRS))

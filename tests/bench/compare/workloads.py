@@ -72,7 +72,7 @@ def judge(contender: Contender, name: str, figures: Figures, result: bytes, want
     return ""
 
 
-def measure(
+def measure_once(
     contenders: Sequence[Contender], name: str, options: Sequence[str], folder: Path
 ) -> dict[str, Figures]:
     """Runs the baseline, then each contender, a process each."""
@@ -95,3 +95,21 @@ def measure(
                 print(f"{name}, {contender.name}: {failure}", file=sys.stderr)
                 print(outcome.errors[-1000:], file=sys.stderr)
     return measured
+
+
+def better(first: Figures, second: Figures) -> Figures:
+    if "failure" in second:
+        return second
+    return first | {key: min(first[key], second[key]) for key in first if key.endswith("ms")}
+
+
+def measure(
+    contenders: Sequence[Contender], name: str, options: Sequence[str], folder: Path, turns: int
+) -> dict[str, Figures]:
+    """The best of several turns, so that a slow spell of the machine falls on no one alone."""
+    best = measure_once(contenders, name, options, folder)
+    for _ in range(turns - 1):
+        left = [contender for contender in contenders if "failure" not in best[contender.name]]
+        for contender, figures in measure_once(left, name, options, folder).items():
+            best[contender] = better(best[contender], figures)
+    return best
