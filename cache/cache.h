@@ -80,8 +80,14 @@ struct spvd_cache_entry {
 
 /* Replaces an entry with that key, and evicts the least recently used until it fits. */
 int spvd_cache_put(struct spvd_cache *cache, const struct spvd_cache_entry *entry);
+
+struct spvd_cache_touch {
+    struct spvd_hash key;
+    uint32_t hits;
+};
+
 /* A key that is not there is no failure, for either. */
-int spvd_cache_touch(struct spvd_cache *cache, const struct spvd_hash *key, uint64_t hits,
+int spvd_cache_touch(struct spvd_cache *cache, const struct spvd_cache_touch *touches, size_t count,
                      uint64_t used_us);
 int spvd_cache_forget(struct spvd_cache *cache, const struct spvd_hash *key);
 int spvd_cache_commit(struct spvd_cache *cache);

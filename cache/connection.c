@@ -3,6 +3,7 @@
 static const char *const query_texts[QUERY_KINDS] = {
     [QUERY_RESULT] = "SELECT seal, size, packed FROM entries JOIN blobs ON blobs.id = result "
                      "WHERE key = ?",
+    [QUERY_ID] = "SELECT id FROM entries WHERE key = ?",
     [QUERY_ENTRY] = "SELECT id, parameters, module, result FROM entries WHERE key = ?",
     [QUERY_PAGE] = "SELECT id, key, identity, used, hits, parameters, "
                    "(SELECT size FROM blobs WHERE id = module), "
@@ -12,7 +13,7 @@ static const char *const query_texts[QUERY_KINDS] = {
     [QUERY_OLDEST] = "SELECT id, parameters, module, result FROM entries ORDER BY used LIMIT 1",
     [QUERY_ADD_ENTRY] = "INSERT INTO entries (key, identity, seal, used, parameters, module, "
                         "result, hits) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-    [QUERY_TOUCH] = "UPDATE entries SET hits = hits + ?2, used = ?3 WHERE key = ?1",
+    [QUERY_TOUCH] = "UPDATE entries SET hits = hits + ?2, used = ?3 WHERE id = ?1",
     [QUERY_DROP_ENTRY] = "DELETE FROM entries WHERE id = ?",
     [QUERY_BLOB] = "SELECT hash, size, packed FROM blobs WHERE id = ?",
     [QUERY_FIND_BLOB] = "SELECT id FROM blobs WHERE hash = ?",

@@ -15,6 +15,7 @@
 
 enum cache_query {
     QUERY_RESULT,
+    QUERY_ID,
     QUERY_ENTRY,
     QUERY_PAGE,
     QUERY_COUNT,

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "cache/connection.h"
 
 #define ROWS_PER_PAGE 512
@@ -155,17 +157,56 @@ int spvd_cache_put(struct spvd_cache *cache, const struct spvd_cache_entry *entr
     return r;
 }
 
-int spvd_cache_touch(struct spvd_cache *cache, const struct spvd_hash *key, uint64_t hits,
+struct row_touch {
+    int64_t id;
+    uint32_t hits;
+};
+
+static int by_id(const void *a, const void *b)
+{
+    const struct row_touch *left = a, *right = b;
+    return (left->id > right->id) - (left->id < right->id);
+}
+
+/* In the order of the rows, so that each page is written once and not for each row. */
+static int touch_rows(struct spvd_cache *cache, struct row_touch *rows, size_t count,
+                      uint64_t used_us)
+{
+    qsort(rows, count, sizeof(*rows), by_id);
+    sqlite3_stmt *query = cache->queries[QUERY_TOUCH];
+    int r = 0;
+    for (size_t i = 0; r == 0 && i < count; i++) {
+        sqlite3_bind_int64(query, 1, rows[i].id);
+        sqlite3_bind_int64(query, 2, rows[i].hits);
+        sqlite3_bind_int64(query, 3, (int64_t)used_us);
+        r = cache_will_write(cache, TOUCH_OVERHEAD);
+        if (r == 0)
+            r = cache_run(cache, query);
+    }
+    return r;
+}
+
+int spvd_cache_touch(struct spvd_cache *cache, const struct spvd_cache_touch *touches, size_t count,
                      uint64_t used_us)
 {
-    int r = cache_will_write(cache, TOUCH_OVERHEAD);
-    if (r < 0)
-        return r;
-    sqlite3_stmt *query = cache->queries[QUERY_TOUCH];
-    cache_bind_hash(query, 1, key);
-    sqlite3_bind_int64(query, 2, (int64_t)hits);
-    sqlite3_bind_int64(query, 3, (int64_t)used_us);
-    return cache_run(cache, query);
+    if (count == 0)
+        return 0;
+    struct row_touch *rows = calloc(count, sizeof(*rows));
+    if (!rows)
+        return SPVD_FAIL(&cache->problem, -EIO, "out of memory");
+    /* One transaction for all the lookups. */
+    int r = cache_will_write(cache, 0);
+    size_t found = 0;
+    for (size_t i = 0; (r == 0 || r == -ENOENT) && i < count; i++) {
+        cache_bind_hash(cache->queries[QUERY_ID], 1, &touches[i].key);
+        rows[found].hits = touches[i].hits;
+        r = cache_run_for_number(cache, cache->queries[QUERY_ID], &rows[found].id);
+        found += r == 0;
+    }
+    if (r == 0 || r == -ENOENT)
+        r = touch_rows(cache, rows, found, used_us);
+    free(rows);
+    return r;
 }
 
 static int check_structure(struct spvd_cache *cache)

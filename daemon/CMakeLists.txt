@@ -38,6 +38,7 @@ add_library(spvd_daemon OBJECT
   requests.c
   server.c
   store.c
+  touches.c
   worker.c
 )
 target_link_libraries(spvd_daemon PUBLIC spvd_config spvd_cache spvd_ipc spvd_passes spvd_validator

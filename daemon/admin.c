@@ -237,6 +237,14 @@ static void finish_errand(struct store_task *task)
     errand->kind->finish(errand);
 }
 
+/* Or clients that come, ask and go could queue errands without end. */
+static void on_abandoned(struct ticket *ticket)
+{
+    struct errand *errand = OWNER_OF(ticket, struct errand, ticket);
+    if (store_withdraw(&errand->server->store, &errand->task))
+        free(errand);
+}
+
 bool admin_handle(struct client *client, const struct spvd_message *message)
 {
     static const struct errand_kind kinds[] = {
@@ -272,6 +280,7 @@ bool admin_handle(struct client *client, const struct spvd_message *message)
                                .identity = client->server->identity,
                                .cursor = message->cursor };
     ticket_issue(&errand->ticket, client, message);
+    errand->ticket.abandoned = on_abandoned;
     store_run(&client->server->store, &errand->task);
     return true;
 }

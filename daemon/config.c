@@ -46,7 +46,7 @@ static const struct setting {
     { "pass-timeout", AT(pass_timeout_ms), TIME, false, 1, YEAR_MS,
       "for the passes on one module (20)" },
     { "validate-timeout", AT(validate_timeout_ms), TIME, false, 1, YEAR_MS,
-      "for the validator on one module (10)" },
+      "for the validator on one module (8)" },
     { "max-connections", AT(max_connections), COUNT, false, 2, 65536, "open at once (2048)" },
 };
 
@@ -336,7 +336,7 @@ static void set_defaults(struct config *config)
                                .worker_memory = 4 * GIB,
                                .max_connections = 2048,
                                .pass_timeout_ms = 20000,
-                               .validate_timeout_ms = 10000 };
+                               .validate_timeout_ms = 8000 };
     user_path("XDG_CACHE_HOME", ".cache", "cache.db", config->cache);
 }
 

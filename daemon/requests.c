@@ -45,10 +45,14 @@ static bool answer_at_once(struct client *client, const struct spvd_message *mes
         return false;
 
     server->counters.served_hits++;
-    if (!is_published)
+    /* The reply need not wait for the copy into the map, unless it is to carry a new map. */
+    const bool publishes_first = !server->hot.map.header;
+    if (publishes_first)
         hot_publish(&server->hot, server->identity, key, result);
     ticket_issue(&ticket, client, message);
     requests_deliver(&ticket, key, result, SPVD_RESULT_CACHED);
+    if (!is_published && !publishes_first)
+        hot_publish(&server->hot, server->identity, key, result);
     store_end_find(&server->store);
     store_touch(&server->store, key, 1);
     return true;

@@ -99,6 +99,7 @@ static void serve(struct server *server)
     memo_init(&server->memo);
     hot_init(&server->hot, (size_t)server->config.hot_map_size);
     store_open(&server->store, server);
+    uv_update_time(&server->loop);
     server_check_idle(server);
 
     log_line(LOG_INFO, "version " SPVD_VERSION " listens on %s, with the cache in %s",

@@ -9,25 +9,15 @@
 #include "daemon/server.h"
 
 #define PUT_DELAY_MS 100
-#define TOUCH_DELAY_MS 2000
+#define TOUCH_DELAY_MS 10000
 #define REOPEN_DELAY_MS 1000
 #define DUE_BYTES ((size_t)2 << 20)
 #define MAX_UNWRITTEN_BYTES ((size_t)16 << 20)
-#define DUE_TOUCHES 32768
-/* Beyond this the disk is not keeping up, and only the order of eviction suffers. */
-#define MAX_TOUCHES (4 * DUE_TOUCHES)
 #define MAX_KEPT_BUFFER ((size_t)1 << 20)
-
-struct touch {
-    struct spvd_hash key;
-    uint64_t hits;
-    uint64_t used_us;
-};
 
 struct put {
     struct store_task task;
     struct store *store;
-    uint64_t batch;
     struct spvd_cache_entry entry;
     struct spvd_buffer frame, result;
 };
@@ -92,28 +82,6 @@ static void mend_if_needed(struct store *store)
 
 /* ---- The thread ---- */
 
-static int compare_touches(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(struct spvd_hash));
-}
-
-static int write_touches(struct spvd_cache *cache, struct spvd_buffer *buffer)
-{
-    struct touch *touches = (void *)buffer->data;
-    const size_t count = buffer->size / sizeof(*touches);
-    qsort(touches, count, sizeof(*touches), compare_touches);
-    int r = 0;
-    for (size_t i = 0; r == 0 && i < count;) {
-        struct touch sum = touches[i++];
-        for (; i < count && spvd_hash_equal(&touches[i].key, &sum.key); i++) {
-            sum.hits += touches[i].hits;
-            sum.used_us = MAX(sum.used_us, touches[i].used_us);
-        }
-        r = spvd_cache_touch(cache, &sum.key, sum.hits, sum.used_us);
-    }
-    return r;
-}
-
 /* Keeps the worst failure of the file itself, as opposed to one entry's. */
 static int note_failure(struct store *store, int r)
 {
@@ -154,8 +122,10 @@ static void run_batch(uv_work_t *work)
     if (!store->writer)
         return;
     /* First, so that nothing just used is evicted. */
-    if (store->is_writable && batch->touches.size > 0)
-        note_failure(store, write_touches(store->writer, &batch->touches));
+    touches_gather(&batch->touches);
+    if (store->is_writable)
+        note_failure(store, spvd_cache_touch(store->writer, batch->touches.slots,
+                                             batch->touches.count, now_us()));
     if (batch->trims)
         note_failure(store, spvd_cache_trim(store->writer));
     FOR_EACH_LINK (at, &batch->tasks)
@@ -187,7 +157,7 @@ static void end_batch(uv_work_t *work, int status)
         struct store_task *task = OWNER_OF(link, struct store_task, link);
         task->done(task);
     }
-    spvd_buffer_free(&store->running.touches);
+    touches_free(&store->running.touches);
     store->is_running = false;
     if (store->is_due)
         store_flush(store);
@@ -205,7 +175,7 @@ void store_flush(struct store *store)
         list_append(&store->running.tasks, link);
     store->running.touches = store->next.touches;
     store->running.trims = store->next.trims;
-    store->next.touches = (struct spvd_buffer){ 0 };
+    store->next.touches = (struct touches){ 0 };
     store->next.trims = false;
     store->failure = 0;
     store->wrote = false;
@@ -240,7 +210,7 @@ void store_close(struct store *store)
 {
     disconnect(store);
     spvd_buffer_free(&store->found);
-    spvd_buffer_free(&store->next.touches);
+    touches_free(&store->next.touches);
 }
 
 struct spvd_bytes store_find(struct store *store, const struct spvd_hash *key)
@@ -274,6 +244,7 @@ static void enqueue(struct store *store, struct store_task *task)
     /* This stands if there is no file to run it on. */
     task->result = -ENODEV;
     task->problem = NULL;
+    task->batch = store->batches;
     list_append(&store->next.tasks, &task->link);
 }
 
@@ -295,7 +266,6 @@ void store_put(struct store *store, struct job *job)
     if (put)
         *put = (struct put){ .task = { .run = run_put, .done = end_put },
                              .store = store,
-                             .batch = store->batches,
                              .entry = { .key = job->key,
                                         .identity = store->server->identity,
                                         .used_us = now_us(),
@@ -320,21 +290,18 @@ void store_put(struct store *store, struct job *job)
 
 void store_touch(struct store *store, const struct spvd_hash *key, uint32_t hits)
 {
-    const struct touch touch = { *key, hits, now_us() };
     /* A batch writes its touches first, when this entry would not be there yet. */
     struct spvd_hash *unwritten = index_find(&store->unwritten, key);
     struct put *put = unwritten ? OWNER_OF(unwritten, struct put, entry.key) : NULL;
-    if (put && put->batch == store->batches) {
+    if (put && put->task.batch == store->batches) {
         put->entry.hits += hits;
-        put->entry.used_us = touch.used_us;
+        put->entry.used_us = now_us();
         return;
     }
-    const size_t count = store->next.touches.size / sizeof(touch);
-    if (count < MAX_TOUCHES)
-        spvd_buffer_append(&store->next.touches, &touch, sizeof(touch));
-    if (count == DUE_TOUCHES)
+    touches_add(&store->next.touches, key, hits);
+    if (store->next.touches.count == TOUCHES_MAX_COUNT)
         store_flush(store);
-    else if (count == 0)
+    else
         flush_within(store, TOUCH_DELAY_MS);
 }
 
@@ -342,6 +309,14 @@ void store_run(struct store *store, struct store_task *task)
 {
     enqueue(store, task);
     store_flush(store);
+}
+
+bool store_withdraw(struct store *store, struct store_task *task)
+{
+    if (task->batch != store->batches)
+        return false;
+    list_remove(&task->link);
+    return true;
 }
 
 bool store_is_behind(const struct store *store)

@@ -5,6 +5,7 @@
 
 #include "cache/cache.h"
 #include "daemon/jobs.h"
+#include "daemon/touches.h"
 
 struct store_task {
     struct link link;
@@ -12,13 +13,14 @@ struct store_task {
     int (*run)(struct store_task *task, struct spvd_cache *cache);
     /* On the loop, once it is committed or has failed. It frees the task. */
     void (*done)(struct store_task *task);
+    uint64_t batch; /* how many had begun when it was queued */
     int result;
     char *problem; /* the words for a failure, or NULL */
 };
 
 struct store_batch {
     struct link tasks;
-    struct spvd_buffer touches;
+    struct touches touches;
     bool trims;
 };
 
@@ -61,6 +63,8 @@ void store_put(struct store *store, struct job *job);
 void store_touch(struct store *store, const struct spvd_hash *key, uint32_t hits);
 /* The task is done later, never inside this call. */
 void store_run(struct store *store, struct store_task *task);
+/* False if it has begun. Otherwise it never runs, and is the caller's again. */
+bool store_withdraw(struct store *store, struct store_task *task);
 /* Begins to write what has gathered. */
 void store_flush(struct store *store);
 /* Whether results come faster than the disk takes them. */

@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #include "common/clock.h"
+#include "common/macros.h"
 
 #define BYTES_PER_SLOT 512
 #define MAX_PROBES 128
+#define POPULATE_STEP ((size_t)512 << 10)
 #define RECORD_ALIGNMENT sizeof(struct spvd_hotmap_record)
 
 _Static_assert(sizeof(struct spvd_hotmap_header) == 64 && sizeof(struct spvd_hotmap_slot) == 8 &&
@@ -130,6 +132,16 @@ void spvd_hotmap_renew(struct spvd_hotmap *map)
         atomic_store(&map->header->lease, lease);
 }
 
+/* One call for many pages costs far less than a fault for each. Before Linux 5.14 it fails. */
+static void populate(struct spvd_hotmap *map, size_t end)
+{
+    if (end <= map->populated)
+        return;
+    end = MIN((end + POPULATE_STEP - 1) / POPULATE_STEP * POPULATE_STEP, map->size);
+    madvise((char *)map->header + map->populated, end - map->populated, MADV_POPULATE_WRITE);
+    map->populated = end;
+}
+
 bool spvd_hotmap_publish(struct spvd_hotmap *map, const struct spvd_hash *key,
                          struct spvd_bytes result)
 {
@@ -137,6 +149,7 @@ bool spvd_hotmap_publish(struct spvd_hotmap *map, const struct spvd_hash *key,
                   ~(RECORD_ALIGNMENT - 1);
     if (size > map->size - map->used || map->entries >= map->slot_count / 2)
         return false;
+    populate(map, map->used + size);
     for (uint32_t probe = 0; probe < MAX_PROBES; probe++) {
         struct spvd_hotmap_slot *slot = probe_slot(map, key, probe);
         if (atomic_load_explicit(&slot->offset, memory_order_relaxed) != 0)

@@ -54,6 +54,7 @@ struct spvd_hotmap {
     int fd; /* -1 in a reader */
     uint32_t entries;
     size_t used;
+    size_t populated;
 };
 
 uint32_t spvd_hotmap_tick(void);

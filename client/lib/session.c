@@ -164,10 +164,14 @@ void spvd_session_adopt_map(struct spvd_session *session, int fd)
     }
     atomic_init(&fresh->references, 1);
     pthread_mutex_lock(&session->lock);
-    struct shared_map *old = session->map;
-    session->map = fresh;
+    /* Another thread may have brought its successor already, which is not sent twice. */
+    struct shared_map *unwanted = fresh;
+    if (!atomic_load(&fresh->map.header->retired)) {
+        unwanted = session->map;
+        session->map = fresh;
+    }
     pthread_mutex_unlock(&session->lock);
-    release_map(old);
+    release_map(unwanted);
 }
 
 void spvd_session_report_hits(struct spvd_session *session, struct spvd_connection *connection)
