@@ -203,6 +203,10 @@ uint32_t spvd_accesses_of(struct spvd_analysis *analysis, const uint32_t *inst,
             (!is_known && !spvd_type_of(module, inst[word])))
             continue;
 
+        /* One that is named by its address has no descriptor, and no bytes that we know. */
+        if (spvd_def_op(module, inst[word]) == SpvOpConvertUToAccelerationStructureKHR)
+            continue;
+
         struct spvd_access *access = &accesses[count];
         *access = (struct spvd_access){
             .inst = inst,

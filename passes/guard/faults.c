@@ -28,6 +28,7 @@ struct spvd_faults {
     SPVD_LIST(struct spvd_row) rows;
     bool last_is_open;
     uint32_t resident_values; /* still to be had */
+    uint32_t reach;           /* as a group's, since the function began */
     /* Full groups that wait for their point. Only the last is kept up to date: the earlier ones
      * have seen all that it has, and catch up when it goes. */
     SPVD_LIST(uint32_t) waiting;
@@ -239,7 +240,9 @@ void spvd_faults_leave_block(struct spvd_guard *g)
     uint32_t op = spvd_inst_op(g->module->words + g->b->block->terminator);
     bool returns = op == SpvOpReturn || op == SpvOpReturnValue;
     const struct group *group = open_group(faults);
-    if (returns && group && !group->is_resident && group->reach <= g->place && !group->escapes) {
+    bool is_last = returns && faults->reach <= g->place;
+    faults->reach = MAX(faults->reach, g->cfg.nodes[g->place].highest);
+    if (is_last && group && !group->is_resident && !group->escapes) {
         spvd_cursor_to(g->b, g->b->block->tail);
         close_group(g);
         flush_what_is_due(g);
@@ -254,6 +257,7 @@ void spvd_faults_leave_function(struct spvd_guard *g)
     const struct group *group = open_group(faults);
     if (group && !group->is_resident)
         close_group(g);
+    faults->reach = 0;
     for (; faults->waiting.count; faults->waiting.count--)
         last_waiting(faults)->escapes = true;
 }
