@@ -16,6 +16,11 @@ enum spvd_check {
     SPVD_CHECK_ADDRESS = 0x4,
     SPVD_CHECK_PRINTF = 0x8,
     SPVD_CHECK_TRACK = 0x10,
+    SPVD_CHECK_LOCAL = 0x20,
+    SPVD_CHECK_IMAGE = 0x40,
+    SPVD_CHECK_ARITH = 0x80,
+    SPVD_CHECK_LOOP = 0x100,
+    SPVD_CHECK_COVER = 0x200,
 };
 
 /* One for each command. The shader only reads it. */
@@ -26,7 +31,10 @@ struct spvd_root {
     uint64_t output;   /* struct spvd_output */
     uint64_t ranges;   /* struct spvd_range_head; read only by the address check */
     uint64_t scratch;  /* SPVD_SCRATCH_SIZE bytes, zeroed once, on SPVD_SCRATCH_ALIGNMENT */
-    uint64_t reserved[3];
+    uint64_t counters; /* struct spvd_counter_table; read only by coverage */
+    /* How often a loop may go back to its start each time it is entered. 0 is no limit. */
+    uint32_t loop_budget;
+    uint32_t reserved[3];
     /* A state block for every set that has a binding in the request's layout. It may end after
      * the last such set: see SPVD_ROOT_SIZE. */
     uint64_t sets[SPVD_MAX_SETS];
@@ -98,6 +106,20 @@ struct spvd_range_entry {
     uint64_t reach; /* the greatest end of this range and all before it, since ranges overlap */
 };
 
+/* ---- Coverage ---- */
+
+/* Followed by slots of spvd_counter_entry. A shader looks for its id from the slot that the id's
+ * low bits name, onwards and around, up to a free one. If it finds none, it counts nothing. */
+struct spvd_counter_table {
+    uint32_t slots; /* a power of two */
+    uint32_t reserved[3];
+};
+
+struct spvd_counter_entry {
+    uint64_t shader_id;
+    uint64_t counters; /* the site table's counter_count of uint64_t; 0 while the slot is free */
+};
+
 /* ---- What shaders write ---- */
 
 /* Followed by fault_slots of spvd_fault_record, then by log_words words of log. Apart from those
@@ -140,12 +162,35 @@ enum spvd_value {
     SPVD_VALUE_ADDRESS_LOW = 0,
     SPVD_VALUE_ADDRESS_HIGH = 1,
     SPVD_VALUE_VERDICT = 2, /* enum spvd_address_verdict */
+    /* Of a local index, an image coordinate and arithmetic. The first two have the offending signed
+     * number in SPVD_VALUE_WHERE, and an image also has SPVD_VALUE_INDEX and SPVD_VALUE_VARIABLE.
+     */
+    SPVD_VALUE_WHAT = 2,  /* enum spvd_axis or enum spvd_arithmetic_fault */
+    SPVD_VALUE_LIMIT = 5, /* the length or extent; of a loop, the budget */
 };
 #define SPVD_FAULT_VALUES 6
 
 enum spvd_address_verdict {
     SPVD_ADDRESS_OUT_OF_RANGE = 1, /* wins where both hold */
     SPVD_ADDRESS_MISALIGNED = 2,
+};
+
+enum spvd_axis {
+    SPVD_AXIS_X = 1,
+    SPVD_AXIS_Y = 2,
+    SPVD_AXIS_Z = 3,
+    SPVD_AXIS_LAYER = 4, /* of a cube, the face plus six times the cube */
+    SPVD_AXIS_LEVEL = 5,
+    SPVD_AXIS_SAMPLE = 6,
+};
+
+enum spvd_arithmetic_fault {
+    SPVD_ARITHMETIC_DIVISION_BY_ZERO = 1,
+    SPVD_ARITHMETIC_DIVISION_OVERFLOW = 2,
+    SPVD_ARITHMETIC_SHIFT = 3,
+    SPVD_ARITHMETIC_CONVERSION = 4,
+    SPVD_ARITHMETIC_POSITION = 5, /* NaN or infinity was written to one */
+    SPVD_ARITHMETIC_COLOUR = 6,
 };
 
 /* A slot of a hash table: faults of one command, shader, site and kind share it. */

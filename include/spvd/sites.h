@@ -38,6 +38,8 @@ struct spvd_site_table {
     uint32_t root_set;
     uint32_t root_binding;
     uint32_t root_offset;
+    uint32_t counter_count; /* for coverage, one a block */
+    uint32_t reserved;
     struct spvd_section sites;     /* struct spvd_site */
     struct spvd_section unchecked; /* struct spvd_site */
     struct spvd_section variables; /* struct spvd_variable */
@@ -48,7 +50,7 @@ struct spvd_site_table {
 };
 
 enum spvd_access_kind {
-    SPVD_ACCESS_NONE = 0, /* a printf */
+    SPVD_ACCESS_NONE = 0, /* a printf, arithmetic, a loop or a block */
     SPVD_ACCESS_READ = 1, /* also a sample, a query or a trace */
     SPVD_ACCESS_WRITE = 2,
     SPVD_ACCESS_ATOMIC = 3,
@@ -69,9 +71,15 @@ enum spvd_site_flag {
     SPVD_SITE_ROBUST = 0x400, /* an access beyond the end is left as written */
     /* The size came from the device, which counts whole elements: see rounding. */
     SPVD_SITE_LIMIT_ROUNDED = 0x800,
+    SPVD_SITE_LOOP_ENDS = 0x1000, /* a loop over its budget is ended, not only reported */
 };
 
-/* One resource or pointer that one instruction uses, or one printf. */
+/* One resource or pointer that one instruction uses, or one other thing that is checked. Some
+ * checks give fields a meaning of their own: local  One index. index says which [] of path it is,
+ * from 0, unless it is a constant, which is then in offset. size is the length, unless the record
+ * has it. loop   The instruction is the loop's OpLoopMerge. cover  One source line of a block, or
+ * the block itself where it has none. index is the block's counter, offset the count of the
+ * module's instructions before it, size that of its own. */
 struct spvd_site {
     uint32_t checks;      /* enum spvd_check: those made, or in the unchecked list those not made */
     uint32_t access;      /* enum spvd_access_kind */
