@@ -8,7 +8,7 @@ COLOURS = ("#0b5cad", "#7db8ee", "#b4500f", "#f0b27a", "#2b7d4b", "#8fd0a5", "#6
 WIDTH, LEFT, RIGHT, TOP = 760, 130, 90, 84
 BAR, GROUP_GAP, LEGEND_ROW, LEGEND_COLUMNS = 13, 12, 18, 4
 
-# A ratio, or the word that stands in for a missing one.
+# A ratio, or the word, if any, that stands in for a missing one.
 Bar = float | str
 
 
@@ -54,7 +54,8 @@ def draw_chart(title: str, subtitle: str, groups: Mapping[str, Mapping[str, Bar]
         for i, bar in enumerate(bars.values()):
             y = first + BAR * i
             if isinstance(bar, str):
-                parts.append(text(place(1) + 4, y + 10, f"{series[i]}: {bar}", ' fill="#777"'))
+                words = bar and f"{series[i]}: {bar}"
+                parts.append(text(place(1) + 4, y + 10, words, ' fill="#777"'))
                 continue
             start, end = sorted((place(1), place(bar)))
             parts.append(box(start, y, max(end - start, 1), BAR - 1, COLOURS[i % len(COLOURS)]))

@@ -25,6 +25,7 @@ KERNELS = ("stream", "matmul", "tiled", "bindless", "address")
 WORKLOADS = (*KERNELS, "scene")
 FORMS = {"optimised": "after spirv-opt -O", "unoptimised": "as glslang leaves them"}
 MEAN = "kernels' mean"
+ALONE = " alone"
 
 # By workload, then by contender.
 Table = dict[str, dict[str, Figures]]
@@ -53,7 +54,7 @@ def read_options() -> argparse.Namespace:
 
 def our_contenders(options: argparse.Namespace) -> list[Contender]:
     lists = [Contender(f"spvd {passes}", passes) for passes in options.passes or []]
-    priced = [Contender(f"{name} alone", name) for name in (options.price or "").split(",") if name]
+    priced = [Contender(name + ALONE, name) for name in (options.price or "").split(",") if name]
     return (lists or [SPVD, SPVD_UNTRACKED]) + priced
 
 
@@ -91,7 +92,7 @@ def ratios(table: Table, clock: str) -> dict[str, dict[str, Bar]]:
         rows[MEAN] = {}
         for name in rows[KERNELS[0]]:
             numbers = [bar for k in KERNELS if not isinstance(bar := rows[k][name], str)]
-            rows[MEAN][name] = geometric_mean(numbers) if len(numbers) == len(KERNELS) else "-"
+            rows[MEAN][name] = geometric_mean(numbers) if len(numbers) == len(KERNELS) else ""
     return {name: rows[name] for name in (*KERNELS, MEAN, "scene") if name in rows}
 
 
@@ -113,6 +114,14 @@ def print_form(form: str, table: Table, clock: str) -> None:
     print_table(f"Device time over no layer, shaders {FORMS[form]}", rows)
 
 
+def chart_of(table: Table, clock: str, subtitle: str) -> str:
+    groups = {
+        workload: {name: bar for name, bar in bars.items() if not name.endswith(ALONE)}
+        for workload, bars in ratios(table, clock).items()
+    }
+    return draw_chart("Device time over no layer (shorter is better)", subtitle, groups)
+
+
 def main() -> None:
     options = read_options()
     results = json.loads(options.load.read_text()) if options.load else measure_all(options)
@@ -128,7 +137,6 @@ def main() -> None:
     if options.chart:
         form, table = next(iter(tables.items()))
         subtitle = f"{results['machine']['device']}; shaders {FORMS[form]}; {method}"
-        title = "Device time over no layer (shorter is better)"
-        options.chart.write_text(draw_chart(title, subtitle, ratios(table, clock)))
+        options.chart.write_text(chart_of(table, clock, subtitle))
     rows = [row for table in tables.values() for row in table.values()]
     sys.exit(any("failure" in row[name] for row in rows for name in results["passes"]))
