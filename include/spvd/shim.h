@@ -64,6 +64,10 @@ enum spvd_report_kind {
     SPVD_REPORT_PRINTF_FORMAT = 10,
     SPVD_REPORT_DESCRIPTOR_USED = 11,
     SPVD_REPORT_DROPPED = 12,
+    SPVD_REPORT_LOCAL_BOUNDS = 13,
+    SPVD_REPORT_IMAGE_BOUNDS = 14,
+    SPVD_REPORT_ARITHMETIC = 15,
+    SPVD_REPORT_LOOP_LIMIT = 16,
 };
 
 /* A decoded record. Fields that its kind does not use are zero. */
@@ -72,8 +76,8 @@ struct spvd_report {
     uint32_t kind; /* enum spvd_report_kind */
     uint64_t count;
     uint64_t shader_id;
-    int64_t offset; /* the first byte, or the texel */
-    uint64_t limit; /* descriptors, bytes or texels */
+    int64_t offset; /* the first byte, the texel, a local index or an image coordinate */
+    uint64_t limit; /* descriptors, bytes, texels, elements, or a loop's budget */
     uint64_t address;
     uint32_t command;
     uint32_t stage; /* a SPIR-V ExecutionModel */
@@ -89,6 +93,8 @@ struct spvd_report {
     const struct spvd_site *site;         /* NULL for a use or a dropped count */
     const struct spvd_variable *variable; /* NULL where no descriptor is involved */
     const char *text; /* of a printf; of a bad format or a mismatch, what is wrong with it */
+    uint32_t what;    /* enum spvd_axis of an image, or enum spvd_arithmetic_fault */
+    uint32_t ended;   /* 1 if a loop was ended, and not only reported */
 };
 
 struct spvd_decoder {

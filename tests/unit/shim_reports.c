@@ -90,6 +90,60 @@ END_TEST
 
 static const struct {
     uint32_t checks, flags, values[SPVD_FAULT_VALUES];
+    const char *json, *headline, *figures;
+} wordings[] = {
+    { SPVD_CHECK_LOCAL,
+      SPVD_SITE_HAS_WHERE,
+      { -2u, 9, 9, 9, 9, 9 },
+      "\"local-bounds\",\"access\":\"write\",\"index\":-2,\"limit\":12,\"count\":1,",
+      "write to `p[-2].vel` is out of bounds",
+      "index -2, where the length is 12\n" },
+    { SPVD_CHECK_LOCAL,
+      SPVD_SITE_HAS_COUNT,
+      { 9, 9, 9, 9, 9, 3 },
+      "\"index\":16,\"limit\":3,",
+      "write to `p[].vel`",
+      "index 16, where the length is 3\n" },
+    { SPVD_CHECK_IMAGE,
+      SPVD_SITE_HAS_INDEX | SPVD_SITE_HAS_VARIABLE,
+      { -1u, 2, SPVD_AXIS_Y, 1, 0, 64 },
+      "\"set\":3,\"binding\":4,\"index\":2,\"what\":\"y\",\"coordinate\":-1,\"limit\":64,",
+      "write to `other[2]` is out of bounds [image-bounds]",
+      "y is -1, where the height is 64\n" },
+    { SPVD_CHECK_ARITH,
+      0,
+      { 0, 0, SPVD_ARITHMETIC_SHIFT },
+      "\"arithmetic\",\"what\":\"shift\",\"count\":1,",
+      "error: a shift by the value's width or more",
+      "= v;\n  compute shader" },
+    { SPVD_CHECK_ARITH,
+      0,
+      { 0, 0, 99 },
+      "\"what\":\"unknown\"",
+      "undefined arithmetic",
+      "= v;\n  compute" },
+    { SPVD_CHECK_LOOP,
+      SPVD_SITE_LOOP_ENDS,
+      { [SPVD_VALUE_LIMIT] = 50 },
+      "\"loop-limit\",\"limit\":50,\"ended\":true,",
+      "budget of 50 rounds, and was ended",
+      "= v;\n  compute" },
+};
+
+START_TEST(other_checks_have_their_own_words)
+{
+    f.table.sites[0].checks = wordings[_i].checks;
+    f.table.sites[0].flags = wordings[_i].flags;
+    fixture_fault(&f, 0, 0, wordings[_i].values);
+    ck_assert_int_eq(fixture_drain(&f), 1);
+    assert_json_has(wordings[_i].json);
+    ck_assert_msg(strstr(f.text, wordings[_i].headline) && strstr(f.text, wordings[_i].figures),
+                  "got %s", f.text);
+}
+END_TEST
+
+static const struct {
+    uint32_t checks, flags, values[SPVD_FAULT_VALUES];
     const char *want;
 } faults[] = {
     { 0,
@@ -281,6 +335,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tests, set_up, NULL);
     tcase_add_test(tests, a_fault_reads_like_a_diagnostic);
     tcase_add_test(tests, a_stripped_module_gets_set_binding_and_instruction);
+    tcase_add_loop_test(tests, other_checks_have_their_own_words, 0, ARRAY_LEN(wordings));
     tcase_add_loop_test(tests, flags_say_which_values_are_real, 0, ARRAY_LEN(faults));
     tcase_add_loop_test(tests, indices_are_worked_out_of_the_offset, 0, ARRAY_LEN(paths));
     tcase_add_test(tests, no_control_character_gets_through);

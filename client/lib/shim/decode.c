@@ -103,19 +103,59 @@ static void decode_address(struct spvd_report *report, const uint32_t *values)
     }
 }
 
+static void decode_local(struct spvd_report *report, const uint32_t *values)
+{
+    const struct spvd_site *site = report->site;
+    report->kind = SPVD_REPORT_LOCAL_BOUNDS;
+    report->offset = (int32_t)value_of(site, values, SPVD_VALUE_WHERE, site->offset);
+    report->limit = value_of(site, values, SPVD_VALUE_LIMIT, site->size);
+}
+
+static bool decode_image(struct spvd_report *report, const uint32_t *values)
+{
+    const struct spvd_site *site = report->site;
+    report->kind = SPVD_REPORT_IMAGE_BOUNDS;
+    report->what = values[SPVD_VALUE_WHAT];
+    report->index = value_of(site, values, SPVD_VALUE_INDEX, site->index);
+    report->offset = (int32_t)values[SPVD_VALUE_WHERE];
+    report->limit = values[SPVD_VALUE_LIMIT];
+    report->robust = (site->flags & SPVD_SITE_ROBUST) != 0;
+    return name_variable(report, value_of(site, values, SPVD_VALUE_VARIABLE, site->variable));
+}
+
+/* Returns false for a record that its site cannot have written. */
+static bool decode_values(struct spvd_report *report, const uint32_t *values)
+{
+    const struct spvd_site *site = report->site;
+    if (site->checks & SPVD_CHECK_ARITH) {
+        report->kind = SPVD_REPORT_ARITHMETIC;
+        report->what = values[SPVD_VALUE_WHAT];
+    } else if (site->checks & SPVD_CHECK_LOOP) {
+        report->kind = SPVD_REPORT_LOOP_LIMIT;
+        report->limit = values[SPVD_VALUE_LIMIT];
+        report->ended = (site->flags & SPVD_SITE_LOOP_ENDS) != 0;
+    } else if (site->access == SPVD_ACCESS_NONE) {
+        return false;
+    } else if (site->checks & SPVD_CHECK_LOCAL) {
+        decode_local(report, values);
+    } else if (site->checks & SPVD_CHECK_ADDRESS) {
+        decode_address(report, values);
+    } else if (site->checks & SPVD_CHECK_IMAGE) {
+        return decode_image(report, values);
+    } else {
+        return decode_descriptor(report, values);
+    }
+    return true;
+}
+
 bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fault_record *record)
 {
     struct spvd_report report = start_report(decoder, &record->source);
     report.site = spvd_site_at(report.table, record->source.item);
-    if (!report.site || report.site->access == SPVD_ACCESS_NONE)
+    if (!report.site || !decode_values(&report, record->values))
         return false;
     report.access = report.site->access;
     report.count = MAX(record->count, 1);
-
-    if (report.site->checks & SPVD_CHECK_ADDRESS)
-        decode_address(&report, record->values);
-    else if (!decode_descriptor(&report, record->values))
-        return false;
     decoder->report(decoder->user, &report);
     return true;
 }

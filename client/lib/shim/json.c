@@ -91,6 +91,26 @@ static void add_fields_of_kind(struct object *object, const struct spvd_report *
         if (report->kind == SPVD_REPORT_ADDRESS_ALIGNMENT)
             add_number(object, "alignment", report->alignment);
         break;
+    case SPVD_REPORT_LOCAL_BOUNDS:
+        add_string(object, "access", shim_access_name(report->access));
+        add_number(object, "index", report->offset);
+        add_number(object, "limit", (int64_t)report->limit);
+        break;
+    case SPVD_REPORT_IMAGE_BOUNDS:
+        add_string(object, "access", shim_access_name(report->access));
+        add_descriptor(object, report);
+        add_string(object, "what", shim_what_of(report).name);
+        add_number(object, "coordinate", report->offset);
+        add_number(object, "limit", (int64_t)report->limit);
+        break;
+    case SPVD_REPORT_ARITHMETIC:
+        add_string(object, "what", shim_what_of(report).name);
+        break;
+    case SPVD_REPORT_LOOP_LIMIT:
+        add_number(object, "limit", (int64_t)report->limit);
+        if (begin_field(object, "ended"))
+            shim_put(&object->out, report->ended ? "true" : "false");
+        break;
     default:
         break;
     }

@@ -13,6 +13,31 @@ static const char *const kind_names[] = {
     [SPVD_REPORT_PRINTF_FORMAT] = "printf-format",
     [SPVD_REPORT_DESCRIPTOR_USED] = "descriptor-used",
     [SPVD_REPORT_DROPPED] = "dropped",
+    [SPVD_REPORT_LOCAL_BOUNDS] = "local-bounds",
+    [SPVD_REPORT_IMAGE_BOUNDS] = "image-bounds",
+    [SPVD_REPORT_ARITHMETIC] = "arithmetic",
+    [SPVD_REPORT_LOOP_LIMIT] = "loop-limit",
+};
+
+static const struct shim_what axes[] = {
+    [SPVD_AXIS_X] = { "x", "the width is" },
+    [SPVD_AXIS_Y] = { "y", "the height is" },
+    [SPVD_AXIS_Z] = { "z", "the depth is" },
+    [SPVD_AXIS_LAYER] = { "layer", "the view has" },
+    [SPVD_AXIS_LEVEL] = { "level", "the view has" },
+    [SPVD_AXIS_SAMPLE] = { "sample", "the image has" },
+};
+
+static const struct shim_what arithmetic_faults[] = {
+    [SPVD_ARITHMETIC_DIVISION_BY_ZERO] = { "division-by-zero", "integer division by zero" },
+    [SPVD_ARITHMETIC_DIVISION_OVERFLOW] = { "division-overflow",
+                                            "the least integer is divided by -1" },
+    [SPVD_ARITHMETIC_SHIFT] = { "shift", "a shift by the value's width or more" },
+    [SPVD_ARITHMETIC_CONVERSION] = { "conversion",
+                                     "a float is converted to an integer that cannot hold it" },
+    [SPVD_ARITHMETIC_POSITION] = { "non-finite-position",
+                                   "NaN or infinity is written to a position" },
+    [SPVD_ARITHMETIC_COLOUR] = { "non-finite-colour", "NaN or infinity is written to a colour" },
 };
 
 static const struct {
@@ -52,7 +77,17 @@ const char *spvd_stage_name(uint32_t stage)
 
 int spvd_report_is_fault(uint32_t kind)
 {
-    return kind >= SPVD_REPORT_DESCRIPTOR_INDEX && kind <= SPVD_REPORT_ADDRESS_ALIGNMENT;
+    return (kind >= SPVD_REPORT_DESCRIPTOR_INDEX && kind <= SPVD_REPORT_ADDRESS_ALIGNMENT) ||
+           (kind >= SPVD_REPORT_LOCAL_BOUNDS && kind <= SPVD_REPORT_LOOP_LIMIT);
+}
+
+struct shim_what shim_what_of(const struct spvd_report *report)
+{
+    bool is_image = report->kind == SPVD_REPORT_IMAGE_BOUNDS;
+    if (report->what == 0 ||
+        report->what >= (is_image ? ARRAY_LEN(axes) : ARRAY_LEN(arithmetic_faults)))
+        return (struct shim_what){ "unknown", is_image ? "the limit is" : "undefined arithmetic" };
+    return is_image ? axes[report->what] : arithmetic_faults[report->what];
 }
 
 const char *shim_access_name(uint32_t access)

@@ -55,6 +55,20 @@ static uint32_t find_indices(const struct spvd_report *report, int64_t indices[M
     return site->detail_count;
 }
 
+/* A local site checks one index of its path, and knows no other. */
+static void put_local_path(struct shim_writer *out, const struct spvd_report *report,
+                           const char *path)
+{
+    const char *gap = report->site->flags & SPVD_SITE_HAS_WHERE ? strstr(path, "[]") : NULL;
+    for (uint32_t i = 0; gap && i < report->site->index; i++)
+        gap = strstr(gap + 2, "[]");
+    if (gap) {
+        shim_put_escaped_bytes(out, path, (size_t)(gap - path));
+        shim_put_format(out, "[%" PRId64 "]", report->offset);
+    }
+    shim_put_escaped(out, gap ? gap + 2 : path);
+}
+
 void shim_put_path(struct shim_writer *out, const struct spvd_report *report)
 {
     const char *name = variable_name(report);
@@ -64,6 +78,10 @@ void shim_put_path(struct shim_writer *out, const struct spvd_report *report)
         shim_put_format(out, "[%" PRIu32 "]", report->index);
     if (!*name && *path == '.')
         path++;
+    if (report->kind == SPVD_REPORT_LOCAL_BOUNDS && report->site) {
+        put_local_path(out, report, path);
+        return;
+    }
 
     int64_t indices[MAX_INDICES] = { 0 };
     uint32_t index_count = find_indices(report, indices);

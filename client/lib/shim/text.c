@@ -61,6 +61,8 @@ static void put_subject(struct shim_writer *out, const struct spvd_report *repor
     } else if (report->kind == SPVD_REPORT_ADDRESS_RANGE ||
                report->kind == SPVD_REPORT_ADDRESS_ALIGNMENT) {
         shim_put_format(out, "address 0x%" PRIx64, report->address);
+    } else if (report->kind == SPVD_REPORT_LOCAL_BOUNDS) {
+        shim_put(out, "an element");
     } else {
         put_descriptor(out, report);
     }
@@ -79,6 +81,8 @@ static const char *predicate(uint32_t kind)
         return " does not match its descriptor";
     case SPVD_REPORT_BUFFER_BOUNDS:
     case SPVD_REPORT_TEXEL_BOUNDS:
+    case SPVD_REPORT_LOCAL_BOUNDS:
+    case SPVD_REPORT_IMAGE_BOUNDS:
         return " is out of bounds";
     case SPVD_REPORT_ADDRESS_RANGE:
         return " is not inside a live buffer";
@@ -98,6 +102,12 @@ static void put_headline(struct shim_writer *out, const struct spvd_report *repo
                                                        : "note: ");
     if (report->kind == SPVD_REPORT_PRINTF_FORMAT) {
         shim_put_escaped(out, report->text);
+    } else if (report->kind == SPVD_REPORT_ARITHMETIC) {
+        shim_put(out, shim_what_of(report).phrase);
+    } else if (report->kind == SPVD_REPORT_LOOP_LIMIT) {
+        shim_put_format(out, "a loop passed its budget of %" PRIu64 " round%s, and %s",
+                        report->limit, plural(report->limit),
+                        report->ended ? "was ended" : "was left to run");
     } else {
         put_subject(out, report);
         shim_put(out, predicate(report->kind));
@@ -137,6 +147,9 @@ static void put_figures(struct shim_writer *out, const struct spvd_report *repor
     if (report->kind == SPVD_REPORT_ADDRESS_RANGE || report->kind == SPVD_REPORT_ADDRESS_ALIGNMENT)
         shim_put_format(out, "%" PRIu32 " byte%s at 0x%" PRIx64, report->size, plural(report->size),
                         report->address);
+    else if (report->kind == SPVD_REPORT_LOCAL_BOUNDS)
+        shim_put_format(out, "index %" PRId64 ", where the length is %" PRIu64, report->offset,
+                        report->limit);
     else
         put_descriptor(out, report);
 
@@ -156,6 +169,10 @@ static void put_figures(struct shim_writer *out, const struct spvd_report *repor
     case SPVD_REPORT_TEXEL_BOUNDS:
         shim_put_format(out, ": texel %" PRId64 ", with %" PRIu64 " in the view", report->offset,
                         report->limit);
+        break;
+    case SPVD_REPORT_IMAGE_BOUNDS:
+        shim_put_format(out, ": %s is %" PRId64 ", where %s %" PRIu64, shim_what_of(report).name,
+                        report->offset, shim_what_of(report).phrase, report->limit);
         break;
     case SPVD_REPORT_ADDRESS_ALIGNMENT:
         shim_put_format(out, ", which is not a multiple of %" PRIu32, report->alignment);
@@ -267,7 +284,8 @@ size_t spvd_report_text(const struct spvd_report *report, const struct spvd_note
     } else {
         put_headline(&out, report);
         put_source(&out, report);
-        if (report->kind != SPVD_REPORT_PRINTF_FORMAT)
+        if (report->kind != SPVD_REPORT_PRINTF_FORMAT && report->kind != SPVD_REPORT_ARITHMETIC &&
+            report->kind != SPVD_REPORT_LOOP_LIMIT)
             put_figures(&out, report);
         put_invocation(&out, report);
     }

@@ -29,6 +29,12 @@ enum shim_stage {
 
 const char *shim_access_name(uint32_t access);
 
+/* An image's axis or a fault of arithmetic: its name in JSON, and its words in text. */
+struct shim_what {
+    const char *name, *phrase;
+};
+struct shim_what shim_what_of(const struct spvd_report *report);
+
 /* Whether the module gives a name to what the report is about. */
 bool shim_has_path(const struct spvd_report *report);
 /* Writes it escaped, such as particles.p[100].vel. */
