@@ -59,8 +59,10 @@ static spvd_id selector_of(const struct use *use)
 {
     struct spvd_builder *b = use->r->b;
     const struct spvd_reference *root = use->root;
-    const struct spvd_route *only = root->route_count == 1 ? root->routes[0] : NULL;
-    if (only && only->variable->dimensions == 1 && !only->variable->array.specialized_length) {
+    const struct spvd_route *only = root->routes[0];
+    bool has_choice = root->route_count > 1;
+    if (!has_choice && only->variable->dimensions == 1 &&
+        !only->variable->array.specialized_length) {
         if (!use->index_count)
             return use->carried.indices[only->index_count - 1];
         const uint32_t *type = spvd_def(b->module, spvd_type_of(b->module, use->indices[0]));
@@ -73,7 +75,8 @@ static spvd_id selector_of(const struct use *use)
         const struct spvd_route *route = root->routes[i];
         if (!route->variable)
             continue;
-        spvd_id condition = only ? 0 : spvd_test_k(b, SpvOpIEqual, use->carried.tag, route->tag);
+        spvd_id condition =
+            has_choice ? spvd_test_k(b, SpvOpIEqual, use->carried.tag, route->tag) : 0;
         spvd_id number = element_number(use, route, &condition);
         if (first)
             number = spvd_math_k(b, SpvOpIAdd, number, first);

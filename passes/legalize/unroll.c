@@ -270,8 +270,9 @@ static void emit_merge(struct unroller *u, const struct copies *copies, bool *re
     const struct spvd_block *block = spvd_block_at(u->paths, copies->loop->merge);
     spvd_label(u->b, block->label);
     /* The first member is the header's label, which stays. */
-    for (uint32_t i = 1; i < copies->member_count; i++) {
-        const struct member *member = &u->members.items[copies->first_member + i];
+    for (uint32_t i = copies->first_member + 1;
+         i < u->members.count && u->members.items[i].loop == copies->index; i++) {
+        const struct member *member = &u->members.items[i];
         removed[member->id] = !member->escapes;
         if (member->escapes && copies->loop->has_breaks)
             emit_escape(u, copies, member->id);

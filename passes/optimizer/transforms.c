@@ -63,12 +63,14 @@ static const uint32_t *first_amd_declaration(const struct spvd_module *module)
 }
 
 /* The optimizer keeps these, but removes the extension that lets Vulkan have them. */
-static const uint32_t *first_uniform_group_operation(const struct spvd_module *module)
+static bool list_uniform_group_operations(struct spvd_job *job)
 {
+    const struct spvd_module *module = job->module;
+    uint32_t listed = job->sites.unchecked.count;
     SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_GLOBALS], module->word_count)
         if (spvd_inst_op(inst) >= SpvOpGroupAll && spvd_inst_op(inst) <= SpvOpGroupSMax)
-            return inst;
-    return NULL;
+            list(job, inst, "SPIRV-Tools has no Khronos form for this group operation");
+    return job->sites.unchecked.count > listed;
 }
 
 /* The optimizer leaves the capability Groups, which is now invalid, and declares an extension for
@@ -79,11 +81,12 @@ static void drop_stale_declarations(struct spvd_job *job)
     const uint32_t *ballot = spvd_has_capability(module, SpvCapabilitySubgroupBallotKHR)
                                  ? NULL
                                  : spvd_find_extension(module, "SPV_KHR_shader_ballot");
+    uint32_t unneeded = ballot ? spvd_inst_offset(module, ballot) : 0;
     uint32_t *words = SPVD_NEW(job->context, uint32_t, module->word_count);
     uint32_t count = SPVD_HEADER_WORDS;
     memcpy(words, module->words, count * sizeof(*words));
     SPVD_EACH_INST (module, inst, SPVD_HEADER_WORDS, module->word_count) {
-        if (inst == ballot ||
+        if (spvd_inst_offset(module, inst) == unneeded ||
             (spvd_inst_op(inst) == SpvOpCapability && inst[1] == SpvCapabilityGroups))
             continue;
         memcpy(words + count, inst, spvd_inst_words(inst) * sizeof(*words));
@@ -97,10 +100,8 @@ static void drop_stale_declarations(struct spvd_job *job)
 bool spvd_amd_to_khr(struct spvd_job *job)
 {
     const uint32_t *declaration = first_amd_declaration(spvd_job_module(job));
-    const uint32_t *obstacle = declaration ? first_uniform_group_operation(job->module) : NULL;
-    if (obstacle)
-        list(job, obstacle, "SPIRV-Tools has no Khronos form for this group operation");
-    if (!declaration || obstacle || !optimize(job, SPVD_OPTIMIZE_AMD_TO_KHR, declaration))
+    if (!declaration || list_uniform_group_operations(job) ||
+        !optimize(job, SPVD_OPTIMIZE_AMD_TO_KHR, declaration))
         return false;
     drop_stale_declarations(job);
     return true;

@@ -214,6 +214,31 @@ START_TEST(amd_extensions_go)
 }
 END_TEST
 
+START_TEST(inputs_of_other_stages_stay)
+{
+    struct spvd_product out =
+        run("dead-inputs-two-stages.spvasm", (struct spvd_request){ .passes = "dead-inputs" });
+    ck_assert(out.unchanged);
+    expect_listed(&out, 0, "", "other stages");
+}
+END_TEST
+
+START_TEST(the_optimizer_sees_no_invalid_module)
+{
+    original = test_read_shader("dead-inputs.vert", &original_size);
+    ck_assert_uint_eq(original[6], SpvCapabilityShader);
+    original[6] = SpvCapabilityMatrix;
+    struct spvd_product out;
+    ck_assert_int_eq(
+        spvd_passes_run(SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT, .code = original,
+                                     .code_size = original_size, .passes = "dead-inputs"),
+                        1, &arena, &out, NULL),
+        SPVD_OK);
+    ck_assert(out.unchanged);
+    expect_listed(&out, 0, "", "SPIRV-Tools refuses the module: ");
+}
+END_TEST
+
 START_TEST(a_descriptor_heap_is_listed)
 {
     struct spvd_product out = run("legalize-untyped.spvasm", (struct spvd_request){ 0 });
@@ -236,6 +261,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, entry_points_share_a_function);
     tcase_add_loop_test(tests, nothing_to_do_is_unchanged, 0, ARRAY_LEN(untouched));
     tcase_add_test(tests, amd_extensions_go);
+    tcase_add_test(tests, inputs_of_other_stages_stay);
+    tcase_add_test(tests, the_optimizer_sees_no_invalid_module);
     suite_add_tcase(suite, tests);
 
     /* Older tools cannot assemble its shader, and only the whole program can be skipped. */

@@ -13,7 +13,9 @@ size_t count_dynamic_indices(const uint32_t *code, size_t size);
 size_t count_opcode(const uint32_t *code, size_t size, SpvOp op);
 
 /* Each instruction. The module must be valid. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): inst is declared here. */
 #define EACH_INST(inst, code, size)                                                                \
     for (const uint32_t *inst = (code) + 5; inst < (code) + (size) / 4; inst += *inst >> 16)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif
