@@ -84,24 +84,36 @@ static bool has_bits(const struct spvd_module *module, spvd_id pointer)
     return spvd_has_address_bits(module, spvd_type_of(module, pointer));
 }
 
-static bool can_be_read(const struct spvd_module *module, const struct spvd_access *access)
+static bool has_wide_index(const struct spvd_module *module, const struct spvd_origin *origin)
 {
-    const uint32_t *chains[SPVD_MAX_STEPS];
-    spvd_id pointer = access->inst[access->word];
-    bool from_base = list_chains(module, access->origin, pointer, chains) != UINT32_MAX;
-    return has_bits(module, from_base ? access->origin->root : pointer);
+    for (const struct spvd_step *step = origin->steps; step; step = step->outer)
+        if (step->index && spvd_scalar_bits(module, spvd_type_of(module, step->index)) > 32)
+            return true;
+    return false;
 }
 
-/* Of a pointer that has no bits, by the arithmetic of its access chains. */
-static struct spvd_address address_of(struct spvd_guard *g, const struct spvd_access *access)
+/* The pointer to take the address from. The base is best, since some drivers let an index times its
+ * stride wrap at 32 bits. Returns 0 if the pointer that is replaced has no bits. */
+static spvd_id source_of_address(const struct spvd_module *module, const struct spvd_access *access)
+{
+    const uint32_t *chains[SPVD_MAX_STEPS];
+    const struct spvd_origin *origin = access->origin;
+    spvd_id pointer = access->inst[access->word];
+    spvd_id base =
+        list_chains(module, origin, pointer, chains) == UINT32_MAX ? pointer : origin->root;
+    return !has_bits(module, base)                                       ? 0
+           : has_wide_index(module, origin) && has_bits(module, pointer) ? pointer
+                                                                         : base;
+}
+
+static struct spvd_address address_of(struct spvd_guard *g, const struct spvd_access *access,
+                                      spvd_id source)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_origin *origin = access->origin;
-    spvd_id pointer =
-        has_bits(g->module, access->inst[access->word]) ? access->inst[access->word] : origin->root;
     struct spvd_address address =
-        spvd_address_split(b, spvd_address_bits(b, pointer, spvd_type_of(g->module, pointer)));
-    if (pointer == access->inst[access->word])
+        spvd_address_split(b, spvd_address_bits(b, source, spvd_type_of(g->module, source)));
+    if (source == access->inst[access->word])
         return address;
     for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
         if (!step->index)
@@ -112,7 +124,9 @@ static struct spvd_address address_of(struct spvd_guard *g, const struct spvd_ac
         address = spvd_address_move(b, SpvOpIAddCarry, address, low);
         address.high = spvd_math(b, SpvOpIAdd, address.high, high);
     }
-    return spvd_address_move(b, SpvOpIAddCarry, address, spvd_u32(b, (uint32_t)origin->offset));
+    return origin->offset ? spvd_address_move(b, SpvOpIAddCarry, address,
+                                              spvd_u32(b, (uint32_t)origin->offset))
+                          : address;
 }
 
 static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
@@ -123,13 +137,14 @@ static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
         return;
     struct spvd_operand size = { 0 };
     const char *problem = probe->problem ? probe->problem : spvd_size_of(g, access, &size);
-    if (!problem && !can_be_read(g->module, access))
+    spvd_id source = problem ? 0 : source_of_address(g->module, access);
+    if (!problem && !source)
         problem = "the module lacks the capability to turn this pointer into a number";
     if (problem) {
         spvd_probe_decline(probe, SPVD_CHECK_ADDRESS, problem);
         return;
     }
-    struct spvd_address address = address_of(g, access);
+    struct spvd_address address = address_of(g, access, source);
     if (access->displacement)
         address = spvd_address_move(b, SpvOpIAddCarry, address,
                                     spvd_index_value(b, access->displacement));

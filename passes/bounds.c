@@ -24,8 +24,8 @@ static bool is_robust(const struct spvd_guard *g, const struct spvd_access *acce
     if (origin->resource)
         type = origin->resource->row.type;
     else if (image)
-        type = image[7] == 2 ? SPVD_DESCRIPTOR_STORAGE_TEXEL_BUFFER
-                             : SPVD_DESCRIPTOR_UNIFORM_TEXEL_BUFFER;
+        type = image[SPVD_IMAGE_SAMPLED] == 2 ? SPVD_DESCRIPTOR_STORAGE_TEXEL_BUFFER
+                                              : SPVD_DESCRIPTOR_UNIFORM_TEXEL_BUFFER;
     return origin->is_robust || g->request->robustness & robustness_of(type);
 }
 

@@ -9,5 +9,10 @@ extern const struct spvd_checker spvd_bounds_checker;
 extern const struct spvd_checker spvd_address_checker;
 extern const struct spvd_checker spvd_printf_checker;
 extern const struct spvd_checker spvd_track_checker;
+extern const struct spvd_checker spvd_local_checker;
+extern const struct spvd_checker spvd_image_checker;
+extern const struct spvd_checker spvd_arith_checker;
+extern const struct spvd_checker spvd_loop_checker;
+extern const struct spvd_checker spvd_cover_checker;
 
 #endif

@@ -14,6 +14,11 @@ static const struct spvd_pass table[] = {
     { "address", SPVD_CHECKS, true, &spvd_address_checker, NULL },
     { "printf", SPVD_CHECKS, true, &spvd_printf_checker, NULL },
     { "track", SPVD_CHECKS, false, &spvd_track_checker, NULL },
+    { "local", SPVD_CHECKS, true, &spvd_local_checker, NULL },
+    { "image", SPVD_CHECKS, true, &spvd_image_checker, NULL },
+    { "arith", SPVD_CHECKS, true, &spvd_arith_checker, NULL },
+    { "cover", SPVD_CHECKS, false, &spvd_cover_checker, NULL },
+    { "loop", SPVD_CHECKS, true, &spvd_loop_checker, NULL },
     { "legalize", SPVD_AFTER_CHECKS, false, NULL, spvd_legalize },
 };
 

@@ -26,7 +26,6 @@ static void set_copy(struct spvd_analysis *analysis, struct spvd_access *access)
     uint32_t second = spvd_skip_memory_operands(inst, operands, &access->alignment);
     if (access->word == 2 && second < spvd_inst_words(inst))
         operands = second;
-    access->kind = access->word == 1 ? SPVD_ACCESS_WRITE : SPVD_ACCESS_READ;
     if (is_sized) {
         access->shape = SPVD_SHAPE_COUNTED;
         access->operand = inst[3];
@@ -144,7 +143,7 @@ static void describe_texel(const struct spvd_module *module, struct spvd_access 
 {
     const uint32_t *image = spvd_image_type(module, access->origin->place.type);
     uint32_t op = spvd_inst_op(access->inst);
-    if (!image || image[3] != SpvDimBuffer)
+    if (!image || image[SPVD_IMAGE_DIM] != SpvDimBuffer)
         return;
     if (op == SpvOpImageFetch || op == SpvOpImageRead || op == SpvOpImageWrite ||
         op == SpvOpImageSparseFetch || op == SpvOpImageSparseRead)
@@ -181,6 +180,15 @@ static uint32_t candidate_words(const struct spvd_module *module, const uint32_t
     }
 }
 
+enum spvd_access_kind spvd_access_kind_of(const uint32_t *inst, uint32_t word)
+{
+    uint32_t op = spvd_inst_op(inst), flags = spvd_op_info(op)->flags;
+    bool is_target = (op == SpvOpCopyMemory || op == SpvOpCopyMemorySized) && word == 1;
+    return flags & SPVD_OP_ATOMIC                ? SPVD_ACCESS_ATOMIC
+           : flags & SPVD_OP_WRITES || is_target ? SPVD_ACCESS_WRITE
+                                                 : SPVD_ACCESS_READ;
+}
+
 static const struct spvd_origin unknown_instruction = {
     .problem = "this build does not know the instruction",
 };
@@ -211,9 +219,7 @@ uint32_t spvd_accesses_of(struct spvd_analysis *analysis, const uint32_t *inst,
         *access = (struct spvd_access){
             .inst = inst,
             .word = word,
-            .kind = info->flags & SPVD_OP_ATOMIC   ? SPVD_ACCESS_ATOMIC
-                    : info->flags & SPVD_OP_WRITES ? SPVD_ACCESS_WRITE
-                                                   : SPVD_ACCESS_READ,
+            .kind = spvd_access_kind_of(inst, word),
             .origin = is_known ? spvd_origin_of(analysis, inst[word], inst) : &unknown_instruction,
         };
         if (kind == SPVD_KIND_HANDLE || kind == SPVD_KIND_HANDLE_POINTER)

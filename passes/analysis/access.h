@@ -33,6 +33,9 @@ struct spvd_access {
     } matrix;
 };
 
+/* What an instruction does through the pointer or handle at that word. */
+enum spvd_access_kind spvd_access_kind_of(const uint32_t *inst, uint32_t word);
+
 #define SPVD_MAX_ACCESSES 4
 
 /* Returns how many there are: one for each descriptor and each address. */

@@ -85,6 +85,12 @@ static struct spvd_origin *carried(struct spvd_analysis *analysis, spvd_id id)
     return origin;
 }
 
+static bool is_local_pointer(const struct spvd_module *module, spvd_id id)
+{
+    enum spvd_kind kind = spvd_kind_of(module, id);
+    return kind == SPVD_KIND_LOCAL || kind == SPVD_KIND_PUSH || kind == SPVD_KIND_HOLDER;
+}
+
 /* For a value that no pointer or handle went into. */
 static struct spvd_origin *fresh(struct spvd_analysis *analysis, spvd_id id)
 {
@@ -94,6 +100,13 @@ static struct spvd_origin *fresh(struct spvd_analysis *analysis, spvd_id id)
 
     const uint32_t *def = spvd_def(module, id);
     uint32_t op = spvd_inst_op(def);
+    if (is_local_pointer(module, id)) {
+        struct spvd_origin *local = new_root(analysis, SPVD_ORIGIN_LOCAL, id);
+        if (op != SpvOpVariable && op != SPVD_OP_UNTYPED_VARIABLE && op != SpvOpFunctionParameter)
+            local->problem =
+                "the pointer is chosen at run time, so the indices that made it are not known";
+        return local;
+    }
     bool is_texel_pointer = spvd_storage_class(module, def[1]) == SpvStorageClassImage;
     bool is_held = op == SpvOpLoad && spvd_kind_of(module, def[3]) == SPVD_KIND_HOLDER &&
                    !module->holders_escape;
@@ -175,6 +188,12 @@ static void add_step(struct spvd_analysis *analysis, struct spvd_origin *origin,
     origin->run_time_steps += step.index != 0;
 }
 
+static void lack_layout(struct spvd_origin *origin)
+{
+    if (!origin->problem && origin->kind != SPVD_ORIGIN_LOCAL)
+        origin->problem = no_layout;
+}
+
 static void move(struct spvd_origin *origin, int64_t count, uint32_t stride)
 {
     int64_t distance;
@@ -184,12 +203,12 @@ static void move(struct spvd_origin *origin, int64_t count, uint32_t stride)
     origin->offset = MAX(MIN(origin->offset + distance, FAR_OFFSET), -FAR_OFFSET);
 }
 
-static void step_by_index(struct spvd_analysis *analysis, struct spvd_origin *origin, spvd_id index,
-                          uint32_t stride, bool may_be_negative)
+static void step_by_index(struct spvd_analysis *analysis, struct spvd_origin *origin,
+                          spvd_id container, spvd_id index, uint32_t stride, bool may_be_negative)
 {
-    struct spvd_step step = { .index = index,
-                              .stride = stride,
-                              .may_be_negative = may_be_negative };
+    struct spvd_step step = {
+        .index = index, .container = container, .stride = stride, .may_be_negative = may_be_negative
+    };
     bool is_constant = spvd_constant_value(analysis->module, index, &step.value);
     if (is_constant) {
         step.index = 0;
@@ -197,8 +216,8 @@ static void step_by_index(struct spvd_analysis *analysis, struct spvd_origin *or
     }
     if (is_constant && step.value == 0 && may_be_negative)
         return;
-    if (!stride && (!is_constant || step.value) && !origin->problem)
-        origin->problem = no_layout;
+    if (!stride && (!is_constant || step.value))
+        lack_layout(origin);
     add_step(analysis, origin, step);
 }
 
@@ -206,7 +225,9 @@ static void step_into(struct spvd_analysis *analysis, struct spvd_origin *origin
 {
     const struct spvd_module *module = analysis->module;
     if (spvd_def_op(module, origin->place.type) != SpvOpTypeStruct) {
-        step_by_index(analysis, origin, index, spvd_enter_element(module, &origin->place), false);
+        spvd_id container = origin->place.type;
+        step_by_index(analysis, origin, container, index,
+                      spvd_enter_element(module, &origin->place), false);
         return;
     }
     const struct spvd_struct_layout *layout =
@@ -218,13 +239,16 @@ static void step_into(struct spvd_analysis *analysis, struct spvd_origin *origin
         return;
     }
     const struct spvd_member *member = &layout->members[number];
-    if (!member->has_offset && !origin->problem)
-        origin->problem = no_layout;
+    spvd_id container = origin->place.type;
+    if (!member->has_offset)
+        lack_layout(origin);
     origin->place = member->place;
     move(origin, 1, member->offset);
     add_step(analysis, origin,
-             (struct spvd_step){
-                 .member = member, .value = number, .is_only_member = layout->member_count == 1 });
+             (struct spvd_step){ .member = member,
+                                 .container = container,
+                                 .value = number,
+                                 .is_only_member = layout->member_count == 1 });
 }
 
 static void follow_raw_chain(struct spvd_analysis *analysis, struct spvd_origin *origin,
@@ -234,8 +258,8 @@ static void follow_raw_chain(struct spvd_analysis *analysis, struct spvd_origin 
     if (!spvd_constant_value(analysis->module, chain[4], &stride))
         origin->problem = no_layout;
     if (stride)
-        step_by_index(analysis, origin, chain[5], (uint32_t)stride, false);
-    step_by_index(analysis, origin, chain[6], 1, false);
+        step_by_index(analysis, origin, 0, chain[5], (uint32_t)stride, false);
+    step_by_index(analysis, origin, 0, chain[6], 1, false);
     origin->place = (struct spvd_place){ .type = spvd_pointee(analysis->module, chain[1]) };
     origin->is_robust = spvd_inst_word(chain, 7) != 0;
 }
@@ -254,7 +278,7 @@ static void follow_element(struct spvd_analysis *analysis, struct spvd_origin *o
         origin->kind = SPVD_ORIGIN_UNKNOWN;
         origin->problem = "pointer arithmetic moves it from one descriptor to another";
     }
-    step_by_index(analysis, origin, element,
+    step_by_index(analysis, origin, 0, element,
                   spvd_array_stride(module, spvd_type_of(module, chain[base_word])), true);
 }
 
@@ -335,4 +359,10 @@ const struct spvd_origin *spvd_origin_define(struct spvd_analysis *analysis, con
         spvd_kind_of(analysis->module, inst[2]) < SPVD_KIND_ADDRESS)
         return NULL;
     return remember(analysis, inst[2], resolve(analysis, inst));
+}
+
+void spvd_origin_define_local(struct spvd_analysis *analysis, const uint32_t *inst)
+{
+    if (is_local_pointer(analysis->module, inst[2]))
+        remember(analysis, inst[2], resolve(analysis, inst));
 }

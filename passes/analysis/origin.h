@@ -12,6 +12,7 @@ struct spvd_step {
     const struct spvd_step *outer;
     const struct spvd_member *member; /* NULL for an element */
     spvd_id index;                    /* 0 for a constant, which is then in value */
+    spvd_id container;                /* the type that it goes into; 0 for pointer arithmetic */
     uint32_t stride;
     int64_t value;
     bool may_be_negative; /* pointer arithmetic */
@@ -24,6 +25,7 @@ enum spvd_origin_kind {
     /* Chosen at run time: by a phi, a select, a call, or through a local variable. */
     SPVD_ORIGIN_CARRIED,
     SPVD_ORIGIN_ADDRESS,
+    SPVD_ORIGIN_LOCAL, /* the shader's own memory, or push constants: it has steps, but no bytes */
 };
 
 /* The low bit of a descriptor's name: a sampled image holds two descriptors. */
@@ -64,6 +66,8 @@ struct spvd_analysis *spvd_analysis_create(const struct spvd_module *module,
 /* Resolves the result of an instruction, if that is an address or has a descriptor; else returns
  * NULL. Call it on each instruction after those that define its operands. */
 const struct spvd_origin *spvd_origin_define(struct spvd_analysis *analysis, const uint32_t *inst);
+/* The same for an access chain or a copy whose result is any other pointer. */
+void spvd_origin_define_local(struct spvd_analysis *analysis, const uint32_t *inst);
 /* Of an operand of user. Never NULL. */
 const struct spvd_origin *spvd_origin_of(struct spvd_analysis *analysis, spvd_id id,
                                          const uint32_t *user);

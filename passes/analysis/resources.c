@@ -10,8 +10,6 @@
  * use of the same image as a different kind. */
 enum { MARK_TEXEL_BUFFER = 21, MARK_OTHER = 24 };
 
-enum image_word { IMAGE_SAMPLED_TYPE = 2, IMAGE_DIM, IMAGE_ARRAYED = 5, IMAGE_SAMPLED = 7 };
-
 static const char *type_name(uint32_t type)
 {
     static const char *const names[] = {
@@ -76,14 +74,14 @@ static void describe_image(const struct spvd_module *module, const uint32_t *ima
         [SpvDim3D] = { VIEW_3D, VIEW_3D },
         [SpvDimCube] = { VIEW_CUBE, VIEW_CUBE_ARRAY },
     };
-    const uint32_t *texel = spvd_def(module, image[IMAGE_SAMPLED_TYPE]);
+    const uint32_t *texel = spvd_def(module, image[SPVD_IMAGE_SAMPLED_TYPE]);
     row->texel_kind = spvd_inst_op(texel) != SpvOpTypeInt ? SPVD_SCALAR_FLOAT
                       : texel[3]                          ? SPVD_SCALAR_SIGNED
                                                           : SPVD_SCALAR_UNSIGNED;
-    uint32_t dim = image[IMAGE_DIM];
-    bool is_storage = image[IMAGE_SAMPLED] == 2;
+    uint32_t dim = image[SPVD_IMAGE_DIM];
+    bool is_storage = image[SPVD_IMAGE_SAMPLED] == 2;
     if (dim < ARRAY_LEN(view_types))
-        row->view_type = view_types[dim][image[IMAGE_ARRAYED] != 0];
+        row->view_type = view_types[dim][image[SPVD_IMAGE_ARRAYED] != 0];
     if (dim == SpvDimBuffer)
         row->type = is_storage ? SPVD_DESCRIPTOR_STORAGE_TEXEL_BUFFER
                                : SPVD_DESCRIPTOR_UNIFORM_TEXEL_BUFFER;

@@ -45,6 +45,14 @@ void spvd_resource_use(struct spvd_resources *resources, struct spvd_resource *r
 /* Whether the layout or the module has that binding; with UINT32_MAX, any of the set. */
 bool spvd_binding_is_taken(const struct spvd_resources *resources, uint32_t set, uint32_t binding);
 
+enum spvd_image_word {
+    SPVD_IMAGE_SAMPLED_TYPE = 2,
+    SPVD_IMAGE_DIM,
+    SPVD_IMAGE_ARRAYED = 5,
+    SPVD_IMAGE_MULTISAMPLED,
+    SPVD_IMAGE_SAMPLED,
+};
+
 /* The OpTypeImage behind an image or sampled-image type, or NULL. */
 const uint32_t *spvd_image_type(const struct spvd_module *module, spvd_id type);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define DEBUG_SOURCE 35u
+#define DEBUG_LINE 103u
 #define MAX_RUNS 4096u      /* each look-up searches them */
 #define MAX_FILE_NAME 4096u /* and compares their names; a longer one has no source text */
 
@@ -11,6 +12,13 @@ static uint32_t number_of(const struct spvd_module *module, spvd_id constant)
     int64_t value = 0;
     spvd_constant_value(module, constant, &value);
     return (uint32_t)value;
+}
+
+bool spvd_is_line_marker(const struct spvd_module *module, const uint32_t *inst)
+{
+    uint32_t op = spvd_inst_op(inst);
+    return op == SpvOpLine ||
+           (op == SpvOpExtInst && inst[3] == module->debug_import && inst[4] == DEBUG_LINE);
 }
 
 struct spvd_location spvd_location_of(const struct spvd_module *module, const uint32_t *marker)

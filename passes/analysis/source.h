@@ -27,7 +27,8 @@ struct spvd_location {
     uint32_t line, column;
 };
 
-/* marker is an OpLine or a DebugLine. */
+/* Whether it is an OpLine or a DebugLine. */
+bool spvd_is_line_marker(const struct spvd_module *module, const uint32_t *inst);
 struct spvd_location spvd_location_of(const struct spvd_module *module, const uint32_t *marker);
 /* Empty if the module does not carry that line. */
 struct spvd_text spvd_source_line(struct spvd_sources *sources, struct spvd_location location);

@@ -62,8 +62,7 @@ static void decline(struct spvd_guard *g, const uint32_t *user, spvd_id value, c
     uint32_t op = spvd_def_op(g->module, value);
     if (op == SpvOpUndef || op == SpvOpConstantNull)
         return;
-    struct spvd_site site = spvd_site_of(
-        g, user, g->checks & (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS | SPVD_CHECK_TRACK));
+    struct spvd_site site = spvd_site_of(g, user, g->checks & SPVD_DESCRIPTOR_CHECKS);
     spvd_site_decline(g, &site, reason);
 }
 

@@ -169,15 +169,6 @@ static struct spvd_descriptor *look_up(struct spvd_guard *g, const struct spvd_d
     return element;
 }
 
-static struct spvd_operand index_operand(struct spvd_guard *g, spvd_id index)
-{
-    int64_t value = 0;
-    if (!index || spvd_constant_value(g->module, index, &value))
-        return spvd_literal(value < INT32_MIN ? (uint32_t)INT32_MIN
-                                              : (uint32_t)MIN(value, UINT32_MAX));
-    return spvd_operand_of(g, spvd_index_value(g->b, index), "spvd_index");
-}
-
 /* Every load of one push constant gives the id of the first. */
 static spvd_id first_with_value(struct spvd_guard *g, spvd_id index)
 {
@@ -222,7 +213,7 @@ static struct spvd_descriptor *fixed_element(struct spvd_guard *g, const struct 
     struct spvd_words *resume = b->out;
     if (g->descriptors->fixed_count++ < MAX_FIXED)
         b->out = &g->prologue;
-    element = look_up(g, array, index_operand(g, origin->index));
+    element = look_up(g, array, spvd_index_operand(g, origin->index));
     b->out = resume;
     element->index = origin->index;
     if (origin->index)
@@ -264,7 +255,7 @@ void spvd_descriptor_pick(struct spvd_guard *g, const uint32_t *chain,
     struct spvd_descriptor *element = recall(g, key | 1ull << 63);
     if (!is_usable_here(g, element)) {
         spvd_cursor_before(g->b, chain);
-        element = look_up(g, array, index_operand(g, origin->index));
+        element = look_up(g, array, spvd_index_operand(g, origin->index));
         element->index = origin->index;
         if (g->checks & SPVD_CHECK_INDEX && !is_constant)
             replace_bad_index(g, array, element);

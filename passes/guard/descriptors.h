@@ -28,10 +28,13 @@ struct spvd_descriptor {
 
 void spvd_descriptors_create(struct spvd_guard *g);
 
+#define SPVD_DESCRIPTOR_CHECKS                                                                     \
+    (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS | SPVD_CHECK_TRACK | SPVD_CHECK_IMAGE)
+
 /* Whether the chosen checks look descriptors up. */
 static inline bool spvd_follows_descriptors(const struct spvd_guard *g)
 {
-    return g->checks & (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS | SPVD_CHECK_TRACK);
+    return g->checks & SPVD_DESCRIPTOR_CHECKS;
 }
 
 /* For the access chain that picks from an array: looks the descriptor up, and has the chain use a

@@ -3,6 +3,7 @@
  * groups stay to the shader's end. Each other one is reported at the first point that all its paths
  * reach; a path that leaves before that is served at the end. */
 #include "passes/guard/ledger.h"
+#include "passes/guard/memory.h"
 #include "passes/guard/records.h"
 #include "passes/guard/walk.h"
 
@@ -36,11 +37,10 @@ struct spvd_faults {
 
 void spvd_faults_create(struct spvd_guard *g)
 {
-    const struct spvd_module *module = g->module;
-    uint64_t sites = 0;
-    for (uint32_t i = 0; i < module->blocks.count; i++)
-        sites += module->blocks.items[i].accesses;
+    uint32_t sites = g->module->accesses;
     g->faults = SPVD_NEW(g->context, struct spvd_faults, 1);
+    SPVD_RESERVE(g->context, g->faults->rows, sites);
+    SPVD_RESERVE(g->context, g->sites->checked, sites);
     g->faults->resident_values = sites <= FEW_SITES ? RESIDENT_VALUES : RESIDENT_VALUES_AMONG_MANY;
 }
 
@@ -206,10 +206,40 @@ void spvd_expect(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,
     spvd_emit(b, SpvOpStore, group->ledger.mask, spvd_select(b, passes, mask, failed));
 }
 
+spvd_id spvd_expect_if_on(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,
+                          const struct spvd_operand values[SPVD_FAULT_VALUES])
+{
+    passes = spvd_test(g->b, SpvOpLogicalOr, passes, spvd_is_off(g, site->checks));
+    spvd_expect(g, site, passes, values);
+    return passes;
+}
+
 static void note_escape(struct group *group, bool escapes)
 {
     if (group)
         group->escapes |= escapes;
+}
+
+static spvd_id result_type(const struct spvd_guard *g)
+{
+    return g->module->words[g->b->function->start + 1];
+}
+
+bool spvd_can_return_early(const struct spvd_guard *g)
+{
+    const struct spvd_id_info *type = spvd_info(g->module, result_type(g));
+    return type->kind == SPVD_KIND_PLAIN && !(type->flags & SPVD_ID_HOLDS_ADDRESS);
+}
+
+void spvd_return_early_if(struct spvd_guard *g, spvd_id condition)
+{
+    struct spvd_builder *b = g->b;
+    note_escape(open_group(g->faults), true);
+    note_escape(last_waiting(g->faults), true);
+    for (uint32_t loop = g->cfg.nodes[g->place].loop; loop;
+         loop = g->cfg.nodes[g->cfg.nodes[loop].dominator].loop)
+        g->cfg.nodes[loop].leaves = true;
+    spvd_return_if(b, condition, result_type(g) == b->void_type ? 0 : spvd_zero(b, result_type(g)));
 }
 
 void spvd_faults_enter_block(struct spvd_guard *g)

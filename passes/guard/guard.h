@@ -79,6 +79,7 @@ struct spvd_guard {
     const struct spvd_checker *checkers[SPVD_MAX_PASSES];
     uint32_t checker_count;
     uint32_t hooked_classes;
+    bool follows_locals;
     void *check_states[SPVD_MAX_PASSES]; /* see spvd_check_state */
 
     /* Where the walk is. */
@@ -149,6 +150,10 @@ static inline struct spvd_operand spvd_run_time(spvd_id id)
 /* Of a word that was made at the cursor: a shared one if that is in the prologue. */
 struct spvd_operand spvd_operand_of(struct spvd_guard *g, spvd_id id, const char *name);
 
+/* Of an original integer, as spvd_index_value has it. An id of 0 gives 0. */
+struct spvd_operand spvd_index_operand(struct spvd_guard *g, spvd_id index);
+struct spvd_operand spvd_index_literal(int64_t value);
+
 static inline spvd_id spvd_use(struct spvd_guard *g, struct spvd_operand operand)
 {
     return operand.kind == SPVD_OPERAND_CONSTANT   ? spvd_u32(g->b, operand.word)
@@ -165,6 +170,8 @@ void spvd_helpers_build(struct spvd_guard *g);
 
 /* A row with the instruction's place, for the caller to complete. */
 struct spvd_site spvd_site_of(struct spvd_guard *g, const uint32_t *inst, uint32_t check);
+/* For an instruction after the cursor: takes the line in force there, or failing that the next. */
+void spvd_site_locate_ahead(struct spvd_guard *g, struct spvd_site *site);
 /* Adds the variable, the path and the strides. */
 void spvd_site_describe(struct spvd_guard *g, const struct spvd_origin *origin,
                         struct spvd_site *site);
@@ -177,6 +184,14 @@ void spvd_site_decline(struct spvd_guard *g, const struct spvd_site *site, const
 /* Lists a site that faults where passes is false. Call it outside any branch of your own. */
 void spvd_expect(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,
                  const struct spvd_operand values[SPVD_FAULT_VALUES]);
+
+/* The same, where passes does not yet allow for the root's switch. Returns one that does. */
+spvd_id spvd_expect_if_on(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,
+                          const struct spvd_operand values[SPVD_FAULT_VALUES]);
+
+/* Leaves the function with zero, and sees that what it owes is still reported. */
+bool spvd_can_return_early(const struct spvd_guard *g);
+void spvd_return_early_if(struct spvd_guard *g, spvd_id condition);
 
 /* ---- The guard around an instruction (rewrite.c) ---- */
 

@@ -167,6 +167,9 @@ static void emit_guarded(struct spvd_guard *g, const uint32_t *inst, struct verd
     /* A type that may only be loaded and stored goes through the phi in a wider one. */
     spvd_id type = has_value && branches ? spvd_workable_type(b, inst[1]) : inst[1];
     spvd_id zero = has_value && (branches || selects) ? zero_of(g, type) : 0;
+    /* What a failed write into a vector yields is the vector as it was. */
+    if (spvd_inst_op(inst) == SpvOpVectorInsertDynamic && type == inst[1])
+        zero = inst[3];
 
     spvd_drop(b, inst);
     struct spvd_if branch = { 0 };
@@ -202,7 +205,7 @@ static void start_probe(struct spvd_guard *g, const struct spvd_access *access,
         .site = spvd_site_of(g, access->inst, 0),
     };
     probe->site.access = access->kind;
-    bool needs_state = g->checks & (SPVD_CHECK_INDEX | SPVD_CHECK_TRACK) ||
+    bool needs_state = g->checks & SPVD_DESCRIPTOR_CHECKS & ~SPVD_CHECK_BOUNDS ||
                        (g->checks & SPVD_CHECK_BOUNDS && access->shape != SPVD_SHAPE_DESCRIPTOR);
     if (probe->is_address || probe->problem || !needs_state)
         return;

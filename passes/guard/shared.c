@@ -41,6 +41,19 @@ struct spvd_operand spvd_operand_of(struct spvd_guard *g, spvd_id id, const char
     return (struct spvd_operand){ .kind = SPVD_OPERAND_SHARED, .shared = shared };
 }
 
+struct spvd_operand spvd_index_literal(int64_t value)
+{
+    return spvd_literal(value < INT32_MIN ? (uint32_t)INT32_MIN : (uint32_t)MIN(value, UINT32_MAX));
+}
+
+struct spvd_operand spvd_index_operand(struct spvd_guard *g, spvd_id index)
+{
+    int64_t value = 0;
+    if (!index || spvd_constant_value(g->module, index, &value))
+        return spvd_index_literal(value);
+    return spvd_operand_of(g, spvd_index_value(g->b, index), "spvd_index");
+}
+
 spvd_id spvd_helper(struct spvd_guard *g, spvd_helper_builder *build, uint32_t argument)
 {
     /* Builders lie within a few gigabytes of each other, so their low bits tell them apart. */

@@ -27,6 +27,20 @@ struct spvd_site spvd_site_of(struct spvd_guard *g, const uint32_t *inst, uint32
     return site;
 }
 
+void spvd_site_locate_ahead(struct spvd_guard *g, struct spvd_site *site)
+{
+    const uint32_t *marker = NULL;
+    for (uint32_t place = g->place; !marker && place < MIN(g->cfg.count, g->place + 3); place++) {
+        const struct spvd_block *block = g->cfg.nodes[place].block;
+        SPVD_EACH_INST (g->module, inst, block->start,
+                        place == g->place ? site->word_offset : block->end)
+            if (spvd_is_line_marker(g->module, inst) && (!marker || place == g->place))
+                marker = inst;
+    }
+    if (marker)
+        spvd_sites_locate(g->sites, &g->sources, marker, site);
+}
+
 static void put(struct path *path, const char *text)
 {
     while (*text && path->length < MAX_PATH)
@@ -68,6 +82,8 @@ static const char *pointer_name(const struct spvd_module *module, spvd_id pointe
 {
     const uint32_t *def = spvd_def(module, pointer);
     const char *name = spvd_name_of(module, pointer);
+    if (spvd_kind_of(module, pointer) != SPVD_KIND_ADDRESS)
+        return name;
     if (!*name && spvd_inst_op(def) == SpvOpLoad)
         name = spvd_name_of(module, def[3]);
     return *name ? name : spvd_name_of(module, spvd_pointee(module, spvd_type_of(module, pointer)));
@@ -79,7 +95,7 @@ void spvd_site_describe(struct spvd_guard *g, const struct spvd_origin *origin,
     bool is_resource = origin->kind == SPVD_ORIGIN_RESOURCE;
     if (origin->resource)
         site->variable = origin->resource->number;
-    if (!is_resource && origin->kind != SPVD_ORIGIN_ADDRESS)
+    if (origin->kind == SPVD_ORIGIN_UNKNOWN || origin->kind == SPVD_ORIGIN_CARRIED)
         return;
 
     const struct spvd_step *steps[SPVD_MAX_STEPS];

@@ -15,8 +15,11 @@ static void visit_chain(struct spvd_guard *g, const uint32_t *chain)
     enum spvd_kind kind = spvd_kind_of(g->module, chain[2]);
     if (kind == SPVD_KIND_PUSH && g->push)
         spvd_push_rewrite(g, chain, spvd_chain_base_word(chain));
-    if (kind < SPVD_KIND_ADDRESS)
+    if (kind < SPVD_KIND_ADDRESS) {
+        if (g->follows_locals)
+            spvd_origin_define_local(g->analysis, chain);
         return;
+    }
     const struct spvd_origin *origin = spvd_origin_define(g->analysis, chain);
     if (origin->descriptor == SPVD_DESCRIPTOR_NAME(chain[2], SPVD_PART_MAIN) && origin->index &&
         origin->kind != SPVD_ORIGIN_UNKNOWN && spvd_follows_descriptors(g))
@@ -26,6 +29,8 @@ static void visit_chain(struct spvd_guard *g, const uint32_t *chain)
 static void visit_forward(struct spvd_guard *g, const uint32_t *inst)
 {
     enum spvd_kind kind = spvd_kind_of(g->module, inst[1]);
+    if (g->follows_locals && spvd_inst_op(inst) == SpvOpCopyObject)
+        spvd_origin_define_local(g->analysis, inst);
     if (kind <= SPVD_KIND_LOCAL)
         return;
     spvd_origin_define(g->analysis, inst);
@@ -195,6 +200,7 @@ bool spvd_guard_run(struct spvd_job *job, const struct spvd_selection *selection
         g->checkers[g->checker_count++] = checker;
         g->checks |= checker->bit;
         g->hooked_classes |= checker->classes;
+        g->follows_locals |= checker->follows_locals;
     }
     bool is_reflected = request->flags & SPVD_REQUEST_REFLECT_LAYOUT;
     job->sites.header.checks = g->checks;

@@ -59,6 +59,7 @@ struct spvd_builder {
     spvd_id label;                /* of the piece that is being written */
     uint32_t copied;              /* the original words before this one are done */
     const uint32_t *line, *scope; /* the debug instructions in force, for new pieces to repeat */
+    spvd_id condition;            /* if set, it replaces that of the branch that ends the block */
     spvd_id *last_labels;         /* by block: the piece that ends it */
     SPVD_LIST(struct spvd_span) phis; /* copied ones, in code */
 };
@@ -146,6 +147,8 @@ static inline spvd_id spvd_u32(struct spvd_builder *b, uint32_t value)
         return b->small_constants[value];
     return spvd_intern_u32(b, value);
 }
+/* Of one of the module's scalar types, or of a 32-bit one: the low bits of bits. */
+spvd_id spvd_number(struct spvd_builder *b, spvd_id type, uint64_t bits);
 /* OpConstantNull, OpConstantTrue, OpConstantFalse or OpUndef. */
 spvd_id spvd_constant(struct spvd_builder *b, uint32_t op, spvd_id type);
 
@@ -238,6 +241,18 @@ spvd_id spvd_wide_math(struct spvd_builder *b, uint32_t op, spvd_id left, spvd_i
 
 /* ---- Values of the module's own types (values.c). A result of 0 gets a new id. ---- */
 
+struct spvd_scalar {
+    spvd_id id, type;
+    uint32_t bits;
+};
+/* A component of an original vector, or an original scalar itself. */
+struct spvd_scalar spvd_component(struct spvd_builder *b, spvd_id value, uint32_t index);
+/* The same as an index, and as a float of at least 32 bits. */
+spvd_id spvd_index_component(struct spvd_builder *b, spvd_id value, uint32_t index);
+struct spvd_scalar spvd_float_component(struct spvd_builder *b, spvd_id value, uint32_t index);
+/* A constant of the type of such a float. */
+spvd_id spvd_float(struct spvd_builder *b, struct spvd_scalar like, double value);
+
 /* For any type that holds no address. */
 spvd_id spvd_zero(struct spvd_builder *b, spvd_id type);
 /* Whether spvd_select_typed takes the type, and its count of components. */
@@ -319,6 +334,9 @@ void spvd_if_end(struct spvd_builder *b, struct spvd_if *branch);
 /* Only directly after spvd_if_end, or after another phi. A result of 0 gets a new id. */
 spvd_id spvd_if_phi(struct spvd_builder *b, struct spvd_if *branch, spvd_id result, spvd_id type,
                     spvd_id yes, spvd_id no);
+
+/* Returns the value, or nothing for 0. */
+void spvd_return_if(struct spvd_builder *b, spvd_id condition, spvd_id value);
 
 /* A do-while loop, never unrolled, that carries words from one round to the next. */
 struct spvd_loop {

@@ -1,6 +1,9 @@
 /* Types, constants, variables, names and capabilities, each declared once. */
 #include "passes/ir/builder.h"
 
+/* A generous guess, since room that is never written costs nothing, and growing costs a copy. */
+#define WORDS_A_GUARD 128u
+
 static uint64_t key_of(uint32_t op, uint32_t first, uint32_t second)
 {
     return (uint64_t)op << 54 ^ (uint64_t)first << 32 ^ second;
@@ -40,7 +43,8 @@ struct spvd_builder *spvd_builder_create(const struct spvd_module *module)
     b->glsl_import = module->glsl_import;
     b->bodies = SPVD_NEW(context, struct spvd_body, module->functions.count);
     b->last_labels = SPVD_NEW(context, spvd_id, module->blocks.count);
-    SPVD_RESERVE(context, b->code, module->word_count + module->word_count / 2 + 2048);
+    SPVD_RESERVE(context, b->code,
+                 (size_t)module->word_count + (size_t)module->accesses * WORDS_A_GUARD + 2048);
     SPVD_RESERVE(context, b->sections[SPVD_SECTION_GLOBALS], 1024);
 
     adopt_types(b);
@@ -121,6 +125,22 @@ spvd_id spvd_intern_u32(struct spvd_builder *b, uint32_t value)
     if (!*id)
         *id =
             spvd_put_value(b, &b->sections[SPVD_SECTION_GLOBALS], SpvOpConstant, b->u32, &value, 1);
+    return *id;
+}
+
+spvd_id spvd_number(struct spvd_builder *b, spvd_id type, uint64_t bits)
+{
+    const uint32_t *def = spvd_def(b->module, type);
+    uint32_t width = def == spvd_no_inst ? 32 : spvd_scalar_bits(b->module, type);
+    /* A narrow literal is extended as its type's sign would have it. */
+    bits <<= 64 - width;
+    bool is_signed = spvd_inst_op(def) == SpvOpTypeInt && def[3];
+    bits = is_signed ? (uint64_t)((int64_t)bits >> (64 - width)) : bits >> (64 - width);
+    const uint32_t words[] = { (uint32_t)bits, (uint32_t)(bits >> 32) };
+    uint32_t *id = width <= 32 ? interned(b, SpvOpConstant, type, words[0]) : &(spvd_id){ 0 };
+    if (!*id)
+        *id = spvd_put_value(b, &b->sections[SPVD_SECTION_GLOBALS], SpvOpConstant, type, words,
+                             width <= 32 ? 1 : 2);
     return *id;
 }
 

@@ -86,6 +86,15 @@ void spvd_block_enter(struct spvd_builder *b, const struct spvd_block *block)
         spvd_follow_debug_info(b, inst);
 }
 
+static void copy_terminator(struct spvd_builder *b)
+{
+    const uint32_t *terminator = b->module->words + b->block->terminator;
+    spvd_cursor_after(b, terminator);
+    if (b->condition)
+        b->code.items[b->code.count - spvd_inst_words(terminator) + 1] = b->condition;
+    b->condition = 0;
+}
+
 /* The header's own branch now stands in a plain block, which may branch two ways without a merge
  * only if one way leaves the loop's body. */
 static void leave_split_header(struct spvd_builder *b, const uint32_t *merge)
@@ -100,7 +109,7 @@ static void leave_split_header(struct spvd_builder *b, const uint32_t *merge)
     spvd_id nowhere = spvd_new_id(b);
     spvd_cursor_before(b, branch);
     spvd_emit(b, SpvOpSelectionMerge, nowhere, SpvSelectionControlMaskNone);
-    spvd_cursor_after(b, branch);
+    copy_terminator(b);
     spvd_emit(b, SpvOpLabel, nowhere);
     spvd_start_inst(b, &b->code, SpvOpUnreachable, 0);
 }
@@ -113,6 +122,8 @@ void spvd_block_leave(struct spvd_builder *b)
         if (spvd_inst_op(tail) == SpvOpLoopMerge)
             leave_split_header(b, tail);
     }
+    if (b->condition)
+        copy_terminator(b);
     spvd_cursor_to(b, b->block->end);
 }
 
@@ -248,6 +259,14 @@ spvd_id spvd_if_phi(struct spvd_builder *b, struct spvd_if *branch, spvd_id resu
     memcpy(place, phi, sizeof(phi));
     branch->phi_at += PHI_WORDS;
     return phi[2];
+}
+
+void spvd_return_if(struct spvd_builder *b, spvd_id condition, spvd_id value)
+{
+    struct spvd_if branch = spvd_if_begin(b, condition, SpvSelectionControlMaskNone);
+    spvd_put(b, b->out, value ? SpvOpReturnValue : SpvOpReturn, &value, value != 0);
+    spvd_label(b, branch.merge);
+    spvd_repeat_debug_info(b);
 }
 
 struct spvd_loop spvd_loop_begin(struct spvd_builder *b, const spvd_id *initial, uint32_t count)

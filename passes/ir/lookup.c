@@ -80,6 +80,19 @@ bool spvd_is_constant(const struct spvd_module *module, spvd_id id)
     return spvd_op_info(spvd_def_op(module, id))->op_class == SPVD_CLASS_CONSTANT;
 }
 
+bool spvd_may_lie_in(const struct spvd_module *module, spvd_id id, int64_t least, int64_t most)
+{
+    const uint32_t *def = spvd_def(module, id);
+    bool is_vector = spvd_inst_op(def) == SpvOpConstantComposite;
+    for (uint32_t word = 3; word < (is_vector ? spvd_inst_words(def) : 4); word++) {
+        int64_t value;
+        if (!spvd_constant_value(module, is_vector ? def[word] : id, &value) ||
+            (value >= least && value <= most))
+            return true;
+    }
+    return false;
+}
+
 bool spvd_has_capability(const struct spvd_module *module, uint32_t capability)
 {
     SPVD_EACH_INST (module, inst, SPVD_HEADER_WORDS,
@@ -124,6 +137,12 @@ const uint32_t *spvd_scalar_of(const struct spvd_module *module, spvd_id type, u
     bool is_vector = spvd_inst_op(def) == SpvOpTypeVector;
     *count = is_vector ? def[3] : 1;
     return is_vector ? spvd_def(module, def[2]) : def;
+}
+
+uint32_t spvd_scalar_bits(const struct spvd_module *module, spvd_id type)
+{
+    uint32_t count;
+    return MAX(MIN(spvd_inst_word(spvd_scalar_of(module, type, &count), 2), 64), 1);
 }
 
 struct spvd_function *spvd_function_of(const struct spvd_module *module, spvd_id id)

@@ -67,6 +67,7 @@ struct spvd_block {
     uint32_t terminator;
     uint32_t end;
     uint32_t accesses; /* an estimate of its sites */
+    bool syncs;        /* it holds a barrier, or a call that may come to one */
     bool stops;        /* the invocation's side effects may end here */
 };
 
@@ -80,6 +81,7 @@ enum spvd_function_flag {
     /* These spread to callers. */
     SPVD_FUNCTION_STOPS = 0x1,
     SPVD_FUNCTION_WRITES = 0x2,
+    SPVD_FUNCTION_SYNCS = 0x20,
     /* These do not. */
     SPVD_FUNCTION_HAS_RESOURCE_PHI = 0x4,
     SPVD_FUNCTION_DECODES = 0x8, /* a tensor load calls it for each element */
@@ -123,6 +125,7 @@ struct spvd_module {
     struct spvd_id_info *ids;
     uint32_t section_ends[SPVD_SECTION_COUNT];
     uint32_t memory_model_at;
+    uint32_t accesses; /* an estimate of its sites */
 
     SPVD_LIST(struct spvd_note_link) notes;
     SPVD_LIST(struct spvd_entry_point) entry_points;
@@ -227,6 +230,9 @@ bool spvd_find_decoration(const struct spvd_module *module, spvd_id id, uint32_t
 bool spvd_constant_value(const struct spvd_module *module, spvd_id id, int64_t *value);
 bool spvd_is_constant(const struct spvd_module *module, spvd_id id); /* specialized or not */
 
+/* False only for a constant, scalar or vector, with no component from least to most. */
+bool spvd_may_lie_in(const struct spvd_module *module, spvd_id id, int64_t least, int64_t most);
+
 bool spvd_has_capability(const struct spvd_module *module, uint32_t capability);
 /* The instruction, or NULL. */
 const uint32_t *spvd_find_extension(const struct spvd_module *module, const char *name);
@@ -238,6 +244,7 @@ uint32_t spvd_storage_class(const struct spvd_module *module, spvd_id type);
 spvd_id spvd_variable_type(const struct spvd_module *module, spvd_id variable);
 /* The declaration of a scalar type, or of a vector's component, and how many there are. */
 const uint32_t *spvd_scalar_of(const struct spvd_module *module, spvd_id type, uint32_t *count);
+uint32_t spvd_scalar_bits(const struct spvd_module *module, spvd_id type); /* 1 to 64 */
 /* NULL if the id is no function. */
 struct spvd_function *spvd_function_of(const struct spvd_module *module, spvd_id id);
 

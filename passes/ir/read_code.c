@@ -57,6 +57,12 @@ static void read_other(struct spvd_module *module, struct spvd_function *functio
             note_alias(module, inst);
         block->body = at + spvd_inst_words(inst);
         break;
+    case SpvOpControlBarrier:
+    case SpvOpControlBarrierArriveINTEL:
+    case SpvOpControlBarrierWaitINTEL:
+        function->flags |= SPVD_FUNCTION_SYNCS;
+        block->syncs = true;
+        break;
     case SpvOpLoopMerge:
         function->flags |= SPVD_FUNCTION_HAS_LOOP;
         block->tail = at;
@@ -103,6 +109,7 @@ static uint32_t read_block(struct spvd_module *module, struct spvd_function *fun
         if (op == SpvOpLabel || op == SpvOpFunctionEnd) {
             end_block(module, block, last);
             block->end = at;
+            module->accesses += block->accesses;
             function->flags |= block->stops ? SPVD_FUNCTION_STOPS : 0;
             break;
         }

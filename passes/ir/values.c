@@ -1,9 +1,8 @@
 /* Values whose making depends on a type. */
 #include "passes/ir/builder.h"
 
-spvd_id spvd_index_value(struct spvd_builder *b, spvd_id value)
+static spvd_id as_index(struct spvd_builder *b, spvd_id value, spvd_id type)
 {
-    spvd_id type = spvd_type_of(b->module, value);
     if (type == b->u32)
         return value;
     uint32_t width = spvd_inst_word(spvd_def(b->module, type), 2);
@@ -20,6 +19,51 @@ spvd_id spvd_index_value(struct spvd_builder *b, spvd_id value)
     spvd_id fits = spvd_test(b, SpvOpIEqual, high, sign);
     spvd_id negative = spvd_select(b, fits, low, spvd_u32(b, (uint32_t)INT32_MIN));
     return spvd_select(b, is_negative, negative, positive);
+}
+
+spvd_id spvd_index_value(struct spvd_builder *b, spvd_id value)
+{
+    return as_index(b, value, spvd_type_of(b->module, value));
+}
+
+struct spvd_scalar spvd_component(struct spvd_builder *b, spvd_id value, uint32_t index)
+{
+    uint32_t count;
+    spvd_id type = spvd_scalar_of(b->module, spvd_type_of(b->module, value), &count)[1];
+    if (count > 1)
+        value = spvd_value(b, SpvOpCompositeExtract, type, value, index);
+    return (struct spvd_scalar){ value, type, spvd_scalar_bits(b->module, type) };
+}
+
+spvd_id spvd_index_component(struct spvd_builder *b, spvd_id value, uint32_t index)
+{
+    struct spvd_scalar scalar = spvd_component(b, value, index);
+    return as_index(b, scalar.id, scalar.type);
+}
+
+struct spvd_scalar spvd_float_component(struct spvd_builder *b, spvd_id value, uint32_t index)
+{
+    uint32_t count;
+    spvd_id type = spvd_type_of(b->module, value);
+    if (spvd_scalar_bits(b->module, type) >= 32)
+        return spvd_component(b, value, index);
+    /* As a whole, since a type that may only be stored cannot be taken apart. */
+    spvd_scalar_of(b->module, type, &count);
+    spvd_id wide = spvd_type(b, SpvOpTypeFloat, 32, 0);
+    value = spvd_value(b, SpvOpFConvert, spvd_type_vector(b, wide, count), value);
+    return (struct spvd_scalar){
+        count > 1 ? spvd_value(b, SpvOpCompositeExtract, wide, value, index) : value, wide, 32
+    };
+}
+
+spvd_id spvd_float(struct spvd_builder *b, struct spvd_scalar like, double value)
+{
+    float single = (float)value;
+    uint32_t word;
+    uint64_t pair;
+    memcpy(&word, &single, sizeof(word));
+    memcpy(&pair, &value, sizeof(pair));
+    return spvd_number(b, like.type, like.bits == 64 ? pair : word);
 }
 
 spvd_id spvd_zero(struct spvd_builder *b, spvd_id type)

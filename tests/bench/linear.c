@@ -71,6 +71,7 @@ static double time_passes(spv_binary binary, unsigned accesses)
     struct spvd_arena arena = { .limit = (size_t)1 << 30 };
     struct spvd_product product;
     struct spvd_error error;
+    malloc_trim(0);
     double begun = test_cpu_seconds();
     if (spvd_passes_run(SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT, .code = binary->code,
                                      .code_size = binary->wordCount * 4,
@@ -86,7 +87,6 @@ static double time_passes(spv_binary binary, unsigned accesses)
 
 int main(void)
 {
-    mallopt(M_MMAP_THRESHOLD, 128 << 10);
     printf("The five passes' CPU time in ms, the best of %d\n%-28s %8u %8u %6s\n", ROUNDS,
            "accesses", FEW, MANY, "ratio");
     for (enum shape shape = 0; shape < SHAPES; shape++) {

@@ -1,0 +1,123 @@
+/* cover: counts how often each block runs, in 64 bits. */
+#include "passes/checks.h"
+#include "passes/guard/memory.h"
+
+struct coverage {
+    struct spvd_shared counters;   /* their address, or zero */
+    uint32_t *instructions_before; /* by block */
+};
+
+static spvd_id is_set(struct spvd_builder *b, spvd_id low, spvd_id high)
+{
+    return spvd_test_k(b, SpvOpINotEqual, spvd_math(b, SpvOpBitwiseOr, low, high), 0);
+}
+
+static void build_find_counters(struct spvd_guard *g, spvd_id id, uint32_t unused)
+{
+    (void)unused;
+    struct spvd_builder *b = g->b;
+    uint64_t shader = g->sites->header.shader_id;
+    spvd_id parameters[2];
+    spvd_function_add(b, id, "spvd_find_counters", SPVD_WORDS(b->uvec2, b->uvec2, b->bool_type),
+                      parameters);
+    spvd_id zero = spvd_u32(b, 0), none = spvd_zero(b, b->uvec2);
+    struct spvd_if on = spvd_if_begin(b, parameters[1], 0);
+    struct spvd_array table = spvd_array_at(g, SPVD_VIEW_FIXED_QUADS, parameters[0]);
+    spvd_id last =
+        spvd_math_k(b, SpvOpISub, spvd_extract(b, spvd_array_load(g, table, zero), 0), 1);
+
+    struct spvd_loop tries = spvd_loop_begin(b, &zero, 1);
+    spvd_id slot = spvd_math(b, SpvOpBitwiseAnd,
+                             spvd_math_k(b, SpvOpIAdd, tries.values[0], (uint32_t)shader), last);
+    spvd_id entry = spvd_array_load(g, table, spvd_math_k(b, SpvOpIAdd, slot, 1));
+    spvd_id low = spvd_extract(b, entry, 2), high = spvd_extract(b, entry, 3);
+    spvd_id is_other = is_set(
+        b, spvd_math_k(b, SpvOpBitwiseXor, spvd_extract(b, entry, 0), (uint32_t)shader),
+        spvd_math_k(b, SpvOpBitwiseXor, spvd_extract(b, entry, 1), (uint32_t)(shader >> 32)));
+    spvd_id next = spvd_math_k(b, SpvOpIAdd, tries.values[0], 1);
+    spvd_id goes_on = spvd_and(b, is_other, is_set(b, low, high));
+    spvd_loop_end(b, &tries, spvd_and(b, goes_on, spvd_test(b, SpvOpULessThanEqual, next, last)),
+                  &next);
+
+    spvd_id found = spvd_select_typed(b, 0, b->uvec2, 2, is_other, none,
+                                      spvd_value(b, SpvOpCompositeConstruct, b->uvec2, low, high));
+    spvd_if_end(b, &on);
+    spvd_function_return(b, spvd_if_phi(b, &on, 0, b->uvec2, found, none));
+}
+
+static spvd_id find_counters(struct spvd_guard *g)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id table = SPVD_ROOT_PAIR(g, counters);
+    spvd_id has_table = is_set(b, spvd_extract(b, table, 0), spvd_extract(b, table, 1));
+    spvd_id is_on = spvd_and(b, has_table, spvd_not(b, spvd_is_off(g, SPVD_CHECK_COVER)));
+    return spvd_value(b, SpvOpFunctionCall, b->uvec2, spvd_helper(g, build_find_counters, 0), table,
+                      is_on);
+}
+
+static void build_count(struct spvd_guard *g, spvd_id id, uint32_t unused)
+{
+    (void)unused;
+    struct spvd_builder *b = g->b;
+    struct coverage *coverage = spvd_check_state(g, SPVD_CHECK_COVER, sizeof(*coverage));
+    spvd_id low_word, one = spvd_u32(b, 1);
+    spvd_function_add(b, id, "spvd_count", SPVD_WORDS(b->void_type, b->u32), &low_word);
+    spvd_id address =
+        SPVD_SHARE(g, &coverage->counters, b->uvec2, "spvd_counters", find_counters(g));
+    struct spvd_if on =
+        spvd_if_begin(b, is_set(b, spvd_extract(b, address, 0), spvd_extract(b, address, 1)), 0);
+    struct spvd_array words = spvd_array_at(g, SPVD_VIEW_WORDS, address);
+    spvd_id before = spvd_array_atomic(g, words, SpvOpAtomicIAdd, low_word, one);
+    struct spvd_if wrapped = spvd_if_begin(b, spvd_test_k(b, SpvOpIEqual, before, UINT32_MAX), 0);
+    spvd_array_atomic(g, words, SpvOpAtomicIAdd, spvd_math(b, SpvOpIAdd, low_word, one), one);
+    spvd_if_end(b, &wrapped);
+    spvd_if_end(b, &on);
+    spvd_function_return(b, 0);
+}
+
+static uint32_t *number_instructions(const struct spvd_module *module)
+{
+    uint32_t *before = SPVD_NEW(module->context, uint32_t, module->blocks.count);
+    uint32_t count = 0;
+    SPVD_EACH_INST (module, inst, SPVD_HEADER_WORDS, module->word_count) {
+        if (spvd_inst_op(inst) == SpvOpLabel)
+            before[spvd_info(module, inst[1])->slot] = count;
+        count++;
+    }
+    return before;
+}
+
+static void count_block(struct spvd_guard *g)
+{
+    const struct spvd_module *module = g->module;
+    const struct spvd_block *block = g->b->block;
+    struct coverage *coverage = spvd_check_state(g, SPVD_CHECK_COVER, sizeof(*coverage));
+    if (!coverage->instructions_before)
+        coverage->instructions_before = number_instructions(module);
+    /* Compilers leave such blocks after a return, and no test could cover them. */
+    if (spvd_inst_op(module->words + block->terminator) == SpvOpUnreachable &&
+        block->body == block->terminator)
+        return;
+
+    struct spvd_site site = spvd_site_of(g, module->words + block->start, SPVD_CHECK_COVER);
+    site.index = g->sites->header.counter_count++;
+    site.offset = coverage->instructions_before[block - module->blocks.items];
+    SPVD_EACH_INST (module, inst, block->start, block->end)
+        site.size++;
+    uint32_t first_row = g->sites->checked.count;
+    SPVD_EACH_INST (module, inst, block->start, block->terminator) {
+        if (!spvd_is_line_marker(module, inst))
+            continue;
+        struct spvd_site previous = site;
+        spvd_sites_locate(g->sites, &g->sources, inst, &site);
+        if (site.line && (g->sites->checked.count == first_row || site.line != previous.line ||
+                          site.file != previous.file))
+            spvd_site_add(g, &site);
+    }
+    if (g->sites->checked.count == first_row)
+        spvd_site_add(g, &site);
+    spvd_call(g->b, spvd_helper(g, build_count, 0), spvd_u32(g->b, site.index * 2));
+}
+
+const struct spvd_checker spvd_cover_checker = { .bit = SPVD_CHECK_COVER,
+                                                 .block_start = count_block };

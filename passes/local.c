@@ -1,0 +1,98 @@
+/* local: an index beyond an array, vector or matrix in the shader's own memory or push constants.
+ */
+#include "passes/checks.h"
+#include "passes/guard/memory.h"
+
+static bool is_checked_storage(uint32_t storage)
+{
+    return storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
+           storage == SpvStorageClassWorkgroup || storage == SpvStorageClassPushConstant ||
+           storage == SpvStorageClassTaskPayloadWorkgroupEXT;
+}
+
+/* Returns false for a type whose length only the driver knows. */
+static bool find_length(struct spvd_guard *g, spvd_id type, struct spvd_operand *length)
+{
+    const uint32_t *def = spvd_def(g->module, type);
+    uint32_t op = spvd_inst_op(def);
+    if (op == SpvOpTypeVector || op == SpvOpTypeMatrix)
+        *length = spvd_literal(def[3]);
+    else if (op == SpvOpTypeArray || op == SPVD_OP_TYPE_VECTOR_ID)
+        *length = spvd_index_operand(g, def[3]);
+    else if (op == SPVD_OP_TYPE_MATRIX_KHR)
+        *length = spvd_run_time(spvd_value(g->b, SPVD_OP_MATRIX_LENGTH_KHR, g->b->u32, type));
+    else
+        return false;
+    return true;
+}
+
+/* Returns the condition under which it is in range, or 0 if it always is. */
+static spvd_id check_index(struct spvd_guard *g, struct spvd_site site, spvd_id type,
+                           struct spvd_operand index)
+{
+    struct spvd_operand length;
+    if (!find_length(g, type, &length)) {
+        spvd_site_decline(g, &site, "the length that the index runs over is not known");
+        return 0;
+    }
+    if (index.kind == SPVD_OPERAND_CONSTANT && length.kind == SPVD_OPERAND_CONSTANT &&
+        index.word < length.word)
+        return 0;
+    site.offset = index.kind == SPVD_OPERAND_CONSTANT ? index.word : 0;
+    site.size = length.kind == SPVD_OPERAND_CONSTANT ? length.word : 0;
+    spvd_id is_inside = spvd_test(g->b, SpvOpULessThan, spvd_use(g, index), spvd_use(g, length));
+    return spvd_expect_if_on(g, &site, is_inside,
+                             (struct spvd_operand[SPVD_FAULT_VALUES]){
+                                 [SPVD_VALUE_WHERE] = index, [SPVD_VALUE_LIMIT] = length });
+}
+
+static void check_pointer(struct spvd_guard *g, const uint32_t *inst, uint32_t word)
+{
+    const struct spvd_module *module = g->module;
+    if (!is_checked_storage(spvd_storage_class(module, spvd_type_of(module, inst[word]))))
+        return;
+    const struct spvd_origin *origin = spvd_origin_of(g->analysis, inst[word], inst);
+    if (!origin->steps && !origin->problem)
+        return;
+    spvd_cursor_before(g->b, inst);
+    struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_LOCAL);
+    site.access = spvd_access_kind_of(inst, word);
+    spvd_site_describe(g, origin, &site);
+    if (origin->problem)
+        spvd_site_decline(g, &site, origin->problem);
+
+    site.index = origin->run_time_steps;
+    for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
+        site.index -= step->index != 0;
+        if (!step->member)
+            spvd_run_only_if(g, check_index(g, site, step->container,
+                                            step->index ? spvd_index_operand(g, step->index)
+                                                        : spvd_index_literal(step->value)));
+    }
+}
+
+static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
+{
+    uint32_t op = spvd_inst_op(inst);
+    const struct spvd_op_info *info = spvd_op_info(op);
+    if (op == SpvOpVectorExtractDynamic || op == SpvOpVectorInsertDynamic) {
+        bool is_read = op == SpvOpVectorExtractDynamic;
+        struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_LOCAL);
+        site.access = is_read ? SPVD_ACCESS_READ : SPVD_ACCESS_WRITE;
+        spvd_cursor_before(g->b, inst);
+        spvd_run_only_if(g, check_index(g, site, spvd_type_of(g->module, inst[3]),
+                                        spvd_index_operand(g, inst[is_read ? 4 : 5])));
+    } else if (info->op_class == SPVD_CLASS_ACCESS) {
+        bool copies = op == SpvOpCopyMemory || op == SpvOpCopyMemorySized;
+        for (uint32_t word = info->result_at + 1u;
+             word <= info->result_at + 1u + copies && word < spvd_inst_words(inst); word++)
+            check_pointer(g, inst, word);
+    }
+}
+
+const struct spvd_checker spvd_local_checker = {
+    .bit = SPVD_CHECK_LOCAL,
+    .follows_locals = true,
+    .classes = SPVD_CLASS_BIT(ACCESS) | SPVD_CLASS_BIT(OTHER),
+    .instruction = check_instruction,
+};
