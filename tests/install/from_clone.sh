@@ -108,5 +108,6 @@ for prefix in "$work/root/usr" "$work/local"; do
         check_clients 64 "$prefix/lib" miss
     fi
     as_user spvctl stop
+    home=
     echo "${prefix#"$work"/}: the main job and the outside programs work, $SECONDS s in"
 done

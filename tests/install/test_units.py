@@ -73,7 +73,7 @@ class Units(Installed):
         return process
 
     def assert_within_the_sandbox(self, trace):
-        trace = trace[trace.index("/bin/spvd\", [") :]
+        trace = trace[trace.index('/bin/spvd", [') :]
         allowed, denied = self.values("spvd.service", "SystemCallFilter")
         permitted = self.system_calls(allowed.split()) - self.system_calls(denied[1:].split())
         made = set(re.findall(r"^\d+ +(\w+)\(", trace, re.MULTILINE))
@@ -111,7 +111,9 @@ class Units(Installed):
 
     def test_without_a_setting_the_unit_gives_an_idle_exit(self):
         variables = self.values("spvd.service", "Environment")
-        self.assertIn("idle-exit = 5min\n", self.output("env", *variables, "spvd", "--print-config"))
+        self.assertIn(
+            "idle-exit = 5min\n", self.output("env", *variables, "spvd", "--print-config")
+        )
 
 
 if __name__ == "__main__":

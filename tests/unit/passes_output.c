@@ -7,7 +7,7 @@
 #define HEADER_WORDS 5
 #define CHECKS "all,track"
 #define EACH_INST(inst, code, size)                                                                \
-    for (const uint32_t *inst = (code) + HEADER_WORDS; (inst) < (code) + (size) / 4;               \
+    for (const uint32_t *(inst) = (code) + HEADER_WORDS; (inst) < (code) + (size) / 4;             \
          (inst) += length_of(inst))
 
 static uint32_t length_of(const uint32_t *inst)

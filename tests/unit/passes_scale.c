@@ -33,12 +33,12 @@ static const struct shape {
     struct run imports, modes, strings, names, decorations, globals, body, functions;
 } shapes[] = {
     { "accesses in a row", .body = { .each = STORE } },
-    { "calls within calls", .body = { "%c0 = OpFunctionCall %void %f0" },
+    { "calls within calls", .body = { .first = "%c0 = OpFunctionCall %void %f0" },
       .functions = { .each = "%f< = OpFunction %void None %action\n %l< = OpLabel\n"
                              "%c# = OpFunctionCall %void %f#\n" END,
                      .last = FUNCTION END } },
-    { "a pointer passed down", .globals = { "%taker = OpTypeFunction %void %to_Values" },
-      .body = { "%c0 = OpFunctionCall %void %f0 %values" },
+    { "a pointer passed down", .globals = { .first = "%taker = OpTypeFunction %void %to_Values" },
+      .body = { .first = "%c0 = OpFunctionCall %void %f0 %values" },
       .functions = { .each = "%f< = OpFunction %void None %taker\n"
                              "%a< = OpFunctionParameter %to_Values\n %l< = OpLabel\n"
                              "%c# = OpFunctionCall %void %f# %a<\n" END,
@@ -49,21 +49,22 @@ static const struct shape {
     { "many functions", .body = { .each = "%c# = OpFunctionCall %void %f#\n" },
       .functions = { .each = FUNCTION "%p# = OpAccessChain %to_item %values %zero %one\n"
                                       "OpStore %p# %one\n" END } },
-    { "copies of a pointer", .body = { "%p0 = OpAccessChain %to_item %values %zero %choice\n",
-                                       "%p# = OpCopyObject %to_item %p<\n OpStore %p# %one\n" } },
+    { "copies of a pointer",
+      .body = { .first = "%p0 = OpAccessChain %to_item %values %zero %choice\n",
+                "%p# = OpCopyObject %to_item %p<\n OpStore %p# %one\n" } },
     { "selects of a pointer",
-      .body = { "%p0 = OpAccessChain %to_item %values %zero %choice\n",
+      .body = { .first = "%p0 = OpAccessChain %to_item %values %zero %choice\n",
                 "%p# = OpSelect %to_item %true %p< %p0\n OpStore %p# %one\n" } },
     { "copies of the push block",
-      .body = { "%p0 = OpCopyObject %to_Args %args\n",
+      .body = { .first = "%p0 = OpCopyObject %to_Args %args\n",
                 "%p# = OpCopyObject %to_Args %p<\n %v# = OpLoad %Args %p#\n" } },
     { "a long sum as an index",
-      .body = { "%i0 = OpCopyObject %uint %choice\n",
+      .body = { .first = "%i0 = OpCopyObject %uint %choice\n",
                 "%i# = OpIAdd %uint %i< %i<\n %p# = OpAccessChain %to_item %values %zero %i#\n"
                 "OpStore %p# %one\n" } },
-    { "a long sum as a descriptor index", .decorations = { BUFFERS_DECORATED },
-      .globals = { BUFFERS },
-      .body = { "%i0 = OpCopyObject %uint %choice\n",
+    { "a long sum as a descriptor index", .decorations = { .first = BUFFERS_DECORATED },
+      .globals = { .first = BUFFERS },
+      .body = { .first = "%i0 = OpCopyObject %uint %choice\n",
                 "%i# = OpIAdd %uint %i< %one\n"
                 "%p# = OpAccessChain %to_item %buffers %i# %zero %one\n OpStore %p# %one\n" } },
     { "ifs in a row",
@@ -72,8 +73,9 @@ static const struct shape {
     { "early returns",
       .body = { .each = "OpSelectionMerge %m# None\n OpBranchConditional %true %t# %m#\n"
                         "%t# = OpLabel\n OpReturn\n %m# = OpLabel\n" STORE } },
-    { "loops in a row", .decorations = { BUFFERS_DECORATED }, .globals = { BUFFERS },
-      .body = { "OpBranch %m0\n %m0 = OpLabel\n",
+    { "loops in a row", .decorations = { .first = BUFFERS_DECORATED },
+      .globals = { .first = BUFFERS },
+      .body = { .first = "OpBranch %m0\n %m0 = OpLabel\n",
                 "OpBranch %h#\n %h# = OpLabel\n %i# = OpPhi %uint %zero %m< %n# %b#\n"
                 "%c# = OpULessThan %bool %i# %one\n OpLoopMerge %m# %b# None\n"
                 "OpBranchConditional %c# %b# %m#\n %b# = OpLabel\n"
@@ -104,14 +106,14 @@ static const struct shape {
       .strings = { .each = "%s# = OpString \"#.glsl\"\n OpSource GLSL 450 %s# \"text\"\n" },
       .body = { .each = "OpLine %s# 1 1\n" STORE } },
     { "a long source",
-      .strings = { "%s = OpString \"a.glsl\"\n OpSource GLSL 450 %s \"\"\n",
+      .strings = { .first = "%s = OpString \"a.glsl\"\n OpSource GLSL 450 %s \"\"\n",
                    "OpSourceContinued \"line #\n\"\n" },
       .body = { .each = "OpLine %s # 1\n" STORE } },
     { "one long string, often printed",
-      .imports = { "%printf = OpExtInstImport \"NonSemantic.DebugPrintf\"" },
-      .strings = { "%s = OpString \"", "some text ", "\"" },
+      .imports = { .first = "%printf = OpExtInstImport \"NonSemantic.DebugPrintf\"" },
+      .strings = { .first = "%s = OpString \"", "some text ", "\"" },
       .body = { .each = "OpLine %s 1 1\n %r# = OpExtInst %void %printf 1 %s\n" } },
-    { "one long name", .names = { "OpName %main \"", "some text ", "\"" },
+    { "one long name", .names = { .first = "OpName %main \"", "some text ", "\"" },
       .body = { .each = STORE } },
     { "many capabilities", .imports = { .each = "OpCapability Shader\n" },
       .body = { .each = STORE } },
