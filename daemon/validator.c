@@ -75,3 +75,38 @@ bool validator_accepts(struct validator *validator, const uint32_t *code, size_t
     spvDiagnosticDestroy(diagnostic);
     return verdict == SPV_SUCCESS;
 }
+
+/* A string can hold a whole source file. */
+static void join_lines_of_strings(char *text, size_t length)
+{
+    bool quoted = false, escaped = false;
+    for (char *at = text; at < text + length; at++) {
+        if (quoted && *at == '\n')
+            *at = ' ';
+        quoted ^= *at == '"' && !escaped;
+        escaped = *at == '\\' && !escaped;
+    }
+}
+
+int validator_disassemble(struct validator *validator, const uint32_t *code, size_t size,
+                          struct spvd_buffer *out, struct spvd_error *error)
+{
+    static const char zeros[sizeof(*code)];
+    const uint32_t style = SPV_BINARY_TO_TEXT_OPTION_NO_HEADER | SPV_BINARY_TO_TEXT_OPTION_INDENT |
+                           SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
+    spv_text text = NULL;
+    spv_diagnostic diagnostic = NULL;
+    int status = SPVD_OK;
+    if (spvBinaryToText(validator->context, code, size / sizeof(*code), style, &text,
+                        &diagnostic) != SPV_SUCCESS)
+        status = SPVD_FAIL(error, SPVD_ERROR_MODULE, "cannot disassemble it: %s",
+                           diagnostic ? diagnostic->error : "no reason");
+    else if (spvd_buffer_append(out, text->str, text->length) &&
+             spvd_buffer_append(out, zeros, sizeof(zeros) - text->length % sizeof(zeros)))
+        join_lines_of_strings((char *)out->data, out->size);
+    else
+        status = SPVD_FAIL(error, SPVD_ERROR_LIMIT, "the text does not fit a worker's memory");
+    spvTextDestroy(text);
+    spvDiagnosticDestroy(diagnostic);
+    return status;
+}

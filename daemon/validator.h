@@ -3,7 +3,8 @@
 #define SPVD_DAEMON_VALIDATOR_H
 
 #include <spvd/spvd.h>
-#include <stdbool.h>
+
+#include "common/buffer.h"
 
 struct validator;
 
@@ -16,5 +17,8 @@ struct validator *validator_create(void);
 void validator_destroy(struct validator *validator);
 bool validator_accepts(struct validator *validator, const uint32_t *code, size_t size,
                        struct spvd_error *objection);
+/* Appends a line for each instruction, and zeros up to the end of a word. Returns a status. */
+int validator_disassemble(struct validator *validator, const uint32_t *code, size_t size,
+                          struct spvd_buffer *out, struct spvd_error *error);
 
 #endif

@@ -84,6 +84,19 @@ static int encode_product(const struct spvd_product *product, struct spvd_buffer
     return SPVD_OK;
 }
 
+static int encode_as_text(struct validator *validator, struct spvd_product product,
+                          struct spvd_buffer *out, struct spvd_error *error)
+{
+    struct spvd_buffer text = { 0 };
+    int status = validator_disassemble(validator, product.code, product.code_size, &text, error);
+    product.code = (const void *)text.data;
+    product.code_size = text.size;
+    if (status == SPVD_OK)
+        status = encode_product(&product, out, error);
+    spvd_buffer_free(&text);
+    return status;
+}
+
 /* Real programs hold invalid modules, and an old validator rejects valid new ones. So the input is
  * validated only to find who is to blame for an invalid output. On success, words is a warning. */
 static int judge(struct validator *validator, const struct spvd_request *request,
@@ -120,8 +133,12 @@ static bool do_job(struct workshop *workshop, const struct spvd_message *job)
         status = find_shader_id(request, &shader_id, &words);
     if (status == SPVD_OK)
         status = spvd_passes_run(&request, shader_id, &workshop->arena, &product, &words);
-    if (status == SPVD_OK)
+    if (status == SPVD_OK && request.flags & SPVD_REQUEST_DISASSEMBLE) {
+        request.validation = SPVD_VALIDATE_OFF;
+        status = encode_as_text(workshop->validator, product, &result, &words);
+    } else if (status == SPVD_OK) {
         status = encode_product(&product, &result, &words);
+    }
 
     struct spvd_message reply = { .type = SPVD_MESSAGE_REPLY };
     bool connected = true;

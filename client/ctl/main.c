@@ -21,6 +21,9 @@
     "  --passes LIST       names between commas (" SPVD_DEFAULT_PASSES ")\n"                       \
     "  --report FILE       also write each report there, one JSON object a line\n"                 \
     "  --error-exitcode N  exit with N if there was a fault\n"                                     \
+    "  --coverage FILE     write how often each shader line ran, as lcov data\n"                   \
+    "  --loop-budget N     the rounds that the pass loop allows (1000000; 50000 on a CPU "         \
+    "driver)\n"                                                                                    \
     "  --suppress FILE     rules for known faults\n"                                               \
     "  --only LIST         check only shaders with such a hash, name, file or stage\n"             \
     "  --skip LIST         leave out such shaders\n"                                               \

@@ -6,6 +6,7 @@
 #include <spawn.h>
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -140,6 +141,18 @@ static struct outcome collect_tallies(const char *path, int report_fd)
     return outcome;
 }
 
+/* Each process adds to it. */
+static int empty_coverage_file(void)
+{
+    struct stat status;
+    int fd = open(settings.coverage_path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return ctl_fail("cannot write %s: %s", settings.coverage_path, strerror(errno));
+    bool is_plain = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+    close(fd);
+    return is_plain ? EXIT_SUCCESS : ctl_fail("%s is not a plain file", settings.coverage_path);
+}
+
 static int run_and_sum_up(char **arguments)
 {
     const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC;
@@ -174,6 +187,8 @@ int ctl_run(int argc, char **argv)
     if (ctl_hold_daemon(CTL_START_IF_NEEDED, settings.timeout_ms, &daemon) == EXIT_SUCCESS &&
         settings.passes)
         status = check_passes();
+    if (status == EXIT_SUCCESS && settings.coverage_path)
+        status = empty_coverage_file();
     if (status == EXIT_SUCCESS)
         status = run_and_sum_up(argv + optind);
     spvd_connection_close(&daemon);

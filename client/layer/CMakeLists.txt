@@ -6,8 +6,9 @@ add_library(spvd_layer MODULE
   pipelines.c process.c programs.c push_constants.c push_descriptors.c ranges.c recording.c
   reporter.c resources.c root.c service.c sets.c shader_objects.c shaders.c shapes.c
   submissions.c submit.c table.c updates.c waits.c
+  coverage/coverage.c coverage/embedded.c coverage/lcov.c coverage/lines.c
 )
-target_link_libraries(spvd_layer PRIVATE spvd_layer_shared spvd_common VulkanHeaders)
+target_link_libraries(spvd_layer PRIVATE spvd_layer_shared spvd_common SpirvHeaders VulkanHeaders)
 target_compile_options(spvd_layer PRIVATE -fno-semantic-interposition)
 target_link_options(spvd_layer PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
                                        LINKER:--as-needed)

@@ -8,10 +8,14 @@
 #include "programs.h"
 #include "reporter.h"
 #include "sets.h"
+#include "settings.h"
 #include "submissions.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* lavapipe ends a loop by itself, silently, after 65,535 rounds. */
+enum { CPU_LOOP_BUDGET = 50000, GPU_LOOP_BUDGET = 1000000 };
 
 static struct table devices = TABLE_INIT;
 
@@ -56,6 +60,7 @@ static struct device *new_device(const VkDeviceCreateInfo *info)
     heap_init(&device->outputs, device, HEAP_OUTPUT);
     pthread_mutex_init(&device->state_lock, NULL);
     pthread_mutex_init(&device->work_lock, NULL);
+    coverage_init(&device->coverage);
     TAILQ_INIT(&device->submissions);
     device->family_count = MIN(info->queueCreateInfoCount, MAX_QUEUE_FAMILIES);
     for (uint32_t i = 0; i < device->family_count; i++)
@@ -89,6 +94,7 @@ static void free_device(struct device *device)
     table_finish(&device->shapes, free);
     table_finish(&device->names, free);
     recordings_finish(device);
+    coverage_finish(&device->coverage);
     ranges_finish(&device->ranges);
     heap_finish(&device->inputs);
     heap_finish(&device->outputs);
@@ -98,7 +104,7 @@ static void free_device(struct device *device)
 
 static bool prepare_for_checks(struct device *device)
 {
-    if (!layouts_init(device) || !ranges_init(device))
+    if (!layouts_init(device) || !ranges_init(device) || !coverage_start(device))
         return false;
     device->scratch = heap_alloc(&device->inputs, SPVD_SCRATCH_SIZE);
     if (device->scratch)
@@ -115,6 +121,10 @@ static VkResult create_next(struct device *device, VkPhysicalDevice physical,
     instance->next.GetPhysicalDeviceProperties(physical, &properties);
     instance->next.GetPhysicalDeviceMemoryProperties(physical, &device->memory);
     device->limits = properties.limits;
+    bool on_cpu = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    device->loop_budget = settings.loop_budget ? settings.loop_budget
+                          : on_cpu             ? CPU_LOOP_BUDGET
+                                               : GPU_LOOP_BUDGET;
 
     struct spvd_arena arena = CALL_ARENA;
     VkDeviceCreateInfo richer = *info;
@@ -167,6 +177,7 @@ static void DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
         return;
     submissions_abandon(device);
     reporter_flush_repeats();
+    coverage_save(device);
     PFN_vkDestroyDevice destroy = device->next.DestroyDevice;
     free_device(device);
     destroy(handle, allocator);

@@ -4,6 +4,7 @@
 #ifndef SPVD_LAYER_DEVICE_H
 #define SPVD_LAYER_DEVICE_H
 
+#include "coverage/coverage.h"
 #include "heap.h"
 #include "instance.h"
 #include "ranges.h"
@@ -54,6 +55,8 @@ struct device {
 
     struct heap inputs, outputs;
     struct block *scratch;
+    struct coverage coverage;
+    uint32_t loop_budget;
     VkPushConstantRange merged_range;
     VkPipelineLayout push_root_layout;
     VkDescriptorSetLayout root_set_layout, empty_set_layout;

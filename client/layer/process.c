@@ -36,6 +36,7 @@ bool lock_soon(pthread_mutex_t *lock)
 static void collect_from(void *device)
 {
     submissions_finish_at_exit(device);
+    coverage_save(device);
 }
 
 static void collect_at_exit(void)

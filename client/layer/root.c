@@ -27,6 +27,8 @@ static void fill_root(const struct command_buffer *commands, const struct bind_p
     root.output = recording->output->address;
     root.ranges = device->ranges.head->address;
     root.scratch = device->scratch->address;
+    root.counters = device->coverage.table_address;
+    root.loop_budget = device->loop_budget;
     for (uint32_t i = 0; i < layout->set_count; i++) {
         const struct bound_set *set = usable_set(point, i);
         root.sets[i] = set ? set->address : layout->shapes[i] ? layout->shapes[i]->blank : 0;

@@ -1,12 +1,12 @@
 #include "service.h"
 
+#include "common/clock.h"
 #include "say.h"
 #include "settings.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <time.h>
 
 /* After a time-out the daemon is left alone for this many times as long, which bounds the share of
  * the program's time that a stuck one can take. */
@@ -15,13 +15,6 @@ enum { REST_FACTOR = 20 };
 static struct spvd_client *client;
 static struct spvd_error client_error;
 static _Atomic uint64_t rest_until_ms;
-
-static uint64_t now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
 
 static void create_client(void)
 {
@@ -38,11 +31,11 @@ static int call(const struct spvd_request *request, struct spvd_result **result,
         *error = client_error;
         return SPVD_ERROR_NO_DAEMON;
     }
-    if (now_ms() < rest_until_ms)
+    if (spvd_now_ms() < rest_until_ms)
         return SPVD_ERROR_TIMEOUT;
     int status = spvd_instrument(client, request, result, error);
     if (status == SPVD_ERROR_TIMEOUT)
-        rest_until_ms = now_ms() + (uint64_t)REST_FACTOR * settings.timeout_ms;
+        rest_until_ms = spvd_now_ms() + (uint64_t)REST_FACTOR * settings.timeout_ms;
     return status;
 }
 

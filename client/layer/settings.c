@@ -4,6 +4,7 @@
 
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <spvd/spvd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,8 @@
 const struct setting setting_list[] = {
     { "SPVD_PASSES", "passes", SETTING_TEXT, AT(passes) },
     { "SPVD_REPORT", "report", SETTING_PATH, AT(report_path) },
+    { "SPVD_COVERAGE", "coverage", SETTING_PATH, AT(coverage_path) },
+    { "SPVD_LOOP_BUDGET", "loop-budget", SETTING_NUMBER, AT(loop_budget), 0, 1, UINT32_MAX },
     { "SPVD_SUPPRESS", "suppress", SETTING_PATH, AT(suppressions_path) },
     { "SPVD_ONLY", "only", SETTING_TEXT, AT(only) },
     { "SPVD_SKIP", "skip", SETTING_TEXT, AT(skip) },
@@ -52,11 +55,22 @@ static bool read_setting(const struct setting *setting)
     return false;
 }
 
+static void add_cover_pass(void)
+{
+    char *passes;
+    if (asprintf(&passes, "%s,cover", settings.passes ? settings.passes : SPVD_DEFAULT_PASSES) < 0)
+        return;
+    free((char *)settings.passes);
+    settings.passes = passes;
+}
+
 bool settings_read(void)
 {
     bool good = true;
     for (size_t i = 0; i < SETTING_COUNT; i++)
         good &= read_setting(&setting_list[i]);
+    if (settings.coverage_path)
+        add_cover_pass();
     return good;
 }
 

@@ -11,11 +11,13 @@
 struct settings {
     const char *passes;
     const char *report_path;
+    const char *coverage_path;
     const char *suppressions_path;
     const char *only, *skip; /* lists of patterns */
     const char *tally_folder;
     uint32_t timeout_ms;
     uint32_t output_kib;
+    uint32_t loop_budget;    /* 0 leaves it to the device */
     uint32_t error_exitcode; /* 0 leaves the program's own */
     uint32_t robust_is_fault;
 };
@@ -32,7 +34,7 @@ struct setting {
 
 #define TALLY_FOLDER_VARIABLE "SPVD_TALLY_FOLDER"
 
-enum { SETTING_COUNT = 10 };
+enum { SETTING_COUNT = 12 };
 extern const struct setting setting_list[SETTING_COUNT];
 extern struct settings settings;
 

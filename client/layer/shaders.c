@@ -89,8 +89,18 @@ static bool keep(struct device *device, const struct spvd_site_table *table, uin
     return true;
 }
 
+static void cover(struct device *device, const struct spvd_site_table *table,
+                  struct spvd_bytes code)
+{
+    if (coverage_add(device, table, code))
+        return;
+    tally_add_gap(reporter_lock_tally(), GAP_SHADERS, "its coverage has no text to be shown in", 1);
+    reporter_unlock_tally();
+}
+
 bool shader_adopt(struct device *device, const struct spvd_site_table *table, uint64_t hash)
 {
+    cover(device, table, (struct spvd_bytes){ 0 });
     return keep(device, table, hash, "", NULL);
 }
 
@@ -224,8 +234,10 @@ struct spvd_result *shader_instrument(struct device *device, const struct layout
             count_gaps(tally, table);
         reporter_unlock_tally();
     } else if (!(reason = why_unusable(device, layout, result))) {
-        if (keep(device, table, hash, source->name, layout))
+        if (keep(device, table, hash, source->name, layout)) {
+            cover(device, table, (struct spvd_bytes){ source->code, source->code_size });
             return result;
+        }
         reason = "the layer ran out of memory";
     }
     count_unchanged(identity, reason);

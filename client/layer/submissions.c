@@ -170,13 +170,16 @@ void submissions_publish_ranges(struct device *device)
     pthread_mutex_unlock(&device->work_lock);
 }
 
-static void retire_finished(struct device *device, bool or_not)
+/* Returns whether there was any. */
+static bool retire_finished(struct device *device, bool or_not)
 {
+    unsigned before = device->submission_count;
     for (struct submission *s = TAILQ_FIRST(&device->submissions), *next; s; s = next) {
         next = TAILQ_NEXT(s, link);
         if (*done_word(s) || or_not)
             retire(device, s);
     }
+    return device->submission_count != before;
 }
 
 void submissions_poll(struct device *device)
@@ -184,8 +187,10 @@ void submissions_poll(struct device *device)
     if (device->submission_count == 0)
         return;
     pthread_mutex_lock(&device->work_lock);
-    retire_finished(device, false);
+    bool retired = retire_finished(device, false);
     pthread_mutex_unlock(&device->work_lock);
+    if (retired)
+        coverage_save_if_due(device);
 }
 
 void submissions_poll_if_tracking(struct device *device)

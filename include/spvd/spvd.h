@@ -131,6 +131,8 @@ enum spvd_request_flag {
     /* Add EarlyFragmentTests where that cannot change the picture. Ask for it only when
      * alpha-to-coverage is off. */
     SPVD_REQUEST_EARLY_FRAGMENT_TESTS = 0x2,
+    /* The result's code is its disassembly instead: a line an instruction, and then zeros. */
+    SPVD_REQUEST_DISASSEMBLE = 0x4,
 };
 
 struct spvd_request {

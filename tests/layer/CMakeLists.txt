@@ -1,6 +1,6 @@
 add_executable(layer-app app/commands.c app/descriptors.c app/draws.c app/gpu.c app/layouts.c
-                         app/main.c app/objects.c app/probe.c app/reports.c app/resources.c
-                         app/shaders.c)
+                         app/lines.c app/main.c app/objects.c app/probe.c app/reports.c
+                         app/resources.c app/shaders.c)
 target_link_libraries(layer-app PRIVATE spvd_test_support VulkanLoader Threads::Threads)
 
 file(GLOB shaders CONFIGURE_DEPENDS shaders/*)
@@ -18,6 +18,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE ".*/test_(.*)\\.py$" "\\1" group ${script})
   file(STRINGS ${script} functions REGEX "^def test_")
+  if(SPVD_SANITIZE)
+    list(FILTER functions EXCLUDE REGEX validation_layer)
+  endif()
   foreach(function IN LISTS functions)
     string(REGEX REPLACE "^def test_([a-z0-9_]+).*" "\\1" name ${function})
     spvd_add_test(layer/${group}/${name} COMMAND ${Python3_EXECUTABLE} -B ${script} ${name})

@@ -41,8 +41,12 @@ def skip(reason: str) -> NoReturn:
 
 
 def has_validation_layer() -> bool:
+    """A sanitized run does without: there the loader does not find its library."""
     manifest = "vulkan/explicit_layer.d/VkLayer_khronos_validation.json"
-    return any(Path(folder, manifest).exists() for folder in os.environ["XDG_DATA_DIRS"].split(":"))
+    folders = (
+        [] if os.environ.get("SPVD_TEST_SANITIZED") else os.environ["XDG_DATA_DIRS"].split(":")
+    )
+    return any(Path(folder, manifest).exists() for folder in folders)
 
 
 @dataclass
@@ -157,7 +161,7 @@ class Box:
         say only what is allowed: the beginnings of its names for the scenario's own mistakes."""
         if env is None and has_validation_layer():
             env = VALIDATION
-        command = ["spvctl", "run", *options, "--", "layer-app", scenario]
+        command = ["spvctl", "run", *options, "--", "layer-app", *scenario.split()]
         outcome = self.start(command, env, mixed).finish()
         assert outcome.status == status, outcome
         for line in outcome.lines("message|"):

@@ -69,10 +69,12 @@ def test_vkcube(box: Box) -> None:
     command = ["vkcube", "--c", "100", "--present_mode", "0"]
     assert first_frame(box, LAYER + command) == first_frame(box, command)
     printing = {**VALIDATION, "VK_LAYER_DEBUG_ACTION": "VK_DBG_LAYER_ACTION_LOG_MSG"}
+    printing["VK_LOADER_DEBUG"] = "layer"
     env = printing if has_validation_layer() else {}
     with screen(box):
         alone, checked = (box.start(start + command, env).finish() for start in ([], LAYER))
     assert (checked.status, checked.stdout) == (0, alone.stdout), checked
+    assert not env or 'device layer "VK_LAYER_KHRONOS_validation"' in checked.stderr, checked
     expect_checked(checked, 2)
 
 

@@ -61,7 +61,7 @@ def test_a_million_updated_after_bind(box):
 
 def test_descriptor_buffer(box):
     outcome = box.run("descriptor-buffer")
-    rounded = {**USUAL_FAULT, "limit": 59}  # the most bytes that hold 14 whole elements
+    rounded = {**USUAL_FAULT, "limit_rounded": True}
     outcome.expect([313, 0, 0], rounded, {"kind": "descriptor-index", "index": 4, "limit": 4})
     assert "does not show whether a descriptor is live" in outcome.stderr, outcome
 

@@ -35,6 +35,7 @@ def test_wrong_calls(box):
         (["--timeout-ms", "-1"], 2, "--timeout-ms takes a number"),
         (["--colour"], 2, "--colour"),
         (["--suppress", "absent"], 2, "cannot read"),
+        (["--coverage", "/dev/null"], 1, "not a plain file"),
         (["--report", "absent/report"], 1, "cannot write"),
     ]:
         outcome = box.spvctl_run(*options, "--", "echo", "ran")

@@ -44,6 +44,7 @@ struct image {
 
 struct gpu {
     struct needs needs;
+    char **arguments; /* of the scenario, up to a NULL */
     VkInstance instance;
     VkDebugUtilsMessengerEXT messenger;
     VkPhysicalDevice physical;
@@ -75,7 +76,7 @@ struct scenario {
 
 extern const struct scenario shader_scenarios[], draw_scenarios[], descriptor_scenarios[];
 extern const struct scenario resource_scenarios[], command_scenarios[], layout_scenarios[];
-extern const struct scenario report_scenarios[];
+extern const struct scenario report_scenarios[], line_scenarios[];
 
 /* ---- gpu.c ---- */
 

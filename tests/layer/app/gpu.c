@@ -114,6 +114,7 @@ struct feature_chain {
     union any_features {
         VkBaseOutStructure base;
         VkPhysicalDeviceVulkan12Features v12;
+        VkPhysicalDeviceVulkan13Features v13;
         VkPhysicalDeviceMeshShaderFeaturesEXT mesh;
         VkPhysicalDeviceRobustness2FeaturesEXT robustness;
     } more[MOST_EXTENSIONS + 3];
@@ -142,6 +143,7 @@ static void choose_features(const struct gpu *gpu, struct feature_chain *chain)
 
     if (needs->features == FEATURES_INDEXING && !chain->more[0].v12.descriptorIndexing)
         test_skip("the driver lacks descriptor indexing");
+    chain->more[1].v13.robustImageAccess = needs->features == FEATURES_ROBUST;
     chain->core.features.robustBufferAccess = needs->features == FEATURES_ROBUST;
     for (union any_features *f = chain->more; f < chain->more + chain->count; f++) {
         if (f->base.sType == FEATURES(ROBUSTNESS_2_FEATURES_EXT))

@@ -1,4 +1,4 @@
-/* layer-app SCENARIO */
+/* layer-app SCENARIO [ARGUMENT...] */
 #include <stdio.h>
 #include <string.h>
 
@@ -8,7 +8,7 @@ static const struct scenario *find_scenario(const char *name)
 {
     const struct scenario *const lists[] = {
         shader_scenarios,  draw_scenarios,   descriptor_scenarios, resource_scenarios,
-        command_scenarios, layout_scenarios, report_scenarios,
+        command_scenarios, layout_scenarios, report_scenarios,     line_scenarios,
     };
     for (size_t i = 0; i < ARRAY_LEN(lists); i++)
         for (const struct scenario *scenario = lists[i]; scenario->name; scenario++)
@@ -20,10 +20,11 @@ static const struct scenario *find_scenario(const char *name)
 int main(int argc, char **argv)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
-    const struct scenario *scenario = find_scenario(argc == 2 ? argv[1] : "");
+    const struct scenario *scenario = find_scenario(argc >= 2 ? argv[1] : "");
     if (!scenario->run)
         test_skip("the Vulkan headers are too old for %s", scenario->name);
     struct gpu *gpu = gpu_open(&scenario->needs);
+    gpu->arguments = argv + 2;
     scenario->run(gpu);
     gpu_print_results(gpu);
     gpu_close(gpu);

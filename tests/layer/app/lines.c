@@ -1,0 +1,52 @@
+/* layer-app lines SHADER [CHOICE WORD]...: a dispatch of layer-lines.comp for each pair. */
+#include <signal.h>
+#include <stdlib.h>
+
+#include "app.h"
+
+static void dispatch_lines(struct gpu *gpu, uint32_t picture_count)
+{
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+    char **argument = gpu->arguments;
+    if (!*argument)
+        test_fail("a shader is missing");
+    struct probe probe = probe_layout(gpu, VK_SHADER_STAGE_COMPUTE_BIT, SHAPE(type, picture_count));
+    VkComputePipelineCreateInfo info = {
+        TYPE(COMPUTE_PIPELINE_CREATE_INFO),
+        .stage = make_stage(gpu, probe.stage, *argument++),
+        .layout = probe.layout,
+    };
+    probe_create_pipeline(&probe, &info);
+    write_image(gpu, probe.set, 0, type, make_image(gpu, VK_FORMAT_R32_UINT, 42).view,
+                make_sampler(gpu));
+    probe_bind(&probe);
+    for (; argument[0] && argument[1]; argument += 2)
+        look(&probe, (uint32_t)strtoul(argument[0], NULL, 10),
+             (uint32_t)strtoul(argument[1], NULL, 10));
+}
+
+static void lines(struct gpu *gpu)
+{
+    dispatch_lines(gpu, 1);
+}
+
+static void lines_then_killed(struct gpu *gpu)
+{
+    lines(gpu);
+    flush(gpu);
+    raise(SIGKILL);
+}
+
+/* The same code under more and more layouts, each recorded before the next one exists. */
+static void lines_in_many_layouts(struct gpu *gpu)
+{
+    for (uint32_t count = 1; count <= 5; count++)
+        dispatch_lines(gpu, count);
+}
+
+const struct scenario line_scenarios[] = {
+    { "lines", lines, VULKAN_1(3) },
+    { "lines-then-killed", lines_then_killed, VULKAN_1(3) },
+    { "lines-in-many-layouts", lines_in_many_layouts, VULKAN_1(3) },
+    { 0 },
+};
