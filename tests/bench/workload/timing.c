@@ -75,10 +75,11 @@ void print_device_time(struct workload *work, record_function *record, const voi
     GPU_CREATE(gpu, CommandPool, &pool_info, &pool);
     VkCommandBuffer commands = allocate_commands(gpu, pool);
 
-    /* A driver may compile on first use, so the clock starts after that. */
-    struct times best = time_round(work, commands, queries, record, data);
+    /* A driver may compile on first use, so that round does not count. */
+    time_round(work, commands, queries, record, data);
+    struct times best = { INFINITY, INFINITY };
     double enough = work->rounds > 1 ? test_seconds() + LEAST_SECONDS : 0;
-    for (uint32_t round = 1; round < work->rounds || test_seconds() < enough; round++) {
+    for (uint32_t round = 0; round < work->rounds || test_seconds() < enough; round++) {
         VK_MUST(vkResetCommandPool(gpu->device, pool, 0));
         struct times now = time_round(work, commands, queries, record, data);
         best = (struct times){ fmin(best.device_ms, now.device_ms), fmin(best.cpu_ms, now.cpu_ms) };
