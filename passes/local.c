@@ -46,14 +46,15 @@ static spvd_id check_index(struct spvd_guard *g, struct spvd_site site, spvd_id 
                                  [SPVD_VALUE_WHERE] = index, [SPVD_VALUE_LIMIT] = length });
 }
 
-static void check_pointer(struct spvd_guard *g, const uint32_t *inst, uint32_t word)
+/* Returns the same for all of its indices. */
+static spvd_id check_pointer(struct spvd_guard *g, const uint32_t *inst, uint32_t word)
 {
     const struct spvd_module *module = g->module;
     if (!is_checked_storage(spvd_storage_class(module, spvd_type_of(module, inst[word]))))
-        return;
+        return 0;
     const struct spvd_origin *origin = spvd_origin_of(g->analysis, inst[word], inst);
     if (!origin->steps && !origin->problem)
-        return;
+        return 0;
     spvd_cursor_before(g->b, inst);
     struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_LOCAL);
     site.access = spvd_access_kind_of(inst, word);
@@ -61,14 +62,17 @@ static void check_pointer(struct spvd_guard *g, const uint32_t *inst, uint32_t w
     if (origin->problem)
         spvd_site_decline(g, &site, origin->problem);
 
+    spvd_id all = 0;
     site.index = origin->run_time_steps;
     for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
         site.index -= step->index != 0;
-        if (!step->member)
-            spvd_run_only_if(g, check_index(g, site, step->container,
-                                            step->index ? spvd_index_operand(g, step->index)
-                                                        : spvd_index_literal(step->value)));
+        if (step->member)
+            continue;
+        struct spvd_operand index =
+            step->index ? spvd_index_operand(g, step->index) : spvd_index_literal(step->value);
+        all = spvd_and(g->b, all, check_index(g, site, step->container, index));
     }
+    return all;
 }
 
 static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
@@ -86,6 +90,10 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
         bool copies = op == SpvOpCopyMemory || op == SpvOpCopyMemorySized;
         for (uint32_t word = info->result_at + 1u;
              word <= info->result_at + 1u + copies && word < spvd_inst_words(inst); word++)
+            spvd_run_only_if(g, check_pointer(g, inst, word));
+    } else if (op == SpvOpFunctionCall) {
+        /* Only reported: the callee may hold a barrier, so the call must happen. */
+        for (uint32_t word = 4; word < spvd_inst_words(inst); word++)
             check_pointer(g, inst, word);
     }
 }
@@ -93,6 +101,6 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
 const struct spvd_checker spvd_local_checker = {
     .bit = SPVD_CHECK_LOCAL,
     .follows_locals = true,
-    .classes = SPVD_CLASS_BIT(ACCESS) | SPVD_CLASS_BIT(OTHER),
+    .classes = SPVD_CLASS_BIT(ACCESS) | SPVD_CLASS_BIT(CALL) | SPVD_CLASS_BIT(OTHER),
     .instruction = check_instruction,
 };

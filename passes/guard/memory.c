@@ -1,5 +1,7 @@
 #include "passes/guard/memory.h"
 
+#include "passes/guard/ranges.h"
+
 static const struct {
     const char *name;
     uint32_t words;
@@ -55,6 +57,11 @@ struct spvd_array spvd_array_at(struct spvd_guard *g, enum spvd_view view, spvd_
     return (struct spvd_array){ view, pointer };
 }
 
+static uint32_t alignment_of(enum spvd_view view)
+{
+    return views[view].is_fixed ? views[view].words * 4 : 4;
+}
+
 static spvd_id element_at(struct spvd_guard *g, struct spvd_array array, spvd_id index)
 {
     return spvd_value(g->b, SpvOpAccessChain, g->memory->views[array.view].element_pointer,
@@ -65,13 +72,13 @@ spvd_id spvd_array_load(struct spvd_guard *g, struct spvd_array array, spvd_id i
 {
     return spvd_value(g->b, SpvOpLoad, g->memory->views[array.view].element,
                       element_at(g, array, index), SpvMemoryAccessAlignedMask,
-                      views[array.view].words * 4);
+                      alignment_of(array.view));
 }
 
 void spvd_array_store(struct spvd_guard *g, struct spvd_array array, spvd_id index, spvd_id value)
 {
     spvd_emit(g->b, SpvOpStore, element_at(g, array, index), value, SpvMemoryAccessAlignedMask,
-              views[array.view].words * 4);
+              alignment_of(array.view));
 }
 
 spvd_id spvd_array_atomic(struct spvd_guard *g, struct spvd_array array, uint32_t op, spvd_id index,
@@ -85,6 +92,12 @@ spvd_id spvd_array_atomic(struct spvd_guard *g, struct spvd_array array, uint32_
         return spvd_value(b, op, b->u32, pointer, scope, zero, zero, value, zero);
     return spvd_put_value(b, b->out, op, b->u32, (const uint32_t[]){ pointer, scope, zero, value },
                           value ? 4 : 3);
+}
+
+spvd_id spvd_address_after(struct spvd_builder *b, spvd_id address, spvd_id bytes)
+{
+    return spvd_address_join(
+        b, spvd_address_move(b, SpvOpIAddCarry, spvd_address_split(b, address), bytes));
 }
 
 spvd_id spvd_root_pair(struct spvd_guard *g, spvd_id index)

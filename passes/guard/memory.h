@@ -10,7 +10,7 @@ enum spvd_view {
     SPVD_VIEW_FIXED_PAIRS,
     SPVD_VIEW_FIXED_QUADS,
     SPVD_VIEW_WORDS,
-    SPVD_VIEW_QUADS,
+    SPVD_VIEW_QUADS, /* aligned only as words are */
     SPVD_VIEW_COUNT,
 };
 
@@ -37,6 +37,9 @@ void spvd_array_store(struct spvd_guard *g, struct spvd_array array, spvd_id ind
 /* A relaxed atomic on a word. value is 0 for a load. A compare-exchange expects zero. */
 spvd_id spvd_array_atomic(struct spvd_guard *g, struct spvd_array array, uint32_t op, spvd_id index,
                           spvd_id value);
+
+/* Constant indices from here cost a driver less than run-time ones from further back. */
+spvd_id spvd_address_after(struct spvd_builder *b, spvd_id address, spvd_id bytes);
 
 /* Loads the 8 bytes of the root that start with that field. */
 #define SPVD_ROOT_PAIR(g, field)                                                                   \

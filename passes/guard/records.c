@@ -23,20 +23,18 @@ static void load_source(struct spvd_guard *g, spvd_id item, spvd_id source[SOURC
         source[4 + i] = spvd_extract(b, invocation, i);
 }
 
-static void fill_slot(struct spvd_guard *g, spvd_id output, struct spvd_array words, spvd_id first,
-                      const spvd_id *record)
+static void store_words(struct spvd_guard *g, spvd_id address, const spvd_id *words, uint32_t count)
 {
     struct spvd_builder *b = g->b;
-    struct spvd_array quads = spvd_array_at(g, SPVD_VIEW_QUADS, output);
-    spvd_id first_quad = spvd_math_k(b, SpvOpShiftRightLogical, first, 2);
-    uint32_t word = 0;
-    for (; word + 4 <= RECORD_WORD(tag); word += 4)
+    struct spvd_array quads = spvd_array_at(g, SPVD_VIEW_QUADS, address);
+    struct spvd_array singles = spvd_array_at(g, SPVD_VIEW_WORDS, address);
+    uint32_t at = 0;
+    for (; at + 4 <= count; at += 4)
         spvd_array_store(
-            g, quads, spvd_math_k(b, SpvOpIAdd, first_quad, word / 4),
-            spvd_put_value(b, b->out, SpvOpCompositeConstruct, b->uvec4, record + word, 4));
-    for (; word < RECORD_WORD(tag); word++)
-        spvd_array_store(g, words, spvd_math_k(b, SpvOpIAdd, first, word), record[word]);
-    spvd_array_atomic(g, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(faults)), spvd_u32(b, 1));
+            g, quads, spvd_u32(b, at / 4),
+            spvd_put_value(b, b->out, SpvOpCompositeConstruct, b->uvec4, words + at, 4));
+    for (; at < count; at++)
+        spvd_array_store(g, singles, spvd_u32(b, at), words[at]);
 }
 
 static void build_report(struct spvd_guard *g, spvd_id id, uint32_t unused)
@@ -84,7 +82,9 @@ static void build_report(struct spvd_guard *g, spvd_id id, uint32_t unused)
     spvd_array_atomic(g, words, SpvOpAtomicIAdd, counter, spvd_u32(b, 1));
     struct spvd_if is_new =
         spvd_if_begin(b, spvd_not(b, was_taken), SpvSelectionControlDontFlattenMask);
-    fill_slot(g, output, words, first, record);
+    store_words(g, spvd_address_after(b, output, spvd_math_k(b, SpvOpIMul, first, 4)), record,
+                ARRAY_LEN(record));
+    spvd_array_atomic(g, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(faults)), spvd_u32(b, 1));
     spvd_if_end(b, &is_new);
     spvd_function_return(b, 0);
 }
@@ -100,7 +100,8 @@ static void append_record(struct spvd_guard *g, spvd_id head, spvd_id item, spvd
 {
     struct spvd_builder *b = g->b;
     uint32_t length = 1 + SOURCE_WORDS + count;
-    struct spvd_array words = spvd_array_at(g, SPVD_VIEW_WORDS, SPVD_ROOT_PAIR(g, output));
+    spvd_id output = SPVD_ROOT_PAIR(g, output);
+    struct spvd_array words = spvd_array_at(g, SPVD_VIEW_WORDS, output);
     spvd_id used = spvd_u32(b, OUTPUT_WORD(log_used));
     spvd_id capacity = spvd_array_load(g, words, spvd_u32(b, OUTPUT_WORD(log_words)));
     spvd_id at = spvd_array_atomic(g, words, SpvOpAtomicIAdd, used, spvd_u32(b, length));
@@ -109,13 +110,13 @@ static void append_record(struct spvd_guard *g, spvd_id head, spvd_id item, spvd
     struct spvd_if fits = spvd_if_begin(b, spvd_test(b, SpvOpULessThanEqual, end, capacity), 0);
     spvd_id slots = spvd_array_load(g, words, spvd_u32(b, OUTPUT_WORD(fault_slots)));
     spvd_id first = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, slots, FAULT_WORDS), at);
-    spvd_id start[1 + SOURCE_WORDS] = { head };
-    load_source(g, item, start + 1);
-    for (uint32_t i = 0; i < length; i++) {
-        spvd_id word =
-            i < ARRAY_LEN(start) ? start[i] : spvd_extract(b, payload, i - 1 - SOURCE_WORDS);
-        spvd_array_store(g, words, spvd_math_k(b, SpvOpIAdd, first, HEADER_WORDS + i), word);
-    }
+    spvd_id *record = SPVD_NEW(g->context, spvd_id, length);
+    record[0] = head;
+    load_source(g, item, record + 1);
+    for (uint32_t i = 0; i < count; i++)
+        record[1 + SOURCE_WORDS + i] = spvd_extract(b, payload, i);
+    spvd_id bytes = spvd_math_k(b, SpvOpIMul, spvd_math_k(b, SpvOpIAdd, first, HEADER_WORDS), 4);
+    store_words(g, spvd_address_after(b, output, bytes), record, length);
     spvd_else(b, &fits);
     spvd_array_atomic(g, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(dropped)), spvd_u32(b, 1));
     /* Or the count of words would wrap, and new records would land on old ones. */

@@ -33,10 +33,11 @@ void *spvd_alloc(struct spvd_context *context, size_t count, size_t size);
     }
 void *spvd_grow(struct spvd_context *context, void *items, uint32_t count, uint32_t *capacity,
                 size_t more, size_t size);
+#define SPVD_ITEM_SIZE(list) sizeof(*(list).items) /* NOLINT(bugprone-sizeof-expression) */
 #define SPVD_RESERVE(context, list, more)                                                          \
     ((size_t)((list).capacity - (list).count) < (size_t)(more)                                     \
          ? (void)((list).items = spvd_grow(context, (list).items, (list).count, &(list).capacity,  \
-                                           more, sizeof(*(list).items)))                           \
+                                           more, SPVD_ITEM_SIZE(list)))                            \
          : (void)0)
 /* A pointer to a new last item, which is not cleared. */
 #define SPVD_APPEND(context, list) (SPVD_RESERVE(context, list, 1), &(list).items[(list).count++])

@@ -210,8 +210,8 @@ static inline spvd_id spvd_type_of(const struct spvd_module *module, spvd_id id)
 
 /* Every instruction in [first, end), given as word offsets. */
 #define SPVD_EACH_INST(module, inst, first, end)                                                   \
-    for (const uint32_t *inst = (module)->words + (first); inst < (module)->words + (end);         \
-         inst += spvd_inst_words(inst))
+    for (const uint32_t *(inst) = (module)->words + (first); (inst) < (module)->words + (end);     \
+         (inst) += spvd_inst_words(inst))
 
 /* The string that starts at that word; empty if it is absent or does not end. */
 const char *spvd_inst_string(const uint32_t *inst, uint32_t word);
