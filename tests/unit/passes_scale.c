@@ -23,14 +23,14 @@
     "%to_Four = OpTypePointer StorageBuffer %Four\n"                                               \
     "%buffers = OpVariable %to_Four StorageBuffer\n"
 
-/* The text is first, each for 1 to N, last for N, and closing for N down to 1. */
+/* The text is first, each for 1 to N, last for N, closing for N down to 1, and end. */
 struct run {
-    const char *first, *each, *last, *closing;
+    const char *first, *each, *last, *closing, *end;
 };
 
 static const struct shape {
     const char *name;
-    struct run imports, modes, strings, names, decorations, globals, body, functions;
+    struct run imports, strings, names, decorations, globals, body, functions;
 } shapes[] = {
     { "accesses in a row", .body = { .each = STORE } },
     { "calls within calls", .body = { .first = "%c0 = OpFunctionCall %void %f0" },
@@ -90,6 +90,59 @@ static const struct shape {
       .body = { .each = "OpSelectionMerge %m# None\n OpBranchConditional %true %t# %m#\n"
                         "%t# = OpLabel\n" STORE,
                 .closing = "OpBranch %m#\n %m# = OpLabel\n" } },
+    { "accesses in one loop", .decorations = { .first = BUFFERS_DECORATED },
+      .globals = { .first = BUFFERS },
+      .body = { .first = "OpBranch %e\n %e = OpLabel\n OpBranch %h\n %h = OpLabel\n"
+                         "%i = OpPhi %uint %zero %e %n %b\n %c = OpULessThan %bool %i %four\n"
+                         "OpLoopMerge %m %b None\n OpBranchConditional %c %b %m\n %b = OpLabel\n",
+                .each = "%p# = OpAccessChain %to_item %buffers %i %zero %i\n OpStore %p# %one\n",
+                .last = "%n = OpIAdd %uint %i %one\n OpBranch %h\n %m = OpLabel\n" } },
+    { "phis of a pointer", .body = { .first = "%p0 = OpAccessChain %to_item %values %zero "
+                                              "%choice\n OpBranch %b0\n %b0 = OpLabel\n",
+                                     .each = "OpBranch %b#\n %b# = OpLabel\n %p# = OpPhi %to_item "
+                                             "%p< %b<\n OpStore %p# %one\n" } },
+    { "a wide switch", .body = { .first = "OpSelectionMerge %m None\n OpSwitch %choice %m ",
+                                 .each = "# %t# ",
+                                 .closing = "\n %t# = OpLabel\n" STORE "OpBranch %m\n",
+                                 .end = "%m = OpLabel\n" } },
+    { "variables that pass a pointer on",
+      .globals = { .first = "%holder = OpTypePointer Private %to_item\n %h0 = OpVariable %holder "
+                            "Private\n",
+                   .each = "%h# = OpVariable %holder Private\n" },
+      .body = { .first = "%p0 = OpAccessChain %to_item %values %zero %choice\n OpStore %h0 %p0\n",
+                .each = "%p# = OpLoad %to_item %h<\n OpStore %p# %one\n OpStore %h# %p#\n" } },
+    { "structs that double",
+      .decorations = { .first = "OpDecorate %deep DescriptorSet 1\n OpDecorate %deep Binding 0\n",
+                       .each =
+                           "OpMemberDecorate %s# 0 Offset 0\n OpMemberDecorate %s# 1 Offset 4\n",
+                       .last = "OpDecorate %s# Block\n" },
+      .globals = { .first = "%s0 = OpTypeInt 32 1\n",
+                   .each = "%s# = OpTypeStruct %s< %s<\n",
+                   .last = "%to_deep = OpTypePointer StorageBuffer %s#\n %deep = OpVariable "
+                           "%to_deep StorageBuffer\n" },
+      .body = { .last = "%whole = OpLoad %s# %deep\n OpStore %deep %whole\n OpCopyMemory %deep "
+                        "%deep\n" } },
+    { "a wide struct",
+      .decorations = { .first = "OpDecorate %wide DescriptorSet 1\n OpDecorate %wide Binding 0\n "
+                                "OpDecorate %Wide Block\n",
+                       .each = "OpMemberDecorate %Wide < Offset <0\n" },
+      .globals = { .first = "%Wide = OpTypeStruct ",
+                   .each = "%uint ",
+                   .last = "\n %to_Wide = OpTypePointer StorageBuffer %Wide\n %wide = OpVariable "
+                           "%to_Wide StorageBuffer\n",
+                   .closing = "%k# = OpConstant %uint <\n" },
+      .body = { .each = "%p# = OpAccessChain %to_item %wide %k#\n OpStore %p# %one\n %w# = OpLoad "
+                        "%Wide %wide\n" } },
+    { "a wide struct behind an address",
+      .imports = { .first = "OpCapability PhysicalStorageBufferAddresses\n" },
+      .decorations = { .each = "OpMemberDecorate %Wide < Offset <0\n" },
+      .globals = { .first = "%Wide = OpTypeStruct ",
+                   .each = "%uint ",
+                   .last = "\n %to_Wide = OpTypePointer PhysicalStorageBuffer %Wide\n"
+                           "%to_uint = OpTypePointer PhysicalStorageBuffer %uint\n %wide = OpUndef "
+                           "%to_Wide\n" },
+      .body = { .each =
+                    "%p# = OpAccessChain %to_uint %wide %one\n OpStore %p# %one Aligned 4\n" } },
     { "many buffers",
       .decorations = { .each = "OpDecorate %b# DescriptorSet 1\n OpDecorate %b# Binding #\n" },
       .globals = { .each = "%b# = OpVariable %to_Values StorageBuffer\n" },
@@ -121,13 +174,14 @@ static const struct shape {
 
 static const char *expand(struct run run, unsigned count)
 {
-    return text_of("%s%s%s%s", run.first ? run.first : "", count_out(run.each, 1, count),
-                   count_out(run.last, count, count), count_out(run.closing, count, 1));
+    return text_of("%s%s%s%s%s", run.first ? run.first : "", count_out(run.each, 1, count),
+                   count_out(run.last, count, count), count_out(run.closing, count, 1),
+                   run.end ? run.end : "");
 }
 
 static struct module module_of(const struct shape *shape, unsigned count)
 {
-    return SHADER(.imports = expand(shape->imports, count), .modes = expand(shape->modes, count),
+    return SHADER(.imports = expand(shape->imports, count),
                   .strings = expand(shape->strings, count), .names = expand(shape->names, count),
                   .decorations = expand(shape->decorations, count),
                   .globals = expand(shape->globals, count), .body = expand(shape->body, count),
