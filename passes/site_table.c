@@ -5,24 +5,11 @@
 /* A minified shader can be one line of megabytes. */
 #define MAX_SOURCE_LINE 400u
 
-static uint64_t hash_text(struct spvd_text text)
-{
-    uint64_t hash = text.length;
-    size_t at = 0;
-    for (uint64_t word; at + sizeof(word) <= text.length; at += sizeof(word)) {
-        memcpy(&word, text.start + at, sizeof(word));
-        hash = (hash ^ hash >> 31 ^ word) * 0x9e3779b97f4a7c15u;
-    }
-    for (; at < text.length; at++)
-        hash = hash * 257 + (unsigned char)text.start[at];
-    return hash << 1 | 1;
-}
-
 spvd_string spvd_sites_text(struct spvd_sites *sites, struct spvd_text text)
 {
     if (text.length == 0)
         return 0;
-    uint32_t *known = spvd_map_at(sites->context, &sites->known_strings, hash_text(text));
+    uint32_t *known = spvd_map_at(sites->context, &sites->known_strings, spvd_text_key(text));
     if (*known && strncmp(sites->strings.items + *known, text.start, text.length) == 0 &&
         sites->strings.items[*known + text.length] == 0)
         return *known;

@@ -4,7 +4,7 @@
 
 #define DEBUG_SOURCE 35u
 #define DEBUG_LINE 103u
-#define MAX_RUNS 4096u      /* each look-up searches them */
+#define MAX_RUNS 4096u      /* a look-up searches those of its file */
 #define MAX_FILE_NAME 4096u /* and compares their names; a longer one has no source text */
 
 static uint32_t number_of(const struct spvd_module *module, spvd_id constant)
@@ -80,10 +80,32 @@ static bool read_directive(struct spvd_text line, struct spvd_line_run *run)
     return true;
 }
 
+uint64_t spvd_text_key(struct spvd_text text)
+{
+    uint64_t hash = text.length;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof(word) <= text.length; at += sizeof(word)) {
+        memcpy(&word, text.start + at, sizeof(word));
+        hash = (hash ^ hash >> 31 ^ word) * 0x9e3779b97f4a7c15u;
+    }
+    for (; at < text.length; at++)
+        hash = hash * 257 + (unsigned char)text.start[at];
+    return hash << 1 | 1;
+}
+
+static void add_run(struct spvd_sources *sources, struct spvd_line_run run)
+{
+    struct spvd_context *context = sources->module->context;
+    uint32_t *last = spvd_map_at(context, &sources->last_runs, spvd_text_key(run.file));
+    run.previous = *last;
+    *SPVD_APPEND(context, sources->runs) = run;
+    *last = sources->runs.count;
+}
+
 static void index_text(struct spvd_sources *sources, struct spvd_text file, struct spvd_text text)
 {
     struct spvd_context *context = sources->module->context;
-    struct spvd_line_run run = { file, 1, sources->lines.count, 0 };
+    struct spvd_line_run run = { file, 1, sources->lines.count, 0, 0 };
     const char *end = text.start + text.length;
     for (const char *at = text.start; at < end && sources->runs.count < MAX_RUNS;) {
         const char *stop = memchr(at, '\n', (size_t)(end - at));
@@ -91,9 +113,9 @@ static void index_text(struct spvd_sources *sources, struct spvd_text file, stru
         at = stop ? stop + 1 : end;
         line.length -= line.length && line.start[line.length - 1] == '\r';
 
-        struct spvd_line_run next = { run.file, 0, sources->lines.count, 0 };
+        struct spvd_line_run next = { run.file, 0, sources->lines.count, 0, 0 };
         if (read_directive(line, &next)) {
-            *SPVD_APPEND(context, sources->runs) = run;
+            add_run(sources, run);
             run = next;
         } else {
             *SPVD_APPEND(context, sources->lines) = line;
@@ -101,7 +123,7 @@ static void index_text(struct spvd_sources *sources, struct spvd_text file, stru
         }
     }
     if (run.count)
-        *SPVD_APPEND(context, sources->runs) = run;
+        add_run(sources, run);
 }
 
 static void index_sources(struct spvd_sources *sources)
@@ -131,8 +153,9 @@ struct spvd_text spvd_source_line(struct spvd_sources *sources, struct spvd_loca
     const char *name = spvd_string_of(sources->module, location.file);
     struct spvd_text file = { name, strnlen(name, MAX_FILE_NAME) };
     /* Later runs first: compilers put a preamble before "#line 1". */
-    for (uint32_t i = sources->runs.count; i-- > 0;) {
-        const struct spvd_line_run *run = &sources->runs.items[i];
+    for (uint32_t i = spvd_map_get(&sources->last_runs, spvd_text_key(file)); i;) {
+        const struct spvd_line_run *run = &sources->runs.items[i - 1];
+        i = run->previous;
         uint32_t line = location.line - run->first_number;
         if (line < run->count && run->file.length == file.length &&
             memcmp(run->file.start, file.start, file.length) == 0)

@@ -9,10 +9,14 @@ struct spvd_text {
     size_t length;
 };
 
+/* A hash that is never zero, for a map. */
+uint64_t spvd_text_key(struct spvd_text text);
+
 /* Lines of embedded text that follow each other in one file: a #line directive starts a new run. */
 struct spvd_line_run {
     struct spvd_text file;
     uint32_t first_number, first_line, count;
+    uint32_t previous; /* the run before it with the same key, from 1; or 0 */
 };
 
 struct spvd_sources {
@@ -20,6 +24,7 @@ struct spvd_sources {
     bool is_indexed;
     SPVD_LIST(struct spvd_text) lines;
     SPVD_LIST(struct spvd_line_run) runs;
+    struct spvd_map last_runs; /* by the key of a file's name */
 };
 
 struct spvd_location {

@@ -23,7 +23,8 @@ const char *spvd_string_of(const struct spvd_module *module, spvd_id id)
 
 const char *spvd_name_of(const struct spvd_module *module, spvd_id id)
 {
-    for (uint32_t i = spvd_info(module, id)->notes; i; i = module->notes.items[i].next) {
+    const struct spvd_id_info *info = spvd_info(module, id);
+    for (uint32_t i = info->notes, n = info->own_notes; n--; i = module->notes.items[i].next) {
         const uint32_t *inst = module->words + module->notes.items[i].at;
         if (spvd_inst_op(inst) == SpvOpName)
             return spvd_inst_string(inst, 2);
@@ -46,6 +47,8 @@ bool spvd_find_decoration(const struct spvd_module *module, spvd_id id, uint32_t
 {
     for (uint32_t i = spvd_info(module, id)->notes; i; i = module->notes.items[i].next) {
         const struct spvd_note_link *note = &module->notes.items[i];
+        if (member == SPVD_NO_MEMBER && note->member != member)
+            break;
         uint32_t operand;
         if (note->member == member && spvd_note_decoration(module, note, &operand) == decoration) {
             if (value)

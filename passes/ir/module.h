@@ -48,7 +48,7 @@ struct spvd_id_info {
     uint32_t slot;
     uint8_t kind;
     uint8_t flags;
-    uint16_t own_notes; /* how many of its notes are not of a member */
+    uint16_t own_notes; /* how many of its notes, which come first, are not of a member */
 };
 
 /* A name or a decoration. Those that come through a decoration group have a note of their own. */

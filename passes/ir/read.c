@@ -68,9 +68,12 @@ static void add_note(struct spvd_module *module, spvd_id target, uint32_t member
         spvd_fail(module->context, SPVD_ERROR_LIMIT,
                   "%%%u has more than %u names and decorations, such as that at word %u", target,
                   MAX_OWN_NOTES, at);
-    *SPVD_APPEND(module->context, module->notes) =
-        (struct spvd_note_link){ at, member, info->notes };
-    info->notes = module->notes.count - 1;
+    struct spvd_note_link *note = SPVD_APPEND(module->context, module->notes);
+    uint32_t *link = &info->notes;
+    for (uint32_t i = 0; member != SPVD_NO_MEMBER && i < info->own_notes; i++)
+        link = &module->notes.items[*link].next;
+    *note = (struct spvd_note_link){ at, member, *link };
+    *link = module->notes.count - 1;
 
     const uint32_t *inst = module->words + at;
     if (spvd_inst_op(inst) != SpvOpDecorate || member != SPVD_NO_MEMBER)
