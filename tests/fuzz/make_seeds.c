@@ -157,7 +157,7 @@ static void save_seeds(const char *folder, const char *path)
     struct spvd_arena arena = { .limit = SIZE_MAX };
     struct spvd_product product;
     if (spvd_passes_run(SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT, .code = words,
-                                     .code_size = module.size),
+                                     .code_size = module.size, .passes = "all,track"),
                         1, &arena, &product, NULL) == SPVD_OK) {
         sample.table = product.sites;
         encode(&sample);

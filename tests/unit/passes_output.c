@@ -6,6 +6,8 @@
 
 #define HEADER_WORDS 5
 #define CHECKS "all,track"
+/* Without those of SPIRV-Tools, whose additions are its own affair. */
+#define OWN_PASSES "all,cover,legalize,track"
 #define EACH_INST(inst, code, size)                                                                \
     for (const uint32_t *(inst) = (code) + HEADER_WORDS; (inst) < (code) + (size) / 4;             \
          (inst) += length_of(inst))
@@ -205,7 +207,7 @@ START_TEST(added_functions_and_variables_have_names)
         struct module module;
         module.words = keep(test_read_file(paths[i], &module.size));
         const struct outcome outcome =
-            run(module, REQUEST(.passes = every_pass(),
+            run(module, REQUEST(.passes = OWN_PASSES,
                                 .root_kind = _i ? SPVD_ROOT_PUSH_CONSTANT : SPVD_ROOT_NEXT_SET,
                                 .root_offset = 504));
         ck_assert_msg(outcome.status == SPVD_OK, "%s: %s", paths[i], outcome.error.message);

@@ -143,6 +143,17 @@ static const struct shape {
                            "%to_Wide\n" },
       .body = { .each =
                     "%p# = OpAccessChain %to_uint %wide %one\n OpStore %p# %one Aligned 4\n" } },
+    { "divisions and local indices",
+      .globals = { .first =
+                       "%pair = OpTypeVector %uint 2\n %to_pair = OpTypePointer Private %pair\n"
+                       "%to_uint = OpTypePointer Private %uint\n %own = OpVariable %to_pair "
+                       "Private\n" },
+      .body = { .each = "%q# = OpUDiv %uint %one %choice\n %p# = OpAccessChain %to_uint %own %q#\n "
+                        "OpStore %p# %one\n" } },
+    { "loops before barriers",
+      .body = { .each = "OpBranch %h#\n %h# = OpLabel\n OpLoopMerge %m# %h# None\n"
+                        "OpBranchConditional %true %h# %m#\n %m# = OpLabel\n OpControlBarrier %one "
+                        "%one %zero\n" } },
     { "many buffers",
       .decorations = { .each = "OpDecorate %b# DescriptorSet 1\n OpDecorate %b# Binding #\n" },
       .globals = { .each = "%b# = OpVariable %to_Values StorageBuffer\n" },
