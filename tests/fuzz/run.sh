@@ -27,7 +27,8 @@ for target in "$@"; do
     log=build-fuzz/$target.log
     mkdir -p "build-fuzz/corpus/$target"
     if ! UBSAN_OPTIONS=print_stacktrace=1 "build-fuzz/bin/fuzz-$target" -max_total_time="$seconds" \
-        -timeout=20 -max_len=32768 -close_fd_mask=2 -artifact_prefix="build-fuzz/$target-" \
+        -timeout=20 -max_len=32768 -entropic_scale_per_exec_time=1 -close_fd_mask=2 \
+        -artifact_prefix="build-fuzz/$target-" \
         "build-fuzz/corpus/$target" "build/seeds/$target" >"$log" 2>&1; then
         tail -n 80 "$log"
         die "the target $target failed; its whole output is in $log"

@@ -23,6 +23,8 @@ def tags_in(roff):
 
 
 class Manual(Installed):
+    maxDiff = None
+
     def page_path(self, program):
         return self.prefix / f"share/man/man1/{program}.1"
 
@@ -60,6 +62,17 @@ class Manual(Installed):
                 described[name] |= described[shared[1]]
         offered = {c: options_in(self.output("spvctl", c, "--help")) for c in self.commands()}
         self.assertEqual(described, offered, "packaging/man/spvctl.1 differs from --help")
+
+    def test_the_pages_give_the_same_defaults(self):
+        compared = 0
+        for words in [["spvd"], ["spvd-load"], ["spvctl", "run"], ["spvctl", "instrument"]]:
+            entries = self.page(words[0]).split(".TP\n")
+            usage = self.output(*words, "--help")
+            for option, default in re.findall(r"^  (--[a-z-]+) .*\((\d[\w.]*)[;)]", usage, re.M):
+                entry = next(e for e in entries if e.startswith(f".BI {option} "))
+                self.assertRegex(entry, rf"\({re.escape(default)}[;)]")
+                compared += 1
+        self.assertGreater(compared, 10)
 
     def test_each_pass_is_described_and_completed(self):
         passes = self.passes()
