@@ -26,7 +26,7 @@ GPU_AV_SETTINGS = {
     "VK_LAYER_STATELESS_PARAM": "0",
     "VK_LAYER_GPUAV_BUFFERS_VALIDATION": "0",
     "VK_LAYER_GPUAV_SHADER_SANITIZER": "0",
-    "VK_LAYER_LOG_FILENAME": "gpu-av.log",  # or its notices mix with the program's output
+    "VK_LAYER_REPORT_FLAGS": "error",  # or its warnings mix with the program's output
 }
 GPU_AV_TRACKING = "VK_LAYER_GPUAV_POST_PROCESS_DESCRIPTOR_INDEXING"
 
@@ -67,6 +67,8 @@ class Outcome:
 @contextmanager
 def private_folder() -> Iterator[Path]:
     """Its path is short enough to hold a socket."""
+    # Unwinding removes the folder, and ends the daemon and the program.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with tempfile.TemporaryDirectory(prefix="spvd-bench-", dir="/tmp") as name:
         yield Path(name)
 
