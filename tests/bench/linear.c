@@ -75,7 +75,7 @@ static double time_passes(spv_binary binary, unsigned accesses)
     double begun = test_cpu_seconds();
     if (spvd_passes_run(SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT, .code = binary->code,
                                      .code_size = binary->wordCount * 4,
-                                     .passes = CORPUS_ALL_PASSES),
+                                     .passes = CORPUS_FIVE_PASSES),
                         1, &arena, &product, &error) < 0)
         test_fail("%s", error.message);
     double seconds = test_cpu_seconds() - begun;

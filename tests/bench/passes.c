@@ -9,7 +9,7 @@
 
 #define ROUNDS 5
 
-static const char *const pass_lists[] = { "index,track", CORPUS_ALL_PASSES };
+static const char *const pass_lists[] = { "index,track", CORPUS_FIVE_PASSES };
 
 struct figures {
     char folder[32];

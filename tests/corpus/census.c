@@ -27,7 +27,7 @@ struct id {
     /* Of a type: what an access through one of its values needs. A value copies its type's. */
     uint32_t checks;
     uint32_t constant;
-    bool is_texel_buffer;
+    bool is_texel_buffer, is_attachment;
     bool is_value, is_function, is_printf_set, is_reached, is_tensor_operand;
 };
 
@@ -67,6 +67,7 @@ static void define(struct census *census, const spv_parsed_instruction_t *inst)
     if (inst->type_id != 0) {
         id->checks = census->ids[inst->type_id].checks;
         id->is_texel_buffer = census->ids[inst->type_id].is_texel_buffer;
+        id->is_attachment = census->ids[inst->type_id].is_attachment;
         id->is_value = true;
     }
     switch (inst->opcode) {
@@ -78,6 +79,7 @@ static void define(struct census *census, const spv_parsed_instruction_t *inst)
     case SpvOpTypeImage:
         id->checks = DESCRIPTOR_CHECKS;
         id->is_texel_buffer = words[3] == SpvDimBuffer;
+        id->is_attachment = words[3] == SpvDimSubpassData;
         break;
     case SpvOpTypeSampledImage:
     case SpvOpTypeSampler:
@@ -157,7 +159,11 @@ static uint32_t checks_of_operand(const struct id *operand, uint32_t opcode)
         return operand->checks & DESCRIPTOR_CHECKS;
     bool is_query = opcode >= SpvOpImageQueryFormat && opcode <= SpvOpImageQuerySamples;
     bool names_texel = operand->checks && operand->is_texel_buffer && !is_query;
-    return operand->checks | (names_texel ? SPVD_CHECK_BOUNDS : 0);
+    bool is_image_texel =
+        !operand->is_texel_buffer && !operand->is_attachment &&
+        (opcode == SpvOpImageFetch || opcode == SpvOpImageRead || opcode == SpvOpImageWrite);
+    return operand->checks | (names_texel ? SPVD_CHECK_BOUNDS : 0) |
+           (is_image_texel && operand->checks ? SPVD_CHECK_IMAGE : 0);
 }
 
 static void add_access(struct census *census, uint32_t opcode, uint32_t checks)

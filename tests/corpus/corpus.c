@@ -58,7 +58,7 @@ bool corpus_next(struct corpus *corpus)
         }
         corpus->invalid++;
         struct spvd_product product;
-        run_passes(corpus, SPVD_REQUEST(.passes = CORPUS_ALL_PASSES), &product, &error);
+        run_passes(corpus, SPVD_REQUEST(.passes = CORPUS_FIVE_PASSES), &product, &error);
     }
     return false;
 }

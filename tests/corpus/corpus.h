@@ -7,7 +7,8 @@
 #include "passes/passes.h"
 #include "tests/support/support.h"
 
-#define CORPUS_ALL_PASSES "address,bounds,index,printf,track"
+#define CORPUS_FIVE_PASSES "address,bounds,index,printf,track"
+#define CORPUS_EVERY_CHECK "all,cover,track"
 
 struct corpus {
     /* The current module. */

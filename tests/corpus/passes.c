@@ -5,7 +5,7 @@
 
 #include "tests/corpus/census.h"
 
-#define ALL_CHECKS                                                                                 \
+#define FIVE_CHECKS                                                                                \
     (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS | SPVD_CHECK_ADDRESS | SPVD_CHECK_PRINTF |               \
      SPVD_CHECK_TRACK)
 /* Past any push-constant block that a device allows. */
@@ -17,9 +17,9 @@ static const struct combination {
     uint32_t checks;
     uint32_t root_kind, flags, robustness;
 } combinations[] = {
-    { .passes = CORPUS_ALL_PASSES, .checks = ALL_CHECKS },
-    { .passes = CORPUS_ALL_PASSES,
-      .checks = ALL_CHECKS,
+    { .passes = CORPUS_FIVE_PASSES, .checks = FIVE_CHECKS },
+    { .passes = CORPUS_FIVE_PASSES,
+      .checks = FIVE_CHECKS,
       .root_kind = SPVD_ROOT_PUSH_CONSTANT,
       .flags = SPVD_REQUEST_EARLY_FRAGMENT_TESTS,
       .robustness = SPVD_ROBUST_UNIFORM_BUFFERS | SPVD_ROBUST_STORAGE_TEXEL_BUFFERS },
@@ -29,6 +29,12 @@ static const struct combination {
     { .passes = "bounds", .checks = SPVD_CHECK_BOUNDS },
     { .passes = "address", .checks = SPVD_CHECK_ADDRESS },
     { .passes = "printf", .checks = SPVD_CHECK_PRINTF },
+    { .passes = CORPUS_EVERY_CHECK, .checks = FIVE_CHECKS | SPVD_CHECK_IMAGE },
+    { .passes = "image", .checks = SPVD_CHECK_IMAGE },
+    { .passes = "local" },
+    { .passes = "arith" },
+    { .passes = "loop" },
+    { .passes = "cover" },
 };
 
 struct subject {

@@ -4,8 +4,8 @@
 
 #include "tests/corpus/radv.h"
 
-static const char *const pass_lists[] = { CORPUS_ALL_PASSES, "index",   "track",
-                                          "bounds",          "address", "printf" };
+static const char *const pass_lists[] = { CORPUS_FIVE_PASSES, "index",  "track",           "bounds",
+                                          "address",          "printf", CORPUS_EVERY_CHECK };
 
 enum verdict { ACCEPTED, ORIGINAL_REFUSED, OURS_REFUSED, VERDICT_COUNT };
 

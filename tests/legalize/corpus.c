@@ -117,7 +117,7 @@ int main(void)
             struct spvd_binding *layout = short_layout(&corpus, &request.binding_count);
             request.bindings = layout;
             check_legalize(&corpus, &tallies[1], request, before);
-            request.passes = CORPUS_ALL_PASSES ",legalize";
+            request.passes = CORPUS_FIVE_PASSES ",legalize";
             check_legalize(&corpus, &tallies[2], request, before);
             free(layout);
         }

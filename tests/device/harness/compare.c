@@ -149,12 +149,41 @@ static unsigned compare_unchecked(const struct scene *scene, const char *label)
     return 1;
 }
 
+/* The greatest count of the blocks that hold the line, or -1 if none does. */
+static int64_t count_of_line(const struct scene *scene, uint32_t line)
+{
+    int64_t most = -1;
+    for (uint32_t i = 0; i < scene->stage_count; i++) {
+        const struct spvd_site_table *table = spvd_result_sites(scene->stages[i].result);
+        for (uint32_t n = 0; n < table->sites.count; n++) {
+            const struct spvd_site *site = spvd_site_at(table, n);
+            if (site->checks & SPVD_CHECK_COVER && site->line == line)
+                most = MAX(most, (int64_t)(scene->counters[i][site->index] - FIRST_COUNT));
+        }
+    }
+    return most;
+}
+
+static unsigned compare_lines(const struct scene *scene, const char *label)
+{
+    json_t *lines = json_object_get(scene->spec, "lines");
+    unsigned wrong = 0;
+    for (void *at = json_object_iter(lines); at; at = json_object_iter_next(lines, at)) {
+        const char *line = json_object_iter_key(at);
+        int64_t got = count_of_line(scene, (uint32_t)strtoul(line, NULL, 10));
+        uint32_t want = spec_number(lines, line, 0);
+        if (got != want && wrong++ < MAX_SHOWN)
+            printf("%s: line %s ran %" PRId64 " times, not %u\n", label, line, got, want);
+    }
+    return wrong;
+}
+
 unsigned scene_compare_reports(const struct scene *scene, const char *label, bool ignore_uses)
 {
     const json_t *expected = json_object_get(scene->spec, "reports");
     size_t count = json_array_size(expected), last_printed = 0;
     json_int_t *totals = test_alloc(count, sizeof(*totals));
-    unsigned wrong = compare_unchecked(scene, label);
+    unsigned wrong = compare_unchecked(scene, label) + compare_lines(scene, label);
 
     for (size_t r = 0; r < json_array_size(scene->reports) && wrong < 2 * MAX_SHOWN; r++) {
         const json_t *got = json_array_get(scene->reports, r);

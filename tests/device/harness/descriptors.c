@@ -117,6 +117,8 @@ static struct descriptor create_descriptor(struct scene *scene, const struct bin
 {
     struct descriptor out = { .image.imageLayout = VK_IMAGE_LAYOUT_GENERAL,
                               .state = SPVD_STATE_UNLIMITED };
+    if (spec_flag(spec, "null"))
+        return out;
     bool loose = scene->loose && !spec_flag(binding->spec, "opaque");
     switch (binding->type) {
     case VK_DESCRIPTOR_TYPE_SAMPLER:

@@ -9,7 +9,8 @@
 #define MAX_FEATURES 40
 #define SETTINGS                                                                                   \
     " resources entry constants groups draw depth push passes alone tight robust disabled ranges " \
-    "early_fragment_tests root_offset output_size fault_slots unchecked any_order attributes "
+    "early_fragment_tests root_offset output_size fault_slots unchecked any_order attributes "     \
+    "loop_budget "
 
 static const char usage[] =
     "usage: run-case [--original | --show] CASE...\n"
@@ -65,13 +66,11 @@ static void create_device(struct runner *runner, uint64_t added_features)
 static char *pass_list(const json_t *spec, bool every_pass)
 {
     const json_t *passes = json_object_get(spec, "passes");
-    char *list = test_format("%s", every_pass ? SPVD_DEFAULT_PASSES ",track"
+    char *list = test_format("%s", every_pass ? "all,cover,track"
                                    : passes   ? ""
                                               : SPVD_DEFAULT_PASSES);
     for (size_t i = 0; i < json_array_size(passes); i++) {
         const char *name = json_string_value(json_array_get(passes, i));
-        if (strstr(list, name))
-            continue;
         char *longer = test_format("%s%s%s", list, *list ? "," : "", name);
         free(list);
         list = longer;
@@ -139,7 +138,7 @@ static void execute_runs(struct runner *runner, const char *variant)
     const json_t *runs = json_object_get(runner->whole_case, "runs");
     for (size_t i = 0; i < json_array_size(runs); i++) {
         json_t *run = json_array_get(runs, i);
-        spec_check_keys(run, SETTINGS "name faulty words reports ");
+        spec_check_keys(run, SETTINGS "name faulty words reports lines ");
         json_t *spec = spec_merge(runner->whole_case, run);
         for (size_t w = 0; w < ARRAY_LEN(ways); w++)
             if (applies(runner->mode, &ways[w], spec))

@@ -12,11 +12,23 @@ static const struct spec_name formats[] = {
     { NULL, 0 },
 };
 
+static const struct spec_name views[] = {
+    { "1d", VK_IMAGE_VIEW_TYPE_1D },
+    { "2d", VK_IMAGE_VIEW_TYPE_2D },
+    { "3d", VK_IMAGE_VIEW_TYPE_3D },
+    { "cube", VK_IMAGE_VIEW_TYPE_CUBE },
+    { "1d-array", VK_IMAGE_VIEW_TYPE_1D_ARRAY },
+    { "2d-array", VK_IMAGE_VIEW_TYPE_2D_ARRAY },
+    { "cube-array", VK_IMAGE_VIEW_TYPE_CUBE_ARRAY },
+    { NULL, 0 },
+};
+
 static struct resource *add_resource(struct scene *scene, const char *name, json_t *spec)
 {
     if (scene->resource_count == MAX_RESOURCES)
         test_fail("too many resources");
-    spec_check_keys(spec, " words size offset range told state format width height levels ");
+    spec_check_keys(spec, " words size offset range told state format width height levels "
+                          "view depth layers samples ");
     struct resource *resource = &scene->resources[scene->resource_count++];
     *resource = (struct resource){ .spec = spec };
     snprintf(resource->name, sizeof(resource->name), "%s", name);
@@ -52,22 +64,31 @@ struct resource *scene_add_buffer(struct scene *scene, const char *name, json_t 
 
 static VkExtent3D level_extent(const struct resource *image, uint32_t level)
 {
-    return (VkExtent3D){ MAX(image->width >> level, 1), MAX(image->height >> level, 1), 1 };
+    return (VkExtent3D){ MAX(image->width >> level, 1), MAX(image->height >> level, 1),
+                         MAX(image->depth >> level, 1) };
 }
 
-/* Levels follow each other in the words. */
+/* Levels follow each other in the words, each with all its layers. */
 static size_t level_offset(const struct resource *image, uint32_t level)
 {
     size_t offset = 0;
     for (uint32_t i = 0; i < level; i++)
         offset += (size_t)level_extent(image, i).width * level_extent(image, i).height *
-                  image->texel_size;
+                  level_extent(image, i).depth * image->layers * image->texel_size;
     return offset;
 }
 
 static VkImageSubresourceRange all_levels(const struct resource *image)
 {
-    return (VkImageSubresourceRange){ VK_IMAGE_ASPECT_COLOR_BIT, 0, image->levels, 0, 1 };
+    return (VkImageSubresourceRange){ VK_IMAGE_ASPECT_COLOR_BIT, 0, image->levels, 0,
+                                      image->layers };
+}
+
+static VkImageType type_of_view(VkImageViewType view)
+{
+    if (view == VK_IMAGE_VIEW_TYPE_1D || view == VK_IMAGE_VIEW_TYPE_1D_ARRAY)
+        return VK_IMAGE_TYPE_1D;
+    return view == VK_IMAGE_VIEW_TYPE_3D ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D;
 }
 
 struct resource *scene_add_image(struct scene *scene, const char *name, json_t *spec,
@@ -78,17 +99,23 @@ struct resource *scene_add_image(struct scene *scene, const char *name, json_t *
     image->width = spec_number(spec, "width", 1);
     image->height = spec_number(spec, "height", 1);
     image->levels = spec_number(spec, "levels", 1);
+    image->depth = spec_number(spec, "depth", 1);
+    image->layers = spec_number(spec, "layers", 1);
+    image->samples = spec_number(spec, "samples", 1);
     image->size = level_offset(image, image->levels);
     create_contents(scene, image);
 
+    VkImageViewType kind = spec_lookup(views, spec_string(spec, "view", "2d"));
+    bool is_cube = kind == VK_IMAGE_VIEW_TYPE_CUBE || kind == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
     VkImageCreateInfo info = {
         VK_TYPE(IMAGE_CREATE_INFO),
-        .imageType = VK_IMAGE_TYPE_2D,
+        .flags = is_cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
+        .imageType = type_of_view(kind),
         .format = image->format,
         .extent = level_extent(image, 0),
         .mipLevels = image->levels,
-        .arrayLayers = 1,
-        .samples = VK_SAMPLE_COUNT_1_BIT,
+        .arrayLayers = image->layers,
+        .samples = image->samples,
         .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
     };
     GPU_CREATE(gpu, Image, &info, &image->image);
@@ -97,8 +124,10 @@ struct resource *scene_add_image(struct scene *scene, const char *name, json_t *
     VK_MUST(vkBindImageMemory(gpu->device, image->image, gpu_allocate(gpu, needs, false), 0));
 
     VkImageViewCreateInfo view = {
-        VK_TYPE(IMAGE_VIEW_CREATE_INFO),       .image = image->image,
-        .viewType = VK_IMAGE_VIEW_TYPE_2D,     .format = image->format,
+        VK_TYPE(IMAGE_VIEW_CREATE_INFO),
+        .image = image->image,
+        .viewType = kind,
+        .format = image->format,
         .subresourceRange = all_levels(image),
     };
     GPU_CREATE(gpu, ImageView, &view, &image->view);
@@ -117,7 +146,7 @@ static VkBufferImageCopy level_copy(const struct resource *image, uint32_t level
 {
     return (VkBufferImageCopy){
         .bufferOffset = GUARD_SIZE + level_offset(image, level),
-        .imageSubresource = { VK_IMAGE_ASPECT_COLOR_BIT, level, 0, 1 },
+        .imageSubresource = { VK_IMAGE_ASPECT_COLOR_BIT, level, 0, image->layers },
         .imageExtent = level_extent(image, level),
     };
 }
@@ -135,7 +164,14 @@ void scene_upload_images(const struct scene *scene, VkCommandBuffer commands)
         };
         vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
                              VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
-        for (uint32_t level = 0; level < image->levels; level++) {
+        /* Samples cannot be copied, so they all get the first word, and are not read back. */
+        if (image->samples > 1) {
+            VkClearColorValue value = { 0 };
+            memcpy(&value, image->buffer.bytes + GUARD_SIZE, image->texel_size);
+            vkCmdClearColorImage(commands, image->image, VK_IMAGE_LAYOUT_GENERAL, &value, 1,
+                                 &barrier.subresourceRange);
+        }
+        for (uint32_t level = 0; image->samples == 1 && level < image->levels; level++) {
             VkBufferImageCopy copy = level_copy(image, level);
             vkCmdCopyBufferToImage(commands, image->buffer.handle, image->image,
                                    VK_IMAGE_LAYOUT_GENERAL, 1, &copy);
@@ -149,7 +185,7 @@ void scene_download_images(const struct scene *scene, VkCommandBuffer commands)
     gpu_barrier(commands);
     for (uint32_t i = 0; i < scene->resource_count; i++) {
         const struct resource *image = &scene->resources[i];
-        for (uint32_t level = 0; level < image->levels; level++) {
+        for (uint32_t level = 0; image->samples == 1 && level < image->levels; level++) {
             VkBufferImageCopy copy = level_copy(image, level);
             vkCmdCopyImageToBuffer(commands, image->image, VK_IMAGE_LAYOUT_GENERAL,
                                    image->buffer.handle, 1, &copy);

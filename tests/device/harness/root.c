@@ -4,10 +4,21 @@
 
 #include "tests/device/harness/scene.h"
 
+/* Under the 65,535 rounds at which lavapipe itself ends a loop. */
+#define LOOP_BUDGET 50000
+
 static const struct spec_name checks[] = {
-    { "index", SPVD_CHECK_INDEX },     { "bounds", SPVD_CHECK_BOUNDS },
-    { "address", SPVD_CHECK_ADDRESS }, { "printf", SPVD_CHECK_PRINTF },
-    { "track", SPVD_CHECK_TRACK },     { NULL, 0 },
+    { "index", SPVD_CHECK_INDEX },
+    { "bounds", SPVD_CHECK_BOUNDS },
+    { "address", SPVD_CHECK_ADDRESS },
+    { "printf", SPVD_CHECK_PRINTF },
+    { "track", SPVD_CHECK_TRACK },
+    { "local", SPVD_CHECK_LOCAL },
+    { "image", SPVD_CHECK_IMAGE },
+    { "arith", SPVD_CHECK_ARITH },
+    { "loop", SPVD_CHECK_LOOP },
+    { "cover", SPVD_CHECK_COVER },
+    { NULL, 0 },
 };
 
 static struct gpu_buffer create_block(struct scene *scene, size_t size)
@@ -51,6 +62,33 @@ static uint64_t create_ranges(struct scene *scene)
     return head.address;
 }
 
+static uint64_t create_counters(struct scene *scene)
+{
+    struct table {
+        struct spvd_counter_table head;
+        struct spvd_counter_entry entries[MAX_STAGES];
+    } table = { .head.slots = MAX_STAGES };
+    for (uint32_t i = 0; i < scene->stage_count && scene->stages[i].result; i++) {
+        const struct spvd_site_table *sites = spvd_result_sites(scene->stages[i].result);
+        if (sites->counter_count == 0)
+            continue;
+        struct gpu_buffer block = create_block(scene, sites->counter_count * sizeof(uint64_t));
+        uint64_t *counters = (uint64_t *)block.bytes;
+        for (uint32_t n = 0; n < sites->counter_count; n++)
+            counters[n] = FIRST_COUNT;
+        scene->counters[i] = counters;
+
+        uint64_t slot = sites->shader_id;
+        while (table.entries[slot % MAX_STAGES].counters)
+            slot++;
+        table.entries[slot % MAX_STAGES] =
+            (struct spvd_counter_entry){ sites->shader_id, block.address };
+    }
+    struct gpu_buffer block = create_block(scene, sizeof(table));
+    memcpy(block.bytes, &table, sizeof(table));
+    return block.address;
+}
+
 void scene_create_root(struct scene *scene)
 {
     scene->output_size = spec_number(scene->spec, "output_size", 65536);
@@ -68,6 +106,8 @@ void scene_create_root(struct scene *scene)
         .output = scene->output.address,
         .ranges = create_ranges(scene),
         .scratch = create_block(scene, SPVD_SCRATCH_SIZE).address,
+        .counters = create_counters(scene),
+        .loop_budget = spec_number(scene->spec, "loop_budget", LOOP_BUDGET),
     };
     for (uint32_t set = 0; set < scene->set_count; set++) {
         if (!scene->states[set])

@@ -13,6 +13,8 @@
 #define MAX_SETS 8
 #define PUSH_SIZE 128
 #define COMMAND_ID 77
+/* Where block counts start, so that they soon carry into their high word. */
+#define FIRST_COUNT 0xfffffffeu
 /* Every resource lies between two of these, so that a stray access shows. */
 #define GUARD_SIZE 256
 #define GUARD_BYTE 0xa5
@@ -32,7 +34,7 @@ struct resource {
     VkImage image;
     VkImageView view;
     VkFormat format;
-    uint32_t width, height, levels, texel_size;
+    uint32_t width, height, depth, layers, levels, samples, texel_size;
 };
 
 struct binding {
@@ -68,6 +70,7 @@ struct scene {
     struct spvd_set *states[MAX_SETS];
     struct gpu_buffer root, output;
     size_t output_size;
+    const uint64_t *counters[MAX_STAGES]; /* of each stage's blocks */
 
     json_t *reports; /* as spvd_report_json() gives them, and in "diagnostic" as text */
 };
