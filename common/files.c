@@ -50,13 +50,14 @@ void spvd_new_file_begin(struct spvd_new_file *file, const char *path)
         file->fd = open(path, O_WRONLY | O_CLOEXEC);
     } else {
         /* Renaming over a link would replace the link, not the file that it names. */
-        file->path = realpath(path, NULL);
-        if (!file->path)
-            file->path = strdup(path);
-        if (!file->path || asprintf(&file->temporary, "%s.%d.tmp", file->path, gettid()) < 0)
-            file->temporary = NULL;
-        else
-            file->fd = open(file->temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+        char *real = realpath(path, NULL), *temporary = NULL;
+        if (!real)
+            real = strdup(path);
+        if (real && asprintf(&temporary, "%s.%d.tmp", real, gettid()) >= 0) {
+            file->fd = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+            file->temporary = temporary;
+        }
+        file->path = real;
     }
     if (file->fd < 0)
         file->status = -errno;

@@ -82,7 +82,7 @@ static void check_workers(struct doctor *doctor)
 static void check_daemon(struct doctor *doctor, bool may_start)
 {
     struct sockaddr_un address;
-    struct spvd_connection connection;
+    struct spvd_connection connection = SPVD_CONNECTION_INIT;
     struct spvd_error error;
     int status = spvd_socket_address(NULL, &address, &error);
     if (status == SPVD_OK)
