@@ -245,23 +245,21 @@ static void measure(const char *name, struct shader shader)
     service_destroy(&trial.service);
 }
 
-static double size_of(const char *path)
+static int by_size(const void *a, const void *b)
 {
-    struct stat file;
-    return stat(path, &file) == 0 ? (double)file.st_size : 0;
+    struct stat left = { 0 }, right = { 0 };
+    stat(*(char *const *)a, &left);
+    stat(*(char *const *)b, &right);
+    return (left.st_size > right.st_size) - (left.st_size < right.st_size);
 }
 
 static struct shader median_of_corpus(void)
 {
-    size_t count, i = 0;
+    size_t count;
     char **paths = test_corpus_paths(&count);
-    struct samples sizes = { 0 };
-    for (char **path = paths; *path; path++)
-        samples_add(&sizes, size_of(*path));
-    for (const double median = samples_median(&sizes); size_of(paths[i]) != median;)
-        i++;
+    qsort(paths, count, sizeof(*paths), by_size);
     struct shader shader;
-    shader.code = test_read_file(paths[i], &shader.size);
+    shader.code = test_read_file(paths[count / 2], &shader.size);
     test_free_paths(paths);
     return shader;
 }

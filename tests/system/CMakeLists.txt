@@ -11,12 +11,11 @@ target_link_libraries(spvd_test_service PUBLIC spvd_client spvd_test_support Pkg
 
 spvd_add_check(service-library SOURCES library.c LIBRARIES spvd_test_service)
 spvd_add_check(service-hot-map SOURCES hot_map.c LIBRARIES spvd_test_service)
-string(LENGTH "${SPVD_SANITIZE}" has_sanitizer)
-target_compile_definitions(test-service-hot-map PRIVATE SPVD_SANITIZED=$<BOOL:${has_sanitizer}>)
 spvd_add_check(service-liar SOURCES liar.c LIBRARIES spvd_test_service)
 spvd_add_check(service-kills SOURCES kills.c LIBRARIES spvd_test_service)
 
+get_filename_component(loader_folder ${VulkanLoader_LIBRARY} DIRECTORY)
 foreach(name clients commands files lifecycle load requests storage workers)
-  spvd_add_test(service-${name} COMMAND ${CMAKE_COMMAND} -E env "SPVD_SANITIZE=${SPVD_SANITIZE}"
+  spvd_add_test(service-${name} COMMAND env SPVD_TEST_LOADER_FOLDER=${loader_folder}
                 ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
 endforeach()

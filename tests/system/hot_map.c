@@ -164,7 +164,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("hot map");
     TCase *tests = add_case(suite, "hot map");
     /* A sanitizer's allocator makes system calls of its own. */
-    if (!SPVD_SANITIZED)
+    if (!getenv("SPVD_TEST_SANITIZED"))
         tcase_add_test(tests, a_repeat_from_any_process_makes_no_system_call);
     tcase_add_test(tests, a_client_cannot_write_it);
     tcase_add_test(tests, a_cleared_entry_is_never_served);

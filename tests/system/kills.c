@@ -7,6 +7,9 @@
 #include "tests/system/fixture.h"
 
 #define KILLS 200
+/* A sanitized daemon is slow to start, and a killed one reports nothing. */
+#define SANITIZED_KILLS 30
+#define LONG_LIFE 20
 #define THREADS 2
 #define MAX_VARIANTS 20000
 
@@ -106,7 +109,7 @@ static void live_and_die(unsigned *seed)
 {
     service_start(&service, "spvd", "--workers", "1", NULL);
     spvd_sleep_ms((uint32_t)rand_r(seed) % 30);
-    if (life == KILLS / 2) {
+    if (life == LONG_LIFE) {
         for (const unsigned first = variant_count; variant_count < first + 20;)
             spvd_sleep_ms(1);
         expect_stored_after(wait_a_second);
@@ -141,7 +144,8 @@ START_TEST(no_reply_is_wrong_and_nothing_stored_is_lost)
     variant_count = life = 1;
     for (size_t i = 0; i < THREADS; i++)
         ck_assert_int_eq(pthread_create(&threads[i], NULL, make_load, &seeds[i]), 0);
-    for (; life <= KILLS; life++)
+    const unsigned kills = getenv("SPVD_TEST_SANITIZED") ? SANITIZED_KILLS : KILLS;
+    for (; life <= kills; life++)
         live_and_die(&seeds[THREADS]);
     done = true;
     for (size_t i = 0; i < THREADS; i++)

@@ -32,21 +32,22 @@ enum lie {
     WRITABLE_MAP,
 };
 
-static const int outcomes[] = {
-    [HONEST] = SPVD_OK,
-    [SILENT] = SPVD_ERROR_TIMEOUT,
-    [HANGS_UP] = SPVD_ERROR_CONNECTION,
-    [DRIPS] = SPVD_ERROR_TIMEOUT,
-    [HUGE_FRAME] = SPVD_ERROR_CONNECTION,
-    [GARBAGE] = SPVD_ERROR_CONNECTION,
-    [NEWER_VERSION] = SPVD_ERROR_UNSUPPORTED,
-    [WRONG_ID] = SPVD_ERROR_CONNECTION,
-    [WRONG_KEY] = SPVD_ERROR_CONNECTION,
-    [NO_RESULT] = SPVD_ERROR_CONNECTION,
-    [SHORT_RESULT] = SPVD_ERROR_CONNECTION,
-    [WILD_TABLE] = SPVD_ERROR_CONNECTION,
-    [CONTROL_TEXT] = SPVD_ERROR_MODULE,
-};
+static int outcome_of(enum lie lie)
+{
+    switch (lie) {
+    case HONEST:
+        return SPVD_OK;
+    case SILENT:
+    case DRIPS:
+        return SPVD_ERROR_TIMEOUT;
+    case NEWER_VERSION:
+        return SPVD_ERROR_UNSUPPORTED;
+    case CONTROL_TEXT:
+        return SPVD_ERROR_MODULE;
+    default:
+        return SPVD_ERROR_CONNECTION;
+    }
+}
 
 static struct {
     enum lie lie;
@@ -155,12 +156,13 @@ static void stop_liar(void)
 
 START_TEST(a_lie_is_an_error)
 {
-    start_liar((enum lie)_i);
+    const enum lie lie = (enum lie)_i;
+    start_liar(lie);
     struct spvd_request request = shader_variant(&shader, 0);
-    request.timeout_ms = outcomes[_i] == SPVD_ERROR_TIMEOUT ? 100 : 0;
+    request.timeout_ms = outcome_of(lie) == SPVD_ERROR_TIMEOUT ? 100 : 0;
     struct spvd_result *result = NULL;
     struct spvd_error error = { "" };
-    ck_assert_int_eq(spvd_instrument(client, &request, &result, &error), outcomes[_i]);
+    ck_assert_int_eq(spvd_instrument(client, &request, &result, &error), outcome_of(lie));
     ck_assert_ptr_null(strchr(error.message, '\033'));
     spvd_result_free(result);
     stop_liar();
@@ -220,7 +222,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("liar");
     TCase *tests = add_case(suite, "lies");
-    tcase_add_loop_test(tests, a_lie_is_an_error, 0, ARRAY_LEN(outcomes));
+    tcase_add_loop_test(tests, a_lie_is_an_error, HONEST, CONTROL_TEXT + 1);
     tcase_add_test(tests, a_map_that_can_shrink_is_not_used);
     tcase_add_test(tests, a_scribbled_map_is_survived);
     return suite;

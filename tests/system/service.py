@@ -14,7 +14,7 @@ from typing import Any
 
 import wire
 
-SANITIZED = bool(os.environ.get("SPVD_SANITIZE"))
+SANITIZED = bool(os.environ.get("SPVD_TEST_SANITIZED"))
 MIB = 1 << 20
 
 

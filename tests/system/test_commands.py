@@ -174,6 +174,8 @@ class Doctor(Commands):
         return "\n".join(line for line in lines if line.startswith("PROBLEM"))
 
     def test_a_sound_machine(self):
+        # An older loader unloads the driver, whose leaks a sanitizer then cannot tell from ours.
+        self.environment["LD_LIBRARY_PATH"] = os.environ["SPVD_TEST_LOADER_FOLDER"]
         said = self.ctl("doctor").stdout
         for words in ("workers answer", "finds the layer", "llvmpipe.* has what the checks need"):
             self.assertRegex(said, "ok .*" + words)
