@@ -2,7 +2,15 @@
 #include "passes/checks.h"
 #include "passes/guard/memory.h"
 
+/* A block in a loop is counted in a register, and added when the shader ends, while these last. */
+#define MAX_TALLIES 32u
+
 struct coverage {
+    struct {
+        spvd_id variable;
+        uint32_t counter;
+    } tallies[MAX_TALLIES];
+    uint32_t tally_count;
     struct spvd_shared counters;   /* their address, or zero */
     uint32_t *instructions_before; /* by block */
 };
@@ -60,29 +68,61 @@ static void build_count(struct spvd_guard *g, spvd_id id, uint32_t unused)
     (void)unused;
     struct spvd_builder *b = g->b;
     struct coverage *coverage = spvd_check_state(g, SPVD_CHECK_COVER, sizeof(*coverage));
-    spvd_id low_word, one = spvd_u32(b, 1);
-    spvd_function_add(b, id, "spvd_count", SPVD_WORDS(b->void_type, b->u32), &low_word);
+    spvd_id parameters[2], one = spvd_u32(b, 1);
+    spvd_function_add(b, id, "spvd_count", SPVD_WORDS(b->void_type, b->u32, b->u32), parameters);
+    spvd_id low_word = parameters[0], amount = parameters[1];
     spvd_id address =
         SPVD_SHARE(g, &coverage->counters, b->uvec2, "spvd_counters", find_counters(g));
     struct spvd_if on =
         spvd_if_begin(b, is_set(b, spvd_extract(b, address, 0), spvd_extract(b, address, 1)), 0);
     struct spvd_array words = spvd_array_at(g, SPVD_VIEW_WORDS, address);
-    spvd_id before = spvd_array_atomic(g, words, SpvOpAtomicIAdd, low_word, one);
-    struct spvd_if wrapped = spvd_if_begin(b, spvd_test_k(b, SpvOpIEqual, before, UINT32_MAX), 0);
+    spvd_id before = spvd_array_atomic(g, words, SpvOpAtomicIAdd, low_word, amount);
+    struct spvd_if wrapped = spvd_if_begin(
+        b, spvd_test(b, SpvOpULessThan, spvd_math(b, SpvOpIAdd, before, amount), before), 0);
     spvd_array_atomic(g, words, SpvOpAtomicIAdd, spvd_math(b, SpvOpIAdd, low_word, one), one);
     spvd_if_end(b, &wrapped);
     spvd_if_end(b, &on);
     spvd_function_return(b, 0);
 }
 
+static void add_to_counter(struct spvd_guard *g, uint32_t counter, spvd_id amount)
+{
+    spvd_call(g->b, spvd_helper(g, build_count, 0), spvd_u32(g->b, counter * 2), amount);
+}
+
+static void count(struct spvd_guard *g, struct coverage *coverage, uint32_t counter)
+{
+    struct spvd_builder *b = g->b;
+    if (!g->cfg.nodes[g->place].loop || coverage->tally_count == MAX_TALLIES) {
+        add_to_counter(g, counter, spvd_u32(b, 1));
+        return;
+    }
+    spvd_id tally = spvd_variable(b, SpvStorageClassPrivate, b->u32, spvd_u32(b, 0), "spvd_tally");
+    spvd_emit(b, SpvOpStore, tally,
+              spvd_math_k(b, SpvOpIAdd, spvd_value(b, SpvOpLoad, b->u32, tally), 1));
+    coverage->tallies[coverage->tally_count].variable = tally;
+    coverage->tallies[coverage->tally_count++].counter = counter;
+}
+
+static void add_tallies(struct spvd_guard *g)
+{
+    struct spvd_builder *b = g->b;
+    const struct coverage *coverage = spvd_check_state(g, SPVD_CHECK_COVER, sizeof(*coverage));
+    for (uint32_t i = 0; i < coverage->tally_count; i++) {
+        spvd_id tally = coverage->tallies[i].variable;
+        add_to_counter(g, coverage->tallies[i].counter, spvd_value(b, SpvOpLoad, b->u32, tally));
+        spvd_emit(b, SpvOpStore, tally, spvd_u32(b, 0));
+    }
+}
+
 static uint32_t *number_instructions(const struct spvd_module *module)
 {
     uint32_t *before = SPVD_NEW(module->context, uint32_t, module->blocks.count);
-    uint32_t count = 0;
+    uint32_t passed = 0;
     SPVD_EACH_INST (module, inst, SPVD_HEADER_WORDS, module->word_count) {
         if (spvd_inst_op(inst) == SpvOpLabel)
-            before[spvd_info(module, inst[1])->slot] = count;
-        count++;
+            before[spvd_info(module, inst[1])->slot] = passed;
+        passed++;
     }
     return before;
 }
@@ -116,8 +156,11 @@ static void count_block(struct spvd_guard *g)
     }
     if (g->sites->checked.count == first_row)
         spvd_site_add(g, &site);
-    spvd_call(g->b, spvd_helper(g, build_count, 0), spvd_u32(g->b, site.index * 2));
+    count(g, coverage, site.index);
 }
 
-const struct spvd_checker spvd_cover_checker = { .bit = SPVD_CHECK_COVER,
-                                                 .block_start = count_block };
+const struct spvd_checker spvd_cover_checker = {
+    .bit = SPVD_CHECK_COVER,
+    .block_start = count_block,
+    .before_exit = add_tallies,
+};

@@ -43,6 +43,21 @@ static spvd_id load_budget(struct spvd_guard *g)
     return spvd_select(b, is_none, spvd_u32(b, UINT32_MAX), budget);
 }
 
+/* A loop that is not ended may never come to a later report. */
+static void report_at_once(struct spvd_guard *g, const struct spvd_site *site, spvd_id rounds,
+                           spvd_id budget)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id zero = spvd_u32(b, 0);
+    spvd_id is_first = spvd_test(b, SpvOpIEqual, spvd_math_k(b, SpvOpISub, rounds, 1), budget);
+    struct spvd_if passed =
+        spvd_if_begin(b, spvd_and(b, is_first, spvd_test(b, SpvOpINotEqual, rounds, zero)),
+                      SpvSelectionControlDontFlattenMask);
+    spvd_write_fault(g, spvd_u32(b, spvd_site_add(g, site)),
+                     (spvd_id[]){ zero, zero, zero, zero, zero, budget });
+    spvd_if_end(b, &passed);
+}
+
 static void count_round(struct spvd_guard *g, struct loops *loops)
 {
     struct spvd_builder *b = g->b;
@@ -65,13 +80,13 @@ static void count_round(struct spvd_guard *g, struct loops *loops)
     if (exit.place)
         loops->exits[block_at(g, exit.place)] = (struct exit){ is_over, exit.when };
 
-    /* At once, since a loop that is not ended may never come to a later report. */
-    spvd_id is_first = spvd_test(b, SpvOpIEqual, spvd_math_k(b, SpvOpISub, rounds, 1), budget);
-    struct spvd_if passed =
-        spvd_if_begin(b, spvd_and(b, is_over, is_first), SpvSelectionControlDontFlattenMask);
-    spvd_write_fault(g, spvd_u32(b, spvd_site_add(g, &site)),
-                     (spvd_id[]){ zero, zero, zero, zero, zero, budget });
-    spvd_if_end(b, &passed);
+    struct spvd_operand values[SPVD_FAULT_VALUES] = {
+        [SPVD_VALUE_LIMIT] = { .kind = SPVD_OPERAND_SHARED, .shared = &loops->budget },
+    };
+    if (site.flags & SPVD_SITE_LOOP_ENDS)
+        spvd_expect(g, &site, spvd_not(b, is_over), values);
+    else
+        report_at_once(g, &site, rounds, budget);
     if (returns)
         spvd_return_early_if(g, is_over);
 }

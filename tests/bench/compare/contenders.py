@@ -121,6 +121,9 @@ def run_under(
     report.unlink(missing_ok=True)
     if contender.passes:
         options = ["--passes", contender.passes, "--report", str(report)]
+        # Without a file to write, the shaders would find no counters and count nothing.
+        if "cover" in contender.passes.split(","):
+            options += ["--coverage", str(report.with_suffix(".info"))]
         command = [BIN / "spvctl", "run", *options, "--", *command]
     with subprocess.Popen(
         command,
