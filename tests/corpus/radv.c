@@ -15,7 +15,7 @@
 #define PUSH_SIZE 256
 #define COLOUR_COUNT 8
 #define ATTRIBUTE_COUNT 32
-#define DEADLINE_SECONDS 600
+#define MOST_CPU_SECONDS 600
 
 void radv_open(struct gpu *gpu)
 {
@@ -202,7 +202,7 @@ static VkResult create_pipeline(struct gpu *gpu, VkPipelineShaderStageCreateInfo
 static void prepare_to_crash(void)
 {
     setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
-    alarm(DEADLINE_SECONDS);
+    setrlimit(RLIMIT_CPU, &(struct rlimit){ MOST_CPU_SECONDS, MOST_CPU_SECONDS });
     if (!getenv("SPVD_TEST_VERBOSE"))
         dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
 }
