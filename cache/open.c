@@ -76,7 +76,10 @@ static int open_reader(struct spvd_cache *cache, const char *path)
         return version;
     if (version != spvd_cache_schema_version())
         return SPVD_FAIL(&cache->problem, -EIO, "it is empty, or has an older schema");
-    return cache_prepare_queries(cache);
+    /* Most pages that pass through are a blob's, and are read once. A small cache reuses memory
+     * that is still in the processor's. */
+    int r = cache_execute(cache, "PRAGMA cache_size = 64");
+    return r < 0 ? r : cache_prepare_queries(cache);
 }
 
 static int apply_settings(struct spvd_cache *cache)
