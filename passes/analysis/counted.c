@@ -100,6 +100,16 @@ static bool leaves_loop(const struct spvd_counted_loop *loop, const uint32_t *in
                : op == SpvOpBranchConditional && (inst[2] == merge || inst[3] == merge);
 }
 
+/* Such a block is ordered after all others, and would not be copied with the loop. */
+static bool names_unreached_block(const struct spvd_counted_loop *loop, const uint32_t *inst)
+{
+    for (uint32_t word = 4; spvd_inst_op(inst) == SpvOpPhi && word < spvd_inst_words(inst);
+         word += 2)
+        if (spvd_cfg_place(loop->module, loop->cfg, inst[word]) >= loop->merge)
+            return true;
+    return false;
+}
+
 static bool add_block(struct spvd_counted_loop *loop, uint32_t place)
 {
     const struct spvd_module *module = loop->module;
@@ -112,6 +122,7 @@ static bool add_block(struct spvd_counted_loop *loop, uint32_t place)
             (info->op_class == SPVD_CLASS_EXTENDED && inst[3] == module->debug_import))
             continue;
         if (loop->count == SPVD_MAX_LOOP_INSTRUCTIONS || !can_be_copied(module, inst) ||
+            names_unreached_block(loop, inst) ||
             (place != loop->test_place && leaves_loop(loop, inst)) ||
             (place <= loop->test_place && info->flags & (SPVD_OP_WRITES | SPVD_OP_ATOMIC)))
             return false;
@@ -320,8 +331,9 @@ static bool steps_every_round(const struct spvd_counted_loop *loop,
                               const struct spvd_loop_inst *counter)
 {
     const struct spvd_loop_inst *store = NULL;
+    bool is_fixed;
     return spvd_inst_op(counter->inst) == SpvOpPhi ||
-           (count_stores(loop, spvd_def(loop->module, counter->start), &store) == 1 &&
+           (count_stores(loop, base_of(loop->module, counter->start, &is_fixed), &store) == 1 &&
             spvd_dominates(loop->cfg, store->place, loop->merge - 1));
 }
 

@@ -18,7 +18,7 @@ struct spvd_loop_inst {
     const uint32_t *inst;
     uint32_t place;
     enum spvd_change change;
-    spvd_id start; /* for a variable that steps, the variable */
+    spvd_id start; /* for a variable or member that steps, its pointer */
     spvd_id step;
     bool has_stepped; /* it comes after this round's step */
 };

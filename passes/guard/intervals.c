@@ -108,9 +108,10 @@ static spvd_id not_zero(struct spvd_intervals *intervals, spvd_id word)
 static spvd_id first_value(struct spvd_intervals *intervals, const struct spvd_loop_inst *def)
 {
     struct spvd_builder *b = intervals->g->b;
+    /* A member's pointer may be made inside the loop. */
+    spvd_id start = spvd_early_value(intervals, def->start);
     bool is_phi = spvd_inst_op(def->inst) == SpvOpPhi;
-    return as_word(b, is_phi ? def->start : spvd_value(b, SpvOpLoad, def->inst[1], def->start),
-                   def->inst[1]);
+    return as_word(b, is_phi ? start : spvd_value(b, SpvOpLoad, def->inst[1], start), def->inst[1]);
 }
 
 /* Where the loop has no round at all, the result is of no consequence. */
