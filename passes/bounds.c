@@ -35,7 +35,7 @@ static spvd_id texel_end(struct spvd_guard *g, struct spvd_probe *probe)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_access *access = probe->access;
-    spvd_id texel = spvd_index_value(b, access->operand);
+    spvd_id texel = spvd_index_component(b, access->operand, 0);
     probe->site.flags |= SPVD_SITE_TEXEL;
     probe->values[SPVD_VALUE_WHERE] = spvd_run_time(texel);
     if (spvd_origin_is_opaque(access->origin)) {
