@@ -91,6 +91,8 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
         for (uint32_t word = info->result_at + 1u;
              word <= info->result_at + 1u + copies && word < spvd_inst_words(inst); word++)
             spvd_run_only_if(g, check_pointer(g, inst, word));
+    } else if (op == SpvOpExtInst && spvd_writes_second_result(g->module, inst)) {
+        spvd_run_only_if(g, check_pointer(g, inst, 6));
     } else if (op == SpvOpFunctionCall) {
         /* Only reported: the callee may hold a barrier, so the call must happen. */
         for (uint32_t word = 4; word < spvd_inst_words(inst); word++)
@@ -101,6 +103,7 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
 const struct spvd_checker spvd_local_checker = {
     .bit = SPVD_CHECK_LOCAL,
     .follows_locals = true,
-    .classes = SPVD_CLASS_BIT(ACCESS) | SPVD_CLASS_BIT(CALL) | SPVD_CLASS_BIT(OTHER),
+    .classes = SPVD_CLASS_BIT(ACCESS) | SPVD_CLASS_BIT(CALL) | SPVD_CLASS_BIT(EXTENDED) |
+               SPVD_CLASS_BIT(OTHER),
     .instruction = check_instruction,
 };

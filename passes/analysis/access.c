@@ -95,7 +95,6 @@ static void describe_memory(struct spvd_analysis *analysis, struct spvd_access *
         set_copy(analysis, access);
         break;
     case SpvOpExtInst:
-        access->kind = SPVD_ACCESS_WRITE;
         set_bytes(analysis, access, 0, spvd_inst_words(inst));
         break;
     case SpvOpArrayLength:
@@ -154,6 +153,12 @@ static void describe_texel(const struct spvd_module *module, struct spvd_access 
         access->shape = SPVD_SHAPE_TEXEL;
 }
 
+bool spvd_writes_second_result(const struct spvd_module *module, const uint32_t *inst)
+{
+    return inst[3] == module->glsl_import && spvd_inst_words(inst) > 6 &&
+           (inst[4] == GLSLstd450Modf || inst[4] == GLSLstd450Frexp);
+}
+
 /* The words that may hold a pointer or handle which the instruction goes through. */
 static uint32_t candidate_words(const struct spvd_module *module, const uint32_t *inst)
 {
@@ -165,10 +170,7 @@ static uint32_t candidate_words(const struct spvd_module *module, const uint32_t
     case SpvOpStore:
         return 1u << 1;
     case SpvOpExtInst:
-        return inst[3] == module->glsl_import &&
-                       (inst[4] == GLSLstd450Modf || inst[4] == GLSLstd450Frexp)
-                   ? 1u << 6
-                   : 0;
+        return spvd_writes_second_result(module, inst) ? 1u << 6 : 0;
     case SPVD_OP_UNTYPED_ARRAY_LENGTH:
         return 1u << 4;
     default:
@@ -183,7 +185,8 @@ static uint32_t candidate_words(const struct spvd_module *module, const uint32_t
 enum spvd_access_kind spvd_access_kind_of(const uint32_t *inst, uint32_t word)
 {
     uint32_t op = spvd_inst_op(inst), flags = spvd_op_info(op)->flags;
-    bool is_target = (op == SpvOpCopyMemory || op == SpvOpCopyMemorySized) && word == 1;
+    bool is_target =
+        op == SpvOpExtInst || ((op == SpvOpCopyMemory || op == SpvOpCopyMemorySized) && word == 1);
     return flags & SPVD_OP_ATOMIC                ? SPVD_ACCESS_ATOMIC
            : flags & SPVD_OP_WRITES || is_target ? SPVD_ACCESS_WRITE
                                                  : SPVD_ACCESS_READ;
