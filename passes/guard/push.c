@@ -164,13 +164,34 @@ void spvd_push_rewrite(struct spvd_guard *g, const uint32_t *inst, uint32_t word
         spvd_forget(b, inst[2]);
     } else if (is_typed && op == SpvOpLoad) {
         load_whole(g, block, variable, inst[2]);
-    } else if (is_typed && op == SpvOpCopyMemory) {
-        spvd_id value = spvd_new_id(b);
-        load_whole(g, block, variable, value);
-        spvd_emit(b, SpvOpStore, inst[1], value);
     } else {
         spvd_emit_copy(b, inst)[word] = variable;
     }
+}
+
+bool spvd_copies_push_block(struct spvd_guard *g, const uint32_t *inst)
+{
+    uint32_t op = spvd_inst_op(inst);
+    return (op == SpvOpCopyMemory || op == SpvOpCopyMemorySized) && spvd_push_stand_in(g, inst[2]);
+}
+
+void spvd_push_copy_block(struct spvd_guard *g, const uint32_t *inst, spvd_id target)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id variable = spvd_push_stand_in(g, inst[2]);
+    const uint32_t *block =
+        spvd_def(g->module, spvd_pointee(g->module, spvd_type_of(g->module, inst[2])));
+    if (spvd_inst_op(block) != SpvOpTypeStruct || spvd_inst_op(inst) != SpvOpCopyMemory) {
+        uint32_t *copy = spvd_emit_copy(b, inst);
+        copy[1] = target;
+        copy[2] = variable;
+        return;
+    }
+    uint32_t alignment;
+    spvd_skip_memory_operands(inst, 3, &alignment);
+    const uint32_t store[] = { target, spvd_new_id(b), SpvMemoryAccessAlignedMask, alignment };
+    load_whole(g, block, variable, store[1]);
+    spvd_put(b, b->out, SpvOpStore, store, alignment ? 4 : 2);
 }
 
 spvd_id spvd_push_load_root(struct spvd_guard *g, spvd_id function, spvd_id *variable)

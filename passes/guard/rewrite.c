@@ -70,11 +70,22 @@ static void reload_handles(struct spvd_guard *g, const uint32_t *inst, struct ve
         }
 }
 
+static spvd_id target_of_copy(const uint32_t *inst, const struct verdict *verdict)
+{
+    return verdict->replacement_count && verdict->replacements[0].word == 1
+               ? verdict->replacements[0].id
+               : inst[1];
+}
+
 /* Returns the copy's result: the instruction's own, unless is_renamed. */
 static spvd_id emit_changed(struct spvd_guard *g, const uint32_t *inst,
                             const struct verdict *verdict, bool is_renamed)
 {
     struct spvd_builder *b = g->b;
+    if (spvd_copies_push_block(g, inst)) {
+        spvd_push_copy_block(g, inst, target_of_copy(inst, verdict));
+        return 0;
+    }
     uint32_t result_at = spvd_op_info(spvd_inst_op(inst))->result_at;
     uint32_t *copy = spvd_emit_copy(b, inst);
     for (uint32_t i = 0; i < verdict->replacement_count; i++)
@@ -138,9 +149,7 @@ static void emit_alternative(struct spvd_guard *g, const uint32_t *inst, struct 
     if (op != SpvOpCopyMemory || verdict->runs == verdict->target_runs || !type)
         return;
     spvd_else(b, branch);
-    spvd_id target = verdict->replacement_count && verdict->replacements[0].word == 1
-                         ? verdict->replacements[0].id
-                         : inst[1];
+    spvd_id target = target_of_copy(inst, verdict);
     uint32_t alignment;
     spvd_skip_memory_operands(inst, 3, &alignment);
     const uint32_t store[] = { target, zero_of(g, type), SpvMemoryAccessAlignedMask, alignment };
@@ -269,6 +278,6 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
         has_handle |= spvd_kind_of(g->module, inst[accesses[i].word]) == SPVD_KIND_HANDLE;
     }
     if (verdict.runs || verdict.keeps || verdict.replacement_count ||
-        (has_handle && spvd_block_is_split(b)))
+        (has_handle && spvd_block_is_split(b)) || spvd_copies_push_block(g, inst))
         emit_guarded(g, inst, &verdict);
 }

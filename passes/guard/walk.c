@@ -62,8 +62,6 @@ static void visit_access(struct spvd_guard *g, const uint32_t *inst)
         spvd_carry_through(g, inst);
     }
     spvd_guard_instruction(g, inst);
-    if (op == SpvOpCopyMemory && g->b->copied <= spvd_inst_offset(g->module, inst))
-        spvd_push_rewrite(g, inst, 2);
 }
 
 static void visit(struct spvd_guard *g, const uint32_t *inst, enum spvd_op_class op_class)

@@ -30,6 +30,9 @@ void spvd_push_create(struct spvd_guard *g);
 spvd_id spvd_push_stand_in(struct spvd_guard *g, spvd_id pointer);
 /* For an instruction whose operand at word points into push constants. */
 void spvd_push_rewrite(struct spvd_guard *g, const uint32_t *inst, uint32_t word);
+/* A memory copy from the whole block: whether inst is one, and what is emitted in its place. */
+bool spvd_copies_push_block(struct spvd_guard *g, const uint32_t *inst);
+void spvd_push_copy_block(struct spvd_guard *g, const uint32_t *inst, spvd_id target);
 /* Loads the root's address for an entry point, and gives the variable that holds it. */
 spvd_id spvd_push_load_root(struct spvd_guard *g, spvd_id function, spvd_id *variable);
 
