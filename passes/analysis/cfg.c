@@ -155,7 +155,8 @@ static void number_nodes(struct spvd_cfg *cfg, uint32_t *next_child)
         next_child[place] = node->first + 1;
 
         while (loop && cfg->nodes[loop].merge <= place)
-            loop = cfg->nodes[cfg->nodes[loop].dominator].loop;
+            loop = cfg->nodes[loop].outer;
+        node->outer = loop;
         node->loop = loop = node->is_loop ? place : loop;
     }
 }

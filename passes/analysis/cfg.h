@@ -13,6 +13,7 @@ struct spvd_node {
     uint32_t predecessors;    /* forward edges, a header's edge to its merge among them */
     uint32_t merge;           /* 0 unless it heads a construct */
     uint32_t loop;            /* the innermost loop header around it or itself, or 0 */
+    uint32_t outer;           /* of a loop header: the one around it, or 0 */
     uint32_t accesses;        /* of the whole construct, or of the block if it heads none */
     uint32_t lowest, highest; /* of the places that the same branches to */
     bool leaves;              /* the same may return or stop */

@@ -92,7 +92,7 @@ struct spvd_exit spvd_find_exit(const struct spvd_module *module, const struct s
 bool spvd_may_return_from(const struct spvd_module *module, const struct spvd_cfg *cfg,
                           uint32_t header)
 {
-    for (uint32_t loop = header; loop; loop = cfg->nodes[cfg->nodes[loop].dominator].loop) {
+    for (uint32_t loop = header; loop; loop = cfg->nodes[loop].outer) {
         const uint32_t *merge = module->words + cfg->nodes[loop].block->tail;
         if (spvd_cfg_place(module, cfg, merge[2]) <= header)
             return false;

@@ -236,8 +236,7 @@ void spvd_return_early_if(struct spvd_guard *g, spvd_id condition)
     struct spvd_builder *b = g->b;
     note_escape(open_group(g->faults), true);
     note_escape(last_waiting(g->faults), true);
-    for (uint32_t loop = g->cfg.nodes[g->place].loop; loop;
-         loop = g->cfg.nodes[g->cfg.nodes[loop].dominator].loop)
+    for (uint32_t loop = g->cfg.nodes[g->place].loop; loop; loop = g->cfg.nodes[loop].outer)
         g->cfg.nodes[loop].leaves = true;
     spvd_return_if(b, condition, result_type(g) == b->void_type ? 0 : spvd_zero(b, result_type(g)));
 }
