@@ -75,6 +75,17 @@ static spvd_id check_pointer(struct spvd_guard *g, const uint32_t *inst, uint32_
     return all;
 }
 
+/* An instruction on a ray query or a hit object takes its pointer first. */
+static bool works_on_object(const struct spvd_module *module, const uint32_t *inst)
+{
+    uint32_t op = spvd_inst_op(inst);
+    const struct spvd_op_info *info = spvd_op_info(op);
+    uint32_t word = info->result_at + 1u;
+    return info->op_class == SPVD_CLASS_OTHER && (op < SpvOpPtrEqual || op > SpvOpPtrDiff) &&
+           spvd_op_word_is_id(info, word) &&
+           spvd_kind_of(module, spvd_inst_word(inst, word)) == SPVD_KIND_LOCAL;
+}
+
 static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
@@ -86,7 +97,7 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
         spvd_cursor_before(g->b, inst);
         spvd_run_only_if(g, check_index(g, site, spvd_type_of(g->module, inst[3]),
                                         spvd_index_operand(g, inst[is_read ? 4 : 5])));
-    } else if (info->op_class == SPVD_CLASS_ACCESS) {
+    } else if (info->op_class == SPVD_CLASS_ACCESS || works_on_object(g->module, inst)) {
         bool copies = op == SpvOpCopyMemory || op == SpvOpCopyMemorySized;
         for (uint32_t word = info->result_at + 1u;
              word <= info->result_at + 1u + copies && word < spvd_inst_words(inst); word++)

@@ -8,7 +8,7 @@
 /* What the checks of one instruction came to. */
 struct verdict {
     spvd_id runs, keeps;
-    spvd_id target_runs; /* of a memory copy */
+    spvd_id target_runs; /* of a memory copy, or a ray query */
     struct {
         uint32_t word;
         spvd_id id;
@@ -128,35 +128,44 @@ static spvd_id zero_of(struct spvd_guard *g, spvd_id type)
                       SpvMemoryAccessAlignedMask, SPVD_BLOCK_ALIGNMENT);
 }
 
-/* What must still happen where the instruction does not run. */
+/* The query is used afterwards, so it is begun on nothing. */
+static void begin_empty_query(struct spvd_guard *g, const uint32_t *inst, struct verdict *verdict)
+{
+    struct spvd_builder *b = g->b;
+    verdict->replacements[0].word = 2;
+    verdict->replacements[0].id =
+        spvd_value(b, SpvOpConvertUToAccelerationStructureKHR, spvd_type_of(g->module, inst[2]),
+                   spvd_constant(b, SpvOpConstantNull, b->uvec2));
+    verdict->replacement_count = 1;
+    emit_changed(g, inst, verdict, false);
+}
+
+static void copy_zero(struct spvd_guard *g, const uint32_t *inst, spvd_id target, spvd_id type)
+{
+    uint32_t alignment;
+    spvd_skip_memory_operands(inst, 3, &alignment);
+    const uint32_t store[] = { target, zero_of(g, type), SpvMemoryAccessAlignedMask, alignment };
+    spvd_put(g->b, g->b->out, SpvOpStore, store, alignment ? 4 : 2);
+}
+
+/* What must still happen to a good target where the instruction does not run. */
 static void emit_alternative(struct spvd_guard *g, const uint32_t *inst, struct verdict *verdict,
                              struct spvd_if *branch)
 {
     struct spvd_builder *b = g->b;
-    const struct spvd_module *module = g->module;
     uint32_t op = spvd_inst_op(inst);
-    if (op == SpvOpRayQueryInitializeKHR) {
-        /* The query is used afterwards, so it is begun on nothing. */
-        spvd_else(b, branch);
-        verdict->replacements[0].word = 2;
-        verdict->replacements[0].id =
-            spvd_value(b, SpvOpConvertUToAccelerationStructureKHR, spvd_type_of(module, inst[2]),
-                       spvd_constant(b, SpvOpConstantNull, b->uvec2));
-        verdict->replacement_count = 1;
-        emit_changed(g, inst, verdict, false);
-    }
-    spvd_id type = spvd_pointee(module, spvd_type_of(module, inst[1]));
-    if (op != SpvOpCopyMemory || verdict->runs == verdict->target_runs || !type)
+    spvd_id type = spvd_pointee(g->module, spvd_type_of(g->module, inst[1]));
+    if ((op != SpvOpCopyMemory && op != SpvOpRayQueryInitializeKHR) ||
+        verdict->runs == verdict->target_runs || !type)
         return;
     spvd_else(b, branch);
-    spvd_id target = target_of_copy(inst, verdict);
-    uint32_t alignment;
-    spvd_skip_memory_operands(inst, 3, &alignment);
-    const uint32_t store[] = { target, zero_of(g, type), SpvMemoryAccessAlignedMask, alignment };
     struct spvd_if fits = { 0 };
     if (verdict->target_runs)
         fits = spvd_if_begin(b, verdict->target_runs, 0);
-    spvd_put(b, b->out, SpvOpStore, store, alignment ? 4 : 2);
+    if (op == SpvOpCopyMemory)
+        copy_zero(g, inst, target_of_copy(inst, verdict), type);
+    else
+        begin_empty_query(g, inst, verdict);
     if (verdict->target_runs)
         spvd_if_end(b, &fits);
 }
