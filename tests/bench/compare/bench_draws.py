@@ -3,6 +3,8 @@
 import argparse
 import json
 import sys
+from pathlib import Path
+from typing import Any
 
 from contenders import (
     GPU_AV,
@@ -53,24 +55,33 @@ def print_shares(measured: dict[str, Figures]) -> None:
         print_table("Share of GPU-AV's time; added is what exceeds no layer", rows)
 
 
+def measure_all(turns: int, with_peer: bool) -> dict[str, Any]:
+    with private_folder() as folder, private_daemon(folder):
+        machine = describe_machine(folder)
+        contenders = [ours for ours, _ in PAIRS]
+        if with_peer:
+            contenders += working_peers([peer for _, peer in PAIRS], folder)
+        measured = measure(contenders, "draws", ["--rounds", str(ROUNDS)], folder, turns)
+    return {"machine": machine, "rounds": ROUNDS * turns, "draws": measured}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=2, help="processes for each figure")
     parser.add_argument("--no-peer", action="store_true", help="leave GPU-AV out")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    parser.add_argument("--load", metavar="FILE", type=Path, help="show saved --json output")
     options = parser.parse_args()
 
-    with private_folder() as folder, private_daemon(folder):
-        machine = describe_machine(folder)
-        contenders = [ours for ours, _ in PAIRS]
-        if not options.no_peer:
-            contenders += working_peers([peer for _, peer in PAIRS], folder)
-        measured = measure(contenders, "draws", ["--rounds", str(ROUNDS)], folder, options.turns)
-    rounds = ROUNDS * options.turns
-    if options.json:
-        print(json.dumps({"machine": machine, "rounds": rounds, "draws": measured}))
+    if options.load:
+        results = json.loads(options.load.read_text())
     else:
-        print(f"{machine_line(machine)}; best of {rounds}")
+        results = measure_all(options.turns, not options.no_peer)
+    measured = results["draws"]
+    if options.json:
+        print(json.dumps(results))
+    else:
+        print(f"{machine_line(results['machine'])}; best of {results['rounds']}")
         print_times(measured)
         print_shares(measured)
     sys.exit(any("failure" in measured[ours.name] for ours, _ in PAIRS))
