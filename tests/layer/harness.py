@@ -185,7 +185,8 @@ class Running:
             self.process.terminate()
             raise
         if self.process.returncode == SKIPPED:
-            skip(stdout.strip().splitlines()[0 if stderr is None else -1])
+            said = (stdout + (stderr or "")).splitlines()
+            skip(next(line for line in said if line.startswith("SKIP: ")))
         lines = self.report.read_text().splitlines() if self.report.exists() else []
         records = [json.loads(line) for line in lines]
         return Outcome(self.process.returncode, stdout, stderr or "", records)

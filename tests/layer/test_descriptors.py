@@ -15,7 +15,7 @@ def test_template(box):
 
 
 def test_push(box):
-    box.run("push").expect([*USUAL_RESULTS, 114, 400], USUAL_FAULT)
+    box.run("push").expect([*USUAL_RESULTS, 114, 313, 0, 400], {**USUAL_FAULT, "count": 2})
 
 
 def test_push_template(box):

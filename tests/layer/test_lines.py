@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from harness import main
+from harness import main, skip
 
 SHADER = "layer-lines.comp"
 SOURCE = Path(__file__).parent / "shaders" / SHADER
@@ -51,6 +51,8 @@ def test_loop(box):
 
 def test_the_default_budget_ends_a_hang(box):
     outcome = box.run(f"lines {SHADER} {LOOP} 4000000000", "--passes", "loop")
+    if not outcome.reports and outcome.results == [(32768 // 2) ** 2]:
+        skip("the driver ends the loop by itself, after 32,768 rounds")
     assert outcome.expect(None, {"kind": "loop-limit"}).reports[0]["limit"] in (50000, 1000000)
 
 

@@ -97,9 +97,11 @@ static void pushed(struct gpu *gpu)
     VkWriteDescriptorSet write = write_of(VK_NULL_HANDLE, 0, 4, inputs);
     CALL(gpu, vkCmdPushDescriptorSetKHR, gpu->commands, COMPUTE, probe.layout, 1, 1, &write);
     look_twice(&probe);
-    write = write_of(VK_NULL_HANDLE, 2, 1, inputs);
+    look(&probe, 0, 14);
+    write = write_of(VK_NULL_HANDLE, 0, 1, &inputs[2]);
     CALL(gpu, vkCmdPushDescriptorSetKHR, gpu->commands, COMPUTE, probe.layout, 1, 1, &write);
-    look(&probe, 2, 14);
+    look(&probe, 0, 13);
+    look(&probe, 0, 14);
     look(&probe, 3, 0);
 }
 

@@ -19,6 +19,12 @@ static void dispatch_lines(struct gpu *gpu, uint32_t picture_count)
     probe_create_pipeline(&probe, &info);
     write_image(gpu, probe.set, 0, type, make_image(gpu, VK_FORMAT_R32_UINT, 42).view,
                 make_sampler(gpu));
+    for (uint32_t i = 1; i < picture_count; i++) {
+        VkCopyDescriptorSet copy = { TYPE(COPY_DESCRIPTOR_SET), .srcSet = probe.set,
+                                     .dstSet = probe.set, .dstArrayElement = i,
+                                     .descriptorCount = 1 };
+        vkUpdateDescriptorSets(gpu->device, 0, NULL, 1, &copy);
+    }
     probe_bind(&probe);
     for (; argument[0] && argument[1]; argument += 2)
         look(&probe, (uint32_t)strtoul(argument[0], NULL, 10),

@@ -95,8 +95,10 @@ static void paused(struct gpu *gpu)
     if (getchar() == EOF)
         test_fail("no input came");
     probe_make(gpu, ".uniform", SHAPE(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1));
-    probe = probe_make(gpu, "", SHAPE(STORAGE, 4, .then_sampler = true));
-    probe_fill(&probe);
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+    probe = probe_make(gpu, ".image", SHAPE(type, 1));
+    write_image(gpu, probe.set, 0, type, make_image(gpu, VK_FORMAT_R32_UINT, 101).view,
+                make_sampler(gpu));
     probe_bind(&probe);
     look(&probe, 0, 1);
 }
