@@ -7,7 +7,7 @@
 /* The first round pays for the pages of a new process. */
 #define ROUNDS 3
 
-static const char *const pass_lists[] = { SPVD_DEFAULT_PASSES, CORPUS_FIVE_PASSES, "index,track" };
+static const char *const pass_lists[] = { SPVD_DEFAULT_PASSES, CORPUS_FIVE_PASSES };
 
 struct figures {
     double *time_ratios, *size_ratios;
