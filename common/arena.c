@@ -33,6 +33,11 @@ static void enter_chunk(struct spvd_arena *arena, struct spvd_arena_chunk *chunk
     arena->end = chunk ? chunk->bytes + chunk->size : NULL;
 }
 
+static size_t first_chunk_size(const struct spvd_arena *arena)
+{
+    return CHUNK_SIZE && arena->first_chunk ? arena->first_chunk : CHUNK_SIZE;
+}
+
 void *spvd_arena_alloc(struct spvd_arena *arena, size_t count, size_t size)
 {
     size_t bytes;
@@ -44,7 +49,9 @@ void *spvd_arena_alloc(struct spvd_arena *arena, size_t count, size_t size)
         return NULL;
 
     if (!arena->chunk || CHUNK_SIZE == 0 || bytes > (size_t)(arena->end - arena->next)) {
-        size_t chunk_size = MAX(bytes, CHUNK_SIZE);
+        size_t usual =
+            MAX(first_chunk_size(arena), arena->used > CHUNK_SIZE ? CHUNK_SIZE : arena->used);
+        size_t chunk_size = MAX(bytes, usual);
         struct spvd_arena_chunk *chunk = malloc(sizeof(*chunk) + chunk_size);
         if (!chunk)
             return NULL;
@@ -66,7 +73,7 @@ void *spvd_arena_zalloc(struct spvd_arena *arena, size_t count, size_t size)
 void spvd_arena_reset(struct spvd_arena *arena)
 {
     struct spvd_arena_chunk *chunk = arena->chunk;
-    while (chunk && (chunk->previous || chunk->size != CHUNK_SIZE)) {
+    while (chunk && (chunk->previous || chunk->size != first_chunk_size(arena))) {
         struct spvd_arena_chunk *previous = chunk->previous;
         free(chunk);
         chunk = previous;

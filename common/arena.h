@@ -9,6 +9,7 @@ struct spvd_arena_chunk;
 /* Start from { .limit = bytes }. */
 struct spvd_arena {
     size_t limit;
+    size_t first_chunk; /* bytes; 0 is several megabytes, which suits one arena a process */
     size_t used;
     size_t allocations;
     size_t fail_at; /* for tests: the allocation of this number, from 1, fails */

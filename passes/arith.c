@@ -46,7 +46,11 @@ static spvd_id fits_integer(struct spvd_builder *b, const uint32_t *inst, uint32
 static spvd_id stores_finite(struct spvd_builder *b, const uint32_t *store, uint32_t i)
 {
     const uint32_t exponent = 0x7f800000;
-    spvd_id bits = spvd_value(b, SpvOpBitcast, b->u32, spvd_float_component(b, store[2], i).id);
+    /* A conversion with a rounding mode may only be stored. */
+    bool is_rounded = spvd_find_decoration(b->module, store[2], SPVD_NO_MEMBER,
+                                           SpvDecorationFPRoundingMode, NULL);
+    spvd_id value = is_rounded ? spvd_inst_word(spvd_def(b->module, store[2]), 3) : store[2];
+    spvd_id bits = spvd_value(b, SpvOpBitcast, b->u32, spvd_float_component(b, value, i).id);
     return spvd_test_k(b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, bits, exponent),
                        exponent);
 }

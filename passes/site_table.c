@@ -78,6 +78,7 @@ void spvd_sites_update_resources(struct spvd_sites *sites, const struct spvd_res
 {
     for (uint32_t i = 0; i < resources->count; i++) {
         sites->variables.items[i].count = resources->items[i].row.count;
+        sites->variables.items[i].texel_kind = resources->items[i].row.texel_kind;
         sites->variables.items[i].mark = resources->items[i].row.mark;
     }
 }

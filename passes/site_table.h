@@ -36,7 +36,7 @@ void spvd_sites_locate(struct spvd_sites *sites, struct spvd_sources *sources,
 void spvd_sites_list_resources(struct spvd_sites *sites, const struct spvd_resources *resources,
                                bool with_layout);
 
-/* Takes over what the use of each resource has settled: its count and its mark. */
+/* Takes over what the use of each resource has settled: its count, texels and mark. */
 void spvd_sites_update_resources(struct spvd_sites *sites, const struct spvd_resources *resources);
 
 const struct spvd_site_table *spvd_sites_finish(struct spvd_sites *sites);

@@ -104,12 +104,26 @@ static void bind_sets(struct device *device, struct bind_point *point,
     }
 }
 
+bool set_fits_program(struct device *device, const struct bind_point *point, uint32_t index)
+{
+    const struct layout *wanted = &point->program->layout;
+    const struct bound_set *set = &point->sets[index];
+    const struct layout *own =
+        set->layout ? FIND(device, OBJECT_PIPELINE_LAYOUT, set->layout) : NULL;
+    if (index >= wanted->set_count || !wanted->shapes[index])
+        return false;
+    if (own && own->set_identities[index] && wanted->set_identities[index])
+        return own->set_identities[index] == wanted->set_identities[index];
+    return set->seen.shape == wanted->shapes[index];
+}
+
+/* Binding one that does not fit would in turn unbind those that do. */
 void restore_sets(struct command_buffer *commands, enum point which, uint32_t set_count)
 {
     struct bind_point *point = &commands->points[which];
     for (uint32_t i = 0; i < set_count; i++) {
         const struct bound_set *set = &point->sets[i];
-        if (!(point->disturbed & 1U << i))
+        if (!(point->disturbed & 1U << i) || !set_fits_program(commands->device, point, i))
             continue;
         point->disturbed &= ~(1U << i);
         if (set->layout)

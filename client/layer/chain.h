@@ -6,7 +6,8 @@
 #include "common/arena.h"
 
 /* For the copies that live as long as one call. */
-#define CALL_ARENA ((struct spvd_arena){ .limit = SIZE_MAX / 2 })
+/* Small at first: each command buffer has one, and a 32-bit program has little address space. */
+#define CALL_ARENA ((struct spvd_arena){ .limit = SIZE_MAX / 2, .first_chunk = 4096 })
 
 const void *chain_find(const void *chain, VkStructureType type);
 

@@ -36,6 +36,7 @@ struct pushes {
     /* Those pushed with a layout that has no room for the root, and so keeps its own ranges. */
     uint32_t own_count;
     VkPipelineLayout own_layout;
+    uint64_t own_identity; /* of its push ranges */
     VkPushConstantRange own[MOST_PUSHES];
 };
 
@@ -80,6 +81,9 @@ void command_pool_free(void *pool);
 struct bind_point *bind_point_of(struct command_buffer *commands, VkPipelineBindPoint point);
 bool stages_reach(VkShaderStageFlags stages, enum point point);
 VkPipelineBindPoint vulkan_bind_point(enum point point);
+
+/* Whether a set was bound with a layout that is compatible, up to it, with the bound shaders'. */
+bool set_fits_program(struct device *device, const struct bind_point *point, uint32_t index);
 
 /* Each of these runs just before an action. */
 void restore_sets(struct command_buffer *commands, enum point which, uint32_t set_count);

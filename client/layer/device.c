@@ -47,6 +47,16 @@ static VkLayerDeviceCreateInfo *find_loader_info(const void *chain, VkLayerFunct
     return (VkLayerDeviceCreateInfo *)info;
 }
 
+/* A family may be named twice, with different flags. */
+static void add_family(struct device *device, uint32_t family)
+{
+    for (uint32_t i = 0; i < device->family_count; i++)
+        if (device->families[i] == family)
+            return;
+    if (device->family_count < MAX_QUEUE_FAMILIES)
+        device->families[device->family_count++] = family;
+}
+
 static struct device *new_device(const VkDeviceCreateInfo *info)
 {
     struct device *device = calloc(1, sizeof(*device));
@@ -62,9 +72,11 @@ static struct device *new_device(const VkDeviceCreateInfo *info)
     pthread_mutex_init(&device->work_lock, NULL);
     coverage_init(&device->coverage);
     TAILQ_INIT(&device->submissions);
-    device->family_count = MIN(info->queueCreateInfoCount, MAX_QUEUE_FAMILIES);
-    for (uint32_t i = 0; i < device->family_count; i++)
-        device->families[i] = info->pQueueCreateInfos[i].queueFamilyIndex;
+    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
+        add_family(device, info->pQueueCreateInfos[i].queueFamilyIndex);
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        device->shares_semaphores |= strcmp(info->ppEnabledExtensionNames[i],
+                                            VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME) == 0;
     return device;
 }
 

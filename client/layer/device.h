@@ -57,6 +57,7 @@ struct device {
     struct block *scratch;
     struct coverage coverage;
     uint32_t loop_budget;
+    bool shares_semaphores; /* so work can start without a call that the layer sees */
     VkPushConstantRange merged_range;
     VkPipelineLayout push_root_layout;
     VkDescriptorSetLayout root_set_layout, empty_set_layout;

@@ -22,6 +22,7 @@ static const struct {
     HIDDEN("VK_HUAWEI_subpass_shading"),
     HIDDEN("VK_KHR_device_address_commands"),
     HIDDEN("VK_KHR_pipeline_binary"),
+    HIDDEN("VK_NV_command_buffer_inheritance"),
     HIDDEN("VK_NV_device_generated_commands"),
     HIDDEN("VK_NV_device_generated_commands_compute"),
     HIDDEN("VK_NV_per_stage_descriptor_set"),

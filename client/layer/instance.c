@@ -73,6 +73,7 @@ static void DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allo
     struct instance *instance = handle ? table_take(&instances, dispatch_key(handle)) : NULL;
     if (!instance)
         return;
+    process_leave_instance(instance);
     instance->next.DestroyInstance(handle, allocator);
     messengers_free(instance);
     free(instance);

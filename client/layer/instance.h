@@ -9,6 +9,7 @@
 struct instance {
     VkInstance handle;
     uint32_t api_version;
+    _Atomic bool is_ending;
     PFN_vkGetInstanceProcAddr get_proc_addr;
     PFN_GetPhysicalDeviceProcAddr get_physical_proc_addr;
     struct instance_commands next;

@@ -2,6 +2,7 @@
 
 #include "chain.h"
 #include "common/macros.h"
+#include "hash.h"
 
 #include <stdlib.h>
 
@@ -108,6 +109,18 @@ static struct twin *add_last_set(struct device *device, struct spvd_arena *arena
     return twin;
 }
 
+static void identify(const VkPipelineLayoutCreateInfo *info, struct layout *layout)
+{
+    uint64_t hash = 1;
+    for (uint32_t i = 0; i < info->pushConstantRangeCount; i++)
+        hash += hash_bytes(&info->pPushConstantRanges[i], sizeof(VkPushConstantRange), 0);
+    layout->push_identity = hash;
+    if (info->flags & VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT)
+        return;
+    for (uint32_t i = 0; i < layout->set_count; i++)
+        hash = layout->set_identities[i] = hash_bytes(&layout->shapes[i], sizeof(void *), hash);
+}
+
 void layout_plan(struct device *device, struct spvd_arena *arena, VkPipelineLayoutCreateInfo *info,
                  struct layout *out)
 {
@@ -132,6 +145,7 @@ void layout_plan(struct device *device, struct spvd_arena *arena, VkPipelineLayo
         else
             out->reason = "the layer ran out of memory";
     }
+    identify(info, out);
 }
 
 void layout_forbid_sets(struct layout *layout)

@@ -24,6 +24,9 @@ struct layout {
     const char *reason; /* for ROOT_NOWHERE */
     struct twin *twin;  /* for ROOT_IN_LAST_SET */
     uint32_t set_count;
+    /* Hashes that compatible layouts share: of the push ranges that the driver sees, and of those
+     * and the sets up to each. The latter are 0 where sets are independent. */
+    uint64_t push_identity, set_identities[SPVD_MAX_SETS];
     struct shape *shapes[SPVD_MAX_SETS]; /* NULL for a set that is absent or empty */
 };
 

@@ -253,11 +253,22 @@ static bool alpha_to_coverage_is_off(const VkGraphicsPipelineCreateInfo *info,
         !(own_parts & VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT) ||
         is_dynamic(info, VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT))
         return false;
-    if ((own_parts & VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT) &&
-        !is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE) &&
+    /* Another library may discard every primitive. */
+    if (!(own_parts & VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT))
+        return false;
+    if (!is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE) &&
         (!info->pRasterizationState || info->pRasterizationState->rasterizerDiscardEnable))
         return false;
     return info->pMultisampleState && !info->pMultisampleState->alphaToCoverageEnable;
+}
+
+/* An early test would have written the depth before the shader reads it. */
+static bool may_sample_own_depth(const VkGraphicsPipelineCreateInfo *info,
+                                 const struct parts *parts)
+{
+    const VkDynamicState feedback_loop_enable = (VkDynamicState)1000524000;
+    return flags_of(parts) & VK_PIPELINE_CREATE_DEPTH_STENCIL_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT ||
+           is_dynamic(info, feedback_loop_enable);
 }
 
 static struct parts open_graphics(struct spvd_arena *arena, void *copy)
@@ -272,14 +283,16 @@ static struct parts open_graphics(struct spvd_arena *arena, void *copy)
         .libraries = chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR),
     };
     bool links = parts.libraries && parts.libraries->libraryCount > 0;
-    VkGraphicsPipelineLibraryFlagsEXT own_parts = library ? library->flags : links ? 0 : ~0U;
+    bool is_whole = !links && !(flags_of(&parts) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR);
+    VkGraphicsPipelineLibraryFlagsEXT own_parts = library ? library->flags : is_whole ? ~0U : 0;
     if (own_parts & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
                      VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT))
         parts.stage_count = info->stageCount;
     parts.stages = copy_array(arena, info->pStages, parts.stage_count, 0, sizeof(*parts.stages));
     if (parts.stage_count > 0) {
         info->pStages = parts.stages;
-        parts.early_tests = alpha_to_coverage_is_off(info, own_parts);
+        parts.early_tests =
+            alpha_to_coverage_is_off(info, own_parts) && !may_sample_own_depth(info, &parts);
     }
     return parts;
 }

@@ -35,8 +35,25 @@ bool lock_soon(pthread_mutex_t *lock)
 
 static void collect_from(void *device)
 {
+    if (!((struct device *)device)->instance)
+        return;
     submissions_finish_at_exit(device);
     coverage_save(device);
+}
+
+static void collect_if_orphaned(void *any)
+{
+    struct device *device = any;
+    if (!device->instance || !device->instance->is_ending)
+        return;
+    collect_from(device);
+    device->instance = NULL;
+}
+
+void process_leave_instance(struct instance *instance)
+{
+    instance->is_ending = true;
+    devices_each(collect_if_orphaned);
 }
 
 static void collect_at_exit(void)

@@ -13,4 +13,8 @@ void process_watch_exit(void);
 /* For use at exit, when the owner of a lock may never let go. Gives up after a second. */
 bool lock_soon(pthread_mutex_t *lock);
 
+/* Collects from the devices that the program has leaked, whose memory goes with the driver. */
+struct instance;
+void process_leave_instance(struct instance *instance);
+
 #endif

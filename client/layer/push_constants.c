@@ -65,17 +65,14 @@ static void add_own_range(struct pushes *pushes, VkPushConstantRange range)
     *place = range;
 }
 
-static void note_own_push(struct command_buffer *commands, struct bind_point *point,
-                          VkPipelineLayout layout, VkPushConstantRange range)
+static void note_own_push(struct pushes *pushes, VkPipelineLayout layout, uint64_t identity,
+                          VkPushConstantRange range)
 {
-    struct pushes *pushes = &point->pushes;
-    if (pushes->own_layout != layout) {
-        /* The layouts may be compatible, and then the earlier values still count. */
-        if (pushes->own_lost)
-            replay_own(commands, point);
-        pushes->own_layout = layout;
+    /* Values that were pushed with a compatible layout still count. */
+    if (pushes->own_identity != identity)
         pushes->own_count = 0;
-    }
+    pushes->own_layout = layout;
+    pushes->own_identity = identity;
     add_own_range(pushes, range);
 }
 
@@ -105,7 +102,7 @@ static VkShaderStageFlags follow_push(struct command_buffer *commands, VkPipelin
             pushes->merged_lost &= range.offset > 0 || end < pushes->merged_end;
             pushes->merged_end = MAX(pushes->merged_end, end);
         } else {
-            note_own_push(commands, point, handle, range);
+            note_own_push(pushes, handle, layout->push_identity, range);
         }
         memcpy(point->push_values + range.offset, values, range.size);
     }

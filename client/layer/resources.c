@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+#define BIND_MEMORY_STATUS ((VkStructureType)1000545002) /* newer than the oldest headers */
+
 VkObjectType resource_object_type(const struct resource *resource)
 {
     static const VkObjectType types[] = {
@@ -55,6 +57,8 @@ static void rest_on(struct device *device, struct resource *resource, struct res
     if (resource->addressable)
         ranges_add(device, resource);
     pthread_mutex_unlock(&device->state_lock);
+    if (resource->addressable && device->shares_semaphores && device->submission_count > 0)
+        submissions_publish_ranges(device);
 }
 
 static void mark_dead(struct device *device, struct resource *resource)
@@ -144,14 +148,25 @@ static VkResult BindBufferMemory(VkDevice handle, VkBuffer buffer, VkDeviceMemor
     return result;
 }
 
+/* With VkBindMemoryStatus, some binds can hold though the call fails. */
+static bool is_bound(const void *chain, VkResult overall)
+{
+    const struct {
+        VkBaseInStructure head;
+        VkResult *result;
+    } *status = chain_find(chain, BIND_MEMORY_STATUS);
+    return overall == VK_SUCCESS || (status && *status->result == VK_SUCCESS);
+}
+
 static VkResult BindBufferMemory2(VkDevice handle, uint32_t count,
                                   const VkBindBufferMemoryInfo *infos)
 {
     struct device *device = device_of(handle);
     VkResult result = device->next.BindBufferMemory2(handle, count, infos);
-    for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++)
-        rest_on(device, FIND(device, OBJECT_BUFFER, infos[i].buffer),
-                FIND(device, OBJECT_MEMORY, infos[i].memory));
+    for (uint32_t i = 0; i < count; i++)
+        if (is_bound(infos[i].pNext, result))
+            rest_on(device, FIND(device, OBJECT_BUFFER, infos[i].buffer),
+                    FIND(device, OBJECT_MEMORY, infos[i].memory));
     return result;
 }
 
@@ -199,9 +214,10 @@ static VkResult BindImageMemory2(VkDevice handle, uint32_t count,
 {
     struct device *device = device_of(handle);
     VkResult result = device->next.BindImageMemory2(handle, count, infos);
-    for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++)
-        rest_on(device, FIND(device, OBJECT_IMAGE, infos[i].image),
-                FIND(device, OBJECT_MEMORY, infos[i].memory));
+    for (uint32_t i = 0; i < count; i++)
+        if (is_bound(infos[i].pNext, result))
+            rest_on(device, FIND(device, OBJECT_IMAGE, infos[i].image),
+                    FIND(device, OBJECT_MEMORY, infos[i].memory));
     return result;
 }
 

@@ -58,7 +58,7 @@ static void bind_root_set(struct command_buffer *commands, enum point which, str
         commands->handle, vulkan_bind_point(which), layout->twin->handle,
         root_set_index(commands->device), 1, &piece.chunk->root_set, 1, &offset);
     for (uint32_t i = 0; i < SPVD_MAX_SETS && point->bound >> i; i++)
-        if ((point->bound & 1U << i) && (i >= layout->set_count || !usable_set(point, i)))
+        if ((point->bound & 1U << i) && !set_fits_program(commands->device, point, i))
             point->disturbed |= 1U << i;
 }
 

@@ -37,6 +37,8 @@ static bool unwrap_binary(struct device *device, VkShaderCreateInfoEXT *info,
             program->layout.place == ROOT_NOWHERE || !shader_adopt(device, table, header->hash))
             return false;
         program->shader = shader_find(table->shader_id);
+    } else {
+        shader_adopt_unchecked(header, info->codeSize);
     }
     info->codeSize -= driver_offset((size_t)header->table_size);
     info->pCode = (const char *)header + driver_offset((size_t)header->table_size);

@@ -104,6 +104,12 @@ bool shader_adopt(struct device *device, const struct spvd_site_table *table, ui
     return keep(device, table, hash, "", NULL);
 }
 
+void shader_adopt_unchecked(const void *binary, size_t size)
+{
+    count_unchanged(hash_bytes(binary, size, 0),
+                    "the program made it from a binary that has no checks");
+}
+
 void shader_refused(const struct spvd_result *result)
 {
     const struct spvd_site_table *table = spvd_result_sites(result);

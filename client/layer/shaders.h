@@ -31,6 +31,9 @@ void shader_refused(const struct spvd_result *result);
 /* Makes known a shader that comes from a binary. False if memory ran out. */
 bool shader_adopt(struct device *device, const struct spvd_site_table *table, uint64_t hash);
 
+/* Counts one whose binary was saved without checks. */
+void shader_adopt_unchecked(const void *binary, size_t size);
+
 const struct shader *shader_find(uint64_t id);
 
 static inline const struct spvd_site_table *shader_table(const struct shader *shader)

@@ -73,7 +73,11 @@ struct submission *submission_begin(struct queue *queue)
         return submission;
     submission->queue = queue;
     submission->done = heap_alloc(&device->outputs, LARGEST_ALIGNMENT);
-    if (submission->done && record_marker(submission))
+    /* An internally synchronized queue lets two threads at its pool. */
+    pthread_mutex_lock(&device->work_lock);
+    bool is_recorded = submission->done && record_marker(submission);
+    pthread_mutex_unlock(&device->work_lock);
+    if (is_recorded)
         return submission;
     heap_free(&device->outputs, submission->done);
     free(submission);

@@ -137,7 +137,7 @@ struct spvd_variable {
     uint32_t arrayed;    /* 1 if it is an array of descriptors */
     uint32_t count;      /* the lesser of its own length and the layout's */
     uint32_t view_type;  /* the VkImageViewType of an image, or SPVD_NO_VIEW_TYPE */
-    uint32_t texel_kind; /* enum spvd_scalar_kind of an image or a texel buffer */
+    uint32_t texel_kind; /* enum spvd_scalar_kind of its texels, if it is sure */
     uint32_t mark;       /* its bit in spvd_descriptor_state.marks */
 };
 

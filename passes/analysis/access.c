@@ -138,10 +138,26 @@ static void describe_memory(struct spvd_analysis *analysis, struct spvd_access *
     }
 }
 
+/* SignExtend and ZeroExtend overrule the signedness of an image's type. */
+static void note_extension(const struct spvd_access *access)
+{
+    const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(access->inst));
+    uint32_t word = 1;
+    while (word < spvd_inst_words(access->inst) && spvd_op_word_is_id(info, word))
+        word++;
+    uint32_t operands = spvd_inst_word(access->inst, word);
+    struct spvd_variable *row = &access->origin->resource->row;
+    if (operands & (row->texel_kind == SPVD_SCALAR_SIGNED ? SpvImageOperandsZeroExtendMask
+                                                          : SpvImageOperandsSignExtendMask))
+        row->texel_kind = SPVD_SCALAR_NONE;
+}
+
 static void describe_texel(const struct spvd_module *module, struct spvd_access *access)
 {
     const uint32_t *image = spvd_image_type(module, access->origin->place.type);
     uint32_t op = spvd_inst_op(access->inst);
+    if (image && access->origin->resource)
+        note_extension(access);
     if (!image || image[SPVD_IMAGE_DIM] != SpvDimBuffer)
         return;
     if (op == SpvOpImageFetch || op == SpvOpImageRead || op == SpvOpImageWrite ||

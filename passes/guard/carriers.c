@@ -79,7 +79,12 @@ static void pack_origin(struct spvd_guard *g, const uint32_t *user, spvd_id valu
     if (spvd_origin_is_opaque(origin)) {
         uint32_t rounding;
         spvd_id state = spvd_opaque_state(g, origin, descriptor, &rounding);
-        words[SPVD_FIELD_STATE] = state ? state : words[SPVD_FIELD_STATE];
+        const uint32_t *image = spvd_image_type(g->module, origin->place.type);
+        if (state)
+            words[SPVD_FIELD_STATE] = state;
+        else if (image ? image[SPVD_IMAGE_DIM] == SpvDimBuffer
+                       : spvd_kind_of(g->module, value) == SPVD_KIND_BUFFER)
+            decline(g, user, value, "the descriptor is opaque, and is passed on without its size");
     }
     words[SPVD_FIELD_OFFSET] =
         spvd_use(g, spvd_offset_of(g, origin, descriptor, 0, SPVD_MOST_BYTES));

@@ -37,7 +37,10 @@ static bool is_better_unrolled(const struct spvd_counted_loop *loop)
     const struct spvd_module *module = loop->module;
     const uint32_t *merge = module->words + loop->cfg->nodes[loop->header].block->tail;
     int64_t limit, step = 1;
-    if (merge[3] & SpvLoopControlUnrollMask || loop->indexes_local_arrays)
+    /* A promise of its least rounds would no longer hold for the guarded loop. */
+    const uint32_t hints = SpvLoopControlUnrollMask | SpvLoopControlMinIterationsMask |
+                           SpvLoopControlIterationMultipleMask;
+    if (merge[3] & hints || loop->indexes_local_arrays)
         return true;
     spvd_constant_value(module, spvd_loop_def(loop, loop->counter)->step, &step);
     return spvd_constant_value(module, loop->limit, &limit) && limit <= FEW_ROUNDS * step;

@@ -16,6 +16,8 @@
 #define COLOUR_COUNT 8
 #define ATTRIBUTE_COUNT 32
 #define MOST_CPU_SECONDS 600
+/* A compile this long is steady without repeats. */
+#define STEADY_SECONDS 0.2
 
 void radv_open(struct gpu *gpu)
 {
@@ -220,7 +222,7 @@ double radv_compile(struct gpu *gpu, const struct radv_shader *shader, const uin
         VkPipelineLayout layout = create_layout(gpu, shader->product.sites);
         VkPipelineShaderStageCreateInfo stage =
             create_stage(gpu, shader->stage, shader->entry_point, code, code_size);
-        for (unsigned round = 0; round < rounds; round++) {
+        for (unsigned round = 0; round < rounds && *least < STEADY_SECONDS; round++) {
             double start = test_cpu_seconds();
             if (create_pipeline(gpu, stage, layout) != VK_SUCCESS)
                 _exit(EXIT_FAILURE);

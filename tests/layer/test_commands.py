@@ -68,6 +68,10 @@ def test_push_constants_survive_the_root(box):
     box.run("pushes-survive").expect([101, 313])
 
 
+def test_push_constants_survive_a_compatible_layout(box):
+    box.run("compatible-pushes-survive").expect([101, 313])
+
+
 def test_push_constants_stay_with_their_bind_point(box):
     box.run("draw-interleaved").expect([101, 202, 503, 607, 503, 607])
 

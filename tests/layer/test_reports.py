@@ -55,6 +55,10 @@ def test_exit_without_teardown(box):
     assert box.run("exit-at-once", env={}).expect([], USUAL_FAULT).summary["faults"] == 1
 
 
+def test_instance_destroyed_before_its_device(box):
+    assert box.run("leak-device", env={}).expect([], USUAL_FAULT).summary["faults"] == 1
+
+
 def test_killed(box):
     outcome = box.run("killed", env={}, status=128 + 9).expect([], USUAL_FAULT)
     assert outcome.summary["faults"] == 1

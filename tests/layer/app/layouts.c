@@ -62,6 +62,18 @@ static void pushes_survive(struct gpu *gpu)
     look(&full, 0, 0);
 }
 
+/* The same, after a push to other bytes through a second layout that is compatible. */
+static void compatible_pushes_survive(struct gpu *gpu)
+{
+    struct probe full = make_full_probe(gpu, 2), twin = make_full_probe(gpu, 2);
+    push_last(&full, 2, 13);
+    vkCmdPushConstants(gpu->commands, twin.layout, twin.stage, 0, 4, &(uint32_t){ 0 });
+    struct probe usual = probe_usual(gpu);
+    look(&usual, 0, 1);
+    probe_bind(&twin);
+    look(&twin, 0, 0);
+}
+
 /* The layouts agree on set 0 alone, which is bound once. */
 static void sets_survive(struct gpu *gpu)
 {
@@ -95,6 +107,7 @@ const struct scenario layout_scenarios[] = {
     { "full-push-vulkan-1.0", full_push, VULKAN_1(0), .needs.features = FEATURES_FEWEST },
     { "no-room", no_room, VULKAN_1(3) },
     { "pushes-survive", pushes_survive, VULKAN_1(3) },
+    { "compatible-pushes-survive", compatible_pushes_survive, VULKAN_1(3) },
     { "sets-survive", sets_survive, VULKAN_1(3) },
     { "extensions", list_extensions, VULKAN_1(3) },
     { 0 },

@@ -72,6 +72,13 @@ static void exit_at_once(struct gpu *gpu)
     exit(EXIT_SUCCESS);
 }
 
+static void leak_device(struct gpu *gpu)
+{
+    submit_a_fault(gpu);
+    vkDestroyInstance(gpu->instance, NULL);
+    _Exit(EXIT_SUCCESS);
+}
+
 static void killed(struct gpu *gpu)
 {
     submit_a_fault(gpu);
@@ -104,8 +111,13 @@ static void paused(struct gpu *gpu)
 }
 
 const struct scenario report_scenarios[] = {
-    { "named", named, VULKAN_1(3) },     { "named-clean", named_clean, VULKAN_1(3) },
-    { "printf", printing, VULKAN_1(3) }, { "exit-at-once", exit_at_once, VULKAN_1(3) },
-    { "killed", killed, VULKAN_1(3) },   { "lost", lost, VULKAN_1(3) },
-    { "paused", paused, VULKAN_1(3) },   { 0 },
+    { "named", named, VULKAN_1(3) },
+    { "named-clean", named_clean, VULKAN_1(3) },
+    { "printf", printing, VULKAN_1(3) },
+    { "exit-at-once", exit_at_once, VULKAN_1(3) },
+    { "killed", killed, VULKAN_1(3) },
+    { "lost", lost, VULKAN_1(3) },
+    { "paused", paused, VULKAN_1(3) },
+    { "leak-device", leak_device, VULKAN_1(3) },
+    { 0 },
 };
