@@ -200,6 +200,14 @@ static VkResult create_pipeline(struct gpu *gpu, VkPipelineShaderStageCreateInfo
     return vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
 }
 
+/* The process's clock turns coarse under a limit on CPU time, and RADV compiles in this thread. */
+static double thread_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
 /* The compiler crashes on some valid modules, and grumbles about many. */
 static void prepare_to_crash(void)
 {
@@ -223,10 +231,10 @@ double radv_compile(struct gpu *gpu, const struct radv_shader *shader, const uin
         VkPipelineShaderStageCreateInfo stage =
             create_stage(gpu, shader->stage, shader->entry_point, code, code_size);
         for (unsigned round = 0; round < rounds && *least < STEADY_SECONDS; round++) {
-            double start = test_cpu_seconds();
+            double start = thread_seconds();
             if (create_pipeline(gpu, stage, layout) != VK_SUCCESS)
                 _exit(EXIT_FAILURE);
-            double spent = test_cpu_seconds() - start;
+            double spent = thread_seconds() - start;
             *least = round == 0 ? spent : MIN(*least, spent);
         }
         _exit(EXIT_SUCCESS);
