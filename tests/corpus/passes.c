@@ -2,6 +2,7 @@
  * table's two lists, with its source line. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/corpus/census.h"
 
@@ -11,6 +12,8 @@
 /* Past any push-constant block that a device allows. */
 #define ROOT_OFFSET 4096
 #define MOST_UNCHECKED 0.001
+/* The one shader of ours with an unchecked access: it goes through a descriptor heap. */
+#define HEAP_SHADER "/legalize-untyped.spvasm.spv"
 
 static const struct combination {
     const char *passes;
@@ -131,10 +134,11 @@ static bool holds(struct subject *subject, const struct combination *combination
 int main(void)
 {
     struct subject subject = { 0 };
-    size_t failures = 0, accesses = 0;
+    size_t failures = 0, accesses = 0, heap_shaders = 0;
     for (corpus_open(&subject.corpus); corpus_next(&subject.corpus);) {
         subject.accesses = census_take(&subject.corpus, &subject.access_count);
         accesses += subject.access_count;
+        heap_shaders += strstr(subject.corpus.path, HEAP_SHADER) != NULL;
         bool good = true;
         for (size_t i = 0; good && i < ARRAY_LEN(combinations); i++)
             good = holds(&subject, &combinations[i]);
@@ -150,5 +154,8 @@ int main(void)
     /* A corpus too small for a share says exactly how many it has. */
     const char *known = getenv("SPVD_CORPUS_UNCHECKED");
     bool few = known ? subject.unchecked == strtoul(known, NULL, 10) : share <= MOST_UNCHECKED;
+    const char *folder = getenv("SPVD_CORPUS");
+    if (!folder || !*folder)
+        few = subject.unchecked == heap_shaders;
     return failures == 0 && accesses > 0 && few ? EXIT_SUCCESS : EXIT_FAILURE;
 }
