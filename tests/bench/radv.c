@@ -6,6 +6,9 @@
 
 /* The first round pays for the pages of a new process. */
 #define ROUNDS 3
+/* A few modules take minutes as they are. Ours adds least to those, so leaving them out flatters
+ * nothing. */
+#define MOST_ORIGINAL_SECONDS 2
 
 static const char *const pass_lists[] = { SPVD_DEFAULT_PASSES, CORPUS_FIVE_PASSES };
 
@@ -35,8 +38,10 @@ static void measure(struct gpu *gpu, struct corpus *corpus, struct radv_shader *
         const struct spvd_product *ours = &shader->product;
         if (!corpus_instrument(corpus, *SPVD_REQUEST(.passes = pass_lists[i]), &shader->product))
             test_fail("the passes refuse a valid module");
+        shader->most_seconds = MOST_ORIGINAL_SECONDS;
         if (i == 0)
             original = radv_compile(gpu, shader, corpus->code, corpus->code_size, ROUNDS);
+        shader->most_seconds = 0;
         if (original < 0 || ours->unchanged)
             continue;
         double seconds = radv_compile(gpu, shader, ours->code, ours->code_size, ROUNDS);

@@ -209,10 +209,10 @@ static double thread_seconds(void)
 }
 
 /* The compiler crashes on some valid modules, and grumbles about many. */
-static void prepare_to_crash(void)
+static void prepare_to_crash(unsigned most_seconds)
 {
     setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
-    setrlimit(RLIMIT_CPU, &(struct rlimit){ MOST_CPU_SECONDS, MOST_CPU_SECONDS });
+    setrlimit(RLIMIT_CPU, &(struct rlimit){ most_seconds, most_seconds });
     if (!getenv("SPVD_TEST_VERBOSE"))
         dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
 }
@@ -226,7 +226,7 @@ double radv_compile(struct gpu *gpu, const struct radv_shader *shader, const uin
     if (child < 0)
         test_fail("cannot start the compiler: %s", strerror(errno));
     if (child == 0) {
-        prepare_to_crash();
+        prepare_to_crash(shader->most_seconds ? shader->most_seconds : MOST_CPU_SECONDS);
         VkPipelineLayout layout = create_layout(gpu, shader->product.sites);
         VkPipelineShaderStageCreateInfo stage =
             create_stage(gpu, shader->stage, shader->entry_point, code, code_size);

@@ -10,6 +10,7 @@ struct radv_shader {
     VkShaderStageFlagBits stage;
     const char *entry_point;
     struct spvd_product product;
+    unsigned most_seconds; /* of CPU time, after which a compile counts as refused; 0 is minutes */
 };
 
 /* Skips the test where the driver is not installed. */
