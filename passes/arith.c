@@ -32,7 +32,8 @@ static spvd_id shifts_within_width(struct spvd_builder *b, const uint32_t *inst,
 
 static spvd_id fits_integer(struct spvd_builder *b, const uint32_t *inst, uint32_t i)
 {
-    struct spvd_scalar value = spvd_float_component(b, inst[3], i);
+    struct spvd_scalar value =
+        spvd_float_component(b, inst[3], spvd_type_of(b->module, inst[3]), i);
     bool is_signed = spvd_inst_op(inst) == SpvOpConvertFToS;
     double end = (double)(1ull << (spvd_scalar_bits(b->module, inst[1]) - 1)) * (is_signed ? 1 : 2);
     spvd_id whole =
@@ -50,7 +51,12 @@ static spvd_id stores_finite(struct spvd_builder *b, const uint32_t *store, uint
     bool is_rounded = spvd_find_decoration(b->module, store[2], SPVD_NO_MEMBER,
                                            SpvDecorationFPRoundingMode, NULL);
     spvd_id value = is_rounded ? spvd_inst_word(spvd_def(b->module, store[2]), 3) : store[2];
-    spvd_id bits = spvd_value(b, SpvOpBitcast, b->u32, spvd_float_component(b, value, i).id);
+    spvd_id type = spvd_type_of(b->module, value);
+    if (spvd_inst_op(store) == SpvOpCopyMemory) {
+        type = spvd_stored_type(b->module, store);
+        value = spvd_value(b, SpvOpLoad, type, value);
+    }
+    spvd_id bits = spvd_value(b, SpvOpBitcast, b->u32, spvd_float_component(b, value, type, i).id);
     return spvd_test_k(b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, bits, exponent),
                        exponent);
 }
@@ -73,6 +79,22 @@ static void expect(struct spvd_guard *g, const uint32_t *inst, spvd_id type,
                       (struct spvd_operand[SPVD_FAULT_VALUES]){ [SPVD_VALUE_WHAT].word = what });
 }
 
+static void check_output(struct spvd_guard *g, const uint32_t *store)
+{
+    enum spvd_output_role role = spvd_role_of_store(g->analysis, store);
+    if (role == SPVD_OUTPUT_OTHER)
+        return;
+    if (spvd_inst_op(store) == SpvOpCopyMemory &&
+        spvd_kind_of(g->module, store[2]) != SPVD_KIND_LOCAL) {
+        struct spvd_site site = spvd_site_of(g, store, SPVD_CHECK_ARITH);
+        spvd_site_decline(g, &site, "it is copied straight from a buffer or push constants");
+        return;
+    }
+    expect(g, store, spvd_stored_type(g->module, store),
+           role == SPVD_OUTPUT_POSITION ? SPVD_ARITHMETIC_POSITION : SPVD_ARITHMETIC_COLOUR,
+           stores_finite);
+}
+
 static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
 {
     const struct spvd_module *module = g->module;
@@ -90,12 +112,8 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
     if (op == SpvOpConvertFToS || op == SpvOpConvertFToU)
         expect(g, inst, inst[1], SPVD_ARITHMETIC_CONVERSION, fits_integer);
 
-    enum spvd_output_role role =
-        op == SpvOpStore ? spvd_role_of_store(g->analysis, inst) : SPVD_OUTPUT_OTHER;
-    if (role != SPVD_OUTPUT_OTHER)
-        expect(g, inst, spvd_type_of(module, inst[2]),
-               role == SPVD_OUTPUT_POSITION ? SPVD_ARITHMETIC_POSITION : SPVD_ARITHMETIC_COLOUR,
-               stores_finite);
+    if (op == SpvOpStore || op == SpvOpCopyMemory)
+        check_output(g, inst);
 }
 
 const struct spvd_checker spvd_arith_checker = {

@@ -62,16 +62,20 @@ static const struct {
 } checks[] = {
     { SPVD_CHECK_INDEX, "index" },     { SPVD_CHECK_BOUNDS, "bounds" },
     { SPVD_CHECK_ADDRESS, "address" }, { SPVD_CHECK_PRINTF, "printf" },
-    { SPVD_CHECK_TRACK, "track" },
+    { SPVD_CHECK_TRACK, "track" },     { SPVD_CHECK_LOCAL, "local" },
+    { SPVD_CHECK_IMAGE, "image" },     { SPVD_CHECK_ARITH, "arith" },
+    { SPVD_CHECK_LOOP, "loop" },       { SPVD_CHECK_COVER, "cover" },
 };
 
-static const char *access_name(uint32_t access)
+static const char *access_name(const struct spvd_site *site)
 {
-    static const char *const names[] = { [SPVD_ACCESS_NONE] = "printf",
+    static const char *const names[] = { [SPVD_ACCESS_NONE] = "instruction",
                                          [SPVD_ACCESS_READ] = "read",
                                          [SPVD_ACCESS_WRITE] = "write",
                                          [SPVD_ACCESS_ATOMIC] = "atomic" };
-    return access < ARRAY_LEN(names) ? names[access] : "access";
+    if (site->checks & SPVD_CHECK_PRINTF)
+        return "printf";
+    return site->access < ARRAY_LEN(names) ? names[site->access] : "access";
 }
 
 /* Such as "particles[].p[].vel", or a printf's format. */
@@ -83,7 +87,7 @@ static struct spvd_error name_target(const struct spvd_site_table *table,
     const char *index = variable && variable->arrayed ? "[]" : "";
     const char *path = spvd_site_string(table, site->path);
     struct spvd_error target;
-    if (site->access == SPVD_ACCESS_NONE)
+    if (site->checks & SPVD_CHECK_PRINTF)
         spvd_error_format(&target, "\"%s\"", spvd_site_string(table, site->format));
     else
         spvd_error_format(&target, "%s%s%s", name, index,
@@ -107,7 +111,7 @@ static void print_site_json(const struct spvd_site_table *table, const struct sp
             json_array_append_new(names, json_string(checks[i].name));
     json_t *object =
         json_pack("{s:b, s:o, s:s, s:s, s:I, s:b}", "checked", checked, "checks", names, "access",
-                  access_name(site->access), "target", name_target(table, site).message, "word",
+                  access_name(site), "target", name_target(table, site).message, "word",
                   (json_int_t)site->word_offset, "robust", site->flags & SPVD_SITE_ROBUST);
     const struct spvd_variable *variable = spvd_variable_at(table, site->variable);
     if (variable) {
@@ -131,8 +135,9 @@ static void print_site_text(const struct spvd_site_table *table, const struct sp
         spvd_error_format(&place, "%s:%u", spvd_site_string(table, site->file), site->line);
     else
         spvd_error_format(&place, "word %u", site->word_offset);
-    spvd_error_format(&what, "%s %s (%s", access_name(site->access),
-                      name_target(table, site).message, spvd_site_string(table, site->opcode));
+    struct spvd_error target = name_target(table, site);
+    spvd_error_format(&what, "%s%s%s (%s", access_name(site), *target.message ? " " : "",
+                      target.message, spvd_site_string(table, site->opcode));
     printf("%s: %s", place.message, what.message);
     const struct spvd_variable *variable = spvd_variable_at(table, site->variable);
     if (variable)

@@ -32,13 +32,18 @@ static bool is_of_fragment_shader(const struct spvd_module *module, spvd_id vari
     return false;
 }
 
+spvd_id spvd_stored_type(const struct spvd_module *module, const uint32_t *store)
+{
+    return spvd_pointee(module, spvd_type_of(module, store[1]));
+}
+
 enum spvd_output_role spvd_role_of_store(struct spvd_analysis *analysis, const uint32_t *store)
 {
     const struct spvd_module *module = analysis->module;
     if (spvd_storage_class(module, spvd_type_of(module, store[1])) != SpvStorageClassOutput)
         return SPVD_OUTPUT_OTHER;
     const struct spvd_origin *origin = spvd_origin_of(analysis, store[1], store);
-    spvd_id type = spvd_type_of(module, store[2]);
+    spvd_id type = spvd_stored_type(module, store);
     bool found = is_position(module, origin->root, SPVD_NO_MEMBER) || holds_position(module, type);
     for (const struct spvd_step *step = origin->steps; step && !found; step = step->outer)
         found = step->member && is_position(module, step->container, (uint32_t)step->value);

@@ -249,7 +249,8 @@ struct spvd_scalar {
 struct spvd_scalar spvd_component(struct spvd_builder *b, spvd_id value, uint32_t index);
 /* The same as an index, and as a float of at least 32 bits. */
 spvd_id spvd_index_component(struct spvd_builder *b, spvd_id value, uint32_t index);
-struct spvd_scalar spvd_float_component(struct spvd_builder *b, spvd_id value, uint32_t index);
+struct spvd_scalar spvd_float_component(struct spvd_builder *b, spvd_id value, spvd_id type,
+                                        uint32_t index);
 /* A constant of the type of such a float. */
 spvd_id spvd_float(struct spvd_builder *b, struct spvd_scalar like, double value);
 

@@ -41,19 +41,20 @@ spvd_id spvd_index_component(struct spvd_builder *b, spvd_id value, uint32_t ind
     return as_index(b, scalar.id, scalar.type);
 }
 
-struct spvd_scalar spvd_float_component(struct spvd_builder *b, spvd_id value, uint32_t index)
+struct spvd_scalar spvd_float_component(struct spvd_builder *b, spvd_id value, spvd_id type,
+                                        uint32_t index)
 {
     uint32_t count;
-    spvd_id type = spvd_type_of(b->module, value);
-    if (spvd_scalar_bits(b->module, type) >= 32)
-        return spvd_component(b, value, index);
+    struct spvd_scalar scalar = { value, spvd_scalar_of(b->module, type, &count)[1],
+                                  spvd_scalar_bits(b->module, type) };
     /* As a whole, since a type that may only be stored cannot be taken apart. */
-    spvd_scalar_of(b->module, type, &count);
-    spvd_id wide = spvd_type(b, SpvOpTypeFloat, 32, 0);
-    value = spvd_value(b, SpvOpFConvert, spvd_type_vector(b, wide, count), value);
-    return (struct spvd_scalar){
-        count > 1 ? spvd_value(b, SpvOpCompositeExtract, wide, value, index) : value, wide, 32
-    };
+    if (scalar.bits < 32) {
+        scalar.type = spvd_type(b, SpvOpTypeFloat, scalar.bits = 32, 0);
+        scalar.id = spvd_value(b, SpvOpFConvert, spvd_type_vector(b, scalar.type, count), value);
+    }
+    if (count > 1)
+        scalar.id = spvd_value(b, SpvOpCompositeExtract, scalar.type, scalar.id, index);
+    return scalar;
 }
 
 spvd_id spvd_float(struct spvd_builder *b, struct spvd_scalar like, double value)
