@@ -1,5 +1,6 @@
 // Loops that test first, test last and leave from their middle, one of them in a callee. The budget
 // is for each entry, so the inner loop's rounds do not add up.
+// A runaway stops at 1,000 by itself: an endless one upsets the later loops on an old lavapipe.
 // build: --target-env vulkan1.1
 #version 450
 layout(local_size_x = 1) in;

@@ -46,6 +46,7 @@ struct runner {
     char *stem; /* the case's path without ".json" */
     uint64_t added_features;
     unsigned executions, failures;
+    char *left_out; /* why a run was */
 };
 
 /* No more than the case and the results ask for, so that the validation layer sees any excess. */
@@ -138,7 +139,13 @@ static void execute_runs(struct runner *runner, const char *variant)
     const json_t *runs = json_object_get(runner->whole_case, "runs");
     for (size_t i = 0; i < json_array_size(runs); i++) {
         json_t *run = json_array_get(runs, i);
-        spec_check_keys(run, SETTINGS "name faulty words reports lines ");
+        spec_check_keys(run, SETTINGS "name faulty words reports lines old_driver ");
+        const char *flaw = spec_string(run, "old_driver", NULL);
+        if (flaw && !spec_stack_is_current()) {
+            free(runner->left_out);
+            runner->left_out = test_format("Debian 12's lavapipe %s", flaw);
+            continue;
+        }
         json_t *spec = spec_merge(runner->whole_case, run);
         for (size_t w = 0; w < ARRAY_LEN(ways); w++)
             if (applies(runner->mode, &ways[w], spec))
@@ -212,5 +219,7 @@ int main(int argc, char **argv)
     test_daemon_stop(&daemon);
     if (runner.mode != MODE_SHOW)
         printf("%u of %u executions were wrong\n", runner.failures, runner.executions);
+    if (runner.left_out && runner.failures == 0)
+        test_skip("%s; the other runs pass", runner.left_out);
     return runner.executions > 0 && runner.failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

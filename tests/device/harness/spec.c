@@ -5,6 +5,12 @@
 
 #include "tests/support/support.h"
 
+bool spec_stack_is_current(void)
+{
+    const char *strict = getenv("SPVD_TEST_STRICT");
+    return strict && *strict == '1';
+}
+
 void spec_check_keys(json_t *object, const char *known)
 {
     if (object && !json_is_object(object))

@@ -23,6 +23,9 @@ struct spec_words {
     size_t count;
 };
 
+/* Whether this is the current stack, which can run everything. */
+bool spec_stack_is_current(void);
+
 /* known holds each allowed key between spaces. */
 void spec_check_keys(json_t *object, const char *known);
 

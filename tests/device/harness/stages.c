@@ -111,8 +111,7 @@ uint64_t scene_instrument(struct scene *scene, struct spvd_client *client, const
     }
 
     /* Debian's validator is older than some of the modules that its own compiler makes. */
-    const char *strict = getenv("SPVD_TEST_STRICT");
-    request.validation = strict && *strict == '1' ? SPVD_VALIDATE_STRICT : SPVD_VALIDATE_ON;
+    request.validation = spec_stack_is_current() ? SPVD_VALIDATE_STRICT : SPVD_VALIDATE_ON;
     if (scene->plain_request)
         request = *SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT);
 
