@@ -4,6 +4,7 @@
 #include "passes/guard/walk.h"
 
 #define MAX_HANDLE_DEPTH 8
+#define MAX_GUARDED_UNIFORM_BYTES 4096u
 
 /* What the checks of one instruction came to. */
 struct verdict {
@@ -257,6 +258,16 @@ static void list_probe(struct spvd_guard *g, struct spvd_probe *probe)
         spvd_site_decline(g, &probe->site, probe->reason);
 }
 
+/* A driver moves each part of a uniform load to its use. Behind a branch they are all live at once,
+ * and for 64 KiB RADV's compiler then runs out of memory. */
+static bool is_too_large_to_guard(const struct spvd_access *access)
+{
+    const struct spvd_resource *resource = access->origin->resource;
+    return access->extent.size > MAX_GUARDED_UNIFORM_BYTES &&
+           spvd_inst_op(access->inst) == SpvOpLoad && resource &&
+           resource->row.type == SPVD_DESCRIPTOR_UNIFORM_BUFFER;
+}
+
 void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
 {
     struct spvd_builder *b = g->b;
@@ -276,7 +287,8 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
                 g->checkers[k]->access(g, &probe);
         list_probe(g, &probe);
 
-        verdict.runs = spvd_and(b, verdict.runs, probe.runs);
+        if (!is_too_large_to_guard(&accesses[i]))
+            verdict.runs = spvd_and(b, verdict.runs, probe.runs);
         verdict.keeps = spvd_and(b, verdict.keeps, probe.keeps);
         if (accesses[i].kind == SPVD_ACCESS_WRITE)
             verdict.target_runs = verdict.runs;
