@@ -24,7 +24,9 @@ def main(paths: list[str]) -> None:
         for test in ElementTree.parse(path).iter("testcase"):
             totals[outcome(test)] += 1
             if outcome(test) == "skipped":
-                said = test.findtext("system-out", "").strip().splitlines() or ["no reason given"]
+                lines = test.findtext("system-out", "").strip().splitlines()
+                # A private daemon logs its end after the test has given its reason.
+                said = [line for line in lines if not line.startswith("spvd: ")] or ["no reason"]
                 print(f"skipped {test.get('name')}: {said[-1].removeprefix('SKIP: ')}")
     skips = f", {totals['skipped']} skipped" if totals["skipped"] else ""
     print(f"{totals['passed']} passed, {totals['failed']} failed{skips}")

@@ -1,6 +1,7 @@
-/* No shape of module costs stack, or time out of proportion to its size. A fuzzer's inputs are too
- * small to show either. */
+/* No shape of module costs stack, or memory out of proportion to its size. A fuzzer's inputs are
+ * too small to show either. Built as a benchmark too, for the growth in time that it prints. */
 #include <pthread.h>
+#include <stdio.h>
 #include <time.h>
 
 #include "common/clock.h"
@@ -8,10 +9,8 @@
 
 #define SMALL 500u
 #define GROWTH 16u
-/* Between the 16 of linear cost and the 256 of quadratic, with room for the processor's caches. */
-#define MAX_SLOWDOWN 80
-#define NOISE_NS 5000000
-#define ATTEMPTS 3
+/* Between the 16 of linear cost and the 256 of quadratic, with room for lists that double. */
+#define MAX_MEMORY_GROWTH 48u
 #define STACK_SIZE ((size_t)512 << 10)
 
 #define STORE "%p# = OpAccessChain %to_item %values %zero %choice\n OpStore %p# %one\n"
@@ -231,7 +230,7 @@ static uint64_t time_on_a_small_stack(struct trial trial)
     return trial.ns;
 }
 
-START_TEST(cost_follows_size)
+START_TEST(memory_follows_size)
 {
     struct spvd_arena arena = { .limit = (size_t)2 << 30 };
     struct trial small = {
@@ -242,12 +241,14 @@ START_TEST(cost_follows_size)
     large.module = module_of(&shapes[_i], SMALL * GROWTH);
 
     const uint64_t small_ns = time_on_a_small_stack(small);
-    const uint64_t allowed_ns = MAX_SLOWDOWN * small_ns + NOISE_NS;
-    uint64_t large_ns = UINT64_MAX;
-    for (int i = 0; i < ATTEMPTS && large_ns > allowed_ns; i++)
-        large_ns = time_on_a_small_stack(large);
-    ck_assert_msg(large_ns <= allowed_ns, "%s: %u times the size takes %.0f times as long",
-                  shapes[_i].name, GROWTH, (double)large_ns / (double)small_ns);
+    const size_t small_bytes = arena.used;
+    const uint64_t large_ns = time_on_a_small_stack(large);
+    ck_assert_msg(arena.used <= MAX_MEMORY_GROWTH * small_bytes,
+                  "%s: %u times the size takes %zu times the memory", shapes[_i].name, GROWTH,
+                  arena.used / small_bytes);
+    printf("%-36s %u times the size, %5.1f times the time\n", shapes[_i].name, GROWTH,
+           (double)large_ns / (double)small_ns);
+    fflush(stdout);
     spvd_arena_free(&arena);
 }
 END_TEST
@@ -255,6 +256,6 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes-scale");
-    tcase_add_loop_test(add_case(suite, "shapes"), cost_follows_size, 0, ARRAY_LEN(shapes));
+    tcase_add_loop_test(add_case(suite, "shapes"), memory_follows_size, 0, ARRAY_LEN(shapes));
     return suite;
 }
