@@ -20,8 +20,8 @@ struct spvd_access {
     const struct spvd_origin *origin;
     const char *problem; /* why its bytes are not known, or NULL */
 
-    enum spvd_shape shape;
     struct spvd_extent extent;
+    enum spvd_shape shape;
     spvd_id operand;
     spvd_id displacement; /* bytes, or 0 */
     uint32_t alignment;   /* that the instruction declares */

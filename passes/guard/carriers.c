@@ -176,7 +176,7 @@ static void send(struct spvd_guard *g, const uint32_t *user, spvd_id key, spvd_i
 
 static void receive(struct spvd_guard *g, spvd_id key, spvd_id value)
 {
-    spvd_id words[MAX_WORDS];
+    spvd_id words[MAX_WORDS] = { 0 };
     uint32_t count = words_of(g, spvd_type_of(g->module, value));
     if (!count)
         return;
@@ -318,7 +318,7 @@ static void carry_through_call(struct spvd_guard *g, const uint32_t *call)
 
 static void carry_through_select(struct spvd_guard *g, const uint32_t *select)
 {
-    spvd_id yes[MAX_WORDS], no[MAX_WORDS];
+    spvd_id yes[MAX_WORDS] = { 0 }, no[MAX_WORDS] = { 0 };
     spvd_cursor_before(g->b, select);
     uint32_t count = pack(g, select, select[1], select[4], yes);
     if (!pack(g, select, select[1], select[5], no))

@@ -18,8 +18,8 @@ struct spvd_ledger {
     spvd_id mask; /* a private word */
     spvd_id kept; /* a private array of words, or 0 */
     uint32_t first_item;
-    const struct spvd_row *rows;
     uint32_t row_count;
+    const struct spvd_row *rows;
 };
 
 /* item is first_item plus the row's bit. */

@@ -44,7 +44,7 @@ void *spvd_alloc(struct spvd_context *context, size_t count, size_t size)
 void *spvd_grow(struct spvd_context *context, void *items, uint32_t count, uint32_t *capacity,
                 size_t more, size_t size)
 {
-    uint64_t wanted = MAX((uint64_t)count + more, (uint64_t)*capacity * 2 + 512 / size);
+    uint64_t wanted = MAX((uint64_t)count + more + 1, (uint64_t)*capacity * 2 + 512 / size);
     if (wanted > INT32_MAX)
         spvd_fail(context, SPVD_ERROR_LIMIT, "the output would be too large");
     void *larger = spvd_alloc_raw(context, (size_t)wanted, size);

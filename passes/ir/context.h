@@ -35,7 +35,7 @@ void *spvd_grow(struct spvd_context *context, void *items, uint32_t count, uint3
                 size_t more, size_t size);
 #define SPVD_ITEM_SIZE(list) sizeof(*(list).items) /* NOLINT(bugprone-sizeof-expression) */
 #define SPVD_RESERVE(context, list, more)                                                          \
-    ((size_t)((list).capacity - (list).count) < (size_t)(more)                                     \
+    ((size_t)((list).capacity - (list).count) <= (size_t)(more)                                    \
          ? (void)((list).items = spvd_grow(context, (list).items, (list).count, &(list).capacity,  \
                                            more, SPVD_ITEM_SIZE(list)))                            \
          : (void)0)
