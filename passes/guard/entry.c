@@ -172,6 +172,7 @@ void spvd_entries_wrap(struct spvd_guard *g)
     struct spvd_words inputs = { 0 };
     spvd_id prologue = spvd_new_id(b);
     spvd_id root_buffer = 0;
+    SPVD_RESERVE(g->context, inputs, module->entry_points.count);
     place_root(g);
 
     for (uint32_t i = 0; i < module->entry_points.count; i++) {
