@@ -233,7 +233,6 @@ static void take_layout(struct spvd_resources *resources, const struct spvd_requ
         if (i && compare_bindings(binding - 1, binding) == 0)
             spvd_fail(context, SPVD_ERROR_LAYOUT, "the layout has set %u, binding %u twice",
                       binding->set, binding->binding);
-        resources->any_opaque |= (binding->flags & SPVD_BINDING_OPAQUE) != 0;
     }
 }
 

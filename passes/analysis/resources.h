@@ -31,7 +31,6 @@ struct spvd_resources {
     uint32_t *first_slots;
     uint32_t *marks_taken;
     uint32_t binding_count;
-    bool any_opaque;
 };
 
 /* Checks the request's layout, or reads one from the module. */

@@ -203,19 +203,6 @@ static spvd_id all_are_safe(struct spvd_guard *g)
                     intervals.spill ? spvd_test_k(g->b, SpvOpIEqual, intervals.spill, 0) : 0);
 }
 
-static void copy_decorations(struct spvd_builder *b, spvd_id from, spvd_id to)
-{
-    const struct spvd_module *module = b->module;
-    for (uint32_t i = spvd_info(module, from)->notes; i; i = module->notes.items[i].next) {
-        const uint32_t *inst = module->words + module->notes.items[i].at;
-        if (spvd_inst_op(inst) != SpvOpDecorate)
-            continue;
-        b->out = &b->sections[SPVD_SECTION_ANNOTATIONS];
-        spvd_emit_copy(b, inst)[1] = to;
-        b->out = &b->code;
-    }
-}
-
 static spvd_id id_in_copy(struct spvd_guard *g, spvd_id id, spvd_id before, spvd_id after)
 {
     const struct spvd_counted_loop *loop = g->fast_loops->loop;
@@ -239,7 +226,7 @@ static void emit_copy_of_loop(struct spvd_guard *g)
     for (uint32_t i = 0; i < loop->count; i++) {
         spvd_id result = spvd_inst_result(loop->insts[i].inst);
         fast->copies[i] = result ? spvd_new_id(b) : 0;
-        copy_decorations(b, result, fast->copies[i]);
+        spvd_decorate_as(b, fast->copies[i], result, true);
     }
     spvd_id before = b->label, after = spvd_new_id(b);
     spvd_emit(b, SpvOpBranch, fast->copies[0]);

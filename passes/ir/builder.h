@@ -161,6 +161,9 @@ void spvd_name(struct spvd_builder *b, spvd_id id, const char *name);
 #define spvd_decorate_member(b, ...)                                                               \
     spvd_put(b, &(b)->sections[SPVD_SECTION_ANNOTATIONS], SpvOpMemberDecorate,                     \
              SPVD_WORDS(__VA_ARGS__))
+/* Gives a copy the decorations of its original. */
+void spvd_decorate_as(struct spvd_builder *b, spvd_id copy, spvd_id original,
+                      bool with_non_uniform);
 /* Gives a new value the NonUniform and RelaxedPrecision of an original one. */
 void spvd_inherit(struct spvd_builder *b, spvd_id id, spvd_id original);
 

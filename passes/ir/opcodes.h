@@ -55,6 +55,11 @@ static inline bool spvd_op_word_is_id(const struct spvd_op_info *info, uint32_t 
 
 const char *spvd_op_name(uint32_t op);
 
+static inline bool spvd_op_decorates(uint32_t op)
+{
+    return op == SpvOpDecorate || op == SpvOpDecorateId || op == SpvOpDecorateString;
+}
+
 /* Of a terminator: a discard, a ray's end, a launch of mesh tasks, or one newer than these. */
 static inline bool spvd_op_ends_shader(uint32_t op)
 {

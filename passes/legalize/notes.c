@@ -1,25 +1,5 @@
 #include "passes/legalize/notes.h"
 
-static bool decorates(uint32_t op)
-{
-    return op == SpvOpDecorate || op == SpvOpDecorateId || op == SpvOpDecorateString;
-}
-
-void spvd_decorate_as(struct spvd_builder *b, spvd_id copy, spvd_id original, bool with_non_uniform)
-{
-    const struct spvd_module *module = b->module;
-    for (uint32_t i = spvd_info(module, original)->notes; i; i = module->notes.items[i].next) {
-        const uint32_t *note = module->words + module->notes.items[i].at;
-        if (!decorates(spvd_inst_op(note)) ||
-            (note[2] == SpvDecorationNonUniform && !with_non_uniform))
-            continue;
-        uint32_t *words =
-            spvd_extend(b, &b->sections[SPVD_SECTION_ANNOTATIONS], spvd_inst_words(note));
-        memcpy(words, note, (size_t)spvd_inst_words(note) * 4);
-        words[1] = copy;
-    }
-}
-
 static bool is_removed(const struct spvd_module *module, const bool *removed, spvd_id id)
 {
     return id < module->bound && removed[id];
@@ -48,7 +28,7 @@ void spvd_forget_all(struct spvd_builder *b, const bool *removed)
         uint32_t op = spvd_inst_op(inst);
         if (op == SpvOpGroupDecorate)
             forget_in_group(b, inst, removed);
-        else if ((op == SpvOpName || decorates(op)) && is_removed(module, removed, inst[1]))
+        else if ((op == SpvOpName || spvd_op_decorates(op)) && is_removed(module, removed, inst[1]))
             spvd_replace_global(b, inst, 0);
     }
 }

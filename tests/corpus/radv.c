@@ -8,7 +8,6 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #define HEADER_WORDS 5
@@ -200,14 +199,6 @@ static VkResult create_pipeline(struct gpu *gpu, VkPipelineShaderStageCreateInfo
     return vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
 }
 
-/* The process's clock turns coarse under a limit on CPU time, and RADV compiles in this thread. */
-static double thread_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 /* The compiler crashes on some valid modules, and grumbles about many. */
 static void prepare_to_crash(unsigned most_seconds)
 {
@@ -231,10 +222,10 @@ double radv_compile(struct gpu *gpu, const struct radv_shader *shader, const uin
         VkPipelineShaderStageCreateInfo stage =
             create_stage(gpu, shader->stage, shader->entry_point, code, code_size);
         for (unsigned round = 0; round < rounds && *least < STEADY_SECONDS; round++) {
-            double start = thread_seconds();
+            double start = test_cpu_seconds();
             if (create_pipeline(gpu, stage, layout) != VK_SUCCESS)
                 _exit(EXIT_FAILURE);
-            double spent = thread_seconds() - start;
+            double spent = test_cpu_seconds() - start;
             *least = round == 0 ? spent : MIN(*least, spent);
         }
         _exit(EXIT_SUCCESS);

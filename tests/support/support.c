@@ -14,6 +14,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/clock.h"
+
 #define EXIT_SKIP 77
 
 static void say(const char *prefix, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
@@ -146,16 +148,12 @@ int test_run(const char *const *arguments)
 
 double test_seconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return (double)spvd_clock_ns(CLOCK_MONOTONIC) * 1e-9;
 }
 
 double test_cpu_seconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return (double)spvd_clock_ns(CLOCK_THREAD_CPUTIME_ID) * 1e-9;
 }
 
 struct path_list {

@@ -29,7 +29,8 @@ char *test_make_folder(void);
 void test_write_file(const char *path, const void *bytes, size_t size);
 void test_remove_folder(const char *path);
 double test_seconds(void);
-double test_cpu_seconds(void); /* of this process */
+/* Of this thread: a process's clock turns coarse under a limit on CPU time. */
+double test_cpu_seconds(void);
 /* Runs a program from PATH and returns its exit status. The arguments end with NULL. */
 int test_run(const char *const *arguments);
 
