@@ -2,7 +2,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "cache/connection.h"
@@ -138,11 +137,13 @@ static int take_lock(struct spvd_cache *cache, const char *path)
     int r = spvd_make_parents(path, 0700);
     if (r < 0)
         return system_failure(cache, "make its folder", -r);
-    cache->lock_fd = open(name, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (cache->lock_fd >= 0 && flock(cache->lock_fd, LOCK_EX | LOCK_NB) == 0)
-        return 0;
-    return errno == EWOULDBLOCK ? SPVD_FAIL(&cache->problem, -EIO, "another daemon writes it")
-                                : system_failure(cache, "write beside it", errno);
+    r = spvd_file_lock(name);
+    if (r == -EAGAIN)
+        return SPVD_FAIL(&cache->problem, -EIO, "another daemon writes it");
+    if (r < 0)
+        return system_failure(cache, "write beside it", -r);
+    cache->lock_fd = r;
+    return 0;
 }
 
 static int set_aside(struct spvd_cache *cache, const char *path, struct spvd_error *note)

@@ -98,6 +98,18 @@ int spvd_file_write(const char *path, struct spvd_bytes bytes)
     return spvd_new_file_finish(&file, true);
 }
 
+int spvd_file_lock(const char *path)
+{
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    if (fd < 0)
+        return -errno;
+    if (lockf(fd, F_TLOCK, 0) == 0)
+        return fd;
+    int code = errno == EACCES ? EAGAIN : errno;
+    close(fd);
+    return -code;
+}
+
 int spvd_make_parents(const char *path, mode_t mode)
 {
     char *copy = strdup(path);

@@ -26,6 +26,11 @@ int spvd_file_write(const char *path, struct spvd_bytes bytes);
 /* Makes the missing folders above path. */
 int spvd_make_parents(const char *path, mode_t mode);
 
+/* Makes the file if need be, and returns a descriptor that holds its lock, or -EAGAIN if another
+ * process does. The lock ends with this process, whatever its children have inherited, and also
+ * when it closes any descriptor of the file. */
+int spvd_file_lock(const char *path);
+
 struct spvd_paths {
     char **items;
     size_t count;

@@ -1,9 +1,7 @@
 #include "daemon/listener.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
@@ -52,6 +50,35 @@ static bool somebody_listens(const struct sockaddr_un *address)
     return listens;
 }
 
+/* The lock's file says which socket its last holder made. That one may outlive a killed daemon,
+ * in a worker between fork and exec, and is then not worth asking. */
+struct socket_identity {
+    int64_t inode, seconds, nanoseconds;
+};
+
+static struct socket_identity identity_of(const struct stat *file)
+{
+    return (struct socket_identity){ (int64_t)file->st_ino, file->st_mtim.tv_sec,
+                                     file->st_mtim.tv_nsec };
+}
+
+static bool is_left_over(const struct listener *listener, const struct stat *file)
+{
+    struct socket_identity noted, found = identity_of(file);
+    return pread(listener->lock_fd, &noted, sizeof(noted), 0) == sizeof(noted) &&
+           memcmp(&noted, &found, sizeof(noted)) == 0;
+}
+
+static void note_own_socket(const struct listener *listener)
+{
+    struct stat file;
+    if (lstat(listener->address.sun_path, &file) < 0)
+        return;
+    const struct socket_identity own = identity_of(&file);
+    if (pwrite(listener->lock_fd, &own, sizeof(own), 0) < 0)
+        log_line(LOG_WARNING, "cannot write beside the socket: %s", strerror(errno));
+}
+
 static int bind_own_socket(struct listener *listener)
 {
     const char *path = listener->address.sun_path;
@@ -67,10 +94,11 @@ static int bind_own_socket(struct listener *listener)
 
     char lock[sizeof(listener->address.sun_path) + 8];
     snprintf(lock, sizeof(lock), "%s.lock", path);
-    listener->lock_fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
-    if (listener->lock_fd < 0 || flock(listener->lock_fd, LOCK_EX | LOCK_NB) < 0)
-        return errno == EWOULDBLOCK ? taken(listener) : fail(listener, strerror(errno));
-    if (exists && somebody_listens(&listener->address))
+    r = spvd_file_lock(lock);
+    if (r < 0)
+        return r == -EAGAIN ? taken(listener) : fail(listener, strerror(-r));
+    listener->lock_fd = r;
+    if (exists && !is_left_over(listener, &old) && somebody_listens(&listener->address))
         return taken(listener);
     unlink(path);
 
@@ -79,6 +107,7 @@ static int bind_own_socket(struct listener *listener)
         bind(listener->fd, (struct sockaddr *)&listener->address, sizeof(listener->address)) < 0 ||
         listen(listener->fd, SOMAXCONN) < 0)
         return fail(listener, strerror(errno));
+    note_own_socket(listener);
     return EXIT_SUCCESS;
 }
 

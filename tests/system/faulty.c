@@ -1,5 +1,6 @@
 /* Linked into bin/spvd-faulty between the worker and the passes. The name of a request's entry
  * point chooses the misbehaviour. */
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,6 +30,18 @@ const char *faulty_identity(void)
         fclose(file);
     }
     return identity;
+}
+
+static void stop_self(void)
+{
+    raise(SIGSTOP);
+}
+
+/* With $SPVD_TEST_STALL_FORKS, a new worker stops while it has all the daemon's descriptors. */
+__attribute__((constructor)) static void stall_forks(void)
+{
+    if (getenv("SPVD_TEST_STALL_FORKS"))
+        pthread_atfork(NULL, NULL, stop_self);
 }
 
 /* Ends as C++ does when memory runs out. Returns if a gibibyte was there to be had. */

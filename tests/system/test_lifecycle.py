@@ -9,7 +9,7 @@ import unittest
 
 import wire
 from modules import SHADER
-from service import SANITIZED, Service, is_running, process_status, wait_until
+from service import SANITIZED, Service, children, is_running, process_status, wait_until
 
 
 class ByHand(Service):
@@ -25,6 +25,31 @@ class ByHand(Service):
         self.assertTrue(self.socket.exists())
         self.start()
         self.assertEqual(self.stats()["store"], "ok")
+
+    def test_it_cleans_up_after_one_that_died_while_it_started_a_worker(self):
+        self.environment["SPVD_TEST_STALL_FORKS"] = "1"
+        self.start(program="spvd-faulty")
+        self.connect().send(wire.request(SHADER))
+        wait_until(lambda: children(self.daemon.pid), "a worker is forked")
+        self.addCleanup(os.kill, children(self.daemon.pid)[0], signal.SIGKILL)
+        self.daemon.kill()
+        self.daemon.wait()
+        self.assertTrue(self.listens(), "the worker keeps the old socket open")
+
+        self.daemon = self.launch("spvd")
+        wait_until(lambda: self.log().count("listens on") == 2 or self.daemon.poll(), "it starts")
+        self.assertIsNone(self.daemon.returncode, self.log())
+        self.assertEqual(self.stats()["store"], "ok")
+
+    def test_a_socket_that_another_program_bound_after_a_dead_one_is_left_alone(self):
+        self.start()
+        self.daemon.kill()
+        self.daemon.wait()
+        self.socket.unlink()
+        with socket.socket(socket.AF_UNIX) as other:
+            other.bind(str(self.socket))
+            other.listen()
+            self.assertIn("another daemon", self.tool("spvd", status=3).stderr)
 
     def test_a_signal_ends_it_cleanly_with_a_job_in_flight(self):
         self.start(program="spvd-faulty")

@@ -4,18 +4,16 @@ import os
 import signal
 import subprocess
 import unittest
-from pathlib import Path
 
 import modules
 import wire
 from modules import SHADER, variant
-from service import SANITIZED, Service, is_running, wait_until
+from service import SANITIZED, Service, children, is_running, wait_until
 
 
 class Workers(Service):
     def workers(self):
-        pid = self.daemon.pid
-        return [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+        return children(self.daemon.pid)
 
     def check_killer(self, wish, failure, cause, *options):
         self.start("--workers", "1", *options, program="spvd-faulty")
