@@ -20,10 +20,11 @@
 
 void radv_open(struct gpu *gpu)
 {
-    if (access(SPVD_RADV_MANIFEST, R_OK) != 0)
-        test_skip("%s is not installed", SPVD_RADV_MANIFEST);
-    setenv("VK_DRIVER_FILES", SPVD_RADV_MANIFEST, 1);
-    setenv("VK_ICD_FILENAMES", SPVD_RADV_MANIFEST, 1);
+    const char *manifest = getenv("SPVD_RADV_DRIVER");
+    if (!manifest && access(manifest = SPVD_RADV_MANIFEST, R_OK) != 0)
+        test_skip("%s is not installed", manifest);
+    setenv("VK_DRIVER_FILES", manifest, 1);
+    setenv("VK_ICD_FILENAMES", manifest, 1);
     setenv("RADV_FORCE_FAMILY", "navi21", 1);
     setenv("RADV_DEBUG", "nocache", 1);
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
