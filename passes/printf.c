@@ -87,8 +87,7 @@ static void record_printf(struct spvd_guard *g, const uint32_t *inst)
         *SPVD_APPEND(g->context, g->sites->details) = argument;
     }
     spvd_id number = spvd_u32(b, spvd_site_add(g, &site));
-    spvd_write_log(g, spvd_not(b, spvd_is_off(g, SPVD_CHECK_PRINTF)), SPVD_LOG_PRINTF, number,
-                   words->items, words->count);
+    spvd_write_print(g, number, words->items, words->count);
 }
 
 /* Without them, the module needs no non-semantic support from the device. */

@@ -21,40 +21,38 @@ static struct tracker *tracker_of(struct spvd_guard *g)
     return spvd_check_state(g, SPVD_CHECK_TRACK, sizeof(struct tracker));
 }
 
-static void build_mark(struct spvd_guard *g, spvd_id id, uint32_t unused)
+static void mark_here(struct spvd_guard *g, spvd_id unused, const spvd_id values[SPVD_FAULT_VALUES])
 {
     (void)unused;
     struct spvd_builder *b = g->b;
-    spvd_id values[MARK_VALUES];
-    spvd_function_add(b, id, "spvd_mark", SPVD_WORDS(b->void_type, b->u32, b->u32, b->u32, b->u32),
-                      values);
     spvd_id slot;
     struct spvd_array words =
         spvd_array_at(g, SPVD_VIEW_WORDS, spvd_slot_address(g, values[SLOT], &slot));
-    spvd_id state_at = spvd_math_k(b, SpvOpIMul, slot, 2);
-    spvd_id marks_at = spvd_math_k(b, SpvOpIAdd, state_at, 1);
-    spvd_id is_live = spvd_test_k(b, SpvOpUGreaterThan, spvd_array_load(g, words, state_at),
-                                  SPVD_STATE_DESTROYED);
+    spvd_id marks_at = spvd_math_k(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, slot, 2), 1);
     /* The first look may have been stale, and a read costs far less than a contended write. */
     spvd_id marks = spvd_array_atomic(g, words, SpvOpAtomicLoad, marks_at, 0);
     spvd_id is_unset =
         spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseAnd, marks, values[MARK]), 0);
 
-    struct spvd_if unset =
-        spvd_if_begin(b, spvd_and(b, is_live, is_unset), SpvSelectionControlDontFlattenMask);
+    struct spvd_if unset = spvd_if_begin(b, is_unset, SpvSelectionControlDontFlattenMask);
     marks = spvd_array_atomic(g, words, SpvOpAtomicOr, marks_at, values[MARK]);
     spvd_id is_first =
         spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseAnd, marks, values[MARK]), 0);
-    spvd_write_log(g, is_first, SPVD_LOG_USE, values[VARIABLE], &values[INDEX], 1);
+    struct spvd_if first = spvd_if_begin(b, is_first, SpvSelectionControlDontFlattenMask);
+    spvd_write_log_here(g, SPVD_LOG_USE, values[VARIABLE], &values[INDEX], 1);
+    spvd_if_end(b, &first);
     spvd_if_end(b, &unset);
-    spvd_function_return(b, 0);
 }
 
-static void mark(struct spvd_guard *g, spvd_id unused, const spvd_id values[SPVD_FAULT_VALUES])
+static void build_mark(struct spvd_guard *g, spvd_id id, uint32_t unused)
 {
     (void)unused;
-    spvd_call(g->b, spvd_helper(g, build_mark, 0), values[SLOT], values[MARK], values[VARIABLE],
-              values[INDEX]);
+    struct spvd_builder *b = g->b;
+    spvd_id values[SPVD_FAULT_VALUES];
+    spvd_function_add(b, id, "spvd_mark", SPVD_WORDS(b->void_type, b->u32, b->u32, b->u32, b->u32),
+                      values);
+    mark_here(g, 0, values);
+    spvd_function_return(b, 0);
 }
 
 static void add_row(struct spvd_guard *g, struct tracker *tracker,
@@ -115,7 +113,8 @@ static void mark_at_once(struct spvd_guard *g, const struct spvd_operand *fields
     };
     struct spvd_if missing = spvd_if_begin(b, spvd_test_k(b, SpvOpINotEqual, values[MARK], 0),
                                            SpvSelectionControlDontFlattenMask);
-    mark(g, 0, values);
+    spvd_call(b, spvd_helper(g, build_mark, 0), values[SLOT], values[MARK], values[VARIABLE],
+              values[INDEX]);
     spvd_if_end(b, &missing);
 }
 
@@ -155,7 +154,7 @@ static void mark_fixed(struct spvd_guard *g)
         masks[i] = spvd_math(b, SpvOpBitwiseAnd, used, spvd_shared_value(g, &unmarked));
     }
     if (count)
-        spvd_ledgers_pay(g, tracker->ledgers, masks, count, mark);
+        spvd_ledgers_pay(g, tracker->ledgers, masks, count, mark_here);
 }
 
 const struct spvd_checker spvd_track_checker = {

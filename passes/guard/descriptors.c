@@ -102,25 +102,23 @@ static struct spvd_descriptor *array_of(struct spvd_guard *g, const struct spvd_
     return *known;
 }
 
-static spvd_id apply_switches(struct spvd_guard *g, spvd_id state)
+static spvd_id apply_switches(struct spvd_guard *g, spvd_id state, spvd_id is_live)
 {
     struct spvd_builder *b = g->b;
-    spvd_id is_live = spvd_test_k(b, SpvOpUGreaterThan, state, SPVD_STATE_DESTROYED);
     spvd_id live_off = spvd_off_mask(g, SPVD_CHECK_BOUNDS);
     spvd_id dead_off = spvd_off_mask(g, SPVD_CHECK_INDEX);
     return spvd_math(b, SpvOpBitwiseOr, state, spvd_select(b, is_live, live_off, dead_off));
 }
 
 static void find_mark(struct spvd_guard *g, struct spvd_operand *mark, spvd_id entry,
-                      spvd_id is_inside)
+                      spvd_id is_live)
 {
     struct spvd_builder *b = g->b;
     spvd_id wanted = spvd_math(b, SpvOpBitwiseAnd, spvd_use(g, *mark),
                                spvd_value(b, SpvOpNot, b->u32, spvd_off_mask(g, SPVD_CHECK_TRACK)));
     spvd_id unset = spvd_value(b, SpvOpNot, b->u32, spvd_extract(b, entry, 1));
-    spvd_id missing = spvd_math(b, SpvOpBitwiseAnd, wanted, unset);
-    if (is_inside)
-        missing = spvd_select(b, is_inside, missing, spvd_u32(b, 0));
+    spvd_id missing =
+        spvd_select(b, is_live, spvd_math(b, SpvOpBitwiseAnd, wanted, unset), spvd_u32(b, 0));
     *mark = spvd_operand_of(g, missing, "spvd_missing_mark");
 }
 
@@ -140,14 +138,14 @@ static struct spvd_descriptor *look_up(struct spvd_guard *g, const struct spvd_d
     struct spvd_operand *slot = &fields[SPVD_FIELD_SLOT];
     bool is_surely_inside = index.kind == SPVD_OPERAND_CONSTANT &&
                             count.kind == SPVD_OPERAND_CONSTANT && index.word < count.word;
-    spvd_id entry, state, is_inside = 0;
+    spvd_id entry, state;
     if (is_surely_inside) {
         slot->word += index.word;
         entry = load_slot(g, *slot, 0);
         state = spvd_extract(b, entry, 0);
     } else {
         spvd_id zero = spvd_u32(b, 0);
-        is_inside = spvd_test(b, SpvOpULessThan, spvd_use(g, index), spvd_use(g, count));
+        spvd_id is_inside = spvd_test(b, SpvOpULessThan, spvd_use(g, index), spvd_use(g, count));
         spvd_id further = spvd_select(b, is_inside, spvd_use(g, index), zero);
         entry = load_slot(g, *slot, further);
         state = spvd_select(b, is_inside, spvd_extract(b, entry, 0), zero);
@@ -155,10 +153,11 @@ static struct spvd_descriptor *look_up(struct spvd_guard *g, const struct spvd_d
             *slot = spvd_operand_of(g, spvd_math(b, SpvOpIAdd, spvd_use(g, *slot), further),
                                     "spvd_slot");
     }
+    spvd_id is_live = spvd_test_k(b, SpvOpUGreaterThan, state, SPVD_STATE_DESTROYED);
     if (g->checks & SPVD_CHECK_TRACK)
-        find_mark(g, &fields[SPVD_FIELD_MARK], entry, is_inside);
+        find_mark(g, &fields[SPVD_FIELD_MARK], entry, is_live);
 
-    state = apply_switches(g, state);
+    state = apply_switches(g, state, is_live);
     if (fields[SPVD_FIELD_STATE].kind != SPVD_OPERAND_CONSTANT)
         state = spvd_math(b, SpvOpBitwiseOr, state, spvd_use(g, fields[SPVD_FIELD_STATE]));
     fields[SPVD_FIELD_STATE] = spvd_operand_of(g, state, "spvd_state");

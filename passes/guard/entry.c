@@ -1,5 +1,6 @@
 /* Gives each chosen entry point a new function: the prologue, the original, and then the reports.
- * However the original returns, it comes back to one place. */
+ * However the original returns, it comes back to one place. A lone entry point with one return
+ * needs no such wrapper, which spares the driver from inlining the whole shader. */
 #include "passes/guard/memory.h"
 #include "passes/guard/walk.h"
 
@@ -63,17 +64,23 @@ static spvd_id load_root_buffer(struct spvd_guard *g, spvd_id *variable)
                       spvd_value(b, SpvOpAccessChain, pointer, *variable, spvd_u32(b, 0)));
 }
 
+static void emit_prologue(struct spvd_guard *g, spvd_id root, spvd_id invocation)
+{
+    struct spvd_builder *b = g->b;
+    spvd_emit(b, SpvOpCopyObject, b->uvec2, g->memory->root.value, root);
+    spvd_emit(b, SpvOpCopyObject, b->uvec4, g->memory->invocation.value, invocation);
+    if (g->prologue.count)
+        memcpy(spvd_extend(b, b->out, g->prologue.count), g->prologue.items,
+               (size_t)g->prologue.count * 4);
+}
+
 static void build_prologue(struct spvd_guard *g, spvd_id id)
 {
     struct spvd_builder *b = g->b;
     spvd_id parameters[2];
     spvd_function_add(b, id, "spvd_begin", SPVD_WORDS(b->void_type, b->uvec2, b->uvec4),
                       parameters);
-    spvd_emit(b, SpvOpCopyObject, b->uvec2, g->memory->root.value, parameters[0]);
-    spvd_emit(b, SpvOpCopyObject, b->uvec4, g->memory->invocation.value, parameters[1]);
-    if (g->prologue.count)
-        memcpy(spvd_extend(b, b->out, g->prologue.count), g->prologue.items,
-               (size_t)g->prologue.count * 4);
+    emit_prologue(g, parameters[0], parameters[1]);
     spvd_function_return(b, 0);
 }
 
@@ -164,7 +171,23 @@ static void require_addresses(struct spvd_guard *g)
     b->features |= SPVD_FEATURE_BUFFER_DEVICE_ADDRESS;
 }
 
-void spvd_entries_wrap(struct spvd_guard *g)
+bool spvd_needs_no_wrapper(const struct spvd_guard *g, const struct spvd_function *function)
+{
+    const struct spvd_module *module = g->module;
+    uint32_t own = 0, others = 0, first_return = 0;
+    for (uint32_t i = 0; i < module->entry_points.count; i++)
+        if (g->calls.chosen[i])
+            ++*(module->entry_points.items[i].function == function->id ? &own : &others);
+    if (own != 1 || others)
+        return false;
+    while (first_return < g->cfg.count &&
+           spvd_inst_op(module->words + g->cfg.nodes[first_return].block->terminator) !=
+               SpvOpReturn)
+        first_return++;
+    return first_return + 1 == g->cfg.count;
+}
+
+void spvd_entries_complete(struct spvd_guard *g)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_module *module = g->module;
@@ -174,26 +197,38 @@ void spvd_entries_wrap(struct spvd_guard *g)
     spvd_id root_buffer = 0;
     SPVD_RESERVE(g->context, inputs, module->entry_points.count);
     place_root(g);
+    /* The helpers add to the prologue, and both add variables. */
+    if (!g->unwrapped)
+        spvd_finish_function(g);
+    spvd_helpers_build(g);
 
     for (uint32_t i = 0; i < module->entry_points.count; i++) {
         const struct spvd_entry_point *entry = &module->entry_points.items[i];
         struct wrapper *wrapper = &wrappers[i];
         if (!g->calls.chosen[i])
             continue;
-        wrapper->function = spvd_new_id(b);
-        spvd_function_add(b, wrapper->function, "spvd_main", &b->void_type, 1, NULL);
+        wrapper->function = g->unwrapped ? entry->function : spvd_new_id(b);
+        if (g->unwrapped)
+            spvd_opening_begin(b, g->unwrapped);
+        else
+            spvd_function_add(b, wrapper->function, "spvd_main", &b->void_type, 1, NULL);
         spvd_id root = g->push ? spvd_push_load_root(g, entry->function, &wrapper->push)
                                : load_root_buffer(g, &root_buffer);
         wrapper->inputs.start = inputs.count;
-        spvd_call(b, prologue, root, spvd_load_invocation(g, entry, &inputs));
+        spvd_id invocation = spvd_load_invocation(g, entry, &inputs);
         wrapper->inputs.end = inputs.count;
+        if (g->unwrapped) {
+            emit_prologue(g, root, invocation);
+            spvd_opening_end(b, g->unwrapped);
+            continue;
+        }
+        spvd_call(b, prologue, root, invocation);
         spvd_call(b, entry->function);
         spvd_call_finish(g);
         spvd_function_return(b, 0);
     }
-    /* The helpers add to the prologue, and both add variables. */
-    spvd_helpers_build(g);
-    build_prologue(g, prologue);
+    if (!g->unwrapped)
+        build_prologue(g, prologue);
     declare_entries(g, wrappers, &inputs);
     require_addresses(g);
 }

@@ -1,23 +1,21 @@
-/* Decides when faults are reported. A failed site sets its bit in a group's ledger and keeps its
- * values, without a branch. Kept values hold registers until they are reported, so only a few
- * groups stay to the shader's end. Each other one is reported at the first point that all its paths
- * reach; a path that leaves before that is served at the end. */
-#include "passes/guard/ledger.h"
+/* Decides when faults are reported. A failed site only leaves a note in a group's ledger. Kept
+ * values hold registers until they are reported, so only a few groups stay to the shader's end.
+ * Each other one is reported at the first point that all its paths reach; a path that leaves before
+ * that is served at the end. */
 #include "passes/guard/memory.h"
+#include "passes/guard/notes.h"
 #include "passes/guard/records.h"
 #include "passes/guard/walk.h"
 
 #define GROUP_VALUES 20u
-#define RESIDENT_VALUES 24u
-/* A shader with more sites than this needs other groups anyway, and so keeps less to the end. */
+/* A shader with more sites than this keeps less to the end, and has a shelf instead. */
 #define FEW_SITES 64u
 #define RESIDENT_VALUES_AMONG_MANY 8u
+#define SHELF_COLUMNS 6u
 
 struct group {
-    struct spvd_ledger ledger;
+    struct spvd_notebook book;
     uint32_t first_row;
-    uint32_t capacity, kept_count;
-    spvd_id kept_once[RESIDENT_VALUES]; /* by place: the value, if it is stored whatever happens */
     bool is_resident;
     bool escapes; /* the shader may end while it owes a report */
     uint32_t first_place;
@@ -27,6 +25,7 @@ struct group {
 struct spvd_faults {
     SPVD_LIST(struct group) groups;
     SPVD_LIST(struct spvd_row) rows;
+    struct spvd_shelf shelf;
     bool last_is_open;
     uint32_t resident_values; /* still to be had */
     uint32_t reach;           /* as a group's, since the function began */
@@ -41,21 +40,23 @@ void spvd_faults_create(struct spvd_guard *g)
     g->faults = SPVD_NEW(g->context, struct spvd_faults, 1);
     SPVD_RESERVE(g->context, g->faults->rows, sites);
     SPVD_RESERVE(g->context, g->sites->checked, sites);
-    g->faults->resident_values = sites <= FEW_SITES ? RESIDENT_VALUES : RESIDENT_VALUES_AMONG_MANY;
+    g->faults->resident_values = sites <= FEW_SITES ? SPVD_MAX_KEPT : RESIDENT_VALUES_AMONG_MANY;
+    g->faults->shelf.most_columns = sites <= FEW_SITES ? 0 : SHELF_COLUMNS;
 }
 
-static void report_groups(struct spvd_guard *g, struct group *const *groups, uint32_t count)
+static void report_groups(struct spvd_guard *g, struct group *const *groups, uint32_t count,
+                          spvd_payment *write)
 {
     struct spvd_builder *b = g->b;
     struct spvd_ledger ledgers[SPVD_MAX_LEDGERS];
     spvd_id masks[SPVD_MAX_LEDGERS];
     for (uint32_t i = 0; i < count; i++) {
-        ledgers[i] = groups[i]->ledger;
+        ledgers[i] = groups[i]->book.ledger;
         ledgers[i].rows = g->faults->rows.items + groups[i]->first_row;
         masks[i] = spvd_value(b, SpvOpLoad, b->u32, ledgers[i].mask);
         spvd_emit(b, SpvOpStore, ledgers[i].mask, spvd_u32(b, 0));
     }
-    spvd_ledgers_pay(g, ledgers, masks, count, spvd_write_fault);
+    spvd_ledgers_pay(g, ledgers, masks, count, write);
 }
 
 static void build_flush(struct spvd_guard *g, spvd_id id, uint32_t number)
@@ -63,38 +64,51 @@ static void build_flush(struct spvd_guard *g, spvd_id id, uint32_t number)
     struct spvd_builder *b = g->b;
     struct group *group = &g->faults->groups.items[number];
     spvd_function_add(b, id, "spvd_report_group", &b->void_type, 1, NULL);
-    report_groups(g, &group, 1);
+    report_groups(g, &group, 1, spvd_write_fault);
     /* Tells the driver that the registers are free. */
-    if (group->ledger.kept)
-        spvd_emit(b, SpvOpStore, group->ledger.kept,
-                  spvd_constant(b, SpvOpConstantNull, spvd_type_words(b, group->capacity)));
+    if (group->book.ledger.kept)
+        spvd_emit(b, SpvOpStore, group->book.ledger.kept,
+                  spvd_constant(b, SpvOpConstantNull, spvd_type_words(b, group->book.capacity)));
     spvd_function_return(b, 0);
 }
 
-static void build_finish(struct spvd_guard *g, spvd_id id, uint32_t unused)
+void spvd_emit_finish(struct spvd_guard *g)
 {
-    (void)unused;
     struct spvd_faults *faults = g->faults;
-    spvd_function_add(g->b, id, "spvd_finish", &g->b->void_type, 1, NULL);
     struct group *batch[SPVD_MAX_LEDGERS];
     uint32_t count = 0;
+    bool is_first = true;
     for (uint32_t i = 0; i < faults->groups.count; i++) {
         if (faults->groups.items[i].escapes)
             batch[count++] = &faults->groups.items[i];
         if (count == SPVD_MAX_LEDGERS || (count && i + 1 == faults->groups.count)) {
-            report_groups(g, batch, count);
+            /* Only a shader with many batches is better off with a function. */
+            report_groups(g, batch, count, is_first ? spvd_write_fault_here : spvd_write_fault);
+            is_first = false;
             count = 0;
         }
     }
     for (uint32_t i = 0; i < g->checker_count; i++)
         if (g->checkers[i]->before_exit)
             g->checkers[i]->before_exit(g);
+}
+
+static void build_finish(struct spvd_guard *g, spvd_id id, uint32_t unused)
+{
+    (void)unused;
+    spvd_function_add(g->b, id, "spvd_finish", &g->b->void_type, 1, NULL);
+    spvd_emit_finish(g);
     spvd_function_return(g->b, 0);
+}
+
+spvd_id spvd_finish_function(struct spvd_guard *g)
+{
+    return spvd_helper(g, build_finish, 0);
 }
 
 void spvd_call_finish(struct spvd_guard *g)
 {
-    spvd_call(g->b, spvd_helper(g, build_finish, 0));
+    spvd_call(g->b, spvd_finish_function(g));
 }
 
 static struct group *open_group(const struct spvd_faults *faults)
@@ -115,7 +129,7 @@ static void close_group(struct spvd_guard *g)
     const struct group *group = open_group(faults);
     faults->last_is_open = false;
     if (group && group->is_resident)
-        faults->resident_values -= MIN(group->kept_count + 1, faults->resident_values);
+        faults->resident_values -= MIN(group->book.kept_count + 1, faults->resident_values);
     else if (group)
         *SPVD_APPEND(g->context, faults->waiting) = faults->groups.count - 1;
 }
@@ -132,25 +146,21 @@ static void flush_what_is_due(struct spvd_guard *g)
     }
 }
 
-static struct group *group_for(struct spvd_guard *g, uint32_t site, uint32_t run_time_values)
+static struct group *start_group(struct spvd_guard *g, uint32_t site, uint32_t kept_values)
 {
     struct spvd_faults *faults = g->faults;
     struct spvd_builder *b = g->b;
-    struct group *group = open_group(faults);
-    if (group && site - group->ledger.first_item < SPVD_LEDGER_ROWS &&
-        group->kept_count + run_time_values <= group->capacity)
-        return group;
     close_group(g);
     flush_what_is_due(g);
 
-    bool is_resident = faults->resident_values > run_time_values;
-    group = SPVD_APPEND(g->context, faults->groups);
+    bool is_resident = faults->resident_values > kept_values;
+    struct group *group = SPVD_APPEND(g->context, faults->groups);
     *group = (struct group){
-        .ledger.mask =
+        .book.ledger.mask =
             spvd_variable(b, SpvStorageClassPrivate, b->u32, spvd_u32(b, 0), "spvd_failed"),
-        .ledger.first_item = site,
+        .book.ledger.first_item = site,
+        .book.capacity = is_resident ? faults->resident_values : GROUP_VALUES,
         .first_row = faults->rows.count,
-        .capacity = is_resident ? faults->resident_values : GROUP_VALUES,
         .is_resident = is_resident,
         .escapes = is_resident || b->block->stops,
         .first_place = g->place,
@@ -159,51 +169,48 @@ static struct group *group_for(struct spvd_guard *g, uint32_t site, uint32_t run
     return group;
 }
 
-/* Returns its place among the group's kept values. */
-static uint32_t keep(struct spvd_guard *g, struct group *group, spvd_id passes, spvd_id value)
+void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
+                     const struct spvd_operand values[SPVD_FAULT_VALUES], bool is_guarded,
+                     struct spvd_note *out)
 {
-    struct spvd_builder *b = g->b;
-    if (!group->ledger.kept)
-        group->ledger.kept = spvd_variable(b, SpvStorageClassPrivate,
-                                           spvd_type_words(b, group->capacity), 0, "spvd_kept");
-    uint32_t place = g->runs_once ? 0 : group->kept_count;
-    while (place < group->kept_count && group->kept_once[place] != value)
-        place++;
-    if (place == group->kept_count)
-        group->kept_once[group->kept_count++] = g->runs_once ? value : 0;
+    struct spvd_faults *faults = g->faults;
+    uint32_t wanted = 0, run_time_values = 0;
+    for (uint32_t i = 0; i < SPVD_FAULT_VALUES; i++) {
+        site->flags |= (uint32_t)(values[i].kind != SPVD_OPERAND_CONSTANT) << i;
+        wanted |= (uint32_t)(values[i].kind == SPVD_OPERAND_RUN_TIME) << i;
+        run_time_values += values[i].kind == SPVD_OPERAND_RUN_TIME;
+    }
+    site->flags |= SPVD_SITE_HAS_STATE;
+    uint32_t number = spvd_site_add(g, site);
 
-    spvd_id pointer = spvd_ledger_place(b, group->ledger.kept, place);
-    if (!g->runs_once)
-        value = spvd_select(b, passes, spvd_value(b, SpvOpLoad, b->u32, pointer), value);
-    spvd_emit(b, SpvOpStore, pointer, value);
-    return place;
+    static const struct spvd_notebook new_book;
+    struct group *group = open_group(faults);
+    if (group && number - group->book.ledger.first_item >= SPVD_LEDGER_ROWS)
+        group = NULL;
+    bool shelves =
+        is_guarded && spvd_shelf_has_room(&faults->shelf, group ? &group->book : &new_book, wanted);
+    bool fits = group && ((shelves && group->is_resident) ||
+                          group->book.kept_count + run_time_values <= group->book.capacity);
+    if (!fits) {
+        shelves = is_guarded && spvd_shelf_has_room(&faults->shelf, &new_book, wanted);
+        group = start_group(g, number, shelves ? 0 : run_time_values);
+    }
+
+    struct spvd_row *row = SPVD_APPEND(g->context, faults->rows);
+    group->book.ledger.row_count++;
+    row->bit = number - group->book.ledger.first_item;
+    row->needed = site->flags;
+    memcpy(row->values, values, sizeof(row->values));
+    spvd_note_plan(g, &group->book, shelves && group->is_resident ? &faults->shelf : NULL, row,
+                   out);
 }
 
 void spvd_expect(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,
                  const struct spvd_operand values[SPVD_FAULT_VALUES])
 {
-    struct spvd_builder *b = g->b;
-    uint32_t run_time_values = 0;
-    for (uint32_t i = 0; i < SPVD_FAULT_VALUES; i++) {
-        site->flags |= (uint32_t)(values[i].kind != SPVD_OPERAND_CONSTANT) << i;
-        run_time_values += values[i].kind == SPVD_OPERAND_RUN_TIME;
-    }
-    site->flags |= SPVD_SITE_HAS_STATE;
-    uint32_t number = spvd_site_add(g, site);
-    struct group *group = group_for(g, number, run_time_values);
-
-    struct spvd_row *row = SPVD_APPEND(g->context, g->faults->rows);
-    group->ledger.row_count++;
-    row->bit = number - group->ledger.first_item;
-    row->needed = site->flags;
-    for (uint32_t i = 0; i < SPVD_FAULT_VALUES; i++) {
-        row->values[i] = values[i];
-        if (values[i].kind == SPVD_OPERAND_RUN_TIME)
-            row->values[i].word = keep(g, group, passes, values[i].word);
-    }
-    spvd_id mask = spvd_value(b, SpvOpLoad, b->u32, group->ledger.mask);
-    spvd_id failed = spvd_math_k(b, SpvOpBitwiseOr, mask, 1u << row->bit);
-    spvd_emit(b, SpvOpStore, group->ledger.mask, spvd_select(b, passes, mask, failed));
+    struct spvd_note note;
+    spvd_fault_list(g, site, values, false, &note);
+    spvd_note_emit(g, &note, passes);
 }
 
 spvd_id spvd_expect_if_on(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,
@@ -238,6 +245,11 @@ void spvd_return_early_if(struct spvd_guard *g, spvd_id condition)
     note_escape(last_waiting(g->faults), true);
     for (uint32_t loop = g->cfg.nodes[g->place].loop; loop; loop = g->cfg.nodes[loop].outer)
         g->cfg.nodes[loop].leaves = true;
+    if (spvd_is_in_unwrapped(g)) {
+        struct spvd_if leaves = spvd_if_begin(b, condition, SpvSelectionControlDontFlattenMask);
+        spvd_call_finish(g);
+        spvd_if_end(b, &leaves);
+    }
     spvd_return_if(b, condition, result_type(g) == b->void_type ? 0 : spvd_zero(b, result_type(g)));
 }
 
@@ -269,7 +281,7 @@ void spvd_faults_leave_block(struct spvd_guard *g)
     uint32_t op = spvd_inst_op(g->module->words + g->b->block->terminator);
     bool returns = op == SpvOpReturn || op == SpvOpReturnValue;
     const struct group *group = open_group(faults);
-    bool is_last = returns && faults->reach <= g->place;
+    bool is_last = returns && faults->reach <= g->place && !spvd_is_in_unwrapped(g);
     faults->reach = MAX(faults->reach, g->cfg.nodes[g->place].highest);
     if (is_last && group && !group->is_resident && !group->escapes) {
         spvd_cursor_to(g->b, g->b->block->tail);

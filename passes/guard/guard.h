@@ -25,6 +25,7 @@ enum spvd_operand_kind {
     SPVD_OPERAND_SHARED,
     /* Shared, and a report may read it again from the slot in word, which frees its register. */
     SPVD_OPERAND_STATE,
+    SPVD_OPERAND_SHELVED, /* only in a ledger's row: see ledger.h */
 };
 
 /* An unsigned word, by how long it lasts. All zeros is the constant 0. */
@@ -91,6 +92,8 @@ struct spvd_guard {
     spvd_id instruction_runs; /* see spvd_run_only_if */
 
     struct spvd_words prologue;
+    /* The entry point's function, where the prologue and the reports go into it: see entry.c. */
+    const struct spvd_function *unwrapped;
     SPVD_LIST(struct spvd_helper) helpers;
     struct spvd_map helper_ids;
 
@@ -111,6 +114,11 @@ static inline void *spvd_check_state(struct spvd_guard *g, uint32_t check, size_
 {
     void **state = &g->check_states[__builtin_ctz(check)];
     return *state ? *state : (*state = spvd_alloc(g->context, 1, size));
+}
+
+static inline bool spvd_is_in_unwrapped(const struct spvd_guard *g)
+{
+    return g->unwrapped && g->b->function == g->unwrapped;
 }
 
 static inline struct spvd_spot spvd_here(const struct spvd_guard *g)

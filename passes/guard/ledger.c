@@ -7,6 +7,7 @@ struct turn {
     struct spvd_guard *g;
     const struct spvd_ledger *ledgers;
     uint32_t count;
+    spvd_id number;                 /* of its bit */
     spvd_id bits[SPVD_MAX_LEDGERS]; /* its bit in its own ledger, and 0 in the others */
     spvd_id tests[SPVD_MAX_LEDGERS][SPVD_LEDGER_ROWS];
 };
@@ -60,6 +61,19 @@ static spvd_id load_state(struct spvd_guard *g, spvd_id slot)
                         spvd_array_load(g, spvd_array_at(g, SPVD_VIEW_FIXED_PAIRS, set), index), 0);
 }
 
+static spvd_id value_of(const struct turn *turn, const struct spvd_ledger *ledger,
+                        struct spvd_operand operand)
+{
+    struct spvd_builder *b = turn->g->b;
+    if (operand.kind == SPVD_OPERAND_RUN_TIME)
+        return spvd_value(b, SpvOpLoad, b->u32, spvd_ledger_place(b, ledger->kept, operand.word));
+    if (operand.kind != SPVD_OPERAND_SHELVED)
+        return spvd_use(turn->g, operand);
+    spvd_id place = spvd_math_k(b, SpvOpIAdd, turn->number, operand.word);
+    return spvd_value(b, SpvOpLoad, b->u32,
+                      spvd_value(b, SpvOpAccessChain, b->private_u32, ledger->shelf, place));
+}
+
 /* Two rounds of selects: among the states' slots, and then between that state and the rest. */
 static spvd_id choose(struct turn *turn, uint32_t field)
 {
@@ -84,11 +98,7 @@ static spvd_id choose(struct turn *turn, uint32_t field)
             struct spvd_operand operand = choice->operand;
             if (operand.kind == SPVD_OPERAND_STATE)
                 continue;
-            spvd_id own =
-                operand.kind != SPVD_OPERAND_RUN_TIME
-                    ? spvd_use(g, operand)
-                    : spvd_value(b, SpvOpLoad, b->u32,
-                                 spvd_ledger_place(b, turn->ledgers[i].kept, operand.word));
+            spvd_id own = value_of(turn, &turn->ledgers[i], operand);
             value = value && value != own
                         ? spvd_select(b, is_among(turn, i, choice->rows), own, value)
                         : own;
@@ -126,9 +136,9 @@ static spvd_id take_row(struct turn *turn, const spvd_id *masks, spvd_id *rest)
         turn->bits[i] = bit;
         rest[i] = spvd_math(b, SpvOpBitwiseXor, masks[i], bit);
     }
-    spvd_id number =
+    turn->number =
         spvd_value(b, SpvOpExtInst, b->u32, spvd_glsl_import(b), GLSLstd450FindILsb, taken);
-    return spvd_math(b, SpvOpIAdd, first, number);
+    return spvd_math(b, SpvOpIAdd, first, turn->number);
 }
 
 void spvd_ledgers_pay(struct spvd_guard *g, const struct spvd_ledger *ledgers, const spvd_id *masks,

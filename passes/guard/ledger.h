@@ -10,13 +10,14 @@
 struct spvd_row {
     uint32_t bit;
     uint32_t needed; /* a bit for each value that matters */
-    /* A run-time value's word is its place in the ledger's kept values. */
+    /* A run-time value's word is its place in the ledger's kept values. A shelved one lies in the
+     * shelf at its word plus the row's bit. */
     struct spvd_operand values[SPVD_FAULT_VALUES];
 };
 
 struct spvd_ledger {
-    spvd_id mask; /* a private word */
-    spvd_id kept; /* a private array of words, or 0 */
+    spvd_id mask;        /* a private word */
+    spvd_id kept, shelf; /* private arrays of words, or 0 */
     uint32_t first_item;
     uint32_t row_count;
     const struct spvd_row *rows;

@@ -10,6 +10,7 @@ static const struct {
     [SPVD_VIEW_FIXED_PAIRS] = { "spvd_fixed_pairs", 2, true },
     [SPVD_VIEW_FIXED_QUADS] = { "spvd_fixed_quads", 4, true },
     [SPVD_VIEW_WORDS] = { "spvd_words", 1, false },
+    [SPVD_VIEW_PAIRS] = { "spvd_pairs", 2, false },
     [SPVD_VIEW_QUADS] = { "spvd_quads", 4, false },
 };
 
@@ -117,8 +118,12 @@ spvd_id spvd_set_address(struct spvd_guard *g, uint32_t set)
 spvd_id spvd_slot_address(struct spvd_guard *g, spvd_id slot, spvd_id *index)
 {
     struct spvd_builder *b = g->b;
+    const struct spvd_resources *resources = g->analysis->resources;
+    uint32_t last_set = resources->bindings[resources->binding_count - 1].set;
+    *index = last_set ? spvd_math_k(b, SpvOpBitwiseAnd, slot, (1u << SPVD_SLOT_BITS) - 1) : slot;
+    if (resources->bindings[0].set == last_set)
+        return spvd_root_pair(g, spvd_u32(b, FIRST_SET_PAIR + last_set));
     spvd_id set = spvd_math_k(b, SpvOpShiftRightLogical, slot, SPVD_SLOT_BITS);
-    *index = spvd_math_k(b, SpvOpBitwiseAnd, slot, (1u << SPVD_SLOT_BITS) - 1);
     return spvd_root_pair(g, spvd_math_k(b, SpvOpIAdd, set, FIRST_SET_PAIR));
 }
 

@@ -10,7 +10,8 @@ enum spvd_view {
     SPVD_VIEW_FIXED_PAIRS,
     SPVD_VIEW_FIXED_QUADS,
     SPVD_VIEW_WORDS,
-    SPVD_VIEW_QUADS, /* aligned only as words are */
+    SPVD_VIEW_PAIRS, /* this and the next are aligned only as words are */
+    SPVD_VIEW_QUADS,
     SPVD_VIEW_COUNT,
 };
 

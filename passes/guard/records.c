@@ -23,35 +23,46 @@ static void load_source(struct spvd_guard *g, spvd_id item, spvd_id source[SOURC
         source[4 + i] = spvd_extract(b, invocation, i);
 }
 
-static void store_words(struct spvd_guard *g, spvd_id address, const spvd_id *words, uint32_t count)
+/* fault_slots and log_words. */
+static spvd_id load_sizes(struct spvd_guard *g, spvd_id output)
 {
-    struct spvd_builder *b = g->b;
-    struct spvd_array quads = spvd_array_at(g, SPVD_VIEW_QUADS, address);
-    struct spvd_array singles = spvd_array_at(g, SPVD_VIEW_WORDS, address);
-    uint32_t at = 0;
-    for (; at + 4 <= count; at += 4)
-        spvd_array_store(
-            g, quads, spvd_u32(b, at / 4),
-            spvd_put_value(b, b->out, SpvOpCompositeConstruct, b->uvec4, words + at, 4));
-    for (; at < count; at++)
-        spvd_array_store(g, singles, spvd_u32(b, at), words[at]);
+    return spvd_array_load(g, spvd_array_at(g, SPVD_VIEW_FIXED_PAIRS, output), spvd_u32(g->b, 0));
 }
 
-static void build_report(struct spvd_guard *g, spvd_id id, uint32_t unused)
+/* A record's memory starts as zero, so zeros at its end need no store. */
+static void store_words(struct spvd_guard *g, spvd_id address, const spvd_id *words, uint32_t count)
 {
-    (void)unused;
+    static const enum spvd_view views[] = {
+        [1] = SPVD_VIEW_WORDS, [2] = SPVD_VIEW_PAIRS, [4] = SPVD_VIEW_QUADS
+    };
     struct spvd_builder *b = g->b;
-    spvd_id u32 = b->u32;
-    spvd_id parameters[1 + SPVD_FAULT_VALUES];
-    spvd_function_add(b, id, "spvd_report",
-                      SPVD_WORDS(b->void_type, u32, u32, u32, u32, u32, u32, u32), parameters);
+    uint32_t needed = count;
+    while (words[needed - 1] == spvd_u32(b, 0))
+        needed--;
+    for (uint32_t at = 0, width = 4; at < needed; width /= 2) {
+        if (at + width > count)
+            continue;
+        struct spvd_array array = spvd_array_at(g, views[width], address);
+        for (; at < needed && at + width <= count; at += width)
+            spvd_array_store(g, array, spvd_u32(b, at / width),
+                             width == 1 ? words[at]
+                                        : spvd_put_value(b, b->out, SpvOpCompositeConstruct,
+                                                         spvd_type_vector(b, b->u32, width),
+                                                         words + at, width));
+    }
+}
+
+void spvd_write_fault_here(struct spvd_guard *g, spvd_id site,
+                           const spvd_id values[SPVD_FAULT_VALUES])
+{
+    struct spvd_builder *b = g->b;
     spvd_id record[SOURCE_WORDS + SPVD_FAULT_VALUES];
-    load_source(g, parameters[0], record);
-    memcpy(record + SOURCE_WORDS, parameters + 1, SPVD_FAULT_VALUES * sizeof(spvd_id));
+    load_source(g, site, record);
+    memcpy(record + SOURCE_WORDS, values, SPVD_FAULT_VALUES * sizeof(spvd_id));
 
     /* Two faults merge if they have one tag and meet in the table, and the two hashes differ. */
-    spvd_id kind = spvd_min(b, parameters[1 + SPVD_VALUE_STATE], spvd_u32(b, 3));
-    spvd_id key = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, parameters[0], 4), kind);
+    spvd_id kind = spvd_min(b, values[SPVD_VALUE_STATE], spvd_u32(b, 3));
+    spvd_id key = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, site, 4), kind);
     spvd_id mixed = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, record[0], 0x9e3779b1u), key);
     spvd_id tag =
         spvd_glsl(b, GLSLstd450UMax, spvd_math(b, SpvOpIAdd, mixed, record[1]), spvd_u32(b, 1));
@@ -61,7 +72,7 @@ static void build_report(struct spvd_guard *g, spvd_id id, uint32_t unused)
 
     spvd_id output = SPVD_ROOT_PAIR(g, output);
     struct spvd_array words = spvd_array_at(g, SPVD_VIEW_WORDS, output);
-    spvd_id slots = spvd_array_load(g, words, spvd_u32(b, OUTPUT_WORD(fault_slots)));
+    spvd_id slots = spvd_extract(b, load_sizes(g, output), OUTPUT_WORD(fault_slots));
     spvd_id last_slot = spvd_math_k(b, SpvOpISub, slots, 1);
     spvd_id give_up = spvd_math_k(b, SpvOpIAdd, hash, MAX_PROBES);
 
@@ -86,6 +97,17 @@ static void build_report(struct spvd_guard *g, spvd_id id, uint32_t unused)
                 ARRAY_LEN(record));
     spvd_array_atomic(g, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(faults)), spvd_u32(b, 1));
     spvd_if_end(b, &is_new);
+}
+
+static void build_report(struct spvd_guard *g, spvd_id id, uint32_t unused)
+{
+    (void)unused;
+    struct spvd_builder *b = g->b;
+    spvd_id u32 = b->u32;
+    spvd_id parameters[1 + SPVD_FAULT_VALUES];
+    spvd_function_add(b, id, "spvd_report",
+                      SPVD_WORDS(b->void_type, u32, u32, u32, u32, u32, u32, u32), parameters);
+    spvd_write_fault_here(g, parameters[0], parameters + 1);
     spvd_function_return(b, 0);
 }
 
@@ -95,26 +117,27 @@ void spvd_write_fault(struct spvd_guard *g, spvd_id site, const spvd_id values[S
               values[3], values[4], values[5]);
 }
 
-static void append_record(struct spvd_guard *g, spvd_id head, spvd_id item, spvd_id payload,
-                          uint32_t count)
+void spvd_write_log_here(struct spvd_guard *g, enum spvd_log_kind kind, spvd_id item,
+                         const spvd_id *payload, uint32_t count)
 {
     struct spvd_builder *b = g->b;
     uint32_t length = 1 + SOURCE_WORDS + count;
     spvd_id output = SPVD_ROOT_PAIR(g, output);
     struct spvd_array words = spvd_array_at(g, SPVD_VIEW_WORDS, output);
     spvd_id used = spvd_u32(b, OUTPUT_WORD(log_used));
-    spvd_id capacity = spvd_array_load(g, words, spvd_u32(b, OUTPUT_WORD(log_words)));
+    spvd_id sizes = load_sizes(g, output);
+    spvd_id capacity = spvd_extract(b, sizes, OUTPUT_WORD(log_words));
     spvd_id at = spvd_array_atomic(g, words, SpvOpAtomicIAdd, used, spvd_u32(b, length));
     spvd_id end = spvd_math_k(b, SpvOpIAdd, at, length);
 
     struct spvd_if fits = spvd_if_begin(b, spvd_test(b, SpvOpULessThanEqual, end, capacity), 0);
-    spvd_id slots = spvd_array_load(g, words, spvd_u32(b, OUTPUT_WORD(fault_slots)));
+    spvd_id slots = spvd_extract(b, sizes, OUTPUT_WORD(fault_slots));
     spvd_id first = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, slots, FAULT_WORDS), at);
     spvd_id *record = SPVD_NEW(g->context, spvd_id, length);
-    record[0] = head;
+    record[0] = spvd_u32(b, (uint32_t)kind << SPVD_LOG_KIND_SHIFT | length);
     load_source(g, item, record + 1);
     for (uint32_t i = 0; i < count; i++)
-        record[1 + SOURCE_WORDS + i] = spvd_extract(b, payload, i);
+        record[1 + SOURCE_WORDS + i] = payload[i];
     spvd_id bytes = spvd_math_k(b, SpvOpIMul, spvd_math_k(b, SpvOpIAdd, first, HEADER_WORDS), 4);
     store_words(g, spvd_address_after(b, output, bytes), record, length);
     spvd_else(b, &fits);
@@ -124,27 +147,28 @@ static void append_record(struct spvd_guard *g, spvd_id head, spvd_id item, spvd
     spvd_if_end(b, &fits);
 }
 
-static void build_log(struct spvd_guard *g, spvd_id id, uint32_t count)
+static void build_print(struct spvd_guard *g, spvd_id id, uint32_t count)
 {
     struct spvd_builder *b = g->b;
-    const spvd_id types[] = { b->void_type, b->bool_type, b->u32, b->u32,
-                              count ? spvd_type_words(b, count) : 0 };
-    spvd_id parameters[4] = { 0 };
-    spvd_function_add(b, id, "spvd_log", types, count ? 5 : 4, parameters);
-    struct spvd_if wanted = spvd_if_begin(b, parameters[0], SpvSelectionControlDontFlattenMask);
-    append_record(g, parameters[1], parameters[2], parameters[3], count);
+    const spvd_id types[] = { b->void_type, b->u32, count ? spvd_type_words(b, count) : 0 };
+    spvd_id parameters[2];
+    spvd_function_add(b, id, "spvd_print", types, count ? 3 : 2, parameters);
+    struct spvd_if wanted = spvd_if_begin(b, spvd_not(b, spvd_is_off(g, SPVD_CHECK_PRINTF)),
+                                          SpvSelectionControlDontFlattenMask);
+    spvd_id *words = SPVD_NEW(g->context, spvd_id, count);
+    for (uint32_t i = 0; i < count; i++)
+        words[i] = spvd_extract(b, parameters[1], i);
+    spvd_write_log_here(g, SPVD_LOG_PRINTF, parameters[0], words, count);
     spvd_if_end(b, &wanted);
     spvd_function_return(b, 0);
 }
 
-void spvd_write_log(struct spvd_guard *g, spvd_id condition, enum spvd_log_kind kind, spvd_id item,
-                    const spvd_id *words, uint32_t count)
+void spvd_write_print(struct spvd_guard *g, spvd_id site, const spvd_id *words, uint32_t count)
 {
     struct spvd_builder *b = g->b;
-    spvd_id head = spvd_u32(b, (uint32_t)kind << SPVD_LOG_KIND_SHIFT | (1 + SOURCE_WORDS + count));
-    spvd_id operands[] = { spvd_helper(g, build_log, count), condition, head, item, 0 };
+    spvd_id operands[] = { spvd_helper(g, build_print, count), site, 0 };
     if (count)
-        operands[4] = spvd_put_value(b, b->out, SpvOpCompositeConstruct, spvd_type_words(b, count),
+        operands[2] = spvd_put_value(b, b->out, SpvOpCompositeConstruct, spvd_type_words(b, count),
                                      words, count);
-    spvd_put_value(b, b->out, SpvOpFunctionCall, b->void_type, operands, count ? 5 : 4);
+    spvd_put_value(b, b->out, SpvOpFunctionCall, b->void_type, operands, count ? 3 : 2);
 }

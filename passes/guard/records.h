@@ -1,4 +1,6 @@
-/* The added functions that write records. */
+/* The code that writes records: at the cursor, or in an added function that the cursor calls. A
+ * driver inlines calls at a price, so code that a shader needs only once is better at the cursor.
+ */
 #ifndef SPVD_PASSES_GUARD_RECORDS_H
 #define SPVD_PASSES_GUARD_RECORDS_H
 
@@ -6,11 +8,15 @@
 
 /* Merges a fault into the table at once. spvd_expect costs far less at a site. */
 void spvd_write_fault(struct spvd_guard *g, spvd_id site, const spvd_id values[SPVD_FAULT_VALUES]);
+void spvd_write_fault_here(struct spvd_guard *g, spvd_id site,
+                           const spvd_id values[SPVD_FAULT_VALUES]);
 
 #define SPVD_MAX_LOG_WORDS 4096u
 
-/* Where condition holds, appends a record with count words after its source. */
-void spvd_write_log(struct spvd_guard *g, spvd_id condition, enum spvd_log_kind kind, spvd_id item,
-                    const spvd_id *words, uint32_t count);
+/* Appends a record with count words after its source. */
+void spvd_write_log_here(struct spvd_guard *g, enum spvd_log_kind kind, spvd_id item,
+                         const spvd_id *payload, uint32_t count);
+/* The same for a message, unless the root switches printing off. */
+void spvd_write_print(struct spvd_guard *g, spvd_id site, const spvd_id *words, uint32_t count);
 
 #endif

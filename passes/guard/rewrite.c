@@ -1,6 +1,7 @@
 /* Asks the checks about an instruction, and emits it under one guard. */
 #include "passes/guard/descriptors.h"
 #include "passes/guard/memory.h"
+#include "passes/guard/notes.h"
 #include "passes/guard/walk.h"
 
 #define MAX_HANDLE_DEPTH 8
@@ -15,6 +16,7 @@ struct verdict {
         spvd_id id;
     } replacements[SPVD_MAX_ACCESSES];
     uint32_t replacement_count;
+    struct spvd_note note; /* of the site whose failure alone keeps it from running */
 };
 
 static spvd_id copy_handle(struct spvd_guard *g, spvd_id handle, int depth)
@@ -149,17 +151,22 @@ static void copy_zero(struct spvd_guard *g, const uint32_t *inst, spvd_id target
     spvd_put(g->b, g->b->out, SpvOpStore, store, alignment ? 4 : 2);
 }
 
-/* What must still happen to a good target where the instruction does not run. */
+/* Where the instruction does not run: its fault, and what must still happen to a good target. */
 static void emit_alternative(struct spvd_guard *g, const uint32_t *inst, struct verdict *verdict,
                              struct spvd_if *branch)
 {
     struct spvd_builder *b = g->b;
     uint32_t op = spvd_inst_op(inst);
     spvd_id type = spvd_pointee(g->module, spvd_type_of(g->module, inst[1]));
+    if (verdict->note.mask) {
+        spvd_else(b, branch);
+        spvd_note_emit(g, &verdict->note, 0);
+    }
     if ((op != SpvOpCopyMemory && op != SpvOpRayQueryInitializeKHR) ||
         verdict->runs == verdict->target_runs || !type)
         return;
-    spvd_else(b, branch);
+    if (!verdict->note.mask)
+        spvd_else(b, branch);
     struct spvd_if fits = { 0 };
     if (verdict->target_runs)
         fits = spvd_if_begin(b, verdict->target_runs, 0);
@@ -244,12 +251,15 @@ static void start_probe(struct spvd_guard *g, const struct spvd_access *access,
         probe->site.index = fields[SPVD_FIELD_INDEX].word;
 }
 
-static void list_probe(struct spvd_guard *g, struct spvd_probe *probe)
+/* With a note, a fault is left to the guard's own branch. */
+static void list_probe(struct spvd_guard *g, struct spvd_probe *probe, struct spvd_note *note)
 {
     if (!probe->site.checks && !probe->declined)
         return;
     spvd_site_describe(g, probe->access->origin, &probe->site);
-    if (probe->passes)
+    if (probe->passes && note)
+        spvd_fault_list(g, &probe->site, probe->values, true, note);
+    else if (probe->passes)
         spvd_expect(g, &probe->site, probe->passes, probe->values);
     else if (probe->site.checks)
         spvd_site_add(g, &probe->site);
@@ -285,10 +295,13 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
         for (uint32_t k = 0; k < g->checker_count; k++)
             if (g->checkers[k]->access)
                 g->checkers[k]->access(g, &probe);
-        list_probe(g, &probe);
+        if (is_too_large_to_guard(&accesses[i]))
+            probe.runs = 0;
+        bool decides_alone =
+            count == 1 && !verdict.runs && !probe.keeps && probe.runs == probe.passes;
+        list_probe(g, &probe, decides_alone ? &verdict.note : NULL);
 
-        if (!is_too_large_to_guard(&accesses[i]))
-            verdict.runs = spvd_and(b, verdict.runs, probe.runs);
+        verdict.runs = spvd_and(b, verdict.runs, probe.runs);
         verdict.keeps = spvd_and(b, verdict.keeps, probe.keeps);
         if (accesses[i].kind == SPVD_ACCESS_WRITE)
             verdict.target_runs = verdict.runs;

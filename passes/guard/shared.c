@@ -19,7 +19,7 @@ void spvd_share_end(struct spvd_guard *g, struct spvd_shared *shared, spvd_id ty
 spvd_id spvd_shared_value(struct spvd_guard *g, struct spvd_shared *shared)
 {
     struct spvd_builder *b = g->b;
-    if (b->out == &g->prologue)
+    if (b->out == &g->prologue || spvd_is_in_unwrapped(g))
         return shared->value;
     if (shared->loaded_in == b->body_number)
         return shared->loaded;

@@ -115,6 +115,10 @@ static void end_block(struct spvd_guard *g)
     if (spvd_op_ends_shader(spvd_inst_op(terminator))) {
         spvd_cursor_before(b, terminator);
         spvd_call_finish(g);
+    } else if (spvd_is_in_unwrapped(g) && spvd_inst_op(terminator) == SpvOpReturn) {
+        spvd_cursor_before(b, terminator);
+        spvd_faults_leave_function(g);
+        spvd_emit_finish(g);
     }
     spvd_block_leave(b);
 }
@@ -152,6 +156,8 @@ static void walk_function(struct spvd_guard *g, const struct spvd_function *func
     g->row = (struct spvd_site){ .function = spvd_sites_string(
                                      g->sites, spvd_name_of(g->module, function->id)) };
     g->row_line = NULL;
+    if (spvd_needs_no_wrapper(g, function))
+        g->unwrapped = function;
     spvd_function_enter(g->b, function);
     for (g->place = 0; g->place < g->cfg.count; g->place++) {
         g->runs_once = runs_once && !g->cfg.nodes[g->place].loop;
@@ -217,7 +223,7 @@ bool spvd_guard_run(struct spvd_job *job, const struct spvd_selection *selection
     for (uint32_t i = 0; i < g->checker_count; i++)
         if (g->checkers[i]->tidy)
             g->checkers[i]->tidy(g);
-    spvd_entries_wrap(g);
+    spvd_entries_complete(g);
     job->code = spvd_builder_finish(g->b, &job->code_size);
     job->features |= g->b->features;
     return true;

@@ -4,13 +4,23 @@
 
 #include "passes/guard/guard.h"
 
+struct spvd_note;
+
 /* faults.c */
+/* spvd_expect, but for emitting the note. is_guarded promises it a branch that only a failure
+ * takes. */
+void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
+                     const struct spvd_operand values[SPVD_FAULT_VALUES], bool is_guarded,
+                     struct spvd_note *out);
 void spvd_faults_create(struct spvd_guard *g);
 void spvd_faults_enter_block(struct spvd_guard *g);
 void spvd_faults_leave_block(struct spvd_guard *g);
 void spvd_faults_leave_function(struct spvd_guard *g);
-/* Writes every record that is still owed. Emit it before each way out of the shader. */
+/* Writes every record that is still owed. Emit it before each way out of the shader: as a call, or
+ * in full once every site is listed. */
 void spvd_call_finish(struct spvd_guard *g);
+void spvd_emit_finish(struct spvd_guard *g);
+spvd_id spvd_finish_function(struct spvd_guard *g);
 
 /* rewrite.c: runs the access hooks, and emits the instruction under its guard. */
 void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst);
@@ -36,8 +46,11 @@ void spvd_push_copy_block(struct spvd_guard *g, const uint32_t *inst, spvd_id ta
 /* Loads the root's address for an entry point, and gives the variable that holds it. */
 spvd_id spvd_push_load_root(struct spvd_guard *g, spvd_id function, spvd_id *variable);
 
-/* entry.c: wraps each chosen entry point. It comes last. */
-void spvd_entries_wrap(struct spvd_guard *g);
+/* entry.c */
+/* Whether the function of the current cfg can take the prologue and the reports itself. */
+bool spvd_needs_no_wrapper(const struct spvd_guard *g, const struct spvd_function *function);
+/* Has each chosen entry point start with the prologue. It comes last. */
+void spvd_entries_complete(struct spvd_guard *g);
 
 /* invocation.c: the stage and the invocation id, as a uvec4. Appends the inputs that it adds. */
 spvd_id spvd_load_invocation(struct spvd_guard *g, const struct spvd_entry_point *entry,

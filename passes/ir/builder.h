@@ -284,6 +284,11 @@ void spvd_block_enter(struct spvd_builder *b, const struct spvd_block *block);
 void spvd_block_leave(struct spvd_builder *b);
 void spvd_function_leave(struct spvd_builder *b);
 
+/* For a function that was rewritten, and has nothing hoisted: the straight code that is emitted
+ * between these two goes to its start. */
+void spvd_opening_begin(struct spvd_builder *b, const struct spvd_function *function);
+void spvd_opening_end(struct spvd_builder *b, const struct spvd_function *function);
+
 static inline void spvd_cursor_to(struct spvd_builder *b, uint32_t at)
 {
     if (at <= b->copied)

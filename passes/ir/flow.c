@@ -149,6 +149,18 @@ void spvd_function_leave(struct spvd_builder *b)
     *slot = end_body(b);
 }
 
+void spvd_opening_begin(struct spvd_builder *b, const struct spvd_function *function)
+{
+    b->bodies[function - b->module->functions.items].hoisted.start = b->hoisted.count;
+    b->out = &b->hoisted;
+}
+
+void spvd_opening_end(struct spvd_builder *b, const struct spvd_function *function)
+{
+    b->bodies[function - b->module->functions.items].hoisted.end = b->hoisted.count;
+    b->out = &b->code;
+}
+
 void spvd_label(struct spvd_builder *b, spvd_id label)
 {
     spvd_emit(b, SpvOpLabel, label);

@@ -1,32 +1,35 @@
-/* RADV compiles the output of each pass, and of all, wherever it compiles the original. */
+/* RADV compiles the output of each pass, and of all, wherever it compiles the original. Arguments
+ * name other lists of passes. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "tests/corpus/radv.h"
 
-static const char *const pass_lists[] = { CORPUS_FIVE_PASSES, "index",  "track",           "bounds",
-                                          "address",          "printf", CORPUS_EVERY_CHECK };
+static const char *const usual_lists[] = { CORPUS_FIVE_PASSES, "index",   "track",
+                                           "bounds",           "address", "printf",
+                                           CORPUS_EVERY_CHECK, NULL };
 
 enum verdict { ACCEPTED, ORIGINAL_REFUSED, OURS_REFUSED, VERDICT_COUNT };
 
-static enum verdict try_module(struct gpu *gpu, struct corpus *corpus, struct radv_shader *shader)
+/* Some modules take many seconds, so the original is compiled only to excuse a failure. */
+static enum verdict try_module(struct gpu *gpu, struct corpus *corpus, struct radv_shader *shader,
+                               const char *const *lists)
 {
-    for (size_t i = 0; i < ARRAY_LEN(pass_lists); i++) {
-        const struct spvd_product *ours = &shader->product;
-        if (!corpus_instrument(corpus, *SPVD_REQUEST(.passes = pass_lists[i]), &shader->product))
+    const struct spvd_product *ours = &shader->product;
+    for (; *lists; lists++) {
+        if (!corpus_instrument(corpus, *SPVD_REQUEST(.passes = *lists), &shader->product))
             return OURS_REFUSED;
-        if (i == 0 && radv_compile(gpu, shader, corpus->code, corpus->code_size, 1) < 0)
+        if (ours->unchanged || radv_compile(gpu, shader, ours->code, ours->code_size, 1) >= 0)
+            continue;
+        if (radv_compile(gpu, shader, corpus->code, corpus->code_size, 1) < 0)
             return ORIGINAL_REFUSED;
-        if (!ours->unchanged && radv_compile(gpu, shader, ours->code, ours->code_size, 1) < 0) {
-            printf("%s: %s: RADV compiles the original, but not ours\n", corpus->path,
-                   pass_lists[i]);
-            return OURS_REFUSED;
-        }
+        printf("%s: %s: RADV compiles the original, but not ours\n", corpus->path, *lists);
+        return OURS_REFUSED;
     }
     return ACCEPTED;
 }
 
-int main(void)
+int main(int argc, const char **argv)
 {
     struct gpu gpu;
     struct corpus corpus;
@@ -36,7 +39,7 @@ int main(void)
         struct radv_shader shader = { 0 };
         shader.stage = radv_stage(&corpus, &shader.entry_point);
         if (shader.stage != 0)
-            verdicts[try_module(&gpu, &corpus, &shader)]++;
+            verdicts[try_module(&gpu, &corpus, &shader, argc > 1 ? argv + 1 : usual_lists)]++;
         else
             other_stages++;
     }

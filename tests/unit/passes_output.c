@@ -61,7 +61,7 @@ static struct module several_entry_points(void)
             .modes = "OpExecutionMode %second LocalSize 2 1 1\n"
                      "OpExecutionMode %apart LocalSize 3 1 1",
             .names = "OpName %helper \"helper\"\n OpName %apart \"apart\"\n OpName %dead \"dead\"\n"
-                     "OpName %vertex \"vertex\"",
+                     "OpName %vertex \"vertex\"\n OpName %second \"second\"",
             .decorations = "OpDecorate %own DescriptorSet 1\n OpDecorate %own Binding 0",
             .globals = "%own = OpVariable %to_Values StorageBuffer",
             .body = "%1 = OpFunctionCall %void %helper",
@@ -109,10 +109,23 @@ START_TEST(a_chosen_entry_point_needs_only_its_own_bindings)
 
     /* `main` would run the changed helper without a root, so it is an entry point no more. */
     const char *text = listing(product);
-    ck_assert(strstr(text, "OpEntryPoint GLCompute %spvd_main \"second\""));
-    ck_assert(strstr(text, "OpExecutionMode %spvd_main LocalSize 2 1 1"));
+    ck_assert(strstr(text, "OpEntryPoint GLCompute %second \"second\""));
+    ck_assert(strstr(text, "OpExecutionMode %second LocalSize 2 1 1"));
     ck_assert(strstr(text, "OpEntryPoint GLCompute %apart \"apart\""));
     ck_assert_uint_eq(occurrences(text, "OpEntryPoint"), 3);
+}
+END_TEST
+
+/* A call makes a driver inline the whole shader, and then go over it again. */
+START_TEST(a_shader_with_one_return_and_no_calls_gets_none)
+{
+    const char *store = "%1 = OpAccessChain %to_item %values %zero %one\n OpStore %1 %one\n";
+    const struct spvd_request request = REQUEST(.passes = "index,bounds,track");
+    ck_assert(!strstr(listing(instrument(SHADER(.body = store), request)), "OpFunctionCall"));
+
+    const struct module two_returns = SHADER(.body = text_of("%s OpReturn\n %%2 = OpLabel", store));
+    ck_assert(
+        strstr(listing(instrument(two_returns, request)), "OpEntryPoint GLCompute %spvd_main"));
 }
 END_TEST
 
@@ -258,6 +271,7 @@ Suite *test_suite(void)
     TCase *tests = add_case(suite, "output");
     tcase_add_test(tests, every_entry_point_is_instrumented_and_no_unreached_function);
     tcase_add_test(tests, a_chosen_entry_point_needs_only_its_own_bindings);
+    tcase_add_test(tests, a_shader_with_one_return_and_no_calls_gets_none);
     tcase_add_test(tests, a_stage_tells_entry_points_of_one_name_apart);
     tcase_add_loop_test(tests, debug_info_survives_in_its_order, 0, ARRAY_LEN(flavours));
     tcase_add_loop_test(tests, added_functions_and_variables_have_names, 0, 2);
