@@ -1,8 +1,9 @@
 # The library stays loaded once a program has used it, so that one summary covers every instance.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/layer.map)
 add_library(spvd_layer MODULE
-  actions.c bindings.c chain.c commands.c device.c dispatch.c drain.c extensions.c features.c
-  formats.c hash.c heap.c instance.c layouts.c messengers.c mismatch.c modules.c names.c
+  actions.c bindings.c chain.c commands.c descriptor_buffers.c device.c dispatch.c drain.c
+  extensions.c features.c formats.c hash.c heap.c immutable_samplers.c instance.c layouts.c
+  messengers.c mismatch.c modules.c names.c
   pipelines.c process.c programs.c push_constants.c push_descriptors.c ranges.c recording.c
   reporter.c resources.c root.c service.c sets.c shader_objects.c shaders.c shapes.c
   submissions.c submit.c table.c updates.c waits.c

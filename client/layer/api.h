@@ -38,6 +38,32 @@ typedef void (*PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, const VkShade
                                         const VkShaderEXT *);
 #endif
 
+#ifndef VK_KHR_maintenance6
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    VkShaderStageFlags stageFlags;
+    VkPipelineLayout layout;
+    uint32_t firstSet;
+    uint32_t setCount;
+    const uint32_t *pBufferIndices;
+    const VkDeviceSize *pOffsets;
+} VkSetDescriptorBufferOffsetsInfoEXT;
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    VkShaderStageFlags stageFlags;
+    VkPipelineLayout layout;
+    uint32_t set;
+} VkBindDescriptorBufferEmbeddedSamplersInfoEXT;
+
+typedef void (*PFN_vkCmdSetDescriptorBufferOffsets2EXT)(
+    VkCommandBuffer, const VkSetDescriptorBufferOffsetsInfoEXT *);
+typedef void (*PFN_vkCmdBindDescriptorBufferEmbeddedSamplers2EXT)(
+    VkCommandBuffer, const VkBindDescriptorBufferEmbeddedSamplersInfoEXT *);
+#endif
+
 #ifndef VK_VERSION_1_4
 #define VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO ((VkStructureType)1000470005)
 #define VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO ((VkStructureType)1000470006)

@@ -51,7 +51,7 @@ static void CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint which, V
 
 /* The stages of one draw have equal layouts, so any that needs a root can speak for all. */
 static void bind_object(struct bind_point *point, VkShaderStageFlagBits stage,
-                        const struct program *program)
+                        struct program *program)
 {
     point->of_shader_objects = true;
     point->program = NULL;
@@ -75,9 +75,19 @@ static void CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count,
     commands->device->next.CmdBindShadersEXT(handle, count, stages, shaders);
 }
 
-static void bind_sets(struct device *device, struct bind_point *point,
+static uint32_t *room_for_offsets(struct command_buffer *commands, struct bound_set *bound)
+{
+    if (bound->offset_count <= FEW_DYNAMIC_OFFSETS)
+        return bound->few_offsets;
+    struct recording *recording = command_buffer_recording(commands);
+    return recording ? spvd_arena_alloc(&recording->arena, bound->offset_count, sizeof(uint32_t))
+                     : NULL;
+}
+
+static void bind_sets(struct command_buffer *commands, struct bind_point *point,
                       const VkBindDescriptorSetsInfo *info)
 {
+    struct device *device = commands->device;
     uint32_t offsets_used = 0;
     point->snapshot = NULL;
     for (uint32_t i = 0; i < info->descriptorSetCount && info->firstSet + i < SPVD_MAX_SETS; i++) {
@@ -94,8 +104,10 @@ static void bind_sets(struct device *device, struct bind_point *point,
         };
         bound->address = set && set->block ? set->block->address : 0;
         bound->offset_count = set ? set->shape->dynamic_offsets : 0;
-        bool whole = bound->offset_count <= MOST_DYNAMIC_OFFSETS &&
-                     offsets_used + bound->offset_count <= info->dynamicOffsetCount;
+        bound->offsets = room_for_offsets(commands, bound);
+        bound->way = BOUND_AS_SET;
+        bool whole =
+            bound->offsets && offsets_used + bound->offset_count <= info->dynamicOffsetCount;
         bound->layout = whole ? info->layout : VK_NULL_HANDLE;
         if (whole && bound->offset_count > 0)
             memcpy(bound->offsets, info->pDynamicOffsets + offsets_used,
@@ -126,7 +138,11 @@ void restore_sets(struct command_buffer *commands, enum point which, uint32_t se
         if (!(point->disturbed & 1U << i) || !set_fits_program(commands->device, point, i))
             continue;
         point->disturbed &= ~(1U << i);
-        if (set->layout)
+        if (set->way == BOUND_BY_PUSH)
+            push_descriptors_again(commands, which, i);
+        else if (set->way != BOUND_AS_SET)
+            bind_buffer_set_again(commands, which, i);
+        else if (set->layout)
             commands->device->next.CmdBindDescriptorSets(commands->handle, vulkan_bind_point(which),
                                                          set->layout, i, 1, &set->seen.handle,
                                                          set->offset_count, set->offsets);
@@ -150,7 +166,7 @@ static void CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint wh
         .pDynamicOffsets = offsets,
     };
     if (point)
-        bind_sets(device, point, &info);
+        bind_sets(commands, point, &info);
     device->next.CmdBindDescriptorSets(handle, which, layout, first, count, sets, offset_count,
                                        offsets);
 }
@@ -160,7 +176,7 @@ static void CmdBindDescriptorSets2(VkCommandBuffer handle, const VkBindDescripto
     struct command_buffer *commands = command_buffer_of(handle);
     for (enum point point = 0; point < POINT_COUNT; point++)
         if (stages_reach(info->stageFlags, point))
-            bind_sets(commands->device, &commands->points[point], info);
+            bind_sets(commands, &commands->points[point], info);
     commands->device->next.CmdBindDescriptorSets2(handle, info);
 }
 

@@ -138,7 +138,8 @@ static VkResult BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBuffer
         submissions_poll(commands->device);
     drop_recording(commands);
     commands->label = NULL;
-    commands->action_count = 0;
+    commands->action_count = commands->buffer_count = 0;
+    commands->buffers_lost = false;
     commands->out_of_memory = false;
     for (size_t i = 0; i < POINT_COUNT; i++)
         memset(&commands->points[i], 0, offsetof(struct bind_point, sets));
@@ -163,6 +164,8 @@ static void CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
                 commands->device, commands->recording, secondary, commands->label);
     }
     /* The program binds and pushes anew after this, so there is nothing left to restore. */
+    commands->buffer_count = 0;
+    commands->buffers_lost = false;
     for (size_t i = 0; i < POINT_COUNT; i++) {
         commands->points[i].disturbed = 0;
         commands->points[i].pushes = (struct pushes){ 0 };

@@ -8,24 +8,21 @@
 
 enum point { POINT_GRAPHICS, POINT_COMPUTE, POINT_RAY_TRACING, POINT_COUNT };
 
-enum { SHADER_OBJECT_STAGES = 8, MOST_DYNAMIC_OFFSETS = 16, MOST_PUSHES = 8 };
+enum { SHADER_OBJECT_STAGES = 8, FEW_DYNAMIC_OFFSETS = 16, MOST_PUSHES = 8 };
+
+enum binding_way { BOUND_AS_SET, BOUND_BY_PUSH, BOUND_AT_OFFSET, BOUND_AS_SAMPLERS };
 
 struct bound_set {
     struct seen_set seen;
     uint64_t address; /* of its state block */
     /* What binding it again takes; layout is null if that cannot be done. */
     VkPipelineLayout layout;
+    enum binding_way way;
     uint32_t offset_count;
-    uint32_t offsets[MOST_DYNAMIC_OFFSETS];
-};
-
-/* The descriptors pushed with one shape. */
-struct pushed_set {
-    struct pushed_set *next;
-    const struct shape *shape;
-    struct spvd_set *states;
-    uint32_t descriptor_count;
-    struct traits traits[];
+    uint32_t *offsets; /* few_offsets, or in the recording */
+    uint32_t few_offsets[FEW_DYNAMIC_OFFSETS];
+    uint32_t buffer_index;
+    VkDeviceSize buffer_offset;
 };
 
 /* The constants that the program has pushed for one bind point, and whether they are still there.
@@ -41,9 +38,9 @@ struct pushes {
 };
 
 struct bind_point {
-    const struct program *program; /* of shader objects, one that needs a root if any does */
+    struct program *program; /* of shader objects, one that needs a root if any does */
     bool of_shader_objects;
-    const struct program *objects[SHADER_OBJECT_STAGES];
+    struct program *objects[SHADER_OBJECT_STAGES];
 
     uint32_t bound;                  /* a bit for each of sets that holds something */
     uint32_t disturbed;              /* a bit for each that binding the root has unbound */
@@ -69,6 +66,10 @@ struct command_buffer {
     const struct label *label;
     uint32_t action_count;
     bool out_of_memory; /* vkEndCommandBuffer will say so */
+    /* The descriptor buffers that are bound, and whether binding the root has unbound them. */
+    const VkDescriptorBufferBindingInfoEXT *buffers;
+    uint32_t buffer_count;
+    bool buffers_lost;
     struct bind_point points[POINT_COUNT];
 };
 
@@ -90,7 +91,12 @@ void restore_sets(struct command_buffer *commands, enum point which, uint32_t se
 void restore_push_constants(struct command_buffer *commands, struct bind_point *point);
 void push_to_all_stages(struct command_buffer *commands, uint32_t offset, uint32_t size,
                         const void *values);
+void push_descriptors_again(struct command_buffer *commands, enum point which, uint32_t index);
+void bind_buffer_set_again(struct command_buffer *commands, enum point which, uint32_t index);
 bool publish_pushed_set(struct command_buffer *commands, struct bind_point *point);
+
+/* After binding the root's set. */
+void lose_descriptor_buffers(struct command_buffer *commands);
 
 void pushed_sets_free(struct bind_point *point);
 

@@ -91,6 +91,8 @@ static void free_device(struct device *device)
         [OBJECT_IMAGE_VIEW] = free,
         [OBJECT_SAMPLER] = free,
         [OBJECT_ACCELERATION_STRUCTURE] = free,
+        [OBJECT_SWAPCHAIN] = free,
+        [OBJECT_IMMUTABLE_SAMPLERS] = free,
         [OBJECT_SET_POOL] = free,
         [OBJECT_SET] = set_free,
         [OBJECT_TEMPLATE] = free,

@@ -17,7 +17,9 @@ enum object_kind {
     OBJECT_IMAGE_VIEW,
     OBJECT_SAMPLER,
     OBJECT_ACCELERATION_STRUCTURE,
+    OBJECT_SWAPCHAIN,
     OBJECT_SET_LAYOUT,
+    OBJECT_IMMUTABLE_SAMPLERS, /* by set layout */
     OBJECT_SET_POOL,
     OBJECT_SET,
     OBJECT_TEMPLATE,
@@ -71,6 +73,8 @@ struct device {
     pthread_mutex_t work_lock;
     TAILQ_HEAD(submission_list, submission) submissions; /* not yet seen to finish, oldest first */
     atomic_uint submission_count;
+    uint64_t submission_serial;
+    bool has_unread_runs; /* some recording may */
     SLIST_HEAD(, recording) spare_recordings;
     atomic_size_t output_bytes;
 };

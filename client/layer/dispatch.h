@@ -19,6 +19,7 @@
     X(CreateBufferView) X(DestroyBufferView) \
     X(CreateImage) X(DestroyImage) X(BindImageMemory) X(BindImageMemory2) \
     X(CreateImageView) X(DestroyImageView) X(CreateSampler) X(DestroySampler) \
+    X(GetSwapchainImagesKHR) X(DestroySwapchainKHR) \
     X(CreateAccelerationStructureKHR) X(DestroyAccelerationStructureKHR) \
     X(CreateDescriptorSetLayout) X(DestroyDescriptorSetLayout) \
     X(CreateDescriptorPool) X(DestroyDescriptorPool) X(ResetDescriptorPool) \
@@ -34,6 +35,9 @@
     X(CmdBindPipeline) X(CmdBindShadersEXT) X(CmdBindDescriptorSets) X(CmdBindDescriptorSets2) \
     X(CmdPushConstants) X(CmdPushConstants2) X(CmdPushDescriptorSet) X(CmdPushDescriptorSet2) \
     X(CmdPushDescriptorSetWithTemplate) X(CmdPushDescriptorSetWithTemplate2) \
+    X(CmdBindDescriptorBuffersEXT) X(CmdSetDescriptorBufferOffsetsEXT) \
+    X(CmdSetDescriptorBufferOffsets2EXT) X(CmdBindDescriptorBufferEmbeddedSamplersEXT) \
+    X(CmdBindDescriptorBufferEmbeddedSamplers2EXT) \
     X(CmdDraw) X(CmdDrawIndexed) X(CmdDrawIndirect) X(CmdDrawIndexedIndirect) \
     X(CmdDrawIndirectCount) X(CmdDrawIndexedIndirectCount) X(CmdDrawIndirectByteCountEXT) \
     X(CmdDrawMultiEXT) X(CmdDrawMultiIndexedEXT) \
@@ -75,7 +79,8 @@ extern const struct hook device_creation_hooks[], device_hooks[];
 extern const struct hook resource_hooks[], name_hooks[], shape_hooks[], set_hooks[], update_hooks[];
 extern const struct hook layout_hooks[], module_hooks[], pipeline_hooks[], shader_object_hooks[];
 extern const struct hook command_hooks[], binding_hooks[], push_constant_hooks[];
-extern const struct hook push_descriptor_hooks[], action_hooks[], submit_hooks[], wait_hooks[];
+extern const struct hook push_descriptor_hooks[], descriptor_buffer_hooks[];
+extern const struct hook action_hooks[], submit_hooks[], wait_hooks[];
 
 void load_instance_commands(struct instance_commands *commands, PFN_vkGetInstanceProcAddr get,
                             VkInstance instance, uint32_t api_version);

@@ -198,7 +198,7 @@ static const struct spvd_site_table *find_table(void *user, uint64_t shader_id, 
     return shader && command < drain->recording->action_count ? shader_table(shader) : NULL;
 }
 
-void recording_drain(struct device *device, struct recording *recording,
+void recording_drain(struct device *device, struct recording *recording, struct block *output,
                      const struct execution *execution)
 {
     struct drain drain = { device, recording, execution };
@@ -208,5 +208,5 @@ void recording_drain(struct device *device, struct recording *recording,
         .find_table = find_table,
         .report = on_report,
     };
-    spvd_output_drain(recording->output->bytes, recording->output_size, &decoder);
+    spvd_output_drain(output->bytes, recording->output_size, &decoder);
 }

@@ -99,7 +99,7 @@ static void instrument_stages(struct device *device, struct spvd_arena *arena,
         replacement->next = *replacements;
         *replacements = replacement;
         if (swap_code(device, arena, stage, replacement))
-            program->needs_root = true;
+            program_add_sites(program, spvd_result_sites(replacement->result));
         else
             shader_refused(replacement->result);
     }
@@ -116,6 +116,7 @@ static void inherit(struct device *device, struct program *program, const struct
         layout_copy(layout, &library->layout);
     }
     for (uint32_t set = 0; set < library->layout.set_count; set++) {
+        program->sites_by_set[set] += library->sites_by_set[set];
         if (library->layout.shapes[set]) {
             layout->shapes[set] = library->layout.shapes[set];
             layout->set_count = set < layout->set_count ? layout->set_count : set + 1;

@@ -21,6 +21,28 @@ void program_free(void *program)
     free(program);
 }
 
+void program_add_sites(struct program *program, const struct spvd_site_table *table)
+{
+    const struct spvd_site *site;
+    program->needs_root = true;
+    for (uint32_t i = 0; (site = spvd_site_at(table, i)); i++) {
+        const struct spvd_variable *variable = spvd_variable_at(table, site->variable);
+        if (variable && variable->set < SPVD_MAX_SETS)
+            program->sites_by_set[variable->set]++;
+    }
+}
+
+void program_count_unknown_set(struct program *program, uint32_t set)
+{
+    uint32_t sites =
+        program->sites_by_set[set] ? atomic_exchange(&program->sites_by_set[set], 0) : 0;
+    if (sites == 0)
+        return;
+    tally_add_gap(reporter_lock_tally(), GAP_ACCESSES,
+                  "a command had no set bound that fits the pipeline's layout", sites);
+    reporter_unlock_tally();
+}
+
 void program_named(struct device *device, VkObjectType type, uint64_t handle, const char *name)
 {
     struct program *program = NULL;

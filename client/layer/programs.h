@@ -10,11 +10,17 @@ struct program {
     bool needs_root;
     atomic_bool skipped;         /* its name says so, which comes too late to leave it unchanged */
     const struct shader *shader; /* of an instrumented shader object */
+    atomic_uint sites_by_set[SPVD_MAX_SETS]; /* until they are counted as unchecked */
 };
 
 struct program *program_new(const struct layout *layout);
 /* Takes NULL. */
 void program_free(void *program);
+
+/* For each of its shaders that is instrumented. */
+void program_add_sites(struct program *program, const struct spvd_site_table *table);
+/* A command has it run without a set whose descriptors the layer knows. */
+void program_count_unknown_set(struct program *program, uint32_t set);
 
 void program_named(struct device *device, VkObjectType type, uint64_t handle, const char *name);
 void program_forget(struct device *device, enum object_kind kind, uint64_t handle);

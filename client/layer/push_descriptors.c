@@ -4,6 +4,27 @@
 #include "updates.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+struct pushed_descriptor {
+    bool is_written;
+    union {
+        VkDescriptorImageInfo image;
+        VkDescriptorBufferInfo buffer;
+        VkBufferView view;
+        VkAccelerationStructureKHR structure;
+    } data;
+};
+
+/* The descriptors pushed with one shape. */
+struct pushed_set {
+    struct pushed_set *next;
+    const struct shape *shape;
+    struct spvd_set *states;
+    uint32_t descriptor_count;
+    struct traits *traits; /* one for each */
+    struct pushed_descriptor descriptors[];
+};
 
 void pushed_sets_free(struct bind_point *point)
 {
@@ -18,10 +39,12 @@ static struct pushed_set *new_pushed_set(const struct shape *shape)
 {
     uint32_t last = shape->binding_count - 1;
     uint32_t count = shape->extras[last].first + spvd_binding_entries(&shape->bindings[last]);
-    struct pushed_set *set = calloc(1, sizeof(*set) + count * sizeof(struct traits));
+    struct pushed_set *set = calloc(
+        1, sizeof(*set) + count * (sizeof(struct pushed_descriptor) + sizeof(struct traits)));
     if (!set)
         return NULL;
     set->shape = shape;
+    set->traits = (struct traits *)(set->descriptors + count);
     set->descriptor_count = count;
     set->states = shape_create_states(shape, 0);
     if (set->states)
@@ -33,18 +56,18 @@ static struct pushed_set *new_pushed_set(const struct shape *shape)
 static void clear(struct pushed_set *set)
 {
     const struct shape *shape = set->shape;
+    for (uint32_t i = 0; i < set->descriptor_count; i++)
+        set->descriptors[i].is_written = false;
     for (uint32_t i = 0; i < shape->binding_count; i++)
         for (uint32_t index = 0; index < spvd_binding_entries(&shape->bindings[i]); index++)
             spvd_set_write(set->states, shape->bindings[i].binding, index,
                            shape_first_state(shape, i));
 }
 
-/* Moves the shape's entry to the front. A push adds to the last one if that had the same shape. */
+/* Moves the shape's entry to the front, with nothing written. */
 static struct pushed_set *select_set(struct bind_point *point, const struct shape *shape)
 {
     struct pushed_set **place = &point->pushed_sets;
-    if (point->has_pushed && (*place)->shape == shape)
-        return *place;
     while (*place && (*place)->shape != shape)
         place = &(*place)->next;
     struct pushed_set *set = *place ? *place : new_pushed_set(shape);
@@ -57,10 +80,13 @@ static struct pushed_set *select_set(struct bind_point *point, const struct shap
     return set;
 }
 
-static void keep_traits(void *owner, uint32_t at, const struct content *content)
+static void keep_pushed(void *owner, uint32_t at, const struct content *content)
 {
     struct pushed_set *set = owner;
     set->traits[at] = content->resource ? content->resource->traits : (struct traits){ 0 };
+    set->descriptors[at].is_written = content->data_size > 0;
+    if (content->data_size > 0)
+        memcpy(&set->descriptors[at].data, content->data, content->data_size);
 }
 
 static bool begin_push(struct command_buffer *commands, struct bind_point *point,
@@ -70,14 +96,21 @@ static bool begin_push(struct command_buffer *commands, struct bind_point *point
     if (!point || index >= SPVD_MAX_SETS)
         return false;
     const struct shape *shape = layout ? layout->shapes[index] : NULL;
-    struct pushed_set *set = shape && !shape->opaque ? select_set(point, shape) : NULL;
+    /* What the root has disturbed of the earlier pushes is still to be put back. */
+    bool adds =
+        point->has_pushed && point->pushed_index == index && point->pushed_sets->shape == shape;
+    struct pushed_set *set = adds ? point->pushed_sets : shape ? select_set(point, shape) : NULL;
+    if (!adds)
+        point->disturbed &= ~(1U << index);
     point->bound &= ~(1U << index);
-    point->disturbed &= ~(1U << index);
+    point->sets[index].seen = (struct seen_set){ .shape = shape };
+    point->sets[index].layout = handle;
+    point->sets[index].way = BOUND_BY_PUSH;
     point->snapshot = NULL;
     point->has_pushed = point->pushed_changed = set;
     point->pushed_index = index;
     if (set)
-        *target = (struct update_target){ commands->device, shape, set->states, keep_traits, set };
+        *target = (struct update_target){ commands->device, shape, set->states, keep_pushed, set };
     return set;
 }
 
@@ -94,14 +127,48 @@ bool publish_pushed_set(struct command_buffer *commands, struct bind_point *poin
     spvd_set_attach(set->states, NULL);
 
     struct bound_set *bound = &point->sets[point->pushed_index];
-    bound->seen = (struct seen_set){ .shape = set->shape };
     bound->address = piece.address;
-    bound->layout = VK_NULL_HANDLE;
     if (commands->device->tracks)
         bound->seen.pushed = copy_array(&recording->arena, set->traits, set->descriptor_count, 0,
                                         sizeof(struct traits));
     point->bound |= 1U << point->pushed_index;
     return true;
+}
+
+void push_descriptors_again(struct command_buffer *commands, enum point which, uint32_t index)
+{
+    const struct bind_point *point = &commands->points[which];
+    if (!point->has_pushed || point->pushed_index != index)
+        return;
+    const struct shape *shape = point->pushed_sets->shape;
+    const struct pushed_descriptor *descriptor = point->pushed_sets->descriptors;
+    for (const struct spvd_binding *binding = shape->bindings;
+         binding < shape->bindings + shape->binding_count; binding++) {
+        for (uint32_t element = 0; element < spvd_binding_entries(binding);
+             element++, descriptor++) {
+            const VkWriteDescriptorSetAccelerationStructureKHR structure = {
+                .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR,
+                .accelerationStructureCount = 1,
+                .pAccelerationStructures = &descriptor->data.structure,
+            };
+            const VkWriteDescriptorSet write = {
+                .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                .pNext =
+                    binding->type == SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE ? &structure : NULL,
+                .dstBinding = binding->binding,
+                .dstArrayElement = element,
+                .descriptorCount = 1,
+                .descriptorType = binding->type,
+                .pImageInfo = &descriptor->data.image,
+                .pBufferInfo = &descriptor->data.buffer,
+                .pTexelBufferView = &descriptor->data.view,
+            };
+            if (descriptor->is_written)
+                commands->device->next.CmdPushDescriptorSet(
+                    commands->handle, vulkan_bind_point(which), point->sets[index].layout, index, 1,
+                    &write);
+        }
+    }
 }
 
 static void push_writes(struct command_buffer *commands, struct bind_point *point,

@@ -85,17 +85,41 @@ struct piece recording_carve(struct device *device, struct recording *recording,
     return (struct piece){ block->bytes + start, block->address + start, block->chunk };
 }
 
+static struct block *new_output(struct device *device, size_t size)
+{
+    struct block *output = heap_alloc(&device->outputs, size);
+    if (output) {
+        device->output_bytes += size;
+        spvd_output_init(output->bytes, size, 0);
+    }
+    return output;
+}
+
 static bool add_output(struct device *device, struct recording *recording)
 {
     size_t size = (size_t)settings.output_kib * 1024;
     for (size_t step = device->output_bytes / OUTPUTS_A_STEP / size; step > 0; step--)
         size = MAX(size / 4, SMALLEST_OUTPUT);
-    recording->output = heap_alloc(&device->outputs, size);
-    if (!recording->output)
-        return false;
-    device->output_bytes += size;
+    recording->output = new_output(device, size);
     recording->output_size = size;
-    spvd_output_init(recording->output->bytes, size, 0);
+    return recording->output;
+}
+
+bool recording_swap_outputs(struct device *device, struct recording *recording)
+{
+    const volatile struct spvd_output *header = (void *)recording->output->bytes;
+    if (!header->faults && !header->log_used && !header->dropped)
+        return false;
+    struct block *fresh = recording->other_output ? recording->other_output
+                                                  : new_output(device, recording->output_size);
+    if (!fresh)
+        return false;
+    recording->other_output = recording->output;
+    recording->output = fresh;
+    /* In one store, since shaders are reading it. */
+    for (uint32_t i = 0; i < recording->action_count; i++)
+        atomic_store((_Atomic uint64_t *)(void *)&recording->actions[i].root->output,
+                     fresh->address);
     return true;
 }
 

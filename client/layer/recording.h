@@ -26,6 +26,7 @@ struct action {
     const struct label *label;
     const struct seen_set *sets;
     uint64_t program;
+    struct spvd_root *root;
     uint32_t number; /* among the command buffer's actions, from 0 */
     uint8_t set_count;
     bool of_shader_objects;
@@ -39,9 +40,13 @@ struct secondary {
 
 struct recording {
     SLIST_ENTRY(recording) link;
-    /* These two need the device's work_lock. */
+    /* These need the device's work_lock. */
     unsigned references;
-    unsigned running; /* executions submitted and not yet seen to finish */
+    unsigned running;     /* executions submitted and not yet seen to finish */
+    bool has_unread_runs; /* one has finished while another ran */
+    /* Those that may still write to other_output, which came with submissions up to that serial. */
+    unsigned older_running;
+    uint64_t older_serial;
 
     VkCommandBuffer handle;
     struct spvd_arena arena;
@@ -49,7 +54,7 @@ struct recording {
     uint32_t action_count, action_capacity;
     struct secondary *secondaries, *last_secondary; /* nested ones too */
 
-    struct block *output;
+    struct block *output, *other_output;
     size_t output_size;
     struct block *blocks;          /* the newest first */
     size_t block_size, block_used; /* of the newest */
@@ -75,6 +80,9 @@ struct action *recording_add_action(struct device *device, struct recording *rec
 bool recording_add_secondary(struct device *device, struct recording *recording,
                              struct recording *secondary, const struct label *label);
 
+/* If the output holds records, sends later ones to the other. Needs the work_lock. */
+bool recording_swap_outputs(struct device *device, struct recording *recording);
+
 /* Where a recording ran. */
 struct execution {
     VkQueue queue;
@@ -82,7 +90,7 @@ struct execution {
 };
 
 /* Reports and clears what its shaders wrote. Needs the work_lock. */
-void recording_drain(struct device *device, struct recording *recording,
+void recording_drain(struct device *device, struct recording *recording, struct block *output,
                      const struct execution *execution);
 
 #endif

@@ -20,6 +20,7 @@ VkObjectType resource_object_type(const struct resource *resource)
         [OBJECT_IMAGE_VIEW] = VK_OBJECT_TYPE_IMAGE_VIEW,
         [OBJECT_SAMPLER] = VK_OBJECT_TYPE_SAMPLER,
         [OBJECT_ACCELERATION_STRUCTURE] = VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR,
+        [OBJECT_SWAPCHAIN] = VK_OBJECT_TYPE_SWAPCHAIN_KHR,
     };
     return types[resource->traits.kind];
 }
@@ -221,6 +222,37 @@ static VkResult BindImageMemory2(VkDevice handle, uint32_t count,
     return result;
 }
 
+/* A program may ask for the images any number of times. */
+static struct resource *remember_once(struct device *device, uint64_t handle, enum object_kind kind)
+{
+    struct resource *known = FIND(device, kind, handle);
+    return known ? known : remember(device, handle, (struct traits){ .kind = (uint8_t)kind }, 0);
+}
+
+static VkResult GetSwapchainImagesKHR(VkDevice handle, VkSwapchainKHR swapchain, uint32_t *count,
+                                      VkImage *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->next.GetSwapchainImagesKHR(handle, swapchain, count, out);
+    struct resource *owner =
+        result >= 0 && out ? remember_once(device, KEY(swapchain), OBJECT_SWAPCHAIN) : NULL;
+    for (uint32_t i = 0; owner && i < *count; i++)
+        rest_on(device, remember_once(device, KEY(out[i]), OBJECT_IMAGE), owner);
+    return result;
+}
+
+/* Its images have no destruction of their own, and their handles will be used again. */
+static void DestroySwapchainKHR(VkDevice handle, VkSwapchainKHR swapchain,
+                                const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    const struct resource *owner = FIND(device, OBJECT_SWAPCHAIN, swapchain);
+    while (owner && !LIST_EMPTY(&owner->users))
+        forget(device, OBJECT_IMAGE, ((struct resource *)LIST_FIRST(&owner->users))->handle);
+    forget(device, OBJECT_SWAPCHAIN, KEY(swapchain));
+    device->next.DestroySwapchainKHR(handle, swapchain, allocator);
+}
+
 static VkResult CreateImageView(VkDevice handle, const VkImageViewCreateInfo *info,
                                 const VkAllocationCallbacks *allocator, VkImageView *out)
 {
@@ -275,6 +307,8 @@ const struct hook resource_hooks[] = {
     HOOK(DestroyImage),
     HOOK(BindImageMemory),
     HOOK(BindImageMemory2),
+    HOOK(GetSwapchainImagesKHR),
+    HOOK(DestroySwapchainKHR),
     HOOK(CreateImageView),
     HOOK(DestroyImageView),
     HOOK(CreateSampler),

@@ -10,7 +10,17 @@ static const struct bound_set *usable_set(const struct bind_point *point, uint32
 {
     const struct shape *shape = point->program->layout.shapes[index];
     const struct bound_set *set = &point->sets[index];
-    return shape && (point->bound & 1U << index) && set->seen.shape == shape ? set : NULL;
+    return shape && !shape->opaque && (point->bound & 1U << index) && set->seen.shape == shape
+               ? set
+               : NULL;
+}
+
+static void count_unknown_set(const struct bind_point *point, uint32_t index)
+{
+    program_count_unknown_set(point->program, index);
+    for (size_t i = 0; point->of_shader_objects && i < SHADER_OBJECT_STAGES; i++)
+        if (point->objects[i])
+            program_count_unknown_set(point->objects[i], index);
 }
 
 static void fill_root(const struct command_buffer *commands, const struct bind_point *point,
@@ -32,6 +42,8 @@ static void fill_root(const struct command_buffer *commands, const struct bind_p
     for (uint32_t i = 0; i < layout->set_count; i++) {
         const struct bound_set *set = usable_set(point, i);
         root.sets[i] = set ? set->address : layout->shapes[i] ? layout->shapes[i]->blank : 0;
+        if (!set && layout->shapes[i] && !layout->shapes[i]->opaque)
+            count_unknown_set(point, i);
     }
     memcpy(piece.bytes, &root, SPVD_ROOT_SIZE(layout->set_count));
 }
@@ -60,6 +72,7 @@ static void bind_root_set(struct command_buffer *commands, enum point which, str
     for (uint32_t i = 0; i < SPVD_MAX_SETS && point->bound >> i; i++)
         if ((point->bound & 1U << i) && !set_fits_program(commands->device, point, i))
             point->disturbed |= 1U << i;
+    lose_descriptor_buffers(commands);
 }
 
 static bool add_root(struct command_buffer *commands, enum point which, const char *name)
@@ -87,6 +100,7 @@ static bool add_root(struct command_buffer *commands, enum point which, const ch
         .label = commands->label,
         .sets = point->snapshot,
         .program = point->program->handle,
+        .root = piece.bytes,
         .number = commands->action_count,
         .set_count = (uint8_t)layout->set_count,
         .of_shader_objects = point->of_shader_objects,

@@ -2,6 +2,7 @@
 
 #include "chain.h"
 #include "common/macros.h"
+#include "immutable_samplers.h"
 #include "names.h"
 #include "submissions.h"
 
@@ -109,6 +110,7 @@ static void remember_set(struct device *device, struct set_pool *pool, VkDescrip
     set->handle = handle;
     pthread_mutex_lock(&device->state_lock);
     set->serial = ++device->set_serial;
+    immutable_samplers_give(device, layout, set);
     if (table_add(&device->objects[OBJECT_SET], KEY(handle), set))
         LIST_INSERT_HEAD(&pool->sets, set, link);
     else

@@ -174,7 +174,8 @@ static VkResult CreateShadersEXT(VkDevice handle, uint32_t count,
             continue;
         }
         program->handle = KEY(out[i]);
-        program->needs_root = program->shader;
+        if (program->shader)
+            program_add_sites(program, shader_table(program->shader));
         if (!device_keep(device, OBJECT_SHADER, KEY(out[i]), program, program_free)) {
             device->next.DestroyShaderEXT(handle, out[i], allocator);
             out[i] = VK_NULL_HANDLE;

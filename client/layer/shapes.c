@@ -3,6 +3,7 @@
 #include "chain.h"
 #include "common/macros.h"
 #include "hash.h"
+#include "immutable_samplers.h"
 
 #include <stdlib.h>
 
@@ -158,12 +159,16 @@ static VkResult CreateDescriptorSetLayout(VkDevice handle,
 {
     struct device *device = device_of(handle);
     VkResult result = device->next.CreateDescriptorSetLayout(handle, info, allocator, out);
-    if (result == VK_SUCCESS &&
-        !device_keep(device, OBJECT_SET_LAYOUT, KEY(*out), intern_shape(device, info), NULL)) {
+    if (result != VK_SUCCESS)
+        return result;
+    const struct shape *shape =
+        device_keep(device, OBJECT_SET_LAYOUT, KEY(*out), intern_shape(device, info), NULL);
+    if (!shape) {
         device->next.DestroyDescriptorSetLayout(handle, *out, allocator);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
-    return result;
+    immutable_samplers_remember(device, *out, shape, info);
+    return VK_SUCCESS;
 }
 
 static void DestroyDescriptorSetLayout(VkDevice handle, VkDescriptorSetLayout layout,
@@ -171,6 +176,7 @@ static void DestroyDescriptorSetLayout(VkDevice handle, VkDescriptorSetLayout la
 {
     struct device *device = device_of(handle);
     TAKE(device, OBJECT_SET_LAYOUT, layout);
+    immutable_samplers_forget(device, layout);
     device->next.DestroyDescriptorSetLayout(handle, layout, allocator);
 }
 

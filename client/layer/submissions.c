@@ -110,6 +110,7 @@ void submission_start(struct submission *submission)
         for (struct secondary *s = recording->secondaries; s; s = s->next)
             s->recording->running++;
     }
+    submission->serial = ++device->submission_serial;
     TAILQ_INSERT_TAIL(&device->submissions, submission, link);
     device->submission_count++;
     pthread_mutex_unlock(&device->work_lock);
@@ -129,11 +130,44 @@ static void hand_over_tables(struct device *device, struct block *tables, struct
     }
 }
 
-static void end_execution(struct device *device, struct recording *recording,
+static void end_execution(struct device *device, struct recording *recording, uint64_t serial,
                           const struct execution *execution)
 {
-    if (--recording->running == 0 && recording->action_count > 0)
-        recording_drain(device, recording, execution);
+    recording->running--;
+    if (recording->action_count == 0)
+        return;
+    if (recording->older_running > 0 && serial <= recording->older_serial &&
+        --recording->older_running == 0)
+        recording_drain(device, recording, recording->other_output, execution);
+    recording->has_unread_runs = recording->running > 0;
+    device->has_unread_runs |= recording->has_unread_runs;
+    if (recording->running == 0)
+        recording_drain(device, recording, recording->output, execution);
+}
+
+static void set_output_aside(struct device *device, struct recording *recording)
+{
+    if (!recording->has_unread_runs || recording->older_running > 0)
+        return;
+    recording->has_unread_runs = false;
+    if (recording_swap_outputs(device, recording)) {
+        recording->older_running = recording->running;
+        recording->older_serial = device->submission_serial;
+    }
+}
+
+/* A command buffer whose submissions always overlap is never idle, and so gets a second output. The
+ * first is read once the executions that may have seen its address have finished. */
+static void set_outputs_aside(struct device *device)
+{
+    device->has_unread_runs = false;
+    for (struct submission *s = TAILQ_FIRST(&device->submissions); s; s = TAILQ_NEXT(s, link))
+        for (uint32_t i = 0; i < s->recording_count; i++) {
+            set_output_aside(device, s->recordings[i]);
+            for (struct secondary *inner = s->recordings[i]->secondaries; inner;
+                 inner = inner->next)
+                set_output_aside(device, inner->recording);
+        }
 }
 
 static void retire(struct device *device, struct submission *submission)
@@ -141,10 +175,10 @@ static void retire(struct device *device, struct submission *submission)
     for (uint32_t i = 0; i < submission->recording_count; i++) {
         struct recording *recording = submission->recordings[i];
         struct execution execution = { submission->queue->handle, NULL };
-        end_execution(device, recording, &execution);
+        end_execution(device, recording, submission->serial, &execution);
         for (struct secondary *s = recording->secondaries; s; s = s->next) {
             execution.outer_label = s->label;
-            end_execution(device, s->recording, &execution);
+            end_execution(device, s->recording, submission->serial, &execution);
         }
         recording_release(device, recording);
     }
@@ -192,6 +226,8 @@ void submissions_poll(struct device *device)
         return;
     pthread_mutex_lock(&device->work_lock);
     bool retired = retire_finished(device, false);
+    if (device->has_unread_runs)
+        set_outputs_aside(device);
     pthread_mutex_unlock(&device->work_lock);
     if (retired)
         coverage_save_if_due(device);

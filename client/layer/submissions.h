@@ -20,6 +20,7 @@ struct submission {
     TAILQ_ENTRY(submission) link;
     SLIST_ENTRY(submission) spare_link;
     struct queue *queue;
+    uint64_t serial;
     VkCommandBuffer marker;
     struct block *done;
     struct recording **recordings;

@@ -40,7 +40,7 @@ static uint64_t buffer_range(const VkDescriptorBufferInfo *info, const struct re
 static struct content read_content(struct device *device, VkDescriptorType type, const char *data,
                                    bool immutable_sampler)
 {
-    struct content content = { 0 };
+    struct content content = { .data = data };
     uint64_t size = 0, handle;
     if (!data)
         return (struct content){ .state = SPVD_STATE_UNLIMITED };
@@ -50,6 +50,7 @@ static struct content read_content(struct device *device, VkDescriptorType type,
     case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
     case VK_DESCRIPTOR_TYPE_STORAGE_IMAGE:
     case VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT:
+        content.data_size = sizeof(VkDescriptorImageInfo);
         if (type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER && !immutable_sampler) {
             memcpy(&handle, data + offsetof(VkDescriptorImageInfo, sampler), sizeof(handle));
             content.sampler = FIND(device, OBJECT_SAMPLER, handle);
@@ -61,7 +62,7 @@ static struct content read_content(struct device *device, VkDescriptorType type,
         break;
     case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
     case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
-        memcpy(&handle, data, sizeof(handle));
+        memcpy(&handle, data, content.data_size = sizeof(handle));
         content.resource = FIND(device, OBJECT_BUFFER_VIEW, handle);
         size = content.resource ? content.resource->size : 0;
         break;
@@ -71,13 +72,13 @@ static struct content read_content(struct device *device, VkDescriptorType type,
     case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC: {
         /* A dynamic offset moves the range but keeps its size. */
         VkDescriptorBufferInfo info;
-        memcpy(&info, data, sizeof(info));
+        memcpy(&info, data, content.data_size = sizeof(info));
         content.resource = FIND(device, OBJECT_BUFFER, info.buffer);
         size = info.buffer ? buffer_range(&info, content.resource) : 0;
         break;
     }
     case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
-        memcpy(&handle, data, sizeof(handle));
+        memcpy(&handle, data, content.data_size = sizeof(handle));
         content.resource = FIND(device, OBJECT_ACCELERATION_STRUCTURE, handle);
         break;
     default:
@@ -89,9 +90,10 @@ static struct content read_content(struct device *device, VkDescriptorType type,
 }
 
 static void store(const struct update_target *target, const struct cursor *cursor,
-                  const struct content *content)
+                  struct content *content)
 {
     const struct shape *shape = cursor->shape;
+    content->has_immutable_sampler = shape->extras[cursor->position].immutable_samplers;
     if (spvd_set_write(target->states, shape->bindings[cursor->position].binding, cursor->index,
                        content->state) == SPVD_OK)
         target->keep(target->owner, shape->extras[cursor->position].first + cursor->index, content);
@@ -158,9 +160,15 @@ static void keep_in_set(void *owner, uint32_t at, const struct content *content)
 {
     struct set *set = owner;
     struct descriptor *descriptor = &set->descriptors[at];
-    descriptor->resource.set = descriptor->sampler.set = set;
+    descriptor->resource.set = set;
     use_point_at(&descriptor->resource, content->resource);
-    use_point_at(&descriptor->sampler, content->sampler);
+    if (!content->has_immutable_sampler) {
+        descriptor->sampler.set = set;
+        use_point_at(&descriptor->sampler, content->sampler);
+    } else if (descriptor->sampler.set && !descriptor->sampler.resource) {
+        /* No write brings it back. */
+        set_lose_resource(&descriptor->sampler);
+    }
 }
 
 static bool aim_at_set(struct device *device, VkDescriptorSet handle, struct update_target *target)
@@ -194,8 +202,6 @@ static void apply_copy(const struct update_target *target, const VkCopyDescripto
     struct cursor to = cursor_at(target->shape, copy->dstBinding, copy->dstArrayElement);
     for (uint32_t i = 0; i < copy->descriptorCount && cursor_settle(&to); i++) {
         struct content content = content_at(source, &from);
-        if (target->shape->extras[to.position].immutable_samplers)
-            content.sampler = NULL;
         store(target, &to, &content);
         from.index++;
         to.index++;

@@ -13,6 +13,9 @@ struct update_template {
 struct content {
     uint32_t state;
     struct resource *resource, *sampler;
+    const void *data; /* what the program gave for a write; it need not be aligned */
+    size_t data_size;
+    bool has_immutable_sampler;
 };
 
 struct update_target {

@@ -46,6 +46,12 @@ def test_reported_when_a_poll_succeeds(box):
     assert text.index("[buffer-bounds]") < text.index("finished"), text
 
 
+def test_a_command_buffer_that_is_never_idle(box):
+    fault = {**USUAL_FAULT, "count": 6}
+    text = box.run("never-idle", mixed=True).expect(USUAL_RESULTS, fault).stdout
+    assert text.index("[buffer-bounds]") < text.index("frame 2"), text
+
+
 def test_no_wait_is_added(box):
     for scenario in ("resubmitted", "timeline"):
         alone = box.start(["layer-app", scenario], SPY).finish().lines("wait")
@@ -78,6 +84,22 @@ def test_push_constants_stay_with_their_bind_point(box):
 
 def test_compatible_layouts_stay_compatible(box):
     box.run("sets-survive").expect([313, 763, 0], USUAL_FAULT)
+
+
+HELLO = {"kind": "printf", "text": "hello"}
+
+
+def test_pushed_descriptors_survive_the_root(box):
+    box.run("push-interrupted").expect([101, *USUAL_RESULTS], USUAL_FAULT, HELLO, HELLO)
+
+
+def test_many_dynamic_offsets_survive_the_root(box):
+    box.run("many-offsets-interrupted").expect([171], HELLO)
+
+
+def test_descriptor_buffer_offsets_survive_the_root(box):
+    faults = {"kind": "buffer-bounds"}, {"kind": "descriptor-index"}
+    box.run("descriptor-buffer interrupted").expect([313, 0, 0], *faults, HELLO)
 
 
 def test_the_validation_layer_is_watching(box):

@@ -76,6 +76,23 @@ def test_destroyed_view_image_or_sampler(box):
     box.run("destroyed-image").expect([40, 0, 41, 0, 42, 0], destroyed)
 
 
+def test_destroyed_immutable_sampler(box):
+    destroyed = {"kind": "descriptor-destroyed", "set": 1, "count": 3}
+    allowed = ["VUID-VkWriteDescriptorSet-descriptorType-00325"]
+    box.run("destroyed-immutable-sampler", allowed=allowed).expect([40, 0, 0, 0], destroyed)
+
+
+def test_destroyed_swapchain(box):
+    destroyed = {"kind": "descriptor-destroyed", "set": 1, "count": 2}
+    box.run("destroyed-swapchain").expect([2, 0, 2, 0], destroyed)
+
+
+def test_a_set_that_does_not_fit_is_counted_once(box):
+    outcome = box.run("wrong-set", allowed=["VUID-vkCmdDispatch-None-08600"]).expect([312, 313])
+    reason = "a command had no set bound that fits the pipeline's layout"
+    assert outcome.summary["reasons"] == [{"accesses": 1, "reason": reason}]
+
+
 def test_texel_buffer(box):
     box.run("texel-buffer").expect([178, 0], {"kind": "texel-bounds", "texel": 8, "limit": 8})
 

@@ -27,6 +27,7 @@ enum features {
 struct needs {
     uint32_t minor_version;
     enum features features;
+    bool headless_surface;
     const char *extensions[MOST_EXTENSIONS];
 };
 
@@ -111,7 +112,10 @@ struct buffer make_buffer(struct gpu *gpu, uint32_t word_count, uint32_t first,
                           VkBufferUsageFlags more_usage);
 /* 2 by 2, in the general layout, and with that value in every texel once the commands have run. */
 struct image make_image(struct gpu *gpu, VkFormat format, uint32_t value);
+/* The same for an image that has its memory. */
+VkImageView fill_and_view(struct gpu *gpu, VkImage image, VkFormat format, uint32_t value);
 VkSampler make_sampler(struct gpu *gpu);
+VkFence make_fence(struct gpu *gpu);
 
 /* Bindings from 0 of one type and count, and then perhaps a sampler. */
 struct set_shape {
@@ -168,6 +172,10 @@ void probe_inputs(struct gpu *gpu, VkDescriptorBufferInfo inputs[4]);
 void probe_fill(const struct probe *probe);
 /* With those inputs, and bound. */
 struct probe probe_usual(struct gpu *gpu);
+
+/* Dispatches another pipeline, which fills the push constants and has no set, and then binds the
+ * probe's again. That disturbs nothing, unless a layer binds a set of its own. */
+void probe_interrupt(const struct probe *probe);
 
 void probe_bind(const struct probe *probe);
 /* These take the next slot. */

@@ -112,10 +112,10 @@ static VkSemaphore make_timeline(struct gpu *gpu)
     return semaphore;
 }
 
-static void signal_and_wait(struct gpu *gpu, VkSemaphore semaphore, uint64_t last)
+static void signal_and_wait(struct gpu *gpu, VkSemaphore semaphore, uint64_t first, uint64_t last)
 {
     VkSemaphoreSignalInfo signal = { TYPE(SEMAPHORE_SIGNAL_INFO), .semaphore = semaphore,
-                                     .value = 1 };
+                                     .value = first };
     CHECK(vkSignalSemaphore(gpu->device, &signal));
     VkSemaphoreWaitInfo wait = { TYPE(SEMAPHORE_WAIT_INFO), .semaphoreCount = 1,
                                  .pSemaphores = &semaphore, .pValues = &last };
@@ -165,7 +165,7 @@ static void timeline(struct gpu *gpu)
     if (gpu->second_queue == gpu->queue)
         submit_on_timeline(gpu->queue, second, semaphore, 2);
     puts("submitted");
-    signal_and_wait(gpu, semaphore, 3);
+    signal_and_wait(gpu, semaphore, 1, 3);
     puts("finished");
     CHECK(vkQueueWaitIdle(gpu->second_queue));
 }
@@ -181,7 +181,25 @@ static void late_buffer(struct gpu *gpu)
     look(&probe, 0, 0);
     submit_on_timeline(gpu->queue, swap_commands(gpu, 0), semaphore, 1);
     *(VkDeviceAddress *)(void *)pointer.words = make_buffer(gpu, 1, 800, 0).address;
-    signal_and_wait(gpu, semaphore, 2);
+    signal_and_wait(gpu, semaphore, 1, 2);
+}
+
+/* Each frame is submitted before the one before it may start. */
+static void never_idle(struct gpu *gpu)
+{
+    enum { FRAMES = 6 };
+    VkSemaphore semaphore = make_timeline(gpu);
+    swap_commands(gpu, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
+    struct probe probe = probe_usual(gpu);
+    look_twice(&probe);
+    VkCommandBuffer commands = swap_commands(gpu, 0);
+    submit_on_timeline(gpu->queue, commands, semaphore, 1);
+    for (uint64_t frame = 1; frame <= FRAMES; frame++) {
+        if (frame < FRAMES)
+            submit_on_timeline(gpu->queue, commands, semaphore, 2 * frame + 1);
+        signal_and_wait(gpu, semaphore, 2 * frame - 1, 2 * frame);
+        printf("frame %d\n", (int)frame);
+    }
 }
 
 /* It learns of the end by polling alone. */
@@ -189,10 +207,7 @@ static void polled(struct gpu *gpu)
 {
     struct probe probe = probe_usual(gpu);
     look_twice(&probe);
-    VkFence fence;
-    CHECK(
-        vkCreateFence(gpu->device, &(VkFenceCreateInfo){ TYPE(FENCE_CREATE_INFO) }, NULL, &fence));
-    OWN(gpu, FENCE, fence);
+    VkFence fence = make_fence(gpu);
     submit(gpu->queue, swap_commands(gpu, 0), fence);
     while (vkGetFenceStatus(gpu->device, fence) == VK_NOT_READY)
         continue;
@@ -215,6 +230,7 @@ const struct scenario command_scenarios[] = {
     { "two-devices", two_devices, VULKAN_1(3) },
     { "timeline", timeline, VULKAN_1(3) },
     { "late-buffer", late_buffer, VULKAN_1(3) },
+    { "never-idle", never_idle, VULKAN_1(3) },
     { "polled", polled, VULKAN_1(3) },
     { "hazard", hazard, VULKAN_1(3) },
     { 0 },

@@ -105,6 +105,23 @@ static void pushed(struct gpu *gpu)
     look(&probe, 3, 0);
 }
 
+/* Half is pushed before the interruption, and half after. */
+static void pushed_and_interrupted(struct gpu *gpu)
+{
+    struct probe probe = probe_make(gpu, "", PUSHED_SHAPE);
+    VkDescriptorBufferInfo inputs[4];
+    probe_inputs(gpu, inputs);
+    probe_bind(&probe);
+    VkWriteDescriptorSet write = write_of(VK_NULL_HANDLE, 2, 2, inputs + 2);
+    CALL(gpu, vkCmdPushDescriptorSetKHR, gpu->commands, COMPUTE, probe.layout, 1, 1, &write);
+    probe_interrupt(&probe);
+    write = write_of(VK_NULL_HANDLE, 0, 2, inputs);
+    CALL(gpu, vkCmdPushDescriptorSetKHR, gpu->commands, COMPUTE, probe.layout, 1, 1, &write);
+    look(&probe, 0, 1);
+    probe_interrupt(&probe);
+    look_twice(&probe);
+}
+
 #ifdef VK_VERSION_1_4
 static void second_commands(struct gpu *gpu)
 {
@@ -155,6 +172,36 @@ static void dynamic_offsets(struct gpu *gpu)
                             &(uint32_t){ 256 });
     look(&probe, 0, 7);
     look(&probe, 0, 8);
+}
+
+static void many_offsets_interrupted(struct gpu *gpu)
+{
+    enum { COUNT = 20 };
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
+    if (gpu->limits.maxDescriptorSetUniformBuffersDynamic < COUNT ||
+        gpu->limits.maxPerStageDescriptorUniformBuffers < COUNT)
+        test_skip("the driver has fewer than %d dynamic uniform buffers", COUNT);
+    struct probe probe = probe_make(gpu, ".uniform", SHAPE(type, COUNT));
+    VkBuffer buffer = make_buffer(gpu, 128, 100, 0).handle;
+    for (uint32_t i = 0; i < COUNT; i++)
+        write_buffer(gpu, probe.set, type, i, buffer, 32);
+    vkCmdBindDescriptorSets(gpu->commands, COMPUTE, probe.layout, 0, 2,
+                            (VkDescriptorSet[]){ gpu->results_set, probe.set }, COUNT,
+                            (uint32_t[COUNT]){ 256 });
+    probe_interrupt(&probe);
+    look(&probe, 0, 7);
+}
+
+/* Its layout has one more binding than the pipeline's. */
+static void wrong_set(struct gpu *gpu)
+{
+    struct probe probe = probe_make(gpu, "", PROBE_SHAPE);
+    struct probe other = probe_layout(gpu, probe.stage, SHAPE(STORAGE, 4, .more_bindings = 1));
+    probe_fill(&other);
+    other.pipeline = probe.pipeline;
+    probe_bind(&other);
+    look(&probe, 2, 12);
+    look(&probe, 2, 13);
 }
 
 static void inline_block(struct gpu *gpu)
@@ -321,6 +368,8 @@ static void descriptor_buffer(struct gpu *gpu)
     CALL(gpu, vkCmdBindDescriptorBuffersEXT, gpu->commands, 1, &binding);
     CALL(gpu, vkCmdSetDescriptorBufferOffsetsEXT, gpu->commands, COMPUTE, probe.layout, 0, 2,
          (uint32_t[]){ 0, 0 }, offsets);
+    if (gpu->arguments[0])
+        probe_interrupt(&probe);
     look_twice(&probe);
     look(&probe, 4, 0);
 }
@@ -331,6 +380,10 @@ const struct scenario descriptor_scenarios[] = {
     { "push", pushed, VULKAN_1(3), .needs.extensions = { "VK_KHR_push_descriptor" } },
     { "push-template", pushed_template, VULKAN_1(3),
       .needs.extensions = { "VK_KHR_push_descriptor" } },
+    { "push-interrupted", pushed_and_interrupted, VULKAN_1(3),
+      .needs.extensions = { "VK_KHR_push_descriptor" } },
+    { "many-offsets-interrupted", many_offsets_interrupted, VULKAN_1(3) },
+    { "wrong-set", wrong_set, VULKAN_1(3) },
     { "vulkan-1.4", second_commands, VULKAN_1(4) },
     { "dynamic-offsets", dynamic_offsets, VULKAN_1(3) },
     { "inline-block", inline_block, VULKAN_1(3) },

@@ -61,10 +61,15 @@ static void open_instance(struct gpu *gpu)
     VkInstanceCreateInfo info = {
         TYPE(INSTANCE_CREATE_INFO),
         .pApplicationInfo = &(VkApplicationInfo){ TYPE(APPLICATION_INFO), .apiVersion = version },
-        .enabledExtensionCount = 1,
-        .ppEnabledExtensionNames = (const char *[]){ VK_EXT_DEBUG_UTILS_EXTENSION_NAME },
+        .enabledExtensionCount = gpu->needs.headless_surface ? 3 : 1,
+        .ppEnabledExtensionNames =
+            (const char *[]){ VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_KHR_SURFACE_EXTENSION_NAME,
+                              VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME },
     };
-    CHECK(vkCreateInstance(&info, NULL, &gpu->instance));
+    VkResult result = vkCreateInstance(&info, NULL, &gpu->instance);
+    if (result == VK_ERROR_EXTENSION_NOT_PRESENT && gpu->needs.headless_surface)
+        test_skip("the driver lacks " VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME);
+    check_result(result, "vkCreateInstance");
     VkDebugUtilsMessengerCreateInfoEXT messenger = {
         TYPE(DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT),
         .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT |

@@ -59,9 +59,35 @@ struct buffer make_buffer(struct gpu *gpu, uint32_t word_count, uint32_t first,
     return buffer;
 }
 
-struct image make_image(struct gpu *gpu, VkFormat format, uint32_t value)
+VkImageView fill_and_view(struct gpu *gpu, VkImage image, VkFormat format, uint32_t value)
 {
     const VkImageSubresourceRange all = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 };
+    VkImageViewCreateInfo info = {
+        TYPE(IMAGE_VIEW_CREATE_INFO),      .image = image,
+        .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = format,
+        .subresourceRange = all,
+    };
+    VkImageView view;
+    CHECK(vkCreateImageView(gpu->device, &info, NULL, &view));
+    OWN(gpu, IMAGE_VIEW, view);
+
+    VkImageMemoryBarrier change = {
+        TYPE(IMAGE_MEMORY_BARRIER),
+        .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+        .image = image,
+        .subresourceRange = all,
+    };
+    vkCmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                         VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &change);
+    vkCmdClearColorImage(gpu->commands, image, VK_IMAGE_LAYOUT_GENERAL,
+                         &(VkClearColorValue){ .uint32 = { value } }, 1, &all);
+    barrier(gpu->commands);
+    return view;
+}
+
+struct image make_image(struct gpu *gpu, VkFormat format, uint32_t value)
+{
     VkImageCreateInfo info = {
         TYPE(IMAGE_CREATE_INFO),
         .imageType = VK_IMAGE_TYPE_2D,
@@ -79,26 +105,7 @@ struct image make_image(struct gpu *gpu, VkFormat format, uint32_t value)
     vkGetImageMemoryRequirements(gpu->device, image.handle, &needs);
     CHECK(vkBindImageMemory(gpu->device, image.handle, allocate(gpu, needs, 0, false), 0));
     OWN(gpu, IMAGE, image.handle);
-    VkImageViewCreateInfo view = {
-        TYPE(IMAGE_VIEW_CREATE_INFO),      .image = image.handle,
-        .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = format,
-        .subresourceRange = all,
-    };
-    CHECK(vkCreateImageView(gpu->device, &view, NULL, &image.view));
-    OWN(gpu, IMAGE_VIEW, image.view);
-
-    VkImageMemoryBarrier change = {
-        TYPE(IMAGE_MEMORY_BARRIER),
-        .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-        .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-        .image = image.handle,
-        .subresourceRange = all,
-    };
-    vkCmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-                         VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &change);
-    vkCmdClearColorImage(gpu->commands, image.handle, VK_IMAGE_LAYOUT_GENERAL,
-                         &(VkClearColorValue){ .uint32 = { value } }, 1, &all);
-    barrier(gpu->commands);
+    image.view = fill_and_view(gpu, image.handle, format, value);
     return image;
 }
 
@@ -109,6 +116,15 @@ VkSampler make_sampler(struct gpu *gpu)
                           &sampler));
     OWN(gpu, SAMPLER, sampler);
     return sampler;
+}
+
+VkFence make_fence(struct gpu *gpu)
+{
+    VkFence fence;
+    CHECK(
+        vkCreateFence(gpu->device, &(VkFenceCreateInfo){ TYPE(FENCE_CREATE_INFO) }, NULL, &fence));
+    OWN(gpu, FENCE, fence);
+    return fence;
 }
 
 static bool updates_after_bind(const struct set_shape *shape)

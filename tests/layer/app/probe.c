@@ -79,6 +79,22 @@ void probe_bind(const struct probe *probe)
     vkCmdBindDescriptorSets(commands, point, probe->layout, 0, probe->set ? 2 : 1, sets, 0, NULL);
 }
 
+void probe_interrupt(const struct probe *probe)
+{
+    struct gpu *gpu = probe->gpu;
+    struct probe other = { .gpu = gpu };
+    const VkPushConstantRange all = { probe->stage, 0, gpu->limits.maxPushConstantsSize };
+    const VkComputePipelineCreateInfo info = {
+        TYPE(COMPUTE_PIPELINE_CREATE_INFO),
+        .stage = make_stage(gpu, probe->stage, "layer-hello.comp"),
+        .layout = make_layout(gpu, 0, NULL, 1, &all),
+    };
+    probe_create_pipeline(&other, &info);
+    vkCmdBindPipeline(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, other.pipeline);
+    vkCmdDispatch(gpu->commands, 1, 1, 1);
+    vkCmdBindPipeline(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, probe->pipeline);
+}
+
 void probe_push(const struct probe *probe, uint32_t element, uint32_t word)
 {
     const uint32_t values[] = { probe->gpu->slots_used++, element, word };

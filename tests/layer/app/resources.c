@@ -44,6 +44,74 @@ static void destroyed_image(struct gpu *gpu)
     }
 }
 
+/* After its end: in the same set, written again, and in a new set. */
+static void destroyed_immutable_sampler(struct gpu *gpu)
+{
+    VkSampler sampler = make_sampler(gpu);
+    const struct set_shape *shape =
+        SHAPE(COMBINED, 1, .binding_flags = PARTIAL, .immutable_sampler = &sampler);
+    struct probe probe = probe_make(gpu, ".image", shape);
+    VkImageView view = make_image(gpu, VK_FORMAT_R32_UINT, 40).view;
+    write_image(gpu, probe.set, 0, COMBINED, view, VK_NULL_HANDLE);
+    look_now(&probe, 0, 0);
+    DESTROY(gpu, sampler);
+    look_now(&probe, 0, 0);
+    write_image(gpu, probe.set, 0, COMBINED, view, VK_NULL_HANDLE);
+    look_now(&probe, 0, 0);
+    probe.set = make_set(gpu, probe.set_layout, shape);
+    write_image(gpu, probe.set, 0, COMBINED, view, VK_NULL_HANDLE);
+    look_now(&probe, 0, 0);
+}
+
+static VkSwapchainKHR make_swapchain(struct gpu *gpu, VkSurfaceKHR surface, VkImage *acquired)
+{
+    VkSurfaceCapabilitiesKHR limits;
+    CHECK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(gpu->physical, surface, &limits));
+    const VkSwapchainCreateInfoKHR info = {
+        TYPE(SWAPCHAIN_CREATE_INFO_KHR),
+        .surface = surface,
+        .minImageCount = limits.minImageCount,
+        .imageFormat = VK_FORMAT_B8G8R8A8_UNORM,
+        .imageExtent = { 2, 2 },
+        .imageArrayLayers = 1,
+        .imageUsage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+        .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
+        .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
+        .presentMode = VK_PRESENT_MODE_FIFO_KHR,
+    };
+    VkSwapchainKHR swapchain;
+    CHECK(vkCreateSwapchainKHR(gpu->device, &info, NULL, &swapchain));
+    VkImage images[16];
+    uint32_t count = ARRAY_LEN(images), index;
+    for (int time = 0; time < 2; time++)
+        CHECK(vkGetSwapchainImagesKHR(gpu->device, swapchain, &count, images));
+    VkFence fence = make_fence(gpu);
+    CHECK(vkAcquireNextImageKHR(gpu->device, swapchain, UINT64_MAX, VK_NULL_HANDLE, fence, &index));
+    CHECK(vkWaitForFences(gpu->device, 1, &fence, true, UINT64_MAX));
+    *acquired = images[index];
+    return swapchain;
+}
+
+/* The second swapchain may get the handles of the first. */
+static void destroyed_swapchain(struct gpu *gpu)
+{
+    struct probe probe = probe_make(gpu, ".size", SHAPE(COMBINED, 1, .binding_flags = PARTIAL));
+    VkSurfaceKHR surface;
+    CHECK(vkCreateHeadlessSurfaceEXT(
+        gpu->instance, &(VkHeadlessSurfaceCreateInfoEXT){ TYPE(HEADLESS_SURFACE_CREATE_INFO_EXT) },
+        NULL, &surface));
+    for (int time = 0; time < 2; time++) {
+        VkImage image;
+        VkSwapchainKHR swapchain = make_swapchain(gpu, surface, &image);
+        write_image(gpu, probe.set, 0, COMBINED,
+                    fill_and_view(gpu, image, VK_FORMAT_B8G8R8A8_UNORM, 0), make_sampler(gpu));
+        look_now(&probe, 0, 0);
+        vkDestroySwapchainKHR(gpu->device, swapchain, NULL);
+        look_now(&probe, 0, 0);
+    }
+    vkDestroySurfaceKHR(gpu->instance, surface, NULL);
+}
+
 static void texel_buffer(struct gpu *gpu)
 {
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
@@ -153,6 +221,10 @@ static void robust_pipeline(struct gpu *gpu)
 const struct scenario resource_scenarios[] = {
     { "destroyed-buffer", destroyed_buffer, VULKAN_1(3), .needs.features = FEATURES_INDEXING },
     { "destroyed-image", destroyed_image, VULKAN_1(3), .needs.features = FEATURES_INDEXING },
+    { "destroyed-immutable-sampler", destroyed_immutable_sampler, VULKAN_1(3),
+      .needs.features = FEATURES_INDEXING },
+    { "destroyed-swapchain", destroyed_swapchain, VULKAN_1(3), .needs.features = FEATURES_INDEXING,
+      .needs.headless_surface = true, .needs.extensions = { "VK_KHR_swapchain" } },
     { "texel-buffer", texel_buffer, VULKAN_1(3) },
     { "wrong-view-type", wrong_view_type, VULKAN_1(3) },
     { "wrong-format", wrong_format, VULKAN_1(3), .needs.extensions = { "VK_KHR_push_descriptor" } },

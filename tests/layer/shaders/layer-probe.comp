@@ -5,6 +5,7 @@
 // build unsized: --target-env vulkan1.2 -g -DUNSIZED
 // build image: --target-env vulkan1.0 -g -DIMAGE
 // build volume: --target-env vulkan1.0 -g -DVOLUME
+// build size: --target-env vulkan1.0 -g -DSIZE
 // build separate: --target-env vulkan1.0 -g -DSEPARATE
 // build texel: --target-env vulkan1.0 -g -DTEXEL
 // build address: --target-env vulkan1.2 -g -DADDRESS
@@ -44,6 +45,9 @@ layout(set = 1, binding = 0) uniform usampler2D picture;
 #define VALUE textureLod(picture, vec2(0.5), 0).x
 #elif defined(VOLUME)
 layout(set = 1, binding = 0) uniform usampler3D picture;
+#define VALUE uint(textureSize(picture, 0).x)
+#elif defined(SIZE)
+layout(set = 1, binding = 0) uniform sampler2D picture;
 #define VALUE uint(textureSize(picture, 0).x)
 #elif defined(SEPARATE)
 layout(set = 1, binding = 0) uniform utexture2D picture;
