@@ -164,10 +164,10 @@ static void CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
                 commands->device, commands->recording, secondary, commands->label);
     }
     /* The program binds and pushes anew after this, so there is nothing left to restore. */
-    commands->buffer_count = 0;
-    commands->buffers_lost = false;
+    forget_descriptor_buffers(commands);
     for (size_t i = 0; i < POINT_COUNT; i++) {
         commands->points[i].disturbed = 0;
+        commands->points[i].has_pushed = false;
         commands->points[i].pushes = (struct pushes){ 0 };
     }
     commands->device->next.CmdExecuteCommands(handle, count, secondaries);

@@ -95,8 +95,11 @@ void push_descriptors_again(struct command_buffer *commands, enum point which, u
 void bind_buffer_set_again(struct command_buffer *commands, enum point which, uint32_t index);
 bool publish_pushed_set(struct command_buffer *commands, struct bind_point *point);
 
-/* After binding the root's set. */
+/* The descriptor buffers and the offsets into them: unbound by the program, or by the root's set.
+ */
+void forget_descriptor_buffers(struct command_buffer *commands);
 void lose_descriptor_buffers(struct command_buffer *commands);
+void restore_descriptor_buffers(struct command_buffer *commands);
 
 void pushed_sets_free(struct bind_point *point);
 

@@ -10,6 +10,18 @@ static uint32_t sets_at_offsets(const struct bind_point *point)
     return sets & point->bound;
 }
 
+void forget_descriptor_buffers(struct command_buffer *commands)
+{
+    for (size_t i = 0; i < POINT_COUNT; i++) {
+        struct bind_point *point = &commands->points[i];
+        uint32_t ended = sets_at_offsets(point);
+        point->bound &= ~ended;
+        point->disturbed &= ~ended;
+    }
+    commands->buffer_count = 0;
+    commands->buffers_lost = false;
+}
+
 /* Binding the buffers again ends the offsets of every bind point. */
 void lose_descriptor_buffers(struct command_buffer *commands)
 {
@@ -18,7 +30,7 @@ void lose_descriptor_buffers(struct command_buffer *commands)
         commands->points[i].disturbed |= sets_at_offsets(&commands->points[i]);
 }
 
-static void restore_buffers(struct command_buffer *commands)
+void restore_descriptor_buffers(struct command_buffer *commands)
 {
     if (commands->buffers_lost)
         commands->device->next.CmdBindDescriptorBuffersEXT(commands->handle, commands->buffer_count,
@@ -66,7 +78,7 @@ static struct bound_set *bind_opaque(struct command_buffer *commands, struct bin
                                      VkPipelineLayout handle, uint32_t index, enum binding_way way)
 {
     const struct layout *layout = FIND(commands->device, OBJECT_PIPELINE_LAYOUT, handle);
-    restore_buffers(commands);
+    restore_descriptor_buffers(commands);
     if (!point || !layout || index >= SPVD_MAX_SETS)
         return NULL;
     struct bound_set *bound = &point->sets[index];
@@ -97,7 +109,7 @@ void bind_buffer_set_again(struct command_buffer *commands, enum point which, ui
 {
     const struct device_commands *vk = &commands->device->next;
     const struct bound_set *set = &commands->points[which].sets[index];
-    restore_buffers(commands);
+    restore_descriptor_buffers(commands);
     if (set->way == BOUND_AS_SAMPLERS)
         vk->CmdBindDescriptorBufferEmbeddedSamplersEXT(commands->handle, vulkan_bind_point(which),
                                                        set->layout, index);
@@ -107,19 +119,12 @@ void bind_buffer_set_again(struct command_buffer *commands, enum point which, ui
                                              &set->buffer_offset);
 }
 
-/* It ends the offsets into the buffers that were bound before. */
 static void CmdBindDescriptorBuffersEXT(VkCommandBuffer handle, uint32_t count,
                                         const VkDescriptorBufferBindingInfoEXT *infos)
 {
     struct command_buffer *commands = command_buffer_of(handle);
-    for (size_t i = 0; i < POINT_COUNT; i++) {
-        struct bind_point *point = &commands->points[i];
-        uint32_t ended = sets_at_offsets(point);
-        point->bound &= ~ended;
-        point->disturbed &= ~ended;
-    }
+    forget_descriptor_buffers(commands);
     commands->buffer_count = keep_buffers(commands, count, infos) ? count : 0;
-    commands->buffers_lost = false;
     commands->device->next.CmdBindDescriptorBuffersEXT(handle, count, infos);
 }
 

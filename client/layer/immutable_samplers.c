@@ -19,13 +19,14 @@ void immutable_samplers_remember(struct device *device, VkDescriptorSetLayout la
     size_t most = 0;
     for (uint32_t i = 0; i < shape->binding_count; i++)
         most += shape->extras[i].immutable_samplers ? shape->bindings[i].count : 0;
-    if (most == 0 || FIND(device, OBJECT_IMMUTABLE_SAMPLERS, layout))
+    if (most == 0)
         return;
     struct immutable_samplers *all =
         device_keep(device, OBJECT_IMMUTABLE_SAMPLERS, KEY(layout),
                     calloc(1, sizeof(*all) + most * sizeof(*all->items)), free);
 
     pthread_mutex_lock(&device->state_lock);
+    /* Equal layouts may share a handle, and then the list is full already. */
     for (uint32_t i = 0; all && i < info->bindingCount; i++) {
         const VkDescriptorSetLayoutBinding *given = &info->pBindings[i];
         const struct shape_binding *extra = &shape->extras[shape_find(shape, given->binding)];

@@ -141,6 +141,8 @@ void push_descriptors_again(struct command_buffer *commands, enum point which, u
     if (!point->has_pushed || point->pushed_index != index)
         return;
     const struct shape *shape = point->pushed_sets->shape;
+    if (shape->opaque)
+        restore_descriptor_buffers(commands);
     const struct pushed_descriptor *descriptor = point->pushed_sets->descriptors;
     for (const struct spvd_binding *binding = shape->bindings;
          binding < shape->bindings + shape->binding_count; binding++) {

@@ -116,10 +116,10 @@ bool recording_swap_outputs(struct device *device, struct recording *recording)
         return false;
     recording->other_output = recording->output;
     recording->output = fresh;
-    /* In one store, since shaders are reading it. */
+    /* In one store, since shaders are reading it; but a locked one would stall a device's bus. */
     for (uint32_t i = 0; i < recording->action_count; i++)
-        atomic_store((_Atomic uint64_t *)(void *)&recording->actions[i].root->output,
-                     fresh->address);
+        atomic_store_explicit((_Atomic uint64_t *)(void *)&recording->actions[i].root->output,
+                              fresh->address, memory_order_release);
     return true;
 }
 
