@@ -105,6 +105,11 @@ static void define(struct census *census, const spv_parsed_instruction_t *inst)
         if (id->checks == SPVD_CHECK_ADDRESS)
             id->checks = census->ids[words[3]].checks;
         break;
+    case SpvOpBitcast:
+        /* From one type of block to another, it stays in that buffer. */
+        if (id->checks == SPVD_CHECK_ADDRESS && census->ids[words[3]].checks == SPVD_CHECK_BOUNDS)
+            id->checks = SPVD_CHECK_BOUNDS;
+        break;
     case SpvOpExtInstImport:
         id->is_printf_set = strcmp((const char *)&words[2], "NonSemantic.DebugPrintf") == 0;
         break;
