@@ -13,7 +13,8 @@ struct radv_shader {
     unsigned most_seconds; /* of CPU time, after which a compile counts as refused; 0 is minutes */
 };
 
-/* The system's, or the one whose manifest $SPVD_RADV_DRIVER names. Without either the test skips. */
+/* The system's, or the one whose manifest $SPVD_RADV_DRIVER names. Without either the test skips.
+ */
 void radv_open(struct gpu *gpu);
 
 /* The stage of the module's first entry point if it is compute, vertex or fragment, else 0. */
