@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_DATA = 24 };
+_Static_assert(sizeof(VkDescriptorBufferInfo) <= MOST_DATA &&
+                   sizeof(VkDescriptorImageInfo) <= MOST_DATA,
+               "a descriptor fits");
+
 struct pushed_descriptor {
-    bool is_written;
-    union {
-        VkDescriptorImageInfo image;
-        VkDescriptorBufferInfo buffer;
-        VkBufferView view;
-        VkAccelerationStructureKHR structure;
-    } data;
+    size_t size; /* 0 until it is written */
+    char data[MOST_DATA];
 };
 
 /* The descriptors pushed with one shape. */
@@ -57,7 +57,7 @@ static void clear(struct pushed_set *set)
 {
     const struct shape *shape = set->shape;
     for (uint32_t i = 0; i < set->descriptor_count; i++)
-        set->descriptors[i].is_written = false;
+        set->descriptors[i].size = 0;
     for (uint32_t i = 0; i < shape->binding_count; i++)
         for (uint32_t index = 0; index < spvd_binding_entries(&shape->bindings[i]); index++)
             spvd_set_write(set->states, shape->bindings[i].binding, index,
@@ -84,9 +84,9 @@ static void keep_pushed(void *owner, uint32_t at, const struct content *content)
 {
     struct pushed_set *set = owner;
     set->traits[at] = content->resource ? content->resource->traits : (struct traits){ 0 };
-    set->descriptors[at].is_written = content->data_size > 0;
+    set->descriptors[at].size = content->data_size;
     if (content->data_size > 0)
-        memcpy(&set->descriptors[at].data, content->data, content->data_size);
+        memcpy(set->descriptors[at].data, content->data, content->data_size);
 }
 
 static bool begin_push(struct command_buffer *commands, struct bind_point *point,
@@ -135,42 +135,63 @@ bool publish_pushed_set(struct command_buffer *commands, struct bind_point *poin
     return true;
 }
 
+/* Fills in write for the written descriptors in a row from first, which are at most as many as it
+ * counts. One write for them all also suits lavapipe 22.3, which ignores dstArrayElement here. */
+static bool gather_run(struct spvd_arena *arena, const struct pushed_descriptor *first,
+                       VkWriteDescriptorSet *write)
+{
+    char *data = spvd_arena_alloc(arena, write->descriptorCount, first->size);
+    VkWriteDescriptorSetAccelerationStructureKHR *structures =
+        spvd_arena_zalloc(arena, 1, sizeof(*structures));
+    if (!data || !structures)
+        return false;
+    uint32_t count = 0;
+    for (; count < write->descriptorCount && first[count].size == first->size; count++)
+        memcpy(data + count * first->size, first[count].data, first->size);
+    write->descriptorCount = structures->accelerationStructureCount = count;
+    write->pImageInfo = (const void *)data;
+    write->pBufferInfo = (const void *)data;
+    write->pTexelBufferView = (const void *)data;
+    structures->sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR;
+    structures->pAccelerationStructures = (const void *)data;
+    if (write->descriptorType == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+        write->pNext = structures;
+    return true;
+}
+
 void push_descriptors_again(struct command_buffer *commands, enum point which, uint32_t index)
 {
     const struct bind_point *point = &commands->points[which];
     if (!point->has_pushed || point->pushed_index != index)
         return;
     const struct shape *shape = point->pushed_sets->shape;
+    struct spvd_arena arena = CALL_ARENA;
     if (shape->opaque)
         restore_descriptor_buffers(commands);
-    const struct pushed_descriptor *descriptor = point->pushed_sets->descriptors;
-    for (const struct spvd_binding *binding = shape->bindings;
-         binding < shape->bindings + shape->binding_count; binding++) {
-        for (uint32_t element = 0; element < spvd_binding_entries(binding);
-             element++, descriptor++) {
-            const VkWriteDescriptorSetAccelerationStructureKHR structure = {
-                .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR,
-                .accelerationStructureCount = 1,
-                .pAccelerationStructures = &descriptor->data.structure,
-            };
-            const VkWriteDescriptorSet write = {
+    for (uint32_t i = 0; i < shape->binding_count; i++) {
+        const struct spvd_binding *binding = &shape->bindings[i];
+        const struct pushed_descriptor *descriptors =
+            point->pushed_sets->descriptors + shape->extras[i].first;
+        for (uint32_t element = 0; element < spvd_binding_entries(binding); element++) {
+            VkWriteDescriptorSet write = {
                 .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                .pNext =
-                    binding->type == SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE ? &structure : NULL,
                 .dstBinding = binding->binding,
                 .dstArrayElement = element,
-                .descriptorCount = 1,
+                .descriptorCount = spvd_binding_entries(binding) - element,
                 .descriptorType = binding->type,
-                .pImageInfo = &descriptor->data.image,
-                .pBufferInfo = &descriptor->data.buffer,
-                .pTexelBufferView = &descriptor->data.view,
             };
-            if (descriptor->is_written)
+            if (descriptors[element].size == 0)
+                continue;
+            if (gather_run(&arena, &descriptors[element], &write))
                 commands->device->next.CmdPushDescriptorSet(
                     commands->handle, vulkan_bind_point(which), point->sets[index].layout, index, 1,
                     &write);
+            else
+                commands->out_of_memory = true;
+            element += write.descriptorCount - 1;
         }
     }
+    spvd_arena_free(&arena);
 }
 
 static void push_writes(struct command_buffer *commands, struct bind_point *point,

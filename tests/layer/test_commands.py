@@ -90,7 +90,7 @@ HELLO = {"kind": "printf", "text": "hello"}
 
 
 def test_pushed_descriptors_survive_the_root(box):
-    box.run("push-interrupted").expect([101, *USUAL_RESULTS], USUAL_FAULT, HELLO, HELLO)
+    box.run("push-interrupted").expect([401, 201, *USUAL_RESULTS], USUAL_FAULT, HELLO, HELLO)
 
 
 def test_many_dynamic_offsets_survive_the_root(box):

@@ -105,19 +105,20 @@ static void pushed(struct gpu *gpu)
     look(&probe, 3, 0);
 }
 
-/* Half is pushed before the interruption, and half after. */
+/* A push after the interruption changes the first descriptor alone. */
 static void pushed_and_interrupted(struct gpu *gpu)
 {
     struct probe probe = probe_make(gpu, "", PUSHED_SHAPE);
     VkDescriptorBufferInfo inputs[4];
     probe_inputs(gpu, inputs);
     probe_bind(&probe);
-    VkWriteDescriptorSet write = write_of(VK_NULL_HANDLE, 2, 2, inputs + 2);
+    VkWriteDescriptorSet write = write_of(VK_NULL_HANDLE, 0, 4, inputs);
     CALL(gpu, vkCmdPushDescriptorSetKHR, gpu->commands, COMPUTE, probe.layout, 1, 1, &write);
     probe_interrupt(&probe);
-    write = write_of(VK_NULL_HANDLE, 0, 2, inputs);
+    write = write_of(VK_NULL_HANDLE, 0, 1, &inputs[3]);
     CALL(gpu, vkCmdPushDescriptorSetKHR, gpu->commands, COMPUTE, probe.layout, 1, 1, &write);
     look(&probe, 0, 1);
+    look(&probe, 1, 1);
     probe_interrupt(&probe);
     look_twice(&probe);
 }
