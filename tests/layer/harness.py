@@ -118,8 +118,9 @@ class Box:
 
     def stop_daemon(self, how: signal.Signals = signal.SIGTERM) -> None:
         if self.daemon:
-            self.daemon.send_signal(how)
+            # Any later, it could cancel the stop that LeakSanitizer waits for at exit.
             self.daemon.send_signal(signal.SIGCONT)
+            self.daemon.send_signal(how)
             self.daemon.wait(TIMEOUT_SECONDS)
         self.daemon = None
 

@@ -87,8 +87,9 @@ void service_start(struct service *service, const char *program, ...)
 static int end_with(struct service *service, int signal_number)
 {
     int ending = -1;
-    kill(service->pid, signal_number);
+    /* Any later, it could cancel the stop that LeakSanitizer waits for at exit. */
     kill(service->pid, SIGCONT);
+    kill(service->pid, signal_number);
     waitpid(service->pid, &ending, 0);
     service->pid = 0;
     return ending;
