@@ -70,6 +70,13 @@ enum spvd_report_kind {
     SPVD_REPORT_LOOP_LIMIT = 16,
 };
 
+/* An error is what the specification leaves undefined. What it defines is at most a warning. */
+enum spvd_severity {
+    SPVD_SEVERITY_NONE = 0, /* a printf or a use */
+    SPVD_SEVERITY_WARNING = 1,
+    SPVD_SEVERITY_ERROR = 2,
+};
+
 /* A decoded record. Fields that its kind does not use are zero. */
 struct spvd_report {
     uint32_t struct_size;
@@ -95,6 +102,10 @@ struct spvd_report {
     const char *text; /* of a printf; of a bad format or a mismatch, what is wrong with it */
     uint32_t what;    /* enum spvd_axis of an image, or enum spvd_arithmetic_fault */
     uint32_t ended;   /* 1 if a loop was ended, and not only reported */
+    /* enum spvd_severity. The decoder sets it, and a shim may change it. In a report that a shim
+     * makes, zero stands for what the decoder would have set. */
+    uint32_t severity;
+    uint32_t pid; /* for a shim to fill in; the decoder leaves it zero */
 };
 
 struct spvd_decoder {
@@ -125,7 +136,8 @@ const char *spvd_stage_name(uint32_t stage);      /* "compute" */
 int spvd_report_is_fault(uint32_t kind);
 
 /* Both work like snprintf, end with a newline, and let no control character of the shader's or a
- * note's through. Text reads like a compiler's diagnostic; JSON is one object on one line. */
+ * note's through. Text reads like a compiler's diagnostic; JSON is one object on one line. Fields
+ * beyond the report's struct_size are taken as zero. */
 size_t spvd_report_text(const struct spvd_report *report, const struct spvd_note *notes,
                         size_t note_count, char *buffer, size_t size);
 size_t spvd_report_json(const struct spvd_report *report, const struct spvd_note *notes,

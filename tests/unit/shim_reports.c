@@ -65,7 +65,7 @@ START_TEST(a_fault_reads_like_a_diagnostic)
         f.json,
         "{\"kind\":\"buffer-bounds\",\"access\":\"write\",\"set\":1,\"binding\":2,\"index\":0,"
         "\"offset\":3216,\"size\":12,\"limit\":3200,\"count\":28,\"stage\":\"compute\","
-        "\"invocation\":[7,8,9],\"file\":\"step.comp\",\"line\":14,"
+        "\"invocation\":[7,8,9],\"file\":\"step.comp\",\"line\":14,\"severity\":\"error\","
         "\"command_buffer\":\"frame 3\",\"path\":\"particles.p[100].vel\","
         "\"source\":\"\\t  particles.p[i].vel = v;\",\"function\":\"main\","
         "\"opcode\":\"OpStore\",\"word\":321,\"shader\":\"1122334455667788\",\"command\":5}\n");
@@ -188,6 +188,63 @@ START_TEST(flags_say_which_values_are_real)
 END_TEST
 
 static const struct {
+    uint32_t checks, access, flags, values[SPVD_FAULT_VALUES];
+    const char *want;
+} severities[] = {
+    { SPVD_CHECK_BOUNDS, SPVD_ACCESS_WRITE, 0, { 0, 0, 22 }, "error" },
+    { SPVD_CHECK_BOUNDS, SPVD_ACCESS_WRITE, SPVD_SITE_TEXEL, { 0, 0, 22 }, "error" },
+    { SPVD_CHECK_BOUNDS, SPVD_ACCESS_READ, SPVD_SITE_ROBUST, { 0, 0, 22 }, "warning" },
+    { SPVD_CHECK_BOUNDS, SPVD_ACCESS_READ, SPVD_SITE_ROBUST, { 0, 0, 1 }, "error" },
+    { SPVD_CHECK_IMAGE, SPVD_ACCESS_WRITE, 0, { 9, 0, SPVD_AXIS_X }, "warning" },
+    { SPVD_CHECK_IMAGE, SPVD_ACCESS_READ, 0, { 9, 0, SPVD_AXIS_X }, "error" },
+    { SPVD_CHECK_IMAGE, SPVD_ACCESS_ATOMIC, 0, { 9, 0, SPVD_AXIS_X }, "error" },
+    { SPVD_CHECK_IMAGE, SPVD_ACCESS_READ, SPVD_SITE_ROBUST, { 9, 0, SPVD_AXIS_X }, "warning" },
+    { SPVD_CHECK_ARITH, SPVD_ACCESS_NONE, 0, { 0, 0, SPVD_ARITHMETIC_CONVERSION }, "error" },
+    { SPVD_CHECK_ARITH, SPVD_ACCESS_NONE, 0, { 0, 0, SPVD_ARITHMETIC_POSITION }, "error" },
+    { SPVD_CHECK_ARITH, SPVD_ACCESS_NONE, 0, { 0, 0, SPVD_ARITHMETIC_COLOUR }, "warning" },
+    { SPVD_CHECK_LOOP, SPVD_ACCESS_NONE, SPVD_SITE_LOOP_ENDS, { 0 }, "error" },
+    { SPVD_CHECK_LOOP, SPVD_ACCESS_NONE, 0, { 0 }, "warning" },
+};
+
+START_TEST(what_the_specification_defines_is_a_warning)
+{
+    f.table.sites[0].checks = severities[_i].checks;
+    f.table.sites[0].access = severities[_i].access;
+    f.table.sites[0].flags = severities[_i].flags;
+    fixture_fault(&f, 0, 0, severities[_i].values);
+    ck_assert_int_eq(fixture_drain(&f), 1);
+    char *field = test_format("\"severity\":\"%s\"", severities[_i].want);
+    char *headline = test_format("step.comp:14: %s: ", severities[_i].want);
+    assert_json_has(field);
+    ck_assert_ptr_eq(strstr(f.text, headline), f.text);
+    free(field);
+    free(headline);
+}
+END_TEST
+
+START_TEST(a_shim_sets_severity_and_pid_within_the_size_it_gives)
+{
+    struct spvd_report report = { .struct_size = sizeof(report),
+                                  .kind = SPVD_REPORT_DROPPED,
+                                  .count = 2,
+                                  .severity = SPVD_SEVERITY_ERROR,
+                                  .pid = 77 };
+    char text[200];
+    spvd_report_json(&report, NULL, 0, text, sizeof(text));
+    ck_assert_str_eq(text,
+                     "{\"kind\":\"dropped\",\"count\":2,\"severity\":\"error\",\"pid\":77}\n");
+    spvd_report_text(&report, NULL, 0, text, sizeof(text));
+    ck_assert_str_eq(text, "error: 2 records did not fit [dropped]\n");
+
+    report.struct_size = offsetof(struct spvd_report, severity);
+    spvd_report_json(&report, NULL, 0, text, sizeof(text));
+    ck_assert_str_eq(text, "{\"kind\":\"dropped\",\"count\":2,\"severity\":\"warning\"}\n");
+    spvd_report_text(&report, NULL, 0, text, sizeof(text));
+    ck_assert_str_eq(text, "warning: 2 records did not fit [dropped]\n");
+}
+END_TEST
+
+static const struct {
     uint32_t variable, where, strides[2];
     const char *want;
 } paths[] = {
@@ -257,7 +314,7 @@ START_TEST(a_drain_keeps_order_counts_losses_and_clears)
     const char *at = f.json;
     const char *const order[] = { "descriptor-unwritten", "descriptor-destroyed",
                                   "\"descriptor-used\",\"set\":3,\"binding\":4,\"index\":3,",
-                                  "{\"kind\":\"dropped\",\"count\":12}\n" };
+                                  "{\"kind\":\"dropped\",\"count\":12," };
     for (size_t i = 0; i < ARRAY_LEN(order); i++) {
         at = strstr(at, order[i]);
         ck_assert_msg(at, "%s is missing or early in %s", order[i], f.json);
@@ -337,6 +394,9 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_stripped_module_gets_set_binding_and_instruction);
     tcase_add_loop_test(tests, other_checks_have_their_own_words, 0, ARRAY_LEN(wordings));
     tcase_add_loop_test(tests, flags_say_which_values_are_real, 0, ARRAY_LEN(faults));
+    tcase_add_loop_test(tests, what_the_specification_defines_is_a_warning, 0,
+                        ARRAY_LEN(severities));
+    tcase_add_test(tests, a_shim_sets_severity_and_pid_within_the_size_it_gives);
     tcase_add_loop_test(tests, indices_are_worked_out_of_the_offset, 0, ARRAY_LEN(paths));
     tcase_add_test(tests, no_control_character_gets_through);
     tcase_add_test(tests, a_drain_keeps_order_counts_losses_and_clears);

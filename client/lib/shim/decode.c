@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "client/lib/shim/printf.h"
+#include "client/lib/shim/wording.h"
 
 #define MAX_TEXT_SIZE ((size_t)1 << 20)
 
@@ -20,6 +21,12 @@ static struct spvd_report start_report(const struct spvd_decoder *decoder,
     memcpy(report.invocation, source->invocation, sizeof(report.invocation));
     report.table = decoder->find_table(decoder->user, report.shader_id, report.command);
     return report;
+}
+
+static void deliver(const struct spvd_decoder *decoder, struct spvd_report *report)
+{
+    report->severity = shim_default_severity(report);
+    decoder->report(decoder->user, report);
 }
 
 static bool name_variable(struct spvd_report *report, uint32_t variable)
@@ -156,7 +163,7 @@ bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fau
         return false;
     report.access = report.site->access;
     report.count = MAX(record->count, 1);
-    decoder->report(decoder->user, &report);
+    deliver(decoder, &report);
     return true;
 }
 
@@ -168,7 +175,7 @@ bool shim_decode_use(const struct spvd_decoder *decoder, const struct spvd_recor
         return false;
     report.kind = SPVD_REPORT_DESCRIPTOR_USED;
     report.index = words[0];
-    decoder->report(decoder->user, &report);
+    deliver(decoder, &report);
     return true;
 }
 
@@ -200,7 +207,7 @@ bool shim_decode_printf(const struct spvd_decoder *decoder, const struct spvd_re
 
     report.kind = well_formed ? SPVD_REPORT_PRINTF : SPVD_REPORT_PRINTF_FORMAT;
     report.text = out.buffer;
-    decoder->report(decoder->user, &report);
+    deliver(decoder, &report);
     free(long_text);
     return true;
 }

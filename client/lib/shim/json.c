@@ -163,12 +163,18 @@ size_t spvd_report_json(const struct spvd_report *report, const struct spvd_note
     struct object object = { .out = { buffer, buffer ? size : 0, 0, SHIM_ESCAPE_JSON } };
     if (!report)
         return shim_finish(&object.out);
+    const struct spvd_report whole = shim_read_report(report);
+    report = &whole;
 
     bool from_shader = report->kind != SPVD_REPORT_DROPPED;
     add_string(&object, "kind", spvd_report_kind_name(report->kind));
     add_fields_of_kind(&object, report);
     if (from_shader)
         add_origin(&object, report);
+    if (report->severity != SPVD_SEVERITY_NONE)
+        add_string(&object, "severity", shim_severity_name(report->severity));
+    if (report->pid != 0)
+        add_number(&object, "pid", report->pid);
     for (size_t i = 0; notes && i < note_count; i++)
         add_string(&object, notes[i].name, notes[i].value);
     if (from_shader)

@@ -90,6 +90,13 @@ struct shim_what shim_what_of(const struct spvd_report *report)
     return is_image ? axes[report->what] : arithmetic_faults[report->what];
 }
 
+const char *shim_severity_name(uint32_t severity)
+{
+    return severity == SPVD_SEVERITY_NONE      ? "note"
+           : severity == SPVD_SEVERITY_WARNING ? "warning"
+                                               : "error";
+}
+
 const char *shim_access_name(uint32_t access)
 {
     return access == SPVD_ACCESS_WRITE ? "write" : access == SPVD_ACCESS_ATOMIC ? "atomic" : "read";

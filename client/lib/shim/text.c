@@ -95,11 +95,8 @@ static const char *predicate(uint32_t kind)
 
 static void put_headline(struct shim_writer *out, const struct spvd_report *report)
 {
-    bool warning = report->robust || report->kind == SPVD_REPORT_PRINTF_FORMAT;
     put_place(out, report);
-    shim_put(out, warning                              ? "warning: "
-                  : spvd_report_is_fault(report->kind) ? "error: "
-                                                       : "note: ");
+    shim_put_format(out, "%s: ", shim_severity_name(report->severity));
     if (report->kind == SPVD_REPORT_PRINTF_FORMAT) {
         shim_put_escaped(out, report->text);
     } else if (report->kind == SPVD_REPORT_ARITHMETIC) {
@@ -258,11 +255,12 @@ static void put_message(struct shim_writer *out, const struct spvd_report *repor
 
 static void put_dropped(struct shim_writer *out, const struct spvd_report *report)
 {
+    shim_put_format(out, "%s: ", shim_severity_name(report->severity));
     if (report->text) {
-        shim_put(out, "warning: records were lost: ");
+        shim_put(out, "records were lost: ");
         shim_put_escaped(out, report->text);
     } else {
-        shim_put_format(out, "warning: %" PRIu64 " record%s did not fit", report->count,
+        shim_put_format(out, "%" PRIu64 " record%s did not fit", report->count,
                         plural(report->count));
     }
     shim_put(out, " [dropped]\n");
@@ -274,6 +272,8 @@ size_t spvd_report_text(const struct spvd_report *report, const struct spvd_note
     struct shim_writer out = { buffer, buffer ? size : 0, 0, SHIM_ESCAPE_TERMINAL };
     if (!report)
         return shim_finish(&out);
+    const struct spvd_report whole = shim_read_report(report);
+    report = &whole;
     if (report->kind == SPVD_REPORT_PRINTF) {
         put_message(&out, report);
         return shim_finish(&out);

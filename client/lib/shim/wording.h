@@ -27,6 +27,12 @@ enum shim_stage {
     SHIM_STAGE_MESH = 5365,
 };
 
+/* The severity that follows from a report's kind and its other fields. */
+enum spvd_severity shim_default_severity(const struct spvd_report *report);
+/* A copy of a report from an older or a newer caller, with its severity filled in. */
+struct spvd_report shim_read_report(const struct spvd_report *given);
+
+const char *shim_severity_name(uint32_t severity);
 const char *shim_access_name(uint32_t access);
 
 /* An image's axis or a fault of arithmetic: its name in JSON, and its words in text. */
