@@ -18,7 +18,7 @@ add_executable(spvctl
   service.c
   transfer.c
 )
-target_link_libraries(spvctl PRIVATE spvd_client spvd_ctl_formats spvd_layer_shared VulkanHeaders
+target_link_libraries(spvctl PRIVATE spvd_client spvd_ctl_formats spvd_run VulkanHeaders
                                      SpirvHeaders ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
 set_source_files_properties(run_environment.c PROPERTIES COMPILE_DEFINITIONS

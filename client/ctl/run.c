@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "client/ctl/ctl.h"
-#include "client/layer/settings.h"
-#include "client/layer/tally.h"
+#include "client/run/settings.h"
+#include "client/run/tally.h"
 
 /* As a shell has them. */
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };

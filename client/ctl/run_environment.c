@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "client/ctl/ctl.h"
-#include "client/layer/settings.h"
-#include "client/layer/suppressions.h"
+#include "client/run/settings.h"
+#include "client/run/suppressions.h"
 
 #define MANIFEST_FOLDER "vulkan/implicit_layer.d"
 #define USUAL_DATA_FOLDERS "/usr/local/share:/usr/share"

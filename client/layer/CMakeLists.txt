@@ -8,16 +8,13 @@ add_library(spvd_layer MODULE
   reporter.c resources.c root.c service.c sets.c shader_objects.c shaders.c shapes.c
   submissions.c submit.c table.c updates.c waits.c
   coverage/coverage.c coverage/embedded.c coverage/lcov.c coverage/lines.c
+  report/sink.c report/summary.c
 )
-target_link_libraries(spvd_layer PRIVATE spvd_layer_shared spvd_common SpirvHeaders VulkanHeaders)
+target_link_libraries(spvd_layer PRIVATE spvd_run spvd_common SpirvHeaders VulkanHeaders)
 target_compile_options(spvd_layer PRIVATE -fno-semantic-interposition)
 target_link_options(spvd_layer PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
                                        LINKER:--as-needed)
 set_target_properties(spvd_layer PROPERTIES OUTPUT_NAME VkLayer_spvd LINK_DEPENDS ${exports})
-
-# For spvctl too, which checks the settings first and writes the summary of a process that could not.
-add_library(spvd_layer_shared STATIC say.c settings.c suppressions.c tally.c)
-target_link_libraries(spvd_layer_shared PUBLIC spvd_client)
 
 # A path that is relative to the manifest lets the build tree and the installed one be moved.
 set(manifest_dir vulkan/implicit_layer.d)

@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include "chain.h"
+#include "client/run/settings.h"
 #include "commands.h"
 #include "common/macros.h"
 #include "layouts.h"
@@ -8,7 +9,6 @@
 #include "programs.h"
 #include "reporter.h"
 #include "sets.h"
-#include "settings.h"
 #include "submissions.h"
 
 #include <stdlib.h>

@@ -1,10 +1,9 @@
 #include "process.h"
 
+#include "report/summary.h"
 #include "reporter.h"
-#include "settings.h"
 #include "submissions.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -14,8 +13,7 @@ static _Atomic pid_t owner;
 
 static void start(void)
 {
-    settings_read();
-    reporter_start();
+    summary_start();
     owner = getpid();
 }
 
@@ -72,11 +70,7 @@ void process_watch_exit(void)
 /* Later than the program's own exit handlers, which may still use Vulkan. */
 __attribute__((destructor)) static void finish(void)
 {
-    if (owner != getpid())
-        return;
-    bool faulted = reporter_finish();
-    if (faulted && settings.error_exitcode && !settings.tally_folder) {
-        fflush(NULL);
-        _exit((int)settings.error_exitcode);
-    }
+    if (owner == getpid())
+        reporter_finish();
+    summary_finish();
 }

@@ -1,7 +1,7 @@
 #include "programs.h"
 
-#include "reporter.h"
-#include "settings.h"
+#include "client/run/settings.h"
+#include "report/summary.h"
 #include "submissions.h"
 
 #include <stdlib.h>
@@ -38,9 +38,9 @@ void program_count_unknown_set(struct program *program, uint32_t set)
         program->sites_by_set[set] ? atomic_exchange(&program->sites_by_set[set], 0) : 0;
     if (sites == 0)
         return;
-    tally_add_gap(reporter_lock_tally(), GAP_ACCESSES,
+    tally_add_gap(summary_lock(), GAP_ACCESSES,
                   "a command had no set bound that fits the pipeline's layout", sites);
-    reporter_unlock_tally();
+    summary_unlock();
 }
 
 void program_named(struct device *device, VkObjectType type, uint64_t handle, const char *name)
@@ -52,8 +52,8 @@ void program_named(struct device *device, VkObjectType type, uint64_t handle, co
         program = FIND(device, OBJECT_SHADER, handle);
     if (program && program->needs_root && list_matches(settings.skip, name) &&
         !atomic_exchange(&program->skipped, true)) {
-        tally_add_gap(reporter_lock_tally(), GAP_SHADERS, "switched off by --skip", 1);
-        reporter_unlock_tally();
+        tally_add_gap(summary_lock(), GAP_LEFT_OUT, "switched off by --skip", 1);
+        summary_unlock();
     }
 }
 

@@ -1,8 +1,8 @@
 #include "recording.h"
 
 #include "chain.h"
+#include "client/run/settings.h"
 #include "common/macros.h"
-#include "settings.h"
 
 #include <spvd/shim.h>
 #include <stdlib.h>

@@ -1,19 +1,16 @@
 #include "reporter.h"
 
+#include "client/run/settings.h"
+#include "client/run/suppressions.h"
+#include "common/macros.h"
 #include "hash.h"
 #include "process.h"
-#include "say.h"
-#include "settings.h"
-#include "suppressions.h"
+#include "report/sink.h"
+#include "report/summary.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { TEXT_SIZE = 1 << 16, MOST_USES_REMEMBERED = 1 << 20 };
 
@@ -25,54 +22,9 @@ struct heard {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct tally private_tally, *tally = &private_tally;
 static struct table faults = TABLE_INIT, suppressed = TABLE_INIT, uses = TABLE_INIT;
-static int report_fd = -1;
+static bool finished;
 static char text[TEXT_SIZE];
-
-/* The file stays open and locked, which tells spvctl that this process still lives. */
-static void share_tally(const char *folder)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof(path), "%s/XXXXXX", folder);
-    int fd = mkostemp(path, O_CLOEXEC);
-    if (fd < 0)
-        return;
-    void *shared = lockf(fd, F_TLOCK, 0) == 0 && posix_fallocate(fd, 0, sizeof(*tally)) == 0
-                       ? mmap(NULL, sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
-                       : MAP_FAILED;
-    if (shared == MAP_FAILED)
-        close(fd);
-    else
-        tally = shared;
-}
-
-void reporter_start(void)
-{
-    if (settings.tally_folder)
-        share_tally(settings.tally_folder);
-    if (tally == &private_tally)
-        settings.tally_folder = NULL;
-    tally->pid = (uint32_t)getpid();
-    if (settings.suppressions_path)
-        suppressions_load(settings.suppressions_path);
-    if (settings.report_path) {
-        report_fd = open(settings.report_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-        if (report_fd < 0)
-            say("cannot write %s: %s", settings.report_path, strerror(errno));
-    }
-}
-
-struct tally *reporter_lock_tally(void)
-{
-    pthread_mutex_lock(&lock);
-    return tally;
-}
-
-void reporter_unlock_tally(void)
-{
-    pthread_mutex_unlock(&lock);
-}
 
 static uint64_t identity(const struct spvd_report *report)
 {
@@ -92,14 +44,14 @@ static uint64_t identity(const struct spvd_report *report)
 static void write_json(const struct spvd_report *report, const struct spvd_note *notes,
                        size_t note_count)
 {
-    if (report_fd < 0)
+    if (!sink_has_json())
         return;
     size_t size = spvd_report_json(report, notes, note_count, text, sizeof(text));
     char *whole = size < sizeof(text) ? text : malloc(size + 1);
     if (whole && whole != text)
         spvd_report_json(report, notes, note_count, whole, size + 1);
     if (whole)
-        write_quietly(report_fd, whole, size);
+        sink_json(whole, size);
     if (whole != text)
         free(whole);
 }
@@ -112,7 +64,7 @@ static void tell_people(struct instance *instance, const struct spvd_report *rep
     if (size == 0)
         return;
     text[size - 1] = '\n';
-    write_quietly(STDERR_FILENO, text, size);
+    sink_text(text, size);
     text[size - 1] = '\0';
 
     char name[64];
@@ -147,11 +99,12 @@ static bool counts_as_fault(const struct spvd_report *report)
 static bool absorb(const struct spvd_report *report)
 {
     if (report->kind == SPVD_REPORT_DESCRIPTOR_USED)
-        return report_fd < 0 || table_find(&uses, identity(report));
+        return !sink_has_json() || table_find(&uses, identity(report));
     struct heard *heard = table_find(&faults, identity(report));
     if (heard) {
         heard->report.count += report->count;
-        tally->failures += counts_as_fault(report) ? report->count : 0;
+        summary_lock()->failures += counts_as_fault(report) ? report->count : 0;
+        summary_unlock();
     }
     return heard;
 }
@@ -196,21 +149,38 @@ static void publish_fault(struct instance *instance, const struct spvd_report *r
     /* A rule may name a pipeline or a label, so it hides only this occurrence. */
     if (is_suppressed(report, context->notes, context->note_count)) {
         if (!table_find(&suppressed, identity(report)) &&
-            table_add(&suppressed, identity(report), &suppressed))
-            tally->suppressed++;
+            table_add(&suppressed, identity(report), &suppressed)) {
+            summary_lock()->suppressed++;
+            summary_unlock();
+        }
         return;
     }
     remember(report, context);
     write_json(report, context->notes, context->note_count);
     if (is_left_to_the_device(report)) {
-        tally->robust++;
+        summary_lock()->robust++;
+        summary_unlock();
         return;
     }
     if (counts_as_fault(report)) {
+        struct tally *tally = summary_lock();
         tally->faults++;
         tally->failures += report->count;
+        summary_unlock();
     }
     tell_people(instance, report, context);
+}
+
+static void publish_dropped(struct instance *instance, const struct spvd_report *report,
+                            const struct context *context)
+{
+    struct tally *tally = summary_lock();
+    bool is_first = tally->dropped == 0;
+    tally->dropped += report->count;
+    summary_unlock();
+    write_json(report, context->notes, context->note_count);
+    if (is_first)
+        tell_people(instance, report, context);
 }
 
 static void publish(struct instance *instance, const struct spvd_report *report,
@@ -229,10 +199,7 @@ static void publish(struct instance *instance, const struct spvd_report *report,
         write_json(report, context->notes, context->note_count);
         break;
     case SPVD_REPORT_DROPPED:
-        write_json(report, context->notes, context->note_count);
-        if (tally->dropped == 0)
-            tell_people(instance, report, context);
-        tally->dropped += report->count;
+        publish_dropped(instance, report, context);
         break;
     default:
         publish_fault(instance, report, context);
@@ -243,7 +210,7 @@ void reporter_publish(struct instance *instance, const struct spvd_report *repor
                       const struct context *context)
 {
     pthread_mutex_lock(&lock);
-    if (!tally->written && !absorb(report))
+    if (!finished && !absorb(report))
         publish(instance, report, context);
     pthread_mutex_unlock(&lock);
 }
@@ -259,19 +226,17 @@ static void flush_repeats_of(void *value)
 void reporter_flush_repeats(void)
 {
     pthread_mutex_lock(&lock);
-    if (!tally->written)
+    if (!finished)
         table_each(&faults, flush_repeats_of);
     pthread_mutex_unlock(&lock);
 }
 
-bool reporter_finish(void)
+void reporter_finish(void)
 {
     /* The lock is held if a messenger has called exit(). */
     bool locked = lock_soon(&lock);
     table_each(&faults, flush_repeats_of);
-    tally_write(tally, report_fd);
-    bool faulted = tally->faults > 0;
+    finished = true;
     if (locked)
         pthread_mutex_unlock(&lock);
-    return faulted;
 }

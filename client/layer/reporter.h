@@ -4,7 +4,6 @@
 #define SPVD_LAYER_REPORTER_H
 
 #include "instance.h"
-#include "tally.h"
 
 #include <spvd/shim.h>
 
@@ -20,9 +19,8 @@ struct context {
     uint32_t label_count;
 };
 
-void reporter_start(void);
-/* Writes the summary. Returns whether there was a fault. */
-bool reporter_finish(void);
+/* Writes what is left. Later reports are ignored. */
+void reporter_finish(void);
 
 /* Counts a report that was heard before, and says whether it was. Describing one costs more. */
 bool reporter_absorb(const struct spvd_report *report);
@@ -30,9 +28,5 @@ void reporter_publish(struct instance *instance, const struct spvd_report *repor
                       const struct context *context);
 /* Writes to the file what the repeats have added up to. */
 void reporter_flush_repeats(void);
-
-/* The tally, locked. */
-struct tally *reporter_lock_tally(void);
-void reporter_unlock_tally(void);
 
 #endif

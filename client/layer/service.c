@@ -1,8 +1,8 @@
 #include "service.h"
 
+#include "client/run/say.h"
+#include "client/run/settings.h"
 #include "common/clock.h"
-#include "say.h"
-#include "settings.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,11 +1,11 @@
 #include "shaders.h"
 
 #include "chain.h"
+#include "client/run/say.h"
+#include "client/run/settings.h"
 #include "hash.h"
-#include "reporter.h"
-#include "say.h"
+#include "report/summary.h"
 #include "service.h"
-#include "settings.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -15,6 +15,8 @@
 static struct table shaders = TABLE_INIT; /* by shader id */
 static struct table counted = TABLE_INIT; /* those without one that the tally has seen */
 
+static const char skipped[] = "left out by --only or --skip";
+
 const struct shader *shader_find(uint64_t id)
 {
     return table_find(&shaders, id);
@@ -22,14 +24,14 @@ const struct shader *shader_find(uint64_t id)
 
 static void count_unchanged(uint64_t identity, const char *reason)
 {
-    struct tally *tally = reporter_lock_tally();
+    struct tally *tally = summary_lock();
     if (!table_find(&counted, identity)) {
         table_add(&counted, identity, &counted);
         tally->shaders++;
         if (reason)
-            tally_add_gap(tally, GAP_SHADERS, reason, 1);
+            tally_add_gap(tally, reason == skipped ? GAP_LEFT_OUT : GAP_SHADERS, reason, 1);
     }
-    reporter_unlock_tally();
+    summary_unlock();
 }
 
 static void count_gaps(struct tally *tally, const struct spvd_site_table *table)
@@ -79,13 +81,13 @@ static bool keep(struct device *device, const struct spvd_site_table *table, uin
         free(shader);
         return kept;
     }
-    struct tally *tally = reporter_lock_tally();
+    struct tally *tally = summary_lock();
     tally->shaders++;
     tally->instrumented++;
     tally->sites += table->sites.count;
     count_gaps(tally, table);
     count_unknown_states(tally, table, layout);
-    reporter_unlock_tally();
+    summary_unlock();
     return true;
 }
 
@@ -94,8 +96,8 @@ static void cover(struct device *device, const struct spvd_site_table *table,
 {
     if (coverage_add(device, table, code))
         return;
-    tally_add_gap(reporter_lock_tally(), GAP_SHADERS, "its coverage has no text to be shown in", 1);
-    reporter_unlock_tally();
+    tally_add_gap(summary_lock(), GAP_SHADERS, "its coverage has no text to be shown in", 1);
+    summary_unlock();
 }
 
 bool shader_adopt(struct device *device, const struct spvd_site_table *table, uint64_t hash)
@@ -113,14 +115,14 @@ void shader_adopt_unchecked(const void *binary, size_t size)
 void shader_refused(const struct spvd_result *result)
 {
     const struct spvd_site_table *table = spvd_result_sites(result);
-    struct tally *tally = reporter_lock_tally();
+    struct tally *tally = summary_lock();
     if (!table_find(&counted, table->shader_id)) {
         table_add(&counted, table->shader_id, &counted);
         tally->instrumented--;
         tally->sites -= table->sites.count;
         tally_add_gap(tally, GAP_SHADERS, "the driver refused the instrumented code", 1);
     }
-    reporter_unlock_tally();
+    summary_unlock();
 }
 
 static const char *stage_name(VkShaderStageFlagBits stage)
@@ -210,7 +212,6 @@ static const char *why_unusable(struct device *device, const struct layout *layo
 struct spvd_result *shader_instrument(struct device *device, const struct layout *layout,
                                       const struct shader_source *source)
 {
-    static const char skipped[] = "left out by --only or --skip";
     uint64_t hash = source->code ? hash_bytes(source->code, source->code_size, 0) : 0;
     uint64_t identity =
         hash_bytes(source->entry_point, strlen(source->entry_point), hash + source->stage);
@@ -235,10 +236,10 @@ struct spvd_result *shader_instrument(struct device *device, const struct layout
     if (!chosen || names_result(settings.skip, table)) {
         reason = skipped;
     } else if (spvd_result_flags(result) & SPVD_RESULT_UNCHANGED) {
-        struct tally *tally = reporter_lock_tally();
+        struct tally *tally = summary_lock();
         if (!table_find(&counted, identity))
             count_gaps(tally, table);
-        reporter_unlock_tally();
+        summary_unlock();
     } else if (!(reason = why_unusable(device, layout, result))) {
         if (keep(device, table, hash, source->name, layout)) {
             cover(device, table, (struct spvd_bytes){ source->code, source->code_size });

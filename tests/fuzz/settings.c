@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "client/ctl/layout.h"
-#include "client/layer/suppressions.h"
+#include "client/run/suppressions.h"
 #include "daemon/config.h"
 #include "tests/fuzz/fuzz.h"
 

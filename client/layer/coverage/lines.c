@@ -2,7 +2,7 @@
 
 #include "client/layer/hash.h"
 #include "client/layer/service.h"
-#include "client/layer/settings.h"
+#include "client/run/settings.h"
 #include "common/error.h"
 #include "embedded.h"
 

@@ -1,7 +1,7 @@
 /* Output that cannot harm the program: it uses none of the program's streams, and a closed pipe
  * raises no signal. */
-#ifndef SPVD_LAYER_SAY_H
-#define SPVD_LAYER_SAY_H
+#ifndef SPVD_RUN_SAY_H
+#define SPVD_RUN_SAY_H
 
 #include "common/macros.h"
 

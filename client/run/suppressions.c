@@ -112,9 +112,24 @@ static bool rule_matches(const struct rule *rule, const char *const *values)
     return true;
 }
 
-bool is_suppressed(const struct spvd_report *report, const struct spvd_note *notes,
-                   size_t note_count)
+static bool names_command(const struct rule *rule)
 {
+    return rule->patterns[FIELD_PIPELINE] || rule->patterns[FIELD_LABELS];
+}
+
+bool suppressions_name_commands(void)
+{
+    for (const struct rule *rule = rules; rule; rule = rule->next)
+        if (names_command(rule))
+            return true;
+    return false;
+}
+
+static bool any_rule_matches(const struct spvd_report *report, const struct spvd_note *notes,
+                             size_t note_count, bool with_command)
+{
+    if (!rules)
+        return false;
     const struct spvd_site *site = report->site;
     char line[16], set[16], binding[16], shader[24];
     snprintf(line, sizeof(line), "%" PRIu32, site ? site->line : 0);
@@ -136,7 +151,19 @@ bool is_suppressed(const struct spvd_report *report, const struct spvd_note *not
             if (strcmp(notes[i].name, field_names[field]) == 0)
                 values[field] = notes[i].value;
     for (const struct rule *rule = rules; rule; rule = rule->next)
-        if (rule_matches(rule, values))
+        if ((with_command || !names_command(rule)) && rule_matches(rule, values))
             return true;
     return false;
+}
+
+bool is_suppressed(const struct spvd_report *report, const struct spvd_note *notes,
+                   size_t note_count)
+{
+    return any_rule_matches(report, notes, note_count, true);
+}
+
+bool is_always_suppressed(const struct spvd_report *report, const struct spvd_note *notes,
+                          size_t note_count)
+{
+    return any_rule_matches(report, notes, note_count, false);
 }

@@ -10,6 +10,19 @@
 
 #define REASON_FORMAT "%.243s"
 
+static const struct unit_name {
+    const char *one, *many;
+} unit_names[GAP_UNITS] = {
+    [GAP_SHADERS] = { "shader", "shaders" },    [GAP_LEFT_OUT] = { "shader", "shaders" },
+    [GAP_COMMANDS] = { "command", "commands" }, [GAP_ACCESSES] = { "access", "accesses" },
+    [GAP_DETAILS] = { "detail", "details" },
+};
+
+static const struct unit_name *unit_of(const struct gap *gap)
+{
+    return &unit_names[gap->unit < GAP_UNITS ? gap->unit : GAP_DETAILS];
+}
+
 /* A reason can quote a shader. What is left of it is safe on a terminal and in JSON. */
 static void copy_plainly(char *to, size_t size, const char *from)
 {
@@ -25,7 +38,7 @@ void tally_add_gap(struct tally *tally, enum gap_unit unit, const char *reason, 
     copy_plainly(wanted.reason, sizeof(wanted.reason), reason);
     tally->unchecked += count;
     /* Each unit keeps one place for whatever finds no other. */
-    struct gap *gap = tally->gaps, *overflow = &tally->gaps[TALLY_GAPS - 2];
+    struct gap *gap = tally->gaps, *overflow = &tally->gaps[TALLY_GAPS - GAP_UNITS];
     while (gap < overflow && gap->count > 0 &&
            (gap->unit != unit || strcmp(gap->reason, wanted.reason) != 0))
         gap++;
@@ -61,10 +74,7 @@ static void put_text(FILE *out, const struct tally *tally)
         if (gap->count == 0)
             continue;
         fputs(separator, out);
-        if (gap->unit == GAP_SHADERS)
-            put_count(out, gap->count, "shader", "shaders");
-        else
-            put_count(out, gap->count, "access", "accesses");
+        put_count(out, gap->count, unit_of(gap)->one, unit_of(gap)->many);
         fprintf(out, ": " REASON_FORMAT, gap->reason);
         separator = "; ";
     }
@@ -90,7 +100,7 @@ static void put_json(FILE *out, const struct tally *tally)
         if (gap->count == 0)
             continue;
         fprintf(out, "%s{\"%s\":%" PRIu64 ",\"reason\":\"" REASON_FORMAT "\"}", separator,
-                gap->unit == GAP_SHADERS ? "shaders" : "accesses", gap->count, gap->reason);
+                unit_of(gap)->many, gap->count, gap->reason);
         separator = ",";
     }
     fputs("]}\n", out);

@@ -1,7 +1,7 @@
 /* What the SPVD_* variables say. They are read once, and never change afterwards. Each has an
  * option of `spvctl run`, which only sets the variable. */
-#ifndef SPVD_LAYER_SETTINGS_H
-#define SPVD_LAYER_SETTINGS_H
+#ifndef SPVD_RUN_SETTINGS_H
+#define SPVD_RUN_SETTINGS_H
 
 #include <stdbool.h>
 #include <stddef.h>

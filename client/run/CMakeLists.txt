@@ -1,0 +1,4 @@
+# What `spvctl run` and the layer share. spvctl checks the settings first, and writes the summary of a
+# process that could not.
+add_library(spvd_run STATIC say.c settings.c suppressions.c tally.c)
+target_link_libraries(spvd_run PUBLIC spvd_client spvd_common)

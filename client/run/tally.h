@@ -1,0 +1,46 @@
+/* The figures of one process's summary. Under `spvctl run` they live in a mapped file, so that they
+ * outlast a crash and decide the exit status. 32-bit and 64-bit processes agree on the layout. */
+#ifndef SPVD_RUN_TALLY_H
+#define SPVD_RUN_TALLY_H
+
+#include <stdint.h>
+
+enum gap_unit {
+    GAP_SHADERS,  /* chosen ones that ran as written, which fail the gate */
+    GAP_LEFT_OUT, /* shaders that --only or --skip left out, which fail it if they are all */
+    GAP_COMMANDS, /* those whose shaders ran unchecked, which fail it */
+    GAP_ACCESSES, /* those that a check declined, which do not */
+    GAP_DETAILS,  /* anything else that was declined, such as a format or a flag; likewise */
+    GAP_UNITS,
+};
+
+/* What went unchecked for one reason. */
+struct gap {
+    uint64_t count;
+    uint32_t unit; /* enum gap_unit */
+    char reason[244];
+};
+
+enum { TALLY_GAPS = 32 };
+
+struct tally {
+    uint64_t shaders, instrumented, sites, unchecked;
+    uint64_t faults;             /* distinct errors */
+    uint64_t failures;           /* their counts, added up */
+    uint64_t warnings;           /* distinct ones, which are not among the faults */
+    uint64_t robust;             /* likewise */
+    uint64_t suppressed;         /* likewise */
+    uint64_t dropped;            /* records of any kind that did not fit */
+    uint64_t lost_faults;        /* those of them that were faults, which fail the gate */
+    uint64_t unread_submissions; /* a gauge of the work whose records have not been read yet */
+    uint32_t pid;
+    uint32_t written; /* the summary is out */
+    struct gap gaps[TALLY_GAPS];
+};
+
+void tally_add_gap(struct tally *tally, enum gap_unit unit, const char *reason, uint64_t count);
+
+/* Writes the summary to standard error and, unless that is negative, to report_fd. */
+void tally_write(struct tally *tally, int report_fd);
+
+#endif
