@@ -16,6 +16,23 @@ static uint32_t robustness_of(uint32_t descriptor_type)
     }
 }
 
+/* Vulkan's "Robust Buffer Access" leaves some accesses out. */
+static bool robustness_covers(const struct spvd_guard *g, const struct spvd_access *access)
+{
+    const struct spvd_origin *origin = access->origin;
+    uint32_t op = spvd_inst_op(access->inst);
+    if (origin->kind == SPVD_ORIGIN_RESOURCE &&
+        origin->resource->binding->type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK)
+        return false;
+    if (op == SPVD_OP_VECTOR_LOAD || op == SPVD_OP_VECTOR_STORE || op == SPVD_OP_VECTOR_REDUCE_SUM)
+        return false;
+    /* A decode function reads through an address, which the device does not check. */
+    if (spvd_kind_of(g->module, access->inst[access->word]) == SPVD_KIND_ADDRESS)
+        return false;
+    return (access->shape != SPVD_SHAPE_MATRIX && access->shape != SPVD_SHAPE_TENSOR) ||
+           g->request->robustness & SPVD_ROBUST_COOPERATIVE_MATRICES;
+}
+
 static bool is_robust(const struct spvd_guard *g, const struct spvd_access *access)
 {
     const struct spvd_origin *origin = access->origin;
@@ -26,7 +43,8 @@ static bool is_robust(const struct spvd_guard *g, const struct spvd_access *acce
     else if (image)
         type = image[SPVD_IMAGE_SAMPLED] == 2 ? SPVD_DESCRIPTOR_STORAGE_TEXEL_BUFFER
                                               : SPVD_DESCRIPTOR_UNIFORM_TEXEL_BUFFER;
-    return origin->is_robust || g->request->robustness & robustness_of(type);
+    return origin->is_robust ||
+           (g->request->robustness & robustness_of(type) && robustness_covers(g, access));
 }
 
 /* Each of these returns one more than the end, which must be less than the state. */

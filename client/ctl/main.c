@@ -10,7 +10,7 @@
     "  --entry NAME        only this entry point\n"                                                \
     "  --validate MODE     strict, on or off (on)\n"                                               \
     "  --robust LIST       uniform-buffers, storage-buffers, uniform-texel-buffers,\n"             \
-    "                      storage-texel-buffers, images, or all\n"                                \
+    "                      storage-texel-buffers, images, cooperative-matrices, or all\n"          \
     "  --root PLACE        next-set, descriptor:SET:BINDING or push-constant:OFFSET (next-set)\n"  \
     "  --early-tests       add EarlyFragmentTests where that cannot change the picture\n"          \
     "  --unroll-budget N   for legalize: the most copies of a loop nest's body (64)\n"             \

@@ -33,6 +33,7 @@ static int parse_robustness(char *list, struct spvd_request *request)
         { "uniform-texel-buffers", SPVD_ROBUST_UNIFORM_TEXEL_BUFFERS },
         { "storage-texel-buffers", SPVD_ROBUST_STORAGE_TEXEL_BUFFERS },
         { "images", SPVD_ROBUST_IMAGES },
+        { "cooperative-matrices", SPVD_ROBUST_COOPERATIVE_MATRICES },
     };
     for (const char *word; (word = strsep(&list, ","));) {
         uint32_t bits = 0;

@@ -139,6 +139,10 @@ struct spvd_variable {
     uint32_t view_type;  /* the VkImageViewType of an image, or SPVD_NO_VIEW_TYPE */
     uint32_t texel_kind; /* enum spvd_scalar_kind of its texels, if it is sure */
     uint32_t mark;       /* its bit in spvd_descriptor_state.marks */
+
+    /* 1 for a multisampled image. A stored table may have rows that end before this: see the
+     * section's stride. */
+    uint32_t multisampled;
 };
 
 /* Whether size bytes, aligned to 8, are a table whose every offset stays inside it. A result's

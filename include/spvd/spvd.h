@@ -117,6 +117,8 @@ enum spvd_robustness {
     SPVD_ROBUST_UNIFORM_TEXEL_BUFFERS = 0x4,
     SPVD_ROBUST_STORAGE_TEXEL_BUFFERS = 0x8,
     SPVD_ROBUST_IMAGES = 0x10,
+    /* cooperativeMatrixRobustBufferAccess: the bits for buffers then cover matrices too. */
+    SPVD_ROBUST_COOPERATIVE_MATRICES = 0x20,
 };
 
 enum spvd_validation {

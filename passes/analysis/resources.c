@@ -8,7 +8,9 @@
 
 /* A mark's bit says which kind of variable it was, so that one shader's use does not hide another's
  * use of the same image as a different kind. */
-enum { MARK_TEXEL_BUFFER = 21, MARK_OTHER = 24 };
+enum { MARK_TEXEL_BUFFER = 21, MARK_OTHER = 24, MARK_MULTISAMPLED = 25 };
+
+enum { VIEW_1D, VIEW_2D, VIEW_3D, VIEW_CUBE, VIEW_1D_ARRAY, VIEW_2D_ARRAY, VIEW_CUBE_ARRAY };
 
 static const char *type_name(uint32_t type)
 {
@@ -67,7 +69,6 @@ const uint32_t *spvd_image_type(const struct spvd_module *module, spvd_id type)
 static void describe_image(const struct spvd_module *module, const uint32_t *image, bool combined,
                            struct spvd_variable *row)
 {
-    enum { VIEW_1D, VIEW_2D, VIEW_3D, VIEW_CUBE, VIEW_1D_ARRAY, VIEW_2D_ARRAY, VIEW_CUBE_ARRAY };
     static const uint32_t view_types[][2] = {
         [SpvDim1D] = { VIEW_1D, VIEW_1D_ARRAY },
         [SpvDim2D] = { VIEW_2D, VIEW_2D_ARRAY },
@@ -80,6 +81,7 @@ static void describe_image(const struct spvd_module *module, const uint32_t *ima
                                                           : SPVD_SCALAR_UNSIGNED;
     uint32_t dim = image[SPVD_IMAGE_DIM];
     bool is_storage = image[SPVD_IMAGE_SAMPLED] == 2;
+    row->multisampled = image[SPVD_IMAGE_MULTISAMPLED] != 0;
     if (dim < ARRAY_LEN(view_types))
         row->view_type = view_types[dim][image[SPVD_IMAGE_ARRAYED] != 0];
     if (dim == SpvDimBuffer)
@@ -313,6 +315,8 @@ static uint32_t take_mark(const struct spvd_variable *row, uint32_t *taken)
     if (row->texel_kind)
         bit = (row->view_type == SPVD_NO_VIEW_TYPE ? MARK_TEXEL_BUFFER : row->view_type * 3) +
               row->texel_kind - SPVD_SCALAR_FLOAT;
+    if (row->multisampled)
+        bit = MARK_MULTISAMPLED + (row->view_type == VIEW_2D_ARRAY) * 3 + bit % 3;
     uint32_t mark = 1u << bit;
     if (*taken & mark)
         for (mark = 1u << 31; *taken & mark;)

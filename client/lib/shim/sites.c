@@ -84,7 +84,7 @@ static bool sites_fit(const struct spvd_site_table *table, const struct spvd_sec
 
 static bool variables_fit(const struct spvd_site_table *table)
 {
-    if (!rows_fit(table, &table->variables, sizeof(struct spvd_variable)))
+    if (!rows_fit(table, &table->variables, offsetof(struct spvd_variable, multisampled)))
         return false;
     for (uint32_t i = 0; i < table->variables.count; i++)
         if (!string_fits(table, spvd_variable_at(table, i)->name))

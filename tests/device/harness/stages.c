@@ -18,6 +18,7 @@ static const struct spec_name robustness[] = {
     { "uniform-texel-buffers", SPVD_ROBUST_UNIFORM_TEXEL_BUFFERS },
     { "storage-texel-buffers", SPVD_ROBUST_STORAGE_TEXEL_BUFFERS },
     { "images", SPVD_ROBUST_IMAGES },
+    { "cooperative-matrices", SPVD_ROBUST_COOPERATIVE_MATRICES },
     { NULL, 0 },
 };
 
