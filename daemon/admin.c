@@ -152,8 +152,8 @@ static void add_counters(json_t *stats, const struct server *server,
         { "misses", counters->misses },
         { "errors", counters->errors },
         { "jobs", counters->jobs },
-        { "running", server->pool.busy_count },
-        { "queued", server->jobs.count - server->pool.busy_count },
+        { "running", pool_busy_count(&server->pool) },
+        { "queued", server->jobs.count - pool_busy_count(&server->pool) },
         { "workers", server->pool.count },
         { "worker_deaths", counters->worker_deaths },
         { "connections", server->clients.count },
@@ -279,6 +279,9 @@ bool admin_handle(struct client *client, const struct spvd_message *message)
                                .key = key,
                                .identity = client->server->identity,
                                .cursor = message->cursor };
+    /* They would put modules back that were asked for before. */
+    if (kind->type == SPVD_MESSAGE_CLEAR)
+        jobs_cancel_unawaited(&client->server->jobs);
     ticket_issue(&errand->ticket, client, message);
     errand->ticket.abandoned = on_abandoned;
     store_run(&client->server->store, &errand->task);

@@ -18,7 +18,7 @@
 
 void clients_init(struct clients *clients, struct server *server)
 {
-    const uint64_t spare = SPARE_DESCRIPTORS + server->config.workers;
+    const uint64_t spare = SPARE_DESCRIPTORS + LANES * server->config.workers;
     struct rlimit files = { 0 };
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = MIN(files.rlim_max, server->config.max_connections + spare);
@@ -140,8 +140,10 @@ static struct peer *hold_peer(struct clients *clients, pid_t pid)
     struct peer *peer = malloc(sizeof(*peer));
     if (peer) {
         *peer = (struct peer){ .pid = pid, .references = 1 };
-        list_init(&peer->turn);
-        list_init(&peer->waiters);
+        for (size_t stage = 0; stage < STAGES; stage++) {
+            list_init(&peer->queues[stage].turn);
+            list_init(&peer->queues[stage].waiters);
+        }
         list_append(&clients->peers, &peer->link);
     }
     return peer;

@@ -6,16 +6,22 @@
 
 struct server;
 
+enum stage { STAGE_PASSES, STAGE_VALIDATION, STAGES };
+
+/* A process's requests whose jobs wait for one stage to start. */
+struct queue {
+    struct link turn;
+    struct link waiters;
+    size_t bytes;
+};
+
 /* A process. It may have a connection for each of its threads, and gets no more turns for that. */
 struct peer {
     struct link link;
     pid_t pid;
     size_t references; /* its clients, until they are freed */
     size_t open_count;
-    /* The scheduler's: */
-    struct link turn;
-    struct link waiters;
-    size_t waiting_bytes;
+    struct queue queues[STAGES];
 };
 
 struct client {

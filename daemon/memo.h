@@ -1,5 +1,5 @@
-/* What a worker's death taught us about a request. It depends on time and load, so it is kept in
- * bounded memory and never stored. */
+/* What a worker's death or an invalid output taught us about a request. The first depends on time
+ * and load, so all this is kept in bounded memory. */
 #ifndef SPVD_DAEMON_MEMO_H
 #define SPVD_DAEMON_MEMO_H
 

@@ -2,14 +2,20 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/error.h"
 #include "daemon/log.h"
 #include "daemon/server.h"
 #include "daemon/worker.h"
+#include "ipc/result.h"
 
 #define IDLE_MS 30000
+/* A validation that nobody waits for may use this many times its time-out, of processor time. */
+#define BACKGROUND_FACTOR 10
+#define BACKGROUND_NICENESS 5
 
 struct worker {
     struct pool *pool;
@@ -18,6 +24,8 @@ struct worker {
     uv_timer_t timer; /* the job's deadline, or the end of idling */
     struct channel channel;
     struct job *job;
+    enum lane lane; /* a priority cannot be raised again, so none leaves the background */
+    uint64_t first_cpu_ns, last_cpu_ns; /* when the validation began, and was last looked at */
     int open_handles;
     bool has_exited;
     bool hung_up;
@@ -32,9 +40,17 @@ void pool_init(struct pool *pool, struct server *server)
     list_init(&pool->workers);
 }
 
-bool pool_has_room(const struct pool *pool)
+bool pool_has_room(const struct pool *pool, enum lane lane)
 {
-    return pool->busy_count < pool->server->config.workers;
+    return pool->busy_counts[lane] < pool->server->config.workers;
+}
+
+size_t pool_busy_count(const struct pool *pool)
+{
+    size_t count = 0;
+    for (size_t lane = 0; lane < LANES; lane++)
+        count += pool->busy_counts[lane];
+    return count;
 }
 
 static void kill_worker(struct worker *worker)
@@ -44,13 +60,38 @@ static void kill_worker(struct worker *worker)
     channel_close(&worker->channel);
 }
 
+static uint64_t cpu_ns(const struct worker *worker)
+{
+    clockid_t clock;
+    return clock_getcpuclockid(worker->process.pid, &clock) == 0 ? spvd_clock_ns(clock) : 0;
+}
+
+/* Processor time decides, so that a busy machine does not keep a result out of the cache. */
+static bool may_go_on(struct worker *worker, uint64_t limit_ms)
+{
+    const uint64_t before_ns = worker->last_cpu_ns;
+    worker->last_cpu_ns = cpu_ns(worker);
+    return worker->last_cpu_ns > before_ns &&
+           (worker->last_cpu_ns - worker->first_cpu_ns) / 1000000 < limit_ms;
+}
+
 static void on_timer(uv_timer_t *timer)
 {
     struct worker *worker = OWNER_OF(timer, struct worker, timer);
-    const struct config *config = &worker->pool->server->config;
-    if (worker->job)
-        worker->missed_deadline_ms =
-            worker->job->product.size > 0 ? config->validate_timeout_ms : config->pass_timeout_ms;
+    struct server *server = worker->pool->server;
+    const uint64_t period_ms = server->config.validate_timeout_ms;
+    if (worker->job && worker->lane == LANE_PASSES) {
+        worker->missed_deadline_ms = server->config.pass_timeout_ms;
+    } else if (worker->job && worker->job->is_strict) {
+        worker->missed_deadline_ms = period_ms;
+    } else if (worker->job && may_go_on(worker, BACKGROUND_FACTOR * period_ms)) {
+        uv_timer_start(timer, on_timer, period_ms, 0);
+        jobs_stop_waiting(&server->jobs, worker->job, period_ms);
+        jobs_start_some(&server->jobs);
+        return;
+    } else if (worker->job) {
+        worker->missed_deadline_ms = period_ms;
+    }
     kill_worker(worker);
 }
 
@@ -58,8 +99,38 @@ static struct job *take_job(struct worker *worker)
 {
     struct job *job = worker->job;
     worker->job = NULL;
-    worker->pool->busy_count--;
+    job->worker = NULL;
+    worker->pool->busy_counts[worker->lane]--;
     return job;
+}
+
+static void enter_lane(struct worker *worker, enum lane lane)
+{
+    if (lane == LANE_BACKGROUND && worker->lane != lane && !worker->has_exited)
+        setpriority(PRIO_PROCESS, (id_t)worker->process.pid,
+                    getpriority(PRIO_PROCESS, 0) + BACKGROUND_NICENESS);
+    worker->lane = lane;
+    worker->pool->busy_counts[lane]++;
+}
+
+bool pool_demote(struct worker *worker)
+{
+    if (worker->lane == LANE_BACKGROUND)
+        return true;
+    if (!pool_has_room(worker->pool, LANE_BACKGROUND))
+        return false;
+    worker->pool->busy_counts[worker->lane]--;
+    enter_lane(worker, LANE_BACKGROUND);
+    return true;
+}
+
+void pool_cancel(struct job *job)
+{
+    struct worker *worker = job->worker;
+    if (worker) {
+        take_job(worker);
+        kill_worker(worker);
+    }
 }
 
 static void on_handle_closed(uv_handle_t *handle)
@@ -90,7 +161,7 @@ static void blame_job(struct worker *worker)
                      worker->missed_deadline_ms > 0 ? SPVD_ERROR_LIMIT : SPVD_ERROR_INTERNAL, how);
 }
 
-/* Waits for both: the exit says how it died, and the socket may still hold its product. */
+/* Waits for both: the exit says how it died, and the socket may still hold its reply. */
 static void bury_when_gone(struct worker *worker)
 {
     if (!worker->has_exited || !worker->hung_up)
@@ -121,7 +192,14 @@ static void on_hung_up(struct channel *channel)
     bury_when_gone(worker);
 }
 
-static void finish_job(struct worker *worker, const struct spvd_message *reply)
+static bool keep_product(struct job *job, struct spvd_bytes product)
+{
+    struct spvd_result_parts parts;
+    return spvd_buffer_append(&job->product, product.data, product.size) &&
+           spvd_result_decode(spvd_buffer_bytes(&job->product), &parts);
+}
+
+static void finish_stage(struct worker *worker, const struct spvd_message *reply)
 {
     struct jobs *jobs = &worker->pool->server->jobs;
     struct job *job = take_job(worker);
@@ -133,11 +211,17 @@ static void finish_job(struct worker *worker, const struct spvd_message *reply)
     struct spvd_error text;
     spvd_error_format(&text, "%.*s", (int)MIN(reply->text.size, sizeof(text.message)),
                       reply->text.size > 0 ? (const char *)reply->text.data : "");
-    const int status = spvd_reply_status(reply, NULL);
+    int status = spvd_reply_status(reply, NULL);
+    if (status == SPVD_OK && job->stage == STAGE_PASSES && !keep_product(job, reply->body))
+        status = SPVD_FAIL(&text, SPVD_ERROR_INTERNAL, "the worker's result was lost");
     if (status == SPVD_ERROR_INTERNAL)
         log_line(LOG_ERR, "request %s: %s", spvd_hash_hex(&job->key).text, text.message);
-    if (status < 0)
+    if (status == SPVD_ERROR_INTERNAL && job->stage == STAGE_VALIDATION)
+        jobs_reject(jobs, job, text.message);
+    else if (status < 0)
         jobs_fail(jobs, job, status, text.message);
+    else if (reply->type == SPVD_MESSAGE_PRODUCT)
+        jobs_validate(jobs, job);
     else
         jobs_succeed(jobs, job, reply->flags & SPVD_RESULT_VALIDATED, text.message);
 }
@@ -154,16 +238,10 @@ static void on_received(struct channel *channel, const struct spvd_message *mess
             server_change_identity(server, identity);
         return;
     }
-    if (!worker->job) {
-        kill_worker(worker);
-        return;
-    }
-    if (message->body.size > 0)
-        spvd_buffer_append(&worker->job->product, message->body.data, message->body.size);
-    if (message->type == SPVD_MESSAGE_PRODUCT)
-        uv_timer_start(&worker->timer, on_timer, server->config.validate_timeout_ms, 0);
+    if (worker->job)
+        finish_stage(worker, message);
     else
-        finish_job(worker, message);
+        kill_worker(worker);
 }
 
 static int spawn(struct worker *worker, int socket)
@@ -218,25 +296,39 @@ static int start_worker(struct pool *pool, struct worker **out)
 }
 
 /* The one that was busy last, so that spare ones stay idle and go. */
-static struct worker *find_idle(struct pool *pool)
+static struct worker *find_idle(struct pool *pool, enum lane lane)
 {
     for (struct link *at = pool->workers.previous; at != &pool->workers; at = at->previous) {
         struct worker *worker = OWNER_OF(at, struct worker, link);
-        if (!worker->job && !worker->channel.closing && !worker->has_exited)
+        if (!worker->job && !worker->channel.closing && !worker->has_exited &&
+            (worker->lane == LANE_BACKGROUND) == (lane == LANE_BACKGROUND))
             return worker;
     }
     return NULL;
 }
 
-int pool_run(struct pool *pool, struct job *job, struct spvd_error *error)
+static void send_job(struct worker *worker, const struct job *job)
 {
-    const struct spvd_message request = { .type = SPVD_MESSAGE_INSTRUMENT,
-                                          .parameters = job->parameters,
-                                          .body = job->module };
+    struct spvd_message request = { .type = SPVD_MESSAGE_INSTRUMENT,
+                                    .parameters = job->parameters,
+                                    .body = job->module };
+    struct spvd_result_parts parts;
+    if (job->stage == STAGE_VALIDATION &&
+        spvd_result_decode(spvd_buffer_bytes(&job->product), &parts)) {
+        /* Together, the code and the module may be more than a frame holds. */
+        const struct spvd_message product = { .type = SPVD_MESSAGE_PRODUCT, .body = parts.code };
+        channel_send(&worker->channel, &product, -1);
+        request.type = SPVD_MESSAGE_VALIDATE;
+    }
+    channel_send(&worker->channel, &request, -1);
+}
+
+int pool_run(struct pool *pool, struct job *job, enum lane lane, struct spvd_error *error)
+{
     struct worker *worker;
     /* One that died while idle takes no bytes, and its death is not this job's. */
-    while ((worker = find_idle(pool))) {
-        channel_send(&worker->channel, &request, -1);
+    while ((worker = find_idle(pool, lane))) {
+        send_job(worker, job);
         if (!worker->channel.closing)
             break;
     }
@@ -245,21 +337,21 @@ int pool_run(struct pool *pool, struct job *job, struct spvd_error *error)
         if (r < 0)
             return SPVD_FAIL(error, SPVD_ERROR_INTERNAL, "cannot start a worker: %s",
                              uv_strerror(r));
-        channel_send(&worker->channel, &request, -1);
+        send_job(worker, job);
     }
     worker->job = job;
-    pool->busy_count++;
-    uv_timer_start(&worker->timer, on_timer, pool->server->config.pass_timeout_ms, 0);
+    job->worker = worker;
+    enter_lane(worker, lane);
+    if (lane != LANE_PASSES)
+        worker->first_cpu_ns = worker->last_cpu_ns = cpu_ns(worker);
+    const struct config *config = &pool->server->config;
+    uv_timer_start(&worker->timer, on_timer,
+                   lane == LANE_PASSES ? config->pass_timeout_ms : config->validate_timeout_ms, 0);
     return SPVD_OK;
 }
 
 void pool_dismiss_all(struct pool *pool)
 {
-    FOR_EACH_LINK (at, &pool->workers) {
-        struct worker *worker = OWNER_OF(at, struct worker, link);
-        kill_worker(worker);
-        if (worker->job)
-            jobs_fail(&pool->server->jobs, take_job(worker), SPVD_ERROR_CONNECTION,
-                      "the daemon gave the job up");
-    }
+    FOR_EACH_LINK (at, &pool->workers)
+        kill_worker(OWNER_OF(at, struct worker, link));
 }

@@ -3,6 +3,7 @@
 
 #include "daemon/server.h"
 #include "ipc/request.h"
+#include "ipc/result.h"
 
 void requests_deliver(struct ticket *ticket, const struct spvd_hash *key, struct spvd_bytes result,
                       uint32_t flags)
@@ -21,6 +22,16 @@ void requests_deliver(struct ticket *ticket, const struct spvd_hash *key, struct
         client->map_sent = map->id;
 }
 
+void requests_refuse(struct client *client, const struct spvd_message *message, int status,
+                     const char *reason)
+{
+    struct ticket ticket;
+    client->server->counters.misses++;
+    client->server->counters.errors++;
+    ticket_issue(&ticket, client, message);
+    ticket_fail(&ticket, status, reason);
+}
+
 /* False if nothing is known that answers it. */
 static bool answer_at_once(struct client *client, const struct spvd_message *message,
                            const struct spvd_hash *key)
@@ -31,10 +42,7 @@ static bool answer_at_once(struct client *client, const struct spvd_message *mes
     const bool is_published = result.data != NULL;
     const struct memo_entry *known = is_published ? NULL : memo_find(&server->memo, key);
     if (known && known->refusal) {
-        server->counters.misses++;
-        server->counters.errors++;
-        ticket_issue(&ticket, client, message);
-        ticket_fail(&ticket, known->status, known->refusal);
+        requests_refuse(client, message, known->status, known->refusal);
         return true;
     }
     if (known)
@@ -43,6 +51,13 @@ static bool answer_at_once(struct client *client, const struct spvd_message *mes
         result = store_find(&server->store, key);
     if (!result.data)
         return false;
+    const char *refusal = spvd_result_refusal(result);
+    if (refusal) {
+        requests_refuse(client, message, SPVD_ERROR_INTERNAL, refusal);
+        store_end_find(&server->store);
+        store_touch(&server->store, key, 1);
+        return true;
+    }
 
     server->counters.served_hits++;
     /* The reply need not wait for the copy into the map, unless it is to carry a new map. */
@@ -94,9 +109,11 @@ static void greet(struct client *client, const struct spvd_message *message)
         return;
     }
     client->greeted = true;
+    const char *cache = client->server->config.cache;
     reply_now(client, message,
               (struct spvd_message){ .version = SPVD_PROTOCOL_VERSION,
-                                     .identity = spvd_hash_bytes(&client->server->identity) });
+                                     .identity = spvd_hash_bytes(&client->server->identity),
+                                     .text = { cache, strlen(cache) } });
 }
 
 static void stop(struct client *client, const struct spvd_message *message)

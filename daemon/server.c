@@ -29,7 +29,7 @@ void server_check_idle(struct server *server)
 {
     if (server->stopping)
         return;
-    if (server->clients.count == 0 && server->config.idle_exit_ms > 0)
+    if (server->clients.count == 0 && server->jobs.count == 0 && server->config.idle_exit_ms > 0)
         uv_timer_start(&server->idle_timer, on_idle, server->config.idle_exit_ms, 0);
     else
         uv_timer_stop(&server->idle_timer);
@@ -41,6 +41,7 @@ void server_change_identity(struct server *server, struct spvd_hash identity)
     server->identity = identity;
     /* Clients learn the identity when they connect, and ask again when a connection breaks. */
     clients_close_all(&server->clients);
+    jobs_cancel_all(&server->jobs);
     pool_dismiss_all(&server->pool);
     hot_retire(&server->hot);
 }
@@ -55,6 +56,7 @@ void server_stop(struct server *server, const char *reason)
     listener_stop(&server->listener);
     hot_retire(&server->hot);
     clients_close_all(&server->clients);
+    jobs_cancel_all(&server->jobs);
     pool_dismiss_all(&server->pool);
     admin_close(server);
     store_flush(&server->store);

@@ -49,7 +49,7 @@ struct server {
 /* Serves until it is stopped. Returns an exit status. */
 int server_run(const struct config *config);
 void server_stop(struct server *server, const char *reason);
-/* After a client has come or gone. */
+/* After a client or a job has come or gone. */
 void server_check_idle(struct server *server);
 /* A new worker loaded another SPIRV-Tools than the daemon did, as it does after an upgrade. */
 void server_change_identity(struct server *server, struct spvd_hash identity);
@@ -60,6 +60,9 @@ void requests_handle(struct client *client, const struct spvd_message *message,
 /* requests.c: a result for the holder of a ticket. */
 void requests_deliver(struct ticket *ticket, const struct spvd_hash *key, struct spvd_bytes result,
                       uint32_t flags);
+/* requests.c: fails a request that gets no job, and counts that. */
+void requests_refuse(struct client *client, const struct spvd_message *message, int status,
+                     const char *reason);
 
 /* admin.c: false if the message is not about the cache as a whole. */
 bool admin_handle(struct client *client, const struct spvd_message *message);

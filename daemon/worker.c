@@ -22,6 +22,7 @@ struct workshop {
     struct validator *validator;
     struct spvd_arena arena;
     struct spvd_buffer bindings;
+    struct spvd_buffer output; /* the code that is to be validated next */
 };
 
 static struct spvd_hash hash_text(const char *text)
@@ -100,10 +101,10 @@ static int encode_as_text(struct validator *validator, struct spvd_product produ
 /* Real programs hold invalid modules, and an old validator rejects valid new ones. So the input is
  * validated only to find who is to blame for an invalid output. On success, words is a warning. */
 static int judge(struct validator *validator, const struct spvd_request *request,
-                 const struct spvd_product *product, uint32_t *flags, struct spvd_error *words)
+                 struct spvd_bytes output, uint32_t *flags, struct spvd_error *words)
 {
     struct spvd_error on_output, on_input;
-    if (validator_accepts(validator, product->code, product->code_size, &on_output)) {
+    if (validator_accepts(validator, output.data, output.size, &on_output)) {
         *flags = SPVD_RESULT_VALIDATED;
         return SPVD_OK;
     }
@@ -121,7 +122,7 @@ static bool send_to_daemon(struct spvd_message message)
     return spvd_socket_send(STDIN_FILENO, &message, SPVD_NO_DEADLINE) == 0;
 }
 
-static bool do_job(struct workshop *workshop, const struct spvd_message *job)
+static bool run_passes(struct workshop *workshop, const struct spvd_message *job)
 {
     struct spvd_request request;
     struct spvd_product product;
@@ -140,22 +141,36 @@ static bool do_job(struct workshop *workshop, const struct spvd_message *job)
         status = encode_product(&product, &result, &words);
     }
 
-    struct spvd_message reply = { .type = SPVD_MESSAGE_REPLY };
-    bool connected = true;
-    if (status == SPVD_OK && request.validation == SPVD_VALIDATE_OFF) {
-        reply.body = spvd_buffer_bytes(&result);
-    } else if (status == SPVD_OK) {
-        /* The product goes first, as the validator may not come back. */
-        connected = send_to_daemon((struct spvd_message){ .type = SPVD_MESSAGE_PRODUCT,
-                                                          .body = spvd_buffer_bytes(&result) });
-        spvd_buffer_free(&result);
-        words.message[0] = '\0';
-        status = judge(workshop->validator, &request, &product, &reply.flags, &words);
-        reply.text = (struct spvd_bytes){ words.message, strlen(words.message) };
-    }
-    connected =
-        connected && send_to_daemon(status < 0 ? spvd_reply_failure(status, &words) : reply);
+    const bool is_final = status < 0 || request.validation == SPVD_VALIDATE_OFF;
+    const struct spvd_message reply = { .type =
+                                            is_final ? SPVD_MESSAGE_REPLY : SPVD_MESSAGE_PRODUCT,
+                                        .body = spvd_buffer_bytes(&result) };
+    const bool connected = send_to_daemon(status < 0 ? spvd_reply_failure(status, &words) : reply);
     spvd_buffer_free(&result);
+    return connected;
+}
+
+static bool run_validator(struct workshop *workshop, const struct spvd_message *job)
+{
+    struct spvd_request request;
+    struct spvd_message reply = { .type = SPVD_MESSAGE_REPLY };
+    struct spvd_error words = { "" };
+    int status = read_request(workshop, job, &request, &words);
+    if (status == SPVD_OK)
+        status = judge(workshop->validator, &request, spvd_buffer_bytes(&workshop->output),
+                       &reply.flags, &words);
+    spvd_buffer_free(&workshop->output);
+    reply.text = (struct spvd_bytes){ words.message, strlen(words.message) };
+    return send_to_daemon(status < 0 ? spvd_reply_failure(status, &words) : reply);
+}
+
+/* False if the worker cannot go on. */
+static bool handle(struct workshop *workshop, const struct spvd_message *message)
+{
+    if (message->type == SPVD_MESSAGE_PRODUCT)
+        return spvd_buffer_append(&workshop->output, message->body.data, message->body.size);
+    const bool connected = message->type == SPVD_MESSAGE_VALIDATE ? run_validator(workshop, message)
+                                                                  : run_passes(workshop, message);
     spvd_arena_reset(&workshop->arena);
     return connected;
 }
@@ -195,10 +210,11 @@ int worker_main(uint64_t memory_cap)
                          .type = SPVD_MESSAGE_HELLO, .identity = spvd_hash_bytes(&identity) });
     struct spvd_received job = SPVD_RECEIVED_INIT;
     while (connected && spvd_socket_receive(STDIN_FILENO, &job, SPVD_NO_DEADLINE) == 0)
-        connected = do_job(&workshop, &job.message);
+        connected = handle(&workshop, &job.message);
 
     spvd_received_free(&job);
     spvd_buffer_free(&workshop.bindings);
+    spvd_buffer_free(&workshop.output);
     spvd_arena_free(&workshop.arena);
     validator_destroy(workshop.validator);
     /* The daemon ends a worker by killing it, so whatever brought us here went wrong. */

@@ -17,7 +17,8 @@ static const struct spvd_field fields[] = {
     FIELD(5, U32, flags),         FIELD(6, U64, map),
     FIELD(7, U64, cursor),        FIELD(8, BYTES, key),
     FIELD(9, BYTES, identity),    FIELD(10, BYTES, text),
-    FIELD(11, BYTES, parameters), FIELD(12, BYTES, body),
+    FIELD(11, BYTES, parameters), FIELD(13, U32, patience_ms),
+    FIELD(12, BYTES, body),
 };
 
 bool spvd_frame_encode(const struct spvd_message *message, struct spvd_frame *out)

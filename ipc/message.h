@@ -28,9 +28,11 @@ enum spvd_message_type {
     SPVD_MESSAGE_FORGET = 9,
     SPVD_MESSAGE_VERIFY = 10,
     SPVD_MESSAGE_CLEAR = 11,
-    /* From a worker, before its reply: the passes are done and the validator is next. */
+    /* From a worker, a result that is yet to be validated. To a worker, that result's code. */
     SPVD_MESSAGE_PRODUCT = 12,
     SPVD_MESSAGE_FETCH_RESULT = 13,
+    /* To a worker, after a product: the request that it was made of. */
+    SPVD_MESSAGE_VALIDATE = 14,
 };
 
 /* In a request's map field: the client would take a hot map, and has none. */
@@ -44,6 +46,7 @@ struct spvd_message {
     uint64_t id;      /* a reply repeats its request's; 0 is about the whole connection */
     uint64_t map;     /* the id of the client's hot map; 0 if it wants none */
     uint64_t cursor;
+    uint32_t patience_ms; /* how long the reply may be held back for the validator */
     struct spvd_bytes key;
     struct spvd_bytes identity;
     struct spvd_bytes text;

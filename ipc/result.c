@@ -71,3 +71,18 @@ bool spvd_result_decode(struct spvd_bytes bytes, struct spvd_result_parts *out)
     };
     return true;
 }
+
+bool spvd_result_encode_refusal(const char *reason, struct spvd_buffer *out)
+{
+    return spvd_result_encode(&(struct spvd_result_parts){ .warning = reason }, out);
+}
+
+const char *spvd_result_refusal(struct spvd_bytes bytes)
+{
+    struct header header;
+    if (bytes.size <= sizeof(header))
+        return NULL;
+    memcpy(&header, bytes.data, sizeof(header));
+    const char *start = bytes.data;
+    return header.code_size == 0 && start[bytes.size - 1] == '\0' ? start + sizeof(header) : NULL;
+}

@@ -21,4 +21,10 @@ bool spvd_result_add_verdict(struct spvd_buffer *result, uint32_t flags, const c
  * site table. */
 bool spvd_result_decode(struct spvd_bytes bytes, struct spvd_result_parts *out);
 
+/* In the store only: what stands in the place of a result that proved invalid. It has no code, and
+ * so does not decode. out must be empty. */
+bool spvd_result_encode_refusal(const char *reason, struct spvd_buffer *out);
+/* Its reason, or NULL for any other bytes. */
+const char *spvd_result_refusal(struct spvd_bytes bytes);
+
 #endif

@@ -10,6 +10,7 @@
 
 #include "common/clock.h"
 #include "common/error.h"
+#include "common/fd.h"
 
 #define RECEIVE_STEP ((size_t)1 << 20)
 
@@ -138,7 +139,7 @@ static void take_fds(const union fd_control *control, size_t control_size, int *
         int fd;
         memcpy(&fd, control->bytes + at, sizeof(fd));
         if (*kept < 0)
-            *kept = fd;
+            *kept = spvd_fd_above_streams(fd);
         else
             close(fd);
     }

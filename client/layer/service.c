@@ -2,19 +2,13 @@
 
 #include "client/run/say.h"
 #include "client/run/settings.h"
-#include "common/clock.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
-/* After a time-out the daemon is left alone for this many times as long, which bounds the share of
- * the program's time that a stuck one can take. */
-enum { REST_FACTOR = 20 };
-
 static struct spvd_client *client;
 static struct spvd_error client_error;
-static _Atomic uint64_t rest_until_ms;
 
 static void create_client(void)
 {
@@ -31,12 +25,7 @@ static int call(const struct spvd_request *request, struct spvd_result **result,
         *error = client_error;
         return SPVD_ERROR_NO_DAEMON;
     }
-    if (spvd_now_ms() < rest_until_ms)
-        return SPVD_ERROR_TIMEOUT;
-    int status = spvd_instrument(client, request, result, error);
-    if (status == SPVD_ERROR_TIMEOUT)
-        rest_until_ms = spvd_now_ms() + (uint64_t)REST_FACTOR * settings.timeout_ms;
-    return status;
+    return spvd_instrument(client, request, result, error);
 }
 
 struct spvd_result *service_instrument(const struct spvd_request *request, struct spvd_error *error)

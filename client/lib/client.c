@@ -13,6 +13,8 @@
 
 #define DEFAULT_TIMEOUT_MS 60000
 #define MAX_FRESH_CONNECTIONS 3
+/* The validator may hold a reply back for this share of the time that a call has left. */
+#define PATIENCE_SHARE 4
 #define MAX_STRUCT_SIZE 4096
 #define FIRST_REQUEST_SIZE (offsetof(struct spvd_request, timeout_ms) + sizeof(uint32_t))
 #define FIRST_OPTIONS_SIZE (offsetof(struct spvd_client_options, socket_path) + sizeof(char *))
@@ -124,6 +126,7 @@ struct call {
     struct spvd_session *session;
     struct spvd_message message;
     struct spvd_hash digest;
+    uint32_t timeout_ms;
     uint64_t deadline_ms;
 };
 
@@ -134,8 +137,11 @@ static int exchange(const struct call *call, struct spvd_connection *connection,
     if (connection->fd < 0)
         return SPVD_FAIL(error, SPVD_ERROR_CONNECTION, "the daemon has stopped reading");
 
+    const uint64_t left_ms = call->deadline_ms - MIN(spvd_now_ms(), call->deadline_ms);
+    struct spvd_message message = call->message;
+    message.patience_ms = (uint32_t)MAX(left_ms / PATIENCE_SHARE, 1);
     struct spvd_received reply = SPVD_RECEIVED_INIT;
-    int status = spvd_connection_call(connection, call->message, &reply, call->deadline_ms, error);
+    int status = spvd_connection_call(connection, message, &reply, call->deadline_ms, error);
     struct spvd_hash key = spvd_request_key(connection->identity, call->digest), echoed;
     if (status == SPVD_OK &&
         !(spvd_hash_read(reply.message.key, &echoed) && spvd_hash_equal(&echoed, &key)))
@@ -173,6 +179,25 @@ static int ask_daemon(const struct spvd_client *client, const struct call *call,
     }
 }
 
+static int ask_unless_hung(const struct spvd_client *client, const struct call *call,
+                           struct spvd_result **out, struct spvd_error *error)
+{
+    struct spvd_backoff *backoff = spvd_session_backoff(call->session);
+    if (spvd_backoff_holds(backoff, &client->address, call->timeout_ms)) {
+        spvd_error_format(error, "the daemon has stopped answering");
+    } else {
+        const int status = ask_daemon(client, call, out, error);
+        if (status != SPVD_ERROR_TIMEOUT)
+            return status;
+        spvd_backoff_begin(backoff, &client->address);
+    }
+    struct spvd_result *hot = spvd_session_find(call->session, call->digest, SPVD_LEASE_WAIVED);
+    if (!hot)
+        return SPVD_ERROR_TIMEOUT;
+    *out = hot;
+    return SPVD_OK;
+}
+
 static int answer(struct spvd_client *client, const struct spvd_request *request,
                   struct spvd_bytes parameters, struct spvd_result **out, struct spvd_error *error)
 {
@@ -181,12 +206,13 @@ static int answer(struct spvd_client *client, const struct spvd_request *request
         return SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
     const struct spvd_bytes code = { request->code, request->code_size };
     const struct spvd_hash digest = spvd_request_digest(parameters, code);
-    struct spvd_result *hot = spvd_session_find(session, digest);
+    struct spvd_result *hot = spvd_session_find(session, digest, SPVD_LEASE_NEEDED);
     if (hot) {
         *out = hot;
         return SPVD_OK;
     }
 
+    const uint32_t timeout_ms = request->timeout_ms ? request->timeout_ms : client->timeout_ms;
     const struct call call = {
         .session = session,
         .message = { .type = SPVD_MESSAGE_INSTRUMENT,
@@ -194,13 +220,13 @@ static int answer(struct spvd_client *client, const struct spvd_request *request
                      .parameters = parameters,
                      .body = code },
         .digest = digest,
-        .deadline_ms =
-            spvd_now_ms() + (request->timeout_ms ? request->timeout_ms : client->timeout_ms),
+        .timeout_ms = timeout_ms,
+        .deadline_ms = spvd_now_ms() + timeout_ms,
     };
     /* A thread cancelled in poll() would take its connection and its memory with it. */
     int cancellation;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-    int status = ask_daemon(client, &call, out, error);
+    int status = ask_unless_hung(client, &call, out, error);
     pthread_setcancelstate(cancellation, NULL);
     return status;
 }

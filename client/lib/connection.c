@@ -7,6 +7,9 @@
 #include "common/clock.h"
 #include "common/error.h"
 
+static const struct spvd_message hello = { .type = SPVD_MESSAGE_HELLO,
+                                           .version = SPVD_PROTOCOL_VERSION };
+
 static int transport_failure(int code, struct spvd_error *error)
 {
     char text[128];
@@ -37,9 +40,11 @@ static int connect_failure(int code, const char *path, struct spvd_error *error)
 static int connect_to(struct spvd_connection *connection, const struct sockaddr_un *address,
                       uint64_t deadline_ms, struct spvd_error *error)
 {
-    connection->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    connection->fd =
+        spvd_fd_above_streams(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
     if (connection->fd < 0)
         return connect_failure(errno, address->sun_path, error);
+    connection->socket = spvd_fd_identify(connection->fd);
     while (connect(connection->fd, (const struct sockaddr *)address, sizeof(*address)) < 0) {
         /* A full backlog cannot be polled for. */
         if (errno != EAGAIN || spvd_now_ms() >= deadline_ms)
@@ -54,7 +59,6 @@ static int connect_to(struct spvd_connection *connection, const struct sockaddr_
 
 static int greet(struct spvd_connection *connection, uint64_t deadline_ms, struct spvd_error *error)
 {
-    struct spvd_message hello = { .type = SPVD_MESSAGE_HELLO, .version = SPVD_PROTOCOL_VERSION };
     struct spvd_received reply = SPVD_RECEIVED_INIT;
     int status = spvd_connection_call(connection, hello, &reply, deadline_ms, error);
     if (status == SPVD_OK && reply.message.version != SPVD_PROTOCOL_VERSION)
@@ -79,9 +83,27 @@ int spvd_connection_open(struct spvd_connection *connection, const struct sockad
     return status;
 }
 
+int spvd_connection_knock(struct spvd_connection *connection, const struct sockaddr_un *address)
+{
+    *connection = SPVD_CONNECTION_INIT;
+    int status = connect_to(connection, address, 0, NULL);
+    if (status == SPVD_OK && spvd_socket_send(connection->fd, &hello, 0) < 0)
+        status = SPVD_ERROR_CONNECTION;
+    if (status < 0)
+        spvd_connection_close(connection);
+    return status;
+}
+
+bool spvd_connection_is_open(struct spvd_connection *connection)
+{
+    if (connection->fd >= 0 && !spvd_fd_is_still(connection->fd, connection->socket))
+        connection->fd = -1;
+    return connection->fd >= 0;
+}
+
 void spvd_connection_close(struct spvd_connection *connection)
 {
-    if (connection->fd >= 0)
+    if (spvd_connection_is_open(connection))
         close(connection->fd);
     connection->fd = -1;
 }

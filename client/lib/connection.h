@@ -2,10 +2,12 @@
 #ifndef SPVD_CLIENT_LIB_CONNECTION_H
 #define SPVD_CLIENT_LIB_CONNECTION_H
 
+#include "common/fd.h"
 #include "ipc/socket.h"
 
 struct spvd_connection {
-    int fd; /* -1 when closed; close-on-exec */
+    int fd; /* -1 when closed; close-on-exec, and above 2 */
+    struct spvd_fd_identity socket;
     pid_t pid;
     uint64_t last_id;
     struct spvd_hash identity; /* of the daemon's build */
@@ -15,6 +17,12 @@ struct spvd_connection {
 /* Connects, checks the daemon's user and agrees on a version. Returns a status. */
 int spvd_connection_open(struct spvd_connection *connection, const struct sockaddr_un *address,
                          uint64_t deadline_ms, struct spvd_error *error);
+/* Connects and sends a hello, but never waits: the socket is readable once the daemon has answered
+ * or gone. Returns a status. */
+int spvd_connection_knock(struct spvd_connection *connection, const struct sockaddr_un *address);
+/* For a connection that has lain unused: the program may have closed its descriptor, and reused the
+ * number. Then it counts as closed from here on. */
+bool spvd_connection_is_open(struct spvd_connection *connection);
 void spvd_connection_close(struct spvd_connection *connection);
 
 /* Sends the request under a new id and returns the reply's status. If the exchange itself failed,

@@ -33,6 +33,7 @@ struct spvd_session {
     size_t idle_count;
     struct spvd_connection idle[MAX_IDLE_CONNECTIONS];
     struct hit_batch batch;
+    struct spvd_backoff backoff; /* has its own lock */
 };
 
 static void release_map(struct shared_map *shared)
@@ -58,8 +59,10 @@ static void report_on_idle_connection(struct spvd_session *session)
 struct spvd_session *spvd_session_create(void)
 {
     struct spvd_session *session = calloc(1, sizeof(*session));
-    if (session)
+    if (session) {
         pthread_mutex_init(&session->lock, NULL);
+        spvd_backoff_init(&session->backoff);
+    }
     return session;
 }
 
@@ -71,6 +74,7 @@ void spvd_session_destroy(struct spvd_session *session)
     for (size_t i = 0; i < session->idle_count; i++)
         spvd_connection_close(&session->idle[i]);
     release_map(session->map);
+    spvd_backoff_destroy(&session->backoff);
     pthread_mutex_destroy(&session->lock);
     free(session);
 }
@@ -78,9 +82,11 @@ void spvd_session_destroy(struct spvd_session *session)
 bool spvd_session_take_connection(struct spvd_session *session, struct spvd_connection *out)
 {
     pthread_mutex_lock(&session->lock);
-    bool found = session->idle_count > 0;
-    if (found)
+    bool found = false;
+    while (!found && session->idle_count > 0) {
         *out = session->idle[--session->idle_count];
+        found = spvd_connection_is_open(out);
+    }
     pthread_mutex_unlock(&session->lock);
     return found;
 }
@@ -117,8 +123,15 @@ static bool count_hit(struct hit_batch *batch, const struct spvd_hash *key, uint
     return true;
 }
 
-struct spvd_result *spvd_session_find(struct spvd_session *session, struct spvd_hash digest)
+struct spvd_backoff *spvd_session_backoff(struct spvd_session *session)
 {
+    return &session->backoff;
+}
+
+struct spvd_result *spvd_session_find(struct spvd_session *session, struct spvd_hash digest,
+                                      enum spvd_lease lease)
+{
+    const bool is_waived = lease == SPVD_LEASE_WAIVED;
     const uint32_t tick = spvd_hotmap_tick();
     struct hit_batch *batch = &session->batch;
     struct spvd_hash key;
@@ -126,12 +139,13 @@ struct spvd_result *spvd_session_find(struct spvd_session *session, struct spvd_
 
     pthread_mutex_lock(&session->lock);
     struct shared_map *shared = session->map;
-    if (shared && spvd_hotmap_is_live(&shared->map, tick)) {
+    if (shared && (is_waived ? !atomic_load(&shared->map.header->retired)
+                             : spvd_hotmap_is_live(&shared->map, tick))) {
         key = spvd_request_key(shared->map.identity, digest);
         bytes = spvd_hotmap_find(&shared->map, &key);
     }
     /* A hit that cannot be counted goes to the daemon, and takes the batch with it. */
-    bool found = bytes.data && count_hit(batch, &key, tick);
+    bool found = bytes.data && (count_hit(batch, &key, tick) || is_waived);
     if (found)
         atomic_fetch_add(&shared->references, 1);
     bool batch_is_due = batch->count == BATCH_KEYS || tick - batch->first_tick >= BATCH_TICKS;
@@ -142,7 +156,7 @@ struct spvd_result *spvd_session_find(struct spvd_session *session, struct spvd_
     struct spvd_result *result = NULL;
     spvd_result_create(&key, bytes, SPVD_RESULT_CACHED | SPVD_RESULT_HOT, &result, NULL);
     release_map(shared);
-    if (batch_is_due)
+    if (batch_is_due && !is_waived)
         report_on_idle_connection(session);
     return result;
 }

@@ -3,7 +3,7 @@
 #ifndef SPVD_CLIENT_LIB_SESSION_H
 #define SPVD_CLIENT_LIB_SESSION_H
 
-#include "client/lib/connection.h"
+#include "client/lib/backoff.h"
 
 struct spvd_session;
 
@@ -17,8 +17,14 @@ bool spvd_session_take_connection(struct spvd_session *session, struct spvd_conn
 void spvd_session_return_connection(struct spvd_session *session,
                                     struct spvd_connection *connection);
 
+struct spvd_backoff *spvd_session_backoff(struct spvd_session *session);
+
+/* A daemon that hangs cannot renew its map's lease, and yet the results there hold. */
+enum spvd_lease { SPVD_LEASE_NEEDED, SPVD_LEASE_WAIVED };
+
 /* NULL unless the hot map is live and has it. Makes no system call, but to report a batch. */
-struct spvd_result *spvd_session_find(struct spvd_session *session, struct spvd_hash digest);
+struct spvd_result *spvd_session_find(struct spvd_session *session, struct spvd_hash digest,
+                                      enum spvd_lease lease);
 /* For a request's map field. */
 uint64_t spvd_session_map_id(struct spvd_session *session);
 /* Ignores a file that is not a sound map. The fd stays the caller's. */
