@@ -33,9 +33,16 @@ int spvd_cache_open(const char *path, enum spvd_cache_mode mode, uint64_t max_si
 void spvd_cache_close(struct spvd_cache *cache);
 
 const char *spvd_cache_problem(const struct spvd_cache *cache);
-/* Whether the file was deleted or replaced since it was opened. */
-bool spvd_cache_has_moved(struct spvd_cache *cache);
+/* Of a writer: whether its file was deleted, renamed over or written by another program. It then
+ * leaves the new one as it is, and has to be opened again. */
+bool spvd_cache_was_replaced(const struct spvd_cache *cache);
 int spvd_cache_schema_version(void);
+
+/* For these two, this process may have no connection to the file. */
+/* Whether any process has it open for writing, as one that is still copying it does. */
+bool spvd_cache_is_being_written(const char *path);
+/* Leaves no byte of the file, its log or its ruined copies. It needs no room on the disk. */
+int spvd_cache_erase(const char *path, struct spvd_error *problem);
 
 /* ---- Reading ---- */
 
@@ -61,10 +68,11 @@ int spvd_cache_list(struct spvd_cache *cache, uint64_t *cursor,
 
 struct spvd_cache_usage {
     uint64_t entries;
-    uint64_t bytes;     /* on disk */
-    uint64_t evictions; /* by this connection */
+    uint64_t bytes; /* on disk */
 };
 int spvd_cache_measure(struct spvd_cache *cache, struct spvd_cache_usage *out);
+/* By this connection. */
+uint64_t spvd_cache_evictions(const struct spvd_cache *cache);
 
 /* ---- Writing: changes gather in a transaction, which a failure undoes ---- */
 
@@ -91,14 +99,16 @@ int spvd_cache_touch(struct spvd_cache *cache, const struct spvd_cache_touch *to
                      uint64_t used_us);
 int spvd_cache_forget(struct spvd_cache *cache, const struct spvd_hash *key);
 int spvd_cache_commit(struct spvd_cache *cache);
+/* After a commit: empties the log into the file, if it can. The file alone is then the whole cache,
+ * and can be copied or replaced. */
+void spvd_cache_fold_log(struct spvd_cache *cache);
 
 /* Checks a page of entries, as spvd_cache_list() pages them, and forgets the damaged. With the
  * first page it checks the file's structure. It adds to both counts. */
 int spvd_cache_verify(struct spvd_cache *cache, uint64_t *cursor, uint64_t *checked,
                       uint64_t *damaged);
 
-/* Both commit, and give the space back. Trimming is for a limit lower than the last. */
-int spvd_cache_clear(struct spvd_cache *cache);
+/* For a limit lower than the last. It commits, and gives the space back. */
 int spvd_cache_trim(struct spvd_cache *cache);
 
 #endif

@@ -4,11 +4,14 @@
 
 #include <errno.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
 
 #include "cache/cache.h"
 #include "common/error.h"
 
 #define CACHE_PAGE_SIZE 4096
+#define CACHE_READER_PATIENCE_MS 50
+#define CACHE_WRITER_PATIENCE_MS 2000
 /* The most that adding or removing an entry writes beside its blobs: a leaf of each table and
  * index, and some that split. */
 #define CACHE_ENTRY_OVERHEAD ((uint64_t)20 * CACHE_PAGE_SIZE)
@@ -36,10 +39,17 @@ enum cache_query {
 struct spvd_cache {
     sqlite3 *db;
     sqlite3_stmt *queries[QUERY_KINDS];
-    int lock_fd;          /* -1 in a reader */
+    /* The writer's. Closing any descriptor of the file drops SQLite's locks, so file_fd is closed
+     * only while this process has no connection. */
+    int lock_fd, file_fd; /* or -1 */
+    char *path, *real_path;
+    struct stat file_status; /* after our last write */
+    const sqlite3_io_methods *plain_methods;
+    sqlite3_io_methods guarded_methods;
+
     uint64_t file_budget; /* bytes */
     uint64_t log_budget;
-    uint64_t log_bytes;         /* committed since the last checkpoint */
+    uint64_t log_bytes;         /* committed since the log was last reset */
     uint64_t transaction_bytes; /* an upper estimate */
     uint64_t evictions;
     struct spvd_error problem;
@@ -62,6 +72,19 @@ int cache_run_for_number(struct spvd_cache *cache, sqlite3_stmt *query, int64_t 
 void cache_bind_hash(sqlite3_stmt *query, int place, const struct spvd_hash *hash);
 /* Zeros if the column holds no hash. */
 struct spvd_hash cache_column_hash(sqlite3_stmt *query, int column);
+
+/* ---- file.c ---- */
+
+/* Makes the file if need be, and becomes its only writer. Release it whatever this returns. */
+int cache_take_file(struct spvd_cache *cache, const char *path);
+void cache_release_file(struct spvd_cache *cache);
+/* From here on, SQLite's writes fail if another program has written the file. */
+void cache_guard_file(struct spvd_cache *cache);
+/* Before closing a file that was replaced: SQLite would play our log onto its successor. */
+void cache_disown_log(struct spvd_cache *cache);
+/* Both need the connection closed. */
+int cache_set_file_aside(struct spvd_cache *cache, struct spvd_error *note);
+int cache_erase_files(struct spvd_cache *cache);
 
 /* ---- schema.c ---- */
 

@@ -1,14 +1,7 @@
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "cache/connection.h"
-#include "common/files.h"
 
-#define READER_PATIENCE_MS 50
-#define WRITER_PATIENCE_MS 2000
 #define TEXT_OF(number) #number
 #define NUMBER_TEXT(macro) TEXT_OF(macro)
 
@@ -26,17 +19,11 @@ void spvd_cache_close(struct spvd_cache *cache)
 {
     if (!cache)
         return;
+    if (cache->db && cache->plain_methods && spvd_cache_was_replaced(cache))
+        cache_disown_log(cache);
     disconnect(cache);
-    if (cache->lock_fd >= 0)
-        close(cache->lock_fd);
+    cache_release_file(cache);
     free(cache);
-}
-
-bool spvd_cache_has_moved(struct spvd_cache *cache)
-{
-    int moved = 0;
-    sqlite3_file_control(cache->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
-    return moved != 0;
 }
 
 /* Returns the file's schema version. Nothing is written until the caller has seen that. */
@@ -57,9 +44,11 @@ static int connect_to(struct spvd_cache *cache, const char *path, const char *op
         return SPVD_FAIL(&cache->problem, -EIO, "out of memory");
     if (code != SQLITE_OK)
         return cache_fail(cache, code);
+    if (flags & SQLITE_OPEN_READWRITE)
+        cache_guard_file(cache);
     sqlite3_db_config(cache->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    sqlite3_busy_timeout(cache->db,
-                         flags == SQLITE_OPEN_READONLY ? READER_PATIENCE_MS : WRITER_PATIENCE_MS);
+    sqlite3_busy_timeout(cache->db, flags == SQLITE_OPEN_READONLY ? CACHE_READER_PATIENCE_MS
+                                                                  : CACHE_WRITER_PATIENCE_MS);
     return cache_read_version(cache);
 }
 
@@ -102,9 +91,9 @@ static int apply_settings(struct spvd_cache *cache)
     return r;
 }
 
-static int open_writer(struct spvd_cache *cache, const char *path, uint64_t max_size)
+static int open_writer(struct spvd_cache *cache, uint64_t max_size)
 {
-    int version = connect_to(cache, path, "", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    int version = connect_to(cache, cache->real_path, "", SQLITE_OPEN_READWRITE);
     if (version < 0)
         return version;
     if (sqlite3_db_readonly(cache->db, "main"))
@@ -121,61 +110,17 @@ static int open_writer(struct spvd_cache *cache, const char *path, uint64_t max_
     return r;
 }
 
-static int system_failure(struct spvd_cache *cache, const char *action, int code)
-{
-    char text[128];
-    return SPVD_FAIL(&cache->problem, -EIO, "cannot %s: %s", action,
-                     strerror_r(code, text, sizeof(text)));
-}
-
-/* A file of its own: closing any descriptor of the database would drop SQLite's locks. */
-static int take_lock(struct spvd_cache *cache, const char *path)
-{
-    char name[PATH_MAX];
-    if ((size_t)snprintf(name, sizeof(name), "%s.lock", path) >= sizeof(name))
-        return system_failure(cache, "lock it", ENAMETOOLONG);
-    int r = spvd_make_parents(path, 0700);
-    if (r < 0)
-        return system_failure(cache, "make its folder", -r);
-    r = spvd_file_lock(name);
-    if (r == -EAGAIN)
-        return SPVD_FAIL(&cache->problem, -EIO, "another daemon writes it");
-    if (r < 0)
-        return system_failure(cache, "write beside it", -r);
-    cache->lock_fd = r;
-    return 0;
-}
-
-static int set_aside(struct spvd_cache *cache, const char *path, struct spvd_error *note)
-{
-    char name[PATH_MAX + 32], from[PATH_MAX + 64], to[PATH_MAX + 64];
-    unsigned number = 0;
-    do
-        snprintf(name, sizeof(name), "%s.ruined-%u", path, ++number);
-    while (access(name, F_OK) == 0);
-
-    static const char *const endings[] = { "-shm", "-wal", "-journal", "" };
-    for (size_t i = 0; i < ARRAY_LEN(endings); i++) {
-        snprintf(from, sizeof(from), "%s%s", path, endings[i]);
-        snprintf(to, sizeof(to), "%s%s", name, endings[i]);
-        if (rename(from, to) < 0 && errno != ENOENT)
-            return system_failure(cache, "set the ruined file aside", errno);
-    }
-    spvd_error_format(note, "the cache was ruined; it is kept as %s, and a new one begun", name);
-    return 0;
-}
-
 static int open_for_writing(struct spvd_cache *cache, const char *path, bool ruined,
                             uint64_t max_size, struct spvd_error *note)
 {
-    int r = take_lock(cache, path);
+    int r = cache_take_file(cache, path);
     if (r == 0)
-        r = ruined ? -EUCLEAN : open_writer(cache, path, max_size);
+        r = ruined ? -EUCLEAN : open_writer(cache, max_size);
     if (r != -EUCLEAN)
         return r;
     disconnect(cache);
-    r = set_aside(cache, path, note);
-    return r < 0 ? r : open_writer(cache, path, max_size);
+    r = cache_set_file_aside(cache, note);
+    return r < 0 ? r : open_writer(cache, max_size);
 }
 
 int spvd_cache_open(const char *path, enum spvd_cache_mode mode, uint64_t max_size,
@@ -185,7 +130,7 @@ int spvd_cache_open(const char *path, enum spvd_cache_mode mode, uint64_t max_si
     struct spvd_cache *cache = calloc(1, sizeof(*cache));
     if (!cache)
         return SPVD_FAIL(note, -EIO, "out of memory");
-    cache->lock_fd = -1;
+    cache->lock_fd = cache->file_fd = -1;
     int r = mode == SPVD_CACHE_READ
                 ? open_reader(cache, path)
                 : open_for_writing(cache, path, mode == SPVD_CACHE_START_OVER, max_size, note);
@@ -196,4 +141,19 @@ int spvd_cache_open(const char *path, enum spvd_cache_mode mode, uint64_t max_si
     }
     *out = cache;
     return 0;
+}
+
+int spvd_cache_erase(const char *path, struct spvd_error *problem)
+{
+    struct spvd_cache cache = { .lock_fd = -1, .file_fd = -1 };
+    int r = cache_take_file(&cache, path);
+    if (r == 0 && open_reader(&cache, cache.real_path) == -ENOTSUP)
+        r = -ENOTSUP;
+    disconnect(&cache);
+    if (r == 0)
+        r = cache_erase_files(&cache);
+    cache_release_file(&cache);
+    if (r < 0)
+        *problem = cache.problem;
+    return r;
 }

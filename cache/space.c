@@ -130,18 +130,25 @@ int spvd_cache_trim(struct spvd_cache *cache)
     return r < 0 ? r : shrink_to(cache, cache->file_budget);
 }
 
-int spvd_cache_clear(struct spvd_cache *cache)
+void spvd_cache_fold_log(struct spvd_cache *cache)
 {
-    int r = cache_will_write(cache, log_step(cache));
-    if (r == 0)
-        r = cache_execute(cache, "DELETE FROM entries; DELETE FROM blobs");
-    return r < 0 ? r : shrink_to(cache, 0);
+    if (cache->log_bytes == 0)
+        return;
+    /* This is not worth a wait for another program's open read. */
+    sqlite3_busy_timeout(cache->db, CACHE_READER_PATIENCE_MS);
+    checkpoint(cache, SQLITE_CHECKPOINT_TRUNCATE);
+    sqlite3_busy_timeout(cache->db, CACHE_WRITER_PATIENCE_MS);
+}
+
+uint64_t spvd_cache_evictions(const struct spvd_cache *cache)
+{
+    return cache->evictions;
 }
 
 int spvd_cache_measure(struct spvd_cache *cache, struct spvd_cache_usage *out)
 {
     static const char *const endings[] = { "", "-wal", "-shm" };
-    *out = (struct spvd_cache_usage){ .evictions = cache->evictions };
+    *out = (struct spvd_cache_usage){ 0 };
     for (size_t i = 0; i < ARRAY_LEN(endings); i++) {
         char *path = sqlite3_mprintf("%s%s", sqlite3_db_filename(cache->db, "main"), endings[i]);
         struct stat file;

@@ -1,4 +1,4 @@
-add_library(spvd_common STATIC arena.c buffer.c error.c fd.c files.c hash.c)
+add_library(spvd_common STATIC arena.c buffer.c error.c fd.c files.c hash.c new_file.c paths.c)
 target_include_directories(spvd_common SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|i.86)$")

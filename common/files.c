@@ -42,60 +42,13 @@ int spvd_file_read(const char *path, size_t limit, struct spvd_buffer *out)
     return r;
 }
 
-void spvd_new_file_begin(struct spvd_new_file *file, const char *path)
+void spvd_reserve_standard_streams(void)
 {
-    *file = (struct spvd_new_file){ .fd = -1 };
-    struct stat old;
-    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode)) {
-        file->fd = open(path, O_WRONLY | O_CLOEXEC);
-    } else {
-        /* Renaming over a link would replace the link, not the file that it names. */
-        char *real = realpath(path, NULL), *temporary = NULL;
-        if (!real)
-            real = strdup(path);
-        if (real && asprintf(&temporary, "%s.%d.tmp", real, gettid()) >= 0) {
-            file->fd = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-            file->temporary = temporary;
-        }
-        file->path = real;
-    }
-    if (file->fd < 0)
-        file->status = -errno;
-}
-
-void spvd_new_file_write(struct spvd_new_file *file, struct spvd_bytes bytes)
-{
-    for (size_t done = 0; file->status == 0 && done < bytes.size;) {
-        ssize_t wrote = write(file->fd, (const uint8_t *)bytes.data + done, bytes.size - done);
-        if (wrote >= 0)
-            done += (size_t)wrote;
-        else if (errno != EINTR)
-            file->status = -errno;
-    }
-}
-
-int spvd_new_file_finish(struct spvd_new_file *file, bool keep)
-{
-    int r = file->status;
-    if (file->fd >= 0 && close(file->fd) < 0 && r == 0)
-        r = -errno;
-    if (file->temporary) {
-        if (r == 0 && keep && rename(file->temporary, file->path) < 0)
-            r = -errno;
-        if (r < 0 || !keep)
-            unlink(file->temporary);
-    }
-    free(file->temporary);
-    free(file->path);
-    return r;
-}
-
-int spvd_file_write(const char *path, struct spvd_bytes bytes)
-{
-    struct spvd_new_file file;
-    spvd_new_file_begin(&file, path);
-    spvd_new_file_write(&file, bytes);
-    return spvd_new_file_finish(&file, true);
+    int fd;
+    while ((fd = open("/", O_RDONLY | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
+        continue;
+    if (fd >= 0)
+        close(fd);
 }
 
 int spvd_file_lock(const char *path)

@@ -9,19 +9,39 @@
 /* Appends the file to out. More than limit bytes is -EFBIG. */
 int spvd_file_read(const char *path, size_t limit, struct spvd_buffer *out);
 
-/* A file that takes the place of an older one only once it is whole. */
+/* Keeps later descriptors off the standard streams that are closed. Using one of those still fails,
+ * and a program that this one starts finds it closed. */
+void spvd_reserve_standard_streams(void);
+
+/* A file that appears only once it is whole. It goes where symbolic links lead, and has the mode
+ * and the owner of a file that it replaces. */
 struct spvd_new_file {
     int fd;
     int status;
+    mode_t mode;
     char *path;
-    char *temporary; /* NULL for a device or a pipe, which is written directly */
+    char *temporary; /* NULL for a device, a pipe or /dev/stdout, which is appended to directly */
 };
 
+/* For a file that replaces none, less the umask. */
+#define SPVD_MODE_USUAL 0666
+#define SPVD_MODE_PRIVATE 0600
+
 /* A failure of either is kept for spvd_new_file_finish(), which must follow. */
-void spvd_new_file_begin(struct spvd_new_file *file, const char *path);
+void spvd_new_file_begin(struct spvd_new_file *file, const char *path, mode_t mode);
 void spvd_new_file_write(struct spvd_new_file *file, struct spvd_bytes bytes);
 int spvd_new_file_finish(struct spvd_new_file *file, bool keep);
 int spvd_file_write(const char *path, struct spvd_bytes bytes);
+int spvd_file_write_private(const char *path, struct spvd_bytes bytes);
+
+/* As realpath(), but the file and its folders need not exist, and a link to a descriptor stays. */
+char *spvd_path_resolve(const char *path);
+/* Whether both name one file, or would once it is made. */
+bool spvd_paths_match(const char *a, const char *b);
+/* NULL if the user has none. */
+const char *spvd_home_folder(void);
+/* Replaces a leading "~/". False if the result does not fit. */
+bool spvd_path_expand_home(const char *text, char *out, size_t size);
 
 /* Makes the missing folders above path. */
 int spvd_make_parents(const char *path, mode_t mode);

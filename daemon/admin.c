@@ -91,10 +91,10 @@ static int verify(struct errand *errand, struct spvd_cache *cache)
     return r;
 }
 
-static int clear(struct errand *errand, struct spvd_cache *cache)
+static int only_wait(struct errand *errand, struct spvd_cache *cache)
 {
-    (void)errand;
-    return spvd_cache_clear(cache);
+    (void)errand, (void)cache;
+    return 0;
 }
 
 /* ---- On the loop ---- */
@@ -161,7 +161,7 @@ static void add_counters(json_t *stats, const struct server *server,
         { "entries", usage->entries },
         { "bytes", usage->bytes },
         { "max_size", server->config.max_size },
-        { "evictions", usage->evictions },
+        { "evictions", store_evictions(&server->store) },
         { "not_stored", server->store.not_stored },
         { "damaged", server->store.damaged },
         { "set_aside", server->store.set_aside },
@@ -212,6 +212,10 @@ static void finish_clear(struct errand *errand)
     struct server *server = errand->server;
     memo_clear(&server->memo);
     hot_retire(&server->hot);
+    struct spvd_error problem;
+    free(errand->task.problem);
+    errand->task.result = store_erase(&server->store, &problem);
+    errand->task.problem = errand->task.result < 0 ? strdup(problem.message) : NULL;
     if (errand->task.result == 0)
         log_line(LOG_INFO, "cleared the cache");
 
@@ -254,7 +258,7 @@ bool admin_handle(struct client *client, const struct spvd_message *message)
         { SPVD_MESSAGE_FETCH_RESULT, true, fetch_result, answer },
         { SPVD_MESSAGE_FORGET, true, forget, finish_forget },
         { SPVD_MESSAGE_VERIFY, false, verify, answer },
-        { SPVD_MESSAGE_CLEAR, false, clear, finish_clear },
+        { SPVD_MESSAGE_CLEAR, false, only_wait, finish_clear },
     };
     const struct errand_kind *kind = NULL;
     for (size_t i = 0; i < ARRAY_LEN(kinds); i++)

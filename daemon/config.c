@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
-#include <pwd.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -134,19 +133,9 @@ static int read_number(const struct setting *setting, const char *text, uint64_t
     return SPVD_OK;
 }
 
-static const char *home_folder(void)
-{
-    const char *home = getenv("HOME");
-    if (home && home[0] == '/')
-        return home;
-    const struct passwd *user = getpwuid(geteuid());
-    return user && user->pw_dir[0] == '/' ? user->pw_dir : NULL;
-}
-
 static int read_path(const char *text, char out[PATH_MAX], struct spvd_error *error)
 {
-    const char *home = strncmp(text, "~/", 2) == 0 ? home_folder() : NULL;
-    if (!*text || snprintf(out, PATH_MAX, "%s%s", home ? home : "", text + !!home) >= PATH_MAX)
+    if (!*text || !spvd_path_expand_home(text, out, PATH_MAX))
         return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "the path is empty or too long");
     return SPVD_OK;
 }
@@ -249,7 +238,7 @@ int config_parse(const char *name, struct spvd_bytes saved, struct config *confi
 static void user_path(const char *variable, const char *below_home, const char *name,
                       char out[PATH_MAX])
 {
-    const char *folder = getenv(variable), *home = home_folder();
+    const char *folder = getenv(variable), *home = spvd_home_folder();
     *out = '\0';
     if (folder && folder[0] == '/')
         snprintf(out, PATH_MAX, "%s/spvd/%s", folder, name);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "common/files.h"
 #include "daemon/log.h"
 #include "daemon/server.h"
 #include "daemon/worker.h"
@@ -35,6 +36,7 @@ int main(int argc, char **argv)
     if (argc == 3 && strcmp(argv[1], WORKER_FLAG) == 0)
         return worker_main(strtoull(argv[2], NULL, 10));
 
+    spvd_reserve_standard_streams();
     struct config config;
     struct spvd_error error;
     if (config_load(argc, argv, &config, &error) < 0) {

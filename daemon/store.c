@@ -39,20 +39,27 @@ static void set_problem(struct store *store, const char *words)
     spvd_error_format(&store->problem, "%s", words);
 }
 
+uint64_t store_evictions(const struct store *store)
+{
+    return store->earlier_evictions + (store->writer ? spvd_cache_evictions(store->writer) : 0);
+}
+
 static void disconnect(struct store *store)
 {
+    store->earlier_evictions = store_evictions(store);
     spvd_cache_close(store->reader);
     spvd_cache_close(store->writer);
     store->reader = store->writer = NULL;
+    store->is_writable = false;
 }
 
 static void reopen(struct store *store)
 {
     const struct config *config = &store->server->config;
-    disconnect(store);
-    struct spvd_error note;
     const enum spvd_cache_mode mode =
         store->is_ruined && store->is_writable ? SPVD_CACHE_START_OVER : SPVD_CACHE_WRITE;
+    disconnect(store);
+    struct spvd_error note;
     const int r = spvd_cache_open(config->cache, mode, config->max_size, &store->writer, &note);
     if (r == 0 && *note.message) {
         log_line(LOG_WARNING, "%s", note.message);
@@ -69,15 +76,41 @@ static void reopen(struct store *store)
     spvd_cache_open(config->cache, SPVD_CACHE_READ, 0, &store->reader, NULL);
 }
 
+/* False unless the file was replaced. Half a copy would look ruined, so it is left alone until it
+ * is complete. */
+static bool follow_replacement(struct store *store)
+{
+    if (store->is_writable && spvd_cache_was_replaced(store->writer)) {
+        disconnect(store);
+        store->is_ruined = false;
+        store->awaits_copy = true;
+    }
+    if (!store->awaits_copy)
+        return false;
+    store->awaits_copy = spvd_cache_is_being_written(store->server->config.cache);
+    if (store->awaits_copy)
+        set_problem(store, "another program is writing it");
+    else
+        reopen(store);
+    return true;
+}
+
 static void mend_if_needed(struct store *store)
 {
+    if (follow_replacement(store))
+        return;
     const bool is_sound = store->is_writable && store->reader;
-    if (is_sound && spvd_cache_has_moved(store->writer)) {
-        store->is_ruined = false;
+    if (is_sound ? store->is_ruined : spvd_now_ms() >= store->opened_ms + REOPEN_DELAY_MS)
         reopen(store);
-    } else if (is_sound ? store->is_ruined : spvd_now_ms() >= store->opened_ms + REOPEN_DELAY_MS) {
-        reopen(store);
-    }
+}
+
+int store_erase(struct store *store, struct spvd_error *problem)
+{
+    disconnect(store);
+    const int r = spvd_cache_erase(store->server->config.cache, problem);
+    store->awaits_copy = false;
+    reopen(store);
+    return r;
 }
 
 /* ---- The thread ---- */
@@ -102,12 +135,18 @@ static int run_put(struct store_task *task, struct spvd_cache *cache)
     return r;
 }
 
+static void commit(struct store *store)
+{
+    if (note_failure(store, spvd_cache_commit(store->writer)) == 0)
+        spvd_cache_fold_log(store->writer);
+}
+
 static void run_task(struct store *store, struct store_task *task)
 {
     /* Results share transactions. Any other task sees them, and has one of its own. */
     const bool is_put = task->run == run_put;
     if (!is_put)
-        note_failure(store, spvd_cache_commit(store->writer));
+        commit(store);
     task->result = note_failure(store, task->run(task, store->writer));
     if (!is_put && task->result == 0)
         task->result = note_failure(store, spvd_cache_commit(store->writer));
@@ -130,7 +169,7 @@ static void run_batch(uv_work_t *work)
         note_failure(store, spvd_cache_trim(store->writer));
     FOR_EACH_LINK (at, &batch->tasks)
         run_task(store, OWNER_OF(at, struct store_task, link));
-    note_failure(store, spvd_cache_commit(store->writer));
+    commit(store);
 }
 
 /* ---- The loop ---- */
@@ -213,12 +252,19 @@ void store_close(struct store *store)
     touches_free(&store->next.touches);
 }
 
+static int look_up(struct store *store, const struct spvd_hash *key)
+{
+    return store->reader ? spvd_cache_get(store->reader, key, &store->found) : -ENOENT;
+}
+
 struct spvd_bytes store_find(struct store *store, const struct spvd_hash *key)
 {
     struct spvd_hash *unwritten = index_find(&store->unwritten, key);
     if (unwritten)
         return OWNER_OF(unwritten, struct spvd_cache_entry, key)->result;
-    const int r = store->reader ? spvd_cache_get(store->reader, key, &store->found) : -ENOENT;
+    int r = look_up(store, key);
+    if (r < 0 && !store->is_running && follow_replacement(store))
+        r = look_up(store, key);
     if (r == 0)
         return spvd_buffer_bytes(&store->found);
 

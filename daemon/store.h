@@ -30,9 +30,11 @@ struct store {
     struct spvd_cache *writer; /* the thread's, or NULL; it only reads unless is_writable */
     bool is_writable;
     bool is_ruined;
+    bool awaits_copy; /* the file was replaced, and is not yet open again */
     uint64_t opened_ms;
     struct spvd_error problem; /* why nothing is being stored, or empty */
     uint64_t damaged, not_stored, set_aside;
+    uint64_t earlier_evictions; /* by writers that are closed */
 
     struct spvd_buffer found;
     struct index unwritten; /* results that are not yet committed */
@@ -65,6 +67,9 @@ void store_touch(struct store *store, const struct spvd_hash *key, uint32_t hits
 void store_run(struct store *store, struct store_task *task);
 /* False if it has begun. Otherwise it never runs, and is the caller's again. */
 bool store_withdraw(struct store *store, struct store_task *task);
+/* Both only while the thread is at rest, as it is for a task's done(). */
+int store_erase(struct store *store, struct spvd_error *problem);
+uint64_t store_evictions(const struct store *store);
 /* Begins to write what has gathered. */
 void store_flush(struct store *store);
 /* Whether results come faster than the disk takes them. */

@@ -51,17 +51,29 @@ static bool insert_name(struct spvd_bytes *names, size_t *count, struct spvd_byt
     return true;
 }
 
-/* Returns the size of the sorted list with its zero, or 0 if the list is too long. */
-static size_t sort_passes(const char *list, char sorted[MAX_PASSES_LENGTH + 1])
+/* Not tolower(), which follows the locale of the program that we are in. */
+static char fold(char letter)
 {
-    if (strnlen(list, MAX_PASSES_LENGTH + 1) > MAX_PASSES_LENGTH)
+    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a'
+                  : letter == '_'                ? '-'
+                                                 : letter);
+}
+
+/* Returns the size of the sorted list with its zero, or 0 if the list is too long. */
+static size_t sort_passes(const char *given, char sorted[MAX_PASSES_LENGTH + 1])
+{
+    const size_t given_length = strnlen(given, MAX_PASSES_LENGTH + 1);
+    if (given_length > MAX_PASSES_LENGTH)
         return 0;
+    char folded[MAX_PASSES_LENGTH + 1];
+    for (size_t i = 0; i < given_length; i++)
+        folded[i] = fold(given[i]);
+    folded[given_length] = '\0';
+
     struct spvd_bytes names[MAX_PASS_NAMES];
     size_t count = 0;
-    while (*list) {
-        size_t length = 0;
-        while (list[length] && list[length] != ',' && list[length] != ' ')
-            length++;
+    for (const char *list = folded; *list;) {
+        const size_t length = strcspn(list, SPVD_LIST_SEPARATORS);
         if (length > 0 && !insert_name(names, &count, (struct spvd_bytes){ list, length }))
             return 0;
         list += MAX(length, 1);

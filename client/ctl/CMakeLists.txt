@@ -2,6 +2,10 @@
 add_library(spvd_ctl_formats STATIC archive.c layout.c)
 target_link_libraries(spvd_ctl_formats PUBLIC spvd_ipc PkgConfig::JANSSON)
 
+# For spvd-load too.
+add_library(spvd_named_cache STATIC named_cache.c)
+target_link_libraries(spvd_named_cache PUBLIC spvd_client)
+
 add_executable(spvctl
   daemon.c
   doctor.c
@@ -18,6 +22,7 @@ add_executable(spvctl
   service.c
   transfer.c
 )
+target_link_libraries(spvctl PRIVATE spvd_named_cache)
 target_link_libraries(spvctl PRIVATE spvd_client spvd_ctl_formats spvd_run VulkanHeaders
                                      SpirvHeaders ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})

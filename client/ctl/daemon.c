@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "client/ctl/ctl.h"
+#include "client/ctl/named_cache.h"
 #include "common/clock.h"
 
 #define CALL_TIMEOUT_MS 120000
@@ -99,6 +100,19 @@ static int check_child(struct child *child)
     return ctl_fail("the daemon did not start: %s", length > 0 ? log : "it gave no reason");
 }
 
+/* It ends the program, as `run` would go on without a hold, and its layer fill the wrong cache. */
+static int check_cache(enum ctl_start start, struct spvd_connection *connection,
+                       uint64_t deadline_ms, struct spvd_error *error)
+{
+    const int status = ctl_check_named_cache(connection, deadline_ms, error);
+    if (status != SPVD_ERROR_ARGUMENT)
+        return status;
+    ctl_fail("%s", error->message);
+    if (start == CTL_START_IF_NEEDED)
+        exit(SPVD_EXIT_USAGE);
+    return SPVD_OK;
+}
+
 int ctl_hold_daemon(enum ctl_start start, uint32_t timeout_ms, struct spvd_connection *out)
 {
     *out = SPVD_CONNECTION_INIT;
@@ -112,6 +126,8 @@ int ctl_hold_daemon(enum ctl_start start, uint32_t timeout_ms, struct spvd_conne
     int exit_status = EXIT_SUCCESS;
     while (exit_status == EXIT_SUCCESS) {
         int status = spvd_connection_open(out, &address, deadline_ms, &error);
+        if (status == SPVD_OK)
+            status = check_cache(start, out, deadline_ms, &error);
         if (status == SPVD_OK)
             break;
         bool may_come = status == SPVD_ERROR_NO_DAEMON || status == SPVD_ERROR_CONNECTION;
@@ -148,6 +164,13 @@ int ctl_call(struct spvd_connection *connection, struct spvd_message request,
              struct spvd_received *reply, struct spvd_error *error)
 {
     return spvd_connection_call(connection, request, reply, spvd_now_ms() + CALL_TIMEOUT_MS, error);
+}
+
+int ctl_check_output(struct spvd_connection *connection, const char *path)
+{
+    if (path && ctl_names_cache(connection, spvd_now_ms() + CALL_TIMEOUT_MS, path))
+        return ctl_fail("cannot write %s: it is the cache", path);
+    return EXIT_SUCCESS;
 }
 
 json_t *ctl_ask(struct spvd_connection *connection, uint32_t type, uint64_t *cursor)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "client/ctl/named_cache.h"
 #include "common/clock.h"
 
 #define PATIENCE_MS 5000
@@ -101,6 +102,8 @@ static void check_daemon(struct doctor *doctor, bool may_start)
     }
     doctor_say(doctor, FINDING_OK, "the daemon answers on %s, as process %d", address.sun_path,
                connection.pid);
+    if (ctl_check_named_cache(&connection, spvd_now_ms() + PATIENCE_MS, &error) < 0)
+        doctor_say(doctor, FINDING_PROBLEM, "%s", error.message);
     json_t *stats = ctl_ask(&connection, SPVD_MESSAGE_STATS, NULL);
     if (stats)
         check_stats(doctor, stats);

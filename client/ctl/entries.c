@@ -249,7 +249,7 @@ static void describe_result(json_t *entry, const struct spvd_result_parts *parts
 
 static int save(const char *path, struct spvd_bytes bytes)
 {
-    int r = path ? spvd_file_write(path, bytes) : 0;
+    int r = path ? spvd_file_write_private(path, bytes) : 0;
     return r < 0 ? ctl_fail("cannot write %s: %s", path, strerror(-r)) : EXIT_SUCCESS;
 }
 
@@ -264,6 +264,11 @@ static int show_parts(const struct showing *showing, json_t *entry,
     const bool readable = spvd_buffer_append(&aligned, result.data, result.size) &&
                           spvd_result_decode(spvd_buffer_bytes(&aligned), &parts) &&
                           spvd_site_table_check(parts.sites.data, parts.sites.size) == SPVD_OK;
+    const char *refusal = spvd_result_refusal(result);
+    if (refusal) {
+        json_object_set_new(entry, "status", json_string("error"));
+        json_object_set_new(entry, "error", ctl_json_text(refusal));
+    }
     if (readable)
         describe_result(entry, &parts);
     if (showing->json)
@@ -272,9 +277,11 @@ static int show_parts(const struct showing *showing, json_t *entry,
         ctl_print_members(entry);
 
     int exit_status = save(showing->module_path, stored->body);
-    if (exit_status == EXIT_SUCCESS)
-        exit_status = readable ? save(showing->code_path, parts.code)
-                               : ctl_fail("this build cannot read the result; try spvctl warm");
+    if (exit_status == EXIT_SUCCESS && readable)
+        exit_status = save(showing->code_path, parts.code);
+    else if (exit_status == EXIT_SUCCESS && (!refusal || showing->code_path))
+        exit_status = ctl_fail(
+            "%s", refusal ? refusal : "this build cannot read the result; try spvctl warm");
     spvd_buffer_free(&bindings);
     spvd_buffer_free(&aligned);
     return exit_status;
@@ -318,6 +325,10 @@ int ctl_show(int argc, char **argv)
 
     struct ctl_service service;
     int exit_status = ctl_service_open(&service);
+    if (exit_status == EXIT_SUCCESS)
+        exit_status = ctl_check_output(&service.connection, showing.module_path);
+    if (exit_status == EXIT_SUCCESS)
+        exit_status = ctl_check_output(&service.connection, showing.code_path);
     if (exit_status == EXIT_SUCCESS)
         exit_status = show(&service.connection, &showing);
     ctl_service_close(&service);

@@ -15,9 +15,10 @@ static int inspect(int argc, char **argv, bool only_reflect,
     if (exit_status == EXIT_SUCCESS && options.output)
         exit_status = ctl_wrong_call("this command prints to standard output, and has no -o");
     if (only_reflect)
-        options.request = *SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT, .passes = "",
-                                        .entry_point = options.request.entry_point,
-                                        .validation = SPVD_VALIDATE_OFF);
+        options.request =
+            *SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT | SPVD_REQUEST_NO_PASSES,
+                          .entry_point = options.request.entry_point,
+                          .validation = SPVD_VALIDATE_OFF);
     if (exit_status == EXIT_SUCCESS)
         exit_status = ctl_service_open(&service);
     if (exit_status == EXIT_SUCCESS) {

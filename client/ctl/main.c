@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "client/ctl/ctl.h"
+#include "common/files.h"
 
 #define REQUEST_OPTIONS                                                                            \
     "  --passes LIST       names between commas (" SPVD_DEFAULT_PASSES ")\n"                       \
@@ -194,6 +195,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    spvd_reserve_standard_streams();
     json_object_seed(0);
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))

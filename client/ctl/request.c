@@ -5,6 +5,7 @@
 
 #include "client/ctl/layout.h"
 #include "common/files.h"
+#include "ipc/request.h"
 
 #define MAX_LAYOUT_FILE_SIZE ((size_t)32 << 20)
 
@@ -22,7 +23,8 @@ static int parse_validation(const char *text, struct spvd_request *request)
     return ctl_wrong_call("--validate takes strict, on or off, not '%s'", text);
 }
 
-static int parse_robustness(char *list, struct spvd_request *request)
+/* 0 for a name that is no kind. */
+static uint32_t robustness_named(const char *name)
 {
     static const struct {
         const char *name;
@@ -35,14 +37,26 @@ static int parse_robustness(char *list, struct spvd_request *request)
         { "images", SPVD_ROBUST_IMAGES },
         { "cooperative-matrices", SPVD_ROBUST_COOPERATIVE_MATRICES },
     };
-    for (const char *word; (word = strsep(&list, ","));) {
-        uint32_t bits = 0;
-        for (size_t i = 0; i < ARRAY_LEN(kinds); i++)
-            if (spvd_names_match(word, kinds[i].name) || spvd_names_match(word, "all"))
-                bits |= kinds[i].bit;
-        if (bits == 0)
-            return ctl_wrong_call("--robust does not know '%s'; --help lists the kinds", word);
-        request->robustness |= bits;
+    uint32_t bits = 0;
+    for (size_t i = 0; i < ARRAY_LEN(kinds); i++)
+        if (spvd_names_match(name, kinds[i].name) || spvd_names_match(name, "all"))
+            bits |= kinds[i].bit;
+    return bits;
+}
+
+/* A space may lie inside a name, as in "storage buffers", or between two. */
+static int parse_robustness(char *list, struct spvd_request *request)
+{
+    if (spvd_list_is_empty(list))
+        return ctl_wrong_call("--robust has an empty list");
+    for (char *item; (item = strsep(&list, ","));) {
+        const uint32_t whole = robustness_named(item);
+        request->robustness |= whole;
+        for (const char *word; !whole && (word = strsep(&item, SPVD_LIST_SEPARATORS));) {
+            if (*word && !robustness_named(word))
+                return ctl_wrong_call("--robust does not know '%s'; --help lists the kinds", word);
+            request->robustness |= robustness_named(word);
+        }
     }
     return EXIT_SUCCESS;
 }
@@ -127,7 +141,8 @@ static int take_option(int option, char *value, struct ctl_request *out)
         break;
     case 'p':
         out->request.passes = value;
-        break;
+        return spvd_list_is_empty(value) ? ctl_wrong_call("--passes has an empty list")
+                                         : EXIT_SUCCESS;
     case 'e':
         out->request.entry_point = value;
         break;

@@ -15,6 +15,7 @@
 
 struct outcome {
     bool cached;
+    struct spvd_hash key;
     char *failure; /* or NULL */
 };
 
@@ -35,11 +36,14 @@ static int ask_again(struct replay *replay, struct ctl_archived stored, struct o
     struct spvd_result *result = NULL;
     int status = spvd_parameters_decode(stored.parameters, &bindings, &request, error);
     if (status == SPVD_OK) {
+        request.flags |= *request.passes ? 0 : SPVD_REQUEST_NO_PASSES;
         request.code = stored.module.data;
         request.code_size = stored.module.size;
         status = spvd_instrument(replay->service.client, &request, &result, error);
     }
     outcome->cached = status == SPVD_OK && spvd_result_flags(result) & SPVD_RESULT_CACHED;
+    if (status == SPVD_OK)
+        memcpy(&outcome->key, spvd_result_key(result), sizeof(outcome->key));
     spvd_result_free(result);
     spvd_buffer_free(&bindings);
     return status;
@@ -110,6 +114,17 @@ static int call_locked(struct replay *replay, uint32_t type, size_t item,
     return status;
 }
 
+/* A result that was delivered may not have been validated yet, or not have fitted. */
+static bool is_stored(struct replay *replay, const struct spvd_hash *key,
+                      struct spvd_received *reply)
+{
+    const struct spvd_message fetch = { .type = SPVD_MESSAGE_FETCH, .key = spvd_hash_bytes(key) };
+    pthread_mutex_lock(&replay->lock);
+    int status = ctl_call(&replay->service.connection, fetch, reply, NULL);
+    pthread_mutex_unlock(&replay->lock);
+    return status == SPVD_OK;
+}
+
 /* The old entry goes only once the new one exists. */
 static bool warm_one(void *user, size_t item)
 {
@@ -121,7 +136,7 @@ static bool warm_one(void *user, size_t item)
         status =
             ask_again(replay, (struct ctl_archived){ reply.message.parameters, reply.message.body },
                       &replay->outcomes[item], &error);
-    if (status == SPVD_OK)
+    if (status == SPVD_OK && is_stored(replay, &replay->outcomes[item].key, &reply))
         status = call_locked(replay, SPVD_MESSAGE_FORGET, item, &reply, &error);
     spvd_received_free(&reply);
     return note_outcome(&replay->outcomes[item], status, &error);
@@ -174,7 +189,7 @@ static int export_entries(struct spvd_connection *connection, const json_t *entr
     struct spvd_received reply = SPVD_RECEIVED_INIT;
     json_t *seen = json_object();
     int exit_status = EXIT_SUCCESS;
-    spvd_new_file_begin(&file, path);
+    spvd_new_file_begin(&file, path, SPVD_MODE_PRIVATE);
     ctl_archive_begin(&file);
     for (size_t i = json_array_size(entries); i-- > 0 && !file.status && connection->fd >= 0;) {
         const json_t *entry = json_array_get(entries, i);
@@ -203,8 +218,10 @@ int ctl_export(int argc, char **argv)
     if (exit_status != EXIT_SUCCESS)
         return exit_status;
     struct ctl_service service;
-    json_t *entries =
-        ctl_service_open(&service) == EXIT_SUCCESS ? ctl_entries_list(&service.connection) : NULL;
+    exit_status = ctl_service_open(&service);
+    if (exit_status == EXIT_SUCCESS)
+        exit_status = ctl_check_output(&service.connection, argv[optind]);
+    json_t *entries = exit_status == EXIT_SUCCESS ? ctl_entries_list(&service.connection) : NULL;
     exit_status =
         entries ? export_entries(&service.connection, entries, argv[optind]) : EXIT_FAILURE;
     json_decref(entries);

@@ -231,6 +231,18 @@ static int answer(struct spvd_client *client, const struct spvd_request *request
     return status;
 }
 
+/* An empty list is far more often an unset variable than a wish, and would check nothing. */
+static int settle_passes(struct spvd_request *request, struct spvd_error *error)
+{
+    const bool is_empty = request->passes && spvd_list_is_empty(request->passes);
+    if (is_empty && !(request->flags & (SPVD_REQUEST_NO_PASSES | SPVD_REQUEST_DISASSEMBLE)))
+        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "the list of passes is empty");
+    if (request->flags & SPVD_REQUEST_NO_PASSES)
+        request->passes = "";
+    request->flags &= ~(uint32_t)SPVD_REQUEST_NO_PASSES;
+    return SPVD_OK;
+}
+
 int spvd_instrument(struct spvd_client *client, const struct spvd_request *request,
                     struct spvd_result **out, struct spvd_error *error)
 {
@@ -238,6 +250,8 @@ int spvd_instrument(struct spvd_client *client, const struct spvd_request *reque
         return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "client, request or out is NULL");
     struct spvd_request known;
     int status = read_sized(request, FIRST_REQUEST_SIZE, &known, sizeof(known), error);
+    if (status == SPVD_OK)
+        status = settle_passes(&known, error);
     if (status < 0)
         return status;
     if (!known.code && known.code_size > 0)

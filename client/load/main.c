@@ -10,14 +10,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "client/ctl/named_cache.h"
 #include "client/load/load.h"
 #include "common/clock.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "ipc/request.h"
 #include "ipc/socket.h"
 
 /* Clients start together, once all of them have had time to be born. */
 #define BIRTH_NS 2000000
+#define GREETING_TIMEOUT_MS 30000
 
 static const char usage[] =
     "usage: spvd-load --corpus DIR [OPTION...]\n\n"
@@ -106,6 +109,10 @@ static void take_option(int letter, const char *name, struct options *options)
         break;
     case 'p':
         options->passes = optarg;
+        if (spvd_list_is_empty(optarg)) {
+            load_fail("--passes has an empty list");
+            wrong_call();
+        }
         break;
     case 'v':
         options->validation = validation_mode();
@@ -199,10 +206,33 @@ static int measure(struct run *run)
     return exit_status;
 }
 
+/* Misses fill the cache with made-up modules, which would push a user's own shaders out. */
+static void insist_on_chosen_daemon(void)
+{
+    const char *socket = getenv("SPVD_SOCKET"), *cache = getenv("SPVD_CACHE");
+    if (!(socket && *socket) && !(cache && *cache)) {
+        load_fail("it fills the daemon's cache, so SPVD_SOCKET or SPVD_CACHE must say which");
+        wrong_call();
+    }
+    const uint64_t deadline_ms = spvd_now_ms() + GREETING_TIMEOUT_MS;
+    struct sockaddr_un address;
+    struct spvd_connection connection = SPVD_CONNECTION_INIT;
+    struct spvd_error error;
+    if (spvd_socket_address(NULL, &address, NULL) == SPVD_OK &&
+        spvd_connection_open(&connection, &address, deadline_ms, NULL) == SPVD_OK &&
+        ctl_check_named_cache(&connection, deadline_ms, &error) == SPVD_ERROR_ARGUMENT) {
+        load_fail("%s", error.message);
+        wrong_call();
+    }
+    spvd_connection_close(&connection);
+}
+
 int main(int argc, char **argv)
 {
+    spvd_reserve_standard_streams();
     signal(SIGCHLD, SIG_DFL);
     struct run run = { .options = read_options(argc, argv) };
+    insist_on_chosen_daemon();
     int exit_status = corpus_prepare(&run.options, &run.corpus);
     if (exit_status == EXIT_SUCCESS)
         exit_status = measure(&run);

@@ -31,7 +31,7 @@ enum spvd_status {
     SPVD_ERROR_ARGUMENT = -1,    /* a wrong call, such as an unknown pass */
     SPVD_ERROR_MEMORY = -2,      /* out of memory in this process */
     SPVD_ERROR_NO_DAEMON = -3,   /* nothing listens on the socket */
-    SPVD_ERROR_TIMEOUT = -4,     /* the call's deadline passed */
+    SPVD_ERROR_TIMEOUT = -4,     /* the call's deadline passed, or the daemon hangs */
     SPVD_ERROR_CONNECTION = -5,  /* the daemon went away, or its reply made no sense */
     SPVD_ERROR_PERMISSION = -6,  /* the other end belongs to another user */
     SPVD_ERROR_UNSUPPORTED = -7, /* a version, field or flag that the other side does not know */
@@ -122,7 +122,9 @@ enum spvd_robustness {
 };
 
 enum spvd_validation {
-    SPVD_VALIDATE_ON = 0,     /* an input that is itself invalid is delivered with a warning */
+    /* A result is delivered with a warning if its input is itself invalid, or if the validator has
+     * not finished within a quarter of the call's time. */
+    SPVD_VALIDATE_ON = 0,
     SPVD_VALIDATE_STRICT = 1, /* only what the validator accepts is delivered */
     SPVD_VALIDATE_OFF = 2,
 };
@@ -135,6 +137,8 @@ enum spvd_request_flag {
     SPVD_REQUEST_EARLY_FRAGMENT_TESTS = 0x2,
     /* The result's code is its disassembly instead: a line an instruction, and then zeros. */
     SPVD_REQUEST_DISASSEMBLE = 0x4,
+    /* Run no pass, whatever passes says: for a layout read from the module, or a validation. */
+    SPVD_REQUEST_NO_PASSES = 0x100,
 };
 
 struct spvd_request {
@@ -144,7 +148,9 @@ struct spvd_request {
     size_t code_size; /* bytes */
     const struct spvd_binding *bindings;
     size_t binding_count;
-    const char *passes;      /* names between commas, in any order; NULL is SPVD_DEFAULT_PASSES */
+    /* At least one name, between commas or spaces, in any order and letter case. NULL is
+     * SPVD_DEFAULT_PASSES. */
+    const char *passes;
     const char *entry_point; /* NULL instruments every entry point */
     uint32_t entry_stages;   /* VkShaderStageFlags that narrow the entry points; 0 is any */
     uint32_t robustness;     /* enum spvd_robustness */

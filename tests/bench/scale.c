@@ -40,7 +40,7 @@ static long peak_kib;
 static struct spvd_request request_for(uint32_t number)
 {
     struct spvd_request request = shader_variant(&shader, number);
-    request.passes = "";
+    request.flags |= SPVD_REQUEST_NO_PASSES;
     request.validation = SPVD_VALIDATE_OFF;
     return request;
 }

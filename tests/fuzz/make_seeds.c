@@ -80,7 +80,7 @@ static void save_import(const struct sample *sample)
     char *path = seed_path(sample, "imports", "requests");
     const struct ctl_archived request = { spvd_buffer_bytes(&sample->parameters), sample->excerpt };
     struct spvd_new_file file;
-    spvd_new_file_begin(&file, path);
+    spvd_new_file_begin(&file, path, SPVD_MODE_USUAL);
     ctl_archive_begin(&file);
     ctl_archive_add(&file, request);
     ctl_archive_add(&file, request);

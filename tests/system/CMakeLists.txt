@@ -4,18 +4,20 @@ spvd_add_shaders(system-shaders service.comp)
 # The real daemon, with passes that misbehave on request.
 add_executable(spvd-faulty faulty.c)
 target_link_libraries(spvd-faulty PRIVATE spvd_daemon)
-target_link_options(spvd-faulty PRIVATE LINKER:--wrap=spvd_passes_run,--wrap=spvd_passes_identity)
+target_link_options(spvd-faulty PRIVATE LINKER:--wrap=spvd_passes_run,--wrap=spvd_passes_identity
+                                        LINKER:--wrap=validator_accepts)
 
 add_library(spvd_test_service STATIC service.c)
 target_link_libraries(spvd_test_service PUBLIC spvd_client spvd_test_support PkgConfig::JANSSON)
 
 spvd_add_check(service-library SOURCES library.c LIBRARIES spvd_test_service)
+spvd_add_check(service-guest SOURCES guest.c LIBRARIES spvd_test_service)
 spvd_add_check(service-hot-map SOURCES hot_map.c LIBRARIES spvd_test_service)
 spvd_add_check(service-liar SOURCES liar.c LIBRARIES spvd_test_service)
 spvd_add_check(service-kills SOURCES kills.c LIBRARIES spvd_test_service)
 
 get_filename_component(loader_folder ${VulkanLoader_LIBRARY} DIRECTORY)
-foreach(name clients commands files lifecycle load requests storage workers)
+foreach(name clients commands files lifecycle load privacy requests storage validation workers)
   spvd_add_test(service-${name} COMMAND env SPVD_TEST_LOADER_FOLDER=${loader_folder}
                 ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
 endforeach()

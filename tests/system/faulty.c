@@ -1,5 +1,5 @@
 /* Linked into bin/spvd-faulty between the worker and the passes. The name of a request's entry
- * point chooses the misbehaviour. */
+ * point chooses the misbehaviour. It also lies before the validator. */
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -7,9 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "daemon/validator.h"
 #include "passes/passes.h"
 
 #define WAIT_FOR "wait-for:"
+#define SLOW_GENERATOR 0x51000000u
 #define MIB ((size_t)1 << 20)
 
 int real_run(const struct spvd_request *request, uint64_t shader_id, struct spvd_arena *arena,
@@ -18,6 +20,26 @@ int faulty_run(const struct spvd_request *request, uint64_t shader_id, struct sp
                struct spvd_product *out,
                struct spvd_error *error) __asm__("__wrap_spvd_passes_run");
 const char *faulty_identity(void) __asm__("__wrap_spvd_passes_identity");
+bool real_accepts(struct validator *validator, const uint32_t *code, size_t size,
+                  struct spvd_error *objection) __asm__("__real_validator_accepts");
+bool faulty_accepts(struct validator *validator, const uint32_t *code, size_t size,
+                    struct spvd_error *objection) __asm__("__wrap_validator_accepts");
+
+static void wait_for_file(const char *path)
+{
+    while (access(path, F_OK) < 0)
+        usleep(2000);
+}
+
+/* A module with a high generator word is validated only once $SPVD_TEST_VERDICTS exists. */
+bool faulty_accepts(struct validator *validator, const uint32_t *code, size_t size,
+                    struct spvd_error *objection)
+{
+    const char *gate = getenv("SPVD_TEST_VERDICTS");
+    if (gate && code[2] >= SLOW_GENERATOR)
+        wait_for_file(gate);
+    return real_accepts(validator, code, size, objection);
+}
 
 /* The contents of $SPVD_TEST_IDENTITY, so that a test can upgrade the workers under the daemon. */
 const char *faulty_identity(void)
@@ -66,8 +88,7 @@ int faulty_run(const struct spvd_request *request, uint64_t shader_id, struct sp
     if (strcmp(wish, "hog") == 0)
         hog_memory();
     if (strncmp(wish, WAIT_FOR, strlen(WAIT_FOR)) == 0)
-        while (access(wish + strlen(WAIT_FOR), F_OK) < 0)
-            usleep(2000);
+        wait_for_file(wish + strlen(WAIT_FOR));
 
     struct spvd_request plain = *request;
     plain.entry_point = NULL;

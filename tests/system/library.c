@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/clock.h"
+#include "ipc/hotmap.h"
 #include "tests/system/fixture.h"
 
 #define THREADS 12
@@ -73,7 +74,7 @@ START_TEST(each_input_changes_the_key)
     EXPECT_NEW_KEY_WITH(bindings[2].count++);
     EXPECT_NEW_KEY_WITH(bindings[2].flags = SPVD_BINDING_PARTIALLY_BOUND);
     EXPECT_NEW_KEY_WITH(request.passes = "index");
-    EXPECT_NEW_KEY_WITH(request.passes = "");
+    EXPECT_NEW_KEY_WITH(request.flags = SPVD_REQUEST_NO_PASSES);
     EXPECT_NEW_KEY_WITH(request.entry_point = "main");
     EXPECT_NEW_KEY_WITH(request.entry_stages = 0x20);
     EXPECT_NEW_KEY_WITH(request.robustness = SPVD_ROBUST_IMAGES);
@@ -104,7 +105,7 @@ START_TEST(order_alignment_and_deadline_leave_the_key_alone)
     char *odd = test_alloc(shader.size + 1, 1);
     request.code = memcpy(odd + 1, shader.code, shader.size);
     request.bindings = shuffled;
-    request.passes = "printf, index,bounds,address,index";
+    request.passes = "Printf, index\tBOUNDS address,index,\n";
     request.timeout_ms = 99999;
     const struct spvd_hash second = key_of(&request, true);
     ck_assert(spvd_hash_equal(&first, &second));
@@ -128,6 +129,11 @@ START_TEST(wrong_calls_and_other_struct_sizes)
     newer.request.struct_size = 0;
     ck_assert_int_eq(status_of(&newer.request), SPVD_ERROR_ARGUMENT);
 
+    struct spvd_request empty = shader_variant(&shader, 0);
+    empty.passes = "";
+    ck_assert_int_eq(status_of(&empty), SPVD_ERROR_ARGUMENT);
+    empty.passes = " ,\t";
+    ck_assert_int_eq(status_of(&empty), SPVD_ERROR_ARGUMENT);
     ck_assert_int_eq(status_of(NULL), SPVD_ERROR_ARGUMENT);
     ck_assert_int_eq(status_of(SPVD_REQUEST(.code_size = 4)), SPVD_ERROR_ARGUMENT);
     ck_assert_int_eq(status_of(SPVD_REQUEST(.binding_count = 1)), SPVD_ERROR_ARGUMENT);
@@ -171,6 +177,79 @@ START_TEST(a_stopped_daemon_costs_the_deadline_and_its_late_reply_is_never_used)
     ck_assert_int_eq(status_of(&request), SPVD_ERROR_TIMEOUT);
     kill(service.pid, SIGCONT);
     ck_assert(!(ask(2) & SPVD_RESULT_CACHED));
+}
+END_TEST
+
+static void stop_daemon_and_miss_a_deadline(void)
+{
+    kill(service.pid, SIGSTOP);
+    waitpid(service.pid, NULL, WUNTRACED);
+    struct spvd_request request = shader_variant(&shader, 1);
+    request.timeout_ms = 50;
+    ck_assert_int_eq(status_of(&request), SPVD_ERROR_TIMEOUT);
+}
+
+/* Longer than Check allows the test, so it cannot pass by waiting. */
+static int status_without_deadline(uint32_t number)
+{
+    struct spvd_request request = shader_variant(&shader, number);
+    request.timeout_ms = UINT32_MAX;
+    return status_of(&request);
+}
+
+START_TEST(a_hung_daemon_costs_one_deadline_and_its_hot_map_serves_on)
+{
+    service_start(&service, "spvd", NULL);
+    ask(0);
+    stop_daemon_and_miss_a_deadline();
+    for (uint32_t number = 2; number < 1000; number++)
+        ck_assert_int_eq(status_without_deadline(number), SPVD_ERROR_TIMEOUT);
+    spvd_sleep_ms(SPVD_HOTMAP_LEASE_MS);
+    ck_assert(ask(0) & SPVD_RESULT_HOT);
+
+    kill(service.pid, SIGCONT);
+    /* By its reply to this, it has answered whoever connected earlier. */
+    service_stat(&service, "jobs");
+    ck_assert_int_eq(status_without_deadline(2), SPVD_OK);
+}
+END_TEST
+
+START_TEST(the_successor_of_a_hung_daemon_is_used_at_once)
+{
+    service_start(&service, "spvd", NULL);
+    ask(0);
+    stop_daemon_and_miss_a_deadline();
+    service_kill(&service);
+    ck_assert_int_eq(status_without_deadline(2), SPVD_ERROR_NO_DAEMON);
+    service_start(&service, "spvd", NULL);
+    ck_assert_int_eq(status_without_deadline(2), SPVD_OK);
+}
+END_TEST
+
+START_TEST(a_missed_deadline_alone_is_no_hang)
+{
+    service_start(&service, "spvd-faulty", "--workers", "4", NULL);
+    for (uint32_t number = 0; number < 3; number++) {
+        struct spvd_request request = shader_variant(&shader, number);
+        request.entry_point = "hang";
+        request.timeout_ms = 50;
+        ck_assert_int_eq(status_of(&request), SPVD_ERROR_TIMEOUT);
+        ck_assert_int_eq(status_without_deadline(number), SPVD_OK);
+    }
+}
+END_TEST
+
+START_TEST(a_validator_that_outlasts_the_deadline_costs_only_the_verdict)
+{
+    setenv("SPVD_TEST_VERDICTS", "/dev/null/never", 1);
+    service_start(&service, "spvd-faulty", "--validate-timeout", "1h", NULL);
+    struct spvd_request request = shader_variant(&shader, UINT32_MAX);
+    request.timeout_ms = 6000;
+    struct spvd_result *result = service_instrument(client, &request);
+    ck_assert_uint_eq(spvd_result_flags(result), 0);
+    ck_assert_ptr_nonnull(strstr(spvd_result_warning(result), "not validated yet"));
+    spvd_result_free(result);
+    ck_assert_uint_eq(ask(UINT32_MAX), SPVD_RESULT_CACHED | SPVD_RESULT_JOINED);
 }
 END_TEST
 
@@ -250,6 +329,10 @@ Suite *test_suite(void)
     tcase_add_test(tests, wrong_calls_and_other_struct_sizes);
     tcase_add_test(tests, without_a_daemon_it_says_so_and_later_connects);
     tcase_add_test(tests, a_stopped_daemon_costs_the_deadline_and_its_late_reply_is_never_used);
+    tcase_add_test(tests, a_hung_daemon_costs_one_deadline_and_its_hot_map_serves_on);
+    tcase_add_test(tests, the_successor_of_a_hung_daemon_is_used_at_once);
+    tcase_add_test(tests, a_missed_deadline_alone_is_no_hang);
+    tcase_add_test(tests, a_validator_that_outlasts_the_deadline_costs_only_the_verdict);
     tcase_add_test(tests, threads_do_not_wait_on_each_others_misses);
     tcase_add_test(tests, a_forked_child_has_connections_of_its_own);
     return suite;

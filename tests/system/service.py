@@ -126,6 +126,21 @@ class Service(unittest.TestCase):
         """It comes after every write that was due."""
         return json.loads(self.call({wire.TYPE: wire.STATS, wire.ID: 2}).text)
 
+    def settled_stats(self) -> Any:
+        """Once no job is left, and their results are stored."""
+
+        def is_settled() -> bool:
+            stats = self.stats()
+            return bool(stats["running"] + stats["queued"] == 0)
+
+        wait_until(is_settled, "every job has ended")
+        return self.stats()
+
+    def use_cache(self, path: str | Path) -> None:
+        """For the next daemon, and for the commands."""
+        self.cache = Path(path)
+        self.environment["SPVD_CACHE"] = str(path)
+
     def tool(self, *command: str | Path, status: int = 0) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(
             command,

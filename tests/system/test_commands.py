@@ -6,6 +6,7 @@ import os
 import pty
 import subprocess
 import unittest
+import unittest.mock
 
 import modules
 import wire
@@ -66,12 +67,27 @@ class Instrument(Commands):
             ["instrument", source, "-o", "out", "--validate", "maybe"],
             ["instrument", source, "-o", "out", "--root", "descriptor:1"],
             ["instrument", source, "-o", "out", "--layout", "absent.json"],
+            ["instrument", source, "-o", "out", "--passes", ""],
+            ["sites", source, "--passes", " ,\t"],
+            ["instrument", source, "-o", "out", "--robust", " , "],
+            ["instrument", source, "-o", "out", "--robust", "images bufers"],
+            ["run", "--passes", " , ", "--", "true"],
             ["stats", "--verbose"],
             ["show"],
             ["doctor", "game"],
         ):
             with self.subTest(arguments):
                 self.assertIn("spvctl: ", self.ctl(*arguments, status=2).stderr)
+
+    def test_lists_have_one_key_however_they_are_typed(self):
+        for option, *spellings in (
+            ("--passes", "amd-to-khr,index", " Index , AMD_to_KHR,", "INDEX\tamd-to-khr\r\n"),
+            ("--robust", "images,storage-buffers", "Storage Buffers, IMAGES,", "images storage_buffers"),
+        ):
+            keys = {self.ctl_instrument(SHADER, option, text)["key"] for text in spellings}
+            self.assertEqual(len(keys), 1, option)
+            self.assertNotIn(self.ctl_instrument(SHADER)["key"], keys)
+        self.ctl("run", "--passes", "Bounds INDEX", "--", "true")
 
     def test_an_output_that_cannot_be_written_is_a_failure(self):
         done = self.ctl("instrument", self.write("in.spv", SHADER), "-o", "/dev/full", status=1)
@@ -145,10 +161,20 @@ class Cache(Commands):
         self.restart()
         self.assertTrue(all(n["cached"] for n in self.ctl_json("instrument", "in", "-o", "out")))
 
+    def test_warm_keeps_an_old_entry_whose_successor_is_not_stored(self):
+        self.restart(program="spvd-faulty")
+        self.instrument(modules.padded(1, 300_000))
+        self.ctl("reflect", self.write("in.spv", SHADER))
+        self.restart("--max-size", "2M")
+        self.assertEqual(self.ctl_json("warm"), [{"made": 2, "cached": 0, "failed": 0}])
+        entries = {entry["passes"]: entry["current"] for entry in self.ctl_json("ls")}
+        self.assertEqual(entries, {"bounds,index": False, "": True})
+
     def test_export_and_import_warm_another_cache(self):
         self.ctl("instrument", self.make_folder(5), "-o", "out", "--root", "push-constant:8")
         self.ctl("export", "requests")
-        self.restart("--cache", str(self.folder / "other.db"), program="spvd-faulty")
+        self.use_cache(self.folder / "other.db")
+        self.restart(program="spvd-faulty")
         exported = (self.folder / "requests").read_bytes()
         for contents, cause in (
             (b"", "did not write"),
@@ -164,8 +190,58 @@ class Cache(Commands):
         lines = self.ctl_json("instrument", "in", "-o", "out", "--root", "push-constant:8")
         self.assertEqual([line["cached"] for line in lines], [True] * 5)
 
-        self.restart("--cache", "/dev/null/cache.db")
+        self.use_cache("/dev/null/cache.db")
+        self.restart()
         self.assertIn("not storing", self.ctl("import", "requests", status=1).stderr)
+
+
+class NamedCache(Commands):
+    def test_no_command_touches_another_cache_than_the_one_named(self):
+        key = self.ctl_instrument(SHADER)["key"]
+        self.ctl("export", "requests")
+        source = self.write("other.spv", variant(1))
+        for other in (self.folder / "absent.db", self.write("copy.db", self.cache.read_bytes())):
+            self.environment["SPVD_CACHE"] = str(other)
+            for arguments in (
+                *([name] for name in ("clear", "verify", "warm", "ls")),
+                *([name, source] for name in ("sites", "reflect")),
+                ["instrument", source, "-o", "out"],
+                ["show", key],
+                ["import", "requests"],
+                ["export", "out"],
+                ["run", "--", "touch", "out"],
+            ):
+                said = self.ctl(*arguments, status=2).stderr
+                self.assertIn(f"{other}, but the running daemon has the cache {self.cache}", said)
+            self.assertIn("SPVD_CACHE", self.ctl("stats").stderr)
+            self.assertRegex(self.ctl("doctor", str(os.getpid()), status=1).stdout, "PROBLEM +SPVD_CACHE")
+            self.assertIn("SPVD_CACHE", self.tool("spvd-load", "--corpus", ".", status=2).stderr)
+        self.assertFalse((self.folder / "out").exists())
+        self.assertEqual([entry["key"] for entry in self.listed()], [key])
+
+    def listed(self):
+        del self.environment["SPVD_CACHE"]
+        return self.ctl_json("ls")
+
+    def test_the_same_cache_may_be_spelt_in_any_way(self):
+        self.instrument(SHADER)
+        (self.folder / "folder-link").symlink_to("store")
+        (self.folder / "link").symlink_to("folder-link/cache.db")
+        os.link(self.cache, self.folder / "hard")
+        self.environment["HOME"] = str(self.folder)
+        spellings = ["", "./store//cache.db", "~/store/cache.db", "link", "store/../link"]
+        for spelling in [*spellings, "hard"]:
+            self.environment["SPVD_CACHE"] = spelling
+            self.assertEqual(len(self.ctl_json("ls")), 1)
+        for spelling in spellings:
+            self.environment["SPVD_CACHE"] = spelling
+            self.cache.unlink()
+            self.ctl("clear")
+
+    def test_the_load_tool_leaves_the_users_own_daemon_alone(self):
+        self.environment["XDG_RUNTIME_DIR"] = str(self.folder)
+        with unittest.mock.patch.dict(self.environment, SPVD_SOCKET="", SPVD_CACHE=""):
+            self.assertIn("must say which", self.tool("spvd-load", "--corpus", ".", status=2).stderr)
 
 
 class Doctor(Commands):
@@ -181,7 +257,8 @@ class Doctor(Commands):
             self.assertRegex(said, "ok .*" + words)
 
     def test_each_cause_is_named(self):
-        self.restart("--cache", "/dev/null/cache.db")
+        self.use_cache("/dev/null/cache.db")
+        self.restart()
         self.environment.update(SPVD_DISABLE="1", SPVD_PASSES="bonds")
         self.environment.update(VK_DRIVER_FILES="/absent", VK_ICD_FILENAMES="/absent")
         problems = self.problems()

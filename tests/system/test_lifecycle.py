@@ -69,6 +69,12 @@ class ByHand(Service):
         long = self.folder / ("s" * 108)
         self.assertIn("the limit is 107", self.tool("spvd", "--socket", long, status=2).stderr)
 
+    def test_it_serves_with_closed_standard_streams(self):
+        self.start(before_exec=lambda: os.closerange(0, 3))
+        self.assertTrue(self.instrument(SHADER).validated)
+        self.restart()
+        self.assertTrue(self.instrument(SHADER).cached)
+
     def test_the_defaults_follow_xdg(self):
         del self.environment["SPVD_SOCKET"], self.environment["SPVD_CACHE"]
         self.environment["XDG_RUNTIME_DIR"] = str(self.folder / "run")
@@ -119,6 +125,17 @@ class BySpvctl(Service):
         self.ctl("stop")
         wait_until(lambda: not is_running(stats["pid"]), "it has gone")
         self.ctl("stop")
+
+    def test_closed_standard_streams_change_nothing(self):
+        self.write("in.spv", SHADER)
+        for closing in ("<&-", ">&-", "2>&-", "<&- >&- 2>&-"):
+            self.tool("sh", "-c", f"spvctl instrument in.spv -o out.spv {closing}")
+            self.tool("sh", "-c", f"spvctl export requests {closing}")
+            self.assertEqual(self.ctl_json("import", "requests")[0]["cached"], 1)
+            self.assertEqual(self.stats()["dropped_clients"], 0)
+            self.tool("sh", "-c", f"spvctl stop {closing}")
+        self.assertIn("standard output", self.tool("sh", "-c", "spvctl ls >&-", status=1).stderr)
+        self.tool("sh", "-c", "spvctl run -- test ! -e /proc/self/fd/2 2>&-")
 
     def test_a_daemon_that_cannot_start_says_why(self):
         self.environment["SPVD_WORKERS"] = "many"

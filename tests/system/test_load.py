@@ -70,7 +70,8 @@ class Load(Service):
                             reply.fields[wire.BODY] = reply.body[:-1] + b"\xff"
                         client.send(reply.fields)
 
-        thread = threading.Thread(target=lambda: (relay(False), relay(True)))
+        # One connection asks for the cache's name, one prepares the corpus, and one is measured.
+        thread = threading.Thread(target=lambda: [relay(spoil) for spoil in (False, False, True)])
         thread.start()
         self.environment["SPVD_SOCKET"] = str(self.folder / "relay")
         got = self.figures("--clients", "1", "--seconds", "0.2", "--hit-ratio", "1", status=1)

@@ -164,6 +164,19 @@ class Faults(Storage):
         self.assertEqual(self.stats()["store"], "ok")
         self.assertEqual(self.ctl_json("verify"), [{"checked": 2, "damaged": 0}])
 
+    def test_clear_needs_no_room(self):
+        self.start()
+        self.fill(range(4), 200_000)
+        self.stats()
+        usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.prlimit(self.daemon.pid, resource.RLIMIT_FSIZE, (0, usual[1]))
+        self.ctl("clear")
+        self.assertEqual(self.disk_bytes(), 0)
+        resource.prlimit(self.daemon.pid, resource.RLIMIT_FSIZE, usual)
+        wait_until(lambda: self.stats()["store"] == "ok", "it stores again")
+        self.assertFalse(self.has(0, 200_000))
+        self.assertEqual(self.stats()["entries"], 1)
+
     def test_a_read_only_cache_still_gives_its_hits(self):
         self.start()
         self.instrument(SHADER)
@@ -264,6 +277,109 @@ class Faults(Storage):
         self.assertEqual(self.stats()["entries"], 1)
         for path in (self.cache, self.cache.parent, self.socket):
             self.assertEqual(path.stat().st_mode & 0o077, 0)
+
+
+class Links(Storage):
+    def test_a_link_shares_the_lock(self):
+        self.start()
+        self.instrument(SHADER)
+        self.stats()
+        for make_link in (os.symlink, os.link):
+            self.socket = self.folder / f"{make_link.__name__}.socket"
+            link = self.folder / f"{make_link.__name__}.db"
+            make_link(self.cache, link)
+            self.start("--socket", str(self.socket), "--cache", str(link))
+            self.assertEqual(self.stats()["store"], "another daemon writes it")
+            self.assertTrue(self.instrument(SHADER).cached)
+            self.assertIn("another daemon", self.call({wire.TYPE: wire.CLEAR}).text)
+
+    def test_a_symbolic_link_stays_one(self):
+        target = self.folder / "elsewhere/real.db"
+        self.cache.parent.mkdir()
+        self.cache.symlink_to(target)
+        for step in (lambda: None, lambda: target.write_bytes(b"no database" * 1000)):
+            step()
+            self.start()
+            self.ctl("clear")
+            self.instrument(SHADER)
+            self.stop()
+            self.assertTrue(self.cache.is_symlink())
+            self.assertEqual(self.sql("SELECT count(*) FROM entries"), [(1,)])
+
+
+class Backups(Storage):
+    SAVED = range(100, 130)
+
+    def setUp(self):
+        super().setUp()
+        self.start("--hot-map-size", "0")
+        self.fill(self.SAVED, 20_000)
+        self.stats()
+        self.backup = self.folder / "backup"
+        shutil.copy2(self.cache, self.backup)
+        self.ctl("clear")
+        self.fill(range(20), 30_000)
+
+    def check_whole(self):
+        self.assertEqual(self.ctl_json("verify")[0]["damaged"], 0)
+        self.assertEqual([n for n in self.SAVED if not self.has(n, 20_000)], [])
+        self.instrument(SHADER)
+        self.assertEqual(self.stats()["store"], "ok")
+        self.restart()
+        self.assertTrue(self.instrument(SHADER).cached)
+        self.assertEqual(self.sql("PRAGMA integrity_check"), [("ok",)])
+        self.assertEqual(list(self.cache.parent.glob("*ruined*")), [])
+
+    def test_one_that_is_moved_into_place(self):
+        self.stats()
+        self.backup.rename(self.cache)
+        self.assertTrue(self.has(self.SAVED[0], 20_000))
+        self.check_whole()
+
+    def test_one_that_is_copied_over_the_file_while_results_wait(self):
+        shutil.copy2(self.backup, self.cache)
+        self.check_whole()
+
+    def test_one_that_comes_just_before_the_daemon_ends(self):
+        for end in (self.stop, lambda: (self.daemon.kill(), self.daemon.wait())):
+            self.stats()
+            shutil.copyfile(self.backup, self.cache)
+            end()
+            self.start()
+            self.check_whole()
+
+    def test_a_slow_copy_is_left_alone_until_it_is_complete(self):
+        self.stats()
+        contents = self.backup.read_bytes()
+        with self.cache.open("wb", buffering=0) as copy:
+            for part in (contents[:200_000], contents[200_000:]):
+                self.instrument(variant(len(part)))
+                self.assertEqual(self.stats()["store"], "another program is writing it")
+                copy.write(part)
+        self.check_whole()
+
+    def test_a_log_that_could_not_be_folded_is_not_played_onto_it(self):
+        self.stats()
+        with contextlib.closing(sqlite3.connect(self.cache, isolation_level=None)) as reader:
+            reader.executescript("BEGIN; SELECT count(*) FROM entries")
+            self.fill(range(20, 30), 30_000)
+            self.stats()
+            self.assertGreater(Path(f"{self.cache}-wal").stat().st_size, 0)
+            self.backup.rename(self.cache)
+            self.stats()
+        self.check_whole()
+
+    def test_the_whole_folder_is_swapped(self):
+        self.stats()
+        self.cache.parent.rename(self.folder / "old")
+        self.cache.parent.mkdir()
+        self.backup.rename(self.cache)
+        self.check_whole()
+
+    def test_a_file_that_is_only_touched_loses_nothing(self):
+        self.stats()
+        os.utime(self.cache, (1, 1))
+        self.assertEqual(self.stats()["entries"], 20)
 
 
 if __name__ == "__main__":

@@ -73,7 +73,8 @@ class Workers(Service):
             self.assertIn("the validator took over 0.3 s", line["warning"])
             strict = self.call(wire.request(module, validation=wire.VALIDATE_STRICT))
             self.assertEqual(strict.failure, wire.INVALID)
-        stats = self.stats()
+        stats = self.settled_stats()
+        self.assertIn("not validated: the validator took", self.ctl_instrument(module)["warning"])
         self.assertEqual((stats["jobs"], stats["entries"]), (2, 0))
 
     def test_hits_do_not_wait_behind_misses(self):
@@ -113,7 +114,7 @@ class Workers(Service):
         wait_until(lambda: self.stats()["queued"] == 1, "one job is dropped")
         (self.folder / "gate").touch()
         self.assertEqual(stayer.receive().failure, 0)
-        stats = self.stats()
+        stats = self.settled_stats()
         self.assertEqual((stats["jobs"], stats["entries"]), (2, 2))
 
     def test_a_worker_with_an_upgraded_validator_never_stores_under_the_old_key(self):

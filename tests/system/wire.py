@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 REPLY, HELLO, INSTRUMENT, HITS, STATS, STOP = range(1, 7)
+CLEAR = 11
 TYPE, ID, VERSION, FAILURE, FLAGS, MAP, CURSOR, KEY, IDENTITY, TEXT, PARAMETERS, BODY = range(1, 13)
+PATIENCE_MS = 13
 ARGUMENT, PERMISSION, UNSUPPORTED, MODULE, LAYOUT, INVALID, LIMIT, INTERNAL = 1, *range(6, 13)
-CACHED, JOINED = 0x1, 0x10
+CACHED, VALIDATED, JOINED = 0x1, 0x2, 0x10
 VALIDATE_ON, VALIDATE_STRICT, VALIDATE_OFF = range(3)
 PATIENCE = 60
 
@@ -53,12 +55,14 @@ def request(
     validation: int = VALIDATE_ON,
     passes: str = "bounds,index",
     number: int = 1,
+    patience_ms: int = 1000 * PATIENCE,
 ) -> Fields:
     """Asks for the layout to be read from the module."""
     parameters: Fields = {1: passes.encode() + b"\0", 4: 1, 11: validation}
     if entry:
         parameters[2] = entry.encode() + b"\0"
-    return {TYPE: INSTRUMENT, ID: number, PARAMETERS: pack(parameters), BODY: module}
+    fields: Fields = {TYPE: INSTRUMENT, ID: number, PARAMETERS: pack(parameters), BODY: module}
+    return {**fields, PATIENCE_MS: patience_ms}
 
 
 @dataclass
@@ -90,6 +94,10 @@ class Reply:
     @property
     def cached(self) -> bool:
         return bool(self.number(FLAGS) & CACHED)
+
+    @property
+    def validated(self) -> bool:
+        return bool(self.body[4] & VALIDATED)
 
 
 class Connection:
