@@ -82,7 +82,12 @@ class Instrument(Commands):
     def test_lists_have_one_key_however_they_are_typed(self):
         for option, *spellings in (
             ("--passes", "amd-to-khr,index", " Index , AMD_to_KHR,", "INDEX\tamd-to-khr\r\n"),
-            ("--robust", "images,storage-buffers", "Storage Buffers, IMAGES,", "images storage_buffers"),
+            (
+                "--robust",
+                "images,storage-buffers",
+                "Storage Buffers, IMAGES,",
+                "images storage_buffers",
+            ),
         ):
             keys = {self.ctl_instrument(SHADER, option, text)["key"] for text in spellings}
             self.assertEqual(len(keys), 1, option)
@@ -214,7 +219,9 @@ class NamedCache(Commands):
                 said = self.ctl(*arguments, status=2).stderr
                 self.assertIn(f"{other}, but the running daemon has the cache {self.cache}", said)
             self.assertIn("SPVD_CACHE", self.ctl("stats").stderr)
-            self.assertRegex(self.ctl("doctor", str(os.getpid()), status=1).stdout, "PROBLEM +SPVD_CACHE")
+            self.assertRegex(
+                self.ctl("doctor", str(os.getpid()), status=1).stdout, "PROBLEM +SPVD_CACHE"
+            )
             self.assertIn("SPVD_CACHE", self.tool("spvd-load", "--corpus", ".", status=2).stderr)
         self.assertFalse((self.folder / "out").exists())
         self.assertEqual([entry["key"] for entry in self.listed()], [key])
@@ -241,7 +248,9 @@ class NamedCache(Commands):
     def test_the_load_tool_leaves_the_users_own_daemon_alone(self):
         self.environment["XDG_RUNTIME_DIR"] = str(self.folder)
         with unittest.mock.patch.dict(self.environment, SPVD_SOCKET="", SPVD_CACHE=""):
-            self.assertIn("must say which", self.tool("spvd-load", "--corpus", ".", status=2).stderr)
+            self.assertIn(
+                "must say which", self.tool("spvd-load", "--corpus", ".", status=2).stderr
+            )
 
 
 class Doctor(Commands):

@@ -31,7 +31,9 @@ class Outputs(Service):
     def test_a_new_file_is_private_if_it_comes_from_the_cache(self):
         for command in self.writers:
             self.ctl(*command, self.file)
-            self.assertEqual(mode_of(self.file), 0o600 if command in self.private_writers else 0o644)
+            self.assertEqual(
+                mode_of(self.file), 0o600 if command in self.private_writers else 0o644
+            )
             self.file.unlink()
 
     def test_a_replaced_file_keeps_its_mode(self):
