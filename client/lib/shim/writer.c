@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/utf8.h"
+
 static size_t room(const struct shim_writer *out)
 {
     return out->length < out->size ? out->size - out->length : 0;
@@ -41,51 +43,21 @@ void shim_put_format(struct shim_writer *out, const char *format, ...)
         out->length += (size_t)length;
 }
 
-/* Returns the bytes of the first character, or 0 if they are not well-formed UTF-8. */
-static size_t read_utf8(const unsigned char *bytes, size_t count, uint32_t *character)
-{
-    static const uint32_t least_of_length[] = { 0, 0, 0x80, 0x800, 0x10000 };
-    *character = bytes[0];
-    if (bytes[0] < 0x80)
-        return 1;
-    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8 || length > count)
-        return 0;
-
-    uint32_t value = bytes[0] & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        value = value << 6 | (bytes[i] & 0x3fu);
-    }
-    if (value < least_of_length[length] || value > 0x10ffff || (value >= 0xd800 && value < 0xe000))
-        return 0;
-    *character = value;
-    return length;
-}
-
-/* Includes the Unicode separators, and the marks that reorder a line on the screen. */
-static bool is_control(uint32_t c)
-{
-    return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
-           (c >= 0x2066 && c <= 0x2069);
-}
-
 void shim_put_escaped_bytes(struct shim_writer *out, const char *bytes, size_t count)
 {
     bool json = out->escape == SHIM_ESCAPE_JSON;
     for (size_t at = 0; at < count;) {
         uint32_t c;
-        size_t length = read_utf8((const unsigned char *)bytes + at, count - at, &c);
+        size_t length = spvd_utf8_read(bytes + at, count - at, &c);
         if (length == 0 && json)
             shim_put(out, "\\ufffd");
         else if (c == '\n')
             shim_put(out, "\\n");
         else if (c == '\t')
             shim_put(out, json ? "\\t" : " ");
-        else if (length == 0 || (!json && length == 1 && is_control(c)))
+        else if (length == 0 || (!json && length == 1 && spvd_is_control(c)))
             shim_put_format(out, "\\x%02x", c);
-        else if (is_control(c))
+        else if (spvd_is_control(c))
             shim_put_format(out, "\\u%04x", c);
         else if (json && (c == '"' || c == '\\'))
             shim_put_format(out, "\\%c", (char)c);
