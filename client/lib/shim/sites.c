@@ -1,6 +1,14 @@
 #include <spvd/sites.h>
 #include <stdbool.h>
 
+/* The sizes in version 0.1, whose tables live on in caches. Whoever reads a field that was appended
+ * since must first see that header_size or the section's stride covers it. */
+#define END_OF(type, field) (offsetof(struct type, field) + sizeof(((struct type *)0)->field))
+#define LEAST_HEADER_SIZE END_OF(spvd_site_table, strings)
+#define LEAST_SITE_SIZE END_OF(spvd_site, reason)
+#define LEAST_VARIABLE_SIZE END_OF(spvd_variable, mark)
+#define LEAST_BINDING_SIZE END_OF(spvd_binding, reserved)
+
 static const void *row_at(const struct spvd_site_table *table, const struct spvd_section *section,
                           uint32_t index)
 {
@@ -69,7 +77,7 @@ static bool string_fits(const struct spvd_site_table *table, spvd_string string)
 
 static bool sites_fit(const struct spvd_site_table *table, const struct spvd_section *section)
 {
-    if (!rows_fit(table, section, sizeof(struct spvd_site)))
+    if (!rows_fit(table, section, LEAST_SITE_SIZE))
         return false;
     for (uint32_t i = 0; i < section->count; i++) {
         const struct spvd_site *site = row_at(table, section, i);
@@ -84,7 +92,7 @@ static bool sites_fit(const struct spvd_site_table *table, const struct spvd_sec
 
 static bool variables_fit(const struct spvd_site_table *table)
 {
-    if (!rows_fit(table, &table->variables, offsetof(struct spvd_variable, multisampled)))
+    if (!rows_fit(table, &table->variables, LEAST_VARIABLE_SIZE))
         return false;
     for (uint32_t i = 0; i < table->variables.count; i++)
         if (!string_fits(table, spvd_variable_at(table, i)->name))
@@ -100,7 +108,7 @@ static bool strings_fit(const struct spvd_site_table *table)
 
 int spvd_site_table_check(const void *bytes, size_t size)
 {
-    if (!bytes || (uintptr_t)bytes % 8 != 0 || size < sizeof(struct spvd_site_table))
+    if (!bytes || (uintptr_t)bytes % 8 != 0 || size < LEAST_HEADER_SIZE)
         return SPVD_ERROR_ARGUMENT;
 
     const struct spvd_site_table *table = bytes;
@@ -109,11 +117,10 @@ int spvd_site_table_check(const void *bytes, size_t size)
     if (table->version != SPVD_SITE_TABLE_VERSION)
         return SPVD_ERROR_UNSUPPORTED;
 
-    bool fits = table->size <= size && table->header_size >= sizeof(*table) &&
+    bool fits = table->size <= size && table->header_size >= LEAST_HEADER_SIZE &&
                 table->header_size <= table->size && strings_fit(table) &&
                 array_fits(table, &table->details, sizeof(uint32_t)) &&
-                rows_fit(table, &table->bindings, sizeof(struct spvd_binding)) &&
-                variables_fit(table) && sites_fit(table, &table->sites) &&
-                sites_fit(table, &table->unchecked);
+                rows_fit(table, &table->bindings, LEAST_BINDING_SIZE) && variables_fit(table) &&
+                sites_fit(table, &table->sites) && sites_fit(table, &table->unchecked);
     return fits ? SPVD_OK : SPVD_ERROR_ARGUMENT;
 }
