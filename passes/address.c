@@ -129,6 +129,21 @@ static struct spvd_address address_of(struct spvd_guard *g, const struct spvd_ac
                           : address;
 }
 
+/* The verdict on bytes that lie in no buffer. */
+static struct spvd_operand range_verdict(struct spvd_guard *g, const struct spvd_origin *origin)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id base = spvd_base_pointer(g->module, origin->root);
+    if (origin->kind != SPVD_ORIGIN_ADDRESS || !has_bits(g->module, base))
+        return spvd_literal(SPVD_ADDRESS_OUT_OF_RANGE);
+    struct spvd_address bits =
+        spvd_address_split(b, spvd_address_bits(b, base, spvd_type_of(g->module, base)));
+    spvd_id is_null =
+        spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, bits.low, bits.high), 0);
+    return spvd_run_time(spvd_select(b, is_null, spvd_u32(b, SPVD_ADDRESS_NULL),
+                                     spvd_u32(b, SPVD_ADDRESS_OUT_OF_RANGE)));
+}
+
 static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
 {
     struct spvd_builder *b = g->b;
@@ -155,7 +170,7 @@ static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
     probe->site.alignment = access->alignment;
     probe->values[SPVD_VALUE_ADDRESS_LOW] = spvd_run_time(address.low);
     probe->values[SPVD_VALUE_ADDRESS_HIGH] = spvd_run_time(address.high);
-    probe->values[SPVD_VALUE_VERDICT] = spvd_literal(SPVD_ADDRESS_OUT_OF_RANGE);
+    probe->values[SPVD_VALUE_VERDICT] = range_verdict(g, access->origin);
     probe->values[SPVD_VALUE_SIZE] = size;
     if (access->alignment > 1) {
         spvd_id odd_bits = spvd_math_k(b, SpvOpBitwiseAnd, address.low, access->alignment - 1);
@@ -164,7 +179,7 @@ static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
         probe->passes = spvd_and(b, is_inside, is_aligned);
         probe->values[SPVD_VALUE_VERDICT] =
             spvd_run_time(spvd_select(b, is_inside, spvd_u32(b, SPVD_ADDRESS_MISALIGNED),
-                                      spvd_u32(b, SPVD_ADDRESS_OUT_OF_RANGE)));
+                                      spvd_use(g, probe->values[SPVD_VALUE_VERDICT])));
     }
 
     /* Scratch memory gives a read its zeros and swallows a write, without a branch. A branch alone

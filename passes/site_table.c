@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "passes/analysis/names.h"
+
 /* A minified shader can be one line of megabytes. */
 #define MAX_SOURCE_LINE 400u
 
@@ -50,13 +52,12 @@ spvd_string spvd_sites_opcode(struct spvd_sites *sites, uint32_t op)
 void spvd_sites_locate(struct spvd_sites *sites, struct spvd_sources *sources,
                        const uint32_t *marker, struct spvd_site *row)
 {
-    struct spvd_location location = spvd_location_of(sources->module, marker);
-    struct spvd_text source = spvd_source_line(sources, location);
-    source.length = MIN(source.length, MAX_SOURCE_LINE);
-    row->file = spvd_sites_quote(sites, spvd_string_of(sources->module, location.file));
+    struct spvd_location location = spvd_location_of(sources, marker);
+    location.text.length = MIN(location.text.length, MAX_SOURCE_LINE);
+    row->file = spvd_sites_quote(sites, location.file);
     row->line = location.line;
     row->column = location.column;
-    row->source = spvd_sites_text(sites, source);
+    row->source = spvd_sites_text(sites, location.text);
 }
 
 void spvd_sites_list_resources(struct spvd_sites *sites, const struct spvd_resources *resources,
@@ -65,7 +66,7 @@ void spvd_sites_list_resources(struct spvd_sites *sites, const struct spvd_resou
     SPVD_RESERVE(sites->context, sites->variables, resources->count);
     for (uint32_t i = 0; i < resources->count; i++) {
         struct spvd_variable row = resources->items[i].row;
-        row.name = spvd_sites_string(sites, spvd_name_of(resources->module, row.id));
+        row.name = spvd_sites_string(sites, spvd_source_name(resources->module, row.id));
         sites->variables.items[sites->variables.count++] = row;
     }
     if (with_layout) {

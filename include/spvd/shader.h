@@ -173,6 +173,7 @@ enum spvd_value {
 enum spvd_address_verdict {
     SPVD_ADDRESS_OUT_OF_RANGE = 1, /* wins where both hold */
     SPVD_ADDRESS_MISALIGNED = 2,
+    SPVD_ADDRESS_NULL = 3, /* out of range, and the pointer that the access started from is null */
 };
 
 enum spvd_axis {

@@ -97,7 +97,7 @@ struct spvd_report {
     uint32_t alignment;
     uint32_t robust; /* 1 if the access was left as written */
     const struct spvd_site_table *table;
-    const struct spvd_site *site;         /* NULL for a use or a dropped count */
+    const struct spvd_site *site;         /* may be NULL; of a use, any one that fits */
     const struct spvd_variable *variable; /* NULL where no descriptor is involved */
     const char *text; /* of a printf; of a bad format or a mismatch, what is wrong with it */
     uint32_t what;    /* enum spvd_axis of an image, or enum spvd_arithmetic_fault */
@@ -105,7 +105,10 @@ struct spvd_report {
     /* enum spvd_severity. The decoder sets it, and a shim may change it. In a report that a shim
      * makes, zero stands for what the decoder would have set. */
     uint32_t severity;
-    uint32_t pid; /* for a shim to fill in; the decoder leaves it zero */
+    uint32_t pid;          /* for a shim to fill in; the decoder leaves it zero */
+    uint32_t null_pointer; /* 1 if the address is a null pointer's, plus any offset and indices */
+    uint32_t path_index_count;
+    int32_t path_indices[SPVD_PATH_INDICES]; /* for the last [] of the site's path, last first */
 };
 
 struct spvd_decoder {
@@ -136,8 +139,9 @@ const char *spvd_stage_name(uint32_t stage);      /* "compute" */
 int spvd_report_is_fault(uint32_t kind);
 
 /* Both work like snprintf, end with a newline, and let no control character of the shader's or a
- * note's through. Text reads like a compiler's diagnostic; JSON is one object on one line. Fields
- * beyond the report's struct_size are taken as zero. */
+ * note's through, but for the newlines of a printf as text. Text reads like a compiler's
+ * diagnostic; JSON is one object on one line. Fields beyond the report's struct_size are taken as
+ * zero. */
 size_t spvd_report_text(const struct spvd_report *report, const struct spvd_note *notes,
                         size_t note_count, char *buffer, size_t size);
 size_t spvd_report_json(const struct spvd_report *report, const struct spvd_note *notes,

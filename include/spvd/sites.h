@@ -72,7 +72,14 @@ enum spvd_site_flag {
     /* The size came from the device, which counts whole elements: see rounding. */
     SPVD_SITE_LIMIT_ROUNDED = 0x800,
     SPVD_SITE_LOOP_ENDS = 0x1000, /* a loop over its budget is ended, not only reported */
+    /* An index has 64 bits. One that does not fit in 32 is recorded as -1 or INT32_MIN. */
+    SPVD_SITE_WIDE_INDEX = 0x8000,
 };
+
+/* Bit SHIFT + N of a site's flags says that values[N] holds a signed run-time index of its path
+ * instead. The highest such value belongs in the last [], the next in the one before it. */
+#define SPVD_SITE_PATH_INDEX_SHIFT 16
+#define SPVD_PATH_INDICES 2
 
 /* One resource or pointer that one instruction uses, or one other thing that is checked. Some
  * checks give fields a meaning of their own: local  One index. index says which [] of path it is,
@@ -95,7 +102,8 @@ struct spvd_site {
     uint32_t variable;  /* or SPVD_NO_VARIABLE */
     uint32_t index;     /* into the descriptor array */
     /* What follows the variable and its descriptor index, with [] for each run-time index, such as
-     * ".p[].vel". Of an address: the same, starting with the name of the pointer or its type. */
+     * ".p[].vel". Of an address: the same, starting with the path of the pointer or else its type.
+     */
     spvd_string path;
     uint32_t offset;    /* bytes, with every run-time index at zero */
     uint32_t size;      /* bytes from the first touched to the last */
@@ -130,7 +138,7 @@ enum spvd_scalar_kind {
 /* A variable bound to descriptors. Several may share a binding. */
 struct spvd_variable {
     uint32_t id;
-    spvd_string name; /* empty for a block without an instance name */
+    spvd_string name; /* empty for a block without an instance name, such as a cbuffer */
     uint32_t set;
     uint32_t binding;
     uint32_t type;       /* enum spvd_descriptor_type that it asks for */

@@ -2,10 +2,13 @@
 
 #include <string.h>
 
+#include "passes/analysis/directives.h"
+
 #define DEBUG_SOURCE 35u
 #define DEBUG_LINE 103u
+#define MAX_MARKERS_TRIED 256u
 #define MAX_RUNS 4096u      /* a look-up searches those of its file */
-#define MAX_FILE_NAME 4096u /* and compares their names; a longer one has no source text */
+#define MAX_FILE_NAME 4096u /* of which a key is made */
 
 static uint32_t number_of(const struct spvd_module *module, spvd_id constant)
 {
@@ -21,12 +24,15 @@ bool spvd_is_line_marker(const struct spvd_module *module, const uint32_t *inst)
            (op == SpvOpExtInst && inst[3] == module->debug_import && inst[4] == DEBUG_LINE);
 }
 
-struct spvd_location spvd_location_of(const struct spvd_module *module, const uint32_t *marker)
+static struct spvd_location read_marker(const struct spvd_module *module, const uint32_t *marker)
 {
     if (spvd_inst_op(marker) == SpvOpLine)
-        return (struct spvd_location){ marker[1], marker[2], marker[3] };
+        return (struct spvd_location){ .file = spvd_string_of(module, marker[1]),
+                                       .line = marker[2],
+                                       .column = marker[3] };
+    const uint32_t *source = spvd_def(module, spvd_inst_word(marker, 5));
     return (struct spvd_location){
-        .file = spvd_inst_word(spvd_def(module, spvd_inst_word(marker, 5)), 5),
+        .file = spvd_string_of(module, spvd_inst_word(source, 5)),
         .line = number_of(module, spvd_inst_word(marker, 6)),
         .column = number_of(module, spvd_inst_word(marker, 8)),
     };
@@ -51,35 +57,6 @@ static struct spvd_text text_of(const struct spvd_module *module, const uint32_t
     return whole(spvd_string_of(module, spvd_inst_word(inst, starts_file(inst) ? 6 : 5)));
 }
 
-static const char *skip_blanks(const char *at, const char *end)
-{
-    while (at < end && (*at == ' ' || *at == '\t'))
-        at++;
-    return at;
-}
-
-/* If the line is a #line directive, gives the run the number and the file that it names. */
-static bool read_directive(struct spvd_text line, struct spvd_line_run *run)
-{
-    const char *end = line.start + line.length;
-    const char *at = skip_blanks(line.start, end);
-    if (at == end || *at != '#')
-        return false;
-    at = skip_blanks(at + 1, end);
-    if (end - at < 4 || memcmp(at, "line", 4) != 0)
-        return false;
-    at = skip_blanks(at + 4, end);
-    if (at == end || *at < '0' || *at > '9')
-        return false;
-    for (run->first_number = 0; at < end && *at >= '0' && *at <= '9'; at++)
-        run->first_number = run->first_number * 10 + (uint32_t)(*at - '0');
-    at = skip_blanks(at, end);
-    const char *close = at < end && *at == '"' ? memchr(at + 1, '"', (size_t)(end - at - 1)) : NULL;
-    if (close)
-        run->file = (struct spvd_text){ at + 1, (size_t)(close - at - 1) };
-    return true;
-}
-
 uint64_t spvd_text_key(struct spvd_text text)
 {
     uint64_t hash = text.length;
@@ -93,44 +70,145 @@ uint64_t spvd_text_key(struct spvd_text text)
     return hash << 1 | 1;
 }
 
-static void add_run(struct spvd_sources *sources, struct spvd_line_run run)
+/* Without backslashes, which only some compilers take for escapes in a #line. */
+static uint64_t file_key(const char *name)
 {
-    struct spvd_context *context = sources->module->context;
-    uint32_t *last = spvd_map_at(context, &sources->last_runs, spvd_text_key(run.file));
-    run.previous = *last;
-    *SPVD_APPEND(context, sources->runs) = run;
-    *last = sources->runs.count;
+    uint64_t hash = 0;
+    for (size_t at = 0; name[at] && at < MAX_FILE_NAME; at++)
+        if (name[at] != '\\')
+            hash = (hash ^ (unsigned char)name[at]) * 0x100000001b3u;
+    return hash << 1 | 1;
 }
 
-static void index_text(struct spvd_sources *sources, struct spvd_text file, struct spvd_text text)
+static const char *unescape(struct spvd_context *context, struct spvd_text name)
+{
+    char *copy = SPVD_NEW(context, char, name.length + 1);
+    for (size_t from = 0, to = 0; from < name.length; from++) {
+        copy[to++] = name.start[from];
+        from += name.start[from] == '\\' && name.start[from + 1] == '\\';
+    }
+    return copy;
+}
+
+static void start_run(struct spvd_sources *sources, const char *file, uint32_t number,
+                      bool is_foreign)
 {
     struct spvd_context *context = sources->module->context;
-    struct spvd_line_run run = { file, 1, sources->lines.count, 0, 0 };
-    const char *end = text.start + text.length;
-    for (const char *at = text.start; at < end && sources->runs.count < MAX_RUNS;) {
-        const char *stop = memchr(at, '\n', (size_t)(end - at));
-        struct spvd_text line = { at, (size_t)((stop ? stop : end) - at) };
-        at = stop ? stop + 1 : end;
-        line.length -= line.length && line.start[line.length - 1] == '\r';
+    uint32_t *last = spvd_map_at(context, &sources->last_runs, file_key(file));
+    *SPVD_APPEND(context, sources->runs) =
+        (struct spvd_line_run){ file, number, sources->lines.count, 0, *last, is_foreign };
+    *last = sources->runs.count;
+    sources->is_unreliable |= sources->runs.count > MAX_RUNS;
+}
 
-        struct spvd_line_run next = { run.file, 0, sources->lines.count, 0, 0 };
-        if (read_directive(line, &next)) {
-            add_run(sources, run);
-            run = next;
-        } else {
-            *SPVD_APPEND(context, sources->lines) = line;
-            run.count++;
+static void end_runs(struct spvd_sources *sources, uint32_t first)
+{
+    for (struct spvd_line_run *run = sources->runs.items + first;
+         run < sources->runs.items + sources->runs.count; run++)
+        run->count = sources->lines.count - run->first_line;
+}
+
+/* A #line under an #if may or may not have counted, so the runs before it go on beside its own. */
+static void index_text(struct spvd_sources *sources, const char *own_file, struct spvd_text text)
+{
+    struct spvd_context *context = sources->module->context;
+    struct spvd_scanner scanner = { .rest = text };
+    uint32_t first_open = sources->runs.count;
+    uint64_t own_key = file_key(own_file);
+    const char *file = own_file;
+    bool file_is_certain = true;
+    start_run(sources, file, 1, false);
+
+    for (struct spvd_scanned_line line;
+         !sources->is_unreliable && spvd_scan_line(&scanner, &line);) {
+        *SPVD_APPEND(context, sources->lines) =
+            (struct spvd_source_line){ line.text,
+                                       line.kind == SPVD_LINE_CODE ? spvd_text_key(line.text) : 0 };
+        sources->is_unreliable = line.kind == SPVD_LINE_UNREADABLE;
+        if (line.kind == SPVD_LINE_GLSL_VERSION)
+            sources->is_old_glsl = line.number < 300;
+        if (line.kind != SPVD_LINE_DIRECTIVE)
+            continue;
+        if (line.file.start) {
+            file = unescape(context, line.file);
+            file_is_certain = scanner.conditions == 0;
+        } else if (!file_is_certain) {
+            sources->is_unreliable = true;
         }
+        if (scanner.conditions == 0) {
+            end_runs(sources, first_open);
+            first_open = sources->runs.count;
+        }
+        bool is_foreign = file_key(file) != own_key;
+        start_run(sources, is_foreign ? file : own_file, line.number + sources->is_old_glsl,
+                  is_foreign);
     }
-    if (run.count)
-        add_run(sources, run);
+    end_runs(sources, first_open);
+}
+
+/* The one line of code that has that number. A file's own text goes before what another's says. */
+static struct spvd_text numbered_line(const struct spvd_sources *sources, struct spvd_location at)
+{
+    const struct spvd_source_line *found[2] = { NULL, NULL };
+    bool is_ambiguous[2] = { false, false };
+    for (uint32_t i = spvd_map_get(&sources->last_runs, file_key(at.file)); i;) {
+        const struct spvd_line_run *run = &sources->runs.items[i - 1];
+        i = run->previous;
+        if (at.line < run->first_number || at.line - run->first_number >= run->count)
+            continue;
+        const struct spvd_source_line *line =
+            &sources->lines.items[run->first_line + (at.line - run->first_number)];
+        if (!line->key)
+            continue;
+        is_ambiguous[run->is_foreign] |=
+            found[run->is_foreign] && found[run->is_foreign]->key != line->key;
+        found[run->is_foreign] = line;
+    }
+    bool is_foreign = !found[0];
+    return found[is_foreign] && !is_ambiguous[is_foreign] ? found[is_foreign]->text : whole("");
+}
+
+/* Of a marker that counts the lines of the first text. */
+static struct spvd_location physical_location(const struct spvd_sources *sources,
+                                              struct spvd_location at)
+{
+    for (uint32_t i = sources->first_text_runs; i--;) {
+        const struct spvd_line_run *run = &sources->runs.items[i];
+        if (at.line > run->first_line && at.line - run->first_line <= run->count)
+            return (struct spvd_location){ run->file,
+                                           run->first_number + (at.line - 1 - run->first_line),
+                                           at.column, sources->lines.items[at.line - 1].text };
+    }
+    return (struct spvd_location){ .file = at.file };
+}
+
+/* DXC embeds what its preprocessor wrote, which starts with a #line. Before 2019 its markers
+ * counted that text's own lines, and it gives no version: so see under which reading the columns
+ * fit. */
+static enum spvd_line_numbering find_numbering(const struct spvd_sources *sources)
+{
+    const struct spvd_module *module = sources->module;
+    uint32_t markers = 0, by_directives = 0, physical = 0;
+    SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_GLOBALS], module->word_count) {
+        if (spvd_inst_op(inst) != SpvOpLine || inst[3] == 0)
+            continue;
+        struct spvd_location at = read_marker(module, inst);
+        by_directives += spvd_token_starts_at(numbered_line(sources, at), at.column);
+        physical += spvd_token_starts_at(physical_location(sources, at).text, at.column);
+        if (++markers == MAX_MARKERS_TRIED)
+            break;
+    }
+    if (physical < markers || markers == 0)
+        return SPVD_NUMBERING_DIRECTIVES;
+    return by_directives < markers ? SPVD_NUMBERING_PHYSICAL : SPVD_NUMBERING_UNKNOWN;
 }
 
 static void index_sources(struct spvd_sources *sources)
 {
     const struct spvd_module *module = sources->module;
     const uint32_t *offsets = module->sources.items;
-    for (uint32_t i = 0; i < module->sources.count;) {
+    bool may_be_from_dxc = false;
+    for (uint32_t i = 0; i < module->sources.count && !sources->is_unreliable;) {
         const uint32_t *first = module->words + offsets[i];
         spvd_id file = spvd_inst_word(first, spvd_inst_op(first) == SpvOpSource ? 3 : 5);
         SPVD_LIST(char) joined = { 0 };
@@ -140,26 +218,33 @@ static void index_sources(struct spvd_sources *sources)
             memcpy(joined.items + joined.count, piece.start, piece.length);
             joined.count += (uint32_t)piece.length;
         } while (i < module->sources.count && !starts_file(module->words + offsets[i]));
-        index_text(sources, whole(spvd_string_of(module, file)),
+        if (joined.count == 0)
+            continue;
+        joined.items[joined.count] = '\0';
+        index_text(sources, spvd_string_of(module, file),
                    (struct spvd_text){ joined.items, joined.count });
+        if (sources->first_text_runs == 0) {
+            sources->first_text_runs = sources->runs.count;
+            may_be_from_dxc = spvd_inst_op(first) == SpvOpSource &&
+                              first[1] == SpvSourceLanguageHLSL &&
+                              strncmp(joined.items, "#line 1 \"", strlen("#line 1 \"")) == 0;
+        }
     }
+    if (may_be_from_dxc && !sources->is_unreliable)
+        sources->numbering = find_numbering(sources);
     sources->is_indexed = true;
 }
 
-struct spvd_text spvd_source_line(struct spvd_sources *sources, struct spvd_location location)
+struct spvd_location spvd_location_of(struct spvd_sources *sources, const uint32_t *marker)
 {
     if (!sources->is_indexed)
         index_sources(sources);
-    const char *name = spvd_string_of(sources->module, location.file);
-    struct spvd_text file = { name, strnlen(name, MAX_FILE_NAME) };
-    /* Later runs first: compilers put a preamble before "#line 1". */
-    for (uint32_t i = spvd_map_get(&sources->last_runs, spvd_text_key(file)); i;) {
-        const struct spvd_line_run *run = &sources->runs.items[i - 1];
-        i = run->previous;
-        uint32_t line = location.line - run->first_number;
-        if (line < run->count && run->file.length == file.length &&
-            memcmp(run->file.start, file.start, file.length) == 0)
-            return sources->lines.items[run->first_line + line];
-    }
-    return whole("");
+    struct spvd_location location = read_marker(sources->module, marker);
+    if (sources->numbering == SPVD_NUMBERING_PHYSICAL)
+        return physical_location(sources, location);
+    if (sources->numbering == SPVD_NUMBERING_UNKNOWN)
+        return (struct spvd_location){ .file = location.file };
+    if (!sources->is_unreliable && location.line != 0)
+        location.text = numbered_line(sources, location);
+    return location;
 }

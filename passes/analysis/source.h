@@ -12,30 +12,45 @@ struct spvd_text {
 /* A hash that is never zero, for a map. */
 uint64_t spvd_text_key(struct spvd_text text);
 
-/* Lines of embedded text that follow each other in one file: a #line directive starts a new run. */
+/* Lines of embedded text that are numbered in a row: a #line directive starts a new run. */
 struct spvd_line_run {
-    struct spvd_text file;
+    const char *file;
     uint32_t first_number, first_line, count;
-    uint32_t previous; /* the run before it with the same key, from 1; or 0 */
+    uint32_t previous; /* the run before it of the same file, from 1; or 0 */
+    bool is_foreign;   /* it stands in another file's text */
+};
+
+struct spvd_source_line {
+    struct spvd_text text;
+    uint64_t key; /* of its text, or 0 if no instruction can come from it */
+};
+
+enum spvd_line_numbering {
+    SPVD_NUMBERING_DIRECTIVES, /* line markers follow #line, as they should */
+    SPVD_NUMBERING_PHYSICAL,   /* they count the lines of the embedded text itself */
+    SPVD_NUMBERING_UNKNOWN,
 };
 
 struct spvd_sources {
     const struct spvd_module *module;
     bool is_indexed;
-    SPVD_LIST(struct spvd_text) lines;
+    bool is_unreliable; /* some text's lines could not be numbered, so none is quoted */
+    bool is_old_glsl;   /* before version 330, #line numbers itself and not the next line */
+    enum spvd_line_numbering numbering;
+    uint32_t first_text_runs; /* how many of the runs the first text has */
+    SPVD_LIST(struct spvd_source_line) lines;
     SPVD_LIST(struct spvd_line_run) runs;
     struct spvd_map last_runs; /* by the key of a file's name */
 };
 
 struct spvd_location {
-    spvd_id file; /* an OpString */
-    uint32_t line, column;
+    const char *file;
+    uint32_t line, column; /* 0 where it is not known */
+    struct spvd_text text; /* empty unless the module carries that line, beyond doubt */
 };
 
 /* Whether it is an OpLine or a DebugLine. */
 bool spvd_is_line_marker(const struct spvd_module *module, const uint32_t *inst);
-struct spvd_location spvd_location_of(const struct spvd_module *module, const uint32_t *marker);
-/* Empty if the module does not carry that line. */
-struct spvd_text spvd_source_line(struct spvd_sources *sources, struct spvd_location location);
+struct spvd_location spvd_location_of(struct spvd_sources *sources, const uint32_t *marker);
 
 #endif

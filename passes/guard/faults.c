@@ -181,6 +181,8 @@ void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
         run_time_values += values[i].kind == SPVD_OPERAND_RUN_TIME;
     }
     site->flags |= SPVD_SITE_HAS_STATE;
+    uint32_t needed = site->flags;
+    site->flags &= ~(site->flags >> SPVD_SITE_PATH_INDEX_SHIFT & ((1u << SPVD_FAULT_VALUES) - 1));
     uint32_t number = spvd_site_add(g, site);
 
     static const struct spvd_notebook new_book;
@@ -199,7 +201,7 @@ void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
     struct spvd_row *row = SPVD_APPEND(g->context, faults->rows);
     group->book.ledger.row_count++;
     row->bit = number - group->book.ledger.first_item;
-    row->needed = site->flags;
+    row->needed = needed;
     memcpy(row->values, values, sizeof(row->values));
     spvd_note_plan(g, &group->book, shelves && group->is_resident ? &faults->shelf : NULL, row,
                    out);

@@ -180,12 +180,19 @@ void spvd_helpers_build(struct spvd_guard *g);
 struct spvd_site spvd_site_of(struct spvd_guard *g, const uint32_t *inst, uint32_t check);
 /* For an instruction after the cursor: takes the line in force there, or failing that the next. */
 void spvd_site_locate_ahead(struct spvd_guard *g, struct spvd_site *site);
-/* Adds the variable, the path and the strides. */
-void spvd_site_describe(struct spvd_guard *g, const struct spvd_origin *origin,
-                        struct spvd_site *site);
 /* Returns the site's number. */
 uint32_t spvd_site_add(struct spvd_guard *g, const struct spvd_site *site);
 void spvd_site_decline(struct spvd_guard *g, const struct spvd_site *site, const char *reason);
+
+/* ---- Paths (paths.c) ---- */
+
+/* Adds the variable, the path and the strides. */
+void spvd_site_describe(struct spvd_guard *g, const struct spvd_origin *origin,
+                        struct spvd_site *site);
+/* The same after a probe's checks, whose record then also gets the path's run-time indices. */
+void spvd_probe_describe(struct spvd_guard *g, struct spvd_probe *probe);
+/* The pointer from which this one was made by adding to it as an integer, or else itself. */
+spvd_id spvd_base_pointer(const struct spvd_module *module, spvd_id pointer);
 
 /* ---- Faults (faults.c) ---- */
 

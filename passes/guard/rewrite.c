@@ -256,7 +256,7 @@ static void list_probe(struct spvd_guard *g, struct spvd_probe *probe, struct sp
 {
     if (!probe->site.checks && !probe->declined)
         return;
-    spvd_site_describe(g, probe->access->origin, &probe->site);
+    spvd_probe_describe(g, probe);
     if (probe->passes && note)
         spvd_fault_list(g, &probe->site, probe->values, true, note);
     else if (probe->passes)

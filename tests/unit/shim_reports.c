@@ -244,31 +244,96 @@ START_TEST(a_shim_sets_severity_and_pid_within_the_size_it_gives)
 }
 END_TEST
 
+#define INDEX_IN(place) (1u << (SPVD_SITE_PATH_INDEX_SHIFT + SPVD_VALUE_##place))
+
+/* The record has 2 in place of a count, and 7 in place of a size. */
 static const struct {
-    uint32_t variable, where, strides[2];
+    uint32_t variable, flags, where, strides[2];
     const char *want;
 } paths[] = {
-    { 0, 16 + 3 * 64 + 2 * 4, { 64, 4 }, "particles.a[3].b[2]" },
-    { 1, 16 + 3 * 4 + 2 * 16, { 4, 16 }, "other[5].a[3].b[2]" },
-    { 2, 16, { 64, 4 }, "a[0].b[0]" },
-    { 0, 0xfffffff0, { 64, 4 }, "particles.a[].b[]" },
-    { 0, 80, { 64, 0 }, "particles.a[].b[]" },
+    { 0, INDEX_IN(COUNT), 16 + 3 * 64 + 2 * 4, { 64, 4 }, "particles.a[3].b[2]" },
+    { 1, INDEX_IN(COUNT), 16 + 9 * 4 + 2 * 16, { 4, 16 }, "other[5].a[9].b[2]" },
+    { 2, INDEX_IN(SIZE), 16 + 7 * 4, { 8, 4 }, "a[0].b[7]" },
+    { 0, INDEX_IN(COUNT) | INDEX_IN(SIZE), 0xfffffff0, { 64, 4 }, "particles.a[7].b[2]" },
+    { 0, INDEX_IN(COUNT), 0xfffffff0, { 8, 4 }, "particles.a[].b[2]" },
+    { 0, INDEX_IN(COUNT), 80, { 0, 4 }, "particles.a[].b[2]" },
+    { 0, 0, 16 + 3 * 64 + 2 * 4, { 64, 4 }, "particles.a[].b[]" },
 };
 
-START_TEST(indices_are_worked_out_of_the_offset)
+START_TEST(an_index_is_shown_where_it_is_certain)
 {
     fixture_variable(&f, (struct spvd_variable){ 0 });
     struct spvd_site site = f.table.sites[0];
-    site.flags = SPVD_SITE_HAS_WHERE;
+    site.flags = SPVD_SITE_HAS_WHERE | paths[_i].flags;
     site.variable = paths[_i].variable;
     site.index = 5;
     site.path = fixture_string(&f, ".a[].b[]");
     site.detail_count = 2;
-    fixture_fault(&f, 0, fixture_site(&f, site, paths[_i].strides), VALUES(paths[_i].where, 0, 6));
+    fixture_fault(&f, 0, fixture_site(&f, site, paths[_i].strides),
+                  VALUES(paths[_i].where, 0, 6, 0, 7, 2));
     fixture_drain(&f);
     char *want = test_format("\"path\":\"%s\"", paths[_i].want);
     assert_json_has(want);
+    assert_json_has("\"size\":12,");
     free(want);
+}
+END_TEST
+
+START_TEST(a_narrowed_index_is_not_shown)
+{
+    f.table.sites[0].flags |= SPVD_SITE_WIDE_INDEX;
+    fixture_fault(&f, 0, 0, VALUES(-1u, 0, 6));
+    fixture_drain(&f);
+    assert_json_has("\"path\":\"particles.p[].vel\"");
+    assert_json_has("\"offset_clamped\":true");
+}
+END_TEST
+
+#define USE(...)                                                                                   \
+    {                                                                                              \
+        .checks = SPVD_CHECK_TRACK, __VA_ARGS__                                                    \
+    }
+#define HANDED(at) USE(.variable = SPVD_NO_VARIABLE, .flags = SPVD_SITE_HAS_INDEX, .line = (at))
+
+/* Of element 3 of variable 1. */
+static const struct {
+    struct spvd_site sites[3];
+    const char *want;
+} uses[] = {
+    { { USE(.variable = 0, .index = 3, .line = 4), USE(.variable = 1, .index = 2, .line = 5),
+        USE(.variable = 1, .index = 3, .line = 6) },
+      ":6: note: use of `other[3]`" },
+    { { HANDED(4), USE(.variable = 1, .flags = SPVD_SITE_HAS_INDEX, .line = 5) }, ":5: note" },
+    { { HANDED(4), HANDED(4) }, ":4: note" },
+    { { HANDED(4), HANDED(5) }, "7788: note" },
+};
+
+START_TEST(a_use_has_a_line_that_can_be_its_own)
+{
+    for (size_t i = 0; i < ARRAY_LEN(uses[_i].sites); i++)
+        fixture_site(&f, uses[_i].sites[i], NULL);
+    fixture_log(&f, SPVD_LOG_USE, 1, VALUES(3), 1);
+    fixture_drain(&f);
+    ck_assert_msg(strstr(f.text, uses[_i].want), "got %s", f.text);
+}
+END_TEST
+
+START_TEST(a_newer_check_is_counted_and_not_guessed_at)
+{
+    f.table.sites[0].checks = 1u << 30;
+    fixture_fault(&f, 0, 0, VALUES(0));
+    ck_assert_int_eq(fixture_drain(&f), 1);
+    ck_assert_uint_eq(f.kind, SPVD_REPORT_DROPPED);
+}
+END_TEST
+
+START_TEST(a_message_keeps_its_lines)
+{
+    struct spvd_site site = { .checks = SPVD_CHECK_PRINTF,
+                              .format = fixture_string(&f, "a\r\n\n  b\rc\n") };
+    fixture_log(&f, SPVD_LOG_PRINTF, fixture_site(&f, site, NULL), VALUES(0), 0);
+    fixture_drain(&f);
+    ck_assert_str_eq(f.text, "a\n\n  b\\x0dc\n");
 }
 END_TEST
 
@@ -284,7 +349,7 @@ START_TEST(no_control_character_gets_through)
     fixture_log(&f, SPVD_LOG_PRINTF, fixture_site(&f, site, NULL), VALUES(0), 0);
     fixture_drain(&f);
     ck_assert_str_eq(f.text, "\\x1b[2J\"\\\\x0d\\x7f \\u009b \xc3\xa9 "
-                             "\\xff\\xc0\\x80\\xed\\xa0\\x80\\n\\xe2\n");
+                             "\\xff\\xc0\\x80\\xed\\xa0\\x80\n\\xe2\n");
     json_t *json = json_loads(f.json, JSON_REJECT_DUPLICATES, NULL);
     ck_assert_ptr_nonnull(json);
     ck_assert_str_eq(
@@ -385,6 +450,21 @@ START_TEST(a_damaged_table_is_refused)
 }
 END_TEST
 
+START_TEST(rows_may_be_larger_or_as_small_as_the_first_were)
+{
+    char *second = (char *)&f.table.sites[1] + sizeof(struct spvd_site) + 8;
+    f.table.sites[0].line = 99;
+    memcpy(second, &f.table.sites[0], sizeof(struct spvd_site));
+    f.table.header.sites = (struct spvd_section){ AT(sites[1]), 2, sizeof(struct spvd_site) + 8 };
+    f.table.header.variables = (struct spvd_section){ AT(variables), 1, 40 };
+    f.table.header.header_size += 16;
+    ck_assert_int_eq(spvd_site_table_check(&f.table, sizeof(f.table)), SPVD_OK);
+    fixture_fault(&f, 0, 1, VALUES(1, 0, 6));
+    fixture_drain(&f);
+    assert_json_has("\"line\":99,");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("shim reports");
@@ -397,12 +477,17 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, what_the_specification_defines_is_a_warning, 0,
                         ARRAY_LEN(severities));
     tcase_add_test(tests, a_shim_sets_severity_and_pid_within_the_size_it_gives);
-    tcase_add_loop_test(tests, indices_are_worked_out_of_the_offset, 0, ARRAY_LEN(paths));
+    tcase_add_loop_test(tests, an_index_is_shown_where_it_is_certain, 0, ARRAY_LEN(paths));
+    tcase_add_test(tests, a_narrowed_index_is_not_shown);
+    tcase_add_loop_test(tests, a_use_has_a_line_that_can_be_its_own, 0, ARRAY_LEN(uses));
+    tcase_add_test(tests, a_newer_check_is_counted_and_not_guessed_at);
+    tcase_add_test(tests, a_message_keeps_its_lines);
     tcase_add_test(tests, no_control_character_gets_through);
     tcase_add_test(tests, a_drain_keeps_order_counts_losses_and_clears);
     tcase_add_loop_test(tests, damaged_memory_is_survived, 0, 4);
     tcase_add_test(tests, output_is_divided);
     tcase_add_loop_test(tests, a_damaged_table_is_refused, 0, ARRAY_LEN(damage));
+    tcase_add_test(tests, rows_may_be_larger_or_as_small_as_the_first_were);
     suite_add_tcase(suite, tests);
     return suite;
 }

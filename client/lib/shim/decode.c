@@ -104,6 +104,7 @@ static void decode_address(struct spvd_report *report, const uint32_t *values)
                                                            << 32;
     report->size = value_of(report->site, values, SPVD_VALUE_SIZE, report->site->size);
     report->kind = SPVD_REPORT_ADDRESS_RANGE;
+    report->null_pointer = values[SPVD_VALUE_VERDICT] == SPVD_ADDRESS_NULL || report->address == 0;
     if (values[SPVD_VALUE_VERDICT] == SPVD_ADDRESS_MISALIGNED) {
         report->kind = SPVD_REPORT_ADDRESS_ALIGNMENT;
         report->alignment = report->site->alignment;
@@ -130,7 +131,15 @@ static bool decode_image(struct spvd_report *report, const uint32_t *values)
     return name_variable(report, value_of(site, values, SPVD_VALUE_VARIABLE, site->variable));
 }
 
-/* Returns false for a record that its site cannot have written. */
+static void decode_path_indices(struct spvd_report *report, const uint32_t *values)
+{
+    for (uint32_t place = SPVD_FAULT_VALUES; place--;)
+        if (report->site->flags >> SPVD_SITE_PATH_INDEX_SHIFT & 1u << place &&
+            report->path_index_count < SPVD_PATH_INDICES)
+            report->path_indices[report->path_index_count++] = (int32_t)values[place];
+}
+
+/* Returns false for a record that its site cannot have written, or whose check is newer. */
 static bool decode_values(struct spvd_report *report, const uint32_t *values)
 {
     const struct spvd_site *site = report->site;
@@ -150,7 +159,8 @@ static bool decode_values(struct spvd_report *report, const uint32_t *values)
     } else if (site->checks & SPVD_CHECK_IMAGE) {
         return decode_image(report, values);
     } else {
-        return decode_descriptor(report, values);
+        return site->checks & (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS) &&
+               decode_descriptor(report, values);
     }
     return true;
 }
@@ -161,10 +171,35 @@ bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fau
     report.site = spvd_site_at(report.table, record->source.item);
     if (!report.site || !decode_values(&report, record->values))
         return false;
+    decode_path_indices(&report, record->values);
     report.access = report.site->access;
     report.count = MAX(record->count, 1);
     deliver(decoder, &report);
     return true;
+}
+
+/* A record of a use does not say where it was. This finds an instruction that may use that element
+ * of the variable; or else the one line that uses descriptors which it is handed, as a parameter.
+ */
+static const struct spvd_site *find_use(const struct spvd_report *report, uint32_t variable)
+{
+    const struct spvd_site *site, *direct = NULL, *handed = NULL;
+    bool has_one_line = true;
+    for (uint32_t i = 0; (site = spvd_site_at(report->table, i)); i++) {
+        bool is_run_time = site->flags & SPVD_SITE_HAS_INDEX;
+        if (!(site->checks & SPVD_CHECK_TRACK) || (!is_run_time && site->index != report->index))
+            continue;
+        if (site->variable == variable && site->line != 0)
+            return site;
+        if (site->variable == variable) {
+            direct = direct ? direct : site;
+        } else if (site->variable == SPVD_NO_VARIABLE) {
+            handed = handed ? handed : site;
+            has_one_line &=
+                site->line != 0 && site->line == handed->line && site->file == handed->file;
+        }
+    }
+    return direct ? direct : has_one_line ? handed : NULL;
 }
 
 bool shim_decode_use(const struct spvd_decoder *decoder, const struct spvd_record_source *source,
@@ -175,6 +210,7 @@ bool shim_decode_use(const struct spvd_decoder *decoder, const struct spvd_recor
         return false;
     report.kind = SPVD_REPORT_DESCRIPTOR_USED;
     report.index = words[0];
+    report.site = find_use(&report, source->item);
     deliver(decoder, &report);
     return true;
 }

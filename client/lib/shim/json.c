@@ -41,6 +41,12 @@ static void add_string(struct object *object, const char *key, const char *value
     shim_put(&object->out, "\"");
 }
 
+static void add_if_true(struct object *object, const char *key, bool value)
+{
+    if (value && begin_field(object, key))
+        shim_put(&object->out, "true");
+}
+
 static void add_site_string(struct object *object, const char *key,
                             const struct spvd_report *report, spvd_string string)
 {
@@ -115,11 +121,13 @@ static void add_fields_of_kind(struct object *object, const struct spvd_report *
         break;
     }
     add_string(object, "text", report->text);
-    if (report->robust && begin_field(object, "robust"))
-        shim_put(&object->out, "true");
-    if (report->kind == SPVD_REPORT_BUFFER_BOUNDS && report->site &&
-        report->site->flags & SPVD_SITE_LIMIT_ROUNDED && begin_field(object, "limit_rounded"))
-        shim_put(&object->out, "true");
+    add_if_true(object, "robust", report->robust);
+    add_if_true(object, "null", report->null_pointer);
+    add_if_true(object, "near_null", shim_is_near_null(report));
+    if (report->kind == SPVD_REPORT_BUFFER_BOUNDS && report->site) {
+        add_if_true(object, "limit_rounded", report->site->flags & SPVD_SITE_LIMIT_ROUNDED);
+        add_if_true(object, "offset_clamped", !shim_offset_is_exact(report));
+    }
     if (spvd_report_is_fault(report->kind) || report->kind == SPVD_REPORT_DROPPED)
         add_number(object, "count", (int64_t)report->count);
 }

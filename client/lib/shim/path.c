@@ -1,10 +1,10 @@
+/* Fills a site's path with the indices of one report, where they are known for certain. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "client/lib/shim/wording.h"
 
-#define MAX_INDICES 16
-/* An offset this large may have saturated, and then says nothing about the indices. */
+/* Offsets saturate a little below 4 GiB, at a multiple of a stride. */
 #define SATURATED_OFFSET 0xfff00000
 
 static const char *variable_name(const struct spvd_report *report)
@@ -26,47 +26,59 @@ bool shim_has_path(const struct spvd_report *report)
     return *variable_name(report) || *member_path(report);
 }
 
-/* Works the run-time indices back out of the offset. Returns how many it found. */
-static uint32_t find_indices(const struct spvd_report *report, int64_t indices[MAX_INDICES])
+/* A 64-bit index that does not fit is recorded as one of these. */
+static bool may_be_narrowed(const struct spvd_site *site, int64_t index)
+{
+    return site->flags & SPVD_SITE_WIDE_INDEX && (index == -1 || index == INT32_MIN);
+}
+
+bool shim_offset_is_exact(const struct spvd_report *report)
 {
     const struct spvd_site *site = report->site;
     const uint32_t *strides = spvd_site_details(report->table, site);
-    if (report->kind != SPVD_REPORT_BUFFER_BOUNDS || !strides || site->detail_count > MAX_INDICES ||
-        !(site->flags & SPVD_SITE_HAS_WHERE))
-        return 0;
-    if (!(site->flags & SPVD_SITE_WHERE_IS_INDEX) &&
-        (report->offset < site->offset || report->offset >= SATURATED_OFFSET))
-        return 0;
-
-    /* By falling stride, which is outermost first except inside a row-major matrix. */
-    int64_t rest = report->offset - site->offset;
-    bool found[MAX_INDICES] = { false };
-    for (uint32_t round = 0; round < site->detail_count; round++) {
-        uint32_t widest = MAX_INDICES;
-        for (uint32_t i = 0; i < site->detail_count; i++)
-            if (!found[i] && (widest == MAX_INDICES || strides[i] > strides[widest]))
-                widest = i;
-        if (widest == MAX_INDICES || strides[widest] == 0)
-            return 0;
-        found[widest] = true;
-        indices[widest] = rest / strides[widest];
-        rest %= strides[widest];
-    }
-    return site->detail_count;
+    uint32_t widest = 0;
+    for (uint32_t i = 0; strides && i < site->detail_count; i++)
+        widest = MAX(widest, strides[i]);
+    if (widest && site->flags & SPVD_SITE_WHERE_IS_INDEX)
+        return !may_be_narrowed(site, (report->offset - site->offset) / widest);
+    return report->offset < (int64_t)SATURATED_OFFSET - widest - report->size;
 }
 
-/* A local site checks one index of its path, and knows no other. */
-static void put_local_path(struct shim_writer *out, const struct spvd_report *report,
-                           const char *path)
+/* The first of count indices follows from the offset, if the record has all the others. */
+static bool find_first_index(const struct spvd_report *report, uint32_t count, int64_t *index)
 {
-    const char *gap = report->site->flags & SPVD_SITE_HAS_WHERE ? strstr(path, "[]") : NULL;
-    for (uint32_t i = 0; gap && i < report->site->index; i++)
-        gap = strstr(gap + 2, "[]");
-    if (gap) {
-        shim_put_escaped_bytes(out, path, (size_t)(gap - path));
-        shim_put_format(out, "[%" PRId64 "]", report->offset);
+    const struct spvd_site *site = report->site;
+    const uint32_t *strides = spvd_site_details(report->table, site);
+    if (report->kind != SPVD_REPORT_BUFFER_BOUNDS || !(site->flags & SPVD_SITE_HAS_WHERE) ||
+        !strides || site->detail_count != count || report->path_index_count != count - 1 ||
+        strides[0] == 0 || !shim_offset_is_exact(report))
+        return false;
+    int64_t rest = report->offset - site->offset;
+    for (uint32_t i = 1; i < count; i++)
+        if (__builtin_sub_overflow(rest, (int64_t)report->path_indices[count - 1 - i] * strides[i],
+                                   &rest))
+            return false;
+    *index = rest / strides[0];
+    return rest % strides[0] == 0;
+}
+
+/* The index in the path's [] of that number, from 0. */
+static bool find_index(const struct spvd_report *report, uint32_t number, uint32_t count,
+                       int64_t *index)
+{
+    const struct spvd_site *site = report->site;
+    if (report->kind == SPVD_REPORT_LOCAL_BOUNDS) {
+        /* A local site checks one index of its path, and knows no other. */
+        *index = report->offset;
+        return site->flags & SPVD_SITE_HAS_WHERE && number == site->index &&
+               !may_be_narrowed(site, *index);
     }
-    shim_put_escaped(out, gap ? gap + 2 : path);
+    if (report->path_index_count > SPVD_PATH_INDICES)
+        return false;
+    if (count - number > report->path_index_count)
+        return number == 0 && find_first_index(report, count, index);
+    *index = report->path_indices[count - 1 - number];
+    return true;
 }
 
 void shim_put_path(struct shim_writer *out, const struct spvd_report *report)
@@ -78,20 +90,17 @@ void shim_put_path(struct shim_writer *out, const struct spvd_report *report)
         shim_put_format(out, "[%" PRIu32 "]", report->index);
     if (!*name && *path == '.')
         path++;
-    if (report->kind == SPVD_REPORT_LOCAL_BOUNDS && report->site) {
-        put_local_path(out, report, path);
-        return;
-    }
 
-    int64_t indices[MAX_INDICES] = { 0 };
-    uint32_t index_count = find_indices(report, indices);
-    for (uint32_t i = 0; i < index_count; i++) {
-        const char *gap = strstr(path, "[]");
-        if (!gap)
-            break;
-        shim_put_escaped_bytes(out, path, (size_t)(gap - path));
-        shim_put_format(out, "[%" PRId64 "]", indices[i]);
-        path = gap + 2;
+    uint32_t count = 0;
+    for (const char *at = path; (at = strstr(at, "[]")); at += 2)
+        count++;
+    for (uint32_t number = 0; number < count; number++) {
+        const char *close = strstr(path, "[]") + 1;
+        int64_t index;
+        shim_put_escaped_bytes(out, path, (size_t)(close - path));
+        if (find_index(report, number, count, &index))
+            shim_put_format(out, "%" PRId64, index);
+        path = close;
     }
     shim_put_escaped(out, path);
 }

@@ -239,9 +239,11 @@ bool shim_printf(struct shim_writer *out, const char *format, struct shim_argume
                             format);
             return false;
         }
-        /* The extension also spells %lu as %ul. After a narrower value the l is just a letter. */
-        if (spec.conversion == 'u' && *at == 'l' && is_wide(*arguments.types))
+        /* Khronos' layer prints %ul in hex. After a narrower value the l is just a letter. */
+        if (spec.conversion == 'u' && *at == 'l' && is_wide(*arguments.types)) {
+            spec.conversion = 'x';
             at++;
+        }
         put_argument(out, &spec, &arguments);
     }
 }

@@ -107,7 +107,8 @@ static void put_headline(struct shim_writer *out, const struct spvd_report *repo
                         report->ended ? "was ended" : "was left to run");
     } else {
         put_subject(out, report);
-        shim_put(out, predicate(report->kind));
+        shim_put(out,
+                 report->null_pointer ? " goes through a null pointer" : predicate(report->kind));
     }
     shim_put_format(out, " [%s]\n", spvd_report_kind_name(report->kind));
 }
@@ -159,9 +160,13 @@ static void put_figures(struct shim_writer *out, const struct spvd_report *repor
         shim_put_escaped(out, report->text);
         break;
     case SPVD_REPORT_BUFFER_BOUNDS:
-        shim_put_format(out, ": %" PRIu32 " byte%s at offset %" PRId64 ", with %s%" PRIu64 " bound",
-                        report->size, plural(report->size), report->offset,
-                        rounded ? "at least " : "", report->limit);
+        shim_put_format(out, ": %" PRIu32 " byte%s at ", report->size, plural(report->size));
+        if (shim_offset_is_exact(report))
+            shim_put_format(out, "offset %" PRId64, report->offset);
+        else
+            shim_put(out, "an offset that is negative or huge");
+        shim_put_format(out, ", with %s%" PRIu64 " bound", rounded ? "at least " : "",
+                        report->limit);
         break;
     case SPVD_REPORT_TEXEL_BOUNDS:
         shim_put_format(out, ": texel %" PRId64 ", with %" PRIu64 " in the view", report->offset,
@@ -170,6 +175,9 @@ static void put_figures(struct shim_writer *out, const struct spvd_report *repor
     case SPVD_REPORT_IMAGE_BOUNDS:
         shim_put_format(out, ": %s is %" PRId64 ", where %s %" PRIu64, shim_what_of(report).name,
                         report->offset, shim_what_of(report).phrase, report->limit);
+        break;
+    case SPVD_REPORT_ADDRESS_RANGE:
+        shim_put(out, shim_is_near_null(report) ? ", which is near null" : "");
         break;
     case SPVD_REPORT_ADDRESS_ALIGNMENT:
         shim_put_format(out, ", which is not a multiple of %" PRIu32, report->alignment);
@@ -246,11 +254,15 @@ static void put_note(struct shim_writer *out, const struct spvd_note *note)
 static void put_message(struct shim_writer *out, const struct spvd_report *report)
 {
     const char *text = report->text ? report->text : "";
-    size_t length = strlen(text);
     if (has_line(report))
         put_place(out, report);
-    shim_put_escaped_bytes(out, text, length - (length > 0 && text[length - 1] == '\n'));
-    shim_put(out, "\n");
+    do {
+        size_t length = strcspn(text, "\n");
+        bool is_crlf = length > 0 && text[length] == '\n' && text[length - 1] == '\r';
+        shim_put_escaped_bytes(out, text, length - is_crlf);
+        shim_put(out, "\n");
+        text += length + (text[length] == '\n');
+    } while (*text);
 }
 
 static void put_dropped(struct shim_writer *out, const struct spvd_report *report)

@@ -41,6 +41,17 @@ struct shim_what {
 };
 struct shim_what shim_what_of(const struct spvd_report *report);
 
+/* Whether an address that is not known to come from a null pointer is too low for any buffer. It
+ * mostly is one all the same, to which the shader has added as to an integer. */
+static inline bool shim_is_near_null(const struct spvd_report *report)
+{
+    return report->kind == SPVD_REPORT_ADDRESS_RANGE && !report->null_pointer &&
+           report->address < 0x10000;
+}
+
+/* False if a buffer's offset is only known to be negative or about 4 GiB and more. */
+bool shim_offset_is_exact(const struct spvd_report *report);
+
 /* Whether the module gives a name to what the report is about. */
 bool shim_has_path(const struct spvd_report *report);
 /* Writes it escaped, such as particles.p[100].vel. */
