@@ -43,6 +43,7 @@ struct census {
     struct census_access *accesses;
     uint32_t *owners; /* the function of each access */
     size_t access_count;
+    bool may_count_directives; /* as old DXC does, whose OpLine is then not the source's line */
 };
 
 static uint32_t checks_of_pointer(uint32_t storage)
@@ -225,8 +226,13 @@ static spv_result_t on_definition(void *user, const spv_parsed_instruction_t *in
 static void follow_lines(struct census *census, const spv_parsed_instruction_t *inst,
                          bool is_debug_info)
 {
-    if (inst->opcode == SpvOpLine)
-        census->line = inst->words[2];
+    static const char preprocessed[] = "#line 1 \"";
+    if (inst->opcode == SpvOpSource && inst->num_words > 4)
+        census->may_count_directives |=
+            inst->words[1] == SpvSourceLanguageHLSL &&
+            strncmp((const char *)&inst->words[4], preprocessed, strlen(preprocessed)) == 0;
+    else if (inst->opcode == SpvOpLine)
+        census->line = census->may_count_directives ? 0 : inst->words[2];
     else if (is_debug_info && inst->words[4] == NonSemanticShaderDebugInfo100DebugLine)
         census->line = census->ids[inst->words[6]].constant;
     else if (inst->opcode == SpvOpLabel || inst->opcode == SpvOpNoLine ||
