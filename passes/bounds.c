@@ -123,6 +123,44 @@ static const char *find_opaque_limit(struct spvd_guard *g, struct spvd_probe *pr
     return NULL;
 }
 
+/* Whether each run-time index into an array of fixed length lies inside it; 0 if there is none. A
+ * block's member of length 1 is taken for a run-time array. */
+static spvd_id is_inside_arrays(struct spvd_guard *g, const struct spvd_origin *origin)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id is_inside = 0;
+    for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
+        const uint32_t *array = spvd_def(g->module, step->container);
+        int64_t length = 0;
+        if (!step->index || spvd_inst_op(array) != SpvOpTypeArray)
+            continue;
+        spvd_constant_value(g->module, array[3], &length);
+        if (length != 1 || !step->outer || step->outer->outer)
+            is_inside = spvd_and(b, is_inside,
+                                 spvd_test(b, SpvOpULessThan, spvd_index_value(b, step->index),
+                                           spvd_index_value(b, array[3])));
+    }
+    return is_inside;
+}
+
+/* Robust access covers the descriptor's range, and no array in it. An access that is past both is
+ * a fault of a site of its own, and is guarded. */
+static void refuse_excuse_past_arrays(struct spvd_guard *g, struct spvd_probe *probe)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id is_inside = is_inside_arrays(g, probe->access->origin);
+    if (!is_inside)
+        return;
+    spvd_id is_live = spvd_descriptor_is_live(g, probe->descriptor);
+    spvd_id is_defined = spvd_test(b, SpvOpLogicalOr, probe->passes, is_inside);
+    spvd_id passes = spvd_test(b, SpvOpLogicalOr, is_defined, spvd_not(b, is_live));
+    struct spvd_site site = probe->site;
+    spvd_site_describe(g, probe->access->origin, &site);
+    spvd_expect(g, &site, passes, probe->values);
+    probe->passes = spvd_test(b, SpvOpLogicalOr, probe->passes, spvd_not(b, passes));
+    probe->runs = spvd_and(b, is_defined, is_live);
+}
+
 static void check_bounds(struct spvd_guard *g, struct spvd_probe *probe)
 {
     const struct spvd_access *access = probe->access;
@@ -133,8 +171,8 @@ static void check_bounds(struct spvd_guard *g, struct spvd_probe *probe)
     const char *problem = probe->problem;
     if (!problem && !is_texel)
         problem = spvd_size_of(g, access, &size);
-    if (!problem && !is_texel && spvd_origin_is_opaque(access->origin))
-        problem = find_opaque_limit(g, probe);
+    if (!problem && spvd_origin_is_opaque(access->origin))
+        problem = is_texel ? spvd_why_no_query(g, access) : find_opaque_limit(g, probe);
     if (problem) {
         spvd_probe_decline(probe, SPVD_CHECK_BOUNDS, problem);
         return;
@@ -144,10 +182,13 @@ static void check_bounds(struct spvd_guard *g, struct spvd_probe *probe)
     probe->site.checks |= SPVD_CHECK_BOUNDS;
     probe->passes =
         spvd_test(g->b, SpvOpULessThan, end, spvd_use(g, probe->values[SPVD_VALUE_STATE]));
-    if (is_robust(g, access))
-        probe->site.flags |= SPVD_SITE_ROBUST;
-    else
+    if (!is_robust(g, access)) {
         probe->runs = probe->passes;
+        return;
+    }
+    if (!access->origin->is_robust)
+        refuse_excuse_past_arrays(g, probe);
+    probe->site.flags |= SPVD_SITE_ROBUST;
 }
 
 const struct spvd_checker spvd_bounds_checker = { .bit = SPVD_CHECK_BOUNDS,

@@ -71,9 +71,11 @@ static void check_texel(struct spvd_guard *g, struct spvd_probe *probe)
     struct spvd_texel texel;
     if (!spvd_texel_of(g->module, probe->access, &texel))
         return;
-    if (probe->problem || texel.problem) {
-        spvd_probe_decline(probe, SPVD_CHECK_IMAGE,
-                           probe->problem ? probe->problem : texel.problem);
+    const char *problem = probe->problem  ? probe->problem
+                          : texel.problem ? texel.problem
+                                          : spvd_why_no_query(g, probe->access);
+    if (problem) {
+        spvd_probe_decline(probe, SPVD_CHECK_IMAGE, problem);
         return;
     }
     /* Only a live descriptor may be asked for its size. */

@@ -1,6 +1,7 @@
 /* local: an index beyond an array, vector or matrix in the shader's own memory or push constants.
  */
 #include "passes/checks.h"
+#include "passes/guard/extent.h"
 #include "passes/guard/memory.h"
 
 static bool is_checked_storage(uint32_t storage)
@@ -75,6 +76,69 @@ static spvd_id check_pointer(struct spvd_guard *g, const uint32_t *inst, uint32_
     return all;
 }
 
+/* A cooperative matrix or vector covers many elements of a shared array, from the one that its
+ * pointer names. The last of them is checked as an index, unless starts_inside has failed. */
+static spvd_id check_last_element(struct spvd_guard *g, const uint32_t *inst, uint32_t word,
+                                  spvd_id starts_inside)
+{
+    struct spvd_builder *b = g->b;
+    struct spvd_access access = spvd_local_access(g->analysis, inst, word);
+    const struct spvd_origin *origin = access.origin;
+    if (origin->problem)
+        return 0;
+    const struct spvd_step *step =
+        spvd_def_op(g->module, origin->place.type) == SpvOpTypeArray ? NULL : origin->steps;
+    struct spvd_place element = { .type = step ? step->container : origin->place.type };
+    spvd_id array = element.type;
+    spvd_enter_element(g->module, &element);
+    uint32_t unit = (uint32_t)spvd_extent_of(&g->analysis->bytes, element).size;
+
+    spvd_cursor_before(b, inst);
+    struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_LOCAL);
+    site.access = access.kind;
+    spvd_site_describe(g, origin, &site);
+    site.index = origin->run_time_steps - (step && step->index);
+    struct spvd_operand size;
+    const char *problem = unit ? spvd_size_of(g, &access, &size) : "the type has no known size";
+    if (problem) {
+        spvd_site_decline(g, &site, problem);
+        return 0;
+    }
+    spvd_id bytes = spvd_use(g, size);
+    if (access.displacement)
+        bytes = spvd_add_bytes(b, spvd_index_value(b, access.displacement), bytes, SPVD_MOST_BYTES);
+    spvd_id touches = spvd_and(b, starts_inside, spvd_test_k(b, SpvOpINotEqual, bytes, 0));
+    spvd_id further = spvd_math_k(b, SpvOpUDiv, spvd_math_k(b, SpvOpISub, bytes, 1), unit);
+    spvd_id first = !step ? 0
+                          : spvd_use(g, step->index ? spvd_index_operand(g, step->index)
+                                                    : spvd_index_literal(step->value));
+    spvd_id last =
+        spvd_add_bytes(b, first, spvd_min(b, further, spvd_u32(b, INT32_MAX)), INT32_MAX);
+    return check_index(g, site, array,
+                       spvd_run_time(spvd_select(b, touches, last, spvd_u32(b, 0))));
+}
+
+static void check_access(struct spvd_guard *g, const uint32_t *inst, uint32_t word)
+{
+    const struct spvd_module *module = g->module;
+    spvd_id is_inside = check_pointer(g, inst, word);
+    spvd_run_only_if(g, is_inside);
+    if (spvd_op_info(spvd_inst_op(inst))->flags & SPVD_OP_COOPERATIVE &&
+        spvd_storage_class(module, spvd_type_of(module, inst[word])) == SpvStorageClassWorkgroup)
+        spvd_run_only_if(g, check_last_element(g, inst, word, is_inside));
+}
+
+/* The callee may hold a barrier, so the call must happen, and no pointer can take this one's place.
+ */
+static void check_argument(struct spvd_guard *g, const uint32_t *call, uint32_t word)
+{
+    if (!check_pointer(g, call, word))
+        return;
+    struct spvd_site site = spvd_site_of(g, call, SPVD_CHECK_LOCAL);
+    spvd_site_decline(g, &site,
+                      "a pointer that is passed to a function is reported, but used as written");
+}
+
 /* An instruction on a ray query or a hit object takes its pointer first. */
 static bool works_on_object(const struct spvd_module *module, const uint32_t *inst)
 {
@@ -101,13 +165,12 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
         bool copies = op == SpvOpCopyMemory || op == SpvOpCopyMemorySized;
         for (uint32_t word = info->result_at + 1u;
              word <= info->result_at + 1u + copies && word < spvd_inst_words(inst); word++)
-            spvd_run_only_if(g, check_pointer(g, inst, word));
+            check_access(g, inst, word);
     } else if (op == SpvOpExtInst && spvd_writes_second_result(g->module, inst)) {
         spvd_run_only_if(g, check_pointer(g, inst, 6));
     } else if (op == SpvOpFunctionCall) {
-        /* Only reported: the callee may hold a barrier, so the call must happen. */
         for (uint32_t word = 4; word < spvd_inst_words(inst); word++)
-            check_pointer(g, inst, word);
+            check_argument(g, inst, word);
     }
 }
 

@@ -63,7 +63,7 @@ static void count_round(struct spvd_guard *g, struct loops *loops)
     struct spvd_builder *b = g->b;
     bool may_end = !loops->barrier_ahead[block_at(g, g->place)];
     struct spvd_exit exit =
-        may_end ? spvd_find_exit(g->module, &g->cfg, g->place) : (struct spvd_exit){ 0 };
+        may_end ? spvd_find_exit(g->module, &g->cfg, g->place, g->place) : (struct spvd_exit){ 0 };
     bool returns = may_end && !exit.place && spvd_may_return_from(g->module, &g->cfg, g->place) &&
                    spvd_can_return_early(g);
     struct spvd_site site = spvd_site_of(g, g->module->words + b->block->tail, SPVD_CHECK_LOOP);

@@ -62,9 +62,13 @@ static void run(struct spvd_job *job, struct spvd_product *out)
     job->code = job->module->words;
     job->code_size = request->code_size;
 
-    bool changed = transform(job, &selection, SPVD_BEFORE_CHECKS);
-    changed |= spvd_guard_run(job, &selection);
-    changed |= transform(job, &selection, SPVD_AFTER_CHECKS);
+    /* A graph of tensor operations has no entry point of a shader, and comes back as it is. */
+    bool changed = false;
+    if (job->module->entry_points.count) {
+        changed = transform(job, &selection, SPVD_BEFORE_CHECKS);
+        changed |= spvd_guard_run(job, &selection);
+        changed |= transform(job, &selection, SPVD_AFTER_CHECKS);
+    }
     const struct spvd_site_table *sites = spvd_sites_finish(&job->sites);
     *out = (struct spvd_product){
         .code = job->code,

@@ -65,7 +65,7 @@ static uint32_t add_argument(struct spvd_builder *b, struct spvd_words *words, s
 static void record_printf(struct spvd_guard *g, const uint32_t *inst)
 {
     struct spvd_builder *b = g->b;
-    if (inst[3] == g->module->glsl_import || inst[4] != DEBUG_PRINTF ||
+    if (spvd_is_glsl(g->module, inst) || inst[4] != DEBUG_PRINTF ||
         !imports(spvd_def(g->module, inst[3]), IMPORT_NAME, sizeof(IMPORT_NAME)))
         return;
     struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_PRINTF);

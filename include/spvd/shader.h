@@ -145,9 +145,11 @@ struct spvd_record_source {
      * tessellation eval.    primitive id, and the bits of the floats u and v
      * geometry              primitive id, invocation id, 0
      * fragment              x and y of the pixel, 0
-     * ray tracing           the launch id */
+     * ray tracing           the launch id
+     * A word that the shader could not read safely is SPVD_UNKNOWN_ID. */
     uint32_t invocation[3];
 };
+#define SPVD_UNKNOWN_ID UINT32_MAX
 
 /* The places in spvd_fault_record.values. The site's flags say which hold something. */
 enum spvd_value {

@@ -15,6 +15,9 @@ static void set_bytes(struct spvd_analysis *analysis, struct spvd_access *access
         spvd_skip_memory_operands(access->inst, operands_word, &access->alignment);
     else
         access->alignment = (uint32_t)access->extent.size;
+    /* An optimiser that splits a load leaves the whole's alignment on each member. */
+    uint32_t bits = access->alignment | (uint32_t)access->origin->offset;
+    access->alignment = MIN(access->alignment, bits & (0 - bits));
 }
 
 static void set_copy(struct spvd_analysis *analysis, struct spvd_access *access)
@@ -171,8 +174,15 @@ static void describe_texel(const struct spvd_module *module, struct spvd_access 
 
 bool spvd_writes_second_result(const struct spvd_module *module, const uint32_t *inst)
 {
-    return inst[3] == module->glsl_import && spvd_inst_words(inst) > 6 &&
+    return spvd_is_glsl(module, inst) && spvd_inst_words(inst) > 6 &&
            (inst[4] == GLSLstd450Modf || inst[4] == GLSLstd450Frexp);
+}
+
+static bool is_known(const struct spvd_module *module, const uint32_t *inst)
+{
+    uint32_t op = spvd_inst_op(inst);
+    return op == SpvOpExtInst ? spvd_info(module, inst[3])->set != SPVD_SET_UNKNOWN
+                              : spvd_op_info(op)->op_class != SPVD_CLASS_UNKNOWN;
 }
 
 /* The words that may hold a pointer or handle which the instruction goes through. */
@@ -182,11 +192,16 @@ static uint32_t candidate_words(const struct spvd_module *module, const uint32_t
     switch (spvd_inst_op(inst)) {
     case SpvOpLoad:
         /* Loading a handle touches nothing yet. */
-        return spvd_kind_of(module, inst[3]) == SPVD_KIND_HANDLE_POINTER ? 0 : 1u << 3;
+        return spvd_kind_of(module, inst[3]) == SPVD_KIND_HANDLE_POINTER &&
+                       spvd_kind_of(module, inst[1]) == SPVD_KIND_HANDLE
+                   ? 0
+                   : 1u << 3;
     case SpvOpStore:
         return 1u << 1;
     case SpvOpExtInst:
-        return spvd_writes_second_result(module, inst) ? 1u << 6 : 0;
+        return !is_known(module, inst)                   ? ~0u << 5
+               : spvd_writes_second_result(module, inst) ? 1u << 6
+                                                         : 0;
     case SPVD_OP_UNTYPED_ARRAY_LENGTH:
         return 1u << 4;
     default:
@@ -208,6 +223,19 @@ enum spvd_access_kind spvd_access_kind_of(const uint32_t *inst, uint32_t word)
                                                  : SPVD_ACCESS_READ;
 }
 
+struct spvd_access spvd_local_access(struct spvd_analysis *analysis, const uint32_t *inst,
+                                     uint32_t word)
+{
+    struct spvd_access access = {
+        .inst = inst,
+        .word = word,
+        .kind = spvd_access_kind_of(inst, word),
+        .origin = spvd_origin_of(analysis, inst[word], inst),
+    };
+    describe_memory(analysis, &access);
+    return access;
+}
+
 static const struct spvd_origin unknown_instruction = {
     .problem = "this build does not know the instruction",
 };
@@ -224,14 +252,9 @@ uint32_t spvd_accesses_of(struct spvd_analysis *analysis, const uint32_t *inst,
         if (word >= spvd_inst_words(inst))
             break;
         enum spvd_kind kind = spvd_kind_of(module, inst[word]);
-        bool is_known = info->op_class != SPVD_CLASS_UNKNOWN;
-        bool is_lost = kind == SPVD_KIND_UNDEFINED && is_known && word == info->result_at + 1u;
-        if ((kind < SPVD_KIND_ADDRESS && !is_lost) ||
-            (!is_known && !spvd_type_of(module, inst[word])))
-            continue;
-
-        /* One that is named by its address has no descriptor, and no bytes that we know. */
-        if (spvd_def_op(module, inst[word]) == SpvOpConvertUToAccelerationStructureKHR)
+        bool knows = is_known(module, inst);
+        bool is_lost = kind == SPVD_KIND_UNDEFINED && knows && word == info->result_at + 1u;
+        if ((kind < SPVD_KIND_ADDRESS && !is_lost) || (!knows && !spvd_type_of(module, inst[word])))
             continue;
 
         struct spvd_access *access = &accesses[count];
@@ -239,11 +262,11 @@ uint32_t spvd_accesses_of(struct spvd_analysis *analysis, const uint32_t *inst,
             .inst = inst,
             .word = word,
             .kind = spvd_access_kind_of(inst, word),
-            .origin = is_known ? spvd_origin_of(analysis, inst[word], inst) : &unknown_instruction,
+            .origin = knows ? spvd_origin_of(analysis, inst[word], inst) : &unknown_instruction,
         };
         if (kind == SPVD_KIND_HANDLE || kind == SPVD_KIND_HANDLE_POINTER)
             describe_texel(module, access);
-        else if (is_known)
+        else if (knows)
             describe_memory(analysis, access);
         else
             access->shape = SPVD_SHAPE_BYTES;

@@ -41,6 +41,9 @@ enum spvd_access_kind spvd_access_kind_of(const uint32_t *inst, uint32_t word);
 /* Returns how many there are: one for each descriptor and each address. */
 uint32_t spvd_accesses_of(struct spvd_analysis *analysis, const uint32_t *inst,
                           struct spvd_access accesses[SPVD_MAX_ACCESSES]);
+/* The same for a pointer to the shader's own memory, at that word. */
+struct spvd_access spvd_local_access(struct spvd_analysis *analysis, const uint32_t *inst,
+                                     uint32_t word);
 /* Whether an OpExtInst is Modf or Frexp, which write through the pointer in word 6. */
 bool spvd_writes_second_result(const struct spvd_module *module, const uint32_t *inst);
 

@@ -72,7 +72,7 @@ static bool can_be_copied(const struct spvd_module *module, const uint32_t *inst
     case SpvOpStore:
         return spvd_kind_of(module, inst[op == SpvOpLoad ? 3 : 1]) != SPVD_KIND_HOLDER;
     case SpvOpExtInst:
-        return inst[3] == module->glsl_import && inst[4] != GLSLstd450Modf &&
+        return spvd_is_glsl(module, inst) && inst[4] != GLSLstd450Modf &&
                inst[4] != GLSLstd450Frexp &&
                (inst[4] < GLSLstd450InterpolateAtCentroid ||
                 inst[4] > GLSLstd450InterpolateAtOffset);
@@ -119,7 +119,7 @@ static bool add_block(struct spvd_counted_loop *loop, uint32_t place)
     SPVD_EACH_INST (module, inst, node->block->start, node->block->end) {
         const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
         if (info->op_class == SPVD_CLASS_LINE ||
-            (info->op_class == SPVD_CLASS_EXTENDED && inst[3] == module->debug_import))
+            (info->op_class == SPVD_CLASS_EXTENDED && spvd_is_debug_info(module, inst)))
             continue;
         if (loop->count == SPVD_MAX_LOOP_INSTRUCTIONS || !can_be_copied(module, inst) ||
             names_unreached_block(loop, inst) ||

@@ -1,6 +1,7 @@
 #include "passes/analysis/exits.h"
 
 #define MAX_EXIT_BLOCKS 8
+#define MAX_CONSTRUCT_BLOCKS 32u
 
 static void mark_function(const struct spvd_module *module, const struct spvd_function *function,
                           bool follows, bool *ahead)
@@ -47,6 +48,13 @@ static const uint32_t *terminator_at(const struct spvd_module *module, const str
     return module->words + cfg->nodes[place].block->terminator;
 }
 
+/* The continue target, which nothing in the loop's body may jump over. */
+static uint32_t latch_of(const struct spvd_module *module, const struct spvd_cfg *cfg,
+                         uint32_t header)
+{
+    return spvd_cfg_place(module, cfg, module->words[cfg->nodes[header].block->tail + 2]);
+}
+
 static bool goes_straight_out(const struct spvd_module *module, const struct spvd_cfg *cfg,
                               uint32_t header, spvd_id label)
 {
@@ -64,26 +72,67 @@ static bool goes_straight_out(const struct spvd_module *module, const struct spv
     return false;
 }
 
-/* The first such branch. Up to it, no block of the loop jumps ahead of it. */
-struct spvd_exit spvd_find_exit(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                                uint32_t header)
+/* The furthest place in the loop that a block or a whole construct goes to. */
+static uint32_t reach_of(const struct spvd_module *module, const struct spvd_cfg *cfg,
+                         uint32_t header, uint32_t place)
 {
     const struct spvd_node *nodes = cfg->nodes;
-    uint32_t reach = header;
-    for (uint32_t place = header; place < nodes[header].merge;) {
+    uint32_t merge = nodes[header].merge;
+    if (place != header && nodes[place].highest < merge)
+        return nodes[place].highest;
+    uint32_t end = place != header && nodes[place].merge ? nodes[place].merge : place + 1;
+    uint32_t reach = end;
+    for (uint32_t at = place; at < end; at++) {
+        const uint32_t *branch = terminator_at(module, cfg, at);
+        uint32_t op = spvd_inst_op(branch);
+        if (op == SpvOpSwitch || end - place > MAX_CONSTRUCT_BLOCKS)
+            return at < latch_of(module, cfg, header) ? latch_of(module, cfg, header) : merge - 1;
+        uint32_t first = op == SpvOpBranch ? 1 : 2;
+        uint32_t last = op == SpvOpBranch ? 1 : op == SpvOpBranchConditional ? 3 : 0;
+        for (uint32_t word = first; word <= last; word++) {
+            uint32_t to = spvd_cfg_place(module, cfg, branch[word]);
+            reach = to < merge ? MAX(reach, to) : reach;
+        }
+    }
+    return reach;
+}
+
+/* The next block of a loop's own that no block up to this one jumps over; else its merge. */
+static uint32_t next_in_every_round(const struct spvd_module *module, const struct spvd_cfg *cfg,
+                                    uint32_t header, uint32_t place)
+{
+    const struct spvd_node *nodes = cfg->nodes;
+    uint32_t reach = place;
+    do {
+        reach = MAX(reach, reach_of(module, cfg, header, place));
+        place = place != header && nodes[place].merge ? nodes[place].merge : place + 1;
+    } while (place < reach && place < nodes[header].merge);
+    return place;
+}
+
+bool spvd_is_in_every_round(const struct spvd_module *module, const struct spvd_cfg *cfg,
+                            uint32_t header, uint32_t place)
+{
+    uint32_t latch = latch_of(module, cfg, header);
+    uint32_t at = place >= latch ? latch : header;
+    while (at < place && at < cfg->nodes[header].merge)
+        at = next_in_every_round(module, cfg, header, at);
+    return at == place;
+}
+
+struct spvd_exit spvd_find_exit(const struct spvd_module *module, const struct spvd_cfg *cfg,
+                                uint32_t header, uint32_t first)
+{
+    const struct spvd_node *nodes = cfg->nodes;
+    for (uint32_t place = header; place < nodes[header].merge;
+         place = next_in_every_round(module, cfg, header, place)) {
         const uint32_t *branch = terminator_at(module, cfg, place);
-        bool is_plain = place == header || !nodes[place].is_loop;
-        bool is_conditional = spvd_inst_op(branch) == SpvOpBranchConditional;
-        for (uint32_t word = 2; is_plain && reach <= place && is_conditional && word <= 3; word++)
+        if (place < first || (place != header && nodes[place].is_loop) ||
+            spvd_inst_op(branch) != SpvOpBranchConditional)
+            continue;
+        for (uint32_t word = 2; word <= 3; word++)
             if (goes_straight_out(module, cfg, header, branch[word]))
                 return (struct spvd_exit){ place, word == 2 };
-
-        if (place != header && nodes[place].highest < nodes[header].merge)
-            reach = MAX(reach, nodes[place].highest);
-        else if (place != header || is_conditional)
-            /* It may jump anywhere, so only the loop's last block is sure. */
-            reach = nodes[header].merge - 1;
-        place = place != header && nodes[place].merge ? nodes[place].merge : place + 1;
     }
     return (struct spvd_exit){ 0 };
 }

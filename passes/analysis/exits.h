@@ -14,8 +14,12 @@ struct spvd_exit {
     bool when;      /* the condition under which it leaves */
 };
 
+/* The first one from the place first on. */
 struct spvd_exit spvd_find_exit(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                                uint32_t header);
+                                uint32_t header, uint32_t first);
+/* Whether no round of a loop goes back without coming to that place. It errs towards false. */
+bool spvd_is_in_every_round(const struct spvd_module *module, const struct spvd_cfg *cfg,
+                            uint32_t header, uint32_t place);
 
 /* Whether a return may be added at the start of a loop's rounds. */
 bool spvd_may_return_from(const struct spvd_module *module, const struct spvd_cfg *cfg,

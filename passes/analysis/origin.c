@@ -119,6 +119,8 @@ static struct spvd_origin *fresh(struct spvd_analysis *analysis, spvd_id id)
         origin->problem = "it comes from an instruction that this build does not know";
     else if (op == SpvOpVariable || op == SPVD_OP_UNTYPED_VARIABLE)
         origin->problem = "the variable is not bound to a descriptor set";
+    else if (op == SpvOpConvertUToAccelerationStructureKHR)
+        origin->problem = "the acceleration structure is named by its address";
     else if (op == SpvOpLoad || op == SpvOpCompositeExtract)
         origin->problem = "the pointer or handle went through a composite or aliased memory";
     else

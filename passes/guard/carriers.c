@@ -216,15 +216,16 @@ static void receive_block(struct spvd_guard *g, spvd_id pointer, spvd_id coordin
 static void send_tensor(struct spvd_guard *g, const uint32_t *load)
 {
     spvd_id words[MAX_WORDS];
-    spvd_id view, decoder;
-    spvd_tensor_operands(load, &view, &decoder);
-    if (!decoder || !spvd_follows_descriptors(g))
+    spvd_id decoders[SPVD_MAX_CALLEES];
+    uint32_t count = spvd_callees_of(load, decoders);
+    if (!count || !spvd_follows_descriptors(g))
         return;
     spvd_cursor_before(g->b, load);
     if (!pack(g, load, spvd_type_of(g->module, load[3]), load[3], words))
         spvd_descriptor_pack(g, NULL, words);
     pack_tensor(g, load, load[5], words + SPVD_FIELDS, SPVD_MAX_TENSOR_WORDS);
-    store_words(g, decoder, words, MAX_WORDS);
+    while (count--)
+        store_words(g, decoders[count], words, MAX_WORDS);
 }
 
 static void list_arrivals(struct spvd_guard *g)
@@ -335,9 +336,9 @@ void spvd_carry_through(struct spvd_guard *g, const uint32_t *inst)
         carry_through_select(g, inst);
     } else if (op == SPVD_OP_MATRIX_LOAD_TENSOR) {
         send_tensor(g, inst);
-    } else if (op != SpvOpLoad && op != SpvOpStore) {
+    } else if (op == SpvOpFunctionCall || op == SPVD_OP_MATRIX_PER_ELEMENT) {
         carry_through_call(g, inst);
-    } else if (!g->module->holders_escape) {
+    } else if ((op == SpvOpLoad || op == SpvOpStore) && !g->module->holders_escape) {
         spvd_cursor_before(g->b, inst);
         if (op == SpvOpLoad)
             receive(g, inst[3], inst[2]);

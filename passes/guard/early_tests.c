@@ -6,6 +6,7 @@ enum {
     CAPABILITY_TILE_COLOUR_READ = 4166,
     CAPABILITY_TILE_DEPTH_READ = 4167,
     CAPABILITY_TILE_STENCIL_READ = 4168,
+    CAPABILITY_TILE_SHADING = 4495,
 };
 
 static bool has_own_order(const struct spvd_module *module, spvd_id function)
@@ -25,7 +26,8 @@ static bool has_own_order(const struct spvd_module *module, spvd_id function)
     return false;
 }
 
-static bool decides_coverage(const struct spvd_module *module, spvd_id id)
+/* The input SampleMask counts too: early tests may move the test of the pipeline's mask. */
+static bool touches_coverage(const struct spvd_module *module, spvd_id id)
 {
     for (uint32_t i = spvd_info(module, id)->notes; i; i = module->notes.items[i].next) {
         uint32_t value;
@@ -46,7 +48,8 @@ static bool reads_attachments(const struct spvd_guard *g)
             return true;
     return spvd_has_capability(g->module, CAPABILITY_TILE_COLOUR_READ) ||
            spvd_has_capability(g->module, CAPABILITY_TILE_DEPTH_READ) ||
-           spvd_has_capability(g->module, CAPABILITY_TILE_STENCIL_READ);
+           spvd_has_capability(g->module, CAPABILITY_TILE_STENCIL_READ) ||
+           spvd_has_capability(g->module, CAPABILITY_TILE_SHADING);
 }
 
 bool spvd_wants_early_tests(const struct spvd_guard *g, const struct spvd_entry_point *entry)
@@ -59,9 +62,8 @@ bool spvd_wants_early_tests(const struct spvd_guard *g, const struct spvd_entry_
         return false;
     for (uint32_t word = entry->interface_at; word < spvd_inst_words(entry->inst); word++) {
         spvd_id variable = entry->inst[word];
-        if (spvd_storage_class(module, spvd_type_of(module, variable)) == SpvStorageClassOutput &&
-            (decides_coverage(module, variable) ||
-             decides_coverage(module, spvd_variable_type(module, variable))))
+        if (touches_coverage(module, variable) ||
+            touches_coverage(module, spvd_variable_type(module, variable)))
             return false;
     }
     return !has_own_order(module, entry->function) && !reads_attachments(g);

@@ -93,10 +93,9 @@ static bool list_accesses(struct spvd_guard *g)
         if (op_class != SPVD_CLASS_CHAIN && op_class != SPVD_CLASS_FORWARD &&
             op_class != SPVD_CLASS_ACCESS)
             continue;
-        /* Only a chain into the push-constant block works unchanged on its stand-in. */
-        if ((op_class != SPVD_CLASS_CHAIN || spvd_inst_words(inst) == 4) && op != SpvOpStore &&
-            spvd_kind_of(g->module, spvd_inst_word(inst, 3)) == SPVD_KIND_PUSH &&
-            spvd_push_stand_in(g, inst[3]))
+        /* Only a chain that leaves the stand-in's own types works on it unchanged. */
+        if (op != SpvOpStore &&
+            spvd_push_stand_in(g, spvd_inst_word(inst, op_class == SPVD_CLASS_CHAIN ? 2 : 3)))
             return false;
         spvd_origin_define(g->analysis, inst);
         struct spvd_access accesses[SPVD_MAX_ACCESSES];
@@ -187,6 +186,17 @@ static spvd_id address_is_safe(struct spvd_intervals *intervals, const struct sp
                               spvd_run_time(spvd_min(b, size, spvd_u32(b, INT32_MAX))));
 }
 
+/* The copy reports nothing, so it may run only with a step and a limit that let it end. */
+static void demand_end(struct spvd_intervals *intervals)
+{
+    struct spvd_builder *b = intervals->g->b;
+    const struct spvd_counted_loop *loop = intervals->loop;
+    spvd_id step = spvd_early_value(intervals, spvd_loop_def(loop, loop->counter)->step);
+    spvd_id limit = spvd_early_value(intervals, loop->limit);
+    spvd_id both = spvd_math(b, SpvOpBitwiseOr, spvd_math_k(b, SpvOpISub, step, 1), limit);
+    spvd_add_spill(intervals, spvd_math_k(b, SpvOpShiftRightLogical, both, 30));
+}
+
 static spvd_id all_are_safe(struct spvd_guard *g)
 {
     struct spvd_fast_loops *fast = g->fast_loops;
@@ -199,6 +209,8 @@ static spvd_id all_are_safe(struct spvd_guard *g)
         else if (each->access.origin->kind == SPVD_ORIGIN_ADDRESS && g->checks & SPVD_CHECK_ADDRESS)
             safe = spvd_and(g->b, safe, address_is_safe(&intervals, &each->access));
     }
+    if (spvd_loop_may_hang(g, fast->loop->header))
+        demand_end(&intervals);
     return spvd_and(g->b, safe,
                     intervals.spill ? spvd_test_k(g->b, SpvOpIEqual, intervals.spill, 0) : 0);
 }

@@ -2,8 +2,8 @@
  * values hold registers until they are reported, so only a few groups stay to the shader's end.
  * Each other one is reported at the first point that all its paths reach; a path that leaves before
  * that is served at the end. */
+#include "passes/guard/groups.h"
 #include "passes/guard/memory.h"
-#include "passes/guard/notes.h"
 #include "passes/guard/records.h"
 #include "passes/guard/walk.h"
 
@@ -13,17 +13,8 @@
 #define RESIDENT_VALUES_AMONG_MANY 8u
 #define SHELF_COLUMNS 6u
 
-struct group {
-    struct spvd_notebook book;
-    uint32_t first_row;
-    bool is_resident;
-    bool escapes; /* the shader may end while it owes a report */
-    uint32_t first_place;
-    uint32_t reach; /* the last place that a branch since then goes to */
-};
-
 struct spvd_faults {
-    SPVD_LIST(struct group) groups;
+    SPVD_LIST(struct spvd_group) groups;
     SPVD_LIST(struct spvd_row) rows;
     struct spvd_shelf shelf;
     bool last_is_open;
@@ -44,8 +35,16 @@ void spvd_faults_create(struct spvd_guard *g)
     g->faults->shelf.most_columns = sites <= FEW_SITES ? 0 : SHELF_COLUMNS;
 }
 
-static void report_groups(struct spvd_guard *g, struct group *const *groups, uint32_t count,
-                          spvd_payment *write)
+uint32_t spvd_groups_of(const struct spvd_guard *g, const struct spvd_group **groups,
+                        uint32_t *row_count)
+{
+    *groups = g->faults->groups.items;
+    *row_count = g->faults->rows.count;
+    return g->faults->groups.count;
+}
+
+void spvd_groups_report(struct spvd_guard *g, const struct spvd_group *const *groups,
+                        uint32_t count, uint32_t row_limit, spvd_payment *write)
 {
     struct spvd_builder *b = g->b;
     struct spvd_ledger ledgers[SPVD_MAX_LEDGERS];
@@ -53,6 +52,7 @@ static void report_groups(struct spvd_guard *g, struct group *const *groups, uin
     for (uint32_t i = 0; i < count; i++) {
         ledgers[i] = groups[i]->book.ledger;
         ledgers[i].rows = g->faults->rows.items + groups[i]->first_row;
+        ledgers[i].row_count = MIN(ledgers[i].row_count, row_limit - groups[i]->first_row);
         masks[i] = spvd_value(b, SpvOpLoad, b->u32, ledgers[i].mask);
         spvd_emit(b, SpvOpStore, ledgers[i].mask, spvd_u32(b, 0));
     }
@@ -62,9 +62,9 @@ static void report_groups(struct spvd_guard *g, struct group *const *groups, uin
 static void build_flush(struct spvd_guard *g, spvd_id id, uint32_t number)
 {
     struct spvd_builder *b = g->b;
-    struct group *group = &g->faults->groups.items[number];
+    const struct spvd_group *group = &g->faults->groups.items[number];
     spvd_function_add(b, id, "spvd_report_group", &b->void_type, 1, NULL);
-    report_groups(g, &group, 1, spvd_write_fault);
+    spvd_groups_report(g, &group, 1, UINT32_MAX, spvd_write_fault);
     /* Tells the driver that the registers are free. */
     if (group->book.ledger.kept)
         spvd_emit(b, SpvOpStore, group->book.ledger.kept,
@@ -75,7 +75,7 @@ static void build_flush(struct spvd_guard *g, spvd_id id, uint32_t number)
 void spvd_emit_finish(struct spvd_guard *g)
 {
     struct spvd_faults *faults = g->faults;
-    struct group *batch[SPVD_MAX_LEDGERS];
+    const struct spvd_group *batch[SPVD_MAX_LEDGERS];
     uint32_t count = 0;
     bool is_first = true;
     for (uint32_t i = 0; i < faults->groups.count; i++) {
@@ -83,7 +83,8 @@ void spvd_emit_finish(struct spvd_guard *g)
             batch[count++] = &faults->groups.items[i];
         if (count == SPVD_MAX_LEDGERS || (count && i + 1 == faults->groups.count)) {
             /* Only a shader with many batches is better off with a function. */
-            report_groups(g, batch, count, is_first ? spvd_write_fault_here : spvd_write_fault);
+            spvd_groups_report(g, batch, count, UINT32_MAX,
+                               is_first ? spvd_write_fault_here : spvd_write_fault);
             is_first = false;
             count = 0;
         }
@@ -111,12 +112,12 @@ void spvd_call_finish(struct spvd_guard *g)
     spvd_call(g->b, spvd_finish_function(g));
 }
 
-static struct group *open_group(const struct spvd_faults *faults)
+static struct spvd_group *open_group(const struct spvd_faults *faults)
 {
     return faults->last_is_open ? &faults->groups.items[faults->groups.count - 1] : NULL;
 }
 
-static struct group *last_waiting(const struct spvd_faults *faults)
+static struct spvd_group *last_waiting(const struct spvd_faults *faults)
 {
     if (faults->waiting.count == 0)
         return NULL;
@@ -126,7 +127,7 @@ static struct group *last_waiting(const struct spvd_faults *faults)
 static void close_group(struct spvd_guard *g)
 {
     struct spvd_faults *faults = g->faults;
-    const struct group *group = open_group(faults);
+    const struct spvd_group *group = open_group(faults);
     faults->last_is_open = false;
     if (group && group->is_resident)
         faults->resident_values -= MIN(group->book.kept_count + 1, faults->resident_values);
@@ -137,16 +138,17 @@ static void close_group(struct spvd_guard *g)
 static void flush_what_is_due(struct spvd_guard *g)
 {
     struct spvd_faults *faults = g->faults;
-    for (struct group *group; (group = last_waiting(faults)) && group->reach <= g->place;) {
+    for (struct spvd_group *group; (group = last_waiting(faults)) && group->reach <= g->place;) {
+        group->flushed = spvd_moment_now(g);
         spvd_call(g->b,
                   spvd_helper(g, build_flush, faults->waiting.items[--faults->waiting.count]));
-        struct group *earlier = last_waiting(faults);
+        struct spvd_group *earlier = last_waiting(faults);
         if (earlier)
             earlier->escapes |= group->escapes;
     }
 }
 
-static struct group *start_group(struct spvd_guard *g, uint32_t site, uint32_t kept_values)
+static struct spvd_group *start_group(struct spvd_guard *g, uint32_t site, uint32_t kept_values)
 {
     struct spvd_faults *faults = g->faults;
     struct spvd_builder *b = g->b;
@@ -154,8 +156,8 @@ static struct group *start_group(struct spvd_guard *g, uint32_t site, uint32_t k
     flush_what_is_due(g);
 
     bool is_resident = faults->resident_values > kept_values;
-    struct group *group = SPVD_APPEND(g->context, faults->groups);
-    *group = (struct group){
+    struct spvd_group *group = SPVD_APPEND(g->context, faults->groups);
+    *group = (struct spvd_group){
         .book.ledger.mask =
             spvd_variable(b, SpvStorageClassPrivate, b->u32, spvd_u32(b, 0), "spvd_failed"),
         .book.ledger.first_item = site,
@@ -163,7 +165,9 @@ static struct group *start_group(struct spvd_guard *g, uint32_t site, uint32_t k
         .first_row = faults->rows.count,
         .is_resident = is_resident,
         .escapes = is_resident || b->block->stops,
-        .first_place = g->place,
+        .function = b->function,
+        .started = spvd_moment_now(g),
+        .flushed = { UINT32_MAX, UINT32_MAX },
     };
     faults->last_is_open = true;
     return group;
@@ -186,7 +190,7 @@ void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
     uint32_t number = spvd_site_add(g, site);
 
     static const struct spvd_notebook new_book;
-    struct group *group = open_group(faults);
+    struct spvd_group *group = open_group(faults);
     if (group && number - group->book.ledger.first_item >= SPVD_LEDGER_ROWS)
         group = NULL;
     bool shelves =
@@ -223,7 +227,7 @@ spvd_id spvd_expect_if_on(struct spvd_guard *g, struct spvd_site *site, spvd_id 
     return passes;
 }
 
-static void note_escape(struct group *group, bool escapes)
+static void note_escape(struct spvd_group *group, bool escapes)
 {
     if (group)
         group->escapes |= escapes;
@@ -262,7 +266,7 @@ void spvd_faults_enter_block(struct spvd_guard *g)
     note_escape(last_waiting(g->faults), g->b->block->stops);
 }
 
-static void follow_branches(const struct spvd_guard *g, struct group *group, bool returns)
+static void follow_branches(const struct spvd_guard *g, struct spvd_group *group, bool returns)
 {
     if (!group)
         return;
@@ -270,7 +274,7 @@ static void follow_branches(const struct spvd_guard *g, struct group *group, boo
     group->reach = MAX(group->reach, node->highest);
     group->escapes |= returns;
     /* A branch back to before the group may leave the loop by any of its ways. */
-    if (node->lowest < group->first_place) {
+    if (node->lowest < group->started.place) {
         const struct spvd_node *header = &g->cfg.nodes[node->lowest];
         group->reach = MAX(group->reach, header->highest);
         group->escapes |= header->leaves;
@@ -282,7 +286,7 @@ void spvd_faults_leave_block(struct spvd_guard *g)
     struct spvd_faults *faults = g->faults;
     uint32_t op = spvd_inst_op(g->module->words + g->b->block->terminator);
     bool returns = op == SpvOpReturn || op == SpvOpReturnValue;
-    const struct group *group = open_group(faults);
+    const struct spvd_group *group = open_group(faults);
     bool is_last = returns && faults->reach <= g->place && !spvd_is_in_unwrapped(g);
     faults->reach = MAX(faults->reach, g->cfg.nodes[g->place].highest);
     if (is_last && group && !group->is_resident && !group->escapes) {
@@ -297,7 +301,7 @@ void spvd_faults_leave_block(struct spvd_guard *g)
 void spvd_faults_leave_function(struct spvd_guard *g)
 {
     struct spvd_faults *faults = g->faults;
-    const struct group *group = open_group(faults);
+    const struct spvd_group *group = open_group(faults);
     if (group && !group->is_resident)
         close_group(g);
     faults->reach = 0;

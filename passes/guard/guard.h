@@ -6,7 +6,7 @@
 
 #include "passes/analysis/access.h"
 #include "passes/analysis/calls.h"
-#include "passes/analysis/cfg.h"
+#include "passes/analysis/writes.h"
 #include "passes/ir/builder.h"
 #include "passes/pass.h"
 
@@ -58,6 +58,14 @@ struct spvd_spot {
     uint32_t place;
 };
 
+/* The last access, which the next may continue: see pieces.h. */
+struct spvd_piece {
+    struct spvd_access access;
+    const struct spvd_block *block;
+    const uint32_t *line;
+    spvd_id passes; /* it and the pieces before it */
+};
+
 typedef void spvd_helper_builder(struct spvd_guard *g, spvd_id id, uint32_t argument);
 
 struct spvd_helper {
@@ -72,6 +80,7 @@ struct spvd_guard {
     const struct spvd_module *module;
     struct spvd_builder *b;
     struct spvd_analysis *analysis;
+    struct spvd_uniformity *uniformity; /* found on first use */
     struct spvd_calls calls;
     struct spvd_sites *sites;
     struct spvd_sources sources;
@@ -85,11 +94,13 @@ struct spvd_guard {
 
     /* Where the walk is. */
     struct spvd_cfg cfg;
+    struct spvd_writes writes; /* found on first use */
     uint32_t place;
     bool runs_once;           /* no invocation comes to this block twice */
     struct spvd_site row;     /* the function and line */
     const uint32_t *row_line; /* the marker that row was made for */
     spvd_id instruction_runs; /* see spvd_run_only_if */
+    struct spvd_piece last_piece;
 
     struct spvd_words prologue;
     /* The entry point's function, where the prologue and the reports go into it: see entry.c. */
@@ -104,6 +115,8 @@ struct spvd_guard {
     struct spvd_carriers *carriers;
     struct spvd_push *push;
     struct spvd_fast_loops *fast_loops;
+    struct spvd_halves *halves;
+    struct spvd_hangs *hangs;
 };
 
 /* Runs the selected checks on the job's module, and returns whether that changed it. */
@@ -224,7 +237,9 @@ static inline void spvd_probe_decline(struct spvd_probe *probe, uint32_t check, 
 
 /* An image, sampler or acceleration structure, loaded again in the piece under the cursor. */
 spvd_id spvd_handle_here(struct spvd_guard *g, spvd_id handle);
-/* The image behind an access to a texel, loaded at the cursor. */
+/* Why the image behind an access to a texel must not be asked for its size, or NULL. */
+const char *spvd_why_no_query(struct spvd_guard *g, const struct spvd_access *access);
+/* That image, loaded at the cursor. */
 spvd_id spvd_image_here(struct spvd_guard *g, const struct spvd_access *access);
 
 #endif

@@ -1,4 +1,5 @@
 /* Each stage's own kind of invocation id, as struct spvd_record_source lists them. */
+#include "passes/analysis/inputs.h"
 #include "passes/guard/walk.h"
 
 struct loader {
@@ -7,12 +8,17 @@ struct loader {
     struct spvd_words *inputs;
     spvd_id words[4];
     uint32_t count;
+    bool has_room; /* for more inputs */
 };
 
-/* An entry point may declare a built-in only once, so its own is used where it has one. */
+/* An entry point may declare a built-in only once, so its own is used where it has one.
+ * Returns 0 where it must not be read. */
 static spvd_id load_built_in(struct loader *loader, uint32_t built_in, const char *name,
                              spvd_id *type)
 {
+    /* Once an evaluation shader reads it, lavapipe gives the fragment shader no PrimitiveId. */
+    bool only_if_read = built_in == SpvBuiltInPrimitiveId &&
+                        loader->entry->model == SpvExecutionModelTessellationEvaluation;
     struct spvd_builder *b = loader->g->b;
     const struct spvd_module *module = b->module;
     const uint32_t *entry = loader->entry->inst;
@@ -24,7 +30,9 @@ static spvd_id load_built_in(struct loader *loader, uint32_t built_in, const cha
         spvd_id held = spvd_variable_type(module, variable);
         if (spvd_find_decoration(module, variable, SPVD_NO_MEMBER, SpvDecorationBuiltIn, &value) &&
             value == built_in)
-            return spvd_value(b, SpvOpLoad, *type = held, variable);
+            return only_if_read && !spvd_is_loaded(module, variable)
+                       ? 0
+                       : spvd_value(b, SpvOpLoad, *type = held, variable);
 
         const uint32_t *block = spvd_def(module, held);
         for (uint32_t i = 0;
@@ -38,6 +46,8 @@ static spvd_id load_built_in(struct loader *loader, uint32_t built_in, const cha
                     spvd_value(b, SpvOpAccessChain, pointer, variable, spvd_u32(b, i)));
             }
     }
+    if (only_if_read || !loader->has_room)
+        return 0;
     spvd_id variable = spvd_variable(b, SpvStorageClassInput, *type, 0, name);
     spvd_decorate(b, variable, SpvDecorationBuiltIn, built_in);
     *spvd_extend(b, loader->inputs, 1) = variable;
@@ -52,11 +62,13 @@ static void take(struct loader *loader, uint32_t built_in, const char *name, spv
     spvd_id type = spvd_type_vector(b, scalar, components);
     spvd_id as_words = spvd_type_vector(b, b->u32, components);
     spvd_id value = load_built_in(loader, built_in, name, &type);
-    if (type != as_words)
+    if (value && type != as_words)
         value = spvd_value(b, built_in == SpvBuiltInFragCoord ? SpvOpConvertFToU : SpvOpBitcast,
                            as_words, value);
     for (uint32_t i = 0; i < count; i++)
-        loader->words[loader->count++] = components == 1 ? value : spvd_extract(b, value, i);
+        loader->words[loader->count++] = !value            ? spvd_u32(b, SPVD_UNKNOWN_ID)
+                                         : components == 1 ? value
+                                                           : spvd_extract(b, value, i);
 }
 
 static void take_word(struct loader *loader, uint32_t built_in, const char *name)
@@ -69,7 +81,9 @@ spvd_id spvd_load_invocation(struct spvd_guard *g, const struct spvd_entry_point
 {
     struct spvd_builder *b = g->b;
     spvd_id zero = spvd_u32(b, 0);
-    struct loader loader = { g, entry, inputs, { spvd_u32(b, entry->model), zero, zero, zero }, 1 };
+    struct loader loader = { g,      entry,
+                             inputs, { spvd_u32(b, entry->model), zero, zero, zero },
+                             1,      spvd_has_room_for_inputs(g->module, entry) };
     switch (entry->model) {
     case SpvExecutionModelVertex:
         take_word(&loader, SpvBuiltInVertexIndex, "spvd_vertex_index");

@@ -1,12 +1,26 @@
 /* An entry point has at most one push-constant block, so the root's address must be a member of it.
  * The block's type may have other users, so it is left alone, and a wider twin takes its place. */
+#include "passes/guard/push_types.h"
 #include "passes/guard/walk.h"
 
 #define MAX_FORWARDS 64
 
+struct stand_in {
+    spvd_id variable;
+    struct spvd_push_type type;
+};
+
+/* A pointer to one of the stand-in's wider types. */
+struct wide_pointer {
+    const struct stand_in *stand_in; /* NULL for any other pointer */
+    spvd_id id;
+    uint32_t level;
+};
+
 struct spvd_push {
-    struct spvd_map stand_ins; /* by the original variable; 1 for the block that has no original */
-    uint32_t *blocks;          /* by function: the original variable that it uses */
+    SPVD_LIST(struct stand_in *) stand_ins;
+    struct spvd_map places; /* in stand_ins, from 1: by the original variable, or 0, plus 1 */
+    uint32_t *blocks;       /* by function: the original variable that it uses */
     bool is_spread;
 };
 
@@ -20,199 +34,198 @@ void spvd_push_create(struct spvd_guard *g)
     g->push->blocks = SPVD_NEW(g->context, uint32_t, g->module->functions.count);
 }
 
-static void refuse_overlap(struct spvd_guard *g, spvd_id variable, spvd_id type)
-{
-    const struct spvd_struct_layout *layout = spvd_struct_layout(&g->analysis->bytes, type);
-    uint64_t root = g->request->root_offset;
-    for (uint32_t i = 0; i < layout->member_count; i++) {
-        const struct spvd_member *member = &layout->members[i];
-        uint64_t size = spvd_extent_of(&g->analysis->bytes, member->place).size;
-        if (member->offset < root + 8 && root < member->offset + size)
-            spvd_fail(g->context, SPVD_ERROR_LAYOUT,
-                      "the root at push-constant offset %u overlaps member %u '%s' of %%%u",
-                      g->request->root_offset, i, member->name ? member->name : "", variable);
-    }
-}
-
-static void copy_member_notes(struct spvd_guard *g, spvd_id from, spvd_id to)
-{
-    const struct spvd_module *module = g->module;
-    for (uint32_t i = spvd_info(module, from)->notes; i; i = module->notes.items[i].next) {
-        const struct spvd_note_link *note = &module->notes.items[i];
-        const uint32_t *inst = module->words + note->at;
-        uint32_t op = spvd_inst_op(inst);
-        if (note->member == SPVD_NO_MEMBER || op == SpvOpDecorateId || op == SpvOpDecorateString)
-            continue;
-        /* One that came through a group has no member in it. */
-        uint32_t first = op == SpvOpDecorate ? 2 : 3;
-        uint32_t count = spvd_inst_words(inst) - first;
-        uint32_t *copy = spvd_start_inst(
-            g->b,
-            &g->b->sections[op == SpvOpMemberName ? SPVD_SECTION_NAMES : SPVD_SECTION_ANNOTATIONS],
-            op == SpvOpDecorate ? SpvOpMemberDecorate : op, count + 2);
-        copy[1] = to;
-        copy[2] = note->member;
-        memcpy(copy + 3, inst + first, (size_t)count * 4);
-    }
-}
-
-/* The OpTypeStruct of a variable, or what has no members. */
-static const uint32_t *block_of(const struct spvd_module *module, spvd_id variable)
-{
-    const uint32_t *def = spvd_def(module, spvd_variable_type(module, variable));
-    return spvd_inst_op(def) == SpvOpTypeStruct ? def : NULL;
-}
-
-static uint32_t member_count(const uint32_t *block)
-{
-    return block ? spvd_inst_words(block) - 2 : 0;
-}
-
-static spvd_id stand_in_for(struct spvd_guard *g, spvd_id original)
+static const struct stand_in *stand_in_for(struct spvd_guard *g, spvd_id original)
 {
     struct spvd_builder *b = g->b;
-    spvd_id variable = spvd_map_get(&g->push->stand_ins, (uint64_t)original + 1);
-    if (variable)
-        return variable;
-    const uint32_t *block = block_of(g->module, original);
-    uint32_t count = member_count(block);
-    spvd_id *members = SPVD_NEW(g->context, spvd_id, count + 2);
-    members[count] = members[count + 1] = b->u32;
-    if (block) {
-        refuse_overlap(g, original, block[1]);
-        memcpy(members, block + 2, (size_t)count * 4);
-    }
-    spvd_id type = spvd_type_unique(b, SpvOpTypeStruct, members, count + 2);
-    spvd_name(b, type, "spvd_push_block");
-    spvd_decorate(b, type, SpvDecorationBlock);
-    if (block)
-        copy_member_notes(g, block[1], type);
-    for (uint32_t i = 0; i < 2; i++)
-        spvd_decorate_member(b, type, count + i, SpvDecorationOffset,
-                             g->request->root_offset + 4 * i);
-
+    uint32_t place = spvd_map_get(&g->push->places, (uint64_t)original + 1);
+    if (place)
+        return g->push->stand_ins.items[place - 1];
+    struct stand_in *stand_in = SPVD_NEW(g->context, struct stand_in, 1);
+    stand_in->type = spvd_push_type_of(g, original);
+    spvd_id type = stand_in->type.levels[0].type;
     if (spvd_def_op(g->module, original) == SPVD_OP_UNTYPED_VARIABLE) {
-        variable = spvd_put_value(b, &b->sections[SPVD_SECTION_GLOBALS], SPVD_OP_UNTYPED_VARIABLE,
-                                  spvd_type_of(g->module, original),
-                                  SPVD_WORDS(SpvStorageClassPushConstant, type));
-        spvd_name(b, variable, "spvd_push");
-        *spvd_map_at(g->context, &g->push->stand_ins, (uint64_t)variable << 32) = type;
+        stand_in->variable = spvd_put_value(
+            b, &b->sections[SPVD_SECTION_GLOBALS], SPVD_OP_UNTYPED_VARIABLE,
+            spvd_type_of(g->module, original), SPVD_WORDS(SpvStorageClassPushConstant, type));
+        spvd_name(b, stand_in->variable, "spvd_push");
     } else {
-        variable = spvd_variable(b, SpvStorageClassPushConstant, type, 0, "spvd_push");
+        stand_in->variable = spvd_variable(b, SpvStorageClassPushConstant, type, 0, "spvd_push");
     }
-    return *spvd_map_at(g->context, &g->push->stand_ins, (uint64_t)original + 1) = variable;
+    *SPVD_APPEND(g->context, g->push->stand_ins) = stand_in;
+    *spvd_map_at(g->context, &g->push->places, (uint64_t)original + 1) = g->push->stand_ins.count;
+    return stand_in;
 }
 
-/* Whether the instruction only gives a second name to its operand. */
-static bool renames(const uint32_t *inst)
+static bool is_typed_forward(const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
-    return spvd_inst_words(inst) == 4 &&
-           (op == SpvOpCopyObject || op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain);
+    return op == SpvOpCopyObject || op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain;
 }
 
-static spvd_id whole_block(const struct spvd_module *module, spvd_id pointer)
+/* Follows a typed chain through the wider types. Returns false once it leaves them. */
+static bool stays_wide(const struct spvd_module *module, const uint32_t *chain,
+                       struct wide_pointer *pointer)
 {
-    const uint32_t *def = spvd_def(module, pointer);
-    for (int i = 0; i < MAX_FORWARDS && renames(def); i++)
-        def = spvd_def(module, def[3]);
-    uint32_t op = spvd_inst_op(def);
-    bool is_variable = op == SpvOpVariable || op == SPVD_OP_UNTYPED_VARIABLE;
-    return is_variable && def[3] == SpvStorageClassPushConstant ? def[2] : 0;
+    const struct spvd_push_type *type = &pointer->stand_in->type;
+    for (uint32_t word = 4; word < spvd_inst_words(chain); word++) {
+        bool is_array =
+            spvd_def_op(module, type->levels[pointer->level].original) == SpvOpTypeArray;
+        int64_t index = -1;
+        spvd_constant_value(module, chain[word], &index);
+        if (++pointer->level == type->level_count ||
+            (!is_array && index != type->levels[pointer->level].index))
+            return false;
+    }
+    return true;
+}
+
+static struct wide_pointer find_wide(struct spvd_guard *g, spvd_id id)
+{
+    const struct spvd_module *module = g->module;
+    const uint32_t *chains[MAX_FORWARDS];
+    const uint32_t *def = spvd_def(module, id);
+    uint32_t count = 0;
+    if (!g->push || spvd_kind_of(module, id) != SPVD_KIND_PUSH)
+        return (struct wide_pointer){ 0 };
+    for (; count < MAX_FORWARDS && is_typed_forward(def); def = spvd_def(module, def[3]))
+        chains[count++] = def;
+    if (spvd_inst_op(def) != SpvOpVariable && spvd_inst_op(def) != SPVD_OP_UNTYPED_VARIABLE)
+        return (struct wide_pointer){ 0 };
+
+    g->push->blocks[g->b->function - module->functions.items] = def[2];
+    struct wide_pointer pointer = { stand_in_for(g, def[2]), id, 0 };
+    while (count--)
+        if (!stays_wide(module, chains[count], &pointer))
+            return (struct wide_pointer){ 0 };
+    if (pointer.level == 0)
+        pointer.id = pointer.stand_in->variable;
+    return pointer;
 }
 
 spvd_id spvd_push_stand_in(struct spvd_guard *g, spvd_id pointer)
 {
-    spvd_id original = g->push ? whole_block(g->module, pointer) : 0;
-    if (!original)
-        return 0;
-    g->push->blocks[g->b->function - g->module->functions.items] = original;
-    return stand_in_for(g, original);
+    return find_wide(g, pointer).id;
 }
 
-static spvd_id load_member(struct spvd_builder *b, spvd_id variable, spvd_id type, uint32_t member)
+static spvd_id pointer_to(struct spvd_builder *b, spvd_id type)
 {
-    spvd_id pointer = spvd_type(b, SpvOpTypePointer, SpvStorageClassPushConstant, type);
-    return spvd_value(b, SpvOpLoad, type,
-                      spvd_value(b, SpvOpAccessChain, pointer, variable, spvd_u32(b, member)));
+    return spvd_type(b, SpvOpTypePointer, SpvStorageClassPushConstant, type);
 }
 
-static void load_whole(struct spvd_guard *g, const uint32_t *block, spvd_id variable,
-                       spvd_id result)
+/* Builds the original type from its parts. */
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by SPVD_MAX_PUSH_DEPTH */
+static void load_whole(struct spvd_guard *g, struct wide_pointer pointer, spvd_id result)
 {
-    uint32_t count = member_count(block);
-    spvd_id *operands = SPVD_NEW(g->context, spvd_id, count + 2);
-    operands[0] = block[1];
+    struct spvd_builder *b = g->b;
+    const struct spvd_push_type *type = &pointer.stand_in->type;
+    const struct spvd_push_level *level = &type->levels[pointer.level];
+    const uint32_t *def = spvd_def(g->module, level->original);
+    bool is_array = spvd_inst_op(def) == SpvOpTypeArray;
+    uint32_t count = is_array ? level[1].index + 1 : spvd_inst_words(def) - 2;
+    spvd_id *operands = SPVD_NEW(g->context, spvd_id, (size_t)count + 2);
+    operands[0] = level->original;
     operands[1] = result;
-    for (uint32_t i = 0; i < count; i++)
-        operands[2 + i] = load_member(g->b, variable, block[2 + i], i);
-    spvd_put(g->b, g->b->out, SpvOpCompositeConstruct, operands, count + 2);
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_wide = is_array || (pointer.level + 1 < type->level_count && i == level[1].index);
+        spvd_id part = is_wide ? level[1].type : def[2 + i];
+        spvd_id at =
+            spvd_value(b, SpvOpAccessChain, pointer_to(b, part), pointer.id, spvd_u32(b, i));
+        operands[2 + i] = is_wide ? spvd_new_id(b) : spvd_value(b, SpvOpLoad, part, at);
+        if (is_wide)
+            load_whole(g, (struct wide_pointer){ pointer.stand_in, at, pointer.level + 1 },
+                       operands[2 + i]);
+    }
+    spvd_put(b, b->out, SpvOpCompositeConstruct, operands, count + 2);
+}
+
+static bool is_typed(const struct spvd_guard *g, struct wide_pointer pointer, spvd_id original)
+{
+    spvd_id type = spvd_pointee(g->module, spvd_type_of(g->module, original));
+    return type && type == pointer.stand_in->type.levels[pointer.level].original;
 }
 
 void spvd_push_rewrite(struct spvd_guard *g, const uint32_t *inst, uint32_t word)
 {
     struct spvd_builder *b = g->b;
-    spvd_id variable = spvd_push_stand_in(g, inst[word]);
-    if (!variable)
+    struct wide_pointer base = find_wide(g, inst[word]);
+    if (!base.stand_in)
         return;
-    uint32_t op = spvd_inst_op(inst);
-    const uint32_t *block =
-        spvd_def(g->module, spvd_pointee(g->module, spvd_type_of(g->module, inst[word])));
-    bool is_typed = spvd_inst_op(block) == SpvOpTypeStruct;
+    struct wide_pointer result = find_wide(g, inst[2]);
     spvd_drop(b, inst);
-    if (renames(inst)) {
+    if (result.stand_in && result.level == 0) {
         spvd_forget(b, inst[2]);
-    } else if (is_typed && op == SpvOpLoad) {
-        load_whole(g, block, variable, inst[2]);
     } else {
-        spvd_emit_copy(b, inst)[word] = variable;
+        spvd_id type = result.stand_in
+                           ? pointer_to(b, result.stand_in->type.levels[result.level].type)
+                           : inst[1];
+        uint32_t *copy = spvd_emit_copy(b, inst);
+        copy[1] = type;
+        copy[word] = base.id;
     }
 }
 
-bool spvd_copies_push_block(struct spvd_guard *g, const uint32_t *inst)
+bool spvd_reads_wide_push(struct spvd_guard *g, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
-    return (op == SpvOpCopyMemory || op == SpvOpCopyMemorySized) && spvd_push_stand_in(g, inst[2]);
+    bool copies = op == SpvOpCopyMemory || op == SpvOpCopyMemorySized;
+    return (copies || op == SpvOpLoad) && spvd_push_stand_in(g, inst[copies ? 2 : 3]);
+}
+
+void spvd_push_load(struct spvd_guard *g, const uint32_t *inst, spvd_id result)
+{
+    struct wide_pointer source = find_wide(g, inst[3]);
+    if (is_typed(g, source, inst[3])) {
+        load_whole(g, source, result);
+        return;
+    }
+    uint32_t *copy = spvd_emit_copy(g->b, inst);
+    copy[2] = result;
+    copy[3] = source.id;
 }
 
 void spvd_push_copy_block(struct spvd_guard *g, const uint32_t *inst, spvd_id target)
 {
     struct spvd_builder *b = g->b;
-    spvd_id variable = spvd_push_stand_in(g, inst[2]);
-    const uint32_t *block =
-        spvd_def(g->module, spvd_pointee(g->module, spvd_type_of(g->module, inst[2])));
-    if (spvd_inst_op(block) != SpvOpTypeStruct || spvd_inst_op(inst) != SpvOpCopyMemory) {
+    struct wide_pointer source = find_wide(g, inst[2]);
+    if (!is_typed(g, source, inst[2]) || spvd_inst_op(inst) != SpvOpCopyMemory) {
         uint32_t *copy = spvd_emit_copy(b, inst);
         copy[1] = target;
-        copy[2] = variable;
+        copy[2] = source.id;
         return;
     }
     uint32_t alignment;
     spvd_skip_memory_operands(inst, 3, &alignment);
     const uint32_t store[] = { target, spvd_new_id(b), SpvMemoryAccessAlignedMask, alignment };
-    load_whole(g, block, variable, store[1]);
+    load_whole(g, source, store[1]);
     spvd_put(b, b->out, SpvOpStore, store, alignment ? 4 : 2);
+}
+
+static spvd_id load_root_word(struct spvd_guard *g, spvd_id original, uint32_t word)
+{
+    struct spvd_builder *b = g->b;
+    const struct stand_in *stand_in = stand_in_for(g, original);
+    const struct spvd_push_type *type = &stand_in->type;
+    spvd_id operands[SPVD_MAX_PUSH_DEPTH + 2] = { type->levels[0].type, stand_in->variable };
+    uint32_t count = 2;
+    for (uint32_t level = 1; level <= type->words[word].level; level++)
+        operands[count++] = spvd_u32(b, type->levels[level].index);
+    operands[count++] = spvd_u32(b, type->words[word].index);
+    spvd_id pointer = spvd_def_op(g->module, original) == SPVD_OP_UNTYPED_VARIABLE
+                          ? spvd_put_value(b, b->out, SPVD_OP_UNTYPED_CHAIN,
+                                           spvd_type_of(g->module, original), operands, count)
+                          : spvd_put_value(b, b->out, SpvOpAccessChain, pointer_to(b, b->u32),
+                                           operands + 1, count - 1);
+    return spvd_value(b, SpvOpLoad, b->u32, pointer);
 }
 
 spvd_id spvd_push_load_root(struct spvd_guard *g, spvd_id function, spvd_id *variable)
 {
-    struct spvd_builder *b = g->b;
-    const struct spvd_module *module = g->module;
     if (!g->push->is_spread)
-        spvd_calls_spread(module, &g->calls, g->push->blocks);
+        spvd_calls_spread(g->module, &g->calls, g->push->blocks);
     g->push->is_spread = true;
-    spvd_id original = g->push->blocks[spvd_function_index(module, function)];
-    uint32_t first = member_count(block_of(module, original));
-    *variable = stand_in_for(g, original);
-
-    spvd_id untyped_block = spvd_map_get(&g->push->stand_ins, (uint64_t)*variable << 32);
-    spvd_id halves[2];
-    for (uint32_t i = 0; i < 2; i++)
-        halves[i] =
-            !untyped_block
-                ? load_member(b, *variable, b->u32, first + i)
-                : spvd_value(b, SpvOpLoad, b->u32,
-                             spvd_value(b, SPVD_OP_UNTYPED_CHAIN, spvd_type_of(module, original),
-                                        untyped_block, *variable, spvd_u32(b, first + i)));
-    return spvd_put_value(b, b->out, SpvOpCompositeConstruct, b->uvec2, halves, 2);
+    spvd_id original = g->push->blocks[spvd_function_index(g->module, function)];
+    *variable = stand_in_for(g, original)->variable;
+    spvd_id low = load_root_word(g, original, 0);
+    spvd_id high = load_root_word(g, original, 1);
+    return spvd_value(g->b, SpvOpCompositeConstruct, g->b->uvec2, low, high);
 }

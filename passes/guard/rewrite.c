@@ -1,10 +1,11 @@
 /* Asks the checks about an instruction, and emits it under one guard. */
+#include "passes/analysis/pieces.h"
 #include "passes/guard/descriptors.h"
+#include "passes/guard/halves.h"
 #include "passes/guard/memory.h"
 #include "passes/guard/notes.h"
 #include "passes/guard/walk.h"
 
-#define MAX_HANDLE_DEPTH 8
 #define MAX_GUARDED_UNIFORM_BYTES 4096u
 
 /* What the checks of one instruction came to. */
@@ -18,46 +19,6 @@ struct verdict {
     uint32_t replacement_count;
     struct spvd_note note; /* of the site whose failure alone keeps it from running */
 };
-
-static spvd_id copy_handle(struct spvd_guard *g, spvd_id handle, int depth)
-{
-    const struct spvd_module *module = g->module;
-    const uint32_t *def = spvd_def(module, handle);
-    uint32_t op = spvd_inst_op(def);
-    bool is_load = op == SpvOpLoad && spvd_kind_of(module, def[3]) == SPVD_KIND_HANDLE_POINTER;
-    bool forwards = op == SpvOpSampledImage || op == SpvOpImage || op == SpvOpCopyObject;
-    if (depth == MAX_HANDLE_DEPTH || !(is_load || forwards))
-        return handle;
-    spvd_id first = forwards ? copy_handle(g, def[3], depth + 1) : def[3];
-    spvd_id sampler = op == SpvOpSampledImage ? copy_handle(g, def[4], depth + 1) : 0;
-    spvd_id id = spvd_new_id(g->b);
-    uint32_t *copy = spvd_emit_copy(g->b, def);
-    copy[2] = id;
-    copy[3] = first;
-    if (sampler)
-        copy[4] = sampler;
-    spvd_inherit(g->b, id, handle);
-    return id;
-}
-
-spvd_id spvd_handle_here(struct spvd_guard *g, spvd_id handle)
-{
-    return copy_handle(g, handle, 0);
-}
-
-spvd_id spvd_image_here(struct spvd_guard *g, const struct spvd_access *access)
-{
-    const struct spvd_module *module = g->module;
-    spvd_id operand = access->inst[access->word];
-    if (spvd_kind_of(module, operand) == SPVD_KIND_HANDLE)
-        return spvd_handle_here(g, operand);
-    spvd_id pointer = access->origin->texel_pointer[3];
-    spvd_id image = spvd_value(g->b, SpvOpLoad, access->origin->place.type, pointer);
-    if ((spvd_info(module, pointer)->flags | spvd_info(module, operand)->flags) &
-        SPVD_ID_NON_UNIFORM)
-        spvd_decorate(g->b, image, SpvDecorationNonUniform);
-    return image;
-}
 
 /* Adds a replacement for each handle operand that has none. */
 static void reload_handles(struct spvd_guard *g, const uint32_t *inst, struct verdict *verdict)
@@ -73,11 +34,17 @@ static void reload_handles(struct spvd_guard *g, const uint32_t *inst, struct ve
         }
 }
 
-static spvd_id target_of_copy(const uint32_t *inst, const struct verdict *verdict)
+/* The instruction's first pointer, which is at that word, or what replaces it. */
+static spvd_id pointer_at(const uint32_t *inst, uint32_t word, const struct verdict *verdict)
 {
-    return verdict->replacement_count && verdict->replacements[0].word == 1
+    return verdict->replacement_count && verdict->replacements[0].word == word
                ? verdict->replacements[0].id
-               : inst[1];
+               : inst[word];
+}
+
+static bool stores_widened_half(const struct spvd_guard *g, const uint32_t *inst)
+{
+    return spvd_inst_op(inst) == SpvOpStore && spvd_is_widened_half(g, inst[2]);
 }
 
 /* Returns the copy's result: the instruction's own, unless is_renamed. */
@@ -85,8 +52,17 @@ static spvd_id emit_changed(struct spvd_guard *g, const uint32_t *inst,
                             const struct verdict *verdict, bool is_renamed)
 {
     struct spvd_builder *b = g->b;
-    if (spvd_copies_push_block(g, inst)) {
-        spvd_push_copy_block(g, inst, target_of_copy(inst, verdict));
+    if (spvd_inst_op(inst) == SpvOpLoad && spvd_reads_wide_push(g, inst)) {
+        spvd_id result = is_renamed ? spvd_new_id(b) : inst[2];
+        spvd_push_load(g, inst, result);
+        return result;
+    }
+    if (spvd_reads_wide_push(g, inst)) {
+        spvd_push_copy_block(g, inst, pointer_at(inst, 1, verdict));
+        return 0;
+    }
+    if (stores_widened_half(g, inst)) {
+        spvd_half_store(g, inst, pointer_at(inst, 1, verdict));
         return 0;
     }
     uint32_t result_at = spvd_op_info(spvd_inst_op(inst))->result_at;
@@ -171,7 +147,7 @@ static void emit_alternative(struct spvd_guard *g, const uint32_t *inst, struct 
     if (verdict->target_runs)
         fits = spvd_if_begin(b, verdict->target_runs, 0);
     if (op == SpvOpCopyMemory)
-        copy_zero(g, inst, target_of_copy(inst, verdict), type);
+        copy_zero(g, inst, pointer_at(inst, 1, verdict), type);
     else
         begin_empty_query(g, inst, verdict);
     if (verdict->target_runs)
@@ -191,7 +167,7 @@ static void emit_guarded(struct spvd_guard *g, const uint32_t *inst, struct verd
     bool branches = verdict->runs != 0;
     bool selects = verdict->keeps && has_value;
     /* A type that may only be loaded and stored goes through the phi in a wider one. */
-    spvd_id type = has_value && branches ? spvd_workable_type(b, inst[1]) : inst[1];
+    spvd_id type = has_value && branches ? spvd_phi_type(g, inst) : inst[1];
     spvd_id zero = has_value && (branches || selects) ? zero_of(g, type) : 0;
     /* What a failed write into a vector yields is the vector as it was. */
     if (spvd_inst_op(inst) == SpvOpVectorInsertDynamic && type == inst[1])
@@ -213,10 +189,13 @@ static void emit_guarded(struct spvd_guard *g, const uint32_t *inst, struct verd
         return;
     emit_alternative(g, inst, verdict, &branch);
     spvd_if_end(b, &branch);
-    if (zero && type == inst[1])
-        spvd_if_phi(b, &branch, inst[2], type, value, zero);
-    else if (zero)
-        spvd_convert(b, inst[2], inst[1], spvd_if_phi(b, &branch, 0, type, value, zero), inst[1]);
+    if (!zero)
+        return;
+    value = spvd_if_phi(b, &branch, type == inst[1] ? inst[2] : 0, type, value, zero);
+    if (type != inst[1]) {
+        spvd_convert(b, inst[2], inst[1], value, inst[1]);
+        spvd_half_widened(g, inst, pointer_at(inst, 3, verdict), verdict->runs, value);
+    }
 }
 
 static void start_probe(struct spvd_guard *g, const struct spvd_access *access,
@@ -278,6 +257,25 @@ static bool is_too_large_to_guard(const struct spvd_access *access)
            resource->row.type == SPVD_DESCRIPTOR_UNIFORM_BUFFER;
 }
 
+static bool continues_last_access(const struct spvd_guard *g, const struct spvd_access *access)
+{
+    const struct spvd_piece *last = &g->last_piece;
+    return last->block == g->b->block && last->passes && last->line == g->b->line &&
+           spvd_is_next_piece(g->module, &last->access, access, last->line != NULL);
+}
+
+/* Each piece has its own guard, but only the first that fails is a fault. */
+static void follow_pieces(struct spvd_guard *g, struct spvd_probe *probe, bool is_piece)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id all_pass = probe->passes;
+    if (is_piece && probe->passes) {
+        all_pass = spvd_and(b, g->last_piece.passes, probe->passes);
+        probe->passes = spvd_test(b, SpvOpLogicalEqual, g->last_piece.passes, all_pass);
+    }
+    g->last_piece = (struct spvd_piece){ *probe->access, b->block, b->line, all_pass };
+}
+
 void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
 {
     struct spvd_builder *b = g->b;
@@ -291,12 +289,20 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
 
     for (uint32_t i = 0; i < count; i++) {
         struct spvd_probe probe;
+        bool is_piece = count == 1 && continues_last_access(g, accesses);
+        /* glslang claims for a piece what its offset allows, though the whole is less aligned. */
+        if (is_piece)
+            accesses[i].alignment = MIN(accesses[i].alignment, g->last_piece.access.alignment);
         start_probe(g, &accesses[i], &probe);
         for (uint32_t k = 0; k < g->checker_count; k++)
             if (g->checkers[k]->access)
                 g->checkers[k]->access(g, &probe);
-        if (is_too_large_to_guard(&accesses[i]))
+        if (probe.runs && is_too_large_to_guard(&accesses[i])) {
             probe.runs = 0;
+            spvd_probe_decline(&probe, probe.site.checks,
+                               "a uniform load of over 4 KiB is reported, but runs as written");
+        }
+        follow_pieces(g, &probe, is_piece);
         bool decides_alone =
             count == 1 && !verdict.runs && !probe.keeps && probe.runs == probe.passes;
         list_probe(g, &probe, decides_alone ? &verdict.note : NULL);
@@ -312,6 +318,7 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
         has_handle |= spvd_kind_of(g->module, inst[accesses[i].word]) == SPVD_KIND_HANDLE;
     }
     if (verdict.runs || verdict.keeps || verdict.replacement_count ||
-        (has_handle && spvd_block_is_split(b)) || spvd_copies_push_block(g, inst))
+        (has_handle && spvd_block_is_split(b)) || spvd_reads_wide_push(g, inst) ||
+        stores_widened_half(g, inst))
         emit_guarded(g, inst, &verdict);
 }

@@ -2,9 +2,6 @@
 
 #include "passes/guard/extent.h"
 
-/* A shadow holds these for one dimension after another. */
-enum field { BLOCK_SIZE, DIMENSION, STRIDE, OFFSET, SPAN };
-
 uint32_t spvd_tensor_words(const struct spvd_module *module, spvd_id type)
 {
     int64_t count = 0;
@@ -20,14 +17,16 @@ static void set_dimensions(struct spvd_builder *b, spvd_id *shadow, uint32_t cou
     spvd_id stride = spvd_u32(b, 1);
     for (uint32_t i = count; i-- > 0;) {
         spvd_id *own = shadow + i * SPVD_TENSOR_FIELDS;
-        own[DIMENSION] = own[SPAN] = spvd_index_value(b, spvd_inst_word(inst, 4 + i));
-        own[OFFSET] = spvd_u32(b, 0);
-        own[STRIDE] = stride;
+        own[SPVD_TENSOR_DIMENSION] = own[SPVD_TENSOR_SPAN] =
+            spvd_index_value(b, spvd_inst_word(inst, 4 + i));
+        own[SPVD_TENSOR_OFFSET] = spvd_u32(b, 0);
+        own[SPVD_TENSOR_STRIDE] = stride;
         if (i == 0)
             break;
-        spvd_id padded =
-            spvd_math_k(b, SpvOpISub, spvd_math(b, SpvOpIAdd, own[DIMENSION], own[BLOCK_SIZE]), 1);
-        spvd_id divisor = spvd_glsl(b, GLSLstd450UMax, own[BLOCK_SIZE], spvd_u32(b, 1));
+        spvd_id padded = spvd_math_k(
+            b, SpvOpISub,
+            spvd_math(b, SpvOpIAdd, own[SPVD_TENSOR_DIMENSION], own[SPVD_TENSOR_BLOCK_SIZE]), 1);
+        spvd_id divisor = spvd_glsl(b, GLSLstd450UMax, own[SPVD_TENSOR_BLOCK_SIZE], spvd_u32(b, 1));
         stride = spvd_math(b, SpvOpIMul, stride, spvd_math(b, SpvOpUDiv, padded, divisor));
     }
 }
@@ -43,7 +42,8 @@ void spvd_tensor_follow(struct spvd_guard *g, const uint32_t *inst)
     if (!words || (op != SPVD_OP_CREATE_TENSOR_LAYOUT && !before))
         return;
     for (uint32_t i = 0; i < words; i++)
-        shadow[i] = before ? before[i] : spvd_u32(b, i % SPVD_TENSOR_FIELDS == BLOCK_SIZE);
+        shadow[i] =
+            before ? before[i] : spvd_u32(b, i % SPVD_TENSOR_FIELDS == SPVD_TENSOR_BLOCK_SIZE);
 
     spvd_cursor_before(b, inst);
     if (op == SPVD_OP_TENSOR_SET_DIMENSION)
@@ -51,12 +51,13 @@ void spvd_tensor_follow(struct spvd_guard *g, const uint32_t *inst)
     for (uint32_t i = 0; i < count; i++) {
         spvd_id *own = shadow + i * SPVD_TENSOR_FIELDS;
         if (op == SPVD_OP_TENSOR_SET_STRIDE || op == SPVD_OP_TENSOR_SET_BLOCK_SIZE) {
-            own[op == SPVD_OP_TENSOR_SET_STRIDE ? STRIDE : BLOCK_SIZE] =
+            own[op == SPVD_OP_TENSOR_SET_STRIDE ? SPVD_TENSOR_STRIDE : SPVD_TENSOR_BLOCK_SIZE] =
                 spvd_index_value(b, spvd_inst_word(inst, 4 + i));
         } else if (op == SPVD_OP_TENSOR_SLICE) {
-            own[OFFSET] = spvd_math(b, SpvOpIAdd, own[OFFSET],
-                                    spvd_index_value(b, spvd_inst_word(inst, 4 + 2 * i)));
-            own[SPAN] = spvd_index_value(b, spvd_inst_word(inst, 5 + 2 * i));
+            own[SPVD_TENSOR_OFFSET] =
+                spvd_math(b, SpvOpIAdd, own[SPVD_TENSOR_OFFSET],
+                          spvd_index_value(b, spvd_inst_word(inst, 4 + 2 * i)));
+            own[SPVD_TENSOR_SPAN] = spvd_index_value(b, spvd_inst_word(inst, 5 + 2 * i));
         }
     }
     spvd_tensor_set_shadow(g, inst[2], shadow);
@@ -84,42 +85,22 @@ static spvd_id decoded_block_type(const struct spvd_module *module, spvd_id deco
 const char *spvd_tensor_size(struct spvd_guard *g, const struct spvd_access *access,
                              struct spvd_operand *size)
 {
-    struct spvd_builder *b = g->b;
     const struct spvd_module *module = g->module;
     const uint32_t *matrix = access->matrix.type;
     const spvd_id *shadow = spvd_tensor_shadow(g, access->operand);
-    spvd_id layout_type = spvd_type_of(module, access->operand);
-    spvd_id view, decoder;
-    spvd_tensor_operands(access->inst, &view, &decoder);
+    struct spvd_tensor_operands operands = spvd_tensor_operands(access->inst);
+    spvd_id decoder = operands.decoder;
     uint32_t unit = size_of_type(g, decoder ? decoded_block_type(module, decoder) : matrix[2]);
-    if (!shadow)
+    if (!shadow || !spvd_tensor_words(module, spvd_type_of(module, access->operand)))
         return "the tensor layout went through a composite or aliased memory";
-    if (view && module->reshapes_tensors)
+    if (operands.has_unknown)
+        return "this build does not know one of the instruction's operands";
+    if (operands.view && module->reshapes_tensors)
         return "a tensor view may clip or reshape it";
     if (!unit)
         return "the type has no known size";
 
-    spvd_id zero = spvd_u32(b, 0), one = spvd_u32(b, 1);
-    spvd_id clamps =
-        spvd_test(b, SpvOpINotEqual, spvd_index_value(b, spvd_def(module, layout_type)[3]), zero);
-    spvd_id last = 0, elements = 0, touches = 0;
-    for (uint32_t at = 0; at < spvd_tensor_words(module, layout_type); at += SPVD_TENSOR_FIELDS) {
-        const spvd_id *own = shadow + at;
-        spvd_id end = spvd_math(b, SpvOpIAdd, own[OFFSET], own[SPAN]);
-        end = spvd_select(b, clamps, spvd_min(b, end, own[DIMENSION]), end);
-        touches = spvd_and(b, touches, spvd_test(b, SpvOpULessThan, own[OFFSET], end));
-        spvd_id block = spvd_math(b, SpvOpUDiv, spvd_math(b, SpvOpISub, end, one),
-                                  spvd_glsl(b, GLSLstd450UMax, own[BLOCK_SIZE], one));
-        last = spvd_add_bytes(b, last, spvd_multiply_bytes(b, block, own[STRIDE]), SPVD_MOST_BYTES);
-        elements = elements ? spvd_multiply_bytes(b, elements, own[SPAN]) : own[SPAN];
-    }
-    /* A matrix smaller than its slice does not reach the slice's last element. */
-    spvd_id cells =
-        spvd_math(b, SpvOpIMul, spvd_index_value(b, matrix[4]), spvd_index_value(b, matrix[5]));
-    touches = spvd_and(b, touches, spvd_test(b, SpvOpULessThanEqual, elements, cells));
-    spvd_id bytes =
-        spvd_math_k(b, SpvOpIAdd, spvd_scale_bytes(b, last, unit, SPVD_MOST_BYTES - unit), unit);
-    *size = spvd_run_time(spvd_select(b, touches, bytes, zero));
+    *size = spvd_run_time(spvd_slice_bytes(g, access, shadow, operands.view, unit));
     return NULL;
 }
 
@@ -136,9 +117,9 @@ spvd_id spvd_tensor_block_offset(struct spvd_guard *g, const spvd_id *shadow, sp
     spvd_id blocks = spvd_u32(b, 0);
     for (uint32_t i = 0; i < MIN((uint64_t)count, SPVD_MAX_TENSOR_DIMENSIONS); i++) {
         spvd_id coordinate = spvd_value(b, SpvOpCompositeExtract, array[2], coordinates, i);
-        blocks =
-            spvd_math(b, SpvOpIAdd, blocks,
-                      spvd_math(b, SpvOpIMul, coordinate, shadow[i * SPVD_TENSOR_FIELDS + STRIDE]));
+        blocks = spvd_math(b, SpvOpIAdd, blocks,
+                           spvd_math(b, SpvOpIMul, coordinate,
+                                     shadow[i * SPVD_TENSOR_FIELDS + SPVD_TENSOR_STRIDE]));
     }
     return spvd_scale_bytes(b, blocks, size_of_type(g, block_type), SPVD_MOST_BYTES);
 }

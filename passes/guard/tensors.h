@@ -4,6 +4,14 @@
 
 #include "passes/guard/guard.h"
 
+/* A shadow holds these for one dimension after another. */
+enum spvd_tensor_field {
+    SPVD_TENSOR_BLOCK_SIZE,
+    SPVD_TENSOR_DIMENSION,
+    SPVD_TENSOR_STRIDE,
+    SPVD_TENSOR_OFFSET,
+    SPVD_TENSOR_SPAN,
+};
 #define SPVD_TENSOR_FIELDS 5u
 #define SPVD_MAX_TENSOR_DIMENSIONS 5u
 #define SPVD_MAX_TENSOR_WORDS (SPVD_TENSOR_FIELDS * SPVD_MAX_TENSOR_DIMENSIONS)
@@ -18,6 +26,10 @@ const char *spvd_tensor_size(struct spvd_guard *g, const struct spvd_access *acc
 /* In a decode function: from the tensor's start to the block of that type and coordinates. */
 spvd_id spvd_tensor_block_offset(struct spvd_guard *g, const spvd_id *shadow, spvd_id block_type,
                                  spvd_id coordinates);
+
+/* slices.c: the same as spvd_tensor_size, for elements of unit bytes. view may only permute. */
+spvd_id spvd_slice_bytes(struct spvd_guard *g, const struct spvd_access *access,
+                         const spvd_id *shadow, spvd_id view, uint32_t unit);
 
 /* carriers.c keeps the shadows. NULL where a layout has none. */
 const spvd_id *spvd_tensor_shadow(const struct spvd_guard *g, spvd_id layout);

@@ -2,6 +2,7 @@
 #include "passes/guard/walk.h"
 
 #include "passes/guard/descriptors.h"
+#include "passes/guard/halves.h"
 #include "passes/guard/memory.h"
 #include "passes/guard/tensors.h"
 
@@ -53,15 +54,26 @@ static void visit_access(struct spvd_guard *g, const uint32_t *inst)
             spvd_carry_through(g, inst);
         else if (kind == SPVD_KIND_HANDLE_POINTER)
             spvd_origin_define(g->analysis, inst);
-        else if (kind == SPVD_KIND_PUSH && g->push && op == SpvOpLoad)
-            spvd_push_rewrite(g, inst, 3);
-        if (kind != SPVD_KIND_BUFFER && kind != SPVD_KIND_ADDRESS && kind != SPVD_KIND_UNDEFINED &&
-            !g->instruction_runs)
+        if (kind < SPVD_KIND_ADDRESS && kind != SPVD_KIND_UNDEFINED && !g->instruction_runs &&
+            !spvd_reads_wide_push(g, inst) &&
+            !(op == SpvOpStore && spvd_is_widened_half(g, inst[2])))
             return;
     } else if (op == SPVD_OP_MATRIX_LOAD_TENSOR) {
+        spvd_hangs_follow_call(g, inst);
         spvd_carry_through(g, inst);
     }
     spvd_guard_instruction(g, inst);
+}
+
+static void decline_unknown_call(struct spvd_guard *g, const uint32_t *inst)
+{
+    for (uint32_t word = 1; word < spvd_inst_words(inst); word++)
+        if (spvd_function_of(g->module, inst[word]) &&
+            !g->calls.reached[spvd_function_index(g->module, inst[word])]) {
+            struct spvd_site site = spvd_site_of(g, inst, g->checks);
+            spvd_site_decline(g, &site,
+                              "an instruction that this build does not know calls a function");
+        }
 }
 
 static void visit(struct spvd_guard *g, const uint32_t *inst, enum spvd_op_class op_class)
@@ -85,6 +97,7 @@ static void visit(struct spvd_guard *g, const uint32_t *inst, enum spvd_op_class
         visit_access(g, inst);
         break;
     case SPVD_CLASS_CALL:
+        spvd_hangs_follow_call(g, inst);
         spvd_carry_through(g, inst);
         break;
     case SPVD_CLASS_STOP:
@@ -95,9 +108,12 @@ static void visit(struct spvd_guard *g, const uint32_t *inst, enum spvd_op_class
         if (spvd_kind_of(g->module, inst[1]) == SPVD_KIND_TENSOR)
             spvd_tensor_follow(g, inst);
         break;
+    case SPVD_CLASS_UNKNOWN:
+        decline_unknown_call(g, inst);
+        spvd_guard_instruction(g, inst);
+        break;
     default:
-        if (op_class == SPVD_CLASS_UNKNOWN || op_class == SPVD_CLASS_EXTENDED ||
-            g->instruction_runs)
+        if (op_class == SPVD_CLASS_EXTENDED || g->instruction_runs)
             spvd_guard_instruction(g, inst);
     }
 }
@@ -136,6 +152,7 @@ static void walk_block(struct spvd_guard *g)
     else if (g->b->function->flags & SPVD_FUNCTION_HAS_RESOURCE_PHI)
         spvd_carry_into_block(g);
     spvd_faults_enter_block(g);
+    spvd_hangs_enter_block(g);
     for (uint32_t i = 0; i < g->checker_count; i++)
         if (g->checkers[i]->block_start)
             g->checkers[i]->block_start(g);
@@ -144,6 +161,8 @@ static void walk_block(struct spvd_guard *g)
         enum spvd_op_class op_class = spvd_op_info(spvd_inst_op(inst))->op_class;
         if (wanted >> op_class & 1)
             visit(g, inst, op_class);
+        if (spvd_inst_op(inst) == SpvOpFConvert && spvd_is_widened_half(g, inst[3]))
+            spvd_half_convert(g, inst);
     }
     end_block(g);
     spvd_resume_fast_loop(g, first_word);
@@ -156,6 +175,7 @@ static void walk_function(struct spvd_guard *g, const struct spvd_function *func
     g->row = (struct spvd_site){ .function = spvd_sites_string(
                                      g->sites, spvd_name_of(g->module, function->id)) };
     g->row_line = NULL;
+    g->writes = (struct spvd_writes){ 0 };
     if (spvd_needs_no_wrapper(g, function))
         g->unwrapped = function;
     spvd_function_enter(g->b, function);

@@ -22,6 +22,11 @@ void spvd_call_finish(struct spvd_guard *g);
 void spvd_emit_finish(struct spvd_guard *g);
 spvd_id spvd_finish_function(struct spvd_guard *g);
 
+/* hangs.c: reports what is owed in each round of a loop that may never end. */
+bool spvd_loop_may_hang(struct spvd_guard *g, uint32_t header);
+void spvd_hangs_enter_block(struct spvd_guard *g);
+void spvd_hangs_follow_call(struct spvd_guard *g, const uint32_t *inst);
+
 /* rewrite.c: runs the access hooks, and emits the instruction under its guard. */
 void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst);
 /* For an instruction that passes a sampled image on, and must share a block with it. */
@@ -36,12 +41,14 @@ void spvd_carry_through(struct spvd_guard *g, const uint32_t *inst);
 
 /* push.c: with the root in push constants, a wider block stands in for the module's. */
 void spvd_push_create(struct spvd_guard *g);
-/* The stand-in for a pointer to a whole block, or 0 for any other pointer. */
+/* For a pointer to a whole block, or to a member that has become wider: the one in its place.
+ * Otherwise 0. */
 spvd_id spvd_push_stand_in(struct spvd_guard *g, spvd_id pointer);
-/* For an instruction whose operand at word points into push constants. */
+/* For a chain or a copy whose operand at word points into push constants. */
 void spvd_push_rewrite(struct spvd_guard *g, const uint32_t *inst, uint32_t word);
-/* A memory copy from the whole block: whether inst is one, and what is emitted in its place. */
-bool spvd_copies_push_block(struct spvd_guard *g, const uint32_t *inst);
+/* A load or memory copy through such a pointer: whether inst is one, and what is emitted for it. */
+bool spvd_reads_wide_push(struct spvd_guard *g, const uint32_t *inst);
+void spvd_push_load(struct spvd_guard *g, const uint32_t *inst, spvd_id result);
 void spvd_push_copy_block(struct spvd_guard *g, const uint32_t *inst, spvd_id target);
 /* Loads the root's address for an entry point, and gives the variable that holds it. */
 spvd_id spvd_push_load_root(struct spvd_guard *g, spvd_id function, spvd_id *variable);

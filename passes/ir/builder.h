@@ -263,8 +263,6 @@ spvd_id spvd_zero(struct spvd_builder *b, spvd_id type);
 bool spvd_can_select(const struct spvd_module *module, spvd_id type, uint32_t *count);
 spvd_id spvd_select_typed(struct spvd_builder *b, spvd_id result, spvd_id type, uint32_t count,
                           spvd_id condition, spvd_id yes, spvd_id no);
-/* The type itself; or, if the module may only load and store it, a 32-bit one like it. */
-spvd_id spvd_workable_type(struct spvd_builder *b, spvd_id type);
 /* To another width, as a float, signed or unsigned according to the type like. */
 spvd_id spvd_convert(struct spvd_builder *b, spvd_id result, spvd_id type, spvd_id value,
                      spvd_id like);

@@ -11,7 +11,7 @@ enum {
 
 static bool is_debug(const struct spvd_builder *b, const uint32_t *inst, uint32_t number)
 {
-    return spvd_inst_op(inst) == SpvOpExtInst && inst[3] == b->module->debug_import &&
+    return spvd_inst_op(inst) == SpvOpExtInst && spvd_is_debug_info(b->module, inst) &&
            inst[4] == number;
 }
 
@@ -22,7 +22,7 @@ bool spvd_follow_debug_info(struct spvd_builder *b, const uint32_t *inst)
         b->line = op == SpvOpLine ? inst : NULL;
         return true;
     }
-    if (op != SpvOpExtInst || inst[3] != b->module->debug_import)
+    if (op != SpvOpExtInst || !spvd_is_debug_info(b->module, inst))
         return false;
     if (inst[4] == DEBUG_LINE || inst[4] == DEBUG_NO_LINE)
         b->line = inst[4] == DEBUG_LINE ? inst : NULL;

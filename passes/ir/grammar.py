@@ -12,6 +12,8 @@ RESOURCE_OPERANDS = {"Pointer", "Image", "Accel", "Acceleration Structure", "Mat
 # These forward a pointer or a handle, or look at it, without touching what it names.
 FORWARDING = {"OpSampledImage", "OpImage", "OpCopyObject", "OpSelect", "OpBitcast"}
 INSPECTING = ("OpConvert", "OpLifetime", "OpSizeOf", "OpImageSparseTexelsResident")
+# A plain call, and a matrix's reduction and per-element operation: by number, since names change.
+CALLS = {57, 5366, 5369}
 PURE_CLASSES = {"Arithmetic", "Bit", "Composite", "Conversion", "Relational_and_Logical"}
 CLASSES = {
     "Type-Declaration": "TYPE",
@@ -47,7 +49,7 @@ def classify(instruction: Instruction) -> str:
         return "EXTENDED"
     if name.startswith(("OpTensorLayout", "OpTensorView", "OpCreateTensor")):
         return "TENSOR"
-    if name in ("OpFunctionCall", "OpCooperativeMatrixPerElementOpNV"):
+    if instruction["opcode"] in CALLS:
         return "CALL"
     if name.startswith(("OpDemote", "OpReportIntersection", "OpIgnoreInter", "OpTerminateRay")):
         return "STOP"
@@ -88,6 +90,7 @@ def row(instruction: Instruction) -> str:
         "IMPLICIT_LOD": "ImplicitLod" in name or name == "OpImageQueryLod",
         "PURE": instruction["class"] in PURE_CLASSES and "Cooperative" not in name,
         "EXACT_IDS": exact,
+        "COOPERATIVE": "Cooperative" in name,
     }
     flag_names = " | ".join(f"SPVD_OP_{flag}" for flag, is_set in flags.items() if is_set) or "0"
     min_words = 1 + sum("quantifier" not in operand for operand in operands)

@@ -168,13 +168,34 @@ uint32_t spvd_skip_memory_operands(const uint32_t *inst, uint32_t word, uint32_t
     return word + 1;
 }
 
-void spvd_tensor_operands(const uint32_t *inst, spvd_id *view, spvd_id *decoder)
+struct spvd_tensor_operands spvd_tensor_operands(const uint32_t *inst)
 {
-    enum { HAS_VIEW = 0x1, HAS_DECODER = 0x2 };
+    enum { HAS_VIEW = 0x1, HAS_DECODER = 0x2, HAS_VECTOR_DECODER = 0x4 };
     uint32_t alignment;
     uint32_t word = spvd_skip_memory_operands(
         inst, spvd_inst_op(inst) == SPVD_OP_MATRIX_LOAD_TENSOR ? 6 : 4, &alignment);
     uint32_t mask = spvd_inst_word(inst, word++);
-    *view = mask & HAS_VIEW ? spvd_inst_word(inst, word++) : 0;
-    *decoder = mask & HAS_DECODER ? spvd_inst_word(inst, word) : 0;
+    struct spvd_tensor_operands operands = { .has_unknown = mask >= 2 * HAS_VECTOR_DECODER };
+    operands.view = mask & HAS_VIEW ? spvd_inst_word(inst, word++) : 0;
+    operands.decoder = mask & HAS_DECODER ? spvd_inst_word(inst, word++) : 0;
+    operands.vector_decoder = mask & HAS_VECTOR_DECODER ? spvd_inst_word(inst, word++) : 0;
+    operands.has_unknown |= word < spvd_inst_words(inst);
+    return operands;
+}
+
+uint32_t spvd_callees_of(const uint32_t *inst, spvd_id callees[SPVD_MAX_CALLEES])
+{
+    uint32_t op = spvd_inst_op(inst), count = 0;
+    if (op == SpvOpFunctionCall || op == SPVD_OP_MATRIX_PER_ELEMENT ||
+        op == SPVD_OP_MATRIX_REDUCE) {
+        uint32_t word = op == SpvOpFunctionCall ? 3 : op == SPVD_OP_MATRIX_PER_ELEMENT ? 4 : 5;
+        callees[count++] = spvd_inst_word(inst, word);
+    } else if (op == SPVD_OP_MATRIX_LOAD_TENSOR) {
+        struct spvd_tensor_operands operands = spvd_tensor_operands(inst);
+        if (operands.decoder)
+            callees[count++] = operands.decoder;
+        if (operands.vector_decoder)
+            callees[count++] = operands.vector_decoder;
+    }
+    return count;
 }

@@ -41,12 +41,20 @@ enum spvd_id_flag {
     SPVD_ID_HOLDS_ADDRESS = 0x10, /* a type that is or contains a device address */
 };
 
+enum spvd_set_kind {
+    SPVD_SET_UNKNOWN,
+    SPVD_SET_GLSL,
+    SPVD_SET_DEBUG_INFO,
+    SPVD_SET_NON_SEMANTIC,
+};
+
 struct spvd_id_info {
     uint32_t def;   /* the word where it is defined, or 0 */
     uint32_t notes; /* the head of its list of notes, or 0 */
     /* Of a label or function: its index. Of an import: its uses. Otherwise for an analysis. */
     uint32_t slot;
-    uint8_t kind;
+    uint8_t kind : 5;
+    uint8_t set : 3; /* of an import: enum spvd_set_kind */
     uint8_t flags;
     uint16_t own_notes; /* how many of its notes, which come first, are not of a member */
 };
@@ -138,6 +146,7 @@ struct spvd_module {
 
     spvd_id glsl_import, debug_import; /* GLSL.std.450, NonSemantic.Shader.DebugInfo */
     bool has_float16, has_int8, has_int16, has_int64; /* capabilities */
+    bool is_graph;                                    /* of tensor operations: it has no shader */
     bool holders_escape;   /* a holder is reached other than by a load or store of its variable */
     bool reshapes_tensors; /* a tensor view does more than permute */
 };
@@ -250,7 +259,27 @@ struct spvd_function *spvd_function_of(const struct spvd_module *module, spvd_id
 
 /* The word after the memory operands that start at word, and their Aligned literal or 0. */
 uint32_t spvd_skip_memory_operands(const uint32_t *inst, uint32_t word, uint32_t *alignment);
+
 /* The optional operands of a tensor load or store; 0 where absent. */
-void spvd_tensor_operands(const uint32_t *inst, spvd_id *view, spvd_id *decoder);
+struct spvd_tensor_operands {
+    spvd_id view, decoder, vector_decoder;
+    bool has_unknown; /* there are others, newer than this code */
+};
+struct spvd_tensor_operands spvd_tensor_operands(const uint32_t *inst);
+
+#define SPVD_MAX_CALLEES 2
+/* The functions that an instruction calls, as a cooperative matrix's may. Returns how many. */
+uint32_t spvd_callees_of(const uint32_t *inst, spvd_id callees[SPVD_MAX_CALLEES]);
+
+/* Of an extended instruction. A linked module may import one set several times. */
+static inline bool spvd_is_glsl(const struct spvd_module *module, const uint32_t *inst)
+{
+    return spvd_info(module, inst[3])->set == SPVD_SET_GLSL;
+}
+
+static inline bool spvd_is_debug_info(const struct spvd_module *module, const uint32_t *inst)
+{
+    return spvd_info(module, inst[3])->set == SPVD_SET_DEBUG_INFO;
+}
 
 #endif

@@ -28,8 +28,9 @@ enum spvd_op_flag {
     SPVD_OP_ATOMIC = 0x1,
     SPVD_OP_WRITES = 0x2,
     SPVD_OP_IMPLICIT_LOD = 0x4,
-    SPVD_OP_PURE = 0x8,       /* its result depends on its operands alone */
-    SPVD_OP_EXACT_IDS = 0x10, /* id_words covers every id that a function can define */
+    SPVD_OP_PURE = 0x8,         /* its result depends on its operands alone */
+    SPVD_OP_EXACT_IDS = 0x10,   /* id_words covers every id that a function can define */
+    SPVD_OP_COOPERATIVE = 0x20, /* on a cooperative matrix or vector */
 };
 
 struct spvd_op_info {
@@ -71,6 +72,7 @@ static inline bool spvd_op_ends_shader(uint32_t op)
  * SPVD_CLASS_UNKNOWN, and what they touch is listed as unchecked. */
 enum {
     SPVD_OP_TYPE_TENSOR = 4163,
+    SPVD_OP_GRAPH_ENTRY_POINT = 4182,
     SPVD_OP_TYPE_UNTYPED_POINTER = 4417,
     SPVD_OP_UNTYPED_VARIABLE = 4418,
     SPVD_OP_UNTYPED_CHAIN = 4419,
@@ -102,5 +104,6 @@ enum {
     SPVD_OP_TENSOR_SET_BLOCK_SIZE = 5384,
     SPVD_OP_RAW_CHAIN = 5398,
 };
+#define SPVD_STORAGE_TILE_ATTACHMENT 4491u
 
 #endif

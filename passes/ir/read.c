@@ -123,11 +123,18 @@ static void read_entry_point(struct spvd_module *module, uint32_t at)
 static void read_import(struct spvd_module *module, const uint32_t *inst)
 {
     const char *name = spvd_inst_string(inst, 2);
-    const char debug[] = "NonSemantic.Shader.DebugInfo.";
-    if (strcmp(name, "GLSL.std.450") == 0)
+    const char debug[] = "NonSemantic.Shader.DebugInfo.", non_semantic[] = "NonSemantic.";
+    struct spvd_id_info *info = spvd_info(module, inst[1]);
+    if (strcmp(name, "GLSL.std.450") == 0) {
+        info->set = SPVD_SET_GLSL;
         module->glsl_import = inst[1];
-    else if (strncmp(name, debug, sizeof(debug) - 1) == 0)
+    } else if (strncmp(name, debug, sizeof(debug) - 1) == 0) {
+        info->set = SPVD_SET_DEBUG_INFO;
         module->debug_import = inst[1];
+    } else if (strncmp(name, non_semantic, sizeof(non_semantic) - 1) == 0 ||
+               strstr(name, "DebugInfo")) {
+        info->set = SPVD_SET_NON_SEMANTIC;
+    }
 }
 
 static enum spvd_kind pointer_kind(const struct spvd_module *module, const uint32_t *inst)
@@ -138,6 +145,7 @@ static enum spvd_kind pointer_kind(const struct spvd_module *module, const uint3
         return SPVD_KIND_BUFFER;
     case SpvStorageClassUniformConstant:
     case SpvStorageClassImage:
+    case SPVD_STORAGE_TILE_ATTACHMENT:
         return SPVD_KIND_HANDLE_POINTER;
     case SpvStorageClassPhysicalStorageBuffer:
         return SPVD_KIND_ADDRESS;
@@ -297,7 +305,7 @@ static int read_declaration(struct spvd_module *module, uint32_t at,
         read_type(module, inst);
     } else if (info->op_class == SPVD_CLASS_EXTENDED) {
         spvd_read_count_use(module, inst);
-        if (inst[3] == module->debug_import &&
+        if (spvd_is_debug_info(module, inst) &&
             (inst[4] == DEBUG_SOURCE || inst[4] == DEBUG_SOURCE_CONTINUED))
             *SPVD_APPEND(module->context, module->sources) = at;
     } else if (!info->result_at) {
@@ -315,6 +323,8 @@ static void read_body(struct spvd_module *module)
             continue;
         }
         const struct spvd_op_info *info = spvd_read_inst(module, at);
+        if (spvd_inst_op(inst) == SPVD_OP_GRAPH_ENTRY_POINT && !module->entry_points.count)
+            module->is_graph = true;
         int section = read_declaration(module, at, info);
         /* Only non-semantic instructions may follow the first function. */
         if (module->functions.count && section >= 0 && info->op_class != SPVD_CLASS_EXTENDED)
@@ -350,9 +360,9 @@ struct spvd_module *spvd_module_read(struct spvd_context *context, const void *c
     *SPVD_APPEND(context, module->notes) = (struct spvd_note_link){ 0 };
     read_body(module);
 
-    const char *missing = !module->memory_model_at      ? "OpMemoryModel"
-                          : !module->entry_points.count ? "OpEntryPoint"
-                                                        : NULL;
+    const char *missing = !module->memory_model_at                           ? "OpMemoryModel"
+                          : !module->entry_points.count && !module->is_graph ? "OpEntryPoint"
+                                                                             : NULL;
     if (missing)
         spvd_fail(context, SPVD_ERROR_MODULE,
                   "the module ends at word %u with no %s: it is cut short, or is no shader",

@@ -1,10 +1,13 @@
 /* Reads a function: its blocks, its calls, and what it may do. */
 #include "passes/ir/reader.h"
 
-static void add_call(struct spvd_module *module, spvd_id callee, uint32_t at)
+static void add_calls(struct spvd_module *module, uint32_t at)
 {
-    *SPVD_APPEND(module->context, module->calls) =
-        (struct spvd_call){ callee, module->blocks.count - 1, at };
+    spvd_id callees[SPVD_MAX_CALLEES];
+    uint32_t count = spvd_callees_of(module->words + at, callees);
+    for (uint32_t i = 0; i < count; i++)
+        *SPVD_APPEND(module->context, module->calls) =
+            (struct spvd_call){ callees[i], module->blocks.count - 1, at };
 }
 
 static void read_access(struct spvd_module *module, struct spvd_function *function,
@@ -16,12 +19,8 @@ static void read_access(struct spvd_module *module, struct spvd_function *functi
     bool copies = op == SpvOpCopyMemory || op == SpvOpCopyMemorySized;
     if (copies)
         module->holders_escape |= kind == SPVD_KIND_HOLDER;
-    if (op == SPVD_OP_MATRIX_LOAD_TENSOR) {
-        spvd_id view, decoder;
-        spvd_tensor_operands(inst, &view, &decoder);
-        if (decoder)
-            add_call(module, decoder, at);
-    }
+    if (op == SPVD_OP_MATRIX_LOAD_TENSOR)
+        add_calls(module, at);
 
     bool is_external = kind >= SPVD_KIND_ADDRESS || kind == SPVD_KIND_UNDEFINED;
     if (is_external && (copies || info->flags & (SPVD_OP_ATOMIC | SPVD_OP_WRITES)))
@@ -70,9 +69,6 @@ static void read_other(struct spvd_module *module, struct spvd_function *functio
     case SpvOpSelectionMerge:
         block->tail = at;
         break;
-    case SPVD_OP_MATRIX_REDUCE:
-        add_call(module, spvd_inst_word(inst, 5), at);
-        break;
     case SpvOpFunction:
         spvd_read_refuse(module, at, "stands inside another function");
     default:
@@ -120,10 +116,10 @@ static uint32_t read_block(struct spvd_module *module, struct spvd_function *fun
         case SPVD_CLASS_EXTENDED:
             spvd_read_count_use(module, inst);
             /* Some compilers put debug instructions after a terminator. */
-            if (inst[3] == module->debug_import)
+            if (spvd_is_debug_info(module, inst))
                 continue;
             if (spvd_kind_of(module, spvd_inst_word(inst, 6)) >= SPVD_KIND_ADDRESS &&
-                inst[3] == module->glsl_import)
+                spvd_info(module, inst[3])->set <= SPVD_SET_GLSL)
                 function->flags |= SPVD_FUNCTION_WRITES;
             break;
         case SPVD_CLASS_ACCESS:
@@ -134,7 +130,7 @@ static uint32_t read_block(struct spvd_module *module, struct spvd_function *fun
             note_alias(module, inst);
             break;
         case SPVD_CLASS_CALL:
-            add_call(module, inst[op == SpvOpFunctionCall ? 3 : 4], at);
+            add_calls(module, at);
             break;
         case SPVD_CLASS_STOP:
             block->stops = true;
@@ -144,6 +140,7 @@ static uint32_t read_block(struct spvd_module *module, struct spvd_function *fun
                 op >= SPVD_OP_TENSOR_VIEW_SET_DIMENSION && op <= SPVD_OP_TENSOR_VIEW_SET_CLIP;
             break;
         case SPVD_CLASS_UNKNOWN:
+            add_calls(module, at);
             function->flags |= SPVD_FUNCTION_WRITES;
             break;
         case SPVD_CLASS_OTHER:

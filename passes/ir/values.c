@@ -98,25 +98,6 @@ spvd_id spvd_select_typed(struct spvd_builder *b, spvd_id result, spvd_id type, 
     return result;
 }
 
-spvd_id spvd_workable_type(struct spvd_builder *b, spvd_id type)
-{
-    const struct spvd_module *module = b->module;
-    const uint32_t *def = spvd_def(module, type);
-    bool is_matrix = spvd_inst_op(def) == SpvOpTypeMatrix;
-    uint32_t count;
-    const uint32_t *scalar = spvd_scalar_of(module, is_matrix ? def[2] : type, &count);
-    bool is_int = spvd_inst_op(scalar) == SpvOpTypeInt;
-    if ((!is_int && spvd_inst_op(scalar) != SpvOpTypeFloat) ||
-        !(spvd_info(module, type)->flags & SPVD_ID_STORAGE_ONLY))
-        return type;
-    if (!is_matrix)
-        return spvd_type_vector(b, spvd_type(b, spvd_inst_op(scalar), 32, is_int ? scalar[3] : 0),
-                                count);
-    spvd_require_capability(b, SpvCapabilityFloat16);
-    b->features |= SPVD_FEATURE_SHADER_FLOAT16;
-    return type;
-}
-
 spvd_id spvd_convert(struct spvd_builder *b, spvd_id result, spvd_id type, spvd_id value,
                      spvd_id like)
 {

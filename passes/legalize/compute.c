@@ -6,7 +6,7 @@
 uint32_t spvd_operation_of(const struct spvd_module *module, const uint32_t *inst,
                            uint32_t *first_word)
 {
-    bool is_glsl = spvd_inst_op(inst) == SpvOpExtInst && inst[3] == module->glsl_import &&
+    bool is_glsl = spvd_inst_op(inst) == SpvOpExtInst && spvd_is_glsl(module, inst) &&
                    inst[4] < GLSLstd450Count;
     *first_word = is_glsl ? 5 : 3;
     uint32_t operation = is_glsl ? GLSL(Bad) + inst[4] : spvd_inst_op(inst);

@@ -42,7 +42,7 @@ static const uint32_t *line_after(const struct spvd_module *module, const uint32
 {
     enum { DEBUG_LINE = 103, DEBUG_NO_LINE = 104 };
     uint32_t op = spvd_inst_op(inst);
-    uint32_t debug = op == SpvOpExtInst && inst[3] == module->debug_import ? inst[4] : 0;
+    uint32_t debug = op == SpvOpExtInst && spvd_is_debug_info(module, inst) ? inst[4] : 0;
     if (op == SpvOpLine || debug == DEBUG_LINE)
         return inst;
     return op == SpvOpLabel || op == SpvOpNoLine || debug == DEBUG_NO_LINE ? NULL : marker;

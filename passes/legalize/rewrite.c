@@ -17,7 +17,7 @@ static bool is_dissolved(const struct spvd_rewriter *r, spvd_id id)
 
 static bool is_debug(const struct spvd_module *module, const uint32_t *inst)
 {
-    return spvd_inst_op(inst) == SpvOpExtInst && inst[3] == module->debug_import;
+    return spvd_inst_op(inst) == SpvOpExtInst && spvd_is_debug_info(module, inst);
 }
 
 /* Gives a copied instruction that defines a converted carrier its new type. */
@@ -190,7 +190,7 @@ static void rewrite_use(struct spvd_rewriter *r, const uint32_t *inst, uint32_t 
     spvd_drop(r->b, inst);
     if (spvd_inst_op(inst) == SpvOpCopyMemory && word <= 2)
         split_copy(r, inst);
-    else if (spvd_inst_op(inst) == SpvOpExtInst && inst[3] == module->glsl_import && word == 6 &&
+    else if (spvd_inst_op(inst) == SpvOpExtInst && spvd_is_glsl(module, inst) && word == 6 &&
              pointee)
         split_second_result(r, inst, pointee);
     else

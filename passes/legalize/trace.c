@@ -296,7 +296,7 @@ static void trace_function(struct spvd_trace *trace, const struct spvd_function 
 {
     const struct spvd_module *module = trace->module;
     SPVD_EACH_INST (module, inst, function->start, function->end) {
-        bool is_debug = spvd_inst_op(inst) == SpvOpExtInst && inst[3] == module->debug_import;
+        bool is_debug = spvd_inst_op(inst) == SpvOpExtInst && spvd_is_debug_info(module, inst);
         if (!is_debug && !derive(trace, inst) && !trace_flows(trace, function->id, inst))
             trace_uses(trace, inst);
         find(trace, spvd_inst_result(inst));

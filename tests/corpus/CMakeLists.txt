@@ -3,8 +3,8 @@ add_library(spvd_test_corpus STATIC corpus.c)
 target_link_libraries(spvd_test_corpus PUBLIC spvd_passes spvd_shim spvd_test_support spvd_validator
                                               SpirvHeaders)
 
-add_executable(test-corpus census.c passes.c)
-target_link_libraries(test-corpus PRIVATE spvd_test_corpus)
+add_executable(test-corpus census.c passes.c strict.c)
+target_link_libraries(test-corpus PRIVATE spvd_test_corpus SpirvTools)
 spvd_add_test(corpus/passes TIMEOUT 3600 COMMAND test-corpus)
 
 add_library(spvd_test_radv STATIC radv.c)

@@ -93,10 +93,6 @@ static void define(struct census *census, const spv_parsed_instruction_t *inst)
     case SpvOpImageTexelPointer:
         id->is_texel_buffer = census->ids[words[3]].is_texel_buffer;
         break;
-    case SpvOpConvertUToAccelerationStructureKHR:
-        /* Neither a descriptor nor bytes of a known extent. */
-        id->checks = 0;
-        break;
     case SpvOpFunctionParameter:
         /* A tensor's decode function gets an address by type, but into the tensor's buffer. */
         if (id->checks == SPVD_CHECK_ADDRESS && census->ids[census->function].is_tensor_operand)

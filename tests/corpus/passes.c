@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "tests/corpus/census.h"
+#include "tests/corpus/strict.h"
 
 #define FIVE_CHECKS                                                                                \
     (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS | SPVD_CHECK_ADDRESS | SPVD_CHECK_PRINTF |               \
@@ -12,8 +13,12 @@
 /* Past any push-constant block that a device allows. */
 #define ROOT_OFFSET 4096
 #define MOST_UNCHECKED 0.001
-/* The one shader of ours with an unchecked access: it goes through a descriptor heap. */
-#define HEAP_SHADER "/legalize-untyped.spvasm.spv"
+#define MOST_PUSH_BYTES 256
+
+/* The shaders of ours that have one unchecked access: through a descriptor heap, and too large to
+ * guard. */
+static const char *const unchecked_shaders[] = { "/legalize-untyped.spvasm.spv",
+                                                 "/bounds-huge-uniform-load.comp.spv" };
 
 static const struct combination {
     const char *passes;
@@ -131,15 +136,45 @@ static bool holds(struct subject *subject, const struct combination *combination
     return good && (combination != &combinations[0] || count_unchecked(subject, product.sites));
 }
 
+/* With the root in a descriptor, and at each of the first places in push constants that take it. */
+static bool needs_no_more_than_its_input(struct corpus *corpus)
+{
+    struct spvd_error error;
+    enum layout_rules rules = RULES_STANDARD;
+    while (rules < RULES_SCALAR && !strict_accepts(rules, corpus->code, corpus->code_size, &error))
+        rules++;
+    struct spvd_request request =
+        *SPVD_REQUEST(.passes = CORPUS_EVERY_CHECK, .code = corpus->code,
+                      .code_size = corpus->code_size, .flags = SPVD_REQUEST_REFLECT_LAYOUT);
+    for (uint32_t taken = 0;
+         rules < RULES_SCALAR && taken < 4 && request.root_offset < MOST_PUSH_BYTES;) {
+        struct spvd_product product;
+        if (spvd_passes_run(&request, 1, &corpus->arena, &product, &error) == SPVD_OK) {
+            taken++;
+            if (!strict_accepts(rules, product.code, product.code_size, &error)) {
+                printf(
+                    "%s: with root %u at %u, the output breaks the input's layout rules: %.600s\n",
+                    corpus->path, request.root_kind, request.root_offset, error.message);
+                return false;
+            }
+        }
+        request.root_offset += request.root_kind ? 4 : 0;
+        request.root_kind = SPVD_ROOT_PUSH_CONSTANT;
+        spvd_arena_reset(&corpus->arena);
+    }
+    return true;
+}
+
 int main(void)
 {
     struct subject subject = { 0 };
-    size_t failures = 0, accesses = 0, heap_shaders = 0;
+    size_t failures = 0, accesses = 0, own_unchecked = 0;
     for (corpus_open(&subject.corpus); corpus_next(&subject.corpus);) {
         subject.accesses = census_take(&subject.corpus, &subject.access_count);
         accesses += subject.access_count;
-        heap_shaders += strstr(subject.corpus.path, HEAP_SHADER) != NULL;
-        bool good = true;
+        for (size_t i = 0; i < ARRAY_LEN(unchecked_shaders); i++)
+            own_unchecked += strstr(subject.corpus.path, unchecked_shaders[i]) != NULL;
+        bool good = needs_no_more_than_its_input(&subject.corpus);
         for (size_t i = 0; good && i < ARRAY_LEN(combinations); i++)
             good = holds(&subject, &combinations[i]);
         failures += !good;
@@ -156,6 +191,6 @@ int main(void)
     bool few = known ? subject.unchecked == strtoul(known, NULL, 10) : share <= MOST_UNCHECKED;
     const char *folder = getenv("SPVD_CORPUS");
     if (!folder || !*folder)
-        few = subject.unchecked == heap_shaders;
+        few = subject.unchecked == own_unchecked;
     return failures == 0 && accesses > 0 && few ? EXIT_SUCCESS : EXIT_FAILURE;
 }

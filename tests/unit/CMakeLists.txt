@@ -7,7 +7,7 @@ spvd_add_check(shim-reports SOURCES shim_reports.c shim_fixture.c
 add_library(spvd_passes_fixture STATIC passes_fixture.c)
 target_link_libraries(spvd_passes_fixture PUBLIC spvd_passes spvd_validator spvd_client
                                                  spvd_test_support PkgConfig::CHECK)
-foreach(name input limits memory output scale words)
+foreach(name input limits loops memory output scale tensors unknown words)
   spvd_add_check(passes-${name} SOURCES passes_${name}.c LIBRARIES spvd_passes_fixture)
 endforeach()
 spvd_add_bench(shapes SOURCES passes_scale.c LIBRARIES spvd_passes_fixture spvd_check_main)

@@ -265,6 +265,42 @@ START_TEST(the_printf_import_and_extension_go_when_nothing_needs_them)
 }
 END_TEST
 
+static const char *fragment_shader(unsigned locations, const char *decoration)
+{
+    const struct module module = assemble(text_of(
+        "OpCapability Shader\n OpMemoryModel Logical GLSL450\n"
+        "OpEntryPoint Fragment %%main \"main\" %%inputs\n OpExecutionMode %%main OriginUpperLeft\n"
+        "OpDecorate %%inputs Flat\n OpDecorate %%inputs %s\n"
+        "OpDecorate %%data DescriptorSet 0\n OpDecorate %%data Binding 0\n"
+        "OpDecorate %%Data Block\n OpMemberDecorate %%Data 0 Offset 0\n"
+        "%%void = OpTypeVoid\n %%action = OpTypeFunction %%void\n %%int = OpTypeInt 32 1\n"
+        "%%count = OpConstant %%int %u\n %%Inputs = OpTypeArray %%int %%count\n"
+        "%%to_Inputs = OpTypePointer Input %%Inputs\n %%inputs = OpVariable %%to_Inputs Input\n"
+        "%%Data = OpTypeStruct %%int\n %%to_Data = OpTypePointer Uniform %%Data\n"
+        "%%data = OpVariable %%to_Data Uniform\n"
+        "%%main = OpFunction %%void None %%action\n %%1 = OpLabel\n %%2 = OpLoad %%Data %%data\n"
+        "OpReturn\n OpFunctionEnd",
+        decoration, locations));
+    const struct spvd_product product =
+        instrument(module, REQUEST(.flags = SPVD_REQUEST_EARLY_FRAGMENT_TESTS));
+    return disassemble(product.code, product.code_size);
+}
+
+START_TEST(no_input_is_added_where_a_device_may_have_no_room_for_it)
+{
+    for (unsigned locations = 14; locations <= 32; locations++)
+        ck_assert_int_eq(strstr(fragment_shader(locations, "Location 0"), "FragCoord") != NULL,
+                         locations != 16 && locations < 28);
+}
+END_TEST
+
+START_TEST(a_shader_that_reads_its_sample_mask_keeps_late_tests)
+{
+    ck_assert(strstr(fragment_shader(1, "Location 0"), "EarlyFragmentTests"));
+    ck_assert(!strstr(fragment_shader(1, "BuiltIn SampleMask"), "EarlyFragmentTests"));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes-output");
@@ -277,5 +313,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, added_functions_and_variables_have_names, 0, 2);
     tcase_add_loop_test(tests, the_printf_import_and_extension_go_when_nothing_needs_them, 0,
                         ARRAY_LEN(printers));
+    tcase_add_test(tests, no_input_is_added_where_a_device_may_have_no_room_for_it);
+    tcase_add_test(tests, a_shader_that_reads_its_sample_mask_keeps_late_tests);
     return suite;
 }

@@ -1,4 +1,5 @@
-// One load of a whole uniform array, too large to put behind a branch. It is still reported.
+// One load of a whole uniform array, too large to put behind a branch. It is still reported, and
+// counts as unchecked.
 // build: --target-env vulkan1.1
 #version 450
 layout(local_size_x = 1) in;

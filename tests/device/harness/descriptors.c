@@ -316,6 +316,9 @@ void scene_bind(const struct scene *scene, VkCommandBuffer commands, VkPipelineB
 
     uint8_t push[PUSH_SIZE];
     spec_write_words(json_object_get(scene->spec, "push"), scene->base, push, sizeof(push));
+    if (json_object_get(scene->spec, "output_at"))
+        memcpy(push + spec_number(scene->spec, "output_at", 0), &scene->output.address,
+               sizeof(uint64_t));
     if (scene->root_kind == SPVD_ROOT_PUSH_CONSTANT)
         memcpy(push + scene_root_offset(scene), &scene->root.address, sizeof(uint64_t));
     vkCmdPushConstants(commands, scene->pipeline_layout, scene->stage_mask, 0, sizeof(push), push);

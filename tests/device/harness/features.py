@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+WANTED = ("VK_KHR", "VK_EXT", "VK_NV_cooperative_matrix2")
 CORE = [f"VkPhysicalDeviceVulkan1{minor}Features" for minor in (1, 2, 3)]
 
 
@@ -13,12 +14,12 @@ def flags(struct: ElementTree.Element) -> list[str]:
 
 
 def extensions_by_type(registry: ElementTree.Element) -> dict[str, str]:
-    """Leaves out vendors' extensions, and those whose types vulkan_core.h lacks."""
+    """Leaves out most vendors' extensions, and those whose types vulkan_core.h lacks."""
     found = {}
     for extension in registry.iterfind("extensions/extension"):
         name = extension.get("name", "")
         usable = "vulkan" in extension.get("supported", "").split(",")
-        if usable and not extension.get("platform") and name.startswith(("VK_KHR", "VK_EXT")):
+        if usable and not extension.get("platform") and name.startswith(WANTED):
             found.update({t.get("name", ""): name for t in extension.iterfind("require/type")})
     return found
 

@@ -1,0 +1,148 @@
+#include "passes/analysis/uniform.h"
+
+#include "passes/analysis/writes.h"
+
+#define MAX_VALUES 64u
+
+/* A value that a variable, a parameter or a function's result may get. */
+struct flow {
+    spvd_id value;
+    uint32_t next;
+};
+
+struct spvd_uniformity {
+    const struct spvd_module *module;
+    uint32_t *first_flows; /* by id, from 1 */
+    SPVD_LIST(struct flow) flows;
+    bool picks_uniformly;
+};
+
+/* What the value is made of. More than fit make it doubtful. */
+struct sources {
+    spvd_id ids[MAX_VALUES];
+    uint32_t count;
+};
+
+static bool add(struct sources *sources, spvd_id id)
+{
+    for (uint32_t i = 0; i < sources->count; i++)
+        if (sources->ids[i] == id)
+            return true;
+    if (sources->count == MAX_VALUES)
+        return false;
+    sources->ids[sources->count++] = id;
+    return true;
+}
+
+static void add_flow(struct spvd_uniformity *uniformity, spvd_id to, spvd_id value)
+{
+    if (to >= uniformity->module->bound)
+        return;
+    *SPVD_APPEND(uniformity->module->context, uniformity->flows) =
+        (struct flow){ value, uniformity->first_flows[to] };
+    uniformity->first_flows[to] = uniformity->flows.count;
+}
+
+static void add_arguments(struct spvd_uniformity *uniformity, const uint32_t *call)
+{
+    const struct spvd_module *module = uniformity->module;
+    const struct spvd_function *callee = spvd_function_of(module, call[3]);
+    if (!callee)
+        return;
+    add_flow(uniformity, call[2], callee->id);
+    uint32_t word = 4;
+    SPVD_EACH_INST (module, inst, callee->start, callee->end) {
+        if (spvd_inst_op(inst) == SpvOpLabel || word == spvd_inst_words(call))
+            break;
+        if (spvd_inst_op(inst) != SpvOpFunctionParameter)
+            continue;
+        add_flow(uniformity, inst[2], call[word]);
+        if (spvd_kind_of(module, inst[2]) == SPVD_KIND_LOCAL)
+            add_flow(uniformity, spvd_base_of(module, call[word]), inst[2]);
+        word++;
+    }
+}
+
+struct spvd_uniformity *spvd_uniformity_find(const struct spvd_module *module)
+{
+    struct spvd_uniformity *uniformity = SPVD_NEW(module->context, struct spvd_uniformity, 1);
+    uniformity->module = module;
+    uniformity->first_flows = SPVD_NEW(module->context, uint32_t, module->bound);
+    uint32_t code = module->section_ends[SPVD_SECTION_GLOBALS];
+    spvd_id function = 0;
+    SPVD_EACH_INST (module, inst, code, module->word_count) {
+        uint32_t op = spvd_inst_op(inst);
+        if (op == SpvOpFunction)
+            function = inst[2];
+        else if (op == SpvOpReturnValue)
+            add_flow(uniformity, function, inst[1]);
+        else if (op == SpvOpFunctionCall)
+            add_arguments(uniformity, inst);
+        else if ((op == SpvOpStore || op == SpvOpCopyMemory) &&
+                 spvd_kind_of(module, inst[1]) == SPVD_KIND_LOCAL)
+            add_flow(uniformity, spvd_base_of(module, inst[1]), inst[2]);
+    }
+    uniformity->picks_uniformly = true;
+    SPVD_EACH_INST (module, inst, code, module->word_count)
+        if (uniformity->picks_uniformly &&
+            spvd_op_info(spvd_inst_op(inst))->op_class == SPVD_CLASS_CHAIN &&
+            spvd_kind_of(module, inst[1]) == SPVD_KIND_HANDLE_POINTER)
+            uniformity->picks_uniformly =
+                spvd_is_plainly_uniform(uniformity, inst[spvd_inst_words(inst) - 1]);
+    return uniformity;
+}
+
+bool spvd_picks_uniformly(const struct spvd_uniformity *uniformity)
+{
+    return uniformity->picks_uniformly;
+}
+
+static bool is_filled_for_each_invocation(const struct spvd_module *module,
+                                          const uint32_t *variable)
+{
+    uint32_t built_in = 0;
+    spvd_find_decoration(module, variable[2], SPVD_NO_MEMBER, SpvDecorationBuiltIn, &built_in);
+    return spvd_kind_of(module, variable[2]) == SPVD_KIND_LOCAL &&
+           variable[3] != SpvStorageClassFunction && variable[3] != SpvStorageClassPrivate &&
+           built_in != SpvBuiltInWorkgroupId && built_in != SpvBuiltInNumWorkgroups;
+}
+
+static bool add_flows(const struct spvd_uniformity *uniformity, spvd_id id, struct sources *sources)
+{
+    uint32_t count = 0;
+    for (uint32_t at = uniformity->first_flows[id]; at; at = uniformity->flows.items[at - 1].next)
+        if (++count > MAX_VALUES || !add(sources, uniformity->flows.items[at - 1].value))
+            return false;
+    return true;
+}
+
+static bool add_sources(const struct spvd_uniformity *uniformity, const uint32_t *def,
+                        struct sources *sources)
+{
+    uint32_t op = spvd_inst_op(def);
+    const struct spvd_op_info *info = spvd_op_info(op);
+    if (info->op_class == SPVD_CLASS_CONSTANT || op == SpvOpLabel || op == SpvOpExtInstImport)
+        return true;
+    if (op == SpvOpVariable && is_filled_for_each_invocation(uniformity->module, def))
+        return false;
+    if (op == SpvOpVariable || op == SpvOpFunctionParameter || op == SpvOpFunctionCall ||
+        op == SpvOpFunction)
+        return add_flows(uniformity, def[2], sources);
+    if (op != SpvOpLoad && op != SpvOpPhi && op != SpvOpExtInst &&
+        info->op_class != SPVD_CLASS_CHAIN && !(info->flags & SPVD_OP_PURE))
+        return false;
+    for (uint32_t word = 3; word < spvd_inst_words(def); word++)
+        if ((op == SpvOpExtInst ? word != 4 : spvd_op_word_is_id(info, word)) &&
+            !add(sources, def[word]))
+            return false;
+    return true;
+}
+
+bool spvd_is_plainly_uniform(const struct spvd_uniformity *uniformity, spvd_id value)
+{
+    struct sources sources = { { value }, 1 };
+    for (uint32_t i = 0; i < sources.count; i++)
+        if (!add_sources(uniformity, spvd_def(uniformity->module, sources.ids[i]), &sources))
+            return false;
+    return true;
+}

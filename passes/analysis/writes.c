@@ -1,0 +1,76 @@
+#include "passes/analysis/writes.h"
+
+#include <stdlib.h>
+
+#include "passes/analysis/origin.h"
+
+#define MAX_CHAINS 16
+
+spvd_id spvd_base_of(const struct spvd_module *module, spvd_id pointer)
+{
+    for (int i = 0; i < MAX_CHAINS; i++) {
+        const uint32_t *def = spvd_def(module, pointer);
+        if (spvd_op_info(spvd_inst_op(def))->op_class != SPVD_CLASS_CHAIN)
+            break;
+        pointer = def[spvd_chain_base_word(def)];
+    }
+    return pointer;
+}
+
+static uint64_t key_of(const struct spvd_write *write)
+{
+    return (uint64_t)write->variable << 32 | write->place;
+}
+
+static int compare_writes(const void *left, const void *right)
+{
+    const struct spvd_write *a = left, *b = right;
+    if (key_of(a) != key_of(b))
+        return key_of(a) < key_of(b) ? -1 : 1;
+    return (a->inst > b->inst) - (a->inst < b->inst);
+}
+
+struct spvd_writes spvd_writes_find(const struct spvd_module *module, const struct spvd_cfg *cfg)
+{
+    SPVD_LIST(struct spvd_write) writes = { 0 };
+    SPVD_RESERVE(module->context, writes, 1);
+    for (uint32_t place = 0; place < cfg->count; place++) {
+        const struct spvd_block *block = cfg->nodes[place].block;
+        SPVD_EACH_INST (module, inst, block->body, block->tail) {
+            uint32_t op = spvd_inst_op(inst);
+            bool calls = op == SpvOpFunctionCall;
+            if (calls)
+                *SPVD_APPEND(module->context, writes) = (struct spvd_write){ 0, place, inst };
+            else if (op != SpvOpStore && op != SpvOpCopyMemory)
+                continue;
+            for (uint32_t word = calls ? 4 : 1; word < (calls ? spvd_inst_words(inst) : 2); word++)
+                if (spvd_kind_of(module, inst[word]) == SPVD_KIND_LOCAL)
+                    *SPVD_APPEND(module->context, writes) =
+                        (struct spvd_write){ spvd_base_of(module, inst[word]), place, inst };
+        }
+    }
+    qsort(writes.items, writes.count, sizeof(*writes.items), compare_writes);
+    return (struct spvd_writes){ writes.items, writes.count };
+}
+
+static uint32_t count_before(struct spvd_writes all, spvd_id variable, uint32_t place)
+{
+    const struct spvd_write bound = { .variable = variable, .place = place };
+    uint32_t low = 0, high = all.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (key_of(&all.items[middle]) < key_of(&bound))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct spvd_writes spvd_writes_to(struct spvd_writes all, spvd_id variable, uint32_t first,
+                                  uint32_t end)
+{
+    uint32_t before = count_before(all, variable, first);
+    return (struct spvd_writes){ all.items + before,
+                                 count_before(all, variable, MAX(first, end)) - before };
+}

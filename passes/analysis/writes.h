@@ -1,0 +1,27 @@
+/* Where a function writes to the shader's own variables. */
+#ifndef SPVD_PASSES_ANALYSIS_WRITES_H
+#define SPVD_PASSES_ANALYSIS_WRITES_H
+
+#include "passes/analysis/cfg.h"
+
+struct spvd_write {
+    spvd_id variable; /* or parameter. Each call is also listed under 0. */
+    uint32_t place;
+    const uint32_t *inst; /* a store, a copy, or a call that is given the variable */
+};
+
+/* In the order of variables, and then of places. */
+struct spvd_writes {
+    const struct spvd_write *items;
+    uint32_t count;
+};
+
+struct spvd_writes spvd_writes_find(const struct spvd_module *module, const struct spvd_cfg *cfg);
+/* Those to one variable, at the places from first up to end. */
+struct spvd_writes spvd_writes_to(struct spvd_writes all, spvd_id variable, uint32_t first,
+                                  uint32_t end);
+
+/* What a pointer is, or the base of its access chains. */
+spvd_id spvd_base_of(const struct spvd_module *module, spvd_id pointer);
+
+#endif

@@ -1,0 +1,23 @@
+/* Without the Float16 capability a half may only be stored or converted, so a guarded load cannot
+ * pass it through a phi. A float that stands in for it loses signalling NaNs, and perhaps
+ * denormals, on its way back. So a conversion takes that float, and a store loads the half again.
+ */
+#ifndef SPVD_PASSES_GUARD_HALVES_H
+#define SPVD_PASSES_GUARD_HALVES_H
+
+#include "passes/guard/guard.h"
+
+/* The type in which an instruction's result goes through its guard's phi. Where nothing else keeps
+ * every bit, that is its own, and the module gets the capability. */
+spvd_id spvd_phi_type(struct spvd_guard *g, const uint32_t *inst);
+
+/* Says that a load through pointer ran where runs holds, and that wide is its value or zero. */
+void spvd_half_widened(struct spvd_guard *g, const uint32_t *load, spvd_id pointer, spvd_id runs,
+                       spvd_id wide);
+bool spvd_is_widened_half(const struct spvd_guard *g, spvd_id value);
+
+/* These emit an OpFConvert of such a half, and an OpStore of one to target. */
+void spvd_half_convert(struct spvd_guard *g, const uint32_t *convert);
+void spvd_half_store(struct spvd_guard *g, const uint32_t *store, spvd_id target);
+
+#endif

@@ -1,0 +1,176 @@
+/* A shader that never ends would never report. So each round of a loop that has no bound starts by
+ * reporting what may be owed there. A round without a fault pays one test for that. */
+#include "passes/analysis/bounded.h"
+#include "passes/guard/groups.h"
+#include "passes/guard/records.h"
+#include "passes/guard/walk.h"
+
+/* Beyond either, loops share one function that reports every group, so that the output and the
+ * time to make it stay linear. */
+#define MAX_OWN_GROUPS 8u
+#define MAX_PAIRS (1u << 20)
+
+/* Where an invocation may stay for ever: a loop's header, or a call that leads to one. */
+struct pause {
+    const struct spvd_function *function;
+    const struct spvd_node *nodes;
+    uint32_t place;
+    uint32_t row_limit; /* rows from here on cannot have run before it */
+    bool is_call;
+};
+
+struct spvd_hangs {
+    SPVD_LIST(struct pause) pauses;
+    bool *may_hang; /* by function */
+    /* These pauses of an entry point get their row_limit at the end of their outermost loop. */
+    uint32_t first_open, open_until;
+    bool *outlasts_call; /* by group */
+};
+
+struct spvd_moment spvd_moment_now(const struct spvd_guard *g)
+{
+    return (struct spvd_moment){ g->place, g->hangs ? g->hangs->pauses.count : 0 };
+}
+
+static bool is_owed_in_own_function(const struct spvd_group *group, const struct pause *pause,
+                                    uint32_t number)
+{
+    if (group->started.pauses <= number)
+        return group->flushed.pauses > number;
+    /* It starts later, and comes here only by outlasting a round of a loop around both. */
+    uint32_t loop = pause->nodes[pause->place].loop;
+    while (loop && pause->nodes[loop].merge <= group->started.place)
+        loop = pause->nodes[loop].outer;
+    return loop && group->flushed.place >= pause->nodes[loop].merge;
+}
+
+static const bool *find_groups_that_outlast_calls(struct spvd_guard *g,
+                                                  const struct spvd_group *groups, uint32_t count)
+{
+    struct spvd_hangs *hangs = g->hangs;
+    if (hangs->outlasts_call)
+        return hangs->outlasts_call;
+    hangs->outlasts_call = SPVD_NEW(g->context, bool, count);
+    for (uint32_t number = 0; number < hangs->pauses.count; number++) {
+        const struct pause *pause = &hangs->pauses.items[number];
+        for (uint32_t i = 0; pause->is_call && i < count; i++)
+            hangs->outlasts_call[i] |= groups[i].function == pause->function &&
+                                       is_owed_in_own_function(&groups[i], pause, number);
+    }
+    return hangs->outlasts_call;
+}
+
+/* Returns more than MAX_OWN_GROUPS if there are too many to list. */
+static uint32_t list_owed(struct spvd_guard *g, uint32_t number,
+                          const struct spvd_group *owed[MAX_OWN_GROUPS + 1])
+{
+    const struct pause *pause = &g->hangs->pauses.items[number];
+    const struct spvd_group *groups;
+    uint32_t rows, found = 0, count = spvd_groups_of(g, &groups, &rows);
+    if ((uint64_t)count * g->hangs->pauses.count > MAX_PAIRS)
+        return MAX_OWN_GROUPS + 1;
+    const bool *outlasts_call = find_groups_that_outlast_calls(g, groups, count);
+    for (uint32_t i = 0;
+         i < count && groups[i].first_row < pause->row_limit && found <= MAX_OWN_GROUPS; i++)
+        if (groups[i].escapes || (groups[i].function == pause->function
+                                      ? is_owed_in_own_function(&groups[i], pause, number)
+                                      : outlasts_call[i]))
+            owed[found++] = &groups[i];
+    return found;
+}
+
+static void report(struct spvd_guard *g, const struct spvd_group *const *groups, uint32_t count,
+                   uint32_t row_limit)
+{
+    for (uint32_t at = 0; at < count; at += SPVD_MAX_LEDGERS)
+        spvd_groups_report(g, groups + at, MIN(count - at, SPVD_MAX_LEDGERS), row_limit,
+                           spvd_write_fault);
+}
+
+static void build_report_all(struct spvd_guard *g, spvd_id id, uint32_t unused)
+{
+    (void)unused;
+    const struct spvd_group *groups;
+    uint32_t rows, count = spvd_groups_of(g, &groups, &rows);
+    const struct spvd_group **all = SPVD_NEW(g->context, const struct spvd_group *, count);
+    for (uint32_t i = 0; i < count; i++)
+        all[i] = &groups[i];
+    spvd_function_add(g->b, id, "spvd_report_all", &g->b->void_type, 1, NULL);
+    report(g, all, count, rows);
+    spvd_function_return(g->b, 0);
+}
+
+/* After the walk, when every group is known: those of callers, and of later code in the loop. */
+static void build_report_owed(struct spvd_guard *g, spvd_id id, uint32_t number)
+{
+    const struct spvd_group *owed[MAX_OWN_GROUPS + 1];
+    uint32_t count = list_owed(g, number, owed);
+    spvd_function_add(g->b, id, "spvd_report_owed", &g->b->void_type, 1, NULL);
+    if (count > MAX_OWN_GROUPS)
+        spvd_call(g->b, spvd_helper(g, build_report_all, 0));
+    else
+        report(g, owed, count, g->hangs->pauses.items[number].row_limit);
+    spvd_function_return(g->b, 0);
+}
+
+static uint32_t add_pause(struct spvd_guard *g, bool is_call)
+{
+    if (!g->hangs) {
+        g->hangs = SPVD_NEW(g->context, struct spvd_hangs, 1);
+        g->hangs->may_hang = SPVD_NEW(g->context, bool, g->module->functions.count);
+    }
+    g->hangs->may_hang[g->b->function - g->module->functions.items] = true;
+    *SPVD_APPEND(g->context, g->hangs->pauses) =
+        (struct pause){ g->b->function, g->cfg.nodes, g->place, UINT32_MAX, is_call };
+    return g->hangs->pauses.count - 1;
+}
+
+static bool is_in_entry_point(const struct spvd_guard *g)
+{
+    for (uint32_t i = 0; i < g->module->entry_points.count; i++)
+        if (g->module->entry_points.items[i].function == g->b->function->id)
+            return true;
+    return false;
+}
+
+static void close_pauses(struct spvd_guard *g)
+{
+    struct spvd_hangs *hangs = g->hangs;
+    const struct spvd_group *groups;
+    for (uint32_t i = hangs->first_open; i < hangs->pauses.count; i++)
+        spvd_groups_of(g, &groups, &hangs->pauses.items[i].row_limit);
+    hangs->open_until = 0;
+}
+
+bool spvd_loop_may_hang(struct spvd_guard *g, uint32_t header)
+{
+    if (!g->writes.items)
+        g->writes = spvd_writes_find(g->module, &g->cfg);
+    return !spvd_loop_is_bounded(g->module, &g->cfg, g->writes, header);
+}
+
+void spvd_hangs_enter_block(struct spvd_guard *g)
+{
+    const uint32_t never_fault = SPVD_CHECK_PRINTF | SPVD_CHECK_TRACK | SPVD_CHECK_COVER;
+    const struct spvd_node *nodes = g->cfg.nodes;
+    if (g->hangs && g->hangs->open_until && g->place >= g->hangs->open_until)
+        close_pauses(g);
+    if (!nodes[g->place].is_loop || !nodes[g->place].merge || !(g->checks & ~never_fault) ||
+        !spvd_loop_may_hang(g, g->place))
+        return;
+    uint32_t number = add_pause(g, false);
+    spvd_call(g->b, spvd_helper(g, build_report_owed, number));
+    if (g->hangs->open_until || !is_in_entry_point(g))
+        return;
+    g->hangs->first_open = number;
+    for (uint32_t loop = g->place; loop; loop = nodes[loop].outer)
+        g->hangs->open_until = nodes[loop].merge;
+}
+
+void spvd_hangs_follow_call(struct spvd_guard *g, const uint32_t *inst)
+{
+    spvd_id callees[SPVD_MAX_CALLEES];
+    for (uint32_t i = g->hangs ? spvd_callees_of(inst, callees) : 0; i-- > 0;)
+        if (g->hangs->may_hang[spvd_function_index(g->module, callees[i])])
+            add_pause(g, true);
+}

@@ -1,0 +1,172 @@
+/* The last byte that a matrix touches in a slice of a tensor, as SPV_NV_cooperative_matrix2 defines
+ * its addressing. */
+#include "passes/guard/extent.h"
+#include "passes/guard/tensors.h"
+
+enum clamp_mode { CLAMP_UNDEFINED, CLAMP_CONSTANT, CLAMP_TO_EDGE, CLAMP_REPEAT, CLAMP_MIRROR };
+
+struct slice {
+    struct spvd_builder *b;
+    const spvd_id *shadow;
+    uint32_t count, unit;
+    spvd_id mode;
+    uint32_t modes; /* a bit for each that it may be */
+};
+
+/* Coordinates of one dimension, from the slice's own start. */
+struct run {
+    spvd_id first, length;
+};
+
+static spvd_id at_least_one(struct spvd_builder *b, spvd_id value)
+{
+    return spvd_glsl(b, GLSLstd450UMax, value, spvd_u32(b, 1));
+}
+
+/* OpSMod is not defined for a negative operand on every device. */
+static spvd_id wrap(struct spvd_builder *b, spvd_id value, spvd_id period)
+{
+    spvd_id below = spvd_math(b, SpvOpUMod, spvd_value(b, SpvOpNot, b->u32, value), period);
+    spvd_id negative = spvd_math(b, SpvOpISub, spvd_math_k(b, SpvOpISub, period, 1), below);
+    spvd_id positive = spvd_math(b, SpvOpUMod, value, period);
+    return spvd_select(b, spvd_test_k(b, SpvOpSLessThan, value, 0), negative, positive);
+}
+
+/* A mirrored run rises to edge, falls to zero, and rises again. */
+static spvd_id highest_mirrored(struct spvd_builder *b, spvd_id first, spvd_id more, spvd_id edge)
+{
+    spvd_id period = at_least_one(b, spvd_math_k(b, SpvOpIMul, edge, 2));
+    spvd_id start = wrap(b, first, period);
+    spvd_id end = spvd_math(b, SpvOpIAdd, start, more);
+    spvd_id falling = spvd_math(b, SpvOpISub, period, start);
+    spvd_id again = spvd_glsl(b, GLSLstd450SMax, falling, spvd_math(b, SpvOpISub, end, period));
+    return spvd_min(b, spvd_select(b, spvd_test(b, SpvOpULessThanEqual, start, edge), end, again),
+                    edge);
+}
+
+/* The highest coordinate of the tensor that a run comes to in one mode, or -1 for none. */
+static spvd_id highest_in_mode(struct spvd_builder *b, enum clamp_mode mode, spvd_id first,
+                               spvd_id more, spvd_id dimension)
+{
+    spvd_id last = spvd_math(b, SpvOpIAdd, first, more);
+    spvd_id edge = spvd_math_k(b, SpvOpISub, dimension, 1);
+    switch (mode) {
+    case CLAMP_UNDEFINED:
+        return spvd_select(b, spvd_test_k(b, SpvOpSLessThan, first, 0), spvd_u32(b, INT32_MAX),
+                           spvd_min(b, last, spvd_u32(b, INT32_MAX)));
+    case CLAMP_CONSTANT:
+        return spvd_select(b, spvd_test(b, SpvOpSGreaterThan, first, edge), spvd_u32(b, UINT32_MAX),
+                           spvd_glsl(b, GLSLstd450SMin, last, edge));
+    case CLAMP_TO_EDGE:
+        return spvd_glsl(b, GLSLstd450SMin, spvd_glsl(b, GLSLstd450SMax, last, spvd_u32(b, 0)),
+                         edge);
+    case CLAMP_REPEAT:
+        return spvd_glsl(b, GLSLstd450SMin,
+                         spvd_math(b, SpvOpIAdd, wrap(b, first, at_least_one(b, dimension)), more),
+                         edge);
+    default:
+        return highest_mirrored(b, first, more, edge);
+    }
+}
+
+/* To the end of the last element of a box in the slice; 0 if it touches none. */
+static spvd_id box_bytes(const struct slice *slice, const struct run *runs, bool stores)
+{
+    struct spvd_builder *b = slice->b;
+    spvd_id last = 0, touches = 0;
+    for (uint32_t i = 0; i < slice->count; i++) {
+        const spvd_id *own = slice->shadow + i * SPVD_TENSOR_FIELDS;
+        spvd_id first = own[SPVD_TENSOR_OFFSET];
+        if (runs[i].first)
+            first = spvd_math(b, SpvOpIAdd, first, runs[i].first);
+        spvd_id more = spvd_math_k(b, SpvOpISub, runs[i].length, 1), highest = 0;
+        for (enum clamp_mode mode = CLAMP_UNDEFINED; mode <= CLAMP_MIRROR; mode++) {
+            if (!(slice->modes >> mode & 1))
+                continue;
+            /* Whatever the mode, a store outside the tensor is dropped. */
+            spvd_id here = highest_in_mode(b, stores ? MIN(mode, CLAMP_CONSTANT) : mode, first,
+                                           more, own[SPVD_TENSOR_DIMENSION]);
+            highest = highest ? spvd_select(b, spvd_test_k(b, SpvOpIEqual, slice->mode, mode), here,
+                                            highest)
+                              : here;
+        }
+        touches = spvd_and(b, touches, spvd_test_k(b, SpvOpINotEqual, runs[i].length, 0));
+        touches = spvd_and(b, touches, spvd_test_k(b, SpvOpSGreaterThanEqual, highest, 0));
+        spvd_id block =
+            spvd_math(b, SpvOpUDiv, highest, at_least_one(b, own[SPVD_TENSOR_BLOCK_SIZE]));
+        last = spvd_add_bytes(b, last, spvd_multiply_bytes(b, block, own[SPVD_TENSOR_STRIDE]),
+                              SPVD_MOST_BYTES);
+    }
+    spvd_id bytes = spvd_scale_bytes(b, last, slice->unit, SPVD_MOST_BYTES - slice->unit);
+    return spvd_select(b, touches, spvd_math_k(b, SpvOpIAdd, bytes, slice->unit), spvd_u32(b, 0));
+}
+
+/* The dimension that changes n-th slowest from one cell of the matrix to the next. */
+static uint32_t nth_dimension(const struct spvd_module *module, const struct slice *slice,
+                              spvd_id view, uint32_t n)
+{
+    int64_t dimension = n;
+    if (view)
+        spvd_constant_value(module,
+                            spvd_inst_word(spvd_def(module, spvd_type_of(module, view)), 4 + n),
+                            &dimension);
+    return (uint32_t)MIN((uint64_t)dimension, slice->count - 1);
+}
+
+/* The first cells of a slice are one box for each dimension: whole planes, then whole rows, then
+ * part of a row. */
+static spvd_id partial_bytes(const struct spvd_module *module, const struct slice *slice,
+                             const struct run *whole, spvd_id view, spvd_id cells, bool stores)
+{
+    struct spvd_builder *b = slice->b;
+    spvd_id digits[SPVD_MAX_TENSOR_DIMENSIONS], most = spvd_u32(b, 0);
+    for (uint32_t n = slice->count; n-- > 0;) {
+        spvd_id span = at_least_one(b, whole[nth_dimension(module, slice, view, n)].length);
+        digits[n] = spvd_math(b, SpvOpUMod, cells, span);
+        cells = spvd_math(b, SpvOpUDiv, cells, span);
+    }
+    struct run runs[SPVD_MAX_TENSOR_DIMENSIONS];
+    memcpy(runs, whole, sizeof(runs));
+    for (uint32_t n = 0; n < slice->count; n++) {
+        struct run *run = &runs[nth_dimension(module, slice, view, n)];
+        run->length = digits[n];
+        most = spvd_glsl(b, GLSLstd450UMax, most, box_bytes(slice, runs, stores));
+        *run = (struct run){ digits[n], spvd_u32(b, 1) };
+    }
+    return most;
+}
+
+spvd_id spvd_slice_bytes(struct spvd_guard *g, const struct spvd_access *access,
+                         const spvd_id *shadow, spvd_id view, uint32_t unit)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_module *module = g->module;
+    const uint32_t *layout = spvd_def(module, spvd_type_of(module, access->operand));
+    int64_t mode;
+    bool is_known = spvd_constant_value(module, layout[3], &mode) && (uint64_t)mode <= CLAMP_MIRROR;
+    const struct slice slice = {
+        .b = b,
+        .shadow = shadow,
+        .count = spvd_tensor_words(module, layout[1]) / SPVD_TENSOR_FIELDS,
+        .unit = unit,
+        .mode = spvd_index_value(b, layout[3]),
+        .modes = is_known ? 1u << mode : UINT32_MAX,
+    };
+    bool stores = access->kind != SPVD_ACCESS_READ;
+    struct run whole[SPVD_MAX_TENSOR_DIMENSIONS] = { 0 };
+    spvd_id elements = 0;
+    for (uint32_t i = 0; i < slice.count; i++) {
+        whole[i].length = shadow[i * SPVD_TENSOR_FIELDS + SPVD_TENSOR_SPAN];
+        elements = elements ? spvd_multiply_bytes(b, elements, whole[i].length) : whole[i].length;
+    }
+    spvd_id rows = spvd_index_value(b, access->matrix.type[4]);
+    spvd_id cells = spvd_math(b, SpvOpIMul, rows, spvd_index_value(b, access->matrix.type[5]));
+
+    /* Spans are mostly constants, and a driver then compiles only one side. */
+    struct spvd_if fills = spvd_if_begin(b, spvd_test(b, SpvOpULessThanEqual, elements, cells), 0);
+    spvd_id all = box_bytes(&slice, whole, stores);
+    spvd_else(b, &fills);
+    spvd_id part = partial_bytes(module, &slice, whole, view, cells, stores);
+    spvd_if_end(b, &fills);
+    return spvd_if_phi(b, &fills, 0, b->u32, all, part);
+}

@@ -1,0 +1,72 @@
+/* Which loops report their faults as they go. The device cases hang-* show that it works. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/unit/passes_fixture.h"
+
+#define REPORT "OpFunctionCall %void %spvd_report_owed"
+
+START_TEST(only_a_loop_without_a_bound_reports_in_each_round)
+{
+    struct module module;
+    module.words =
+        keep(test_read_file(keep(test_build_path("shaders/hang-bounds.comp.spv")), &module.size));
+    const struct spvd_product product = instrument(module, USUAL_REQUEST);
+    char *text = keep(strdup(disassemble(product.code, product.code_size)));
+    unsigned bounded = 0, endless = 0;
+    bool must_report = false, is_judged = false, reports = false;
+    const char *function = NULL;
+    for (const char *line; (line = strsep(&text, "\n"));) {
+        if (strstr(line, " = OpFunction ")) {
+            function = line;
+            must_report = strstr(line, "%endless_");
+            is_judged = must_report || strstr(line, "%bounded_");
+            reports = false;
+        }
+        reports |= strstr(line, REPORT) != NULL;
+        if (strstr(line, "OpFunctionEnd") && is_judged) {
+            ck_assert_msg(reports == must_report, "%s", function);
+            ++*(must_report ? &endless : &bounded);
+        }
+    }
+    ck_assert_uint_eq(bounded, 15);
+    ck_assert_uint_eq(endless, 12);
+}
+END_TEST
+
+/* As an optimiser leaves them: %i counts, and %next is its value in the next round. */
+static const struct {
+    const char *next, *test;
+    bool reports;
+} counters[] = {
+    { "OpIAdd %uint %i %one", "OpULessThan %bool %i %choice", false },
+    { "OpIAdd %uint %one %i", "OpUGreaterThan %bool %choice %next", false },
+    { "OpISub %uint %i %one", "OpSGreaterThanEqual %bool %i %zero", false },
+    { "OpISub %uint %i %one", "OpUGreaterThanEqual %bool %i %zero", true },
+    { "OpIAdd %uint %i %zero", "OpULessThan %bool %i %choice", true },
+    { "OpIAdd %uint %i %choice", "OpULessThan %bool %i %one", true },
+    { "OpIAdd %uint %i %one", "OpULessThan %bool %i %next", true },
+};
+
+START_TEST(a_counter_may_be_a_phi)
+{
+    const struct module module =
+        SHADER(.body = text_of("OpBranch %%head\n %%head = OpLabel\n"
+                               "%%i = OpPhi %%uint %%zero %%start %%next %%head\n"
+                               "%%next = %s\n %%again = %s\n OpLoopMerge %%end %%head None\n"
+                               "OpBranchConditional %%again %%head %%end\n %%end = OpLabel",
+                               counters[_i].next, counters[_i].test));
+    const struct spvd_product product = instrument(module, USUAL_REQUEST);
+    ck_assert_int_eq(strstr(disassemble(product.code, product.code_size), REPORT) != NULL,
+                     counters[_i].reports);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("passes-loops");
+    TCase *tests = add_case(suite, "loops");
+    tcase_add_test(tests, only_a_loop_without_a_bound_reports_in_each_round);
+    tcase_add_loop_test(tests, a_counter_may_be_a_phi, 0, ARRAY_LEN(counters));
+    return suite;
+}
