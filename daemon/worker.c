@@ -37,20 +37,6 @@ struct spvd_hash worker_identity(void)
         spvd_hash_join(hash_text(validator_version()), hash_text(SPVD_WORKER_HASH)));
 }
 
-/* It leaves out what cannot change the code, the build and the validation, so that a driver's cache
- * goes on recognising the shader. */
-static int find_shader_id(struct spvd_request request, uint64_t *out, struct spvd_error *error)
-{
-    struct spvd_buffer parameters = { 0 };
-    request.validation = SPVD_VALIDATE_ON;
-    int status = spvd_parameters_encode(&request, &parameters, error);
-    const struct spvd_hash digest = spvd_request_digest(
-        spvd_buffer_bytes(&parameters), (struct spvd_bytes){ request.code, request.code_size });
-    *out = spvd_hash_prefix(&digest);
-    spvd_buffer_free(&parameters);
-    return status;
-}
-
 /* In the frame the module lies at any alignment. */
 static int read_request(struct workshop *workshop, const struct spvd_message *job,
                         struct spvd_request *out, struct spvd_error *error)
@@ -131,7 +117,7 @@ static bool run_passes(struct workshop *workshop, const struct spvd_message *job
     uint64_t shader_id = 0;
     int status = read_request(workshop, job, &request, &words);
     if (status == SPVD_OK)
-        status = find_shader_id(request, &shader_id, &words);
+        status = spvd_request_shader_id(&request, &shader_id, &words);
     if (status == SPVD_OK)
         status = spvd_passes_run(&request, shader_id, &workshop->arena, &product, &words);
     if (status == SPVD_OK && request.flags & SPVD_REQUEST_DISASSEMBLE) {

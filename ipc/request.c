@@ -193,3 +193,17 @@ struct spvd_hash spvd_request_digest(struct spvd_bytes parameters, struct spvd_b
 {
     return spvd_hash_join(spvd_hash_of(parameters), spvd_hash_of(code));
 }
+
+int spvd_request_shader_id(const struct spvd_request *request, uint64_t *out,
+                           struct spvd_error *error)
+{
+    struct spvd_request plain = *request;
+    plain.validation = SPVD_VALIDATE_ON;
+    struct spvd_buffer parameters = { 0 };
+    int status = spvd_parameters_encode(&plain, &parameters, error);
+    const struct spvd_hash digest = spvd_request_digest(
+        spvd_buffer_bytes(&parameters), (struct spvd_bytes){ request->code, request->code_size });
+    *out = spvd_hash_prefix(&digest);
+    spvd_buffer_free(&parameters);
+    return status;
+}

@@ -27,6 +27,12 @@ int spvd_parameters_decode(struct spvd_bytes parameters, struct spvd_buffer *sto
 /* What a request is, whichever build answers it. */
 struct spvd_hash spvd_request_digest(struct spvd_bytes parameters, struct spvd_bytes code);
 
+/* The id that the result's site table and records will have. It leaves out the build and the
+ * validation, which cannot change the code, so that a driver's cache goes on recognising the
+ * shader. Returns a status. */
+int spvd_request_shader_id(const struct spvd_request *request, uint64_t *out,
+                           struct spvd_error *error);
+
 static inline struct spvd_hash spvd_request_key(struct spvd_hash identity, struct spvd_hash digest)
 {
     return spvd_hash_join(identity, digest);
