@@ -114,6 +114,7 @@ const struct spvd_site_table *spvd_sites_finish(struct spvd_sites *sites)
     header->magic = SPVD_SITE_TABLE_MAGIC;
     header->version = SPVD_SITE_TABLE_VERSION;
     header->shader_layout_version = SPVD_SHADER_LAYOUT_VERSION;
+    header->shader_layout_revision = SPVD_SHADER_LAYOUT_REVISION;
     header->header_size = sizeof(*header);
     header->size = (uint32_t)size;
 

@@ -10,6 +10,7 @@ add_library(spvd_layer MODULE
   coverage/coverage.c coverage/embedded.c coverage/lcov.c coverage/lines.c
   report/sink.c report/summary.c
 )
+add_subdirectory(vk)
 target_link_libraries(spvd_layer PRIVATE spvd_run spvd_common SpirvHeaders VulkanHeaders)
 target_compile_options(spvd_layer PRIVATE -fno-semantic-interposition)
 target_link_options(spvd_layer PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete

@@ -8,6 +8,10 @@
 #include <spvd/spvd.h>
 
 #define SPVD_SHADER_LAYOUT_VERSION 1
+/* Rises when shaders learn to read a word that was reserved. A shim that sets such a word needs a
+ * site table of that revision or a later one. Revision 1 has range tables with a height, and spare
+ * fault slots. */
+#define SPVD_SHADER_LAYOUT_REVISION 1
 #define SPVD_BLOCK_ALIGNMENT 16
 
 enum spvd_check {
@@ -88,22 +92,29 @@ static inline uint32_t spvd_binding_entries(const struct spvd_binding *binding)
 
 /* ---- Live address ranges ---- */
 
-/* A level of indirection, so that one store swaps the table under recorded commands. */
+/* A level of indirection, so that one store swaps the table under recorded commands. Running work
+ * may see that store, but reads tables through its caches: so give each table whole multiples of
+ * SPVD_RANGE_TABLE_ALIGNMENT, aligned to that, and never change one that shaders can reach. */
 struct spvd_range_head {
     uint64_t table; /* struct spvd_range_table */
     uint64_t reserved;
 };
+#define SPVD_RANGE_TABLE_ALIGNMENT 256
 
-/* Followed by count of spvd_range_entry, in ascending order of start. The first is always
- * { 0, 0 }, so that a search always finds one. */
+/* Followed by count of spvd_range_entry, in ascending order of start. The first start of all is 0,
+ * so that a search always finds an entry. One table of height 0 can hold every range; a tree of
+ * them is cheaper to change. */
 struct spvd_range_table {
     uint32_t count;
-    uint32_t reserved[3];
+    uint32_t height; /* above 0, each entry stands for a table whose height is one less */
+    uint32_t reserved[2];
 };
 
 struct spvd_range_entry {
-    uint64_t start;
-    uint64_t reach; /* the greatest end of this range and all before it, since ranges overlap */
+    uint64_t start; /* of a range, or of the first in a lower table */
+    /* The greatest end of this range and all before it, since ranges overlap; or the address of
+     * the lower table. */
+    uint64_t reach;
 };
 
 /* ---- Coverage ---- */
@@ -122,15 +133,20 @@ struct spvd_counter_entry {
 
 /* ---- What shaders write ---- */
 
-/* Followed by fault_slots of spvd_fault_record, then by log_words words of log. Apart from those
- * two sizes it all starts as zero. */
+/* Followed by fault_slots of spvd_fault_record, then by log_words words of log. Apart from the
+ * sizes and spare_start it all starts as zero. */
 struct spvd_output {
     uint32_t fault_slots; /* a power of two */
     uint32_t log_words;
-    uint32_t faults;   /* slots taken */
-    uint32_t log_used; /* words asked for, which can pass log_words */
-    uint32_t dropped;  /* records that did not fit */
-    uint32_t reserved[11];
+    uint32_t faults;      /* slots taken, spare ones too */
+    uint32_t log_used;    /* words asked for, which can pass log_words */
+    uint32_t dropped;     /* records that did not fit */
+    uint32_t log_dropped; /* those of them that were for the log */
+    /* A fault that finds no slot goes to a second table, where all commands and descriptors share
+     * one slot for each site and kind. So however often one site fails, another is still heard. */
+    uint32_t spare_slots; /* a power of two, or 0 */
+    uint32_t spare_start; /* in words from the start of this struct; not before the log's end */
+    uint32_t reserved[8];
 };
 
 /* Which command, shader and invocation a record comes from. */
@@ -196,7 +212,8 @@ enum spvd_arithmetic_fault {
     SPVD_ARITHMETIC_COLOUR = 6,
 };
 
-/* A slot of a hash table: faults of one command, shader, site and kind share it. */
+/* A slot of a hash table: faults of one command, shader, site and kind share it, unless they
+ * overrun different elements of a descriptor array. */
 struct spvd_fault_record {
     struct spvd_record_source source; /* of the invocation that took the slot, as are the values */
     uint32_t values[SPVD_FAULT_VALUES];

@@ -48,7 +48,7 @@ void spvd_range_table_write(struct spvd_range *ranges, size_t range_count, void 
 /* ---- Records ---- */
 
 /* Divides size bytes between faults and the log, and clears them. fault_slots is rounded up to a
- * power of two; 0 picks a share of size. */
+ * power of two; 0 picks a share of size, and adds spare slots. */
 int spvd_output_init(void *memory, size_t size, uint32_t fault_slots);
 
 enum spvd_report_kind {
@@ -109,6 +109,10 @@ struct spvd_report {
     uint32_t null_pointer; /* 1 if the address is a null pointer's, plus any offset and indices */
     uint32_t path_index_count;
     int32_t path_indices[SPVD_PATH_INDICES]; /* for the last [] of the site's path, last first */
+    /* 1 if the fault took a spare slot, so that its count may take in other commands and other
+     * descriptors than the ones that it names. */
+    uint32_t merged;
+    uint32_t reserved;
 };
 
 struct spvd_decoder {

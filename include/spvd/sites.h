@@ -39,7 +39,7 @@ struct spvd_site_table {
     uint32_t root_binding;
     uint32_t root_offset;
     uint32_t counter_count; /* for coverage, one a block */
-    uint32_t reserved;
+    uint32_t shader_layout_revision;
     struct spvd_section sites;     /* struct spvd_site */
     struct spvd_section unchecked; /* struct spvd_site */
     struct spvd_section variables; /* struct spvd_variable */

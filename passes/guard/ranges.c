@@ -50,16 +50,24 @@ static spvd_id is_at_most(struct spvd_builder *b, struct spvd_address left,
                       spvd_test(b, SpvOpIEqual, left.high, right.high), by_low, by_high);
 }
 
-/* The last entry that starts at or before the address. */
-static spvd_id search(struct spvd_guard *g, struct spvd_address address)
+/* Volatile, since the host swaps the table while work waits or runs. */
+static spvd_id load_top_table(struct spvd_guard *g)
 {
     struct spvd_builder *b = g->b;
+    struct spvd_array head = spvd_array_at(g, SPVD_VIEW_PAIRS, SPVD_ROOT_PAIR(g, ranges));
     spvd_id zero = spvd_u32(b, 0);
-    spvd_id head = spvd_array_load(
-        g, spvd_array_at(g, SPVD_VIEW_FIXED_PAIRS, SPVD_ROOT_PAIR(g, ranges)), zero);
-    struct spvd_array table = spvd_array_at(g, SPVD_VIEW_FIXED_QUADS, head);
-    const spvd_id start[] = { spvd_u32(b, 1), spvd_extract(b, spvd_array_load(g, table, zero), 0) };
+    spvd_id pointer = spvd_value(b, SpvOpAccessChain, g->memory->views[head.view].element_pointer,
+                                 head.pointer, zero, zero);
+    return spvd_value(b, SpvOpLoad, b->uvec2, pointer,
+                      SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask, 8);
+}
 
+/* The last of a table's entries that starts at or before the address. */
+static spvd_id search_table(struct spvd_guard *g, struct spvd_array table, spvd_id count,
+                            struct spvd_address address)
+{
+    struct spvd_builder *b = g->b;
+    const spvd_id start[] = { spvd_u32(b, 1), count };
     struct spvd_loop loop = spvd_loop_begin(b, start, 2);
     spvd_id half = spvd_math_k(b, SpvOpShiftRightLogical, loop.values[1], 1);
     spvd_id middle = spvd_math(b, SpvOpIAdd, loop.values[0], half);
@@ -70,6 +78,31 @@ static spvd_id search(struct spvd_guard *g, struct spvd_address address)
     next[1] = spvd_math(b, SpvOpISub, loop.values[1], half);
     spvd_loop_end(b, &loop, spvd_test_k(b, SpvOpUGreaterThan, next[1], 1), next);
     return spvd_array_load(g, table, next[0]);
+}
+
+/* The same for all ranges, from the top table down. */
+static spvd_id search(struct spvd_guard *g, struct spvd_address address)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id zero = spvd_u32(b, 0);
+    struct spvd_address top = spvd_address_split(b, load_top_table(g));
+
+    /* Null stands for the top: lavapipe also loads where no invocation is active, and a phi that
+     * none has set is zero. */
+    struct spvd_loop descent = spvd_loop_begin(b, (const spvd_id[]){ zero, zero }, 2);
+    spvd_id is_top = spvd_test_k(
+        b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, descent.values[0], descent.values[1]), 0);
+    struct spvd_address place = { spvd_select(b, is_top, top.low, descent.values[0]), 0 };
+    place.high = spvd_select(b, is_top, top.high, descent.values[1]);
+    struct spvd_array table = spvd_array_at(g, SPVD_VIEW_FIXED_QUADS, spvd_address_join(b, place));
+    spvd_id header = spvd_array_load(g, table, zero);
+    spvd_id entry = search_table(g, table, spvd_extract(b, header, 0), address);
+    spvd_id lower[2];
+    lower[0] = spvd_extract(b, entry, 2);
+    lower[1] = spvd_extract(b, entry, 3);
+    spvd_loop_end(b, &descent, spvd_test_k(b, SpvOpINotEqual, spvd_extract(b, header, 1), 0),
+                  lower);
+    return entry;
 }
 
 static void build_find_window(struct spvd_guard *g, spvd_id id, uint32_t unused)

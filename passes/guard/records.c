@@ -8,7 +8,10 @@
 #define FAULT_WORDS ((uint32_t)sizeof(struct spvd_fault_record) / 4)
 #define SOURCE_WORDS ((uint32_t)sizeof(struct spvd_record_source) / 4)
 
-/* Also what ends the loop in a helper invocation, whose atomics return anything. */
+/* The least state of a buffer that is live, and so can be overrun. */
+#define SIZED_STATE (SPVD_STATE_DESTROYED + 1)
+
+/* In each table. Also what ends the loop in a helper invocation, whose atomics return anything. */
 #define MAX_PROBES 64u
 
 static void load_source(struct spvd_guard *g, spvd_id item, spvd_id source[SOURCE_WORDS])
@@ -23,10 +26,11 @@ static void load_source(struct spvd_guard *g, spvd_id item, spvd_id source[SOURC
         source[4 + i] = spvd_extract(b, invocation, i);
 }
 
-/* fault_slots and log_words. */
-static spvd_id load_sizes(struct spvd_guard *g, spvd_id output)
+/* That word of the header, and the next. */
+static spvd_id load_header_pair(struct spvd_guard *g, spvd_id output, uint32_t word)
 {
-    return spvd_array_load(g, spvd_array_at(g, SPVD_VIEW_FIXED_PAIRS, output), spvd_u32(g->b, 0));
+    return spvd_array_load(g, spvd_array_at(g, SPVD_VIEW_FIXED_PAIRS, output),
+                           spvd_u32(g->b, word / 2));
 }
 
 /* A record's memory starts as zero, so zeros at its end need no store. */
@@ -60,26 +64,36 @@ void spvd_write_fault_here(struct spvd_guard *g, spvd_id site,
     load_source(g, site, record);
     memcpy(record + SOURCE_WORDS, values, SPVD_FAULT_VALUES * sizeof(spvd_id));
 
-    /* Two faults merge if they have one tag and meet in the table, and the two hashes differ. */
-    spvd_id kind = spvd_min(b, values[SPVD_VALUE_STATE], spvd_u32(b, 3));
-    spvd_id key = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, site, 4), kind);
-    spvd_id mixed = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, record[0], 0x9e3779b1u), key);
-    spvd_id tag =
-        spvd_glsl(b, GLSLstd450UMax, spvd_math(b, SpvOpIAdd, mixed, record[1]), spvd_u32(b, 1));
-    spvd_id hash =
-        spvd_math(b, SpvOpBitwiseXor, spvd_math(b, SpvOpIAdd, mixed, record[2]), record[0]);
-    hash = spvd_math_k(b, SpvOpShiftRightLogical, spvd_math_k(b, SpvOpIMul, hash, 0x85ebca6bu), 12);
+    spvd_id kind = spvd_min(b, values[SPVD_VALUE_STATE], spvd_u32(b, SIZED_STATE));
+    spvd_id site_key = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, site, 4), kind);
+    spvd_id element = spvd_select(b, spvd_test_k(b, SpvOpIEqual, kind, SIZED_STATE),
+                                  values[SPVD_VALUE_INDEX], spvd_u32(b, 0));
+    element = spvd_math_k(b, SpvOpIMul, element, 0xc2b2ae35u);
+    spvd_id use_key = spvd_math(b, SpvOpIAdd, record[0], element);
 
     spvd_id output = SPVD_ROOT_PAIR(g, output);
     struct spvd_array words = spvd_array_at(g, SPVD_VIEW_WORDS, output);
-    spvd_id slots = spvd_extract(b, load_sizes(g, output), OUTPUT_WORD(fault_slots));
-    spvd_id last_slot = spvd_math_k(b, SpvOpISub, slots, 1);
-    spvd_id give_up = spvd_math_k(b, SpvOpIAdd, hash, MAX_PROBES);
+    spvd_id slots = spvd_extract(b, load_header_pair(g, output, OUTPUT_WORD(fault_slots)), 0);
+    spvd_id spare = load_header_pair(g, output, OUTPUT_WORD(spare_slots));
+    spvd_id spare_slots = spvd_extract(b, spare, 0), spare_start = spvd_extract(b, spare, 1);
+    spvd_id give_up =
+        spvd_math_k(b, SpvOpIAdd, spvd_min(b, spare_slots, spvd_u32(b, MAX_PROBES)), MAX_PROBES);
 
-    struct spvd_loop probe = spvd_loop_begin(b, &hash, 1);
-    spvd_id slot = spvd_math(b, SpvOpBitwiseAnd, probe.values[0], last_slot);
-    spvd_id first =
-        spvd_math_k(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, slot, FAULT_WORDS), HEADER_WORDS);
+    spvd_id zero = spvd_u32(b, 0);
+    struct spvd_loop probe = spvd_loop_begin(b, &zero, 1);
+    spvd_id is_spare = spvd_test_k(b, SpvOpUGreaterThanEqual, probe.values[0], MAX_PROBES);
+    /* Two faults merge if they have one tag and meet in the table, and the two hashes differ. */
+    spvd_id use = spvd_select(b, is_spare, zero, use_key);
+    spvd_id key = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, use, 0x9e3779b1u), site_key);
+    spvd_id tag = spvd_math(b, SpvOpIAdd, key, record[1]);
+    tag = spvd_glsl(b, GLSLstd450UMax, tag, spvd_u32(b, 1));
+    spvd_id hash = spvd_math(b, SpvOpBitwiseXor, spvd_math(b, SpvOpIAdd, key, record[2]), use);
+    hash = spvd_math_k(b, SpvOpShiftRightLogical, spvd_math_k(b, SpvOpIMul, hash, 0x85ebca6bu), 12);
+    spvd_id last_slot = spvd_math_k(b, SpvOpISub, spvd_select(b, is_spare, spare_slots, slots), 1);
+    spvd_id slot =
+        spvd_math(b, SpvOpBitwiseAnd, spvd_math(b, SpvOpIAdd, hash, probe.values[0]), last_slot);
+    spvd_id table = spvd_select(b, is_spare, spare_start, spvd_u32(b, HEADER_WORDS));
+    spvd_id first = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, slot, FAULT_WORDS), table);
     spvd_id owner = spvd_array_atomic(g, words, SpvOpAtomicCompareExchange,
                                       spvd_math_k(b, SpvOpIAdd, first, RECORD_WORD(tag)), tag);
     spvd_id was_taken = spvd_test_k(b, SpvOpINotEqual, owner, 0);
@@ -125,7 +139,7 @@ void spvd_write_log_here(struct spvd_guard *g, enum spvd_log_kind kind, spvd_id 
     spvd_id output = SPVD_ROOT_PAIR(g, output);
     struct spvd_array words = spvd_array_at(g, SPVD_VIEW_WORDS, output);
     spvd_id used = spvd_u32(b, OUTPUT_WORD(log_used));
-    spvd_id sizes = load_sizes(g, output);
+    spvd_id sizes = load_header_pair(g, output, OUTPUT_WORD(fault_slots));
     spvd_id capacity = spvd_extract(b, sizes, OUTPUT_WORD(log_words));
     spvd_id at = spvd_array_atomic(g, words, SpvOpAtomicIAdd, used, spvd_u32(b, length));
     spvd_id end = spvd_math_k(b, SpvOpIAdd, at, length);
@@ -142,6 +156,8 @@ void spvd_write_log_here(struct spvd_guard *g, enum spvd_log_kind kind, spvd_id 
     store_words(g, spvd_address_after(b, output, bytes), record, length);
     spvd_else(b, &fits);
     spvd_array_atomic(g, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(dropped)), spvd_u32(b, 1));
+    spvd_array_atomic(g, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(log_dropped)),
+                      spvd_u32(b, 1));
     /* Or the count of words would wrap, and new records would land on old ones. */
     spvd_array_atomic(g, words, SpvOpAtomicUMin, used, capacity);
     spvd_if_end(b, &fits);

@@ -165,7 +165,8 @@ static bool decode_values(struct spvd_report *report, const uint32_t *values)
     return true;
 }
 
-bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fault_record *record)
+bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fault_record *record,
+                       bool merged)
 {
     struct spvd_report report = start_report(decoder, &record->source);
     report.site = spvd_site_at(report.table, record->source.item);
@@ -174,6 +175,7 @@ bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fau
     decode_path_indices(&report, record->values);
     report.access = report.site->access;
     report.count = MAX(record->count, 1);
+    report.merged = merged;
     deliver(decoder, &report);
     return true;
 }

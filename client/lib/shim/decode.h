@@ -6,7 +6,8 @@
 #include <spvd/shim.h>
 #include <stdbool.h>
 
-bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fault_record *record);
+bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fault_record *record,
+                       bool merged);
 
 /* words are those after the record's head and source. */
 bool shim_decode_use(const struct spvd_decoder *decoder, const struct spvd_record_source *source,

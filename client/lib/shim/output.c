@@ -13,6 +13,7 @@ struct drain {
     const struct spvd_decoder *decoder;
     int reports;
     uint64_t dropped;
+    bool lost_faults;
 };
 
 static uint64_t size_needed(uint64_t fault_slots, uint64_t log_words)
@@ -41,18 +42,24 @@ int spvd_output_init(void *memory, size_t size, uint32_t fault_slots)
     if (size_needed(slots, 0) > size)
         return SPVD_ERROR_ARGUMENT;
 
+    uint64_t spare_slots = fault_slots == 0 ? slots / 2 : 0;
+    uint64_t log_words = (size - size_needed(slots + spare_slots, 0)) / sizeof(uint32_t);
     memset(memory, 0, size);
     *(struct spvd_output *)memory = (struct spvd_output){
         .fault_slots = (uint32_t)slots,
-        .log_words = (uint32_t)((size - size_needed(slots, 0)) / sizeof(uint32_t)),
+        .log_words = (uint32_t)log_words,
+        .spare_slots = (uint32_t)spare_slots,
+        .spare_start =
+            spare_slots ? (uint32_t)(size_needed(slots, log_words) / sizeof(uint32_t)) : 0,
     };
     return SPVD_OK;
 }
 
-static void tally(struct drain *drain, bool reported)
+static bool tally(struct drain *drain, bool reported)
 {
     drain->reports += reported;
     drain->dropped += !reported;
+    return reported;
 }
 
 static int compare_faults(const void *a, const void *b)
@@ -64,6 +71,7 @@ static int compare_faults(const void *a, const void *b)
         { left->source.shader[0], right->source.shader[0] },
         { left->source.item, right->source.item },
         { left->values[SPVD_VALUE_STATE], right->values[SPVD_VALUE_STATE] },
+        { left->values[SPVD_VALUE_INDEX], right->values[SPVD_VALUE_INDEX] },
     };
     for (size_t i = 0; i < ARRAY_LEN(keys); i++)
         if (keys[i][0] != keys[i][1])
@@ -71,11 +79,12 @@ static int compare_faults(const void *a, const void *b)
     return 0;
 }
 
-static void drain_faults(struct drain *drain, const struct spvd_output *header,
-                         struct spvd_fault_record *slots)
+/* Returns how many it found, which is at most wanted. */
+static uint32_t drain_faults(struct drain *drain, struct spvd_fault_record *slots,
+                             uint32_t slot_count, uint32_t wanted, bool are_spare)
 {
     uint32_t found = 0;
-    for (uint32_t i = 0; i < header->fault_slots && found < header->faults; i++) {
+    for (uint32_t i = 0; i < slot_count && found < wanted; i++) {
         if (slots[i].tag == 0)
             continue;
         struct spvd_fault_record record = slots[i];
@@ -85,8 +94,10 @@ static void drain_faults(struct drain *drain, const struct spvd_output *header,
     /* A first fault often causes the later ones, so give them in the program's order. */
     qsort(slots, found, sizeof(*slots), compare_faults);
     for (uint32_t i = 0; i < found; i++)
-        tally(drain, shim_decode_fault(drain->decoder, &slots[i]));
+        drain->lost_faults |=
+            !tally(drain, shim_decode_fault(drain->decoder, &slots[i], are_spare));
     memset(slots, 0, found * sizeof(*slots));
+    return found;
 }
 
 static void drain_log_record(struct drain *drain, const uint32_t *words, uint32_t length)
@@ -122,8 +133,16 @@ static void drain_log(struct drain *drain, const struct spvd_output *header, uin
 
 static bool is_intact(const struct spvd_output *header, size_t size)
 {
+    uint64_t end = size_needed(header->fault_slots, header->log_words);
+    if (header->spare_slots) {
+        uint64_t spare_start = (uint64_t)header->spare_start * sizeof(uint32_t);
+        if (spare_start < end)
+            return false;
+        end = spare_start + (uint64_t)header->spare_slots * sizeof(struct spvd_fault_record);
+    }
     return header->fault_slots != 0 && (header->fault_slots & (header->fault_slots - 1)) == 0 &&
-           size_needed(header->fault_slots, header->log_words) <= MIN(size, MAX_OUTPUT_SIZE);
+           (header->spare_slots & (header->spare_slots - 1)) == 0 &&
+           end <= MIN(size, MAX_OUTPUT_SIZE);
 }
 
 int spvd_output_drain(void *memory, size_t size, const struct spvd_decoder *decoder)
@@ -134,22 +153,31 @@ int spvd_output_drain(void *memory, size_t size, const struct spvd_decoder *deco
 
     struct spvd_output *output = memory;
     const struct spvd_output header = *output;
-    struct drain drain = { .decoder = decoder, .dropped = header.dropped };
+    struct drain drain = {
+        .decoder = decoder,
+        .dropped = header.dropped,
+        .lost_faults = header.dropped > header.log_dropped,
+    };
     struct spvd_report dropped = { .struct_size = sizeof(dropped), .kind = SPVD_REPORT_DROPPED };
 
     if (!is_intact(&header, size)) {
         spvd_output_init(memory, size, 0);
         drain.dropped = 1;
+        drain.lost_faults = true;
         dropped.text = "a stray write damaged the buffer that holds them";
     } else if (header.faults || header.log_used || header.dropped) {
         struct spvd_fault_record *slots = (struct spvd_fault_record *)(output + 1);
-        drain_faults(&drain, &header, slots);
+        uint32_t found = drain_faults(&drain, slots, header.fault_slots, header.faults, false);
+        if (header.spare_slots)
+            drain_faults(&drain, (void *)((uint32_t *)memory + header.spare_start),
+                         header.spare_slots, header.faults - found, true);
         drain_log(&drain, &header, (uint32_t *)(slots + header.fault_slots));
-        output->faults = output->log_used = output->dropped = 0;
+        output->faults = output->log_used = output->dropped = output->log_dropped = 0;
     }
 
     if (drain.dropped > 0) {
         dropped.count = drain.dropped;
+        dropped.severity = drain.lost_faults ? SPVD_SEVERITY_ERROR : SPVD_SEVERITY_WARNING;
         decoder->report(decoder->user, &dropped);
         drain.reports++;
     }

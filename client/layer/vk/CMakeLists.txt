@@ -1,0 +1,1 @@
+target_sources(spvd_layer PRIVATE)
