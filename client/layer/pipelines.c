@@ -126,6 +126,8 @@ static void inherit(struct device *device, struct program *program, const struct
         if (layout->shapes[set])
             shape_prepare(device, layout->shapes[set]);
     program->needs_root = true;
+    program->writes_log |= library->writes_log;
+    program->site_count += library->site_count;
 }
 
 static uint64_t flags_of(const struct parts *parts)

@@ -25,7 +25,10 @@ void program_add_sites(struct program *program, const struct spvd_site_table *ta
 {
     const struct spvd_site *site;
     program->needs_root = true;
+    program->writes_log |= (table->checks & SPVD_CHECK_TRACK) != 0;
     for (uint32_t i = 0; (site = spvd_site_at(table, i)); i++) {
+        program->writes_log |= (site->checks & SPVD_CHECK_PRINTF) != 0;
+        program->site_count++;
         const struct spvd_variable *variable = spvd_variable_at(table, site->variable);
         if (variable && variable->set < SPVD_MAX_SETS)
             program->sites_by_set[variable->set]++;

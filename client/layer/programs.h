@@ -8,6 +8,8 @@ struct program {
     struct layout layout;
     uint64_t handle;
     bool needs_root;
+    bool writes_log; /* it prints, or logs which descriptors it uses */
+    uint32_t site_count;
     atomic_bool skipped;         /* its name says so, which comes too late to leave it unchanged */
     const struct shader *shader; /* of an instrumented shader object */
     atomic_uint sites_by_set[SPVD_MAX_SETS]; /* until they are counted as unchecked */
