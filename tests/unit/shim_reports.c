@@ -389,6 +389,34 @@ START_TEST(a_drain_keeps_order_counts_losses_and_clears)
 }
 END_TEST
 
+START_TEST(a_fault_in_a_spare_slot_is_merged)
+{
+    struct spvd_output *output = (struct spvd_output *)f.output;
+    spvd_output_init(f.output, sizeof(f.output), 0);
+    uint32_t fresh[ARRAY_LEN(f.output)];
+    memcpy(fresh, f.output, sizeof(fresh));
+    uint32_t first_spare = (output->spare_start * 4 - 64) / 64;
+    fixture_fault(&f, 2, 0, VALUES(1, 0, 6));
+    fixture_fault(&f, first_spare + output->spare_slots - 1, 0, VALUES(2, 0, 6))->count = 9;
+    ck_assert_int_eq(fixture_drain(&f), 2);
+    assert_json_has("\"offset\":48,\"size\":12,\"limit\":4,\"count\":1,");
+    assert_json_has("\"offset\":80,\"size\":12,\"limit\":4,\"merged\":true,\"count\":9,");
+    ck_assert_mem_eq(f.output, fresh, sizeof(fresh));
+}
+END_TEST
+
+START_TEST(only_a_lost_fault_is_an_error)
+{
+    struct spvd_output *output = (struct spvd_output *)f.output;
+    output->dropped = 3;
+    output->log_dropped = _i ? 2 : 3;
+    ck_assert_int_eq(fixture_drain(&f), 1);
+    assert_json_has(_i ? "\"count\":3,\"severity\":\"error\""
+                       : "\"count\":3,\"severity\":\"warning\"");
+    ck_assert_uint_eq(output->log_dropped, 0);
+}
+END_TEST
+
 START_TEST(damaged_memory_is_survived)
 {
     unsigned seed = (unsigned)_i;
@@ -398,6 +426,10 @@ START_TEST(damaged_memory_is_survived)
     fixture_site(&f, printing, (uint32_t[]){ SPVD_ARGUMENT(SPVD_SCALAR_FLOAT, 64, 4) });
     for (int round = 0; round < 2000; round++) {
         spvd_output_init(f.output, sizeof(f.output), 8);
+        struct spvd_output *output = (struct spvd_output *)f.output;
+        output->log_words -= 64;
+        output->spare_slots = 4;
+        output->spare_start = ARRAY_LEN(f.output) - 64;
         fixture_fault(&f, 0, 0, VALUES(1, 2, 30));
         uint32_t *log = fixture_log(&f, SPVD_LOG_PRINTF, 1, (uint32_t[8]){ 0 }, 8);
         uint32_t *targets[] = { f.output + rand_r(&seed) % 32, log + rand_r(&seed) % 17 };
@@ -416,6 +448,9 @@ START_TEST(output_is_divided)
     ck_assert_uint_eq(output->log_words, (4096 - 64 - 8 * 64) / 4);
     ck_assert_int_eq(spvd_output_init(f.output, 4096, 0), SPVD_OK);
     ck_assert_uint_eq(output->fault_slots, 16);
+    ck_assert_uint_eq(output->spare_slots, 8);
+    ck_assert_uint_eq(output->spare_start, (4096 - 8 * 64) / 4);
+    ck_assert_uint_eq(output->log_words, (4096 - 64 - 24 * 64) / 4);
     ck_assert_int_eq(spvd_output_init(f.output, 4096, 64), SPVD_ERROR_ARGUMENT);
     ck_assert_int_eq(spvd_output_init(f.output, 4096, UINT32_MAX), SPVD_ERROR_ARGUMENT);
     ck_assert_int_eq(spvd_output_init(f.output, 100, 0), SPVD_ERROR_ARGUMENT);
@@ -484,6 +519,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_message_keeps_its_lines);
     tcase_add_test(tests, no_control_character_gets_through);
     tcase_add_test(tests, a_drain_keeps_order_counts_losses_and_clears);
+    tcase_add_test(tests, a_fault_in_a_spare_slot_is_merged);
+    tcase_add_loop_test(tests, only_a_lost_fault_is_an_error, 0, 2);
     tcase_add_loop_test(tests, damaged_memory_is_survived, 0, 4);
     tcase_add_test(tests, output_is_divided);
     tcase_add_loop_test(tests, a_damaged_table_is_refused, 0, ARRAY_LEN(damage));

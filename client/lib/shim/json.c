@@ -122,6 +122,7 @@ static void add_fields_of_kind(struct object *object, const struct spvd_report *
     }
     add_string(object, "text", report->text);
     add_if_true(object, "robust", report->robust);
+    add_if_true(object, "merged", report->merged);
     add_if_true(object, "null", report->null_pointer);
     add_if_true(object, "near_null", shim_is_near_null(report));
     if (report->kind == SPVD_REPORT_BUFFER_BOUNDS && report->site) {

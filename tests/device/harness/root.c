@@ -48,17 +48,39 @@ static size_t list_ranges(struct scene *scene, struct spvd_range *out)
     return count;
 }
 
+/* Shares entries out among tables of at most width, level above level. Returns the top table. */
+static uint64_t create_tree(struct scene *scene, struct spvd_range_entry *entries, uint32_t count,
+                            uint32_t width)
+{
+    for (uint32_t height = 0; height == 0 || count > 1; height++) {
+        uint32_t tables = 0;
+        for (uint32_t first = 0; first < count; first += width) {
+            struct spvd_range_table table = { MIN(count - first, width), height, { 0 } };
+            struct gpu_buffer block = create_block(scene, spvd_range_table_size(table.count));
+            memcpy(block.bytes, &table, sizeof(table));
+            memcpy(block.bytes + sizeof(table), entries + first, table.count * sizeof(*entries));
+            entries[tables++] = (struct spvd_range_entry){ entries[first].start, block.address };
+        }
+        count = tables;
+    }
+    return entries[0].reach;
+}
+
 static uint64_t create_ranges(struct scene *scene)
 {
     size_t count = list_ranges(scene, NULL);
     struct spvd_range *ranges = test_alloc(count, sizeof(*ranges));
     list_ranges(scene, ranges);
-    struct gpu_buffer table = create_block(scene, spvd_range_table_size(count));
-    spvd_range_table_write(ranges, count, table.bytes);
+    struct gpu_buffer flat = create_block(scene, spvd_range_table_size(count));
+    spvd_range_table_write(ranges, count, flat.bytes);
     free(ranges);
 
+    struct spvd_range_table *table = (struct spvd_range_table *)flat.bytes;
+    uint32_t width = spec_number(scene->spec, "table_width", 0);
     struct gpu_buffer head = create_block(scene, sizeof(struct spvd_range_head));
-    *(struct spvd_range_head *)head.bytes = (struct spvd_range_head){ .table = table.address };
+    *(struct spvd_range_head *)head.bytes = (struct spvd_range_head){
+        .table = width ? create_tree(scene, (void *)(table + 1), table->count, width) : flat.address
+    };
     return head.address;
 }
 
