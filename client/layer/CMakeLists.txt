@@ -3,12 +3,14 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/layer.map)
 add_library(spvd_layer MODULE
   actions.c bindings.c chain.c commands.c descriptor_buffers.c device.c dispatch.c drain.c
   extensions.c features.c formats.c hash.c heap.c immutable_samplers.c instance.c layouts.c
-  messengers.c mismatch.c modules.c names.c
+  mismatch.c modules.c names.c
   pipelines.c process.c programs.c push_constants.c push_descriptors.c ranges.c recording.c
-  reporter.c resources.c root.c service.c sets.c shader_objects.c shaders.c shapes.c
+  resources.c root.c service.c sets.c shader_objects.c shaders.c shapes.c
   submissions.c submit.c table.c updates.c waits.c
   coverage/coverage.c coverage/embedded.c coverage/lcov.c coverage/lines.c
-  report/sink.c report/summary.c
+  queue/outputs.c queue/watcher.c record/labels.c
+  report/messengers.c report/reporter.c report/sink.c report/summary.c
+  state/identities.c state/range_tree.c
 )
 add_subdirectory(vk)
 target_link_libraries(spvd_layer PRIVATE spvd_run spvd_common SpirvHeaders VulkanHeaders)

@@ -30,9 +30,9 @@ static void drop_recording(struct command_buffer *commands)
 {
     if (!commands->recording)
         return;
-    pthread_mutex_lock(&commands->device->work_lock);
+    pthread_mutex_lock(&commands->device->work.lock);
     recording_release(commands->device, commands->recording);
-    pthread_mutex_unlock(&commands->device->work_lock);
+    pthread_mutex_unlock(&commands->device->work.lock);
     commands->recording = NULL;
 }
 
@@ -149,6 +149,8 @@ static VkResult BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBuffer
 static VkResult EndCommandBuffer(VkCommandBuffer handle)
 {
     struct command_buffer *commands = command_buffer_of(handle);
+    if (commands->recording)
+        commands->recording->last_label = commands->label;
     VkResult result = commands->device->next.EndCommandBuffer(handle);
     return commands->out_of_memory ? VK_ERROR_OUT_OF_DEVICE_MEMORY : result;
 }
@@ -173,25 +175,10 @@ static void CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
     commands->device->next.CmdExecuteCommands(handle, count, secondaries);
 }
 
-static void end_inserted_label(struct command_buffer *commands)
-{
-    if (commands->label && commands->label->inserted)
-        commands->label = commands->label->outer;
-}
-
 static void add_label(struct command_buffer *commands, const char *text, bool inserted)
 {
-    end_inserted_label(commands);
-    struct recording *recording = command_buffer_recording(commands);
-    size_t size = strlen(text) + 1;
-    struct label *label =
-        recording ? spvd_arena_alloc(&recording->arena, 1, sizeof(*label) + size) : NULL;
-    if (!label)
-        return;
-    label->outer = commands->label;
-    label->inserted = inserted;
-    memcpy(label->text, text, size);
-    commands->label = label;
+    if (command_buffer_recording(commands))
+        label_begin(&commands->recording->arena, &commands->label, text, inserted);
 }
 
 static void CmdBeginDebugUtilsLabelEXT(VkCommandBuffer handle, const VkDebugUtilsLabelEXT *label)
@@ -213,9 +200,8 @@ static void CmdInsertDebugUtilsLabelEXT(VkCommandBuffer handle, const VkDebugUti
 static void CmdEndDebugUtilsLabelEXT(VkCommandBuffer handle)
 {
     struct command_buffer *commands = command_buffer_of(handle);
-    end_inserted_label(commands);
-    if (commands->label)
-        commands->label = commands->label->outer;
+    if (command_buffer_recording(commands))
+        label_end(&commands->recording->arena, &commands->label);
     if (commands->device->next.CmdEndDebugUtilsLabelEXT)
         commands->device->next.CmdEndDebugUtilsLabelEXT(handle);
 }

@@ -63,7 +63,7 @@ struct command_buffer {
     VkCommandBuffer handle;
     struct device *device;
     struct recording *recording; /* NULL until a command needs one */
-    const struct label *label;
+    struct label *label;
     uint32_t action_count;
     bool out_of_memory; /* vkEndCommandBuffer will say so */
     /* The descriptor buffers that are bound, and whether binding the root has unbound them. */

@@ -5,10 +5,10 @@
 #include "commands.h"
 #include "common/macros.h"
 #include "layouts.h"
-#include "process.h"
 #include "programs.h"
-#include "reporter.h"
+#include "report/reporter.h"
 #include "sets.h"
+#include "state/identities.h"
 #include "submissions.h"
 
 #include <stdlib.h>
@@ -69,9 +69,9 @@ static struct device *new_device(const VkDeviceCreateInfo *info)
     heap_init(&device->inputs, device, HEAP_INPUT);
     heap_init(&device->outputs, device, HEAP_OUTPUT);
     pthread_mutex_init(&device->state_lock, NULL);
-    pthread_mutex_init(&device->work_lock, NULL);
+    table_init(&device->identity_pools);
+    submissions_init(device);
     coverage_init(&device->coverage);
-    TAILQ_INIT(&device->submissions);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
         add_family(device, info->pQueueCreateInfos[i].queueFamilyIndex);
     for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
@@ -107,7 +107,9 @@ static void free_device(struct device *device)
         table_finish(&device->objects[kind], destroy[kind]);
     table_finish(&device->shapes, free);
     table_finish(&device->names, free);
+    identity_pools_finish(&device->identity_pools);
     recordings_finish(device);
+    outputs_finish(&device->work.outputs);
     coverage_finish(&device->coverage);
     ranges_finish(&device->ranges);
     heap_finish(&device->inputs);
@@ -118,7 +120,8 @@ static void free_device(struct device *device)
 
 static bool prepare_for_checks(struct device *device)
 {
-    if (!layouts_init(device) || !ranges_init(device) || !coverage_start(device))
+    if (!layouts_init(device) || !ranges_init(device) || !coverage_start(device) ||
+        !outputs_init(&device->work.outputs, &device->outputs, (size_t)settings.output_kib * 1024))
         return false;
     device->scratch = heap_alloc(&device->inputs, SPVD_SCRATCH_SIZE);
     if (device->scratch)
@@ -180,16 +183,19 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
     }
     if (!device->unchecked_reason && !prepare_for_checks(device))
         device->unchecked_reason = "the device has no memory for the layer";
-    process_watch_exit();
+    if (settings.coverage_path)
+        watcher_wake(&device->work.watch);
     return VK_SUCCESS;
 }
 
 static void DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
 {
-    struct device *device = handle ? table_take(&devices, dispatch_key(handle)) : NULL;
+    struct device *device = handle ? device_of(handle) : NULL;
     if (!device)
         return;
     submissions_abandon(device);
+    watcher_remove(&device->work.watch);
+    table_take(&devices, dispatch_key(handle));
     reporter_flush_repeats();
     coverage_save(device);
     PFN_vkDestroyDevice destroy = device->next.DestroyDevice;

@@ -1,12 +1,14 @@
 /* Everything that the layer keeps for one VkDevice.
  *
- * Locks nest in this order: work_lock, state_lock, then a heap's or the reporter's. */
+ * Locks nest in this order: work.lock, state_lock, then a heap's or the reporter's. */
 #ifndef SPVD_LAYER_DEVICE_H
 #define SPVD_LAYER_DEVICE_H
 
 #include "coverage/coverage.h"
 #include "heap.h"
 #include "instance.h"
+#include "queue/outputs.h"
+#include "queue/watcher.h"
 #include "ranges.h"
 
 enum object_kind {
@@ -33,6 +35,21 @@ enum object_kind {
 };
 
 enum { MAX_QUEUE_FAMILIES = 32 };
+
+/* What has been submitted and not yet read. */
+struct work {
+    pthread_mutex_t lock;
+    _Atomic(struct queue *) queues; /* only ever added to */
+    atomic_uint pending;            /* submissions */
+    uint64_t serial;                /* of the latest */
+    struct outputs outputs;
+    SLIST_HEAD(, recording) spare_recordings;
+    /* Old tables of ranges. Each list moves on when the work up to tables_serial has finished. */
+    struct block *replaced_tables, *tables_in_use, *tables_in_caches;
+    uint64_t tables_serial;
+    atomic_bool has_unsaved_coverage;
+    struct watch watch;
+};
 
 struct device {
     VkDevice handle;
@@ -68,15 +85,10 @@ struct device {
     pthread_mutex_t state_lock;
     struct table names;
     struct ranges ranges;
+    struct table identity_pools;
     uint64_t set_serial;
 
-    pthread_mutex_t work_lock;
-    TAILQ_HEAD(submission_list, submission) submissions; /* not yet seen to finish, oldest first */
-    atomic_uint submission_count;
-    uint64_t submission_serial;
-    bool has_unread_runs; /* some recording may */
-    SLIST_HEAD(, recording) spare_recordings;
-    atomic_size_t output_bytes;
+    struct work work;
 };
 
 /* Of a device, a queue or a command buffer. */

@@ -48,8 +48,8 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info,
         .api_version = info->pApplicationInfo ? info->pApplicationInfo->apiVersion : 0,
         .get_proc_addr = link->u.pLayerInfo->pfnNextGetInstanceProcAddr,
         .get_physical_proc_addr = link->u.pLayerInfo->pfnNextGetPhysicalDeviceProcAddr,
-        .messenger_lock = PTHREAD_MUTEX_INITIALIZER,
     };
+    messengers_init(&instance->messengers);
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
 
     VkResult result = create_next(instance, *info, allocator, out);
@@ -74,9 +74,37 @@ static void DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allo
     if (!instance)
         return;
     process_leave_instance(instance);
+    messengers_deliver(&instance->messengers);
     instance->next.DestroyInstance(handle, allocator);
-    messengers_free(instance);
+    messengers_finish(&instance->messengers);
     free(instance);
 }
 
+static VkResult CreateDebugUtilsMessengerEXT(VkInstance handle,
+                                             const VkDebugUtilsMessengerCreateInfoEXT *info,
+                                             const VkAllocationCallbacks *allocator,
+                                             VkDebugUtilsMessengerEXT *out)
+{
+    struct instance *instance = instance_of(handle);
+    VkResult result = instance->next.CreateDebugUtilsMessengerEXT(handle, info, allocator, out);
+    if (result != VK_SUCCESS || messengers_add(&instance->messengers, *out, info))
+        return result;
+    instance->next.DestroyDebugUtilsMessengerEXT(handle, *out, allocator);
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+static void DestroyDebugUtilsMessengerEXT(VkInstance handle, VkDebugUtilsMessengerEXT messenger,
+                                          const VkAllocationCallbacks *allocator)
+{
+    struct instance *instance = instance_of(handle);
+    messengers_deliver(&instance->messengers);
+    messengers_remove(&instance->messengers, messenger);
+    instance->next.DestroyDebugUtilsMessengerEXT(handle, messenger, allocator);
+}
+
+const struct hook messenger_hooks[] = {
+    HOOK(CreateDebugUtilsMessengerEXT),
+    HOOK(DestroyDebugUtilsMessengerEXT),
+    { 0 },
+};
 const struct hook instance_hooks[] = { HOOK(CreateInstance), HOOK(DestroyInstance), { 0 } };

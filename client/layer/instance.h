@@ -2,6 +2,7 @@
 #define SPVD_LAYER_INSTANCE_H
 
 #include "dispatch.h"
+#include "report/messengers.h"
 #include "table.h"
 
 #include <sys/queue.h>
@@ -13,8 +14,7 @@ struct instance {
     PFN_vkGetInstanceProcAddr get_proc_addr;
     PFN_GetPhysicalDeviceProcAddr get_physical_proc_addr;
     struct instance_commands next;
-    pthread_mutex_t messenger_lock;
-    LIST_HEAD(, messenger) messengers;
+    struct messengers messengers;
 };
 
 /* An instance and its physical devices start with one pointer, as do a device and its children. */
@@ -24,10 +24,5 @@ static inline uint64_t dispatch_key(const void *dispatchable)
 }
 
 struct instance *instance_of(const void *dispatchable);
-
-/* Passes a message to each of the program's debug-utils messengers that wants it. */
-void messengers_tell(struct instance *instance, VkDebugUtilsMessageSeverityFlagBitsEXT severity,
-                     const VkDebugUtilsMessengerCallbackDataEXT *message);
-void messengers_free(struct instance *instance);
 
 #endif

@@ -22,7 +22,7 @@ struct pushed_set {
     const struct shape *shape;
     struct spvd_set *states;
     uint32_t descriptor_count;
-    struct traits *traits; /* one for each */
+    struct pushed_resource *resources; /* one for each */
     struct pushed_descriptor descriptors[];
 };
 
@@ -39,12 +39,12 @@ static struct pushed_set *new_pushed_set(const struct shape *shape)
 {
     uint32_t last = shape->binding_count - 1;
     uint32_t count = shape->extras[last].first + spvd_binding_entries(&shape->bindings[last]);
-    struct pushed_set *set = calloc(
-        1, sizeof(*set) + count * (sizeof(struct pushed_descriptor) + sizeof(struct traits)));
+    struct pushed_set *set = calloc(1, sizeof(*set) + count * (sizeof(struct pushed_descriptor) +
+                                                               sizeof(struct pushed_resource)));
     if (!set)
         return NULL;
     set->shape = shape;
-    set->traits = (struct traits *)(set->descriptors + count);
+    set->resources = (void *)(set->descriptors + count);
     set->descriptor_count = count;
     set->states = shape_create_states(shape, 0);
     if (set->states)
@@ -57,7 +57,7 @@ static void clear(struct pushed_set *set)
 {
     const struct shape *shape = set->shape;
     for (uint32_t i = 0; i < set->descriptor_count; i++)
-        set->descriptors[i].size = 0;
+        set->resources[i].handle = set->descriptors[i].size = 0;
     for (uint32_t i = 0; i < shape->binding_count; i++)
         for (uint32_t index = 0; index < spvd_binding_entries(&shape->bindings[i]); index++)
             spvd_set_write(set->states, shape->bindings[i].binding, index,
@@ -83,7 +83,10 @@ static struct pushed_set *select_set(struct bind_point *point, const struct shap
 static void keep_pushed(void *owner, uint32_t at, const struct content *content)
 {
     struct pushed_set *set = owner;
-    set->traits[at] = content->resource ? content->resource->traits : (struct traits){ 0 };
+    const struct resource *resource = content->resource;
+    set->resources[at] = resource
+                             ? (struct pushed_resource){ resource->handle, resource->traits.kind }
+                             : (struct pushed_resource){ 0 };
     set->descriptors[at].size = content->data_size;
     if (content->data_size > 0)
         memcpy(set->descriptors[at].data, content->data, content->data_size);
@@ -128,9 +131,8 @@ bool publish_pushed_set(struct command_buffer *commands, struct bind_point *poin
 
     struct bound_set *bound = &point->sets[point->pushed_index];
     bound->address = piece.address;
-    if (commands->device->tracks)
-        bound->seen.pushed = copy_array(&recording->arena, set->traits, set->descriptor_count, 0,
-                                        sizeof(struct traits));
+    bound->seen.pushed = copy_array(&recording->arena, set->resources, set->descriptor_count, 0,
+                                    sizeof(*set->resources));
     point->bound |= 1U << point->pushed_index;
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "common/macros.h"
 #include "names.h"
+#include "report/summary.h"
 #include "resources.h"
 
 #include <inttypes.h>
@@ -11,6 +12,9 @@
 #include <string.h>
 
 enum { FREED_KEPT = 1024 };
+
+/* An address further from a buffer than this, and than its size, is taken for a wild one. */
+enum { LEAST_OVERRUN_REACH = 1 << 16 };
 
 struct freed_buffer {
     struct spvd_range range;
@@ -30,29 +34,39 @@ bool ranges_init(struct device *device)
 {
     struct ranges *ranges = &device->ranges;
     ranges->freed = calloc(FREED_KEPT, sizeof(*ranges->freed));
-    ranges->head = heap_alloc(&device->inputs, sizeof(struct spvd_range_head));
-    if (!ranges->freed || !ranges->head)
+    ranges->head = heap_alloc(&device->inputs, SPVD_RANGE_TABLE_ALIGNMENT);
+    ranges->everything = heap_alloc(&device->inputs, SPVD_RANGE_TABLE_ALIGNMENT);
+    if (!ranges->freed || !ranges->head || !ranges->everything ||
+        !range_tree_init(&ranges->live, &device->inputs))
         return false;
+    spvd_range_table_write(&(struct spvd_range){ 0, UINT64_MAX }, 1, ranges->everything->bytes);
     memset(ranges->head->bytes, 0, sizeof(struct spvd_range_head));
-    ranges_publish(device);
-    return ranges->table;
+    ranges_publish(ranges);
+    return true;
 }
 
 void ranges_finish(struct ranges *ranges)
 {
+    range_tree_finish(&ranges->live);
     free(ranges->freed);
+}
+
+static struct spvd_range range_of(const struct resource *buffer)
+{
+    return (struct spvd_range){ buffer->address, buffer->size };
 }
 
 void ranges_add(struct device *device, struct resource *buffer)
 {
-    if (buffer->address || !device->ranges.table)
+    struct ranges *ranges = &device->ranges;
+    if (buffer->address || !ranges->live.root)
         return;
     buffer->address = buffer_address(device, (VkBuffer)buffer->handle);
     if (!buffer->address)
         return;
-    LIST_INSERT_HEAD(&device->ranges.live, buffer, range_link);
-    device->ranges.live_count++;
-    device->ranges.stale = true;
+    buffer->range_missing = !range_tree_insert(&ranges->live, range_of(buffer), buffer);
+    ranges->missing += buffer->range_missing;
+    ranges->stale = true;
 }
 
 void ranges_remove(struct device *device, struct resource *buffer)
@@ -61,35 +75,29 @@ void ranges_remove(struct device *device, struct resource *buffer)
     if (!buffer->address)
         return;
     struct freed_buffer *freed = &ranges->freed[ranges->freed_count++ % FREED_KEPT];
-    freed->range = (struct spvd_range){ buffer->address, buffer->size };
+    freed->range = range_of(buffer);
     name_or_handle(device, VK_OBJECT_TYPE_BUFFER, buffer->handle, freed->name);
-    LIST_REMOVE(buffer, range_link);
+    range_tree_remove(&ranges->live, buffer->address, buffer);
+    ranges->missing -= buffer->range_missing;
     buffer->address = 0;
-    ranges->live_count--;
     ranges->stale = true;
 }
 
-struct block *ranges_publish(struct device *device)
+struct block *ranges_publish(struct ranges *ranges)
 {
-    struct ranges *ranges = &device->ranges;
-    struct spvd_range *all = calloc(ranges->live_count + 1, sizeof(*all));
-    struct block *table =
-        all ? heap_alloc(&device->inputs, spvd_range_table_size(ranges->live_count)) : NULL;
-    struct block *old = NULL;
-    if (table) {
-        size_t count = 0;
-        for (struct resource *b = LIST_FIRST(&ranges->live); b; b = LIST_NEXT(b, range_link))
-            all[count++] = (struct spvd_range){ b->address, b->size };
-        spvd_range_table_write(all, count, table->bytes);
-        /* The exchange also drains write-combining buffers, so the table arrives first. */
-        atomic_exchange(&ranges->stale, false);
-        atomic_store_explicit((_Atomic uint64_t *)(void *)ranges->head->bytes, table->address,
-                              memory_order_release);
-        old = ranges->table;
-        ranges->table = table;
+    uint64_t top = ranges->missing ? 0 : range_tree_publish(&ranges->live);
+    if (!top) {
+        tally_add_gap(summary_lock(), GAP_COMMANDS, "there was no memory for the address ranges",
+                      1);
+        summary_unlock();
     }
-    free(all);
-    return old;
+    /* The exchange also drains write-combining buffers, so the tables arrive before the head. */
+    atomic_exchange(&ranges->stale, !top);
+    atomic_store_explicit((_Atomic uint64_t *)(void *)ranges->head->bytes,
+                          top ? top : ranges->everything->address, memory_order_release);
+    struct block *replaced = ranges->live.replaced;
+    ranges->live.replaced = NULL;
+    return replaced;
 }
 
 static uint64_t distance(struct spvd_range range, uint64_t address)
@@ -99,18 +107,24 @@ static uint64_t distance(struct spvd_range range, uint64_t address)
     return address - range.address < range.size ? 0 : address - range.address - range.size + 1;
 }
 
+struct resource *ranges_overrun_buffer(const struct ranges *ranges, uint64_t address)
+{
+    struct resource *buffer = range_tree_nearest(&ranges->live, address);
+    return buffer && distance(range_of(buffer), address) <= MAX(buffer->size, LEAST_OVERRUN_REACH)
+               ? buffer
+               : NULL;
+}
+
 bool ranges_describe(struct device *device, uint64_t address, char *text, size_t size)
 {
     const struct ranges *ranges = &device->ranges;
+    const struct resource *live = range_tree_nearest(&ranges->live, address);
     struct freed_buffer nearest = { 0 };
     uint64_t least = UINT64_MAX;
-    for (struct resource *b = LIST_FIRST(&ranges->live); b; b = LIST_NEXT(b, range_link)) {
-        struct spvd_range range = { b->address, b->size };
-        if (distance(range, address) < least) {
-            least = distance(range, address);
-            nearest.range = range;
-            name_or_handle(device, VK_OBJECT_TYPE_BUFFER, b->handle, nearest.name);
-        }
+    if (live) {
+        nearest.range = range_of(live);
+        least = distance(nearest.range, address);
+        name_or_handle(device, VK_OBJECT_TYPE_BUFFER, live->handle, nearest.name);
     }
     const char *life = "live";
     for (size_t age = 1; age <= MIN(ranges->freed_count, FREED_KEPT); age++) {

@@ -3,7 +3,7 @@
 #ifndef SPVD_LAYER_RANGES_H
 #define SPVD_LAYER_RANGES_H
 
-#include "heap.h"
+#include "state/range_tree.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -12,12 +12,13 @@
 struct resource;
 
 struct ranges {
-    LIST_HEAD(, resource) live;
-    size_t live_count;
+    struct range_tree live;
+    size_t missing;             /* live buffers for which the tree had no memory */
     struct freed_buffer *freed; /* a ring of the latest */
     size_t freed_count;
-    struct block *head, *table;
-    atomic_bool stale; /* the table lacks a change */
+    struct block *head;
+    struct block *everything; /* a table that passes any address, for when memory has run out */
+    atomic_bool stale;        /* the head lacks a change */
 };
 
 bool ranges_init(struct device *device);
@@ -27,9 +28,12 @@ uint64_t buffer_address(struct device *device, VkBuffer buffer);
 void ranges_add(struct device *device, struct resource *buffer);
 void ranges_remove(struct device *device, struct resource *buffer);
 
-/* Gives shaders a new table. Returns the old one, which running work may still read, or NULL. */
-struct block *ranges_publish(struct device *device);
+/* Shows shaders the changes. Returns the tables that this replaces, which running work may still
+ * read. */
+struct block *ranges_publish(struct ranges *ranges);
 
+/* The live buffer that an access to a bad address has most likely overrun, or NULL. */
+struct resource *ranges_overrun_buffer(const struct ranges *ranges, uint64_t address);
 /* Says where an address lies from the nearest buffer. False if there never was one. */
 bool ranges_describe(struct device *device, uint64_t address, char *text, size_t size);
 

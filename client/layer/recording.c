@@ -1,25 +1,21 @@
 #include "recording.h"
 
 #include "chain.h"
-#include "client/run/settings.h"
 #include "common/macros.h"
 
 #include <spvd/shim.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { FIRST_BLOCK_SIZE = 1024, LARGEST_BLOCK_SIZE = 1 << 18, FIRST_ACTION_CAPACITY = 16 };
 
-/* Each time outputs have taken the room of this many full ones, new ones get a quarter as much, so
- * that a program with thousands of command buffers still fits. */
-enum { OUTPUTS_A_STEP = 32, SMALLEST_OUTPUT = 8192 };
-
 struct recording *recording_acquire(struct device *device, VkCommandBuffer handle)
 {
-    pthread_mutex_lock(&device->work_lock);
-    struct recording *recording = SLIST_FIRST(&device->spare_recordings);
+    pthread_mutex_lock(&device->work.lock);
+    struct recording *recording = SLIST_FIRST(&device->work.spare_recordings);
     if (recording)
-        SLIST_REMOVE_HEAD(&device->spare_recordings, link);
-    pthread_mutex_unlock(&device->work_lock);
+        SLIST_REMOVE_HEAD(&device->work.spare_recordings, link);
+    pthread_mutex_unlock(&device->work.lock);
     if (!recording && (recording = calloc(1, sizeof(*recording))))
         recording->arena = CALL_ARENA;
     if (recording) {
@@ -41,15 +37,18 @@ void recording_release(struct device *device, struct recording *recording)
         heap_free(&device->inputs, smaller);
     }
     recording->secondaries = recording->last_secondary = NULL;
-    recording->action_count = 0;
+    recording->action_count = recording->site_count = 0;
+    recording->writes_log = false;
+    recording->last_label = NULL;
+    memset(recording->recent_programs, 0, sizeof(recording->recent_programs));
     recording->block_used = 0;
     spvd_arena_reset(&recording->arena);
-    SLIST_INSERT_HEAD(&device->spare_recordings, recording, link);
+    SLIST_INSERT_HEAD(&device->work.spare_recordings, recording, link);
 }
 
 void recordings_finish(struct device *device)
 {
-    for (struct recording *r = SLIST_FIRST(&device->spare_recordings), *next; r; r = next) {
+    for (struct recording *r = SLIST_FIRST(&device->work.spare_recordings), *next; r; r = next) {
         next = SLIST_NEXT(r, link);
         spvd_arena_free(&r->arena);
         free(r->actions);
@@ -85,48 +84,32 @@ struct piece recording_carve(struct device *device, struct recording *recording,
     return (struct piece){ block->bytes + start, block->address + start, block->chunk };
 }
 
-static struct block *new_output(struct device *device, size_t size)
+void recording_set_output(struct recording *recording, uint64_t address)
 {
-    struct block *output = heap_alloc(&device->outputs, size);
-    if (output) {
-        device->output_bytes += size;
-        spvd_output_init(output->bytes, size, 0);
-    }
-    return output;
-}
-
-static bool add_output(struct device *device, struct recording *recording)
-{
-    size_t size = (size_t)settings.output_kib * 1024;
-    for (size_t step = device->output_bytes / OUTPUTS_A_STEP / size; step > 0; step--)
-        size = MAX(size / 4, SMALLEST_OUTPUT);
-    recording->output = new_output(device, size);
-    recording->output_size = size;
-    return recording->output;
-}
-
-bool recording_swap_outputs(struct device *device, struct recording *recording)
-{
-    const volatile struct spvd_output *header = (void *)recording->output->bytes;
-    if (!header->faults && !header->log_used && !header->dropped)
-        return false;
-    struct block *fresh = recording->other_output ? recording->other_output
-                                                  : new_output(device, recording->output_size);
-    if (!fresh)
-        return false;
-    recording->other_output = recording->output;
-    recording->output = fresh;
-    /* In one store, since shaders are reading it; but a locked one would stall a device's bus. */
+    if (recording->output_address == address)
+        return;
+    recording->output_address = address;
+    /* In one store, since shaders may be reading it; but a locked one would stall a device's bus.
+     */
     for (uint32_t i = 0; i < recording->action_count; i++)
         atomic_store_explicit((_Atomic uint64_t *)(void *)&recording->actions[i].root->output,
-                              fresh->address, memory_order_release);
-    return true;
+                              address, memory_order_release);
 }
 
-struct action *recording_add_action(struct device *device, struct recording *recording)
+void recording_add_sites(struct recording *recording, uint64_t program, uint32_t site_count,
+                         bool writes_log)
 {
-    if (!recording->output && !add_output(device, recording))
-        return NULL;
+    uint64_t *recent =
+        &recording->recent_programs[(program * 0x9e3779b97f4a7c15U >> 32) % RECENT_PROGRAMS];
+    if (*recent == program)
+        return;
+    *recent = program;
+    recording->site_count += MIN(site_count, UINT32_MAX - recording->site_count);
+    recording->writes_log |= writes_log;
+}
+
+struct action *recording_add_action(struct recording *recording)
+{
     if (recording->action_count == recording->action_capacity) {
         uint32_t capacity =
             recording->action_capacity ? 2 * recording->action_capacity : FIRST_ACTION_CAPACITY;
@@ -156,10 +139,10 @@ static bool append_secondary(struct recording *recording, struct recording *seco
 bool recording_add_secondary(struct device *device, struct recording *recording,
                              struct recording *secondary, const struct label *label)
 {
-    pthread_mutex_lock(&device->work_lock);
+    pthread_mutex_lock(&device->work.lock);
     bool added = secondary->action_count == 0 || append_secondary(recording, secondary, label);
     for (const struct secondary *s = secondary->secondaries; added && s; s = s->next)
         added = append_secondary(recording, s->recording, label);
-    pthread_mutex_unlock(&device->work_lock);
+    pthread_mutex_unlock(&device->work.lock);
     return added;
 }

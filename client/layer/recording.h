@@ -4,12 +4,13 @@
 #define SPVD_LAYER_RECORDING_H
 
 #include "common/arena.h"
+#include "record/labels.h"
 #include "resources.h"
 
-struct label {
-    const struct label *outer;
-    bool inserted; /* it ends where the next label begins or ends */
-    char text[];
+/* What a pushed descriptor names. */
+struct pushed_resource {
+    uint64_t handle;
+    enum object_kind kind;
 };
 
 /* Which descriptors a command saw in one set. */
@@ -17,7 +18,7 @@ struct seen_set {
     VkDescriptorSet handle;
     uint64_t serial;
     const struct shape *shape;
-    const struct traits *pushed; /* instead of a handle: one for each descriptor */
+    const struct pushed_resource *pushed; /* instead of a handle: one for each descriptor */
 };
 
 /* A draw, a dispatch or a trace. */
@@ -38,15 +39,14 @@ struct secondary {
     const struct label *label; /* the primary's, where it is executed */
 };
 
+enum { RECENT_PROGRAMS = 32 };
+
 struct recording {
     SLIST_ENTRY(recording) link;
-    /* These need the device's work_lock. */
+    /* These need the device's work.lock. */
     unsigned references;
-    unsigned running;     /* executions submitted and not yet seen to finish */
-    bool has_unread_runs; /* one has finished while another ran */
-    /* Those that may still write to other_output, which came with submissions up to that serial. */
-    unsigned older_running;
-    uint64_t older_serial;
+    struct output *output;   /* the last that it had */
+    uint64_t output_address; /* which its roots hold */
 
     VkCommandBuffer handle;
     struct spvd_arena arena;
@@ -54,8 +54,12 @@ struct recording {
     uint32_t action_count, action_capacity;
     struct secondary *secondaries, *last_secondary; /* nested ones too */
 
-    struct block *output, *other_output;
-    size_t output_size;
+    const struct label *last_label; /* the innermost at its end */
+
+    uint32_t site_count; /* of its pipelines; one that it comes back to may count again */
+    bool writes_log;
+    uint64_t recent_programs[RECENT_PROGRAMS];
+
     struct block *blocks;          /* the newest first */
     size_t block_size, block_used; /* of the newest */
 };
@@ -69,28 +73,21 @@ struct piece {
 
 /* NULL if memory ran out. */
 struct recording *recording_acquire(struct device *device, VkCommandBuffer handle);
-/* Needs the work_lock. Takes NULL. */
+/* Needs the work.lock. Takes NULL. */
 void recording_release(struct device *device, struct recording *recording);
 void recordings_finish(struct device *device);
 
 struct piece recording_carve(struct device *device, struct recording *recording, size_t size,
                              size_t alignment);
-/* Also makes sure that there is an output. NULL if memory ran out. */
-struct action *recording_add_action(struct device *device, struct recording *recording);
+/* NULL if memory ran out. */
+struct action *recording_add_action(struct recording *recording);
+/* Makes room in its output for the records of a pipeline or a shader object. */
+void recording_add_sites(struct recording *recording, uint64_t program, uint32_t site_count,
+                         bool writes_log);
 bool recording_add_secondary(struct device *device, struct recording *recording,
                              struct recording *secondary, const struct label *label);
 
-/* If the output holds records, sends later ones to the other. Needs the work_lock. */
-bool recording_swap_outputs(struct device *device, struct recording *recording);
-
-/* Where a recording ran. */
-struct execution {
-    VkQueue queue;
-    const struct label *outer_label;
-};
-
-/* Reports and clears what its shaders wrote. Needs the work_lock. */
-void recording_drain(struct device *device, struct recording *recording, struct block *output,
-                     const struct execution *execution);
+/* Sends the records of its commands to an address. Needs the work.lock. */
+void recording_set_output(struct recording *recording, uint64_t address);
 
 #endif

@@ -2,11 +2,14 @@
 
 #include "chain.h"
 #include "formats.h"
+#include "hash.h"
 #include "names.h"
 #include "sets.h"
+#include "state/identities.h"
 #include "submissions.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define BIND_MEMORY_STATUS ((VkStructureType)1000545002) /* newer than the oldest headers */
 
@@ -23,6 +26,20 @@ VkObjectType resource_object_type(const struct resource *resource)
         [OBJECT_SWAPCHAIN] = VK_OBJECT_TYPE_SWAPCHAIN_KHR,
     };
     return types[resource->traits.kind];
+}
+
+uint64_t resource_identity(struct device *device, struct resource *resource)
+{
+    if (!resource)
+        return 0;
+    if (!resource->identity) {
+        const char *name = name_of(device, resource_object_type(resource), resource->handle);
+        uint64_t likeness =
+            name ? hash_bytes(name, strlen(name), resource->traits.kind)
+                 : hash_bytes(&resource->size, sizeof(resource->size), resource->traits.kind);
+        resource->identity = identity_acquire(&device->identity_pools, likeness);
+    }
+    return resource->identity ? resource->identity->value : resource->handle;
 }
 
 void use_point_at(struct use *use, struct resource *resource)
@@ -58,7 +75,7 @@ static void rest_on(struct device *device, struct resource *resource, struct res
     if (resource->addressable)
         ranges_add(device, resource);
     pthread_mutex_unlock(&device->state_lock);
-    if (resource->addressable && device->shares_semaphores && device->submission_count > 0)
+    if (resource->addressable && device->shares_semaphores && device->work.pending > 0)
         submissions_publish_ranges(device);
 }
 
@@ -84,6 +101,7 @@ static void forget(struct device *device, enum object_kind kind, uint64_t handle
     if (resource) {
         mark_dead(device, resource);
         use_point_at(&resource->parent, NULL);
+        identity_release(resource->identity);
         name_forget_locked(device, resource_object_type(resource), handle);
     }
     pthread_mutex_unlock(&device->state_lock);

@@ -26,13 +26,15 @@ struct resource {
     struct traits traits;
     atomic_bool dead; /* what it rests on was destroyed */
     bool addressable;
-    uint64_t address; /* while it is among the live ranges */
-    LIST_ENTRY(resource) range_link;
+    bool range_missing;
+    uint64_t address;          /* while it is live */
+    struct identity *identity; /* from its first fault on */
 };
 
 VkObjectType resource_object_type(const struct resource *resource);
 
-/* Needs the device's state_lock. resource may be NULL. */
+/* These need the device's state_lock, and resource may be NULL. */
+uint64_t resource_identity(struct device *device, struct resource *resource);
 void use_point_at(struct use *use, struct resource *resource);
 
 #endif

@@ -34,7 +34,7 @@ static void fill_root(const struct command_buffer *commands, const struct bind_p
     root.self = piece.address;
     root.command = recording->action_count - 1;
     root.disabled = point->program->skipped ? UINT32_MAX : 0;
-    root.output = recording->output->address;
+    root.output = recording->output_address;
     root.ranges = device->ranges.head->address;
     root.scratch = device->scratch->address;
     root.counters = device->coverage.table_address;
@@ -75,6 +75,11 @@ static void bind_root_set(struct command_buffer *commands, enum point which, str
     lose_descriptor_buffers(commands);
 }
 
+static void add_sites(struct recording *recording, const struct program *program)
+{
+    recording_add_sites(recording, program->handle, program->site_count, program->writes_log);
+}
+
 static bool add_root(struct command_buffer *commands, enum point which, const char *name)
 {
     struct device *device = commands->device;
@@ -92,7 +97,7 @@ static bool add_root(struct command_buffer *commands, enum point which, const ch
                : (size_t)MAX(device->limits.minStorageBufferOffsetAlignment, SPVD_BLOCK_ALIGNMENT);
     struct piece piece =
         recording_carve(device, recording, SPVD_ROOT_SIZE(layout->set_count), alignment);
-    struct action *action = piece.bytes ? recording_add_action(device, recording) : NULL;
+    struct action *action = piece.bytes ? recording_add_action(recording) : NULL;
     if (!action)
         return false;
     *action = (struct action){
@@ -106,6 +111,10 @@ static bool add_root(struct command_buffer *commands, enum point which, const ch
         .of_shader_objects = point->of_shader_objects,
     };
     fill_root(commands, point, piece);
+    add_sites(recording, point->program);
+    for (size_t i = 0; point->of_shader_objects && i < SHADER_OBJECT_STAGES; i++)
+        if (point->objects[i])
+            add_sites(recording, point->objects[i]);
 
     if (pushed)
         push_to_all_stages(commands, root_push_offset(device), sizeof(piece.address),

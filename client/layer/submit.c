@@ -5,28 +5,18 @@
 
 #include <stdlib.h>
 
-static void remember_queue(struct device *device, VkQueue handle, uint32_t family)
-{
-    if (!handle || FIND(device, OBJECT_QUEUE, (uintptr_t)handle))
-        return;
-    struct queue *queue = malloc(sizeof(*queue));
-    if (queue)
-        *queue = (struct queue){ .device = device, .handle = handle, .family = family };
-    device_keep(device, OBJECT_QUEUE, (uintptr_t)handle, queue, free);
-}
-
 static void GetDeviceQueue(VkDevice handle, uint32_t family, uint32_t index, VkQueue *out)
 {
     struct device *device = device_of(handle);
     device->next.GetDeviceQueue(handle, family, index, out);
-    remember_queue(device, *out, family);
+    queue_add(device, *out, family);
 }
 
 static void GetDeviceQueue2(VkDevice handle, const VkDeviceQueueInfo2 *info, VkQueue *out)
 {
     struct device *device = device_of(handle);
     device->next.GetDeviceQueue2(handle, info, out);
-    remember_queue(device, *out, info->queueFamilyIndex);
+    queue_add(device, *out, info->queueFamilyIndex);
 }
 
 /* One call of vkQueueSubmit or vkQueueSubmit2. */
@@ -51,6 +41,8 @@ static void *begin_call(struct call *call, VkQueue queue, const void *batches, u
     /* A command buffer that is submitted again must have been read first. */
     submissions_poll(device);
     submissions_publish_ranges(device);
+    if (call->queue)
+        pthread_mutex_lock(&call->queue->submit_lock);
     call->started = spvd_arena_zalloc(&call->arena, count + 1, sizeof(void *));
     call->batch_count = call->started ? count : 0;
     void *copy = copy_array(&call->arena, batches, count, 0, size);
@@ -62,12 +54,16 @@ static void gather(struct call *call, uint32_t batch, VkCommandBuffer handle)
 {
     const struct command_buffer *commands = command_buffer_of(handle);
     struct recording *recording = commands ? commands->recording : NULL;
-    if (!recording || (recording->action_count == 0 && !recording->secondaries))
+    if (!recording)
         return;
-    if (!call->started[batch] && call->queue)
-        call->started[batch] = submission_begin(call->queue);
-    call->out_of_memory |=
-        !call->started[batch] || !submission_add(call->started[batch], recording);
+    if (recording->action_count > 0 || recording->secondaries) {
+        if (!call->started[batch] && call->queue)
+            call->started[batch] = submission_begin(call->queue);
+        call->out_of_memory |=
+            !call->started[batch] || !submission_add(call->started[batch], recording);
+    }
+    if (recording->last_label && call->queue)
+        queue_labels_advance(&call->queue->labels, recording->last_label);
 }
 
 /* Returns the batch's marker, if it needs one. */
@@ -88,13 +84,14 @@ static void *extend(struct call *call, const void *array, uint32_t count, size_t
 
 static VkResult end_call(struct call *call, VkResult result)
 {
+    for (uint32_t i = 0; result < 0 && result != VK_ERROR_DEVICE_LOST && i < call->batch_count; i++)
+        if (call->started[i])
+            submission_cancel(call->started[i]);
+    if (call->queue)
+        pthread_mutex_unlock(&call->queue->submit_lock);
+    spvd_arena_free(&call->arena);
     if (result == VK_ERROR_DEVICE_LOST)
         submissions_abandon(call->device);
-    else if (result < 0)
-        for (uint32_t i = 0; i < call->batch_count; i++)
-            if (call->started[i])
-                submission_cancel(call->started[i]);
-    spvd_arena_free(&call->arena);
     return result;
 }
 

@@ -214,7 +214,7 @@ static void UpdateDescriptorSets(VkDevice handle, uint32_t write_count,
 {
     struct device *device = device_of(handle);
     struct update_target target;
-    submissions_poll_if_tracking(device);
+    submissions_poll(device);
     device->next.UpdateDescriptorSets(handle, write_count, writes, copy_count, copies);
     pthread_mutex_lock(&device->state_lock);
     for (uint32_t i = 0; i < write_count; i++)
@@ -232,7 +232,7 @@ static void UpdateDescriptorSetWithTemplate(VkDevice handle, VkDescriptorSet set
     struct device *device = device_of(handle);
     const struct update_template *own = FIND(device, OBJECT_TEMPLATE, template);
     struct update_target target;
-    submissions_poll_if_tracking(device);
+    submissions_poll(device);
     device->next.UpdateDescriptorSetWithTemplate(handle, set, template, data);
     pthread_mutex_lock(&device->state_lock);
     if (own && aim_at_set(device, set, &target))

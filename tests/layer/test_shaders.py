@@ -56,7 +56,8 @@ def test_ray_tracing_library(box):
 
 
 def test_threads(box):
-    box.run("threads").expect(USUAL_RESULTS * 12, {**USUAL_FAULT, "count": 12})
+    """Each of four threads overruns three buffers, which are gone before the next one's run."""
+    box.run("threads").expect(USUAL_RESULTS * 12, *[{**USUAL_FAULT, "count": 4}] * 3)
 
 
 def test_graphics(box):

@@ -1,8 +1,8 @@
 #include "coverage.h"
 
 #include "client/layer/chain.h"
+#include "client/layer/core/lock.h"
 #include "client/layer/device.h"
-#include "client/layer/process.h"
 #include "client/run/say.h"
 #include "client/run/settings.h"
 #include "common/clock.h"
@@ -192,11 +192,14 @@ void coverage_save(struct device *device)
     pthread_mutex_unlock(&device->coverage.lock);
 }
 
-void coverage_save_if_due(struct device *device)
+bool coverage_save_if_due(struct device *device)
 {
-    if (!settings.coverage_path || spvd_now_ms() < device->coverage.next_save_ms ||
+    if (!settings.coverage_path)
+        return true;
+    if (spvd_now_ms() < device->coverage.next_save_ms ||
         pthread_mutex_trylock(&device->coverage.lock) != 0)
-        return;
+        return false;
     save(&device->coverage);
     pthread_mutex_unlock(&device->coverage.lock);
+    return true;
 }

@@ -32,7 +32,8 @@ bool coverage_add(struct device *device, const struct spvd_site_table *table,
 
 /* Adds to the file what has been counted since the last time. It calls no Vulkan command. */
 void coverage_save(struct device *device);
-/* The same, but rarely enough to cost little. It is for a program that ends by a signal. */
-void coverage_save_if_due(struct device *device);
+/* The same, but rarely enough to cost little, for a program that ends by a signal. Returns false if
+ * it has to be called again later. */
+bool coverage_save_if_due(struct device *device);
 
 #endif
