@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/fd.h"
+
 #define READ_STEP ((size_t)64 << 10)
 
 static int read_all(int fd, size_t limit, struct spvd_buffer *out)
@@ -34,7 +36,7 @@ static int read_all(int fd, size_t limit, struct spvd_buffer *out)
 
 int spvd_file_read(const char *path, size_t limit, struct spvd_buffer *out)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = spvd_fd_above_streams(open(path, O_RDONLY | O_CLOEXEC));
     if (fd < 0)
         return -errno;
     int r = read_all(fd, limit, out);

@@ -36,6 +36,8 @@ int spvd_file_write_private(const char *path, struct spvd_bytes bytes);
 
 /* As realpath(), but the file and its folders need not exist, and a link to a descriptor stays. */
 char *spvd_path_resolve(const char *path);
+/* Whether it leads to a link such as /proc/self/fd/1, as /dev/stdout and /dev/fd/5 do. */
+bool spvd_path_is_descriptor(const char *path);
 /* Whether both name one file, or would once it is made. */
 bool spvd_paths_match(const char *a, const char *b);
 /* NULL if the user has none. */

@@ -76,6 +76,15 @@ char *spvd_path_resolve(const char *path)
     return NULL;
 }
 
+bool spvd_path_is_descriptor(const char *path)
+{
+    char *resolved = spvd_path_resolve(path);
+    struct stat file;
+    const bool is_link = resolved && lstat(resolved, &file) == 0 && S_ISLNK(file.st_mode);
+    free(resolved);
+    return is_link;
+}
+
 bool spvd_paths_match(const char *a, const char *b)
 {
     struct stat left, right;

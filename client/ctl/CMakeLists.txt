@@ -19,6 +19,8 @@ add_executable(spvctl
   request.c
   run.c
   run_environment.c
+  run_files.c
+  run_processes.c
   service.c
   transfer.c
 )

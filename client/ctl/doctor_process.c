@@ -26,7 +26,7 @@ void doctor_check_variables(struct doctor *doctor, char *const *environment)
         enum finding finding;
         const char *effect;
     } variables[] = {
-        { "SPVD_DISABLE", FINDING_PROBLEM, "keeps the loader from loading the layer" },
+        { "SPVD_DISABLE", FINDING_PROBLEM, "switches the layer off" },
         { "VK_LOADER_LAYERS_DISABLE", FINDING_NOTE, "may keep the loader from loading the layer" },
         { "SPVD_ONLY", FINDING_NOTE, "leaves every other shader unchecked" },
         { "SPVD_SKIP", FINDING_NOTE, "leaves those shaders unchecked" },
@@ -35,7 +35,7 @@ void doctor_check_variables(struct doctor *doctor, char *const *environment)
     };
     for (size_t i = 0; i < ARRAY_LEN(variables); i++) {
         const char *value = find_variable(environment, variables[i].name);
-        if (value && (*value || variables[i].finding == FINDING_PROBLEM))
+        if (value && *value && (variables[i].finding == FINDING_NOTE || strcmp(value, "0") != 0))
             doctor_say(doctor, variables[i].finding, "%s=%s %s", variables[i].name, value,
                        variables[i].effect);
     }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "client/ctl/ctl.h"
+#include "client/run/say.h"
 #include "common/files.h"
 
 #define REQUEST_OPTIONS                                                                            \
@@ -21,7 +22,8 @@
 #define RUN_OPTIONS                                                                                \
     "  --passes LIST       names between commas (" SPVD_DEFAULT_PASSES ")\n"                       \
     "  --report FILE       also write each report there, one JSON object a line\n"                 \
-    "  --error-exitcode N  exit with N if there was a fault\n"                                     \
+    "  --error-exitcode N  exit with N if there was a fault, or the run was not checked\n"         \
+    "  --allow-unchecked   let --error-exitcode fail on faults alone\n"                            \
     "  --coverage FILE     write how often each shader line ran, as lcov data\n"                   \
     "  --loop-budget N     the rounds that the pass loop allows (1000000; 50000 on a CPU "         \
     "driver)\n"                                                                                    \
@@ -81,9 +83,12 @@ static void print_usage(FILE *out)
 
 static PRINTF_LIKE(1, 0) void complain(const char *format, va_list arguments)
 {
-    char text[4096];
-    vsnprintf(text, sizeof(text), format, arguments);
-    fprintf(stderr, "spvctl: %s\n", spvd_make_printable(text));
+    char line[4096] = "spvctl: ";
+    size_t length = strlen(line);
+    vsnprintf(line + length, sizeof(line) - length, format, arguments);
+    length = strlen(spvd_make_printable(line));
+    line[length] = '\n';
+    say_text(line, length + 1);
 }
 
 int ctl_fail(const char *format, ...)

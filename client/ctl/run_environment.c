@@ -1,12 +1,17 @@
 /* The environment in which `spvctl run` starts a program. */
-#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "client/ctl/ctl.h"
+#include "client/run/say.h"
 #include "client/run/settings.h"
 #include "client/run/suppressions.h"
+#include "common/files.h"
+#include "ipc/request.h"
 
 #define MANIFEST_FOLDER "vulkan/implicit_layer.d"
 #define USUAL_DATA_FOLDERS "/usr/local/share:/usr/share"
@@ -24,17 +29,45 @@ static int set_joined(const char *variable, const char *first, const char *separ
     return failed ? ctl_fail("out of memory") : EXIT_SUCCESS;
 }
 
-/* The program may change its folder before it loads the layer. */
-static int make_absolute(const char *variable)
+/* Rules can be read from a pipe only once. The copy lasts as long as this process. */
+static int copy_piped_suppressions(void)
 {
-    const char *path = getenv(variable);
-    if (!path || !*path || *path == '/')
+    const char *path = getenv("SPVD_SUPPRESS");
+    struct stat file;
+    if (!path || stat(path, &file) < 0 || S_ISREG(file.st_mode))
         return EXIT_SUCCESS;
-    char *here = getcwd(NULL, 0);
-    int status = here ? set_joined(variable, here, "/", path)
-                      : ctl_fail("cannot find the current folder: %s", strerror(errno));
-    free(here);
+    struct spvd_buffer text = { 0 };
+    int code = -spvd_file_read(path, MAX_SUPPRESSIONS_SIZE, &text);
+    const int fd = code == 0 ? memfd_create("suppressions", MFD_CLOEXEC) : -1;
+    if (code == 0)
+        code = write_quietly(fd, (char *)text.data, text.size, 0);
+    spvd_buffer_free(&text);
+    if (code != 0)
+        return ctl_wrong_call("cannot read %s: %s", path, strerror(code));
+    char copy[32];
+    snprintf(copy, sizeof(copy), "/proc/self/fd/%d", fd);
+    return set_joined("SPVD_SUPPRESS", copy, "", "");
+}
+
+/* The program may have another folder and other descriptors by the time that it loads the layer. So
+ * it gets a whole path, and /proc/OUR_PID/fd/2 for /dev/stderr. */
+static int pass_on_path(const struct setting *setting)
+{
+    const char *path = *(char **)(void *)((char *)&settings + setting->offset);
+    char *ours = path && spvd_path_is_descriptor(path) ? spvd_path_resolve(path) : NULL;
+    const int status =
+        path ? set_joined(setting->variable, ours ? ours : path, "", "") : EXIT_SUCCESS;
+    free(ours);
     return status;
+}
+
+/* The program may have another XDG_RUNTIME_DIR. */
+static int pass_on_socket(void)
+{
+    struct sockaddr_un address;
+    if (spvd_socket_address(NULL, &address, NULL) < 0)
+        return EXIT_SUCCESS;
+    return set_joined("SPVD_SOCKET", address.sun_path, "", "");
 }
 
 static int apply_option(const struct setting *setting, const char *value)
@@ -43,7 +76,7 @@ static int apply_option(const struct setting *setting, const char *value)
     if (setting->kind == SETTING_NUMBER && !setting_number(setting, value, &number))
         return ctl_wrong_call("--%s takes a number from %" PRIu32 " to %" PRIu32 ", not '%s'",
                               setting->option, setting->least, setting->most, value);
-    if (!*value)
+    if (setting->kind == SETTING_LIST ? spvd_list_is_empty(value) : !*value)
         return ctl_wrong_call("--%s has an empty value", setting->option);
     return set_joined(setting->variable, value, "", "");
 }
@@ -122,15 +155,25 @@ static int expose_layer(void)
 int ctl_run_environment(int argc, char **argv)
 {
     int status = apply_options(argc, argv);
-    for (size_t i = 0; status == EXIT_SUCCESS && i < SETTING_COUNT; i++)
-        if (setting_list[i].kind == SETTING_PATH)
-            status = make_absolute(setting_list[i].variable);
     if (status == EXIT_SUCCESS)
-        status = make_absolute("SPVD_SOCKET");
+        status = copy_piped_suppressions();
     if (status != EXIT_SUCCESS)
         return status;
     if (!settings_read() ||
         (settings.suppressions_path && !suppressions_load(settings.suppressions_path)))
         return SPVD_EXIT_USAGE;
-    return expose_layer();
+    for (size_t i = 0; status == EXIT_SUCCESS && i < SETTING_COUNT; i++)
+        if (setting_list[i].kind == SETTING_PATH)
+            status = pass_on_path(&setting_list[i]);
+    if (status == EXIT_SUCCESS)
+        status = pass_on_socket();
+    /* What spvd_reserve_standard_streams() has put there is close-on-exec. */
+    if (fcntl(STDERR_FILENO, F_GETFD) == 0)
+        unsetenv(STDERR_CLOSED_VARIABLE);
+    else
+        setenv(STDERR_CLOSED_VARIABLE, "1", 1);
+    /* The loader takes any value for a yes. */
+    if (!layer_is_disabled())
+        unsetenv("SPVD_DISABLE");
+    return status == EXIT_SUCCESS ? expose_layer() : status;
 }

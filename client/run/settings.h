@@ -3,6 +3,8 @@
 #ifndef SPVD_RUN_SETTINGS_H
 #define SPVD_RUN_SETTINGS_H
 
+#include "patterns.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -19,10 +21,11 @@ struct settings {
     uint32_t output_kib;
     uint32_t loop_budget;    /* 0 leaves it to the device */
     uint32_t error_exitcode; /* 0 leaves the program's own */
+    uint32_t allow_unchecked;
     uint32_t robust_is_fault;
 };
 
-enum setting_kind { SETTING_TEXT, SETTING_PATH, SETTING_NUMBER, SETTING_SWITCH };
+enum setting_kind { SETTING_LIST, SETTING_PATH, SETTING_NUMBER, SETTING_SWITCH };
 
 struct setting {
     const char *variable;
@@ -33,8 +36,10 @@ struct setting {
 };
 
 #define TALLY_FOLDER_VARIABLE "SPVD_TALLY_FOLDER"
+/* Set if `spvctl run` had no standard error to pass on. */
+#define STDERR_CLOSED_VARIABLE "SPVD_STDERR_CLOSED"
 
-enum { SETTING_COUNT = 12 };
+enum { SETTING_COUNT = 13 };
 extern const struct setting setting_list[SETTING_COUNT];
 extern struct settings settings;
 
@@ -44,7 +49,7 @@ bool setting_number(const struct setting *setting, const char *text, uint32_t *o
 /* Says what is wrong with a variable, uses the default in its place, and then returns false. */
 bool settings_read(void);
 
-/* Whether any of the patterns between the commas of list matches text. Both may be NULL. */
-bool list_matches(const char *list, const char *text);
+/* Whether SPVD_DISABLE is set, and to something other than 0. */
+bool layer_is_disabled(void);
 
 #endif

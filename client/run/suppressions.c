@@ -1,9 +1,10 @@
 #include "suppressions.h"
 
+#include "common/files.h"
+#include "patterns.h"
 #include "say.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,42 +37,97 @@ static struct rule {
     char text[];
 } * rules;
 
-static bool read_word(struct rule *rule, const char *word)
+static bool has_stray_punctuation(const char *pattern)
 {
-    size_t length = strcspn(word, "=");
-    for (size_t i = 0; word[length] && i < FIELD_COUNT; i++) {
-        if (strncmp(word, field_names[i], length) == 0 && field_names[i][length] == '\0') {
-            rule->patterns[i] = word + length + 1;
-            return true;
+    /* The last four are the curly quotes. */
+    static const char *const quotes[] = { "\"", "\u2018", "\u2019", "\u201c", "\u201d" };
+    for (const char *at = pattern; *at; at++) {
+        if (*at == '\\' && at[1]) {
+            at++;
+            continue;
         }
+        if (*at == ',' || (strchr("'`;", *at) && (at == pattern || !at[1])))
+            return true;
+        for (size_t i = 0; i < ARRAY_LEN(quotes); i++)
+            if (strncmp(at, quotes[i], strlen(quotes[i])) == 0)
+                return true;
     }
     return false;
 }
 
+/* length is how many digits every value has, or 0 for a decimal number. */
+static bool can_match_digits(const char *pattern, const char *digits, size_t length)
+{
+    size_t characters = 0;
+    bool has_star = false;
+    for (const char *at = pattern; *at; at++) {
+        if (*at == '[' ? !(at = strchr(at, ']')) : !strchr("*?", *at) && !strchr(digits, *at))
+            return false;
+        has_star |= *at == '*';
+        characters += *at != '*';
+    }
+    if (length == 0)
+        return pattern[0] != '0' || characters == 1;
+    return has_star ? characters <= length : characters == length;
+}
+
+/* NULL if some report could match it. */
+static const char *why_impossible(enum field field, const char *pattern)
+{
+    if (!*pattern)
+        return "has no pattern";
+    if (has_stray_punctuation(pattern))
+        return "has stray punctuation; a rule has one pattern a field, and \\ quotes a character";
+    if (field == FIELD_KIND && !matches_a_report_kind(pattern))
+        return "matches no kind of report";
+    if (field == FIELD_STAGE && !matches_a_stage(pattern))
+        return "matches no stage";
+    if ((field == FIELD_LINE || field == FIELD_SET || field == FIELD_BINDING) &&
+        !can_match_digits(pattern, "0123456789", 0))
+        return "matches no number";
+    if ((field == FIELD_SHADER || field == FIELD_HASH) &&
+        !can_match_digits(pattern, "0123456789abcdefABCDEF", 16))
+        return "does not match 16 hexadecimal digits";
+    return NULL;
+}
+
+/* Returns what is wrong with the word, or NULL. */
+static const char *read_word(struct rule *rule, const char *word)
+{
+    const size_t length = strcspn(word, "=");
+    for (enum field field = 0; word[length] && field < FIELD_COUNT; field++) {
+        if (strncasecmp(word, field_names[field], length) != 0 || field_names[field][length])
+            continue;
+        if (rule->patterns[field])
+            return "gives a field for the second time; write a rule for each";
+        rule->patterns[field] = word + length + 1;
+        return why_impossible(field, rule->patterns[field]);
+    }
+    return "is not a known FIELD=PATTERN";
+}
+
 static bool read_rule(const char *line, const char *path, unsigned number)
 {
-    static const char spaces[] = " \t\r\n";
-    size_t size = strlen(line) + 1;
+    static const char spaces[] = " \t";
+    line += strspn(line, spaces);
+    if (!*line || *line == '#')
+        return true;
+    const size_t size = strlen(line) + 1;
     struct rule *rule = calloc(1, sizeof(*rule) + size);
     if (!rule)
         return false;
     char *rest, *word = strtok_r(memcpy(rule->text, line, size), spaces, &rest);
-    bool usable = false;
     for (; word && *word != '#'; word = strtok_r(NULL, spaces, &rest)) {
-        usable = read_word(rule, word);
-        if (!usable) {
-            say("%s:%u: '%s' is not a known FIELD=PATTERN", path, number, word);
-            break;
+        const char *problem = read_word(rule, word);
+        if (problem) {
+            say("%s:%u: '%s' %s", path, number, word, problem);
+            free(rule);
+            return false;
         }
     }
-    bool understood = !word || *word == '#';
-    if (usable) {
-        rule->next = rules;
-        rules = rule;
-    } else {
-        free(rule);
-    }
-    return understood;
+    rule->next = rules;
+    rules = rule;
+    return true;
 }
 
 static void forget_rules(void)
@@ -86,28 +142,25 @@ static void forget_rules(void)
 bool suppressions_load(const char *path)
 {
     forget_rules();
-    FILE *file = fopen(path, "re");
-    if (!file) {
-        say("cannot read %s: %s", path, strerror(errno));
-        return false;
-    }
-    char *line = NULL;
-    size_t capacity = 0;
-    bool good = true;
-    for (unsigned number = 1; getline(&line, &capacity, file) > 0; number++)
-        good &= read_rule(line, path, number);
-    free(line);
-    good &= !ferror(file);
-    if (ferror(file))
-        say("cannot read %s: %s", path, strerror(errno));
-    fclose(file);
+    struct spvd_buffer saved = { 0 }, text = { 0 };
+    int r = spvd_file_read(path, MAX_SUPPRESSIONS_SIZE, &saved);
+    if (r == 0)
+        r = spvd_text_normalize(spvd_buffer_bytes(&saved), &text);
+    if (r < 0)
+        say("cannot read %s: %s", path, r == -EILSEQ ? "it is not UTF-8 text" : strerror(-r));
+    bool good = r == 0;
+    char *rest = good ? (char *)text.data : NULL;
+    for (unsigned number = 1; rest; number++)
+        good &= read_rule(strsep(&rest, "\n"), path, number);
+    spvd_buffer_free(&saved);
+    spvd_buffer_free(&text);
     return good;
 }
 
 static bool rule_matches(const struct rule *rule, const char *const *values)
 {
     for (size_t i = 0; i < FIELD_COUNT; i++)
-        if (rule->patterns[i] && (!values[i] || fnmatch(rule->patterns[i], values[i], 0) != 0))
+        if (rule->patterns[i] && (!values[i] || !pattern_matches(rule->patterns[i], values[i])))
             return false;
     return true;
 }

@@ -6,6 +6,8 @@
 #include <spvd/shim.h>
 #include <stdbool.h>
 
+#define MAX_SUPPRESSIONS_SIZE ((size_t)64 << 20)
+
 /* Says what is wrong with the file, and keeps the rules that are right, in place of any earlier
  * ones. False if any was not. */
 bool suppressions_load(const char *path);

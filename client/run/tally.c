@@ -1,12 +1,12 @@
 #include "tally.h"
 
+#include "report_file.h"
 #include "say.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define REASON_FORMAT "%.243s"
 
@@ -50,6 +50,21 @@ void tally_add_gap(struct tally *tally, enum gap_unit unit, const char *reason, 
     *gap = wanted;
 }
 
+void tally_merge(struct tally *total, const struct tally *part)
+{
+    total->shaders += part->shaders;
+    total->faults += part->faults;
+    total->lost_faults += part->lost_faults;
+    total->unread_submissions += part->unread_submissions;
+    total->report_error = total->report_error ? total->report_error : part->report_error;
+    for (const struct gap *gap = part->gaps; gap < part->gaps + TALLY_GAPS; gap++) {
+        char reason[sizeof(gap->reason)];
+        snprintf(reason, sizeof(reason), REASON_FORMAT, gap->reason);
+        if (gap->count > 0 && gap->unit < GAP_UNITS)
+            tally_add_gap(total, gap->unit, reason, gap->count);
+    }
+}
+
 static void put_count(FILE *out, uint64_t count, const char *one, const char *many)
 {
     fprintf(out, "%" PRIu64 " %s", count, count == 1 ? one : many);
@@ -61,6 +76,10 @@ static void put_text(FILE *out, const struct tally *tally)
     put_count(out, tally->faults, "fault", "faults");
     if (tally->failures > tally->faults)
         fprintf(out, " (%" PRIu64 " times in all)", tally->failures);
+    if (tally->warnings) {
+        fputs(", ", out);
+        put_count(out, tally->warnings, "warning", "warnings");
+    }
     if (tally->suppressed)
         fprintf(out, ", %" PRIu64 " suppressed", tally->suppressed);
     if (tally->dropped)
@@ -92,9 +111,11 @@ static void put_json(FILE *out, const struct tally *tally)
             "{\"kind\":\"summary\",\"shaders\":%" PRIu64 ",\"instrumented\":%" PRIu64
             ",\"sites\":%" PRIu64 ",\"unchecked\":%" PRIu64 ",\"faults\":%" PRIu64
             ",\"failures\":%" PRIu64 ",\"robust_accesses\":%" PRIu64 ",\"suppressed\":%" PRIu64
-            ",\"dropped\":%" PRIu64 ",\"pid\":%" PRIu32 ",\"reasons\":[",
+            ",\"dropped\":%" PRIu64 ",\"warnings\":%" PRIu64 ",\"lost_faults\":%" PRIu64
+            ",\"unread_submissions\":%" PRIu64 ",\"pid\":%" PRIu32 ",\"reasons\":[",
             tally->shaders, tally->instrumented, tally->sites, tally->unchecked, tally->faults,
-            tally->failures, tally->robust, tally->suppressed, tally->dropped, tally->pid);
+            tally->failures, tally->robust, tally->suppressed, tally->dropped, tally->warnings,
+            tally->lost_faults, tally->unread_submissions, tally->pid);
     const char *separator = "";
     for (const struct gap *gap = tally->gaps; gap < tally->gaps + TALLY_GAPS; gap++) {
         if (gap->count == 0)
@@ -107,22 +128,23 @@ static void put_json(FILE *out, const struct tally *tally)
 }
 
 /* In one write, so that the lines of several processes do not mix. */
-static void write_with(void (*put)(FILE *, const struct tally *), const struct tally *tally, int fd)
+static void write_with(void (*put)(FILE *, const struct tally *), const struct tally *tally,
+                       void (*send)(const char *, size_t))
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *out = fd >= 0 ? open_memstream(&text, &size) : NULL;
+    FILE *out = open_memstream(&text, &size);
     if (!out)
         return;
     put(out, tally);
     if (fclose(out) == 0)
-        write_quietly(fd, text, size);
+        send(text, size);
     free(text);
 }
 
-void tally_write(struct tally *tally, int report_fd)
+void tally_write(struct tally *tally)
 {
     tally->written = 1;
-    write_with(put_text, tally, STDERR_FILENO);
-    write_with(put_json, tally, report_fd);
+    write_with(put_text, tally, say_text);
+    write_with(put_json, tally, report_file_write);
 }

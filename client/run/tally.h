@@ -34,13 +34,18 @@ struct tally {
     uint64_t lost_faults;        /* those of them that were faults, which fail the gate */
     uint64_t unread_submissions; /* a gauge of the work whose records have not been read yet */
     uint32_t pid;
-    uint32_t written; /* the summary is out */
+    uint32_t written;              /* the summary is out */
+    _Atomic uint32_t report_error; /* the error of a write to the report file that failed */
+    uint32_t padding;
     struct gap gaps[TALLY_GAPS];
 };
 
 void tally_add_gap(struct tally *tally, enum gap_unit unit, const char *reason, uint64_t count);
 
-/* Writes the summary to standard error and, unless that is negative, to report_fd. */
-void tally_write(struct tally *tally, int report_fd);
+/* Adds those of another process's figures that the gate judges. */
+void tally_merge(struct tally *total, const struct tally *part);
+
+/* Writes the summary to standard error and to the report file. */
+void tally_write(struct tally *tally);
 
 #endif

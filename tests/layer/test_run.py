@@ -35,7 +35,7 @@ def test_wrong_calls(box):
         (["--timeout-ms", "-1"], 2, "--timeout-ms takes a number"),
         (["--colour"], 2, "--colour"),
         (["--suppress", "absent"], 2, "cannot read"),
-        (["--coverage", "/dev/null"], 1, "not a plain file"),
+        (["--coverage", "."], 1, "Is a directory"),
         (["--report", "absent/report"], 1, "cannot write"),
     ]:
         outcome = box.spvctl_run(*options, "--", "echo", "ran")
@@ -45,7 +45,7 @@ def test_wrong_calls(box):
 
 
 def test_a_report_file_serves_every_process(box):
-    (box.folder / "all").write_text("stale\n")
+    (box.folder / "all").write_text('{"kind":"printf","text":"stale"}\n')
     box.spvctl_run("--report", "all", "--", "sh", "-c", "cd /; layer-app plain; layer-app clean")
     kinds = [json.loads(line)["kind"] for line in (box.folder / "all").read_text().splitlines()]
     assert kinds == ["buffer-bounds", "summary", "summary"]

@@ -1,6 +1,7 @@
 #include "lcov.h"
 
-#include "common/clock.h"
+#include "client/run/lcov_file.h"
+#include "client/run/say.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,18 +9,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-enum { LOCK_PATIENCE_MS = 2000 };
 
 /* The counts then point into text. */
 static void read_counts(char *text, struct spvd_buffer *counts)
 {
     struct line_count entry = { 0 };
     char *rest;
-    for (char *row = strtok_r(text, "\n", &rest); row; row = strtok_r(NULL, "\n", &rest)) {
+    for (char *row = strtok_r(text, "\r\n", &rest); row; row = strtok_r(NULL, "\r\n", &rest)) {
         if (strncmp(row, "SF:", 3) == 0)
             entry.path = row + 3;
         if (strncmp(row, "DA:", 3) != 0 || !entry.path)
@@ -44,7 +41,7 @@ static const struct line_count *put_record(FILE *out, const struct line_count *a
 {
     const char *path = at->path;
     unsigned found = 0, hit = 0;
-    fprintf(out, "TN:\nSF:%s\n", path);
+    fprintf(out, LCOV_RECORD_START "\nSF:%s\n", path);
     while (at < end && strcmp(at->path, path) == 0) {
         struct line_count sum = *at++;
         for (; at < end && compare_places(at, &sum) == 0; at++)
@@ -57,57 +54,58 @@ static const struct line_count *put_record(FILE *out, const struct line_count *a
     return at;
 }
 
-/* In one write, so that a process that is killed leaves a whole file. */
-static int write_counts(int fd, struct line_count *counts, size_t count)
+static void append_records(struct spvd_buffer *counts, struct spvd_buffer *out)
 {
+    struct line_count *first = (struct line_count *)(void *)counts->data;
+    const size_t count = counts->size / sizeof(*first);
     char *text = NULL;
     size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return errno;
-    qsort(counts, count, sizeof(*counts), compare_places);
-    for (const struct line_count *at = counts; at < counts + count;)
-        at = put_record(out, at, counts + count);
-    errno = ENOSPC;
-    bool written = fclose(out) == 0 && pwrite(fd, text, size, 0) == (ssize_t)size &&
-                   ftruncate(fd, (off_t)size) == 0;
-    int code = written ? 0 : errno;
+    FILE *stream = counts->failed ? NULL : open_memstream(&text, &size);
+    if (stream) {
+        qsort(first, count, sizeof(*first), compare_places);
+        for (const struct line_count *at = first; at < first + count;)
+            at = put_record(stream, at, first + count);
+    }
+    out->failed |= !stream || fclose(stream) != 0;
+    spvd_buffer_append(out, text, size);
     free(text);
-    return code;
 }
 
 static int merge(int fd, struct spvd_buffer *counts)
 {
-    struct stat status;
-    if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) || status.st_size > INT32_MAX)
-        return EINVAL;
-    char *text = calloc(1, (size_t)status.st_size + 1);
-    if (!text)
-        return ENOMEM;
-    int code = pread(fd, text, (size_t)status.st_size, 0) == status.st_size ? 0 : EIO;
-    read_counts(text, counts);
+    struct spvd_buffer ours = { 0 }, text = { 0 };
+    int code = shared_file_lock(fd, SHARED_FILE_REWRITING);
     if (code == 0)
-        code = counts->failed ? ENOMEM
-                              : write_counts(fd, (struct line_count *)(void *)counts->data,
-                                             counts->size / sizeof(struct line_count));
-    free(text);
+        code = lcov_file_read(fd, &ours, &text);
+    if (code == 0) {
+        read_counts((char *)ours.data, counts);
+        append_records(counts, &text);
+        code = lcov_file_replace(fd, &text);
+    }
+    shared_file_unlock_rewriting(fd);
+    spvd_buffer_free(&ours);
+    spvd_buffer_free(&text);
+    return code;
+}
+
+/* lcov's tools add up the records of one source file. */
+static int append(int fd, struct spvd_buffer *counts)
+{
+    struct spvd_buffer text = { 0 };
+    append_records(counts, &text);
+    const int code =
+        text.failed ? ENOMEM : write_quietly(fd, (char *)text.data, text.size, GUEST_PATIENCE_MS);
+    spvd_buffer_free(&text);
     return code;
 }
 
 int lcov_add(const char *path, struct spvd_buffer *counts)
 {
-    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
-    if (fd < 0)
-        return errno;
-    uint64_t deadline_ms = spvd_now_ms() + LOCK_PATIENCE_MS;
-    int code;
-    while ((code = flock(fd, LOCK_EX | LOCK_NB) < 0 ? errno : 0) == EWOULDBLOCK &&
-           spvd_now_ms() < deadline_ms)
-        spvd_sleep_ms(1);
-    if (code == 0)
-        code = merge(fd, counts);
-    /* Closing is not enough if the program has forked meanwhile. */
-    flock(fd, LOCK_UN);
-    close(fd);
+    struct shared_file file;
+    int code = lcov_file_open(path, O_NONBLOCK, &file);
+    if (code != 0)
+        return code == SHARED_FILE_FOREIGN ? EEXIST : code;
+    code = file.is_stream ? append(file.fd, counts) : merge(file.fd, counts);
+    close(file.fd);
     return code;
 }

@@ -11,7 +11,7 @@ struct line_count {
 };
 
 /* Adds an array of struct line_count to what the file holds, and spoils that array. Returns 0 or
- * an errno, which is EWOULDBLOCK if another process keeps the file locked. */
+ * an errno: EAGAIN if another process keeps the file locked, and EEXIST if it is not lcov data. */
 int lcov_add(const char *path, struct spvd_buffer *counts);
 
 #endif

@@ -4,6 +4,8 @@
 #include "client/layer/service.h"
 #include "client/run/settings.h"
 #include "common/error.h"
+#include "common/fd.h"
+#include "common/files.h"
 #include "embedded.h"
 
 #include <fcntl.h>
@@ -15,11 +17,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define MAX_SOURCE_SIZE ((size_t)64 << 20)
+
+/* lcov has no way to write one. */
+static bool has_line_break(const char *path)
+{
+    return strpbrk(path, "\r\n") != NULL;
+}
+
 static const char *keep_path(struct spvd_arena *arena, const char *path)
 {
     size_t size = strlen(path) + 1;
     char *copy = spvd_arena_alloc(arena, size, 1);
-    return copy ? spvd_make_printable(memcpy(copy, path, size)) : NULL;
+    if (!copy)
+        return NULL;
+    memcpy(copy, path, size);
+    return has_line_break(copy) ? spvd_make_printable(copy) : copy;
 }
 
 /* Only the last part of a name from a module is used, and only its harmless characters. */
@@ -38,6 +51,10 @@ static void make_file_name(const char *given, char name[NAME_MAX + 1])
 static const char *write_beside(struct spvd_arena *arena, const char *given, struct spvd_bytes text)
 {
     char name[NAME_MAX + 1], path[PATH_MAX + NAME_MAX + 32], whole[PATH_MAX];
+    struct stat status;
+    if (spvd_path_is_descriptor(settings.coverage_path) ||
+        (stat(settings.coverage_path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return NULL;
     make_file_name(given, name);
     int length = snprintf(path, PATH_MAX, "%s.sources", settings.coverage_path);
     if (length < 0 || length >= PATH_MAX)
@@ -46,7 +63,7 @@ static const char *write_beside(struct spvd_arena *arena, const char *given, str
     length += sprintf(path + length, "/%016" PRIx64, hash_bytes(text.data, text.size, 0));
     mkdir(path, 0777);
     sprintf(path + length, "/%s", name);
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    int fd = spvd_fd_above_streams(open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666));
     if (fd < 0)
         return NULL;
     bool written = write(fd, text.data, text.size) == (ssize_t)text.size;
@@ -59,11 +76,14 @@ static const char *find_source(struct spvd_arena *arena, struct spvd_bytes code,
 {
     char whole[PATH_MAX];
     struct stat status;
-    if (stat(file, &status) == 0 && S_ISREG(status.st_mode) && realpath(file, whole))
+    const bool exists =
+        stat(file, &status) == 0 && S_ISREG(status.st_mode) && realpath(file, whole);
+    if (exists && !has_line_break(whole))
         return keep_path(arena, whole);
     struct spvd_buffer text = { 0 };
     const char *path = NULL;
-    if (embedded_source(code.data, code.size / sizeof(uint32_t), file, last_line, &text))
+    if (exists ? spvd_file_read(whole, MAX_SOURCE_SIZE, &text) == 0
+               : embedded_source(code.data, code.size / sizeof(uint32_t), file, last_line, &text))
         path = write_beside(arena, file, spvd_buffer_bytes(&text));
     spvd_buffer_free(&text);
     return path ? path : keep_path(arena, *file ? file : "source");
@@ -119,7 +139,7 @@ static const char *write_disassembly(struct spvd_arena *arena, struct spvd_bytes
     const char *path = write_beside(
         arena, name, (struct spvd_bytes){ text, strnlen(text, spvd_result_code_size(result)) });
     spvd_result_free(result);
-    return path;
+    return path ? path : keep_path(arena, name);
 }
 
 static void list_instructions(const struct spvd_site_table *table, struct spvd_bytes code,

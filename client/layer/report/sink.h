@@ -13,7 +13,4 @@ void sink_text(const char *text, size_t size);
 void sink_json(const char *json, size_t size);
 bool sink_has_json(void);
 
-/* For summary_start(). Returns the report file, or -1. */
-int sink_start(void);
-
 #endif

@@ -1,36 +1,39 @@
 #include "summary.h"
 
+#include "client/run/gate.h"
+#include "client/run/report_file.h"
+#include "client/run/say.h"
 #include "client/run/settings.h"
 #include "client/run/suppressions.h"
-#include "sink.h"
+#include "common/fd.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct tally private_tally, *tally;
-static int report_fd = -1;
+static struct run_outcome private_outcome = { .processes = 1 };
+static struct tally *_Atomic tally;
 
-/* The file stays open and locked, which tells spvctl that this process still lives. */
+/* The mapping keeps the file open and locked, whatever descriptors the program closes, and so does
+ * its copy in a child of fork(). `spvctl run` waits until the lock is free. */
 static struct tally *share_tally(const char *folder)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof(path), "%s/XXXXXX", folder);
-    int fd = mkostemp(path, O_CLOEXEC);
+    int fd = spvd_fd_above_streams(mkostemp(path, O_CLOEXEC));
     if (fd < 0)
         return NULL;
-    void *shared = lockf(fd, F_TLOCK, 0) == 0 && posix_fallocate(fd, 0, sizeof(*tally)) == 0
+    void *shared = flock(fd, LOCK_EX) == 0 && posix_fallocate(fd, 0, sizeof(*tally)) == 0
                        ? mmap(NULL, sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
                        : MAP_FAILED;
-    if (shared != MAP_FAILED)
-        return shared;
     close(fd);
-    return NULL;
+    return shared == MAP_FAILED ? NULL : shared;
 }
 
 struct tally *summary_lock(void)
@@ -38,11 +41,13 @@ struct tally *summary_lock(void)
     pthread_mutex_lock(&lock);
     if (tally)
         return tally;
-    tally = settings.tally_folder ? share_tally(settings.tally_folder) : NULL;
-    if (!tally)
-        tally = &private_tally;
-    *tally = (struct tally){ .pid = (uint32_t)getpid() };
-    return tally;
+    struct tally *fresh = settings.tally_folder ? share_tally(settings.tally_folder) : NULL;
+    if (!fresh)
+        fresh = &private_outcome.total;
+    *fresh =
+        (struct tally){ .pid = (uint32_t)getpid(), .report_error = (uint32_t)report_file_error() };
+    tally = fresh;
+    return fresh;
 }
 
 void summary_unlock(void)
@@ -56,12 +61,22 @@ static void start_afresh_in_child(void)
     tally = NULL;
 }
 
+/* The writer may hold the lock already. */
+static void record_report_error(int code)
+{
+    struct tally *current = tally;
+    if (current)
+        current->report_error = (uint32_t)code;
+}
+
 void summary_start(void)
 {
+    say_as_guest(!getenv(STDERR_CLOSED_VARIABLE), secure_getenv(TALLY_FOLDER_VARIABLE));
     settings_read();
     if (settings.suppressions_path)
         suppressions_load(settings.suppressions_path);
-    report_fd = sink_start();
+    if (settings.report_path)
+        report_file_open_as_guest(record_report_error);
     pthread_atfork(NULL, NULL, start_afresh_in_child);
     summary_lock();
     summary_unlock();
@@ -71,11 +86,11 @@ void summary_finish(void)
 {
     if (!tally || tally->pid != (uint32_t)getpid())
         return;
-    tally_write(summary_lock(), report_fd);
-    bool fails = tally->faults > 0 && tally == &private_tally;
+    tally_write(summary_lock());
+    const int status = tally == &private_outcome.total ? gate_exit_status(&private_outcome, 0) : 0;
     summary_unlock();
-    if (fails && settings.error_exitcode) {
+    if (status != 0) {
         fflush(NULL);
-        _exit((int)settings.error_exitcode);
+        _exit(status);
     }
 }

@@ -1,0 +1,61 @@
+#include "gate.h"
+
+#include "say.h"
+#include "settings.h"
+#include "shared_file.h"
+
+#include <inttypes.h>
+
+#define FAILS "the gate fails: "
+
+/* Says each reason, and returns how many there are. */
+static unsigned say_what_went_unchecked(const struct run_outcome *outcome)
+{
+    const struct tally *total = &outcome->total;
+    unsigned reasons = 0;
+    uint64_t left_out = 0;
+    for (const struct gap *gap = total->gaps; gap < total->gaps + TALLY_GAPS; gap++) {
+        left_out += gap->unit == GAP_LEFT_OUT ? gap->count : 0;
+        if (gap->count == 0 || (gap->unit != GAP_SHADERS && gap->unit != GAP_COMMANDS))
+            continue;
+        say(FAILS "%" PRIu64 " %s%s ran unchecked: %s", gap->count,
+            gap->unit == GAP_SHADERS ? "shader" : "command", gap->count == 1 ? "" : "s",
+            gap->reason);
+        reasons++;
+    }
+    const struct {
+        bool holds;
+        const char *what, *detail;
+    } others[] = {
+        { outcome->processes == 0, "no process loaded the layer", "" },
+        { outcome->unfinished > 0, "a process was still running", "" },
+        { left_out > 0 && left_out >= total->shaders, "--only and --skip left out every shader",
+          "" },
+        { total->unread_submissions > 0, "a process ended before all its work had been read", "" },
+        { total->report_error != 0,
+          "the report could not be written: ", shared_file_error_text((int)total->report_error) },
+    };
+    for (size_t i = 0; i < ARRAY_LEN(others); i++) {
+        if (others[i].holds)
+            say(FAILS "%s%s", others[i].what, others[i].detail);
+        reasons += others[i].holds;
+    }
+    return reasons;
+}
+
+int gate_exit_status(const struct run_outcome *outcome, int program_status)
+{
+    if (!settings.error_exitcode)
+        return program_status;
+    const struct tally *total = &outcome->total;
+    if (total->lost_faults > 0)
+        say(FAILS "a fault was lost for lack of room; raise --output-kib");
+    const bool unchecked = !settings.allow_unchecked && say_what_went_unchecked(outcome) > 0;
+    if (total->faults > 0 || total->lost_faults > 0)
+        return (int)settings.error_exitcode;
+    if (!unchecked)
+        return program_status;
+    say("--allow-unchecked makes the gate fail on faults alone");
+    /* A program's own failure says more than ours. */
+    return program_status ? program_status : (int)settings.error_exitcode;
+}

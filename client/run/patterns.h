@@ -1,0 +1,15 @@
+/* The shell patterns of --only, --skip and suppressions. Letter case makes no difference. */
+#ifndef SPVD_RUN_PATTERNS_H
+#define SPVD_RUN_PATTERNS_H
+
+#include <stdbool.h>
+
+bool pattern_matches(const char *pattern, const char *text);
+bool matches_a_report_kind(const char *pattern);
+bool matches_a_stage(const char *pattern);
+
+/* Whether any pattern of the list matches text. Both may be NULL. Patterns stand between commas.
+ * Since debug names have spaces, those separate only stages, hashes and file names. */
+bool list_matches(const char *list, const char *text);
+
+#endif
