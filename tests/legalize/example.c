@@ -37,6 +37,7 @@ int main(void)
     struct test_daemon daemon;
     test_daemon_start(&daemon);
     setenv("SPVD_SOCKET", daemon.socket, 1);
+    unsetenv("SPVD_CACHE");
     char *open = test_build_path("shaders/legalize-lengths.comp.spv");
     char *nest = test_build_path("shaders/legalize-budget.comp.spv");
     char *out = test_format("%s/out.spv", daemon.folder);
