@@ -16,7 +16,7 @@ enum { FREED_KEPT = 1024 };
 /* An address further from a buffer than this, and than its size, is taken for a wild one. */
 enum { LEAST_OVERRUN_REACH = 1 << 16 };
 
-struct freed_buffer {
+struct named_range {
     struct spvd_range range;
     char name[NAME_SIZE];
 };
@@ -74,7 +74,7 @@ void ranges_remove(struct device *device, struct resource *buffer)
     struct ranges *ranges = &device->ranges;
     if (!buffer->address)
         return;
-    struct freed_buffer *freed = &ranges->freed[ranges->freed_count++ % FREED_KEPT];
+    struct named_range *freed = &ranges->freed[ranges->freed_count++ % FREED_KEPT];
     freed->range = range_of(buffer);
     name_or_handle(device, VK_OBJECT_TYPE_BUFFER, buffer->handle, freed->name);
     range_tree_remove(&ranges->live, buffer->address, buffer);
@@ -115,28 +115,43 @@ struct resource *ranges_overrun_buffer(const struct ranges *ranges, uint64_t add
                : NULL;
 }
 
+static size_t describe(char *text, size_t size, const struct named_range *buffer, const char *life,
+                       uint64_t address)
+{
+    snprintf(text, size, "%s (%s, %" PRIu64 " bytes at 0x%" PRIx64 "), offset %" PRId64,
+             buffer->name, life, buffer->range.size, buffer->range.address,
+             (int64_t)(address - buffer->range.address));
+    return strlen(text);
+}
+
+/* The latest of those that are equally near. */
+static const struct named_range *nearest_freed(const struct ranges *ranges, uint64_t address)
+{
+    const struct named_range *nearest = NULL;
+    for (size_t age = 1; age <= MIN(ranges->freed_count, FREED_KEPT); age++) {
+        const struct named_range *freed = &ranges->freed[(ranges->freed_count - age) % FREED_KEPT];
+        if (!nearest || distance(freed->range, address) < distance(nearest->range, address))
+            nearest = freed;
+    }
+    return nearest;
+}
+
 bool ranges_describe(struct device *device, uint64_t address, char *text, size_t size)
 {
-    const struct ranges *ranges = &device->ranges;
-    const struct resource *live = range_tree_nearest(&ranges->live, address);
-    struct freed_buffer nearest = { 0 };
-    uint64_t least = UINT64_MAX;
-    if (live) {
-        nearest.range = range_of(live);
-        least = distance(nearest.range, address);
-        name_or_handle(device, VK_OBJECT_TYPE_BUFFER, live->handle, nearest.name);
+    const struct resource *buffer = range_tree_nearest(&device->ranges.live, address);
+    const struct named_range *freed = nearest_freed(&device->ranges, address);
+    if (!buffer)
+        return freed && describe(text, size, freed, "freed", address);
+    struct named_range live = { .range = range_of(buffer) };
+    name_or_handle(device, VK_OBJECT_TYPE_BUFFER, buffer->handle, live.name);
+    if (!freed || distance(freed->range, address) >= distance(live.range, address))
+        return describe(text, size, &live, "live", address);
+    /* Where a live buffer has taken over a freed one's memory, either may be the one meant. */
+    size_t length = 0;
+    if (distance(freed->range, live.range.address) == 0) {
+        length = describe(text, size, &live, "live", address);
+        snprintf(text + length, size - length, "; or ");
+        length = strlen(text);
     }
-    const char *life = "live";
-    for (size_t age = 1; age <= MIN(ranges->freed_count, FREED_KEPT); age++) {
-        const struct freed_buffer *freed = &ranges->freed[(ranges->freed_count - age) % FREED_KEPT];
-        if (distance(freed->range, address) < least) {
-            least = distance(freed->range, address);
-            nearest = *freed;
-            life = "freed";
-        }
-    }
-    snprintf(text, size, "%s (%s, %" PRIu64 " bytes at 0x%" PRIx64 "), offset %" PRId64,
-             nearest.name, life, nearest.range.size, nearest.range.address,
-             (int64_t)(address - nearest.range.address));
-    return least != UINT64_MAX;
+    return describe(text + length, size - length, freed, "freed", address);
 }

@@ -13,8 +13,8 @@ struct resource;
 
 struct ranges {
     struct range_tree live;
-    size_t missing;             /* live buffers for which the tree had no memory */
-    struct freed_buffer *freed; /* a ring of the latest */
+    size_t missing;            /* live buffers for which the tree had no memory */
+    struct named_range *freed; /* a ring of the latest */
     size_t freed_count;
     struct block *head;
     struct block *everything; /* a table that passes any address, for when memory has run out */

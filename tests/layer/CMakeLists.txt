@@ -1,7 +1,5 @@
-add_executable(layer-app app/commands.c app/descriptors.c app/draws.c app/gpu.c app/layouts.c
-                         app/lines.c app/main.c app/objects.c app/probe.c app/reports.c
-                         app/resources.c app/shaders.c)
-target_sources(layer-app PRIVATE app/guest.c)
+file(GLOB scenarios CONFIGURE_DEPENDS app/*.c)
+add_executable(layer-app ${scenarios})
 target_link_libraries(layer-app PRIVATE spvd_test_support VulkanLoader Threads::Threads)
 
 file(GLOB shaders CONFIGURE_DEPENDS shaders/*)

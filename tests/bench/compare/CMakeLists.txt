@@ -1,7 +1,7 @@
 # The benchmarks that run a program under each layer in turn. Each is one archive in bin/, so that
 # it works from a copy of the build tree.
 file(GLOB modules CONFIGURE_DEPENDS *.py)
-foreach(name device draws programs)
+foreach(name device draws programs submits)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench-${name})
   add_custom_command(OUTPUT ${program}
                      COMMAND Python3::Interpreter -m zipapp ${CMAKE_CURRENT_SOURCE_DIR}

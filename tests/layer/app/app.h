@@ -75,6 +75,7 @@ struct scenario {
     struct needs needs;
 };
 
+extern const struct scenario address_scenarios[], delivery_scenarios[];
 extern const struct scenario shader_scenarios[], draw_scenarios[], descriptor_scenarios[];
 extern const struct scenario resource_scenarios[], command_scenarios[], layout_scenarios[];
 extern const struct scenario report_scenarios[], line_scenarios[];

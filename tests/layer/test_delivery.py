@@ -1,0 +1,106 @@
+"""A real fault always arrives, once, and with its whole count."""
+
+import time
+
+from harness import TIMEOUT_SECONDS, USUAL_FAULT, USUAL_RESULTS, main
+
+OTHER_BUFFER = {"kind": "buffer-bounds", "index": 3, "count": 1}
+BAD_INDEX = {"kind": "descriptor-index", "count": 1}
+# Command buffers in flight, and known faults in each.
+CROWDS = ((1, 9000), (700, 20))
+
+
+def suppress(box, rule):
+    (box.folder / "rules").write_text(rule + "\n")
+    return ("--suppress", "rules", "--error-exitcode", "9")
+
+
+def start_and_await_fault(box, *scenario):
+    """Returns once the fault is in the report file, while the program waits for input."""
+    running = box.start(["spvctl", "run", "--", "layer-app", *scenario])
+    running.wait_for_line("paused")
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while "buffer-bounds" not in running.report.read_text():
+        assert time.monotonic() < deadline, "the fault never came"
+        time.sleep(0.01)
+    return running
+
+
+def test_behind_repeats(box):
+    for buffers, repeats in CROWDS:
+        known = {**USUAL_FAULT, "count": buffers * repeats}
+        box.run(f"crowd {buffers} {repeats}", env={}).expect(None, known, OTHER_BUFFER, BAD_INDEX)
+
+
+def test_behind_suppressed_faults(box):
+    for buffers, repeats in CROWDS:
+        scenario = f"crowd {buffers} {repeats}"
+        by_kind = box.run(scenario, *suppress(box, "kind=buffer-bounds"), env={}, status=9)
+        by_kind.expect(None, BAD_INDEX)
+        by_label = box.run(scenario, *suppress(box, "labels=known"), env={}, status=9)
+        by_label.expect(None, OTHER_BUFFER, BAD_INDEX)
+        assert by_kind.summary["suppressed"] == by_label.summary["suppressed"] == 1
+
+
+def test_behind_robust_accesses(box):
+    for buffers, repeats in CROWDS:
+        outcome = box.run(f"robust-crowd {buffers} {repeats}", env={})
+        outcome.expect(None, {"severity": "warning"}, {"severity": "warning"}, BAD_INDEX)
+        assert (outcome.summary["faults"], outcome.summary["robust_accesses"]) == (1, 2)
+
+
+def test_a_buffer_made_anew_each_frame_has_one_fault(box):
+    faults = [{"kind": "buffer-bounds", "index": index, "count": 5} for index in (0, 1)]
+    box.run("buffers-each-frame").expect([0] * 10, *faults)
+
+
+def test_pushed_buffers_are_named_and_told_apart(box):
+    faults = [{"resource": f"mesh {number}", "count": 1} for number in range(30)]
+    outcome = box.run("pushed-buffers").expect([0] * 30, *faults)
+    assert outcome.stderr.count("[buffer-bounds]") == 20
+    assert outcome.stderr.count("more than 20 resources") == 1
+
+
+def test_one_module_in_two_pipelines_has_one_fault(box):
+    box.run("two-layouts").expect([0, 0], {"kind": "buffer-bounds", "count": 2})
+
+
+def test_labels_from_earlier_command_buffers(box):
+    labels = ("frame > shadows", "frame > lighting", "frame", None)
+    box.run("split-labels", env={}).expect([0] * 4, *({"labels": text} for text in labels))
+
+
+def test_while_the_work_stands_still(box):
+    outcome = start_and_await_fault(box, "stalled").finish("\n")
+    texts = [{"text": f"slot {slot} holds {value}"} for slot, value in enumerate((313, 0, 0))]
+    outcome.expect([313, 0, 0], {**USUAL_FAULT, "count": 2}, *texts)
+    assert outcome.summary["failures"] == 2
+
+
+def test_before_abort(box):
+    outcome = start_and_await_fault(box, "unwaited", "abort").finish("\n")
+    assert outcome.expect([], USUAL_FAULT).summary["faults"] == 1
+    assert outcome.status == 128 + 6
+
+
+def test_before_exit_without_handlers(box):
+    outcome = start_and_await_fault(box, "unwaited", "exit").finish("\n")
+    assert outcome.expect([], USUAL_FAULT).summary["faults"] == 1
+
+
+def test_from_a_forked_child(box):
+    outcome = box.run("forked", env={}).expect(USUAL_RESULTS, USUAL_FAULT, USUAL_FAULT)
+    parent, child = outcome.reports
+    assert outcome.lines("child") == [f"child {child['pid']} ended with 0"]
+    assert parent["pid"] != child["pid"]
+    assert [r["faults"] for r in outcome.records if r["kind"] == "summary"] == [1, 1]
+
+
+def test_a_messenger_is_called_inside_a_command_and_may_exit(box):
+    outcome = start_and_await_fault(box, "exiting-messenger").finish("\n")
+    assert outcome.stdout.splitlines()[-2:] == ["spvd-buffer-bounds inside a command", "tidied"]
+    assert outcome.status == 7
+    assert outcome.expect([], USUAL_FAULT).summary["faults"] == 1
+
+
+main(globals())
