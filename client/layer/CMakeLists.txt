@@ -12,6 +12,7 @@ add_library(spvd_layer MODULE
   report/messengers.c report/reporter.c report/sink.c report/summary.c
   state/identities.c state/range_tree.c
 )
+target_sources(spvd_layer PRIVATE generated_commands.c source_files.c unchecked.c)
 add_subdirectory(vk)
 target_link_libraries(spvd_layer PRIVATE spvd_run spvd_common SpirvHeaders VulkanHeaders)
 target_compile_options(spvd_layer PRIVATE -fno-semantic-interposition)

@@ -26,7 +26,8 @@ struct bind_point *bind_point_of(struct command_buffer *commands, VkPipelineBind
 bool stages_reach(VkShaderStageFlags stages, enum point point)
 {
     static const VkShaderStageFlags reach[POINT_COUNT] = {
-        VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT,
+        VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT |
+            VK_SHADER_STAGE_CLUSTER_CULLING_BIT_HUAWEI,
         VK_SHADER_STAGE_COMPUTE_BIT,
         VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR |
             VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR |

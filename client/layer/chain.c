@@ -1,5 +1,6 @@
 #include "chain.h"
 
+#include "common/fd.h"
 #include "common/macros.h"
 
 #include <fcntl.h>
@@ -26,22 +27,23 @@ void *copy_array(struct spvd_arena *arena, const void *array, size_t count, size
     return copy;
 }
 
-/* A struct may be newer than any list of sizes, so this copies more than the largest. The kernel
- * does the reading, since it answers an unreadable page with an error instead of a signal. */
-static void *copy_of_unknown_size(struct spvd_arena *arena, const char *source)
+/* This copies more than the largest struct. The kernel does the reading, since it answers an
+ * unreadable page with an error instead of a signal. */
+void *copy_unknown_struct(struct spvd_arena *arena, const void *source)
 {
     void *copy = spvd_arena_zalloc(arena, 1, LARGEST_STRUCT);
     int ends[2];
     if (!copy || pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
         return NULL;
+    int in = spvd_fd_above_streams(ends[0]), out = spvd_fd_above_streams(ends[1]);
     size_t in_page = MIN(LARGEST_STRUCT, SMALLEST_PAGE - (uintptr_t)source % SMALLEST_PAGE);
-    long written = syscall(SYS_write, ends[1], source, in_page);
-    if (in_page < LARGEST_STRUCT)
-        syscall(SYS_write, ends[1], source + in_page, LARGEST_STRUCT - in_page);
-    if (written != (long)in_page || read(ends[0], copy, LARGEST_STRUCT) < written)
+    long written = in < 0 ? -1 : syscall(SYS_write, out, source, in_page);
+    if (written > 0 && in_page < LARGEST_STRUCT)
+        syscall(SYS_write, out, (const char *)source + in_page, LARGEST_STRUCT - in_page);
+    if (written != (long)in_page || read(in, copy, LARGEST_STRUCT) < written)
         copy = NULL;
-    close(ends[0]);
-    close(ends[1]);
+    close(in);
+    close(out);
     return copy;
 }
 
@@ -54,7 +56,7 @@ void *chain_edit(struct spvd_arena *arena, const void **chain, VkStructureType t
     do {
         const VkBaseOutStructure *original = last->pNext;
         last->pNext = original->sType == type ? copy_array(arena, original, 1, 0, size)
-                                              : copy_of_unknown_size(arena, (const char *)original);
+                                              : copy_unknown_struct(arena, original);
         last = last->pNext;
     } while (last && last->sType != type);
     if (last)

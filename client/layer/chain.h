@@ -15,6 +15,9 @@ const void *chain_find(const void *chain, VkStructureType type);
  * is no such struct or memory ran out. */
 void *chain_edit(struct spvd_arena *arena, const void **chain, VkStructureType type, size_t size);
 
+/* For a struct of any size, behind a pointer that may be wild. NULL if it cannot be read. */
+void *copy_unknown_struct(struct spvd_arena *arena, const void *source);
+
 /* Makes room for extra elements after a copy of count. NULL if memory ran out. */
 void *copy_array(struct spvd_arena *arena, const void *array, size_t count, size_t extra,
                  size_t size);

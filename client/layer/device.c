@@ -65,6 +65,7 @@ static struct device *new_device(const VkDeviceCreateInfo *info)
     for (size_t kind = 0; kind < OBJECT_KINDS; kind++)
         table_init(&device->objects[kind]);
     table_init(&device->shapes);
+    table_init(&device->disabled_roots);
     table_init(&device->names);
     heap_init(&device->inputs, device, HEAP_INPUT);
     heap_init(&device->outputs, device, HEAP_OUTPUT);
@@ -106,6 +107,7 @@ static void free_device(struct device *device)
     for (size_t kind = 0; kind < OBJECT_KINDS; kind++)
         table_finish(&device->objects[kind], destroy[kind]);
     table_finish(&device->shapes, free);
+    table_finish(&device->disabled_roots, NULL);
     table_finish(&device->names, free);
     identity_pools_finish(&device->identity_pools);
     recordings_finish(device);
@@ -120,7 +122,12 @@ static void free_device(struct device *device)
 
 static bool prepare_for_checks(struct device *device)
 {
-    if (!layouts_init(device) || !ranges_init(device) || !coverage_start(device) ||
+    if (!layouts_init(device))
+        return false;
+    /* It only compiles, and may have no buffers. */
+    if (device->family_count == 0)
+        return true;
+    if (!ranges_init(device) || !coverage_start(device) ||
         !outputs_init(&device->work.outputs, &device->outputs, (size_t)settings.output_kib * 1024))
         return false;
     device->scratch = heap_alloc(&device->inputs, SPVD_SCRATCH_SIZE);

@@ -36,6 +36,11 @@ enum object_kind {
 
 enum { MAX_QUEUE_FAMILIES = 32 };
 
+/* Of the kinds of descriptor that a layout may have only so many of. */
+struct descriptor_counts {
+    uint64_t storage_buffers, dynamic_storage_buffers, dynamic_buffers, resources;
+};
+
 /* What has been submitted and not yet read. */
 struct work {
     pthread_mutex_t lock;
@@ -60,17 +65,21 @@ struct device {
 
     VkPhysicalDeviceLimits limits;
     VkPhysicalDeviceMemoryProperties memory;
+    /* For the sets that are not updated after binding, and for all. */
+    struct descriptor_counts descriptor_limits, after_bind_limits;
+    bool lends_addresses; /* bufferDeviceAddress is on for the layer's sake alone */
+    bool has_data_graphs;
     uint32_t families[MAX_QUEUE_FAMILIES];
     uint32_t family_count;
     uint64_t features;        /* enum spvd_feature */
     uint32_t robustness;      /* enum spvd_robustness */
     atomic_bool reads_ranges; /* a shader checks addresses */
-    atomic_bool tracks;       /* a shader logs which descriptors it uses */
     /* Why no shader of this device is instrumented, or NULL. */
     _Atomic(const char *) unchecked_reason;
 
     struct table objects[OBJECT_KINDS];
-    struct table shapes; /* by content */
+    struct table shapes;         /* by content */
+    struct table disabled_roots; /* blocks, likewise */
 
     struct heap inputs, outputs;
     struct block *scratch;

@@ -1,29 +1,15 @@
-/* The loader's way into the layer, and the layer's way on to the next. */
-#include "common/macros.h"
+/* The loader's way into the layer. */
 #include "device.h"
 #include "extensions.h"
 
-#include <stdio.h>
 #include <string.h>
 
-static const char *const promoted_suffixes[] = { "KHR", "AMD" };
-
-static bool names_command(const char *name, const char *command)
+static PFN_vkVoidFunction find_hook(const struct hook *const *lists, const char *alias)
 {
-    size_t length = strlen(command);
-    if (strncmp(name, command, length) != 0)
-        return false;
-    for (size_t i = 0; i < ARRAY_LEN(promoted_suffixes); i++)
-        if (strcmp(name + length, promoted_suffixes[i]) == 0)
-            return true;
-    return name[length] == '\0';
-}
-
-static PFN_vkVoidFunction find_hook(const struct hook *const *lists, const char *name)
-{
+    const char *name = command_name(alias);
     for (; *lists; lists++)
         for (const struct hook *hook = *lists; hook->name; hook++)
-            if (names_command(name, hook->name))
+            if (strcmp(name, hook->name) == 0)
                 return hook->function;
     return NULL;
 }
@@ -33,47 +19,27 @@ static const struct hook *const instance_lists[] = {
 };
 
 static const struct hook *const device_lists[] = {
-    device_hooks,  resource_hooks,      name_hooks,
-    shape_hooks,   set_hooks,           update_hooks,
-    layout_hooks,  module_hooks,        pipeline_hooks,
-    command_hooks, shader_object_hooks, binding_hooks,
-    action_hooks,  push_constant_hooks, push_descriptor_hooks,
-    submit_hooks,  wait_hooks,          descriptor_buffer_hooks,
+    device_hooks,
+    resource_hooks,
+    name_hooks,
+    shape_hooks,
+    set_hooks,
+    update_hooks,
+    layout_hooks,
+    module_hooks,
+    pipeline_hooks,
+    command_hooks,
+    shader_object_hooks,
+    binding_hooks,
+    action_hooks,
+    push_constant_hooks,
+    push_descriptor_hooks,
+    submit_hooks,
+    wait_hooks,
+    descriptor_buffer_hooks,
+    generated_command_hooks,
     NULL,
 };
-
-void load_instance_commands(struct instance_commands *commands, PFN_vkGetInstanceProcAddr get,
-                            VkInstance instance, uint32_t api_version)
-{
-#define LOAD(name) commands->name = (PFN_vk##name)get(instance, "vk" #name);
-    INSTANCE_COMMANDS(LOAD)
-#undef LOAD
-    if (api_version < VK_API_VERSION_1_1)
-        commands->GetPhysicalDeviceFeatures2 =
-            (PFN_vkGetPhysicalDeviceFeatures2)get(instance, "vkGetPhysicalDeviceFeatures2KHR");
-}
-
-/* Suffixes first: some drivers hand out a core command that the program's version forbids. */
-static PFN_vkVoidFunction load_command(PFN_vkGetDeviceProcAddr get, VkDevice device,
-                                       const char *name)
-{
-    for (size_t i = 0; i < ARRAY_LEN(promoted_suffixes); i++) {
-        char suffixed[96];
-        snprintf(suffixed, sizeof(suffixed), "%s%s", name, promoted_suffixes[i]);
-        PFN_vkVoidFunction function = get(device, suffixed);
-        if (function)
-            return function;
-    }
-    return get(device, name);
-}
-
-void load_device_commands(struct device_commands *commands, PFN_vkGetDeviceProcAddr get,
-                          VkDevice device)
-{
-#define LOAD(name) commands->name = (PFN_vk##name)load_command(get, device, "vk" #name);
-    DEVICE_COMMANDS(LOAD)
-#undef LOAD
-}
 
 static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice handle, const char *name)
 {

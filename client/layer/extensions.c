@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-/* Each of these runs shaders, or gives them their inputs, in a way that the layer cannot follow. */
+/* Each gives shaders their code or their inputs in a way that the layer cannot follow. A program
+ * has another way to the same result, and takes it if the extension is absent. */
 #define HIDDEN(name)                                                                               \
     {                                                                                              \
         name, "the program enables " name                                                          \
@@ -13,22 +14,10 @@
 static const struct {
     const char *name, *reason;
 } hidden[] = {
-    HIDDEN("VK_AMDX_shader_enqueue"),
-    HIDDEN("VK_EXT_buffer_device_address"),
-    HIDDEN("VK_EXT_descriptor_heap"),
-    HIDDEN("VK_EXT_device_generated_commands"),
-    HIDDEN("VK_EXT_shader_module_identifier"),
-    HIDDEN("VK_HUAWEI_cluster_culling_shader"),
-    HIDDEN("VK_HUAWEI_subpass_shading"),
-    HIDDEN("VK_KHR_device_address_commands"),
-    HIDDEN("VK_KHR_pipeline_binary"),
-    HIDDEN("VK_NV_command_buffer_inheritance"),
-    HIDDEN("VK_NV_device_generated_commands"),
-    HIDDEN("VK_NV_device_generated_commands_compute"),
-    HIDDEN("VK_NV_per_stage_descriptor_set"),
+    HIDDEN("VK_EXT_buffer_device_address"),     HIDDEN("VK_EXT_descriptor_heap"),
+    HIDDEN("VK_EXT_shader_module_identifier"),  HIDDEN("VK_KHR_pipeline_binary"),
+    HIDDEN("VK_NV_command_buffer_inheritance"), HIDDEN("VK_NV_per_stage_descriptor_set"),
     HIDDEN("VK_NV_push_constant_bank"),
-    HIDDEN("VK_NV_ray_tracing"),
-    HIDDEN("VK_QCOM_tile_shading"),
 };
 
 static bool starts_with_any(const char *name, const char *const *prefixes, size_t count)
@@ -42,24 +31,10 @@ static bool starts_with_any(const char *name, const char *const *prefixes, size_
 bool command_may_run_shaders(const char *name)
 {
     static const char *const actions[] = { "vkCmdDraw", "vkCmdDispatch", "vkCmdTraceRays" };
-    /* Those of hidden extensions, and one that runs no shader. */
-    static const char *const known[] = {
-        "vkCmdDrawCluster",
-        "vkCmdDispatchGraph",
-        "vkCmdDispatchTile",
-        "vkCmdTraceRaysNV",
-        "vkCmdDispatchDataGraph",
-        "vkCmdDispatchIndirect2",
-        "vkCmdDrawIndirect2",
-        "vkCmdDrawIndexedIndirect2",
-        "vkCmdDrawIndirectCount2",
-        "vkCmdDrawIndexedIndirectCount2",
-        "vkCmdDrawIndirectByteCount2",
-        "vkCmdDrawMeshTasksIndirect2",
-        "vkCmdDrawMeshTasksIndirectCount2",
-    };
+    /* These have bind points of their own, whose pipelines are never instrumented. */
+    static const char *const graphs[] = { "vkCmdDispatchGraph", "vkCmdDispatchDataGraph" };
     return starts_with_any(name, actions, ARRAY_LEN(actions)) &&
-           !starts_with_any(name, known, ARRAY_LEN(known));
+           !starts_with_any(name, graphs, ARRAY_LEN(graphs));
 }
 
 static bool contains(const char *const *names, uint32_t count, const char *name)

@@ -1,5 +1,6 @@
 /* Turns on the device features that instrumented code needs. */
 #include "chain.h"
+#include "common/macros.h"
 #include "device.h"
 #include "extensions.h"
 
@@ -14,6 +15,23 @@ struct request {
     struct extension_list extensions;
 };
 
+/* The two extensions have features of one form, and a module may use the matrices of either. */
+static bool matrices_are_robust(const VkDeviceCreateInfo *info)
+{
+    const VkPhysicalDeviceCooperativeMatrixFeaturesNV *both[] = {
+        chain_find(info->pNext, TYPE_COOPERATIVE_MATRIX_FEATURES),
+        chain_find(info->pNext, FEATURES(COOPERATIVE_MATRIX_FEATURES_NV)),
+    };
+    bool any = false, all = true;
+    for (size_t i = 0; i < ARRAY_LEN(both); i++) {
+        if (both[i] && both[i]->cooperativeMatrix) {
+            any = true;
+            all &= both[i]->cooperativeMatrixRobustBufferAccess != VK_FALSE;
+        }
+    }
+    return any && all;
+}
+
 static uint32_t enabled_robustness(const VkDeviceCreateInfo *info)
 {
     const VkPhysicalDeviceFeatures2 *all = chain_find(info->pNext, FEATURES(FEATURES_2));
@@ -25,7 +43,7 @@ static uint32_t enabled_robustness(const VkDeviceCreateInfo *info)
     const VkPhysicalDeviceRobustness2FeaturesEXT *second =
         chain_find(info->pNext, FEATURES(ROBUSTNESS_2_FEATURES_EXT));
 
-    uint32_t robustness = 0;
+    uint32_t robustness = matrices_are_robust(info) ? SPVD_ROBUST_COOPERATIVE_MATRICES : 0;
     if (core && core->robustBufferAccess)
         robustness |= SPVD_ROBUST_UNIFORM_BUFFERS | SPVD_ROBUST_STORAGE_BUFFERS |
                       SPVD_ROBUST_UNIFORM_TEXEL_BUFFERS | SPVD_ROBUST_STORAGE_TEXEL_BUFFERS;
@@ -74,30 +92,79 @@ static VkPhysicalDeviceFeatures *core_features(struct request *request)
     return core;
 }
 
-/* The struct for all of Vulkan 1.2 may not share a chain with those that it replaces. */
-static bool enable_1_2_features(struct request *request, VkBool32 float16)
+/* The struct for all of Vulkan 1.2 may not share a chain with those that it replaces, so each of
+ * its features has two possible places. */
+struct place {
+    VkStructureType type;
+    size_t size, offset;
+};
+#define PLACE(type, features, name)                                                                \
+    (struct place)                                                                                 \
+    {                                                                                              \
+        FEATURES(type), sizeof(features), offsetof(features, name)                                 \
+    }
+#define PLACE_1_2(info, type, features, name)                                                      \
+    (chain_find((info)->pNext, FEATURES(VULKAN_1_2_FEATURES))                                      \
+         ? PLACE(VULKAN_1_2_FEATURES, VkPhysicalDeviceVulkan12Features, name)                      \
+         : PLACE(type, VkPhysicalDevice##features##Features, name))
+#define ADDRESS(info)                                                                              \
+    PLACE_1_2(info, BUFFER_DEVICE_ADDRESS_FEATURES, BufferDeviceAddress, bufferDeviceAddress)
+#define FLOAT16(info)                                                                              \
+    PLACE_1_2(info, SHADER_FLOAT16_INT8_FEATURES, ShaderFloat16Int8, shaderFloat16)
+#define MEMORY_MODEL(info, name)                                                                   \
+    PLACE_1_2(info, VULKAN_MEMORY_MODEL_FEATURES, VulkanMemoryModel, name)
+
+static bool is_on(const VkDeviceCreateInfo *info, struct place place)
 {
-    if (chain_find(request->info->pNext, FEATURES(VULKAN_1_2_FEATURES))) {
-        VkPhysicalDeviceVulkan12Features *v12 =
-            chain_struct(request, FEATURES(VULKAN_1_2_FEATURES), sizeof(*v12));
-        if (v12) {
-            v12->bufferDeviceAddress = VK_TRUE;
-            v12->shaderFloat16 |= float16;
-        }
-        return v12;
-    }
-    if (float16) {
-        VkPhysicalDeviceShaderFloat16Int8Features *small =
-            chain_struct(request, FEATURES(SHADER_FLOAT16_INT8_FEATURES), sizeof(*small));
-        if (!small)
-            return false;
-        small->shaderFloat16 = VK_TRUE;
-    }
-    VkPhysicalDeviceBufferDeviceAddressFeatures *address =
-        chain_struct(request, FEATURES(BUFFER_DEVICE_ADDRESS_FEATURES), sizeof(*address));
-    if (address)
-        address->bufferDeviceAddress = VK_TRUE;
-    return address;
+    const char *features = chain_find(info->pNext, place.type);
+    return features && *(const VkBool32 *)(features + place.offset);
+}
+
+static bool switch_on(struct request *request, struct place place)
+{
+    char *features = chain_struct(request, place.type, place.size);
+    if (features)
+        *(VkBool32 *)(features + place.offset) = VK_TRUE;
+    return features;
+}
+
+/* Limits for one stage stand for all together, which errs on the safe side. */
+static void read_descriptor_limits(struct device *device, VkPhysicalDevice physical,
+                                   const struct request *request)
+{
+    struct maintenance_7_properties totals = { .head.sType = TYPE_MAINTENANCE_7_PROPERTIES,
+                                               .total_dynamic = UINT32_MAX };
+    VkPhysicalDeviceDescriptorIndexingProperties indexing = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES,
+        .pNext = extension_is_enabled(request->info, "VK_KHR_maintenance7") ? &totals : NULL,
+    };
+    VkPhysicalDeviceProperties2 all = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+        .pNext = request->api_version >= VK_API_VERSION_1_2 ||
+                         extension_is_listed(&request->extensions,
+                                             VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME)
+                     ? &indexing
+                     : indexing.pNext,
+    };
+    device->instance->next.GetPhysicalDeviceProperties2(physical, &all);
+    const VkPhysicalDeviceLimits *limits = &all.properties.limits;
+    const struct descriptor_counts plain = {
+        .storage_buffers = MIN(limits->maxPerStageDescriptorStorageBuffers,
+                               limits->maxDescriptorSetStorageBuffers),
+        .dynamic_storage_buffers = limits->maxDescriptorSetStorageBuffersDynamic,
+        .dynamic_buffers = totals.total_dynamic,
+        .resources = limits->maxPerStageResources,
+    };
+    uint32_t storage_buffers = MIN(indexing.maxPerStageDescriptorUpdateAfterBindStorageBuffers,
+                                   indexing.maxDescriptorSetUpdateAfterBindStorageBuffers);
+    device->descriptor_limits = plain;
+    device->after_bind_limits = (struct descriptor_counts){
+        MAX(plain.storage_buffers, storage_buffers),
+        MAX(plain.dynamic_storage_buffers,
+            indexing.maxDescriptorSetUpdateAfterBindStorageBuffersDynamic),
+        MAX(plain.dynamic_buffers, totals.total_dynamic_after_bind),
+        MAX(plain.resources, indexing.maxPerStageUpdateAfterBindResources),
+    };
 }
 
 /* Whether the device has an extension, by its version or once it is enabled here. */
@@ -125,21 +192,34 @@ const char *enable_features(struct device *device, VkPhysicalDevice physical, ui
         return no_addresses;
     provide(&request, VK_KHR_STORAGE_BUFFER_STORAGE_CLASS_EXTENSION_NAME, VK_API_VERSION_1_1);
 
+    bool has_addresses = is_on(info, ADDRESS(info));
+    bool has_model = is_on(info, MEMORY_MODEL(info, vulkanMemoryModel));
+    VkPhysicalDeviceVulkanMemoryModelFeatures model = { .sType = FEATURES(
+                                                            VULKAN_MEMORY_MODEL_FEATURES) };
     VkPhysicalDeviceShaderFloat16Int8Features small = {
         .sType = FEATURES(SHADER_FLOAT16_INT8_FEATURES),
+        .pNext = has_model ? &model : NULL,
     };
     VkPhysicalDeviceBufferDeviceAddressFeatures address = {
         .sType = FEATURES(BUFFER_DEVICE_ADDRESS_FEATURES),
+        .pNext = provide(&request, VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME, VK_API_VERSION_1_2)
+                     ? &small
+                     : small.pNext,
     };
-    if (provide(&request, VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME, VK_API_VERSION_1_2))
-        address.pNext = &small;
     VkPhysicalDeviceFeatures2 has = { .sType = FEATURES(FEATURES_2), .pNext = &address };
     device->instance->next.GetPhysicalDeviceFeatures2(physical, &has);
     if (!address.bufferDeviceAddress)
         return no_addresses;
+    /* Records are written with atomics of device scope, whatever a module's own memory model. */
+    if (has_model && !model.vulkanMemoryModelDeviceScope)
+        return "the device lacks vulkanMemoryModelDeviceScope";
 
+    read_descriptor_limits(device, physical, &request);
+    device->has_data_graphs = extension_is_enabled(info, "VK_ARM_data_graph");
     device->robustness = enabled_robustness(info);
-    if (!enable_1_2_features(&request, small.shaderFloat16))
+    if (!switch_on(&request, ADDRESS(info)) ||
+        (small.shaderFloat16 && !switch_on(&request, FLOAT16(info))) ||
+        (has_model && !switch_on(&request, MEMORY_MODEL(info, vulkanMemoryModelDeviceScope))))
         return no_memory;
     VkPhysicalDeviceFeatures *core = core_features(&request);
     if (!core)
@@ -147,6 +227,7 @@ const char *enable_features(struct device *device, VkPhysicalDevice physical, ui
     core->vertexPipelineStoresAndAtomics |= has.features.vertexPipelineStoresAndAtomics;
     core->fragmentStoresAndAtomics |= has.features.fragmentStoresAndAtomics;
 
+    device->lends_addresses = !has_addresses;
     device->features = SPVD_FEATURE_BUFFER_DEVICE_ADDRESS;
     if (core->vertexPipelineStoresAndAtomics)
         device->features |= SPVD_FEATURE_VERTEX_PIPELINE_STORES_AND_ATOMICS;

@@ -3,11 +3,9 @@
 #include "chain.h"
 #include "common/macros.h"
 #include "hash.h"
+#include "unchecked.h"
 
 #include <stdlib.h>
-
-static const char no_room_beside_buffers[] =
-    "the layout uses every push constant, and descriptor buffers";
 
 uint32_t root_push_offset(const struct device *device)
 {
@@ -54,14 +52,21 @@ void layouts_finish(struct device *device)
     device->next.DestroyDescriptorSetLayout(device->handle, device->root_set_layout, NULL);
 }
 
-static bool leaves_push_room(const struct device *device, const VkPipelineLayoutCreateInfo *info)
+static void add_counts(struct descriptor_counts *sum, const struct descriptor_counts *more)
 {
-    for (uint32_t i = 0; i < info->pushConstantRangeCount; i++) {
-        const VkPushConstantRange *range = &info->pPushConstantRanges[i];
-        if (range->offset + range->size > root_push_offset(device))
-            return false;
-    }
-    return true;
+    sum->storage_buffers += more->storage_buffers;
+    sum->dynamic_storage_buffers += more->dynamic_storage_buffers;
+    sum->dynamic_buffers += more->dynamic_buffers;
+    sum->resources += more->resources;
+}
+
+/* The root is a dynamic storage buffer, so it counts against each of these. */
+static bool has_room_for_one(const struct descriptor_counts *used,
+                             const struct descriptor_counts *limit)
+{
+    return used->storage_buffers < limit->storage_buffers &&
+           used->dynamic_storage_buffers < limit->dynamic_storage_buffers &&
+           used->dynamic_buffers < limit->dynamic_buffers && used->resources < limit->resources;
 }
 
 static const char *why_no_last_set(struct device *device, const VkPipelineLayoutCreateInfo *info)
@@ -70,17 +75,22 @@ static const char *why_no_last_set(struct device *device, const VkPipelineLayout
         return "the layout uses every push constant and every set";
     if (info->flags & VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT)
         return "the layout uses every push constant, and independent sets";
-    uint32_t storage = 0, dynamic = 0;
+    /* Colour attachments are among the fragment stage's resources. */
+    struct descriptor_counts plain = { .resources = device->limits.maxColorAttachments },
+                             all = plain;
     for (uint32_t i = 0; i < info->setLayoutCount; i++) {
         const struct shape *shape = FIND(device, OBJECT_SET_LAYOUT, info->pSetLayouts[i]);
-        if (shape && shape->opaque)
-            return no_room_beside_buffers;
-        storage += shape ? shape->storage_buffers : 0;
-        dynamic += shape ? shape->dynamic_storage_buffers : 0;
+        if (!shape)
+            continue;
+        if (shape->opaque)
+            return NO_ROOM_BESIDE("descriptor buffers");
+        add_counts(&all, &shape->counts);
+        if (!shape->updates_after_bind)
+            add_counts(&plain, &shape->counts);
     }
-    if (storage >= device->limits.maxPerStageDescriptorStorageBuffers ||
-        dynamic >= device->limits.maxDescriptorSetStorageBuffersDynamic)
-        return "the layout uses every push constant and every storage buffer";
+    if (!has_room_for_one(&plain, &device->descriptor_limits) ||
+        !has_room_for_one(&all, &device->after_bind_limits))
+        return NO_ROOM_BESIDE("as many descriptors as the device allows");
     return NULL;
 }
 
@@ -121,11 +131,23 @@ static void identify(const VkPipelineLayoutCreateInfo *info, struct layout *layo
         hash = layout->set_identities[i] = hash_bytes(&layout->shapes[i], sizeof(void *), hash);
 }
 
+void layout_widen_push_ranges(struct device *device, uint32_t *count,
+                              const VkPushConstantRange **ranges)
+{
+    if (!device->push_root_layout || (*count == 0 && device->has_data_graphs))
+        return;
+    for (uint32_t i = 0; i < *count; i++)
+        if ((*ranges)[i].offset + (*ranges)[i].size > root_push_offset(device))
+            return;
+    *count = 1;
+    *ranges = &device->merged_range;
+}
+
 void layout_plan(struct device *device, struct spvd_arena *arena, VkPipelineLayoutCreateInfo *info,
                  struct layout *out)
 {
     *out = (struct layout){ .reason = device->unchecked_reason };
-    if (!device->scratch)
+    if (!device->push_root_layout)
         return;
     for (uint32_t i = 0; i < MIN(info->setLayoutCount, SPVD_MAX_SETS); i++) {
         struct shape *shape = FIND(device, OBJECT_SET_LAYOUT, info->pSetLayouts[i]);
@@ -134,10 +156,11 @@ void layout_plan(struct device *device, struct spvd_arena *arena, VkPipelineLayo
             out->set_count = i + 1;
         }
     }
-    if (leaves_push_room(device, info)) {
+    layout_widen_push_ranges(device, &info->pushConstantRangeCount, &info->pPushConstantRanges);
+    if (info->pPushConstantRanges == &device->merged_range) {
         out->place = ROOT_IN_PUSH_CONSTANTS;
-        info->pushConstantRangeCount = 1;
-        info->pPushConstantRanges = &device->merged_range;
+    } else if (info->pushConstantRangeCount == 0) {
+        out->reason = "its layout could be a data graph's, which may have no push constants";
     } else if (!(out->reason = why_no_last_set(device, info))) {
         out->twin = add_last_set(device, arena, info);
         if (out->twin)
@@ -148,13 +171,22 @@ void layout_plan(struct device *device, struct spvd_arena *arena, VkPipelineLayo
     identify(info, out);
 }
 
-void layout_forbid_sets(struct layout *layout)
+bool layout_prepare(struct device *device, const struct layout *layout)
+{
+    /* A device without queues only compiles, and may have no memory. */
+    for (uint32_t set = 0; device->family_count > 0 && set < layout->set_count; set++)
+        if (layout->shapes[set] && !shape_prepare(device, layout->shapes[set]))
+            return false;
+    return true;
+}
+
+void layout_forbid_sets(struct layout *layout, const char *reason)
 {
     if (layout->place != ROOT_IN_LAST_SET)
         return;
     layout_release(layout);
     layout->place = ROOT_NOWHERE;
-    layout->reason = no_room_beside_buffers;
+    layout->reason = reason;
 }
 
 void layout_copy(struct layout *to, const struct layout *from)
@@ -189,6 +221,8 @@ static VkResult CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCrea
     if (!layout)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     struct spvd_arena arena = CALL_ARENA;
+    count_unknown_parts("a pipeline layout", info->pNext,
+                        info->flags & ~KNOWN_PIPELINE_LAYOUT_FLAGS);
     VkPipelineLayoutCreateInfo roomier = *info;
     layout_plan(device, &arena, &roomier, layout);
     VkResult result = device->next.CreatePipelineLayout(handle, &roomier, allocator, out);

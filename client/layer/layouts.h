@@ -39,8 +39,14 @@ uint32_t root_set_index(const struct device *device);
 /* Chooses the root's place, and rewrites info to make room for it. */
 void layout_plan(struct device *device, struct spvd_arena *arena, VkPipelineLayoutCreateInfo *info,
                  struct layout *out);
-/* For a pipeline that uses descriptor buffers, which a layout without sets does not show. */
-void layout_forbid_sets(struct layout *layout);
+/* The part of that which concerns push constants. It leaves ranges alone that have no room. */
+void layout_widen_push_ranges(struct device *device, uint32_t *count,
+                              const VkPushConstantRange **ranges);
+/* Makes the state blocks that stand in for sets which are not bound. */
+bool layout_prepare(struct device *device, const struct layout *layout);
+/* For a pipeline that cannot have the root's set, for a reason that its layout does not show. */
+void layout_forbid_sets(struct layout *layout, const char *reason);
+#define NO_ROOM_BESIDE(what) "the layout uses every push constant, and " what
 void layout_copy(struct layout *to, const struct layout *from);
 void layout_release(struct layout *layout);
 void layout_free(void *layout);

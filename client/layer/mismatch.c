@@ -23,6 +23,14 @@ static enum object_kind kind_wanted(uint32_t type)
     }
 }
 
+/* A view of one layer can be made to serve both as an array and as none. */
+static bool is_alias(struct traits traits, uint32_t view_type)
+{
+    const uint32_t to_array = VK_IMAGE_VIEW_TYPE_1D_ARRAY - VK_IMAGE_VIEW_TYPE_1D;
+    uint32_t plain = MIN(view_type, traits.view_type), array = MAX(view_type, traits.view_type);
+    return traits.aliases_array && plain <= VK_IMAGE_VIEW_TYPE_2D && array == plain + to_array;
+}
+
 static bool say_both(char *text, size_t size, const char *wanted, const char *found)
 {
     snprintf(text, size, "the shader expects %s, and the descriptor holds %s", wanted, found);
@@ -42,6 +50,7 @@ bool describe_mismatch(const struct spvd_variable *variable, struct traits trait
         "a 1D view",       "a 2D view",       "a 3D view",         "a cube view",
         "a 1D array view", "a 2D array view", "a cube array view",
     };
+    static const char *const samples[] = { "one sample a texel", "several samples a texel" };
     static const char *const texels[] = {
         [SPVD_SCALAR_FLOAT] = "floats",
         [SPVD_SCALAR_SIGNED] = "signed integers",
@@ -54,8 +63,12 @@ bool describe_mismatch(const struct spvd_variable *variable, struct traits trait
         return say_both(text, size, kinds[wanted], kinds[traits.kind]);
     if (wanted == OBJECT_IMAGE_VIEW && variable->type != SPVD_DESCRIPTOR_INPUT_ATTACHMENT &&
         variable->view_type < ARRAY_LEN(views) && traits.view_type < ARRAY_LEN(views) &&
-        variable->view_type != traits.view_type)
+        variable->view_type != traits.view_type && !is_alias(traits, variable->view_type))
         return say_both(text, size, views[variable->view_type], views[traits.view_type]);
+    if (wanted == OBJECT_IMAGE_VIEW && variable->type != SPVD_DESCRIPTOR_INPUT_ATTACHMENT &&
+        traits.sample_count && (variable->multisampled != 0) != (traits.sample_count > 1))
+        return say_both(text, size, samples[variable->multisampled != 0],
+                        samples[traits.sample_count > 1]);
     if (variable->texel_kind && variable->texel_kind < ARRAY_LEN(texels) && traits.texel_kind &&
         variable->texel_kind != traits.texel_kind)
         return say_both(text, size, texels[variable->texel_kind], texels[traits.texel_kind]);

@@ -1,6 +1,12 @@
 /* Creates pipelines of every kind with instrumented stages in place of the program's. */
 #include "chain.h"
 #include "programs.h"
+#include "unchecked.h"
+
+/* A guess, which only sizes the room for records. */
+enum { SITES_OF_AN_EXECUTION_SET = 1024 };
+
+static const char is_graph_node[] = "it is a node of an execution graph";
 
 /* One call of vkCreate*Pipelines. */
 struct call {
@@ -24,6 +30,7 @@ struct parts {
     VkPipelineShaderStageCreateInfo *stages; /* writable; NULL if memory ran out */
     uint32_t stage_count;
     bool early_tests;
+    const char *unchecked_reason; /* why its stages have to run as written, or NULL */
 };
 
 /* What has to last until the driver returns. */
@@ -53,9 +60,9 @@ static uint32_t stage_robustness(const struct device *device, const void *pipeli
     uint32_t usual = device->robustness;
     if (!info)
         return usual;
-    uint32_t robustness =
-        apply_robustness(0, usual, SPVD_ROBUST_UNIFORM_BUFFERS | SPVD_ROBUST_UNIFORM_TEXEL_BUFFERS,
-                         info->uniformBuffers);
+    uint32_t robustness = apply_robustness(
+        usual, usual, SPVD_ROBUST_UNIFORM_BUFFERS | SPVD_ROBUST_UNIFORM_TEXEL_BUFFERS,
+        info->uniformBuffers);
     robustness = apply_robustness(robustness, usual,
                                   SPVD_ROBUST_STORAGE_BUFFERS | SPVD_ROBUST_STORAGE_TEXEL_BUFFERS,
                                   info->storageBuffers);
@@ -90,7 +97,9 @@ static void instrument_stages(struct device *device, struct spvd_arena *arena,
         struct shader_source source = {
             .robustness = stage_robustness(device, parts->chain, stage->pNext),
             .early_tests = parts->early_tests && stage->stage == VK_SHADER_STAGE_FRAGMENT_BIT,
+            .unchecked_reason = parts->unchecked_reason,
         };
+        count_unknown_parts("a shader stage", stage->pNext, stage->flags & ~KNOWN_STAGE_FLAGS);
         read_stage(device, stage, &source);
         struct replacement *replacement = spvd_arena_zalloc(arena, 1, sizeof(*replacement));
         if (!replacement ||
@@ -122,9 +131,7 @@ static void inherit(struct device *device, struct program *program, const struct
             layout->set_count = set < layout->set_count ? layout->set_count : set + 1;
         }
     }
-    for (uint32_t set = 0; set < layout->set_count; set++)
-        if (layout->shapes[set])
-            shape_prepare(device, layout->shapes[set]);
+    layout_prepare(device, layout);
     program->needs_root = true;
     program->writes_log |= library->writes_log;
     program->site_count += library->site_count;
@@ -146,11 +153,25 @@ static struct program *prepare(const struct call *call, struct spvd_arena *arena
         parts.stages ? program_new(FIND(device, OBJECT_PIPELINE_LAYOUT, parts.layout)) : NULL;
     if (!program)
         return NULL;
-    if (flags_of(&parts) & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)
-        layout_forbid_sets(&program->layout);
+    uint64_t flags = flags_of(&parts);
+    count_unknown_parts("a pipeline", parts.chain, flags & ~KNOWN_PIPELINE_FLAGS);
+    if (flags & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)
+        layout_forbid_sets(&program->layout, NO_ROOM_BESIDE("descriptor buffers"));
+    if (flags & PIPELINE_CREATE_INDIRECT_BINDABLE)
+        layout_forbid_sets(&program->layout, NO_ROOM_BESIDE("the device may bind its pipeline"));
+    if (flags & VK_PIPELINE_CREATE_INDIRECT_BINDABLE_BIT_NV)
+        parts.unchecked_reason = "its pipeline is for NVIDIA's generated commands";
+    if (flags & PIPELINE_CREATE_EXECUTION_GRAPH)
+        parts.unchecked_reason = is_graph_node;
     instrument_stages(device, arena, &parts, program, replacements);
     for (uint32_t i = 0; parts.libraries && i < parts.libraries->libraryCount; i++)
         inherit(device, program, FIND(device, OBJECT_PIPELINE, parts.libraries->pLibraries[i]));
+    /* Generated commands go on from it to others of its layout, which may need a root. */
+    if (flags & PIPELINE_CREATE_INDIRECT_BINDABLE && program->layout.place != ROOT_NOWHERE &&
+        !device->unchecked_reason && layout_prepare(device, &program->layout)) {
+        program->needs_root = program->writes_log = true;
+        program->site_count += SITES_OF_AN_EXECUTION_SET;
+    }
     return program;
 }
 
@@ -223,7 +244,8 @@ static struct parts open_compute(struct spvd_arena *arena, void *copy)
 {
     (void)arena;
     VkComputePipelineCreateInfo *info = copy;
-    return (struct parts){ info->pNext, info->flags, info->layout, NULL, &info->stage, 1, false };
+    return (struct parts){ info->pNext, info->flags, info->layout, .stages = &info->stage,
+                           .stage_count = 1 };
 }
 
 static VkResult create_compute(const struct call *call, const void *infos)
@@ -248,30 +270,61 @@ static bool is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState 
     return false;
 }
 
-/* Pointers to state that a pipeline does not use may be wild, so the order here matters. */
-static bool alpha_to_coverage_is_off(const VkGraphicsPipelineCreateInfo *info,
-                                     VkGraphicsPipelineLibraryFlagsEXT own_parts)
+/* Pointers to state that a pipeline does not use may be wild. */
+static const VkPipelineMultisampleStateCreateInfo *
+multisample_state(const VkGraphicsPipelineCreateInfo *info,
+                  VkGraphicsPipelineLibraryFlagsEXT own_parts)
 {
-    if (!(own_parts & VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT) ||
-        !(own_parts & VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT) ||
-        is_dynamic(info, VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT))
-        return false;
-    /* Another library may discard every primitive. */
-    if (!(own_parts & VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT))
-        return false;
-    if (!is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE) &&
-        (!info->pRasterizationState || info->pRasterizationState->rasterizerDiscardEnable))
-        return false;
-    return info->pMultisampleState && !info->pMultisampleState->alphaToCoverageEnable;
+    /* The library with the earlier stages may discard every primitive. */
+    const VkGraphicsPipelineLibraryFlagsEXT needed =
+        VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+        VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT |
+        VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
+    if ((own_parts & needed) != needed ||
+        is_dynamic(info, VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT) ||
+        is_dynamic(info, VK_DYNAMIC_STATE_SAMPLE_MASK_EXT))
+        return NULL;
+    bool rasterizes =
+        is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE) ||
+        (info->pRasterizationState && !info->pRasterizationState->rasterizerDiscardEnable);
+    return rasterizes ? info->pMultisampleState : NULL;
+}
+
+/* An early test may come before these have taken samples away. */
+static bool keeps_every_sample(const VkGraphicsPipelineCreateInfo *info,
+                               const VkPipelineMultisampleStateCreateInfo *state)
+{
+    uint32_t samples = is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT)
+                           ? 32
+                           : state->rasterizationSamples;
+    for (uint32_t i = 0; state->pSampleMask && i < samples; i++)
+        if (!(state->pSampleMask[i / 32] >> i % 32 & 1))
+            return false;
+    return !state->alphaToCoverageEnable;
 }
 
 /* An early test would have written the depth before the shader reads it. */
-static bool may_sample_own_depth(const VkGraphicsPipelineCreateInfo *info,
-                                 const struct parts *parts)
+static bool may_read_own_depth(struct spvd_arena *arena, const VkGraphicsPipelineCreateInfo *info,
+                               uint64_t flags)
 {
-    const VkDynamicState feedback_loop_enable = (VkDynamicState)1000524000;
-    return flags_of(parts) & VK_PIPELINE_CREATE_DEPTH_STENCIL_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT ||
-           is_dynamic(info, feedback_loop_enable);
+    if (flags & VK_PIPELINE_CREATE_DEPTH_STENCIL_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT ||
+        is_dynamic(info, DYNAMIC_STATE_ATTACHMENT_FEEDBACK_LOOP_ENABLE))
+        return true;
+    if (!info->pDepthStencilState)
+        return false;
+    /* The pointer may be wild in a subpass without depth. All its flags are for ordered access. */
+    const VkPipelineDepthStencilStateCreateInfo *state =
+        copy_unknown_struct(arena, info->pDepthStencilState);
+    return !state || state->flags;
+}
+
+/* That test leaves out fragments, but only of shaders with early tests. */
+static bool may_test_representatives(const VkGraphicsPipelineCreateInfo *info)
+{
+    const VkPipelineRepresentativeFragmentTestStateCreateInfoNV *state = chain_find(
+        info->pNext, VK_STRUCTURE_TYPE_PIPELINE_REPRESENTATIVE_FRAGMENT_TEST_STATE_CREATE_INFO_NV);
+    return is_dynamic(info, VK_DYNAMIC_STATE_REPRESENTATIVE_FRAGMENT_TEST_ENABLE_NV) ||
+           (state && state->representativeFragmentTestEnable);
 }
 
 static struct parts open_graphics(struct spvd_arena *arena, void *copy)
@@ -294,8 +347,11 @@ static struct parts open_graphics(struct spvd_arena *arena, void *copy)
     parts.stages = copy_array(arena, info->pStages, parts.stage_count, 0, sizeof(*parts.stages));
     if (parts.stage_count > 0) {
         info->pStages = parts.stages;
-        parts.early_tests =
-            alpha_to_coverage_is_off(info, own_parts) && !may_sample_own_depth(info, &parts);
+        const VkPipelineMultisampleStateCreateInfo *multisample =
+            multisample_state(info, own_parts);
+        parts.early_tests = multisample && keeps_every_sample(info, multisample) &&
+                            !may_test_representatives(info) &&
+                            !may_read_own_depth(arena, info, flags_of(&parts));
     }
     return parts;
 }
@@ -321,7 +377,8 @@ static struct parts open_ray_tracing(struct spvd_arena *arena, void *copy)
         copy_array(arena, info->pStages, info->stageCount, 0, sizeof(*stages));
     info->pStages = stages;
     return (struct parts){
-        info->pNext, info->flags, info->layout, info->pLibraryInfo, stages, info->stageCount, false,
+        info->pNext,        info->flags, info->layout,
+        info->pLibraryInfo, stages,      .stage_count = info->stageCount,
     };
 }
 
@@ -345,6 +402,41 @@ static VkResult CreateRayTracingPipelinesKHR(VkDevice handle, VkDeferredOperatio
     return operation && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
 }
 
+/* For the kinds of pipeline whose shaders are only counted. */
+static void count_stages(struct device *device, uint32_t count,
+                         const VkPipelineShaderStageCreateInfo *stages, const char *reason)
+{
+    for (uint32_t i = 0; stages && i < count; i++) {
+        struct shader_source source = { .unchecked_reason = reason };
+        read_stage(device, &stages[i], &source);
+        shader_instrument(device, &(struct layout){ 0 }, &source);
+    }
+}
+
+static VkResult CreateRayTracingPipelinesNV(VkDevice handle, VkPipelineCache cache, uint32_t count,
+                                            const VkRayTracingPipelineCreateInfoNV *infos,
+                                            const VkAllocationCallbacks *allocator, VkPipeline *out)
+{
+    struct device *device = device_of(handle);
+    for (uint32_t i = 0; i < count; i++)
+        count_stages(device, infos[i].stageCount, infos[i].pStages,
+                     "its pipeline is of VK_NV_ray_tracing");
+    return device->next.CreateRayTracingPipelinesNV(handle, cache, count, infos, allocator, out);
+}
+
+static VkResult CreateExecutionGraphPipelinesAMDX(VkDevice handle, VkPipelineCache cache,
+                                                  uint32_t count,
+                                                  const struct execution_graph_info *infos,
+                                                  const VkAllocationCallbacks *allocator,
+                                                  VkPipeline *out)
+{
+    struct device *device = device_of(handle);
+    for (uint32_t i = 0; i < count; i++)
+        count_stages(device, infos[i].stage_count, infos[i].stages, is_graph_node);
+    return device->next.CreateExecutionGraphPipelinesAMDX(handle, cache, count, infos, allocator,
+                                                          out);
+}
+
 static void DestroyPipeline(VkDevice handle, VkPipeline pipeline,
                             const VkAllocationCallbacks *allocator)
 {
@@ -357,6 +449,8 @@ const struct hook pipeline_hooks[] = {
     HOOK(CreateComputePipelines),
     HOOK(CreateGraphicsPipelines),
     HOOK(CreateRayTracingPipelinesKHR),
+    HOOK(CreateRayTracingPipelinesNV),
+    HOOK(CreateExecutionGraphPipelinesAMDX),
     HOOK(DestroyPipeline),
     { 0 },
 };

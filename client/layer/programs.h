@@ -8,7 +8,8 @@ struct program {
     struct layout layout;
     uint64_t handle;
     bool needs_root;
-    bool writes_log; /* it prints, or logs which descriptors it uses */
+    bool has_nothing_to_check; /* of a shader object */
+    bool writes_log;           /* it prints, or logs which descriptors it uses */
     uint32_t site_count;
     atomic_bool skipped;         /* its name says so, which comes too late to leave it unchanged */
     const struct shader *shader; /* of an instrumented shader object */

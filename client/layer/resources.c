@@ -7,11 +7,12 @@
 #include "sets.h"
 #include "state/identities.h"
 #include "submissions.h"
+#include "unchecked.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define BIND_MEMORY_STATUS ((VkStructureType)1000545002) /* newer than the oldest headers */
+enum { MOST_PLANES = 4 };
 
 VkObjectType resource_object_type(const struct resource *resource)
 {
@@ -83,6 +84,8 @@ static void mark_dead(struct device *device, struct resource *resource)
 {
     resource->dead = true;
     ranges_remove(device, resource);
+    if (resource->plane_number)
+        mark_dead(device, resource - resource->plane_number);
     for (struct use *use; (use = LIST_FIRST(&resource->users));) {
         use_point_at(use, NULL);
         if (use->set)
@@ -100,7 +103,8 @@ static void forget(struct device *device, enum object_kind kind, uint64_t handle
     struct resource *resource = TAKE(device, kind, handle);
     if (resource) {
         mark_dead(device, resource);
-        use_point_at(&resource->parent, NULL);
+        for (uint32_t i = 0; i <= resource->plane_count; i++)
+            use_point_at(&resource[i].parent, NULL);
         identity_release(resource->identity);
         name_forget_locked(device, resource_object_type(resource), handle);
     }
@@ -135,11 +139,51 @@ static VkResult AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo *info
     return result;
 }
 
+/* Without the feature that flag means nothing, and the program's memory will not allow it. */
+static bool strip_address_usage(struct device *device, struct spvd_arena *arena,
+                                VkBufferCreateInfo *info)
+{
+    const VkStructureType type = VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO;
+    const VkBufferUsageFlags address = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    const VkBufferUsageFlags2CreateInfo *given = chain_find(info->pNext, type);
+    uint64_t usage = given ? given->usage : info->usage;
+    if (!device->lends_addresses || !(usage & address))
+        return true;
+    /* A buffer has to have some usage. */
+    usage = usage == address ? VK_BUFFER_USAGE_TRANSFER_SRC_BIT : usage & ~(uint64_t)address;
+    VkBufferUsageFlags2CreateInfo *wide = chain_edit(arena, &info->pNext, type, sizeof(*wide));
+    if (wide)
+        wide->usage = usage;
+    else
+        info->usage = (VkBufferUsageFlags)usage;
+    return wide || !given;
+}
+
+static void GetDeviceBufferMemoryRequirements(VkDevice handle,
+                                              const VkDeviceBufferMemoryRequirements *given,
+                                              VkMemoryRequirements2 *out)
+{
+    struct device *device = device_of(handle);
+    struct spvd_arena arena = CALL_ARENA;
+    VkBufferCreateInfo buffer = *given->pCreateInfo;
+    VkDeviceBufferMemoryRequirements info = *given;
+    if (strip_address_usage(device, &arena, &buffer))
+        info.pCreateInfo = &buffer;
+    device->next.GetDeviceBufferMemoryRequirements(handle, &info, out);
+    spvd_arena_free(&arena);
+}
+
 static VkResult CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
                              const VkAllocationCallbacks *allocator, VkBuffer *out)
 {
     struct device *device = device_of(handle);
-    VkResult result = device->next.CreateBuffer(handle, info, allocator, out);
+    struct spvd_arena arena = CALL_ARENA;
+    VkBufferCreateInfo stripped = *info;
+    count_unknown_parts("a buffer", info->pNext, info->flags & ~KNOWN_BUFFER_FLAGS);
+    VkResult result = strip_address_usage(device, &arena, &stripped)
+                          ? device->next.CreateBuffer(handle, &stripped, allocator, out)
+                          : VK_ERROR_OUT_OF_HOST_MEMORY;
+    spvd_arena_free(&arena);
     if (result != VK_SUCCESS)
         return result;
     struct resource *buffer =
@@ -150,8 +194,8 @@ static VkResult CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
     }
     const VkBufferUsageFlags2CreateInfo *wide =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO);
-    buffer->addressable =
-        (wide ? wide->usage : info->usage) & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    buffer->addressable = !device->lends_addresses && (wide ? wide->usage : info->usage) &
+                                                          VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
     if (info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT)
         rest_on(device, buffer, NULL);
     return VK_SUCCESS;
@@ -173,7 +217,7 @@ static bool is_bound(const void *chain, VkResult overall)
     const struct {
         VkBaseInStructure head;
         VkResult *result;
-    } *status = chain_find(chain, BIND_MEMORY_STATUS);
+    } *status = chain_find(chain, TYPE_BIND_MEMORY_STATUS);
     return overall == VK_SUCCESS || (status && *status->result == VK_SUCCESS);
 }
 
@@ -197,6 +241,7 @@ static VkResult CreateBufferView(VkDevice handle, const VkBufferViewCreateInfo *
     struct resource *buffer = FIND(device, OBJECT_BUFFER, info->buffer);
     if (result != VK_SUCCESS || !buffer)
         return result;
+    count_unknown_parts("a buffer view", info->pNext, info->flags);
     uint64_t bytes = info->range == VK_WHOLE_SIZE ? buffer->size - info->offset : info->range;
     uint32_t texel_size = format_texel_size(info->format);
     struct traits traits = {
@@ -213,9 +258,24 @@ static VkResult CreateImage(VkDevice handle, const VkImageCreateInfo *info,
 {
     struct device *device = device_of(handle);
     VkResult result = device->next.CreateImage(handle, info, allocator, out);
-    if (result == VK_SUCCESS)
-        remember(device, KEY(*out), (struct traits){ .kind = OBJECT_IMAGE }, 0);
-    return result;
+    if (result != VK_SUCCESS)
+        return result;
+    const struct image_create_flags_2 *wide = chain_find(info->pNext, TYPE_IMAGE_CREATE_FLAGS_2);
+    uint64_t flags = wide ? wide->flags : info->flags;
+    count_unknown_parts("an image", info->pNext, flags & ~(uint64_t)KNOWN_IMAGE_FLAGS);
+    uint8_t plane_count = flags & VK_IMAGE_CREATE_DISJOINT_BIT ? MOST_PLANES : 0;
+    struct resource *image = calloc(1 + plane_count, sizeof(*image));
+    if (image) {
+        image->handle = KEY(*out);
+        image->plane_count = plane_count;
+        image->traits = (struct traits){
+            .kind = OBJECT_IMAGE,
+            .sample_count = (uint8_t)info->samples,
+            .aliases_array = flags & IMAGE_CREATE_ALIAS_SINGLE_LAYER,
+        };
+    }
+    device_keep(device, OBJECT_IMAGE, KEY(*out), image, free);
+    return VK_SUCCESS;
 }
 
 static VkResult BindImageMemory(VkDevice handle, VkImage image, VkDeviceMemory memory,
@@ -228,6 +288,18 @@ static VkResult BindImageMemory(VkDevice handle, VkImage image, VkDeviceMemory m
     return result;
 }
 
+/* What the next memory that is bound to an image belongs to. */
+static struct resource *next_plane(struct resource *image)
+{
+    for (uint8_t i = 1; image && i <= image->plane_count; i++) {
+        if (!image[i].plane_number) {
+            image[i].plane_number = i;
+            return &image[i];
+        }
+    }
+    return image;
+}
+
 static VkResult BindImageMemory2(VkDevice handle, uint32_t count,
                                  const VkBindImageMemoryInfo *infos)
 {
@@ -235,7 +307,7 @@ static VkResult BindImageMemory2(VkDevice handle, uint32_t count,
     VkResult result = device->next.BindImageMemory2(handle, count, infos);
     for (uint32_t i = 0; i < count; i++)
         if (is_bound(infos[i].pNext, result))
-            rest_on(device, FIND(device, OBJECT_IMAGE, infos[i].image),
+            rest_on(device, next_plane(FIND(device, OBJECT_IMAGE, infos[i].image)),
                     FIND(device, OBJECT_MEMORY, infos[i].memory));
     return result;
 }
@@ -244,7 +316,9 @@ static VkResult BindImageMemory2(VkDevice handle, uint32_t count,
 static struct resource *remember_once(struct device *device, uint64_t handle, enum object_kind kind)
 {
     struct resource *known = FIND(device, kind, handle);
-    return known ? known : remember(device, handle, (struct traits){ .kind = (uint8_t)kind }, 0);
+    return known ? known
+                 : remember(device, handle,
+                            (struct traits){ .kind = (uint8_t)kind, .sample_count = 1 }, 0);
 }
 
 static VkResult GetSwapchainImagesKHR(VkDevice handle, VkSwapchainKHR swapchain, uint32_t *count,
@@ -278,13 +352,17 @@ static VkResult CreateImageView(VkDevice handle, const VkImageViewCreateInfo *in
     VkResult result = device->next.CreateImageView(handle, info, allocator, out);
     if (result != VK_SUCCESS)
         return result;
-    struct traits traits = {
-        .kind = OBJECT_IMAGE_VIEW,
-        .view_type = (uint8_t)info->viewType,
-        .texel_kind = (uint8_t)format_scalar_kind(info->format, info->subresourceRange.aspectMask),
-    };
-    rest_on(device, remember(device, KEY(*out), traits, 0),
-            FIND(device, OBJECT_IMAGE, info->image));
+    count_unknown_parts("an image view", info->pNext, info->flags & ~KNOWN_IMAGE_VIEW_FLAGS);
+    struct resource *image = FIND(device, OBJECT_IMAGE, info->image);
+    struct traits traits = image ? image->traits : (struct traits){ 0 };
+    traits.kind = OBJECT_IMAGE_VIEW;
+    traits.view_type = (uint8_t)info->viewType;
+    traits.texel_kind =
+        (uint8_t)format_scalar_kind(info->format, info->subresourceRange.aspectMask);
+    /* The view may as well take the image's only remaining layer. */
+    traits.aliases_array &= info->subresourceRange.layerCount == 1 ||
+                            info->subresourceRange.layerCount == VK_REMAINING_ARRAY_LAYERS;
+    rest_on(device, remember(device, KEY(*out), traits, 0), image);
     return VK_SUCCESS;
 }
 
@@ -315,6 +393,7 @@ static VkResult CreateAccelerationStructureKHR(VkDevice handle,
 const struct hook resource_hooks[] = {
     HOOK(AllocateMemory),
     HOOK(FreeMemory),
+    HOOK(GetDeviceBufferMemoryRequirements),
     HOOK(CreateBuffer),
     HOOK(DestroyBuffer),
     HOOK(BindBufferMemory),

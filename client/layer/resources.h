@@ -13,9 +13,11 @@ struct use {
 
 /* What has to fit a shader's variable. */
 struct traits {
-    uint8_t kind;       /* enum object_kind; OBJECT_MEMORY where nothing is known */
-    uint8_t view_type;  /* of an image view */
-    uint8_t texel_kind; /* enum spvd_scalar_kind */
+    uint8_t kind;         /* enum object_kind; OBJECT_MEMORY where nothing is known */
+    uint8_t view_type;    /* of an image view */
+    uint8_t texel_kind;   /* enum spvd_scalar_kind */
+    uint8_t sample_count; /* of an image and its views, or 0 */
+    bool aliases_array;   /* a view of one layer serves both as an array and as none */
 };
 
 struct resource {
@@ -26,6 +28,8 @@ struct resource {
     struct traits traits;
     atomic_bool dead; /* what it rests on was destroyed */
     bool addressable;
+    /* A disjoint image is followed in memory by a resource for each plane, to rest on its own. */
+    uint8_t plane_count, plane_number;
     bool range_missing;
     uint64_t address;          /* while it is live */
     struct identity *identity; /* from its first fault on */

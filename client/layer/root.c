@@ -2,6 +2,8 @@
 #include "root.h"
 
 #include "common/macros.h"
+#include "hash.h"
+#include "unchecked.h"
 
 #include <string.h>
 
@@ -80,6 +82,15 @@ static void add_sites(struct recording *recording, const struct program *program
     recording_add_sites(recording, program->handle, program->site_count, program->writes_log);
 }
 
+static void bind_root(struct command_buffer *commands, enum point which, struct piece piece)
+{
+    if (commands->points[which].program->layout.place == ROOT_IN_PUSH_CONSTANTS)
+        push_to_all_stages(commands, root_push_offset(commands->device), sizeof(piece.address),
+                           &piece.address);
+    else
+        bind_root_set(commands, which, piece);
+}
+
 static bool add_root(struct command_buffer *commands, enum point which, const char *name)
 {
     struct device *device = commands->device;
@@ -116,28 +127,83 @@ static bool add_root(struct command_buffer *commands, enum point which, const ch
         if (point->objects[i])
             add_sites(recording, point->objects[i]);
 
-    if (pushed)
-        push_to_all_stages(commands, root_push_offset(device), sizeof(piece.address),
-                           &piece.address);
-    else
-        bind_root_set(commands, which, piece);
+    bind_root(commands, which, piece);
     return true;
+}
+
+/* It lasts as long as the device, so that any command buffer can give the same address. */
+static const struct block *disabled_root(struct device *device, const struct layout *layout)
+{
+    struct spvd_root root = {
+        .disabled = UINT32_MAX,
+        .output = device->work.outputs.nowhere->address,
+        .ranges = device->ranges.head->address,
+        .scratch = device->scratch->address,
+    };
+    for (uint32_t i = 0; i < layout->set_count; i++)
+        root.sets[i] = layout->shapes[i] ? layout->shapes[i]->blank : 0;
+    uint64_t key = hash_bytes(&root, sizeof(root), 0);
+    const struct block *known = table_find(&device->disabled_roots, key);
+    struct block *block = known ? NULL : heap_alloc(&device->inputs, sizeof(root));
+    if (!block)
+        return known;
+    root.self = block->address;
+    root.counters = device->coverage.table_address;
+    memcpy(block->bytes, &root, sizeof(root));
+    return table_add(&device->disabled_roots, key, block);
+}
+
+/* Returns whether the bound shaders need a root. */
+static bool restore_state(struct command_buffer *commands, enum point which)
+{
+    struct bind_point *point = &commands->points[which];
+    if (!point->program)
+        return false;
+    if (point->disturbed)
+        restore_sets(commands, which, point->program->layout.set_count);
+    if (point->pushes.merged_lost || point->pushes.own_lost)
+        restore_push_constants(commands, point);
+    return point->program->needs_root;
 }
 
 const struct device_commands *before_action(VkCommandBuffer handle, enum point which,
                                             const char *name)
 {
     struct command_buffer *commands = command_buffer_of(handle);
-    struct bind_point *point = &commands->points[which];
-    const struct program *program = point->program;
-    if (program) {
-        if (point->disturbed)
-            restore_sets(commands, which, program->layout.set_count);
-        if (point->pushes.merged_lost || point->pushes.own_lost)
-            restore_push_constants(commands, point);
-        if (program->needs_root && !add_root(commands, which, name))
-            commands->out_of_memory = true;
-    }
+    if (restore_state(commands, which) && !add_root(commands, which, name))
+        commands->out_of_memory = true;
     commands->action_count++;
+    return &commands->device->next;
+}
+
+const struct device_commands *before_preprocessing(VkCommandBuffer handle, enum point which)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    if (restore_state(commands, which)) {
+        const struct block *root =
+            disabled_root(commands->device, &commands->points[which].program->layout);
+        if (root)
+            bind_root(commands, which, (struct piece){ root->bytes, root->address, root->chunk });
+        commands->out_of_memory |= !root;
+    }
+    return &commands->device->next;
+}
+
+const struct device_commands *before_generated(VkCommandBuffer handle, enum point which,
+                                               const char *name, bool is_preprocessed,
+                                               bool switches_shaders)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    const struct program *program = commands->points[which].program;
+    if (is_preprocessed) {
+        if (program && program->needs_root)
+            count_unchecked(GAP_COMMANDS, "generated commands were preprocessed");
+        commands->action_count++;
+        return before_preprocessing(handle, which);
+    }
+    before_action(handle, which, name);
+    /* A report must not name the first pipeline for the fault of another. */
+    if (switches_shaders && program && program->needs_root && !commands->out_of_memory)
+        commands->recording->actions[commands->recording->action_count - 1].program = 0;
     return &commands->device->next;
 }

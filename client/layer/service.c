@@ -36,8 +36,10 @@ struct spvd_result *service_instrument(const struct spvd_request *request, struc
     if (status != SPVD_ERROR_NO_DAEMON && status != SPVD_ERROR_TIMEOUT &&
         status != SPVD_ERROR_CONNECTION && status != SPVD_ERROR_PERMISSION)
         return result;
+    /* A failure is not remembered: the next shader is sent all the same. */
     if (!atomic_flag_test_and_set(&told))
-        say("the program runs on with its own shaders, unchecked: %s", error->message);
+        say("the program runs on with its own shaders, unchecked, where it gets no answer: %s",
+            error->message);
     snprintf(error->message, sizeof(error->message), "%s", spvd_status_string(status));
     return NULL;
 }

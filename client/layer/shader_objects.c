@@ -1,6 +1,7 @@
 /* VK_EXT_shader_object. */
 #include "chain.h"
 #include "programs.h"
+#include "unchecked.h"
 
 #include <string.h>
 
@@ -8,12 +9,13 @@
  * without the layer rejects it, and the layer rejects the driver's: either way the program falls
  * back on its SPIR-V. */
 struct binary_header {
-    char magic[16];
+    char magic[15];
+    uint8_t has_nothing_to_check;
     uint64_t hash;
     uint64_t table_size;
 };
 
-static const char binary_magic[16] = "spvd shader 1";
+static const char binary_magic[15] = "spvd shader 1";
 enum { BINARY_ALIGNMENT = 16 };
 
 static size_t driver_offset(size_t table_size)
@@ -33,12 +35,12 @@ static bool unwrap_binary(struct device *device, VkShaderCreateInfoEXT *info,
     if (header->table_size > 0) {
         const struct spvd_site_table *table = (const void *)(header + 1);
         if (spvd_site_table_check(table, (size_t)header->table_size) < 0 ||
-            table->shader_layout_version != SPVD_SHADER_LAYOUT_VERSION ||
             program->layout.place == ROOT_NOWHERE || !shader_adopt(device, table, header->hash))
             return false;
         program->shader = shader_find(table->shader_id);
     } else {
-        shader_adopt_unchecked(header, info->codeSize);
+        program->has_nothing_to_check = header->has_nothing_to_check;
+        shader_adopt_unchecked(header, info->codeSize, program->has_nothing_to_check);
     }
     info->codeSize -= driver_offset((size_t)header->table_size);
     info->pCode = (const char *)header + driver_offset((size_t)header->table_size);
@@ -64,6 +66,7 @@ static VkResult GetShaderBinaryDataEXT(VkDevice handle, VkShaderEXT object, size
         struct binary_header *header = memset(out, 0, offset);
         memcpy(header->magic, binary_magic, sizeof(binary_magic));
         header->table_size = table_size;
+        header->has_nothing_to_check = program && program->has_nothing_to_check;
         if (shader) {
             header->hash = shader->hash;
             memcpy(header + 1, shader->table, table_size);
@@ -82,12 +85,18 @@ static struct program *plan_layout(struct device *device, struct spvd_arena *are
 {
     VkPipelineLayoutCreateInfo layout = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .flags = info->flags & SHADER_CREATE_INDEPENDENT_SETS
+                     ? VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT
+                     : 0,
         .setLayoutCount = info->setLayoutCount,
         .pSetLayouts = info->pSetLayouts,
         .pushConstantRangeCount = info->pushConstantRangeCount,
         .pPushConstantRanges = info->pPushConstantRanges,
     };
     struct program *program = program_new(NULL);
+    /* Execution sets allow no dynamic descriptor, such as the root's. */
+    if (info->flags & SHADER_CREATE_INDIRECT_BINDABLE)
+        layout.flags = VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT;
     if (program)
         layout_plan(device, arena, &layout, &program->layout);
     info->setLayoutCount = layout.setLayoutCount;
@@ -103,13 +112,13 @@ static VkResult prepare(struct device *device, struct spvd_arena *arena,
     struct program *program = entry->program = plan_layout(device, arena, info);
     if (!program)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
+    count_unknown_parts("a shader object", info->pNext, info->flags & ~KNOWN_SHADER_FLAGS);
     if (info->codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
         if (!unwrap_binary(device, info, program))
             return VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT;
-        for (uint32_t set = 0; program->shader && set < program->layout.set_count; set++)
-            if (program->layout.shapes[set] && !shape_prepare(device, program->layout.shapes[set]))
-                return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-        return VK_SUCCESS;
+        return !program->shader || layout_prepare(device, &program->layout)
+                   ? VK_SUCCESS
+                   : VK_ERROR_OUT_OF_DEVICE_MEMORY;
     }
     struct shader_source source = {
         .code = info->pCode,
@@ -118,7 +127,11 @@ static VkResult prepare(struct device *device, struct spvd_arena *arena,
         .stage = info->stage,
         .robustness = device->robustness,
     };
+    /* Each shader of an execution set may have other sets, and one root cannot serve them all. */
+    if (info->flags & SHADER_CREATE_INDIRECT_BINDABLE)
+        source.unchecked_reason = "it is a shader object that the device may bind";
     entry->result = shader_instrument(device, &program->layout, &source);
+    program->has_nothing_to_check = source.has_nothing_to_check;
     if (entry->result) {
         info->pCode = spvd_result_code(entry->result);
         info->codeSize = spvd_result_code_size(entry->result);
@@ -153,18 +166,20 @@ static VkResult CreateShadersEXT(VkDevice handle, uint32_t count,
     VkShaderCreateInfoEXT *infos = copy_array(&arena, given, count, 0, sizeof(*infos));
     struct entry *entries = spvd_arena_zalloc(&arena, count + 1, sizeof(*entries));
     VkResult result = infos && entries ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
-    for (uint32_t i = 0; i < count; i++) {
-        out[i] = VK_NULL_HANDLE;
-        if (result == VK_SUCCESS)
-            result = prepare(device, &arena, &infos[i], &entries[i]);
-    }
-    if (result == VK_SUCCESS) {
-        result = device->next.CreateShadersEXT(handle, count, infos, allocator, out);
-        if (result < 0 && restore_code(count, given, infos, entries)) {
-            for (uint32_t i = 0; i < count; i++)
+    memset(out, 0, count * sizeof(VkShaderEXT));
+    uint32_t ready = 0;
+    while (result == VK_SUCCESS && ready < count &&
+           (result = prepare(device, &arena, &infos[ready], &entries[ready])) == VK_SUCCESS)
+        ready++;
+    /* The first null handle tells the program which shader an error is about. */
+    if (ready > 0) {
+        VkResult created = device->next.CreateShadersEXT(handle, ready, infos, allocator, out);
+        if (created < 0 && restore_code(ready, given, infos, entries)) {
+            for (uint32_t i = 0; i < ready; i++)
                 device->next.DestroyShaderEXT(handle, out[i], allocator);
-            result = device->next.CreateShadersEXT(handle, count, infos, allocator, out);
+            created = device->next.CreateShadersEXT(handle, ready, infos, allocator, out);
         }
+        result = created == VK_SUCCESS ? result : created;
     }
     for (uint32_t i = 0; entries && i < count; i++) {
         struct program *program = entries[i].program;

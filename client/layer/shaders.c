@@ -1,11 +1,14 @@
 #include "shaders.h"
 
 #include "chain.h"
-#include "client/run/say.h"
 #include "client/run/settings.h"
+#include "common/macros.h"
 #include "hash.h"
+#include "ipc/request.h"
 #include "report/summary.h"
 #include "service.h"
+#include "source_files.h"
+#include "unchecked.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -60,8 +63,6 @@ static void note_needs(struct device *device, const struct spvd_site_table *tabl
     for (uint32_t i = 0; !device->reads_ranges && (site = spvd_site_at(table, i)); i++)
         if (site->checks & SPVD_CHECK_ADDRESS)
             device->reads_ranges = true;
-    if (table->checks & SPVD_CHECK_TRACK)
-        device->tracks = true;
 }
 
 static bool keep(struct device *device, const struct spvd_site_table *table, uint64_t hash,
@@ -94,22 +95,32 @@ static bool keep(struct device *device, const struct spvd_site_table *table, uin
 static void cover(struct device *device, const struct spvd_site_table *table,
                   struct spvd_bytes code)
 {
-    if (coverage_add(device, table, code))
-        return;
-    tally_add_gap(summary_lock(), GAP_SHADERS, "its coverage has no text to be shown in", 1);
-    summary_unlock();
+    /* A device without queues runs nothing, and may have no memory for counters. */
+    if (device->family_count > 0 && !coverage_add(device, table, code))
+        count_unchecked(GAP_SHADERS, "its coverage has no text to be shown in");
+}
+
+static bool reads_todays_blocks(const struct spvd_site_table *table)
+{
+    return table->shader_layout_version == SPVD_SHADER_LAYOUT_VERSION &&
+           table->shader_layout_revision >= SPVD_SHADER_LAYOUT_REVISION;
 }
 
 bool shader_adopt(struct device *device, const struct spvd_site_table *table, uint64_t hash)
 {
+    if (!reads_todays_blocks(table)) {
+        count_unchecked(GAP_DETAILS, "a shader binary was refused, as an older spvd saved it");
+        return false;
+    }
     cover(device, table, (struct spvd_bytes){ 0 });
     return keep(device, table, hash, "", NULL);
 }
 
-void shader_adopt_unchecked(const void *binary, size_t size)
+void shader_adopt_unchecked(const void *binary, size_t size, bool has_nothing_to_check)
 {
     count_unchanged(hash_bytes(binary, size, 0),
-                    "the program made it from a binary that has no checks");
+                    has_nothing_to_check ? NULL
+                                         : "the program made it from a binary that has no checks");
 }
 
 void shader_refused(const struct spvd_result *result)
@@ -136,23 +147,23 @@ static const char *stage_name(VkShaderStageFlagBits stage)
     return NULL;
 }
 
-static bool names_source(const char *list, const struct shader_source *source, uint64_t hash)
+static bool matches_number(const char *list, uint64_t number)
 {
     char digits[24];
-    snprintf(digits, sizeof(digits), "%016" PRIx64, hash);
-    return list_matches(list, digits) || list_matches(list, source->name) ||
-           list_matches(list, source->entry_point) || list_matches(list, stage_name(source->stage));
+    snprintf(digits, sizeof(digits), "%016" PRIx64, number);
+    return list_matches(list, digits);
 }
 
-static bool names_result(const char *list, const struct spvd_site_table *table)
+static bool is_listed(const char *list, const struct shader_source *source, uint64_t hash,
+                      const struct spvd_request *request)
 {
-    char digits[24];
-    snprintf(digits, sizeof(digits), "%016" PRIx64, table->shader_id);
-    const struct spvd_site *site;
-    for (uint32_t i = 0; list && (site = spvd_site_at(table, i)); i++)
-        if (list_matches(list, spvd_site_string(table, site->file)))
-            return true;
-    return list_matches(list, digits);
+    uint64_t id;
+    return list &&
+           (matches_number(list, hash) || list_matches(list, source->name) ||
+            list_matches(list, source->entry_point) ||
+            list_matches(list, stage_name(source->stage)) ||
+            list_matches_source_file(list, source->code, source->code_size / sizeof(uint32_t)) ||
+            (spvd_request_shader_id(request, &id, NULL) == SPVD_OK && matches_number(list, id)));
 }
 
 static struct spvd_binding *gather_bindings(struct spvd_arena *arena, const struct layout *layout,
@@ -173,11 +184,11 @@ static struct spvd_binding *gather_bindings(struct spvd_arena *arena, const stru
     return bindings;
 }
 
-static struct spvd_result *ask(struct device *device, const struct layout *layout,
-                               const struct shader_source *source, struct spvd_error *error)
+static struct spvd_request make_request(struct device *device, struct spvd_arena *arena,
+                                        const struct layout *layout,
+                                        const struct shader_source *source)
 {
     bool pushed = layout->place == ROOT_IN_PUSH_CONSTANTS;
-    struct spvd_arena arena = CALL_ARENA;
     struct spvd_request request = {
         .struct_size = sizeof(request),
         .flags = source->early_tests ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS : 0,
@@ -191,39 +202,54 @@ static struct spvd_result *ask(struct device *device, const struct layout *layou
         .root_set = pushed ? 0 : root_set_index(device),
         .root_offset = pushed ? root_push_offset(device) : 0,
     };
-    request.bindings = gather_bindings(&arena, layout, &request.binding_count);
-    snprintf(error->message, sizeof(error->message), "the layer ran out of memory");
-    struct spvd_result *result = request.bindings ? service_instrument(&request, error) : NULL;
-    spvd_arena_free(&arena);
-    return result;
+    request.bindings = gather_bindings(arena, layout, &request.binding_count);
+    return request;
+}
+
+/* What the user has left out comes first, since no other reason then matters to the gate. */
+static const char *why_not_sent(struct device *device, const struct layout *layout,
+                                const struct shader_source *source, uint64_t hash,
+                                const struct spvd_request *request)
+{
+    const char *device_reason = device->unchecked_reason;
+    if (is_listed(settings.skip, source, hash, request) ||
+        (settings.only && !is_listed(settings.only, source, hash, request)))
+        return skipped;
+    if (device_reason || source->unchecked_reason)
+        return device_reason ? device_reason : source->unchecked_reason;
+    if (!stage_name(source->stage))
+        return "the layer does not know its stage";
+    if (layout->place == ROOT_NOWHERE)
+        return layout->reason ? layout->reason : "the pipeline has no layout";
+    if (!source->code)
+        return "the program gives no SPIR-V";
+    return request->bindings ? NULL : "the layer ran out of memory";
 }
 
 static const char *why_unusable(struct device *device, const struct layout *layout,
                                 const struct spvd_result *result)
 {
+    if (!reads_todays_blocks(spvd_result_sites(result)))
+        return "the daemon is older than the layer; `spvctl stop` ends it";
     if (spvd_result_features(result) & ~device->features)
         return "the device lacks a feature that checks in this stage need";
-    for (uint32_t set = 0; set < layout->set_count; set++)
-        if (layout->shapes[set] && !shape_prepare(device, layout->shapes[set]))
-            return "a descriptor set is too large to follow";
+    if (!layout_prepare(device, layout))
+        return "a descriptor set is too large to follow";
     return NULL;
 }
 
 struct spvd_result *shader_instrument(struct device *device, const struct layout *layout,
-                                      const struct shader_source *source)
+                                      struct shader_source *source)
 {
     uint64_t hash = source->code ? hash_bytes(source->code, source->code_size, 0) : 0;
     uint64_t identity =
         hash_bytes(source->entry_point, strlen(source->entry_point), hash + source->stage);
-    const char *reason = device->unchecked_reason;
-    if (!reason && layout->place == ROOT_NOWHERE)
-        reason = layout->reason ? layout->reason : "the pipeline has no layout";
-    if (!reason && !source->code)
-        reason = "the program gives no SPIR-V";
-    if (!reason && names_source(settings.skip, source, hash))
-        reason = skipped;
+    struct spvd_arena arena = CALL_ARENA;
+    struct spvd_request request = make_request(device, &arena, layout, source);
+    const char *reason = why_not_sent(device, layout, source, hash, &request);
     struct spvd_error error;
-    struct spvd_result *result = reason ? NULL : ask(device, layout, source, &error);
+    struct spvd_result *result = reason ? NULL : service_instrument(&request, &error);
+    spvd_arena_free(&arena);
     if (!result) {
         reason = reason ? reason : error.message;
         count_unchanged(hash_bytes(reason, strlen(reason), identity), reason);
@@ -231,11 +257,8 @@ struct spvd_result *shader_instrument(struct device *device, const struct layout
     }
 
     const struct spvd_site_table *table = spvd_result_sites(result);
-    bool chosen = !settings.only || names_source(settings.only, source, hash) ||
-                  names_result(settings.only, table);
-    if (!chosen || names_result(settings.skip, table)) {
-        reason = skipped;
-    } else if (spvd_result_flags(result) & SPVD_RESULT_UNCHANGED) {
+    if (spvd_result_flags(result) & SPVD_RESULT_UNCHANGED) {
+        source->has_nothing_to_check = true;
         struct tally *tally = summary_lock();
         if (!table_find(&counted, identity))
             count_gaps(tally, table);

@@ -19,20 +19,22 @@ struct shader_source {
     VkShaderStageFlagBits stage;
     char name[NAME_SIZE];
     uint32_t robustness;
-    bool early_tests; /* alpha-to-coverage is known to be off */
+    bool early_tests;             /* no state of the pipeline would show that they are early */
+    const char *unchecked_reason; /* why it has to run as written, or NULL */
+    bool has_nothing_to_check;    /* set by shader_instrument() */
 };
 
 /* NULL if the program's own code is to run. The tally has then heard why. */
 struct spvd_result *shader_instrument(struct device *device, const struct layout *layout,
-                                      const struct shader_source *source);
+                                      struct shader_source *source);
 /* Takes back the tally's count of a result that the driver would not have. */
 void shader_refused(const struct spvd_result *result);
 
-/* Makes known a shader that comes from a binary. False if memory ran out. */
+/* Makes known a shader that comes from a binary. False if it is too old, or memory ran out. */
 bool shader_adopt(struct device *device, const struct spvd_site_table *table, uint64_t hash);
 
 /* Counts one whose binary was saved without checks. */
-void shader_adopt_unchecked(const void *binary, size_t size);
+void shader_adopt_unchecked(const void *binary, size_t size, bool has_nothing_to_check);
 
 const struct shader *shader_find(uint64_t id);
 

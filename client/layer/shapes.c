@@ -4,10 +4,11 @@
 #include "common/macros.h"
 #include "hash.h"
 #include "immutable_samplers.h"
+#include "unchecked.h"
 
 #include <stdlib.h>
 
-enum { BINDING_FLAGS_KNOWN = 0xf, MOST_BLANK_DESCRIPTORS = 1 << 20 };
+enum { MOST_BLANK_DESCRIPTORS = 1 << 20 };
 
 uint32_t shape_find(const struct shape *shape, uint32_t number)
 {
@@ -87,6 +88,14 @@ static int compare_bindings(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+static bool is_followed(VkDescriptorType type)
+{
+    return type <= VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT ||
+           type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK ||
+           type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR ||
+           type == VK_DESCRIPTOR_TYPE_MUTABLE_EXT;
+}
+
 static void read_bindings(struct shape *shape, const VkDescriptorSetLayoutCreateInfo *info)
 {
     const VkDescriptorSetLayoutBindingFlagsCreateInfo *flags =
@@ -96,11 +105,15 @@ static void read_bindings(struct shape *shape, const VkDescriptorSetLayoutCreate
         if (given->descriptorCount == 0)
             continue;
         uint32_t own_flags = flags && i < flags->bindingCount ? flags->pBindingFlags[i] : 0;
+        count_unknown_parts("a binding", NULL, own_flags & ~KNOWN_BINDING_FLAGS);
+        if (!is_followed(given->descriptorType))
+            count_unchecked(GAP_DETAILS,
+                            "a binding has a type of descriptor that the layer does not follow");
         shape->bindings[shape->binding_count++] = (struct spvd_binding){
             .binding = given->binding,
             .type = given->descriptorType,
             .count = given->descriptorCount,
-            .flags = (own_flags & BINDING_FLAGS_KNOWN) | (shape->opaque ? SPVD_BINDING_OPAQUE : 0),
+            .flags = (own_flags & KNOWN_BINDING_FLAGS) | (shape->opaque ? SPVD_BINDING_OPAQUE : 0),
         };
     }
     qsort(shape->bindings, shape->binding_count, sizeof(*shape->bindings), compare_bindings);
@@ -121,13 +134,16 @@ static void count_descriptors(struct shape *shape)
         total += spvd_binding_entries(binding);
         bool dynamic_storage = binding->type == SPVD_DESCRIPTOR_STORAGE_BUFFER_DYNAMIC;
         if (dynamic_storage)
-            shape->dynamic_storage_buffers += binding->count;
+            shape->counts.dynamic_storage_buffers += binding->count;
         if (dynamic_storage || binding->type == SPVD_DESCRIPTOR_UNIFORM_BUFFER_DYNAMIC)
             shape->dynamic_offsets += binding->count;
-        if ((dynamic_storage || binding->type == SPVD_DESCRIPTOR_STORAGE_BUFFER) &&
-            !(binding->flags & SPVD_BINDING_UPDATE_AFTER_BIND))
-            shape->storage_buffers += binding->count;
+        if (dynamic_storage || binding->type == SPVD_DESCRIPTOR_STORAGE_BUFFER ||
+            binding->type == SPVD_DESCRIPTOR_MUTABLE)
+            shape->counts.storage_buffers += binding->count;
+        if (binding->type != SPVD_DESCRIPTOR_SAMPLER)
+            shape->counts.resources += spvd_binding_entries(binding);
     }
+    shape->counts.dynamic_buffers = shape->dynamic_offsets;
 }
 
 static struct shape *intern_shape(struct device *device,
@@ -140,11 +156,14 @@ static struct shape *intern_shape(struct device *device,
     shape->bindings = (struct spvd_binding *)(shape + 1);
     shape->extras = (struct shape_binding *)(shape->bindings + info->bindingCount);
     shape->opaque = info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
+    shape->updates_after_bind =
+        info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT;
+    count_unknown_parts("a set layout", info->pNext, info->flags & ~KNOWN_SET_LAYOUT_FLAGS);
     read_bindings(shape, info);
     count_descriptors(shape);
 
-    uint64_t key =
-        hash_bytes(shape->bindings, shape->binding_count * sizeof(*shape->bindings), shape->opaque);
+    uint64_t key = hash_bytes(shape->bindings, shape->binding_count * sizeof(*shape->bindings),
+                              2U * shape->opaque + shape->updates_after_bind);
     key = hash_bytes(shape->extras, shape->binding_count * sizeof(*shape->extras), key);
     struct shape *kept = table_add(&device->shapes, key, shape);
     if (kept != shape)

@@ -16,8 +16,9 @@ struct shape {
     struct spvd_binding *bindings; /* ascending, with set 0 */
     struct shape_binding *extras;  /* one for each */
     uint32_t binding_count;
-    uint32_t storage_buffers, dynamic_storage_buffers, dynamic_offsets;
-    bool opaque;
+    uint32_t dynamic_offsets;
+    struct descriptor_counts counts;
+    bool opaque, updates_after_bind;
     /* A state block that passes every check, or 0 until shape_prepare() has succeeded. */
     _Atomic uint64_t blank;
 };

@@ -2,6 +2,7 @@
 
 #include "chain.h"
 #include "submissions.h"
+#include "unchecked.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -84,6 +85,8 @@ static struct content read_content(struct device *device, VkDescriptorType type,
     default:
         break;
     }
+    if (size > 0 && spvd_state_sized(size) == SPVD_STATE_UNLIMITED)
+        count_unchecked(GAP_DETAILS, "a descriptor's range is 4 GiB or more");
     bool dead = content.resource && content.resource->dead;
     content.state = dead ? SPVD_STATE_DESTROYED : spvd_state_sized(size);
     return content;

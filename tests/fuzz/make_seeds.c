@@ -166,6 +166,9 @@ static void save_seeds(const char *folder, const char *path)
         save_records(&sample);
         save_formats(&sample);
     }
+    struct spvd_buffer copy = { 0 };
+    spvd_buffer_append(&copy, module.data, module.size);
+    save(&sample, "source_files", "seed", copy);
     save(&sample, "modules", "seed", module);
     spvd_buffer_free(&sample.parameters);
     spvd_buffer_free(&sample.result);

@@ -6,7 +6,7 @@ file(GLOB shaders CONFIGURE_DEPENDS shaders/*)
 spvd_add_shaders(layer-shaders ${shaders})
 
 add_library(spy_layer MODULE spy_layer.c)
-target_link_libraries(spy_layer PRIVATE VulkanHeaders)
+target_link_libraries(spy_layer PRIVATE SpirvHeaders VulkanHeaders)
 set_target_properties(spy_layer PROPERTIES OUTPUT_NAME VkLayer_spy)
 configure_file(spy_layer.json ${PROJECT_BINARY_DIR}/share/vulkan/explicit_layer.d/spy_layer.json
                COPYONLY)
@@ -25,6 +25,10 @@ foreach(script IN LISTS scripts)
     spvd_add_test(layer/${group}/${name} COMMAND ${Python3_EXECUTABLE} -B ${script} ${name})
   endforeach()
 endforeach()
+
+spvd_add_test(layer/registry
+              COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/registries.py
+                      ${PROJECT_SOURCE_DIR}/client/layer ${VulkanRegistry})
 
 # A sanitized layer loads only into a sanitized program.
 if(NOT SPVD_SANITIZE)

@@ -1,5 +1,7 @@
 /* A layer for one device, to place below ours. It prints each wait that reaches it, offers the
- * extensions that ours has to hide, and fails in the way that SPY_FAILURE names. */
+ * extensions that ours has to hide, stands in for a driver from the future, and fails in the way
+ * that SPY_FAILURE names. */
+#include <spirv/unified1/spirv.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +11,8 @@
 #include "common/macros.h"
 
 #define NEXT(name, ...) ((PFN_vk##name)next_device_proc(the_device, "vk" #name))(__VA_ARGS__)
+
+enum { FROM_THE_FUTURE = 1999999000 };
 
 static PFN_vkGetInstanceProcAddr next_instance_proc;
 static PFN_vkGetDeviceProcAddr next_device_proc;
@@ -50,7 +54,13 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
     PFN_vkCreateDevice create = (PFN_vkCreateDevice)link->u.pLayerInfo->pfnNextGetInstanceProcAddr(
         the_instance, "vkCreateDevice");
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-    VkResult result = create(physical, info, allocator, out);
+    VkDeviceCreateInfo known = *info;
+    if (known.enabledExtensionCount > 0 &&
+        strcmp(known.ppEnabledExtensionNames[0], "VK_ARM_data_graph") == 0) {
+        known.enabledExtensionCount--;
+        known.ppEnabledExtensionNames++;
+    }
+    VkResult result = create(physical, &known, allocator, out);
     the_device = *out;
     return result;
 }
@@ -59,6 +69,7 @@ static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, co
                                                    uint32_t *count, VkExtensionProperties *out)
 {
     static const VkExtensionProperties added[] = {
+        { "VK_ARM_data_graph", 1 },
         { "VK_EXT_descriptor_heap", 1 },
         { "VK_EXT_device_generated_commands", 1 },
         { "VK_EXT_shader_module_identifier", 1 },
@@ -76,10 +87,69 @@ static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
                                        const VkAllocationCallbacks *allocator, VkPipeline *out)
 {
     static int calls;
+    VkComputePipelineCreateInfo known = *infos;
+    known.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
+    infos = count == 1 ? &known : infos;
     if (calls++ > 0 || !fails_by("first-pipeline"))
         return NEXT(CreateComputePipelines, device, cache, count, infos, allocator, out);
     *out = VK_NULL_HANDLE;
     return VK_ERROR_UNKNOWN;
+}
+
+static VkResult CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                        const VkGraphicsPipelineCreateInfo *infos,
+                                        const VkAllocationCallbacks *allocator, VkPipeline *out)
+{
+    if (!fails_by("no-graphics"))
+        return NEXT(CreateGraphicsPipelines, device, cache, count, infos, allocator, out);
+    *out = VK_NULL_HANDLE;
+    return VK_PIPELINE_COMPILE_REQUIRED;
+}
+
+static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
+                                   const VkAllocationCallbacks *allocator, VkShaderModule *out)
+{
+    const uint32_t *end = info->pCode + info->codeSize / sizeof(*end);
+    for (const uint32_t *at = info->pCode + 5; at < end; at += *at >> SpvWordCountShift)
+        if ((*at & SpvOpCodeMask) == SpvOpExecutionMode &&
+            at[2] == SpvExecutionModeEarlyFragmentTests)
+            puts("early tests");
+    return NEXT(CreateShaderModule, device, info, allocator, out);
+}
+
+static VkResult CreatePipelineLayout(VkDevice device, const VkPipelineLayoutCreateInfo *info,
+                                     const VkAllocationCallbacks *allocator, VkPipelineLayout *out)
+{
+    if (info->pushConstantRangeCount == 0)
+        puts("a layout without push constants");
+    return NEXT(CreatePipelineLayout, device, info, allocator, out);
+}
+
+static VkResult CreateBufferView(VkDevice device, const VkBufferViewCreateInfo *info,
+                                 const VkAllocationCallbacks *allocator, VkBufferView *out)
+{
+    VkBufferViewCreateInfo known = *info;
+    known.format = info->format >= (int)FROM_THE_FUTURE ? VK_FORMAT_R32_UINT : info->format;
+    return NEXT(CreateBufferView, device, &known, allocator, out);
+}
+
+static VkResult CreateDescriptorSetLayout(VkDevice device,
+                                          const VkDescriptorSetLayoutCreateInfo *info,
+                                          const VkAllocationCallbacks *allocator,
+                                          VkDescriptorSetLayout *out)
+{
+    const VkDescriptorSetLayoutCreateInfo empty = { .sType = info->sType };
+    bool known = info->bindingCount == 0 || info->pBindings->descriptorType < (int)FROM_THE_FUTURE;
+    return NEXT(CreateDescriptorSetLayout, device, known ? info : &empty, allocator, out);
+}
+
+static void UpdateDescriptorSets(VkDevice device, uint32_t count,
+                                 const VkWriteDescriptorSet *writes, uint32_t copy_count,
+                                 const VkCopyDescriptorSet *copies)
+{
+    bool huge =
+        count == 1 && writes->pBufferInfo && writes->pBufferInfo->range == UINT64_C(1) << 32;
+    NEXT(UpdateDescriptorSets, device, huge ? 0 : count, writes, copy_count, copies);
 }
 
 /* A device that is lost has run the first command buffer, and nothing after it. */
@@ -140,6 +210,12 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name)
 {
     OFFER(GetDeviceProcAddr);
     OFFER(CreateComputePipelines);
+    OFFER(CreateGraphicsPipelines);
+    OFFER(CreateShaderModule);
+    OFFER(CreatePipelineLayout);
+    OFFER(CreateBufferView);
+    OFFER(CreateDescriptorSetLayout);
+    OFFER(UpdateDescriptorSets);
     OFFER(QueueSubmit);
     OFFER(QueuePresentKHR);
     OFFER(DeviceWaitIdle);

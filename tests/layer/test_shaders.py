@@ -94,7 +94,10 @@ def test_legalize(box):
 
 def test_hidden_extensions(box):
     assert len(box.start(["layer-app", "extensions"], SPY).finish().lines("extension")) == 5
-    assert box.run("extensions", env=SPY).lines("extension") == ["extension VK_KHR_push_descriptor"]
+    assert box.run("extensions", env=SPY).lines("extension") == [
+        "extension VK_EXT_device_generated_commands",
+        "extension VK_KHR_push_descriptor",
+    ]
 
 
 main(globals())

@@ -24,11 +24,15 @@ enum features {
     FEATURES_FEWEST, /* none that the layer needs, asked for from read-only memory */
 };
 
+struct gpu;
+
 struct needs {
     uint32_t minor_version;
     enum features features;
     bool headless_surface;
     const char *extensions[MOST_EXTENSIONS];
+    /* Has the last word on the device. May be NULL. */
+    void (*adjust)(struct gpu *gpu, VkDeviceCreateInfo *info);
 };
 
 struct buffer {
@@ -77,6 +81,7 @@ struct scenario {
 
 extern const struct scenario address_scenarios[], delivery_scenarios[];
 extern const struct scenario shader_scenarios[], draw_scenarios[], descriptor_scenarios[];
+extern const struct scenario creation_scenarios[], generated_scenarios[];
 extern const struct scenario resource_scenarios[], command_scenarios[], layout_scenarios[];
 extern const struct scenario report_scenarios[], line_scenarios[];
 extern const struct scenario guest_scenarios[];
@@ -86,6 +91,9 @@ extern const struct scenario guest_scenarios[];
 void check_result(VkResult result, const char *call);
 PFN_vkVoidFunction find_command(const struct gpu *gpu, const char *name);
 bool has_extension(const struct gpu *gpu, const char *name);
+
+/* The struct of that type among the features that a device is about to get. */
+void *find_features(const VkDeviceCreateInfo *info, VkStructureType type);
 
 /* Skips the test if the driver lacks something. */
 struct gpu *gpu_open(const struct needs *needs);
@@ -109,6 +117,8 @@ void flush(struct gpu *gpu);
 
 /* ---- objects.c ---- */
 
+VkDeviceMemory allocate(struct gpu *gpu, VkMemoryRequirements needs, VkMemoryPropertyFlags wanted,
+                        bool addressed);
 /* Its words count up from first. */
 struct buffer make_buffer(struct gpu *gpu, uint32_t word_count, uint32_t first,
                           VkBufferUsageFlags more_usage);

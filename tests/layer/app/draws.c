@@ -1,5 +1,6 @@
 /* Draws. Each leaves two slots: what its first stage read, and what its fragment shader read. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "app.h"
 
@@ -101,10 +102,12 @@ static VkPipeline make_pipeline(const struct scene *scene, VkGraphicsPipelineCre
     info.pRasterizationState =
         &(VkPipelineRasterizationStateCreateInfo){ TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO),
                                                    .lineWidth = 1 };
-    info.pMultisampleState = &(VkPipelineMultisampleStateCreateInfo){
-        TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
-        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
-    };
+    const VkPipelineMultisampleStateCreateInfo *multisample =
+        &(VkPipelineMultisampleStateCreateInfo){
+            TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
+            .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
+        };
+    info.pMultisampleState = info.pMultisampleState ? info.pMultisampleState : multisample;
     info.pColorBlendState = &(VkPipelineColorBlendStateCreateInfo){
         TYPE(PIPELINE_COLOR_BLEND_STATE_CREATE_INFO),
         .attachmentCount = 1,
@@ -200,6 +203,44 @@ static void direct(struct gpu *gpu)
     struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
     bind_whole_pipeline(&scene);
     draw_thrice(&scene);
+}
+
+/* Only makes a pipeline, with the state that the argument names. */
+static void fragment_state(struct gpu *gpu)
+{
+    struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
+    const char *state = gpu->arguments[0];
+    const VkSampleMask mask = strcmp(state, "partial-mask") == 0 ? 2 : 1;
+    const VkDynamicState dynamic = VK_DYNAMIC_STATE_SAMPLE_MASK_EXT;
+    const VkPipelineRepresentativeFragmentTestStateCreateInfoNV representative = {
+        TYPE(PIPELINE_REPRESENTATIVE_FRAGMENT_TEST_STATE_CREATE_INFO_NV),
+        .representativeFragmentTestEnable = strcmp(state, "representative") == 0,
+    };
+    VkPipelineDepthStencilStateCreateInfo depth = { TYPE(
+        PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO) };
+    if (strcmp(state, "ordered-stencil") == 0)
+        depth.flags =
+            VK_PIPELINE_DEPTH_STENCIL_STATE_CREATE_RASTERIZATION_ORDER_ATTACHMENT_STENCIL_ACCESS_BIT_EXT;
+    make_pipeline(
+        &scene,
+        (VkGraphicsPipelineCreateInfo){
+            .pNext = &representative,
+            .stageCount = 2,
+            .pStages = scene.stages,
+            .layout = scene.layout,
+            .pMultisampleState =
+                &(VkPipelineMultisampleStateCreateInfo){
+                    TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
+                    .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT, .pSampleMask = &mask },
+            /* NOLINTNEXTLINE(performance-no-int-to-ptr): the subpass has no depth, so it is ignored
+             */
+            .pDepthStencilState = strcmp(state, "wild-depth") == 0 ? (void *)(uintptr_t)8 : &depth,
+            .pDynamicState =
+                &(VkPipelineDynamicStateCreateInfo){ TYPE(PIPELINE_DYNAMIC_STATE_CREATE_INFO),
+                                                     .dynamicStateCount =
+                                                         strcmp(state, "dynamic-mask") == 0,
+                                                     .pDynamicStates = &dynamic },
+        });
 }
 
 static void indirect(struct gpu *gpu)
@@ -363,6 +404,7 @@ static void shader_objects(struct gpu *gpu)
 const struct scenario draw_scenarios[] = {
     { "draw", direct, VULKAN_1(3) },
     { "draw-vulkan-1.0", direct, VULKAN_1(0), .needs.features = FEATURES_FEWEST },
+    { "fragment-state", fragment_state, VULKAN_1(3) },
     { "draw-indirect", indirect, VULKAN_1(3) },
     { "draw-mesh", mesh, VULKAN_1(3), .needs.extensions = { "VK_EXT_mesh_shader" } },
     { "draw-libraries", libraries, VULKAN_1(3),

@@ -103,6 +103,16 @@ static VkStructureType features_of(const char *extension)
         { "VK_EXT_robustness2", FEATURES(ROBUSTNESS_2_FEATURES_EXT) },
         { "VK_KHR_acceleration_structure", FEATURES(ACCELERATION_STRUCTURE_FEATURES_KHR) },
         { "VK_KHR_ray_tracing_pipeline", FEATURES(RAY_TRACING_PIPELINE_FEATURES_KHR) },
+        { "VK_EXT_rasterization_order_attachment_access",
+          FEATURES(RASTERIZATION_ORDER_ATTACHMENT_ACCESS_FEATURES_EXT) },
+        { "VK_EXT_extended_dynamic_state3", FEATURES(EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT) },
+        { "VK_KHR_device_address_commands", (VkStructureType)1000318006 },
+        { "VK_KHR_maintenance11", (VkStructureType)1000657000 },
+#ifdef VK_KHR_maintenance9
+        { "VK_EXT_device_generated_commands", FEATURES(DEVICE_GENERATED_COMMANDS_FEATURES_EXT) },
+        { "VK_KHR_cooperative_matrix", FEATURES(COOPERATIVE_MATRIX_FEATURES_KHR) },
+        { "VK_KHR_maintenance5", FEATURES(MAINTENANCE_5_FEATURES) },
+#endif
 #ifdef VK_EXT_shader_object
         { "VK_EXT_shader_object", FEATURES(SHADER_OBJECT_FEATURES_EXT) },
 #endif
@@ -178,6 +188,14 @@ static void choose_fewest_features(const struct gpu *gpu, VkDeviceCreateInfo *in
     info->pEnabledFeatures = info->pNext ? NULL : &v10;
 }
 
+void *find_features(const VkDeviceCreateInfo *info, VkStructureType type)
+{
+    for (VkBaseOutStructure *link = (void *)info->pNext; link; link = link->pNext)
+        if (link->sType == type)
+            return link;
+    test_fail("the device has no features of type %d", type);
+}
+
 static void open_device(struct gpu *gpu)
 {
     uint32_t count = 1;
@@ -205,6 +223,8 @@ static void open_device(struct gpu *gpu)
         choose_fewest_features(gpu, &info);
     else
         choose_features(gpu, &features);
+    if (gpu->needs.adjust)
+        gpu->needs.adjust(gpu, &info);
     CHECK(vkCreateDevice(gpu->physical, &info, NULL, &gpu->device));
     vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queue);
     vkGetDeviceQueue(gpu->device, 0, queues.queueCount - 1, &gpu->second_queue);

@@ -5,8 +5,8 @@
 
 enum { MOST_BINDINGS = 4 };
 
-static VkDeviceMemory allocate(struct gpu *gpu, VkMemoryRequirements needs,
-                               VkMemoryPropertyFlags wanted, bool addressed)
+VkDeviceMemory allocate(struct gpu *gpu, VkMemoryRequirements needs, VkMemoryPropertyFlags wanted,
+                        bool addressed)
 {
     VkPhysicalDeviceMemoryProperties has;
     vkGetPhysicalDeviceMemoryProperties(gpu->physical, &has);

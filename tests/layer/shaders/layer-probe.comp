@@ -5,6 +5,8 @@
 // build unsized: --target-env vulkan1.2 -g -DUNSIZED
 // build image: --target-env vulkan1.0 -g -DIMAGE
 // build volume: --target-env vulkan1.0 -g -DVOLUME
+// build layers: --target-env vulkan1.0 -g -DLAYERS
+// build samples: --target-env vulkan1.0 -g -DSAMPLES
 // build size: --target-env vulkan1.0 -g -DSIZE
 // build separate: --target-env vulkan1.0 -g -DSEPARATE
 // build texel: --target-env vulkan1.0 -g -DTEXEL
@@ -46,6 +48,12 @@ layout(set = 1, binding = 0) uniform usampler2D picture;
 #elif defined(VOLUME)
 layout(set = 1, binding = 0) uniform usampler3D picture;
 #define VALUE uint(textureSize(picture, 0).x)
+#elif defined(LAYERS)
+layout(set = 1, binding = 0) uniform usampler2DArray picture;
+#define VALUE uint(textureSize(picture, 0).x)
+#elif defined(SAMPLES)
+layout(set = 1, binding = 0) uniform usampler2DMS picture;
+#define VALUE uint(textureSize(picture).x)
 #elif defined(SIZE)
 layout(set = 1, binding = 0) uniform sampler2D picture;
 #define VALUE uint(textureSize(picture, 0).x)
