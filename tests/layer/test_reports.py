@@ -2,7 +2,7 @@
 
 import re
 
-from harness import SPY, USUAL_FAULT, main
+from harness import SPY, USUAL_FAULT, main, skip
 
 NAMES = {
     "action": "vkCmdDispatch #1",
@@ -56,6 +56,8 @@ def test_exit_without_teardown(box):
 
 
 def test_instance_destroyed_before_its_device(box):
+    if box.start(["layer-app", "leak-device"]).finish().status != 0:
+        skip("this driver does not survive it with no layer either")
     assert box.run("leak-device", env={}).expect([], USUAL_FAULT).summary["faults"] == 1
 
 

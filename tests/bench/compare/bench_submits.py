@@ -1,5 +1,6 @@
 """CPU time of a submission as live buffers, pending work and known faults grow tenfold."""
 
+import math
 import sys
 from pathlib import Path
 
@@ -32,6 +33,9 @@ def microseconds(contender: Contender, scenario: str, count: int, folder: Path) 
     times = []
     for _ in range(TURNS):
         outcome = run_under(contender, command, folder, TIMEOUT_SECONDS, rules)
+        # NVIDIA's driver loses the device under thousands of waiting submissions.
+        if outcome.failure and contender is NO_LAYER:
+            return math.nan
         if outcome.failure:
             sys.exit(f"{scenario} {count} {outcome.failure}: {outcome.errors}")
         times.append(float(outcome.output.partition("microseconds")[2].split()[0]))
@@ -44,6 +48,9 @@ def main() -> None:
         for scenario, count, title, rule in CASES:
             (folder / "rules").write_text(rule + "\n")
             bare = microseconds(NO_LAYER, scenario, 10 * count, folder)
+            if math.isnan(bare):
+                rows.append([title, f"{count:,}", "failed", "", "", ""])
+                continue
             few, many = (
                 microseconds(SPVD_UNTRACKED, scenario, n, folder) for n in (count, 10 * count)
             )
