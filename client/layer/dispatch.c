@@ -1,4 +1,5 @@
 /* The loader's way into the layer. */
+#include "client/run/settings.h"
 #include "device.h"
 #include "extensions.h"
 
@@ -72,6 +73,17 @@ static PFN_vkVoidFunction GetInstanceProcAddr(VkInstance handle, const char *nam
     return hook && next ? hook : next;
 }
 
+/* The loader would obey a disabling variable whatever its value, so the layer judges SPVD_DISABLE
+ * itself. It then only passes an instance's commands on. */
+static PFN_vkVoidFunction GetDisabledInstanceProcAddr(VkInstance handle, const char *name)
+{
+    if (strcmp(name, "vkGetInstanceProcAddr") == 0)
+        return (PFN_vkVoidFunction)GetDisabledInstanceProcAddr;
+    PFN_vkVoidFunction hook = find_hook((const struct hook *const[]){ instance_hooks, NULL }, name);
+    struct instance *instance = handle ? instance_of(handle) : NULL;
+    return hook || !instance ? hook : instance->get_proc_addr(handle, name);
+}
+
 static PFN_vkVoidFunction GetPhysicalDeviceProcAddr(VkInstance handle, const char *name)
 {
     struct instance *instance = handle ? instance_of(handle) : NULL;
@@ -86,8 +98,10 @@ VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *inter
     if (interface->loaderLayerInterfaceVersion < 2)
         return VK_ERROR_INITIALIZATION_FAILED;
     interface->loaderLayerInterfaceVersion = 2;
-    interface->pfnGetInstanceProcAddr = GetInstanceProcAddr;
-    interface->pfnGetDeviceProcAddr = GetDeviceProcAddr;
+    bool disabled = layer_is_disabled();
+    interface->pfnGetInstanceProcAddr =
+        disabled ? GetDisabledInstanceProcAddr : GetInstanceProcAddr;
+    interface->pfnGetDeviceProcAddr = disabled ? NULL : GetDeviceProcAddr;
     interface->pfnGetPhysicalDeviceProcAddr = GetPhysicalDeviceProcAddr;
     return VK_SUCCESS;
 }

@@ -1,6 +1,7 @@
 #include "instance.h"
 
 #include "chain.h"
+#include "client/run/settings.h"
 #include "extensions.h"
 #include "process.h"
 
@@ -29,7 +30,8 @@ static VkResult create_next(struct instance *instance, VkInstanceCreateInfo info
         (PFN_vkCreateInstance)instance->get_proc_addr(VK_NULL_HANDLE, "vkCreateInstance");
     struct spvd_arena arena = CALL_ARENA;
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
-    if (instance->api_version >= VK_API_VERSION_1_1 || add_instance_extensions(&arena, &info))
+    if (instance->api_version >= VK_API_VERSION_1_1 || layer_is_disabled() ||
+        add_instance_extensions(&arena, &info))
         result = create(&info, allocator, out);
     spvd_arena_free(&arena);
     return result;
@@ -58,7 +60,8 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info,
         load_instance_commands(&instance->next, instance->get_proc_addr, *out,
                                instance->api_version);
         if (table_add(&instances, dispatch_key(*out), instance)) {
-            process_start();
+            if (!layer_is_disabled())
+                process_start();
             return VK_SUCCESS;
         }
         instance->next.DestroyInstance(*out, allocator);

@@ -22,6 +22,18 @@ def test_a_clean_run_prints_one_line(box):
     assert outcome.stderr == "spvd: 0 faults; 1 of 1 shader instrumented, 2 sites, 0 unchecked\n"
 
 
+def test_only_a_true_value_disables_the_layer(box):
+    def run(value):
+        return box.start(
+            ["layer-app", "clean"], {"SPVD_ENABLE": "1", "SPVD_DISABLE": value}
+        ).finish()
+
+    for value in ("0", ""):
+        assert run(value).expect([313]).summary["instrumented"] == 1
+    disabled = run("1").expect([313])
+    assert (disabled.status, disabled.stderr, disabled.records) == (0, "", []), disabled
+
+
 def test_names_and_labels(box):
     outcome = box.run("named").expect([313, 0, 0], {**USUAL_FAULT, **NAMES, "count": 2})
     for key, value in NAMES.items():
