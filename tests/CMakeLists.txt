@@ -1,4 +1,3 @@
-include(support/Testing.cmake)
 add_subdirectory(support)
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -15,7 +15,3 @@ target_compile_definitions(spvd_test_radv PRIVATE
 add_executable(test-radv radv_accepts.c)
 target_link_libraries(test-radv PRIVATE spvd_test_radv)
 spvd_add_test(corpus/radv TIMEOUT 3600 COMMAND test-radv)
-
-spvd_add_bench(radv SOURCES ../bench/radv.c LIBRARIES spvd_test_radv)
-spvd_add_bench(passes SOURCES ../bench/passes.c LIBRARIES spvd_test_corpus SpirvTools)
-spvd_add_bench(linear SOURCES ../bench/linear.c LIBRARIES spvd_test_corpus SpirvTools)

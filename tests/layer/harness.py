@@ -8,11 +8,12 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
+
+import daemon
 
 Json = dict[str, Any]
 
@@ -104,24 +105,15 @@ class Box:
         self.daemon: subprocess.Popen[bytes] | None = None
         self.runs = 0
         os.environ.update(
-            SPVD_SOCKET=str(folder / "socket"),
-            SPVD_CACHE=str(folder / "cache.db"),
-            XDG_RUNTIME_DIR=str(folder),
-            XDG_CACHE_HOME=str(folder),
+            daemon.private_paths(folder), XDG_RUNTIME_DIR=str(folder), XDG_CACHE_HOME=str(folder)
         )
 
     def start_daemon(self, *options: str) -> None:
-        self.daemon = subprocess.Popen(["spvd", *options], stderr=subprocess.DEVNULL)
-        while subprocess.run(["spvctl", "stats"], capture_output=True).returncode != 0:
-            assert self.daemon.poll() is None, "the daemon did not start"
-            time.sleep(0.005)
+        self.daemon = daemon.start(["spvd", *options], os.environ, self.folder / "daemon.log")
 
     def stop_daemon(self, how: signal.Signals = signal.SIGTERM) -> None:
         if self.daemon:
-            # Any later, it could cancel the stop that LeakSanitizer waits for at exit.
-            self.daemon.send_signal(signal.SIGCONT)
-            self.daemon.send_signal(how)
-            self.daemon.wait(TIMEOUT_SECONDS)
+            daemon.end(self.daemon, how)
         self.daemon = None
 
     def stats(self) -> Json:

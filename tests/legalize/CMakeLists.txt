@@ -24,8 +24,6 @@ spvd_add_test(generated/loops COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_S
                                       ${CMAKE_CURRENT_BINARY_DIR}/cases --count 4)
 
 add_executable(test-legalize-example example.c)
-target_link_libraries(test-legalize-example PRIVATE spvd_test_indices)
+target_link_libraries(test-legalize-example PRIVATE spvd_test_indices spvd_test_service)
 target_compile_definitions(test-legalize-example PRIVATE SPVD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 spvd_add_test(legalize-example COMMAND test-legalize-example)
-
-spvd_add_bench(legalize SOURCES ../bench/legalize.c LIBRARIES spvd_test_corpus)

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "tests/legalize/indices.h"
-#include "tests/support/daemon.h"
+#include "tests/support/service.h"
 
 static void expect(const char *const *command, int status, const char *output, size_t indices,
                    size_t switches)
@@ -34,8 +34,9 @@ int main(void)
     if (!strstr(page, source))
         test_fail("docs/legalize.md does not show examples/gles_driver.c as it is");
 
-    struct test_daemon daemon;
-    test_daemon_start(&daemon);
+    struct service daemon;
+    service_create(&daemon);
+    service_start(&daemon, "spvd", "--workers", "1", NULL);
     setenv("SPVD_SOCKET", daemon.socket, 1);
     unsetenv("SPVD_CACHE");
     char *open = test_build_path("shaders/legalize-lengths.comp.spv");
@@ -52,7 +53,7 @@ int main(void)
     expect(COMMAND(INSTRUMENT, "--array-limit", "3"), 0, out, 1, 0);
     expect(COMMAND(INSTRUMENT, "--array-limit", "few"), 2, out, 0, 0);
 
-    test_daemon_stop(&daemon);
+    service_destroy(&daemon);
     free(out);
     free(nest);
     free(open);

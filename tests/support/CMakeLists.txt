@@ -1,4 +1,7 @@
-add_library(spvd_test_support STATIC daemon.c support.c)
+add_library(spvd_test_support STATIC support.c)
+
+add_library(spvd_test_service STATIC service.c)
+target_link_libraries(spvd_test_service PUBLIC spvd_client spvd_test_support PkgConfig::JANSSON)
 
 add_library(spvd_check_main STATIC check_main.c)
 target_link_libraries(spvd_check_main PUBLIC spvd_test_support PkgConfig::CHECK Threads::Threads)

@@ -47,14 +47,6 @@ function(spvd_add_check name)
   spvd_add_test(${name} TIMEOUT ${arg_TIMEOUT} COMMAND test-${name})
 endfunction()
 
-# spvd_add_bench(NAME SOURCES file... [LIBRARIES target...])
-# Builds bin/bench-NAME, which `./dev bench` runs under test-env without arguments.
-function(spvd_add_bench name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
-  add_executable(bench-${name} ${arg_SOURCES})
-  target_link_libraries(bench-${name} PRIVATE ${arg_LIBRARIES} spvd_test_support)
-endfunction()
-
 # spvd_add_shaders(TARGET file...)
 # Compiles each file, such as a.comp or b.spvasm, to shaders/FILE.spv with the options of its
 # "build:" comment. Where older tools refuse one, shaders/FILE.skip holds their words instead.

@@ -7,9 +7,6 @@ target_link_libraries(spvd-faulty PRIVATE spvd_daemon)
 target_link_options(spvd-faulty PRIVATE LINKER:--wrap=spvd_passes_run,--wrap=spvd_passes_identity
                                         LINKER:--wrap=validator_accepts)
 
-add_library(spvd_test_service STATIC service.c)
-target_link_libraries(spvd_test_service PUBLIC spvd_client spvd_test_support PkgConfig::JANSSON)
-
 spvd_add_check(service-library SOURCES library.c LIBRARIES spvd_test_service)
 spvd_add_check(service-guest SOURCES guest.c LIBRARIES spvd_test_service)
 spvd_add_check(service-hot-map SOURCES hot_map.c LIBRARIES spvd_test_service)

@@ -5,7 +5,7 @@
 #include <check.h>
 #include <stdlib.h>
 
-#include "tests/system/service.h"
+#include "tests/support/service.h"
 
 static struct service service;
 static struct spvd_client *client;

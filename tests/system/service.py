@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
 import tempfile
 import time
@@ -13,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import wire
+
+import daemon
 
 SANITIZED = bool(os.environ.get("SPVD_TEST_SANITIZED"))
 MIB = 1 << 20
@@ -56,9 +57,8 @@ class Service(unittest.TestCase):
         self.cache = self.folder / "store/cache.db"
         self.environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith("SPVD_")},
-            "SPVD_SOCKET": str(self.socket),
+            **daemon.private_paths(self.folder),
             "SPVD_CACHE": str(self.cache),
-            "SPVD_CONFIG": "/dev/null",
             # In case this process is killed.
             "SPVD_DEFAULT_IDLE_EXIT": "120",
         }
@@ -71,34 +71,26 @@ class Service(unittest.TestCase):
     def launch(
         self, *command: str | Path, before_exec: Callable[[], object] | None = None
     ) -> subprocess.Popen[bytes]:
-        with (self.folder / "log").open("ab") as log:
-            process = subprocess.Popen(
-                command, env=self.environment, stderr=log, preexec_fn=before_exec
-            )
+        process = daemon.launch(command, self.environment, self.folder / "log", before_exec)
         self.addCleanup(self.end, process)
         return process
 
     def end(self, process: subprocess.Popen[bytes]) -> None:
         """It must end cleanly, which under a sanitizer includes having leaked nothing."""
         if process.returncode is None:
-            process.send_signal(signal.SIGCONT)
-            process.terminate()
-            self.assertEqual(process.wait(wire.PATIENCE), 0, self.log())
+            self.assertEqual(daemon.end(process), 0, self.log())
             self.assertNotRegex(self.log(), "Sanitizer|runtime error")
 
     def listens(self) -> bool:
-        try:
-            with wire.Connection(self.socket, greet=False):
-                return True
-        except OSError:
-            return False
+        return daemon.listens(self.socket)
 
     def start(
         self, *options: str, program: str = "spvd", before_exec: Callable[[], object] | None = None
     ) -> None:
-        self.daemon = self.launch(program, *options, before_exec=before_exec)
-        wait_until(lambda: self.listens() or self.daemon.poll() is not None, "the daemon listens")
-        self.assertIsNone(self.daemon.returncode, self.log())
+        command = [program, *options]
+        log = self.folder / "log"
+        self.daemon = daemon.start(command, self.environment, log, before_exec, self.socket)
+        self.addCleanup(self.end, self.daemon)
 
     def stop(self) -> None:
         self.end(self.daemon)

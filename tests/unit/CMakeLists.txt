@@ -10,4 +10,3 @@ target_link_libraries(spvd_passes_fixture PUBLIC spvd_passes spvd_validator spvd
 foreach(name input limits loops memory output scale tensors unknown words)
   spvd_add_check(passes-${name} SOURCES passes_${name}.c LIBRARIES spvd_passes_fixture)
 endforeach()
-spvd_add_bench(shapes SOURCES passes_scale.c LIBRARIES spvd_passes_fixture spvd_check_main)

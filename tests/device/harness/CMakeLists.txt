@@ -12,4 +12,4 @@ target_link_libraries(spvd_test_gpu PUBLIC spvd_test_support VulkanLoader)
 spvd_add_shaders(harness-shaders triangle.vert)
 add_executable(run-case compare.c descriptors.c execute.c graphics.c main.c rays.c resources.c
                         root.c spec.c stages.c)
-target_link_libraries(run-case PRIVATE spvd_client spvd_test_gpu SpirvHeaders PkgConfig::JANSSON)
+target_link_libraries(run-case PRIVATE spvd_test_service spvd_test_gpu SpirvHeaders PkgConfig::JANSSON)

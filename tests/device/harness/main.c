@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "tests/device/harness/scene.h"
-#include "tests/support/daemon.h"
+#include "tests/support/service.h"
 
 #define MAX_FEATURES 40
 #define SETTINGS                                                                                   \
@@ -200,10 +200,11 @@ int main(int argc, char **argv)
     }
     setvbuf(stdout, NULL, _IOLBF, 0);
 
-    struct test_daemon daemon = { 0 };
+    struct service daemon = { 0 };
     struct spvd_error error;
     if (runner.mode == MODE_TEST) {
-        test_daemon_start(&daemon);
+        service_create(&daemon);
+        service_start(&daemon, "spvd", "--workers", "1", NULL);
         use_private_shader_cache(daemon.folder);
     }
     if (spvd_client_create(SPVD_CLIENT_OPTIONS(.socket_path = daemon.socket), &runner.client,
@@ -216,7 +217,8 @@ int main(int argc, char **argv)
 
     gpu_close(&runner.gpu);
     spvd_client_destroy(runner.client);
-    test_daemon_stop(&daemon);
+    if (runner.mode == MODE_TEST)
+        service_destroy(&daemon);
     if (runner.mode != MODE_SHOW)
         printf("%u of %u executions were wrong\n", runner.failures, runner.executions);
     if (runner.left_out && runner.failures == 0)

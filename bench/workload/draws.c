@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tests/bench/workload/workload.h"
+#include "bench/workload/workload.h"
 
 /* In one frame, GPU-AV's set for each draw would exceed the mappings that lavapipe can have. */
 enum { FRAMES = 10, COMMAND_BUFFERS = 10, DRAWS_EACH = 1000 };

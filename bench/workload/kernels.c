@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/bench/workload/workload.h"
+#include "bench/workload/workload.h"
 
 enum { GROUP_SIDE = 16, BINDLESS_BUFFERS = 16, CROWD = 1024, IDLE_SIZE = 256 };
 enum { INPUT_A, INPUT_B, OUTPUT, FIRST_BINDLESS, BUFFER_COUNT = FIRST_BINDLESS + BINDLESS_BUFFERS };

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tests/bench/workload/workload.h"
+#include "bench/workload/workload.h"
 
 enum { COLUMNS = 16, ROWS = 9, WALLS = 8, OBJECTS = COLUMNS * ROWS * WALLS };
 enum { MATERIALS = 128, TEXTURES = 256, TEXTURE_SIDE = 128, LIGHTS = 16, MAX_LIGHTS = 32 };

@@ -1,10 +1,13 @@
 # The benchmarks that run a program under each layer in turn. Each is one archive in bin/, so that
 # it works from a copy of the build tree.
 file(GLOB modules CONFIGURE_DEPENDS *.py)
+list(APPEND modules ${PROJECT_SOURCE_DIR}/tests/support/daemon.py)
 foreach(name device draws programs submits)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench-${name})
   add_custom_command(OUTPUT ${program}
-                     COMMAND Python3::Interpreter -m zipapp ${CMAKE_CURRENT_SOURCE_DIR}
+                     COMMAND ${CMAKE_COMMAND} -E make_directory ${name}
+                     COMMAND ${CMAKE_COMMAND} -E copy ${modules} ${name}
+                     COMMAND Python3::Interpreter -m zipapp ${name}
                              --main bench_${name}:main --python "/usr/bin/env python3"
                              --output ${program}
                      DEPENDS ${modules} VERBATIM)

@@ -1,4 +1,4 @@
-#include "tests/system/service.h"
+#include "tests/support/service.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -16,8 +16,25 @@
 #define PATIENCE_MS 120000
 #define MAX_ARGUMENTS 24
 
+/* The latest, until it is destroyed. A test that fails or is skipped exits without doing that. */
+static struct service *unfinished;
+static pid_t unfinished_in;
+
+static void clear_up(void)
+{
+    if (!unfinished || unfinished_in != getpid())
+        return;
+    if (unfinished->pid > 0 && kill(unfinished->pid, SIGKILL) == 0)
+        waitpid(unfinished->pid, NULL, 0);
+    test_remove_folder(unfinished->folder);
+}
+
 void service_create(struct service *service)
 {
+    if (!unfinished_in)
+        atexit(clear_up);
+    unfinished = service;
+    unfinished_in = getpid();
     *service = (struct service){ .folder = test_make_folder() };
     service->socket = test_format("%s/socket", service->folder);
     service->cache = test_format("%s/cache.db", service->folder);
@@ -27,6 +44,7 @@ void service_destroy(struct service *service)
 {
     if (service->pid)
         service_stop(service);
+    unfinished = NULL;
     test_remove_folder(service->folder);
     free(service->folder);
     free(service->socket);
@@ -77,7 +95,9 @@ void service_start(struct service *service, const char *program, ...)
 
     struct spvd_connection connection;
     for (uint64_t start = spvd_now_ms(); open_connection(service, &connection) < 0;) {
-        if (waitpid(service->pid, NULL, WNOHANG) != 0 || spvd_now_ms() > start + PATIENCE_MS)
+        if (waitpid(service->pid, NULL, WNOHANG) != 0)
+            service->pid = 0;
+        if (!service->pid || spvd_now_ms() > start + PATIENCE_MS)
             fail_with_log(service, "the daemon did not start");
         spvd_sleep_ms(1);
     }

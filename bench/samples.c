@@ -1,4 +1,4 @@
-#include "tests/bench/samples.h"
+#include "bench/samples.h"
 
 #include <stdlib.h>
 

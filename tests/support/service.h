@@ -1,7 +1,7 @@
 /* A private daemon that a test or a benchmark can stop, kill and start again. These end the process
  * when they fail. */
-#ifndef SPVD_TESTS_SYSTEM_SERVICE_H
-#define SPVD_TESTS_SYSTEM_SERVICE_H
+#ifndef SPVD_TESTS_SERVICE_H
+#define SPVD_TESTS_SERVICE_H
 
 #include "client/lib/connection.h"
 #include "tests/support/support.h"

@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tests/bench/samples.h"
-#include "tests/system/service.h"
+#include "bench/samples.h"
+#include "tests/support/service.h"
 
 #define ROUNDS 5
 

@@ -1,7 +1,7 @@
 /* Descriptor sets and shader stages. */
 #include <stdlib.h>
 
-#include "tests/bench/workload/workload.h"
+#include "bench/workload/workload.h"
 
 VkDescriptorSetLayout make_set_layout(struct gpu *gpu, VkShaderStageFlags stages,
                                       const struct binding *bindings, uint32_t count)

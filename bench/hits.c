@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tests/bench/samples.h"
-#include "tests/system/service.h"
+#include "bench/samples.h"
+#include "tests/support/service.h"
 
 /* Distinct requests, so that the data does not stay in the first-level cache. */
 #define VARIANTS 128

@@ -1,5 +1,5 @@
 /* Drawing off-screen, with a depth buffer. */
-#include "tests/bench/workload/workload.h"
+#include "bench/workload/workload.h"
 
 #define COLOUR_FORMAT VK_FORMAT_R8G8B8A8_UNORM
 #define DEPTH_FORMAT VK_FORMAT_D32_SFLOAT

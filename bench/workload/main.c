@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/bench/workload/workload.h"
+#include "bench/workload/workload.h"
 
 #define USAGE "usage: workload [--size N] [--rounds N] [--unoptimised] [--result FILE] NAME"
 

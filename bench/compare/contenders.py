@@ -6,15 +6,15 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import daemon
+
 BIN = Path(sys.argv[0]).resolve().parent
 DEFAULT_PASSES = "index,bounds,address,printf"
-DAEMON_START_SECONDS = 30
 
 # GPU-AV's shader checks alone: the rest of its layer does work that spvd does not.
 GPU_AV_SETTINGS = {
@@ -77,9 +77,7 @@ def private_environment(folder: Path) -> dict[str, str]:
     """No layer or setting of the user's, and every cache inside the folder."""
     theirs = ("SPVD_", "VK_INSTANCE_LAYERS", "VK_LOADER_LAYERS_", "MESA_SHADER_CACHE_")
     return {name: value for name, value in os.environ.items() if not name.startswith(theirs)} | {
-        "SPVD_SOCKET": str(folder / "socket"),
-        "SPVD_CACHE": str(folder / "cache.db"),
-        "SPVD_CONFIG": os.devnull,
+        **daemon.private_paths(folder),
         "XDG_CACHE_HOME": str(folder),
         "__GL_SHADER_DISK_CACHE_PATH": str(folder),
     }
@@ -87,19 +85,11 @@ def private_environment(folder: Path) -> dict[str, str]:
 
 @contextmanager
 def private_daemon(folder: Path) -> Iterator[None]:
-    log = folder / "daemon.log"
-    with log.open("w") as errors:
-        daemon = subprocess.Popen([BIN / "spvd"], env=private_environment(folder), stderr=errors)
+    process = daemon.start([BIN / "spvd"], private_environment(folder), folder / "daemon.log")
     try:
-        deadline = time.monotonic() + DAEMON_START_SECONDS
-        while not (folder / "socket").exists():
-            if daemon.poll() is not None or time.monotonic() > deadline:
-                sys.exit(f"the daemon did not start: {log.read_text()}")
-            time.sleep(0.005)
         yield
     finally:
-        daemon.terminate()
-        daemon.wait()
+        daemon.end(process)
 
 
 def read_summary(report: Path) -> dict[str, int]:

@@ -1,7 +1,7 @@
 /* Buffers and images in the device's own memory, and the copies to and from them. */
 #include <string.h>
 
-#include "tests/bench/workload/workload.h"
+#include "bench/workload/workload.h"
 
 #define TRANSFERS (VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT)
 #define TEXEL_SIZE 4

@@ -1,6 +1,6 @@
 /* An ordinary Vulkan program for the benchmarks to run. It knows nothing of any layer. */
-#ifndef SPVD_TESTS_WORKLOAD_H
-#define SPVD_TESTS_WORKLOAD_H
+#ifndef SPVD_BENCH_WORKLOAD_H
+#define SPVD_BENCH_WORKLOAD_H
 
 #include <time.h>
 

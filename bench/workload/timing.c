@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "bench/workload/workload.h"
 #include "common/clock.h"
-#include "tests/bench/workload/workload.h"
 
 /* A GPU raises its clocks only under load, which a few rounds of a short kernel are not. */
 #define LEAST_SECONDS 0.25

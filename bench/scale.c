@@ -7,11 +7,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bench/samples.h"
 #include "common/clock.h"
 #include "common/files.h"
 #include "ipc/request.h"
-#include "tests/bench/samples.h"
-#include "tests/system/service.h"
+#include "tests/support/service.h"
 
 #define ROUNDS 3
 #define IN_FLIGHT 24

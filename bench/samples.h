@@ -1,6 +1,6 @@
 /* What the service's benchmarks share. */
-#ifndef SPVD_TESTS_BENCH_SAMPLES_H
-#define SPVD_TESTS_BENCH_SAMPLES_H
+#ifndef SPVD_BENCH_SAMPLES_H
+#define SPVD_BENCH_SAMPLES_H
 
 #include <sys/types.h>
 
