@@ -25,10 +25,10 @@ enum spvd_cache_mode {
     SPVD_CACHE_START_OVER, /* the same, and takes the file to be ruined */
 };
 
-/* max_size bounds the file, its log and the log's index together. On success, note is empty unless
- * a file was set aside. */
+/* max_size bounds the file, its log and the log's index together. On success, message is empty
+ * unless a file was set aside. */
 int spvd_cache_open(const char *path, enum spvd_cache_mode mode, uint64_t max_size,
-                    struct spvd_cache **out, struct spvd_error *note);
+                    struct spvd_cache **out, struct spvd_error *message);
 /* Takes NULL. Close the writer last, so that it can fold the log into the file. */
 void spvd_cache_close(struct spvd_cache *cache);
 

@@ -104,9 +104,9 @@ int cache_run_for_number(struct spvd_cache *cache, sqlite3_stmt *query, int64_t 
     return r;
 }
 
-void cache_bind_hash(sqlite3_stmt *query, int place, const struct spvd_hash *hash)
+void cache_bind_hash(sqlite3_stmt *query, int parameter, const struct spvd_hash *hash)
 {
-    sqlite3_bind_blob(query, place, hash, sizeof(*hash), SQLITE_STATIC);
+    sqlite3_bind_blob(query, parameter, hash, sizeof(*hash), SQLITE_STATIC);
 }
 
 struct spvd_hash cache_column_hash(sqlite3_stmt *query, int column)

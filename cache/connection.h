@@ -69,7 +69,7 @@ int cache_step(struct spvd_cache *cache, sqlite3_stmt *query);
 int cache_run(struct spvd_cache *cache, sqlite3_stmt *query);
 /* For a query that gives one number. */
 int cache_run_for_number(struct spvd_cache *cache, sqlite3_stmt *query, int64_t *out);
-void cache_bind_hash(sqlite3_stmt *query, int place, const struct spvd_hash *hash);
+void cache_bind_hash(sqlite3_stmt *query, int parameter, const struct spvd_hash *hash);
 /* Zeros if the column holds no hash. */
 struct spvd_hash cache_column_hash(sqlite3_stmt *query, int column);
 
@@ -83,7 +83,7 @@ void cache_guard_file(struct spvd_cache *cache);
 /* Before closing a file that was replaced: SQLite would play our log onto its successor. */
 void cache_disown_log(struct spvd_cache *cache);
 /* Both need the connection closed. */
-int cache_set_file_aside(struct spvd_cache *cache, struct spvd_error *note);
+int cache_set_file_aside(struct spvd_cache *cache, struct spvd_error *message);
 int cache_erase_files(struct spvd_cache *cache);
 
 /* ---- schema.c ---- */
@@ -111,17 +111,14 @@ int cache_blob_load(struct spvd_cache *cache, int64_t id, struct spvd_buffer *ou
 int cache_blob_release(struct spvd_cache *cache, int64_t id);
 int cache_damaged(struct spvd_cache *cache);
 
-/* ---- entries.c ---- */
-
-/* -ENOENT if there are no entries. */
-int cache_evict_oldest(struct spvd_cache *cache);
-
 /* ---- space.c ---- */
 
 int cache_set_budgets(struct spvd_cache *cache, uint64_t max_size);
 /* Before each change: opens a transaction that has room in the log for that many more bytes. */
 int cache_will_write(struct spvd_cache *cache, uint64_t bytes);
-/* Evicts until the file has room for blobs of that size. */
-int cache_make_room(struct spvd_cache *cache, uint64_t bytes);
+/* query is QUERY_FILE_PAGES or QUERY_FREE_PAGES. */
+int cache_count_pages(struct spvd_cache *cache, enum cache_query query, uint64_t *bytes);
+/* Gives free pages back to the system, and commits. */
+int cache_shrink_to(struct spvd_cache *cache, uint64_t target);
 
 #endif

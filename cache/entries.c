@@ -106,7 +106,8 @@ int spvd_cache_forget(struct spvd_cache *cache, const struct spvd_hash *key)
     return r == -ENOENT ? 0 : r;
 }
 
-int cache_evict_oldest(struct spvd_cache *cache)
+/* -ENOENT if there are no entries. */
+static int evict_oldest(struct spvd_cache *cache)
 {
     struct entry_ids ids;
     int r = read_ids(cache, cache->queries[QUERY_OLDEST], &ids);
@@ -114,6 +115,40 @@ int cache_evict_oldest(struct spvd_cache *cache)
         r = drop_entry(cache, &ids);
     cache->evictions += r == 0;
     return r;
+}
+
+static int evict_down_to(struct spvd_cache *cache, uint64_t target)
+{
+    for (;;) {
+        uint64_t all = 0, unused = 0;
+        int r = cache_count_pages(cache, QUERY_FILE_PAGES, &all);
+        if (r == 0 && all > target)
+            r = cache_count_pages(cache, QUERY_FREE_PAGES, &unused);
+        if (r < 0 || all - unused <= target)
+            return r;
+        r = evict_oldest(cache);
+        if (r == -ENOENT)
+            return SPVD_FAIL(&cache->problem, -EUCLEAN, "it is full, yet has no entries");
+        if (r < 0)
+            return r;
+    }
+}
+
+/* Evicts until the file has room for blobs of that size. */
+static int make_room(struct spvd_cache *cache, uint64_t bytes)
+{
+    if (bytes > cache->log_budget / 2)
+        return SPVD_FAIL(&cache->problem, -EFBIG,
+                         "an entry of %llu KiB is too large for this size limit",
+                         (unsigned long long)bytes >> 10);
+    /* Each page of a blob spends a few bytes on links. */
+    return evict_down_to(cache, cache->file_budget - bytes - bytes / 256 - CACHE_ENTRY_OVERHEAD);
+}
+
+int spvd_cache_trim(struct spvd_cache *cache)
+{
+    int r = evict_down_to(cache, cache->file_budget);
+    return r < 0 ? r : cache_shrink_to(cache, cache->file_budget);
 }
 
 static int add_entry(struct spvd_cache *cache, const struct spvd_cache_entry *entry,
@@ -124,7 +159,7 @@ static int add_entry(struct spvd_cache *cache, const struct spvd_cache_entry *en
         bytes += blobs[part].packed.size;
     int r = spvd_cache_forget(cache, &entry->key);
     if (r == 0)
-        r = cache_make_room(cache, bytes);
+        r = make_room(cache, bytes);
     if (r == 0)
         r = cache_will_write(cache, bytes + CACHE_ENTRY_OVERHEAD);
     for (int part = 0; r == 0 && part < PARTS; part++)

@@ -103,7 +103,7 @@ bool spvd_cache_was_replaced(const struct spvd_cache *cache)
 
 static struct spvd_cache *cache_of(sqlite3_file *file)
 {
-    return (void *)((char *)file->pMethods - offsetof(struct spvd_cache, guarded_methods));
+    return OWNER_OF(file->pMethods, struct spvd_cache, guarded_methods);
 }
 
 static int guarded_write(sqlite3_file *file, const void *bytes, int size, sqlite3_int64 offset)
@@ -164,7 +164,7 @@ bool spvd_cache_is_being_written(const char *path)
 
 /* ---- Ruined files, and erasing ---- */
 
-int cache_set_file_aside(struct spvd_cache *cache, struct spvd_error *note)
+int cache_set_file_aside(struct spvd_cache *cache, struct spvd_error *message)
 {
     struct name ruin;
     unsigned number = 0;
@@ -177,7 +177,7 @@ int cache_set_file_aside(struct spvd_cache *cache, struct spvd_error *note)
                    name_with(ruin.text, endings[i]).text) < 0 &&
             errno != ENOENT)
             return system_failure(cache, "set the ruined file aside", errno);
-    spvd_error_format(note, "the cache was ruined; it is kept as %s, and a new one begun",
+    spvd_error_format(message, "the cache was ruined; it is kept as %s, and a new one begun",
                       ruin.text);
     return open_file(cache);
 }

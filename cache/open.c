@@ -111,7 +111,7 @@ static int open_writer(struct spvd_cache *cache, uint64_t max_size)
 }
 
 static int open_for_writing(struct spvd_cache *cache, const char *path, bool ruined,
-                            uint64_t max_size, struct spvd_error *note)
+                            uint64_t max_size, struct spvd_error *message)
 {
     int r = cache_take_file(cache, path);
     if (r == 0)
@@ -119,23 +119,23 @@ static int open_for_writing(struct spvd_cache *cache, const char *path, bool rui
     if (r != -EUCLEAN)
         return r;
     disconnect(cache);
-    r = cache_set_file_aside(cache, note);
+    r = cache_set_file_aside(cache, message);
     return r < 0 ? r : open_writer(cache, max_size);
 }
 
 int spvd_cache_open(const char *path, enum spvd_cache_mode mode, uint64_t max_size,
-                    struct spvd_cache **out, struct spvd_error *note)
+                    struct spvd_cache **out, struct spvd_error *message)
 {
-    spvd_error_format(note, "%s", "");
+    spvd_error_format(message, "%s", "");
     struct spvd_cache *cache = calloc(1, sizeof(*cache));
     if (!cache)
-        return SPVD_FAIL(note, -EIO, "out of memory");
+        return SPVD_FAIL(message, -EIO, "out of memory");
     cache->lock_fd = cache->file_fd = -1;
     int r = mode == SPVD_CACHE_READ
                 ? open_reader(cache, path)
-                : open_for_writing(cache, path, mode == SPVD_CACHE_START_OVER, max_size, note);
+                : open_for_writing(cache, path, mode == SPVD_CACHE_START_OVER, max_size, message);
     if (r < 0) {
-        spvd_error_format(note, "%s", cache->problem.message);
+        spvd_error_format(message, "%s", cache->problem.message);
         spvd_cache_close(cache);
         return r;
     }

@@ -16,7 +16,7 @@ static uint64_t log_step(const struct spvd_cache *cache)
     return MIN(cache->log_budget / 4, MAX_STEP);
 }
 
-static int note_log_size(void *user, sqlite3 *db, const char *name, int frames)
+static int record_log_size(void *user, sqlite3 *db, const char *name, int frames)
 {
     (void)db, (void)name;
     ((struct spvd_cache *)user)->log_bytes = (uint64_t)frames * LOG_FRAME_SIZE;
@@ -29,7 +29,7 @@ int cache_set_budgets(struct spvd_cache *cache, uint64_t max_size)
     cache->log_budget = MAX(max_size / 8, MIN_LOG_BUDGET);
     cache->file_budget = max_size - cache->log_budget - cache->log_budget / 256 - LOG_INDEX_BLOCK;
     /* This also turns SQLite's own checkpoints off, which give up when a reader is in the way. */
-    sqlite3_wal_hook(cache->db, note_log_size, cache);
+    sqlite3_wal_hook(cache->db, record_log_size, cache);
     char sql[64];
     snprintf(sql, sizeof(sql), "PRAGMA journal_size_limit = %llu",
              (unsigned long long)log_step(cache) * 2);
@@ -66,7 +66,7 @@ int cache_will_write(struct spvd_cache *cache, uint64_t bytes)
     return r;
 }
 
-static int count_pages(struct spvd_cache *cache, enum cache_query query, uint64_t *bytes)
+int cache_count_pages(struct spvd_cache *cache, enum cache_query query, uint64_t *bytes)
 {
     int64_t pages = 0;
     int r = cache_run_for_number(cache, cache->queries[query], &pages);
@@ -74,34 +74,7 @@ static int count_pages(struct spvd_cache *cache, enum cache_query query, uint64_
     return r;
 }
 
-static int evict_down_to(struct spvd_cache *cache, uint64_t target)
-{
-    for (;;) {
-        uint64_t all = 0, unused = 0;
-        int r = count_pages(cache, QUERY_FILE_PAGES, &all);
-        if (r == 0 && all > target)
-            r = count_pages(cache, QUERY_FREE_PAGES, &unused);
-        if (r < 0 || all - unused <= target)
-            return r;
-        r = cache_evict_oldest(cache);
-        if (r == -ENOENT)
-            return SPVD_FAIL(&cache->problem, -EUCLEAN, "it is full, yet has no entries");
-        if (r < 0)
-            return r;
-    }
-}
-
-int cache_make_room(struct spvd_cache *cache, uint64_t bytes)
-{
-    if (bytes > cache->log_budget / 2)
-        return SPVD_FAIL(&cache->problem, -EFBIG,
-                         "an entry of %llu KiB is too large for this size limit",
-                         (unsigned long long)bytes >> 10);
-    /* Each page of a blob spends a few bytes on links. */
-    return evict_down_to(cache, cache->file_budget - bytes - bytes / 256 - CACHE_ENTRY_OVERHEAD);
-}
-
-static int shrink_to(struct spvd_cache *cache, uint64_t target)
+int cache_shrink_to(struct spvd_cache *cache, uint64_t target)
 {
     /* Moving a page also rewrites those that point to it. */
     char sql[64];
@@ -109,7 +82,7 @@ static int shrink_to(struct spvd_cache *cache, uint64_t target)
              (unsigned long long)log_step(cache) / CACHE_PAGE_SIZE / 4);
     for (uint64_t before = UINT64_MAX;;) {
         uint64_t all = 0;
-        int r = count_pages(cache, QUERY_FILE_PAGES, &all);
+        int r = cache_count_pages(cache, QUERY_FILE_PAGES, &all);
         if (r == 0 && (all <= target || all >= before)) {
             r = spvd_cache_commit(cache);
             return r < 0 ? r : checkpoint(cache, SQLITE_CHECKPOINT_TRUNCATE);
@@ -122,12 +95,6 @@ static int shrink_to(struct spvd_cache *cache, uint64_t target)
         if (r < 0)
             return r;
     }
-}
-
-int spvd_cache_trim(struct spvd_cache *cache)
-{
-    int r = evict_down_to(cache, cache->file_budget);
-    return r < 0 ? r : shrink_to(cache, cache->file_budget);
 }
 
 void spvd_cache_fold_log(struct spvd_cache *cache)

@@ -35,7 +35,7 @@ add_library(spvd_daemon OBJECT
   main.c
   memo.c
   pool.c
-  requests.c
+  results.c
   server.c
   store.c
   touches.c

@@ -12,7 +12,7 @@
 #define READ_STEP ((size_t)256 << 10)
 
 struct chunk {
-    struct link link;
+    STAILQ_ENTRY(chunk) link;
     size_t size, sent;
     uint8_t bytes[];
 };
@@ -22,7 +22,7 @@ static void on_ready(uv_poll_t *poll, int status, int events);
 static void watch(struct channel *channel)
 {
     int wanted = (channel->paused ? UV_DISCONNECT : UV_READABLE) |
-                 (list_is_empty(&channel->output) ? 0 : UV_WRITABLE);
+                 (STAILQ_EMPTY(&channel->output) ? 0 : UV_WRITABLE);
     if (!channel->closing && wanted != channel->watched)
         uv_poll_start(&channel->poll, wanted, on_ready);
     channel->watched = wanted;
@@ -32,7 +32,7 @@ int channel_open(struct channel *channel, uv_loop_t *loop, int fd, size_t max_fr
                  const struct channel_events *events)
 {
     *channel = (struct channel){ .events = events, .fd = fd, .max_frame = max_frame };
-    list_init(&channel->output);
+    STAILQ_INIT(&channel->output);
     int r = uv_poll_init(loop, &channel->poll, fd);
     channel->closing = r < 0;
     watch(channel);
@@ -45,6 +45,14 @@ static void on_closed(uv_handle_t *handle)
     channel->events->closed(channel);
 }
 
+static void drop_first_chunk(struct channel *channel)
+{
+    struct chunk *chunk = STAILQ_FIRST(&channel->output);
+    STAILQ_REMOVE_HEAD(&channel->output, link);
+    channel->output_bytes -= chunk->size;
+    free(chunk);
+}
+
 void channel_close(struct channel *channel)
 {
     if (channel->closing)
@@ -53,9 +61,8 @@ void channel_close(struct channel *channel)
     uv_close((uv_handle_t *)&channel->poll, on_closed);
     close(channel->fd);
     spvd_buffer_free(&channel->input);
-    for (struct link *link; (link = list_take(&channel->output));)
-        free(OWNER_OF(link, struct chunk, link));
-    channel->output_bytes = 0;
+    while (!STAILQ_EMPTY(&channel->output))
+        drop_first_chunk(channel);
 }
 
 void channel_pause_reading(struct channel *channel, bool paused)
@@ -78,7 +85,7 @@ static bool queue_rest(struct channel *channel, const struct spvd_frame *frame, 
     memcpy(chunk->bytes, frame->head.data + in_head, head);
     if (tail > 0)
         memcpy(chunk->bytes + head, (const uint8_t *)frame->tail.data + in_tail, tail);
-    list_append(&channel->output, &chunk->link);
+    STAILQ_INSERT_TAIL(&channel->output, chunk, link);
     channel->output_bytes += chunk->size;
     return true;
 }
@@ -89,7 +96,7 @@ bool channel_send(struct channel *channel, const struct spvd_message *message, i
         return false;
     struct spvd_frame frame;
     ssize_t sent = spvd_frame_encode(message, &frame) ? 0 : -ENOMEM;
-    if (sent == 0 && list_is_empty(&channel->output))
+    if (sent == 0 && STAILQ_EMPTY(&channel->output))
         sent = spvd_socket_send_some(channel->fd, &frame, 0, passed_fd);
     const bool fd_went = sent > 0 && passed_fd >= 0;
     /* The user has too many descriptors in flight, which does not stop the bytes. */
@@ -104,8 +111,7 @@ bool channel_send(struct channel *channel, const struct spvd_message *message, i
 
 static void write_some(struct channel *channel)
 {
-    while (!list_is_empty(&channel->output)) {
-        struct chunk *chunk = OWNER_OF(channel->output.next, struct chunk, link);
+    for (struct chunk *chunk; (chunk = STAILQ_FIRST(&channel->output));) {
         ssize_t sent = send(channel->fd, chunk->bytes + chunk->sent, chunk->size - chunk->sent,
                             MSG_NOSIGNAL | MSG_DONTWAIT);
         if (sent < 0 && errno != EAGAIN && errno != EINTR) {
@@ -115,8 +121,7 @@ static void write_some(struct channel *channel)
         chunk->sent += (size_t)MAX(sent, 0);
         if (chunk->sent < chunk->size)
             break;
-        channel->output_bytes -= chunk->size;
-        free(OWNER_OF(list_take(&channel->output), struct chunk, link));
+        drop_first_chunk(channel);
     }
     watch(channel);
 }

@@ -3,9 +3,10 @@
 #ifndef SPVD_DAEMON_CHANNEL_H
 #define SPVD_DAEMON_CHANNEL_H
 
+#include <sys/queue.h>
 #include <uv.h>
 
-#include "daemon/list.h"
+#include "common/macros.h"
 #include "ipc/message.h"
 
 struct channel;
@@ -31,7 +32,7 @@ struct channel {
     bool closing;
     size_t max_frame;
     struct spvd_buffer input;
-    struct link output;
+    STAILQ_HEAD(, chunk) output;
     size_t output_bytes;
 };
 

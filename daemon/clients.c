@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "daemon/log.h"
-#include "daemon/server.h"
 #include "ipc/socket.h"
 
 /* Beyond either, a connection is not read until it has caught up. */
@@ -16,28 +15,30 @@
 /* For the store, the loop, the hot map, and a client that is being turned away. */
 #define SPARE_DESCRIPTORS 40
 
-void clients_init(struct clients *clients, struct server *server)
+void clients_init(struct clients *clients, uv_loop_t *loop, uint64_t max_count,
+                  uint64_t worker_count, const struct clients_events *events)
 {
-    const uint64_t spare = SPARE_DESCRIPTORS + LANES * server->config.workers;
+    const uint64_t spare = SPARE_DESCRIPTORS + worker_count;
     struct rlimit files = { 0 };
     getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = MIN(files.rlim_max, server->config.max_connections + spare);
+    files.rlim_cur = MIN(files.rlim_max, max_count + spare);
     setrlimit(RLIMIT_NOFILE, &files);
-    *clients = (struct clients){ .server = server,
+    *clients = (struct clients){ .loop = loop,
+                                 .events = events,
                                  .max_count = (size_t)(MAX(files.rlim_cur, spare + 2) - spare) };
-    list_init(&clients->all);
-    list_init(&clients->peers);
+    TAILQ_INIT(&clients->all);
 }
 
-static struct client *client_at(struct link *link)
+static void mark_active(struct client *client)
 {
-    return OWNER_OF(link, struct client, link);
+    TAILQ_REMOVE(&client->clients->all, client, link);
+    TAILQ_INSERT_TAIL(&client->clients->all, client, link);
 }
 
 /* Brings the totals up to date with a channel that has moved bytes or has begun to close. */
 static void account(struct client *client)
 {
-    struct clients *clients = &client->server->clients;
+    struct clients *clients = client->clients;
     const struct channel *channel = &client->channel;
     const size_t held = channel->input.size + channel->output_bytes;
     clients->held_bytes += held - client->held_bytes;
@@ -49,20 +50,13 @@ static void account(struct client *client)
     }
 }
 
-static struct spvd_message failure_reply(int status, const char *reason)
-{
-    return (struct spvd_message){ .type = SPVD_MESSAGE_REPLY,
-                                  .failure = (uint32_t)-status,
-                                  .text = { reason, strlen(reason) } };
-}
-
 void client_dismiss(struct client *client, int status, const char *reason)
 {
     if (client->channel.closing)
         return;
     log_line(LOG_WARNING, "dropped a connection of process %d: %s", client->peer->pid, reason);
-    client->server->counters.dropped_clients++;
-    const struct spvd_message farewell = failure_reply(status, reason);
+    client->clients->dropped++;
+    const struct spvd_message farewell = spvd_reply_failure(status, reason);
     channel_send(&client->channel, &farewell, -1);
     channel_close(&client->channel);
     account(client);
@@ -70,14 +64,14 @@ void client_dismiss(struct client *client, int status, const char *reason)
 
 static void apply_limits(struct client *client)
 {
-    struct clients *clients = &client->server->clients;
+    struct clients *clients = client->clients;
     account(client);
     channel_pause_reading(&client->channel, client->ticket_count >= MAX_TICKETS ||
                                                 client->channel.output_bytes > MAX_UNSENT_BYTES);
-    for (struct link *at = clients->all.next;
-         at != &clients->all && clients->held_bytes > MAX_HELD_BYTES; at = at->next)
-        if (client_at(at)->held_bytes > 0)
-            client_dismiss(client_at(at), SPVD_ERROR_LIMIT,
+    for (struct client *at = TAILQ_FIRST(&clients->all); at && clients->held_bytes > MAX_HELD_BYTES;
+         at = TAILQ_NEXT(at, link))
+        if (at->held_bytes > 0)
+            client_dismiss(at, SPVD_ERROR_LIMIT,
                            "it had stalled longest when the daemon's buffers were full");
 }
 
@@ -89,7 +83,7 @@ static struct client *client_of(struct channel *channel)
 static void on_received(struct channel *channel, const struct spvd_message *message,
                         struct spvd_buffer *frame)
 {
-    requests_handle(client_of(channel), message, frame);
+    client_of(channel)->clients->events->received(client_of(channel), message, frame);
 }
 
 static void on_rejected(struct channel *channel, int status, const struct spvd_error *error)
@@ -100,51 +94,55 @@ static void on_rejected(struct channel *channel, int status, const struct spvd_e
 static void on_moved(struct channel *channel)
 {
     struct client *client = client_of(channel);
-    list_move_to_end(&client->server->clients.all, &client->link);
+    mark_active(client);
     apply_limits(client);
 }
 
 static void release_peer(struct peer *peer)
 {
     if (--peer->references == 0) {
-        list_remove(&peer->link);
+        LIST_REMOVE(peer, link);
         free(peer);
     }
+}
+
+static void withdraw(struct ticket *ticket)
+{
+    TAILQ_REMOVE(&ticket->client->tickets, ticket, link);
+    ticket->client->ticket_count--;
+    ticket->client = NULL;
 }
 
 static void on_closed(struct channel *channel)
 {
     struct client *client = client_of(channel);
     account(client);
-    for (struct link *link; (link = list_take(&client->tickets));) {
-        struct ticket *ticket = OWNER_OF(link, struct ticket, link);
-        ticket->client = NULL;
+    for (struct ticket *ticket; (ticket = TAILQ_FIRST(&client->tickets));) {
+        withdraw(ticket);
         if (ticket->abandoned)
             ticket->abandoned(ticket);
     }
-    list_remove(&client->link);
+    TAILQ_REMOVE(&client->clients->all, client, link);
     release_peer(client->peer);
-    server_check_idle(client->server);
+    client->clients->events->changed(client->clients);
     free(client);
 }
 
 static struct peer *hold_peer(struct clients *clients, pid_t pid)
 {
-    FOR_EACH_LINK (at, &clients->peers) {
-        struct peer *peer = OWNER_OF(at, struct peer, link);
+    struct peer *peer;
+    LIST_FOREACH (peer, &clients->peers, link) {
         if (peer->pid == pid) {
             peer->references++;
             return peer;
         }
     }
-    struct peer *peer = malloc(sizeof(*peer));
+    peer = malloc(sizeof(*peer));
     if (peer) {
         *peer = (struct peer){ .pid = pid, .references = 1 };
-        for (size_t stage = 0; stage < STAGES; stage++) {
-            list_init(&peer->queues[stage].turn);
-            list_init(&peer->queues[stage].waiters);
-        }
-        list_append(&clients->peers, &peer->link);
+        for (size_t stage = 0; stage < STAGES; stage++)
+            TAILQ_INIT(&peer->queues[stage].waiters);
+        LIST_INSERT_HEAD(&clients->peers, peer, link);
     }
     return peer;
 }
@@ -152,10 +150,9 @@ static struct peer *hold_peer(struct clients *clients, pid_t pid)
 /* The process with the most connections gives one up, to a process with far fewer. */
 static bool make_room_for(struct clients *clients, const struct peer *newcomer)
 {
-    struct client *victim = NULL;
+    struct client *victim = NULL, *client;
     size_t most = newcomer->open_count + 1;
-    FOR_EACH_LINK (at, &clients->all) {
-        struct client *client = client_at(at);
+    TAILQ_FOREACH (client, &clients->all, link) {
         account(client);
         if (client->counted && client->peer->open_count > most) {
             victim = client;
@@ -171,7 +168,7 @@ static bool make_room_for(struct clients *clients, const struct peer *newcomer)
 static void turn_away(int fd, pid_t pid, int status, const char *reason)
 {
     log_line(LOG_WARNING, "refused process %d: %s", pid, reason);
-    const struct spvd_message farewell = failure_reply(status, reason);
+    const struct spvd_message farewell = spvd_reply_failure(status, reason);
     spvd_socket_send(fd, &farewell, 0);
     close(fd);
 }
@@ -187,8 +184,8 @@ void clients_admit(struct clients *clients, int fd)
     struct peer *peer = hold_peer(clients, pid);
     const bool fits = peer && (clients->count < clients->max_count || make_room_for(clients, peer));
     struct client *client = fits ? calloc(1, sizeof(*client)) : NULL;
-    if (!client || channel_open(&client->channel, &clients->server->loop, fd,
-                                SPVD_MAX_REQUEST_FRAME, &events) < 0) {
+    if (!client ||
+        channel_open(&client->channel, clients->loop, fd, SPVD_MAX_REQUEST_FRAME, &events) < 0) {
         char reason[80];
         snprintf(reason, sizeof(reason), "the daemon is at its limit of %zu connections",
                  clients->count);
@@ -198,26 +195,27 @@ void clients_admit(struct clients *clients, int fd)
             release_peer(peer);
         return;
     }
-    client->server = clients->server;
+    client->clients = clients;
     client->peer = peer;
     client->counted = true;
-    list_init(&client->tickets);
-    list_append(&clients->all, &client->link);
+    TAILQ_INIT(&client->tickets);
+    TAILQ_INSERT_TAIL(&clients->all, client, link);
     clients->count++;
     peer->open_count++;
-    server_check_idle(clients->server);
+    clients->events->changed(clients);
 }
 
 void clients_close_all(struct clients *clients)
 {
-    FOR_EACH_LINK (at, &clients->all)
-        channel_close(&client_at(at)->channel);
+    struct client *client;
+    TAILQ_FOREACH (client, &clients->all, link)
+        channel_close(&client->channel);
 }
 
 void ticket_issue(struct ticket *ticket, struct client *client, const struct spvd_message *request)
 {
     *ticket = (struct ticket){ .client = client, .id = request->id, .map = request->map };
-    list_append(&client->tickets, &ticket->link);
+    TAILQ_INSERT_TAIL(&client->tickets, ticket, link);
     client->ticket_count++;
 }
 
@@ -226,20 +224,26 @@ bool ticket_reply(struct ticket *ticket, struct spvd_message reply, int passed_f
     struct client *client = ticket->client;
     if (!client)
         return false;
-    ticket->client = NULL;
-    list_remove(&ticket->link);
-    client->ticket_count--;
+    withdraw(ticket);
     reply.type = SPVD_MESSAGE_REPLY;
     reply.id = ticket->id;
     const bool fd_went = channel_send(&client->channel, &reply, passed_fd);
     /* A client that has waited for its job has not stalled. */
     if (client->held_bytes == 0)
-        list_move_to_end(&client->server->clients.all, &client->link);
+        mark_active(client);
     apply_limits(client);
     return fd_went;
 }
 
 void ticket_fail(struct ticket *ticket, int status, const char *reason)
 {
-    ticket_reply(ticket, failure_reply(status, reason), -1);
+    ticket_reply(ticket, spvd_reply_failure(status, reason), -1);
+}
+
+void client_reply(struct client *client, const struct spvd_message *request,
+                  struct spvd_message reply)
+{
+    struct ticket ticket;
+    ticket_issue(&ticket, client, request);
+    ticket_reply(&ticket, reply, -1);
 }

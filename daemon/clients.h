@@ -4,20 +4,18 @@
 
 #include "daemon/channel.h"
 
-struct server;
-
 enum stage { STAGE_PASSES, STAGE_VALIDATION, STAGES };
 
 /* A process's requests whose jobs wait for one stage to start. */
 struct queue {
-    struct link turn;
-    struct link waiters;
+    TAILQ_ENTRY(queue) turn;
+    TAILQ_HEAD(, waiter) waiters;
     size_t bytes;
 };
 
 /* A process. It may have a connection for each of its threads, and gets no more turns for that. */
 struct peer {
-    struct link link;
+    LIST_ENTRY(peer) link;
     pid_t pid;
     size_t references; /* its clients, until they are freed */
     size_t open_count;
@@ -26,40 +24,55 @@ struct peer {
 
 struct client {
     struct channel channel;
-    struct server *server;
+    struct clients *clients;
     struct peer *peer;
-    struct link link;
-    struct link tickets;
+    TAILQ_ENTRY(client) link;
+    TAILQ_HEAD(, ticket) tickets;
     size_t ticket_count;
     size_t held_bytes;
     uint64_t map_sent; /* the id of the last hot map that went over this connection */
     bool greeted;
-    bool counted;
+    bool counted; /* among the open ones; false once it has begun to close */
 };
 
 /* A request that awaits its reply. */
 struct ticket {
     struct client *client; /* NULL once it is answered, or its client has gone */
-    struct link link;
+    TAILQ_ENTRY(ticket) link;
     uint64_t id;
     uint64_t map;
     void (*abandoned)(struct ticket *ticket); /* or NULL */
 };
 
+struct clients_events {
+    /* The callee may keep the frame by moving it out. */
+    void (*received)(struct client *client, const struct spvd_message *message,
+                     struct spvd_buffer *frame);
+    /* A client has come or gone. */
+    void (*changed)(struct clients *clients);
+};
+
 struct clients {
-    struct server *server;
-    struct link all; /* the one that has been still for longest comes first */
-    struct link peers;
+    uv_loop_t *loop;
+    const struct clients_events *events;
+    TAILQ_HEAD(, client) all; /* the one that has been still for longest comes first */
+    LIST_HEAD(, peer) peers;
+    uint64_t dropped;
     size_t count, max_count;
     size_t held_bytes; /* in frames half read, and in replies not yet sent */
 };
 
-void clients_init(struct clients *clients, struct server *server);
+/* Sets the limit on descriptors, with room for that many workers. */
+void clients_init(struct clients *clients, uv_loop_t *loop, uint64_t max_count,
+                  uint64_t worker_count, const struct clients_events *events);
 /* Takes the fd. */
 void clients_admit(struct clients *clients, int fd);
 void clients_close_all(struct clients *clients);
 /* Says why, if the socket takes that at once, and hangs up. */
 void client_dismiss(struct client *client, int status, const char *reason);
+/* For a request that is answered at once. */
+void client_reply(struct client *client, const struct spvd_message *request,
+                  struct spvd_message reply);
 
 void ticket_issue(struct ticket *ticket, struct client *client, const struct spvd_message *request);
 /* Each does nothing if the client has gone. The first returns whether passed_fd went along. */

@@ -6,11 +6,6 @@
 /* One result may not push out more than this share of the map. */
 #define LARGEST_SHARE 8
 
-void hot_init(struct hot *hot, size_t size)
-{
-    *hot = (struct hot){ .size = size };
-}
-
 void hot_retire(struct hot *hot)
 {
     spvd_hotmap_close(&hot->map);

@@ -10,7 +10,6 @@ struct hot {
     bool has_failed;
 };
 
-void hot_init(struct hot *hot, size_t size);
 /* Clients stop reading it at once. */
 void hot_retire(struct hot *hot);
 /* On any word from a client. There is no timer: an idle daemon lets the lease run out. */

@@ -5,7 +5,6 @@
 #include "common/clock.h"
 #include "common/error.h"
 #include "daemon/log.h"
-#include "daemon/server.h"
 #include "ipc/request.h"
 #include "ipc/result.h"
 
@@ -14,54 +13,64 @@
 #define MODEST_PEER_BYTES ((size_t)512 << 10)
 /* For a client that does not say how long it can wait for the validator. */
 #define DEFAULT_PATIENCE_MS 1000
+#define NO_MEMORY "the daemon is out of memory"
+
+struct job {
+    struct spvd_hash key;
+    struct spvd_buffer frame; /* in which the task's request lies */
+    struct task task;
+    TAILQ_ENTRY(job) in_all, in_backlog;
+    TAILQ_HEAD(, waiter) waiters;
+    enum stage stage;
+    size_t held_bytes; /* what it counts towards its stage's limit */
+    bool is_in_backlog;
+    bool was_delivered; /* before its verdict */
+    uint64_t waited_ms; /* by the last who was given it so */
+};
 
 struct waiter {
     struct ticket ticket;
     struct jobs *jobs;
     struct job *job;
     struct queue *queue; /* NULL while the job runs */
-    struct link in_job, in_queue;
+    TAILQ_ENTRY(waiter) in_job, in_queue;
     uint32_t flags; /* for its reply */
     uint64_t asked_ms, patience_ms;
 };
 
 static void on_patience_over(uv_timer_t *timer);
 
-void jobs_init(struct jobs *jobs, struct server *server)
-{
-    *jobs = (struct jobs){ .server = server };
-    list_init(&jobs->all);
-    list_init(&jobs->backlog);
-    for (size_t stage = 0; stage < STAGES; stage++)
-        list_init(&jobs->turns[stage]);
-    uv_timer_init(&server->loop, &jobs->patience_timer);
-    uv_unref((uv_handle_t *)&jobs->patience_timer);
-}
-
 static size_t request_bytes(const struct job *job)
 {
-    return job->parameters.size + job->module.size;
+    return job->task.parameters.size + job->task.module.size;
 }
 
 static void enter_stage(struct jobs *jobs, struct job *job, enum stage stage)
 {
     jobs->bytes[job->stage] -= job->held_bytes;
     job->stage = stage;
-    job->held_bytes = request_bytes(job) + job->product.size;
+    job->held_bytes = request_bytes(job) + job->task.product.size;
     jobs->bytes[stage] += job->held_bytes;
+}
+
+static void leave_backlog(struct jobs *jobs, struct job *job)
+{
+    if (job->is_in_backlog)
+        TAILQ_REMOVE(&jobs->backlog, job, in_backlog);
+    job->is_in_backlog = false;
 }
 
 static void free_job(struct jobs *jobs, struct job *job)
 {
     index_remove(&jobs->index, &job->key);
-    list_remove(&job->in_all);
-    list_remove(&job->in_backlog);
+    TAILQ_REMOVE(&jobs->all, job, in_all);
+    leave_backlog(jobs, job);
     jobs->count--;
     jobs->bytes[job->stage] -= job->held_bytes;
     spvd_buffer_free(&job->frame);
-    spvd_buffer_free(&job->product);
+    spvd_buffer_free(&job->task.product);
     free(job);
-    server_check_idle(jobs->server);
+    jobs->events->ended(jobs);
 }
 
 /* ---- Waiting ---- */
@@ -70,9 +79,9 @@ static void join_queue(struct waiter *waiter)
 {
     const enum stage stage = waiter->job->stage;
     struct queue *queue = &waiter->ticket.client->peer->queues[stage];
-    if (list_is_empty(&queue->waiters))
-        list_append(&waiter->jobs->turns[stage], &queue->turn);
-    list_append(&queue->waiters, &waiter->in_queue);
+    if (TAILQ_EMPTY(&queue->waiters))
+        TAILQ_INSERT_TAIL(&waiter->jobs->turns[stage], queue, turn);
+    TAILQ_INSERT_TAIL(&queue->waiters, waiter, in_queue);
     queue->bytes += request_bytes(waiter->job);
     waiter->queue = queue;
 }
@@ -84,38 +93,43 @@ static void leave_queue(struct waiter *waiter)
         return;
     waiter->queue = NULL;
     queue->bytes -= request_bytes(waiter->job);
-    list_remove(&waiter->in_queue);
-    if (list_is_empty(&queue->waiters))
-        list_remove(&queue->turn);
+    TAILQ_REMOVE(&queue->waiters, waiter, in_queue);
+    if (TAILQ_EMPTY(&queue->waiters))
+        TAILQ_REMOVE(&waiter->jobs->turns[waiter->job->stage], queue, turn);
 }
 
-/* The caller answers it and frees it. NULL once nobody waits. */
-static struct waiter *take_waiter(struct job *job)
+/* With the result, or else with the failure. */
+static void answer_waiters(struct jobs *jobs, struct job *job, struct spvd_bytes result, int status,
+                           const char *reason)
 {
-    struct link *link = list_take(&job->waiters);
-    if (!link)
-        return NULL;
-    struct waiter *waiter = OWNER_OF(link, struct waiter, in_job);
-    leave_queue(waiter);
-    return waiter;
-}
-
-static void answer_waiters(struct job *job, struct spvd_bytes result)
-{
-    for (struct waiter *waiter; (waiter = take_waiter(job));) {
-        requests_deliver(&waiter->ticket, &job->key, result, waiter->flags);
+    for (struct waiter *waiter = TAILQ_FIRST(&job->waiters), *next; waiter; waiter = next) {
+        next = TAILQ_NEXT(waiter, in_job);
+        leave_queue(waiter);
+        jobs->results->counters.errors += status < 0;
+        if (status < 0)
+            ticket_fail(&waiter->ticket, status, reason);
+        else
+            results_deliver(jobs->results, &waiter->ticket, &job->key, result, waiter->flags);
         free(waiter);
     }
+    TAILQ_INIT(&job->waiters);
 }
 
-/* A validation that nobody waits for must not hold a place that somebody does wait for. */
+static void fail_job(struct jobs *jobs, struct job *job, int status, const char *reason)
+{
+    answer_waiters(jobs, job, (struct spvd_bytes){ 0 }, status, reason);
+    free_job(jobs, job);
+}
+
+/* A validation that nobody waits for must not hold a worker that somebody does wait for. */
 static void put_in_background(struct jobs *jobs, struct job *job)
 {
-    if (job->worker && pool_demote(job->worker))
+    if (job->task.worker && pool_demote(job->task.worker))
         return;
-    pool_cancel(job);
-    list_remove(&job->in_backlog);
-    list_append(&jobs->backlog, &job->in_backlog);
+    pool_cancel(&job->task);
+    leave_backlog(jobs, job);
+    TAILQ_INSERT_TAIL(&jobs->backlog, job, in_backlog);
+    job->is_in_backlog = true;
 }
 
 /* A job that has begun goes on: its result is as good for the next to ask. */
@@ -125,14 +139,14 @@ static void on_abandoned(struct ticket *ticket)
     struct jobs *jobs = waiter->jobs;
     struct job *job = waiter->job;
     leave_queue(waiter);
-    list_remove(&waiter->in_job);
+    TAILQ_REMOVE(&job->waiters, waiter, in_job);
     free(waiter);
-    if (!list_is_empty(&job->waiters))
+    if (!TAILQ_EMPTY(&job->waiters))
         return;
     if (job->stage == STAGE_VALIDATION) {
         put_in_background(jobs, job);
         jobs_start_some(jobs);
-    } else if (!job->worker) {
+    } else if (!job->task.worker) {
         free_job(jobs, job);
     }
 }
@@ -144,20 +158,17 @@ static void deliver_early(struct jobs *jobs, struct job *job, const char *warnin
 {
     struct spvd_buffer result = { 0 };
     job->was_delivered = true;
-    if (spvd_buffer_append(&result, job->product.data, job->product.size) &&
-        spvd_result_add_verdict(&result, 0, warning))
-        answer_waiters(job, spvd_buffer_bytes(&result));
+    const bool fits = spvd_buffer_append(&result, job->task.product.data, job->task.product.size) &&
+                      spvd_result_add_verdict(&result, 0, warning);
+    answer_waiters(jobs, job, spvd_buffer_bytes(&result), fits ? SPVD_OK : SPVD_ERROR_LIMIT,
+                   NO_MEMORY);
     spvd_buffer_free(&result);
-    for (struct waiter *waiter; (waiter = take_waiter(job));) {
-        jobs->server->counters.errors++;
-        ticket_fail(&waiter->ticket, SPVD_ERROR_LIMIT, "the daemon is out of memory");
-        free(waiter);
-    }
 }
 
-void jobs_stop_waiting(struct jobs *jobs, struct job *job, uint64_t waited_ms)
+/* Gives the product to all who wait for it, while the validator goes on. */
+static void stop_waiting(struct jobs *jobs, struct job *job, uint64_t waited_ms)
 {
-    if (list_is_empty(&job->waiters))
+    if (TAILQ_EMPTY(&job->waiters))
         return;
     struct spvd_error warning;
     spvd_error_format(&warning, "not validated yet: the validator took over %g s",
@@ -170,19 +181,19 @@ void jobs_stop_waiting(struct jobs *jobs, struct job *job, uint64_t waited_ms)
 /* Stops waiting for the verdict if any waiter's patience is over, and else looks again by then. */
 static void watch_patience(struct jobs *jobs, struct job *job)
 {
-    if (job->stage != STAGE_VALIDATION || job->is_strict)
+    if (job->stage != STAGE_VALIDATION || job->task.is_strict)
         return;
     if (job->was_delivered) {
-        jobs_stop_waiting(jobs, job, job->waited_ms);
+        stop_waiting(jobs, job, job->waited_ms);
         return;
     }
     const uint64_t now_ms = spvd_now_ms();
     uv_timer_t *timer = &jobs->patience_timer;
-    FOR_EACH_LINK (at, &job->waiters) {
-        const struct waiter *waiter = OWNER_OF(at, struct waiter, in_job);
+    const struct waiter *waiter;
+    TAILQ_FOREACH (waiter, &job->waiters, in_job) {
         const uint64_t end_ms = waiter->asked_ms + waiter->patience_ms;
         if (end_ms <= now_ms) {
-            jobs_stop_waiting(jobs, job, waiter->patience_ms);
+            stop_waiting(jobs, job, waiter->patience_ms);
             return;
         }
         if (!uv_is_active((uv_handle_t *)timer) || uv_timer_get_due_in(timer) > end_ms - now_ms)
@@ -193,8 +204,9 @@ static void watch_patience(struct jobs *jobs, struct job *job)
 static void on_patience_over(uv_timer_t *timer)
 {
     struct jobs *jobs = OWNER_OF(timer, struct jobs, patience_timer);
-    FOR_EACH_LINK (at, &jobs->all)
-        watch_patience(jobs, OWNER_OF(at, struct job, in_all));
+    struct job *job;
+    TAILQ_FOREACH (job, &jobs->all, in_all)
+        watch_patience(jobs, job);
     jobs_start_some(jobs);
 }
 
@@ -206,16 +218,16 @@ static struct job *create_job(struct jobs *jobs, const struct spvd_message *requ
     struct job *job = malloc(sizeof(*job));
     if (!job)
         return NULL;
-    *job = (struct job){ .key = *key, .parameters = request->parameters, .module = request->body };
+    *job = (struct job){ .key = *key,
+                         .task = { .parameters = request->parameters, .module = request->body } };
     if (!index_add(&jobs->index, &job->key)) {
         free(job);
         return NULL;
     }
     job->frame = *frame;
     *frame = (struct spvd_buffer){ 0 };
-    list_init(&job->waiters);
-    list_init(&job->in_backlog);
-    list_append(&jobs->all, &job->in_all);
+    TAILQ_INIT(&job->waiters);
+    TAILQ_INSERT_TAIL(&jobs->all, job, in_all);
     jobs->count++;
     enter_stage(jobs, job, STAGE_PASSES);
     return job;
@@ -232,24 +244,24 @@ void jobs_submit(struct jobs *jobs, struct client *client, const struct spvd_mes
 {
     struct spvd_hash *found = index_find(&jobs->index, key);
     if (request->body.size > SPVD_MAX_CODE_SIZE) {
-        requests_refuse(client, request, SPVD_ERROR_LIMIT,
-                        "the module is beyond the limit of 64 MiB");
+        results_refuse(jobs->results, client, request, SPVD_ERROR_LIMIT,
+                       "the module is beyond the limit of 64 MiB");
         return;
     }
     if (!found && !has_room(jobs, client->peer, frame->size)) {
-        requests_refuse(client, request, SPVD_ERROR_LIMIT,
-                        "the daemon has 256 MiB of modules waiting; ask again later");
+        results_refuse(jobs->results, client, request, SPVD_ERROR_LIMIT,
+                       "the daemon has 256 MiB of modules waiting; ask again later");
         return;
     }
     struct waiter *waiter = calloc(1, sizeof(*waiter));
     struct job *job = found ? OWNER_OF(found, struct job, key) : NULL;
     if (!waiter || (!job && !(job = create_job(jobs, request, frame, key)))) {
         free(waiter);
-        requests_refuse(client, request, SPVD_ERROR_LIMIT, "the daemon is out of memory");
+        results_refuse(jobs->results, client, request, SPVD_ERROR_LIMIT, NO_MEMORY);
         return;
     }
 
-    struct counters *counters = &jobs->server->counters;
+    struct counters *counters = &jobs->results->counters;
     ++*(found ? &counters->joined : &counters->misses);
     waiter->jobs = jobs;
     waiter->job = job;
@@ -258,8 +270,8 @@ void jobs_submit(struct jobs *jobs, struct client *client, const struct spvd_mes
     waiter->patience_ms = request->patience_ms ? request->patience_ms : DEFAULT_PATIENCE_MS;
     ticket_issue(&waiter->ticket, client, request);
     waiter->ticket.abandoned = on_abandoned;
-    list_append(&job->waiters, &waiter->in_job);
-    if (!job->worker)
+    TAILQ_INSERT_TAIL(&job->waiters, waiter, in_job);
+    if (!job->task.worker)
         join_queue(waiter);
     watch_patience(jobs, job);
     jobs_start_some(jobs);
@@ -267,35 +279,34 @@ void jobs_submit(struct jobs *jobs, struct client *client, const struct spvd_mes
 
 static void start(struct jobs *jobs, struct job *job, enum lane lane)
 {
-    list_remove(&job->in_backlog);
-    FOR_EACH_LINK (at, &job->waiters)
-        leave_queue(OWNER_OF(at, struct waiter, in_job));
+    leave_backlog(jobs, job);
+    struct waiter *waiter;
+    TAILQ_FOREACH (waiter, &job->waiters, in_job)
+        leave_queue(waiter);
     struct spvd_error error;
-    if (pool_run(&jobs->server->pool, job, lane, &error) == SPVD_OK) {
-        jobs->server->counters.jobs += lane == LANE_PASSES;
+    if (pool_run(&jobs->pool, &job->task, lane, &error) == SPVD_OK) {
+        jobs->results->counters.jobs += lane == LANE_PASSES;
         return;
     }
     log_line(LOG_ERR, "%s", error.message);
-    if (job->stage == STAGE_VALIDATION && !job->is_strict) {
+    if (job->stage == STAGE_VALIDATION && !job->task.is_strict) {
         spvd_error_format(&error, "not validated: %s", error.message);
         deliver_early(jobs, job, error.message);
     }
-    jobs_fail(jobs, job, SPVD_ERROR_INTERNAL, error.message);
+    fail_job(jobs, job, SPVD_ERROR_INTERNAL, error.message);
 }
 
-static bool may_start(const struct jobs *jobs, const struct link *list, enum lane lane)
+static bool may_start(const struct jobs *jobs, enum lane lane)
 {
-    const struct server *server = jobs->server;
-    return !list_is_empty(list) && !server->stopping && pool_has_room(&server->pool, lane) &&
-           !store_is_behind(&server->store);
+    return pool_has_room(&jobs->pool, lane) && !store_is_behind(&jobs->results->store);
 }
 
-static void start_in_turns(struct jobs *jobs, struct link *turns, enum lane lane)
+static void start_in_turns(struct jobs *jobs, struct turns *turns, enum lane lane)
 {
-    while (may_start(jobs, turns, lane)) {
-        struct queue *queue = OWNER_OF(turns->next, struct queue, turn);
-        list_move_to_end(turns, &queue->turn);
-        start(jobs, OWNER_OF(queue->waiters.next, struct waiter, in_queue)->job, lane);
+    for (struct queue *queue; (queue = TAILQ_FIRST(turns)) && may_start(jobs, lane);) {
+        TAILQ_REMOVE(turns, queue, turn);
+        TAILQ_INSERT_TAIL(turns, queue, turn);
+        start(jobs, TAILQ_FIRST(&queue->waiters)->job, lane);
     }
 }
 
@@ -303,36 +314,38 @@ void jobs_start_some(struct jobs *jobs)
 {
     start_in_turns(jobs, &jobs->turns[STAGE_PASSES], LANE_PASSES);
     start_in_turns(jobs, &jobs->turns[STAGE_VALIDATION], LANE_VALIDATION);
-    while (may_start(jobs, &jobs->backlog, LANE_BACKGROUND))
-        start(jobs, OWNER_OF(list_take(&jobs->backlog), struct job, in_backlog), LANE_BACKGROUND);
+    while (!TAILQ_EMPTY(&jobs->backlog) && may_start(jobs, LANE_BACKGROUND))
+        start(jobs, TAILQ_FIRST(&jobs->backlog), LANE_BACKGROUND);
 }
 
 static bool is_strict(const struct job *job)
 {
     struct spvd_buffer storage = { 0 };
     struct spvd_request request;
-    const bool lenient = spvd_parameters_decode(job->parameters, &storage, &request, NULL) == 0 &&
-                         request.validation != SPVD_VALIDATE_STRICT;
+    const bool lenient =
+        spvd_parameters_decode(job->task.parameters, &storage, &request, NULL) == 0 &&
+        request.validation != SPVD_VALIDATE_STRICT;
     spvd_buffer_free(&storage);
     return !lenient;
 }
 
-void jobs_validate(struct jobs *jobs, struct job *job)
+static void validate(struct jobs *jobs, struct job *job)
 {
     static const char full[] = "not validated: 256 MiB of code is waiting for the validator";
     const bool is_full = jobs->bytes[STAGE_VALIDATION] > MAX_STAGE_BYTES;
     enter_stage(jobs, job, STAGE_VALIDATION);
-    job->is_strict = is_strict(job);
+    job->task.is_strict = is_strict(job);
     if (is_full) {
-        if (!job->is_strict)
+        if (!job->task.is_strict)
             deliver_early(jobs, job, full);
-        jobs->server->store.not_stored++;
-        jobs_fail(jobs, job, SPVD_ERROR_LIMIT, full);
-    } else if (list_is_empty(&job->waiters)) {
+        jobs->results->store.not_stored++;
+        fail_job(jobs, job, SPVD_ERROR_LIMIT, full);
+    } else if (TAILQ_EMPTY(&job->waiters)) {
         put_in_background(jobs, job);
     } else {
-        FOR_EACH_LINK (at, &job->waiters)
-            join_queue(OWNER_OF(at, struct waiter, in_job));
+        struct waiter *waiter;
+        TAILQ_FOREACH (waiter, &job->waiters, in_job)
+            join_queue(waiter);
         watch_patience(jobs, job);
     }
     jobs_start_some(jobs);
@@ -340,81 +353,69 @@ void jobs_validate(struct jobs *jobs, struct job *job)
 
 /* ---- Ending ---- */
 
-void jobs_fail(struct jobs *jobs, struct job *job, int status, const char *reason)
+void jobs_cancel(struct jobs *jobs, bool spares_awaited)
 {
-    for (struct waiter *waiter; (waiter = take_waiter(job));) {
-        jobs->server->counters.errors++;
-        ticket_fail(&waiter->ticket, status, reason);
-        free(waiter);
-    }
-    free_job(jobs, job);
-}
-
-static void cancel(struct jobs *jobs, bool spares_awaited)
-{
-    for (struct link *at = jobs->all.next; at != &jobs->all;) {
-        struct job *job = OWNER_OF(at, struct job, in_all);
-        at = at->next;
-        if (spares_awaited && !list_is_empty(&job->waiters))
+    for (struct job *job = TAILQ_FIRST(&jobs->all), *next; job; job = next) {
+        next = TAILQ_NEXT(job, in_all);
+        if (spares_awaited && !TAILQ_EMPTY(&job->waiters))
             continue;
-        pool_cancel(job);
-        jobs_fail(jobs, job, SPVD_ERROR_CONNECTION, "the daemon gave the job up");
+        pool_cancel(&job->task);
+        fail_job(jobs, job, SPVD_ERROR_CONNECTION, "the daemon gave the job up");
     }
-}
-
-void jobs_cancel_all(struct jobs *jobs)
-{
-    cancel(jobs, false);
-}
-
-void jobs_cancel_unawaited(struct jobs *jobs)
-{
-    cancel(jobs, true);
 }
 
 /* False if it failed the job instead. */
 static bool deliver(struct jobs *jobs, struct job *job, uint32_t flags, const char *warning)
 {
-    if (!spvd_result_add_verdict(&job->product, flags, warning)) {
-        jobs_fail(jobs, job, SPVD_ERROR_LIMIT, "the daemon is out of memory");
+    if (!spvd_result_add_verdict(&job->task.product, flags, warning)) {
+        fail_job(jobs, job, SPVD_ERROR_LIMIT, NO_MEMORY);
         return false;
     }
-    struct server *server = jobs->server;
-    const struct spvd_bytes result = spvd_buffer_bytes(&job->product);
-    hot_publish(&server->hot, server->identity, &job->key, result);
-    answer_waiters(job, result);
+    const struct spvd_bytes result = spvd_buffer_bytes(&job->task.product);
+    hot_publish(&jobs->results->hot, jobs->results->identity, &job->key, result);
+    answer_waiters(jobs, job, result, SPVD_OK, NULL);
     return true;
 }
 
-void jobs_succeed(struct jobs *jobs, struct job *job, uint32_t flags, const char *warning)
+static void store_job(struct jobs *jobs, struct job *job)
+{
+    const struct spvd_cache_entry entry = { .key = job->key,
+                                            .identity = jobs->results->identity,
+                                            .parameters = job->task.parameters,
+                                            .module = job->task.module };
+    store_put(&jobs->results->store, entry, &job->frame, &job->task.product);
+}
+
+static void succeed(struct jobs *jobs, struct job *job, uint32_t flags, const char *warning)
 {
     if (!deliver(jobs, job, flags, warning))
         return;
-    memo_forget(&jobs->server->memo, &job->key);
-    store_put(&jobs->server->store, job);
+    memo_forget(&jobs->results->memo, &job->key);
+    store_job(jobs, job);
     free_job(jobs, job);
 }
 
-/* If the verdict came too late once, it would again, after a restart too. So it is stored. */
-void jobs_reject(struct jobs *jobs, struct job *job, const char *reason)
+/* The passes made invalid code of a valid module. If the verdict came too late once, it would
+ * again, after a restart too. So it is stored. */
+static void reject(struct jobs *jobs, struct job *job, const char *reason)
 {
-    memo_add_failure(&jobs->server->memo, &job->key, SPVD_ERROR_INTERNAL, reason);
-    spvd_buffer_free(&job->product);
-    if (job->was_delivered && spvd_result_encode_refusal(reason, &job->product))
-        store_put(&jobs->server->store, job);
-    jobs_fail(jobs, job, SPVD_ERROR_INTERNAL, reason);
+    memo_add_failure(&jobs->results->memo, &job->key, SPVD_ERROR_INTERNAL, reason);
+    spvd_buffer_free(&job->task.product);
+    if (job->was_delivered && spvd_result_encode_refusal(reason, &job->task.product))
+        store_job(jobs, job);
+    fail_job(jobs, job, SPVD_ERROR_INTERNAL, reason);
 }
 
 static void lose_validator(struct jobs *jobs, struct job *job, const char *how)
 {
-    struct memo *memo = &jobs->server->memo;
+    struct memo *memo = &jobs->results->memo;
     struct spvd_error text;
     spvd_error_format(&text, "not validated: the validator %s", how);
-    if (job->is_strict) {
+    if (job->task.is_strict) {
         memo_add_failure(memo, &job->key, SPVD_ERROR_INVALID, text.message);
-        jobs_fail(jobs, job, SPVD_ERROR_INVALID, text.message);
+        fail_job(jobs, job, SPVD_ERROR_INVALID, text.message);
     } else if (deliver(jobs, job, 0, text.message)) {
-        memo_add_result(memo, &job->key, &job->product);
+        memo_add_result(memo, &job->key, &job->task.product);
         free_job(jobs, job);
     }
 }
@@ -422,7 +423,7 @@ static void lose_validator(struct jobs *jobs, struct job *job, const char *how)
 /* One death may have had another cause, such as the kernel being short of memory. */
 static void lose_passes(struct jobs *jobs, struct job *job, int status, const char *how)
 {
-    struct memo *memo = &jobs->server->memo;
+    struct memo *memo = &jobs->results->memo;
     struct spvd_error text;
     spvd_error_format(&text,
                       "refused until the daemon restarts, as the passes failed twice on "
@@ -430,17 +431,91 @@ static void lose_passes(struct jobs *jobs, struct job *job, int status, const ch
                       how);
     memo_add_failure(memo, &job->key, status, memo_find(memo, &job->key) ? text.message : NULL);
     spvd_error_format(&text, "the passes %s", how);
-    jobs_fail(jobs, job, status, text.message);
+    fail_job(jobs, job, status, text.message);
 }
 
-void jobs_lose_worker(struct jobs *jobs, struct job *job, int status, const char *how)
+/* ---- What the pool tells ---- */
+
+static struct jobs *jobs_of(struct pool *pool)
 {
+    return OWNER_OF(pool, struct jobs, pool);
+}
+
+static void on_lost(struct pool *pool, struct task *task, int status, const char *how)
+{
+    struct jobs *jobs = jobs_of(pool);
+    struct job *job = OWNER_OF(task, struct job, task);
     const bool validating = job->stage == STAGE_VALIDATION;
-    jobs->server->counters.worker_deaths++;
+    jobs->results->counters.worker_deaths++;
     log_line(LOG_WARNING, "the %s %s, on request %s", validating ? "validator" : "passes", how,
              spvd_hash_hex(&job->key).text);
     if (validating)
         lose_validator(jobs, job, how);
     else
         lose_passes(jobs, job, status, how);
+}
+
+static bool keep_product(struct job *job, struct spvd_bytes product)
+{
+    struct spvd_result_parts parts;
+    return spvd_buffer_append(&job->task.product, product.data, product.size) &&
+           spvd_result_decode(spvd_buffer_bytes(&job->task.product), &parts);
+}
+
+static void on_replied(struct pool *pool, struct task *task, const struct spvd_message *reply)
+{
+    struct jobs *jobs = jobs_of(pool);
+    struct job *job = OWNER_OF(task, struct job, task);
+    /* The worker goes on while the reply goes out. */
+    jobs_start_some(jobs);
+
+    struct spvd_error text;
+    spvd_error_format(&text, "%.*s", (int)MIN(reply->text.size, sizeof(text.message)),
+                      reply->text.size > 0 ? (const char *)reply->text.data : "");
+    int status = spvd_reply_status(reply, NULL);
+    if (status == SPVD_OK && job->stage == STAGE_PASSES && !keep_product(job, reply->body))
+        status = SPVD_FAIL(&text, SPVD_ERROR_INTERNAL, "the worker's result was lost");
+    if (status == SPVD_ERROR_INTERNAL)
+        log_line(LOG_ERR, "request %s: %s", spvd_hash_hex(&job->key).text, text.message);
+    if (status == SPVD_ERROR_INTERNAL && job->stage == STAGE_VALIDATION)
+        reject(jobs, job, text.message);
+    else if (status < 0)
+        fail_job(jobs, job, status, text.message);
+    else if (reply->type == SPVD_MESSAGE_PRODUCT)
+        validate(jobs, job);
+    else
+        succeed(jobs, job, reply->flags & SPVD_RESULT_VALIDATED, text.message);
+}
+
+static void on_overdue(struct pool *pool, struct task *task, uint64_t waited_ms)
+{
+    stop_waiting(jobs_of(pool), OWNER_OF(task, struct job, task), waited_ms);
+    jobs_start_some(jobs_of(pool));
+}
+
+static void on_freed(struct pool *pool)
+{
+    jobs_start_some(jobs_of(pool));
+}
+
+static void on_greeted(struct pool *pool, struct spvd_hash identity)
+{
+    struct jobs *jobs = jobs_of(pool);
+    if (!spvd_hash_equal(&identity, &jobs->results->identity))
+        jobs->events->identity_changed(jobs, identity);
+}
+
+void jobs_init(struct jobs *jobs, uv_loop_t *loop, const struct config *config,
+               struct results *results, const struct jobs_events *events)
+{
+    static const struct pool_events pool_events = { on_replied, on_lost, on_overdue, on_freed,
+                                                    on_greeted };
+    *jobs = (struct jobs){ .results = results, .events = events };
+    pool_init(&jobs->pool, loop, config, &pool_events);
+    TAILQ_INIT(&jobs->all);
+    TAILQ_INIT(&jobs->backlog);
+    for (size_t stage = 0; stage < STAGES; stage++)
+        TAILQ_INIT(&jobs->turns[stage]);
+    uv_timer_init(loop, &jobs->patience_timer);
+    uv_unref((uv_handle_t *)&jobs->patience_timer);
 }

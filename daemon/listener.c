@@ -8,7 +8,6 @@
 
 #include "common/files.h"
 #include "daemon/log.h"
-#include "daemon/server.h"
 #include "ipc/socket.h"
 
 #define ACCEPTS_PER_TURN 16
@@ -64,12 +63,12 @@ static struct socket_identity identity_of(const struct stat *file)
 
 static bool is_left_over(const struct listener *listener, const struct stat *file)
 {
-    struct socket_identity noted, found = identity_of(file);
-    return pread(listener->lock_fd, &noted, sizeof(noted), 0) == sizeof(noted) &&
-           memcmp(&noted, &found, sizeof(noted)) == 0;
+    struct socket_identity recorded, found = identity_of(file);
+    return pread(listener->lock_fd, &recorded, sizeof(recorded), 0) == sizeof(recorded) &&
+           memcmp(&recorded, &found, sizeof(recorded)) == 0;
 }
 
-static void note_own_socket(const struct listener *listener)
+static void record_own_socket(const struct listener *listener)
 {
     struct stat file;
     if (lstat(listener->address.sun_path, &file) < 0)
@@ -107,7 +106,7 @@ static int bind_own_socket(struct listener *listener)
         bind(listener->fd, (struct sockaddr *)&listener->address, sizeof(listener->address)) < 0 ||
         listen(listener->fd, SOMAXCONN) < 0)
         return fail(listener, strerror(errno));
-    note_own_socket(listener);
+    record_own_socket(listener);
     return EXIT_SUCCESS;
 }
 
@@ -134,11 +133,10 @@ static void on_connection(uv_poll_t *poll, int status, int events)
 {
     (void)status, (void)events;
     struct listener *listener = OWNER_OF(poll, struct listener, poll);
-    struct server *server = poll->loop->data;
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
         int fd = accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
         if (fd >= 0) {
-            clients_admit(&server->clients, fd);
+            listener->accepted(listener, fd);
             continue;
         }
         if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED) {
@@ -151,22 +149,23 @@ static void on_connection(uv_poll_t *poll, int status, int events)
     }
 }
 
-int listener_open(struct listener *listener, struct server *server)
+int listener_open(struct listener *listener, uv_loop_t *loop, const char *path,
+                  void (*accepted)(struct listener *listener, int fd))
 {
-    *listener = (struct listener){ .fd = -1, .lock_fd = -1 };
+    *listener = (struct listener){ .accepted = accepted, .fd = -1, .lock_fd = -1 };
     struct spvd_error error;
     const int passed = sd_listen_fds(1);
-    if (passed <= 0 && spvd_socket_address(server->config.socket, &listener->address, &error) < 0) {
+    if (passed <= 0 && spvd_socket_address(path, &listener->address, &error) < 0) {
         log_line(LOG_ERR, "%s", error.message);
         return SPVD_EXIT_USAGE;
     }
     int exit_status = passed > 0 ? adopt_socket(listener, passed) : bind_own_socket(listener);
     if (exit_status != EXIT_SUCCESS)
         return exit_status;
-    int r = uv_poll_init(&server->loop, &listener->poll, listener->fd);
+    int r = uv_poll_init(loop, &listener->poll, listener->fd);
     if (r < 0)
         return fail(listener, uv_strerror(r));
-    uv_timer_init(&server->loop, &listener->retry_timer);
+    uv_timer_init(loop, &listener->retry_timer);
     on_retry(&listener->retry_timer);
     return EXIT_SUCCESS;
 }

@@ -6,18 +6,18 @@
 #include <sys/un.h>
 #include <uv.h>
 
-struct server;
-
 struct listener {
     uv_poll_t poll;
     uv_timer_t retry_timer;
     struct sockaddr_un address;
+    void (*accepted)(struct listener *listener, int fd); /* takes the fd */
     int fd;
     int lock_fd; /* -1 for systemd's socket, which is not ours to remove */
 };
 
-/* Returns an exit status, having said why. Release it either way. */
-int listener_open(struct listener *listener, struct server *server);
+/* An empty path is the default. Returns an exit status, having said why. Release it either way. */
+int listener_open(struct listener *listener, uv_loop_t *loop, const char *path,
+                  void (*accepted)(struct listener *listener, int fd));
 void listener_stop(struct listener *listener);
 /* Lets the next daemon start, so it comes after the store is closed. */
 void listener_release(struct listener *listener);

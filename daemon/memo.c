@@ -3,13 +3,15 @@
 #include <spvd/spvd.h>
 #include <stdlib.h>
 
+#include "common/macros.h"
+
 /* The newest entry stays, whatever its size. */
 #define MAX_BYTES ((size_t)16 << 20)
 
 void memo_init(struct memo *memo)
 {
     *memo = (struct memo){ 0 };
-    list_init(&memo->entries);
+    TAILQ_INIT(&memo->entries);
 }
 
 static size_t size_of(const struct memo_entry *entry)
@@ -27,15 +29,18 @@ static void free_entry(struct memo_entry *entry)
 static void drop(struct memo *memo, struct memo_entry *entry)
 {
     index_remove(&memo->index, &entry->key);
-    list_remove(&entry->link);
+    TAILQ_REMOVE(&memo->entries, entry, link);
     memo->bytes -= size_of(entry);
     free_entry(entry);
 }
 
 static void shrink_to(struct memo *memo, size_t bytes)
 {
-    for (struct link *link; memo->bytes > bytes && (link = list_take(&memo->entries));)
-        drop(memo, OWNER_OF(link, struct memo_entry, link));
+    for (struct memo_entry *entry = TAILQ_FIRST(&memo->entries), *next;
+         entry && memo->bytes > bytes; entry = next) {
+        next = TAILQ_NEXT(entry, link);
+        drop(memo, entry);
+    }
 }
 
 void memo_clear(struct memo *memo)
@@ -64,7 +69,7 @@ static void add(struct memo *memo, struct memo_entry *entry)
         free_entry(entry);
         return;
     }
-    list_append(&memo->entries, &entry->link);
+    TAILQ_INSERT_TAIL(&memo->entries, entry, link);
     memo->bytes += size_of(entry);
 }
 

@@ -3,13 +3,14 @@
 #ifndef SPVD_DAEMON_MEMO_H
 #define SPVD_DAEMON_MEMO_H
 
+#include <sys/queue.h>
+
 #include "daemon/index.h"
-#include "daemon/list.h"
 
 /* With neither a result nor a refusal, the request has killed one worker and gets another try. */
 struct memo_entry {
     struct spvd_hash key;
-    struct link link;
+    TAILQ_ENTRY(memo_entry) link;
     struct spvd_buffer result;
     char *refusal;
     int status; /* of the refusal */
@@ -17,7 +18,7 @@ struct memo_entry {
 
 struct memo {
     struct index index;
-    struct link entries; /* oldest first */
+    TAILQ_HEAD(, memo_entry) entries; /* oldest first */
     size_t bytes;
 };
 

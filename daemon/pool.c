@@ -7,8 +7,6 @@
 
 #include "common/clock.h"
 #include "common/error.h"
-#include "daemon/log.h"
-#include "daemon/server.h"
 #include "daemon/worker.h"
 #include "ipc/result.h"
 
@@ -19,11 +17,11 @@
 
 struct worker {
     struct pool *pool;
-    struct link link;
+    TAILQ_ENTRY(worker) link;
     uv_process_t process;
-    uv_timer_t timer; /* the job's deadline, or the end of idling */
+    uv_timer_t timer; /* the task's deadline, or the end of idling */
     struct channel channel;
-    struct job *job;
+    struct task *task;
     enum lane lane; /* a priority cannot be raised again, so none leaves the background */
     uint64_t first_cpu_ns, last_cpu_ns; /* when the validation began, and was last looked at */
     int open_handles;
@@ -34,15 +32,16 @@ struct worker {
     int exit_status;
 };
 
-void pool_init(struct pool *pool, struct server *server)
+void pool_init(struct pool *pool, uv_loop_t *loop, const struct config *config,
+               const struct pool_events *events)
 {
-    *pool = (struct pool){ .server = server };
-    list_init(&pool->workers);
+    *pool = (struct pool){ .loop = loop, .config = config, .events = events };
+    TAILQ_INIT(&pool->workers);
 }
 
 bool pool_has_room(const struct pool *pool, enum lane lane)
 {
-    return pool->busy_counts[lane] < pool->server->config.workers;
+    return pool->busy_counts[lane] < pool->config->workers;
 }
 
 size_t pool_busy_count(const struct pool *pool)
@@ -75,33 +74,35 @@ static bool may_go_on(struct worker *worker, uint64_t limit_ms)
            (worker->last_cpu_ns - worker->first_cpu_ns) / 1000000 < limit_ms;
 }
 
+static uint64_t timeout_ms(const struct worker *worker)
+{
+    const struct config *config = worker->pool->config;
+    return worker->lane == LANE_PASSES ? config->pass_timeout_ms : config->validate_timeout_ms;
+}
+
 static void on_timer(uv_timer_t *timer)
 {
     struct worker *worker = OWNER_OF(timer, struct worker, timer);
-    struct server *server = worker->pool->server;
-    const uint64_t period_ms = server->config.validate_timeout_ms;
-    if (worker->job && worker->lane == LANE_PASSES) {
-        worker->missed_deadline_ms = server->config.pass_timeout_ms;
-    } else if (worker->job && worker->job->is_strict) {
-        worker->missed_deadline_ms = period_ms;
-    } else if (worker->job && may_go_on(worker, BACKGROUND_FACTOR * period_ms)) {
+    struct pool *pool = worker->pool;
+    const bool is_validating = worker->lane != LANE_PASSES;
+    const uint64_t period_ms = timeout_ms(worker);
+    if (worker->task && is_validating && !worker->task->is_strict &&
+        may_go_on(worker, BACKGROUND_FACTOR * period_ms)) {
         uv_timer_start(timer, on_timer, period_ms, 0);
-        jobs_stop_waiting(&server->jobs, worker->job, period_ms);
-        jobs_start_some(&server->jobs);
+        pool->events->overdue(pool, worker->task, period_ms);
         return;
-    } else if (worker->job) {
-        worker->missed_deadline_ms = period_ms;
     }
+    worker->missed_deadline_ms = period_ms;
     kill_worker(worker);
 }
 
-static struct job *take_job(struct worker *worker)
+static struct task *take_task(struct worker *worker)
 {
-    struct job *job = worker->job;
-    worker->job = NULL;
-    job->worker = NULL;
+    struct task *task = worker->task;
+    worker->task = NULL;
+    task->worker = NULL;
     worker->pool->busy_counts[worker->lane]--;
-    return job;
+    return task;
 }
 
 static void enter_lane(struct worker *worker, enum lane lane)
@@ -124,11 +125,11 @@ bool pool_demote(struct worker *worker)
     return true;
 }
 
-void pool_cancel(struct job *job)
+void pool_cancel(struct task *task)
 {
-    struct worker *worker = job->worker;
+    struct worker *worker = task->worker;
     if (worker) {
-        take_job(worker);
+        take_task(worker);
         kill_worker(worker);
     }
 }
@@ -148,7 +149,7 @@ static void close_handles(struct worker *worker)
     uv_close((uv_handle_t *)&worker->timer, on_handle_closed);
 }
 
-static void blame_job(struct worker *worker)
+static void blame_task(struct worker *worker)
 {
     char how[128];
     if (worker->missed_deadline_ms > 0)
@@ -157,8 +158,9 @@ static void blame_job(struct worker *worker)
         snprintf(how, sizeof(how), "died (%s)", strsignal(worker->signal_number));
     else
         snprintf(how, sizeof(how), "died (exit status %d)", worker->exit_status);
-    jobs_lose_worker(&worker->pool->server->jobs, take_job(worker),
-                     worker->missed_deadline_ms > 0 ? SPVD_ERROR_LIMIT : SPVD_ERROR_INTERNAL, how);
+    worker->pool->events->lost(
+        worker->pool, take_task(worker),
+        worker->missed_deadline_ms > 0 ? SPVD_ERROR_LIMIT : SPVD_ERROR_INTERNAL, how);
 }
 
 /* Waits for both: the exit says how it died, and the socket may still hold its reply. */
@@ -167,12 +169,12 @@ static void bury_when_gone(struct worker *worker)
     if (!worker->has_exited || !worker->hung_up)
         return;
     struct pool *pool = worker->pool;
-    list_remove(&worker->link);
+    TAILQ_REMOVE(&pool->workers, worker, link);
     pool->count--;
-    if (worker->job)
-        blame_job(worker);
+    if (worker->task)
+        blame_task(worker);
     close_handles(worker);
-    jobs_start_some(&pool->server->jobs);
+    pool->events->freed(pool);
 }
 
 static void on_process_exit(uv_process_t *process, int64_t exit_status, int signal_number)
@@ -192,63 +194,30 @@ static void on_hung_up(struct channel *channel)
     bury_when_gone(worker);
 }
 
-static bool keep_product(struct job *job, struct spvd_bytes product)
-{
-    struct spvd_result_parts parts;
-    return spvd_buffer_append(&job->product, product.data, product.size) &&
-           spvd_result_decode(spvd_buffer_bytes(&job->product), &parts);
-}
-
-static void finish_stage(struct worker *worker, const struct spvd_message *reply)
-{
-    struct jobs *jobs = &worker->pool->server->jobs;
-    struct job *job = take_job(worker);
-    uv_timer_start(&worker->timer, on_timer, IDLE_MS, 0);
-    list_move_to_end(&worker->pool->workers, &worker->link);
-    /* The worker goes on while the reply goes out. */
-    jobs_start_some(jobs);
-
-    struct spvd_error text;
-    spvd_error_format(&text, "%.*s", (int)MIN(reply->text.size, sizeof(text.message)),
-                      reply->text.size > 0 ? (const char *)reply->text.data : "");
-    int status = spvd_reply_status(reply, NULL);
-    if (status == SPVD_OK && job->stage == STAGE_PASSES && !keep_product(job, reply->body))
-        status = SPVD_FAIL(&text, SPVD_ERROR_INTERNAL, "the worker's result was lost");
-    if (status == SPVD_ERROR_INTERNAL)
-        log_line(LOG_ERR, "request %s: %s", spvd_hash_hex(&job->key).text, text.message);
-    if (status == SPVD_ERROR_INTERNAL && job->stage == STAGE_VALIDATION)
-        jobs_reject(jobs, job, text.message);
-    else if (status < 0)
-        jobs_fail(jobs, job, status, text.message);
-    else if (reply->type == SPVD_MESSAGE_PRODUCT)
-        jobs_validate(jobs, job);
-    else
-        jobs_succeed(jobs, job, reply->flags & SPVD_RESULT_VALIDATED, text.message);
-}
-
 static void on_received(struct channel *channel, const struct spvd_message *message,
                         struct spvd_buffer *frame)
 {
     (void)frame;
     struct worker *worker = OWNER_OF(channel, struct worker, channel);
-    struct server *server = worker->pool->server;
+    struct pool *pool = worker->pool;
     struct spvd_hash identity;
     if (message->type == SPVD_MESSAGE_HELLO && spvd_hash_read(message->identity, &identity)) {
-        if (!spvd_hash_equal(&identity, &server->identity))
-            server_change_identity(server, identity);
-        return;
-    }
-    if (worker->job)
-        finish_stage(worker, message);
-    else
+        pool->events->greeted(pool, identity);
+    } else if (worker->task) {
+        uv_timer_start(&worker->timer, on_timer, IDLE_MS, 0);
+        TAILQ_REMOVE(&pool->workers, worker, link);
+        TAILQ_INSERT_HEAD(&pool->workers, worker, link);
+        pool->events->replied(pool, take_task(worker), message);
+    } else {
         kill_worker(worker);
+    }
 }
 
 static int spawn(struct worker *worker, int socket)
 {
-    struct server *server = worker->pool->server;
+    const struct pool *pool = worker->pool;
     char memory[24];
-    snprintf(memory, sizeof(memory), "%llu", (unsigned long long)server->config.worker_memory);
+    snprintf(memory, sizeof(memory), "%llu", (unsigned long long)pool->config->worker_memory);
     char *arguments[] = { "spvd", WORKER_FLAG, memory, NULL };
     uv_stdio_container_t streams[] = { { .flags = UV_INHERIT_FD, .data.fd = socket },
                                        { .flags = UV_IGNORE },
@@ -259,7 +228,7 @@ static int spawn(struct worker *worker, int socket)
                                            .args = arguments,
                                            .stdio = streams,
                                            .stdio_count = ARRAY_LEN(streams) };
-    return uv_spawn(&server->loop, &worker->process, &options);
+    return uv_spawn(pool->loop, &worker->process, &options);
 }
 
 static int start_worker(struct pool *pool, struct worker **out)
@@ -272,7 +241,7 @@ static int start_worker(struct pool *pool, struct worker **out)
     int r = UV_ENOMEM;
     if (worker) {
         worker->pool = pool;
-        uv_timer_init(&pool->server->loop, &worker->timer);
+        uv_timer_init(pool->loop, &worker->timer);
         r = spawn(worker, sockets[1]);
         if (r < 0)
             close_handles(worker);
@@ -283,10 +252,9 @@ static int start_worker(struct pool *pool, struct worker **out)
         return r;
     }
 
-    list_append(&pool->workers, &worker->link);
+    TAILQ_INSERT_HEAD(&pool->workers, worker, link);
     pool->count++;
-    r = channel_open(&worker->channel, &pool->server->loop, sockets[0], SPVD_MAX_REPLY_FRAME,
-                     &events);
+    r = channel_open(&worker->channel, pool->loop, sockets[0], SPVD_MAX_REPLY_FRAME, &events);
     if (r < 0) {
         close(sockets[0]);
         on_hung_up(&worker->channel);
@@ -298,23 +266,22 @@ static int start_worker(struct pool *pool, struct worker **out)
 /* The one that was busy last, so that spare ones stay idle and go. */
 static struct worker *find_idle(struct pool *pool, enum lane lane)
 {
-    for (struct link *at = pool->workers.previous; at != &pool->workers; at = at->previous) {
-        struct worker *worker = OWNER_OF(at, struct worker, link);
-        if (!worker->job && !worker->channel.closing && !worker->has_exited &&
+    struct worker *worker;
+    TAILQ_FOREACH (worker, &pool->workers, link) {
+        if (!worker->task && !worker->channel.closing && !worker->has_exited &&
             (worker->lane == LANE_BACKGROUND) == (lane == LANE_BACKGROUND))
             return worker;
     }
     return NULL;
 }
 
-static void send_job(struct worker *worker, const struct job *job)
+static void send_task(struct worker *worker, const struct task *task)
 {
     struct spvd_message request = { .type = SPVD_MESSAGE_INSTRUMENT,
-                                    .parameters = job->parameters,
-                                    .body = job->module };
+                                    .parameters = task->parameters,
+                                    .body = task->module };
     struct spvd_result_parts parts;
-    if (job->stage == STAGE_VALIDATION &&
-        spvd_result_decode(spvd_buffer_bytes(&job->product), &parts)) {
+    if (task->product.size > 0 && spvd_result_decode(spvd_buffer_bytes(&task->product), &parts)) {
         /* Together, the code and the module may be more than a frame holds. */
         const struct spvd_message product = { .type = SPVD_MESSAGE_PRODUCT, .body = parts.code };
         channel_send(&worker->channel, &product, -1);
@@ -323,12 +290,12 @@ static void send_job(struct worker *worker, const struct job *job)
     channel_send(&worker->channel, &request, -1);
 }
 
-int pool_run(struct pool *pool, struct job *job, enum lane lane, struct spvd_error *error)
+int pool_run(struct pool *pool, struct task *task, enum lane lane, struct spvd_error *error)
 {
     struct worker *worker;
-    /* One that died while idle takes no bytes, and its death is not this job's. */
+    /* One that died while idle takes no bytes, and its death is not this task's. */
     while ((worker = find_idle(pool, lane))) {
-        send_job(worker, job);
+        send_task(worker, task);
         if (!worker->channel.closing)
             break;
     }
@@ -337,21 +304,20 @@ int pool_run(struct pool *pool, struct job *job, enum lane lane, struct spvd_err
         if (r < 0)
             return SPVD_FAIL(error, SPVD_ERROR_INTERNAL, "cannot start a worker: %s",
                              uv_strerror(r));
-        send_job(worker, job);
+        send_task(worker, task);
     }
-    worker->job = job;
-    job->worker = worker;
+    worker->task = task;
+    task->worker = worker;
     enter_lane(worker, lane);
     if (lane != LANE_PASSES)
         worker->first_cpu_ns = worker->last_cpu_ns = cpu_ns(worker);
-    const struct config *config = &pool->server->config;
-    uv_timer_start(&worker->timer, on_timer,
-                   lane == LANE_PASSES ? config->pass_timeout_ms : config->validate_timeout_ms, 0);
+    uv_timer_start(&worker->timer, on_timer, timeout_ms(worker), 0);
     return SPVD_OK;
 }
 
 void pool_dismiss_all(struct pool *pool)
 {
-    FOR_EACH_LINK (at, &pool->workers)
-        kill_worker(OWNER_OF(at, struct worker, link));
+    struct worker *worker;
+    TAILQ_FOREACH (worker, &pool->workers, link)
+        kill_worker(worker);
 }

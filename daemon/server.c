@@ -1,22 +1,123 @@
 #include "daemon/server.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "common/clock.h"
+#include "daemon/admin.h"
+#include "daemon/listener.h"
 #include "daemon/log.h"
 #include "daemon/worker.h"
+#include "ipc/request.h"
+
+struct server {
+    uv_loop_t loop;
+    struct config config;
+    bool stopping;
+
+    struct listener listener;
+    struct clients clients;
+    struct results results;
+    struct jobs jobs;
+    struct admin admin;
+
+    uv_signal_t signals[3];
+    uv_timer_t idle_timer;
+    uv_timer_t watchdog_timer;
+};
+
+static void drop_clients_and_jobs(struct server *server)
+{
+    hot_retire(&server->results.hot);
+    clients_close_all(&server->clients);
+    jobs_cancel(&server->jobs, false);
+    pool_dismiss_all(&server->jobs.pool);
+}
+
+static void stop(struct server *server, const char *reason)
+{
+    if (server->stopping)
+        return;
+    server->stopping = true;
+    log_line(LOG_INFO, "stopping: %s", reason);
+    sd_notify(0, "STOPPING=1");
+    listener_stop(&server->listener);
+    drop_clients_and_jobs(server);
+    admin_end_lease(&server->admin);
+    store_flush(&server->results.store);
+    uv_timer_stop(&server->idle_timer);
+}
+
+/* ---- Messages ---- */
+
+/* Both sides speak the older of their versions, and a released client accepts no other than its
+ * own. */
+static void greet(struct server *server, struct client *client, const struct spvd_message *message)
+{
+    if (message->version == 0) {
+        client_dismiss(client, SPVD_ERROR_UNSUPPORTED, "its hello has no version");
+        return;
+    }
+    client->greeted = true;
+    const char *cache = server->config.cache;
+    client_reply(client, message,
+                 (struct spvd_message){ .version = MIN(message->version, SPVD_PROTOCOL_VERSION),
+                                        .identity = spvd_hash_bytes(&server->results.identity),
+                                        .text = { cache, strlen(cache) } });
+}
+
+static void instrument(struct server *server, struct client *client,
+                       const struct spvd_message *message, struct spvd_buffer *frame)
+{
+    const struct spvd_hash key = spvd_request_key(
+        server->results.identity, spvd_request_digest(message->parameters, message->body));
+    if (!results_answer(&server->results, client, message, &key))
+        jobs_submit(&server->jobs, client, message, frame, &key);
+}
+
+static void stop_for(struct server *server, struct client *client,
+                     const struct spvd_message *message)
+{
+    /* Never closed: the asker sees the end of its connection when this process has gone. */
+    fcntl(client->channel.fd, F_DUPFD_CLOEXEC, 0);
+    client_reply(client, message, (struct spvd_message){ 0 });
+    stop(server, "a client asked");
+}
+
+static void on_message(struct client *client, const struct spvd_message *message,
+                       struct spvd_buffer *frame)
+{
+    static const char unknown[] = "spvd " SPVD_VERSION " does not know this request";
+    struct server *server = OWNER_OF(client->clients, struct server, clients);
+    hot_renew(&server->results.hot);
+    if (message->type == SPVD_MESSAGE_HELLO)
+        greet(server, client, message);
+    else if (!client->greeted)
+        client_dismiss(client, SPVD_ERROR_ARGUMENT, "its first message was not a hello");
+    else if (message->type == SPVD_MESSAGE_INSTRUMENT)
+        instrument(server, client, message, frame);
+    else if (message->type == SPVD_MESSAGE_HITS && message->body.size > SPVD_MAX_HITS_SIZE)
+        client_dismiss(client, SPVD_ERROR_LIMIT, "it reported too many hits at once");
+    else if (message->type == SPVD_MESSAGE_HITS)
+        results_count_hits(&server->results, message->body);
+    else if (message->type == SPVD_MESSAGE_STOP)
+        stop_for(server, client, message);
+    else if (!admin_handle(&server->admin, client, message))
+        client_reply(client, message, spvd_reply_failure(SPVD_ERROR_UNSUPPORTED, unknown));
+}
+
+/* ---- Other events ---- */
 
 static void on_signal(uv_signal_t *handle, int number)
 {
-    server_stop(handle->loop->data, strsignal(number));
+    stop(handle->loop->data, strsignal(number));
 }
 
 static void on_idle(uv_timer_t *timer)
 {
-    server_stop(timer->loop->data, "idle");
+    stop(timer->loop->data, "idle");
 }
 
 static void on_watchdog(uv_timer_t *timer)
@@ -25,43 +126,44 @@ static void on_watchdog(uv_timer_t *timer)
     sd_notify(0, "WATCHDOG=1");
 }
 
-void server_check_idle(struct server *server)
+static void check_idle(struct server *server)
 {
-    if (server->stopping)
-        return;
-    if (server->clients.count == 0 && server->jobs.count == 0 && server->config.idle_exit_ms > 0)
+    if (!server->stopping && server->clients.count == 0 && server->jobs.count == 0 &&
+        server->config.idle_exit_ms > 0)
         uv_timer_start(&server->idle_timer, on_idle, server->config.idle_exit_ms, 0);
     else
         uv_timer_stop(&server->idle_timer);
 }
 
-void server_change_identity(struct server *server, struct spvd_hash identity)
+static void on_accepted(struct listener *listener, int fd)
 {
-    log_line(LOG_INFO, "SPIRV-Tools has changed, so results are made anew from here on");
-    server->identity = identity;
-    /* Clients learn the identity when they connect, and ask again when a connection breaks. */
-    clients_close_all(&server->clients);
-    jobs_cancel_all(&server->jobs);
-    pool_dismiss_all(&server->pool);
-    hot_retire(&server->hot);
+    clients_admit(&OWNER_OF(listener, struct server, listener)->clients, fd);
 }
 
-void server_stop(struct server *server, const char *reason)
+static void on_clients_changed(struct clients *clients)
 {
-    if (server->stopping)
-        return;
-    server->stopping = true;
-    log_line(LOG_INFO, "stopping: %s", reason);
-    sd_notify(0, "STOPPING=1");
-    listener_stop(&server->listener);
-    hot_retire(&server->hot);
-    clients_close_all(&server->clients);
-    jobs_cancel_all(&server->jobs);
-    pool_dismiss_all(&server->pool);
-    admin_close(server);
-    store_flush(&server->store);
-    uv_timer_stop(&server->idle_timer);
+    check_idle(OWNER_OF(clients, struct server, clients));
 }
+
+static void on_job_ended(struct jobs *jobs)
+{
+    check_idle(OWNER_OF(jobs, struct server, jobs));
+}
+
+static void on_batch_ended(struct store *store)
+{
+    jobs_start_some(&OWNER_OF(store, struct server, results.store)->jobs);
+}
+
+/* Clients learn the identity when they connect, and ask again when a connection breaks. */
+static void on_identity_changed(struct jobs *jobs, struct spvd_hash identity)
+{
+    log_line(LOG_INFO, "SPIRV-Tools has changed, so results are made anew from here on");
+    jobs->results->identity = identity;
+    drop_clients_and_jobs(OWNER_OF(jobs, struct server, jobs));
+}
+
+/* ---- The daemon's life ---- */
 
 /* These keep going while the last writes finish, and do not keep the loop alive. */
 static void start_background(struct server *server)
@@ -92,24 +194,29 @@ static void close_handle(uv_handle_t *handle, void *unused)
 
 static void serve(struct server *server)
 {
-    uv_timer_init(&server->loop, &server->idle_timer);
-    uv_timer_init(&server->loop, &server->lease_timer);
-    list_init(&server->after_lease);
-    clients_init(&server->clients, server);
-    jobs_init(&server->jobs, server);
-    pool_init(&server->pool, server);
-    memo_init(&server->memo);
-    hot_init(&server->hot, (size_t)server->config.hot_map_size);
-    store_open(&server->store, server);
-    uv_update_time(&server->loop);
-    server_check_idle(server);
+    static const struct clients_events clients_events = { on_message, on_clients_changed };
+    static const struct jobs_events jobs_events = { on_job_ended, on_identity_changed };
+    uv_loop_t *loop = &server->loop;
+    const struct config *config = &server->config;
+    struct results *results = &server->results;
+    results->identity = worker_identity();
+    results->hot.size = (size_t)config->hot_map_size;
+    memo_init(&results->memo);
+    store_open(&results->store, loop, config, on_batch_ended);
+    uv_update_time(loop);
+    clients_init(&server->clients, loop, config->max_connections, LANES * config->workers,
+                 &clients_events);
+    jobs_init(&server->jobs, loop, config, results, &jobs_events);
+    admin_init(&server->admin, loop, &server->jobs, &server->clients);
+    uv_timer_init(loop, &server->idle_timer);
+    check_idle(server);
 
     log_line(LOG_INFO, "version " SPVD_VERSION " listens on %s, with the cache in %s",
              server->listener.address.sun_path, server->config.cache);
     sd_notify(0, "READY=1");
     uv_run(&server->loop, UV_RUN_DEFAULT);
-    store_close(&server->store);
-    memo_clear(&server->memo);
+    store_close(&results->store);
+    memo_clear(&results->memo);
 }
 
 /* A daemon that stayed in its folder would keep that file system from being unmounted. */
@@ -136,12 +243,10 @@ int server_run(const struct config *config)
     }
     server->loop.data = server;
     server->config = *config;
-    server->identity = worker_identity();
     start_background(server);
 
-    int exit_status = listener_open(&server->listener, server);
+    int exit_status = listener_open(&server->listener, &server->loop, config->socket, on_accepted);
     if (exit_status == EXIT_SUCCESS) {
-        server->started_ms = spvd_now_ms();
         leave_folder(server);
         serve(server);
     }

@@ -6,7 +6,6 @@
 #include "common/clock.h"
 #include "common/error.h"
 #include "daemon/log.h"
-#include "daemon/server.h"
 
 #define PUT_DELAY_MS 100
 #define TOUCH_DELAY_MS 10000
@@ -33,7 +32,7 @@ static void set_problem(struct store *store, const char *words)
 {
     if (*words && strcmp(words, store->problem.message) != 0)
         log_line(LOG_WARNING, "serving without storing, as the cache %s cannot be written: %s",
-                 store->server->config.cache, words);
+                 store->config->cache, words);
     else if (!*words && *store->problem.message)
         log_line(LOG_INFO, "storing results again");
     spvd_error_format(&store->problem, "%s", words);
@@ -55,17 +54,17 @@ static void disconnect(struct store *store)
 
 static void reopen(struct store *store)
 {
-    const struct config *config = &store->server->config;
+    const struct config *config = store->config;
     const enum spvd_cache_mode mode =
         store->is_ruined && store->is_writable ? SPVD_CACHE_START_OVER : SPVD_CACHE_WRITE;
     disconnect(store);
-    struct spvd_error note;
-    const int r = spvd_cache_open(config->cache, mode, config->max_size, &store->writer, &note);
-    if (r == 0 && *note.message) {
-        log_line(LOG_WARNING, "%s", note.message);
+    struct spvd_error message;
+    const int r = spvd_cache_open(config->cache, mode, config->max_size, &store->writer, &message);
+    if (r == 0 && *message.message) {
+        log_line(LOG_WARNING, "%s", message.message);
         store->set_aside++;
     }
-    set_problem(store, r == 0 ? "" : note.message);
+    set_problem(store, r == 0 ? "" : message.message);
     store->is_writable = store->next.trims = r == 0;
     store->is_ruined = false;
     store->opened_ms = spvd_now_ms();
@@ -87,7 +86,7 @@ static bool follow_replacement(struct store *store)
     }
     if (!store->awaits_copy)
         return false;
-    store->awaits_copy = spvd_cache_is_being_written(store->server->config.cache);
+    store->awaits_copy = spvd_cache_is_being_written(store->config->cache);
     if (store->awaits_copy)
         set_problem(store, "another program is writing it");
     else
@@ -107,7 +106,7 @@ static void mend_if_needed(struct store *store)
 int store_erase(struct store *store, struct spvd_error *problem)
 {
     disconnect(store);
-    const int r = spvd_cache_erase(store->server->config.cache, problem);
+    const int r = spvd_cache_erase(store->config->cache, problem);
     store->awaits_copy = false;
     reopen(store);
     return r;
@@ -116,7 +115,7 @@ int store_erase(struct store *store, struct spvd_error *problem)
 /* ---- The thread ---- */
 
 /* Keeps the worst failure of the file itself, as opposed to one entry's. */
-static int note_failure(struct store *store, int r)
+static int record_failure(struct store *store, int r)
 {
     if (r == -EUCLEAN || (r == -EIO && store->failure == 0)) {
         store->failure = r;
@@ -137,7 +136,7 @@ static int run_put(struct store_task *task, struct spvd_cache *cache)
 
 static void commit(struct store *store)
 {
-    if (note_failure(store, spvd_cache_commit(store->writer)) == 0)
+    if (record_failure(store, spvd_cache_commit(store->writer)) == 0)
         spvd_cache_fold_log(store->writer);
 }
 
@@ -147,9 +146,9 @@ static void run_task(struct store *store, struct store_task *task)
     const bool is_put = task->run == run_put;
     if (!is_put)
         commit(store);
-    task->result = note_failure(store, task->run(task, store->writer));
+    task->result = record_failure(store, task->run(task, store->writer));
     if (!is_put && task->result == 0)
-        task->result = note_failure(store, spvd_cache_commit(store->writer));
+        task->result = record_failure(store, spvd_cache_commit(store->writer));
     if (!is_put && task->result < 0)
         task->problem = strdup(spvd_cache_problem(store->writer));
 }
@@ -163,21 +162,22 @@ static void run_batch(uv_work_t *work)
     /* First, so that nothing just used is evicted. */
     touches_gather(&batch->touches);
     if (store->is_writable)
-        note_failure(store, spvd_cache_touch(store->writer, batch->touches.slots,
-                                             batch->touches.count, now_us()));
+        record_failure(store, spvd_cache_touch(store->writer, batch->touches.slots,
+                                               batch->touches.count, now_us()));
     if (batch->trims)
-        note_failure(store, spvd_cache_trim(store->writer));
-    FOR_EACH_LINK (at, &batch->tasks)
-        run_task(store, OWNER_OF(at, struct store_task, link));
+        record_failure(store, spvd_cache_trim(store->writer));
+    struct store_task *task;
+    TAILQ_FOREACH (task, &batch->tasks, link)
+        run_task(store, task);
     commit(store);
 }
 
 /* ---- The loop ---- */
 
-static void note_ruin(struct store *store, const char *words)
+static void mark_ruined(struct store *store, const char *words)
 {
     if (!store->is_ruined)
-        log_line(LOG_WARNING, "the cache %s is damaged: %s", store->server->config.cache, words);
+        log_line(LOG_WARNING, "the cache %s is damaged: %s", store->config->cache, words);
     store->is_ruined = true;
 }
 
@@ -186,21 +186,21 @@ static void end_batch(uv_work_t *work, int status)
     (void)status;
     struct store *store = OWNER_OF(work, struct store, work);
     if (store->failure == -EUCLEAN)
-        note_ruin(store, store->failure_words.message);
+        mark_ruined(store, store->failure_words.message);
     else if (store->is_writable && (store->failure < 0 || store->wrote))
         set_problem(store, store->failure < 0 ? store->failure_words.message : "");
     if (store->is_ruined)
         mend_if_needed(store);
 
-    for (struct link *link; (link = list_take(&store->running.tasks));) {
-        struct store_task *task = OWNER_OF(link, struct store_task, link);
+    for (struct store_task *task; (task = TAILQ_FIRST(&store->running.tasks));) {
+        TAILQ_REMOVE(&store->running.tasks, task, link);
         task->done(task);
     }
     touches_free(&store->running.touches);
     store->is_running = false;
     if (store->is_due)
         store_flush(store);
-    jobs_start_some(&store->server->jobs);
+    store->batch_ended(store);
 }
 
 void store_flush(struct store *store)
@@ -210,8 +210,7 @@ void store_flush(struct store *store)
     if (store->is_running)
         return;
     mend_if_needed(store);
-    for (struct link *link; (link = list_take(&store->next.tasks));)
-        list_append(&store->running.tasks, link);
+    TAILQ_CONCAT(&store->running.tasks, &store->next.tasks, link);
     store->running.touches = store->next.touches;
     store->running.trims = store->next.trims;
     store->next.touches = (struct touches){ 0 };
@@ -220,7 +219,7 @@ void store_flush(struct store *store)
     store->wrote = false;
     store->is_running = true;
     store->batches++;
-    uv_queue_work(&store->server->loop, &store->work, run_batch, end_batch);
+    uv_queue_work(store->timer.loop, &store->work, run_batch, end_batch);
 }
 
 static void on_timer(uv_timer_t *timer)
@@ -235,12 +234,13 @@ static void flush_within(struct store *store, uint64_t delay_ms)
         uv_timer_start(&store->timer, on_timer, delay_ms, 0);
 }
 
-void store_open(struct store *store, struct server *server)
+void store_open(struct store *store, uv_loop_t *loop, const struct config *config,
+                void (*batch_ended)(struct store *store))
 {
-    *store = (struct store){ .server = server };
-    list_init(&store->next.tasks);
-    list_init(&store->running.tasks);
-    uv_timer_init(&server->loop, &store->timer);
+    *store = (struct store){ .config = config, .batch_ended = batch_ended };
+    TAILQ_INIT(&store->next.tasks);
+    TAILQ_INIT(&store->running.tasks);
+    uv_timer_init(loop, &store->timer);
     reopen(store);
     store_flush(store);
 }
@@ -273,7 +273,7 @@ struct spvd_bytes store_find(struct store *store, const struct spvd_hash *key)
         log_line(LOG_WARNING, "entry %s is damaged, and is made again", spvd_hash_hex(key).text);
         store->damaged++;
     } else if (r == -EUCLEAN) {
-        note_ruin(store, spvd_cache_problem(store->reader));
+        mark_ruined(store, spvd_cache_problem(store->reader));
         store_flush(store);
     }
     return (struct spvd_bytes){ 0 };
@@ -291,7 +291,7 @@ static void enqueue(struct store *store, struct store_task *task)
     task->result = -ENODEV;
     task->problem = NULL;
     task->batch = store->batches;
-    list_append(&store->next.tasks, &task->link);
+    TAILQ_INSERT_TAIL(&store->next.tasks, task, link);
 }
 
 static void end_put(struct store_task *task)
@@ -306,26 +306,20 @@ static void end_put(struct store_task *task)
     free(put);
 }
 
-void store_put(struct store *store, struct job *job)
+void store_put(struct store *store, struct spvd_cache_entry entry, struct spvd_buffer *frame,
+               struct spvd_buffer *result)
 {
+    entry.used_us = now_us();
+    entry.result = spvd_buffer_bytes(result);
     struct put *put = malloc(sizeof(*put));
     if (put)
-        *put = (struct put){ .task = { .run = run_put, .done = end_put },
-                             .store = store,
-                             .entry = { .key = job->key,
-                                        .identity = store->server->identity,
-                                        .used_us = now_us(),
-                                        .parameters = job->parameters,
-                                        .module = job->module,
-                                        .result = spvd_buffer_bytes(&job->product) },
-                             .frame = job->frame,
-                             .result = job->product };
+        *put = (struct put){ { .run = run_put, .done = end_put }, store, entry, *frame, *result };
     if (!put || !index_add(&store->unwritten, &put->entry.key)) {
         store->not_stored++;
         free(put);
         return;
     }
-    job->frame = job->product = (struct spvd_buffer){ 0 };
+    *frame = *result = (struct spvd_buffer){ 0 };
     store->unwritten_bytes += put->frame.size + put->result.size;
     enqueue(store, &put->task);
     if (store->unwritten_bytes >= DUE_BYTES)
@@ -361,7 +355,7 @@ bool store_withdraw(struct store *store, struct store_task *task)
 {
     if (task->batch != store->batches)
         return false;
-    list_remove(&task->link);
+    TAILQ_REMOVE(&store->next.tasks, task, link);
     return true;
 }
 

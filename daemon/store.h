@@ -3,12 +3,15 @@
 #ifndef SPVD_DAEMON_STORE_H
 #define SPVD_DAEMON_STORE_H
 
-#include "cache/cache.h"
-#include "daemon/jobs.h"
+#include <sys/queue.h>
+#include <uv.h>
+
+#include "daemon/config.h"
+#include "daemon/index.h"
 #include "daemon/touches.h"
 
 struct store_task {
-    struct link link;
+    TAILQ_ENTRY(store_task) link;
     /* On the thread, after the tasks before it. Returns what cache.h's functions do. */
     int (*run)(struct store_task *task, struct spvd_cache *cache);
     /* On the loop, once it is committed or has failed. It frees the task. */
@@ -19,13 +22,14 @@ struct store_task {
 };
 
 struct store_batch {
-    struct link tasks;
+    TAILQ_HEAD(, store_task) tasks;
     struct touches touches;
     bool trims;
 };
 
 struct store {
-    struct server *server;
+    const struct config *config;
+    void (*batch_ended)(struct store *store);
     struct spvd_cache *reader; /* the loop's, or NULL */
     struct spvd_cache *writer; /* the thread's, or NULL; it only reads unless is_writable */
     bool is_writable;
@@ -52,7 +56,8 @@ struct store {
     struct spvd_error failure_words;
 };
 
-void store_open(struct store *store, struct server *server);
+void store_open(struct store *store, uv_loop_t *loop, const struct config *config,
+                void (*batch_ended)(struct store *store));
 /* After the loop has run out. */
 void store_close(struct store *store);
 
@@ -60,8 +65,10 @@ void store_close(struct store *store);
 struct spvd_bytes store_find(struct store *store, const struct spvd_hash *key);
 void store_end_find(struct store *store);
 
-/* Moves the frame and the product out of the job. */
-void store_put(struct store *store, struct job *job);
+/* Moves out both buffers. The entry's request lies in frame, and its result is taken from result.
+ */
+void store_put(struct store *store, struct spvd_cache_entry entry, struct spvd_buffer *frame,
+               struct spvd_buffer *result);
 void store_touch(struct store *store, const struct spvd_hash *key, uint32_t hits);
 /* The task is done later, never inside this call. */
 void store_run(struct store *store, struct store_task *task);

@@ -8,8 +8,8 @@
 
 static struct spvd_cache_touch *slot_for(const struct touches *touches, const struct spvd_hash *key)
 {
-    for (size_t place = (size_t)spvd_hash_prefix(key);; place++) {
-        struct spvd_cache_touch *slot = &touches->slots[place & (touches->capacity - 1)];
+    for (size_t probe = (size_t)spvd_hash_prefix(key);; probe++) {
+        struct spvd_cache_touch *slot = &touches->slots[probe & (touches->capacity - 1)];
         if (slot->hits == 0 || spvd_hash_equal(&slot->key, key))
             return slot;
     }

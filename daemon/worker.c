@@ -18,7 +18,7 @@
 /* The validator frees and allocates megabytes for each module, and each new page is a fault. */
 #define HEAP_SLACK (32 << 20)
 
-struct workshop {
+struct worker_state {
     struct validator *validator;
     struct spvd_arena arena;
     struct spvd_buffer bindings;
@@ -38,13 +38,13 @@ struct spvd_hash worker_identity(void)
 }
 
 /* In the frame the module lies at any alignment. */
-static int read_request(struct workshop *workshop, const struct spvd_message *job,
+static int read_request(struct worker_state *state, const struct spvd_message *job,
                         struct spvd_request *out, struct spvd_error *error)
 {
-    int status = spvd_parameters_decode(job->parameters, &workshop->bindings, out, error);
+    int status = spvd_parameters_decode(job->parameters, &state->bindings, out, error);
     if (status < 0)
         return status;
-    void *code = spvd_arena_alloc(&workshop->arena, job->body.size, 1);
+    void *code = spvd_arena_alloc(&state->arena, job->body.size, 1);
     if (!code)
         return SPVD_FAIL(error, SPVD_ERROR_LIMIT, "the module does not fit a worker's memory");
     if (job->body.size > 0)
@@ -108,21 +108,21 @@ static bool send_to_daemon(struct spvd_message message)
     return spvd_socket_send(STDIN_FILENO, &message, SPVD_NO_DEADLINE) == 0;
 }
 
-static bool run_passes(struct workshop *workshop, const struct spvd_message *job)
+static bool run_passes(struct worker_state *state, const struct spvd_message *job)
 {
     struct spvd_request request;
     struct spvd_product product;
     struct spvd_buffer result = { 0 };
     struct spvd_error words = { "" };
     uint64_t shader_id = 0;
-    int status = read_request(workshop, job, &request, &words);
+    int status = read_request(state, job, &request, &words);
     if (status == SPVD_OK)
         status = spvd_request_shader_id(&request, &shader_id, &words);
     if (status == SPVD_OK)
-        status = spvd_passes_run(&request, shader_id, &workshop->arena, &product, &words);
+        status = spvd_passes_run(&request, shader_id, &state->arena, &product, &words);
     if (status == SPVD_OK && request.flags & SPVD_REQUEST_DISASSEMBLE) {
         request.validation = SPVD_VALIDATE_OFF;
-        status = encode_as_text(workshop->validator, product, &result, &words);
+        status = encode_as_text(state->validator, product, &result, &words);
     } else if (status == SPVD_OK) {
         status = encode_product(&product, &result, &words);
     }
@@ -131,33 +131,34 @@ static bool run_passes(struct workshop *workshop, const struct spvd_message *job
     const struct spvd_message reply = { .type =
                                             is_final ? SPVD_MESSAGE_REPLY : SPVD_MESSAGE_PRODUCT,
                                         .body = spvd_buffer_bytes(&result) };
-    const bool connected = send_to_daemon(status < 0 ? spvd_reply_failure(status, &words) : reply);
+    const bool connected =
+        send_to_daemon(status < 0 ? spvd_reply_failure(status, words.message) : reply);
     spvd_buffer_free(&result);
     return connected;
 }
 
-static bool run_validator(struct workshop *workshop, const struct spvd_message *job)
+static bool run_validator(struct worker_state *state, const struct spvd_message *job)
 {
     struct spvd_request request;
     struct spvd_message reply = { .type = SPVD_MESSAGE_REPLY };
     struct spvd_error words = { "" };
-    int status = read_request(workshop, job, &request, &words);
+    int status = read_request(state, job, &request, &words);
     if (status == SPVD_OK)
-        status = judge(workshop->validator, &request, spvd_buffer_bytes(&workshop->output),
-                       &reply.flags, &words);
-    spvd_buffer_free(&workshop->output);
+        status = judge(state->validator, &request, spvd_buffer_bytes(&state->output), &reply.flags,
+                       &words);
+    spvd_buffer_free(&state->output);
     reply.text = (struct spvd_bytes){ words.message, strlen(words.message) };
-    return send_to_daemon(status < 0 ? spvd_reply_failure(status, &words) : reply);
+    return send_to_daemon(status < 0 ? spvd_reply_failure(status, words.message) : reply);
 }
 
 /* False if the worker cannot go on. */
-static bool handle(struct workshop *workshop, const struct spvd_message *message)
+static bool handle(struct worker_state *state, const struct spvd_message *message)
 {
     if (message->type == SPVD_MESSAGE_PRODUCT)
-        return spvd_buffer_append(&workshop->output, message->body.data, message->body.size);
-    const bool connected = message->type == SPVD_MESSAGE_VALIDATE ? run_validator(workshop, message)
-                                                                  : run_passes(workshop, message);
-    spvd_arena_reset(&workshop->arena);
+        return spvd_buffer_append(&state->output, message->body.data, message->body.size);
+    const bool connected = message->type == SPVD_MESSAGE_VALIDATE ? run_validator(state, message)
+                                                                  : run_passes(state, message);
+    spvd_arena_reset(&state->arena);
     return connected;
 }
 
@@ -188,21 +189,21 @@ static void confine(uint64_t memory_cap)
 int worker_main(uint64_t memory_cap)
 {
     confine(memory_cap);
-    struct workshop workshop = { .validator = validator_create(),
-                                 .arena = { .limit = (size_t)(memory_cap / 2) } };
+    struct worker_state state = { .validator = validator_create(),
+                                  .arena = { .limit = (size_t)(memory_cap / 2) } };
     const struct spvd_hash identity = worker_identity();
-    bool connected = workshop.validator &&
+    bool connected = state.validator &&
                      send_to_daemon((struct spvd_message){
                          .type = SPVD_MESSAGE_HELLO, .identity = spvd_hash_bytes(&identity) });
     struct spvd_received job = SPVD_RECEIVED_INIT;
     while (connected && spvd_socket_receive(STDIN_FILENO, &job, SPVD_NO_DEADLINE) == 0)
-        connected = handle(&workshop, &job.message);
+        connected = handle(&state, &job.message);
 
     spvd_received_free(&job);
-    spvd_buffer_free(&workshop.bindings);
-    spvd_buffer_free(&workshop.output);
-    spvd_arena_free(&workshop.arena);
-    validator_destroy(workshop.validator);
+    spvd_buffer_free(&state.bindings);
+    spvd_buffer_free(&state.output);
+    spvd_arena_free(&state.arena);
+    validator_destroy(state.validator);
     /* The daemon ends a worker by killing it, so whatever brought us here went wrong. */
     return EXIT_FAILURE;
 }

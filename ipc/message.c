@@ -61,9 +61,9 @@ int spvd_reply_status(const struct spvd_message *reply, struct spvd_error *error
                      length > 0 ? (const char *)reply->text.data : "");
 }
 
-struct spvd_message spvd_reply_failure(int status, const struct spvd_error *error)
+struct spvd_message spvd_reply_failure(int status, const char *reason)
 {
     return (struct spvd_message){ .type = SPVD_MESSAGE_REPLY,
                                   .failure = (uint32_t)-status,
-                                  .text = { error->message, strlen(error->message) } };
+                                  .text = { reason, strlen(reason) } };
 }

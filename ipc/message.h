@@ -7,7 +7,8 @@
 
 #include "common/hash.h"
 
-/* Raised only by a change that an older peer cannot ignore. New tags and types are not that. */
+/* Raised only by a change that an older peer cannot ignore. New tags and types are not that. A
+ * connection speaks the older of its two ends' versions. */
 #define SPVD_PROTOCOL_VERSION 1
 
 #define SPVD_FRAME_PREFIX_SIZE sizeof(uint32_t)
@@ -75,7 +76,7 @@ bool spvd_frame_decode(struct spvd_bytes frame, struct spvd_message *out);
 
 /* The status that a reply carries, with its text in error. */
 int spvd_reply_status(const struct spvd_message *reply, struct spvd_error *error);
-/* A reply that carries a failure, and points into error. */
-struct spvd_message spvd_reply_failure(int status, const struct spvd_error *error);
+/* A reply that carries a failure, and points into reason. */
+struct spvd_message spvd_reply_failure(int status, const char *reason);
 
 #endif

@@ -38,16 +38,16 @@ static int compare_names(struct spvd_bytes a, struct spvd_bytes b)
 /* Keeps names sorted and unique. False if there is no room. */
 static bool insert_name(struct spvd_bytes *names, size_t *count, struct spvd_bytes name)
 {
-    size_t place = *count;
-    while (place > 0 && compare_names(names[place - 1], name) > 0)
-        place--;
-    if (place > 0 && compare_names(names[place - 1], name) == 0)
+    size_t position = *count;
+    while (position > 0 && compare_names(names[position - 1], name) > 0)
+        position--;
+    if (position > 0 && compare_names(names[position - 1], name) == 0)
         return true;
     if (*count == MAX_PASS_NAMES)
         return false;
-    for (size_t i = (*count)++; i > place; i--)
+    for (size_t i = (*count)++; i > position; i--)
         names[i] = names[i - 1];
-    names[place] = name;
+    names[position] = name;
     return true;
 }
 
@@ -126,10 +126,10 @@ static int sort_bindings(const struct spvd_request *request, struct spvd_buffer 
         return SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
     qsort(storage->data, count, sizeof(struct spvd_binding), compare_bindings);
     out->data = storage->data;
-    const struct spvd_binding *twin = first_out_of_order(out->data, count);
-    if (twin)
+    const struct spvd_binding *repeated = first_out_of_order(out->data, count);
+    if (repeated)
         return SPVD_FAIL(error, SPVD_ERROR_LAYOUT, "the layout has set %u, binding %u twice",
-                         twin->set, twin->binding);
+                         repeated->set, repeated->binding);
     return SPVD_OK;
 }
 

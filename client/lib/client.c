@@ -16,8 +16,9 @@
 /* The validator may hold a reply back for this share of the time that a call has left. */
 #define PATIENCE_SHARE 4
 #define MAX_STRUCT_SIZE 4096
-#define FIRST_REQUEST_SIZE (offsetof(struct spvd_request, timeout_ms) + sizeof(uint32_t))
-#define FIRST_OPTIONS_SIZE (offsetof(struct spvd_client_options, socket_path) + sizeof(char *))
+/* The structs as version 0.1.0 had them. */
+#define RELEASED_REQUEST_SIZE (offsetof(struct spvd_request, array_limit) + sizeof(uint32_t))
+#define RELEASED_OPTIONS_SIZE (offsetof(struct spvd_client_options, socket_path) + sizeof(char *))
 
 /* A page that the kernel clears in a forked child. The child so starts a session of its own, with
  * no system call to notice the fork, and never meets a lock that a vanished thread holds. The
@@ -34,11 +35,11 @@ struct spvd_client {
 };
 
 /* Reads a struct that starts with its size, from an older or a newer caller. */
-static int read_sized(const void *in, size_t first_size, void *out, size_t size,
+static int read_sized(const void *in, size_t least_size, void *out, size_t size,
                       struct spvd_error *error)
 {
     const uint32_t given = *(const uint32_t *)in;
-    if (given < first_size || given > MAX_STRUCT_SIZE)
+    if (given < least_size || given > MAX_STRUCT_SIZE)
         return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "struct_size is %u, but should be %zu", given,
                          size);
     for (size_t i = size; i < given; i++)
@@ -68,8 +69,8 @@ static int create_client(const struct spvd_client_options *given, struct spvd_cl
     if (!out)
         return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "out is NULL");
     struct spvd_client_options options = { 0 };
-    int status =
-        given ? read_sized(given, FIRST_OPTIONS_SIZE, &options, sizeof(options), error) : SPVD_OK;
+    int status = given ? read_sized(given, RELEASED_OPTIONS_SIZE, &options, sizeof(options), error)
+                       : SPVD_OK;
     if (status < 0)
         return status;
     struct spvd_client *client = calloc(1, sizeof(*client));
@@ -249,7 +250,7 @@ int spvd_instrument(struct spvd_client *client, const struct spvd_request *reque
     if (!client || !request || !out)
         return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "client, request or out is NULL");
     struct spvd_request known;
-    int status = read_sized(request, FIRST_REQUEST_SIZE, &known, sizeof(known), error);
+    int status = read_sized(request, RELEASED_REQUEST_SIZE, &known, sizeof(known), error);
     if (status == SPVD_OK)
         status = settle_passes(&known, error);
     if (status < 0)

@@ -61,7 +61,8 @@ static int greet(struct spvd_connection *connection, uint64_t deadline_ms, struc
 {
     struct spvd_received reply = SPVD_RECEIVED_INIT;
     int status = spvd_connection_call(connection, hello, &reply, deadline_ms, error);
-    if (status == SPVD_OK && reply.message.version != SPVD_PROTOCOL_VERSION)
+    if (status == SPVD_OK &&
+        (reply.message.version == 0 || reply.message.version > SPVD_PROTOCOL_VERSION))
         status = SPVD_FAIL(error, SPVD_ERROR_UNSUPPORTED,
                            "the daemon speaks protocol %u, and this library %d",
                            reply.message.version, SPVD_PROTOCOL_VERSION);

@@ -23,7 +23,7 @@ struct shared_map {
 struct hit_batch {
     uint32_t count;
     uint32_t first_tick;
-    uint16_t places[BATCH_SLOTS]; /* a hash table of 1 + a place in hits */
+    uint16_t indices[BATCH_SLOTS]; /* a hash table of 1 + an index into hits */
     struct spvd_hit_count hits[BATCH_KEYS];
 };
 
@@ -107,8 +107,8 @@ void spvd_session_return_connection(struct spvd_session *session,
 static bool count_hit(struct hit_batch *batch, const struct spvd_hash *key, uint32_t tick)
 {
     size_t slot = spvd_hash_prefix(key) % BATCH_SLOTS;
-    for (; batch->places[slot] != 0; slot = (slot + 1) % BATCH_SLOTS) {
-        struct spvd_hit_count *hit = &batch->hits[batch->places[slot] - 1];
+    for (; batch->indices[slot] != 0; slot = (slot + 1) % BATCH_SLOTS) {
+        struct spvd_hit_count *hit = &batch->hits[batch->indices[slot] - 1];
         if (spvd_hash_equal(&hit->key, key)) {
             hit->count++;
             return true;
@@ -119,7 +119,7 @@ static bool count_hit(struct hit_batch *batch, const struct spvd_hash *key, uint
     if (batch->count == 0)
         batch->first_tick = tick;
     batch->hits[batch->count++] = (struct spvd_hit_count){ *key, 1 };
-    batch->places[slot] = (uint16_t)batch->count;
+    batch->indices[slot] = (uint16_t)batch->count;
     return true;
 }
 
@@ -195,7 +195,7 @@ void spvd_session_report_hits(struct spvd_session *session, struct spvd_connecti
     pthread_mutex_lock(&session->lock);
     if (batch->count > 0) {
         spvd_buffer_append(&hits, batch->hits, batch->count * sizeof(batch->hits[0]));
-        memset(batch->places, 0, sizeof(batch->places));
+        memset(batch->indices, 0, sizeof(batch->indices));
         batch->count = 0;
     }
     pthread_mutex_unlock(&session->lock);

@@ -124,9 +124,9 @@ START_TEST(wrong_calls_and_other_struct_sizes)
     ck_assert_int_eq(status_of(&newer.request), SPVD_OK);
     newer.future = 1;
     ck_assert_int_eq(status_of(&newer.request), SPVD_ERROR_UNSUPPORTED);
-    newer.request.struct_size = offsetof(struct spvd_request, timeout_ms) + sizeof(uint32_t);
+    newer.request.struct_size = offsetof(struct spvd_request, array_limit) + sizeof(uint32_t);
     ck_assert_int_eq(status_of(&newer.request), SPVD_OK);
-    newer.request.struct_size = 0;
+    newer.request.struct_size -= sizeof(uint32_t);
     ck_assert_int_eq(status_of(&newer.request), SPVD_ERROR_ARGUMENT);
 
     struct spvd_request empty = shader_variant(&shader, 0);

@@ -186,6 +186,7 @@ class Protocol(Service):
         connection = self.connect(greet=False)
         hello = connection.call({wire.TYPE: wire.HELLO, wire.VERSION: 2, 99: b"new"})
         self.assertEqual((hello.failure, hello.number(wire.VERSION)), (0, 1))
+        self.assertEqual(self.connect().hello.number(wire.VERSION), 1, "as a release needs it")
         self.assertEqual(connection.call({wire.TYPE: 99}).failure, wire.UNSUPPORTED)
         option = {**wire.request(SHADER), wire.PARAMETERS: wire.pack({1: b"index\0", 99: 1})}
         self.assertEqual(connection.call(option).failure, wire.UNSUPPORTED)
