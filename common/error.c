@@ -1,6 +1,5 @@
 #include "common/error.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -19,6 +18,16 @@ char *spvd_make_printable(char *text)
         }
     }
     return text;
+}
+
+size_t spvd_format_line(char *line, size_t size, const char *prefix, const char *format,
+                        va_list arguments)
+{
+    size_t length = (size_t)snprintf(line, size, "%.64s: ", prefix);
+    vsnprintf(line + length, size - length, format, arguments);
+    length = strlen(spvd_make_printable(line));
+    line[length] = '\n';
+    return length + 1;
 }
 
 void spvd_error_format(struct spvd_error *error, const char *format, ...)

@@ -5,6 +5,7 @@
 #define SPVD_COMMON_FD_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Takes the result of open() or the like, and moves it off the numbers of the standard streams.
@@ -19,5 +20,12 @@ struct spvd_fd_identity {
 /* All zeros if fd is not open. */
 struct spvd_fd_identity spvd_fd_identify(int fd);
 bool spvd_fd_is_still(int fd, struct spvd_fd_identity identity);
+
+/* How long a write waits for a full non-blocking pipe to take another byte. */
+enum { SPVD_GUEST_PATIENCE_MS = 10000, SPVD_ENDLESS_PATIENCE = -1 };
+
+/* Writes all of it, and raises no signal. Returns 0 or an errno, which is EAGAIN if patience ran
+ * out. It leaves errno itself alone. */
+int spvd_fd_write(int fd, const void *bytes, size_t size, int patience_ms);
 
 #endif

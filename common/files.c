@@ -1,10 +1,8 @@
 #include "common/files.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
-#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -126,76 +124,4 @@ void spvd_paths_free(struct spvd_paths *paths)
         free(paths->items[i]);
     free(paths->items);
     *paths = (struct spvd_paths){ 0 };
-}
-
-static const char *utf16_encoding(struct spvd_bytes saved)
-{
-    const uint8_t *start = saved.data;
-    if (saved.size < 2)
-        return NULL;
-    if ((start[0] == 0xff && start[1] == 0xfe) || (start[0] && !start[1]))
-        return "UTF-16LE";
-    if ((start[0] == 0xfe && start[1] == 0xff) || (!start[0] && start[1]))
-        return "UTF-16BE";
-    return NULL;
-}
-
-static int convert_to_utf8(const char *encoding, struct spvd_bytes saved, struct spvd_buffer *out)
-{
-    size_t room_size = 2 * saved.size;
-    char *room = (char *)spvd_buffer_reserve(out, room_size);
-    if (!room)
-        return -ENOMEM;
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return -EILSEQ;
-    char *input = (char *)saved.data;
-    size_t converted = iconv(converter, &input, &saved.size, &room, &room_size);
-    iconv_close(converter);
-    out->size = (size_t)(room - (char *)out->data);
-    return converted == (size_t)-1 ? -EILSEQ : 0;
-}
-
-int spvd_text_normalize(struct spvd_bytes saved, struct spvd_buffer *out)
-{
-    const char *encoding = utf16_encoding(saved);
-    if (!encoding)
-        spvd_buffer_append(out, saved.data, saved.size);
-    else if (convert_to_utf8(encoding, saved, out) < 0)
-        return -EILSEQ;
-    if (!spvd_buffer_append(out, "", 1))
-        return -ENOMEM;
-    char *text = (char *)out->data;
-    if (strlen(text) != out->size - 1)
-        return -EILSEQ;
-
-    size_t length = 0;
-    for (const char *at = text; *at;) {
-        if (strncmp(at, "\xef\xbb\xbf", 3) == 0) {
-            at += 3;
-        } else if (strncmp(at, "\xc2\xa0", 2) == 0) {
-            text[length++] = ' ';
-            at += 2;
-        } else if (*at == '\r') {
-            at += at[1] == '\n' ? 2 : 1;
-            text[length++] = '\n';
-        } else {
-            text[length++] = *at++;
-        }
-    }
-    text[length] = '\0';
-    out->size = length;
-    return 0;
-}
-
-bool spvd_names_match(const char *a, const char *b)
-{
-    for (;; a++, b++) {
-        a += strspn(a, "-_ ");
-        b += strspn(b, "-_ ");
-        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
-            return false;
-        if (!*a)
-            return true;
-    }
 }

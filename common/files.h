@@ -62,11 +62,4 @@ struct spvd_paths {
 int spvd_find_modules(const char *folder, struct spvd_paths *out);
 void spvd_paths_free(struct spvd_paths *paths);
 
-/* Turns what an editor may have saved (UTF-16, a byte-order mark, CRLF or CR, no-break spaces)
- * into plain UTF-8, followed by a zero that the size leaves out. -EILSEQ if it is not text. */
-int spvd_text_normalize(struct spvd_bytes saved, struct spvd_buffer *out);
-
-/* Whether two names are the same but for letter case, hyphens, underscores and spaces. */
-bool spvd_names_match(const char *a, const char *b);
-
 #endif

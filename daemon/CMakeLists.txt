@@ -1,6 +1,6 @@
 # Apart from the program, so that tests and fuzzers can link it.
 add_library(spvd_config STATIC config.c)
-target_link_libraries(spvd_config PUBLIC spvd_common)
+target_link_libraries(spvd_config PUBLIC spvd_common PkgConfig::INIH)
 
 # A result depends on these as it does on the passes, so they are a part of the worker's identity.
 set(worker_hash "")

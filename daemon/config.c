@@ -1,15 +1,12 @@
 #include "daemon/config.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <getopt.h>
+#include <ini.h>
 #include <sched.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cache/cache.h"
-#include "common/error.h"
+#include "common/command.h"
 #include "common/files.h"
 #include "ipc/hotmap.h"
 
@@ -20,34 +17,39 @@
 #define YEAR_MS ((uint64_t)365 * 24 * 3600 * 1000)
 #define MAX_FILE_SIZE ((size_t)1 << 20)
 #define MAX_DEFAULT_WORKERS 8
-#define AT(member) offsetof(struct config, member)
+#define AT(member) .offset = offsetof(struct config, member)
+#define WRONG(error, ...) SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, __VA_ARGS__)
 
-enum kind { PATH, COUNT, SIZE, TIME };
+static spvd_option_reader read_path, read_size, read_time;
 
-static const struct setting {
-    const char *name;
-    size_t offset;
-    enum kind kind;
-    bool zero_is_off;
-    uint64_t least, most;
-    const char *help;
-} settings[] = {
-    { "socket", AT(socket), PATH, false, 0, 0, "where to listen ($XDG_RUNTIME_DIR/spvd/socket)" },
-    { "cache", AT(cache), PATH, false, 0, 0, "the store ($XDG_CACHE_HOME/spvd/cache.db)" },
-    { "workers", AT(workers), COUNT, false, 1, 256, "worker processes (one a core, up to 8)" },
-    { "max-size", AT(max_size), SIZE, false, SPVD_CACHE_MIN_SIZE, 4 * TIB,
-      "of the store on disk (1G)" },
-    { "idle-exit", AT(idle_exit_ms), TIME, true, 1, YEAR_MS,
-      "exit after so long without a client (0: never)" },
-    { "hot-map-size", AT(hot_map_size), SIZE, true, SPVD_HOTMAP_MIN_SIZE, SPVD_HOTMAP_MAX_SIZE,
-      "of the results in shared memory (64M; 0: none)" },
-    { "worker-memory", AT(worker_memory), SIZE, false, 64 * MIB, TIB, "for each worker (4G)" },
-    { "pass-timeout", AT(pass_timeout_ms), TIME, false, 1, YEAR_MS,
-      "for the passes on one module (20)" },
-    { "validate-timeout", AT(validate_timeout_ms), TIME, false, 1, YEAR_MS,
-      "for the validator on one module (8)" },
-    { "max-connections", AT(max_connections), COUNT, false, 2, 65536, "open at once (2048)" },
+static const struct spvd_option options[] = {
+    { "socket", "PATH", read_path, AT(socket), "where to listen ($XDG_RUNTIME_DIR/spvd/socket)" },
+    { "config", "PATH", read_path, AT(file), "the file ($XDG_CONFIG_HOME/spvd/spvd.conf)" },
+    { "print-config", NULL, spvd_option_switch, AT(only_prints),
+      "print the settings in effect, and exit" },
+    { "cache", "PATH", read_path, AT(cache), "the store ($XDG_CACHE_HOME/spvd/cache.db)" },
+    { "workers", "N", spvd_option_count, AT(workers), "worker processes (one a core, up to 8)",
+      NULL, 1, 256 },
+    { "max-size", "SIZE", read_size, AT(max_size), "of the store on disk", "1G",
+      SPVD_CACHE_MIN_SIZE, 4 * TIB },
+    { "idle-exit", "SECONDS", read_time, AT(idle_exit_ms),
+      "exit after so long without a client (0: never)", NULL, 0, YEAR_MS },
+    { "hot-map-size", "SIZE", read_size, AT(hot_map_size),
+      "of the results in shared memory; 0 for none", "64M", SPVD_HOTMAP_MIN_SIZE,
+      SPVD_HOTMAP_MAX_SIZE },
+    { "worker-memory", "SIZE", read_size, AT(worker_memory), "for each worker", "4G", 64 * MIB,
+      TIB },
+    { "pass-timeout", "SECONDS", read_time, AT(pass_timeout_ms), "for the passes on one module",
+      "20", 1, YEAR_MS },
+    { "validate-timeout", "SECONDS", read_time, AT(validate_timeout_ms),
+      "for the validator on one module", "8", 1, YEAR_MS },
+    { "max-connections", "N", spvd_option_count, AT(max_connections), "open at once", "2048", 2,
+      65536 },
+    { 0 },
 };
+
+/* The file cannot hold the rows before this one. */
+static const struct spvd_option *const file_options = &options[3];
 
 struct unit {
     const char *names; /* between spaces; the first is the one printed */
@@ -63,18 +65,6 @@ static const struct unit time_units[] = { { "s sec second seconds", 1000 },
                                           { "min m minute minutes", 60000 },
                                           { "h hour hours", 3600000 },
                                           { 0 } };
-static const struct unit count_units[] = { { "", 1 }, { 0 } };
-
-static const struct {
-    const char *operand;
-    const char *wanted;
-    const struct unit *units;
-} kinds[] = {
-    [PATH] = { "PATH", "a path", NULL },
-    [COUNT] = { "N", "a whole number", count_units },
-    [SIZE] = { "SIZE", "a size such as 512M or 1.5G", size_units },
-    [TIME] = { "SECONDS", "a time such as 30, 0.5 or 5min", time_units },
-};
 
 static const struct unit *find_unit(const struct unit *units, const char *text)
 {
@@ -92,146 +82,150 @@ static const struct unit *find_unit(const struct unit *units, const char *text)
     return NULL;
 }
 
-struct number_text {
+struct quantity_text {
     char text[48];
 };
 
-static struct number_text format_number(enum kind kind, uint64_t number)
+static struct quantity_text format_quantity(const struct unit *units, uint64_t number)
 {
     const struct unit *best = NULL;
-    for (const struct unit *unit = kinds[kind].units; unit->names; unit++)
+    for (const struct unit *unit = units; unit->names; unit++)
         if (number > 0 && number % unit->factor == 0 && (!best || unit->factor > best->factor))
             best = unit;
-    struct number_text out;
+    struct quantity_text out;
     snprintf(out.text, sizeof(out.text), "%llu%.*s",
              (unsigned long long)(best ? number / best->factor : 0),
              best ? (int)strcspn(best->names, " ") : 0, best ? best->names : "");
     return out;
 }
 
-static int read_number(const struct setting *setting, const char *text, uint64_t *out,
-                       struct spvd_error *error)
+static int read_quantity(const struct spvd_option *option, const struct unit *units,
+                         const char *wanted, const char *text, uint64_t *out,
+                         struct spvd_error *error)
 {
-    char *end;
-    const double number = strtod(text, &end);
-    const bool is_decimal = end > text && end == text + strspn(text, "0123456789.");
-    const struct unit *unit = find_unit(kinds[setting->kind].units, end + strspn(end, " \t"));
-    if (!is_decimal || !unit)
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "'%.100s' is not %s", text,
-                         kinds[setting->kind].wanted);
-
+    double number;
+    const char *rest = spvd_read_number(text, &number);
+    const struct unit *unit = rest ? find_unit(units, rest + strspn(rest, " \t")) : NULL;
+    if (!unit)
+        return WRONG(error, "'%.100s' is not %s", text, wanted);
     const double value = number * (double)unit->factor;
-    if ((value < (double)setting->least && !(value == 0 && setting->zero_is_off)) ||
-        value > (double)setting->most)
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "'%.100s' is not between %s and %s", text,
-                         format_number(setting->kind, setting->least).text,
-                         format_number(setting->kind, setting->most).text);
-    const uint64_t whole = (uint64_t)(value + 0.5);
-    if (setting->kind == COUNT && (double)whole != value)
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "'%.100s' is not a whole number", text);
-    *out = whole;
+    const bool is_off = value == 0 && option->offset == offsetof(struct config, hot_map_size);
+    if (!is_off && (value < option->least || value > option->most))
+        return WRONG(error, "'%.100s' is not between %s and %s", text,
+                     format_quantity(units, (uint64_t)option->least).text,
+                     format_quantity(units, (uint64_t)option->most).text);
+    *out = MAX((uint64_t)(value + 0.5), value > 0);
     return SPVD_OK;
 }
 
-static int read_path(const char *text, char out[PATH_MAX], struct spvd_error *error)
+static int read_size(const struct spvd_option *option, const char *text, void *field,
+                     struct spvd_error *error)
 {
-    if (!*text || !spvd_path_expand_home(text, out, PATH_MAX))
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "the path is empty or too long");
+    return read_quantity(option, size_units, "a size such as 512M or 1.5G", text, field, error);
+}
+
+static int read_time(const struct spvd_option *option, const char *text, void *field,
+                     struct spvd_error *error)
+{
+    return read_quantity(option, time_units, "a time such as 30, 0.5 or 5min", text, field, error);
+}
+
+static int read_path(const struct spvd_option *option, const char *text, void *field,
+                     struct spvd_error *error)
+{
+    (void)option;
+    if (!*text || !spvd_path_expand_home(text, field, PATH_MAX))
+        return WRONG(error, "the path is empty or too long");
     return SPVD_OK;
-}
-
-static int apply(const struct setting *setting, const char *text, struct config *config,
-                 struct spvd_error *error)
-{
-    void *member = (char *)config + setting->offset;
-    return setting->kind == PATH ? read_path(text, member, error)
-                                 : read_number(setting, text, member, error);
-}
-
-static const struct setting *find_setting(const char *name)
-{
-    for (size_t i = 0; i < ARRAY_LEN(settings); i++)
-        if (spvd_names_match(settings[i].name, name))
-            return &settings[i];
-    return NULL;
 }
 
 /* ---- The file ---- */
 
-static char *trim(char *text)
+struct reading {
+    char *rest, *line;
+    int line_number;
+    uint32_t seen; /* a bit for each row of the options */
+    struct config *config;
+    int wrong_line_number; /* the first, which cause is about; or 0 */
+    struct spvd_error cause;
+};
+
+/* inih would take an indented line for more of the last value, and a long line for several. */
+static char *next_line(char *out, int size, void *user)
 {
-    text += strspn(text, " \t");
-    size_t length = strlen(text);
-    while (length > 0 && isspace((unsigned char)text[length - 1]))
-        text[--length] = '\0';
-    return text;
+    struct reading *reading = user;
+    if (!reading->rest || reading->wrong_line_number)
+        return NULL;
+    reading->line = strsep(&reading->rest, "\n");
+    reading->line_number++;
+    snprintf(out, (size_t)size, "%.*s\n", size - 3, reading->line + strspn(reading->line, " \t"));
+    return out;
 }
 
-/* Without its quotes, or else without a comment after it. */
-static char *bare_value(char *text)
+/* inih has only the start of a long line, and knows no quotes, so the value comes from the line:
+ * without its quotes, or else without a comment after it. */
+static char *whole_value(char *line)
 {
-    text = trim(text);
+    char *text = strpbrk(line, "=:") + 1;
+    text += strspn(text, " \t");
     char *closing = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
     if (closing && strchr("#;", closing[1 + strspn(closing + 1, " \t")])) {
         *closing = '\0';
         return text + 1;
     }
-    for (size_t i = 0; text[i]; i++) {
-        if (strchr("#;", text[i]) && (i == 0 || isblank((unsigned char)text[i - 1]))) {
-            text[i] = '\0';
-            break;
-        }
-    }
-    return trim(text);
+    char *end = text;
+    for (char *at = text; *at && !(strchr("#;", *at) && strchr(" \t", at[-1])); at++)
+        end = strchr(" \t", *at) ? end : at + 1;
+    *end = '\0';
+    return text;
 }
 
-static int parse_line(char *line, uint32_t *seen, struct config *config, struct spvd_error *error)
+static int apply_pair(struct reading *reading, const char *section, const char *key,
+                      const char *value)
 {
-    line = trim(line);
-    if (!*line || *line == '#' || *line == ';' || spvd_names_match(line, "[spvd]"))
-        return SPVD_OK;
-    char *separator = strpbrk(line, "=:");
-    if (!separator)
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "'%.100s' is not of the form key = value",
-                         line);
-    *separator = '\0';
-    const char *key = trim(line), *value = bare_value(separator + 1);
-    const struct setting *setting = find_setting(key);
-    if (!setting)
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT,
-                         "unknown key '%.100s'; spvd --help lists the keys", key);
-    if (setting->offset == AT(socket))
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT,
-                         "clients do not read this file, so set SPVD_SOCKET in place of 'socket'");
-    const uint32_t bit = 1u << (setting - settings);
-    if (*seen & bit)
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "'%s' is given twice", setting->name);
-    *seen |= bit;
-    if (setting->kind == PATH && *value != '/' && strncmp(value, "~/", 2) != 0)
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "%s: the path must start with / or ~/",
-                         setting->name);
-    if (apply(setting, value, config, error) < 0)
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "%s: %s", setting->name, error->message);
-    return SPVD_OK;
+    struct spvd_error *error = &reading->cause;
+    const struct spvd_option *option = file_options;
+    while (option->name && !spvd_names_match(option->name, key))
+        option++;
+    if (*section && !spvd_names_match(section, "spvd"))
+        return WRONG(error, "unknown section [%.100s]", section);
+    if (spvd_names_match(key, "socket"))
+        return WRONG(error,
+                     "clients do not read this file, so set SPVD_SOCKET in place of 'socket'");
+    if (!option->name)
+        return WRONG(error, "unknown key '%.100s'; spvd --help lists the keys", key);
+    const uint32_t bit = 1u << (option - options);
+    if (reading->seen & bit)
+        return WRONG(error, "'%s' is given twice", option->name);
+    reading->seen |= bit;
+    if (option->read == read_path && *value != '/' && strncmp(value, "~/", 2) != 0)
+        return WRONG(error, "%s: the path must start with / or ~/", option->name);
+    return spvd_option_apply(option, option->name, value, reading->config, error);
+}
+
+static int take_pair(void *user, const char *section, const char *key, const char *value)
+{
+    (void)value;
+    struct reading *reading = user;
+    if (apply_pair(reading, section, key, whole_value(reading->line)) < 0)
+        reading->wrong_line_number = reading->line_number;
+    return !reading->wrong_line_number;
 }
 
 int config_parse(const char *name, struct spvd_bytes saved, struct config *config,
                  struct spvd_error *error)
 {
-    struct spvd_buffer text = { 0 };
-    int status = SPVD_OK;
-    if (spvd_text_normalize(saved, &text) < 0)
-        status = SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "%s is not a text file", name);
-    char *rest = (char *)text.data;
-    uint32_t seen = 0;
-    for (unsigned number = 1; status == SPVD_OK && rest; number++) {
-        struct spvd_error cause;
-        if (parse_line(strsep(&rest, "\n"), &seen, config, &cause) < 0)
-            status =
-                SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "%s:%u: %s", name, number, cause.message);
-    }
-    spvd_buffer_free(&text);
-    return status;
+    char *text = spvd_text_decode(name, saved, error);
+    if (!text)
+        return SPVD_ERROR_ARGUMENT;
+    struct reading reading = { .rest = text, .config = config };
+    const int number = ini_parse_stream(next_line, &reading, take_pair, &reading);
+    free(text);
+    if (number == 0)
+        return SPVD_OK;
+    return WRONG(error, "%s:%d: %s", name, number,
+                 number == reading.wrong_line_number ? reading.cause.message
+                                                     : "the line is not of the form key = value");
 }
 
 /* Leaves out empty where the user has no home. */
@@ -246,137 +240,81 @@ static void user_path(const char *variable, const char *below_home, const char *
         snprintf(out, PATH_MAX, "%s/%s/spvd/%s", home, below_home, name);
 }
 
-static int read_file(const char *named, struct config *config, struct spvd_error *error)
+static int read_file(struct config *config, struct spvd_error *error)
 {
     char usual[PATH_MAX];
     user_path("XDG_CONFIG_HOME", ".config", "spvd.conf", usual);
-    const char *path = named && *named ? named : usual;
+    const char *path = *config->file ? config->file : usual;
     struct spvd_buffer saved = { 0 };
     int status = SPVD_OK, r = spvd_file_read(path, MAX_FILE_SIZE, &saved);
     if (r == 0)
         status = config_parse(path, spvd_buffer_bytes(&saved), config, error);
-    else if (path == named || (r != -ENOENT && r != -ENOTDIR))
+    else if (path != usual || (r != -ENOENT && r != -ENOTDIR))
         status = SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "cannot read %s: %s", path, strerror(-r));
     spvd_buffer_free(&saved);
     return status;
 }
 
-/* ---- The environment and the flags ---- */
-
-static int read_variable(const char *prefix, const struct setting *setting, struct config *config,
-                         struct spvd_error *error)
-{
-    char name[64];
-    snprintf(name, sizeof(name), "%s%s", prefix, setting->name);
-    for (char *at = name; *at; at++)
-        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
-    const char *value = getenv(name);
-    if (value && *value && apply(setting, value, config, error) < 0)
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "%s: %s", name, error->message);
-    return SPVD_OK;
-}
-
-struct flags {
-    const char *values[ARRAY_LEN(settings)];
-    const char *file;
-};
-
-static int read_flags(int argc, char **argv, struct flags *flags, struct config *config,
-                      struct spvd_error *error)
-{
-    enum { OWN = 4, FIRST_SETTING = 256 };
-    struct option options[OWN + ARRAY_LEN(settings) + 1] = {
-        { "config", required_argument, NULL, 'c' },
-        { "print-config", no_argument, NULL, 'p' },
-        { "help", no_argument, NULL, 'h' },
-        { "version", no_argument, NULL, 'v' },
-    };
-    for (size_t i = 0; i < ARRAY_LEN(settings); i++)
-        options[OWN + i] =
-            (struct option){ settings[i].name, required_argument, NULL, FIRST_SETTING + (int)i };
-    opterr = 0;
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        if (option >= FIRST_SETTING)
-            flags->values[option - FIRST_SETTING] = optarg;
-        else if (option == 'c')
-            flags->file = optarg;
-        else if (option == 'p')
-            config->action = CONFIG_PRINT;
-        else if (option == 'h' || option == 'v')
-            config->action = option == 'h' ? CONFIG_HELP : CONFIG_VERSION;
-        else
-            return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT,
-                             "'%s' is not an option, or lacks its value; see spvd --help",
-                             argv[optind - 1]);
-    }
-    if (optind < argc)
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "'%s' is not an option; see spvd --help",
-                         argv[optind]);
-    return SPVD_OK;
-}
+/* ---- All together ---- */
 
 static void set_defaults(struct config *config)
 {
     cpu_set_t cores;
     int count = sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    *config = (struct config){ .workers = (uint64_t)MIN(count, MAX_DEFAULT_WORKERS),
-                               .max_size = GIB,
-                               .hot_map_size = 64 * MIB,
-                               .worker_memory = 4 * GIB,
-                               .max_connections = 2048,
-                               .pass_timeout_ms = 20000,
-                               .validate_timeout_ms = 8000 };
+    config->workers = (uint32_t)MIN(count, MAX_DEFAULT_WORKERS);
+    spvd_options_set_defaults(options, config);
     user_path("XDG_CACHE_HOME", ".cache", "cache.db", config->cache);
+}
+
+static int apply_variables(const struct spvd_option *first, const struct spvd_option *end,
+                           struct config *config, struct spvd_error *error)
+{
+    int status = SPVD_OK;
+    for (; status == SPVD_OK && first != end && first->name; first++)
+        status = spvd_option_apply_variable(first, config, error);
+    return status;
 }
 
 int config_load(int argc, char **argv, struct config *out, struct spvd_error *error)
 {
-    set_defaults(out);
-    struct flags flags = { .file = getenv("SPVD_CONFIG") };
-    int status = read_flags(argc, argv, &flags, out, error);
-    if (status < 0 || out->action == CONFIG_HELP || out->action == CONFIG_VERSION)
-        return status;
-
+    static const struct spvd_command command = {
+        .name = "spvd",
+        .summary =
+            "Instruments SPIR-V shaders for this user's programs. It stays in the foreground.\v"
+            "A flag overrides a variable such as SPVD_MAX_SIZE, which overrides a line of the file "
+            "such as \"max-size = 2G\".",
+        .options = options,
+        .sets_variables = true,
+    };
     /* Whoever starts the daemon on demand asks for an idle exit, which the user may overrule. */
-    status = read_variable("SPVD_DEFAULT_", find_setting("idle-exit"), out, error);
+    static const struct spvd_option idle_default = { "default-idle-exit", .read = read_time,
+                                                     AT(idle_exit_ms), .most = YEAR_MS };
+    *out = (struct config){ 0 };
+    spvd_command_parse(&command, argc, argv, out);
+    set_defaults(out);
+    int status = spvd_option_apply_variable(&idle_default, out, error);
     if (status == SPVD_OK)
-        status = read_file(flags.file, out, error);
-    for (size_t i = 0; status == SPVD_OK && i < ARRAY_LEN(settings); i++) {
-        if (!flags.values[i])
-            status = read_variable("SPVD_", &settings[i], out, error);
-        else if (apply(&settings[i], flags.values[i], out, error) < 0)
-            return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "--%s: %s", settings[i].name,
-                             error->message);
-    }
+        status = apply_variables(options, file_options, out, error);
+    if (status == SPVD_OK)
+        status = read_file(out, error);
+    if (status == SPVD_OK)
+        status = apply_variables(file_options, NULL, out, error);
     if (status == SPVD_OK && !*out->cache)
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "there is no home folder; set SPVD_CACHE");
+        return WRONG(error, "there is no home folder; set SPVD_CACHE");
     return status;
 }
 
 void config_print(const struct config *config, FILE *out)
 {
-    for (size_t i = 0; i < ARRAY_LEN(settings); i++) {
-        const void *member = (const char *)config + settings[i].offset;
-        if (settings[i].kind != PATH)
-            fprintf(out, "%s = %s\n", settings[i].name,
-                    format_number(settings[i].kind, *(const uint64_t *)member).text);
-        else if (settings[i].offset != AT(socket))
-            fprintf(out, "%s = \"%s\"\n", settings[i].name, (const char *)member);
+    for (const struct spvd_option *option = file_options; option->name; option++) {
+        const void *field = (const char *)config + option->offset;
+        const struct unit *units = option->read == read_size ? size_units : time_units;
+        if (option->read == read_path)
+            fprintf(out, "%s = \"%s\"\n", option->name, (const char *)field);
+        else if (option->read == spvd_option_count)
+            fprintf(out, "%s = %u\n", option->name, *(const uint32_t *)field);
+        else
+            fprintf(out, "%s = %s\n", option->name,
+                    format_quantity(units, *(const uint64_t *)field).text);
     }
-}
-
-void config_print_usage(FILE *out)
-{
-    fputs("usage: spvd [OPTION...]\n\nInstruments SPIR-V shaders for this user's programs. "
-          "It stays in the foreground.\n\n",
-          out);
-    for (size_t i = 0; i < ARRAY_LEN(settings); i++)
-        fprintf(out, "  --%s %-*s %s\n", settings[i].name, 25 - (int)strlen(settings[i].name),
-                kinds[settings[i].kind].operand, settings[i].help);
-    fputs("  --config PATH                the file ($XDG_CONFIG_HOME/spvd/spvd.conf)\n"
-          "  --print-config               print the settings in effect, and exit\n"
-          "  --help, --version\n\n"
-          "A flag overrides a variable such as SPVD_MAX_SIZE, which overrides a line of the file\n"
-          "such as \"max-size = 2G\".\n",
-          out);
 }

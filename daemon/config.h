@@ -11,18 +11,18 @@
 struct config {
     char socket[PATH_MAX]; /* empty for the user's default */
     char cache[PATH_MAX];
-    uint64_t workers;
+    uint32_t workers, max_connections;
     uint64_t max_size; /* bytes, as are the next two */
     uint64_t hot_map_size;
     uint64_t worker_memory;
-    uint64_t max_connections;
     uint64_t idle_exit_ms; /* 0 is never */
     uint64_t pass_timeout_ms;
     uint64_t validate_timeout_ms;
-    enum { CONFIG_SERVE, CONFIG_HELP, CONFIG_VERSION, CONFIG_PRINT } action;
+    char file[PATH_MAX]; /* empty unless the user names one */
+    bool only_prints;
 };
 
-/* Both return a status. */
+/* Both return a status. This one ends the program after --help or a wrong flag. */
 int config_load(int argc, char **argv, struct config *out, struct spvd_error *error);
 /* Applies a file's bytes. name is for messages. */
 int config_parse(const char *name, struct spvd_bytes saved, struct config *config,
@@ -30,6 +30,5 @@ int config_parse(const char *name, struct spvd_bytes saved, struct config *confi
 
 /* As a file that gives the same settings. */
 void config_print(const struct config *config, FILE *out);
-void config_print_usage(FILE *out);
 
 #endif

@@ -6,6 +6,7 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "common/command.h"
 #include "common/files.h"
 #include "daemon/log.h"
 #include "ipc/socket.h"

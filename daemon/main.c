@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "common/command.h"
 #include "common/files.h"
 #include "daemon/log.h"
 #include "daemon/server.h"
 #include "daemon/worker.h"
-#include "ipc/socket.h"
 
 /* Smaller frames reuse pages of the heap, and larger ones go back to the system when freed. */
 #define OWN_MAPPING_FROM (1 << 20)
@@ -43,19 +43,10 @@ int main(int argc, char **argv)
         log_line(LOG_ERR, "%s", error.message);
         return SPVD_EXIT_USAGE;
     }
-    switch (config.action) {
-    case CONFIG_SERVE:
-        prepare_process();
-        return server_run(&config);
-    case CONFIG_HELP:
-        config_print_usage(stdout);
-        break;
-    case CONFIG_VERSION:
-        puts("spvd " SPVD_VERSION);
-        break;
-    case CONFIG_PRINT:
+    if (config.only_prints) {
         config_print(&config, stdout);
-        break;
+        return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
     }
-    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    prepare_process();
+    return server_run(&config);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/error.h"
+#include "common/text.h"
 #include "ipc/fields.h"
 
 #define MAX_PASS_NAMES 64

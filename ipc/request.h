@@ -7,14 +7,6 @@
 
 #include "common/hash.h"
 
-/* What may stand between the names of a list. */
-#define SPVD_LIST_SEPARATORS ", \t\r\n"
-
-static inline bool spvd_list_is_empty(const char *list)
-{
-    return list[strspn(list, SPVD_LIST_SEPARATORS)] == '\0';
-}
-
 /* Appends all of the request but its code and its deadline. Requests that differ only in the order
  * of bindings or passes, or in how the passes are spelt, give the same bytes. Returns a status. */
 int spvd_parameters_encode(const struct spvd_request *request, struct spvd_buffer *out,

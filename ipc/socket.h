@@ -12,10 +12,6 @@
 /* Where a user without XDG_RUNTIME_DIR keeps the socket. It takes the uid. */
 #define SPVD_FALLBACK_FOLDER "/tmp/spvd-%u"
 
-/* Exit statuses of the programs, beside 0 and 1. */
-#define SPVD_EXIT_USAGE 2
-#define SPVD_EXIT_SOCKET_TAKEN 3
-
 /* A NULL path is $SPVD_SOCKET, else the user's default. Returns a status. */
 int spvd_socket_address(const char *path, struct sockaddr_un *out, struct spvd_error *error);
 

@@ -12,8 +12,10 @@ add_executable(spvctl
   doctor_process.c
   doctor_vulkan.c
   entries.c
+  findings.c
   inspect.c
   instrument.c
+  json.c
   main.c
   parallel.c
   request.c

@@ -1,4 +1,5 @@
-/* Reaching the daemon, and starting one. */
+#include "client/ctl/daemon.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -7,11 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/ctl/ctl.h"
 #include "client/ctl/named_cache.h"
 #include "common/clock.h"
 
-#define CALL_TIMEOUT_MS 120000
 #define RETRY_MS 3
 #define IDLE_EXIT "SPVD_DEFAULT_IDLE_EXIT=60"
 
@@ -20,7 +19,8 @@ struct child {
     int log;   /* its standard error, which says why it did not start */
 };
 
-char *ctl_daemon_program(void)
+/* The spvd beside this program, else the bare name for a search of PATH. The caller frees it. */
+static char *find_daemon_program(void)
 {
     char *self = realpath("/proc/self/exe", NULL), *beside = NULL;
     if (self && asprintf(&beside, "%.*s/spvd", (int)(strrchr(self, '/') - self), self) < 0)
@@ -64,7 +64,7 @@ static int start_child(struct child *child)
     char *const ending[] = { IDLE_EXIT, NULL };
     spvd_buffer_append(&environment, ending, sizeof(ending));
 
-    char *program = ctl_daemon_program();
+    char *program = find_daemon_program();
     int log[2], code = ENOMEM;
     if (program && !environment.failed)
         code = pipe2(log, O_CLOEXEC | O_NONBLOCK) < 0 ? errno : 0;
@@ -75,7 +75,7 @@ static int start_child(struct child *child)
     }
     free(program);
     spvd_buffer_free(&environment);
-    return code == 0 ? EXIT_SUCCESS : ctl_fail("cannot start spvd: %s", strerror(code));
+    return code == 0 ? EXIT_SUCCESS : spvd_complain("cannot start spvd: %s", strerror(code));
 }
 
 static void let_go(struct child *child)
@@ -97,7 +97,7 @@ static int check_child(struct child *child)
     if (WIFEXITED(ending) &&
         (WEXITSTATUS(ending) == SPVD_EXIT_SOCKET_TAKEN || WEXITSTATUS(ending) == EXIT_SUCCESS))
         return EXIT_SUCCESS;
-    return ctl_fail("the daemon did not start: %s", length > 0 ? log : "it gave no reason");
+    return spvd_complain("the daemon did not start: %s", length > 0 ? log : "it gave no reason");
 }
 
 /* It ends the program, as `run` would go on without a hold, and its layer fill the wrong cache. */
@@ -107,7 +107,7 @@ static int check_cache(enum ctl_start start, struct spvd_connection *connection,
     const int status = ctl_check_named_cache(connection, deadline_ms, error);
     if (status != SPVD_ERROR_ARGUMENT)
         return status;
-    ctl_fail("%s", error->message);
+    spvd_complain("%s", error->message);
     if (start == CTL_START_IF_NEEDED)
         exit(SPVD_EXIT_USAGE);
     return SPVD_OK;
@@ -119,7 +119,7 @@ int ctl_hold_daemon(enum ctl_start start, uint32_t timeout_ms, struct spvd_conne
     struct sockaddr_un address;
     struct spvd_error error;
     if (spvd_socket_address(NULL, &address, &error) < 0)
-        return ctl_fail("%s", error.message);
+        return spvd_complain("%s", error.message);
 
     const uint64_t deadline_ms = spvd_now_ms() + timeout_ms;
     struct child child = { .log = -1 };
@@ -132,7 +132,7 @@ int ctl_hold_daemon(enum ctl_start start, uint32_t timeout_ms, struct spvd_conne
             break;
         bool may_come = status == SPVD_ERROR_NO_DAEMON || status == SPVD_ERROR_CONNECTION;
         if (start == CTL_MUST_BE_RUNNING || !may_come || spvd_now_ms() >= deadline_ms)
-            exit_status = ctl_fail("%s", error.message);
+            exit_status = spvd_complain("%s", error.message);
         else
             exit_status = child.pid ? check_child(&child) : start_child(&child);
         spvd_sleep_ms(RETRY_MS);
@@ -141,35 +141,17 @@ int ctl_hold_daemon(enum ctl_start start, uint32_t timeout_ms, struct spvd_conne
     return exit_status;
 }
 
-int ctl_service_open(struct ctl_service *service)
-{
-    service->client = NULL;
-    int exit_status =
-        ctl_hold_daemon(CTL_START_IF_NEEDED, CTL_HOLD_TIMEOUT_MS, &service->connection);
-    struct spvd_error error;
-    if (exit_status == EXIT_SUCCESS &&
-        spvd_client_create(SPVD_CLIENT_OPTIONS(.timeout_ms = CALL_TIMEOUT_MS), &service->client,
-                           &error) < 0)
-        return ctl_fail("%s", error.message);
-    return exit_status;
-}
-
-void ctl_service_close(struct ctl_service *service)
-{
-    spvd_client_destroy(service->client);
-    spvd_connection_close(&service->connection);
-}
-
 int ctl_call(struct spvd_connection *connection, struct spvd_message request,
              struct spvd_received *reply, struct spvd_error *error)
 {
-    return spvd_connection_call(connection, request, reply, spvd_now_ms() + CALL_TIMEOUT_MS, error);
+    return spvd_connection_call(connection, request, reply, spvd_now_ms() + CTL_CALL_TIMEOUT_MS,
+                                error);
 }
 
 int ctl_check_output(struct spvd_connection *connection, const char *path)
 {
-    if (path && ctl_names_cache(connection, spvd_now_ms() + CALL_TIMEOUT_MS, path))
-        return ctl_fail("cannot write %s: it is the cache", path);
+    if (path && ctl_names_cache(connection, spvd_now_ms() + CTL_CALL_TIMEOUT_MS, path))
+        return spvd_complain("cannot write %s: it is the cache", path);
     return EXIT_SUCCESS;
 }
 
@@ -180,9 +162,9 @@ json_t *ctl_ask(struct spvd_connection *connection, uint32_t type, uint64_t *cur
     struct spvd_error error;
     json_t *answer = NULL;
     if (ctl_call(connection, request, &reply, &error) < 0)
-        ctl_fail("%s", error.message);
+        spvd_complain("%s", error.message);
     else if (!(answer = json_loadb(reply.message.text.data, reply.message.text.size, 0, NULL)))
-        ctl_fail("the daemon's reply makes no sense");
+        spvd_complain("the daemon's reply makes no sense");
     if (cursor)
         *cursor = reply.message.cursor;
     spvd_received_free(&reply);

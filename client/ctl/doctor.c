@@ -1,37 +1,12 @@
-#include "client/ctl/doctor.h"
-
-#include <stdarg.h>
-#include <stdlib.h>
+/* spvctl doctor: why a program is not being checked. */
 #include <unistd.h>
 
+#include "client/ctl/ctl.h"
+#include "client/ctl/doctor_checks.h"
 #include "client/ctl/named_cache.h"
 #include "common/clock.h"
 
 #define PATIENCE_MS 5000
-
-void doctor_say(struct doctor *doctor, enum finding finding, const char *format, ...)
-{
-    static const char *const labels[] = { "ok", "note", "PROBLEM" };
-    char text[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof(text), format, arguments);
-    va_end(arguments);
-    printf("%-8s %s\n", labels[finding], spvd_make_printable(text));
-    fflush(stdout);
-    doctor->problems += finding == FINDING_PROBLEM;
-}
-
-static const char *text_of(const json_t *stats, const char *key)
-{
-    const char *text = json_string_value(json_object_get(stats, key));
-    return text ? text : "";
-}
-
-static long long number_of(const json_t *stats, const char *key)
-{
-    return json_integer_value(json_object_get(stats, key));
-}
 
 static void check_stats(struct doctor *doctor, const json_t *stats)
 {
@@ -114,12 +89,12 @@ static void check_daemon(struct doctor *doctor, bool may_start)
     spvd_connection_close(&connection);
 }
 
-int ctl_doctor(int argc, char **argv)
+int ctl_doctor(struct ctl *ctl)
 {
-    char *end = "";
-    const long pid = argc == 2 ? strtol(argv[1], &end, 10) : 0;
-    if (argc > 2 || (argc == 2 && (*end || pid <= 0 || pid > INT32_MAX)))
-        return ctl_wrong_call("the one argument is the number of a running process");
+    uint32_t pid = 0;
+    const char *rest = ctl->operands[0] ? spvd_read_count(ctl->operands[0], &pid) : "";
+    if (!rest || *rest || (ctl->operands[0] && (pid == 0 || pid > INT32_MAX)))
+        return SPVD_WRONG_CALL("the one argument is the number of a running process");
 
     struct doctor doctor = { 0 };
     check_daemon(&doctor, pid == 0);

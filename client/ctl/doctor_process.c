@@ -1,11 +1,12 @@
 /* What /proc tells about a program that is running. */
 #include <errno.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/ctl/doctor.h"
+#include "client/ctl/doctor_checks.h"
 #include "common/files.h"
+#include "ipc/socket.h"
 
 #define MAX_PROC_FILE_SIZE ((size_t)64 << 20)
 

@@ -2,9 +2,11 @@
 #define VK_NO_PROTOTYPES
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 #include <vulkan/vulkan.h>
 
-#include "client/ctl/doctor.h"
+#include "client/ctl/doctor_checks.h"
+#include "client/ctl/run_environment.h"
 
 #define LAYER_NAME "VK_LAYER_SPVD_instrument"
 #define MAX_LAYERS 256
@@ -83,8 +85,7 @@ static void check_devices(struct doctor *doctor, struct vulkan *vulkan)
 
 void doctor_check_vulkan(struct doctor *doctor)
 {
-    char *as_run[] = { "run", "doctor", NULL };
-    if (ctl_run_environment(2, as_run) != EXIT_SUCCESS)
+    if (ctl_run_environment() != EXIT_SUCCESS)
         doctor_say(doctor, FINDING_PROBLEM, "spvctl run refuses one of the SPVD_* variables");
     /* Never closed: drivers are not all safe to unload. */
     void *loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);

@@ -10,17 +10,6 @@
 #include "ipc/request.h"
 #include "ipc/result.h"
 
-static long long number_of(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
-static const char *text_of(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
 const char *ctl_entry_key(const json_t *entry)
 {
     return text_of(entry, "key");
@@ -44,7 +33,7 @@ static json_t *sorted(const json_t *entries)
     const size_t count = json_array_size(entries);
     void **order = calloc(count + 1, sizeof(*order));
     if (!order) {
-        ctl_fail("out of memory");
+        spvd_complain("out of memory");
         return NULL;
     }
     for (size_t i = 0; i < count; i++)
@@ -100,16 +89,16 @@ static void print_row(const json_t *entry)
     puts(line.message);
 }
 
-static int list(struct ctl_service *service, bool json)
+int ctl_ls(struct ctl *ctl)
 {
-    json_t *entries = ctl_entries_list(&service->connection);
+    json_t *entries = ctl_entries_list(&ctl->connection);
     if (!entries)
         return EXIT_FAILURE;
-    if (!json)
+    if (!ctl->json)
         printf("%-32s  %-16s %8s %9s %9s  %s\n", "KEY", "LAST USED", "HITS", "MODULE", "RESULT",
                "PASSES");
     for (size_t i = 0; i < json_array_size(entries); i++) {
-        if (json)
+        if (ctl->json)
             ctl_print_json(json_incref(json_array_get(entries, i)));
         else
             print_row(json_array_get(entries, i));
@@ -118,19 +107,19 @@ static int list(struct ctl_service *service, bool json)
     return EXIT_SUCCESS;
 }
 
-static int verify(struct ctl_service *service, bool json)
+int ctl_verify(struct ctl *ctl)
 {
     json_int_t checked = 0, damaged = 0;
     uint64_t cursor = 0;
     do {
-        json_t *page = ctl_ask(&service->connection, SPVD_MESSAGE_VERIFY, &cursor);
+        json_t *page = ctl_ask(&ctl->connection, SPVD_MESSAGE_VERIFY, &cursor);
         if (!page)
             return EXIT_FAILURE;
         checked += number_of(page, "checked");
         damaged += number_of(page, "damaged");
         json_decref(page);
     } while (cursor != 0);
-    if (json)
+    if (ctl->json)
         ctl_print_json(json_pack("{s:I, s:I}", "checked", checked, "damaged", damaged));
     else
         printf("%lld entries checked, %lld damaged%s\n", checked, damaged,
@@ -138,54 +127,17 @@ static int verify(struct ctl_service *service, bool json)
     return damaged > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int clear(struct ctl_service *service, bool json)
+int ctl_clear(struct ctl *ctl)
 {
-    (void)json;
     struct spvd_received reply = SPVD_RECEIVED_INIT;
     struct spvd_error error;
-    int status = ctl_call(&service->connection, (struct spvd_message){ .type = SPVD_MESSAGE_CLEAR },
+    int status = ctl_call(&ctl->connection, (struct spvd_message){ .type = SPVD_MESSAGE_CLEAR },
                           &reply, &error);
     spvd_received_free(&reply);
-    return status < 0 ? ctl_fail("%s", error.message) : EXIT_SUCCESS;
-}
-
-static int with_service(int argc, char **argv, bool takes_json,
-                        int (*command)(struct ctl_service *service, bool json))
-{
-    bool json = false;
-    int exit_status = ctl_simple_arguments(argc, argv, 0, takes_json ? &json : NULL);
-    if (exit_status != EXIT_SUCCESS)
-        return exit_status;
-    struct ctl_service service;
-    exit_status = ctl_service_open(&service);
-    if (exit_status == EXIT_SUCCESS)
-        exit_status = command(&service, json);
-    ctl_service_close(&service);
-    return exit_status;
-}
-
-int ctl_ls(int argc, char **argv)
-{
-    return with_service(argc, argv, true, list);
-}
-
-int ctl_verify(int argc, char **argv)
-{
-    return with_service(argc, argv, true, verify);
-}
-
-int ctl_clear(int argc, char **argv)
-{
-    return with_service(argc, argv, false, clear);
+    return status < 0 ? spvd_complain("%s", error.message) : EXIT_SUCCESS;
 }
 
 /* ---- show ---- */
-
-struct showing {
-    bool json;
-    const char *key;
-    const char *module_path, *code_path;
-};
 
 static json_t *find_entry(const json_t *entries, const char *prefix)
 {
@@ -200,18 +152,15 @@ static json_t *find_entry(const json_t *entries, const char *prefix)
     if (count == 1)
         return found;
     if (count == 0)
-        ctl_fail("no entry's key starts with '%s'", prefix);
+        spvd_complain("no entry's key starts with '%s'", prefix);
     else
-        ctl_fail("%zu keys start with '%s'; give more of it", count, prefix);
+        spvd_complain("%zu keys start with '%s'; give more of it", count, prefix);
     return NULL;
 }
 
 static void describe_request(json_t *entry, const struct spvd_request *request)
 {
-    static const char *const modes[] = {
-        [SPVD_VALIDATE_ON] = "on", [SPVD_VALIDATE_STRICT] = "strict", [SPVD_VALIDATE_OFF] = "off"
-    };
-    json_object_set_new(entry, "validate", json_string(modes[request->validation]));
+    json_object_set_new(entry, "validate", json_string(spvd_validation_names[request->validation]));
     if (request->entry_point)
         json_object_set_new(entry, "entry", ctl_json_text(request->entry_point));
     json_object_set_new(entry, "robustness", json_integer(request->robustness));
@@ -250,11 +199,11 @@ static void describe_result(json_t *entry, const struct spvd_result_parts *parts
 static int save(const char *path, struct spvd_bytes bytes)
 {
     int r = path ? spvd_file_write_private(path, bytes) : 0;
-    return r < 0 ? ctl_fail("cannot write %s: %s", path, strerror(-r)) : EXIT_SUCCESS;
+    return r < 0 ? spvd_complain("cannot write %s: %s", path, strerror(-r)) : EXIT_SUCCESS;
 }
 
-static int show_parts(const struct showing *showing, json_t *entry,
-                      const struct spvd_message *stored, struct spvd_bytes result)
+static int show_parts(const struct ctl *ctl, json_t *entry, const struct spvd_message *stored,
+                      struct spvd_bytes result)
 {
     struct spvd_buffer bindings = { 0 }, aligned = { 0 };
     struct spvd_request request;
@@ -271,66 +220,43 @@ static int show_parts(const struct showing *showing, json_t *entry,
     }
     if (readable)
         describe_result(entry, &parts);
-    if (showing->json)
+    if (ctl->json)
         ctl_print_json(json_incref(entry));
     else
         ctl_print_members(entry);
 
-    int exit_status = save(showing->module_path, stored->body);
+    int exit_status = save(ctl->module_output, stored->body);
     if (exit_status == EXIT_SUCCESS && readable)
-        exit_status = save(showing->code_path, parts.code);
-    else if (exit_status == EXIT_SUCCESS && (!refusal || showing->code_path))
-        exit_status = ctl_fail(
+        exit_status = save(ctl->output, parts.code);
+    else if (exit_status == EXIT_SUCCESS && (!refusal || ctl->output))
+        exit_status = spvd_complain(
             "%s", refusal ? refusal : "this build cannot read the result; try spvctl warm");
     spvd_buffer_free(&bindings);
     spvd_buffer_free(&aligned);
     return exit_status;
 }
 
-static int show(struct spvd_connection *connection, const struct showing *showing)
+int ctl_show(struct ctl *ctl)
 {
+    struct spvd_connection *connection = &ctl->connection;
+    if (!*ctl->operands[0])
+        return SPVD_WRONG_CALL("the key is empty");
+    if (ctl_check_output(connection, ctl->module_output) != EXIT_SUCCESS ||
+        ctl_check_output(connection, ctl->output) != EXIT_SUCCESS)
+        return EXIT_FAILURE;
     json_t *entries = ctl_entries_list(connection);
-    json_t *entry = entries ? find_entry(entries, showing->key) : NULL;
+    json_t *entry = entries ? find_entry(entries, ctl->operands[0]) : NULL;
     struct spvd_received request = SPVD_RECEIVED_INIT, result = SPVD_RECEIVED_INIT;
     struct spvd_error error;
     int exit_status = EXIT_FAILURE;
     if (entry &&
         (ctl_entry_call(connection, SPVD_MESSAGE_FETCH, entry, &request, &error) < 0 ||
          ctl_entry_call(connection, SPVD_MESSAGE_FETCH_RESULT, entry, &result, &error) < 0))
-        ctl_fail("%s", error.message);
+        spvd_complain("%s", error.message);
     else if (entry)
-        exit_status = show_parts(showing, entry, &request.message, result.message.body);
+        exit_status = show_parts(ctl, entry, &request.message, result.message.body);
     spvd_received_free(&request);
     spvd_received_free(&result);
     json_decref(entries);
-    return exit_status;
-}
-
-int ctl_show(int argc, char **argv)
-{
-    static const struct option options[] = { { "json", no_argument, NULL, 'j' },
-                                             { "module", required_argument, NULL, 'm' },
-                                             { "output", required_argument, NULL, 'o' },
-                                             { 0 } };
-    struct showing showing = { 0 };
-    for (int option; (option = ctl_next_option(argc, argv, "o:", options)) != -1;) {
-        if (option == 'j')
-            showing.json = true;
-        else
-            *(option == 'm' ? &showing.module_path : &showing.code_path) = optarg;
-    }
-    if (argc - optind != 1 || !*argv[optind])
-        return ctl_wrong_call("there must be one key");
-    showing.key = argv[optind];
-
-    struct ctl_service service;
-    int exit_status = ctl_service_open(&service);
-    if (exit_status == EXIT_SUCCESS)
-        exit_status = ctl_check_output(&service.connection, showing.module_path);
-    if (exit_status == EXIT_SUCCESS)
-        exit_status = ctl_check_output(&service.connection, showing.code_path);
-    if (exit_status == EXIT_SUCCESS)
-        exit_status = show(&service.connection, &showing);
-    ctl_service_close(&service);
     return exit_status;
 }

@@ -5,38 +5,21 @@
 #include "client/ctl/layout.h"
 #include "client/ctl/request.h"
 
-static int inspect(int argc, char **argv, bool only_reflect,
-                   void (*print)(const struct spvd_site_table *table, bool json))
+static int inspect(struct ctl *ctl, void (*print)(const struct spvd_site_table *table, bool json))
 {
-    struct ctl_request options;
-    struct ctl_service service = { .connection = SPVD_CONNECTION_INIT };
+    const char *input = ctl->operands[0];
     struct spvd_result *result = NULL;
-    int exit_status = ctl_request_parse(argc, argv, &options);
-    if (exit_status == EXIT_SUCCESS && options.output)
-        exit_status = ctl_wrong_call("this command prints to standard output, and has no -o");
-    if (only_reflect)
-        options.request =
-            *SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT | SPVD_REQUEST_NO_PASSES,
-                          .entry_point = options.request.entry_point,
-                          .validation = SPVD_VALIDATE_OFF);
-    if (exit_status == EXIT_SUCCESS)
-        exit_status = ctl_service_open(&service);
-    if (exit_status == EXIT_SUCCESS) {
-        struct spvd_error error;
-        int status = ctl_request_send(service.client, &options, options.input, &result, &error);
-        if (status < 0) {
-            ctl_fail("%s: %s", options.input, error.message);
-            exit_status = status == SPVD_ERROR_ARGUMENT ? SPVD_EXIT_USAGE : EXIT_FAILURE;
-        } else {
-            if (spvd_result_warning(result))
-                ctl_fail("%s: warning: %s", options.input, spvd_result_warning(result));
-            print(spvd_result_sites(result), options.json);
-        }
+    struct spvd_error error;
+    int status = ctl_request_send(ctl, input, &result, &error);
+    if (status < 0) {
+        spvd_complain("%s: %s", input, error.message);
+        return status == SPVD_ERROR_ARGUMENT ? SPVD_EXIT_USAGE : EXIT_FAILURE;
     }
+    if (spvd_result_warning(result))
+        spvd_complain("%s: warning: %s", input, spvd_result_warning(result));
+    print(spvd_result_sites(result), ctl->json);
     spvd_result_free(result);
-    ctl_service_close(&service);
-    ctl_request_free(&options);
-    return exit_status;
+    return EXIT_SUCCESS;
 }
 
 static void print_layout(const struct spvd_site_table *table, bool json)
@@ -52,9 +35,11 @@ static void print_layout(const struct spvd_site_table *table, bool json)
     fputs("\n  ]\n}\n", stdout);
 }
 
-int ctl_reflect(int argc, char **argv)
+int ctl_reflect(struct ctl *ctl)
 {
-    return inspect(argc, argv, true, print_layout);
+    ctl->request.flags |= SPVD_REQUEST_NO_PASSES;
+    ctl->request.validation = SPVD_VALIDATE_OFF;
+    return inspect(ctl, print_layout);
 }
 
 static const struct {
@@ -131,15 +116,15 @@ static void print_site_json(const struct spvd_site_table *table, const struct sp
 static void print_site_text(const struct spvd_site_table *table, const struct spvd_site *site,
                             bool checked)
 {
-    struct spvd_error place, what, reason;
+    struct spvd_error location, what, reason;
     if (site->line)
-        spvd_error_format(&place, "%s:%u", spvd_site_string(table, site->file), site->line);
+        spvd_error_format(&location, "%s:%u", spvd_site_string(table, site->file), site->line);
     else
-        spvd_error_format(&place, "word %u", site->word_offset);
+        spvd_error_format(&location, "word %u", site->word_offset);
     struct spvd_error target = name_target(table, site);
     spvd_error_format(&what, "%s%s%s (%s", access_name(site), *target.message ? " " : "",
                       target.message, spvd_site_string(table, site->opcode));
-    printf("%s: %s", place.message, what.message);
+    printf("%s: %s", location.message, what.message);
     const struct spvd_variable *variable = spvd_variable_at(table, site->variable);
     if (variable)
         printf(", set %u, binding %u", variable->set, variable->binding);
@@ -162,7 +147,7 @@ static void print_sites(const struct spvd_site_table *table, bool json)
         printf("%u checked, %u unchecked\n", table->sites.count, table->unchecked.count);
 }
 
-int ctl_sites(int argc, char **argv)
+int ctl_sites(struct ctl *ctl)
 {
-    return inspect(argc, argv, false, print_sites);
+    return inspect(ctl, print_sites);
 }

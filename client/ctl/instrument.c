@@ -15,8 +15,8 @@ struct outcome {
 };
 
 struct batch {
-    struct ctl_request options;
-    struct ctl_service service;
+    const struct ctl *ctl;
+    const char *input;
     bool is_folder;
     struct spvd_paths found;
     struct outcome *outcomes;
@@ -26,16 +26,16 @@ struct batch {
 
 static const char *input_at(const struct batch *batch, size_t item)
 {
-    return batch->is_folder ? batch->found.items[item] : batch->options.input;
+    return batch->is_folder ? batch->found.items[item] : batch->input;
 }
 
 static int write_output(const struct batch *batch, const char *input,
                         const struct spvd_result *result, struct spvd_error *error)
 {
-    const char *below = batch->is_folder ? input + strlen(batch->options.input) : "";
+    const char *below = batch->is_folder ? input + strlen(batch->input) : "";
     char *path;
-    if (asprintf(&path, "%s%s%s", batch->options.output, *below && *below != '/' ? "/" : "",
-                 below) < 0)
+    if (asprintf(&path, "%s%s%s", batch->ctl->output, *below && *below != '/' ? "/" : "", below) <
+        0)
         return SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
     int r = spvd_make_parents(path, 0777);
     if (r == 0)
@@ -54,8 +54,7 @@ static bool instrument_one(void *user, size_t item)
     const char *input = input_at(batch, item);
     struct spvd_result *result = NULL;
     struct spvd_error error;
-    outcome->status =
-        ctl_request_send(batch->service.client, &batch->options, input, &result, &error);
+    outcome->status = ctl_request_send(batch->ctl, input, &result, &error);
     if (outcome->status == SPVD_OK)
         outcome->status = write_output(batch, input, result, &error);
 
@@ -92,10 +91,10 @@ static void report_one(void *user, size_t item)
     struct batch *batch = user;
     struct outcome *outcome = &batch->outcomes[item];
     const char *input = input_at(batch, item);
-    if (batch->options.json)
+    if (batch->ctl->json)
         print_json(input, outcome);
     else if (outcome->message && !batch->wrong_call)
-        ctl_fail("%s: %s%s", input, outcome->status < 0 ? "" : "warning: ", outcome->message);
+        spvd_complain("%s: %s%s", input, outcome->status < 0 ? "" : "warning: ", outcome->message);
     free(outcome->message);
 
     batch->wrong_call |= outcome->status == SPVD_ERROR_ARGUMENT;
@@ -113,15 +112,15 @@ static void report_one(void *user, size_t item)
 /* An output folder inside the input's holds the last run's results, which are no input. */
 static void drop_earlier_outputs(struct batch *batch)
 {
-    char *input = realpath(batch->options.input, NULL);
-    char *output = realpath(batch->options.output, NULL);
+    char *input = realpath(batch->input, NULL);
+    char *output = realpath(batch->ctl->output, NULL);
     size_t length = input ? strlen(input) : 0;
     if (input && output && strncmp(output, input, length) == 0 && output[length] == '/') {
         const char *inner = output + length + 1;
         size_t kept = 0;
         for (size_t i = 0; i < batch->found.count; i++) {
             char *path = batch->found.items[i];
-            const char *below = path + strlen(batch->options.input);
+            const char *below = path + strlen(batch->input);
             below += strspn(below, "/");
             if (strncmp(below, inner, strlen(inner)) == 0 && below[strlen(inner)] == '/')
                 free(path);
@@ -137,15 +136,15 @@ static void drop_earlier_outputs(struct batch *batch)
 static int find_inputs(struct batch *batch)
 {
     struct stat file;
-    batch->is_folder = stat(batch->options.input, &file) == 0 && S_ISDIR(file.st_mode);
+    batch->is_folder = stat(batch->input, &file) == 0 && S_ISDIR(file.st_mode);
     if (!batch->is_folder)
         return EXIT_SUCCESS;
-    int r = spvd_find_modules(batch->options.input, &batch->found);
+    int r = spvd_find_modules(batch->input, &batch->found);
     if (r < 0)
-        return ctl_fail("cannot search %s: %s", batch->options.input, strerror(-r));
+        return spvd_complain("cannot search %s: %s", batch->input, strerror(-r));
     drop_earlier_outputs(batch);
     return batch->found.count > 0 ? EXIT_SUCCESS
-                                  : ctl_fail("there is no *.spv under %s", batch->options.input);
+                                  : spvd_complain("there is no *.spv under %s", batch->input);
 }
 
 static int run_batch(struct batch *batch)
@@ -158,10 +157,10 @@ static int run_batch(struct batch *batch)
     size_t done = batch->outcomes ? ctl_run_parallel(&work) : 0;
     free(batch->outcomes);
     if (done == 0)
-        return ctl_fail("out of memory");
+        return spvd_complain("out of memory");
     if (batch->wrong_call)
         return SPVD_EXIT_USAGE;
-    if (!batch->options.json && batch->failed < done)
+    if (!batch->ctl->json && batch->failed < done)
         fprintf(stderr,
                 "%zu instrumented, %zu unchanged, %zu failed; %zu from the cache; "
                 "%zu sites checked, %zu unchecked\n",
@@ -170,20 +169,12 @@ static int run_batch(struct batch *batch)
     return batch->failed > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-int ctl_instrument(int argc, char **argv)
+int ctl_instrument(struct ctl *ctl)
 {
-    struct batch batch = { .service.connection = SPVD_CONNECTION_INIT };
-    int exit_status = ctl_request_parse(argc, argv, &batch.options);
-    if (exit_status == EXIT_SUCCESS)
-        exit_status = batch.options.output && *batch.options.output
-                          ? find_inputs(&batch)
-                          : ctl_wrong_call("-o OUT is missing");
-    if (exit_status == EXIT_SUCCESS)
-        exit_status = ctl_service_open(&batch.service);
+    struct batch batch = { .ctl = ctl, .input = ctl->operands[0] };
+    int exit_status = ctl->output ? find_inputs(&batch) : SPVD_WRONG_CALL("-o OUT is missing");
     if (exit_status == EXIT_SUCCESS)
         exit_status = run_batch(&batch);
-    ctl_service_close(&batch.service);
     spvd_paths_free(&batch.found);
-    ctl_request_free(&batch.options);
     return exit_status;
 }

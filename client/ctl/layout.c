@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/error.h"
-#include "common/files.h"
+#include "common/text.h"
 
 struct name {
     const char *text;
@@ -43,17 +43,8 @@ static const struct name flags[] = {
 
 enum key { SET, BINDING, TYPE, COUNT, FLAGS };
 
-static const struct name keys[] = {
-    { "set", SET },
-    { "binding", BINDING },
-    { "type", TYPE },
-    { "count", COUNT },
-    { "flags", FLAGS },
-    { "descriptor-type", TYPE },
-    { "descriptor-count", COUNT },
-    { "binding-flags", FLAGS },
-    { 0 },
-};
+static const struct name keys[] = { { "set", SET },     { "binding", BINDING }, { "type", TYPE },
+                                    { "count", COUNT }, { "flags", FLAGS },     { 0 } };
 
 static const struct name *find_name(const struct name *names, const char *text)
 {
@@ -84,7 +75,6 @@ static const struct name *find_constant(const struct name *names, const char *pr
 {
     static const char *const suffixes[] = { "_EXT", "_KHR", "_VALVE", "_BIT" };
     char bare[80];
-    text += strspn(text, " ");
     if (strncasecmp(text, prefix, strlen(prefix)) == 0)
         text += strlen(prefix);
     snprintf(bare, sizeof(bare), "%s", text);
@@ -93,13 +83,9 @@ static const struct name *find_constant(const struct name *names, const char *pr
     return find_name(names, bare);
 }
 
-/* Spreadsheets and scripts also write 4 as 4.0 and as "4". */
 static bool read_number(const json_t *value, uint32_t *out)
 {
-    double number = json_is_number(value) ? json_number_value(value) : -1;
-    const char *text = json_string_value(value);
-    if (text && *text && !text[strspn(text, "0123456789")])
-        number = strtod(text, NULL);
+    const double number = json_is_number(value) ? json_number_value(value) : -1;
     if (number < 0 || number > UINT32_MAX || number != (double)(uint32_t)number)
         return false;
     *out = (uint32_t)number;
@@ -118,32 +104,18 @@ static bool read_type(const json_t *value, uint32_t *out)
     return type != NULL;
 }
 
-/* A number, or names between bars or commas. */
-static bool add_flags(const json_t *value, uint32_t *out)
-{
-    uint32_t bits;
-    if (read_number(value, &bits)) {
-        *out |= bits;
-        return true;
-    }
-    char *copy = json_is_string(value) ? strdup(json_string_value(value)) : NULL, *rest = copy;
-    bool known = copy != NULL;
-    for (const char *word; known && (word = strsep(&rest, "|, "));) {
-        const struct name *flag = find_constant(flags, "VK_DESCRIPTOR_BINDING_", word);
-        known = flag || !*word;
-        *out |= flag ? flag->value : 0;
-    }
-    free(copy);
-    return known;
-}
-
 static bool read_flags(const json_t *value, uint32_t *out)
 {
-    if (!json_is_array(value))
-        return json_is_null(value) || add_flags(value, out);
-    for (size_t i = 0; i < json_array_size(value); i++)
-        if (!add_flags(json_array_get(value, i), out))
+    const size_t count = json_is_array(value) ? json_array_size(value) : 1;
+    for (size_t i = 0; i < count; i++) {
+        const char *text =
+            json_string_value(json_is_array(value) ? json_array_get(value, i) : value);
+        const struct name *flag =
+            text ? find_constant(flags, "VK_DESCRIPTOR_BINDING_", text) : NULL;
+        if (!flag)
             return false;
+        *out |= flag->value;
+    }
     return true;
 }
 
@@ -204,7 +176,7 @@ static int read_binding(json_t *object, struct spvd_binding *out, struct spvd_er
 
 static json_t *find_list(json_t *root, const char *file, struct spvd_error *error)
 {
-    json_t *list = json_is_array(root) ? root : NULL;
+    json_t *list = NULL;
     for (void *at = json_object_iter(root); at; at = json_object_iter_next(root, at)) {
         const char *key = json_object_iter_key(at);
         if (!list && spvd_names_match(key, "bindings"))
@@ -239,19 +211,16 @@ static int read_layout(json_t *root, const char *file, struct spvd_buffer *bindi
 int ctl_layout_parse(const char *name, struct spvd_bytes saved, struct spvd_buffer *bindings,
                      struct spvd_error *error)
 {
-    struct spvd_buffer text = { 0 };
+    char *text = spvd_text_decode(name, saved, error);
+    if (!text)
+        return SPVD_ERROR_ARGUMENT;
     json_error_t syntax;
-    json_t *root = NULL;
-    int status;
-    if (spvd_text_normalize(saved, &text) < 0)
-        status = SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "%s is not a text file", name);
-    else if (!(root = json_loads((char *)text.data, JSON_REJECT_DUPLICATES, &syntax)))
-        status = SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "%s:%d:%d: not JSON: %s", name, syntax.line,
-                           syntax.column, syntax.text);
-    else
-        status = read_layout(root, name, bindings, error);
+    json_t *root = json_loads(text, JSON_REJECT_DUPLICATES, &syntax);
+    const int status = root ? read_layout(root, name, bindings, error)
+                            : SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "%s:%d:%d: not JSON: %s", name,
+                                        syntax.line, syntax.column, syntax.text);
     json_decref(root);
-    spvd_buffer_free(&text);
+    free(text);
     return status;
 }
 

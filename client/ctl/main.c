@@ -1,201 +1,120 @@
 #include <errno.h>
-#include <stdarg.h>
-#include <stdlib.h>
 
-#include "client/ctl/ctl.h"
-#include "client/run/say.h"
+#include "client/ctl/request.h"
+#include "client/run/settings.h"
 #include "common/files.h"
 
-#define REQUEST_OPTIONS                                                                            \
-    "  --passes LIST       names between commas (" SPVD_DEFAULT_PASSES ")\n"                       \
-    "  --layout FILE       the descriptor layout, as reflect prints it (read from the module)\n"   \
-    "  --entry NAME        only this entry point\n"                                                \
-    "  --validate MODE     strict, on or off (on)\n"                                               \
-    "  --robust LIST       uniform-buffers, storage-buffers, uniform-texel-buffers,\n"             \
-    "                      storage-texel-buffers, images, cooperative-matrices, or all\n"          \
-    "  --root PLACE        next-set, descriptor:SET:BINDING or push-constant:OFFSET (next-set)\n"  \
-    "  --early-tests       add EarlyFragmentTests where that cannot change the picture\n"          \
-    "  --unroll-budget N   for legalize: the most copies of a loop nest's body (64)\n"             \
-    "  --array-limit N     for legalize: the longest array that it rewrites (32)\n"                \
-    "  --json              one JSON object a line\n"
+#define HOLD_TIMEOUT_MS 30000
 
-#define RUN_OPTIONS                                                                                \
-    "  --passes LIST       names between commas (" SPVD_DEFAULT_PASSES ")\n"                       \
-    "  --report FILE       also write each report there, one JSON object a line\n"                 \
-    "  --error-exitcode N  exit with N if there was a fault, or the run was not checked\n"         \
-    "  --allow-unchecked   let --error-exitcode fail on faults alone\n"                            \
-    "  --coverage FILE     write how often each shader line ran, as lcov data\n"                   \
-    "  --loop-budget N     the rounds that the pass loop allows (1000000; 50000 on a CPU "         \
-    "driver)\n"                                                                                    \
-    "  --suppress FILE     rules for known faults\n"                                               \
-    "  --only LIST         check only shaders with such a hash, name, file or stage\n"             \
-    "  --skip LIST         leave out such shaders\n"                                               \
-    "  --robust-faults     count what robust access hides as faults too\n"                         \
-    "  --timeout-ms N      how long to wait for the daemon for one shader (10000)\n"               \
-    "  --output-kib N      room for one command buffer's records (1024)\n"
-
-static const struct command {
-    const char *name;
-    int (*run)(int argc, char **argv);
-    const char *arguments;
-    const char *summary;
-    const char *options; /* or NULL */
-} commands[] = {
-    { "run", ctl_run, "[OPTION...] -- PROGRAM [ARGUMENT...]",
-      "run a Vulkan program with its shaders checked", RUN_OPTIONS },
-    { "instrument", ctl_instrument, "IN -o OUT [OPTION...]",
-      "instrument a module, or every *.spv in a folder", REQUEST_OPTIONS },
-    { "sites", ctl_sites, "FILE [OPTION...]", "list what is checked in a module, and what is not",
-      REQUEST_OPTIONS },
-    { "reflect", ctl_reflect, "FILE [--entry NAME]", "print a module's layout as JSON", NULL },
-    { "stats", ctl_stats, "[--json]", "print the daemon's counters", NULL },
-    { "stop", ctl_stop, "", "stop the daemon, and wait until it has gone", NULL },
-    { "ls", ctl_ls, "[--json]", "list the cache's entries, most recently used first", NULL },
-    { "show", ctl_show, "KEY [OPTION...]", "describe an entry; the start of its key will do",
-      "  --module FILE       save the original module\n"
-      "  -o, --output FILE   save the instrumented module\n"
-      "  --json              one JSON object\n" },
-    { "verify", ctl_verify, "[--json]", "check every entry, and remove the damaged", NULL },
-    { "clear", ctl_clear, "", "empty the cache", NULL },
-    { "warm", ctl_warm, "[--json]", "redo the requests that another build of spvd stored", NULL },
-    { "export", ctl_export, "FILE", "save the stored requests, for another machine", NULL },
-    { "import", ctl_import, "FILE [--json]", "warm the cache with exported requests", NULL },
-    { "doctor", ctl_doctor, "[PID]", "say why programs, or that running one, are not checked",
-      NULL },
+static const struct spvd_option json_option[] = {
+    { "json", NULL, spvd_option_switch, CTL_AT(json), "one JSON object a line" },
+    { 0 },
 };
 
-static const struct command *current;
+static const struct spvd_option reflect_options[] = {
+    { "entry", "NAME", spvd_option_text, CTL_AT(request.entry_point), "only this entry point" },
+    { 0 },
+};
 
-static void print_usage(FILE *out)
+static const struct spvd_option show_options[] = {
+    { "module", "FILE", spvd_option_text, CTL_AT(module_output), "save the original module" },
+    { "output", "FILE", spvd_option_text, CTL_AT(output), "save the instrumented module",
+      .letter = 'o' },
+    { "json", NULL, spvd_option_switch, CTL_AT(json), "one JSON object" },
+    { 0 },
+};
+
+#define PREFIX "spvctl "
+#define COMMAND(word, ...) .line = { .name = PREFIX word, __VA_ARGS__ }
+
+static const struct command {
+    ctl_command *run;
+    enum ctl_start daemon;
+    struct spvd_command line;
+} commands[] = {
+    { ctl_run, CTL_NO_DAEMON,
+      COMMAND("run", "-- PROGRAM [ARGUMENT...]", "run a Vulkan program with its shaders checked",
+              run_options, 1, SPVD_PROGRAM_OPERANDS, true) },
+    { ctl_instrument, CTL_START_IF_NEEDED,
+      COMMAND("instrument", "IN -o OUT", "instrument a module, or every *.spv in a folder",
+              ctl_instrument_options, 1, 1) },
+    { ctl_sites, CTL_START_IF_NEEDED,
+      COMMAND("sites", "FILE", "list what is checked in a module, and what is not",
+              CTL_REQUEST_OPTIONS, 1, 1) },
+    { ctl_reflect, CTL_START_IF_NEEDED,
+      COMMAND("reflect", "FILE", "print a module's layout as JSON", reflect_options, 1, 1) },
+    { ctl_stats, CTL_MUST_BE_RUNNING,
+      COMMAND("stats", NULL, "print the daemon's counters", json_option) },
+    { ctl_stop, CTL_NO_DAEMON,
+      COMMAND("stop", NULL, "stop the daemon, and wait until it has gone") },
+    { ctl_ls, CTL_START_IF_NEEDED,
+      COMMAND("ls", NULL, "list the cache's entries, most recently used first", json_option) },
+    { ctl_show, CTL_START_IF_NEEDED,
+      COMMAND("show", "KEY", "describe an entry; the start of its key will do", show_options, 1,
+              1) },
+    { ctl_verify, CTL_START_IF_NEEDED,
+      COMMAND("verify", NULL, "check every entry, and remove the damaged", json_option) },
+    { ctl_clear, CTL_START_IF_NEEDED, COMMAND("clear", NULL, "empty the cache") },
+    { ctl_warm, CTL_START_IF_NEEDED,
+      COMMAND("warm", NULL, "redo the requests that another build of spvd stored", json_option) },
+    { ctl_export, CTL_START_IF_NEEDED,
+      COMMAND("export", "FILE", "save the stored requests, for another machine", NULL, 1, 1) },
+    { ctl_import, CTL_START_IF_NEEDED,
+      COMMAND("import", "FILE", "warm the cache with exported requests", json_option, 1, 1) },
+    { ctl_doctor, CTL_NO_DAEMON,
+      COMMAND("doctor", "[PID]", "say why programs, or that running one, are not checked", NULL, 0,
+              1) },
+};
+
+static const char *word_of(const struct command *command)
 {
-    if (current) {
-        fprintf(out, "usage: spvctl %s %s\n", current->name, current->arguments);
-        if (out == stdout)
-            printf("\n  %s\n%s%s", current->summary, current->options ? "\n" : "",
-                   current->options ? current->options : "");
-        return;
-    }
-    fputs("usage: spvctl COMMAND [ARGUMENT...]\n\n", out);
-    for (size_t i = 0; i < ARRAY_LEN(commands); i++)
-        fprintf(out, "  %-11s %s\n", commands[i].name, commands[i].summary);
-    fputs("\nspvctl COMMAND --help says more. SPVD_SOCKET names the daemon's socket.\n", out);
+    return command->line.name + strlen(PREFIX);
 }
 
-static PRINTF_LIKE(1, 0) void complain(const char *format, va_list arguments)
+static int run_command(const struct command *command, int argc, char **argv)
 {
-    char line[4096] = "spvctl: ";
-    size_t length = strlen(line);
-    vsnprintf(line + length, sizeof(line) - length, format, arguments);
-    length = strlen(spvd_make_printable(line));
-    line[length] = '\n';
-    say_text(line, length + 1);
-}
+    struct ctl ctl = { .request = *SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT),
+                       .connection = SPVD_CONNECTION_INIT };
+    /* The options of run count through the variables that they set. */
+    struct settings unused;
+    void *target = command->line.sets_variables ? (void *)&unused : &ctl;
+    ctl.operands = spvd_command_parse(&command->line, argc, argv, target);
 
-int ctl_fail(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    complain(format, arguments);
-    va_end(arguments);
-    return EXIT_FAILURE;
-}
-
-int ctl_wrong_call(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    complain(format, arguments);
-    va_end(arguments);
-    print_usage(stderr);
-    return SPVD_EXIT_USAGE;
-}
-
-static bool asks_for_help(const char *argument)
-{
-    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
-}
-
-int ctl_next_option(int argc, char **argv, const char *letters, const struct option *options)
-{
-    opterr = 0;
-    int option = getopt_long(argc, argv, letters, options, NULL);
-    if (option != '?')
-        return option;
-    if (!asks_for_help(argv[optind - 1]))
-        exit(ctl_wrong_call("'%s' is not an option here, or lacks its value", argv[optind - 1]));
-    print_usage(stdout);
-    exit(EXIT_SUCCESS);
-}
-
-int ctl_simple_arguments(int argc, char **argv, int operands, bool *json)
-{
-    static const struct option options[] = { { "json", no_argument, NULL, 'j' }, { 0 } };
-    while (ctl_next_option(argc, argv, "", json ? options : options + 1) != -1)
-        if (json)
-            *json = true;
-    if (argc - optind > operands)
-        return ctl_wrong_call("'%s' is one argument too many", argv[optind + operands]);
-    return argc - optind < operands ? ctl_wrong_call("an argument is missing") : EXIT_SUCCESS;
-}
-
-json_t *ctl_json_text(const char *text)
-{
-    char *copy = strdup(text);
-    json_t *string = copy ? json_string(spvd_make_printable(copy)) : NULL;
-    free(copy);
-    return string;
-}
-
-void ctl_print_json(json_t *value)
-{
-    json_dumpf(value, stdout, JSON_ENSURE_ASCII);
-    putchar('\n');
-    json_decref(value);
-}
-
-static void print_member(const char *name, const json_t *value)
-{
-    char *shown = json_is_string(value) ? strdup(json_string_value(value))
-                                        : json_dumps(value, JSON_ENCODE_ANY);
-    struct spvd_error line;
-    spvd_error_format(&line, "%-15s %s", name, shown ? shown : "");
-    puts(line.message);
-    free(shown);
-}
-
-void ctl_print_members(json_t *object)
-{
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        const json_t *value = json_object_iter_value(at);
-        if (json_array_size(value) == 0)
-            print_member(json_object_iter_key(at), value);
-        for (size_t i = 0; i < json_array_size(value); i++)
-            print_member(i == 0 ? json_object_iter_key(at) : "", json_array_get(value, i));
-    }
+    struct spvd_error error;
+    int status = EXIT_SUCCESS;
+    if (command->daemon != CTL_NO_DAEMON)
+        status = ctl_hold_daemon(command->daemon, HOLD_TIMEOUT_MS, &ctl.connection);
+    if (ctl.connection.fd >= 0 &&
+        spvd_client_create(SPVD_CLIENT_OPTIONS(.timeout_ms = CTL_CALL_TIMEOUT_MS), &ctl.client,
+                           &error) < 0)
+        status = spvd_complain("%s", error.message);
+    if (status == EXIT_SUCCESS)
+        status = command->run(&ctl);
+    spvd_client_destroy(ctl.client);
+    spvd_connection_close(&ctl.connection);
+    spvd_buffer_free(&ctl.bindings);
+    return status;
 }
 
 static int dispatch(int argc, char **argv)
 {
+    const char *word = argv[1];
     if (argc < 2)
-        return ctl_wrong_call("a command is missing");
-    if (asks_for_help(argv[1]) || strcmp(argv[1], "help") == 0) {
-        print_usage(stdout);
-        return EXIT_SUCCESS;
-    }
-    if (strcmp(argv[1], "--version") == 0) {
+        return SPVD_WRONG_CALL("a command is missing; spvctl --help lists them");
+    for (size_t i = 0; i < ARRAY_LEN(commands); i++)
+        if (strcmp(word, word_of(&commands[i])) == 0)
+            return run_command(&commands[i], argc - 1, argv + 1);
+    if (strcmp(word, "--version") == 0) {
         puts("spvctl " SPVD_VERSION);
         return EXIT_SUCCESS;
     }
+    if (strcmp(word, "--help") != 0 && strcmp(word, "-h") != 0 && strcmp(word, "help") != 0)
+        return SPVD_WRONG_CALL("'%s' is not a command; spvctl --help lists them", word);
+    puts("Usage: spvctl COMMAND [ARGUMENT...]\n");
     for (size_t i = 0; i < ARRAY_LEN(commands); i++)
-        if (strcmp(argv[1], commands[i].name) == 0)
-            current = &commands[i];
-    if (!current)
-        return ctl_wrong_call("unknown command '%s'", argv[1]);
-    if (argc > 2 && asks_for_help(argv[2])) {
-        print_usage(stdout);
-        return EXIT_SUCCESS;
-    }
-    return current->run(argc - 1, argv + 1);
+        printf("  %-11s %s\n", word_of(&commands[i]), commands[i].line.summary);
+    puts("\nspvctl COMMAND --help says more. SPVD_SOCKET names the daemon's socket.");
+    return EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv)
@@ -204,6 +123,6 @@ int main(int argc, char **argv)
     json_object_seed(0);
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))
-        return ctl_fail("cannot write to standard output: %s", strerror(errno));
+        return spvd_complain("cannot write to standard output: %s", strerror(errno));
     return status;
 }

@@ -1,23 +1,15 @@
-/* The options that shape a request, for the commands that take a module. */
+/* The options that make up a request, for the commands that take a module. */
 #ifndef SPVD_CLIENT_CTL_REQUEST_H
 #define SPVD_CLIENT_CTL_REQUEST_H
 
 #include "client/ctl/ctl.h"
 
-struct ctl_request {
-    struct spvd_request request; /* without code */
-    struct spvd_buffer bindings;
-    const char *input;
-    const char *output; /* -o, or NULL */
-    bool json;
-};
-
-/* Returns an exit status. Free it either way. */
-int ctl_request_parse(int argc, char **argv, struct ctl_request *out);
-void ctl_request_free(struct ctl_request *request);
+extern const struct spvd_option ctl_instrument_options[];
+/* All of them but --output. */
+#define CTL_REQUEST_OPTIONS (ctl_instrument_options + 1)
 
 /* Sends the module in that file. Returns a status. */
-int ctl_request_send(struct spvd_client *client, const struct ctl_request *request,
-                     const char *path, struct spvd_result **out, struct spvd_error *error);
+int ctl_request_send(const struct ctl *ctl, const char *path, struct spvd_result **out,
+                     struct spvd_error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "client/ctl/ctl.h"
+#include "client/ctl/run_environment.h"
 #include "client/ctl/run_files.h"
 #include "client/ctl/run_processes.h"
 #include "client/run/report_file.h"
@@ -36,7 +37,7 @@ static int check_passes(void)
                  spvd_instrument(client, request, &result, &error) == SPVD_ERROR_ARGUMENT;
     spvd_result_free(result);
     spvd_client_destroy(client);
-    return wrong ? ctl_wrong_call("%s", error.message) : EXIT_SUCCESS;
+    return wrong ? SPVD_WRONG_CALL("%s", error.message) : EXIT_SUCCESS;
 }
 
 static int run_and_judge(char **arguments, pid_t daemon)
@@ -53,24 +54,23 @@ static int run_and_judge(char **arguments, pid_t daemon)
     struct run_outcome outcome;
     status = run_processes_finish(&processes, &outcome);
     if (outcome.processes == 0)
-        ctl_fail("nothing was checked: %s made no Vulkan instance with the layer", *arguments);
+        spvd_complain("nothing was checked: %s made no Vulkan instance with the layer", *arguments);
     if (report_file_error())
         outcome.total.report_error = (uint32_t)report_file_error();
     return gate_exit_status(&outcome, status);
 }
 
-int ctl_run(int argc, char **argv)
+int ctl_run(struct ctl *ctl)
 {
-    int status = ctl_run_environment(argc, argv);
+    int status = ctl_run_environment();
     if (status != EXIT_SUCCESS)
         return status;
     /* Without a daemon the program still runs, and its summary says what that cost. */
-    struct spvd_connection daemon;
-    if (ctl_hold_daemon(CTL_START_IF_NEEDED, settings.timeout_ms, &daemon) == EXIT_SUCCESS &&
+    if (ctl_hold_daemon(CTL_START_IF_NEEDED, settings.timeout_ms, &ctl->connection) ==
+            EXIT_SUCCESS &&
         settings.passes)
         status = check_passes();
     if (status == EXIT_SUCCESS)
-        status = run_and_judge(argv + optind, daemon.pid);
-    spvd_connection_close(&daemon);
+        status = run_and_judge(ctl->operands, ctl->connection.pid);
     return status;
 }

@@ -1,21 +1,20 @@
-/* The environment in which `spvctl run` starts a program. */
+#include "client/ctl/run_environment.h"
+
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/ctl/ctl.h"
-#include "client/run/say.h"
 #include "client/run/settings.h"
 #include "client/run/suppressions.h"
+#include "common/command.h"
+#include "common/fd.h"
 #include "common/files.h"
-#include "ipc/request.h"
+#include "ipc/socket.h"
 
 #define MANIFEST_FOLDER "vulkan/implicit_layer.d"
 #define USUAL_DATA_FOLDERS "/usr/local/share:/usr/share"
-#define FIRST_OPTION 256
 
 /* The values may be the variable's own. */
 static int set_joined(const char *variable, const char *first, const char *separator,
@@ -23,10 +22,10 @@ static int set_joined(const char *variable, const char *first, const char *separ
 {
     char *value;
     if (asprintf(&value, "%s%s%s", first, separator, second) < 0)
-        return ctl_fail("out of memory");
+        return spvd_complain("out of memory");
     int failed = setenv(variable, value, 1);
     free(value);
-    return failed ? ctl_fail("out of memory") : EXIT_SUCCESS;
+    return failed ? spvd_complain("out of memory") : EXIT_SUCCESS;
 }
 
 /* Rules can be read from a pipe only once. The copy lasts as long as this process. */
@@ -40,10 +39,10 @@ static int copy_piped_suppressions(void)
     int code = -spvd_file_read(path, MAX_SUPPRESSIONS_SIZE, &text);
     const int fd = code == 0 ? memfd_create("suppressions", MFD_CLOEXEC) : -1;
     if (code == 0)
-        code = write_quietly(fd, (char *)text.data, text.size, 0);
+        code = spvd_fd_write(fd, (char *)text.data, text.size, 0);
     spvd_buffer_free(&text);
     if (code != 0)
-        return ctl_wrong_call("cannot read %s: %s", path, strerror(code));
+        return SPVD_WRONG_CALL("cannot read %s: %s", path, strerror(code));
     char copy[32];
     snprintf(copy, sizeof(copy), "/proc/self/fd/%d", fd);
     return set_joined("SPVD_SUPPRESS", copy, "", "");
@@ -51,12 +50,10 @@ static int copy_piped_suppressions(void)
 
 /* The program may have another folder and other descriptors by the time that it loads the layer. So
  * it gets a whole path, and /proc/OUR_PID/fd/2 for /dev/stderr. */
-static int pass_on_path(const struct setting *setting)
+static int pass_on_path(const char *variable, const char *path)
 {
-    const char *path = *(char **)(void *)((char *)&settings + setting->offset);
     char *ours = path && spvd_path_is_descriptor(path) ? spvd_path_resolve(path) : NULL;
-    const int status =
-        path ? set_joined(setting->variable, ours ? ours : path, "", "") : EXIT_SUCCESS;
+    const int status = path ? set_joined(variable, ours ? ours : path, "", "") : EXIT_SUCCESS;
     free(ours);
     return status;
 }
@@ -70,44 +67,15 @@ static int pass_on_socket(void)
     return set_joined("SPVD_SOCKET", address.sun_path, "", "");
 }
 
-static int apply_option(const struct setting *setting, const char *value)
-{
-    uint32_t number;
-    if (setting->kind == SETTING_NUMBER && !setting_number(setting, value, &number))
-        return ctl_wrong_call("--%s takes a number from %" PRIu32 " to %" PRIu32 ", not '%s'",
-                              setting->option, setting->least, setting->most, value);
-    if (setting->kind == SETTING_LIST ? spvd_list_is_empty(value) : !*value)
-        return ctl_wrong_call("--%s has an empty value", setting->option);
-    return set_joined(setting->variable, value, "", "");
-}
-
-static int apply_options(int argc, char **argv)
-{
-    struct option options[SETTING_COUNT + 1] = { 0 };
-    for (int i = 0, count = 0; i < SETTING_COUNT; i++)
-        if (setting_list[i].option)
-            options[count++] = (struct option){
-                .name = setting_list[i].option,
-                .has_arg = setting_list[i].kind == SETTING_SWITCH ? no_argument : required_argument,
-                .val = FIRST_OPTION + i,
-            };
-    int status = EXIT_SUCCESS, option;
-    while (status == EXIT_SUCCESS && (option = ctl_next_option(argc, argv, "+", options)) != -1)
-        status = apply_option(&setting_list[option - FIRST_OPTION], optarg ? optarg : "1");
-    if (status == EXIT_SUCCESS && optind == argc)
-        return ctl_wrong_call("a program to run is missing");
-    return status;
-}
-
 /* NULL if there is no layer beside this program. Then the loader has to know of one by itself. */
 static char *find_data_folder(void)
 {
-    static const char *const places[] = { SPVD_DATA_FROM_BIN, "../share" };
+    static const char *const folders[] = { SPVD_DATA_FROM_BIN, "../share" };
     char *self = realpath("/proc/self/exe", NULL), *found = NULL;
-    for (size_t i = 0; self && !found && i < ARRAY_LEN(places); i++) {
+    for (size_t i = 0; self && !found && i < ARRAY_LEN(folders); i++) {
         char *path;
         if (asprintf(&path, "%.*s/%s/" MANIFEST_FOLDER "/../..", (int)(strrchr(self, '/') - self),
-                     self, places[i]) < 0)
+                     self, folders[i]) < 0)
             break;
         found = realpath(path, NULL);
         free(path);
@@ -152,19 +120,19 @@ static int expose_layer(void)
     return status;
 }
 
-int ctl_run_environment(int argc, char **argv)
+int ctl_run_environment(void)
 {
-    int status = apply_options(argc, argv);
-    if (status == EXIT_SUCCESS)
-        status = copy_piped_suppressions();
+    int status = copy_piped_suppressions();
     if (status != EXIT_SUCCESS)
         return status;
     if (!settings_read() ||
         (settings.suppressions_path && !suppressions_load(settings.suppressions_path)))
         return SPVD_EXIT_USAGE;
-    for (size_t i = 0; status == EXIT_SUCCESS && i < SETTING_COUNT; i++)
-        if (setting_list[i].kind == SETTING_PATH)
-            status = pass_on_path(&setting_list[i]);
+    for (const struct spvd_option *option = run_options; status == EXIT_SUCCESS && option->name;
+         option++)
+        if (option->read == spvd_option_text)
+            status = pass_on_path(spvd_option_variable(option).text,
+                                  *(char **)(void *)((char *)&settings + option->offset));
     if (status == EXIT_SUCCESS)
         status = pass_on_socket();
     /* What spvd_reserve_standard_streams() has put there is close-on-exec. */

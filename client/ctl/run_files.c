@@ -1,20 +1,20 @@
 #include "client/ctl/run_files.h"
 
 #include <errno.h>
-#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "client/ctl/ctl.h"
 #include "client/run/lcov_file.h"
 #include "client/run/report_file.h"
 #include "client/run/settings.h"
+#include "common/command.h"
 #include "common/files.h"
 
 /* code is that of opening it. */
 static int claim(struct run_file *claimed, const char *path, int code)
 {
     if (code != 0) {
-        ctl_fail("cannot write %s: %s", path, shared_file_error_text(code));
+        spvd_complain("cannot write %s: %s", path, shared_file_error_text(code));
         return code == SHARED_FILE_FOREIGN ? SPVD_EXIT_USAGE : EXIT_FAILURE;
     }
     if (claimed->file.is_stream)
@@ -35,7 +35,7 @@ int run_files_open(struct run_files *files)
     if (status != EXIT_SUCCESS || !coverage)
         return status;
     if (report && !files->report.file.is_stream && spvd_paths_match(report, coverage))
-        return ctl_wrong_call("--report and --coverage name the same file");
+        return SPVD_WRONG_CALL("--report and --coverage name the same file");
     return claim(&files->coverage, coverage, lcov_file_open(coverage, 0, &files->coverage.file));
 }
 
@@ -53,7 +53,7 @@ static int remove_our_records(int fd)
 static void share(int fd, const char *path, int code)
 {
     if (code != 0)
-        ctl_fail("cannot empty %s: %s", path, strerror(code));
+        spvd_complain("cannot empty %s: %s", path, strerror(code));
     shared_file_lock(fd, SHARED_FILE_IN_USE);
     shared_file_unlock_rewriting(fd);
 }

@@ -6,16 +6,17 @@
 #include <glob.h>
 #include <limits.h>
 #include <spawn.h>
-#include <stdlib.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/ctl/ctl.h"
 #include "client/run/say.h"
 #include "client/run/settings.h"
 #include "common/clock.h"
+#include "common/command.h"
 
 /* As a shell has them. */
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
@@ -43,7 +44,7 @@ int run_processes_start(struct run_processes *run, char **arguments, pid_t daemo
 {
     *run = (struct run_processes){ .daemon = daemon, .folder = make_tally_folder() };
     if (!run->folder)
-        return ctl_fail("cannot make a temporary folder: %s", strerror(errno));
+        return spvd_complain("cannot make a temporary folder: %s", strerror(errno));
 
     static const int watched[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
     sigset_t old;
@@ -64,7 +65,7 @@ int run_processes_start(struct run_processes *run, char **arguments, pid_t daemo
         return EXIT_SUCCESS;
     rmdir(run->folder);
     free(run->folder);
-    ctl_fail("cannot run %s: %s", arguments[0], strerror(code));
+    spvd_complain("cannot run %s: %s", arguments[0], strerror(code));
     return code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
@@ -94,7 +95,7 @@ static int wait_for_program(struct run_processes *run)
         return WEXITSTATUS(ending);
     /* A shell would have said so, but it sees only our status. */
     if (WTERMSIG(ending) != SIGINT && WTERMSIG(ending) != SIGPIPE)
-        ctl_fail("the program ended by a signal: %s", strsignal(WTERMSIG(ending)));
+        spvd_complain("the program ended by a signal: %s", strsignal(WTERMSIG(ending)));
     return EXIT_SIGNAL_BASE + WTERMSIG(ending);
 }
 
@@ -166,7 +167,8 @@ static void wait_for_the_rest(struct run_processes *run, struct run_outcome *out
         if ((!living && (!has_orphans || run->told_to_end)) || spvd_now_ms() >= deadline_ms)
             return;
         if (living && !has_said && spvd_now_ms() >= start_ms + GRACE_MS) {
-            ctl_fail("waiting for process %u or a fork of it, which has the layer loaded", living);
+            spvd_complain("waiting for process %u or a fork of it, which has the layer loaded",
+                          living);
             has_said = true;
         }
         take_signal(run, &(struct timespec){ .tv_nsec = POLL_MS * 1000000 });

@@ -20,8 +20,8 @@ struct outcome {
 };
 
 struct replay {
-    struct ctl_service service;
-    pthread_mutex_t lock; /* for the service's connection */
+    struct ctl *ctl;
+    pthread_mutex_t lock; /* for its connection */
     json_t *stale;        /* warm's entries */
     const struct ctl_archived *archived;
     struct outcome *outcomes;
@@ -39,7 +39,7 @@ static int ask_again(struct replay *replay, struct ctl_archived stored, struct o
         request.flags |= *request.passes ? 0 : SPVD_REQUEST_NO_PASSES;
         request.code = stored.module.data;
         request.code_size = stored.module.size;
-        status = spvd_instrument(replay->service.client, &request, &result, error);
+        status = spvd_instrument(replay->ctl->client, &request, &result, error);
     }
     outcome->cached = status == SPVD_OK && spvd_result_flags(result) & SPVD_RESULT_CACHED;
     if (status == SPVD_OK)
@@ -49,7 +49,7 @@ static int ask_again(struct replay *replay, struct ctl_archived stored, struct o
     return status;
 }
 
-static bool note_outcome(struct outcome *outcome, int status, const struct spvd_error *error)
+static bool record_outcome(struct outcome *outcome, int status, const struct spvd_error *error)
 {
     if (status < 0)
         outcome->failure = strdup(error->message);
@@ -61,9 +61,10 @@ static void report_one(void *user, size_t item)
     struct replay *replay = user;
     struct outcome *outcome = &replay->outcomes[item];
     if (outcome->failure && replay->stale)
-        ctl_fail("%s: %s", ctl_entry_key(json_array_get(replay->stale, item)), outcome->failure);
+        spvd_complain("%s: %s", ctl_entry_key(json_array_get(replay->stale, item)),
+                      outcome->failure);
     else if (outcome->failure)
-        ctl_fail("request %zu: %s", item + 1, outcome->failure);
+        spvd_complain("request %zu: %s", item + 1, outcome->failure);
     if (outcome->failure)
         replay->failed++;
     else
@@ -78,28 +79,27 @@ static bool is_storing(struct spvd_connection *connection)
     const char *state = json_string_value(json_object_get(stats, "store"));
     const bool storing = state && strcmp(state, "ok") == 0;
     if (state && !storing)
-        ctl_fail("the daemon is not storing results: %s", state);
+        spvd_complain("the daemon is not storing results: %s", state);
     json_decref(stats);
     return storing;
 }
 
-static int run_replay(struct replay *replay, size_t count, bool (*run)(void *user, size_t item),
-                      bool json)
+static int run_replay(struct replay *replay, size_t count, bool (*run)(void *user, size_t item))
 {
     const struct ctl_work work = { count, replay, run, report_one };
     replay->outcomes = calloc(count + 1, sizeof(*replay->outcomes));
     if (!replay->outcomes)
-        return ctl_fail("out of memory");
+        return spvd_complain("out of memory");
     replay->failed += count - ctl_run_parallel(&work);
     free(replay->outcomes);
-    if (json)
+    if (replay->ctl->json)
         ctl_print_json(json_pack("{s:I, s:I, s:I}", "made", (json_int_t)replay->made, "cached",
                                  (json_int_t)replay->cached, "failed", (json_int_t)replay->failed));
     else
         printf("%zu made, %zu already there, %zu failed\n", replay->made, replay->cached,
                replay->failed);
-    return is_storing(&replay->service.connection) && replay->failed == 0 ? EXIT_SUCCESS
-                                                                          : EXIT_FAILURE;
+    return is_storing(&replay->ctl->connection) && replay->failed == 0 ? EXIT_SUCCESS
+                                                                       : EXIT_FAILURE;
 }
 
 /* ---- warm ---- */
@@ -108,8 +108,8 @@ static int call_locked(struct replay *replay, uint32_t type, size_t item,
                        struct spvd_received *reply, struct spvd_error *error)
 {
     pthread_mutex_lock(&replay->lock);
-    int status = ctl_entry_call(&replay->service.connection, type,
-                                json_array_get(replay->stale, item), reply, error);
+    int status = ctl_entry_call(&replay->ctl->connection, type, json_array_get(replay->stale, item),
+                                reply, error);
     pthread_mutex_unlock(&replay->lock);
     return status;
 }
@@ -120,7 +120,7 @@ static bool is_stored(struct replay *replay, const struct spvd_hash *key,
 {
     const struct spvd_message fetch = { .type = SPVD_MESSAGE_FETCH, .key = spvd_hash_bytes(key) };
     pthread_mutex_lock(&replay->lock);
-    int status = ctl_call(&replay->service.connection, fetch, reply, NULL);
+    int status = ctl_call(&replay->ctl->connection, fetch, reply, NULL);
     pthread_mutex_unlock(&replay->lock);
     return status == SPVD_OK;
 }
@@ -139,36 +139,22 @@ static bool warm_one(void *user, size_t item)
     if (status == SPVD_OK && is_stored(replay, &replay->outcomes[item].key, &reply))
         status = call_locked(replay, SPVD_MESSAGE_FORGET, item, &reply, &error);
     spvd_received_free(&reply);
-    return note_outcome(&replay->outcomes[item], status, &error);
+    return record_outcome(&replay->outcomes[item], status, &error);
 }
 
-static int warm(struct replay *replay, bool json)
+int ctl_warm(struct ctl *ctl)
 {
-    json_t *entries = ctl_entries_list(&replay->service.connection);
+    json_t *entries = ctl_entries_list(&ctl->connection);
     if (!entries)
         return EXIT_FAILURE;
     /* Oldest first: that keeps the order of eviction, and a full cache evicts what is done. */
-    replay->stale = json_array();
+    struct replay replay = { .ctl = ctl, .lock = PTHREAD_MUTEX_INITIALIZER, .stale = json_array() };
     for (size_t i = json_array_size(entries); i-- > 0;)
         if (!ctl_entry_is_current(json_array_get(entries, i)))
-            json_array_append(replay->stale, json_array_get(entries, i));
-    int exit_status = run_replay(replay, json_array_size(replay->stale), warm_one, json);
-    json_decref(replay->stale);
+            json_array_append(replay.stale, json_array_get(entries, i));
+    int exit_status = run_replay(&replay, json_array_size(replay.stale), warm_one);
+    json_decref(replay.stale);
     json_decref(entries);
-    return exit_status;
-}
-
-int ctl_warm(int argc, char **argv)
-{
-    bool json = false;
-    int exit_status = ctl_simple_arguments(argc, argv, 0, &json);
-    if (exit_status != EXIT_SUCCESS)
-        return exit_status;
-    struct replay replay = { .lock = PTHREAD_MUTEX_INITIALIZER };
-    exit_status = ctl_service_open(&replay.service);
-    if (exit_status == EXIT_SUCCESS)
-        exit_status = warm(&replay, json);
-    ctl_service_close(&replay.service);
     return exit_status;
 }
 
@@ -199,12 +185,12 @@ static int export_entries(struct spvd_connection *connection, const json_t *entr
         if (status == SPVD_OK && is_first_sight(seen, request))
             ctl_archive_add(&file, request);
         else if (status < 0 && status != SPVD_ERROR_ARGUMENT) /* that one was evicted meanwhile */
-            exit_status = ctl_fail("%s is left out: %s", ctl_entry_key(entry), error.message);
+            exit_status = spvd_complain("%s is left out: %s", ctl_entry_key(entry), error.message);
     }
     ctl_archive_end(&file, json_object_size(seen));
     int r = spvd_new_file_finish(&file, connection->fd >= 0);
     if (r < 0)
-        exit_status = ctl_fail("cannot write %s: %s", path, strerror(-r));
+        exit_status = spvd_complain("cannot write %s: %s", path, strerror(-r));
     else if (connection->fd >= 0)
         fprintf(stderr, "%zu requests exported\n", json_object_size(seen));
     spvd_received_free(&reply);
@@ -212,20 +198,14 @@ static int export_entries(struct spvd_connection *connection, const json_t *entr
     return exit_status;
 }
 
-int ctl_export(int argc, char **argv)
+int ctl_export(struct ctl *ctl)
 {
-    int exit_status = ctl_simple_arguments(argc, argv, 1, NULL);
-    if (exit_status != EXIT_SUCCESS)
-        return exit_status;
-    struct ctl_service service;
-    exit_status = ctl_service_open(&service);
-    if (exit_status == EXIT_SUCCESS)
-        exit_status = ctl_check_output(&service.connection, argv[optind]);
-    json_t *entries = exit_status == EXIT_SUCCESS ? ctl_entries_list(&service.connection) : NULL;
-    exit_status =
-        entries ? export_entries(&service.connection, entries, argv[optind]) : EXIT_FAILURE;
+    if (ctl_check_output(&ctl->connection, ctl->operands[0]) != EXIT_SUCCESS)
+        return EXIT_FAILURE;
+    json_t *entries = ctl_entries_list(&ctl->connection);
+    const int exit_status =
+        entries ? export_entries(&ctl->connection, entries, ctl->operands[0]) : EXIT_FAILURE;
     json_decref(entries);
-    ctl_service_close(&service);
     return exit_status;
 }
 
@@ -236,22 +216,18 @@ static bool import_one(void *user, size_t item)
     struct replay *replay = user;
     struct spvd_error error;
     int status = ask_again(replay, replay->archived[item], &replay->outcomes[item], &error);
-    return note_outcome(&replay->outcomes[item], status, &error);
+    return record_outcome(&replay->outcomes[item], status, &error);
 }
 
-static int import_bytes(const char *path, struct spvd_bytes bytes, bool json)
+static int import_bytes(struct ctl *ctl, struct spvd_bytes bytes)
 {
     struct spvd_buffer requests = { 0 };
     struct spvd_error error;
-    struct replay replay = { .service.connection = SPVD_CONNECTION_INIT };
-    int exit_status = ctl_archive_parse(bytes, &requests, &error) < 0
-                          ? ctl_fail("%s: %s", path, error.message)
-                          : ctl_service_open(&replay.service);
-    replay.archived = (const void *)requests.data;
-    if (exit_status == EXIT_SUCCESS)
-        exit_status =
-            run_replay(&replay, requests.size / sizeof(struct ctl_archived), import_one, json);
-    ctl_service_close(&replay.service);
+    const int status = ctl_archive_parse(bytes, &requests, &error);
+    struct replay replay = { .ctl = ctl, .archived = (const void *)requests.data };
+    const int exit_status =
+        status < 0 ? spvd_complain("%s: %s", ctl->operands[0], error.message)
+                   : run_replay(&replay, requests.size / sizeof(struct ctl_archived), import_one);
     spvd_buffer_free(&requests);
     return exit_status;
 }
@@ -270,23 +246,19 @@ static struct spvd_bytes map_file(const char *path)
                                 : (struct spvd_bytes){ memory, (size_t)file.st_size };
 }
 
-int ctl_import(int argc, char **argv)
+int ctl_import(struct ctl *ctl)
 {
-    bool json = false;
-    int exit_status = ctl_simple_arguments(argc, argv, 1, &json);
-    if (exit_status != EXIT_SUCCESS)
-        return exit_status;
-    const char *path = argv[optind];
+    const char *path = ctl->operands[0];
     const struct spvd_bytes mapped = map_file(path);
     if (mapped.data) {
-        exit_status = import_bytes(path, mapped, json);
+        const int exit_status = import_bytes(ctl, mapped);
         munmap((void *)mapped.data, mapped.size);
         return exit_status;
     }
     struct spvd_buffer piped = { 0 };
     int r = spvd_file_read(path, MAX_PIPED_SIZE, &piped);
-    exit_status = r < 0 ? ctl_fail("cannot read %s: %s", path, strerror(-r))
-                        : import_bytes(path, spvd_buffer_bytes(&piped), json);
+    const int exit_status = r < 0 ? spvd_complain("cannot read %s: %s", path, strerror(-r))
+                                  : import_bytes(ctl, spvd_buffer_bytes(&piped));
     spvd_buffer_free(&piped);
     return exit_status;
 }

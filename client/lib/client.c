@@ -9,6 +9,7 @@
 #include "client/lib/session.h"
 #include "common/clock.h"
 #include "common/error.h"
+#include "common/text.h"
 #include "ipc/request.h"
 
 #define DEFAULT_TIMEOUT_MS 60000

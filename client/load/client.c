@@ -22,14 +22,6 @@ struct client {
 };
 
 /* SplitMix64. */
-uint64_t load_random(uint64_t *state)
-{
-    uint64_t mixed = *state += 0x9e3779b97f4a7c15u;
-    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9u;
-    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111ebu;
-    return mixed ^ mixed >> 31;
-}
-
 static double random_share(struct client *client)
 {
     return (double)(load_random(&client->random) >> 11) * 0x1p-53;
@@ -46,7 +38,7 @@ static void sleep_until(uint64_t ns)
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
 }
 
-static const struct module *pick_module(struct client *client)
+static const struct module *choose_module(struct client *client)
 {
     const struct corpus *corpus = &client->run->corpus;
     const double wanted = random_share(client) * corpus->modules[corpus->count - 1].weight;
@@ -101,7 +93,7 @@ static void run_steadily(struct client *client)
     const struct options *options = &client->run->options;
     uint32_t variant = client->run->first_variant + client->number;
     for (uint64_t turn = client->number; now_ns() < client->end_ns; turn += options->clients) {
-        const struct module *module = pick_module(client);
+        const struct module *module = choose_module(client);
         struct spvd_request request = corpus_request(options, module);
         const bool is_repeat = random_share(client) < options->hit_ratio;
         if (!is_repeat)
@@ -118,8 +110,9 @@ static void run_steadily(struct client *client)
         }
         struct spvd_result *result = ask(client, &request, due_ns);
         if (result)
-            client->tally->mismatches += is_repeat ? fingerprint_whole(result) != module->whole
-                                                   : fingerprint_shape(result) != module->shape;
+            client->tally->mismatches += is_repeat
+                                             ? fingerprint_whole(result) != module->whole
+                                             : fingerprint_invariant(result) != module->invariant;
         spvd_result_free(result);
     }
 }
@@ -129,7 +122,7 @@ static bool agrees(const struct run *run, size_t index, const struct spvd_result
 {
     const uint64_t whole = fingerprint_whole(result);
     uint64_t first = 0;
-    return fingerprint_shape(result) == run->corpus.modules[index].shape &&
+    return fingerprint_invariant(result) == run->corpus.modules[index].invariant &&
            (atomic_compare_exchange_strong(&run->storm_results[index], &first, whole) ||
             first == whole);
 }

@@ -11,6 +11,14 @@
 #define HEADER_SIZE (5 * sizeof(uint32_t))
 #define MIN_PREPARING_SECONDS 2.0
 
+uint64_t load_random(uint64_t *state)
+{
+    uint64_t mixed = *state += 0x9e3779b97f4a7c15u;
+    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9u;
+    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111ebu;
+    return mixed ^ mixed >> 31;
+}
+
 static uint64_t fingerprint(const void *bytes, size_t size)
 {
     const struct spvd_hash hash = spvd_hash_of((struct spvd_bytes){ bytes, size });
@@ -18,7 +26,7 @@ static uint64_t fingerprint(const void *bytes, size_t size)
 }
 
 /* The site table after the shader's id, which is a hash of the request, and the code's size. */
-uint64_t fingerprint_shape(const struct spvd_result *result)
+uint64_t fingerprint_invariant(const struct spvd_result *result)
 {
     const struct spvd_site_table *table = spvd_result_sites(result);
     const size_t skipped = offsetof(struct spvd_site_table, shader_layout_version);
@@ -29,7 +37,7 @@ uint64_t fingerprint_shape(const struct spvd_result *result)
 uint64_t fingerprint_whole(const struct spvd_result *result)
 {
     return (fingerprint(spvd_result_code(result), spvd_result_code_size(result)) +
-            fingerprint_shape(result) + spvd_result_sites(result)->shader_id) |
+            fingerprint_invariant(result) + spvd_result_sites(result)->shader_id) |
            1;
 }
 
@@ -57,7 +65,7 @@ static int prepare_module(const struct options *options, struct spvd_client *cli
     int status = spvd_instrument(client, &request, &result, error);
     if (status == SPVD_OK) {
         out->whole = fingerprint_whole(result);
-        out->shape = fingerprint_shape(result);
+        out->invariant = fingerprint_invariant(result);
     }
     spvd_result_free(result);
     return status;
@@ -86,15 +94,15 @@ static int prepare_all(const struct options *options, struct spvd_client *client
         }
         spvd_buffer_free(&module->code);
         if (!is_about_the_module(status))
-            return load_fail("%s", error.message);
+            return spvd_complain("%s", error.message);
         if (out->refused++ == 0)
             spvd_error_format(&first_refusal, "%s: %s", paths->items[i], error.message);
     }
     out->unreached = paths->count - out->count - out->refused;
     if (out->refused > 0)
-        load_fail("%zu modules are refused and left out, such as %s", out->refused,
-                  first_refusal.message);
-    return out->count > 0 ? EXIT_SUCCESS : load_fail("no module is left");
+        spvd_complain("%zu modules are refused and left out, such as %s", out->refused,
+                      first_refusal.message);
+    return out->count > 0 ? EXIT_SUCCESS : spvd_complain("no module is left");
 }
 
 /* So that neither the popular modules nor those reached in time all come from one folder. */
@@ -117,11 +125,11 @@ int corpus_prepare(const struct options *options, struct corpus *out)
     shuffle(&paths, options->seed);
     *out = (struct corpus){ .modules = calloc(paths.count + 1, sizeof(struct module)) };
     if (r < 0 || !out->modules)
-        exit_status = load_fail("cannot search %s: %s", options->corpus, strerror(-r));
+        exit_status = spvd_complain("cannot search %s: %s", options->corpus, strerror(-r));
     else if (paths.count == 0)
-        exit_status = load_fail("there is no *.spv under %s", options->corpus);
+        exit_status = spvd_complain("there is no *.spv under %s", options->corpus);
     else if (spvd_client_create(NULL, &client, &error) < 0)
-        exit_status = load_fail("%s", error.message);
+        exit_status = spvd_complain("%s", error.message);
     else
         exit_status = prepare_all(options, client, &paths, out);
     spvd_client_destroy(client);

@@ -7,28 +7,28 @@
 
 #include "client/load/histogram.h"
 #include "common/buffer.h"
-#include "common/macros.h"
+#include "common/command.h"
 
 struct options {
     const char *corpus;
     const char *passes;
     uint32_t validation;
-    unsigned clients;
+    uint32_t clients;
     double seconds;
     double hit_ratio;
     double skew;
     double rate; /* requests a second of all clients together; 0 is a closed loop */
     double overlap;
-    uint64_t seed;
+    uint32_t seed;
     bool storm;
     bool json;
 };
 
 struct module {
     struct spvd_buffer code;
-    uint64_t whole; /* the fingerprint of its result */
-    uint64_t shape; /* of what that shares with the result for a variant of the module */
-    double weight;  /* of this module and all before it, for a skewed choice */
+    uint64_t whole;     /* the fingerprint of its result */
+    uint64_t invariant; /* of what that shares with the result for a variant of the module */
+    double weight;      /* of this module and all before it, for a skewed choice */
 };
 
 struct corpus {
@@ -57,19 +57,16 @@ struct run {
     uint64_t start_ns;
 };
 
-/* One printable line on standard error. Returns EXIT_FAILURE. */
-int load_fail(const char *format, ...) PRINTF_LIKE(1, 2);
-uint64_t load_random(uint64_t *state);
-
 /* ---- corpus.c ---- */
 
+uint64_t load_random(uint64_t *state);
 /* Reads the modules and has each instrumented once, for no longer than the run will last. Returns
  * an exit status; free it either way. */
 int corpus_prepare(const struct options *options, struct corpus *out);
 void corpus_free(struct corpus *corpus);
 struct spvd_request corpus_request(const struct options *options, const struct module *module);
 uint64_t fingerprint_whole(const struct spvd_result *result);
-uint64_t fingerprint_shape(const struct spvd_result *result);
+uint64_t fingerprint_invariant(const struct spvd_result *result);
 
 /* ---- client.c ---- */
 

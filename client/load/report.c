@@ -128,7 +128,8 @@ int report_print(const struct run *run)
     add_up(run, &summary);
     (run->options.json ? print_json : print_table)(run, &summary);
     if (summary.sum.errors > 0)
-        return load_fail("%llu requests failed, such as: %s",
-                         (unsigned long long)summary.sum.errors, summary.sum.first_error.message);
-    return summary.sum.mismatches > 0 ? load_fail("some replies were wrong") : EXIT_SUCCESS;
+        return spvd_complain("%llu requests failed, such as: %s",
+                             (unsigned long long)summary.sum.errors,
+                             summary.sum.first_error.message);
+    return summary.sum.mismatches > 0 ? spvd_complain("some replies were wrong") : EXIT_SUCCESS;
 }

@@ -84,9 +84,9 @@ void report_file_write(const char *json, size_t size)
         return;
     const int saved_errno = errno, fd = current_fd();
     const int patience_ms = report.error        ? 0
-                            : report.on_failure ? GUEST_PATIENCE_MS
-                                                : ENDLESS_PATIENCE;
-    const int code = fd < 0 ? EBADF : write_quietly(fd, json, size, patience_ms);
+                            : report.on_failure ? SPVD_GUEST_PATIENCE_MS
+                                                : SPVD_ENDLESS_PATIENCE;
+    const int code = fd < 0 ? EBADF : spvd_fd_write(fd, json, size, patience_ms);
     if (code != 0)
         fail(report.error ? report.error : code);
     errno = saved_errno;

@@ -1,18 +1,13 @@
 #include "say.h"
 
-#include "common/clock.h"
 #include "common/error.h"
 #include "common/fd.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 static struct {
@@ -21,47 +16,6 @@ static struct {
     char unsaid_path[PATH_MAX];           /* empty outside `spvctl run` */
     _Atomic bool is_stalled; /* set while standard error takes nothing, so that it costs one wait */
 } host;
-
-static int write_all(int fd, const char *bytes, size_t size, int patience_ms)
-{
-    for (uint64_t progress_ms = spvd_now_ms(); size > 0;) {
-        const ssize_t written = write(fd, bytes, size);
-        if (written > 0) {
-            bytes += written;
-            size -= (size_t)written;
-            progress_ms = spvd_now_ms();
-        } else if (written == 0) {
-            return EIO;
-        } else if (errno == EAGAIN) {
-            if (patience_ms >= 0 && spvd_now_ms() - progress_ms >= (uint64_t)patience_ms)
-                return EAGAIN;
-            poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, patience_ms);
-        } else if (errno != EINTR) {
-            return errno;
-        }
-    }
-    return 0;
-}
-
-int write_quietly(int fd, const char *bytes, size_t size, int patience_ms)
-{
-    const int saved_errno = errno;
-    sigset_t blocked, old, raised;
-    sigemptyset(&blocked);
-    sigaddset(&blocked, SIGPIPE);
-    sigaddset(&blocked, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &blocked, &old);
-    const int code = write_all(fd, bytes, size, patience_ms);
-    const int number = code == EPIPE ? SIGPIPE : code == EFBIG ? SIGXFSZ : 0;
-    if (number && !sigismember(&old, number)) {
-        sigemptyset(&raised);
-        sigaddset(&raised, number);
-        sigtimedwait(&raised, NULL, &(struct timespec){ 0 });
-    }
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
-    errno = saved_errno;
-    return code;
-}
 
 void say_as_guest(bool started_with_stderr, const char *tally_folder)
 {
@@ -87,20 +41,20 @@ static void leave_for_spvctl(const char *text, size_t size)
         open(host.unsaid_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
     if (fd < 0)
         return;
-    write_quietly(fd, text, size, 0);
+    spvd_fd_write(fd, text, size, 0);
     close(fd);
 }
 
 void say_text(const char *text, size_t size)
 {
     if (!host.is_guest) {
-        write_quietly(STDERR_FILENO, text, size, ENDLESS_PATIENCE);
+        spvd_fd_write(STDERR_FILENO, text, size, SPVD_ENDLESS_PATIENCE);
         return;
     }
     const int saved_errno = errno;
-    const int patience_ms = host.is_stalled ? 0 : GUEST_PATIENCE_MS;
+    const int patience_ms = host.is_stalled ? 0 : SPVD_GUEST_PATIENCE_MS;
     const int code =
-        is_stderr_for_text() ? write_quietly(STDERR_FILENO, text, size, patience_ms) : EBADF;
+        is_stderr_for_text() ? spvd_fd_write(STDERR_FILENO, text, size, patience_ms) : EBADF;
     host.is_stalled = code == EAGAIN;
     if ((code == EAGAIN || code == EBADF) && *host.unsaid_path)
         leave_for_spvctl(text, size);
@@ -109,13 +63,9 @@ void say_text(const char *text, size_t size)
 
 void say(const char *format, ...)
 {
-    char line[1536] = "spvd: ";
-    size_t length = strlen(line);
+    char line[1536];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line + length, sizeof(line) - length, format, arguments);
+    say_text(line, spvd_format_line(line, sizeof(line), "spvd", format, arguments));
     va_end(arguments);
-    length = strlen(spvd_make_printable(line));
-    line[length] = '\n';
-    say_text(line, length + 1);
 }

@@ -8,9 +8,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* How long a guest waits for a full non-blocking pipe to take another byte. */
-enum { GUEST_PATIENCE_MS = 10000, ENDLESS_PATIENCE = -1 };
-
 /* In the tally folder: the text that standard error did not take, which `spvctl run` prints. */
 #define UNSAID_FILE ".unsaid"
 
@@ -20,8 +17,5 @@ void say_as_guest(bool started_with_stderr, const char *tally_folder);
 /* One line on standard error, after "spvd: ". */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
 void say_text(const char *text, size_t size);
-
-/* Returns 0 or an errno, which is EAGAIN if patience ran out. It leaves errno itself alone. */
-int write_quietly(int fd, const char *bytes, size_t size, int patience_ms);
 
 #endif

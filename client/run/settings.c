@@ -1,10 +1,7 @@
 #include "settings.h"
 
-#include "ipc/request.h"
 #include "say.h"
 
-#include <inttypes.h>
-#include <spvd/spvd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,83 +9,66 @@
 
 #define AT(member) .offset = offsetof(struct settings, member)
 
-const struct setting setting_list[] = {
-    { "SPVD_PASSES", "passes", SETTING_LIST, AT(passes) },
-    { "SPVD_REPORT", "report", SETTING_PATH, AT(report_path) },
-    { "SPVD_COVERAGE", "coverage", SETTING_PATH, AT(coverage_path) },
-    { "SPVD_LOOP_BUDGET", "loop-budget", SETTING_NUMBER, AT(loop_budget), 0, 1, UINT32_MAX },
-    { "SPVD_SUPPRESS", "suppress", SETTING_PATH, AT(suppressions_path) },
-    { "SPVD_ONLY", "only", SETTING_LIST, AT(only) },
-    { "SPVD_SKIP", "skip", SETTING_LIST, AT(skip) },
-    { "SPVD_ERROR_EXITCODE", "error-exitcode", SETTING_NUMBER, AT(error_exitcode), 0, 0, 255 },
-    { "SPVD_ALLOW_UNCHECKED", "allow-unchecked", SETTING_SWITCH, AT(allow_unchecked), 0, 0, 1 },
-    { "SPVD_ROBUST_FAULTS", "robust-faults", SETTING_SWITCH, AT(robust_is_fault), 0, 0, 1 },
-    { "SPVD_TIMEOUT_MS", "timeout-ms", SETTING_NUMBER, AT(timeout_ms), 10000, 1, 3600000 },
-    { "SPVD_OUTPUT_KIB", "output-kib", SETTING_NUMBER, AT(output_kib), 1024, 16, 1 << 18 },
-    { TALLY_FOLDER_VARIABLE, NULL, SETTING_PATH, AT(tally_folder) },
+const struct spvd_option run_options[] = {
+    { "passes", "LIST", spvd_option_list, AT(passes),
+      "names between commas (" SPVD_DEFAULT_PASSES ")" },
+    { "report", "FILE", spvd_option_text, AT(report_path),
+      "also write each report there, one JSON object a line" },
+    { "error-exitcode", "N", spvd_option_count, AT(error_exitcode),
+      "exit with N if there was a fault, or the run was not checked", NULL, 0, 255 },
+    { "allow-unchecked", NULL, spvd_option_switch, AT(allow_unchecked),
+      "exit with that on faults alone" },
+    { "coverage", "FILE", spvd_option_text, AT(coverage_path),
+      "write how often each shader line ran, as lcov data" },
+    { "loop-budget", "N", spvd_option_count, AT(loop_budget),
+      "the rounds that the pass loop allows (1000000; 50000 on a CPU driver)", NULL, 1,
+      UINT32_MAX },
+    { "suppress", "FILE", spvd_option_text, AT(suppressions_path), "rules for known faults" },
+    { "only", "LIST", spvd_option_list, AT(only),
+      "check only shaders with such a hash, name, file or stage" },
+    { "skip", "LIST", spvd_option_list, AT(skip), "leave out such shaders" },
+    { "robust-faults", NULL, spvd_option_switch, AT(robust_is_fault),
+      "count what robust access hides as faults too" },
+    { "timeout-ms", "N", spvd_option_count, AT(timeout_ms),
+      "how long to wait for the daemon for one shader", "10000", 1, 3600000 },
+    { "output-kib", "N", spvd_option_count, AT(output_kib), "room for one command buffer's records",
+      "1024", 16, 1 << 18 },
+    { "tally-folder", "FOLDER", spvd_option_text, AT(tally_folder) },
+    { 0 },
 };
 
 struct settings settings;
 
-bool setting_number(const struct setting *setting, const char *text, uint32_t *out)
+/* The program may change its environment and its folder. */
+static void keep_text(const char **text, bool is_path)
 {
-    char *end;
-    unsigned long long value = strtoull(text, &end, 10);
-    if (*text < '0' || *text > '9' || *end || value < setting->least || value > setting->most)
-        return false;
-    *out = (uint32_t)value;
-    return true;
-}
-
-/* The program may change its folder. */
-static char *absolute_path(const char *path)
-{
-    char *folder = *path == '/' ? NULL : getcwd(NULL, 0), *joined;
-    if (asprintf(&joined, "%s%s%s", folder ? folder : "", folder ? "/" : "", path) < 0)
-        joined = NULL;
+    char *folder = is_path && **text != '/' ? getcwd(NULL, 0) : NULL, *copy;
+    *text =
+        asprintf(&copy, "%s%s%s", folder ? folder : "", folder ? "/" : "", *text) < 0 ? NULL : copy;
     free(folder);
-    return joined;
-}
-
-static bool read_setting(const struct setting *setting)
-{
-    const char *text = secure_getenv(setting->variable);
-    bool given = text && *text;
-    void *place = (char *)&settings + setting->offset;
-    if (setting->kind == SETTING_LIST && given && spvd_list_is_empty(text)) {
-        say("%s is a list with no name in it", setting->variable);
-        return false;
-    }
-    if (setting->kind == SETTING_LIST || setting->kind == SETTING_PATH) {
-        *(char **)place = !given                          ? NULL
-                          : setting->kind == SETTING_PATH ? absolute_path(text)
-                                                          : strdup(text);
-        return true;
-    }
-    *(uint32_t *)place = setting->usual;
-    if (!given || setting_number(setting, text, place))
-        return true;
-    say("%s takes a number from %" PRIu32 " to %" PRIu32 ", not '%s'", setting->variable,
-        setting->least, setting->most, text);
-    return false;
-}
-
-static void add_cover_pass(void)
-{
-    char *passes;
-    if (asprintf(&passes, "%s,cover", settings.passes ? settings.passes : SPVD_DEFAULT_PASSES) < 0)
-        return;
-    free((char *)settings.passes);
-    settings.passes = passes;
 }
 
 bool settings_read(void)
 {
     bool good = true;
-    for (size_t i = 0; i < SETTING_COUNT; i++)
-        good &= read_setting(&setting_list[i]);
-    if (settings.coverage_path)
-        add_cover_pass();
+    spvd_options_set_defaults(run_options, &settings);
+    for (const struct spvd_option *option = run_options; option->name; option++) {
+        struct spvd_error error;
+        if (spvd_option_apply_variable(option, &settings, &error) < 0) {
+            say("%s", error.message);
+            good = false;
+        }
+        const char **text = (void *)((char *)&settings + option->offset);
+        if ((option->read == spvd_option_text || option->read == spvd_option_list) && *text)
+            keep_text(text, option->read == spvd_option_text);
+    }
+    char *passes;
+    if (settings.coverage_path &&
+        asprintf(&passes, "%s,cover", settings.passes ? settings.passes : SPVD_DEFAULT_PASSES) >=
+            0) {
+        free((char *)settings.passes);
+        settings.passes = passes;
+    }
     return good;
 }
 

@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/fd.h"
 #include "common/files.h"
+#include "common/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,7 +23,7 @@ static bool starts_in_format(int fd, bool (*is_of_format)(const char *line))
     if (size < 0 || memchr(sample, '\0', (size_t)size))
         return false;
     sample[size] = '\0';
-    char *rest, *text = sample + (strncmp(sample, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    char *rest, *text = sample + (strncmp(sample, SPVD_BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
     for (char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest))
         if (line < sample + SAMPLE_SIZE - LONGEST_LINE_START && !is_of_format(line))
             return false;

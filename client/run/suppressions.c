@@ -1,10 +1,11 @@
 #include "suppressions.h"
 
+#include "common/error.h"
 #include "common/files.h"
+#include "common/text.h"
 #include "patterns.h"
 #include "say.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,8 +40,9 @@ static struct rule {
 
 static bool has_stray_punctuation(const char *pattern)
 {
-    /* The last four are the curly quotes. */
-    static const char *const quotes[] = { "\"", "\u2018", "\u2019", "\u201c", "\u201d" };
+    /* What word processors put in: curly quotes, a no-break space, a byte-order mark. */
+    static const char *const strays[] = { "\"",     "\u2018", "\u2019", "\u201c",
+                                          "\u201d", "\u00a0", "\ufeff" };
     for (const char *at = pattern; *at; at++) {
         if (*at == '\\' && at[1]) {
             at++;
@@ -48,8 +50,8 @@ static bool has_stray_punctuation(const char *pattern)
         }
         if (*at == ',' || (strchr("'`;", *at) && (at == pattern || !at[1])))
             return true;
-        for (size_t i = 0; i < ARRAY_LEN(quotes); i++)
-            if (strncmp(at, quotes[i], strlen(quotes[i])) == 0)
+        for (size_t i = 0; i < ARRAY_LEN(strays); i++)
+            if (strncmp(at, strays[i], strlen(strays[i])) == 0)
                 return true;
     }
     return false;
@@ -142,18 +144,19 @@ static void forget_rules(void)
 bool suppressions_load(const char *path)
 {
     forget_rules();
-    struct spvd_buffer saved = { 0 }, text = { 0 };
-    int r = spvd_file_read(path, MAX_SUPPRESSIONS_SIZE, &saved);
-    if (r == 0)
-        r = spvd_text_normalize(spvd_buffer_bytes(&saved), &text);
-    if (r < 0)
-        say("cannot read %s: %s", path, r == -EILSEQ ? "it is not UTF-8 text" : strerror(-r));
-    bool good = r == 0;
-    char *rest = good ? (char *)text.data : NULL;
+    struct spvd_buffer saved = { 0 };
+    struct spvd_error error;
+    const int r = spvd_file_read(path, MAX_SUPPRESSIONS_SIZE, &saved);
+    char *text = r < 0 ? SPVD_FAIL(&error, NULL, "cannot read %s: %s", path, strerror(-r))
+                       : spvd_text_decode(path, spvd_buffer_bytes(&saved), &error);
+    if (!text)
+        say("%s", error.message);
+    bool good = text != NULL;
+    char *rest = text;
     for (unsigned number = 1; rest; number++)
         good &= read_rule(strsep(&rest, "\n"), path, number);
     spvd_buffer_free(&saved);
-    spvd_buffer_free(&text);
+    free(text);
     return good;
 }
 

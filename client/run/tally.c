@@ -1,5 +1,7 @@
 #include "tally.h"
 
+#include "client/lib/shim/writer.h"
+#include "common/error.h"
 #include "report_file.h"
 #include "say.h"
 
@@ -8,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define REASON_FORMAT "%.243s"
+/* Enough for every reason with every character escaped. */
+#define SUMMARY_SIZE (8 * sizeof(struct tally))
 
 static const struct unit_name {
     const char *one, *many;
@@ -23,28 +26,20 @@ static const struct unit_name *unit_of(const struct gap *gap)
     return &unit_names[gap->unit < GAP_UNITS ? gap->unit : GAP_DETAILS];
 }
 
-/* A reason can quote a shader. What is left of it is safe on a terminal and in JSON. */
-static void copy_plainly(char *to, size_t size, const char *from)
-{
-    snprintf(to, size, "%s", from);
-    for (; *to; to++)
-        if (*to < ' ' || *to > '~' || *to == '"' || *to == '\\')
-            *to = *to == '"' ? '\'' : '?';
-}
-
 void tally_add_gap(struct tally *tally, enum gap_unit unit, const char *reason, uint64_t count)
 {
     struct gap wanted = { .unit = unit };
-    copy_plainly(wanted.reason, sizeof(wanted.reason), reason);
+    snprintf(wanted.reason, sizeof(wanted.reason), "%.*s", (int)sizeof(wanted.reason) - 1, reason);
+    spvd_make_printable(wanted.reason);
     tally->unchecked += count;
-    /* Each unit keeps one place for whatever finds no other. */
+    /* Each unit keeps one row for whatever finds no other. */
     struct gap *gap = tally->gaps, *overflow = &tally->gaps[TALLY_GAPS - GAP_UNITS];
     while (gap < overflow && gap->count > 0 &&
            (gap->unit != unit || strcmp(gap->reason, wanted.reason) != 0))
         gap++;
     if (gap == overflow) {
         gap += unit;
-        copy_plainly(wanted.reason, sizeof(wanted.reason), "other reasons");
+        snprintf(wanted.reason, sizeof(wanted.reason), "other reasons");
     }
     wanted.count = gap->count + count;
     *gap = wanted;
@@ -57,94 +52,107 @@ void tally_merge(struct tally *total, const struct tally *part)
     total->lost_faults += part->lost_faults;
     total->unread_submissions += part->unread_submissions;
     total->report_error = total->report_error ? total->report_error : part->report_error;
-    for (const struct gap *gap = part->gaps; gap < part->gaps + TALLY_GAPS; gap++) {
-        char reason[sizeof(gap->reason)];
-        snprintf(reason, sizeof(reason), REASON_FORMAT, gap->reason);
+    for (const struct gap *gap = part->gaps; gap < part->gaps + TALLY_GAPS; gap++)
         if (gap->count > 0 && gap->unit < GAP_UNITS)
-            tally_add_gap(total, gap->unit, reason, gap->count);
-    }
+            tally_add_gap(total, gap->unit, gap->reason, gap->count);
 }
 
-static void put_count(FILE *out, uint64_t count, const char *one, const char *many)
+static void put_count(struct shim_writer *out, uint64_t count, const char *one, const char *many)
 {
-    fprintf(out, "%" PRIu64 " %s", count, count == 1 ? one : many);
+    shim_put_format(out, "%" PRIu64 " %s", count, count == 1 ? one : many);
 }
 
-static void put_text(FILE *out, const struct tally *tally)
+/* Another process wrote it, and may have died before its zero. */
+static void put_reason(struct shim_writer *out, const struct gap *gap)
 {
-    fputs("spvd: ", out);
+    shim_put_escaped_bytes(out, gap->reason, strnlen(gap->reason, sizeof(gap->reason)));
+}
+
+static void put_text(struct shim_writer *out, const struct tally *tally)
+{
+    shim_put(out, "spvd: ");
     put_count(out, tally->faults, "fault", "faults");
     if (tally->failures > tally->faults)
-        fprintf(out, " (%" PRIu64 " times in all)", tally->failures);
+        shim_put_format(out, " (%" PRIu64 " times in all)", tally->failures);
     if (tally->warnings) {
-        fputs(", ", out);
+        shim_put(out, ", ");
         put_count(out, tally->warnings, "warning", "warnings");
     }
     if (tally->suppressed)
-        fprintf(out, ", %" PRIu64 " suppressed", tally->suppressed);
+        shim_put_format(out, ", %" PRIu64 " suppressed", tally->suppressed);
     if (tally->dropped)
-        fprintf(out, ", %" PRIu64 " records dropped", tally->dropped);
-    fprintf(out, "; %" PRIu64 " of ", tally->instrumented);
+        shim_put_format(out, ", %" PRIu64 " records dropped", tally->dropped);
+    shim_put_format(out, "; %" PRIu64 " of ", tally->instrumented);
     put_count(out, tally->shaders, "shader instrumented, ", "shaders instrumented, ");
     put_count(out, tally->sites, "site", "sites");
-    fprintf(out, ", %" PRIu64 " unchecked", tally->unchecked);
+    shim_put_format(out, ", %" PRIu64 " unchecked", tally->unchecked);
     const char *separator = " (";
     for (const struct gap *gap = tally->gaps; gap < tally->gaps + TALLY_GAPS; gap++) {
         if (gap->count == 0)
             continue;
-        fputs(separator, out);
+        shim_put(out, separator);
         put_count(out, gap->count, unit_of(gap)->one, unit_of(gap)->many);
-        fprintf(out, ": " REASON_FORMAT, gap->reason);
+        shim_put(out, ": ");
+        put_reason(out, gap);
         separator = "; ";
     }
-    fputs(tally->unchecked ? ")\n" : "\n", out);
+    shim_put(out, tally->unchecked ? ")\n" : "\n");
     if (tally->robust) {
-        fputs("spvd: ", out);
+        shim_put(out, "spvd: ");
         put_count(out, tally->robust, "instruction", "instructions");
-        fputs(" went out of bounds under robust access; --robust-faults shows where\n", out);
+        shim_put(out, " went out of bounds under robust access; --robust-faults shows where\n");
     }
 }
 
-static void put_json(FILE *out, const struct tally *tally)
+static void put_json(struct shim_writer *out, const struct tally *tally)
 {
-    fprintf(out,
-            "{\"kind\":\"summary\",\"shaders\":%" PRIu64 ",\"instrumented\":%" PRIu64
-            ",\"sites\":%" PRIu64 ",\"unchecked\":%" PRIu64 ",\"faults\":%" PRIu64
-            ",\"failures\":%" PRIu64 ",\"robust_accesses\":%" PRIu64 ",\"suppressed\":%" PRIu64
-            ",\"dropped\":%" PRIu64 ",\"warnings\":%" PRIu64 ",\"lost_faults\":%" PRIu64
-            ",\"unread_submissions\":%" PRIu64 ",\"pid\":%" PRIu32 ",\"reasons\":[",
-            tally->shaders, tally->instrumented, tally->sites, tally->unchecked, tally->faults,
-            tally->failures, tally->robust, tally->suppressed, tally->dropped, tally->warnings,
-            tally->lost_faults, tally->unread_submissions, tally->pid);
+    const struct {
+        const char *key;
+        uint64_t value;
+    } numbers[] = {
+        { "shaders", tally->shaders },
+        { "instrumented", tally->instrumented },
+        { "sites", tally->sites },
+        { "unchecked", tally->unchecked },
+        { "faults", tally->faults },
+        { "failures", tally->failures },
+        { "robust_accesses", tally->robust },
+        { "suppressed", tally->suppressed },
+        { "dropped", tally->dropped },
+        { "warnings", tally->warnings },
+        { "lost_faults", tally->lost_faults },
+        { "unread_submissions", tally->unread_submissions },
+        { "pid", tally->pid },
+    };
+    shim_put(out, "{\"kind\":\"summary\"");
+    for (size_t i = 0; i < ARRAY_LEN(numbers); i++)
+        shim_put_format(out, ",\"%s\":%" PRIu64, numbers[i].key, numbers[i].value);
+    shim_put(out, ",\"reasons\":[");
     const char *separator = "";
     for (const struct gap *gap = tally->gaps; gap < tally->gaps + TALLY_GAPS; gap++) {
         if (gap->count == 0)
             continue;
-        fprintf(out, "%s{\"%s\":%" PRIu64 ",\"reason\":\"" REASON_FORMAT "\"}", separator,
-                unit_of(gap)->many, gap->count, gap->reason);
+        shim_put_format(out, "%s{\"%s\":%" PRIu64 ",\"reason\":\"", separator, unit_of(gap)->many,
+                        gap->count);
+        put_reason(out, gap);
+        shim_put(out, "\"}");
         separator = ",";
     }
-    fputs("]}\n", out);
+    shim_put(out, "]}\n");
 }
 
-/* In one write, so that the lines of several processes do not mix. */
-static void write_with(void (*put)(FILE *, const struct tally *), const struct tally *tally,
-                       void (*send)(const char *, size_t))
-{
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return;
-    put(out, tally);
-    if (fclose(out) == 0)
-        send(text, size);
-    free(text);
-}
-
+/* Each in one write, so that the lines of several processes do not mix. */
 void tally_write(struct tally *tally)
 {
     tally->written = 1;
-    write_with(put_text, tally, say_text);
-    write_with(put_json, tally, report_file_write);
+    char *buffer = malloc(SUMMARY_SIZE);
+    if (!buffer)
+        return;
+    struct shim_writer text = { buffer, SUMMARY_SIZE, 0, SHIM_ESCAPE_TERMINAL };
+    put_text(&text, tally);
+    say_text(buffer, shim_finish(&text));
+    struct shim_writer json = { buffer, SUMMARY_SIZE, 0, SHIM_ESCAPE_JSON };
+    put_json(&json, tally);
+    report_file_write(buffer, shim_finish(&json));
+    free(buffer);
 }

@@ -5,7 +5,8 @@ import re
 from installed import Installed, main
 
 PROGRAMS = ["spvd", "spvctl", "spvd-load"]
-EVERYWHERE = {"--help", "--version"}
+EVERYWHERE = {"--help", "--usage", "--version"}
+DEFAULT = r"^ +(--[a-z-]+)=(?:(?!^ +-)[^(])*\((\d[\w.]*)[;)]"
 COMPLETE = """
 source "$1" && shift
 COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
@@ -59,7 +60,7 @@ class Manual(Installed):
             name = part.split()[0]
             described[name] = options_in(" ".join([part.splitlines()[0], *tags_in(part)]))
             if shared := re.search(r"the options of\n\.BR (\w+)", part):
-                described[name] |= described[shared[1]]
+                described[name] |= described[shared[1]] - {"--output"}
         offered = {c: options_in(self.output("spvctl", c, "--help")) for c in self.commands()}
         self.assertEqual(described, offered, "packaging/man/spvctl.1 differs from --help")
 
@@ -68,7 +69,7 @@ class Manual(Installed):
         for words in [["spvd"], ["spvd-load"], ["spvctl", "run"], ["spvctl", "instrument"]]:
             entries = self.page(words[0]).split(".TP\n")
             usage = self.output(*words, "--help")
-            for option, default in re.findall(r"^  (--[a-z-]+) .*\((\d[\w.]*)[;)]", usage, re.M):
+            for option, default in re.findall(DEFAULT, usage, re.M):
                 entry = next(e for e in entries if e.startswith(f".BI {option} "))
                 self.assertRegex(entry, rf"\({re.escape(default)}[;)]")
                 compared += 1

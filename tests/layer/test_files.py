@@ -133,7 +133,15 @@ def test_a_rule_that_cannot_match(box):
     for word in (
         *("kind=buffer-bound", "kind=*s-bounds", "stage=pixel", "file=", "kind", "KIND=printf"),
         *('file="a.comp"', "file='a.comp'", "file=\u201ca.comp\u201d", "file=a.comp,", "file=a,b"),
-        *("line=7;", "line=10-20", "line=07", "set=one", "hash=0x12*", "shader=1234"),
+        *(
+            "line=7;",
+            "file=a\u00a0line=7",
+            "line=10-20",
+            "line=07",
+            "set=one",
+            "hash=0x12*",
+            "shader=1234",
+        ),
     ):
         before = "kind=printf " if word == "KIND=printf" else ""
         outcome = run_with_rules(box, f"# known\r\nset=1\r\n{before}{word}\r\n", "echo", "ran")

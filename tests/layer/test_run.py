@@ -32,7 +32,7 @@ def test_wrong_calls(box):
     for options, status, complaint in [
         (["--passes", "index,bonds"], 2, "bonds"),
         (["--error-exitcode", "256"], 2, "a number from 0 to 255"),
-        (["--timeout-ms", "-1"], 2, "--timeout-ms takes a number"),
+        (["--timeout-ms", "-1"], 2, "--timeout-ms: '-1' is not a number"),
         (["--colour"], 2, "--colour"),
         (["--suppress", "absent"], 2, "cannot read"),
         (["--coverage", "."], 1, "Is a directory"),

@@ -77,7 +77,7 @@ class Instrument(Commands):
             ["doctor", "game"],
         ):
             with self.subTest(arguments):
-                self.assertIn("spvctl: ", self.ctl(*arguments, status=2).stderr)
+                self.assertRegex(self.ctl(*arguments, status=2).stderr, r"\Aspvctl( \w+)?: ")
 
     def test_lists_have_one_key_however_they_are_typed(self):
         for option, *spellings in (

@@ -10,20 +10,20 @@ LAYOUT = """{"bindings": [
   {"set": 1, "binding": 2, "type": "uniform-buffer"}
 ]}
 """
-VULKAN_LAYOUT = """[
-  {"set": 1, "binding": 2.0, "descriptorType": 6, "descriptorCount": "1", "name": "choice"},
-  {"set": 0, "binding": 0, "descriptorType": "VK_DESCRIPTOR_TYPE_STORAGE_BUFFER", "count": 4,
-   "bindingFlags": "VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT_EXT"}
-]"""
+VULKAN_LAYOUT = """{"comment": "as Vulkan names them", "bindings": [
+  {"set": 1, "binding": 2.0, "type": 6, "count": 1, "name": "choice"},
+  {"set": 0, "binding": 0, "type": "VK_DESCRIPTOR_TYPE_STORAGE_BUFFER", "count": 4,
+   "flags": "VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT_EXT"}
+]}"""
 CONFIG = "# Settings\nmax-size = 1.5g\nworkers = 3\nidle-exit = 2min\n"
 
 
 def as_saved(text):
     yield b"\xef\xbb\xbf" + text.encode()
     yield text.replace("\n", "\r\n").encode()
-    yield text.replace("\n", "\r\n").encode("utf-16")
+    yield text.replace("\n", "\r").encode()
     yield text.upper().encode()
-    yield text.replace("-", "_").replace(" ", "\u00a0").strip().encode()
+    yield text.replace("-", "_").strip().encode()
 
 
 class Layouts(Service):
@@ -44,11 +44,29 @@ class Layouts(Service):
             ("uniform-buffer", "uniform-bufer", 'bindings[1]: "type" is "uniform-bufer"'),
             ('"count": 4', '"count": -4', '"count" is -4'),
             ('"binding": 2, ', "", 'bindings[1]: "binding" is missing'),
+            ('"count"', '"descriptorCount"', 'unknown key "descriptorCount"'),
             ("partially", "partly", '"flags"'),
         ):
             self.write("layout", LAYOUT.replace(old, new).encode())
             said = self.ctl("instrument", "in", "-o", "out", "--layout", "layout", status=2).stderr
             self.assertIn(words, said)
+
+
+class Encodings(Service):
+    def test_what_is_not_utf_8_is_called_that(self):
+        for saved, line in (
+            ("#\n".encode("utf-16"), 1),
+            ("#\n".encode("utf-16-le"), 1),
+            ("\r\n\r\n# caf\u00e9\n".encode("latin-1"), 3),
+        ):
+            self.write("file", saved)
+            for command in (
+                ["spvd", "--config", "file"],
+                ["spvctl", "sites", "in", "--layout", "file"],
+                ["spvctl", "run", "--suppress", "file", "true"],
+            ):
+                said = self.tool(*command, status=2).stderr
+                self.assertIn(f"file:{line}: this is not UTF-8 text", said)
 
 
 class Configuration(Service):
@@ -65,6 +83,14 @@ class Configuration(Service):
         for saved in [*as_saved(CONFIG), printed, loose]:
             self.assertEqual(self.settings(saved), clean, saved)
 
+    def test_long_lines_and_odd_paths(self):
+        for path in ("/" + "long/" * 300 + "x", "/a ;b #c=d:\u00e9", "/a#b;c"):
+            value = f'"{path}"' if " " in path else path
+            saved = f"# {'wide ' * 500} = 1\nworkers = 2\n  cache = {value} ; {'x' * 300}\n"
+            self.environment["SPVD_CACHE"] = ""
+            got = self.settings((saved + "max-size = 3M").encode())
+            self.assertEqual([got["cache"], got["max-size"]], [f'"{path}"', "3M"])
+
     def test_flags_override_the_environment_which_overrides_the_file(self):
         self.environment.update(SPVD_WORKERS="5", SPVD_MAX_SIZE="5M")
         got = self.settings(CONFIG.encode(), "--max-size", "7M")
@@ -80,9 +106,9 @@ class Configuration(Service):
     def test_a_mistake_is_named_with_its_line_and_key(self):
         for line, words in (
             ("max-sise = 1G", "unknown key 'max-sise'"),
-            ("workers 3", "'workers 3' is not of the form"),
+            ("workers 3", "the line is not of the form"),
             ("workers = 1.5", "workers: '1.5' is not a whole number"),
-            ("workers = 0", "workers: '0' is not between 1 and 256"),
+            ("workers = 0", "workers: '0' is not a number from 1 to 256"),
             ("hot-map-size = 1,5G", "hot-map-size: '1,5G' is not a size"),
             ("hot-map-size = -1", "hot-map-size: '-1' is not a size"),
             ("cache = here.db", "cache: the path must start with /"),

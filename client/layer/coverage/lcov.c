@@ -1,7 +1,7 @@
 #include "lcov.h"
 
 #include "client/run/lcov_file.h"
-#include "client/run/say.h"
+#include "common/fd.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -93,8 +93,9 @@ static int append(int fd, struct spvd_buffer *counts)
 {
     struct spvd_buffer text = { 0 };
     append_records(counts, &text);
-    const int code =
-        text.failed ? ENOMEM : write_quietly(fd, (char *)text.data, text.size, GUEST_PATIENCE_MS);
+    const int code = text.failed
+                         ? ENOMEM
+                         : spvd_fd_write(fd, (char *)text.data, text.size, SPVD_GUEST_PATIENCE_MS);
     spvd_buffer_free(&text);
     return code;
 }
