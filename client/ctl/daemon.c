@@ -12,7 +12,7 @@
 #include "common/clock.h"
 
 #define RETRY_MS 3
-#define IDLE_EXIT "SPVD_DEFAULT_IDLE_EXIT=60"
+#define IDLE_EXIT_VARIABLE "SPVD_DEFAULT_IDLE_EXIT"
 
 struct child {
     pid_t pid; /* 0 while there is none */
@@ -33,7 +33,7 @@ static char *find_daemon_program(void)
 }
 
 /* It outlives us, so it must hold nothing of ours: no terminal, no pipe that somebody waits on. */
-static int spawn_detached(char *program, char **environment, int log, pid_t *pid)
+static int spawn_detached(char *program, int log, pid_t *pid)
 {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
@@ -50,7 +50,7 @@ static int spawn_detached(char *program, char **environment, int log, pid_t *pid
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
 
     char *arguments[] = { program, NULL };
-    int code = posix_spawnp(pid, program, &files, &attributes, arguments, environment);
+    int code = posix_spawnp(pid, program, &files, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return code;
@@ -58,23 +58,19 @@ static int spawn_detached(char *program, char **environment, int log, pid_t *pid
 
 static int start_child(struct child *child)
 {
-    struct spvd_buffer environment = { 0 };
-    for (char **variable = environ; *variable; variable++)
-        spvd_buffer_append(&environment, variable, sizeof(*variable));
-    char *const ending[] = { IDLE_EXIT, NULL };
-    spvd_buffer_append(&environment, ending, sizeof(ending));
-
+    /* A value of the user's stays, and a run's program does not inherit ours. */
+    const bool is_ours = !getenv(IDLE_EXIT_VARIABLE);
+    setenv(IDLE_EXIT_VARIABLE, "60", 0);
     char *program = find_daemon_program();
-    int log[2], code = ENOMEM;
-    if (program && !environment.failed)
-        code = pipe2(log, O_CLOEXEC | O_NONBLOCK) < 0 ? errno : 0;
+    int log[2], code = !program ? ENOMEM : pipe2(log, O_CLOEXEC | O_NONBLOCK) < 0 ? errno : 0;
     if (program && code == 0) {
-        code = spawn_detached(program, (char **)(void *)environment.data, log[1], &child->pid);
+        code = spawn_detached(program, log[1], &child->pid);
         child->log = log[0];
         close(log[1]);
     }
     free(program);
-    spvd_buffer_free(&environment);
+    if (is_ours)
+        unsetenv(IDLE_EXIT_VARIABLE);
     return code == 0 ? EXIT_SUCCESS : spvd_complain("cannot start spvd: %s", strerror(code));
 }
 

@@ -140,8 +140,5 @@ int ctl_run_environment(void)
         unsetenv(STDERR_CLOSED_VARIABLE);
     else
         setenv(STDERR_CLOSED_VARIABLE, "1", 1);
-    /* The loader takes any value for a yes. */
-    if (!layer_is_disabled())
-        unsetenv("SPVD_DISABLE");
     return status == EXIT_SUCCESS ? expose_layer() : status;
 }

@@ -74,6 +74,10 @@ def test_the_environment_alone(box):
 def test_only_a_true_value_disables(box):
     for value in ("0", ""):
         assert box.spvctl_run(*GATE, "layer-app", "clean", env={"SPVD_DISABLE": value}).status == 0
+        alone = box.start(["layer-app", "plain"], {**ALONE, "SPVD_DISABLE": value}).finish()
+        assert alone.expect(USUAL_RESULTS, USUAL_FAULT).status == 9
+    disabled = box.start(["layer-app", "clean"], {**ALONE, "SPVD_DISABLE": "1"}).finish()
+    assert (disabled.status, disabled.stderr, disabled.records) == (0, "", []), disabled
 
 
 def test_lists_as_people_type_them(box):
