@@ -31,8 +31,7 @@ struct spvd_new_file {
 void spvd_new_file_begin(struct spvd_new_file *file, const char *path, mode_t mode);
 void spvd_new_file_write(struct spvd_new_file *file, struct spvd_bytes bytes);
 int spvd_new_file_finish(struct spvd_new_file *file, bool keep);
-int spvd_file_write(const char *path, struct spvd_bytes bytes);
-int spvd_file_write_private(const char *path, struct spvd_bytes bytes);
+int spvd_file_write(const char *path, mode_t mode, struct spvd_bytes bytes);
 
 /* As realpath(), but the file and its folders need not exist, and a link to a descriptor stays. */
 char *spvd_path_resolve(const char *path);

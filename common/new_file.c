@@ -142,20 +142,10 @@ int spvd_new_file_finish(struct spvd_new_file *file, bool keep)
     return r;
 }
 
-static int write_whole(const char *path, mode_t mode, struct spvd_bytes bytes)
+int spvd_file_write(const char *path, mode_t mode, struct spvd_bytes bytes)
 {
     struct spvd_new_file file;
     spvd_new_file_begin(&file, path, mode);
     spvd_new_file_write(&file, bytes);
     return spvd_new_file_finish(&file, true);
-}
-
-int spvd_file_write(const char *path, struct spvd_bytes bytes)
-{
-    return write_whole(path, SPVD_MODE_USUAL, bytes);
-}
-
-int spvd_file_write_private(const char *path, struct spvd_bytes bytes)
-{
-    return write_whole(path, SPVD_MODE_PRIVATE, bytes);
 }

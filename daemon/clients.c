@@ -106,10 +106,10 @@ static void release_peer(struct peer *peer)
     }
 }
 
-static void withdraw(struct ticket *ticket)
+static void withdraw(struct client *client, struct ticket *ticket)
 {
-    TAILQ_REMOVE(&ticket->client->tickets, ticket, link);
-    ticket->client->ticket_count--;
+    TAILQ_REMOVE(&client->tickets, ticket, link);
+    client->ticket_count--;
     ticket->client = NULL;
 }
 
@@ -118,7 +118,7 @@ static void on_closed(struct channel *channel)
     struct client *client = client_of(channel);
     account(client);
     for (struct ticket *ticket; (ticket = TAILQ_FIRST(&client->tickets));) {
-        withdraw(ticket);
+        withdraw(client, ticket);
         if (ticket->abandoned)
             ticket->abandoned(ticket);
     }
@@ -224,7 +224,7 @@ bool ticket_reply(struct ticket *ticket, struct spvd_message reply, int passed_f
     struct client *client = ticket->client;
     if (!client)
         return false;
-    withdraw(ticket);
+    withdraw(client, ticket);
     reply.type = SPVD_MESSAGE_REPLY;
     reply.id = ticket->id;
     const bool fd_went = channel_send(&client->channel, &reply, passed_fd);

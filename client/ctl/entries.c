@@ -198,7 +198,7 @@ static void describe_result(json_t *entry, const struct spvd_result_parts *parts
 
 static int save(const char *path, struct spvd_bytes bytes)
 {
-    int r = path ? spvd_file_write_private(path, bytes) : 0;
+    int r = path ? spvd_file_write(path, SPVD_MODE_PRIVATE, bytes) : 0;
     return r < 0 ? spvd_complain("cannot write %s: %s", path, strerror(-r)) : EXIT_SUCCESS;
 }
 

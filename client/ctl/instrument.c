@@ -40,7 +40,8 @@ static int write_output(const struct batch *batch, const char *input,
     int r = spvd_make_parents(path, 0777);
     if (r == 0)
         r = spvd_file_write(
-            path, (struct spvd_bytes){ spvd_result_code(result), spvd_result_code_size(result) });
+            path, SPVD_MODE_USUAL,
+            (struct spvd_bytes){ spvd_result_code(result), spvd_result_code_size(result) });
     if (r < 0)
         spvd_error_format(error, "cannot write %s: %s", path, strerror(-r));
     free(path);
@@ -153,7 +154,7 @@ static int run_batch(struct batch *batch)
                                    .user = batch,
                                    .run = instrument_one,
                                    .report = report_one };
-    batch->outcomes = calloc(work.count, sizeof(*batch->outcomes));
+    batch->outcomes = calloc(work.count + 1, sizeof(*batch->outcomes));
     size_t done = batch->outcomes ? ctl_run_parallel(&work) : 0;
     free(batch->outcomes);
     if (done == 0)

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Enough for every reason with every character escaped. */
-#define SUMMARY_SIZE (8 * sizeof(struct tally))
+#define SUMMARY_SIZE ((size_t)64 << 10)
 
 static const struct unit_name {
     const char *one, *many;

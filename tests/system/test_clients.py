@@ -187,7 +187,7 @@ class Limits(Service):
 
     def test_the_number_of_bindings(self):
         bindings = [{"set": 0, "binding": n, "type": "sampler"} for n in range(65537)]
-        layout = self.write("layout", json.dumps(bindings).encode())
+        layout = self.write("layout", json.dumps({"bindings": bindings}).encode())
         self.assertIn("65536", self.ctl_instrument(SHADER, "--layout", layout, status=1)["error"])
 
     def test_deep_nesting_costs_no_stack(self):
