@@ -33,7 +33,7 @@ static error_t take_option(int key, char *value, struct argp_state *state)
         const char *text = value ? value : "1";
         struct spvd_error error;
         if (spvd_option_apply(&options[row], options[row].name, text, parse->target, &error) < 0)
-            argp_error(state, "--%s", error.message);
+            argp_failure(state, SPVD_EXIT_USAGE, 0, "--%s", error.message);
         if (parse->command->sets_variables &&
             setenv(spvd_option_variable(&options[row]).text, text, 1) < 0)
             exit(spvd_complain("out of memory"));

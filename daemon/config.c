@@ -187,6 +187,8 @@ static int apply_pair(struct reading *reading, const char *section, const char *
     const struct spvd_option *option = file_options;
     while (option->name && !spvd_names_match(option->name, key))
         option++;
+    if (option->read != read_path && (strstr(key, "\u00a0") || strstr(value, "\u00a0")))
+        return WRONG(error, "the line has a no-break space; type a plain one");
     if (*section && !spvd_names_match(section, "spvd"))
         return WRONG(error, "unknown section [%.100s]", section);
     if (spvd_names_match(key, "socket"))

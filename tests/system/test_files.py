@@ -107,6 +107,7 @@ class Configuration(Service):
         for line, words in (
             ("max-sise = 1G", "unknown key 'max-sise'"),
             ("workers 3", "the line is not of the form"),
+            ("workers =\u00a02", "the line has a no-break space"),
             ("workers = 1.5", "workers: '1.5' is not a whole number"),
             ("workers = 0", "workers: '0' is not a number from 1 to 256"),
             ("hot-map-size = 1,5G", "hot-map-size: '1,5G' is not a size"),
