@@ -1,7 +1,7 @@
 # By pattern, so that no source can be left out of the identity.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
-file(GLOB public_headers ${PROJECT_SOURCE_DIR}/include/spvd/*.h)
+file(GLOB public_headers ${PROJECT_SOURCE_DIR}/include/spvd/*)
 set(grammar ${SpirvHeaders_INCLUDE}/spirv/unified1/spirv.core.grammar.json)
 set(opcodes ${CMAKE_CURRENT_BINARY_DIR}/opcodes.c)
 set(identity ${CMAKE_CURRENT_BINARY_DIR}/identity.c)

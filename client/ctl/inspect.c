@@ -42,16 +42,18 @@ int ctl_reflect(struct ctl *ctl)
     return inspect(ctl, print_layout);
 }
 
-static const struct {
-    uint32_t bit;
-    const char *name;
-} checks[] = {
-    { SPVD_CHECK_INDEX, "index" },     { SPVD_CHECK_BOUNDS, "bounds" },
-    { SPVD_CHECK_ADDRESS, "address" }, { SPVD_CHECK_PRINTF, "printf" },
-    { SPVD_CHECK_TRACK, "track" },     { SPVD_CHECK_LOCAL, "local" },
-    { SPVD_CHECK_IMAGE, "image" },     { SPVD_CHECK_ARITH, "arith" },
-    { SPVD_CHECK_LOOP, "loop" },       { SPVD_CHECK_COVER, "cover" },
-};
+/* NULL for what is not the bit of one check. */
+static const char *check_name(uint32_t check)
+{
+    switch (check) {
+#define SPVD_EACH_CHECK(name, enumerator, bit, groups, needs)                                      \
+    case enumerator:                                                                               \
+        return #name;
+#include <spvd/checks.def>
+    default:
+        return NULL;
+    }
+}
 
 static const char *access_name(const struct spvd_site *site)
 {
@@ -92,9 +94,9 @@ static void print_site_json(const struct spvd_site_table *table, const struct sp
                             bool checked)
 {
     json_t *names = json_array();
-    for (size_t i = 0; i < ARRAY_LEN(checks); i++)
-        if (site->checks & checks[i].bit)
-            json_array_append_new(names, json_string(checks[i].name));
+    for (uint32_t bit = 1; bit; bit <<= 1)
+        if (check_name(site->checks & bit))
+            json_array_append_new(names, json_string(check_name(bit)));
     json_t *object =
         json_pack("{s:b, s:o, s:s, s:s, s:I, s:b}", "checked", checked, "checks", names, "access",
                   access_name(site), "target", name_target(table, site).message, "word",
@@ -129,9 +131,9 @@ static void print_site_text(const struct spvd_site_table *table, const struct sp
     if (variable)
         printf(", set %u, binding %u", variable->set, variable->binding);
     printf("): %s", checked ? "checked:" : "NOT checked:");
-    for (size_t i = 0; i < ARRAY_LEN(checks); i++)
-        if (site->checks & checks[i].bit)
-            printf(" %s", checks[i].name);
+    for (uint32_t bit = 1; bit; bit <<= 1)
+        if (check_name(site->checks & bit))
+            printf(" %s", check_name(bit));
     spvd_error_format(&reason, "%s", spvd_site_string(table, site->reason));
     printf("%s%s%s\n", site->flags & SPVD_SITE_ROBUST ? " (robust)" : "", checked ? "" : ": ",
            reason.message);

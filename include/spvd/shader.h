@@ -14,17 +14,10 @@
 #define SPVD_SHADER_LAYOUT_REVISION 1
 #define SPVD_BLOCK_ALIGNMENT 16
 
+/* SPVD_CHECK_INDEX, SPVD_CHECK_BOUNDS and so on: a bit for each row of checks.def. */
 enum spvd_check {
-    SPVD_CHECK_INDEX = 0x1,
-    SPVD_CHECK_BOUNDS = 0x2,
-    SPVD_CHECK_ADDRESS = 0x4,
-    SPVD_CHECK_PRINTF = 0x8,
-    SPVD_CHECK_TRACK = 0x10,
-    SPVD_CHECK_LOCAL = 0x20,
-    SPVD_CHECK_IMAGE = 0x40,
-    SPVD_CHECK_ARITH = 0x80,
-    SPVD_CHECK_LOOP = 0x100,
-    SPVD_CHECK_COVER = 0x200,
+#define SPVD_EACH_CHECK(name, enumerator, bit, groups, needs) enumerator = (bit),
+#include <spvd/checks.def>
 };
 
 /* One for each command. The shader only reads it. */

@@ -1,7 +1,8 @@
 /* What a layer or driver needs to use a result: filling the memory that shaders read, and decoding
  * what they write. None of it talks to the daemon or to Vulkan, and none of it locks.
  *
- * Memory that shaders read is only ever written here, so it may be write-combined. */
+ * Memory that shaders read is only ever written here, so it may be write-combined. A struct that
+ * begins with struct_size may grow at its end; the others never change. */
 #ifndef SPVD_SHIM_H
 #define SPVD_SHIM_H
 
@@ -51,23 +52,10 @@ void spvd_range_table_write(struct spvd_range *ranges, size_t range_count, void 
  * power of two; 0 picks a share of size, and adds spare slots. */
 int spvd_output_init(void *memory, size_t size, uint32_t fault_slots);
 
+/* SPVD_REPORT_BUFFER_BOUNDS, SPVD_REPORT_PRINTF and so on: see checks.def. */
 enum spvd_report_kind {
-    SPVD_REPORT_DESCRIPTOR_INDEX = 1,
-    SPVD_REPORT_DESCRIPTOR_UNWRITTEN = 2,
-    SPVD_REPORT_DESCRIPTOR_DESTROYED = 3,
-    SPVD_REPORT_DESCRIPTOR_MISMATCH = 4, /* made by a shim from SPVD_REPORT_DESCRIPTOR_USED */
-    SPVD_REPORT_BUFFER_BOUNDS = 5,
-    SPVD_REPORT_TEXEL_BOUNDS = 6,
-    SPVD_REPORT_ADDRESS_RANGE = 7,
-    SPVD_REPORT_ADDRESS_ALIGNMENT = 8,
-    SPVD_REPORT_PRINTF = 9,
-    SPVD_REPORT_PRINTF_FORMAT = 10,
-    SPVD_REPORT_DESCRIPTOR_USED = 11,
-    SPVD_REPORT_DROPPED = 12,
-    SPVD_REPORT_LOCAL_BOUNDS = 13,
-    SPVD_REPORT_IMAGE_BOUNDS = 14,
-    SPVD_REPORT_ARITHMETIC = 15,
-    SPVD_REPORT_LOOP_LIMIT = 16,
+#define SPVD_EACH_KIND(enumerator, number, name, severity, ...) enumerator = (number),
+#include <spvd/checks.def>
 };
 
 /* An error is what the specification leaves undefined. What it defines is at most a warning. */
@@ -100,7 +88,7 @@ struct spvd_report {
     const struct spvd_site *site;         /* may be NULL; of a use, any one that fits */
     const struct spvd_variable *variable; /* NULL where no descriptor is involved */
     const char *text; /* of a printf; of a bad format or a mismatch, what is wrong with it */
-    uint32_t what;    /* enum spvd_axis of an image, or enum spvd_arithmetic_fault */
+    uint32_t what;    /* by kind, such as enum spvd_axis or enum spvd_arithmetic_fault */
     uint32_t ended;   /* 1 if a loop was ended, and not only reported */
     /* enum spvd_severity. The decoder sets it, and a shim may change it. In a report that a shim
      * makes, zero stands for what the decoder would have set. */
@@ -119,7 +107,8 @@ struct spvd_decoder {
     uint32_t struct_size;
     uint32_t reserved;
     void *user;
-    /* NULL for a shader that is not known: its records count as dropped. */
+    /* NULL for a shader that is not known. Its records count as dropped, as do those of a check
+     * that is newer than this library. */
     const struct spvd_site_table *(*find_table)(void *user, uint64_t shader_id, uint32_t command);
     /* The report and its text live until this returns. */
     void (*report)(void *user, const struct spvd_report *report);

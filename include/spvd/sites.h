@@ -1,8 +1,9 @@
 /* The site table: what a module checks, what it leaves unchecked and why. With it, records decode
  * without a SPIR-V parser.
  *
- * It is one flat, little-endian block that holds no pointer and may be copied or stored. Its rows
- * only ever grow at the end, so reach them through the functions here. */
+ * It is one flat, little-endian block that holds no pointer and may be copied or stored. Its header
+ * and rows only ever grow at the end, so reach rows through the functions here. A table from an
+ * older daemon lacks the later fields: see that header_size or the section's stride covers one. */
 #ifndef SPVD_SITES_H
 #define SPVD_SITES_H
 
@@ -43,10 +44,9 @@ struct spvd_site_table {
     struct spvd_section sites;     /* struct spvd_site */
     struct spvd_section unchecked; /* struct spvd_site */
     struct spvd_section variables; /* struct spvd_variable */
-    struct spvd_section
-        bindings; /* struct spvd_binding: the layout, if it was read from the module */
-    struct spvd_section details; /* uint32_t */
-    struct spvd_section strings; /* char; the first and the last are zero */
+    struct spvd_section bindings;  /* struct spvd_binding: a layout read from the module */
+    struct spvd_section details;   /* uint32_t */
+    struct spvd_section strings;   /* char; the first and the last are zero */
 };
 
 enum spvd_access_kind {
@@ -82,11 +82,13 @@ enum spvd_site_flag {
 #define SPVD_PATH_INDICES 2
 
 /* One resource or pointer that one instruction uses, or one other thing that is checked. Some
- * checks give fields a meaning of their own: local  One index. index says which [] of path it is,
- * from 0, unless it is a constant, which is then in offset. size is the length, unless the record
- * has it. loop   The instruction is the loop's OpLoopMerge. cover  One source line of a block, or
- * the block itself where it has none. index is the block's counter, offset the count of the
- * module's instructions before it, size that of its own. */
+ * checks give fields a meaning of their own:
+ *
+ * - local: One index. index says which [] of path it is, from 0, unless it is a constant, which is
+ *   then in offset. size is the length, unless the record has it.
+ * - loop: The instruction is the loop's OpLoopMerge.
+ * - cover: One source line of a block, or the block itself where it has none. index is the block's
+ *   counter, offset the count of the module's instructions before it, size that of its own. */
 struct spvd_site {
     uint32_t checks;      /* enum spvd_check: those made, or in the unchecked list those not made */
     uint32_t access;      /* enum spvd_access_kind */
@@ -147,10 +149,8 @@ struct spvd_variable {
     uint32_t view_type;  /* the VkImageViewType of an image, or SPVD_NO_VIEW_TYPE */
     uint32_t texel_kind; /* enum spvd_scalar_kind of its texels, if it is sure */
     uint32_t mark;       /* its bit in spvd_descriptor_state.marks */
-
-    /* 1 for a multisampled image. A stored table may have rows that end before this: see the
-     * section's stride. */
-    uint32_t multisampled;
+    /* After version 0.1: */
+    uint32_t multisampled; /* 1 for such an image */
 };
 
 /* Whether size bytes, aligned to 8, are a table whose every offset stays inside it. A result's

@@ -8,6 +8,7 @@
 #include "tests/unit/shim_fixture.h"
 
 #define VALUES(...) ((uint32_t[SPVD_FAULT_VALUES]){ __VA_ARGS__ })
+#define DESCRIPTOR_CHECKS (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS)
 #define BY_INDEX (SPVD_SITE_HAS_WHERE | SPVD_SITE_WHERE_IS_INDEX)
 
 static struct fixture f;
@@ -25,7 +26,7 @@ static void set_up(void)
                                                  .arrayed = 1,
                                                  .count = 6 });
     struct spvd_site site = {
-        .checks = SPVD_CHECK_BOUNDS,
+        .checks = DESCRIPTOR_CHECKS,
         .access = SPVD_ACCESS_WRITE,
         .flags = BY_INDEX,
         .word_offset = 321,
@@ -105,7 +106,7 @@ static const struct {
       "write to `p[].vel`",
       "index 16, where the length is 3\n" },
     { SPVD_CHECK_IMAGE,
-      SPVD_SITE_HAS_INDEX | SPVD_SITE_HAS_VARIABLE,
+      SPVD_SITE_HAS_WHERE | SPVD_SITE_HAS_INDEX | SPVD_SITE_HAS_VARIABLE | SPVD_SITE_HAS_COUNT,
       { -1u, 2, SPVD_AXIS_Y, 1, 0, 64 },
       "\"set\":3,\"binding\":4,\"index\":2,\"what\":\"y\",\"coordinate\":-1,\"limit\":64,",
       "write to `other[2]` is out of bounds [image-bounds]",
@@ -123,7 +124,7 @@ static const struct {
       "undefined arithmetic",
       "= v;\n  compute" },
     { SPVD_CHECK_LOOP,
-      SPVD_SITE_LOOP_ENDS,
+      SPVD_SITE_HAS_COUNT | SPVD_SITE_LOOP_ENDS,
       { [SPVD_VALUE_LIMIT] = 50 },
       "\"loop-limit\",\"limit\":50,\"ended\":true,",
       "budget of 50 rounds, and was ended",
@@ -178,7 +179,7 @@ static const struct {
 
 START_TEST(flags_say_which_values_are_real)
 {
-    f.table.sites[0].checks |= faults[_i].checks;
+    f.table.sites[0].checks = faults[_i].checks ? faults[_i].checks : DESCRIPTOR_CHECKS;
     f.table.sites[0].flags = faults[_i].flags;
     f.table.sites[0].alignment = 8;
     fixture_fault(&f, 7, 0, faults[_i].values);
@@ -191,10 +192,10 @@ static const struct {
     uint32_t checks, access, flags, values[SPVD_FAULT_VALUES];
     const char *want;
 } severities[] = {
-    { SPVD_CHECK_BOUNDS, SPVD_ACCESS_WRITE, 0, { 0, 0, 22 }, "error" },
-    { SPVD_CHECK_BOUNDS, SPVD_ACCESS_WRITE, SPVD_SITE_TEXEL, { 0, 0, 22 }, "error" },
-    { SPVD_CHECK_BOUNDS, SPVD_ACCESS_READ, SPVD_SITE_ROBUST, { 0, 0, 22 }, "warning" },
-    { SPVD_CHECK_BOUNDS, SPVD_ACCESS_READ, SPVD_SITE_ROBUST, { 0, 0, 1 }, "error" },
+    { DESCRIPTOR_CHECKS, SPVD_ACCESS_WRITE, 0, { 0, 0, 22 }, "error" },
+    { DESCRIPTOR_CHECKS, SPVD_ACCESS_WRITE, SPVD_SITE_TEXEL, { 0, 0, 22 }, "error" },
+    { DESCRIPTOR_CHECKS, SPVD_ACCESS_READ, SPVD_SITE_ROBUST, { 0, 0, 22 }, "warning" },
+    { DESCRIPTOR_CHECKS, SPVD_ACCESS_READ, SPVD_SITE_ROBUST, { 0, 0, 1 }, "error" },
     { SPVD_CHECK_IMAGE, SPVD_ACCESS_WRITE, 0, { 9, 0, SPVD_AXIS_X }, "warning" },
     { SPVD_CHECK_IMAGE, SPVD_ACCESS_READ, 0, { 9, 0, SPVD_AXIS_X }, "error" },
     { SPVD_CHECK_IMAGE, SPVD_ACCESS_ATOMIC, 0, { 9, 0, SPVD_AXIS_X }, "error" },
@@ -322,8 +323,92 @@ START_TEST(a_newer_check_is_counted_and_not_guessed_at)
 {
     f.table.sites[0].checks = 1u << 30;
     fixture_fault(&f, 0, 0, VALUES(0));
-    ck_assert_int_eq(fixture_drain(&f), 1);
-    ck_assert_uint_eq(f.kind, SPVD_REPORT_DROPPED);
+    struct spvd_site known = f.table.sites[0];
+    known.checks |= SPVD_CHECK_BOUNDS;
+    fixture_fault(&f, 1, fixture_site(&f, known, (uint32_t[]){ 32 }), VALUES(1, 0, 6));
+    ck_assert_int_eq(fixture_drain(&f), 2);
+    assert_json_has("{\"kind\":\"buffer-bounds\",");
+    assert_json_has("{\"kind\":\"dropped\",\"text\":\"their shader or their check is not "
+                    "known\",\"count\":1,\"severity\":\"error\"}");
+}
+END_TEST
+
+/* Of a report that has every field, and no site. */
+static const char *const every_kind[] = {
+    [SPVD_REPORT_DESCRIPTOR_INDEX] =
+        "error: read of set 1, binding 2, index 3 is past the end of its descriptor array "
+        "[descriptor-index]\n  set 1, binding 2, index 3: the array holds 1\n",
+    [SPVD_REPORT_DESCRIPTOR_UNWRITTEN] = "index 3 finds a descriptor that was never written",
+    [SPVD_REPORT_DESCRIPTOR_DESTROYED] = "index 3 finds a resource that was destroyed",
+    [SPVD_REPORT_DESCRIPTOR_MISMATCH] = "[descriptor-mismatch]\n  set 1, binding 2, index 3: why\n",
+    [SPVD_REPORT_BUFFER_BOUNDS] = "index 3: 4 bytes at offset -5, with 1 bound\n",
+    [SPVD_REPORT_TEXEL_BOUNDS] = "index 3: texel -5, with 1 in the view\n",
+    [SPVD_REPORT_ADDRESS_RANGE] = "read of address 0x66 is not inside a live buffer "
+                                  "[address-range]\n  4 bytes at 0x66, which is near null\n",
+    [SPVD_REPORT_ADDRESS_ALIGNMENT] = "\n  4 bytes at 0x66, which is not a multiple of 8\n",
+    [SPVD_REPORT_PRINTF] = "why\n",
+    [SPVD_REPORT_PRINTF_FORMAT] = "warning: why [printf-format]\n  tess",
+    [SPVD_REPORT_DESCRIPTOR_USED] = "note: read of set 1, binding 2, index 3 [descriptor-used]\n",
+    [SPVD_REPORT_DROPPED] = "warning: records were lost: why [dropped]\n",
+    [SPVD_REPORT_LOCAL_BOUNDS] = "read of an element is out of bounds [local-bounds]\n"
+                                 "  index -5, where the length is 1\n",
+    [SPVD_REPORT_IMAGE_BOUNDS] = "index 3: x is -5, where the width is 1\n",
+    [SPVD_REPORT_ARITHMETIC] = "error: integer division by zero [arithmetic]\n",
+    [SPVD_REPORT_LOOP_LIMIT] =
+        "warning: a loop passed its budget of 1 round, and was left to run [loop-limit]\n"
+        "  tessellation-evaluation shader, patch ? at (0.500, 0.000)\n",
+};
+
+START_TEST(every_kind_has_its_words)
+{
+    const struct spvd_report report = {
+        .struct_size = sizeof(report),
+        .kind = (uint32_t)_i,
+        .access = SPVD_ACCESS_READ,
+        .set = 1,
+        .binding = 2,
+        .index = 3,
+        .size = 4,
+        .offset = -5,
+        .limit = 1,
+        .address = 0x66,
+        .alignment = 8,
+        .what = 1,
+        .text = "why",
+        .stage = 2,
+        .invocation = { SPVD_UNKNOWN_ID, 0x3f000000 },
+    };
+    spvd_report_text(&report, NULL, 0, f.text, sizeof(f.text));
+    ck_assert_msg(strstr(f.text, every_kind[_i]), "got %s", f.text);
+    ck_assert_str_eq(spvd_report_kind_name(ARRAY_LEN(every_kind)), "unknown");
+}
+END_TEST
+
+static void count_report(void *user, const struct spvd_report *report)
+{
+    *(uint64_t *)user += report->count;
+}
+
+static const struct spvd_site_table *only_table(void *user, uint64_t shader_id, uint32_t command)
+{
+    (void)user, (void)shader_id, (void)command;
+    return &f.table.header;
+}
+
+START_TEST(a_decoder_may_be_larger_or_as_small_as_the_first_was)
+{
+    const uint32_t first_size = 8 + 3 * sizeof(void *);
+    uint64_t count = 0;
+    struct {
+        struct spvd_decoder decoder;
+        uint64_t newer[2];
+    } given = { { first_size - 1, 0, &count, only_table, count_report }, { 0 } };
+    ck_assert_int_eq(spvd_output_drain(f.output, sizeof(f.output), &given.decoder),
+                     SPVD_ERROR_ARGUMENT);
+    given.decoder.struct_size = _i ? sizeof(given) : first_size;
+    fixture_fault(&f, 0, 0, VALUES(1, 0, 6))->count = 5;
+    ck_assert_int_eq(spvd_output_drain(f.output, sizeof(f.output), &given.decoder), 1);
+    ck_assert_uint_eq(count, 5);
 }
 END_TEST
 
@@ -516,6 +601,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_narrowed_index_is_not_shown);
     tcase_add_loop_test(tests, a_use_has_a_line_that_can_be_its_own, 0, ARRAY_LEN(uses));
     tcase_add_test(tests, a_newer_check_is_counted_and_not_guessed_at);
+    tcase_add_loop_test(tests, every_kind_has_its_words, 1, ARRAY_LEN(every_kind));
+    tcase_add_loop_test(tests, a_decoder_may_be_larger_or_as_small_as_the_first_was, 0, 2);
     tcase_add_test(tests, a_message_keeps_its_lines);
     tcase_add_test(tests, no_control_character_gets_through);
     tcase_add_test(tests, a_drain_keeps_order_counts_losses_and_clears);

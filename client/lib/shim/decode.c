@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "client/lib/shim/fields.h"
 #include "client/lib/shim/printf.h"
-#include "client/lib/shim/wording.h"
 
 #define MAX_TEXT_SIZE ((size_t)1 << 20)
 
@@ -41,9 +41,9 @@ static bool name_variable(struct spvd_report *report, uint32_t variable)
 
 /* The record's value where the shader computed one, else the table's. */
 static uint32_t value_of(const struct spvd_site *site, const uint32_t *values,
-                         enum spvd_value place, uint32_t constant)
+                         enum spvd_value value, uint32_t constant)
 {
-    return site->flags & 1u << place ? values[place] : constant;
+    return site->flags & 1u << value ? values[value] : constant;
 }
 
 static int64_t first_byte(const struct spvd_report *report, const uint32_t *values)
@@ -58,111 +58,65 @@ static int64_t first_byte(const struct spvd_report *report, const uint32_t *valu
     return site->offset + (int32_t)values[SPVD_VALUE_WHERE] * stride;
 }
 
-static void decode_bounds(struct spvd_report *report, const uint32_t *values)
+/* Returns false if the record names no variable of its table. */
+static bool decode_field(struct spvd_report *report, enum shim_type type, const uint32_t *values)
 {
     const struct spvd_site *site = report->site;
-    report->limit = values[SPVD_VALUE_STATE] - SPVD_STATE_DESTROYED;
-    report->limit -= MIN(site->rounding, report->limit);
-    report->robust = (site->flags & SPVD_SITE_ROBUST) != 0;
-    if (site->flags & SPVD_SITE_TEXEL) {
-        report->kind = SPVD_REPORT_TEXEL_BOUNDS;
-        report->offset = (int32_t)value_of(site, values, SPVD_VALUE_WHERE, site->offset);
-    } else {
-        report->kind = SPVD_REPORT_BUFFER_BOUNDS;
+    switch (type) {
+    case SHIM_ELEMENT:
+        report->index = value_of(site, values, SPVD_VALUE_INDEX, site->index);
+        return name_variable(report, value_of(site, values, SPVD_VALUE_VARIABLE, site->variable));
+    case SHIM_ELEMENT_COUNT:
+        report->limit = value_of(site, values, SPVD_VALUE_COUNT,
+                                 report->variable ? report->variable->count : 0);
+        break;
+    case SHIM_BOUND:
+        report->limit = values[SPVD_VALUE_STATE] - SPVD_STATE_DESTROYED;
+        report->limit -= MIN(site->rounding, report->limit);
+        break;
+    case SHIM_BYTE_OFFSET:
         report->offset = first_byte(report, values);
+        break;
+    case SHIM_BYTE_COUNT:
         report->size = value_of(site, values, SPVD_VALUE_SIZE, site->size);
-    }
-}
-
-static bool decode_descriptor(struct spvd_report *report, const uint32_t *values)
-{
-    const struct spvd_site *site = report->site;
-    if (!name_variable(report, value_of(site, values, SPVD_VALUE_VARIABLE, site->variable)))
-        return false;
-    report->index = value_of(site, values, SPVD_VALUE_INDEX, site->index);
-
-    switch (values[SPVD_VALUE_STATE]) {
-    case SPVD_STATE_OUT_OF_RANGE:
-        report->kind = SPVD_REPORT_DESCRIPTOR_INDEX;
-        report->limit = value_of(site, values, SPVD_VALUE_COUNT, report->variable->count);
         break;
-    case SPVD_STATE_UNWRITTEN:
-        report->kind = SPVD_REPORT_DESCRIPTOR_UNWRITTEN;
+    case SHIM_POSITION:
+        report->offset = (int32_t)value_of(site, values, SPVD_VALUE_WHERE, site->offset);
         break;
-    case SPVD_STATE_DESTROYED:
-        report->kind = SPVD_REPORT_DESCRIPTOR_DESTROYED;
+    case SHIM_LIMIT:
+        report->limit = value_of(site, values, SPVD_VALUE_LIMIT, site->size);
         break;
-    default:
-        decode_bounds(report, values);
+    case SHIM_WHAT:
+        report->what = values[SPVD_VALUE_WHAT];
+        break;
+    case SHIM_ADDRESS:
+        report->address =
+            (uint64_t)values[SPVD_VALUE_ADDRESS_HIGH] << 32 | values[SPVD_VALUE_ADDRESS_LOW];
+        break;
+    case SHIM_NULL:
+        report->null_pointer = values[SPVD_VALUE_VERDICT] == SPVD_ADDRESS_NULL || !report->address;
+        break;
+    case SHIM_ALIGNMENT:
+        report->alignment = site->alignment;
+        break;
+    case SHIM_ENDED:
+        report->ended = (site->flags & SPVD_SITE_LOOP_ENDS) != 0;
+        break;
+    case SHIM_ROBUST:
+        report->robust = (site->flags & SPVD_SITE_ROBUST) != 0;
+        break;
+    default: /* it follows from the others */
+        break;
     }
     return true;
-}
-
-static void decode_address(struct spvd_report *report, const uint32_t *values)
-{
-    report->address = values[SPVD_VALUE_ADDRESS_LOW] | (uint64_t)values[SPVD_VALUE_ADDRESS_HIGH]
-                                                           << 32;
-    report->size = value_of(report->site, values, SPVD_VALUE_SIZE, report->site->size);
-    report->kind = SPVD_REPORT_ADDRESS_RANGE;
-    report->null_pointer = values[SPVD_VALUE_VERDICT] == SPVD_ADDRESS_NULL || report->address == 0;
-    if (values[SPVD_VALUE_VERDICT] == SPVD_ADDRESS_MISALIGNED) {
-        report->kind = SPVD_REPORT_ADDRESS_ALIGNMENT;
-        report->alignment = report->site->alignment;
-    }
-}
-
-static void decode_local(struct spvd_report *report, const uint32_t *values)
-{
-    const struct spvd_site *site = report->site;
-    report->kind = SPVD_REPORT_LOCAL_BOUNDS;
-    report->offset = (int32_t)value_of(site, values, SPVD_VALUE_WHERE, site->offset);
-    report->limit = value_of(site, values, SPVD_VALUE_LIMIT, site->size);
-}
-
-static bool decode_image(struct spvd_report *report, const uint32_t *values)
-{
-    const struct spvd_site *site = report->site;
-    report->kind = SPVD_REPORT_IMAGE_BOUNDS;
-    report->what = values[SPVD_VALUE_WHAT];
-    report->index = value_of(site, values, SPVD_VALUE_INDEX, site->index);
-    report->offset = (int32_t)values[SPVD_VALUE_WHERE];
-    report->limit = values[SPVD_VALUE_LIMIT];
-    report->robust = (site->flags & SPVD_SITE_ROBUST) != 0;
-    return name_variable(report, value_of(site, values, SPVD_VALUE_VARIABLE, site->variable));
 }
 
 static void decode_path_indices(struct spvd_report *report, const uint32_t *values)
 {
-    for (uint32_t place = SPVD_FAULT_VALUES; place--;)
-        if (report->site->flags >> SPVD_SITE_PATH_INDEX_SHIFT & 1u << place &&
+    for (uint32_t i = SPVD_FAULT_VALUES; i--;)
+        if (report->site->flags >> SPVD_SITE_PATH_INDEX_SHIFT & 1u << i &&
             report->path_index_count < SPVD_PATH_INDICES)
-            report->path_indices[report->path_index_count++] = (int32_t)values[place];
-}
-
-/* Returns false for a record that its site cannot have written, or whose check is newer. */
-static bool decode_values(struct spvd_report *report, const uint32_t *values)
-{
-    const struct spvd_site *site = report->site;
-    if (site->checks & SPVD_CHECK_ARITH) {
-        report->kind = SPVD_REPORT_ARITHMETIC;
-        report->what = values[SPVD_VALUE_WHAT];
-    } else if (site->checks & SPVD_CHECK_LOOP) {
-        report->kind = SPVD_REPORT_LOOP_LIMIT;
-        report->limit = values[SPVD_VALUE_LIMIT];
-        report->ended = (site->flags & SPVD_SITE_LOOP_ENDS) != 0;
-    } else if (site->access == SPVD_ACCESS_NONE) {
-        return false;
-    } else if (site->checks & SPVD_CHECK_LOCAL) {
-        decode_local(report, values);
-    } else if (site->checks & SPVD_CHECK_ADDRESS) {
-        decode_address(report, values);
-    } else if (site->checks & SPVD_CHECK_IMAGE) {
-        return decode_image(report, values);
-    } else {
-        return site->checks & (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS) &&
-               decode_descriptor(report, values);
-    }
-    return true;
+            report->path_indices[report->path_index_count++] = (int32_t)values[i];
 }
 
 bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fault_record *record,
@@ -170,8 +124,13 @@ bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fau
 {
     struct spvd_report report = start_report(decoder, &record->source);
     report.site = spvd_site_at(report.table, record->source.item);
-    if (!report.site || !decode_values(&report, record->values))
+    if (report.site)
+        report.kind = shim_kind_of_fault(report.site, record->values[SPVD_VALUE_VERDICT]);
+    if (!report.kind)
         return false;
+    for (const struct shim_field *field = shim_kind_of(report.kind)->fields; field->key; field++)
+        if (!decode_field(&report, field->type, record->values))
+            return false;
     decode_path_indices(&report, record->values);
     report.access = report.site->access;
     report.count = MAX(record->count, 1);

@@ -2,18 +2,19 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "client/lib/shim/wording.h"
+#include "client/lib/shim/fields.h"
+#include "client/lib/shim/path.h"
 
 #define MAX_KEYS 64
 
-struct object {
+struct shim_object {
     struct shim_writer out;
     const char *keys[MAX_KEYS];
     size_t key_count;
 };
 
 /* The first use of a key wins, so that no note can replace a field that scripts rely on. */
-static bool begin_field(struct object *object, const char *key)
+static bool begin_field(struct shim_object *object, const char *key)
 {
     for (size_t i = 0; i < object->key_count; i++)
         if (strcmp(object->keys[i], key) == 0)
@@ -26,13 +27,13 @@ static bool begin_field(struct object *object, const char *key)
     return true;
 }
 
-static void add_number(struct object *object, const char *key, int64_t value)
+static void add_number(struct shim_object *object, const char *key, int64_t value)
 {
     if (begin_field(object, key))
         shim_put_format(&object->out, "%" PRId64, value);
 }
 
-static void add_string(struct object *object, const char *key, const char *value)
+static void add_string(struct shim_object *object, const char *key, const char *value)
 {
     if (!key || !value || !begin_field(object, key))
         return;
@@ -41,13 +42,7 @@ static void add_string(struct object *object, const char *key, const char *value
     shim_put(&object->out, "\"");
 }
 
-static void add_if_true(struct object *object, const char *key, bool value)
-{
-    if (value && begin_field(object, key))
-        shim_put(&object->out, "true");
-}
-
-static void add_site_string(struct object *object, const char *key,
+static void add_site_string(struct shim_object *object, const char *key,
                             const struct spvd_report *report, spvd_string string)
 {
     const char *text = spvd_site_string(report->table, string);
@@ -55,85 +50,21 @@ static void add_site_string(struct object *object, const char *key,
         add_string(object, key, text);
 }
 
-static void add_descriptor(struct object *object, const struct spvd_report *report)
+static void add_field(struct shim_object *object, const struct spvd_report *report,
+                      struct shim_field field)
 {
-    add_number(object, "set", report->set);
-    add_number(object, "binding", report->binding);
-    add_number(object, "index", report->index);
+    struct shim_value value = shim_value_of(report, field.type);
+    if (value.text)
+        add_string(object, field.key, value.text);
+    else if (field.type == SHIM_ADDRESS && begin_field(object, field.key))
+        shim_put_format(&object->out, "\"0x%" PRIx64 "\"", report->address);
+    else if (field.type < SHIM_ENDED)
+        add_number(object, field.key, value.number);
+    else if ((value.number || field.type == SHIM_ENDED) && begin_field(object, field.key))
+        shim_put(&object->out, value.number ? "true" : "false");
 }
 
-static void add_fields_of_kind(struct object *object, const struct spvd_report *report)
-{
-    switch (report->kind) {
-    case SPVD_REPORT_DESCRIPTOR_INDEX:
-        add_descriptor(object, report);
-        add_number(object, "limit", (int64_t)report->limit);
-        break;
-    case SPVD_REPORT_DESCRIPTOR_UNWRITTEN:
-    case SPVD_REPORT_DESCRIPTOR_DESTROYED:
-    case SPVD_REPORT_DESCRIPTOR_MISMATCH:
-    case SPVD_REPORT_DESCRIPTOR_USED:
-        add_descriptor(object, report);
-        break;
-    case SPVD_REPORT_BUFFER_BOUNDS:
-        add_string(object, "access", shim_access_name(report->access));
-        add_descriptor(object, report);
-        add_number(object, "offset", report->offset);
-        add_number(object, "size", report->size);
-        add_number(object, "limit", (int64_t)report->limit);
-        break;
-    case SPVD_REPORT_TEXEL_BOUNDS:
-        add_string(object, "access", shim_access_name(report->access));
-        add_descriptor(object, report);
-        add_number(object, "texel", report->offset);
-        add_number(object, "limit", (int64_t)report->limit);
-        break;
-    case SPVD_REPORT_ADDRESS_RANGE:
-    case SPVD_REPORT_ADDRESS_ALIGNMENT:
-        add_string(object, "access", shim_access_name(report->access));
-        if (begin_field(object, "address"))
-            shim_put_format(&object->out, "\"0x%" PRIx64 "\"", report->address);
-        add_number(object, "size", report->size);
-        if (report->kind == SPVD_REPORT_ADDRESS_ALIGNMENT)
-            add_number(object, "alignment", report->alignment);
-        break;
-    case SPVD_REPORT_LOCAL_BOUNDS:
-        add_string(object, "access", shim_access_name(report->access));
-        add_number(object, "index", report->offset);
-        add_number(object, "limit", (int64_t)report->limit);
-        break;
-    case SPVD_REPORT_IMAGE_BOUNDS:
-        add_string(object, "access", shim_access_name(report->access));
-        add_descriptor(object, report);
-        add_string(object, "what", shim_what_of(report).name);
-        add_number(object, "coordinate", report->offset);
-        add_number(object, "limit", (int64_t)report->limit);
-        break;
-    case SPVD_REPORT_ARITHMETIC:
-        add_string(object, "what", shim_what_of(report).name);
-        break;
-    case SPVD_REPORT_LOOP_LIMIT:
-        add_number(object, "limit", (int64_t)report->limit);
-        if (begin_field(object, "ended"))
-            shim_put(&object->out, report->ended ? "true" : "false");
-        break;
-    default:
-        break;
-    }
-    add_string(object, "text", report->text);
-    add_if_true(object, "robust", report->robust);
-    add_if_true(object, "merged", report->merged);
-    add_if_true(object, "null", report->null_pointer);
-    add_if_true(object, "near_null", shim_is_near_null(report));
-    if (report->kind == SPVD_REPORT_BUFFER_BOUNDS && report->site) {
-        add_if_true(object, "limit_rounded", report->site->flags & SPVD_SITE_LIMIT_ROUNDED);
-        add_if_true(object, "offset_clamped", !shim_offset_is_exact(report));
-    }
-    if (spvd_report_is_fault(report->kind) || report->kind == SPVD_REPORT_DROPPED)
-        add_number(object, "count", (int64_t)report->count);
-}
-
-static void add_origin(struct object *object, const struct spvd_report *report)
+static void add_origin(struct shim_object *object, const struct spvd_report *report)
 {
     add_string(object, "stage", spvd_stage_name(report->stage));
     if (begin_field(object, "invocation"))
@@ -145,7 +76,7 @@ static void add_origin(struct object *object, const struct spvd_report *report)
     }
 }
 
-static void add_extras(struct object *object, const struct spvd_report *report)
+static void add_extras(struct shim_object *object, const struct spvd_report *report)
 {
     const struct spvd_site *site = report->site;
     if (shim_has_path(report) && begin_field(object, "path")) {
@@ -169,7 +100,7 @@ static void add_extras(struct object *object, const struct spvd_report *report)
 size_t spvd_report_json(const struct spvd_report *report, const struct spvd_note *notes,
                         size_t note_count, char *buffer, size_t size)
 {
-    struct object object = { .out = { buffer, buffer ? size : 0, 0, SHIM_ESCAPE_JSON } };
+    struct shim_object object = { .out = { buffer, buffer ? size : 0, 0, SHIM_ESCAPE_JSON } };
     if (!report)
         return shim_finish(&object.out);
     const struct spvd_report whole = shim_read_report(report);
@@ -177,7 +108,12 @@ size_t spvd_report_json(const struct spvd_report *report, const struct spvd_note
 
     bool from_shader = report->kind != SPVD_REPORT_DROPPED;
     add_string(&object, "kind", spvd_report_kind_name(report->kind));
-    add_fields_of_kind(&object, report);
+    for (const struct shim_field *field = shim_kind_of(report->kind)->fields; field->key; field++)
+        add_field(&object, report, *field);
+    add_string(&object, "text", report->text);
+    add_field(&object, report, (struct shim_field){ "merged", SHIM_MERGED });
+    if (spvd_report_is_fault(report->kind) || !from_shader)
+        add_number(&object, "count", (int64_t)report->count);
     if (from_shader)
         add_origin(&object, report);
     if (report->severity != SPVD_SEVERITY_NONE)

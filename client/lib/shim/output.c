@@ -8,8 +8,10 @@
 #define MAX_OUTPUT_SIZE ((size_t)1 << 30)
 #define LOG_RECORD_WORDS ((uint32_t)(sizeof(struct spvd_log_record) / sizeof(uint32_t)))
 #define DEFAULT_MAX_FAULT_SLOTS 4096
+/* The struct of version 0.1. Whoever reads a later field must see that struct_size covers it. */
+#define LEAST_DECODER_SIZE (offsetof(struct spvd_decoder, report) + sizeof(void (*)(void)))
 
-struct drain {
+struct output_drain {
     const struct spvd_decoder *decoder;
     int reports;
     uint64_t dropped;
@@ -55,7 +57,7 @@ int spvd_output_init(void *memory, size_t size, uint32_t fault_slots)
     return SPVD_OK;
 }
 
-static bool tally(struct drain *drain, bool reported)
+static bool tally(struct output_drain *drain, bool reported)
 {
     drain->reports += reported;
     drain->dropped += !reported;
@@ -80,7 +82,7 @@ static int compare_faults(const void *a, const void *b)
 }
 
 /* Returns how many it found, which is at most wanted. */
-static uint32_t drain_faults(struct drain *drain, struct spvd_fault_record *slots,
+static uint32_t drain_faults(struct output_drain *drain, struct spvd_fault_record *slots,
                              uint32_t slot_count, uint32_t wanted, bool are_spare)
 {
     uint32_t found = 0;
@@ -100,7 +102,7 @@ static uint32_t drain_faults(struct drain *drain, struct spvd_fault_record *slot
     return found;
 }
 
-static void drain_log_record(struct drain *drain, const uint32_t *words, uint32_t length)
+static void drain_log_record(struct output_drain *drain, const uint32_t *words, uint32_t length)
 {
     uint32_t kind = words[0] >> SPVD_LOG_KIND_SHIFT;
     if (kind != SPVD_LOG_PRINTF && kind != SPVD_LOG_USE)
@@ -116,7 +118,7 @@ static void drain_log_record(struct drain *drain, const uint32_t *words, uint32_
               drain->decoder, &record.source, words + LOG_RECORD_WORDS, length - LOG_RECORD_WORDS));
 }
 
-static void drain_log(struct drain *drain, const struct spvd_output *header, uint32_t *log)
+static void drain_log(struct output_drain *drain, const struct spvd_output *header, uint32_t *log)
 {
     uint32_t used = MIN(header->log_used, header->log_words);
     for (uint32_t at = 0; at < used && log[at] != 0;) {
@@ -147,13 +149,13 @@ static bool is_intact(const struct spvd_output *header, size_t size)
 
 int spvd_output_drain(void *memory, size_t size, const struct spvd_decoder *decoder)
 {
-    if (!can_be_output(memory, size) || !decoder || decoder->struct_size < sizeof(*decoder) ||
+    if (!can_be_output(memory, size) || !decoder || decoder->struct_size < LEAST_DECODER_SIZE ||
         !decoder->find_table || !decoder->report)
         return SPVD_ERROR_ARGUMENT;
 
     struct spvd_output *output = memory;
     const struct spvd_output header = *output;
-    struct drain drain = {
+    struct output_drain drain = {
         .decoder = decoder,
         .dropped = header.dropped,
         .lost_faults = header.dropped > header.log_dropped,
@@ -176,6 +178,8 @@ int spvd_output_drain(void *memory, size_t size, const struct spvd_decoder *deco
     }
 
     if (drain.dropped > 0) {
+        if (!dropped.text && !header.dropped)
+            dropped.text = "their shader or their check is not known";
         dropped.count = drain.dropped;
         dropped.severity = drain.lost_faults ? SPVD_SEVERITY_ERROR : SPVD_SEVERITY_WARNING;
         decoder->report(decoder->user, &dropped);

@@ -1,8 +1,7 @@
-/* Fills a site's path with the indices of one report, where they are known for certain. */
+#include "client/lib/shim/path.h"
+
 #include <inttypes.h>
 #include <string.h>
-
-#include "client/lib/shim/wording.h"
 
 /* Offsets saturate a little below 4 GiB, at a multiple of a stride. */
 #define SATURATED_OFFSET 0xfff00000

@@ -9,12 +9,12 @@
 #define MAX_BINDINGS (1u << 20)
 #define NOT_A_CANDIDATE (SPVD_NO_FALLBACK - 1)
 
-struct descriptor {
+struct element_state {
     uint32_t state;
     uint32_t next_candidate;
 };
 
-struct binding {
+struct binding_state {
     struct spvd_binding layout;
     uint32_t count;
     uint32_t first_entry;
@@ -25,25 +25,26 @@ struct binding {
 
 struct spvd_set {
     struct spvd_binding_state *memory;
-    struct descriptor *descriptors;
+    struct element_state *descriptors;
     uint32_t entry_count;
     uint32_t binding_count;
-    struct binding bindings[];
+    struct binding_state bindings[];
 };
 
 static int compare_bindings(const void *a, const void *b)
 {
-    uint32_t left = ((const struct binding *)a)->layout.binding;
-    uint32_t right = ((const struct binding *)b)->layout.binding;
+    uint32_t left = ((const struct binding_state *)a)->layout.binding;
+    uint32_t right = ((const struct binding_state *)b)->layout.binding;
     return (left > right) - (left < right);
 }
 
-static struct binding *find_binding(const struct spvd_set *set, uint32_t number, uint32_t index)
+static struct binding_state *find_binding(const struct spvd_set *set, uint32_t number,
+                                          uint32_t index)
 {
     if (!set)
         return NULL;
-    struct binding key = { .layout.binding = number };
-    struct binding *binding =
+    struct binding_state key = { .layout.binding = number };
+    struct binding_state *binding =
         bsearch(&key, set->bindings, set->binding_count, sizeof(key), compare_bindings);
     return binding && index < binding->count ? binding : NULL;
 }
@@ -52,7 +53,7 @@ static int place_bindings(struct spvd_set *set, uint32_t variable_count)
 {
     qsort(set->bindings, set->binding_count, sizeof(*set->bindings), compare_bindings);
     for (uint32_t i = 0; i < set->binding_count; i++) {
-        struct binding *binding = &set->bindings[i];
+        struct binding_state *binding = &set->bindings[i];
         if (i > 0 && compare_bindings(binding - 1, binding) == 0)
             return SPVD_ERROR_ARGUMENT;
 
@@ -75,10 +76,10 @@ static int place_bindings(struct spvd_set *set, uint32_t variable_count)
 static void start_descriptors(struct spvd_set *set)
 {
     for (uint32_t i = 0; i < set->entry_count; i++)
-        set->descriptors[i] = (struct descriptor){ SPVD_STATE_UNWRITTEN, NOT_A_CANDIDATE };
+        set->descriptors[i] = (struct element_state){ SPVD_STATE_UNWRITTEN, NOT_A_CANDIDATE };
 
     for (uint32_t i = 0; i < set->binding_count; i++) {
-        const struct binding *binding = &set->bindings[i];
+        const struct binding_state *binding = &set->bindings[i];
         const struct spvd_binding *layout = &binding->layout;
         if (layout->type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK)
             spvd_set_write(set, layout->binding, 0, spvd_state_sized(layout->count));
@@ -146,7 +147,7 @@ void spvd_set_attach(struct spvd_set *set, void *memory)
     if (!memory)
         return;
     for (uint32_t i = 0; i < set->binding_count; i++) {
-        const struct binding *binding = &set->bindings[i];
+        const struct binding_state *binding = &set->bindings[i];
         set->memory[i] = (struct spvd_binding_state){ binding->count, binding->fallback };
     }
     struct spvd_descriptor_state *entries = attached_entries(set);
@@ -154,7 +155,7 @@ void spvd_set_attach(struct spvd_set *set, void *memory)
         entries[i] = (struct spvd_descriptor_state){ .state = set->descriptors[i].state };
 }
 
-static bool is_usable(const struct descriptor *descriptor)
+static bool is_usable(const struct element_state *descriptor)
 {
     return descriptor->state > SPVD_STATE_DESTROYED;
 }
@@ -165,14 +166,15 @@ static bool may_have_fallback(const struct spvd_binding *layout)
     return layout->type != SPVD_DESCRIPTOR_MUTABLE && !(layout->flags & SPVD_BINDING_OPAQUE);
 }
 
-static void update_fallback(struct binding *binding, struct descriptor *descriptors, uint32_t index)
+static void update_fallback(struct binding_state *binding, struct element_state *descriptors,
+                            uint32_t index)
 {
     if (is_usable(&descriptors[index]) && descriptors[index].next_candidate == NOT_A_CANDIDATE) {
         descriptors[index].next_candidate = binding->fallback;
         binding->fallback = index;
     }
     while (binding->fallback != SPVD_NO_FALLBACK && !is_usable(&descriptors[binding->fallback])) {
-        struct descriptor *top = &descriptors[binding->fallback];
+        struct element_state *top = &descriptors[binding->fallback];
         binding->fallback = top->next_candidate;
         top->next_candidate = NOT_A_CANDIDATE;
     }
@@ -180,11 +182,11 @@ static void update_fallback(struct binding *binding, struct descriptor *descript
 
 int spvd_set_write(struct spvd_set *set, uint32_t binding_number, uint32_t index, uint32_t state)
 {
-    struct binding *binding = find_binding(set, binding_number, index);
+    struct binding_state *binding = find_binding(set, binding_number, index);
     if (!binding || state == SPVD_STATE_OUT_OF_RANGE)
         return SPVD_ERROR_ARGUMENT;
 
-    struct descriptor *descriptors = set->descriptors + binding->first_entry;
+    struct element_state *descriptors = set->descriptors + binding->first_entry;
     uint32_t old_fallback = binding->fallback;
     descriptors[index].state = state;
     if (may_have_fallback(&binding->layout))
@@ -201,6 +203,6 @@ int spvd_set_write(struct spvd_set *set, uint32_t binding_number, uint32_t index
 
 uint32_t spvd_set_read(const struct spvd_set *set, uint32_t binding_number, uint32_t index)
 {
-    const struct binding *binding = find_binding(set, binding_number, index);
+    const struct binding_state *binding = find_binding(set, binding_number, index);
     return binding ? set->descriptors[binding->first_entry + index].state : SPVD_STATE_OUT_OF_RANGE;
 }

@@ -2,22 +2,56 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "client/lib/shim/wording.h"
+#include "client/lib/shim/fields.h"
+#include "client/lib/shim/path.h"
 
 #define INDENT "  "
 #define MAX_SOURCE_BYTES 240
+
+/* By SPIR-V's ExecutionModel. X, Y and Z stand for the words of an invocation's id, and U and V for
+ * the last two as floats. The last row serves any other stage. */
+static const struct stage_words {
+    uint32_t model;
+    const char *name, *invocation;
+} stages[] = {
+    { 0, "vertex", "vertex X of instance Y" },
+    { 1, "tessellation-control", "invocation X of patch Y" },
+    { 2, "tessellation-evaluation", "patch X at (U, V)" },
+    { 3, "geometry", "invocation Y of primitive X" },
+    { 4, "fragment", "pixel (X, Y)" },
+    { 5, "compute", "invocation (X, Y, Z)" },
+    { 5267, "task", "invocation (X, Y, Z)" },
+    { 5268, "mesh", "invocation (X, Y, Z)" },
+    { 5313, "ray-generation", "launch (X, Y, Z)" },
+    { 5314, "intersection", "launch (X, Y, Z)" },
+    { 5315, "any-hit", "launch (X, Y, Z)" },
+    { 5316, "closest-hit", "launch (X, Y, Z)" },
+    { 5317, "miss", "launch (X, Y, Z)" },
+    { 5318, "callable", "launch (X, Y, Z)" },
+    { 5364, "task", "invocation (X, Y, Z)" },
+    { 5365, "mesh", "invocation (X, Y, Z)" },
+    { UINT32_MAX, "unknown", "invocation (X, Y, Z)" },
+};
+
+static const struct stage_words *find_stage(uint32_t model)
+{
+    const struct stage_words *stage = stages;
+    while (stage->model != model && stage->model != UINT32_MAX)
+        stage++;
+    return stage;
+}
+
+const char *spvd_stage_name(uint32_t stage)
+{
+    return find_stage(stage)->name;
+}
 
 static bool has_line(const struct spvd_report *report)
 {
     return report->site && report->site->line != 0;
 }
 
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
-static void put_place(struct shim_writer *out, const struct spvd_report *report)
+static void put_location(struct shim_writer *out, const struct spvd_report *report)
 {
     const char *file = has_line(report) ? spvd_site_string(report->table, report->site->file) : "";
     if (*file)
@@ -39,78 +73,74 @@ static void put_descriptor(struct shim_writer *out, const struct spvd_report *re
         shim_put_format(out, ", index %" PRIu32, report->index);
 }
 
+static bool is_key(const char *start, const char *key)
+{
+    return strncmp(start, key, strlen(key)) == 0 && strchr("}?", start[strlen(key)]);
+}
+
+static enum shim_type type_of(const struct spvd_report *report, const char *key)
+{
+    for (const struct shim_field *field = shim_kind_of(report->kind)->fields; field->key; field++)
+        if (is_key(key, field->key))
+            return field->type;
+    return is_key(key, "text") ? SHIM_TEXT : is_key(key, "count") ? SHIM_COUNT : SHIM_NONE;
+}
+
 static void put_subject(struct shim_writer *out, const struct spvd_report *report)
 {
-    switch (report->access) {
-    case SPVD_ACCESS_READ:
-        shim_put(out, "read of ");
-        break;
-    case SPVD_ACCESS_WRITE:
-        shim_put(out, "write to ");
-        break;
-    case SPVD_ACCESS_ATOMIC:
-        shim_put(out, "atomic on ");
-        break;
-    default:
-        shim_put(out, "use of ");
-    }
+    static const char *const uses[] = { "use of ", "read of ", "write to ", "atomic on " };
+    shim_put(out, uses[report->access < ARRAY_LEN(uses) ? report->access : SPVD_ACCESS_NONE]);
     if (shim_has_path(report)) {
         shim_put(out, "`");
         shim_put_path(out, report);
         shim_put(out, "`");
-    } else if (report->kind == SPVD_REPORT_ADDRESS_RANGE ||
-               report->kind == SPVD_REPORT_ADDRESS_ALIGNMENT) {
+    } else if (type_of(report, "address")) {
         shim_put_format(out, "address 0x%" PRIx64, report->address);
-    } else if (report->kind == SPVD_REPORT_LOCAL_BOUNDS) {
-        shim_put(out, "an element");
-    } else {
+    } else if (type_of(report, "binding")) {
         put_descriptor(out, report);
-    }
-}
-
-static const char *predicate(uint32_t kind)
-{
-    switch (kind) {
-    case SPVD_REPORT_DESCRIPTOR_INDEX:
-        return " is past the end of its descriptor array";
-    case SPVD_REPORT_DESCRIPTOR_UNWRITTEN:
-        return " finds a descriptor that was never written";
-    case SPVD_REPORT_DESCRIPTOR_DESTROYED:
-        return " finds a resource that was destroyed";
-    case SPVD_REPORT_DESCRIPTOR_MISMATCH:
-        return " does not match its descriptor";
-    case SPVD_REPORT_BUFFER_BOUNDS:
-    case SPVD_REPORT_TEXEL_BOUNDS:
-    case SPVD_REPORT_LOCAL_BOUNDS:
-    case SPVD_REPORT_IMAGE_BOUNDS:
-        return " is out of bounds";
-    case SPVD_REPORT_ADDRESS_RANGE:
-        return " is not inside a live buffer";
-    case SPVD_REPORT_ADDRESS_ALIGNMENT:
-        return " is misaligned";
-    default:
-        return "";
-    }
-}
-
-static void put_headline(struct shim_writer *out, const struct spvd_report *report)
-{
-    put_place(out, report);
-    shim_put_format(out, "%s: ", shim_severity_name(report->severity));
-    if (report->kind == SPVD_REPORT_PRINTF_FORMAT) {
-        shim_put_escaped(out, report->text);
-    } else if (report->kind == SPVD_REPORT_ARITHMETIC) {
-        shim_put(out, shim_what_of(report).phrase);
-    } else if (report->kind == SPVD_REPORT_LOOP_LIMIT) {
-        shim_put_format(out, "a loop passed its budget of %" PRIu64 " round%s, and %s",
-                        report->limit, plural(report->limit),
-                        report->ended ? "was ended" : "was left to run");
     } else {
-        put_subject(out, report);
-        shim_put(out,
-                 report->null_pointer ? " goes through a null pointer" : predicate(report->kind));
+        shim_put(out, "an element");
     }
-    shim_put_format(out, " [%s]\n", spvd_report_kind_name(report->kind));
+}
+
+/* Returns the field's number, for the plural after it. */
+static int64_t put_placeholder(struct shim_writer *out, const struct spvd_report *report,
+                               const char *key, int64_t last_number)
+{
+    enum shim_type type = type_of(report, key);
+    struct shim_value value = shim_value_of(report, type);
+    if (is_key(key, "subject"))
+        put_subject(out, report);
+    else if (is_key(key, "descriptor"))
+        put_descriptor(out, report);
+    else if (is_key(key, "phrase"))
+        shim_put(out, shim_what_of(report).phrase);
+    else if (is_key(key, "s"))
+        shim_put(out, last_number == 1 ? "" : "s");
+    else if (value.text)
+        shim_put_escaped(out, value.text);
+    else
+        shim_put_format(out, type == SHIM_ADDRESS ? "0x%" PRIx64 : "%" PRId64, value.number);
+    return value.number;
+}
+
+/* Expands a kind's message or details. */
+static void put_template(struct shim_writer *out, const struct spvd_report *report, const char *at)
+{
+    bool is_shown = true;
+    int64_t last_number = 0;
+    for (; *at; at++) {
+        if (*at == '[')
+            is_shown = shim_value_of(report, type_of(report, at + 1)).number != 0;
+        else if (*at == '|' || *at == ']')
+            is_shown = *at == ']' || !is_shown;
+        else if (is_shown && *at == '{')
+            last_number = put_placeholder(out, report, at + 1, last_number);
+        else if (is_shown)
+            shim_put_bytes(out, at, 1);
+        if (*at == '[' || *at == '{')
+            at += strcspn(at, "}?");
+    }
 }
 
 static void put_source(struct shim_writer *out, const struct spvd_report *report)
@@ -138,56 +168,6 @@ static void put_source(struct shim_writer *out, const struct spvd_report *report
     }
 }
 
-static void put_figures(struct shim_writer *out, const struct spvd_report *report)
-{
-    bool rounded = report->site && (report->site->flags & SPVD_SITE_LIMIT_ROUNDED);
-    shim_put(out, INDENT);
-    if (report->kind == SPVD_REPORT_ADDRESS_RANGE || report->kind == SPVD_REPORT_ADDRESS_ALIGNMENT)
-        shim_put_format(out, "%" PRIu32 " byte%s at 0x%" PRIx64, report->size, plural(report->size),
-                        report->address);
-    else if (report->kind == SPVD_REPORT_LOCAL_BOUNDS)
-        shim_put_format(out, "index %" PRId64 ", where the length is %" PRIu64, report->offset,
-                        report->limit);
-    else
-        put_descriptor(out, report);
-
-    switch (report->kind) {
-    case SPVD_REPORT_DESCRIPTOR_INDEX:
-        shim_put_format(out, ": the array holds %" PRIu64, report->limit);
-        break;
-    case SPVD_REPORT_DESCRIPTOR_MISMATCH:
-        shim_put(out, report->text ? ": " : "");
-        shim_put_escaped(out, report->text);
-        break;
-    case SPVD_REPORT_BUFFER_BOUNDS:
-        shim_put_format(out, ": %" PRIu32 " byte%s at ", report->size, plural(report->size));
-        if (shim_offset_is_exact(report))
-            shim_put_format(out, "offset %" PRId64, report->offset);
-        else
-            shim_put(out, "an offset that is negative or huge");
-        shim_put_format(out, ", with %s%" PRIu64 " bound", rounded ? "at least " : "",
-                        report->limit);
-        break;
-    case SPVD_REPORT_TEXEL_BOUNDS:
-        shim_put_format(out, ": texel %" PRId64 ", with %" PRIu64 " in the view", report->offset,
-                        report->limit);
-        break;
-    case SPVD_REPORT_IMAGE_BOUNDS:
-        shim_put_format(out, ": %s is %" PRId64 ", where %s %" PRIu64, shim_what_of(report).name,
-                        report->offset, shim_what_of(report).phrase, report->limit);
-        break;
-    case SPVD_REPORT_ADDRESS_RANGE:
-        shim_put(out, shim_is_near_null(report) ? ", which is near null" : "");
-        break;
-    case SPVD_REPORT_ADDRESS_ALIGNMENT:
-        shim_put_format(out, ", which is not a multiple of %" PRIu32, report->alignment);
-        break;
-    default:
-        break;
-    }
-    shim_put(out, report->robust ? "; left to the device's robust access\n" : "\n");
-}
-
 /* A coordinate from 0 to 1, in integers so that the locale has no say. */
 static void put_coordinate(struct shim_writer *out, uint32_t bits)
 {
@@ -199,34 +179,19 @@ static void put_coordinate(struct shim_writer *out, uint32_t bits)
 
 static void put_invocation(struct shim_writer *out, const struct spvd_report *report)
 {
-    uint32_t x = report->invocation[0], y = report->invocation[1], z = report->invocation[2];
-    shim_put_format(out, INDENT "%s shader, ", spvd_stage_name(report->stage));
-    switch (report->stage) {
-    case SHIM_STAGE_VERTEX:
-        shim_put_format(out, "vertex %" PRIu32 " of instance %" PRIu32, x, y);
-        break;
-    case SHIM_STAGE_TESSELLATION_CONTROL:
-        shim_put_format(out, "invocation %" PRIu32 " of patch %" PRIu32, x, y);
-        break;
-    case SHIM_STAGE_TESSELLATION_EVALUATION:
-        shim_put_format(out, "patch %" PRIu32 " at (", x);
-        put_coordinate(out, y);
-        shim_put(out, ", ");
-        put_coordinate(out, z);
-        shim_put(out, ")");
-        break;
-    case SHIM_STAGE_GEOMETRY:
-        shim_put_format(out, "invocation %" PRIu32 " of primitive %" PRIu32, y, x);
-        break;
-    case SHIM_STAGE_FRAGMENT:
-        shim_put_format(out, "pixel (%" PRIu32 ", %" PRIu32 ")", x, y);
-        break;
-    default: {
-        bool ray =
-            report->stage >= SHIM_STAGE_RAY_GENERATION && report->stage <= SHIM_STAGE_CALLABLE;
-        shim_put_format(out, "%s (%" PRIu32 ", %" PRIu32 ", %" PRIu32 ")",
-                        ray ? "launch" : "invocation", x, y, z);
-    }
+    const struct stage_words *stage = find_stage(report->stage);
+    shim_put_format(out, INDENT "%s shader, ", stage->name);
+    for (const char *at = stage->invocation; *at; at++) {
+        bool is_float = *at == 'U' || *at == 'V';
+        uint32_t word = report->invocation[*at == 'X' ? 0 : *at == 'Y' || *at == 'U' ? 1 : 2];
+        if (!strchr("XYZUV", *at))
+            shim_put_bytes(out, at, 1);
+        else if (word == SPVD_UNKNOWN_ID)
+            shim_put(out, "?");
+        else if (is_float)
+            put_coordinate(out, word);
+        else
+            shim_put_format(out, "%" PRIu32, word);
     }
     if (report->count > 1)
         shim_put_format(out, "; %" PRIu64 " times in all", report->count);
@@ -255,7 +220,7 @@ static void put_message(struct shim_writer *out, const struct spvd_report *repor
 {
     const char *text = report->text ? report->text : "";
     if (has_line(report))
-        put_place(out, report);
+        put_location(out, report);
     do {
         size_t length = strcspn(text, "\n");
         bool is_crlf = length > 0 && text[length] == '\n' && text[length - 1] == '\r';
@@ -263,19 +228,6 @@ static void put_message(struct shim_writer *out, const struct spvd_report *repor
         shim_put(out, "\n");
         text += length + (text[length] == '\n');
     } while (*text);
-}
-
-static void put_dropped(struct shim_writer *out, const struct spvd_report *report)
-{
-    shim_put_format(out, "%s: ", shim_severity_name(report->severity));
-    if (report->text) {
-        shim_put(out, "records were lost: ");
-        shim_put_escaped(out, report->text);
-    } else {
-        shim_put_format(out, "%" PRIu64 " record%s did not fit", report->count,
-                        plural(report->count));
-    }
-    shim_put(out, " [dropped]\n");
 }
 
 size_t spvd_report_text(const struct spvd_report *report, const struct spvd_note *notes,
@@ -291,16 +243,21 @@ size_t spvd_report_text(const struct spvd_report *report, const struct spvd_note
         return shim_finish(&out);
     }
 
-    if (report->kind == SPVD_REPORT_DROPPED) {
-        put_dropped(&out, report);
-    } else {
-        put_headline(&out, report);
-        put_source(&out, report);
-        if (report->kind != SPVD_REPORT_PRINTF_FORMAT && report->kind != SPVD_REPORT_ARITHMETIC &&
-            report->kind != SPVD_REPORT_LOOP_LIMIT)
-            put_figures(&out, report);
-        put_invocation(&out, report);
+    const struct shim_kind *kind = shim_kind_of(report->kind);
+    bool from_shader = report->kind != SPVD_REPORT_DROPPED;
+    if (from_shader)
+        put_location(&out, report);
+    shim_put_format(&out, "%s: ", shim_severity_name(report->severity));
+    put_template(&out, report, kind->message);
+    shim_put_format(&out, " [%s]\n", kind->name);
+    put_source(&out, report);
+    if (kind->details) {
+        shim_put(&out, INDENT);
+        put_template(&out, report, kind->details);
+        shim_put(&out, report->robust ? "; left to the device's robust access\n" : "\n");
     }
+    if (from_shader)
+        put_invocation(&out, report);
     for (size_t i = 0; notes && i < note_count; i++)
         put_note(&out, &notes[i]);
     return shim_finish(&out);

@@ -8,16 +8,8 @@
 #define LOOP_BUDGET 50000
 
 static const struct spec_name checks[] = {
-    { "index", SPVD_CHECK_INDEX },
-    { "bounds", SPVD_CHECK_BOUNDS },
-    { "address", SPVD_CHECK_ADDRESS },
-    { "printf", SPVD_CHECK_PRINTF },
-    { "track", SPVD_CHECK_TRACK },
-    { "local", SPVD_CHECK_LOCAL },
-    { "image", SPVD_CHECK_IMAGE },
-    { "arith", SPVD_CHECK_ARITH },
-    { "loop", SPVD_CHECK_LOOP },
-    { "cover", SPVD_CHECK_COVER },
+#define SPVD_EACH_CHECK(name, enumerator, bit, groups, needs) { #name, enumerator },
+#include <spvd/checks.def>
     { NULL, 0 },
 };
 

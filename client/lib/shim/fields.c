@@ -1,0 +1,74 @@
+#include "client/lib/shim/fields.h"
+
+#include <string.h>
+
+#include "client/lib/shim/path.h"
+
+/* The struct of version 0.1, whose writers did not look at struct_size. */
+#define LEAST_REPORT_SIZE offsetof(struct spvd_report, severity)
+/* An address below this is mostly a null pointer to which the shader has added as to an integer. */
+#define NEAR_NULL 0x10000
+
+struct shim_value shim_value_of(const struct spvd_report *report, enum shim_type type)
+{
+    const struct spvd_site *site = report->site;
+    const int64_t numbers[] = {
+        [SHIM_ACCESS] = report->access,
+        [SHIM_SET] = report->set,
+        [SHIM_BINDING] = report->binding,
+        [SHIM_ELEMENT] = report->index,
+        [SHIM_ELEMENT_COUNT] = (int64_t)report->limit,
+        [SHIM_BOUND] = (int64_t)report->limit,
+        [SHIM_BYTE_OFFSET] = report->offset,
+        [SHIM_BYTE_COUNT] = report->size,
+        [SHIM_POSITION] = report->offset,
+        [SHIM_LIMIT] = (int64_t)report->limit,
+        [SHIM_WHAT] = report->what,
+        [SHIM_ADDRESS] = (int64_t)report->address,
+        [SHIM_ALIGNMENT] = report->alignment,
+        [SHIM_TEXT] = report->text != NULL,
+        [SHIM_COUNT] = (int64_t)report->count,
+        [SHIM_ENDED] = report->ended,
+        [SHIM_ROBUST] = report->robust,
+        [SHIM_NULL] = report->null_pointer,
+        [SHIM_NEAR_NULL] = !report->null_pointer && report->address < NEAR_NULL,
+        [SHIM_ROUNDED] = site && site->flags & SPVD_SITE_LIMIT_ROUNDED,
+        [SHIM_CLAMPED] = type == SHIM_CLAMPED && site && !shim_offset_is_exact(report),
+        [SHIM_MERGED] = report->merged,
+    };
+    struct shim_value value = { .number = numbers[type] };
+    if (type == SHIM_ACCESS)
+        value.text = report->access == SPVD_ACCESS_WRITE    ? "write"
+                     : report->access == SPVD_ACCESS_ATOMIC ? "atomic"
+                                                            : "read";
+    else if (type == SHIM_WHAT)
+        value.text = shim_what_of(report).name;
+    else if (type == SHIM_TEXT)
+        value.text = report->text ? report->text : "";
+    return value;
+}
+
+enum spvd_severity shim_default_severity(const struct spvd_report *report)
+{
+    const struct shim_kind *kind = shim_kind_of(report->kind);
+    enum shim_type excuse = kind->warning_if.type;
+    bool is_defined = report->robust ||
+                      (excuse && shim_value_of(report, excuse).number == kind->warning_if.value);
+    return is_defined ? MIN(kind->severity, SPVD_SEVERITY_WARNING) : kind->severity;
+}
+
+const char *shim_severity_name(uint32_t severity)
+{
+    return severity == SPVD_SEVERITY_NONE      ? "note"
+           : severity == SPVD_SEVERITY_WARNING ? "warning"
+                                               : "error";
+}
+
+struct spvd_report shim_read_report(const struct spvd_report *given)
+{
+    struct spvd_report report = { 0 };
+    memcpy(&report, given, MIN(MAX(given->struct_size, LEAST_REPORT_SIZE), sizeof(report)));
+    if (report.severity == SPVD_SEVERITY_NONE)
+        report.severity = shim_default_severity(&report);
+    return report;
+}
