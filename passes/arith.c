@@ -68,7 +68,7 @@ static void expect(struct spvd_guard *g, const uint32_t *inst, spvd_id type,
     struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_ARITH);
     uint32_t count;
     if (!spvd_can_select(g->module, type, &count)) {
-        spvd_site_decline(g, &site, "the value is no scalar or vector");
+        spvd_sites_decline(g->sites, site, "the value is no scalar or vector");
         return;
     }
     spvd_cursor_before(g->b, inst);
@@ -87,7 +87,7 @@ static void check_output(struct spvd_guard *g, const uint32_t *store)
     if (spvd_inst_op(store) == SpvOpCopyMemory &&
         spvd_kind_of(g->module, store[2]) != SPVD_KIND_LOCAL) {
         struct spvd_site site = spvd_site_of(g, store, SPVD_CHECK_ARITH);
-        spvd_site_decline(g, &site, "it is copied straight from a buffer or push constants");
+        spvd_sites_decline(g->sites, site, "it is copied straight from a buffer or push constants");
         return;
     }
     expect(g, store, spvd_stored_type(g->module, store),

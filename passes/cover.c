@@ -146,7 +146,7 @@ static void count_block(struct spvd_guard *g)
         site.size++;
     uint32_t first_row = g->sites->checked.count;
     SPVD_EACH_INST (module, inst, block->start, block->terminator) {
-        if (!spvd_is_line_marker(module, inst))
+        if (!spvd_line_after(module, inst, NULL))
             continue;
         struct spvd_site previous = site;
         spvd_sites_locate(g->sites, &g->sources, inst, &site);

@@ -33,7 +33,7 @@ static spvd_id check_index(struct spvd_guard *g, struct spvd_site site, spvd_id 
 {
     struct spvd_operand length;
     if (!find_length(g, type, &length)) {
-        spvd_site_decline(g, &site, "the length that the index runs over is not known");
+        spvd_sites_decline(g->sites, site, "the length that the index runs over is not known");
         return 0;
     }
     if (index.kind == SPVD_OPERAND_CONSTANT && length.kind == SPVD_OPERAND_CONSTANT &&
@@ -61,7 +61,7 @@ static spvd_id check_pointer(struct spvd_guard *g, const uint32_t *inst, uint32_
     site.access = spvd_access_kind_of(inst, word);
     spvd_site_describe(g, origin, &site);
     if (origin->problem)
-        spvd_site_decline(g, &site, origin->problem);
+        spvd_sites_decline(g->sites, site, origin->problem);
 
     spvd_id all = 0;
     site.index = origin->run_time_steps;
@@ -101,7 +101,7 @@ static spvd_id check_last_element(struct spvd_guard *g, const uint32_t *inst, ui
     struct spvd_operand size;
     const char *problem = unit ? spvd_size_of(g, &access, &size) : "the type has no known size";
     if (problem) {
-        spvd_site_decline(g, &site, problem);
+        spvd_sites_decline(g->sites, site, problem);
         return 0;
     }
     spvd_id bytes = spvd_use(g, size);
@@ -135,8 +135,8 @@ static void check_argument(struct spvd_guard *g, const uint32_t *call, uint32_t 
     if (!check_pointer(g, call, word))
         return;
     struct spvd_site site = spvd_site_of(g, call, SPVD_CHECK_LOCAL);
-    spvd_site_decline(g, &site,
-                      "a pointer that is passed to a function is reported, but used as written");
+    spvd_sites_decline(g->sites, site,
+                       "a pointer that is passed to a function is reported, but used as written");
 }
 
 /* An instruction on a ray query or a hit object takes its pointer first. */
@@ -162,11 +162,11 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
         spvd_run_only_if(g, check_index(g, site, spvd_type_of(g->module, inst[3]),
                                         spvd_index_operand(g, inst[is_read ? 4 : 5])));
     } else if (info->op_class == SPVD_CLASS_ACCESS || works_on_object(g->module, inst)) {
-        bool copies = op == SpvOpCopyMemory || op == SpvOpCopyMemorySized;
+        bool copies = spvd_op_copies(op);
         for (uint32_t word = info->result_at + 1u;
              word <= info->result_at + 1u + copies && word < spvd_inst_words(inst); word++)
             check_access(g, inst, word);
-    } else if (op == SpvOpExtInst && spvd_writes_second_result(g->module, inst)) {
+    } else if (spvd_writes_second_result(g->module, inst)) {
         spvd_run_only_if(g, check_pointer(g, inst, 6));
     } else if (op == SpvOpFunctionCall) {
         for (uint32_t word = 4; word < spvd_inst_words(inst); word++)

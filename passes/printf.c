@@ -43,8 +43,7 @@ static uint32_t add_argument(struct spvd_builder *b, struct spvd_words *words, s
     /* As a whole, since a type that may only be stored cannot be taken apart. */
     spvd_id component = scalar[1];
     if (bits < 32) {
-        component =
-            op == SpvOpTypeFloat ? spvd_type(b, op, 32, 0) : spvd_type(b, op, 32, scalar[3]);
+        component = spvd_wide_type(b, component);
         value = spvd_convert(b, 0, spvd_type_vector(b, component, count), value, scalar[1]);
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -71,7 +70,7 @@ static void record_printf(struct spvd_guard *g, const uint32_t *inst)
     struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_PRINTF);
     site.format = spvd_sites_quote(g->sites, spvd_string_of(g->module, spvd_inst_word(inst, 5)));
     if (spvd_inst_words(inst) > FIRST_ARGUMENT_WORD + SPVD_MAX_LOG_WORDS / 8) {
-        spvd_site_decline(g, &site, "it has more than 512 arguments");
+        spvd_sites_decline(g->sites, site, "it has more than 512 arguments");
         return;
     }
     spvd_drop(b, inst);

@@ -39,14 +39,21 @@ spvd_string spvd_sites_quote(struct spvd_sites *sites, const char *string)
     return *known;
 }
 
-spvd_string spvd_sites_opcode(struct spvd_sites *sites, uint32_t op)
+struct spvd_site spvd_sites_row(struct spvd_sites *sites, const struct spvd_module *module,
+                                const uint32_t *inst)
 {
-    size_t at = op % ARRAY_LEN(sites->recent_opcodes);
-    if (sites->recent_opcodes[at].op != op || !sites->recent_opcodes[at].name) {
-        sites->recent_opcodes[at].op = op;
-        sites->recent_opcodes[at].name = spvd_sites_string(sites, spvd_op_name(op));
-    }
-    return sites->recent_opcodes[at].name;
+    return (struct spvd_site){
+        .word_offset = spvd_inst_offset(module, inst),
+        .result_id = spvd_inst_result(inst),
+        .opcode = spvd_sites_quote(sites, spvd_op_name(spvd_inst_op(inst))),
+        .variable = SPVD_NO_VARIABLE,
+    };
+}
+
+void spvd_sites_decline(struct spvd_sites *sites, struct spvd_site row, const char *reason)
+{
+    row.reason = spvd_sites_string(sites, reason);
+    *SPVD_APPEND(sites->context, sites->unchecked) = row;
 }
 
 void spvd_sites_locate(struct spvd_sites *sites, struct spvd_sources *sources,

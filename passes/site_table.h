@@ -16,17 +16,18 @@ struct spvd_sites {
     SPVD_LIST(char) strings;
     struct spvd_map known_strings;
     struct spvd_map quoted; /* by address */
-    struct {
-        uint32_t op;
-        spvd_string name;
-    } recent_opcodes[16];
 };
 
 spvd_string spvd_sites_text(struct spvd_sites *sites, struct spvd_text text);
 spvd_string spvd_sites_string(struct spvd_sites *sites, const char *string);
-/* The same for a string in a module, which may be long and is read only once. */
+/* The same for a string that stays where it is, such as a module's: it is read only once. */
 spvd_string spvd_sites_quote(struct spvd_sites *sites, const char *string);
-spvd_string spvd_sites_opcode(struct spvd_sites *sites, uint32_t op);
+
+/* A row that names an instruction, for the caller to complete. */
+struct spvd_site spvd_sites_row(struct spvd_sites *sites, const struct spvd_module *module,
+                                const uint32_t *inst);
+/* Adds a row to the unchecked list. */
+void spvd_sites_decline(struct spvd_sites *sites, struct spvd_site row, const char *reason);
 
 /* Fills in a row's file, line and source text. marker is an OpLine or a DebugLine. */
 void spvd_sites_locate(struct spvd_sites *sites, struct spvd_sources *sources,

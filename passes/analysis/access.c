@@ -22,7 +22,6 @@ static void set_bytes(struct spvd_analysis *analysis, struct spvd_access *access
 
 static void set_copy(struct spvd_analysis *analysis, struct spvd_access *access)
 {
-    const struct spvd_module *module = analysis->module;
     const uint32_t *inst = access->inst;
     bool is_sized = spvd_inst_op(inst) == SpvOpCopyMemorySized;
     uint32_t operands = is_sized ? 4 : 3;
@@ -35,9 +34,7 @@ static void set_copy(struct spvd_analysis *analysis, struct spvd_access *access)
         spvd_skip_memory_operands(inst, operands, &access->alignment);
         return;
     }
-    spvd_id type = spvd_pointee(module, spvd_type_of(module, inst[1]));
-    set_bytes(analysis, access, type ? type : spvd_pointee(module, spvd_type_of(module, inst[2])),
-              operands);
+    set_bytes(analysis, access, spvd_copied_type(analysis->module, inst), operands);
 }
 
 static void set_matrix(struct spvd_analysis *analysis, struct spvd_access *access, spvd_id type,
@@ -53,8 +50,7 @@ static void set_matrix(struct spvd_analysis *analysis, struct spvd_access *acces
 
     struct spvd_place unit = { .type =
                                    spvd_pointee(module, spvd_type_of(module, inst[access->word])) };
-    uint32_t op = spvd_def_op(module, unit.type);
-    if (op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray)
+    if (spvd_is_array(spvd_def(module, unit.type)))
         spvd_enter_element(module, &unit);
     /* Through an untyped pointer, a byte is the least that the stride can count. */
     access->matrix.unit = (uint32_t)MAX(MIN(spvd_extent_of(&analysis->bytes, unit).size, 256), 1);
@@ -163,8 +159,7 @@ static void describe_texel(const struct spvd_module *module, struct spvd_access 
         note_extension(access);
     if (!image || image[SPVD_IMAGE_DIM] != SpvDimBuffer)
         return;
-    if (op == SpvOpImageFetch || op == SpvOpImageRead || op == SpvOpImageWrite ||
-        op == SpvOpImageSparseFetch || op == SpvOpImageSparseRead)
+    if (spvd_op_names_texel(op))
         access->operand = access->inst[access->word + 1];
     else if (access->origin->texel_pointer)
         access->operand = access->origin->texel_pointer[4];
@@ -216,8 +211,7 @@ static uint32_t candidate_words(const struct spvd_module *module, const uint32_t
 enum spvd_access_kind spvd_access_kind_of(const uint32_t *inst, uint32_t word)
 {
     uint32_t op = spvd_inst_op(inst), flags = spvd_op_info(op)->flags;
-    bool is_target =
-        op == SpvOpExtInst || ((op == SpvOpCopyMemory || op == SpvOpCopyMemorySized) && word == 1);
+    bool is_target = op == SpvOpExtInst || (spvd_op_copies(op) && word == 1);
     return flags & SPVD_OP_ATOMIC                ? SPVD_ACCESS_ATOMIC
            : flags & SPVD_OP_WRITES || is_target ? SPVD_ACCESS_WRITE
                                                  : SPVD_ACCESS_READ;

@@ -42,7 +42,7 @@ static int64_t step_of(struct loop *loop, spvd_id id)
     const uint32_t *def = source_of(loop, id);
     uint32_t op = spvd_inst_op(def), built_in = 0;
     if (op == SpvOpLoad)
-        spvd_find_decoration(module, spvd_base_of(module, def[3]), SPVD_NO_MEMBER,
+        spvd_find_decoration(module, spvd_base_of(module, def[3], NULL), SPVD_NO_MEMBER,
                              SpvDecorationBuiltIn, &built_in);
     bool is_size = built_in == SpvBuiltInNumWorkgroups || built_in == SpvBuiltInSubgroupSize ||
                    built_in == SpvBuiltInNumSubgroups;
@@ -143,7 +143,7 @@ static bool is_firm(struct loop *loop, spvd_id limit, bool is_signed);
 static bool holds_firm_value(struct loop *loop, spvd_id pointer, bool is_signed)
 {
     const struct spvd_module *module = loop->module;
-    spvd_id variable = spvd_base_of(module, pointer);
+    spvd_id variable = spvd_base_of(module, pointer, NULL);
     if (spvd_kind_of(module, variable) != SPVD_KIND_LOCAL ||
         spvd_storage_class(module, spvd_type_of(module, variable)) == SpvStorageClassInput)
         return true;
@@ -169,7 +169,7 @@ static bool is_firm(struct loop *loop, spvd_id limit, bool is_signed)
         return is_signed ? value < INT32_MAX : value >= 0;
     if (op == SpvOpLoad)
         return holds_firm_value(loop, def[3], is_signed);
-    if (op == SpvOpExtInst && spvd_is_glsl(loop->module, def) && spvd_inst_words(def) == 7 &&
+    if (spvd_is_glsl(loop->module, def) && spvd_inst_words(def) == 7 &&
         def[4] == (is_signed ? GLSLstd450SMin : GLSLstd450UMin))
         return is_firm(loop, def[5], is_signed) || is_firm(loop, def[6], is_signed);
     if (op == SpvOpNop || is_header_phi(loop, def) ||

@@ -11,30 +11,22 @@ struct frame {
 /* The VkShaderStageFlagBits of an execution model. */
 static uint32_t stage_bit(uint32_t model)
 {
-    if (model <= SpvExecutionModelGLCompute)
-        return 1u << model;
-    switch (model) {
-    case SpvExecutionModelTaskNV:
-    case SpvExecutionModelTaskEXT:
-        return 0x40;
-    case SpvExecutionModelMeshNV:
-    case SpvExecutionModelMeshEXT:
-        return 0x80;
-    case SpvExecutionModelRayGenerationKHR:
-        return 0x100;
-    case SpvExecutionModelAnyHitKHR:
-        return 0x200;
-    case SpvExecutionModelClosestHitKHR:
-        return 0x400;
-    case SpvExecutionModelMissKHR:
-        return 0x800;
-    case SpvExecutionModelIntersectionKHR:
-        return 0x1000;
-    case SpvExecutionModelCallableKHR:
-        return 0x2000;
-    default:
-        return 0;
-    }
+    static const uint32_t later_stages[][2] = {
+        { SpvExecutionModelTaskNV, 0x40 },
+        { SpvExecutionModelTaskEXT, 0x40 },
+        { SpvExecutionModelMeshNV, 0x80 },
+        { SpvExecutionModelMeshEXT, 0x80 },
+        { SpvExecutionModelRayGenerationKHR, 0x100 },
+        { SpvExecutionModelAnyHitKHR, 0x200 },
+        { SpvExecutionModelClosestHitKHR, 0x400 },
+        { SpvExecutionModelMissKHR, 0x800 },
+        { SpvExecutionModelIntersectionKHR, 0x1000 },
+        { SpvExecutionModelCallableKHR, 0x2000 },
+    };
+    for (size_t i = 0; i < ARRAY_LEN(later_stages); i++)
+        if (later_stages[i][0] == model)
+            return later_stages[i][1];
+    return model <= SpvExecutionModelGLCompute ? 1u << model : 0;
 }
 
 static void inherit_flags(struct spvd_module *module, struct spvd_function *function)

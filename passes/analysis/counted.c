@@ -1,9 +1,5 @@
 #include "passes/analysis/counted.h"
 
-#include "passes/analysis/origin.h"
-
-#define MAX_CHAINS 8
-
 struct spvd_counted_loop *spvd_counted_loop_create(const struct spvd_module *module)
 {
     struct spvd_counted_loop *loop = spvd_alloc_raw(module->context, 1, sizeof(*loop));
@@ -118,8 +114,7 @@ static bool add_block(struct spvd_counted_loop *loop, uint32_t place)
         return false;
     SPVD_EACH_INST (module, inst, node->block->start, node->block->end) {
         const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
-        if (info->op_class == SPVD_CLASS_LINE ||
-            (info->op_class == SPVD_CLASS_EXTENDED && spvd_is_debug_info(module, inst)))
+        if (info->op_class == SPVD_CLASS_LINE || spvd_is_debug_info(module, inst))
             continue;
         if (loop->count == SPVD_MAX_LOOP_INSTRUCTIONS || !can_be_copied(module, inst) ||
             names_unreached_block(loop, inst) ||
@@ -134,21 +129,6 @@ static bool add_block(struct spvd_counted_loop *loop, uint32_t place)
     return true;
 }
 
-/* The variable or parameter behind a pointer. is_fixed says whether every index is a constant. */
-static const uint32_t *base_of(const struct spvd_module *module, spvd_id pointer, bool *is_fixed)
-{
-    const uint32_t *def = spvd_def(module, pointer);
-    *is_fixed = true;
-    for (int i = 0; i < MAX_CHAINS && spvd_op_info(spvd_inst_op(def))->op_class == SPVD_CLASS_CHAIN;
-         i++) {
-        uint32_t base = spvd_chain_base_word(def);
-        for (uint32_t word = base + 1; word < spvd_inst_words(def); word++)
-            *is_fixed &= spvd_is_constant(module, def[word]);
-        def = spvd_def(module, def[base]);
-    }
-    return def;
-}
-
 /* How many stores of the loop may write to base, and the last of them. */
 static uint32_t count_stores(const struct spvd_counted_loop *loop, const uint32_t *base,
                              const struct spvd_loop_inst **last)
@@ -160,8 +140,8 @@ static uint32_t count_stores(const struct spvd_counted_loop *loop, const uint32_
         if (spvd_inst_op(each->inst) != SpvOpStore ||
             spvd_kind_of(loop->module, each->inst[1]) != SPVD_KIND_LOCAL)
             continue;
-        bool is_fixed;
-        const uint32_t *target = base_of(loop->module, each->inst[1], &is_fixed);
+        const uint32_t *target =
+            spvd_def(loop->module, spvd_base_of(loop->module, each->inst[1], NULL));
         uint32_t op = spvd_inst_op(target);
         bool is_apart = op == SpvOpVariable ? spvd_inst_op(base) == SpvOpVariable ||
                                                   target[3] == SpvStorageClassFunction
@@ -202,7 +182,7 @@ static void classify_load(const struct spvd_counted_loop *loop, struct spvd_loop
 {
     const struct spvd_module *module = loop->module;
     bool is_fixed;
-    const uint32_t *base = base_of(module, load->inst[3], &is_fixed);
+    const uint32_t *base = spvd_def(module, spvd_base_of(module, load->inst[3], &is_fixed));
     uint32_t storage = spvd_storage_class(module, base[1]);
     bool is_variable = spvd_inst_op(base) == SpvOpVariable;
     if (!is_fixed || spvd_change_of(loop, load->inst[3]) != SPVD_UNCHANGING ||
@@ -331,9 +311,9 @@ static bool steps_every_round(const struct spvd_counted_loop *loop,
                               const struct spvd_loop_inst *counter)
 {
     const struct spvd_loop_inst *store = NULL;
-    bool is_fixed;
+    const uint32_t *base = spvd_def(loop->module, spvd_base_of(loop->module, counter->start, NULL));
     return spvd_inst_op(counter->inst) == SpvOpPhi ||
-           (count_stores(loop, base_of(loop->module, counter->start, &is_fixed), &store) == 1 &&
+           (count_stores(loop, base, &store) == 1 &&
             spvd_dominates(loop->cfg, store->place, loop->merge - 1));
 }
 

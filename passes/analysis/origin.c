@@ -64,7 +64,7 @@ static bool is_value(const struct spvd_module *module, spvd_id id)
 static bool is_descriptor_array(const struct spvd_module *module, spvd_id type)
 {
     const uint32_t *def = spvd_def(module, type);
-    if (spvd_inst_op(def) != SpvOpTypeArray && spvd_inst_op(def) != SpvOpTypeRuntimeArray)
+    if (!spvd_is_array(def))
         return false;
     const struct spvd_id_info *element = spvd_info(module, def[2]);
     return element->kind == SPVD_KIND_HANDLE ||
@@ -153,27 +153,6 @@ void spvd_origin_carry_address(struct spvd_analysis *analysis, spvd_id parameter
     remember(analysis, parameter, carried(analysis, parameter));
 }
 
-static bool is_untyped_chain(uint32_t op)
-{
-    return op >= SPVD_OP_UNTYPED_CHAIN && op <= SPVD_OP_UNTYPED_IN_BOUNDS_PTR_CHAIN;
-}
-
-static bool has_element(uint32_t op)
-{
-    return op == SpvOpPtrAccessChain || op == SpvOpInBoundsPtrAccessChain ||
-           op == SPVD_OP_UNTYPED_PTR_CHAIN || op == SPVD_OP_UNTYPED_IN_BOUNDS_PTR_CHAIN;
-}
-
-uint32_t spvd_chain_base_word(const uint32_t *chain)
-{
-    return is_untyped_chain(spvd_inst_op(chain)) ? 4 : 3;
-}
-
-uint32_t spvd_chain_index_word(const uint32_t *chain)
-{
-    return spvd_chain_base_word(chain) + 1 + has_element(spvd_inst_op(chain));
-}
-
 static void add_step(struct spvd_analysis *analysis, struct spvd_origin *origin,
                      struct spvd_step step)
 {
@@ -216,8 +195,7 @@ static void step_by_index(struct spvd_analysis *analysis, struct spvd_origin *or
         step.index = 0;
         move(origin, step.value, stride);
     }
-    if (is_constant && step.value == 0 && may_be_negative)
-        return;
+
     if (!stride && (!is_constant || step.value))
         lack_layout(origin);
     add_step(analysis, origin, step);
@@ -266,14 +244,10 @@ static void follow_raw_chain(struct spvd_analysis *analysis, struct spvd_origin 
     origin->is_robust = spvd_inst_word(chain, 7) != 0;
 }
 
-static void follow_element(struct spvd_analysis *analysis, struct spvd_origin *origin,
-                           const uint32_t *chain, uint32_t base_word)
+static void follow_element(struct spvd_analysis *analysis, struct spvd_origin *origin, spvd_id base,
+                           spvd_id element)
 {
     const struct spvd_module *module = analysis->module;
-    spvd_id element = chain[base_word + 1];
-    int64_t value;
-    if (spvd_constant_value(module, element, &value) && value == 0)
-        return;
     bool is_block =
         spvd_info(module, origin->place.type)->flags & (SPVD_ID_BLOCK | SPVD_ID_BUFFER_BLOCK);
     if (origin->kind != SPVD_ORIGIN_ADDRESS && (is_block || origin->is_array)) {
@@ -281,7 +255,7 @@ static void follow_element(struct spvd_analysis *analysis, struct spvd_origin *o
         origin->problem = "pointer arithmetic moves it from one descriptor to another";
     }
     step_by_index(analysis, origin, 0, element,
-                  spvd_array_stride(module, spvd_type_of(module, chain[base_word])), true);
+                  spvd_array_stride(module, spvd_type_of(module, base)), true);
 }
 
 static struct spvd_origin *follow_chain(struct spvd_analysis *analysis, const uint32_t *chain)
@@ -294,13 +268,14 @@ static struct spvd_origin *follow_chain(struct spvd_analysis *analysis, const ui
         follow_raw_chain(analysis, origin, chain);
         return origin;
     }
-    if (is_untyped_chain(op) && origin->place.type != chain[3]) {
+    if (base_word == 4 && origin->place.type != chain[3]) {
         origin->place = (struct spvd_place){ .type = chain[3] };
         origin->is_array = (origin->is_array || origin->kind == SPVD_ORIGIN_CARRIED) &&
                            is_descriptor_array(module, chain[3]);
     }
-    if (has_element(op))
-        follow_element(analysis, origin, chain, base_word);
+    spvd_id element = spvd_chain_element(module, chain);
+    if (element)
+        follow_element(analysis, origin, chain[base_word], element);
 
     uint32_t word = spvd_chain_index_word(chain);
     if (origin->is_array && word < spvd_inst_words(chain)) {

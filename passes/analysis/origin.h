@@ -74,8 +74,4 @@ const struct spvd_origin *spvd_origin_of(struct spvd_analysis *analysis, spvd_id
 /* Says that an address parameter points into the buffer of a descriptor. */
 void spvd_origin_carry_address(struct spvd_analysis *analysis, spvd_id parameter);
 
-/* The word that holds an access chain's base, and that of its first index into the base. */
-uint32_t spvd_chain_base_word(const uint32_t *chain);
-uint32_t spvd_chain_index_word(const uint32_t *chain);
-
 #endif

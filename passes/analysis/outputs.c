@@ -7,18 +7,6 @@ static bool is_position(const struct spvd_module *module, spvd_id id, uint32_t m
            built_in == SpvBuiltInPosition;
 }
 
-static bool holds_position(const struct spvd_module *module, spvd_id type)
-{
-    for (uint32_t i = spvd_info(module, type)->notes; i; i = module->notes.items[i].next) {
-        uint32_t built_in;
-        if (spvd_note_decoration(module, &module->notes.items[i], &built_in) ==
-                SpvDecorationBuiltIn &&
-            built_in == SpvBuiltInPosition)
-            return true;
-    }
-    return false;
-}
-
 static bool is_of_fragment_shader(const struct spvd_module *module, spvd_id variable)
 {
     for (uint32_t i = 0; i < module->entry_points.count; i++) {
@@ -44,7 +32,8 @@ enum spvd_output_role spvd_role_of_store(struct spvd_analysis *analysis, const u
         return SPVD_OUTPUT_OTHER;
     const struct spvd_origin *origin = spvd_origin_of(analysis, store[1], store);
     spvd_id type = spvd_stored_type(module, store);
-    bool found = is_position(module, origin->root, SPVD_NO_MEMBER) || holds_position(module, type);
+    bool found = is_position(module, origin->root, SPVD_NO_MEMBER) ||
+                 spvd_has_built_in(module, type, SpvBuiltInPosition);
     for (const struct spvd_step *step = origin->steps; step && !found; step = step->outer)
         found = step->member && is_position(module, step->container, (uint32_t)step->value);
     if (found)

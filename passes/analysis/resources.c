@@ -95,11 +95,6 @@ static void describe_image(const struct spvd_module *module, const uint32_t *ima
         row->type = is_storage ? SPVD_DESCRIPTOR_STORAGE_IMAGE : SPVD_DESCRIPTOR_SAMPLED_IMAGE;
 }
 
-static bool is_array(const uint32_t *def)
-{
-    return spvd_inst_op(def) == SpvOpTypeArray || spvd_inst_op(def) == SpvOpTypeRuntimeArray;
-}
-
 /* Returns false for a variable that no descriptor can back, such as an OpenGL uniform. */
 static bool describe(const struct spvd_module *module, spvd_id id, struct spvd_resource *resource)
 {
@@ -107,16 +102,16 @@ static bool describe(const struct spvd_module *module, spvd_id id, struct spvd_r
     *row = (struct spvd_variable){ .id = id, .count = 1, .view_type = SPVD_NO_VIEW_TYPE };
     spvd_id type = spvd_variable_type(module, id);
     const uint32_t *def = spvd_def(module, type);
-    if (is_array(def)) {
+    if (spvd_is_array(def)) {
         row->arrayed = 1;
         resource->length = spvd_inst_word(def, 3);
         type = def[2];
         def = spvd_def(module, type);
     }
     resource->element_type = type;
-    if (is_array(def))
+    if (spvd_is_array(def))
         resource->problem = "the variable is an array of arrays of descriptors";
-    for (int depth = 0; is_array(def) && depth < 8; depth++) {
+    for (int depth = 0; spvd_is_array(def) && depth < 8; depth++) {
         type = def[2];
         def = spvd_def(module, type);
     }
@@ -296,6 +291,15 @@ static uint32_t lower_bound(const struct spvd_resources *resources, uint32_t set
     return low;
 }
 
+const struct spvd_binding *spvd_binding_of(const struct spvd_resources *resources, uint32_t set,
+                                           uint32_t binding)
+{
+    uint32_t at = lower_bound(resources, set, binding == UINT32_MAX ? 0 : binding);
+    bool is_there = at < resources->binding_count && resources->bindings[at].set == set &&
+                    (binding == UINT32_MAX || resources->bindings[at].binding == binding);
+    return is_there ? &resources->bindings[at] : NULL;
+}
+
 bool spvd_binding_is_taken(const struct spvd_resources *resources, uint32_t set, uint32_t binding)
 {
     bool any = binding == UINT32_MAX;
@@ -303,9 +307,7 @@ bool spvd_binding_is_taken(const struct spvd_resources *resources, uint32_t set,
         if (resources->items[i].row.set == set &&
             (any || resources->items[i].row.binding == binding))
             return true;
-    uint32_t at = lower_bound(resources, set, any ? 0 : binding);
-    return at < resources->binding_count && resources->bindings[at].set == set &&
-           (any || resources->bindings[at].binding == binding);
+    return spvd_binding_of(resources, set, binding) != NULL;
 }
 
 /* 0 once a binding's 32 bits are gone. */
@@ -332,10 +334,8 @@ void spvd_resource_use(struct spvd_resources *resources, struct spvd_resource *r
         return;
     const struct spvd_module *module = resources->module;
     struct spvd_variable *row = &resource->row;
-    uint32_t at = lower_bound(resources, row->set, row->binding);
-    const struct spvd_binding *binding = &resources->bindings[at];
-    if (at == resources->binding_count || binding->set != row->set ||
-        binding->binding != row->binding || binding->count == 0)
+    const struct spvd_binding *binding = spvd_binding_of(resources, row->set, row->binding);
+    if (!binding || binding->binding != row->binding || binding->count == 0)
         spvd_fail(module->context, SPVD_ERROR_LAYOUT,
                   "the layout lacks set %u, binding %u, which %%%u '%s' needs at word %u", row->set,
                   row->binding, row->id, spvd_name_of(module, row->id),
@@ -346,6 +346,7 @@ void spvd_resource_use(struct spvd_resources *resources, struct spvd_resource *r
                   row->set, row->binding, type_name(binding->type), row->id,
                   spvd_name_of(module, row->id), type_name(row->type));
 
+    uint32_t at = (uint32_t)(binding - resources->bindings);
     resource->binding = binding;
     resource->header_slot = at - lower_bound(resources, row->set, 0);
     resource->first_slot = resources->first_slots[at];

@@ -41,7 +41,10 @@ struct spvd_resources *spvd_resources_find(const struct spvd_module *module,
 void spvd_resource_use(struct spvd_resources *resources, struct spvd_resource *resource,
                        const uint32_t *user);
 
-/* Whether the layout or the module has that binding; with UINT32_MAX, any of the set. */
+/* That binding of the layout, or for UINT32_MAX the first of the set; else NULL. */
+const struct spvd_binding *spvd_binding_of(const struct spvd_resources *resources, uint32_t set,
+                                           uint32_t binding);
+/* Whether the layout or the module has such a one. */
 bool spvd_binding_is_taken(const struct spvd_resources *resources, uint32_t set, uint32_t binding);
 
 enum spvd_image_word {

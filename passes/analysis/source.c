@@ -4,8 +4,6 @@
 
 #include "passes/analysis/directives.h"
 
-#define DEBUG_SOURCE 35u
-#define DEBUG_LINE 103u
 #define MAX_MARKERS_TRIED 256u
 #define MAX_RUNS 4096u      /* a look-up searches those of its file */
 #define MAX_FILE_NAME 4096u /* of which a key is made */
@@ -15,13 +13,6 @@ static uint32_t number_of(const struct spvd_module *module, spvd_id constant)
     int64_t value = 0;
     spvd_constant_value(module, constant, &value);
     return (uint32_t)value;
-}
-
-bool spvd_is_line_marker(const struct spvd_module *module, const uint32_t *inst)
-{
-    uint32_t op = spvd_inst_op(inst);
-    return op == SpvOpLine ||
-           (op == SpvOpExtInst && inst[3] == module->debug_import && inst[4] == DEBUG_LINE);
 }
 
 static struct spvd_location read_marker(const struct spvd_module *module, const uint32_t *marker)
@@ -46,7 +37,7 @@ static struct spvd_text whole(const char *string)
 static bool starts_file(const uint32_t *inst)
 {
     return spvd_inst_op(inst) == SpvOpSource ||
-           (spvd_inst_op(inst) != SpvOpSourceContinued && inst[4] == DEBUG_SOURCE);
+           (spvd_inst_op(inst) != SpvOpSourceContinued && inst[4] == SPVD_DEBUG(Source));
 }
 
 static struct spvd_text text_of(const struct spvd_module *module, const uint32_t *inst)

@@ -49,8 +49,6 @@ struct spvd_location {
     struct spvd_text text; /* empty unless the module carries that line, beyond doubt */
 };
 
-/* Whether it is an OpLine or a DebugLine. */
-bool spvd_is_line_marker(const struct spvd_module *module, const uint32_t *inst);
 struct spvd_location spvd_location_of(struct spvd_sources *sources, const uint32_t *marker);
 
 #endif

@@ -24,9 +24,7 @@ bool spvd_texel_of(const struct spvd_module *module, const struct spvd_access *a
     const uint32_t *image = spvd_image_type(
         module, pointer ? access->origin->place.type : spvd_type_of(module, inst[access->word]));
     uint32_t op = spvd_inst_op(inst);
-    bool names_texel = op == SpvOpImageFetch || op == SpvOpImageRead || op == SpvOpImageWrite ||
-                       op == SpvOpImageSparseFetch || op == SpvOpImageSparseRead;
-    if (!image || (!names_texel && !pointer) || image[SPVD_IMAGE_DIM] > SpvDimRect)
+    if (!image || (!spvd_op_names_texel(op) && !pointer) || image[SPVD_IMAGE_DIM] > SpvDimRect)
         return false;
 
     uint32_t dim = image[SPVD_IMAGE_DIM];

@@ -1,7 +1,5 @@
 #include "passes/analysis/uniform.h"
 
-#include "passes/analysis/writes.h"
-
 #define MAX_VALUES 64u
 
 /* A value that a variable, a parameter or a function's result may get. */
@@ -46,20 +44,13 @@ static void add_flow(struct spvd_uniformity *uniformity, spvd_id to, spvd_id val
 static void add_arguments(struct spvd_uniformity *uniformity, const uint32_t *call)
 {
     const struct spvd_module *module = uniformity->module;
-    const struct spvd_function *callee = spvd_function_of(module, call[3]);
-    if (!callee)
-        return;
-    add_flow(uniformity, call[2], callee->id);
-    uint32_t word = 4;
-    SPVD_EACH_INST (module, inst, callee->start, callee->end) {
-        if (spvd_inst_op(inst) == SpvOpLabel || word == spvd_inst_words(call))
-            break;
-        if (spvd_inst_op(inst) != SpvOpFunctionParameter)
-            continue;
+    const uint32_t *inst = spvd_def(module, spvd_function_of(module, call[3]) ? call[3] : 0);
+    add_flow(uniformity, call[2], call[3]);
+    for (uint32_t word = 4; word < spvd_inst_words(call) && (inst = spvd_next_parameter(inst));
+         word++) {
         add_flow(uniformity, inst[2], call[word]);
         if (spvd_kind_of(module, inst[2]) == SPVD_KIND_LOCAL)
-            add_flow(uniformity, spvd_base_of(module, call[word]), inst[2]);
-        word++;
+            add_flow(uniformity, spvd_base_of(module, call[word], NULL), inst[2]);
     }
 }
 
@@ -80,7 +71,7 @@ struct spvd_uniformity *spvd_uniformity_find(const struct spvd_module *module)
             add_arguments(uniformity, inst);
         else if ((op == SpvOpStore || op == SpvOpCopyMemory) &&
                  spvd_kind_of(module, inst[1]) == SPVD_KIND_LOCAL)
-            add_flow(uniformity, spvd_base_of(module, inst[1]), inst[2]);
+            add_flow(uniformity, spvd_base_of(module, inst[1], NULL), inst[2]);
     }
     uniformity->picks_uniformly = true;
     SPVD_EACH_INST (module, inst, code, module->word_count)

@@ -2,21 +2,6 @@
 
 #include <stdlib.h>
 
-#include "passes/analysis/origin.h"
-
-#define MAX_CHAINS 16
-
-spvd_id spvd_base_of(const struct spvd_module *module, spvd_id pointer)
-{
-    for (int i = 0; i < MAX_CHAINS; i++) {
-        const uint32_t *def = spvd_def(module, pointer);
-        if (spvd_op_info(spvd_inst_op(def))->op_class != SPVD_CLASS_CHAIN)
-            break;
-        pointer = def[spvd_chain_base_word(def)];
-    }
-    return pointer;
-}
-
 static uint64_t key_of(const struct spvd_write *write)
 {
     return (uint64_t)write->variable << 32 | write->place;
@@ -46,7 +31,7 @@ struct spvd_writes spvd_writes_find(const struct spvd_module *module, const stru
             for (uint32_t word = calls ? 4 : 1; word < (calls ? spvd_inst_words(inst) : 2); word++)
                 if (spvd_kind_of(module, inst[word]) == SPVD_KIND_LOCAL)
                     *SPVD_APPEND(module->context, writes) =
-                        (struct spvd_write){ spvd_base_of(module, inst[word]), place, inst };
+                        (struct spvd_write){ spvd_base_of(module, inst[word], NULL), place, inst };
         }
     }
     qsort(writes.items, writes.count, sizeof(*writes.items), compare_writes);

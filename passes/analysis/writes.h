@@ -21,7 +21,4 @@ struct spvd_writes spvd_writes_find(const struct spvd_module *module, const stru
 struct spvd_writes spvd_writes_to(struct spvd_writes all, spvd_id variable, uint32_t first,
                                   uint32_t end);
 
-/* What a pointer is, or the base of its access chains. */
-spvd_id spvd_base_of(const struct spvd_module *module, spvd_id pointer);
-
 #endif

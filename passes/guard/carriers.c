@@ -63,7 +63,7 @@ static void decline(struct spvd_guard *g, const uint32_t *user, spvd_id value, c
     if (op == SpvOpUndef || op == SpvOpConstantNull)
         return;
     struct spvd_site site = spvd_site_of(g, user, g->checks & SPVD_DESCRIPTOR_CHECKS);
-    spvd_site_decline(g, &site, reason);
+    spvd_sites_decline(g->sites, site, reason);
 }
 
 static void pack_origin(struct spvd_guard *g, const uint32_t *user, spvd_id value,
@@ -184,18 +184,6 @@ static void receive(struct spvd_guard *g, spvd_id key, spvd_id value)
     unpack(g, value, words, count);
 }
 
-/* Returns how many there are. */
-static uint32_t list_parameters(const struct spvd_module *module,
-                                const struct spvd_function *function, spvd_id *ids, uint32_t most)
-{
-    uint32_t count = 0;
-    SPVD_EACH_INST (module, inst, function->start,
-                    module->blocks.items[function->first_block].start)
-        if (spvd_inst_op(inst) == SpvOpFunctionParameter && count < most)
-            ids[count++] = inst[2];
-    return count;
-}
-
 /* Of a decode function's first parameter: it is an address by type, but points into the buffer that
  * the tensor load names. */
 static void receive_block(struct spvd_guard *g, spvd_id pointer, spvd_id coordinates)
@@ -251,17 +239,14 @@ static void list_arrivals(struct spvd_guard *g)
     }
 }
 
-#define MAX_PARAMETERS 255u
-
 void spvd_carry_into_function(struct spvd_guard *g)
 {
     const struct spvd_function *function = g->b->function;
-    spvd_id parameters[MAX_PARAMETERS];
-    uint32_t count = list_parameters(g->module, function, parameters, MAX_PARAMETERS);
-    for (uint32_t i = 0; i < count; i++)
-        receive(g, parameters[i], parameters[i]);
-    if (function->flags & SPVD_FUNCTION_DECODES && count >= 2)
-        receive_block(g, parameters[0], parameters[1]);
+    const uint32_t *first = spvd_next_parameter(g->module->words + function->start);
+    for (const uint32_t *parameter = first; parameter; parameter = spvd_next_parameter(parameter))
+        receive(g, parameter[2], parameter[2]);
+    if (function->flags & SPVD_FUNCTION_DECODES && first && spvd_next_parameter(first))
+        receive_block(g, first[2], spvd_next_parameter(first)[2]);
     if (function->flags & SPVD_FUNCTION_HAS_RESOURCE_PHI)
         list_arrivals(g);
 }
@@ -296,20 +281,14 @@ static void carry_through_call(struct spvd_guard *g, const uint32_t *call)
 {
     /* A per-element function takes the row, the column and the element first. */
     bool is_plain = spvd_inst_op(call) == SpvOpFunctionCall;
-    uint32_t first_word = is_plain ? 4 : 5, first_parameter = is_plain ? 0 : 3;
-    spvd_id callee = call[first_word - 1];
-    spvd_id parameters[MAX_PARAMETERS];
-    uint32_t count = UINT32_MAX;
-    for (uint32_t word = first_word; word < spvd_inst_words(call); word++) {
-        if (!words_of(g, spvd_type_of(g->module, call[word])))
+    spvd_id callee = call[is_plain ? 3 : 4];
+    const uint32_t *parameter = spvd_def(g->module, callee);
+    for (uint32_t word = is_plain ? 4 : 2;
+         word < spvd_inst_words(call) && (parameter = spvd_next_parameter(parameter)); word++) {
+        if ((!is_plain && word < 5) || !words_of(g, spvd_type_of(g->module, call[word])))
             continue;
-        if (count == UINT32_MAX)
-            count = list_parameters(g->module, spvd_function_of(g->module, callee), parameters,
-                                    MAX_PARAMETERS);
-        uint32_t number = first_parameter + word - first_word;
         spvd_cursor_before(g->b, call);
-        if (number < count)
-            send(g, call, parameters[number], call[word]);
+        send(g, call, parameter[2], call[word]);
     }
     if (words_of(g, call[1])) {
         spvd_cursor_after(g->b, call);

@@ -29,14 +29,9 @@ static bool has_own_order(const struct spvd_module *module, spvd_id function)
 /* The input SampleMask counts too: early tests may move the test of the pipeline's mask. */
 static bool touches_coverage(const struct spvd_module *module, spvd_id id)
 {
-    for (uint32_t i = spvd_info(module, id)->notes; i; i = module->notes.items[i].next) {
-        uint32_t value;
-        if (spvd_note_decoration(module, &module->notes.items[i], &value) == SpvDecorationBuiltIn &&
-            (value == SpvBuiltInFragDepth || value == SpvBuiltInSampleMask ||
-             value == SpvBuiltInFragStencilRefEXT))
-            return true;
-    }
-    return false;
+    return spvd_has_built_in(module, id, SpvBuiltInFragDepth) ||
+           spvd_has_built_in(module, id, SpvBuiltInSampleMask) ||
+           spvd_has_built_in(module, id, SpvBuiltInFragStencilRefEXT);
 }
 
 /* It might read the depth that the early test has just written. */

@@ -225,8 +225,7 @@ static spvd_id id_in_copy(struct spvd_guard *g, spvd_id id, spvd_id before, spvd
         return before;
     if (id == g->cfg.nodes[loop->merge].block->label)
         return after;
-    spvd_id stand_in =
-        spvd_kind_of(g->module, id) == SPVD_KIND_PUSH ? spvd_push_stand_in(g, id) : 0;
+    spvd_id stand_in = spvd_push_stand_in(g, id);
     return stand_in ? stand_in : id;
 }
 

@@ -195,7 +195,6 @@ struct spvd_site spvd_site_of(struct spvd_guard *g, const uint32_t *inst, uint32
 void spvd_site_locate_ahead(struct spvd_guard *g, struct spvd_site *site);
 /* Returns the site's number. */
 uint32_t spvd_site_add(struct spvd_guard *g, const struct spvd_site *site);
-void spvd_site_decline(struct spvd_guard *g, const struct spvd_site *site, const char *reason);
 
 /* ---- Paths (paths.c) ---- */
 

@@ -64,7 +64,7 @@ spvd_id spvd_phi_type(struct spvd_guard *g, const uint32_t *inst)
     if (!(spvd_info(module, inst[1])->flags & SPVD_ID_STORAGE_ONLY))
         return inst[1];
     if (spvd_inst_op(scalar) == SpvOpTypeInt)
-        return spvd_type_vector(b, spvd_type(b, SpvOpTypeInt, 32, scalar[3]), count);
+        return spvd_wide_type(b, inst[1]);
     if (spvd_inst_op(scalar) != SpvOpTypeFloat)
         return inst[1];
 
@@ -74,7 +74,7 @@ spvd_id spvd_phi_type(struct spvd_guard *g, const uint32_t *inst)
         scan_uses(g, g->halves);
     if (!is_matrix && spvd_inst_op(inst) == SpvOpLoad &&
         !spvd_map_get(&g->halves->needs_phi, inst[2]))
-        return spvd_type_vector(b, spvd_type(b, SpvOpTypeFloat, 32, 0), count);
+        return spvd_wide_type(b, inst[1]);
     spvd_require_capability(b, SpvCapabilityFloat16);
     b->features |= SPVD_FEATURE_SHADER_FLOAT16;
     return inst[1];

@@ -36,8 +36,7 @@ spvd_id spvd_early_value(struct spvd_intervals *intervals, spvd_id id)
     struct spvd_builder *b = g->b;
     const struct spvd_loop_inst *def = spvd_loop_def(intervals->loop, id);
     if (!def) {
-        spvd_id stand_in =
-            spvd_kind_of(g->module, id) == SPVD_KIND_PUSH ? spvd_push_stand_in(g, id) : 0;
+        spvd_id stand_in = spvd_push_stand_in(g, id);
         return stand_in ? stand_in : id;
     }
     spvd_id *early = &intervals->early[def - intervals->loop->insts];

@@ -183,9 +183,7 @@ static void put_chain(struct spvd_guard *g, struct path *path, const uint32_t *c
     const struct spvd_module *module = g->module;
     uint32_t base_word = spvd_chain_base_word(chain), word = spvd_chain_index_word(chain);
     spvd_id type = base_word == 3 ? spvd_pointee(module, spvd_type_of(module, chain[3])) : chain[3];
-    int64_t element;
-    if (word > base_word + 1 &&
-        !(spvd_constant_value(module, chain[base_word + 1], &element) && element == 0))
+    if (spvd_chain_element(module, chain))
         put_step_into(g, path, 0, chain[base_word + 1], 0);
     for (; word < spvd_inst_words(chain) && !path->is_closed; word++)
         type = put_step_into(g, path, type, chain[word], 0);

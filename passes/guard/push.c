@@ -167,7 +167,7 @@ void spvd_push_rewrite(struct spvd_guard *g, const uint32_t *inst, uint32_t word
 bool spvd_reads_wide_push(struct spvd_guard *g, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
-    bool copies = op == SpvOpCopyMemory || op == SpvOpCopyMemorySized;
+    bool copies = spvd_op_copies(op);
     return (copies || op == SpvOpLoad) && spvd_push_stand_in(g, inst[copies ? 2 : 3]);
 }
 

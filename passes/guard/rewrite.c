@@ -244,7 +244,7 @@ static void list_probe(struct spvd_guard *g, struct spvd_probe *probe, struct sp
         spvd_site_add(g, &probe->site);
     probe->site.checks = probe->declined;
     if (probe->declined)
-        spvd_site_decline(g, &probe->site, probe->reason);
+        spvd_sites_decline(g->sites, probe->site, probe->reason);
 }
 
 /* A driver moves each part of a uniform load to its use. Behind a branch they are all live at once,

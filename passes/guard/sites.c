@@ -10,12 +10,13 @@ struct spvd_site spvd_site_of(struct spvd_guard *g, const uint32_t *inst, uint32
             spvd_sites_locate(g->sites, &g->sources, line, &g->row);
         g->row_line = line;
     }
-    struct spvd_site site = g->row;
+    struct spvd_site site = spvd_sites_row(g->sites, g->module, inst);
     site.checks = check;
-    site.word_offset = spvd_inst_offset(g->module, inst);
-    site.result_id = spvd_inst_result(inst);
-    site.opcode = spvd_sites_opcode(g->sites, spvd_inst_op(inst));
-    site.variable = SPVD_NO_VARIABLE;
+    site.function = g->row.function;
+    site.file = g->row.file;
+    site.line = g->row.line;
+    site.column = g->row.column;
+    site.source = g->row.source;
     return site;
 }
 
@@ -30,7 +31,7 @@ void spvd_site_locate_ahead(struct spvd_guard *g, struct spvd_site *site)
         const struct spvd_block *block = g->cfg.nodes[place].block;
         SPVD_EACH_INST (g->module, inst, block->start,
                         place == g->place ? site->word_offset : block->end)
-            if (spvd_is_line_marker(g->module, inst) && (!marker || place == g->place))
+            if (spvd_line_after(g->module, inst, NULL) && (!marker || place == g->place))
                 marker = inst;
     }
     if (marker)
@@ -41,11 +42,4 @@ uint32_t spvd_site_add(struct spvd_guard *g, const struct spvd_site *site)
 {
     *SPVD_APPEND(g->context, g->sites->checked) = *site;
     return g->sites->checked.count - 1;
-}
-
-void spvd_site_decline(struct spvd_guard *g, const struct spvd_site *site, const char *reason)
-{
-    struct spvd_site row = *site;
-    row.reason = spvd_sites_string(g->sites, reason);
-    *SPVD_APPEND(g->context, g->sites->unchecked) = row;
 }

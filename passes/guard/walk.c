@@ -71,8 +71,8 @@ static void decline_unknown_call(struct spvd_guard *g, const uint32_t *inst)
         if (spvd_function_of(g->module, inst[word]) &&
             !g->calls.reached[spvd_function_index(g->module, inst[word])]) {
             struct spvd_site site = spvd_site_of(g, inst, g->checks);
-            spvd_site_decline(g, &site,
-                              "an instruction that this build does not know calls a function");
+            spvd_sites_decline(g->sites, site,
+                               "an instruction that this build does not know calls a function");
         }
 }
 

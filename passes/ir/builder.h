@@ -43,6 +43,7 @@ struct spvd_builder {
     struct spvd_words replacements;
     struct spvd_words interface; /* added variables, apart from inputs */
     SPVD_LIST(struct spvd_edit) edits;
+    bool *forgotten;          /* by id, or NULL: see spvd_forget */
     struct spvd_body *bodies; /* by the original function's index; empty if untouched */
     SPVD_LIST(struct spvd_body) added;
 
@@ -127,7 +128,7 @@ static inline uint32_t *spvd_emit_copy(struct spvd_builder *b, const uint32_t *i
     return memcpy(spvd_extend(b, b->out, words), inst, (size_t)words * 4);
 }
 
-/* ---- Declarations (declare.c) ---- */
+/* ---- Declarations (builder.c) ---- */
 
 /* A type with those two operands, or as many of them as it takes, made once. */
 spvd_id spvd_type(struct spvd_builder *b, uint32_t op, uint32_t first, uint32_t second);
@@ -263,6 +264,8 @@ spvd_id spvd_zero(struct spvd_builder *b, spvd_id type);
 bool spvd_can_select(const struct spvd_module *module, spvd_id type, uint32_t *count);
 spvd_id spvd_select_typed(struct spvd_builder *b, spvd_id result, spvd_id type, uint32_t count,
                           spvd_id condition, spvd_id yes, spvd_id no);
+/* The 32-bit form of a narrower scalar or vector. */
+spvd_id spvd_wide_type(struct spvd_builder *b, spvd_id type);
 /* To another width, as a float, signed or unsigned according to the type like. */
 spvd_id spvd_convert(struct spvd_builder *b, spvd_id result, spvd_id type, spvd_id value,
                      spvd_id like);

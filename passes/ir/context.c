@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/error.h"
+
 struct spvd_map_entry {
     uint64_t key;
     uint32_t value;
@@ -17,10 +19,7 @@ void spvd_fail(struct spvd_context *context, int status, const char *format, ...
         (void)vsnprintf(context->error->message, sizeof(context->error->message), format,
                         arguments);
         va_end(arguments);
-        /* Names in a message come from the module. */
-        for (char *at = context->error->message; *at; at++)
-            if (*at < ' ' || *at > '~')
-                *at = '?';
+        spvd_make_printable(context->error->message);
     }
     context->status = status;
     longjmp(context->escape, 1);

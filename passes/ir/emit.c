@@ -52,6 +52,39 @@ static int compare_edits(const void *left, const void *right)
     return (a->with.end > b->with.end) - (a->with.end < b->with.end);
 }
 
+static bool is_forgotten(const struct spvd_builder *b, spvd_id id)
+{
+    return id < b->module->bound && b->forgotten[id];
+}
+
+static void forget_in_group(struct spvd_builder *b, const uint32_t *inst)
+{
+    uint32_t kept = 2;
+    for (uint32_t word = 2; word < spvd_inst_words(inst); word++)
+        kept += !is_forgotten(b, inst[word]);
+    if (kept == spvd_inst_words(inst))
+        return;
+    uint32_t *words = spvd_replace_global(b, inst, kept);
+    *words++ = kept << SpvWordCountShift | SpvOpGroupDecorate;
+    *words++ = inst[1];
+    for (uint32_t word = 2; word < spvd_inst_words(inst); word++)
+        if (!is_forgotten(b, inst[word]))
+            *words++ = inst[word];
+}
+
+static void remove_forgotten(struct spvd_builder *b)
+{
+    const struct spvd_module *module = b->module;
+    SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_MODES],
+                    module->section_ends[SPVD_SECTION_ANNOTATIONS]) {
+        uint32_t op = spvd_inst_op(inst);
+        if (op == SpvOpGroupDecorate)
+            forget_in_group(b, inst);
+        else if ((op == SpvOpName || spvd_op_decorates(op)) && is_forgotten(b, inst[1]))
+            spvd_replace_global(b, inst, 0);
+    }
+}
+
 const uint32_t *spvd_builder_finish(struct spvd_builder *b, size_t *size)
 {
     const struct spvd_module *module = b->module;
@@ -59,6 +92,8 @@ const uint32_t *spvd_builder_finish(struct spvd_builder *b, size_t *size)
         spvd_fail(b->context, SPVD_ERROR_LIMIT,
                   "the output would need %u ids, and SPIR-V allows %u", b->next_id,
                   SPVD_MAX_ID_BOUND);
+    if (b->forgotten)
+        remove_forgotten(b);
     size_t most = (size_t)module->word_count + b->code.count + b->locals.count + b->hoisted.count +
                   b->replacements.count;
     for (int i = 0; i < SPVD_SECTION_COUNT; i++)

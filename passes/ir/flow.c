@@ -1,34 +1,15 @@
 /* Functions and blocks: copying them, splitting them, and repairing what a split disturbs. */
 #include "passes/ir/builder.h"
 
-enum {
-    DEBUG_SCOPE = 23,
-    DEBUG_NO_SCOPE = 24,
-    DEBUG_FUNCTION_DEFINITION = 101,
-    DEBUG_LINE = 103,
-    DEBUG_NO_LINE = 104,
-};
-
-static bool is_debug(const struct spvd_builder *b, const uint32_t *inst, uint32_t number)
-{
-    return spvd_inst_op(inst) == SpvOpExtInst && spvd_is_debug_info(b->module, inst) &&
-           inst[4] == number;
-}
-
 bool spvd_follow_debug_info(struct spvd_builder *b, const uint32_t *inst)
 {
-    uint32_t op = spvd_inst_op(inst);
-    if (op == SpvOpLine || op == SpvOpNoLine) {
-        b->line = op == SpvOpLine ? inst : NULL;
-        return true;
-    }
-    if (op != SpvOpExtInst || !spvd_is_debug_info(b->module, inst))
+    uint32_t debug = spvd_debug_op(b->module, inst);
+    if (debug == UINT32_MAX && spvd_op_info(spvd_inst_op(inst))->op_class != SPVD_CLASS_LINE)
         return false;
-    if (inst[4] == DEBUG_LINE || inst[4] == DEBUG_NO_LINE)
-        b->line = inst[4] == DEBUG_LINE ? inst : NULL;
-    else if (inst[4] == DEBUG_SCOPE || inst[4] == DEBUG_NO_SCOPE)
-        b->scope = inst[4] == DEBUG_SCOPE ? inst : NULL;
-    else if (inst[4] == DEBUG_FUNCTION_DEFINITION && spvd_block_is_split(b))
+    b->line = spvd_line_after(b->module, inst, b->line);
+    if (debug == SPVD_DEBUG(Scope) || debug == SPVD_DEBUG(NoScope))
+        b->scope = debug == SPVD_DEBUG(Scope) ? inst : NULL;
+    else if (debug == SPVD_DEBUG(FunctionDefinition) && spvd_block_is_split(b))
         spvd_drop(b, inst); /* spvd_prepare_branch kept it in the first block */
     return true;
 }
@@ -207,7 +188,7 @@ void spvd_prepare_branch(struct spvd_builder *b)
         return;
     if (module->debug_import && block == &module->blocks.items[b->function->first_block])
         SPVD_EACH_INST (module, inst, b->copied, block->tail)
-            if (is_debug(b, inst, DEBUG_FUNCTION_DEFINITION))
+            if (spvd_debug_op(module, inst) == SPVD_DEBUG(FunctionDefinition))
                 spvd_emit_copy(b, inst);
 
     const uint32_t *merge = module->words + block->tail;

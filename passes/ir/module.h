@@ -217,6 +217,11 @@ static inline spvd_id spvd_type_of(const struct spvd_module *module, spvd_id id)
     return spvd_op_info(spvd_inst_op(def))->result_at == 2 ? def[1] : 0;
 }
 
+static inline bool spvd_is_array(const uint32_t *type)
+{
+    return spvd_inst_op(type) == SpvOpTypeArray || spvd_inst_op(type) == SpvOpTypeRuntimeArray;
+}
+
 /* Every instruction in [first, end), given as word offsets. */
 #define SPVD_EACH_INST(module, inst, first, end)                                                   \
     for (const uint32_t *(inst) = (module)->words + (first); (inst) < (module)->words + (end);     \
@@ -234,6 +239,8 @@ uint32_t spvd_note_decoration(const struct spvd_module *module, const struct spv
 /* member is SPVD_NO_MEMBER for the id itself. value may be NULL. */
 bool spvd_find_decoration(const struct spvd_module *module, spvd_id id, uint32_t member,
                           uint32_t decoration, uint32_t *value);
+/* Whether an id or any of its members is that built-in. */
+bool spvd_has_built_in(const struct spvd_module *module, spvd_id id, uint32_t built_in);
 
 /* An integer or boolean constant that no specialization changes, sign-extended as an index is. */
 bool spvd_constant_value(const struct spvd_module *module, spvd_id id, int64_t *value);
@@ -251,6 +258,8 @@ spvd_id spvd_pointee(const struct spvd_module *module, spvd_id type);
 uint32_t spvd_storage_class(const struct spvd_module *module, spvd_id type);
 /* The type that a variable holds, be its pointer typed or not. */
 spvd_id spvd_variable_type(const struct spvd_module *module, spvd_id variable);
+/* What an OpCopyMemory copies; 0 if both pointers are untyped. */
+spvd_id spvd_copied_type(const struct spvd_module *module, const uint32_t *copy);
 /* The declaration of a scalar type, or of a vector's component, and how many there are. */
 const uint32_t *spvd_scalar_of(const struct spvd_module *module, spvd_id type, uint32_t *count);
 uint32_t spvd_scalar_bits(const struct spvd_module *module, spvd_id type); /* 1 to 64 */
@@ -271,15 +280,35 @@ struct spvd_tensor_operands spvd_tensor_operands(const uint32_t *inst);
 /* The functions that an instruction calls, as a cooperative matrix's may. Returns how many. */
 uint32_t spvd_callees_of(const uint32_t *inst, spvd_id callees[SPVD_MAX_CALLEES]);
 
-/* Of an extended instruction. A linked module may import one set several times. */
+/* The parameter after an OpFunction or after another parameter; else NULL. */
+const uint32_t *spvd_next_parameter(const uint32_t *inst);
+
+/* The word that holds an access chain's base, and that of its first index into the base. */
+uint32_t spvd_chain_base_word(const uint32_t *chain);
+uint32_t spvd_chain_index_word(const uint32_t *chain);
+/* The operand of a chain's pointer arithmetic; 0 if it has none, or adds a constant zero. */
+spvd_id spvd_chain_element(const struct spvd_module *module, const uint32_t *chain);
+/* A pointer, or the base of its chains. is_fixed, if given, says whether all indices are constant.
+ */
+spvd_id spvd_base_of(const struct spvd_module *module, spvd_id pointer, bool *is_fixed);
+
+/* By the set, since a linked module may import one several times. */
 static inline bool spvd_is_glsl(const struct spvd_module *module, const uint32_t *inst)
 {
-    return spvd_info(module, inst[3])->set == SPVD_SET_GLSL;
+    return spvd_inst_op(inst) == SpvOpExtInst && spvd_info(module, inst[3])->set == SPVD_SET_GLSL;
 }
 
-static inline bool spvd_is_debug_info(const struct spvd_module *module, const uint32_t *inst)
+/* Which instruction of NonSemantic.Shader.DebugInfo it is, or UINT32_MAX. */
+static inline uint32_t spvd_debug_op(const struct spvd_module *module, const uint32_t *inst)
 {
-    return spvd_info(module, inst[3])->set == SPVD_SET_DEBUG_INFO;
+    bool is_extended = spvd_op_info(spvd_inst_op(inst))->op_class == SPVD_CLASS_EXTENDED;
+    return is_extended && spvd_info(module, inst[3])->set == SPVD_SET_DEBUG_INFO ? inst[4]
+                                                                                 : UINT32_MAX;
 }
+#define spvd_is_debug_info(module, inst) (spvd_debug_op(module, inst) != UINT32_MAX)
+
+/* The OpLine or DebugLine in force after an instruction, given the one before it. */
+const uint32_t *spvd_line_after(const struct spvd_module *module, const uint32_t *inst,
+                                const uint32_t *line);
 
 #endif

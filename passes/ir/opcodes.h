@@ -3,9 +3,12 @@
 #define SPVD_PASSES_IR_OPCODES_H
 
 #include <spirv/unified1/GLSL.std.450.h>
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 #include <spirv/unified1/spirv.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#define SPVD_DEBUG(name) NonSemanticShaderDebugInfo100Debug##name
 
 enum spvd_op_class {
     SPVD_CLASS_UNKNOWN, /* newer than the grammar: passes through whole */
@@ -61,6 +64,18 @@ static inline bool spvd_op_decorates(uint32_t op)
     return op == SpvOpDecorate || op == SpvOpDecorateId || op == SpvOpDecorateString;
 }
 
+static inline bool spvd_op_copies(uint32_t op)
+{
+    return op == SpvOpCopyMemory || op == SpvOpCopyMemorySized;
+}
+
+/* By integer coordinates, which follow the image. */
+static inline bool spvd_op_names_texel(uint32_t op)
+{
+    return op == SpvOpImageFetch || op == SpvOpImageRead || op == SpvOpImageWrite ||
+           op == SpvOpImageSparseFetch || op == SpvOpImageSparseRead;
+}
+
 /* Of a terminator: a discard, a ray's end, a launch of mesh tasks, or one newer than these. */
 static inline bool spvd_op_ends_shader(uint32_t op)
 {
@@ -76,7 +91,6 @@ enum {
     SPVD_OP_TYPE_UNTYPED_POINTER = 4417,
     SPVD_OP_UNTYPED_VARIABLE = 4418,
     SPVD_OP_UNTYPED_CHAIN = 4419,
-    SPVD_OP_UNTYPED_IN_BOUNDS_CHAIN = 4420,
     SPVD_OP_UNTYPED_PTR_CHAIN = 4423,
     SPVD_OP_UNTYPED_IN_BOUNDS_PTR_CHAIN = 4424,
     SPVD_OP_UNTYPED_ARRAY_LENGTH = 4425,
@@ -93,12 +107,10 @@ enum {
     SPVD_OP_MATRIX_STORE_TENSOR = 5368,
     SPVD_OP_MATRIX_PER_ELEMENT = 5369,
     SPVD_OP_TYPE_TENSOR_LAYOUT = 5370,
-    SPVD_OP_TYPE_TENSOR_VIEW = 5371,
     SPVD_OP_CREATE_TENSOR_LAYOUT = 5372,
     SPVD_OP_TENSOR_SET_DIMENSION = 5373,
     SPVD_OP_TENSOR_SET_STRIDE = 5374,
     SPVD_OP_TENSOR_SLICE = 5375,
-    SPVD_OP_TENSOR_SET_CLAMP_VALUE = 5376,
     SPVD_OP_TENSOR_VIEW_SET_DIMENSION = 5378,
     SPVD_OP_TENSOR_VIEW_SET_CLIP = 5382,
     SPVD_OP_TENSOR_SET_BLOCK_SIZE = 5384,

@@ -8,14 +8,6 @@
 #define MAX_OWN_NOTES 1024u
 /* Decoration groups multiply, and one that is its own target doubles each time. */
 #define MAX_NOTES_PER_WORD 16u
-#define DEBUG_SOURCE 35u
-#define DEBUG_SOURCE_CONTINUED 102u
-
-void spvd_read_refuse(const struct spvd_module *module, uint32_t at, const char *problem)
-{
-    spvd_fail(module->context, SPVD_ERROR_MODULE, "%s at word %u %s",
-              spvd_op_name(spvd_inst_op(module->words + at)), at, problem);
-}
 
 static _Noreturn void refuse_foreign(struct spvd_context *context, const char *bytes, size_t size)
 {
@@ -305,8 +297,8 @@ static int read_declaration(struct spvd_module *module, uint32_t at,
         read_type(module, inst);
     } else if (info->op_class == SPVD_CLASS_EXTENDED) {
         spvd_read_count_use(module, inst);
-        if (spvd_is_debug_info(module, inst) &&
-            (inst[4] == DEBUG_SOURCE || inst[4] == DEBUG_SOURCE_CONTINUED))
+        uint32_t debug = spvd_debug_op(module, inst);
+        if (debug == SPVD_DEBUG(Source) || debug == SPVD_DEBUG(SourceContinued))
             *SPVD_APPEND(module->context, module->sources) = at;
     } else if (!info->result_at) {
         return -1;

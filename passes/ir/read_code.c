@@ -16,7 +16,7 @@ static void read_access(struct spvd_module *module, struct spvd_function *functi
     const uint32_t *inst = module->words + at;
     uint32_t op = spvd_inst_op(inst);
     enum spvd_kind kind = spvd_kind_of(module, spvd_inst_word(inst, info->result_at + 1));
-    bool copies = op == SpvOpCopyMemory || op == SpvOpCopyMemorySized;
+    bool copies = spvd_op_copies(op);
     if (copies)
         module->holders_escape |= kind == SPVD_KIND_HOLDER;
     if (op == SPVD_OP_MATRIX_LOAD_TENSOR)

@@ -4,7 +4,12 @@
 
 #include "passes/ir/module.h"
 
-_Noreturn void spvd_read_refuse(const struct spvd_module *module, uint32_t at, const char *problem);
+static inline _Noreturn void spvd_read_refuse(const struct spvd_module *module, uint32_t at,
+                                              const char *problem)
+{
+    spvd_fail(module->context, SPVD_ERROR_MODULE, "%s at word %u %s",
+              spvd_op_name(spvd_inst_op(module->words + at)), at, problem);
+}
 
 /* Checks the instruction's length, and records the id that it defines. */
 static inline const struct spvd_op_info *spvd_read_inst(struct spvd_module *module, uint32_t at)

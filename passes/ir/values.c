@@ -98,6 +98,15 @@ spvd_id spvd_select_typed(struct spvd_builder *b, spvd_id result, spvd_id type, 
     return result;
 }
 
+spvd_id spvd_wide_type(struct spvd_builder *b, spvd_id type)
+{
+    uint32_t count;
+    const uint32_t *scalar = spvd_scalar_of(b->module, type, &count);
+    bool is_int = spvd_inst_op(scalar) == SpvOpTypeInt;
+    spvd_id wide = spvd_type(b, is_int ? SpvOpTypeInt : SpvOpTypeFloat, 32, is_int ? scalar[3] : 0);
+    return spvd_type_vector(b, wide, count);
+}
+
 spvd_id spvd_convert(struct spvd_builder *b, spvd_id result, spvd_id type, spvd_id value,
                      spvd_id like)
 {

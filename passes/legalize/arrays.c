@@ -1,28 +1,21 @@
 /* Which variables GLSL ES forbids to index dynamically, and how long they are. */
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "passes/analysis/origin.h"
 #include "passes/legalize/trace.h"
-
-static bool is_array(const uint32_t *type)
-{
-    return spvd_inst_op(type) == SpvOpTypeArray || spvd_inst_op(type) == SpvOpTypeRuntimeArray;
-}
 
 static uint32_t dimensions_of(const struct spvd_module *module, uint32_t storage_class,
                               spvd_id type)
 {
-    enum { IMAGE_DIM = 3, IMAGE_SAMPLED = 7, STORAGE = 2 };
+    enum { STORAGE = 2 };
     uint32_t dimensions = 0;
-    for (; dimensions < SPVD_MAX_DIMENSIONS && is_array(spvd_def(module, type)); dimensions++)
+    for (; dimensions < SPVD_MAX_DIMENSIONS && spvd_is_array(spvd_def(module, type)); dimensions++)
         type = spvd_def(module, type)[2];
 
     const uint32_t *element = spvd_def(module, type);
     uint32_t flags = spvd_info(module, type)->flags;
     bool is_storage =
         spvd_inst_op(element) == SpvOpTypeImage
-            ? element[IMAGE_SAMPLED] == STORAGE && element[IMAGE_DIM] != SpvDimSubpassData
+            ? element[SPVD_IMAGE_SAMPLED] == STORAGE && element[SPVD_IMAGE_DIM] != SpvDimSubpassData
             : flags & SPVD_ID_BUFFER_BLOCK ||
                   (flags & SPVD_ID_BLOCK && storage_class == SpvStorageClassStorageBuffer);
     return is_storage ? dimensions : 0;
@@ -75,26 +68,16 @@ bool spvd_may_pick_dynamically(const struct spvd_module *module)
     return false;
 }
 
-static int compare_bindings(const void *left, const void *right)
-{
-    const struct spvd_binding *a = left, *b = right;
-    if (a->set != b->set)
-        return a->set < b->set ? -1 : 1;
-    return (a->binding > b->binding) - (a->binding < b->binding);
-}
-
 /* 0 if the layout does not say. One that was read from the module knows no more than the module. */
 static uint32_t layout_count(const struct spvd_trace *trace, spvd_id variable)
 {
     const struct spvd_module *module = trace->module;
-    struct spvd_binding key = { 0 };
-    if (trace->layout_is_reflected || trace->layout->binding_count == 0 ||
-        !spvd_find_decoration(module, variable, SPVD_NO_MEMBER, SpvDecorationDescriptorSet,
-                              &key.set) ||
-        !spvd_find_decoration(module, variable, SPVD_NO_MEMBER, SpvDecorationBinding, &key.binding))
+    uint32_t set, number;
+    if (trace->layout_is_reflected ||
+        !spvd_find_decoration(module, variable, SPVD_NO_MEMBER, SpvDecorationDescriptorSet, &set) ||
+        !spvd_find_decoration(module, variable, SPVD_NO_MEMBER, SpvDecorationBinding, &number))
         return 0;
-    const struct spvd_binding *binding = bsearch(
-        &key, trace->layout->bindings, trace->layout->binding_count, sizeof(key), compare_bindings);
+    const struct spvd_binding *binding = spvd_binding_of(trace->layout, set, number);
     return binding ? binding->count : 0;
 }
 

@@ -3,174 +3,142 @@
 
 #define GLSL(name) (0x10000u + GLSLstd450##name)
 
-uint32_t spvd_operation_of(const struct spvd_module *module, const uint32_t *inst,
-                           uint32_t *first_word)
-{
-    bool is_glsl = spvd_inst_op(inst) == SpvOpExtInst && spvd_is_glsl(module, inst) &&
-                   inst[4] < GLSLstd450Count;
-    *first_word = is_glsl ? 5 : 3;
-    uint32_t operation = is_glsl ? GLSL(Bad) + inst[4] : spvd_inst_op(inst);
-    /* Every operation that spvd_compute knows is defined on ones. */
-    const struct spvd_term one = { .width = 32, .value = 1 };
-    struct spvd_term trial = { .operation = operation, .width = 32 };
-    return spvd_compute(&one, &trial) ? operation : 0;
-}
-
 int64_t spvd_term_signed(const struct spvd_term *term)
 {
     uint32_t unused = term->width ? 64 - term->width : 0;
     return (int64_t)(term->value << unused) >> unused;
 }
 
-struct operand {
-    uint64_t u;
-    int64_t s;
-};
-
-static bool compare(uint32_t operation, struct operand a, struct operand b, uint64_t *result)
+/* u and s are the operands, without a sign and with one. */
+static bool is_defined(const struct spvd_term *term, const uint64_t *u, const int64_t *s)
 {
-    switch (operation) {
-    case SpvOpIEqual:
-    case SpvOpLogicalEqual:
-        *result = a.u == b.u;
-        return true;
-    case SpvOpINotEqual:
-    case SpvOpLogicalNotEqual:
-        *result = a.u != b.u;
-        return true;
-    case SpvOpULessThan:
-    case SpvOpUGreaterThanEqual:
-        *result = (a.u < b.u) == (operation == SpvOpULessThan);
-        return true;
-    case SpvOpUGreaterThan:
-    case SpvOpULessThanEqual:
-        *result = (a.u > b.u) == (operation == SpvOpUGreaterThan);
-        return true;
-    case SpvOpSLessThan:
-    case SpvOpSGreaterThanEqual:
-        *result = (a.s < b.s) == (operation == SpvOpSLessThan);
-        return true;
-    case SpvOpSGreaterThan:
-    case SpvOpSLessThanEqual:
-        *result = (a.s > b.s) == (operation == SpvOpSGreaterThan);
-        return true;
-    default:
-        return false;
-    }
-}
-
-/* These are undefined for some operands. */
-static bool divide_or_shift(uint32_t operation, uint32_t width, struct operand a, struct operand b,
-                            uint64_t *result)
-{
-    switch (operation) {
+    switch (term->operation) {
     case SpvOpUDiv:
-        *result = b.u ? a.u / b.u : 0;
-        return b.u != 0;
     case SpvOpUMod:
-        *result = b.u ? a.u % b.u : 0;
-        return b.u != 0;
+        return u[1] != 0;
     case SpvOpSDiv:
-        *result = b.s > 0 ? (uint64_t)(a.s / b.s) : 0;
-        return b.s > 0;
+        return s[1] > 0;
     case SpvOpSMod:
     case SpvOpSRem:
         /* Vulkan leaves the remainder of a negative number to the device. */
-        *result = b.s > 0 ? (uint64_t)(a.s % b.s) : 0;
-        return b.s > 0 && a.s >= 0;
+        return s[1] > 0 && s[0] >= 0;
     case SpvOpShiftLeftLogical:
-        *result = a.u << b.u % 64;
-        return b.u < width;
     case SpvOpShiftRightLogical:
-        *result = a.u >> b.u % 64;
-        return b.u < width;
     case SpvOpShiftRightArithmetic:
-        *result = (uint64_t)(a.s >> b.u % 64);
-        return b.u < width;
+        return u[1] < term->width;
+    case GLSL(UClamp):
+        return u[1] <= u[2];
+    case GLSL(SClamp):
+        return s[1] <= s[2];
     default:
-        return compare(operation, a, b, result);
+        return true;
     }
 }
 
-static bool choose(uint32_t operation, uint32_t width, const struct operand *x, uint64_t *result)
+static uint64_t evaluate(uint32_t operation, const uint64_t *u, const int64_t *s, bool *is_known)
 {
     switch (operation) {
+    case SpvOpCopyObject:
+    case SpvOpBitcast:
+    case SpvOpUConvert:
+        return u[0];
+    case SpvOpSConvert:
+        return (uint64_t)s[0];
+    case SpvOpSNegate:
+        return 0 - u[0];
+    case SpvOpNot:
+    case SpvOpLogicalNot:
+        return ~u[0];
+    case SpvOpIAdd:
+        return u[0] + u[1];
+    case SpvOpISub:
+        return u[0] - u[1];
+    case SpvOpIMul:
+        return u[0] * u[1];
+    case SpvOpUDiv:
+        return u[0] / u[1];
+    case SpvOpUMod:
+    case SpvOpSMod:
+    case SpvOpSRem:
+        return u[0] % u[1];
+    case SpvOpSDiv:
+        return (uint64_t)(s[0] / s[1]);
+    case SpvOpShiftLeftLogical:
+        return u[0] << u[1];
+    case SpvOpShiftRightLogical:
+        return u[0] >> u[1];
+    case SpvOpShiftRightArithmetic:
+        return (uint64_t)(s[0] >> u[1]);
+    case SpvOpBitwiseAnd:
+    case SpvOpLogicalAnd:
+        return u[0] & u[1];
+    case SpvOpBitwiseOr:
+    case SpvOpLogicalOr:
+        return u[0] | u[1];
+    case SpvOpBitwiseXor:
+        return u[0] ^ u[1];
+    case SpvOpIEqual:
+    case SpvOpLogicalEqual:
+        return u[0] == u[1];
+    case SpvOpINotEqual:
+    case SpvOpLogicalNotEqual:
+        return u[0] != u[1];
+    case SpvOpULessThan:
+    case SpvOpUGreaterThanEqual:
+        return (u[0] < u[1]) == (operation == SpvOpULessThan);
+    case SpvOpUGreaterThan:
+    case SpvOpULessThanEqual:
+        return (u[0] > u[1]) == (operation == SpvOpUGreaterThan);
+    case SpvOpSLessThan:
+    case SpvOpSGreaterThanEqual:
+        return (s[0] < s[1]) == (operation == SpvOpSLessThan);
+    case SpvOpSGreaterThan:
+    case SpvOpSLessThanEqual:
+        return (s[0] > s[1]) == (operation == SpvOpSGreaterThan);
     case SpvOpSelect:
-        *result = x[0].u ? x[1].u : x[2].u;
-        return true;
+        return u[0] ? u[1] : u[2];
     case GLSL(SAbs):
-        *result = x[0].s < 0 ? 0 - x[0].u : x[0].u;
-        return true;
+        return s[0] < 0 ? 0 - u[0] : u[0];
     case GLSL(UMin):
-        *result = MIN(x[0].u, x[1].u);
-        return true;
+        return MIN(u[0], u[1]);
     case GLSL(UMax):
-        *result = MAX(x[0].u, x[1].u);
-        return true;
+        return MAX(u[0], u[1]);
     case GLSL(SMin):
-        *result = (uint64_t)MIN(x[0].s, x[1].s);
-        return true;
+        return (uint64_t)MIN(s[0], s[1]);
     case GLSL(SMax):
-        *result = (uint64_t)MAX(x[0].s, x[1].s);
-        return true;
+        return (uint64_t)MAX(s[0], s[1]);
     case GLSL(UClamp):
-        *result = MIN(MAX(x[0].u, x[1].u), x[2].u);
-        return x[1].u <= x[2].u;
+        return MIN(MAX(u[0], u[1]), u[2]);
     case GLSL(SClamp):
-        *result = (uint64_t)MIN(MAX(x[0].s, x[1].s), x[2].s);
-        return x[1].s <= x[2].s;
+        return (uint64_t)MIN(MAX(s[0], s[1]), s[2]);
     default:
-        return divide_or_shift(operation, width, x[0], x[1], result);
+        *is_known = false;
+        return 0;
     }
 }
 
 bool spvd_compute(const struct spvd_term *all, struct spvd_term *term)
 {
-    struct operand x[ARRAY_LEN(term->operands)];
-    for (size_t i = 0; i < ARRAY_LEN(x); i++)
-        x[i] = (struct operand){ all[term->operands[i]].value,
-                                 spvd_term_signed(&all[term->operands[i]]) };
-    uint64_t result;
-    switch (term->operation) {
-    case SpvOpCopyObject:
-    case SpvOpBitcast:
-    case SpvOpUConvert:
-        result = x[0].u;
-        break;
-    case SpvOpSConvert:
-        result = (uint64_t)x[0].s;
-        break;
-    case SpvOpSNegate:
-        result = 0 - x[0].u;
-        break;
-    case SpvOpNot:
-    case SpvOpLogicalNot:
-        result = ~x[0].u;
-        break;
-    case SpvOpIAdd:
-        result = x[0].u + x[1].u;
-        break;
-    case SpvOpISub:
-        result = x[0].u - x[1].u;
-        break;
-    case SpvOpIMul:
-        result = x[0].u * x[1].u;
-        break;
-    case SpvOpBitwiseAnd:
-    case SpvOpLogicalAnd:
-        result = x[0].u & x[1].u;
-        break;
-    case SpvOpBitwiseOr:
-    case SpvOpLogicalOr:
-        result = x[0].u | x[1].u;
-        break;
-    case SpvOpBitwiseXor:
-        result = x[0].u ^ x[1].u;
-        break;
-    default:
-        if (!choose(term->operation, term->width, x, &result))
-            return false;
+    uint64_t u[ARRAY_LEN(term->operands)];
+    int64_t s[ARRAY_LEN(term->operands)];
+    for (size_t i = 0; i < ARRAY_LEN(term->operands); i++) {
+        u[i] = all[term->operands[i]].value;
+        s[i] = spvd_term_signed(&all[term->operands[i]]);
     }
-    term->value = result & UINT64_MAX >> (64 - term->width);
-    return true;
+    bool is_known = is_defined(term, u, s);
+    if (is_known)
+        term->value = evaluate(term->operation, u, s, &is_known) & UINT64_MAX >> (64 - term->width);
+    return is_known;
+}
+
+uint32_t spvd_operation_of(const struct spvd_module *module, const uint32_t *inst,
+                           uint32_t *first_word)
+{
+    bool is_glsl = spvd_is_glsl(module, inst) && inst[4] < GLSLstd450Count;
+    *first_word = is_glsl ? 5 : 3;
+    uint32_t operation = is_glsl ? GLSL(Bad) + inst[4] : spvd_inst_op(inst);
+    /* Every operation that spvd_compute knows is defined on ones. */
+    const struct spvd_term one = { .width = 32, .value = 1 };
+    struct spvd_term trial = { .operation = operation, .width = 32 };
+    return spvd_compute(&one, &trial) ? operation : 0;
 }

@@ -1,7 +1,5 @@
 /* One use of an element becomes a switch. Reads do too: a chain of selects would touch descriptors
  * that the shader never named, which need not be bound. */
-#include "passes/analysis/origin.h"
-#include "passes/legalize/notes.h"
 #include "passes/legalize/results.h"
 #include "passes/legalize/rewrite.h"
 
@@ -138,7 +136,7 @@ static spvd_id rebuild(const struct use *use, const struct spvd_route *route, ui
 /* A result on its way to the phi. */
 struct meeting {
     spvd_id type; /* 0 without a result */
-    uint32_t conversion;
+    bool is_widened;
     spvd_id label;
     struct spvd_words phi;
 };
@@ -162,8 +160,8 @@ static void emit_case(const struct use *use, const struct spvd_route *route, uin
         copy[spvd_op_info(spvd_inst_op(copy))->result_at] = result = spvd_new_id(b);
         spvd_decorate_as(b, result, spvd_inst_result(use->inst), false);
     }
-    if (meeting->conversion)
-        result = spvd_value(b, meeting->conversion, meeting->type, result);
+    if (meeting->is_widened)
+        result = spvd_convert(b, 0, meeting->type, result, use->inst[1]);
     meet(b, meeting, result);
 }
 
@@ -211,15 +209,17 @@ void spvd_dispatch(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word)
     follow_links(&use, operand);
 
     struct meeting meeting = { 0 };
-    if (spvd_op_info(spvd_inst_op(inst))->result_at == 2 && inst[1] != b->void_type)
-        meeting.type = spvd_result_wide_type(b, inst[1], &meeting.conversion);
-    else if (spvd_inst_result(inst))
-        r->removed[spvd_inst_result(inst)] = true;
-
+    if (spvd_op_info(spvd_inst_op(inst))->result_at == 2 && inst[1] != b->void_type) {
+        meeting.is_widened = !spvd_result_is_full(b->module, inst[1]);
+        meeting.type = meeting.is_widened ? spvd_wide_type(b, inst[1]) : inst[1];
+    } else if (spvd_inst_result(inst)) {
+        spvd_forget(b, spvd_inst_result(inst));
+    }
     if (use.misses || use.root->case_count == 0) {
-        if (meeting.type)
-            spvd_emit(b, meeting.conversion ? meeting.conversion : SpvOpCopyObject, inst[1],
-                      inst[2], spvd_result_zero(b, meeting.type));
+        if (meeting.is_widened)
+            spvd_convert(b, inst[2], inst[1], spvd_result_zero(b, meeting.type), inst[1]);
+        else if (meeting.type)
+            spvd_emit(b, SpvOpCopyObject, inst[1], inst[2], spvd_result_zero(b, meeting.type));
         return;
     }
 
@@ -228,10 +228,10 @@ void spvd_dispatch(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word)
     r->split = b->copied;
     if (meeting.type) {
         meeting.phi.items[0] = meeting.type;
-        meeting.phi.items[1] = meeting.conversion ? spvd_new_id(b) : inst[2];
+        meeting.phi.items[1] = meeting.is_widened ? spvd_new_id(b) : inst[2];
         spvd_put(b, b->out, SpvOpPhi, meeting.phi.items, meeting.phi.count);
     }
     spvd_repeat_debug_info(b);
-    if (meeting.conversion)
-        spvd_emit(b, meeting.conversion, inst[1], inst[2], meeting.phi.items[1]);
+    if (meeting.is_widened)
+        spvd_convert(b, inst[2], inst[1], meeting.phi.items[1], inst[1]);
 }

@@ -1,7 +1,6 @@
 /* The pass `legalize`: every index into an array of storage blocks or images becomes a constant, as
  * GLSL ES demands. Counted loops are unrolled a level at a time, and switches do the rest. */
 #include "passes/legalize/loops.h"
-#include "passes/legalize/notes.h"
 #include "passes/legalize/rewrite.h"
 #include "passes/transform.h"
 
@@ -9,43 +8,19 @@
 #define MAX_COPIES 4096u
 #define MAX_UNROLLED_WORDS (1u << 20)
 
-static uint32_t variable_row(const struct spvd_sites *sites, const struct spvd_reference *variable)
-{
-    for (uint32_t i = 0; variable && i < sites->variables.count; i++)
-        if (sites->variables.items[i].id == variable->id)
-            return i;
-    return SPVD_NO_VARIABLE;
-}
-
-static struct spvd_site describe(struct spvd_job *job, const struct spvd_module *original,
-                                 struct spvd_reference *pick)
+static void decline(struct spvd_sites *sites, struct spvd_site row, struct spvd_reference *pick)
 {
     const struct spvd_reference *group = spvd_group_of(pick), *root = pick->root;
     const struct spvd_reference *variable = root->route_count ? root->routes[0]->variable : root;
-    bool is_to_blame = !group->culprit || group->culprit == variable || root != variable;
-    return (struct spvd_site){
-        .word_offset = spvd_info(original, pick->id)->def,
-        .result_id = pick->id,
-        .opcode = spvd_sites_opcode(&job->sites, spvd_inst_op(pick->inst)),
-        .variable = variable_row(&job->sites, variable),
-        .reason = spvd_sites_string(
-            &job->sites,
-            variable && variable->culprit == variable ? variable->problem
-            : is_to_blame                             ? group->problem
-                          : "it shares a parameter or a choice with an array that is left whole"),
-    };
-}
-
-/* The OpLine or DebugLine in force. */
-static const uint32_t *line_after(const struct spvd_module *module, const uint32_t *inst,
-                                  const uint32_t *marker)
-{
-    enum { DEBUG_LINE = 103, DEBUG_NO_LINE = 104 };
-    uint32_t op = spvd_inst_op(inst);
-    uint32_t debug = op == SpvOpExtInst && spvd_is_debug_info(module, inst) ? inst[4] : 0;
-    if (op == SpvOpLine || debug == DEBUG_LINE)
-        return inst;
-    return op == SpvOpLabel || op == SpvOpNoLine || debug == DEBUG_NO_LINE ? NULL : marker;
+    const char *reason = group->problem;
+    if (variable && variable->culprit == variable)
+        reason = variable->problem;
+    else if (group->culprit && group->culprit != variable && root == variable)
+        reason = "it shares a parameter or a choice with an array that is left whole";
+    for (uint32_t i = 0; variable && i < sites->variables.count; i++)
+        if (sites->variables.items[i].id == variable->id)
+            row.variable = i;
+    spvd_sites_decline(sites, row, reason);
 }
 
 /* Returns how many picks that leaves to be rewritten. */
@@ -66,7 +41,7 @@ static uint32_t list_left_whole(struct spvd_job *job, const struct spvd_trace *t
         uint32_t at = spvd_inst_offset(module, pick->inst);
         SPVD_EACH_INST (module, inst, walked, at) {
             function = spvd_inst_op(inst) == SpvOpFunction ? inst[2] : function;
-            marker = line_after(module, inst, marker);
+            marker = spvd_line_after(module, inst, marker);
         }
         walked = at;
         /* Earlier passes move instructions, but keep their ids. */
@@ -75,11 +50,12 @@ static uint32_t list_left_whole(struct spvd_job *job, const struct spvd_trace *t
                 module->words == job->request->code
                     ? module
                     : spvd_module_read(job->context, job->request->code, job->request->code_size);
-        struct spvd_site row = describe(job, original, pick);
+        struct spvd_site row = spvd_sites_row(&job->sites, module, pick->inst);
+        row.word_offset = spvd_info(original, pick->id)->def;
         row.function = spvd_sites_quote(&job->sites, spvd_name_of(module, function));
         if (marker)
             spvd_sites_locate(&job->sites, &sources, marker, &row);
-        *SPVD_APPEND(job->context, job->sites.unchecked) = row;
+        decline(&job->sites, row, pick);
     }
     return left;
 }
@@ -102,15 +78,13 @@ bool spvd_legalize(struct spvd_job *job)
     for (uint32_t level = 0;; level++) {
         const struct spvd_module *module = trace->module;
         struct spvd_builder *b = spvd_builder_create(module);
-        bool *removed = SPVD_NEW(job->context, bool, module->bound);
         if (level == MAX_LEVELS)
             budget.words = 0;
         bool goes_on = false;
         for (uint32_t i = 0; i < module->functions.count; i++)
-            goes_on |= spvd_loops_fold(b, trace, &module->functions.items[i], &budget, removed);
+            goes_on |= spvd_loops_fold(b, trace, &module->functions.items[i], &budget);
         if (!goes_on)
-            spvd_rewrite_module(b, trace, removed);
-        spvd_forget_all(b, removed);
+            spvd_rewrite_module(b, trace);
         job->code = spvd_builder_finish(b, &job->code_size);
         job->module = NULL;
         if (!goes_on)

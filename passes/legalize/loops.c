@@ -262,8 +262,7 @@ static bool has_foldable_pick(const struct spvd_trace *trace, const struct spvd_
 }
 
 bool spvd_loops_fold(struct spvd_builder *b, struct spvd_trace *trace,
-                     const struct spvd_function *function, struct spvd_budget *budget,
-                     bool *removed)
+                     const struct spvd_function *function, struct spvd_budget *budget)
 {
     const struct spvd_module *module = trace->module;
     if (!function->block_count || !has_foldable_pick(trace, function))
@@ -290,6 +289,6 @@ bool spvd_loops_fold(struct spvd_builder *b, struct spvd_trace *trace,
         place = p.candidates[place].loop.merge;
     }
     if (chosen.count)
-        spvd_unroll(b, function, p.paths, chosen.items, chosen.count, budget, removed);
+        spvd_unroll(b, function, p.paths, chosen.items, chosen.count, budget);
     return chosen.count != 0;
 }

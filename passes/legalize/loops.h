@@ -29,15 +29,13 @@ struct spvd_counted_loop {
 /* Folds the function's picks that are constant, and unrolls the outermost loops that would make
  * more of them so. Returns whether another level may follow; b then holds this one. */
 bool spvd_loops_fold(struct spvd_builder *b, struct spvd_trace *trace,
-                     const struct spvd_function *function, struct spvd_budget *budget,
-                     bool *removed);
+                     const struct spvd_function *function, struct spvd_budget *budget);
 
 /* ---- unroll.c ---- */
 
-/* The loops are in order and apart. One that cannot be copied is left, and added to the refused.
- * removed, by id, gets what the output no longer defines. */
+/* The loops are in order and apart. One that cannot be copied is left, and added to the refused. */
 void spvd_unroll(struct spvd_builder *b, const struct spvd_function *function,
                  const struct spvd_paths *paths, const struct spvd_counted_loop *loops,
-                 uint32_t count, struct spvd_budget *budget, bool *removed);
+                 uint32_t count, struct spvd_budget *budget);
 
 #endif

@@ -5,30 +5,9 @@
 
 bool spvd_result_is_full(const struct spvd_module *module, spvd_id type)
 {
-    uint32_t count;
-    if (spvd_def_op(module, type) == SpvOpTypeMatrix)
-        type = spvd_def(module, type)[2];
-    const uint32_t *scalar = spvd_scalar_of(module, type, &count);
-    if (spvd_inst_op(scalar) == SpvOpTypeInt && scalar[2] < 32)
-        return spvd_has_capability(module, scalar[2] == 8 ? SpvCapabilityInt8 : SpvCapabilityInt16);
-    bool is_half =
-        spvd_inst_op(scalar) == SpvOpTypeFloat && scalar[2] == 16 && spvd_inst_words(scalar) == 3;
-    return !is_half || spvd_has_capability(module, SpvCapabilityFloat16);
-}
-
-spvd_id spvd_result_wide_type(struct spvd_builder *b, spvd_id type, uint32_t *conversion)
-{
-    *conversion = 0;
-    if (spvd_result_is_full(b->module, type))
-        return type;
-    uint32_t count;
-    const uint32_t *scalar = spvd_scalar_of(b->module, type, &count);
-    bool is_float = spvd_inst_op(scalar) != SpvOpTypeInt;
-    *conversion = is_float ? SpvOpFConvert : scalar[3] ? SpvOpSConvert : SpvOpUConvert;
-    return spvd_type_vector(b,
-                            is_float ? spvd_type(b, SpvOpTypeFloat, 32, 0)
-                                     : spvd_type(b, SpvOpTypeInt, 32, scalar[3]),
-                            count);
+    uint32_t op = spvd_def_op(module, type);
+    return !(spvd_info(module, type)->flags & SPVD_ID_STORAGE_ONLY) || op < SpvOpTypeInt ||
+           op > SpvOpTypeMatrix;
 }
 
 static bool holds_address(const struct spvd_module *module, spvd_id type)
@@ -103,8 +82,7 @@ bool spvd_result_can_merge(const struct spvd_module *module, spvd_id type)
     struct parts parts;
     if (holds_address(module, type))
         return find_parts(module, type, &parts) &&
-               (casts_pairs_to_addresses(module) ||
-                spvd_has_capability(module, SpvCapabilityInt64));
+               (casts_pairs_to_addresses(module) || module->has_int64);
     return spvd_def_op(module, type) != SpvOpTypeMatrix || spvd_result_is_full(module, type);
 }
 
@@ -141,10 +119,4 @@ spvd_id spvd_result_zero(struct spvd_builder *b, spvd_id type)
                                 : zero_address(b, parts.types[i]);
     }
     return zero;
-}
-
-spvd_id spvd_copied_type(const struct spvd_module *module, const uint32_t *copy)
-{
-    spvd_id target = spvd_pointee(module, spvd_type_of(module, copy[1]));
-    return target ? target : spvd_pointee(module, spvd_type_of(module, copy[2]));
 }

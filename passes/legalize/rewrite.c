@@ -2,7 +2,6 @@
  * to spvd_dispatch. */
 #include "passes/legalize/rewrite.h"
 
-#include "passes/legalize/notes.h"
 #include "passes/legalize/results.h"
 
 static bool is_converted(const struct spvd_rewriter *r, spvd_id id)
@@ -15,17 +14,13 @@ static bool is_dissolved(const struct spvd_rewriter *r, spvd_id id)
     return spvd_is_dissolved(spvd_reference_of(r->trace, id));
 }
 
-static bool is_debug(const struct spvd_module *module, const uint32_t *inst)
-{
-    return spvd_inst_op(inst) == SpvOpExtInst && spvd_is_debug_info(module, inst);
-}
-
 /* Gives a copied instruction that defines a converted carrier its new type. */
 static void retype(struct spvd_rewriter *r, uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
     inst[1] = spvd_carried_type(r, spvd_reference_of(r->trace, inst[2]));
-    r->removed[inst[2]] = op != SpvOpFunction;
+    if (op != SpvOpFunction)
+        spvd_forget(r->b, inst[2]);
     for (uint32_t word = 3; op == SpvOpPhi && word < spvd_inst_words(inst); word += 2)
         inst[word] = spvd_carried_id(r, inst[word]);
     if (op != SpvOpVariable)
@@ -43,7 +38,8 @@ static void retype_copied(struct spvd_rewriter *r, uint32_t start)
         uint32_t *inst = b->code.items + at;
         if (is_converted(r, spvd_inst_result(inst)))
             retype(r, inst);
-        for (uint32_t word = 5; is_debug(r->module, inst) && word < spvd_inst_words(inst); word++)
+        for (uint32_t word = 5; spvd_is_debug_info(r->module, inst) && word < spvd_inst_words(inst);
+             word++)
             if (is_dissolved(r, inst[word]) && !is_converted(r, inst[word]))
                 inst[word] = spvd_constant(b, SpvOpUndef, b->u32);
     }
@@ -77,7 +73,7 @@ static void rewrite_derived(struct spvd_rewriter *r, struct spvd_reference *refe
 {
     if (spvd_is_dissolved(reference)) {
         spvd_drop(r->b, reference->inst);
-        r->removed[reference->id] = true;
+        spvd_forget(r->b, reference->id);
     } else {
         uint32_t *copy = keep(r->b, reference->inst);
         uint32_t word, count = spvd_descriptor_indices(reference, &word);
@@ -90,19 +86,12 @@ static void rewrite_derived(struct spvd_rewriter *r, struct spvd_reference *refe
 
 static void rewrite_call(struct spvd_rewriter *r, const uint32_t *call)
 {
-    const struct spvd_module *module = r->module;
-    const struct spvd_function *callee = spvd_function_of(module, call[3]);
+    const uint32_t *inst = spvd_def(r->module, spvd_function_of(r->module, call[3]) ? call[3] : 0);
     uint32_t *copy = keep(r->b, call);
-    uint32_t word = 4;
-    if (callee && callee->block_count)
-        SPVD_EACH_INST (module, inst, callee->start,
-                        module->blocks.items[callee->first_block].start) {
-            if (spvd_inst_op(inst) != SpvOpFunctionParameter || word == spvd_inst_words(call))
-                continue;
-            if (is_converted(r, inst[2]))
-                copy[word] = spvd_carried_id(r, call[word]);
-            word++;
-        }
+    for (uint32_t word = 4; word < spvd_inst_words(call) && (inst = spvd_next_parameter(inst));
+         word++)
+        if (is_converted(r, inst[2]))
+            copy[word] = spvd_carried_id(r, call[word]);
     if (is_converted(r, call[2]))
         retype(r, copy);
 }
@@ -115,7 +104,7 @@ static bool rewrite_flow(struct spvd_rewriter *r, const uint32_t *inst)
         rewrite_call(r, inst);
     } else if (op == SpvOpSelect && is_converted(r, inst[2])) {
         spvd_drop(r->b, inst);
-        r->removed[inst[2]] = true;
+        spvd_forget(r->b, inst[2]);
         spvd_carried_select(r, inst);
     } else if (is_converted(r, spvd_inst_result(inst))) {
         retype(r, keep(r->b, inst));
@@ -190,8 +179,7 @@ static void rewrite_use(struct spvd_rewriter *r, const uint32_t *inst, uint32_t 
     spvd_drop(r->b, inst);
     if (spvd_inst_op(inst) == SpvOpCopyMemory && word <= 2)
         split_copy(r, inst);
-    else if (spvd_inst_op(inst) == SpvOpExtInst && spvd_is_glsl(module, inst) && word == 6 &&
-             pointee)
+    else if (spvd_is_glsl(module, inst) && word == 6 && pointee)
         split_second_result(r, inst, pointee);
     else
         spvd_dispatch(r, inst, word);
@@ -231,7 +219,7 @@ static void rewrite_inst(struct spvd_rewriter *r, const uint32_t *inst)
         }
         if (is_debug_info) {
             spvd_drop(r->b, inst);
-            r->removed[spvd_inst_result(inst)] = true;
+            spvd_forget(r->b, spvd_inst_result(inst));
         } else if (info->op_class == SPVD_CLASS_ACCESS || info->op_class == SPVD_CLASS_EXTENDED) {
             rewrite_use(r, inst, word);
         }
@@ -299,10 +287,10 @@ static void complete_interface(struct spvd_rewriter *r, const struct spvd_entry_
     longer[0] += missing.count << SpvWordCountShift;
 }
 
-void spvd_rewrite_module(struct spvd_builder *b, struct spvd_trace *trace, bool *removed)
+void spvd_rewrite_module(struct spvd_builder *b, struct spvd_trace *trace)
 {
     const struct spvd_module *module = trace->module;
-    struct spvd_rewriter r = { .b = b, .module = module, .trace = trace, .removed = removed };
+    struct spvd_rewriter r = { .b = b, .module = module, .trace = trace };
     r.switched = SPVD_NEW(b->context, bool, module->bound);
     retype_globals(&r);
     for (uint32_t i = 0; i < module->functions.count; i++)

@@ -9,14 +9,13 @@ struct spvd_rewriter {
     struct spvd_builder *b;
     const struct spvd_module *module;
     struct spvd_trace *trace;
-    bool *removed;  /* by id: its names and decorations no longer fit */
     bool *switched; /* by id: a variable that a carrier's use now names */
     uint32_t split; /* the word of the last instruction that became a switch */
 };
 
 /* ---- rewrite.c ---- */
 
-void spvd_rewrite_module(struct spvd_builder *b, struct spvd_trace *trace, bool *removed);
+void spvd_rewrite_module(struct spvd_builder *b, struct spvd_trace *trace);
 
 /* ---- dispatch.c ---- */
 

@@ -1,5 +1,5 @@
 /* Which ways into which variables reach each carrier, and what must be rewritten together. */
-#include "passes/analysis/origin.h"
+#include "passes/analysis/bytes.h"
 #include "passes/legalize/trace.h"
 
 #define MAX_ROUTES 64u
@@ -75,7 +75,7 @@ static bool add_chain(const struct spvd_module *module, const struct spvd_refere
     spvd_id pointer = chain->base->inst[1];
     uint32_t word = spvd_chain_index_word(inst);
     int64_t value;
-    if (word == 5 && !(spvd_constant_value(module, inst[4], &value) && value == 0) &&
+    if (spvd_chain_element(module, inst) &&
         !add_move(
             moves, count,
             (struct spvd_move){ SPVD_MOVE_SIDEWAYS, inst[4], spvd_array_stride(module, pointer) }))

@@ -62,7 +62,7 @@ static void note_local_uses(struct spvd_terms *terms, uint32_t place, const uint
         *SPVD_APPEND(context, local->stores) = store;
         return;
     }
-    if (op == SpvOpLoad || (op == SpvOpExtInst && spvd_is_debug_info(module, inst)))
+    if (op == SpvOpLoad || spvd_is_debug_info(module, inst))
         return;
     for (uint32_t word = info->result_at + 1; word < spvd_inst_words(inst); word++) {
         bool may_be_id = spvd_op_word_is_id(info, word) ||

@@ -1,7 +1,6 @@
 /* One walk over the functions: what each pointer and handle is made from, and where it goes. */
 #include "passes/legalize/trace.h"
 
-#include "passes/analysis/origin.h"
 #include "passes/legalize/results.h"
 
 static const char in_memory[] = "a pointer or image goes through a composite or aliased memory";
@@ -127,9 +126,7 @@ static bool leaves_its_descriptor(const struct spvd_module *module,
                                   const struct spvd_reference *chain)
 {
     uint32_t base_word = spvd_chain_base_word(chain->inst);
-    int64_t value;
-    if (spvd_chain_index_word(chain->inst) == base_word + 1 ||
-        (spvd_constant_value(module, spvd_inst_word(chain->inst, base_word + 1), &value) && !value))
+    if (!spvd_chain_element(module, chain->inst))
         return false;
     spvd_id pointer = chain->base->inst[1];
     spvd_id pointee = base_word == 4 ? chain->inst[3] : spvd_pointee(module, pointer);
@@ -197,16 +194,12 @@ static bool derive(struct spvd_trace *trace, const uint32_t *inst)
 
 static void trace_call(struct spvd_trace *trace, const uint32_t *call)
 {
-    const struct spvd_module *module = trace->module;
-    const struct spvd_function *callee = spvd_function_of(module, call[3]);
-    uint32_t word = 4;
-    if (callee && callee->block_count)
-        SPVD_EACH_INST (module, inst, callee->start,
-                        module->blocks.items[callee->first_block].start)
-            if (spvd_inst_op(inst) == SpvOpFunctionParameter && word < spvd_inst_words(call))
-                add_flow(trace, call[word++], inst[2]);
-    for (; word < spvd_inst_words(call); word++)
-        add_flow(trace, call[word], 0);
+    const struct spvd_function *callee = spvd_function_of(trace->module, call[3]);
+    const uint32_t *inst = callee && callee->block_count ? spvd_def(trace->module, call[3]) : NULL;
+    for (uint32_t word = 4; word < spvd_inst_words(call); word++) {
+        inst = inst ? spvd_next_parameter(inst) : NULL;
+        add_flow(trace, call[word], inst ? inst[2] : 0);
+    }
     add_flow(trace, call[3], call[2]);
 }
 
@@ -296,8 +289,8 @@ static void trace_function(struct spvd_trace *trace, const struct spvd_function 
 {
     const struct spvd_module *module = trace->module;
     SPVD_EACH_INST (module, inst, function->start, function->end) {
-        bool is_debug = spvd_inst_op(inst) == SpvOpExtInst && spvd_is_debug_info(module, inst);
-        if (!is_debug && !derive(trace, inst) && !trace_flows(trace, function->id, inst))
+        if (!spvd_is_debug_info(module, inst) && !derive(trace, inst) &&
+            !trace_flows(trace, function->id, inst))
             trace_uses(trace, inst);
         find(trace, spvd_inst_result(inst));
     }

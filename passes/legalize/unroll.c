@@ -2,7 +2,6 @@
  * test. Only the test is folded, so all else runs as often as it did. A break leaves a loop that
  * runs once around all the copies; a continue leaves a switch around its own. */
 #include "passes/legalize/loops.h"
-#include "passes/legalize/notes.h"
 #include "passes/legalize/results.h"
 
 /* An id that a loop defines. */
@@ -265,7 +264,7 @@ static void emit_merge_phi(struct unroller *u, const struct copies *copies, cons
     spvd_put(u->b, u->b->out, SpvOpPhi, operands.items, operands.count);
 }
 
-static void emit_merge(struct unroller *u, const struct copies *copies, bool *removed)
+static void emit_merge(struct unroller *u, const struct copies *copies)
 {
     const struct spvd_block *block = spvd_block_at(u->paths, copies->loop->merge);
     spvd_label(u->b, block->label);
@@ -273,8 +272,9 @@ static void emit_merge(struct unroller *u, const struct copies *copies, bool *re
     for (uint32_t i = copies->first_member + 1;
          i < u->members.count && u->members.items[i].loop == copies->index; i++) {
         const struct member *member = &u->members.items[i];
-        removed[member->id] = !member->escapes;
-        if (member->escapes && copies->loop->has_breaks)
+        if (!member->escapes)
+            spvd_forget(u->b, member->id);
+        else if (copies->loop->has_breaks)
             emit_escape(u, copies, member->id);
     }
     SPVD_EACH_INST (u->module, inst, block->start, block->end)
@@ -284,7 +284,7 @@ static void emit_merge(struct unroller *u, const struct copies *copies, bool *re
             spvd_emit_copy(u->b, inst);
 }
 
-static void emit_loop(struct unroller *u, struct copies *copies, bool *removed)
+static void emit_loop(struct unroller *u, struct copies *copies)
 {
     struct spvd_builder *b = u->b;
     const struct spvd_counted_loop *loop = copies->loop;
@@ -304,12 +304,12 @@ static void emit_loop(struct unroller *u, struct copies *copies, bool *removed)
         spvd_label(b, never);
         spvd_emit(b, SpvOpBranch, header);
     }
-    emit_merge(u, copies, removed);
+    emit_merge(u, copies);
 }
 
 void spvd_unroll(struct spvd_builder *b, const struct spvd_function *function,
                  const struct spvd_paths *paths, const struct spvd_counted_loop *loops,
-                 uint32_t count, struct spvd_budget *budget, bool *removed)
+                 uint32_t count, struct spvd_budget *budget)
 {
     struct unroller u = { .b = b, .module = b->module, .paths = paths, .budget = budget };
     u.loops = SPVD_NEW(b->context, struct copies, count);
@@ -324,7 +324,7 @@ void spvd_unroll(struct spvd_builder *b, const struct spvd_function *function,
         struct copies *copies = i < count && loops[i].header == place ? &u.loops[i++] : NULL;
         if (copies && !copies->is_refused && copies->words <= budget->words) {
             budget->words -= copies->words;
-            emit_loop(&u, copies, removed);
+            emit_loop(&u, copies);
             place = copies->loop->merge;
             continue;
         }

@@ -8,14 +8,7 @@
 
 static void list(struct spvd_job *job, const uint32_t *inst, const char *reason)
 {
-    struct spvd_site row = {
-        .word_offset = spvd_inst_offset(job->module, inst),
-        .result_id = spvd_inst_result(inst),
-        .variable = SPVD_NO_VARIABLE,
-    };
-    row.opcode = spvd_sites_opcode(&job->sites, spvd_inst_op(inst));
-    row.reason = spvd_sites_string(&job->sites, reason);
-    *SPVD_APPEND(job->context, job->sites.unchecked) = row;
+    spvd_sites_decline(&job->sites, spvd_sites_row(&job->sites, job->module, inst), reason);
 }
 
 /* cause is the instruction that made it worth trying. */

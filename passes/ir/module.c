@@ -2,6 +2,8 @@
 
 #include "passes/ir/module.h"
 
+#define MAX_CHAINS 16
+
 const uint32_t spvd_no_inst[16] = { 0 };
 
 const char *spvd_inst_string(const uint32_t *inst, uint32_t word)
@@ -56,6 +58,15 @@ bool spvd_find_decoration(const struct spvd_module *module, spvd_id id, uint32_t
             return true;
         }
     }
+    return false;
+}
+
+bool spvd_has_built_in(const struct spvd_module *module, spvd_id id, uint32_t built_in)
+{
+    for (uint32_t i = spvd_info(module, id)->notes, value; i; i = module->notes.items[i].next)
+        if (spvd_note_decoration(module, &module->notes.items[i], &value) == SpvDecorationBuiltIn &&
+            value == built_in)
+            return true;
     return false;
 }
 
@@ -134,6 +145,12 @@ spvd_id spvd_variable_type(const struct spvd_module *module, spvd_id variable)
                : spvd_pointee(module, spvd_type_of(module, variable));
 }
 
+spvd_id spvd_copied_type(const struct spvd_module *module, const uint32_t *copy)
+{
+    spvd_id target = spvd_pointee(module, spvd_type_of(module, copy[1]));
+    return target ? target : spvd_pointee(module, spvd_type_of(module, copy[2]));
+}
+
 const uint32_t *spvd_scalar_of(const struct spvd_module *module, spvd_id type, uint32_t *count)
 {
     const uint32_t *def = spvd_def(module, type);
@@ -198,4 +215,63 @@ uint32_t spvd_callees_of(const uint32_t *inst, spvd_id callees[SPVD_MAX_CALLEES]
             callees[count++] = operands.vector_decoder;
     }
     return count;
+}
+
+const uint32_t *spvd_next_parameter(const uint32_t *inst)
+{
+    uint32_t op = spvd_inst_op(inst);
+    if (op != SpvOpFunction && op != SpvOpFunctionParameter)
+        return NULL;
+    do
+        inst += spvd_inst_words(inst);
+    while (spvd_op_info(spvd_inst_op(inst))->op_class == SPVD_CLASS_LINE);
+    return spvd_inst_op(inst) == SpvOpFunctionParameter ? inst : NULL;
+}
+
+uint32_t spvd_chain_base_word(const uint32_t *chain)
+{
+    uint32_t op = spvd_inst_op(chain);
+    return op >= SPVD_OP_UNTYPED_CHAIN && op <= SPVD_OP_UNTYPED_IN_BOUNDS_PTR_CHAIN ? 4 : 3;
+}
+
+uint32_t spvd_chain_index_word(const uint32_t *chain)
+{
+    uint32_t op = spvd_inst_op(chain);
+    bool has_element = op == SpvOpPtrAccessChain || op == SpvOpInBoundsPtrAccessChain ||
+                       op == SPVD_OP_UNTYPED_PTR_CHAIN || op == SPVD_OP_UNTYPED_IN_BOUNDS_PTR_CHAIN;
+    return spvd_chain_base_word(chain) + 1 + has_element;
+}
+
+spvd_id spvd_chain_element(const struct spvd_module *module, const uint32_t *chain)
+{
+    uint32_t word = spvd_chain_base_word(chain) + 1;
+    int64_t value;
+    if (word == spvd_chain_index_word(chain))
+        return 0;
+    return spvd_constant_value(module, chain[word], &value) && value == 0 ? 0 : chain[word];
+}
+
+spvd_id spvd_base_of(const struct spvd_module *module, spvd_id pointer, bool *is_fixed)
+{
+    if (is_fixed)
+        *is_fixed = true;
+    for (int i = 0; i < MAX_CHAINS; i++) {
+        const uint32_t *def = spvd_def(module, pointer);
+        if (spvd_op_info(spvd_inst_op(def))->op_class != SPVD_CLASS_CHAIN)
+            break;
+        uint32_t word = spvd_chain_base_word(def);
+        pointer = def[word];
+        while (is_fixed && ++word < spvd_inst_words(def))
+            *is_fixed &= spvd_is_constant(module, def[word]);
+    }
+    return pointer;
+}
+
+const uint32_t *spvd_line_after(const struct spvd_module *module, const uint32_t *inst,
+                                const uint32_t *line)
+{
+    uint32_t op = spvd_inst_op(inst), debug = spvd_debug_op(module, inst);
+    if (op == SpvOpLine || debug == SPVD_DEBUG(Line))
+        return inst;
+    return op == SpvOpLabel || op == SpvOpNoLine || debug == SPVD_DEBUG(NoLine) ? NULL : line;
 }

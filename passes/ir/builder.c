@@ -243,10 +243,8 @@ uint32_t *spvd_replace_global(struct spvd_builder *b, const uint32_t *inst, uint
 
 void spvd_forget(struct spvd_builder *b, spvd_id id)
 {
-    const struct spvd_module *module = b->module;
-    for (uint32_t i = spvd_info(module, id)->notes; i; i = module->notes.items[i].next) {
-        const uint32_t *inst = module->words + module->notes.items[i].at;
-        if (inst[1] == id)
-            spvd_replace_global(b, inst, 0);
-    }
+    if (!b->forgotten)
+        b->forgotten = SPVD_NEW(b->context, bool, b->module->bound);
+    if (id < b->module->bound)
+        b->forgotten[id] = true;
 }
