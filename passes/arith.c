@@ -118,7 +118,6 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
 
 const struct spvd_checker spvd_arith_checker = {
     .bit = SPVD_CHECK_ARITH,
-    .follows_locals = true,
     .classes = SPVD_CLASS_BIT(ARITHMETIC) | SPVD_CLASS_BIT(ACCESS),
     .instruction = check_instruction,
 };

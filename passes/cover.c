@@ -93,7 +93,7 @@ static void add_to_counter(struct spvd_guard *g, uint32_t counter, spvd_id amoun
 static void count(struct spvd_guard *g, struct coverage *coverage, uint32_t counter)
 {
     struct spvd_builder *b = g->b;
-    if (!g->cfg.nodes[g->place].loop || coverage->tally_count == MAX_TALLIES) {
+    if (!g->cfg->nodes[g->place].loop || coverage->tally_count == MAX_TALLIES) {
         add_to_counter(g, counter, spvd_u32(b, 1));
         return;
     }
@@ -149,7 +149,7 @@ static void count_block(struct spvd_guard *g)
         if (!spvd_line_after(module, inst, NULL))
             continue;
         struct spvd_site previous = site;
-        spvd_sites_locate(g->sites, &g->sources, inst, &site);
+        spvd_sites_locate(g->sites, g->analysis, inst, &site);
         if (site.line && (g->sites->checked.count == first_row || site.line != previous.line ||
                           site.file != previous.file))
             spvd_site_add(g, &site);

@@ -91,7 +91,7 @@ static spvd_id check_last_element(struct spvd_guard *g, const uint32_t *inst, ui
     struct spvd_place element = { .type = step ? step->container : origin->place.type };
     spvd_id array = element.type;
     spvd_enter_element(g->module, &element);
-    uint32_t unit = (uint32_t)spvd_extent_of(&g->analysis->bytes, element).size;
+    uint32_t unit = (uint32_t)spvd_extent_of(g->analysis, element).size;
 
     spvd_cursor_before(b, inst);
     struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_LOCAL);
@@ -176,7 +176,6 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
 
 const struct spvd_checker spvd_local_checker = {
     .bit = SPVD_CHECK_LOCAL,
-    .follows_locals = true,
     .classes = SPVD_CLASS_BIT(ACCESS) | SPVD_CLASS_BIT(CALL) | SPVD_CLASS_BIT(EXTENDED) |
                SPVD_CLASS_BIT(OTHER),
     .instruction = check_instruction,

@@ -21,7 +21,7 @@ static struct loops *loops_of(struct spvd_guard *g)
 {
     struct loops *loops = spvd_check_state(g, SPVD_CHECK_LOOP, sizeof(*loops));
     if (!loops->counters) {
-        loops->barrier_ahead = spvd_find_barriers_ahead(g->module, &g->calls);
+        loops->barrier_ahead = spvd_find_barriers_ahead(g->analysis);
         loops->counters = SPVD_NEW(g->context, spvd_id, g->module->blocks.count);
         loops->exits = SPVD_NEW(g->context, struct exit, g->module->blocks.count);
     }
@@ -30,7 +30,7 @@ static struct loops *loops_of(struct spvd_guard *g)
 
 static size_t block_at(const struct spvd_guard *g, uint32_t place)
 {
-    return (size_t)(g->cfg.nodes[place].block - g->module->blocks.items);
+    return (size_t)(g->cfg->nodes[place].block - g->module->blocks.items);
 }
 
 /* All ones for none, which no count passes. */
@@ -63,8 +63,8 @@ static void count_round(struct spvd_guard *g, struct loops *loops)
     struct spvd_builder *b = g->b;
     bool may_end = !loops->barrier_ahead[block_at(g, g->place)];
     struct spvd_exit exit =
-        may_end ? spvd_find_exit(g->module, &g->cfg, g->place, g->place) : (struct spvd_exit){ 0 };
-    bool returns = may_end && !exit.place && spvd_may_return_from(g->module, &g->cfg, g->place) &&
+        may_end ? spvd_find_exit(g->cfg, g->place, g->place) : (struct spvd_exit){ 0 };
+    bool returns = may_end && !exit.place && spvd_may_return_from(g->cfg, g->place) &&
                    spvd_can_return_early(g);
     struct spvd_site site = spvd_site_of(g, g->module->words + b->block->tail, SPVD_CHECK_LOOP);
     spvd_site_locate_ahead(g, &site);
@@ -76,7 +76,7 @@ static void count_round(struct spvd_guard *g, struct loops *loops)
     spvd_id rounds = spvd_value(b, SpvOpLoad, b->u32, counter);
     spvd_emit(b, SpvOpStore, counter, spvd_math_k(b, SpvOpIAdd, rounds, 1));
     spvd_id is_over = spvd_test(b, SpvOpUGreaterThan, rounds, budget);
-    loops->counters[block_at(g, g->cfg.nodes[g->place].merge)] = counter;
+    loops->counters[block_at(g, g->cfg->nodes[g->place].merge)] = counter;
     if (exit.place)
         loops->exits[block_at(g, exit.place)] = (struct exit){ is_over, exit.when };
 
@@ -96,7 +96,7 @@ static void start_block(struct spvd_guard *g)
     if (!(g->b->function->flags & SPVD_FUNCTION_HAS_LOOP))
         return;
     struct loops *loops = loops_of(g);
-    const struct spvd_node *node = &g->cfg.nodes[g->place];
+    const struct spvd_node *node = &g->cfg->nodes[g->place];
     if (loops->counters[block_at(g, g->place)])
         spvd_emit(g->b, SpvOpStore, loops->counters[block_at(g, g->place)], spvd_u32(g->b, 0));
     if (node->is_loop && node->merge)

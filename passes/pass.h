@@ -9,8 +9,7 @@ struct spvd_probe;
 
 /* A check has a bit and any of the hooks. They all run in one walk over the module. */
 struct spvd_checker {
-    uint32_t bit;        /* enum spvd_check */
-    bool follows_locals; /* it asks for the origins of local pointers */
+    uint32_t bit; /* enum spvd_check */
     /* For each descriptor and address that an instruction uses. */
     void (*access)(struct spvd_guard *g, struct spvd_probe *probe);
     /* For each instruction whose SPVD_CLASS_BIT is in classes. */

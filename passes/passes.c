@@ -10,13 +10,6 @@
 /* With any of Vulkan's own, which a shim passes on as it gets them. */
 #define KNOWN_BINDING_FLAGS (0xffffu | SPVD_BINDING_OPAQUE)
 
-struct spvd_module *spvd_job_module(struct spvd_job *job)
-{
-    if (!job->module)
-        job->module = spvd_module_read(job->context, job->code, job->code_size);
-    return job->module;
-}
-
 static bool transform(struct spvd_job *job, const struct spvd_selection *selection,
                       enum spvd_phase phase)
 {
@@ -58,13 +51,12 @@ static void run(struct spvd_job *job, struct spvd_product *out)
     if (request->flags & SPVD_REQUEST_REFLECT_LAYOUT && request->binding_count)
         spvd_fail(job->context, SPVD_ERROR_ARGUMENT,
                   "the request has a layout, and also asks to read one from the module");
-    job->module = spvd_module_read(job->context, request->code, request->code_size);
-    job->code = job->module->words;
-    job->code_size = request->code_size;
+    const struct spvd_module *module = spvd_job_analysis(job)->module;
+    job->code = module->words;
 
     /* A graph of tensor operations has no entry point of a shader, and comes back as it is. */
     bool changed = false;
-    if (job->module->entry_points.count) {
+    if (module->entry_points.count) {
         changed = transform(job, &selection, SPVD_BEFORE_CHECKS);
         changed |= spvd_guard_run(job, &selection);
         changed |= transform(job, &selection, SPVD_AFTER_CHECKS);
@@ -93,6 +85,8 @@ int spvd_passes_run(const struct spvd_request *request, uint64_t shader_id,
     struct spvd_job job = {
         .context = &context,
         .request = request,
+        .code = request->code,
+        .code_size = request->code_size,
         .sites = { .context = &context, .header.shader_id = shader_id },
     };
     run_or_escape(&job, out);

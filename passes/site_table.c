@@ -56,10 +56,10 @@ void spvd_sites_decline(struct spvd_sites *sites, struct spvd_site row, const ch
     *SPVD_APPEND(sites->context, sites->unchecked) = row;
 }
 
-void spvd_sites_locate(struct spvd_sites *sites, struct spvd_sources *sources,
+void spvd_sites_locate(struct spvd_sites *sites, struct spvd_analysis *analysis,
                        const uint32_t *marker, struct spvd_site *row)
 {
-    struct spvd_location location = spvd_location_of(sources, marker);
+    struct spvd_location location = spvd_location_of(analysis, marker);
     location.text.length = MIN(location.text.length, MAX_SOURCE_LINE);
     row->file = spvd_sites_quote(sites, location.file);
     row->line = location.line;

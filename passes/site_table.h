@@ -30,7 +30,7 @@ struct spvd_site spvd_sites_row(struct spvd_sites *sites, const struct spvd_modu
 void spvd_sites_decline(struct spvd_sites *sites, struct spvd_site row, const char *reason);
 
 /* Fills in a row's file, line and source text. marker is an OpLine or a DebugLine. */
-void spvd_sites_locate(struct spvd_sites *sites, struct spvd_sources *sources,
+void spvd_sites_locate(struct spvd_sites *sites, struct spvd_analysis *analysis,
                        const uint32_t *marker, struct spvd_site *row);
 
 /* A row for each resource, by its number; with_layout adds the bindings. Call it once. */

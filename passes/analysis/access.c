@@ -8,7 +8,7 @@ static void set_bytes(struct spvd_analysis *analysis, struct spvd_access *access
     if (type && type != place.type)
         place = (struct spvd_place){ .type = type };
     access->shape = SPVD_SHAPE_BYTES;
-    access->extent = spvd_extent_of(&analysis->bytes, place);
+    access->extent = spvd_extent_of(analysis, place);
     if (!access->extent.size && !access->problem)
         access->problem = "the type has no known size";
     if (operands_word)
@@ -53,7 +53,7 @@ static void set_matrix(struct spvd_analysis *analysis, struct spvd_access *acces
     if (spvd_is_array(spvd_def(module, unit.type)))
         spvd_enter_element(module, &unit);
     /* Through an untyped pointer, a byte is the least that the stride can count. */
-    access->matrix.unit = (uint32_t)MAX(MIN(spvd_extent_of(&analysis->bytes, unit).size, 256), 1);
+    access->matrix.unit = (uint32_t)MAX(MIN(spvd_extent_of(analysis, unit).size, 256), 1);
 
     int64_t layout = 0;
     spvd_constant_value(module, access->matrix.layout, &layout);

@@ -1,6 +1,7 @@
 #include "passes/analysis/bounded.h"
 
 #include "passes/analysis/exits.h"
+#include "passes/analysis/writes.h"
 
 /* Of instructions that are looked at for one loop, which also bounds the recursion. */
 #define MAX_WORK 200u
@@ -70,7 +71,7 @@ static bool is_header_phi(const struct loop *loop, const uint32_t *def)
 /* The word of a header's phi that has its value from before the loop. */
 static uint32_t entry_word(const struct loop *loop, const uint32_t *phi)
 {
-    return spvd_cfg_place(loop->module, loop->cfg, phi[4]) < loop->header ? 3 : 5;
+    return spvd_cfg_place(loop->cfg, phi[4]) < loop->header ? 3 : 5;
 }
 
 /* What a counter is after a round, or 0 if it is none. counter is a phi or a load. */
@@ -86,7 +87,7 @@ static spvd_id next_value(const struct loop *loop, const uint32_t *counter)
     if ((storage != SpvStorageClassFunction && storage != SpvStorageClassPrivate) || by_call ||
         writes.count != 1 || spvd_inst_op(writes.items->inst) != SpvOpStore)
         return 0;
-    return spvd_is_in_every_round(loop->module, loop->cfg, loop->header, writes.items->place)
+    return spvd_is_in_every_round(loop->cfg, loop->header, writes.items->place)
                ? writes.items->inst[2]
                : 0;
 }
@@ -234,7 +235,7 @@ static bool condition_ends(struct loop *loop, spvd_id condition, bool goes_on)
         return comparison_ends(loop, def, goes_on);
 
     /* Of a && b, where b is worked out only if a holds: a comes from the block that tests it. */
-    uint32_t first = spvd_cfg_place(loop->module, loop->cfg, def[4]);
+    uint32_t first = spvd_cfg_place(loop->cfg, def[4]);
     if (first >= loop->cfg->count || !loop->cfg->nodes[first].merge)
         return false;
     const struct spvd_node *node = &loop->cfg->nodes[first];
@@ -244,20 +245,19 @@ static bool condition_ends(struct loop *loop, spvd_id condition, bool goes_on)
            (condition_ends(loop, def[3], true) || condition_ends(loop, def[5], true));
 }
 
-bool spvd_loop_is_bounded(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                          struct spvd_writes writes, uint32_t header)
+bool spvd_loop_is_bounded(struct spvd_analysis *analysis, const struct spvd_cfg *cfg,
+                          uint32_t header)
 {
-    const uint32_t *merge = module->words + cfg->nodes[header].block->tail;
-    struct loop loop = { module, cfg, writes, header, cfg->nodes[header].merge, 0 };
-    uint32_t latch = spvd_cfg_place(module, cfg, merge[2]);
+    struct loop loop = {
+        cfg->module, cfg, spvd_writes_of(analysis, cfg), header, cfg->nodes[header].merge, 0
+    };
+    uint32_t latch = spvd_continue_of(cfg, header);
     /* Nothing goes to the continue target: the header's own mention of it counts as one. */
     if (latch != header && cfg->nodes[latch].predecessors == 1)
         return true;
-    for (struct spvd_exit exit = spvd_find_exit(module, cfg, header, header);
-         exit.place && loop.work < MAX_WORK;
-         exit = spvd_find_exit(module, cfg, header, exit.place + 1))
-        if (condition_ends(&loop, module->words[cfg->nodes[exit.place].block->terminator + 1],
-                           !exit.when))
+    for (struct spvd_exit exit = spvd_find_exit(cfg, header, header);
+         exit.place && loop.work < MAX_WORK; exit = spvd_find_exit(cfg, header, exit.place + 1))
+        if (condition_ends(&loop, spvd_terminator_at(cfg, exit.place)[1], !exit.when))
             return true;
     return false;
 }

@@ -2,12 +2,12 @@
 #ifndef SPVD_PASSES_ANALYSIS_BOUNDED_H
 #define SPVD_PASSES_ANALYSIS_BOUNDED_H
 
-#include "passes/analysis/writes.h"
+#include "passes/analysis/cfg.h"
 
 /* Whether the loop never goes back, or every round tests a counter that a constant moves towards a
  * limit which stays where it is. An unsigned limit that is a difference does not count: a zero in
  * it gives billions of rounds. It errs towards false. */
-bool spvd_loop_is_bounded(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                          struct spvd_writes writes, uint32_t header);
+bool spvd_loop_is_bounded(struct spvd_analysis *analysis, const struct spvd_cfg *cfg,
+                          uint32_t header);
 
 #endif

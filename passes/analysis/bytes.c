@@ -4,12 +4,13 @@
 /* Larger than any buffer, and small enough that sums cannot wrap. */
 #define HUGE_SIZE ((uint64_t)1 << 48)
 
-struct spvd_struct_layout *spvd_struct_layout(struct spvd_bytes *bytes, spvd_id type)
+struct spvd_struct_layout *spvd_struct_layout(struct spvd_analysis *analysis, spvd_id type)
 {
-    const struct spvd_module *module = bytes->module;
-    struct spvd_id_info *info = spvd_info(module, type);
-    if (info->slot)
-        return bytes->structs.items[info->slot - 1];
+    const struct spvd_module *module = analysis->module;
+    if (!analysis->layouts)
+        analysis->layouts = SPVD_NEW(module->context, struct spvd_struct_layout *, module->bound);
+    if (analysis->layouts[type])
+        return analysis->layouts[type];
 
     const uint32_t *def = spvd_def(module, type);
     struct spvd_struct_layout *layout = SPVD_NEW(module->context, struct spvd_struct_layout, 1);
@@ -18,7 +19,7 @@ struct spvd_struct_layout *spvd_struct_layout(struct spvd_bytes *bytes, spvd_id 
     for (uint32_t i = 0; i < layout->member_count; i++)
         layout->members[i].place.type = def[2 + i];
 
-    for (uint32_t i = info->notes; i; i = module->notes.items[i].next) {
+    for (uint32_t i = spvd_info(module, type)->notes; i; i = module->notes.items[i].next) {
         const struct spvd_note_link *note = &module->notes.items[i];
         if (note->member >= layout->member_count)
             continue;
@@ -36,19 +37,17 @@ struct spvd_struct_layout *spvd_struct_layout(struct spvd_bytes *bytes, spvd_id 
             member->name = spvd_inst_string(module->words + note->at, 3);
         }
     }
-    *SPVD_APPEND(module->context, bytes->structs) = layout;
-    info->slot = bytes->structs.count;
-    return layout;
+    return analysis->layouts[type] = layout;
 }
 
-const struct spvd_member *spvd_run_time_tail(struct spvd_bytes *bytes, spvd_id type)
+const struct spvd_member *spvd_run_time_tail(struct spvd_analysis *analysis, spvd_id type)
 {
-    const uint32_t *def = spvd_def(bytes->module, type);
+    const uint32_t *def = spvd_def(analysis->module, type);
     uint32_t words = spvd_inst_words(def);
     if (spvd_inst_op(def) != SpvOpTypeStruct ||
-        spvd_def_op(bytes->module, def[words - 1]) != SpvOpTypeRuntimeArray)
+        spvd_def_op(analysis->module, def[words - 1]) != SpvOpTypeRuntimeArray)
         return NULL;
-    return &spvd_struct_layout(bytes, type)->members[words - 3];
+    return &spvd_struct_layout(analysis, type)->members[words - 3];
 }
 
 uint32_t spvd_array_stride(const struct spvd_module *module, spvd_id type)
@@ -93,12 +92,13 @@ uint32_t spvd_enter_element(const struct spvd_module *module, struct spvd_place 
     }
 }
 
-static struct spvd_extent measure(struct spvd_bytes *bytes, struct spvd_place place, int depth);
+static struct spvd_extent measure(struct spvd_analysis *analysis, struct spvd_place place,
+                                  int depth);
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING */
-static struct spvd_extent measure_struct(struct spvd_bytes *bytes, spvd_id type, int depth)
+static struct spvd_extent measure_struct(struct spvd_analysis *analysis, spvd_id type, int depth)
 {
-    struct spvd_struct_layout *layout = spvd_struct_layout(bytes, type);
+    struct spvd_struct_layout *layout = spvd_struct_layout(analysis, type);
     if (layout->measured)
         return layout->extent;
     layout->measured = true;
@@ -107,7 +107,7 @@ static struct spvd_extent measure_struct(struct spvd_bytes *bytes, spvd_id type,
     const struct spvd_member *last = NULL;
     for (uint32_t i = 0; i < layout->member_count; i++) {
         const struct spvd_member *member = &layout->members[i];
-        const uint32_t *def = spvd_def(bytes->module, member->place.type);
+        const uint32_t *def = spvd_def(analysis->module, member->place.type);
         if (!member->has_offset)
             return layout->extent;
         bool is_empty = spvd_inst_op(def) == SpvOpTypeStruct && spvd_inst_words(def) == 2;
@@ -115,29 +115,30 @@ static struct spvd_extent measure_struct(struct spvd_bytes *bytes, spvd_id type,
             last = member;
     }
     if (last) {
-        layout->extent = measure(bytes, last->place, depth + 1);
+        layout->extent = measure(analysis, last->place, depth + 1);
         layout->extent.size += layout->extent.size ? last->offset : 0;
     }
     return layout->extent;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING */
-static struct spvd_extent measure(struct spvd_bytes *bytes, struct spvd_place place, int depth)
+static struct spvd_extent measure(struct spvd_analysis *analysis, struct spvd_place place,
+                                  int depth)
 {
-    const struct spvd_module *module = bytes->module;
+    const struct spvd_module *module = analysis->module;
     const struct spvd_extent unknown = { 0 };
     const uint32_t *def = spvd_def(module, place.type);
     uint32_t op = spvd_inst_op(def);
     if (depth > MAX_NESTING)
         return unknown;
     if (op == SpvOpTypeStruct)
-        return measure_struct(bytes, place.type, depth);
+        return measure_struct(analysis, place.type, depth);
     bool counts_by_id = op == SpvOpTypeArray || op == SPVD_OP_TYPE_VECTOR_ID;
     if (!counts_by_id && op != SpvOpTypeVector && op != SpvOpTypeMatrix)
         return (struct spvd_extent){ .size = spvd_scalar_size(module, place.type) };
 
     uint32_t stride = spvd_enter_element(module, &place);
-    struct spvd_extent extent = measure(bytes, place, depth + 1);
+    struct spvd_extent extent = measure(analysis, place, depth + 1);
     int64_t count = def[3];
     if (!stride || !extent.size)
         return unknown;
@@ -150,7 +151,7 @@ static struct spvd_extent measure(struct spvd_bytes *bytes, struct spvd_place pl
     return extent;
 }
 
-struct spvd_extent spvd_extent_of(struct spvd_bytes *bytes, struct spvd_place place)
+struct spvd_extent spvd_extent_of(struct spvd_analysis *analysis, struct spvd_place place)
 {
-    return measure(bytes, place, 0);
+    return measure(analysis, place, 0);
 }

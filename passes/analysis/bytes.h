@@ -2,7 +2,7 @@
 #ifndef SPVD_PASSES_ANALYSIS_BYTES_H
 #define SPVD_PASSES_ANALYSIS_BYTES_H
 
-#include "passes/ir/module.h"
+#include "passes/analysis/analysis.h"
 
 /* A type in memory. A matrix takes its layout from the member that holds it. */
 struct spvd_place {
@@ -34,17 +34,12 @@ struct spvd_struct_layout {
     struct spvd_extent extent;
 };
 
-struct spvd_bytes {
-    const struct spvd_module *module;
-    SPVD_LIST(struct spvd_struct_layout *) structs;
-};
-
 /* type must be a struct. */
-struct spvd_struct_layout *spvd_struct_layout(struct spvd_bytes *bytes, spvd_id type);
-struct spvd_extent spvd_extent_of(struct spvd_bytes *bytes, struct spvd_place place);
+struct spvd_struct_layout *spvd_struct_layout(struct spvd_analysis *analysis, spvd_id type);
+struct spvd_extent spvd_extent_of(struct spvd_analysis *analysis, struct spvd_place place);
 
 /* The run-time array that a struct ends in; NULL for any other type. */
-const struct spvd_member *spvd_run_time_tail(struct spvd_bytes *bytes, spvd_id type);
+const struct spvd_member *spvd_run_time_tail(struct spvd_analysis *analysis, spvd_id type);
 
 /* The ArrayStride of an array or pointer type, or 0. */
 uint32_t spvd_array_stride(const struct spvd_module *module, spvd_id type);

@@ -80,39 +80,43 @@ static void visit(struct spvd_module *module, struct spvd_calls *calls, uint8_t 
     }
 }
 
-struct spvd_calls spvd_calls_find(struct spvd_module *module, const char *name, uint32_t stages)
+const struct spvd_calls *spvd_calls_of(struct spvd_analysis *analysis)
 {
+    if (analysis->calls)
+        return analysis->calls;
+    struct spvd_module *module = analysis->module;
+    const char *name = analysis->request->entry_point;
+    uint32_t stages = analysis->request->entry_stages;
     struct spvd_context *context = module->context;
     uint32_t count = module->functions.count;
-    struct spvd_calls calls = {
-        .chosen = SPVD_NEW(context, bool, module->entry_points.count),
-        .reached = SPVD_NEW(context, bool, count),
-        .order = SPVD_NEW(context, uint32_t, count),
-    };
+    struct spvd_calls *calls = analysis->calls = SPVD_NEW(context, struct spvd_calls, 1);
+    calls->chosen = SPVD_NEW(context, bool, module->entry_points.count);
+    calls->reached = SPVD_NEW(context, bool, count);
+    calls->order = SPVD_NEW(context, uint32_t, count);
     uint8_t *visits = SPVD_NEW(context, uint8_t, count);
     struct frame *stack = SPVD_NEW(context, struct frame, count);
 
     for (uint32_t i = 0; i < module->entry_points.count; i++) {
         const struct spvd_entry_point *entry = &module->entry_points.items[i];
-        calls.chosen[i] = (!name || strcmp(name, entry->name) == 0) &&
-                          (!stages || stages & stage_bit(entry->model));
-        if (calls.chosen[i])
-            visit(module, &calls, visits, stack, spvd_function_index(module, entry->function));
+        calls->chosen[i] = (!name || strcmp(name, entry->name) == 0) &&
+                           (!stages || stages & stage_bit(entry->model));
+        if (calls->chosen[i])
+            visit(module, calls, visits, stack, spvd_function_index(module, entry->function));
     }
-    if (calls.order_count == 0)
+    if (calls->order_count == 0)
         spvd_fail(context, SPVD_ERROR_MODULE,
                   "the module has no entry point '%s'%s; its first is '%s'", name ? name : "*",
                   stages ? " of that stage" : "", module->entry_points.items[0].name);
-    for (uint32_t i = 0; i < calls.order_count; i++) {
-        const struct spvd_function *function = &module->functions.items[calls.order[i]];
+    for (uint32_t i = 0; i < calls->order_count; i++) {
+        const struct spvd_function *function = &module->functions.items[calls->order[i]];
         if (function->block_count == 0)
             spvd_fail(context, SPVD_ERROR_MODULE,
                       "the function at word %u has no body: link the module first",
                       function->start);
-        calls.reached[calls.order[i]] = true;
+        calls->reached[calls->order[i]] = true;
     }
     for (uint32_t i = 0; i < module->entry_points.count; i++)
-        visit(module, &calls, visits, stack,
+        visit(module, calls, visits, stack,
               spvd_function_index(module, module->entry_points.items[i].function));
     return calls;
 }

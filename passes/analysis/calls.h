@@ -2,7 +2,7 @@
 #ifndef SPVD_PASSES_ANALYSIS_CALLS_H
 #define SPVD_PASSES_ANALYSIS_CALLS_H
 
-#include "passes/ir/module.h"
+#include "passes/analysis/analysis.h"
 
 struct spvd_calls {
     bool *chosen;  /* by entry point */
@@ -14,7 +14,7 @@ struct spvd_calls {
 
 /* Fails on recursion and on an entry point that is not there. Spreads each function's flags to its
  * callers, and to the blocks that call it. */
-struct spvd_calls spvd_calls_find(struct spvd_module *module, const char *name, uint32_t stages);
+const struct spvd_calls *spvd_calls_of(struct spvd_analysis *analysis);
 
 /* Gives each function whose value is 0 the value of a function that it calls. */
 void spvd_calls_spread(const struct spvd_module *module, const struct spvd_calls *calls,

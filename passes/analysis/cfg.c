@@ -1,5 +1,7 @@
 #include "passes/analysis/cfg.h"
 
+#include "passes/analysis/calls.h"
+
 /* A block's edges, by index into the function's blocks. Those to its merge and continue blocks come
  * first, so that a depth-first search finishes with them first. */
 struct edges {
@@ -31,6 +33,11 @@ static void add_edge(struct graph *graph, const uint32_t *inst, spvd_id label)
     *SPVD_APPEND(module->context, graph->targets) = target;
 }
 
+uint32_t spvd_case_words(const struct spvd_module *module, const uint32_t *inst)
+{
+    return spvd_inst_word(spvd_def(module, spvd_type_of(module, inst[1])), 2) > 32 ? 3 : 2;
+}
+
 static void find_edges(struct graph *graph, const struct spvd_block *block, struct edges *edges)
 {
     const struct spvd_module *module = graph->module;
@@ -49,8 +56,7 @@ static void find_edges(struct graph *graph, const struct spvd_block *block, stru
         add_edge(graph, branch, branch[3]);
         add_edge(graph, branch, branch[2]);
     } else if (spvd_inst_op(branch) == SpvOpSwitch) {
-        const uint32_t *selector = spvd_def(module, spvd_type_of(module, branch[1]));
-        uint32_t step = spvd_inst_word(selector, 2) > 32 ? 3 : 2;
+        uint32_t step = spvd_case_words(module, branch);
         for (uint32_t word = spvd_inst_words(branch) - 1; word >= 2 + step; word -= step)
             add_edge(graph, branch, branch[word]);
         add_edge(graph, branch, branch[2]);
@@ -79,7 +85,8 @@ static void order_blocks(struct graph *graph, struct spvd_cfg *cfg, uint32_t *st
     uint32_t unreached = finished;
     for (uint32_t i = 0; i < cfg->count; i++) {
         cfg->places[i] = graph->edges[i].seen ? finished - 1 - cfg->places[i] : unreached++;
-        cfg->nodes[cfg->places[i]].block = &graph->module->blocks.items[cfg->first_block + i];
+        cfg->nodes[cfg->places[i]].block =
+            &graph->module->blocks.items[cfg->function->first_block + i];
     }
 }
 
@@ -102,8 +109,11 @@ static void follow_edges(const struct graph *graph, struct spvd_cfg *cfg, uint32
         struct spvd_node *node = &cfg->nodes[place];
         const struct spvd_block *block = node->block;
         const struct edges *edges =
-            &graph->edges[block - graph->module->blocks.items - cfg->first_block];
+            &graph->edges[block - graph->module->blocks.items - cfg->function->first_block];
         uint32_t op = spvd_inst_op(graph->module->words + block->terminator);
+        uint32_t *targets = graph->targets.items + edges->first;
+        node->successors = targets + edges->structural;
+        node->successor_count = edges->count - edges->structural;
         node->leaves = block->stops || op == SpvOpReturn || op == SpvOpReturnValue;
         node->is_loop = edges->structural == 2;
         node->accesses = block->accesses;
@@ -111,7 +121,7 @@ static void follow_edges(const struct graph *graph, struct spvd_cfg *cfg, uint32
         node->span = 1;
 
         for (uint32_t i = 0; i < edges->count; i++) {
-            uint32_t to = cfg->places[graph->targets.items[edges->first + i]];
+            uint32_t to = targets[i] = cfg->places[targets[i]];
             node->lowest = MIN(node->lowest, to);
             node->highest = MAX(node->highest, to);
             if (to <= place)
@@ -161,37 +171,54 @@ static void number_nodes(struct spvd_cfg *cfg, uint32_t *next_child)
     }
 }
 
-struct spvd_cfg spvd_cfg_build(const struct spvd_module *module,
-                               const struct spvd_function *function)
+const struct spvd_cfg *spvd_cfg_of(struct spvd_analysis *analysis,
+                                   const struct spvd_function *function)
 {
+    const struct spvd_module *module = analysis->module;
     struct spvd_context *context = module->context;
+    if (!analysis->cfgs)
+        analysis->cfgs = SPVD_NEW(context, struct spvd_cfg, module->functions.count);
+    struct spvd_cfg *cfg = &analysis->cfgs[function - module->functions.items];
+    if (cfg->nodes)
+        return cfg;
+    /* It marks the blocks whose calls may terminate. */
+    spvd_calls_of(analysis);
     uint32_t count = function->block_count;
-    struct spvd_cfg cfg = {
-        .nodes = SPVD_NEW(context, struct spvd_node, count),
-        .count = count,
-        .first_block = function->first_block,
-        .places = SPVD_NEW(context, uint32_t, count),
-    };
+    *cfg = (struct spvd_cfg){ module, function, SPVD_NEW(context, struct spvd_node, count), count,
+                              SPVD_NEW(context, uint32_t, count) };
     struct graph graph = { module, function, SPVD_NEW(context, struct edges, count), { 0 } };
     uint32_t *scratch = SPVD_NEW(context, uint32_t, count);
     SPVD_RESERVE(context, graph.targets, (size_t)count * 2);
 
     for (uint32_t i = 0; i < count; i++)
         find_edges(&graph, &module->blocks.items[function->first_block + i], &graph.edges[i]);
-    order_blocks(&graph, &cfg, scratch);
-    follow_edges(&graph, &cfg, scratch);
+    order_blocks(&graph, cfg, scratch);
+    follow_edges(&graph, cfg, scratch);
     for (uint32_t place = count; place-- > 0;) {
         if (place)
-            cfg.nodes[cfg.nodes[place].dominator].span += cfg.nodes[place].span;
-        if (cfg.nodes[place].merge)
-            sum_construct(&cfg, place);
+            cfg->nodes[cfg->nodes[place].dominator].span += cfg->nodes[place].span;
+        if (cfg->nodes[place].merge)
+            sum_construct(cfg, place);
     }
-    number_nodes(&cfg, scratch);
+    number_nodes(cfg, scratch);
     return cfg;
 }
 
-uint32_t spvd_cfg_place(const struct spvd_module *module, const struct spvd_cfg *cfg, spvd_id label)
+uint32_t spvd_cfg_place(const struct spvd_cfg *cfg, spvd_id label)
 {
-    uint32_t index = block_index(module, cfg->first_block, label);
+    uint32_t index = block_index(cfg->module, cfg->function->first_block, label);
     return index < cfg->count ? cfg->places[index] : UINT32_MAX;
+}
+
+uint32_t spvd_continue_of(const struct spvd_cfg *cfg, uint32_t header)
+{
+    return spvd_cfg_place(cfg, cfg->module->words[cfg->nodes[header].block->tail + 2]);
+}
+
+bool spvd_branches_to(const struct spvd_cfg *cfg, uint32_t from, uint32_t to)
+{
+    for (uint32_t i = 0; i < cfg->nodes[from].successor_count; i++)
+        if (cfg->nodes[from].successors[i] == to)
+            return true;
+    return false;
 }

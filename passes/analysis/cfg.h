@@ -3,33 +3,43 @@
 #ifndef SPVD_PASSES_ANALYSIS_CFG_H
 #define SPVD_PASSES_ANALYSIS_CFG_H
 
-#include "passes/ir/module.h"
+#include "passes/analysis/analysis.h"
 
-/* Nodes name each other by their place in the order. */
+/* Nodes name each other by their index in that order, which is a reverse postorder: their rpo. */
 struct spvd_node {
     const struct spvd_block *block;
+    const uint32_t *successors; /* where its terminator branches to */
+    uint32_t successor_count;
     uint32_t dominator;
-    uint32_t first, span;     /* its place and its subtree's size, in the dominator tree */
-    uint32_t predecessors;    /* forward edges, a header's edge to its merge among them */
-    uint32_t merge;           /* 0 unless it heads a construct */
-    uint32_t loop;            /* the innermost loop header around it or itself, or 0 */
-    uint32_t outer;           /* of a loop header: the one around it, or 0 */
-    uint32_t accesses;        /* of the whole construct, or of the block if it heads none */
-    uint32_t lowest, highest; /* of the places that the same branches to */
-    bool leaves;              /* the same may return or stop */
+    uint32_t first, span;  /* its preorder number in the dominator tree, and its subtree's size */
+    uint32_t predecessors; /* its forward edges, counting a header's edges to merge and continue */
+    uint32_t merge;        /* 0 unless it heads a construct */
+    uint32_t loop;         /* the innermost loop header around it or itself, or 0 */
+    uint32_t outer;        /* of a loop header: the header of the loop around it, or 0 */
     bool is_loop;
     bool is_closed; /* it heads a construct that is left only through its merge */
+
+    /* These describe the whole construct that it heads, or without one its own block. */
+    uint32_t accesses;
+    uint32_t lowest, highest; /* the least and the greatest rpo that any branch goes to */
+    bool leaves;              /* an invocation may return or terminate inside */
 };
 
 struct spvd_cfg {
+    const struct spvd_module *module;
+    const struct spvd_function *function;
     struct spvd_node *nodes;
     uint32_t count;
-    uint32_t first_block;
-    uint32_t *places; /* by block, from first_block */
+    uint32_t *places; /* by block, from the function's first */
 };
 
-struct spvd_cfg spvd_cfg_build(const struct spvd_module *module,
-                               const struct spvd_function *function);
+const struct spvd_cfg *spvd_cfg_of(struct spvd_analysis *analysis,
+                                   const struct spvd_function *function);
+
+static inline const uint32_t *spvd_terminator_at(const struct spvd_cfg *cfg, uint32_t place)
+{
+    return cfg->module->words + cfg->nodes[place].block->terminator;
+}
 
 /* It errs towards false, since it counts the edges to merge and continue blocks. */
 static inline bool spvd_dominates(const struct spvd_cfg *cfg, uint32_t above, uint32_t below)
@@ -38,7 +48,11 @@ static inline bool spvd_dominates(const struct spvd_cfg *cfg, uint32_t above, ui
 }
 
 /* The place of a label, or UINT32_MAX if the function has no such block. */
-uint32_t spvd_cfg_place(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                        spvd_id label);
+uint32_t spvd_cfg_place(const struct spvd_cfg *cfg, spvd_id label);
+/* The rpo of a loop's continue target. */
+uint32_t spvd_continue_of(const struct spvd_cfg *cfg, uint32_t header);
+bool spvd_branches_to(const struct spvd_cfg *cfg, uint32_t from, uint32_t to);
+/* The words from one label of an OpSwitch to the next. */
+uint32_t spvd_case_words(const struct spvd_module *module, const uint32_t *inst);
 
 #endif

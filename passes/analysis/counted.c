@@ -20,19 +20,15 @@ bool spvd_has_bounds(const struct spvd_counted_loop *loop, spvd_id id)
     return spvd_change_of(loop, id) != SPVD_ARBITRARY && is_word(loop->module, id);
 }
 
-static const uint32_t *terminator_at(const struct spvd_counted_loop *loop, uint32_t place)
-{
-    return loop->module->words + loop->cfg->nodes[place].block->terminator;
-}
-
 static bool read_test(struct spvd_counted_loop *loop)
 {
     const struct spvd_node *nodes = loop->cfg->nodes;
     uint32_t place = loop->header;
-    while (place + 1 < loop->merge && spvd_inst_op(terminator_at(loop, place)) == SpvOpBranch &&
-           terminator_at(loop, place)[1] == nodes[place + 1].block->label)
+    while (place + 1 < loop->merge &&
+           spvd_inst_op(spvd_terminator_at(loop->cfg, place)) == SpvOpBranch &&
+           spvd_terminator_at(loop->cfg, place)[1] == nodes[place + 1].block->label)
         place++;
-    const uint32_t *branch = terminator_at(loop, place);
+    const uint32_t *branch = spvd_terminator_at(loop->cfg, place);
     if (spvd_inst_op(branch) != SpvOpBranchConditional ||
         branch[3] != nodes[loop->merge].block->label || branch[2] == branch[3] ||
         place + 1 == loop->merge)
@@ -101,7 +97,7 @@ static bool names_unreached_block(const struct spvd_counted_loop *loop, const ui
 {
     for (uint32_t word = 4; spvd_inst_op(inst) == SpvOpPhi && word < spvd_inst_words(inst);
          word += 2)
-        if (spvd_cfg_place(loop->module, loop->cfg, inst[word]) >= loop->merge)
+        if (spvd_cfg_place(loop->cfg, inst[word]) >= loop->merge)
             return true;
     return false;
 }
@@ -328,7 +324,7 @@ bool spvd_counted_loop_find(struct spvd_counted_loop *loop, const struct spvd_cf
     loop->merge = header->merge;
     loop->preheader = cfg->nodes[place].block->label;
     loop->indexes_local_arrays = false;
-    const uint32_t *entry = terminator_at(loop, place);
+    const uint32_t *entry = spvd_terminator_at(loop->cfg, place);
     if (!header->is_closed || header->predecessors != 1 || spvd_inst_op(entry) != SpvOpBranch ||
         entry[1] != header->block->label || !read_test(loop))
         return false;

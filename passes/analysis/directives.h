@@ -2,7 +2,7 @@
 #ifndef SPVD_PASSES_ANALYSIS_DIRECTIVES_H
 #define SPVD_PASSES_ANALYSIS_DIRECTIVES_H
 
-#include "passes/analysis/source.h"
+#include "passes/ir/context.h"
 
 enum spvd_line_kind {
     SPVD_LINE_CODE,

@@ -3,7 +3,7 @@
 #define MAX_EXIT_BLOCKS 8
 #define MAX_CONSTRUCT_BLOCKS 32u
 
-static void mark_function(const struct spvd_module *module, const struct spvd_function *function,
+static void mark_function(struct spvd_analysis *analysis, const struct spvd_function *function,
                           bool follows, bool *ahead)
 {
     bool *own = ahead + function->first_block;
@@ -13,27 +13,28 @@ static void mark_function(const struct spvd_module *module, const struct spvd_fu
         return;
     }
     /* Up to the last barrier, and to the end of every loop around one. */
-    struct spvd_cfg cfg = spvd_cfg_build(module, function);
+    const struct spvd_cfg *cfg = spvd_cfg_of(analysis, function);
     uint32_t end = 0, loops_end = 0;
-    for (uint32_t place = 0; place < cfg.count; place++) {
-        loops_end = MAX(loops_end, cfg.nodes[place].is_loop ? cfg.nodes[place].merge : 0);
-        if (cfg.nodes[place].block->syncs)
+    for (uint32_t place = 0; place < cfg->count; place++) {
+        loops_end = MAX(loops_end, cfg->nodes[place].is_loop ? cfg->nodes[place].merge : 0);
+        if (cfg->nodes[place].block->syncs)
             end = MAX(place + 1, loops_end);
     }
     for (uint32_t i = 0; i < function->block_count; i++)
-        own[i] = cfg.places[i] < end;
+        own[i] = cfg->places[i] < end;
 }
 
-const bool *spvd_find_barriers_ahead(const struct spvd_module *module,
-                                     const struct spvd_calls *calls)
+const bool *spvd_find_barriers_ahead(struct spvd_analysis *analysis)
 {
+    const struct spvd_module *module = analysis->module;
+    const struct spvd_calls *calls = spvd_calls_of(analysis);
     bool *ahead = SPVD_NEW(module->context, bool, module->blocks.count);
     bool *follows = SPVD_NEW(module->context, bool, module->functions.count);
     for (uint32_t i = calls->order_count; i-- > 0;) {
         const struct spvd_function *function = &module->functions.items[calls->order[i]];
         if (!calls->reached[calls->order[i]])
             continue;
-        mark_function(module, function, follows[calls->order[i]], ahead);
+        mark_function(analysis, function, follows[calls->order[i]], ahead);
         for (uint32_t k = 0; k < function->call_count; k++) {
             const struct spvd_call *call = &module->calls.items[function->first_call + k];
             follows[spvd_function_index(module, call->callee)] |= ahead[call->block];
@@ -42,29 +43,15 @@ const bool *spvd_find_barriers_ahead(const struct spvd_module *module,
     return ahead;
 }
 
-static const uint32_t *terminator_at(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                                     uint32_t place)
-{
-    return module->words + cfg->nodes[place].block->terminator;
-}
-
-/* The continue target, which nothing in the loop's body may jump over. */
-static uint32_t latch_of(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                         uint32_t header)
-{
-    return spvd_cfg_place(module, cfg, module->words[cfg->nodes[header].block->tail + 2]);
-}
-
-static bool goes_straight_out(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                              uint32_t header, spvd_id label)
+static bool goes_straight_out(const struct spvd_cfg *cfg, uint32_t header, spvd_id label)
 {
     for (int i = 0; i < MAX_EXIT_BLOCKS; i++) {
-        uint32_t place = spvd_cfg_place(module, cfg, label);
+        uint32_t place = spvd_cfg_place(cfg, label);
         if (place == cfg->nodes[header].merge)
             return true;
         if (place >= cfg->count || cfg->nodes[place].loop != header || place == header)
             return false;
-        const uint32_t *branch = terminator_at(module, cfg, place);
+        const uint32_t *branch = spvd_terminator_at(cfg, place);
         if (spvd_inst_op(branch) != SpvOpBranch)
             return spvd_inst_op(branch) == SpvOpReturn || spvd_inst_op(branch) == SpvOpReturnValue;
         label = branch[1];
@@ -73,8 +60,7 @@ static bool goes_straight_out(const struct spvd_module *module, const struct spv
 }
 
 /* The furthest place in the loop that a block or a whole construct goes to. */
-static uint32_t reach_of(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                         uint32_t header, uint32_t place)
+static uint32_t reach_of(const struct spvd_cfg *cfg, uint32_t header, uint32_t place)
 {
     const struct spvd_node *nodes = cfg->nodes;
     uint32_t merge = nodes[header].merge;
@@ -83,68 +69,58 @@ static uint32_t reach_of(const struct spvd_module *module, const struct spvd_cfg
     uint32_t end = place != header && nodes[place].merge ? nodes[place].merge : place + 1;
     uint32_t reach = end;
     for (uint32_t at = place; at < end; at++) {
-        const uint32_t *branch = terminator_at(module, cfg, at);
-        uint32_t op = spvd_inst_op(branch);
-        if (op == SpvOpSwitch || end - place > MAX_CONSTRUCT_BLOCKS)
-            return at < latch_of(module, cfg, header) ? latch_of(module, cfg, header) : merge - 1;
-        uint32_t first = op == SpvOpBranch ? 1 : 2;
-        uint32_t last = op == SpvOpBranch ? 1 : op == SpvOpBranchConditional ? 3 : 0;
-        for (uint32_t word = first; word <= last; word++) {
-            uint32_t to = spvd_cfg_place(module, cfg, branch[word]);
-            reach = to < merge ? MAX(reach, to) : reach;
-        }
+        if (spvd_inst_op(spvd_terminator_at(cfg, at)) == SpvOpSwitch ||
+            end - place > MAX_CONSTRUCT_BLOCKS)
+            return at < spvd_continue_of(cfg, header) ? spvd_continue_of(cfg, header) : merge - 1;
+        for (uint32_t i = 0; i < nodes[at].successor_count; i++)
+            if (nodes[at].successors[i] < merge)
+                reach = MAX(reach, nodes[at].successors[i]);
     }
     return reach;
 }
 
 /* The next block of a loop's own that no block up to this one jumps over; else its merge. */
-static uint32_t next_in_every_round(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                                    uint32_t header, uint32_t place)
+static uint32_t next_in_every_round(const struct spvd_cfg *cfg, uint32_t header, uint32_t place)
 {
     const struct spvd_node *nodes = cfg->nodes;
     uint32_t reach = place;
     do {
-        reach = MAX(reach, reach_of(module, cfg, header, place));
+        reach = MAX(reach, reach_of(cfg, header, place));
         place = place != header && nodes[place].merge ? nodes[place].merge : place + 1;
     } while (place < reach && place < nodes[header].merge);
     return place;
 }
 
-bool spvd_is_in_every_round(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                            uint32_t header, uint32_t place)
+bool spvd_is_in_every_round(const struct spvd_cfg *cfg, uint32_t header, uint32_t place)
 {
-    uint32_t latch = latch_of(module, cfg, header);
+    uint32_t latch = spvd_continue_of(cfg, header);
     uint32_t at = place >= latch ? latch : header;
     while (at < place && at < cfg->nodes[header].merge)
-        at = next_in_every_round(module, cfg, header, at);
+        at = next_in_every_round(cfg, header, at);
     return at == place;
 }
 
-struct spvd_exit spvd_find_exit(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                                uint32_t header, uint32_t first)
+struct spvd_exit spvd_find_exit(const struct spvd_cfg *cfg, uint32_t header, uint32_t first)
 {
     const struct spvd_node *nodes = cfg->nodes;
     for (uint32_t place = header; place < nodes[header].merge;
-         place = next_in_every_round(module, cfg, header, place)) {
-        const uint32_t *branch = terminator_at(module, cfg, place);
+         place = next_in_every_round(cfg, header, place)) {
+        const uint32_t *branch = spvd_terminator_at(cfg, place);
         if (place < first || (place != header && nodes[place].is_loop) ||
             spvd_inst_op(branch) != SpvOpBranchConditional)
             continue;
         for (uint32_t word = 2; word <= 3; word++)
-            if (goes_straight_out(module, cfg, header, branch[word]))
+            if (goes_straight_out(cfg, header, branch[word]))
                 return (struct spvd_exit){ place, word == 2 };
     }
     return (struct spvd_exit){ 0 };
 }
 
 /* A continue construct must end in its back edge. */
-bool spvd_may_return_from(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                          uint32_t header)
+bool spvd_may_return_from(const struct spvd_cfg *cfg, uint32_t header)
 {
-    for (uint32_t loop = header; loop; loop = cfg->nodes[loop].outer) {
-        const uint32_t *merge = module->words + cfg->nodes[loop].block->tail;
-        if (spvd_cfg_place(module, cfg, merge[2]) <= header)
+    for (uint32_t loop = header; loop; loop = cfg->nodes[loop].outer)
+        if (spvd_continue_of(cfg, loop) <= header)
             return false;
-    }
     return true;
 }

@@ -6,8 +6,7 @@
 #include "passes/analysis/cfg.h"
 
 /* By block: whether a barrier may run in it or after it, in its function or a caller. */
-const bool *spvd_find_barriers_ahead(const struct spvd_module *module,
-                                     const struct spvd_calls *calls);
+const bool *spvd_find_barriers_ahead(struct spvd_analysis *analysis);
 
 struct spvd_exit {
     uint32_t place; /* of a conditional branch that every round comes to; 0 if there is none */
@@ -15,14 +14,11 @@ struct spvd_exit {
 };
 
 /* The first one from the place first on. */
-struct spvd_exit spvd_find_exit(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                                uint32_t header, uint32_t first);
+struct spvd_exit spvd_find_exit(const struct spvd_cfg *cfg, uint32_t header, uint32_t first);
 /* Whether no round of a loop goes back without coming to that place. It errs towards false. */
-bool spvd_is_in_every_round(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                            uint32_t header, uint32_t place);
+bool spvd_is_in_every_round(const struct spvd_cfg *cfg, uint32_t header, uint32_t place);
 
 /* Whether a return may be added at the start of a loop's rounds. */
-bool spvd_may_return_from(const struct spvd_module *module, const struct spvd_cfg *cfg,
-                          uint32_t header);
+bool spvd_may_return_from(const struct spvd_cfg *cfg, uint32_t header);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SPVD_PASSES_ANALYSIS_NAMES_H
 #define SPVD_PASSES_ANALYSIS_NAMES_H
 
-#include "passes/analysis/source.h"
+#include "passes/ir/module.h"
 
 /* Of a variable or another value. Empty for a compiler's temporary, and for a block whose members
  * the source names directly, such as a cbuffer. */

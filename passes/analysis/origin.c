@@ -1,17 +1,11 @@
 #include "passes/analysis/origin.h"
 
+#include "passes/analysis/calls.h"
+
 /* Beyond any buffer, and small enough that sums cannot wrap. */
 #define FAR_OFFSET ((int64_t)1 << 48)
 
 static const char no_layout[] = "the type has no offset or stride";
-
-static struct spvd_origin *remember(struct spvd_analysis *analysis, spvd_id id,
-                                    struct spvd_origin *origin)
-{
-    *SPVD_APPEND(analysis->module->context, analysis->origins) = origin;
-    spvd_info(analysis->module, id)->slot = analysis->origins.count;
-    return origin;
-}
 
 static struct spvd_origin *derive(struct spvd_analysis *analysis, const struct spvd_origin *from)
 {
@@ -32,27 +26,6 @@ static struct spvd_origin *new_root(struct spvd_analysis *analysis, enum spvd_or
     origin->place.type =
         spvd_kind_of(module, id) == SPVD_KIND_HANDLE ? type : spvd_pointee(module, type);
     return origin;
-}
-
-struct spvd_analysis *spvd_analysis_create(const struct spvd_module *module,
-                                           const struct spvd_request *request)
-{
-    struct spvd_analysis *analysis = SPVD_NEW(module->context, struct spvd_analysis, 1);
-    analysis->module = module;
-    analysis->bytes.module = module;
-    analysis->resources = spvd_resources_find(module, request);
-    for (uint32_t i = 0; i < analysis->resources->count; i++) {
-        struct spvd_resource *resource = &analysis->resources->items[i];
-        spvd_id id = resource->row.id;
-        struct spvd_origin *origin =
-            new_root(analysis, resource->problem ? SPVD_ORIGIN_UNKNOWN : SPVD_ORIGIN_RESOURCE, id);
-        origin->problem = resource->problem;
-        origin->resource = resource;
-        origin->is_array = resource->row.arrayed;
-        origin->place.type = spvd_variable_type(module, id);
-        remember(analysis, id, origin);
-    }
-    return analysis;
 }
 
 static bool is_value(const struct spvd_module *module, spvd_id id)
@@ -128,29 +101,13 @@ static struct spvd_origin *fresh(struct spvd_analysis *analysis, spvd_id id)
     return origin;
 }
 
+/* An id that is not resolved is no value, or is used before its definition. */
 static struct spvd_origin *find(struct spvd_analysis *analysis, spvd_id id, const uint32_t *user)
 {
-    const struct spvd_module *module = analysis->module;
-    if (!is_value(module, id))
-        return fresh(analysis, 0);
-    uint32_t slot = spvd_info(module, id)->slot;
-    if (!slot)
-        return remember(analysis, id, fresh(analysis, id));
-    struct spvd_origin *origin = analysis->origins.items[slot - 1];
-    if (origin->root == id && origin->resource)
+    struct spvd_origin *origin = id < analysis->module->bound ? analysis->origins[id] : NULL;
+    if (origin && origin->root == id && origin->resource)
         spvd_resource_use(analysis->resources, origin->resource, user);
-    return origin;
-}
-
-const struct spvd_origin *spvd_origin_of(struct spvd_analysis *analysis, spvd_id id,
-                                         const uint32_t *user)
-{
-    return find(analysis, id, user);
-}
-
-void spvd_origin_carry_address(struct spvd_analysis *analysis, spvd_id parameter)
-{
-    remember(analysis, parameter, carried(analysis, parameter));
+    return origin ? origin : fresh(analysis, 0);
 }
 
 static void add_step(struct spvd_analysis *analysis, struct spvd_origin *origin,
@@ -210,8 +167,7 @@ static void step_into(struct spvd_analysis *analysis, struct spvd_origin *origin
                       spvd_enter_element(module, &origin->place), false);
         return;
     }
-    const struct spvd_struct_layout *layout =
-        spvd_struct_layout(&analysis->bytes, origin->place.type);
+    const struct spvd_struct_layout *layout = spvd_struct_layout(analysis, origin->place.type);
     int64_t number;
     if (!spvd_constant_value(module, index, &number) || (uint64_t)number >= layout->member_count) {
         origin->problem = "a member index is no constant within its struct";
@@ -289,57 +245,99 @@ static struct spvd_origin *follow_chain(struct spvd_analysis *analysis, const ui
     return origin;
 }
 
+/* The word of the operand that an instruction makes its pointer or handle from, or 0. */
+static uint32_t source_word(const struct spvd_module *module, const uint32_t *inst)
+{
+    uint32_t op = spvd_inst_op(inst);
+    enum spvd_kind kind = spvd_kind_of(module, inst[2]);
+    enum spvd_kind operand = spvd_kind_of(module, spvd_inst_word(inst, 3));
+    if (kind < SPVD_KIND_ADDRESS && !is_local_pointer(module, inst[2]))
+        return 0;
+    if (spvd_op_info(op)->op_class == SPVD_CLASS_CHAIN)
+        return spvd_chain_base_word(inst);
+    bool forwards =
+        op == SpvOpSampledImage || op == SpvOpImage || op == SpvOpImageTexelPointer ||
+        (op == SpvOpBitcast && operand == kind) ||
+        (op == SpvOpLoad && operand == SPVD_KIND_HANDLE_POINTER && kind == SPVD_KIND_HANDLE);
+    return op == SpvOpCopyObject || (forwards && kind >= SPVD_KIND_ADDRESS) ? 3 : 0;
+}
+
 static struct spvd_origin *resolve(struct spvd_analysis *analysis, const uint32_t *inst)
 {
-    const struct spvd_module *module = analysis->module;
-    enum spvd_kind operand = spvd_kind_of(module, spvd_inst_word(inst, 3));
-    struct spvd_origin *origin;
-    switch (spvd_inst_op(inst)) {
-    case SpvOpCopyObject:
-        return find(analysis, inst[3], inst);
-    case SpvOpLoad:
-        if (operand == SPVD_KIND_HANDLE_POINTER &&
-            spvd_kind_of(module, inst[1]) == SPVD_KIND_HANDLE)
-            return find(analysis, inst[3], inst);
-        break;
-    case SpvOpSampledImage:
-        origin = derive(analysis, find(analysis, inst[3], inst));
-        origin->sampler = find(analysis, inst[4], inst);
+    uint32_t op = spvd_inst_op(inst);
+    if (!source_word(analysis->module, inst))
+        return fresh(analysis, inst[2]);
+    if (spvd_op_info(op)->op_class == SPVD_CLASS_CHAIN)
+        return follow_chain(analysis, inst);
+    struct spvd_origin *origin = find(analysis, inst[3], inst);
+    if (op == SpvOpCopyObject || op == SpvOpLoad)
         return origin;
-    case SpvOpImage:
-        origin = derive(analysis, find(analysis, inst[3], inst));
-        origin->sampler = NULL;
-        return origin;
-    case SpvOpImageTexelPointer:
-        origin = derive(analysis, find(analysis, inst[3], inst));
+    if (op == SpvOpBitcast && origin->kind == SPVD_ORIGIN_ADDRESS)
+        return fresh(analysis, inst[2]);
+
+    origin = derive(analysis, origin);
+    if (op == SpvOpBitcast)
+        origin->place = (struct spvd_place){ .type = spvd_pointee(analysis->module, inst[1]) };
+    else if (op == SpvOpImageTexelPointer)
         origin->texel_pointer = inst;
-        return origin;
-    case SpvOpBitcast:
-        if (operand != spvd_kind_of(module, inst[1]))
-            break;
-        origin = find(analysis, inst[3], inst);
-        if (origin->kind == SPVD_ORIGIN_ADDRESS)
-            break;
-        origin = derive(analysis, origin);
-        origin->place = (struct spvd_place){ .type = spvd_pointee(module, inst[1]) };
-        return origin;
-    default:
-        if (spvd_op_info(spvd_inst_op(inst))->op_class == SPVD_CLASS_CHAIN)
-            return follow_chain(analysis, inst);
+    else
+        origin->sampler = op == SpvOpSampledImage ? find(analysis, inst[4], inst) : NULL;
+    return origin;
+}
+
+static void add_roots(struct spvd_analysis *analysis)
+{
+    const struct spvd_module *module = analysis->module;
+    const struct spvd_resources *resources = spvd_resources_of(analysis);
+    analysis->origins = SPVD_NEW(module->context, struct spvd_origin *, module->bound);
+    for (uint32_t i = 0; i < resources->count; i++) {
+        struct spvd_resource *resource = &resources->items[i];
+        spvd_id id = resource->row.id;
+        struct spvd_origin *origin = analysis->origins[id] =
+            new_root(analysis, resource->problem ? SPVD_ORIGIN_UNKNOWN : SPVD_ORIGIN_RESOURCE, id);
+        origin->problem = resource->problem;
+        origin->resource = resource;
+        origin->is_array = resource->row.arrayed;
+        origin->place.type = spvd_variable_type(module, id);
     }
-    return find(analysis, inst[2], inst);
+    /* A decode function's first parameter is an address by type, but points into a descriptor. */
+    const struct spvd_calls *calls = spvd_calls_of(analysis);
+    for (uint32_t i = 0; i < calls->order_count; i++) {
+        const struct spvd_function *function = &module->functions.items[calls->order[i]];
+        const uint32_t *first = spvd_next_parameter(module->words + function->start);
+        if (function->flags & SPVD_FUNCTION_DECODES && first && spvd_next_parameter(first))
+            analysis->origins[first[2]] = carried(analysis, first[2]);
+    }
 }
 
-const struct spvd_origin *spvd_origin_define(struct spvd_analysis *analysis, const uint32_t *inst)
+/* An operand that must be resolved first, or 0. It comes earlier, so the search ends. */
+static spvd_id unresolved_operand(const struct spvd_analysis *analysis, const uint32_t *inst)
 {
-    if (spvd_op_info(spvd_inst_op(inst))->result_at != 2 ||
-        spvd_kind_of(analysis->module, inst[2]) < SPVD_KIND_ADDRESS)
-        return NULL;
-    return remember(analysis, inst[2], resolve(analysis, inst));
+    const struct spvd_module *module = analysis->module;
+    uint32_t first = source_word(module, inst);
+    for (uint32_t word = first; first && word <= first + (spvd_inst_op(inst) == SpvOpSampledImage);
+         word++)
+        if (is_value(module, inst[word]) && !analysis->origins[inst[word]] &&
+            spvd_def(module, inst[word]) < inst)
+            return inst[word];
+    return 0;
 }
 
-void spvd_origin_define_local(struct spvd_analysis *analysis, const uint32_t *inst)
+const struct spvd_origin *spvd_origin_of(struct spvd_analysis *analysis, spvd_id id,
+                                         const uint32_t *user)
 {
-    if (is_local_pointer(analysis->module, inst[2]))
-        remember(analysis, inst[2], resolve(analysis, inst));
+    const struct spvd_module *module = analysis->module;
+    if (!analysis->origins)
+        add_roots(analysis);
+    for (spvd_id next = is_value(module, id) && !analysis->origins[id] ? id : 0; next;) {
+        spvd_id operand = unresolved_operand(analysis, spvd_def(module, next));
+        if (operand) {
+            *SPVD_APPEND(module->context, analysis->unresolved) = next;
+            next = operand;
+            continue;
+        }
+        analysis->origins[next] = resolve(analysis, spvd_def(module, next));
+        next = next == id ? 0 : analysis->unresolved.items[--analysis->unresolved.count];
+    }
+    return find(analysis, id, user);
 }

@@ -53,25 +53,8 @@ struct spvd_origin {
     const uint32_t *texel_pointer;     /* the instruction that made one */
 };
 
-struct spvd_analysis {
-    const struct spvd_module *module;
-    struct spvd_resources *resources;
-    struct spvd_bytes bytes;
-    SPVD_LIST(struct spvd_origin *) origins;
-};
-
-struct spvd_analysis *spvd_analysis_create(const struct spvd_module *module,
-                                           const struct spvd_request *request);
-
-/* Resolves the result of an instruction, if that is an address or has a descriptor; else returns
- * NULL. Call it on each instruction after those that define its operands. */
-const struct spvd_origin *spvd_origin_define(struct spvd_analysis *analysis, const uint32_t *inst);
-/* The same for an access chain or a copy whose result is any other pointer. */
-void spvd_origin_define_local(struct spvd_analysis *analysis, const uint32_t *inst);
-/* Of an operand of user. Never NULL. */
+/* Of an operand of user, which an error names if the layout lacks the resource. Never NULL. */
 const struct spvd_origin *spvd_origin_of(struct spvd_analysis *analysis, spvd_id id,
                                          const uint32_t *user);
-/* Says that an address parameter points into the buffer of a descriptor. */
-void spvd_origin_carry_address(struct spvd_analysis *analysis, spvd_id parameter);
 
 #endif

@@ -9,7 +9,7 @@ enum spvd_output_role { SPVD_OUTPUT_OTHER, SPVD_OUTPUT_POSITION, SPVD_OUTPUT_COL
 /* A store is an OpStore or an OpCopyMemory. */
 spvd_id spvd_stored_type(const struct spvd_module *module, const uint32_t *store);
 
-/* A colour is a fragment shader's floating-point output. Local pointers must have origins. */
+/* A colour is a fragment shader's floating-point output. */
 enum spvd_output_role spvd_role_of_store(struct spvd_analysis *analysis, const uint32_t *store);
 
 #endif

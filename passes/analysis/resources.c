@@ -253,9 +253,11 @@ static void place_entries(struct spvd_resources *resources)
     }
 }
 
-struct spvd_resources *spvd_resources_find(const struct spvd_module *module,
-                                           const struct spvd_request *request)
+struct spvd_resources *spvd_resources_of(struct spvd_analysis *analysis)
 {
+    const struct spvd_module *module = analysis->module;
+    if (analysis->resources)
+        return analysis->resources;
     struct spvd_resources *resources = SPVD_NEW(module->context, struct spvd_resources, 1);
     resources->module = module;
     uint32_t most = 0;
@@ -268,12 +270,12 @@ struct spvd_resources *spvd_resources_find(const struct spvd_module *module,
         if (spvd_kind_has_descriptor(spvd_kind_of(module, id)) && describe(module, id, &resource))
             resources->items[resources->count++] = resource;
     }
-    if (request->flags & SPVD_REQUEST_REFLECT_LAYOUT)
+    if (analysis->request->flags & SPVD_REQUEST_REFLECT_LAYOUT)
         reflect_layout(resources);
     else
-        take_layout(resources, request);
+        take_layout(resources, analysis->request);
     place_entries(resources);
-    return resources;
+    return analysis->resources = resources;
 }
 
 /* The first binding that is not before that one. */

@@ -4,7 +4,7 @@
 
 #include <spvd/sites.h>
 
-#include "passes/ir/module.h"
+#include "passes/analysis/analysis.h"
 
 /* A set's number and a slot in its state block fit in one word. */
 #define SPVD_SLOT_BITS 27
@@ -34,8 +34,7 @@ struct spvd_resources {
 };
 
 /* Checks the request's layout, or reads one from the module. */
-struct spvd_resources *spvd_resources_find(const struct spvd_module *module,
-                                           const struct spvd_request *request);
+struct spvd_resources *spvd_resources_of(struct spvd_analysis *analysis);
 
 /* Call it when a chosen entry point uses the resource. Fails if the layout does not fit it. */
 void spvd_resource_use(struct spvd_resources *resources, struct spvd_resource *resource,

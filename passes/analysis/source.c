@@ -8,6 +8,36 @@
 #define MAX_RUNS 4096u      /* a look-up searches those of its file */
 #define MAX_FILE_NAME 4096u /* of which a key is made */
 
+/* Lines of embedded text that are numbered in a row: a #line directive starts a new run. */
+struct spvd_line_run {
+    const char *file;
+    uint32_t first_number, first_line, count;
+    uint32_t previous; /* the run before it of the same file, from 1; or 0 */
+    bool is_foreign;   /* it stands in another file's text */
+};
+
+struct spvd_source_line {
+    struct spvd_text text;
+    uint64_t key; /* of its text, or 0 if no instruction can come from it */
+};
+
+enum spvd_line_numbering {
+    SPVD_NUMBERING_DIRECTIVES, /* line markers follow #line, as they should */
+    SPVD_NUMBERING_PHYSICAL,   /* they count the lines of the embedded text itself */
+    SPVD_NUMBERING_UNKNOWN,
+};
+
+struct spvd_sources {
+    const struct spvd_module *module;
+    bool is_unreliable; /* some text's lines could not be numbered, so none is quoted */
+    bool is_old_glsl;   /* before version 330, #line numbers itself and not the next line */
+    enum spvd_line_numbering numbering;
+    uint32_t first_text_runs; /* how many of the runs the first text has */
+    SPVD_LIST(struct spvd_source_line) lines;
+    SPVD_LIST(struct spvd_line_run) runs;
+    struct spvd_map last_runs; /* by the key of a file's name */
+};
+
 static uint32_t number_of(const struct spvd_module *module, spvd_id constant)
 {
     int64_t value = 0;
@@ -46,19 +76,6 @@ static struct spvd_text text_of(const struct spvd_module *module, const uint32_t
     if (op == SpvOpSource || op == SpvOpSourceContinued)
         return whole(spvd_inst_string(inst, op == SpvOpSource ? 4 : 1));
     return whole(spvd_string_of(module, spvd_inst_word(inst, starts_file(inst) ? 6 : 5)));
-}
-
-uint64_t spvd_text_key(struct spvd_text text)
-{
-    uint64_t hash = text.length;
-    size_t at = 0;
-    for (uint64_t word; at + sizeof(word) <= text.length; at += sizeof(word)) {
-        memcpy(&word, text.start + at, sizeof(word));
-        hash = (hash ^ hash >> 31 ^ word) * 0x9e3779b97f4a7c15u;
-    }
-    for (; at < text.length; at++)
-        hash = hash * 257 + (unsigned char)text.start[at];
-    return hash << 1 | 1;
 }
 
 /* Without backslashes, which only some compilers take for escapes in a #line. */
@@ -223,13 +240,16 @@ static void index_sources(struct spvd_sources *sources)
     }
     if (may_be_from_dxc && !sources->is_unreliable)
         sources->numbering = find_numbering(sources);
-    sources->is_indexed = true;
 }
 
-struct spvd_location spvd_location_of(struct spvd_sources *sources, const uint32_t *marker)
+struct spvd_location spvd_location_of(struct spvd_analysis *analysis, const uint32_t *marker)
 {
-    if (!sources->is_indexed)
+    struct spvd_sources *sources = analysis->sources;
+    if (!sources) {
+        sources = analysis->sources = SPVD_NEW(analysis->module->context, struct spvd_sources, 1);
+        sources->module = analysis->module;
         index_sources(sources);
+    }
     struct spvd_location location = read_marker(sources->module, marker);
     if (sources->numbering == SPVD_NUMBERING_PHYSICAL)
         return physical_location(sources, location);

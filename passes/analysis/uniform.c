@@ -54,9 +54,13 @@ static void add_arguments(struct spvd_uniformity *uniformity, const uint32_t *ca
     }
 }
 
-struct spvd_uniformity *spvd_uniformity_find(const struct spvd_module *module)
+static const struct spvd_uniformity *uniformity_of(struct spvd_analysis *analysis)
 {
-    struct spvd_uniformity *uniformity = SPVD_NEW(module->context, struct spvd_uniformity, 1);
+    const struct spvd_module *module = analysis->module;
+    if (analysis->uniformity)
+        return analysis->uniformity;
+    struct spvd_uniformity *uniformity = analysis->uniformity =
+        SPVD_NEW(module->context, struct spvd_uniformity, 1);
     uniformity->module = module;
     uniformity->first_flows = SPVD_NEW(module->context, uint32_t, module->bound);
     uint32_t code = module->section_ends[SPVD_SECTION_GLOBALS];
@@ -79,13 +83,13 @@ struct spvd_uniformity *spvd_uniformity_find(const struct spvd_module *module)
             spvd_op_info(spvd_inst_op(inst))->op_class == SPVD_CLASS_CHAIN &&
             spvd_kind_of(module, inst[1]) == SPVD_KIND_HANDLE_POINTER)
             uniformity->picks_uniformly =
-                spvd_is_plainly_uniform(uniformity, inst[spvd_inst_words(inst) - 1]);
+                spvd_is_plainly_uniform(analysis, inst[spvd_inst_words(inst) - 1]);
     return uniformity;
 }
 
-bool spvd_picks_uniformly(const struct spvd_uniformity *uniformity)
+bool spvd_picks_uniformly(struct spvd_analysis *analysis)
 {
-    return uniformity->picks_uniformly;
+    return uniformity_of(analysis)->picks_uniformly;
 }
 
 static bool is_filled_for_each_invocation(const struct spvd_module *module,
@@ -129,8 +133,9 @@ static bool add_sources(const struct spvd_uniformity *uniformity, const uint32_t
     return true;
 }
 
-bool spvd_is_plainly_uniform(const struct spvd_uniformity *uniformity, spvd_id value)
+bool spvd_is_plainly_uniform(struct spvd_analysis *analysis, spvd_id value)
 {
+    const struct spvd_uniformity *uniformity = uniformity_of(analysis);
     struct sources sources = { { value }, 1 };
     for (uint32_t i = 0; i < sources.count; i++)
         if (!add_sources(uniformity, spvd_def(uniformity->module, sources.ids[i]), &sources))

@@ -15,8 +15,14 @@ static int compare_writes(const void *left, const void *right)
     return (a->inst > b->inst) - (a->inst < b->inst);
 }
 
-struct spvd_writes spvd_writes_find(const struct spvd_module *module, const struct spvd_cfg *cfg)
+struct spvd_writes spvd_writes_of(struct spvd_analysis *analysis, const struct spvd_cfg *cfg)
 {
+    const struct spvd_module *module = analysis->module;
+    if (!analysis->writes)
+        analysis->writes = SPVD_NEW(module->context, struct spvd_writes, module->functions.count);
+    struct spvd_writes *known = &analysis->writes[cfg->function - module->functions.items];
+    if (known->items)
+        return *known;
     SPVD_LIST(struct spvd_write) writes = { 0 };
     SPVD_RESERVE(module->context, writes, 1);
     for (uint32_t place = 0; place < cfg->count; place++) {
@@ -35,7 +41,7 @@ struct spvd_writes spvd_writes_find(const struct spvd_module *module, const stru
         }
     }
     qsort(writes.items, writes.count, sizeof(*writes.items), compare_writes);
-    return (struct spvd_writes){ writes.items, writes.count };
+    return *known = (struct spvd_writes){ writes.items, writes.count };
 }
 
 static uint32_t count_before(struct spvd_writes all, spvd_id variable, uint32_t place)

@@ -16,7 +16,7 @@ struct spvd_writes {
     uint32_t count;
 };
 
-struct spvd_writes spvd_writes_find(const struct spvd_module *module, const struct spvd_cfg *cfg);
+struct spvd_writes spvd_writes_of(struct spvd_analysis *analysis, const struct spvd_cfg *cfg);
 /* Those to one variable, at the places from first up to end. */
 struct spvd_writes spvd_writes_to(struct spvd_writes all, spvd_id variable, uint32_t first,
                                   uint32_t end);

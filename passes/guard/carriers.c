@@ -190,7 +190,6 @@ static void receive_block(struct spvd_guard *g, spvd_id pointer, spvd_id coordin
 {
     struct spvd_builder *b = g->b;
     spvd_id words[MAX_WORDS];
-    spvd_origin_carry_address(g->analysis, pointer);
     if (!spvd_follows_descriptors(g))
         return;
     load_words(g, b->function->id, words, MAX_WORDS);
@@ -222,13 +221,13 @@ static void list_arrivals(struct spvd_guard *g)
     struct spvd_carriers *carriers = carriers_of(g);
     if (!carriers->first_arrivals)
         carriers->first_arrivals = SPVD_NEW(g->context, uint32_t, module->blocks.count);
-    for (uint32_t place = 0; place < g->cfg.count; place++) {
-        const struct spvd_block *block = g->cfg.nodes[place].block;
+    for (uint32_t place = 0; place < g->cfg->count; place++) {
+        const struct spvd_block *block = g->cfg->nodes[place].block;
         SPVD_EACH_INST (module, phi, block->start, block->body) {
             if (spvd_inst_op(phi) != SpvOpPhi || !words_of(g, phi[1]))
                 continue;
             for (uint32_t word = 3; word + 1 < spvd_inst_words(phi); word += 2) {
-                if (spvd_cfg_place(module, &g->cfg, phi[word + 1]) == UINT32_MAX)
+                if (spvd_cfg_place(g->cfg, phi[word + 1]) == UINT32_MAX)
                     continue;
                 uint32_t *first = &carriers->first_arrivals[spvd_info(module, phi[word + 1])->slot];
                 *SPVD_APPEND(g->context, carriers->arrivals) =

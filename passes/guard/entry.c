@@ -135,8 +135,8 @@ static void declare_entries(struct spvd_guard *g, const struct wrapper *wrappers
     uint32_t modes_end = module->section_ends[SPVD_SECTION_MODES];
     uint32_t *is_changed = SPVD_NEW(g->context, uint32_t, module->functions.count);
     for (uint32_t i = 0; i < module->functions.count; i++)
-        is_changed[i] = g->calls.reached[i];
-    spvd_calls_spread(module, &g->calls, is_changed);
+        is_changed[i] = g->calls->reached[i];
+    spvd_calls_spread(module, g->calls, is_changed);
     SPVD_EACH_INST (module, inst, first_mode, modes_end)
         if (is_mode(inst) && spvd_function_of(module, inst[1]) &&
             is_changed[spvd_function_index(module, inst[1])])
@@ -144,7 +144,7 @@ static void declare_entries(struct spvd_guard *g, const struct wrapper *wrappers
 
     for (uint32_t i = 0; i < module->entry_points.count; i++) {
         const struct spvd_entry_point *entry = &module->entry_points.items[i];
-        if (!g->calls.chosen[i]) {
+        if (!g->calls->chosen[i]) {
             if (is_changed[spvd_function_index(module, entry->function)])
                 spvd_replace_global(b, entry->inst, 0);
             continue;
@@ -176,15 +176,14 @@ bool spvd_needs_no_wrapper(const struct spvd_guard *g, const struct spvd_functio
     const struct spvd_module *module = g->module;
     uint32_t own = 0, others = 0, first_return = 0;
     for (uint32_t i = 0; i < module->entry_points.count; i++)
-        if (g->calls.chosen[i])
+        if (g->calls->chosen[i])
             ++*(module->entry_points.items[i].function == function->id ? &own : &others);
     if (own != 1 || others)
         return false;
-    while (first_return < g->cfg.count &&
-           spvd_inst_op(module->words + g->cfg.nodes[first_return].block->terminator) !=
-               SpvOpReturn)
+    while (first_return < g->cfg->count &&
+           spvd_inst_op(spvd_terminator_at(g->cfg, first_return)) != SpvOpReturn)
         first_return++;
-    return first_return + 1 == g->cfg.count;
+    return first_return + 1 == g->cfg->count;
 }
 
 void spvd_entries_complete(struct spvd_guard *g)
@@ -205,7 +204,7 @@ void spvd_entries_complete(struct spvd_guard *g)
     for (uint32_t i = 0; i < module->entry_points.count; i++) {
         const struct spvd_entry_point *entry = &module->entry_points.items[i];
         struct wrapper *wrapper = &wrappers[i];
-        if (!g->calls.chosen[i])
+        if (!g->calls->chosen[i])
             continue;
         wrapper->function = g->unwrapped ? entry->function : spvd_new_id(b);
         if (g->unwrapped)

@@ -139,7 +139,7 @@ spvd_id spvd_opaque_state(struct spvd_guard *g, const struct spvd_origin *origin
     const struct spvd_module *module = g->module;
     const struct spvd_resource *resource = origin->resource;
     spvd_id block = resource->element_type;
-    const struct spvd_member *tail = spvd_run_time_tail(&g->analysis->bytes, block);
+    const struct spvd_member *tail = spvd_run_time_tail(g->analysis, block);
     uint32_t stride = tail ? spvd_array_stride(module, tail->place.type) : 0;
     if (resource->row.type != SPVD_DESCRIPTOR_STORAGE_BUFFER ||
         spvd_def_op(module, origin->root) != SpvOpVariable || !stride ||

@@ -1,6 +1,7 @@
 /* Where one test before a counted loop shows that none of its accesses can fail, a bare copy of the
  * loop does the work. The guarded loop then starts from where the copy ended, and so leaves at its
  * first test: what follows uses its values, and needs no repair. */
+#include "passes/analysis/bounded.h"
 #include "passes/guard/extent.h"
 #include "passes/guard/intervals.h"
 #include "passes/guard/memory.h"
@@ -97,7 +98,6 @@ static bool list_accesses(struct spvd_guard *g)
         if (op != SpvOpStore &&
             spvd_push_stand_in(g, spvd_inst_word(inst, op_class == SPVD_CLASS_CHAIN ? 2 : 3)))
             return false;
-        spvd_origin_define(g->analysis, inst);
         struct spvd_access accesses[SPVD_MAX_ACCESSES];
         uint32_t count = spvd_accesses_of(g->analysis, inst, accesses);
         for (uint32_t i = 0; i < count; i++) {
@@ -209,7 +209,7 @@ static spvd_id all_are_safe(struct spvd_guard *g)
         else if (each->access.origin->kind == SPVD_ORIGIN_ADDRESS && g->checks & SPVD_CHECK_ADDRESS)
             safe = spvd_and(g->b, safe, address_is_safe(&intervals, &each->access));
     }
-    if (spvd_loop_may_hang(g, fast->loop->header))
+    if (!spvd_loop_is_bounded(g->analysis, g->cfg, fast->loop->header))
         demand_end(&intervals);
     return spvd_and(g->b, safe,
                     intervals.spill ? spvd_test_k(g->b, SpvOpIEqual, intervals.spill, 0) : 0);
@@ -223,7 +223,7 @@ static spvd_id id_in_copy(struct spvd_guard *g, spvd_id id, spvd_id before, spvd
         return g->fast_loops->copies[def - loop->insts];
     if (id == loop->preheader)
         return before;
-    if (id == g->cfg.nodes[loop->merge].block->label)
+    if (id == g->cfg->nodes[loop->merge].block->label)
         return after;
     spvd_id stand_in = spvd_push_stand_in(g, id);
     return stand_in ? stand_in : id;
@@ -266,8 +266,8 @@ static uint32_t start_word(const struct spvd_counted_loop *loop, const uint32_t 
 void spvd_add_fast_loop(struct spvd_guard *g)
 {
     struct spvd_builder *b = g->b;
-    const struct spvd_node *next = &g->cfg.nodes[g->place + 1];
-    if (g->place + 1 == g->cfg.count || !next->is_loop || !next->accesses ||
+    const struct spvd_node *next = &g->cfg->nodes[g->place + 1];
+    if (g->place + 1 == g->cfg->count || !next->is_loop || !next->accesses ||
         next->accesses > MAX_LOOP_ACCESSES || g->checks & ~COMPATIBLE_CHECKS)
         return;
     if (!g->fast_loops) {
@@ -277,7 +277,7 @@ void spvd_add_fast_loop(struct spvd_guard *g)
     }
     struct spvd_fast_loops *fast = g->fast_loops;
     const struct spvd_counted_loop *loop = fast->loop;
-    if (!spvd_counted_loop_find(fast->loop, &g->cfg, g->place) || is_better_unrolled(loop) ||
+    if (!spvd_counted_loop_find(fast->loop, g->cfg, g->place) || is_better_unrolled(loop) ||
         !list_accesses(g))
         return;
     spvd_cursor_to(b, b->block->tail);

@@ -249,8 +249,8 @@ void spvd_return_early_if(struct spvd_guard *g, spvd_id condition)
     struct spvd_builder *b = g->b;
     note_escape(open_group(g->faults), true);
     note_escape(last_waiting(g->faults), true);
-    for (uint32_t loop = g->cfg.nodes[g->place].loop; loop; loop = g->cfg.nodes[loop].outer)
-        g->cfg.nodes[loop].leaves = true;
+    for (uint32_t loop = g->cfg->nodes[g->place].loop; loop; loop = g->cfg->nodes[loop].outer)
+        g->cfg->nodes[loop].leaves = true;
     if (spvd_is_in_unwrapped(g)) {
         struct spvd_if leaves = spvd_if_begin(b, condition, SpvSelectionControlDontFlattenMask);
         spvd_call_finish(g);
@@ -270,12 +270,12 @@ static void follow_branches(const struct spvd_guard *g, struct spvd_group *group
 {
     if (!group)
         return;
-    const struct spvd_node *node = &g->cfg.nodes[g->place];
+    const struct spvd_node *node = &g->cfg->nodes[g->place];
     group->reach = MAX(group->reach, node->highest);
     group->escapes |= returns;
     /* A branch back to before the group may leave the loop by any of its ways. */
     if (node->lowest < group->started.place) {
-        const struct spvd_node *header = &g->cfg.nodes[node->lowest];
+        const struct spvd_node *header = &g->cfg->nodes[node->lowest];
         group->reach = MAX(group->reach, header->highest);
         group->escapes |= header->leaves;
     }
@@ -288,7 +288,7 @@ void spvd_faults_leave_block(struct spvd_guard *g)
     bool returns = op == SpvOpReturn || op == SpvOpReturnValue;
     const struct spvd_group *group = open_group(faults);
     bool is_last = returns && faults->reach <= g->place && !spvd_is_in_unwrapped(g);
-    faults->reach = MAX(faults->reach, g->cfg.nodes[g->place].highest);
+    faults->reach = MAX(faults->reach, g->cfg->nodes[g->place].highest);
     if (is_last && group && !group->is_resident && !group->escapes) {
         spvd_cursor_to(g->b, g->b->block->tail);
         close_group(g);

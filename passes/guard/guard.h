@@ -6,7 +6,7 @@
 
 #include "passes/analysis/access.h"
 #include "passes/analysis/calls.h"
-#include "passes/analysis/writes.h"
+#include "passes/analysis/cfg.h"
 #include "passes/ir/builder.h"
 #include "passes/pass.h"
 
@@ -80,21 +80,17 @@ struct spvd_guard {
     const struct spvd_module *module;
     struct spvd_builder *b;
     struct spvd_analysis *analysis;
-    struct spvd_uniformity *uniformity; /* found on first use */
-    struct spvd_calls calls;
+    const struct spvd_calls *calls;
     struct spvd_sites *sites;
-    struct spvd_sources sources;
 
     uint32_t checks; /* enum spvd_check */
     const struct spvd_checker *checkers[SPVD_MAX_PASSES];
     uint32_t checker_count;
     uint32_t hooked_classes;
-    bool follows_locals;
     void *check_states[SPVD_MAX_PASSES]; /* see spvd_check_state */
 
     /* Where the walk is. */
-    struct spvd_cfg cfg;
-    struct spvd_writes writes; /* found on first use */
+    const struct spvd_cfg *cfg;
     uint32_t place;
     bool runs_once;           /* no invocation comes to this block twice */
     struct spvd_site row;     /* the function and line */
@@ -141,7 +137,7 @@ static inline struct spvd_spot spvd_here(const struct spvd_guard *g)
 
 static inline bool spvd_has_passed(const struct spvd_guard *g, struct spvd_spot spot)
 {
-    return spot.function == g->b->function && spvd_dominates(&g->cfg, spot.place, g->place);
+    return spot.function == g->b->function && spvd_dominates(g->cfg, spot.place, g->place);
 }
 
 /* ---- Shared values and added functions (shared.c) ---- */

@@ -45,10 +45,8 @@ static bool query_needs_non_uniform(struct spvd_guard *g, const struct spvd_acce
     const struct spvd_origin *origin = access->origin;
     if (!origin->index && origin->kind != SPVD_ORIGIN_CARRIED)
         return false;
-    if (!g->uniformity)
-        g->uniformity = spvd_uniformity_find(g->module);
-    return origin->index ? !spvd_is_plainly_uniform(g->uniformity, origin->index)
-                         : !spvd_picks_uniformly(g->uniformity);
+    return origin->index ? !spvd_is_plainly_uniform(g->analysis, origin->index)
+                         : !spvd_picks_uniformly(g->analysis);
 }
 
 /* It takes Vulkan 1.2 or descriptor indexing, but no feature. */

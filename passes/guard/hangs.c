@@ -121,7 +121,7 @@ static uint32_t add_pause(struct spvd_guard *g, bool is_call)
     }
     g->hangs->may_hang[g->b->function - g->module->functions.items] = true;
     *SPVD_APPEND(g->context, g->hangs->pauses) =
-        (struct pause){ g->b->function, g->cfg.nodes, g->place, UINT32_MAX, is_call };
+        (struct pause){ g->b->function, g->cfg->nodes, g->place, UINT32_MAX, is_call };
     return g->hangs->pauses.count - 1;
 }
 
@@ -142,21 +142,14 @@ static void close_pauses(struct spvd_guard *g)
     hangs->open_until = 0;
 }
 
-bool spvd_loop_may_hang(struct spvd_guard *g, uint32_t header)
-{
-    if (!g->writes.items)
-        g->writes = spvd_writes_find(g->module, &g->cfg);
-    return !spvd_loop_is_bounded(g->module, &g->cfg, g->writes, header);
-}
-
 void spvd_hangs_enter_block(struct spvd_guard *g)
 {
     const uint32_t never_fault = SPVD_CHECK_PRINTF | SPVD_CHECK_TRACK | SPVD_CHECK_COVER;
-    const struct spvd_node *nodes = g->cfg.nodes;
+    const struct spvd_node *nodes = g->cfg->nodes;
     if (g->hangs && g->hangs->open_until && g->place >= g->hangs->open_until)
         close_pauses(g);
     if (!nodes[g->place].is_loop || !nodes[g->place].merge || !(g->checks & ~never_fault) ||
-        !spvd_loop_may_hang(g, g->place))
+        spvd_loop_is_bounded(g->analysis, g->cfg, g->place))
         return;
     uint32_t number = add_pause(g, false);
     spvd_call(g->b, spvd_helper(g, build_report_owed, number));

@@ -168,7 +168,7 @@ static spvd_id put_step_into(struct spvd_guard *g, struct path *path, spvd_id ty
     if (index && spvd_constant_value(g->module, index, &step.value))
         step.index = 0;
     if (is_struct) {
-        const struct spvd_struct_layout *layout = spvd_struct_layout(&g->analysis->bytes, type);
+        const struct spvd_struct_layout *layout = spvd_struct_layout(g->analysis, type);
         if (step.index || (uint64_t)step.value >= layout->member_count)
             return 0;
         step.member = &layout->members[step.value];

@@ -221,7 +221,7 @@ static spvd_id load_root_word(struct spvd_guard *g, spvd_id original, uint32_t w
 spvd_id spvd_push_load_root(struct spvd_guard *g, spvd_id function, spvd_id *variable)
 {
     if (!g->push->is_spread)
-        spvd_calls_spread(g->module, &g->calls, g->push->blocks);
+        spvd_calls_spread(g->module, g->calls, g->push->blocks);
     g->push->is_spread = true;
     spvd_id original = g->push->blocks[spvd_function_index(g->module, function)];
     *variable = stand_in_for(g, original)->variable;

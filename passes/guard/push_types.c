@@ -2,11 +2,11 @@
 
 static void refuse_overlap(struct spvd_guard *g, spvd_id variable, spvd_id type)
 {
-    const struct spvd_struct_layout *layout = spvd_struct_layout(&g->analysis->bytes, type);
+    const struct spvd_struct_layout *layout = spvd_struct_layout(g->analysis, type);
     uint64_t root = g->request->root_offset;
     for (uint32_t i = 0; i < layout->member_count; i++) {
         const struct spvd_member *member = &layout->members[i];
-        uint64_t size = spvd_extent_of(&g->analysis->bytes, member->place).size;
+        uint64_t size = spvd_extent_of(g->analysis, member->place).size;
         if (member->offset < root + 8 && root < member->offset + size)
             spvd_fail(g->context, SPVD_ERROR_LAYOUT,
                       "the root at push-constant offset %u overlaps member %u '%s' of %%%u",
@@ -47,8 +47,7 @@ static uint32_t alignment_of(struct spvd_guard *g, struct spvd_place place, uint
     if (depth == SPVD_MAX_PUSH_DEPTH || ++*work > SPVD_MAX_INST_WORDS)
         return 1;
     if (op == SpvOpTypeStruct) {
-        const struct spvd_struct_layout *layout =
-            spvd_struct_layout(&g->analysis->bytes, place.type);
+        const struct spvd_struct_layout *layout = spvd_struct_layout(g->analysis, place.type);
         for (uint32_t i = 0; i < layout->member_count && *work <= SPVD_MAX_INST_WORDS; i++) {
             uint32_t own = alignment_of(g, layout->members[i].place, depth + 1, work);
             most = MAX(most, own);
@@ -72,7 +71,7 @@ static bool is_in_padding(struct spvd_guard *g, struct spvd_place place, uint64_
     uint32_t op = spvd_inst_op(def), work = 0;
     if (op != SpvOpTypeStruct && op != SpvOpTypeArray && op != SpvOpTypeMatrix)
         return false;
-    struct spvd_extent extent = spvd_extent_of(&g->analysis->bytes, place);
+    struct spvd_extent extent = spvd_extent_of(g->analysis, place);
     uint32_t alignment = alignment_of(g, place, 0, &work);
     /* A stride that is less aligned shows scalar layout, which has no such padding. */
     uint32_t stride = op == SpvOpTypeStruct  ? 0
@@ -85,7 +84,7 @@ static bool is_in_padding(struct spvd_guard *g, struct spvd_place place, uint64_
 /* The member in whose padding a word lies, or UINT32_MAX. */
 static uint32_t padded_member(struct spvd_guard *g, spvd_id type, uint64_t offset)
 {
-    const struct spvd_struct_layout *layout = spvd_struct_layout(&g->analysis->bytes, type);
+    const struct spvd_struct_layout *layout = spvd_struct_layout(g->analysis, type);
     const struct spvd_member *last = NULL;
     for (uint32_t i = 0; i < layout->member_count; i++)
         if (layout->members[i].offset < offset &&
@@ -109,7 +108,7 @@ static uint32_t place_word(struct spvd_guard *g, struct spvd_push_type *push, ui
             index = padded_member(g, type, offset);
             if (index == UINT32_MAX)
                 break;
-            offset -= spvd_struct_layout(&g->analysis->bytes, type)->members[index].offset;
+            offset -= spvd_struct_layout(g->analysis, type)->members[index].offset;
             type = def[2 + index];
         } else if (op == SpvOpTypeArray && spvd_constant_value(module, def[3], &length)) {
             index = (uint32_t)length - 1;

@@ -7,7 +7,7 @@ struct spvd_site spvd_site_of(struct spvd_guard *g, const uint32_t *inst, uint32
     if (line != g->row_line) {
         g->row = (struct spvd_site){ .function = g->row.function };
         if (line)
-            spvd_sites_locate(g->sites, &g->sources, line, &g->row);
+            spvd_sites_locate(g->sites, g->analysis, line, &g->row);
         g->row_line = line;
     }
     struct spvd_site site = spvd_sites_row(g->sites, g->module, inst);
@@ -23,19 +23,19 @@ struct spvd_site spvd_site_of(struct spvd_guard *g, const uint32_t *inst, uint32
 void spvd_site_locate_ahead(struct spvd_guard *g, struct spvd_site *site)
 {
     const uint32_t *marker = NULL;
-    uint32_t end = MIN(g->cfg.count, g->place + 3);
+    uint32_t end = MIN(g->cfg->count, g->place + 3);
     /* What follows a loop is on none of its lines. */
-    if (g->cfg.nodes[g->place].merge > g->place)
-        end = MIN(end, g->cfg.nodes[g->place].merge);
+    if (g->cfg->nodes[g->place].merge > g->place)
+        end = MIN(end, g->cfg->nodes[g->place].merge);
     for (uint32_t place = g->place; !marker && place < end; place++) {
-        const struct spvd_block *block = g->cfg.nodes[place].block;
+        const struct spvd_block *block = g->cfg->nodes[place].block;
         SPVD_EACH_INST (g->module, inst, block->start,
                         place == g->place ? site->word_offset : block->end)
             if (spvd_line_after(g->module, inst, NULL) && (!marker || place == g->place))
                 marker = inst;
     }
     if (marker)
-        spvd_sites_locate(g->sites, &g->sources, marker, site);
+        spvd_sites_locate(g->sites, g->analysis, marker, site);
 }
 
 uint32_t spvd_site_add(struct spvd_guard *g, const struct spvd_site *site)

@@ -66,13 +66,12 @@ void spvd_tensor_follow(struct spvd_guard *g, const uint32_t *inst)
 /* A block that ends in a run-time array counts with one element. */
 static uint32_t size_of_type(struct spvd_guard *g, spvd_id type)
 {
-    const struct spvd_member *tail = spvd_run_time_tail(&g->analysis->bytes, type);
+    const struct spvd_member *tail = spvd_run_time_tail(g->analysis, type);
     if (tail)
         return (uint32_t)MIN((uint64_t)tail->offset +
                                  spvd_array_stride(g->module, tail->place.type),
                              SPVD_MOST_BYTES / 2);
-    struct spvd_extent extent =
-        spvd_extent_of(&g->analysis->bytes, (struct spvd_place){ .type = type });
+    struct spvd_extent extent = spvd_extent_of(g->analysis, (struct spvd_place){ .type = type });
     return extent.length ? 0 : (uint32_t)MIN(extent.size, SPVD_MOST_BYTES / 2);
 }
 

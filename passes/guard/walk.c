@@ -16,25 +16,17 @@ static void visit_chain(struct spvd_guard *g, const uint32_t *chain)
     enum spvd_kind kind = spvd_kind_of(g->module, chain[2]);
     if (kind == SPVD_KIND_PUSH && g->push)
         spvd_push_rewrite(g, chain, spvd_chain_base_word(chain));
-    if (kind < SPVD_KIND_ADDRESS) {
-        if (g->follows_locals)
-            spvd_origin_define_local(g->analysis, chain);
+    if (!spvd_kind_has_descriptor(kind) || !spvd_follows_descriptors(g))
         return;
-    }
-    const struct spvd_origin *origin = spvd_origin_define(g->analysis, chain);
+    const struct spvd_origin *origin = spvd_origin_of(g->analysis, chain[2], chain);
     if (origin->descriptor == SPVD_DESCRIPTOR_NAME(chain[2], SPVD_PART_MAIN) && origin->index &&
-        origin->kind != SPVD_ORIGIN_UNKNOWN && spvd_follows_descriptors(g))
+        origin->kind != SPVD_ORIGIN_UNKNOWN)
         spvd_descriptor_pick(g, chain, origin);
 }
 
 static void visit_forward(struct spvd_guard *g, const uint32_t *inst)
 {
     enum spvd_kind kind = spvd_kind_of(g->module, inst[1]);
-    if (g->follows_locals && spvd_inst_op(inst) == SpvOpCopyObject)
-        spvd_origin_define_local(g->analysis, inst);
-    if (kind <= SPVD_KIND_LOCAL)
-        return;
-    spvd_origin_define(g->analysis, inst);
     if (spvd_inst_op(inst) == SpvOpSelect && is_carried(kind))
         spvd_carry_through(g, inst);
     else if (kind == SPVD_KIND_TENSOR)
@@ -52,8 +44,7 @@ static void visit_access(struct spvd_guard *g, const uint32_t *inst)
         enum spvd_kind kind = spvd_kind_of(g->module, inst[op == SpvOpLoad ? 3 : 1]);
         if (kind == SPVD_KIND_HOLDER)
             spvd_carry_through(g, inst);
-        else if (kind == SPVD_KIND_HANDLE_POINTER)
-            spvd_origin_define(g->analysis, inst);
+
         if (kind < SPVD_KIND_ADDRESS && kind != SPVD_KIND_UNDEFINED && !g->instruction_runs &&
             !spvd_reads_wide_push(g, inst) &&
             !(op == SpvOpStore && spvd_is_widened_half(g, inst[2])))
@@ -69,7 +60,7 @@ static void decline_unknown_call(struct spvd_guard *g, const uint32_t *inst)
 {
     for (uint32_t word = 1; word < spvd_inst_words(inst); word++)
         if (spvd_function_of(g->module, inst[word]) &&
-            !g->calls.reached[spvd_function_index(g->module, inst[word])]) {
+            !g->calls->reached[spvd_function_index(g->module, inst[word])]) {
             struct spvd_site site = spvd_site_of(g, inst, g->checks);
             spvd_sites_decline(g->sites, site,
                                "an instruction that this build does not know calls a function");
@@ -144,7 +135,7 @@ static void walk_block(struct spvd_guard *g)
     const uint32_t quiet = SPVD_CLASS_BIT(OTHER) | SPVD_CLASS_BIT(ARITHMETIC) |
                            SPVD_CLASS_BIT(TYPE) | SPVD_CLASS_BIT(CONSTANT);
     const uint32_t wanted = ~quiet | g->hooked_classes;
-    const struct spvd_block *block = g->cfg.nodes[g->place].block;
+    const struct spvd_block *block = g->cfg->nodes[g->place].block;
     uint32_t first_word = g->b->code.count;
     spvd_block_enter(g->b, block);
     if (g->place == 0)
@@ -171,16 +162,15 @@ static void walk_block(struct spvd_guard *g)
 static void walk_function(struct spvd_guard *g, const struct spvd_function *function,
                           bool runs_once)
 {
-    g->cfg = spvd_cfg_build(g->module, function);
+    g->cfg = spvd_cfg_of(g->analysis, function);
     g->row = (struct spvd_site){ .function = spvd_sites_string(
                                      g->sites, spvd_name_of(g->module, function->id)) };
     g->row_line = NULL;
-    g->writes = (struct spvd_writes){ 0 };
     if (spvd_needs_no_wrapper(g, function))
         g->unwrapped = function;
     spvd_function_enter(g->b, function);
-    for (g->place = 0; g->place < g->cfg.count; g->place++) {
-        g->runs_once = runs_once && !g->cfg.nodes[g->place].loop;
+    for (g->place = 0; g->place < g->cfg->count; g->place++) {
+        g->runs_once = runs_once && !g->cfg->nodes[g->place].loop;
         walk_block(g);
     }
     spvd_faults_leave_function(g);
@@ -190,16 +180,16 @@ static void walk_function(struct spvd_guard *g, const struct spvd_function *func
 static void walk_module(struct spvd_guard *g)
 {
     const struct spvd_module *module = g->module;
-    const bool *runs_once = spvd_calls_run_once(module, &g->calls);
+    const bool *runs_once = spvd_calls_run_once(module, g->calls);
     g->b = spvd_builder_create(module);
     spvd_memory_create(g);
     spvd_descriptors_create(g);
     spvd_faults_create(g);
     if (g->request->root_kind == SPVD_ROOT_PUSH_CONSTANT)
         spvd_push_create(g);
-    for (uint32_t i = 0; i < g->calls.order_count; i++) {
-        uint32_t index = g->calls.order[i];
-        if (g->calls.reached[index])
+    for (uint32_t i = 0; i < g->calls->order_count; i++) {
+        uint32_t index = g->calls->order[i];
+        if (g->calls->reached[index])
             walk_function(g, &module->functions.items[index], runs_once[index]);
     }
 }
@@ -207,14 +197,14 @@ static void walk_module(struct spvd_guard *g)
 bool spvd_guard_run(struct spvd_job *job, const struct spvd_selection *selection)
 {
     const struct spvd_request *request = job->request;
-    struct spvd_module *module = spvd_job_module(job);
+    struct spvd_analysis *analysis = spvd_job_analysis(job);
     struct spvd_guard guard = {
         .context = job->context,
         .request = request,
-        .module = module,
+        .module = analysis->module,
+        .analysis = analysis,
         .sites = &job->sites,
-        .sources.module = module,
-        .calls = spvd_calls_find(module, request->entry_point, request->entry_stages),
+        .calls = spvd_calls_of(analysis),
     };
     struct spvd_guard *g = &guard;
     for (uint32_t i = 0; i < selection->count; i++) {
@@ -224,18 +214,12 @@ bool spvd_guard_run(struct spvd_job *job, const struct spvd_selection *selection
         g->checkers[g->checker_count++] = checker;
         g->checks |= checker->bit;
         g->hooked_classes |= checker->classes;
-        g->follows_locals |= checker->follows_locals;
     }
     bool is_reflected = request->flags & SPVD_REQUEST_REFLECT_LAYOUT;
     job->sites.header.checks = g->checks;
-    if (!g->checks) {
-        spvd_sites_list_resources(g->sites, spvd_resources_find(module, request), is_reflected);
+    spvd_sites_list_resources(g->sites, spvd_resources_of(analysis), is_reflected);
+    if (!g->checks)
         return false;
-    }
-
-    job->module = NULL;
-    g->analysis = spvd_analysis_create(module, request);
-    spvd_sites_list_resources(g->sites, g->analysis->resources, is_reflected);
     walk_module(g);
     spvd_sites_update_resources(g->sites, g->analysis->resources);
     if (g->sites->checked.count == 0)
@@ -245,6 +229,7 @@ bool spvd_guard_run(struct spvd_job *job, const struct spvd_selection *selection
             g->checkers[i]->tidy(g);
     spvd_entries_complete(g);
     job->code = spvd_builder_finish(g->b, &job->code_size);
+    job->analysis = NULL;
     job->features |= g->b->features;
     return true;
 }

@@ -23,7 +23,6 @@ void spvd_emit_finish(struct spvd_guard *g);
 spvd_id spvd_finish_function(struct spvd_guard *g);
 
 /* hangs.c: reports what is owed in each round of a loop that may never end. */
-bool spvd_loop_may_hang(struct spvd_guard *g, uint32_t header);
 void spvd_hangs_enter_block(struct spvd_guard *g);
 void spvd_hangs_follow_call(struct spvd_guard *g, const uint32_t *inst);
 

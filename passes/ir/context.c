@@ -83,3 +83,16 @@ uint32_t spvd_map_get(const struct spvd_map *map, uint64_t key)
 {
     return map->capacity ? probe(map, key)->value : 0;
 }
+
+uint64_t spvd_text_key(struct spvd_text text)
+{
+    uint64_t hash = text.length;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof(word) <= text.length; at += sizeof(word)) {
+        memcpy(&word, text.start + at, sizeof(word));
+        hash = (hash ^ hash >> 31 ^ word) * 0x9e3779b97f4a7c15u;
+    }
+    for (; at < text.length; at++)
+        hash = hash * 257 + (unsigned char)text.start[at];
+    return hash << 1 | 1;
+}

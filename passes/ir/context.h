@@ -51,4 +51,11 @@ struct spvd_map {
 uint32_t *spvd_map_at(struct spvd_context *context, struct spvd_map *map, uint64_t key);
 uint32_t spvd_map_get(const struct spvd_map *map, uint64_t key);
 
+struct spvd_text {
+    const char *start;
+    size_t length;
+};
+/* A hash that can be a key. */
+uint64_t spvd_text_key(struct spvd_text text);
+
 #endif

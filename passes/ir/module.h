@@ -51,8 +51,7 @@ enum spvd_set_kind {
 struct spvd_id_info {
     uint32_t def;   /* the word where it is defined, or 0 */
     uint32_t notes; /* the head of its list of notes, or 0 */
-    /* Of a label or function: its index. Of an import: its uses. Otherwise for an analysis. */
-    uint32_t slot;
+    uint32_t slot;  /* of a label or function: its index. Of an import: its uses. */
     uint8_t kind : 5;
     uint8_t set : 3; /* of an import: enum spvd_set_kind */
     uint8_t flags;

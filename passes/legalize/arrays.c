@@ -73,11 +73,12 @@ static uint32_t layout_count(const struct spvd_trace *trace, spvd_id variable)
 {
     const struct spvd_module *module = trace->module;
     uint32_t set, number;
-    if (trace->layout_is_reflected ||
+    if (trace->analysis->request->flags & SPVD_REQUEST_REFLECT_LAYOUT ||
         !spvd_find_decoration(module, variable, SPVD_NO_MEMBER, SpvDecorationDescriptorSet, &set) ||
         !spvd_find_decoration(module, variable, SPVD_NO_MEMBER, SpvDecorationBinding, &number))
         return 0;
-    const struct spvd_binding *binding = spvd_binding_of(trace->layout, set, number);
+    const struct spvd_binding *binding =
+        spvd_binding_of(spvd_resources_of(trace->analysis), set, number);
     return binding ? binding->count : 0;
 }
 
@@ -93,7 +94,7 @@ static const char *too_long(const struct spvd_trace *trace, uint32_t count)
 const char *spvd_array_measure(const struct spvd_trace *trace, struct spvd_reference *variable)
 {
     const struct spvd_module *module = trace->module;
-    struct spvd_array *array = &variable->array;
+    struct spvd_array_size *array = &variable->array;
     const uint32_t *type = spvd_def(module, spvd_variable_type(module, variable->id));
     uint32_t bound = variable->dimensions == 1 ? layout_count(trace, variable->id) : 0;
     uint64_t count = 1;

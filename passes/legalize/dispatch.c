@@ -33,7 +33,7 @@ static spvd_id element_number(const struct use *use, const struct spvd_route *ro
 {
     struct spvd_builder *b = use->r->b;
     const struct spvd_reference *variable = route->variable;
-    const struct spvd_array *array = &variable->array;
+    const struct spvd_array_size *array = &variable->array;
     uint32_t carried = variable->dimensions - use->index_count;
     spvd_id number = 0;
     for (uint32_t i = 0; i < variable->dimensions; i++) {

@@ -27,7 +27,6 @@ static void decline(struct spvd_sites *sites, struct spvd_site row, struct spvd_
 static uint32_t list_left_whole(struct spvd_job *job, const struct spvd_trace *trace)
 {
     const struct spvd_module *module = trace->module, *original = NULL;
-    struct spvd_sources sources = { .module = module };
     const uint32_t *marker = NULL;
     spvd_id function = 0;
     uint32_t left = 0;
@@ -54,7 +53,7 @@ static uint32_t list_left_whole(struct spvd_job *job, const struct spvd_trace *t
         row.word_offset = spvd_info(original, pick->id)->def;
         row.function = spvd_sites_quote(&job->sites, spvd_name_of(module, function));
         if (marker)
-            spvd_sites_locate(&job->sites, &sources, marker, &row);
+            spvd_sites_locate(&job->sites, job->analysis, marker, &row);
         decline(&job->sites, row, pick);
     }
     return left;
@@ -63,10 +62,10 @@ static uint32_t list_left_whole(struct spvd_job *job, const struct spvd_trace *t
 bool spvd_legalize(struct spvd_job *job)
 {
     const struct spvd_request *request = job->request;
-    if (!spvd_may_pick_dynamically(spvd_job_module(job)))
+    if (!spvd_may_pick_dynamically(spvd_job_analysis(job)->module))
         return false;
     uint32_t limit = request->array_limit ? request->array_limit : SPVD_DEFAULT_ARRAY_LIMIT;
-    struct spvd_trace *trace = spvd_trace_module(job->module, request, limit);
+    struct spvd_trace *trace = spvd_trace_module(job->analysis, limit);
     if (list_left_whole(job, trace) == 0)
         return false;
 
@@ -86,9 +85,9 @@ bool spvd_legalize(struct spvd_job *job)
         if (!goes_on)
             spvd_rewrite_module(b, trace);
         job->code = spvd_builder_finish(b, &job->code_size);
-        job->module = NULL;
+        job->analysis = NULL;
         if (!goes_on)
             return true;
-        trace = spvd_trace_module(spvd_job_module(job), request, limit);
+        trace = spvd_trace_module(spvd_job_analysis(job), limit);
     }
 }

@@ -14,30 +14,25 @@ struct candidate {
     enum verdict verdict;
     bool is_wanted;
     uint32_t condition; /* the test's term */
-    struct spvd_counted_loop loop;
+    struct spvd_unrolled_loop loop;
 };
 
 struct planner {
     const struct spvd_module *module;
-    const struct spvd_paths *paths;
+    const struct spvd_branches *branches;
     struct spvd_terms *terms;
     struct spvd_budget *budget;
     struct candidate *candidates; /* by the header's place */
 };
 
-static const uint32_t *terminator_at(const struct planner *p, uint32_t place)
-{
-    return p->module->words + spvd_block_at(p->paths, place)->terminator;
-}
-
-static bool only_leaves(const struct planner *p, const struct spvd_counted_loop *loop,
+static bool only_leaves(const struct planner *p, const struct spvd_unrolled_loop *loop,
                         uint32_t place)
 {
     return place == loop->merge ||
            (place > loop->header && place < loop->merge && place != loop->continuing &&
-            p->paths->stops[place].entries == 1 && !p->paths->cfg.nodes[place].merge &&
-            spvd_inst_op(terminator_at(p, place)) == SpvOpBranch &&
-            spvd_branches_to(p->paths, place, loop->merge));
+            p->branches->nodes[place].entries == 1 && !p->branches->cfg->nodes[place].merge &&
+            spvd_inst_op(spvd_terminator_at(p->branches->cfg, place)) == SpvOpBranch &&
+            spvd_branches_to(p->branches->cfg, place, loop->merge));
 }
 
 static enum verdict count_passes(struct planner *p, struct candidate *candidate, bool stays_if)
@@ -63,13 +58,14 @@ static enum verdict count_passes(struct planner *p, struct candidate *candidate,
 
 static enum verdict try_test(struct planner *p, struct candidate *candidate, uint32_t place)
 {
-    struct spvd_counted_loop *loop = &candidate->loop;
-    const uint32_t *branch = terminator_at(p, place);
+    struct spvd_unrolled_loop *loop = &candidate->loop;
+    const uint32_t *branch = spvd_terminator_at(p->branches->cfg, place);
     if (spvd_inst_op(branch) != SpvOpBranchConditional ||
-        (place != loop->header && p->paths->cfg.nodes[place].is_loop) ||
-        !spvd_always_precedes(p->paths, place, p->paths->stops[loop->header].latch))
+        (place != loop->header && p->branches->cfg->nodes[place].is_loop) ||
+        !spvd_always_precedes(p->branches, place, p->branches->nodes[loop->header].latch))
         return UNCOUNTED;
-    uint32_t yes = spvd_place_of(p->paths, branch[2]), no = spvd_place_of(p->paths, branch[3]);
+    uint32_t yes = spvd_cfg_place(p->branches->cfg, branch[2]),
+             no = spvd_cfg_place(p->branches->cfg, branch[3]);
     bool stays_if = only_leaves(p, loop, no);
     if (stays_if == only_leaves(p, loop, yes))
         return UNCOUNTED;
@@ -82,23 +78,23 @@ static enum verdict try_test(struct planner *p, struct candidate *candidate, uin
 }
 
 /* The next block that is in no construct within the loop, or 0. */
-static uint32_t next_on_spine(const struct planner *p, const struct spvd_counted_loop *loop,
+static uint32_t next_on_spine(const struct planner *p, const struct spvd_unrolled_loop *loop,
                               uint32_t place)
 {
-    if (place != loop->header && p->paths->cfg.nodes[place].merge)
-        return p->paths->cfg.nodes[place].merge;
-    const struct spvd_stop *stop = &p->paths->stops[place];
+    if (place != loop->header && p->branches->cfg->nodes[place].merge)
+        return p->branches->cfg->nodes[place].merge;
+    const struct spvd_node *node = &p->branches->cfg->nodes[place];
     uint32_t next = UINT32_MAX;
-    for (uint32_t i = 0; i < stop->target_count; i++)
-        next = MIN(next, p->paths->targets.items[stop->first_target + i]);
+    for (uint32_t i = 0; i < node->successor_count; i++)
+        next = MIN(next, node->successors[i]);
     return next < loop->merge ? next : 0;
 }
 
 /* Looks along the loop's spine for a test that ends it within the budget. */
 static enum verdict find_test(struct planner *p, struct candidate *candidate)
 {
-    struct spvd_counted_loop *loop = &candidate->loop;
-    const struct spvd_stop *stops = p->paths->stops;
+    struct spvd_unrolled_loop *loop = &candidate->loop;
+    const struct spvd_branch_node *nodes = p->branches->nodes;
     enum verdict verdict = UNCOUNTED;
     uint32_t open_merge = 0; /* of the test, whose selection goes when it is folded */
     loop->has_continues = loop->continuing != loop->header;
@@ -107,9 +103,10 @@ static enum verdict find_test(struct planner *p, struct candidate *candidate)
             verdict == UNCOUNTED && (verdict = try_test(p, candidate, place)) != UNCOUNTED;
         next = is_test ? loop->stay : next_on_spine(p, loop, place);
         if (is_test && place != loop->header)
-            open_merge = p->paths->cfg.nodes[place].merge;
-        bool is_only_way = next > place && stops[next].entries == 1 && stops[next].entry == place &&
-                           (is_test || spvd_inst_op(terminator_at(p, place)) == SpvOpBranch);
+            open_merge = p->branches->cfg->nodes[place].merge;
+        bool is_only_way =
+            next > place && nodes[next].entries == 1 && nodes[next].entry == place &&
+            (is_test || spvd_inst_op(spvd_terminator_at(p->branches->cfg, place)) == SpvOpBranch);
         if (is_only_way && next == open_merge)
             open_merge = 0;
         if (is_only_way && next == loop->continuing)
@@ -117,17 +114,17 @@ static enum verdict find_test(struct planner *p, struct candidate *candidate)
         if (next <= place || next >= loop->merge)
             break;
     }
-    bool needs_merge = open_merge && open_merge != loop->leave && stops[open_merge].entries;
+    bool needs_merge = open_merge && open_merge != loop->leave && nodes[open_merge].entries;
     return needs_merge ? UNCOUNTED : verdict;
 }
 
 /* Whether the copies can be joined in structured control flow. */
-static bool find_other_exits(const struct planner *p, struct spvd_counted_loop *loop)
+static bool find_other_exits(const struct planner *p, struct spvd_unrolled_loop *loop)
 {
     for (uint32_t place = loop->header; place < loop->merge; place++) {
-        const struct spvd_stop *stop = &p->paths->stops[place];
-        for (uint32_t i = 0; i < stop->target_count; i++) {
-            uint32_t to = p->paths->targets.items[stop->first_target + i];
+        const struct spvd_node *node = &p->branches->cfg->nodes[place];
+        for (uint32_t i = 0; i < node->successor_count; i++) {
+            uint32_t to = node->successors[i];
             loop->has_breaks |= to == loop->merge && place != loop->test && place != loop->leave;
             if (to < loop->header || to > loop->merge ||
                 (place < loop->test && to > loop->test && to != loop->merge))
@@ -135,24 +132,26 @@ static bool find_other_exits(const struct planner *p, struct spvd_counted_loop *
             /* A continue becomes a break from a switch, which cannot cross another. */
             if (to == loop->continuing && loop->has_continues && place != loop->header)
                 for (uint32_t above = place; above > loop->header;
-                     above = p->paths->cfg.nodes[above].dominator)
-                    if (spvd_inst_op(terminator_at(p, above)) == SpvOpSwitch &&
-                        p->paths->cfg.nodes[above].merge > place)
+                     above = p->branches->cfg->nodes[above].dominator)
+                    if (spvd_inst_op(spvd_terminator_at(p->branches->cfg, above)) == SpvOpSwitch &&
+                        p->branches->cfg->nodes[above].merge > place)
                         return false;
         }
-        if (place != loop->header && p->paths->cfg.nodes[place].merge == loop->continuing &&
+        if (place != loop->header && p->branches->cfg->nodes[place].merge == loop->continuing &&
             loop->has_continues)
             return false;
     }
-    return !(loop->has_breaks && p->paths->cfg.nodes[loop->merge].is_loop);
+    return !(loop->has_breaks && p->branches->cfg->nodes[loop->merge].is_loop);
 }
 
 /* A header may branch two ways into the body, which a plain block may not. */
-static bool header_forks(const struct planner *p, const struct spvd_counted_loop *loop)
+static bool header_forks(const struct planner *p, const struct spvd_unrolled_loop *loop)
 {
-    return p->paths->stops[loop->header].target_count > 1 && loop->test != loop->header &&
-           !spvd_branches_to(p->paths, loop->header, loop->merge) &&
-           !spvd_branches_to(p->paths, loop->header, loop->continuing);
+    const struct spvd_node *node = &p->branches->cfg->nodes[loop->header];
+    return node->successor_count > 1 && node->successors[0] != node->successors[1] &&
+           loop->test != loop->header &&
+           !spvd_branches_to(p->branches->cfg, loop->header, loop->merge) &&
+           !spvd_branches_to(p->branches->cfg, loop->header, loop->continuing);
 }
 
 static struct candidate *examine(struct planner *p, uint32_t header)
@@ -160,16 +159,16 @@ static struct candidate *examine(struct planner *p, uint32_t header)
     struct candidate *candidate = &p->candidates[header];
     if (candidate->verdict != UNSEEN)
         return candidate;
-    const struct spvd_block *block = spvd_block_at(p->paths, header);
+    const struct spvd_block *block = spvd_block_at(p->branches, header);
     const uint32_t *merge = p->module->words + block->tail;
-    struct spvd_counted_loop *loop = &candidate->loop;
+    struct spvd_unrolled_loop *loop = &candidate->loop;
     loop->header = header;
-    loop->continuing = spvd_place_of(p->paths, merge[2]);
-    loop->merge = p->paths->cfg.nodes[header].merge;
+    loop->continuing = spvd_continue_of(p->branches->cfg, header);
+    loop->merge = p->branches->cfg->nodes[header].merge;
 
     candidate->verdict = UNCOUNTED;
-    if (merge[3] & SpvLoopControlDontUnrollMask || p->paths->stops[header].entries != 1 ||
-        !spvd_loop_holds(p->paths, header, loop->continuing) ||
+    if (merge[3] & SpvLoopControlDontUnrollMask || p->branches->nodes[header].entries != 1 ||
+        !spvd_loop_holds(p->branches, header, loop->continuing) ||
         spvd_map_get(&p->budget->refused, block->label))
         return candidate;
     enum verdict verdict = find_test(p, candidate);
@@ -218,7 +217,7 @@ static void weigh_nest(struct planner *p, struct nest *nest, uint32_t place)
     }
     if (nest->count == 0 || p->candidates[outermost].verdict != COUNTED)
         return;
-    uint32_t spent = spvd_map_get(&p->budget->spent, spvd_block_at(p->paths, outermost)->label);
+    uint32_t spent = spvd_map_get(&p->budget->spent, spvd_block_at(p->branches, outermost)->label);
     p->candidates[outermost].is_wanted |= copies * MAX(spent, 1) <= p->budget->copies;
 }
 
@@ -268,11 +267,11 @@ bool spvd_loops_fold(struct spvd_builder *b, struct spvd_trace *trace,
     if (!function->block_count || !has_foldable_pick(trace, function))
         return false;
     struct planner p = { .module = module, .budget = budget };
-    p.paths = spvd_paths_find(module, function);
-    p.terms = spvd_terms_find(p.paths);
+    p.branches = spvd_branches_find(spvd_cfg_of(trace->analysis, function));
+    p.terms = spvd_terms_find(p.branches);
     p.candidates = SPVD_NEW(module->context, struct candidate, function->block_count);
     for (uint32_t place = 0; place < function->block_count; place++) {
-        const struct spvd_block *block = spvd_block_at(p.paths, place);
+        const struct spvd_block *block = spvd_block_at(p.branches, place);
         SPVD_EACH_INST (module, inst, block->body, block->tail) {
             struct spvd_reference *pick = spvd_reference_of(trace, spvd_inst_result(inst));
             if (may_fold(pick))
@@ -280,7 +279,7 @@ bool spvd_loops_fold(struct spvd_builder *b, struct spvd_trace *trace,
         }
     }
 
-    SPVD_LIST(struct spvd_counted_loop) chosen = { 0 };
+    SPVD_LIST(struct spvd_unrolled_loop) chosen = { 0 };
     for (uint32_t place = 0; place < function->block_count && budget->words; place++) {
         if (!p.candidates[place].is_wanted)
             continue;
@@ -289,6 +288,6 @@ bool spvd_loops_fold(struct spvd_builder *b, struct spvd_trace *trace,
         place = p.candidates[place].loop.merge;
     }
     if (chosen.count)
-        spvd_unroll(b, function, p.paths, chosen.items, chosen.count, budget);
+        spvd_unroll(b, function, p.branches, chosen.items, chosen.count, budget);
     return chosen.count != 0;
 }

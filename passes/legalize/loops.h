@@ -2,8 +2,8 @@
 #ifndef SPVD_PASSES_LEGALIZE_LOOPS_H
 #define SPVD_PASSES_LEGALIZE_LOOPS_H
 
+#include "passes/analysis/terms.h"
 #include "passes/ir/builder.h"
-#include "passes/legalize/terms.h"
 #include "passes/legalize/trace.h"
 
 /* What lasts from one level of unrolling to the next. The maps are by a header's label. */
@@ -15,7 +15,7 @@ struct spvd_budget {
 };
 
 /* A loop whose test passes a known number of times. The numbers are places. */
-struct spvd_counted_loop {
+struct spvd_unrolled_loop {
     uint32_t header, continuing, merge;
     uint32_t test;
     uint32_t stay;  /* where the test goes while it passes */
@@ -35,7 +35,7 @@ bool spvd_loops_fold(struct spvd_builder *b, struct spvd_trace *trace,
 
 /* The loops are in order and apart. One that cannot be copied is left, and added to the refused. */
 void spvd_unroll(struct spvd_builder *b, const struct spvd_function *function,
-                 const struct spvd_paths *paths, const struct spvd_counted_loop *loops,
+                 const struct spvd_branches *branches, const struct spvd_unrolled_loop *loops,
                  uint32_t count, struct spvd_budget *budget);
 
 #endif

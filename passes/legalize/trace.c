@@ -318,13 +318,12 @@ static void resolve_flows(struct spvd_trace *trace)
     trace->flows.count = kept;
 }
 
-struct spvd_trace *spvd_trace_module(const struct spvd_module *module,
-                                     const struct spvd_request *request, uint32_t array_limit)
+struct spvd_trace *spvd_trace_module(struct spvd_analysis *analysis, uint32_t array_limit)
 {
+    const struct spvd_module *module = analysis->module;
     struct spvd_trace *trace = SPVD_NEW(module->context, struct spvd_trace, 1);
     trace->module = module;
-    trace->layout = spvd_resources_find(module, request);
-    trace->layout_is_reflected = request->flags & SPVD_REQUEST_REFLECT_LAYOUT;
+    trace->analysis = analysis;
     trace->array_limit = MIN(array_limit, SPVD_MAX_CASES);
     trace->by_id = SPVD_NEW(module->context, struct spvd_reference *, module->bound);
     for (uint32_t i = 0; i < module->variables.count; i++) {

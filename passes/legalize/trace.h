@@ -40,7 +40,7 @@ struct spvd_web {
 };
 
 /* A descriptor variable. Anything but an array of storage blocks or images has no dimensions. */
-struct spvd_array {
+struct spvd_array_size {
     uint32_t lengths[SPVD_MAX_DIMENSIONS];
     uint32_t count;
     spvd_id specialized_length; /* which may be less than count, or 0 */
@@ -53,7 +53,7 @@ struct spvd_reference {
     uint32_t dimensions; /* of the array of descriptors that it still names */
     uint32_t depth;
     struct spvd_reference *base, *root; /* a root is its own, and has no base */
-    struct spvd_array array;
+    struct spvd_array_size array;
 
     bool picks;      /* its instruction has a dynamic index into an array of descriptors */
     bool is_dynamic; /* it or a base picks */
@@ -86,8 +86,7 @@ struct spvd_flow {
 
 struct spvd_trace {
     const struct spvd_module *module;
-    const struct spvd_resources *layout;
-    bool layout_is_reflected;
+    struct spvd_analysis *analysis;
     uint32_t array_limit;
     struct spvd_reference **by_id;
     SPVD_LIST(struct spvd_reference *) references; /* each after its base */
@@ -110,8 +109,7 @@ const char *spvd_array_measure(const struct spvd_trace *trace, struct spvd_refer
 
 /* ---- trace.c ---- */
 
-struct spvd_trace *spvd_trace_module(const struct spvd_module *module,
-                                     const struct spvd_request *request, uint32_t array_limit);
+struct spvd_trace *spvd_trace_module(struct spvd_analysis *analysis, uint32_t array_limit);
 
 /* NULL for what is no pointer or handle. */
 static inline struct spvd_reference *spvd_reference_of(const struct spvd_trace *trace, spvd_id id)

@@ -8,7 +8,8 @@
 
 static void list(struct spvd_job *job, const uint32_t *inst, const char *reason)
 {
-    spvd_sites_decline(&job->sites, spvd_sites_row(&job->sites, job->module, inst), reason);
+    spvd_sites_decline(&job->sites, spvd_sites_row(&job->sites, job->analysis->module, inst),
+                       reason);
 }
 
 /* cause is the instruction that made it worth trying. */
@@ -32,7 +33,7 @@ static bool optimize(struct spvd_job *job, enum spvd_optimization optimization,
         return false;
     job->code = code;
     job->code_size = size;
-    job->module = NULL;
+    job->analysis = NULL;
     return true;
 }
 
@@ -58,7 +59,7 @@ static const uint32_t *first_amd_declaration(const struct spvd_module *module)
 /* The optimizer keeps these, but removes the extension that lets Vulkan have them. */
 static bool list_uniform_group_operations(struct spvd_job *job)
 {
-    const struct spvd_module *module = job->module;
+    const struct spvd_module *module = job->analysis->module;
     uint32_t listed = job->sites.unchecked.count;
     SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_GLOBALS], module->word_count)
         if (spvd_inst_op(inst) >= SpvOpGroupAll && spvd_inst_op(inst) <= SpvOpGroupSMax)
@@ -70,7 +71,7 @@ static bool list_uniform_group_operations(struct spvd_job *job)
  * built-ins that SPIR-V 1.3 has without it. */
 static void drop_stale_declarations(struct spvd_job *job)
 {
-    const struct spvd_module *module = spvd_job_module(job);
+    const struct spvd_module *module = spvd_job_analysis(job)->module;
     const uint32_t *ballot = spvd_has_capability(module, SpvCapabilitySubgroupBallotKHR)
                                  ? NULL
                                  : spvd_find_extension(module, "SPV_KHR_shader_ballot");
@@ -87,12 +88,12 @@ static void drop_stale_declarations(struct spvd_job *job)
     }
     job->code = words;
     job->code_size = count * sizeof(*words);
-    job->module = NULL;
+    job->analysis = NULL;
 }
 
 bool spvd_amd_to_khr(struct spvd_job *job)
 {
-    const uint32_t *declaration = first_amd_declaration(spvd_job_module(job));
+    const uint32_t *declaration = first_amd_declaration(spvd_job_analysis(job)->module);
     if (!declaration || list_uniform_group_operations(job) ||
         !optimize(job, SPVD_OPTIMIZE_AMD_TO_KHR, declaration))
         return false;
@@ -113,7 +114,7 @@ static const uint32_t *first_composite_input(const struct spvd_module *module)
 
 bool spvd_dead_inputs(struct spvd_job *job)
 {
-    const struct spvd_module *module = spvd_job_module(job);
+    const struct spvd_module *module = spvd_job_analysis(job)->module;
     uint32_t vertex_count = 0;
     for (uint32_t i = 0; i < module->entry_points.count; i++)
         vertex_count += module->entry_points.items[i].model == SpvExecutionModelVertex;

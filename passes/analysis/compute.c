@@ -1,5 +1,4 @@
-/* Integer and boolean arithmetic, as a device does it. */
-#include "passes/legalize/terms.h"
+#include "passes/analysis/compute.h"
 
 #define GLSL(name) (0x10000u + GLSLstd450##name)
 

@@ -1,4 +1,4 @@
-#include "passes/legalize/terms.h"
+#include "passes/analysis/terms.h"
 
 #include <stdlib.h>
 
@@ -92,7 +92,7 @@ uint32_t spvd_term_at(struct spvd_terms *terms, spvd_id id, uint32_t place)
         *spvd_map_at(module->context, &terms->by_id, id) = number;
     }
     /* After its loop, a counter has whichever value the last round left. */
-    return spvd_loop_holds(terms->paths, terms->all.items[number].loop, place) ? number : 0;
+    return spvd_loop_holds(terms->branches, terms->all.items[number].loop, place) ? number : 0;
 }
 
 static uint32_t counter_of(struct spvd_terms *terms, spvd_id source, uint32_t loop, uint32_t width)
@@ -124,7 +124,7 @@ static uint32_t stores_before(const struct spvd_local *local, uint64_t position)
 static uint32_t held_at(struct spvd_terms *terms, spvd_id variable, uint64_t position,
                         uint32_t loop)
 {
-    const struct spvd_paths *paths = terms->paths;
+    const struct spvd_branches *branches = terms->branches;
     const struct spvd_local *local = local_of(terms, variable);
     uint32_t before = local && !local->escapes ? stores_before(local, position) : 0;
     if (before == 0)
@@ -134,11 +134,11 @@ static uint32_t held_at(struct spvd_terms *terms, spvd_id variable, uint64_t pos
     if (before < local->stores.count) {
         uint32_t next = place_at(last[1].position);
         uint32_t width = width_of(terms->module, spvd_variable_type(terms->module, variable));
-        for (uint32_t around = loop; around > stored; around = paths->stops[around].outer)
-            if (spvd_loop_holds(paths, around, next))
+        for (uint32_t around = loop; around > stored; around = branches->nodes[around].outer)
+            if (spvd_loop_holds(branches, around, next))
                 return counter_of(terms, variable, around, width);
     }
-    if (!spvd_always_precedes(paths, stored, place_at(position)))
+    if (!spvd_always_precedes(branches, stored, place_at(position)))
         return 0;
     return spvd_term_at(terms, last->value, place_at(position));
 }
@@ -169,7 +169,7 @@ static uint32_t operation_term(struct spvd_terms *terms, uint32_t place, const u
 static void define(struct spvd_terms *terms, uint32_t place, const uint32_t *inst)
 {
     const struct spvd_module *module = terms->module;
-    const struct spvd_stop *stop = &terms->paths->stops[place];
+    const struct spvd_branch_node *node = &terms->branches->nodes[place];
     uint32_t op = spvd_inst_op(inst);
     uint32_t width = spvd_op_info(op)->result_at == 2 ? width_of(module, inst[1]) : 0;
     if (!width)
@@ -177,12 +177,12 @@ static void define(struct spvd_terms *terms, uint32_t place, const uint32_t *ins
     uint32_t number = 0;
     if (op == SpvOpLoad)
         number =
-            held_at(terms, inst[3], position_of(place, spvd_inst_offset(module, inst)), stop->loop);
+            held_at(terms, inst[3], position_of(place, spvd_inst_offset(module, inst)), node->loop);
     else if (op != SpvOpPhi)
         number = operation_term(terms, place, inst, width);
     else if (spvd_inst_words(inst) == 5)
         number = spvd_term_at(terms, inst[3], place);
-    else if (spvd_inst_words(inst) == 7 && stop->latch)
+    else if (spvd_inst_words(inst) == 7 && node->latch)
         number = counter_of(terms, inst[2], place, width);
     if (number)
         *spvd_map_at(module->context, &terms->by_id, inst[2]) = number;
@@ -190,13 +190,13 @@ static void define(struct spvd_terms *terms, uint32_t place, const uint32_t *ins
 
 static void close_counter(struct spvd_terms *terms, uint32_t number)
 {
-    const struct spvd_paths *paths = terms->paths;
+    const struct spvd_branches *branches = terms->branches;
     uint32_t loop = terms->all.items[number].loop;
-    const struct spvd_stop *header = &paths->stops[loop];
+    const struct spvd_branch_node *header = &branches->nodes[loop];
     const uint32_t *source = spvd_def(terms->module, terms->all.items[number].source);
     uint32_t first, next;
     if (spvd_inst_op(source) == SpvOpPhi) {
-        bool latch_is_first = spvd_place_of(paths, source[4]) == header->latch;
+        bool latch_is_first = spvd_cfg_place(branches->cfg, source[4]) == header->latch;
         first = spvd_term_at(terms, source[latch_is_first ? 5 : 3], loop);
         next = spvd_term_at(terms, source[latch_is_first ? 3 : 5], header->latch);
     } else {
@@ -207,21 +207,21 @@ static void close_counter(struct spvd_terms *terms, uint32_t number)
     terms->all.items[number].operands[1] = next;
 }
 
-struct spvd_terms *spvd_terms_find(const struct spvd_paths *paths)
+struct spvd_terms *spvd_terms_find(const struct spvd_branches *branches)
 {
-    const struct spvd_module *module = paths->module;
+    const struct spvd_module *module = branches->module;
     struct spvd_terms *terms = SPVD_NEW(module->context, struct spvd_terms, 1);
     terms->module = module;
-    terms->paths = paths;
+    terms->branches = branches;
     add_term(terms, (struct spvd_term){ .kind = SPVD_TERM_UNKNOWN });
 
-    for (uint32_t place = 0; place < paths->cfg.count; place++)
-        SPVD_EACH_INST (module, inst, spvd_block_at(paths, place)->start,
-                        spvd_block_at(paths, place)->end)
+    for (uint32_t place = 0; place < branches->cfg->count; place++)
+        SPVD_EACH_INST (module, inst, spvd_block_at(branches, place)->start,
+                        spvd_block_at(branches, place)->end)
             note_local_uses(terms, place, inst);
-    for (uint32_t place = 0; place < paths->cfg.count; place++)
-        SPVD_EACH_INST (module, inst, spvd_block_at(paths, place)->start,
-                        spvd_block_at(paths, place)->tail)
+    for (uint32_t place = 0; place < branches->cfg->count; place++)
+        SPVD_EACH_INST (module, inst, spvd_block_at(branches, place)->start,
+                        spvd_block_at(branches, place)->tail)
             define(terms, place, inst);
     /* Closing a counter may add one of an outer loop. */
     for (uint32_t number = 0; number < terms->all.count; number++)

@@ -1,0 +1,22 @@
+/* What is known about one module. Each part belongs to the file of its name, which works it out on
+ * the first request. The checks and the transforms share them until the module changes. */
+#ifndef SPVD_PASSES_ANALYSIS_ANALYSIS_H
+#define SPVD_PASSES_ANALYSIS_ANALYSIS_H
+
+#include "passes/ir/module.h"
+
+struct spvd_analysis {
+    struct spvd_module *module;
+    const struct spvd_request *request;
+    struct spvd_calls *calls;
+    struct spvd_resources *resources;
+    struct spvd_sources *sources;
+    struct spvd_uniformity *uniformity;
+    struct spvd_struct_layout **layouts; /* by id */
+    struct spvd_origin **origins;        /* by id */
+    SPVD_LIST(spvd_id) unresolved;       /* ids whose origins wait for those of their operands */
+    struct spvd_cfg *cfgs;               /* by function */
+    struct spvd_writes *writes;          /* by function */
+};
+
+#endif

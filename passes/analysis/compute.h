@@ -1,0 +1,34 @@
+/* Integer and boolean arithmetic, as a device does it. */
+#ifndef SPVD_PASSES_ANALYSIS_COMPUTE_H
+#define SPVD_PASSES_ANALYSIS_COMPUTE_H
+
+#include "passes/ir/module.h"
+
+enum spvd_term_kind {
+    SPVD_TERM_UNKNOWN,
+    SPVD_TERM_CONSTANT,
+    SPVD_TERM_OPERATION,
+    SPVD_TERM_COUNTER, /* its operands are its first value and its next */
+};
+
+/* Terms name each other by number, and term 0 is unknown. An operation follows its operands. */
+struct spvd_term {
+    enum spvd_term_kind kind;
+    uint32_t operation; /* see spvd_operation_of */
+    uint32_t operands[3];
+    uint32_t width; /* bits */
+    uint32_t loop;  /* the innermost whose counter it depends on, or 0 */
+    spvd_id source; /* a counter's phi or variable */
+    uint32_t visit;
+    uint64_t value; /* with zeros above its width */
+};
+
+/* A number for what an instruction computes, or 0 if spvd_compute cannot. Its operands start at
+ * first_word. */
+uint32_t spvd_operation_of(const struct spvd_module *module, const uint32_t *inst,
+                           uint32_t *first_word);
+/* From the values of the term's operands. Returns false where SPIR-V leaves it undefined. */
+bool spvd_compute(const struct spvd_term *all, struct spvd_term *term);
+int64_t spvd_term_signed(const struct spvd_term *term);
+
+#endif
