@@ -1,7 +1,10 @@
 /* Runs the passes of one request. */
 #include "passes/passes.h"
 
-#include "passes/guard/guard.h"
+#include <stdio.h>
+
+#include "passes/guard/walk.h"
+#include "passes/transforms/transforms.h"
 
 #define KNOWN_REQUEST_FLAGS                                                                        \
     ((uint32_t)SPVD_REQUEST_REFLECT_LAYOUT | SPVD_REQUEST_EARLY_FRAGMENT_TESTS |                   \
@@ -10,14 +13,97 @@
 /* With any of Vulkan's own, which a shim passes on as it gets them. */
 #define KNOWN_BINDING_FLAGS (0xffffu | SPVD_BINDING_OPAQUE)
 
-static bool transform(struct spvd_job *job, const struct spvd_selection *selection,
-                      enum spvd_phase phase)
+#define SPVD_EACH_CHECK(name, enumerator, bit, groups, needs)                                      \
+    extern const struct spvd_hooks spvd_##name##_hooks;
+#include <spvd/checks.def>
+
+enum { SPVD_GROUP_ALL = 0x1 };
+
+/* In the order that they run in, whatever the request's. The checks all run at once. */
+static const struct pass {
+    const char *name;
+    uint32_t groups;
+    bool follows_checks;
+    struct spvd_checker checker;
+    bool (*transform)(struct spvd_job *job); /* returns whether it changed the module */
+} passes[] = {
+    { "amd-to-khr", .transform = spvd_amd_to_khr },
+    { "dead-inputs", .transform = spvd_dead_inputs },
+#define SPVD_EACH_CHECK(name, enumerator, bit, groups, needs)                                      \
+    { #name, groups, .checker = { bit, needs, &spvd_##name##_hooks } },
+#include <spvd/checks.def>
+    { "legalize", .follows_checks = true, .transform = spvd_legalize },
+};
+_Static_assert(ARRAY_LEN(passes) <= 32, "a bit for each pass");
+
+const char *spvd_passes_name(size_t index)
+{
+    return index < ARRAY_LEN(passes) ? passes[index].name : NULL;
+}
+
+static bool is_named(const char *name, const char *start, size_t length)
+{
+    return strncmp(name, start, length) == 0 && name[length] == 0;
+}
+
+static _Noreturn void refuse(struct spvd_context *context, const char *start, size_t length)
+{
+    char names[256] = "all";
+    for (size_t i = 0; i < ARRAY_LEN(passes); i++) {
+        size_t used = strlen(names);
+        snprintf(names + used, sizeof(names) - used, ", %s", passes[i].name);
+    }
+    spvd_fail(context, SPVD_ERROR_ARGUMENT, "unknown pass '%.*s'; the passes are %s",
+              (int)MIN(length, 64), start, names);
+}
+
+/* A bit for each pass that a request's list names. */
+static uint32_t select_passes(struct spvd_context *context, const char *list)
+{
+    uint32_t chosen = 0;
+    for (const char *at = list ? list : SPVD_DEFAULT_PASSES; *at;) {
+        size_t length = strcspn(at, ", ");
+        bool is_all = is_named("all", at, length);
+        uint32_t named = 0;
+        for (size_t i = 0; i < ARRAY_LEN(passes); i++)
+            if (is_all ? passes[i].groups & SPVD_GROUP_ALL : is_named(passes[i].name, at, length))
+                named |= 1u << i;
+        if (length && !named)
+            refuse(context, at, length);
+        chosen |= named;
+        at += MAX(length, 1);
+    }
+    return chosen;
+}
+
+static bool run_transforms(struct spvd_job *job, uint32_t chosen, bool after_checks)
 {
     bool changed = false;
-    for (uint32_t i = 0; i < selection->count; i++)
-        if (selection->passes[i]->phase == phase)
-            changed |= selection->passes[i]->transform(job);
+    for (size_t i = 0; i < ARRAY_LEN(passes); i++)
+        if (chosen >> i & 1 && passes[i].transform && passes[i].follows_checks == after_checks)
+            changed |= passes[i].transform(job);
     return changed;
+}
+
+/* Also lists the variables, which a request without a check may be after. */
+static bool run_checks(struct spvd_job *job, uint32_t chosen)
+{
+    struct spvd_analysis *analysis = spvd_job_analysis(job);
+    struct spvd_checker checkers[ARRAY_LEN(passes)];
+    uint32_t count = 0;
+    for (size_t i = 0; i < ARRAY_LEN(passes); i++)
+        if (chosen >> i & 1 && !passes[i].transform)
+            checkers[count++] = passes[i].checker;
+    spvd_calls_of(analysis); /* for its errors */
+    spvd_sites_list_resources(&job->sites, spvd_resources_of(analysis),
+                              job->request->flags & SPVD_REQUEST_REFLECT_LAYOUT);
+    struct spvd_builder *b = count ? spvd_guard_run(analysis, &job->sites, checkers, count) : NULL;
+    if (!b)
+        return false;
+    job->code = spvd_builder_finish(b, &job->code_size);
+    job->analysis = NULL;
+    job->features |= b->features;
+    return true;
 }
 
 static void refuse_unknown(struct spvd_job *job, const char *field, uint32_t unknown)
@@ -47,7 +133,7 @@ static void run(struct spvd_job *job, struct spvd_product *out)
 {
     const struct spvd_request *request = job->request;
     check_options(job);
-    struct spvd_selection selection = spvd_passes_select(job->context, request->passes);
+    uint32_t chosen = select_passes(job->context, request->passes);
     if (request->flags & SPVD_REQUEST_REFLECT_LAYOUT && request->binding_count)
         spvd_fail(job->context, SPVD_ERROR_ARGUMENT,
                   "the request has a layout, and also asks to read one from the module");
@@ -57,9 +143,9 @@ static void run(struct spvd_job *job, struct spvd_product *out)
     /* A graph of tensor operations has no entry point of a shader, and comes back as it is. */
     bool changed = false;
     if (module->entry_points.count) {
-        changed = transform(job, &selection, SPVD_BEFORE_CHECKS);
-        changed |= spvd_guard_run(job, &selection);
-        changed |= transform(job, &selection, SPVD_AFTER_CHECKS);
+        changed = run_transforms(job, chosen, false);
+        changed |= run_checks(job, chosen);
+        changed |= run_transforms(job, chosen, true);
     }
     const struct spvd_site_table *sites = spvd_sites_finish(&job->sites);
     *out = (struct spvd_product){

@@ -1,9 +1,8 @@
-/* Where a pointer, handle or tensor layout is chosen at run time, what is known about it travels
- * beside it in a private variable: through phis, calls, returns and local variables. Shaders do not
- * recurse, so one variable for each of those will do. */
+#include "passes/guard/carriers.h"
+
 #include "passes/guard/extent.h"
-#include "passes/guard/tensors.h"
-#include "passes/guard/walk.h"
+#include "passes/guard/sites.h"
+#include "passes/guard/slices.h"
 
 #define MAX_WORDS (SPVD_FIELDS + SPVD_MAX_TENSOR_WORDS)
 
@@ -16,8 +15,6 @@ struct arrival {
 
 struct spvd_carriers {
     struct spvd_map variables; /* by id and length */
-    struct spvd_map shadow_places;
-    struct spvd_words shadows;
     SPVD_LIST(struct arrival) arrivals;
     uint32_t *first_arrivals; /* by block, from 1 */
 };
@@ -28,23 +25,6 @@ static struct spvd_carriers *carriers_of(struct spvd_guard *g)
                        : (g->carriers = SPVD_NEW(g->context, struct spvd_carriers, 1));
 }
 
-const spvd_id *spvd_tensor_shadow(const struct spvd_guard *g, spvd_id layout)
-{
-    uint32_t place = g->carriers && layout ? spvd_map_get(&g->carriers->shadow_places, layout) : 0;
-    return place ? g->carriers->shadows.items + place - 1 : NULL;
-}
-
-void spvd_tensor_set_shadow(struct spvd_guard *g, spvd_id layout, const spvd_id *words)
-{
-    struct spvd_carriers *carriers = carriers_of(g);
-    uint32_t count = spvd_tensor_words(g->module, spvd_type_of(g->module, layout));
-    *spvd_map_at(g->context, &carriers->shadow_places, layout) = carriers->shadows.count + 1;
-    /* At full length, so that a module that mixes up its types reads nothing beyond it. */
-    spvd_id *shadow = spvd_extend(g->b, &carriers->shadows, SPVD_MAX_TENSOR_WORDS);
-    for (uint32_t i = 0; i < SPVD_MAX_TENSOR_WORDS; i++)
-        shadow[i] = i < count ? words[i] : spvd_u32(g->b, 0);
-}
-
 /* How many words travel with a value of that type. */
 static uint32_t words_of(const struct spvd_guard *g, spvd_id type)
 {
@@ -52,7 +32,7 @@ static uint32_t words_of(const struct spvd_guard *g, spvd_id type)
     enum spvd_kind kind = spvd_kind_of(module, type);
     if (kind == SPVD_KIND_TENSOR)
         return spvd_tensor_words(module, type);
-    if (!spvd_kind_has_descriptor(kind) || !spvd_follows_descriptors(g))
+    if (!spvd_kind_has_descriptor(kind) || !spvd_checks_with(g, SPVD_NEEDS_DESCRIPTORS))
         return 0;
     return spvd_def_op(module, type) == SpvOpTypeSampledImage ? 2 * SPVD_FIELDS : SPVD_FIELDS;
 }
@@ -62,7 +42,7 @@ static void decline(struct spvd_guard *g, const uint32_t *user, spvd_id value, c
     uint32_t op = spvd_def_op(g->module, value);
     if (op == SpvOpUndef || op == SpvOpConstantNull)
         return;
-    struct spvd_site site = spvd_site_of(g, user, g->checks & SPVD_DESCRIPTOR_CHECKS);
+    struct spvd_site site = spvd_site_of(g, user, spvd_checks_with(g, SPVD_NEEDS_DESCRIPTORS));
     spvd_sites_decline(g->sites, site, reason);
 }
 
@@ -74,7 +54,7 @@ static void pack_origin(struct spvd_guard *g, const uint32_t *user, spvd_id valu
     spvd_descriptor_pack(g, descriptor, words);
     if (origin->problem)
         decline(g, user, value, origin->problem);
-    if (!descriptor || origin->is_array || !(g->checks & SPVD_CHECK_BOUNDS))
+    if (!descriptor || origin->is_array || !spvd_checks_with(g, SPVD_NEEDS_SIZES))
         return;
     if (spvd_origin_is_opaque(origin)) {
         uint32_t rounding;
@@ -87,7 +67,7 @@ static void pack_origin(struct spvd_guard *g, const uint32_t *user, spvd_id valu
             decline(g, user, value, "the descriptor is opaque, and is passed on without its size");
     }
     words[SPVD_FIELD_OFFSET] =
-        spvd_use(g, spvd_offset_of(g, origin, descriptor, 0, SPVD_MOST_BYTES));
+        spvd_use(g->rt, spvd_offset_of(g, origin, descriptor, 0, SPVD_MOST_BYTES));
 }
 
 static void pack_tensor(struct spvd_guard *g, const uint32_t *user, spvd_id layout, spvd_id *words,
@@ -190,7 +170,7 @@ static void receive_block(struct spvd_guard *g, spvd_id pointer, spvd_id coordin
 {
     struct spvd_builder *b = g->b;
     spvd_id words[MAX_WORDS];
-    if (!spvd_follows_descriptors(g))
+    if (!spvd_checks_with(g, SPVD_NEEDS_DESCRIPTORS))
         return;
     load_words(g, b->function->id, words, MAX_WORDS);
     spvd_id block_type = spvd_pointee(g->module, spvd_type_of(g->module, pointer));
@@ -205,7 +185,7 @@ static void send_tensor(struct spvd_guard *g, const uint32_t *load)
     spvd_id words[MAX_WORDS];
     spvd_id decoders[SPVD_MAX_CALLEES];
     uint32_t count = spvd_callees_of(load, decoders);
-    if (!count || !spvd_follows_descriptors(g))
+    if (!count || !spvd_checks_with(g, SPVD_NEEDS_DESCRIPTORS))
         return;
     spvd_cursor_before(g->b, load);
     if (!pack(g, load, spvd_type_of(g->module, load[3]), load[3], words))

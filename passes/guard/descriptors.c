@@ -1,6 +1,6 @@
 #include "passes/guard/descriptors.h"
 
-#include "passes/guard/memory.h"
+#include "passes/runtime/memory.h"
 
 /* A fixed descriptor holds a register from the shader's start. Later ones are read where used. */
 #define MAX_FIXED 48u
@@ -16,7 +16,7 @@ struct spvd_descriptors {
 
 void spvd_descriptors_create(struct spvd_guard *g)
 {
-    uint32_t count = g->analysis->resources->count;
+    uint32_t count = g->resources->count;
     g->descriptors = SPVD_NEW(g->context, struct spvd_descriptors, 1);
     g->descriptors->arrays = SPVD_NEW(g->context, struct spvd_descriptor *, count);
     g->descriptors->singles = SPVD_NEW(g->context, struct spvd_descriptor *, count);
@@ -34,26 +34,11 @@ static void remember(struct spvd_guard *g, uint64_t key, struct spvd_descriptor 
     *spvd_map_at(g->context, &g->descriptors->places, key) = g->descriptors->all.count;
 }
 
-static spvd_id load_slot(struct spvd_guard *g, struct spvd_operand first, spvd_id further)
-{
-    struct spvd_builder *b = g->b;
-    spvd_id set, index;
-    if (first.kind == SPVD_OPERAND_CONSTANT) {
-        set = spvd_set_address(g, first.word >> SPVD_SLOT_BITS);
-        index = spvd_u32(b, first.word & ((1u << SPVD_SLOT_BITS) - 1));
-    } else {
-        set = spvd_slot_address(g, spvd_use(g, first), &index);
-    }
-    if (further)
-        index = spvd_math(b, SpvOpIAdd, index, further);
-    return spvd_array_load(g, spvd_array_at(g, SPVD_VIEW_FIXED_PAIRS, set), index);
-}
-
 static spvd_id load_header(struct spvd_guard *g, const struct spvd_resource *resource,
                            uint32_t word)
 {
     uint32_t slot = resource->row.set << SPVD_SLOT_BITS | resource->header_slot;
-    return spvd_extract(g->b, load_slot(g, spvd_literal(slot), 0), word);
+    return spvd_extract(g->b, spvd_load_slot(g->rt, spvd_literal(slot), 0), word);
 }
 
 static void find_count(struct spvd_guard *g, const struct spvd_resource *resource,
@@ -65,12 +50,12 @@ static void find_count(struct spvd_guard *g, const struct spvd_resource *resourc
     *count = spvd_literal(resource->row.count);
     if (!is_variable && !resource->length_is_specialized)
         return;
-    spvd_id least = spvd_use(g, *count);
+    spvd_id least = spvd_use(g->rt, *count);
     if (is_variable)
         least = spvd_min(b, least, load_header(g, resource, 0));
     if (resource->length_is_specialized)
         least = spvd_min(b, least, spvd_index_value(b, resource->length));
-    *count = spvd_operand_of(g, least, "spvd_count");
+    *count = spvd_operand_of(g->rt, least, "spvd_count");
 }
 
 static struct spvd_descriptor *array_of(struct spvd_guard *g, const struct spvd_resource *resource)
@@ -82,21 +67,22 @@ static struct spvd_descriptor *array_of(struct spvd_guard *g, const struct spvd_
     struct spvd_operand *fields =
         (*known = SPVD_NEW(g->context, struct spvd_descriptor, 1))->fields;
     struct spvd_words *resume = b->out;
-    b->out = &g->prologue;
+    b->out = &g->rt->prologue;
     find_count(g, resource, &fields[SPVD_FIELD_COUNT]);
     fields[SPVD_FIELD_VARIABLE] = spvd_literal(resource->number);
     fields[SPVD_FIELD_SLOT] =
         spvd_literal(resource->row.set << SPVD_SLOT_BITS | resource->first_slot);
     fields[SPVD_FIELD_FALLBACK] = spvd_literal(SPVD_NO_FALLBACK);
-    if (g->checks & SPVD_CHECK_TRACK)
+    if (spvd_checks_with(g, SPVD_NEEDS_MARKS))
         fields[SPVD_FIELD_MARK] = spvd_literal(resource->row.mark);
-    if (resource->row.arrayed && g->checks & SPVD_CHECK_INDEX) {
+    if (resource->row.arrayed && spvd_checks_with(g, SPVD_NEEDS_LIVENESS)) {
         /* The variable may be shorter than its binding. */
         spvd_id fallback = load_header(g, resource, 1);
         spvd_id is_inside =
-            spvd_test(b, SpvOpULessThan, fallback, spvd_use(g, fields[SPVD_FIELD_COUNT]));
+            spvd_test(b, SpvOpULessThan, fallback, spvd_use(g->rt, fields[SPVD_FIELD_COUNT]));
         fields[SPVD_FIELD_FALLBACK] = spvd_operand_of(
-            g, spvd_select(b, is_inside, fallback, spvd_u32(b, SPVD_NO_FALLBACK)), "spvd_fallback");
+            g->rt, spvd_select(b, is_inside, fallback, spvd_u32(b, SPVD_NO_FALLBACK)),
+            "spvd_fallback");
     }
     b->out = resume;
     return *known;
@@ -105,8 +91,8 @@ static struct spvd_descriptor *array_of(struct spvd_guard *g, const struct spvd_
 static spvd_id apply_switches(struct spvd_guard *g, spvd_id state, spvd_id is_live)
 {
     struct spvd_builder *b = g->b;
-    spvd_id live_off = spvd_off_mask(g, SPVD_CHECK_BOUNDS);
-    spvd_id dead_off = spvd_off_mask(g, SPVD_CHECK_INDEX);
+    spvd_id live_off = spvd_off_mask(g->rt, spvd_checks_with(g, SPVD_NEEDS_SIZES));
+    spvd_id dead_off = spvd_off_mask(g->rt, spvd_checks_with(g, SPVD_NEEDS_LIVENESS));
     return spvd_math(b, SpvOpBitwiseOr, state, spvd_select(b, is_live, live_off, dead_off));
 }
 
@@ -114,12 +100,14 @@ static void find_mark(struct spvd_guard *g, struct spvd_operand *mark, spvd_id e
                       spvd_id is_live)
 {
     struct spvd_builder *b = g->b;
-    spvd_id wanted = spvd_math(b, SpvOpBitwiseAnd, spvd_use(g, *mark),
-                               spvd_value(b, SpvOpNot, b->u32, spvd_off_mask(g, SPVD_CHECK_TRACK)));
+    spvd_id wanted =
+        spvd_math(b, SpvOpBitwiseAnd, spvd_use(g->rt, *mark),
+                  spvd_value(b, SpvOpNot, b->u32,
+                             spvd_off_mask(g->rt, spvd_checks_with(g, SPVD_NEEDS_MARKS))));
     spvd_id unset = spvd_value(b, SpvOpNot, b->u32, spvd_extract(b, entry, 1));
     spvd_id missing =
         spvd_select(b, is_live, spvd_math(b, SpvOpBitwiseAnd, wanted, unset), spvd_u32(b, 0));
-    *mark = spvd_operand_of(g, missing, "spvd_missing_mark");
+    *mark = spvd_operand_of(g->rt, missing, "spvd_missing_mark");
 }
 
 /* Reads an element's state at the cursor, which may be in the prologue. */
@@ -129,7 +117,7 @@ static struct spvd_descriptor *look_up(struct spvd_guard *g, const struct spvd_d
     struct spvd_builder *b = g->b;
     struct spvd_descriptor *element = SPVD_NEW(g->context, struct spvd_descriptor, 1);
     struct spvd_operand *fields = memcpy(element->fields, array->fields, sizeof(element->fields));
-    element->is_fixed = b->out == &g->prologue;
+    element->is_fixed = b->out == &g->rt->prologue;
     element->made = spvd_here(g);
     fields[SPVD_FIELD_INDEX] = index;
     fields[SPVD_FIELD_FALLBACK] = spvd_literal(SPVD_NO_FALLBACK);
@@ -141,26 +129,27 @@ static struct spvd_descriptor *look_up(struct spvd_guard *g, const struct spvd_d
     spvd_id entry, state;
     if (is_surely_inside) {
         slot->word += index.word;
-        entry = load_slot(g, *slot, 0);
+        entry = spvd_load_slot(g->rt, *slot, 0);
         state = spvd_extract(b, entry, 0);
     } else {
         spvd_id zero = spvd_u32(b, 0);
-        spvd_id is_inside = spvd_test(b, SpvOpULessThan, spvd_use(g, index), spvd_use(g, count));
-        spvd_id further = spvd_select(b, is_inside, spvd_use(g, index), zero);
-        entry = load_slot(g, *slot, further);
+        spvd_id is_inside =
+            spvd_test(b, SpvOpULessThan, spvd_use(g->rt, index), spvd_use(g->rt, count));
+        spvd_id further = spvd_select(b, is_inside, spvd_use(g->rt, index), zero);
+        entry = spvd_load_slot(g->rt, *slot, further);
         state = spvd_select(b, is_inside, spvd_extract(b, entry, 0), zero);
-        if (g->checks & SPVD_CHECK_TRACK)
-            *slot = spvd_operand_of(g, spvd_math(b, SpvOpIAdd, spvd_use(g, *slot), further),
+        if (spvd_checks_with(g, SPVD_NEEDS_MARKS))
+            *slot = spvd_operand_of(g->rt, spvd_math(b, SpvOpIAdd, spvd_use(g->rt, *slot), further),
                                     "spvd_slot");
     }
     spvd_id is_live = spvd_test_k(b, SpvOpUGreaterThan, state, SPVD_STATE_DESTROYED);
-    if (g->checks & SPVD_CHECK_TRACK)
+    if (spvd_checks_with(g, SPVD_NEEDS_MARKS))
         find_mark(g, &fields[SPVD_FIELD_MARK], entry, is_live);
 
     state = apply_switches(g, state, is_live);
     if (fields[SPVD_FIELD_STATE].kind != SPVD_OPERAND_CONSTANT)
-        state = spvd_math(b, SpvOpBitwiseOr, state, spvd_use(g, fields[SPVD_FIELD_STATE]));
-    fields[SPVD_FIELD_STATE] = spvd_operand_of(g, state, "spvd_state");
+        state = spvd_math(b, SpvOpBitwiseOr, state, spvd_use(g->rt, fields[SPVD_FIELD_STATE]));
+    fields[SPVD_FIELD_STATE] = spvd_operand_of(g->rt, state, "spvd_state");
     if (element->is_fixed && is_surely_inside) {
         fields[SPVD_FIELD_STATE].kind = SPVD_OPERAND_STATE;
         fields[SPVD_FIELD_STATE].word = slot->word;
@@ -211,8 +200,8 @@ static struct spvd_descriptor *fixed_element(struct spvd_guard *g, const struct 
     const struct spvd_descriptor *array = array_of(g, origin->resource);
     struct spvd_words *resume = b->out;
     if (g->descriptors->fixed_count++ < MAX_FIXED)
-        b->out = &g->prologue;
-    element = look_up(g, array, spvd_index_operand(g, origin->index));
+        b->out = &g->rt->prologue;
+    element = look_up(g, array, spvd_index_operand(g->rt, origin->index));
     b->out = resume;
     element->index = origin->index;
     if (origin->index)
@@ -229,9 +218,9 @@ static void replace_bad_index(struct spvd_guard *g, const struct spvd_descriptor
     struct spvd_builder *b = g->b;
     struct spvd_operand fallback = element->fields[SPVD_FIELD_FALLBACK] =
         array->fields[SPVD_FIELD_FALLBACK];
-    spvd_id safe = spvd_glsl(b, GLSLstd450SMax, spvd_use(g, fallback), spvd_u32(b, 0));
+    spvd_id safe = spvd_glsl(b, GLSLstd450SMax, spvd_use(g->rt, fallback), spvd_u32(b, 0));
     spvd_id index = spvd_select(b, spvd_descriptor_is_live(g, element),
-                                spvd_use(g, element->fields[SPVD_FIELD_INDEX]), safe);
+                                spvd_use(g->rt, element->fields[SPVD_FIELD_INDEX]), safe);
     if (spvd_info(g->module, element->index)->flags & SPVD_ID_NON_UNIFORM)
         spvd_decorate(b, index, SpvDecorationNonUniform);
     element->index = index;
@@ -254,14 +243,14 @@ void spvd_descriptor_pick(struct spvd_guard *g, const uint32_t *chain,
     struct spvd_descriptor *element = recall(g, key | 1ull << 63);
     if (!is_usable_here(g, element)) {
         spvd_cursor_before(g->b, chain);
-        element = look_up(g, array, spvd_index_operand(g, origin->index));
+        element = look_up(g, array, spvd_index_operand(g->rt, origin->index));
         element->index = origin->index;
-        if (g->checks & SPVD_CHECK_INDEX && !is_constant)
+        if (spvd_checks_with(g, SPVD_NEEDS_LIVENESS) && !is_constant)
             replace_bad_index(g, array, element);
         remember(g, key | 1ull << 63, element);
     }
     remember(g, origin->descriptor, element);
-    if (g->checks & SPVD_CHECK_INDEX && !is_constant) {
+    if (spvd_checks_with(g, SPVD_NEEDS_LIVENESS) && !is_constant) {
         spvd_drop(g->b, chain);
         spvd_emit_copy(g->b, chain)[spvd_chain_index_word(chain)] = element->index;
     }
@@ -282,7 +271,7 @@ struct spvd_descriptor *spvd_descriptor_of(struct spvd_guard *g, const struct sp
 void spvd_descriptor_pack(struct spvd_guard *g, const struct spvd_descriptor *descriptor,
                           spvd_id words[SPVD_FIELDS])
 {
-    const struct spvd_resources *resources = g->analysis->resources;
+    const struct spvd_resources *resources = g->resources;
     /* Its slot is read, though the value has no effect, so it must lie in a set that is there. */
     const struct spvd_descriptor unknown = { .fields = {
                                                  [SPVD_FIELD_STATE].word = SPVD_STATE_UNLIMITED,
@@ -294,14 +283,14 @@ void spvd_descriptor_pack(struct spvd_guard *g, const struct spvd_descriptor *de
                                                  [SPVD_FIELD_FALLBACK].word = SPVD_NO_FALLBACK,
                                              } };
     for (uint32_t i = 0; i < SPVD_FIELDS; i++)
-        words[i] = spvd_use(g, (descriptor ? descriptor : &unknown)->fields[i]);
+        words[i] = spvd_use(g->rt, (descriptor ? descriptor : &unknown)->fields[i]);
 }
 
 void spvd_descriptor_unpack(struct spvd_guard *g, uint32_t name, const spvd_id words[SPVD_FIELDS])
 {
     /* Without a binding there is no state block to read, and nothing that could have been carried.
      */
-    if (g->analysis->resources->binding_count == 0)
+    if (g->resources->binding_count == 0)
         return;
     struct spvd_descriptor *descriptor = SPVD_NEW(g->context, struct spvd_descriptor, 1);
     for (uint32_t i = 0; i < SPVD_FIELDS; i++)

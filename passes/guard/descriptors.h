@@ -28,15 +28,6 @@ struct spvd_descriptor {
 
 void spvd_descriptors_create(struct spvd_guard *g);
 
-#define SPVD_DESCRIPTOR_CHECKS                                                                     \
-    (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS | SPVD_CHECK_TRACK | SPVD_CHECK_IMAGE)
-
-/* Whether the chosen checks look descriptors up. */
-static inline bool spvd_follows_descriptors(const struct spvd_guard *g)
-{
-    return g->checks & SPVD_DESCRIPTOR_CHECKS;
-}
-
 /* For the access chain that picks from an array: looks the descriptor up, and has the chain use a
  * safe index in place of a bad one. */
 void spvd_descriptor_pick(struct spvd_guard *g, const uint32_t *chain,
@@ -54,8 +45,8 @@ void spvd_descriptor_unpack(struct spvd_guard *g, uint32_t name, const spvd_id w
 static inline spvd_id spvd_descriptor_is_live(struct spvd_guard *g,
                                               const struct spvd_descriptor *descriptor)
 {
-    return spvd_test_k(g->b, SpvOpUGreaterThan, spvd_use(g, descriptor->fields[SPVD_FIELD_STATE]),
-                       SPVD_STATE_DESTROYED);
+    return spvd_test_k(g->b, SpvOpUGreaterThan,
+                       spvd_use(g->rt, descriptor->fields[SPVD_FIELD_STATE]), SPVD_STATE_DESTROYED);
 }
 
 static inline bool spvd_origin_is_opaque(const struct spvd_origin *origin)
@@ -63,8 +54,5 @@ static inline bool spvd_origin_is_opaque(const struct spvd_origin *origin)
     return origin->kind == SPVD_ORIGIN_RESOURCE &&
            origin->resource->binding->flags & SPVD_BINDING_OPAQUE;
 }
-
-/* track.c: notes at the cursor that a fixed descriptor is used. */
-void spvd_track_fixed(struct spvd_guard *g, struct spvd_descriptor *descriptor);
 
 #endif

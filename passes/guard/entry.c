@@ -1,8 +1,10 @@
-/* Gives each chosen entry point a new function: the prologue, the original, and then the reports.
- * However the original returns, it comes back to one place. A lone entry point with one return
- * needs no such wrapper, which spares the driver from inlining the whole shader. */
-#include "passes/guard/memory.h"
-#include "passes/guard/walk.h"
+#include "passes/guard/entry.h"
+
+#include "passes/analysis/early_tests.h"
+#include "passes/guard/faults.h"
+#include "passes/runtime/invocation.h"
+#include "passes/runtime/memory.h"
+#include "passes/runtime/push.h"
 
 struct wrapper {
     spvd_id function;
@@ -13,10 +15,10 @@ struct wrapper {
 static void place_root(struct spvd_guard *g)
 {
     const struct spvd_request *request = g->request;
-    const struct spvd_resources *resources = g->analysis->resources;
+    const struct spvd_resources *resources = g->resources;
     struct spvd_site_table *header = &g->sites->header;
-    header->root_kind = g->push ? SPVD_ROOT_PUSH_CONSTANT : SPVD_ROOT_DESCRIPTOR;
-    if (g->push) {
+    header->root_kind = g->rt->push ? SPVD_ROOT_PUSH_CONSTANT : SPVD_ROOT_DESCRIPTOR;
+    if (g->rt->push) {
         header->root_offset = request->root_offset;
     } else if (request->root_kind == SPVD_ROOT_DESCRIPTOR) {
         header->root_set = request->root_set;
@@ -67,11 +69,11 @@ static spvd_id load_root_buffer(struct spvd_guard *g, spvd_id *variable)
 static void emit_prologue(struct spvd_guard *g, spvd_id root, spvd_id invocation)
 {
     struct spvd_builder *b = g->b;
-    spvd_emit(b, SpvOpCopyObject, b->uvec2, g->memory->root.value, root);
-    spvd_emit(b, SpvOpCopyObject, b->uvec4, g->memory->invocation.value, invocation);
-    if (g->prologue.count)
-        memcpy(spvd_extend(b, b->out, g->prologue.count), g->prologue.items,
-               (size_t)g->prologue.count * 4);
+    spvd_emit(b, SpvOpCopyObject, b->uvec2, g->rt->memory->root.value, root);
+    spvd_emit(b, SpvOpCopyObject, b->uvec4, g->rt->memory->invocation.value, invocation);
+    if (g->rt->prologue.count)
+        memcpy(spvd_extend(b, b->out, g->rt->prologue.count), g->rt->prologue.items,
+               (size_t)g->rt->prologue.count * 4);
 }
 
 static void build_prologue(struct spvd_guard *g, spvd_id id)
@@ -115,7 +117,7 @@ static void declare_entry(struct spvd_guard *g, const struct spvd_entry_point *e
         b->features |= SPVD_FEATURE_FRAGMENT_STORES_AND_ATOMICS;
     else if (entry->model < SpvExecutionModelFragment)
         b->features |= SPVD_FEATURE_VERTEX_PIPELINE_STORES_AND_ATOMICS;
-    if (spvd_wants_early_tests(g, entry))
+    if (spvd_wants_early_tests(g->analysis, entry))
         spvd_put(b, &b->sections[SPVD_SECTION_MODES], SpvOpExecutionMode,
                  SPVD_WORDS(wrapper->function, SpvExecutionModeEarlyFragmentTests));
 }
@@ -197,28 +199,28 @@ void spvd_entries_complete(struct spvd_guard *g)
     SPVD_RESERVE(g->context, inputs, module->entry_points.count);
     place_root(g);
     /* The helpers add to the prologue, and both add variables. */
-    if (!g->unwrapped)
+    if (!g->rt->unwrapped)
         spvd_finish_function(g);
-    spvd_helpers_build(g);
+    spvd_helpers_build(g->rt);
 
     for (uint32_t i = 0; i < module->entry_points.count; i++) {
         const struct spvd_entry_point *entry = &module->entry_points.items[i];
         struct wrapper *wrapper = &wrappers[i];
         if (!g->calls->chosen[i])
             continue;
-        wrapper->function = g->unwrapped ? entry->function : spvd_new_id(b);
-        if (g->unwrapped)
-            spvd_opening_begin(b, g->unwrapped);
+        wrapper->function = g->rt->unwrapped ? entry->function : spvd_new_id(b);
+        if (g->rt->unwrapped)
+            spvd_opening_begin(b, g->rt->unwrapped);
         else
             spvd_function_add(b, wrapper->function, "spvd_main", &b->void_type, 1, NULL);
-        spvd_id root = g->push ? spvd_push_load_root(g, entry->function, &wrapper->push)
-                               : load_root_buffer(g, &root_buffer);
+        spvd_id root = g->rt->push ? spvd_push_load_root(g->rt, entry->function, &wrapper->push)
+                                   : load_root_buffer(g, &root_buffer);
         wrapper->inputs.start = inputs.count;
-        spvd_id invocation = spvd_load_invocation(g, entry, &inputs);
+        spvd_id invocation = spvd_load_invocation(g->rt, entry, &inputs);
         wrapper->inputs.end = inputs.count;
-        if (g->unwrapped) {
+        if (g->rt->unwrapped) {
             emit_prologue(g, root, invocation);
-            spvd_opening_end(b, g->unwrapped);
+            spvd_opening_end(b, g->rt->unwrapped);
             continue;
         }
         spvd_call(b, prologue, root, invocation);
@@ -226,7 +228,7 @@ void spvd_entries_complete(struct spvd_guard *g)
         spvd_call_finish(g);
         spvd_function_return(b, 0);
     }
-    if (!g->unwrapped)
+    if (!g->rt->unwrapped)
         build_prologue(g, prologue);
     declare_entries(g, wrappers, &inputs);
     require_addresses(g);

@@ -1,32 +1,10 @@
 #include "passes/guard/extent.h"
 
-#include "passes/guard/memory.h"
-#include "passes/guard/tensors.h"
+#include "passes/guard/slices.h"
+#include "passes/runtime/memory.h"
 
 /* A sum this large may have saturated, so nothing is taken off it. */
 #define SATURATED 0xfff00000u
-
-spvd_id spvd_add_bytes(struct spvd_builder *b, spvd_id left, spvd_id right, uint32_t ceiling)
-{
-    if (!left)
-        return right;
-    spvd_id room = spvd_math(b, SpvOpISub, spvd_u32(b, ceiling), right);
-    return spvd_math(b, SpvOpIAdd, spvd_min(b, left, room), right);
-}
-
-spvd_id spvd_scale_bytes(struct spvd_builder *b, spvd_id count, uint32_t stride, uint32_t ceiling)
-{
-    spvd_id most = spvd_min(b, count, spvd_u32(b, ceiling / MAX(stride, 1)));
-    return stride == 1 ? most : spvd_math_k(b, SpvOpIMul, most, stride);
-}
-
-spvd_id spvd_multiply_bytes(struct spvd_builder *b, spvd_id left, spvd_id right)
-{
-    spvd_id high;
-    spvd_id low = spvd_wide_math(b, SpvOpUMulExtended, left, right, &high);
-    spvd_id most = spvd_u32(b, SPVD_MOST_BYTES);
-    return spvd_select(b, spvd_test_k(b, SpvOpIEqual, high, 0), spvd_min(b, low, most), most);
-}
 
 static spvd_id matrix_size(struct spvd_guard *g, const struct spvd_access *access)
 {
@@ -91,7 +69,8 @@ struct spvd_operand spvd_offset_of(struct spvd_guard *g, const struct spvd_origi
     spvd_id forward = 0;
     spvd_id back = origin->offset < 0 ? spvd_u32(b, (uint32_t)MIN(-origin->offset, ceiling)) : 0;
     if (descriptor->fields[SPVD_FIELD_OFFSET].kind != SPVD_OPERAND_CONSTANT)
-        forward = spvd_scale_bytes(b, spvd_use(g, descriptor->fields[SPVD_FIELD_OFFSET]), 1, room);
+        forward =
+            spvd_scale_bytes(b, spvd_use(g->rt, descriptor->fields[SPVD_FIELD_OFFSET]), 1, room);
     if (displacement)
         forward = spvd_add_bytes(
             b, forward, spvd_scale_bytes(b, spvd_index_value(b, displacement), 1, room), room);
@@ -127,8 +106,8 @@ spvd_id spvd_limit_state(struct spvd_guard *g, const struct spvd_descriptor *des
     struct spvd_builder *b = g->b;
     spvd_id sized =
         spvd_math(b, SpvOpBitwiseOr, spvd_math_k(b, SpvOpIAdd, limit, SPVD_STATE_DESTROYED),
-                  spvd_off_mask(g, SPVD_CHECK_BOUNDS));
-    spvd_id state = spvd_use(g, descriptor->fields[SPVD_FIELD_STATE]);
+                  spvd_off_mask(g->rt, spvd_checks_with(g, SPVD_NEEDS_SIZES)));
+    spvd_id state = spvd_use(g->rt, descriptor->fields[SPVD_FIELD_STATE]);
     return spvd_select(b, spvd_test_k(b, SpvOpIEqual, size, 0), state, spvd_min(b, state, sized));
 }
 

@@ -4,14 +4,6 @@
 
 #include "passes/guard/descriptors.h"
 
-/* Where sums stop: one more is still below SPVD_STATE_UNLIMITED. */
-#define SPVD_MOST_BYTES (UINT32_MAX - 2)
-
-/* These give at most ceiling, and right must be no more than it. A left of 0 is absent. */
-spvd_id spvd_add_bytes(struct spvd_builder *b, spvd_id left, spvd_id right, uint32_t ceiling);
-spvd_id spvd_scale_bytes(struct spvd_builder *b, spvd_id count, uint32_t stride, uint32_t ceiling);
-spvd_id spvd_multiply_bytes(struct spvd_builder *b, spvd_id left, spvd_id right);
-
 /* Returns why the size is not known, or NULL. */
 const char *spvd_size_of(struct spvd_guard *g, const struct spvd_access *access,
                          struct spvd_operand *size);

@@ -1,21 +1,16 @@
-/* Where one test before a counted loop shows that none of its accesses can fail, a bare copy of the
- * loop does the work. The guarded loop then starts from where the copy ended, and so leaves at its
- * first test: what follows uses its values, and needs no repair. */
+#include "passes/guard/fast_loops.h"
+
 #include "passes/analysis/bounded.h"
-#include "passes/guard/extent.h"
+#include "passes/guard/descriptors.h"
 #include "passes/guard/intervals.h"
-#include "passes/guard/memory.h"
-#include "passes/guard/ranges.h"
-#include "passes/guard/walk.h"
+#include "passes/runtime/push.h"
+#include "passes/runtime/ranges.h"
 
 #define MAX_LOOP_ACCESSES 16u
 /* A driver unrolls a loop of few, known rounds; the test would cost as much as it saves. */
 #define FEW_ROUNDS 16
 /* Beyond this, guards are too small a share of the work to pay for compiling it twice. */
 #define MAX_INSTRUCTIONS_AN_ACCESS 48u
-#define COMPATIBLE_CHECKS                                                                          \
-    (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS | SPVD_CHECK_ADDRESS | SPVD_CHECK_PRINTF |               \
-     SPVD_CHECK_TRACK)
 
 struct loop_access {
     struct spvd_access access;
@@ -96,7 +91,7 @@ static bool list_accesses(struct spvd_guard *g)
             continue;
         /* Only a chain that leaves the stand-in's own types works on it unchanged. */
         if (op != SpvOpStore &&
-            spvd_push_stand_in(g, spvd_inst_word(inst, op_class == SPVD_CLASS_CHAIN ? 2 : 3)))
+            spvd_push_stand_in(g->rt, spvd_inst_word(inst, op_class == SPVD_CLASS_CHAIN ? 2 : 3)))
             return false;
         struct spvd_access accesses[SPVD_MAX_ACCESSES];
         uint32_t count = spvd_accesses_of(g->analysis, inst, accesses);
@@ -117,12 +112,13 @@ static bool find_descriptors(struct spvd_guard *g)
     for (struct loop_access *each = fast->accesses; each < fast->accesses + fast->access_count;
          each++) {
         if (each->access.origin->kind == SPVD_ORIGIN_ADDRESS) {
-            any_is_checked |= (g->checks & SPVD_CHECK_ADDRESS) != 0;
-        } else if (spvd_follows_descriptors(g)) {
+            any_is_checked |= spvd_checks_with(g, SPVD_NEEDS_RANGES) != 0;
+        } else if (spvd_checks_with(g, SPVD_NEEDS_DESCRIPTORS)) {
             each->descriptor = spvd_descriptor_of(g, each->access.origin);
             if (!each->descriptor)
                 return false;
-            any_is_checked |= (g->checks & (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS)) != 0;
+            any_is_checked |=
+                spvd_checks_with(g, SPVD_NEEDS_LIVENESS) || spvd_checks_with(g, SPVD_NEEDS_SIZES);
         }
     }
     return any_is_checked;
@@ -158,13 +154,13 @@ static spvd_id descriptor_is_safe(struct spvd_intervals *intervals, const struct
         uint64_t constant =
             MIN((uint64_t)access->origin->offset + access->extent.size + 1, SPVD_MOST_BYTES);
         end = furthest(intervals, access->origin,
-                       carried.kind == SPVD_OPERAND_CONSTANT ? 0 : spvd_use(g, carried),
+                       carried.kind == SPVD_OPERAND_CONSTANT ? 0 : spvd_use(g->rt, carried),
                        (uint32_t)constant);
     }
     /* The copy tracks only fixed descriptors, so another must have its mark already. */
-    if (g->checks & SPVD_CHECK_TRACK && !each->descriptor->is_fixed)
-        spvd_add_spill(intervals, spvd_use(g, fields[SPVD_FIELD_MARK]));
-    return spvd_test(b, SpvOpULessThan, end, spvd_use(g, fields[SPVD_FIELD_STATE]));
+    if (spvd_checks_with(g, SPVD_NEEDS_MARKS) && !each->descriptor->is_fixed)
+        spvd_add_spill(intervals, spvd_use(g->rt, fields[SPVD_FIELD_MARK]));
+    return spvd_test(b, SpvOpULessThan, end, spvd_use(g->rt, fields[SPVD_FIELD_STATE]));
 }
 
 static spvd_id address_is_safe(struct spvd_intervals *intervals, const struct spvd_access *access)
@@ -182,7 +178,7 @@ static spvd_id address_is_safe(struct spvd_intervals *intervals, const struct sp
     spvd_add_spill(intervals, spvd_math_k(b, SpvOpShiftRightLogical, size, 31));
     spvd_add_spill(intervals,
                    spvd_math_k(b, SpvOpBitwiseAnd, first.low, MAX(access->alignment, 1) - 1));
-    return spvd_in_live_range(g, origin->root, first,
+    return spvd_in_live_range(g->rt, spvd_checks_with(g, SPVD_NEEDS_RANGES), origin->root, first,
                               spvd_run_time(spvd_min(b, size, spvd_u32(b, INT32_MAX))));
 }
 
@@ -206,7 +202,8 @@ static spvd_id all_are_safe(struct spvd_guard *g)
          each < fast->accesses + fast->access_count; each++) {
         if (each->descriptor)
             safe = spvd_and(g->b, safe, descriptor_is_safe(&intervals, each));
-        else if (each->access.origin->kind == SPVD_ORIGIN_ADDRESS && g->checks & SPVD_CHECK_ADDRESS)
+        else if (each->access.origin->kind == SPVD_ORIGIN_ADDRESS &&
+                 spvd_checks_with(g, SPVD_NEEDS_RANGES))
             safe = spvd_and(g->b, safe, address_is_safe(&intervals, &each->access));
     }
     if (!spvd_loop_is_bounded(g->analysis, g->cfg, fast->loop->header))
@@ -225,7 +222,7 @@ static spvd_id id_in_copy(struct spvd_guard *g, spvd_id id, spvd_id before, spvd
         return before;
     if (id == g->cfg->nodes[loop->merge].block->label)
         return after;
-    spvd_id stand_in = spvd_push_stand_in(g, id);
+    spvd_id stand_in = spvd_push_stand_in(g->rt, id);
     return stand_in ? stand_in : id;
 }
 
@@ -247,9 +244,10 @@ static void emit_copy_of_loop(struct spvd_guard *g)
         const uint32_t *inst = loop->insts[i].inst;
         const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
         for (; next < end && next->access.inst == inst; next++)
-            if (g->checks & SPVD_CHECK_TRACK && next->descriptor && next->descriptor->is_fixed &&
-                !spvd_has_passed(g, next->descriptor->marked))
-                spvd_track_fixed(g, next->descriptor);
+            for (uint32_t k = 0; k < g->checker_count; k++)
+                if (g->checkers[k].hooks->fast_access && next->descriptor &&
+                    next->descriptor->is_fixed)
+                    g->checkers[k].hooks->fast_access(g, next->descriptor);
         uint32_t *copy = spvd_emit_copy(b, inst);
         for (uint32_t word = info->result_at == 2 ? 2 : 1; word < spvd_inst_words(inst); word++)
             if (spvd_op_word_is_id(info, word))
@@ -268,7 +266,7 @@ void spvd_add_fast_loop(struct spvd_guard *g)
     struct spvd_builder *b = g->b;
     const struct spvd_node *next = &g->cfg->nodes[g->place + 1];
     if (g->place + 1 == g->cfg->count || !next->is_loop || !next->accesses ||
-        next->accesses > MAX_LOOP_ACCESSES || g->checks & ~COMPATIBLE_CHECKS)
+        next->accesses > MAX_LOOP_ACCESSES || spvd_checks_with(g, SPVD_NEEDS_EVERY_ROUND))
         return;
     if (!g->fast_loops) {
         g->fast_loops = spvd_alloc_raw(g->context, 1, sizeof(*g->fast_loops));

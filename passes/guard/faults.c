@@ -1,11 +1,7 @@
-/* Decides when faults are reported. A failed site only leaves a note in a group's ledger. Kept
- * values hold registers until they are reported, so only a few groups stay to the shader's end.
- * Each other one is reported at the first point that all its paths reach; a path that leaves before
- * that is served at the end. */
-#include "passes/guard/groups.h"
-#include "passes/guard/memory.h"
-#include "passes/guard/records.h"
-#include "passes/guard/walk.h"
+#include "passes/guard/faults.h"
+
+#include "passes/runtime/memory.h"
+#include "passes/runtime/records.h"
 
 #define GROUP_VALUES 20u
 /* A shader with more sites than this keeps less to the end, and has a shelf instead. */
@@ -56,11 +52,12 @@ void spvd_groups_report(struct spvd_guard *g, const struct spvd_group *const *gr
         masks[i] = spvd_value(b, SpvOpLoad, b->u32, ledgers[i].mask);
         spvd_emit(b, SpvOpStore, ledgers[i].mask, spvd_u32(b, 0));
     }
-    spvd_ledgers_pay(g, ledgers, masks, count, write);
+    spvd_ledgers_pay(g->rt, ledgers, masks, count, write);
 }
 
-static void build_flush(struct spvd_guard *g, spvd_id id, uint32_t number)
+static void build_flush(struct spvd_runtime *rt, spvd_id id, uint32_t number)
 {
+    struct spvd_guard *g = rt->user;
     struct spvd_builder *b = g->b;
     const struct spvd_group *group = &g->faults->groups.items[number];
     spvd_function_add(b, id, "spvd_report_group", &b->void_type, 1, NULL);
@@ -90,12 +87,13 @@ void spvd_emit_finish(struct spvd_guard *g)
         }
     }
     for (uint32_t i = 0; i < g->checker_count; i++)
-        if (g->checkers[i]->before_exit)
-            g->checkers[i]->before_exit(g);
+        if (g->checkers[i].hooks->before_exit)
+            g->checkers[i].hooks->before_exit(g);
 }
 
-static void build_finish(struct spvd_guard *g, spvd_id id, uint32_t unused)
+static void build_finish(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
 {
+    struct spvd_guard *g = rt->user;
     (void)unused;
     spvd_function_add(g->b, id, "spvd_finish", &g->b->void_type, 1, NULL);
     spvd_emit_finish(g);
@@ -104,7 +102,7 @@ static void build_finish(struct spvd_guard *g, spvd_id id, uint32_t unused)
 
 spvd_id spvd_finish_function(struct spvd_guard *g)
 {
-    return spvd_helper(g, build_finish, 0);
+    return spvd_helper(g->rt, build_finish, 0);
 }
 
 void spvd_call_finish(struct spvd_guard *g)
@@ -139,9 +137,9 @@ static void flush_what_is_due(struct spvd_guard *g)
 {
     struct spvd_faults *faults = g->faults;
     for (struct spvd_group *group; (group = last_waiting(faults)) && group->reach <= g->place;) {
-        group->flushed = spvd_moment_now(g);
+        group->flushed = (struct spvd_moment){ g->place, g->pause_count };
         spvd_call(g->b,
-                  spvd_helper(g, build_flush, faults->waiting.items[--faults->waiting.count]));
+                  spvd_helper(g->rt, build_flush, faults->waiting.items[--faults->waiting.count]));
         struct spvd_group *earlier = last_waiting(faults);
         if (earlier)
             earlier->escapes |= group->escapes;
@@ -166,7 +164,7 @@ static struct spvd_group *start_group(struct spvd_guard *g, uint32_t site, uint3
         .is_resident = is_resident,
         .escapes = is_resident || b->block->stops,
         .function = b->function,
-        .started = spvd_moment_now(g),
+        .started = { g->place, g->pause_count },
         .flushed = { UINT32_MAX, UINT32_MAX },
     };
     faults->last_is_open = true;
@@ -222,7 +220,7 @@ void spvd_expect(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,
 spvd_id spvd_expect_if_on(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,
                           const struct spvd_operand values[SPVD_FAULT_VALUES])
 {
-    passes = spvd_test(g->b, SpvOpLogicalOr, passes, spvd_is_off(g, site->checks));
+    passes = spvd_test(g->b, SpvOpLogicalOr, passes, spvd_is_off(g->rt, site->checks));
     spvd_expect(g, site, passes, values);
     return passes;
 }
@@ -251,7 +249,7 @@ void spvd_return_early_if(struct spvd_guard *g, spvd_id condition)
     note_escape(last_waiting(g->faults), true);
     for (uint32_t loop = g->cfg->nodes[g->place].loop; loop; loop = g->cfg->nodes[loop].outer)
         g->cfg->nodes[loop].leaves = true;
-    if (spvd_is_in_unwrapped(g)) {
+    if (spvd_is_in_unwrapped(g->rt)) {
         struct spvd_if leaves = spvd_if_begin(b, condition, SpvSelectionControlDontFlattenMask);
         spvd_call_finish(g);
         spvd_if_end(b, &leaves);
@@ -287,7 +285,7 @@ void spvd_faults_leave_block(struct spvd_guard *g)
     uint32_t op = spvd_inst_op(g->module->words + g->b->block->terminator);
     bool returns = op == SpvOpReturn || op == SpvOpReturnValue;
     const struct spvd_group *group = open_group(faults);
-    bool is_last = returns && faults->reach <= g->place && !spvd_is_in_unwrapped(g);
+    bool is_last = returns && faults->reach <= g->place && !spvd_is_in_unwrapped(g->rt);
     faults->reach = MAX(faults->reach, g->cfg->nodes[g->place].highest);
     if (is_last && group && !group->is_resident && !group->escapes) {
         spvd_cursor_to(g->b, g->b->block->tail);

@@ -1,6 +1,6 @@
-/* Loads images, samplers and acceleration structures again, where added code needs them. */
+#include "passes/guard/handles.h"
+
 #include "passes/analysis/uniform.h"
-#include "passes/guard/guard.h"
 
 #define MAX_HANDLE_DEPTH 8
 

@@ -1,9 +1,8 @@
-/* A shader that never ends would never report. So each round of a loop that has no bound starts by
- * reporting what may be owed there. A round without a fault pays one test for that. */
+#include "passes/guard/hangs.h"
+
 #include "passes/analysis/bounded.h"
-#include "passes/guard/groups.h"
-#include "passes/guard/records.h"
-#include "passes/guard/walk.h"
+#include "passes/guard/faults.h"
+#include "passes/runtime/records.h"
 
 /* Beyond either, loops share one function that reports every group, so that the output and the
  * time to make it stay linear. */
@@ -26,11 +25,6 @@ struct spvd_hangs {
     uint32_t first_open, open_until;
     bool *outlasts_call; /* by group */
 };
-
-struct spvd_moment spvd_moment_now(const struct spvd_guard *g)
-{
-    return (struct spvd_moment){ g->place, g->hangs ? g->hangs->pauses.count : 0 };
-}
 
 static bool is_owed_in_own_function(const struct spvd_group *group, const struct pause *pause,
                                     uint32_t number)
@@ -87,8 +81,9 @@ static void report(struct spvd_guard *g, const struct spvd_group *const *groups,
                            spvd_write_fault);
 }
 
-static void build_report_all(struct spvd_guard *g, spvd_id id, uint32_t unused)
+static void build_report_all(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
 {
+    struct spvd_guard *g = rt->user;
     (void)unused;
     const struct spvd_group *groups;
     uint32_t rows, count = spvd_groups_of(g, &groups, &rows);
@@ -101,13 +96,14 @@ static void build_report_all(struct spvd_guard *g, spvd_id id, uint32_t unused)
 }
 
 /* After the walk, when every group is known: those of callers, and of later code in the loop. */
-static void build_report_owed(struct spvd_guard *g, spvd_id id, uint32_t number)
+static void build_report_owed(struct spvd_runtime *rt, spvd_id id, uint32_t number)
 {
+    struct spvd_guard *g = rt->user;
     const struct spvd_group *owed[MAX_OWN_GROUPS + 1];
     uint32_t count = list_owed(g, number, owed);
     spvd_function_add(g->b, id, "spvd_report_owed", &g->b->void_type, 1, NULL);
     if (count > MAX_OWN_GROUPS)
-        spvd_call(g->b, spvd_helper(g, build_report_all, 0));
+        spvd_call(g->b, spvd_helper(rt, build_report_all, 0));
     else
         report(g, owed, count, g->hangs->pauses.items[number].row_limit);
     spvd_function_return(g->b, 0);
@@ -122,7 +118,7 @@ static uint32_t add_pause(struct spvd_guard *g, bool is_call)
     g->hangs->may_hang[g->b->function - g->module->functions.items] = true;
     *SPVD_APPEND(g->context, g->hangs->pauses) =
         (struct pause){ g->b->function, g->cfg->nodes, g->place, UINT32_MAX, is_call };
-    return g->hangs->pauses.count - 1;
+    return g->pause_count++;
 }
 
 static bool is_in_entry_point(const struct spvd_guard *g)
@@ -144,15 +140,15 @@ static void close_pauses(struct spvd_guard *g)
 
 void spvd_hangs_enter_block(struct spvd_guard *g)
 {
-    const uint32_t never_fault = SPVD_CHECK_PRINTF | SPVD_CHECK_TRACK | SPVD_CHECK_COVER;
     const struct spvd_node *nodes = g->cfg->nodes;
     if (g->hangs && g->hangs->open_until && g->place >= g->hangs->open_until)
         close_pauses(g);
-    if (!nodes[g->place].is_loop || !nodes[g->place].merge || !(g->checks & ~never_fault) ||
+    if (!nodes[g->place].is_loop || !nodes[g->place].merge ||
+        !spvd_checks_with(g, SPVD_NEEDS_FAULTS) ||
         spvd_loop_is_bounded(g->analysis, g->cfg, g->place))
         return;
     uint32_t number = add_pause(g, false);
-    spvd_call(g->b, spvd_helper(g, build_report_owed, number));
+    spvd_call(g->b, spvd_helper(g->rt, build_report_owed, number));
     if (g->hangs->open_until || !is_in_entry_point(g))
         return;
     g->hangs->first_open = number;

@@ -1,8 +1,8 @@
 /* The recursion here follows definitions within one loop, so its size bounds the depth. */
 #include "passes/guard/intervals.h"
 
-#include "passes/guard/extent.h"
-#include "passes/guard/walk.h"
+#include "passes/guard/descriptors.h"
+#include "passes/runtime/push.h"
 
 void spvd_add_spill(struct spvd_intervals *intervals, spvd_id word)
 {
@@ -20,7 +20,8 @@ static spvd_id uniform_fits(struct spvd_intervals *intervals, const uint32_t *lo
         origin->problem ? NULL : spvd_descriptor_of(g, origin);
     if (!descriptor || origin->run_time_steps || origin->offset < 0 || origin->offset > INT32_MAX)
         return spvd_constant(g->b, SpvOpConstantFalse, g->b->bool_type);
-    return spvd_test_k(g->b, SpvOpUGreaterThan, spvd_use(g, descriptor->fields[SPVD_FIELD_STATE]),
+    return spvd_test_k(g->b, SpvOpUGreaterThan,
+                       spvd_use(g->rt, descriptor->fields[SPVD_FIELD_STATE]),
                        (uint32_t)origin->offset + 4 + 1);
 }
 
@@ -36,7 +37,7 @@ spvd_id spvd_early_value(struct spvd_intervals *intervals, spvd_id id)
     struct spvd_builder *b = g->b;
     const struct spvd_loop_inst *def = spvd_loop_def(intervals->loop, id);
     if (!def) {
-        spvd_id stand_in = spvd_push_stand_in(g, id);
+        spvd_id stand_in = spvd_push_stand_in(g->rt, id);
         return stand_in ? stand_in : id;
     }
     spvd_id *early = &intervals->early[def - intervals->loop->insts];

@@ -6,7 +6,8 @@
 #ifndef SPVD_PASSES_GUARD_NOTES_H
 #define SPVD_PASSES_GUARD_NOTES_H
 
-#include "passes/guard/ledger.h"
+#include "passes/guard/guard.h"
+#include "passes/runtime/ledger.h"
 
 #define SPVD_MAX_KEPT 24u
 

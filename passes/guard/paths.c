@@ -1,9 +1,9 @@
-/* Spells out what an access touches as its source does, such as args.lists[].tail[]. */
+#include "passes/guard/paths.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "passes/analysis/names.h"
-#include "passes/guard/guard.h"
 
 #define MAX_PATH 512u
 /* How many instructions a pointer is followed back through. */
@@ -328,7 +328,7 @@ static void record_indices(struct spvd_guard *g, struct spvd_probe *probe, const
             return;
         if (probe->values[places[i]].kind != SPVD_OPERAND_CONSTANT)
             continue;
-        probe->values[places[i]] = spvd_index_operand(g, index);
+        probe->values[places[i]] = spvd_index_operand(g->rt, index);
         site->flags |= 1u << (SPVD_SITE_PATH_INDEX_SHIFT + places[i]);
         recorded++;
     }
@@ -345,6 +345,8 @@ void spvd_probe_describe(struct spvd_guard *g, struct spvd_probe *probe)
     /* Even a site that never faults must not pass for a use of element 0. */
     if (probe->descriptor && probe->values[SPVD_VALUE_INDEX].kind != SPVD_OPERAND_CONSTANT)
         site->flags |= SPVD_SITE_HAS_INDEX;
-    if (site->path && path.index_count && site->checks & (SPVD_CHECK_BOUNDS | SPVD_CHECK_ADDRESS))
+    if (site->path && path.index_count &&
+        site->checks &
+            (spvd_checks_with(g, SPVD_NEEDS_SIZES) | spvd_checks_with(g, SPVD_NEEDS_RANGES)))
         record_indices(g, probe, &path);
 }

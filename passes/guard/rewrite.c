@@ -1,10 +1,13 @@
-/* Asks the checks about an instruction, and emits it under one guard. */
+#include "passes/guard/rewrite.h"
+
 #include "passes/analysis/pieces.h"
 #include "passes/guard/descriptors.h"
+#include "passes/guard/faults.h"
 #include "passes/guard/halves.h"
-#include "passes/guard/memory.h"
-#include "passes/guard/notes.h"
-#include "passes/guard/walk.h"
+#include "passes/guard/handles.h"
+#include "passes/guard/paths.h"
+#include "passes/runtime/memory.h"
+#include "passes/runtime/push.h"
 
 #define MAX_GUARDED_UNIFORM_BYTES 4096u
 
@@ -52,13 +55,13 @@ static spvd_id emit_changed(struct spvd_guard *g, const uint32_t *inst,
                             const struct verdict *verdict, bool is_renamed)
 {
     struct spvd_builder *b = g->b;
-    if (spvd_inst_op(inst) == SpvOpLoad && spvd_reads_wide_push(g, inst)) {
+    if (spvd_inst_op(inst) == SpvOpLoad && spvd_reads_wide_push(g->rt, inst)) {
         spvd_id result = is_renamed ? spvd_new_id(b) : inst[2];
-        spvd_push_load(g, inst, result);
+        spvd_push_load(g->rt, inst, result);
         return result;
     }
-    if (spvd_reads_wide_push(g, inst)) {
-        spvd_push_copy_block(g, inst, pointer_at(inst, 1, verdict));
+    if (spvd_reads_wide_push(g->rt, inst)) {
+        spvd_push_copy_block(g->rt, inst, pointer_at(inst, 1, verdict));
         return 0;
     }
     if (stores_widened_half(g, inst)) {
@@ -102,7 +105,7 @@ static spvd_id zero_of(struct spvd_guard *g, spvd_id type)
         return spvd_constant(b, SpvOpUndef, type);
     spvd_id pointer = spvd_type(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, type);
     return spvd_value(b, SpvOpLoad, type,
-                      spvd_value(b, SpvOpBitcast, pointer, spvd_scratch_address(g)),
+                      spvd_value(b, SpvOpBitcast, pointer, spvd_scratch_address(g->rt)),
                       SpvMemoryAccessAlignedMask, SPVD_BLOCK_ALIGNMENT);
 }
 
@@ -209,9 +212,10 @@ static void start_probe(struct spvd_guard *g, const struct spvd_access *access,
         .site = spvd_site_of(g, access->inst, 0),
     };
     probe->site.access = access->kind;
-    bool needs_state = g->checks & SPVD_DESCRIPTOR_CHECKS & ~SPVD_CHECK_BOUNDS ||
-                       (g->checks & SPVD_CHECK_BOUNDS && access->shape != SPVD_SHAPE_DESCRIPTOR);
-    if (probe->is_address || probe->problem || !needs_state)
+    uint32_t idle =
+        access->shape == SPVD_SHAPE_DESCRIPTOR ? spvd_checks_with(g, SPVD_NEEDS_SIZES) : 0;
+    if (probe->is_address || probe->problem ||
+        !(spvd_checks_with(g, SPVD_NEEDS_DESCRIPTORS) & ~idle))
         return;
     probe->descriptor = origin->is_array ? NULL : spvd_descriptor_of(g, origin);
     if (!probe->descriptor) {
@@ -294,8 +298,8 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
             accesses[i].alignment = MIN(accesses[i].alignment, g->last_piece.access.alignment);
         start_probe(g, &accesses[i], &probe);
         for (uint32_t k = 0; k < g->checker_count; k++)
-            if (g->checkers[k]->access)
-                g->checkers[k]->access(g, &probe);
+            if (g->checkers[k].hooks->access)
+                g->checkers[k].hooks->access(g, &probe);
         if (probe.runs && is_too_large_to_guard(&accesses[i])) {
             probe.runs = 0;
             spvd_probe_decline(&probe, probe.site.checks,
@@ -317,7 +321,7 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
         has_handle |= spvd_kind_of(g->module, inst[accesses[i].word]) == SPVD_KIND_HANDLE;
     }
     if (verdict.runs || verdict.keeps || verdict.replacement_count ||
-        (has_handle && spvd_block_is_split(b)) || spvd_reads_wide_push(g, inst) ||
+        (has_handle && spvd_block_is_split(b)) || spvd_reads_wide_push(g->rt, inst) ||
         stores_widened_half(g, inst))
         emit_guarded(g, inst, &verdict);
 }

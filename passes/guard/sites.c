@@ -1,5 +1,4 @@
-/* Makes the rows of the site table. */
-#include "passes/guard/guard.h"
+#include "passes/guard/sites.h"
 
 struct spvd_site spvd_site_of(struct spvd_guard *g, const uint32_t *inst, uint32_t check)
 {

@@ -1,7 +1,4 @@
-/* The last byte that a matrix touches in a slice of a tensor, as SPV_NV_cooperative_matrix2 defines
- * its addressing. */
-#include "passes/guard/extent.h"
-#include "passes/guard/tensors.h"
+#include "passes/guard/slices.h"
 
 enum clamp_mode { CLAMP_UNDEFINED, CLAMP_CONSTANT, CLAMP_TO_EDGE, CLAMP_REPEAT, CLAMP_MIRROR };
 
@@ -136,8 +133,9 @@ static spvd_id partial_bytes(const struct spvd_module *module, const struct slic
     return most;
 }
 
-spvd_id spvd_slice_bytes(struct spvd_guard *g, const struct spvd_access *access,
-                         const spvd_id *shadow, spvd_id view, uint32_t unit)
+/* For elements of unit bytes. view may only permute. */
+static spvd_id slice_bytes(struct spvd_guard *g, const struct spvd_access *access,
+                           const spvd_id *shadow, spvd_id view, uint32_t unit)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_module *module = g->module;
@@ -169,4 +167,64 @@ spvd_id spvd_slice_bytes(struct spvd_guard *g, const struct spvd_access *access,
     spvd_id part = partial_bytes(module, &slice, whole, view, cells, stores);
     spvd_if_end(b, &fills);
     return spvd_if_phi(b, &fills, 0, b->u32, all, part);
+}
+
+/* A block that ends in a run-time array counts with one element. */
+static uint32_t size_of_type(struct spvd_guard *g, spvd_id type)
+{
+    const struct spvd_member *tail = spvd_run_time_tail(g->analysis, type);
+    if (tail)
+        return (uint32_t)MIN((uint64_t)tail->offset +
+                                 spvd_array_stride(g->module, tail->place.type),
+                             SPVD_MOST_BYTES / 2);
+    struct spvd_extent extent = spvd_extent_of(g->analysis, (struct spvd_place){ .type = type });
+    return extent.length ? 0 : (uint32_t)MIN(extent.size, SPVD_MOST_BYTES / 2);
+}
+
+static spvd_id decoded_block_type(const struct spvd_module *module, spvd_id decoder)
+{
+    const uint32_t *signature = spvd_def(module, spvd_inst_word(spvd_def(module, decoder), 4));
+    return spvd_pointee(module, spvd_inst_word(signature, 3));
+}
+
+const char *spvd_tensor_size(struct spvd_guard *g, const struct spvd_access *access,
+                             struct spvd_operand *size)
+{
+    const struct spvd_module *module = g->module;
+    const uint32_t *matrix = access->matrix.type;
+    const spvd_id *shadow = spvd_tensor_shadow(g, access->operand);
+    struct spvd_tensor_operands operands = spvd_tensor_operands(access->inst);
+    spvd_id decoder = operands.decoder;
+    uint32_t unit = size_of_type(g, decoder ? decoded_block_type(module, decoder) : matrix[2]);
+    if (!shadow || !spvd_tensor_words(module, spvd_type_of(module, access->operand)))
+        return "the tensor layout went through a composite or aliased memory";
+    if (operands.has_unknown)
+        return "this build does not know one of the instruction's operands";
+    if (operands.view && module->reshapes_tensors)
+        return "a tensor view may clip or reshape it";
+    if (!unit)
+        return "the type has no known size";
+
+    *size = spvd_run_time(slice_bytes(g, access, shadow, operands.view, unit));
+    return NULL;
+}
+
+spvd_id spvd_tensor_block_offset(struct spvd_guard *g, const spvd_id *shadow, spvd_id block_type,
+                                 spvd_id coordinates)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_module *module = g->module;
+    const uint32_t *array = spvd_def(module, spvd_type_of(module, coordinates));
+    int64_t count = 0;
+    if (spvd_inst_op(array) == SpvOpTypeArray)
+        spvd_constant_value(module, array[3], &count);
+    /* The load's own check has shown that none of this wraps. */
+    spvd_id blocks = spvd_u32(b, 0);
+    for (uint32_t i = 0; i < MIN((uint64_t)count, SPVD_MAX_TENSOR_DIMENSIONS); i++) {
+        spvd_id coordinate = spvd_value(b, SpvOpCompositeExtract, array[2], coordinates, i);
+        blocks = spvd_math(b, SpvOpIAdd, blocks,
+                           spvd_math(b, SpvOpIMul, coordinate,
+                                     shadow[i * SPVD_TENSOR_FIELDS + SPVD_TENSOR_STRIDE]));
+    }
+    return spvd_scale_bytes(b, blocks, size_of_type(g, block_type), SPVD_MOST_BYTES);
 }

@@ -20,18 +20,7 @@ enum spvd_tensor_field {
 uint32_t spvd_tensor_words(const struct spvd_module *module, spvd_id type);
 /* Gives a shadow to the layout that an instruction makes. */
 void spvd_tensor_follow(struct spvd_guard *g, const uint32_t *inst);
-/* From the pointer to the end of the last element. Returns why that is not known, or NULL. */
-const char *spvd_tensor_size(struct spvd_guard *g, const struct spvd_access *access,
-                             struct spvd_operand *size);
-/* In a decode function: from the tensor's start to the block of that type and coordinates. */
-spvd_id spvd_tensor_block_offset(struct spvd_guard *g, const spvd_id *shadow, spvd_id block_type,
-                                 spvd_id coordinates);
-
-/* slices.c: the same as spvd_tensor_size, for elements of unit bytes. view may only permute. */
-spvd_id spvd_slice_bytes(struct spvd_guard *g, const struct spvd_access *access,
-                         const spvd_id *shadow, spvd_id view, uint32_t unit);
-
-/* carriers.c keeps the shadows. NULL where a layout has none. */
+/* NULL where a layout has none. */
 const spvd_id *spvd_tensor_shadow(const struct spvd_guard *g, spvd_id layout);
 void spvd_tensor_set_shadow(struct spvd_guard *g, spvd_id layout, const spvd_id *words);
 

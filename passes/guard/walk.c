@@ -1,10 +1,16 @@
-/* The one walk over the reached functions, callees first and blocks in structured order. */
 #include "passes/guard/walk.h"
 
+#include "passes/guard/carriers.h"
 #include "passes/guard/descriptors.h"
+#include "passes/guard/entry.h"
+#include "passes/guard/fast_loops.h"
+#include "passes/guard/faults.h"
 #include "passes/guard/halves.h"
-#include "passes/guard/memory.h"
+#include "passes/guard/hangs.h"
+#include "passes/guard/rewrite.h"
 #include "passes/guard/tensors.h"
+#include "passes/runtime/memory.h"
+#include "passes/runtime/push.h"
 
 static bool is_carried(enum spvd_kind kind)
 {
@@ -14,9 +20,9 @@ static bool is_carried(enum spvd_kind kind)
 static void visit_chain(struct spvd_guard *g, const uint32_t *chain)
 {
     enum spvd_kind kind = spvd_kind_of(g->module, chain[2]);
-    if (kind == SPVD_KIND_PUSH && g->push)
-        spvd_push_rewrite(g, chain, spvd_chain_base_word(chain));
-    if (!spvd_kind_has_descriptor(kind) || !spvd_follows_descriptors(g))
+    if (kind == SPVD_KIND_PUSH && g->rt->push)
+        spvd_push_rewrite(g->rt, chain, spvd_chain_base_word(chain));
+    if (!spvd_kind_has_descriptor(kind) || !spvd_checks_with(g, SPVD_NEEDS_DESCRIPTORS))
         return;
     const struct spvd_origin *origin = spvd_origin_of(g->analysis, chain[2], chain);
     if (origin->descriptor == SPVD_DESCRIPTOR_NAME(chain[2], SPVD_PART_MAIN) && origin->index &&
@@ -32,7 +38,7 @@ static void visit_forward(struct spvd_guard *g, const uint32_t *inst)
     else if (kind == SPVD_KIND_TENSOR)
         spvd_tensor_follow(g, inst);
     else if (kind == SPVD_KIND_PUSH)
-        spvd_push_rewrite(g, inst, 3);
+        spvd_push_rewrite(g->rt, inst, 3);
     else if (kind == SPVD_KIND_HANDLE)
         spvd_keep_handles_near(g, inst);
 }
@@ -46,7 +52,7 @@ static void visit_access(struct spvd_guard *g, const uint32_t *inst)
             spvd_carry_through(g, inst);
 
         if (kind < SPVD_KIND_ADDRESS && kind != SPVD_KIND_UNDEFINED && !g->instruction_runs &&
-            !spvd_reads_wide_push(g, inst) &&
+            !spvd_reads_wide_push(g->rt, inst) &&
             !(op == SpvOpStore && spvd_is_widened_half(g, inst[2])))
             return;
     } else if (op == SPVD_OP_MATRIX_LOAD_TENSOR) {
@@ -61,7 +67,7 @@ static void decline_unknown_call(struct spvd_guard *g, const uint32_t *inst)
     for (uint32_t word = 1; word < spvd_inst_words(inst); word++)
         if (spvd_function_of(g->module, inst[word]) &&
             !g->calls->reached[spvd_function_index(g->module, inst[word])]) {
-            struct spvd_site site = spvd_site_of(g, inst, g->checks);
+            struct spvd_site site = spvd_site_of(g, inst, g->sites->header.checks);
             spvd_sites_decline(g->sites, site,
                                "an instruction that this build does not know calls a function");
         }
@@ -74,8 +80,8 @@ static void visit(struct spvd_guard *g, const uint32_t *inst, enum spvd_op_class
         return;
     if (g->hooked_classes >> op_class & 1)
         for (uint32_t i = 0; i < g->checker_count; i++)
-            if (g->checkers[i]->classes >> op_class & 1)
-                g->checkers[i]->instruction(g, inst);
+            if (g->checkers[i].hooks->classes >> op_class & 1)
+                g->checkers[i].hooks->instruction(g, inst);
 
     switch (op_class) {
     case SPVD_CLASS_CHAIN:
@@ -114,15 +120,15 @@ static void end_block(struct spvd_guard *g)
     struct spvd_builder *b = g->b;
     const uint32_t *terminator = g->module->words + b->block->terminator;
     for (uint32_t i = 0; i < g->checker_count; i++)
-        if (g->checkers[i]->block_end)
-            g->checkers[i]->block_end(g);
+        if (g->checkers[i].hooks->block_end)
+            g->checkers[i].hooks->block_end(g);
     spvd_carry_out_of_block(g);
     spvd_add_fast_loop(g);
     spvd_faults_leave_block(g);
     if (spvd_op_ends_shader(spvd_inst_op(terminator))) {
         spvd_cursor_before(b, terminator);
         spvd_call_finish(g);
-    } else if (spvd_is_in_unwrapped(g) && spvd_inst_op(terminator) == SpvOpReturn) {
+    } else if (spvd_is_in_unwrapped(g->rt) && spvd_inst_op(terminator) == SpvOpReturn) {
         spvd_cursor_before(b, terminator);
         spvd_faults_leave_function(g);
         spvd_emit_finish(g);
@@ -145,8 +151,8 @@ static void walk_block(struct spvd_guard *g)
     spvd_faults_enter_block(g);
     spvd_hangs_enter_block(g);
     for (uint32_t i = 0; i < g->checker_count; i++)
-        if (g->checkers[i]->block_start)
-            g->checkers[i]->block_start(g);
+        if (g->checkers[i].hooks->block_start)
+            g->checkers[i].hooks->block_start(g);
 
     SPVD_EACH_INST (g->module, inst, block->body, block->tail) {
         enum spvd_op_class op_class = spvd_op_info(spvd_inst_op(inst))->op_class;
@@ -167,7 +173,7 @@ static void walk_function(struct spvd_guard *g, const struct spvd_function *func
                                      g->sites, spvd_name_of(g->module, function->id)) };
     g->row_line = NULL;
     if (spvd_needs_no_wrapper(g, function))
-        g->unwrapped = function;
+        g->rt->unwrapped = function;
     spvd_function_enter(g->b, function);
     for (g->place = 0; g->place < g->cfg->count; g->place++) {
         g->runs_once = runs_once && !g->cfg->nodes[g->place].loop;
@@ -181,12 +187,11 @@ static void walk_module(struct spvd_guard *g)
 {
     const struct spvd_module *module = g->module;
     const bool *runs_once = spvd_calls_run_once(module, g->calls);
-    g->b = spvd_builder_create(module);
-    spvd_memory_create(g);
+    spvd_memory_create(g->rt);
     spvd_descriptors_create(g);
     spvd_faults_create(g);
     if (g->request->root_kind == SPVD_ROOT_PUSH_CONSTANT)
-        spvd_push_create(g);
+        spvd_push_create(g->rt);
     for (uint32_t i = 0; i < g->calls->order_count; i++) {
         uint32_t index = g->calls->order[i];
         if (g->calls->reached[index])
@@ -194,42 +199,36 @@ static void walk_module(struct spvd_guard *g)
     }
 }
 
-bool spvd_guard_run(struct spvd_job *job, const struct spvd_selection *selection)
+struct spvd_builder *spvd_guard_run(struct spvd_analysis *analysis, struct spvd_sites *sites,
+                                    const struct spvd_checker *checkers, uint32_t checker_count)
 {
-    const struct spvd_request *request = job->request;
-    struct spvd_analysis *analysis = spvd_job_analysis(job);
     struct spvd_guard guard = {
-        .context = job->context,
-        .request = request,
+        .context = analysis->module->context,
+        .request = analysis->request,
         .module = analysis->module,
+        .b = spvd_builder_create(analysis->module),
         .analysis = analysis,
-        .sites = &job->sites,
+        .resources = spvd_resources_of(analysis),
         .calls = spvd_calls_of(analysis),
+        .sites = sites,
+        .checkers = checkers,
+        .checker_count = checker_count,
     };
     struct spvd_guard *g = &guard;
-    for (uint32_t i = 0; i < selection->count; i++) {
-        const struct spvd_checker *checker = selection->passes[i]->checker;
-        if (!checker)
-            continue;
-        g->checkers[g->checker_count++] = checker;
-        g->checks |= checker->bit;
-        g->hooked_classes |= checker->classes;
+    g->rt = &(struct spvd_runtime){ g->context, g->module, g->b, analysis, sites, .user = g };
+    for (uint32_t i = 0; i < checker_count; i++) {
+        sites->header.checks |= checkers[i].bit;
+        g->hooked_classes |= checkers[i].hooks->classes;
+        for (uint32_t needs = checkers[i].needs; needs; needs &= needs - 1)
+            g->checks_by_need[__builtin_ctz(needs)] |= checkers[i].bit;
     }
-    bool is_reflected = request->flags & SPVD_REQUEST_REFLECT_LAYOUT;
-    job->sites.header.checks = g->checks;
-    spvd_sites_list_resources(g->sites, spvd_resources_of(analysis), is_reflected);
-    if (!g->checks)
-        return false;
     walk_module(g);
-    spvd_sites_update_resources(g->sites, g->analysis->resources);
-    if (g->sites->checked.count == 0)
-        return false;
-    for (uint32_t i = 0; i < g->checker_count; i++)
-        if (g->checkers[i]->tidy)
-            g->checkers[i]->tidy(g);
+    spvd_sites_update_resources(sites, g->resources);
+    if (sites->checked.count == 0)
+        return NULL;
+    for (uint32_t i = 0; i < checker_count; i++)
+        if (checkers[i].hooks->tidy)
+            checkers[i].hooks->tidy(g);
     spvd_entries_complete(g);
-    job->code = spvd_builder_finish(g->b, &job->code_size);
-    job->analysis = NULL;
-    job->features |= g->b->features;
-    return true;
+    return g->b;
 }

@@ -258,6 +258,14 @@ struct spvd_scalar spvd_float_component(struct spvd_builder *b, spvd_id value, s
 /* A constant of the type of such a float. */
 spvd_id spvd_float(struct spvd_builder *b, struct spvd_scalar like, double value);
 
+/* Where sums of bytes saturate: one more is still below SPVD_STATE_UNLIMITED. */
+#define SPVD_MOST_BYTES (UINT32_MAX - 2)
+
+/* These give at most ceiling, and right must be no more than it. A left of 0 is absent. */
+spvd_id spvd_add_bytes(struct spvd_builder *b, spvd_id left, spvd_id right, uint32_t ceiling);
+spvd_id spvd_scale_bytes(struct spvd_builder *b, spvd_id count, uint32_t stride, uint32_t ceiling);
+spvd_id spvd_multiply_bytes(struct spvd_builder *b, spvd_id left, spvd_id right);
+
 /* For any type that holds no address. */
 spvd_id spvd_zero(struct spvd_builder *b, spvd_id type);
 /* Whether spvd_select_typed takes the type, and its count of components. */

@@ -144,3 +144,25 @@ spvd_id spvd_address_from_bits(struct spvd_builder *b, spvd_id type, spvd_id bit
     spvd_id whole = spvd_value(b, SpvOpBitcast, spvd_type(b, SpvOpTypeInt, 64, 0), bits);
     return spvd_value(b, SpvOpConvertUToPtr, type, whole);
 }
+
+spvd_id spvd_add_bytes(struct spvd_builder *b, spvd_id left, spvd_id right, uint32_t ceiling)
+{
+    if (!left)
+        return right;
+    spvd_id room = spvd_math(b, SpvOpISub, spvd_u32(b, ceiling), right);
+    return spvd_math(b, SpvOpIAdd, spvd_min(b, left, room), right);
+}
+
+spvd_id spvd_scale_bytes(struct spvd_builder *b, spvd_id count, uint32_t stride, uint32_t ceiling)
+{
+    spvd_id most = spvd_min(b, count, spvd_u32(b, ceiling / MAX(stride, 1)));
+    return stride == 1 ? most : spvd_math_k(b, SpvOpIMul, most, stride);
+}
+
+spvd_id spvd_multiply_bytes(struct spvd_builder *b, spvd_id left, spvd_id right)
+{
+    spvd_id high;
+    spvd_id low = spvd_wide_math(b, SpvOpUMulExtended, left, right, &high);
+    spvd_id most = spvd_u32(b, SPVD_MOST_BYTES);
+    return spvd_select(b, spvd_test_k(b, SpvOpIEqual, high, 0), spvd_min(b, low, most), most);
+}

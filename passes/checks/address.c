@@ -1,0 +1,194 @@
+/* address: bytes behind a device address that lie in no live buffer, or that are misaligned. */
+#include "passes/guard/extent.h"
+#include "passes/guard/paths.h"
+#include "passes/runtime/ranges.h"
+
+#define SCRATCH_HALF (SPVD_SCRATCH_SIZE / 2)
+
+/* The access chains from the origin's base to the pointer, last first. Returns UINT32_MAX if they
+ * cannot be repeated. */
+static uint32_t list_chains(const struct spvd_module *module, const struct spvd_origin *origin,
+                            spvd_id pointer, const uint32_t *chains[SPVD_MAX_STEPS])
+{
+    uint32_t count = 0;
+    if (origin->problem || origin->offset < 0 || origin->offset > INT32_MAX)
+        return UINT32_MAX;
+    for (uint32_t i = 0; i < SPVD_MAX_STEPS; i++) {
+        const uint32_t *def = spvd_def(module, pointer);
+        uint32_t op = spvd_inst_op(def);
+        if (pointer == origin->root)
+            return count;
+        if (op == SpvOpCopyObject) {
+            pointer = def[3];
+            continue;
+        }
+        if (spvd_op_info(op)->op_class != SPVD_CLASS_CHAIN || op == SPVD_OP_RAW_CHAIN)
+            break;
+        chains[count++] = def;
+        pointer = def[spvd_chain_base_word(def)];
+    }
+    return UINT32_MAX;
+}
+
+static spvd_id repeat_chain(struct spvd_guard *g, const uint32_t *chain, spvd_id base,
+                            spvd_id is_good)
+{
+    struct spvd_builder *b = g->b;
+    uint32_t words = spvd_inst_words(chain), base_word = spvd_chain_base_word(chain);
+    uint32_t *copy = memcpy(SPVD_NEW(g->context, uint32_t, words), chain, (size_t)words * 4);
+    copy[2] = spvd_new_id(b);
+    copy[base_word] = base;
+    for (uint32_t word = base_word + 1; word < words; word++) {
+        spvd_id type = spvd_type_of(g->module, chain[word]);
+        int64_t value;
+        if (!spvd_constant_value(g->module, chain[word], &value))
+            copy[word] = spvd_value(b, SpvOpSelect, type, is_good, chain[word], spvd_zero(b, type));
+    }
+    spvd_emit_copy(b, copy);
+    return copy[2];
+}
+
+/* The pointer, or where is_good is false one into scratch memory. The base is what is replaced,
+ * since the members on the way from it carry the layout and the coherence. */
+static spvd_id redirect(struct spvd_guard *g, const struct spvd_access *access, spvd_id is_good)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_origin *origin = access->origin;
+    const uint32_t *chains[SPVD_MAX_STEPS];
+    spvd_id base = origin->root;
+    int64_t shift = (access->kind == SPVD_ACCESS_READ ? 0 : SCRATCH_HALF) - origin->offset;
+    uint32_t count = list_chains(g->module, origin, access->inst[access->word], chains);
+    if (count == UINT32_MAX) {
+        base = access->inst[access->word];
+        shift = access->kind == SPVD_ACCESS_READ ? 0 : SCRATCH_HALF;
+        count = 0;
+    }
+    spvd_id safe = spvd_scratch_address(g->rt);
+    if (shift)
+        safe = spvd_address_join(
+            b, spvd_address_move(b, shift > 0 ? SpvOpIAddCarry : SpvOpISubBorrow,
+                                 spvd_address_split(b, safe),
+                                 spvd_u32(b, (uint32_t)(shift > 0 ? shift : -shift))));
+    spvd_id type = spvd_type_of(g->module, base);
+    spvd_id own = spvd_address_bits(b, base, type);
+    spvd_id pointer =
+        spvd_address_from_bits(b, type, spvd_select_typed(b, 0, b->uvec2, 2, is_good, own, safe));
+    while (count--)
+        pointer = repeat_chain(g, chains[count], pointer, is_good);
+    return pointer;
+}
+
+static bool has_bits(const struct spvd_module *module, spvd_id pointer)
+{
+    return spvd_has_address_bits(module, spvd_type_of(module, pointer));
+}
+
+static bool has_wide_index(const struct spvd_module *module, const struct spvd_origin *origin)
+{
+    for (const struct spvd_step *step = origin->steps; step; step = step->outer)
+        if (step->index && spvd_scalar_bits(module, spvd_type_of(module, step->index)) > 32)
+            return true;
+    return false;
+}
+
+/* The pointer to take the address from. The base is best, since some drivers let an index times its
+ * stride wrap at 32 bits. Returns 0 if the pointer that is replaced has no bits. */
+static spvd_id source_of_address(const struct spvd_module *module, const struct spvd_access *access)
+{
+    const uint32_t *chains[SPVD_MAX_STEPS];
+    const struct spvd_origin *origin = access->origin;
+    spvd_id pointer = access->inst[access->word];
+    spvd_id base =
+        list_chains(module, origin, pointer, chains) == UINT32_MAX ? pointer : origin->root;
+    return !has_bits(module, base)                                       ? 0
+           : has_wide_index(module, origin) && has_bits(module, pointer) ? pointer
+                                                                         : base;
+}
+
+static struct spvd_address address_of(struct spvd_guard *g, const struct spvd_access *access,
+                                      spvd_id source)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_origin *origin = access->origin;
+    struct spvd_address address =
+        spvd_address_split(b, spvd_address_bits(b, source, spvd_type_of(g->module, source)));
+    if (source == access->inst[access->word])
+        return address;
+    for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
+        if (!step->index)
+            continue;
+        spvd_id high;
+        spvd_id low = spvd_wide_math(b, SpvOpSMulExtended, spvd_index_value(b, step->index),
+                                     spvd_u32(b, step->stride), &high);
+        address = spvd_address_move(b, SpvOpIAddCarry, address, low);
+        address.high = spvd_math(b, SpvOpIAdd, address.high, high);
+    }
+    return origin->offset ? spvd_address_move(b, SpvOpIAddCarry, address,
+                                              spvd_u32(b, (uint32_t)origin->offset))
+                          : address;
+}
+
+/* The verdict on bytes that lie in no buffer. */
+static struct spvd_operand range_verdict(struct spvd_guard *g, const struct spvd_origin *origin)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id base = spvd_base_pointer(g->module, origin->root);
+    if (origin->kind != SPVD_ORIGIN_ADDRESS || !has_bits(g->module, base))
+        return spvd_literal(SPVD_ADDRESS_OUT_OF_RANGE);
+    struct spvd_address bits =
+        spvd_address_split(b, spvd_address_bits(b, base, spvd_type_of(g->module, base)));
+    spvd_id is_null =
+        spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, bits.low, bits.high), 0);
+    return spvd_run_time(spvd_select(b, is_null, spvd_u32(b, SPVD_ADDRESS_NULL),
+                                     spvd_u32(b, SPVD_ADDRESS_OUT_OF_RANGE)));
+}
+
+static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_access *access = probe->access;
+    if (!probe->is_address)
+        return;
+    struct spvd_operand size = { 0 };
+    const char *problem = probe->problem ? probe->problem : spvd_size_of(g, access, &size);
+    spvd_id source = problem ? 0 : source_of_address(g->module, access);
+    if (!problem && !source)
+        problem = "the module lacks the capability to turn this pointer into a number";
+    if (problem) {
+        spvd_probe_decline(probe, SPVD_CHECK_ADDRESS, problem);
+        return;
+    }
+    struct spvd_address address = address_of(g, access, source);
+    if (access->displacement)
+        address = spvd_address_move(b, SpvOpIAddCarry, address,
+                                    spvd_index_value(b, access->displacement));
+    spvd_id is_inside = probe->passes =
+        spvd_in_live_range(g->rt, SPVD_CHECK_ADDRESS, access->origin->root, address, size);
+
+    probe->site.checks |= SPVD_CHECK_ADDRESS;
+    probe->site.size = size.kind == SPVD_OPERAND_CONSTANT ? size.word : 0;
+    probe->site.alignment = access->alignment;
+    probe->values[SPVD_VALUE_ADDRESS_LOW] = spvd_run_time(address.low);
+    probe->values[SPVD_VALUE_ADDRESS_HIGH] = spvd_run_time(address.high);
+    probe->values[SPVD_VALUE_VERDICT] = range_verdict(g, access->origin);
+    probe->values[SPVD_VALUE_SIZE] = size;
+    if (access->alignment > 1) {
+        spvd_id odd_bits = spvd_math_k(b, SpvOpBitwiseAnd, address.low, access->alignment - 1);
+        spvd_id is_aligned = spvd_test(b, SpvOpLogicalOr, spvd_test_k(b, SpvOpIEqual, odd_bits, 0),
+                                       spvd_is_off(g->rt, SPVD_CHECK_ADDRESS));
+        probe->passes = spvd_and(b, is_inside, is_aligned);
+        probe->values[SPVD_VALUE_VERDICT] =
+            spvd_run_time(spvd_select(b, is_inside, spvd_u32(b, SPVD_ADDRESS_MISALIGNED),
+                                      spvd_use(g->rt, probe->values[SPVD_VALUE_VERDICT])));
+    }
+
+    /* Scratch memory gives a read its zeros and swallows a write, without a branch. A branch alone
+     * would not do: lavapipe performs a uniform load that no invocation reaches. */
+    probe->replacement = redirect(g, access, probe->passes);
+    if (size.kind != SPVD_OPERAND_CONSTANT || size.word > SCRATCH_HALF || access->displacement)
+        probe->runs = probe->passes;
+    else if (access->kind == SPVD_ACCESS_ATOMIC)
+        probe->keeps = probe->passes;
+}
+
+const struct spvd_hooks spvd_address_hooks = { .access = check_address };

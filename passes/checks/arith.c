@@ -1,0 +1,121 @@
+/* arith: integer arithmetic and conversions whose result is undefined, and NaN or infinity in a
+ * position or a colour. It only reports. */
+#include "passes/analysis/outputs.h"
+#include "passes/guard/faults.h"
+
+/* Each of these says whether one component is sound. */
+
+static spvd_id divides_by_something(struct spvd_builder *b, const uint32_t *inst, uint32_t i)
+{
+    struct spvd_scalar divisor = spvd_component(b, inst[4], i);
+    return spvd_test(b, SpvOpINotEqual, divisor.id, spvd_zero(b, divisor.type));
+}
+
+static spvd_id has_quotient(struct spvd_builder *b, const uint32_t *inst, uint32_t i)
+{
+    struct spvd_scalar dividend = spvd_component(b, inst[3], i),
+                       divisor = spvd_component(b, inst[4], i);
+    spvd_id least = spvd_number(b, dividend.type, 1ull << (dividend.bits - 1));
+    spvd_id is_other = spvd_test(b, SpvOpINotEqual, dividend.id, least);
+    return spvd_test(
+        b, SpvOpLogicalOr, is_other,
+        spvd_test(b, SpvOpINotEqual, divisor.id, spvd_number(b, divisor.type, UINT64_MAX)));
+}
+
+static spvd_id shifts_within_width(struct spvd_builder *b, const uint32_t *inst, uint32_t i)
+{
+    struct spvd_scalar shift = spvd_component(b, inst[4], i);
+    return spvd_test(b, SpvOpULessThan, shift.id,
+                     spvd_number(b, shift.type, spvd_scalar_bits(b->module, inst[1])));
+}
+
+static spvd_id fits_integer(struct spvd_builder *b, const uint32_t *inst, uint32_t i)
+{
+    struct spvd_scalar value =
+        spvd_float_component(b, inst[3], spvd_type_of(b->module, inst[3]), i);
+    bool is_signed = spvd_inst_op(inst) == SpvOpConvertFToS;
+    double end = (double)(1ull << (spvd_scalar_bits(b->module, inst[1]) - 1)) * (is_signed ? 1 : 2);
+    spvd_id whole =
+        spvd_value(b, SpvOpExtInst, value.type, spvd_glsl_import(b), GLSLstd450Trunc, value.id);
+    spvd_id is_above =
+        spvd_test(b, SpvOpFOrdGreaterThanEqual, whole, spvd_float(b, value, is_signed ? -end : 0));
+    return spvd_and(b, is_above, spvd_test(b, SpvOpFOrdLessThan, whole, spvd_float(b, value, end)));
+}
+
+/* By its bits, since a driver may take OpIsNan to be false. */
+static spvd_id stores_finite(struct spvd_builder *b, const uint32_t *store, uint32_t i)
+{
+    const uint32_t exponent = 0x7f800000;
+    /* A conversion with a rounding mode may only be stored. */
+    bool is_rounded = spvd_find_decoration(b->module, store[2], SPVD_NO_MEMBER,
+                                           SpvDecorationFPRoundingMode, NULL);
+    spvd_id value = is_rounded ? spvd_inst_word(spvd_def(b->module, store[2]), 3) : store[2];
+    spvd_id type = spvd_type_of(b->module, value);
+    if (spvd_inst_op(store) == SpvOpCopyMemory) {
+        type = spvd_stored_type(b->module, store);
+        value = spvd_value(b, SpvOpLoad, type, value);
+    }
+    spvd_id bits = spvd_value(b, SpvOpBitcast, b->u32, spvd_float_component(b, value, type, i).id);
+    return spvd_test_k(b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, bits, exponent),
+                       exponent);
+}
+
+static void expect(struct spvd_guard *g, const uint32_t *inst, spvd_id type,
+                   enum spvd_arithmetic_fault what,
+                   spvd_id (*is_sound)(struct spvd_builder *b, const uint32_t *inst, uint32_t i))
+{
+    struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_ARITH);
+    uint32_t count;
+    if (!spvd_can_select(g->module, type, &count)) {
+        spvd_sites_decline(g->sites, site, "the value is no scalar or vector");
+        return;
+    }
+    spvd_cursor_before(g->b, inst);
+    spvd_id all = is_sound(g->b, inst, 0);
+    for (uint32_t i = 1; i < count; i++)
+        all = spvd_and(g->b, all, is_sound(g->b, inst, i));
+    spvd_expect_if_on(g, &site, all,
+                      (struct spvd_operand[SPVD_FAULT_VALUES]){ [SPVD_VALUE_WHAT].word = what });
+}
+
+static void check_output(struct spvd_guard *g, const uint32_t *store)
+{
+    enum spvd_output_role role = spvd_role_of_store(g->analysis, store);
+    if (role == SPVD_OUTPUT_OTHER)
+        return;
+    if (spvd_inst_op(store) == SpvOpCopyMemory &&
+        spvd_kind_of(g->module, store[2]) != SPVD_KIND_LOCAL) {
+        struct spvd_site site = spvd_site_of(g, store, SPVD_CHECK_ARITH);
+        spvd_sites_decline(g->sites, site, "it is copied straight from a buffer or push constants");
+        return;
+    }
+    expect(g, store, spvd_stored_type(g->module, store),
+           role == SPVD_OUTPUT_POSITION ? SPVD_ARITHMETIC_POSITION : SPVD_ARITHMETIC_COLOUR,
+           stores_finite);
+}
+
+static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
+{
+    const struct spvd_module *module = g->module;
+    uint32_t op = spvd_inst_op(inst);
+    bool is_signed_division = op == SpvOpSDiv || op == SpvOpSRem || op == SpvOpSMod;
+    if ((is_signed_division || op == SpvOpUDiv || op == SpvOpUMod) &&
+        spvd_may_lie_in(module, inst[4], 0, 0))
+        expect(g, inst, inst[1], SPVD_ARITHMETIC_DIVISION_BY_ZERO, divides_by_something);
+    if (is_signed_division && spvd_may_lie_in(module, inst[4], -1, -1))
+        expect(g, inst, inst[1], SPVD_ARITHMETIC_DIVISION_OVERFLOW, has_quotient);
+    if (op >= SpvOpShiftRightLogical && op <= SpvOpShiftLeftLogical &&
+        (spvd_may_lie_in(module, inst[4], spvd_scalar_bits(module, inst[1]), INT64_MAX) ||
+         spvd_may_lie_in(module, inst[4], INT64_MIN, -1)))
+        expect(g, inst, inst[1], SPVD_ARITHMETIC_SHIFT, shifts_within_width);
+    if (op == SpvOpConvertFToS || op == SpvOpConvertFToU)
+        expect(g, inst, inst[1], SPVD_ARITHMETIC_CONVERSION, fits_integer);
+
+    if (op == SpvOpStore || op == SpvOpCopyMemory)
+        check_output(g, inst);
+}
+
+const struct spvd_hooks spvd_arith_hooks = {
+    .classes = SPVD_CLASS_BIT(ARITHMETIC) | SPVD_CLASS_BIT(ACCESS),
+    .instruction = check_instruction,
+};

@@ -1,0 +1,182 @@
+/* local: an index beyond an array, vector or matrix in the shader's own memory or push constants.
+ */
+#include "passes/guard/extent.h"
+#include "passes/guard/faults.h"
+#include "passes/guard/paths.h"
+
+static bool is_checked_storage(uint32_t storage)
+{
+    return storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
+           storage == SpvStorageClassWorkgroup || storage == SpvStorageClassPushConstant ||
+           storage == SpvStorageClassTaskPayloadWorkgroupEXT;
+}
+
+/* Returns false for a type whose length only the driver knows. */
+static bool find_length(struct spvd_guard *g, spvd_id type, struct spvd_operand *length)
+{
+    const uint32_t *def = spvd_def(g->module, type);
+    uint32_t op = spvd_inst_op(def);
+    if (op == SpvOpTypeVector || op == SpvOpTypeMatrix)
+        *length = spvd_literal(def[3]);
+    else if (op == SpvOpTypeArray || op == SPVD_OP_TYPE_VECTOR_ID)
+        *length = spvd_index_operand(g->rt, def[3]);
+    else if (op == SPVD_OP_TYPE_MATRIX_KHR)
+        *length = spvd_run_time(spvd_value(g->b, SPVD_OP_MATRIX_LENGTH_KHR, g->b->u32, type));
+    else
+        return false;
+    return true;
+}
+
+/* Returns the condition under which it is in range, or 0 if it always is. */
+static spvd_id check_index(struct spvd_guard *g, struct spvd_site site, spvd_id type,
+                           struct spvd_operand index)
+{
+    struct spvd_operand length;
+    if (!find_length(g, type, &length)) {
+        spvd_sites_decline(g->sites, site, "the length that the index runs over is not known");
+        return 0;
+    }
+    if (index.kind == SPVD_OPERAND_CONSTANT && length.kind == SPVD_OPERAND_CONSTANT &&
+        index.word < length.word)
+        return 0;
+    site.offset = index.kind == SPVD_OPERAND_CONSTANT ? index.word : 0;
+    site.size = length.kind == SPVD_OPERAND_CONSTANT ? length.word : 0;
+    spvd_id is_inside =
+        spvd_test(g->b, SpvOpULessThan, spvd_use(g->rt, index), spvd_use(g->rt, length));
+    return spvd_expect_if_on(g, &site, is_inside,
+                             (struct spvd_operand[SPVD_FAULT_VALUES]){
+                                 [SPVD_VALUE_WHERE] = index, [SPVD_VALUE_LIMIT] = length });
+}
+
+/* Returns the same for all of its indices. */
+static spvd_id check_pointer(struct spvd_guard *g, const uint32_t *inst, uint32_t word)
+{
+    const struct spvd_module *module = g->module;
+    if (!is_checked_storage(spvd_storage_class(module, spvd_type_of(module, inst[word]))))
+        return 0;
+    const struct spvd_origin *origin = spvd_origin_of(g->analysis, inst[word], inst);
+    if (!origin->steps && !origin->problem)
+        return 0;
+    spvd_cursor_before(g->b, inst);
+    struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_LOCAL);
+    site.access = spvd_access_kind_of(inst, word);
+    spvd_site_describe(g, origin, &site);
+    if (origin->problem)
+        spvd_sites_decline(g->sites, site, origin->problem);
+
+    spvd_id all = 0;
+    site.index = origin->run_time_steps;
+    for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
+        site.index -= step->index != 0;
+        if (step->member)
+            continue;
+        struct spvd_operand index =
+            step->index ? spvd_index_operand(g->rt, step->index) : spvd_index_literal(step->value);
+        all = spvd_and(g->b, all, check_index(g, site, step->container, index));
+    }
+    return all;
+}
+
+/* A cooperative matrix or vector covers many elements of a shared array, from the one that its
+ * pointer names. The last of them is checked as an index, unless starts_inside has failed. */
+static spvd_id check_last_element(struct spvd_guard *g, const uint32_t *inst, uint32_t word,
+                                  spvd_id starts_inside)
+{
+    struct spvd_builder *b = g->b;
+    struct spvd_access access = spvd_local_access(g->analysis, inst, word);
+    const struct spvd_origin *origin = access.origin;
+    if (origin->problem)
+        return 0;
+    const struct spvd_step *step =
+        spvd_def_op(g->module, origin->place.type) == SpvOpTypeArray ? NULL : origin->steps;
+    struct spvd_place element = { .type = step ? step->container : origin->place.type };
+    spvd_id array = element.type;
+    spvd_enter_element(g->module, &element);
+    uint32_t unit = (uint32_t)spvd_extent_of(g->analysis, element).size;
+
+    spvd_cursor_before(b, inst);
+    struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_LOCAL);
+    site.access = access.kind;
+    spvd_site_describe(g, origin, &site);
+    site.index = origin->run_time_steps - (step && step->index);
+    struct spvd_operand size;
+    const char *problem = unit ? spvd_size_of(g, &access, &size) : "the type has no known size";
+    if (problem) {
+        spvd_sites_decline(g->sites, site, problem);
+        return 0;
+    }
+    spvd_id bytes = spvd_use(g->rt, size);
+    if (access.displacement)
+        bytes = spvd_add_bytes(b, spvd_index_value(b, access.displacement), bytes, SPVD_MOST_BYTES);
+    spvd_id touches = spvd_and(b, starts_inside, spvd_test_k(b, SpvOpINotEqual, bytes, 0));
+    spvd_id further = spvd_math_k(b, SpvOpUDiv, spvd_math_k(b, SpvOpISub, bytes, 1), unit);
+    spvd_id first = !step ? 0
+                          : spvd_use(g->rt, step->index ? spvd_index_operand(g->rt, step->index)
+                                                        : spvd_index_literal(step->value));
+    spvd_id last =
+        spvd_add_bytes(b, first, spvd_min(b, further, spvd_u32(b, INT32_MAX)), INT32_MAX);
+    return check_index(g, site, array,
+                       spvd_run_time(spvd_select(b, touches, last, spvd_u32(b, 0))));
+}
+
+static void check_access(struct spvd_guard *g, const uint32_t *inst, uint32_t word)
+{
+    const struct spvd_module *module = g->module;
+    spvd_id is_inside = check_pointer(g, inst, word);
+    spvd_run_only_if(g, is_inside);
+    if (spvd_op_info(spvd_inst_op(inst))->flags & SPVD_OP_COOPERATIVE &&
+        spvd_storage_class(module, spvd_type_of(module, inst[word])) == SpvStorageClassWorkgroup)
+        spvd_run_only_if(g, check_last_element(g, inst, word, is_inside));
+}
+
+/* The callee may hold a barrier, so the call must happen, and no pointer can take this one's place.
+ */
+static void check_argument(struct spvd_guard *g, const uint32_t *call, uint32_t word)
+{
+    if (!check_pointer(g, call, word))
+        return;
+    struct spvd_site site = spvd_site_of(g, call, SPVD_CHECK_LOCAL);
+    spvd_sites_decline(g->sites, site,
+                       "a pointer that is passed to a function is reported, but used as written");
+}
+
+/* An instruction on a ray query or a hit object takes its pointer first. */
+static bool works_on_object(const struct spvd_module *module, const uint32_t *inst)
+{
+    uint32_t op = spvd_inst_op(inst);
+    const struct spvd_op_info *info = spvd_op_info(op);
+    uint32_t word = info->result_at + 1u;
+    return info->op_class == SPVD_CLASS_OTHER && (op < SpvOpPtrEqual || op > SpvOpPtrDiff) &&
+           spvd_op_word_is_id(info, word) &&
+           spvd_kind_of(module, spvd_inst_word(inst, word)) == SPVD_KIND_LOCAL;
+}
+
+static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
+{
+    uint32_t op = spvd_inst_op(inst);
+    const struct spvd_op_info *info = spvd_op_info(op);
+    if (op == SpvOpVectorExtractDynamic || op == SpvOpVectorInsertDynamic) {
+        bool is_read = op == SpvOpVectorExtractDynamic;
+        struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_LOCAL);
+        site.access = is_read ? SPVD_ACCESS_READ : SPVD_ACCESS_WRITE;
+        spvd_cursor_before(g->b, inst);
+        spvd_run_only_if(g, check_index(g, site, spvd_type_of(g->module, inst[3]),
+                                        spvd_index_operand(g->rt, inst[is_read ? 4 : 5])));
+    } else if (info->op_class == SPVD_CLASS_ACCESS || works_on_object(g->module, inst)) {
+        bool copies = spvd_op_copies(op);
+        for (uint32_t word = info->result_at + 1u;
+             word <= info->result_at + 1u + copies && word < spvd_inst_words(inst); word++)
+            check_access(g, inst, word);
+    } else if (spvd_writes_second_result(g->module, inst)) {
+        spvd_run_only_if(g, check_pointer(g, inst, 6));
+    } else if (op == SpvOpFunctionCall) {
+        for (uint32_t word = 4; word < spvd_inst_words(inst); word++)
+            check_argument(g, inst, word);
+    }
+}
+
+const struct spvd_hooks spvd_local_hooks = {
+    .classes = SPVD_CLASS_BIT(ACCESS) | SPVD_CLASS_BIT(CALL) | SPVD_CLASS_BIT(EXTENDED) |
+               SPVD_CLASS_BIT(OTHER),
+    .instruction = check_instruction,
+};

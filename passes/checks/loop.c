@@ -1,0 +1,123 @@
+/* loop: a loop that passes the root's budget is reported and ended, so that a hang has a line
+ * number. Where a barrier lies ahead it is only reported: the others would wait for ever, or meet
+ * this invocation at the wrong barrier. */
+#include "passes/analysis/exits.h"
+#include "passes/guard/faults.h"
+#include "passes/runtime/memory.h"
+#include "passes/runtime/records.h"
+
+struct loops {
+    const bool *barrier_ahead;
+    struct spvd_shared budget;
+    /* By block: */
+    spvd_id *counters; /* that it resets, as the merge of a loop */
+    struct exit {
+        spvd_id is_over; /* forces its branch */
+        bool when;
+    } * exits;
+};
+
+static struct loops *loops_of(struct spvd_guard *g)
+{
+    struct loops *loops = spvd_check_state(g, SPVD_CHECK_LOOP, sizeof(*loops));
+    if (!loops->counters) {
+        loops->barrier_ahead = spvd_find_barriers_ahead(g->analysis);
+        loops->counters = SPVD_NEW(g->context, spvd_id, g->module->blocks.count);
+        loops->exits = SPVD_NEW(g->context, struct exit, g->module->blocks.count);
+    }
+    return loops;
+}
+
+static size_t block_at(const struct spvd_guard *g, uint32_t place)
+{
+    return (size_t)(g->cfg->nodes[place].block - g->module->blocks.items);
+}
+
+/* All ones for none, which no count passes. */
+static spvd_id load_budget(struct spvd_guard *g)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id budget = spvd_extract(b, SPVD_ROOT_PAIR(g->rt, loop_budget), 0);
+    spvd_id is_none = spvd_test(b, SpvOpLogicalOr, spvd_test_k(b, SpvOpIEqual, budget, 0),
+                                spvd_is_off(g->rt, SPVD_CHECK_LOOP));
+    return spvd_select(b, is_none, spvd_u32(b, UINT32_MAX), budget);
+}
+
+/* A loop that is not ended may never come to a later report. */
+static void report_at_once(struct spvd_guard *g, const struct spvd_site *site, spvd_id rounds,
+                           spvd_id budget)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id zero = spvd_u32(b, 0);
+    spvd_id is_first = spvd_test(b, SpvOpIEqual, spvd_math_k(b, SpvOpISub, rounds, 1), budget);
+    struct spvd_if passed =
+        spvd_if_begin(b, spvd_and(b, is_first, spvd_test(b, SpvOpINotEqual, rounds, zero)),
+                      SpvSelectionControlDontFlattenMask);
+    spvd_write_fault(g->rt, spvd_u32(b, spvd_site_add(g, site)),
+                     (spvd_id[]){ zero, zero, zero, zero, zero, budget });
+    spvd_if_end(b, &passed);
+}
+
+static void count_round(struct spvd_guard *g, struct loops *loops)
+{
+    struct spvd_builder *b = g->b;
+    bool may_end = !loops->barrier_ahead[block_at(g, g->place)];
+    struct spvd_exit exit =
+        may_end ? spvd_find_exit(g->cfg, g->place, g->place) : (struct spvd_exit){ 0 };
+    bool returns = may_end && !exit.place && spvd_may_return_from(g->cfg, g->place) &&
+                   spvd_can_return_early(g);
+    struct spvd_site site = spvd_site_of(g, g->module->words + b->block->tail, SPVD_CHECK_LOOP);
+    spvd_site_locate_ahead(g, &site);
+    site.flags = SPVD_SITE_HAS_COUNT | (exit.place || returns ? SPVD_SITE_LOOP_ENDS : 0);
+
+    spvd_id zero = spvd_u32(b, 0);
+    spvd_id budget = SPVD_SHARE(g->rt, &loops->budget, b->u32, "spvd_loop_budget", load_budget(g));
+    spvd_id counter = spvd_variable(b, SpvStorageClassFunction, b->u32, zero, "spvd_rounds");
+    spvd_id rounds = spvd_value(b, SpvOpLoad, b->u32, counter);
+    spvd_emit(b, SpvOpStore, counter, spvd_math_k(b, SpvOpIAdd, rounds, 1));
+    spvd_id is_over = spvd_test(b, SpvOpUGreaterThan, rounds, budget);
+    loops->counters[block_at(g, g->cfg->nodes[g->place].merge)] = counter;
+    if (exit.place)
+        loops->exits[block_at(g, exit.place)] = (struct exit){ is_over, exit.when };
+
+    struct spvd_operand values[SPVD_FAULT_VALUES] = {
+        [SPVD_VALUE_LIMIT] = { .kind = SPVD_OPERAND_SHARED, .shared = &loops->budget },
+    };
+    if (site.flags & SPVD_SITE_LOOP_ENDS)
+        spvd_expect(g, &site, spvd_not(b, is_over), values);
+    else
+        report_at_once(g, &site, rounds, budget);
+    if (returns)
+        spvd_return_early_if(g, is_over);
+}
+
+static void start_block(struct spvd_guard *g)
+{
+    if (!(g->b->function->flags & SPVD_FUNCTION_HAS_LOOP))
+        return;
+    struct loops *loops = loops_of(g);
+    const struct spvd_node *node = &g->cfg->nodes[g->place];
+    if (loops->counters[block_at(g, g->place)])
+        spvd_emit(g->b, SpvOpStore, loops->counters[block_at(g, g->place)], spvd_u32(g->b, 0));
+    if (node->is_loop && node->merge)
+        count_round(g, loops);
+}
+
+static void force_exit(struct spvd_guard *g)
+{
+    struct spvd_builder *b = g->b;
+    if (!(b->function->flags & SPVD_FUNCTION_HAS_LOOP))
+        return;
+    struct exit exit = loops_of(g)->exits[block_at(g, g->place)];
+    if (!exit.is_over)
+        return;
+    spvd_cursor_to(b, b->block->tail);
+    spvd_id own = g->module->words[b->block->terminator + 1];
+    b->condition = exit.when ? spvd_test(b, SpvOpLogicalOr, own, exit.is_over)
+                             : spvd_and(b, own, spvd_not(b, exit.is_over));
+}
+
+const struct spvd_hooks spvd_loop_hooks = {
+    .block_start = start_block,
+    .block_end = force_exit,
+};

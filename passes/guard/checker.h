@@ -1,0 +1,48 @@
+/* What a check is to the guard: its needs, from its row in <spvd/checks.def>, and its hooks. */
+#ifndef SPVD_PASSES_GUARD_CHECKER_H
+#define SPVD_PASSES_GUARD_CHECKER_H
+
+#include "passes/ir/context.h"
+
+struct spvd_descriptor;
+struct spvd_guard;
+struct spvd_probe;
+
+enum spvd_need {
+    SPVD_NEEDS_FAULTS = 0x1,      /* it records faults, so a loop that may hang must report them */
+    SPVD_NEEDS_EVERY_ROUND = 0x2, /* no loop may run as a fast copy, which calls no hook */
+    SPVD_NEEDS_DESCRIPTORS = 0x4, /* a probe has its descriptor */
+    /* Only one check has each of these, and its switch in the root turns that part off. A fast
+     * loop tests the first three before it starts. */
+    SPVD_NEEDS_LIVENESS = 0x8, /* a dead descriptor's state fails, and a bad index is replaced */
+    SPVD_NEEDS_SIZES = 0x10,   /* a live one's state has its size, and pointers have offsets */
+    SPVD_NEEDS_RANGES = 0x20,  /* addresses are looked up */
+    SPVD_NEEDS_MARKS = 0x40,   /* a descriptor says whether its use is still to be marked */
+};
+#define SPVD_NEED_COUNT 7
+
+/* Any may be NULL. They all run in one walk over the module. */
+struct spvd_hooks {
+    /* For each descriptor and address that an instruction uses. */
+    void (*access)(struct spvd_guard *g, struct spvd_probe *probe);
+    /* In place of that in a fast loop, for a descriptor that is the same for the invocation. */
+    void (*fast_access)(struct spvd_guard *g, struct spvd_descriptor *descriptor);
+    /* For each instruction whose SPVD_CLASS_BIT is in classes. */
+    uint32_t classes;
+    void (*instruction)(struct spvd_guard *g, const uint32_t *inst);
+    /* After a block's phis, and before its merge instruction or terminator. */
+    void (*block_start)(struct spvd_guard *g);
+    void (*block_end)(struct spvd_guard *g);
+    /* Builds what runs before the shader ends, by whichever way. */
+    void (*before_exit)(struct spvd_guard *g);
+    /* After the walk. */
+    void (*tidy)(struct spvd_guard *g);
+};
+
+struct spvd_checker {
+    uint32_t bit;   /* enum spvd_check */
+    uint32_t needs; /* enum spvd_need */
+    const struct spvd_hooks *hooks;
+};
+
+#endif

@@ -1,0 +1,14 @@
+/* Loads images, samplers and acceleration structures again, where added code needs them. */
+#ifndef SPVD_PASSES_GUARD_HANDLES_H
+#define SPVD_PASSES_GUARD_HANDLES_H
+
+#include "passes/guard/guard.h"
+
+/* An image, sampler or acceleration structure, loaded again in the piece under the cursor. */
+spvd_id spvd_handle_here(struct spvd_guard *g, spvd_id handle);
+/* Why the image behind an access to a texel must not be asked for its size, or NULL. */
+const char *spvd_why_no_query(struct spvd_guard *g, const struct spvd_access *access);
+/* That image, loaded at the cursor. */
+spvd_id spvd_image_here(struct spvd_guard *g, const struct spvd_access *access);
+
+#endif

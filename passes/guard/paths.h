@@ -1,0 +1,15 @@
+/* Spells out what an access touches as its source does, such as args.lists[].tail[]. */
+#ifndef SPVD_PASSES_GUARD_PATHS_H
+#define SPVD_PASSES_GUARD_PATHS_H
+
+#include "passes/guard/guard.h"
+
+/* Adds the variable, the path and the strides. */
+void spvd_site_describe(struct spvd_guard *g, const struct spvd_origin *origin,
+                        struct spvd_site *site);
+/* The same after a probe's checks, whose record then also gets the path's run-time indices. */
+void spvd_probe_describe(struct spvd_guard *g, struct spvd_probe *probe);
+/* The pointer from which this one was made by adding to it as an integer, or else itself. */
+spvd_id spvd_base_pointer(const struct spvd_module *module, spvd_id pointer);
+
+#endif

@@ -1,0 +1,15 @@
+/* The last byte that a matrix touches in a slice of a tensor, as SPV_NV_cooperative_matrix2 defines
+ * its addressing. */
+#ifndef SPVD_PASSES_GUARD_SLICES_H
+#define SPVD_PASSES_GUARD_SLICES_H
+
+#include "passes/guard/tensors.h"
+
+/* From the pointer to the end of the last element. Returns why that is not known, or NULL. */
+const char *spvd_tensor_size(struct spvd_guard *g, const struct spvd_access *access,
+                             struct spvd_operand *size);
+/* In a decode function: from the tensor's start to the block of that type and coordinates. */
+spvd_id spvd_tensor_block_offset(struct spvd_guard *g, const spvd_id *shadow, spvd_id block_type,
+                                 spvd_id coordinates);
+
+#endif

@@ -1,0 +1,11 @@
+/* Each stage's own kind of invocation id, as struct spvd_record_source lists them. */
+#ifndef SPVD_PASSES_RUNTIME_INVOCATION_H
+#define SPVD_PASSES_RUNTIME_INVOCATION_H
+
+#include "passes/runtime/runtime.h"
+
+/* The stage and the invocation id, as a uvec4. Appends the inputs that it adds. */
+spvd_id spvd_load_invocation(struct spvd_runtime *rt, const struct spvd_entry_point *entry,
+                             struct spvd_words *inputs);
+
+#endif

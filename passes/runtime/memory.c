@@ -1,0 +1,196 @@
+#include "passes/runtime/memory.h"
+
+static const struct {
+    const char *name;
+    uint32_t words;
+    bool is_fixed;
+} views[SPVD_VIEW_COUNT] = {
+    [SPVD_VIEW_FIXED_PAIRS] = { "spvd_fixed_pairs", 2, true },
+    [SPVD_VIEW_FIXED_QUADS] = { "spvd_fixed_quads", 4, true },
+    [SPVD_VIEW_WORDS] = { "spvd_words", 1, false },
+    [SPVD_VIEW_PAIRS] = { "spvd_pairs", 2, false },
+    [SPVD_VIEW_QUADS] = { "spvd_quads", 4, false },
+};
+
+void spvd_memory_create(struct spvd_runtime *rt)
+{
+    struct spvd_builder *b = rt->b;
+    struct spvd_memory *memory = rt->memory = SPVD_NEW(rt->context, struct spvd_memory, 1);
+    memory->root.type = b->uvec2;
+    memory->root.value = spvd_new_id(b);
+    memory->root.name = "spvd_root";
+    memory->invocation.type = b->uvec4;
+    memory->invocation.value = spvd_new_id(b);
+    memory->invocation.name = "spvd_invocation";
+    /* Under the Vulkan memory model, Device scope needs a feature of its own. */
+    bool is_vulkan_model =
+        rt->module->words[rt->module->memory_model_at + 2] == SpvMemoryModelVulkan;
+    memory->scope = spvd_u32(b, is_vulkan_model ? SpvScopeQueueFamily : SpvScopeDevice);
+}
+
+static void declare_view(struct spvd_runtime *rt, enum spvd_view view)
+{
+    struct spvd_builder *b = rt->b;
+    const uint32_t storage = SpvStorageClassPhysicalStorageBuffer;
+    spvd_id element = spvd_type_vector(b, b->u32, views[view].words);
+    spvd_id array = spvd_type_unique(b, SpvOpTypeRuntimeArray, &element, 1);
+    spvd_id block = spvd_type_unique(b, SpvOpTypeStruct, &array, 1);
+    spvd_name(b, block, views[view].name);
+    spvd_decorate(b, array, SpvDecorationArrayStride, views[view].words * 4);
+    spvd_decorate(b, block, SpvDecorationBlock);
+    spvd_decorate_member(b, block, 0, SpvDecorationOffset, 0);
+    if (views[view].is_fixed) {
+        spvd_decorate_member(b, block, 0, SpvDecorationNonWritable);
+        spvd_decorate_member(b, block, 0, SpvDecorationRestrict);
+    }
+    rt->memory->views[view].element = element;
+    rt->memory->views[view].element_pointer = spvd_type(b, SpvOpTypePointer, storage, element);
+    rt->memory->views[view].pointer =
+        spvd_type_unique(b, SpvOpTypePointer, SPVD_WORDS(storage, block));
+}
+
+struct spvd_array spvd_array_at(struct spvd_runtime *rt, enum spvd_view view, spvd_id address)
+{
+    if (!rt->memory->views[view].pointer)
+        declare_view(rt, view);
+    spvd_id pointer = spvd_value(rt->b, SpvOpBitcast, rt->memory->views[view].pointer, address);
+    return (struct spvd_array){ view, pointer };
+}
+
+static uint32_t alignment_of(enum spvd_view view)
+{
+    return views[view].is_fixed ? views[view].words * 4 : 4;
+}
+
+static spvd_id element_at(struct spvd_runtime *rt, struct spvd_array array, spvd_id index)
+{
+    return spvd_value(rt->b, SpvOpAccessChain, rt->memory->views[array.view].element_pointer,
+                      array.pointer, spvd_u32(rt->b, 0), index);
+}
+
+spvd_id spvd_array_load(struct spvd_runtime *rt, struct spvd_array array, spvd_id index)
+{
+    return spvd_value(rt->b, SpvOpLoad, rt->memory->views[array.view].element,
+                      element_at(rt, array, index), SpvMemoryAccessAlignedMask,
+                      alignment_of(array.view));
+}
+
+void spvd_array_store(struct spvd_runtime *rt, struct spvd_array array, spvd_id index,
+                      spvd_id value)
+{
+    spvd_emit(rt->b, SpvOpStore, element_at(rt, array, index), value, SpvMemoryAccessAlignedMask,
+              alignment_of(array.view));
+}
+
+spvd_id spvd_array_atomic(struct spvd_runtime *rt, struct spvd_array array, uint32_t op,
+                          spvd_id index, spvd_id value)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id pointer = element_at(rt, array, index);
+    spvd_id scope = rt->memory->scope;
+    spvd_id zero = spvd_u32(b, 0);
+    if (op == SpvOpAtomicCompareExchange)
+        return spvd_value(b, op, b->u32, pointer, scope, zero, zero, value, zero);
+    return spvd_put_value(b, b->out, op, b->u32, (const uint32_t[]){ pointer, scope, zero, value },
+                          value ? 4 : 3);
+}
+
+struct spvd_address spvd_address_split(struct spvd_builder *b, spvd_id pair)
+{
+    spvd_id low = spvd_extract(b, pair, 0);
+    return (struct spvd_address){ low, spvd_extract(b, pair, 1) };
+}
+
+spvd_id spvd_address_join(struct spvd_builder *b, struct spvd_address address)
+{
+    return spvd_value(b, SpvOpCompositeConstruct, b->uvec2, address.low, address.high);
+}
+
+struct spvd_address spvd_address_move(struct spvd_builder *b, uint32_t op,
+                                      struct spvd_address address, spvd_id bytes)
+{
+    spvd_id carry;
+    spvd_id low = spvd_wide_math(b, op, address.low, bytes, &carry);
+    return (struct spvd_address){ low, spvd_math(b, op == SpvOpIAddCarry ? SpvOpIAdd : SpvOpISub,
+                                                 address.high, carry) };
+}
+
+spvd_id spvd_address_after(struct spvd_builder *b, spvd_id address, spvd_id bytes)
+{
+    return spvd_address_join(
+        b, spvd_address_move(b, SpvOpIAddCarry, spvd_address_split(b, address), bytes));
+}
+
+spvd_id spvd_root_pair(struct spvd_runtime *rt, spvd_id index)
+{
+    spvd_id root = spvd_shared_value(rt, &rt->memory->root);
+    return spvd_array_load(rt, spvd_array_at(rt, SPVD_VIEW_FIXED_PAIRS, root), index);
+}
+
+#define FIRST_SET_PAIR ((uint32_t)offsetof(struct spvd_root, sets) / 8)
+
+static spvd_id set_address(struct spvd_runtime *rt, uint32_t set)
+{
+    return SPVD_SHARE(rt, &rt->memory->sets[set], rt->b->uvec2, "spvd_set",
+                      spvd_root_pair(rt, spvd_u32(rt->b, FIRST_SET_PAIR + set)));
+}
+
+spvd_id spvd_slot_address(struct spvd_runtime *rt, spvd_id slot, spvd_id *index)
+{
+    struct spvd_builder *b = rt->b;
+    const struct spvd_resources *resources = spvd_resources_of(rt->analysis);
+    uint32_t last_set = resources->bindings[resources->binding_count - 1].set;
+    *index = last_set ? spvd_math_k(b, SpvOpBitwiseAnd, slot, (1u << SPVD_SLOT_BITS) - 1) : slot;
+    if (resources->bindings[0].set == last_set)
+        return spvd_root_pair(rt, spvd_u32(b, FIRST_SET_PAIR + last_set));
+    spvd_id set = spvd_math_k(b, SpvOpShiftRightLogical, slot, SPVD_SLOT_BITS);
+    return spvd_root_pair(rt, spvd_math_k(b, SpvOpIAdd, set, FIRST_SET_PAIR));
+}
+
+spvd_id spvd_scratch_address(struct spvd_runtime *rt)
+{
+    return SPVD_SHARE(rt, &rt->memory->scratch, rt->b->uvec2, "spvd_scratch",
+                      SPVD_ROOT_PAIR(rt, scratch));
+}
+
+static spvd_id disabled_checks(struct spvd_runtime *rt)
+{
+    return SPVD_SHARE(rt, &rt->memory->flags, rt->b->u32, "spvd_disabled",
+                      spvd_extract(rt->b, SPVD_ROOT_PAIR(rt, command), 1));
+}
+
+spvd_id spvd_is_off(struct spvd_runtime *rt, uint32_t check)
+{
+    struct spvd_builder *b = rt->b;
+    if (!check)
+        return spvd_constant(b, SpvOpConstantTrue, b->bool_type);
+    return SPVD_SHARE(rt, &rt->memory->off[__builtin_ctz(check)], b->bool_type, "spvd_is_off",
+                      spvd_test_k(b, SpvOpINotEqual,
+                                  spvd_math_k(b, SpvOpBitwiseAnd, disabled_checks(rt), check), 0));
+}
+
+spvd_id spvd_off_mask(struct spvd_runtime *rt, uint32_t check)
+{
+    struct spvd_builder *b = rt->b;
+    uint32_t bit = (uint32_t)__builtin_ctz(check);
+    if (!check)
+        return spvd_u32(b, UINT32_MAX);
+    return SPVD_SHARE(rt, &rt->memory->off_masks[bit], b->u32, "spvd_off_mask",
+                      spvd_value(b, SpvOpBitFieldSExtract, b->u32, disabled_checks(rt),
+                                 spvd_u32(b, bit), spvd_u32(b, 1)));
+}
+
+spvd_id spvd_load_slot(struct spvd_runtime *rt, struct spvd_operand first, spvd_id further)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id set, index;
+    if (first.kind == SPVD_OPERAND_CONSTANT) {
+        set = set_address(rt, first.word >> SPVD_SLOT_BITS);
+        index = spvd_u32(b, first.word & ((1u << SPVD_SLOT_BITS) - 1));
+    } else {
+        set = spvd_slot_address(rt, spvd_use(rt, first), &index);
+    }
+    if (further)
+        index = spvd_math(b, SpvOpIAdd, index, further);
+    return spvd_array_load(rt, spvd_array_at(rt, SPVD_VIEW_FIXED_PAIRS, set), index);
+}

@@ -1,0 +1,72 @@
+/* The root, and the memory of <spvd/shader.h> behind it. An address is a uvec2, so that no 64-bit
+ * integer is needed. */
+#ifndef SPVD_PASSES_RUNTIME_MEMORY_H
+#define SPVD_PASSES_RUNTIME_MEMORY_H
+
+#include "passes/runtime/runtime.h"
+
+/* Memory as an array. What is read through a fixed view may be stale, and moved or cached. */
+enum spvd_view {
+    SPVD_VIEW_FIXED_PAIRS,
+    SPVD_VIEW_FIXED_QUADS,
+    SPVD_VIEW_WORDS,
+    SPVD_VIEW_PAIRS, /* this and the next are aligned only as words are */
+    SPVD_VIEW_QUADS,
+    SPVD_VIEW_COUNT,
+};
+
+struct spvd_array {
+    enum spvd_view view;
+    spvd_id pointer;
+};
+
+struct spvd_memory {
+    struct {
+        spvd_id element, element_pointer, pointer;
+    } views[SPVD_VIEW_COUNT];
+    struct spvd_shared root, invocation; /* the prologue's two parameters */
+    struct spvd_shared flags, scratch, sets[SPVD_MAX_SETS];
+    struct spvd_shared off_masks[SPVD_MAX_CHECKS], off[SPVD_MAX_CHECKS];
+    spvd_id scope;
+};
+
+void spvd_memory_create(struct spvd_runtime *rt);
+
+struct spvd_array spvd_array_at(struct spvd_runtime *rt, enum spvd_view view, spvd_id address);
+spvd_id spvd_array_load(struct spvd_runtime *rt, struct spvd_array array, spvd_id index);
+void spvd_array_store(struct spvd_runtime *rt, struct spvd_array array, spvd_id index,
+                      spvd_id value);
+/* A relaxed atomic on a word. value is 0 for a load. A compare-exchange expects zero. */
+spvd_id spvd_array_atomic(struct spvd_runtime *rt, struct spvd_array array, uint32_t op,
+                          spvd_id index, spvd_id value);
+
+struct spvd_address {
+    spvd_id low, high;
+};
+
+struct spvd_address spvd_address_split(struct spvd_builder *b, spvd_id pair);
+spvd_id spvd_address_join(struct spvd_builder *b, struct spvd_address address);
+/* op is OpIAddCarry or OpISubBorrow. */
+struct spvd_address spvd_address_move(struct spvd_builder *b, uint32_t op,
+                                      struct spvd_address address, spvd_id bytes);
+
+/* Constant indices from here cost a driver less than run-time ones from further back. */
+spvd_id spvd_address_after(struct spvd_builder *b, spvd_id address, spvd_id bytes);
+
+/* Loads the 8 bytes of the root that start with that field. */
+#define SPVD_ROOT_PAIR(rt, field)                                                                  \
+    spvd_root_pair(rt, spvd_u32((rt)->b, offsetof(struct spvd_root, field) / 8))
+spvd_id spvd_root_pair(struct spvd_runtime *rt, spvd_id index);
+
+/* A slot has its set above SPVD_SLOT_BITS. Returns that set's state block; index gets the rest. */
+spvd_id spvd_slot_address(struct spvd_runtime *rt, spvd_id slot, spvd_id *index);
+/* The 8 bytes at a slot plus further, which may be 0. */
+spvd_id spvd_load_slot(struct spvd_runtime *rt, struct spvd_operand first, spvd_id further);
+spvd_id spvd_scratch_address(struct spvd_runtime *rt);
+
+/* Whether the root switches a check off: as a bool, and as a word of all ones or none. 0 stands
+ * for a check that was not asked for, which is always off. */
+spvd_id spvd_is_off(struct spvd_runtime *rt, uint32_t check);
+spvd_id spvd_off_mask(struct spvd_runtime *rt, uint32_t check);
+
+#endif

@@ -1,0 +1,186 @@
+#include "passes/runtime/ranges.h"
+
+#define MAX_WINDOWS 64u
+#define MAX_FAMILY_DEPTH 16
+
+/* A window is a uvec3: the start of some bytes that lie in one live buffer, and how many. */
+struct spvd_ranges {
+    struct spvd_map by_family;
+    spvd_id variables[MAX_WINDOWS];
+    uint32_t count;
+};
+
+static struct spvd_address subtract(struct spvd_builder *b, struct spvd_address left,
+                                    struct spvd_address right)
+{
+    left = spvd_address_move(b, SpvOpISubBorrow, left, right.low);
+    left.high = spvd_math(b, SpvOpISub, left.high, right.high);
+    return left;
+}
+
+static spvd_id is_at_most(struct spvd_builder *b, struct spvd_address left,
+                          struct spvd_address right)
+{
+    spvd_id by_low = spvd_test(b, SpvOpULessThanEqual, left.low, right.low);
+    spvd_id by_high = spvd_test(b, SpvOpULessThan, left.high, right.high);
+    return spvd_value(b, SpvOpSelect, b->bool_type,
+                      spvd_test(b, SpvOpIEqual, left.high, right.high), by_low, by_high);
+}
+
+/* Volatile, since the host swaps the table while work waits or runs. */
+static spvd_id load_top_table(struct spvd_runtime *rt)
+{
+    struct spvd_builder *b = rt->b;
+    struct spvd_array head = spvd_array_at(rt, SPVD_VIEW_PAIRS, SPVD_ROOT_PAIR(rt, ranges));
+    spvd_id zero = spvd_u32(b, 0);
+    spvd_id pointer = spvd_value(b, SpvOpAccessChain, rt->memory->views[head.view].element_pointer,
+                                 head.pointer, zero, zero);
+    return spvd_value(b, SpvOpLoad, b->uvec2, pointer,
+                      SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask, 8);
+}
+
+/* The last of a table's entries that starts at or before the address. */
+static spvd_id search_table(struct spvd_runtime *rt, struct spvd_array table, spvd_id count,
+                            struct spvd_address address)
+{
+    struct spvd_builder *b = rt->b;
+    const spvd_id start[] = { spvd_u32(b, 1), count };
+    struct spvd_loop loop = spvd_loop_begin(b, start, 2);
+    spvd_id half = spvd_math_k(b, SpvOpShiftRightLogical, loop.values[1], 1);
+    spvd_id middle = spvd_math(b, SpvOpIAdd, loop.values[0], half);
+    spvd_id is_before =
+        is_at_most(b, spvd_address_split(b, spvd_array_load(rt, table, middle)), address);
+    spvd_id next[2];
+    next[0] = spvd_select(b, is_before, middle, loop.values[0]);
+    next[1] = spvd_math(b, SpvOpISub, loop.values[1], half);
+    spvd_loop_end(b, &loop, spvd_test_k(b, SpvOpUGreaterThan, next[1], 1), next);
+    return spvd_array_load(rt, table, next[0]);
+}
+
+/* The same for all ranges, from the top table down. */
+static spvd_id search(struct spvd_runtime *rt, struct spvd_address address)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id zero = spvd_u32(b, 0);
+    struct spvd_address top = spvd_address_split(b, load_top_table(rt));
+
+    /* Null stands for the top: lavapipe also loads where no invocation is active, and a phi that
+     * none has set is zero. */
+    struct spvd_loop descent = spvd_loop_begin(b, (const spvd_id[]){ zero, zero }, 2);
+    spvd_id is_top = spvd_test_k(
+        b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, descent.values[0], descent.values[1]), 0);
+    struct spvd_address place = { spvd_select(b, is_top, top.low, descent.values[0]), 0 };
+    place.high = spvd_select(b, is_top, top.high, descent.values[1]);
+    struct spvd_array table = spvd_array_at(rt, SPVD_VIEW_FIXED_QUADS, spvd_address_join(b, place));
+    spvd_id header = spvd_array_load(rt, table, zero);
+    spvd_id entry = search_table(rt, table, spvd_extract(b, header, 0), address);
+    spvd_id lower[2];
+    lower[0] = spvd_extract(b, entry, 2);
+    lower[1] = spvd_extract(b, entry, 3);
+    spvd_loop_end(b, &descent, spvd_test_k(b, SpvOpINotEqual, spvd_extract(b, header, 1), 0),
+                  lower);
+    return entry;
+}
+
+static void build_find_window(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
+{
+    (void)unused;
+    struct spvd_builder *b = rt->b;
+    spvd_id uvec3 = spvd_type_vector(b, b->u32, 3);
+    spvd_id parameters[2];
+    spvd_function_add(b, id, "spvd_find_range", SPVD_WORDS(uvec3, b->u32, b->u32), parameters);
+    struct spvd_address address = { parameters[0], parameters[1] };
+    spvd_id entry = search(rt, address);
+    struct spvd_address start = spvd_address_split(b, entry);
+    struct spvd_address reach = { spvd_extract(b, entry, 2), 0 };
+    reach.high = spvd_extract(b, entry, 3);
+
+    /* In a buffer too large for one window, this one starts at the address. */
+    struct spvd_address into = subtract(b, address, start);
+    spvd_id far_bits = spvd_math(b, SpvOpBitwiseOr, into.high,
+                                 spvd_math_k(b, SpvOpShiftRightLogical, into.low, 30));
+    spvd_id is_near = spvd_test_k(b, SpvOpIEqual, far_bits, 0);
+    start.low = spvd_select(b, is_near, start.low, address.low);
+    start.high = spvd_select(b, is_near, start.high, address.high);
+    struct spvd_address length = subtract(b, reach, start);
+    spvd_id most = spvd_u32(b, SPVD_MOST_BYTES - 1);
+    spvd_id span = spvd_select(b, spvd_test_k(b, SpvOpIEqual, length.high, 0),
+                               spvd_min(b, length.low, most), most);
+    span = spvd_select(b, is_at_most(b, start, reach), span, spvd_u32(b, 0));
+    spvd_function_return(
+        b, spvd_value(b, SpvOpCompositeConstruct, uvec3, start.low, start.high, span));
+}
+
+/* The same for pointers that were made from one stored address, and so are likely to lie in one
+ * buffer. Any answer is correct. */
+static uint64_t family_of(const struct spvd_module *module, spvd_id id)
+{
+    uint64_t hash = 0;
+    for (int depth = 0; depth < MAX_FAMILY_DEPTH; depth++) {
+        const uint32_t *def = spvd_def(module, id);
+        uint32_t op = spvd_inst_op(def);
+        bool is_chain = op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain;
+        if (!is_chain && op != SpvOpCompositeExtract && op != SpvOpLoad && op != SpvOpBitcast &&
+            op != SpvOpConvertUToPtr && op != SpvOpConvertPtrToU && op != SpvOpCopyObject &&
+            op != SpvOpIAdd && op != SpvOpIAddCarry && op != SpvOpISub &&
+            op != SpvOpCompositeConstruct && op != SpvOpPtrAccessChain)
+            break;
+        hash = hash * 31 + (op == SpvOpLoad);
+        for (uint32_t word = 4; word < spvd_inst_words(def); word++)
+            if (op == SpvOpCompositeExtract || (is_chain && spvd_is_constant(module, def[word])))
+                hash = hash * 0x9e3779b1u + def[word] + 1;
+        id = spvd_inst_word(def, 3);
+    }
+    return hash << 24 ^ id ^ 1ull << 63;
+}
+
+static spvd_id window_for(struct spvd_runtime *rt, spvd_id base)
+{
+    struct spvd_builder *b = rt->b;
+    if (!rt->ranges)
+        rt->ranges = SPVD_NEW(rt->context, struct spvd_ranges, 1);
+    uint32_t *known = spvd_map_at(rt->context, &rt->ranges->by_family, family_of(rt->module, base));
+    if (*known)
+        return *known;
+    spvd_id *variable = &rt->ranges->variables[rt->ranges->count++ % MAX_WINDOWS];
+    if (!*variable) {
+        spvd_id uvec3 = spvd_type_vector(b, b->u32, 3);
+        *variable = spvd_variable(b, SpvStorageClassPrivate, uvec3,
+                                  spvd_constant(b, SpvOpConstantNull, uvec3), "spvd_range");
+    }
+    return *known = *variable;
+}
+
+static spvd_id is_in_window(struct spvd_runtime *rt, uint32_t check, spvd_id variable,
+                            struct spvd_address address, struct spvd_operand size)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id window = spvd_value(b, SpvOpLoad, spvd_type_vector(b, b->u32, 3), variable);
+    struct spvd_address into = subtract(b, address, spvd_address_split(b, window));
+    spvd_id end =
+        size.kind == SPVD_OPERAND_CONSTANT
+            ? spvd_math_k(b, SpvOpIAdd,
+                          spvd_scale_bytes(b, into.low, 1, SPVD_MOST_BYTES - size.word), size.word)
+            : spvd_add_bytes(b, into.low, size.word, SPVD_MOST_BYTES);
+    spvd_id is_near = spvd_test_k(b, SpvOpIEqual, into.high, 0);
+    spvd_id fits =
+        spvd_and(b, is_near, spvd_test(b, SpvOpULessThanEqual, end, spvd_extract(b, window, 2)));
+    if (size.kind != SPVD_OPERAND_CONSTANT)
+        fits = spvd_test(b, SpvOpLogicalOr, fits, spvd_test_k(b, SpvOpIEqual, size.word, 0));
+    return spvd_test(b, SpvOpLogicalOr, fits, spvd_is_off(rt, check));
+}
+
+spvd_id spvd_in_live_range(struct spvd_runtime *rt, uint32_t check, spvd_id base,
+                           struct spvd_address address, struct spvd_operand size)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id variable = window_for(rt, base);
+    spvd_id misses = spvd_not(b, is_in_window(rt, check, variable, address, size));
+    struct spvd_if miss = spvd_if_begin(b, misses, SpvSelectionControlDontFlattenMask);
+    spvd_id found = spvd_value(b, SpvOpFunctionCall, spvd_type_vector(b, b->u32, 3),
+                               spvd_helper(rt, build_find_window, 0), address.low, address.high);
+    spvd_emit(b, SpvOpStore, variable, found);
+    spvd_if_end(b, &miss);
+    /* Not a phi: lavapipe also runs code with no invocation active, and a phi is then stale. */
+    return is_in_window(rt, check, variable, address, size);
+}

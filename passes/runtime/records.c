@@ -1,0 +1,167 @@
+#include "passes/runtime/records.h"
+
+#include "passes/runtime/memory.h"
+
+#define OUTPUT_WORD(field) ((uint32_t)offsetof(struct spvd_output, field) / 4)
+#define RECORD_WORD(field) ((uint32_t)offsetof(struct spvd_fault_record, field) / 4)
+#define HEADER_WORDS ((uint32_t)sizeof(struct spvd_output) / 4)
+#define FAULT_WORDS ((uint32_t)sizeof(struct spvd_fault_record) / 4)
+#define SOURCE_WORDS ((uint32_t)sizeof(struct spvd_record_source) / 4)
+
+/* The least state of a buffer that is live, and so can be overrun. */
+#define SIZED_STATE (SPVD_STATE_DESTROYED + 1)
+
+/* In each table. Also what ends the loop in a helper invocation, whose atomics return anything. */
+#define MAX_PROBES 64u
+
+static void load_source(struct spvd_runtime *rt, spvd_id item, spvd_id source[SOURCE_WORDS])
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id invocation = spvd_shared_value(rt, &rt->memory->invocation);
+    source[0] = spvd_extract(b, SPVD_ROOT_PAIR(rt, command), 0);
+    source[1] = spvd_u32(b, (uint32_t)rt->sites->header.shader_id);
+    source[2] = spvd_u32(b, (uint32_t)(rt->sites->header.shader_id >> 32));
+    source[3] = item;
+    for (uint32_t i = 0; i < 4; i++)
+        source[4 + i] = spvd_extract(b, invocation, i);
+}
+
+/* That word of the header, and the next. */
+static spvd_id load_header_pair(struct spvd_runtime *rt, spvd_id output, uint32_t word)
+{
+    return spvd_array_load(rt, spvd_array_at(rt, SPVD_VIEW_FIXED_PAIRS, output),
+                           spvd_u32(rt->b, word / 2));
+}
+
+/* A record's memory starts as zero, so zeros at its end need no store. */
+static void store_words(struct spvd_runtime *rt, spvd_id address, const spvd_id *words,
+                        uint32_t count)
+{
+    static const enum spvd_view views[] = {
+        [1] = SPVD_VIEW_WORDS, [2] = SPVD_VIEW_PAIRS, [4] = SPVD_VIEW_QUADS
+    };
+    struct spvd_builder *b = rt->b;
+    uint32_t needed = count;
+    while (words[needed - 1] == spvd_u32(b, 0))
+        needed--;
+    for (uint32_t at = 0, width = 4; at < needed; width /= 2) {
+        if (at + width > count)
+            continue;
+        struct spvd_array array = spvd_array_at(rt, views[width], address);
+        for (; at < needed && at + width <= count; at += width)
+            spvd_array_store(rt, array, spvd_u32(b, at / width),
+                             width == 1 ? words[at]
+                                        : spvd_put_value(b, b->out, SpvOpCompositeConstruct,
+                                                         spvd_type_vector(b, b->u32, width),
+                                                         words + at, width));
+    }
+}
+
+void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
+                           const spvd_id values[SPVD_FAULT_VALUES])
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id record[SOURCE_WORDS + SPVD_FAULT_VALUES];
+    load_source(rt, site, record);
+    memcpy(record + SOURCE_WORDS, values, SPVD_FAULT_VALUES * sizeof(spvd_id));
+
+    spvd_id kind = spvd_min(b, values[SPVD_VALUE_STATE], spvd_u32(b, SIZED_STATE));
+    spvd_id site_key = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, site, 4), kind);
+    spvd_id element = spvd_select(b, spvd_test_k(b, SpvOpIEqual, kind, SIZED_STATE),
+                                  values[SPVD_VALUE_INDEX], spvd_u32(b, 0));
+    element = spvd_math_k(b, SpvOpIMul, element, 0xc2b2ae35u);
+    spvd_id use_key = spvd_math(b, SpvOpIAdd, record[0], element);
+
+    spvd_id output = SPVD_ROOT_PAIR(rt, output);
+    struct spvd_array words = spvd_array_at(rt, SPVD_VIEW_WORDS, output);
+    spvd_id slots = spvd_extract(b, load_header_pair(rt, output, OUTPUT_WORD(fault_slots)), 0);
+    spvd_id spare = load_header_pair(rt, output, OUTPUT_WORD(spare_slots));
+    spvd_id spare_slots = spvd_extract(b, spare, 0), spare_start = spvd_extract(b, spare, 1);
+    spvd_id give_up =
+        spvd_math_k(b, SpvOpIAdd, spvd_min(b, spare_slots, spvd_u32(b, MAX_PROBES)), MAX_PROBES);
+
+    spvd_id zero = spvd_u32(b, 0);
+    struct spvd_loop probe = spvd_loop_begin(b, &zero, 1);
+    spvd_id is_spare = spvd_test_k(b, SpvOpUGreaterThanEqual, probe.values[0], MAX_PROBES);
+    /* Two faults merge if they have one tag and meet in the table, and the two hashes differ. */
+    spvd_id use = spvd_select(b, is_spare, zero, use_key);
+    spvd_id key = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, use, 0x9e3779b1u), site_key);
+    spvd_id tag = spvd_math(b, SpvOpIAdd, key, record[1]);
+    tag = spvd_glsl(b, GLSLstd450UMax, tag, spvd_u32(b, 1));
+    spvd_id hash = spvd_math(b, SpvOpBitwiseXor, spvd_math(b, SpvOpIAdd, key, record[2]), use);
+    hash = spvd_math_k(b, SpvOpShiftRightLogical, spvd_math_k(b, SpvOpIMul, hash, 0x85ebca6bu), 12);
+    spvd_id last_slot = spvd_math_k(b, SpvOpISub, spvd_select(b, is_spare, spare_slots, slots), 1);
+    spvd_id slot =
+        spvd_math(b, SpvOpBitwiseAnd, spvd_math(b, SpvOpIAdd, hash, probe.values[0]), last_slot);
+    spvd_id table = spvd_select(b, is_spare, spare_start, spvd_u32(b, HEADER_WORDS));
+    spvd_id first = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, slot, FAULT_WORDS), table);
+    spvd_id owner = spvd_array_atomic(rt, words, SpvOpAtomicCompareExchange,
+                                      spvd_math_k(b, SpvOpIAdd, first, RECORD_WORD(tag)), tag);
+    spvd_id was_taken = spvd_test_k(b, SpvOpINotEqual, owner, 0);
+    spvd_id is_foreign = spvd_and(b, was_taken, spvd_test(b, SpvOpINotEqual, owner, tag));
+    spvd_id next = spvd_math_k(b, SpvOpIAdd, probe.values[0], 1);
+    spvd_loop_end(b, &probe, spvd_and(b, is_foreign, spvd_test(b, SpvOpULessThan, next, give_up)),
+                  &next);
+
+    spvd_id counter = spvd_select(b, is_foreign, spvd_u32(b, OUTPUT_WORD(dropped)),
+                                  spvd_math_k(b, SpvOpIAdd, first, RECORD_WORD(count)));
+    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, counter, spvd_u32(b, 1));
+    struct spvd_if is_new =
+        spvd_if_begin(b, spvd_not(b, was_taken), SpvSelectionControlDontFlattenMask);
+    store_words(rt, spvd_address_after(b, output, spvd_math_k(b, SpvOpIMul, first, 4)), record,
+                ARRAY_LEN(record));
+    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(faults)), spvd_u32(b, 1));
+    spvd_if_end(b, &is_new);
+}
+
+static void build_report(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
+{
+    (void)unused;
+    struct spvd_builder *b = rt->b;
+    spvd_id u32 = b->u32;
+    spvd_id parameters[1 + SPVD_FAULT_VALUES];
+    spvd_function_add(b, id, "spvd_report",
+                      SPVD_WORDS(b->void_type, u32, u32, u32, u32, u32, u32, u32), parameters);
+    spvd_write_fault_here(rt, parameters[0], parameters + 1);
+    spvd_function_return(b, 0);
+}
+
+void spvd_write_fault(struct spvd_runtime *rt, spvd_id site,
+                      const spvd_id values[SPVD_FAULT_VALUES])
+{
+    spvd_call(rt->b, spvd_helper(rt, build_report, 0), site, values[0], values[1], values[2],
+              values[3], values[4], values[5]);
+}
+
+void spvd_write_log_here(struct spvd_runtime *rt, enum spvd_log_kind kind, spvd_id item,
+                         const spvd_id *payload, uint32_t count)
+{
+    struct spvd_builder *b = rt->b;
+    uint32_t length = 1 + SOURCE_WORDS + count;
+    spvd_id output = SPVD_ROOT_PAIR(rt, output);
+    struct spvd_array words = spvd_array_at(rt, SPVD_VIEW_WORDS, output);
+    spvd_id used = spvd_u32(b, OUTPUT_WORD(log_used));
+    spvd_id sizes = load_header_pair(rt, output, OUTPUT_WORD(fault_slots));
+    spvd_id capacity = spvd_extract(b, sizes, OUTPUT_WORD(log_words));
+    spvd_id at = spvd_array_atomic(rt, words, SpvOpAtomicIAdd, used, spvd_u32(b, length));
+    spvd_id end = spvd_math_k(b, SpvOpIAdd, at, length);
+
+    struct spvd_if fits = spvd_if_begin(b, spvd_test(b, SpvOpULessThanEqual, end, capacity), 0);
+    spvd_id slots = spvd_extract(b, sizes, OUTPUT_WORD(fault_slots));
+    spvd_id first = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, slots, FAULT_WORDS), at);
+    spvd_id *record = SPVD_NEW(rt->context, spvd_id, length);
+    record[0] = spvd_u32(b, (uint32_t)kind << SPVD_LOG_KIND_SHIFT | length);
+    load_source(rt, item, record + 1);
+    for (uint32_t i = 0; i < count; i++)
+        record[1 + SOURCE_WORDS + i] = payload[i];
+    spvd_id bytes = spvd_math_k(b, SpvOpIMul, spvd_math_k(b, SpvOpIAdd, first, HEADER_WORDS), 4);
+    store_words(rt, spvd_address_after(b, output, bytes), record, length);
+    spvd_else(b, &fits);
+    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(dropped)),
+                      spvd_u32(b, 1));
+    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(log_dropped)),
+                      spvd_u32(b, 1));
+    /* Or the count of words would wrap, and new records would land on old ones. */
+    spvd_array_atomic(rt, words, SpvOpAtomicUMin, used, capacity);
+    spvd_if_end(b, &fits);
+}

@@ -1,0 +1,21 @@
+/* The code that writes records: at the cursor, or in an added function that the cursor calls. A
+ * driver inlines calls at a price, so code that a shader needs only once is better at the cursor.
+ */
+#ifndef SPVD_PASSES_RUNTIME_RECORDS_H
+#define SPVD_PASSES_RUNTIME_RECORDS_H
+
+#include "passes/runtime/runtime.h"
+
+/* Merges a fault into the table at once. spvd_expect costs far less at a site. */
+void spvd_write_fault(struct spvd_runtime *rt, spvd_id site,
+                      const spvd_id values[SPVD_FAULT_VALUES]);
+void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
+                           const spvd_id values[SPVD_FAULT_VALUES]);
+
+#define SPVD_MAX_LOG_WORDS 4096u
+
+/* Appends a record with count words after its source. */
+void spvd_write_log_here(struct spvd_runtime *rt, enum spvd_log_kind kind, spvd_id item,
+                         const spvd_id *payload, uint32_t count);
+
+#endif

@@ -1,0 +1,111 @@
+/* The state of the code that is added to a module: values that the whole invocation shares, and
+ * functions that are added on demand. */
+#ifndef SPVD_PASSES_RUNTIME_RUNTIME_H
+#define SPVD_PASSES_RUNTIME_RUNTIME_H
+
+#include "passes/ir/builder.h"
+#include "passes/runtime/site_table.h"
+
+#define SPVD_MAX_CHECKS 32 /* the bits of enum spvd_check */
+
+/* A value that is worked out once, when the invocation starts, and that any function can use. */
+struct spvd_shared {
+    spvd_id type, value; /* in the prologue */
+    const char *name;
+    spvd_id variable, loaded;
+    uint32_t loaded_in; /* the builder's body_number */
+    struct spvd_words *resume;
+};
+
+enum spvd_operand_kind {
+    SPVD_OPERAND_CONSTANT,
+    SPVD_OPERAND_RUN_TIME,
+    SPVD_OPERAND_SHARED,
+    /* Shared, and a report may read it again from the slot in word, which frees its register. */
+    SPVD_OPERAND_STATE,
+    SPVD_OPERAND_SHELVED, /* only in a ledger's row: see ledger.h */
+};
+
+/* An unsigned word, by how long it lasts. All zeros is the constant 0. */
+struct spvd_operand {
+    enum spvd_operand_kind kind;
+    uint32_t word; /* the constant, or the id of a run-time value */
+    struct spvd_shared *shared;
+};
+
+struct spvd_runtime;
+typedef void spvd_helper_builder(struct spvd_runtime *rt, spvd_id id, uint32_t argument);
+
+struct spvd_helper {
+    spvd_helper_builder *build;
+    uint32_t argument;
+    spvd_id id;
+};
+
+struct spvd_runtime {
+    struct spvd_context *context;
+    const struct spvd_module *module;
+    struct spvd_builder *b;
+    struct spvd_analysis *analysis;
+    struct spvd_sites *sites;
+    void *user; /* for the builders of helpers */
+
+    struct spvd_words prologue;
+    /* The entry point's function, where the prologue goes into it and not into a wrapper. */
+    const struct spvd_function *unwrapped;
+    SPVD_LIST(struct spvd_helper) helpers;
+    struct spvd_map helper_ids;
+
+    /* Each belongs to the file of its name. */
+    struct spvd_memory *memory;
+    struct spvd_ranges *ranges;
+    struct spvd_push *push;
+};
+
+static inline bool spvd_is_in_unwrapped(const struct spvd_runtime *rt)
+{
+    return rt->unwrapped && rt->b->function == rt->unwrapped;
+}
+
+/* The value at the cursor. The first use emits expression, which must not branch, into the
+ * prologue. */
+#define SPVD_SHARE(rt, shared, type, name, expression)                                             \
+    ((shared)->value                                                                               \
+         ? (void)0                                                                                 \
+         : (spvd_share_begin(rt, shared), spvd_share_end(rt, shared, type, name, expression)),     \
+     spvd_shared_value(rt, shared))
+void spvd_share_begin(struct spvd_runtime *rt, struct spvd_shared *shared);
+void spvd_share_end(struct spvd_runtime *rt, struct spvd_shared *shared, spvd_id type,
+                    const char *name, spvd_id value);
+spvd_id spvd_shared_value(struct spvd_runtime *rt, struct spvd_shared *shared);
+
+static inline struct spvd_operand spvd_literal(uint32_t value)
+{
+    return (struct spvd_operand){ .word = value };
+}
+
+static inline struct spvd_operand spvd_run_time(spvd_id id)
+{
+    return (struct spvd_operand){ .kind = SPVD_OPERAND_RUN_TIME, .word = id };
+}
+
+/* Of a word that was made at the cursor: a shared one if that is in the prologue. */
+struct spvd_operand spvd_operand_of(struct spvd_runtime *rt, spvd_id id, const char *name);
+
+/* Of an original integer, as spvd_index_value has it. An id of 0 gives 0. */
+struct spvd_operand spvd_index_operand(struct spvd_runtime *rt, spvd_id index);
+struct spvd_operand spvd_index_literal(int64_t value);
+
+static inline spvd_id spvd_use(struct spvd_runtime *rt, struct spvd_operand operand)
+{
+    return operand.kind == SPVD_OPERAND_CONSTANT   ? spvd_u32(rt->b, operand.word)
+           : operand.kind == SPVD_OPERAND_RUN_TIME ? operand.word
+                                                   : spvd_shared_value(rt, operand.shared);
+}
+
+/* The id of the function that build adds after the walk, once for each argument. */
+spvd_id spvd_helper(struct spvd_runtime *rt, spvd_helper_builder *build, uint32_t argument);
+void spvd_helpers_build(struct spvd_runtime *rt);
+#define spvd_call(b, ...) (void)spvd_value(b, SpvOpFunctionCall, (b)->void_type, __VA_ARGS__)
+
+#endif

@@ -1,0 +1,237 @@
+/* One use of an element becomes a switch. Reads do too: a chain of selects would touch descriptors
+ * that the shader never named, which need not be bound. */
+#include "passes/transforms/legalize/results.h"
+#include "passes/transforms/legalize/rewriter.h"
+
+struct use {
+    struct spvd_rewriter *r;
+    const uint32_t *inst;
+    uint32_t word;
+    struct spvd_reference *root;
+    const struct spvd_reference *links[SPVD_MAX_LINKS];
+    uint32_t link_count;
+    struct spvd_carried carried;
+    spvd_id indices[SPVD_MAX_DIMENSIONS]; /* the descriptor's, as far as the links give them */
+    uint32_t index_count;
+    bool misses;
+};
+
+static void follow_links(struct use *use, const struct spvd_reference *operand)
+{
+    use->link_count = spvd_links_of(operand, use->links);
+    for (uint32_t i = 0; i < use->link_count; i++) {
+        uint32_t word, count = spvd_descriptor_indices(use->links[i], &word);
+        for (uint32_t k = 0; k < count; k++)
+            use->indices[use->index_count++] = use->links[i]->inst[word + k];
+        use->misses |= use->links[i]->misses;
+    }
+}
+
+/* Of the cases of one route, from 0; condition gets whether that is in range. */
+static spvd_id element_number(const struct use *use, const struct spvd_route *route,
+                              spvd_id *condition)
+{
+    struct spvd_builder *b = use->r->b;
+    const struct spvd_reference *variable = route->variable;
+    const struct spvd_array_size *array = &variable->array;
+    uint32_t carried = variable->dimensions - use->index_count;
+    spvd_id number = 0;
+    for (uint32_t i = 0; i < variable->dimensions; i++) {
+        spvd_id index = i < carried ? use->carried.indices[route->index_count - 1 - i]
+                                    : spvd_index_value(b, use->indices[i - carried]);
+        *condition =
+            spvd_and(b, *condition, spvd_test_k(b, SpvOpULessThan, index, array->lengths[i]));
+        number =
+            i ? spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, number, array->lengths[i]), index)
+              : index;
+    }
+    if (array->specialized_length) {
+        spvd_id length = spvd_index_value(b, array->specialized_length);
+        *condition = spvd_and(b, *condition, spvd_test(b, SpvOpULessThan, number, length));
+    }
+    return number ? number : spvd_u32(b, 0);
+}
+
+/* The cases of the root's routes follow each other. No case has a value that is out of range. */
+static spvd_id selector_of(const struct use *use)
+{
+    struct spvd_builder *b = use->r->b;
+    const struct spvd_reference *root = use->root;
+    const struct spvd_route *only = root->routes[0];
+    bool has_choice = root->route_count > 1;
+    if (!has_choice && only->variable->dimensions == 1 &&
+        !only->variable->array.specialized_length) {
+        if (!use->index_count)
+            return use->carried.indices[only->index_count - 1];
+        const uint32_t *type = spvd_def(b->module, spvd_type_of(b->module, use->indices[0]));
+        return spvd_inst_word(type, 2) == 32 ? use->indices[0]
+                                             : spvd_index_value(b, use->indices[0]);
+    }
+
+    spvd_id selector = spvd_u32(b, UINT32_MAX);
+    for (uint32_t i = 0, first = 0; i < root->route_count; i++) {
+        const struct spvd_route *route = root->routes[i];
+        if (!route->variable)
+            continue;
+        spvd_id condition =
+            has_choice ? spvd_test_k(b, SpvOpIEqual, use->carried.tag, route->tag) : 0;
+        spvd_id number = element_number(use, route, &condition);
+        if (first)
+            number = spvd_math_k(b, SpvOpIAdd, number, first);
+        selector = condition ? spvd_select(b, condition, number, selector) : number;
+        first += route->variable->array.count;
+    }
+    return selector;
+}
+
+/* What the carrier was, given its route and the descriptor's indices. */
+static spvd_id rebuild_carrier(const struct use *use, const struct spvd_route *route,
+                               const spvd_id *constants)
+{
+    struct spvd_builder *b = use->r->b;
+    const struct spvd_reference *variable = route->variable;
+    spvd_id operands[1 + SPVD_MAX_LINKS] = { variable->id };
+    for (const struct spvd_route *step = route; step->outer; step = step->outer)
+        operands[step->step_count] =
+            step->member != SPVD_NO_MEMBER ? spvd_u32(b, step->member)
+            : step->index_count <= variable->dimensions
+                ? constants[step->index_count - 1]
+                : use->carried.indices[route->index_count - step->index_count];
+    use->r->switched[variable->id] = true;
+
+    spvd_id type = use->root->inst[1];
+    bool is_handle = spvd_kind_of(b->module, type) == SPVD_KIND_HANDLE;
+    spvd_id pointer = variable->id;
+    if (route->step_count)
+        pointer = spvd_put_value(
+            b, b->out, SpvOpAccessChain,
+            is_handle ? spvd_type(b, SpvOpTypePointer, SpvStorageClassUniformConstant, type) : type,
+            operands, 1 + route->step_count);
+    return is_handle ? spvd_value(b, SpvOpLoad, type, pointer) : pointer;
+}
+
+static spvd_id rebuild(const struct use *use, const struct spvd_route *route, uint32_t element)
+{
+    struct spvd_builder *b = use->r->b;
+    const struct spvd_reference *variable = route->variable;
+    spvd_id constants[SPVD_MAX_DIMENSIONS] = { 0 };
+    for (uint32_t i = variable->dimensions; i-- > 0; element /= variable->array.lengths[i])
+        constants[i] = spvd_u32(b, element % variable->array.lengths[i]);
+
+    spvd_id value = use->root == variable ? variable->id : rebuild_carrier(use, route, constants);
+    const spvd_id *next = constants + variable->dimensions - use->index_count;
+    for (uint32_t i = 0; i < use->link_count; i++) {
+        const struct spvd_reference *link = use->links[i];
+        uint32_t *copy = spvd_emit_copy(b, link->inst);
+        copy[spvd_chain_base_word(copy)] = value;
+        copy[2] = value = spvd_new_id(b);
+        uint32_t word, count = spvd_descriptor_indices(link, &word);
+        for (uint32_t k = 0; k < count; k++)
+            copy[word + k] = *next++;
+        spvd_decorate_as(b, value, link->id, false);
+    }
+    return value;
+}
+
+/* A result on its way to the phi. */
+struct meeting {
+    spvd_id type; /* 0 without a result */
+    bool is_widened;
+    spvd_id label;
+    struct spvd_words phi;
+};
+
+static void meet(struct spvd_builder *b, struct meeting *meeting, spvd_id value)
+{
+    memcpy(spvd_extend(b, &meeting->phi, 2), (spvd_id[]){ value, b->label }, 2 * sizeof(spvd_id));
+    spvd_emit(b, SpvOpBranch, meeting->label);
+}
+
+static void emit_case(const struct use *use, const struct spvd_route *route, uint32_t element,
+                      struct meeting *meeting)
+{
+    struct spvd_builder *b = use->r->b;
+    spvd_repeat_debug_info(b);
+    spvd_id operand = rebuild(use, route, element);
+    uint32_t *copy = spvd_emit_copy(b, use->inst);
+    copy[use->word] = operand;
+    spvd_id result = 0;
+    if (spvd_inst_result(copy)) {
+        copy[spvd_op_info(spvd_inst_op(copy))->result_at] = result = spvd_new_id(b);
+        spvd_decorate_as(b, result, spvd_inst_result(use->inst), false);
+    }
+    if (meeting->is_widened)
+        result = spvd_convert(b, 0, meeting->type, result, use->inst[1]);
+    meet(b, meeting, result);
+}
+
+static void emit_switch(struct use *use, struct meeting *meeting)
+{
+    struct spvd_builder *b = use->r->b;
+    struct spvd_reference *root = use->root;
+    spvd_prepare_branch(b);
+    if (root->kind == SPVD_REFERENCE_CARRIER)
+        use->carried = spvd_carried_unpack(use->r, root);
+    spvd_id selector = selector_of(use);
+
+    meeting->label = spvd_new_id(b);
+    spvd_id otherwise = meeting->type ? spvd_new_id(b) : meeting->label;
+    spvd_id label = b->next_id;
+    spvd_emit(b, SpvOpSelectionMerge, meeting->label, SpvSelectionControlMaskNone);
+    uint32_t *operands = spvd_start_inst(b, b->out, SpvOpSwitch, 2 + 2 * root->case_count) + 1;
+    *operands++ = selector;
+    *operands++ = otherwise;
+    for (uint32_t i = 0; i < root->case_count; i++) {
+        *operands++ = i;
+        *operands++ = spvd_new_id(b);
+    }
+
+    for (uint32_t i = 0; i < root->route_count; i++) {
+        const struct spvd_route *route = root->routes[i];
+        for (uint32_t element = 0; route->variable && element < route->variable->array.count;
+             element++) {
+            spvd_label(b, label++);
+            emit_case(use, route, element, meeting);
+        }
+    }
+    if (meeting->type) {
+        spvd_label(b, otherwise);
+        meet(b, meeting, spvd_result_zero(b, meeting->type));
+    }
+    spvd_label(b, meeting->label);
+}
+
+void spvd_dispatch(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word)
+{
+    struct spvd_builder *b = r->b;
+    const struct spvd_reference *operand = spvd_reference_of(r->trace, inst[word]);
+    struct use use = { .r = r, .inst = inst, .word = word, .root = operand->root };
+    follow_links(&use, operand);
+
+    struct meeting meeting = { 0 };
+    if (spvd_op_info(spvd_inst_op(inst))->result_at == 2 && inst[1] != b->void_type) {
+        meeting.is_widened = !spvd_result_is_full(b->module, inst[1]);
+        meeting.type = meeting.is_widened ? spvd_wide_type(b, inst[1]) : inst[1];
+    } else if (spvd_inst_result(inst)) {
+        spvd_forget(b, spvd_inst_result(inst));
+    }
+    if (use.misses || use.root->case_count == 0) {
+        if (meeting.is_widened)
+            spvd_convert(b, inst[2], inst[1], spvd_result_zero(b, meeting.type), inst[1]);
+        else if (meeting.type)
+            spvd_emit(b, SpvOpCopyObject, inst[1], inst[2], spvd_result_zero(b, meeting.type));
+        return;
+    }
+
+    spvd_extend(b, &meeting.phi, 2);
+    emit_switch(&use, &meeting);
+    r->split = b->copied;
+    if (meeting.type) {
+        meeting.phi.items[0] = meeting.type;
+        meeting.phi.items[1] = meeting.is_widened ? spvd_new_id(b) : inst[2];
+        spvd_put(b, b->out, SpvOpPhi, meeting.phi.items, meeting.phi.count);
+    }
+    spvd_repeat_debug_info(b);
+    if (meeting.is_widened)
+        spvd_convert(b, inst[2], inst[1], meeting.phi.items[1], inst[1]);
+}

@@ -1,0 +1,104 @@
+/* What a trace knows of each pointer and handle. */
+#ifndef SPVD_PASSES_TRANSFORMS_LEGALIZE_REFERENCES_H
+#define SPVD_PASSES_TRANSFORMS_LEGALIZE_REFERENCES_H
+
+#include "passes/analysis/resources.h"
+
+#define SPVD_MAX_DIMENSIONS 8u
+#define SPVD_MAX_LINKS 64u    /* instructions, and also indices, from a variable to a use */
+#define SPVD_MAX_CASES 16383u /* the specification's limit for one OpSwitch */
+
+enum spvd_reference_kind {
+    SPVD_REFERENCE_VARIABLE,
+    SPVD_REFERENCE_NOTHING, /* a null or undefined pointer */
+    /* Chosen at run time: a phi, a select, a parameter, a function or its result, or a variable
+     * that holds a pointer and a load from it. */
+    SPVD_REFERENCE_CARRIER,
+    SPVD_REFERENCE_DERIVED, /* made from its base by one instruction */
+};
+
+/* A way into a variable with its array indices left open. Steps link from the innermost out. */
+struct spvd_route {
+    const struct spvd_route *outer;
+    const struct spvd_reference *variable; /* NULL for the route of a null pointer */
+    uint32_t tag;
+    uint32_t member;     /* SPVD_NO_MEMBER for an element */
+    uint32_t stride;     /* of an element */
+    uint32_t step_count; /* from the variable */
+    uint32_t index_count;
+};
+
+/* Carriers that exchange values. Once converted, each holds a route's tag and its indices. */
+struct spvd_web {
+    const char *problem;
+    const struct spvd_route *first_route;
+    uint32_t index_count;
+    bool is_dynamic;
+    bool has_several_routes;
+    spvd_id type; /* once converted */
+};
+
+/* A descriptor variable. Anything but an array of storage blocks or images has no dimensions. */
+struct spvd_array_size {
+    uint32_t lengths[SPVD_MAX_DIMENSIONS];
+    uint32_t count;
+    spvd_id specialized_length; /* which may be less than count, or 0 */
+};
+
+struct spvd_reference {
+    enum spvd_reference_kind kind;
+    spvd_id id;
+    const uint32_t *inst;
+    uint32_t dimensions; /* of the array of descriptors that it still names */
+    uint32_t depth;
+    struct spvd_reference *base, *root; /* a root is its own, and has no base */
+    struct spvd_array_size array;
+
+    bool picks;      /* its instruction has a dynamic index into an array of descriptors */
+    bool is_dynamic; /* it or a base picks */
+    bool is_carried; /* it, or something derived from it, reaches a converted carrier */
+    bool is_packed;  /* it does so itself */
+
+    /* Two partitions. A group is rewritten as a whole or not at all. Their leaders hold the facts.
+     */
+    struct spvd_reference *web_parent, *group_parent;
+    struct spvd_web web;
+    const char *problem;
+    const struct spvd_reference *culprit; /* the array that is at fault, or NULL */
+
+    /* Of a root: */
+    const struct spvd_route **routes;
+    uint32_t route_count, case_count;
+    uint32_t first_flow; /* from 1 */
+
+    /* Of a pick whose indices turn out to be constants: */
+    const uint32_t *folded; /* a value for each descriptor index of its instruction, or NULL */
+    bool misses;            /* they are out of range */
+
+    spvd_id packed; /* the id of its carried form */
+};
+
+struct spvd_flow {
+    spvd_id value, carrier;
+    uint32_t next; /* with the same root, from 1 */
+};
+
+struct spvd_trace {
+    const struct spvd_module *module;
+    struct spvd_analysis *analysis;
+    uint32_t array_limit;
+    struct spvd_reference **by_id;
+    SPVD_LIST(struct spvd_reference *) references; /* each after its base */
+    SPVD_LIST(struct spvd_reference *) picks;      /* in the module's order */
+    SPVD_LIST(struct spvd_flow) flows;
+    SPVD_LIST(struct spvd_route *) routes; /* by tag */
+    struct spvd_map route_tags;
+};
+
+/* NULL for what is no pointer or handle. */
+static inline struct spvd_reference *spvd_reference_of(const struct spvd_trace *trace, spvd_id id)
+{
+    return id < trace->module->bound ? trace->by_id[id] : NULL;
+}
+
+#endif
