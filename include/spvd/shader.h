@@ -74,7 +74,7 @@ static inline uint32_t spvd_state_sized(uint64_t size)
 struct spvd_descriptor_state {
     uint32_t state;
     /* Set by shaders, a bit for each variable that has used the descriptor. The invocation that
-     * sets a bit logs an SPVD_LOG_USE record. Zero it to hear of the next use again. */
+     * sets a bit logs an SPVD_LOG_USE record. Zero it to have the next use logged too. */
     uint32_t marks;
 };
 
@@ -136,7 +136,8 @@ struct spvd_output {
     uint32_t dropped;     /* records that did not fit */
     uint32_t log_dropped; /* those of them that were for the log */
     /* A fault that finds no slot goes to a second table, where all commands and descriptors share
-     * one slot for each site and kind. So however often one site fails, another is still heard. */
+     * one slot for each site and kind. So however often one site fails, another is still reported.
+     */
     uint32_t spare_slots; /* a power of two, or 0 */
     uint32_t spare_start; /* in words from the start of this struct; not before the log's end */
     uint32_t reserved[8];
@@ -160,7 +161,7 @@ struct spvd_record_source {
 };
 #define SPVD_UNKNOWN_ID UINT32_MAX
 
-/* The places in spvd_fault_record.values. The site's flags say which hold something. */
+/* Indices into spvd_fault_record.values. The site's flags say which hold something. */
 enum spvd_value {
     /* Of an access through a descriptor: */
     SPVD_VALUE_WHERE = 0,    /* an element's index, a byte offset or a texel */
@@ -219,8 +220,8 @@ enum spvd_log_kind {
     SPVD_LOG_USE = 2,    /* then the index into the descriptor array */
 };
 
-/* Records follow each other without gaps, and a zero head ends the log early. Skip a kind that
- * you do not know. */
+/* Records follow each other directly, and a zero head ends the log early. Skip a kind that you do
+ * not know. */
 struct spvd_log_record {
     uint32_t head; /* kind << 24 | the whole record's length in words */
     struct spvd_record_source source;

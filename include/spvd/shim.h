@@ -49,7 +49,7 @@ void spvd_range_table_write(struct spvd_range *ranges, size_t range_count, void 
 /* ---- Records ---- */
 
 /* Divides size bytes between faults and the log, and clears them. fault_slots is rounded up to a
- * power of two; 0 picks a share of size, and adds spare slots. */
+ * power of two; 0 takes a share of size, and adds spare slots. */
 int spvd_output_init(void *memory, size_t size, uint32_t fault_slots);
 
 /* SPVD_REPORT_BUFFER_BOUNDS, SPVD_REPORT_PRINTF and so on: see checks.def. */

@@ -64,8 +64,8 @@ enum spvd_site_flag {
     SPVD_SITE_HAS_VARIABLE = 1 << SPVD_VALUE_VARIABLE,
     SPVD_SITE_HAS_SIZE = 1 << SPVD_VALUE_SIZE,
     SPVD_SITE_HAS_COUNT = 1 << SPVD_VALUE_COUNT,
-    /* WHERE is the one run-time index, a signed number: the access starts at offset + WHERE *
-     * its stride. Otherwise WHERE is that start itself, and stops short of 4 GiB. */
+    /* WHERE is the one run-time index, a signed number: the access starts at offset + WHERE * its
+       stride. Otherwise WHERE is that start itself, and saturates below 4 GiB. */
     SPVD_SITE_WHERE_IS_INDEX = 0x100,
     SPVD_SITE_TEXEL = 0x200,  /* WHERE is a signed texel index, and the state counts texels */
     SPVD_SITE_ROBUST = 0x400, /* an access beyond the end is left as written */

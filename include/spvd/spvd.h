@@ -45,7 +45,7 @@ enum spvd_status {
 /* A short phrase for a status; never NULL. */
 const char *spvd_status_string(int status);
 
-/* The cause and the place of a failure, for people. Every call takes NULL in its place. */
+/* The cause and the location of a failure, for people. Every call takes NULL in its place. */
 struct spvd_error {
     char message[1024];
 };

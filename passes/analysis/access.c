@@ -4,11 +4,11 @@ static void set_bytes(struct spvd_analysis *analysis, struct spvd_access *access
                       uint32_t operands_word)
 {
     /* An untyped pointer may be read as any type, which then has no matrix layout to inherit. */
-    struct spvd_place place = access->origin->place;
-    if (type && type != place.type)
-        place = (struct spvd_place){ .type = type };
-    access->shape = SPVD_SHAPE_BYTES;
-    access->extent = spvd_extent_of(analysis, place);
+    struct spvd_memory_object object = access->origin->object;
+    if (type && type != object.type)
+        object = (struct spvd_memory_object){ .type = type };
+    access->footprint = SPVD_FOOTPRINT_BYTES;
+    access->extent = spvd_extent_of(analysis, object);
     if (!access->extent.size && !access->problem)
         access->problem = "the type has no known size";
     if (operands_word)
@@ -29,7 +29,7 @@ static void set_copy(struct spvd_analysis *analysis, struct spvd_access *access)
     if (access->word == 2 && second < spvd_inst_words(inst))
         operands = second;
     if (is_sized) {
-        access->shape = SPVD_SHAPE_COUNTED;
+        access->footprint = SPVD_FOOTPRINT_COUNTED;
         access->operand = inst[3];
         spvd_skip_memory_operands(inst, operands, &access->alignment);
         return;
@@ -42,14 +42,14 @@ static void set_matrix(struct spvd_analysis *analysis, struct spvd_access *acces
 {
     const struct spvd_module *module = analysis->module;
     const uint32_t *inst = access->inst;
-    access->shape = SPVD_SHAPE_MATRIX;
+    access->footprint = SPVD_FOOTPRINT_MATRIX;
     access->matrix.type = spvd_def(module, type);
     access->matrix.layout = inst[layout_word];
     access->matrix.stride = spvd_inst_word(inst, stride_word);
     spvd_skip_memory_operands(inst, MAX(layout_word, stride_word) + 1, &access->alignment);
 
-    struct spvd_place unit = { .type =
-                                   spvd_pointee(module, spvd_type_of(module, inst[access->word])) };
+    struct spvd_memory_object unit = { .type = spvd_pointee(
+                                           module, spvd_type_of(module, inst[access->word])) };
     if (spvd_is_array(spvd_def(module, unit.type)))
         spvd_enter_element(module, &unit);
     /* Through an untyped pointer, a byte is the least that the stride can count. */
@@ -65,7 +65,7 @@ static void set_tensor(struct spvd_analysis *analysis, struct spvd_access *acces
                        uint32_t layout_word)
 {
     const struct spvd_module *module = analysis->module;
-    access->shape = SPVD_SHAPE_TENSOR;
+    access->footprint = SPVD_FOOTPRINT_TENSOR;
     access->matrix.type = spvd_def(module, type);
     access->operand = access->inst[layout_word];
     spvd_skip_memory_operands(access->inst, layout_word + 1, &access->alignment);
@@ -131,14 +131,14 @@ static void describe_memory(struct spvd_analysis *analysis, struct spvd_access *
         if (access->kind == SPVD_ACCESS_ATOMIC && spvd_inst_result(inst)) {
             set_bytes(analysis, access, inst[1], 0);
         } else {
-            access->shape = SPVD_SHAPE_BYTES;
+            access->footprint = SPVD_FOOTPRINT_BYTES;
             access->problem = "the bytes that this instruction touches are not known";
         }
     }
 }
 
 /* SignExtend and ZeroExtend overrule the signedness of an image's type. */
-static void note_extension(const struct spvd_access *access)
+static void apply_extension(const struct spvd_access *access)
 {
     const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(access->inst));
     uint32_t word = 1;
@@ -153,10 +153,10 @@ static void note_extension(const struct spvd_access *access)
 
 static void describe_texel(const struct spvd_module *module, struct spvd_access *access)
 {
-    const uint32_t *image = spvd_image_type(module, access->origin->place.type);
+    const uint32_t *image = spvd_image_type(module, access->origin->object.type);
     uint32_t op = spvd_inst_op(access->inst);
     if (image && access->origin->resource)
-        note_extension(access);
+        apply_extension(access);
     if (!image || image[SPVD_IMAGE_DIM] != SpvDimBuffer)
         return;
     if (spvd_op_names_texel(op))
@@ -164,7 +164,7 @@ static void describe_texel(const struct spvd_module *module, struct spvd_access 
     else if (access->origin->texel_pointer)
         access->operand = access->origin->texel_pointer[4];
     if (access->operand)
-        access->shape = SPVD_SHAPE_TEXEL;
+        access->footprint = SPVD_FOOTPRINT_TEXEL;
 }
 
 bool spvd_writes_second_result(const struct spvd_module *module, const uint32_t *inst)
@@ -263,9 +263,9 @@ uint32_t spvd_accesses_of(struct spvd_analysis *analysis, const uint32_t *inst,
         else if (knows)
             describe_memory(analysis, access);
         else
-            access->shape = SPVD_SHAPE_BYTES;
+            access->footprint = SPVD_FOOTPRINT_BYTES;
         /* An array's length behind an address touches neither a descriptor nor a byte. */
-        count += kind != SPVD_KIND_ADDRESS || access->shape != SPVD_SHAPE_DESCRIPTOR;
+        count += kind != SPVD_KIND_ADDRESS || access->footprint != SPVD_FOOTPRINT_DESCRIPTOR;
 
         const struct spvd_origin *sampler = access->origin->sampler;
         if (sampler && kind == SPVD_KIND_HANDLE)

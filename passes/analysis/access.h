@@ -4,13 +4,13 @@
 
 #include "passes/analysis/origin.h"
 
-enum spvd_shape {
-    SPVD_SHAPE_DESCRIPTOR, /* it needs the descriptor, but has no bytes that bounds apply to */
-    SPVD_SHAPE_BYTES,      /* extent, from the pointer plus displacement */
-    SPVD_SHAPE_COUNTED,    /* as many bytes as operand says */
-    SPVD_SHAPE_MATRIX,     /* a cooperative matrix with a stride */
-    SPVD_SHAPE_TENSOR,     /* a cooperative matrix through the tensor layout in operand */
-    SPVD_SHAPE_TEXEL,      /* the texel of a texel buffer that operand names */
+enum spvd_footprint {
+    SPVD_FOOTPRINT_DESCRIPTOR, /* it needs the descriptor, but has no bytes that bounds apply to */
+    SPVD_FOOTPRINT_BYTES,      /* extent, from the pointer plus displacement */
+    SPVD_FOOTPRINT_COUNTED,    /* as many bytes as operand says */
+    SPVD_FOOTPRINT_MATRIX,     /* a cooperative matrix with a stride */
+    SPVD_FOOTPRINT_TENSOR,     /* a cooperative matrix through the tensor layout in operand */
+    SPVD_FOOTPRINT_TEXEL,      /* the texel of a texel buffer that operand names */
 };
 
 struct spvd_access {
@@ -21,7 +21,7 @@ struct spvd_access {
     const char *problem; /* why its bytes are not known, or NULL */
 
     struct spvd_extent extent;
-    enum spvd_shape shape;
+    enum spvd_footprint footprint;
     spvd_id operand;
     spvd_id displacement; /* bytes, or 0 */
     uint32_t alignment;   /* that the instruction declares */

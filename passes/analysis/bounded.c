@@ -71,7 +71,7 @@ static bool is_header_phi(const struct loop *loop, const uint32_t *def)
 /* The word of a header's phi that has its value from before the loop. */
 static uint32_t entry_word(const struct loop *loop, const uint32_t *phi)
 {
-    return spvd_cfg_place(loop->cfg, phi[4]) < loop->header ? 3 : 5;
+    return spvd_rpo_of(loop->cfg, phi[4]) < loop->header ? 3 : 5;
 }
 
 /* What a counter is after a round, or 0 if it is none. counter is a phi or a load. */
@@ -87,7 +87,7 @@ static spvd_id next_value(const struct loop *loop, const uint32_t *counter)
     if ((storage != SpvStorageClassFunction && storage != SpvStorageClassPrivate) || by_call ||
         writes.count != 1 || spvd_inst_op(writes.items->inst) != SpvOpStore)
         return 0;
-    return spvd_is_in_every_round(loop->cfg, loop->header, writes.items->place)
+    return spvd_is_in_every_round(loop->cfg, loop->header, writes.items->rpo)
                ? writes.items->inst[2]
                : 0;
 }
@@ -235,7 +235,7 @@ static bool condition_ends(struct loop *loop, spvd_id condition, bool goes_on)
         return comparison_ends(loop, def, goes_on);
 
     /* Of a && b, where b is worked out only if a holds: a comes from the block that tests it. */
-    uint32_t first = spvd_cfg_place(loop->cfg, def[4]);
+    uint32_t first = spvd_rpo_of(loop->cfg, def[4]);
     if (first >= loop->cfg->count || !loop->cfg->nodes[first].merge)
         return false;
     const struct spvd_node *node = &loop->cfg->nodes[first];
@@ -256,8 +256,8 @@ bool spvd_loop_is_bounded(struct spvd_analysis *analysis, const struct spvd_cfg 
     if (latch != header && cfg->nodes[latch].predecessors == 1)
         return true;
     for (struct spvd_exit exit = spvd_find_exit(cfg, header, header);
-         exit.place && loop.work < MAX_WORK; exit = spvd_find_exit(cfg, header, exit.place + 1))
-        if (condition_ends(&loop, spvd_terminator_at(cfg, exit.place)[1], !exit.when))
+         exit.rpo && loop.work < MAX_WORK; exit = spvd_find_exit(cfg, header, exit.rpo + 1))
+        if (condition_ends(&loop, spvd_terminator_at(cfg, exit.rpo)[1], !exit.when))
             return true;
     return false;
 }

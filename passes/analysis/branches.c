@@ -22,11 +22,11 @@ static void find_bypasses(struct spvd_branches *branches, const uint32_t *first_
 {
     uint32_t *open = SPVD_NEW(branches->module->context, uint32_t, branches->cfg->count);
     uint32_t depth = 0;
-    for (uint32_t place = 0; place < branches->cfg->count; place++) {
-        while (depth && open[depth - 1] > first_sources[place])
-            branches->nodes[open[--depth]].bypass = place;
-        branches->nodes[place].bypass = UINT32_MAX;
-        open[depth++] = place;
+    for (uint32_t rpo = 0; rpo < branches->cfg->count; rpo++) {
+        while (depth && open[depth - 1] > first_sources[rpo])
+            branches->nodes[open[--depth]].bypass = rpo;
+        branches->nodes[rpo].bypass = UINT32_MAX;
+        open[depth++] = rpo;
     }
 }
 
@@ -39,24 +39,24 @@ struct spvd_branches *spvd_branches_find(const struct spvd_cfg *cfg)
     branches->cfg = cfg;
     branches->nodes = SPVD_NEW(module->context, struct spvd_branch_node, count);
     uint32_t *first_sources = SPVD_NEW(module->context, uint32_t, count);
-    for (uint32_t place = 0; place < count; place++)
-        first_sources[place] = UINT32_MAX;
+    for (uint32_t rpo = 0; rpo < count; rpo++)
+        first_sources[rpo] = UINT32_MAX;
 
     branches->nodes[0].is_live = true;
-    for (uint32_t place = 0; place < count; place++)
-        for (uint32_t i = 0; i < cfg->nodes[place].successor_count; i++)
-            add_edge(branches, place, cfg->nodes[place].successors[i], first_sources);
+    for (uint32_t rpo = 0; rpo < count; rpo++)
+        for (uint32_t i = 0; i < cfg->nodes[rpo].successor_count; i++)
+            add_edge(branches, rpo, cfg->nodes[rpo].successors[i], first_sources);
     find_bypasses(branches, first_sources);
 
     uint32_t loop = 0;
-    for (uint32_t place = 0; place < count; place++) {
-        while (!spvd_loop_holds(branches, loop, place))
+    for (uint32_t rpo = 0; rpo < count; rpo++) {
+        while (!spvd_loop_holds(branches, loop, rpo))
             loop = branches->nodes[loop].outer;
-        if (branches->nodes[place].latch) {
-            branches->nodes[place].outer = loop;
-            loop = place;
+        if (branches->nodes[rpo].latch) {
+            branches->nodes[rpo].outer = loop;
+            loop = rpo;
         }
-        branches->nodes[place].loop = loop;
+        branches->nodes[rpo].loop = loop;
     }
     return branches;
 }

@@ -8,7 +8,7 @@
 struct spvd_branch_node {
     uint32_t entries; /* forward edges to it */
     uint32_t entry;   /* the source of one of them */
-    uint32_t bypass;  /* the first place after it that a live block before it branches to */
+    uint32_t bypass;  /* the first node after it that a live block before it branches to */
     uint32_t latch;   /* of a loop that can go round: the source of its back edge */
     uint32_t loop;    /* the innermost such loop around it or itself, or 0 */
     uint32_t outer;   /* of such a loop: the next one around it */
@@ -18,18 +18,18 @@ struct spvd_branch_node {
 struct spvd_branches {
     const struct spvd_module *module;
     const struct spvd_cfg *cfg;
-    struct spvd_branch_node *nodes; /* by place */
+    struct spvd_branch_node *nodes; /* by rpo */
 };
 
 struct spvd_branches *spvd_branches_find(const struct spvd_cfg *cfg);
 
 static inline const struct spvd_block *spvd_block_at(const struct spvd_branches *branches,
-                                                     uint32_t place)
+                                                     uint32_t rpo)
 {
-    return branches->cfg->nodes[place].block;
+    return branches->cfg->nodes[rpo].block;
 }
 
-/* Whether every way to the later place passes the earlier. It errs towards false. */
+/* Whether every way to the later node passes the earlier. It errs towards false. */
 static inline bool spvd_always_precedes(const struct spvd_branches *branches, uint32_t earlier,
                                         uint32_t later)
 {
@@ -38,9 +38,9 @@ static inline bool spvd_always_precedes(const struct spvd_branches *branches, ui
 
 /* Loop 0 is the whole function. */
 static inline bool spvd_loop_holds(const struct spvd_branches *branches, uint32_t loop,
-                                   uint32_t place)
+                                   uint32_t rpo)
 {
-    return loop == 0 || (loop <= place && place < branches->cfg->nodes[loop].merge);
+    return loop == 0 || (loop <= rpo && rpo < branches->cfg->nodes[loop].merge);
 }
 
 #endif

@@ -17,24 +17,25 @@ struct spvd_struct_layout *spvd_struct_layout(struct spvd_analysis *analysis, sp
     layout->member_count = spvd_inst_words(def) - 2;
     layout->members = SPVD_NEW(module->context, struct spvd_member, layout->member_count);
     for (uint32_t i = 0; i < layout->member_count; i++)
-        layout->members[i].place.type = def[2 + i];
+        layout->members[i].object.type = def[2 + i];
 
-    for (uint32_t i = spvd_info(module, type)->notes; i; i = module->notes.items[i].next) {
-        const struct spvd_note_link *note = &module->notes.items[i];
-        if (note->member >= layout->member_count)
+    for (uint32_t i = spvd_info(module, type)->annotations; i;
+         i = module->annotations.items[i].next) {
+        const struct spvd_annotation *annotation = &module->annotations.items[i];
+        if (annotation->member >= layout->member_count)
             continue;
-        struct spvd_member *member = &layout->members[note->member];
+        struct spvd_member *member = &layout->members[annotation->member];
         uint32_t value;
-        uint32_t decoration = spvd_note_decoration(module, note, &value);
+        uint32_t decoration = spvd_decoration_of(module, annotation, &value);
         if (decoration == SpvDecorationOffset) {
             member->offset = value;
             member->has_offset = true;
         } else if (decoration == SpvDecorationMatrixStride) {
-            member->place.matrix_stride = value;
+            member->object.matrix_stride = value;
         } else if (decoration == SpvDecorationRowMajor) {
-            member->place.row_major = true;
-        } else if (spvd_inst_op(module->words + note->at) == SpvOpMemberName) {
-            member->name = spvd_inst_string(module->words + note->at, 3);
+            member->object.row_major = true;
+        } else if (spvd_inst_op(module->words + annotation->at) == SpvOpMemberName) {
+            member->name = spvd_inst_string(module->words + annotation->at, 3);
         }
     }
     return analysis->layouts[type] = layout;
@@ -66,33 +67,33 @@ uint32_t spvd_scalar_size(const struct spvd_module *module, spvd_id type)
     return spvd_kind_of(module, type) == SPVD_KIND_ADDRESS ? 8 : 0;
 }
 
-uint32_t spvd_enter_element(const struct spvd_module *module, struct spvd_place *place)
+uint32_t spvd_enter_element(const struct spvd_module *module, struct spvd_memory_object *object)
 {
-    const uint32_t *def = spvd_def(module, place->type);
+    const uint32_t *def = spvd_def(module, object->type);
     switch (spvd_inst_op(def)) {
     case SpvOpTypeArray:
     case SpvOpTypeRuntimeArray:
-        place->type = def[2];
+        object->type = def[2];
         return spvd_array_stride(module, def[1]);
     case SpvOpTypeMatrix:
-        place->type = def[2];
-        if (!place->row_major)
-            return place->matrix_stride;
-        place->component_stride = place->matrix_stride;
+        object->type = def[2];
+        if (!object->row_major)
+            return object->matrix_stride;
+        object->component_stride = object->matrix_stride;
         return spvd_scalar_size(module, spvd_inst_word(spvd_def(module, def[2]), 2));
     case SpvOpTypeVector:
     case SPVD_OP_TYPE_VECTOR_ID: {
-        uint32_t stride = place->component_stride;
-        *place = (struct spvd_place){ .type = def[2] };
+        uint32_t stride = object->component_stride;
+        *object = (struct spvd_memory_object){ .type = def[2] };
         return stride ? stride : spvd_scalar_size(module, def[2]);
     }
     default:
-        *place = (struct spvd_place){ 0 };
+        *object = (struct spvd_memory_object){ 0 };
         return 0;
     }
 }
 
-static struct spvd_extent measure(struct spvd_analysis *analysis, struct spvd_place place,
+static struct spvd_extent measure(struct spvd_analysis *analysis, struct spvd_memory_object object,
                                   int depth);
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING */
@@ -107,7 +108,7 @@ static struct spvd_extent measure_struct(struct spvd_analysis *analysis, spvd_id
     const struct spvd_member *last = NULL;
     for (uint32_t i = 0; i < layout->member_count; i++) {
         const struct spvd_member *member = &layout->members[i];
-        const uint32_t *def = spvd_def(analysis->module, member->place.type);
+        const uint32_t *def = spvd_def(analysis->module, member->object.type);
         if (!member->has_offset)
             return layout->extent;
         bool is_empty = spvd_inst_op(def) == SpvOpTypeStruct && spvd_inst_words(def) == 2;
@@ -115,30 +116,30 @@ static struct spvd_extent measure_struct(struct spvd_analysis *analysis, spvd_id
             last = member;
     }
     if (last) {
-        layout->extent = measure(analysis, last->place, depth + 1);
+        layout->extent = measure(analysis, last->object, depth + 1);
         layout->extent.size += layout->extent.size ? last->offset : 0;
     }
     return layout->extent;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING */
-static struct spvd_extent measure(struct spvd_analysis *analysis, struct spvd_place place,
+static struct spvd_extent measure(struct spvd_analysis *analysis, struct spvd_memory_object object,
                                   int depth)
 {
     const struct spvd_module *module = analysis->module;
     const struct spvd_extent unknown = { 0 };
-    const uint32_t *def = spvd_def(module, place.type);
+    const uint32_t *def = spvd_def(module, object.type);
     uint32_t op = spvd_inst_op(def);
     if (depth > MAX_NESTING)
         return unknown;
     if (op == SpvOpTypeStruct)
-        return measure_struct(analysis, place.type, depth);
+        return measure_struct(analysis, object.type, depth);
     bool counts_by_id = op == SpvOpTypeArray || op == SPVD_OP_TYPE_VECTOR_ID;
     if (!counts_by_id && op != SpvOpTypeVector && op != SpvOpTypeMatrix)
-        return (struct spvd_extent){ .size = spvd_scalar_size(module, place.type) };
+        return (struct spvd_extent){ .size = spvd_scalar_size(module, object.type) };
 
-    uint32_t stride = spvd_enter_element(module, &place);
-    struct spvd_extent extent = measure(analysis, place, depth + 1);
+    uint32_t stride = spvd_enter_element(module, &object);
+    struct spvd_extent extent = measure(analysis, object, depth + 1);
     int64_t count = def[3];
     if (!stride || !extent.size)
         return unknown;
@@ -151,7 +152,7 @@ static struct spvd_extent measure(struct spvd_analysis *analysis, struct spvd_pl
     return extent;
 }
 
-struct spvd_extent spvd_extent_of(struct spvd_analysis *analysis, struct spvd_place place)
+struct spvd_extent spvd_extent_of(struct spvd_analysis *analysis, struct spvd_memory_object object)
 {
-    return measure(analysis, place, 0);
+    return measure(analysis, object, 0);
 }

@@ -35,9 +35,9 @@ static void inherit_flags(struct spvd_module *module, struct spvd_function *func
         const struct spvd_call *call = &module->calls.items[function->first_call + i];
         struct spvd_function *callee = spvd_function_of(module, call->callee);
         function->flags |=
-            callee->flags & (SPVD_FUNCTION_STOPS | SPVD_FUNCTION_WRITES | SPVD_FUNCTION_SYNCS);
+            callee->flags & (SPVD_FUNCTION_TERMINATES | SPVD_FUNCTION_WRITES | SPVD_FUNCTION_SYNCS);
         module->blocks.items[call->block].syncs |= callee->flags & SPVD_FUNCTION_SYNCS;
-        module->blocks.items[call->block].stops |= callee->flags & SPVD_FUNCTION_STOPS;
+        module->blocks.items[call->block].terminates |= callee->flags & SPVD_FUNCTION_TERMINATES;
         if (spvd_inst_op(module->words + call->at) == SPVD_OP_MATRIX_LOAD_TENSOR)
             callee->flags |= SPVD_FUNCTION_DECODES;
     }

@@ -1,4 +1,4 @@
-/* Which entry points a request picks, and which functions they reach. */
+/* Which entry points a request chooses, and which functions they reach. */
 #ifndef SPVD_PASSES_ANALYSIS_CALLS_H
 #define SPVD_PASSES_ANALYSIS_CALLS_H
 

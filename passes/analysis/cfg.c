@@ -73,7 +73,7 @@ static void order_blocks(struct graph *graph, struct spvd_cfg *cfg, uint32_t *st
     while (depth) {
         struct edges *top = &graph->edges[stack[depth - 1]];
         if (top->visited == top->count) {
-            cfg->places[stack[--depth]] = finished++;
+            cfg->rpos[stack[--depth]] = finished++;
             continue;
         }
         uint32_t next = graph->targets.items[top->first + top->visited++];
@@ -84,8 +84,8 @@ static void order_blocks(struct graph *graph, struct spvd_cfg *cfg, uint32_t *st
     }
     uint32_t unreached = finished;
     for (uint32_t i = 0; i < cfg->count; i++) {
-        cfg->places[i] = graph->edges[i].seen ? finished - 1 - cfg->places[i] : unreached++;
-        cfg->nodes[cfg->places[i]].block =
+        cfg->rpos[i] = graph->edges[i].seen ? finished - 1 - cfg->rpos[i] : unreached++;
+        cfg->nodes[cfg->rpos[i]].block =
             &graph->module->blocks.items[cfg->function->first_block + i];
     }
 }
@@ -105,8 +105,8 @@ static uint32_t common_dominator(const struct spvd_node *nodes, uint32_t a, uint
  * before it, not with the result so far, keeps a long chain of early exits linear. */
 static void follow_edges(const struct graph *graph, struct spvd_cfg *cfg, uint32_t *latest)
 {
-    for (uint32_t place = 0; place < cfg->count; place++) {
-        struct spvd_node *node = &cfg->nodes[place];
+    for (uint32_t rpo = 0; rpo < cfg->count; rpo++) {
+        struct spvd_node *node = &cfg->nodes[rpo];
         const struct spvd_block *block = node->block;
         const struct edges *edges =
             &graph->edges[block - graph->module->blocks.items - cfg->function->first_block];
@@ -114,34 +114,34 @@ static void follow_edges(const struct graph *graph, struct spvd_cfg *cfg, uint32
         uint32_t *targets = graph->targets.items + edges->first;
         node->successors = targets + edges->structural;
         node->successor_count = edges->count - edges->structural;
-        node->leaves = block->stops || op == SpvOpReturn || op == SpvOpReturnValue;
+        node->leaves = block->terminates || op == SpvOpReturn || op == SpvOpReturnValue;
         node->is_loop = edges->structural == 2;
         node->accesses = block->accesses;
         node->lowest = UINT32_MAX;
         node->span = 1;
 
         for (uint32_t i = 0; i < edges->count; i++) {
-            uint32_t to = targets[i] = cfg->places[targets[i]];
+            uint32_t to = targets[i] = cfg->rpos[targets[i]];
             node->lowest = MIN(node->lowest, to);
             node->highest = MAX(node->highest, to);
-            if (to <= place)
+            if (to <= rpo)
                 continue;
             if (i == 0 && edges->structural && edges->seen)
                 node->merge = to;
             struct spvd_node *target = &cfg->nodes[to];
             target->dominator =
                 target->predecessors++
-                    ? MIN(target->dominator, common_dominator(cfg->nodes, latest[to], place))
-                    : place;
-            latest[to] = place;
+                    ? MIN(target->dominator, common_dominator(cfg->nodes, latest[to], rpo))
+                    : rpo;
+            latest[to] = rpo;
         }
     }
 }
 
-static void sum_construct(struct spvd_cfg *cfg, uint32_t place)
+static void sum_construct(struct spvd_cfg *cfg, uint32_t rpo)
 {
-    struct spvd_node *header = &cfg->nodes[place];
-    for (uint32_t at = place + 1; at < header->merge;) {
+    struct spvd_node *header = &cfg->nodes[rpo];
+    for (uint32_t at = rpo + 1; at < header->merge;) {
         const struct spvd_node *inner = &cfg->nodes[at];
         header->accesses += inner->accesses;
         header->lowest = MIN(header->lowest, inner->lowest);
@@ -150,24 +150,24 @@ static void sum_construct(struct spvd_cfg *cfg, uint32_t place)
         at = inner->merge ? inner->merge : at + 1;
     }
     header->is_closed = !header->leaves && header->highest <= header->merge &&
-                        header->lowest >= place + !header->is_loop &&
-                        cfg->nodes[header->merge].dominator == place;
+                        header->lowest >= rpo + !header->is_loop &&
+                        cfg->nodes[header->merge].dominator == rpo;
 }
 
 static void number_nodes(struct spvd_cfg *cfg, uint32_t *next_child)
 {
     next_child[0] = 1;
     uint32_t loop = 0;
-    for (uint32_t place = 1; place < cfg->count; place++) {
-        struct spvd_node *node = &cfg->nodes[place];
+    for (uint32_t rpo = 1; rpo < cfg->count; rpo++) {
+        struct spvd_node *node = &cfg->nodes[rpo];
         node->first = next_child[node->dominator];
         next_child[node->dominator] += node->span;
-        next_child[place] = node->first + 1;
+        next_child[rpo] = node->first + 1;
 
-        while (loop && cfg->nodes[loop].merge <= place)
+        while (loop && cfg->nodes[loop].merge <= rpo)
             loop = cfg->nodes[loop].outer;
         node->outer = loop;
-        node->loop = loop = node->is_loop ? place : loop;
+        node->loop = loop = node->is_loop ? rpo : loop;
     }
 }
 
@@ -194,25 +194,25 @@ const struct spvd_cfg *spvd_cfg_of(struct spvd_analysis *analysis,
         find_edges(&graph, &module->blocks.items[function->first_block + i], &graph.edges[i]);
     order_blocks(&graph, cfg, scratch);
     follow_edges(&graph, cfg, scratch);
-    for (uint32_t place = count; place-- > 0;) {
-        if (place)
-            cfg->nodes[cfg->nodes[place].dominator].span += cfg->nodes[place].span;
-        if (cfg->nodes[place].merge)
-            sum_construct(cfg, place);
+    for (uint32_t rpo = count; rpo-- > 0;) {
+        if (rpo)
+            cfg->nodes[cfg->nodes[rpo].dominator].span += cfg->nodes[rpo].span;
+        if (cfg->nodes[rpo].merge)
+            sum_construct(cfg, rpo);
     }
     number_nodes(cfg, scratch);
     return cfg;
 }
 
-uint32_t spvd_cfg_place(const struct spvd_cfg *cfg, spvd_id label)
+uint32_t spvd_rpo_of(const struct spvd_cfg *cfg, spvd_id label)
 {
     uint32_t index = block_index(cfg->module, cfg->function->first_block, label);
-    return index < cfg->count ? cfg->places[index] : UINT32_MAX;
+    return index < cfg->count ? cfg->rpos[index] : UINT32_MAX;
 }
 
 uint32_t spvd_continue_of(const struct spvd_cfg *cfg, uint32_t header)
 {
-    return spvd_cfg_place(cfg, cfg->module->words[cfg->nodes[header].block->tail + 2]);
+    return spvd_rpo_of(cfg, cfg->module->words[cfg->nodes[header].block->tail + 2]);
 }
 
 bool spvd_branches_to(const struct spvd_cfg *cfg, uint32_t from, uint32_t to)

@@ -30,15 +30,15 @@ struct spvd_cfg {
     const struct spvd_function *function;
     struct spvd_node *nodes;
     uint32_t count;
-    uint32_t *places; /* by block, from the function's first */
+    uint32_t *rpos; /* by block, from the function's first */
 };
 
 const struct spvd_cfg *spvd_cfg_of(struct spvd_analysis *analysis,
                                    const struct spvd_function *function);
 
-static inline const uint32_t *spvd_terminator_at(const struct spvd_cfg *cfg, uint32_t place)
+static inline const uint32_t *spvd_terminator_at(const struct spvd_cfg *cfg, uint32_t rpo)
 {
-    return cfg->module->words + cfg->nodes[place].block->terminator;
+    return cfg->module->words + cfg->nodes[rpo].block->terminator;
 }
 
 /* It errs towards false, since it counts the edges to merge and continue blocks. */
@@ -47,8 +47,8 @@ static inline bool spvd_dominates(const struct spvd_cfg *cfg, uint32_t above, ui
     return cfg->nodes[below].first - cfg->nodes[above].first < cfg->nodes[above].span;
 }
 
-/* The place of a label, or UINT32_MAX if the function has no such block. */
-uint32_t spvd_cfg_place(const struct spvd_cfg *cfg, spvd_id label);
+/* The rpo of a label, or UINT32_MAX if the function has no such block. */
+uint32_t spvd_rpo_of(const struct spvd_cfg *cfg, spvd_id label);
 /* The rpo of a loop's continue target. */
 uint32_t spvd_continue_of(const struct spvd_cfg *cfg, uint32_t header);
 bool spvd_branches_to(const struct spvd_cfg *cfg, uint32_t from, uint32_t to);

@@ -23,22 +23,22 @@ bool spvd_has_bounds(const struct spvd_counted_loop *loop, spvd_id id)
 static bool read_test(struct spvd_counted_loop *loop)
 {
     const struct spvd_node *nodes = loop->cfg->nodes;
-    uint32_t place = loop->header;
-    while (place + 1 < loop->merge &&
-           spvd_inst_op(spvd_terminator_at(loop->cfg, place)) == SpvOpBranch &&
-           spvd_terminator_at(loop->cfg, place)[1] == nodes[place + 1].block->label)
-        place++;
-    const uint32_t *branch = spvd_terminator_at(loop->cfg, place);
+    uint32_t rpo = loop->header;
+    while (rpo + 1 < loop->merge &&
+           spvd_inst_op(spvd_terminator_at(loop->cfg, rpo)) == SpvOpBranch &&
+           spvd_terminator_at(loop->cfg, rpo)[1] == nodes[rpo + 1].block->label)
+        rpo++;
+    const uint32_t *branch = spvd_terminator_at(loop->cfg, rpo);
     if (spvd_inst_op(branch) != SpvOpBranchConditional ||
         branch[3] != nodes[loop->merge].block->label || branch[2] == branch[3] ||
-        place + 1 == loop->merge)
+        rpo + 1 == loop->merge)
         return false;
     const uint32_t *test = spvd_def(loop->module, branch[1]);
     uint32_t op = spvd_inst_op(test);
     if (op < SpvOpUGreaterThan || op > SpvOpSLessThanEqual)
         return false;
     bool is_less = op >= SpvOpULessThan;
-    loop->test_place = place;
+    loop->test_rpo = rpo;
     loop->counter = test[is_less ? 3 : 4];
     loop->limit = test[is_less ? 4 : 3];
     loop->is_signed = (op - SpvOpUGreaterThan) & 1;
@@ -62,7 +62,7 @@ static bool can_be_copied(const struct spvd_module *module, const uint32_t *inst
         return kind == SPVD_KIND_PLAIN || kind == SPVD_KIND_ADDRESS;
     case SpvOpLoad:
     case SpvOpStore:
-        return spvd_kind_of(module, inst[op == SpvOpLoad ? 3 : 1]) != SPVD_KIND_HOLDER;
+        return spvd_kind_of(module, inst[op == SpvOpLoad ? 3 : 1]) != SPVD_KIND_INDIRECT;
     case SpvOpExtInst:
         return spvd_is_glsl(module, inst) && inst[4] != GLSLstd450Modf &&
                inst[4] != GLSLstd450Frexp &&
@@ -97,16 +97,16 @@ static bool names_unreached_block(const struct spvd_counted_loop *loop, const ui
 {
     for (uint32_t word = 4; spvd_inst_op(inst) == SpvOpPhi && word < spvd_inst_words(inst);
          word += 2)
-        if (spvd_cfg_place(loop->cfg, inst[word]) >= loop->merge)
+        if (spvd_rpo_of(loop->cfg, inst[word]) >= loop->merge)
             return true;
     return false;
 }
 
-static bool add_block(struct spvd_counted_loop *loop, uint32_t place)
+static bool add_block(struct spvd_counted_loop *loop, uint32_t rpo)
 {
     const struct spvd_module *module = loop->module;
-    const struct spvd_node *node = &loop->cfg->nodes[place];
-    if (node->is_loop && place != loop->header)
+    const struct spvd_node *node = &loop->cfg->nodes[rpo];
+    if (node->is_loop && rpo != loop->header)
         return false;
     SPVD_EACH_INST (module, inst, node->block->start, node->block->end) {
         const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
@@ -114,11 +114,11 @@ static bool add_block(struct spvd_counted_loop *loop, uint32_t place)
             continue;
         if (loop->count == SPVD_MAX_LOOP_INSTRUCTIONS || !can_be_copied(module, inst) ||
             names_unreached_block(loop, inst) ||
-            (place != loop->test_place && leaves_loop(loop, inst)) ||
-            (place <= loop->test_place && info->flags & (SPVD_OP_WRITES | SPVD_OP_ATOMIC)))
+            (rpo != loop->test_rpo && leaves_loop(loop, inst)) ||
+            (rpo <= loop->test_rpo && info->flags & (SPVD_OP_WRITES | SPVD_OP_ATOMIC)))
             return false;
         loop->insts[loop->count++] =
-            (struct spvd_loop_inst){ .inst = inst, .place = place, .change = SPVD_ARBITRARY };
+            (struct spvd_loop_inst){ .inst = inst, .rpo = rpo, .change = SPVD_ARBITRARY };
         if (info->result_at)
             loop->numbers[inst[info->result_at]] = (uint8_t)loop->count;
     }
@@ -165,9 +165,9 @@ static void classify_variable(const struct spvd_counted_loop *loop, struct spvd_
     if (store->inst[1] != variable)
         return;
     if (spvd_inst_op(sum) == SpvOpIAdd && is_load_of(loop, sum[3], variable)) {
-        *load = (struct spvd_loop_inst){ load->inst, load->place, SPVD_STEPPING,
-                                         variable,   sum[4],      load > store };
-    } else if (store < load && spvd_dominates(loop->cfg, store->place, load->place) &&
+        *load = (struct spvd_loop_inst){ load->inst, load->rpo, SPVD_STEPPING,
+                                         variable,   sum[4],    load > store };
+    } else if (store < load && spvd_dominates(loop->cfg, store->rpo, load->rpo) &&
                spvd_change_of(loop, store->inst[2]) != SPVD_ARBITRARY) {
         load->change = SPVD_ALIAS;
         load->start = store->inst[2];
@@ -203,7 +203,7 @@ static void classify_load(const struct spvd_counted_loop *loop, struct spvd_loop
 static void classify_phi(const struct spvd_counted_loop *loop, struct spvd_loop_inst *phi)
 {
     const uint32_t *inst = phi->inst;
-    if (phi->place != loop->header || spvd_inst_words(inst) != 7)
+    if (phi->rpo != loop->header || spvd_inst_words(inst) != 7)
         return;
     uint32_t first = inst[4] == loop->preheader ? 3 : 5;
     const uint32_t *sum = spvd_def(loop->module, inst[8 - first]);
@@ -310,21 +310,21 @@ static bool steps_every_round(const struct spvd_counted_loop *loop,
     const uint32_t *base = spvd_def(loop->module, spvd_base_of(loop->module, counter->start, NULL));
     return spvd_inst_op(counter->inst) == SpvOpPhi ||
            (count_stores(loop, base, &store) == 1 &&
-            spvd_dominates(loop->cfg, store->place, loop->merge - 1));
+            spvd_dominates(loop->cfg, store->rpo, loop->merge - 1));
 }
 
 bool spvd_counted_loop_find(struct spvd_counted_loop *loop, const struct spvd_cfg *cfg,
-                            uint32_t place)
+                            uint32_t rpo)
 {
     for (; loop->count; loop->count--)
         loop->numbers[spvd_inst_result(loop->insts[loop->count - 1].inst)] = 0;
-    const struct spvd_node *header = &cfg->nodes[place + 1];
+    const struct spvd_node *header = &cfg->nodes[rpo + 1];
     loop->cfg = cfg;
-    loop->header = place + 1;
+    loop->header = rpo + 1;
     loop->merge = header->merge;
-    loop->preheader = cfg->nodes[place].block->label;
+    loop->preheader = cfg->nodes[rpo].block->label;
     loop->indexes_local_arrays = false;
-    const uint32_t *entry = spvd_terminator_at(loop->cfg, place);
+    const uint32_t *entry = spvd_terminator_at(loop->cfg, rpo);
     if (!header->is_closed || header->predecessors != 1 || spvd_inst_op(entry) != SpvOpBranch ||
         entry[1] != header->block->label || !read_test(loop))
         return false;

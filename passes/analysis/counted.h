@@ -16,7 +16,7 @@ enum spvd_change {
 
 struct spvd_loop_inst {
     const uint32_t *inst;
-    uint32_t place;
+    uint32_t rpo;
     enum spvd_change change;
     spvd_id start; /* for a variable or member that steps, its pointer */
     spvd_id step;
@@ -26,8 +26,8 @@ struct spvd_loop_inst {
 struct spvd_counted_loop {
     const struct spvd_module *module;
     const struct spvd_cfg *cfg;
-    uint32_t header, merge; /* places */
-    uint32_t test_place;    /* up to here it has no side effect; here is its only way out */
+    uint32_t header, merge; /* rpos */
+    uint32_t test_rpo;      /* up to here it has no side effect; here is its only way out */
     spvd_id preheader;
 
     /* It goes on while counter < limit, or <= if is_inclusive. */
@@ -37,16 +37,16 @@ struct spvd_counted_loop {
     /* Labels too, in structured order, without debug info. */
     struct spvd_loop_inst insts[SPVD_MAX_LOOP_INSTRUCTIONS];
     uint32_t count;
-    uint8_t *numbers;          /* by id: the place in insts, from 1, of its definition */
+    uint8_t *numbers;          /* by id: the index in insts, from 1, of its definition */
     bool indexes_local_arrays; /* at run time */
 };
 
 struct spvd_counted_loop *spvd_counted_loop_create(const struct spvd_module *module);
 
-/* Whether the block at place goes straight into such a loop, which is then described. The loop has
- * no call, barrier, derivative, or subgroup or cooperative operation. */
+/* Whether the block at rpo goes straight into such a loop, which is then described. The loop has no
+ * call, barrier, derivative, or subgroup or cooperative operation. */
 bool spvd_counted_loop_find(struct spvd_counted_loop *loop, const struct spvd_cfg *cfg,
-                            uint32_t place);
+                            uint32_t rpo);
 
 /* NULL for an id from outside the loop. */
 static inline const struct spvd_loop_inst *spvd_loop_def(const struct spvd_counted_loop *loop,

@@ -53,7 +53,7 @@ bool spvd_wants_early_tests(struct spvd_analysis *analysis, const struct spvd_en
     if (!(analysis->request->flags & SPVD_REQUEST_EARLY_FRAGMENT_TESTS) ||
         entry->model != SpvExecutionModelFragment ||
         spvd_function_of(module, entry->function)->flags &
-            (SPVD_FUNCTION_STOPS | SPVD_FUNCTION_WRITES))
+            (SPVD_FUNCTION_TERMINATES | SPVD_FUNCTION_WRITES))
         return false;
     for (uint32_t word = entry->interface_at; word < spvd_inst_words(entry->inst); word++) {
         spvd_id variable = entry->inst[word];

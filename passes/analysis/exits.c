@@ -15,13 +15,13 @@ static void mark_function(struct spvd_analysis *analysis, const struct spvd_func
     /* Up to the last barrier, and to the end of every loop around one. */
     const struct spvd_cfg *cfg = spvd_cfg_of(analysis, function);
     uint32_t end = 0, loops_end = 0;
-    for (uint32_t place = 0; place < cfg->count; place++) {
-        loops_end = MAX(loops_end, cfg->nodes[place].is_loop ? cfg->nodes[place].merge : 0);
-        if (cfg->nodes[place].block->syncs)
-            end = MAX(place + 1, loops_end);
+    for (uint32_t rpo = 0; rpo < cfg->count; rpo++) {
+        loops_end = MAX(loops_end, cfg->nodes[rpo].is_loop ? cfg->nodes[rpo].merge : 0);
+        if (cfg->nodes[rpo].block->syncs)
+            end = MAX(rpo + 1, loops_end);
     }
     for (uint32_t i = 0; i < function->block_count; i++)
-        own[i] = cfg->places[i] < end;
+        own[i] = cfg->rpos[i] < end;
 }
 
 const bool *spvd_find_barriers_ahead(struct spvd_analysis *analysis)
@@ -46,12 +46,12 @@ const bool *spvd_find_barriers_ahead(struct spvd_analysis *analysis)
 static bool goes_straight_out(const struct spvd_cfg *cfg, uint32_t header, spvd_id label)
 {
     for (int i = 0; i < MAX_EXIT_BLOCKS; i++) {
-        uint32_t place = spvd_cfg_place(cfg, label);
-        if (place == cfg->nodes[header].merge)
+        uint32_t rpo = spvd_rpo_of(cfg, label);
+        if (rpo == cfg->nodes[header].merge)
             return true;
-        if (place >= cfg->count || cfg->nodes[place].loop != header || place == header)
+        if (rpo >= cfg->count || cfg->nodes[rpo].loop != header || rpo == header)
             return false;
-        const uint32_t *branch = spvd_terminator_at(cfg, place);
+        const uint32_t *branch = spvd_terminator_at(cfg, rpo);
         if (spvd_inst_op(branch) != SpvOpBranch)
             return spvd_inst_op(branch) == SpvOpReturn || spvd_inst_op(branch) == SpvOpReturnValue;
         label = branch[1];
@@ -59,18 +59,18 @@ static bool goes_straight_out(const struct spvd_cfg *cfg, uint32_t header, spvd_
     return false;
 }
 
-/* The furthest place in the loop that a block or a whole construct goes to. */
-static uint32_t reach_of(const struct spvd_cfg *cfg, uint32_t header, uint32_t place)
+/* The greatest rpo in the loop that a block or a whole construct goes to. */
+static uint32_t reach_of(const struct spvd_cfg *cfg, uint32_t header, uint32_t rpo)
 {
     const struct spvd_node *nodes = cfg->nodes;
     uint32_t merge = nodes[header].merge;
-    if (place != header && nodes[place].highest < merge)
-        return nodes[place].highest;
-    uint32_t end = place != header && nodes[place].merge ? nodes[place].merge : place + 1;
+    if (rpo != header && nodes[rpo].highest < merge)
+        return nodes[rpo].highest;
+    uint32_t end = rpo != header && nodes[rpo].merge ? nodes[rpo].merge : rpo + 1;
     uint32_t reach = end;
-    for (uint32_t at = place; at < end; at++) {
+    for (uint32_t at = rpo; at < end; at++) {
         if (spvd_inst_op(spvd_terminator_at(cfg, at)) == SpvOpSwitch ||
-            end - place > MAX_CONSTRUCT_BLOCKS)
+            end - rpo > MAX_CONSTRUCT_BLOCKS)
             return at < spvd_continue_of(cfg, header) ? spvd_continue_of(cfg, header) : merge - 1;
         for (uint32_t i = 0; i < nodes[at].successor_count; i++)
             if (nodes[at].successors[i] < merge)
@@ -80,38 +80,38 @@ static uint32_t reach_of(const struct spvd_cfg *cfg, uint32_t header, uint32_t p
 }
 
 /* The next block of a loop's own that no block up to this one jumps over; else its merge. */
-static uint32_t next_in_every_round(const struct spvd_cfg *cfg, uint32_t header, uint32_t place)
+static uint32_t next_in_every_round(const struct spvd_cfg *cfg, uint32_t header, uint32_t rpo)
 {
     const struct spvd_node *nodes = cfg->nodes;
-    uint32_t reach = place;
+    uint32_t reach = rpo;
     do {
-        reach = MAX(reach, reach_of(cfg, header, place));
-        place = place != header && nodes[place].merge ? nodes[place].merge : place + 1;
-    } while (place < reach && place < nodes[header].merge);
-    return place;
+        reach = MAX(reach, reach_of(cfg, header, rpo));
+        rpo = rpo != header && nodes[rpo].merge ? nodes[rpo].merge : rpo + 1;
+    } while (rpo < reach && rpo < nodes[header].merge);
+    return rpo;
 }
 
-bool spvd_is_in_every_round(const struct spvd_cfg *cfg, uint32_t header, uint32_t place)
+bool spvd_is_in_every_round(const struct spvd_cfg *cfg, uint32_t header, uint32_t rpo)
 {
     uint32_t latch = spvd_continue_of(cfg, header);
-    uint32_t at = place >= latch ? latch : header;
-    while (at < place && at < cfg->nodes[header].merge)
+    uint32_t at = rpo >= latch ? latch : header;
+    while (at < rpo && at < cfg->nodes[header].merge)
         at = next_in_every_round(cfg, header, at);
-    return at == place;
+    return at == rpo;
 }
 
 struct spvd_exit spvd_find_exit(const struct spvd_cfg *cfg, uint32_t header, uint32_t first)
 {
     const struct spvd_node *nodes = cfg->nodes;
-    for (uint32_t place = header; place < nodes[header].merge;
-         place = next_in_every_round(cfg, header, place)) {
-        const uint32_t *branch = spvd_terminator_at(cfg, place);
-        if (place < first || (place != header && nodes[place].is_loop) ||
+    for (uint32_t rpo = header; rpo < nodes[header].merge;
+         rpo = next_in_every_round(cfg, header, rpo)) {
+        const uint32_t *branch = spvd_terminator_at(cfg, rpo);
+        if (rpo < first || (rpo != header && nodes[rpo].is_loop) ||
             spvd_inst_op(branch) != SpvOpBranchConditional)
             continue;
         for (uint32_t word = 2; word <= 3; word++)
             if (goes_straight_out(cfg, header, branch[word]))
-                return (struct spvd_exit){ place, word == 2 };
+                return (struct spvd_exit){ rpo, word == 2 };
     }
     return (struct spvd_exit){ 0 };
 }

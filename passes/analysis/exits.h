@@ -9,14 +9,14 @@
 const bool *spvd_find_barriers_ahead(struct spvd_analysis *analysis);
 
 struct spvd_exit {
-    uint32_t place; /* of a conditional branch that every round comes to; 0 if there is none */
-    bool when;      /* the condition under which it leaves */
+    uint32_t rpo; /* of a conditional branch that every round comes to; 0 if there is none */
+    bool when;    /* the condition under which it leaves */
 };
 
-/* The first one from the place first on. */
+/* The first one whose rpo is at least first. */
 struct spvd_exit spvd_find_exit(const struct spvd_cfg *cfg, uint32_t header, uint32_t first);
-/* Whether no round of a loop goes back without coming to that place. It errs towards false. */
-bool spvd_is_in_every_round(const struct spvd_cfg *cfg, uint32_t header, uint32_t place);
+/* Whether no round of a loop goes back without coming to that block. It errs towards false. */
+bool spvd_is_in_every_round(const struct spvd_cfg *cfg, uint32_t header, uint32_t rpo);
 
 /* Whether a return may be added at the start of a loop's rounds. */
 bool spvd_may_return_from(const struct spvd_cfg *cfg, uint32_t header);

@@ -23,7 +23,7 @@ static struct spvd_origin *new_root(struct spvd_analysis *analysis, enum spvd_or
     origin->kind = kind;
     origin->root = id;
     origin->descriptor = SPVD_DESCRIPTOR_NAME(id, SPVD_PART_MAIN);
-    origin->place.type =
+    origin->object.type =
         spvd_kind_of(module, id) == SPVD_KIND_HANDLE ? type : spvd_pointee(module, type);
     return origin;
 }
@@ -44,15 +44,15 @@ static bool is_descriptor_array(const struct spvd_module *module, spvd_id type)
            element->flags & (SPVD_ID_BLOCK | SPVD_ID_BUFFER_BLOCK);
 }
 
-static struct spvd_origin *carried(struct spvd_analysis *analysis, spvd_id id)
+static struct spvd_origin *dynamic(struct spvd_analysis *analysis, spvd_id id)
 {
     const struct spvd_module *module = analysis->module;
-    struct spvd_origin *origin = new_root(analysis, SPVD_ORIGIN_CARRIED, id);
-    origin->is_array = is_descriptor_array(module, origin->place.type);
+    struct spvd_origin *origin = new_root(analysis, SPVD_ORIGIN_DYNAMIC, id);
+    origin->is_array = is_descriptor_array(module, origin->object.type);
     if (spvd_def_op(module, spvd_type_of(module, id)) == SpvOpTypeSampledImage) {
         struct spvd_origin *sampler = derive(analysis, origin);
         sampler->descriptor = SPVD_DESCRIPTOR_NAME(id, SPVD_PART_SAMPLER);
-        sampler->place.type = 0;
+        sampler->object.type = 0;
         origin->sampler = sampler;
     }
     return origin;
@@ -61,7 +61,7 @@ static struct spvd_origin *carried(struct spvd_analysis *analysis, spvd_id id)
 static bool is_local_pointer(const struct spvd_module *module, spvd_id id)
 {
     enum spvd_kind kind = spvd_kind_of(module, id);
-    return kind == SPVD_KIND_LOCAL || kind == SPVD_KIND_PUSH || kind == SPVD_KIND_HOLDER;
+    return kind == SPVD_KIND_LOCAL || kind == SPVD_KIND_PUSH || kind == SPVD_KIND_INDIRECT;
 }
 
 /* For a value that no pointer or handle went into. */
@@ -81,11 +81,11 @@ static struct spvd_origin *fresh(struct spvd_analysis *analysis, spvd_id id)
         return local;
     }
     bool is_texel_pointer = spvd_storage_class(module, def[1]) == SpvStorageClassImage;
-    bool is_held = op == SpvOpLoad && spvd_kind_of(module, def[3]) == SPVD_KIND_HOLDER &&
-                   !module->holders_escape;
+    bool is_held = op == SpvOpLoad && spvd_kind_of(module, def[3]) == SPVD_KIND_INDIRECT &&
+                   !module->indirect_escapes;
     if (!is_texel_pointer && (is_held || op == SpvOpPhi || op == SpvOpSelect ||
                               op == SpvOpFunctionParameter || op == SpvOpFunctionCall))
-        return carried(analysis, id);
+        return dynamic(analysis, id);
 
     struct spvd_origin *origin = new_root(analysis, SPVD_ORIGIN_UNKNOWN, id);
     if (op == SpvOpNop)
@@ -161,24 +161,24 @@ static void step_by_index(struct spvd_analysis *analysis, struct spvd_origin *or
 static void step_into(struct spvd_analysis *analysis, struct spvd_origin *origin, spvd_id index)
 {
     const struct spvd_module *module = analysis->module;
-    if (spvd_def_op(module, origin->place.type) != SpvOpTypeStruct) {
-        spvd_id container = origin->place.type;
+    if (spvd_def_op(module, origin->object.type) != SpvOpTypeStruct) {
+        spvd_id container = origin->object.type;
         step_by_index(analysis, origin, container, index,
-                      spvd_enter_element(module, &origin->place), false);
+                      spvd_enter_element(module, &origin->object), false);
         return;
     }
-    const struct spvd_struct_layout *layout = spvd_struct_layout(analysis, origin->place.type);
+    const struct spvd_struct_layout *layout = spvd_struct_layout(analysis, origin->object.type);
     int64_t number;
     if (!spvd_constant_value(module, index, &number) || (uint64_t)number >= layout->member_count) {
         origin->problem = "a member index is no constant within its struct";
-        origin->place = (struct spvd_place){ 0 };
+        origin->object = (struct spvd_memory_object){ 0 };
         return;
     }
     const struct spvd_member *member = &layout->members[number];
-    spvd_id container = origin->place.type;
+    spvd_id container = origin->object.type;
     if (!member->has_offset)
         lack_layout(origin);
-    origin->place = member->place;
+    origin->object = member->object;
     move(origin, 1, member->offset);
     add_step(analysis, origin,
              (struct spvd_step){ .member = member,
@@ -196,7 +196,8 @@ static void follow_raw_chain(struct spvd_analysis *analysis, struct spvd_origin 
     if (stride)
         step_by_index(analysis, origin, 0, chain[5], (uint32_t)stride, false);
     step_by_index(analysis, origin, 0, chain[6], 1, false);
-    origin->place = (struct spvd_place){ .type = spvd_pointee(analysis->module, chain[1]) };
+    origin->object =
+        (struct spvd_memory_object){ .type = spvd_pointee(analysis->module, chain[1]) };
     origin->is_robust = spvd_inst_word(chain, 7) != 0;
 }
 
@@ -205,7 +206,7 @@ static void follow_element(struct spvd_analysis *analysis, struct spvd_origin *o
 {
     const struct spvd_module *module = analysis->module;
     bool is_block =
-        spvd_info(module, origin->place.type)->flags & (SPVD_ID_BLOCK | SPVD_ID_BUFFER_BLOCK);
+        spvd_info(module, origin->object.type)->flags & (SPVD_ID_BLOCK | SPVD_ID_BUFFER_BLOCK);
     if (origin->kind != SPVD_ORIGIN_ADDRESS && (is_block || origin->is_array)) {
         origin->kind = SPVD_ORIGIN_UNKNOWN;
         origin->problem = "pointer arithmetic moves it from one descriptor to another";
@@ -224,9 +225,9 @@ static struct spvd_origin *follow_chain(struct spvd_analysis *analysis, const ui
         follow_raw_chain(analysis, origin, chain);
         return origin;
     }
-    if (base_word == 4 && origin->place.type != chain[3]) {
-        origin->place = (struct spvd_place){ .type = chain[3] };
-        origin->is_array = (origin->is_array || origin->kind == SPVD_ORIGIN_CARRIED) &&
+    if (base_word == 4 && origin->object.type != chain[3]) {
+        origin->object = (struct spvd_memory_object){ .type = chain[3] };
+        origin->is_array = (origin->is_array || origin->kind == SPVD_ORIGIN_DYNAMIC) &&
                            is_descriptor_array(module, chain[3]);
     }
     spvd_id element = spvd_chain_element(module, chain);
@@ -238,7 +239,7 @@ static struct spvd_origin *follow_chain(struct spvd_analysis *analysis, const ui
         origin->is_array = false;
         origin->descriptor = SPVD_DESCRIPTOR_NAME(chain[2], SPVD_PART_MAIN);
         origin->index = chain[word++];
-        origin->place.type = spvd_inst_word(spvd_def(module, origin->place.type), 2);
+        origin->object.type = spvd_inst_word(spvd_def(module, origin->object.type), 2);
     }
     for (; word < spvd_inst_words(chain) && origin->kind != SPVD_ORIGIN_UNKNOWN; word++)
         step_into(analysis, origin, chain[word]);
@@ -277,7 +278,8 @@ static struct spvd_origin *resolve(struct spvd_analysis *analysis, const uint32_
 
     origin = derive(analysis, origin);
     if (op == SpvOpBitcast)
-        origin->place = (struct spvd_place){ .type = spvd_pointee(analysis->module, inst[1]) };
+        origin->object =
+            (struct spvd_memory_object){ .type = spvd_pointee(analysis->module, inst[1]) };
     else if (op == SpvOpImageTexelPointer)
         origin->texel_pointer = inst;
     else
@@ -298,7 +300,7 @@ static void add_roots(struct spvd_analysis *analysis)
         origin->problem = resource->problem;
         origin->resource = resource;
         origin->is_array = resource->row.arrayed;
-        origin->place.type = spvd_variable_type(module, id);
+        origin->object.type = spvd_variable_type(module, id);
     }
     /* A decode function's first parameter is an address by type, but points into a descriptor. */
     const struct spvd_calls *calls = spvd_calls_of(analysis);
@@ -306,7 +308,7 @@ static void add_roots(struct spvd_analysis *analysis)
         const struct spvd_function *function = &module->functions.items[calls->order[i]];
         const uint32_t *first = spvd_next_parameter(module->words + function->start);
         if (function->flags & SPVD_FUNCTION_DECODES && first && spvd_next_parameter(first))
-            analysis->origins[first[2]] = carried(analysis, first[2]);
+            analysis->origins[first[2]] = dynamic(analysis, first[2]);
     }
 }
 

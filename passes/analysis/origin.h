@@ -23,7 +23,7 @@ enum spvd_origin_kind {
     SPVD_ORIGIN_UNKNOWN,
     SPVD_ORIGIN_RESOURCE,
     /* Chosen at run time: by a phi, a select, a call, or through a local variable. */
-    SPVD_ORIGIN_CARRIED,
+    SPVD_ORIGIN_DYNAMIC,
     SPVD_ORIGIN_ADDRESS,
     SPVD_ORIGIN_LOCAL, /* the shader's own memory, or push constants: it has steps, but no bytes */
 };
@@ -38,14 +38,14 @@ struct spvd_origin {
     bool is_robust;      /* the instruction that made it asks for robust access */
     const char *problem; /* why it is unknown; else why its bytes are; else NULL */
     struct spvd_resource *resource;
-    spvd_id root; /* the variable, the carried value, or the base address */
+    spvd_id root; /* the variable, the value that is chosen at run time, or the base address */
     /* The same for all that name one descriptor through one instruction: SPVD_DESCRIPTOR_NAME of
-     * the chain that picks it, or of the root. */
+     * the chain that indexes the array, or of the root. */
     uint32_t descriptor;
-    spvd_id index; /* that picks it, or 0 */
+    spvd_id index; /* into the array of descriptors, or 0 */
 
-    struct spvd_place place; /* what it points to */
-    int64_t offset;          /* with every run-time index at zero */
+    struct spvd_memory_object object; /* what it points to */
+    int64_t offset;                   /* with every run-time index at zero */
     const struct spvd_step *steps;
     uint32_t step_count, run_time_steps;
 

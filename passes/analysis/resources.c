@@ -233,7 +233,7 @@ static void take_layout(struct spvd_resources *resources, const struct spvd_requ
     }
 }
 
-static void place_entries(struct spvd_resources *resources)
+static void lay_out_entries(struct spvd_resources *resources)
 {
     struct spvd_context *context = resources->module->context;
     const struct spvd_binding *bindings = resources->bindings;
@@ -274,7 +274,7 @@ struct spvd_resources *spvd_resources_of(struct spvd_analysis *analysis)
         reflect_layout(resources);
     else
         take_layout(resources, analysis->request);
-    place_entries(resources);
+    lay_out_entries(resources);
     return analysis->resources = resources;
 }
 

@@ -11,14 +11,14 @@
 
 struct spvd_resource {
     struct spvd_variable row; /* its name is left to the site table */
-    uint32_t number;          /* its place among the resources */
+    uint32_t number;          /* its index among the resources */
     spvd_id element_type;
     spvd_id length;      /* of its own array: a constant, a specialization constant, or 0 */
     const char *problem; /* why nothing can be checked through it, or NULL */
 
     /* Known once it is used: */
     const struct spvd_binding *binding;
-    uint32_t header_slot, first_slot; /* 8-byte places in its set's state block */
+    uint32_t header_slot, first_slot; /* 8-byte units of its set's state block */
     bool length_is_specialized;
 };
 

@@ -221,10 +221,10 @@ static void index_sources(struct spvd_sources *sources)
         spvd_id file = spvd_inst_word(first, spvd_inst_op(first) == SpvOpSource ? 3 : 5);
         SPVD_LIST(char) joined = { 0 };
         do {
-            struct spvd_text piece = text_of(module, module->words + offsets[i++]);
-            SPVD_RESERVE(module->context, joined, piece.length + 1);
-            memcpy(joined.items + joined.count, piece.start, piece.length);
-            joined.count += (uint32_t)piece.length;
+            struct spvd_text chunk = text_of(module, module->words + offsets[i++]);
+            SPVD_RESERVE(module->context, joined, chunk.length + 1);
+            memcpy(joined.items + joined.count, chunk.start, chunk.length);
+            joined.count += (uint32_t)chunk.length;
         } while (i < module->sources.count && !starts_file(module->words + offsets[i]));
         if (joined.count == 0)
             continue;

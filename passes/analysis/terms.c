@@ -2,24 +2,24 @@
 
 #include <stdlib.h>
 
-/* Instructions are ordered by their block's place, then by their word. */
-struct store {
+/* Instructions are ordered by their block's rpo, then by their word. */
+struct local_store {
     uint64_t position;
     spvd_id value;
 };
 
 /* A scalar variable of the function. */
 struct spvd_local {
-    SPVD_LIST(struct store) stores;
+    SPVD_LIST(struct local_store) stores;
     bool escapes; /* something other than a load or store names it */
 };
 
-static uint64_t position_of(uint32_t place, uint32_t word)
+static uint64_t position_of(uint32_t rpo, uint32_t word)
 {
-    return (uint64_t)place << 32 | word;
+    return (uint64_t)rpo << 32 | word;
 }
 
-static uint32_t place_at(uint64_t position)
+static uint32_t rpo_at(uint64_t position)
 {
     return (uint32_t)(position >> 32);
 }
@@ -47,14 +47,14 @@ static struct spvd_local *local_of(const struct spvd_terms *terms, spvd_id id)
     return number ? &terms->locals.items[number - 1] : NULL;
 }
 
-static void note_local_uses(struct spvd_terms *terms, uint32_t place, const uint32_t *inst)
+static void list_local_uses(struct spvd_terms *terms, uint32_t rpo, const uint32_t *inst)
 {
     const struct spvd_module *module = terms->module;
     struct spvd_context *context = module->context;
     uint32_t op = spvd_inst_op(inst);
     const struct spvd_op_info *info = spvd_op_info(op);
-    struct store store = { position_of(place, spvd_inst_offset(module, inst)), 0 };
-    if (op == SpvOpVariable && place == 0 && width_of(module, spvd_pointee(module, inst[1]))) {
+    struct local_store store = { position_of(rpo, spvd_inst_offset(module, inst)), 0 };
+    if (op == SpvOpVariable && rpo == 0 && width_of(module, spvd_pointee(module, inst[1]))) {
         struct spvd_local *local = SPVD_APPEND(context, terms->locals);
         *local = (struct spvd_local){ 0 };
         *spvd_map_at(context, &terms->local_numbers, inst[2]) = terms->locals.count;
@@ -77,7 +77,7 @@ static void note_local_uses(struct spvd_terms *terms, uint32_t place, const uint
     }
 }
 
-uint32_t spvd_term_at(struct spvd_terms *terms, spvd_id id, uint32_t place)
+uint32_t spvd_term_at(struct spvd_terms *terms, spvd_id id, uint32_t rpo)
 {
     const struct spvd_module *module = terms->module;
     uint32_t number = id ? spvd_map_get(&terms->by_id, id) : 0;
@@ -92,7 +92,7 @@ uint32_t spvd_term_at(struct spvd_terms *terms, spvd_id id, uint32_t place)
         *spvd_map_at(module->context, &terms->by_id, id) = number;
     }
     /* After its loop, a counter has whichever value the last round left. */
-    return spvd_loop_holds(terms->branches, terms->all.items[number].loop, place) ? number : 0;
+    return spvd_loop_holds(terms->branches, terms->all.items[number].loop, rpo) ? number : 0;
 }
 
 static uint32_t counter_of(struct spvd_terms *terms, spvd_id source, uint32_t loop, uint32_t width)
@@ -129,21 +129,21 @@ static uint32_t held_at(struct spvd_terms *terms, spvd_id variable, uint64_t pos
     uint32_t before = local && !local->escapes ? stores_before(local, position) : 0;
     if (before == 0)
         return 0;
-    const struct store *last = &local->stores.items[before - 1];
-    uint32_t stored = place_at(last->position);
+    const struct local_store *last = &local->stores.items[before - 1];
+    uint32_t stored = rpo_at(last->position);
     if (before < local->stores.count) {
-        uint32_t next = place_at(last[1].position);
+        uint32_t next = rpo_at(last[1].position);
         uint32_t width = width_of(terms->module, spvd_variable_type(terms->module, variable));
         for (uint32_t around = loop; around > stored; around = branches->nodes[around].outer)
             if (spvd_loop_holds(branches, around, next))
                 return counter_of(terms, variable, around, width);
     }
-    if (!spvd_always_precedes(branches, stored, place_at(position)))
+    if (!spvd_always_precedes(branches, stored, rpo_at(position)))
         return 0;
-    return spvd_term_at(terms, last->value, place_at(position));
+    return spvd_term_at(terms, last->value, rpo_at(position));
 }
 
-static uint32_t operation_term(struct spvd_terms *terms, uint32_t place, const uint32_t *inst,
+static uint32_t operation_term(struct spvd_terms *terms, uint32_t rpo, const uint32_t *inst,
                                uint32_t width)
 {
     uint32_t first;
@@ -153,7 +153,7 @@ static uint32_t operation_term(struct spvd_terms *terms, uint32_t place, const u
     if (!term.operation || count == 0 || count > ARRAY_LEN(term.operands))
         return 0;
     for (uint32_t i = 0; i < count; i++) {
-        term.operands[i] = spvd_term_at(terms, inst[first + i], place);
+        term.operands[i] = spvd_term_at(terms, inst[first + i], rpo);
         if (!term.operands[i])
             return 0;
         term.loop = MAX(term.loop, terms->all.items[term.operands[i]].loop);
@@ -166,10 +166,10 @@ static uint32_t operation_term(struct spvd_terms *terms, uint32_t place, const u
                                .kind = SPVD_TERM_CONSTANT, .width = width, .value = term.value });
 }
 
-static void define(struct spvd_terms *terms, uint32_t place, const uint32_t *inst)
+static void define(struct spvd_terms *terms, uint32_t rpo, const uint32_t *inst)
 {
     const struct spvd_module *module = terms->module;
-    const struct spvd_branch_node *node = &terms->branches->nodes[place];
+    const struct spvd_branch_node *node = &terms->branches->nodes[rpo];
     uint32_t op = spvd_inst_op(inst);
     uint32_t width = spvd_op_info(op)->result_at == 2 ? width_of(module, inst[1]) : 0;
     if (!width)
@@ -177,13 +177,13 @@ static void define(struct spvd_terms *terms, uint32_t place, const uint32_t *ins
     uint32_t number = 0;
     if (op == SpvOpLoad)
         number =
-            held_at(terms, inst[3], position_of(place, spvd_inst_offset(module, inst)), node->loop);
+            held_at(terms, inst[3], position_of(rpo, spvd_inst_offset(module, inst)), node->loop);
     else if (op != SpvOpPhi)
-        number = operation_term(terms, place, inst, width);
+        number = operation_term(terms, rpo, inst, width);
     else if (spvd_inst_words(inst) == 5)
-        number = spvd_term_at(terms, inst[3], place);
+        number = spvd_term_at(terms, inst[3], rpo);
     else if (spvd_inst_words(inst) == 7 && node->latch)
-        number = counter_of(terms, inst[2], place, width);
+        number = counter_of(terms, inst[2], rpo, width);
     if (number)
         *spvd_map_at(module->context, &terms->by_id, inst[2]) = number;
 }
@@ -196,7 +196,7 @@ static void close_counter(struct spvd_terms *terms, uint32_t number)
     const uint32_t *source = spvd_def(terms->module, terms->all.items[number].source);
     uint32_t first, next;
     if (spvd_inst_op(source) == SpvOpPhi) {
-        bool latch_is_first = spvd_cfg_place(branches->cfg, source[4]) == header->latch;
+        bool latch_is_first = spvd_rpo_of(branches->cfg, source[4]) == header->latch;
         first = spvd_term_at(terms, source[latch_is_first ? 5 : 3], loop);
         next = spvd_term_at(terms, source[latch_is_first ? 3 : 5], header->latch);
     } else {
@@ -215,14 +215,14 @@ struct spvd_terms *spvd_terms_find(const struct spvd_branches *branches)
     terms->branches = branches;
     add_term(terms, (struct spvd_term){ .kind = SPVD_TERM_UNKNOWN });
 
-    for (uint32_t place = 0; place < branches->cfg->count; place++)
-        SPVD_EACH_INST (module, inst, spvd_block_at(branches, place)->start,
-                        spvd_block_at(branches, place)->end)
-            note_local_uses(terms, place, inst);
-    for (uint32_t place = 0; place < branches->cfg->count; place++)
-        SPVD_EACH_INST (module, inst, spvd_block_at(branches, place)->start,
-                        spvd_block_at(branches, place)->tail)
-            define(terms, place, inst);
+    for (uint32_t rpo = 0; rpo < branches->cfg->count; rpo++)
+        SPVD_EACH_INST (module, inst, spvd_block_at(branches, rpo)->start,
+                        spvd_block_at(branches, rpo)->end)
+            list_local_uses(terms, rpo, inst);
+    for (uint32_t rpo = 0; rpo < branches->cfg->count; rpo++)
+        SPVD_EACH_INST (module, inst, spvd_block_at(branches, rpo)->start,
+                        spvd_block_at(branches, rpo)->tail)
+            define(terms, rpo, inst);
     /* Closing a counter may add one of an outer loop. */
     for (uint32_t number = 0; number < terms->all.count; number++)
         if (terms->all.items[number].kind == SPVD_TERM_COUNTER)

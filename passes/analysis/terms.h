@@ -18,8 +18,8 @@ struct spvd_terms {
 };
 
 struct spvd_terms *spvd_terms_find(const struct spvd_branches *branches);
-/* The term of a value that the block at that place uses. */
-uint32_t spvd_term_at(struct spvd_terms *terms, spvd_id id, uint32_t place);
+/* The term of a value that the block at rpo uses. */
+uint32_t spvd_term_at(struct spvd_terms *terms, spvd_id id, uint32_t rpo);
 
 /* All that a term is computed from, in order. */
 struct spvd_slice {

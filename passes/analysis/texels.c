@@ -22,7 +22,7 @@ bool spvd_texel_of(const struct spvd_module *module, const struct spvd_access *a
     const uint32_t *inst = access->inst;
     const uint32_t *pointer = access->origin->texel_pointer;
     const uint32_t *image = spvd_image_type(
-        module, pointer ? access->origin->place.type : spvd_type_of(module, inst[access->word]));
+        module, pointer ? access->origin->object.type : spvd_type_of(module, inst[access->word]));
     uint32_t op = spvd_inst_op(inst);
     if (!image || (!spvd_op_names_texel(op) && !pointer) || image[SPVD_IMAGE_DIM] > SpvDimRect)
         return false;

@@ -12,7 +12,7 @@ struct spvd_uniformity {
     const struct spvd_module *module;
     uint32_t *first_flows; /* by id, from 1 */
     SPVD_LIST(struct flow) flows;
-    bool picks_uniformly;
+    bool indexes_uniformly;
 };
 
 /* What the value is made of. More than fit make it doubtful. */
@@ -77,19 +77,19 @@ static const struct spvd_uniformity *uniformity_of(struct spvd_analysis *analysi
                  spvd_kind_of(module, inst[1]) == SPVD_KIND_LOCAL)
             add_flow(uniformity, spvd_base_of(module, inst[1], NULL), inst[2]);
     }
-    uniformity->picks_uniformly = true;
+    uniformity->indexes_uniformly = true;
     SPVD_EACH_INST (module, inst, code, module->word_count)
-        if (uniformity->picks_uniformly &&
+        if (uniformity->indexes_uniformly &&
             spvd_op_info(spvd_inst_op(inst))->op_class == SPVD_CLASS_CHAIN &&
             spvd_kind_of(module, inst[1]) == SPVD_KIND_HANDLE_POINTER)
-            uniformity->picks_uniformly =
+            uniformity->indexes_uniformly =
                 spvd_is_plainly_uniform(analysis, inst[spvd_inst_words(inst) - 1]);
     return uniformity;
 }
 
-bool spvd_picks_uniformly(struct spvd_analysis *analysis)
+bool spvd_indexes_uniformly(struct spvd_analysis *analysis)
 {
-    return uniformity_of(analysis)->picks_uniformly;
+    return uniformity_of(analysis)->indexes_uniformly;
 }
 
 static bool is_filled_for_each_invocation(const struct spvd_module *module,

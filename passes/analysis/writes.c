@@ -4,7 +4,7 @@
 
 static uint64_t key_of(const struct spvd_write *write)
 {
-    return (uint64_t)write->variable << 32 | write->place;
+    return (uint64_t)write->variable << 32 | write->rpo;
 }
 
 static int compare_writes(const void *left, const void *right)
@@ -25,28 +25,28 @@ struct spvd_writes spvd_writes_of(struct spvd_analysis *analysis, const struct s
         return *known;
     SPVD_LIST(struct spvd_write) writes = { 0 };
     SPVD_RESERVE(module->context, writes, 1);
-    for (uint32_t place = 0; place < cfg->count; place++) {
-        const struct spvd_block *block = cfg->nodes[place].block;
+    for (uint32_t rpo = 0; rpo < cfg->count; rpo++) {
+        const struct spvd_block *block = cfg->nodes[rpo].block;
         SPVD_EACH_INST (module, inst, block->body, block->tail) {
             uint32_t op = spvd_inst_op(inst);
             bool calls = op == SpvOpFunctionCall;
             if (calls)
-                *SPVD_APPEND(module->context, writes) = (struct spvd_write){ 0, place, inst };
+                *SPVD_APPEND(module->context, writes) = (struct spvd_write){ 0, rpo, inst };
             else if (op != SpvOpStore && op != SpvOpCopyMemory)
                 continue;
             for (uint32_t word = calls ? 4 : 1; word < (calls ? spvd_inst_words(inst) : 2); word++)
                 if (spvd_kind_of(module, inst[word]) == SPVD_KIND_LOCAL)
                     *SPVD_APPEND(module->context, writes) =
-                        (struct spvd_write){ spvd_base_of(module, inst[word], NULL), place, inst };
+                        (struct spvd_write){ spvd_base_of(module, inst[word], NULL), rpo, inst };
         }
     }
     qsort(writes.items, writes.count, sizeof(*writes.items), compare_writes);
     return *known = (struct spvd_writes){ writes.items, writes.count };
 }
 
-static uint32_t count_before(struct spvd_writes all, spvd_id variable, uint32_t place)
+static uint32_t count_before(struct spvd_writes all, spvd_id variable, uint32_t rpo)
 {
-    const struct spvd_write bound = { .variable = variable, .place = place };
+    const struct spvd_write bound = { .variable = variable, .rpo = rpo };
     uint32_t low = 0, high = all.count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;

@@ -6,18 +6,18 @@
 
 struct spvd_write {
     spvd_id variable; /* or parameter. Each call is also listed under 0. */
-    uint32_t place;
+    uint32_t rpo;
     const uint32_t *inst; /* a store, a copy, or a call that is given the variable */
 };
 
-/* In the order of variables, and then of places. */
+/* In the order of variables, and then of blocks. */
 struct spvd_writes {
     const struct spvd_write *items;
     uint32_t count;
 };
 
 struct spvd_writes spvd_writes_of(struct spvd_analysis *analysis, const struct spvd_cfg *cfg);
-/* Those to one variable, at the places from first up to end. */
+/* Those to one variable, in the blocks whose rpo is from first up to end. */
 struct spvd_writes spvd_writes_to(struct spvd_writes all, spvd_id variable, uint32_t first,
                                   uint32_t end);
 

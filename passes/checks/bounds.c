@@ -31,14 +31,15 @@ static bool robustness_covers(const struct spvd_guard *g, const struct spvd_acce
     /* A decode function reads through an address, which the device does not check. */
     if (spvd_kind_of(g->module, access->inst[access->word]) == SPVD_KIND_ADDRESS)
         return false;
-    return (access->shape != SPVD_SHAPE_MATRIX && access->shape != SPVD_SHAPE_TENSOR) ||
+    return (access->footprint != SPVD_FOOTPRINT_MATRIX &&
+            access->footprint != SPVD_FOOTPRINT_TENSOR) ||
            g->request->robustness & SPVD_ROBUST_COOPERATIVE_MATRICES;
 }
 
 static bool is_robust(const struct spvd_guard *g, const struct spvd_access *access)
 {
     const struct spvd_origin *origin = access->origin;
-    const uint32_t *image = spvd_image_type(g->module, origin->place.type);
+    const uint32_t *image = spvd_image_type(g->module, origin->object.type);
     uint32_t type = SPVD_DESCRIPTOR_STORAGE_BUFFER;
     if (origin->resource)
         type = origin->resource->row.type;
@@ -166,9 +167,9 @@ static void refuse_excuse_past_arrays(struct spvd_guard *g, struct spvd_probe *p
 static void check_bounds(struct spvd_guard *g, struct spvd_probe *probe)
 {
     const struct spvd_access *access = probe->access;
-    if (probe->is_address || access->shape == SPVD_SHAPE_DESCRIPTOR)
+    if (probe->is_address || access->footprint == SPVD_FOOTPRINT_DESCRIPTOR)
         return;
-    bool is_texel = access->shape == SPVD_SHAPE_TEXEL;
+    bool is_texel = access->footprint == SPVD_FOOTPRINT_TEXEL;
     struct spvd_operand size = { 0 };
     const char *problem = probe->problem;
     if (!problem && !is_texel)

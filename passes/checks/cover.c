@@ -5,7 +5,7 @@
 /* A block in a loop is counted in a register, and added when the shader ends, while these last. */
 #define MAX_TALLIES 32u
 
-struct coverage {
+struct block_counts {
     struct {
         spvd_id variable;
         uint32_t counter;
@@ -68,7 +68,7 @@ static void build_count(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
     struct spvd_guard *g = rt->user;
     (void)unused;
     struct spvd_builder *b = g->b;
-    struct coverage *coverage = spvd_check_state(g, SPVD_CHECK_COVER, sizeof(*coverage));
+    struct block_counts *coverage = spvd_check_state(g, SPVD_CHECK_COVER, sizeof(*coverage));
     spvd_id parameters[2], one = spvd_u32(b, 1);
     spvd_function_add(b, id, "spvd_count", SPVD_WORDS(b->void_type, b->u32, b->u32), parameters);
     spvd_id low_word = parameters[0], amount = parameters[1];
@@ -91,10 +91,10 @@ static void add_to_counter(struct spvd_guard *g, uint32_t counter, spvd_id amoun
     spvd_call(g->b, spvd_helper(g->rt, build_count, 0), spvd_u32(g->b, counter * 2), amount);
 }
 
-static void count(struct spvd_guard *g, struct coverage *coverage, uint32_t counter)
+static void count(struct spvd_guard *g, struct block_counts *coverage, uint32_t counter)
 {
     struct spvd_builder *b = g->b;
-    if (!g->cfg->nodes[g->place].loop || coverage->tally_count == MAX_TALLIES) {
+    if (!g->cfg->nodes[g->rpo].loop || coverage->tally_count == MAX_TALLIES) {
         add_to_counter(g, counter, spvd_u32(b, 1));
         return;
     }
@@ -108,7 +108,7 @@ static void count(struct spvd_guard *g, struct coverage *coverage, uint32_t coun
 static void add_tallies(struct spvd_guard *g)
 {
     struct spvd_builder *b = g->b;
-    const struct coverage *coverage = spvd_check_state(g, SPVD_CHECK_COVER, sizeof(*coverage));
+    const struct block_counts *coverage = spvd_check_state(g, SPVD_CHECK_COVER, sizeof(*coverage));
     for (uint32_t i = 0; i < coverage->tally_count; i++) {
         spvd_id tally = coverage->tallies[i].variable;
         add_to_counter(g, coverage->tallies[i].counter, spvd_value(b, SpvOpLoad, b->u32, tally));
@@ -132,7 +132,7 @@ static void count_block(struct spvd_guard *g)
 {
     const struct spvd_module *module = g->module;
     const struct spvd_block *block = g->b->block;
-    struct coverage *coverage = spvd_check_state(g, SPVD_CHECK_COVER, sizeof(*coverage));
+    struct block_counts *coverage = spvd_check_state(g, SPVD_CHECK_COVER, sizeof(*coverage));
     if (!coverage->instructions_before)
         coverage->instructions_before = number_instructions(module);
     /* Compilers leave such blocks after a return, and no test could cover them. */

@@ -88,8 +88,8 @@ static spvd_id check_last_element(struct spvd_guard *g, const uint32_t *inst, ui
     if (origin->problem)
         return 0;
     const struct spvd_step *step =
-        spvd_def_op(g->module, origin->place.type) == SpvOpTypeArray ? NULL : origin->steps;
-    struct spvd_place element = { .type = step ? step->container : origin->place.type };
+        spvd_def_op(g->module, origin->object.type) == SpvOpTypeArray ? NULL : origin->steps;
+    struct spvd_memory_object element = { .type = step ? step->container : origin->object.type };
     spvd_id array = element.type;
     spvd_enter_element(g->module, &element);
     uint32_t unit = (uint32_t)spvd_extent_of(g->analysis, element).size;

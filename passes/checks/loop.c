@@ -28,9 +28,9 @@ static struct loops *loops_of(struct spvd_guard *g)
     return loops;
 }
 
-static size_t block_at(const struct spvd_guard *g, uint32_t place)
+static size_t block_at(const struct spvd_guard *g, uint32_t rpo)
 {
-    return (size_t)(g->cfg->nodes[place].block - g->module->blocks.items);
+    return (size_t)(g->cfg->nodes[rpo].block - g->module->blocks.items);
 }
 
 /* All ones for none, which no count passes. */
@@ -61,14 +61,14 @@ static void report_at_once(struct spvd_guard *g, const struct spvd_site *site, s
 static void count_round(struct spvd_guard *g, struct loops *loops)
 {
     struct spvd_builder *b = g->b;
-    bool may_end = !loops->barrier_ahead[block_at(g, g->place)];
+    bool may_end = !loops->barrier_ahead[block_at(g, g->rpo)];
     struct spvd_exit exit =
-        may_end ? spvd_find_exit(g->cfg, g->place, g->place) : (struct spvd_exit){ 0 };
-    bool returns = may_end && !exit.place && spvd_may_return_from(g->cfg, g->place) &&
-                   spvd_can_return_early(g);
+        may_end ? spvd_find_exit(g->cfg, g->rpo, g->rpo) : (struct spvd_exit){ 0 };
+    bool returns =
+        may_end && !exit.rpo && spvd_may_return_from(g->cfg, g->rpo) && spvd_can_return_early(g);
     struct spvd_site site = spvd_site_of(g, g->module->words + b->block->tail, SPVD_CHECK_LOOP);
     spvd_site_locate_ahead(g, &site);
-    site.flags = SPVD_SITE_HAS_COUNT | (exit.place || returns ? SPVD_SITE_LOOP_ENDS : 0);
+    site.flags = SPVD_SITE_HAS_COUNT | (exit.rpo || returns ? SPVD_SITE_LOOP_ENDS : 0);
 
     spvd_id zero = spvd_u32(b, 0);
     spvd_id budget = SPVD_SHARE(g->rt, &loops->budget, b->u32, "spvd_loop_budget", load_budget(g));
@@ -76,9 +76,9 @@ static void count_round(struct spvd_guard *g, struct loops *loops)
     spvd_id rounds = spvd_value(b, SpvOpLoad, b->u32, counter);
     spvd_emit(b, SpvOpStore, counter, spvd_math_k(b, SpvOpIAdd, rounds, 1));
     spvd_id is_over = spvd_test(b, SpvOpUGreaterThan, rounds, budget);
-    loops->counters[block_at(g, g->cfg->nodes[g->place].merge)] = counter;
-    if (exit.place)
-        loops->exits[block_at(g, exit.place)] = (struct exit){ is_over, exit.when };
+    loops->counters[block_at(g, g->cfg->nodes[g->rpo].merge)] = counter;
+    if (exit.rpo)
+        loops->exits[block_at(g, exit.rpo)] = (struct exit){ is_over, exit.when };
 
     struct spvd_operand values[SPVD_FAULT_VALUES] = {
         [SPVD_VALUE_LIMIT] = { .kind = SPVD_OPERAND_SHARED, .shared = &loops->budget },
@@ -96,9 +96,9 @@ static void start_block(struct spvd_guard *g)
     if (!(g->b->function->flags & SPVD_FUNCTION_HAS_LOOP))
         return;
     struct loops *loops = loops_of(g);
-    const struct spvd_node *node = &g->cfg->nodes[g->place];
-    if (loops->counters[block_at(g, g->place)])
-        spvd_emit(g->b, SpvOpStore, loops->counters[block_at(g, g->place)], spvd_u32(g->b, 0));
+    const struct spvd_node *node = &g->cfg->nodes[g->rpo];
+    if (loops->counters[block_at(g, g->rpo)])
+        spvd_emit(g->b, SpvOpStore, loops->counters[block_at(g, g->rpo)], spvd_u32(g->b, 0));
     if (node->is_loop && node->merge)
         count_round(g, loops);
 }
@@ -108,7 +108,7 @@ static void force_exit(struct spvd_guard *g)
     struct spvd_builder *b = g->b;
     if (!(b->function->flags & SPVD_FUNCTION_HAS_LOOP))
         return;
-    struct exit exit = loops_of(g)->exits[block_at(g, g->place)];
+    struct exit exit = loops_of(g)->exits[block_at(g, g->rpo)];
     if (!exit.is_over)
         return;
     spvd_cursor_to(b, b->block->tail);

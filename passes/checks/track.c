@@ -1,7 +1,7 @@
 /* track: marks the descriptors that were used, and through which variable. Marks are read with the
  * states, so once they are set a shader writes nothing. */
 #include "passes/guard/descriptors.h"
-#include "passes/runtime/ledger.h"
+#include "passes/runtime/batch.h"
 #include "passes/runtime/memory.h"
 #include "passes/runtime/records.h"
 
@@ -9,10 +9,10 @@ enum { SLOT, MARK, VARIABLE, INDEX, MARK_VALUES };
 
 /* The use of a fixed descriptor only sets a bit, and is marked when the shader ends. */
 struct tracker {
-    struct spvd_row rows[SPVD_MAX_LEDGERS * SPVD_LEDGER_ROWS];
+    struct spvd_row rows[SPVD_MAX_BATCHES * SPVD_BATCH_ROWS];
     uint32_t row_count;
-    struct spvd_ledger ledgers[SPVD_MAX_LEDGERS];
-    spvd_id unmarked[SPVD_MAX_LEDGERS]; /* in the prologue */
+    struct spvd_batch batches[SPVD_MAX_BATCHES];
+    spvd_id unmarked[SPVD_MAX_BATCHES]; /* in the prologue */
 };
 
 static struct tracker *tracker_of(struct spvd_guard *g)
@@ -61,9 +61,9 @@ static void add_row(struct spvd_guard *g, struct tracker *tracker,
     struct spvd_builder *b = g->b;
     const struct spvd_operand *fields = descriptor->fields;
     uint32_t number = tracker->row_count++;
-    uint32_t bit = number % SPVD_LEDGER_ROWS;
-    struct spvd_ledger *ledger = &tracker->ledgers[number / SPVD_LEDGER_ROWS];
-    spvd_id *unmarked = &tracker->unmarked[number / SPVD_LEDGER_ROWS];
+    uint32_t bit = number % SPVD_BATCH_ROWS;
+    struct spvd_batch *batch = &tracker->batches[number / SPVD_BATCH_ROWS];
+    spvd_id *unmarked = &tracker->unmarked[number / SPVD_BATCH_ROWS];
     const struct spvd_resource *resource = &g->resources->items[fields[SPVD_FIELD_VARIABLE].word];
     descriptor->mark_row = tracker->row_count;
     tracker->rows[number] = (struct spvd_row){
@@ -74,10 +74,9 @@ static void add_row(struct spvd_guard *g, struct tracker *tracker,
                     [VARIABLE] = fields[SPVD_FIELD_VARIABLE],
                     [INDEX] = fields[SPVD_FIELD_INDEX] },
     };
-    if (ledger->row_count++ == 0) {
-        ledger->rows = &tracker->rows[number];
-        ledger->mask =
-            spvd_variable(b, SpvStorageClassPrivate, b->u32, spvd_u32(b, 0), "spvd_used");
+    if (batch->row_count++ == 0) {
+        batch->rows = &tracker->rows[number];
+        batch->mask = spvd_variable(b, SpvStorageClassPrivate, b->u32, spvd_u32(b, 0), "spvd_used");
     }
 
     struct spvd_words *resume = b->out;
@@ -98,10 +97,10 @@ static void track_fixed(struct spvd_guard *g, struct spvd_descriptor *descriptor
     if (!descriptor->mark_row)
         add_row(g, tracker, descriptor);
     uint32_t number = descriptor->mark_row - 1;
-    spvd_id used = tracker->ledgers[number / SPVD_LEDGER_ROWS].mask;
+    spvd_id used = tracker->batches[number / SPVD_BATCH_ROWS].mask;
     spvd_id before = spvd_value(b, SpvOpLoad, b->u32, used);
     spvd_emit(b, SpvOpStore, used,
-              spvd_math_k(b, SpvOpBitwiseOr, before, 1u << number % SPVD_LEDGER_ROWS));
+              spvd_math_k(b, SpvOpBitwiseOr, before, 1u << number % SPVD_BATCH_ROWS));
 }
 
 static void mark_at_once(struct spvd_guard *g, const struct spvd_operand *fields)
@@ -146,17 +145,17 @@ static void mark_fixed(struct spvd_guard *g)
 {
     struct spvd_builder *b = g->b;
     const struct tracker *tracker = tracker_of(g);
-    uint32_t count = (tracker->row_count + SPVD_LEDGER_ROWS - 1) / SPVD_LEDGER_ROWS;
-    spvd_id masks[SPVD_MAX_LEDGERS];
+    uint32_t count = (tracker->row_count + SPVD_BATCH_ROWS - 1) / SPVD_BATCH_ROWS;
+    spvd_id masks[SPVD_MAX_BATCHES];
     for (uint32_t i = 0; i < count; i++) {
         struct spvd_shared unmarked = { .type = b->u32,
                                         .value = tracker->unmarked[i],
                                         .name = "spvd_unmarked" };
-        spvd_id used = spvd_value(b, SpvOpLoad, b->u32, tracker->ledgers[i].mask);
+        spvd_id used = spvd_value(b, SpvOpLoad, b->u32, tracker->batches[i].mask);
         masks[i] = spvd_math(b, SpvOpBitwiseAnd, used, spvd_shared_value(g->rt, &unmarked));
     }
     if (count)
-        spvd_ledgers_pay(g->rt, tracker->ledgers, masks, count, mark_here);
+        spvd_batches_flush(g->rt, tracker->batches, masks, count, mark_here);
 }
 
 const struct spvd_hooks spvd_track_hooks = {

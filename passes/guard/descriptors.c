@@ -9,7 +9,7 @@ struct spvd_descriptors {
     struct spvd_descriptor **arrays;  /* by resource; one that is no array counts as one of one */
     struct spvd_descriptor **singles; /* by resource */
     SPVD_LIST(struct spvd_descriptor *) all;
-    struct spvd_map places; /* in all, from 1: by name, and by resource and index */
+    struct spvd_map numbers; /* in all, from 1: by name, and by resource and index */
     struct spvd_map push_loads;
     uint32_t fixed_count;
 };
@@ -24,14 +24,14 @@ void spvd_descriptors_create(struct spvd_guard *g)
 
 static struct spvd_descriptor *recall(const struct spvd_guard *g, uint64_t key)
 {
-    uint32_t place = spvd_map_get(&g->descriptors->places, key);
-    return place ? g->descriptors->all.items[place - 1] : NULL;
+    uint32_t number = spvd_map_get(&g->descriptors->numbers, key);
+    return number ? g->descriptors->all.items[number - 1] : NULL;
 }
 
 static void remember(struct spvd_guard *g, uint64_t key, struct spvd_descriptor *descriptor)
 {
     *SPVD_APPEND(g->context, g->descriptors->all) = descriptor;
-    *spvd_map_at(g->context, &g->descriptors->places, key) = g->descriptors->all.count;
+    *spvd_map_at(g->context, &g->descriptors->numbers, key) = g->descriptors->all.count;
 }
 
 static spvd_id load_header(struct spvd_guard *g, const struct spvd_resource *resource,
@@ -226,8 +226,8 @@ static void replace_bad_index(struct spvd_guard *g, const struct spvd_descriptor
     element->index = index;
 }
 
-void spvd_descriptor_pick(struct spvd_guard *g, const uint32_t *chain,
-                          const struct spvd_origin *origin)
+void spvd_descriptor_index(struct spvd_guard *g, const uint32_t *chain,
+                           const struct spvd_origin *origin)
 {
     bool is_constant = spvd_is_constant(g->module, origin->index);
     bool is_resource = origin->kind == SPVD_ORIGIN_RESOURCE;
@@ -263,7 +263,7 @@ struct spvd_descriptor *spvd_descriptor_of(struct spvd_guard *g, const struct sp
     if (origin->kind == SPVD_ORIGIN_RESOURCE &&
         (!origin->index || spvd_is_constant(g->module, origin->index)))
         return fixed_element(g, origin);
-    if (origin->kind == SPVD_ORIGIN_RESOURCE || origin->kind == SPVD_ORIGIN_CARRIED)
+    if (origin->kind == SPVD_ORIGIN_RESOURCE || origin->kind == SPVD_ORIGIN_DYNAMIC)
         return recall(g, origin->descriptor);
     return NULL;
 }
@@ -288,8 +288,8 @@ void spvd_descriptor_pack(struct spvd_guard *g, const struct spvd_descriptor *de
 
 void spvd_descriptor_unpack(struct spvd_guard *g, uint32_t name, const spvd_id words[SPVD_FIELDS])
 {
-    /* Without a binding there is no state block to read, and nothing that could have been carried.
-     */
+    /* Without a binding there is no state block to read, and nothing that could have been passed
+     * on. */
     if (g->resources->binding_count == 0)
         return;
     struct spvd_descriptor *descriptor = SPVD_NEW(g->context, struct spvd_descriptor, 1);

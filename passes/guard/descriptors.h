@@ -5,13 +5,13 @@
 #include "passes/guard/guard.h"
 
 /* The second meaning is for a whole array of descriptors. */
-enum spvd_field {
+enum spvd_descriptor_field {
     /* SPVD_STATE_*, raised to unlimited where its check is off. All ones if nothing is known. */
     SPVD_FIELD_STATE,
     SPVD_FIELD_INDEX,
     SPVD_FIELD_COUNT,
     SPVD_FIELD_VARIABLE,
-    SPVD_FIELD_OFFSET,   /* bytes from the buffer's start to a carried pointer */
+    SPVD_FIELD_OFFSET,   /* bytes from the buffer's start to a pointer that was passed on */
     SPVD_FIELD_SLOT,     /* of its state, as spvd_slot_address takes it. Of the first state. */
     SPVD_FIELD_MARK,     /* the variable's mark, if tracking wants it set */
     SPVD_FIELD_FALLBACK, /* other than SPVD_NO_FALLBACK: a bad index was replaced by this one */
@@ -22,21 +22,21 @@ struct spvd_descriptor {
     struct spvd_operand fields[SPVD_FIELDS];
     bool is_fixed; /* the same for the whole invocation */
     spvd_id index; /* what its access chain uses */
-    struct spvd_spot made, marked;
+    struct spvd_point made, marked;
     uint32_t mark_row; /* of a fixed one, from 1 */
 };
 
 void spvd_descriptors_create(struct spvd_guard *g);
 
-/* For the access chain that picks from an array: looks the descriptor up, and has the chain use a
- * safe index in place of a bad one. */
-void spvd_descriptor_pick(struct spvd_guard *g, const uint32_t *chain,
-                          const struct spvd_origin *origin);
+/* For the access chain that indexes an array: looks the descriptor up, and has the chain use a safe
+ * index in place of a bad one. */
+void spvd_descriptor_index(struct spvd_guard *g, const uint32_t *chain,
+                           const struct spvd_origin *origin);
 
 /* NULL if it is not known. It may emit code. */
 struct spvd_descriptor *spvd_descriptor_of(struct spvd_guard *g, const struct spvd_origin *origin);
 
-/* The fields as words, to be carried. Those of NULL pass every check. */
+/* The fields as the words of a shadow. Those of NULL pass every check. */
 void spvd_descriptor_pack(struct spvd_guard *g, const struct spvd_descriptor *descriptor,
                           spvd_id words[SPVD_FIELDS]);
 /* name is an SPVD_DESCRIPTOR_NAME. */

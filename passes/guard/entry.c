@@ -210,7 +210,7 @@ void spvd_entries_complete(struct spvd_guard *g)
             continue;
         wrapper->function = g->rt->unwrapped ? entry->function : spvd_new_id(b);
         if (g->rt->unwrapped)
-            spvd_opening_begin(b, g->rt->unwrapped);
+            spvd_hoist_begin(b, g->rt->unwrapped);
         else
             spvd_function_add(b, wrapper->function, "spvd_main", &b->void_type, 1, NULL);
         spvd_id root = g->rt->push ? spvd_push_load_root(g->rt, entry->function, &wrapper->push)
@@ -220,7 +220,7 @@ void spvd_entries_complete(struct spvd_guard *g)
         wrapper->inputs.end = inputs.count;
         if (g->rt->unwrapped) {
             emit_prologue(g, root, invocation);
-            spvd_opening_end(b, g->rt->unwrapped);
+            spvd_hoist_end(b, g->rt->unwrapped);
             continue;
         }
         spvd_call(b, prologue, root, invocation);

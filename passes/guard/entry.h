@@ -1,5 +1,5 @@
 /* Gives each chosen entry point a new function: the prologue, the original, and then the reports.
- * However the original returns, it comes back to one place. A lone entry point with one return
+ * However the original returns, it comes back to one point. A lone entry point with one return
  * needs no such wrapper, which spares the driver from inlining the whole shader. */
 #ifndef SPVD_PASSES_GUARD_ENTRY_H
 #define SPVD_PASSES_GUARD_ENTRY_H

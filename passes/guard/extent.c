@@ -20,10 +20,10 @@ static spvd_id matrix_size(struct spvd_guard *g, const struct spvd_access *acces
                                     spvd_scalar_size(g->module, type[2]), SPVD_MOST_BYTES);
     if (!access->matrix.stride)
         return line;
-    spvd_id gaps = spvd_math_k(b, SpvOpISub, spvd_select(b, by_column, columns, rows), 1);
-    spvd_id gap_bytes = spvd_math_k(b, SpvOpIMul, gaps, access->matrix.unit);
+    spvd_id strides = spvd_math_k(b, SpvOpISub, spvd_select(b, by_column, columns, rows), 1);
+    spvd_id unit_bytes = spvd_math_k(b, SpvOpIMul, strides, access->matrix.unit);
     spvd_id before_last =
-        spvd_multiply_bytes(b, gap_bytes, spvd_index_value(b, access->matrix.stride));
+        spvd_multiply_bytes(b, unit_bytes, spvd_index_value(b, access->matrix.stride));
     return spvd_add_bytes(b, before_last, line, SPVD_MOST_BYTES);
 }
 
@@ -35,13 +35,13 @@ const char *spvd_size_of(struct spvd_guard *g, const struct spvd_access *access,
     int64_t count;
     if (access->problem)
         return access->problem;
-    switch (access->shape) {
-    case SPVD_SHAPE_MATRIX:
+    switch (access->footprint) {
+    case SPVD_FOOTPRINT_MATRIX:
         *size = spvd_run_time(matrix_size(g, access));
         return NULL;
-    case SPVD_SHAPE_TENSOR:
+    case SPVD_FOOTPRINT_TENSOR:
         return spvd_tensor_size(g, access, size);
-    case SPVD_SHAPE_COUNTED:
+    case SPVD_FOOTPRINT_COUNTED:
         if (spvd_constant_value(g->module, access->operand, &count))
             *size = spvd_literal((uint32_t)MIN((uint64_t)count, SPVD_MOST_BYTES));
         else
@@ -119,7 +119,7 @@ spvd_id spvd_opaque_state(struct spvd_guard *g, const struct spvd_origin *origin
     const struct spvd_resource *resource = origin->resource;
     spvd_id block = resource->element_type;
     const struct spvd_member *tail = spvd_run_time_tail(g->analysis, block);
-    uint32_t stride = tail ? spvd_array_stride(module, tail->place.type) : 0;
+    uint32_t stride = tail ? spvd_array_stride(module, tail->object.type) : 0;
     if (resource->row.type != SPVD_DESCRIPTOR_STORAGE_BUFFER ||
         spvd_def_op(module, origin->root) != SpvOpVariable || !stride ||
         (uint64_t)tail->offset + stride > SPVD_MOST_BYTES)

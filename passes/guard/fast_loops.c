@@ -9,7 +9,7 @@
 #define MAX_LOOP_ACCESSES 16u
 /* A driver unrolls a loop of few, known rounds; the test would cost as much as it saves. */
 #define FEW_ROUNDS 16
-/* Beyond this, guards are too small a share of the work to pay for compiling it twice. */
+/* Beyond this, guards are too small a share of the work to be worth compiling it twice. */
 #define MAX_INSTRUCTIONS_AN_ACCESS 48u
 
 struct loop_access {
@@ -42,15 +42,15 @@ static bool is_better_unrolled(const struct spvd_counted_loop *loop)
     return spvd_constant_value(module, loop->limit, &limit) && limit <= FEW_ROUNDS * step;
 }
 
-static bool index_has_bounds(const struct spvd_counted_loop *loop, spvd_id index, uint32_t place)
+static bool index_has_bounds(const struct spvd_counted_loop *loop, spvd_id index, uint32_t rpo)
 {
     /* Before the test, the counter has no limit yet. */
     return spvd_has_bounds(loop, index) &&
-           (place > loop->test_place || spvd_change_of(loop, index) == SPVD_UNCHANGING);
+           (rpo > loop->test_rpo || spvd_change_of(loop, index) == SPVD_UNCHANGING);
 }
 
 static bool can_be_foreseen(const struct spvd_guard *g, const struct spvd_access *access,
-                            uint32_t place)
+                            uint32_t rpo)
 {
     const struct spvd_counted_loop *loop = g->fast_loops->loop;
     const struct spvd_origin *origin = access->origin;
@@ -70,10 +70,11 @@ static bool can_be_foreseen(const struct spvd_guard *g, const struct spvd_access
     }
     for (const struct spvd_step *step = origin->steps; step; step = step->outer)
         if (step->index &&
-            (step->may_be_negative || !index_has_bounds(loop, step->index, place) ||
+            (step->may_be_negative || !index_has_bounds(loop, step->index, rpo) ||
              (origin->kind == SPVD_ORIGIN_ADDRESS && step->stride % MAX(access->alignment, 1))))
             return false;
-    return access->shape != SPVD_SHAPE_TEXEL || index_has_bounds(loop, access->operand, place);
+    return access->footprint != SPVD_FOOTPRINT_TEXEL ||
+           index_has_bounds(loop, access->operand, rpo);
 }
 
 static bool list_accesses(struct spvd_guard *g)
@@ -97,7 +98,7 @@ static bool list_accesses(struct spvd_guard *g)
         uint32_t count = spvd_accesses_of(g->analysis, inst, accesses);
         for (uint32_t i = 0; i < count; i++) {
             if (fast->access_count == MAX_LOOP_ACCESSES ||
-                !can_be_foreseen(g, &accesses[i], each->place))
+                !can_be_foreseen(g, &accesses[i], each->rpo))
                 return false;
             fast->accesses[fast->access_count++] = (struct loop_access){ accesses[i], NULL };
         }
@@ -146,20 +147,20 @@ static spvd_id descriptor_is_safe(struct spvd_intervals *intervals, const struct
     const struct spvd_access *access = &each->access;
     const struct spvd_operand *fields = each->descriptor->fields;
     spvd_id end = spvd_u32(b, SPVD_STATE_DESTROYED);
-    if (access->shape == SPVD_SHAPE_TEXEL) {
+    if (access->footprint == SPVD_FOOTPRINT_TEXEL) {
         spvd_id texel = spvd_bound_of(intervals, access->operand, SPVD_MOST);
         end = spvd_math_k(b, SpvOpIAdd, spvd_scale_bytes(b, texel, 1, SPVD_MOST_BYTES - 1), 2);
-    } else if (access->shape == SPVD_SHAPE_BYTES) {
-        struct spvd_operand carried = fields[SPVD_FIELD_OFFSET];
+    } else if (access->footprint == SPVD_FOOTPRINT_BYTES) {
+        struct spvd_operand offset = fields[SPVD_FIELD_OFFSET];
         uint64_t constant =
             MIN((uint64_t)access->origin->offset + access->extent.size + 1, SPVD_MOST_BYTES);
         end = furthest(intervals, access->origin,
-                       carried.kind == SPVD_OPERAND_CONSTANT ? 0 : spvd_use(g->rt, carried),
+                       offset.kind == SPVD_OPERAND_CONSTANT ? 0 : spvd_use(g->rt, offset),
                        (uint32_t)constant);
     }
     /* The copy tracks only fixed descriptors, so another must have its mark already. */
     if (spvd_checks_with(g, SPVD_NEEDS_MARKS) && !each->descriptor->is_fixed)
-        spvd_add_spill(intervals, spvd_use(g->rt, fields[SPVD_FIELD_MARK]));
+        spvd_add_overflow(intervals, spvd_use(g->rt, fields[SPVD_FIELD_MARK]));
     return spvd_test(b, SpvOpULessThan, end, spvd_use(g->rt, fields[SPVD_FIELD_STATE]));
 }
 
@@ -175,9 +176,9 @@ static spvd_id address_is_safe(struct spvd_intervals *intervals, const struct sp
         first = spvd_address_move(b, SpvOpIAddCarry, first, spvd_u32(b, (uint32_t)origin->offset));
     spvd_id size = furthest(intervals, origin, 0, (uint32_t)access->extent.size);
     /* An index from 2^31 up counts backwards. */
-    spvd_add_spill(intervals, spvd_math_k(b, SpvOpShiftRightLogical, size, 31));
-    spvd_add_spill(intervals,
-                   spvd_math_k(b, SpvOpBitwiseAnd, first.low, MAX(access->alignment, 1) - 1));
+    spvd_add_overflow(intervals, spvd_math_k(b, SpvOpShiftRightLogical, size, 31));
+    spvd_add_overflow(intervals,
+                      spvd_math_k(b, SpvOpBitwiseAnd, first.low, MAX(access->alignment, 1) - 1));
     return spvd_in_live_range(g->rt, spvd_checks_with(g, SPVD_NEEDS_RANGES), origin->root, first,
                               spvd_run_time(spvd_min(b, size, spvd_u32(b, INT32_MAX))));
 }
@@ -190,7 +191,7 @@ static void demand_end(struct spvd_intervals *intervals)
     spvd_id step = spvd_early_value(intervals, spvd_loop_def(loop, loop->counter)->step);
     spvd_id limit = spvd_early_value(intervals, loop->limit);
     spvd_id both = spvd_math(b, SpvOpBitwiseOr, spvd_math_k(b, SpvOpISub, step, 1), limit);
-    spvd_add_spill(intervals, spvd_math_k(b, SpvOpShiftRightLogical, both, 30));
+    spvd_add_overflow(intervals, spvd_math_k(b, SpvOpShiftRightLogical, both, 30));
 }
 
 static spvd_id all_are_safe(struct spvd_guard *g)
@@ -209,7 +210,7 @@ static spvd_id all_are_safe(struct spvd_guard *g)
     if (!spvd_loop_is_bounded(g->analysis, g->cfg, fast->loop->header))
         demand_end(&intervals);
     return spvd_and(g->b, safe,
-                    intervals.spill ? spvd_test_k(g->b, SpvOpIEqual, intervals.spill, 0) : 0);
+                    intervals.overflow ? spvd_test_k(g->b, SpvOpIEqual, intervals.overflow, 0) : 0);
 }
 
 static spvd_id id_in_copy(struct spvd_guard *g, spvd_id id, spvd_id before, spvd_id after)
@@ -264,8 +265,8 @@ static uint32_t start_word(const struct spvd_counted_loop *loop, const uint32_t 
 void spvd_add_fast_loop(struct spvd_guard *g)
 {
     struct spvd_builder *b = g->b;
-    const struct spvd_node *next = &g->cfg->nodes[g->place + 1];
-    if (g->place + 1 == g->cfg->count || !next->is_loop || !next->accesses ||
+    const struct spvd_node *next = &g->cfg->nodes[g->rpo + 1];
+    if (g->rpo + 1 == g->cfg->count || !next->is_loop || !next->accesses ||
         next->accesses > MAX_LOOP_ACCESSES || spvd_checks_with(g, SPVD_NEEDS_EVERY_ROUND))
         return;
     if (!g->fast_loops) {
@@ -275,7 +276,7 @@ void spvd_add_fast_loop(struct spvd_guard *g)
     }
     struct spvd_fast_loops *fast = g->fast_loops;
     const struct spvd_counted_loop *loop = fast->loop;
-    if (!spvd_counted_loop_find(fast->loop, g->cfg, g->place) || is_better_unrolled(loop) ||
+    if (!spvd_counted_loop_find(fast->loop, g->cfg, g->rpo) || is_better_unrolled(loop) ||
         !list_accesses(g))
         return;
     spvd_cursor_to(b, b->block->tail);

@@ -4,15 +4,15 @@
 #include "passes/runtime/records.h"
 
 #define GROUP_VALUES 20u
-/* A shader with more sites than this keeps less to the end, and has a shelf instead. */
+/* A shader with more sites than this keeps less to the end, and has a spill array instead. */
 #define FEW_SITES 64u
 #define RESIDENT_VALUES_AMONG_MANY 8u
-#define SHELF_COLUMNS 6u
+#define SPILL_COLUMNS 6u
 
 struct spvd_faults {
     SPVD_LIST(struct spvd_group) groups;
     SPVD_LIST(struct spvd_row) rows;
-    struct spvd_shelf shelf;
+    struct spvd_spill_array spill;
     bool last_is_open;
     uint32_t resident_values; /* still to be had */
     uint32_t reach;           /* as a group's, since the function began */
@@ -27,8 +27,8 @@ void spvd_faults_create(struct spvd_guard *g)
     g->faults = SPVD_NEW(g->context, struct spvd_faults, 1);
     SPVD_RESERVE(g->context, g->faults->rows, sites);
     SPVD_RESERVE(g->context, g->sites->checked, sites);
-    g->faults->resident_values = sites <= FEW_SITES ? SPVD_MAX_KEPT : RESIDENT_VALUES_AMONG_MANY;
-    g->faults->shelf.most_columns = sites <= FEW_SITES ? 0 : SHELF_COLUMNS;
+    g->faults->resident_values = sites <= FEW_SITES ? SPVD_MAX_SAVED : RESIDENT_VALUES_AMONG_MANY;
+    g->faults->spill.most_columns = sites <= FEW_SITES ? 0 : SPILL_COLUMNS;
 }
 
 uint32_t spvd_groups_of(const struct spvd_guard *g, const struct spvd_group **groups,
@@ -40,19 +40,19 @@ uint32_t spvd_groups_of(const struct spvd_guard *g, const struct spvd_group **gr
 }
 
 void spvd_groups_report(struct spvd_guard *g, const struct spvd_group *const *groups,
-                        uint32_t count, uint32_t row_limit, spvd_payment *write)
+                        uint32_t count, uint32_t row_limit, spvd_row_handler *write)
 {
     struct spvd_builder *b = g->b;
-    struct spvd_ledger ledgers[SPVD_MAX_LEDGERS];
-    spvd_id masks[SPVD_MAX_LEDGERS];
+    struct spvd_batch batches[SPVD_MAX_BATCHES];
+    spvd_id masks[SPVD_MAX_BATCHES];
     for (uint32_t i = 0; i < count; i++) {
-        ledgers[i] = groups[i]->book.ledger;
-        ledgers[i].rows = g->faults->rows.items + groups[i]->first_row;
-        ledgers[i].row_count = MIN(ledgers[i].row_count, row_limit - groups[i]->first_row);
-        masks[i] = spvd_value(b, SpvOpLoad, b->u32, ledgers[i].mask);
-        spvd_emit(b, SpvOpStore, ledgers[i].mask, spvd_u32(b, 0));
+        batches[i] = groups[i]->storage.batch;
+        batches[i].rows = g->faults->rows.items + groups[i]->first_row;
+        batches[i].row_count = MIN(batches[i].row_count, row_limit - groups[i]->first_row);
+        masks[i] = spvd_value(b, SpvOpLoad, b->u32, batches[i].mask);
+        spvd_emit(b, SpvOpStore, batches[i].mask, spvd_u32(b, 0));
     }
-    spvd_ledgers_pay(g->rt, ledgers, masks, count, write);
+    spvd_batches_flush(g->rt, batches, masks, count, write);
 }
 
 static void build_flush(struct spvd_runtime *rt, spvd_id id, uint32_t number)
@@ -63,24 +63,24 @@ static void build_flush(struct spvd_runtime *rt, spvd_id id, uint32_t number)
     spvd_function_add(b, id, "spvd_report_group", &b->void_type, 1, NULL);
     spvd_groups_report(g, &group, 1, UINT32_MAX, spvd_write_fault);
     /* Tells the driver that the registers are free. */
-    if (group->book.ledger.kept)
-        spvd_emit(b, SpvOpStore, group->book.ledger.kept,
-                  spvd_constant(b, SpvOpConstantNull, spvd_type_words(b, group->book.capacity)));
+    if (group->storage.batch.saved)
+        spvd_emit(b, SpvOpStore, group->storage.batch.saved,
+                  spvd_constant(b, SpvOpConstantNull, spvd_type_words(b, group->storage.capacity)));
     spvd_function_return(b, 0);
 }
 
 void spvd_emit_finish(struct spvd_guard *g)
 {
     struct spvd_faults *faults = g->faults;
-    const struct spvd_group *batch[SPVD_MAX_LEDGERS];
+    const struct spvd_group *chunk[SPVD_MAX_BATCHES];
     uint32_t count = 0;
     bool is_first = true;
     for (uint32_t i = 0; i < faults->groups.count; i++) {
         if (faults->groups.items[i].escapes)
-            batch[count++] = &faults->groups.items[i];
-        if (count == SPVD_MAX_LEDGERS || (count && i + 1 == faults->groups.count)) {
+            chunk[count++] = &faults->groups.items[i];
+        if (count == SPVD_MAX_BATCHES || (count && i + 1 == faults->groups.count)) {
             /* Only a shader with many batches is better off with a function. */
-            spvd_groups_report(g, batch, count, UINT32_MAX,
+            spvd_groups_report(g, chunk, count, UINT32_MAX,
                                is_first ? spvd_write_fault_here : spvd_write_fault);
             is_first = false;
             count = 0;
@@ -128,7 +128,7 @@ static void close_group(struct spvd_guard *g)
     const struct spvd_group *group = open_group(faults);
     faults->last_is_open = false;
     if (group && group->is_resident)
-        faults->resident_values -= MIN(group->book.kept_count + 1, faults->resident_values);
+        faults->resident_values -= MIN(group->storage.saved_count + 1, faults->resident_values);
     else if (group)
         *SPVD_APPEND(g->context, faults->waiting) = faults->groups.count - 1;
 }
@@ -136,8 +136,8 @@ static void close_group(struct spvd_guard *g)
 static void flush_what_is_due(struct spvd_guard *g)
 {
     struct spvd_faults *faults = g->faults;
-    for (struct spvd_group *group; (group = last_waiting(faults)) && group->reach <= g->place;) {
-        group->flushed = (struct spvd_moment){ g->place, g->pause_count };
+    for (struct spvd_group *group; (group = last_waiting(faults)) && group->reach <= g->rpo;) {
+        group->flushed = (struct spvd_moment){ g->rpo, g->checkpoint_count };
         spvd_call(g->b,
                   spvd_helper(g->rt, build_flush, faults->waiting.items[--faults->waiting.count]));
         struct spvd_group *earlier = last_waiting(faults);
@@ -146,25 +146,25 @@ static void flush_what_is_due(struct spvd_guard *g)
     }
 }
 
-static struct spvd_group *start_group(struct spvd_guard *g, uint32_t site, uint32_t kept_values)
+static struct spvd_group *start_group(struct spvd_guard *g, uint32_t site, uint32_t saved_values)
 {
     struct spvd_faults *faults = g->faults;
     struct spvd_builder *b = g->b;
     close_group(g);
     flush_what_is_due(g);
 
-    bool is_resident = faults->resident_values > kept_values;
+    bool is_resident = faults->resident_values > saved_values;
     struct spvd_group *group = SPVD_APPEND(g->context, faults->groups);
     *group = (struct spvd_group){
-        .book.ledger.mask =
+        .storage.batch.mask =
             spvd_variable(b, SpvStorageClassPrivate, b->u32, spvd_u32(b, 0), "spvd_failed"),
-        .book.ledger.first_item = site,
-        .book.capacity = is_resident ? faults->resident_values : GROUP_VALUES,
+        .storage.batch.first_item = site,
+        .storage.capacity = is_resident ? faults->resident_values : GROUP_VALUES,
         .first_row = faults->rows.count,
         .is_resident = is_resident,
-        .escapes = is_resident || b->block->stops,
+        .escapes = is_resident || b->block->terminates,
         .function = b->function,
-        .started = { g->place, g->pause_count },
+        .started = { g->rpo, g->checkpoint_count },
         .flushed = { UINT32_MAX, UINT32_MAX },
     };
     faults->last_is_open = true;
@@ -173,7 +173,7 @@ static struct spvd_group *start_group(struct spvd_guard *g, uint32_t site, uint3
 
 void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
                      const struct spvd_operand values[SPVD_FAULT_VALUES], bool is_guarded,
-                     struct spvd_note *out)
+                     struct spvd_failure *out)
 {
     struct spvd_faults *faults = g->faults;
     uint32_t wanted = 0, run_time_values = 0;
@@ -187,34 +187,34 @@ void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
     site->flags &= ~(site->flags >> SPVD_SITE_PATH_INDEX_SHIFT & ((1u << SPVD_FAULT_VALUES) - 1));
     uint32_t number = spvd_site_add(g, site);
 
-    static const struct spvd_notebook new_book;
+    static const struct spvd_storage empty;
     struct spvd_group *group = open_group(faults);
-    if (group && number - group->book.ledger.first_item >= SPVD_LEDGER_ROWS)
+    if (group && number - group->storage.batch.first_item >= SPVD_BATCH_ROWS)
         group = NULL;
-    bool shelves =
-        is_guarded && spvd_shelf_has_room(&faults->shelf, group ? &group->book : &new_book, wanted);
-    bool fits = group && ((shelves && group->is_resident) ||
-                          group->book.kept_count + run_time_values <= group->book.capacity);
+    bool spills =
+        is_guarded && spvd_can_spill(&faults->spill, group ? &group->storage : &empty, wanted);
+    bool fits = group && ((spills && group->is_resident) ||
+                          group->storage.saved_count + run_time_values <= group->storage.capacity);
     if (!fits) {
-        shelves = is_guarded && spvd_shelf_has_room(&faults->shelf, &new_book, wanted);
-        group = start_group(g, number, shelves ? 0 : run_time_values);
+        spills = is_guarded && spvd_can_spill(&faults->spill, &empty, wanted);
+        group = start_group(g, number, spills ? 0 : run_time_values);
     }
 
     struct spvd_row *row = SPVD_APPEND(g->context, faults->rows);
-    group->book.ledger.row_count++;
-    row->bit = number - group->book.ledger.first_item;
+    group->storage.batch.row_count++;
+    row->bit = number - group->storage.batch.first_item;
     row->needed = needed;
     memcpy(row->values, values, sizeof(row->values));
-    spvd_note_plan(g, &group->book, shelves && group->is_resident ? &faults->shelf : NULL, row,
-                   out);
+    spvd_failure_plan(g, &group->storage, spills && group->is_resident ? &faults->spill : NULL, row,
+                      out);
 }
 
 void spvd_expect(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,
                  const struct spvd_operand values[SPVD_FAULT_VALUES])
 {
-    struct spvd_note note;
-    spvd_fault_list(g, site, values, false, &note);
-    spvd_note_emit(g, &note, passes);
+    struct spvd_failure failure;
+    spvd_fault_list(g, site, values, false, &failure);
+    spvd_failure_emit(g, &failure, passes);
 }
 
 spvd_id spvd_expect_if_on(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,
@@ -225,7 +225,7 @@ spvd_id spvd_expect_if_on(struct spvd_guard *g, struct spvd_site *site, spvd_id 
     return passes;
 }
 
-static void note_escape(struct spvd_group *group, bool escapes)
+static void mark_escape(struct spvd_group *group, bool escapes)
 {
     if (group)
         group->escapes |= escapes;
@@ -245,9 +245,9 @@ bool spvd_can_return_early(const struct spvd_guard *g)
 void spvd_return_early_if(struct spvd_guard *g, spvd_id condition)
 {
     struct spvd_builder *b = g->b;
-    note_escape(open_group(g->faults), true);
-    note_escape(last_waiting(g->faults), true);
-    for (uint32_t loop = g->cfg->nodes[g->place].loop; loop; loop = g->cfg->nodes[loop].outer)
+    mark_escape(open_group(g->faults), true);
+    mark_escape(last_waiting(g->faults), true);
+    for (uint32_t loop = g->cfg->nodes[g->rpo].loop; loop; loop = g->cfg->nodes[loop].outer)
         g->cfg->nodes[loop].leaves = true;
     if (spvd_is_in_unwrapped(g->rt)) {
         struct spvd_if leaves = spvd_if_begin(b, condition, SpvSelectionControlDontFlattenMask);
@@ -260,19 +260,19 @@ void spvd_return_early_if(struct spvd_guard *g, spvd_id condition)
 void spvd_faults_enter_block(struct spvd_guard *g)
 {
     flush_what_is_due(g);
-    note_escape(open_group(g->faults), g->b->block->stops);
-    note_escape(last_waiting(g->faults), g->b->block->stops);
+    mark_escape(open_group(g->faults), g->b->block->terminates);
+    mark_escape(last_waiting(g->faults), g->b->block->terminates);
 }
 
 static void follow_branches(const struct spvd_guard *g, struct spvd_group *group, bool returns)
 {
     if (!group)
         return;
-    const struct spvd_node *node = &g->cfg->nodes[g->place];
+    const struct spvd_node *node = &g->cfg->nodes[g->rpo];
     group->reach = MAX(group->reach, node->highest);
     group->escapes |= returns;
     /* A branch back to before the group may leave the loop by any of its ways. */
-    if (node->lowest < group->started.place) {
+    if (node->lowest < group->started.rpo) {
         const struct spvd_node *header = &g->cfg->nodes[node->lowest];
         group->reach = MAX(group->reach, header->highest);
         group->escapes |= header->leaves;
@@ -285,8 +285,8 @@ void spvd_faults_leave_block(struct spvd_guard *g)
     uint32_t op = spvd_inst_op(g->module->words + g->b->block->terminator);
     bool returns = op == SpvOpReturn || op == SpvOpReturnValue;
     const struct spvd_group *group = open_group(faults);
-    bool is_last = returns && faults->reach <= g->place && !spvd_is_in_unwrapped(g->rt);
-    faults->reach = MAX(faults->reach, g->cfg->nodes[g->place].highest);
+    bool is_last = returns && faults->reach <= g->rpo && !spvd_is_in_unwrapped(g->rt);
+    faults->reach = MAX(faults->reach, g->cfg->nodes[g->rpo].highest);
     if (is_last && group && !group->is_resident && !group->escapes) {
         spvd_cursor_to(g->b, g->b->block->tail);
         close_group(g);

@@ -27,18 +27,18 @@ struct spvd_probe {
     const char *reason;
 };
 
-/* A place in the walk, to ask later whether it dominates the cursor. */
-struct spvd_spot {
+/* A point in the walk, to ask later whether it dominates the cursor. */
+struct spvd_point {
     const struct spvd_function *function;
-    uint32_t place;
+    uint32_t rpo;
 };
 
-/* The last access, which the next may continue: see pieces.h. */
-struct spvd_piece {
+/* The last access, which the next may continue: see split.h. */
+struct spvd_last_access {
     struct spvd_access access;
     const struct spvd_block *block;
     const uint32_t *line;
-    spvd_id passes; /* it and the pieces before it */
+    spvd_id passes; /* whether it and the members before it passed */
 };
 
 struct spvd_guard {
@@ -60,18 +60,18 @@ struct spvd_guard {
 
     /* Where the walk is. */
     const struct spvd_cfg *cfg;
-    uint32_t place;
+    uint32_t rpo;
     bool runs_once;           /* no invocation comes to this block twice */
     struct spvd_site row;     /* the function and line */
     const uint32_t *row_line; /* the marker that row was made for */
     spvd_id instruction_runs; /* see spvd_run_only_if */
-    struct spvd_piece last_piece;
-    uint32_t pause_count; /* see hangs.h */
+    struct spvd_last_access last_access;
+    uint32_t checkpoint_count; /* see hangs.h */
 
-    /* Each belongs to the file of its name. */
+    /* Each of these is private to the file of its name. */
     struct spvd_descriptors *descriptors;
     struct spvd_faults *faults;
-    struct spvd_carriers *carriers;
+    struct spvd_shadows *shadows;
     struct spvd_tensors *tensors;
     struct spvd_fast_loops *fast_loops;
     struct spvd_halves *halves;
@@ -91,14 +91,14 @@ static inline void *spvd_check_state(struct spvd_guard *g, uint32_t check, size_
     return *state ? *state : (*state = spvd_alloc(g->context, 1, size));
 }
 
-static inline struct spvd_spot spvd_here(const struct spvd_guard *g)
+static inline struct spvd_point spvd_here(const struct spvd_guard *g)
 {
-    return (struct spvd_spot){ g->b->function, g->place };
+    return (struct spvd_point){ g->b->function, g->rpo };
 }
 
-static inline bool spvd_has_passed(const struct spvd_guard *g, struct spvd_spot spot)
+static inline bool spvd_has_passed(const struct spvd_guard *g, struct spvd_point point)
 {
-    return spot.function == g->b->function && spvd_dominates(g->cfg, spot.place, g->place);
+    return point.function == g->b->function && spvd_dominates(g->cfg, point.rpo, g->rpo);
 }
 
 /* From an instruction hook: where condition is false it does not run, and yields zero. */

@@ -7,7 +7,7 @@ struct half {
 struct spvd_halves {
     const struct spvd_function *scanned;
     struct spvd_map needs_phi; /* by a load's result */
-    struct spvd_map places;    /* in widened, from 1 */
+    struct spvd_map numbers;   /* in widened, from 1 */
     SPVD_LIST(struct half) widened;
 };
 
@@ -87,17 +87,17 @@ void spvd_half_widened(struct spvd_guard *g, const uint32_t *load, spvd_id point
     if (spvd_inst_op(spvd_scalar_of(g->module, load[1], &count)) != SpvOpTypeFloat)
         return;
     *SPVD_APPEND(g->context, g->halves->widened) = (struct half){ pointer, runs, wide };
-    *spvd_map_at(g->context, &g->halves->places, load[2]) = g->halves->widened.count;
+    *spvd_map_at(g->context, &g->halves->numbers, load[2]) = g->halves->widened.count;
 }
 
 bool spvd_is_widened_half(const struct spvd_guard *g, spvd_id value)
 {
-    return g->halves && value && spvd_map_get(&g->halves->places, value);
+    return g->halves && value && spvd_map_get(&g->halves->numbers, value);
 }
 
 static struct half half_of(const struct spvd_guard *g, spvd_id value)
 {
-    return g->halves->widened.items[spvd_map_get(&g->halves->places, value) - 1];
+    return g->halves->widened.items[spvd_map_get(&g->halves->numbers, value) - 1];
 }
 
 void spvd_half_convert(struct spvd_guard *g, const uint32_t *convert)

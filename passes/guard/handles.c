@@ -43,10 +43,10 @@ static bool is_decorated(const struct spvd_module *module, const struct spvd_acc
 static bool query_needs_non_uniform(struct spvd_guard *g, const struct spvd_access *access)
 {
     const struct spvd_origin *origin = access->origin;
-    if (!origin->index && origin->kind != SPVD_ORIGIN_CARRIED)
+    if (!origin->index && origin->kind != SPVD_ORIGIN_DYNAMIC)
         return false;
     return origin->index ? !spvd_is_plainly_uniform(g->analysis, origin->index)
-                         : !spvd_picks_uniformly(g->analysis);
+                         : !spvd_indexes_uniformly(g->analysis);
 }
 
 /* It takes Vulkan 1.2 or descriptor indexing, but no feature. */
@@ -70,7 +70,7 @@ spvd_id spvd_image_here(struct spvd_guard *g, const struct spvd_access *access)
     const struct spvd_module *module = g->module;
     spvd_id operand = access->inst[access->word];
     bool is_handle = spvd_kind_of(module, operand) == SPVD_KIND_HANDLE;
-    spvd_id type = is_handle ? spvd_type_of(module, operand) : access->origin->place.type;
+    spvd_id type = is_handle ? spvd_type_of(module, operand) : access->origin->object.type;
     spvd_id image = is_handle ? spvd_handle_here(g, operand)
                               : spvd_value(b, SpvOpLoad, type, access->origin->texel_pointer[3]);
     if (is_decorated(module, access) ? is_handle : !query_needs_non_uniform(g, access))

@@ -4,7 +4,7 @@
 
 #include "passes/guard/guard.h"
 
-/* An image, sampler or acceleration structure, loaded again in the piece under the cursor. */
+/* An image, sampler or acceleration structure, loaded again in the sub-block under the cursor. */
 spvd_id spvd_handle_here(struct spvd_guard *g, spvd_id handle);
 /* Why the image behind an access to a texel must not be asked for its size, or NULL. */
 const char *spvd_why_no_query(struct spvd_guard *g, const struct spvd_access *access);

@@ -10,32 +10,33 @@
 #define MAX_PAIRS (1u << 20)
 
 /* Where an invocation may stay for ever: a loop's header, or a call that leads to one. */
-struct pause {
+struct checkpoint {
     const struct spvd_function *function;
     const struct spvd_node *nodes;
-    uint32_t place;
+    uint32_t rpo;
     uint32_t row_limit; /* rows from here on cannot have run before it */
     bool is_call;
 };
 
 struct spvd_hangs {
-    SPVD_LIST(struct pause) pauses;
+    SPVD_LIST(struct checkpoint) checkpoints;
     bool *may_hang; /* by function */
-    /* These pauses of an entry point get their row_limit at the end of their outermost loop. */
+    /* These checkpoints of an entry point get their row_limit at the end of their outermost loop.
+     */
     uint32_t first_open, open_until;
     bool *outlasts_call; /* by group */
 };
 
-static bool is_owed_in_own_function(const struct spvd_group *group, const struct pause *pause,
-                                    uint32_t number)
+static bool is_pending_in_own_function(const struct spvd_group *group,
+                                       const struct checkpoint *checkpoint, uint32_t number)
 {
-    if (group->started.pauses <= number)
-        return group->flushed.pauses > number;
+    if (group->started.checkpoints <= number)
+        return group->flushed.checkpoints > number;
     /* It starts later, and comes here only by outlasting a round of a loop around both. */
-    uint32_t loop = pause->nodes[pause->place].loop;
-    while (loop && pause->nodes[loop].merge <= group->started.place)
-        loop = pause->nodes[loop].outer;
-    return loop && group->flushed.place >= pause->nodes[loop].merge;
+    uint32_t loop = checkpoint->nodes[checkpoint->rpo].loop;
+    while (loop && checkpoint->nodes[loop].merge <= group->started.rpo)
+        loop = checkpoint->nodes[loop].outer;
+    return loop && group->flushed.rpo >= checkpoint->nodes[loop].merge;
 }
 
 static const bool *find_groups_that_outlast_calls(struct spvd_guard *g,
@@ -45,39 +46,39 @@ static const bool *find_groups_that_outlast_calls(struct spvd_guard *g,
     if (hangs->outlasts_call)
         return hangs->outlasts_call;
     hangs->outlasts_call = SPVD_NEW(g->context, bool, count);
-    for (uint32_t number = 0; number < hangs->pauses.count; number++) {
-        const struct pause *pause = &hangs->pauses.items[number];
-        for (uint32_t i = 0; pause->is_call && i < count; i++)
-            hangs->outlasts_call[i] |= groups[i].function == pause->function &&
-                                       is_owed_in_own_function(&groups[i], pause, number);
+    for (uint32_t number = 0; number < hangs->checkpoints.count; number++) {
+        const struct checkpoint *checkpoint = &hangs->checkpoints.items[number];
+        for (uint32_t i = 0; checkpoint->is_call && i < count; i++)
+            hangs->outlasts_call[i] |= groups[i].function == checkpoint->function &&
+                                       is_pending_in_own_function(&groups[i], checkpoint, number);
     }
     return hangs->outlasts_call;
 }
 
 /* Returns more than MAX_OWN_GROUPS if there are too many to list. */
-static uint32_t list_owed(struct spvd_guard *g, uint32_t number,
-                          const struct spvd_group *owed[MAX_OWN_GROUPS + 1])
+static uint32_t list_pending(struct spvd_guard *g, uint32_t number,
+                             const struct spvd_group *pending[MAX_OWN_GROUPS + 1])
 {
-    const struct pause *pause = &g->hangs->pauses.items[number];
+    const struct checkpoint *checkpoint = &g->hangs->checkpoints.items[number];
     const struct spvd_group *groups;
     uint32_t rows, found = 0, count = spvd_groups_of(g, &groups, &rows);
-    if ((uint64_t)count * g->hangs->pauses.count > MAX_PAIRS)
+    if ((uint64_t)count * g->hangs->checkpoints.count > MAX_PAIRS)
         return MAX_OWN_GROUPS + 1;
     const bool *outlasts_call = find_groups_that_outlast_calls(g, groups, count);
     for (uint32_t i = 0;
-         i < count && groups[i].first_row < pause->row_limit && found <= MAX_OWN_GROUPS; i++)
-        if (groups[i].escapes || (groups[i].function == pause->function
-                                      ? is_owed_in_own_function(&groups[i], pause, number)
+         i < count && groups[i].first_row < checkpoint->row_limit && found <= MAX_OWN_GROUPS; i++)
+        if (groups[i].escapes || (groups[i].function == checkpoint->function
+                                      ? is_pending_in_own_function(&groups[i], checkpoint, number)
                                       : outlasts_call[i]))
-            owed[found++] = &groups[i];
+            pending[found++] = &groups[i];
     return found;
 }
 
 static void report(struct spvd_guard *g, const struct spvd_group *const *groups, uint32_t count,
                    uint32_t row_limit)
 {
-    for (uint32_t at = 0; at < count; at += SPVD_MAX_LEDGERS)
-        spvd_groups_report(g, groups + at, MIN(count - at, SPVD_MAX_LEDGERS), row_limit,
+    for (uint32_t at = 0; at < count; at += SPVD_MAX_BATCHES)
+        spvd_groups_report(g, groups + at, MIN(count - at, SPVD_MAX_BATCHES), row_limit,
                            spvd_write_fault);
 }
 
@@ -96,29 +97,29 @@ static void build_report_all(struct spvd_runtime *rt, spvd_id id, uint32_t unuse
 }
 
 /* After the walk, when every group is known: those of callers, and of later code in the loop. */
-static void build_report_owed(struct spvd_runtime *rt, spvd_id id, uint32_t number)
+static void build_report_pending(struct spvd_runtime *rt, spvd_id id, uint32_t number)
 {
     struct spvd_guard *g = rt->user;
-    const struct spvd_group *owed[MAX_OWN_GROUPS + 1];
-    uint32_t count = list_owed(g, number, owed);
-    spvd_function_add(g->b, id, "spvd_report_owed", &g->b->void_type, 1, NULL);
+    const struct spvd_group *pending[MAX_OWN_GROUPS + 1];
+    uint32_t count = list_pending(g, number, pending);
+    spvd_function_add(g->b, id, "spvd_report_pending", &g->b->void_type, 1, NULL);
     if (count > MAX_OWN_GROUPS)
         spvd_call(g->b, spvd_helper(rt, build_report_all, 0));
     else
-        report(g, owed, count, g->hangs->pauses.items[number].row_limit);
+        report(g, pending, count, g->hangs->checkpoints.items[number].row_limit);
     spvd_function_return(g->b, 0);
 }
 
-static uint32_t add_pause(struct spvd_guard *g, bool is_call)
+static uint32_t add_checkpoint(struct spvd_guard *g, bool is_call)
 {
     if (!g->hangs) {
         g->hangs = SPVD_NEW(g->context, struct spvd_hangs, 1);
         g->hangs->may_hang = SPVD_NEW(g->context, bool, g->module->functions.count);
     }
     g->hangs->may_hang[g->b->function - g->module->functions.items] = true;
-    *SPVD_APPEND(g->context, g->hangs->pauses) =
-        (struct pause){ g->b->function, g->cfg->nodes, g->place, UINT32_MAX, is_call };
-    return g->pause_count++;
+    *SPVD_APPEND(g->context, g->hangs->checkpoints) =
+        (struct checkpoint){ g->b->function, g->cfg->nodes, g->rpo, UINT32_MAX, is_call };
+    return g->checkpoint_count++;
 }
 
 static bool is_in_entry_point(const struct spvd_guard *g)
@@ -129,30 +130,29 @@ static bool is_in_entry_point(const struct spvd_guard *g)
     return false;
 }
 
-static void close_pauses(struct spvd_guard *g)
+static void close_checkpoints(struct spvd_guard *g)
 {
     struct spvd_hangs *hangs = g->hangs;
     const struct spvd_group *groups;
-    for (uint32_t i = hangs->first_open; i < hangs->pauses.count; i++)
-        spvd_groups_of(g, &groups, &hangs->pauses.items[i].row_limit);
+    for (uint32_t i = hangs->first_open; i < hangs->checkpoints.count; i++)
+        spvd_groups_of(g, &groups, &hangs->checkpoints.items[i].row_limit);
     hangs->open_until = 0;
 }
 
 void spvd_hangs_enter_block(struct spvd_guard *g)
 {
     const struct spvd_node *nodes = g->cfg->nodes;
-    if (g->hangs && g->hangs->open_until && g->place >= g->hangs->open_until)
-        close_pauses(g);
-    if (!nodes[g->place].is_loop || !nodes[g->place].merge ||
-        !spvd_checks_with(g, SPVD_NEEDS_FAULTS) ||
-        spvd_loop_is_bounded(g->analysis, g->cfg, g->place))
+    if (g->hangs && g->hangs->open_until && g->rpo >= g->hangs->open_until)
+        close_checkpoints(g);
+    if (!nodes[g->rpo].is_loop || !nodes[g->rpo].merge || !spvd_checks_with(g, SPVD_NEEDS_FAULTS) ||
+        spvd_loop_is_bounded(g->analysis, g->cfg, g->rpo))
         return;
-    uint32_t number = add_pause(g, false);
-    spvd_call(g->b, spvd_helper(g->rt, build_report_owed, number));
+    uint32_t number = add_checkpoint(g, false);
+    spvd_call(g->b, spvd_helper(g->rt, build_report_pending, number));
     if (g->hangs->open_until || !is_in_entry_point(g))
         return;
     g->hangs->first_open = number;
-    for (uint32_t loop = g->place; loop; loop = nodes[loop].outer)
+    for (uint32_t loop = g->rpo; loop; loop = nodes[loop].outer)
         g->hangs->open_until = nodes[loop].merge;
 }
 
@@ -161,5 +161,5 @@ void spvd_hangs_follow_call(struct spvd_guard *g, const uint32_t *inst)
     spvd_id callees[SPVD_MAX_CALLEES];
     for (uint32_t i = g->hangs ? spvd_callees_of(inst, callees) : 0; i-- > 0;)
         if (g->hangs->may_hang[spvd_function_index(g->module, callees[i])])
-            add_pause(g, true);
+            add_checkpoint(g, true);
 }

@@ -1,5 +1,5 @@
 /* A shader that never ends would never report. So each round of a loop that has no bound starts by
- * reporting what may be owed there. A round without a fault pays one test for that. */
+ * reporting the faults that may be pending there. That costs a round without a fault one test. */
 #ifndef SPVD_PASSES_GUARD_HANGS_H
 #define SPVD_PASSES_GUARD_HANGS_H
 

@@ -4,11 +4,11 @@
 #include "passes/guard/descriptors.h"
 #include "passes/runtime/push.h"
 
-void spvd_add_spill(struct spvd_intervals *intervals, spvd_id word)
+void spvd_add_overflow(struct spvd_intervals *intervals, spvd_id word)
 {
-    intervals->spill = intervals->spill
-                           ? spvd_math(intervals->g->b, SpvOpBitwiseOr, intervals->spill, word)
-                           : word;
+    intervals->overflow =
+        intervals->overflow ? spvd_math(intervals->g->b, SpvOpBitwiseOr, intervals->overflow, word)
+                            : word;
 }
 
 /* The loop's own load is checked and reported where it stands. This one only must not go astray. */
@@ -65,7 +65,7 @@ spvd_id spvd_early_value(struct spvd_intervals *intervals, spvd_id id)
         return *early;
     }
     spvd_id fits = uniform_fits(intervals, def->inst);
-    spvd_add_spill(intervals, spvd_select(b, fits, spvd_u32(b, 0), spvd_u32(b, 1)));
+    spvd_add_overflow(intervals, spvd_select(b, fits, spvd_u32(b, 0), spvd_u32(b, 1)));
     struct spvd_if branch = spvd_if_begin(b, fits, 0);
     spvd_emit_copy(b, copy);
     spvd_if_end(b, &branch);
@@ -87,13 +87,13 @@ static spvd_id exact(struct spvd_intervals *intervals, uint32_t op, spvd_id left
 {
     spvd_id high;
     spvd_id low = spvd_wide_math(intervals->g->b, op, left, right, &high);
-    spvd_add_spill(intervals, high);
+    spvd_add_overflow(intervals, high);
     return low;
 }
 
 static spvd_id not_negative(struct spvd_intervals *intervals, spvd_id word)
 {
-    spvd_add_spill(intervals, spvd_math_k(intervals->g->b, SpvOpShiftRightLogical, word, 31));
+    spvd_add_overflow(intervals, spvd_math_k(intervals->g->b, SpvOpShiftRightLogical, word, 31));
     return word;
 }
 
@@ -101,7 +101,7 @@ static spvd_id not_zero(struct spvd_intervals *intervals, spvd_id word)
 {
     struct spvd_builder *b = intervals->g->b;
     spvd_id positive = spvd_glsl(b, GLSLstd450UMax, word, spvd_u32(b, 1));
-    spvd_add_spill(intervals, spvd_math(b, SpvOpBitwiseXor, word, positive));
+    spvd_add_overflow(intervals, spvd_math(b, SpvOpBitwiseXor, word, positive));
     return positive;
 }
 
@@ -150,7 +150,7 @@ static spvd_id bound_of_mask(struct spvd_intervals *intervals, const uint32_t *i
 {
     spvd_id most = 0;
     for (int word = 3; word <= 4; word++) {
-        /* A constant mask says enough, and the other operand's bounds might spill. */
+        /* A constant mask says enough, and the other operand's bounds might overflow. */
         if (!spvd_has_bounds(intervals->loop, inst[word]) ||
             spvd_is_constant(intervals->g->module, inst[7 - word]))
             continue;
@@ -199,7 +199,7 @@ static spvd_id bound_of_operation(struct spvd_intervals *intervals, const uint32
     case SpvOpBitwiseOr:
         return exact(intervals, SpvOpIAddCarry, left, right);
     default:
-        spvd_add_spill(intervals, spvd_math_k(b, SpvOpShiftRightLogical, right, 5));
+        spvd_add_overflow(intervals, spvd_math_k(b, SpvOpShiftRightLogical, right, 5));
         return op == SpvOpShiftLeftLogical ? exact(intervals, SpvOpUMulExtended, left,
                                                    spvd_math(b, op, spvd_u32(b, 1), right))
                                            : spvd_math(b, SpvOpShiftRightLogical, left, right);

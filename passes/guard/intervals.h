@@ -13,13 +13,13 @@ struct spvd_intervals {
     spvd_id early[SPVD_MAX_LOOP_INSTRUCTIONS];
     spvd_id bounds[SPVD_MAX_LOOP_INSTRUCTIONS][2];
     spvd_id later_rounds; /* how many follow the first */
-    spvd_id spill;        /* a word; the bounds hold only if it is zero. May be 0. */
+    spvd_id overflow;     /* a word; the bounds hold only if it is zero. May be 0. */
 };
 
 /* An unchanging value, at the cursor. */
 spvd_id spvd_early_value(struct spvd_intervals *intervals, spvd_id id);
 /* Of a value that spvd_has_bounds, as an unsigned word, over the rounds that pass the test. */
 spvd_id spvd_bound_of(struct spvd_intervals *intervals, spvd_id id, enum spvd_bound bound);
-void spvd_add_spill(struct spvd_intervals *intervals, spvd_id word);
+void spvd_add_overflow(struct spvd_intervals *intervals, spvd_id word);
 
 #endif

@@ -175,7 +175,7 @@ static spvd_id put_step_into(struct spvd_guard *g, struct path *path, spvd_id ty
         step.is_only_member = layout->member_count == 1;
     }
     put_step(g->module, path, &step);
-    return is_struct ? step.member->place.type : spvd_inst_word(def, 2);
+    return is_struct ? step.member->object.type : spvd_inst_word(def, 2);
 }
 
 static void put_chain(struct spvd_guard *g, struct path *path, const uint32_t *chain)
@@ -278,7 +278,7 @@ static void describe(struct spvd_guard *g, const struct spvd_origin *origin, str
     restart(path);
     if (origin->resource)
         site->variable = origin->resource->number;
-    if (origin->kind == SPVD_ORIGIN_UNKNOWN || origin->kind == SPVD_ORIGIN_CARRIED)
+    if (origin->kind == SPVD_ORIGIN_UNKNOWN || origin->kind == SPVD_ORIGIN_DYNAMIC)
         return;
 
     const struct spvd_step *steps[SPVD_MAX_STEPS];
@@ -316,20 +316,21 @@ void spvd_site_describe(struct spvd_guard *g, const struct spvd_origin *origin,
 
 /* An offset gives away one index, once the others are known: an index that overruns an inner array
  * looks just like the next element of the outer one. So the record carries the others, in values
- * that its check leaves free. A module without names pays nothing for this. */
+ * that its check leaves free. That costs a module without names nothing. */
 static void record_indices(struct spvd_guard *g, struct spvd_probe *probe, const struct path *path)
 {
-    static const enum spvd_value places[SPVD_PATH_INDICES] = { SPVD_VALUE_COUNT, SPVD_VALUE_SIZE };
+    static const enum spvd_value free_values[SPVD_PATH_INDICES] = { SPVD_VALUE_COUNT,
+                                                                    SPVD_VALUE_SIZE };
     struct spvd_site *site = &probe->site;
     uint32_t wanted = path->index_count - (path->index_count == site->detail_count);
-    for (uint32_t i = 0, recorded = 0; i < ARRAY_LEN(places) && recorded < wanted; i++) {
+    for (uint32_t i = 0, recorded = 0; i < ARRAY_LEN(free_values) && recorded < wanted; i++) {
         spvd_id index = path->last_indices[recorded];
         if (!index || is_wide(g->module, index))
             return;
-        if (probe->values[places[i]].kind != SPVD_OPERAND_CONSTANT)
+        if (probe->values[free_values[i]].kind != SPVD_OPERAND_CONSTANT)
             continue;
-        probe->values[places[i]] = spvd_index_operand(g->rt, index);
-        site->flags |= 1u << (SPVD_SITE_PATH_INDEX_SHIFT + places[i]);
+        probe->values[free_values[i]] = spvd_index_operand(g->rt, index);
+        site->flags |= 1u << (SPVD_SITE_PATH_INDEX_SHIFT + free_values[i]);
         recorded++;
     }
 }

@@ -1,6 +1,6 @@
 #include "passes/guard/rewrite.h"
 
-#include "passes/analysis/pieces.h"
+#include "passes/analysis/split.h"
 #include "passes/guard/descriptors.h"
 #include "passes/guard/faults.h"
 #include "passes/guard/halves.h"
@@ -12,7 +12,7 @@
 #define MAX_GUARDED_UNIFORM_BYTES 4096u
 
 /* What the checks of one instruction came to. */
-struct verdict {
+struct outcome {
     spvd_id runs, keeps;
     spvd_id target_runs; /* of a memory copy, or a ray query */
     struct {
@@ -20,28 +20,28 @@ struct verdict {
         spvd_id id;
     } replacements[SPVD_MAX_ACCESSES];
     uint32_t replacement_count;
-    struct spvd_note note; /* of the site whose failure alone keeps it from running */
+    struct spvd_failure failure; /* of the site whose failure alone keeps it from running */
 };
 
 /* Adds a replacement for each handle operand that has none. */
-static void reload_handles(struct spvd_guard *g, const uint32_t *inst, struct verdict *verdict)
+static void reload_handles(struct spvd_guard *g, const uint32_t *inst, struct outcome *outcome)
 {
     const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
     for (uint32_t word = info->result_at + 1u; word < spvd_inst_words(inst); word++)
         if (spvd_op_word_is_id(info, word) &&
             spvd_kind_of(g->module, inst[word]) == SPVD_KIND_HANDLE &&
-            verdict->replacement_count < SPVD_MAX_ACCESSES) {
-            verdict->replacements[verdict->replacement_count].word = word;
-            verdict->replacements[verdict->replacement_count++].id =
+            outcome->replacement_count < SPVD_MAX_ACCESSES) {
+            outcome->replacements[outcome->replacement_count].word = word;
+            outcome->replacements[outcome->replacement_count++].id =
                 spvd_handle_here(g, inst[word]);
         }
 }
 
 /* The instruction's first pointer, which is at that word, or what replaces it. */
-static spvd_id pointer_at(const uint32_t *inst, uint32_t word, const struct verdict *verdict)
+static spvd_id pointer_at(const uint32_t *inst, uint32_t word, const struct outcome *outcome)
 {
-    return verdict->replacement_count && verdict->replacements[0].word == word
-               ? verdict->replacements[0].id
+    return outcome->replacement_count && outcome->replacements[0].word == word
+               ? outcome->replacements[0].id
                : inst[word];
 }
 
@@ -52,7 +52,7 @@ static bool stores_widened_half(const struct spvd_guard *g, const uint32_t *inst
 
 /* Returns the copy's result: the instruction's own, unless is_renamed. */
 static spvd_id emit_changed(struct spvd_guard *g, const uint32_t *inst,
-                            const struct verdict *verdict, bool is_renamed)
+                            const struct outcome *outcome, bool is_renamed)
 {
     struct spvd_builder *b = g->b;
     if (spvd_inst_op(inst) == SpvOpLoad && spvd_reads_wide_push(g->rt, inst)) {
@@ -61,17 +61,17 @@ static spvd_id emit_changed(struct spvd_guard *g, const uint32_t *inst,
         return result;
     }
     if (spvd_reads_wide_push(g->rt, inst)) {
-        spvd_push_copy_block(g->rt, inst, pointer_at(inst, 1, verdict));
+        spvd_push_copy_block(g->rt, inst, pointer_at(inst, 1, outcome));
         return 0;
     }
     if (stores_widened_half(g, inst)) {
-        spvd_half_store(g, inst, pointer_at(inst, 1, verdict));
+        spvd_half_store(g, inst, pointer_at(inst, 1, outcome));
         return 0;
     }
     uint32_t result_at = spvd_op_info(spvd_inst_op(inst))->result_at;
     uint32_t *copy = spvd_emit_copy(b, inst);
-    for (uint32_t i = 0; i < verdict->replacement_count; i++)
-        copy[verdict->replacements[i].word] = verdict->replacements[i].id;
+    for (uint32_t i = 0; i < outcome->replacement_count; i++)
+        copy[outcome->replacements[i].word] = outcome->replacements[i].id;
     if (!result_at || !is_renamed)
         return spvd_inst_result(inst);
     spvd_id id = copy[result_at] = spvd_new_id(b);
@@ -83,10 +83,10 @@ void spvd_keep_handles_near(struct spvd_guard *g, const uint32_t *inst)
 {
     if (!spvd_block_is_split(g->b) || spvd_def_op(g->module, inst[3]) != SpvOpSampledImage)
         return;
-    struct verdict verdict = { 0 };
+    struct outcome outcome = { 0 };
     spvd_drop(g->b, inst);
-    reload_handles(g, inst, &verdict);
-    emit_changed(g, inst, &verdict, false);
+    reload_handles(g, inst, &outcome);
+    emit_changed(g, inst, &outcome, false);
 }
 
 static spvd_id zero_of(struct spvd_guard *g, spvd_id type)
@@ -100,7 +100,8 @@ static spvd_id zero_of(struct spvd_guard *g, spvd_id type)
         return spvd_constant(b, SpvOpUndef, type);
     if (spvd_kind_of(module, type) == SPVD_KIND_ADDRESS)
         return spvd_address_from_bits(b, type, spvd_constant(b, SpvOpConstantNull, b->uvec2));
-    struct spvd_extent extent = spvd_extent_of(g->analysis, (struct spvd_place){ .type = type });
+    struct spvd_extent extent =
+        spvd_extent_of(g->analysis, (struct spvd_memory_object){ .type = type });
     if (!extent.size || extent.size > SPVD_SCRATCH_SIZE / 2)
         return spvd_constant(b, SpvOpUndef, type);
     spvd_id pointer = spvd_type(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, type);
@@ -110,15 +111,15 @@ static spvd_id zero_of(struct spvd_guard *g, spvd_id type)
 }
 
 /* The query is used afterwards, so it is begun on nothing. */
-static void begin_empty_query(struct spvd_guard *g, const uint32_t *inst, struct verdict *verdict)
+static void begin_empty_query(struct spvd_guard *g, const uint32_t *inst, struct outcome *outcome)
 {
     struct spvd_builder *b = g->b;
-    verdict->replacements[0].word = 2;
-    verdict->replacements[0].id =
+    outcome->replacements[0].word = 2;
+    outcome->replacements[0].id =
         spvd_value(b, SpvOpConvertUToAccelerationStructureKHR, spvd_type_of(g->module, inst[2]),
                    spvd_constant(b, SpvOpConstantNull, b->uvec2));
-    verdict->replacement_count = 1;
-    emit_changed(g, inst, verdict, false);
+    outcome->replacement_count = 1;
+    emit_changed(g, inst, outcome, false);
 }
 
 static void copy_zero(struct spvd_guard *g, const uint32_t *inst, spvd_id target, spvd_id type)
@@ -130,44 +131,44 @@ static void copy_zero(struct spvd_guard *g, const uint32_t *inst, spvd_id target
 }
 
 /* Where the instruction does not run: its fault, and what must still happen to a good target. */
-static void emit_alternative(struct spvd_guard *g, const uint32_t *inst, struct verdict *verdict,
+static void emit_alternative(struct spvd_guard *g, const uint32_t *inst, struct outcome *outcome,
                              struct spvd_if *branch)
 {
     struct spvd_builder *b = g->b;
     uint32_t op = spvd_inst_op(inst);
     spvd_id type = spvd_pointee(g->module, spvd_type_of(g->module, inst[1]));
-    if (verdict->note.mask) {
+    if (outcome->failure.mask) {
         spvd_else(b, branch);
-        spvd_note_emit(g, &verdict->note, 0);
+        spvd_failure_emit(g, &outcome->failure, 0);
     }
     if ((op != SpvOpCopyMemory && op != SpvOpRayQueryInitializeKHR) ||
-        verdict->runs == verdict->target_runs || !type)
+        outcome->runs == outcome->target_runs || !type)
         return;
-    if (!verdict->note.mask)
+    if (!outcome->failure.mask)
         spvd_else(b, branch);
     struct spvd_if fits = { 0 };
-    if (verdict->target_runs)
-        fits = spvd_if_begin(b, verdict->target_runs, 0);
+    if (outcome->target_runs)
+        fits = spvd_if_begin(b, outcome->target_runs, 0);
     if (op == SpvOpCopyMemory)
-        copy_zero(g, inst, pointer_at(inst, 1, verdict), type);
+        copy_zero(g, inst, pointer_at(inst, 1, outcome), type);
     else
-        begin_empty_query(g, inst, verdict);
-    if (verdict->target_runs)
+        begin_empty_query(g, inst, outcome);
+    if (outcome->target_runs)
         spvd_if_end(b, &fits);
 }
 
-static void emit_guarded(struct spvd_guard *g, const uint32_t *inst, struct verdict *verdict)
+static void emit_guarded(struct spvd_guard *g, const uint32_t *inst, struct outcome *outcome)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_module *module = g->module;
     bool has_value = spvd_op_info(spvd_inst_op(inst))->result_at == 2 && inst[1] != b->void_type;
     uint32_t components = 0;
-    if (verdict->keeps && has_value && !spvd_can_select(module, inst[1], &components)) {
-        verdict->runs = spvd_and(b, verdict->runs, verdict->keeps);
-        verdict->keeps = 0;
+    if (outcome->keeps && has_value && !spvd_can_select(module, inst[1], &components)) {
+        outcome->runs = spvd_and(b, outcome->runs, outcome->keeps);
+        outcome->keeps = 0;
     }
-    bool branches = verdict->runs != 0;
-    bool selects = verdict->keeps && has_value;
+    bool branches = outcome->runs != 0;
+    bool selects = outcome->keeps && has_value;
     /* A type that may only be loaded and stored goes through the phi in a wider one. */
     spvd_id type = has_value && branches ? spvd_phi_type(g, inst) : inst[1];
     spvd_id zero = has_value && (branches || selects) ? zero_of(g, type) : 0;
@@ -178,25 +179,25 @@ static void emit_guarded(struct spvd_guard *g, const uint32_t *inst, struct verd
     spvd_drop(b, inst);
     struct spvd_if branch = { 0 };
     if (branches)
-        branch = spvd_if_begin(b, verdict->runs, 0);
+        branch = spvd_if_begin(b, outcome->runs, 0);
     if (spvd_block_is_split(b))
-        reload_handles(g, inst, verdict);
-    spvd_id value = emit_changed(g, inst, verdict, zero != 0);
+        reload_handles(g, inst, outcome);
+    spvd_id value = emit_changed(g, inst, outcome, zero != 0);
     if (zero && type != inst[1])
         value = spvd_convert(b, 0, type, value, inst[1]);
     if (selects)
-        value = spvd_select_typed(b, branches ? 0 : inst[2], type, components, verdict->keeps,
+        value = spvd_select_typed(b, branches ? 0 : inst[2], type, components, outcome->keeps,
                                   value, zero);
     if (!branches)
         return;
-    emit_alternative(g, inst, verdict, &branch);
+    emit_alternative(g, inst, outcome, &branch);
     spvd_if_end(b, &branch);
     if (!zero)
         return;
     value = spvd_if_phi(b, &branch, type == inst[1] ? inst[2] : 0, type, value, zero);
     if (type != inst[1]) {
         spvd_convert(b, inst[2], inst[1], value, inst[1]);
-        spvd_half_widened(g, inst, pointer_at(inst, 3, verdict), verdict->runs, value);
+        spvd_half_widened(g, inst, pointer_at(inst, 3, outcome), outcome->runs, value);
     }
 }
 
@@ -207,13 +208,13 @@ static void start_probe(struct spvd_guard *g, const struct spvd_access *access,
     *probe = (struct spvd_probe){
         .access = access,
         .is_address = spvd_kind_of(g->module, access->inst[access->word]) == SPVD_KIND_ADDRESS &&
-                      origin->kind != SPVD_ORIGIN_CARRIED,
+                      origin->kind != SPVD_ORIGIN_DYNAMIC,
         .problem = origin->kind == SPVD_ORIGIN_UNKNOWN ? origin->problem : NULL,
         .site = spvd_site_of(g, access->inst, 0),
     };
     probe->site.access = access->kind;
     uint32_t idle =
-        access->shape == SPVD_SHAPE_DESCRIPTOR ? spvd_checks_with(g, SPVD_NEEDS_SIZES) : 0;
+        access->footprint == SPVD_FOOTPRINT_DESCRIPTOR ? spvd_checks_with(g, SPVD_NEEDS_SIZES) : 0;
     if (probe->is_address || probe->problem ||
         !(spvd_checks_with(g, SPVD_NEEDS_DESCRIPTORS) & ~idle))
         return;
@@ -233,14 +234,14 @@ static void start_probe(struct spvd_guard *g, const struct spvd_access *access,
         probe->site.index = fields[SPVD_FIELD_INDEX].word;
 }
 
-/* With a note, a fault is left to the guard's own branch. */
-static void list_probe(struct spvd_guard *g, struct spvd_probe *probe, struct spvd_note *note)
+/* With a failure to fill in, a fault is left to the guard's own branch. */
+static void list_probe(struct spvd_guard *g, struct spvd_probe *probe, struct spvd_failure *failure)
 {
     if (!probe->site.checks && !probe->declined)
         return;
     spvd_probe_describe(g, probe);
-    if (probe->passes && note)
-        spvd_fault_list(g, &probe->site, probe->values, true, note);
+    if (probe->passes && failure)
+        spvd_fault_list(g, &probe->site, probe->values, true, failure);
     else if (probe->passes)
         spvd_expect(g, &probe->site, probe->passes, probe->values);
     else if (probe->site.checks)
@@ -262,21 +263,21 @@ static bool is_too_large_to_guard(const struct spvd_access *access)
 
 static bool continues_last_access(const struct spvd_guard *g, const struct spvd_access *access)
 {
-    const struct spvd_piece *last = &g->last_piece;
+    const struct spvd_last_access *last = &g->last_access;
     return last->block == g->b->block && last->passes && last->line == g->b->line &&
-           spvd_is_next_piece(g->module, &last->access, access, last->line != NULL);
+           spvd_continues_split(g->module, &last->access, access, last->line != NULL);
 }
 
-/* Each piece has its own guard, but only the first that fails is a fault. */
-static void follow_pieces(struct spvd_guard *g, struct spvd_probe *probe, bool is_piece)
+/* Each member of a split access has its own guard, but only the first that fails is a fault. */
+static void follow_split(struct spvd_guard *g, struct spvd_probe *probe, bool is_split)
 {
     struct spvd_builder *b = g->b;
     spvd_id all_pass = probe->passes;
-    if (is_piece && probe->passes) {
-        all_pass = spvd_and(b, g->last_piece.passes, probe->passes);
-        probe->passes = spvd_test(b, SpvOpLogicalEqual, g->last_piece.passes, all_pass);
+    if (is_split && probe->passes) {
+        all_pass = spvd_and(b, g->last_access.passes, probe->passes);
+        probe->passes = spvd_test(b, SpvOpLogicalEqual, g->last_access.passes, all_pass);
     }
-    g->last_piece = (struct spvd_piece){ *probe->access, b->block, b->line, all_pass };
+    g->last_access = (struct spvd_last_access){ *probe->access, b->block, b->line, all_pass };
 }
 
 void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
@@ -284,7 +285,7 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
     struct spvd_builder *b = g->b;
     struct spvd_access accesses[SPVD_MAX_ACCESSES];
     uint32_t count = spvd_accesses_of(g->analysis, inst, accesses);
-    struct verdict verdict = { .runs = g->instruction_runs, .target_runs = g->instruction_runs };
+    struct outcome outcome = { .runs = g->instruction_runs, .target_runs = g->instruction_runs };
     bool has_handle = false;
     g->instruction_runs = 0;
     if (count)
@@ -292,10 +293,10 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
 
     for (uint32_t i = 0; i < count; i++) {
         struct spvd_probe probe;
-        bool is_piece = count == 1 && continues_last_access(g, accesses);
-        /* glslang claims for a piece what its offset allows, though the whole is less aligned. */
-        if (is_piece)
-            accesses[i].alignment = MIN(accesses[i].alignment, g->last_piece.access.alignment);
+        bool is_split = count == 1 && continues_last_access(g, accesses);
+        /* glslang claims for a member what its offset allows, though the whole is less aligned. */
+        if (is_split)
+            accesses[i].alignment = MIN(accesses[i].alignment, g->last_access.access.alignment);
         start_probe(g, &accesses[i], &probe);
         for (uint32_t k = 0; k < g->checker_count; k++)
             if (g->checkers[k].hooks->access)
@@ -305,23 +306,23 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
             spvd_probe_decline(&probe, probe.site.checks,
                                "a uniform load of over 4 KiB is reported, but runs as written");
         }
-        follow_pieces(g, &probe, is_piece);
+        follow_split(g, &probe, is_split);
         bool decides_alone =
-            count == 1 && !verdict.runs && !probe.keeps && probe.runs == probe.passes;
-        list_probe(g, &probe, decides_alone ? &verdict.note : NULL);
+            count == 1 && !outcome.runs && !probe.keeps && probe.runs == probe.passes;
+        list_probe(g, &probe, decides_alone ? &outcome.failure : NULL);
 
-        verdict.runs = spvd_and(b, verdict.runs, probe.runs);
-        verdict.keeps = spvd_and(b, verdict.keeps, probe.keeps);
+        outcome.runs = spvd_and(b, outcome.runs, probe.runs);
+        outcome.keeps = spvd_and(b, outcome.keeps, probe.keeps);
         if (accesses[i].kind == SPVD_ACCESS_WRITE)
-            verdict.target_runs = verdict.runs;
+            outcome.target_runs = outcome.runs;
         if (probe.replacement) {
-            verdict.replacements[verdict.replacement_count].word = accesses[i].word;
-            verdict.replacements[verdict.replacement_count++].id = probe.replacement;
+            outcome.replacements[outcome.replacement_count].word = accesses[i].word;
+            outcome.replacements[outcome.replacement_count++].id = probe.replacement;
         }
         has_handle |= spvd_kind_of(g->module, inst[accesses[i].word]) == SPVD_KIND_HANDLE;
     }
-    if (verdict.runs || verdict.keeps || verdict.replacement_count ||
+    if (outcome.runs || outcome.keeps || outcome.replacement_count ||
         (has_handle && spvd_block_is_split(b)) || spvd_reads_wide_push(g->rt, inst) ||
         stores_widened_half(g, inst))
-        emit_guarded(g, inst, &verdict);
+        emit_guarded(g, inst, &outcome);
 }

@@ -22,15 +22,15 @@ struct spvd_site spvd_site_of(struct spvd_guard *g, const uint32_t *inst, uint32
 void spvd_site_locate_ahead(struct spvd_guard *g, struct spvd_site *site)
 {
     const uint32_t *marker = NULL;
-    uint32_t end = MIN(g->cfg->count, g->place + 3);
+    uint32_t end = MIN(g->cfg->count, g->rpo + 3);
     /* What follows a loop is on none of its lines. */
-    if (g->cfg->nodes[g->place].merge > g->place)
-        end = MIN(end, g->cfg->nodes[g->place].merge);
-    for (uint32_t place = g->place; !marker && place < end; place++) {
-        const struct spvd_block *block = g->cfg->nodes[place].block;
+    if (g->cfg->nodes[g->rpo].merge > g->rpo)
+        end = MIN(end, g->cfg->nodes[g->rpo].merge);
+    for (uint32_t rpo = g->rpo; !marker && rpo < end; rpo++) {
+        const struct spvd_block *block = g->cfg->nodes[rpo].block;
         SPVD_EACH_INST (g->module, inst, block->start,
-                        place == g->place ? site->word_offset : block->end)
-            if (spvd_line_after(g->module, inst, NULL) && (!marker || place == g->place))
+                        rpo == g->rpo ? site->word_offset : block->end)
+            if (spvd_line_after(g->module, inst, NULL) && (!marker || rpo == g->rpo))
                 marker = inst;
     }
     if (marker)

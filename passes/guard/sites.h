@@ -4,7 +4,7 @@
 
 #include "passes/guard/guard.h"
 
-/* A row with the instruction's place, for the caller to complete. */
+/* A row with the instruction's location, for the caller to complete. */
 struct spvd_site spvd_site_of(struct spvd_guard *g, const uint32_t *inst, uint32_t check);
 /* For an instruction after the cursor: takes the line in force there, or failing that the next. */
 void spvd_site_locate_ahead(struct spvd_guard *g, struct spvd_site *site);

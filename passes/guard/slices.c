@@ -11,7 +11,7 @@ struct slice {
 };
 
 /* Coordinates of one dimension, from the slice's own start. */
-struct run {
+struct interval {
     spvd_id first, length;
 };
 
@@ -67,7 +67,7 @@ static spvd_id highest_in_mode(struct spvd_builder *b, enum clamp_mode mode, spv
 }
 
 /* To the end of the last element of a box in the slice; 0 if it touches none. */
-static spvd_id box_bytes(const struct slice *slice, const struct run *runs, bool stores)
+static spvd_id box_bytes(const struct slice *slice, const struct interval *runs, bool stores)
 {
     struct spvd_builder *b = slice->b;
     spvd_id last = 0, touches = 0;
@@ -113,7 +113,7 @@ static uint32_t nth_dimension(const struct spvd_module *module, const struct sli
 /* The first cells of a slice are one box for each dimension: whole planes, then whole rows, then
  * part of a row. */
 static spvd_id partial_bytes(const struct spvd_module *module, const struct slice *slice,
-                             const struct run *whole, spvd_id view, spvd_id cells, bool stores)
+                             const struct interval *whole, spvd_id view, spvd_id cells, bool stores)
 {
     struct spvd_builder *b = slice->b;
     spvd_id digits[SPVD_MAX_TENSOR_DIMENSIONS], most = spvd_u32(b, 0);
@@ -122,13 +122,13 @@ static spvd_id partial_bytes(const struct spvd_module *module, const struct slic
         digits[n] = spvd_math(b, SpvOpUMod, cells, span);
         cells = spvd_math(b, SpvOpUDiv, cells, span);
     }
-    struct run runs[SPVD_MAX_TENSOR_DIMENSIONS];
+    struct interval runs[SPVD_MAX_TENSOR_DIMENSIONS];
     memcpy(runs, whole, sizeof(runs));
     for (uint32_t n = 0; n < slice->count; n++) {
-        struct run *run = &runs[nth_dimension(module, slice, view, n)];
+        struct interval *run = &runs[nth_dimension(module, slice, view, n)];
         run->length = digits[n];
         most = spvd_glsl(b, GLSLstd450UMax, most, box_bytes(slice, runs, stores));
-        *run = (struct run){ digits[n], spvd_u32(b, 1) };
+        *run = (struct interval){ digits[n], spvd_u32(b, 1) };
     }
     return most;
 }
@@ -151,7 +151,7 @@ static spvd_id slice_bytes(struct spvd_guard *g, const struct spvd_access *acces
         .modes = is_known ? 1u << mode : UINT32_MAX,
     };
     bool stores = access->kind != SPVD_ACCESS_READ;
-    struct run whole[SPVD_MAX_TENSOR_DIMENSIONS] = { 0 };
+    struct interval whole[SPVD_MAX_TENSOR_DIMENSIONS] = { 0 };
     spvd_id elements = 0;
     for (uint32_t i = 0; i < slice.count; i++) {
         whole[i].length = shadow[i * SPVD_TENSOR_FIELDS + SPVD_TENSOR_SPAN];
@@ -175,9 +175,10 @@ static uint32_t size_of_type(struct spvd_guard *g, spvd_id type)
     const struct spvd_member *tail = spvd_run_time_tail(g->analysis, type);
     if (tail)
         return (uint32_t)MIN((uint64_t)tail->offset +
-                                 spvd_array_stride(g->module, tail->place.type),
+                                 spvd_array_stride(g->module, tail->object.type),
                              SPVD_MOST_BYTES / 2);
-    struct spvd_extent extent = spvd_extent_of(g->analysis, (struct spvd_place){ .type = type });
+    struct spvd_extent extent =
+        spvd_extent_of(g->analysis, (struct spvd_memory_object){ .type = type });
     return extent.length ? 0 : (uint32_t)MIN(extent.size, SPVD_MOST_BYTES / 2);
 }
 

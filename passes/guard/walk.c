@@ -1,6 +1,5 @@
 #include "passes/guard/walk.h"
 
-#include "passes/guard/carriers.h"
 #include "passes/guard/descriptors.h"
 #include "passes/guard/entry.h"
 #include "passes/guard/fast_loops.h"
@@ -8,11 +7,12 @@
 #include "passes/guard/halves.h"
 #include "passes/guard/hangs.h"
 #include "passes/guard/rewrite.h"
+#include "passes/guard/shadows.h"
 #include "passes/guard/tensors.h"
 #include "passes/runtime/memory.h"
 #include "passes/runtime/push.h"
 
-static bool is_carried(enum spvd_kind kind)
+static bool has_shadow(enum spvd_kind kind)
 {
     return kind == SPVD_KIND_TENSOR || spvd_kind_has_descriptor(kind);
 }
@@ -27,14 +27,14 @@ static void visit_chain(struct spvd_guard *g, const uint32_t *chain)
     const struct spvd_origin *origin = spvd_origin_of(g->analysis, chain[2], chain);
     if (origin->descriptor == SPVD_DESCRIPTOR_NAME(chain[2], SPVD_PART_MAIN) && origin->index &&
         origin->kind != SPVD_ORIGIN_UNKNOWN)
-        spvd_descriptor_pick(g, chain, origin);
+        spvd_descriptor_index(g, chain, origin);
 }
 
 static void visit_forward(struct spvd_guard *g, const uint32_t *inst)
 {
     enum spvd_kind kind = spvd_kind_of(g->module, inst[1]);
-    if (spvd_inst_op(inst) == SpvOpSelect && is_carried(kind))
-        spvd_carry_through(g, inst);
+    if (spvd_inst_op(inst) == SpvOpSelect && has_shadow(kind))
+        spvd_shadows_follow(g, inst);
     else if (kind == SPVD_KIND_TENSOR)
         spvd_tensor_follow(g, inst);
     else if (kind == SPVD_KIND_PUSH)
@@ -48,8 +48,8 @@ static void visit_access(struct spvd_guard *g, const uint32_t *inst)
     uint32_t op = spvd_inst_op(inst);
     if (op == SpvOpLoad || op == SpvOpStore) {
         enum spvd_kind kind = spvd_kind_of(g->module, inst[op == SpvOpLoad ? 3 : 1]);
-        if (kind == SPVD_KIND_HOLDER)
-            spvd_carry_through(g, inst);
+        if (kind == SPVD_KIND_INDIRECT)
+            spvd_shadows_follow(g, inst);
 
         if (kind < SPVD_KIND_ADDRESS && kind != SPVD_KIND_UNDEFINED && !g->instruction_runs &&
             !spvd_reads_wide_push(g->rt, inst) &&
@@ -57,7 +57,7 @@ static void visit_access(struct spvd_guard *g, const uint32_t *inst)
             return;
     } else if (op == SPVD_OP_MATRIX_LOAD_TENSOR) {
         spvd_hangs_follow_call(g, inst);
-        spvd_carry_through(g, inst);
+        spvd_shadows_follow(g, inst);
     }
     spvd_guard_instruction(g, inst);
 }
@@ -95,9 +95,9 @@ static void visit(struct spvd_guard *g, const uint32_t *inst, enum spvd_op_class
         break;
     case SPVD_CLASS_CALL:
         spvd_hangs_follow_call(g, inst);
-        spvd_carry_through(g, inst);
+        spvd_shadows_follow(g, inst);
         break;
-    case SPVD_CLASS_STOP:
+    case SPVD_CLASS_TERMINATE:
         spvd_cursor_before(g->b, inst);
         spvd_call_finish(g);
         break;
@@ -122,7 +122,7 @@ static void end_block(struct spvd_guard *g)
     for (uint32_t i = 0; i < g->checker_count; i++)
         if (g->checkers[i].hooks->block_end)
             g->checkers[i].hooks->block_end(g);
-    spvd_carry_out_of_block(g);
+    spvd_shadows_leave_block(g);
     spvd_add_fast_loop(g);
     spvd_faults_leave_block(g);
     if (spvd_op_ends_shader(spvd_inst_op(terminator))) {
@@ -141,13 +141,13 @@ static void walk_block(struct spvd_guard *g)
     const uint32_t quiet = SPVD_CLASS_BIT(OTHER) | SPVD_CLASS_BIT(ARITHMETIC) |
                            SPVD_CLASS_BIT(TYPE) | SPVD_CLASS_BIT(CONSTANT);
     const uint32_t wanted = ~quiet | g->hooked_classes;
-    const struct spvd_block *block = g->cfg->nodes[g->place].block;
+    const struct spvd_block *block = g->cfg->nodes[g->rpo].block;
     uint32_t first_word = g->b->code.count;
     spvd_block_enter(g->b, block);
-    if (g->place == 0)
-        spvd_carry_into_function(g);
+    if (g->rpo == 0)
+        spvd_shadows_enter_function(g);
     else if (g->b->function->flags & SPVD_FUNCTION_HAS_RESOURCE_PHI)
-        spvd_carry_into_block(g);
+        spvd_shadows_enter_block(g);
     spvd_faults_enter_block(g);
     spvd_hangs_enter_block(g);
     for (uint32_t i = 0; i < g->checker_count; i++)
@@ -175,8 +175,8 @@ static void walk_function(struct spvd_guard *g, const struct spvd_function *func
     if (spvd_needs_no_wrapper(g, function))
         g->rt->unwrapped = function;
     spvd_function_enter(g->b, function);
-    for (g->place = 0; g->place < g->cfg->count; g->place++) {
-        g->runs_once = runs_once && !g->cfg->nodes[g->place].loop;
+    for (g->rpo = 0; g->rpo < g->cfg->count; g->rpo++) {
+        g->runs_once = runs_once && !g->cfg->nodes[g->rpo].loop;
         walk_block(g);
     }
     spvd_faults_leave_function(g);

@@ -198,14 +198,15 @@ void spvd_inherit(struct spvd_builder *b, spvd_id id, spvd_id original)
 void spvd_decorate_as(struct spvd_builder *b, spvd_id copy, spvd_id original, bool with_non_uniform)
 {
     const struct spvd_module *module = b->module;
-    for (uint32_t i = spvd_info(module, original)->notes; i; i = module->notes.items[i].next) {
-        const uint32_t *note = module->words + module->notes.items[i].at;
-        if (!spvd_op_decorates(spvd_inst_op(note)) ||
-            (note[2] == SpvDecorationNonUniform && !with_non_uniform))
+    for (uint32_t i = spvd_info(module, original)->annotations; i;
+         i = module->annotations.items[i].next) {
+        const uint32_t *annotation = module->words + module->annotations.items[i].at;
+        if (!spvd_op_decorates(spvd_inst_op(annotation)) ||
+            (annotation[2] == SpvDecorationNonUniform && !with_non_uniform))
             continue;
         uint32_t *words =
-            spvd_extend(b, &b->sections[SPVD_SECTION_ANNOTATIONS], spvd_inst_words(note));
-        memcpy(words, note, (size_t)spvd_inst_words(note) * 4);
+            spvd_extend(b, &b->sections[SPVD_SECTION_ANNOTATIONS], spvd_inst_words(annotation));
+        memcpy(words, annotation, (size_t)spvd_inst_words(annotation) * 4);
         words[1] = copy;
     }
 }

@@ -16,7 +16,7 @@ struct spvd_span {
     uint32_t start, end;
 };
 
-/* A rewritten or added function, as places in the builder's code, locals and hoisted. */
+/* A rewritten or added function, as spans of the builder's code, locals and hoisted. */
 struct spvd_body {
     struct spvd_span code, locals, hoisted;
     uint32_t locals_at, hoisted_at; /* where in code the other two go */
@@ -57,11 +57,12 @@ struct spvd_builder {
     uint32_t body_number; /* from 1, over all functions */
     const struct spvd_function *function;
     const struct spvd_block *block;
-    spvd_id label;                /* of the piece that is being written */
-    uint32_t copied;              /* the original words before this one are done */
-    const uint32_t *line, *scope; /* the debug instructions in force, for new pieces to repeat */
-    spvd_id condition;            /* if set, it replaces that of the branch that ends the block */
-    spvd_id *last_labels;         /* by block: the piece that ends it */
+    spvd_id label;   /* of the sub-block that is being written */
+    uint32_t copied; /* the original words before this one are done */
+    const uint32_t *line,
+        *scope;           /* the debug instructions in force, for new sub-blocks to repeat */
+    spvd_id condition;    /* if set, it replaces that of the branch that ends the block */
+    spvd_id *last_labels; /* by block: the sub-block that ends it */
     SPVD_LIST(struct spvd_span) phis; /* copied ones, in code */
 };
 
@@ -295,8 +296,8 @@ void spvd_function_leave(struct spvd_builder *b);
 
 /* For a function that was rewritten, and has nothing hoisted: the straight code that is emitted
  * between these two goes to its start. */
-void spvd_opening_begin(struct spvd_builder *b, const struct spvd_function *function);
-void spvd_opening_end(struct spvd_builder *b, const struct spvd_function *function);
+void spvd_hoist_begin(struct spvd_builder *b, const struct spvd_function *function);
+void spvd_hoist_end(struct spvd_builder *b, const struct spvd_function *function);
 
 static inline void spvd_cursor_to(struct spvd_builder *b, uint32_t at)
 {
@@ -324,7 +325,7 @@ static inline void spvd_drop(struct spvd_builder *b, const uint32_t *inst)
     b->copied = spvd_inst_offset(b->module, inst) + spvd_inst_words(inst);
 }
 
-/* Whether the cursor has left the first piece of its block. */
+/* Added branches split an original block into sub-blocks. Whether the cursor has left the first. */
 static inline bool spvd_block_is_split(const struct spvd_builder *b)
 {
     return b->block && b->label != b->block->label;
@@ -342,7 +343,7 @@ void spvd_function_return(struct spvd_builder *b, spvd_id value);
 
 struct spvd_if {
     spvd_id merge;
-    spvd_id then_end, else_end; /* the pieces that reach the merge */
+    spvd_id then_end, else_end; /* the sub-blocks that reach the merge */
     uint32_t else_word, phi_at; /* in code */
 };
 /* control is a SelectionControl. These work in any block, loop headers too. */
@@ -367,11 +368,11 @@ struct spvd_loop spvd_loop_begin(struct spvd_builder *b, const spvd_id *initial,
 void spvd_loop_end(struct spvd_builder *b, const struct spvd_loop *loop, spvd_id again,
                    const spvd_id *next);
 
-/* For control flow of other shapes: makes the current piece fit to end in a merge instruction of
- * its own, and starts a new piece. */
+/* For other control flow. The first makes the current sub-block fit to end in a merge instruction
+ * of its own, and the second starts a new one. */
 void spvd_prepare_branch(struct spvd_builder *b);
 void spvd_label(struct spvd_builder *b, spvd_id label);
-/* Lines and scopes end with their block. This comes after a new piece's phis. */
+/* Lines and scopes end with their block. This comes after a new sub-block's phis. */
 void spvd_repeat_debug_info(struct spvd_builder *b);
 
 #endif

@@ -3,14 +3,14 @@
 
 #include "passes/ir/builder.h"
 
-struct output {
+struct emitter {
     const struct spvd_builder *b;
     uint32_t *next;
     uint32_t copied;
     uint32_t edit;
 };
 
-static void append(struct output *out, const uint32_t *words, uint32_t start, uint32_t end)
+static void append(struct emitter *out, const uint32_t *words, uint32_t start, uint32_t end)
 {
     if (end <= start)
         return;
@@ -19,7 +19,7 @@ static void append(struct output *out, const uint32_t *words, uint32_t start, ui
 }
 
 /* The original words up to end, with the edits among them. */
-static void copy_to(struct output *out, uint32_t end)
+static void copy_to(struct emitter *out, uint32_t end)
 {
     const struct spvd_builder *b = out->b;
     for (; out->edit < b->edits.count && b->edits.items[out->edit].at < end; out->edit++) {
@@ -34,7 +34,7 @@ static void copy_to(struct output *out, uint32_t end)
     out->copied = MAX(out->copied, end);
 }
 
-static void append_body(struct output *out, const struct spvd_body *body)
+static void append_body(struct emitter *out, const struct spvd_body *body)
 {
     const struct spvd_builder *b = out->b;
     append(out, b->code.items, body->code.start, body->locals_at);
@@ -103,7 +103,7 @@ const uint32_t *spvd_builder_finish(struct spvd_builder *b, size_t *size)
     if (b->edits.count)
         qsort(b->edits.items, b->edits.count, sizeof(*b->edits.items), compare_edits);
 
-    struct output out = { .b = b, .next = words.items };
+    struct emitter out = { .b = b, .next = words.items };
     for (int i = 0; i < SPVD_SECTION_COUNT; i++) {
         copy_to(&out, module->section_ends[i]);
         append(&out, b->sections[i].items, 0, b->sections[i].count);

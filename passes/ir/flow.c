@@ -130,13 +130,13 @@ void spvd_function_leave(struct spvd_builder *b)
     *slot = end_body(b);
 }
 
-void spvd_opening_begin(struct spvd_builder *b, const struct spvd_function *function)
+void spvd_hoist_begin(struct spvd_builder *b, const struct spvd_function *function)
 {
     b->bodies[function - b->module->functions.items].hoisted.start = b->hoisted.count;
     b->out = &b->hoisted;
 }
 
-void spvd_opening_end(struct spvd_builder *b, const struct spvd_function *function)
+void spvd_hoist_end(struct spvd_builder *b, const struct spvd_function *function)
 {
     b->bodies[function - b->module->functions.items].hoisted.end = b->hoisted.count;
     b->out = &b->code;
@@ -194,7 +194,7 @@ void spvd_prepare_branch(struct spvd_builder *b)
     const uint32_t *merge = module->words + block->tail;
     if (spvd_inst_op(merge) != SpvOpLoopMerge)
         return;
-    /* The back edge comes to the first piece, so the loop's merge must stay in it. */
+    /* The back edge comes to the first sub-block, so the loop's merge must stay in it. */
     spvd_id rest = spvd_new_id(b);
     uint32_t *copy = spvd_emit_copy(b, merge);
     if (copy[2] == block->label)
@@ -246,10 +246,10 @@ spvd_id spvd_if_phi(struct spvd_builder *b, struct spvd_if *branch, spvd_id resu
                                       branch->else_end };
     /* Phis come first in their block, even before the repeated debug info. */
     uint32_t later = b->code.count - branch->phi_at;
-    uint32_t *place = spvd_extend(b, &b->code, PHI_WORDS) - later;
+    uint32_t *room = spvd_extend(b, &b->code, PHI_WORDS) - later;
     if (later)
-        memmove(place + PHI_WORDS, place, (size_t)later * 4);
-    memcpy(place, phi, sizeof(phi));
+        memmove(room + PHI_WORDS, room, (size_t)later * 4);
+    memcpy(room, phi, sizeof(phi));
     branch->phi_at += PHI_WORDS;
     return phi[2];
 }

@@ -52,7 +52,7 @@ def classify(instruction: Instruction) -> str:
     if instruction["opcode"] in CALLS:
         return "CALL"
     if name.startswith(("OpDemote", "OpReportIntersection", "OpIgnoreInter", "OpTerminateRay")):
-        return "STOP"
+        return "TERMINATE"
     if name.startswith("OpType"):
         return "TYPE"
     if is_access(instruction):

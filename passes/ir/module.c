@@ -26,18 +26,19 @@ const char *spvd_string_of(const struct spvd_module *module, spvd_id id)
 const char *spvd_name_of(const struct spvd_module *module, spvd_id id)
 {
     const struct spvd_id_info *info = spvd_info(module, id);
-    for (uint32_t i = info->notes, n = info->own_notes; n--; i = module->notes.items[i].next) {
-        const uint32_t *inst = module->words + module->notes.items[i].at;
+    for (uint32_t i = info->annotations, n = info->own_annotations; n--;
+         i = module->annotations.items[i].next) {
+        const uint32_t *inst = module->words + module->annotations.items[i].at;
         if (spvd_inst_op(inst) == SpvOpName)
             return spvd_inst_string(inst, 2);
     }
     return "";
 }
 
-uint32_t spvd_note_decoration(const struct spvd_module *module, const struct spvd_note_link *note,
-                              uint32_t *value)
+uint32_t spvd_decoration_of(const struct spvd_module *module,
+                            const struct spvd_annotation *annotation, uint32_t *value)
 {
-    const uint32_t *inst = module->words + note->at;
+    const uint32_t *inst = module->words + annotation->at;
     uint32_t op = spvd_inst_op(inst);
     uint32_t word = op == SpvOpMemberDecorate ? 3 : 2;
     *value = spvd_inst_word(inst, word + 1);
@@ -47,12 +48,14 @@ uint32_t spvd_note_decoration(const struct spvd_module *module, const struct spv
 bool spvd_find_decoration(const struct spvd_module *module, spvd_id id, uint32_t member,
                           uint32_t decoration, uint32_t *value)
 {
-    for (uint32_t i = spvd_info(module, id)->notes; i; i = module->notes.items[i].next) {
-        const struct spvd_note_link *note = &module->notes.items[i];
-        if (member == SPVD_NO_MEMBER && note->member != member)
+    for (uint32_t i = spvd_info(module, id)->annotations; i;
+         i = module->annotations.items[i].next) {
+        const struct spvd_annotation *annotation = &module->annotations.items[i];
+        if (member == SPVD_NO_MEMBER && annotation->member != member)
             break;
         uint32_t operand;
-        if (note->member == member && spvd_note_decoration(module, note, &operand) == decoration) {
+        if (annotation->member == member &&
+            spvd_decoration_of(module, annotation, &operand) == decoration) {
             if (value)
                 *value = operand;
             return true;
@@ -63,8 +66,10 @@ bool spvd_find_decoration(const struct spvd_module *module, spvd_id id, uint32_t
 
 bool spvd_has_built_in(const struct spvd_module *module, spvd_id id, uint32_t built_in)
 {
-    for (uint32_t i = spvd_info(module, id)->notes, value; i; i = module->notes.items[i].next)
-        if (spvd_note_decoration(module, &module->notes.items[i], &value) == SpvDecorationBuiltIn &&
+    for (uint32_t i = spvd_info(module, id)->annotations, value; i;
+         i = module->annotations.items[i].next)
+        if (spvd_decoration_of(module, &module->annotations.items[i], &value) ==
+                SpvDecorationBuiltIn &&
             value == built_in)
             return true;
     return false;

@@ -18,10 +18,10 @@ typedef uint32_t spvd_id;
 enum spvd_kind {
     SPVD_KIND_UNDEFINED,
     SPVD_KIND_PLAIN,
-    SPVD_KIND_LOCAL,  /* a pointer to memory that no descriptor or address reaches */
-    SPVD_KIND_PUSH,   /* a pointer into push constants */
-    SPVD_KIND_TENSOR, /* a tensor layout */
-    SPVD_KIND_HOLDER, /* a local pointer to a tensor layout, or to a kind that has a descriptor */
+    SPVD_KIND_LOCAL,    /* a pointer to memory that no descriptor or address reaches */
+    SPVD_KIND_PUSH,     /* a pointer into push constants */
+    SPVD_KIND_TENSOR,   /* a tensor layout */
+    SPVD_KIND_INDIRECT, /* a local pointer to a tensor layout, or to a kind that has a descriptor */
     SPVD_KIND_ADDRESS,
     /* These have a descriptor: */
     SPVD_KIND_BUFFER,
@@ -49,17 +49,17 @@ enum spvd_set_kind {
 };
 
 struct spvd_id_info {
-    uint32_t def;   /* the word where it is defined, or 0 */
-    uint32_t notes; /* the head of its list of notes, or 0 */
-    uint32_t slot;  /* of a label or function: its index. Of an import: its uses. */
+    uint32_t def;         /* the word where it is defined, or 0 */
+    uint32_t annotations; /* the head of its list of annotations, or 0 */
+    uint32_t slot;        /* of a label or function: its index. Of an import: its uses. */
     uint8_t kind : 5;
     uint8_t set : 3; /* of an import: enum spvd_set_kind */
     uint8_t flags;
-    uint16_t own_notes; /* how many of its notes, which come first, are not of a member */
+    uint16_t own_annotations; /* those of no member, which come first */
 };
 
-/* A name or a decoration. Those that come through a decoration group have a note of their own. */
-struct spvd_note_link {
+/* A name or a decoration. Those that come through a decoration group have an entry of their own. */
+struct spvd_annotation {
     uint32_t at;
     uint32_t member;
     uint32_t next;
@@ -75,7 +75,7 @@ struct spvd_block {
     uint32_t end;
     uint32_t accesses; /* an estimate of its sites */
     bool syncs;        /* it holds a barrier, or a call that may come to one */
-    bool stops;        /* the invocation's side effects may end here */
+    bool terminates;   /* the invocation's side effects may end here */
 };
 
 struct spvd_call {
@@ -86,7 +86,7 @@ struct spvd_call {
 
 enum spvd_function_flag {
     /* These spread to callers. */
-    SPVD_FUNCTION_STOPS = 0x1,
+    SPVD_FUNCTION_TERMINATES = 0x1,
     SPVD_FUNCTION_WRITES = 0x2,
     SPVD_FUNCTION_SYNCS = 0x20,
     /* These do not. */
@@ -134,7 +134,7 @@ struct spvd_module {
     uint32_t memory_model_at;
     uint32_t accesses; /* an estimate of its sites */
 
-    SPVD_LIST(struct spvd_note_link) notes;
+    SPVD_LIST(struct spvd_annotation) annotations;
     SPVD_LIST(struct spvd_entry_point) entry_points;
     SPVD_LIST(struct spvd_function) functions;
     SPVD_LIST(struct spvd_block) blocks;
@@ -146,7 +146,7 @@ struct spvd_module {
     spvd_id glsl_import, debug_import; /* GLSL.std.450, NonSemantic.Shader.DebugInfo */
     bool has_float16, has_int8, has_int16, has_int64; /* capabilities */
     bool is_graph;                                    /* of tensor operations: it has no shader */
-    bool holders_escape;   /* a holder is reached other than by a load or store of its variable */
+    bool indirect_escapes; /* an SPVD_KIND_INDIRECT is more than loaded and stored */
     bool reshapes_tensors; /* a tensor view does more than permute */
 };
 
@@ -232,9 +232,10 @@ const char *spvd_inst_string(const uint32_t *inst, uint32_t word);
 const char *spvd_string_of(const struct spvd_module *module, spvd_id id);
 const char *spvd_name_of(const struct spvd_module *module, spvd_id id);
 
-/* The decoration that a note gives, or UINT32_MAX for a name; and its first operand, or 0. */
-uint32_t spvd_note_decoration(const struct spvd_module *module, const struct spvd_note_link *note,
-                              uint32_t *value);
+/* The decoration that an annotation gives, or UINT32_MAX for a name; and its first operand, or 0.
+ */
+uint32_t spvd_decoration_of(const struct spvd_module *module,
+                            const struct spvd_annotation *annotation, uint32_t *value);
 /* member is SPVD_NO_MEMBER for the id itself. value may be NULL. */
 bool spvd_find_decoration(const struct spvd_module *module, spvd_id id, uint32_t member,
                           uint32_t decoration, uint32_t *value);

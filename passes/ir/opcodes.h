@@ -22,7 +22,7 @@ enum spvd_op_class {
     SPVD_CLASS_FORWARD, /* may make one pointer or handle from another */
     SPVD_CLASS_ACCESS,  /* may touch what a pointer or handle names */
     SPVD_CLASS_CALL,
-    SPVD_CLASS_STOP, /* may end the invocation's side effects */
+    SPVD_CLASS_TERMINATE, /* may end the invocation's side effects */
     SPVD_CLASS_TENSOR,
 };
 #define SPVD_CLASS_BIT(name) (1u << SPVD_CLASS_##name)

@@ -5,9 +5,9 @@
 
 /* Far above real use, and they keep searches by id from turning quadratic. */
 #define MAX_ENTRY_POINTS 4096u
-#define MAX_OWN_NOTES 1024u
+#define MAX_OWN_ANNOTATIONS 1024u
 /* Decoration groups multiply, and one that is its own target doubles each time. */
-#define MAX_NOTES_PER_WORD 16u
+#define MAX_ANNOTATIONS_A_WORD 16u
 
 static _Noreturn void refuse_foreign(struct spvd_context *context, const char *bytes, size_t size)
 {
@@ -51,21 +51,21 @@ static const uint32_t *native_words(struct spvd_context *context, const void *co
     return words;
 }
 
-static void add_note(struct spvd_module *module, spvd_id target, uint32_t member, uint32_t at)
+static void annotate(struct spvd_module *module, spvd_id target, uint32_t member, uint32_t at)
 {
     if (target == 0 || target >= module->bound)
         return;
     struct spvd_id_info *info = &module->ids[target];
-    if (member == SPVD_NO_MEMBER && info->own_notes++ == MAX_OWN_NOTES)
+    if (member == SPVD_NO_MEMBER && info->own_annotations++ == MAX_OWN_ANNOTATIONS)
         spvd_fail(module->context, SPVD_ERROR_LIMIT,
                   "%%%u has more than %u names and decorations, such as that at word %u", target,
-                  MAX_OWN_NOTES, at);
-    struct spvd_note_link *note = SPVD_APPEND(module->context, module->notes);
-    uint32_t *link = &info->notes;
-    for (uint32_t i = 0; member != SPVD_NO_MEMBER && i < info->own_notes; i++)
-        link = &module->notes.items[*link].next;
-    *note = (struct spvd_note_link){ at, member, *link };
-    *link = module->notes.count - 1;
+                  MAX_OWN_ANNOTATIONS, at);
+    struct spvd_annotation *annotation = SPVD_APPEND(module->context, module->annotations);
+    uint32_t *link = &info->annotations;
+    for (uint32_t i = 0; member != SPVD_NO_MEMBER && i < info->own_annotations; i++)
+        link = &module->annotations.items[*link].next;
+    *annotation = (struct spvd_annotation){ at, member, *link };
+    *link = module->annotations.count - 1;
 
     const uint32_t *inst = module->words + at;
     if (spvd_inst_op(inst) != SpvOpDecorate || member != SPVD_NO_MEMBER)
@@ -80,16 +80,16 @@ static void add_note(struct spvd_module *module, spvd_id target, uint32_t member
 static void read_group(struct spvd_module *module, const uint32_t *inst)
 {
     bool of_members = spvd_inst_op(inst) == SpvOpGroupMemberDecorate;
-    uint32_t head = spvd_info(module, inst[1])->notes;
+    uint32_t head = spvd_info(module, inst[1])->annotations;
     for (uint32_t word = 2; word + of_members < spvd_inst_words(inst); word += 1 + of_members) {
-        if (module->notes.count / MAX_NOTES_PER_WORD > module->word_count)
+        if (module->annotations.count / MAX_ANNOTATIONS_A_WORD > module->word_count)
             spvd_fail(module->context, SPVD_ERROR_LIMIT,
                       "groups give too many decorations for the module's size, at word %u",
                       spvd_inst_offset(module, inst));
-        for (uint32_t i = head; i; i = module->notes.items[i].next) {
-            uint32_t at = module->notes.items[i].at;
+        for (uint32_t i = head; i; i = module->annotations.items[i].next) {
+            uint32_t at = module->annotations.items[i].at;
             if (spvd_inst_op(module->words + at) != SpvOpName)
-                add_note(module, inst[word], of_members ? inst[word + 1] : SPVD_NO_MEMBER, at);
+                annotate(module, inst[word], of_members ? inst[word + 1] : SPVD_NO_MEMBER, at);
         }
     }
 }
@@ -145,7 +145,7 @@ static enum spvd_kind pointer_kind(const struct spvd_module *module, const uint3
         return SPVD_KIND_PUSH;
     default: {
         enum spvd_kind held = spvd_kind_of(module, spvd_inst_word(inst, 3));
-        return spvd_kind_has_descriptor(held) || held == SPVD_KIND_TENSOR ? SPVD_KIND_HOLDER
+        return spvd_kind_has_descriptor(held) || held == SPVD_KIND_TENSOR ? SPVD_KIND_INDIRECT
                                                                           : SPVD_KIND_LOCAL;
     }
     }
@@ -260,19 +260,19 @@ static int read_declaration(struct spvd_module *module, uint32_t at,
     case SpvOpSourceExtension:
         return SPVD_SECTION_NAMES;
     case SpvOpName:
-        add_note(module, inst[1], SPVD_NO_MEMBER, at);
+        annotate(module, inst[1], SPVD_NO_MEMBER, at);
         return SPVD_SECTION_NAMES;
     case SpvOpMemberName:
-        add_note(module, inst[1], inst[2], at);
+        annotate(module, inst[1], inst[2], at);
         return SPVD_SECTION_NAMES;
     case SpvOpDecorate:
     case SpvOpDecorateId:
     case SpvOpDecorateString:
-        add_note(module, inst[1], SPVD_NO_MEMBER, at);
+        annotate(module, inst[1], SPVD_NO_MEMBER, at);
         return SPVD_SECTION_ANNOTATIONS;
     case SpvOpMemberDecorate:
     case SpvOpMemberDecorateString:
-        add_note(module, inst[1], inst[2], at);
+        annotate(module, inst[1], inst[2], at);
         return SPVD_SECTION_ANNOTATIONS;
     case SpvOpGroupDecorate:
     case SpvOpGroupMemberDecorate:
@@ -284,8 +284,8 @@ static int read_declaration(struct spvd_module *module, uint32_t at,
     case SpvOpVariable:
     case SPVD_OP_UNTYPED_VARIABLE:
         *SPVD_APPEND(module->context, module->variables) = inst[2];
-        module->holders_escape |=
-            spvd_kind_of(module, inst[2]) == SPVD_KIND_HOLDER && spvd_inst_words(inst) > 4;
+        module->indirect_escapes |=
+            spvd_kind_of(module, inst[2]) == SPVD_KIND_INDIRECT && spvd_inst_words(inst) > 4;
         return SPVD_SECTION_GLOBALS;
     case SpvOpLabel:
     case SpvOpFunctionEnd:
@@ -349,7 +349,7 @@ struct spvd_module *spvd_module_read(struct spvd_context *context, const void *c
                   SPVD_MAX_ID_BOUND);
 
     module->ids = SPVD_NEW(context, struct spvd_id_info, module->bound);
-    *SPVD_APPEND(context, module->notes) = (struct spvd_note_link){ 0 };
+    *SPVD_APPEND(context, module->annotations) = (struct spvd_annotation){ 0 };
     read_body(module);
 
     const char *missing = !module->memory_model_at                           ? "OpMemoryModel"

@@ -18,7 +18,7 @@ static void read_access(struct spvd_module *module, struct spvd_function *functi
     enum spvd_kind kind = spvd_kind_of(module, spvd_inst_word(inst, info->result_at + 1));
     bool copies = spvd_op_copies(op);
     if (copies)
-        module->holders_escape |= kind == SPVD_KIND_HOLDER;
+        module->indirect_escapes |= kind == SPVD_KIND_INDIRECT;
     if (op == SPVD_OP_MATRIX_LOAD_TENSOR)
         add_calls(module, at);
 
@@ -32,9 +32,9 @@ static void read_access(struct spvd_module *module, struct spvd_function *functi
 }
 
 /* These make a second name for what their operand names. */
-static void note_alias(struct spvd_module *module, const uint32_t *inst)
+static void mark_alias(struct spvd_module *module, const uint32_t *inst)
 {
-    module->holders_escape |= spvd_kind_of(module, inst[1]) == SPVD_KIND_HOLDER;
+    module->indirect_escapes |= spvd_kind_of(module, inst[1]) == SPVD_KIND_INDIRECT;
 }
 
 static void read_other(struct spvd_module *module, struct spvd_function *function,
@@ -46,14 +46,14 @@ static void read_other(struct spvd_module *module, struct spvd_function *functio
         enum spvd_kind kind = spvd_kind_of(module, inst[1]);
         if (spvd_kind_has_descriptor(kind) || kind == SPVD_KIND_TENSOR)
             function->flags |= SPVD_FUNCTION_HAS_RESOURCE_PHI;
-        note_alias(module, inst);
+        mark_alias(module, inst);
         block->body = at + spvd_inst_words(inst);
         break;
     }
     case SpvOpVariable:
     case SPVD_OP_UNTYPED_VARIABLE:
         if (spvd_inst_words(inst) > 4)
-            note_alias(module, inst);
+            mark_alias(module, inst);
         block->body = at + spvd_inst_words(inst);
         break;
     case SpvOpControlBarrier:
@@ -85,7 +85,7 @@ static void end_block(struct spvd_module *module, struct spvd_block *block, uint
     block->terminator = last;
     if (block->tail < block->body)
         block->tail = last;
-    block->stops |= spvd_op_ends_shader(spvd_inst_op(terminator));
+    block->terminates |= spvd_op_ends_shader(spvd_inst_op(terminator));
 }
 
 /* Reads from the OpLabel at that word up to the next one, or to the function's end. */
@@ -106,7 +106,7 @@ static uint32_t read_block(struct spvd_module *module, struct spvd_function *fun
             end_block(module, block, last);
             block->end = at;
             module->accesses += block->accesses;
-            function->flags |= block->stops ? SPVD_FUNCTION_STOPS : 0;
+            function->flags |= block->terminates ? SPVD_FUNCTION_TERMINATES : 0;
             break;
         }
         const struct spvd_op_info *info = spvd_read_inst(module, at);
@@ -127,13 +127,13 @@ static uint32_t read_block(struct spvd_module *module, struct spvd_function *fun
             break;
         case SPVD_CLASS_CHAIN:
         case SPVD_CLASS_FORWARD:
-            note_alias(module, inst);
+            mark_alias(module, inst);
             break;
         case SPVD_CLASS_CALL:
             add_calls(module, at);
             break;
-        case SPVD_CLASS_STOP:
-            block->stops = true;
+        case SPVD_CLASS_TERMINATE:
+            block->terminates = true;
             break;
         case SPVD_CLASS_TENSOR:
             module->reshapes_tensors |=
@@ -178,7 +178,7 @@ uint32_t spvd_read_function(struct spvd_module *module, uint32_t at)
         if (op == SpvOpFunction)
             spvd_read_refuse(module, at, "stands inside another function");
         if (op == SpvOpFunctionParameter)
-            note_alias(module, inst);
+            mark_alias(module, inst);
         at += spvd_inst_words(inst);
         if (op == SpvOpFunctionEnd) {
             function.end = at;

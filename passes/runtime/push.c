@@ -19,8 +19,8 @@ struct wide_pointer {
 
 struct spvd_push {
     SPVD_LIST(struct stand_in *) stand_ins;
-    struct spvd_map places; /* in stand_ins, from 1: by the original variable, or 0, plus 1 */
-    uint32_t *blocks;       /* by function: the original variable that it uses */
+    struct spvd_map numbers; /* in stand_ins, from 1: by the original variable, or 0, plus 1 */
+    uint32_t *blocks;        /* by function: the original variable that it uses */
     bool is_spread;
 };
 
@@ -38,9 +38,9 @@ void spvd_push_create(struct spvd_runtime *rt)
 static const struct stand_in *stand_in_for(struct spvd_runtime *rt, spvd_id original)
 {
     struct spvd_builder *b = rt->b;
-    uint32_t place = spvd_map_get(&rt->push->places, (uint64_t)original + 1);
-    if (place)
-        return rt->push->stand_ins.items[place - 1];
+    uint32_t number = spvd_map_get(&rt->push->numbers, (uint64_t)original + 1);
+    if (number)
+        return rt->push->stand_ins.items[number - 1];
     struct stand_in *stand_in = SPVD_NEW(rt->context, struct stand_in, 1);
     stand_in->type = spvd_push_type_of(rt, original);
     spvd_id type = stand_in->type.levels[0].type;
@@ -53,7 +53,7 @@ static const struct stand_in *stand_in_for(struct spvd_runtime *rt, spvd_id orig
         stand_in->variable = spvd_variable(b, SpvStorageClassPushConstant, type, 0, "spvd_push");
     }
     *SPVD_APPEND(rt->context, rt->push->stand_ins) = stand_in;
-    *spvd_map_at(rt->context, &rt->push->places, (uint64_t)original + 1) =
+    *spvd_map_at(rt->context, &rt->push->numbers, (uint64_t)original + 1) =
         rt->push->stand_ins.count;
     return stand_in;
 }

@@ -1,13 +1,13 @@
 /* An entry point has at most one push-constant block, so the root's address must be a member of it.
- * The block's type may have other users, so it is left alone, and a wider twin takes its place. */
+ * The block's type may have other users, so it is left alone, and a wider copy stands in for it. */
 #ifndef SPVD_PASSES_RUNTIME_PUSH_H
 #define SPVD_PASSES_RUNTIME_PUSH_H
 
 #include "passes/runtime/runtime.h"
 
 void spvd_push_create(struct spvd_runtime *rt);
-/* For a pointer to a whole block, or to a member that has become wider: the one in its place.
- * Otherwise 0. */
+/* For a pointer to a whole block, or to a member that has become wider: its stand-in. Otherwise 0.
+ */
 spvd_id spvd_push_stand_in(struct spvd_runtime *rt, spvd_id pointer);
 /* For a chain or a copy whose operand at word points into push constants. */
 void spvd_push_rewrite(struct spvd_runtime *rt, const uint32_t *inst, uint32_t word);

@@ -8,7 +8,7 @@ static void refuse_overlap(struct spvd_runtime *rt, spvd_id variable, spvd_id ty
     uint64_t root = rt->analysis->request->root_offset;
     for (uint32_t i = 0; i < layout->member_count; i++) {
         const struct spvd_member *member = &layout->members[i];
-        uint64_t size = spvd_extent_of(rt->analysis, member->place).size;
+        uint64_t size = spvd_extent_of(rt->analysis, member->object).size;
         if (member->offset < root + 8 && root < member->offset + size)
             spvd_fail(rt->context, SPVD_ERROR_LAYOUT,
                       "the root at push-constant offset %u overlaps member %u '%s' of %%%u",
@@ -17,14 +17,16 @@ static void refuse_overlap(struct spvd_runtime *rt, spvd_id variable, spvd_id ty
     }
 }
 
-static void copy_member_notes(struct spvd_runtime *rt, spvd_id from, spvd_id to)
+static void annotate_members(struct spvd_runtime *rt, spvd_id from, spvd_id to)
 {
     const struct spvd_module *module = rt->module;
-    for (uint32_t i = spvd_info(module, from)->notes; i; i = module->notes.items[i].next) {
-        const struct spvd_note_link *note = &module->notes.items[i];
-        const uint32_t *inst = module->words + note->at;
+    for (uint32_t i = spvd_info(module, from)->annotations; i;
+         i = module->annotations.items[i].next) {
+        const struct spvd_annotation *annotation = &module->annotations.items[i];
+        const uint32_t *inst = module->words + annotation->at;
         uint32_t op = spvd_inst_op(inst);
-        if (note->member == SPVD_NO_MEMBER || op == SpvOpDecorateId || op == SpvOpDecorateString)
+        if (annotation->member == SPVD_NO_MEMBER || op == SpvOpDecorateId ||
+            op == SpvOpDecorateString)
             continue;
         /* One that came through a group has no member in it. */
         uint32_t first = op == SpvOpDecorate ? 2 : 3;
@@ -34,52 +36,54 @@ static void copy_member_notes(struct spvd_runtime *rt, spvd_id from, spvd_id to)
             &rt->b->sections[op == SpvOpMemberName ? SPVD_SECTION_NAMES : SPVD_SECTION_ANNOTATIONS],
             op == SpvOpDecorate ? SpvOpMemberDecorate : op, count + 2);
         copy[1] = to;
-        copy[2] = note->member;
+        copy[2] = annotation->member;
         memcpy(copy + 3, inst + first, (size_t)count * 4);
     }
 }
 
 /* Vulkan's base alignment. */
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by depth */
-static uint32_t alignment_of(struct spvd_runtime *rt, struct spvd_place place, uint32_t depth,
-                             uint32_t *work)
+static uint32_t alignment_of(struct spvd_runtime *rt, struct spvd_memory_object object,
+                             uint32_t depth, uint32_t *work)
 {
     const struct spvd_module *module = rt->module;
-    const uint32_t *def = spvd_def(module, place.type);
+    const uint32_t *def = spvd_def(module, object.type);
     uint32_t op = spvd_inst_op(def), most = 1, count;
     if (depth == SPVD_MAX_PUSH_DEPTH || ++*work > SPVD_MAX_INST_WORDS)
         return 1;
     if (op == SpvOpTypeStruct) {
-        const struct spvd_struct_layout *layout = spvd_struct_layout(rt->analysis, place.type);
+        const struct spvd_struct_layout *layout = spvd_struct_layout(rt->analysis, object.type);
         for (uint32_t i = 0; i < layout->member_count && *work <= SPVD_MAX_INST_WORDS; i++) {
-            uint32_t own = alignment_of(rt, layout->members[i].place, depth + 1, work);
+            uint32_t own = alignment_of(rt, layout->members[i].object, depth + 1, work);
             most = MAX(most, own);
         }
         return most;
     }
     if (op == SpvOpTypeArray) {
-        place.type = def[2];
-        return alignment_of(rt, place, depth + 1, work);
+        object.type = def[2];
+        return alignment_of(rt, object, depth + 1, work);
     }
-    spvd_id scalar = spvd_scalar_of(module, op == SpvOpTypeMatrix ? def[2] : place.type, &count)[1];
-    if (op == SpvOpTypeMatrix && place.row_major)
+    spvd_id scalar =
+        spvd_scalar_of(module, op == SpvOpTypeMatrix ? def[2] : object.type, &count)[1];
+    if (op == SpvOpTypeMatrix && object.row_major)
         count = def[3];
     return MAX(spvd_scalar_size(module, scalar), 1) * (count > 2 ? 4 : MAX(count, 1));
 }
 
 /* Whether a word at that offset from a member's start lies in the padding at its end. */
-static bool is_in_padding(struct spvd_runtime *rt, struct spvd_place place, uint64_t offset)
+static bool is_in_padding(struct spvd_runtime *rt, struct spvd_memory_object object,
+                          uint64_t offset)
 {
-    const uint32_t *def = spvd_def(rt->module, place.type);
+    const uint32_t *def = spvd_def(rt->module, object.type);
     uint32_t op = spvd_inst_op(def), work = 0;
     if (op != SpvOpTypeStruct && op != SpvOpTypeArray && op != SpvOpTypeMatrix)
         return false;
-    struct spvd_extent extent = spvd_extent_of(rt->analysis, place);
-    uint32_t alignment = alignment_of(rt, place, 0, &work);
+    struct spvd_extent extent = spvd_extent_of(rt->analysis, object);
+    uint32_t alignment = alignment_of(rt, object, 0, &work);
     /* A stride that is less aligned shows scalar layout, which has no such padding. */
     uint32_t stride = op == SpvOpTypeStruct  ? 0
-                      : op == SpvOpTypeArray ? spvd_array_stride(rt->module, place.type)
-                                             : place.matrix_stride;
+                      : op == SpvOpTypeArray ? spvd_array_stride(rt->module, object.type)
+                                             : object.matrix_stride;
     return !extent.length && stride % alignment == 0 &&
            offset < (extent.size + alignment - 1) / alignment * alignment;
 }
@@ -93,7 +97,7 @@ static uint32_t padded_member(struct spvd_runtime *rt, spvd_id type, uint64_t of
         if (layout->members[i].offset < offset &&
             (!last || layout->members[i].offset > last->offset))
             last = &layout->members[i];
-    return last && is_in_padding(rt, last->place, offset - last->offset)
+    return last && is_in_padding(rt, last->object, offset - last->offset)
                ? (uint32_t)(last - layout->members)
                : UINT32_MAX;
 }
@@ -150,7 +154,7 @@ static spvd_id declare_struct(struct spvd_runtime *rt, struct spvd_push_type *pu
     spvd_name(b, type, level ? "spvd_push_member" : "spvd_push_block");
     if (!level)
         spvd_decorate(b, type, SpvDecorationBlock);
-    copy_member_notes(rt, original, type);
+    annotate_members(rt, original, type);
     for (uint32_t word = 0; word < 2; word++)
         if (push->words[word].level == level)
             spvd_decorate_member(b, type, push->words[word].index, SpvDecorationOffset,

@@ -1,11 +1,11 @@
 #include "passes/runtime/ranges.h"
 
 #define MAX_WINDOWS 64u
-#define MAX_FAMILY_DEPTH 16
+#define MAX_PROVENANCE_DEPTH 16
 
 /* A window is a uvec3: the start of some bytes that lie in one live buffer, and how many. */
 struct spvd_ranges {
-    struct spvd_map by_family;
+    struct spvd_map by_provenance;
     spvd_id variables[MAX_WINDOWS];
     uint32_t count;
 };
@@ -69,9 +69,10 @@ static spvd_id search(struct spvd_runtime *rt, struct spvd_address address)
     struct spvd_loop descent = spvd_loop_begin(b, (const spvd_id[]){ zero, zero }, 2);
     spvd_id is_top = spvd_test_k(
         b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, descent.values[0], descent.values[1]), 0);
-    struct spvd_address place = { spvd_select(b, is_top, top.low, descent.values[0]), 0 };
-    place.high = spvd_select(b, is_top, top.high, descent.values[1]);
-    struct spvd_array table = spvd_array_at(rt, SPVD_VIEW_FIXED_QUADS, spvd_address_join(b, place));
+    struct spvd_address current = { spvd_select(b, is_top, top.low, descent.values[0]), 0 };
+    current.high = spvd_select(b, is_top, top.high, descent.values[1]);
+    struct spvd_array table =
+        spvd_array_at(rt, SPVD_VIEW_FIXED_QUADS, spvd_address_join(b, current));
     spvd_id header = spvd_array_load(rt, table, zero);
     spvd_id entry = search_table(rt, table, spvd_extract(b, header, 0), address);
     spvd_id lower[2];
@@ -113,10 +114,10 @@ static void build_find_window(struct spvd_runtime *rt, spvd_id id, uint32_t unus
 
 /* The same for pointers that were made from one stored address, and so are likely to lie in one
  * buffer. Any answer is correct. */
-static uint64_t family_of(const struct spvd_module *module, spvd_id id)
+static uint64_t provenance_of(const struct spvd_module *module, spvd_id id)
 {
     uint64_t hash = 0;
-    for (int depth = 0; depth < MAX_FAMILY_DEPTH; depth++) {
+    for (int depth = 0; depth < MAX_PROVENANCE_DEPTH; depth++) {
         const uint32_t *def = spvd_def(module, id);
         uint32_t op = spvd_inst_op(def);
         bool is_chain = op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain;
@@ -139,7 +140,8 @@ static spvd_id window_for(struct spvd_runtime *rt, spvd_id base)
     struct spvd_builder *b = rt->b;
     if (!rt->ranges)
         rt->ranges = SPVD_NEW(rt->context, struct spvd_ranges, 1);
-    uint32_t *known = spvd_map_at(rt->context, &rt->ranges->by_family, family_of(rt->module, base));
+    uint32_t *known =
+        spvd_map_at(rt->context, &rt->ranges->by_provenance, provenance_of(rt->module, base));
     if (*known)
         return *known;
     spvd_id *variable = &rt->ranges->variables[rt->ranges->count++ % MAX_WINDOWS];

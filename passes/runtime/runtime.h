@@ -23,7 +23,7 @@ enum spvd_operand_kind {
     SPVD_OPERAND_SHARED,
     /* Shared, and a report may read it again from the slot in word, which frees its register. */
     SPVD_OPERAND_STATE,
-    SPVD_OPERAND_SHELVED, /* only in a ledger's row: see ledger.h */
+    SPVD_OPERAND_SPILLED, /* only in a batch's row: see batch.h */
 };
 
 /* An unsigned word, by how long it lasts. All zeros is the constant 0. */
@@ -56,7 +56,7 @@ struct spvd_runtime {
     SPVD_LIST(struct spvd_helper) helpers;
     struct spvd_map helper_ids;
 
-    /* Each belongs to the file of its name. */
+    /* Each of these is private to the file of its name. */
     struct spvd_memory *memory;
     struct spvd_ranges *ranges;
     struct spvd_push *push;

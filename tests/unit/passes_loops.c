@@ -4,7 +4,7 @@
 
 #include "tests/unit/passes_fixture.h"
 
-#define REPORT "OpFunctionCall %void %spvd_report_owed"
+#define REPORT "OpFunctionCall %void %spvd_report_pending"
 
 START_TEST(only_a_loop_without_a_bound_reports_in_each_round)
 {

@@ -49,7 +49,7 @@ static struct binding_state *find_binding(const struct spvd_set *set, uint32_t n
     return binding && index < binding->count ? binding : NULL;
 }
 
-static int place_bindings(struct spvd_set *set, uint32_t variable_count)
+static int lay_out_bindings(struct spvd_set *set, uint32_t variable_count)
 {
     qsort(set->bindings, set->binding_count, sizeof(*set->bindings), compare_bindings);
     for (uint32_t i = 0; i < set->binding_count; i++) {
@@ -107,7 +107,7 @@ int spvd_set_create(const struct spvd_binding *bindings, size_t binding_count, u
         if (bindings[i].set == set_index)
             set->bindings[set->binding_count++].layout = bindings[i];
 
-    int status = place_bindings(set, variable_count);
+    int status = lay_out_bindings(set, variable_count);
     if (status < 0)
         goto fail;
     set->descriptors = malloc(MAX(set->entry_count, 1) * sizeof(*set->descriptors));

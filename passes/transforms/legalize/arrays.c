@@ -46,7 +46,7 @@ static bool may_have_storage_array(const struct spvd_module *module)
     return false;
 }
 
-bool spvd_may_pick_dynamically(const struct spvd_module *module)
+bool spvd_may_index_dynamically(const struct spvd_module *module)
 {
     if (!may_have_storage_array(module))
         return false;

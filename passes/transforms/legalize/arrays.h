@@ -9,7 +9,7 @@ uint32_t spvd_storage_dimensions(const struct spvd_module *module, spvd_id id);
 /* The same for the type that an access chain indexes. An untyped one brings its own. */
 uint32_t spvd_indexed_dimensions(const struct spvd_module *module, const uint32_t *chain);
 /* Whether an instruction may index such an array dynamically. It allocates nothing. */
-bool spvd_may_pick_dynamically(const struct spvd_module *module);
+bool spvd_may_index_dynamically(const struct spvd_module *module);
 /* Fills in a variable's array. Returns why it must be left whole, or NULL. */
 const char *spvd_array_measure(const struct spvd_trace *trace, struct spvd_reference *variable);
 

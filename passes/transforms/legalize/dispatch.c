@@ -3,20 +3,20 @@
 #include "passes/transforms/legalize/results.h"
 #include "passes/transforms/legalize/rewriter.h"
 
-struct use {
+struct element_use {
     struct spvd_rewriter *r;
     const uint32_t *inst;
     uint32_t word;
     struct spvd_reference *root;
     const struct spvd_reference *links[SPVD_MAX_LINKS];
     uint32_t link_count;
-    struct spvd_carried carried;
+    struct spvd_encoding encoding;
     spvd_id indices[SPVD_MAX_DIMENSIONS]; /* the descriptor's, as far as the links give them */
     uint32_t index_count;
     bool misses;
 };
 
-static void follow_links(struct use *use, const struct spvd_reference *operand)
+static void follow_links(struct element_use *use, const struct spvd_reference *operand)
 {
     use->link_count = spvd_links_of(operand, use->links);
     for (uint32_t i = 0; i < use->link_count; i++) {
@@ -27,18 +27,18 @@ static void follow_links(struct use *use, const struct spvd_reference *operand)
     }
 }
 
-/* Of the cases of one route, from 0; condition gets whether that is in range. */
-static spvd_id element_number(const struct use *use, const struct spvd_route *route,
+/* Of the cases of one path, from 0; condition gets whether that is in range. */
+static spvd_id element_number(const struct element_use *use, const struct spvd_path *path,
                               spvd_id *condition)
 {
     struct spvd_builder *b = use->r->b;
-    const struct spvd_reference *variable = route->variable;
+    const struct spvd_reference *variable = path->variable;
     const struct spvd_array_size *array = &variable->array;
-    uint32_t carried = variable->dimensions - use->index_count;
+    uint32_t encoded = variable->dimensions - use->index_count;
     spvd_id number = 0;
     for (uint32_t i = 0; i < variable->dimensions; i++) {
-        spvd_id index = i < carried ? use->carried.indices[route->index_count - 1 - i]
-                                    : spvd_index_value(b, use->indices[i - carried]);
+        spvd_id index = i < encoded ? use->encoding.indices[path->index_count - 1 - i]
+                                    : spvd_index_value(b, use->indices[i - encoded]);
         *condition =
             spvd_and(b, *condition, spvd_test_k(b, SpvOpULessThan, index, array->lengths[i]));
         number =
@@ -52,73 +52,74 @@ static spvd_id element_number(const struct use *use, const struct spvd_route *ro
     return number ? number : spvd_u32(b, 0);
 }
 
-/* The cases of the root's routes follow each other. No case has a value that is out of range. */
-static spvd_id selector_of(const struct use *use)
+/* The cases of the root's paths follow each other. No case has a value that is out of range. */
+static spvd_id selector_of(const struct element_use *use)
 {
     struct spvd_builder *b = use->r->b;
     const struct spvd_reference *root = use->root;
-    const struct spvd_route *only = root->routes[0];
-    bool has_choice = root->route_count > 1;
+    const struct spvd_path *only = root->paths[0];
+    bool has_choice = root->path_count > 1;
     if (!has_choice && only->variable->dimensions == 1 &&
         !only->variable->array.specialized_length) {
         if (!use->index_count)
-            return use->carried.indices[only->index_count - 1];
+            return use->encoding.indices[only->index_count - 1];
         const uint32_t *type = spvd_def(b->module, spvd_type_of(b->module, use->indices[0]));
         return spvd_inst_word(type, 2) == 32 ? use->indices[0]
                                              : spvd_index_value(b, use->indices[0]);
     }
 
     spvd_id selector = spvd_u32(b, UINT32_MAX);
-    for (uint32_t i = 0, first = 0; i < root->route_count; i++) {
-        const struct spvd_route *route = root->routes[i];
-        if (!route->variable)
+    for (uint32_t i = 0, first = 0; i < root->path_count; i++) {
+        const struct spvd_path *path = root->paths[i];
+        if (!path->variable)
             continue;
         spvd_id condition =
-            has_choice ? spvd_test_k(b, SpvOpIEqual, use->carried.tag, route->tag) : 0;
-        spvd_id number = element_number(use, route, &condition);
+            has_choice ? spvd_test_k(b, SpvOpIEqual, use->encoding.tag, path->tag) : 0;
+        spvd_id number = element_number(use, path, &condition);
         if (first)
             number = spvd_math_k(b, SpvOpIAdd, number, first);
         selector = condition ? spvd_select(b, condition, number, selector) : number;
-        first += route->variable->array.count;
+        first += path->variable->array.count;
     }
     return selector;
 }
 
-/* What the carrier was, given its route and the descriptor's indices. */
-static spvd_id rebuild_carrier(const struct use *use, const struct spvd_route *route,
-                               const spvd_id *constants)
+/* What the join was, given its path and the descriptor's indices. */
+static spvd_id rebuild_join(const struct element_use *use, const struct spvd_path *path,
+                            const spvd_id *constants)
 {
     struct spvd_builder *b = use->r->b;
-    const struct spvd_reference *variable = route->variable;
+    const struct spvd_reference *variable = path->variable;
     spvd_id operands[1 + SPVD_MAX_LINKS] = { variable->id };
-    for (const struct spvd_route *step = route; step->outer; step = step->outer)
+    for (const struct spvd_path *step = path; step->outer; step = step->outer)
         operands[step->step_count] =
             step->member != SPVD_NO_MEMBER ? spvd_u32(b, step->member)
             : step->index_count <= variable->dimensions
                 ? constants[step->index_count - 1]
-                : use->carried.indices[route->index_count - step->index_count];
+                : use->encoding.indices[path->index_count - step->index_count];
     use->r->switched[variable->id] = true;
 
     spvd_id type = use->root->inst[1];
     bool is_handle = spvd_kind_of(b->module, type) == SPVD_KIND_HANDLE;
     spvd_id pointer = variable->id;
-    if (route->step_count)
+    if (path->step_count)
         pointer = spvd_put_value(
             b, b->out, SpvOpAccessChain,
             is_handle ? spvd_type(b, SpvOpTypePointer, SpvStorageClassUniformConstant, type) : type,
-            operands, 1 + route->step_count);
+            operands, 1 + path->step_count);
     return is_handle ? spvd_value(b, SpvOpLoad, type, pointer) : pointer;
 }
 
-static spvd_id rebuild(const struct use *use, const struct spvd_route *route, uint32_t element)
+static spvd_id rebuild(const struct element_use *use, const struct spvd_path *path,
+                       uint32_t element)
 {
     struct spvd_builder *b = use->r->b;
-    const struct spvd_reference *variable = route->variable;
+    const struct spvd_reference *variable = path->variable;
     spvd_id constants[SPVD_MAX_DIMENSIONS] = { 0 };
     for (uint32_t i = variable->dimensions; i-- > 0; element /= variable->array.lengths[i])
         constants[i] = spvd_u32(b, element % variable->array.lengths[i]);
 
-    spvd_id value = use->root == variable ? variable->id : rebuild_carrier(use, route, constants);
+    spvd_id value = use->root == variable ? variable->id : rebuild_join(use, path, constants);
     const spvd_id *next = constants + variable->dimensions - use->index_count;
     for (uint32_t i = 0; i < use->link_count; i++) {
         const struct spvd_reference *link = use->links[i];
@@ -147,12 +148,12 @@ static void meet(struct spvd_builder *b, struct meeting *meeting, spvd_id value)
     spvd_emit(b, SpvOpBranch, meeting->label);
 }
 
-static void emit_case(const struct use *use, const struct spvd_route *route, uint32_t element,
+static void emit_case(const struct element_use *use, const struct spvd_path *path, uint32_t element,
                       struct meeting *meeting)
 {
     struct spvd_builder *b = use->r->b;
     spvd_repeat_debug_info(b);
-    spvd_id operand = rebuild(use, route, element);
+    spvd_id operand = rebuild(use, path, element);
     uint32_t *copy = spvd_emit_copy(b, use->inst);
     copy[use->word] = operand;
     spvd_id result = 0;
@@ -165,13 +166,13 @@ static void emit_case(const struct use *use, const struct spvd_route *route, uin
     meet(b, meeting, result);
 }
 
-static void emit_switch(struct use *use, struct meeting *meeting)
+static void emit_switch(struct element_use *use, struct meeting *meeting)
 {
     struct spvd_builder *b = use->r->b;
     struct spvd_reference *root = use->root;
     spvd_prepare_branch(b);
-    if (root->kind == SPVD_REFERENCE_CARRIER)
-        use->carried = spvd_carried_unpack(use->r, root);
+    if (root->kind == SPVD_REFERENCE_JOIN)
+        use->encoding = spvd_decode_join(use->r, root);
     spvd_id selector = selector_of(use);
 
     meeting->label = spvd_new_id(b);
@@ -186,12 +187,12 @@ static void emit_switch(struct use *use, struct meeting *meeting)
         *operands++ = spvd_new_id(b);
     }
 
-    for (uint32_t i = 0; i < root->route_count; i++) {
-        const struct spvd_route *route = root->routes[i];
-        for (uint32_t element = 0; route->variable && element < route->variable->array.count;
+    for (uint32_t i = 0; i < root->path_count; i++) {
+        const struct spvd_path *path = root->paths[i];
+        for (uint32_t element = 0; path->variable && element < path->variable->array.count;
              element++) {
             spvd_label(b, label++);
-            emit_case(use, route, element, meeting);
+            emit_case(use, path, element, meeting);
         }
     }
     if (meeting->type) {
@@ -205,7 +206,7 @@ void spvd_dispatch(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word)
 {
     struct spvd_builder *b = r->b;
     const struct spvd_reference *operand = spvd_reference_of(r->trace, inst[word]);
-    struct use use = { .r = r, .inst = inst, .word = word, .root = operand->root };
+    struct element_use use = { .r = r, .inst = inst, .word = word, .root = operand->root };
     follow_links(&use, operand);
 
     struct meeting meeting = { 0 };

@@ -10,10 +10,10 @@
 #define MAX_COPIES 4096u
 #define MAX_UNROLLED_WORDS (1u << 20)
 
-static void decline(struct spvd_sites *sites, struct spvd_site row, struct spvd_reference *pick)
+static void decline(struct spvd_sites *sites, struct spvd_site row, struct spvd_reference *chain)
 {
-    const struct spvd_reference *group = spvd_group_of(pick), *root = pick->root;
-    const struct spvd_reference *variable = root->route_count ? root->routes[0]->variable : root;
+    const struct spvd_reference *group = spvd_group_of(chain), *root = chain->root;
+    const struct spvd_reference *variable = root->path_count ? root->paths[0]->variable : root;
     const char *reason = group->problem;
     if (variable && variable->culprit == variable)
         reason = variable->problem;
@@ -25,7 +25,7 @@ static void decline(struct spvd_sites *sites, struct spvd_site row, struct spvd_
     spvd_sites_decline(sites, row, reason);
 }
 
-/* Returns how many picks that leaves to be rewritten. */
+/* Returns how many dynamic chains that leaves to be rewritten. */
 static uint32_t list_left_whole(struct spvd_job *job, const struct spvd_trace *trace)
 {
     const struct spvd_module *module = trace->module, *original = NULL;
@@ -33,13 +33,13 @@ static uint32_t list_left_whole(struct spvd_job *job, const struct spvd_trace *t
     spvd_id function = 0;
     uint32_t left = 0;
     for (uint32_t i = 0, walked = module->section_ends[SPVD_SECTION_GLOBALS];
-         i < trace->picks.count; i++) {
-        struct spvd_reference *pick = trace->picks.items[i];
-        if (!spvd_group_of(pick)->problem) {
+         i < trace->dynamic_chains.count; i++) {
+        struct spvd_reference *chain = trace->dynamic_chains.items[i];
+        if (!spvd_group_of(chain)->problem) {
             left++;
             continue;
         }
-        uint32_t at = spvd_inst_offset(module, pick->inst);
+        uint32_t at = spvd_inst_offset(module, chain->inst);
         SPVD_EACH_INST (module, inst, walked, at) {
             function = spvd_inst_op(inst) == SpvOpFunction ? inst[2] : function;
             marker = spvd_line_after(module, inst, marker);
@@ -51,12 +51,12 @@ static uint32_t list_left_whole(struct spvd_job *job, const struct spvd_trace *t
                 module->words == job->request->code
                     ? module
                     : spvd_module_read(job->context, job->request->code, job->request->code_size);
-        struct spvd_site row = spvd_sites_row(&job->sites, module, pick->inst);
-        row.word_offset = spvd_info(original, pick->id)->def;
+        struct spvd_site row = spvd_sites_row(&job->sites, module, chain->inst);
+        row.word_offset = spvd_info(original, chain->id)->def;
         row.function = spvd_sites_quote(&job->sites, spvd_name_of(module, function));
         if (marker)
             spvd_sites_locate(&job->sites, job->analysis, marker, &row);
-        decline(&job->sites, row, pick);
+        decline(&job->sites, row, chain);
     }
     return left;
 }
@@ -64,7 +64,7 @@ static uint32_t list_left_whole(struct spvd_job *job, const struct spvd_trace *t
 bool spvd_legalize(struct spvd_job *job)
 {
     const struct spvd_request *request = job->request;
-    if (!spvd_may_pick_dynamically(spvd_job_analysis(job)->module))
+    if (!spvd_may_index_dynamically(spvd_job_analysis(job)->module))
         return false;
     uint32_t limit = request->array_limit ? request->array_limit : SPVD_DEFAULT_ARRAY_LIMIT;
     struct spvd_trace *trace = spvd_trace_module(job->analysis, limit);

@@ -23,17 +23,17 @@ struct planner {
     const struct spvd_branches *branches;
     struct spvd_terms *terms;
     struct spvd_budget *budget;
-    struct candidate *candidates; /* by the header's place */
+    struct candidate *candidates; /* by the header's rpo */
 };
 
 static bool only_leaves(const struct planner *p, const struct spvd_unrolled_loop *loop,
-                        uint32_t place)
+                        uint32_t rpo)
 {
-    return place == loop->merge ||
-           (place > loop->header && place < loop->merge && place != loop->continuing &&
-            p->branches->nodes[place].entries == 1 && !p->branches->cfg->nodes[place].merge &&
-            spvd_inst_op(spvd_terminator_at(p->branches->cfg, place)) == SpvOpBranch &&
-            spvd_branches_to(p->branches->cfg, place, loop->merge));
+    return rpo == loop->merge ||
+           (rpo > loop->header && rpo < loop->merge && rpo != loop->continuing &&
+            p->branches->nodes[rpo].entries == 1 && !p->branches->cfg->nodes[rpo].merge &&
+            spvd_inst_op(spvd_terminator_at(p->branches->cfg, rpo)) == SpvOpBranch &&
+            spvd_branches_to(p->branches->cfg, rpo, loop->merge));
 }
 
 static enum verdict count_passes(struct planner *p, struct candidate *candidate, bool stays_if)
@@ -57,34 +57,34 @@ static enum verdict count_passes(struct planner *p, struct candidate *candidate,
     return UNCOUNTED;
 }
 
-static enum verdict try_test(struct planner *p, struct candidate *candidate, uint32_t place)
+static enum verdict try_test(struct planner *p, struct candidate *candidate, uint32_t rpo)
 {
     struct spvd_unrolled_loop *loop = &candidate->loop;
-    const uint32_t *branch = spvd_terminator_at(p->branches->cfg, place);
+    const uint32_t *branch = spvd_terminator_at(p->branches->cfg, rpo);
     if (spvd_inst_op(branch) != SpvOpBranchConditional ||
-        (place != loop->header && p->branches->cfg->nodes[place].is_loop) ||
-        !spvd_always_precedes(p->branches, place, p->branches->nodes[loop->header].latch))
+        (rpo != loop->header && p->branches->cfg->nodes[rpo].is_loop) ||
+        !spvd_always_precedes(p->branches, rpo, p->branches->nodes[loop->header].latch))
         return UNCOUNTED;
-    uint32_t yes = spvd_cfg_place(p->branches->cfg, branch[2]),
-             no = spvd_cfg_place(p->branches->cfg, branch[3]);
+    uint32_t yes = spvd_rpo_of(p->branches->cfg, branch[2]),
+             no = spvd_rpo_of(p->branches->cfg, branch[3]);
     bool stays_if = only_leaves(p, loop, no);
     if (stays_if == only_leaves(p, loop, yes))
         return UNCOUNTED;
-    loop->test = place;
+    loop->test = rpo;
     loop->stay = stays_if ? yes : no;
     loop->leave = stays_if ? no : yes;
     loop->passes = 0;
-    candidate->condition = spvd_term_at(p->terms, branch[1], place);
+    candidate->condition = spvd_term_at(p->terms, branch[1], rpo);
     return count_passes(p, candidate, stays_if);
 }
 
 /* The next block that is in no construct within the loop, or 0. */
 static uint32_t next_on_spine(const struct planner *p, const struct spvd_unrolled_loop *loop,
-                              uint32_t place)
+                              uint32_t rpo)
 {
-    if (place != loop->header && p->branches->cfg->nodes[place].merge)
-        return p->branches->cfg->nodes[place].merge;
-    const struct spvd_node *node = &p->branches->cfg->nodes[place];
+    if (rpo != loop->header && p->branches->cfg->nodes[rpo].merge)
+        return p->branches->cfg->nodes[rpo].merge;
+    const struct spvd_node *node = &p->branches->cfg->nodes[rpo];
     uint32_t next = UINT32_MAX;
     for (uint32_t i = 0; i < node->successor_count; i++)
         next = MIN(next, node->successors[i]);
@@ -99,20 +99,19 @@ static enum verdict find_test(struct planner *p, struct candidate *candidate)
     enum verdict verdict = UNCOUNTED;
     uint32_t open_merge = 0; /* of the test, whose selection goes when it is folded */
     loop->has_continues = loop->continuing != loop->header;
-    for (uint32_t place = loop->header, next;; place = next) {
-        bool is_test =
-            verdict == UNCOUNTED && (verdict = try_test(p, candidate, place)) != UNCOUNTED;
-        next = is_test ? loop->stay : next_on_spine(p, loop, place);
-        if (is_test && place != loop->header)
-            open_merge = p->branches->cfg->nodes[place].merge;
+    for (uint32_t rpo = loop->header, next;; rpo = next) {
+        bool is_test = verdict == UNCOUNTED && (verdict = try_test(p, candidate, rpo)) != UNCOUNTED;
+        next = is_test ? loop->stay : next_on_spine(p, loop, rpo);
+        if (is_test && rpo != loop->header)
+            open_merge = p->branches->cfg->nodes[rpo].merge;
         bool is_only_way =
-            next > place && nodes[next].entries == 1 && nodes[next].entry == place &&
-            (is_test || spvd_inst_op(spvd_terminator_at(p->branches->cfg, place)) == SpvOpBranch);
+            next > rpo && nodes[next].entries == 1 && nodes[next].entry == rpo &&
+            (is_test || spvd_inst_op(spvd_terminator_at(p->branches->cfg, rpo)) == SpvOpBranch);
         if (is_only_way && next == open_merge)
             open_merge = 0;
         if (is_only_way && next == loop->continuing)
             loop->has_continues = false;
-        if (next <= place || next >= loop->merge)
+        if (next <= rpo || next >= loop->merge)
             break;
     }
     bool needs_merge = open_merge && open_merge != loop->leave && nodes[open_merge].entries;
@@ -122,23 +121,23 @@ static enum verdict find_test(struct planner *p, struct candidate *candidate)
 /* Whether the copies can be joined in structured control flow. */
 static bool find_other_exits(const struct planner *p, struct spvd_unrolled_loop *loop)
 {
-    for (uint32_t place = loop->header; place < loop->merge; place++) {
-        const struct spvd_node *node = &p->branches->cfg->nodes[place];
+    for (uint32_t rpo = loop->header; rpo < loop->merge; rpo++) {
+        const struct spvd_node *node = &p->branches->cfg->nodes[rpo];
         for (uint32_t i = 0; i < node->successor_count; i++) {
             uint32_t to = node->successors[i];
-            loop->has_breaks |= to == loop->merge && place != loop->test && place != loop->leave;
+            loop->has_breaks |= to == loop->merge && rpo != loop->test && rpo != loop->leave;
             if (to < loop->header || to > loop->merge ||
-                (place < loop->test && to > loop->test && to != loop->merge))
+                (rpo < loop->test && to > loop->test && to != loop->merge))
                 return false;
             /* A continue becomes a break from a switch, which cannot cross another. */
-            if (to == loop->continuing && loop->has_continues && place != loop->header)
-                for (uint32_t above = place; above > loop->header;
+            if (to == loop->continuing && loop->has_continues && rpo != loop->header)
+                for (uint32_t above = rpo; above > loop->header;
                      above = p->branches->cfg->nodes[above].dominator)
                     if (spvd_inst_op(spvd_terminator_at(p->branches->cfg, above)) == SpvOpSwitch &&
-                        p->branches->cfg->nodes[above].merge > place)
+                        p->branches->cfg->nodes[above].merge > rpo)
                         return false;
         }
-        if (place != loop->header && p->branches->cfg->nodes[place].merge == loop->continuing &&
+        if (rpo != loop->header && p->branches->cfg->nodes[rpo].merge == loop->continuing &&
             loop->has_continues)
             return false;
     }
@@ -203,7 +202,7 @@ static bool add_loops(struct planner *p, uint32_t term, struct nest *nest)
 }
 
 /* Wants the outermost loop of the nest, if unrolling them all would fit the budget. */
-static void weigh_nest(struct planner *p, struct nest *nest, uint32_t place)
+static void weigh_nest(struct planner *p, struct nest *nest, uint32_t rpo)
 {
     uint64_t copies = 1;
     uint32_t outermost = UINT32_MAX;
@@ -211,7 +210,7 @@ static void weigh_nest(struct planner *p, struct nest *nest, uint32_t place)
         const struct candidate *candidate = examine(p, nest->headers[i]);
         if (candidate->verdict == UNCOUNTED || !add_loops(p, candidate->condition, nest))
             return;
-        copies *= MAX(candidate->loop.passes + (place <= candidate->loop.test), 1);
+        copies *= MAX(candidate->loop.passes + (rpo <= candidate->loop.test), 1);
         if (copies > p->budget->copies)
             return;
         outermost = MIN(outermost, nest->headers[i]);
@@ -222,38 +221,38 @@ static void weigh_nest(struct planner *p, struct nest *nest, uint32_t place)
     p->candidates[outermost].is_wanted |= copies * MAX(spent, 1) <= p->budget->copies;
 }
 
-static void weigh_pick(struct planner *p, struct spvd_reference *pick, uint32_t place)
+static void weigh_chain(struct planner *p, struct spvd_reference *chain, uint32_t rpo)
 {
-    const struct spvd_reference *variable = pick->root;
+    const struct spvd_reference *variable = chain->root;
     const uint32_t *lengths =
-        variable->array.lengths + variable->dimensions - pick->base->dimensions;
-    uint32_t word, count = spvd_descriptor_indices(pick, &word);
+        variable->array.lengths + variable->dimensions - chain->base->dimensions;
+    uint32_t word, count = spvd_descriptor_indices(chain, &word);
     uint32_t *values = SPVD_NEW(p->module->context, uint32_t, count);
     struct nest nest = { 0 };
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t number = spvd_term_at(p->terms, pick->inst[word + i], place);
+        uint32_t number = spvd_term_at(p->terms, chain->inst[word + i], rpo);
         if (!add_loops(p, number, &nest))
             return;
         const struct spvd_term *term = &p->terms->all.items[number];
         values[i] = (uint32_t)term->value;
-        pick->misses |=
+        chain->misses |=
             term->kind == SPVD_TERM_CONSTANT && (uint64_t)spvd_term_signed(term) >= lengths[i];
     }
     if (nest.count)
-        weigh_nest(p, &nest, place);
-    else if (!pick->misses)
-        pick->folded = values;
+        weigh_nest(p, &nest, rpo);
+    else if (!chain->misses)
+        chain->folded = values;
 }
 
-/* A carried index stays a value, and only the device knows a specialized length. */
-static bool may_fold(struct spvd_reference *pick)
+/* An index that reaches a join stays a value, and only the device knows a specialized length. */
+static bool may_fold(struct spvd_reference *chain)
 {
-    return pick && pick->picks && !pick->is_carried &&
-           pick->root->kind == SPVD_REFERENCE_VARIABLE && !pick->root->array.specialized_length &&
-           !spvd_group_of(pick)->problem;
+    return chain && chain->is_indexed && !chain->reaches_join &&
+           chain->root->kind == SPVD_REFERENCE_VARIABLE && !chain->root->array.specialized_length &&
+           !spvd_group_of(chain)->problem;
 }
 
-static bool has_foldable_pick(const struct spvd_trace *trace, const struct spvd_function *function)
+static bool has_foldable_chain(const struct spvd_trace *trace, const struct spvd_function *function)
 {
     SPVD_EACH_INST (trace->module, inst, function->start, function->end)
         if (may_fold(spvd_reference_of(trace, spvd_inst_result(inst))))
@@ -265,28 +264,28 @@ bool spvd_loops_fold(struct spvd_builder *b, struct spvd_trace *trace,
                      const struct spvd_function *function, struct spvd_budget *budget)
 {
     const struct spvd_module *module = trace->module;
-    if (!function->block_count || !has_foldable_pick(trace, function))
+    if (!function->block_count || !has_foldable_chain(trace, function))
         return false;
     struct planner p = { .module = module, .budget = budget };
     p.branches = spvd_branches_find(spvd_cfg_of(trace->analysis, function));
     p.terms = spvd_terms_find(p.branches);
     p.candidates = SPVD_NEW(module->context, struct candidate, function->block_count);
-    for (uint32_t place = 0; place < function->block_count; place++) {
-        const struct spvd_block *block = spvd_block_at(p.branches, place);
+    for (uint32_t rpo = 0; rpo < function->block_count; rpo++) {
+        const struct spvd_block *block = spvd_block_at(p.branches, rpo);
         SPVD_EACH_INST (module, inst, block->body, block->tail) {
-            struct spvd_reference *pick = spvd_reference_of(trace, spvd_inst_result(inst));
-            if (may_fold(pick))
-                weigh_pick(&p, pick, place);
+            struct spvd_reference *chain = spvd_reference_of(trace, spvd_inst_result(inst));
+            if (may_fold(chain))
+                weigh_chain(&p, chain, rpo);
         }
     }
 
     SPVD_LIST(struct spvd_unrolled_loop) chosen = { 0 };
-    for (uint32_t place = 0; place < function->block_count && budget->words; place++) {
-        if (!p.candidates[place].is_wanted)
+    for (uint32_t rpo = 0; rpo < function->block_count && budget->words; rpo++) {
+        if (!p.candidates[rpo].is_wanted)
             continue;
-        *SPVD_APPEND(module->context, chosen) = p.candidates[place].loop;
+        *SPVD_APPEND(module->context, chosen) = p.candidates[rpo].loop;
         /* A loop that starts at this one's merge waits for the next level. */
-        place = p.candidates[place].loop.merge;
+        rpo = p.candidates[rpo].loop.merge;
     }
     if (chosen.count)
         spvd_unroll(b, function, p.branches, chosen.items, chosen.count, budget);

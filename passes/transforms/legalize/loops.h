@@ -2,11 +2,11 @@
 #ifndef SPVD_PASSES_TRANSFORMS_LEGALIZE_LOOPS_H
 #define SPVD_PASSES_TRANSFORMS_LEGALIZE_LOOPS_H
 
-#include "passes/transforms/legalize/routes.h"
+#include "passes/transforms/legalize/paths.h"
 #include "passes/transforms/legalize/unroll.h"
 
-/* Folds the function's picks that are constant, and unrolls the outermost loops that would make
- * more of them so. Returns whether another level may follow; b then holds this one. */
+/* Folds the function's descriptor indices that are constant, and unrolls the outermost loops that
+ * would make more of them so. Returns whether another level may follow; b then holds this one. */
 bool spvd_loops_fold(struct spvd_builder *b, struct spvd_trace *trace,
                      const struct spvd_function *function, struct spvd_budget *budget);
 

@@ -13,14 +13,15 @@ enum spvd_reference_kind {
     SPVD_REFERENCE_NOTHING, /* a null or undefined pointer */
     /* Chosen at run time: a phi, a select, a parameter, a function or its result, or a variable
      * that holds a pointer and a load from it. */
-    SPVD_REFERENCE_CARRIER,
+    SPVD_REFERENCE_JOIN,
     SPVD_REFERENCE_DERIVED, /* made from its base by one instruction */
 };
 
-/* A way into a variable with its array indices left open. Steps link from the innermost out. */
-struct spvd_route {
-    const struct spvd_route *outer;
-    const struct spvd_reference *variable; /* NULL for the route of a null pointer */
+/* An access path into a variable, with its array indices left open. Steps link from the innermost
+ * out. */
+struct spvd_path {
+    const struct spvd_path *outer;
+    const struct spvd_reference *variable; /* NULL for the path of a null pointer */
     uint32_t tag;
     uint32_t member;     /* SPVD_NO_MEMBER for an element */
     uint32_t stride;     /* of an element */
@@ -28,13 +29,13 @@ struct spvd_route {
     uint32_t index_count;
 };
 
-/* Carriers that exchange values. Once converted, each holds a route's tag and its indices. */
+/* Joins that exchange values. Once converted, each holds a path's tag and its indices. */
 struct spvd_web {
     const char *problem;
-    const struct spvd_route *first_route;
+    const struct spvd_path *first_path;
     uint32_t index_count;
     bool is_dynamic;
-    bool has_several_routes;
+    bool has_several_paths;
     spvd_id type; /* once converted */
 };
 
@@ -54,10 +55,10 @@ struct spvd_reference {
     struct spvd_reference *base, *root; /* a root is its own, and has no base */
     struct spvd_array_size array;
 
-    bool picks;      /* its instruction has a dynamic index into an array of descriptors */
-    bool is_dynamic; /* it or a base picks */
-    bool is_carried; /* it, or something derived from it, reaches a converted carrier */
-    bool is_packed;  /* it does so itself */
+    bool is_indexed;   /* its instruction has a dynamic index into an array of descriptors */
+    bool is_dynamic;   /* it or a base is_indexed */
+    bool reaches_join; /* it, or something derived from it, reaches a converted join */
+    bool is_encoded;   /* it does so itself */
 
     /* Two partitions. A group is rewritten as a whole or not at all. Their leaders hold the facts.
      */
@@ -67,19 +68,19 @@ struct spvd_reference {
     const struct spvd_reference *culprit; /* the array that is at fault, or NULL */
 
     /* Of a root: */
-    const struct spvd_route **routes;
-    uint32_t route_count, case_count;
+    const struct spvd_path **paths;
+    uint32_t path_count, case_count;
     uint32_t first_flow; /* from 1 */
 
-    /* Of a pick whose indices turn out to be constants: */
+    /* Of a chain whose indices turn out to be constants: */
     const uint32_t *folded; /* a value for each descriptor index of its instruction, or NULL */
     bool misses;            /* they are out of range */
 
-    spvd_id packed; /* the id of its carried form */
+    spvd_id encoded_id; /* the id of its encoding */
 };
 
 struct spvd_flow {
-    spvd_id value, carrier;
+    spvd_id value, join;
     uint32_t next; /* with the same root, from 1 */
 };
 
@@ -88,11 +89,11 @@ struct spvd_trace {
     struct spvd_analysis *analysis;
     uint32_t array_limit;
     struct spvd_reference **by_id;
-    SPVD_LIST(struct spvd_reference *) references; /* each after its base */
-    SPVD_LIST(struct spvd_reference *) picks;      /* in the module's order */
+    SPVD_LIST(struct spvd_reference *) references;     /* each after its base */
+    SPVD_LIST(struct spvd_reference *) dynamic_chains; /* in the module's order */
     SPVD_LIST(struct spvd_flow) flows;
-    SPVD_LIST(struct spvd_route *) routes; /* by tag */
-    struct spvd_map route_tags;
+    SPVD_LIST(struct spvd_path *) paths; /* by tag */
+    struct spvd_map path_tags;
 };
 
 /* NULL for what is no pointer or handle. */

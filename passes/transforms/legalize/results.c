@@ -16,12 +16,12 @@ static bool holds_address(const struct spvd_module *module, spvd_id type)
 }
 
 /* The types within one that hold an address, itself among them, in the order declared. */
-struct parts {
+struct address_types {
     spvd_id types[MAX_PARTS];
     uint32_t count;
 };
 
-static bool add_part(const struct spvd_module *module, struct parts *parts, spvd_id type)
+static bool add_part(const struct spvd_module *module, struct address_types *parts, spvd_id type)
 {
     uint32_t at = 0;
     while (at < parts->count &&
@@ -54,7 +54,7 @@ static spvd_id member_type(const uint32_t *type, int64_t member)
     return type[spvd_inst_op(type) == SpvOpTypeStruct ? 2 + member : 2];
 }
 
-static bool find_parts(const struct spvd_module *module, spvd_id type, struct parts *parts)
+static bool find_parts(const struct spvd_module *module, spvd_id type, struct address_types *parts)
 {
     parts->count = 0;
     add_part(module, parts, type);
@@ -79,7 +79,7 @@ static bool casts_pairs_to_addresses(const struct spvd_module *module)
 
 bool spvd_result_can_merge(const struct spvd_module *module, spvd_id type)
 {
-    struct parts parts;
+    struct address_types parts;
     if (holds_address(module, type))
         return find_parts(module, type, &parts) &&
                (casts_pairs_to_addresses(module) || module->has_int64);
@@ -97,7 +97,7 @@ static spvd_id zero_address(struct spvd_builder *b, spvd_id type)
 spvd_id spvd_result_zero(struct spvd_builder *b, spvd_id type)
 {
     const struct spvd_module *module = b->module;
-    struct parts parts;
+    struct address_types parts;
     if (!holds_address(module, type) || !find_parts(module, type, &parts))
         return spvd_constant(b, SpvOpConstantNull, type);
 

@@ -8,25 +8,25 @@ static bool is_converted(const struct spvd_rewriter *r, spvd_id id)
     return spvd_is_converted(spvd_reference_of(r->trace, id));
 }
 
-static bool is_dissolved(const struct spvd_rewriter *r, spvd_id id)
+static bool is_rematerialized(const struct spvd_rewriter *r, spvd_id id)
 {
-    return spvd_is_dissolved(spvd_reference_of(r->trace, id));
+    return spvd_is_rematerialized(spvd_reference_of(r->trace, id));
 }
 
-/* Gives a copied instruction that defines a converted carrier its new type. */
+/* Gives a copied instruction that defines a converted join its new type. */
 static void retype(struct spvd_rewriter *r, uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
-    inst[1] = spvd_carried_type(r, spvd_reference_of(r->trace, inst[2]));
+    inst[1] = spvd_encoded_type(r, spvd_reference_of(r->trace, inst[2]));
     if (op != SpvOpFunction)
         spvd_forget(r->b, inst[2]);
     for (uint32_t word = 3; op == SpvOpPhi && word < spvd_inst_words(inst); word += 2)
-        inst[word] = spvd_carried_id(r, inst[word]);
+        inst[word] = spvd_encoded_id(r, inst[word]);
     if (op != SpvOpVariable)
         return;
     inst[1] = spvd_type(r->b, SpvOpTypePointer, inst[3], inst[1]);
     if (spvd_inst_words(inst) > 4)
-        inst[4] = spvd_carried_id(r, inst[4]);
+        inst[4] = spvd_encoded_id(r, inst[4]);
 }
 
 /* For what the builder copies unseen: a function's heading, its variables, and phis. */
@@ -39,7 +39,7 @@ static void retype_copied(struct spvd_rewriter *r, uint32_t start)
             retype(r, inst);
         for (uint32_t word = 5; spvd_is_debug_info(r->module, inst) && word < spvd_inst_words(inst);
              word++)
-            if (is_dissolved(r, inst[word]) && !is_converted(r, inst[word]))
+            if (is_rematerialized(r, inst[word]) && !is_converted(r, inst[word]))
                 inst[word] = spvd_constant(b, SpvOpUndef, b->u32);
     }
 }
@@ -70,7 +70,7 @@ static uint32_t *keep(struct spvd_builder *b, const uint32_t *inst)
 
 static void rewrite_derived(struct spvd_rewriter *r, struct spvd_reference *reference)
 {
-    if (spvd_is_dissolved(reference)) {
+    if (spvd_is_rematerialized(reference)) {
         spvd_drop(r->b, reference->inst);
         spvd_forget(r->b, reference->id);
     } else {
@@ -79,8 +79,8 @@ static void rewrite_derived(struct spvd_rewriter *r, struct spvd_reference *refe
         for (uint32_t i = 0; reference->folded && i < count; i++)
             copy[word + i] = spvd_u32(r->b, reference->folded[i]);
     }
-    if (reference->is_packed)
-        spvd_carried_pack(r, reference);
+    if (reference->is_encoded)
+        spvd_encode(r, reference);
 }
 
 static void rewrite_call(struct spvd_rewriter *r, const uint32_t *call)
@@ -90,12 +90,12 @@ static void rewrite_call(struct spvd_rewriter *r, const uint32_t *call)
     for (uint32_t word = 4; word < spvd_inst_words(call) && (inst = spvd_next_parameter(inst));
          word++)
         if (is_converted(r, inst[2]))
-            copy[word] = spvd_carried_id(r, call[word]);
+            copy[word] = spvd_encoded_id(r, call[word]);
     if (is_converted(r, call[2]))
         retype(r, copy);
 }
 
-/* Returns false unless the instruction moves a value into or out of a converted carrier. */
+/* Returns false unless the instruction moves a value into or out of a converted join. */
 static bool rewrite_flow(struct spvd_rewriter *r, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
@@ -104,14 +104,14 @@ static bool rewrite_flow(struct spvd_rewriter *r, const uint32_t *inst)
     } else if (op == SpvOpSelect && is_converted(r, inst[2])) {
         spvd_drop(r->b, inst);
         spvd_forget(r->b, inst[2]);
-        spvd_carried_select(r, inst);
+        spvd_encode_select(r, inst);
     } else if (is_converted(r, spvd_inst_result(inst))) {
         retype(r, keep(r->b, inst));
     } else if (op == SpvOpReturnValue && is_converted(r, r->b->function->id)) {
-        keep(r->b, inst)[1] = spvd_carried_id(r, inst[1]);
-    } else if (op == SpvOpStore && spvd_kind_of(r->module, inst[1]) == SPVD_KIND_HOLDER &&
+        keep(r->b, inst)[1] = spvd_encoded_id(r, inst[1]);
+    } else if (op == SpvOpStore && spvd_kind_of(r->module, inst[1]) == SPVD_KIND_INDIRECT &&
                is_converted(r, inst[1])) {
-        keep(r->b, inst)[2] = spvd_carried_id(r, inst[2]);
+        keep(r->b, inst)[2] = spvd_encoded_id(r, inst[2]);
     } else {
         return false;
     }
@@ -120,7 +120,7 @@ static bool rewrite_flow(struct spvd_rewriter *r, const uint32_t *inst)
 
 static void emit_use(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word)
 {
-    if (is_dissolved(r, inst[word]))
+    if (is_rematerialized(r, inst[word]))
         spvd_dispatch(r, inst, word);
     else
         spvd_emit_copy(r->b, inst);
@@ -212,7 +212,7 @@ static void rewrite_inst(struct spvd_rewriter *r, const uint32_t *inst)
     for (uint32_t word = info->result_at + 1; word < spvd_inst_words(inst); word++) {
         if (!spvd_op_word_is_id(info, word))
             continue;
-        if (!is_dissolved(r, inst[word])) {
+        if (!is_rematerialized(r, inst[word])) {
             repeat_sampled_image(r, inst, word);
             continue;
         }

@@ -3,7 +3,7 @@
 #define SPVD_PASSES_TRANSFORMS_LEGALIZE_REWRITE_H
 
 #include "passes/ir/builder.h"
-#include "passes/transforms/legalize/routes.h"
+#include "passes/transforms/legalize/paths.h"
 
 void spvd_rewrite_module(struct spvd_builder *b, struct spvd_trace *trace);
 

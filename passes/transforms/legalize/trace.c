@@ -10,12 +10,12 @@ static bool is_traced(const struct spvd_module *module, spvd_id id)
     const uint32_t *def = spvd_def(module, id);
     enum spvd_kind kind = spvd_kind_of(module, def[1]);
     return spvd_op_info(spvd_inst_op(def))->result_at == 2 &&
-           (spvd_kind_has_descriptor(kind) || kind == SPVD_KIND_HOLDER);
+           (spvd_kind_has_descriptor(kind) || kind == SPVD_KIND_INDIRECT);
 }
 
-static bool is_holder(const struct spvd_module *module, spvd_id id)
+static bool is_indirect(const struct spvd_module *module, spvd_id id)
 {
-    return spvd_kind_of(module, id) == SPVD_KIND_HOLDER;
+    return spvd_kind_of(module, id) == SPVD_KIND_INDIRECT;
 }
 
 static struct spvd_reference *add(struct spvd_trace *trace, spvd_id id,
@@ -32,20 +32,20 @@ static struct spvd_reference *add(struct spvd_trace *trace, spvd_id id,
     return reference;
 }
 
-/* Says why the reference cannot be dissolved, which matters only if it would be. */
+/* Says why the reference cannot be rematerialized, which matters only if it would be. */
 static void object(struct spvd_reference *reference, const char *problem)
 {
     struct spvd_reference *root = reference->root;
-    if (root->kind == SPVD_REFERENCE_CARRIER && !root->web.problem)
+    if (root->kind == SPVD_REFERENCE_JOIN && !root->web.problem)
         root->web.problem = problem;
-    else if (root->kind != SPVD_REFERENCE_CARRIER && reference->is_dynamic && !root->problem)
+    else if (root->kind != SPVD_REFERENCE_JOIN && reference->is_dynamic && !root->problem)
         root->problem = problem;
 }
 
-static const char *carrier_problem(const struct spvd_module *module, const uint32_t *inst)
+static const char *join_problem(const struct spvd_module *module, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
-    if (spvd_kind_of(module, inst[1]) == SPVD_KIND_HOLDER)
+    if (spvd_kind_of(module, inst[1]) == SPVD_KIND_INDIRECT)
         return op == SpvOpVariable ? NULL : in_memory;
     if (spvd_def_op(module, inst[1]) == SPVD_OP_TYPE_UNTYPED_POINTER)
         return "an untyped pointer is chosen at run time";
@@ -58,7 +58,7 @@ static const char *carrier_problem(const struct spvd_module *module, const uint3
     case SpvOpFunction:
         return spvd_function_of(module, inst[2])->block_count ? NULL : "a function has no body";
     case SpvOpLoad:
-        return is_holder(module, inst[3]) ? NULL : in_memory;
+        return is_indirect(module, inst[3]) ? NULL : in_memory;
     default:
         return "a pointer or image does not come from a descriptor set";
     }
@@ -73,26 +73,26 @@ static struct spvd_reference *find(struct spvd_trace *trace, spvd_id id)
     if (trace->by_id[id])
         return trace->by_id[id];
 
-    struct spvd_reference *root = add(trace, id, SPVD_REFERENCE_CARRIER);
+    struct spvd_reference *root = add(trace, id, SPVD_REFERENCE_JOIN);
     uint32_t op = spvd_inst_op(root->inst);
     root->dimensions = spvd_storage_dimensions(module, id);
     if (op == SpvOpConstantNull || op == SpvOpUndef) {
         root->kind = SPVD_REFERENCE_NOTHING;
-    } else if ((op == SpvOpVariable || op == SPVD_OP_UNTYPED_VARIABLE) && !is_holder(module, id)) {
+    } else if ((op == SpvOpVariable || op == SPVD_OP_UNTYPED_VARIABLE) &&
+               !is_indirect(module, id)) {
         root->kind = SPVD_REFERENCE_VARIABLE;
         root->problem = spvd_array_measure(trace, root);
         root->culprit = root->problem ? root : NULL;
     } else {
-        root->web.problem = carrier_problem(module, root->inst);
+        root->web.problem = join_problem(module, root->inst);
     }
     return root;
 }
 
-static void add_flow(struct spvd_trace *trace, spvd_id value, spvd_id carrier)
+static void add_flow(struct spvd_trace *trace, spvd_id value, spvd_id join)
 {
-    if (is_traced(trace->module, value) || is_traced(trace->module, carrier))
-        *SPVD_APPEND(trace->module->context, trace->flows) =
-            (struct spvd_flow){ value, carrier, 0 };
+    if (is_traced(trace->module, value) || is_traced(trace->module, join))
+        *SPVD_APPEND(trace->module->context, trace->flows) = (struct spvd_flow){ value, join, 0 };
 }
 
 /* Pointer arithmetic on a whole block steps from one descriptor to the next. */
@@ -117,15 +117,15 @@ static void index_chain(struct spvd_trace *trace, struct spvd_reference *chain)
     uint32_t first = spvd_chain_index_word(inst), indexed = spvd_indexed_dimensions(module, inst);
     uint32_t count = spvd_inst_words(inst) - MIN(first, spvd_inst_words(inst));
     for (uint32_t i = 0; i < MIN(indexed, count); i++)
-        chain->picks |= !spvd_constant_value(module, inst[first + i], &value);
+        chain->is_indexed |= !spvd_constant_value(module, inst[first + i], &value);
     bool is_view = indexed != chain->dimensions;
     chain->dimensions -= MIN(chain->dimensions, count);
 
     bool leaves = leaves_its_descriptor(module, chain);
-    chain->picks |= leaves;
-    chain->is_dynamic |= chain->picks;
-    if (chain->picks)
-        *SPVD_APPEND(module->context, trace->picks) = chain;
+    chain->is_indexed |= leaves;
+    chain->is_dynamic |= chain->is_indexed;
+    if (chain->is_indexed)
+        *SPVD_APPEND(module->context, trace->dynamic_chains) = chain;
     if (leaves)
         object(chain, "pointer arithmetic moves from one descriptor to another");
     else if (is_view)
@@ -161,7 +161,7 @@ static bool derive(struct spvd_trace *trace, const uint32_t *inst)
     reference->is_dynamic = base->is_dynamic;
     if (spvd_op_info(spvd_inst_op(inst))->op_class == SPVD_CLASS_CHAIN)
         index_chain(trace, reference);
-    if (is_holder(module, base->id))
+    if (is_indirect(module, base->id))
         object(reference, in_memory);
     return true;
 }
@@ -201,13 +201,13 @@ static bool trace_flows(struct spvd_trace *trace, spvd_id function, const uint32
             add_flow(trace, inst[4], inst[2]);
         return true;
     case SpvOpLoad:
-        if (is_holder(module, inst[3]))
+        if (is_indirect(module, inst[3]))
             add_flow(trace, inst[3], inst[2]);
-        return is_holder(module, inst[3]);
+        return is_indirect(module, inst[3]);
     case SpvOpStore:
-        if (is_holder(module, inst[1]))
+        if (is_indirect(module, inst[1]))
             add_flow(trace, inst[2], inst[1]);
-        return is_holder(module, inst[1]);
+        return is_indirect(module, inst[1]);
     default:
         return false;
     }
@@ -226,7 +226,7 @@ static const char *use_problem(const struct spvd_module *module, const uint32_t 
     if (operand->depth == SPVD_MAX_LINKS && base_word_of(module, inst))
         return "a pointer is derived through more than 64 instructions";
     if ((info->op_class != SPVD_CLASS_ACCESS && info->op_class != SPVD_CLASS_EXTENDED) ||
-        is_traced(module, spvd_inst_result(inst)) || is_holder(module, operand->id) ||
+        is_traced(module, spvd_inst_result(inst)) || is_indirect(module, operand->id) ||
         operand->dimensions || (op == SpvOpStore && word != 1))
         return in_memory;
     if (op == SpvOpCopyMemorySized || (op == SpvOpCopyMemory && !spvd_copied_type(module, inst)))
@@ -246,7 +246,7 @@ static void trace_uses(struct spvd_trace *trace, const uint32_t *inst)
         if (info->op_class != SPVD_CLASS_UNKNOWN && !spvd_op_word_is_id(info, word))
             continue;
         struct spvd_reference *operand = find(trace, inst[word]);
-        if (!operand || (!operand->is_dynamic && operand->root->kind != SPVD_REFERENCE_CARRIER))
+        if (!operand || (!operand->is_dynamic && operand->root->kind != SPVD_REFERENCE_JOIN))
             continue;
         const char *problem = use_problem(module, inst, word, operand);
         if (!problem && earlier && op != SpvOpCopyMemory) {
@@ -277,8 +277,8 @@ static void resolve_flows(struct spvd_trace *trace)
     for (uint32_t i = 0; i < trace->flows.count; i++) {
         struct spvd_flow flow = trace->flows.items[i];
         struct spvd_reference *value = find(trace, flow.value);
-        struct spvd_reference *carrier = find(trace, flow.carrier);
-        if (value && carrier && carrier->kind == SPVD_REFERENCE_CARRIER) {
+        struct spvd_reference *join = find(trace, flow.join);
+        if (value && join && join->kind == SPVD_REFERENCE_JOIN) {
             flow.next = value->root->first_flow;
             trace->flows.items[kept++] = flow;
             value->root->first_flow = kept;
@@ -286,8 +286,8 @@ static void resolve_flows(struct spvd_trace *trace)
         }
         if (value)
             object(value, in_memory);
-        if (carrier)
-            object(carrier, in_memory);
+        if (join)
+            object(join, in_memory);
     }
     trace->flows.count = kept;
 }
@@ -308,6 +308,6 @@ struct spvd_trace *spvd_trace_module(struct spvd_analysis *analysis, uint32_t ar
     for (uint32_t i = 0; i < module->functions.count; i++)
         trace_function(trace, &module->functions.items[i]);
     resolve_flows(trace);
-    spvd_routes_find(trace);
+    spvd_paths_find(trace);
     return trace;
 }

@@ -3,7 +3,7 @@
 #ifndef SPVD_PASSES_TRANSFORMS_LEGALIZE_TRACE_H
 #define SPVD_PASSES_TRANSFORMS_LEGALIZE_TRACE_H
 
-#include "passes/transforms/legalize/routes.h"
+#include "passes/transforms/legalize/paths.h"
 
 struct spvd_trace *spvd_trace_module(struct spvd_analysis *analysis, uint32_t array_limit);
 

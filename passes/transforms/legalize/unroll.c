@@ -6,7 +6,7 @@
 struct member {
     spvd_id id;
     uint32_t loop; /* by index */
-    uint32_t place;
+    uint32_t rpo;
     bool escapes; /* code after the loop uses it */
 };
 
@@ -52,42 +52,42 @@ static void list_members(struct unroller *u, struct copies *copies)
 {
     struct spvd_context *context = u->module->context;
     copies->first_member = u->members.count;
-    for (uint32_t place = copies->loop->header; place < copies->loop->merge; place++) {
-        const struct spvd_block *block = spvd_block_at(u->branches, place);
+    for (uint32_t rpo = copies->loop->header; rpo < copies->loop->merge; rpo++) {
+        const struct spvd_block *block = spvd_block_at(u->branches, rpo);
         copies->words += (uint64_t)(block->end - block->start) * (copies->loop->passes + 1);
         SPVD_EACH_INST (u->module, inst, block->start, block->end) {
             spvd_id id = spvd_inst_result(inst);
-            copies->is_refused |= !has_known_ids(inst) ||
-                                  (spvd_inst_op(inst) == SpvOpPhi &&
-                                   place == copies->loop->header && spvd_inst_words(inst) != 7);
+            copies->is_refused |=
+                !has_known_ids(inst) || (spvd_inst_op(inst) == SpvOpPhi &&
+                                         rpo == copies->loop->header && spvd_inst_words(inst) != 7);
             if (!id)
                 continue;
-            *SPVD_APPEND(context, u->members) = (struct member){ id, copies->index, place, false };
+            *SPVD_APPEND(context, u->members) = (struct member){ id, copies->index, rpo, false };
             *spvd_map_at(context, &u->member_numbers, id) = u->members.count;
         }
     }
     copies->member_count = u->members.count - copies->first_member;
 }
 
-static bool is_in_copy(const struct spvd_unrolled_loop *loop, uint32_t copy, uint32_t place)
+static bool is_in_copy(const struct spvd_unrolled_loop *loop, uint32_t copy, uint32_t rpo)
 {
-    return copy < loop->passes ? place != loop->leave : place <= loop->test || place == loop->leave;
+    return copy < loop->passes ? rpo != loop->leave : rpo <= loop->test || rpo == loop->leave;
 }
 
 static bool can_escape(const struct unroller *u, const struct member *member)
 {
     const struct spvd_unrolled_loop *loop = u->loops[member->loop].loop;
     spvd_id type = spvd_type_of(u->module, member->id);
-    if (!type || !is_in_copy(loop, loop->passes, member->place))
+    if (!type || !is_in_copy(loop, loop->passes, member->rpo))
         return false;
     /* With several ways out, it needs a phi. */
     enum spvd_kind kind = spvd_kind_of(u->module, type);
     return !loop->has_breaks ||
-           (member->place <= loop->test && (kind == SPVD_KIND_PLAIN || kind == SPVD_KIND_ADDRESS) &&
+           (member->rpo <= loop->test && (kind == SPVD_KIND_PLAIN || kind == SPVD_KIND_ADDRESS) &&
             spvd_result_is_full(u->module, type));
 }
 
-static void note_use(struct unroller *u, uint32_t place, const uint32_t *inst, uint32_t word)
+static void check_use(struct unroller *u, uint32_t rpo, const uint32_t *inst, uint32_t word)
 {
     struct member *member = member_of(u, inst[word]);
     if (!member)
@@ -95,30 +95,30 @@ static void note_use(struct unroller *u, uint32_t place, const uint32_t *inst, u
     struct copies *copies = &u->loops[member->loop];
     const struct spvd_unrolled_loop *loop = copies->loop;
     bool is_header = inst[word] == spvd_block_at(u->branches, loop->header)->label;
-    if (spvd_loop_holds(u->branches, loop->header, place))
+    if (spvd_loop_holds(u->branches, loop->header, rpo))
         return;
-    if (spvd_inst_op(inst) == SpvOpPhi && place == loop->merge) {
-        uint32_t from = spvd_cfg_place(u->branches->cfg, spvd_inst_word(inst, word + word % 2));
+    if (spvd_inst_op(inst) == SpvOpPhi && rpo == loop->merge) {
+        uint32_t from = spvd_rpo_of(u->branches->cfg, spvd_inst_word(inst, word + word % 2));
         if (spvd_loop_holds(u->branches, loop->header, from))
             return;
     }
-    if (is_header && place < loop->header)
+    if (is_header && rpo < loop->header)
         return;
     member->escapes = true;
     copies->is_refused |=
         !can_escape(u, member) ||
-        (loop->has_breaks && (!u->branches->nodes[place].is_live || !has_known_ids(inst)));
+        (loop->has_breaks && (!u->branches->nodes[rpo].is_live || !has_known_ids(inst)));
 }
 
 static void find_escapes(struct unroller *u)
 {
-    for (uint32_t place = 0; place < u->branches->cfg->count; place++) {
-        const struct spvd_block *block = spvd_block_at(u->branches, place);
+    for (uint32_t rpo = 0; rpo < u->branches->cfg->count; rpo++) {
+        const struct spvd_block *block = spvd_block_at(u->branches, rpo);
         SPVD_EACH_INST (u->module, inst, block->start, block->end)
             for (uint32_t word = spvd_op_info(spvd_inst_op(inst))->result_at + 1;
                  word < spvd_inst_words(inst); word++)
                 if (may_be_id(u->module, inst, word))
-                    note_use(u, place, inst, word);
+                    check_use(u, rpo, inst, word);
     }
 }
 
@@ -139,9 +139,9 @@ static spvd_id renamed(const struct unroller *u, const struct copies *copies, ui
 }
 
 static spvd_id label_in(const struct unroller *u, const struct copies *copies, uint32_t copy,
-                        uint32_t place)
+                        uint32_t rpo)
 {
-    return renamed(u, copies, copy, spvd_block_at(u->branches, place)->label);
+    return renamed(u, copies, copy, spvd_block_at(u->branches, rpo)->label);
 }
 
 static bool has_switch(const struct spvd_unrolled_loop *loop, uint32_t copy)
@@ -166,31 +166,31 @@ static spvd_id target_in(const struct unroller *u, const struct copies *copies, 
 static void copy_header_phi(struct unroller *u, const struct copies *copies, uint32_t copy,
                             const uint32_t *phi)
 {
-    bool latch_is_first = spvd_loop_holds(u->branches, copies->loop->header,
-                                          spvd_cfg_place(u->branches->cfg, phi[4]));
+    bool latch_is_first =
+        spvd_loop_holds(u->branches, copies->loop->header, spvd_rpo_of(u->branches->cfg, phi[4]));
     spvd_id value = copy ? renamed(u, copies, copy - 1, phi[latch_is_first ? 3 : 5])
                          : phi[latch_is_first ? 5 : 3];
     spvd_emit(u->b, SpvOpCopyObject, phi[1], renamed(u, copies, copy, phi[2]), value);
 }
 
-static void copy_inst(struct unroller *u, const struct copies *copies, uint32_t copy,
-                      uint32_t place, const uint32_t *inst)
+static void copy_inst(struct unroller *u, const struct copies *copies, uint32_t copy, uint32_t rpo,
+                      const uint32_t *inst)
 {
     const struct spvd_unrolled_loop *loop = copies->loop;
-    const struct spvd_block *block = spvd_block_at(u->branches, place);
+    const struct spvd_block *block = spvd_block_at(u->branches, rpo);
     uint32_t at = spvd_inst_offset(u->module, inst);
     spvd_id id = spvd_inst_result(inst);
     if (id && renamed(u, copies, copy, id) != id)
         spvd_decorate_as(u->b, renamed(u, copies, copy, id), id, true);
 
-    if (at == block->terminator && place == loop->test) {
+    if (at == block->terminator && rpo == loop->test) {
         uint32_t to = copy < loop->passes ? loop->stay : loop->leave;
         spvd_emit(u->b, SpvOpBranch,
                   target_in(u, copies, copy, spvd_block_at(u->branches, to)->label));
-    } else if (spvd_inst_op(inst) == SpvOpPhi && place == loop->header) {
+    } else if (spvd_inst_op(inst) == SpvOpPhi && rpo == loop->header) {
         copy_header_phi(u, copies, copy, inst);
     } else if (at != block->tail || at == block->terminator ||
-               (place != loop->header && place != loop->test)) {
+               (rpo != loop->header && rpo != loop->test)) {
         uint32_t *words = spvd_emit_copy(u->b, inst);
         for (uint32_t word = 1; word < spvd_inst_words(inst); word++)
             if (may_be_id(u->module, inst, word))
@@ -211,29 +211,29 @@ static void emit_copy(struct unroller *u, const struct copies *copies, uint32_t 
     }
     uint32_t spent =
         MAX(spvd_map_get(&u->budget->spent, spvd_block_at(u->branches, loop->header)->label), 1);
-    for (uint32_t place = loop->header; place < loop->merge; place++) {
-        const struct spvd_block *block = spvd_block_at(u->branches, place);
-        if (!is_in_copy(loop, copy, place))
+    for (uint32_t rpo = loop->header; rpo < loop->merge; rpo++) {
+        const struct spvd_block *block = spvd_block_at(u->branches, rpo);
+        if (!is_in_copy(loop, copy, rpo))
             continue;
-        if (u->branches->cfg->nodes[place].is_loop)
-            *spvd_map_at(b->context, &u->budget->spent, label_in(u, copies, copy, place)) =
-                spent * (loop->passes + (place <= loop->test));
+        if (u->branches->cfg->nodes[rpo].is_loop)
+            *spvd_map_at(b->context, &u->budget->spent, label_in(u, copies, copy, rpo)) =
+                spent * (loop->passes + (rpo <= loop->test));
         SPVD_EACH_INST (u->module, inst, block->start, block->end)
-            copy_inst(u, copies, copy, place, inst);
+            copy_inst(u, copies, copy, rpo, inst);
     }
 }
 
 /* Appends a phi's value and parent for each copy in which that block goes to the merge. */
 static void add_exits(struct unroller *u, const struct copies *copies, struct spvd_words *operands,
-                      spvd_id value, uint32_t place)
+                      spvd_id value, uint32_t rpo)
 {
     const struct spvd_unrolled_loop *loop = copies->loop;
-    for (uint32_t copy = place == loop->test ? loop->passes : 0; copy <= loop->passes; copy++) {
-        if (!is_in_copy(loop, copy, place))
+    for (uint32_t copy = rpo == loop->test ? loop->passes : 0; copy <= loop->passes; copy++) {
+        if (!is_in_copy(loop, copy, rpo))
             continue;
         uint32_t *pair = spvd_extend(u->b, operands, 2);
         pair[0] = renamed(u, copies, copy, value);
-        pair[1] = label_in(u, copies, copy, place);
+        pair[1] = label_in(u, copies, copy, rpo);
     }
 }
 
@@ -242,9 +242,9 @@ static void emit_escape(struct unroller *u, const struct copies *copies, spvd_id
     const struct spvd_unrolled_loop *loop = copies->loop;
     struct spvd_words operands = { 0 };
     memcpy(spvd_extend(u->b, &operands, 2), (spvd_id[]){ spvd_type_of(u->module, id), id }, 8);
-    for (uint32_t place = loop->header; place < loop->merge; place++)
-        if (spvd_branches_to(u->branches->cfg, place, loop->merge))
-            add_exits(u, copies, &operands, id, place);
+    for (uint32_t rpo = loop->header; rpo < loop->merge; rpo++)
+        if (spvd_branches_to(u->branches->cfg, rpo, loop->merge))
+            add_exits(u, copies, &operands, id, rpo);
     spvd_put(u->b, u->b->out, SpvOpPhi, operands.items, operands.count);
 }
 
@@ -253,9 +253,9 @@ static void emit_merge_phi(struct unroller *u, const struct copies *copies, cons
     struct spvd_words operands = { 0 };
     memcpy(spvd_extend(u->b, &operands, 2), phi + 1, 8);
     for (uint32_t word = 3; word + 1 < spvd_inst_words(phi); word += 2) {
-        uint32_t place = spvd_cfg_place(u->branches->cfg, phi[word + 1]);
-        if (spvd_loop_holds(u->branches, copies->loop->header, place))
-            add_exits(u, copies, &operands, phi[word], place);
+        uint32_t rpo = spvd_rpo_of(u->branches->cfg, phi[word + 1]);
+        if (spvd_loop_holds(u->branches, copies->loop->header, rpo))
+            add_exits(u, copies, &operands, phi[word], rpo);
         else
             memcpy(spvd_extend(u->b, &operands, 2), phi + word, 8);
     }
@@ -318,17 +318,17 @@ void spvd_unroll(struct spvd_builder *b, const struct spvd_function *function,
     find_escapes(&u);
 
     spvd_function_enter(b, function);
-    for (uint32_t place = 0, i = 0; place < branches->cfg->count; place++) {
-        struct copies *copies = i < count && loops[i].header == place ? &u.loops[i++] : NULL;
+    for (uint32_t rpo = 0, i = 0; rpo < branches->cfg->count; rpo++) {
+        struct copies *copies = i < count && loops[i].header == rpo ? &u.loops[i++] : NULL;
         if (copies && !copies->is_refused && copies->words <= budget->words) {
             budget->words -= copies->words;
             emit_loop(&u, copies);
-            place = copies->loop->merge;
+            rpo = copies->loop->merge;
             continue;
         }
         if (copies)
-            *spvd_map_at(b->context, &budget->refused, spvd_block_at(branches, place)->label) = 1;
-        spvd_block_enter(b, spvd_block_at(branches, place));
+            *spvd_map_at(b->context, &budget->refused, spvd_block_at(branches, rpo)->label) = 1;
+        spvd_block_enter(b, spvd_block_at(branches, rpo));
         spvd_block_leave(b);
     }
     spvd_function_leave(b);

@@ -15,7 +15,7 @@ struct spvd_budget {
     struct spvd_map refused;
 };
 
-/* A loop whose test passes a known number of times. The numbers are places. */
+/* A loop whose test passes a known number of times. Blocks are named by their rpo. */
 struct spvd_unrolled_loop {
     uint32_t header, continuing, merge;
     uint32_t test;

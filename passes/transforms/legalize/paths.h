@@ -1,6 +1,6 @@
-/* Which ways into which variables reach each carrier, and what must be rewritten together. */
-#ifndef SPVD_PASSES_TRANSFORMS_LEGALIZE_ROUTES_H
-#define SPVD_PASSES_TRANSFORMS_LEGALIZE_ROUTES_H
+/* Which ways into which variables reach each join, and what must be rewritten together. */
+#ifndef SPVD_PASSES_TRANSFORMS_LEGALIZE_PATHS_H
+#define SPVD_PASSES_TRANSFORMS_LEGALIZE_PATHS_H
 
 #include "passes/transforms/legalize/references.h"
 
@@ -19,21 +19,21 @@ struct spvd_move {
     uint32_t stride;
 };
 
-/* The moves from a reference's root to it. Returns how many, or -1 if routes cannot say them. */
+/* The moves from a reference's root to it. Returns how many, or -1 if paths cannot say them. */
 int spvd_moves_of(const struct spvd_module *module, const struct spvd_reference *reference,
                   struct spvd_move moves[SPVD_MAX_LINKS]);
-/* NULL if there is no such route. */
-const struct spvd_route *spvd_route_follow(struct spvd_trace *trace, const struct spvd_route *route,
-                                           const struct spvd_move *moves, int count);
-/* Joins the webs and groups, and finds the routes that reach each carrier. */
-void spvd_routes_find(struct spvd_trace *trace);
+/* NULL if there is no such path. */
+const struct spvd_path *spvd_path_follow(struct spvd_trace *trace, const struct spvd_path *path,
+                                         const struct spvd_move *moves, int count);
+/* Unites the webs and groups, and finds the paths that reach each join. */
+void spvd_paths_find(struct spvd_trace *trace);
 
 struct spvd_web *spvd_web_of(struct spvd_reference *reference);
 /* Its problem says why the reference is left as written. */
 struct spvd_reference *spvd_group_of(struct spvd_reference *reference);
-/* Whether a carrier holds integers in the output. */
+/* Whether a join holds integers in the output. */
 bool spvd_is_converted(struct spvd_reference *reference);
 /* Whether the output lacks this pointer or handle, so that each use must rebuild it. */
-bool spvd_is_dissolved(struct spvd_reference *reference);
+bool spvd_is_rematerialized(struct spvd_reference *reference);
 
 #endif

@@ -1,43 +1,42 @@
-#include "passes/runtime/ledger.h"
+#include "passes/runtime/batch.h"
 
 #include "passes/runtime/memory.h"
 
-/* The row that one round of the loop pays. */
+/* The row that one round of the loop handles. */
 struct turn {
     struct spvd_runtime *rt;
-    const struct spvd_ledger *ledgers;
+    const struct spvd_batch *batches;
     uint32_t count;
     spvd_id number;                 /* of its bit */
-    spvd_id bits[SPVD_MAX_LEDGERS]; /* its bit in its own ledger, and 0 in the others */
-    spvd_id tests[SPVD_MAX_LEDGERS][SPVD_LEDGER_ROWS];
+    spvd_id bits[SPVD_MAX_BATCHES]; /* its bit in its own batch, and 0 in the others */
+    spvd_id tests[SPVD_MAX_BATCHES][SPVD_BATCH_ROWS];
 };
 
-/* The rows of one ledger that have one value. */
+/* The rows of one batch that have one value. */
 struct choice {
     struct spvd_operand operand;
     uint32_t rows;
 };
 
-spvd_id spvd_ledger_place(struct spvd_builder *b, spvd_id kept, uint32_t place)
+spvd_id spvd_saved_pointer(struct spvd_builder *b, spvd_id saved, uint32_t index)
 {
-    return spvd_value(b, SpvOpAccessChain, b->private_u32, kept, spvd_u32(b, place));
+    return spvd_value(b, SpvOpAccessChain, b->private_u32, saved, spvd_u32(b, index));
 }
 
-static spvd_id is_among(struct turn *turn, uint32_t ledger, uint32_t rows)
+static spvd_id is_among(struct turn *turn, uint32_t batch, uint32_t rows)
 {
     struct spvd_builder *b = turn->rt->b;
     if (rows & (rows - 1))
         return spvd_test_k(b, SpvOpINotEqual,
-                           spvd_math_k(b, SpvOpBitwiseAnd, turn->bits[ledger], rows), 0);
-    spvd_id *test = &turn->tests[ledger][__builtin_ctz(rows)];
-    return *test ? *test : (*test = spvd_test_k(b, SpvOpIEqual, turn->bits[ledger], rows));
+                           spvd_math_k(b, SpvOpBitwiseAnd, turn->bits[batch], rows), 0);
+    spvd_id *test = &turn->tests[batch][__builtin_ctz(rows)];
+    return *test ? *test : (*test = spvd_test_k(b, SpvOpIEqual, turn->bits[batch], rows));
 }
 
-static uint32_t list_choices(const struct spvd_ledger *ledger, uint32_t field,
-                             struct choice *choices)
+static uint32_t list_choices(const struct spvd_batch *batch, uint32_t field, struct choice *choices)
 {
     uint32_t count = 0;
-    for (const struct spvd_row *row = ledger->rows; row < ledger->rows + ledger->row_count; row++) {
+    for (const struct spvd_row *row = batch->rows; row < batch->rows + batch->row_count; row++) {
         const struct spvd_operand *operand = &row->values[field];
         if (!(row->needed >> field & 1))
             continue;
@@ -53,17 +52,17 @@ static uint32_t list_choices(const struct spvd_ledger *ledger, uint32_t field,
     return count;
 }
 
-static spvd_id value_of(const struct turn *turn, const struct spvd_ledger *ledger,
+static spvd_id value_of(const struct turn *turn, const struct spvd_batch *batch,
                         struct spvd_operand operand)
 {
     struct spvd_builder *b = turn->rt->b;
     if (operand.kind == SPVD_OPERAND_RUN_TIME)
-        return spvd_value(b, SpvOpLoad, b->u32, spvd_ledger_place(b, ledger->kept, operand.word));
-    if (operand.kind != SPVD_OPERAND_SHELVED)
+        return spvd_value(b, SpvOpLoad, b->u32, spvd_saved_pointer(b, batch->saved, operand.word));
+    if (operand.kind != SPVD_OPERAND_SPILLED)
         return spvd_use(turn->rt, operand);
-    spvd_id place = spvd_math_k(b, SpvOpIAdd, turn->number, operand.word);
+    spvd_id index = spvd_math_k(b, SpvOpIAdd, turn->number, operand.word);
     return spvd_value(b, SpvOpLoad, b->u32,
-                      spvd_value(b, SpvOpAccessChain, b->private_u32, ledger->shelf, place));
+                      spvd_value(b, SpvOpAccessChain, b->private_u32, batch->spill, index));
 }
 
 /* Two rounds of selects: among the states' slots, and then between that state and the rest. */
@@ -71,11 +70,11 @@ static spvd_id choose(struct turn *turn, uint32_t field)
 {
     struct spvd_runtime *rt = turn->rt;
     struct spvd_builder *b = rt->b;
-    struct choice choices[SPVD_MAX_LEDGERS][SPVD_LEDGER_ROWS];
-    uint32_t counts[SPVD_MAX_LEDGERS];
+    struct choice choices[SPVD_MAX_BATCHES][SPVD_BATCH_ROWS];
+    uint32_t counts[SPVD_MAX_BATCHES];
     spvd_id value = 0;
     for (uint32_t i = 0; i < turn->count; i++) {
-        counts[i] = list_choices(&turn->ledgers[i], field, choices[i]);
+        counts[i] = list_choices(&turn->batches[i], field, choices[i]);
         for (const struct choice *choice = choices[i]; choice < choices[i] + counts[i]; choice++) {
             if (choice->operand.kind != SPVD_OPERAND_STATE)
                 continue;
@@ -90,7 +89,7 @@ static spvd_id choose(struct turn *turn, uint32_t field)
             struct spvd_operand operand = choice->operand;
             if (operand.kind == SPVD_OPERAND_STATE)
                 continue;
-            spvd_id own = value_of(turn, &turn->ledgers[i], operand);
+            spvd_id own = value_of(turn, &turn->batches[i], operand);
             value = value && value != own
                         ? spvd_select(b, is_among(turn, i, choice->rows), own, value)
                         : own;
@@ -113,7 +112,7 @@ static spvd_id take_row(struct turn *turn, const spvd_id *masks, spvd_id *rest)
     spvd_id zero = spvd_u32(b, 0);
     spvd_id taken = 0, first = 0;
     for (uint32_t i = 0; i < turn->count; i++) {
-        spvd_id own_first = spvd_u32(b, turn->ledgers[i].first_item);
+        spvd_id own_first = spvd_u32(b, turn->batches[i].first_item);
         spvd_id bit =
             spvd_math(b, SpvOpBitwiseAnd, masks[i], spvd_math(b, SpvOpISub, zero, masks[i]));
         if (taken) {
@@ -133,20 +132,20 @@ static spvd_id take_row(struct turn *turn, const spvd_id *masks, spvd_id *rest)
     return spvd_math(b, SpvOpIAdd, first, turn->number);
 }
 
-void spvd_ledgers_pay(struct spvd_runtime *rt, const struct spvd_ledger *ledgers,
-                      const spvd_id *masks, uint32_t count, spvd_payment *pay)
+void spvd_batches_flush(struct spvd_runtime *rt, const struct spvd_batch *batches,
+                        const spvd_id *masks, uint32_t count, spvd_row_handler *handle)
 {
     struct spvd_builder *b = rt->b;
-    struct turn turn = { .rt = rt, .ledgers = ledgers, .count = count };
-    struct spvd_if owed =
+    struct turn turn = { .rt = rt, .batches = batches, .count = count };
+    struct spvd_if pending =
         spvd_if_begin(b, any_set(b, masks, count), SpvSelectionControlDontFlattenMask);
     struct spvd_loop loop = spvd_loop_begin(b, masks, count);
-    spvd_id rest[SPVD_MAX_LEDGERS];
+    spvd_id rest[SPVD_MAX_BATCHES];
     spvd_id item = take_row(&turn, loop.values, rest);
     spvd_id values[SPVD_FAULT_VALUES];
     for (uint32_t field = 0; field < SPVD_FAULT_VALUES; field++)
         values[field] = choose(&turn, field);
-    pay(rt, item, values);
+    handle(rt, item, values);
     spvd_loop_end(b, &loop, any_set(b, rest, count), rest);
-    spvd_if_end(b, &owed);
+    spvd_if_end(b, &pending);
 }

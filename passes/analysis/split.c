@@ -1,4 +1,4 @@
-#include "passes/analysis/pieces.h"
+#include "passes/analysis/split.h"
 
 static bool is_same_step(const struct spvd_step *a, const struct spvd_step *b)
 {
@@ -29,7 +29,8 @@ static bool find_fork(const struct spvd_origin *first, const struct spvd_origin 
     return forks;
 }
 
-/* Pieces have nothing between them but their pointers, and the parts of their value. */
+/* The members' accesses have nothing between them but their pointers, and the parts of their value.
+ */
 static bool are_adjacent(const uint32_t *before, const uint32_t *next)
 {
     for (const uint32_t *inst = before + spvd_inst_words(before); inst < next;
@@ -43,8 +44,8 @@ static bool are_adjacent(const uint32_t *before, const uint32_t *next)
     return true;
 }
 
-bool spvd_is_next_piece(const struct spvd_module *module, const struct spvd_access *before,
-                        const struct spvd_access *next, bool share_line)
+bool spvd_continues_split(const struct spvd_module *module, const struct spvd_access *before,
+                          const struct spvd_access *next, bool share_line)
 {
     const struct spvd_origin *a = before->origin, *b = next->origin;
     uint32_t op = spvd_inst_op(next->inst);
@@ -59,8 +60,8 @@ bool spvd_is_next_piece(const struct spvd_module *module, const struct spvd_acce
         (whole_op != SpvOpTypeStruct && whole_op != SpvOpTypeArray) ||
         spvd_info(module, whole)->flags & (SPVD_ID_BLOCK | SPVD_ID_BUFFER_BLOCK))
         return false;
-    /* Pieces go on from one pointer to the whole. An optimiser joins the chains of stores again,
-     * and then only the line tells them from the author's own. */
+    /* The members' chains go on from one pointer to the whole. An optimiser joins the chains of
+     * stores again, and then only the line tells them from the author's own. */
     bool share_pointer = fork[0]->outer && fork[0]->outer == fork[1]->outer;
     return (share_pointer || (op == SpvOpStore && share_line)) &&
            are_adjacent(before->inst, next->inst);

@@ -1,8 +1,8 @@
-#include "passes/transforms/legalize/routes.h"
+#include "passes/transforms/legalize/paths.h"
 
 #include "passes/analysis/bytes.h"
 
-#define MAX_ROUTES 64u
+#define MAX_PATHS 64u
 
 static struct spvd_reference *web_leader(struct spvd_reference *reference)
 {
@@ -26,21 +26,21 @@ struct spvd_reference *spvd_group_of(struct spvd_reference *reference)
 
 bool spvd_is_converted(struct spvd_reference *reference)
 {
-    return reference && reference->kind == SPVD_REFERENCE_CARRIER &&
+    return reference && reference->kind == SPVD_REFERENCE_JOIN &&
            spvd_web_of(reference)->is_dynamic && !spvd_group_of(reference)->problem;
 }
 
-bool spvd_is_dissolved(struct spvd_reference *reference)
+bool spvd_is_rematerialized(struct spvd_reference *reference)
 {
     if (!reference || spvd_group_of(reference)->problem)
         return false;
     for (const struct spvd_reference *link = reference; link->is_dynamic; link = link->base)
-        if (link->picks && !link->folded)
+        if (link->is_indexed && !link->folded)
             return true;
     return spvd_is_converted(reference->root);
 }
 
-static void join_webs(struct spvd_reference *left, struct spvd_reference *right)
+static void unite_webs(struct spvd_reference *left, struct spvd_reference *right)
 {
     left = web_leader(left);
     right = web_leader(right);
@@ -50,7 +50,7 @@ static void join_webs(struct spvd_reference *left, struct spvd_reference *right)
         left->web.problem = right->web.problem;
 }
 
-static void join_groups(struct spvd_reference *left, struct spvd_reference *right)
+static void unite_groups(struct spvd_reference *left, struct spvd_reference *right)
 {
     left = spvd_group_of(left);
     right = spvd_group_of(right);
@@ -140,50 +140,50 @@ int spvd_moves_of(const struct spvd_module *module, const struct spvd_reference 
     return count;
 }
 
-static const struct spvd_route *add_route(struct spvd_trace *trace, struct spvd_route route)
+static const struct spvd_path *add_path(struct spvd_trace *trace, struct spvd_path path)
 {
-    struct spvd_route *copy = SPVD_NEW(trace->module->context, struct spvd_route, 1);
-    *copy = route;
-    copy->tag = trace->routes.count;
-    *SPVD_APPEND(trace->module->context, trace->routes) = copy;
+    struct spvd_path *copy = SPVD_NEW(trace->module->context, struct spvd_path, 1);
+    *copy = path;
+    copy->tag = trace->paths.count;
+    *SPVD_APPEND(trace->module->context, trace->paths) = copy;
     return copy;
 }
 
-const struct spvd_route *spvd_route_follow(struct spvd_trace *trace, const struct spvd_route *route,
-                                           const struct spvd_move *moves, int count)
+const struct spvd_path *spvd_path_follow(struct spvd_trace *trace, const struct spvd_path *path,
+                                         const struct spvd_move *moves, int count)
 {
-    for (int i = 0; i < count && route->variable; i++) {
+    for (int i = 0; i < count && path->variable; i++) {
         if (moves[i].kind == SPVD_MOVE_SIDEWAYS) {
             /* It is a change of the last index only if it steps as that array does. */
-            if (!route->stride || route->stride != moves[i].stride)
+            if (!path->stride || path->stride != moves[i].stride)
                 return NULL;
             continue;
         }
-        if (route->step_count == SPVD_MAX_LINKS)
+        if (path->step_count == SPVD_MAX_LINKS)
             return NULL;
         bool is_element = moves[i].kind == SPVD_MOVE_ELEMENT;
         uint32_t member = is_element ? SPVD_NO_MEMBER : moves[i].operand;
-        uint32_t *tag = spvd_map_at(trace->module->context, &trace->route_tags,
-                                    (uint64_t)route->tag << 32 | member);
+        uint32_t *tag = spvd_map_at(trace->module->context, &trace->path_tags,
+                                    (uint64_t)path->tag << 32 | member);
         if (!*tag)
-            *tag = add_route(trace,
-                             (struct spvd_route){
-                                 .outer = route,
-                                 .variable = route->variable,
-                                 .member = member,
-                                 .stride = moves[i].stride,
-                                 .step_count = route->step_count + 1,
-                                 .index_count = route->index_count + is_element,
-                             })
+            *tag = add_path(trace,
+                            (struct spvd_path){
+                                .outer = path,
+                                .variable = path->variable,
+                                .member = member,
+                                .stride = moves[i].stride,
+                                .step_count = path->step_count + 1,
+                                .index_count = path->index_count + is_element,
+                            })
                        ->tag;
-        route = trace->routes.items[*tag];
+        path = trace->paths.items[*tag];
     }
-    return route;
+    return path;
 }
 
 struct arrival {
     struct spvd_reference *root;
-    const struct spvd_route *route;
+    const struct spvd_path *path;
 };
 
 struct search {
@@ -191,36 +191,35 @@ struct search {
     SPVD_LIST(struct arrival) arrivals;
 };
 
-static void arrive(struct search *search, struct spvd_reference *root,
-                   const struct spvd_route *route)
+static void arrive(struct search *search, struct spvd_reference *root, const struct spvd_path *path)
 {
     struct spvd_context *context = search->trace->module->context;
-    for (uint32_t i = 0; i < root->route_count; i++)
-        if (root->routes[i] == route)
+    for (uint32_t i = 0; i < root->path_count; i++)
+        if (root->paths[i] == path)
             return;
-    bool is_carrier = root->kind == SPVD_REFERENCE_CARRIER;
+    bool is_join = root->kind == SPVD_REFERENCE_JOIN;
     struct spvd_web *web = spvd_web_of(root);
-    root->case_count += route->variable ? route->variable->array.count : 0;
-    if (root->route_count == MAX_ROUTES || root->case_count > SPVD_MAX_CASES) {
+    root->case_count += path->variable ? path->variable->array.count : 0;
+    if (root->path_count == MAX_PATHS || root->case_count > SPVD_MAX_CASES) {
         web->problem = "a pointer that is chosen at run time may point to too many places";
         return;
     }
     /* Only a module whose types do not agree can lose track of the descriptor's indices. */
-    if (route->variable &&
-        route->variable->dimensions - MIN(route->index_count, route->variable->dimensions) !=
+    if (path->variable &&
+        path->variable->dimensions - MIN(path->index_count, path->variable->dimensions) !=
             root->dimensions) {
         web->problem = "a pointer changes its type on the way";
         return;
     }
-    if (!root->routes)
-        root->routes = SPVD_NEW(context, const struct spvd_route *, is_carrier ? MAX_ROUTES : 1);
-    root->routes[root->route_count++] = route;
-    *SPVD_APPEND(context, search->arrivals) = (struct arrival){ root, route };
-    if (!is_carrier)
+    if (!root->paths)
+        root->paths = SPVD_NEW(context, const struct spvd_path *, is_join ? MAX_PATHS : 1);
+    root->paths[root->path_count++] = path;
+    *SPVD_APPEND(context, search->arrivals) = (struct arrival){ root, path };
+    if (!is_join)
         return;
-    web->has_several_routes |= web->first_route && web->first_route != route;
-    web->first_route = route;
-    web->index_count = MAX(web->index_count, route->index_count);
+    web->has_several_paths |= web->first_path && web->first_path != path;
+    web->first_path = path;
+    web->index_count = MAX(web->index_count, path->index_count);
 }
 
 static void spread(struct search *search, struct arrival arrival)
@@ -228,16 +227,16 @@ static void spread(struct search *search, struct arrival arrival)
     struct spvd_trace *trace = search->trace;
     for (uint32_t i = arrival.root->first_flow; i; i = trace->flows.items[i - 1].next) {
         const struct spvd_flow *flow = &trace->flows.items[i - 1];
-        struct spvd_reference *carrier = trace->by_id[flow->carrier];
-        struct spvd_web *web = spvd_web_of(carrier);
+        struct spvd_reference *join = trace->by_id[flow->join];
+        struct spvd_web *web = spvd_web_of(join);
         if (!web->is_dynamic || web->problem)
             continue;
         struct spvd_move moves[SPVD_MAX_LINKS];
         int count = spvd_moves_of(trace->module, trace->by_id[flow->value], moves);
-        const struct spvd_route *route =
-            count < 0 ? NULL : spvd_route_follow(trace, arrival.route, moves, count);
-        if (route)
-            arrive(search, carrier, route);
+        const struct spvd_path *path =
+            count < 0 ? NULL : spvd_path_follow(trace, arrival.path, moves, count);
+        if (path)
+            arrive(search, join, path);
         else
             web->problem = "a pointer that was cast, or moved out of its array, is passed on";
     }
@@ -245,52 +244,52 @@ static void spread(struct search *search, struct arrival arrival)
 
 static void find_webs(struct spvd_trace *trace)
 {
-    for (uint32_t i = 0; i < trace->picks.count; i++) {
-        struct spvd_reference *root = trace->picks.items[i]->root;
-        root->web.is_dynamic |= root->kind == SPVD_REFERENCE_CARRIER;
+    for (uint32_t i = 0; i < trace->dynamic_chains.count; i++) {
+        struct spvd_reference *root = trace->dynamic_chains.items[i]->root;
+        root->web.is_dynamic |= root->kind == SPVD_REFERENCE_JOIN;
     }
     for (uint32_t i = 0; i < trace->flows.count; i++) {
         struct spvd_reference *value = trace->by_id[trace->flows.items[i].value];
-        struct spvd_reference *carrier = trace->by_id[trace->flows.items[i].carrier];
-        /* A value has one carried form, so all that it reaches must agree on that form. */
-        join_webs(carrier, value);
-        if (value->root->kind == SPVD_REFERENCE_CARRIER)
-            join_webs(carrier, value->root);
-        spvd_web_of(carrier)->is_dynamic |= value->is_dynamic;
+        struct spvd_reference *join = trace->by_id[trace->flows.items[i].join];
+        /* A value has one encoding, so all that it reaches must agree on that form. */
+        unite_webs(join, value);
+        if (value->root->kind == SPVD_REFERENCE_JOIN)
+            unite_webs(join, value->root);
+        spvd_web_of(join)->is_dynamic |= value->is_dynamic;
     }
 }
 
 static void find_groups(struct spvd_trace *trace)
 {
     for (uint32_t i = 0; i < trace->references.count; i++) {
-        struct spvd_reference *carrier = trace->references.items[i];
-        if (carrier->kind == SPVD_REFERENCE_CARRIER && spvd_web_of(carrier)->is_dynamic)
-            carrier->problem = spvd_web_of(carrier)->problem;
+        struct spvd_reference *join = trace->references.items[i];
+        if (join->kind == SPVD_REFERENCE_JOIN && spvd_web_of(join)->is_dynamic)
+            join->problem = spvd_web_of(join)->problem;
     }
     for (uint32_t i = 0; i < trace->flows.count; i++) {
-        struct spvd_reference *carrier = trace->by_id[trace->flows.items[i].carrier];
-        if (spvd_web_of(carrier)->is_dynamic)
-            join_groups(trace->by_id[trace->flows.items[i].value], carrier);
+        struct spvd_reference *join = trace->by_id[trace->flows.items[i].join];
+        if (spvd_web_of(join)->is_dynamic)
+            unite_groups(trace->by_id[trace->flows.items[i].value], join);
     }
     for (uint32_t i = 0; i < trace->flows.count; i++) {
         struct spvd_reference *value = trace->by_id[trace->flows.items[i].value];
-        if (!spvd_is_converted(trace->by_id[trace->flows.items[i].carrier]))
+        if (!spvd_is_converted(trace->by_id[trace->flows.items[i].join]))
             continue;
-        value->is_packed = true;
-        for (; value && !value->is_carried; value = value->base)
-            value->is_carried = true;
+        value->is_encoded = true;
+        for (; value && !value->reaches_join; value = value->base)
+            value->reaches_join = true;
     }
 }
 
-void spvd_routes_find(struct spvd_trace *trace)
+void spvd_paths_find(struct spvd_trace *trace)
 {
     find_webs(trace);
     struct search search = { .trace = trace };
-    const struct spvd_route *nowhere = add_route(trace, (struct spvd_route){ 0 });
+    const struct spvd_path *nowhere = add_path(trace, (struct spvd_path){ 0 });
     for (uint32_t i = 0; i < trace->references.count; i++) {
         struct spvd_reference *root = trace->references.items[i];
         if (root->kind == SPVD_REFERENCE_VARIABLE)
-            arrive(&search, root, add_route(trace, (struct spvd_route){ .variable = root }));
+            arrive(&search, root, add_path(trace, (struct spvd_path){ .variable = root }));
         else if (root->kind == SPVD_REFERENCE_NOTHING)
             arrive(&search, root, nowhere);
     }

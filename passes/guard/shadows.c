@@ -1,4 +1,4 @@
-#include "passes/guard/carriers.h"
+#include "passes/guard/shadows.h"
 
 #include "passes/guard/extent.h"
 #include "passes/guard/sites.h"
@@ -7,22 +7,21 @@
 #define MAX_WORDS (SPVD_FIELDS + SPVD_MAX_TENSOR_WORDS)
 
 /* What a phi takes from one block. */
-struct arrival {
+struct phi_input {
     const uint32_t *phi;
     spvd_id value;
     uint32_t next;
 };
 
-struct spvd_carriers {
+struct spvd_shadows {
     struct spvd_map variables; /* by id and length */
-    SPVD_LIST(struct arrival) arrivals;
+    SPVD_LIST(struct phi_input) arrivals;
     uint32_t *first_arrivals; /* by block, from 1 */
 };
 
-static struct spvd_carriers *carriers_of(struct spvd_guard *g)
+static struct spvd_shadows *shadows_of(struct spvd_guard *g)
 {
-    return g->carriers ? g->carriers
-                       : (g->carriers = SPVD_NEW(g->context, struct spvd_carriers, 1));
+    return g->shadows ? g->shadows : (g->shadows = SPVD_NEW(g->context, struct spvd_shadows, 1));
 }
 
 /* How many words travel with a value of that type. */
@@ -59,7 +58,7 @@ static void pack_origin(struct spvd_guard *g, const uint32_t *user, spvd_id valu
     if (spvd_origin_is_opaque(origin)) {
         uint32_t rounding;
         spvd_id state = spvd_opaque_state(g, origin, descriptor, &rounding);
-        const uint32_t *image = spvd_image_type(g->module, origin->place.type);
+        const uint32_t *image = spvd_image_type(g->module, origin->object.type);
         if (state)
             words[SPVD_FIELD_STATE] = state;
         else if (image ? image[SPVD_IMAGE_DIM] == SpvDimBuffer
@@ -109,11 +108,11 @@ static void unpack(struct spvd_guard *g, spvd_id value, const spvd_id *words, ui
 }
 
 /* It starts as a descriptor that passes every check, or as a layout of nothing. */
-static spvd_id carrier_of(struct spvd_guard *g, spvd_id key, uint32_t count)
+static spvd_id variable_of(struct spvd_guard *g, spvd_id key, uint32_t count)
 {
     struct spvd_builder *b = g->b;
     uint64_t name = (uint64_t)count << 32 | key;
-    spvd_id variable = spvd_map_get(&carriers_of(g)->variables, name);
+    spvd_id variable = spvd_map_get(&shadows_of(g)->variables, name);
     if (variable)
         return variable;
     spvd_id type = spvd_type_words(b, count);
@@ -125,8 +124,8 @@ static spvd_id carrier_of(struct spvd_guard *g, spvd_id key, uint32_t count)
         initial = spvd_put_value(b, &b->sections[SPVD_SECTION_GLOBALS], SpvOpConstantComposite,
                                  type, words, count);
     }
-    variable = spvd_variable(b, SpvStorageClassPrivate, type, initial, "spvd_carried");
-    return *spvd_map_at(g->context, &g->carriers->variables, name) = variable;
+    variable = spvd_variable(b, SpvStorageClassPrivate, type, initial, "spvd_shadow");
+    return *spvd_map_at(g->context, &g->shadows->variables, name) = variable;
 }
 
 static void store_words(struct spvd_guard *g, spvd_id key, const spvd_id *words, uint32_t count)
@@ -134,13 +133,13 @@ static void store_words(struct spvd_guard *g, spvd_id key, const spvd_id *words,
     struct spvd_builder *b = g->b;
     spvd_id all =
         spvd_put_value(b, b->out, SpvOpCompositeConstruct, spvd_type_words(b, count), words, count);
-    spvd_emit(b, SpvOpStore, carrier_of(g, key, count), all);
+    spvd_emit(b, SpvOpStore, variable_of(g, key, count), all);
 }
 
 static void load_words(struct spvd_guard *g, spvd_id key, spvd_id *words, uint32_t count)
 {
     struct spvd_builder *b = g->b;
-    spvd_id variable = carrier_of(g, key, count);
+    spvd_id variable = variable_of(g, key, count);
     spvd_id all = spvd_value(b, SpvOpLoad, spvd_type_words(b, count), variable);
     for (uint32_t i = 0; i < count; i++)
         words[i] = spvd_extract(b, all, i);
@@ -198,27 +197,27 @@ static void send_tensor(struct spvd_guard *g, const uint32_t *load)
 static void list_arrivals(struct spvd_guard *g)
 {
     const struct spvd_module *module = g->module;
-    struct spvd_carriers *carriers = carriers_of(g);
-    if (!carriers->first_arrivals)
-        carriers->first_arrivals = SPVD_NEW(g->context, uint32_t, module->blocks.count);
-    for (uint32_t place = 0; place < g->cfg->count; place++) {
-        const struct spvd_block *block = g->cfg->nodes[place].block;
+    struct spvd_shadows *shadows = shadows_of(g);
+    if (!shadows->first_arrivals)
+        shadows->first_arrivals = SPVD_NEW(g->context, uint32_t, module->blocks.count);
+    for (uint32_t rpo = 0; rpo < g->cfg->count; rpo++) {
+        const struct spvd_block *block = g->cfg->nodes[rpo].block;
         SPVD_EACH_INST (module, phi, block->start, block->body) {
             if (spvd_inst_op(phi) != SpvOpPhi || !words_of(g, phi[1]))
                 continue;
             for (uint32_t word = 3; word + 1 < spvd_inst_words(phi); word += 2) {
-                if (spvd_cfg_place(g->cfg, phi[word + 1]) == UINT32_MAX)
+                if (spvd_rpo_of(g->cfg, phi[word + 1]) == UINT32_MAX)
                     continue;
-                uint32_t *first = &carriers->first_arrivals[spvd_info(module, phi[word + 1])->slot];
-                *SPVD_APPEND(g->context, carriers->arrivals) =
-                    (struct arrival){ phi, phi[word], *first };
-                *first = carriers->arrivals.count;
+                uint32_t *first = &shadows->first_arrivals[spvd_info(module, phi[word + 1])->slot];
+                *SPVD_APPEND(g->context, shadows->arrivals) =
+                    (struct phi_input){ phi, phi[word], *first };
+                *first = shadows->arrivals.count;
             }
         }
     }
 }
 
-void spvd_carry_into_function(struct spvd_guard *g)
+void spvd_shadows_enter_function(struct spvd_guard *g)
 {
     const struct spvd_function *function = g->b->function;
     const uint32_t *first = spvd_next_parameter(g->module->words + function->start);
@@ -230,14 +229,14 @@ void spvd_carry_into_function(struct spvd_guard *g)
         list_arrivals(g);
 }
 
-void spvd_carry_into_block(struct spvd_guard *g)
+void spvd_shadows_enter_block(struct spvd_guard *g)
 {
     SPVD_EACH_INST (g->module, inst, g->b->block->start, g->b->block->body)
         if (spvd_inst_op(inst) == SpvOpPhi)
             receive(g, inst[2], inst[2]);
 }
 
-void spvd_carry_out_of_block(struct spvd_guard *g)
+void spvd_shadows_leave_block(struct spvd_guard *g)
 {
     struct spvd_builder *b = g->b;
     const uint32_t *terminator = g->module->words + b->block->terminator;
@@ -248,15 +247,15 @@ void spvd_carry_out_of_block(struct spvd_guard *g)
     }
     if (!(b->function->flags & SPVD_FUNCTION_HAS_RESOURCE_PHI))
         return;
-    for (uint32_t at = g->carriers->first_arrivals[b->block - g->module->blocks.items]; at;) {
-        struct arrival arrival = g->carriers->arrivals.items[at - 1];
+    for (uint32_t at = g->shadows->first_arrivals[b->block - g->module->blocks.items]; at;) {
+        struct phi_input arrival = g->shadows->arrivals.items[at - 1];
         spvd_cursor_to(b, b->block->tail);
         send(g, arrival.phi, arrival.phi[2], arrival.value);
         at = arrival.next;
     }
 }
 
-static void carry_through_call(struct spvd_guard *g, const uint32_t *call)
+static void follow_call(struct spvd_guard *g, const uint32_t *call)
 {
     /* A per-element function takes the row, the column and the element first. */
     bool is_plain = spvd_inst_op(call) == SpvOpFunctionCall;
@@ -275,7 +274,7 @@ static void carry_through_call(struct spvd_guard *g, const uint32_t *call)
     }
 }
 
-static void carry_through_select(struct spvd_guard *g, const uint32_t *select)
+static void follow_select(struct spvd_guard *g, const uint32_t *select)
 {
     spvd_id yes[MAX_WORDS] = { 0 }, no[MAX_WORDS] = { 0 };
     spvd_cursor_before(g->b, select);
@@ -287,16 +286,16 @@ static void carry_through_select(struct spvd_guard *g, const uint32_t *select)
     unpack(g, select[2], yes, count);
 }
 
-void spvd_carry_through(struct spvd_guard *g, const uint32_t *inst)
+void spvd_shadows_follow(struct spvd_guard *g, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
     if (op == SpvOpSelect) {
-        carry_through_select(g, inst);
+        follow_select(g, inst);
     } else if (op == SPVD_OP_MATRIX_LOAD_TENSOR) {
         send_tensor(g, inst);
     } else if (op == SpvOpFunctionCall || op == SPVD_OP_MATRIX_PER_ELEMENT) {
-        carry_through_call(g, inst);
-    } else if ((op == SpvOpLoad || op == SpvOpStore) && !g->module->holders_escape) {
+        follow_call(g, inst);
+    } else if ((op == SpvOpLoad || op == SpvOpStore) && !g->module->indirect_escapes) {
         spvd_cursor_before(g->b, inst);
         if (op == SpvOpLoad)
             receive(g, inst[3], inst[2]);
