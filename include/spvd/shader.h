@@ -136,8 +136,7 @@ struct spvd_output {
     uint32_t dropped;     /* records that did not fit */
     uint32_t log_dropped; /* those of them that were for the log */
     /* A fault that finds no slot goes to a second table, where all commands and descriptors share
-     * one slot for each site and kind. So however often one site fails, another is still reported.
-     */
+     * one slot for each site and kind. So however often one site fails, another is reported. */
     uint32_t spare_slots; /* a power of two, or 0 */
     uint32_t spare_start; /* in words from the start of this struct; not before the log's end */
     uint32_t reserved[8];
@@ -175,8 +174,7 @@ enum spvd_value {
     SPVD_VALUE_ADDRESS_HIGH = 1,
     SPVD_VALUE_VERDICT = 2, /* enum spvd_address_verdict */
     /* Of a local index, an image coordinate and arithmetic. The first two have the offending signed
-     * number in SPVD_VALUE_WHERE, and an image also has SPVD_VALUE_INDEX and SPVD_VALUE_VARIABLE.
-     */
+     * number in SPVD_VALUE_WHERE, and an image also has a descriptor's index and variable. */
     SPVD_VALUE_WHAT = 2,  /* enum spvd_axis or enum spvd_arithmetic_fault */
     SPVD_VALUE_LIMIT = 5, /* the length or extent; of a loop, the budget */
 };

@@ -104,8 +104,7 @@ struct spvd_site {
     uint32_t variable;  /* or SPVD_NO_VARIABLE */
     uint32_t index;     /* into the descriptor array */
     /* What follows the variable and its descriptor index, with [] for each run-time index, such as
-     * ".p[].vel". Of an address: the same, starting with the path of the pointer or else its type.
-     */
+     * ".p[].vel". Of an address: the same, starting with the pointer's path or else its type. */
     spvd_string path;
     uint32_t offset;    /* bytes, with every run-time index at zero */
     uint32_t size;      /* bytes from the first touched to the last */

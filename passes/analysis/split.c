@@ -6,8 +6,7 @@ static bool is_same_step(const struct spvd_step *a, const struct spvd_step *b)
            (a->index || a->value == b->value);
 }
 
-/* Finds the steps at which two paths part. Returns false if either has a run-time index from there.
- */
+/* Finds the steps at which two paths part. False if either has a run-time index from there. */
 static bool find_fork(const struct spvd_origin *first, const struct spvd_origin *second,
                       const struct spvd_step *fork[2])
 {
@@ -29,8 +28,7 @@ static bool find_fork(const struct spvd_origin *first, const struct spvd_origin 
     return forks;
 }
 
-/* The members' accesses have nothing between them but their pointers, and the parts of their value.
- */
+/* Nothing lies between the members' accesses but their pointers and the parts of their value. */
 static bool are_adjacent(const uint32_t *before, const uint32_t *next)
 {
     for (const uint32_t *inst = before + spvd_inst_words(before); inst < next;

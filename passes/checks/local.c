@@ -1,5 +1,4 @@
-/* local: an index beyond an array, vector or matrix in the shader's own memory or push constants.
- */
+/* local: an index beyond an array, vector or matrix in a shader's memory or push constants. */
 #include "passes/guard/extent.h"
 #include "passes/guard/faults.h"
 #include "passes/guard/paths.h"
@@ -129,8 +128,7 @@ static void check_access(struct spvd_guard *g, const uint32_t *inst, uint32_t wo
         spvd_run_only_if(g, check_last_element(g, inst, word, is_inside));
 }
 
-/* The callee may hold a barrier, so the call must happen, and no pointer can take this one's place.
- */
+/* The callee may hold a barrier, so the call must happen, and no pointer can replace this one. */
 static void check_argument(struct spvd_guard *g, const uint32_t *call, uint32_t word)
 {
     if (!check_pointer(g, call, word))

@@ -46,10 +46,10 @@ struct spvd_moment {
 struct spvd_group {
     struct spvd_storage storage;
     uint32_t first_row;
-    bool is_resident;
-    bool escapes; /* the shader may end while a report is pending */
+    bool is_resident; /* its values may hold their registers until the shader ends */
+    bool escapes;     /* the shader may end while a report is pending */
     const struct spvd_function *function;
-    struct spvd_moment started, flushed; /* the second is all ones until then */
+    struct spvd_moment started, flushed; /* flushed is all ones until it has been reported */
     uint32_t reach; /* the greatest rpo that a branch since its start goes to */
 };
 

@@ -66,7 +66,7 @@ struct spvd_guard {
     const uint32_t *row_line; /* the marker that row was made for */
     spvd_id instruction_runs; /* see spvd_run_only_if */
     struct spvd_last_access last_access;
-    uint32_t checkpoint_count; /* see hangs.h */
+    uint32_t checkpoint_count; /* of the points so far where an invocation may hang */
 
     /* Each of these is private to the file of its name. */
     struct spvd_descriptors *descriptors;

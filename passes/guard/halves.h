@@ -1,7 +1,6 @@
 /* Without the Float16 capability a half may only be stored or converted, so a guarded load cannot
  * pass it through a phi. A float that stands in for it loses signalling NaNs, and perhaps
- * denormals, on its way back. So a conversion takes that float, and a store loads the half again.
- */
+ * denormals, on its way back. So a conversion takes that float, and a store loads it anew. */
 #ifndef SPVD_PASSES_GUARD_HALVES_H
 #define SPVD_PASSES_GUARD_HALVES_H
 

@@ -21,8 +21,7 @@ struct checkpoint {
 struct spvd_hangs {
     SPVD_LIST(struct checkpoint) checkpoints;
     bool *may_hang; /* by function */
-    /* These checkpoints of an entry point get their row_limit at the end of their outermost loop.
-     */
+    /* These checkpoints of an entry point get their row_limit when their outermost loop ends. */
     uint32_t first_open, open_until;
     bool *outlasts_call; /* by group */
 };

@@ -34,8 +34,7 @@ enum spvd_id_flag {
     SPVD_ID_RELAXED = 0x2,
     SPVD_ID_BLOCK = 0x4,
     SPVD_ID_BUFFER_BLOCK = 0x8,
-    /* A type that is, contains or points to an 8- or 16-bit one that may only be loaded and stored.
-     */
+    /* A type that is, contains or points to an 8- or 16-bit one that may only be stored. */
     SPVD_ID_STORAGE_ONLY = 0x20,
     SPVD_ID_FORWARD_POINTER = 0x40,
     SPVD_ID_HOLDS_ADDRESS = 0x10, /* a type that is or contains a device address */
@@ -232,8 +231,7 @@ const char *spvd_inst_string(const uint32_t *inst, uint32_t word);
 const char *spvd_string_of(const struct spvd_module *module, spvd_id id);
 const char *spvd_name_of(const struct spvd_module *module, spvd_id id);
 
-/* The decoration that an annotation gives, or UINT32_MAX for a name; and its first operand, or 0.
- */
+/* An annotation's decoration, or UINT32_MAX for a name; and its first operand, or 0. */
 uint32_t spvd_decoration_of(const struct spvd_module *module,
                             const struct spvd_annotation *annotation, uint32_t *value);
 /* member is SPVD_NO_MEMBER for the id itself. value may be NULL. */
@@ -288,8 +286,7 @@ uint32_t spvd_chain_base_word(const uint32_t *chain);
 uint32_t spvd_chain_index_word(const uint32_t *chain);
 /* The operand of a chain's pointer arithmetic; 0 if it has none, or adds a constant zero. */
 spvd_id spvd_chain_element(const struct spvd_module *module, const uint32_t *chain);
-/* A pointer, or the base of its chains. is_fixed, if given, says whether all indices are constant.
- */
+/* A pointer, or the base of its chains. is_fixed, if given, says that no index varies. */
 spvd_id spvd_base_of(const struct spvd_module *module, spvd_id pointer, bool *is_fixed);
 
 /* By the set, since a linked module may import one several times. */

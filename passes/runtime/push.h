@@ -6,8 +6,7 @@
 #include "passes/runtime/runtime.h"
 
 void spvd_push_create(struct spvd_runtime *rt);
-/* For a pointer to a whole block, or to a member that has become wider: its stand-in. Otherwise 0.
- */
+/* The stand-in for a pointer to a whole block or to a member that has become wider; else 0. */
 spvd_id spvd_push_stand_in(struct spvd_runtime *rt, spvd_id pointer);
 /* For a chain or a copy whose operand at word points into push constants. */
 void spvd_push_rewrite(struct spvd_runtime *rt, const uint32_t *inst, uint32_t word);

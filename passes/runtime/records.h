@@ -1,6 +1,5 @@
 /* The code that writes records: at the cursor, or in an added function that the cursor calls. A
- * driver inlines calls at a price, so code that a shader needs only once is better at the cursor.
- */
+ * driver inlines calls at a price, so code that a shader needs once is better at the cursor. */
 #ifndef SPVD_PASSES_RUNTIME_RECORDS_H
 #define SPVD_PASSES_RUNTIME_RECORDS_H
 

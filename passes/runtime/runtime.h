@@ -12,8 +12,8 @@
 struct spvd_shared {
     spvd_id type, value; /* in the prologue */
     const char *name;
-    spvd_id variable, loaded;
-    uint32_t loaded_in; /* the builder's body_number */
+    spvd_id variable, loaded; /* that takes it to other functions, and its latest load */
+    uint32_t loaded_in;       /* the builder's body_number */
     struct spvd_words *resume;
 };
 

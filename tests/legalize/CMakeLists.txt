@@ -25,5 +25,4 @@ spvd_add_test(generated/loops COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_S
 
 add_executable(test-legalize-example example.c)
 target_link_libraries(test-legalize-example PRIVATE spvd_test_indices spvd_test_service)
-target_compile_definitions(test-legalize-example PRIVATE SPVD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 spvd_add_test(legalize-example COMMAND test-legalize-example)

@@ -140,8 +140,7 @@ bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fau
 }
 
 /* A record of a use does not say where it was. This finds an instruction that may use that element
- * of the variable; or else the one line that uses descriptors which it is handed, as a parameter.
- */
+ * of the variable; or else the one line that uses descriptors which are its parameters. */
 static const struct spvd_site *find_use(const struct spvd_report *report, uint32_t variable)
 {
     const struct spvd_site *site, *direct = NULL, *handed = NULL;

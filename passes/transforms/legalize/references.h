@@ -56,12 +56,11 @@ struct spvd_reference {
     struct spvd_array_size array;
 
     bool is_indexed;   /* its instruction has a dynamic index into an array of descriptors */
-    bool is_dynamic;   /* it or a base is_indexed */
+    bool is_dynamic;   /* that holds for it or for a base */
     bool reaches_join; /* it, or something derived from it, reaches a converted join */
     bool is_encoded;   /* it does so itself */
 
-    /* Two partitions. A group is rewritten as a whole or not at all. Their leaders hold the facts.
-     */
+    /* Two partitions, whose leaders hold the facts. A group is rewritten whole or not at all. */
     struct spvd_reference *web_parent, *group_parent;
     struct spvd_web web;
     const char *problem;
