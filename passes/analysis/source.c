@@ -5,8 +5,9 @@
 #include "passes/analysis/directives.h"
 
 #define MAX_MARKERS_TRIED 256u
-#define MAX_RUNS 4096u      /* a look-up searches those of its file */
-#define MAX_FILE_NAME 4096u /* of which a key is made */
+#define MAX_RUNS 4096u              /* a look-up searches those of its file */
+#define MAX_LISTED_LINES (1u << 20) /* over all files, since #line may give any number */
+#define MAX_FILE_NAME 4096u         /* of which a key is made */
 
 /* Lines of embedded text that are numbered in a row: a #line directive starts a new run. */
 struct spvd_line_run {
@@ -32,6 +33,7 @@ struct spvd_sources {
     bool is_unreliable; /* some text's lines could not be numbered, so none is quoted */
     bool is_old_glsl;   /* before version 330, #line numbers itself and not the next line */
     enum spvd_line_numbering numbering;
+    uint64_t listed_lines;
     uint32_t first_text_runs; /* how many of the runs the first text has */
     SPVD_LIST(struct spvd_source_line) lines;
     SPVD_LIST(struct spvd_line_run) runs;
@@ -211,9 +213,14 @@ static enum spvd_line_numbering find_numbering(const struct spvd_sources *source
     return by_directives < markers ? SPVD_NUMBERING_PHYSICAL : SPVD_NUMBERING_UNKNOWN;
 }
 
-static void index_sources(struct spvd_sources *sources)
+static struct spvd_sources *sources_of(struct spvd_analysis *analysis)
 {
-    const struct spvd_module *module = sources->module;
+    const struct spvd_module *module = analysis->module;
+    if (analysis->sources)
+        return analysis->sources;
+    struct spvd_sources *sources = analysis->sources =
+        SPVD_NEW(module->context, struct spvd_sources, 1);
+    sources->module = module;
     const uint32_t *offsets = module->sources.items;
     bool may_be_from_dxc = false;
     for (uint32_t i = 0; i < module->sources.count && !sources->is_unreliable;) {
@@ -240,16 +247,12 @@ static void index_sources(struct spvd_sources *sources)
     }
     if (may_be_from_dxc && !sources->is_unreliable)
         sources->numbering = find_numbering(sources);
+    return sources;
 }
 
 struct spvd_location spvd_location_of(struct spvd_analysis *analysis, const uint32_t *marker)
 {
-    struct spvd_sources *sources = analysis->sources;
-    if (!sources) {
-        sources = analysis->sources = SPVD_NEW(analysis->module->context, struct spvd_sources, 1);
-        sources->module = analysis->module;
-        index_sources(sources);
-    }
+    const struct spvd_sources *sources = sources_of(analysis);
     struct spvd_location location = read_marker(sources->module, marker);
     if (sources->numbering == SPVD_NUMBERING_PHYSICAL)
         return physical_location(sources, location);
@@ -258,4 +261,38 @@ struct spvd_location spvd_location_of(struct spvd_analysis *analysis, const uint
     if (!sources->is_unreliable && location.line != 0)
         location.text = numbered_line(sources, location);
     return location;
+}
+
+struct spvd_text spvd_source_of(struct spvd_analysis *analysis, const char *file)
+{
+    struct spvd_context *context = analysis->module->context;
+    struct spvd_sources *sources = sources_of(analysis);
+    SPVD_LIST(struct spvd_source_line) lines = { 0 }; /* by number */
+    uint32_t last_run =
+        sources->is_unreliable ? 0 : spvd_map_get(&sources->last_runs, file_key(file));
+    for (uint32_t i = last_run; i; i = sources->runs.items[i - 1].previous) {
+        const struct spvd_line_run *run = &sources->runs.items[i - 1];
+        uint32_t end = run->first_number + run->count;
+        sources->listed_lines += run->count + MAX(end, lines.count) - lines.count;
+        if (sources->listed_lines > MAX_LISTED_LINES)
+            return whole("");
+        while (lines.count < end)
+            *SPVD_APPEND(context, lines) = (struct spvd_source_line){ 0 };
+        /* Of two lines with one number, code goes before a comment, and else the later one. */
+        for (uint32_t k = 0; k < run->count; k++) {
+            struct spvd_source_line own = sources->lines.items[run->first_line + k];
+            struct spvd_source_line *known = &lines.items[run->first_number + k];
+            if (!known->text.start || (!known->key && own.key))
+                *known = own;
+        }
+    }
+    SPVD_LIST(char) text = { 0 };
+    for (uint32_t number = 1; number < lines.count; number++) {
+        struct spvd_text line = lines.items[number].text;
+        SPVD_RESERVE(context, text, line.length + 1);
+        memcpy(text.items + text.count, line.start ? line.start : "", line.length);
+        text.count += (uint32_t)line.length;
+        text.items[text.count++] = '\n';
+    }
+    return (struct spvd_text){ text.items, text.count };
 }

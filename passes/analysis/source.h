@@ -11,5 +11,8 @@ struct spvd_location {
 };
 
 struct spvd_location spvd_location_of(struct spvd_analysis *analysis, const uint32_t *marker);
+/* A file's embedded text, with each line where #line puts it and unknown ones empty. It is empty
+ * if the module has none whose numbers can be trusted. */
+struct spvd_text spvd_source_of(struct spvd_analysis *analysis, const char *file);
 
 #endif

@@ -13,6 +13,7 @@ struct block_counts {
     uint32_t tally_count;
     struct spvd_shared counters;   /* their address, or zero */
     uint32_t *instructions_before; /* by block */
+    struct spvd_map listed_files;  /* by the string of a name, plus 1 */
 };
 
 static spvd_id is_set(struct spvd_builder *b, spvd_id low, spvd_id high)
@@ -128,6 +129,17 @@ static uint32_t *number_instructions(const struct spvd_module *module)
     return before;
 }
 
+/* The first row of each file brings its text. */
+static void add_line(struct spvd_guard *g, struct block_counts *coverage, struct spvd_site site,
+                     const uint32_t *marker)
+{
+    if (!(*spvd_map_at(g->context, &coverage->listed_files, site.file + 1))++) {
+        const char *file = spvd_location_of(g->analysis, marker).file;
+        site.format = spvd_sites_text(g->sites, spvd_source_of(g->analysis, file));
+    }
+    spvd_site_add(g, &site);
+}
+
 static void count_block(struct spvd_guard *g)
 {
     const struct spvd_module *module = g->module;
@@ -153,7 +165,7 @@ static void count_block(struct spvd_guard *g)
         spvd_sites_locate(g->sites, g->analysis, inst, &site);
         if (site.line && (g->sites->checked.count == first_row || site.line != previous.line ||
                           site.file != previous.file))
-            spvd_site_add(g, &site);
+            add_line(g, coverage, site, inst);
     }
     if (g->sites->checked.count == first_row)
         spvd_site_add(g, &site);

@@ -156,11 +156,40 @@ START_TEST(a_path_goes_through_pointers)
 }
 END_TEST
 
+static const struct {
+    const char *sources, *body;
+    const char *want; /* the format of each site, and a bar after it */
+} texts[] = {
+    { GLSL("one\r\n// two\nthree"), AT(1) AT(3), "one\n// two\nthree\n||" },
+    { GLSL("// made\n#line 1\n// one\ntwo\n#line 5\nfive\n"), AT(2),
+      "// one\ntwo\n#line 5\n\nfive\n|" },
+    { GLSL("one\n#line 2 \\\"b\\\"\nof b\n"), AT(1) "OpLine %other 2 0\n" AT(1),
+      "one\n#line 2 \"b\"\n|\nof b\n||" },
+    { GLSL("#line ONE\nfirst\n"), AT(1), "|" },
+    { GLSL("#line 999999999\nfar\n"), AT(1), "|" },
+    { "", AT(1), "|" },
+};
+
+START_TEST(cover_brings_each_file_once)
+{
+    const char *strings =
+        text_of("%%file = OpString \"a\"\n%%other = OpString \"b\"\n%s", texts[_i].sources);
+    const struct spvd_site_table *table =
+        instrument(SHADER(.strings = strings, .body = texts[_i].body), REQUEST(.passes = "cover"))
+            .sites;
+    const char *got = "";
+    for (uint32_t i = 0; i < table->sites.count; i++)
+        got = text_of("%s%s|", got, spvd_site_string(table, spvd_site_at(table, i)->format));
+    ck_assert_str_eq(got, texts[_i].want);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes words");
     TCase *tests = add_case(suite, "all");
     tcase_add_loop_test(tests, the_line_is_right_or_absent, 0, ARRAY_LEN(lines));
+    tcase_add_loop_test(tests, cover_brings_each_file_once, 0, ARRAY_LEN(texts));
     tcase_add_loop_test(tests, a_path_has_no_wrapper, 0, ARRAY_LEN(wrappers));
     tcase_add_loop_test(tests, a_path_goes_through_pointers, 0, ARRAY_LEN(pointers));
     return suite;
