@@ -43,7 +43,7 @@ const char *spvd_passes_name(size_t index)
 
 static bool is_named(const char *name, const char *start, size_t length)
 {
-    return strncmp(name, start, length) == 0 && name[length] == 0;
+    return *name == *start && strncmp(name, start, length) == 0 && name[length] == 0;
 }
 
 static _Noreturn void refuse(struct spvd_context *context, const char *start, size_t length)

@@ -8,9 +8,11 @@ struct spvd_struct_layout *spvd_struct_layout(struct spvd_analysis *analysis, sp
 {
     const struct spvd_module *module = analysis->module;
     if (!analysis->layouts)
-        analysis->layouts = SPVD_NEW(module->context, struct spvd_struct_layout *, module->bound);
-    if (analysis->layouts[type])
-        return analysis->layouts[type];
+        analysis->layouts =
+            SPVD_NEW(module->context, struct spvd_struct_layout *, module->types.count);
+    struct spvd_struct_layout **known = &analysis->layouts[spvd_info(module, type)->slot];
+    if (*known)
+        return *known;
 
     const uint32_t *def = spvd_def(module, type);
     struct spvd_struct_layout *layout = SPVD_NEW(module->context, struct spvd_struct_layout, 1);
@@ -38,7 +40,7 @@ struct spvd_struct_layout *spvd_struct_layout(struct spvd_analysis *analysis, sp
             member->name = spvd_inst_string(module->words + annotation->at, 3);
         }
     }
-    return analysis->layouts[type] = layout;
+    return *known = layout;
 }
 
 const struct spvd_member *spvd_run_time_tail(struct spvd_analysis *analysis, spvd_id type)

@@ -117,6 +117,10 @@ static bool add_block(struct spvd_counted_loop *loop, uint32_t rpo)
             (rpo != loop->test_rpo && leaves_loop(loop, inst)) ||
             (rpo <= loop->test_rpo && info->flags & (SPVD_OP_WRITES | SPVD_OP_ATOMIC)))
             return false;
+        if (spvd_inst_op(inst) == SpvOpStore && spvd_kind_of(module, inst[1]) == SPVD_KIND_LOCAL)
+            loop->stores[loop->store_count++] =
+                (struct spvd_loop_store){ &loop->insts[loop->count],
+                                          spvd_def(module, spvd_base_of(module, inst[1], NULL)) };
         loop->insts[loop->count++] =
             (struct spvd_loop_inst){ .inst = inst, .rpo = rpo, .change = SPVD_ARBITRARY };
         if (info->result_at)
@@ -131,20 +135,15 @@ static uint32_t count_stores(const struct spvd_counted_loop *loop, const uint32_
 {
     bool is_own = spvd_inst_op(base) == SpvOpVariable && base[3] == SpvStorageClassFunction;
     uint32_t count = 0;
-    for (const struct spvd_loop_inst *each = loop->insts; each < loop->insts + loop->count;
-         each++) {
-        if (spvd_inst_op(each->inst) != SpvOpStore ||
-            spvd_kind_of(loop->module, each->inst[1]) != SPVD_KIND_LOCAL)
-            continue;
-        const uint32_t *target =
-            spvd_def(loop->module, spvd_base_of(loop->module, each->inst[1], NULL));
+    for (uint32_t i = 0; i < loop->store_count; i++) {
+        const uint32_t *target = loop->stores[i].base;
         uint32_t op = spvd_inst_op(target);
         bool is_apart = op == SpvOpVariable ? spvd_inst_op(base) == SpvOpVariable ||
                                                   target[3] == SpvStorageClassFunction
                                             : op == SpvOpFunctionParameter && is_own;
         if (target == base || !is_apart) {
             count++;
-            *last = each;
+            *last = loop->stores[i].at;
         }
     }
     return count;
@@ -324,6 +323,7 @@ bool spvd_counted_loop_find(struct spvd_counted_loop *loop, const struct spvd_cf
     loop->merge = header->merge;
     loop->preheader = cfg->nodes[rpo].block->label;
     loop->indexes_local_arrays = false;
+    loop->store_count = 0;
     const uint32_t *entry = spvd_terminator_at(loop->cfg, rpo);
     if (!header->is_closed || header->predecessors != 1 || spvd_inst_op(entry) != SpvOpBranch ||
         entry[1] != header->block->label || !read_test(loop))

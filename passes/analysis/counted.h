@@ -37,6 +37,13 @@ struct spvd_counted_loop {
     /* Labels too, in structured order, without debug info. */
     struct spvd_loop_inst insts[SPVD_MAX_LOOP_INSTRUCTIONS];
     uint32_t count;
+    /* Those that store to the shader's own memory, and the variable or parameter that each writes.
+     */
+    struct spvd_loop_store {
+        const struct spvd_loop_inst *at;
+        const uint32_t *base;
+    } stores[SPVD_MAX_LOOP_INSTRUCTIONS];
+    uint32_t store_count;
     uint8_t *numbers;          /* by id: the index in insts, from 1, of its definition */
     bool indexes_local_arrays; /* at run time */
 };

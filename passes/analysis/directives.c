@@ -1,20 +1,11 @@
 #include "passes/analysis/directives.h"
 
+#include <ctype.h>
 #include <string.h>
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 static bool is_word_character(char c)
 {
-    return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t';
+    return isalnum((unsigned char)c) || c == '_';
 }
 
 bool spvd_token_starts_at(struct spvd_text line, uint32_t column)
@@ -22,7 +13,8 @@ bool spvd_token_starts_at(struct spvd_text line, uint32_t column)
     if (column == 0 || column > line.length)
         return false;
     const char *at = line.start + column - 1;
-    return !is_blank(*at) && !(column > 1 && is_word_character(at[-1]) && is_word_character(*at));
+    return !isblank((unsigned char)*at) &&
+           !(column > 1 && is_word_character(at[-1]) && is_word_character(*at));
 }
 
 static void skip(struct spvd_text *text, size_t count)
@@ -46,7 +38,7 @@ static void skip_space(struct spvd_scanner *scanner, struct spvd_text *text)
     while (text->length) {
         if (scanner->in_comment && take(text, "*/"))
             scanner->in_comment = false;
-        else if (scanner->in_comment || is_blank(*text->start))
+        else if (scanner->in_comment || isblank((unsigned char)*text->start))
             skip(text, 1);
         else if (take(text, "/*"))
             scanner->in_comment = true;
@@ -72,7 +64,7 @@ static bool take_number(struct spvd_scanner *scanner, struct spvd_text *text, ui
 {
     skip_space(scanner, text);
     const char *start = text->start;
-    for (*number = 0; text->length && is_digit(*text->start); skip(text, 1))
+    for (*number = 0; text->length && isdigit((unsigned char)*text->start); skip(text, 1))
         *number = *number * 10 + (uint32_t)(*text->start - '0');
     size_t digits = (size_t)(text->start - start);
     skip_space(scanner, text);
@@ -91,7 +83,7 @@ static enum spvd_line_kind read_directive(struct spvd_scanner *scanner, struct s
         scanner->conditions -= scanner->conditions > 0;
     else if (take(text, "version") && take_number(scanner, text, &line->number))
         return SPVD_LINE_GLSL_VERSION;
-    else if (take(text, "line") || (text->length && is_digit(*text->start)))
+    else if (take(text, "line") || (text->length && isdigit((unsigned char)*text->start)))
         return SPVD_LINE_DIRECTIVE;
     return SPVD_LINE_NO_CODE;
 }
@@ -104,7 +96,7 @@ static bool read_operands(struct spvd_scanner *scanner, struct spvd_text *text,
         return false;
     if (take(text, "\""))
         line->file = take_string(text);
-    return line->file.start || !text->length || is_digit(*text->start);
+    return line->file.start || !text->length || isdigit((unsigned char)*text->start);
 }
 
 /* Finds out whether the rest of a line leaves a comment open. */

@@ -15,8 +15,8 @@ struct phi_input {
 
 struct spvd_shadows {
     struct spvd_map variables; /* by id and length */
-    SPVD_LIST(struct phi_input) arrivals;
-    uint32_t *first_arrivals; /* by block, from 1 */
+    SPVD_LIST(struct phi_input) phi_inputs;
+    uint32_t *first_phi_inputs; /* by block, from 1 */
 };
 
 static struct spvd_shadows *shadows_of(struct spvd_guard *g)
@@ -194,12 +194,12 @@ static void send_tensor(struct spvd_guard *g, const uint32_t *load)
         store_words(g, decoders[count], words, MAX_WORDS);
 }
 
-static void list_arrivals(struct spvd_guard *g)
+static void list_phi_inputs(struct spvd_guard *g)
 {
     const struct spvd_module *module = g->module;
     struct spvd_shadows *shadows = shadows_of(g);
-    if (!shadows->first_arrivals)
-        shadows->first_arrivals = SPVD_NEW(g->context, uint32_t, module->blocks.count);
+    if (!shadows->first_phi_inputs)
+        shadows->first_phi_inputs = SPVD_NEW(g->context, uint32_t, module->blocks.count);
     for (uint32_t rpo = 0; rpo < g->cfg->count; rpo++) {
         const struct spvd_block *block = g->cfg->nodes[rpo].block;
         SPVD_EACH_INST (module, phi, block->start, block->body) {
@@ -208,10 +208,11 @@ static void list_arrivals(struct spvd_guard *g)
             for (uint32_t word = 3; word + 1 < spvd_inst_words(phi); word += 2) {
                 if (spvd_rpo_of(g->cfg, phi[word + 1]) == UINT32_MAX)
                     continue;
-                uint32_t *first = &shadows->first_arrivals[spvd_info(module, phi[word + 1])->slot];
-                *SPVD_APPEND(g->context, shadows->arrivals) =
+                uint32_t *first =
+                    &shadows->first_phi_inputs[spvd_info(module, phi[word + 1])->slot];
+                *SPVD_APPEND(g->context, shadows->phi_inputs) =
                     (struct phi_input){ phi, phi[word], *first };
-                *first = shadows->arrivals.count;
+                *first = shadows->phi_inputs.count;
             }
         }
     }
@@ -226,7 +227,7 @@ void spvd_shadows_enter_function(struct spvd_guard *g)
     if (function->flags & SPVD_FUNCTION_DECODES && first && spvd_next_parameter(first))
         receive_block(g, first[2], spvd_next_parameter(first)[2]);
     if (function->flags & SPVD_FUNCTION_HAS_RESOURCE_PHI)
-        list_arrivals(g);
+        list_phi_inputs(g);
 }
 
 void spvd_shadows_enter_block(struct spvd_guard *g)
@@ -247,11 +248,11 @@ void spvd_shadows_leave_block(struct spvd_guard *g)
     }
     if (!(b->function->flags & SPVD_FUNCTION_HAS_RESOURCE_PHI))
         return;
-    for (uint32_t at = g->shadows->first_arrivals[b->block - g->module->blocks.items]; at;) {
-        struct phi_input arrival = g->shadows->arrivals.items[at - 1];
+    for (uint32_t at = g->shadows->first_phi_inputs[b->block - g->module->blocks.items]; at;) {
+        struct phi_input input = g->shadows->phi_inputs.items[at - 1];
         spvd_cursor_to(b, b->block->tail);
-        send(g, arrival.phi, arrival.phi[2], arrival.value);
-        at = arrival.next;
+        send(g, input.phi, input.phi[2], input.value);
+        at = input.next;
     }
 }
 

@@ -50,7 +50,6 @@ static void visit_access(struct spvd_guard *g, const uint32_t *inst)
         enum spvd_kind kind = spvd_kind_of(g->module, inst[op == SpvOpLoad ? 3 : 1]);
         if (kind == SPVD_KIND_INDIRECT)
             spvd_shadows_follow(g, inst);
-
         if (kind < SPVD_KIND_ADDRESS && kind != SPVD_KIND_UNDEFINED && !g->instruction_runs &&
             !spvd_reads_wide_push(g->rt, inst) &&
             !(op == SpvOpStore && spvd_is_widened_half(g, inst[2])))

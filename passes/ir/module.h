@@ -50,7 +50,7 @@ enum spvd_set_kind {
 struct spvd_id_info {
     uint32_t def;         /* the word where it is defined, or 0 */
     uint32_t annotations; /* the head of its list of annotations, or 0 */
-    uint32_t slot;        /* of a label or function: its index. Of an import: its uses. */
+    uint32_t slot;        /* of a label, function or type: its index. Of an import: its uses. */
     uint8_t kind : 5;
     uint8_t set : 3; /* of an import: enum spvd_set_kind */
     uint8_t flags;

@@ -215,8 +215,10 @@ static void read_type(struct spvd_module *module, const uint32_t *inst)
     default:
         break;
     }
-    if (spvd_inst_result(inst))
+    if (spvd_inst_result(inst)) {
+        info->slot = module->types.count;
         *SPVD_APPEND(module->context, module->types) = inst[1];
+    }
 }
 
 /* Returns the section that the instruction belongs to, or -1 if it may stand anywhere. */

@@ -70,7 +70,7 @@ static void read_other(struct spvd_module *module, struct spvd_function *functio
         block->tail = at;
         break;
     case SpvOpFunction:
-        spvd_read_refuse(module, at, "stands inside another function");
+        spvd_read_refuse(module, at, "stands inside a function");
     default:
         break;
     }
@@ -143,6 +143,8 @@ static uint32_t read_block(struct spvd_module *module, struct spvd_function *fun
             add_calls(module, at);
             function->flags |= SPVD_FUNCTION_WRITES;
             break;
+        case SPVD_CLASS_TYPE:
+            spvd_read_refuse(module, at, "stands inside a function");
         case SPVD_CLASS_OTHER:
             read_other(module, function, block, at);
             break;
@@ -174,9 +176,8 @@ uint32_t spvd_read_function(struct spvd_module *module, uint32_t at)
             at = read_block(module, &function, at);
             continue;
         }
-        spvd_read_inst(module, at);
-        if (op == SpvOpFunction)
-            spvd_read_refuse(module, at, "stands inside another function");
+        if (spvd_read_inst(module, at)->op_class == SPVD_CLASS_TYPE || op == SpvOpFunction)
+            spvd_read_refuse(module, at, "stands inside a function");
         if (op == SpvOpFunctionParameter)
             mark_alias(module, inst);
         at += spvd_inst_words(inst);

@@ -54,26 +54,45 @@ static spvd_id load_built_in(struct loader *loader, uint32_t built_in, const cha
     return spvd_value(b, SpvOpLoad, *type, variable);
 }
 
-/* Adds the first count of its components. */
-static void take(struct loader *loader, uint32_t built_in, const char *name, spvd_id scalar,
-                 uint32_t components, uint32_t count)
+/* The built-ins that each stage's id is made of, and how many of their components it takes. */
+static const struct id_part {
+    uint32_t first_model, last_model, built_in;
+    const char *name;
+    uint32_t components, count;
+} id_parts[] = {
+#define PART(first, last, built_in, ...)                                                           \
+    {                                                                                              \
+        SpvExecutionModel##first, SpvExecutionModel##last, SpvBuiltIn##built_in, __VA_ARGS__       \
+    }
+    PART(Vertex, Vertex, VertexIndex, "spvd_vertex_index", 1, 1),
+    PART(Vertex, Vertex, InstanceIndex, "spvd_instance_index", 1, 1),
+    PART(TessellationControl, TessellationControl, InvocationId, "spvd_invocation_id", 1, 1),
+    PART(TessellationControl, Geometry, PrimitiveId, "spvd_primitive_id", 1, 1),
+    PART(TessellationEvaluation, TessellationEvaluation, TessCoord, "spvd_tess_coord", 3, 2),
+    PART(Geometry, Geometry, InvocationId, "spvd_invocation_id", 1, 1),
+    PART(Fragment, Fragment, FragCoord, "spvd_frag_coord", 4, 2),
+    PART(GLCompute, GLCompute, GlobalInvocationId, "spvd_global_id", 3, 3),
+    PART(TaskNV, MeshNV, GlobalInvocationId, "spvd_global_id", 3, 3),
+    PART(TaskEXT, MeshEXT, GlobalInvocationId, "spvd_global_id", 3, 3),
+    PART(RayGenerationKHR, CallableKHR, LaunchIdKHR, "spvd_launch_id", 3, 3),
+};
+
+static void take(struct loader *loader, struct id_part part)
 {
     struct spvd_builder *b = loader->rt->b;
-    spvd_id type = spvd_type_vector(b, scalar, components);
-    spvd_id as_words = spvd_type_vector(b, b->u32, components);
-    spvd_id value = load_built_in(loader, built_in, name, &type);
+    bool is_float = part.built_in == SpvBuiltInTessCoord || part.built_in == SpvBuiltInFragCoord;
+    spvd_id scalar = is_float ? spvd_type(b, SpvOpTypeFloat, 32, 0) : b->u32;
+    spvd_id type = spvd_type_vector(b, scalar, part.components);
+    spvd_id as_words = spvd_type_vector(b, b->u32, part.components);
+    spvd_id value = load_built_in(loader, part.built_in, part.name, &type);
     if (value && type != as_words)
-        value = spvd_value(b, built_in == SpvBuiltInFragCoord ? SpvOpConvertFToU : SpvOpBitcast,
-                           as_words, value);
-    for (uint32_t i = 0; i < count; i++)
-        loader->words[loader->count++] = !value            ? spvd_u32(b, SPVD_UNKNOWN_ID)
-                                         : components == 1 ? value
-                                                           : spvd_extract(b, value, i);
-}
-
-static void take_word(struct loader *loader, uint32_t built_in, const char *name)
-{
-    take(loader, built_in, name, loader->rt->b->u32, 1, 1);
+        value =
+            spvd_value(b, part.built_in == SpvBuiltInFragCoord ? SpvOpConvertFToU : SpvOpBitcast,
+                       as_words, value);
+    for (uint32_t i = 0; i < part.count; i++)
+        loader->words[loader->count++] = !value                 ? spvd_u32(b, SPVD_UNKNOWN_ID)
+                                         : part.components == 1 ? value
+                                                                : spvd_extract(b, value, i);
 }
 
 spvd_id spvd_load_invocation(struct spvd_runtime *rt, const struct spvd_entry_point *entry,
@@ -84,39 +103,8 @@ spvd_id spvd_load_invocation(struct spvd_runtime *rt, const struct spvd_entry_po
     struct loader loader = { rt,     entry,
                              inputs, { spvd_u32(b, entry->model), zero, zero, zero },
                              1,      spvd_has_room_for_inputs(rt->module, entry) };
-    switch (entry->model) {
-    case SpvExecutionModelVertex:
-        take_word(&loader, SpvBuiltInVertexIndex, "spvd_vertex_index");
-        take_word(&loader, SpvBuiltInInstanceIndex, "spvd_instance_index");
-        break;
-    case SpvExecutionModelTessellationControl:
-        take_word(&loader, SpvBuiltInInvocationId, "spvd_invocation_id");
-        take_word(&loader, SpvBuiltInPrimitiveId, "spvd_primitive_id");
-        break;
-    case SpvExecutionModelTessellationEvaluation:
-        take_word(&loader, SpvBuiltInPrimitiveId, "spvd_primitive_id");
-        take(&loader, SpvBuiltInTessCoord, "spvd_tess_coord", spvd_type(b, SpvOpTypeFloat, 32, 0),
-             3, 2);
-        break;
-    case SpvExecutionModelGeometry:
-        take_word(&loader, SpvBuiltInPrimitiveId, "spvd_primitive_id");
-        take_word(&loader, SpvBuiltInInvocationId, "spvd_invocation_id");
-        break;
-    case SpvExecutionModelFragment:
-        take(&loader, SpvBuiltInFragCoord, "spvd_frag_coord", spvd_type(b, SpvOpTypeFloat, 32, 0),
-             4, 2);
-        break;
-    case SpvExecutionModelGLCompute:
-    case SpvExecutionModelTaskNV:
-    case SpvExecutionModelMeshNV:
-    case SpvExecutionModelTaskEXT:
-    case SpvExecutionModelMeshEXT:
-        take(&loader, SpvBuiltInGlobalInvocationId, "spvd_global_id", b->u32, 3, 3);
-        break;
-    default:
-        if (entry->model >= SpvExecutionModelRayGenerationKHR &&
-            entry->model <= SpvExecutionModelCallableKHR)
-            take(&loader, SpvBuiltInLaunchIdKHR, "spvd_launch_id", b->u32, 3, 3);
-    }
+    for (size_t i = 0; i < ARRAY_LEN(id_parts); i++)
+        if (entry->model >= id_parts[i].first_model && entry->model <= id_parts[i].last_model)
+            take(&loader, id_parts[i]);
     return spvd_put_value(b, b->out, SpvOpCompositeConstruct, b->uvec4, loader.words, 4);
 }

@@ -16,12 +16,9 @@ void spvd_memory_create(struct spvd_runtime *rt)
 {
     struct spvd_builder *b = rt->b;
     struct spvd_memory *memory = rt->memory = SPVD_NEW(rt->context, struct spvd_memory, 1);
-    memory->root.type = b->uvec2;
-    memory->root.value = spvd_new_id(b);
-    memory->root.name = "spvd_root";
-    memory->invocation.type = b->uvec4;
-    memory->invocation.value = spvd_new_id(b);
-    memory->invocation.name = "spvd_invocation";
+    memory->root = (struct spvd_shared){ b->uvec2, spvd_new_id(b), .name = "spvd_root" };
+    memory->invocation =
+        (struct spvd_shared){ b->uvec4, spvd_new_id(b), .name = "spvd_invocation" };
     /* Under the Vulkan memory model, Device scope needs a feature of its own. */
     bool is_vulkan_model =
         rt->module->words[rt->module->memory_model_at + 2] == SpvMemoryModelVulkan;

@@ -72,6 +72,13 @@ START_TEST(damage_is_named_with_its_word)
 }
 END_TEST
 
+START_TEST(a_type_inside_a_function_is_refused)
+{
+    expect_refusal(run(SHADER(.body = "%late = OpTypeStruct %uint"), USUAL_REQUEST),
+                   SPVD_ERROR_MODULE, "^OpTypeStruct at word [0-9]+ stands inside a function");
+}
+END_TEST
+
 START_TEST(an_unknown_version_is_refused)
 {
     const struct module module = SHADER(0);
@@ -217,6 +224,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, what_is_not_spirv_is_named, 0, ARRAY_LEN(foreign));
     tcase_add_test(tests, a_module_cut_anywhere_is_refused);
     tcase_add_loop_test(tests, damage_is_named_with_its_word, 0, ARRAY_LEN(damage));
+    tcase_add_test(tests, a_type_inside_a_function_is_refused);
     tcase_add_test(tests, an_unknown_version_is_refused);
     tcase_add_test(tests, recursion_is_named_harmlessly);
     tcase_add_loop_test(tests, a_layout_that_does_not_fit_is_refused, 0, ARRAY_LEN(layouts));
