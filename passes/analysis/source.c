@@ -268,6 +268,7 @@ struct spvd_text spvd_source_of(struct spvd_analysis *analysis, const char *file
     struct spvd_context *context = analysis->module->context;
     struct spvd_sources *sources = sources_of(analysis);
     SPVD_LIST(struct spvd_source_line) lines = { 0 }; /* by number */
+    SPVD_RESERVE(context, lines, 1);
     uint32_t last_run =
         sources->is_unreliable ? 0 : spvd_map_get(&sources->last_runs, file_key(file));
     for (uint32_t i = last_run; i; i = sources->runs.items[i - 1].previous) {
@@ -289,10 +290,10 @@ struct spvd_text spvd_source_of(struct spvd_analysis *analysis, const char *file
     SPVD_LIST(char) text = { 0 };
     for (uint32_t number = 1; number < lines.count; number++) {
         struct spvd_text line = lines.items[number].text;
-        SPVD_RESERVE(context, text, line.length + 1);
+        SPVD_RESERVE(context, text, line.length);
         memcpy(text.items + text.count, line.start ? line.start : "", line.length);
         text.count += (uint32_t)line.length;
-        text.items[text.count++] = '\n';
+        *SPVD_APPEND(context, text) = '\n';
     }
     return (struct spvd_text){ text.items, text.count };
 }

@@ -58,7 +58,7 @@ void spvd_tensor_follow(struct spvd_guard *g, const uint32_t *inst)
     uint32_t op = spvd_inst_op(inst);
     uint32_t words = spvd_tensor_words(g->module, inst[1]);
     uint32_t count = words / SPVD_TENSOR_FIELDS;
-    spvd_id shadow[SPVD_MAX_TENSOR_WORDS];
+    spvd_id shadow[SPVD_MAX_TENSOR_WORDS] = { 0 };
     const spvd_id *before = spvd_tensor_shadow(g, spvd_inst_word(inst, 3));
     if (!words || (op != SPVD_OP_CREATE_TENSOR_LAYOUT && !before))
         return;

@@ -143,7 +143,8 @@ static void load_whole(struct spvd_runtime *rt, struct wide_pointer pointer, spv
 static bool is_typed(const struct spvd_runtime *rt, struct wide_pointer pointer, spvd_id original)
 {
     spvd_id type = spvd_pointee(rt->module, spvd_type_of(rt->module, original));
-    return type && type == pointer.stand_in->type.levels[pointer.level].original;
+    return pointer.stand_in && type &&
+           type == pointer.stand_in->type.levels[pointer.level].original;
 }
 
 void spvd_push_rewrite(struct spvd_runtime *rt, const uint32_t *inst, uint32_t word)
