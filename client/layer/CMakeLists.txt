@@ -7,7 +7,7 @@ add_library(spvd_layer MODULE
   pipelines.c process.c programs.c push_constants.c push_descriptors.c ranges.c recording.c
   resources.c root.c service.c sets.c shader_objects.c shaders.c shapes.c
   submissions.c submit.c table.c updates.c waits.c
-  coverage/coverage.c coverage/embedded.c coverage/lcov.c coverage/lines.c
+  coverage/coverage.c coverage/lcov.c coverage/lines.c
   queue/outputs.c queue/watcher.c record/labels.c
   report/messengers.c report/reporter.c report/sink.c report/summary.c
   state/identities.c state/range_tree.c

@@ -6,7 +6,6 @@
 #include "common/error.h"
 #include "common/fd.h"
 #include "common/files.h"
-#include "embedded.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -18,6 +17,7 @@
 #include <unistd.h>
 
 #define MAX_SOURCE_SIZE ((size_t)64 << 20)
+#define MAX_SOURCE_LINES (1u << 22)
 
 /* lcov has no way to write one. */
 static bool has_line_break(const char *path)
@@ -71,8 +71,36 @@ static const char *write_beside(struct spvd_arena *arena, const char *given, str
     return written && realpath(path, whole) ? keep_path(arena, whole) : NULL;
 }
 
-static const char *find_source(struct spvd_arena *arena, struct spvd_bytes code, const char *file,
-                               uint32_t last_line)
+static bool is_block(const struct spvd_site_table *table, const struct spvd_site *site)
+{
+    return (site->checks & SPVD_CHECK_COVER) && site->index < table->counter_count;
+}
+
+/* With at least that many lines, which lcov's tools insist on. False if the module has none. */
+static bool copy_embedded_text(const struct spvd_site_table *table, const char *file,
+                               uint32_t least_lines, struct spvd_buffer *out)
+{
+    const char *text = "";
+    const struct spvd_site *site;
+    for (uint32_t i = 0; !*text && (site = spvd_site_at(table, i)); i++)
+        if (site->format && is_block(table, site) &&
+            strcmp(spvd_site_string(table, site->file), file) == 0)
+            text = spvd_site_string(table, site->format);
+    if (!*text || least_lines > MAX_SOURCE_LINES)
+        return false;
+    spvd_buffer_append(out, text, strlen(text));
+    for (uint32_t line = 0; line < least_lines; line++) {
+        const char *line_feed = strchr(text, '\n');
+        if (line_feed)
+            text = line_feed + 1;
+        else
+            spvd_buffer_append(out, "\n", 1);
+    }
+    return !out->failed;
+}
+
+static const char *find_source(struct spvd_arena *arena, const struct spvd_site_table *table,
+                               const char *file, uint32_t last_line)
 {
     char whole[PATH_MAX];
     struct stat status;
@@ -83,7 +111,7 @@ static const char *find_source(struct spvd_arena *arena, struct spvd_bytes code,
     struct spvd_buffer text = { 0 };
     const char *path = NULL;
     if (exists ? spvd_file_read(whole, MAX_SOURCE_SIZE, &text) == 0
-               : embedded_source(code.data, code.size / sizeof(uint32_t), file, last_line, &text))
+               : copy_embedded_text(table, file, last_line, &text))
         path = write_beside(arena, file, spvd_buffer_bytes(&text));
     spvd_buffer_free(&text);
     return path ? path : keep_path(arena, *file ? file : "source");
@@ -96,13 +124,8 @@ static int compare_rows(const void *left, const void *right)
     return order ? order : (a->line > b->line) - (a->line < b->line);
 }
 
-static bool is_block(const struct spvd_site_table *table, const struct spvd_site *site)
-{
-    return (site->checks & SPVD_CHECK_COVER) && site->index < table->counter_count;
-}
-
-static void list_source_lines(const struct spvd_site_table *table, struct spvd_bytes code,
-                              struct spvd_arena *arena, struct spvd_buffer *out)
+static void list_source_lines(const struct spvd_site_table *table, struct spvd_arena *arena,
+                              struct spvd_buffer *out)
 {
     const struct spvd_site *site;
     for (uint32_t i = 0; (site = spvd_site_at(table, i)); i++) {
@@ -117,7 +140,7 @@ static void list_source_lines(const struct spvd_site_table *table, struct spvd_b
     for (size_t first = 0, end = 0; first < count;) {
         while (end < count && strcmp(rows[end].path, rows[first].path) == 0)
             end++;
-        const char *path = find_source(arena, code, rows[first].path, rows[end - 1].line);
+        const char *path = find_source(arena, table, rows[first].path, rows[end - 1].line);
         out->failed |= !path;
         while (first < end)
             rows[first++].path = path;
@@ -158,7 +181,7 @@ static void list_instructions(const struct spvd_site_table *table, struct spvd_b
 bool list_counted_lines(const struct spvd_site_table *table, struct spvd_bytes code,
                         struct spvd_arena *arena, struct spvd_buffer *out)
 {
-    list_source_lines(table, code, arena, out);
+    list_source_lines(table, arena, out);
     if (out->size == 0 && code.size > 0)
         list_instructions(table, code, arena, out);
     return out->size > 0 && !out->failed;
