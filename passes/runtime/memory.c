@@ -169,9 +169,9 @@ spvd_id spvd_is_off(struct spvd_runtime *rt, uint32_t check)
 spvd_id spvd_off_mask(struct spvd_runtime *rt, uint32_t check)
 {
     struct spvd_builder *b = rt->b;
-    uint32_t bit = (uint32_t)__builtin_ctz(check);
     if (!check)
         return spvd_u32(b, UINT32_MAX);
+    uint32_t bit = (uint32_t)__builtin_ctz(check);
     return SPVD_SHARE(rt, &rt->memory->off_masks[bit], b->u32, "spvd_off_mask",
                       spvd_value(b, SpvOpBitFieldSExtract, b->u32, disabled_checks(rt),
                                  spvd_u32(b, bit), spvd_u32(b, 1)));
