@@ -1,6 +1,7 @@
 /* The life of command buffers, and their labels. */
 #include "commands.h"
 
+#include "chain.h"
 #include "submissions.h"
 
 #include <stdlib.h>
@@ -22,7 +23,7 @@ struct recording *command_buffer_recording(struct command_buffer *commands)
 {
     if (!commands->recording)
         commands->recording = recording_acquire(commands->device, commands->handle);
-    commands->out_of_memory |= !commands->recording;
+    commands->bindings.out_of_memory |= !commands->recording;
     return commands->recording;
 }
 
@@ -40,10 +41,7 @@ static void free_command_buffer(struct command_buffer *commands)
 {
     table_take(&command_buffers, (uintptr_t)commands->handle);
     drop_recording(commands);
-    for (size_t i = 0; i < POINT_COUNT; i++) {
-        pushed_sets_free(&commands->points[i]);
-        free(commands->points[i].push_values);
-    }
+    bindings_finish(&commands->bindings);
     free(commands);
 }
 
@@ -106,6 +104,14 @@ static bool remember(struct device *device, struct command_pool *pool, VkCommand
         return false;
     commands->handle = handle;
     commands->device = device;
+    commands->bindings.arena = CALL_ARENA;
+    commands->bindings.target = (struct command_target){
+        handle,
+        &device->next,
+        device->push_root_layout,
+        device->merged_range.size,
+        root_set_index(device),
+    };
     if (!table_add(&command_buffers, (uintptr_t)handle, commands)) {
         free(commands);
         return false;
@@ -138,11 +144,8 @@ static VkResult BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBuffer
         submissions_poll(commands->device);
     drop_recording(commands);
     commands->label = NULL;
-    commands->action_count = commands->buffer_count = 0;
-    commands->buffers_lost = false;
-    commands->out_of_memory = false;
-    for (size_t i = 0; i < POINT_COUNT; i++)
-        memset(&commands->points[i], 0, offsetof(struct bind_point, sets));
+    commands->action_count = 0;
+    bindings_reset(&commands->bindings);
     return commands->device->next.BeginCommandBuffer(handle, info);
 }
 
@@ -152,7 +155,10 @@ static VkResult EndCommandBuffer(VkCommandBuffer handle)
     if (commands->recording)
         commands->recording->last_label = commands->label;
     VkResult result = commands->device->next.EndCommandBuffer(handle);
-    return commands->out_of_memory ? VK_ERROR_OUT_OF_DEVICE_MEMORY : result;
+    if (commands->bindings.out_of_memory)
+        result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    bindings_reset(&commands->bindings);
+    return result;
 }
 
 static void CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
@@ -162,16 +168,10 @@ static void CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
     for (uint32_t i = 0; i < count; i++) {
         struct recording *secondary = command_buffer_of(secondaries[i])->recording;
         if (secondary && command_buffer_recording(commands))
-            commands->out_of_memory |= !recording_add_secondary(
+            commands->bindings.out_of_memory |= !recording_add_secondary(
                 commands->device, commands->recording, secondary, commands->label);
     }
-    /* The program binds and pushes anew after this, so there is nothing left to restore. */
-    forget_descriptor_buffers(commands);
-    for (size_t i = 0; i < POINT_COUNT; i++) {
-        commands->points[i].disturbed = 0;
-        commands->points[i].has_pushed = false;
-        commands->points[i].pushes = (struct pushes){ 0 };
-    }
+    bindings_invalidate(&commands->bindings);
     commands->device->next.CmdExecuteCommands(handle, count, secondaries);
 }
 

@@ -20,25 +20,10 @@ static const struct hook *const instance_lists[] = {
 };
 
 static const struct hook *const device_lists[] = {
-    device_hooks,
-    resource_hooks,
-    name_hooks,
-    shape_hooks,
-    set_hooks,
-    update_hooks,
-    layout_hooks,
-    module_hooks,
-    pipeline_hooks,
-    command_hooks,
-    shader_object_hooks,
-    binding_hooks,
-    action_hooks,
-    push_constant_hooks,
-    push_descriptor_hooks,
-    submit_hooks,
-    wait_hooks,
-    descriptor_buffer_hooks,
-    generated_command_hooks,
+    device_hooks,   resource_hooks, name_hooks,          shape_hooks,
+    set_hooks,      update_hooks,   layout_hooks,        module_hooks,
+    pipeline_hooks, command_hooks,  shader_object_hooks, binding_hooks,
+    action_hooks,   submit_hooks,   wait_hooks,          generated_command_hooks,
     NULL,
 };
 

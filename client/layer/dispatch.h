@@ -19,8 +19,7 @@ extern const struct hook instance_hooks[], messenger_hooks[], extension_hooks[];
 extern const struct hook device_creation_hooks[], device_hooks[];
 extern const struct hook resource_hooks[], name_hooks[], shape_hooks[], set_hooks[], update_hooks[];
 extern const struct hook layout_hooks[], module_hooks[], pipeline_hooks[], shader_object_hooks[];
-extern const struct hook command_hooks[], binding_hooks[], push_constant_hooks[];
-extern const struct hook push_descriptor_hooks[], descriptor_buffer_hooks[];
+extern const struct hook command_hooks[], binding_hooks[];
 extern const struct hook action_hooks[], generated_command_hooks[], submit_hooks[], wait_hooks[];
 
 #endif

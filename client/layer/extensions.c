@@ -1,40 +1,25 @@
 #include "extensions.h"
 
 #include "chain.h"
+#include "client/run/settings.h"
 #include "common/macros.h"
 
 #include <string.h>
 
 /* Each gives shaders their code or their inputs in a way that the layer cannot follow. A program
  * has another way to the same result, and takes it if the extension is absent. */
-#define HIDDEN(name)                                                                               \
-    {                                                                                              \
-        name, "the program enables " name                                                          \
-    }
-static const struct {
-    const char *name, *reason;
-} hidden[] = {
-    HIDDEN("VK_EXT_buffer_device_address"),     HIDDEN("VK_EXT_descriptor_heap"),
-    HIDDEN("VK_EXT_shader_module_identifier"),  HIDDEN("VK_KHR_pipeline_binary"),
-    HIDDEN("VK_NV_command_buffer_inheritance"), HIDDEN("VK_NV_per_stage_descriptor_set"),
-    HIDDEN("VK_NV_push_constant_bank"),
+static const char *const hidden[] = {
+    "VK_EXT_buffer_device_address",     "VK_EXT_descriptor_heap",
+    "VK_EXT_shader_module_identifier",  "VK_KHR_pipeline_binary",
+    "VK_NV_command_buffer_inheritance", "VK_NV_per_stage_descriptor_set",
+    "VK_NV_push_constant_bank",
 };
 
-static bool starts_with_any(const char *name, const char *const *prefixes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
-}
-
+/* Graphs have bind points of their own, whose pipelines are never instrumented. */
 bool command_may_run_shaders(const char *name)
 {
-    static const char *const actions[] = { "vkCmdDraw", "vkCmdDispatch", "vkCmdTraceRays" };
-    /* These have bind points of their own, whose pipelines are never instrumented. */
-    static const char *const graphs[] = { "vkCmdDispatchGraph", "vkCmdDispatchDataGraph" };
-    return starts_with_any(name, actions, ARRAY_LEN(actions)) &&
-           !starts_with_any(name, graphs, ARRAY_LEN(graphs));
+    return list_matches("vkCmdDraw*,vkCmdDispatch*,vkCmdTraceRays*", name) &&
+           !list_matches("vkCmdDispatchGraph*,vkCmdDispatchDataGraph*", name);
 }
 
 static bool contains(const char *const *names, uint32_t count, const char *name)
@@ -79,8 +64,8 @@ bool extension_is_enabled(const VkDeviceCreateInfo *info, const char *name)
 const char *hidden_extension_reason(const VkDeviceCreateInfo *info)
 {
     for (size_t i = 0; i < ARRAY_LEN(hidden); i++)
-        if (extension_is_enabled(info, hidden[i].name))
-            return hidden[i].reason;
+        if (extension_is_enabled(info, hidden[i]))
+            return "the program enables an extension that the layer hides";
     return NULL;
 }
 
@@ -103,14 +88,6 @@ bool list_device_extensions(struct instance *instance, VkPhysicalDevice physical
     return out->at && list(physical, NULL, &out->count, out->at) >= 0;
 }
 
-static bool is_hidden(const char *name)
-{
-    for (size_t i = 0; i < ARRAY_LEN(hidden); i++)
-        if (strcmp(name, hidden[i].name) == 0)
-            return true;
-    return false;
-}
-
 static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
                                                    uint32_t *count, VkExtensionProperties *out)
 {
@@ -124,7 +101,7 @@ static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, co
     if (list_device_extensions(instance, physical, &arena, &all)) {
         uint32_t shown = 0;
         for (uint32_t i = 0; i < all.count; i++)
-            if (!is_hidden(all.at[i].extensionName))
+            if (!contains(hidden, ARRAY_LEN(hidden), all.at[i].extensionName))
                 all.at[shown++] = all.at[i];
         *count = out ? MIN(*count, shown) : shown;
         if (out)

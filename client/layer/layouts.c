@@ -7,11 +7,6 @@
 
 #include <stdlib.h>
 
-uint32_t root_push_offset(const struct device *device)
-{
-    return device->merged_range.size - (uint32_t)sizeof(uint64_t);
-}
-
 uint32_t root_set_index(const struct device *device)
 {
     return MIN(device->limits.maxBoundDescriptorSets, SPVD_MAX_SETS) - 1;
@@ -38,9 +33,9 @@ bool layouts_init(struct device *device)
         .stageFlags = VK_SHADER_STAGE_ALL,
     };
     VkDevice handle = device->handle;
-    return vk->CreatePipelineLayout(handle, &push, NULL, &device->push_root_layout) >= 0 &&
-           vk->CreateDescriptorSetLayout(handle, &empty, NULL, &device->empty_set_layout) >= 0 &&
-           vk->CreateDescriptorSetLayout(handle, &root, NULL, &device->root_set_layout) >= 0;
+    return vk->CreateDescriptorSetLayout(handle, &empty, NULL, &device->empty_set_layout) >= 0 &&
+           vk->CreateDescriptorSetLayout(handle, &root, NULL, &device->root_set_layout) >= 0 &&
+           vk->CreatePipelineLayout(handle, &push, NULL, &device->push_root_layout) >= 0;
 }
 
 void layouts_finish(struct device *device)
@@ -79,7 +74,8 @@ static const char *why_no_last_set(struct device *device, const VkPipelineLayout
     struct descriptor_counts plain = { .resources = device->limits.maxColorAttachments },
                              all = plain;
     for (uint32_t i = 0; i < info->setLayoutCount; i++) {
-        const struct shape *shape = FIND(device, OBJECT_SET_LAYOUT, info->pSetLayouts[i]);
+        const struct set_layout *set = FIND(device, OBJECT_SET_LAYOUT, info->pSetLayouts[i]);
+        const struct shape *shape = set ? set->shape : NULL;
         if (!shape)
             continue;
         if (shape->opaque)
@@ -94,154 +90,165 @@ static const char *why_no_last_set(struct device *device, const VkPipelineLayout
     return NULL;
 }
 
-static struct twin *add_last_set(struct device *device, struct spvd_arena *arena,
-                                 VkPipelineLayoutCreateInfo *info)
+static bool add_last_set(struct device *device, struct spvd_arena *arena,
+                         VkPipelineLayoutCreateInfo *info)
 {
     uint32_t last = root_set_index(device);
     VkDescriptorSetLayout *sets =
         copy_array(arena, info->pSetLayouts, info->setLayoutCount, last + 1 - info->setLayoutCount,
                    sizeof(VkDescriptorSetLayout));
-    struct twin *twin = sets ? malloc(sizeof(*twin)) : NULL;
-    if (!twin)
-        return NULL;
-    for (uint32_t i = info->setLayoutCount; i < last; i++)
-        sets[i] = device->empty_set_layout;
-    sets[last] = device->root_set_layout;
-    VkPipelineLayoutCreateInfo longer = *info;
-    longer.setLayoutCount = last + 1;
-    longer.pSetLayouts = sets;
-    *twin = (struct twin){ .device = device, .references = 1 };
-    if (device->next.CreatePipelineLayout(device->handle, &longer, NULL, &twin->handle) < 0) {
-        free(twin);
-        return NULL;
-    }
-    *info = longer;
-    return twin;
+    if (!sets)
+        return false;
+    for (uint32_t i = info->setLayoutCount; i <= last; i++)
+        sets[i] = i < last ? device->empty_set_layout : device->root_set_layout;
+    info->setLayoutCount = last + 1;
+    info->pSetLayouts = sets;
+    return true;
 }
 
-static void identify(const VkPipelineLayoutCreateInfo *info, struct layout *layout)
+static void read_sets(struct layout *layout, const VkPipelineLayoutCreateInfo *info)
 {
-    uint64_t hash = 1;
-    for (uint32_t i = 0; i < info->pushConstantRangeCount; i++)
-        hash += hash_bytes(&info->pPushConstantRanges[i], sizeof(VkPushConstantRange), 0);
-    layout->push_identity = hash;
-    if (info->flags & VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT)
-        return;
-    for (uint32_t i = 0; i < layout->set_count; i++)
-        hash = layout->set_identities[i] = hash_bytes(&layout->shapes[i], sizeof(void *), hash);
+    uint64_t key = info->pushConstantRangeCount +
+                   (info->flags & VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT);
+    for (uint32_t i = 0; i < MIN(info->setLayoutCount, SPVD_MAX_SETS); i++) {
+        const struct set_layout *set =
+            FIND(layout->device, OBJECT_SET_LAYOUT, info->pSetLayouts[i]);
+        key = layout->set_keys[i] = hash_bytes(&(uint64_t){ set ? set->key : 0 }, sizeof(key), key);
+        layout->has_descriptor_buffers |= set && set->shape->opaque;
+        if (set && set->shape->binding_count > 0) {
+            layout->shapes.at[i] = set->shape;
+            layout->shapes.count = i + 1;
+        }
+    }
 }
 
 void layout_widen_push_ranges(struct device *device, uint32_t *count,
                               const VkPushConstantRange **ranges)
 {
-    if (!device->push_root_layout || (*count == 0 && device->has_data_graphs))
-        return;
-    for (uint32_t i = 0; i < *count; i++)
-        if ((*ranges)[i].offset + (*ranges)[i].size > root_push_offset(device))
-            return;
-    *count = 1;
-    *ranges = &device->merged_range;
+    if (device->push_root_layout && (*count > 0 || !device->has_data_graphs)) {
+        *count = 1;
+        *ranges = &device->merged_range;
+    }
 }
 
-void layout_plan(struct device *device, struct spvd_arena *arena, VkPipelineLayoutCreateInfo *info,
-                 struct layout *out)
+static void read_push_ranges(struct layout *layout, const VkPipelineLayoutCreateInfo *info)
 {
-    *out = (struct layout){ .reason = device->unchecked_reason };
-    if (!device->push_root_layout)
-        return;
-    for (uint32_t i = 0; i < MIN(info->setLayoutCount, SPVD_MAX_SETS); i++) {
-        struct shape *shape = FIND(device, OBJECT_SET_LAYOUT, info->pSetLayouts[i]);
-        if (shape && shape->binding_count > 0) {
-            out->shapes[i] = shape;
-            out->set_count = i + 1;
-        }
+    for (uint32_t i = 0; i < info->pushConstantRangeCount; i++) {
+        const VkPushConstantRange *range = &info->pPushConstantRanges[i];
+        for (unsigned points = points_of_stages(range->stageFlags); points;)
+            layout->push_words[take_bit(&points)] |= push_words(range->offset, range->size);
     }
-    layout_widen_push_ranges(device, &info->pushConstantRangeCount, &info->pPushConstantRanges);
-    if (info->pPushConstantRanges == &device->merged_range) {
-        out->place = ROOT_IN_PUSH_CONSTANTS;
-    } else if (info->pushConstantRangeCount == 0) {
-        out->reason = "its layout could be a data graph's, which may have no push constants";
-    } else if (!(out->reason = why_no_last_set(device, info))) {
-        out->twin = add_last_set(device, arena, info);
-        if (out->twin)
-            out->place = ROOT_IN_LAST_SET;
-        else
-            out->reason = "the layer ran out of memory";
-    }
-    identify(info, out);
 }
 
-bool layout_prepare(struct device *device, const struct layout *layout)
+/* The highest free one, from last down. */
+static int32_t free_offset(uint64_t used_words, int32_t last)
+{
+    int32_t offset = last;
+    while (offset >= 0 && used_words & push_words((uint32_t)offset, sizeof(uint64_t)))
+        offset -= (int32_t)sizeof(uint64_t);
+    return offset >= 0 ? offset : NO_ROOT_OFFSET;
+}
+
+static void place_root(struct layout *layout, struct spvd_arena *arena,
+                       VkPipelineLayoutCreateInfo *info)
+{
+    struct device *device = layout->device;
+    int32_t last = (int32_t)(device->merged_range.size - sizeof(uint64_t));
+    bool has_last_bytes = true;
+    for (size_t i = 0; i < POINT_COUNT; i++) {
+        layout->root_offsets[i] = free_offset(layout->push_words[i], last);
+        has_last_bytes &= layout->root_offsets[i] == last;
+    }
+    /* Other bytes are the last resort, since a shader's block may declare more than its range. */
+    if (!has_last_bytes && !(layout->reason = why_no_last_set(device, info))) {
+        layout->has_root_set = add_last_set(device, arena, info);
+        layout->reason = "the layer ran out of memory";
+    }
+}
+
+struct layout *layout_plan(struct device *device, struct spvd_arena *arena,
+                           VkPipelineLayoutCreateInfo *info)
+{
+    struct layout *layout = malloc(sizeof(*layout));
+    if (!layout)
+        return NULL;
+    *layout = (struct layout){
+        .references = 1,
+        .device = device,
+        .root_offsets = { NO_ROOT_OFFSET, NO_ROOT_OFFSET, NO_ROOT_OFFSET },
+        .reason = "its layout could be a data graph's, which may have no push constants",
+    };
+    read_push_ranges(layout, info);
+    layout_widen_push_ranges(device, &info->pushConstantRangeCount, &info->pPushConstantRanges);
+    if (info->pPushConstantRanges == &device->merged_range)
+        place_root(layout, arena, info);
+    read_sets(layout, info);
+    return layout;
+}
+
+struct layout *layout_acquire(struct layout *layout)
+{
+    if (layout)
+        layout->references++;
+    return layout;
+}
+
+void layout_release(void *layout)
+{
+    struct layout *own = layout;
+    if (own && --own->references == 0) {
+        own->device->next.DestroyPipelineLayout(own->device->handle, own->handle, NULL);
+        free(own);
+    }
+}
+
+bool set_shapes_prepare(struct device *device, const struct set_shapes *shapes)
 {
     /* A device without queues only compiles, and may have no memory. */
-    for (uint32_t set = 0; device->family_count > 0 && set < layout->set_count; set++)
-        if (layout->shapes[set] && !shape_prepare(device, layout->shapes[set]))
+    for (uint32_t i = 0; device->family_count > 0 && i < shapes->count; i++)
+        if (shapes->at[i] && !shape_prepare(device, shapes->at[i]))
             return false;
     return true;
 }
 
-void layout_forbid_sets(struct layout *layout, const char *reason)
+void set_shapes_merge(struct set_shapes *all, const struct set_shapes *stage)
 {
-    if (layout->place != ROOT_IN_LAST_SET)
-        return;
-    layout_release(layout);
-    layout->place = ROOT_NOWHERE;
-    layout->reason = reason;
+    for (uint32_t i = 0; i < stage->count; i++)
+        if (i >= all->count || !all->at[i] || stage->used >> i & 1)
+            all->at[i] = stage->at[i];
+    all->count = MAX(all->count, stage->count);
+    all->used |= stage->used;
 }
 
-void layout_copy(struct layout *to, const struct layout *from)
-{
-    *to = *from;
-    if (to->twin)
-        to->twin->references++;
-}
-
-void layout_release(struct layout *layout)
-{
-    struct twin *twin = layout->twin;
-    layout->twin = NULL;
-    if (twin && --twin->references == 0) {
-        twin->device->next.DestroyPipelineLayout(twin->device->handle, twin->handle, NULL);
-        free(twin);
-    }
-}
-
-void layout_free(void *layout)
-{
-    if (layout)
-        layout_release(layout);
-    free(layout);
-}
-
+/* The layout may outlive its destruction, and the program's allocator need not. */
 static VkResult CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo *info,
                                      const VkAllocationCallbacks *allocator, VkPipelineLayout *out)
 {
+    (void)allocator;
     struct device *device = device_of(handle);
-    struct layout *layout = malloc(sizeof(*layout));
-    if (!layout)
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-    struct spvd_arena arena = CALL_ARENA;
     count_unknown_parts("a pipeline layout", info->pNext,
                         info->flags & ~KNOWN_PIPELINE_LAYOUT_FLAGS);
+    struct spvd_arena arena = CALL_ARENA;
     VkPipelineLayoutCreateInfo roomier = *info;
-    layout_plan(device, &arena, &roomier, layout);
-    VkResult result = device->next.CreatePipelineLayout(handle, &roomier, allocator, out);
+    struct layout *layout = layout_plan(device, &arena, &roomier);
+    VkResult result = layout ? device->next.CreatePipelineLayout(handle, &roomier, NULL, out)
+                             : VK_ERROR_OUT_OF_HOST_MEMORY;
     spvd_arena_free(&arena);
     if (result != VK_SUCCESS) {
-        layout_free(layout);
-    } else if (!device_keep(device, OBJECT_PIPELINE_LAYOUT, KEY(*out), layout, layout_free)) {
-        device->next.DestroyPipelineLayout(handle, *out, allocator);
-        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+        free(layout);
+        return result;
     }
-    return result;
+    layout->handle = *out;
+    return device_keep(device, OBJECT_PIPELINE_LAYOUT, KEY(*out), layout, layout_release)
+               ? VK_SUCCESS
+               : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 static void DestroyPipelineLayout(VkDevice handle, VkPipelineLayout layout,
                                   const VkAllocationCallbacks *allocator)
 {
-    struct device *device = device_of(handle);
-    layout_free(TAKE(device, OBJECT_PIPELINE_LAYOUT, layout));
-    device->next.DestroyPipelineLayout(handle, layout, allocator);
+    (void)allocator;
+    layout_release(TAKE(device_of(handle), OBJECT_PIPELINE_LAYOUT, layout));
 }
 
 const struct hook layout_hooks[] = {

@@ -1,54 +1,69 @@
-/* Pipeline layouts, and where each keeps the root. The place depends on the push ranges alone, so
- * that layouts which were compatible stay so. */
+/* Pipeline layouts, and where each keeps the root. The push ranges of all become one, for every
+ * stage and byte, so that layouts which were compatible stay so. The root takes the last 8 bytes if
+ * the program does not; else the last set; else bytes that a bind point's stages do not have. */
 #ifndef SPVD_LAYER_LAYOUTS_H
 #define SPVD_LAYER_LAYOUTS_H
 
 #include "common/arena.h"
+#include "common/macros.h"
 #include "shapes.h"
+#include "vk/points.h"
 
-enum root_place {
-    ROOT_NOWHERE,
-    ROOT_IN_PUSH_CONSTANTS, /* the device's last 8 bytes; the ranges become one for all stages */
-    ROOT_IN_LAST_SET,
+enum { NO_ROOT_OFFSET = -1, LAST_PUSH_BIT = 63 };
+
+/* A mask with a bit for each word of push constants. The last bit also stands for all after it. */
+static inline uint64_t push_words(uint32_t offset, uint32_t size)
+{
+    uint32_t first = MIN(offset / 4, LAST_PUSH_BIT),
+             last = MIN((offset + size - 1) / 4, LAST_PUSH_BIT);
+    return UINT64_MAX << first & UINT64_MAX >> (LAST_PUSH_BIT - last);
+}
+
+struct set_shapes {
+    uint32_t count;
+    uint32_t used; /* a bit for each that an instrumented shader has variables in */
+    struct shape *at[SPVD_MAX_SETS]; /* NULL for a set that is absent or empty */
 };
 
-/* A layout of the layer's own that equals the program's, which the program may destroy. */
-struct twin {
-    struct device *device;
-    VkPipelineLayout handle;
-    atomic_uint references;
-};
-
+/* The driver's object goes with the last reference, which may be a pipeline's or a command
+ * buffer's. */
 struct layout {
-    enum root_place place;
-    const char *reason; /* for ROOT_NOWHERE */
-    struct twin *twin;  /* for ROOT_IN_LAST_SET */
-    uint32_t set_count;
-    /* Hashes that compatible layouts share: of the push ranges that the driver sees, and of those
-     * and the sets up to each. The latter are 0 where sets are independent. */
-    uint64_t push_identity, set_identities[SPVD_MAX_SETS];
-    struct shape *shapes[SPVD_MAX_SETS]; /* NULL for a set that is absent or empty */
+    atomic_uint references;
+    struct device *device;
+    VkPipelineLayout handle; /* a shader object's has one only if it has the root's set */
+    bool has_root_set, has_descriptor_buffers;
+    int32_t root_offsets[POINT_COUNT]; /* without that set */
+    const char *reason;                /* why a bind point has neither */
+    uint64_t push_words[POINT_COUNT];  /* those that the program's ranges give its stages */
+    uint64_t set_keys[SPVD_MAX_SETS];  /* hashes that layouts share if compatible for that set */
+    struct set_shapes shapes;
 };
+
+static inline bool layout_has_root(const struct layout *layout, enum point point)
+{
+    return layout && (layout->has_root_set || layout->root_offsets[point] != NO_ROOT_OFFSET);
+}
 
 bool layouts_init(struct device *device);
 void layouts_finish(struct device *device);
 
-uint32_t root_push_offset(const struct device *device);
 uint32_t root_set_index(const struct device *device);
 
-/* Chooses the root's place, and rewrites info to make room for it. */
-void layout_plan(struct device *device, struct spvd_arena *arena, VkPipelineLayoutCreateInfo *info,
-                 struct layout *out);
-/* The part of that which concerns push constants. It leaves ranges alone that have no room. */
+/* Chooses the root's place, and rewrites info to make room for it. NULL if memory ran out. */
+struct layout *layout_plan(struct device *device, struct spvd_arena *arena,
+                           VkPipelineLayoutCreateInfo *info);
+/* The part of that which concerns push constants. */
 void layout_widen_push_ranges(struct device *device, uint32_t *count,
                               const VkPushConstantRange **ranges);
-/* Makes the state blocks that stand in for sets which are not bound. */
-bool layout_prepare(struct device *device, const struct layout *layout);
-/* For a pipeline that cannot have the root's set, for a reason that its layout does not show. */
-void layout_forbid_sets(struct layout *layout, const char *reason);
+/* These take NULL. */
+struct layout *layout_acquire(struct layout *layout);
+void layout_release(void *layout);
+
 #define NO_ROOM_BESIDE(what) "the layout uses every push constant, and " what
-void layout_copy(struct layout *to, const struct layout *from);
-void layout_release(struct layout *layout);
-void layout_free(void *layout);
+
+/* Makes the state blocks that stand in for sets which are not bound. */
+bool set_shapes_prepare(struct device *device, const struct set_shapes *shapes);
+/* With independent sets, a stage's layout may lack a set that it does not use, or have another. */
+void set_shapes_merge(struct set_shapes *all, const struct set_shapes *stage);
 
 #endif

@@ -20,6 +20,7 @@ struct call {
     /* Reads the parts that all kinds share out of a writable copy of one create info. */
     struct parts (*open)(struct spvd_arena *arena, void *info);
     VkResult (*create)(const struct call *call, const void *infos);
+    enum point point;
 };
 
 struct parts {
@@ -40,33 +41,29 @@ struct replacement {
     VkShaderModule module;
 };
 
-static uint32_t apply_robustness(uint32_t current, uint32_t device_default, uint32_t kinds,
-                                 uint32_t behaviour)
+static uint32_t apply_robustness(uint32_t current, uint32_t kinds, uint32_t behaviour)
 {
     /* The values for buffers and those for images agree. */
     if (behaviour == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT_EXT)
-        return (current & ~kinds) | (device_default & kinds);
+        return current;
     return behaviour == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT ? current & ~kinds
                                                                             : current | kinds;
 }
 
-static uint32_t stage_robustness(const struct device *device, const void *pipeline_chain,
+static uint32_t stage_robustness(uint32_t robustness, const void *pipeline_chain,
                                  const void *stage_chain)
 {
     const VkStructureType type = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT;
     const VkPipelineRobustnessCreateInfoEXT *info = chain_find(stage_chain, type);
-    if (!info)
-        info = chain_find(pipeline_chain, type);
-    uint32_t usual = device->robustness;
-    if (!info)
-        return usual;
-    uint32_t robustness = apply_robustness(
-        usual, usual, SPVD_ROBUST_UNIFORM_BUFFERS | SPVD_ROBUST_UNIFORM_TEXEL_BUFFERS,
-        info->uniformBuffers);
-    robustness = apply_robustness(robustness, usual,
+    if (!info && !(info = chain_find(pipeline_chain, type)))
+        return robustness;
+    robustness = apply_robustness(robustness,
+                                  SPVD_ROBUST_UNIFORM_BUFFERS | SPVD_ROBUST_UNIFORM_TEXEL_BUFFERS,
+                                  info->uniformBuffers);
+    robustness = apply_robustness(robustness,
                                   SPVD_ROBUST_STORAGE_BUFFERS | SPVD_ROBUST_STORAGE_TEXEL_BUFFERS,
                                   info->storageBuffers);
-    return apply_robustness(robustness, usual, SPVD_ROBUST_IMAGES, info->images);
+    return apply_robustness(robustness, SPVD_ROBUST_IMAGES, info->images);
 }
 
 static bool swap_code(struct device *device, struct spvd_arena *arena,
@@ -95,7 +92,7 @@ static void instrument_stages(struct device *device, struct spvd_arena *arena,
     for (uint32_t i = 0; i < parts->stage_count; i++) {
         VkPipelineShaderStageCreateInfo *stage = &parts->stages[i];
         struct shader_source source = {
-            .robustness = stage_robustness(device, parts->chain, stage->pNext),
+            .robustness = stage_robustness(device->robustness, parts->chain, stage->pNext),
             .early_tests = parts->early_tests && stage->stage == VK_SHADER_STAGE_FRAGMENT_BIT,
             .unchecked_reason = parts->unchecked_reason,
         };
@@ -103,7 +100,7 @@ static void instrument_stages(struct device *device, struct spvd_arena *arena,
         read_stage(device, stage, &source);
         struct replacement *replacement = spvd_arena_zalloc(arena, 1, sizeof(*replacement));
         if (!replacement ||
-            !(replacement->result = shader_instrument(device, &program->layout, &source)))
+            !(replacement->result = shader_instrument(device, program->layout, &source)))
             continue;
         replacement->next = *replacements;
         *replacements = replacement;
@@ -115,24 +112,19 @@ static void instrument_stages(struct device *device, struct spvd_arena *arena,
 }
 
 /* A library with independent sets knows only some of them, and the link may name no layout. */
-static void inherit(struct device *device, struct program *program, const struct program *library)
+static void inherit(struct program *program, const struct program *library)
 {
-    struct layout *layout = &program->layout;
-    if (!library || !library->needs_root)
+    if (!library || !library->layout)
         return;
-    if (layout->place != library->layout.place) {
-        layout_release(layout);
-        layout_copy(layout, &library->layout);
+    if (!program->layout ||
+        (library->needs_root && program->layout->has_root_set != library->layout->has_root_set)) {
+        layout_release(program->layout);
+        program->layout = layout_acquire(library->layout);
     }
-    for (uint32_t set = 0; set < library->layout.set_count; set++) {
+    set_shapes_merge(&program->shapes, &library->shapes);
+    for (uint32_t set = 0; set < library->shapes.count; set++)
         program->sites_by_set[set] += library->sites_by_set[set];
-        if (library->layout.shapes[set]) {
-            layout->shapes[set] = library->layout.shapes[set];
-            layout->set_count = set < layout->set_count ? layout->set_count : set + 1;
-        }
-    }
-    layout_prepare(device, layout);
-    program->needs_root = true;
+    program->needs_root |= library->needs_root;
     program->writes_log |= library->writes_log;
     program->site_count += library->site_count;
 }
@@ -155,23 +147,26 @@ static struct program *prepare(const struct call *call, struct spvd_arena *arena
         return NULL;
     uint64_t flags = flags_of(&parts);
     count_unknown_parts("a pipeline", parts.chain, flags & ~KNOWN_PIPELINE_FLAGS);
-    if (flags & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)
-        layout_forbid_sets(&program->layout, NO_ROOM_BESIDE("descriptor buffers"));
-    if (flags & PIPELINE_CREATE_INDIRECT_BINDABLE)
-        layout_forbid_sets(&program->layout, NO_ROOM_BESIDE("the device may bind its pipeline"));
+    bool has_root_set = program->layout && program->layout->has_root_set;
+    if (has_root_set && flags & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)
+        parts.unchecked_reason = NO_ROOM_BESIDE("descriptor buffers");
+    if (has_root_set && flags & PIPELINE_CREATE_INDIRECT_BINDABLE)
+        parts.unchecked_reason = NO_ROOM_BESIDE("the device may bind its pipeline");
     if (flags & VK_PIPELINE_CREATE_INDIRECT_BINDABLE_BIT_NV)
         parts.unchecked_reason = "its pipeline is for NVIDIA's generated commands";
     if (flags & PIPELINE_CREATE_EXECUTION_GRAPH)
         parts.unchecked_reason = is_graph_node;
     instrument_stages(device, arena, &parts, program, replacements);
     for (uint32_t i = 0; parts.libraries && i < parts.libraries->libraryCount; i++)
-        inherit(device, program, FIND(device, OBJECT_PIPELINE, parts.libraries->pLibraries[i]));
+        inherit(program, FIND(device, OBJECT_PIPELINE, parts.libraries->pLibraries[i]));
     /* Generated commands go on from it to others of its layout, which may need a root. */
-    if (flags & PIPELINE_CREATE_INDIRECT_BINDABLE && program->layout.place != ROOT_NOWHERE &&
-        !device->unchecked_reason && layout_prepare(device, &program->layout)) {
+    if (flags & PIPELINE_CREATE_INDIRECT_BINDABLE && !has_root_set &&
+        layout_has_root(program->layout, call->point) && !device->unchecked_reason) {
         program->needs_root = program->writes_log = true;
         program->site_count += SITES_OF_AN_EXECUTION_SET;
     }
+    if (program->needs_root)
+        set_shapes_prepare(device, &program->shapes);
     return program;
 }
 
@@ -259,7 +254,8 @@ static VkResult CreateComputePipelines(VkDevice handle, VkPipelineCache cache, u
                                        const VkAllocationCallbacks *allocator, VkPipeline *out)
 {
     return create_pipelines(&(struct call){ device_of(handle), cache, count, infos, sizeof(*infos),
-                                            allocator, out, open_compute, create_compute });
+                                            allocator, out, open_compute, create_compute,
+                                            POINT_COMPUTE });
 }
 
 static bool is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState state)
@@ -367,7 +363,8 @@ static VkResult CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, 
                                         const VkAllocationCallbacks *allocator, VkPipeline *out)
 {
     return create_pipelines(&(struct call){ device_of(handle), cache, count, infos, sizeof(*infos),
-                                            allocator, out, open_graphics, create_graphics });
+                                            allocator, out, open_graphics, create_graphics,
+                                            POINT_GRAPHICS });
 }
 
 static struct parts open_ray_tracing(struct spvd_arena *arena, void *copy)
@@ -396,9 +393,9 @@ static VkResult CreateRayTracingPipelinesKHR(VkDevice handle, VkDeferredOperatio
                                              const VkAllocationCallbacks *allocator,
                                              VkPipeline *out)
 {
-    VkResult result =
-        create_pipelines(&(struct call){ device_of(handle), cache, count, infos, sizeof(*infos),
-                                         allocator, out, open_ray_tracing, create_ray_tracing });
+    VkResult result = create_pipelines(
+        &(struct call){ device_of(handle), cache, count, infos, sizeof(*infos), allocator, out,
+                        open_ray_tracing, create_ray_tracing, POINT_RAY_TRACING });
     return operation && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
 }
 
@@ -409,7 +406,7 @@ static void count_stages(struct device *device, uint32_t count,
     for (uint32_t i = 0; stages && i < count; i++) {
         struct shader_source source = { .unchecked_reason = reason };
         read_stage(device, &stages[i], &source);
-        shader_instrument(device, &(struct layout){ 0 }, &source);
+        shader_instrument(device, NULL, &source);
     }
 }
 

@@ -3,33 +3,40 @@
 #include "client/run/settings.h"
 #include "report/summary.h"
 #include "submissions.h"
+#include "unchecked.h"
 
 #include <stdlib.h>
 
-struct program *program_new(const struct layout *layout)
+struct program *program_new(struct layout *layout)
 {
     struct program *program = calloc(1, sizeof(*program));
-    if (program && layout)
-        layout_copy(&program->layout, layout);
+    if (program && layout) {
+        program->layout = layout_acquire(layout);
+        program->shapes = layout->shapes;
+    }
     return program;
 }
 
 void program_free(void *program)
 {
     if (program)
-        layout_release(&((struct program *)program)->layout);
+        layout_release(((struct program *)program)->layout);
     free(program);
 }
 
 void program_add_sites(struct program *program, const struct spvd_site_table *table)
 {
     const struct spvd_site *site;
+    const struct spvd_variable *variable;
     program->needs_root = true;
+    for (uint32_t i = 0; (variable = spvd_variable_at(table, i)); i++)
+        if (variable->set < SPVD_MAX_SETS && program->shapes.at[variable->set])
+            program->shapes.used |= 1U << variable->set;
     program->writes_log |= (table->checks & SPVD_CHECK_TRACK) != 0;
     for (uint32_t i = 0; (site = spvd_site_at(table, i)); i++) {
         program->writes_log |= (site->checks & SPVD_CHECK_PRINTF) != 0;
         program->site_count++;
-        const struct spvd_variable *variable = spvd_variable_at(table, site->variable);
+        variable = spvd_variable_at(table, site->variable);
         if (variable && variable->set < SPVD_MAX_SETS)
             program->sites_by_set[variable->set]++;
     }
@@ -54,10 +61,8 @@ void program_named(struct device *device, VkObjectType type, uint64_t handle, co
     else if (type == VK_OBJECT_TYPE_SHADER_EXT)
         program = FIND(device, OBJECT_SHADER, handle);
     if (program && program->needs_root && list_matches(settings.skip, name) &&
-        !atomic_exchange(&program->skipped, true)) {
-        tally_add_gap(summary_lock(), GAP_LEFT_OUT, "switched off by --skip", 1);
-        summary_unlock();
-    }
+        !atomic_exchange(&program->skipped, true))
+        count_unchecked(GAP_LEFT_OUT, "switched off by --skip");
 }
 
 void program_forget(struct device *device, enum object_kind kind, uint64_t handle)

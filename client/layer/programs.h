@@ -5,7 +5,8 @@
 #include "shaders.h"
 
 struct program {
-    struct layout layout;
+    struct layout *layout;    /* NULL only if it needs no root */
+    struct set_shapes shapes; /* of its layout, and of its libraries' */
     uint64_t handle;
     bool needs_root;
     bool has_nothing_to_check; /* of a shader object */
@@ -16,7 +17,8 @@ struct program {
     atomic_uint sites_by_set[SPVD_MAX_SETS]; /* until they are counted as unchecked */
 };
 
-struct program *program_new(const struct layout *layout);
+/* layout may be NULL. */
+struct program *program_new(struct layout *layout);
 /* Takes NULL. */
 void program_free(void *program);
 

@@ -63,14 +63,14 @@ static size_t aligned_start(const struct recording *recording, size_t alignment)
     return align_up(base + recording->block_used, alignment) - base;
 }
 
-struct piece recording_carve(struct device *device, struct recording *recording, size_t size,
+struct piece recording_carve(struct heap *inputs, struct recording *recording, size_t size,
                              size_t alignment)
 {
     if (!recording->blocks || aligned_start(recording, alignment) + size > recording->block_size) {
         size_t block_size =
             MIN(MAX(2 * recording->block_size, FIRST_BLOCK_SIZE), LARGEST_BLOCK_SIZE);
         block_size = MAX(block_size, size + alignment);
-        struct block *block = heap_alloc(&device->inputs, block_size);
+        struct block *block = heap_alloc(inputs, block_size);
         if (!block)
             return (struct piece){ 0 };
         block->next = recording->blocks;

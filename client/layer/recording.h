@@ -77,7 +77,7 @@ struct recording *recording_acquire(struct device *device, VkCommandBuffer handl
 void recording_release(struct device *device, struct recording *recording);
 void recordings_finish(struct device *device);
 
-struct piece recording_carve(struct device *device, struct recording *recording, size_t size,
+struct piece recording_carve(struct heap *inputs, struct recording *recording, size_t size,
                              size_t alignment);
 /* NULL if memory ran out. */
 struct action *recording_add_action(struct recording *recording);

@@ -2,7 +2,6 @@
 
 #include "chain.h"
 #include "common/macros.h"
-#include "immutable_samplers.h"
 #include "names.h"
 #include "submissions.h"
 
@@ -97,20 +96,34 @@ static void forget_sets_of(struct device *device, struct set_pool *pool)
     pthread_mutex_unlock(&device->state_lock);
 }
 
+static void use_immutable_samplers(struct set *set, const struct set_layout *layout)
+{
+    for (size_t i = 0; i < layout->sampler_count; i++) {
+        const struct resource *stand_in = &layout->samplers[i].stand_in;
+        if (layout->samplers[i].at >= set->descriptor_count ||
+            !(stand_in->dead || stand_in->parent.resource))
+            continue;
+        struct use *use = &set->descriptors[layout->samplers[i].at].sampler;
+        use->set = set;
+        use_point_at(use, stand_in->parent.resource);
+        if (stand_in->dead)
+            set_lose_resource(use);
+    }
+}
+
 /* A set that finds no memory here stays unknown, and passes every check. */
 static void remember_set(struct device *device, struct set_pool *pool, VkDescriptorSet handle,
-                         VkDescriptorSetLayout layout, uint32_t variable_count)
+                         const struct set_layout *layout, uint32_t variable_count)
 {
-    const struct shape *shape = FIND(device, OBJECT_SET_LAYOUT, layout);
-    if (!shape || shape->binding_count == 0 || FIND(device, OBJECT_SET, handle))
+    if (!layout || layout->shape->binding_count == 0 || FIND(device, OBJECT_SET, handle))
         return;
-    struct set *set = new_set(device, shape, variable_count, pool->host_only);
+    struct set *set = new_set(device, layout->shape, variable_count, pool->host_only);
     if (!set)
         return;
     set->handle = handle;
     pthread_mutex_lock(&device->state_lock);
     set->serial = ++device->set_serial;
-    immutable_samplers_give(device, layout, set);
+    use_immutable_samplers(set, layout);
     if (table_add(&device->objects[OBJECT_SET], KEY(handle), set))
         LIST_INSERT_HEAD(&pool->sets, set, link);
     else
@@ -129,7 +142,7 @@ static VkResult AllocateDescriptorSets(VkDevice handle, const VkDescriptorSetAll
     const VkDescriptorSetVariableDescriptorCountAllocateInfo *counts = chain_find(
         info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO);
     for (uint32_t i = 0; i < info->descriptorSetCount; i++)
-        remember_set(device, pool, out[i], info->pSetLayouts[i],
+        remember_set(device, pool, out[i], FIND(device, OBJECT_SET_LAYOUT, info->pSetLayouts[i]),
                      counts && i < counts->descriptorSetCount ? counts->pDescriptorCounts[i] : 0);
     return VK_SUCCESS;
 }

@@ -35,7 +35,8 @@ static bool unwrap_binary(struct device *device, VkShaderCreateInfoEXT *info,
     if (header->table_size > 0) {
         const struct spvd_site_table *table = (const void *)(header + 1);
         if (spvd_site_table_check(table, (size_t)header->table_size) < 0 ||
-            program->layout.place == ROOT_NOWHERE || !shader_adopt(device, table, header->hash))
+            !layout_has_root(program->layout, first_point(points_of_stages(info->stage))) ||
+            !shader_adopt(device, table, header->hash))
             return false;
         program->shader = shader_find(table->shader_id);
     } else {
@@ -93,12 +94,15 @@ static struct program *plan_layout(struct device *device, struct spvd_arena *are
         .pushConstantRangeCount = info->pushConstantRangeCount,
         .pPushConstantRanges = info->pPushConstantRanges,
     };
-    struct program *program = program_new(NULL);
     /* Execution sets allow no dynamic descriptor, such as the root's. */
     if (info->flags & SHADER_CREATE_INDIRECT_BINDABLE)
         layout.flags = VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT;
-    if (program)
-        layout_plan(device, arena, &layout, &program->layout);
+    struct layout *own = layout_plan(device, arena, &layout);
+    bool is_whole =
+        own && (!own->has_root_set || device->next.CreatePipelineLayout(device->handle, &layout,
+                                                                        NULL, &own->handle) >= 0);
+    struct program *program = is_whole ? program_new(own) : NULL;
+    layout_release(own);
     info->setLayoutCount = layout.setLayoutCount;
     info->pSetLayouts = layout.pSetLayouts;
     info->pushConstantRangeCount = layout.pushConstantRangeCount;
@@ -116,7 +120,7 @@ static VkResult prepare(struct device *device, struct spvd_arena *arena,
     if (info->codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
         if (!unwrap_binary(device, info, program))
             return VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT;
-        return !program->shader || layout_prepare(device, &program->layout)
+        return !program->shader || set_shapes_prepare(device, &program->shapes)
                    ? VK_SUCCESS
                    : VK_ERROR_OUT_OF_DEVICE_MEMORY;
     }
@@ -130,7 +134,7 @@ static VkResult prepare(struct device *device, struct spvd_arena *arena,
     /* Each shader of an execution set may have other sets, and one root cannot serve them all. */
     if (info->flags & SHADER_CREATE_INDIRECT_BINDABLE)
         source.unchecked_reason = "it is a shader object that the device may bind";
-    entry->result = shader_instrument(device, &program->layout, &source);
+    entry->result = shader_instrument(device, program->layout, &source);
     program->has_nothing_to_check = source.has_nothing_to_check;
     if (entry->result) {
         info->pCode = spvd_result_code(entry->result);

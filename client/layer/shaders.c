@@ -50,25 +50,20 @@ static void count_unknown_states(struct tally *tally, const struct spvd_site_tab
     const struct spvd_site *site;
     for (uint32_t i = 0; layout && (site = spvd_site_at(table, i)); i++) {
         const struct spvd_variable *variable = spvd_variable_at(table, site->variable);
-        if (variable && variable->set < layout->set_count && layout->shapes[variable->set] &&
-            layout->shapes[variable->set]->opaque)
+        if (variable && variable->set < layout->shapes.count && layout->shapes.at[variable->set] &&
+            layout->shapes.at[variable->set]->opaque)
             tally_add_gap(tally, GAP_ACCESSES,
                           "a descriptor buffer does not show whether a descriptor is live", 1);
     }
 }
 
-static void note_needs(struct device *device, const struct spvd_site_table *table)
+static bool keep(struct device *device, const struct spvd_site_table *table, uint64_t hash,
+                 const char *name, const struct layout *layout)
 {
     const struct spvd_site *site;
     for (uint32_t i = 0; !device->reads_ranges && (site = spvd_site_at(table, i)); i++)
         if (site->checks & SPVD_CHECK_ADDRESS)
             device->reads_ranges = true;
-}
-
-static bool keep(struct device *device, const struct spvd_site_table *table, uint64_t hash,
-                 const char *name, const struct layout *layout)
-{
-    note_needs(device, table);
     if (shader_find(table->shader_id))
         return true;
     struct shader *shader = malloc(sizeof(*shader) + table->size);
@@ -170,12 +165,12 @@ static struct spvd_binding *gather_bindings(struct spvd_arena *arena, const stru
                                             size_t *count)
 {
     size_t total = 1;
-    for (uint32_t set = 0; set < layout->set_count; set++)
-        total += layout->shapes[set] ? layout->shapes[set]->binding_count : 0;
+    for (uint32_t set = 0; set < layout->shapes.count; set++)
+        total += layout->shapes.at[set] ? layout->shapes.at[set]->binding_count : 0;
     struct spvd_binding *bindings = spvd_arena_alloc(arena, total, sizeof(*bindings));
     *count = 0;
-    for (uint32_t set = 0; bindings && set < layout->set_count; set++) {
-        const struct shape *shape = layout->shapes[set];
+    for (uint32_t set = 0; bindings && set < layout->shapes.count; set++) {
+        const struct shape *shape = layout->shapes.at[set];
         for (uint32_t i = 0; shape && i < shape->binding_count; i++) {
             bindings[*count] = shape->bindings[i];
             bindings[(*count)++].set = set;
@@ -188,7 +183,8 @@ static struct spvd_request make_request(struct device *device, struct spvd_arena
                                         const struct layout *layout,
                                         const struct shader_source *source)
 {
-    bool pushed = layout->place == ROOT_IN_PUSH_CONSTANTS;
+    int32_t offset = layout->root_offsets[first_point(points_of_stages(source->stage))];
+    bool pushed = !layout->has_root_set;
     struct spvd_request request = {
         .struct_size = sizeof(request),
         .flags = source->early_tests ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS : 0,
@@ -200,7 +196,7 @@ static struct spvd_request make_request(struct device *device, struct spvd_arena
         .robustness = source->robustness,
         .root_kind = pushed ? SPVD_ROOT_PUSH_CONSTANT : SPVD_ROOT_DESCRIPTOR,
         .root_set = pushed ? 0 : root_set_index(device),
-        .root_offset = pushed ? root_push_offset(device) : 0,
+        .root_offset = pushed ? (uint32_t)offset : 0,
     };
     request.bindings = gather_bindings(arena, layout, &request.binding_count);
     return request;
@@ -219,8 +215,8 @@ static const char *why_not_sent(struct device *device, const struct layout *layo
         return device_reason ? device_reason : source->unchecked_reason;
     if (!stage_name(source->stage))
         return "the layer does not know its stage";
-    if (layout->place == ROOT_NOWHERE)
-        return layout->reason ? layout->reason : "the pipeline has no layout";
+    if (!layout_has_root(layout, first_point(points_of_stages(source->stage))))
+        return layout->reason;
     if (!source->code)
         return "the program gives no SPIR-V";
     return request->bindings ? NULL : "the layer ran out of memory";
@@ -233,7 +229,7 @@ static const char *why_unusable(struct device *device, const struct layout *layo
         return "the daemon is older than the layer; `spvctl stop` ends it";
     if (spvd_result_features(result) & ~device->features)
         return "the device lacks a feature that checks in this stage need";
-    if (!layout_prepare(device, layout))
+    if (!set_shapes_prepare(device, &layout->shapes))
         return "a descriptor set is too large to follow";
     return NULL;
 }
@@ -244,6 +240,10 @@ struct spvd_result *shader_instrument(struct device *device, const struct layout
     uint64_t hash = source->code ? hash_bytes(source->code, source->code_size, 0) : 0;
     uint64_t identity =
         hash_bytes(source->entry_point, strlen(source->entry_point), hash + source->stage);
+    static const struct layout no_layout = { .root_offsets = { NO_ROOT_OFFSET, NO_ROOT_OFFSET,
+                                                               NO_ROOT_OFFSET },
+                                             .reason = "the pipeline has no layout" };
+    layout = layout ? layout : &no_layout;
     struct spvd_arena arena = CALL_ARENA;
     struct spvd_request request = make_request(device, &arena, layout, source);
     const char *reason = why_not_sent(device, layout, source, hash, &request);

@@ -24,7 +24,7 @@ struct shader_source {
     bool has_nothing_to_check;    /* set by shader_instrument() */
 };
 
-/* NULL if the program's own code is to run. The tally has then heard why. */
+/* NULL if the program's own code is to run. The tally has then heard why. layout may be NULL. */
 struct spvd_result *shader_instrument(struct device *device, const struct layout *layout,
                                       struct shader_source *source);
 /* Takes back the tally's count of a result that the driver would not have. */

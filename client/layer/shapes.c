@@ -3,7 +3,6 @@
 #include "chain.h"
 #include "common/macros.h"
 #include "hash.h"
-#include "immutable_samplers.h"
 #include "unchecked.h"
 
 #include <stdlib.h>
@@ -33,13 +32,6 @@ uint32_t shape_first_state(const struct shape *shape, uint32_t position)
     return complete ? SPVD_STATE_UNLIMITED : SPVD_STATE_UNWRITTEN;
 }
 
-static void write_all(struct spvd_set *states, uint32_t binding, uint32_t state)
-{
-    uint32_t index = 0;
-    while (spvd_set_write(states, binding, index, state) == SPVD_OK)
-        index++;
-}
-
 struct spvd_set *shape_create_states(const struct shape *shape, uint32_t variable_count)
 {
     struct spvd_set *states;
@@ -47,7 +39,8 @@ struct spvd_set *shape_create_states(const struct shape *shape, uint32_t variabl
         return NULL;
     for (uint32_t i = 0; i < shape->binding_count; i++)
         if (shape_first_state(shape, i) == SPVD_STATE_UNLIMITED)
-            write_all(states, shape->bindings[i].binding, SPVD_STATE_UNLIMITED);
+            for (uint32_t index = 0; index < spvd_binding_entries(&shape->bindings[i]); index++)
+                spvd_set_write(states, shape->bindings[i].binding, index, SPVD_STATE_UNLIMITED);
     return states;
 }
 
@@ -96,6 +89,13 @@ static bool is_followed(VkDescriptorType type)
            type == VK_DESCRIPTOR_TYPE_MUTABLE_EXT;
 }
 
+static bool has_samplers(const VkDescriptorSetLayoutBinding *binding)
+{
+    return binding->descriptorCount > 0 &&
+           binding->descriptorType <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER &&
+           binding->pImmutableSamplers;
+}
+
 static void read_bindings(struct shape *shape, const VkDescriptorSetLayoutCreateInfo *info)
 {
     const VkDescriptorSetLayoutBindingFlagsCreateInfo *flags =
@@ -119,8 +119,7 @@ static void read_bindings(struct shape *shape, const VkDescriptorSetLayoutCreate
     qsort(shape->bindings, shape->binding_count, sizeof(*shape->bindings), compare_bindings);
     for (uint32_t i = 0; i < info->bindingCount; i++) {
         const VkDescriptorSetLayoutBinding *given = &info->pBindings[i];
-        if (given->descriptorCount > 0 && given->pImmutableSamplers &&
-            given->descriptorType <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER)
+        if (has_samplers(given))
             shape->extras[shape_find(shape, given->binding)].immutable_samplers = true;
     }
 }
@@ -136,14 +135,13 @@ static void count_descriptors(struct shape *shape)
         if (dynamic_storage)
             shape->counts.dynamic_storage_buffers += binding->count;
         if (dynamic_storage || binding->type == SPVD_DESCRIPTOR_UNIFORM_BUFFER_DYNAMIC)
-            shape->dynamic_offsets += binding->count;
+            shape->counts.dynamic_buffers += binding->count;
         if (dynamic_storage || binding->type == SPVD_DESCRIPTOR_STORAGE_BUFFER ||
             binding->type == SPVD_DESCRIPTOR_MUTABLE)
             shape->counts.storage_buffers += binding->count;
         if (binding->type != SPVD_DESCRIPTOR_SAMPLER)
             shape->counts.resources += spvd_binding_entries(binding);
     }
-    shape->counts.dynamic_buffers = shape->dynamic_offsets;
 }
 
 static struct shape *intern_shape(struct device *device,
@@ -171,6 +169,55 @@ static struct shape *intern_shape(struct device *device,
     return kept;
 }
 
+/* The order of bindings does not matter. */
+static struct set_layout *new_set_layout(struct shape *shape,
+                                         const VkDescriptorSetLayoutCreateInfo *info)
+{
+    const VkMutableDescriptorTypeCreateInfoEXT *mutable =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT);
+    uint64_t key = hash_bytes(&shape, sizeof(void *), info->flags);
+    size_t sampler_count = 0;
+    for (uint32_t i = 0; i < info->bindingCount; i++) {
+        const VkDescriptorSetLayoutBinding *given = &info->pBindings[i];
+        uint64_t own =
+            hash_bytes(given, offsetof(VkDescriptorSetLayoutBinding, pImmutableSamplers), 0);
+        if (has_samplers(given)) {
+            own = hash_bytes(given->pImmutableSamplers, given->descriptorCount * sizeof(VkSampler),
+                             own);
+            sampler_count += given->descriptorCount;
+        }
+        if (mutable && i < mutable->mutableDescriptorTypeListCount &&
+            given->descriptorType == VK_DESCRIPTOR_TYPE_MUTABLE_EXT) {
+            const VkMutableDescriptorTypeListEXT *list = &mutable->pMutableDescriptorTypeLists[i];
+            own = hash_bytes(list->pDescriptorTypes,
+                             list->descriptorTypeCount * sizeof(VkDescriptorType), own);
+        }
+        key += given->descriptorCount > 0 ? own : 0;
+    }
+    struct set_layout *layout =
+        calloc(1, sizeof(*layout) + sampler_count * sizeof(*layout->samplers));
+    if (layout)
+        *layout = (struct set_layout){ .shape = shape, .key = key };
+    return layout;
+}
+
+static void follow_samplers(struct device *device, struct set_layout *layout,
+                            const VkDescriptorSetLayoutCreateInfo *info)
+{
+    pthread_mutex_lock(&device->state_lock);
+    for (uint32_t i = 0; i < info->bindingCount; i++) {
+        const VkDescriptorSetLayoutBinding *given = &info->pBindings[i];
+        for (uint32_t k = 0; has_samplers(given) && k < given->descriptorCount; k++) {
+            struct immutable_sampler *sampler = &layout->samplers[layout->sampler_count++];
+            sampler->at =
+                layout->shape->extras[shape_find(layout->shape, given->binding)].first + k;
+            use_point_at(&sampler->stand_in.parent,
+                         FIND(device, OBJECT_SAMPLER, given->pImmutableSamplers[k]));
+        }
+    }
+    pthread_mutex_unlock(&device->state_lock);
+}
+
 static VkResult CreateDescriptorSetLayout(VkDevice handle,
                                           const VkDescriptorSetLayoutCreateInfo *info,
                                           const VkAllocationCallbacks *allocator,
@@ -180,22 +227,29 @@ static VkResult CreateDescriptorSetLayout(VkDevice handle,
     VkResult result = device->next.CreateDescriptorSetLayout(handle, info, allocator, out);
     if (result != VK_SUCCESS)
         return result;
-    const struct shape *shape =
-        device_keep(device, OBJECT_SET_LAYOUT, KEY(*out), intern_shape(device, info), NULL);
-    if (!shape) {
+    struct shape *shape = intern_shape(device, info);
+    struct set_layout *layout = shape ? new_set_layout(shape, info) : NULL;
+    struct set_layout *kept = device_keep(device, OBJECT_SET_LAYOUT, KEY(*out), layout, NULL);
+    /* Equal layouts may share a handle. */
+    if (kept && kept == layout)
+        follow_samplers(device, layout, info);
+    else
+        free(layout);
+    if (!kept)
         device->next.DestroyDescriptorSetLayout(handle, *out, allocator);
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-    }
-    immutable_samplers_remember(device, *out, shape, info);
-    return VK_SUCCESS;
+    return kept ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 static void DestroyDescriptorSetLayout(VkDevice handle, VkDescriptorSetLayout layout,
                                        const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
-    TAKE(device, OBJECT_SET_LAYOUT, layout);
-    immutable_samplers_forget(device, layout);
+    struct set_layout *own = TAKE(device, OBJECT_SET_LAYOUT, layout);
+    pthread_mutex_lock(&device->state_lock);
+    for (size_t i = 0; own && i < own->sampler_count; i++)
+        use_point_at(&own->samplers[i].stand_in.parent, NULL);
+    pthread_mutex_unlock(&device->state_lock);
+    free(own);
     device->next.DestroyDescriptorSetLayout(handle, layout, allocator);
 }
 

@@ -3,7 +3,7 @@
 #ifndef SPVD_LAYER_SHAPES_H
 #define SPVD_LAYER_SHAPES_H
 
-#include "device.h"
+#include "resources.h"
 
 #include <spvd/shim.h>
 
@@ -16,11 +16,21 @@ struct shape {
     struct spvd_binding *bindings; /* ascending, with set 0 */
     struct shape_binding *extras;  /* one for each */
     uint32_t binding_count;
-    uint32_t dynamic_offsets;
     struct descriptor_counts counts;
     bool opaque, updates_after_bind;
     /* A state block that passes every check, or 0 until shape_prepare() has succeeded. */
     _Atomic uint64_t blank;
+};
+
+/* One VkDescriptorSetLayout, with what its shape leaves out because shaders cannot tell. */
+struct set_layout {
+    struct shape *shape;
+    uint64_t key; /* a hash that identically defined ones share */
+    size_t sampler_count;
+    struct immutable_sampler {
+        struct resource stand_in; /* it rests on the sampler, and so hears of its end */
+        uint32_t at;              /* among the set's descriptors */
+    } samplers[];
 };
 
 bool shape_prepare(struct device *device, struct shape *shape);

@@ -89,8 +89,16 @@ def test_compatible_layouts_stay_compatible(box):
 HELLO = {"kind": "printf", "text": "hello"}
 
 
+def printed_last(outcome):
+    """Records may be read while the work runs, so text and faults come in either order."""
+    outcome.records.sort(key=lambda record: {"printf": 1, "summary": 2}.get(record["kind"], 0))
+    return outcome
+
+
 def test_pushed_descriptors_survive_the_root(box):
-    box.run("push-interrupted").expect([401, 201, *USUAL_RESULTS], USUAL_FAULT, HELLO, HELLO)
+    printed_last(box.run("push-interrupted")).expect(
+        [401, 201, *USUAL_RESULTS], USUAL_FAULT, HELLO, HELLO
+    )
 
 
 def test_many_dynamic_offsets_survive_the_root(box):
@@ -99,7 +107,23 @@ def test_many_dynamic_offsets_survive_the_root(box):
 
 def test_descriptor_buffer_offsets_survive_the_root(box):
     faults = {"kind": "buffer-bounds"}, {"kind": "descriptor-index"}
-    box.run("descriptor-buffer interrupted").expect([313, 0, 0], *faults, HELLO)
+    printed_last(box.run("descriptor-buffer interrupted")).expect([313, 0, 0], *faults, HELLO)
+
+
+def test_a_layout_that_is_destroyed_while_recording(box):
+    printed_last(box.run("layout-destroyed")).expect([0], USUAL_FAULT, HELLO)
+
+
+def test_root_in_the_push_constants_of_another_stage(box):
+    box.run("room-in-between").expect(USUAL_RESULTS, USUAL_FAULT)
+
+
+def test_random_streams_of_binds_and_pushes(box):
+    for seed in range(1, 7):
+        outcome = box.run(f"stream {seed}").expect([])
+        assert outcome.lines("actions") == ["actions 720"], outcome
+        reasons = {entry["reason"] for entry in outcome.summary["reasons"]}
+        assert reasons <= {"the layout uses every push constant and every set"}, outcome
 
 
 def test_the_validation_layer_is_watching(box):

@@ -12,9 +12,11 @@ def expect_usual(box, scenario, **fields):
     assert (summary["shaders"], summary["instrumented"], summary["unchecked"]) == (1, 1, 0), outcome
 
 
-def expect_draws(box, scenario, first_stage="vertex", command="vkCmdDraw"):
+def expect_draws(box, scenario, first_stage="vertex", command="vkCmdDraw", **options):
     first = {"stage": first_stage, "set": 0, "offset": 16, "limit": 16, "action": f"{command} #1"}
-    box.run(scenario).expect(DRAW_RESULTS, first, {**FRAGMENT_FAULT, "action": f"{command} #2"})
+    box.run(scenario, **options).expect(
+        DRAW_RESULTS, first, {**FRAGMENT_FAULT, "action": f"{command} #2"}
+    )
 
 
 def test_module(box):
@@ -78,6 +80,15 @@ def test_graphics_libraries(box):
 
 def test_graphics_shader_objects(box):
     expect_draws(box, "draw-shader-objects")
+
+
+def test_libraries_with_other_sets_where_they_use_none(box):
+    expect_draws(box, "draw-libraries other", env={})
+
+
+def test_shader_objects_with_independent_sets(box):
+    """Khronos' layer is older than maintenance11."""
+    expect_draws(box, "draw-independent-objects", env={})
 
 
 def test_refused_by_the_driver(box):

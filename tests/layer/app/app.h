@@ -81,7 +81,7 @@ struct scenario {
 
 extern const struct scenario address_scenarios[], delivery_scenarios[];
 extern const struct scenario shader_scenarios[], draw_scenarios[], descriptor_scenarios[];
-extern const struct scenario creation_scenarios[], generated_scenarios[];
+extern const struct scenario creation_scenarios[], generated_scenarios[], stream_scenarios[];
 extern const struct scenario resource_scenarios[], command_scenarios[], layout_scenarios[];
 extern const struct scenario report_scenarios[], line_scenarios[];
 extern const struct scenario guest_scenarios[];

@@ -293,17 +293,20 @@ static VkPipeline make_library(const struct scene *scene, VkGraphicsPipelineLibr
                                 });
 }
 
-/* Each library knows only its own set. */
+/* Each library knows only its own set, or with an argument has another in the other's place. */
 static void libraries(struct gpu *gpu)
 {
     struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
     const VkDescriptorSetLayout *sets = scene.set_layouts;
+    VkDescriptorSetLayout other = gpu->arguments[0]
+                                      ? make_set_layout(gpu, SHAPE(VK_DESCRIPTOR_TYPE_SAMPLER, 1))
+                                      : VK_NULL_HANDLE;
     VkPipeline parts[] = {
         make_library(&scene, PART(VERTEX_INPUT_INTERFACE), NULL, VK_NULL_HANDLE),
         make_library(&scene, PART(PRE_RASTERIZATION_SHADERS), &scene.stages[0],
-                     make_independent_layout(&scene, sets[0], VK_NULL_HANDLE)),
+                     make_independent_layout(&scene, sets[0], other)),
         make_library(&scene, PART(FRAGMENT_SHADER), &scene.stages[1],
-                     make_independent_layout(&scene, VK_NULL_HANDLE, sets[1])),
+                     make_independent_layout(&scene, other, sets[1])),
         make_library(&scene, PART(FRAGMENT_OUTPUT_INTERFACE), NULL, VK_NULL_HANDLE),
     };
     scene.layout = make_independent_layout(&scene, sets[0], sets[1]);
@@ -371,17 +374,23 @@ static void shader_objects(struct gpu *gpu)
     };
     struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
     scene.pass = VK_NULL_HANDLE;
+    const VkDescriptorSetLayout own_sets[2][2] = { { scene.set_layouts[0] },
+                                                   { [1] = scene.set_layouts[1] } };
+    const VkShaderCreateFlagsEXT independent_sets = 0x40000;
+    bool independent = gpu->needs.extensions[1];
+    if (independent)
+        scene.layout = make_independent_layout(&scene, scene.set_layouts[0], scene.set_layouts[1]);
     VkShaderCreateInfoEXT infos[2];
     for (size_t i = 0; i < 2; i++) {
         infos[i] = (VkShaderCreateInfoEXT){
             TYPE(SHADER_CREATE_INFO_EXT),
-            .flags = VK_SHADER_CREATE_LINK_STAGE_BIT_EXT,
+            .flags = independent ? independent_sets : VK_SHADER_CREATE_LINK_STAGE_BIT_EXT,
             .stage = stages[i],
             .nextStage = i == 0 ? stages[1] : 0,
             .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT,
             .pName = "main",
             .setLayoutCount = 2,
-            .pSetLayouts = scene.set_layouts,
+            .pSetLayouts = independent ? own_sets[i] : scene.set_layouts,
             .pushConstantRangeCount = 2,
             .pPushConstantRanges = scene.ranges,
         };
@@ -411,6 +420,9 @@ const struct scenario draw_scenarios[] = {
       .needs.extensions = { "VK_KHR_pipeline_library", "VK_EXT_graphics_pipeline_library" } },
     { "draw-shader-objects", shader_objects, VULKAN_1(3),
       .needs.extensions = { "VK_EXT_shader_object" } },
+    { "draw-independent-objects", shader_objects, VULKAN_1(3),
+      .needs.extensions = { "VK_EXT_shader_object", "VK_KHR_maintenance11",
+                            "VK_KHR_pipeline_library", "VK_EXT_graphics_pipeline_library" } },
     { "draw-interleaved", interleaved, VULKAN_1(3) },
     { 0 },
 };

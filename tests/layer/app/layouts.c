@@ -90,6 +90,37 @@ static void sets_survive(struct gpu *gpu)
     look(&usual, 2, 14);
 }
 
+/* The layout goes while its set and its push constants are still to be bound again. */
+static void layout_destroyed(struct gpu *gpu)
+{
+    struct probe probe = probe_usual(gpu);
+    probe_push(&probe, 2, 14);
+    DESTROY(gpu, probe.layout);
+    probe_interrupt(&probe);
+    vkCmdDispatch(gpu->commands, 1, 1, 1);
+    barrier(gpu->commands);
+}
+
+/* Every set is taken, and so are the last push constants, but by another stage. */
+static void room_in_between(struct gpu *gpu)
+{
+    struct probe probe = probe_layout(gpu, VK_SHADER_STAGE_COMPUTE_BIT, PROBE_SHAPE);
+    uint32_t count = MIN(gpu->limits.maxBoundDescriptorSets, MOST_SETS);
+    VkDescriptorSetLayout sets[MOST_SETS] = { gpu->results_layout, probe.set_layout };
+    for (uint32_t i = 2; i < count; i++)
+        sets[i] = gpu->results_layout;
+    const VkPushConstantRange ranges[] = {
+        { probe.stage, 0, PROBE_PUSH_SIZE },
+        { VK_SHADER_STAGE_VERTEX_BIT, 16, gpu->limits.maxPushConstantsSize - 16 },
+    };
+    probe.layout = make_layout(gpu, count, sets, 2, ranges);
+    VkComputePipelineCreateInfo info = probe_pipeline_info(&probe, "");
+    probe_create_pipeline(&probe, &info);
+    probe_fill(&probe);
+    probe_bind(&probe);
+    look_twice(&probe);
+}
+
 static void list_extensions(struct gpu *gpu)
 {
     static const char *const names[] = {
@@ -109,6 +140,8 @@ const struct scenario layout_scenarios[] = {
     { "pushes-survive", pushes_survive, VULKAN_1(3) },
     { "compatible-pushes-survive", compatible_pushes_survive, VULKAN_1(3) },
     { "sets-survive", sets_survive, VULKAN_1(3) },
+    { "layout-destroyed", layout_destroyed, VULKAN_1(3) },
+    { "room-in-between", room_in_between, VULKAN_1(3) },
     { "extensions", list_extensions, VULKAN_1(3) },
     { 0 },
 };

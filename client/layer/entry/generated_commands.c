@@ -1,13 +1,7 @@
-/* Device-generated commands. Their push constants have to match the merged range, as the program's
- * own pushes do. */
-#include "chain.h"
-#include "root.h"
-
-static bool has_merged_range(struct device *device, VkPipelineLayout handle)
-{
-    const struct layout *layout = FIND(device, OBJECT_PIPELINE_LAYOUT, handle);
-    return layout && layout->place == ROOT_IN_PUSH_CONSTANTS;
-}
+/* The objects of device-generated commands. Their push constants have to match the merged range, as
+ * the program's own pushes do. */
+#include "client/layer/chain.h"
+#include "client/layer/layouts.h"
 
 static bool widen_tokens(struct spvd_arena *arena, VkIndirectCommandsLayoutCreateInfoEXT *info)
 {
@@ -33,14 +27,12 @@ static bool widen_commands_layout(struct device *device, struct spvd_arena *aren
                                   VkIndirectCommandsLayoutCreateInfoEXT *info)
 {
     const VkStructureType type = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO;
-    if (info->pipelineLayout || !chain_find(info->pNext, type))
-        return !has_merged_range(device, info->pipelineLayout) || widen_tokens(arena, info);
     VkPipelineLayoutCreateInfo *chained = chain_edit(arena, &info->pNext, type, sizeof(*chained));
-    if (!chained)
-        return false;
-    layout_widen_push_ranges(device, &chained->pushConstantRangeCount,
-                             &chained->pPushConstantRanges);
-    return chained->pPushConstantRanges != &device->merged_range || widen_tokens(arena, info);
+    if (chained)
+        layout_widen_push_ranges(device, &chained->pushConstantRangeCount,
+                                 &chained->pPushConstantRanges);
+    return (chained || !chain_find(info->pNext, type)) &&
+           (!device->push_root_layout || widen_tokens(arena, info));
 }
 
 static VkResult CreateIndirectCommandsLayoutEXT(VkDevice handle,
@@ -71,7 +63,7 @@ static VkResult CreateIndirectCommandsLayoutNV(VkDevice handle,
     info.pTokens = tokens;
     for (uint32_t i = 0; tokens && i < info.tokenCount; i++)
         if (tokens[i].tokenType == VK_INDIRECT_COMMANDS_TOKEN_TYPE_PUSH_CONSTANT_NV &&
-            has_merged_range(device, tokens[i].pushconstantPipelineLayout))
+            device->push_root_layout)
             tokens[i].pushconstantShaderStageFlags = VK_SHADER_STAGE_ALL;
     VkResult result =
         tokens ? device->next.CreateIndirectCommandsLayoutNV(handle, &info, allocator, out)
@@ -97,53 +89,9 @@ static VkResult CreateIndirectExecutionSetEXT(VkDevice handle,
     return device->next.CreateIndirectExecutionSetEXT(handle, &info, allocator, out);
 }
 
-static enum point point_of_stages(VkShaderStageFlags stages)
-{
-    return stages_reach(stages, POINT_COMPUTE)       ? POINT_COMPUTE
-           : stages_reach(stages, POINT_RAY_TRACING) ? POINT_RAY_TRACING
-                                                     : POINT_GRAPHICS;
-}
-
-static void CmdPreprocessGeneratedCommandsEXT(VkCommandBuffer handle,
-                                              const VkGeneratedCommandsInfoEXT *info,
-                                              VkCommandBuffer state)
-{
-    before_preprocessing(state, point_of_stages(info->shaderStages))
-        ->CmdPreprocessGeneratedCommandsEXT(handle, info, state);
-}
-
-static void CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 is_preprocessed,
-                                           const VkGeneratedCommandsInfoEXT *info)
-{
-    enum point point = point_of_stages(info->shaderStages);
-    before_generated(handle, point, "vkCmdExecuteGeneratedCommandsEXT", is_preprocessed,
-                     info->indirectExecutionSet)
-        ->CmdExecuteGeneratedCommandsEXT(handle, is_preprocessed, info);
-}
-
-static enum point point_of_nv(const VkGeneratedCommandsInfoNV *info)
-{
-    return info->pipelineBindPoint == VK_PIPELINE_BIND_POINT_COMPUTE ? POINT_COMPUTE
-                                                                     : POINT_GRAPHICS;
-}
-
-static void CmdPreprocessGeneratedCommandsNV(VkCommandBuffer handle,
-                                             const VkGeneratedCommandsInfoNV *info)
-{
-    before_preprocessing(handle, point_of_nv(info))->CmdPreprocessGeneratedCommandsNV(handle, info);
-}
-
-static void CmdExecuteGeneratedCommandsNV(VkCommandBuffer handle, VkBool32 is_preprocessed,
-                                          const VkGeneratedCommandsInfoNV *info)
-{
-    before_generated(handle, point_of_nv(info), "vkCmdExecuteGeneratedCommandsNV", is_preprocessed,
-                     false)
-        ->CmdExecuteGeneratedCommandsNV(handle, is_preprocessed, info);
-}
-
 const struct hook generated_command_hooks[] = {
-    HOOK(CreateIndirectCommandsLayoutEXT), HOOK(CreateIndirectCommandsLayoutNV),
-    HOOK(CreateIndirectExecutionSetEXT),   HOOK(CmdPreprocessGeneratedCommandsEXT),
-    HOOK(CmdExecuteGeneratedCommandsEXT),  HOOK(CmdPreprocessGeneratedCommandsNV),
-    HOOK(CmdExecuteGeneratedCommandsNV),   { 0 },
+    HOOK(CreateIndirectCommandsLayoutEXT),
+    HOOK(CreateIndirectCommandsLayoutNV),
+    HOOK(CreateIndirectExecutionSetEXT),
+    { 0 },
 };

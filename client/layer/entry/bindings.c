@@ -1,0 +1,253 @@
+/* The commands that bind shaders, sets and push constants. Each is recorded, and then passed on. */
+#include "client/layer/commands.h"
+
+static const struct layout *hold(struct command_buffer *commands, VkPipelineLayout handle)
+{
+    return bindings_hold_layout(&commands->bindings,
+                                &commands->device->objects[OBJECT_PIPELINE_LAYOUT], handle);
+}
+
+static void CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    for (unsigned points = points_of(point); points;)
+        bind_point_record_pipeline(&commands->bindings.points[take_bit(&points)],
+                                   FIND(commands->device, OBJECT_PIPELINE, pipeline));
+    commands->device->next.CmdBindPipeline(handle, point, pipeline);
+}
+
+static void CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count,
+                              const VkShaderStageFlagBits *stages, const VkShaderEXT *shaders)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    for (uint32_t i = 0; i < count; i++)
+        for (unsigned points = points_of_stages(stages[i]); points;)
+            bind_point_record_shader(&commands->bindings.points[take_bit(&points)], stages[i],
+                                     shaders ? FIND(commands->device, OBJECT_SHADER, shaders[i])
+                                             : NULL);
+    commands->device->next.CmdBindShadersEXT(handle, count, stages, shaders);
+}
+
+static const struct device_commands *record_sets(VkCommandBuffer handle, unsigned points,
+                                                 const VkBindDescriptorSetsInfo *info)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    const struct layout *layout = hold(commands, info->layout);
+    uint32_t offsets_used = 0;
+    for (uint32_t i = 0, index = info->firstSet;
+         layout && i < info->descriptorSetCount && index < SPVD_MAX_SETS; i++, index++) {
+        VkDescriptorSet given = info->pDescriptorSets[i];
+        const struct set *set = FIND(commands->device, OBJECT_SET, given);
+        const struct shape *shape = given ? layout->shapes.at[index] : NULL;
+        struct set_binding binding = { .seen.handle = given };
+        if (set && set->block) {
+            binding.seen = (struct seen_set){ given, set->serial, set->shape, NULL };
+            binding.address = set->block->address;
+        }
+        uint32_t offset_count = shape ? (uint32_t)shape->counts.dynamic_buffers : 0;
+        if (offset_count > 0 && offsets_used + offset_count <= info->dynamicOffsetCount) {
+            binding.offsets = info->pDynamicOffsets + offsets_used;
+            offsets_used += binding.offset_count = offset_count;
+        }
+        bindings_record_set(&commands->bindings, points, layout, index, given ? &binding : NULL);
+    }
+    return &commands->device->next;
+}
+
+static void CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                  VkPipelineLayout layout, uint32_t first, uint32_t count,
+                                  const VkDescriptorSet *sets, uint32_t offset_count,
+                                  const uint32_t *offsets)
+{
+    const VkBindDescriptorSetsInfo info = {
+        .layout = layout, first, count, sets, offset_count, offsets
+    };
+    record_sets(handle, points_of(point), &info)
+        ->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
+}
+
+static void CmdBindDescriptorSets2(VkCommandBuffer handle, const VkBindDescriptorSetsInfo *info)
+{
+    record_sets(handle, points_of_stages(info->stageFlags), info)
+        ->CmdBindDescriptorSets2(handle, info);
+}
+
+/* Returns the stages that match the layout's merged range. */
+static VkShaderStageFlags record_constants(struct command_buffer *commands,
+                                           VkPushConstantRange range, const void *values)
+{
+    struct bindings *bindings = &commands->bindings;
+    if (!bindings->target.push_layout)
+        return range.stageFlags;
+    bindings->out_of_memory |=
+        !push_constants_record(bindings->push_constants, &bindings->target, range, values);
+    return VK_SHADER_STAGE_ALL;
+}
+
+static void CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout layout,
+                             VkShaderStageFlags stages, uint32_t offset, uint32_t size,
+                             const void *values)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    stages = record_constants(commands, (VkPushConstantRange){ stages, offset, size }, values);
+    commands->device->next.CmdPushConstants(handle, layout, stages, offset, size, values);
+}
+
+static void CmdPushConstants2(VkCommandBuffer handle, const VkPushConstantsInfo *given)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    VkPushConstantsInfo info = *given;
+    info.stageFlags = record_constants(
+        commands, (VkPushConstantRange){ info.stageFlags, info.offset, info.size }, info.pValues);
+    commands->device->next.CmdPushConstants2(handle, &info);
+}
+
+/* Returns false if the push is not followed. */
+static bool begin_push(struct command_buffer *commands, enum point point, VkPipelineLayout layout,
+                       uint32_t index, struct update_target *target)
+{
+    struct pushed_set *set =
+        bindings_record_push(&commands->bindings, point, hold(commands, layout), index);
+    if (set) {
+        *target = pushed_set_target(set);
+        target->device = commands->device;
+    }
+    return set;
+}
+
+static const struct device_commands *record_writes(VkCommandBuffer handle, unsigned points,
+                                                   VkPipelineLayout layout, uint32_t set,
+                                                   uint32_t count,
+                                                   const VkWriteDescriptorSet *writes)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    struct update_target target;
+    while (points && begin_push(commands, take_bit(&points), layout, set, &target))
+        for (uint32_t i = 0; i < count; i++)
+            apply_write(&target, &writes[i]);
+    return &commands->device->next;
+}
+
+static void CmdPushDescriptorSet(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                 VkPipelineLayout layout, uint32_t set, uint32_t count,
+                                 const VkWriteDescriptorSet *writes)
+{
+    record_writes(handle, points_of(point), layout, set, count, writes)
+        ->CmdPushDescriptorSet(handle, point, layout, set, count, writes);
+}
+
+static void CmdPushDescriptorSet2(VkCommandBuffer handle, const VkPushDescriptorSetInfo *info)
+{
+    record_writes(handle, points_of_stages(info->stageFlags), info->layout, info->set,
+                  info->descriptorWriteCount, info->pDescriptorWrites)
+        ->CmdPushDescriptorSet2(handle, info);
+}
+
+static const struct device_commands *record_template(VkCommandBuffer handle,
+                                                     VkDescriptorUpdateTemplate given,
+                                                     VkPipelineLayout layout, uint32_t set,
+                                                     const void *data)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    const struct update_template *template = FIND(commands->device, OBJECT_TEMPLATE, given);
+    unsigned points = template ? points_of(template->bind_point) : 0;
+    struct update_target target;
+    if (points && begin_push(commands, take_bit(&points), layout, set, &target))
+        apply_template(&target, template, data);
+    return &commands->device->next;
+}
+
+static void CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle,
+                                             VkDescriptorUpdateTemplate template,
+                                             VkPipelineLayout layout, uint32_t set,
+                                             const void *data)
+{
+    record_template(handle, template, layout, set, data)
+        ->CmdPushDescriptorSetWithTemplate(handle, template, layout, set, data);
+}
+
+static void CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle,
+                                              const VkPushDescriptorSetWithTemplateInfo *info)
+{
+    record_template(handle, info->descriptorUpdateTemplate, info->layout, info->set, info->pData)
+        ->CmdPushDescriptorSetWithTemplate2(handle, info);
+}
+
+static void CmdBindDescriptorBuffersEXT(VkCommandBuffer handle, uint32_t count,
+                                        const VkDescriptorBufferBindingInfoEXT *infos)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    bindings_record_buffers(&commands->bindings, count, infos);
+    commands->device->next.CmdBindDescriptorBuffersEXT(handle, count, infos);
+}
+
+/* Without buffers, the set is of embedded samplers. */
+static const struct device_commands *record_offsets(VkCommandBuffer handle, unsigned points,
+                                                    VkPipelineLayout given, uint32_t first,
+                                                    uint32_t count, const uint32_t *buffers,
+                                                    const VkDeviceSize *offsets)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    const struct layout *layout = hold(commands, given);
+    for (uint32_t i = 0; i < count; i++) {
+        struct set_binding binding = { .source = SET_OF_SAMPLERS };
+        if (buffers)
+            binding = (struct set_binding){ .source = SET_IN_BUFFER,
+                                            .buffer_index = buffers[i],
+                                            .buffer_offset = offsets[i] };
+        bindings_record_set(&commands->bindings, points, layout, first + i, &binding);
+    }
+    return &commands->device->next;
+}
+
+static void CmdSetDescriptorBufferOffsetsEXT(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                             VkPipelineLayout layout, uint32_t first,
+                                             uint32_t count, const uint32_t *buffers,
+                                             const VkDeviceSize *offsets)
+{
+    record_offsets(handle, points_of(point), layout, first, count, buffers, offsets)
+        ->CmdSetDescriptorBufferOffsetsEXT(handle, point, layout, first, count, buffers, offsets);
+}
+
+static void CmdSetDescriptorBufferOffsets2EXT(VkCommandBuffer handle,
+                                              const VkSetDescriptorBufferOffsetsInfoEXT *info)
+{
+    record_offsets(handle, points_of_stages(info->stageFlags), info->layout, info->firstSet,
+                   info->setCount, info->pBufferIndices, info->pOffsets)
+        ->CmdSetDescriptorBufferOffsets2EXT(handle, info);
+}
+
+static void CmdBindDescriptorBufferEmbeddedSamplersEXT(VkCommandBuffer handle,
+                                                       VkPipelineBindPoint point,
+                                                       VkPipelineLayout layout, uint32_t set)
+{
+    record_offsets(handle, points_of(point), layout, set, 1, NULL, NULL)
+        ->CmdBindDescriptorBufferEmbeddedSamplersEXT(handle, point, layout, set);
+}
+
+static void CmdBindDescriptorBufferEmbeddedSamplers2EXT(
+    VkCommandBuffer handle, const VkBindDescriptorBufferEmbeddedSamplersInfoEXT *info)
+{
+    record_offsets(handle, points_of_stages(info->stageFlags), info->layout, info->set, 1, NULL,
+                   NULL)
+        ->CmdBindDescriptorBufferEmbeddedSamplers2EXT(handle, info);
+}
+
+const struct hook binding_hooks[] = {
+    HOOK(CmdBindPipeline),
+    HOOK(CmdBindShadersEXT),
+    HOOK(CmdBindDescriptorSets),
+    HOOK(CmdBindDescriptorSets2),
+    HOOK(CmdPushConstants),
+    HOOK(CmdPushConstants2),
+    HOOK(CmdPushDescriptorSet),
+    HOOK(CmdPushDescriptorSet2),
+    HOOK(CmdPushDescriptorSetWithTemplate),
+    HOOK(CmdPushDescriptorSetWithTemplate2),
+    HOOK(CmdBindDescriptorBuffersEXT),
+    HOOK(CmdSetDescriptorBufferOffsetsEXT),
+    HOOK(CmdSetDescriptorBufferOffsets2EXT),
+    HOOK(CmdBindDescriptorBufferEmbeddedSamplersEXT),
+    HOOK(CmdBindDescriptorBufferEmbeddedSamplers2EXT),
+    { 0 },
+};

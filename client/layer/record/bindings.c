@@ -1,0 +1,264 @@
+#include "bindings.h"
+
+#include "client/layer/chain.h"
+#include "common/macros.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct held_layout {
+    struct held_layout *next;
+    struct layout *layout;
+};
+
+void bindings_invalidate(struct bindings *bindings)
+{
+    bindings->buffer_count = 0;
+    bindings->buffers_are_dirty = false;
+    for (size_t i = 0; i < POINT_COUNT; i++) {
+        bindings->points[i].wanted = bindings->points[i].bound = (struct set_state){ 0 };
+        bindings->points[i].pushed = NULL;
+        bindings->push_constants[i].written = bindings->push_constants[i].dirty = 0;
+    }
+}
+
+void bindings_reset(struct bindings *bindings)
+{
+    bindings_invalidate(bindings);
+    for (size_t i = 0; i < POINT_COUNT; i++)
+        memset(&bindings->points[i], 0, offsetof(struct bind_point, pushed_sets));
+    for (; bindings->held_layouts; bindings->held_layouts = bindings->held_layouts->next)
+        layout_release(bindings->held_layouts->layout);
+    memset(bindings->recent_layouts, 0, sizeof(bindings->recent_layouts));
+    bindings->out_of_memory = false;
+    spvd_arena_reset(&bindings->arena);
+}
+
+void bindings_finish(struct bindings *bindings)
+{
+    bindings_reset(bindings);
+    for (size_t i = 0; i < POINT_COUNT; i++) {
+        pushed_sets_free(bindings->points[i].pushed_sets);
+        free(bindings->push_constants[i].values);
+    }
+    spvd_arena_free(&bindings->arena);
+}
+
+static void *keep(struct bindings *bindings, const void *array, size_t count, size_t size)
+{
+    void *copy = copy_array(&bindings->arena, array, count, 0, size);
+    bindings->out_of_memory |= !copy;
+    return copy;
+}
+
+const struct layout *bindings_hold_layout(struct bindings *bindings, struct table *layouts,
+                                          VkPipelineLayout handle)
+{
+    const struct layout **recent =
+        &bindings->recent_layouts[(KEY(handle) * 0x9e3779b97f4a7c15U >> 32) % RECENT_LAYOUTS];
+    if (*recent && (*recent)->handle == handle)
+        return *recent;
+    const struct held_layout wanted = { bindings->held_layouts, table_find(layouts, KEY(handle)) };
+    struct held_layout *held = wanted.layout ? keep(bindings, &wanted, 1, sizeof(wanted)) : NULL;
+    if (!held)
+        return NULL;
+    bindings->held_layouts = held;
+    return *recent = layout_acquire(held->layout);
+}
+
+void bind_point_record_pipeline(struct bind_point *point, struct program *pipeline)
+{
+    point->program = point->programs[0] = pipeline;
+    point->program_count = 1;
+    point->shapes = pipeline ? &pipeline->shapes : NULL;
+}
+
+/* The stages of a draw have equal push ranges, but with independent sets each knows only its own.
+ */
+void bind_point_record_shader(struct bind_point *point, VkShaderStageFlagBits stage,
+                              struct program *shader)
+{
+    if (point->program_count != SHADER_OBJECT_STAGES)
+        memset(point->programs, 0, sizeof(point->programs));
+    point->program_count = SHADER_OBJECT_STAGES;
+    point->program = NULL;
+    point->shapes = &point->merged_shapes;
+    point->merged_shapes.count = point->merged_shapes.used = 0;
+    for (size_t i = 0; i < SHADER_OBJECT_STAGES; i++) {
+        struct program *program = point->programs[i] =
+            stage == 1U << i ? shader : point->programs[i];
+        if (!program)
+            continue;
+        set_shapes_merge(&point->merged_shapes, &program->shapes);
+        if (!point->program || program->needs_root)
+            point->program = program;
+    }
+}
+
+/* Binding a set disturbs every other from the first at which the layouts are not compatible, unless
+ * that comes after it. */
+static void set_state_bind(struct set_state *state, const struct layout *layout, uint32_t index,
+                           bool is_valid)
+{
+    uint32_t compatible = state->layout == layout ? state->count : 0;
+    while (compatible < state->count && compatible <= index &&
+           state->layout->set_keys[compatible] == layout->set_keys[compatible])
+        compatible++;
+    if (compatible <= index)
+        *state = (struct set_state){ layout, index + 1, state->valid & ((1U << compatible) - 1) };
+    state->valid = (state->valid & ~(1U << index)) | (uint32_t)is_valid << index;
+}
+
+static void flush_buffers(struct bindings *bindings)
+{
+    if (bindings->buffers_are_dirty)
+        bindings->target.next->CmdBindDescriptorBuffersEXT(
+            bindings->target.handle, bindings->buffer_count, bindings->buffers);
+    bindings->buffers_are_dirty = false;
+}
+
+void bindings_record_set(struct bindings *bindings, unsigned points, const struct layout *layout,
+                         uint32_t index, const struct set_binding *set)
+{
+    if (!layout || index >= SPVD_MAX_SETS)
+        return;
+    /* The program's call, which comes next, is valid only while its buffers are bound. */
+    if (layout->has_descriptor_buffers)
+        flush_buffers(bindings);
+    while (points) {
+        struct bind_point *point = &bindings->points[take_bit(&points)];
+        set_state_bind(&point->wanted, layout, index, set);
+        set_state_bind(&point->bound, layout, index, set);
+        point->filled = (point->filled & ~(1U << index)) | (set ? 1U << index : 0);
+        point->snapshot = NULL;
+        if (point->pushed_index == index)
+            point->pushed = NULL;
+        if (!set)
+            continue;
+        point->sets[index] = *set;
+        if (set->offset_count > 0)
+            point->sets[index].offsets =
+                keep(bindings, set->offsets, set->offset_count, sizeof(uint32_t));
+    }
+}
+
+struct pushed_set *bindings_record_push(struct bindings *bindings, enum point which,
+                                        const struct layout *layout, uint32_t index)
+{
+    const struct shape *shape =
+        layout && index < layout->shapes.count ? layout->shapes.at[index] : NULL;
+    if (!shape)
+        return NULL;
+    struct bind_point *point = &bindings->points[which];
+    struct pushed_set *set = point->pushed;
+    bool adds = set && point->pushed_index == index && point->sets[index].seen.shape == shape;
+    uint32_t dirty = point->wanted.valid & ~point->bound.valid;
+    bindings_record_set(bindings, 1U << which, layout, index,
+                        &(struct set_binding){ .seen.shape = shape, .source = SET_PUSHED });
+    /* The driver still lacks the descriptors of the earlier pushes. */
+    if (adds)
+        point->bound.valid &= ~(dirty & 1U << index);
+    point->pushed = adds ? set : pushed_set_begin(&point->pushed_sets, shape);
+    point->pushed_index = index;
+    bindings->out_of_memory |= !point->pushed;
+    return point->pushed;
+}
+
+/* Puts a copy of the given chain's struct of that type, if it has one, in front of *copies. */
+static void keep_link(struct bindings *bindings, const void *given, VkStructureType type,
+                      size_t size, void **copies)
+{
+    const void *found = chain_find(given, type);
+    VkBaseOutStructure *copy = found ? keep(bindings, found, 1, size) : NULL;
+    if (copy) {
+        copy->pNext = *copies;
+        *copies = copy;
+    }
+}
+
+void bindings_record_buffers(struct bindings *bindings, uint32_t count,
+                             const VkDescriptorBufferBindingInfoEXT *buffers)
+{
+    VkDescriptorBufferBindingInfoEXT *copies = keep(bindings, buffers, count, sizeof(*buffers));
+    for (uint32_t i = 0; copies && i < count; i++) {
+        void *chain = NULL;
+        keep_link(bindings, buffers[i].pNext, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO,
+                  sizeof(VkBufferUsageFlags2CreateInfo), &chain);
+        keep_link(bindings, buffers[i].pNext,
+                  VK_STRUCTURE_TYPE_DESCRIPTOR_BUFFER_BINDING_PUSH_DESCRIPTOR_BUFFER_HANDLE_EXT,
+                  sizeof(VkDescriptorBufferBindingPushDescriptorBufferHandleEXT), &chain);
+        copies[i].pNext = chain;
+    }
+    bindings->buffers = copies;
+    bindings->buffer_count = copies ? count : 0;
+    bindings->buffers_are_dirty = false;
+    /* This ends the offsets into the earlier buffers, at every bind point. */
+    for (struct bind_point *point = bindings->points; point < bindings->points + POINT_COUNT;
+         point++) {
+        for (unsigned valid = point->wanted.valid; valid;) {
+            unsigned index = take_bit(&valid);
+            if (point->sets[index].source == SET_IN_BUFFER)
+                point->wanted.valid &= ~(1U << index);
+        }
+    }
+}
+
+static void flush_set(struct bindings *bindings, enum point which, uint32_t index)
+{
+    const struct command_target *target = &bindings->target;
+    struct bind_point *point = &bindings->points[which];
+    const struct set_binding *set = &point->sets[index];
+    const struct layout *layout = point->wanted.layout;
+    VkPipelineBindPoint bind_point = vulkan_bind_point(which);
+    if (layout->has_descriptor_buffers)
+        flush_buffers(bindings);
+    if (set->source == SET_ALLOCATED)
+        target->next->CmdBindDescriptorSets(target->handle, bind_point, layout->handle, index, 1,
+                                            &set->seen.handle, set->offset_count, set->offsets);
+    else if (set->source == SET_IN_BUFFER)
+        target->next->CmdSetDescriptorBufferOffsetsEXT(target->handle, bind_point, layout->handle,
+                                                       index, 1, &set->buffer_index,
+                                                       &set->buffer_offset);
+    else if (set->source == SET_OF_SAMPLERS)
+        target->next->CmdBindDescriptorBufferEmbeddedSamplersEXT(target->handle, bind_point,
+                                                                 layout->handle, index);
+    else if (point->pushed && point->pushed_index == index)
+        bindings->out_of_memory |=
+            !pushed_set_replay(point->pushed, target, bind_point, layout->handle, index);
+    set_state_bind(&point->bound, layout, index, true);
+}
+
+void bindings_flush(struct bindings *bindings, enum point which)
+{
+    const struct bind_point *point = &bindings->points[which];
+    for (unsigned dirty = point->wanted.valid & ~point->bound.valid;
+         dirty && !bindings->out_of_memory;) {
+        unsigned index = take_bit(&dirty);
+        const struct shape *needed = index < point->shapes->count ? point->shapes->at[index] : NULL;
+        if (needed && needed->opaque == point->wanted.layout->has_descriptor_buffers)
+            flush_set(bindings, which, index);
+    }
+    push_constants_flush(bindings->push_constants, &bindings->target, which,
+                         point->program->layout->push_words[which]);
+}
+
+void bindings_bind_root(struct bindings *bindings, enum point which, struct piece root)
+{
+    const struct command_target *target = &bindings->target;
+    const struct layout *layout = bindings->points[which].program->layout;
+    if (!layout->has_root_set) {
+        push_constants_emit(bindings->push_constants, target, layout->root_offsets[which],
+                            sizeof(root.address), &root.address);
+        return;
+    }
+    uint32_t offset = (uint32_t)((char *)root.bytes - root.chunk->bytes);
+    target->next->CmdBindDescriptorSets(target->handle, vulkan_bind_point(which), layout->handle,
+                                        target->root_set, 1, &root.chunk->root_set, 1, &offset);
+    set_state_bind(&bindings->points[which].bound, layout, target->root_set, false);
+    /* Any set unbinds the descriptor buffers, and with them their sets at every bind point. */
+    bindings->buffers_are_dirty = bindings->buffer_count > 0;
+    for (struct bind_point *point = bindings->points; point < bindings->points + POINT_COUNT;
+         point++)
+        if (point->bound.layout && point->bound.layout->has_descriptor_buffers)
+            point->bound.valid = 0;
+}

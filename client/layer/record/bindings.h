@@ -1,0 +1,95 @@
+/* What the program has bound in a command buffer, and what the driver has. The program's own calls
+ * go on to the driver and change both alike. They differ only once the layer has bound a root, and
+ * bindings_flush() then gives each action back what it needs. */
+#ifndef SPVD_LAYER_RECORD_BINDINGS_H
+#define SPVD_LAYER_RECORD_BINDINGS_H
+
+#include "client/layer/programs.h"
+#include "push_constants.h"
+#include "pushed_set.h"
+
+enum { SHADER_OBJECT_STAGES = 8, RECENT_LAYOUTS = 16 };
+
+/* By the rules of layout compatibility, all sets that are not disturbed fit one layout. */
+struct set_state {
+    const struct layout *layout;
+    uint32_t count; /* how many of its sets are settled */
+    uint32_t valid; /* a bit for each that is bound and not disturbed */
+};
+
+enum set_source { SET_ALLOCATED, SET_PUSHED, SET_IN_BUFFER, SET_OF_SAMPLERS };
+
+struct set_binding {
+    struct seen_set seen; /* its shape is NULL if shaders cannot be given its descriptors' states */
+    uint64_t address;     /* of its state block */
+    enum set_source source;
+    uint32_t offset_count, buffer_index;
+    const uint32_t *offsets;
+    VkDeviceSize buffer_offset;
+};
+
+struct bind_point {
+    /* A pipeline alone, or a place for the shader object of each stage. */
+    struct program *programs[SHADER_OBJECT_STAGES];
+    uint32_t program_count;
+    struct program *program;         /* one of them, which needs a root if any does */
+    const struct set_shapes *shapes; /* of all together */
+
+    struct set_state wanted, bound; /* a set is dirty if it is valid in the first alone */
+    /* A bit for each of sets that has been filled in. Most drivers go on using a set that the
+     * program has disturbed, so its checks go on too. */
+    uint32_t filled;
+    struct pushed_set *pushed; /* NULL unless one of sets is pushed */
+    uint32_t pushed_index;
+    const struct seen_set *snapshot; /* of the first snapshot_count; NULL after a change */
+    uint32_t snapshot_count;
+
+    /* From here on nothing is cleared when recording begins. */
+    struct pushed_set *pushed_sets;
+    struct set_shapes merged_shapes;
+    struct set_binding sets[SPVD_MAX_SETS];
+};
+
+struct bindings {
+    struct command_target target;
+    struct spvd_arena arena;
+    bool out_of_memory; /* vkEndCommandBuffer will say so */
+    /* The program may destroy a layout that is still needed to bind something again. */
+    struct held_layout *held_layouts;
+    const struct layout *recent_layouts[RECENT_LAYOUTS];
+    const VkDescriptorBufferBindingInfoEXT *buffers;
+    uint32_t buffer_count;
+    bool buffers_are_dirty;
+    struct bind_point points[POINT_COUNT];
+    struct push_constants push_constants[POINT_COUNT];
+};
+
+/* For the start and the end of recording. */
+void bindings_reset(struct bindings *bindings);
+void bindings_finish(struct bindings *bindings);
+/* After secondary command buffers, the program binds and pushes everything anew. */
+void bindings_invalidate(struct bindings *bindings);
+
+/* Looks a layout up in the table, and keeps it alive until the reset. NULL if it is not known. */
+const struct layout *bindings_hold_layout(struct bindings *bindings, struct table *layouts,
+                                          VkPipelineLayout handle);
+
+void bind_point_record_pipeline(struct bind_point *point, struct program *pipeline);
+void bind_point_record_shader(struct bind_point *point, VkShaderStageFlagBits stage,
+                              struct program *shader);
+
+/* Records one set at each of a mask of points. set is NULL for a null handle. */
+void bindings_record_set(struct bindings *bindings, unsigned points, const struct layout *layout,
+                         uint32_t index, const struct set_binding *set);
+/* Returns what the push is to be written to, or NULL. */
+struct pushed_set *bindings_record_push(struct bindings *bindings, enum point which,
+                                        const struct layout *layout, uint32_t index);
+void bindings_record_buffers(struct bindings *bindings, uint32_t count,
+                             const VkDescriptorBufferBindingInfoEXT *buffers);
+
+/* Before an action whose point has a program with a layout: first the one, and then perhaps the
+ * other. */
+void bindings_flush(struct bindings *bindings, enum point which);
+void bindings_bind_root(struct bindings *bindings, enum point which, struct piece root);
+
+#endif
