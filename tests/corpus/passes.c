@@ -42,6 +42,7 @@ static const struct combination {
     { .passes = "local" },
     { .passes = "arith" },
     { .passes = "loop" },
+    { .passes = "operand" },
     { .passes = "cover" },
 };
 

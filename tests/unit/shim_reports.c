@@ -357,6 +357,8 @@ static const char *const every_kind[] = {
     [SPVD_REPORT_LOOP_LIMIT] =
         "warning: a loop passed its budget of 1 round, and was left to run [loop-limit]\n"
         "  tessellation-evaluation shader, patch ? at (0.500, 0.000)\n",
+    [SPVD_REPORT_INVALID_OPERAND] =
+        "error: a condition that is assumed to be true is false [invalid-operand]\n",
 };
 
 START_TEST(every_kind_has_its_words)
