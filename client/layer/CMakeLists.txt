@@ -1,19 +1,7 @@
 # The library stays loaded once a program has used it, so that one summary covers every instance.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/layer.map)
-add_library(spvd_layer MODULE
-  chain.c commands.c device.c dispatch.c drain.c
-  extensions.c features.c formats.c hash.c heap.c instance.c layouts.c
-  mismatch.c modules.c names.c
-  pipelines.c process.c programs.c ranges.c recording.c
-  resources.c service.c sets.c shader_objects.c shaders.c shapes.c
-  submissions.c source_files.c submit.c table.c unchecked.c updates.c waits.c
-  coverage/coverage.c coverage/lcov.c coverage/lines.c
-  entry/actions.c entry/bindings.c entry/generated_commands.c
-  queue/outputs.c queue/watcher.c
-  record/bindings.c record/labels.c record/push_constants.c record/pushed_set.c record/root.c
-  report/messengers.c report/reporter.c report/sink.c report/summary.c
-  state/identities.c state/range_tree.c
-)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(spvd_layer MODULE ${sources})
 add_subdirectory(vk)
 target_link_libraries(spvd_layer PRIVATE spvd_run spvd_common SpirvHeaders VulkanHeaders)
 target_compile_options(spvd_layer PRIVATE -fno-semantic-interposition)

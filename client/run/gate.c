@@ -14,13 +14,15 @@ static unsigned say_what_went_unchecked(const struct run_outcome *outcome)
     const struct tally *total = &outcome->total;
     unsigned reasons = 0;
     uint64_t left_out = 0;
-    for (const struct gap *gap = total->gaps; gap < total->gaps + TALLY_GAPS; gap++) {
-        left_out += gap->unit == GAP_LEFT_OUT ? gap->count : 0;
-        if (gap->count == 0 || (gap->unit != GAP_SHADERS && gap->unit != GAP_COMMANDS))
+    for (const struct unchecked_reason *entry = total->reasons;
+         entry < total->reasons + TALLY_REASONS; entry++) {
+        left_out += entry->unit == UNCHECKED_LEFT_OUT ? entry->count : 0;
+        if (entry->count == 0 ||
+            (entry->unit != UNCHECKED_SHADERS && entry->unit != UNCHECKED_COMMANDS))
             continue;
-        say(FAILS "%" PRIu64 " %s%s ran unchecked: %s", gap->count,
-            gap->unit == GAP_SHADERS ? "shader" : "command", gap->count == 1 ? "" : "s",
-            gap->reason);
+        say(FAILS "%" PRIu64 " %s%s ran unchecked: %s", entry->count,
+            entry->unit == UNCHECKED_SHADERS ? "shader" : "command", entry->count == 1 ? "" : "s",
+            entry->reason);
         reasons++;
     }
     const struct {

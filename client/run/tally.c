@@ -15,34 +15,38 @@
 
 static const struct unit_name {
     const char *one, *many;
-} unit_names[GAP_UNITS] = {
-    [GAP_SHADERS] = { "shader", "shaders" },    [GAP_LEFT_OUT] = { "shader", "shaders" },
-    [GAP_COMMANDS] = { "command", "commands" }, [GAP_ACCESSES] = { "access", "accesses" },
-    [GAP_DETAILS] = { "detail", "details" },
+} unit_names[UNCHECKED_UNITS] = {
+    [UNCHECKED_SHADERS] = { "shader", "shaders" },
+    [UNCHECKED_LEFT_OUT] = { "shader", "shaders" },
+    [UNCHECKED_COMMANDS] = { "command", "commands" },
+    [UNCHECKED_ACCESSES] = { "access", "accesses" },
+    [UNCHECKED_DETAILS] = { "detail", "details" },
 };
 
-static const struct unit_name *unit_of(const struct gap *gap)
+static const struct unit_name *unit_of(const struct unchecked_reason *entry)
 {
-    return &unit_names[gap->unit < GAP_UNITS ? gap->unit : GAP_DETAILS];
+    return &unit_names[entry->unit < UNCHECKED_UNITS ? entry->unit : UNCHECKED_DETAILS];
 }
 
-void tally_add_gap(struct tally *tally, enum gap_unit unit, const char *reason, uint64_t count)
+void tally_add_unchecked(struct tally *tally, enum unchecked_unit unit, const char *reason,
+                         uint64_t count)
 {
-    struct gap wanted = { .unit = unit };
+    struct unchecked_reason wanted = { .unit = unit };
     snprintf(wanted.reason, sizeof(wanted.reason), "%.*s", (int)sizeof(wanted.reason) - 1, reason);
     spvd_make_printable(wanted.reason);
     tally->unchecked += count;
     /* Each unit keeps one row for whatever finds no other. */
-    struct gap *gap = tally->gaps, *overflow = &tally->gaps[TALLY_GAPS - GAP_UNITS];
-    while (gap < overflow && gap->count > 0 &&
-           (gap->unit != unit || strcmp(gap->reason, wanted.reason) != 0))
-        gap++;
-    if (gap == overflow) {
-        gap += unit;
+    struct unchecked_reason *entry = tally->reasons,
+                            *overflow = &tally->reasons[TALLY_REASONS - UNCHECKED_UNITS];
+    while (entry < overflow && entry->count > 0 &&
+           (entry->unit != unit || strcmp(entry->reason, wanted.reason) != 0))
+        entry++;
+    if (entry == overflow) {
+        entry += unit;
         snprintf(wanted.reason, sizeof(wanted.reason), "other reasons");
     }
-    wanted.count = gap->count + count;
-    *gap = wanted;
+    wanted.count = entry->count + count;
+    *entry = wanted;
 }
 
 void tally_merge(struct tally *total, const struct tally *part)
@@ -52,9 +56,10 @@ void tally_merge(struct tally *total, const struct tally *part)
     total->lost_faults += part->lost_faults;
     total->unread_submissions += part->unread_submissions;
     total->report_error = total->report_error ? total->report_error : part->report_error;
-    for (const struct gap *gap = part->gaps; gap < part->gaps + TALLY_GAPS; gap++)
-        if (gap->count > 0 && gap->unit < GAP_UNITS)
-            tally_add_gap(total, gap->unit, gap->reason, gap->count);
+    for (const struct unchecked_reason *entry = part->reasons;
+         entry < part->reasons + TALLY_REASONS; entry++)
+        if (entry->count > 0 && entry->unit < UNCHECKED_UNITS)
+            tally_add_unchecked(total, entry->unit, entry->reason, entry->count);
 }
 
 static void put_count(struct shim_writer *out, uint64_t count, const char *one, const char *many)
@@ -63,9 +68,9 @@ static void put_count(struct shim_writer *out, uint64_t count, const char *one, 
 }
 
 /* Another process wrote it, and may have died before its zero. */
-static void put_reason(struct shim_writer *out, const struct gap *gap)
+static void put_reason(struct shim_writer *out, const struct unchecked_reason *entry)
 {
-    shim_put_escaped_bytes(out, gap->reason, strnlen(gap->reason, sizeof(gap->reason)));
+    shim_put_escaped_bytes(out, entry->reason, strnlen(entry->reason, sizeof(entry->reason)));
 }
 
 static void put_text(struct shim_writer *out, const struct tally *tally)
@@ -87,13 +92,14 @@ static void put_text(struct shim_writer *out, const struct tally *tally)
     put_count(out, tally->sites, "site", "sites");
     shim_put_format(out, ", %" PRIu64 " unchecked", tally->unchecked);
     const char *separator = " (";
-    for (const struct gap *gap = tally->gaps; gap < tally->gaps + TALLY_GAPS; gap++) {
-        if (gap->count == 0)
+    for (const struct unchecked_reason *entry = tally->reasons;
+         entry < tally->reasons + TALLY_REASONS; entry++) {
+        if (entry->count == 0)
             continue;
         shim_put(out, separator);
-        put_count(out, gap->count, unit_of(gap)->one, unit_of(gap)->many);
+        put_count(out, entry->count, unit_of(entry)->one, unit_of(entry)->many);
         shim_put(out, ": ");
-        put_reason(out, gap);
+        put_reason(out, entry);
         separator = "; ";
     }
     shim_put(out, tally->unchecked ? ")\n" : "\n");
@@ -129,12 +135,13 @@ static void put_json(struct shim_writer *out, const struct tally *tally)
         shim_put_format(out, ",\"%s\":%" PRIu64, numbers[i].key, numbers[i].value);
     shim_put(out, ",\"reasons\":[");
     const char *separator = "";
-    for (const struct gap *gap = tally->gaps; gap < tally->gaps + TALLY_GAPS; gap++) {
-        if (gap->count == 0)
+    for (const struct unchecked_reason *entry = tally->reasons;
+         entry < tally->reasons + TALLY_REASONS; entry++) {
+        if (entry->count == 0)
             continue;
-        shim_put_format(out, "%s{\"%s\":%" PRIu64 ",\"reason\":\"", separator, unit_of(gap)->many,
-                        gap->count);
-        put_reason(out, gap);
+        shim_put_format(out, "%s{\"%s\":%" PRIu64 ",\"reason\":\"", separator, unit_of(entry)->many,
+                        entry->count);
+        put_reason(out, entry);
         shim_put(out, "\"}");
         separator = ",";
     }

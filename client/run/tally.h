@@ -5,23 +5,23 @@
 
 #include <stdint.h>
 
-enum gap_unit {
-    GAP_SHADERS,  /* chosen ones that ran as written, which fail the gate */
-    GAP_LEFT_OUT, /* shaders that --only or --skip left out, which fail it if they are all */
-    GAP_COMMANDS, /* those whose shaders ran unchecked, which fail it */
-    GAP_ACCESSES, /* those that a check declined, which do not */
-    GAP_DETAILS,  /* anything else that was declined, such as a format or a flag; likewise */
-    GAP_UNITS,
+enum unchecked_unit {
+    UNCHECKED_SHADERS,  /* chosen ones that ran as written, which fail the gate */
+    UNCHECKED_LEFT_OUT, /* shaders that --only or --skip left out, which fail it if they are all */
+    UNCHECKED_COMMANDS, /* those whose shaders ran unchecked, which fail it */
+    UNCHECKED_ACCESSES, /* those that a check declined, which do not */
+    UNCHECKED_DETAILS,  /* anything else that was declined, such as a format or a flag; likewise */
+    UNCHECKED_UNITS,
 };
 
 /* What went unchecked for one reason. */
-struct gap {
+struct unchecked_reason {
     uint64_t count;
-    uint32_t unit; /* enum gap_unit */
+    uint32_t unit; /* enum unchecked_unit */
     char reason[244];
 };
 
-enum { TALLY_GAPS = 32 };
+enum { TALLY_REASONS = 32 };
 
 struct tally {
     uint64_t shaders, instrumented, sites, unchecked;
@@ -37,10 +37,11 @@ struct tally {
     uint32_t written;              /* the summary is out */
     _Atomic uint32_t report_error; /* the error of a write to the report file that failed */
     uint32_t padding;
-    struct gap gaps[TALLY_GAPS];
+    struct unchecked_reason reasons[TALLY_REASONS];
 };
 
-void tally_add_gap(struct tally *tally, enum gap_unit unit, const char *reason, uint64_t count);
+void tally_add_unchecked(struct tally *tally, enum unchecked_unit unit, const char *reason,
+                         uint64_t count);
 
 /* Adds those of another process's figures that the gate judges. */
 void tally_merge(struct tally *total, const struct tally *part);

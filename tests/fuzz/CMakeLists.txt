@@ -37,4 +37,4 @@ spvd_add_fuzzer(modules spvd_passes spvd_client $<$<BOOL:${SPVD_FUZZ}>:$<TARGET_
 spvd_add_fuzzer(records spvd_client PkgConfig::JANSSON)
 spvd_add_fuzzer(settings spvd_config spvd_ctl_formats spvd_run)
 spvd_add_fuzzer(source_files spvd_run SpirvHeaders)
-target_sources(fuzz-source_files PRIVATE ${PROJECT_SOURCE_DIR}/client/layer/source_files.c)
+target_sources(fuzz-source_files PRIVATE ${PROJECT_SOURCE_DIR}/client/layer/shaders/source_files.c)

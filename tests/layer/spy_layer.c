@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/layer/api.h"
+#include "client/layer/vk/api.h"
 #include "common/macros.h"
 
 #define NEXT(name, ...) ((PFN_vk##name)next_device_proc(the_device, "vk" #name))(__VA_ARGS__)

@@ -1,7 +1,7 @@
 /* Every command that runs the shaders of a bind point. */
-#include "client/layer/commands.h"
+#include "client/layer/record/commands.h"
 #include "client/layer/record/root.h"
-#include "client/layer/unchecked.h"
+#include "client/layer/report/unchecked.h"
 #include "common/macros.h"
 
 enum action_kind {
@@ -13,8 +13,8 @@ enum action_kind {
     ACTION_PREPROCESSED,
 };
 
-static struct piece make_root(struct command_buffer *commands, struct bind_point *point,
-                              const char *name, enum action_kind kind)
+static struct span make_root(struct command_buffer *commands, struct bind_point *point,
+                             const char *name, enum action_kind kind)
 {
     struct device *device = commands->device;
     struct root_fields fields = {
@@ -24,13 +24,14 @@ static struct piece make_root(struct command_buffer *commands, struct bind_point
         .loop_budget = device->loop_budget,
     };
     if (kind == ACTION_PREPROCESSED)
-        count_unchecked(GAP_COMMANDS, "generated commands were preprocessed");
+        count_unchecked(UNCHECKED_COMMANDS, "generated commands were preprocessed");
     if (kind >= ACTION_PREPROCESSING) {
         fields.output = device->work.outputs.nowhere->address;
-        return root_find_disabled(&device->disabled_roots, &device->inputs, point->shapes, &fields);
+        return root_find_disabled(&device->disabled_roots, &device->inputs, point->interfaces,
+                                  &fields);
     }
     if (!command_buffer_recording(commands))
-        return (struct piece){ 0 };
+        return (struct span){ 0 };
     fields.output = commands->recording->output_address;
     const struct action action = {
         .name = name,
@@ -55,7 +56,7 @@ static const struct device_commands *before_action(VkCommandBuffer handle, enum 
     if (point->program && point->program->layout)
         bindings_flush(bindings, which);
     if (point->program && point->program->needs_root) {
-        struct piece root = make_root(commands, point, name, kind);
+        struct span root = make_root(commands, point, name, kind);
         if (root.bytes)
             bindings_bind_root(bindings, which, root);
         bindings->out_of_memory |= !root.bytes;

@@ -1,5 +1,5 @@
 /* The commands that bind shaders, sets and push constants. Each is recorded, and then passed on. */
-#include "client/layer/commands.h"
+#include "client/layer/record/commands.h"
 
 static const struct layout *hold(struct command_buffer *commands, VkPipelineLayout handle)
 {
@@ -38,13 +38,13 @@ static const struct device_commands *record_sets(VkCommandBuffer handle, unsigne
          layout && i < info->descriptorSetCount && index < SPVD_MAX_SETS; i++, index++) {
         VkDescriptorSet given = info->pDescriptorSets[i];
         const struct set *set = FIND(commands->device, OBJECT_SET, given);
-        const struct shape *shape = given ? layout->shapes.at[index] : NULL;
+        const struct set_interface *interface = given ? layout->interfaces.at[index] : NULL;
         struct set_binding binding = { .seen.handle = given };
         if (set && set->block) {
-            binding.seen = (struct seen_set){ given, set->serial, set->shape, NULL };
+            binding.seen = (struct set_snapshot){ given, set->serial, set->interface, NULL };
             binding.address = set->block->address;
         }
-        uint32_t offset_count = shape ? (uint32_t)shape->counts.dynamic_buffers : 0;
+        uint32_t offset_count = interface ? (uint32_t)interface->counts.dynamic_buffers : 0;
         if (offset_count > 0 && offsets_used + offset_count <= info->dynamicOffsetCount) {
             binding.offsets = info->pDynamicOffsets + offsets_used;
             offsets_used += binding.offset_count = offset_count;

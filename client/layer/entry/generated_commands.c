@@ -1,7 +1,7 @@
 /* The objects of device-generated commands. Their push constants have to match the merged range, as
  * the program's own pushes do. */
-#include "client/layer/chain.h"
-#include "client/layer/layouts.h"
+#include "client/layer/state/layouts.h"
+#include "client/layer/vk/chain.h"
 
 static bool widen_tokens(struct spvd_arena *arena, VkIndirectCommandsLayoutCreateInfoEXT *info)
 {

@@ -1,6 +1,6 @@
 #include "outputs.h"
 
-#include "client/layer/hash.h"
+#include "client/layer/core/hash.h"
 #include "common/macros.h"
 
 #include <spvd/shim.h>

@@ -4,7 +4,7 @@
 #ifndef SPVD_LAYER_QUEUE_OUTPUTS_H
 #define SPVD_LAYER_QUEUE_OUTPUTS_H
 
-#include "client/layer/heap.h"
+#include "client/layer/core/heap.h"
 
 #include <stdbool.h>
 #include <sys/queue.h>

@@ -1,6 +1,6 @@
 #include "bindings.h"
 
-#include "client/layer/chain.h"
+#include "client/layer/vk/chain.h"
 #include "common/macros.h"
 
 #include <stdlib.h>
@@ -70,7 +70,7 @@ void bind_point_record_pipeline(struct bind_point *point, struct program *pipeli
 {
     point->program = point->programs[0] = pipeline;
     point->program_count = 1;
-    point->shapes = pipeline ? &pipeline->shapes : NULL;
+    point->interfaces = pipeline ? &pipeline->interfaces : NULL;
 }
 
 /* The stages of a draw have equal push ranges, but with independent sets each knows only its own.
@@ -82,14 +82,14 @@ void bind_point_record_shader(struct bind_point *point, VkShaderStageFlagBits st
         memset(point->programs, 0, sizeof(point->programs));
     point->program_count = SHADER_OBJECT_STAGES;
     point->program = NULL;
-    point->shapes = &point->merged_shapes;
-    point->merged_shapes.count = point->merged_shapes.used = 0;
+    point->interfaces = &point->merged_interfaces;
+    point->merged_interfaces.count = point->merged_interfaces.used = 0;
     for (size_t i = 0; i < SHADER_OBJECT_STAGES; i++) {
         struct program *program = point->programs[i] =
             stage == 1U << i ? shader : point->programs[i];
         if (!program)
             continue;
-        set_shapes_merge(&point->merged_shapes, &program->shapes);
+        layout_interface_merge(&point->merged_interfaces, &program->interfaces);
         if (!point->program || program->needs_root)
             point->program = program;
     }
@@ -145,20 +145,21 @@ void bindings_record_set(struct bindings *bindings, unsigned points, const struc
 struct pushed_set *bindings_record_push(struct bindings *bindings, enum point which,
                                         const struct layout *layout, uint32_t index)
 {
-    const struct shape *shape =
-        layout && index < layout->shapes.count ? layout->shapes.at[index] : NULL;
-    if (!shape)
+    const struct set_interface *interface =
+        layout && index < layout->interfaces.count ? layout->interfaces.at[index] : NULL;
+    if (!interface)
         return NULL;
     struct bind_point *point = &bindings->points[which];
     struct pushed_set *set = point->pushed;
-    bool adds = set && point->pushed_index == index && point->sets[index].seen.shape == shape;
+    bool adds =
+        set && point->pushed_index == index && point->sets[index].seen.interface == interface;
     uint32_t dirty = point->wanted.valid & ~point->bound.valid;
     bindings_record_set(bindings, 1U << which, layout, index,
-                        &(struct set_binding){ .seen.shape = shape, .source = SET_PUSHED });
+                        &(struct set_binding){ .seen.interface = interface, .source = SET_PUSHED });
     /* The driver still lacks the descriptors of the earlier pushes. */
     if (adds)
         point->bound.valid &= ~(dirty & 1U << index);
-    point->pushed = adds ? set : pushed_set_begin(&point->pushed_sets, shape);
+    point->pushed = adds ? set : pushed_set_begin(&point->pushed_sets, interface);
     point->pushed_index = index;
     bindings->out_of_memory |= !point->pushed;
     return point->pushed;
@@ -234,7 +235,8 @@ void bindings_flush(struct bindings *bindings, enum point which)
     for (unsigned dirty = point->wanted.valid & ~point->bound.valid;
          dirty && !bindings->out_of_memory;) {
         unsigned index = take_bit(&dirty);
-        const struct shape *needed = index < point->shapes->count ? point->shapes->at[index] : NULL;
+        const struct set_interface *needed =
+            index < point->interfaces->count ? point->interfaces->at[index] : NULL;
         if (needed && needed->opaque == point->wanted.layout->has_descriptor_buffers)
             flush_set(bindings, which, index);
     }
@@ -242,7 +244,7 @@ void bindings_flush(struct bindings *bindings, enum point which)
                          point->program->layout->push_words[which]);
 }
 
-void bindings_bind_root(struct bindings *bindings, enum point which, struct piece root)
+void bindings_bind_root(struct bindings *bindings, enum point which, struct span root)
 {
     const struct command_target *target = &bindings->target;
     const struct layout *layout = bindings->points[which].program->layout;

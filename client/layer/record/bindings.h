@@ -4,7 +4,7 @@
 #ifndef SPVD_LAYER_RECORD_BINDINGS_H
 #define SPVD_LAYER_RECORD_BINDINGS_H
 
-#include "client/layer/programs.h"
+#include "client/layer/shaders/programs.h"
 #include "push_constants.h"
 #include "pushed_set.h"
 
@@ -20,8 +20,9 @@ struct set_state {
 enum set_source { SET_ALLOCATED, SET_PUSHED, SET_IN_BUFFER, SET_OF_SAMPLERS };
 
 struct set_binding {
-    struct seen_set seen; /* its shape is NULL if shaders cannot be given its descriptors' states */
-    uint64_t address;     /* of its state block */
+    struct set_snapshot
+        seen;         /* its interface is NULL if shaders cannot be given its descriptors' states */
+    uint64_t address; /* of its state block */
     enum set_source source;
     uint32_t offset_count, buffer_index;
     const uint32_t *offsets;
@@ -32,8 +33,8 @@ struct bind_point {
     /* A pipeline alone, or a place for the shader object of each stage. */
     struct program *programs[SHADER_OBJECT_STAGES];
     uint32_t program_count;
-    struct program *program;         /* one of them, which needs a root if any does */
-    const struct set_shapes *shapes; /* of all together */
+    struct program *program;                   /* one of them, which needs a root if any does */
+    const struct layout_interface *interfaces; /* of all together */
 
     struct set_state wanted, bound; /* a set is dirty if it is valid in the first alone */
     /* A bit for each of sets that has been filled in. Most drivers go on using a set that the
@@ -41,12 +42,12 @@ struct bind_point {
     uint32_t filled;
     struct pushed_set *pushed; /* NULL unless one of sets is pushed */
     uint32_t pushed_index;
-    const struct seen_set *snapshot; /* of the first snapshot_count; NULL after a change */
+    const struct set_snapshot *snapshot; /* of the first snapshot_count; NULL after a change */
     uint32_t snapshot_count;
 
     /* From here on nothing is cleared when recording begins. */
     struct pushed_set *pushed_sets;
-    struct set_shapes merged_shapes;
+    struct layout_interface merged_interfaces;
     struct set_binding sets[SPVD_MAX_SETS];
 };
 
@@ -90,6 +91,6 @@ void bindings_record_buffers(struct bindings *bindings, uint32_t count,
 /* Before an action whose point has a program with a layout: first the one, and then perhaps the
  * other. */
 void bindings_flush(struct bindings *bindings, enum point which);
-void bindings_bind_root(struct bindings *bindings, enum point which, struct piece root);
+void bindings_bind_root(struct bindings *bindings, enum point which, struct span root);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef SPVD_LAYER_RECORD_PUSH_CONSTANTS_H
 #define SPVD_LAYER_RECORD_PUSH_CONSTANTS_H
 
-#include "client/layer/layouts.h"
+#include "client/layer/state/layouts.h"
 
 /* The command buffer that the layer adds its own commands to. */
 struct command_target {

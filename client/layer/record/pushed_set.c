@@ -1,6 +1,6 @@
 #include "pushed_set.h"
 
-#include "client/layer/chain.h"
+#include "client/layer/vk/chain.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +17,7 @@ struct pushed_descriptor {
 
 struct pushed_set {
     struct pushed_set *next;
-    const struct shape *shape;
+    const struct set_interface *interface;
     struct spvd_set *states;
     uint32_t descriptor_count;
     struct pushed_resource *resources; /* one for each */
@@ -33,37 +33,38 @@ void pushed_sets_free(struct pushed_set *list)
     }
 }
 
-static struct pushed_set *new_pushed_set(const struct shape *shape)
+static struct pushed_set *new_pushed_set(const struct set_interface *interface)
 {
-    uint32_t last = shape->binding_count - 1;
-    uint32_t count = shape->extras[last].first + spvd_binding_entries(&shape->bindings[last]);
+    uint32_t last = interface->binding_count - 1;
+    uint32_t count =
+        interface->extras[last].first + spvd_binding_entries(&interface->bindings[last]);
     struct pushed_set *set = calloc(1, sizeof(*set) + count * (sizeof(struct pushed_descriptor) +
                                                                sizeof(struct pushed_resource)));
     if (!set)
         return NULL;
-    set->shape = shape;
+    set->interface = interface;
     set->resources = (void *)(set->descriptors + count);
     set->descriptor_count = count;
-    set->states = shape_create_states(shape, 0);
+    set->states = interface_create_states(interface, 0);
     if (set->states)
         return set;
     free(set);
     return NULL;
 }
 
-struct pushed_set *pushed_set_begin(struct pushed_set **list, const struct shape *shape)
+struct pushed_set *pushed_set_begin(struct pushed_set **list, const struct set_interface *interface)
 {
-    while (*list && (*list)->shape != shape)
+    while (*list && (*list)->interface != interface)
         list = &(*list)->next;
     struct pushed_set *set = *list;
     if (!set)
-        return *list = new_pushed_set(shape);
+        return *list = new_pushed_set(interface);
     for (uint32_t i = 0; i < set->descriptor_count; i++)
         set->resources[i].handle = set->descriptors[i].size = 0;
-    for (uint32_t i = 0; i < shape->binding_count; i++)
-        for (uint32_t index = 0; index < spvd_binding_entries(&shape->bindings[i]); index++)
-            spvd_set_write(set->states, shape->bindings[i].binding, index,
-                           shape_first_state(shape, i));
+    for (uint32_t i = 0; i < interface->binding_count; i++)
+        for (uint32_t index = 0; index < spvd_binding_entries(&interface->bindings[i]); index++)
+            spvd_set_write(set->states, interface->bindings[i].binding, index,
+                           interface_first_state(interface, i));
     return set;
 }
 
@@ -81,21 +82,21 @@ static void keep_pushed(void *owner, uint32_t at, const struct content *content)
 
 struct update_target pushed_set_target(struct pushed_set *set)
 {
-    return (struct update_target){ NULL, set->shape, set->states, keep_pushed, set };
+    return (struct update_target){ NULL, set->interface, set->states, keep_pushed, set };
 }
 
 uint64_t pushed_set_publish(const struct pushed_set *set, struct recording *recording,
-                            struct heap *inputs, struct seen_set *seen)
+                            struct heap *inputs, struct set_snapshot *seen)
 {
-    struct piece piece =
-        recording_carve(inputs, recording, spvd_set_size(set->states), SPVD_BLOCK_ALIGNMENT);
-    if (!piece.bytes)
+    struct span span =
+        recording_allocate(inputs, recording, spvd_set_size(set->states), SPVD_BLOCK_ALIGNMENT);
+    if (!span.bytes)
         return 0;
-    spvd_set_attach(set->states, piece.bytes);
+    spvd_set_attach(set->states, span.bytes);
     spvd_set_attach(set->states, NULL);
     seen->pushed = copy_array(&recording->arena, set->resources, set->descriptor_count, 0,
                               sizeof(*set->resources));
-    return piece.address;
+    return span.address;
 }
 
 /* Fills in write for the written descriptors in a row from first, which are at most as many as it
@@ -127,10 +128,10 @@ bool pushed_set_replay(const struct pushed_set *set, const struct command_target
 {
     struct spvd_arena arena = CALL_ARENA;
     bool gathered = true;
-    for (uint32_t i = 0; i < set->shape->binding_count; i++) {
-        const struct spvd_binding *binding = &set->shape->bindings[i];
+    for (uint32_t i = 0; i < set->interface->binding_count; i++) {
+        const struct spvd_binding *binding = &set->interface->bindings[i];
         const struct pushed_descriptor *descriptors =
-            set->descriptors + set->shape->extras[i].first;
+            set->descriptors + set->interface->extras[i].first;
         for (uint32_t element = 0; gathered && element < spvd_binding_entries(binding); element++) {
             VkWriteDescriptorSet write = {
                 .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,

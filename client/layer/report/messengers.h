@@ -3,7 +3,7 @@
 #ifndef SPVD_LAYER_REPORT_MESSENGERS_H
 #define SPVD_LAYER_REPORT_MESSENGERS_H
 
-#include "client/layer/api.h"
+#include "client/layer/vk/api.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

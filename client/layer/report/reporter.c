@@ -1,8 +1,8 @@
 #include "reporter.h"
 
+#include "client/layer/core/hash.h"
 #include "client/layer/core/lock.h"
-#include "client/layer/hash.h"
-#include "client/layer/table.h"
+#include "client/layer/core/table.h"
 #include "client/run/say.h"
 #include "client/run/settings.h"
 #include "client/run/suppressions.h"

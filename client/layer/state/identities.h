@@ -4,7 +4,7 @@
 #ifndef SPVD_LAYER_STATE_IDENTITIES_H
 #define SPVD_LAYER_STATE_IDENTITIES_H
 
-#include "client/layer/table.h"
+#include "client/layer/core/table.h"
 
 struct identity {
     uint64_t value;

@@ -6,7 +6,7 @@
 #ifndef SPVD_LAYER_STATE_RANGE_TREE_H
 #define SPVD_LAYER_STATE_RANGE_TREE_H
 
-#include "client/layer/heap.h"
+#include "client/layer/core/heap.h"
 
 #include <spvd/shim.h>
 #include <stdbool.h>

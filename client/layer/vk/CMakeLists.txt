@@ -3,7 +3,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_file(VulkanRegistry vk.xml HINTS ${VulkanHeaders_INCLUDE}/../share/vulkan/registry
           NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 set(registry ${CMAKE_CURRENT_BINARY_DIR}/registry.h)
-set(api ${CMAKE_CURRENT_SOURCE_DIR}/../api.h)
+set(api ${CMAKE_CURRENT_SOURCE_DIR}/api.h)
 add_custom_command(
   OUTPUT ${registry}
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/registry.py ${VulkanRegistry} ${api}
@@ -14,5 +14,3 @@ add_custom_command(
 add_custom_target(spvd_registry DEPENDS ${registry})
 add_dependencies(spvd_layer spvd_registry)
 target_include_directories(spvd_layer PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/..)
-
-target_sources(spvd_layer PRIVATE next.c)

@@ -2,7 +2,7 @@
 #ifndef SPVD_LAYER_VK_NEXT_H
 #define SPVD_LAYER_VK_NEXT_H
 
-#include "client/layer/api.h"
+#include "api.h"
 #include "vk/registry.h"
 
 #define COMMAND_MEMBER(name) PFN_vk##name name;

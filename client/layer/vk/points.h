@@ -2,7 +2,7 @@
 #ifndef SPVD_LAYER_VK_POINTS_H
 #define SPVD_LAYER_VK_POINTS_H
 
-#include "client/layer/api.h"
+#include "api.h"
 
 enum point { POINT_GRAPHICS, POINT_COMPUTE, POINT_RAY_TRACING, POINT_COUNT };
 

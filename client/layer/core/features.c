@@ -1,0 +1,239 @@
+/* Turns on the device features that instrumented code needs. */
+#include "client/layer/entry/device.h"
+#include "client/layer/vk/chain.h"
+#include "client/layer/vk/extensions.h"
+#include "common/macros.h"
+
+#include <spvd/spvd.h>
+
+#define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
+
+struct request {
+    struct spvd_arena *arena;
+    VkDeviceCreateInfo *info;
+    uint32_t api_version;
+    struct extension_list extensions;
+};
+
+/* The two extensions have features of one form, and a module may use the matrices of either. */
+static bool matrices_are_robust(const VkDeviceCreateInfo *info)
+{
+    const VkPhysicalDeviceCooperativeMatrixFeaturesNV *both[] = {
+        chain_find(info->pNext, TYPE_COOPERATIVE_MATRIX_FEATURES),
+        chain_find(info->pNext, FEATURES(COOPERATIVE_MATRIX_FEATURES_NV)),
+    };
+    bool any = false, all = true;
+    for (size_t i = 0; i < ARRAY_LEN(both); i++) {
+        if (both[i] && both[i]->cooperativeMatrix) {
+            any = true;
+            all &= both[i]->cooperativeMatrixRobustBufferAccess != VK_FALSE;
+        }
+    }
+    return any && all;
+}
+
+static uint32_t enabled_robustness(const VkDeviceCreateInfo *info)
+{
+    const VkPhysicalDeviceFeatures2 *all = chain_find(info->pNext, FEATURES(FEATURES_2));
+    const VkPhysicalDeviceFeatures *core = all ? &all->features : info->pEnabledFeatures;
+    const VkPhysicalDeviceVulkan13Features *v13 =
+        chain_find(info->pNext, FEATURES(VULKAN_1_3_FEATURES));
+    const VkPhysicalDeviceImageRobustnessFeatures *images =
+        chain_find(info->pNext, FEATURES(IMAGE_ROBUSTNESS_FEATURES));
+    const VkPhysicalDeviceRobustness2FeaturesEXT *second =
+        chain_find(info->pNext, FEATURES(ROBUSTNESS_2_FEATURES_EXT));
+
+    uint32_t robustness = matrices_are_robust(info) ? SPVD_ROBUST_COOPERATIVE_MATRICES : 0;
+    if (core && core->robustBufferAccess)
+        robustness |= SPVD_ROBUST_UNIFORM_BUFFERS | SPVD_ROBUST_STORAGE_BUFFERS |
+                      SPVD_ROBUST_UNIFORM_TEXEL_BUFFERS | SPVD_ROBUST_STORAGE_TEXEL_BUFFERS;
+    if ((v13 && v13->robustImageAccess) || (images && images->robustImageAccess) ||
+        (second && second->robustImageAccess2))
+        robustness |= SPVD_ROBUST_IMAGES;
+    return robustness;
+}
+
+static const char *unsupported_use(const VkDeviceCreateInfo *info)
+{
+    const VkDeviceGroupDeviceCreateInfo *group =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+    if (group && group->physicalDeviceCount > 1)
+        return "the device is a group of several";
+    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
+        if (info->pQueueCreateInfos[i].flags & VK_DEVICE_QUEUE_CREATE_PROTECTED_BIT)
+            return "the device has a protected queue";
+    return hidden_extension_reason(info);
+}
+
+/* A writable struct of that type in the chain, which gains one if it has none. */
+static void *chain_struct(struct request *request, VkStructureType type, size_t size)
+{
+    if (chain_find(request->info->pNext, type))
+        return chain_edit(request->arena, &request->info->pNext, type, size);
+    VkBaseInStructure *added = spvd_arena_zalloc(request->arena, 1, size);
+    if (added) {
+        *added = (VkBaseInStructure){ type, request->info->pNext };
+        request->info->pNext = added;
+    }
+    return added;
+}
+
+static VkPhysicalDeviceFeatures *core_features(struct request *request)
+{
+    VkDeviceCreateInfo *info = request->info;
+    if (chain_find(info->pNext, FEATURES(FEATURES_2))) {
+        VkPhysicalDeviceFeatures2 *all = chain_struct(request, FEATURES(FEATURES_2), sizeof(*all));
+        return all ? &all->features : NULL;
+    }
+    VkPhysicalDeviceFeatures *core = spvd_arena_zalloc(request->arena, 1, sizeof(*core));
+    if (core && info->pEnabledFeatures)
+        *core = *info->pEnabledFeatures;
+    info->pEnabledFeatures = core;
+    return core;
+}
+
+/* The struct for all of Vulkan 1.2 may not share a chain with those that it replaces, so each of
+ * its features has two possible structs. */
+struct feature {
+    VkStructureType type;
+    size_t size, offset;
+};
+#define FEATURE(type, features, name)                                                              \
+    (struct feature)                                                                               \
+    {                                                                                              \
+        FEATURES(type), sizeof(features), offsetof(features, name)                                 \
+    }
+#define FEATURE_1_2(info, type, features, name)                                                    \
+    (chain_find((info)->pNext, FEATURES(VULKAN_1_2_FEATURES))                                      \
+         ? FEATURE(VULKAN_1_2_FEATURES, VkPhysicalDeviceVulkan12Features, name)                    \
+         : FEATURE(type, VkPhysicalDevice##features##Features, name))
+#define ADDRESS(info)                                                                              \
+    FEATURE_1_2(info, BUFFER_DEVICE_ADDRESS_FEATURES, BufferDeviceAddress, bufferDeviceAddress)
+#define FLOAT16(info)                                                                              \
+    FEATURE_1_2(info, SHADER_FLOAT16_INT8_FEATURES, ShaderFloat16Int8, shaderFloat16)
+#define MEMORY_MODEL(info, name)                                                                   \
+    FEATURE_1_2(info, VULKAN_MEMORY_MODEL_FEATURES, VulkanMemoryModel, name)
+
+static bool is_on(const VkDeviceCreateInfo *info, struct feature feature)
+{
+    const char *features = chain_find(info->pNext, feature.type);
+    return features && *(const VkBool32 *)(features + feature.offset);
+}
+
+static bool switch_on(struct request *request, struct feature feature)
+{
+    char *features = chain_struct(request, feature.type, feature.size);
+    if (features)
+        *(VkBool32 *)(features + feature.offset) = VK_TRUE;
+    return features;
+}
+
+/* Limits for one stage stand for all together, which errs on the safe side. */
+static void read_descriptor_limits(struct device *device, VkPhysicalDevice physical,
+                                   const struct request *request)
+{
+    struct maintenance_7_properties totals = { .head.sType = TYPE_MAINTENANCE_7_PROPERTIES,
+                                               .total_dynamic = UINT32_MAX };
+    VkPhysicalDeviceDescriptorIndexingProperties indexing = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES,
+        .pNext = extension_is_enabled(request->info, "VK_KHR_maintenance7") ? &totals : NULL,
+    };
+    VkPhysicalDeviceProperties2 all = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+        .pNext = request->api_version >= VK_API_VERSION_1_2 ||
+                         extension_is_listed(&request->extensions,
+                                             VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME)
+                     ? &indexing
+                     : indexing.pNext,
+    };
+    device->instance->next.GetPhysicalDeviceProperties2(physical, &all);
+    const VkPhysicalDeviceLimits *limits = &all.properties.limits;
+    const struct descriptor_counts plain = {
+        .storage_buffers = MIN(limits->maxPerStageDescriptorStorageBuffers,
+                               limits->maxDescriptorSetStorageBuffers),
+        .dynamic_storage_buffers = limits->maxDescriptorSetStorageBuffersDynamic,
+        .dynamic_buffers = totals.total_dynamic,
+        .resources = limits->maxPerStageResources,
+    };
+    uint32_t storage_buffers = MIN(indexing.maxPerStageDescriptorUpdateAfterBindStorageBuffers,
+                                   indexing.maxDescriptorSetUpdateAfterBindStorageBuffers);
+    device->descriptor_limits = plain;
+    device->after_bind_limits = (struct descriptor_counts){
+        MAX(plain.storage_buffers, storage_buffers),
+        MAX(plain.dynamic_storage_buffers,
+            indexing.maxDescriptorSetUpdateAfterBindStorageBuffersDynamic),
+        MAX(plain.dynamic_buffers, totals.total_dynamic_after_bind),
+        MAX(plain.resources, indexing.maxPerStageUpdateAfterBindResources),
+    };
+}
+
+/* Whether the device has an extension, by its version or once it is enabled here. */
+static bool provide(struct request *request, const char *extension, uint32_t core_since)
+{
+    return request->api_version >= core_since ||
+           (extension_is_listed(&request->extensions, extension) &&
+            add_device_extension(request->arena, request->info, extension));
+}
+
+const char *enable_features(struct device *device, VkPhysicalDevice physical, uint32_t api_version,
+                            struct spvd_arena *arena, VkDeviceCreateInfo *info)
+{
+    static const char no_addresses[] = "the device lacks bufferDeviceAddress";
+    static const char no_memory[] = "the layer ran out of memory";
+    const char *reason = unsupported_use(info);
+    if (reason)
+        return reason;
+    struct request request = { .arena = arena, .info = info, .api_version = api_version };
+    if (!list_device_extensions(device->instance, physical, arena, &request.extensions))
+        return no_memory;
+    if (!device->instance->next.GetPhysicalDeviceFeatures2 ||
+        !provide(&request, VK_KHR_DEVICE_GROUP_EXTENSION_NAME, VK_API_VERSION_1_1) ||
+        !provide(&request, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME, VK_API_VERSION_1_2))
+        return no_addresses;
+    provide(&request, VK_KHR_STORAGE_BUFFER_STORAGE_CLASS_EXTENSION_NAME, VK_API_VERSION_1_1);
+
+    bool has_addresses = is_on(info, ADDRESS(info));
+    bool has_model = is_on(info, MEMORY_MODEL(info, vulkanMemoryModel));
+    VkPhysicalDeviceVulkanMemoryModelFeatures model = { .sType = FEATURES(
+                                                            VULKAN_MEMORY_MODEL_FEATURES) };
+    VkPhysicalDeviceShaderFloat16Int8Features small = {
+        .sType = FEATURES(SHADER_FLOAT16_INT8_FEATURES),
+        .pNext = has_model ? &model : NULL,
+    };
+    VkPhysicalDeviceBufferDeviceAddressFeatures address = {
+        .sType = FEATURES(BUFFER_DEVICE_ADDRESS_FEATURES),
+        .pNext = provide(&request, VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME, VK_API_VERSION_1_2)
+                     ? &small
+                     : small.pNext,
+    };
+    VkPhysicalDeviceFeatures2 has = { .sType = FEATURES(FEATURES_2), .pNext = &address };
+    device->instance->next.GetPhysicalDeviceFeatures2(physical, &has);
+    if (!address.bufferDeviceAddress)
+        return no_addresses;
+    /* Records are written with atomics of device scope, whatever a module's own memory model. */
+    if (has_model && !model.vulkanMemoryModelDeviceScope)
+        return "the device lacks vulkanMemoryModelDeviceScope";
+
+    read_descriptor_limits(device, physical, &request);
+    device->has_data_graphs = extension_is_enabled(info, "VK_ARM_data_graph");
+    device->robustness = enabled_robustness(info);
+    if (!switch_on(&request, ADDRESS(info)) ||
+        (small.shaderFloat16 && !switch_on(&request, FLOAT16(info))) ||
+        (has_model && !switch_on(&request, MEMORY_MODEL(info, vulkanMemoryModelDeviceScope))))
+        return no_memory;
+    VkPhysicalDeviceFeatures *core = core_features(&request);
+    if (!core)
+        return no_memory;
+    core->vertexPipelineStoresAndAtomics |= has.features.vertexPipelineStoresAndAtomics;
+    core->fragmentStoresAndAtomics |= has.features.fragmentStoresAndAtomics;
+
+    device->lends_addresses = !has_addresses;
+    device->features = SPVD_FEATURE_BUFFER_DEVICE_ADDRESS;
+    if (core->vertexPipelineStoresAndAtomics)
+        device->features |= SPVD_FEATURE_VERTEX_PIPELINE_STORES_AND_ATOMICS;
+    if (core->fragmentStoresAndAtomics)
+        device->features |= SPVD_FEATURE_FRAGMENT_STORES_AND_ATOMICS;
+    if (small.shaderFloat16)
+        device->features |= SPVD_FEATURE_SHADER_FLOAT16;
+    return NULL;
+}

@@ -1,0 +1,177 @@
+/* Queues, and the commands that hand them work. */
+#include "client/layer/queue/submissions.h"
+#include "client/layer/record/commands.h"
+#include "client/layer/vk/chain.h"
+
+#include <stdlib.h>
+
+static void GetDeviceQueue(VkDevice handle, uint32_t family, uint32_t index, VkQueue *out)
+{
+    struct device *device = device_of(handle);
+    device->next.GetDeviceQueue(handle, family, index, out);
+    queue_add(device, *out, family);
+}
+
+static void GetDeviceQueue2(VkDevice handle, const VkDeviceQueueInfo2 *info, VkQueue *out)
+{
+    struct device *device = device_of(handle);
+    device->next.GetDeviceQueue2(handle, info, out);
+    queue_add(device, *out, info->queueFamilyIndex);
+}
+
+/* One call of vkQueueSubmit or vkQueueSubmit2. */
+struct call {
+    struct device *device;
+    struct queue *queue;
+    struct spvd_arena arena;
+    struct submission **started; /* one for each batch, or NULL */
+    uint32_t batch_count;
+    bool out_of_memory;
+};
+
+static void *begin_call(struct call *call, VkQueue queue, const void *batches, uint32_t count,
+                        size_t size)
+{
+    struct device *device = device_of(queue);
+    *call = (struct call){
+        .device = device,
+        .queue = FIND(device, OBJECT_QUEUE, (uintptr_t)queue),
+        .arena = CALL_ARENA,
+    };
+    /* A command buffer that is submitted again must have been read first. */
+    submissions_poll(device);
+    submissions_publish_ranges(device);
+    if (call->queue)
+        pthread_mutex_lock(&call->queue->submit_lock);
+    call->started = spvd_arena_zalloc(&call->arena, count + 1, sizeof(void *));
+    call->batch_count = call->started ? count : 0;
+    void *copy = copy_array(&call->arena, batches, count, 0, size);
+    call->out_of_memory = !copy || !call->started;
+    return copy;
+}
+
+static void gather(struct call *call, uint32_t batch, VkCommandBuffer handle)
+{
+    const struct command_buffer *commands = command_buffer_of(handle);
+    struct recording *recording = commands ? commands->recording : NULL;
+    if (!recording)
+        return;
+    if (recording->action_count > 0 || recording->secondaries) {
+        if (!call->started[batch] && call->queue)
+            call->started[batch] = submission_begin(call->queue);
+        call->out_of_memory |=
+            !call->started[batch] || !submission_add(call->started[batch], recording);
+    }
+    if (recording->last_label && call->queue)
+        queue_labels_advance(&call->queue->labels, recording->last_label);
+}
+
+/* Returns the batch's marker, if it needs one. */
+static VkCommandBuffer start_batch(struct call *call, uint32_t batch)
+{
+    if (!call->started[batch])
+        return VK_NULL_HANDLE;
+    submission_start(call->started[batch]);
+    return call->started[batch]->marker;
+}
+
+static void *extend(struct call *call, const void *array, uint32_t count, size_t size)
+{
+    void *longer = copy_array(&call->arena, array, count, 1, size);
+    call->out_of_memory |= !longer;
+    return longer;
+}
+
+static VkResult end_call(struct call *call, VkResult result)
+{
+    for (uint32_t i = 0; result < 0 && result != VK_ERROR_DEVICE_LOST && i < call->batch_count; i++)
+        if (call->started[i])
+            submission_cancel(call->started[i]);
+    if (call->queue)
+        pthread_mutex_unlock(&call->queue->submit_lock);
+    spvd_arena_free(&call->arena);
+    if (result == VK_ERROR_DEVICE_LOST)
+        submissions_abandon(call->device);
+    return result;
+}
+
+static void append_device_mask(struct call *call, VkSubmitInfo *batch)
+{
+    const VkStructureType type = VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO;
+    if (!chain_find(batch->pNext, type))
+        return;
+    VkDeviceGroupSubmitInfo *group = chain_edit(&call->arena, &batch->pNext, type, sizeof(*group));
+    uint32_t *masks = group ? extend(call, group->pCommandBufferDeviceMasks,
+                                     group->commandBufferCount, sizeof(*masks))
+                            : NULL;
+    call->out_of_memory |= !masks;
+    if (masks) {
+        masks[group->commandBufferCount++] = 1;
+        group->pCommandBufferDeviceMasks = masks;
+    }
+}
+
+static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *given, VkFence fence)
+{
+    struct call call;
+    VkSubmitInfo *batches = begin_call(&call, queue, given, count, sizeof(*given));
+    for (uint32_t i = 0; !call.out_of_memory && i < count; i++) {
+        VkSubmitInfo *batch = &batches[i];
+        for (uint32_t k = 0; k < batch->commandBufferCount; k++)
+            gather(&call, i, batch->pCommandBuffers[k]);
+        VkCommandBuffer marker = start_batch(&call, i);
+        VkCommandBuffer *all = marker ? extend(&call, batch->pCommandBuffers,
+                                               batch->commandBufferCount, sizeof(VkCommandBuffer))
+                                      : NULL;
+        if (all) {
+            all[batch->commandBufferCount++] = marker;
+            batch->pCommandBuffers = all;
+            append_device_mask(&call, batch);
+        }
+    }
+    return end_call(&call, call.out_of_memory
+                               ? VK_ERROR_OUT_OF_HOST_MEMORY
+                               : call.device->next.QueueSubmit(queue, count, batches, fence));
+}
+
+/* A signal that waits for some stages only could overtake the marker. */
+static void widen_signals(struct call *call, VkSubmitInfo2 *batch)
+{
+    VkSemaphoreSubmitInfo *signals = extend(call, batch->pSignalSemaphoreInfos,
+                                            batch->signalSemaphoreInfoCount, sizeof(*signals));
+    for (uint32_t i = 0; signals && i < batch->signalSemaphoreInfoCount; i++)
+        signals[i].stageMask |= VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT;
+    batch->pSignalSemaphoreInfos = signals;
+}
+
+static VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *given,
+                             VkFence fence)
+{
+    struct call call;
+    VkSubmitInfo2 *batches = begin_call(&call, queue, given, count, sizeof(*given));
+    for (uint32_t i = 0; !call.out_of_memory && i < count; i++) {
+        VkSubmitInfo2 *batch = &batches[i];
+        for (uint32_t k = 0; k < batch->commandBufferInfoCount; k++)
+            gather(&call, i, batch->pCommandBufferInfos[k].commandBuffer);
+        VkCommandBuffer marker = start_batch(&call, i);
+        VkCommandBufferSubmitInfo *all = marker
+                                             ? extend(&call, batch->pCommandBufferInfos,
+                                                      batch->commandBufferInfoCount, sizeof(*all))
+                                             : NULL;
+        if (all) {
+            all[batch->commandBufferInfoCount++] = (VkCommandBufferSubmitInfo){
+                .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+                .commandBuffer = marker,
+            };
+            batch->pCommandBufferInfos = all;
+            widen_signals(&call, batch);
+        }
+    }
+    return end_call(&call, call.out_of_memory
+                               ? VK_ERROR_OUT_OF_HOST_MEMORY
+                               : call.device->next.QueueSubmit2(queue, count, batches, fence));
+}
+
+const struct hook submit_hooks[] = {
+    HOOK(GetDeviceQueue), HOOK(GetDeviceQueue2), HOOK(QueueSubmit), HOOK(QueueSubmit2), { 0 },
+};

@@ -1,0 +1,278 @@
+#include "drain.h"
+
+#include "client/layer/checks/mismatch.h"
+#include "client/layer/report/reporter.h"
+#include "client/layer/shaders/shaders.h"
+#include "client/layer/state/sets.h"
+#include "client/run/suppressions.h"
+#include "common/macros.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct drain {
+    struct device *device;
+    const struct execution *execution;
+    struct output *output;
+    bool provisional;
+    bool rules_name_commands;
+    bool was_crowded;
+    uint32_t log_seen;
+    uint64_t maybe_hidden; /* faults that were merged with others, and may have differed */
+};
+
+/* An object without a name goes only to messengers. */
+static void add_object(struct device *device, struct context *context, const char *role,
+                       VkObjectType type, uint64_t handle)
+{
+    const char *name = name_of(device, type, handle);
+    char *value = name ? context_add_note(context, role) : NULL;
+    if (value)
+        snprintf(value, NOTE_SIZE, "%s", name);
+    context->objects[context->object_count++] = (VkDebugUtilsObjectNameInfoEXT){
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+        .objectType = type,
+        .objectHandle = handle,
+        .pObjectName = value,
+    };
+}
+
+static void add_labels(struct context *context, const struct execution *execution,
+                       const struct action *action)
+{
+    const char *texts[MOST_LABELS];
+    uint32_t count = labels_list(action->label, execution->primary_label, execution->queue_labels,
+                                 texts, MOST_LABELS);
+    char *path = count ? context_add_note(context, "labels") : NULL;
+    size_t length = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const char *text = texts[count - 1 - i];
+        context->labels[i] = (VkDebugUtilsLabelEXT){
+            .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
+            .pLabelName = text,
+        };
+        snprintf(path + length, NOTE_SIZE - length, "%s%s", i ? " > " : "", text);
+        length = strlen(path);
+    }
+    context->label_count = count;
+}
+
+static void describe_command(const struct drain *drain, const struct action *action,
+                             const struct finding *finding, struct context *context)
+{
+    struct device *device = drain->device;
+    context_clear(context);
+    snprintf(context_add_note(context, "action"), NOTE_SIZE, "%s #%" PRIu32, action->name,
+             action->number);
+    add_labels(context, drain->execution, action);
+    add_object(device, context, "command_buffer", VK_OBJECT_TYPE_COMMAND_BUFFER,
+               (uintptr_t)drain->execution->recording->handle);
+    add_object(device, context, "queue", VK_OBJECT_TYPE_QUEUE, (uintptr_t)drain->execution->queue);
+    add_object(device, context, "pipeline",
+               action->of_shader_objects ? VK_OBJECT_TYPE_SHADER_EXT : VK_OBJECT_TYPE_PIPELINE,
+               action->program);
+    context_add_module(context, finding);
+}
+
+/* What a report's descriptor holds. Either may be NULL. */
+struct target {
+    const struct set *set;
+    struct resource *resource;
+};
+
+static struct target find_target(struct device *device, const struct action *action,
+                                 const struct spvd_report *report)
+{
+    if (!report->variable || report->set >= action->set_count)
+        return (struct target){ 0 };
+    const struct set_snapshot *seen = &action->sets[report->set];
+    if (seen->pushed) {
+        uint32_t position = interface_find(seen->interface, report->binding);
+        if (position >= seen->interface->binding_count ||
+            report->index >= spvd_binding_entries(&seen->interface->bindings[position]))
+            return (struct target){ 0 };
+        struct pushed_resource pushed =
+            seen->pushed[seen->interface->extras[position].first + report->index];
+        return (struct target){ NULL, FIND(device, pushed.kind, pushed.handle) };
+    }
+    struct set *set = FIND(device, OBJECT_SET, seen->handle);
+    if (!set || set->serial != seen->serial)
+        return (struct target){ 0 };
+    const struct descriptor *descriptor = set_descriptor(set, report->binding, report->index);
+    return (struct target){ set, descriptor ? descriptor->resource.resource : NULL };
+}
+
+/* Programs tend to name images and buffers, and to make and destroy views as they go. */
+static struct resource *viewed_by(struct resource *resource)
+{
+    struct resource *parent = resource ? resource->parent.resource : NULL;
+    return parent && parent->traits.kind != OBJECT_MEMORY ? parent : resource;
+}
+
+static bool has_address(const struct spvd_report *report)
+{
+    return (report->kind == SPVD_REPORT_ADDRESS_RANGE ||
+            report->kind == SPVD_REPORT_ADDRESS_ALIGNMENT) &&
+           !report->null_pointer;
+}
+
+static uint64_t identify_resource(struct device *device, const struct spvd_report *report,
+                                  struct target target)
+{
+    if (report->severity == SPVD_SEVERITY_NONE)
+        return 0;
+    if (has_address(report))
+        return resource_identity(device, ranges_overrun_buffer(&device->ranges, report->address));
+    if (target.resource)
+        return resource_identity(device, viewed_by(target.resource));
+    /* Of a buffer in a descriptor buffer only the size is known. */
+    return report->kind == SPVD_REPORT_BUFFER_BOUNDS ? report->limit : report->null_pointer;
+}
+
+static void describe_resource(struct device *device, const struct spvd_report *report,
+                              struct target target, struct context *context)
+{
+    if (target.set)
+        add_object(device, context, "descriptor_set", VK_OBJECT_TYPE_DESCRIPTOR_SET,
+                   KEY(target.set->handle));
+    const struct resource *resource = target.resource;
+    if (resource && !name_of(device, resource_object_type(resource), resource->handle))
+        resource = viewed_by(target.resource);
+    if (resource)
+        add_object(device, context, "resource", resource_object_type(resource), resource->handle);
+    if (has_address(report) &&
+        !ranges_describe(device, report->address, context_add_note(context, "nearest_buffer"),
+                         NOTE_SIZE))
+        context->note_count--;
+}
+
+/* Returns whether the finding is new, and then describes it. Needs the state_lock. */
+static bool examine(const struct drain *drain, const struct action *action, struct finding *finding,
+                    struct context *context)
+{
+    struct device *device = drain->device;
+    if (drain->rules_name_commands && finding->report.kind != SPVD_REPORT_DESCRIPTOR_USED) {
+        describe_command(drain, action, finding, context);
+        if (reporter_suppresses_command(finding, context))
+            return false;
+    }
+    struct target target = find_target(device, action, &finding->report);
+    finding->resource = identify_resource(device, &finding->report, target);
+    if (reporter_counts_repeat(finding))
+        return false;
+    describe_command(drain, action, finding, context);
+    describe_resource(device, &finding->report, target, context);
+    return true;
+}
+
+static void publish(struct drain *drain, const struct action *action,
+                    const struct spvd_report *report)
+{
+    const struct shader *shader = shader_find(report->shader_id);
+    struct finding finding = { *report, shader->hash, shader->name, 0, drain->provisional };
+    if (report->kind != SPVD_REPORT_DESCRIPTOR_USED && reporter_suppresses_site(&finding))
+        return;
+    if (report->merged && finding_is_error(&finding)) {
+        drain->was_crowded = true;
+        if (report->variable || has_address(report) || drain->rules_name_commands)
+            drain->maybe_hidden += report->count - 1;
+    }
+    struct context context;
+    pthread_mutex_lock(&drain->device->state_lock);
+    bool is_new = examine(drain, action, &finding, &context);
+    pthread_mutex_unlock(&drain->device->state_lock);
+    if (is_new)
+        reporter_publish(&drain->device->instance->messengers, &finding, &context);
+}
+
+static void check_use(struct drain *drain, const struct action *action,
+                      const struct spvd_report *use)
+{
+    char text[NOTE_SIZE];
+    pthread_mutex_lock(&drain->device->state_lock);
+    const struct resource *resource = find_target(drain->device, action, use).resource;
+    bool mismatches =
+        resource && describe_mismatch(use->variable, resource->traits, text, sizeof(text));
+    pthread_mutex_unlock(&drain->device->state_lock);
+    if (!mismatches)
+        return;
+    struct spvd_report mismatch = *use;
+    mismatch.kind = SPVD_REPORT_DESCRIPTOR_MISMATCH;
+    mismatch.severity = SPVD_SEVERITY_ERROR;
+    mismatch.count = 1;
+    mismatch.text = text;
+    publish(drain, action, &mismatch);
+}
+
+static void publish_dropped(struct drain *drain, const struct spvd_report *report)
+{
+    struct context context;
+    context_clear(&context);
+    drain->was_crowded |= report->severity == SPVD_SEVERITY_ERROR;
+    reporter_publish(&drain->device->instance->messengers, &(struct finding){ .report = *report },
+                     &context);
+}
+
+static void on_report(void *user, const struct spvd_report *report)
+{
+    struct drain *drain = user;
+    if (report->kind == SPVD_REPORT_DROPPED) {
+        if (!drain->provisional)
+            publish_dropped(drain, report);
+        return;
+    }
+    /* The log only grows, so what a peek has reported of it is its start. */
+    bool is_logged = !spvd_report_is_fault(report->kind);
+    if (is_logged && drain->log_seen++ < drain->output->log_reported)
+        return;
+    const struct action *action = &drain->execution->recording->actions[report->command];
+    publish(drain, action, report);
+    if (report->kind == SPVD_REPORT_DESCRIPTOR_USED)
+        check_use(drain, action, report);
+}
+
+static const struct spvd_site_table *find_table(void *user, uint64_t shader_id, uint32_t command)
+{
+    const struct drain *drain = user;
+    const struct shader *shader = shader_find(shader_id);
+    return shader && command < drain->execution->recording->action_count ? shader_table(shader)
+                                                                         : NULL;
+}
+
+static void decode(struct drain *drain, void *bytes)
+{
+    struct spvd_decoder decoder = {
+        .struct_size = sizeof(decoder),
+        .user = drain,
+        .find_table = find_table,
+        .report = on_report,
+    };
+    drain->rules_name_commands = output_has_records(drain->output) && suppressions_name_commands();
+    spvd_output_drain(bytes, drain->output->size, &decoder);
+}
+
+void drain_output(struct device *device, const struct execution *execution, struct output *output)
+{
+    struct drain drain = { .device = device, .execution = execution, .output = output };
+    decode(&drain, output->block->bytes);
+    if (drain.maybe_hidden > 0)
+        publish_dropped(&drain, &(struct spvd_report){ .struct_size = sizeof(struct spvd_report),
+                                                       .kind = SPVD_REPORT_DROPPED,
+                                                       .count = drain.maybe_hidden,
+                                                       .severity = SPVD_SEVERITY_ERROR });
+    if (drain.was_crowded)
+        outputs_grow(&device->work.outputs);
+}
+
+void peek_at_output(struct device *device, const struct execution *execution, struct output *output)
+{
+    void *copy = output_copy_if_settled(&device->work.outputs, output);
+    if (!copy)
+        return;
+    struct drain drain = { device, execution, output, .provisional = true };
+    decode(&drain, copy);
+    output->log_reported = MAX(output->log_reported, drain.log_seen);
+    free(copy);
+}

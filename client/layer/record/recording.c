@@ -1,0 +1,148 @@
+#include "recording.h"
+
+#include "client/layer/vk/chain.h"
+#include "common/macros.h"
+
+#include <spvd/shim.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_BLOCK_SIZE = 1024, LARGEST_BLOCK_SIZE = 1 << 18, FIRST_ACTION_CAPACITY = 16 };
+
+struct recording *recording_acquire(struct device *device, VkCommandBuffer handle)
+{
+    pthread_mutex_lock(&device->work.lock);
+    struct recording *recording = SLIST_FIRST(&device->work.spare_recordings);
+    if (recording)
+        SLIST_REMOVE_HEAD(&device->work.spare_recordings, link);
+    pthread_mutex_unlock(&device->work.lock);
+    if (!recording && (recording = calloc(1, sizeof(*recording))))
+        recording->arena = CALL_ARENA;
+    if (recording) {
+        recording->references = 1;
+        recording->handle = handle;
+    }
+    return recording;
+}
+
+void recording_release(struct device *device, struct recording *recording)
+{
+    if (!recording || --recording->references > 0)
+        return;
+    for (struct secondary *s = recording->secondaries; s; s = s->next)
+        recording_release(device, s->recording);
+    while (recording->blocks && recording->blocks->next) {
+        struct block *smaller = recording->blocks->next;
+        recording->blocks->next = smaller->next;
+        heap_free(&device->inputs, smaller);
+    }
+    recording->secondaries = recording->last_secondary = NULL;
+    recording->action_count = recording->site_count = 0;
+    recording->writes_log = false;
+    recording->last_label = NULL;
+    memset(recording->recent_programs, 0, sizeof(recording->recent_programs));
+    recording->block_used = 0;
+    spvd_arena_reset(&recording->arena);
+    SLIST_INSERT_HEAD(&device->work.spare_recordings, recording, link);
+}
+
+void recordings_finish(struct device *device)
+{
+    for (struct recording *r = SLIST_FIRST(&device->work.spare_recordings), *next; r; r = next) {
+        next = SLIST_NEXT(r, link);
+        spvd_arena_free(&r->arena);
+        free(r->actions);
+        free(r);
+    }
+}
+
+/* A descriptor's offset counts from the start of the buffer, so that is what gets aligned. */
+static size_t aligned_start(const struct recording *recording, size_t alignment)
+{
+    size_t base = (size_t)(recording->blocks->bytes - recording->blocks->chunk->bytes);
+    return align_up(base + recording->block_used, alignment) - base;
+}
+
+struct span recording_allocate(struct heap *inputs, struct recording *recording, size_t size,
+                               size_t alignment)
+{
+    if (!recording->blocks || aligned_start(recording, alignment) + size > recording->block_size) {
+        size_t block_size =
+            MIN(MAX(2 * recording->block_size, FIRST_BLOCK_SIZE), LARGEST_BLOCK_SIZE);
+        block_size = MAX(block_size, size + alignment);
+        struct block *block = heap_alloc(inputs, block_size);
+        if (!block)
+            return (struct span){ 0 };
+        block->next = recording->blocks;
+        recording->blocks = block;
+        recording->block_size = block_size;
+        recording->block_used = 0;
+    }
+    const struct block *block = recording->blocks;
+    size_t start = aligned_start(recording, alignment);
+    recording->block_used = start + size;
+    return (struct span){ block->bytes + start, block->address + start, block->chunk };
+}
+
+void recording_set_output(struct recording *recording, uint64_t address)
+{
+    if (recording->output_address == address)
+        return;
+    recording->output_address = address;
+    /* In one store, since shaders may be reading it; but a locked one would stall a device's bus.
+     */
+    for (uint32_t i = 0; i < recording->action_count; i++)
+        atomic_store_explicit((_Atomic uint64_t *)(void *)&recording->actions[i].root->output,
+                              address, memory_order_release);
+}
+
+void recording_add_sites(struct recording *recording, uint64_t program, uint32_t site_count,
+                         bool writes_log)
+{
+    uint64_t *recent =
+        &recording->recent_programs[(program * 0x9e3779b97f4a7c15U >> 32) % RECENT_PROGRAMS];
+    if (*recent == program)
+        return;
+    *recent = program;
+    recording->site_count += MIN(site_count, UINT32_MAX - recording->site_count);
+    recording->writes_log |= writes_log;
+}
+
+struct action *recording_add_action(struct recording *recording)
+{
+    if (recording->action_count == recording->action_capacity) {
+        uint32_t capacity =
+            recording->action_capacity ? 2 * recording->action_capacity : FIRST_ACTION_CAPACITY;
+        struct action *actions = reallocarray(recording->actions, capacity, sizeof(*actions));
+        if (!actions)
+            return NULL;
+        recording->actions = actions;
+        recording->action_capacity = capacity;
+    }
+    return &recording->actions[recording->action_count++];
+}
+
+static bool append_secondary(struct recording *recording, struct recording *secondary,
+                             const struct label *label)
+{
+    struct secondary *entry = spvd_arena_alloc(&recording->arena, 1, sizeof(*entry));
+    if (!entry)
+        return false;
+    *entry = (struct secondary){ .recording = secondary, .label = label };
+    secondary->references++;
+    *(recording->last_secondary ? &recording->last_secondary->next : &recording->secondaries) =
+        entry;
+    recording->last_secondary = entry;
+    return true;
+}
+
+bool recording_add_secondary(struct device *device, struct recording *recording,
+                             struct recording *secondary, const struct label *label)
+{
+    pthread_mutex_lock(&device->work.lock);
+    bool added = secondary->action_count == 0 || append_secondary(recording, secondary, label);
+    for (const struct secondary *s = secondary->secondaries; added && s; s = s->next)
+        added = append_secondary(recording, s->recording, label);
+    pthread_mutex_unlock(&device->work.lock);
+    return added;
+}

@@ -1,0 +1,93 @@
+/* What a command buffer's shaders read and write, and what is needed to explain their records. It
+ * outlives a reset of the command buffer for as long as a submission or a primary holds it. */
+#ifndef SPVD_LAYER_RECORD_RECORDING_H
+#define SPVD_LAYER_RECORD_RECORDING_H
+
+#include "client/layer/state/resources.h"
+#include "common/arena.h"
+#include "labels.h"
+
+/* What a pushed descriptor names. */
+struct pushed_resource {
+    uint64_t handle;
+    enum object_kind kind;
+};
+
+/* Which descriptors a command saw in one set. */
+struct set_snapshot {
+    VkDescriptorSet handle;
+    uint64_t serial;
+    const struct set_interface *interface;
+    const struct pushed_resource *pushed; /* instead of a handle: one for each descriptor */
+};
+
+/* A draw, a dispatch or a trace. */
+struct action {
+    const char *name;
+    const struct label *label;
+    const struct set_snapshot *sets;
+    uint64_t program;
+    struct spvd_root *root;
+    uint32_t number; /* among the command buffer's actions, from 0 */
+    uint8_t set_count;
+    bool of_shader_objects;
+};
+
+struct secondary {
+    struct secondary *next;
+    struct recording *recording;
+    const struct label *label; /* the primary's, where it is executed */
+};
+
+enum { RECENT_PROGRAMS = 32 };
+
+struct recording {
+    SLIST_ENTRY(recording) link;
+    /* These need the device's work.lock. */
+    unsigned references;
+    struct output *output;   /* the last that it had */
+    uint64_t output_address; /* which its roots hold */
+
+    VkCommandBuffer handle;
+    struct spvd_arena arena;
+    struct action *actions; /* by spvd_root.command */
+    uint32_t action_count, action_capacity;
+    struct secondary *secondaries, *last_secondary; /* nested ones too */
+
+    const struct label *last_label; /* the innermost at its end */
+
+    uint32_t site_count; /* of its pipelines; one that it comes back to may count again */
+    bool writes_log;
+    uint64_t recent_programs[RECENT_PROGRAMS];
+
+    struct block *blocks;          /* the newest first */
+    size_t block_size, block_used; /* of the newest */
+};
+
+/* A span of memory that shaders read. */
+struct span {
+    void *bytes; /* NULL if there was none */
+    uint64_t address;
+    const struct chunk *chunk;
+};
+
+/* NULL if memory ran out. */
+struct recording *recording_acquire(struct device *device, VkCommandBuffer handle);
+/* Needs the work.lock. Takes NULL. */
+void recording_release(struct device *device, struct recording *recording);
+void recordings_finish(struct device *device);
+
+struct span recording_allocate(struct heap *inputs, struct recording *recording, size_t size,
+                               size_t alignment);
+/* NULL if memory ran out. */
+struct action *recording_add_action(struct recording *recording);
+/* Makes room in its output for the records of a pipeline or a shader object. */
+void recording_add_sites(struct recording *recording, uint64_t program, uint32_t site_count,
+                         bool writes_log);
+bool recording_add_secondary(struct device *device, struct recording *recording,
+                             struct recording *secondary, const struct label *label);
+
+/* Sends the records of its commands to an address. Needs the work.lock. */
+void recording_set_output(struct recording *recording, uint64_t address);
+
+#endif

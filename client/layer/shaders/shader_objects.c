@@ -1,0 +1,221 @@
+/* VK_EXT_shader_object. */
+#include "client/layer/report/unchecked.h"
+#include "client/layer/vk/chain.h"
+#include "programs.h"
+
+#include <string.h>
+
+/* A binary is this, the site table of instrumented code, and the driver's own bytes. A driver
+ * without the layer rejects it, and the layer rejects the driver's: either way the program falls
+ * back on its SPIR-V. */
+struct binary_header {
+    char magic[15];
+    uint8_t has_nothing_to_check;
+    uint64_t hash;
+    uint64_t table_size;
+};
+
+static const char binary_magic[15] = "spvd shader 1";
+enum { BINARY_ALIGNMENT = 16 };
+
+static size_t driver_offset(size_t table_size)
+{
+    return sizeof(struct binary_header) + align_up(table_size, BINARY_ALIGNMENT);
+}
+
+static bool unwrap_binary(struct device *device, VkShaderCreateInfoEXT *info,
+                          struct program *program)
+{
+    const struct binary_header *header = info->pCode;
+    if (info->codeSize < sizeof(*header) ||
+        memcmp(header->magic, binary_magic, sizeof(binary_magic)) != 0 ||
+        header->table_size > info->codeSize ||
+        driver_offset((size_t)header->table_size) > info->codeSize)
+        return false;
+    if (header->table_size > 0) {
+        const struct spvd_site_table *table = (const void *)(header + 1);
+        if (spvd_site_table_check(table, (size_t)header->table_size) < 0 ||
+            !layout_has_root(program->layout, first_point(points_of_stages(info->stage))) ||
+            !shader_adopt(device, table, header->hash))
+            return false;
+        program->shader = shader_find(table->shader_id);
+    } else {
+        program->has_nothing_to_check = header->has_nothing_to_check;
+        shader_adopt_unchecked(header, info->codeSize, program->has_nothing_to_check);
+    }
+    info->codeSize -= driver_offset((size_t)header->table_size);
+    info->pCode = (const char *)header + driver_offset((size_t)header->table_size);
+    return true;
+}
+
+static VkResult GetShaderBinaryDataEXT(VkDevice handle, VkShaderEXT object, size_t *size, void *out)
+{
+    struct device *device = device_of(handle);
+    const struct program *program = FIND(device, OBJECT_SHADER, object);
+    const struct shader *shader = program ? program->shader : NULL;
+    size_t table_size = shader ? shader_table(shader)->size : 0;
+    size_t offset = driver_offset(table_size);
+    if (out && *size < offset) {
+        *size = 0;
+        return VK_INCOMPLETE;
+    }
+    size_t driver_size = out ? *size - offset : 0;
+    VkResult result = device->next.GetShaderBinaryDataEXT(handle, object, &driver_size,
+                                                          out ? (char *)out + offset : NULL);
+    *size = result == VK_SUCCESS ? offset + driver_size : 0;
+    if (out && result == VK_SUCCESS) {
+        struct binary_header *header = memset(out, 0, offset);
+        memcpy(header->magic, binary_magic, sizeof(binary_magic));
+        header->table_size = table_size;
+        header->has_nothing_to_check = program && program->has_nothing_to_check;
+        if (shader) {
+            header->hash = shader->hash;
+            memcpy(header + 1, shader->table, table_size);
+        }
+    }
+    return result;
+}
+
+struct entry {
+    struct program *program;
+    struct spvd_result *result;
+};
+
+static struct program *plan_layout(struct device *device, struct spvd_arena *arena,
+                                   VkShaderCreateInfoEXT *info)
+{
+    VkPipelineLayoutCreateInfo layout = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .flags = info->flags & SHADER_CREATE_INDEPENDENT_SETS
+                     ? VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT
+                     : 0,
+        .setLayoutCount = info->setLayoutCount,
+        .pSetLayouts = info->pSetLayouts,
+        .pushConstantRangeCount = info->pushConstantRangeCount,
+        .pPushConstantRanges = info->pPushConstantRanges,
+    };
+    /* Execution sets allow no dynamic descriptor, such as the root's. */
+    if (info->flags & SHADER_CREATE_INDIRECT_BINDABLE)
+        layout.flags = VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT;
+    struct layout *own = layout_plan(device, arena, &layout);
+    bool is_whole =
+        own && (!own->has_root_set || device->next.CreatePipelineLayout(device->handle, &layout,
+                                                                        NULL, &own->handle) >= 0);
+    struct program *program = is_whole ? program_new(own) : NULL;
+    layout_release(own);
+    info->setLayoutCount = layout.setLayoutCount;
+    info->pSetLayouts = layout.pSetLayouts;
+    info->pushConstantRangeCount = layout.pushConstantRangeCount;
+    info->pPushConstantRanges = layout.pPushConstantRanges;
+    return program;
+}
+
+static VkResult prepare(struct device *device, struct spvd_arena *arena,
+                        VkShaderCreateInfoEXT *info, struct entry *entry)
+{
+    struct program *program = entry->program = plan_layout(device, arena, info);
+    if (!program)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    count_unknown_parts("a shader object", info->pNext, info->flags & ~KNOWN_SHADER_FLAGS);
+    if (info->codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
+        if (!unwrap_binary(device, info, program))
+            return VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT;
+        return !program->shader || layout_interface_prepare(device, &program->interfaces)
+                   ? VK_SUCCESS
+                   : VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    }
+    struct shader_source source = {
+        .code = info->pCode,
+        .code_size = info->codeSize,
+        .entry_point = info->pName,
+        .stage = info->stage,
+        .robustness = device->robustness,
+    };
+    /* Each shader of an execution set may have other sets, and one root cannot serve them all. */
+    if (info->flags & SHADER_CREATE_INDIRECT_BINDABLE)
+        source.unchecked_reason = "it is a shader object that the device may bind";
+    entry->result = shader_instrument(device, program->layout, &source);
+    program->has_nothing_to_check = source.has_nothing_to_check;
+    if (entry->result) {
+        info->pCode = spvd_result_code(entry->result);
+        info->codeSize = spvd_result_code_size(entry->result);
+        program->shader = shader_find(spvd_result_sites(entry->result)->shader_id);
+    }
+    return VK_SUCCESS;
+}
+
+/* Returns whether any of them was instrumented. */
+static bool restore_code(uint32_t count, const VkShaderCreateInfoEXT *given,
+                         VkShaderCreateInfoEXT *infos, struct entry *entries)
+{
+    bool any = false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!entries[i].result)
+            continue;
+        shader_refused(entries[i].result);
+        entries[i].program->shader = NULL;
+        infos[i].pCode = given[i].pCode;
+        infos[i].codeSize = given[i].codeSize;
+        any = true;
+    }
+    return any;
+}
+
+static VkResult CreateShadersEXT(VkDevice handle, uint32_t count,
+                                 const VkShaderCreateInfoEXT *given,
+                                 const VkAllocationCallbacks *allocator, VkShaderEXT *out)
+{
+    struct device *device = device_of(handle);
+    struct spvd_arena arena = CALL_ARENA;
+    VkShaderCreateInfoEXT *infos = copy_array(&arena, given, count, 0, sizeof(*infos));
+    struct entry *entries = spvd_arena_zalloc(&arena, count + 1, sizeof(*entries));
+    VkResult result = infos && entries ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+    memset(out, 0, count * sizeof(VkShaderEXT));
+    uint32_t ready = 0;
+    while (result == VK_SUCCESS && ready < count &&
+           (result = prepare(device, &arena, &infos[ready], &entries[ready])) == VK_SUCCESS)
+        ready++;
+    /* The first null handle tells the program which shader an error is about. */
+    if (ready > 0) {
+        VkResult created = device->next.CreateShadersEXT(handle, ready, infos, allocator, out);
+        if (created < 0 && restore_code(ready, given, infos, entries)) {
+            for (uint32_t i = 0; i < ready; i++)
+                device->next.DestroyShaderEXT(handle, out[i], allocator);
+            created = device->next.CreateShadersEXT(handle, ready, infos, allocator, out);
+        }
+        result = created == VK_SUCCESS ? result : created;
+    }
+    for (uint32_t i = 0; entries && i < count; i++) {
+        struct program *program = entries[i].program;
+        spvd_result_free(entries[i].result);
+        if (!out[i] || !program) {
+            program_free(program);
+            continue;
+        }
+        program->handle = KEY(out[i]);
+        if (program->shader)
+            program_add_sites(program, shader_table(program->shader));
+        if (!device_keep(device, OBJECT_SHADER, KEY(out[i]), program, program_free)) {
+            device->next.DestroyShaderEXT(handle, out[i], allocator);
+            out[i] = VK_NULL_HANDLE;
+            result = VK_ERROR_OUT_OF_HOST_MEMORY;
+        }
+    }
+    spvd_arena_free(&arena);
+    return result;
+}
+
+static void DestroyShaderEXT(VkDevice handle, VkShaderEXT shader,
+                             const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    program_forget(device, OBJECT_SHADER, KEY(shader));
+    device->next.DestroyShaderEXT(handle, shader, allocator);
+}
+
+const struct hook shader_object_hooks[] = {
+    HOOK(CreateShadersEXT),
+    HOOK(DestroyShaderEXT),
+    HOOK(GetShaderBinaryDataEXT),
+    { 0 },
+};

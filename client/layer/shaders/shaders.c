@@ -1,0 +1,280 @@
+#include "shaders.h"
+
+#include "client/layer/core/hash.h"
+#include "client/layer/report/summary.h"
+#include "client/layer/report/unchecked.h"
+#include "client/layer/vk/chain.h"
+#include "client/run/settings.h"
+#include "common/macros.h"
+#include "ipc/request.h"
+#include "service.h"
+#include "source_files.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct table shaders = TABLE_INIT; /* by shader id */
+static struct table counted = TABLE_INIT; /* those without one that the tally has seen */
+
+static const char skipped[] = "left out by --only or --skip";
+
+const struct shader *shader_find(uint64_t id)
+{
+    return table_find(&shaders, id);
+}
+
+static void count_unchanged(uint64_t identity, const char *reason)
+{
+    struct tally *tally = summary_lock();
+    if (!table_find(&counted, identity)) {
+        table_add(&counted, identity, &counted);
+        tally->shaders++;
+        if (reason)
+            tally_add_unchecked(tally, reason == skipped ? UNCHECKED_LEFT_OUT : UNCHECKED_SHADERS,
+                                reason, 1);
+    }
+    summary_unlock();
+}
+
+static void count_unchecked_sites(struct tally *tally, const struct spvd_site_table *table)
+{
+    const struct spvd_site *site;
+    for (uint32_t i = 0; (site = spvd_unchecked_at(table, i)); i++)
+        tally_add_unchecked(tally, UNCHECKED_ACCESSES, spvd_site_string(table, site->reason), 1);
+}
+
+static void count_unknown_states(struct tally *tally, const struct spvd_site_table *table,
+                                 const struct layout *layout)
+{
+    const struct spvd_site *site;
+    for (uint32_t i = 0; layout && (site = spvd_site_at(table, i)); i++) {
+        const struct spvd_variable *variable = spvd_variable_at(table, site->variable);
+        if (variable && variable->set < layout->interfaces.count &&
+            layout->interfaces.at[variable->set] && layout->interfaces.at[variable->set]->opaque)
+            tally_add_unchecked(tally, UNCHECKED_ACCESSES,
+                                "a descriptor buffer does not show whether a descriptor is live",
+                                1);
+    }
+}
+
+static bool keep(struct device *device, const struct spvd_site_table *table, uint64_t hash,
+                 const char *name, const struct layout *layout)
+{
+    const struct spvd_site *site;
+    for (uint32_t i = 0; !device->reads_ranges && (site = spvd_site_at(table, i)); i++)
+        if (site->checks & SPVD_CHECK_ADDRESS)
+            device->reads_ranges = true;
+    if (shader_find(table->shader_id))
+        return true;
+    struct shader *shader = malloc(sizeof(*shader) + table->size);
+    if (!shader)
+        return false;
+    shader->hash = hash;
+    snprintf(shader->name, sizeof(shader->name), "%s", name);
+    memcpy(shader->table, table, table->size);
+    const struct shader *kept = table_add(&shaders, table->shader_id, shader);
+    if (kept != shader) {
+        free(shader);
+        return kept;
+    }
+    struct tally *tally = summary_lock();
+    tally->shaders++;
+    tally->instrumented++;
+    tally->sites += table->sites.count;
+    count_unchecked_sites(tally, table);
+    count_unknown_states(tally, table, layout);
+    summary_unlock();
+    return true;
+}
+
+static void cover(struct device *device, const struct spvd_site_table *table,
+                  struct spvd_bytes code)
+{
+    /* A device without queues runs nothing, and may have no memory for counters. */
+    if (device->family_count > 0 && !coverage_add(device, table, code))
+        count_unchecked(UNCHECKED_SHADERS, "its coverage has no text to be shown in");
+}
+
+static bool reads_todays_blocks(const struct spvd_site_table *table)
+{
+    return table->shader_layout_version == SPVD_SHADER_LAYOUT_VERSION &&
+           table->shader_layout_revision >= SPVD_SHADER_LAYOUT_REVISION;
+}
+
+bool shader_adopt(struct device *device, const struct spvd_site_table *table, uint64_t hash)
+{
+    if (!reads_todays_blocks(table)) {
+        count_unchecked(UNCHECKED_DETAILS,
+                        "a shader binary was refused, as an older spvd saved it");
+        return false;
+    }
+    cover(device, table, (struct spvd_bytes){ 0 });
+    return keep(device, table, hash, "", NULL);
+}
+
+void shader_adopt_unchecked(const void *binary, size_t size, bool has_nothing_to_check)
+{
+    count_unchanged(hash_bytes(binary, size, 0),
+                    has_nothing_to_check ? NULL
+                                         : "the program made it from a binary that has no checks");
+}
+
+void shader_refused(const struct spvd_result *result)
+{
+    const struct spvd_site_table *table = spvd_result_sites(result);
+    struct tally *tally = summary_lock();
+    if (!table_find(&counted, table->shader_id)) {
+        table_add(&counted, table->shader_id, &counted);
+        tally->instrumented--;
+        tally->sites -= table->sites.count;
+        tally_add_unchecked(tally, UNCHECKED_SHADERS, "the driver refused the instrumented code",
+                            1);
+    }
+    summary_unlock();
+}
+
+static const char *stage_name(VkShaderStageFlagBits stage)
+{
+    /* The SPIR-V execution model of each bit of VkShaderStageFlags. */
+    static const uint32_t models[] = { 0,    1,    2,    3,    4,    5,    5364,
+                                       5365, 5313, 5315, 5316, 5317, 5314, 5318 };
+    for (size_t bit = 0; bit < ARRAY_LEN(models); bit++)
+        if (stage == 1U << bit)
+            return spvd_stage_name(models[bit]);
+    return NULL;
+}
+
+static bool matches_number(const char *list, uint64_t number)
+{
+    char digits[24];
+    snprintf(digits, sizeof(digits), "%016" PRIx64, number);
+    return list_matches(list, digits);
+}
+
+static bool is_listed(const char *list, const struct shader_source *source, uint64_t hash,
+                      const struct spvd_request *request)
+{
+    uint64_t id;
+    return list &&
+           (matches_number(list, hash) || list_matches(list, source->name) ||
+            list_matches(list, source->entry_point) ||
+            list_matches(list, stage_name(source->stage)) ||
+            list_matches_source_file(list, source->code, source->code_size / sizeof(uint32_t)) ||
+            (spvd_request_shader_id(request, &id, NULL) == SPVD_OK && matches_number(list, id)));
+}
+
+static struct spvd_binding *gather_bindings(struct spvd_arena *arena, const struct layout *layout,
+                                            size_t *count)
+{
+    size_t total = 1;
+    for (uint32_t set = 0; set < layout->interfaces.count; set++)
+        total += layout->interfaces.at[set] ? layout->interfaces.at[set]->binding_count : 0;
+    struct spvd_binding *bindings = spvd_arena_alloc(arena, total, sizeof(*bindings));
+    *count = 0;
+    for (uint32_t set = 0; bindings && set < layout->interfaces.count; set++) {
+        const struct set_interface *interface = layout->interfaces.at[set];
+        for (uint32_t i = 0; interface && i < interface->binding_count; i++) {
+            bindings[*count] = interface->bindings[i];
+            bindings[(*count)++].set = set;
+        }
+    }
+    return bindings;
+}
+
+static struct spvd_request make_request(struct device *device, struct spvd_arena *arena,
+                                        const struct layout *layout,
+                                        const struct shader_source *source)
+{
+    int32_t offset = layout->root_offsets[first_point(points_of_stages(source->stage))];
+    bool pushed = !layout->has_root_set;
+    struct spvd_request request = {
+        .struct_size = sizeof(request),
+        .flags = source->early_tests ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS : 0,
+        .code = source->code,
+        .code_size = source->code_size,
+        .passes = settings.passes,
+        .entry_point = source->entry_point,
+        .entry_stages = source->stage,
+        .robustness = source->robustness,
+        .root_kind = pushed ? SPVD_ROOT_PUSH_CONSTANT : SPVD_ROOT_DESCRIPTOR,
+        .root_set = pushed ? 0 : root_set_index(device),
+        .root_offset = pushed ? (uint32_t)offset : 0,
+    };
+    request.bindings = gather_bindings(arena, layout, &request.binding_count);
+    return request;
+}
+
+/* What the user has left out comes first, since no other reason then matters to the gate. */
+static const char *why_not_sent(struct device *device, const struct layout *layout,
+                                const struct shader_source *source, uint64_t hash,
+                                const struct spvd_request *request)
+{
+    const char *device_reason = device->unchecked_reason;
+    if (is_listed(settings.skip, source, hash, request) ||
+        (settings.only && !is_listed(settings.only, source, hash, request)))
+        return skipped;
+    if (device_reason || source->unchecked_reason)
+        return device_reason ? device_reason : source->unchecked_reason;
+    if (!stage_name(source->stage))
+        return "the layer does not know its stage";
+    if (!layout_has_root(layout, first_point(points_of_stages(source->stage))))
+        return layout->reason;
+    if (!source->code)
+        return "the program gives no SPIR-V";
+    return request->bindings ? NULL : "the layer ran out of memory";
+}
+
+static const char *why_unusable(struct device *device, const struct layout *layout,
+                                const struct spvd_result *result)
+{
+    if (!reads_todays_blocks(spvd_result_sites(result)))
+        return "the daemon is older than the layer; `spvctl stop` ends it";
+    if (spvd_result_features(result) & ~device->features)
+        return "the device lacks a feature that checks in this stage need";
+    if (!layout_interface_prepare(device, &layout->interfaces))
+        return "a descriptor set is too large to follow";
+    return NULL;
+}
+
+struct spvd_result *shader_instrument(struct device *device, const struct layout *layout,
+                                      struct shader_source *source)
+{
+    uint64_t hash = source->code ? hash_bytes(source->code, source->code_size, 0) : 0;
+    uint64_t identity =
+        hash_bytes(source->entry_point, strlen(source->entry_point), hash + source->stage);
+    static const struct layout no_layout = { .root_offsets = { NO_ROOT_OFFSET, NO_ROOT_OFFSET,
+                                                               NO_ROOT_OFFSET },
+                                             .reason = "the pipeline has no layout" };
+    layout = layout ? layout : &no_layout;
+    struct spvd_arena arena = CALL_ARENA;
+    struct spvd_request request = make_request(device, &arena, layout, source);
+    const char *reason = why_not_sent(device, layout, source, hash, &request);
+    struct spvd_error error;
+    struct spvd_result *result = reason ? NULL : service_instrument(&request, &error);
+    spvd_arena_free(&arena);
+    if (!result) {
+        reason = reason ? reason : error.message;
+        count_unchanged(hash_bytes(reason, strlen(reason), identity), reason);
+        return NULL;
+    }
+
+    const struct spvd_site_table *table = spvd_result_sites(result);
+    if (spvd_result_flags(result) & SPVD_RESULT_UNCHANGED) {
+        source->has_nothing_to_check = true;
+        struct tally *tally = summary_lock();
+        if (!table_find(&counted, identity))
+            count_unchecked_sites(tally, table);
+        summary_unlock();
+    } else if (!(reason = why_unusable(device, layout, result))) {
+        if (keep(device, table, hash, source->name, layout)) {
+            cover(device, table, (struct spvd_bytes){ source->code, source->code_size });
+            return result;
+        }
+        reason = "the layer ran out of memory";
+    }
+    count_unchanged(identity, reason);
+    spvd_result_free(result);
+    return NULL;
+}

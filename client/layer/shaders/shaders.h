@@ -1,0 +1,50 @@
+/* Getting one shader instrumented, and finding it again when a record names it. */
+#ifndef SPVD_LAYER_SHADERS_SHADERS_H
+#define SPVD_LAYER_SHADERS_SHADERS_H
+
+#include "client/layer/state/layouts.h"
+#include "client/layer/state/names.h"
+
+/* Lives as long as the process. */
+struct shader {
+    uint64_t hash; /* of the program's own code, so it is the same under any settings */
+    char name[NAME_SIZE];
+    uint64_t table[];
+};
+
+struct shader_source {
+    const void *code; /* NULL if the layer cannot see it */
+    size_t code_size;
+    const char *entry_point;
+    VkShaderStageFlagBits stage;
+    char name[NAME_SIZE];
+    uint32_t robustness;
+    bool early_tests;             /* no state of the pipeline would show that they are early */
+    const char *unchecked_reason; /* why it has to run as written, or NULL */
+    bool has_nothing_to_check;    /* set by shader_instrument() */
+};
+
+/* NULL if the program's own code is to run. The tally has then heard why. layout may be NULL. */
+struct spvd_result *shader_instrument(struct device *device, const struct layout *layout,
+                                      struct shader_source *source);
+/* Takes back the tally's count of a result that the driver would not have. */
+void shader_refused(const struct spvd_result *result);
+
+/* Makes known a shader that comes from a binary. False if it is too old, or memory ran out. */
+bool shader_adopt(struct device *device, const struct spvd_site_table *table, uint64_t hash);
+
+/* Counts one whose binary was saved without checks. */
+void shader_adopt_unchecked(const void *binary, size_t size, bool has_nothing_to_check);
+
+const struct shader *shader_find(uint64_t id);
+
+static inline const struct spvd_site_table *shader_table(const struct shader *shader)
+{
+    return (const struct spvd_site_table *)shader->table;
+}
+
+/* Fills in the code and the name of a stage, whether it has a module or holds the code itself. */
+void read_stage(struct device *device, const VkPipelineShaderStageCreateInfo *stage,
+                struct shader_source *source);
+
+#endif

@@ -1,0 +1,157 @@
+#include "ranges.h"
+
+#include "client/layer/report/summary.h"
+#include "common/macros.h"
+#include "names.h"
+#include "resources.h"
+
+#include <inttypes.h>
+#include <spvd/shim.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FREED_KEPT = 1024 };
+
+/* An address further from a buffer than this, and than its size, is taken for a wild one. */
+enum { LEAST_OVERRUN_REACH = 1 << 16 };
+
+struct named_range {
+    struct spvd_range range;
+    char name[NAME_SIZE];
+};
+
+uint64_t buffer_address(struct device *device, VkBuffer buffer)
+{
+    VkBufferDeviceAddressInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+        .buffer = buffer,
+    };
+    return device->next.GetBufferDeviceAddress(device->handle, &info);
+}
+
+bool ranges_init(struct device *device)
+{
+    struct ranges *ranges = &device->ranges;
+    ranges->freed = calloc(FREED_KEPT, sizeof(*ranges->freed));
+    ranges->head = heap_alloc(&device->inputs, SPVD_RANGE_TABLE_ALIGNMENT);
+    ranges->everything = heap_alloc(&device->inputs, SPVD_RANGE_TABLE_ALIGNMENT);
+    if (!ranges->freed || !ranges->head || !ranges->everything ||
+        !range_tree_init(&ranges->live, &device->inputs))
+        return false;
+    spvd_range_table_write(&(struct spvd_range){ 0, UINT64_MAX }, 1, ranges->everything->bytes);
+    memset(ranges->head->bytes, 0, sizeof(struct spvd_range_head));
+    ranges_publish(ranges);
+    return true;
+}
+
+void ranges_finish(struct ranges *ranges)
+{
+    range_tree_finish(&ranges->live);
+    free(ranges->freed);
+}
+
+static struct spvd_range range_of(const struct resource *buffer)
+{
+    return (struct spvd_range){ buffer->address, buffer->size };
+}
+
+void ranges_add(struct device *device, struct resource *buffer)
+{
+    struct ranges *ranges = &device->ranges;
+    if (buffer->address || !ranges->live.root)
+        return;
+    buffer->address = buffer_address(device, (VkBuffer)buffer->handle);
+    if (!buffer->address)
+        return;
+    buffer->range_missing = !range_tree_insert(&ranges->live, range_of(buffer), buffer);
+    ranges->missing += buffer->range_missing;
+    ranges->stale = true;
+}
+
+void ranges_remove(struct device *device, struct resource *buffer)
+{
+    struct ranges *ranges = &device->ranges;
+    if (!buffer->address)
+        return;
+    struct named_range *freed = &ranges->freed[ranges->freed_count++ % FREED_KEPT];
+    freed->range = range_of(buffer);
+    name_or_handle(device, VK_OBJECT_TYPE_BUFFER, buffer->handle, freed->name);
+    range_tree_remove(&ranges->live, buffer->address, buffer);
+    ranges->missing -= buffer->range_missing;
+    buffer->address = 0;
+    ranges->stale = true;
+}
+
+struct block *ranges_publish(struct ranges *ranges)
+{
+    uint64_t top = ranges->missing ? 0 : range_tree_publish(&ranges->live);
+    if (!top) {
+        tally_add_unchecked(summary_lock(), UNCHECKED_COMMANDS,
+                            "there was no memory for the address ranges", 1);
+        summary_unlock();
+    }
+    /* The exchange also drains write-combining buffers, so the tables arrive before the head. */
+    atomic_exchange(&ranges->stale, !top);
+    atomic_store_explicit((_Atomic uint64_t *)(void *)ranges->head->bytes,
+                          top ? top : ranges->everything->address, memory_order_release);
+    struct block *replaced = ranges->live.replaced;
+    ranges->live.replaced = NULL;
+    return replaced;
+}
+
+static uint64_t distance(struct spvd_range range, uint64_t address)
+{
+    if (address < range.address)
+        return range.address - address;
+    return address - range.address < range.size ? 0 : address - range.address - range.size + 1;
+}
+
+struct resource *ranges_overrun_buffer(const struct ranges *ranges, uint64_t address)
+{
+    struct resource *buffer = range_tree_nearest(&ranges->live, address);
+    return buffer && distance(range_of(buffer), address) <= MAX(buffer->size, LEAST_OVERRUN_REACH)
+               ? buffer
+               : NULL;
+}
+
+static size_t describe(char *text, size_t size, const struct named_range *buffer, const char *life,
+                       uint64_t address)
+{
+    snprintf(text, size, "%s (%s, %" PRIu64 " bytes at 0x%" PRIx64 "), offset %" PRId64,
+             buffer->name, life, buffer->range.size, buffer->range.address,
+             (int64_t)(address - buffer->range.address));
+    return strlen(text);
+}
+
+/* The latest of those that are equally near. */
+static const struct named_range *nearest_freed(const struct ranges *ranges, uint64_t address)
+{
+    const struct named_range *nearest = NULL;
+    for (size_t age = 1; age <= MIN(ranges->freed_count, FREED_KEPT); age++) {
+        const struct named_range *freed = &ranges->freed[(ranges->freed_count - age) % FREED_KEPT];
+        if (!nearest || distance(freed->range, address) < distance(nearest->range, address))
+            nearest = freed;
+    }
+    return nearest;
+}
+
+bool ranges_describe(struct device *device, uint64_t address, char *text, size_t size)
+{
+    const struct resource *buffer = range_tree_nearest(&device->ranges.live, address);
+    const struct named_range *freed = nearest_freed(&device->ranges, address);
+    if (!buffer)
+        return freed && describe(text, size, freed, "freed", address);
+    struct named_range live = { .range = range_of(buffer) };
+    name_or_handle(device, VK_OBJECT_TYPE_BUFFER, buffer->handle, live.name);
+    if (!freed || distance(freed->range, address) >= distance(live.range, address))
+        return describe(text, size, &live, "live", address);
+    /* Where a live buffer has taken over a freed one's memory, either may be the one meant. */
+    size_t length = 0;
+    if (distance(freed->range, live.range.address) == 0) {
+        length = describe(text, size, &live, "live", address);
+        snprintf(text + length, size - length, "; or ");
+        length = strlen(text);
+    }
+    return describe(text + length, size - length, freed, "freed", address);
+}

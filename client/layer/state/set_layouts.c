@@ -1,0 +1,268 @@
+#include "set_layouts.h"
+
+#include "client/layer/core/hash.h"
+#include "client/layer/report/unchecked.h"
+#include "client/layer/vk/chain.h"
+#include "common/macros.h"
+
+#include <stdlib.h>
+
+enum { MOST_UNCHECKED_DESCRIPTORS = 1 << 20 };
+
+uint32_t interface_find(const struct set_interface *interface, uint32_t number)
+{
+    uint32_t low = 0, high = interface->binding_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (interface->bindings[middle].binding < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+uint32_t interface_first_state(const struct set_interface *interface, uint32_t position)
+{
+    const struct spvd_binding *binding = &interface->bindings[position];
+    if (binding->type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK)
+        return spvd_state_sized(binding->count);
+    bool complete =
+        binding->type == SPVD_DESCRIPTOR_SAMPLER && interface->extras[position].immutable_samplers;
+    return complete ? SPVD_STATE_UNLIMITED : SPVD_STATE_UNWRITTEN;
+}
+
+struct spvd_set *interface_create_states(const struct set_interface *interface,
+                                         uint32_t variable_count)
+{
+    struct spvd_set *states;
+    if (spvd_set_create(interface->bindings, interface->binding_count, 0, variable_count, &states) <
+        0)
+        return NULL;
+    for (uint32_t i = 0; i < interface->binding_count; i++)
+        if (interface_first_state(interface, i) == SPVD_STATE_UNLIMITED)
+            for (uint32_t index = 0; index < spvd_binding_entries(&interface->bindings[i]); index++)
+                spvd_set_write(states, interface->bindings[i].binding, index, SPVD_STATE_UNLIMITED);
+    return states;
+}
+
+/* Opaque, so that it offers no fallback: nothing says that any of its descriptors is usable. */
+static uint64_t create_unchecked_states(struct device *device,
+                                        const struct set_interface *interface)
+{
+    struct spvd_arena arena = CALL_ARENA;
+    struct spvd_binding *bindings =
+        copy_array(&arena, interface->bindings, interface->binding_count, 0, sizeof(*bindings));
+    for (uint32_t i = 0; bindings && i < interface->binding_count; i++)
+        bindings[i].flags |= SPVD_BINDING_OPAQUE;
+    struct spvd_set *states = NULL;
+    struct block *block = NULL;
+    if (bindings && spvd_set_create(bindings, interface->binding_count, 0,
+                                    interface->opaque ? UINT32_MAX : MOST_UNCHECKED_DESCRIPTORS,
+                                    &states) == SPVD_OK)
+        block = heap_alloc(&device->inputs, spvd_set_size(states));
+    if (block)
+        spvd_set_attach(states, block->bytes);
+    spvd_set_destroy(states);
+    spvd_arena_free(&arena);
+    return block ? block->address : 0;
+}
+
+bool interface_prepare(struct device *device, struct set_interface *interface)
+{
+    pthread_mutex_lock(&device->state_lock);
+    if (!interface->unchecked_states)
+        interface->unchecked_states = create_unchecked_states(device, interface);
+    pthread_mutex_unlock(&device->state_lock);
+    return interface->unchecked_states;
+}
+
+static int compare_bindings(const void *a, const void *b)
+{
+    uint32_t left = ((const struct spvd_binding *)a)->binding;
+    uint32_t right = ((const struct spvd_binding *)b)->binding;
+    return (left > right) - (left < right);
+}
+
+static bool is_followed(VkDescriptorType type)
+{
+    return type <= VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT ||
+           type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK ||
+           type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR ||
+           type == VK_DESCRIPTOR_TYPE_MUTABLE_EXT;
+}
+
+static bool has_samplers(const VkDescriptorSetLayoutBinding *binding)
+{
+    return binding->descriptorCount > 0 &&
+           binding->descriptorType <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER &&
+           binding->pImmutableSamplers;
+}
+
+static void read_bindings(struct set_interface *interface,
+                          const VkDescriptorSetLayoutCreateInfo *info)
+{
+    const VkDescriptorSetLayoutBindingFlagsCreateInfo *flags =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
+    for (uint32_t i = 0; i < info->bindingCount; i++) {
+        const VkDescriptorSetLayoutBinding *given = &info->pBindings[i];
+        if (given->descriptorCount == 0)
+            continue;
+        uint32_t own_flags = flags && i < flags->bindingCount ? flags->pBindingFlags[i] : 0;
+        count_unknown_parts("a binding", NULL, own_flags & ~KNOWN_BINDING_FLAGS);
+        if (!is_followed(given->descriptorType))
+            count_unchecked(UNCHECKED_DETAILS,
+                            "a binding has a type of descriptor that the layer does not follow");
+        interface->bindings[interface->binding_count++] = (struct spvd_binding){
+            .binding = given->binding,
+            .type = given->descriptorType,
+            .count = given->descriptorCount,
+            .flags =
+                (own_flags & KNOWN_BINDING_FLAGS) | (interface->opaque ? SPVD_BINDING_OPAQUE : 0),
+        };
+    }
+    qsort(interface->bindings, interface->binding_count, sizeof(*interface->bindings),
+          compare_bindings);
+    for (uint32_t i = 0; i < info->bindingCount; i++) {
+        const VkDescriptorSetLayoutBinding *given = &info->pBindings[i];
+        if (has_samplers(given))
+            interface->extras[interface_find(interface, given->binding)].immutable_samplers = true;
+    }
+}
+
+static void count_descriptors(struct set_interface *interface)
+{
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < interface->binding_count; i++) {
+        const struct spvd_binding *binding = &interface->bindings[i];
+        interface->extras[i].first = total;
+        total += spvd_binding_entries(binding);
+        bool dynamic_storage = binding->type == SPVD_DESCRIPTOR_STORAGE_BUFFER_DYNAMIC;
+        if (dynamic_storage)
+            interface->counts.dynamic_storage_buffers += binding->count;
+        if (dynamic_storage || binding->type == SPVD_DESCRIPTOR_UNIFORM_BUFFER_DYNAMIC)
+            interface->counts.dynamic_buffers += binding->count;
+        if (dynamic_storage || binding->type == SPVD_DESCRIPTOR_STORAGE_BUFFER ||
+            binding->type == SPVD_DESCRIPTOR_MUTABLE)
+            interface->counts.storage_buffers += binding->count;
+        if (binding->type != SPVD_DESCRIPTOR_SAMPLER)
+            interface->counts.resources += spvd_binding_entries(binding);
+    }
+}
+
+static struct set_interface *intern_interface(struct device *device,
+                                              const VkDescriptorSetLayoutCreateInfo *info)
+{
+    size_t each = sizeof(struct spvd_binding) + sizeof(struct interface_binding);
+    struct set_interface *interface = calloc(1, sizeof(*interface) + info->bindingCount * each);
+    if (!interface)
+        return NULL;
+    interface->bindings = (struct spvd_binding *)(interface + 1);
+    interface->extras = (struct interface_binding *)(interface->bindings + info->bindingCount);
+    interface->opaque = info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
+    interface->updates_after_bind =
+        info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT;
+    count_unknown_parts("a set layout", info->pNext, info->flags & ~KNOWN_SET_LAYOUT_FLAGS);
+    read_bindings(interface, info);
+    count_descriptors(interface);
+
+    uint64_t key =
+        hash_bytes(interface->bindings, interface->binding_count * sizeof(*interface->bindings),
+                   2U * interface->opaque + interface->updates_after_bind);
+    key = hash_bytes(interface->extras, interface->binding_count * sizeof(*interface->extras), key);
+    struct set_interface *kept = table_add(&device->interfaces, key, interface);
+    if (kept != interface)
+        free(interface);
+    return kept;
+}
+
+/* The order of bindings does not matter. */
+static struct set_layout *new_set_layout(struct set_interface *interface,
+                                         const VkDescriptorSetLayoutCreateInfo *info)
+{
+    const VkMutableDescriptorTypeCreateInfoEXT *mutable =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT);
+    uint64_t key = hash_bytes(&interface, sizeof(void *), info->flags);
+    size_t sampler_count = 0;
+    for (uint32_t i = 0; i < info->bindingCount; i++) {
+        const VkDescriptorSetLayoutBinding *given = &info->pBindings[i];
+        uint64_t own =
+            hash_bytes(given, offsetof(VkDescriptorSetLayoutBinding, pImmutableSamplers), 0);
+        if (has_samplers(given)) {
+            own = hash_bytes(given->pImmutableSamplers, given->descriptorCount * sizeof(VkSampler),
+                             own);
+            sampler_count += given->descriptorCount;
+        }
+        if (mutable && i < mutable->mutableDescriptorTypeListCount &&
+            given->descriptorType == VK_DESCRIPTOR_TYPE_MUTABLE_EXT) {
+            const VkMutableDescriptorTypeListEXT *list = &mutable->pMutableDescriptorTypeLists[i];
+            own = hash_bytes(list->pDescriptorTypes,
+                             list->descriptorTypeCount * sizeof(VkDescriptorType), own);
+        }
+        key += given->descriptorCount > 0 ? own : 0;
+    }
+    struct set_layout *layout =
+        calloc(1, sizeof(*layout) + sampler_count * sizeof(*layout->samplers));
+    if (layout)
+        *layout = (struct set_layout){ .interface = interface, .key = key };
+    return layout;
+}
+
+static void follow_samplers(struct device *device, struct set_layout *layout,
+                            const VkDescriptorSetLayoutCreateInfo *info)
+{
+    pthread_mutex_lock(&device->state_lock);
+    for (uint32_t i = 0; i < info->bindingCount; i++) {
+        const VkDescriptorSetLayoutBinding *given = &info->pBindings[i];
+        for (uint32_t k = 0; has_samplers(given) && k < given->descriptorCount; k++) {
+            struct immutable_sampler *sampler = &layout->samplers[layout->sampler_count++];
+            sampler->at =
+                layout->interface->extras[interface_find(layout->interface, given->binding)].first +
+                k;
+            use_point_at(&sampler->stand_in.parent,
+                         FIND(device, OBJECT_SAMPLER, given->pImmutableSamplers[k]));
+        }
+    }
+    pthread_mutex_unlock(&device->state_lock);
+}
+
+static VkResult CreateDescriptorSetLayout(VkDevice handle,
+                                          const VkDescriptorSetLayoutCreateInfo *info,
+                                          const VkAllocationCallbacks *allocator,
+                                          VkDescriptorSetLayout *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->next.CreateDescriptorSetLayout(handle, info, allocator, out);
+    if (result != VK_SUCCESS)
+        return result;
+    struct set_interface *interface = intern_interface(device, info);
+    struct set_layout *layout = interface ? new_set_layout(interface, info) : NULL;
+    struct set_layout *kept = device_keep(device, OBJECT_SET_LAYOUT, KEY(*out), layout, NULL);
+    /* Equal layouts may share a handle. */
+    if (kept && kept == layout)
+        follow_samplers(device, layout, info);
+    else
+        free(layout);
+    if (!kept)
+        device->next.DestroyDescriptorSetLayout(handle, *out, allocator);
+    return kept ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+static void DestroyDescriptorSetLayout(VkDevice handle, VkDescriptorSetLayout layout,
+                                       const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    struct set_layout *own = TAKE(device, OBJECT_SET_LAYOUT, layout);
+    pthread_mutex_lock(&device->state_lock);
+    for (size_t i = 0; own && i < own->sampler_count; i++)
+        use_point_at(&own->samplers[i].stand_in.parent, NULL);
+    pthread_mutex_unlock(&device->state_lock);
+    free(own);
+    device->next.DestroyDescriptorSetLayout(handle, layout, allocator);
+}
+
+const struct hook set_layout_hooks[] = {
+    HOOK(CreateDescriptorSetLayout),
+    HOOK(DestroyDescriptorSetLayout),
+    { 0 },
+};

@@ -1,0 +1,34 @@
+/* Reads the descriptors out of a write or a template, for a set or for a push. */
+#ifndef SPVD_LAYER_STATE_UPDATES_H
+#define SPVD_LAYER_STATE_UPDATES_H
+
+#include "sets.h"
+
+struct update_template {
+    VkPipelineBindPoint bind_point;
+    uint32_t entry_count;
+    VkDescriptorUpdateTemplateEntry entries[];
+};
+
+struct content {
+    uint32_t state;
+    struct resource *resource, *sampler;
+    const void *data; /* what the program gave for a write; it need not be aligned */
+    size_t data_size;
+    bool has_immutable_sampler;
+};
+
+struct update_target {
+    struct device *device;
+    const struct set_interface *interface;
+    struct spvd_set *states;
+    /* Hears of each descriptor after its state is written; at is its place in the set. */
+    void (*keep)(void *owner, uint32_t at, const struct content *content);
+    void *owner;
+};
+
+void apply_write(const struct update_target *target, const VkWriteDescriptorSet *write);
+void apply_template(const struct update_target *target, const struct update_template *template,
+                    const void *data);
+
+#endif

@@ -1,0 +1,37 @@
+#include "formats.h"
+
+#include "client/layer/report/unchecked.h"
+#include "common/macros.h"
+#include "vk/registry.h"
+
+#define ROW(value, size, kind) { value, size, SPVD_SCALAR_##kind },
+static const struct format {
+    uint32_t value;
+    uint16_t size, kind;
+} formats[] = { FORMATS(ROW) };
+
+static const struct format *find_format(VkFormat format)
+{
+    for (size_t i = 0; i < ARRAY_LEN(formats); i++)
+        if (formats[i].value == (uint32_t)format)
+            return &formats[i];
+    return NULL;
+}
+
+uint32_t format_texel_size(VkFormat format)
+{
+    const struct format *known = find_format(format);
+    return known ? known->size : 0;
+}
+
+enum spvd_scalar_kind format_scalar_kind(VkFormat format, VkImageAspectFlags aspects)
+{
+    const struct format *known = find_format(format);
+    if (!known) {
+        count_unchecked(UNCHECKED_DETAILS, "a view has a format that the layer does not know");
+        return SPVD_SCALAR_NONE;
+    }
+    if (aspects & VK_IMAGE_ASPECT_STENCIL_BIT)
+        return aspects & VK_IMAGE_ASPECT_DEPTH_BIT ? SPVD_SCALAR_NONE : SPVD_SCALAR_UNSIGNED;
+    return known->kind;
+}
