@@ -31,7 +31,7 @@ def followed(xml: Path) -> set[str]:
     rows = tables(xml)
     sources = "".join(path.read_text() for path in layer.rglob("*.c"))
     actions = {row.split(",")[0] for row in rows["ACTIONS"]}
-    hooked = actions | set(re.findall(r"HOOK\((\w+)\)", sources))
+    hooked = actions | set(re.findall(r"(?:hook_|SIGNATURE_|DESTROYS\()(\w+)", sources))
     aliases = {row for row in rows["DEVICE_ALIASES"] if row.split(",")[0] in hooked}
     assert {
         "CmdDraw",

@@ -37,8 +37,8 @@ static bool say_both(char *text, size_t size, const char *wanted, const char *fo
     return true;
 }
 
-bool describe_mismatch(const struct spvd_variable *variable, struct traits traits, char *text,
-                       size_t size)
+bool describe_mismatch(const struct spvd_variable *variable, const struct resource *resource,
+                       char *text, size_t size)
 {
     static const char *const kinds[OBJECT_KINDS] = {
         [OBJECT_BUFFER] = "a buffer",
@@ -56,11 +56,12 @@ bool describe_mismatch(const struct spvd_variable *variable, struct traits trait
         [SPVD_SCALAR_SIGNED] = "signed integers",
         [SPVD_SCALAR_UNSIGNED] = "unsigned integers",
     };
+    const struct traits traits = resource->traits;
     enum object_kind wanted = kind_wanted(variable->type);
-    if (!kinds[wanted] || !kinds[traits.kind])
+    if (!kinds[wanted] || !kinds[resource->object.kind])
         return false;
-    if (wanted != traits.kind)
-        return say_both(text, size, kinds[wanted], kinds[traits.kind]);
+    if (wanted != resource->object.kind)
+        return say_both(text, size, kinds[wanted], kinds[resource->object.kind]);
     if (wanted == OBJECT_IMAGE_VIEW && variable->type != SPVD_DESCRIPTOR_INPUT_ATTACHMENT &&
         variable->view_type < ARRAY_LEN(views) && traits.view_type < ARRAY_LEN(views) &&
         variable->view_type != traits.view_type && !is_alias(traits, variable->view_type))

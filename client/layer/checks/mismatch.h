@@ -6,7 +6,7 @@
 #include <spvd/sites.h>
 
 /* Whether a resource does not fit the variable that used it. If so, text says how. */
-bool describe_mismatch(const struct spvd_variable *variable, struct traits traits, char *text,
-                       size_t size);
+bool describe_mismatch(const struct spvd_variable *variable, const struct resource *resource,
+                       char *text, size_t size);
 
 #endif

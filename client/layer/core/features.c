@@ -1,5 +1,5 @@
-/* Turns on the device features that instrumented code needs. */
-#include "client/layer/entry/device.h"
+#include "features.h"
+
 #include "client/layer/vk/chain.h"
 #include "client/layer/vk/extensions.h"
 #include "common/macros.h"
@@ -129,8 +129,8 @@ static bool switch_on(struct request *request, struct feature feature)
 }
 
 /* Limits for one stage stand for all together, which errs on the safe side. */
-static void read_descriptor_limits(struct device *device, VkPhysicalDevice physical,
-                                   const struct request *request)
+static void read_descriptor_limits(struct gpu *gpu, const struct instance_commands *next,
+                                   VkPhysicalDevice physical, const struct request *request)
 {
     struct maintenance_7_properties totals = { .head.sType = TYPE_MAINTENANCE_7_PROPERTIES,
                                                .total_dynamic = UINT32_MAX };
@@ -146,7 +146,7 @@ static void read_descriptor_limits(struct device *device, VkPhysicalDevice physi
                      ? &indexing
                      : indexing.pNext,
     };
-    device->instance->next.GetPhysicalDeviceProperties2(physical, &all);
+    next->GetPhysicalDeviceProperties2(physical, &all);
     const VkPhysicalDeviceLimits *limits = &all.properties.limits;
     const struct descriptor_counts plain = {
         .storage_buffers = MIN(limits->maxPerStageDescriptorStorageBuffers,
@@ -157,8 +157,8 @@ static void read_descriptor_limits(struct device *device, VkPhysicalDevice physi
     };
     uint32_t storage_buffers = MIN(indexing.maxPerStageDescriptorUpdateAfterBindStorageBuffers,
                                    indexing.maxDescriptorSetUpdateAfterBindStorageBuffers);
-    device->descriptor_limits = plain;
-    device->after_bind_limits = (struct descriptor_counts){
+    gpu->descriptor_limits = plain;
+    gpu->after_bind_limits = (struct descriptor_counts){
         MAX(plain.storage_buffers, storage_buffers),
         MAX(plain.dynamic_storage_buffers,
             indexing.maxDescriptorSetUpdateAfterBindStorageBuffersDynamic),
@@ -175,7 +175,8 @@ static bool provide(struct request *request, const char *extension, uint32_t cor
             add_device_extension(request->arena, request->info, extension));
 }
 
-const char *enable_features(struct device *device, VkPhysicalDevice physical, uint32_t api_version,
+const char *enable_features(struct gpu *gpu, const struct instance_commands *next,
+                            VkPhysicalDevice physical, uint32_t api_version,
                             struct spvd_arena *arena, VkDeviceCreateInfo *info)
 {
     static const char no_addresses[] = "the device lacks bufferDeviceAddress";
@@ -184,9 +185,9 @@ const char *enable_features(struct device *device, VkPhysicalDevice physical, ui
     if (reason)
         return reason;
     struct request request = { .arena = arena, .info = info, .api_version = api_version };
-    if (!list_device_extensions(device->instance, physical, arena, &request.extensions))
+    if (!list_device_extensions(next, physical, arena, &request.extensions))
         return no_memory;
-    if (!device->instance->next.GetPhysicalDeviceFeatures2 ||
+    if (!next->GetPhysicalDeviceFeatures2 ||
         !provide(&request, VK_KHR_DEVICE_GROUP_EXTENSION_NAME, VK_API_VERSION_1_1) ||
         !provide(&request, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME, VK_API_VERSION_1_2))
         return no_addresses;
@@ -207,16 +208,16 @@ const char *enable_features(struct device *device, VkPhysicalDevice physical, ui
                      : small.pNext,
     };
     VkPhysicalDeviceFeatures2 has = { .sType = FEATURES(FEATURES_2), .pNext = &address };
-    device->instance->next.GetPhysicalDeviceFeatures2(physical, &has);
+    next->GetPhysicalDeviceFeatures2(physical, &has);
     if (!address.bufferDeviceAddress)
         return no_addresses;
     /* Records are written with atomics of device scope, whatever a module's own memory model. */
     if (has_model && !model.vulkanMemoryModelDeviceScope)
         return "the device lacks vulkanMemoryModelDeviceScope";
 
-    read_descriptor_limits(device, physical, &request);
-    device->has_data_graphs = extension_is_enabled(info, "VK_ARM_data_graph");
-    device->robustness = enabled_robustness(info);
+    read_descriptor_limits(gpu, next, physical, &request);
+    gpu->has_data_graphs = extension_is_enabled(info, "VK_ARM_data_graph");
+    gpu->robustness = enabled_robustness(info);
     if (!switch_on(&request, ADDRESS(info)) ||
         (small.shaderFloat16 && !switch_on(&request, FLOAT16(info))) ||
         (has_model && !switch_on(&request, MEMORY_MODEL(info, vulkanMemoryModelDeviceScope))))
@@ -227,13 +228,13 @@ const char *enable_features(struct device *device, VkPhysicalDevice physical, ui
     core->vertexPipelineStoresAndAtomics |= has.features.vertexPipelineStoresAndAtomics;
     core->fragmentStoresAndAtomics |= has.features.fragmentStoresAndAtomics;
 
-    device->lends_addresses = !has_addresses;
-    device->features = SPVD_FEATURE_BUFFER_DEVICE_ADDRESS;
+    gpu->lends_addresses = !has_addresses;
+    gpu->features = SPVD_FEATURE_BUFFER_DEVICE_ADDRESS;
     if (core->vertexPipelineStoresAndAtomics)
-        device->features |= SPVD_FEATURE_VERTEX_PIPELINE_STORES_AND_ATOMICS;
+        gpu->features |= SPVD_FEATURE_VERTEX_PIPELINE_STORES_AND_ATOMICS;
     if (core->fragmentStoresAndAtomics)
-        device->features |= SPVD_FEATURE_FRAGMENT_STORES_AND_ATOMICS;
+        gpu->features |= SPVD_FEATURE_FRAGMENT_STORES_AND_ATOMICS;
     if (small.shaderFloat16)
-        device->features |= SPVD_FEATURE_SHADER_FLOAT16;
+        gpu->features |= SPVD_FEATURE_SHADER_FLOAT16;
     return NULL;
 }

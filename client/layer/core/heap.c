@@ -1,6 +1,5 @@
 #include "heap.h"
 
-#include "client/layer/entry/device.h"
 #include "common/macros.h"
 
 #include <spvd/shader.h>
@@ -16,18 +15,18 @@ static size_t class_size(unsigned size_class)
 
 static bool allocate_memory(struct heap *heap, struct chunk *chunk, VkMemoryPropertyFlags extra)
 {
-    struct device *device = heap->device;
+    const struct gpu *gpu = heap->gpu;
     VkMemoryPropertyFlags wanted =
         VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | extra;
     VkMemoryRequirements needs;
-    device->next.GetBufferMemoryRequirements(device->handle, chunk->buffer, &needs);
-    for (uint32_t i = 0; i < device->memory.memoryTypeCount; i++) {
-        VkMemoryType type = device->memory.memoryTypes[i];
+    gpu->next.GetBufferMemoryRequirements(gpu->handle, chunk->buffer, &needs);
+    for (uint32_t i = 0; i < gpu->memory.memoryTypeCount; i++) {
+        VkMemoryType type = gpu->memory.memoryTypes[i];
         if (!(needs.memoryTypeBits & 1U << i) || (type.propertyFlags & wanted) != wanted ||
             (type.propertyFlags & VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD))
             continue;
         /* Mappable device memory can be as small as 256 MiB, and the program needs it too. */
-        if (extra && heap->size + needs.size > device->memory.memoryHeaps[type.heapIndex].size / 4)
+        if (extra && heap->size + needs.size > gpu->memory.memoryHeaps[type.heapIndex].size / 4)
             continue;
         VkMemoryAllocateFlagsInfo flags = {
             .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
@@ -39,14 +38,14 @@ static bool allocate_memory(struct heap *heap, struct chunk *chunk, VkMemoryProp
             .allocationSize = needs.size,
             .memoryTypeIndex = i,
         };
-        if (device->next.AllocateMemory(device->handle, &info, NULL, &chunk->memory) == VK_SUCCESS)
+        if (gpu->next.AllocateMemory(gpu->handle, &info, NULL, &chunk->memory) == VK_SUCCESS)
             return true;
         chunk->memory = VK_NULL_HANDLE;
     }
     return false;
 }
 
-static bool create_root_set(struct device *device, struct chunk *chunk)
+static bool create_root_set(const struct gpu *gpu, struct chunk *chunk)
 {
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
     VkDescriptorPoolCreateInfo pool = {
@@ -55,15 +54,15 @@ static bool create_root_set(struct device *device, struct chunk *chunk)
         .poolSizeCount = 1,
         .pPoolSizes = &(VkDescriptorPoolSize){ type, 1 },
     };
-    if (device->next.CreateDescriptorPool(device->handle, &pool, NULL, &chunk->pool) != VK_SUCCESS)
+    if (gpu->next.CreateDescriptorPool(gpu->handle, &pool, NULL, &chunk->pool) != VK_SUCCESS)
         return false;
     VkDescriptorSetAllocateInfo set = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
         .descriptorPool = chunk->pool,
         .descriptorSetCount = 1,
-        .pSetLayouts = &device->root_set_layout,
+        .pSetLayouts = &gpu->root_set_layout,
     };
-    if (device->next.AllocateDescriptorSets(device->handle, &set, &chunk->root_set) != VK_SUCCESS)
+    if (gpu->next.AllocateDescriptorSets(gpu->handle, &set, &chunk->root_set) != VK_SUCCESS)
         return false;
     VkWriteDescriptorSet write = {
         .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
@@ -72,42 +71,42 @@ static bool create_root_set(struct device *device, struct chunk *chunk)
         .descriptorType = type,
         .pBufferInfo = &(VkDescriptorBufferInfo){ chunk->buffer, 0, SPVD_ROOT_SIZE(0) },
     };
-    device->next.UpdateDescriptorSets(device->handle, 1, &write, 0, NULL);
+    gpu->next.UpdateDescriptorSets(gpu->handle, 1, &write, 0, NULL);
     return true;
 }
 
 static bool fill_chunk(struct heap *heap, struct chunk *chunk)
 {
-    struct device *device = heap->device;
-    const struct device_commands *vk = &device->next;
+    const struct gpu *gpu = heap->gpu;
+    const struct device_commands *vk = &gpu->next;
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = chunk->size,
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                  VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
         .sharingMode =
-            device->family_count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
-        .queueFamilyIndexCount = device->family_count,
-        .pQueueFamilyIndices = device->families,
+            gpu->family_count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
+        .queueFamilyIndexCount = gpu->family_count,
+        .pQueueFamilyIndices = gpu->families,
     };
     VkMemoryPropertyFlags best = heap->use == HEAP_INPUT ? VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT
                                                          : VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
     void *mapped;
-    if (vk->CreateBuffer(device->handle, &info, NULL, &chunk->buffer) != VK_SUCCESS ||
+    if (vk->CreateBuffer(gpu->handle, &info, NULL, &chunk->buffer) != VK_SUCCESS ||
         !(allocate_memory(heap, chunk, best) || allocate_memory(heap, chunk, 0)) ||
-        vk->BindBufferMemory(device->handle, chunk->buffer, chunk->memory, 0) != VK_SUCCESS ||
-        vk->MapMemory(device->handle, chunk->memory, 0, VK_WHOLE_SIZE, 0, &mapped) != VK_SUCCESS)
+        vk->BindBufferMemory(gpu->handle, chunk->buffer, chunk->memory, 0) != VK_SUCCESS ||
+        vk->MapMemory(gpu->handle, chunk->memory, 0, VK_WHOLE_SIZE, 0, &mapped) != VK_SUCCESS)
         return false;
     chunk->bytes = mapped;
-    chunk->address = buffer_address(device, chunk->buffer);
-    return heap->use != HEAP_INPUT || create_root_set(device, chunk);
+    chunk->address = gpu_buffer_address(gpu, chunk->buffer);
+    return heap->use != HEAP_INPUT || create_root_set(gpu, chunk);
 }
 
-static void free_chunk(struct device *device, struct chunk *chunk)
+static void free_chunk(const struct gpu *gpu, struct chunk *chunk)
 {
-    device->next.DestroyDescriptorPool(device->handle, chunk->pool, NULL);
-    device->next.DestroyBuffer(device->handle, chunk->buffer, NULL);
-    device->next.FreeMemory(device->handle, chunk->memory, NULL);
+    gpu->next.DestroyDescriptorPool(gpu->handle, chunk->pool, NULL);
+    gpu->next.DestroyBuffer(gpu->handle, chunk->buffer, NULL);
+    gpu->next.FreeMemory(gpu->handle, chunk->memory, NULL);
     free(chunk);
 }
 
@@ -130,7 +129,7 @@ static struct chunk *chunk_with_room(struct heap *heap, size_t size)
     size_t usual = (size_t)MIN(MAX(heap->size, FIRST_CHUNK_SIZE), LARGEST_SHARED_CHUNK);
     chunk->size = MAX(usual, size + LARGEST_ALIGNMENT);
     if (!fill_chunk(heap, chunk)) {
-        free_chunk(heap->device, chunk);
+        free_chunk(heap->gpu, chunk);
         return NULL;
     }
     heap->size += chunk->size;
@@ -187,9 +186,9 @@ void heap_free(struct heap *heap, struct block *block)
     pthread_mutex_unlock(&heap->lock);
 }
 
-void heap_init(struct heap *heap, struct device *device, enum heap_use use)
+void heap_init(struct heap *heap, const struct gpu *gpu, enum heap_use use)
 {
-    *heap = (struct heap){ .device = device, .use = use, .lock = PTHREAD_MUTEX_INITIALIZER };
+    *heap = (struct heap){ .gpu = gpu, .use = use, .lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
 void heap_finish(struct heap *heap)
@@ -200,6 +199,6 @@ void heap_finish(struct heap *heap)
     }
     for (struct chunk *chunk = heap->chunks, *next; chunk; chunk = next) {
         next = chunk->next;
-        free_chunk(heap->device, chunk);
+        free_chunk(heap->gpu, chunk);
     }
 }

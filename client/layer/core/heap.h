@@ -3,7 +3,7 @@
 #ifndef SPVD_LAYER_CORE_HEAP_H
 #define SPVD_LAYER_CORE_HEAP_H
 
-#include "client/layer/vk/api.h"
+#include "gpu.h"
 
 #include <pthread.h>
 
@@ -35,7 +35,7 @@ struct block {
 enum { SIZE_CLASSES = 48, LARGEST_ALIGNMENT = 256 };
 
 struct heap {
-    struct device *device;
+    const struct gpu *gpu;
     enum heap_use use;
     pthread_mutex_t lock;
     struct chunk *chunks;
@@ -44,7 +44,7 @@ struct heap {
     uint64_t size;
 };
 
-void heap_init(struct heap *heap, struct device *device, enum heap_use use);
+void heap_init(struct heap *heap, const struct gpu *gpu, enum heap_use use);
 void heap_finish(struct heap *heap);
 
 /* Not cleared. Aligned to 16, or to LARGEST_ALIGNMENT if at least that large. NULL on failure. */

@@ -1,31 +1,32 @@
 /* The commands that bind shaders, sets and push constants. Each is recorded, and then passed on. */
 #include "client/layer/record/commands.h"
+#include "hooks.h"
 
 static const struct layout *hold(struct command_buffer *commands, VkPipelineLayout handle)
 {
-    return bindings_hold_layout(&commands->bindings,
-                                &commands->device->objects[OBJECT_PIPELINE_LAYOUT], handle);
+    return bindings_hold_layout(
+        &commands->bindings, &commands->recorder->state->objects[OBJECT_PIPELINE_LAYOUT], handle);
 }
 
-static void CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
+void hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
 {
     struct command_buffer *commands = command_buffer_of(handle);
     for (unsigned points = points_of(point); points;)
         bind_point_record_pipeline(&commands->bindings.points[take_bit(&points)],
-                                   FIND(commands->device, OBJECT_PIPELINE, pipeline));
-    commands->device->next.CmdBindPipeline(handle, point, pipeline);
+                                   FIND(commands->recorder->state, OBJECT_PIPELINE, pipeline));
+    commands->next->CmdBindPipeline(handle, point, pipeline);
 }
 
-static void CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count,
-                              const VkShaderStageFlagBits *stages, const VkShaderEXT *shaders)
+void hook_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count,
+                            const VkShaderStageFlagBits *stages, const VkShaderEXT *shaders)
 {
     struct command_buffer *commands = command_buffer_of(handle);
     for (uint32_t i = 0; i < count; i++)
         for (unsigned points = points_of_stages(stages[i]); points;)
-            bind_point_record_shader(&commands->bindings.points[take_bit(&points)], stages[i],
-                                     shaders ? FIND(commands->device, OBJECT_SHADER, shaders[i])
-                                             : NULL);
-    commands->device->next.CmdBindShadersEXT(handle, count, stages, shaders);
+            bind_point_record_shader(
+                &commands->bindings.points[take_bit(&points)], stages[i],
+                shaders ? FIND(commands->recorder->state, OBJECT_SHADER, shaders[i]) : NULL);
+    commands->next->CmdBindShadersEXT(handle, count, stages, shaders);
 }
 
 static const struct device_commands *record_sets(VkCommandBuffer handle, unsigned points,
@@ -37,7 +38,7 @@ static const struct device_commands *record_sets(VkCommandBuffer handle, unsigne
     for (uint32_t i = 0, index = info->firstSet;
          layout && i < info->descriptorSetCount && index < SPVD_MAX_SETS; i++, index++) {
         VkDescriptorSet given = info->pDescriptorSets[i];
-        const struct set *set = FIND(commands->device, OBJECT_SET, given);
+        const struct set *set = FIND(commands->recorder->state, OBJECT_SET, given);
         const struct set_interface *interface = given ? layout->interfaces.at[index] : NULL;
         struct set_binding binding = { .seen.handle = given };
         if (set && set->block) {
@@ -51,13 +52,13 @@ static const struct device_commands *record_sets(VkCommandBuffer handle, unsigne
         }
         bindings_record_set(&commands->bindings, points, layout, index, given ? &binding : NULL);
     }
-    return &commands->device->next;
+    return commands->next;
 }
 
-static void CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint point,
-                                  VkPipelineLayout layout, uint32_t first, uint32_t count,
-                                  const VkDescriptorSet *sets, uint32_t offset_count,
-                                  const uint32_t *offsets)
+void hook_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                VkPipelineLayout layout, uint32_t first, uint32_t count,
+                                const VkDescriptorSet *sets, uint32_t offset_count,
+                                const uint32_t *offsets)
 {
     const VkBindDescriptorSetsInfo info = {
         .layout = layout, first, count, sets, offset_count, offsets
@@ -66,7 +67,7 @@ static void CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint po
         ->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
 }
 
-static void CmdBindDescriptorSets2(VkCommandBuffer handle, const VkBindDescriptorSetsInfo *info)
+void hook_CmdBindDescriptorSets2(VkCommandBuffer handle, const VkBindDescriptorSetsInfo *info)
 {
     record_sets(handle, points_of_stages(info->stageFlags), info)
         ->CmdBindDescriptorSets2(handle, info);
@@ -77,29 +78,29 @@ static VkShaderStageFlags record_constants(struct command_buffer *commands,
                                            VkPushConstantRange range, const void *values)
 {
     struct bindings *bindings = &commands->bindings;
-    if (!bindings->target.push_layout)
+    if (!bindings->target.gpu->push_layout)
         return range.stageFlags;
     bindings->out_of_memory |=
         !push_constants_record(bindings->push_constants, &bindings->target, range, values);
     return VK_SHADER_STAGE_ALL;
 }
 
-static void CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout layout,
-                             VkShaderStageFlags stages, uint32_t offset, uint32_t size,
-                             const void *values)
+void hook_CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout layout,
+                           VkShaderStageFlags stages, uint32_t offset, uint32_t size,
+                           const void *values)
 {
     struct command_buffer *commands = command_buffer_of(handle);
     stages = record_constants(commands, (VkPushConstantRange){ stages, offset, size }, values);
-    commands->device->next.CmdPushConstants(handle, layout, stages, offset, size, values);
+    commands->next->CmdPushConstants(handle, layout, stages, offset, size, values);
 }
 
-static void CmdPushConstants2(VkCommandBuffer handle, const VkPushConstantsInfo *given)
+void hook_CmdPushConstants2(VkCommandBuffer handle, const VkPushConstantsInfo *given)
 {
     struct command_buffer *commands = command_buffer_of(handle);
     VkPushConstantsInfo info = *given;
     info.stageFlags = record_constants(
         commands, (VkPushConstantRange){ info.stageFlags, info.offset, info.size }, info.pValues);
-    commands->device->next.CmdPushConstants2(handle, &info);
+    commands->next->CmdPushConstants2(handle, &info);
 }
 
 /* Returns false if the push is not followed. */
@@ -108,10 +109,8 @@ static bool begin_push(struct command_buffer *commands, enum point point, VkPipe
 {
     struct pushed_set *set =
         bindings_record_push(&commands->bindings, point, hold(commands, layout), index);
-    if (set) {
-        *target = pushed_set_target(set);
-        target->device = commands->device;
-    }
+    if (set)
+        *target = pushed_set_target(commands->recorder->state, set);
     return set;
 }
 
@@ -125,18 +124,18 @@ static const struct device_commands *record_writes(VkCommandBuffer handle, unsig
     while (points && begin_push(commands, take_bit(&points), layout, set, &target))
         for (uint32_t i = 0; i < count; i++)
             apply_write(&target, &writes[i]);
-    return &commands->device->next;
+    return commands->next;
 }
 
-static void CmdPushDescriptorSet(VkCommandBuffer handle, VkPipelineBindPoint point,
-                                 VkPipelineLayout layout, uint32_t set, uint32_t count,
-                                 const VkWriteDescriptorSet *writes)
+void hook_CmdPushDescriptorSet(VkCommandBuffer handle, VkPipelineBindPoint point,
+                               VkPipelineLayout layout, uint32_t set, uint32_t count,
+                               const VkWriteDescriptorSet *writes)
 {
     record_writes(handle, points_of(point), layout, set, count, writes)
         ->CmdPushDescriptorSet(handle, point, layout, set, count, writes);
 }
 
-static void CmdPushDescriptorSet2(VkCommandBuffer handle, const VkPushDescriptorSetInfo *info)
+void hook_CmdPushDescriptorSet2(VkCommandBuffer handle, const VkPushDescriptorSetInfo *info)
 {
     record_writes(handle, points_of_stages(info->stageFlags), info->layout, info->set,
                   info->descriptorWriteCount, info->pDescriptorWrites)
@@ -149,36 +148,36 @@ static const struct device_commands *record_template(VkCommandBuffer handle,
                                                      const void *data)
 {
     struct command_buffer *commands = command_buffer_of(handle);
-    const struct update_template *template = FIND(commands->device, OBJECT_TEMPLATE, given);
+    const struct update_template *template =
+        FIND(commands->recorder->state, OBJECT_TEMPLATE, given);
     unsigned points = template ? points_of(template->bind_point) : 0;
     struct update_target target;
     if (points && begin_push(commands, take_bit(&points), layout, set, &target))
         apply_template(&target, template, data);
-    return &commands->device->next;
+    return commands->next;
 }
 
-static void CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle,
-                                             VkDescriptorUpdateTemplate template,
-                                             VkPipelineLayout layout, uint32_t set,
-                                             const void *data)
+void hook_CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle,
+                                           VkDescriptorUpdateTemplate template,
+                                           VkPipelineLayout layout, uint32_t set, const void *data)
 {
     record_template(handle, template, layout, set, data)
         ->CmdPushDescriptorSetWithTemplate(handle, template, layout, set, data);
 }
 
-static void CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle,
-                                              const VkPushDescriptorSetWithTemplateInfo *info)
+void hook_CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle,
+                                            const VkPushDescriptorSetWithTemplateInfo *info)
 {
     record_template(handle, info->descriptorUpdateTemplate, info->layout, info->set, info->pData)
         ->CmdPushDescriptorSetWithTemplate2(handle, info);
 }
 
-static void CmdBindDescriptorBuffersEXT(VkCommandBuffer handle, uint32_t count,
-                                        const VkDescriptorBufferBindingInfoEXT *infos)
+void hook_CmdBindDescriptorBuffersEXT(VkCommandBuffer handle, uint32_t count,
+                                      const VkDescriptorBufferBindingInfoEXT *infos)
 {
     struct command_buffer *commands = command_buffer_of(handle);
     bindings_record_buffers(&commands->bindings, count, infos);
-    commands->device->next.CmdBindDescriptorBuffersEXT(handle, count, infos);
+    commands->next->CmdBindDescriptorBuffersEXT(handle, count, infos);
 }
 
 /* Without buffers, the set is of embedded samplers. */
@@ -197,57 +196,37 @@ static const struct device_commands *record_offsets(VkCommandBuffer handle, unsi
                                             .buffer_offset = offsets[i] };
         bindings_record_set(&commands->bindings, points, layout, first + i, &binding);
     }
-    return &commands->device->next;
+    return commands->next;
 }
 
-static void CmdSetDescriptorBufferOffsetsEXT(VkCommandBuffer handle, VkPipelineBindPoint point,
-                                             VkPipelineLayout layout, uint32_t first,
-                                             uint32_t count, const uint32_t *buffers,
-                                             const VkDeviceSize *offsets)
+void hook_CmdSetDescriptorBufferOffsetsEXT(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                           VkPipelineLayout layout, uint32_t first, uint32_t count,
+                                           const uint32_t *buffers, const VkDeviceSize *offsets)
 {
     record_offsets(handle, points_of(point), layout, first, count, buffers, offsets)
         ->CmdSetDescriptorBufferOffsetsEXT(handle, point, layout, first, count, buffers, offsets);
 }
 
-static void CmdSetDescriptorBufferOffsets2EXT(VkCommandBuffer handle,
-                                              const VkSetDescriptorBufferOffsetsInfoEXT *info)
+void hook_CmdSetDescriptorBufferOffsets2EXT(VkCommandBuffer handle,
+                                            const VkSetDescriptorBufferOffsetsInfoEXT *info)
 {
     record_offsets(handle, points_of_stages(info->stageFlags), info->layout, info->firstSet,
                    info->setCount, info->pBufferIndices, info->pOffsets)
         ->CmdSetDescriptorBufferOffsets2EXT(handle, info);
 }
 
-static void CmdBindDescriptorBufferEmbeddedSamplersEXT(VkCommandBuffer handle,
-                                                       VkPipelineBindPoint point,
-                                                       VkPipelineLayout layout, uint32_t set)
+void hook_CmdBindDescriptorBufferEmbeddedSamplersEXT(VkCommandBuffer handle,
+                                                     VkPipelineBindPoint point,
+                                                     VkPipelineLayout layout, uint32_t set)
 {
     record_offsets(handle, points_of(point), layout, set, 1, NULL, NULL)
         ->CmdBindDescriptorBufferEmbeddedSamplersEXT(handle, point, layout, set);
 }
 
-static void CmdBindDescriptorBufferEmbeddedSamplers2EXT(
+void hook_CmdBindDescriptorBufferEmbeddedSamplers2EXT(
     VkCommandBuffer handle, const VkBindDescriptorBufferEmbeddedSamplersInfoEXT *info)
 {
     record_offsets(handle, points_of_stages(info->stageFlags), info->layout, info->set, 1, NULL,
                    NULL)
         ->CmdBindDescriptorBufferEmbeddedSamplers2EXT(handle, info);
 }
-
-const struct hook binding_hooks[] = {
-    HOOK(CmdBindPipeline),
-    HOOK(CmdBindShadersEXT),
-    HOOK(CmdBindDescriptorSets),
-    HOOK(CmdBindDescriptorSets2),
-    HOOK(CmdPushConstants),
-    HOOK(CmdPushConstants2),
-    HOOK(CmdPushDescriptorSet),
-    HOOK(CmdPushDescriptorSet2),
-    HOOK(CmdPushDescriptorSetWithTemplate),
-    HOOK(CmdPushDescriptorSetWithTemplate2),
-    HOOK(CmdBindDescriptorBuffersEXT),
-    HOOK(CmdSetDescriptorBufferOffsetsEXT),
-    HOOK(CmdSetDescriptorBufferOffsets2EXT),
-    HOOK(CmdBindDescriptorBufferEmbeddedSamplersEXT),
-    HOOK(CmdBindDescriptorBufferEmbeddedSamplers2EXT),
-    { 0 },
-};

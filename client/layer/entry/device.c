@@ -1,42 +1,16 @@
-#include "device.h"
-
-#include "client/layer/queue/submissions.h"
-#include "client/layer/record/commands.h"
+/* The life of a device, and the names of its objects. */
+#include "client/layer/core/features.h"
 #include "client/layer/report/reporter.h"
-#include "client/layer/shaders/programs.h"
-#include "client/layer/state/identities.h"
-#include "client/layer/state/layouts.h"
-#include "client/layer/state/sets.h"
 #include "client/layer/vk/chain.h"
+#include "client/layer/vk/extensions.h"
 #include "client/run/settings.h"
-#include "common/macros.h"
+#include "handles.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* lavapipe ends a loop by itself, silently, after 65,535 rounds. */
+/* lavapipe ends some loops by itself, silently, after 65,535 rounds. */
 enum { CPU_LOOP_BUDGET = 50000, GPU_LOOP_BUDGET = 1000000 };
-
-static struct table devices = TABLE_INIT;
-
-struct device *device_of(const void *dispatchable)
-{
-    return table_find(&devices, dispatch_key(dispatchable));
-}
-
-void devices_each(void (*visit)(void *device))
-{
-    table_each(&devices, visit);
-}
-
-void *device_keep(struct device *device, enum object_kind kind, uint64_t handle, void *object,
-                  void (*destroy)(void *object))
-{
-    void *kept = object ? table_add(&device->objects[kind], handle, object) : NULL;
-    if (object && kept != object && destroy)
-        destroy(object);
-    return kept;
-}
 
 static VkLayerDeviceCreateInfo *find_loader_info(const void *chain, VkLayerFunction function)
 {
@@ -48,130 +22,110 @@ static VkLayerDeviceCreateInfo *find_loader_info(const void *chain, VkLayerFunct
 }
 
 /* A family may be named twice, with different flags. */
-static void add_family(struct device *device, uint32_t family)
+static void add_family(struct gpu *gpu, uint32_t family)
 {
-    for (uint32_t i = 0; i < device->family_count; i++)
-        if (device->families[i] == family)
+    for (uint32_t i = 0; i < gpu->family_count; i++)
+        if (gpu->families[i] == family)
             return;
-    if (device->family_count < MAX_QUEUE_FAMILIES)
-        device->families[device->family_count++] = family;
+    if (gpu->family_count < MAX_QUEUE_FAMILIES)
+        gpu->families[gpu->family_count++] = family;
 }
 
-static struct device *new_device(const VkDeviceCreateInfo *info)
+static void init_device(struct device *device, struct instance *instance)
 {
-    struct device *device = calloc(1, sizeof(*device));
-    if (!device)
-        return NULL;
-    for (size_t kind = 0; kind < OBJECT_KINDS; kind++)
-        table_init(&device->objects[kind]);
-    table_init(&device->interfaces);
-    table_init(&device->disabled_roots);
-    table_init(&device->names);
-    heap_init(&device->inputs, device, HEAP_INPUT);
-    heap_init(&device->outputs, device, HEAP_OUTPUT);
-    pthread_mutex_init(&device->state_lock, NULL);
-    table_init(&device->identity_pools);
-    submissions_init(device);
-    coverage_init(&device->coverage);
-    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
-        add_family(device, info->pQueueCreateInfos[i].queueFamilyIndex);
-    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
-        device->shares_semaphores |= strcmp(info->ppEnabledExtensionNames[i],
-                                            VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME) == 0;
-    return device;
+    device->instance = instance;
+    state_init(&device->state, &device->gpu);
+    device->instrumenter = (struct instrumenter){
+        .state = &device->state,
+        .on_shader = coverage_add,
+        .user = &device->coverage,
+    };
+    device->recorder = (struct recorder){
+        .state = &device->state,
+        .recordings = { .inputs = &device->state.inputs, .lock = PTHREAD_MUTEX_INITIALIZER },
+        .counters = &device->coverage.table_address,
+        .disabled_roots = TABLE_INIT,
+    };
+    pthread_mutex_init(&device->coverage.lock, NULL);
+    work_init(&device->work, &device->state, &instance->messengers, &device->coverage);
 }
 
-/* Also frees what the program has leaked. */
 static void free_device(struct device *device)
 {
-    static void (*const destroy[OBJECT_KINDS])(void *) = {
-        [OBJECT_MEMORY] = free,
-        [OBJECT_BUFFER] = free,
-        [OBJECT_BUFFER_VIEW] = free,
-        [OBJECT_IMAGE] = free,
-        [OBJECT_IMAGE_VIEW] = free,
-        [OBJECT_SAMPLER] = free,
-        [OBJECT_ACCELERATION_STRUCTURE] = free,
-        [OBJECT_SWAPCHAIN] = free,
-        [OBJECT_SET_LAYOUT] = free,
-        [OBJECT_SET_POOL] = free,
-        [OBJECT_SET] = set_free,
-        [OBJECT_TEMPLATE] = free,
-        [OBJECT_PIPELINE_LAYOUT] = layout_release,
-        [OBJECT_MODULE] = free,
-        [OBJECT_PIPELINE] = program_free,
-        [OBJECT_SHADER] = program_free,
-        [OBJECT_COMMAND_POOL] = command_pool_free,
-        [OBJECT_QUEUE] = queue_free,
-    };
-    for (size_t kind = 0; kind < OBJECT_KINDS; kind++)
-        table_finish(&device->objects[kind], destroy[kind]);
-    table_finish(&device->interfaces, free);
-    table_finish(&device->disabled_roots, NULL);
-    table_finish(&device->names, free);
-    identity_pools_finish(&device->identity_pools);
-    recordings_finish(device);
-    outputs_finish(&device->work.outputs);
+    state_forget_all(&device->state);
+    outputs_finish(&device->work.reader.outputs);
+    heap_finish(&device->work.heap);
     coverage_finish(&device->coverage);
-    ranges_finish(&device->ranges);
-    heap_finish(&device->inputs);
-    heap_finish(&device->outputs);
-    layouts_finish(device);
+    recordings_finish(&device->recorder.recordings);
+    table_finish(&device->recorder.disabled_roots, NULL);
+    state_finish(&device->state);
+    if (device->gpu.handle)
+        gpu_destroy_layouts(&device->gpu);
     free(device);
 }
 
 static bool prepare_for_checks(struct device *device)
 {
-    if (!layouts_init(device))
+    if (!gpu_create_layouts(&device->gpu))
         return false;
-    /* It only compiles, and may have no buffers. */
-    if (device->family_count == 0)
+    if (device->gpu.family_count == 0)
         return true;
-    if (!ranges_init(device) || !coverage_start(device) ||
-        !outputs_init(&device->work.outputs, &device->outputs, (size_t)settings.output_kib * 1024))
+    struct state *state = &device->state;
+    struct outputs *outputs = &device->work.reader.outputs;
+    const struct block *scratch = heap_alloc(&state->inputs, SPVD_SCRATCH_SIZE);
+    if (!scratch || !ranges_init(&state->ranges, &state->inputs) ||
+        !coverage_start(&device->coverage, &state->inputs) ||
+        !outputs_init(outputs, &device->work.heap, (size_t)settings.output_kib * 1024))
         return false;
-    device->scratch = heap_alloc(&device->inputs, SPVD_SCRATCH_SIZE);
-    if (device->scratch)
-        memset(device->scratch->bytes, 0, SPVD_SCRATCH_SIZE);
-    return device->scratch;
+    memset(scratch->bytes, 0, SPVD_SCRATCH_SIZE);
+    struct spvd_root *root = &device->recorder.common_root;
+    root->scratch = scratch->address;
+    root->ranges = state->ranges.head->address;
+    root->output = outputs->nowhere->address;
+    return true;
 }
 
 static VkResult create_next(struct device *device, VkPhysicalDevice physical,
                             PFN_vkCreateDevice create, const VkDeviceCreateInfo *info,
                             const VkAllocationCallbacks *allocator, VkDevice *out)
 {
-    struct instance *instance = device->instance;
+    const struct instance *instance = device->instance;
+    struct gpu *gpu = &device->gpu;
     VkPhysicalDeviceProperties properties;
     instance->next.GetPhysicalDeviceProperties(physical, &properties);
-    instance->next.GetPhysicalDeviceMemoryProperties(physical, &device->memory);
-    device->limits = properties.limits;
-    bool on_cpu = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    device->loop_budget = settings.loop_budget ? settings.loop_budget
-                          : on_cpu             ? CPU_LOOP_BUDGET
-                                               : GPU_LOOP_BUDGET;
+    instance->next.GetPhysicalDeviceMemoryProperties(physical, &gpu->memory);
+    gpu->limits = properties.limits;
+    gpu->shares_semaphores =
+        extension_is_enabled(info, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
+    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
+        add_family(gpu, info->pQueueCreateInfos[i].queueFamilyIndex);
+    uint32_t budget =
+        properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? CPU_LOOP_BUDGET : GPU_LOOP_BUDGET;
+    device->recorder.common_root.loop_budget = settings.loop_budget ? settings.loop_budget : budget;
 
     struct spvd_arena arena = CALL_ARENA;
     VkDeviceCreateInfo richer = *info;
-    device->unchecked_reason = enable_features(
-        device, physical, MIN(instance->api_version, properties.apiVersion), &arena, &richer);
-    VkResult result = create(physical, device->unchecked_reason ? info : &richer, allocator, out);
+    const char *reason = device->instrumenter.unchecked_reason =
+        enable_features(gpu, &instance->next, physical,
+                        MIN(instance->api_version, properties.apiVersion), &arena, &richer);
+    VkResult result = create(physical, reason ? info : &richer, allocator, out);
     spvd_arena_free(&arena);
     return result;
 }
 
-static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
-                             const VkAllocationCallbacks *allocator, VkDevice *out)
+VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                           const VkAllocationCallbacks *allocator, VkDevice *out)
 {
     VkLayerDeviceCreateInfo *link = find_loader_info(info->pNext, VK_LAYER_LINK_INFO);
     VkLayerDeviceCreateInfo *callback = find_loader_info(info->pNext, VK_LOADER_DATA_CALLBACK);
     if (!link || !callback)
         return VK_ERROR_INITIALIZATION_FAILED;
-    struct device *device = new_device(info);
+    struct device *device = calloc(1, sizeof(*device));
     if (!device)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    device->instance = instance_of(physical);
+    init_device(device, instance_of(physical));
     device->get_proc_addr = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-    device->set_loader_data = callback->u.pfnSetDeviceLoaderData;
+    device->gpu.set_loader_data = callback->u.pfnSetDeviceLoaderData;
     PFN_vkCreateDevice create = (PFN_vkCreateDevice)link->u.pLayerInfo->pfnNextGetInstanceProcAddr(
         device->instance->handle, "vkCreateDevice");
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
@@ -181,34 +135,55 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
         free_device(device);
         return result;
     }
-    device->handle = *out;
-    load_device_commands(&device->next, device->get_proc_addr, *out);
+    load_device_commands(&device->gpu.next, device->get_proc_addr, *out);
     if (!table_add(&devices, dispatch_key(*out), device)) {
-        device->next.DestroyDevice(*out, allocator);
+        device->gpu.next.DestroyDevice(*out, allocator);
         free_device(device);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
-    if (!device->unchecked_reason && !prepare_for_checks(device))
-        device->unchecked_reason = "the device has no memory for the layer";
+    device->gpu.handle = *out;
+    if (!device->instrumenter.unchecked_reason && !prepare_for_checks(device))
+        device->instrumenter.unchecked_reason = "the device has no memory for the layer";
+    /* Shaders that never run have coverage too, which has to be saved at exit. */
     if (settings.coverage_path)
         watcher_wake(&device->work.watch);
     return VK_SUCCESS;
 }
 
-static void DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
+void hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
 {
     struct device *device = handle ? device_of(handle) : NULL;
     if (!device)
         return;
-    submissions_abandon(device);
+    work_abandon(&device->work);
     watcher_remove(&device->work.watch);
     table_take(&devices, dispatch_key(handle));
     reporter_flush_repeats();
-    coverage_save(device);
-    PFN_vkDestroyDevice destroy = device->next.DestroyDevice;
+    coverage_save(&device->coverage);
+    PFN_vkDestroyDevice destroy = device->gpu.next.DestroyDevice;
     free_device(device);
     destroy(handle, allocator);
 }
 
-const struct hook device_creation_hooks[] = { HOOK(CreateDevice), { 0 } };
-const struct hook device_hooks[] = { HOOK(DestroyDevice), { 0 } };
+static void set_name(struct state *state, enum object_kind kind, uint64_t handle, const char *name)
+{
+    pthread_mutex_lock(&state->lock);
+    struct object *object = FIND(state, kind, handle);
+    if (object) {
+        free(object->name);
+        object->name = name && *name ? strdup(name) : NULL;
+        if (kind == OBJECT_PIPELINE || kind == OBJECT_SHADER)
+            program_named((struct program *)object, object->name);
+    }
+    pthread_mutex_unlock(&state->lock);
+}
+
+VkResult hook_SetDebugUtilsObjectNameEXT(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT *info)
+{
+    struct device *device = device_of(handle);
+    for (enum object_kind kind = 0; info->objectType && kind < OBJECT_KINDS; kind++)
+        if (object_type(kind) == info->objectType)
+            set_name(&device->state, kind, info->objectHandle, info->pObjectName);
+    PFN_vkSetDebugUtilsObjectNameEXT next = device->gpu.next.SetDebugUtilsObjectNameEXT;
+    return next ? next(handle, info) : VK_SUCCESS;
+}

@@ -1,7 +1,7 @@
 /* The objects of device-generated commands. Their push constants have to match the merged range, as
  * the program's own pushes do. */
-#include "client/layer/state/layouts.h"
 #include "client/layer/vk/chain.h"
+#include "handles.h"
 
 static bool widen_tokens(struct spvd_arena *arena, VkIndirectCommandsLayoutCreateInfoEXT *info)
 {
@@ -29,31 +29,31 @@ static bool widen_commands_layout(struct device *device, struct spvd_arena *aren
     const VkStructureType type = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO;
     VkPipelineLayoutCreateInfo *chained = chain_edit(arena, &info->pNext, type, sizeof(*chained));
     if (chained)
-        layout_widen_push_ranges(device, &chained->pushConstantRangeCount,
+        layout_widen_push_ranges(&device->gpu, &chained->pushConstantRangeCount,
                                  &chained->pPushConstantRanges);
     return (chained || !chain_find(info->pNext, type)) &&
-           (!device->push_root_layout || widen_tokens(arena, info));
+           (!device->gpu.push_layout || widen_tokens(arena, info));
 }
 
-static VkResult CreateIndirectCommandsLayoutEXT(VkDevice handle,
-                                                const VkIndirectCommandsLayoutCreateInfoEXT *given,
-                                                const VkAllocationCallbacks *allocator,
-                                                VkIndirectCommandsLayoutEXT *out)
+VkResult hook_CreateIndirectCommandsLayoutEXT(VkDevice handle,
+                                              const VkIndirectCommandsLayoutCreateInfoEXT *given,
+                                              const VkAllocationCallbacks *allocator,
+                                              VkIndirectCommandsLayoutEXT *out)
 {
     struct device *device = device_of(handle);
     struct spvd_arena arena = CALL_ARENA;
     VkIndirectCommandsLayoutCreateInfoEXT info = *given;
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
     if (widen_commands_layout(device, &arena, &info))
-        result = device->next.CreateIndirectCommandsLayoutEXT(handle, &info, allocator, out);
+        result = device->gpu.next.CreateIndirectCommandsLayoutEXT(handle, &info, allocator, out);
     spvd_arena_free(&arena);
     return result;
 }
 
-static VkResult CreateIndirectCommandsLayoutNV(VkDevice handle,
-                                               const VkIndirectCommandsLayoutCreateInfoNV *given,
-                                               const VkAllocationCallbacks *allocator,
-                                               VkIndirectCommandsLayoutNV *out)
+VkResult hook_CreateIndirectCommandsLayoutNV(VkDevice handle,
+                                             const VkIndirectCommandsLayoutCreateInfoNV *given,
+                                             const VkAllocationCallbacks *allocator,
+                                             VkIndirectCommandsLayoutNV *out)
 {
     struct device *device = device_of(handle);
     struct spvd_arena arena = CALL_ARENA;
@@ -63,19 +63,19 @@ static VkResult CreateIndirectCommandsLayoutNV(VkDevice handle,
     info.pTokens = tokens;
     for (uint32_t i = 0; tokens && i < info.tokenCount; i++)
         if (tokens[i].tokenType == VK_INDIRECT_COMMANDS_TOKEN_TYPE_PUSH_CONSTANT_NV &&
-            device->push_root_layout)
+            device->gpu.push_layout)
             tokens[i].pushconstantShaderStageFlags = VK_SHADER_STAGE_ALL;
     VkResult result =
-        tokens ? device->next.CreateIndirectCommandsLayoutNV(handle, &info, allocator, out)
+        tokens ? device->gpu.next.CreateIndirectCommandsLayoutNV(handle, &info, allocator, out)
                : VK_ERROR_OUT_OF_HOST_MEMORY;
     spvd_arena_free(&arena);
     return result;
 }
 
-static VkResult CreateIndirectExecutionSetEXT(VkDevice handle,
-                                              const VkIndirectExecutionSetCreateInfoEXT *given,
-                                              const VkAllocationCallbacks *allocator,
-                                              VkIndirectExecutionSetEXT *out)
+VkResult hook_CreateIndirectExecutionSetEXT(VkDevice handle,
+                                            const VkIndirectExecutionSetCreateInfoEXT *given,
+                                            const VkAllocationCallbacks *allocator,
+                                            VkIndirectExecutionSetEXT *out)
 {
     struct device *device = device_of(handle);
     VkIndirectExecutionSetCreateInfoEXT info = *given;
@@ -83,15 +83,8 @@ static VkResult CreateIndirectExecutionSetEXT(VkDevice handle,
     if (info.type == VK_INDIRECT_EXECUTION_SET_INFO_TYPE_SHADER_OBJECTS_EXT) {
         shaders = *info.info.pShaderInfo;
         info.info.pShaderInfo = &shaders;
-        layout_widen_push_ranges(device, &shaders.pushConstantRangeCount,
+        layout_widen_push_ranges(&device->gpu, &shaders.pushConstantRangeCount,
                                  &shaders.pPushConstantRanges);
     }
-    return device->next.CreateIndirectExecutionSetEXT(handle, &info, allocator, out);
+    return device->gpu.next.CreateIndirectExecutionSetEXT(handle, &info, allocator, out);
 }
-
-const struct hook generated_command_hooks[] = {
-    HOOK(CreateIndirectCommandsLayoutEXT),
-    HOOK(CreateIndirectCommandsLayoutNV),
-    HOOK(CreateIndirectExecutionSetEXT),
-    { 0 },
-};

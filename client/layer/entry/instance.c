@@ -1,17 +1,31 @@
-#include "instance.h"
-
+/* Instances and their messengers, and the layer's start and end in a process. It stays loaded from
+ * the first instance until exit. */
+#include "client/layer/report/reporter.h"
+#include "client/layer/report/summary.h"
 #include "client/layer/vk/chain.h"
 #include "client/layer/vk/extensions.h"
 #include "client/run/settings.h"
-#include "process.h"
+#include "handles.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-static struct table instances = TABLE_INIT;
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static atomic_bool has_started;
 
-struct instance *instance_of(const void *dispatchable)
+static void start(void)
 {
-    return table_find(&instances, dispatch_key(dispatchable));
+    summary_start();
+    reporter_start();
+    has_started = true;
+}
+
+/* Later than the program's own exit handlers, which may still use Vulkan. */
+__attribute__((destructor)) static void finish(void)
+{
+    if (has_started)
+        reporter_finish();
+    summary_finish();
 }
 
 static VkLayerInstanceCreateInfo *find_link(const void *chain)
@@ -37,8 +51,8 @@ static VkResult create_next(struct instance *instance, VkInstanceCreateInfo info
     return result;
 }
 
-static VkResult CreateInstance(const VkInstanceCreateInfo *info,
-                               const VkAllocationCallbacks *allocator, VkInstance *out)
+VkResult hook_CreateInstance(const VkInstanceCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkInstance *out)
 {
     VkLayerInstanceCreateInfo *link = find_link(info->pNext);
     if (!link)
@@ -61,7 +75,7 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info,
                                instance->api_version);
         if (table_add(&instances, dispatch_key(*out), instance)) {
             if (!layer_is_disabled())
-                process_start();
+                pthread_once(&once, start);
             return VK_SUCCESS;
         }
         instance->next.DestroyInstance(*out, allocator);
@@ -71,22 +85,37 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info,
     return result;
 }
 
-static void DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
+/* The memory of a device that the program has leaked goes with the driver. */
+static void collect_if_orphaned(void *any)
+{
+    struct device *device = any;
+    if (!device->instance || !device->instance->is_ending)
+        return;
+    if (device->work.watch.is_listed) {
+        watcher_remove(&device->work.watch);
+        work_finish(&device->work);
+    }
+    device->instance = NULL;
+    device->work.reader.messengers = NULL;
+}
+
+void hook_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
 {
     struct instance *instance = handle ? table_take(&instances, dispatch_key(handle)) : NULL;
     if (!instance)
         return;
-    process_leave_instance(instance);
+    instance->is_ending = true;
+    table_each(&devices, collect_if_orphaned);
     messengers_deliver(&instance->messengers);
     instance->next.DestroyInstance(handle, allocator);
     messengers_finish(&instance->messengers);
     free(instance);
 }
 
-static VkResult CreateDebugUtilsMessengerEXT(VkInstance handle,
-                                             const VkDebugUtilsMessengerCreateInfoEXT *info,
-                                             const VkAllocationCallbacks *allocator,
-                                             VkDebugUtilsMessengerEXT *out)
+VkResult hook_CreateDebugUtilsMessengerEXT(VkInstance handle,
+                                           const VkDebugUtilsMessengerCreateInfoEXT *info,
+                                           const VkAllocationCallbacks *allocator,
+                                           VkDebugUtilsMessengerEXT *out)
 {
     struct instance *instance = instance_of(handle);
     VkResult result = instance->next.CreateDebugUtilsMessengerEXT(handle, info, allocator, out);
@@ -96,8 +125,8 @@ static VkResult CreateDebugUtilsMessengerEXT(VkInstance handle,
     return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
-static void DestroyDebugUtilsMessengerEXT(VkInstance handle, VkDebugUtilsMessengerEXT messenger,
-                                          const VkAllocationCallbacks *allocator)
+void hook_DestroyDebugUtilsMessengerEXT(VkInstance handle, VkDebugUtilsMessengerEXT messenger,
+                                        const VkAllocationCallbacks *allocator)
 {
     struct instance *instance = instance_of(handle);
     messengers_deliver(&instance->messengers);
@@ -105,9 +134,26 @@ static void DestroyDebugUtilsMessengerEXT(VkInstance handle, VkDebugUtilsMesseng
     instance->next.DestroyDebugUtilsMessengerEXT(handle, messenger, allocator);
 }
 
-const struct hook messenger_hooks[] = {
-    HOOK(CreateDebugUtilsMessengerEXT),
-    HOOK(DestroyDebugUtilsMessengerEXT),
-    { 0 },
-};
-const struct hook instance_hooks[] = { HOOK(CreateInstance), HOOK(DestroyInstance), { 0 } };
+VkResult hook_EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
+                                                 uint32_t *count, VkExtensionProperties *out)
+{
+    struct instance *instance = instance_of(physical);
+    if (layer && *layer)
+        return instance->next.EnumerateDeviceExtensionProperties(physical, layer, count, out);
+
+    struct spvd_arena arena = CALL_ARENA;
+    struct extension_list all;
+    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (list_device_extensions(&instance->next, physical, &arena, &all)) {
+        uint32_t shown = 0;
+        for (uint32_t i = 0; i < all.count; i++)
+            if (!extension_is_hidden(all.at[i].extensionName))
+                all.at[shown++] = all.at[i];
+        *count = out ? MIN(*count, shown) : shown;
+        if (out)
+            memcpy(out, all.at, *count * sizeof(*out));
+        result = *count < shown ? VK_INCOMPLETE : VK_SUCCESS;
+    }
+    spvd_arena_free(&arena);
+    return result;
+}

@@ -1,22 +1,20 @@
 /* Queues, and the commands that hand them work. */
-#include "client/layer/queue/submissions.h"
-#include "client/layer/record/commands.h"
+#include "client/layer/queue/submit.h"
 #include "client/layer/vk/chain.h"
+#include "handles.h"
 
-#include <stdlib.h>
-
-static void GetDeviceQueue(VkDevice handle, uint32_t family, uint32_t index, VkQueue *out)
+void hook_GetDeviceQueue(VkDevice handle, uint32_t family, uint32_t index, VkQueue *out)
 {
     struct device *device = device_of(handle);
-    device->next.GetDeviceQueue(handle, family, index, out);
-    queue_add(device, *out, family);
+    device->gpu.next.GetDeviceQueue(handle, family, index, out);
+    queue_add(&device->work, *out, family);
 }
 
-static void GetDeviceQueue2(VkDevice handle, const VkDeviceQueueInfo2 *info, VkQueue *out)
+void hook_GetDeviceQueue2(VkDevice handle, const VkDeviceQueueInfo2 *info, VkQueue *out)
 {
     struct device *device = device_of(handle);
-    device->next.GetDeviceQueue2(handle, info, out);
-    queue_add(device, *out, info->queueFamilyIndex);
+    device->gpu.next.GetDeviceQueue2(handle, info, out);
+    queue_add(&device->work, *out, info->queueFamilyIndex);
 }
 
 /* One call of vkQueueSubmit or vkQueueSubmit2. */
@@ -35,12 +33,12 @@ static void *begin_call(struct call *call, VkQueue queue, const void *batches, u
     struct device *device = device_of(queue);
     *call = (struct call){
         .device = device,
-        .queue = FIND(device, OBJECT_QUEUE, (uintptr_t)queue),
+        .queue = FIND(&device->state, OBJECT_QUEUE, (uintptr_t)queue),
         .arena = CALL_ARENA,
     };
     /* A command buffer that is submitted again must have been read first. */
-    submissions_poll(device);
-    submissions_publish_ranges(device);
+    work_poll(&device->work);
+    work_publish_ranges(&device->work);
     if (call->queue)
         pthread_mutex_lock(&call->queue->submit_lock);
     call->started = spvd_arena_zalloc(&call->arena, count + 1, sizeof(void *));
@@ -91,7 +89,7 @@ static VkResult end_call(struct call *call, VkResult result)
         pthread_mutex_unlock(&call->queue->submit_lock);
     spvd_arena_free(&call->arena);
     if (result == VK_ERROR_DEVICE_LOST)
-        submissions_abandon(call->device);
+        work_abandon(&call->device->work);
     return result;
 }
 
@@ -111,7 +109,7 @@ static void append_device_mask(struct call *call, VkSubmitInfo *batch)
     }
 }
 
-static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *given, VkFence fence)
+VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *given, VkFence fence)
 {
     struct call call;
     VkSubmitInfo *batches = begin_call(&call, queue, given, count, sizeof(*given));
@@ -131,7 +129,7 @@ static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *g
     }
     return end_call(&call, call.out_of_memory
                                ? VK_ERROR_OUT_OF_HOST_MEMORY
-                               : call.device->next.QueueSubmit(queue, count, batches, fence));
+                               : call.device->gpu.next.QueueSubmit(queue, count, batches, fence));
 }
 
 /* A signal that waits for some stages only could overtake the marker. */
@@ -144,8 +142,7 @@ static void widen_signals(struct call *call, VkSubmitInfo2 *batch)
     batch->pSignalSemaphoreInfos = signals;
 }
 
-static VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *given,
-                             VkFence fence)
+VkResult hook_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *given, VkFence fence)
 {
     struct call call;
     VkSubmitInfo2 *batches = begin_call(&call, queue, given, count, sizeof(*given));
@@ -169,9 +166,5 @@ static VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 
     }
     return end_call(&call, call.out_of_memory
                                ? VK_ERROR_OUT_OF_HOST_MEMORY
-                               : call.device->next.QueueSubmit2(queue, count, batches, fence));
+                               : call.device->gpu.next.QueueSubmit2(queue, count, batches, fence));
 }
-
-const struct hook submit_hooks[] = {
-    HOOK(GetDeviceQueue), HOOK(GetDeviceQueue2), HOOK(QueueSubmit), HOOK(QueueSubmit2), { 0 },
-};

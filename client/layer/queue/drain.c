@@ -13,7 +13,8 @@
 #include <string.h>
 
 struct drain {
-    struct device *device;
+    struct state *state;
+    struct messengers *messengers;
     const struct execution *execution;
     struct output *output;
     bool provisional;
@@ -23,18 +24,18 @@ struct drain {
     uint64_t maybe_hidden; /* faults that were merged with others, and may have differed */
 };
 
-/* An object without a name goes only to messengers. */
-static void add_object(struct device *device, struct context *context, const char *role,
-                       VkObjectType type, uint64_t handle)
+/* Takes NULL. An object without a name goes only to messengers. */
+static void add_object(struct context *context, const char *role, const struct object *object)
 {
-    const char *name = name_of(device, type, handle);
-    char *value = name ? context_add_note(context, role) : NULL;
+    if (!object)
+        return;
+    char *value = object->name ? context_add_note(context, role) : NULL;
     if (value)
-        snprintf(value, NOTE_SIZE, "%s", name);
+        snprintf(value, NOTE_SIZE, "%s", object->name);
     context->objects[context->object_count++] = (VkDebugUtilsObjectNameInfoEXT){
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
-        .objectType = type,
-        .objectHandle = handle,
+        .objectType = object_type(object->kind),
+        .objectHandle = object->handle,
         .pObjectName = value,
     };
 }
@@ -62,17 +63,17 @@ static void add_labels(struct context *context, const struct execution *executio
 static void describe_command(const struct drain *drain, const struct action *action,
                              const struct finding *finding, struct context *context)
 {
-    struct device *device = drain->device;
+    struct state *state = drain->state;
     context_clear(context);
     snprintf(context_add_note(context, "action"), NOTE_SIZE, "%s #%" PRIu32, action->name,
              action->number);
     add_labels(context, drain->execution, action);
-    add_object(device, context, "command_buffer", VK_OBJECT_TYPE_COMMAND_BUFFER,
-               (uintptr_t)drain->execution->recording->handle);
-    add_object(device, context, "queue", VK_OBJECT_TYPE_QUEUE, (uintptr_t)drain->execution->queue);
-    add_object(device, context, "pipeline",
-               action->of_shader_objects ? VK_OBJECT_TYPE_SHADER_EXT : VK_OBJECT_TYPE_PIPELINE,
-               action->program);
+    add_object(context, "command_buffer",
+               FIND(state, OBJECT_COMMAND_BUFFER, (uintptr_t)drain->execution->recording->handle));
+    add_object(context, "queue", FIND(state, OBJECT_QUEUE, (uintptr_t)drain->execution->queue));
+    add_object(
+        context, "pipeline",
+        FIND(state, action->of_shader_objects ? OBJECT_SHADER : OBJECT_PIPELINE, action->program));
     context_add_module(context, finding);
 }
 
@@ -82,7 +83,7 @@ struct target {
     struct resource *resource;
 };
 
-static struct target find_target(struct device *device, const struct action *action,
+static struct target find_target(struct state *state, const struct action *action,
                                  const struct spvd_report *report)
 {
     if (!report->variable || report->set >= action->set_count)
@@ -95,9 +96,9 @@ static struct target find_target(struct device *device, const struct action *act
             return (struct target){ 0 };
         struct pushed_resource pushed =
             seen->pushed[seen->interface->extras[position].first + report->index];
-        return (struct target){ NULL, FIND(device, pushed.kind, pushed.handle) };
+        return (struct target){ NULL, FIND(state, pushed.kind, pushed.handle) };
     }
-    struct set *set = FIND(device, OBJECT_SET, seen->handle);
+    struct set *set = FIND(state, OBJECT_SET, seen->handle);
     if (!set || set->serial != seen->serial)
         return (struct target){ 0 };
     const struct descriptor *descriptor = set_descriptor(set, report->binding, report->index);
@@ -108,7 +109,7 @@ static struct target find_target(struct device *device, const struct action *act
 static struct resource *viewed_by(struct resource *resource)
 {
     struct resource *parent = resource ? resource->parent.resource : NULL;
-    return parent && parent->traits.kind != OBJECT_MEMORY ? parent : resource;
+    return parent && parent->object.kind != OBJECT_MEMORY ? parent : resource;
 }
 
 static bool has_address(const struct spvd_report *report)
@@ -118,52 +119,50 @@ static bool has_address(const struct spvd_report *report)
            !report->null_pointer;
 }
 
-static uint64_t identify_resource(struct device *device, const struct spvd_report *report,
+static uint64_t identify_resource(struct state *state, const struct spvd_report *report,
                                   struct target target)
 {
     if (report->severity == SPVD_SEVERITY_NONE)
         return 0;
     if (has_address(report))
-        return resource_identity(device, ranges_overrun_buffer(&device->ranges, report->address));
+        return resource_identity(
+            (struct resource *)ranges_overrun_buffer(&state->ranges, report->address));
     if (target.resource)
-        return resource_identity(device, viewed_by(target.resource));
+        return resource_identity(viewed_by(target.resource));
     /* Of a buffer in a descriptor buffer only the size is known. */
     return report->kind == SPVD_REPORT_BUFFER_BOUNDS ? report->limit : report->null_pointer;
 }
 
-static void describe_resource(struct device *device, const struct spvd_report *report,
+static void describe_resource(struct state *state, const struct spvd_report *report,
                               struct target target, struct context *context)
 {
-    if (target.set)
-        add_object(device, context, "descriptor_set", VK_OBJECT_TYPE_DESCRIPTOR_SET,
-                   KEY(target.set->handle));
     const struct resource *resource = target.resource;
-    if (resource && !name_of(device, resource_object_type(resource), resource->handle))
+    if (resource && !resource->object.name)
         resource = viewed_by(target.resource);
-    if (resource)
-        add_object(device, context, "resource", resource_object_type(resource), resource->handle);
+    add_object(context, "descriptor_set", target.set ? &target.set->object : NULL);
+    add_object(context, "resource", resource ? &resource->object : NULL);
     if (has_address(report) &&
-        !ranges_describe(device, report->address, context_add_note(context, "nearest_buffer"),
-                         NOTE_SIZE))
+        !ranges_describe(&state->ranges, report->address,
+                         context_add_note(context, "nearest_buffer"), NOTE_SIZE))
         context->note_count--;
 }
 
-/* Returns whether the finding is new, and then describes it. Needs the state_lock. */
+/* Returns whether the finding is new, and then describes it. Needs the state's lock. */
 static bool examine(const struct drain *drain, const struct action *action, struct finding *finding,
                     struct context *context)
 {
-    struct device *device = drain->device;
+    struct state *state = drain->state;
     if (drain->rules_name_commands && finding->report.kind != SPVD_REPORT_DESCRIPTOR_USED) {
         describe_command(drain, action, finding, context);
         if (reporter_suppresses_command(finding, context))
             return false;
     }
-    struct target target = find_target(device, action, &finding->report);
-    finding->resource = identify_resource(device, &finding->report, target);
+    struct target target = find_target(state, action, &finding->report);
+    finding->resource = identify_resource(state, &finding->report, target);
     if (reporter_counts_repeat(finding))
         return false;
     describe_command(drain, action, finding, context);
-    describe_resource(device, &finding->report, target, context);
+    describe_resource(state, &finding->report, target, context);
     return true;
 }
 
@@ -180,22 +179,21 @@ static void publish(struct drain *drain, const struct action *action,
             drain->maybe_hidden += report->count - 1;
     }
     struct context context;
-    pthread_mutex_lock(&drain->device->state_lock);
+    pthread_mutex_lock(&drain->state->lock);
     bool is_new = examine(drain, action, &finding, &context);
-    pthread_mutex_unlock(&drain->device->state_lock);
+    pthread_mutex_unlock(&drain->state->lock);
     if (is_new)
-        reporter_publish(&drain->device->instance->messengers, &finding, &context);
+        reporter_publish(drain->messengers, &finding, &context);
 }
 
 static void check_use(struct drain *drain, const struct action *action,
                       const struct spvd_report *use)
 {
     char text[NOTE_SIZE];
-    pthread_mutex_lock(&drain->device->state_lock);
-    const struct resource *resource = find_target(drain->device, action, use).resource;
-    bool mismatches =
-        resource && describe_mismatch(use->variable, resource->traits, text, sizeof(text));
-    pthread_mutex_unlock(&drain->device->state_lock);
+    pthread_mutex_lock(&drain->state->lock);
+    const struct resource *resource = find_target(drain->state, action, use).resource;
+    bool mismatches = resource && describe_mismatch(use->variable, resource, text, sizeof(text));
+    pthread_mutex_unlock(&drain->state->lock);
     if (!mismatches)
         return;
     struct spvd_report mismatch = *use;
@@ -211,8 +209,7 @@ static void publish_dropped(struct drain *drain, const struct spvd_report *repor
     struct context context;
     context_clear(&context);
     drain->was_crowded |= report->severity == SPVD_SEVERITY_ERROR;
-    reporter_publish(&drain->device->instance->messengers, &(struct finding){ .report = *report },
-                     &context);
+    reporter_publish(drain->messengers, &(struct finding){ .report = *report }, &context);
 }
 
 static void on_report(void *user, const struct spvd_report *report)
@@ -253,9 +250,9 @@ static void decode(struct drain *drain, void *bytes)
     spvd_output_drain(bytes, drain->output->size, &decoder);
 }
 
-void drain_output(struct device *device, const struct execution *execution, struct output *output)
+void drain_output(struct reader *reader, const struct execution *execution, struct output *output)
 {
-    struct drain drain = { .device = device, .execution = execution, .output = output };
+    struct drain drain = { reader->state, reader->messengers, execution, .output = output };
     decode(&drain, output->block->bytes);
     if (drain.maybe_hidden > 0)
         publish_dropped(&drain, &(struct spvd_report){ .struct_size = sizeof(struct spvd_report),
@@ -263,15 +260,16 @@ void drain_output(struct device *device, const struct execution *execution, stru
                                                        .count = drain.maybe_hidden,
                                                        .severity = SPVD_SEVERITY_ERROR });
     if (drain.was_crowded)
-        outputs_grow(&device->work.outputs);
+        outputs_grow(&reader->outputs);
 }
 
-void peek_at_output(struct device *device, const struct execution *execution, struct output *output)
+void peek_at_output(struct reader *reader, const struct execution *execution, struct output *output)
 {
-    void *copy = output_copy_if_settled(&device->work.outputs, output);
+    void *copy = output_copy_if_settled(&reader->outputs, output);
     if (!copy)
         return;
-    struct drain drain = { device, execution, output, .provisional = true };
+    struct drain drain = { reader->state, reader->messengers, execution, output,
+                           .provisional = true };
     decode(&drain, copy);
     output->log_reported = MAX(output->log_reported, drain.log_seen);
     free(copy);

@@ -3,6 +3,15 @@
 #define SPVD_LAYER_QUEUE_DRAIN_H
 
 #include "client/layer/record/recording.h"
+#include "client/layer/report/messengers.h"
+#include "outputs.h"
+
+/* What reading a device's records takes. */
+struct reader {
+    struct state *state;
+    struct messengers *messengers; /* NULL once the instance has gone, and with it all reading */
+    struct outputs outputs;
+};
 
 /* One run of a recording. */
 struct execution {
@@ -13,10 +22,10 @@ struct execution {
     struct label *queue_labels;
 };
 
-/* Both need the work.lock. The first reports and clears an output that no work can write to any
+/* The first reports and clears an output that no work can write to any
  * more. The second reports what is new and complete in one that work may still write to. */
-void drain_output(struct device *device, const struct execution *execution, struct output *output);
-void peek_at_output(struct device *device, const struct execution *execution,
+void drain_output(struct reader *reader, const struct execution *execution, struct output *output);
+void peek_at_output(struct reader *reader, const struct execution *execution,
                     struct output *output);
 
 #endif

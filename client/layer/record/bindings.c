@@ -28,7 +28,7 @@ void bindings_reset(struct bindings *bindings)
     for (size_t i = 0; i < POINT_COUNT; i++)
         memset(&bindings->points[i], 0, offsetof(struct bind_point, pushed_sets));
     for (; bindings->held_layouts; bindings->held_layouts = bindings->held_layouts->next)
-        layout_release(bindings->held_layouts->layout);
+        object_release(bindings->held_layouts->layout);
     memset(bindings->recent_layouts, 0, sizeof(bindings->recent_layouts));
     bindings->out_of_memory = false;
     spvd_arena_reset(&bindings->arena);
@@ -56,14 +56,14 @@ const struct layout *bindings_hold_layout(struct bindings *bindings, struct tabl
 {
     const struct layout **recent =
         &bindings->recent_layouts[(KEY(handle) * 0x9e3779b97f4a7c15U >> 32) % RECENT_LAYOUTS];
-    if (*recent && (*recent)->handle == handle)
+    if (*recent && layout_handle(*recent) == handle)
         return *recent;
     const struct held_layout wanted = { bindings->held_layouts, table_find(layouts, KEY(handle)) };
     struct held_layout *held = wanted.layout ? keep(bindings, &wanted, 1, sizeof(wanted)) : NULL;
     if (!held)
         return NULL;
     bindings->held_layouts = held;
-    return *recent = layout_acquire(held->layout);
+    return *recent = object_retain(held->layout);
 }
 
 void bind_point_record_pipeline(struct bind_point *point, struct program *pipeline)
@@ -112,7 +112,7 @@ static void set_state_bind(struct set_state *state, const struct layout *layout,
 static void flush_buffers(struct bindings *bindings)
 {
     if (bindings->buffers_are_dirty)
-        bindings->target.next->CmdBindDescriptorBuffersEXT(
+        bindings->target.gpu->next.CmdBindDescriptorBuffersEXT(
             bindings->target.handle, bindings->buffer_count, bindings->buffers);
     bindings->buffers_are_dirty = false;
 }
@@ -214,18 +214,19 @@ static void flush_set(struct bindings *bindings, enum point which, uint32_t inde
     if (layout->has_descriptor_buffers)
         flush_buffers(bindings);
     if (set->source == SET_ALLOCATED)
-        target->next->CmdBindDescriptorSets(target->handle, bind_point, layout->handle, index, 1,
-                                            &set->seen.handle, set->offset_count, set->offsets);
+        target->gpu->next.CmdBindDescriptorSets(target->handle, bind_point, layout_handle(layout),
+                                                index, 1, &set->seen.handle, set->offset_count,
+                                                set->offsets);
     else if (set->source == SET_IN_BUFFER)
-        target->next->CmdSetDescriptorBufferOffsetsEXT(target->handle, bind_point, layout->handle,
-                                                       index, 1, &set->buffer_index,
-                                                       &set->buffer_offset);
+        target->gpu->next.CmdSetDescriptorBufferOffsetsEXT(target->handle, bind_point,
+                                                           layout_handle(layout), index, 1,
+                                                           &set->buffer_index, &set->buffer_offset);
     else if (set->source == SET_OF_SAMPLERS)
-        target->next->CmdBindDescriptorBufferEmbeddedSamplersEXT(target->handle, bind_point,
-                                                                 layout->handle, index);
+        target->gpu->next.CmdBindDescriptorBufferEmbeddedSamplersEXT(target->handle, bind_point,
+                                                                     layout_handle(layout), index);
     else if (point->pushed && point->pushed_index == index)
         bindings->out_of_memory |=
-            !pushed_set_replay(point->pushed, target, bind_point, layout->handle, index);
+            !pushed_set_replay(point->pushed, target, bind_point, layout_handle(layout), index);
     set_state_bind(&point->bound, layout, index, true);
 }
 
@@ -254,9 +255,10 @@ void bindings_bind_root(struct bindings *bindings, enum point which, struct span
         return;
     }
     uint32_t offset = (uint32_t)((char *)root.bytes - root.chunk->bytes);
-    target->next->CmdBindDescriptorSets(target->handle, vulkan_bind_point(which), layout->handle,
-                                        target->root_set, 1, &root.chunk->root_set, 1, &offset);
-    set_state_bind(&bindings->points[which].bound, layout, target->root_set, false);
+    target->gpu->next.CmdBindDescriptorSets(target->handle, vulkan_bind_point(which),
+                                            layout_handle(layout), target->gpu->root_set, 1,
+                                            &root.chunk->root_set, 1, &offset);
+    set_state_bind(&bindings->points[which].bound, layout, target->gpu->root_set, false);
     /* Any set unbinds the descriptor buffers, and with them their sets at every bind point. */
     bindings->buffers_are_dirty = bindings->buffer_count > 0;
     for (struct bind_point *point = bindings->points; point < bindings->points + POINT_COUNT;

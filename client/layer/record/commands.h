@@ -1,23 +1,46 @@
-/* A command buffer while it is recorded. The program keeps other threads away from it, so nothing
- * here takes a lock. */
+/* Command pools, and a command buffer while it is recorded. The program keeps other threads away
+ * from it, so recording takes no lock. */
 #ifndef SPVD_LAYER_RECORD_COMMANDS_H
 #define SPVD_LAYER_RECORD_COMMANDS_H
 
 #include "bindings.h"
 
+#include <spvd/shader.h>
+
+/* What the command buffers of a device share. */
+struct recorder {
+    struct state *state;
+    struct recordings recordings;
+    /* The fields that are the same in every root, and where its counters are to be found. */
+    struct spvd_root common_root;
+    const _Atomic uint64_t *counters;
+    struct table disabled_roots; /* blocks, by their sets */
+};
+
+struct command_pool {
+    struct object object;
+    LIST_HEAD(, command_buffer) buffers;
+};
+
 struct command_buffer {
+    struct object object;
     LIST_ENTRY(command_buffer) link;
-    VkCommandBuffer handle;
-    struct device *device;
+    struct recorder *recorder;
+    const struct device_commands *next;
     struct recording *recording; /* NULL until a command needs one */
     struct label *label;
     uint32_t action_count;
     struct bindings bindings;
 };
 
+/* False if memory ran out. */
+bool command_pool_add(struct state *state, VkCommandPool handle);
+bool command_buffer_add(struct recorder *recorder, VkCommandPool pool, VkCommandBuffer handle);
+
+/* Of any device. */
 struct command_buffer *command_buffer_of(VkCommandBuffer handle);
+void command_buffer_reset(struct command_buffer *commands);
 /* NULL if memory ran out. */
 struct recording *command_buffer_recording(struct command_buffer *commands);
-void command_pool_free(void *pool);
 
 #endif

@@ -8,16 +8,14 @@
 /* The command buffer that the layer adds its own commands to. */
 struct command_target {
     VkCommandBuffer handle;
-    const struct device_commands *next;
-    VkPipelineLayout push_layout; /* has the merged range, and no sets */
-    uint32_t push_size, root_set;
+    const struct gpu *gpu;
 };
 
 /* The masks are as push_words() makes them. */
 struct push_constants {
     uint64_t written;
     uint64_t dirty; /* the driver may hold another value */
-    char *values;   /* push_size bytes, from the first push on */
+    char *values;   /* the merged range, from the first push on */
 };
 
 /* Records a push of the program's. False if memory ran out. */

@@ -72,24 +72,24 @@ static void keep_pushed(void *owner, uint32_t at, const struct content *content)
 {
     struct pushed_set *set = owner;
     const struct resource *resource = content->resource;
-    set->resources[at] = resource
-                             ? (struct pushed_resource){ resource->handle, resource->traits.kind }
-                             : (struct pushed_resource){ 0 };
+    set->resources[at] =
+        resource ? (struct pushed_resource){ resource->object.handle, resource->object.kind }
+                 : (struct pushed_resource){ 0 };
     set->descriptors[at].size = content->data_size;
     if (content->data_size > 0)
         memcpy(set->descriptors[at].data, content->data, content->data_size);
 }
 
-struct update_target pushed_set_target(struct pushed_set *set)
+struct update_target pushed_set_target(struct state *state, struct pushed_set *set)
 {
-    return (struct update_target){ NULL, set->interface, set->states, keep_pushed, set };
+    return (struct update_target){ state, set->interface, set->states, keep_pushed, set };
 }
 
 uint64_t pushed_set_publish(const struct pushed_set *set, struct recording *recording,
-                            struct heap *inputs, struct set_snapshot *seen)
+                            struct set_snapshot *seen)
 {
     struct span span =
-        recording_allocate(inputs, recording, spvd_set_size(set->states), SPVD_BLOCK_ALIGNMENT);
+        recording_allocate(recording, spvd_set_size(set->states), SPVD_BLOCK_ALIGNMENT);
     if (!span.bytes)
         return 0;
     spvd_set_attach(set->states, span.bytes);
@@ -143,7 +143,8 @@ bool pushed_set_replay(const struct pushed_set *set, const struct command_target
             if (descriptors[element].size == 0)
                 continue;
             if ((gathered = gather_run(&arena, &descriptors[element], &write)))
-                target->next->CmdPushDescriptorSet(target->handle, point, layout, index, 1, &write);
+                target->gpu->next.CmdPushDescriptorSet(target->handle, point, layout, index, 1,
+                                                       &write);
             element += write.descriptorCount - 1;
         }
     }

@@ -13,13 +13,12 @@ struct pushed_set *pushed_set_begin(struct pushed_set **list,
                                     const struct set_interface *interface);
 void pushed_sets_free(struct pushed_set *list);
 
-/* All but its device. */
-struct update_target pushed_set_target(struct pushed_set *set);
+struct update_target pushed_set_target(struct state *state, struct pushed_set *set);
 
 /* These fail for lack of memory. The first gives actions a copy of the state block, and returns its
  * address or 0. The second pushes everything that has been written. */
 uint64_t pushed_set_publish(const struct pushed_set *set, struct recording *recording,
-                            struct heap *inputs, struct set_snapshot *seen);
+                            struct set_snapshot *seen);
 bool pushed_set_replay(const struct pushed_set *set, const struct command_target *target,
                        VkPipelineBindPoint point, VkPipelineLayout layout, uint32_t index);
 

@@ -9,32 +9,33 @@
 
 enum { FIRST_BLOCK_SIZE = 1024, LARGEST_BLOCK_SIZE = 1 << 18, FIRST_ACTION_CAPACITY = 16 };
 
-struct recording *recording_acquire(struct device *device, VkCommandBuffer handle)
+struct recording *recording_acquire(struct recordings *pool, VkCommandBuffer handle)
 {
-    pthread_mutex_lock(&device->work.lock);
-    struct recording *recording = SLIST_FIRST(&device->work.spare_recordings);
+    pthread_mutex_lock(&pool->lock);
+    struct recording *recording = SLIST_FIRST(&pool->spare);
     if (recording)
-        SLIST_REMOVE_HEAD(&device->work.spare_recordings, link);
-    pthread_mutex_unlock(&device->work.lock);
+        SLIST_REMOVE_HEAD(&pool->spare, link);
+    pthread_mutex_unlock(&pool->lock);
     if (!recording && (recording = calloc(1, sizeof(*recording))))
         recording->arena = CALL_ARENA;
     if (recording) {
+        recording->pool = pool;
         recording->references = 1;
         recording->handle = handle;
     }
     return recording;
 }
 
-void recording_release(struct device *device, struct recording *recording)
+void recording_release(struct recording *recording)
 {
     if (!recording || --recording->references > 0)
         return;
     for (struct secondary *s = recording->secondaries; s; s = s->next)
-        recording_release(device, s->recording);
+        recording_release(s->recording);
     while (recording->blocks && recording->blocks->next) {
         struct block *smaller = recording->blocks->next;
         recording->blocks->next = smaller->next;
-        heap_free(&device->inputs, smaller);
+        heap_free(recording->pool->inputs, smaller);
     }
     recording->secondaries = recording->last_secondary = NULL;
     recording->action_count = recording->site_count = 0;
@@ -43,12 +44,14 @@ void recording_release(struct device *device, struct recording *recording)
     memset(recording->recent_programs, 0, sizeof(recording->recent_programs));
     recording->block_used = 0;
     spvd_arena_reset(&recording->arena);
-    SLIST_INSERT_HEAD(&device->work.spare_recordings, recording, link);
+    pthread_mutex_lock(&recording->pool->lock);
+    SLIST_INSERT_HEAD(&recording->pool->spare, recording, link);
+    pthread_mutex_unlock(&recording->pool->lock);
 }
 
-void recordings_finish(struct device *device)
+void recordings_finish(struct recordings *pool)
 {
-    for (struct recording *r = SLIST_FIRST(&device->work.spare_recordings), *next; r; r = next) {
+    for (struct recording *r = SLIST_FIRST(&pool->spare), *next; r; r = next) {
         next = SLIST_NEXT(r, link);
         spvd_arena_free(&r->arena);
         free(r->actions);
@@ -63,14 +66,13 @@ static size_t aligned_start(const struct recording *recording, size_t alignment)
     return align_up(base + recording->block_used, alignment) - base;
 }
 
-struct span recording_allocate(struct heap *inputs, struct recording *recording, size_t size,
-                               size_t alignment)
+struct span recording_allocate(struct recording *recording, size_t size, size_t alignment)
 {
     if (!recording->blocks || aligned_start(recording, alignment) + size > recording->block_size) {
         size_t block_size =
             MIN(MAX(2 * recording->block_size, FIRST_BLOCK_SIZE), LARGEST_BLOCK_SIZE);
         block_size = MAX(block_size, size + alignment);
-        struct block *block = heap_alloc(inputs, block_size);
+        struct block *block = heap_alloc(recording->pool->inputs, block_size);
         if (!block)
             return (struct span){ 0 };
         block->next = recording->blocks;
@@ -136,13 +138,11 @@ static bool append_secondary(struct recording *recording, struct recording *seco
     return true;
 }
 
-bool recording_add_secondary(struct device *device, struct recording *recording,
-                             struct recording *secondary, const struct label *label)
+bool recording_add_secondary(struct recording *recording, struct recording *secondary,
+                             const struct label *label)
 {
-    pthread_mutex_lock(&device->work.lock);
     bool added = secondary->action_count == 0 || append_secondary(recording, secondary, label);
     for (const struct secondary *s = secondary->secondaries; added && s; s = s->next)
         added = append_secondary(recording, s->recording, label);
-    pthread_mutex_unlock(&device->work.lock);
     return added;
 }

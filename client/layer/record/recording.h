@@ -3,7 +3,7 @@
 #ifndef SPVD_LAYER_RECORD_RECORDING_H
 #define SPVD_LAYER_RECORD_RECORDING_H
 
-#include "client/layer/state/resources.h"
+#include "client/layer/state/set_layouts.h"
 #include "common/arena.h"
 #include "labels.h"
 
@@ -39,12 +39,20 @@ struct secondary {
     const struct label *label; /* the primary's, where it is executed */
 };
 
+/* Those of a device that are not in use. They keep their memory for the next command buffer. */
+struct recordings {
+    struct heap *inputs;
+    pthread_mutex_t lock;
+    SLIST_HEAD(, recording) spare;
+};
+
 enum { RECENT_PROGRAMS = 32 };
 
 struct recording {
     SLIST_ENTRY(recording) link;
-    /* These need the device's work.lock. */
-    unsigned references;
+    struct recordings *pool;
+    atomic_uint references;
+    /* These two belong to the queues, under their lock. */
     struct output *output;   /* the last that it had */
     uint64_t output_address; /* which its roots hold */
 
@@ -64,7 +72,7 @@ struct recording {
     size_t block_size, block_used; /* of the newest */
 };
 
-/* A span of memory that shaders read. */
+/* Some of the memory that shaders read. */
 struct span {
     void *bytes; /* NULL if there was none */
     uint64_t address;
@@ -72,22 +80,21 @@ struct span {
 };
 
 /* NULL if memory ran out. */
-struct recording *recording_acquire(struct device *device, VkCommandBuffer handle);
-/* Needs the work.lock. Takes NULL. */
-void recording_release(struct device *device, struct recording *recording);
-void recordings_finish(struct device *device);
+struct recording *recording_acquire(struct recordings *pool, VkCommandBuffer handle);
+/* Takes NULL. */
+void recording_release(struct recording *recording);
+void recordings_finish(struct recordings *pool);
 
-struct span recording_allocate(struct heap *inputs, struct recording *recording, size_t size,
-                               size_t alignment);
+struct span recording_allocate(struct recording *recording, size_t size, size_t alignment);
 /* NULL if memory ran out. */
 struct action *recording_add_action(struct recording *recording);
 /* Makes room in its output for the records of a pipeline or a shader object. */
 void recording_add_sites(struct recording *recording, uint64_t program, uint32_t site_count,
                          bool writes_log);
-bool recording_add_secondary(struct device *device, struct recording *recording,
-                             struct recording *secondary, const struct label *label);
+bool recording_add_secondary(struct recording *recording, struct recording *secondary,
+                             const struct label *label);
 
-/* Sends the records of its commands to an address. Needs the work.lock. */
+/* Sends the records of its commands to an address. */
 void recording_set_output(struct recording *recording, uint64_t address);
 
 #endif

@@ -3,11 +3,11 @@
 #include "client/layer/core/hash.h"
 #include "client/layer/core/lock.h"
 #include "client/layer/core/table.h"
+#include "client/run/report_file.h"
 #include "client/run/say.h"
 #include "client/run/settings.h"
 #include "client/run/suppressions.h"
 #include "common/macros.h"
-#include "sink.h"
 #include "summary.h"
 
 #include <inttypes.h>
@@ -155,7 +155,7 @@ static struct fault *known_fault(const struct finding *finding)
 static bool count_repeat(const struct finding *finding)
 {
     if (finding->report.kind == SPVD_REPORT_DESCRIPTOR_USED)
-        return !sink_has_json() || table_find(&reporter.uses, use_identity(finding));
+        return !settings.report_path || table_find(&reporter.uses, use_identity(finding));
     if (finding->report.kind == SPVD_REPORT_PRINTF || finding->report.kind == SPVD_REPORT_DROPPED)
         return false;
     struct fault *fault = known_fault(finding);
@@ -182,14 +182,14 @@ bool reporter_counts_repeat(const struct finding *finding)
 static void write_json(const struct spvd_report *report, const struct spvd_note *notes,
                        size_t note_count)
 {
-    if (!sink_has_json())
+    if (!settings.report_path)
         return;
     size_t size = spvd_report_json(report, notes, note_count, text, sizeof(text));
     char *whole = size < sizeof(text) ? text : malloc(size + 1);
     if (whole && whole != text)
         spvd_report_json(report, notes, note_count, whole, size + 1);
     if (whole)
-        sink_json(whole, size);
+        report_file_write(whole, size);
     if (whole != text)
         free(whole);
 }
@@ -207,7 +207,7 @@ static void tell_people(struct messengers *messengers, const struct spvd_report 
     if (size == 0)
         return;
     text[size - 1] = '\n';
-    sink_text(text, size);
+    say_text(text, size);
     text[size - 1] = '\0';
 
     char name[64];

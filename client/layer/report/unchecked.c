@@ -8,9 +8,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-void count_unchecked(enum unchecked_unit unit, const char *reason)
+void count_unchecked(enum unchecked_unit unit, const char *reason, uint64_t count)
 {
-    tally_add_unchecked(summary_lock(), unit, reason, 1);
+    tally_add_unchecked(summary_lock(), unit, reason, count);
     summary_unlock();
 }
 
@@ -31,13 +31,13 @@ void count_unknown_parts(const char *object, const void *chain, uint64_t unknown
     if (unknown_flags) {
         snprintf(reason, sizeof(reason), "%s has flags that the layer does not know (%#" PRIx64 ")",
                  object, unknown_flags);
-        count_unchecked(UNCHECKED_DETAILS, reason);
+        count_unchecked(UNCHECKED_DETAILS, reason, 1);
     }
     for (const VkBaseInStructure *link = chain; link; link = link->pNext) {
         if (is_known(link->sType))
             continue;
         snprintf(reason, sizeof(reason), "%s has a struct that the layer does not know (type %u)",
                  object, (unsigned)link->sType);
-        count_unchecked(UNCHECKED_DETAILS, reason);
+        count_unchecked(UNCHECKED_DETAILS, reason, 1);
     }
 }

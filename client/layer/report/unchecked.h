@@ -4,7 +4,7 @@
 
 #include "client/run/tally.h"
 
-void count_unchecked(enum unchecked_unit unit, const char *reason);
+void count_unchecked(enum unchecked_unit unit, const char *reason, uint64_t count);
 
 /* Counts the structs of a create info's chain that are newer than the layer, and its flags if
  * unknown_flags has any. object is such as "a pipeline". */

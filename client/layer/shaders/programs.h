@@ -5,9 +5,9 @@
 #include "shaders.h"
 
 struct program {
+    struct object object;
     struct layout *layout;              /* NULL only if it needs no root */
     struct layout_interface interfaces; /* of its layout, and of its libraries' */
-    uint64_t handle;
     bool needs_root;
     bool has_nothing_to_check; /* of a shader object */
     bool writes_log;           /* it prints, or logs which descriptors it uses */
@@ -18,16 +18,14 @@ struct program {
 };
 
 /* layout may be NULL. */
-struct program *program_new(struct layout *layout);
-/* Takes NULL. */
-void program_free(void *program);
+struct program *program_new(enum object_kind kind, struct layout *layout);
 
 /* For each of its shaders that is instrumented. */
 void program_add_sites(struct program *program, const struct spvd_site_table *table);
 /* A command has it run without a set whose descriptors the layer knows. */
 void program_count_unknown_set(struct program *program, uint32_t set);
 
-void program_named(struct device *device, VkObjectType type, uint64_t handle, const char *name);
-void program_forget(struct device *device, enum object_kind kind, uint64_t handle);
+/* Switches its checks off if --skip lists the name. */
+void program_named(struct program *program, const char *name);
 
 #endif

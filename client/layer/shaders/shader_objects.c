@@ -1,7 +1,7 @@
-/* VK_EXT_shader_object. */
+#include "shader_objects.h"
+
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/chain.h"
-#include "programs.h"
 
 #include <string.h>
 
@@ -23,7 +23,7 @@ static size_t driver_offset(size_t table_size)
     return sizeof(struct binary_header) + align_up(table_size, BINARY_ALIGNMENT);
 }
 
-static bool unwrap_binary(struct device *device, VkShaderCreateInfoEXT *info,
+static bool unwrap_binary(struct instrumenter *instrumenter, VkShaderCreateInfoEXT *info,
                           struct program *program)
 {
     const struct binary_header *header = info->pCode;
@@ -36,7 +36,7 @@ static bool unwrap_binary(struct device *device, VkShaderCreateInfoEXT *info,
         const struct spvd_site_table *table = (const void *)(header + 1);
         if (spvd_site_table_check(table, (size_t)header->table_size) < 0 ||
             !layout_has_root(program->layout, first_point(points_of_stages(info->stage))) ||
-            !shader_adopt(device, table, header->hash))
+            !shader_adopt(instrumenter, table, header->hash))
             return false;
         program->shader = shader_find(table->shader_id);
     } else {
@@ -48,10 +48,10 @@ static bool unwrap_binary(struct device *device, VkShaderCreateInfoEXT *info,
     return true;
 }
 
-static VkResult GetShaderBinaryDataEXT(VkDevice handle, VkShaderEXT object, size_t *size, void *out)
+VkResult shader_object_get_binary(struct state *state, VkShaderEXT object, size_t *size, void *out)
 {
-    struct device *device = device_of(handle);
-    const struct program *program = FIND(device, OBJECT_SHADER, object);
+    const struct gpu *gpu = state->gpu;
+    const struct program *program = FIND(state, OBJECT_SHADER, object);
     const struct shader *shader = program ? program->shader : NULL;
     size_t table_size = shader ? shader_table(shader)->size : 0;
     size_t offset = driver_offset(table_size);
@@ -60,8 +60,8 @@ static VkResult GetShaderBinaryDataEXT(VkDevice handle, VkShaderEXT object, size
         return VK_INCOMPLETE;
     }
     size_t driver_size = out ? *size - offset : 0;
-    VkResult result = device->next.GetShaderBinaryDataEXT(handle, object, &driver_size,
-                                                          out ? (char *)out + offset : NULL);
+    VkResult result = gpu->next.GetShaderBinaryDataEXT(gpu->handle, object, &driver_size,
+                                                       out ? (char *)out + offset : NULL);
     *size = result == VK_SUCCESS ? offset + driver_size : 0;
     if (out && result == VK_SUCCESS) {
         struct binary_header *header = memset(out, 0, offset);
@@ -81,9 +81,10 @@ struct entry {
     struct spvd_result *result;
 };
 
-static struct program *plan_layout(struct device *device, struct spvd_arena *arena,
+static struct program *plan_layout(struct state *state, struct spvd_arena *arena,
                                    VkShaderCreateInfoEXT *info)
 {
+    const struct gpu *gpu = state->gpu;
     VkPipelineLayoutCreateInfo layout = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
         .flags = info->flags & SHADER_CREATE_INDEPENDENT_SETS
@@ -97,12 +98,15 @@ static struct program *plan_layout(struct device *device, struct spvd_arena *are
     /* Execution sets allow no dynamic descriptor, such as the root's. */
     if (info->flags & SHADER_CREATE_INDIRECT_BINDABLE)
         layout.flags = VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT;
-    struct layout *own = layout_plan(device, arena, &layout);
-    bool is_whole =
-        own && (!own->has_root_set || device->next.CreatePipelineLayout(device->handle, &layout,
-                                                                        NULL, &own->handle) >= 0);
-    struct program *program = is_whole ? program_new(own) : NULL;
-    layout_release(own);
+    struct layout *own = layout_plan(state, arena, &layout);
+    VkPipelineLayout handle = VK_NULL_HANDLE;
+    struct program *program = NULL;
+    if (own && (!own->has_root_set ||
+                gpu->next.CreatePipelineLayout(gpu->handle, &layout, NULL, &handle) >= 0)) {
+        own->object.handle = KEY(handle);
+        program = program_new(OBJECT_SHADER, own);
+    }
+    object_release(own);
     info->setLayoutCount = layout.setLayoutCount;
     info->pSetLayouts = layout.pSetLayouts;
     info->pushConstantRangeCount = layout.pushConstantRangeCount;
@@ -110,17 +114,18 @@ static struct program *plan_layout(struct device *device, struct spvd_arena *are
     return program;
 }
 
-static VkResult prepare(struct device *device, struct spvd_arena *arena,
+static VkResult prepare(struct instrumenter *instrumenter, struct spvd_arena *arena,
                         VkShaderCreateInfoEXT *info, struct entry *entry)
 {
-    struct program *program = entry->program = plan_layout(device, arena, info);
+    struct program *program = entry->program = plan_layout(instrumenter->state, arena, info);
     if (!program)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     count_unknown_parts("a shader object", info->pNext, info->flags & ~KNOWN_SHADER_FLAGS);
     if (info->codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
-        if (!unwrap_binary(device, info, program))
+        if (!unwrap_binary(instrumenter, info, program))
             return VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT;
-        return !program->shader || layout_interface_prepare(device, &program->interfaces)
+        return !program->shader ||
+                       layout_interface_prepare(instrumenter->state, &program->interfaces)
                    ? VK_SUCCESS
                    : VK_ERROR_OUT_OF_DEVICE_MEMORY;
     }
@@ -129,12 +134,12 @@ static VkResult prepare(struct device *device, struct spvd_arena *arena,
         .code_size = info->codeSize,
         .entry_point = info->pName,
         .stage = info->stage,
-        .robustness = device->robustness,
+        .robustness = instrumenter->state->gpu->robustness,
     };
     /* Each shader of an execution set may have other sets, and one root cannot serve them all. */
     if (info->flags & SHADER_CREATE_INDIRECT_BINDABLE)
         source.unchecked_reason = "it is a shader object that the device may bind";
-    entry->result = shader_instrument(device, program->layout, &source);
+    entry->result = shader_instrument(instrumenter, program->layout, &source);
     program->has_nothing_to_check = source.has_nothing_to_check;
     if (entry->result) {
         info->pCode = spvd_result_code(entry->result);
@@ -161,11 +166,11 @@ static bool restore_code(uint32_t count, const VkShaderCreateInfoEXT *given,
     return any;
 }
 
-static VkResult CreateShadersEXT(VkDevice handle, uint32_t count,
-                                 const VkShaderCreateInfoEXT *given,
-                                 const VkAllocationCallbacks *allocator, VkShaderEXT *out)
+VkResult shader_objects_create(struct instrumenter *instrumenter, uint32_t count,
+                               const VkShaderCreateInfoEXT *given,
+                               const VkAllocationCallbacks *allocator, VkShaderEXT *out)
 {
-    struct device *device = device_of(handle);
+    const struct gpu *gpu = instrumenter->state->gpu;
     struct spvd_arena arena = CALL_ARENA;
     VkShaderCreateInfoEXT *infos = copy_array(&arena, given, count, 0, sizeof(*infos));
     struct entry *entries = spvd_arena_zalloc(&arena, count + 1, sizeof(*entries));
@@ -173,15 +178,15 @@ static VkResult CreateShadersEXT(VkDevice handle, uint32_t count,
     memset(out, 0, count * sizeof(VkShaderEXT));
     uint32_t ready = 0;
     while (result == VK_SUCCESS && ready < count &&
-           (result = prepare(device, &arena, &infos[ready], &entries[ready])) == VK_SUCCESS)
+           (result = prepare(instrumenter, &arena, &infos[ready], &entries[ready])) == VK_SUCCESS)
         ready++;
     /* The first null handle tells the program which shader an error is about. */
     if (ready > 0) {
-        VkResult created = device->next.CreateShadersEXT(handle, ready, infos, allocator, out);
+        VkResult created = gpu->next.CreateShadersEXT(gpu->handle, ready, infos, allocator, out);
         if (created < 0 && restore_code(ready, given, infos, entries)) {
             for (uint32_t i = 0; i < ready; i++)
-                device->next.DestroyShaderEXT(handle, out[i], allocator);
-            created = device->next.CreateShadersEXT(handle, ready, infos, allocator, out);
+                gpu->next.DestroyShaderEXT(gpu->handle, out[i], allocator);
+            created = gpu->next.CreateShadersEXT(gpu->handle, ready, infos, allocator, out);
         }
         result = created == VK_SUCCESS ? result : created;
     }
@@ -189,14 +194,13 @@ static VkResult CreateShadersEXT(VkDevice handle, uint32_t count,
         struct program *program = entries[i].program;
         spvd_result_free(entries[i].result);
         if (!out[i] || !program) {
-            program_free(program);
+            object_release(program);
             continue;
         }
-        program->handle = KEY(out[i]);
         if (program->shader)
             program_add_sites(program, shader_table(program->shader));
-        if (!device_keep(device, OBJECT_SHADER, KEY(out[i]), program, program_free)) {
-            device->next.DestroyShaderEXT(handle, out[i], allocator);
+        if (!state_add(instrumenter->state, program, KEY(out[i]))) {
+            gpu->next.DestroyShaderEXT(gpu->handle, out[i], allocator);
             out[i] = VK_NULL_HANDLE;
             result = VK_ERROR_OUT_OF_HOST_MEMORY;
         }
@@ -204,18 +208,3 @@ static VkResult CreateShadersEXT(VkDevice handle, uint32_t count,
     spvd_arena_free(&arena);
     return result;
 }
-
-static void DestroyShaderEXT(VkDevice handle, VkShaderEXT shader,
-                             const VkAllocationCallbacks *allocator)
-{
-    struct device *device = device_of(handle);
-    program_forget(device, OBJECT_SHADER, KEY(shader));
-    device->next.DestroyShaderEXT(handle, shader, allocator);
-}
-
-const struct hook shader_object_hooks[] = {
-    HOOK(CreateShadersEXT),
-    HOOK(DestroyShaderEXT),
-    HOOK(GetShaderBinaryDataEXT),
-    { 0 },
-};

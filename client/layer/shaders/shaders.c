@@ -59,13 +59,13 @@ static void count_unknown_states(struct tally *tally, const struct spvd_site_tab
     }
 }
 
-static bool keep(struct device *device, const struct spvd_site_table *table, uint64_t hash,
-                 const char *name, const struct layout *layout)
+static bool keep(struct instrumenter *instrumenter, const struct spvd_site_table *table,
+                 uint64_t hash, const char *name, const struct layout *layout)
 {
     const struct spvd_site *site;
-    for (uint32_t i = 0; !device->reads_ranges && (site = spvd_site_at(table, i)); i++)
+    for (uint32_t i = 0; (site = spvd_site_at(table, i)); i++)
         if (site->checks & SPVD_CHECK_ADDRESS)
-            device->reads_ranges = true;
+            instrumenter->state->ranges.are_read = true;
     if (shader_find(table->shader_id))
         return true;
     struct shader *shader = malloc(sizeof(*shader) + table->size);
@@ -89,29 +89,22 @@ static bool keep(struct device *device, const struct spvd_site_table *table, uin
     return true;
 }
 
-static void cover(struct device *device, const struct spvd_site_table *table,
-                  struct spvd_bytes code)
-{
-    /* A device without queues runs nothing, and may have no memory for counters. */
-    if (device->family_count > 0 && !coverage_add(device, table, code))
-        count_unchecked(UNCHECKED_SHADERS, "its coverage has no text to be shown in");
-}
-
 static bool reads_todays_blocks(const struct spvd_site_table *table)
 {
     return table->shader_layout_version == SPVD_SHADER_LAYOUT_VERSION &&
            table->shader_layout_revision >= SPVD_SHADER_LAYOUT_REVISION;
 }
 
-bool shader_adopt(struct device *device, const struct spvd_site_table *table, uint64_t hash)
+bool shader_adopt(struct instrumenter *instrumenter, const struct spvd_site_table *table,
+                  uint64_t hash)
 {
     if (!reads_todays_blocks(table)) {
-        count_unchecked(UNCHECKED_DETAILS,
-                        "a shader binary was refused, as an older spvd saved it");
+        count_unchecked(UNCHECKED_DETAILS, "a shader binary was refused, as an older spvd saved it",
+                        1);
         return false;
     }
-    cover(device, table, (struct spvd_bytes){ 0 });
-    return keep(device, table, hash, "", NULL);
+    instrumenter->on_shader(instrumenter->user, table, (struct spvd_bytes){ 0 });
+    return keep(instrumenter, table, hash, "", NULL);
 }
 
 void shader_adopt_unchecked(const void *binary, size_t size, bool has_nothing_to_check)
@@ -183,7 +176,7 @@ static struct spvd_binding *gather_bindings(struct spvd_arena *arena, const stru
     return bindings;
 }
 
-static struct spvd_request make_request(struct device *device, struct spvd_arena *arena,
+static struct spvd_request make_request(struct instrumenter *instrumenter, struct spvd_arena *arena,
                                         const struct layout *layout,
                                         const struct shader_source *source)
 {
@@ -199,7 +192,7 @@ static struct spvd_request make_request(struct device *device, struct spvd_arena
         .entry_stages = source->stage,
         .robustness = source->robustness,
         .root_kind = pushed ? SPVD_ROOT_PUSH_CONSTANT : SPVD_ROOT_DESCRIPTOR,
-        .root_set = pushed ? 0 : root_set_index(device),
+        .root_set = pushed ? 0 : instrumenter->state->gpu->root_set,
         .root_offset = pushed ? (uint32_t)offset : 0,
     };
     request.bindings = gather_bindings(arena, layout, &request.binding_count);
@@ -207,11 +200,11 @@ static struct spvd_request make_request(struct device *device, struct spvd_arena
 }
 
 /* What the user has left out comes first, since no other reason then matters to the gate. */
-static const char *why_not_sent(struct device *device, const struct layout *layout,
+static const char *why_not_sent(struct instrumenter *instrumenter, const struct layout *layout,
                                 const struct shader_source *source, uint64_t hash,
                                 const struct spvd_request *request)
 {
-    const char *device_reason = device->unchecked_reason;
+    const char *device_reason = instrumenter->unchecked_reason;
     if (is_listed(settings.skip, source, hash, request) ||
         (settings.only && !is_listed(settings.only, source, hash, request)))
         return skipped;
@@ -226,20 +219,20 @@ static const char *why_not_sent(struct device *device, const struct layout *layo
     return request->bindings ? NULL : "the layer ran out of memory";
 }
 
-static const char *why_unusable(struct device *device, const struct layout *layout,
+static const char *why_unusable(struct instrumenter *instrumenter, const struct layout *layout,
                                 const struct spvd_result *result)
 {
     if (!reads_todays_blocks(spvd_result_sites(result)))
         return "the daemon is older than the layer; `spvctl stop` ends it";
-    if (spvd_result_features(result) & ~device->features)
+    if (spvd_result_features(result) & ~instrumenter->state->gpu->features)
         return "the device lacks a feature that checks in this stage need";
-    if (!layout_interface_prepare(device, &layout->interfaces))
+    if (!layout_interface_prepare(instrumenter->state, &layout->interfaces))
         return "a descriptor set is too large to follow";
     return NULL;
 }
 
-struct spvd_result *shader_instrument(struct device *device, const struct layout *layout,
-                                      struct shader_source *source)
+struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
+                                      const struct layout *layout, struct shader_source *source)
 {
     uint64_t hash = source->code ? hash_bytes(source->code, source->code_size, 0) : 0;
     uint64_t identity =
@@ -249,8 +242,8 @@ struct spvd_result *shader_instrument(struct device *device, const struct layout
                                              .reason = "the pipeline has no layout" };
     layout = layout ? layout : &no_layout;
     struct spvd_arena arena = CALL_ARENA;
-    struct spvd_request request = make_request(device, &arena, layout, source);
-    const char *reason = why_not_sent(device, layout, source, hash, &request);
+    struct spvd_request request = make_request(instrumenter, &arena, layout, source);
+    const char *reason = why_not_sent(instrumenter, layout, source, hash, &request);
     struct spvd_error error;
     struct spvd_result *result = reason ? NULL : service_instrument(&request, &error);
     spvd_arena_free(&arena);
@@ -267,9 +260,10 @@ struct spvd_result *shader_instrument(struct device *device, const struct layout
         if (!table_find(&counted, identity))
             count_unchecked_sites(tally, table);
         summary_unlock();
-    } else if (!(reason = why_unusable(device, layout, result))) {
-        if (keep(device, table, hash, source->name, layout)) {
-            cover(device, table, (struct spvd_bytes){ source->code, source->code_size });
+    } else if (!(reason = why_unusable(instrumenter, layout, result))) {
+        if (keep(instrumenter, table, hash, source->name, layout)) {
+            instrumenter->on_shader(instrumenter->user, table,
+                                    (struct spvd_bytes){ source->code, source->code_size });
             return result;
         }
         reason = "the layer ran out of memory";

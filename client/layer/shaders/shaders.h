@@ -3,7 +3,16 @@
 #define SPVD_LAYER_SHADERS_SHADERS_H
 
 #include "client/layer/state/layouts.h"
-#include "client/layer/state/names.h"
+#include "common/buffer.h"
+
+/* One for each device. */
+struct instrumenter {
+    struct state *state;
+    _Atomic(const char *) unchecked_reason; /* why it instruments nothing, or NULL */
+    /* Hears of each instrumented shader. code is empty for one that comes from a binary. */
+    void (*on_shader)(void *user, const struct spvd_site_table *table, struct spvd_bytes code);
+    void *user;
+};
 
 /* Lives as long as the process. */
 struct shader {
@@ -24,14 +33,15 @@ struct shader_source {
     bool has_nothing_to_check;    /* set by shader_instrument() */
 };
 
-/* NULL if the program's own code is to run. The tally has then heard why. layout may be NULL. */
-struct spvd_result *shader_instrument(struct device *device, const struct layout *layout,
-                                      struct shader_source *source);
+/* NULL if the program's own code is to run. The tally then has the reason. layout may be NULL. */
+struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
+                                      const struct layout *layout, struct shader_source *source);
 /* Takes back the tally's count of a result that the driver would not have. */
 void shader_refused(const struct spvd_result *result);
 
 /* Makes known a shader that comes from a binary. False if it is too old, or memory ran out. */
-bool shader_adopt(struct device *device, const struct spvd_site_table *table, uint64_t hash);
+bool shader_adopt(struct instrumenter *instrumenter, const struct spvd_site_table *table,
+                  uint64_t hash);
 
 /* Counts one whose binary was saved without checks. */
 void shader_adopt_unchecked(const void *binary, size_t size, bool has_nothing_to_check);
@@ -42,9 +52,5 @@ static inline const struct spvd_site_table *shader_table(const struct shader *sh
 {
     return (const struct spvd_site_table *)shader->table;
 }
-
-/* Fills in the code and the name of a stage, whether it has a module or holds the code itself. */
-void read_stage(struct device *device, const VkPipelineShaderStageCreateInfo *stage,
-                struct shader_source *source);
 
 #endif

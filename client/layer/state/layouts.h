@@ -28,9 +28,8 @@ struct layout_interface {
 /* The driver's object goes with the last reference, which may be a pipeline's or a command
  * buffer's. */
 struct layout {
-    atomic_uint references;
-    struct device *device;
-    VkPipelineLayout handle; /* a shader object's has one only if it has the root's set */
+    struct object object; /* a shader object's has a handle only if it has the root's set */
+    const struct gpu *gpu;
     bool has_root_set, has_descriptor_buffers;
     int32_t root_offsets[POINT_COUNT]; /* without that set */
     const char *reason;                /* why a bind point has neither */
@@ -44,25 +43,22 @@ static inline bool layout_has_root(const struct layout *layout, enum point point
     return layout && (layout->has_root_set || layout->root_offsets[point] != NO_ROOT_OFFSET);
 }
 
-bool layouts_init(struct device *device);
-void layouts_finish(struct device *device);
-
-uint32_t root_set_index(const struct device *device);
+static inline VkPipelineLayout layout_handle(const struct layout *layout)
+{
+    return (VkPipelineLayout)layout->object.handle;
+}
 
 /* Chooses the root's place, and rewrites info to make room for it. NULL if memory ran out. */
-struct layout *layout_plan(struct device *device, struct spvd_arena *arena,
+struct layout *layout_plan(struct state *state, struct spvd_arena *arena,
                            VkPipelineLayoutCreateInfo *info);
 /* The part of that which concerns push constants. */
-void layout_widen_push_ranges(struct device *device, uint32_t *count,
+void layout_widen_push_ranges(const struct gpu *gpu, uint32_t *count,
                               const VkPushConstantRange **ranges);
-/* These take NULL. */
-struct layout *layout_acquire(struct layout *layout);
-void layout_release(void *layout);
 
 #define NO_ROOM_BESIDE(what) "the layout uses every push constant, and " what
 
 /* Makes the state blocks that stand in for sets which are not bound. */
-bool layout_interface_prepare(struct device *device, const struct layout_interface *interfaces);
+bool layout_interface_prepare(struct state *state, const struct layout_interface *interfaces);
 /* With independent sets, a stage's layout may lack a set that it does not use, or have another. */
 void layout_interface_merge(struct layout_interface *all, const struct layout_interface *stage);
 

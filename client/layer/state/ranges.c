@@ -1,9 +1,7 @@
 #include "ranges.h"
 
-#include "client/layer/report/summary.h"
+#include "client/layer/report/unchecked.h"
 #include "common/macros.h"
-#include "names.h"
-#include "resources.h"
 
 #include <inttypes.h>
 #include <spvd/shim.h>
@@ -21,23 +19,13 @@ struct named_range {
     char name[NAME_SIZE];
 };
 
-uint64_t buffer_address(struct device *device, VkBuffer buffer)
+bool ranges_init(struct ranges *ranges, struct heap *inputs)
 {
-    VkBufferDeviceAddressInfo info = {
-        .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-        .buffer = buffer,
-    };
-    return device->next.GetBufferDeviceAddress(device->handle, &info);
-}
-
-bool ranges_init(struct device *device)
-{
-    struct ranges *ranges = &device->ranges;
     ranges->freed = calloc(FREED_KEPT, sizeof(*ranges->freed));
-    ranges->head = heap_alloc(&device->inputs, SPVD_RANGE_TABLE_ALIGNMENT);
-    ranges->everything = heap_alloc(&device->inputs, SPVD_RANGE_TABLE_ALIGNMENT);
+    ranges->head = heap_alloc(inputs, SPVD_RANGE_TABLE_ALIGNMENT);
+    ranges->everything = heap_alloc(inputs, SPVD_RANGE_TABLE_ALIGNMENT);
     if (!ranges->freed || !ranges->head || !ranges->everything ||
-        !range_tree_init(&ranges->live, &device->inputs))
+        !range_tree_init(&ranges->live, inputs))
         return false;
     spvd_range_table_write(&(struct spvd_range){ 0, UINT64_MAX }, 1, ranges->everything->bytes);
     memset(ranges->head->bytes, 0, sizeof(struct spvd_range_head));
@@ -51,46 +39,42 @@ void ranges_finish(struct ranges *ranges)
     free(ranges->freed);
 }
 
-static struct spvd_range range_of(const struct resource *buffer)
+static struct named_range name_range(const struct live_range *live)
 {
-    return (struct spvd_range){ buffer->address, buffer->size };
+    struct named_range named = { .range = live->range };
+    if (live->buffer->name)
+        snprintf(named.name, sizeof(named.name), "%s", live->buffer->name);
+    else
+        snprintf(named.name, sizeof(named.name), "0x%" PRIx64, live->buffer->handle);
+    return named;
 }
 
-void ranges_add(struct device *device, struct resource *buffer)
+void ranges_add(struct ranges *ranges, struct live_range *live, const struct object *buffer,
+                struct spvd_range range)
 {
-    struct ranges *ranges = &device->ranges;
-    if (buffer->address || !ranges->live.root)
+    if (live->buffer || !range.address || !ranges->live.root)
         return;
-    buffer->address = buffer_address(device, (VkBuffer)buffer->handle);
-    if (!buffer->address)
-        return;
-    buffer->range_missing = !range_tree_insert(&ranges->live, range_of(buffer), buffer);
-    ranges->missing += buffer->range_missing;
+    *live = (struct live_range){ buffer, range, !range_tree_insert(&ranges->live, range, live) };
+    ranges->missing += live->is_missing;
     ranges->stale = true;
 }
 
-void ranges_remove(struct device *device, struct resource *buffer)
+void ranges_remove(struct ranges *ranges, struct live_range *live)
 {
-    struct ranges *ranges = &device->ranges;
-    if (!buffer->address)
+    if (!live->buffer)
         return;
-    struct named_range *freed = &ranges->freed[ranges->freed_count++ % FREED_KEPT];
-    freed->range = range_of(buffer);
-    name_or_handle(device, VK_OBJECT_TYPE_BUFFER, buffer->handle, freed->name);
-    range_tree_remove(&ranges->live, buffer->address, buffer);
-    ranges->missing -= buffer->range_missing;
-    buffer->address = 0;
+    ranges->freed[ranges->freed_count++ % FREED_KEPT] = name_range(live);
+    range_tree_remove(&ranges->live, live->range.address, live);
+    ranges->missing -= live->is_missing;
+    live->buffer = NULL;
     ranges->stale = true;
 }
 
 struct block *ranges_publish(struct ranges *ranges)
 {
     uint64_t top = ranges->missing ? 0 : range_tree_publish(&ranges->live);
-    if (!top) {
-        tally_add_unchecked(summary_lock(), UNCHECKED_COMMANDS,
-                            "there was no memory for the address ranges", 1);
-        summary_unlock();
-    }
+    if (!top)
+        count_unchecked(UNCHECKED_COMMANDS, "there was no memory for the address ranges", 1);
     /* The exchange also drains write-combining buffers, so the tables arrive before the head. */
     atomic_exchange(&ranges->stale, !top);
     atomic_store_explicit((_Atomic uint64_t *)(void *)ranges->head->bytes,
@@ -107,11 +91,11 @@ static uint64_t distance(struct spvd_range range, uint64_t address)
     return address - range.address < range.size ? 0 : address - range.address - range.size + 1;
 }
 
-struct resource *ranges_overrun_buffer(const struct ranges *ranges, uint64_t address)
+const struct object *ranges_overrun_buffer(const struct ranges *ranges, uint64_t address)
 {
-    struct resource *buffer = range_tree_nearest(&ranges->live, address);
-    return buffer && distance(range_of(buffer), address) <= MAX(buffer->size, LEAST_OVERRUN_REACH)
-               ? buffer
+    const struct live_range *live = range_tree_nearest(&ranges->live, address);
+    return live && distance(live->range, address) <= MAX(live->range.size, LEAST_OVERRUN_REACH)
+               ? live->buffer
                : NULL;
 }
 
@@ -136,14 +120,13 @@ static const struct named_range *nearest_freed(const struct ranges *ranges, uint
     return nearest;
 }
 
-bool ranges_describe(struct device *device, uint64_t address, char *text, size_t size)
+bool ranges_describe(const struct ranges *ranges, uint64_t address, char *text, size_t size)
 {
-    const struct resource *buffer = range_tree_nearest(&device->ranges.live, address);
-    const struct named_range *freed = nearest_freed(&device->ranges, address);
+    const struct live_range *buffer = range_tree_nearest(&ranges->live, address);
+    const struct named_range *freed = nearest_freed(ranges, address);
     if (!buffer)
         return freed && describe(text, size, freed, "freed", address);
-    struct named_range live = { .range = range_of(buffer) };
-    name_or_handle(device, VK_OBJECT_TYPE_BUFFER, buffer->handle, live.name);
+    const struct named_range live = name_range(buffer);
     if (!freed || distance(freed->range, address) >= distance(live.range, address))
         return describe(text, size, &live, "live", address);
     /* Where a live buffer has taken over a freed one's memory, either may be the one meant. */

@@ -3,17 +3,23 @@
 #ifndef SPVD_LAYER_STATE_RESOURCES_H
 #define SPVD_LAYER_STATE_RESOURCES_H
 
-#include "client/layer/entry/device.h"
+#include "state.h"
+
+#include <sys/queue.h>
 
 struct use {
     LIST_ENTRY(use) link;
     struct resource *resource;
-    struct set *set; /* whose descriptor this is; NULL in a resource's own parent */
+    struct user *user; /* NULL in a resource's link to its own parent */
+};
+
+/* What holds descriptors. */
+struct user {
+    void (*lose)(const struct use *use); /* its resource has been destroyed */
 };
 
 /* What has to fit a shader's variable. */
 struct traits {
-    uint8_t kind;         /* enum object_kind; OBJECT_MEMORY where nothing is known */
     uint8_t view_type;    /* of an image view */
     uint8_t texel_kind;   /* enum spvd_scalar_kind */
     uint8_t sample_count; /* of an image and its views, or 0 */
@@ -21,24 +27,28 @@ struct traits {
 };
 
 struct resource {
-    struct use parent; /* first, so that a use without a set leads back here */
+    struct object object;
+    struct state *state;
+    struct use parent;
     LIST_HEAD(, use) users;
-    uint64_t handle;
     uint64_t size; /* bytes of a buffer, texels of a buffer view; 0 if unknown */
     struct traits traits;
     atomic_bool dead; /* what it rests on was destroyed */
     bool addressable;
     /* A disjoint image is followed in memory by a resource for each plane, to rest on its own. */
     uint8_t plane_count, plane_number;
-    bool range_missing;
-    uint64_t address;          /* while it is live */
+    struct live_range live;
     struct identity *identity; /* from its first fault on */
 };
 
-VkObjectType resource_object_type(const struct resource *resource);
+/* Makes known a resource that is like the model, which gives its kind, size, traits and planes. One
+ * that finds no memory stays unknown, and passes every check: the result is then NULL. */
+struct resource *resource_add(struct state *state, uint64_t handle, const struct resource *model);
+/* Makes it rest on its memory, or on what it views. Either may be NULL. */
+void resource_set_parent(struct resource *resource, struct resource *parent);
 
-/* These need the device's state_lock, and resource may be NULL. */
-uint64_t resource_identity(struct device *device, struct resource *resource);
+/* These need the state's lock, and resource may be NULL. */
+uint64_t resource_identity(struct resource *resource);
 void use_point_at(struct use *use, struct resource *resource);
 
 #endif

@@ -47,8 +47,7 @@ struct spvd_set *interface_create_states(const struct set_interface *interface,
 }
 
 /* Opaque, so that it offers no fallback: nothing says that any of its descriptors is usable. */
-static uint64_t create_unchecked_states(struct device *device,
-                                        const struct set_interface *interface)
+static uint64_t create_unchecked_states(struct state *state, const struct set_interface *interface)
 {
     struct spvd_arena arena = CALL_ARENA;
     struct spvd_binding *bindings =
@@ -60,7 +59,7 @@ static uint64_t create_unchecked_states(struct device *device,
     if (bindings && spvd_set_create(bindings, interface->binding_count, 0,
                                     interface->opaque ? UINT32_MAX : MOST_UNCHECKED_DESCRIPTORS,
                                     &states) == SPVD_OK)
-        block = heap_alloc(&device->inputs, spvd_set_size(states));
+        block = heap_alloc(&state->inputs, spvd_set_size(states));
     if (block)
         spvd_set_attach(states, block->bytes);
     spvd_set_destroy(states);
@@ -68,12 +67,12 @@ static uint64_t create_unchecked_states(struct device *device,
     return block ? block->address : 0;
 }
 
-bool interface_prepare(struct device *device, struct set_interface *interface)
+bool interface_prepare(struct state *state, struct set_interface *interface)
 {
-    pthread_mutex_lock(&device->state_lock);
+    pthread_mutex_lock(&state->lock);
     if (!interface->unchecked_states)
-        interface->unchecked_states = create_unchecked_states(device, interface);
-    pthread_mutex_unlock(&device->state_lock);
+        interface->unchecked_states = create_unchecked_states(state, interface);
+    pthread_mutex_unlock(&state->lock);
     return interface->unchecked_states;
 }
 
@@ -112,7 +111,7 @@ static void read_bindings(struct set_interface *interface,
         count_unknown_parts("a binding", NULL, own_flags & ~KNOWN_BINDING_FLAGS);
         if (!is_followed(given->descriptorType))
             count_unchecked(UNCHECKED_DETAILS,
-                            "a binding has a type of descriptor that the layer does not follow");
+                            "a binding has a type of descriptor that the layer does not follow", 1);
         interface->bindings[interface->binding_count++] = (struct spvd_binding){
             .binding = given->binding,
             .type = given->descriptorType,
@@ -150,7 +149,7 @@ static void count_descriptors(struct set_interface *interface)
     }
 }
 
-static struct set_interface *intern_interface(struct device *device,
+static struct set_interface *intern_interface(struct state *state,
                                               const VkDescriptorSetLayoutCreateInfo *info)
 {
     size_t each = sizeof(struct spvd_binding) + sizeof(struct interface_binding);
@@ -170,10 +169,17 @@ static struct set_interface *intern_interface(struct device *device,
         hash_bytes(interface->bindings, interface->binding_count * sizeof(*interface->bindings),
                    2U * interface->opaque + interface->updates_after_bind);
     key = hash_bytes(interface->extras, interface->binding_count * sizeof(*interface->extras), key);
-    struct set_interface *kept = table_add(&device->interfaces, key, interface);
+    struct set_interface *kept = table_add(&state->interfaces, key, interface);
     if (kept != interface)
         free(interface);
     return kept;
+}
+
+static void finish_set_layout(void *object)
+{
+    struct set_layout *layout = object;
+    for (size_t i = 0; i < layout->sampler_count; i++)
+        use_point_at(&layout->samplers[i].stand_in.parent, NULL);
 }
 
 /* The order of bindings does not matter. */
@@ -202,16 +208,19 @@ static struct set_layout *new_set_layout(struct set_interface *interface,
         key += given->descriptorCount > 0 ? own : 0;
     }
     struct set_layout *layout =
-        calloc(1, sizeof(*layout) + sampler_count * sizeof(*layout->samplers));
-    if (layout)
-        *layout = (struct set_layout){ .interface = interface, .key = key };
+        object_new(OBJECT_SET_LAYOUT, sizeof(*layout) + sampler_count * sizeof(*layout->samplers),
+                   finish_set_layout);
+    if (layout) {
+        layout->interface = interface;
+        layout->key = key;
+    }
     return layout;
 }
 
-static void follow_samplers(struct device *device, struct set_layout *layout,
+static void follow_samplers(struct state *state, struct set_layout *layout,
                             const VkDescriptorSetLayoutCreateInfo *info)
 {
-    pthread_mutex_lock(&device->state_lock);
+    pthread_mutex_lock(&state->lock);
     for (uint32_t i = 0; i < info->bindingCount; i++) {
         const VkDescriptorSetLayoutBinding *given = &info->pBindings[i];
         for (uint32_t k = 0; has_samplers(given) && k < given->descriptorCount; k++) {
@@ -220,49 +229,18 @@ static void follow_samplers(struct device *device, struct set_layout *layout,
                 layout->interface->extras[interface_find(layout->interface, given->binding)].first +
                 k;
             use_point_at(&sampler->stand_in.parent,
-                         FIND(device, OBJECT_SAMPLER, given->pImmutableSamplers[k]));
+                         FIND(state, OBJECT_SAMPLER, given->pImmutableSamplers[k]));
         }
     }
-    pthread_mutex_unlock(&device->state_lock);
+    pthread_mutex_unlock(&state->lock);
 }
 
-static VkResult CreateDescriptorSetLayout(VkDevice handle,
-                                          const VkDescriptorSetLayoutCreateInfo *info,
-                                          const VkAllocationCallbacks *allocator,
-                                          VkDescriptorSetLayout *out)
+bool set_layout_add(struct state *state, VkDescriptorSetLayout handle,
+                    const VkDescriptorSetLayoutCreateInfo *info)
 {
-    struct device *device = device_of(handle);
-    VkResult result = device->next.CreateDescriptorSetLayout(handle, info, allocator, out);
-    if (result != VK_SUCCESS)
-        return result;
-    struct set_interface *interface = intern_interface(device, info);
+    struct set_interface *interface = intern_interface(state, info);
     struct set_layout *layout = interface ? new_set_layout(interface, info) : NULL;
-    struct set_layout *kept = device_keep(device, OBJECT_SET_LAYOUT, KEY(*out), layout, NULL);
-    /* Equal layouts may share a handle. */
-    if (kept && kept == layout)
-        follow_samplers(device, layout, info);
-    else
-        free(layout);
-    if (!kept)
-        device->next.DestroyDescriptorSetLayout(handle, *out, allocator);
-    return kept ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (layout)
+        follow_samplers(state, layout, info);
+    return state_add(state, layout, KEY(handle));
 }
-
-static void DestroyDescriptorSetLayout(VkDevice handle, VkDescriptorSetLayout layout,
-                                       const VkAllocationCallbacks *allocator)
-{
-    struct device *device = device_of(handle);
-    struct set_layout *own = TAKE(device, OBJECT_SET_LAYOUT, layout);
-    pthread_mutex_lock(&device->state_lock);
-    for (size_t i = 0; own && i < own->sampler_count; i++)
-        use_point_at(&own->samplers[i].stand_in.parent, NULL);
-    pthread_mutex_unlock(&device->state_lock);
-    free(own);
-    device->next.DestroyDescriptorSetLayout(handle, layout, allocator);
-}
-
-const struct hook set_layout_hooks[] = {
-    HOOK(CreateDescriptorSetLayout),
-    HOOK(DestroyDescriptorSetLayout),
-    { 0 },
-};

@@ -1,5 +1,5 @@
-/* A descriptor set layout as shaders see it. Equal layouts share one interface, which lives as long
- * as the device. */
+/* Descriptor set layouts. The interface of one is what shaders can tell of it. Equal layouts share
+ * an interface, which lives as long as the device. */
 #ifndef SPVD_LAYER_STATE_SET_LAYOUTS_H
 #define SPVD_LAYER_STATE_SET_LAYOUTS_H
 
@@ -24,6 +24,7 @@ struct set_interface {
 
 /* One VkDescriptorSetLayout, with what its interface leaves out because shaders cannot tell. */
 struct set_layout {
+    struct object object;
     struct set_interface *interface;
     uint64_t key; /* a hash that identically defined ones share */
     size_t sampler_count;
@@ -33,7 +34,11 @@ struct set_layout {
     } samplers[];
 };
 
-bool interface_prepare(struct device *device, struct set_interface *interface);
+/* False if memory ran out. */
+bool set_layout_add(struct state *state, VkDescriptorSetLayout handle,
+                    const VkDescriptorSetLayoutCreateInfo *info);
+
+bool interface_prepare(struct state *state, struct set_interface *interface);
 
 /* The position of the first binding whose number is at least that. */
 uint32_t interface_find(const struct set_interface *interface, uint32_t number);

@@ -10,9 +10,18 @@ struct descriptor {
     struct use resource, sampler;
 };
 
+struct set_pool {
+    struct object object;
+    LIST_HEAD(, set) sets;
+    struct state *state;
+    bool host_only;
+};
+
 struct set {
+    struct object object;
+    struct user user;
     LIST_ENTRY(set) link;
-    VkDescriptorSet handle;
+    struct set_pool *pool;
     uint64_t serial; /* tells it from a later set with the same handle */
     const struct set_interface *interface;
     struct spvd_set *states;
@@ -21,11 +30,13 @@ struct set {
     struct descriptor descriptors[];
 };
 
-/* Frees host memory alone, for when the device goes. */
-void set_free(void *set);
+/* A pool or a set that finds no memory stays unknown, and passes every check. */
+void set_pool_add(struct state *state, VkDescriptorPool handle, bool host_only);
+void set_add(struct set_pool *pool, VkDescriptorSet handle, const struct set_layout *layout,
+             uint32_t variable_count);
 
-/* These need the device's state_lock. */
-void set_lose_resource(const struct use *use);
+/* These need the state's lock. */
+void set_pool_reset(void *pool);
 struct descriptor *set_descriptor(struct set *set, uint32_t binding, uint32_t index);
 
 #endif

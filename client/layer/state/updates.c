@@ -1,10 +1,8 @@
 #include "updates.h"
 
-#include "client/layer/queue/submissions.h"
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/chain.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* An update that runs past the end of a binding goes on in the next. */
@@ -39,7 +37,7 @@ static uint64_t buffer_range(const VkDescriptorBufferInfo *info, const struct re
 
 /* A null descriptor, like one of a type or a handle that is not known, passes every check.
  * Template data need not be aligned. */
-static struct content read_content(struct device *device, VkDescriptorType type, const char *data,
+static struct content read_content(struct state *state, VkDescriptorType type, const char *data,
                                    bool immutable_sampler)
 {
     struct content content = { .data = data };
@@ -55,17 +53,17 @@ static struct content read_content(struct device *device, VkDescriptorType type,
         content.data_size = sizeof(VkDescriptorImageInfo);
         if (type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER && !immutable_sampler) {
             memcpy(&handle, data + offsetof(VkDescriptorImageInfo, sampler), sizeof(handle));
-            content.sampler = FIND(device, OBJECT_SAMPLER, handle);
+            content.sampler = FIND(state, OBJECT_SAMPLER, handle);
         }
         if (type != VK_DESCRIPTOR_TYPE_SAMPLER) {
             memcpy(&handle, data + offsetof(VkDescriptorImageInfo, imageView), sizeof(handle));
-            content.resource = FIND(device, OBJECT_IMAGE_VIEW, handle);
+            content.resource = FIND(state, OBJECT_IMAGE_VIEW, handle);
         }
         break;
     case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
     case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
         memcpy(&handle, data, content.data_size = sizeof(handle));
-        content.resource = FIND(device, OBJECT_BUFFER_VIEW, handle);
+        content.resource = FIND(state, OBJECT_BUFFER_VIEW, handle);
         size = content.resource ? content.resource->size : 0;
         break;
     case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
@@ -75,19 +73,19 @@ static struct content read_content(struct device *device, VkDescriptorType type,
         /* A dynamic offset moves the range but keeps its size. */
         VkDescriptorBufferInfo info;
         memcpy(&info, data, content.data_size = sizeof(info));
-        content.resource = FIND(device, OBJECT_BUFFER, info.buffer);
+        content.resource = FIND(state, OBJECT_BUFFER, info.buffer);
         size = info.buffer ? buffer_range(&info, content.resource) : 0;
         break;
     }
     case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
         memcpy(&handle, data, content.data_size = sizeof(handle));
-        content.resource = FIND(device, OBJECT_ACCELERATION_STRUCTURE, handle);
+        content.resource = FIND(state, OBJECT_ACCELERATION_STRUCTURE, handle);
         break;
     default:
         break;
     }
     if (size > 0 && spvd_state_sized(size) == SPVD_STATE_UNLIMITED)
-        count_unchecked(UNCHECKED_DETAILS, "a descriptor's range is 4 GiB or more");
+        count_unchecked(UNCHECKED_DETAILS, "a descriptor's range is 4 GiB or more", 1);
     bool dead = content.resource && content.resource->dead;
     content.state = dead ? SPVD_STATE_DESTROYED : spvd_state_sized(size);
     return content;
@@ -110,7 +108,7 @@ static void apply_entry(const struct update_target *target,
     struct cursor cursor = cursor_at(target->interface, entry->dstBinding, entry->dstArrayElement);
     for (uint32_t i = 0; i < entry->descriptorCount && cursor_settle(&cursor); i++) {
         struct content content =
-            read_content(target->device, entry->descriptorType,
+            read_content(target->state, entry->descriptorType,
                          data ? data + entry->offset + i * entry->stride : NULL,
                          target->interface->extras[cursor.position].immutable_samplers);
         store(target, &cursor, &content);
@@ -165,22 +163,22 @@ static void keep_in_set(void *owner, uint32_t at, const struct content *content)
 {
     struct set *set = owner;
     struct descriptor *descriptor = &set->descriptors[at];
-    descriptor->resource.set = set;
+    descriptor->resource.user = &set->user;
     use_point_at(&descriptor->resource, content->resource);
     if (!content->has_immutable_sampler) {
-        descriptor->sampler.set = set;
+        descriptor->sampler.user = &set->user;
         use_point_at(&descriptor->sampler, content->sampler);
-    } else if (descriptor->sampler.set && !descriptor->sampler.resource) {
+    } else if (descriptor->sampler.user && !descriptor->sampler.resource) {
         /* No write brings it back. */
-        set_lose_resource(&descriptor->sampler);
+        set->user.lose(&descriptor->sampler);
     }
 }
 
-static bool aim_at_set(struct device *device, VkDescriptorSet handle, struct update_target *target)
+bool update_target_of_set(struct state *state, VkDescriptorSet handle, struct update_target *target)
 {
-    struct set *set = FIND(device, OBJECT_SET, handle);
+    struct set *set = FIND(state, OBJECT_SET, handle);
     if (set)
-        *target = (struct update_target){ device, set->interface, set->states, keep_in_set, set };
+        *target = (struct update_target){ state, set->interface, set->states, keep_in_set, set };
     return set;
 }
 
@@ -198,9 +196,9 @@ static struct content content_at(struct set *set, struct cursor *cursor)
     };
 }
 
-static void apply_copy(const struct update_target *target, const VkCopyDescriptorSet *copy)
+void apply_copy(const struct update_target *target, const VkCopyDescriptorSet *copy)
 {
-    struct set *source = FIND(target->device, OBJECT_SET, copy->srcSet);
+    struct set *source = FIND(target->state, OBJECT_SET, copy->srcSet);
     struct cursor from = { 0 };
     if (source)
         from = cursor_at(source->interface, copy->srcBinding, copy->srcArrayElement);
@@ -212,74 +210,3 @@ static void apply_copy(const struct update_target *target, const VkCopyDescripto
         to.index++;
     }
 }
-
-static void UpdateDescriptorSets(VkDevice handle, uint32_t write_count,
-                                 const VkWriteDescriptorSet *writes, uint32_t copy_count,
-                                 const VkCopyDescriptorSet *copies)
-{
-    struct device *device = device_of(handle);
-    struct update_target target;
-    submissions_poll(device);
-    device->next.UpdateDescriptorSets(handle, write_count, writes, copy_count, copies);
-    pthread_mutex_lock(&device->state_lock);
-    for (uint32_t i = 0; i < write_count; i++)
-        if (aim_at_set(device, writes[i].dstSet, &target))
-            apply_write(&target, &writes[i]);
-    for (uint32_t i = 0; i < copy_count; i++)
-        if (aim_at_set(device, copies[i].dstSet, &target))
-            apply_copy(&target, &copies[i]);
-    pthread_mutex_unlock(&device->state_lock);
-}
-
-static void UpdateDescriptorSetWithTemplate(VkDevice handle, VkDescriptorSet set,
-                                            VkDescriptorUpdateTemplate template, const void *data)
-{
-    struct device *device = device_of(handle);
-    const struct update_template *own = FIND(device, OBJECT_TEMPLATE, template);
-    struct update_target target;
-    submissions_poll(device);
-    device->next.UpdateDescriptorSetWithTemplate(handle, set, template, data);
-    pthread_mutex_lock(&device->state_lock);
-    if (own && aim_at_set(device, set, &target))
-        apply_template(&target, own, data);
-    pthread_mutex_unlock(&device->state_lock);
-}
-
-static VkResult CreateDescriptorUpdateTemplate(VkDevice handle,
-                                               const VkDescriptorUpdateTemplateCreateInfo *info,
-                                               const VkAllocationCallbacks *allocator,
-                                               VkDescriptorUpdateTemplate *out)
-{
-    struct device *device = device_of(handle);
-    VkResult result = device->next.CreateDescriptorUpdateTemplate(handle, info, allocator, out);
-    if (result != VK_SUCCESS)
-        return result;
-    size_t size = info->descriptorUpdateEntryCount * sizeof(VkDescriptorUpdateTemplateEntry);
-    struct update_template *template = malloc(sizeof(*template) + size);
-    if (template) {
-        template->bind_point = info->pipelineBindPoint;
-        template->entry_count = info->descriptorUpdateEntryCount;
-        if (size)
-            memcpy(template->entries, info->pDescriptorUpdateEntries, size);
-    }
-    if (device_keep(device, OBJECT_TEMPLATE, KEY(*out), template, free))
-        return VK_SUCCESS;
-    device->next.DestroyDescriptorUpdateTemplate(handle, *out, allocator);
-    return VK_ERROR_OUT_OF_HOST_MEMORY;
-}
-
-static void DestroyDescriptorUpdateTemplate(VkDevice handle, VkDescriptorUpdateTemplate template,
-                                            const VkAllocationCallbacks *allocator)
-{
-    struct device *device = device_of(handle);
-    free(TAKE(device, OBJECT_TEMPLATE, template));
-    device->next.DestroyDescriptorUpdateTemplate(handle, template, allocator);
-}
-
-const struct hook update_hooks[] = {
-    HOOK(UpdateDescriptorSets),
-    HOOK(UpdateDescriptorSetWithTemplate),
-    HOOK(CreateDescriptorUpdateTemplate),
-    HOOK(DestroyDescriptorUpdateTemplate),
-    { 0 },
-};

@@ -5,6 +5,7 @@
 #include "sets.h"
 
 struct update_template {
+    struct object object;
     VkPipelineBindPoint bind_point;
     uint32_t entry_count;
     VkDescriptorUpdateTemplateEntry entries[];
@@ -19,7 +20,7 @@ struct content {
 };
 
 struct update_target {
-    struct device *device;
+    struct state *state;
     const struct set_interface *interface;
     struct spvd_set *states;
     /* Hears of each descriptor after its state is written; at is its place in the set. */
@@ -27,6 +28,11 @@ struct update_target {
     void *owner;
 };
 
+/* False if the set is not known. Updating it needs the state's lock. */
+bool update_target_of_set(struct state *state, VkDescriptorSet handle,
+                          struct update_target *target);
+
+void apply_copy(const struct update_target *target, const VkCopyDescriptorSet *copy);
 void apply_write(const struct update_target *target, const VkWriteDescriptorSet *write);
 void apply_template(const struct update_target *target, const struct update_template *template,
                     const void *data);

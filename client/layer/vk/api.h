@@ -5,6 +5,7 @@
 #define SPVD_LAYER_VK_API_H
 
 #define VK_NO_PROTOTYPES
+#include <stdbool.h>
 #include <vulkan/vk_layer.h>
 #include <vulkan/vulkan.h>
 

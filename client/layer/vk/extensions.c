@@ -77,39 +77,17 @@ bool extension_is_listed(const struct extension_list *list, const char *name)
     return false;
 }
 
-bool list_device_extensions(struct instance *instance, VkPhysicalDevice physical,
+bool list_device_extensions(const struct instance_commands *next, VkPhysicalDevice physical,
                             struct spvd_arena *arena, struct extension_list *out)
 {
-    PFN_vkEnumerateDeviceExtensionProperties list =
-        instance->next.EnumerateDeviceExtensionProperties;
+    PFN_vkEnumerateDeviceExtensionProperties list = next->EnumerateDeviceExtensionProperties;
     if (list(physical, NULL, &out->count, NULL) < 0)
         return false;
     out->at = spvd_arena_alloc(arena, out->count + 1, sizeof(*out->at));
     return out->at && list(physical, NULL, &out->count, out->at) >= 0;
 }
 
-static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
-                                                   uint32_t *count, VkExtensionProperties *out)
+bool extension_is_hidden(const char *name)
 {
-    struct instance *instance = instance_of(physical);
-    if (layer && *layer)
-        return instance->next.EnumerateDeviceExtensionProperties(physical, layer, count, out);
-
-    struct spvd_arena arena = CALL_ARENA;
-    struct extension_list all;
-    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
-    if (list_device_extensions(instance, physical, &arena, &all)) {
-        uint32_t shown = 0;
-        for (uint32_t i = 0; i < all.count; i++)
-            if (!contains(hidden, ARRAY_LEN(hidden), all.at[i].extensionName))
-                all.at[shown++] = all.at[i];
-        *count = out ? MIN(*count, shown) : shown;
-        if (out)
-            memcpy(out, all.at, *count * sizeof(*out));
-        result = *count < shown ? VK_INCOMPLETE : VK_SUCCESS;
-    }
-    spvd_arena_free(&arena);
-    return result;
+    return contains(hidden, ARRAY_LEN(hidden), name);
 }
-
-const struct hook extension_hooks[] = { HOOK(EnumerateDeviceExtensionProperties), { 0 } };

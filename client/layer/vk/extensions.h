@@ -2,17 +2,18 @@
 #ifndef SPVD_LAYER_VK_EXTENSIONS_H
 #define SPVD_LAYER_VK_EXTENSIONS_H
 
-#include "client/layer/entry/instance.h"
 #include "common/arena.h"
+#include "next.h"
 
 struct extension_list {
     VkExtensionProperties *at;
     uint32_t count;
 };
 
-bool list_device_extensions(struct instance *instance, VkPhysicalDevice physical,
+bool list_device_extensions(const struct instance_commands *next, VkPhysicalDevice physical,
                             struct spvd_arena *arena, struct extension_list *out);
 bool extension_is_listed(const struct extension_list *list, const char *name);
+bool extension_is_hidden(const char *name);
 bool extension_is_enabled(const VkDeviceCreateInfo *info, const char *name);
 
 /* These return false if memory ran out. */

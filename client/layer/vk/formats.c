@@ -1,6 +1,5 @@
 #include "formats.h"
 
-#include "client/layer/report/unchecked.h"
 #include "common/macros.h"
 #include "vk/registry.h"
 
@@ -27,10 +26,8 @@ uint32_t format_texel_size(VkFormat format)
 enum spvd_scalar_kind format_scalar_kind(VkFormat format, VkImageAspectFlags aspects)
 {
     const struct format *known = find_format(format);
-    if (!known) {
-        count_unchecked(UNCHECKED_DETAILS, "a view has a format that the layer does not know");
+    if (!known)
         return SPVD_SCALAR_NONE;
-    }
     if (aspects & VK_IMAGE_ASPECT_STENCIL_BIT)
         return aspects & VK_IMAGE_ASPECT_DEPTH_BIT ? SPVD_SCALAR_NONE : SPVD_SCALAR_UNSIGNED;
     return known->kind;

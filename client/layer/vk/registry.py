@@ -115,11 +115,10 @@ def tables(registry: Registry) -> dict[str, list[str]]:
     for name, types in sorted(registry.commands.items()):
         parameters = ", ".join(f"{kind} p{i}" for i, kind in enumerate(types))
         arguments = ", ".join(f"p{i}" for i in range(len(types)))
-        rows["ACTIONS"] += [
-            f"{name[2:]}, {point}, ({parameters}), ({arguments})"
-            for point, pattern in ACTIONS.items()
-            if re.match(pattern, name)
-        ]
+        rows[f"SIGNATURE_{name[2:]}"] = [f"{name[2:]}, ({parameters}), ({arguments})"]
+        for point, pattern in ACTIONS.items():
+            if re.match(pattern, name):
+                rows["ACTIONS"].append(f"{name[2:]}, {point}, ({parameters}), ({arguments})")
     rows["FORMATS"] = [f"{k}, {size}, {kind}" for k, (size, kind) in registry.formats.items()]
     rows["CHAINED_STRUCTS"] = [str(value) for value in sorted(registry.structs)]
     return rows

@@ -1,7 +1,7 @@
 #include "coverage.h"
 
 #include "client/layer/core/lock.h"
-#include "client/layer/entry/device.h"
+#include "client/layer/report/unchecked.h"
 #include "client/layer/vk/chain.h"
 #include "client/run/say.h"
 #include "client/run/settings.h"
@@ -38,13 +38,12 @@ static struct spvd_counter_entry *mapped_entries(const struct block *table)
     return (struct spvd_counter_entry *)(void *)(table->bytes + sizeof(struct spvd_counter_table));
 }
 
-static bool grow_table(struct device *device)
+static bool grow_table(struct coverage *coverage)
 {
-    struct coverage *coverage = &device->coverage;
     struct spvd_counter_table header = { .slots = MAX(2 * coverage->slots, FIRST_SLOTS) };
     size_t size = header.slots * sizeof(struct spvd_counter_entry);
     struct spvd_counter_entry *entries = calloc(header.slots, sizeof(*entries));
-    struct block *table = entries ? heap_alloc(&device->inputs, sizeof(header) + size) : NULL;
+    struct block *table = entries ? heap_alloc(coverage->inputs, sizeof(header) + size) : NULL;
     if (!table) {
         free(entries);
         return false;
@@ -63,14 +62,10 @@ static bool grow_table(struct device *device)
     return true;
 }
 
-void coverage_init(struct coverage *coverage)
+bool coverage_start(struct coverage *coverage, struct heap *inputs)
 {
-    pthread_mutex_init(&coverage->lock, NULL);
-}
-
-bool coverage_start(struct device *device)
-{
-    return grow_table(device);
+    coverage->inputs = inputs;
+    return grow_table(coverage);
 }
 
 static void free_covered(struct covered *shader)
@@ -89,7 +84,7 @@ void coverage_finish(struct coverage *coverage)
     free(coverage->entries);
 }
 
-static struct covered *new_covered(struct device *device, const struct spvd_site_table *table,
+static struct covered *new_covered(struct coverage *coverage, const struct spvd_site_table *table,
                                    struct spvd_bytes code)
 {
     struct covered *shader = malloc(sizeof(*shader));
@@ -101,7 +96,7 @@ static struct covered *new_covered(struct device *device, const struct spvd_site
     shader->latest = spvd_arena_zalloc(&shader->arena, count, sizeof(uint64_t));
     if (shader->saved && shader->latest &&
         list_counted_lines(table, code, &shader->arena, &shader->lines))
-        shader->counters = heap_alloc(&device->inputs, count * sizeof(uint64_t));
+        shader->counters = heap_alloc(coverage->inputs, count * sizeof(uint64_t));
     if (!shader->counters) {
         free_covered(shader);
         return NULL;
@@ -110,16 +105,15 @@ static struct covered *new_covered(struct device *device, const struct spvd_site
     return shader;
 }
 
-static bool add_shader(struct device *device, const struct spvd_site_table *table,
+static bool add_shader(struct coverage *coverage, const struct spvd_site_table *table,
                        struct spvd_bytes code)
 {
-    struct coverage *coverage = &device->coverage;
-    if (2 * coverage->shader_count >= coverage->slots && !grow_table(device))
+    if (2 * coverage->shader_count >= coverage->slots && !grow_table(coverage))
         return false;
     uint32_t slot = find_slot(coverage->entries, coverage->slots, table->shader_id);
     if (coverage->entries[slot].counters)
         return true;
-    struct covered *shader = new_covered(device, table, code);
+    struct covered *shader = new_covered(coverage, table, code);
     if (!shader)
         return false;
     shader->next = coverage->shaders;
@@ -131,19 +125,19 @@ static bool add_shader(struct device *device, const struct spvd_site_table *tabl
     return true;
 }
 
-bool coverage_add(struct device *device, const struct spvd_site_table *table,
-                  struct spvd_bytes code)
+void coverage_add(void *coverage, const struct spvd_site_table *table, struct spvd_bytes code)
 {
-    if (!settings.coverage_path || table->counter_count == 0)
-        return true;
-    pthread_mutex_lock(&device->coverage.lock);
-    bool added = add_shader(device, table, code);
-    pthread_mutex_unlock(&device->coverage.lock);
-    return added;
+    struct coverage *own = coverage;
+    if (!settings.coverage_path || table->counter_count == 0 || !own->inputs)
+        return;
+    pthread_mutex_lock(&own->lock);
+    if (!add_shader(own, table, code))
+        count_unchecked(UNCHECKED_SHADERS, "its coverage has no text to be shown in", 1);
+    pthread_mutex_unlock(&own->lock);
 }
 
 /* A line has run as often as the most frequent of its blocks. */
-static void gather_news(struct covered *shader, struct spvd_buffer *news)
+static void gather_added(struct covered *shader, struct spvd_buffer *added)
 {
     memcpy(shader->latest, shader->counters->bytes, shader->counter_count * sizeof(uint64_t));
     /* A running shader may be between the two halves of a counter. */
@@ -161,7 +155,7 @@ static void gather_news(struct covered *shader, struct spvd_buffer *news)
         }
         line.count -= saved;
         if (line.count > 0 || !shader->in_file)
-            spvd_buffer_append(news, &line, sizeof(line));
+            spvd_buffer_append(added, &line, sizeof(line));
     }
 }
 
@@ -169,11 +163,11 @@ static void save(struct coverage *coverage)
 {
     static atomic_flag told = ATOMIC_FLAG_INIT;
     uint64_t start_ms = spvd_now_ms();
-    struct spvd_buffer news = { 0 };
+    struct spvd_buffer added = { 0 };
     for (struct covered *shader = coverage->shaders; shader; shader = shader->next)
-        gather_news(shader, &news);
-    int code = news.size > 0 || news.failed ? lcov_add(settings.coverage_path, &news) : 0;
-    spvd_buffer_free(&news);
+        gather_added(shader, &added);
+    int code = added.size > 0 || added.failed ? lcov_add(settings.coverage_path, &added) : 0;
+    spvd_buffer_free(&added);
     if (code != 0 && !atomic_flag_test_and_set(&told))
         say("cannot write %s: %s", settings.coverage_path, strerror(code));
     for (struct covered *shader = coverage->shaders; code == 0 && shader; shader = shader->next) {
@@ -184,22 +178,21 @@ static void save(struct coverage *coverage)
     coverage->next_save_ms = end_ms + MAX(LEAST_PAUSE_MS, PAUSE_FACTOR * (end_ms - start_ms));
 }
 
-void coverage_save(struct device *device)
+void coverage_save(struct coverage *coverage)
 {
-    if (!settings.coverage_path || !lock_soon(&device->coverage.lock))
+    if (!settings.coverage_path || !lock_soon(&coverage->lock))
         return;
-    save(&device->coverage);
-    pthread_mutex_unlock(&device->coverage.lock);
+    save(coverage);
+    pthread_mutex_unlock(&coverage->lock);
 }
 
-bool coverage_save_if_due(struct device *device)
+bool coverage_save_if_due(struct coverage *coverage)
 {
     if (!settings.coverage_path)
         return true;
-    if (spvd_now_ms() < device->coverage.next_save_ms ||
-        pthread_mutex_trylock(&device->coverage.lock) != 0)
+    if (spvd_now_ms() < coverage->next_save_ms || pthread_mutex_trylock(&coverage->lock) != 0)
         return false;
-    save(&device->coverage);
-    pthread_mutex_unlock(&device->coverage.lock);
+    save(coverage);
+    pthread_mutex_unlock(&coverage->lock);
     return true;
 }

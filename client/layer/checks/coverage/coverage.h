@@ -2,14 +2,14 @@
 #ifndef SPVD_LAYER_CHECKS_COVERAGE_COVERAGE_H
 #define SPVD_LAYER_CHECKS_COVERAGE_COVERAGE_H
 
-#include "client/layer/core/table.h"
+#include "client/layer/core/heap.h"
 #include "common/buffer.h"
 
 #include <spvd/sites.h>
-
-struct device;
+#include <stdatomic.h>
 
 struct coverage {
+    struct heap *inputs;
     /* Of the newest struct spvd_counter_table. Recorded commands go on using the older ones. */
     _Atomic uint64_t table_address;
     _Atomic uint64_t next_save_ms;
@@ -21,19 +21,18 @@ struct coverage {
     struct covered *shaders;
 };
 
-void coverage_init(struct coverage *coverage);
 /* Gives shaders a table, in which they find nothing yet. */
-bool coverage_start(struct device *device);
+bool coverage_start(struct coverage *coverage, struct heap *inputs);
 void coverage_finish(struct coverage *coverage);
 
-/* Gives a shader its counters, unless it has them or needs none. False if it has to go without. */
-bool coverage_add(struct device *device, const struct spvd_site_table *table,
-                  struct spvd_bytes code);
+/* Gives a shader its counters, unless it has them or needs none. It suits an instrumenter's
+ * on_shader. */
+void coverage_add(void *coverage, const struct spvd_site_table *table, struct spvd_bytes code);
 
 /* Adds to the file what has been counted since the last time. It calls no Vulkan command. */
-void coverage_save(struct device *device);
+void coverage_save(struct coverage *coverage);
 /* The same, but rarely enough to cost little, for a program that ends by a signal. Returns false if
  * it has to be called again later. */
-bool coverage_save_if_due(struct device *device);
+bool coverage_save_if_due(struct coverage *coverage);
 
 #endif

@@ -1,0 +1,48 @@
+#include "gpu.h"
+
+#include "common/macros.h"
+
+#include <spvd/spvd.h>
+
+bool gpu_create_layouts(struct gpu *gpu)
+{
+    const struct device_commands *vk = &gpu->next;
+    gpu->root_set = MIN(gpu->limits.maxBoundDescriptorSets, SPVD_MAX_SETS) - 1;
+    gpu->merged_range =
+        (VkPushConstantRange){ VK_SHADER_STAGE_ALL, 0, gpu->limits.maxPushConstantsSize & ~3U };
+    VkPipelineLayoutCreateInfo push = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges = &gpu->merged_range,
+    };
+    VkDescriptorSetLayoutCreateInfo empty = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+    };
+    VkDescriptorSetLayoutCreateInfo root = empty;
+    root.bindingCount = 1;
+    root.pBindings = &(VkDescriptorSetLayoutBinding){
+        .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC,
+        .descriptorCount = 1,
+        .stageFlags = VK_SHADER_STAGE_ALL,
+    };
+    VkDevice handle = gpu->handle;
+    return vk->CreateDescriptorSetLayout(handle, &empty, NULL, &gpu->empty_set_layout) >= 0 &&
+           vk->CreateDescriptorSetLayout(handle, &root, NULL, &gpu->root_set_layout) >= 0 &&
+           vk->CreatePipelineLayout(handle, &push, NULL, &gpu->push_layout) >= 0;
+}
+
+void gpu_destroy_layouts(const struct gpu *gpu)
+{
+    gpu->next.DestroyPipelineLayout(gpu->handle, gpu->push_layout, NULL);
+    gpu->next.DestroyDescriptorSetLayout(gpu->handle, gpu->empty_set_layout, NULL);
+    gpu->next.DestroyDescriptorSetLayout(gpu->handle, gpu->root_set_layout, NULL);
+}
+
+uint64_t gpu_buffer_address(const struct gpu *gpu, VkBuffer buffer)
+{
+    VkBufferDeviceAddressInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+        .buffer = buffer,
+    };
+    return gpu->next.GetBufferDeviceAddress(gpu->handle, &info);
+}

@@ -1,0 +1,45 @@
+/* What never changes about a VkDevice once it is made. */
+#ifndef SPVD_LAYER_CORE_GPU_H
+#define SPVD_LAYER_CORE_GPU_H
+
+#include "client/layer/vk/next.h"
+
+#include <stdbool.h>
+
+enum { MAX_QUEUE_FAMILIES = 32 };
+
+/* Of the kinds of descriptor that a layout may have only so many of. */
+struct descriptor_counts {
+    uint64_t storage_buffers, dynamic_storage_buffers, dynamic_buffers, resources;
+};
+
+struct gpu {
+    VkDevice handle;
+    struct device_commands next;
+    PFN_vkSetDeviceLoaderData set_loader_data;
+
+    VkPhysicalDeviceLimits limits;
+    VkPhysicalDeviceMemoryProperties memory;
+    /* For the sets that are not updated after binding, and for all. */
+    struct descriptor_counts descriptor_limits, after_bind_limits;
+    /* A device without queues only compiles, and may have no buffers. */
+    uint32_t families[MAX_QUEUE_FAMILIES], family_count;
+    uint64_t features;    /* enum spvd_feature */
+    uint32_t robustness;  /* enum spvd_robustness */
+    bool lends_addresses; /* bufferDeviceAddress is on for the layer's sake alone */
+    bool has_data_graphs;
+    bool shares_semaphores; /* so work can start without a call that the layer sees */
+
+    /* What a root is bound with. The layouts are null on a device that goes unchecked. */
+    VkPushConstantRange merged_range; /* every byte, for every stage */
+    VkPipelineLayout push_layout;     /* has that range, and no sets */
+    VkDescriptorSetLayout root_set_layout, empty_set_layout;
+    uint32_t root_set;
+};
+
+bool gpu_create_layouts(struct gpu *gpu);
+void gpu_destroy_layouts(const struct gpu *gpu);
+
+uint64_t gpu_buffer_address(const struct gpu *gpu, VkBuffer buffer);
+
+#endif

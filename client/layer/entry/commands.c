@@ -1,0 +1,108 @@
+/* The life of command buffers, and their labels. */
+#include "handles.h"
+
+#include <string.h>
+
+VkResult hook_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *info,
+                                const VkAllocationCallbacks *allocator, VkCommandPool *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.CreateCommandPool(handle, info, allocator, out);
+    if (result != VK_SUCCESS || command_pool_add(&device->state, *out))
+        return result;
+    device->gpu.next.DestroyCommandPool(handle, *out, allocator);
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+void hook_FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t count,
+                             const VkCommandBuffer *handles)
+{
+    struct device *device = device_of(handle);
+    work_poll(&device->work);
+    for (uint32_t i = 0; i < count; i++)
+        state_forget(&device->state, OBJECT_COMMAND_BUFFER, (uintptr_t)handles[i]);
+    device->gpu.next.FreeCommandBuffers(handle, pool, count, handles);
+}
+
+VkResult hook_AllocateCommandBuffers(VkDevice handle, const VkCommandBufferAllocateInfo *info,
+                                     VkCommandBuffer *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.AllocateCommandBuffers(handle, info, out);
+    for (uint32_t i = 0; result == VK_SUCCESS && i < info->commandBufferCount; i++) {
+        if (!command_buffer_add(&device->recorder, info->commandPool, out[i])) {
+            hook_FreeCommandBuffers(handle, info->commandPool, info->commandBufferCount, out);
+            memset(out, 0, info->commandBufferCount * sizeof(VkCommandBuffer));
+            result = VK_ERROR_OUT_OF_HOST_MEMORY;
+        }
+    }
+    return result;
+}
+
+/* Every reset is followed by this or by a free, so resets need no hooks of their own. Finished work
+ * lets go of the recording first, so that it can be used again. */
+VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    if (commands->recording)
+        work_poll(&CONTAINER_OF(commands->recorder, struct device, recorder)->work);
+    command_buffer_reset(commands);
+    return commands->next->BeginCommandBuffer(handle, info);
+}
+
+VkResult hook_EndCommandBuffer(VkCommandBuffer handle)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    if (commands->recording)
+        commands->recording->last_label = commands->label;
+    VkResult result = commands->next->EndCommandBuffer(handle);
+    if (commands->bindings.out_of_memory)
+        result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    bindings_reset(&commands->bindings);
+    return result;
+}
+
+void hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
+                             const VkCommandBuffer *secondaries)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    for (uint32_t i = 0; i < count; i++) {
+        struct recording *secondary = command_buffer_of(secondaries[i])->recording;
+        if (secondary && command_buffer_recording(commands))
+            commands->bindings.out_of_memory |=
+                !recording_add_secondary(commands->recording, secondary, commands->label);
+    }
+    bindings_invalidate(&commands->bindings);
+    commands->next->CmdExecuteCommands(handle, count, secondaries);
+}
+
+static void add_label(struct command_buffer *commands, const char *text, bool inserted)
+{
+    if (command_buffer_recording(commands))
+        label_begin(&commands->recording->arena, &commands->label, text, inserted);
+}
+
+void hook_CmdBeginDebugUtilsLabelEXT(VkCommandBuffer handle, const VkDebugUtilsLabelEXT *label)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    add_label(commands, label->pLabelName ? label->pLabelName : "", false);
+    if (commands->next->CmdBeginDebugUtilsLabelEXT)
+        commands->next->CmdBeginDebugUtilsLabelEXT(handle, label);
+}
+
+void hook_CmdInsertDebugUtilsLabelEXT(VkCommandBuffer handle, const VkDebugUtilsLabelEXT *label)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    add_label(commands, label->pLabelName ? label->pLabelName : "", true);
+    if (commands->next->CmdInsertDebugUtilsLabelEXT)
+        commands->next->CmdInsertDebugUtilsLabelEXT(handle, label);
+}
+
+void hook_CmdEndDebugUtilsLabelEXT(VkCommandBuffer handle)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    if (command_buffer_recording(commands))
+        label_end(&commands->recording->arena, &commands->label);
+    if (commands->next->CmdEndDebugUtilsLabelEXT)
+        commands->next->CmdEndDebugUtilsLabelEXT(handle);
+}

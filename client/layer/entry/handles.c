@@ -1,0 +1,3 @@
+#include "handles.h"
+
+struct table instances = TABLE_INIT, devices = TABLE_INIT;

@@ -1,0 +1,248 @@
+/* Memory, buffers, images, their views, samplers and acceleration structures. */
+#include "client/layer/state/resources.h"
+
+#include "client/layer/report/unchecked.h"
+#include "client/layer/vk/chain.h"
+#include "client/layer/vk/formats.h"
+#include "handles.h"
+
+#define MODEL(...) (&(struct resource){ .object.kind = __VA_ARGS__ })
+
+enum { MOST_PLANES = 4 };
+
+static void bind_memory(struct device *device, enum object_kind kind, uint64_t handle,
+                        VkDeviceMemory memory)
+{
+    resource_set_parent(FIND(&device->state, kind, handle),
+                        FIND(&device->state, OBJECT_MEMORY, memory));
+    if (kind == OBJECT_BUFFER && device->gpu.shares_semaphores && device->work.pending > 0)
+        work_publish_ranges(&device->work);
+}
+
+static uint8_t texel_kind(VkFormat format, VkImageAspectFlags aspects)
+{
+    if (format_texel_size(format) == 0)
+        count_unchecked(UNCHECKED_DETAILS, "a view has a format that the layer does not know", 1);
+    return (uint8_t)format_scalar_kind(format, aspects);
+}
+
+VkResult hook_AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkDeviceMemory *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.AllocateMemory(handle, info, allocator, out);
+    if (result == VK_SUCCESS)
+        resource_add(&device->state, KEY(*out), MODEL(OBJECT_MEMORY));
+    return result;
+}
+
+/* Without the feature that flag means nothing, and the program's memory will not allow it. */
+static bool strip_address_usage(struct device *device, struct spvd_arena *arena,
+                                VkBufferCreateInfo *info)
+{
+    const VkStructureType type = VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO;
+    const VkBufferUsageFlags address = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    const VkBufferUsageFlags2CreateInfo *given = chain_find(info->pNext, type);
+    uint64_t usage = given ? given->usage : info->usage;
+    if (!device->gpu.lends_addresses || !(usage & address))
+        return true;
+    /* A buffer has to have some usage. */
+    usage = usage == address ? VK_BUFFER_USAGE_TRANSFER_SRC_BIT : usage & ~(uint64_t)address;
+    VkBufferUsageFlags2CreateInfo *wide = chain_edit(arena, &info->pNext, type, sizeof(*wide));
+    if (wide)
+        wide->usage = usage;
+    else
+        info->usage = (VkBufferUsageFlags)usage;
+    return wide || !given;
+}
+
+void hook_GetDeviceBufferMemoryRequirements(VkDevice handle,
+                                            const VkDeviceBufferMemoryRequirements *given,
+                                            VkMemoryRequirements2 *out)
+{
+    struct device *device = device_of(handle);
+    struct spvd_arena arena = CALL_ARENA;
+    VkBufferCreateInfo buffer = *given->pCreateInfo;
+    VkDeviceBufferMemoryRequirements info = *given;
+    if (strip_address_usage(device, &arena, &buffer))
+        info.pCreateInfo = &buffer;
+    device->gpu.next.GetDeviceBufferMemoryRequirements(handle, &info, out);
+    spvd_arena_free(&arena);
+}
+
+VkResult hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
+                           const VkAllocationCallbacks *allocator, VkBuffer *out)
+{
+    struct device *device = device_of(handle);
+    struct spvd_arena arena = CALL_ARENA;
+    VkBufferCreateInfo stripped = *info;
+    count_unknown_parts("a buffer", info->pNext, info->flags & ~KNOWN_BUFFER_FLAGS);
+    VkResult result = strip_address_usage(device, &arena, &stripped)
+                          ? device->gpu.next.CreateBuffer(handle, &stripped, allocator, out)
+                          : VK_ERROR_OUT_OF_HOST_MEMORY;
+    const VkBufferUsageFlags2CreateInfo *wide =
+        chain_find(stripped.pNext, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO);
+    bool addressable =
+        (wide ? wide->usage : stripped.usage) & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    spvd_arena_free(&arena);
+    if (result != VK_SUCCESS)
+        return result;
+    /* The addresses of an unknown buffer would be reported as wild. */
+    if (!resource_add(&device->state, KEY(*out),
+                      MODEL(OBJECT_BUFFER, .size = info->size, .addressable = addressable))) {
+        device->gpu.next.DestroyBuffer(handle, *out, allocator);
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    if (info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT)
+        bind_memory(device, OBJECT_BUFFER, KEY(*out), VK_NULL_HANDLE);
+    return VK_SUCCESS;
+}
+
+VkResult hook_BindBufferMemory(VkDevice handle, VkBuffer buffer, VkDeviceMemory memory,
+                               VkDeviceSize offset)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.BindBufferMemory(handle, buffer, memory, offset);
+    if (result == VK_SUCCESS)
+        bind_memory(device, OBJECT_BUFFER, KEY(buffer), memory);
+    return result;
+}
+
+/* With VkBindMemoryStatus, some binds can hold though the call fails. */
+static bool is_bound(const void *chain, VkResult overall)
+{
+    const struct {
+        VkBaseInStructure head;
+        VkResult *result;
+    } *status = chain_find(chain, TYPE_BIND_MEMORY_STATUS);
+    return overall == VK_SUCCESS || (status && *status->result == VK_SUCCESS);
+}
+
+VkResult hook_BindBufferMemory2(VkDevice handle, uint32_t count,
+                                const VkBindBufferMemoryInfo *infos)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.BindBufferMemory2(handle, count, infos);
+    for (uint32_t i = 0; i < count; i++)
+        if (is_bound(infos[i].pNext, result))
+            bind_memory(device, OBJECT_BUFFER, KEY(infos[i].buffer), infos[i].memory);
+    return result;
+}
+
+VkResult hook_CreateBufferView(VkDevice handle, const VkBufferViewCreateInfo *info,
+                               const VkAllocationCallbacks *allocator, VkBufferView *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.CreateBufferView(handle, info, allocator, out);
+    struct resource *buffer = FIND(&device->state, OBJECT_BUFFER, info->buffer);
+    if (result != VK_SUCCESS || !buffer)
+        return result;
+    count_unknown_parts("a buffer view", info->pNext, info->flags);
+    uint64_t bytes = info->range == VK_WHOLE_SIZE ? buffer->size - info->offset : info->range;
+    uint32_t texel_size = format_texel_size(info->format);
+    const struct resource *view =
+        MODEL(OBJECT_BUFFER_VIEW, .size = texel_size ? bytes / texel_size : 0,
+              .traits.texel_kind = texel_kind(info->format, 0));
+    resource_set_parent(resource_add(&device->state, KEY(*out), view), buffer);
+    return VK_SUCCESS;
+}
+
+VkResult hook_CreateImage(VkDevice handle, const VkImageCreateInfo *info,
+                          const VkAllocationCallbacks *allocator, VkImage *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.CreateImage(handle, info, allocator, out);
+    if (result != VK_SUCCESS)
+        return result;
+    const struct image_create_flags_2 *wide = chain_find(info->pNext, TYPE_IMAGE_CREATE_FLAGS_2);
+    uint64_t flags = wide ? wide->flags : info->flags;
+    count_unknown_parts("an image", info->pNext, flags & ~(uint64_t)KNOWN_IMAGE_FLAGS);
+    resource_add(&device->state, KEY(*out),
+                 MODEL(OBJECT_IMAGE, .traits.sample_count = (uint8_t)info->samples,
+                       .traits.aliases_array = flags & IMAGE_CREATE_ALIAS_SINGLE_LAYER,
+                       .plane_count = flags & VK_IMAGE_CREATE_DISJOINT_BIT ? MOST_PLANES : 0));
+    return VK_SUCCESS;
+}
+
+VkResult hook_BindImageMemory(VkDevice handle, VkImage image, VkDeviceMemory memory,
+                              VkDeviceSize offset)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.BindImageMemory(handle, image, memory, offset);
+    if (result == VK_SUCCESS)
+        bind_memory(device, OBJECT_IMAGE, KEY(image), memory);
+    return result;
+}
+
+VkResult hook_BindImageMemory2(VkDevice handle, uint32_t count, const VkBindImageMemoryInfo *infos)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.BindImageMemory2(handle, count, infos);
+    for (uint32_t i = 0; i < count; i++)
+        if (is_bound(infos[i].pNext, result))
+            bind_memory(device, OBJECT_IMAGE, KEY(infos[i].image), infos[i].memory);
+    return result;
+}
+
+/* A program may ask for the images any number of times. */
+static struct resource *add_once(struct state *state, enum object_kind kind, uint64_t handle)
+{
+    struct resource *known = FIND(state, kind, handle);
+    return known ? known : resource_add(state, handle, MODEL(kind, .traits.sample_count = 1));
+}
+
+VkResult hook_GetSwapchainImagesKHR(VkDevice handle, VkSwapchainKHR swapchain, uint32_t *count,
+                                    VkImage *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.GetSwapchainImagesKHR(handle, swapchain, count, out);
+    struct resource *owner =
+        result >= 0 && out ? add_once(&device->state, OBJECT_SWAPCHAIN, KEY(swapchain)) : NULL;
+    for (uint32_t i = 0; owner && i < *count; i++)
+        resource_set_parent(add_once(&device->state, OBJECT_IMAGE, KEY(out[i])), owner);
+    return result;
+}
+
+VkResult hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *info,
+                              const VkAllocationCallbacks *allocator, VkImageView *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.CreateImageView(handle, info, allocator, out);
+    if (result != VK_SUCCESS)
+        return result;
+    count_unknown_parts("an image view", info->pNext, info->flags & ~KNOWN_IMAGE_VIEW_FLAGS);
+    struct resource *image = FIND(&device->state, OBJECT_IMAGE, info->image);
+    struct traits traits = image ? image->traits : (struct traits){ 0 };
+    traits.view_type = (uint8_t)info->viewType;
+    traits.texel_kind = texel_kind(info->format, info->subresourceRange.aspectMask);
+    /* The view may as well take the image's only remaining layer. */
+    traits.aliases_array &= info->subresourceRange.layerCount == 1 ||
+                            info->subresourceRange.layerCount == VK_REMAINING_ARRAY_LAYERS;
+    resource_set_parent(
+        resource_add(&device->state, KEY(*out), MODEL(OBJECT_IMAGE_VIEW, .traits = traits)), image);
+    return VK_SUCCESS;
+}
+
+VkResult hook_CreateSampler(VkDevice handle, const VkSamplerCreateInfo *info,
+                            const VkAllocationCallbacks *allocator, VkSampler *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.CreateSampler(handle, info, allocator, out);
+    if (result == VK_SUCCESS)
+        resource_add(&device->state, KEY(*out), MODEL(OBJECT_SAMPLER));
+    return result;
+}
+
+VkResult hook_CreateAccelerationStructureKHR(VkDevice handle,
+                                             const VkAccelerationStructureCreateInfoKHR *info,
+                                             const VkAllocationCallbacks *allocator,
+                                             VkAccelerationStructureKHR *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.CreateAccelerationStructureKHR(handle, info, allocator, out);
+    if (result == VK_SUCCESS)
+        resource_set_parent(
+            resource_add(&device->state, KEY(*out), MODEL(OBJECT_ACCELERATION_STRUCTURE)),
+            FIND(&device->state, OBJECT_BUFFER, info->buffer));
+    return result;
+}

@@ -1,0 +1,108 @@
+#include "queue.h"
+
+#include <stdlib.h>
+
+static void record_barrier(const struct gpu *gpu, VkCommandBuffer commands,
+                           VkPipelineStageFlags from, VkPipelineStageFlags to, VkAccessFlags access)
+{
+    VkMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+        .dstAccessMask = access,
+    };
+    gpu->next.CmdPipelineBarrier(commands, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
+}
+
+/* It is recorded once and for simultaneous use: its word is set a moment before it is complete. */
+static bool record_marker(struct submission *submission)
+{
+    struct queue *queue = submission->queue;
+    const struct gpu *gpu = queue->work->heap.gpu;
+    const struct device_commands *vk = &gpu->next;
+    VkCommandPoolCreateInfo pool = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+        .queueFamilyIndex = queue->family,
+    };
+    if (!queue->pool && vk->CreateCommandPool(gpu->handle, &pool, NULL, &queue->pool) < 0)
+        return false;
+    VkCommandBufferAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = queue->pool,
+        .commandBufferCount = 1,
+    };
+    VkCommandBufferBeginInfo begin = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+        .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
+    };
+    VkCommandBuffer marker;
+    if (vk->AllocateCommandBuffers(gpu->handle, &info, &marker) < 0 ||
+        gpu->set_loader_data(gpu->handle, marker) < 0 || vk->BeginCommandBuffer(marker, &begin) < 0)
+        return false;
+    const struct block *done = submission->done;
+    record_barrier(gpu, marker, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                   VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT,
+                   VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_HOST_READ_BIT);
+    vk->CmdFillBuffer(marker, done->chunk->buffer, (VkDeviceSize)(done->bytes - done->chunk->bytes),
+                      sizeof(uint32_t), 1);
+    record_barrier(gpu, marker, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT,
+                   VK_ACCESS_HOST_READ_BIT);
+    submission->marker = marker;
+    return vk->EndCommandBuffer(marker) == VK_SUCCESS;
+}
+
+struct submission *submission_begin(struct queue *queue)
+{
+    struct work *work = queue->work;
+    pthread_mutex_lock(&work->lock);
+    struct submission *submission = TAILQ_FIRST(&queue->spare);
+    if (submission)
+        TAILQ_REMOVE(&queue->spare, submission, link);
+    pthread_mutex_unlock(&work->lock);
+    if (submission || !(submission = calloc(1, sizeof(*submission))))
+        return submission;
+    submission->queue = queue;
+    submission->done = heap_alloc(&work->heap, LARGEST_ALIGNMENT);
+    if (submission->done && record_marker(submission))
+        return submission;
+    heap_free(&work->heap, submission->done);
+    free(submission);
+    return NULL;
+}
+
+void queue_publish_oldest(struct queue *queue)
+{
+    const struct submission *oldest = TAILQ_FIRST(&queue->pending);
+    queue->oldest_done = oldest ? done_word(oldest) : NULL;
+}
+
+static void finish(void *object)
+{
+    struct queue *queue = object;
+    for (struct submission *s = TAILQ_FIRST(&queue->spare), *next; s; s = next) {
+        next = TAILQ_NEXT(s, link);
+        free(s->executions);
+        free(s);
+    }
+    queue_labels_release(queue->labels);
+    const struct gpu *gpu = queue->work->heap.gpu;
+    gpu->next.DestroyCommandPool(gpu->handle, queue->pool, NULL);
+}
+
+void queue_add(struct work *work, VkQueue handle, uint32_t family)
+{
+    struct state *state = work->reader.state;
+    pthread_mutex_lock(&work->lock);
+    bool is_new = handle && !FIND(state, OBJECT_QUEUE, (uintptr_t)handle);
+    struct queue *queue = is_new ? object_new(OBJECT_QUEUE, sizeof(*queue), finish) : NULL;
+    if (queue) {
+        queue->next = work->queues;
+        queue->work = work;
+        queue->family = family;
+        pthread_mutex_init(&queue->submit_lock, NULL);
+        TAILQ_INIT(&queue->pending);
+        TAILQ_INIT(&queue->spare);
+    }
+    if (state_add(state, queue, (uintptr_t)handle))
+        work->queues = queue;
+    pthread_mutex_unlock(&work->lock);
+}

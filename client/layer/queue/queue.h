@@ -1,0 +1,72 @@
+/* Queues, and their work between its submission and its reports.
+ *
+ * Each batch that holds instrumented commands ends with a marker: a command buffer that makes the
+ * shaders' writes visible to the host and then sets a word in mapped memory. However the program
+ * learns that its work is done, the word is set by then, and reading it never waits. A queue's
+ * markers run in order, so only its oldest is ever looked at. */
+#ifndef SPVD_LAYER_QUEUE_QUEUE_H
+#define SPVD_LAYER_QUEUE_QUEUE_H
+
+#include "client/layer/checks/coverage/coverage.h"
+#include "drain.h"
+#include "watcher.h"
+
+/* What all the queues of a device have been given, and the layer has not yet read. */
+struct work {
+    struct heap heap; /* for outputs and markers' words */
+    struct coverage *coverage;
+    struct watch watch;
+
+    pthread_mutex_t lock; /* guards the rest, though the atomics may be read without it */
+    struct reader reader;
+    _Atomic(struct queue *) queues; /* only ever added to */
+    atomic_uint pending;            /* submissions */
+    uint64_t serial;                /* of the latest */
+    /* Old tables of ranges. Each list moves on when the work up to tables_serial has finished. */
+    struct block *replaced_tables, *tables_in_use, *tables_in_caches;
+    uint64_t tables_serial;
+    atomic_bool has_unsaved_coverage;
+};
+
+struct queue {
+    struct object object;
+    struct queue *next;
+    struct work *work;
+    uint32_t family;
+
+    /* Held from submission_begin until the driver has the batch, so that both see one order even
+     * on a queue that threads may share. It guards the two fields after it. */
+    pthread_mutex_t submit_lock;
+    VkCommandPool pool;
+    struct label *labels;
+
+    /* These need the work's lock, though oldest_done may be read without it. */
+    TAILQ_HEAD(, submission) pending, spare;
+    _Atomic(atomic_uint *) oldest_done; /* NULL if none is pending */
+};
+
+struct submission {
+    TAILQ_ENTRY(submission) link;
+    struct queue *queue;
+    uint64_t serial;
+    VkCommandBuffer marker;
+    struct block *done;
+    struct execution *executions;
+    uint32_t execution_count, execution_capacity;
+    bool is_lingering; /* it was pending at the watcher's last close look too */
+};
+
+static inline atomic_uint *done_word(const struct submission *submission)
+{
+    return (atomic_uint *)(void *)submission->done->bytes;
+}
+
+/* Makes a queue known, unless it is or memory ran out. */
+void queue_add(struct work *work, VkQueue handle, uint32_t family);
+/* Call it after each change to the pending submissions. */
+void queue_publish_oldest(struct queue *queue);
+
+/* One with a marker and no executions, or NULL if memory ran out. Needs the submit_lock. */
+struct submission *submission_begin(struct queue *queue);
+
+#endif

@@ -1,0 +1,91 @@
+#include "submit.h"
+
+#include "client/layer/report/summary.h"
+#include "client/layer/report/unchecked.h"
+
+#include <stdlib.h>
+
+static bool add_execution(struct submission *submission, struct recording *recording,
+                          const struct label *primary_label)
+{
+    if (submission->execution_count == submission->execution_capacity) {
+        uint32_t capacity = 2 * submission->execution_capacity + 2;
+        struct execution *longer = reallocarray(submission->executions, capacity, sizeof(*longer));
+        if (!longer)
+            return false;
+        submission->executions = longer;
+        submission->execution_capacity = capacity;
+    }
+    submission->executions[submission->execution_count++] = (struct execution){
+        .recording = recording,
+        .queue = (VkQueue)(uintptr_t)submission->queue->object.handle,
+        .primary_label = primary_label,
+        .queue_labels = queue_labels_retain(submission->queue->labels),
+    };
+    return true;
+}
+
+bool submission_add(struct submission *submission, struct recording *recording)
+{
+    bool added = add_execution(submission, recording, NULL);
+    for (const struct secondary *s = recording->secondaries; added && s; s = s->next)
+        added = add_execution(submission, s->recording, s->label);
+    return added;
+}
+
+/* Executions of one recording that overlap share an output. One whose executions always overlap is
+ * never idle, so it moves on to another once it has records, and the first is read when those that
+ * may have seen its address have finished. */
+static struct output *choose_output(struct outputs *outputs, struct recording *recording)
+{
+    struct output *last = recording->output;
+    bool is_running = last && last->owner == recording && last->users > 0;
+    if (is_running && (last->has_predecessor || !output_has_records(last)))
+        return last;
+    struct output_need need = { recording->action_count, recording->site_count,
+                                recording->writes_log };
+    struct output *output = outputs_take(outputs, need, recording, last);
+    if (!output)
+        return is_running ? last : NULL;
+    if (is_running) {
+        last->successor = output;
+        output->has_predecessor = true;
+        output->users++;
+    }
+    return recording->output = output;
+}
+
+static void start_execution(struct work *work, struct execution *execution)
+{
+    struct recording *recording = execution->recording;
+    recording->references++;
+    if (recording->action_count == 0)
+        return;
+    struct output *output = execution->output = choose_output(&work->reader.outputs, recording);
+    recording_set_output(recording,
+                         (output ? output->block : work->reader.outputs.nowhere)->address);
+    if (output)
+        output->users++;
+    else
+        count_unchecked(UNCHECKED_COMMANDS, "there was no memory for their records",
+                        recording->action_count);
+}
+
+void submission_start(struct submission *submission)
+{
+    struct queue *queue = submission->queue;
+    struct work *work = queue->work;
+    *done_word(submission) = 0;
+    submission->is_lingering = false;
+    pthread_mutex_lock(&work->lock);
+    for (uint32_t i = 0; i < submission->execution_count; i++)
+        start_execution(work, &submission->executions[i]);
+    submission->serial = ++work->serial;
+    TAILQ_INSERT_TAIL(&queue->pending, submission, link);
+    queue_publish_oldest(queue);
+    work->pending++;
+    summary_lock()->unread_submissions++;
+    summary_unlock();
+    pthread_mutex_unlock(&work->lock);
+    watcher_wake(&work->watch);
+}

@@ -1,0 +1,207 @@
+#include "work.h"
+
+#include "client/layer/core/lock.h"
+#include "client/layer/report/summary.h"
+
+enum { EXIT_PATIENCE_MS = 2000 };
+
+/* The submissions at the front of a queue, which a device may be running side by side. */
+enum { MOST_PEEKED = 8 };
+
+static void end_execution(struct work *work, const struct execution *execution)
+{
+    for (struct output *output = execution->output, *next; output && --output->users == 0;
+         output = next) {
+        next = output->successor;
+        if (next)
+            next->has_predecessor = false;
+        drain_output(&work->reader, execution, output);
+        outputs_give_back(output);
+    }
+}
+
+/* A thread that finds the oldest word set waits for the lock, and so for these reports. */
+static void retire(struct submission *submission)
+{
+    struct queue *queue = submission->queue;
+    struct work *work = queue->work;
+    for (uint32_t i = 0; i < submission->execution_count; i++)
+        end_execution(work, &submission->executions[i]);
+    /* Only now, since a secondary's labels are in its primary. */
+    for (uint32_t i = 0; i < submission->execution_count; i++) {
+        queue_labels_release(submission->executions[i].queue_labels);
+        recording_release(submission->executions[i].recording);
+    }
+    submission->execution_count = 0;
+    work->has_unsaved_coverage = !coverage_save_if_due(work->coverage);
+    TAILQ_REMOVE(&queue->pending, submission, link);
+    TAILQ_INSERT_HEAD(&queue->spare, submission, link);
+    queue_publish_oldest(queue);
+    work->pending--;
+    struct tally *tally = summary_lock();
+    tally->unread_submissions -= tally->unread_submissions > 0;
+    summary_unlock();
+}
+
+void submission_cancel(struct submission *submission)
+{
+    struct work *work = submission->queue->work;
+    pthread_mutex_lock(&work->lock);
+    retire(submission);
+    pthread_mutex_unlock(&work->lock);
+}
+
+static bool is_pending_up_to(const struct work *work, uint64_t serial)
+{
+    for (const struct queue *queue = work->queues; queue; queue = queue->next)
+        if (!TAILQ_EMPTY(&queue->pending) && TAILQ_FIRST(&queue->pending)->serial <= serial)
+            return true;
+    return false;
+}
+
+/* A replaced table waits for the work that could reach it. Then it waits for the work that ran
+ * beside that, whose caches may hold its old bytes and would hide the next ones. */
+static void free_old_tables(struct work *work)
+{
+    while ((work->replaced_tables || work->tables_in_use || work->tables_in_caches) &&
+           !is_pending_up_to(work, work->tables_serial)) {
+        for (struct block *table = work->tables_in_caches, *next; table; table = next) {
+            next = table->next;
+            heap_free(&work->reader.state->inputs, table);
+        }
+        work->tables_in_caches = work->tables_in_use;
+        work->tables_in_use = work->replaced_tables;
+        work->replaced_tables = NULL;
+        work->tables_serial = work->serial;
+    }
+}
+
+void work_publish_ranges(struct work *work)
+{
+    if (!work->reader.state->ranges.stale || !work->reader.state->ranges.are_read)
+        return;
+    pthread_mutex_lock(&work->lock);
+    pthread_mutex_lock(&work->reader.state->lock);
+    struct block *replaced = ranges_publish(&work->reader.state->ranges);
+    pthread_mutex_unlock(&work->reader.state->lock);
+    for (struct block *next; replaced; replaced = next) {
+        next = replaced->next;
+        replaced->next = work->replaced_tables;
+        work->replaced_tables = replaced;
+    }
+    free_old_tables(work);
+    pthread_mutex_unlock(&work->lock);
+}
+
+static bool has_finished_work(const struct work *work)
+{
+    for (const struct queue *queue = work->queues; queue; queue = queue->next) {
+        const atomic_uint *done = queue->oldest_done;
+        if (done && *done)
+            return true;
+    }
+    return false;
+}
+
+/* Across queues too the oldest goes first, so that reports come in the program's order. */
+static void retire_finished(struct work *work, bool or_not)
+{
+    for (;;) {
+        struct submission *oldest = NULL;
+        for (struct queue *queue = work->queues; queue; queue = queue->next) {
+            struct submission *first = TAILQ_FIRST(&queue->pending);
+            if (first && (or_not || *done_word(first)) &&
+                (!oldest || first->serial < oldest->serial))
+                oldest = first;
+        }
+        if (!oldest)
+            break;
+        retire(oldest);
+    }
+    free_old_tables(work);
+}
+
+static void collect(struct work *work, bool everything)
+{
+    if (!work->reader.messengers)
+        return;
+    if (everything || has_finished_work(work)) {
+        pthread_mutex_lock(&work->lock);
+        retire_finished(work, everything);
+        pthread_mutex_unlock(&work->lock);
+    }
+    messengers_deliver(work->reader.messengers);
+}
+
+void work_poll(struct work *work)
+{
+    collect(work, false);
+}
+
+void work_abandon(struct work *work)
+{
+    collect(work, true);
+}
+
+VkResult work_observe(struct work *work, VkResult result)
+{
+    collect(work, result == VK_ERROR_DEVICE_LOST);
+    return result;
+}
+
+static void peek_at_lingering_work(struct queue *queue)
+{
+    struct submission *submission = TAILQ_FIRST(&queue->pending);
+    for (int n = 0; submission && n < MOST_PEEKED; n++, submission = TAILQ_NEXT(submission, link)) {
+        for (uint32_t i = 0; submission->is_lingering && i < submission->execution_count; i++) {
+            const struct execution *execution = &submission->executions[i];
+            for (struct output *output = execution->output; output; output = output->successor)
+                peek_at_output(&queue->work->reader, execution, output);
+        }
+        submission->is_lingering = true;
+    }
+}
+
+static bool look(void *user, bool closely)
+{
+    struct work *work = user;
+    if (work->pending == 0 && !work->has_unsaved_coverage)
+        return false;
+    if ((closely || has_finished_work(work)) && pthread_mutex_trylock(&work->lock) == 0) {
+        retire_finished(work, false);
+        if (work->has_unsaved_coverage)
+            work->has_unsaved_coverage = !coverage_save_if_due(work->coverage);
+        work->reader.outputs.look += closely;
+        for (struct queue *queue = work->queues; closely && queue; queue = queue->next)
+            peek_at_lingering_work(queue);
+        pthread_mutex_unlock(&work->lock);
+    }
+    return true;
+}
+
+void work_finish(void *any)
+{
+    struct work *work = any;
+    if (!lock_soon(&work->lock))
+        return;
+    retire_finished(work, false);
+    for (int waited = 0; work->pending > 0 && waited < EXIT_PATIENCE_MS; waited++) {
+        nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+        retire_finished(work, false);
+    }
+    retire_finished(work, true);
+    pthread_mutex_unlock(&work->lock);
+    coverage_save(work->coverage);
+}
+
+void work_init(struct work *work, struct state *state, struct messengers *messengers,
+               struct coverage *coverage)
+{
+    *work = (struct work){
+        .coverage = coverage,
+        .watch = { .look = look, .finish = work_finish, .user = work },
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .reader = { .state = state, .messengers = messengers },
+    };
+    heap_init(&work->heap, state->gpu, HEAP_OUTPUT);
+}

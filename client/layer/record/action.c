@@ -1,0 +1,131 @@
+#include "action.h"
+
+#include "client/layer/core/hash.h"
+#include "client/layer/report/unchecked.h"
+
+#include <string.h>
+
+/* A set that is not bound, or does not fit the shaders' layout, passes every check. */
+static uint64_t state_block(const struct bind_point *point, uint32_t index)
+{
+    const struct set_interface *interface = point->interfaces->at[index];
+    if (!interface || interface->opaque)
+        return interface ? interface->unchecked_states : 0;
+    const struct set_binding *set = &point->sets[index];
+    if (point->filled >> index & 1 && set->seen.interface == interface && set->address)
+        return set->address;
+    for (uint32_t i = 0; i < point->program_count; i++)
+        if (point->programs[i])
+            program_count_unknown_set(point->programs[i], index);
+    return interface->unchecked_states;
+}
+
+/* Actions share what they saw until a set changes. */
+static bool take_snapshot(struct recording *recording, struct bind_point *point)
+{
+    uint32_t count = point->interfaces->count;
+    if (count == 0 || (point->snapshot && point->snapshot_count >= count))
+        return true;
+    struct set_binding *pushed = &point->sets[point->pushed_index];
+    if (point->pushed && !pushed->address &&
+        !(pushed->address = pushed_set_publish(point->pushed, recording, &pushed->seen)))
+        return false;
+    struct set_snapshot *sets = spvd_arena_alloc(&recording->arena, count, sizeof(*sets));
+    for (uint32_t i = 0; sets && i < count; i++)
+        sets[i] = point->filled >> i & 1 ? point->sets[i].seen : (struct set_snapshot){ 0 };
+    point->snapshot = sets;
+    point->snapshot_count = count;
+    return sets;
+}
+
+/* Leaves the sets to the caller. The memory may be write-combined, so nothing reads it back. */
+static struct spvd_root *start_root(const struct recorder *recorder, void *bytes, uint64_t address)
+{
+    struct spvd_root *root = memcpy(bytes, &recorder->common_root, SPVD_ROOT_SIZE(0));
+    root->self = address;
+    root->counters = *recorder->counters;
+    return root;
+}
+
+/* The span is empty if memory ran out. */
+static struct span add_action(struct command_buffer *commands, struct bind_point *point,
+                              const char *name, enum action_kind kind)
+{
+    struct recording *recording = command_buffer_recording(commands);
+    if (!recording || !take_snapshot(recording, point))
+        return (struct span){ 0 };
+    uint32_t set_count = point->interfaces->count;
+    size_t alignment = SPVD_BLOCK_ALIGNMENT;
+    if (point->program->layout->has_root_set)
+        alignment = MAX(
+            alignment, (size_t)point->program->layout->gpu->limits.minStorageBufferOffsetAlignment);
+    struct span span = recording_allocate(recording, SPVD_ROOT_SIZE(set_count), alignment);
+    struct action *action = span.bytes ? recording_add_action(recording) : NULL;
+    if (!action)
+        return (struct span){ 0 };
+    *action = (struct action){
+        .name = name,
+        .label = commands->label,
+        .sets = point->snapshot,
+        .program = kind == ACTION_SWITCHING ? 0 : point->program->object.handle,
+        .root = span.bytes,
+        .number = commands->action_count,
+        .set_count = (uint8_t)set_count,
+        .of_shader_objects = point->program_count > 1,
+    };
+    for (uint32_t i = 0; i < point->program_count; i++) {
+        const struct program *program = point->programs[i];
+        if (program)
+            recording_add_sites(recording, program->object.handle, program->site_count,
+                                program->writes_log);
+    }
+
+    struct spvd_root *root = start_root(commands->recorder, span.bytes, span.address);
+    root->command = recording->action_count - 1;
+    root->disabled = point->program->skipped ? UINT32_MAX : 0;
+    root->output = recording->output_address;
+    for (uint32_t i = 0; i < set_count; i++)
+        root->sets[i] = state_block(point, i);
+    return span;
+}
+
+/* It turns every check off, and lasts as long as the device, so that any command buffer can give
+ * the same address. */
+static struct span find_disabled_root(struct recorder *recorder,
+                                      const struct layout_interface *interfaces)
+{
+    uint64_t sets[SPVD_MAX_SETS];
+    for (uint32_t i = 0; i < interfaces->count; i++)
+        sets[i] = interfaces->at[i] ? interfaces->at[i]->unchecked_states : 0;
+    uint64_t key = hash_bytes(sets, interfaces->count * sizeof(*sets), 0);
+    struct block *block = table_find(&recorder->disabled_roots, key);
+    if (!block && (block = heap_alloc(&recorder->state->inputs, sizeof(struct spvd_root)))) {
+        struct spvd_root *root = start_root(recorder, block->bytes, block->address);
+        root->disabled = UINT32_MAX;
+        memcpy(root->sets, sets, interfaces->count * sizeof(*sets));
+        block = table_add(&recorder->disabled_roots, key, block);
+    }
+    return block ? (struct span){ block->bytes, block->address, block->chunk } : (struct span){ 0 };
+}
+
+const struct device_commands *before_action(VkCommandBuffer handle, enum point which,
+                                            const char *name, enum action_kind kind)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    struct bindings *bindings = &commands->bindings;
+    struct bind_point *point = &bindings->points[which];
+    if (point->program && point->program->layout)
+        bindings_flush(bindings, which);
+    if (point->program && point->program->needs_root) {
+        if (kind == ACTION_PREPROCESSED)
+            count_unchecked(UNCHECKED_COMMANDS, "generated commands were preprocessed", 1);
+        struct span root = kind >= ACTION_PREPROCESSING
+                               ? find_disabled_root(commands->recorder, point->interfaces)
+                               : add_action(commands, point, name, kind);
+        if (root.bytes)
+            bindings_bind_root(bindings, which, root);
+        bindings->out_of_memory |= !root.bytes;
+    }
+    commands->action_count += kind != ACTION_PREPROCESSING;
+    return commands->next;
+}

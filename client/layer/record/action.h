@@ -1,0 +1,22 @@
+/* The work done before each draw, dispatch or trace. It takes no lock, and allocates only when a
+ * block is full. */
+#ifndef SPVD_LAYER_RECORD_ACTION_H
+#define SPVD_LAYER_RECORD_ACTION_H
+
+#include "commands.h"
+
+enum action_kind {
+    ACTION_PLAIN,
+    ACTION_SWITCHING, /* the device binds other pipelines as it goes */
+    /* Generated commands must see the same push constants and sets when they are preprocessed as
+     * when they are executed, perhaps in another command buffer. So both get a disabled root. */
+    ACTION_PREPROCESSING,
+    ACTION_PREPROCESSED,
+};
+
+/* Gives the driver the bindings that the action needs, and a root if its shaders are checked.
+ * Returns the commands of the next layer. */
+const struct device_commands *before_action(VkCommandBuffer handle, enum point which,
+                                            const char *name, enum action_kind kind);
+
+#endif

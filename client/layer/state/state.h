@@ -1,0 +1,35 @@
+/* The program's objects on one device, and the memory in which shaders see them. */
+#ifndef SPVD_LAYER_STATE_STATE_H
+#define SPVD_LAYER_STATE_STATE_H
+
+#include "ranges.h"
+
+struct state {
+    const struct gpu *gpu;
+    struct heap inputs;
+    struct table objects[OBJECT_KINDS];
+    struct table interfaces; /* of sets, by content */
+
+    /* Guards names, descriptor sets, the links between resources, and the rest of this struct. An
+     * object that is found under it is not freed until it is let go. */
+    pthread_mutex_t lock;
+    struct ranges ranges;
+    struct table identity_pools;
+    uint64_t set_serial;
+};
+
+void state_init(struct state *state, const struct gpu *gpu);
+/* Frees the objects that the program has leaked. What they use has to last until then. */
+void state_forget_all(struct state *state);
+void state_finish(struct state *state);
+
+#define FIND(state, kind, handle) table_find(&(state)->objects[kind], KEY(handle))
+
+/* Files a new object, which may be NULL, under its handle, and returns what the handle maps to.
+ * The object is released if that is not it: memory ran out, or equal objects share the handle. */
+void *state_add(struct state *state, void *object, uint64_t handle);
+void state_forget(struct state *state, enum object_kind kind, uint64_t handle);
+/* The same, for a caller or a finish function that has the lock. */
+void state_forget_locked(struct state *state, enum object_kind kind, uint64_t handle);
+
+#endif
