@@ -40,12 +40,12 @@ def start(
     environment: Mapping[str, str],
     log: Path,
     before_exec: Callable[[], object] | None = None,
-    socket_path: Path | None = None,
 ) -> Process:
-    """Returns once it listens, by default on SPVD_SOCKET."""
+    """Returns once it listens."""
+    path = environment.get("SPVD_SOCKET") or environment["XDG_RUNTIME_DIR"] + "/spvd/socket"
     process = launch(command, environment, log, before_exec)
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while not listens(socket_path or environment["SPVD_SOCKET"]):
+    while not listens(path):
         if process.poll() is not None or time.monotonic() > deadline:
             process.kill()
             raise RuntimeError(f"the daemon did not start: {log.read_text()}")

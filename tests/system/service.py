@@ -88,8 +88,7 @@ class Service(unittest.TestCase):
         self, *options: str, program: str = "spvd", before_exec: Callable[[], object] | None = None
     ) -> None:
         command = [program, *options]
-        log = self.folder / "log"
-        self.daemon = daemon.start(command, self.environment, log, before_exec, self.socket)
+        self.daemon = daemon.start(command, self.environment, self.folder / "log", before_exec)
         self.addCleanup(self.end, self.daemon)
 
     def stop(self) -> None:
