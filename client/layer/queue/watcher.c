@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-enum { PAUSE_NS = 4000000, LOOKS_A_CLOSE_ONE = 25, IDLE_LOOKS_BEFORE_SLEEP = 64 };
+enum { PAUSE_NS = 4000000, LOOKS_A_CLOSE_ONE = 75, IDLE_LOOKS_BEFORE_SLEEP = 64 };
 
 static struct watcher {
     pthread_mutex_t lock; /* the thread holds it during a look */
