@@ -2,13 +2,21 @@
 
 #include "common/xxh3.h"
 
-struct spvd_hash spvd_hash_of(struct spvd_bytes bytes)
+static XXH128_canonical_t fastest_xxh3_of(struct spvd_bytes bytes)
 {
 #ifdef SPVD_HASH_AVX2
     if (bytes.size > XXH3_MIDSIZE_MAX && __builtin_cpu_supports("avx2"))
-        return spvd_hash_with_avx2(bytes);
+        return spvd_xxh3_with_avx2(bytes);
 #endif
     return xxh3_of(bytes);
+}
+
+struct spvd_hash spvd_hash_of(struct spvd_bytes bytes)
+{
+    const XXH128_canonical_t canonical = fastest_xxh3_of(bytes);
+    struct spvd_hash hash;
+    memcpy(&hash, &canonical, sizeof(hash));
+    return hash;
 }
 
 struct spvd_hash spvd_hash_join(struct spvd_hash first, struct spvd_hash second)

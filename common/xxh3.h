@@ -6,18 +6,16 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "common/hash.h"
+#include "common/buffer.h"
 
-static inline struct spvd_hash xxh3_of(struct spvd_bytes bytes)
+static inline XXH128_canonical_t xxh3_of(struct spvd_bytes bytes)
 {
-    XXH128_canonical_t canonical;
-    XXH128_canonicalFromHash(&canonical, XXH3_128bits(bytes.data ? bytes.data : "", bytes.size));
-    struct spvd_hash hash;
-    memcpy(&hash, &canonical, sizeof(hash));
+    XXH128_canonical_t hash;
+    XXH128_canonicalFromHash(&hash, XXH3_128bits(bytes.data ? bytes.data : "", bytes.size));
     return hash;
 }
 
 /* The same value, about twice as fast. */
-struct spvd_hash spvd_hash_with_avx2(struct spvd_bytes bytes);
+XXH128_canonical_t spvd_xxh3_with_avx2(struct spvd_bytes bytes);
 
 #endif
