@@ -142,42 +142,21 @@ static int read_path(const struct spvd_option *option, const char *text, void *f
 /* ---- The file ---- */
 
 struct reading {
-    char *rest, *line;
-    int line_number;
     uint32_t seen; /* a bit for each row of the options */
     struct config *config;
-    int wrong_line_number; /* the first, which cause is about; or 0 */
     struct spvd_error cause;
 };
 
-/* inih would take an indented line for more of the last value, and a long line for several. */
-static char *next_line(char *out, int size, void *user)
+/* inih knows no quotes, and would take a # between them for a comment. So it leaves both here. */
+static char *bare_value(const char *value)
 {
-    struct reading *reading = user;
-    if (!reading->rest || reading->wrong_line_number)
-        return NULL;
-    reading->line = strsep(&reading->rest, "\n");
-    reading->line_number++;
-    snprintf(out, (size_t)size, "%.*s\n", size - 3, reading->line + strspn(reading->line, " \t"));
-    return out;
-}
-
-/* inih has only the start of a long line, and knows no quotes, so the value comes from the line:
- * without its quotes, or else without a comment after it. */
-static char *whole_value(char *line)
-{
-    char *text = strpbrk(line, "=:") + 1;
-    text += strspn(text, " \t");
-    char *closing = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
-    if (closing && strchr("#;", closing[1 + strspn(closing + 1, " \t")])) {
-        *closing = '\0';
-        return text + 1;
-    }
-    char *end = text;
-    for (char *at = text; *at && !(strchr("#;", *at) && strchr(" \t", at[-1])); at++)
-        end = strchr(" \t", *at) ? end : at + 1;
-    *end = '\0';
-    return text;
+    const char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
+    if (closing && strchr("#;", closing[1 + strspn(closing + 1, " \t")]))
+        return strndup(value + 1, (size_t)(closing - value - 1));
+    size_t length = 0;
+    for (size_t i = 0; value[i] && !(strchr("#;", value[i]) && (!i || length < i)); i++)
+        length = strchr(" \t", value[i]) ? length : i + 1;
+    return strndup(value, length);
 }
 
 static int apply_pair(struct reading *reading, const char *section, const char *key,
@@ -207,11 +186,12 @@ static int apply_pair(struct reading *reading, const char *section, const char *
 
 static int take_pair(void *user, const char *section, const char *key, const char *value)
 {
-    (void)value;
     struct reading *reading = user;
-    if (apply_pair(reading, section, key, whole_value(reading->line)) < 0)
-        reading->wrong_line_number = reading->line_number;
-    return !reading->wrong_line_number;
+    char *bare = bare_value(value);
+    const int status =
+        bare ? apply_pair(reading, section, key, bare) : WRONG(&reading->cause, "out of memory");
+    free(bare);
+    return status == SPVD_OK;
 }
 
 int config_parse(const char *name, struct spvd_bytes saved, struct config *config,
@@ -220,14 +200,18 @@ int config_parse(const char *name, struct spvd_bytes saved, struct config *confi
     char *text = spvd_text_decode(name, saved, error);
     if (!text)
         return SPVD_ERROR_ARGUMENT;
-    struct reading reading = { .rest = text, .config = config };
-    const int number = ini_parse_stream(next_line, &reading, take_pair, &reading);
+    /* With room for the whole text, inih cuts no line. */
+    ini_use_stack = false;
+    ini_max_line = ini_initial_alloc = (int)strlen(text) + 3;
+    ini_allow_multiline = ini_allow_inline_comments = false;
+    ini_stop_on_first_error = true;
+    struct reading reading = { .config = config,
+                               .cause.message = "the line is not of the form key = value" };
+    const int line = ini_parse_string(text, take_pair, &reading);
     free(text);
-    if (number == 0)
-        return SPVD_OK;
-    return WRONG(error, "%s:%d: %s", name, number,
-                 number == reading.wrong_line_number ? reading.cause.message
-                                                     : "the line is not of the form key = value");
+    if (line < 0)
+        return WRONG(error, "%s: out of memory", name);
+    return line ? WRONG(error, "%s:%d: %s", name, line, reading.cause.message) : SPVD_OK;
 }
 
 /* Leaves out empty where the user has no home. */

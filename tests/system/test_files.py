@@ -91,6 +91,10 @@ class Configuration(Service):
             got = self.settings((saved + "max-size = 3M").encode())
             self.assertEqual([got["cache"], got["max-size"]], [f'"{path}"', "3M"])
 
+    def test_no_line_is_cut(self):
+        got = self.settings(f"workers = {' ' * 900_000}12\nmax-size = 3M".encode())
+        self.assertEqual([got["workers"], got["max-size"]], ["12", "3M"])
+
     def test_flags_override_the_environment_which_overrides_the_file(self):
         self.environment.update(SPVD_WORKERS="5", SPVD_MAX_SIZE="5M")
         got = self.settings(CONFIG.encode(), "--max-size", "7M")
@@ -113,6 +117,9 @@ class Configuration(Service):
             ("hot-map-size = 1,5G", "hot-map-size: '1,5G' is not a size"),
             ("hot-map-size = -1", "hot-map-size: '-1' is not a size"),
             ("cache = here.db", "cache: the path must start with /"),
+            ("cache = /" + "x" * 5000, "cache: the path is empty or too long"),
+            ("workers = # 3", "workers: '' is not"),
+            ("workers 3\nmax-sise = 1G", "the line is not of the form"),
             ("socket = /tmp/socket", "clients do not read this file"),
             ("max-size = 2G", "'max-size' is given twice"),
         ):
