@@ -1,5 +1,6 @@
-/* What is known about one module. Each part belongs to the file of its name, which works it out on
- * the first request. The checks and the transforms share them until the module changes. */
+/* The answers about one module that are kept. Each belongs to the file of its name, which works it
+ * out on the first request, and holds until the module changes. The other files of this folder keep
+ * nothing: they answer anew for each instruction, loop or entry point that they are asked about. */
 #ifndef SPVD_PASSES_ANALYSIS_ANALYSIS_H
 #define SPVD_PASSES_ANALYSIS_ANALYSIS_H
 
@@ -16,6 +17,8 @@ struct spvd_analysis {
     struct spvd_origin **origins;        /* by id */
     SPVD_LIST(spvd_id) unresolved;       /* ids whose origins wait for those of their operands */
     struct spvd_cfg *cfgs;               /* by function */
+    struct spvd_branches *branches;      /* by function */
+    struct spvd_terms *terms;            /* by function */
     struct spvd_writes *writes;          /* by function */
 };
 

@@ -30,10 +30,17 @@ static void find_bypasses(struct spvd_branches *branches, const uint32_t *first_
     }
 }
 
-struct spvd_branches *spvd_branches_find(const struct spvd_cfg *cfg)
+const struct spvd_branches *spvd_branches_of(struct spvd_analysis *analysis,
+                                             const struct spvd_function *function)
 {
-    const struct spvd_module *module = cfg->module;
-    struct spvd_branches *branches = SPVD_NEW(module->context, struct spvd_branches, 1);
+    const struct spvd_module *module = analysis->module;
+    if (!analysis->branches)
+        analysis->branches =
+            SPVD_NEW(module->context, struct spvd_branches, module->functions.count);
+    struct spvd_branches *branches = &analysis->branches[function - module->functions.items];
+    if (branches->module)
+        return branches;
+    const struct spvd_cfg *cfg = spvd_cfg_of(analysis, function);
     uint32_t count = cfg->count;
     branches->module = module;
     branches->cfg = cfg;

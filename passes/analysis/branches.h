@@ -21,7 +21,8 @@ struct spvd_branches {
     struct spvd_branch_node *nodes; /* by rpo */
 };
 
-struct spvd_branches *spvd_branches_find(const struct spvd_cfg *cfg);
+const struct spvd_branches *spvd_branches_of(struct spvd_analysis *analysis,
+                                             const struct spvd_function *function);
 
 static inline const struct spvd_block *spvd_block_at(const struct spvd_branches *branches,
                                                      uint32_t rpo)

@@ -207,10 +207,16 @@ static void close_counter(struct spvd_terms *terms, uint32_t number)
     terms->all.items[number].operands[1] = next;
 }
 
-struct spvd_terms *spvd_terms_find(const struct spvd_branches *branches)
+struct spvd_terms *spvd_terms_of(struct spvd_analysis *analysis,
+                                 const struct spvd_function *function)
 {
-    const struct spvd_module *module = branches->module;
-    struct spvd_terms *terms = SPVD_NEW(module->context, struct spvd_terms, 1);
+    const struct spvd_module *module = analysis->module;
+    if (!analysis->terms)
+        analysis->terms = SPVD_NEW(module->context, struct spvd_terms, module->functions.count);
+    struct spvd_terms *terms = &analysis->terms[function - module->functions.items];
+    if (terms->module)
+        return terms;
+    const struct spvd_branches *branches = spvd_branches_of(analysis, function);
     terms->module = module;
     terms->branches = branches;
     add_term(terms, (struct spvd_term){ .kind = SPVD_TERM_UNKNOWN });

@@ -17,7 +17,8 @@ struct spvd_terms {
     uint32_t visit;
 };
 
-struct spvd_terms *spvd_terms_find(const struct spvd_branches *branches);
+struct spvd_terms *spvd_terms_of(struct spvd_analysis *analysis,
+                                 const struct spvd_function *function);
 /* The term of a value that the block at rpo uses. */
 uint32_t spvd_term_at(struct spvd_terms *terms, spvd_id id, uint32_t rpo);
 

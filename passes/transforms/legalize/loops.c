@@ -267,8 +267,8 @@ bool spvd_loops_fold(struct spvd_builder *b, struct spvd_trace *trace,
     if (!function->block_count || !has_foldable_chain(trace, function))
         return false;
     struct planner p = { .module = module, .budget = budget };
-    p.branches = spvd_branches_find(spvd_cfg_of(trace->analysis, function));
-    p.terms = spvd_terms_find(p.branches);
+    p.branches = spvd_branches_of(trace->analysis, function);
+    p.terms = spvd_terms_of(trace->analysis, function);
     p.candidates = SPVD_NEW(module->context, struct candidate, function->block_count);
     for (uint32_t rpo = 0; rpo < function->block_count; rpo++) {
         const struct spvd_block *block = spvd_block_at(p.branches, rpo);
