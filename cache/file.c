@@ -103,7 +103,7 @@ bool spvd_cache_was_replaced(const struct spvd_cache *cache)
 
 static struct spvd_cache *cache_of(sqlite3_file *file)
 {
-    return OWNER_OF(file->pMethods, struct spvd_cache, guarded_methods);
+    return CONTAINER_OF(file->pMethods, struct spvd_cache, guarded_methods);
 }
 
 static int guarded_write(sqlite3_file *file, const void *bytes, int size, sqlite3_int64 offset)

@@ -210,7 +210,7 @@ void admin_end_lease(struct admin *admin)
 
 static void on_lease_over(uv_timer_t *timer)
 {
-    admin_end_lease(OWNER_OF(timer, struct admin, lease_timer));
+    admin_end_lease(CONTAINER_OF(timer, struct admin, lease_timer));
 }
 
 void admin_init(struct admin *admin, uv_loop_t *loop, struct jobs *jobs,
@@ -246,20 +246,20 @@ static void finish_clear(struct operation *operation)
 
 static int run_operation(struct store_task *task, struct spvd_cache *cache)
 {
-    struct operation *operation = OWNER_OF(task, struct operation, task);
+    struct operation *operation = CONTAINER_OF(task, struct operation, task);
     return operation->kind->run(operation, cache);
 }
 
 static void finish_operation(struct store_task *task)
 {
-    struct operation *operation = OWNER_OF(task, struct operation, task);
+    struct operation *operation = CONTAINER_OF(task, struct operation, task);
     operation->kind->finish(operation);
 }
 
 /* Or clients that come, ask and go could queue operations without end. */
 static void on_abandoned(struct ticket *ticket)
 {
-    struct operation *operation = OWNER_OF(ticket, struct operation, ticket);
+    struct operation *operation = CONTAINER_OF(ticket, struct operation, ticket);
     if (store_withdraw(&operation->admin->results->store, &operation->task))
         free(operation);
 }

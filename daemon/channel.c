@@ -41,7 +41,7 @@ int channel_open(struct channel *channel, uv_loop_t *loop, int fd, size_t max_fr
 
 static void on_closed(uv_handle_t *handle)
 {
-    struct channel *channel = OWNER_OF(handle, struct channel, poll);
+    struct channel *channel = CONTAINER_OF(handle, struct channel, poll);
     channel->events->closed(channel);
 }
 
@@ -177,7 +177,7 @@ static void read_some(struct channel *channel)
 
 static void on_ready(uv_poll_t *poll, int status, int events)
 {
-    struct channel *channel = OWNER_OF(poll, struct channel, poll);
+    struct channel *channel = CONTAINER_OF(poll, struct channel, poll);
     if (status < 0 || (events & UV_DISCONNECT))
         channel_close(channel);
     if (!channel->closing && (events & UV_WRITABLE))

@@ -77,7 +77,7 @@ static void apply_limits(struct client *client)
 
 static struct client *client_of(struct channel *channel)
 {
-    return OWNER_OF(channel, struct client, channel);
+    return CONTAINER_OF(channel, struct client, channel);
 }
 
 static void on_received(struct channel *channel, const struct spvd_message *message,

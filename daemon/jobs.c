@@ -135,7 +135,7 @@ static void put_in_background(struct jobs *jobs, struct job *job)
 /* A job that has begun goes on: its result is as good for the next to ask. */
 static void on_abandoned(struct ticket *ticket)
 {
-    struct waiter *waiter = OWNER_OF(ticket, struct waiter, ticket);
+    struct waiter *waiter = CONTAINER_OF(ticket, struct waiter, ticket);
     struct jobs *jobs = waiter->jobs;
     struct job *job = waiter->job;
     leave_queue(waiter);
@@ -203,7 +203,7 @@ static void watch_patience(struct jobs *jobs, struct job *job)
 
 static void on_patience_over(uv_timer_t *timer)
 {
-    struct jobs *jobs = OWNER_OF(timer, struct jobs, patience_timer);
+    struct jobs *jobs = CONTAINER_OF(timer, struct jobs, patience_timer);
     struct job *job;
     TAILQ_FOREACH (job, &jobs->all, in_all)
         watch_patience(jobs, job);
@@ -254,7 +254,7 @@ void jobs_submit(struct jobs *jobs, struct client *client, const struct spvd_mes
         return;
     }
     struct waiter *waiter = calloc(1, sizeof(*waiter));
-    struct job *job = found ? OWNER_OF(found, struct job, key) : NULL;
+    struct job *job = found ? CONTAINER_OF(found, struct job, key) : NULL;
     if (!waiter || (!job && !(job = create_job(jobs, request, frame, key)))) {
         free(waiter);
         results_refuse(jobs->results, client, request, SPVD_ERROR_LIMIT, NO_MEMORY);
@@ -438,13 +438,13 @@ static void lose_passes(struct jobs *jobs, struct job *job, int status, const ch
 
 static struct jobs *jobs_of(struct pool *pool)
 {
-    return OWNER_OF(pool, struct jobs, pool);
+    return CONTAINER_OF(pool, struct jobs, pool);
 }
 
 static void on_lost(struct pool *pool, struct task *task, int status, const char *how)
 {
     struct jobs *jobs = jobs_of(pool);
-    struct job *job = OWNER_OF(task, struct job, task);
+    struct job *job = CONTAINER_OF(task, struct job, task);
     const bool validating = job->stage == STAGE_VALIDATION;
     jobs->results->counters.worker_deaths++;
     log_line(LOG_WARNING, "the %s %s, on request %s", validating ? "validator" : "passes", how,
@@ -465,7 +465,7 @@ static bool keep_product(struct job *job, struct spvd_bytes product)
 static void on_replied(struct pool *pool, struct task *task, const struct spvd_message *reply)
 {
     struct jobs *jobs = jobs_of(pool);
-    struct job *job = OWNER_OF(task, struct job, task);
+    struct job *job = CONTAINER_OF(task, struct job, task);
     /* The worker goes on while the reply goes out. */
     jobs_start_some(jobs);
 
@@ -489,7 +489,7 @@ static void on_replied(struct pool *pool, struct task *task, const struct spvd_m
 
 static void on_overdue(struct pool *pool, struct task *task, uint64_t waited_ms)
 {
-    stop_waiting(jobs_of(pool), OWNER_OF(task, struct job, task), waited_ms);
+    stop_waiting(jobs_of(pool), CONTAINER_OF(task, struct job, task), waited_ms);
     jobs_start_some(jobs_of(pool));
 }
 

@@ -50,7 +50,7 @@ static bool somebody_listens(const struct sockaddr_un *address)
     return listens;
 }
 
-/* The lock's file says which socket its last holder made. That one may outlive a killed daemon,
+/* The lock's file says which socket the last daemon made. That socket may outlive a killed daemon,
  * in a worker between fork and exec, and is then not worth asking. */
 struct socket_identity {
     int64_t inode, seconds, nanoseconds;
@@ -127,13 +127,14 @@ static void on_connection(uv_poll_t *poll, int status, int events);
 
 static void on_retry(uv_timer_t *timer)
 {
-    uv_poll_start(&OWNER_OF(timer, struct listener, retry_timer)->poll, UV_READABLE, on_connection);
+    uv_poll_start(&CONTAINER_OF(timer, struct listener, retry_timer)->poll, UV_READABLE,
+                  on_connection);
 }
 
 static void on_connection(uv_poll_t *poll, int status, int events)
 {
     (void)status, (void)events;
-    struct listener *listener = OWNER_OF(poll, struct listener, poll);
+    struct listener *listener = CONTAINER_OF(poll, struct listener, poll);
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
         int fd = accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
         if (fd >= 0) {

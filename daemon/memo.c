@@ -52,13 +52,13 @@ void memo_forget(struct memo *memo, const struct spvd_hash *key)
 {
     struct spvd_hash *found = index_find(&memo->index, key);
     if (found)
-        drop(memo, OWNER_OF(found, struct memo_entry, key));
+        drop(memo, CONTAINER_OF(found, struct memo_entry, key));
 }
 
 const struct memo_entry *memo_find(const struct memo *memo, const struct spvd_hash *key)
 {
     struct spvd_hash *found = index_find(&memo->index, key);
-    return found ? OWNER_OF(found, struct memo_entry, key) : NULL;
+    return found ? CONTAINER_OF(found, struct memo_entry, key) : NULL;
 }
 
 static void add(struct memo *memo, struct memo_entry *entry)

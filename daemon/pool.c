@@ -82,7 +82,7 @@ static uint64_t timeout_ms(const struct worker *worker)
 
 static void on_timer(uv_timer_t *timer)
 {
-    struct worker *worker = OWNER_OF(timer, struct worker, timer);
+    struct worker *worker = CONTAINER_OF(timer, struct worker, timer);
     struct pool *pool = worker->pool;
     const bool is_validating = worker->lane != LANE_PASSES;
     const uint64_t period_ms = timeout_ms(worker);
@@ -179,7 +179,7 @@ static void bury_when_gone(struct worker *worker)
 
 static void on_process_exit(uv_process_t *process, int64_t exit_status, int signal_number)
 {
-    struct worker *worker = OWNER_OF(process, struct worker, process);
+    struct worker *worker = CONTAINER_OF(process, struct worker, process);
     worker->has_exited = true;
     worker->exit_status = (int)exit_status;
     worker->signal_number = signal_number;
@@ -188,7 +188,7 @@ static void on_process_exit(uv_process_t *process, int64_t exit_status, int sign
 
 static void on_hung_up(struct channel *channel)
 {
-    struct worker *worker = OWNER_OF(channel, struct worker, channel);
+    struct worker *worker = CONTAINER_OF(channel, struct worker, channel);
     worker->hung_up = true;
     kill_worker(worker);
     bury_when_gone(worker);
@@ -198,7 +198,7 @@ static void on_received(struct channel *channel, const struct spvd_message *mess
                         struct spvd_buffer *frame)
 {
     (void)frame;
-    struct worker *worker = OWNER_OF(channel, struct worker, channel);
+    struct worker *worker = CONTAINER_OF(channel, struct worker, channel);
     struct pool *pool = worker->pool;
     struct spvd_hash identity;
     if (message->type == SPVD_MESSAGE_HELLO && spvd_hash_read(message->identity, &identity)) {

@@ -90,7 +90,7 @@ static void on_message(struct client *client, const struct spvd_message *message
                        struct spvd_buffer *frame)
 {
     static const char unknown[] = "spvd " SPVD_VERSION " does not know this request";
-    struct server *server = OWNER_OF(client->clients, struct server, clients);
+    struct server *server = CONTAINER_OF(client->clients, struct server, clients);
     hot_renew(&server->results.hot);
     if (message->type == SPVD_MESSAGE_HELLO)
         greet(server, client, message);
@@ -137,22 +137,22 @@ static void check_idle(struct server *server)
 
 static void on_accepted(struct listener *listener, int fd)
 {
-    clients_admit(&OWNER_OF(listener, struct server, listener)->clients, fd);
+    clients_admit(&CONTAINER_OF(listener, struct server, listener)->clients, fd);
 }
 
 static void on_clients_changed(struct clients *clients)
 {
-    check_idle(OWNER_OF(clients, struct server, clients));
+    check_idle(CONTAINER_OF(clients, struct server, clients));
 }
 
 static void on_job_ended(struct jobs *jobs)
 {
-    check_idle(OWNER_OF(jobs, struct server, jobs));
+    check_idle(CONTAINER_OF(jobs, struct server, jobs));
 }
 
 static void on_batch_ended(struct store *store)
 {
-    jobs_start_some(&OWNER_OF(store, struct server, results.store)->jobs);
+    jobs_start_some(&CONTAINER_OF(store, struct server, results.store)->jobs);
 }
 
 /* Clients learn the identity when they connect, and ask again when a connection breaks. */
@@ -160,7 +160,7 @@ static void on_identity_changed(struct jobs *jobs, struct spvd_hash identity)
 {
     log_line(LOG_INFO, "SPIRV-Tools has changed, so results are made anew from here on");
     jobs->results->identity = identity;
-    drop_clients_and_jobs(OWNER_OF(jobs, struct server, jobs));
+    drop_clients_and_jobs(CONTAINER_OF(jobs, struct server, jobs));
 }
 
 /* ---- The daemon's life ---- */

@@ -126,7 +126,7 @@ static int record_failure(struct store *store, int r)
 
 static int run_put(struct store_task *task, struct spvd_cache *cache)
 {
-    struct put *put = OWNER_OF(task, struct put, task);
+    struct put *put = CONTAINER_OF(task, struct put, task);
     if (!put->store->is_writable || put->store->failure < 0)
         return -ECANCELED;
     int r = spvd_cache_put(cache, &put->entry);
@@ -155,7 +155,7 @@ static void run_task(struct store *store, struct store_task *task)
 
 static void run_batch(uv_work_t *work)
 {
-    struct store *store = OWNER_OF(work, struct store, work);
+    struct store *store = CONTAINER_OF(work, struct store, work);
     struct store_batch *batch = &store->running;
     if (!store->writer)
         return;
@@ -184,7 +184,7 @@ static void mark_ruined(struct store *store, const char *words)
 static void end_batch(uv_work_t *work, int status)
 {
     (void)status;
-    struct store *store = OWNER_OF(work, struct store, work);
+    struct store *store = CONTAINER_OF(work, struct store, work);
     if (store->failure == -EUCLEAN)
         mark_ruined(store, store->failure_words.message);
     else if (store->is_writable && (store->failure < 0 || store->wrote))
@@ -224,7 +224,7 @@ void store_flush(struct store *store)
 
 static void on_timer(uv_timer_t *timer)
 {
-    store_flush(OWNER_OF(timer, struct store, timer));
+    store_flush(CONTAINER_OF(timer, struct store, timer));
 }
 
 static void flush_within(struct store *store, uint64_t delay_ms)
@@ -261,7 +261,7 @@ struct spvd_bytes store_find(struct store *store, const struct spvd_hash *key)
 {
     struct spvd_hash *unwritten = index_find(&store->unwritten, key);
     if (unwritten)
-        return OWNER_OF(unwritten, struct spvd_cache_entry, key)->result;
+        return CONTAINER_OF(unwritten, struct spvd_cache_entry, key)->result;
     int r = look_up(store, key);
     if (r < 0 && !store->is_running && follow_replacement(store))
         r = look_up(store, key);
@@ -296,7 +296,7 @@ static void enqueue(struct store *store, struct store_task *task)
 
 static void end_put(struct store_task *task)
 {
-    struct put *put = OWNER_OF(task, struct put, task);
+    struct put *put = CONTAINER_OF(task, struct put, task);
     struct store *store = put->store;
     store->not_stored += task->result < 0 || store->failure < 0;
     store->unwritten_bytes -= put->frame.size + put->result.size;
@@ -332,7 +332,7 @@ void store_touch(struct store *store, const struct spvd_hash *key, uint32_t hits
 {
     /* A batch writes its touches first, when this entry would not be there yet. */
     struct spvd_hash *unwritten = index_find(&store->unwritten, key);
-    struct put *put = unwritten ? OWNER_OF(unwritten, struct put, entry.key) : NULL;
+    struct put *put = unwritten ? CONTAINER_OF(unwritten, struct put, entry.key) : NULL;
     if (put && put->task.batch == store->batches) {
         put->entry.hits += hits;
         put->entry.used_us = now_us();

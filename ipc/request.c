@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "common/binding.h"
 #include "common/error.h"
 #include "common/text.h"
 #include "ipc/fields.h"
@@ -91,20 +92,12 @@ static size_t sort_passes(const char *given, char sorted[MAX_PASSES_LENGTH + 1])
     return size + 1;
 }
 
-static int compare_bindings(const void *left, const void *right)
-{
-    const struct spvd_binding *a = left, *b = right;
-    if (a->set != b->set)
-        return a->set < b->set ? -1 : 1;
-    return (a->binding > b->binding) - (a->binding < b->binding);
-}
-
 /* The first binding that does not come after the one before it, or NULL. */
 static const struct spvd_binding *first_out_of_order(const struct spvd_binding *bindings,
                                                      size_t count)
 {
     for (size_t i = 1; i < count; i++)
-        if (compare_bindings(&bindings[i - 1], &bindings[i]) >= 0)
+        if (spvd_compare_bindings(&bindings[i - 1], &bindings[i]) >= 0)
             return &bindings[i];
     return NULL;
 }
@@ -125,7 +118,7 @@ static int sort_bindings(const struct spvd_request *request, struct spvd_buffer 
 
     if (!spvd_buffer_append(storage, out->data, out->size))
         return SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
-    qsort(storage->data, count, sizeof(struct spvd_binding), compare_bindings);
+    qsort(storage->data, count, sizeof(struct spvd_binding), spvd_compare_bindings);
     out->data = storage->data;
     const struct spvd_binding *repeated = first_out_of_order(out->data, count);
     if (repeated)

@@ -36,11 +36,6 @@ static const struct pass {
 };
 _Static_assert(ARRAY_LEN(passes) <= 32, "a bit for each pass");
 
-const char *spvd_passes_name(size_t index)
-{
-    return index < ARRAY_LEN(passes) ? passes[index].name : NULL;
-}
-
 static bool is_named(const char *name, const char *start, size_t length)
 {
     return *name == *start && strncmp(name, start, length) == 0 && name[length] == 0;

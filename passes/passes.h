@@ -23,9 +23,6 @@ struct spvd_product {
 int spvd_passes_run(const struct spvd_request *request, uint64_t shader_id,
                     struct spvd_arena *arena, struct spvd_product *out, struct spvd_error *error);
 
-/* Every pass, in the order that they run in. NULL past the last. */
-const char *spvd_passes_name(size_t index);
-
 /* A hash, in hex, of the passes' sources and of the grammar that they were built with. */
 const char *spvd_passes_identity(void);
 

@@ -11,7 +11,7 @@
 static void check_stats(struct doctor *doctor, const json_t *stats)
 {
     if (strcmp(text_of(stats, "version"), SPVD_VERSION) != 0)
-        doctor_say(doctor, FINDING_NOTE,
+        doctor_say(doctor, FINDING_HINT,
                    "the daemon is version %s and spvctl is " SPVD_VERSION "; spvctl stop ends it",
                    text_of(stats, "version"));
     if (strcmp(text_of(stats, "store"), "ok") == 0)
@@ -22,11 +22,11 @@ static void check_stats(struct doctor *doctor, const json_t *stats)
         doctor_say(doctor, FINDING_PROBLEM, "results are not stored in %s: %s",
                    text_of(stats, "cache"), text_of(stats, "store"));
     if (number_of(stats, "set_aside") > 0)
-        doctor_say(doctor, FINDING_NOTE, "a ruined cache was set aside; you may delete %s.ruined-*",
+        doctor_say(doctor, FINDING_HINT, "a ruined cache was set aside; you may delete %s.ruined-*",
                    text_of(stats, "cache"));
     if (number_of(stats, "errors") > 0 || number_of(stats, "worker_deaths") > 0)
         doctor_say(
-            doctor, FINDING_NOTE,
+            doctor, FINDING_HINT,
             "%lld requests have failed and %lld workers have died; the summary of spvctl run "
             "names each shader that went unchecked",
             number_of(stats, "errors"), number_of(stats, "worker_deaths"));
@@ -64,7 +64,7 @@ static void check_daemon(struct doctor *doctor, bool may_start)
     if (status == SPVD_OK)
         status = spvd_connection_open(&connection, &address, spvd_now_ms() + PATIENCE_MS, &error);
     if (status == SPVD_ERROR_NO_DAEMON && may_start) {
-        doctor_say(doctor, FINDING_NOTE, "%s: spvctl run starts one, but SPVD_ENABLE=1 does not",
+        doctor_say(doctor, FINDING_HINT, "%s: spvctl run starts one, but SPVD_ENABLE=1 does not",
                    error.message);
         if (ctl_hold_daemon(CTL_START_IF_NEEDED, PATIENCE_MS, &connection) == EXIT_SUCCESS)
             status = SPVD_OK;

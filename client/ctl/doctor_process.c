@@ -28,15 +28,15 @@ void doctor_check_variables(struct doctor *doctor, char *const *environment)
         const char *effect;
     } variables[] = {
         { "SPVD_DISABLE", FINDING_PROBLEM, "switches the layer off" },
-        { "VK_LOADER_LAYERS_DISABLE", FINDING_NOTE, "may keep the loader from loading the layer" },
-        { "SPVD_ONLY", FINDING_NOTE, "leaves every other shader unchecked" },
-        { "SPVD_SKIP", FINDING_NOTE, "leaves those shaders unchecked" },
-        { "SPVD_SUPPRESS", FINDING_NOTE, "hides the faults that this file lists" },
-        { "SPVD_PASSES", FINDING_NOTE, "replaces the passes " SPVD_DEFAULT_PASSES },
+        { "VK_LOADER_LAYERS_DISABLE", FINDING_HINT, "may keep the loader from loading the layer" },
+        { "SPVD_ONLY", FINDING_HINT, "leaves every other shader unchecked" },
+        { "SPVD_SKIP", FINDING_HINT, "leaves those shaders unchecked" },
+        { "SPVD_SUPPRESS", FINDING_HINT, "hides the faults that this file lists" },
+        { "SPVD_PASSES", FINDING_HINT, "replaces the passes " SPVD_DEFAULT_PASSES },
     };
     for (size_t i = 0; i < ARRAY_LEN(variables); i++) {
         const char *value = find_variable(environment, variables[i].name);
-        if (value && *value && (variables[i].finding == FINDING_NOTE || strcmp(value, "0") != 0))
+        if (value && *value && (variables[i].finding == FINDING_HINT || strcmp(value, "0") != 0))
             doctor_say(doctor, variables[i].finding, "%s=%s %s", variables[i].name, value,
                        variables[i].effect);
     }
@@ -79,7 +79,7 @@ static void check_socket(struct doctor *doctor, pid_t pid, char *const *environm
              our_file.st_ino == its_file.st_ino)
         doctor_say(doctor, FINDING_OK, "it can see the daemon's socket");
     else
-        doctor_say(doctor, FINDING_NOTE, "it uses another daemon's socket, %s", path);
+        doctor_say(doctor, FINDING_HINT, "it uses another daemon's socket, %s", path);
 }
 
 static bool is_32_bit(pid_t pid)

@@ -47,10 +47,10 @@ static bool check_device(struct doctor *doctor, const struct vulkan *vulkan,
     FUNCTION(vulkan, vkGetPhysicalDeviceProperties)(device, &properties);
     FUNCTION(vulkan, vkGetPhysicalDeviceFeatures2)(device, &has);
     if (!address.bufferDeviceAddress)
-        doctor_say(doctor, FINDING_NOTE, "%s lacks bufferDeviceAddress: nothing on it is checked",
+        doctor_say(doctor, FINDING_HINT, "%s lacks bufferDeviceAddress: nothing on it is checked",
                    properties.deviceName);
     else if (!has.features.vertexPipelineStoresAndAtomics || !has.features.fragmentStoresAndAtomics)
-        doctor_say(doctor, FINDING_NOTE,
+        doctor_say(doctor, FINDING_HINT,
                    "%s lacks stores in some graphics stages, whose shaders go unchecked",
                    properties.deviceName);
     else

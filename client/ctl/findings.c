@@ -4,7 +4,7 @@
 
 void doctor_say(struct doctor *doctor, enum finding finding, const char *format, ...)
 {
-    static const char *const labels[] = { "ok", "note", "PROBLEM" };
+    static const char *const labels[] = { "ok", "hint", "PROBLEM" };
     char text[2048];
     va_list arguments;
     va_start(arguments, format);

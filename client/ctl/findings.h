@@ -4,7 +4,7 @@
 
 #include "common/error.h"
 
-enum finding { FINDING_OK, FINDING_NOTE, FINDING_PROBLEM };
+enum finding { FINDING_OK, FINDING_HINT, FINDING_PROBLEM };
 
 struct doctor {
     unsigned problems;

@@ -91,7 +91,7 @@ static int read_layout(const struct spvd_option *option, const char *path, void 
                        struct spvd_error *error)
 {
     (void)option;
-    struct ctl *ctl = OWNER_OF(field, struct ctl, bindings);
+    struct ctl *ctl = CONTAINER_OF(field, struct ctl, bindings);
     struct spvd_buffer saved = { 0 };
     ctl->bindings.size = 0;
     int r = spvd_file_read(path, MAX_LAYOUT_FILE_SIZE, &saved);

@@ -88,9 +88,9 @@ enum spvd_site_flag {
  *   then in offset. size is the length, unless the record has it.
  * - loop: The instruction is the loop's OpLoopMerge.
  * - cover: One source line of a block, or the block itself where it has none. index is the block's
- *   counter, offset the count of the module's instructions before it, size that of its own. The
- * first site with a line in a file has in format that file's embedded text, if there is any: each
- * line where #line puts it, and unknown ones empty. */
+ *   counter, offset the count of the module's instructions before it, size that of its own.
+ *   The first site with a line in a file has in format that file's embedded text, if there is any:
+ *   each line where #line puts it, and unknown ones empty. */
 struct spvd_site {
     uint32_t checks;      /* enum spvd_check: those made, or in the unchecked list those not made */
     uint32_t access;      /* enum spvd_access_kind */

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/binding.h"
+
 #define MAX_SET_SLOTS ((1u << SPVD_SLOT_BITS) - 1)
 #define DESCRIPTOR_TENSOR 1000460000u
 
@@ -149,20 +151,12 @@ static bool describe(const struct spvd_module *module, spvd_id id, struct spvd_r
     return true;
 }
 
-static int compare_bindings(const void *left, const void *right)
-{
-    const struct spvd_binding *a = left, *b = right;
-    if (a->set != b->set)
-        return a->set < b->set ? -1 : 1;
-    return (a->binding > b->binding) - (a->binding < b->binding);
-}
-
 static void sort_bindings(struct spvd_resources *resources)
 {
     for (uint32_t i = 1; i < resources->binding_count; i++)
-        if (compare_bindings(&resources->bindings[i - 1], &resources->bindings[i]) > 0) {
+        if (spvd_compare_bindings(&resources->bindings[i - 1], &resources->bindings[i]) > 0) {
             qsort(resources->bindings, resources->binding_count, sizeof(*resources->bindings),
-                  compare_bindings);
+                  spvd_compare_bindings);
             return;
         }
 }
@@ -194,7 +188,7 @@ static void reflect_layout(struct spvd_resources *resources)
     uint32_t kept = 0;
     for (uint32_t i = 0; i < resources->binding_count; i++) {
         const struct spvd_binding *alias = &resources->bindings[i];
-        if (kept == 0 || compare_bindings(&resources->bindings[kept - 1], alias) != 0) {
+        if (kept == 0 || spvd_compare_bindings(&resources->bindings[kept - 1], alias) != 0) {
             resources->bindings[kept++] = *alias;
             continue;
         }
@@ -227,7 +221,7 @@ static void take_layout(struct spvd_resources *resources, const struct spvd_requ
             spvd_fail(context, SPVD_ERROR_LAYOUT,
                       "the layout has a set %u, and the last allowed is %d", binding->set,
                       SPVD_MAX_SETS - 1);
-        if (i && compare_bindings(binding - 1, binding) == 0)
+        if (i && spvd_compare_bindings(binding - 1, binding) == 0)
             spvd_fail(context, SPVD_ERROR_LAYOUT, "the layout has set %u, binding %u twice",
                       binding->set, binding->binding);
     }
@@ -285,7 +279,7 @@ static uint32_t lower_bound(const struct spvd_resources *resources, uint32_t set
     uint32_t low = 0, high = resources->binding_count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (compare_bindings(&resources->bindings[middle], &key) < 0)
+        if (spvd_compare_bindings(&resources->bindings[middle], &key) < 0)
             low = middle + 1;
         else
             high = middle;

@@ -1,6 +1,6 @@
 /* address: bytes behind a device address that lie in no live buffer, or that are misaligned. */
+#include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
-#include "passes/guard/paths.h"
 #include "passes/runtime/ranges.h"
 
 #define SCRATCH_HALF (SPVD_SCRATCH_SIZE / 2)

@@ -1,8 +1,8 @@
 /* bounds: bytes beyond a buffer's bound range, and texels beyond a texel buffer's view. */
+#include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
 #include "passes/guard/faults.h"
 #include "passes/guard/handles.h"
-#include "passes/guard/paths.h"
 
 static uint32_t robustness_of(uint32_t descriptor_type)
 {

@@ -1,9 +1,9 @@
 /* image: a read, write, fetch or atomic outside an image's extent, layers, levels or samples. */
 #include "passes/analysis/texels.h"
+#include "passes/guard/describe.h"
 #include "passes/guard/descriptors.h"
 #include "passes/guard/faults.h"
 #include "passes/guard/handles.h"
-#include "passes/guard/paths.h"
 
 /* The first number that is out of range. Its axis is 0 while there is none. */
 struct offender {

@@ -1,7 +1,7 @@
 /* local: an index beyond an array, vector or matrix in a shader's memory or push constants. */
+#include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
 #include "passes/guard/faults.h"
-#include "passes/guard/paths.h"
 
 static bool is_checked_storage(uint32_t storage)
 {

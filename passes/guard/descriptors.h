@@ -22,7 +22,7 @@ struct spvd_descriptor {
     struct spvd_operand fields[SPVD_FIELDS];
     bool is_fixed; /* the same for the whole invocation */
     spvd_id index; /* what its access chain uses */
-    struct spvd_point made, marked;
+    struct spvd_walked_block made, marked;
     uint32_t mark_row; /* of a fixed one, from 1 */
 };
 

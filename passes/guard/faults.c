@@ -137,7 +137,7 @@ static void flush_what_is_due(struct spvd_guard *g)
 {
     struct spvd_faults *faults = g->faults;
     for (struct spvd_group *group; (group = last_waiting(faults)) && group->reach <= g->rpo;) {
-        group->flushed = (struct spvd_moment){ g->rpo, g->checkpoint_count };
+        group->flushed = (struct spvd_progress){ g->rpo, g->checkpoint_count };
         spvd_call(g->b,
                   spvd_helper(g->rt, build_flush, faults->waiting.items[--faults->waiting.count]));
         struct spvd_group *earlier = last_waiting(faults);

@@ -37,9 +37,9 @@ void spvd_call_finish(struct spvd_guard *g);
 void spvd_emit_finish(struct spvd_guard *g);
 spvd_id spvd_finish_function(struct spvd_guard *g);
 
-/* A point in the walk of one function. It also counts the checkpoints of hangs.c, which tell two
- * moments in one block apart. */
-struct spvd_moment {
+/* How far the walk of one function has come: to a block, and past so many checkpoints of hangs.c.
+ */
+struct spvd_progress {
     uint32_t rpo, checkpoints;
 };
 
@@ -49,7 +49,7 @@ struct spvd_group {
     bool is_resident; /* its values may hold their registers until the shader ends */
     bool escapes;     /* the shader may end while a report is pending */
     const struct spvd_function *function;
-    struct spvd_moment started, flushed; /* flushed is all ones until it has been reported */
+    struct spvd_progress started, flushed; /* flushed is all ones until it has been reported */
     uint32_t reach; /* the greatest rpo that a branch since its start goes to */
 };
 

@@ -27,8 +27,8 @@ struct spvd_probe {
     const char *reason;
 };
 
-/* A point in the walk, to ask later whether it dominates the cursor. */
-struct spvd_point {
+/* A block that the walk has reached, to ask later whether it dominates the cursor. */
+struct spvd_walked_block {
     const struct spvd_function *function;
     uint32_t rpo;
 };
@@ -91,14 +91,14 @@ static inline void *spvd_check_state(struct spvd_guard *g, uint32_t check, size_
     return *state ? *state : (*state = spvd_alloc(g->context, 1, size));
 }
 
-static inline struct spvd_point spvd_here(const struct spvd_guard *g)
+static inline struct spvd_walked_block spvd_here(const struct spvd_guard *g)
 {
-    return (struct spvd_point){ g->b->function, g->rpo };
+    return (struct spvd_walked_block){ g->b->function, g->rpo };
 }
 
-static inline bool spvd_has_passed(const struct spvd_guard *g, struct spvd_point point)
+static inline bool spvd_has_passed(const struct spvd_guard *g, struct spvd_walked_block block)
 {
-    return point.function == g->b->function && spvd_dominates(g->cfg, point.rpo, g->rpo);
+    return block.function == g->b->function && spvd_dominates(g->cfg, block.rpo, g->rpo);
 }
 
 /* From an instruction hook: where condition is false it does not run, and yields zero. */

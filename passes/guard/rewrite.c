@@ -1,11 +1,11 @@
 #include "passes/guard/rewrite.h"
 
 #include "passes/analysis/split.h"
+#include "passes/guard/describe.h"
 #include "passes/guard/descriptors.h"
 #include "passes/guard/faults.h"
 #include "passes/guard/halves.h"
 #include "passes/guard/handles.h"
-#include "passes/guard/paths.h"
 #include "passes/runtime/memory.h"
 #include "passes/runtime/push.h"
 

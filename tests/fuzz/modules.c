@@ -7,6 +7,7 @@
 #include "passes/passes.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/modules.h"
+#include "tests/support/pass_names.h"
 
 #define ARENA_LIMIT ((size_t)24 << 20)
 
@@ -96,10 +97,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size >= sizeof(header))
         memcpy(header, data, sizeof(header));
     char passes[512] = "";
-    for (unsigned i = 0; spvd_passes_name(i); i++)
+    for (unsigned i = 0; i < ARRAY_LEN(pass_names); i++)
         if (!(header[OMITTED_PASSES_WORD] >> i & 1))
             snprintf(passes + strlen(passes), sizeof(passes) - strlen(passes), "%s,",
-                     spvd_passes_name(i));
+                     pass_names[i]);
 
     struct spvd_request request = *SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT, .code = data,
                                                 .code_size = size, .passes = passes);

@@ -1,6 +1,7 @@
 /* Every allocation of every pass fails in turn. The sanitized build also sees any leak. */
 #include <string.h>
 
+#include "tests/support/pass_names.h"
 #include "tests/unit/passes_fixture.h"
 
 static struct module with_amd_extension(void)
@@ -76,7 +77,7 @@ static bool fail_each_allocation(struct module module, struct spvd_request reque
 
 START_TEST(each_pass_alone)
 {
-    const char *pass = spvd_passes_name((size_t)_i);
+    const char *pass = pass_names[_i];
     size_t count, changed = 0;
     const struct module *modules = all_modules(&count);
     for (size_t i = 0; i < count; i++)
@@ -103,10 +104,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes-memory");
     TCase *tests = add_case(suite, "allocations");
-    int pass_count = 0;
-    while (spvd_passes_name((size_t)pass_count))
-        pass_count++;
-    tcase_add_loop_test(tests, each_pass_alone, 0, pass_count);
+    tcase_add_loop_test(tests, each_pass_alone, 0, ARRAY_LEN(pass_names));
     tcase_add_test(tests, all_passes_together);
     return suite;
 }

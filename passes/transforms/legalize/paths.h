@@ -1,4 +1,5 @@
-/* Which ways into which variables reach each join, and what must be rewritten together. */
+/* Finds the access paths, such as buffers[].items[], that each pointer or image chosen at run time
+ * may hold, and groups the references that must be rewritten together. */
 #ifndef SPVD_PASSES_TRANSFORMS_LEGALIZE_PATHS_H
 #define SPVD_PASSES_TRANSFORMS_LEGALIZE_PATHS_H
 

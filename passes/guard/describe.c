@@ -1,4 +1,4 @@
-#include "passes/guard/paths.h"
+#include "passes/guard/describe.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Spells out what an access touches as its source does, such as args.lists[].tail[]. */
-#ifndef SPVD_PASSES_GUARD_PATHS_H
-#define SPVD_PASSES_GUARD_PATHS_H
+#ifndef SPVD_PASSES_GUARD_DESCRIBE_H
+#define SPVD_PASSES_GUARD_DESCRIBE_H
 
 #include "passes/guard/guard.h"
 
