@@ -51,7 +51,7 @@ int gate_exit_status(const struct run_outcome *outcome, int program_status)
         return program_status;
     const struct tally *total = &outcome->total;
     if (total->lost_faults > 0)
-        say(FAILS "a fault was lost for lack of room; raise --output-kib");
+        say(FAILS "a fault may have been lost among the others; mend or suppress those");
     const bool unchecked = !settings.allow_unchecked && say_what_went_unchecked(outcome) > 0;
     if (total->faults > 0 || total->lost_faults > 0)
         return (int)settings.error_exitcode;

@@ -88,6 +88,11 @@ def test_before_exit_without_handlers(box):
     assert outcome.expect([], USUAL_FAULT).summary["faults"] == 1
 
 
+def test_from_work_that_an_exit_handler_waits_for(box):
+    summary = box.run("fault-during-exit", env={}).expect([], USUAL_FAULT).summary
+    assert (summary["faults"], summary["unread_submissions"]) == (1, 0)
+
+
 def test_from_a_forked_child(box):
     outcome = box.run("forked", env={}).expect(USUAL_RESULTS, USUAL_FAULT, USUAL_FAULT)
     parent, child = outcome.reports

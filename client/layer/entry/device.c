@@ -136,6 +136,8 @@ VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *
         return result;
     }
     load_device_commands(&device->gpu.next, device->get_proc_addr, *out);
+    /* A device that was leaked with its instance may have had the same key. */
+    table_take(&devices, dispatch_key(*out));
     if (!table_add(&devices, dispatch_key(*out), device)) {
         device->gpu.next.DestroyDevice(*out, allocator);
         free_device(device);

@@ -263,14 +263,15 @@ void drain_output(struct reader *reader, const struct execution *execution, stru
         outputs_grow(&reader->outputs);
 }
 
-void peek_at_output(struct reader *reader, const struct execution *execution, struct output *output)
+void peek_at_outputs(struct reader *reader, const struct execution *execution)
 {
-    void *copy = output_copy_if_settled(&reader->outputs, output);
-    if (!copy)
-        return;
-    struct drain drain = { reader->state, reader->messengers, execution, output,
-                           .provisional = true };
-    decode(&drain, copy);
-    output->log_reported = MAX(output->log_reported, drain.log_seen);
-    free(copy);
+    for (struct output *output = execution->output; output; output = output->successor) {
+        void *copy = output_copy_if_settled(&reader->outputs, output);
+        struct drain drain = { reader->state, reader->messengers, execution, output,
+                               .provisional = true };
+        if (copy)
+            decode(&drain, copy);
+        output->log_reported = MAX(output->log_reported, drain.log_seen);
+        free(copy);
+    }
 }

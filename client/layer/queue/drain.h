@@ -23,9 +23,8 @@ struct execution {
 };
 
 /* The first reports and clears an output that no work can write to any
- * more. The second reports what is new and complete in one that work may still write to. */
+ * more. The second reports what is new and complete in those that it may still write to. */
 void drain_output(struct reader *reader, const struct execution *execution, struct output *output);
-void peek_at_output(struct reader *reader, const struct execution *execution,
-                    struct output *output);
+void peek_at_outputs(struct reader *reader, const struct execution *execution);
 
 #endif

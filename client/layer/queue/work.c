@@ -3,7 +3,7 @@
 #include "client/layer/core/lock.h"
 #include "client/layer/report/summary.h"
 
-enum { EXIT_PATIENCE_MS = 2000 };
+enum { EXIT_PATIENCE_MS = 2000, EXIT_PEEK_PERIOD_MS = 400 };
 
 /* The submissions at the front of a queue, which a device may be running side by side. */
 enum { MOST_PEEKED = 8 };
@@ -149,16 +149,16 @@ VkResult work_observe(struct work *work, VkResult result)
     return result;
 }
 
-static void peek_at_lingering_work(struct queue *queue)
+static void peek_at_lingering_work(struct work *work)
 {
-    struct submission *submission = TAILQ_FIRST(&queue->pending);
-    for (int n = 0; submission && n < MOST_PEEKED; n++, submission = TAILQ_NEXT(submission, link)) {
-        for (uint32_t i = 0; submission->is_lingering && i < submission->execution_count; i++) {
-            const struct execution *execution = &submission->executions[i];
-            for (struct output *output = execution->output; output; output = output->successor)
-                peek_at_output(&queue->work->reader, execution, output);
+    work->reader.outputs.look++;
+    for (struct queue *queue = work->queues; queue; queue = queue->next) {
+        struct submission *s = TAILQ_FIRST(&queue->pending);
+        for (int n = 0; s && n < MOST_PEEKED; n++, s = TAILQ_NEXT(s, link)) {
+            for (uint32_t i = 0; s->is_lingering && i < s->execution_count; i++)
+                peek_at_outputs(&work->reader, &s->executions[i]);
+            s->is_lingering = true;
         }
-        submission->is_lingering = true;
     }
 }
 
@@ -171,9 +171,8 @@ static bool look(void *user, bool closely)
         retire_finished(work, false);
         if (work->has_unsaved_coverage)
             work->has_unsaved_coverage = !coverage_save_if_due(work->coverage);
-        work->reader.outputs.look += closely;
-        for (struct queue *queue = work->queues; closely && queue; queue = queue->next)
-            peek_at_lingering_work(queue);
+        if (closely)
+            peek_at_lingering_work(work);
         pthread_mutex_unlock(&work->lock);
     }
     return true;
@@ -185,11 +184,12 @@ void work_finish(void *any)
     if (!lock_soon(&work->lock))
         return;
     retire_finished(work, false);
-    for (int waited = 0; work->pending > 0 && waited < EXIT_PATIENCE_MS; waited++) {
+    for (int waited = 1; work->pending > 0 && waited <= EXIT_PATIENCE_MS; waited++) {
         nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
         retire_finished(work, false);
+        if (waited % EXIT_PEEK_PERIOD_MS == 0)
+            peek_at_lingering_work(work);
     }
-    retire_finished(work, true);
     pthread_mutex_unlock(&work->lock);
     coverage_save(work->coverage);
 }

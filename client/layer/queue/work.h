@@ -20,7 +20,8 @@ void work_abandon(struct work *work);
 /* Polls, or abandons if the result says that the device is lost. Returns the result. */
 VkResult work_observe(struct work *work, VkResult result);
 
-/* Reports on all work, after giving it a moment. It calls neither Vulkan nor a messenger. */
+/* Gives the work a moment to finish. What has not is peeked at, and stays pending for a later wait
+ * or for the gate. It calls neither Vulkan nor a messenger. */
 void work_finish(void *work);
 
 #endif

@@ -49,6 +49,8 @@ bool command_buffer_add(struct recorder *recorder, VkCommandPool pool, VkCommand
     commands->next = &recorder->state->gpu->next;
     commands->bindings.arena = CALL_ARENA;
     commands->bindings.target = (struct command_target){ handle, recorder->state->gpu };
+    /* One of a device that was leaked with its instance may have had the same handle. */
+    table_take(&command_buffers, (uintptr_t)handle);
     return state_add(recorder->state, commands, (uintptr_t)handle) &&
            table_add(&command_buffers, (uintptr_t)handle, commands);
 }

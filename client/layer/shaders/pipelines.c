@@ -189,7 +189,10 @@ static VkResult create_or_fall_back(const struct pipeline_call *call, const void
         return result;
     destroy_created(call);
     result = call->create(call, call->infos);
-    for (; result >= 0 && replacements; replacements = replacements->next)
+    bool made_any = false;
+    for (uint32_t i = 0; i < call->count; i++)
+        made_any |= call->out[i] != VK_NULL_HANDLE;
+    for (; made_any && replacements; replacements = replacements->next)
         shader_refused(replacements->result);
     return result;
 }

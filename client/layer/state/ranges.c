@@ -75,10 +75,12 @@ struct block *ranges_publish(struct ranges *ranges)
     uint64_t top = ranges->missing ? 0 : range_tree_publish(&ranges->live);
     if (!top)
         count_unchecked(UNCHECKED_COMMANDS, "there was no memory for the address ranges", 1);
-    /* The exchange also drains write-combining buffers, so the tables arrive before the head. */
-    atomic_exchange(&ranges->stale, !top);
+    /* Each exchange drains write-combining buffers. The tables have to arrive before the head, and
+     * the head before another thread learns that it need not publish. */
+    atomic_exchange(&ranges->stale, true);
     atomic_store_explicit((_Atomic uint64_t *)(void *)ranges->head->bytes,
                           top ? top : ranges->everything->address, memory_order_release);
+    atomic_exchange(&ranges->stale, !top);
     struct block *replaced = ranges->live.replaced;
     ranges->live.replaced = NULL;
     return replaced;

@@ -197,6 +197,33 @@ static void forked(struct gpu *gpu)
 
 static struct {
     struct gpu *gpu;
+    VkEvent event;
+} held;
+
+static void release_and_wait(void)
+{
+    CHECK(vkSetEvent(held.gpu->device, held.event));
+    CHECK(vkDeviceWaitIdle(held.gpu->device));
+}
+
+/* The fault comes only after an exit handler, older than any of the layer's, has let the work run.
+ */
+static void fault_during_exit(struct gpu *gpu)
+{
+    held.gpu = gpu;
+    CHECK(vkCreateEvent(gpu->device, &(VkEventCreateInfo){ TYPE(EVENT_CREATE_INFO) }, NULL,
+                        &held.event));
+    struct probe probe = probe_usual(gpu);
+    atexit(release_and_wait);
+    vkCmdWaitEvents(gpu->commands, 1, &held.event, VK_PIPELINE_STAGE_HOST_BIT,
+                    VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, NULL, 0, NULL, 0, NULL);
+    look_twice(&probe);
+    submit(gpu->queue, take_commands(gpu), VK_NULL_HANDLE);
+    exit(EXIT_SUCCESS);
+}
+
+static struct {
+    struct gpu *gpu;
     pthread_t thread;
     _Atomic bool in_vulkan;
 } caller;
@@ -248,6 +275,7 @@ const struct scenario delivery_scenarios[] = {
     { "split-labels", split_labels, VULKAN_1(3) },
     { "stalled", stalled, VULKAN_1(3) },
     { "unwaited", unwaited, VULKAN_1(3) },
+    { "fault-during-exit", fault_during_exit, VULKAN_1(3) },
     { "forked", forked, VULKAN_1(3) },
     { "exiting-messenger", exiting_messenger, VULKAN_1(3) },
     { 0 },
