@@ -85,7 +85,9 @@ def private_environment(folder: Path) -> dict[str, str]:
 
 @contextmanager
 def private_daemon(folder: Path) -> Iterator[None]:
-    process = daemon.start([BIN / "spvd"], private_environment(folder), folder / "daemon.log")
+    process = daemon.start(
+        [BIN / "spvd"], private_environment(folder), folder / "daemon.log", folder / "socket"
+    )
     try:
         yield
     finally:

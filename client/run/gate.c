@@ -33,6 +33,8 @@ static unsigned say_what_went_unchecked(const struct run_outcome *outcome)
         { outcome->unfinished > 0, "a process was still running", "" },
         { left_out > 0 && left_out >= total->shaders, "--only and --skip left out every shader",
           "" },
+        { total->ran_skipped > 0 && total->ran_checked == 0,
+          "--skip switched off every pipeline that ran", "" },
         { total->unread_submissions > 0, "a process ended before all its work had been read", "" },
         { total->report_error != 0,
           "the report could not be written: ", shared_file_error_text((int)total->report_error) },

@@ -9,7 +9,7 @@
 /* Opens it for spvctl, which has to lock it. Returns 0 or an error of shared_file_open(). */
 int report_file_open(struct shared_file *out);
 /* Opens it for the layer, which never waits long for a reader, and opens it again if the program
- * closes its descriptor. on_failure hears of each write that is lost, from any thread. */
+ * closes its descriptor. on_failure is called for each write that is lost, from any thread. */
 void report_file_open_as_guest(void (*on_failure)(int code));
 
 /* Does nothing if there is no --report. The first failure is said. */

@@ -31,8 +31,8 @@ const struct spvd_option run_options[] = {
       "count what robust access hides as faults too" },
     { "timeout-ms", "N", spvd_option_count, AT(timeout_ms),
       "how long to wait for the daemon for one shader", "10000", 1, 3600000 },
-    { "output-kib", "N", spvd_option_count, AT(output_kib), "room for one command buffer's records",
-      "1024", 16, 1 << 18 },
+    { "output-kib", "N", spvd_option_count, AT(output_kib),
+      "room for one command buffer's printf output and uses", "1024", 16, 1 << 18 },
     { "tally-folder", "FOLDER", spvd_option_text, AT(tally_folder) },
     { 0 },
 };

@@ -21,7 +21,7 @@ const char *shared_file_error_text(int code);
 /* The locks of a plain file. They belong to the open file, and not to the process. */
 enum shared_file_lock {
     SHARED_FILE_IN_USE,    /* shared by all who add to the file, and keeps it from being emptied */
-    SHARED_FILE_REWRITING, /* one holder, who may read and rewrite it */
+    SHARED_FILE_REWRITING, /* one process, which may read and rewrite it */
     SHARED_FILE_ALONE,     /* excludes both, and is not waited for */
 };
 /* Waits for two seconds at most. Returns 0, or EAGAIN. */

@@ -1,6 +1,6 @@
 #include "tally.h"
 
-#include "client/lib/shim/writer.h"
+#include "client/lib/shim/json.h"
 #include "common/error.h"
 #include "report_file.h"
 #include "say.h"
@@ -52,6 +52,8 @@ void tally_add_unchecked(struct tally *tally, enum unchecked_unit unit, const ch
 void tally_merge(struct tally *total, const struct tally *part)
 {
     total->shaders += part->shaders;
+    total->ran_checked += part->ran_checked;
+    total->ran_skipped += part->ran_skipped;
     total->faults += part->faults;
     total->lost_faults += part->lost_faults;
     total->unread_submissions += part->unread_submissions;
@@ -68,9 +70,11 @@ static void put_count(struct shim_writer *out, uint64_t count, const char *one, 
 }
 
 /* Another process wrote it, and may have died before its zero. */
-static void put_reason(struct shim_writer *out, const struct unchecked_reason *entry)
+static struct unchecked_reason read_reason(const struct tally *tally, size_t at)
 {
-    shim_put_escaped_bytes(out, entry->reason, strnlen(entry->reason, sizeof(entry->reason)));
+    struct unchecked_reason entry = tally->reasons[at];
+    entry.reason[sizeof(entry.reason) - 1] = '\0';
+    return entry;
 }
 
 static void put_text(struct shim_writer *out, const struct tally *tally)
@@ -92,14 +96,14 @@ static void put_text(struct shim_writer *out, const struct tally *tally)
     put_count(out, tally->sites, "site", "sites");
     shim_put_format(out, ", %" PRIu64 " unchecked", tally->unchecked);
     const char *separator = " (";
-    for (const struct unchecked_reason *entry = tally->reasons;
-         entry < tally->reasons + TALLY_REASONS; entry++) {
-        if (entry->count == 0)
+    for (size_t i = 0; i < TALLY_REASONS; i++) {
+        const struct unchecked_reason entry = read_reason(tally, i);
+        if (entry.count == 0)
             continue;
         shim_put(out, separator);
-        put_count(out, entry->count, unit_of(entry)->one, unit_of(entry)->many);
+        put_count(out, entry.count, unit_of(&entry)->one, unit_of(&entry)->many);
         shim_put(out, ": ");
-        put_reason(out, entry);
+        shim_put_escaped(out, entry.reason);
         separator = "; ";
     }
     shim_put(out, tally->unchecked ? ")\n" : "\n");
@@ -110,42 +114,36 @@ static void put_text(struct shim_writer *out, const struct tally *tally)
     }
 }
 
-static void put_json(struct shim_writer *out, const struct tally *tally)
+static void put_json(struct shim_object *object, const struct tally *tally)
 {
-    const struct {
-        const char *key;
-        uint64_t value;
-    } numbers[] = {
-        { "shaders", tally->shaders },
-        { "instrumented", tally->instrumented },
-        { "sites", tally->sites },
-        { "unchecked", tally->unchecked },
-        { "faults", tally->faults },
-        { "failures", tally->failures },
-        { "robust_accesses", tally->robust },
-        { "suppressed", tally->suppressed },
-        { "dropped", tally->dropped },
-        { "warnings", tally->warnings },
-        { "lost_faults", tally->lost_faults },
-        { "unread_submissions", tally->unread_submissions },
-        { "pid", tally->pid },
-    };
-    shim_put(out, "{\"kind\":\"summary\"");
-    for (size_t i = 0; i < ARRAY_LEN(numbers); i++)
-        shim_put_format(out, ",\"%s\":%" PRIu64, numbers[i].key, numbers[i].value);
-    shim_put(out, ",\"reasons\":[");
-    const char *separator = "";
-    for (const struct unchecked_reason *entry = tally->reasons;
-         entry < tally->reasons + TALLY_REASONS; entry++) {
-        if (entry->count == 0)
+    shim_json_string(object, "kind", "summary");
+    shim_json_number(object, "shaders", (int64_t)tally->shaders);
+    shim_json_number(object, "instrumented", (int64_t)tally->instrumented);
+    shim_json_number(object, "sites", (int64_t)tally->sites);
+    shim_json_number(object, "unchecked", (int64_t)tally->unchecked);
+    shim_json_number(object, "faults", (int64_t)tally->faults);
+    shim_json_number(object, "failures", (int64_t)tally->failures);
+    shim_json_number(object, "robust_accesses", (int64_t)tally->robust);
+    shim_json_number(object, "suppressed", (int64_t)tally->suppressed);
+    shim_json_number(object, "dropped", (int64_t)tally->dropped);
+    shim_json_number(object, "warnings", (int64_t)tally->warnings);
+    shim_json_number(object, "lost_faults", (int64_t)tally->lost_faults);
+    shim_json_number(object, "unread_submissions", (int64_t)tally->unread_submissions);
+    shim_json_number(object, "pid", tally->pid);
+    shim_json_key(object, "reasons");
+    shim_put(&object->out, "[");
+    for (size_t i = 0, written = 0; i < TALLY_REASONS; i++) {
+        const struct unchecked_reason entry = read_reason(tally, i);
+        if (entry.count == 0)
             continue;
-        shim_put_format(out, "%s{\"%s\":%" PRIu64 ",\"reason\":\"", separator, unit_of(entry)->many,
-                        entry->count);
-        put_reason(out, entry);
-        shim_put(out, "\"}");
-        separator = ",";
+        shim_put(&object->out, written++ ? "," : "");
+        struct shim_object inner = { .out = object->out };
+        shim_json_number(&inner, unit_of(&entry)->many, (int64_t)entry.count);
+        shim_json_string(&inner, "reason", entry.reason);
+        object->out = inner.out;
+        shim_put(&object->out, "}");
     }
-    shim_put(out, "]}\n");
+    shim_put(&object->out, "]}\n");
 }
 
 /* Each in one write, so that the lines of several processes do not mix. */
@@ -158,8 +156,8 @@ void tally_write(struct tally *tally)
     struct shim_writer text = { buffer, SUMMARY_SIZE, 0, SHIM_ESCAPE_TERMINAL };
     put_text(&text, tally);
     say_text(buffer, shim_finish(&text));
-    struct shim_writer json = { buffer, SUMMARY_SIZE, 0, SHIM_ESCAPE_JSON };
+    struct shim_object json = { .out = { buffer, SUMMARY_SIZE, 0, SHIM_ESCAPE_JSON } };
     put_json(&json, tally);
-    report_file_write(buffer, shim_finish(&json));
+    report_file_write(buffer, shim_finish(&json.out));
     free(buffer);
 }

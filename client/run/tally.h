@@ -33,6 +33,9 @@ struct tally {
     uint64_t dropped;            /* records of any kind that did not fit */
     uint64_t lost_faults;        /* those of them that were faults, which fail the gate */
     uint64_t unread_submissions; /* a gauge of the work whose records have not been read yet */
+    /* Instrumented pipelines and shader objects that have been used, by whether --skip names them.
+     */
+    uint64_t ran_checked, ran_skipped;
     uint32_t pid;
     uint32_t written;              /* the summary is out */
     _Atomic uint32_t report_error; /* the error of a write to the report file that failed */

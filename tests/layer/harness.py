@@ -109,7 +109,8 @@ class Box:
         )
 
     def start_daemon(self, *options: str) -> None:
-        self.daemon = daemon.start(["spvd", *options], os.environ, self.folder / "daemon.log")
+        path = Path(os.environ.get("SPVD_SOCKET", self.folder / "spvd/socket"))
+        self.daemon = daemon.start(["spvd", *options], os.environ, self.folder / "daemon.log", path)
 
     def stop_daemon(self, how: signal.Signals = signal.SIGTERM) -> None:
         if self.daemon:

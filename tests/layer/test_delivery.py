@@ -42,6 +42,23 @@ def test_behind_suppressed_faults(box):
         assert by_kind.summary["suppressed"] == by_label.summary["suppressed"] == 1
 
 
+def test_a_crowd_that_is_all_suppressed_by_its_pipeline_passes(box):
+    outcome = box.run("noisy-pipeline and-a-clean-one", *suppress(box, "pipeline=noisy"), env={})
+    assert outcome.expect([0, 313]).summary["suppressed"] == 12
+
+
+def test_skipping_every_pipeline_that_runs_fails_the_gate(box):
+    options = ("--skip", "noisy", "--error-exitcode", "9")
+    alone = box.run("noisy-pipeline", *options, env={}, status=9)
+    assert "--skip switched off every pipeline that ran" in alone.stderr
+    box.run("noisy-pipeline and-a-clean-one", *options, env={}).expect(None)
+
+
+def test_a_busy_submission_leaves_later_ones_their_room_to_print(box):
+    outcome = box.run("print-after-many", env={})
+    assert [record["kind"] for record in outcome.records] == ["printf"] * 10200 + ["summary"]
+
+
 def test_behind_robust_accesses(box):
     for buffers, repeats in CROWDS:
         outcome = box.run(f"robust-crowd {buffers} {repeats}", env={})

@@ -1,4 +1,4 @@
-"""A daemon for one test or benchmark, on the private socket that its environment names."""
+"""A daemon for one test or benchmark, on a private socket."""
 
 import signal
 import socket
@@ -39,10 +39,10 @@ def start(
     command: Sequence[str | Path],
     environment: Mapping[str, str],
     log: Path,
+    path: Path,
     before_exec: Callable[[], object] | None = None,
 ) -> Process:
-    """Returns once it listens."""
-    path = environment.get("SPVD_SOCKET") or environment["XDG_RUNTIME_DIR"] + "/spvd/socket"
+    """Returns once it listens on the path."""
     process = launch(command, environment, log, before_exec)
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not listens(path):

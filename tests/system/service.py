@@ -88,7 +88,8 @@ class Service(unittest.TestCase):
         self, *options: str, program: str = "spvd", before_exec: Callable[[], object] | None = None
     ) -> None:
         command = [program, *options]
-        self.daemon = daemon.start(command, self.environment, self.folder / "log", before_exec)
+        log = self.folder / "log"
+        self.daemon = daemon.start(command, self.environment, log, self.socket, before_exec)
         self.addCleanup(self.end, self.daemon)
 
     def stop(self) -> None:

@@ -18,7 +18,7 @@ struct slots {
 
 static size_t home(const struct slots *slots, uint64_t key)
 {
-    return (size_t)(((key ^ key >> 32) * 0x9e3779b97f4a7c15U) >> 32) & slots->mask;
+    return table_spread(key) & slots->mask;
 }
 
 /* The key's slot, or the free one where it belongs. */

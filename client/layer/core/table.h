@@ -11,6 +11,12 @@
 /* Handles that are not dispatchable are pointers on some targets and integers on others. */
 #define KEY(handle) ((uint64_t)(handle))
 
+/* Handles are often aligned pointers, whose low bits would all name one slot. */
+static inline uint32_t table_spread(uint64_t key)
+{
+    return (uint32_t)((key ^ key >> 32) * 0x9e3779b97f4a7c15U >> 32);
+}
+
 struct table {
     pthread_mutex_t lock;
     atomic_uint version; /* odd while entries move */

@@ -1,4 +1,4 @@
-/* The life of a device, and the names of its objects. */
+/* The life of a device. */
 #include "client/layer/core/features.h"
 #include "client/layer/report/reporter.h"
 #include "client/layer/vk/chain.h"
@@ -165,27 +165,4 @@ void hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
     PFN_vkDestroyDevice destroy = device->gpu.next.DestroyDevice;
     free_device(device);
     destroy(handle, allocator);
-}
-
-static void set_name(struct state *state, enum object_kind kind, uint64_t handle, const char *name)
-{
-    pthread_mutex_lock(&state->lock);
-    struct object *object = FIND(state, kind, handle);
-    if (object) {
-        free(object->name);
-        object->name = name && *name ? strdup(name) : NULL;
-        if (kind == OBJECT_PIPELINE || kind == OBJECT_SHADER)
-            program_named((struct program *)object, object->name);
-    }
-    pthread_mutex_unlock(&state->lock);
-}
-
-VkResult hook_SetDebugUtilsObjectNameEXT(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT *info)
-{
-    struct device *device = device_of(handle);
-    for (enum object_kind kind = 0; info->objectType && kind < OBJECT_KINDS; kind++)
-        if (object_type(kind) == info->objectType)
-            set_name(&device->state, kind, info->objectHandle, info->pObjectName);
-    PFN_vkSetDebugUtilsObjectNameEXT next = device->gpu.next.SetDebugUtilsObjectNameEXT;
-    return next ? next(handle, info) : VK_SUCCESS;
 }

@@ -5,6 +5,7 @@
 #ifndef SPVD_LAYER_ENTRY_HANDLES_H
 #define SPVD_LAYER_ENTRY_HANDLES_H
 
+#include "client/layer/queue/range_tables.h"
 #include "client/layer/queue/work.h"
 #include "client/layer/record/commands.h"
 #include "hooks.h"

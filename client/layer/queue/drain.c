@@ -2,7 +2,7 @@
 
 #include "client/layer/checks/mismatch.h"
 #include "client/layer/report/reporter.h"
-#include "client/layer/shaders/shaders.h"
+#include "client/layer/shaders/executables.h"
 #include "client/layer/state/sets.h"
 #include "client/run/suppressions.h"
 #include "common/macros.h"
@@ -15,10 +15,10 @@
 struct drain {
     struct state *state;
     struct messengers *messengers;
+    bool rules_name_commands;
     const struct execution *execution;
     struct output *output;
     bool provisional;
-    bool rules_name_commands;
     bool was_crowded;
     uint32_t log_seen;
     uint64_t maybe_hidden; /* faults that were merged with others, and may have differed */
@@ -71,9 +71,9 @@ static void describe_command(const struct drain *drain, const struct action *act
     add_object(context, "command_buffer",
                FIND(state, OBJECT_COMMAND_BUFFER, (uintptr_t)drain->execution->recording->handle));
     add_object(context, "queue", FIND(state, OBJECT_QUEUE, (uintptr_t)drain->execution->queue));
-    add_object(
-        context, "pipeline",
-        FIND(state, action->of_shader_objects ? OBJECT_SHADER : OBJECT_PIPELINE, action->program));
+    add_object(context, "pipeline",
+               FIND(state, action->of_shader_objects ? OBJECT_SHADER : OBJECT_PIPELINE,
+                    action->executable));
     context_add_module(context, finding);
 }
 
@@ -166,6 +166,28 @@ static bool examine(const struct drain *drain, const struct action *action, stru
     return true;
 }
 
+/* Whether a fault that shares its slot may stand for another that would have been reported. */
+static bool may_hide_others(const struct drain *drain, const struct finding *finding,
+                            struct context *context)
+{
+    const struct spvd_report *report = &finding->report;
+    if (!drain->rules_name_commands)
+        return report->variable || has_address(report);
+    const struct recording *recording = drain->execution->recording;
+    for (uint32_t i = 0; i < recording->action_count; i++) {
+        const struct action *action = &recording->actions[i];
+        const struct executable *pipeline =
+            action->of_shader_objects ? NULL
+                                      : FIND(drain->state, OBJECT_PIPELINE, action->executable);
+        if (pipeline && !(pipeline->shader_bits & shader_bit(report->shader_id)))
+            continue;
+        describe_command(drain, action, finding, context);
+        if (!is_suppressed(report, context->notes, context->note_count))
+            return true;
+    }
+    return false;
+}
+
 static void publish(struct drain *drain, const struct action *action,
                     const struct spvd_report *report)
 {
@@ -173,13 +195,13 @@ static void publish(struct drain *drain, const struct action *action,
     struct finding finding = { *report, shader->hash, shader->name, 0, drain->provisional };
     if (report->kind != SPVD_REPORT_DESCRIPTOR_USED && reporter_suppresses_site(&finding))
         return;
-    if (report->merged && finding_is_error(&finding)) {
-        drain->was_crowded = true;
-        if (report->variable || has_address(report) || drain->rules_name_commands)
-            drain->maybe_hidden += report->count - 1;
-    }
     struct context context;
     pthread_mutex_lock(&drain->state->lock);
+    if (report->merged && finding_is_error(&finding) && !drain->provisional) {
+        drain->was_crowded = true;
+        if (report->count > 1 && may_hide_others(drain, &finding, &context))
+            drain->maybe_hidden += report->count - 1;
+    }
     bool is_new = examine(drain, action, &finding, &context);
     pthread_mutex_unlock(&drain->state->lock);
     if (is_new)
@@ -246,13 +268,13 @@ static void decode(struct drain *drain, void *bytes)
         .find_table = find_table,
         .report = on_report,
     };
-    drain->rules_name_commands = output_has_records(drain->output) && suppressions_name_commands();
     spvd_output_drain(bytes, drain->output->size, &decoder);
 }
 
 void drain_output(struct reader *reader, const struct execution *execution, struct output *output)
 {
-    struct drain drain = { reader->state, reader->messengers, execution, .output = output };
+    struct drain drain = { reader->state, reader->messengers, reader->outputs.rules_name_commands,
+                           execution, .output = output };
     decode(&drain, output->block->bytes);
     if (drain.maybe_hidden > 0)
         publish_dropped(&drain, &(struct spvd_report){ .struct_size = sizeof(struct spvd_report),
@@ -267,8 +289,10 @@ void peek_at_outputs(struct reader *reader, const struct execution *execution)
 {
     for (struct output *output = execution->output; output; output = output->successor) {
         void *copy = output_copy_if_settled(&reader->outputs, output);
-        struct drain drain = { reader->state, reader->messengers, execution, output,
-                               .provisional = true };
+        struct drain drain = {
+            reader->state, reader->messengers, reader->outputs.rules_name_commands, execution,
+            output,        .provisional = true
+        };
         if (copy)
             decode(&drain, copy);
         output->log_reported = MAX(output->log_reported, drain.log_seen);

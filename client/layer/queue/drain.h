@@ -6,7 +6,7 @@
 #include "client/layer/report/messengers.h"
 #include "outputs.h"
 
-/* What reading a device's records takes. */
+/* Where a device's records are written, and what explaining them takes. */
 struct reader {
     struct state *state;
     struct messengers *messengers; /* NULL once the instance has gone, and with it all reading */
@@ -22,9 +22,9 @@ struct execution {
     struct label *queue_labels;
 };
 
-/* The first reports and clears an output that no work can write to any
- * more. The second reports what is new and complete in those that it may still write to. */
+/* Reports and clears an output that no work can write to any more. */
 void drain_output(struct reader *reader, const struct execution *execution, struct output *output);
+/* Reports what is new and complete in the outputs that an execution may still write to. */
 void peek_at_outputs(struct reader *reader, const struct execution *execution);
 
 #endif

@@ -1,6 +1,7 @@
 #include "outputs.h"
 
 #include "client/layer/core/hash.h"
+#include "client/run/suppressions.h"
 #include "common/macros.h"
 
 #include <spvd/shim.h>
@@ -16,7 +17,8 @@ enum {
     LEAST_LOG_SIZE = 8192,
     /* Until outputs take this much, each is ample and stays with its command buffer. */
     PLENTY = 32 << 20,
-    /* Each time that they have taken the room of this many full logs, a new log gets a quarter. */
+    /* Each time that those in use take the room of this many full logs, a new log gets a quarter.
+     */
     LOGS_A_STEP = 64,
 };
 
@@ -44,9 +46,9 @@ static size_t size_of(const struct spvd_output *header)
 /* Every site has room among the spare slots, so no number of other faults can crowd it out. */
 static struct spvd_output lay_out(const struct outputs *outputs, struct output_need need)
 {
-    uint64_t slots = MAX(4 * (uint64_t)need.actions, outputs->size < PLENTY ? AMPLE_SLOTS : 0);
+    uint64_t slots = MAX(2 * (uint64_t)need.faults, outputs->size < PLENTY ? AMPLE_SLOTS : 0);
     size_t log_size = need.log ? outputs->log_size : 0;
-    for (size_t step = outputs->size / LOGS_A_STEP / MAX(outputs->log_size, LEAST_LOG_SIZE);
+    for (size_t step = outputs->size_in_use / LOGS_A_STEP / MAX(outputs->log_size, LEAST_LOG_SIZE);
          step > 0 && log_size / 4 >= LEAST_LOG_SIZE; step--)
         log_size /= 4;
     struct spvd_output header = {
@@ -92,7 +94,8 @@ static struct output *add_output(struct outputs *outputs, const struct spvd_outp
     *output = (struct output){ .next_made = outputs->made, .class = class, block, size };
     outputs->made = output;
     outputs->size += size;
-    outputs_give_back(output);
+    outputs->size_in_use += size;
+    outputs_give_back(outputs, output);
     return output;
 }
 
@@ -121,12 +124,14 @@ struct output *outputs_take(struct outputs *outputs, struct output_need need, co
     if (output) {
         TAILQ_REMOVE(&output->class->free, output, link);
         output->owner = owner;
+        outputs->size_in_use += output->size;
     }
     return output;
 }
 
-void outputs_give_back(struct output *output)
+void outputs_give_back(struct outputs *outputs, struct output *output)
 {
+    outputs->size_in_use -= output->size;
     /* A stray write may have changed the header. */
     memcpy(output->block->bytes, &output->class->header, sizeof(struct spvd_output));
     output->successor = NULL;
@@ -184,7 +189,9 @@ void *output_copy_if_settled(const struct outputs *outputs, struct output *outpu
 
 bool outputs_init(struct outputs *outputs, struct heap *heap, size_t log_size)
 {
-    *outputs = (struct outputs){ .heap = heap, .log_size = log_size };
+    *outputs = (struct outputs){ .heap = heap,
+                                 .log_size = log_size,
+                                 .rules_name_commands = suppressions_name_commands() };
     outputs->nowhere = heap_alloc(heap, LARGEST_ALIGNMENT);
     return outputs->nowhere && spvd_output_init(outputs->nowhere->bytes, LARGEST_ALIGNMENT, 1) == 0;
 }

@@ -1,6 +1,6 @@
 /* The memory that shaders write their records to. A command buffer gets an output when it is
- * submitted, as large as its commands need, so those that are idle take no room from those that
- * run. The caller locks. */
+ * submitted, as large as its commands need, and gives it back once it has been read. The caller
+ * locks. */
 #ifndef SPVD_LAYER_QUEUE_OUTPUTS_H
 #define SPVD_LAYER_QUEUE_OUTPUTS_H
 
@@ -10,7 +10,7 @@
 #include <sys/queue.h>
 
 struct output_need {
-    uint32_t actions;
+    uint32_t faults; /* that should each find a slot of their own */
     uint32_t sites;
     bool log;
 };
@@ -36,11 +36,12 @@ struct outputs {
     struct heap *heap;
     struct output_class *classes;
     struct output *made;
-    size_t size;
+    size_t size, size_in_use;
     size_t log_size;
-    uint64_t look;         /* rises each time that the caller looks at running work anew */
-    unsigned extra_order;  /* fault tables are larger by this power of two */
-    struct block *nowhere; /* for work that could get no output; nobody reads it */
+    bool rules_name_commands; /* some suppression does */
+    uint64_t look;            /* rises each time that the caller looks at running work anew */
+    unsigned extra_order;     /* fault tables are larger by this power of two */
+    struct block *nowhere;    /* for work that could get no output; nobody reads it */
 };
 
 bool outputs_init(struct outputs *outputs, struct heap *heap, size_t log_size);
@@ -52,7 +53,7 @@ void outputs_finish(struct outputs *outputs);
 struct output *outputs_take(struct outputs *outputs, struct output_need need, const void *owner,
                             struct output *last);
 /* Takes back one that has been drained. */
-void outputs_give_back(struct output *output);
+void outputs_give_back(struct outputs *outputs, struct output *output);
 /* Call it when a fault found no slot of its own. */
 void outputs_grow(struct outputs *outputs);
 

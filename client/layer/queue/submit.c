@@ -42,8 +42,13 @@ static struct output *choose_output(struct outputs *outputs, struct recording *r
     bool is_running = last && last->owner == recording && last->users > 0;
     if (is_running && (last->has_predecessor || !output_has_records(last)))
         return last;
-    struct output_need need = { recording->action_count, recording->site_count,
-                                recording->writes_log };
+    /* Faults that share a slot cannot be told apart by a rule that names their commands. */
+    struct output_need need = {
+        .faults =
+            outputs->rules_name_commands ? recording->likely_faults : 2 * recording->action_count,
+        .sites = recording->site_count,
+        .log = recording->writes_log,
+    };
     struct output *output = outputs_take(outputs, need, recording, last);
     if (!output)
         return is_running ? last : NULL;

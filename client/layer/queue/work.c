@@ -2,6 +2,7 @@
 
 #include "client/layer/core/lock.h"
 #include "client/layer/report/summary.h"
+#include "range_tables.h"
 
 enum { EXIT_PATIENCE_MS = 2000, EXIT_PEEK_PERIOD_MS = 400 };
 
@@ -16,7 +17,7 @@ static void end_execution(struct work *work, const struct execution *execution)
         if (next)
             next->has_predecessor = false;
         drain_output(&work->reader, execution, output);
-        outputs_give_back(output);
+        outputs_give_back(&work->reader.outputs, output);
     }
 }
 
@@ -51,48 +52,6 @@ void submission_cancel(struct submission *submission)
     pthread_mutex_unlock(&work->lock);
 }
 
-static bool is_pending_up_to(const struct work *work, uint64_t serial)
-{
-    for (const struct queue *queue = work->queues; queue; queue = queue->next)
-        if (!TAILQ_EMPTY(&queue->pending) && TAILQ_FIRST(&queue->pending)->serial <= serial)
-            return true;
-    return false;
-}
-
-/* A replaced table waits for the work that could reach it. Then it waits for the work that ran
- * beside that, whose caches may hold its old bytes and would hide the next ones. */
-static void free_old_tables(struct work *work)
-{
-    while ((work->replaced_tables || work->tables_in_use || work->tables_in_caches) &&
-           !is_pending_up_to(work, work->tables_serial)) {
-        for (struct block *table = work->tables_in_caches, *next; table; table = next) {
-            next = table->next;
-            heap_free(&work->reader.state->inputs, table);
-        }
-        work->tables_in_caches = work->tables_in_use;
-        work->tables_in_use = work->replaced_tables;
-        work->replaced_tables = NULL;
-        work->tables_serial = work->serial;
-    }
-}
-
-void work_publish_ranges(struct work *work)
-{
-    if (!work->reader.state->ranges.stale || !work->reader.state->ranges.are_read)
-        return;
-    pthread_mutex_lock(&work->lock);
-    pthread_mutex_lock(&work->reader.state->lock);
-    struct block *replaced = ranges_publish(&work->reader.state->ranges);
-    pthread_mutex_unlock(&work->reader.state->lock);
-    for (struct block *next; replaced; replaced = next) {
-        next = replaced->next;
-        replaced->next = work->replaced_tables;
-        work->replaced_tables = replaced;
-    }
-    free_old_tables(work);
-    pthread_mutex_unlock(&work->lock);
-}
-
 static bool has_finished_work(const struct work *work)
 {
     for (const struct queue *queue = work->queues; queue; queue = queue->next) {
@@ -104,13 +63,13 @@ static bool has_finished_work(const struct work *work)
 }
 
 /* Across queues too the oldest goes first, so that reports come in the program's order. */
-static void retire_finished(struct work *work, bool or_not)
+static void retire_finished(struct work *work, bool unfinished_too)
 {
     for (;;) {
         struct submission *oldest = NULL;
         for (struct queue *queue = work->queues; queue; queue = queue->next) {
             struct submission *first = TAILQ_FIRST(&queue->pending);
-            if (first && (or_not || *done_word(first)) &&
+            if (first && (unfinished_too || *done_word(first)) &&
                 (!oldest || first->serial < oldest->serial))
                 oldest = first;
         }
@@ -118,7 +77,7 @@ static void retire_finished(struct work *work, bool or_not)
             break;
         retire(oldest);
     }
-    free_old_tables(work);
+    work_free_old_tables(work);
 }
 
 static void collect(struct work *work, bool everything)
@@ -181,7 +140,7 @@ static bool look(void *user, bool closely)
 void work_finish(void *any)
 {
     struct work *work = any;
-    if (!lock_soon(&work->lock))
+    if (!is_free_soon(&work->reader.state->lock) || !summary_is_free() || !lock_soon(&work->lock))
         return;
     retire_finished(work, false);
     for (int waited = 1; work->pending > 0 && waited <= EXIT_PATIENCE_MS; waited++) {

@@ -1,4 +1,4 @@
-/* Learning that work has finished, reporting on it, and freeing what it could read. */
+/* Learning that work has finished, and reporting on it. */
 #ifndef SPVD_LAYER_QUEUE_WORK_H
 #define SPVD_LAYER_QUEUE_WORK_H
 
@@ -10,12 +10,10 @@ void work_init(struct work *work, struct state *state, struct messengers *messen
 /* For a submission that has been started, and that the driver has refused. */
 void submission_cancel(struct submission *submission);
 
-/* Call it before the host does anything that can let work start. */
-void work_publish_ranges(struct work *work);
-
-/* These three call the program's messengers, so the caller holds no lock. The first reports on the
- * work that has finished, and the second on all work. */
+/* Reports on the work that has finished. It calls the program's messengers, as the next two do, so
+ * the caller holds no lock. */
 void work_poll(struct work *work);
+/* Reports on all work, finished or not. */
 void work_abandon(struct work *work);
 /* Polls, or abandons if the result says that the device is lost. Returns the result. */
 VkResult work_observe(struct work *work, VkResult result);

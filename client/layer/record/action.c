@@ -14,9 +14,9 @@ static uint64_t state_block(const struct bind_point *point, uint32_t index)
     const struct set_binding *set = &point->sets[index];
     if (point->filled >> index & 1 && set->seen.interface == interface && set->address)
         return set->address;
-    for (uint32_t i = 0; i < point->program_count; i++)
-        if (point->programs[i])
-            program_count_unknown_set(point->programs[i], index);
+    for (uint32_t i = 0; i < point->executable_count; i++)
+        if (point->executables[i])
+            executable_count_unknown_set(point->executables[i], index);
     return interface->unchecked_states;
 }
 
@@ -56,9 +56,10 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
         return (struct span){ 0 };
     uint32_t set_count = point->interfaces->count;
     size_t alignment = SPVD_BLOCK_ALIGNMENT;
-    if (point->program->layout->has_root_set)
-        alignment = MAX(
-            alignment, (size_t)point->program->layout->gpu->limits.minStorageBufferOffsetAlignment);
+    if (point->executable->layout->has_root_set)
+        alignment =
+            MAX(alignment,
+                (size_t)point->executable->layout->gpu->limits.minStorageBufferOffsetAlignment);
     struct span span = recording_allocate(recording, SPVD_ROOT_SIZE(set_count), alignment);
     struct action *action = span.bytes ? recording_add_action(recording) : NULL;
     if (!action)
@@ -67,22 +68,28 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
         .name = name,
         .label = commands->label,
         .sets = point->snapshot,
-        .program = kind == ACTION_SWITCHING ? 0 : point->program->object.handle,
+        .executable = kind == ACTION_SWITCHING ? 0 : point->executable->object.handle,
         .root = span.bytes,
         .number = commands->action_count,
         .set_count = (uint8_t)set_count,
-        .of_shader_objects = point->program_count > 1,
+        .of_shader_objects = point->executable_count > 1,
     };
-    for (uint32_t i = 0; i < point->program_count; i++) {
-        const struct program *program = point->programs[i];
-        if (program)
-            recording_add_sites(recording, program->object.handle, program->site_count,
-                                program->writes_log);
+    /* Shader objects share a root, so their checks are off only if --skip names them all. */
+    bool is_skipped = true;
+    for (uint32_t i = 0; i < point->executable_count; i++) {
+        const struct executable *executable = point->executables[i];
+        if (!executable || !executable->needs_root)
+            continue;
+        is_skipped &= executable->skipped;
+        recording_add_sites(recording, executable->object.handle, executable->site_count,
+                            executable->writes_log);
     }
+    if (!point->executable->was_used)
+        executable_count_first_use(point->executable, is_skipped);
 
     struct spvd_root *root = start_root(commands->recorder, span.bytes, span.address);
     root->command = recording->action_count - 1;
-    root->disabled = point->program->skipped ? UINT32_MAX : 0;
+    root->disabled = is_skipped ? UINT32_MAX : 0;
     root->output = recording->output_address;
     for (uint32_t i = 0; i < set_count; i++)
         root->sets[i] = state_block(point, i);
@@ -114,9 +121,9 @@ const struct device_commands *before_action(VkCommandBuffer handle, enum point w
     struct command_buffer *commands = command_buffer_of(handle);
     struct bindings *bindings = &commands->bindings;
     struct bind_point *point = &bindings->points[which];
-    if (point->program && point->program->layout)
+    if (point->executable && point->executable->layout)
         bindings_flush(bindings, which);
-    if (point->program && point->program->needs_root) {
+    if (point->executable && point->executable->needs_root) {
         if (kind == ACTION_PREPROCESSED)
             count_unchecked(UNCHECKED_COMMANDS, "generated commands were preprocessed", 1);
         struct span root = kind >= ACTION_PREPROCESSING

@@ -1,4 +1,4 @@
-/* The work done before each draw, dispatch or trace. It takes no lock, and allocates only when a
+/* The work done before each draw, dispatch or trace. It locks and allocates only when a
  * block is full. */
 #ifndef SPVD_LAYER_RECORD_ACTION_H
 #define SPVD_LAYER_RECORD_ACTION_H

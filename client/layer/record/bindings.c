@@ -55,7 +55,7 @@ const struct layout *bindings_hold_layout(struct bindings *bindings, struct tabl
                                           VkPipelineLayout handle)
 {
     const struct layout **recent =
-        &bindings->recent_layouts[(KEY(handle) * 0x9e3779b97f4a7c15U >> 32) % RECENT_LAYOUTS];
+        &bindings->recent_layouts[table_spread(KEY(handle)) % RECENT_LAYOUTS];
     if (*recent && layout_handle(*recent) == handle)
         return *recent;
     const struct held_layout wanted = { bindings->held_layouts, table_find(layouts, KEY(handle)) };
@@ -66,32 +66,32 @@ const struct layout *bindings_hold_layout(struct bindings *bindings, struct tabl
     return *recent = object_retain(held->layout);
 }
 
-void bind_point_record_pipeline(struct bind_point *point, struct program *pipeline)
+void bind_point_record_pipeline(struct bind_point *point, struct executable *pipeline)
 {
-    point->program = point->programs[0] = pipeline;
-    point->program_count = 1;
+    point->executable = point->executables[0] = pipeline;
+    point->executable_count = 1;
     point->interfaces = pipeline ? &pipeline->interfaces : NULL;
 }
 
 /* The stages of a draw have equal push ranges, but with independent sets each knows only its own.
  */
 void bind_point_record_shader(struct bind_point *point, VkShaderStageFlagBits stage,
-                              struct program *shader)
+                              struct executable *shader)
 {
-    if (point->program_count != SHADER_OBJECT_STAGES)
-        memset(point->programs, 0, sizeof(point->programs));
-    point->program_count = SHADER_OBJECT_STAGES;
-    point->program = NULL;
+    if (point->executable_count != SHADER_OBJECT_STAGES)
+        memset(point->executables, 0, sizeof(point->executables));
+    point->executable_count = SHADER_OBJECT_STAGES;
+    point->executable = NULL;
     point->interfaces = &point->merged_interfaces;
     point->merged_interfaces.count = point->merged_interfaces.used = 0;
     for (size_t i = 0; i < SHADER_OBJECT_STAGES; i++) {
-        struct program *program = point->programs[i] =
-            stage == 1U << i ? shader : point->programs[i];
-        if (!program)
+        struct executable *executable = point->executables[i] =
+            stage == 1U << i ? shader : point->executables[i];
+        if (!executable)
             continue;
-        layout_interface_merge(&point->merged_interfaces, &program->interfaces);
-        if (!point->program || program->needs_root)
-            point->program = program;
+        layout_interface_merge(&point->merged_interfaces, &executable->interfaces);
+        if (!point->executable || executable->needs_root)
+            point->executable = executable;
     }
 }
 
@@ -242,13 +242,13 @@ void bindings_flush(struct bindings *bindings, enum point which)
             flush_set(bindings, which, index);
     }
     push_constants_flush(bindings->push_constants, &bindings->target, which,
-                         point->program->layout->push_words[which]);
+                         point->executable->layout->push_words[which]);
 }
 
 void bindings_bind_root(struct bindings *bindings, enum point which, struct span root)
 {
     const struct command_target *target = &bindings->target;
-    const struct layout *layout = bindings->points[which].program->layout;
+    const struct layout *layout = bindings->points[which].executable->layout;
     if (!layout->has_root_set) {
         push_constants_emit(bindings->push_constants, target, layout->root_offsets[which],
                             sizeof(root.address), &root.address);

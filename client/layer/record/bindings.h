@@ -4,7 +4,7 @@
 #ifndef SPVD_LAYER_RECORD_BINDINGS_H
 #define SPVD_LAYER_RECORD_BINDINGS_H
 
-#include "client/layer/shaders/programs.h"
+#include "client/layer/shaders/executables.h"
 #include "push_constants.h"
 #include "pushed_set.h"
 
@@ -31,9 +31,9 @@ struct set_binding {
 
 struct bind_point {
     /* A pipeline alone, or a place for the shader object of each stage. */
-    struct program *programs[SHADER_OBJECT_STAGES];
-    uint32_t program_count;
-    struct program *program;                   /* one of them, which needs a root if any does */
+    struct executable *executables[SHADER_OBJECT_STAGES];
+    uint32_t executable_count;
+    struct executable *executable;             /* one of them, which needs a root if any does */
     const struct layout_interface *interfaces; /* of all together */
 
     struct set_state wanted, bound; /* a set is dirty if it is valid in the first alone */
@@ -75,9 +75,9 @@ void bindings_invalidate(struct bindings *bindings);
 const struct layout *bindings_hold_layout(struct bindings *bindings, struct table *layouts,
                                           VkPipelineLayout handle);
 
-void bind_point_record_pipeline(struct bind_point *point, struct program *pipeline);
+void bind_point_record_pipeline(struct bind_point *point, struct executable *pipeline);
 void bind_point_record_shader(struct bind_point *point, VkShaderStageFlagBits stage,
-                              struct program *shader);
+                              struct executable *shader);
 
 /* Records one set at each of a mask of points. set is NULL for a null handle. */
 void bindings_record_set(struct bindings *bindings, unsigned points, const struct layout *layout,
@@ -88,9 +88,9 @@ struct pushed_set *bindings_record_push(struct bindings *bindings, enum point wh
 void bindings_record_buffers(struct bindings *bindings, uint32_t count,
                              const VkDescriptorBufferBindingInfoEXT *buffers);
 
-/* Before an action whose point has a program with a layout: first the one, and then perhaps the
- * other. */
+/* Binds and pushes again what an action needs. Its point has an executable with a layout. */
 void bindings_flush(struct bindings *bindings, enum point which);
+/* Follows a flush, since it may disturb what later actions need. */
 void bindings_bind_root(struct bindings *bindings, enum point which, struct span root);
 
 #endif

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_OPEN_LABELS = 256 };
+
 static struct label *fill(struct label *label, struct label *outer, const char *text)
 {
     if (label) {
@@ -67,7 +69,11 @@ void queue_labels_advance(struct label **open, const struct label *last)
             end = &(*end)->outer;
     for (uint32_t i = 0; last && kept && i < last->ended_count; i++)
         kept = kept->outer;
-    *end = queue_labels_retain(kept);
+    /* A program that begins a label each frame, and never ends it, starts afresh now and then. */
+    uint32_t depth = 0;
+    for (const struct label *label = kept; label; label = label->outer)
+        depth++;
+    *end = depth < MOST_OPEN_LABELS ? queue_labels_retain(kept) : NULL;
     queue_labels_release(*open);
     *open = added;
 }

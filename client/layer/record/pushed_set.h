@@ -15,10 +15,10 @@ void pushed_sets_free(struct pushed_set *list);
 
 struct update_target pushed_set_target(struct state *state, struct pushed_set *set);
 
-/* These fail for lack of memory. The first gives actions a copy of the state block, and returns its
- * address or 0. The second pushes everything that has been written. */
+/* Gives actions a copy of the state block. Returns its address, or 0 if memory ran out. */
 uint64_t pushed_set_publish(const struct pushed_set *set, struct recording *recording,
                             struct set_snapshot *seen);
+/* Pushes everything that has been written. False if memory ran out. */
 bool pushed_set_replay(const struct pushed_set *set, const struct command_target *target,
                        VkPipelineBindPoint point, VkPipelineLayout layout, uint32_t index);
 

@@ -9,6 +9,8 @@
 
 enum { FIRST_BLOCK_SIZE = 1024, LARGEST_BLOCK_SIZE = 1 << 18, FIRST_ACTION_CAPACITY = 16 };
 
+enum { FEW_FAULTS = 8 };
+
 struct recording *recording_acquire(struct recordings *pool, VkCommandBuffer handle)
 {
     pthread_mutex_lock(&pool->lock);
@@ -38,10 +40,10 @@ void recording_release(struct recording *recording)
         heap_free(recording->pool->inputs, smaller);
     }
     recording->secondaries = recording->last_secondary = NULL;
-    recording->action_count = recording->site_count = 0;
+    recording->action_count = recording->site_count = recording->likely_faults = 0;
     recording->writes_log = false;
     recording->last_label = NULL;
-    memset(recording->recent_programs, 0, sizeof(recording->recent_programs));
+    memset(recording->recent_executables, 0, sizeof(recording->recent_executables));
     recording->block_used = 0;
     spvd_arena_reset(&recording->arena);
     pthread_mutex_lock(&recording->pool->lock);
@@ -98,14 +100,15 @@ void recording_set_output(struct recording *recording, uint64_t address)
                               address, memory_order_release);
 }
 
-void recording_add_sites(struct recording *recording, uint64_t program, uint32_t site_count,
+void recording_add_sites(struct recording *recording, uint64_t executable, uint32_t site_count,
                          bool writes_log)
 {
+    recording->likely_faults += MIN(site_count, FEW_FAULTS);
     uint64_t *recent =
-        &recording->recent_programs[(program * 0x9e3779b97f4a7c15U >> 32) % RECENT_PROGRAMS];
-    if (*recent == program)
+        &recording->recent_executables[table_spread(executable) % RECENT_EXECUTABLES];
+    if (*recent == executable)
         return;
-    *recent = program;
+    *recent = executable;
     recording->site_count += MIN(site_count, UINT32_MAX - recording->site_count);
     recording->writes_log |= writes_log;
 }

@@ -26,7 +26,7 @@ struct action {
     const char *name;
     const struct label *label;
     const struct set_snapshot *sets;
-    uint64_t program;
+    uint64_t executable;
     struct spvd_root *root;
     uint32_t number; /* among the command buffer's actions, from 0 */
     uint8_t set_count;
@@ -46,7 +46,7 @@ struct recordings {
     SLIST_HEAD(, recording) spare;
 };
 
-enum { RECENT_PROGRAMS = 32 };
+enum { RECENT_EXECUTABLES = 32 };
 
 struct recording {
     SLIST_ENTRY(recording) link;
@@ -64,9 +64,10 @@ struct recording {
 
     const struct label *last_label; /* the innermost at its end */
 
-    uint32_t site_count; /* of its pipelines; one that it comes back to may count again */
+    uint32_t site_count;    /* of its pipelines; one that it comes back to may count again */
+    uint32_t likely_faults; /* if every action had a few */
     bool writes_log;
-    uint64_t recent_programs[RECENT_PROGRAMS];
+    uint64_t recent_executables[RECENT_EXECUTABLES];
 
     struct block *blocks;          /* the newest first */
     size_t block_size, block_used; /* of the newest */
@@ -89,7 +90,7 @@ struct span recording_allocate(struct recording *recording, size_t size, size_t 
 /* NULL if memory ran out. */
 struct action *recording_add_action(struct recording *recording);
 /* Makes room in its output for the records of a pipeline or a shader object. */
-void recording_add_sites(struct recording *recording, uint64_t program, uint32_t site_count,
+void recording_add_sites(struct recording *recording, uint64_t executable, uint32_t site_count,
                          bool writes_log);
 bool recording_add_secondary(struct recording *recording, struct recording *secondary,
                              const struct label *label);

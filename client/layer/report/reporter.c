@@ -256,7 +256,7 @@ static struct fault *remember(const struct finding *finding, const struct contex
     return NULL;
 }
 
-/* Returns whether people should hear of it too. */
+/* Returns whether it is to be printed too. */
 static bool count_fault(const struct finding *finding, const struct context *context)
 {
     const struct spvd_report *report = &finding->report;

@@ -42,11 +42,12 @@ void reporter_finish(void);
 /* Whether the finding would fail the gate if no rule suppressed it. */
 bool finding_is_error(const struct finding *finding);
 
-/* Each of these needs more to be known of a finding than the one before, which costs more. The
- * first three count it and return true if that is all there is to do. */
+/* Ask these in order, since each needs more to be known of a finding, which costs more. One that
+ * returns true has counted the finding, and nothing is left to do. */
 bool reporter_suppresses_site(const struct finding *finding);
 bool reporter_suppresses_command(const struct finding *finding, const struct context *context);
 bool reporter_counts_repeat(const struct finding *finding);
+
 void reporter_publish(struct messengers *messengers, const struct finding *finding,
                       const struct context *context);
 

@@ -1,5 +1,6 @@
 #include "summary.h"
 
+#include "client/layer/core/lock.h"
 #include "client/run/gate.h"
 #include "client/run/report_file.h"
 #include "client/run/say.h"
@@ -55,6 +56,11 @@ void summary_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
+bool summary_is_free(void)
+{
+    return is_free_soon(&lock);
+}
+
 static void start_afresh_in_child(void)
 {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
@@ -84,7 +90,7 @@ void summary_start(void)
 
 void summary_finish(void)
 {
-    if (!tally || tally->pid != (uint32_t)getpid())
+    if (!tally || tally->pid != (uint32_t)getpid() || !summary_is_free())
         return;
     tally_write(summary_lock());
     const int status = tally == &private_outcome.total ? gate_exit_status(&private_outcome, 0) : 0;

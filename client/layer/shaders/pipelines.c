@@ -85,7 +85,7 @@ static void read_stage(struct state *state, const VkPipelineShaderStageCreateInf
 }
 
 static void instrument_stages(struct instrumenter *instrumenter, struct spvd_arena *arena,
-                              const struct pipeline_parts *parts, struct program *program,
+                              const struct pipeline_parts *parts, struct executable *executable,
                               struct replacement **replacements)
 {
     for (uint32_t i = 0; i < parts->stage_count; i++) {
@@ -100,33 +100,34 @@ static void instrument_stages(struct instrumenter *instrumenter, struct spvd_are
         read_stage(instrumenter->state, stage, &source);
         struct replacement *replacement = spvd_arena_zalloc(arena, 1, sizeof(*replacement));
         if (!replacement ||
-            !(replacement->result = shader_instrument(instrumenter, program->layout, &source)))
+            !(replacement->result = shader_instrument(instrumenter, executable->layout, &source)))
             continue;
         replacement->next = *replacements;
         *replacements = replacement;
         if (swap_code(instrumenter->state->gpu, arena, stage, replacement))
-            program_add_sites(program, spvd_result_sites(replacement->result));
+            executable_add_sites(executable, spvd_result_sites(replacement->result));
         else
             shader_refused(replacement->result);
     }
 }
 
 /* A library with independent sets knows only some of them, and the link may name no layout. */
-static void inherit(struct program *program, const struct program *library)
+static void inherit(struct executable *executable, const struct executable *library)
 {
     if (!library || !library->layout)
         return;
-    if (!program->layout ||
-        (library->needs_root && program->layout->has_root_set != library->layout->has_root_set)) {
-        object_release(program->layout);
-        program->layout = object_retain(library->layout);
+    if (!executable->layout || (library->needs_root && executable->layout->has_root_set !=
+                                                           library->layout->has_root_set)) {
+        object_release(executable->layout);
+        executable->layout = object_retain(library->layout);
     }
-    layout_interface_merge(&program->interfaces, &library->interfaces);
+    layout_interface_merge(&executable->interfaces, &library->interfaces);
     for (uint32_t set = 0; set < library->interfaces.count; set++)
-        program->sites_by_set[set] += library->sites_by_set[set];
-    program->needs_root |= library->needs_root;
-    program->writes_log |= library->writes_log;
-    program->site_count += library->site_count;
+        executable->sites_by_set[set] += library->sites_by_set[set];
+    executable->needs_root |= library->needs_root;
+    executable->writes_log |= library->writes_log;
+    executable->site_count += library->site_count;
+    executable->shader_bits |= library->shader_bits;
 }
 
 uint64_t pipeline_flags(const struct pipeline_parts *parts)
@@ -136,21 +137,21 @@ uint64_t pipeline_flags(const struct pipeline_parts *parts)
     return wide ? wide->flags : parts->flags;
 }
 
-static struct program *prepare(const struct pipeline_call *call, struct spvd_arena *arena,
-                               void *info, struct replacement **replacements)
+static struct executable *prepare(const struct pipeline_call *call, struct spvd_arena *arena,
+                                  void *info, struct replacement **replacements)
 {
     struct instrumenter *instrumenter = call->instrumenter;
     struct state *state = instrumenter->state;
     struct pipeline_parts parts = call->open(arena, info);
-    struct program *program =
+    struct executable *executable =
         parts.stages
-            ? program_new(OBJECT_PIPELINE, FIND(state, OBJECT_PIPELINE_LAYOUT, parts.layout))
+            ? executable_new(OBJECT_PIPELINE, FIND(state, OBJECT_PIPELINE_LAYOUT, parts.layout))
             : NULL;
-    if (!program)
+    if (!executable)
         return NULL;
     uint64_t flags = pipeline_flags(&parts);
     count_unknown_parts("a pipeline", parts.chain, flags & ~KNOWN_PIPELINE_FLAGS);
-    bool has_root_set = program->layout && program->layout->has_root_set;
+    bool has_root_set = executable->layout && executable->layout->has_root_set;
     if (has_root_set && flags & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)
         parts.unchecked_reason = NO_ROOM_BESIDE("descriptor buffers");
     if (has_root_set && flags & PIPELINE_CREATE_INDIRECT_BINDABLE)
@@ -159,18 +160,18 @@ static struct program *prepare(const struct pipeline_call *call, struct spvd_are
         parts.unchecked_reason = "its pipeline is for NVIDIA's generated commands";
     if (flags & PIPELINE_CREATE_EXECUTION_GRAPH)
         parts.unchecked_reason = IS_GRAPH_NODE;
-    instrument_stages(instrumenter, arena, &parts, program, replacements);
+    instrument_stages(instrumenter, arena, &parts, executable, replacements);
     for (uint32_t i = 0; parts.libraries && i < parts.libraries->libraryCount; i++)
-        inherit(program, FIND(state, OBJECT_PIPELINE, parts.libraries->pLibraries[i]));
+        inherit(executable, FIND(state, OBJECT_PIPELINE, parts.libraries->pLibraries[i]));
     /* Generated commands go on from it to others of its layout, which may need a root. */
     if (flags & PIPELINE_CREATE_INDIRECT_BINDABLE && !has_root_set &&
-        layout_has_root(program->layout, call->point) && !instrumenter->unchecked_reason) {
-        program->needs_root = program->writes_log = true;
-        program->site_count += SITES_OF_AN_EXECUTION_SET;
+        layout_has_root(executable->layout, call->point) && !instrumenter->unchecked_reason) {
+        executable->needs_root = executable->writes_log = true;
+        executable->site_count += SITES_OF_AN_EXECUTION_SET;
     }
-    if (program->needs_root)
-        layout_interface_prepare(state, &program->interfaces);
-    return program;
+    if (executable->needs_root)
+        layout_interface_prepare(state, &executable->interfaces);
+    return executable;
 }
 
 static void destroy_created(const struct pipeline_call *call)
@@ -197,18 +198,18 @@ static VkResult create_or_fall_back(const struct pipeline_call *call, const void
     return result;
 }
 
-static VkResult keep_programs(const struct pipeline_call *call, struct program **programs,
-                              VkResult result)
+static VkResult keep_executables(const struct pipeline_call *call, struct executable **executables,
+                                 VkResult result)
 {
     for (uint32_t i = 0; i < call->count; i++) {
         if (!call->out[i])
             continue;
-        if (!state_add(call->instrumenter->state, programs[i], KEY(call->out[i]))) {
+        if (!state_add(call->instrumenter->state, executables[i], KEY(call->out[i]))) {
             call->gpu->next.DestroyPipeline(call->gpu->handle, call->out[i], call->allocator);
             call->out[i] = VK_NULL_HANDLE;
             result = VK_ERROR_OUT_OF_HOST_MEMORY;
         }
-        programs[i] = NULL;
+        executables[i] = NULL;
     }
     return result;
 }
@@ -218,20 +219,21 @@ VkResult pipelines_create(const struct pipeline_call *call)
     struct spvd_arena arena = CALL_ARENA;
     struct replacement *replacements = NULL;
     char *infos = copy_array(&arena, call->infos, call->count, 0, call->info_size);
-    struct program **programs = spvd_arena_zalloc(&arena, call->count + 1, sizeof(void *));
-    bool prepared = infos && programs;
+    struct executable **executables = spvd_arena_zalloc(&arena, call->count + 1, sizeof(void *));
+    bool prepared = infos && executables;
     for (uint32_t i = 0; i < call->count; i++) {
         call->out[i] = VK_NULL_HANDLE;
         if (prepared)
-            prepared =
-                (programs[i] = prepare(call, &arena, infos + i * call->info_size, &replacements));
+            prepared = (executables[i] =
+                            prepare(call, &arena, infos + i * call->info_size, &replacements));
     }
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
     if (prepared)
-        result = keep_programs(call, programs, create_or_fall_back(call, infos, replacements));
+        result =
+            keep_executables(call, executables, create_or_fall_back(call, infos, replacements));
 
-    for (uint32_t i = 0; programs && i < call->count; i++)
-        object_release(programs[i]);
+    for (uint32_t i = 0; executables && i < call->count; i++)
+        object_release(executables[i]);
     for (; replacements; replacements = replacements->next) {
         call->gpu->next.DestroyShaderModule(call->gpu->handle, replacements->module, NULL);
         spvd_result_free(replacements->result);

@@ -2,7 +2,7 @@
 #ifndef SPVD_LAYER_SHADERS_PIPELINES_H
 #define SPVD_LAYER_SHADERS_PIPELINES_H
 
-#include "programs.h"
+#include "executables.h"
 
 #define IS_GRAPH_NODE "it is a node of an execution graph"
 

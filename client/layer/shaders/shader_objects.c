@@ -24,7 +24,7 @@ static size_t driver_offset(size_t table_size)
 }
 
 static bool unwrap_binary(struct instrumenter *instrumenter, VkShaderCreateInfoEXT *info,
-                          struct program *program)
+                          struct executable *executable)
 {
     const struct binary_header *header = info->pCode;
     if (info->codeSize < sizeof(*header) ||
@@ -35,13 +35,13 @@ static bool unwrap_binary(struct instrumenter *instrumenter, VkShaderCreateInfoE
     if (header->table_size > 0) {
         const struct spvd_site_table *table = (const void *)(header + 1);
         if (spvd_site_table_check(table, (size_t)header->table_size) < 0 ||
-            !layout_has_root(program->layout, first_point(points_of_stages(info->stage))) ||
+            !layout_has_root(executable->layout, first_point(points_of_stages(info->stage))) ||
             !shader_adopt(instrumenter, table, header->hash))
             return false;
-        program->shader = shader_find(table->shader_id);
+        executable->shader = shader_find(table->shader_id);
     } else {
-        program->has_nothing_to_check = header->has_nothing_to_check;
-        shader_adopt_unchecked(header, info->codeSize, program->has_nothing_to_check);
+        executable->has_nothing_to_check = header->has_nothing_to_check;
+        shader_adopt_unchecked(header, info->codeSize, executable->has_nothing_to_check);
     }
     info->codeSize -= driver_offset((size_t)header->table_size);
     info->pCode = (const char *)header + driver_offset((size_t)header->table_size);
@@ -51,8 +51,8 @@ static bool unwrap_binary(struct instrumenter *instrumenter, VkShaderCreateInfoE
 VkResult shader_object_get_binary(struct state *state, VkShaderEXT object, size_t *size, void *out)
 {
     const struct gpu *gpu = state->gpu;
-    const struct program *program = FIND(state, OBJECT_SHADER, object);
-    const struct shader *shader = program ? program->shader : NULL;
+    const struct executable *executable = FIND(state, OBJECT_SHADER, object);
+    const struct shader *shader = executable ? executable->shader : NULL;
     size_t table_size = shader ? shader_table(shader)->size : 0;
     size_t offset = driver_offset(table_size);
     if (out && *size < offset) {
@@ -67,7 +67,7 @@ VkResult shader_object_get_binary(struct state *state, VkShaderEXT object, size_
         struct binary_header *header = memset(out, 0, offset);
         memcpy(header->magic, binary_magic, sizeof(binary_magic));
         header->table_size = table_size;
-        header->has_nothing_to_check = program && program->has_nothing_to_check;
+        header->has_nothing_to_check = executable && executable->has_nothing_to_check;
         if (shader) {
             header->hash = shader->hash;
             memcpy(header + 1, shader->table, table_size);
@@ -77,12 +77,12 @@ VkResult shader_object_get_binary(struct state *state, VkShaderEXT object, size_
 }
 
 struct entry {
-    struct program *program;
+    struct executable *executable;
     struct spvd_result *result;
 };
 
-static struct program *plan_layout(struct state *state, struct spvd_arena *arena,
-                                   VkShaderCreateInfoEXT *info)
+static struct executable *plan_layout(struct state *state, struct spvd_arena *arena,
+                                      VkShaderCreateInfoEXT *info)
 {
     const struct gpu *gpu = state->gpu;
     VkPipelineLayoutCreateInfo layout = {
@@ -100,32 +100,33 @@ static struct program *plan_layout(struct state *state, struct spvd_arena *arena
         layout.flags = VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT;
     struct layout *own = layout_plan(state, arena, &layout);
     VkPipelineLayout handle = VK_NULL_HANDLE;
-    struct program *program = NULL;
+    struct executable *executable = NULL;
     if (own && (!own->has_root_set ||
                 gpu->next.CreatePipelineLayout(gpu->handle, &layout, NULL, &handle) >= 0)) {
         own->object.handle = KEY(handle);
-        program = program_new(OBJECT_SHADER, own);
+        executable = executable_new(OBJECT_SHADER, own);
     }
     object_release(own);
     info->setLayoutCount = layout.setLayoutCount;
     info->pSetLayouts = layout.pSetLayouts;
     info->pushConstantRangeCount = layout.pushConstantRangeCount;
     info->pPushConstantRanges = layout.pPushConstantRanges;
-    return program;
+    return executable;
 }
 
 static VkResult prepare(struct instrumenter *instrumenter, struct spvd_arena *arena,
                         VkShaderCreateInfoEXT *info, struct entry *entry)
 {
-    struct program *program = entry->program = plan_layout(instrumenter->state, arena, info);
-    if (!program)
+    struct executable *executable = entry->executable =
+        plan_layout(instrumenter->state, arena, info);
+    if (!executable)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     count_unknown_parts("a shader object", info->pNext, info->flags & ~KNOWN_SHADER_FLAGS);
     if (info->codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
-        if (!unwrap_binary(instrumenter, info, program))
+        if (!unwrap_binary(instrumenter, info, executable))
             return VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT;
-        return !program->shader ||
-                       layout_interface_prepare(instrumenter->state, &program->interfaces)
+        return !executable->shader ||
+                       layout_interface_prepare(instrumenter->state, &executable->interfaces)
                    ? VK_SUCCESS
                    : VK_ERROR_OUT_OF_DEVICE_MEMORY;
     }
@@ -139,12 +140,12 @@ static VkResult prepare(struct instrumenter *instrumenter, struct spvd_arena *ar
     /* Each shader of an execution set may have other sets, and one root cannot serve them all. */
     if (info->flags & SHADER_CREATE_INDIRECT_BINDABLE)
         source.unchecked_reason = "it is a shader object that the device may bind";
-    entry->result = shader_instrument(instrumenter, program->layout, &source);
-    program->has_nothing_to_check = source.has_nothing_to_check;
+    entry->result = shader_instrument(instrumenter, executable->layout, &source);
+    executable->has_nothing_to_check = source.has_nothing_to_check;
     if (entry->result) {
         info->pCode = spvd_result_code(entry->result);
         info->codeSize = spvd_result_code_size(entry->result);
-        program->shader = shader_find(spvd_result_sites(entry->result)->shader_id);
+        executable->shader = shader_find(spvd_result_sites(entry->result)->shader_id);
     }
     return VK_SUCCESS;
 }
@@ -158,7 +159,7 @@ static bool restore_code(uint32_t count, const VkShaderCreateInfoEXT *given,
         if (!entries[i].result)
             continue;
         shader_refused(entries[i].result);
-        entries[i].program->shader = NULL;
+        entries[i].executable->shader = NULL;
         infos[i].pCode = given[i].pCode;
         infos[i].codeSize = given[i].codeSize;
         any = true;
@@ -191,15 +192,15 @@ VkResult shader_objects_create(struct instrumenter *instrumenter, uint32_t count
         result = created == VK_SUCCESS ? result : created;
     }
     for (uint32_t i = 0; entries && i < count; i++) {
-        struct program *program = entries[i].program;
+        struct executable *executable = entries[i].executable;
         spvd_result_free(entries[i].result);
-        if (!out[i] || !program) {
-            object_release(program);
+        if (!out[i] || !executable) {
+            object_release(executable);
             continue;
         }
-        if (program->shader)
-            program_add_sites(program, shader_table(program->shader));
-        if (!state_add(instrumenter->state, program, KEY(out[i]))) {
+        if (executable->shader)
+            executable_add_sites(executable, shader_table(executable->shader));
+        if (!state_add(instrumenter->state, executable, KEY(out[i]))) {
             gpu->next.DestroyShaderEXT(gpu->handle, out[i], allocator);
             out[i] = VK_NULL_HANDLE;
             result = VK_ERROR_OUT_OF_HOST_MEMORY;

@@ -2,7 +2,7 @@
 #ifndef SPVD_LAYER_SHADERS_SHADER_OBJECTS_H
 #define SPVD_LAYER_SHADERS_SHADER_OBJECTS_H
 
-#include "programs.h"
+#include "executables.h"
 
 /* They stand for vkCreateShadersEXT and vkGetShaderBinaryDataEXT. */
 VkResult shader_objects_create(struct instrumenter *instrumenter, uint32_t count,

@@ -9,7 +9,7 @@
 struct instrumenter {
     struct state *state;
     _Atomic(const char *) unchecked_reason; /* why it instruments nothing, or NULL */
-    /* Hears of each instrumented shader. code is empty for one that comes from a binary. */
+    /* Called for each instrumented shader. code is empty for one that comes from a binary. */
     void (*on_shader)(void *user, const struct spvd_site_table *table, struct spvd_bytes code);
     void *user;
 };

@@ -119,7 +119,7 @@ static void place_root(struct state *state, struct layout *layout, struct spvd_a
     /* Other bytes are the last resort, since a shader's block may declare more than its range. */
     if (!has_last_bytes && !(layout->reason = why_no_last_set(state, info))) {
         layout->has_root_set = add_last_set(gpu, arena, info);
-        layout->reason = "the layer ran out of memory";
+        layout->reason = layout->has_root_set ? NULL : "the layer ran out of memory";
     }
 }
 

@@ -40,8 +40,8 @@ static void mark_dead(struct resource *resource)
         mark_dead(resource - resource->plane_number);
     for (struct use *use; (use = LIST_FIRST(&resource->users));) {
         use_point_at(use, NULL);
-        if (use->user)
-            use->user->lose(use);
+        if (use->owner)
+            use->owner->lose(use);
         else
             mark_dead(CONTAINER_OF(use, struct resource, parent));
     }

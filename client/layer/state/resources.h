@@ -10,11 +10,11 @@
 struct use {
     LIST_ENTRY(use) link;
     struct resource *resource;
-    struct user *user; /* NULL in a resource's link to its own parent */
+    struct descriptor_owner *owner; /* NULL in a resource's link to its own parent */
 };
 
 /* What holds descriptors. */
-struct user {
+struct descriptor_owner {
     void (*lose)(const struct use *use); /* its resource has been destroyed */
 };
 

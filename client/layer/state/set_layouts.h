@@ -29,7 +29,7 @@ struct set_layout {
     uint64_t key; /* a hash that identically defined ones share */
     size_t sampler_count;
     struct immutable_sampler {
-        struct resource stand_in; /* it rests on the sampler, and so hears of its end */
+        struct resource stand_in; /* it rests on the sampler, and so dies with it */
         uint32_t at;              /* among the set's descriptors */
     } samplers[];
 };

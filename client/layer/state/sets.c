@@ -12,7 +12,7 @@ struct descriptor *set_descriptor(struct set *set, uint32_t binding, uint32_t in
 
 static void lose_resource(const struct use *use)
 {
-    const struct set *set = CONTAINER_OF(use->user, struct set, user);
+    const struct set *set = CONTAINER_OF(use->owner, struct set, owner);
     const struct set_interface *interface = set->interface;
     size_t at =
         (size_t)((const char *)use - (const char *)set->descriptors) / sizeof(struct descriptor);
@@ -40,7 +40,7 @@ static void use_immutable_samplers(struct set *set, const struct set_layout *lay
             !(stand_in->dead || stand_in->parent.resource))
             continue;
         struct use *use = &set->descriptors[layout->samplers[i].at].sampler;
-        use->user = &set->user;
+        use->owner = &set->owner;
         use_point_at(use, stand_in->parent.resource);
         if (stand_in->dead)
             lose_resource(use);
@@ -74,7 +74,7 @@ void set_add(struct set_pool *pool, VkDescriptorSet handle, const struct set_lay
         spvd_set_destroy(states);
         return;
     }
-    set->user.lose = lose_resource;
+    set->owner.lose = lose_resource;
     set->pool = pool;
     set->interface = layout->interface;
     set->states = states;

@@ -19,7 +19,7 @@ struct set_pool {
 
 struct set {
     struct object object;
-    struct user user;
+    struct descriptor_owner owner;
     LIST_ENTRY(set) link;
     struct set_pool *pool;
     uint64_t serial; /* tells it from a later set with the same handle */

@@ -163,14 +163,14 @@ static void keep_in_set(void *owner, uint32_t at, const struct content *content)
 {
     struct set *set = owner;
     struct descriptor *descriptor = &set->descriptors[at];
-    descriptor->resource.user = &set->user;
+    descriptor->resource.owner = &set->owner;
     use_point_at(&descriptor->resource, content->resource);
     if (!content->has_immutable_sampler) {
-        descriptor->sampler.user = &set->user;
+        descriptor->sampler.owner = &set->owner;
         use_point_at(&descriptor->sampler, content->sampler);
-    } else if (descriptor->sampler.user && !descriptor->sampler.resource) {
+    } else if (descriptor->sampler.owner && !descriptor->sampler.resource) {
         /* No write brings it back. */
-        set->user.lose(&descriptor->sampler);
+        set->owner.lose(&descriptor->sampler);
     }
 }
 

@@ -23,7 +23,7 @@ struct update_target {
     struct state *state;
     const struct set_interface *interface;
     struct spvd_set *states;
-    /* Hears of each descriptor after its state is written; at is its place in the set. */
+    /* Called for each descriptor after its state is written; at is its index in the set. */
     void (*keep)(void *owner, uint32_t at, const struct content *content);
     void *owner;
 };

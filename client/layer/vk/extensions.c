@@ -12,7 +12,7 @@ static const char *const hidden[] = {
     "VK_EXT_buffer_device_address",     "VK_EXT_descriptor_heap",
     "VK_EXT_shader_module_identifier",  "VK_KHR_pipeline_binary",
     "VK_NV_command_buffer_inheritance", "VK_NV_per_stage_descriptor_set",
-    "VK_NV_push_constant_bank",
+    "VK_NV_push_constant_bank",         "VK_VALVE_descriptor_set_host_mapping",
 };
 
 /* Graphs have bind points of their own, whose pipelines are never instrumented. */

@@ -1,20 +1,12 @@
-/* A report as one line of JSON. */
+#include "client/lib/shim/json.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "client/lib/shim/fields.h"
 #include "client/lib/shim/path.h"
 
-#define MAX_KEYS 64
-
-struct shim_object {
-    struct shim_writer out;
-    const char *keys[MAX_KEYS];
-    size_t key_count;
-};
-
-/* The first use of a key wins, so that no note can replace a field that scripts rely on. */
-static bool begin_field(struct shim_object *object, const char *key)
+bool shim_json_key(struct shim_object *object, const char *key)
 {
     for (size_t i = 0; i < object->key_count; i++)
         if (strcmp(object->keys[i], key) == 0)
@@ -22,20 +14,20 @@ static bool begin_field(struct shim_object *object, const char *key)
     shim_put(&object->out, object->key_count == 0 ? "{\"" : ",\"");
     shim_put_escaped(&object->out, key);
     shim_put(&object->out, "\":");
-    if (object->key_count < MAX_KEYS)
+    if (object->key_count < SHIM_MAX_KEYS)
         object->keys[object->key_count++] = key;
     return true;
 }
 
-static void add_number(struct shim_object *object, const char *key, int64_t value)
+void shim_json_number(struct shim_object *object, const char *key, int64_t value)
 {
-    if (begin_field(object, key))
+    if (shim_json_key(object, key))
         shim_put_format(&object->out, "%" PRId64, value);
 }
 
-static void add_string(struct shim_object *object, const char *key, const char *value)
+void shim_json_string(struct shim_object *object, const char *key, const char *value)
 {
-    if (!key || !value || !begin_field(object, key))
+    if (!key || !value || !shim_json_key(object, key))
         return;
     shim_put(&object->out, "\"");
     shim_put_escaped(&object->out, value);
@@ -47,7 +39,7 @@ static void add_site_string(struct shim_object *object, const char *key,
 {
     const char *text = spvd_site_string(report->table, string);
     if (*text)
-        add_string(object, key, text);
+        shim_json_string(object, key, text);
 }
 
 static void add_field(struct shim_object *object, const struct spvd_report *report,
@@ -55,46 +47,46 @@ static void add_field(struct shim_object *object, const struct spvd_report *repo
 {
     struct shim_value value = shim_value_of(report, field.type);
     if (value.text)
-        add_string(object, field.key, value.text);
-    else if (field.type == SHIM_ADDRESS && begin_field(object, field.key))
+        shim_json_string(object, field.key, value.text);
+    else if (field.type == SHIM_ADDRESS && shim_json_key(object, field.key))
         shim_put_format(&object->out, "\"0x%" PRIx64 "\"", report->address);
     else if (field.type < SHIM_ENDED)
-        add_number(object, field.key, value.number);
-    else if ((value.number || field.type == SHIM_ENDED) && begin_field(object, field.key))
+        shim_json_number(object, field.key, value.number);
+    else if ((value.number || field.type == SHIM_ENDED) && shim_json_key(object, field.key))
         shim_put(&object->out, value.number ? "true" : "false");
 }
 
 static void add_origin(struct shim_object *object, const struct spvd_report *report)
 {
-    add_string(object, "stage", spvd_stage_name(report->stage));
-    if (begin_field(object, "invocation"))
+    shim_json_string(object, "stage", spvd_stage_name(report->stage));
+    if (shim_json_key(object, "invocation"))
         shim_put_format(&object->out, "[%" PRIu32 ",%" PRIu32 ",%" PRIu32 "]",
                         report->invocation[0], report->invocation[1], report->invocation[2]);
     if (report->site && report->site->line != 0) {
-        add_string(object, "file", spvd_site_string(report->table, report->site->file));
-        add_number(object, "line", report->site->line);
+        shim_json_string(object, "file", spvd_site_string(report->table, report->site->file));
+        shim_json_number(object, "line", report->site->line);
     }
 }
 
 static void add_extras(struct shim_object *object, const struct spvd_report *report)
 {
     const struct spvd_site *site = report->site;
-    if (shim_has_path(report) && begin_field(object, "path")) {
+    if (shim_has_path(report) && shim_json_key(object, "path")) {
         shim_put(&object->out, "\"");
         shim_put_path(&object->out, report);
         shim_put(&object->out, "\"");
     }
     if (site && report->kind != SPVD_REPORT_PRINTF) {
         if (site->line != 0 && site->column != 0)
-            add_number(object, "column", site->column);
+            shim_json_number(object, "column", site->column);
         add_site_string(object, "source", report, site->source);
         add_site_string(object, "function", report, site->function);
         add_site_string(object, "opcode", report, site->opcode);
-        add_number(object, "word", site->word_offset);
+        shim_json_number(object, "word", site->word_offset);
     }
-    if (begin_field(object, "shader"))
+    if (shim_json_key(object, "shader"))
         shim_put_format(&object->out, "\"%016" PRIx64 "\"", report->shader_id);
-    add_number(object, "command", report->command);
+    shim_json_number(object, "command", report->command);
 }
 
 size_t spvd_report_json(const struct spvd_report *report, const struct spvd_note *notes,
@@ -107,21 +99,21 @@ size_t spvd_report_json(const struct spvd_report *report, const struct spvd_note
     report = &whole;
 
     bool from_shader = report->kind != SPVD_REPORT_DROPPED;
-    add_string(&object, "kind", spvd_report_kind_name(report->kind));
+    shim_json_string(&object, "kind", spvd_report_kind_name(report->kind));
     for (const struct shim_field *field = shim_kind_of(report->kind)->fields; field->key; field++)
         add_field(&object, report, *field);
-    add_string(&object, "text", report->text);
+    shim_json_string(&object, "text", report->text);
     add_field(&object, report, (struct shim_field){ "merged", SHIM_MERGED });
     if (spvd_report_is_fault(report->kind) || !from_shader)
-        add_number(&object, "count", (int64_t)report->count);
+        shim_json_number(&object, "count", (int64_t)report->count);
     if (from_shader)
         add_origin(&object, report);
     if (report->severity != SPVD_SEVERITY_NONE)
-        add_string(&object, "severity", shim_severity_name(report->severity));
+        shim_json_string(&object, "severity", shim_severity_name(report->severity));
     if (report->pid != 0)
-        add_number(&object, "pid", report->pid);
+        shim_json_number(&object, "pid", report->pid);
     for (size_t i = 0; notes && i < note_count; i++)
-        add_string(&object, notes[i].name, notes[i].value);
+        shim_json_string(&object, notes[i].name, notes[i].value);
     if (from_shader)
         add_extras(&object, report);
     shim_put(&object.out, "}\n");

@@ -60,6 +60,46 @@ static void crowd(struct gpu *gpu)
     free(all);
 }
 
+/* Each of many dispatches of one named pipeline overruns a dozen buffers. Another does no wrong. */
+static void noisy_pipeline(struct gpu *gpu)
+{
+    enum { BUFFERS = 12 };
+    const struct set_shape *shape = SHAPE(STORAGE, BUFFERS);
+    struct probe noisy = probe_make(gpu, ".every", shape);
+    NAME(gpu, PIPELINE, noisy.pipeline, "noisy");
+    for (uint32_t i = 0; i < BUFFERS; i++)
+        write_buffer(gpu, noisy.set, STORAGE, i, make_buffer(gpu, 4, 0, 0).handle, VK_WHOLE_SIZE);
+    probe_bind(&noisy);
+    for (int i = 0; i < 2000; i++) {
+        gpu->slots_used = 0;
+        look(&noisy, 0, 4);
+    }
+    if (gpu->arguments[0]) {
+        struct probe clean = probe_usual(gpu);
+        look(&clean, 2, 13);
+    }
+}
+
+/* One command buffer prints much, after a submission of many that print little. */
+static void print_after_many(struct gpu *gpu)
+{
+    enum { COUNT = 200, LINES = 10000 };
+    VkCommandBuffer all[COUNT];
+    struct probe probe = probe_make(gpu, ".printf", PROBE_SHAPE);
+    probe_fill(&probe);
+    for (size_t i = 0; i < COUNT; i++) {
+        probe_bind(&probe);
+        look(&probe, 0, 0);
+        all[i] = take_commands(gpu);
+    }
+    VkSubmitInfo info = { TYPE(SUBMIT_INFO), .commandBufferCount = COUNT, .pCommandBuffers = all };
+    CHECK(vkQueueSubmit(gpu->queue, 1, &info, VK_NULL_HANDLE));
+    CHECK(vkQueueWaitIdle(gpu->queue));
+    probe_bind(&probe);
+    probe_push(&probe, 0, 0);
+    vkCmdDispatch(gpu->commands, LINES, 1, 1);
+}
+
 /* Every frame overruns two buffers of one size, which it makes and destroys. */
 static void buffers_each_frame(struct gpu *gpu)
 {
@@ -276,6 +316,8 @@ const struct scenario delivery_scenarios[] = {
     { "stalled", stalled, VULKAN_1(3) },
     { "unwaited", unwaited, VULKAN_1(3) },
     { "fault-during-exit", fault_during_exit, VULKAN_1(3) },
+    { "noisy-pipeline", noisy_pipeline, VULKAN_1(3), .needs.features = FEATURES_INDEXING },
+    { "print-after-many", print_after_many, VULKAN_1(3) },
     { "forked", forked, VULKAN_1(3) },
     { "exiting-messenger", exiting_messenger, VULKAN_1(3) },
     { 0 },

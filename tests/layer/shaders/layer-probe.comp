@@ -3,6 +3,7 @@
 // build: --target-env vulkan1.0 -g
 // build uniform: --target-env vulkan1.0 -g -DUNIFORM
 // build unsized: --target-env vulkan1.2 -g -DUNSIZED
+// build every: --target-env vulkan1.2 -g -DUNSIZED -DEVERY
 // build image: --target-env vulkan1.0 -g -DIMAGE
 // build volume: --target-env vulkan1.0 -g -DVOLUME
 // build layers: --target-env vulkan1.0 -g -DLAYERS
@@ -41,7 +42,12 @@ layout(set = 1, binding = 0) uniform Input { uvec4 rows[16]; } block;
 #define VALUE block.rows[word / 4][word % 4]
 #elif defined(UNSIZED)
 layout(set = 1, binding = 0) readonly buffer Input { uint words[]; } inputs[];
+#if defined(EVERY)
+#define THREE(i) inputs[i].words[word] + inputs[i + 1].words[word] + inputs[i + 2].words[word]
+#define VALUE THREE(0) + THREE(3) + THREE(6) + THREE(9)
+#else
 #define VALUE inputs[element].words[word]
+#endif
 #elif defined(IMAGE)
 layout(set = 1, binding = 0) uniform usampler2D picture;
 #define VALUE textureLod(picture, vec2(0.5), 0).x

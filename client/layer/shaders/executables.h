@@ -1,10 +1,10 @@
-/* What a command needs to know of a pipeline or a shader object. */
-#ifndef SPVD_LAYER_SHADERS_PROGRAMS_H
-#define SPVD_LAYER_SHADERS_PROGRAMS_H
+/* An executable is a pipeline or a shader object, as a command needs to know it. */
+#ifndef SPVD_LAYER_SHADERS_EXECUTABLES_H
+#define SPVD_LAYER_SHADERS_EXECUTABLES_H
 
 #include "shaders.h"
 
-struct program {
+struct executable {
     struct object object;
     struct layout *layout;              /* NULL only if it needs no root */
     struct layout_interface interfaces; /* of its layout, and of its libraries' */
@@ -12,20 +12,28 @@ struct program {
     bool has_nothing_to_check; /* of a shader object */
     bool writes_log;           /* it prints, or logs which descriptors it uses */
     uint32_t site_count;
+    uint64_t shader_bits; /* shader_bit() of each instrumented shader that it may run */
+    atomic_bool was_used;
     atomic_bool skipped;         /* its name says so, which comes too late to leave it unchanged */
     const struct shader *shader; /* of an instrumented shader object */
     atomic_uint sites_by_set[SPVD_MAX_SETS]; /* until they are counted as unchecked */
 };
 
+static inline uint64_t shader_bit(uint64_t shader_id)
+{
+    return UINT64_C(1) << shader_id % 64;
+}
+
 /* layout may be NULL. */
-struct program *program_new(enum object_kind kind, struct layout *layout);
+struct executable *executable_new(enum object_kind kind, struct layout *layout);
 
 /* For each of its shaders that is instrumented. */
-void program_add_sites(struct program *program, const struct spvd_site_table *table);
+void executable_add_sites(struct executable *executable, const struct spvd_site_table *table);
 /* A command has it run without a set whose descriptors the layer knows. */
-void program_count_unknown_set(struct program *program, uint32_t set);
+void executable_count_unknown_set(struct executable *executable, uint32_t set);
 
+void executable_count_first_use(struct executable *executable, bool is_skipped);
 /* Switches its checks off if --skip lists the name. */
-void program_named(struct program *program, const char *name);
+void executable_named(struct executable *executable, const char *name);
 
 #endif
