@@ -3,17 +3,22 @@
 
 #include "bench/workload/workload.h"
 
-VkDescriptorSetLayout make_set_layout(struct gpu *gpu, VkShaderStageFlags stages,
-                                      const struct binding *bindings, uint32_t count)
+/* The caller frees them. */
+static VkDescriptorSetLayoutBinding *describe(const struct binding *bindings, uint32_t count,
+                                              VkShaderStageFlags stages)
 {
     VkDescriptorSetLayoutBinding *slots = test_alloc(count, sizeof(*slots));
     for (uint32_t i = 0; i < count; i++)
         slots[i] =
             (VkDescriptorSetLayoutBinding){ i, bindings[i].type, bindings[i].count, stages, NULL };
-    VkDescriptorSetLayoutCreateInfo info = { VK_TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO),
-                                             .bindingCount = count, .pBindings = slots };
-    VkDescriptorSetLayout layout;
-    GPU_CREATE(gpu, DescriptorSetLayout, &info, &layout);
+    return slots;
+}
+
+VkDescriptorSetLayout make_set_layout(struct gpu *gpu, VkShaderStageFlags stages,
+                                      const struct binding *bindings, uint32_t count)
+{
+    VkDescriptorSetLayoutBinding *slots = describe(bindings, count, stages);
+    VkDescriptorSetLayout layout = gpu_set_layout(gpu, 0, slots, NULL, count, NULL);
     free(slots);
     return layout;
 }
@@ -21,25 +26,16 @@ VkDescriptorSetLayout make_set_layout(struct gpu *gpu, VkShaderStageFlags stages
 VkDescriptorPool make_pool(struct gpu *gpu, const struct binding *bindings, uint32_t count,
                            uint32_t set_count)
 {
-    VkDescriptorPoolSize *sizes = test_alloc(count, sizeof(*sizes));
-    for (uint32_t i = 0; i < count; i++)
-        sizes[i] = (VkDescriptorPoolSize){ bindings[i].type, bindings[i].count * set_count };
-    VkDescriptorPoolCreateInfo info = { VK_TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = set_count,
-                                        .poolSizeCount = count, .pPoolSizes = sizes };
-    VkDescriptorPool pool;
-    GPU_CREATE(gpu, DescriptorPool, &info, &pool);
-    free(sizes);
+    VkDescriptorSetLayoutBinding *slots = describe(bindings, count, 0);
+    VkDescriptorPool pool = gpu_descriptor_pool(gpu, 0, slots, count, set_count, NULL);
+    free(slots);
     return pool;
 }
 
 VkDescriptorSet make_set(struct gpu *gpu, VkDescriptorPool pool, VkDescriptorSetLayout layout,
                          const struct binding *bindings, uint32_t count)
 {
-    VkDescriptorSetAllocateInfo info = { VK_TYPE(DESCRIPTOR_SET_ALLOCATE_INFO),
-                                         .descriptorPool = pool, .descriptorSetCount = 1,
-                                         .pSetLayouts = &layout };
-    VkDescriptorSet set;
-    VK_MUST(vkAllocateDescriptorSets(gpu->device, &info, &set));
+    VkDescriptorSet set = gpu_set(gpu, pool, layout, 0);
     for (uint32_t i = 0; i < count; i++) {
         VkWriteDescriptorSet write = {
             VK_TYPE(WRITE_DESCRIPTOR_SET),
@@ -62,13 +58,7 @@ VkPipelineShaderStageCreateInfo load_stage(struct workload *work, const char *na
                          : stage == VK_SHADER_STAGE_VERTEX_BIT ? "vert"
                                                                : "frag";
     char *file = test_format("bench-%s.%s%s", name, suffix, work->unoptimised ? "" : ".opt");
-    VkShaderModuleCreateInfo module = { VK_TYPE(SHADER_MODULE_CREATE_INFO) };
-    uint32_t *code = test_read_shader(file, &module.codeSize);
-    module.pCode = code;
-    VkPipelineShaderStageCreateInfo info = { VK_TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
-                                             .stage = stage, .pName = "main" };
-    GPU_CREATE(&work->gpu, ShaderModule, &module, &info.module);
-    free(code);
+    VkPipelineShaderStageCreateInfo info = gpu_read_stage(&work->gpu, stage, file);
     free(file);
     return info;
 }

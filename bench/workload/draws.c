@@ -62,15 +62,13 @@ static void make_sets(struct gpu *gpu, struct draws *draws)
         bindings[1].images = &textures[i % TEXTURES];
         draws->sets[i] = make_set(gpu, pool, layout, bindings, count);
     }
-    VkPipelineLayoutCreateInfo info = { VK_TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = 1,
-                                        .pSetLayouts = &layout };
-    GPU_CREATE(gpu, PipelineLayout, &info, &draws->layout);
+    draws->layout = gpu_pipeline_layout(gpu, 1, &layout, 0, NULL);
 }
 
 static void record_draws(const struct draws *draws, uint32_t index)
 {
     VkCommandBuffer commands = draws->commands[index];
-    begin_commands(commands);
+    gpu_begin_commands(commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     begin_rendering(commands, &draws->target, index == 0);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, draws->pipeline);
     for (uint32_t i = index * DRAWS_EACH; i < (index + 1) * DRAWS_EACH; i++) {
@@ -86,12 +84,10 @@ static void record_draws(const struct draws *draws, uint32_t index)
 /* Waiting and resetting count, since a layer reads its results back and frees its state there. */
 static void finish_frame(struct gpu *gpu, const struct draws *draws)
 {
-    VkQueue queue;
-    vkGetDeviceQueue(gpu->device, gpu->queue_family, 0, &queue);
     VkSubmitInfo submit = { VK_TYPE(SUBMIT_INFO), .commandBufferCount = COMMAND_BUFFERS,
                             .pCommandBuffers = draws->commands };
-    VK_MUST(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE));
-    VK_MUST(vkQueueWaitIdle(queue));
+    VK_MUST(vkQueueSubmit(gpu->queue, 1, &submit, VK_NULL_HANDLE));
+    VK_MUST(vkQueueWaitIdle(gpu->queue));
     VK_MUST(vkResetCommandPool(gpu->device, draws->pool, 0));
 }
 
@@ -122,11 +118,9 @@ void run_draws(struct workload *work)
     VkPipelineVertexInputStateCreateInfo none = { VK_TYPE(
         PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO) };
     draws.pipeline = make_raster_pipeline(work, &draws.target, draws.layout, &none);
-    VkCommandPoolCreateInfo pool = { VK_TYPE(COMMAND_POOL_CREATE_INFO),
-                                     .queueFamilyIndex = gpu->queue_family };
-    GPU_CREATE(gpu, CommandPool, &pool, &draws.pool);
+    draws.pool = gpu_command_pool(gpu, 0);
     for (size_t i = 0; i < COMMAND_BUFFERS; i++)
-        draws.commands[i] = allocate_commands(gpu, draws.pool);
+        draws.commands[i] = gpu_allocate_commands(gpu, draws.pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
 
     struct cpu_ms best = time_round(gpu, &draws);
     for (uint32_t round = 1; round < work->rounds; round++) {

@@ -27,13 +27,13 @@ static struct gpu_buffer make_buffer_in_crowd(struct gpu *gpu, size_t size)
     VkDeviceSize offsets[CROWD], end = 0;
     VkMemoryRequirements needs;
     for (size_t i = 0; i < CROWD; i++) {
-        buffers[i] = unbound_buffer(gpu, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
-                                    i == CROWD / 2 ? size : IDLE_SIZE, &needs);
+        buffers[i] = gpu_unbound_buffer(gpu, i == CROWD / 2 ? size : IDLE_SIZE,
+                                        VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | TRANSFERS, &needs);
         offsets[i] = (end / needs.alignment + 1) * needs.alignment;
         end = offsets[i] + needs.size;
     }
     needs.size = end;
-    VkDeviceMemory memory = allocate_local(gpu, needs);
+    VkDeviceMemory memory = gpu_allocate(gpu, needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     uint64_t addresses[CROWD];
     for (size_t i = 0; i < CROWD; i++) {
         VK_MUST(vkBindBufferMemory(gpu->device, buffers[i], memory, offsets[i]));
@@ -77,17 +77,12 @@ static void make_pipeline(struct workload *work, const char *shader, VkDescripto
                           struct kernel *kernel)
 {
     VkPushConstantRange range = { VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(kernel->push) };
-    VkPipelineLayoutCreateInfo layout = { VK_TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = 1,
-                                          .pSetLayouts = &set, .pushConstantRangeCount = 1,
-                                          .pPushConstantRanges = &range };
-    GPU_CREATE(&work->gpu, PipelineLayout, &layout, &kernel->layout);
+    kernel->layout = gpu_pipeline_layout(&work->gpu, 1, &set, 1, &range);
     VkComputePipelineCreateInfo info = { VK_TYPE(COMPUTE_PIPELINE_CREATE_INFO),
                                          .stage =
                                              load_stage(work, shader, VK_SHADER_STAGE_COMPUTE_BIT),
                                          .layout = kernel->layout };
-    VK_MUST(vkCreateComputePipelines(work->gpu.device, VK_NULL_HANDLE, 1, &info, NULL,
-                                     &kernel->pipeline));
-    gpu_own(&work->gpu, "vkDestroyPipeline", (uint64_t)kernel->pipeline);
+    kernel->pipeline = gpu_compute_pipeline(&work->gpu, &info);
 }
 
 static void record_kernel(VkCommandBuffer commands, const void *data)

@@ -72,7 +72,7 @@ int main(int argc, char **argv)
         if (++chosen == ARRAY_LEN(workloads))
             test_fail("there is no workload '%s'", work.name);
 
-    gpu_open(&work.gpu, false);
+    gpu_open(&work.gpu, &(struct gpu_options){ .minor_version = 3 });
     gpu_create_device(&work.gpu, features, ARRAY_LEN(features));
     VkPhysicalDeviceDriverProperties driver = { VK_TYPE(PHYSICAL_DEVICE_DRIVER_PROPERTIES) };
     VkPhysicalDeviceProperties2 all = { VK_TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &driver };

@@ -13,10 +13,10 @@ struct target make_target(struct gpu *gpu, VkExtent2D extent)
     target.depth =
         local_image(gpu, DEPTH_FORMAT, extent, 1, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
     VkCommandBuffer commands = gpu_begin(gpu);
-    change_layout(commands, target.colour.handle, VK_IMAGE_ASPECT_COLOR_BIT,
-                  VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
-    change_layout(commands, target.depth.handle, VK_IMAGE_ASPECT_DEPTH_BIT,
-                  VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
+    gpu_change_layout(commands, target.colour.handle, VK_IMAGE_ASPECT_COLOR_BIT,
+                      VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
+    gpu_change_layout(commands, target.depth.handle, VK_IMAGE_ASPECT_DEPTH_BIT,
+                      VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
     gpu_submit_and_wait(gpu, commands);
     return target;
 }
@@ -77,10 +77,7 @@ VkPipeline make_raster_pipeline(struct workload *work, const struct target *targ
         .pColorBlendState = &blend,
         .layout = layout,
     };
-    VkPipeline pipeline;
-    VK_MUST(vkCreateGraphicsPipelines(work->gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    gpu_own(&work->gpu, "vkDestroyPipeline", (uint64_t)pipeline);
-    return pipeline;
+    return gpu_graphics_pipeline(&work->gpu, &info);
 }
 
 void begin_rendering(VkCommandBuffer commands, const struct target *target, bool clear)

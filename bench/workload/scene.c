@@ -171,10 +171,7 @@ static void make_sets(struct gpu *gpu, struct scene *scene)
         VkDescriptorPool pool = make_pool(gpu, sets[i], counts[i], 1);
         scene->sets[i] = make_set(gpu, pool, layouts[i], sets[i], counts[i]);
     }
-    VkPipelineLayoutCreateInfo info = { VK_TYPE(PIPELINE_LAYOUT_CREATE_INFO),
-                                        .setLayoutCount = ARRAY_LEN(layouts),
-                                        .pSetLayouts = layouts };
-    GPU_CREATE(gpu, PipelineLayout, &info, &scene->layout);
+    scene->layout = gpu_pipeline_layout(gpu, ARRAY_LEN(layouts), layouts, 0, NULL);
 }
 
 /* A draw is a row of spheres, each with a material of its own. */

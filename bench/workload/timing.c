@@ -23,26 +23,10 @@ static double other_threads_ms(void)
     return clock_ms(CLOCK_PROCESS_CPUTIME_ID) - clock_ms(CLOCK_THREAD_CPUTIME_ID);
 }
 
-VkCommandBuffer allocate_commands(struct gpu *gpu, VkCommandPool pool)
-{
-    VkCommandBufferAllocateInfo info = { VK_TYPE(COMMAND_BUFFER_ALLOCATE_INFO), .commandPool = pool,
-                                         .commandBufferCount = 1 };
-    VkCommandBuffer commands;
-    VK_MUST(vkAllocateCommandBuffers(gpu->device, &info, &commands));
-    return commands;
-}
-
-void begin_commands(VkCommandBuffer commands)
-{
-    VkCommandBufferBeginInfo info = { VK_TYPE(COMMAND_BUFFER_BEGIN_INFO),
-                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT };
-    VK_MUST(vkBeginCommandBuffer(commands, &info));
-}
-
 static struct times time_round(struct workload *work, VkCommandBuffer commands, VkQueryPool queries,
                                record_function *record, const void *data)
 {
-    begin_commands(commands);
+    gpu_begin_commands(commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     vkCmdResetQueryPool(commands, queries, 0, 2);
     gpu_barrier(commands);
     vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, 0);
@@ -56,24 +40,21 @@ static struct times time_round(struct workload *work, VkCommandBuffer commands, 
     VK_MUST(vkGetQueryPoolResults(work->gpu.device, queries, 0, 2, sizeof(ticks), ticks,
                                   sizeof(*ticks),
                                   VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
-    double device_ns = (double)(ticks[1] - ticks[0]) * work->properties.limits.timestampPeriod;
+    double device_ns = (double)(ticks[1] - ticks[0]) * work->gpu.limits.timestampPeriod;
     return (struct times){ device_ns / 1e6, cpu_ms };
 }
 
 void print_device_time(struct workload *work, record_function *record, const void *data)
 {
     struct gpu *gpu = &work->gpu;
-    if (!work->properties.limits.timestampComputeAndGraphics)
+    if (!work->gpu.limits.timestampComputeAndGraphics)
         test_skip("%s has no timestamps", work->properties.deviceName);
     VkQueryPoolCreateInfo query_info = { VK_TYPE(QUERY_POOL_CREATE_INFO),
                                          .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 2 };
     VkQueryPool queries;
     GPU_CREATE(gpu, QueryPool, &query_info, &queries);
-    VkCommandPoolCreateInfo pool_info = { VK_TYPE(COMMAND_POOL_CREATE_INFO),
-                                          .queueFamilyIndex = gpu->queue_family };
-    VkCommandPool pool;
-    GPU_CREATE(gpu, CommandPool, &pool_info, &pool);
-    VkCommandBuffer commands = allocate_commands(gpu, pool);
+    VkCommandPool pool = gpu_command_pool(gpu, 0);
+    VkCommandBuffer commands = gpu_allocate_commands(gpu, pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
 
     /* A driver may compile on first use, so that round does not count. */
     time_round(work, commands, queries, record, data);

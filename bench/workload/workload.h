@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-#include "tests/device/harness/gpu.h"
+#include "tests/support/vulkan/gpu.h"
 
 struct workload {
     struct gpu gpu;
@@ -26,12 +26,12 @@ void run_draws(struct workload *work);
 typedef void record_function(VkCommandBuffer commands, const void *data);
 
 double clock_ms(clockid_t clock);
-VkCommandBuffer allocate_commands(struct gpu *gpu, VkCommandPool pool);
-void begin_commands(VkCommandBuffer commands);
 /* Records and submits anew for each round, as a frame does, and prints the best device time. */
 void print_device_time(struct workload *work, record_function *record, const void *data);
 
 /* memory.c */
+
+#define TRANSFERS (VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT)
 
 struct image {
     VkImage handle;
@@ -41,17 +41,12 @@ struct image {
 
 /* The same numbers on every run. */
 uint32_t random_below(uint32_t *state, uint32_t limit);
-VkDeviceMemory allocate_local(struct gpu *gpu, VkMemoryRequirements needs);
-VkBuffer unbound_buffer(struct gpu *gpu, VkBufferUsageFlags usage, size_t size,
-                        VkMemoryRequirements *needs);
 /* With no contents, these two write zeros. */
 void fill_buffer(struct gpu *gpu, VkBuffer buffer, const void *contents, size_t size);
 VkBuffer local_buffer(struct gpu *gpu, VkBufferUsageFlags usage, const void *contents, size_t size);
 /* It is left in VK_IMAGE_LAYOUT_UNDEFINED. */
 struct image local_image(struct gpu *gpu, VkFormat format, VkExtent2D extent, uint32_t levels,
                          VkImageUsageFlags usage);
-void change_layout(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect,
-                   VkImageLayout from, VkImageLayout to);
 /* Random colours with every mip level, and a trilinear sampler. The side is a power of two. */
 void make_textures(struct gpu *gpu, uint32_t side, VkDescriptorImageInfo *out, uint32_t count);
 void save_buffer(struct workload *work, VkBuffer buffer, size_t size);

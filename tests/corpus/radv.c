@@ -28,7 +28,7 @@ void radv_open(struct gpu *gpu)
     setenv("RADV_FORCE_FAMILY", "navi21", 1);
     setenv("RADV_DEBUG", "nocache", 1);
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
-    gpu_open(gpu, false);
+    gpu_open(gpu, &(struct gpu_options){ .minor_version = 3 });
     gpu_create_device(gpu, (const char *[]){ "dynamicRendering", "mutableDescriptorType" }, 2);
 }
 
@@ -80,11 +80,7 @@ static VkDescriptorSetLayout create_set_layout(struct gpu *gpu, const struct spv
         VK_TYPE(MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT), .mutableDescriptorTypeListCount = count,
         .pMutableDescriptorTypeLists = lists
     };
-    VkDescriptorSetLayoutCreateInfo info = { VK_TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO),
-                                             .pNext = &mutables, .bindingCount = count,
-                                             .pBindings = bindings };
-    VkDescriptorSetLayout layout;
-    GPU_CREATE(gpu, DescriptorSetLayout, &info, &layout);
+    VkDescriptorSetLayout layout = gpu_set_layout(gpu, 0, bindings, NULL, count, &mutables);
     free(lists);
     free(bindings);
     return layout;
@@ -95,28 +91,8 @@ static VkPipelineLayout create_layout(struct gpu *gpu, const struct spvd_site_ta
     VkDescriptorSetLayout sets[SPVD_MAX_SETS];
     for (uint32_t set = 0; set < SPVD_MAX_SETS; set++)
         sets[set] = create_set_layout(gpu, table, set);
-    VkPipelineLayoutCreateInfo info = {
-        VK_TYPE(PIPELINE_LAYOUT_CREATE_INFO),
-        .setLayoutCount = SPVD_MAX_SETS,
-        .pSetLayouts = sets,
-        .pushConstantRangeCount = 1,
-        .pPushConstantRanges = &(VkPushConstantRange){ VK_SHADER_STAGE_ALL, 0, PUSH_SIZE },
-    };
-    VkPipelineLayout layout;
-    GPU_CREATE(gpu, PipelineLayout, &info, &layout);
-    return layout;
-}
-
-static VkPipelineShaderStageCreateInfo create_stage(struct gpu *gpu, VkShaderStageFlagBits stage,
-                                                    const char *entry_point, const uint32_t *code,
-                                                    size_t code_size)
-{
-    VkShaderModuleCreateInfo module = { VK_TYPE(SHADER_MODULE_CREATE_INFO), .codeSize = code_size,
-                                        .pCode = code };
-    VkPipelineShaderStageCreateInfo info = { VK_TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
-                                             .stage = stage, .pName = entry_point };
-    GPU_CREATE(gpu, ShaderModule, &module, &info.module);
-    return info;
+    return gpu_pipeline_layout(gpu, SPVD_MAX_SETS, sets, 1,
+                               &(VkPushConstantRange){ VK_SHADER_STAGE_ALL, 0, PUSH_SIZE });
 }
 
 /* Every attribute and colour exists, so that the compiler keeps whatever the shader computes. */
@@ -125,11 +101,8 @@ static VkResult create_graphics(struct gpu *gpu, VkPipelineShaderStageCreateInfo
 {
     VkPipelineShaderStageCreateInfo stages[2] = { stage };
     uint32_t stage_count = 1;
-    if (stage.stage == VK_SHADER_STAGE_FRAGMENT_BIT) {
-        size_t size;
-        const uint32_t *code = test_read_shader("triangle.vert", &size);
-        stages[stage_count++] = create_stage(gpu, VK_SHADER_STAGE_VERTEX_BIT, "main", code, size);
-    }
+    if (stage.stage == VK_SHADER_STAGE_FRAGMENT_BIT)
+        stages[stage_count++] = gpu_read_stage(gpu, VK_SHADER_STAGE_VERTEX_BIT, "triangle.vert");
     const VkFormat format = VK_FORMAT_R32G32B32A32_SFLOAT;
     VkVertexInputAttributeDescription attributes[ATTRIBUTE_COUNT];
     for (uint32_t i = 0; i < ATTRIBUTE_COUNT; i++)
@@ -220,8 +193,8 @@ double radv_compile(struct gpu *gpu, const struct radv_shader *shader, const uin
     if (child == 0) {
         prepare_to_crash(shader->most_seconds ? shader->most_seconds : MOST_CPU_SECONDS);
         VkPipelineLayout layout = create_layout(gpu, shader->product.sites);
-        VkPipelineShaderStageCreateInfo stage =
-            create_stage(gpu, shader->stage, shader->entry_point, code, code_size);
+        VkPipelineShaderStageCreateInfo stage = gpu_stage(gpu, shader->stage, code, code_size);
+        stage.pName = shader->entry_point;
         for (unsigned round = 0; round < rounds && *least < STEADY_SECONDS; round++) {
             double start = test_cpu_seconds();
             if (create_pipeline(gpu, stage, layout) != VK_SUCCESS)

@@ -3,7 +3,7 @@
 #define SPVD_TESTS_RADV_H
 
 #include "tests/corpus/corpus.h"
-#include "tests/device/harness/gpu.h"
+#include "tests/support/vulkan/gpu.h"
 
 /* A module's first entry point, and a layout that fits it both as it is and instrumented. */
 struct radv_shader {

@@ -1,6 +1,6 @@
 file(GLOB scenarios CONFIGURE_DEPENDS app/*.c)
 add_executable(layer-app ${scenarios})
-target_link_libraries(layer-app PRIVATE spvd_test_support SpirvHeaders VulkanLoader Threads::Threads)
+target_link_libraries(layer-app PRIVATE spvd_test_gpu SpirvHeaders Threads::Threads)
 
 file(GLOB shaders CONFIGURE_DEPENDS shaders/*)
 spvd_add_shaders(layer-shaders ${shaders})

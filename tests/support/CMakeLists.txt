@@ -1,4 +1,5 @@
 add_library(spvd_test_support STATIC support.c)
+add_subdirectory(vulkan)
 
 add_library(spvd_test_service STATIC service.c)
 target_link_libraries(spvd_test_service PUBLIC spvd_client spvd_test_support PkgConfig::JANSSON)

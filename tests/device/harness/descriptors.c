@@ -196,39 +196,12 @@ struct set_plan {
 static VkDescriptorSet create_set(struct gpu *gpu, const struct set_plan *plan,
                                   VkDescriptorSetLayout *layout)
 {
-    VkDescriptorSetLayoutBindingFlagsCreateInfo flags = {
-        VK_TYPE(DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO),
-        .bindingCount = plan->binding_count, .pBindingFlags = plan->flags
-    };
-    VkDescriptorSetLayoutCreateInfo info = { VK_TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO),
-                                             .pNext = &flags, .bindingCount = plan->binding_count,
-                                             .pBindings = plan->bindings };
-    GPU_CREATE(gpu, DescriptorSetLayout, &info, layout);
+    *layout = gpu_set_layout(gpu, 0, plan->bindings, plan->flags, plan->binding_count, NULL);
     if (plan->binding_count == 0)
         return VK_NULL_HANDLE;
-
-    VkDescriptorPoolSize sizes[MAX_BINDINGS];
-    for (uint32_t i = 0; i < plan->binding_count; i++)
-        sizes[i] = (VkDescriptorPoolSize){ plan->bindings[i].descriptorType,
-                                           plan->bindings[i].descriptorCount };
-    VkDescriptorPoolInlineUniformBlockCreateInfo blocks = {
-        VK_TYPE(DESCRIPTOR_POOL_INLINE_UNIFORM_BLOCK_CREATE_INFO),
-        .maxInlineUniformBlockBindings = plan->binding_count
-    };
-    VkDescriptorPoolCreateInfo pool = { VK_TYPE(DESCRIPTOR_POOL_CREATE_INFO), .pNext = &blocks,
-                                        .maxSets = 1, .poolSizeCount = plan->binding_count,
-                                        .pPoolSizes = sizes };
-    VkDescriptorSetVariableDescriptorCountAllocateInfo variable = {
-        VK_TYPE(DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO), .descriptorSetCount = 1,
-        .pDescriptorCounts = &plan->variable_count
-    };
-    VkDescriptorSetAllocateInfo allocate = { VK_TYPE(DESCRIPTOR_SET_ALLOCATE_INFO),
-                                             .pNext = plan->variable_count ? &variable : NULL,
-                                             .descriptorSetCount = 1, .pSetLayouts = layout };
-    GPU_CREATE(gpu, DescriptorPool, &pool, &allocate.descriptorPool);
-    VkDescriptorSet set;
-    VK_MUST(vkAllocateDescriptorSets(gpu->device, &allocate, &set));
-    return set;
+    VkDescriptorPool pool =
+        gpu_descriptor_pool(gpu, 0, plan->bindings, plan->binding_count, 1, NULL);
+    return gpu_set(gpu, pool, *layout, plan->variable_count);
 }
 
 static void create_program_set(struct scene *scene, uint32_t set, VkDescriptorSetLayout *out)
@@ -294,14 +267,9 @@ void scene_create_sets(struct scene *scene)
                 write_element(scene, i, index, json_array_get(elements, index));
     }
 
-    VkPipelineLayoutCreateInfo info = {
-        VK_TYPE(PIPELINE_LAYOUT_CREATE_INFO),
-        .setLayoutCount = layout_count,
-        .pSetLayouts = layouts,
-        .pushConstantRangeCount = 1,
-        .pPushConstantRanges = &(VkPushConstantRange){ scene->stage_mask, 0, PUSH_SIZE },
-    };
-    GPU_CREATE(scene->gpu, PipelineLayout, &info, &scene->pipeline_layout);
+    scene->pipeline_layout =
+        gpu_pipeline_layout(scene->gpu, layout_count, layouts, 1,
+                            &(VkPushConstantRange){ scene->stage_mask, 0, PUSH_SIZE });
 }
 
 void scene_bind(const struct scene *scene, VkCommandBuffer commands, VkPipelineBindPoint point)

@@ -28,14 +28,10 @@ static void read_constants(const struct scene *scene, struct specialization *out
 
 static VkShaderModule create_module(struct gpu *gpu, const struct stage *stage)
 {
-    VkShaderModuleCreateInfo info = {
-        VK_TYPE(SHADER_MODULE_CREATE_INFO),
-        .codeSize = stage->result ? spvd_result_code_size(stage->result) : stage->code_size,
-        .pCode = stage->result ? spvd_result_code(stage->result) : stage->code,
-    };
-    VkShaderModule module;
-    GPU_CREATE(gpu, ShaderModule, &info, &module);
-    return module;
+    const struct spvd_result *result = stage->result;
+    return gpu_stage(gpu, stage->kind, result ? spvd_result_code(result) : stage->code,
+                     result ? spvd_result_code_size(result) : stage->code_size)
+        .module;
 }
 
 uint32_t scene_groups(const struct scene *scene, size_t axis)
@@ -49,11 +45,7 @@ static void dispatch(struct scene *scene, const VkPipelineShaderStageCreateInfo 
 {
     VkComputePipelineCreateInfo info = { VK_TYPE(COMPUTE_PIPELINE_CREATE_INFO), .stage = *stage,
                                          .layout = scene->pipeline_layout };
-    VkPipeline pipeline;
-    VK_MUST(
-        vkCreateComputePipelines(scene->gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    gpu_own(scene->gpu, "vkDestroyPipeline", (uint64_t)pipeline);
-
+    VkPipeline pipeline = gpu_compute_pipeline(scene->gpu, &info);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     scene_bind(scene, commands, VK_PIPELINE_BIND_POINT_COMPUTE);
     vkCmdDispatch(commands, scene_groups(scene, 0), scene_groups(scene, 1), scene_groups(scene, 2));

@@ -48,29 +48,10 @@ static void attach_inputs(struct scene *scene, struct attachments *list)
 
 static VkImageView create_depth(struct gpu *gpu, VkExtent2D extent)
 {
-    VkImageCreateInfo info = {
-        VK_TYPE(IMAGE_CREATE_INFO),
-        .imageType = VK_IMAGE_TYPE_2D,
-        .format = VK_FORMAT_D32_SFLOAT,
-        .extent = { extent.width, extent.height, 1 },
-        .mipLevels = 1,
-        .arrayLayers = 1,
-        .samples = VK_SAMPLE_COUNT_1_BIT,
-        .usage = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT,
-    };
-    VkImageViewCreateInfo view_info = {
-        VK_TYPE(IMAGE_VIEW_CREATE_INFO),
-        .viewType = VK_IMAGE_VIEW_TYPE_2D,
-        .format = info.format,
-        .subresourceRange = { VK_IMAGE_ASPECT_DEPTH_BIT, 0, 1, 0, 1 },
-    };
-    GPU_CREATE(gpu, Image, &info, &view_info.image);
-    VkMemoryRequirements needs;
-    vkGetImageMemoryRequirements(gpu->device, view_info.image, &needs);
-    VK_MUST(vkBindImageMemory(gpu->device, view_info.image, gpu_allocate(gpu, needs, false), 0));
-    VkImageView view;
-    GPU_CREATE(gpu, ImageView, &view_info, &view);
-    return view;
+    VkImageCreateInfo info =
+        gpu_image_info(VK_FORMAT_D32_SFLOAT, extent, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+    return gpu_view(gpu, gpu_image(gpu, &info), VK_IMAGE_VIEW_TYPE_2D, info.format,
+                    VK_IMAGE_ASPECT_DEPTH_BIT);
 }
 
 static VkRenderPass begin_pass(struct scene *scene, const struct resource *target, VkRect2D area,
@@ -190,10 +171,7 @@ static VkPipeline create_pipeline(struct scene *scene,
         .layout = scene->pipeline_layout,
         .renderPass = pass,
     };
-    VkPipeline pipeline;
-    VK_MUST(
-        vkCreateGraphicsPipelines(scene->gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    gpu_own(scene->gpu, "vkDestroyPipeline", (uint64_t)pipeline);
+    VkPipeline pipeline = gpu_graphics_pipeline(scene->gpu, &info);
     return pipeline;
 }
 

@@ -210,7 +210,8 @@ int main(int argc, char **argv)
     if (spvd_client_create(SPVD_CLIENT_OPTIONS(.socket_path = daemon.socket), &runner.client,
                            &error) < 0)
         test_fail("%s", error.message);
-    gpu_open(&runner.gpu, runner.mode != MODE_SHOW);
+    gpu_open(&runner.gpu,
+             &(struct gpu_options){ .minor_version = 3, .validate = runner.mode != MODE_SHOW });
 
     for (int i = first; i < argc; i++)
         run_case(&runner, argv[i]);

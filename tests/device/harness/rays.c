@@ -45,7 +45,7 @@ static VkAccelerationStructureKHR build(struct gpu *gpu, VkAccelerationStructure
         .type = type,
     };
     VK_MUST(create(gpu->device, &info, NULL, &plan.dstAccelerationStructure));
-    gpu_own(gpu, "vkDestroyAccelerationStructureKHR", (uint64_t)plan.dstAccelerationStructure);
+    GPU_OWN(gpu, AccelerationStructureKHR, plan.dstAccelerationStructure);
     plan.scratchData.deviceAddress =
         gpu_buffer(gpu, MAX(sizes.buildScratchSize, 1), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT).address;
 
@@ -169,7 +169,7 @@ void scene_trace(struct scene *scene, const VkPipelineShaderStageCreateInfo *sta
     };
     VkPipeline pipeline;
     VK_MUST(create(gpu->device, VK_NULL_HANDLE, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    gpu_own(gpu, "vkDestroyPipeline", (uint64_t)pipeline);
+    GPU_OWN(gpu, Pipeline, pipeline);
 
     VkStridedDeviceAddressRegionKHR tables[GROUP_COUNT] = { 0 };
     for (uint32_t i = 0; i < count; i++) {

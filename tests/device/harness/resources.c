@@ -78,12 +78,6 @@ static size_t level_offset(const struct resource *image, uint32_t level)
     return offset;
 }
 
-static VkImageSubresourceRange all_levels(const struct resource *image)
-{
-    return (VkImageSubresourceRange){ VK_IMAGE_ASPECT_COLOR_BIT, 0, image->levels, 0,
-                                      image->layers };
-}
-
 static VkImageType type_of_view(VkImageViewType view)
 {
     if (view == VK_IMAGE_VIEW_TYPE_1D || view == VK_IMAGE_VIEW_TYPE_1D_ARRAY)
@@ -118,19 +112,8 @@ struct resource *scene_add_image(struct scene *scene, const char *name, json_t *
         .samples = image->samples,
         .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
     };
-    GPU_CREATE(gpu, Image, &info, &image->image);
-    VkMemoryRequirements needs;
-    vkGetImageMemoryRequirements(gpu->device, image->image, &needs);
-    VK_MUST(vkBindImageMemory(gpu->device, image->image, gpu_allocate(gpu, needs, false), 0));
-
-    VkImageViewCreateInfo view = {
-        VK_TYPE(IMAGE_VIEW_CREATE_INFO),
-        .image = image->image,
-        .viewType = kind,
-        .format = image->format,
-        .subresourceRange = all_levels(image),
-    };
-    GPU_CREATE(gpu, ImageView, &view, &image->view);
+    image->image = gpu_image(gpu, &info);
+    image->view = gpu_view(gpu, image->image, kind, image->format, VK_IMAGE_ASPECT_COLOR_BIT);
     return image;
 }
 
@@ -157,19 +140,15 @@ void scene_upload_images(const struct scene *scene, VkCommandBuffer commands)
         const struct resource *image = &scene->resources[i];
         if (!image->image)
             continue;
-        VkImageMemoryBarrier barrier = {
-            VK_TYPE(IMAGE_MEMORY_BARRIER),         .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-            .newLayout = VK_IMAGE_LAYOUT_GENERAL,  .image = image->image,
-            .subresourceRange = all_levels(image),
-        };
-        vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-                             VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+        gpu_change_layout(commands, image->image, VK_IMAGE_ASPECT_COLOR_BIT,
+                          VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
         /* Samples cannot be copied, so they all get the first word, and are not read back. */
         if (image->samples > 1) {
             VkClearColorValue value = { 0 };
             memcpy(&value, image->buffer.bytes + GUARD_SIZE, image->texel_size);
             vkCmdClearColorImage(commands, image->image, VK_IMAGE_LAYOUT_GENERAL, &value, 1,
-                                 &barrier.subresourceRange);
+                                 &(VkImageSubresourceRange){ VK_IMAGE_ASPECT_COLOR_BIT, 0,
+                                                             image->levels, 0, image->layers });
         }
         for (uint32_t level = 0; image->samples == 1 && level < image->levels; level++) {
             VkBufferImageCopy copy = level_copy(image, level);

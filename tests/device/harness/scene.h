@@ -4,8 +4,8 @@
 
 #include <spvd/shim.h>
 
-#include "tests/device/harness/gpu.h"
 #include "tests/device/harness/spec.h"
+#include "tests/support/vulkan/gpu.h"
 
 #define MAX_STAGES 8
 #define MAX_BINDINGS 32

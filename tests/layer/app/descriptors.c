@@ -12,24 +12,24 @@ static VkWriteDescriptorSet write_of(VkDescriptorSet set, uint32_t first, uint32
                                      const VkDescriptorBufferInfo *inputs)
 {
     return (VkWriteDescriptorSet){
-        TYPE(WRITE_DESCRIPTOR_SET), .dstSet = set,
-        .dstArrayElement = first,   .descriptorCount = count,
-        .descriptorType = STORAGE,  .pBufferInfo = inputs,
+        VK_TYPE(WRITE_DESCRIPTOR_SET), .dstSet = set,
+        .dstArrayElement = first,      .descriptorCount = count,
+        .descriptorType = STORAGE,     .pBufferInfo = inputs,
     };
 }
 
 /* The write and the copy each run on from one binding of two descriptors into the next. */
-static void copied(struct gpu *gpu)
+static void copied(struct app *app)
 {
     const struct set_shape *halves = SHAPE(STORAGE, 2, .more_bindings = 1);
-    struct probe probe = probe_make(gpu, "", PROBE_SHAPE);
+    struct probe probe = probe_make(app, "", PROBE_SHAPE);
     VkDescriptorBufferInfo inputs[4];
-    probe_inputs(gpu, inputs);
+    probe_inputs(app, inputs);
     VkWriteDescriptorSet write =
-        write_of(make_set(gpu, make_set_layout(gpu, halves), halves), 0, 4, inputs);
-    VkCopyDescriptorSet copy = { TYPE(COPY_DESCRIPTOR_SET), .srcSet = write.dstSet,
+        write_of(make_set(app, make_set_layout(app, halves), halves), 0, 4, inputs);
+    VkCopyDescriptorSet copy = { VK_TYPE(COPY_DESCRIPTOR_SET), .srcSet = write.dstSet,
                                  .dstSet = probe.set, .descriptorCount = 4 };
-    vkUpdateDescriptorSets(gpu->device, 1, &write, 1, &copy);
+    vkUpdateDescriptorSets(app->gpu.device, 1, &write, 1, &copy);
     probe_bind(&probe);
     look_twice(&probe);
 }
@@ -46,11 +46,11 @@ static VkDescriptorUpdateTemplate make_template(const struct probe *probe,
                                                 struct template_data *data)
 {
     VkDescriptorBufferInfo inputs[4];
-    probe_inputs(probe->gpu, inputs);
+    probe_inputs(probe->app, inputs);
     for (size_t i = 0; i < 4; i++)
         data->rows[i].info = inputs[i];
     VkDescriptorUpdateTemplateCreateInfo info = {
-        TYPE(DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO),
+        VK_TYPE(DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO),
         .descriptorUpdateEntryCount = 1,
         .pDescriptorUpdateEntries =
             &(VkDescriptorUpdateTemplateEntry){
@@ -63,60 +63,64 @@ static VkDescriptorUpdateTemplate make_template(const struct probe *probe,
         .set = 1,
     };
     VkDescriptorUpdateTemplate template;
-    CHECK(vkCreateDescriptorUpdateTemplate(probe->gpu->device, &info, NULL, &template));
-    OWN(probe->gpu, DESCRIPTOR_UPDATE_TEMPLATE, template);
+    GPU_CREATE(&probe->app->gpu, DescriptorUpdateTemplate, &info, &template);
     return template;
 }
 
-static void templated(struct gpu *gpu)
+static void templated(struct app *app)
 {
-    struct probe probe = probe_make(gpu, "", PROBE_SHAPE);
+    struct probe probe = probe_make(app, "", PROBE_SHAPE);
     struct template_data data = { 0 };
-    vkUpdateDescriptorSetWithTemplate(gpu->device, probe.set, make_template(&probe, &data), &data);
+    vkUpdateDescriptorSetWithTemplate(app->gpu.device, probe.set, make_template(&probe, &data),
+                                      &data);
     probe_bind(&probe);
     look_twice(&probe);
 }
 
-static void pushed_template(struct gpu *gpu)
+static void pushed_template(struct app *app)
 {
-    struct probe probe = probe_make(gpu, "", PUSHED_SHAPE);
+    struct probe probe = probe_make(app, "", PUSHED_SHAPE);
     struct template_data data = { 0 };
     probe_bind(&probe);
-    CALL(gpu, vkCmdPushDescriptorSetWithTemplateKHR, gpu->commands, make_template(&probe, &data),
-         probe.layout, 1, &data);
+    GPU_CALL(&app->gpu, vkCmdPushDescriptorSetWithTemplateKHR, app->commands,
+             make_template(&probe, &data), probe.layout, 1, &data);
     look_twice(&probe);
 }
 
 /* The second push changes one descriptor, for later dispatches alone. */
-static void pushed(struct gpu *gpu)
+static void pushed(struct app *app)
 {
-    struct probe probe = probe_make(gpu, "", PUSHED_SHAPE);
+    struct probe probe = probe_make(app, "", PUSHED_SHAPE);
     VkDescriptorBufferInfo inputs[4];
-    probe_inputs(gpu, inputs);
+    probe_inputs(app, inputs);
     probe_bind(&probe);
     VkWriteDescriptorSet write = write_of(VK_NULL_HANDLE, 0, 4, inputs);
-    CALL(gpu, vkCmdPushDescriptorSetKHR, gpu->commands, COMPUTE, probe.layout, 1, 1, &write);
+    GPU_CALL(&app->gpu, vkCmdPushDescriptorSetKHR, app->commands, COMPUTE, probe.layout, 1, 1,
+             &write);
     look_twice(&probe);
     look(&probe, 0, 14);
     write = write_of(VK_NULL_HANDLE, 0, 1, &inputs[2]);
-    CALL(gpu, vkCmdPushDescriptorSetKHR, gpu->commands, COMPUTE, probe.layout, 1, 1, &write);
+    GPU_CALL(&app->gpu, vkCmdPushDescriptorSetKHR, app->commands, COMPUTE, probe.layout, 1, 1,
+             &write);
     look(&probe, 0, 13);
     look(&probe, 0, 14);
     look(&probe, 3, 0);
 }
 
 /* A push after the interruption changes the first descriptor alone. */
-static void pushed_and_interrupted(struct gpu *gpu)
+static void pushed_and_interrupted(struct app *app)
 {
-    struct probe probe = probe_make(gpu, "", PUSHED_SHAPE);
+    struct probe probe = probe_make(app, "", PUSHED_SHAPE);
     VkDescriptorBufferInfo inputs[4];
-    probe_inputs(gpu, inputs);
+    probe_inputs(app, inputs);
     probe_bind(&probe);
     VkWriteDescriptorSet write = write_of(VK_NULL_HANDLE, 0, 4, inputs);
-    CALL(gpu, vkCmdPushDescriptorSetKHR, gpu->commands, COMPUTE, probe.layout, 1, 1, &write);
+    GPU_CALL(&app->gpu, vkCmdPushDescriptorSetKHR, app->commands, COMPUTE, probe.layout, 1, 1,
+             &write);
     probe_interrupt(&probe);
     write = write_of(VK_NULL_HANDLE, 0, 1, &inputs[3]);
-    CALL(gpu, vkCmdPushDescriptorSetKHR, gpu->commands, COMPUTE, probe.layout, 1, 1, &write);
+    GPU_CALL(&app->gpu, vkCmdPushDescriptorSetKHR, app->commands, COMPUTE, probe.layout, 1, 1,
+             &write);
     look(&probe, 0, 1);
     look(&probe, 1, 1);
     probe_interrupt(&probe);
@@ -124,80 +128,83 @@ static void pushed_and_interrupted(struct gpu *gpu)
 }
 
 #ifdef VK_VERSION_1_4
-static void second_commands(struct gpu *gpu)
+static void second_commands(struct app *app)
 {
-    struct probe probe = probe_make(gpu, "", PUSHED_SHAPE);
+    struct probe probe = probe_make(app, "", PUSHED_SHAPE);
     VkDescriptorBufferInfo inputs[4];
-    probe_inputs(gpu, inputs);
+    probe_inputs(app, inputs);
     VkWriteDescriptorSet write = write_of(VK_NULL_HANDLE, 0, 4, inputs);
     VkBindDescriptorSetsInfo bind = {
-        TYPE(BIND_DESCRIPTOR_SETS_INFO),
+        VK_TYPE(BIND_DESCRIPTOR_SETS_INFO),
         .stageFlags = probe.stage,
         .layout = probe.layout,
         .descriptorSetCount = 1,
-        .pDescriptorSets = &gpu->results_set,
+        .pDescriptorSets = &app->results_set,
     };
     VkPushDescriptorSetInfo push = {
-        TYPE(PUSH_DESCRIPTOR_SET_INFO), .stageFlags = probe.stage,
-        .layout = probe.layout,         .set = 1,
-        .descriptorWriteCount = 1,      .pDescriptorWrites = &write,
+        VK_TYPE(PUSH_DESCRIPTOR_SET_INFO),
+        .stageFlags = probe.stage,
+        .layout = probe.layout,
+        .set = 1,
+        .descriptorWriteCount = 1,
+        .pDescriptorWrites = &write,
     };
-    vkCmdBindPipeline(gpu->commands, COMPUTE, probe.pipeline);
-    CALL(gpu, vkCmdBindDescriptorSets2, gpu->commands, &bind);
-    CALL(gpu, vkCmdPushDescriptorSet2, gpu->commands, &push);
+    vkCmdBindPipeline(app->commands, COMPUTE, probe.pipeline);
+    GPU_CALL(&app->gpu, vkCmdBindDescriptorSets2, app->commands, &bind);
+    GPU_CALL(&app->gpu, vkCmdPushDescriptorSet2, app->commands, &push);
     for (uint32_t word = 13; word <= 14; word++) {
         VkPushConstantsInfo constants = {
-            TYPE(PUSH_CONSTANTS_INFO),
+            VK_TYPE(PUSH_CONSTANTS_INFO),
             .layout = probe.layout,
             .stageFlags = probe.stage,
             .size = PROBE_PUSH_SIZE,
-            .pValues = (uint32_t[]){ gpu->slots_used++, 2, word },
+            .pValues = (uint32_t[]){ app->slots_used++, 2, word },
         };
-        CALL(gpu, vkCmdPushConstants2, gpu->commands, &constants);
-        vkCmdDispatch(gpu->commands, 1, 1, 1);
-        barrier(gpu->commands);
+        GPU_CALL(&app->gpu, vkCmdPushConstants2, app->commands, &constants);
+        vkCmdDispatch(app->commands, 1, 1, 1);
+        gpu_barrier(app->commands);
     }
 }
 #else
 #define second_commands NULL
 #endif
 
-static void dynamic_offsets(struct gpu *gpu)
+static void dynamic_offsets(struct app *app)
 {
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
-    struct probe probe = probe_make(gpu, ".uniform", SHAPE(type, 1));
-    write_buffer(gpu, probe.set, type, 0, make_buffer(gpu, 128, 100, 0).handle, 32);
-    vkCmdBindPipeline(gpu->commands, COMPUTE, probe.pipeline);
-    vkCmdBindDescriptorSets(gpu->commands, COMPUTE, probe.layout, 0, 2,
-                            (VkDescriptorSet[]){ gpu->results_set, probe.set }, 1,
+    struct probe probe = probe_make(app, ".uniform", SHAPE(type, 1));
+    write_buffer(app, probe.set, type, 0, make_buffer(app, 128, 100, 0).handle, 32);
+    vkCmdBindPipeline(app->commands, COMPUTE, probe.pipeline);
+    vkCmdBindDescriptorSets(app->commands, COMPUTE, probe.layout, 0, 2,
+                            (VkDescriptorSet[]){ app->results_set, probe.set }, 1,
                             &(uint32_t){ 256 });
     look(&probe, 0, 7);
     look(&probe, 0, 8);
 }
 
-static void many_offsets_interrupted(struct gpu *gpu)
+static void many_offsets_interrupted(struct app *app)
 {
     enum { COUNT = 20 };
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
-    if (gpu->limits.maxDescriptorSetUniformBuffersDynamic < COUNT ||
-        gpu->limits.maxPerStageDescriptorUniformBuffers < COUNT)
+    if (app->gpu.limits.maxDescriptorSetUniformBuffersDynamic < COUNT ||
+        app->gpu.limits.maxPerStageDescriptorUniformBuffers < COUNT)
         test_skip("the driver has fewer than %d dynamic uniform buffers", COUNT);
-    struct probe probe = probe_make(gpu, ".uniform", SHAPE(type, COUNT));
-    VkBuffer buffer = make_buffer(gpu, 128, 100, 0).handle;
+    struct probe probe = probe_make(app, ".uniform", SHAPE(type, COUNT));
+    VkBuffer buffer = make_buffer(app, 128, 100, 0).handle;
     for (uint32_t i = 0; i < COUNT; i++)
-        write_buffer(gpu, probe.set, type, i, buffer, 32);
-    vkCmdBindDescriptorSets(gpu->commands, COMPUTE, probe.layout, 0, 2,
-                            (VkDescriptorSet[]){ gpu->results_set, probe.set }, COUNT,
+        write_buffer(app, probe.set, type, i, buffer, 32);
+    vkCmdBindDescriptorSets(app->commands, COMPUTE, probe.layout, 0, 2,
+                            (VkDescriptorSet[]){ app->results_set, probe.set }, COUNT,
                             (uint32_t[COUNT]){ 256 });
     probe_interrupt(&probe);
     look(&probe, 0, 7);
 }
 
 /* Its layout has one more binding than the pipeline's. */
-static void wrong_set(struct gpu *gpu)
+static void wrong_set(struct app *app)
 {
-    struct probe probe = probe_make(gpu, "", PROBE_SHAPE);
-    struct probe other = probe_layout(gpu, probe.stage, SHAPE(STORAGE, 4, .more_bindings = 1));
+    struct probe probe = probe_make(app, "", PROBE_SHAPE);
+    struct probe other = probe_layout(app, probe.stage, SHAPE(STORAGE, 4, .more_bindings = 1));
     probe_fill(&other);
     other.pipeline = probe.pipeline;
     probe_bind(&other);
@@ -205,85 +212,85 @@ static void wrong_set(struct gpu *gpu)
     look(&probe, 2, 13);
 }
 
-static void inline_block(struct gpu *gpu)
+static void inline_block(struct app *app)
 {
     static const uint32_t words[] = { 100, 101, 102, 103, 104, 105, 106, 107 };
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
-    struct probe probe = probe_make(gpu, ".uniform", SHAPE(type, sizeof(words)));
-    VkWriteDescriptorSetInlineUniformBlock block = {
-        TYPE(WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK), .dataSize = sizeof(words), .pData = words
-    };
+    struct probe probe = probe_make(app, ".uniform", SHAPE(type, sizeof(words)));
+    VkWriteDescriptorSetInlineUniformBlock block = { VK_TYPE(
+                                                         WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK),
+                                                     .dataSize = sizeof(words), .pData = words };
     VkWriteDescriptorSet write = {
-        TYPE(WRITE_DESCRIPTOR_SET),       .pNext = &block,        .dstSet = probe.set,
+        VK_TYPE(WRITE_DESCRIPTOR_SET),    .pNext = &block,        .dstSet = probe.set,
         .descriptorCount = sizeof(words), .descriptorType = type,
     };
-    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+    vkUpdateDescriptorSets(app->gpu.device, 1, &write, 0, NULL);
     probe_bind(&probe);
     look(&probe, 0, 7);
     look(&probe, 0, 8);
 }
 
 /* The sampler in the write is to be ignored, and so is its end. */
-static void immutable_samplers(struct gpu *gpu)
+static void immutable_samplers(struct app *app)
 {
-    VkSampler sampler = make_sampler(gpu), ignored = make_sampler(gpu);
-    VkImageView view = make_image(gpu, VK_FORMAT_R32_UINT, 42).view;
-    struct probe separate = probe_make(gpu, ".separate",
+    VkSampler sampler = make_sampler(app), ignored = make_sampler(app);
+    VkImageView view = make_image(app, VK_FORMAT_R32_UINT, 42).view;
+    struct probe separate = probe_make(app, ".separate",
                                        SHAPE(VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, 1,
                                              .then_sampler = true, .immutable_sampler = &sampler));
-    write_image(gpu, separate.set, 0, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, view, ignored);
+    write_image(app, separate.set, 0, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, view, ignored);
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     struct probe combined =
-        probe_make(gpu, ".image", SHAPE(type, 1, .immutable_sampler = &sampler));
-    write_image(gpu, combined.set, 0, type, view, ignored);
-    DESTROY(gpu, ignored);
+        probe_make(app, ".image", SHAPE(type, 1, .immutable_sampler = &sampler));
+    write_image(app, combined.set, 0, type, view, ignored);
+    GPU_DESTROY(&app->gpu, ignored);
     probe_bind(&separate);
     look(&separate, 0, 0);
     probe_bind(&combined);
     look(&combined, 0, 0);
 }
 
-static void null_descriptor(struct gpu *gpu)
+static void null_descriptor(struct app *app)
 {
-    struct probe probe = probe_make(gpu, "", PROBE_SHAPE);
+    struct probe probe = probe_make(app, "", PROBE_SHAPE);
     probe_fill(&probe);
-    write_buffer(gpu, probe.set, STORAGE, 2, VK_NULL_HANDLE, VK_WHOLE_SIZE);
+    write_buffer(app, probe.set, STORAGE, 2, VK_NULL_HANDLE, VK_WHOLE_SIZE);
     probe_bind(&probe);
     look(&probe, 2, 1000);
     look(&probe, 1, 1);
 }
 
 /* Element 1 ends as an image, and element 2 starts as one. */
-static void mutable_types(struct gpu *gpu)
+static void mutable_types(struct app *app)
 {
     const VkDescriptorType types[] = { STORAGE, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE };
     VkMutableDescriptorTypeCreateInfoEXT lists = {
-        TYPE(MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT),
+        VK_TYPE(MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT),
         .mutableDescriptorTypeListCount = 1,
         .pMutableDescriptorTypeLists = &(VkMutableDescriptorTypeListEXT){ 2, types },
     };
     struct probe probe = probe_make(
-        gpu, "",
+        app, "",
         SHAPE(VK_DESCRIPTOR_TYPE_MUTABLE_EXT, 4, .chain = &lists, .binding_flags = PARTIAL));
-    struct image image = make_image(gpu, VK_FORMAT_R32_UINT, 42);
-    flush(gpu);
+    struct image image = make_image(app, VK_FORMAT_R32_UINT, 42);
+    flush(app);
     VkWriteDescriptorSet write = write_of(probe.set, 2, 1, NULL);
     write.descriptorType = types[1];
     write.pImageInfo =
         &(VkDescriptorImageInfo){ .imageView = image.view, .imageLayout = VK_IMAGE_LAYOUT_GENERAL };
-    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+    vkUpdateDescriptorSets(app->gpu.device, 1, &write, 0, NULL);
     probe_fill(&probe);
     write.dstArrayElement = 1;
-    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
-    DESTROY(gpu, image.view);
+    vkUpdateDescriptorSets(app->gpu.device, 1, &write, 0, NULL);
+    GPU_DESTROY(&app->gpu, image.view);
     probe_bind(&probe);
     look_twice(&probe);
 }
 
-static void variable_count(struct gpu *gpu)
+static void variable_count(struct app *app)
 {
     struct probe probe = probe_make(
-        gpu, ".unsized",
+        app, ".unsized",
         SHAPE(STORAGE, 12, .variable_count = 6,
               .binding_flags = PARTIAL | VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT));
     probe_fill(&probe);
@@ -294,82 +301,82 @@ static void variable_count(struct gpu *gpu)
 }
 
 /* Prints the least time that it took to change one descriptor of that many, and to submit. */
-static void time_updates(struct gpu *gpu, uint32_t count)
+static void time_updates(struct app *app, uint32_t count)
 {
     struct probe probe =
-        probe_make(gpu, ".unsized",
+        probe_make(app, ".unsized",
                    SHAPE(STORAGE, count,
                          .binding_flags = PARTIAL | VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT));
-    VkBuffer buffer = make_buffer(gpu, INPUT_WORDS, 100, 0).handle;
+    VkBuffer buffer = make_buffer(app, INPUT_WORDS, 100, 0).handle;
     probe_bind(&probe);
     look(&probe, count - 1, 7);
-    CHECK(vkEndCommandBuffer(gpu->commands));
+    VK_CHECK(vkEndCommandBuffer(app->commands));
     double least = 1000;
     for (uint32_t round = 0; round < 20; round++) {
         double start = test_seconds();
-        write_buffer(gpu, probe.set, STORAGE, count - 1, buffer, round == 10 ? 28 : 32);
-        submit(gpu->queue, gpu->commands, VK_NULL_HANDLE);
+        write_buffer(app, probe.set, STORAGE, count - 1, buffer, round == 10 ? 28 : 32);
+        gpu_submit(app->gpu.queue, app->commands, VK_NULL_HANDLE);
         least = MIN(least, test_seconds() - start);
-        CHECK(vkQueueWaitIdle(gpu->queue));
+        VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
     }
     printf("microseconds %.0f\n", least * 1e6);
-    gpu->commands = begin_commands(gpu, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
+    app->commands = begin_commands(app, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
 }
 
-static void after_bind(struct gpu *gpu)
+static void after_bind(struct app *app)
 {
-    time_updates(gpu, 16);
-    time_updates(gpu, 999999);
+    time_updates(app, 16);
+    time_updates(app, 999999);
 }
 
-static void put_descriptor(struct gpu *gpu, char *place, size_t size, VkDeviceAddress address,
+static void put_descriptor(struct app *app, char *place, size_t size, VkDeviceAddress address,
                            VkDeviceSize range)
 {
-    VkDescriptorAddressInfoEXT buffer = { TYPE(DESCRIPTOR_ADDRESS_INFO_EXT), .address = address,
+    VkDescriptorAddressInfoEXT buffer = { VK_TYPE(DESCRIPTOR_ADDRESS_INFO_EXT), .address = address,
                                           .range = range };
-    VkDescriptorGetInfoEXT info = { TYPE(DESCRIPTOR_GET_INFO_EXT), .type = STORAGE,
+    VkDescriptorGetInfoEXT info = { VK_TYPE(DESCRIPTOR_GET_INFO_EXT), .type = STORAGE,
                                     .data.pStorageBuffer = &buffer };
-    CALL(gpu, vkGetDescriptorEXT, gpu->device, &info, size, place);
+    GPU_CALL(&app->gpu, vkGetDescriptorEXT, app->gpu.device, &info, size, place);
 }
 
-static void descriptor_buffer(struct gpu *gpu)
+static void descriptor_buffer(struct app *app)
 {
     const VkDescriptorSetLayoutCreateFlags flags =
         VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
     const VkBufferUsageFlags usage = VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT;
     const VkDescriptorSetLayout sets[] = {
-        make_set_layout(gpu, SHAPE(STORAGE, 1, .flags = flags)),
-        make_set_layout(gpu, SHAPE(STORAGE, 4, .flags = flags)),
+        make_set_layout(app, SHAPE(STORAGE, 1, .flags = flags)),
+        make_set_layout(app, SHAPE(STORAGE, 4, .flags = flags)),
     };
-    struct probe probe = { gpu, VK_SHADER_STAGE_COMPUTE_BIT, .set_layout = sets[1] };
-    probe.layout =
-        make_layout(gpu, 2, sets, 1, &(VkPushConstantRange){ probe.stage, 0, PROBE_PUSH_SIZE });
+    struct probe probe = { app, VK_SHADER_STAGE_COMPUTE_BIT, .set_layout = sets[1] };
+    probe.layout = gpu_pipeline_layout(&app->gpu, 2, sets, 1,
+                                       &(VkPushConstantRange){ probe.stage, 0, PROBE_PUSH_SIZE });
     VkComputePipelineCreateInfo info = probe_pipeline_info(&probe, "");
     info.flags = VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
     probe_create_pipeline(&probe, &info);
 
-    VkPhysicalDeviceDescriptorBufferPropertiesEXT sizes = { TYPE(
+    VkPhysicalDeviceDescriptorBufferPropertiesEXT sizes = { VK_TYPE(
         PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT) };
     vkGetPhysicalDeviceProperties2(
-        gpu->physical,
-        &(VkPhysicalDeviceProperties2){ TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &sizes });
+        app->gpu.physical,
+        &(VkPhysicalDeviceProperties2){ VK_TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &sizes });
     const size_t size = sizes.storageBufferDescriptorSize;
     const VkDeviceSize offsets[] = { 0, 1024 };
-    struct buffer heap = make_buffer(gpu, 1024, 0, usage);
-    put_descriptor(gpu, (char *)heap.words, size, gpu->results.address,
+    struct buffer heap = make_buffer(app, 1024, 0, usage);
+    put_descriptor(app, (char *)heap.words, size, app->results.address,
                    MOST_SLOTS * sizeof(uint32_t));
     for (uint32_t i = 0; i < 4; i++)
-        put_descriptor(gpu, (char *)heap.words + offsets[1] + i * size, size,
-                       make_buffer(gpu, INPUT_WORDS, 100 * (i + 1), 0).address,
+        put_descriptor(app, (char *)heap.words + offsets[1] + i * size, size,
+                       make_buffer(app, INPUT_WORDS, 100 * (i + 1), 0).address,
                        (INPUT_WORDS - i) * sizeof(uint32_t));
 
-    VkDescriptorBufferBindingInfoEXT binding = { TYPE(DESCRIPTOR_BUFFER_BINDING_INFO_EXT),
+    VkDescriptorBufferBindingInfoEXT binding = { VK_TYPE(DESCRIPTOR_BUFFER_BINDING_INFO_EXT),
                                                  .address = heap.address, .usage = usage };
-    vkCmdBindPipeline(gpu->commands, COMPUTE, probe.pipeline);
-    CALL(gpu, vkCmdBindDescriptorBuffersEXT, gpu->commands, 1, &binding);
-    CALL(gpu, vkCmdSetDescriptorBufferOffsetsEXT, gpu->commands, COMPUTE, probe.layout, 0, 2,
-         (uint32_t[]){ 0, 0 }, offsets);
-    if (gpu->arguments[0])
+    vkCmdBindPipeline(app->commands, COMPUTE, probe.pipeline);
+    GPU_CALL(&app->gpu, vkCmdBindDescriptorBuffersEXT, app->commands, 1, &binding);
+    GPU_CALL(&app->gpu, vkCmdSetDescriptorBufferOffsetsEXT, app->commands, COMPUTE, probe.layout, 0,
+             2, (uint32_t[]){ 0, 0 }, offsets);
+    if (app->arguments[0])
         probe_interrupt(&probe);
     look_twice(&probe);
     look(&probe, 4, 0);

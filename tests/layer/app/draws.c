@@ -14,7 +14,7 @@ static const VkRect2D area = { .extent = { 2, 2 } };
 static const VkViewport viewport = { .width = 2, .height = 2, .maxDepth = 1 };
 
 struct scene {
-    struct gpu *gpu;
+    struct app *app;
     struct image target;
     VkRenderPass pass; /* null for dynamic rendering */
     VkFramebuffer framebuffer;
@@ -28,7 +28,7 @@ struct scene {
 
 static void make_pass(struct scene *scene)
 {
-    struct gpu *gpu = scene->gpu;
+    struct app *app = scene->app;
     VkAttachmentDescription attachment = {
         .format = FORMAT,
         .samples = VK_SAMPLE_COUNT_1_BIT,
@@ -40,14 +40,13 @@ static void make_pass(struct scene *scene)
         .pColorAttachments = &(VkAttachmentReference){ 0, VK_IMAGE_LAYOUT_GENERAL },
     };
     VkRenderPassCreateInfo pass = {
-        TYPE(RENDER_PASS_CREATE_INFO), .attachmentCount = 1,
-        .pAttachments = &attachment,   .subpassCount = 1,
+        VK_TYPE(RENDER_PASS_CREATE_INFO), .attachmentCount = 1,
+        .pAttachments = &attachment,      .subpassCount = 1,
         .pSubpasses = &subpass,
     };
-    CHECK(vkCreateRenderPass(gpu->device, &pass, NULL, &scene->pass));
-    OWN(gpu, RENDER_PASS, scene->pass);
+    GPU_CREATE(&app->gpu, RenderPass, &pass, &scene->pass);
     VkFramebufferCreateInfo framebuffer = {
-        TYPE(FRAMEBUFFER_CREATE_INFO),
+        VK_TYPE(FRAMEBUFFER_CREATE_INFO),
         .renderPass = scene->pass,
         .attachmentCount = 1,
         .pAttachments = &scene->target.view,
@@ -55,29 +54,29 @@ static void make_pass(struct scene *scene)
         .height = 2,
         .layers = 1,
     };
-    CHECK(vkCreateFramebuffer(gpu->device, &framebuffer, NULL, &scene->framebuffer));
-    OWN(gpu, FRAMEBUFFER, scene->framebuffer);
+    GPU_CREATE(&app->gpu, Framebuffer, &framebuffer, &scene->framebuffer);
 }
 
 /* The first stage has 4 words from 500, and the fragment shader 8 from 600. */
-static struct scene make_scene(struct gpu *gpu, VkShaderStageFlagBits first)
+static struct scene make_scene(struct app *app, VkShaderStageFlagBits first)
 {
     struct scene scene = {
-        .gpu = gpu,
-        .target = make_image(gpu, FORMAT, 77),
+        .app = app,
+        .target = make_image(app, FORMAT, 77),
         .ranges = { { first, 0, 4 }, { VK_SHADER_STAGE_FRAGMENT_BIT, FRAGMENT_PUSH_OFFSET, 4 } },
     };
     for (uint32_t i = 0; i < 2; i++) {
         scene.set_layouts[i] =
-            make_set_layout(gpu, SHAPE(STORAGE, 1, .stages = scene.ranges[i].stageFlags));
-        scene.sets[i] = make_set(gpu, scene.set_layouts[i], SHAPE(STORAGE, 1));
-        write_buffer(gpu, scene.sets[i], STORAGE, 0,
-                     make_buffer(gpu, INPUT_WORDS, 500 + 100 * i, 0).handle, 16 * (i + 1));
+            make_set_layout(app, SHAPE(STORAGE, 1, .stages = scene.ranges[i].stageFlags));
+        scene.sets[i] = make_set(app, scene.set_layouts[i], SHAPE(STORAGE, 1));
+        write_buffer(app, scene.sets[i], STORAGE, 0,
+                     make_buffer(app, INPUT_WORDS, 500 + 100 * i, 0).handle, 16 * (i + 1));
     }
-    scene.layout = make_layout(gpu, 2, scene.set_layouts, 2, scene.ranges);
-    scene.stages[0] = make_stage(
-        gpu, first, first == VK_SHADER_STAGE_VERTEX_BIT ? "layer-draw.vert" : "layer-draw.mesh");
-    scene.stages[1] = make_stage(gpu, VK_SHADER_STAGE_FRAGMENT_BIT, "layer-draw.frag");
+    scene.layout = gpu_pipeline_layout(&app->gpu, 2, scene.set_layouts, 2, scene.ranges);
+    scene.stages[0] =
+        gpu_read_stage(&app->gpu, first,
+                       first == VK_SHADER_STAGE_VERTEX_BIT ? "layer-draw.vert" : "layer-draw.mesh");
+    scene.stages[1] = gpu_read_stage(&app->gpu, VK_SHADER_STAGE_FRAGMENT_BIT, "layer-draw.frag");
     make_pass(&scene);
     return scene;
 }
@@ -87,36 +86,37 @@ static VkPipeline make_pipeline(const struct scene *scene, VkGraphicsPipelineCre
 {
     info.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO;
     info.pVertexInputState =
-        &(VkPipelineVertexInputStateCreateInfo){ TYPE(PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO) };
+        &(VkPipelineVertexInputStateCreateInfo){ VK_TYPE(PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO) };
     info.pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){
-        TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO),
+        VK_TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO),
         .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
     };
     info.pViewportState = &(VkPipelineViewportStateCreateInfo){
-        TYPE(PIPELINE_VIEWPORT_STATE_CREATE_INFO),
+        VK_TYPE(PIPELINE_VIEWPORT_STATE_CREATE_INFO),
         .viewportCount = 1,
         .pViewports = &viewport,
         .scissorCount = 1,
         .pScissors = &area,
     };
-    info.pRasterizationState =
-        &(VkPipelineRasterizationStateCreateInfo){ TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO),
-                                                   .lineWidth = 1 };
+    info.pRasterizationState = &(VkPipelineRasterizationStateCreateInfo){
+        VK_TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO), .lineWidth = 1
+    };
     const VkPipelineMultisampleStateCreateInfo *multisample =
         &(VkPipelineMultisampleStateCreateInfo){
-            TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
+            VK_TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
             .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
         };
     info.pMultisampleState = info.pMultisampleState ? info.pMultisampleState : multisample;
     info.pColorBlendState = &(VkPipelineColorBlendStateCreateInfo){
-        TYPE(PIPELINE_COLOR_BLEND_STATE_CREATE_INFO),
+        VK_TYPE(PIPELINE_COLOR_BLEND_STATE_CREATE_INFO),
         .attachmentCount = 1,
         .pAttachments = &(VkPipelineColorBlendAttachmentState){ .colorWriteMask = 0xf },
     };
     info.renderPass = scene->pass;
     VkPipeline pipeline;
-    CHECK(vkCreateGraphicsPipelines(scene->gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    OWN(scene->gpu, PIPELINE, pipeline);
+    VK_CHECK(vkCreateGraphicsPipelines(scene->app->gpu.device, VK_NULL_HANDLE, 1, &info, NULL,
+                                       &pipeline));
+    GPU_OWN(&scene->app->gpu, Pipeline, pipeline);
     return pipeline;
 }
 
@@ -125,72 +125,72 @@ static void bind_whole_pipeline(const struct scene *scene)
     VkGraphicsPipelineCreateInfo info = { .stageCount = 2,
                                           .pStages = scene->stages,
                                           .layout = scene->layout };
-    vkCmdBindPipeline(scene->gpu->commands, GRAPHICS, make_pipeline(scene, info));
+    vkCmdBindPipeline(scene->app->commands, GRAPHICS, make_pipeline(scene, info));
 }
 
 static void begin_rendering(const struct scene *scene)
 {
     VkRenderPassBeginInfo pass = {
-        TYPE(RENDER_PASS_BEGIN_INFO),
+        VK_TYPE(RENDER_PASS_BEGIN_INFO),
         .renderPass = scene->pass,
         .framebuffer = scene->framebuffer,
         .renderArea = area,
     };
     VkRenderingAttachmentInfo attachment = {
-        TYPE(RENDERING_ATTACHMENT_INFO),
+        VK_TYPE(RENDERING_ATTACHMENT_INFO),
         .imageView = scene->target.view,
         .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
     };
     VkRenderingInfo rendering = {
-        TYPE(RENDERING_INFO),
+        VK_TYPE(RENDERING_INFO),
         .renderArea = area,
         .layerCount = 1,
         .colorAttachmentCount = 1,
         .pColorAttachments = &attachment,
     };
     if (scene->pass)
-        vkCmdBeginRenderPass(scene->gpu->commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
+        vkCmdBeginRenderPass(scene->app->commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
     else
-        vkCmdBeginRendering(scene->gpu->commands, &rendering);
+        vkCmdBeginRendering(scene->app->commands, &rendering);
 }
 
 static void push_words(const struct scene *scene, const uint32_t words[2])
 {
     for (size_t i = 0; i < 2; i++)
-        vkCmdPushConstants(scene->gpu->commands, scene->layout, scene->ranges[i].stageFlags,
+        vkCmdPushConstants(scene->app->commands, scene->layout, scene->ranges[i].stageFlags,
                            scene->ranges[i].offset, 4, &words[i]);
 }
 
 static void draw(const struct scene *scene)
 {
-    struct gpu *gpu = scene->gpu;
+    struct app *app = scene->app;
     begin_rendering(scene);
     if (scene->stages[0].stage != VK_SHADER_STAGE_VERTEX_BIT)
-        CALL(gpu, vkCmdDrawMeshTasksEXT, gpu->commands, 1, 1, 1);
+        GPU_CALL(&app->gpu, vkCmdDrawMeshTasksEXT, app->commands, 1, 1, 1);
     else if (scene->arguments.handle)
-        vkCmdDrawIndirect(gpu->commands, scene->arguments.handle, 0, 1, 0);
+        vkCmdDrawIndirect(app->commands, scene->arguments.handle, 0, 1, 0);
     else
-        vkCmdDraw(gpu->commands, 3, 1, 0, 0);
-    (scene->pass ? vkCmdEndRenderPass : vkCmdEndRendering)(gpu->commands);
-    barrier(gpu->commands);
+        vkCmdDraw(app->commands, 3, 1, 0, 0);
+    (scene->pass ? vkCmdEndRenderPass : vkCmdEndRendering)(app->commands);
+    gpu_barrier(app->commands);
 
-    gpu->slots_used += gpu->slots_used % 2; /* a copy starts on a whole texel */
+    app->slots_used += app->slots_used % 2; /* a copy starts on a whole texel */
     VkBufferImageCopy copy = {
-        .bufferOffset = gpu->slots_used * sizeof(uint32_t),
+        .bufferOffset = app->slots_used * sizeof(uint32_t),
         .imageSubresource = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1 },
         .imageExtent = { 1, 1, 1 },
     };
-    gpu->slots_used += 2;
-    vkCmdCopyImageToBuffer(gpu->commands, scene->target.handle, VK_IMAGE_LAYOUT_GENERAL,
-                           gpu->results.handle, 1, &copy);
-    barrier(gpu->commands);
+    app->slots_used += 2;
+    vkCmdCopyImageToBuffer(app->commands, scene->target.handle, VK_IMAGE_LAYOUT_GENERAL,
+                           app->results.handle, 1, &copy);
+    gpu_barrier(app->commands);
 }
 
 /* At the last word of each stage, and then past each. */
 static void draw_thrice(const struct scene *scene)
 {
     static const uint32_t words[][2] = { { 3, 7 }, { 4, 7 }, { 3, 8 } };
-    vkCmdBindDescriptorSets(scene->gpu->commands, GRAPHICS, scene->layout, 0, 2, scene->sets, 0,
+    vkCmdBindDescriptorSets(scene->app->commands, GRAPHICS, scene->layout, 0, 2, scene->sets, 0,
                             NULL);
     for (size_t i = 0; i < ARRAY_LEN(words); i++) {
         push_words(scene, words[i]);
@@ -198,25 +198,25 @@ static void draw_thrice(const struct scene *scene)
     }
 }
 
-static void direct(struct gpu *gpu)
+static void direct(struct app *app)
 {
-    struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
+    struct scene scene = make_scene(app, VK_SHADER_STAGE_VERTEX_BIT);
     bind_whole_pipeline(&scene);
     draw_thrice(&scene);
 }
 
 /* Only makes a pipeline, with the state that the argument names. */
-static void fragment_state(struct gpu *gpu)
+static void fragment_state(struct app *app)
 {
-    struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
-    const char *state = gpu->arguments[0];
+    struct scene scene = make_scene(app, VK_SHADER_STAGE_VERTEX_BIT);
+    const char *state = app->arguments[0];
     const VkSampleMask mask = strcmp(state, "partial-mask") == 0 ? 2 : 1;
     const VkDynamicState dynamic = VK_DYNAMIC_STATE_SAMPLE_MASK_EXT;
     const VkPipelineRepresentativeFragmentTestStateCreateInfoNV representative = {
-        TYPE(PIPELINE_REPRESENTATIVE_FRAGMENT_TEST_STATE_CREATE_INFO_NV),
+        VK_TYPE(PIPELINE_REPRESENTATIVE_FRAGMENT_TEST_STATE_CREATE_INFO_NV),
         .representativeFragmentTestEnable = strcmp(state, "representative") == 0,
     };
-    VkPipelineDepthStencilStateCreateInfo depth = { TYPE(
+    VkPipelineDepthStencilStateCreateInfo depth = { VK_TYPE(
         PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO) };
     if (strcmp(state, "ordered-stencil") == 0)
         depth.flags =
@@ -230,31 +230,31 @@ static void fragment_state(struct gpu *gpu)
             .layout = scene.layout,
             .pMultisampleState =
                 &(VkPipelineMultisampleStateCreateInfo){
-                    TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
+                    VK_TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
                     .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT, .pSampleMask = &mask },
             /* NOLINTNEXTLINE(performance-no-int-to-ptr): the subpass has no depth, so it is ignored
              */
             .pDepthStencilState = strcmp(state, "wild-depth") == 0 ? (void *)(uintptr_t)8 : &depth,
             .pDynamicState =
-                &(VkPipelineDynamicStateCreateInfo){ TYPE(PIPELINE_DYNAMIC_STATE_CREATE_INFO),
+                &(VkPipelineDynamicStateCreateInfo){ VK_TYPE(PIPELINE_DYNAMIC_STATE_CREATE_INFO),
                                                      .dynamicStateCount =
                                                          strcmp(state, "dynamic-mask") == 0,
                                                      .pDynamicStates = &dynamic },
         });
 }
 
-static void indirect(struct gpu *gpu)
+static void indirect(struct app *app)
 {
-    struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
-    scene.arguments = make_buffer(gpu, 4, 0, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+    struct scene scene = make_scene(app, VK_SHADER_STAGE_VERTEX_BIT);
+    scene.arguments = make_buffer(app, 4, 0, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
     *(VkDrawIndirectCommand *)scene.arguments.words = (VkDrawIndirectCommand){ 3, 1, 0, 0 };
     bind_whole_pipeline(&scene);
     draw_thrice(&scene);
 }
 
-static void mesh(struct gpu *gpu)
+static void mesh(struct app *app)
 {
-    struct scene scene = make_scene(gpu, VK_SHADER_STAGE_MESH_BIT_EXT);
+    struct scene scene = make_scene(app, VK_SHADER_STAGE_MESH_BIT_EXT);
     bind_whole_pipeline(&scene);
     draw_thrice(&scene);
 }
@@ -264,7 +264,7 @@ static VkPipelineLayout make_independent_layout(const struct scene *scene,
                                                 VkDescriptorSetLayout second)
 {
     VkPipelineLayoutCreateInfo info = {
-        TYPE(PIPELINE_LAYOUT_CREATE_INFO),
+        VK_TYPE(PIPELINE_LAYOUT_CREATE_INFO),
         .flags = VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT,
         .setLayoutCount = 2,
         .pSetLayouts = (VkDescriptorSetLayout[]){ first, second },
@@ -272,8 +272,7 @@ static VkPipelineLayout make_independent_layout(const struct scene *scene,
         .pPushConstantRanges = scene->ranges,
     };
     VkPipelineLayout layout;
-    CHECK(vkCreatePipelineLayout(scene->gpu->device, &info, NULL, &layout));
-    OWN(scene->gpu, PIPELINE_LAYOUT, layout);
+    GPU_CREATE(&scene->app->gpu, PipelineLayout, &info, &layout);
     return layout;
 }
 
@@ -282,7 +281,7 @@ static VkPipeline make_library(const struct scene *scene, VkGraphicsPipelineLibr
                                VkPipelineLayout layout)
 {
     VkGraphicsPipelineLibraryCreateInfoEXT library = {
-        TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT), .flags = parts
+        VK_TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT), .flags = parts
     };
     return make_pipeline(scene, (VkGraphicsPipelineCreateInfo){
                                     .pNext = &library,
@@ -294,12 +293,12 @@ static VkPipeline make_library(const struct scene *scene, VkGraphicsPipelineLibr
 }
 
 /* Each library knows only its own set, or with an argument has another in the other's place. */
-static void libraries(struct gpu *gpu)
+static void libraries(struct app *app)
 {
-    struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
+    struct scene scene = make_scene(app, VK_SHADER_STAGE_VERTEX_BIT);
     const VkDescriptorSetLayout *sets = scene.set_layouts;
-    VkDescriptorSetLayout other = gpu->arguments[0]
-                                      ? make_set_layout(gpu, SHAPE(VK_DESCRIPTOR_TYPE_SAMPLER, 1))
+    VkDescriptorSetLayout other = app->arguments[0]
+                                      ? make_set_layout(app, SHAPE(VK_DESCRIPTOR_TYPE_SAMPLER, 1))
                                       : VK_NULL_HANDLE;
     VkPipeline parts[] = {
         make_library(&scene, PART(VERTEX_INPUT_INTERFACE), NULL, VK_NULL_HANDLE),
@@ -310,34 +309,34 @@ static void libraries(struct gpu *gpu)
         make_library(&scene, PART(FRAGMENT_OUTPUT_INTERFACE), NULL, VK_NULL_HANDLE),
     };
     scene.layout = make_independent_layout(&scene, sets[0], sets[1]);
-    VkPipelineLibraryCreateInfoKHR link = { TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR),
+    VkPipelineLibraryCreateInfoKHR link = { VK_TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR),
                                             .libraryCount = ARRAY_LEN(parts), .pLibraries = parts };
-    vkCmdBindPipeline(gpu->commands, GRAPHICS,
+    vkCmdBindPipeline(app->commands, GRAPHICS,
                       make_pipeline(&scene, (VkGraphicsPipelineCreateInfo){
                                                 .pNext = &link, .layout = scene.layout }));
     draw_thrice(&scene);
 }
 
 /* Each bind point has its own values at the same offsets, pushed once. */
-static void interleaved(struct gpu *gpu)
+static void interleaved(struct app *app)
 {
-    struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
+    struct scene scene = make_scene(app, VK_SHADER_STAGE_VERTEX_BIT);
     bind_whole_pipeline(&scene);
-    vkCmdBindDescriptorSets(gpu->commands, GRAPHICS, scene.layout, 0, 2, scene.sets, 0, NULL);
-    struct probe probe = probe_usual(gpu);
+    vkCmdBindDescriptorSets(app->commands, GRAPHICS, scene.layout, 0, 2, scene.sets, 0, NULL);
+    struct probe probe = probe_usual(app);
     push_words(&scene, (const uint32_t[]){ 3, 7 });
     look(&probe, 0, 1);
     probe_push(&probe, 1, 2);
     draw(&scene);
-    vkCmdDispatch(gpu->commands, 1, 1, 1);
-    barrier(gpu->commands);
+    vkCmdDispatch(app->commands, 1, 1, 1);
+    gpu_barrier(app->commands);
     draw(&scene);
 }
 
 #ifdef VK_EXT_shader_object
-static void set_all_state(struct gpu *gpu)
+static void set_all_state(struct app *app)
 {
-    VkCommandBuffer commands = gpu->commands;
+    VkCommandBuffer commands = app->commands;
     vkCmdSetViewportWithCount(commands, 1, &viewport);
     vkCmdSetScissorWithCount(commands, 1, &area);
     vkCmdSetRasterizerDiscardEnable(commands, false);
@@ -350,19 +349,20 @@ static void set_all_state(struct gpu *gpu)
     vkCmdSetDepthBiasEnable(commands, false);
     vkCmdSetDepthBoundsTestEnable(commands, false);
     vkCmdSetStencilTestEnable(commands, false);
-    CALL(gpu, vkCmdSetVertexInputEXT, commands, 0, NULL, 0, NULL);
-    CALL(gpu, vkCmdSetPolygonModeEXT, commands, VK_POLYGON_MODE_FILL);
-    CALL(gpu, vkCmdSetRasterizationSamplesEXT, commands, VK_SAMPLE_COUNT_1_BIT);
-    CALL(gpu, vkCmdSetSampleMaskEXT, commands, VK_SAMPLE_COUNT_1_BIT, &(VkSampleMask){ 1 });
-    CALL(gpu, vkCmdSetAlphaToCoverageEnableEXT, commands, false);
-    CALL(gpu, vkCmdSetAlphaToOneEnableEXT, commands, false);
-    CALL(gpu, vkCmdSetDepthClampEnableEXT, commands, false);
-    CALL(gpu, vkCmdSetLogicOpEnableEXT, commands, false);
-    CALL(gpu, vkCmdSetColorBlendEnableEXT, commands, 0, 1, &(VkBool32){ false });
-    CALL(gpu, vkCmdSetColorWriteMaskEXT, commands, 0, 1, &(VkColorComponentFlags){ 0xf });
+    GPU_CALL(&app->gpu, vkCmdSetVertexInputEXT, commands, 0, NULL, 0, NULL);
+    GPU_CALL(&app->gpu, vkCmdSetPolygonModeEXT, commands, VK_POLYGON_MODE_FILL);
+    GPU_CALL(&app->gpu, vkCmdSetRasterizationSamplesEXT, commands, VK_SAMPLE_COUNT_1_BIT);
+    GPU_CALL(&app->gpu, vkCmdSetSampleMaskEXT, commands, VK_SAMPLE_COUNT_1_BIT,
+             &(VkSampleMask){ 1 });
+    GPU_CALL(&app->gpu, vkCmdSetAlphaToCoverageEnableEXT, commands, false);
+    GPU_CALL(&app->gpu, vkCmdSetAlphaToOneEnableEXT, commands, false);
+    GPU_CALL(&app->gpu, vkCmdSetDepthClampEnableEXT, commands, false);
+    GPU_CALL(&app->gpu, vkCmdSetLogicOpEnableEXT, commands, false);
+    GPU_CALL(&app->gpu, vkCmdSetColorBlendEnableEXT, commands, 0, 1, &(VkBool32){ false });
+    GPU_CALL(&app->gpu, vkCmdSetColorWriteMaskEXT, commands, 0, 1, &(VkColorComponentFlags){ 0xf });
 }
 
-static void shader_objects(struct gpu *gpu)
+static void shader_objects(struct app *app)
 {
     static const char *const names[] = { "layer-draw.vert", "layer-draw.frag" };
     static const VkShaderStageFlagBits stages[] = {
@@ -372,18 +372,18 @@ static void shader_objects(struct gpu *gpu)
         VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT,
         VK_SHADER_STAGE_GEOMETRY_BIT,
     };
-    struct scene scene = make_scene(gpu, VK_SHADER_STAGE_VERTEX_BIT);
+    struct scene scene = make_scene(app, VK_SHADER_STAGE_VERTEX_BIT);
     scene.pass = VK_NULL_HANDLE;
     const VkDescriptorSetLayout own_sets[2][2] = { { scene.set_layouts[0] },
                                                    { [1] = scene.set_layouts[1] } };
     const VkShaderCreateFlagsEXT independent_sets = 0x40000;
-    bool independent = gpu->needs.extensions[1];
+    bool independent = app->needs.extensions[1];
     if (independent)
         scene.layout = make_independent_layout(&scene, scene.set_layouts[0], scene.set_layouts[1]);
     VkShaderCreateInfoEXT infos[2];
     for (size_t i = 0; i < 2; i++) {
         infos[i] = (VkShaderCreateInfoEXT){
-            TYPE(SHADER_CREATE_INFO_EXT),
+            VK_TYPE(SHADER_CREATE_INFO_EXT),
             .flags = independent ? independent_sets : VK_SHADER_CREATE_LINK_STAGE_BIT_EXT,
             .stage = stages[i],
             .nextStage = i == 0 ? stages[1] : 0,
@@ -397,13 +397,13 @@ static void shader_objects(struct gpu *gpu)
         infos[i].pCode = test_read_shader(names[i], &infos[i].codeSize);
     }
     VkShaderEXT shaders[ARRAY_LEN(stages)] = { 0 };
-    CHECK(CALL(gpu, vkCreateShadersEXT, gpu->device, 2, infos, NULL, shaders));
+    VK_CHECK(GPU_CALL(&app->gpu, vkCreateShadersEXT, app->gpu.device, 2, infos, NULL, shaders));
     for (size_t i = 0; i < 2; i++) {
-        OWN(gpu, SHADER_EXT, shaders[i]);
+        GPU_OWN(&app->gpu, ShaderEXT, shaders[i]);
         free((void *)infos[i].pCode);
     }
-    CALL(gpu, vkCmdBindShadersEXT, gpu->commands, ARRAY_LEN(stages), stages, shaders);
-    set_all_state(gpu);
+    GPU_CALL(&app->gpu, vkCmdBindShadersEXT, app->commands, ARRAY_LEN(stages), stages, shaders);
+    set_all_state(app);
     draw_thrice(&scene);
 }
 #else

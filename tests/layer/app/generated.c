@@ -15,10 +15,10 @@ struct dispatch_info {
 };
 typedef void (*PFN_dispatch_by_address)(VkCommandBuffer, const struct dispatch_info *);
 
-static void by_address(struct gpu *gpu)
+static void by_address(struct app *app)
 {
-    struct probe probe = probe_usual(gpu);
-    struct buffer counts = make_buffer(gpu, 3, 0, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+    struct probe probe = probe_usual(app);
+    struct buffer counts = make_buffer(app, 3, 0, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
     *(VkDispatchIndirectCommand *)counts.words = (VkDispatchIndirectCommand){ 1, 1, 1 };
     const VkFlags storage_buffer_usage = 0x4;
     const struct dispatch_info info = {
@@ -26,15 +26,16 @@ static void by_address(struct gpu *gpu)
     };
     for (uint32_t word = 13; word <= 14; word++) {
         probe_push(&probe, 2, word);
-        ((PFN_dispatch_by_address)find_command(gpu, "vkCmdDispatchIndirect2KHR"))(gpu->commands,
-                                                                                  &info);
-        barrier(gpu->commands);
+        ((PFN_dispatch_by_address)gpu_find_command(&app->gpu, "vkCmdDispatchIndirect2KHR"))(
+            app->commands, &info);
+        gpu_barrier(app->commands);
     }
 }
 
 #ifdef VK_KHR_maintenance9
 #define TOKEN(name)                                                                                \
-    TYPE(INDIRECT_COMMANDS_LAYOUT_TOKEN_EXT), .type = VK_INDIRECT_COMMANDS_TOKEN_TYPE_##name##_EXT
+    VK_TYPE(INDIRECT_COMMANDS_LAYOUT_TOKEN_EXT),                                                   \
+        .type = VK_INDIRECT_COMMANDS_TOKEN_TYPE_##name##_EXT
 
 /* The slot is the sequence's index, and the element is pushed as usual. */
 struct sequence {
@@ -68,14 +69,14 @@ static VkIndirectCommandsLayoutEXT make_commands_layout(const struct generator *
         { TOKEN(DISPATCH), .offset = offsetof(struct sequence, groups) },
     };
     const VkPipelineLayoutCreateInfo chained = {
-        TYPE(PIPELINE_LAYOUT_CREATE_INFO),
+        VK_TYPE(PIPELINE_LAYOUT_CREATE_INFO),
         .setLayoutCount = 2,
-        .pSetLayouts = (VkDescriptorSetLayout[]){ probe->gpu->results_layout, probe->set_layout },
+        .pSetLayouts = (VkDescriptorSetLayout[]){ probe->app->results_layout, probe->set_layout },
         .pushConstantRangeCount = 1,
         .pPushConstantRanges = &(VkPushConstantRange){ COMPUTE, 0, PROBE_PUSH_SIZE },
     };
     const VkIndirectCommandsLayoutCreateInfoEXT info = {
-        TYPE(INDIRECT_COMMANDS_LAYOUT_CREATE_INFO_EXT),
+        VK_TYPE(INDIRECT_COMMANDS_LAYOUT_CREATE_INFO_EXT),
         .pNext = generator->chained_layout ? &chained : NULL,
         .flags = generator->preprocessed
                      ? VK_INDIRECT_COMMANDS_LAYOUT_USAGE_EXPLICIT_PREPROCESS_BIT_EXT
@@ -87,8 +88,8 @@ static VkIndirectCommandsLayoutEXT make_commands_layout(const struct generator *
         .pTokens = generator->set ? tokens : tokens + 1,
     };
     VkIndirectCommandsLayoutEXT layout;
-    CHECK(CALL(probe->gpu, vkCreateIndirectCommandsLayoutEXT, probe->gpu->device, &info, NULL,
-               &layout));
+    VK_CHECK(GPU_CALL(&probe->app->gpu, vkCreateIndirectCommandsLayoutEXT, probe->app->gpu.device,
+                      &info, NULL, &layout));
     return layout;
 }
 
@@ -97,37 +98,39 @@ static VkIndirectCommandsLayoutEXT make_commands_layout(const struct generator *
 static void make_pipeline_set(struct generator *generator)
 {
     struct probe *probe = &generator->probe;
-    struct gpu *gpu = probe->gpu;
+    struct app *app = probe->app;
     VkComputePipelineCreateInfo pipeline = probe_pipeline_info(probe, "");
     pipeline.pNext =
-        &(VkPipelineCreateFlags2CreateInfo){ TYPE(PIPELINE_CREATE_FLAGS_2_CREATE_INFO),
+        &(VkPipelineCreateFlags2CreateInfo){ VK_TYPE(PIPELINE_CREATE_FLAGS_2_CREATE_INFO),
                                              .flags =
                                                  VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT };
     probe_create_pipeline(probe, &pipeline);
     const VkWriteIndirectExecutionSetPipelineEXT write = {
-        TYPE(WRITE_INDIRECT_EXECUTION_SET_PIPELINE_EXT), .index = 1, .pipeline = probe->pipeline
+        VK_TYPE(WRITE_INDIRECT_EXECUTION_SET_PIPELINE_EXT), .index = 1, .pipeline = probe->pipeline
     };
-    pipeline.stage = make_stage(gpu, COMPUTE, "layer-hello.comp");
+    pipeline.stage = gpu_read_stage(&app->gpu, COMPUTE, "layer-hello.comp");
     probe_create_pipeline(probe, &pipeline);
-    NAME(gpu, PIPELINE, probe->pipeline, "first of the set");
+    NAME(app, PIPELINE, probe->pipeline, "first of the set");
     const VkIndirectExecutionSetCreateInfoEXT info = {
-        TYPE(INDIRECT_EXECUTION_SET_CREATE_INFO_EXT),
+        VK_TYPE(INDIRECT_EXECUTION_SET_CREATE_INFO_EXT),
         .info.pPipelineInfo =
             &(VkIndirectExecutionSetPipelineInfoEXT){
-                TYPE(INDIRECT_EXECUTION_SET_PIPELINE_INFO_EXT), .initialPipeline = probe->pipeline,
-                .maxPipelineCount = 2 },
+                VK_TYPE(INDIRECT_EXECUTION_SET_PIPELINE_INFO_EXT),
+                .initialPipeline = probe->pipeline, .maxPipelineCount = 2 },
     };
-    CHECK(CALL(gpu, vkCreateIndirectExecutionSetEXT, gpu->device, &info, NULL, &generator->set));
-    CALL(gpu, vkUpdateIndirectExecutionSetPipelineEXT, gpu->device, generator->set, 1, &write);
+    VK_CHECK(GPU_CALL(&app->gpu, vkCreateIndirectExecutionSetEXT, app->gpu.device, &info, NULL,
+                      &generator->set));
+    GPU_CALL(&app->gpu, vkUpdateIndirectExecutionSetPipelineEXT, app->gpu.device, generator->set, 1,
+             &write);
 }
 
 static void make_object_set(struct generator *generator)
 {
-    struct gpu *gpu = generator->probe.gpu;
-    const VkDescriptorSetLayout sets[] = { gpu->results_layout, generator->probe.set_layout };
+    struct app *app = generator->probe.app;
+    const VkDescriptorSetLayout sets[] = { app->results_layout, generator->probe.set_layout };
     const VkPushConstantRange range = { COMPUTE, 0, PROBE_PUSH_SIZE };
     VkShaderCreateInfoEXT shader = {
-        TYPE(SHADER_CREATE_INFO_EXT),
+        VK_TYPE(SHADER_CREATE_INFO_EXT),
         .flags = VK_SHADER_CREATE_INDIRECT_BINDABLE_BIT_EXT,
         .stage = COMPUTE,
         .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT,
@@ -138,81 +141,85 @@ static void make_object_set(struct generator *generator)
         .pPushConstantRanges = &range,
     };
     shader.pCode = test_read_shader("layer-probe.comp", &shader.codeSize);
-    CHECK(CALL(gpu, vkCreateShadersEXT, gpu->device, 1, &shader, NULL, &generator->object));
-    OWN(gpu, SHADER_EXT, generator->object);
+    VK_CHECK(GPU_CALL(&app->gpu, vkCreateShadersEXT, app->gpu.device, 1, &shader, NULL,
+                      &generator->object));
+    GPU_OWN(&app->gpu, ShaderEXT, generator->object);
     free((void *)shader.pCode);
     const VkIndirectExecutionSetShaderInfoEXT shaders = {
-        TYPE(INDIRECT_EXECUTION_SET_SHADER_INFO_EXT),
+        VK_TYPE(INDIRECT_EXECUTION_SET_SHADER_INFO_EXT),
         .shaderCount = 1,
         .pInitialShaders = &generator->object,
         .pSetLayoutInfos =
             &(VkIndirectExecutionSetShaderLayoutInfoEXT){
-                TYPE(INDIRECT_EXECUTION_SET_SHADER_LAYOUT_INFO_EXT), .setLayoutCount = 2,
+                VK_TYPE(INDIRECT_EXECUTION_SET_SHADER_LAYOUT_INFO_EXT), .setLayoutCount = 2,
                 .pSetLayouts = sets },
         .maxShaderCount = 1,
         .pushConstantRangeCount = 1,
         .pPushConstantRanges = &range,
     };
     const VkIndirectExecutionSetCreateInfoEXT info = {
-        TYPE(INDIRECT_EXECUTION_SET_CREATE_INFO_EXT),
+        VK_TYPE(INDIRECT_EXECUTION_SET_CREATE_INFO_EXT),
         .type = VK_INDIRECT_EXECUTION_SET_INFO_TYPE_SHADER_OBJECTS_EXT,
         .info.pShaderInfo = &shaders,
     };
-    CHECK(CALL(gpu, vkCreateIndirectExecutionSetEXT, gpu->device, &info, NULL, &generator->set));
-    CALL(gpu, vkCmdBindShadersEXT, gpu->commands, 1, &shader.stage, &generator->object);
+    VK_CHECK(GPU_CALL(&app->gpu, vkCreateIndirectExecutionSetEXT, app->gpu.device, &info, NULL,
+                      &generator->set));
+    GPU_CALL(&app->gpu, vkCmdBindShadersEXT, app->commands, 1, &shader.stage, &generator->object);
 }
 
-static void add_preprocess_memory(struct gpu *gpu, VkGeneratedCommandsInfoEXT *commands)
+static void add_preprocess_memory(struct app *app, VkGeneratedCommandsInfoEXT *commands)
 {
     const VkGeneratedCommandsMemoryRequirementsInfoEXT question = {
-        TYPE(GENERATED_COMMANDS_MEMORY_REQUIREMENTS_INFO_EXT),
+        VK_TYPE(GENERATED_COMMANDS_MEMORY_REQUIREMENTS_INFO_EXT),
         commands->pNext,
         commands->indirectExecutionSet,
         commands->indirectCommandsLayout,
         .maxSequenceCount = commands->maxSequenceCount,
     };
-    VkMemoryRequirements2 answer = { TYPE(MEMORY_REQUIREMENTS_2) };
-    CALL(gpu, vkGetGeneratedCommandsMemoryRequirementsEXT, gpu->device, &question, &answer);
+    VkMemoryRequirements2 answer = { VK_TYPE(MEMORY_REQUIREMENTS_2) };
+    GPU_CALL(&app->gpu, vkGetGeneratedCommandsMemoryRequirementsEXT, app->gpu.device, &question,
+             &answer);
     commands->preprocessSize = answer.memoryRequirements.size;
     if (commands->preprocessSize == 0)
         return;
     const VkBufferUsageFlags2CreateInfo usage = {
-        TYPE(BUFFER_USAGE_FLAGS_2_CREATE_INFO),
+        VK_TYPE(BUFFER_USAGE_FLAGS_2_CREATE_INFO),
         .usage = VK_BUFFER_USAGE_2_PREPROCESS_BUFFER_BIT_EXT |
                  VK_BUFFER_USAGE_2_SHADER_DEVICE_ADDRESS_BIT,
     };
-    VkBufferDeviceAddressInfo address = { TYPE(BUFFER_DEVICE_ADDRESS_INFO) };
-    CHECK(vkCreateBuffer(
-        gpu->device,
-        &(VkBufferCreateInfo){ TYPE(BUFFER_CREATE_INFO), &usage, .size = commands->preprocessSize },
-        NULL, &address.buffer));
+    VkBufferDeviceAddressInfo address = { VK_TYPE(BUFFER_DEVICE_ADDRESS_INFO) };
+    VK_CHECK(vkCreateBuffer(app->gpu.device,
+                            &(VkBufferCreateInfo){ VK_TYPE(BUFFER_CREATE_INFO), &usage,
+                                                   .size = commands->preprocessSize },
+                            NULL, &address.buffer));
     VkMemoryRequirements needs;
-    vkGetBufferMemoryRequirements(gpu->device, address.buffer, &needs);
+    vkGetBufferMemoryRequirements(app->gpu.device, address.buffer, &needs);
     needs.memoryTypeBits &= answer.memoryRequirements.memoryTypeBits;
-    CHECK(vkBindBufferMemory(gpu->device, address.buffer, allocate(gpu, needs, 0, true), 0));
-    OWN(gpu, BUFFER, address.buffer);
-    commands->preprocessAddress = vkGetBufferDeviceAddress(gpu->device, &address);
+    VK_CHECK(
+        vkBindBufferMemory(app->gpu.device, address.buffer, gpu_allocate(&app->gpu, needs, 0), 0));
+    GPU_OWN(&app->gpu, Buffer, address.buffer);
+    commands->preprocessAddress = vkGetBufferDeviceAddress(app->gpu.device, &address);
 }
 
-static struct generator choose(struct gpu *gpu)
+static struct generator choose(struct app *app)
 {
-    struct generator generator = { .probe = probe_layout(gpu, COMPUTE, PROBE_SHAPE) };
-    for (char **argument = gpu->arguments; *argument; argument++) {
+    struct generator generator = { .probe = probe_layout(app, COMPUTE, PROBE_SHAPE) };
+    for (char **argument = app->arguments; *argument; argument++) {
         generator.preprocessed |= strcmp(*argument, "preprocessed") == 0;
         generator.chained_layout |= strcmp(*argument, "chained") == 0;
         generator.of_pipelines |= strcmp(*argument, "pipelines") == 0;
         generator.of_objects |= strcmp(*argument, "objects") == 0;
     }
-    VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT can = { TYPE(
+    VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT can = { VK_TYPE(
         PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_PROPERTIES_EXT) };
-    VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT has = { TYPE(
+    VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT has = { VK_TYPE(
         PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_FEATURES_EXT) };
     vkGetPhysicalDeviceProperties2(
-        gpu->physical,
-        &(VkPhysicalDeviceProperties2){ TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &can });
+        app->gpu.physical,
+        &(VkPhysicalDeviceProperties2){ VK_TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &can });
     vkGetPhysicalDeviceFeatures2(
-        gpu->physical,
-        &(VkPhysicalDeviceFeatures2){ TYPE(PHYSICAL_DEVICE_FEATURES_2), .pNext = &has });
+        app->gpu.physical,
+        &(VkPhysicalDeviceFeatures2){ VK_TYPE(PHYSICAL_DEVICE_FEATURES_2), .pNext = &has });
     if ((generator.chained_layout && !has.dynamicGeneratedPipelineLayout) ||
         (generator.of_pipelines &&
          !(can.supportedIndirectCommandsShaderStagesPipelineBinding & COMPUTE)) ||
@@ -223,9 +230,9 @@ static struct generator choose(struct gpu *gpu)
 }
 
 /* Looks at word 13, and then at word 14, or at word 12 where nothing will guard it. */
-static void generated(struct gpu *gpu)
+static void generated(struct app *app)
 {
-    struct generator generator = choose(gpu);
+    struct generator generator = choose(app);
     struct probe *probe = &generator.probe;
     if (generator.of_pipelines) {
         make_pipeline_set(&generator);
@@ -242,12 +249,13 @@ static void generated(struct gpu *gpu)
           { 1, 1, 1 } },
     };
     struct buffer stream =
-        make_buffer(gpu, sizeof(sequences) / 4, 0, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+        make_buffer(app, sizeof(sequences) / 4, 0, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
     memcpy(stream.words, sequences, sizeof(sequences));
-    const VkGeneratedCommandsPipelineInfoEXT fixed = { TYPE(GENERATED_COMMANDS_PIPELINE_INFO_EXT),
-                                                       .pipeline = probe->pipeline };
+    const VkGeneratedCommandsPipelineInfoEXT fixed = {
+        VK_TYPE(GENERATED_COMMANDS_PIPELINE_INFO_EXT), .pipeline = probe->pipeline
+    };
     VkGeneratedCommandsInfoEXT commands = {
-        TYPE(GENERATED_COMMANDS_INFO_EXT),
+        VK_TYPE(GENERATED_COMMANDS_INFO_EXT),
         .pNext = generator.set ? NULL : &fixed,
         .shaderStages = COMPUTE,
         .indirectExecutionSet = generator.set,
@@ -256,24 +264,25 @@ static void generated(struct gpu *gpu)
         .indirectAddressSize = sizeof(sequences),
         .maxSequenceCount = 2,
     };
-    add_preprocess_memory(gpu, &commands);
+    add_preprocess_memory(app, &commands);
     probe_fill(probe);
     probe_bind(probe);
     probe_push(probe, 2, 0);
-    gpu->slots_used++;
+    app->slots_used++;
     if (generator.preprocessed) {
-        VkCommandBuffer earlier = begin_commands(gpu, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
-        CALL(gpu, vkCmdPreprocessGeneratedCommandsEXT, earlier, &commands, gpu->commands);
-        barrier(earlier);
-        CHECK(vkEndCommandBuffer(earlier));
-        submit(gpu->queue, earlier, VK_NULL_HANDLE);
+        VkCommandBuffer earlier = begin_commands(app, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
+        GPU_CALL(&app->gpu, vkCmdPreprocessGeneratedCommandsEXT, earlier, &commands, app->commands);
+        gpu_barrier(earlier);
+        VK_CHECK(vkEndCommandBuffer(earlier));
+        gpu_submit(app->gpu.queue, earlier, VK_NULL_HANDLE);
     }
-    CALL(gpu, vkCmdExecuteGeneratedCommandsEXT, gpu->commands, generator.preprocessed, &commands);
-    barrier(gpu->commands);
-    flush(gpu);
-    CALL(gpu, vkDestroyIndirectCommandsLayoutEXT, gpu->device, commands.indirectCommandsLayout,
-         NULL);
-    CALL(gpu, vkDestroyIndirectExecutionSetEXT, gpu->device, generator.set, NULL);
+    GPU_CALL(&app->gpu, vkCmdExecuteGeneratedCommandsEXT, app->commands, generator.preprocessed,
+             &commands);
+    gpu_barrier(app->commands);
+    flush(app);
+    GPU_CALL(&app->gpu, vkDestroyIndirectCommandsLayoutEXT, app->gpu.device,
+             commands.indirectCommandsLayout, NULL);
+    GPU_CALL(&app->gpu, vkDestroyIndirectExecutionSetEXT, app->gpu.device, generator.set, NULL);
 }
 #else
 #define generated NULL

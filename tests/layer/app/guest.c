@@ -10,11 +10,11 @@
 
 enum { OWN_FILES = 8, FIRST_FREE = 3 };
 
-static void fault(struct gpu *gpu)
+static void fault(struct app *app)
 {
-    struct probe probe = probe_usual(gpu);
+    struct probe probe = probe_usual(app);
     look_twice(&probe);
-    flush(gpu);
+    flush(app);
 }
 
 static void open_own_files(void)
@@ -30,17 +30,17 @@ static void open_own_files(void)
 /* Drivers keep descriptors too, so Vulkan is started anew. This does not return. */
 static void fault_on_a_new_device(const struct needs *needs)
 {
-    struct gpu *gpu = gpu_open(needs);
-    fault(gpu);
-    gpu_print_results(gpu);
-    gpu_close(gpu);
+    struct app *app = app_open(needs);
+    fault(app);
+    app_print_results(app);
+    app_close(app);
     exit(EXIT_SUCCESS);
 }
 
-static struct needs leave_vulkan(struct gpu *gpu)
+static struct needs leave_vulkan(struct app *app)
 {
-    const struct needs needs = gpu->needs;
-    gpu_close(gpu);
+    const struct needs needs = app->needs;
+    app_close(app);
     return needs;
 }
 
@@ -52,25 +52,25 @@ static void wait_for_input(void)
 }
 
 /* Closes every descriptor from the argument on, and opens files of its own. */
-static void reuse_descriptors(struct gpu *gpu)
+static void reuse_descriptors(struct app *app)
 {
-    const int first = (int)strtol(gpu->arguments[0], NULL, 10);
-    probe_usual(gpu);
-    const struct needs needs = leave_vulkan(gpu);
+    const int first = (int)strtol(app->arguments[0], NULL, 10);
+    probe_usual(app);
+    const struct needs needs = leave_vulkan(app);
     closefrom(first);
     open_own_files();
     fault_on_a_new_device(&needs);
 }
 
-static void redirect_stderr_to_stdout(struct gpu *gpu)
+static void redirect_stderr_to_stdout(struct app *app)
 {
     dup2(STDOUT_FILENO, STDERR_FILENO);
-    fault(gpu);
+    fault(app);
 }
 
-static void list_standard_streams(struct gpu *gpu)
+static void list_standard_streams(struct app *app)
 {
-    fault(gpu);
+    fault(app);
     for (int fd = 0; fd < FIRST_FREE; fd++) {
         char path[32], target[256] = "closed";
         snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
@@ -80,20 +80,20 @@ static void list_standard_streams(struct gpu *gpu)
 }
 
 /* Fills standard error, which it makes non-blocking, and then faults. */
-static void fill_stderr(struct gpu *gpu)
+static void fill_stderr(struct app *app)
 {
     fcntl(STDERR_FILENO, F_SETFL, fcntl(STDERR_FILENO, F_GETFL) | O_NONBLOCK);
     while (write(STDERR_FILENO, "\n", 1) == 1)
         continue;
     puts("full");
-    fault(gpu);
+    fault(app);
     puts("faulted");
 }
 
 /* As a service does: the child has no descriptor but the streams, and works once told to. */
-static void detach(struct gpu *gpu)
+static void detach(struct app *app)
 {
-    const struct needs needs = leave_vulkan(gpu);
+    const struct needs needs = leave_vulkan(app);
     const pid_t parent = getpid();
     if (fork() != 0)
         exit(EXIT_SUCCESS);
@@ -105,12 +105,12 @@ static void detach(struct gpu *gpu)
     fault_on_a_new_device(&needs);
 }
 
-static void fault_in_child(struct gpu *gpu)
+static void fault_in_child(struct app *app)
 {
-    const bool aborts = strcmp(gpu->arguments[0], "abort") == 0;
-    const struct needs needs = leave_vulkan(gpu);
+    const bool aborts = strcmp(app->arguments[0], "abort") == 0;
+    const struct needs needs = leave_vulkan(app);
     if (fork() == 0) {
-        fault(gpu_open(&needs));
+        fault(app_open(&needs));
         if (aborts)
             abort();
         _exit(EXIT_SUCCESS);
@@ -119,16 +119,16 @@ static void fault_in_child(struct gpu *gpu)
     exit(EXIT_SUCCESS);
 }
 
-static void change_folder(struct gpu *gpu)
+static void change_folder(struct app *app)
 {
     if (chdir("/") < 0)
         test_fail("cannot change the folder");
-    fault(gpu);
+    fault(app);
 }
 
-static void make_no_shader(struct gpu *gpu)
+static void make_no_shader(struct app *app)
 {
-    (void)gpu;
+    (void)app;
 }
 
 const struct scenario guest_scenarios[] = {

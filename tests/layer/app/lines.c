@@ -4,26 +4,26 @@
 
 #include "app.h"
 
-static void dispatch_lines(struct gpu *gpu, uint32_t picture_count)
+static void dispatch_lines(struct app *app, uint32_t picture_count)
 {
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
-    char **argument = gpu->arguments;
+    char **argument = app->arguments;
     if (!*argument)
         test_fail("a shader is missing");
-    struct probe probe = probe_layout(gpu, VK_SHADER_STAGE_COMPUTE_BIT, SHAPE(type, picture_count));
+    struct probe probe = probe_layout(app, VK_SHADER_STAGE_COMPUTE_BIT, SHAPE(type, picture_count));
     VkComputePipelineCreateInfo info = {
-        TYPE(COMPUTE_PIPELINE_CREATE_INFO),
-        .stage = make_stage(gpu, probe.stage, *argument++),
+        VK_TYPE(COMPUTE_PIPELINE_CREATE_INFO),
+        .stage = gpu_read_stage(&app->gpu, probe.stage, *argument++),
         .layout = probe.layout,
     };
     probe_create_pipeline(&probe, &info);
-    write_image(gpu, probe.set, 0, type, make_image(gpu, VK_FORMAT_R32_UINT, 42).view,
-                make_sampler(gpu));
+    write_image(app, probe.set, 0, type, make_image(app, VK_FORMAT_R32_UINT, 42).view,
+                make_sampler(app));
     for (uint32_t i = 1; i < picture_count; i++) {
-        VkCopyDescriptorSet copy = { TYPE(COPY_DESCRIPTOR_SET), .srcSet = probe.set,
+        VkCopyDescriptorSet copy = { VK_TYPE(COPY_DESCRIPTOR_SET), .srcSet = probe.set,
                                      .dstSet = probe.set, .dstArrayElement = i,
                                      .descriptorCount = 1 };
-        vkUpdateDescriptorSets(gpu->device, 0, NULL, 1, &copy);
+        vkUpdateDescriptorSets(app->gpu.device, 0, NULL, 1, &copy);
     }
     probe_bind(&probe);
     for (; argument[0] && argument[1]; argument += 2)
@@ -31,23 +31,23 @@ static void dispatch_lines(struct gpu *gpu, uint32_t picture_count)
              (uint32_t)strtoul(argument[1], NULL, 10));
 }
 
-static void lines(struct gpu *gpu)
+static void lines(struct app *app)
 {
-    dispatch_lines(gpu, 1);
+    dispatch_lines(app, 1);
 }
 
-static void lines_then_killed(struct gpu *gpu)
+static void lines_then_killed(struct app *app)
 {
-    lines(gpu);
-    flush(gpu);
+    lines(app);
+    flush(app);
     raise(SIGKILL);
 }
 
 /* The same code under more and more layouts, each recorded before the next one exists. */
-static void lines_in_many_layouts(struct gpu *gpu)
+static void lines_in_many_layouts(struct app *app)
 {
     for (uint32_t count = 1; count <= 5; count++)
-        dispatch_lines(gpu, count);
+        dispatch_lines(app, count);
 }
 
 const struct scenario line_scenarios[] = {

@@ -25,10 +25,10 @@ int main(int argc, char **argv)
     const struct scenario *scenario = find_scenario(argc >= 2 ? argv[1] : "");
     if (!scenario->run)
         test_skip("the Vulkan headers are too old for %s", scenario->name);
-    struct gpu *gpu = gpu_open(&scenario->needs);
-    gpu->arguments = argv + 2;
-    scenario->run(gpu);
-    gpu_print_results(gpu);
-    gpu_close(gpu);
+    struct app *app = app_open(&scenario->needs);
+    app->arguments = argv + 2;
+    scenario->run(app);
+    app_print_results(app);
+    app_close(app);
     return 0;
 }

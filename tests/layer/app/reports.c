@@ -7,105 +7,105 @@
 
 static void look_under_label(const struct probe *probe, const char *text, uint32_t word)
 {
-    struct gpu *gpu = probe->gpu;
-    CALL(gpu, vkCmdBeginDebugUtilsLabelEXT, gpu->commands,
-         &(VkDebugUtilsLabelEXT){ TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = text });
+    struct app *app = probe->app;
+    GPU_CALL(&app->gpu, vkCmdBeginDebugUtilsLabelEXT, app->commands,
+             &(VkDebugUtilsLabelEXT){ VK_TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = text });
     look(probe, 2, word);
-    CALL(gpu, vkCmdEndDebugUtilsLabelEXT, gpu->commands);
+    GPU_CALL(&app->gpu, vkCmdEndDebugUtilsLabelEXT, app->commands);
 }
 
-static struct probe make_named_probe(struct gpu *gpu)
+static struct probe make_named_probe(struct app *app)
 {
-    struct probe probe = probe_layout(gpu, VK_SHADER_STAGE_COMPUTE_BIT, PROBE_SHAPE);
+    struct probe probe = probe_layout(app, VK_SHADER_STAGE_COMPUTE_BIT, PROBE_SHAPE);
     VkComputePipelineCreateInfo info = probe_pipeline_info(&probe, "");
-    NAME(gpu, SHADER_MODULE, info.stage.module, "probe module");
+    NAME(app, SHADER_MODULE, info.stage.module, "probe module");
     probe_create_pipeline(&probe, &info);
     probe_fill(&probe);
-    struct buffer lights = make_buffer(gpu, 14, 300, 0);
-    write_buffer(gpu, probe.set, STORAGE, 2, lights.handle, VK_WHOLE_SIZE);
-    NAME(gpu, BUFFER, lights.handle, "lights");
-    NAME(gpu, PIPELINE, probe.pipeline, "probe pipeline");
-    NAME(gpu, DESCRIPTOR_SET, probe.set, "probe set");
-    NAME(gpu, COMMAND_BUFFER, (uintptr_t)gpu->commands, "frame commands");
-    NAME(gpu, QUEUE, (uintptr_t)gpu->queue, "main queue");
+    struct buffer lights = make_buffer(app, 14, 300, 0);
+    write_buffer(app, probe.set, STORAGE, 2, lights.handle, VK_WHOLE_SIZE);
+    NAME(app, BUFFER, lights.handle, "lights");
+    NAME(app, PIPELINE, probe.pipeline, "probe pipeline");
+    NAME(app, DESCRIPTOR_SET, probe.set, "probe set");
+    NAME(app, COMMAND_BUFFER, (uintptr_t)app->commands, "frame commands");
+    NAME(app, QUEUE, (uintptr_t)app->gpu.queue, "main queue");
     probe_bind(&probe);
     return probe;
 }
 
-static void named(struct gpu *gpu)
+static void named(struct app *app)
 {
-    struct probe probe = make_named_probe(gpu);
-    CALL(gpu, vkCmdBeginDebugUtilsLabelEXT, gpu->commands,
-         &(VkDebugUtilsLabelEXT){ TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = "frame" });
+    struct probe probe = make_named_probe(app);
+    GPU_CALL(&app->gpu, vkCmdBeginDebugUtilsLabelEXT, app->commands,
+             &(VkDebugUtilsLabelEXT){ VK_TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = "frame" });
     look_under_label(&probe, "shadows", 13);
     look_under_label(&probe, "lighting", 14);
     look_under_label(&probe, "bloom", 15);
-    CALL(gpu, vkCmdEndDebugUtilsLabelEXT, gpu->commands);
+    GPU_CALL(&app->gpu, vkCmdEndDebugUtilsLabelEXT, app->commands);
 }
 
-static void named_clean(struct gpu *gpu)
+static void named_clean(struct app *app)
 {
-    struct probe probe = make_named_probe(gpu);
+    struct probe probe = make_named_probe(app);
     look(&probe, 2, 13);
 }
 
-static void printing(struct gpu *gpu)
+static void printing(struct app *app)
 {
-    struct probe probe = probe_make(gpu, ".printf", PROBE_SHAPE);
+    struct probe probe = probe_make(app, ".printf", PROBE_SHAPE);
     probe_fill(&probe);
     probe_bind(&probe);
     look(&probe, 0, 1);
     look(&probe, 0, 1);
 }
 
-static void submit_a_fault(struct gpu *gpu)
+static void submit_a_fault(struct app *app)
 {
-    struct probe probe = probe_usual(gpu);
+    struct probe probe = probe_usual(app);
     look_twice(&probe);
-    CHECK(vkEndCommandBuffer(gpu->commands));
-    submit(gpu->queue, gpu->commands, VK_NULL_HANDLE);
+    VK_CHECK(vkEndCommandBuffer(app->commands));
+    gpu_submit(app->gpu.queue, app->commands, VK_NULL_HANDLE);
 }
 
-static void exit_at_once(struct gpu *gpu)
+static void exit_at_once(struct app *app)
 {
-    submit_a_fault(gpu);
+    submit_a_fault(app);
     exit(EXIT_SUCCESS);
 }
 
-static void leak_device(struct gpu *gpu)
+static void leak_device(struct app *app)
 {
-    submit_a_fault(gpu);
-    vkDestroyInstance(gpu->instance, NULL);
+    submit_a_fault(app);
+    vkDestroyInstance(app->gpu.instance, NULL);
     _Exit(EXIT_SUCCESS);
 }
 
-static void killed(struct gpu *gpu)
+static void killed(struct app *app)
 {
-    submit_a_fault(gpu);
-    CHECK(vkQueueWaitIdle(gpu->queue));
+    submit_a_fault(app);
+    VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
     raise(SIGKILL);
 }
 
-static void lost(struct gpu *gpu)
+static void lost(struct app *app)
 {
-    submit_a_fault(gpu);
-    printf("waited %d\n", vkDeviceWaitIdle(gpu->device));
+    submit_a_fault(app);
+    printf("waited %d\n", vkDeviceWaitIdle(app->gpu.device));
     _Exit(EXIT_SUCCESS);
 }
 
 /* Waits for a line of input between its first shader and two more. */
-static void paused(struct gpu *gpu)
+static void paused(struct app *app)
 {
-    struct probe probe = probe_usual(gpu);
+    struct probe probe = probe_usual(app);
     look_twice(&probe);
     puts("paused");
     if (getchar() == EOF)
         test_fail("no input came");
-    probe_make(gpu, ".uniform", SHAPE(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1));
+    probe_make(app, ".uniform", SHAPE(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1));
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
-    probe = probe_make(gpu, ".image", SHAPE(type, 1));
-    write_image(gpu, probe.set, 0, type, make_image(gpu, VK_FORMAT_R32_UINT, 101).view,
-                make_sampler(gpu));
+    probe = probe_make(app, ".image", SHAPE(type, 1));
+    write_image(app, probe.set, 0, type, make_image(app, VK_FORMAT_R32_UINT, 101).view,
+                make_sampler(app));
     probe_bind(&probe);
     look(&probe, 0, 1);
 }

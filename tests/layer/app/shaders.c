@@ -6,26 +6,26 @@
 
 enum { THREADS = 4, ROUNDS = 3 };
 
-static void plain(struct gpu *gpu)
+static void plain(struct app *app)
 {
-    struct probe probe = probe_usual(gpu);
+    struct probe probe = probe_usual(app);
     look_twice(&probe);
 }
 
-static void clean(struct gpu *gpu)
+static void clean(struct app *app)
 {
-    struct probe probe = probe_usual(gpu);
+    struct probe probe = probe_usual(app);
     look(&probe, 2, 13);
 }
 
-static void inline_module(struct gpu *gpu)
+static void inline_module(struct app *app)
 {
-    struct probe probe = probe_layout(gpu, VK_SHADER_STAGE_COMPUTE_BIT, PROBE_SHAPE);
-    VkShaderModuleCreateInfo module = { TYPE(SHADER_MODULE_CREATE_INFO) };
+    struct probe probe = probe_layout(app, VK_SHADER_STAGE_COMPUTE_BIT, PROBE_SHAPE);
+    VkShaderModuleCreateInfo module = { VK_TYPE(SHADER_MODULE_CREATE_INFO) };
     uint32_t *code = test_read_shader("layer-probe.comp", &module.codeSize);
     module.pCode = code;
     VkDebugUtilsObjectNameInfoEXT name = {
-        TYPE(DEBUG_UTILS_OBJECT_NAME_INFO_EXT),
+        VK_TYPE(DEBUG_UTILS_OBJECT_NAME_INFO_EXT),
         .pNext = &module,
         .objectType = VK_OBJECT_TYPE_SHADER_MODULE,
         .pObjectName = "inline probe",
@@ -46,41 +46,41 @@ static void inline_module(struct gpu *gpu)
 static VkShaderEXT make_shader_object(const struct probe *probe, VkShaderCodeTypeEXT type,
                                       const void *code, size_t size)
 {
-    struct gpu *gpu = probe->gpu;
+    struct app *app = probe->app;
     VkShaderCreateInfoEXT info = {
-        TYPE(SHADER_CREATE_INFO_EXT),
+        VK_TYPE(SHADER_CREATE_INFO_EXT),
         .stage = probe->stage,
         .codeType = type,
         .codeSize = size,
         .pCode = code,
         .pName = "main",
         .setLayoutCount = 2,
-        .pSetLayouts = (VkDescriptorSetLayout[]){ gpu->results_layout, probe->set_layout },
+        .pSetLayouts = (VkDescriptorSetLayout[]){ app->results_layout, probe->set_layout },
         .pushConstantRangeCount = 1,
         .pPushConstantRanges = &(VkPushConstantRange){ probe->stage, 0, PROBE_PUSH_SIZE },
     };
     VkShaderEXT shader;
-    CHECK(CALL(gpu, vkCreateShadersEXT, gpu->device, 1, &info, NULL, &shader));
-    OWN(gpu, SHADER_EXT, shader);
+    VK_CHECK(GPU_CALL(&app->gpu, vkCreateShadersEXT, app->gpu.device, 1, &info, NULL, &shader));
+    GPU_OWN(&app->gpu, ShaderEXT, shader);
     return shader;
 }
 
 static VkShaderEXT through_a_binary(const struct probe *probe, VkShaderEXT shader)
 {
-    struct gpu *gpu = probe->gpu;
+    struct app *app = probe->app;
     size_t size;
-    CHECK(CALL(gpu, vkGetShaderBinaryDataEXT, gpu->device, shader, &size, NULL));
+    VK_CHECK(GPU_CALL(&app->gpu, vkGetShaderBinaryDataEXT, app->gpu.device, shader, &size, NULL));
     void *binary = aligned_alloc(16, (size + 15) / 16 * 16);
-    CHECK(CALL(gpu, vkGetShaderBinaryDataEXT, gpu->device, shader, &size, binary));
-    DESTROY(gpu, shader);
+    VK_CHECK(GPU_CALL(&app->gpu, vkGetShaderBinaryDataEXT, app->gpu.device, shader, &size, binary));
+    GPU_DESTROY(&app->gpu, shader);
     shader = make_shader_object(probe, VK_SHADER_CODE_TYPE_BINARY_EXT, binary, size);
     free(binary);
     return shader;
 }
 
-static void look_with_object(struct gpu *gpu, bool binary)
+static void look_with_object(struct app *app, bool binary)
 {
-    struct probe probe = probe_layout(gpu, VK_SHADER_STAGE_COMPUTE_BIT, PROBE_SHAPE);
+    struct probe probe = probe_layout(app, VK_SHADER_STAGE_COMPUTE_BIT, PROBE_SHAPE);
     size_t size;
     uint32_t *code = test_read_shader("layer-probe.comp", &size);
     VkShaderEXT shader = make_shader_object(&probe, VK_SHADER_CODE_TYPE_SPIRV_EXT, code, size);
@@ -88,50 +88,50 @@ static void look_with_object(struct gpu *gpu, bool binary)
     shader = binary ? through_a_binary(&probe, shader) : shader;
     probe_fill(&probe);
     probe_bind(&probe);
-    CALL(gpu, vkCmdBindShadersEXT, gpu->commands, 1, &probe.stage, &shader);
+    GPU_CALL(&app->gpu, vkCmdBindShadersEXT, app->commands, 1, &probe.stage, &shader);
     look_twice(&probe);
 }
 
-static void shader_object(struct gpu *gpu)
+static void shader_object(struct app *app)
 {
-    look_with_object(gpu, false);
+    look_with_object(app, false);
 }
 
-static void shader_binary(struct gpu *gpu)
+static void shader_binary(struct app *app)
 {
-    look_with_object(gpu, true);
+    look_with_object(app, true);
 }
 #else
 #define shader_object NULL
 #define shader_binary NULL
 #endif
 
-static VkPipeline make_ray_pipeline(struct gpu *gpu, const VkRayTracingPipelineCreateInfoKHR *info)
+static VkPipeline make_ray_pipeline(struct app *app, const VkRayTracingPipelineCreateInfoKHR *info)
 {
     VkDeferredOperationKHR operation;
     VkPipeline pipeline;
-    CHECK(CALL(gpu, vkCreateDeferredOperationKHR, gpu->device, NULL, &operation));
-    VkResult result = CALL(gpu, vkCreateRayTracingPipelinesKHR, gpu->device, operation,
-                           VK_NULL_HANDLE, 1, info, NULL, &pipeline);
+    VK_CHECK(GPU_CALL(&app->gpu, vkCreateDeferredOperationKHR, app->gpu.device, NULL, &operation));
+    VkResult result = GPU_CALL(&app->gpu, vkCreateRayTracingPipelinesKHR, app->gpu.device,
+                               operation, VK_NULL_HANDLE, 1, info, NULL, &pipeline);
     while (result == VK_OPERATION_DEFERRED_KHR || result == VK_NOT_READY) {
-        CHECK(CALL(gpu, vkDeferredOperationJoinKHR, gpu->device, operation));
-        result = CALL(gpu, vkGetDeferredOperationResultKHR, gpu->device, operation);
+        VK_CHECK(GPU_CALL(&app->gpu, vkDeferredOperationJoinKHR, app->gpu.device, operation));
+        result = GPU_CALL(&app->gpu, vkGetDeferredOperationResultKHR, app->gpu.device, operation);
     }
-    CHECK(result);
-    CALL(gpu, vkDestroyDeferredOperationKHR, gpu->device, operation, NULL);
-    OWN(gpu, PIPELINE, pipeline);
+    VK_CHECK(result);
+    GPU_CALL(&app->gpu, vkDestroyDeferredOperationKHR, app->gpu.device, operation, NULL);
+    GPU_OWN(&app->gpu, Pipeline, pipeline);
     return pipeline;
 }
 
 static void trace_twice(const struct probe *probe)
 {
-    struct gpu *gpu = probe->gpu;
+    struct app *app = probe->app;
     const uint32_t handle_size = 32, alignment = 64;
     struct buffer table =
-        make_buffer(gpu, alignment, 0, VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR);
+        make_buffer(app, alignment, 0, VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR);
     VkDeviceSize skip = -table.address % alignment;
-    CHECK(CALL(gpu, vkGetRayTracingShaderGroupHandlesKHR, gpu->device, probe->pipeline, 0, 1,
-               handle_size, (char *)table.words + skip));
+    VK_CHECK(GPU_CALL(&app->gpu, vkGetRayTracingShaderGroupHandlesKHR, app->gpu.device,
+                      probe->pipeline, 0, 1, handle_size, (char *)table.words + skip));
     const VkStridedDeviceAddressRegionKHR generation = { table.address + skip, handle_size,
                                                          handle_size },
                                           none = { 0 };
@@ -139,25 +139,27 @@ static void trace_twice(const struct probe *probe)
     probe_bind(probe);
     for (uint32_t word = 13; word <= 14; word++) {
         probe_push(probe, 2, word);
-        CALL(gpu, vkCmdTraceRaysKHR, gpu->commands, &generation, &none, &none, &none, 1, 1, 1);
-        barrier(gpu->commands);
+        GPU_CALL(&app->gpu, vkCmdTraceRaysKHR, app->commands, &generation, &none, &none, &none, 1,
+                 1, 1);
+        gpu_barrier(app->commands);
     }
 }
 
-static void trace(struct gpu *gpu, bool from_library)
+static void trace(struct app *app, bool from_library)
 {
-    struct probe probe = probe_layout(gpu, VK_SHADER_STAGE_RAYGEN_BIT_KHR, PROBE_SHAPE);
-    VkPipelineShaderStageCreateInfo stage = make_stage(gpu, probe.stage, "layer-probe.rgen");
+    struct probe probe = probe_layout(app, VK_SHADER_STAGE_RAYGEN_BIT_KHR, PROBE_SHAPE);
+    VkPipelineShaderStageCreateInfo stage =
+        gpu_read_stage(&app->gpu, probe.stage, "layer-probe.rgen");
     VkRayTracingShaderGroupCreateInfoKHR group = {
-        TYPE(RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR),
+        VK_TYPE(RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR),
         .closestHitShader = VK_SHADER_UNUSED_KHR,
         .anyHitShader = VK_SHADER_UNUSED_KHR,
         .intersectionShader = VK_SHADER_UNUSED_KHR,
     };
-    VkRayTracingPipelineInterfaceCreateInfoKHR interface = { TYPE(
+    VkRayTracingPipelineInterfaceCreateInfoKHR interface = { VK_TYPE(
         RAY_TRACING_PIPELINE_INTERFACE_CREATE_INFO_KHR) };
     VkRayTracingPipelineCreateInfoKHR info = {
-        TYPE(RAY_TRACING_PIPELINE_CREATE_INFO_KHR),
+        VK_TYPE(RAY_TRACING_PIPELINE_CREATE_INFO_KHR),
         .flags = from_library ? VK_PIPELINE_CREATE_LIBRARY_BIT_KHR : 0,
         .stageCount = 1,
         .pStages = &stage,
@@ -167,64 +169,58 @@ static void trace(struct gpu *gpu, bool from_library)
         .pLibraryInterface = &interface,
         .layout = probe.layout,
     };
-    probe.pipeline = make_ray_pipeline(gpu, &info);
-    VkPipelineLibraryCreateInfoKHR libraries = { TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR),
+    probe.pipeline = make_ray_pipeline(app, &info);
+    VkPipelineLibraryCreateInfoKHR libraries = { VK_TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR),
                                                  .libraryCount = 1, .pLibraries = &probe.pipeline };
     if (from_library) {
         info.flags = info.stageCount = info.groupCount = 0;
         info.pLibraryInfo = &libraries;
-        probe.pipeline = make_ray_pipeline(gpu, &info);
+        probe.pipeline = make_ray_pipeline(app, &info);
     }
     trace_twice(&probe);
 }
 
-static void ray_tracing(struct gpu *gpu)
+static void ray_tracing(struct app *app)
 {
-    trace(gpu, false);
+    trace(app, false);
 }
 
-static void ray_library(struct gpu *gpu)
+static void ray_library(struct app *app)
 {
-    trace(gpu, true);
+    trace(app, true);
 }
 
 struct worker {
     pthread_t thread;
-    struct gpu gpu; /* a copy, with a pool and objects of its own */
+    struct app app; /* a copy, with a pool and objects of its own */
 };
 
 static void *work(void *argument)
 {
-    struct gpu *gpu = &((struct worker *)argument)->gpu;
-    CHECK(vkCreateCommandPool(gpu->device,
-                              &(VkCommandPoolCreateInfo){ TYPE(COMMAND_POOL_CREATE_INFO) }, NULL,
-                              &gpu->pool));
-    gpu->commands = begin_commands(gpu, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
+    struct app *app = &((struct worker *)argument)->app;
+    app->pool = gpu_command_pool(&app->gpu, 0);
+    app->commands = begin_commands(app, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
     for (int round = 0; round < ROUNDS; round++)
-        plain(gpu);
-    CHECK(vkEndCommandBuffer(gpu->commands));
+        plain(app);
+    VK_CHECK(vkEndCommandBuffer(app->commands));
     return NULL;
 }
 
-static void threads(struct gpu *gpu)
+static void threads(struct app *app)
 {
     struct worker *workers = test_alloc(THREADS, sizeof(*workers));
     for (struct worker *w = workers; w < workers + THREADS; w++) {
-        w->gpu = *gpu;
-        w->gpu.owned_count = 0;
-        gpu->slots_used += 2 * ROUNDS;
+        w->app = *app;
+        w->app.gpu.objects = NULL;
+        app->slots_used += 2 * ROUNDS;
         if (pthread_create(&w->thread, NULL, work, w) != 0)
             test_fail("cannot start a thread");
     }
     for (struct worker *w = workers; w < workers + THREADS; w++) {
         pthread_join(w->thread, NULL);
-        submit(gpu->queue, w->gpu.commands, VK_NULL_HANDLE);
-        CHECK(vkQueueWaitIdle(gpu->queue));
-        vkDestroyCommandPool(gpu->device, w->gpu.pool, NULL);
-        while (w->gpu.owned_count > 0) {
-            destroy(&w->gpu, w->gpu.owned[w->gpu.owned_count - 1].handle);
-            w->gpu.owned_count--;
-        }
+        gpu_submit(app->gpu.queue, w->app.commands, VK_NULL_HANDLE);
+        VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
+        gpu_release(&w->app.gpu);
     }
     free(workers);
 }

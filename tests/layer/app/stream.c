@@ -43,7 +43,7 @@ struct model {
 };
 
 struct stream {
-    struct gpu *gpu;
+    struct app *app;
     uint64_t random;
     struct buffer values, found;
     VkPushConstantRange ranges[RANGE_KINDS][POINTS]; /* equal if the stages share one */
@@ -64,8 +64,8 @@ static uint32_t below(struct stream *s, uint32_t limit)
 /* The last three leave the root no place at the end. */
 static void choose_ranges(struct stream *s)
 {
-    uint32_t size = s->gpu->limits.maxPushConstantsSize;
-    if (size > 4 * MOST_WORDS || s->gpu->limits.maxBoundDescriptorSets > MOST_SETS)
+    uint32_t size = s->app->gpu.limits.maxPushConstantsSize;
+    if (size > 4 * MOST_WORDS || s->app->gpu.limits.maxBoundDescriptorSets > MOST_SETS)
         test_skip("the driver has more push constants or sets than the model");
     const VkPushConstantRange ranges[RANGE_KINDS][POINTS] = {
         { { BOTH, 0, 16 }, { BOTH, 0, 16 } },
@@ -83,7 +83,7 @@ static VkWriteDescriptorSet write_of(enum set_kind kind, uint32_t binding,
                                      const VkDescriptorBufferInfo *buffer)
 {
     return (VkWriteDescriptorSet){
-        TYPE(WRITE_DESCRIPTOR_SET),
+        VK_TYPE(WRITE_DESCRIPTOR_SET),
         .dstBinding = binding,
         .descriptorCount = 1,
         .descriptorType = kind == DYNAMIC ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC : STORAGE,
@@ -98,7 +98,7 @@ static VkDescriptorBufferInfo value_range(const struct stream *s, uint32_t value
 
 static void make_sets(struct stream *s)
 {
-    s->values = make_buffer(s->gpu, VALUES * VALUE_STRIDE / 4, 0, 0);
+    s->values = make_buffer(s->app, VALUES * VALUE_STRIDE / 4, 0, 0);
     for (uint32_t value = 0; value < VALUES; value++)
         s->values.words[value * VALUE_STRIDE / 4] = value;
     for (enum set_kind kind = 0; kind < SET_KINDS; kind++) {
@@ -109,14 +109,14 @@ static void make_sets(struct stream *s)
             .more_bindings = BINDINGS - 1,
             .flags = kind == PUSHED ? VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR : 0,
         };
-        s->set_layouts[kind] = make_set_layout(s->gpu, &shape);
+        s->set_layouts[kind] = make_set_layout(s->app, &shape);
         for (uint32_t value = 0; kind < PUSHED && value < VALUES; value++) {
-            s->sets[kind][value] = make_set(s->gpu, s->set_layouts[kind], &shape);
+            s->sets[kind][value] = make_set(s->app, s->set_layouts[kind], &shape);
             const VkDescriptorBufferInfo range = value_range(s, kind == DYNAMIC ? 0 : value);
             for (uint32_t binding = 0; binding < BINDINGS; binding++) {
                 VkWriteDescriptorSet write = write_of(kind, binding, &range);
                 write.dstSet = s->sets[kind][value];
-                vkUpdateDescriptorSets(s->gpu->device, 1, &write, 0, NULL);
+                vkUpdateDescriptorSets(s->app->gpu.device, 1, &write, 0, NULL);
             }
         }
     }
@@ -125,20 +125,16 @@ static void make_sets(struct stream *s)
 static VkShaderModule make_module(struct stream *s, uint32_t point, const struct shader *shader)
 {
     const uint32_t first_offset = 100;
-    VkShaderModuleCreateInfo info = { TYPE(SHADER_MODULE_CREATE_INFO) };
-    uint32_t *code =
-        test_read_shader(point ? "layer-stream.comp" : "layer-stream.vert", &info.codeSize);
-    for (uint32_t *at = code + 5; at < code + info.codeSize / 4; at += *at >> SpvWordCountShift) {
+    size_t size;
+    uint32_t *code = test_read_shader(point ? "layer-stream.comp" : "layer-stream.vert", &size);
+    for (uint32_t *at = code + 5; at < code + size / 4; at += *at >> SpvWordCountShift) {
         SpvOp op = *at & SpvOpCodeMask;
         if (op == SpvOpDecorate && at[2] == SpvDecorationDescriptorSet)
             at[3] = shader->sets[at[3]];
         if (op == SpvOpMemberDecorate && at[3] == SpvDecorationOffset && at[4] >= first_offset)
             at[4] = 4 * shader->words[at[2]];
     }
-    info.pCode = code;
-    VkShaderModule module;
-    CHECK(vkCreateShaderModule(s->gpu->device, &info, NULL, &module));
-    OWN(s->gpu, SHADER_MODULE, module);
+    VkShaderModule module = gpu_stage(&s->app->gpu, stages[point], code, size).module;
     free(code);
     return module;
 }
@@ -156,39 +152,34 @@ static void make_pipeline(struct stream *s, struct layout *layout, uint32_t poin
 
     const VkSpecializationMapEntry halves[] = { { 0, 0, 4 }, { 1, 4, 4 } };
     const VkPipelineShaderStageCreateInfo stage = {
-        TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
+        VK_TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
         .stage = stages[point],
         .module = make_module(s, point, shader),
         .pName = "main",
         .pSpecializationInfo = &(VkSpecializationInfo){ 2, halves, 8, &s->found.address },
     };
     const VkComputePipelineCreateInfo compute = {
-        TYPE(COMPUTE_PIPELINE_CREATE_INFO),
+        VK_TYPE(COMPUTE_PIPELINE_CREATE_INFO),
         .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
         .stage = stage,
         .layout = layout->handle,
     };
     const VkGraphicsPipelineCreateInfo graphics = {
-        TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
+        VK_TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
         .stageCount = 1,
         .pStages = &stage,
-        .pVertexInputState = &(
-            VkPipelineVertexInputStateCreateInfo){ TYPE(PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO) },
-        .pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){ TYPE(
+        .pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){ VK_TYPE(
+            PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO) },
+        .pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){ VK_TYPE(
             PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO) },
         .pRasterizationState =
             &(VkPipelineRasterizationStateCreateInfo){
-                TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO), .rasterizerDiscardEnable = true,
+                VK_TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO), .rasterizerDiscardEnable = true,
                 .lineWidth = 1 },
         .layout = layout->handle,
     };
-    if (point)
-        CHECK(vkCreateComputePipelines(s->gpu->device, VK_NULL_HANDLE, 1, &compute, NULL,
-                                       &shader->pipeline));
-    else
-        CHECK(vkCreateGraphicsPipelines(s->gpu->device, VK_NULL_HANDLE, 1, &graphics, NULL,
-                                        &shader->pipeline));
-    OWN(s->gpu, PIPELINE, shader->pipeline);
+    shader->pipeline = point ? gpu_compute_pipeline(&s->app->gpu, &compute)
+                             : gpu_graphics_pipeline(&s->app->gpu, &graphics);
 }
 
 /* A layout may have only one pushed set, and few dynamic descriptors. */
@@ -210,7 +201,7 @@ static void make_random_layout(struct stream *s, uint32_t number)
     }
     if (layout->set_count == 0 || !below(s, 3))
         layout->range_kind = below(s, RANGE_KINDS);
-    uint32_t most = s->gpu->limits.maxBoundDescriptorSets;
+    uint32_t most = s->app->gpu.limits.maxBoundDescriptorSets;
     uint32_t count = below(s, 6) ? layout->set_count + 1 + below(s, 2) : most;
     while (layout->set_count < MIN(count, most)) {
         enum set_kind kind = below(s, SET_KINDS);
@@ -221,8 +212,8 @@ static void make_random_layout(struct stream *s, uint32_t number)
     for (uint32_t i = 0; i < layout->set_count; i++)
         sets[i] = s->set_layouts[layout->sets[i]];
     const VkPushConstantRange *ranges = s->ranges[layout->range_kind];
-    layout->handle =
-        make_layout(s->gpu, layout->set_count, sets, ranges->stageFlags == BOTH ? 1 : 2, ranges);
+    layout->handle = gpu_pipeline_layout(&s->app->gpu, layout->set_count, sets,
+                                         ranges->stageFlags == BOTH ? 1 : 2, ranges);
     for (uint32_t point = 0; point < POINTS; point++)
         make_pipeline(s, layout, point);
 }
@@ -260,10 +251,10 @@ static void bind_set(struct stream *s, uint32_t point, const struct layout *layo
     const VkDescriptorBufferInfo range = value_range(s, value);
     const VkWriteDescriptorSet write = write_of(kind, binding, &range);
     if (kind == PUSHED)
-        CALL(s->gpu, vkCmdPushDescriptorSetKHR, s->gpu->commands, point, layout->handle, set, 1,
-             &write);
+        GPU_CALL(&s->app->gpu, vkCmdPushDescriptorSetKHR, s->app->commands, point, layout->handle,
+                 set, 1, &write);
     else
-        vkCmdBindDescriptorSets(s->gpu->commands, point, layout->handle, set, 1,
+        vkCmdBindDescriptorSets(s->app->commands, point, layout->handle, set, 1,
                                 &s->sets[kind][value], kind == DYNAMIC ? BINDINGS : 0, offsets);
 
     disturb(&s->models[point], layout, set);
@@ -288,7 +279,7 @@ static void push_words(struct stream *s, uint32_t point, const struct layout *la
             if (range->stageFlags & stages[reached])
                 s->models[reached].words[first + i] = (struct word){ layout, values[i] };
     }
-    vkCmdPushConstants(s->gpu->commands, layout->handle, range->stageFlags, 4 * first, 4 * count,
+    vkCmdPushConstants(s->app->commands, layout->handle, range->stageFlags, 4 * first, 4 * count,
                        values);
 }
 
@@ -307,7 +298,7 @@ static void bind_what_is_missing(struct stream *s, uint32_t point, const struct 
     const struct shader *shader = &layout->shaders[point];
     struct model *model = &s->models[point];
     if (model->pipeline != layout)
-        vkCmdBindPipeline(s->gpu->commands, point, shader->pipeline);
+        vkCmdBindPipeline(s->app->commands, point, shader->pipeline);
     model->pipeline = layout;
     for (uint32_t binding = below(s, BINDINGS), holding = 0; holding < BINDINGS;
          binding = (binding + 1) % BINDINGS) {
@@ -328,13 +319,13 @@ static void bind_what_is_missing(struct stream *s, uint32_t point, const struct 
 
 static void act(struct stream *s, uint32_t point, uint32_t slot, uint32_t expected[4])
 {
-    VkCommandBuffer commands = s->gpu->commands;
+    VkCommandBuffer commands = s->app->commands;
     if (point) {
         vkCmdDispatchBase(commands, slot, 0, 0, 1, 1, 1);
     } else {
         vkCmdBeginRendering(commands,
-                            &(VkRenderingInfo){ TYPE(RENDERING_INFO), .renderArea.extent = { 1, 1 },
-                                                .layerCount = 1 });
+                            &(VkRenderingInfo){ VK_TYPE(RENDERING_INFO),
+                                                .renderArea.extent = { 1, 1 }, .layerCount = 1 });
         vkCmdDraw(commands, 1, 1, 0, slot);
         vkCmdEndRendering(commands);
     }
@@ -356,7 +347,7 @@ static void play_round(struct stream *s, VkCommandBuffer secondary, uint32_t rou
     for (uint32_t slot = 0; slot < ACTIONS; slot++) {
         if (slot == 0 || !below(s, 25)) {
             if (slot > 0)
-                vkCmdExecuteCommands(s->gpu->commands, 1, &secondary);
+                vkCmdExecuteCommands(s->app->commands, 1, &secondary);
             s->models[0] = s->models[1] = (struct model){ 0 };
         }
         while (!below(s, 3))
@@ -365,27 +356,27 @@ static void play_round(struct stream *s, VkCommandBuffer secondary, uint32_t rou
         bind_what_is_missing(s, point, few[below(s, ARRAY_LEN(few))]);
         act(s, point, slot, expected[slot]);
     }
-    barrier(s->gpu->commands);
-    flush(s->gpu);
+    gpu_barrier(s->app->commands);
+    flush(s->app);
     for (uint32_t i = 0; i < 4 * ACTIONS; i++)
         if (s->found.words[i] != expected[i / 4][i % 4])
             test_fail("round %u, action %u: input %u is %u, and should be %u", round, i / 4, i % 4,
                       s->found.words[i], expected[i / 4][i % 4]);
 }
 
-static void stream(struct gpu *gpu)
+static void stream(struct app *app)
 {
     struct stream *s = test_alloc(1, sizeof(*s));
-    s->gpu = gpu;
-    s->random = strtoul(gpu->arguments[0], NULL, 10);
-    s->found = make_buffer(gpu, 4 * ACTIONS, 0, 0);
+    s->app = app;
+    s->random = strtoul(app->arguments[0], NULL, 10);
+    s->found = make_buffer(app, 4 * ACTIONS, 0, 0);
     choose_ranges(s);
     make_sets(s);
     for (uint32_t i = 0; i < LAYOUTS; i++)
         make_random_layout(s, i);
-    VkCommandBuffer secondary = begin_commands(gpu, VK_COMMAND_BUFFER_LEVEL_SECONDARY,
+    VkCommandBuffer secondary = begin_commands(app, VK_COMMAND_BUFFER_LEVEL_SECONDARY,
                                                VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
-    CHECK(vkEndCommandBuffer(secondary));
+    VK_CHECK(vkEndCommandBuffer(secondary));
     for (uint32_t round = 0; round < ROUNDS; round++)
         play_round(s, secondary, round);
     printf("actions %d\n", ROUNDS * ACTIONS);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/device/harness/gpu.h"
+#include "tests/support/vulkan/gpu.h"
 
 #define MAX_EXTENSIONS 32
 
@@ -58,16 +58,7 @@ static void add_extension(const struct gpu *gpu, struct wish_list *wishes, const
     for (uint32_t i = 0; i < wishes->extension_count; i++)
         if (strcmp(wishes->extensions[i], name) == 0)
             return;
-    uint32_t count;
-    VK_MUST(vkEnumerateDeviceExtensionProperties(gpu->physical, NULL, &count, NULL));
-    VkExtensionProperties *offered = test_alloc(count, sizeof(*offered));
-    VK_MUST(vkEnumerateDeviceExtensionProperties(gpu->physical, NULL, &count, offered));
-    bool found = false;
-    for (uint32_t i = 0; i < count; i++)
-        found |= strcmp(offered[i].extensionName, name) == 0;
-    free(offered);
-
-    if (!found)
+    if (!gpu_has_extension(gpu, name))
         test_skip("the driver lacks %s", name);
     if (wishes->extension_count == MAX_EXTENSIONS)
         test_fail("too many extensions");
@@ -100,19 +91,13 @@ void gpu_create_device(struct gpu *gpu, const char *const *features, size_t coun
             add_feature(gpu, &wishes, features[i]);
     }
 
-    VkDeviceQueueCreateInfo queue = { VK_TYPE(DEVICE_QUEUE_CREATE_INFO),
-                                      .queueFamilyIndex = gpu->queue_family, .queueCount = 1,
-                                      .pQueuePriorities = &(float){ 1 } };
     VkDeviceCreateInfo info = {
         VK_TYPE(DEVICE_CREATE_INFO),
         .pNext = &wishes.features,
-        .queueCreateInfoCount = 1,
-        .pQueueCreateInfos = &queue,
         .enabledExtensionCount = wishes.extension_count,
         .ppEnabledExtensionNames = wishes.extensions,
     };
-    gpu_release(gpu);
-    vkDestroyDevice(gpu->device, NULL);
-    VK_MUST(vkCreateDevice(gpu->physical, &info, NULL, &gpu->device));
+    gpu_replace_device(gpu, info, 1);
+    gpu->has_addresses = true;
     free_chain(&wishes.features);
 }
