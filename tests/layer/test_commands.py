@@ -120,6 +120,10 @@ def test_root_in_the_push_constants_of_another_stage(box):
 
 def test_random_streams_of_binds_and_pushes(box):
     for seed in range(1, 7):
+        alone = box.start(["layer-app", "stream", str(seed), "sets"]).finish()
+        if "should be" in alone.stdout + alone.stderr:
+            skip("the driver loses sets even without the layer, as lavapipe 22.3 does")
+        assert alone.lines("actions") == ["actions 720"], alone
         outcome = box.run(f"stream {seed}").expect([])
         assert outcome.lines("actions") == ["actions 720"], outcome
         reasons = {entry["reason"] for entry in outcome.summary["reasons"]}

@@ -1,5 +1,6 @@
-/* stream SEED: random valid streams of binds, pushes and actions. A model of the specification's
- * rules says what each action has to find, and nothing is bound again unless those rules demand it.
+/* stream SEED [sets]: random valid streams of binds, pushes and actions. A model of the
+ * specification's rules says what each action has to find, and nothing is bound again unless those
+ * rules demand it.
  */
 #include <spirv/unified1/spirv.h>
 #include <stdio.h>
@@ -358,8 +359,10 @@ static void play_round(struct stream *s, VkCommandBuffer secondary, uint32_t rou
     }
     gpu_barrier(s->app->commands);
     flush(s->app);
+    /* Without the layer, a driver may keep one copy of push constants for all stages. */
+    uint32_t compared = s->app->arguments[1] ? BINDINGS : 4;
     for (uint32_t i = 0; i < 4 * ACTIONS; i++)
-        if (s->found.words[i] != expected[i / 4][i % 4])
+        if (i % 4 < compared && s->found.words[i] != expected[i / 4][i % 4])
             test_fail("round %u, action %u: input %u is %u, and should be %u", round, i / 4, i % 4,
                       s->found.words[i], expected[i / 4][i % 4]);
 }
