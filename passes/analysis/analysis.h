@@ -13,6 +13,7 @@ struct spvd_analysis {
     struct spvd_resources *resources;
     struct spvd_sources *sources;
     struct spvd_uniformity *uniformity;
+    struct spvd_map *halves;             /* by id */
     struct spvd_struct_layout **layouts; /* by type */
     struct spvd_origin **origins;        /* by id */
     SPVD_LIST(spvd_id) unresolved;       /* ids whose origins wait for those of their operands */

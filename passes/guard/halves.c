@@ -1,57 +1,15 @@
 #include "passes/guard/halves.h"
 
+#include "passes/analysis/halves.h"
+
 struct half {
     spvd_id pointer, runs, wide;
 };
 
 struct spvd_halves {
-    const struct spvd_function *scanned;
-    struct spvd_map needs_phi; /* by a load's result */
-    struct spvd_map numbers;   /* in widened, from 1 */
+    struct spvd_map numbers; /* by a load's result: its place in widened, from 1 */
     SPVD_LIST(struct half) widened;
 };
-
-static bool leaves_buffers_alone(const struct spvd_module *module, const uint32_t *inst)
-{
-    uint32_t op = spvd_inst_op(inst);
-    const struct spvd_op_info *info = spvd_op_info(op);
-    if (op == SpvOpStore)
-        return spvd_kind_of(module, inst[1]) == SPVD_KIND_LOCAL;
-    if (op == SpvOpExtInst)
-        return !spvd_writes_second_result(module, inst);
-    return op == SpvOpLoad || info->flags & SPVD_OP_PURE || info->op_class == SPVD_CLASS_CHAIN ||
-           info->op_class == SPVD_CLASS_LINE;
-}
-
-/* since is the last instruction at which memory may have changed. */
-static bool can_do_without_phi(const struct spvd_module *module, const uint32_t *user,
-                               spvd_id value, const uint32_t *since)
-{
-    uint32_t count;
-    const uint32_t *load = spvd_def(module, value);
-    if (spvd_inst_op(user) == SpvOpFConvert)
-        return spvd_inst_word(spvd_scalar_of(module, user[1], &count), 2) >= 32;
-    return spvd_inst_op(user) == SpvOpStore && spvd_inst_op(load) == SpvOpLoad && load > since &&
-           !(spvd_inst_word(load, 4) & SpvMemoryAccessVolatileMask);
-}
-
-static void scan_uses(struct spvd_guard *g, struct spvd_halves *halves)
-{
-    const struct spvd_module *module = g->module;
-    const struct spvd_function *function = halves->scanned = g->b->function;
-    const uint32_t *since = module->words + function->start;
-    SPVD_EACH_INST (module, inst, function->start, function->end) {
-        uint32_t op = spvd_inst_op(inst);
-        spvd_id value = op == SpvOpStore                               ? inst[2]
-                        : op == SpvOpFConvert || op == SpvOpCopyObject ? inst[3]
-                                                                       : 0;
-        if (value && spvd_info(module, spvd_type_of(module, value))->flags & SPVD_ID_STORAGE_ONLY &&
-            !can_do_without_phi(module, inst, value, since))
-            *spvd_map_at(g->context, &halves->needs_phi, value) = true;
-        if (!leaves_buffers_alone(module, inst))
-            since = inst;
-    }
-}
 
 spvd_id spvd_phi_type(struct spvd_guard *g, const uint32_t *inst)
 {
@@ -68,15 +26,10 @@ spvd_id spvd_phi_type(struct spvd_guard *g, const uint32_t *inst)
     if (spvd_inst_op(scalar) != SpvOpTypeFloat)
         return inst[1];
 
-    if (!g->halves)
-        g->halves = SPVD_NEW(g->context, struct spvd_halves, 1);
-    if (g->halves->scanned != b->function)
-        scan_uses(g, g->halves);
     if (!is_matrix && spvd_inst_op(inst) == SpvOpLoad &&
-        !spvd_map_get(&g->halves->needs_phi, inst[2]))
+        spvd_half_use_of(g->analysis, inst[2]) != SPVD_HALF_KEPT)
         return spvd_wide_type(b, inst[1]);
-    spvd_require_capability(b, SpvCapabilityFloat16);
-    b->features |= SPVD_FEATURE_SHADER_FLOAT16;
+    spvd_require_float16(b);
     return inst[1];
 }
 
@@ -86,6 +39,8 @@ void spvd_half_widened(struct spvd_guard *g, const uint32_t *load, spvd_id point
     uint32_t count;
     if (spvd_inst_op(spvd_scalar_of(g->module, load[1], &count)) != SpvOpTypeFloat)
         return;
+    if (!g->halves)
+        g->halves = SPVD_NEW(g->context, struct spvd_halves, 1);
     *SPVD_APPEND(g->context, g->halves->widened) = (struct half){ pointer, runs, wide };
     *spvd_map_at(g->context, &g->halves->numbers, load[2]) = g->halves->widened.count;
 }

@@ -1,6 +1,5 @@
-/* Without the Float16 capability a half may only be stored or converted, so a guarded load cannot
- * pass it through a phi. A float that stands in for it loses signalling NaNs, and perhaps
- * denormals, on its way back. So a conversion takes that float, and a store loads it anew. */
+/* A guarded load of a half that cannot pass through a phi (see analysis/halves.h) yields a float. A
+ * conversion takes that float, and a store loads the half anew. */
 #ifndef SPVD_PASSES_GUARD_HALVES_H
 #define SPVD_PASSES_GUARD_HALVES_H
 

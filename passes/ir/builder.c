@@ -219,6 +219,12 @@ void spvd_require_capability(struct spvd_builder *b, uint32_t capability)
     *seen = 1;
 }
 
+void spvd_require_float16(struct spvd_builder *b)
+{
+    spvd_require_capability(b, SpvCapabilityFloat16);
+    b->features |= SPVD_FEATURE_SHADER_FLOAT16;
+}
+
 void spvd_require_extension(struct spvd_builder *b, const char *name)
 {
     if (!spvd_find_extension(b->module, name))

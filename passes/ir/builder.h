@@ -170,6 +170,7 @@ void spvd_decorate_as(struct spvd_builder *b, spvd_id copy, spvd_id original,
 void spvd_inherit(struct spvd_builder *b, spvd_id id, spvd_id original);
 
 void spvd_require_capability(struct spvd_builder *b, uint32_t capability);
+void spvd_require_float16(struct spvd_builder *b); /* the capability and its feature */
 /* Call it once for a name. */
 void spvd_require_extension(struct spvd_builder *b, const char *name);
 spvd_id spvd_glsl_import(struct spvd_builder *b);

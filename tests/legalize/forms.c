@@ -63,6 +63,8 @@ static const char *const rewritten[] = {
     "legalize-buffer-operations.comp.debug",
     "legalize-buffer-operations.comp.storage-class",
     "legalize-counted-loops.comp.debug",
+    "legalize-half-bits.comp",
+    "legalize-half-swap.spvasm",
     "legalize-image-array-parameter.comp",
     "legalize-image-array-parameter.comp.debug",
     "legalize-image-operations.comp",
@@ -175,6 +177,20 @@ START_TEST(nothing_is_half_rewritten)
 }
 END_TEST
 
+START_TEST(only_a_kept_half_needs_float16)
+{
+    struct spvd_product out = run("legalize-half-bits.comp", (struct spvd_request){ 0 });
+    ck_assert_uint_eq(out.features, 0);
+    ck_assert_uint_eq(count(&out, SpvOpCapability),
+                      count_opcode(original, original_size, SpvOpCapability));
+    out = run("legalize-half-swap.spvasm", (struct spvd_request){ 0 });
+    ck_assert_uint_eq(out.features, SPVD_FEATURE_SHADER_FLOAT16);
+    out = run("legalize-many-halves.comp", (struct spvd_request){ .array_limit = 65 });
+    ck_assert_uint_eq(out.features, SPVD_FEATURE_SHADER_FLOAT16);
+    ck_assert_uint_eq(count_choices(&out), 2);
+}
+END_TEST
+
 START_TEST(entry_points_share_a_function)
 {
     struct spvd_product out = run("legalize-two-entry-points.spvasm", (struct spvd_request){ 0 });
@@ -258,6 +274,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, long_and_open_arrays_are_listed);
     tcase_add_test(tests, a_layout_and_a_limit_change_that);
     tcase_add_test(tests, nothing_is_half_rewritten);
+    tcase_add_test(tests, only_a_kept_half_needs_float16);
     tcase_add_test(tests, entry_points_share_a_function);
     tcase_add_loop_test(tests, nothing_to_do_is_unchanged, 0, ARRAY_LEN(untouched));
     tcase_add_test(tests, amd_extensions_go);

@@ -1,12 +1,17 @@
 /* One use of an element becomes a switch. Reads do too: a chain of selects would touch descriptors
  * that the shader never named, which need not be bound. */
+#include "passes/analysis/halves.h"
 #include "passes/transforms/legalize/results.h"
 #include "passes/transforms/legalize/rewriter.h"
+
+/* A store is repeated in each case of its half's load, so this bounds the growth. */
+#define MAX_RELOAD_CASES 64u
 
 struct element_use {
     struct spvd_rewriter *r;
     const uint32_t *inst;
     uint32_t word;
+    const uint32_t *store; /* takes the result in each case, in place of a phi; or NULL */
     struct spvd_reference *root;
     const struct spvd_reference *links[SPVD_MAX_LINKS];
     uint32_t link_count;
@@ -148,6 +153,21 @@ static void meet(struct spvd_builder *b, struct meeting *meeting, spvd_id value)
     spvd_emit(b, SpvOpBranch, meeting->label);
 }
 
+static void emit_store(const struct element_use *use, spvd_id value)
+{
+    uint32_t words = spvd_inst_words(use->store);
+    uint32_t *store = SPVD_NEW(use->r->b->context, uint32_t, words);
+    memcpy(store, use->store, words * sizeof(*store));
+    store[2] = value;
+    spvd_emit_use(use->r, store, 1);
+}
+
+/* Of a type that no constant may have. An id of 0 gets a new one. */
+static spvd_id widened_zero(struct spvd_builder *b, spvd_id id, spvd_id type)
+{
+    return spvd_convert(b, id, type, spvd_result_zero(b, spvd_wide_type(b, type)), type);
+}
+
 static void emit_case(const struct element_use *use, const struct spvd_path *path, uint32_t element,
                       struct meeting *meeting)
 {
@@ -161,6 +181,8 @@ static void emit_case(const struct element_use *use, const struct spvd_path *pat
         copy[spvd_op_info(spvd_inst_op(copy))->result_at] = result = spvd_new_id(b);
         spvd_decorate_as(b, result, spvd_inst_result(use->inst), false);
     }
+    if (use->store)
+        emit_store(use, result);
     if (meeting->is_widened)
         result = spvd_convert(b, 0, meeting->type, result, use->inst[1]);
     meet(b, meeting, result);
@@ -176,7 +198,7 @@ static void emit_switch(struct element_use *use, struct meeting *meeting)
     spvd_id selector = selector_of(use);
 
     meeting->label = spvd_new_id(b);
-    spvd_id otherwise = meeting->type ? spvd_new_id(b) : meeting->label;
+    spvd_id otherwise = meeting->type || use->store ? spvd_new_id(b) : meeting->label;
     spvd_id label = b->next_id;
     spvd_emit(b, SpvOpSelectionMerge, meeting->label, SpvSelectionControlMaskNone);
     uint32_t *operands = spvd_start_inst(b, b->out, SpvOpSwitch, 2 + 2 * root->case_count) + 1;
@@ -195,30 +217,73 @@ static void emit_switch(struct element_use *use, struct meeting *meeting)
             emit_case(use, path, element, meeting);
         }
     }
-    if (meeting->type) {
+    if (otherwise != meeting->label) {
         spvd_label(b, otherwise);
-        meet(b, meeting, spvd_result_zero(b, meeting->type));
+        if (use->store)
+            emit_store(use, widened_zero(b, 0, use->inst[1]));
+        meet(b, meeting, meeting->type ? spvd_result_zero(b, meeting->type) : 0);
     }
     spvd_label(b, meeting->label);
+    use->r->split = b->copied;
 }
 
-void spvd_dispatch(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word)
+static struct element_use use_of(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word)
 {
-    struct spvd_builder *b = r->b;
     const struct spvd_reference *operand = spvd_reference_of(r->trace, inst[word]);
     struct element_use use = { .r = r, .inst = inst, .word = word, .root = operand->root };
     follow_links(&use, operand);
+    use.misses |= use.root->case_count == 0;
+    return use;
+}
 
+/* How the result of an instruction that becomes a switch keeps every bit, if it is a half. */
+static enum spvd_half_use half_use(const struct element_use *use)
+{
+    const struct spvd_module *module = use->r->module;
+    const uint32_t *inst = use->inst;
+    uint32_t count;
+    if (use->misses || spvd_result_is_full(module, inst[1]) ||
+        spvd_inst_op(spvd_scalar_of(module, inst[1], &count)) != SpvOpTypeFloat)
+        return SPVD_HALF_WIDENED;
+    enum spvd_half_use how = spvd_half_use_of(use->r->trace->analysis, inst[2]);
+    return how == SPVD_HALF_COPIED && use->root->case_count > MAX_RELOAD_CASES ? SPVD_HALF_KEPT
+                                                                               : how;
+}
+
+bool spvd_is_reloaded(struct spvd_rewriter *r, const uint32_t *load)
+{
+    if (spvd_inst_op(load) != SpvOpLoad ||
+        !spvd_is_rematerialized(spvd_reference_of(r->trace, load[3])))
+        return false;
+    struct element_use use = use_of(r, load, 3);
+    return half_use(&use) == SPVD_HALF_COPIED;
+}
+
+void spvd_dispatch_copy(struct spvd_rewriter *r, const uint32_t *load, const uint32_t *store)
+{
+    struct element_use use = use_of(r, load, 3);
+    use.store = store;
+    emit_switch(&use, &(struct meeting){ 0 });
+    spvd_repeat_debug_info(r->b);
+}
+
+static void dispatch(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word)
+{
+    struct spvd_builder *b = r->b;
+    struct element_use use = use_of(r, inst, word);
     struct meeting meeting = { 0 };
     if (spvd_op_info(spvd_inst_op(inst))->result_at == 2 && inst[1] != b->void_type) {
-        meeting.is_widened = !spvd_result_is_full(b->module, inst[1]);
+        bool is_kept = half_use(&use) == SPVD_HALF_KEPT;
+        if (is_kept)
+            spvd_require_float16(b);
+        meeting.is_widened = !is_kept && !spvd_result_is_full(b->module, inst[1]);
         meeting.type = meeting.is_widened ? spvd_wide_type(b, inst[1]) : inst[1];
     } else if (spvd_inst_result(inst)) {
         spvd_forget(b, spvd_inst_result(inst));
     }
-    if (use.misses || use.root->case_count == 0) {
+    if (use.misses) {
         if (meeting.is_widened)
-            spvd_convert(b, inst[2], inst[1], spvd_result_zero(b, meeting.type), inst[1]);
+            widened_zero(b, inst[2], inst[1]);
         else if (meeting.type)
             spvd_emit(b, SpvOpCopyObject, inst[1], inst[2], spvd_result_zero(b, meeting.type));
         return;
@@ -226,7 +291,6 @@ void spvd_dispatch(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word)
 
     spvd_extend(b, &meeting.phi, 2);
     emit_switch(&use, &meeting);
-    r->split = b->copied;
     if (meeting.type) {
         meeting.phi.items[0] = meeting.type;
         meeting.phi.items[1] = meeting.is_widened ? spvd_new_id(b) : inst[2];
@@ -235,4 +299,12 @@ void spvd_dispatch(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word)
     spvd_repeat_debug_info(b);
     if (meeting.is_widened)
         spvd_convert(b, inst[2], inst[1], meeting.phi.items[1], inst[1]);
+}
+
+void spvd_emit_use(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word)
+{
+    if (spvd_is_rematerialized(spvd_reference_of(r->trace, inst[word])))
+        dispatch(r, inst, word);
+    else
+        spvd_emit_copy(r->b, inst);
 }

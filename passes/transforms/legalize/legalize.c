@@ -87,6 +87,7 @@ bool spvd_legalize(struct spvd_job *job)
         if (!goes_on)
             spvd_rewrite_module(b, trace);
         job->code = spvd_builder_finish(b, &job->code_size);
+        job->features |= b->features;
         job->analysis = NULL;
         if (!goes_on)
             return true;

@@ -1,4 +1,4 @@
-/* How the results of a switch's cases meet in a phi, with no capability that the module lacks. */
+/* How the results of a switch's cases meet in a phi. */
 #ifndef SPVD_PASSES_TRANSFORMS_LEGALIZE_RESULTS_H
 #define SPVD_PASSES_TRANSFORMS_LEGALIZE_RESULTS_H
 

@@ -118,14 +118,6 @@ static bool rewrite_flow(struct spvd_rewriter *r, const uint32_t *inst)
     return true;
 }
 
-static void emit_use(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word)
-{
-    if (is_rematerialized(r, inst[word]))
-        spvd_dispatch(r, inst, word);
-    else
-        spvd_emit_copy(r->b, inst);
-}
-
 /* Finishes a load or store with a copy's memory operands at word, but for the one of the other. */
 static void add_memory_operands(uint32_t *inst, const uint32_t *copy, uint32_t word, uint32_t other)
 {
@@ -156,8 +148,8 @@ static void split_copy(struct spvd_rewriter *r, const uint32_t *copy)
     add_memory_operands(load, copy, second < spvd_inst_words(copy) ? second : 3,
                         SpvMemoryAccessMakePointerAvailableMask);
     add_memory_operands(store, copy, 3, SpvMemoryAccessMakePointerVisibleMask);
-    emit_use(r, load, 3);
-    emit_use(r, store, 1);
+    spvd_emit_use(r, load, 3);
+    spvd_emit_use(r, store, 1);
 }
 
 /* modf and frexp give their first result even where the second has nowhere to go. */
@@ -168,7 +160,7 @@ static void split_second_result(struct spvd_rewriter *r, const uint32_t *inst, s
     spvd_emit_copy(b, inst)[6] = local;
     const uint32_t store[] = { 3 << SpvWordCountShift | SpvOpStore, inst[6],
                                spvd_value(b, SpvOpLoad, type, local) };
-    spvd_dispatch(r, store, 1);
+    spvd_emit_use(r, store, 1);
 }
 
 static void rewrite_use(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word)
@@ -181,7 +173,7 @@ static void rewrite_use(struct spvd_rewriter *r, const uint32_t *inst, uint32_t 
     else if (spvd_is_glsl(module, inst) && word == 6 && pointee)
         split_second_result(r, inst, pointee);
     else
-        spvd_dispatch(r, inst, word);
+        spvd_emit_use(r, inst, word);
 }
 
 /* An OpSampledImage must stand in its user's block, which a switch may have ended. */
@@ -209,6 +201,11 @@ static void rewrite_inst(struct spvd_rewriter *r, const uint32_t *inst)
     bool is_debug_info = spvd_follow_debug_info(r->b, inst);
     if (rewrite_flow(r, inst))
         return;
+    if (spvd_inst_op(inst) == SpvOpStore && spvd_is_reloaded(r, spvd_def(r->module, inst[2]))) {
+        spvd_drop(r->b, inst);
+        spvd_dispatch_copy(r, spvd_def(r->module, inst[2]), inst);
+        return;
+    }
     for (uint32_t word = info->result_at + 1; word < spvd_inst_words(inst); word++) {
         if (!spvd_op_word_is_id(info, word))
             continue;

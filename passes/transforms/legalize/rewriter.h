@@ -15,9 +15,14 @@ struct spvd_rewriter {
 
 /* ---- dispatch.c ---- */
 
-/* Emits an instruction once for each element that its operand at that word may name, with a
- * constant index, and runs one of them at run time. Its result keeps its id. */
-void spvd_dispatch(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word);
+/* Emits an instruction. If the output lacks its operand at that word, it does so once for each
+ * element that the operand may name, with a constant index, and one of them runs. Its result keeps
+ * its id. */
+void spvd_emit_use(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word);
+/* Whether it is a load of a half that cannot leave its switch with every bit. Each of its stores
+ * then goes through spvd_dispatch_copy, which loads it anew and stores it within each case. */
+bool spvd_is_reloaded(struct spvd_rewriter *r, const uint32_t *load);
+void spvd_dispatch_copy(struct spvd_rewriter *r, const uint32_t *load, const uint32_t *store);
 
 /* ---- encode.c ---- */
 
