@@ -34,6 +34,7 @@ add_library(spvd_daemon OBJECT
   log.c
   main.c
   memo.c
+  outcomes.c
   pool.c
   results.c
   server.c

@@ -13,20 +13,6 @@
 #define MODEST_PEER_BYTES ((size_t)512 << 10)
 /* For a client that does not say how long it can wait for the validator. */
 #define DEFAULT_PATIENCE_MS 1000
-#define NO_MEMORY "the daemon is out of memory"
-
-struct job {
-    struct spvd_hash key;
-    struct spvd_buffer frame; /* in which the task's request lies */
-    struct task task;
-    TAILQ_ENTRY(job) in_all, in_backlog;
-    TAILQ_HEAD(, waiter) waiters;
-    enum stage stage;
-    size_t held_bytes; /* what it counts towards its stage's limit */
-    bool is_in_backlog;
-    bool was_delivered; /* before its verdict */
-    uint64_t waited_ms; /* by the last who was given it so */
-};
 
 struct waiter {
     struct ticket ticket;
@@ -60,7 +46,7 @@ static void leave_backlog(struct jobs *jobs, struct job *job)
     job->is_in_backlog = false;
 }
 
-static void free_job(struct jobs *jobs, struct job *job)
+void jobs_free(struct jobs *jobs, struct job *job)
 {
     index_remove(&jobs->index, &job->key);
     TAILQ_REMOVE(&jobs->all, job, in_all);
@@ -98,9 +84,8 @@ static void leave_queue(struct waiter *waiter)
         TAILQ_REMOVE(&waiter->jobs->turns[waiter->job->stage], queue, turn);
 }
 
-/* With the result, or else with the failure. */
-static void answer_waiters(struct jobs *jobs, struct job *job, struct spvd_bytes result, int status,
-                           const char *reason)
+void jobs_answer(struct jobs *jobs, struct job *job, struct spvd_bytes result, int status,
+                 const char *reason)
 {
     for (struct waiter *waiter = TAILQ_FIRST(&job->waiters), *next; waiter; waiter = next) {
         next = TAILQ_NEXT(waiter, in_job);
@@ -115,10 +100,10 @@ static void answer_waiters(struct jobs *jobs, struct job *job, struct spvd_bytes
     TAILQ_INIT(&job->waiters);
 }
 
-static void fail_job(struct jobs *jobs, struct job *job, int status, const char *reason)
+void jobs_fail(struct jobs *jobs, struct job *job, int status, const char *reason)
 {
-    answer_waiters(jobs, job, (struct spvd_bytes){ 0 }, status, reason);
-    free_job(jobs, job);
+    jobs_answer(jobs, job, (struct spvd_bytes){ 0 }, status, reason);
+    jobs_free(jobs, job);
 }
 
 /* A validation that nobody waits for must not hold a worker that somebody does wait for. */
@@ -147,7 +132,7 @@ static void on_abandoned(struct ticket *ticket)
         put_in_background(jobs, job);
         jobs_start_some(jobs);
     } else if (!job->task.worker) {
-        free_job(jobs, job);
+        jobs_free(jobs, job);
     }
 }
 
@@ -160,13 +145,12 @@ static void deliver_early(struct jobs *jobs, struct job *job, const char *warnin
     job->was_delivered = true;
     const bool fits = spvd_buffer_append(&result, job->task.product.data, job->task.product.size) &&
                       spvd_result_add_verdict(&result, 0, warning);
-    answer_waiters(jobs, job, spvd_buffer_bytes(&result), fits ? SPVD_OK : SPVD_ERROR_LIMIT,
-                   NO_MEMORY);
+    jobs_answer(jobs, job, spvd_buffer_bytes(&result), fits ? SPVD_OK : SPVD_ERROR_LIMIT,
+                NO_MEMORY);
     spvd_buffer_free(&result);
 }
 
-/* Gives the product to all who wait for it, while the validator goes on. */
-static void stop_waiting(struct jobs *jobs, struct job *job, uint64_t waited_ms)
+void jobs_stop_waiting(struct jobs *jobs, struct job *job, uint64_t waited_ms)
 {
     if (TAILQ_EMPTY(&job->waiters))
         return;
@@ -184,7 +168,7 @@ static void watch_patience(struct jobs *jobs, struct job *job)
     if (job->stage != STAGE_VALIDATION || job->task.is_strict)
         return;
     if (job->was_delivered) {
-        stop_waiting(jobs, job, job->waited_ms);
+        jobs_stop_waiting(jobs, job, job->waited_ms);
         return;
     }
     const uint64_t now_ms = spvd_now_ms();
@@ -193,7 +177,7 @@ static void watch_patience(struct jobs *jobs, struct job *job)
     TAILQ_FOREACH (waiter, &job->waiters, in_job) {
         const uint64_t end_ms = waiter->asked_ms + waiter->patience_ms;
         if (end_ms <= now_ms) {
-            stop_waiting(jobs, job, waiter->patience_ms);
+            jobs_stop_waiting(jobs, job, waiter->patience_ms);
             return;
         }
         if (!uv_is_active((uv_handle_t *)timer) || uv_timer_get_due_in(timer) > end_ms - now_ms)
@@ -293,7 +277,7 @@ static void start(struct jobs *jobs, struct job *job, enum lane lane)
         spvd_error_format(&error, "not validated: %s", error.message);
         deliver_early(jobs, job, error.message);
     }
-    fail_job(jobs, job, SPVD_ERROR_INTERNAL, error.message);
+    jobs_fail(jobs, job, SPVD_ERROR_INTERNAL, error.message);
 }
 
 static bool may_start(const struct jobs *jobs, enum lane lane)
@@ -329,7 +313,7 @@ static bool is_strict(const struct job *job)
     return !lenient;
 }
 
-static void validate(struct jobs *jobs, struct job *job)
+void jobs_validate(struct jobs *jobs, struct job *job)
 {
     static const char full[] = "not validated: 256 MiB of code is waiting for the validator";
     const bool is_full = jobs->bytes[STAGE_VALIDATION] > MAX_STAGE_BYTES;
@@ -339,7 +323,7 @@ static void validate(struct jobs *jobs, struct job *job)
         if (!job->task.is_strict)
             deliver_early(jobs, job, full);
         jobs->results->store.not_stored++;
-        fail_job(jobs, job, SPVD_ERROR_LIMIT, full);
+        jobs_fail(jobs, job, SPVD_ERROR_LIMIT, full);
     } else if (TAILQ_EMPTY(&job->waiters)) {
         put_in_background(jobs, job);
     } else {
@@ -351,8 +335,6 @@ static void validate(struct jobs *jobs, struct job *job)
     jobs_start_some(jobs);
 }
 
-/* ---- Ending ---- */
-
 void jobs_cancel(struct jobs *jobs, bool spares_awaited)
 {
     for (struct job *job = TAILQ_FIRST(&jobs->all), *next; job; job = next) {
@@ -360,158 +342,16 @@ void jobs_cancel(struct jobs *jobs, bool spares_awaited)
         if (spares_awaited && !TAILQ_EMPTY(&job->waiters))
             continue;
         pool_cancel(&job->task);
-        fail_job(jobs, job, SPVD_ERROR_CONNECTION, "the daemon gave the job up");
+        jobs_fail(jobs, job, SPVD_ERROR_CONNECTION, "the daemon gave the job up");
     }
-}
-
-/* False if it failed the job instead. */
-static bool deliver(struct jobs *jobs, struct job *job, uint32_t flags, const char *warning)
-{
-    if (!spvd_result_add_verdict(&job->task.product, flags, warning)) {
-        fail_job(jobs, job, SPVD_ERROR_LIMIT, NO_MEMORY);
-        return false;
-    }
-    const struct spvd_bytes result = spvd_buffer_bytes(&job->task.product);
-    hot_publish(&jobs->results->hot, jobs->results->identity, &job->key, result);
-    answer_waiters(jobs, job, result, SPVD_OK, NULL);
-    return true;
-}
-
-static void store_job(struct jobs *jobs, struct job *job)
-{
-    const struct spvd_cache_entry entry = { .key = job->key,
-                                            .identity = jobs->results->identity,
-                                            .parameters = job->task.parameters,
-                                            .module = job->task.module };
-    store_put(&jobs->results->store, entry, &job->frame, &job->task.product);
-}
-
-static void succeed(struct jobs *jobs, struct job *job, uint32_t flags, const char *warning)
-{
-    if (!deliver(jobs, job, flags, warning))
-        return;
-    memo_forget(&jobs->results->memo, &job->key);
-    store_job(jobs, job);
-    free_job(jobs, job);
-}
-
-/* The passes made invalid code of a valid module. If the verdict came too late once, it would
- * again, after a restart too. So it is stored. */
-static void reject(struct jobs *jobs, struct job *job, const char *reason)
-{
-    memo_add_failure(&jobs->results->memo, &job->key, SPVD_ERROR_INTERNAL, reason);
-    spvd_buffer_free(&job->task.product);
-    if (job->was_delivered && spvd_result_encode_refusal(reason, &job->task.product))
-        store_job(jobs, job);
-    fail_job(jobs, job, SPVD_ERROR_INTERNAL, reason);
-}
-
-static void lose_validator(struct jobs *jobs, struct job *job, const char *how)
-{
-    struct memo *memo = &jobs->results->memo;
-    struct spvd_error text;
-    spvd_error_format(&text, "not validated: the validator %s", how);
-    if (job->task.is_strict) {
-        memo_add_failure(memo, &job->key, SPVD_ERROR_INVALID, text.message);
-        fail_job(jobs, job, SPVD_ERROR_INVALID, text.message);
-    } else if (deliver(jobs, job, 0, text.message)) {
-        memo_add_result(memo, &job->key, &job->task.product);
-        free_job(jobs, job);
-    }
-}
-
-/* One death may have had another cause, such as the kernel being short of memory. */
-static void lose_passes(struct jobs *jobs, struct job *job, int status, const char *how)
-{
-    struct memo *memo = &jobs->results->memo;
-    struct spvd_error text;
-    spvd_error_format(&text,
-                      "refused until the daemon restarts, as the passes failed twice on "
-                      "this request; the last time they %s",
-                      how);
-    memo_add_failure(memo, &job->key, status, memo_find(memo, &job->key) ? text.message : NULL);
-    spvd_error_format(&text, "the passes %s", how);
-    fail_job(jobs, job, status, text.message);
-}
-
-/* ---- What the pool tells ---- */
-
-static struct jobs *jobs_of(struct pool *pool)
-{
-    return CONTAINER_OF(pool, struct jobs, pool);
-}
-
-static void on_lost(struct pool *pool, struct task *task, int status, const char *how)
-{
-    struct jobs *jobs = jobs_of(pool);
-    struct job *job = CONTAINER_OF(task, struct job, task);
-    const bool validating = job->stage == STAGE_VALIDATION;
-    jobs->results->counters.worker_deaths++;
-    log_line(LOG_WARNING, "the %s %s, on request %s", validating ? "validator" : "passes", how,
-             spvd_hash_hex(&job->key).text);
-    if (validating)
-        lose_validator(jobs, job, how);
-    else
-        lose_passes(jobs, job, status, how);
-}
-
-static bool keep_product(struct job *job, struct spvd_bytes product)
-{
-    struct spvd_result_parts parts;
-    return spvd_buffer_append(&job->task.product, product.data, product.size) &&
-           spvd_result_decode(spvd_buffer_bytes(&job->task.product), &parts);
-}
-
-static void on_replied(struct pool *pool, struct task *task, const struct spvd_message *reply)
-{
-    struct jobs *jobs = jobs_of(pool);
-    struct job *job = CONTAINER_OF(task, struct job, task);
-    /* The worker goes on while the reply goes out. */
-    jobs_start_some(jobs);
-
-    struct spvd_error text;
-    spvd_error_format(&text, "%.*s", (int)MIN(reply->text.size, sizeof(text.message)),
-                      reply->text.size > 0 ? (const char *)reply->text.data : "");
-    int status = spvd_reply_status(reply, NULL);
-    if (status == SPVD_OK && job->stage == STAGE_PASSES && !keep_product(job, reply->body))
-        status = SPVD_FAIL(&text, SPVD_ERROR_INTERNAL, "the worker's result was lost");
-    if (status == SPVD_ERROR_INTERNAL)
-        log_line(LOG_ERR, "request %s: %s", spvd_hash_hex(&job->key).text, text.message);
-    if (status == SPVD_ERROR_INTERNAL && job->stage == STAGE_VALIDATION)
-        reject(jobs, job, text.message);
-    else if (status < 0)
-        fail_job(jobs, job, status, text.message);
-    else if (reply->type == SPVD_MESSAGE_PRODUCT)
-        validate(jobs, job);
-    else
-        succeed(jobs, job, reply->flags & SPVD_RESULT_VALIDATED, text.message);
-}
-
-static void on_overdue(struct pool *pool, struct task *task, uint64_t waited_ms)
-{
-    stop_waiting(jobs_of(pool), CONTAINER_OF(task, struct job, task), waited_ms);
-    jobs_start_some(jobs_of(pool));
-}
-
-static void on_freed(struct pool *pool)
-{
-    jobs_start_some(jobs_of(pool));
-}
-
-static void on_greeted(struct pool *pool, struct spvd_hash identity)
-{
-    struct jobs *jobs = jobs_of(pool);
-    if (!spvd_hash_equal(&identity, &jobs->results->identity))
-        jobs->events->identity_changed(jobs, identity);
 }
 
 void jobs_init(struct jobs *jobs, uv_loop_t *loop, const struct config *config,
-               struct results *results, const struct jobs_events *events)
+               struct results *results, const struct jobs_events *events,
+               const struct pool_events *pool_events)
 {
-    static const struct pool_events pool_events = { on_replied, on_lost, on_overdue, on_freed,
-                                                    on_greeted };
     *jobs = (struct jobs){ .results = results, .events = events };
-    pool_init(&jobs->pool, loop, config, &pool_events);
+    pool_init(&jobs->pool, loop, config, pool_events);
     TAILQ_INIT(&jobs->all);
     TAILQ_INIT(&jobs->backlog);
     for (size_t stage = 0; stage < STAGES; stage++)

@@ -9,6 +9,7 @@
 #include "daemon/admin.h"
 #include "daemon/listener.h"
 #include "daemon/log.h"
+#include "daemon/outcomes.h"
 #include "daemon/worker.h"
 #include "ipc/request.h"
 
@@ -206,7 +207,7 @@ static void serve(struct server *server)
     uv_update_time(loop);
     clients_init(&server->clients, loop, config->max_connections, LANES * config->workers,
                  &clients_events);
-    jobs_init(&server->jobs, loop, config, results, &jobs_events);
+    jobs_init(&server->jobs, loop, config, results, &jobs_events, &outcomes_events);
     admin_init(&server->admin, loop, &server->jobs, &server->clients);
     uv_timer_init(loop, &server->idle_timer);
     check_idle(server);
