@@ -17,6 +17,7 @@ struct spvd_analysis {
     struct spvd_struct_layout **layouts; /* by type */
     struct spvd_origin **origins;        /* by id */
     SPVD_LIST(spvd_id) unresolved;       /* ids whose origins wait for those of their operands */
+    bool *barriers_ahead;                /* by block, in exits.c */
     struct spvd_cfg *cfgs;               /* by function */
     struct spvd_branches *branches;      /* by function */
     struct spvd_terms *terms;            /* by function */

@@ -24,11 +24,13 @@ static void mark_function(struct spvd_analysis *analysis, const struct spvd_func
         own[i] = cfg->rpos[i] < end;
 }
 
-const bool *spvd_find_barriers_ahead(struct spvd_analysis *analysis)
+const bool *spvd_barriers_ahead_of(struct spvd_analysis *analysis)
 {
+    if (analysis->barriers_ahead)
+        return analysis->barriers_ahead;
     const struct spvd_module *module = analysis->module;
     const struct spvd_calls *calls = spvd_calls_of(analysis);
-    bool *ahead = SPVD_NEW(module->context, bool, module->blocks.count);
+    bool *ahead = analysis->barriers_ahead = SPVD_NEW(module->context, bool, module->blocks.count);
     bool *follows = SPVD_NEW(module->context, bool, module->functions.count);
     for (uint32_t i = calls->order_count; i-- > 0;) {
         const struct spvd_function *function = &module->functions.items[calls->order[i]];

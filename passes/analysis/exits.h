@@ -6,7 +6,7 @@
 #include "passes/analysis/cfg.h"
 
 /* By block: whether a barrier may run in it or after it, in its function or a caller. */
-const bool *spvd_find_barriers_ahead(struct spvd_analysis *analysis);
+const bool *spvd_barriers_ahead_of(struct spvd_analysis *analysis);
 
 struct spvd_exit {
     uint32_t rpo; /* of a conditional branch that every round comes to; 0 if there is none */

@@ -7,7 +7,6 @@
 #include "passes/runtime/records.h"
 
 struct loops {
-    const bool *barrier_ahead;
     struct spvd_shared budget;
     /* By block: */
     spvd_id *counters; /* that it resets, as the merge of a loop */
@@ -21,7 +20,6 @@ static struct loops *loops_of(struct spvd_guard *g)
 {
     struct loops *loops = spvd_check_state(g, SPVD_CHECK_LOOP, sizeof(*loops));
     if (!loops->counters) {
-        loops->barrier_ahead = spvd_find_barriers_ahead(g->analysis);
         loops->counters = SPVD_NEW(g->context, spvd_id, g->module->blocks.count);
         loops->exits = SPVD_NEW(g->context, struct exit, g->module->blocks.count);
     }
@@ -61,7 +59,7 @@ static void report_at_once(struct spvd_guard *g, const struct spvd_site *site, s
 static void count_round(struct spvd_guard *g, struct loops *loops)
 {
     struct spvd_builder *b = g->b;
-    bool may_end = !loops->barrier_ahead[block_at(g, g->rpo)];
+    bool may_end = !spvd_barriers_ahead_of(g->analysis)[block_at(g, g->rpo)];
     struct spvd_exit exit =
         may_end ? spvd_find_exit(g->cfg, g->rpo, g->rpo) : (struct spvd_exit){ 0 };
     bool returns =
