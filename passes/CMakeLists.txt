@@ -14,7 +14,7 @@ add_custom_command(
   VERBATIM)
 
 # The compiler is in it because C leaves the order of a call's arguments, and so of ids, to it.
-set(inputs ${sources} ${headers} ${public_headers} ${opcodes})
+set(inputs ${sources} ${headers} ${public_headers} ${PROJECT_SOURCE_DIR}/common/needs.h ${opcodes})
 add_custom_command(
   OUTPUT ${identity}
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/identity.py ${identity}

@@ -2,24 +2,12 @@
 #ifndef SPVD_PASSES_GUARD_CHECKER_H
 #define SPVD_PASSES_GUARD_CHECKER_H
 
+#include "common/needs.h"
 #include "passes/ir/context.h"
 
 struct spvd_descriptor;
 struct spvd_guard;
 struct spvd_probe;
-
-enum spvd_need {
-    SPVD_NEEDS_FAULTS = 0x1,      /* it records faults, so a loop that may hang must report them */
-    SPVD_NEEDS_EVERY_ROUND = 0x2, /* no loop may run as a fast copy, which calls no hook */
-    SPVD_NEEDS_DESCRIPTORS = 0x4, /* a probe has its descriptor */
-    /* Only one check has each of these, and its switch in the root turns that part off. A fast
-     * loop tests the first three before it starts. */
-    SPVD_NEEDS_LIVENESS = 0x8, /* a dead descriptor's state fails, and a bad index is replaced */
-    SPVD_NEEDS_SIZES = 0x10,   /* a live one's state has its size, and pointers have offsets */
-    SPVD_NEEDS_RANGES = 0x20,  /* addresses are looked up */
-    SPVD_NEEDS_MARKS = 0x40,   /* a descriptor says whether its use is still to be marked */
-};
-#define SPVD_NEED_COUNT 7
 
 /* Any may be NULL. They all run in one walk over the module. */
 struct spvd_hooks {

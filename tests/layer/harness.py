@@ -97,6 +97,12 @@ class Outcome:
         return f"exit status {self.status}\n{self.stdout}{self.stderr}{records}"
 
 
+def printed_last(outcome: Outcome) -> Outcome:
+    """Records may be read while the work runs, so text and faults come in either order."""
+    outcome.records.sort(key=lambda record: {"printf": 1, "summary": 2}.get(record["kind"], 0))
+    return outcome
+
+
 class Box:
     """A folder, and a daemon that serves nobody else."""
 

@@ -1,6 +1,6 @@
 """However work is recorded and submitted, it is reported, and the program's state is kept."""
 
-from harness import SPY, USUAL_FAULT, USUAL_RESULTS, has_validation_layer, main, skip
+from harness import SPY, USUAL_FAULT, USUAL_RESULTS, has_validation_layer, main, printed_last, skip
 
 
 def test_indirect_dispatch(box):
@@ -87,12 +87,6 @@ def test_compatible_layouts_stay_compatible(box):
 
 
 HELLO = {"kind": "printf", "text": "hello"}
-
-
-def printed_last(outcome):
-    """Records may be read while the work runs, so text and faults come in either order."""
-    outcome.records.sort(key=lambda record: {"printf": 1, "summary": 2}.get(record["kind"], 0))
-    return outcome
 
 
 def test_pushed_descriptors_survive_the_root(box):

@@ -2,7 +2,7 @@
 
 import time
 
-from harness import TIMEOUT_SECONDS, USUAL_FAULT, USUAL_RESULTS, main
+from harness import TIMEOUT_SECONDS, USUAL_FAULT, USUAL_RESULTS, main, printed_last
 
 OTHER_BUFFER = {"kind": "buffer-bounds", "index": 3, "count": 1}
 BAD_INDEX = {"kind": "descriptor-index", "count": 1}
@@ -90,7 +90,7 @@ def test_labels_from_earlier_command_buffers(box):
 def test_while_the_work_stands_still(box):
     outcome = start_and_await_fault(box, "stalled").finish("\n")
     texts = [{"text": f"slot {slot} holds {value}"} for slot, value in enumerate((313, 0, 0))]
-    outcome.expect([313, 0, 0], {**USUAL_FAULT, "count": 2}, *texts)
+    printed_last(outcome).expect([313, 0, 0], {**USUAL_FAULT, "count": 2}, *texts)
     assert outcome.summary["failures"] == 2
 
 
@@ -113,7 +113,7 @@ def test_from_work_that_an_exit_handler_waits_for(box):
 def test_from_a_forked_child(box):
     outcome = box.run("forked", env={}).expect(USUAL_RESULTS, USUAL_FAULT, USUAL_FAULT)
     parent, child = outcome.reports
-    assert outcome.lines("child") == [f"child {child['pid']} ended with 0"]
+    assert outcome.lines("child") == [f"child {child['pid']} ended with 0"], outcome
     assert parent["pid"] != child["pid"]
     assert [r["faults"] for r in outcome.records if r["kind"] == "summary"] == [1, 1]
 

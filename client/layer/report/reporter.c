@@ -43,6 +43,7 @@ struct fault {
 static struct reporter {
     pthread_mutex_t lock;
     struct table sites, faults, uses;
+    struct reporter *parent; /* only so that a leak checker in a child of fork() finds it */
     bool finished;
     bool told_of_dropped[SPVD_SEVERITY_ERROR + 1];
 } reporter;
@@ -346,16 +347,22 @@ void reporter_finish(void)
     pthread_mutex_unlock(&reporter.lock);
 }
 
+static void forget_everything(struct reporter *parent)
+{
+    reporter = (struct reporter){ PTHREAD_MUTEX_INITIALIZER, TABLE_INIT, TABLE_INIT, TABLE_INIT,
+                                  .parent = parent };
+}
+
 /* A child of fork() has its own summary, so what its parent has seen is news to it. The parent's
  * tables may be in the middle of a change, and are left as they are. */
-static void forget_everything(void)
+static void start_afresh_in_child(void)
 {
-    reporter =
-        (struct reporter){ PTHREAD_MUTEX_INITIALIZER, TABLE_INIT, TABLE_INIT, .uses = TABLE_INIT };
+    struct reporter *parent = malloc(sizeof(*parent));
+    forget_everything(parent ? memcpy(parent, &reporter, sizeof(reporter)) : NULL);
 }
 
 void reporter_start(void)
 {
-    forget_everything();
-    pthread_atfork(NULL, NULL, forget_everything);
+    forget_everything(NULL);
+    pthread_atfork(NULL, NULL, start_afresh_in_child);
 }

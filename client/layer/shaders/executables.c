@@ -3,6 +3,7 @@
 #include "client/layer/report/summary.h"
 #include "client/layer/report/unchecked.h"
 #include "client/run/settings.h"
+#include "common/needs.h"
 
 static void finish(void *executable)
 {
@@ -28,9 +29,8 @@ void executable_add_sites(struct executable *executable, const struct spvd_site_
     for (uint32_t i = 0; (variable = spvd_variable_at(table, i)); i++)
         if (variable->set < SPVD_MAX_SETS && executable->interfaces.at[variable->set])
             executable->interfaces.used |= 1U << variable->set;
-    executable->writes_log |= (table->checks & SPVD_CHECK_TRACK) != 0;
     for (uint32_t i = 0; (site = spvd_site_at(table, i)); i++) {
-        executable->writes_log |= (site->checks & SPVD_CHECK_PRINTF) != 0;
+        executable->writes_log |= (site->checks & spvd_checks_needing(SPVD_NEEDS_LOG)) != 0;
         executable->site_count++;
         variable = spvd_variable_at(table, site->variable);
         if (variable && variable->set < SPVD_MAX_SETS)

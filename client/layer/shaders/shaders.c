@@ -6,6 +6,7 @@
 #include "client/layer/vk/chain.h"
 #include "client/run/settings.h"
 #include "common/macros.h"
+#include "common/needs.h"
 #include "ipc/request.h"
 #include "service.h"
 #include "source_files.h"
@@ -64,7 +65,7 @@ static bool keep(struct instrumenter *instrumenter, const struct spvd_site_table
 {
     const struct spvd_site *site;
     for (uint32_t i = 0; (site = spvd_site_at(table, i)); i++)
-        if (site->checks & SPVD_CHECK_ADDRESS)
+        if (site->checks & spvd_checks_needing(SPVD_NEEDS_RANGES))
             instrumenter->state->ranges.are_read = true;
     if (shader_find(table->shader_id))
         return true;
