@@ -7,8 +7,8 @@
 #include "passes/transforms/transforms.h"
 
 #define KNOWN_REQUEST_FLAGS                                                                        \
-    ((uint32_t)SPVD_REQUEST_REFLECT_LAYOUT | SPVD_REQUEST_EARLY_FRAGMENT_TESTS |                   \
-     SPVD_REQUEST_DISASSEMBLE)
+    ((uint32_t)SPVD_REQUEST_REFLECT_LAYOUT | SPVD_REQUEST_NO_HANG_REPORTS |                        \
+     SPVD_REQUEST_EARLY_FRAGMENT_TESTS | SPVD_REQUEST_DISASSEMBLE)
 #define KNOWN_ROBUSTNESS (2u * SPVD_ROBUST_COOPERATIVE_MATRICES - 1)
 /* With any of Vulkan's own, which a shim passes on as it gets them. */
 #define KNOWN_BINDING_FLAGS (0xffffu | SPVD_BINDING_OPAQUE)

@@ -137,6 +137,9 @@ enum spvd_request_flag {
     SPVD_REQUEST_EARLY_FRAGMENT_TESTS = 0x2,
     /* The result's code is its disassembly instead: a line an instruction, and then zeros. */
     SPVD_REQUEST_DISASSEMBLE = 0x4,
+    /* Write no report at the start of a loop's round. It is for a driver that ends long loops by
+     * itself, which cannot hang, and may count the rounds of added loops against the program's. */
+    SPVD_REQUEST_NO_HANG_REPORTS = 0x8,
     /* Run no pass, whatever passes says: for a layout read from the module, or a validation. */
     SPVD_REQUEST_NO_PASSES = 0x100,
 };

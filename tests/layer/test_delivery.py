@@ -2,7 +2,7 @@
 
 import time
 
-from harness import TIMEOUT_SECONDS, USUAL_FAULT, USUAL_RESULTS, main, printed_last
+from harness import TIMEOUT_SECONDS, USUAL_FAULT, USUAL_RESULTS, main, printed_last, skip
 
 OTHER_BUFFER = {"kind": "buffer-bounds", "index": 3, "count": 1}
 BAD_INDEX = {"kind": "descriptor-index", "count": 1}
@@ -83,6 +83,8 @@ def test_one_module_in_two_pipelines_has_one_fault(box):
 
 
 def test_labels_from_earlier_command_buffers(box):
+    if box.start(["layer-app", "split-labels"]).finish().status != 0:
+        skip("the driver does not survive this with no layer either, as Mesa 22.3 does not")
     labels = ("frame > shadows", "frame > lighting", "frame", None)
     box.run("split-labels", env={}).expect([0] * 4, *({"labels": text} for text in labels))
 

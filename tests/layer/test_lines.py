@@ -49,6 +49,11 @@ def test_loop(box):
     check_pass(box, "loop", LOOP, (10, 25), (4000000000, 25), "the loop", fault, *budget)
 
 
+def test_a_long_loop_keeps_its_rounds(box):
+    """Just under what lavapipe 22.3 allows a shader, so that it has none to spare for ours."""
+    box.run("lines layer-rounds.comp 0 65000 1 65000").expect([65000, 65000])
+
+
 def test_the_default_budget_ends_a_hang(box):
     outcome = box.run(f"lines {SHADER} {LOOP} 4000000000", "--passes", "loop")
     if not outcome.reports and outcome.results == [(32768 // 2) ** 2]:

@@ -11,3 +11,4 @@ target_link_libraries(spvd_passes_fixture PUBLIC spvd_passes spvd_validator spvd
 foreach(name input limits loops memory output scale tensors unknown words)
   spvd_add_check(passes-${name} SOURCES passes_${name}.c LIBRARIES spvd_passes_fixture)
 endforeach()
+spvd_add_shaders(unit-shaders assumption.spvasm)

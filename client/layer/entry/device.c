@@ -95,6 +95,11 @@ static VkResult create_next(struct device *device, VkPhysicalDevice physical,
     instance->next.GetPhysicalDeviceProperties(physical, &properties);
     instance->next.GetPhysicalDeviceMemoryProperties(physical, &gpu->memory);
     gpu->limits = properties.limits;
+    /* Older lavapipe gives all the loops of a shader 65,535 rounds together, and spends one on each
+     * that it passes, even where no invocation is active. */
+    gpu->ends_long_loops = properties.vendorID == VK_VENDOR_ID_MESA &&
+                           strncmp(properties.deviceName, "llvmpipe", strlen("llvmpipe")) == 0 &&
+                           VK_API_VERSION_MAJOR(properties.driverVersion) < 25;
     gpu->shares_semaphores =
         extension_is_enabled(info, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)

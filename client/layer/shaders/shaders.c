@@ -185,7 +185,8 @@ static struct spvd_request make_request(struct instrumenter *instrumenter, struc
     bool pushed = !layout->has_root_set;
     struct spvd_request request = {
         .struct_size = sizeof(request),
-        .flags = source->early_tests ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS : 0,
+        .flags = (source->early_tests ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS : 0) |
+                 (instrumenter->state->gpu->ends_long_loops ? SPVD_REQUEST_NO_HANG_REPORTS : 0),
         .code = source->code,
         .code_size = source->code_size,
         .passes = settings.passes,
