@@ -173,11 +173,10 @@ static void keep_results(struct trial *trial)
     trial->scratch = test_alloc(MAX(trial->result_size, trial->requests[0].code_size), 1);
 }
 
-static void print_row(const char *what, double us, const char *baseline, double baseline_us,
-                      const char *wanted)
+static void print_row(const char *what, double us, const char *baseline, double baseline_us)
 {
-    printf("  %-20s %9.2f us  %-24s %7.2f us %8.2fx  %s\n", what, us, baseline, baseline_us,
-           us / baseline_us, wanted);
+    printf("  %-20s %9.2f us  %-24s %7.2f us %8.2fx\n", what, us, baseline, baseline_us,
+           us / baseline_us);
 }
 
 static void measure_hot(struct trial *trial, double clock_us)
@@ -189,10 +188,8 @@ static void measure_hot(struct trial *trial, double clock_us)
         time_round(trial, hash_and_read, &reading);
     }
     const double hot_us = samples_median(&hot) - clock_us;
-    print_row("hot hit", hot_us, "hash and copy", samples_median(&copying) - clock_us,
-              "(at most 3)");
-    print_row("hot hit", hot_us, "hash and read a file", samples_median(&reading) - clock_us,
-              "(at most 0.7)");
+    print_row("hot hit", hot_us, "hash and copy", samples_median(&copying) - clock_us);
+    print_row("hot hit", hot_us, "hash and read a file", samples_median(&reading) - clock_us);
 }
 
 /* Each round has a new daemon, so each hit is read, unpacked, checked and put into the hot map. */
@@ -209,8 +206,7 @@ static double measure_stored(struct trial *trial)
     close(trial->echo);
     waitpid(echo, NULL, 0);
     const double stored_us = samples_median(&stored);
-    print_row("hit from SQLite", stored_us, "bare socket round trip", samples_median(&bare),
-              "(at most 4)");
+    print_row("hit from SQLite", stored_us, "bare socket round trip", samples_median(&bare));
     return stored_us;
 }
 
@@ -232,7 +228,7 @@ static void measure(const char *name, struct shader shader)
            trial.result_size, table->sites.count, table->unchecked.count);
     measure_hot(&trial, samples_median(&clock));
     const double stored_us = measure_stored(&trial);
-    print_row("miss, validated", samples_median(&misses), "hit from SQLite", stored_us, "");
+    print_row("miss, validated", samples_median(&misses), "hit from SQLite", stored_us);
 
     for (size_t i = 0; i < VARIANTS; i++) {
         free((void *)trial.requests[i].code);

@@ -144,7 +144,10 @@ static void fill(uint32_t first, uint32_t end)
     struct spvd_connection connection;
     struct spvd_buffer parameters = { 0 };
     struct spvd_received reply = SPVD_RECEIVED_INIT;
-    const struct spvd_request request = request_for(0);
+    /* The library sends that flag as an empty list. */
+    struct spvd_request request = request_for(0);
+    request.flags &= ~(uint32_t)SPVD_REQUEST_NO_PASSES;
+    request.passes = "";
     int r = spvd_parameters_encode(&request, &parameters, NULL) |
             spvd_socket_address(service.socket, &address, NULL) |
             spvd_connection_open(&connection, &address, SPVD_NO_DEADLINE, NULL);
@@ -183,7 +186,7 @@ static double idle_cpu_us(void)
 
 static void print_row(enum source source, const char *change, double few_us, double many_us)
 {
-    printf("  %-16s %-26s %7.2f us %7.2f us %6.2fx (at most 2)\n",
+    printf("  %-16s %-26s %7.2f us %7.2f us %6.2fx\n",
            source == HOT ? "hot hit" : "hit from SQLite", change, few_us, many_us,
            many_us / few_us);
     fflush(stdout);
@@ -206,7 +209,7 @@ int main(void)
     for (enum source source = STORED; source < SOURCES; source++)
         print_row(source, "10,000 to 100,000 entries", few_entries_us[source],
                   cost_of_hit(source, MANY_ENTRIES, 1));
-    printf("  the daemon's most resident memory beside its hot map: %.1f MiB (under 64)\n",
+    printf("  the daemon's most resident memory beside its hot map: %.1f MiB\n",
            (double)peak_kib / 1024);
     printf("  its CPU time in 2 idle seconds with a client connected: %.0f us\n", idle_cpu_us());
     service_destroy(&service);

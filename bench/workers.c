@@ -67,7 +67,7 @@ int main(void)
     service_destroy(&service);
     printf("validated misses a second on %ld cores, medians of %d rounds\n",
            sysconf(_SC_NPROCESSORS_ONLN), ROUNDS);
-    printf("  two workers %.0f, one worker %.0f: %.2fx (at least 1.7)\n", samples_median(&two),
+    printf("  two workers %.0f, one worker %.0f: %.2fx\n", samples_median(&two),
            samples_median(&one), samples_median(&ratios));
     return EXIT_SUCCESS;
 }

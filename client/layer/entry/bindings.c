@@ -41,9 +41,9 @@ static const struct device_commands *record_sets(VkCommandBuffer handle, unsigne
         const struct set *set = FIND(commands->recorder->state, OBJECT_SET, given);
         const struct set_interface *interface = given ? layout->interfaces.at[index] : NULL;
         struct set_binding binding = { .seen.handle = given };
-        if (set && set->block) {
+        if (set && set->address) {
             binding.seen = (struct set_snapshot){ given, set->serial, set->interface, NULL };
-            binding.address = set->block->address;
+            binding.address = set->address;
         }
         uint32_t offset_count = interface ? (uint32_t)interface->counts.dynamic_buffers : 0;
         if (offset_count > 0 && offsets_used + offset_count <= info->dynamicOffsetCount) {

@@ -80,8 +80,10 @@ void set_add(struct set_pool *pool, VkDescriptorSet handle, const struct set_lay
     set->states = states;
     set->descriptor_count = count;
     set->block = pool->host_only ? NULL : heap_alloc(&state->inputs, spvd_set_size(states));
-    if (set->block)
+    if (set->block) {
         spvd_set_attach(states, set->block->bytes);
+        set->address = set->block->address;
+    }
     pthread_mutex_lock(&state->lock);
     set->serial = ++state->set_serial;
     use_immutable_samplers(set, layout);

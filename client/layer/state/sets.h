@@ -19,13 +19,16 @@ struct set_pool {
 
 struct set {
     struct object object;
+    /* A bind reads only these three, so they lie together. */
+    uint64_t serial;  /* tells it from a later set with the same handle */
+    uint64_t address; /* of its block, or 0 if shaders cannot see it */
+    const struct set_interface *interface;
+
     struct descriptor_owner owner;
     LIST_ENTRY(set) link;
     struct set_pool *pool;
-    uint64_t serial; /* tells it from a later set with the same handle */
-    const struct set_interface *interface;
     struct spvd_set *states;
-    struct block *block; /* NULL if shaders cannot see it */
+    struct block *block;
     uint32_t descriptor_count;
     struct descriptor descriptors[];
 };
