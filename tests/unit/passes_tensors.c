@@ -123,17 +123,20 @@ static uint64_t result_of(const uint32_t *inst, const uint64_t *values, uint32_t
     uint32_t in[4] = { 0 };
     for (uint32_t i = 0; i < 4 && i + 3 < inst[0] >> SpvWordCountShift; i++)
         in[i] = inst[3 + i] < bound ? (uint32_t)values[inst[3 + i]] : 0;
-    const uint32_t a = in[0], b = in[1];
+    const uint32_t op = inst[0] & SpvOpCodeMask, a = in[0], b = in[1];
+    if (op == SpvOpUDiv || op == SpvOpUMod) {
+        if (b)
+            return op == SpvOpUDiv ? a / b : a % b;
+        ck_abort_msg("the added code divides by zero");
+    }
     /* clang-format off */
-    switch (inst[0] & SpvOpCodeMask) {
+    switch (op) {
     case SpvOpConstant: return inst[3];
     case SpvOpIAdd: return a + b;
     case SpvOpISub: return a - b;
     case SpvOpIMul: return (uint32_t)(a * b);
     case SpvOpUMulExtended: return (uint64_t)a * b;
     case SpvOpCompositeExtract: return (uint32_t)(values[inst[3]] >> (inst[4] ? 32 : 0));
-    case SpvOpUDiv: return a / b;
-    case SpvOpUMod: return a % b;
     case SpvOpNot: return ~a;
     case SpvOpSelect: return a ? b : in[2];
     case SpvOpLogicalAnd: return a && b;

@@ -110,9 +110,10 @@ static VkResult create_next(struct device *device, VkPhysicalDevice physical,
 
     struct spvd_arena arena = CALL_ARENA;
     VkDeviceCreateInfo richer = *info;
-    const char *reason = device->instrumenter.unchecked_reason =
+    const char *reason =
         enable_features(gpu, &instance->next, physical,
                         MIN(instance->api_version, properties.apiVersion), &arena, &richer);
+    device->instrumenter.unchecked_reason = reason;
     VkResult result = create(physical, reason ? info : &richer, allocator, out);
     spvd_arena_free(&arena);
     return result;

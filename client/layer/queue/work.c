@@ -137,9 +137,9 @@ static bool look(void *user, bool closely)
     return true;
 }
 
-void work_finish(void *any)
+void work_finish(void *any_work)
 {
-    struct work *work = any;
+    struct work *work = any_work;
     if (!is_free_soon(&work->reader.state->lock) || !summary_is_free() || !lock_soon(&work->lock))
         return;
     retire_finished(work, false);

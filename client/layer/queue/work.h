@@ -20,6 +20,6 @@ VkResult work_observe(struct work *work, VkResult result);
 
 /* Gives the work a moment to finish. What has not is peeked at, and stays pending for a later wait
  * or for the gate. It calls neither Vulkan nor a messenger. */
-void work_finish(void *work);
+void work_finish(void *any_work);
 
 #endif

@@ -45,7 +45,8 @@ static bool copy_strings(struct message *message)
         if (message->objects[i].pObjectName)
             strings[count++] = &message->objects[i].pObjectName;
     for (uint32_t i = 0; i < message->data.cmdBufLabelCount; i++)
-        strings[count++] = &message->labels[i].pLabelName;
+        if (message->labels[i].pLabelName)
+            strings[count++] = &message->labels[i].pLabelName;
     for (size_t i = 0; i < count; i++)
         size += strlen(*strings[i]) + 1;
     char *room = message->strings = malloc(size);
