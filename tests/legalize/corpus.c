@@ -1,5 +1,6 @@
 /* Over the corpus: the output of legalize is valid, its dynamic indices are exactly those that it
- * lists, and it adds no capability. The optimizer's transforms give valid output too. */
+ * lists, and it adds no capability but Float16. The optimizer's transforms give valid output too.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,6 +58,23 @@ static void check_indices(struct corpus *corpus, struct tally *tally,
     free(ids);
 }
 
+/* Whether the instruction's last operand ever has that value. */
+static bool declares(const uint32_t *code, size_t size, SpvOp op, uint32_t value)
+{
+    EACH_INST (inst, code, size)
+        if ((*inst & SpvOpCodeMask) == op && inst[(*inst >> SpvWordCountShift) - 1] == value)
+            return true;
+    return false;
+}
+
+/* The one capability that the pass may add, to a module that only stores its halves. */
+static bool adds_float16(const struct corpus *corpus, const struct spvd_product *out)
+{
+    return declares(corpus->code, corpus->code_size, SpvOpTypeFloat, 16) &&
+           !declares(corpus->code, corpus->code_size, SpvOpCapability, SpvCapabilityFloat16) &&
+           declares(out->code, out->code_size, SpvOpCapability, SpvCapabilityFloat16);
+}
+
 static void check_legalize(struct corpus *corpus, struct tally *tally, struct spvd_request request,
                            size_t before)
 {
@@ -77,9 +95,10 @@ static void check_legalize(struct corpus *corpus, struct tally *tally, struct sp
         return;
     if (out.unchanged != (out.sites->unchecked.count >= before))
         complain(corpus, tally, "it changes a module with nothing to rewrite, or the reverse");
-    if (out.features || out.sites->root_kind ||
+    const bool has_halves = adds_float16(corpus, &out);
+    if (out.features != (has_halves ? SPVD_FEATURE_SHADER_FLOAT16 : 0) || out.sites->root_kind ||
         count_opcode(out.code, out.code_size, SpvOpCapability) !=
-            count_opcode(corpus->code, corpus->code_size, SpvOpCapability))
+            count_opcode(corpus->code, corpus->code_size, SpvOpCapability) + has_halves)
         complain(corpus, tally, "it needs a root, a feature or a capability");
 }
 
