@@ -2,6 +2,11 @@
 
 #include "common/macros.h"
 
+const char *spvd_version(void)
+{
+    return SPVD_VERSION;
+}
+
 const char *spvd_status_string(int status)
 {
     static const char *const phrases[] = {

@@ -7,6 +7,11 @@
 
 #include <spvd/spvd.h>
 
+/* libspvd exports the inline functions too, for other languages. */
+#ifndef SPVD_INLINE
+#define SPVD_INLINE static inline
+#endif
+
 #define SPVD_SHADER_LAYOUT_VERSION 1
 /* Rises when shaders learn to read a word that was reserved. A shim that sets such a word needs a
  * site table of that revision or a later one. Revision 1 has range tables with a height, and spare
@@ -65,7 +70,7 @@ struct spvd_binding_state {
 #define SPVD_STATE_UNLIMITED UINT32_MAX
 
 /* The state of a live buffer of that many bytes, or of a texel buffer of that many texels. */
-static inline uint32_t spvd_state_sized(uint64_t size)
+SPVD_INLINE uint32_t spvd_state_sized(uint64_t size)
 {
     const uint64_t most = SPVD_STATE_UNLIMITED - SPVD_STATE_DESTROYED;
     return size == 0 || size >= most ? SPVD_STATE_UNLIMITED : (uint32_t)size + SPVD_STATE_DESTROYED;
@@ -78,7 +83,7 @@ struct spvd_descriptor_state {
     uint32_t marks;
 };
 
-static inline uint32_t spvd_binding_entries(const struct spvd_binding *binding)
+SPVD_INLINE uint32_t spvd_binding_entries(const struct spvd_binding *binding)
 {
     return binding->type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK ? 1 : binding->count;
 }

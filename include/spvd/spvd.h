@@ -24,6 +24,22 @@ extern "C" {
 #define SPVD_MAX_CODE_SIZE ((size_t)64 << 20)
 #define SPVD_MAX_BINDINGS 65536
 
+/* A pointer to a struct with its struct_size and the given fields set. In C it lives until the end
+ * of the block. C++20 has no such literal, so there it lives until the thread next evaluates the
+ * same expression, and the fields must come in the struct's order. */
+#ifdef __cplusplus
+#define SPVD_SIZED(type, ...)                                                                      \
+    ([](const type &value) {                                                                       \
+        static thread_local type kept;                                                             \
+        return &(kept = value);                                                                    \
+    }(type{ .struct_size = sizeof(type), __VA_ARGS__ }))
+#else
+#define SPVD_SIZED(type, ...) (&(struct type){ .struct_size = sizeof(struct type), __VA_ARGS__ })
+#endif
+
+/* The release of the library that is loaded, as "MAJOR.MINOR.PATCH". */
+const char *spvd_version(void);
+
 /* Functions that return int return one of these. Treat a negative value you do not know as a
  * failure. */
 enum spvd_status {
@@ -167,8 +183,7 @@ struct spvd_request {
     uint32_t unroll_budget; /* the most copies of an instruction; 1 leaves loops rolled */
     uint32_t array_limit;   /* the longest array that it rewrites */
 };
-#define SPVD_REQUEST(...)                                                                          \
-    (&(struct spvd_request){ .struct_size = sizeof(struct spvd_request), __VA_ARGS__ })
+#define SPVD_REQUEST(...) SPVD_SIZED(spvd_request, __VA_ARGS__)
 
 /* ---- A client ---- */
 
@@ -179,9 +194,7 @@ struct spvd_client_options {
     uint32_t timeout_ms;     /* for each call; 0 is 60 seconds */
     const char *socket_path; /* NULL is $SPVD_SOCKET, else the user's default */
 };
-#define SPVD_CLIENT_OPTIONS(...)                                                                   \
-    (&(struct spvd_client_options){ .struct_size = sizeof(struct spvd_client_options),             \
-                                    __VA_ARGS__ })
+#define SPVD_CLIENT_OPTIONS(...) SPVD_SIZED(spvd_client_options, __VA_ARGS__)
 
 /* Connects on first use, and again after a fork or a daemon's restart. options may be NULL. */
 int spvd_client_create(const struct spvd_client_options *options, struct spvd_client **out,

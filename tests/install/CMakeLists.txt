@@ -1,6 +1,6 @@
 # What needs a second build is in from_clone.sh, which CI runs.
 if(NOT SPVD_SANITIZE)
-  foreach(name manual units)
+  foreach(name library manual units)
     spvd_add_test(install/${name} COMMAND ${Python3_EXECUTABLE} -B
                   ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py ${PROJECT_BINARY_DIR})
   endforeach()

@@ -1,0 +1,8 @@
+/* The exported copies of the headers' inline functions. */
+#include <spvd/spvd.h>
+
+uint32_t spvd_state_sized(uint64_t size);
+uint32_t spvd_binding_entries(const struct spvd_binding *binding);
+
+#define SPVD_INLINE
+#include <spvd/shader.h>
