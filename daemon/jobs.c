@@ -84,13 +84,19 @@ static void leave_queue(struct waiter *waiter)
         TAILQ_REMOVE(&waiter->jobs->turns[waiter->job->stage], queue, turn);
 }
 
+static bool is_probe(const struct job *job)
+{
+    const struct spvd_bytes module = job->task.module;
+    return module.size == strlen(SPVD_PROBE) && memcmp(module.data, SPVD_PROBE, module.size) == 0;
+}
+
 void jobs_answer(struct jobs *jobs, struct job *job, struct spvd_bytes result, int status,
                  const char *reason)
 {
     for (struct waiter *waiter = TAILQ_FIRST(&job->waiters), *next; waiter; waiter = next) {
         next = TAILQ_NEXT(waiter, in_job);
         leave_queue(waiter);
-        jobs->results->counters.errors += status < 0;
+        jobs->results->counters.errors += status < 0 && !is_probe(job);
         if (status < 0)
             ticket_fail(&waiter->ticket, status, reason);
         else

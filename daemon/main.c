@@ -21,6 +21,10 @@ static void prepare_process(void)
     signal(SIGXFSZ, SIG_IGN);
     /* Workers could not be waited for, if our parent ignored this. */
     signal(SIGCHLD, SIG_DFL);
+    /* A signal that our parent blocked stays blocked through exec, and libuv never unblocks it. */
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
     umask(0077);
     /* Before there is a second thread to race for it. */
     json_object_seed(0);

@@ -38,6 +38,9 @@ enum spvd_message_type {
 
 /* In a request's map field: the client would take a hot map, and has none. */
 #define SPVD_NO_HOT_MAP 1
+/* In place of a module, it asks whether a worker answers. Its refusal is not counted as an error.
+ */
+#define SPVD_PROBE "ping"
 
 struct spvd_message {
     uint32_t type;

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -13,6 +12,7 @@
 
 #define RETRY_MS 3
 #define IDLE_EXIT_VARIABLE "SPVD_DEFAULT_IDLE_EXIT"
+#define NOTIFY_SETTING "NOTIFY_SOCKET="
 
 struct child {
     pid_t pid; /* 0 while there is none */
@@ -32,8 +32,28 @@ static char *find_daemon_program(void)
     return strdup("spvd");
 }
 
+/* Ours, with an idle exit unless the user has chosen one. A NOTIFY_SOCKET is that of the unit that
+ * we run in, which would take the daemon's start and end for its own. The caller frees the array.
+ */
+static char **make_daemon_environment(void)
+{
+    size_t count = 0, kept = 0;
+    while (environ[count])
+        count++;
+    char **settings = calloc(count + 2, sizeof(*settings));
+    if (!settings)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(environ[i], NOTIFY_SETTING, strlen(NOTIFY_SETTING)) != 0)
+            settings[kept++] = environ[i];
+    static char idle_exit[] = IDLE_EXIT_VARIABLE "=60";
+    if (!getenv(IDLE_EXIT_VARIABLE))
+        settings[kept] = idle_exit;
+    return settings;
+}
+
 /* It outlives us, so it must hold nothing of ours: no terminal, no pipe that somebody waits on. */
-static int spawn_detached(char *program, int log, pid_t *pid)
+static int spawn_detached(char *program, char **environment, int log, pid_t *pid)
 {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
@@ -42,15 +62,12 @@ static int spawn_detached(char *program, int log, pid_t *pid)
     posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
 
-    sigset_t none;
-    sigemptyset(&none);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
 
     char *arguments[] = { program, NULL };
-    int code = posix_spawnp(pid, program, &files, &attributes, arguments, environ);
+    int code = posix_spawnp(pid, program, &files, &attributes, arguments, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return code;
@@ -58,19 +75,17 @@ static int spawn_detached(char *program, int log, pid_t *pid)
 
 static int start_child(struct child *child)
 {
-    /* A value of the user's stays, and a run's program does not inherit ours. */
-    const bool is_ours = !getenv(IDLE_EXIT_VARIABLE);
-    setenv(IDLE_EXIT_VARIABLE, "60", 0);
-    char *program = find_daemon_program();
-    int log[2], code = !program ? ENOMEM : pipe2(log, O_CLOEXEC | O_NONBLOCK) < 0 ? errno : 0;
-    if (program && code == 0) {
-        code = spawn_detached(program, log[1], &child->pid);
+    char *program = find_daemon_program(), **environment = make_daemon_environment();
+    int log[2], code = ENOMEM;
+    if (program && environment && pipe2(log, O_CLOEXEC | O_NONBLOCK) < 0) {
+        code = errno;
+    } else if (program && environment) {
+        code = spawn_detached(program, environment, log[1], &child->pid);
         child->log = log[0];
         close(log[1]);
     }
     free(program);
-    if (is_ours)
-        unsetenv(IDLE_EXIT_VARIABLE);
+    free(environment);
     return code == 0 ? EXIT_SUCCESS : spvd_complain("cannot start spvd: %s", strerror(code));
 }
 

@@ -32,13 +32,13 @@ static void check_stats(struct doctor *doctor, const json_t *stats)
             number_of(stats, "errors"), number_of(stats, "worker_deaths"));
 }
 
-/* The daemon reads the passes' names, and then a worker refuses the module. Nothing is stored. */
+/* The daemon reads the passes' names, and then a worker refuses the probe. Nothing is stored. */
 static void check_workers(struct doctor *doctor)
 {
-    static const uint32_t no_module[] = { 0 };
+    static const char probe[] = SPVD_PROBE;
     const char *passes = getenv("SPVD_PASSES");
     const struct spvd_request *request =
-        SPVD_REQUEST(.code = no_module, .code_size = sizeof(no_module),
+        SPVD_REQUEST(.code = probe, .code_size = strlen(probe),
                      .passes = passes && *passes ? passes : NULL, .timeout_ms = PATIENCE_MS);
     struct spvd_client *client = NULL;
     struct spvd_result *result = NULL;
@@ -75,15 +75,17 @@ static void check_daemon(struct doctor *doctor, bool may_start)
         doctor_say(doctor, FINDING_PROBLEM, "%s", error.message);
         return;
     }
-    doctor_say(doctor, FINDING_OK, "the daemon answers on %s, as process %d", address.sun_path,
-               connection.pid);
+    json_t *stats = ctl_ask(&connection, SPVD_MESSAGE_STATS, NULL);
+    if (stats)
+        doctor_say(doctor, FINDING_OK, "the daemon answers on %s, as process %lld",
+                   address.sun_path, number_of(stats, "pid"));
     if (ctl_check_named_cache(&connection, spvd_now_ms() + PATIENCE_MS, &error) < 0)
         doctor_say(doctor, FINDING_PROBLEM, "%s", error.message);
-    json_t *stats = ctl_ask(&connection, SPVD_MESSAGE_STATS, NULL);
     if (stats)
         check_stats(doctor, stats);
     else
-        doctor_say(doctor, FINDING_PROBLEM, "it does not give its counters");
+        doctor_say(doctor, FINDING_PROBLEM, "the daemon on %s does not give its counters",
+                   address.sun_path);
     json_decref(stats);
     check_workers(doctor);
     spvd_connection_close(&connection);

@@ -34,8 +34,8 @@ int ctl_stop(struct ctl *ctl)
                           &reply, &error);
     /* This connection closes when the process ends. */
     if (status == SPVD_OK && spvd_socket_wait(ctl->connection.fd, POLLIN, deadline_ms) < 0)
-        status = SPVD_FAIL(&error, SPVD_ERROR_TIMEOUT, "process %d is still stopping",
-                           ctl->connection.pid);
+        status = SPVD_FAIL(&error, SPVD_ERROR_TIMEOUT, "the daemon on %s is still stopping",
+                           address.sun_path);
     spvd_received_free(&reply);
     if (status < 0)
         spvd_complain("%s", error.message);

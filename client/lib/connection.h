@@ -8,7 +8,7 @@
 struct spvd_connection {
     int fd; /* -1 when closed; close-on-exec, and above 2 */
     struct spvd_fd_identity socket;
-    pid_t pid;
+    pid_t pid; /* of whoever made the socket listen: under socket activation, the manager */
     uint64_t last_id;
     struct spvd_hash identity; /* of the daemon's build */
 };

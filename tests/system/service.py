@@ -146,6 +146,10 @@ class Service(unittest.TestCase):
         self.assertNotRegex(done.stderr, "Sanitizer|runtime error")
         return done
 
+    def doctor(self) -> str:
+        """What it says, whether or not it finds the rest of the machine in order."""
+        return self.tool("sh", "-c", "spvctl doctor || test $? = 1").stdout
+
     def ctl(self, *arguments: str | Path, status: int = 0) -> subprocess.CompletedProcess[str]:
         return self.tool("spvctl", *arguments, status=status)
 

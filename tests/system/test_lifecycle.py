@@ -75,6 +75,24 @@ class ByHand(Service):
         self.restart()
         self.assertTrue(self.instrument(SHADER).cached)
 
+    def test_it_hears_signals_that_its_parent_blocked(self):
+        self.start(
+            before_exec=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+        )
+        self.assertTrue(self.instrument(SHADER).validated)
+        worker = children(self.daemon.pid)[0]
+        os.kill(worker, signal.SIGKILL)
+        wait_until(lambda: worker not in children(self.daemon.pid), "the worker is waited for")
+        self.daemon.terminate()
+        self.assertEqual(self.daemon.wait(wire.PATIENCE), 0)
+
+    def test_a_probe_of_the_workers_is_no_error(self):
+        self.start()
+        self.assertIn("its workers answer", self.doctor())
+        self.assertEqual(self.stats()["errors"], 0)
+        self.assertNotEqual(self.call(wire.request(b"pong")).failure, 0)
+        self.assertIn("1 requests have failed", self.doctor())
+
     def test_the_defaults_follow_xdg(self):
         del self.environment["SPVD_SOCKET"], self.environment["SPVD_CACHE"]
         self.environment["XDG_RUNTIME_DIR"] = str(self.folder / "run")
@@ -137,6 +155,16 @@ class BySpvctl(Service):
         self.assertIn("standard output", self.tool("sh", "-c", "spvctl ls >&-", status=1).stderr)
         self.tool("sh", "-c", "spvctl run -- test ! -e /proc/self/fd/2 2>&-")
 
+    def test_the_unit_around_spvctl_hears_nothing_of_the_daemon(self):
+        manager = self.enterContext(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
+        manager.bind(str(self.folder / "notify"))
+        manager.setblocking(False)
+        self.environment["NOTIFY_SOCKET"] = str(self.folder / "notify")
+        seen = self.ctl("run", "--", "printenv", "NOTIFY_SOCKET").stdout
+        self.assertEqual(seen, f"{self.folder}/notify\n")
+        self.ctl("stop")
+        self.assertRaises(BlockingIOError, manager.recv, 100)
+
     def test_a_daemon_that_cannot_start_says_why(self):
         self.environment["SPVD_WORKERS"] = "many"
         self.assertIn("SPVD_WORKERS: 'many'", self.ctl("ls", status=1).stderr)
@@ -165,6 +193,17 @@ class BySystemd(Service):
         self.assertEqual(self.daemon.wait(wire.PATIENCE), 0)
         self.assertTrue(self.socket.exists())
         self.assertFalse((self.folder / "unused").exists())
+
+    def test_doctor_names_the_daemon_and_not_the_manager(self):
+        listener = self.enterContext(socket.socket(socket.AF_UNIX))
+        listener.bind(str(self.socket))
+        listener.listen()
+        activate = "LISTEN_FDS=1 LISTEN_PID=$$ exec spvd 3<&0 0</dev/null 2>log"
+        self.daemon = subprocess.Popen(
+            ["sh", "-c", activate], env=self.environment, cwd=self.folder, stdin=listener
+        )
+        self.addCleanup(self.end, self.daemon)
+        self.assertIn(f"as process {self.daemon.pid}\n", self.doctor())
 
     def test_the_journal_gets_priorities_and_no_control_characters(self):
         log = self.write("log", b"").stat()
