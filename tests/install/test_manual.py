@@ -1,4 +1,4 @@
-"""The man pages and the completion say what the programs do."""
+"""The man pages and the completion say what the programs do, and no link of the manual is dead."""
 
 import re
 
@@ -23,6 +23,11 @@ def tags_in(roff):
     return re.findall(r"^\.TP\n\.[BIR]+ (.*)", roff, re.MULTILINE)
 
 
+def anchors_in(markdown):
+    headings = re.findall(r"^#+ (.*)", markdown, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 class Manual(Installed):
     maxDiff = None
 
@@ -44,6 +49,20 @@ class Manual(Installed):
     def complete(self, *words):
         script = self.prefix / "share/bash-completion/completions" / words[0]
         return set(self.output("bash", "-c", COMPLETE, "bash", script, *words).split())
+
+    def test_no_link_of_the_installed_manual_is_dead(self):
+        links = [
+            (page, page.parent / file if file else page, anchor)
+            for page in (self.prefix / "share/doc/spvd").rglob("*.md")
+            for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text())
+        ]
+        self.assertGreater(len(links), 50)
+        dead = [
+            f"{page.name}: {target.name}#{anchor}"
+            for page, target, anchor in links
+            if not target.exists() or (anchor and anchor not in anchors_in(target.read_text()))
+        ]
+        self.assertEqual(dead, [])
 
     def test_the_pages_are_well_formed(self):
         for program in PROGRAMS:
