@@ -165,13 +165,22 @@ static void run_case(struct runner *runner, const char *name)
     runner->whole_case = json_load_file(path, JSON_REJECT_DUPLICATES, &error);
     if (!runner->whole_case)
         test_fail("%s:%d: %s", path, error.line, error.text);
-    spec_check_keys(runner->whole_case, SETTINGS "features variants words runs ");
+    spec_check_keys(runner->whole_case, SETTINGS "features variants old_compiler words runs ");
 
     create_device(runner, 0);
     execute_runs(runner, "");
     const json_t *variants = json_object_get(runner->whole_case, "variants");
-    for (size_t i = 0; i < json_array_size(variants); i++)
-        execute_runs(runner, json_string_value(json_array_get(variants, i)));
+    const json_t *flaws = json_object_get(runner->whole_case, "old_compiler");
+    for (size_t i = 0; i < json_array_size(variants); i++) {
+        const char *variant = json_string_value(json_array_get(variants, i));
+        const char *flaw = spec_string(flaws, variant, NULL);
+        if (flaw && !spec_stack_is_current()) {
+            free(runner->left_out);
+            runner->left_out = test_format("Debian 12's glslang %s", flaw);
+        } else {
+            execute_runs(runner, variant);
+        }
+    }
 
     json_decref(runner->whole_case);
     free(path);
