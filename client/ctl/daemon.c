@@ -32,9 +32,8 @@ static char *find_daemon_program(void)
     return strdup("spvd");
 }
 
-/* Ours, with an idle exit unless the user has chosen one. A NOTIFY_SOCKET is that of the unit that
- * we run in, which would take the daemon's start and end for its own. The caller frees the array.
- */
+/* Ours, with an idle exit unless the user has chosen one, and without NOTIFY_SOCKET: the unit that
+ * we run in would take the daemon's start and end for its own. The caller frees the array. */
 static char **make_daemon_environment(void)
 {
     size_t count = 0, kept = 0;

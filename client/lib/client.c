@@ -32,7 +32,7 @@ struct spvd_client {
     struct sockaddr_un address;
     uint32_t timeout_ms;
     struct process_page *page;
-    struct spvd_session *newest_session; /* leak checkers do not look into the page */
+    _Atomic(struct spvd_session *) newest_session; /* leak checkers do not look into the page */
 };
 
 /* Reads a struct that starts with its size, from an older or a newer caller. */
@@ -114,13 +114,13 @@ static struct spvd_session *session_of(struct spvd_client *client)
     struct spvd_session *session = atomic_load(&client->page->session);
     if (session)
         return session;
-    struct spvd_session *fresh = spvd_session_create();
+    struct spvd_session *fresh = spvd_session_create(atomic_load(&client->newest_session));
     if (!atomic_compare_exchange_strong(&client->page->session, &session, fresh)) {
         spvd_session_destroy(fresh);
         return session;
     }
     if (fresh)
-        client->newest_session = fresh;
+        atomic_store(&client->newest_session, fresh);
     return fresh;
 }
 

@@ -34,6 +34,7 @@ struct spvd_session {
     struct spvd_connection idle[MAX_IDLE_CONNECTIONS];
     struct hit_batch batch;
     struct spvd_backoff backoff; /* has its own lock */
+    const struct spvd_session *inherited;
 };
 
 static void release_map(struct shared_map *shared)
@@ -56,12 +57,13 @@ static void report_on_idle_connection(struct spvd_session *session)
     pthread_setcancelstate(cancellation, NULL);
 }
 
-struct spvd_session *spvd_session_create(void)
+struct spvd_session *spvd_session_create(const struct spvd_session *inherited)
 {
     struct spvd_session *session = calloc(1, sizeof(*session));
     if (session) {
         pthread_mutex_init(&session->lock, NULL);
         spvd_backoff_init(&session->backoff);
+        session->inherited = inherited;
     }
     return session;
 }

@@ -7,7 +7,9 @@
 
 struct spvd_session;
 
-struct spvd_session *spvd_session_create(void);
+/* A forked child cannot safely free its copy of the parent's session. The new one only keeps that
+ * reachable, for a program that runs under a leak checker. */
+struct spvd_session *spvd_session_create(const struct spvd_session *inherited);
 /* Reports the last hits, if the socket takes them at once. Takes NULL. */
 void spvd_session_destroy(struct spvd_session *session);
 

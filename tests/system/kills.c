@@ -113,6 +113,10 @@ static void live_and_die(unsigned *seed)
         for (const unsigned first = variant_count; variant_count < first + 20;)
             spvd_sleep_ms(1);
         expect_stored_after(wait_a_second);
+    } else if (life == LONG_LIFE + 1) {
+        /* On a slow machine, the short lives may all end before they serve from the store. */
+        while (stored_hits == 0)
+            spvd_sleep_ms(1);
     } else if (life % 5 == 0) {
         expect_stored_after(wait_for_commit);
     } else {

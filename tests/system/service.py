@@ -147,8 +147,9 @@ class Service(unittest.TestCase):
         return done
 
     def doctor(self) -> str:
-        """What it says, whether or not it finds the rest of the machine in order."""
-        return self.tool("sh", "-c", "spvctl doctor || test $? = 1").stdout
+        """What it says of the daemon. It is given no driver, and so ends with a problem."""
+        no_driver = ["VK_DRIVER_FILES=none.json", "VK_ICD_FILENAMES=none.json"]
+        return self.tool("env", *no_driver, "spvctl", "doctor", status=1).stdout
 
     def ctl(self, *arguments: str | Path, status: int = 0) -> subprocess.CompletedProcess[str]:
         return self.tool("spvctl", *arguments, status=status)
