@@ -25,7 +25,7 @@ enum spvd_check {
 #include <spvd/checks.def>
 };
 
-/* One for each command. The shader only reads it. */
+/* One for each command; spvd_root_write() fills it. The shader only reads it. */
 struct spvd_root {
     uint64_t self;     /* its own address, so that the root itself can be the bound buffer */
     uint32_t command;  /* the host's name for the command, copied into every record */
@@ -33,7 +33,7 @@ struct spvd_root {
     uint64_t output;   /* struct spvd_output */
     uint64_t ranges;   /* struct spvd_range_head; read only by the address check */
     uint64_t scratch;  /* SPVD_SCRATCH_SIZE bytes, zeroed once, on SPVD_SCRATCH_ALIGNMENT */
-    uint64_t counters; /* struct spvd_counter_table; read only by coverage */
+    uint64_t counters; /* struct spvd_counter_table, or 0; read only by coverage */
     /* How often a loop may go back to its start each time it is entered. 0 is no limit. */
     uint32_t loop_budget;
     uint32_t reserved[3];
@@ -63,17 +63,33 @@ struct spvd_binding_state {
 };
 
 /* States are ordered so that one comparison covers both liveness and size. */
-#define SPVD_STATE_OUT_OF_RANGE 0u /* only in records */
+#define SPVD_STATE_OUT_OF_RANGE 0u /* no descriptor has it: spvd_set_write() refuses it */
 #define SPVD_STATE_UNWRITTEN 1u
 #define SPVD_STATE_DESTROYED 2u
 /* Passes every check: an image, a sampler, a null descriptor, or one the host cannot follow. */
 #define SPVD_STATE_UNLIMITED UINT32_MAX
 
-/* The state of a live buffer of that many bytes, or of a texel buffer of that many texels. */
+/* The state of a live buffer of that many bytes, or of a texel buffer of that many texels. A size
+ * of 0, for one that is not known, passes every check, as does one from 4 GiB - 3 up.
+ *
+ * No buffer has 2^56 bytes. Such a size comes from VK_WHOLE_SIZE, perhaps less an offset or divided
+ * by a texel's size, and gives SPVD_STATE_OUT_OF_RANGE. */
 SPVD_INLINE uint32_t spvd_state_sized(uint64_t size)
 {
     const uint64_t most = SPVD_STATE_UNLIMITED - SPVD_STATE_DESTROYED;
+    if (size >> 56)
+        return SPVD_STATE_OUT_OF_RANGE;
     return size == 0 || size >= most ? SPVD_STATE_UNLIMITED : (uint32_t)size + SPVD_STATE_DESTROYED;
+}
+
+/* The state for the offset and range of a VkDescriptorBufferInfo, where range may be VK_WHOLE_SIZE.
+ * A dynamic offset has no part in it. SPVD_STATE_OUT_OF_RANGE if the range is empty, or does not
+ * lie in a buffer of buffer_size bytes. */
+SPVD_INLINE uint32_t spvd_state_buffer(uint64_t buffer_size, uint64_t offset, uint64_t range)
+{
+    const uint64_t rest = offset < buffer_size ? buffer_size - offset : 0;
+    const uint64_t size = range == UINT64_MAX ? rest : range;
+    return size == 0 || size > rest ? SPVD_STATE_OUT_OF_RANGE : spvd_state_sized(size);
 }
 
 struct spvd_descriptor_state {

@@ -30,7 +30,10 @@ size_t spvd_set_size(const struct spvd_set *set);
  * NULL detaches it. */
 void spvd_set_attach(struct spvd_set *set, void *memory);
 
-/* Gives a descriptor a state, SPVD_STATE_* or spvd_state_sized(), and clears its marks. */
+/* Gives a descriptor a state, and clears its marks: one of SPVD_STATE_*, or from
+ * spvd_state_buffer() or spvd_state_sized(). SPVD_ERROR_ARGUMENT if there is no such descriptor, or
+ * if the state is SPVD_STATE_OUT_OF_RANGE. That leaves the descriptor unwritten, so that its uses
+ * are reported. */
 int spvd_set_write(struct spvd_set *set, uint32_t binding, uint32_t index, uint32_t state);
 /* SPVD_STATE_OUT_OF_RANGE if there is no such descriptor. */
 uint32_t spvd_set_read(const struct spvd_set *set, uint32_t binding, uint32_t index);
@@ -45,6 +48,38 @@ struct spvd_range {
 size_t spvd_range_table_size(size_t range_count);
 /* Sorts ranges in place, and writes their table to spvd_range_table_size() bytes. */
 void spvd_range_table_write(struct spvd_range *ranges, size_t range_count, void *memory);
+
+/* ---- The root ---- */
+
+/* What goes into one command's struct spvd_root, which describes the fields of the same names. */
+struct spvd_root_info {
+    uint32_t struct_size;
+    uint32_t command;
+    uint32_t disabled;
+    uint32_t loop_budget;
+    /* Device addresses. ranges may be 0 unless a shader was made with the pass `address`. With
+     * counters at 0, nothing is counted. */
+    uint64_t self;
+    uint64_t output;
+    uint64_t ranges;
+    uint64_t scratch;
+    uint64_t counters;
+    const uint64_t *sets; /* by set number; 0 for a set that has no binding */
+    size_t set_count;
+    /* These say which addresses are needed: the layout that the requests gave, and the site table
+     * of each instrumented shader that the command runs. */
+    const struct spvd_binding *bindings;
+    size_t binding_count;
+    const struct spvd_site_table *const *tables;
+    size_t table_count;
+};
+#define SPVD_ROOT_INFO(...) SPVD_SIZED(spvd_root_info, __VA_ARGS__)
+
+/* Writes SPVD_ROOT_SIZE(set_count) of the size bytes at memory. If an address that the shaders need
+ * is missing, or any is misaligned, it writes nothing and returns SPVD_ERROR_ARGUMENT. A check that
+ * is disabled still needs its addresses. */
+int spvd_root_write(const struct spvd_root_info *info, void *memory, size_t size,
+                    struct spvd_error *error);
 
 /* ---- Records ---- */
 

@@ -7,6 +7,8 @@
 #include "tests/support/support.h"
 
 #define NONE SPVD_NO_FALLBACK
+#define WHOLE_SIZE UINT64_MAX
+#define FOUR_GIB (UINT64_C(1) << 32)
 #define BINDING(...)                                                                               \
     {                                                                                              \
         .set = 0, __VA_ARGS__                                                                      \
@@ -137,6 +139,60 @@ START_TEST(fallback_follows_a_million_descriptors)
 }
 END_TEST
 
+START_TEST(whole_size_is_no_size)
+{
+    const uint64_t mistakes[] = { WHOLE_SIZE, WHOLE_SIZE - 4096, WHOLE_SIZE / 4, WHOLE_SIZE / 32 };
+    const struct spvd_binding binding = BINDING(.type = SPVD_DESCRIPTOR_STORAGE_BUFFER, .count = 1);
+    uint32_t *words;
+    struct spvd_set *set = attached_set(&binding, 1, 0, &words);
+    for (size_t i = 0; i < ARRAY_LEN(mistakes); i++) {
+        ck_assert_int_eq(spvd_set_write(set, 0, 0, spvd_state_sized(16)), SPVD_OK);
+        ck_assert_int_eq(spvd_set_write(set, 0, 0, spvd_state_sized(mistakes[i])),
+                         SPVD_ERROR_ARGUMENT);
+        ck_assert_uint_eq(words[1], NONE);
+        ck_assert_uint_eq(words[2], SPVD_STATE_UNWRITTEN);
+    }
+    spvd_set_destroy(set);
+    free(words);
+}
+END_TEST
+
+START_TEST(a_real_size_beyond_a_state_passes_every_check)
+{
+    ck_assert_uint_eq(spvd_state_sized(FOUR_GIB - 4), SPVD_STATE_UNLIMITED - 1);
+    const uint64_t sizes[] = { 0, FOUR_GIB - 3, FOUR_GIB, FOUR_GIB + 16, FOUR_GIB << 16 };
+    for (size_t i = 0; i < ARRAY_LEN(sizes); i++)
+        ck_assert_uint_eq(spvd_state_sized(sizes[i]), SPVD_STATE_UNLIMITED);
+}
+END_TEST
+
+START_TEST(a_range_is_measured_against_its_buffer)
+{
+    static const struct {
+        uint64_t buffer_size, offset, range;
+        uint64_t bound; /* 0 if it is refused */
+    } rows[] = {
+        { 1024, 256, 64, 64 },
+        { 1024, 256, 768, 768 },
+        { 1024, 256, WHOLE_SIZE, 768 },
+        { 2 * FOUR_GIB, 2 * FOUR_GIB - 8, WHOLE_SIZE, 8 },
+        { 2 * FOUR_GIB, 16, WHOLE_SIZE, 2 * FOUR_GIB - 16 },
+        { 1024, 256, 769, 0 },
+        { 1024, 256, 0, 0 },
+        { 1024, 256, WHOLE_SIZE - 255, 0 },
+        { 1024, 1024, WHOLE_SIZE, 0 },
+        { 1024, 2048, 4, 0 },
+        { 0, 0, WHOLE_SIZE, 0 },
+        { WHOLE_SIZE, 16, WHOLE_SIZE, 0 },
+    };
+    for (size_t i = 0; i < ARRAY_LEN(rows); i++) {
+        uint32_t got = spvd_state_buffer(rows[i].buffer_size, rows[i].offset, rows[i].range);
+        uint32_t want = rows[i].bound ? spvd_state_sized(rows[i].bound) : SPVD_STATE_OUT_OF_RANGE;
+        ck_assert_msg(got == want, "row %zu: got %u, want %u", i, got, want);
+    }
+}
+END_TEST
+
 START_TEST(ranges_are_sorted_and_carry_their_reach)
 {
     struct spvd_range ranges[] = { { 300, 10 }, { UINT64_MAX - 1, 9 }, { 100, 150 }, { 120, 8 } };
@@ -163,6 +219,9 @@ Suite *test_suite(void)
     tcase_add_test(tests, bad_layouts_are_refused);
     tcase_add_test(tests, fallback_is_usable_whenever_any_descriptor_is);
     tcase_add_test(tests, fallback_follows_a_million_descriptors);
+    tcase_add_test(tests, whole_size_is_no_size);
+    tcase_add_test(tests, a_real_size_beyond_a_state_passes_every_check);
+    tcase_add_test(tests, a_range_is_measured_against_its_buffer);
     tcase_add_test(tests, ranges_are_sorted_and_carry_their_reach);
     suite_add_tcase(suite, tests);
     return suite;

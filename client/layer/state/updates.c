@@ -84,6 +84,9 @@ static struct content read_content(struct state *state, VkDescriptorType type, c
     default:
         break;
     }
+    /* The layer takes on trust even a range that no buffer can have. */
+    if (size > UINT32_MAX)
+        size = UINT32_MAX;
     if (size > 0 && spvd_state_sized(size) == SPVD_STATE_UNLIMITED)
         count_unchecked(UNCHECKED_DETAILS, "a descriptor's range is 4 GiB or more", 1);
     bool dead = content.resource && content.resource->dead;

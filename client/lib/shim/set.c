@@ -183,8 +183,12 @@ static void update_fallback(struct binding_state *binding, struct element_state 
 int spvd_set_write(struct spvd_set *set, uint32_t binding_number, uint32_t index, uint32_t state)
 {
     struct binding_state *binding = find_binding(set, binding_number, index);
-    if (!binding || state == SPVD_STATE_OUT_OF_RANGE)
+    if (!binding)
         return SPVD_ERROR_ARGUMENT;
+    /* The old state would hide the mistake from a caller that ignores the status. */
+    bool is_refused = state == SPVD_STATE_OUT_OF_RANGE;
+    if (is_refused)
+        state = SPVD_STATE_UNWRITTEN;
 
     struct element_state *descriptors = set->descriptors + binding->first_entry;
     uint32_t old_fallback = binding->fallback;
@@ -198,7 +202,7 @@ int spvd_set_write(struct spvd_set *set, uint32_t binding_number, uint32_t index
         if (binding->fallback != old_fallback)
             set->memory[binding - set->bindings].fallback = binding->fallback;
     }
-    return SPVD_OK;
+    return is_refused ? SPVD_ERROR_ARGUMENT : SPVD_OK;
 }
 
 uint32_t spvd_set_read(const struct spvd_set *set, uint32_t binding_number, uint32_t index)

@@ -112,25 +112,43 @@ void scene_create_root(struct scene *scene)
                          spec_number(scene->spec, "fault_slots", 0)) < 0)
         test_fail("the fault slots do not fit the output");
 
-    scene->root = create_block(scene, SPVD_ROOT_SIZE(scene->set_count));
-    struct spvd_root root = {
-        .self = scene->root.address,
-        .command = COMMAND_ID,
-        .disabled = spec_mask(checks, json_object_get(scene->spec, "disabled")),
-        .output = scene->output.address,
-        .ranges = create_ranges(scene),
-        .scratch = create_block(scene, SPVD_SCRATCH_SIZE).address,
-        .counters = create_counters(scene),
-        .loop_budget = spec_number(scene->spec, "loop_budget", LOOP_BUDGET),
-    };
+    uint64_t sets[MAX_SETS] = { 0 };
     for (uint32_t set = 0; set < scene->set_count; set++) {
         if (!scene->states[set])
             continue;
         struct gpu_buffer block = create_block(scene, spvd_set_size(scene->states[set]));
         spvd_set_attach(scene->states[set], block.bytes);
-        root.sets[set] = block.address;
+        sets[set] = block.address;
     }
-    memcpy(scene->root.bytes, &root, SPVD_ROOT_SIZE(scene->set_count));
+    const struct spvd_site_table *tables[MAX_STAGES];
+    uint32_t table_count = 0;
+    for (uint32_t i = 0; i < scene->stage_count; i++)
+        if (scene->stages[i].result)
+            tables[table_count++] = spvd_result_sites(scene->stages[i].result);
+
+    scene->root = create_block(scene, SPVD_ROOT_SIZE(scene->set_count));
+    const struct spvd_root_info info = {
+        .struct_size = sizeof(info),
+        .command = COMMAND_ID,
+        .disabled = spec_mask(checks, json_object_get(scene->spec, "disabled")),
+        .loop_budget = spec_number(scene->spec, "loop_budget", LOOP_BUDGET),
+        .self = scene->root.address,
+        .output = scene->output.address,
+        .ranges = create_ranges(scene),
+        .scratch = create_block(scene, SPVD_SCRATCH_SIZE).address,
+        .counters = create_counters(scene),
+        .sets = sets,
+        .set_count = scene->set_count,
+        .bindings = scene->layout,
+        .binding_count = scene->binding_count,
+        .tables = tables,
+        .table_count = table_count,
+    };
+    /* The original shaders read no root. */
+    struct spvd_error error;
+    if (table_count > 0 &&
+        spvd_root_write(&info, scene->root.bytes, SPVD_ROOT_SIZE(scene->set_count), &error) < 0)
+        test_fail("spvd_root_write refuses the root: %s", error.message);
 }
 
 static const struct spvd_site_table *find_table(void *user, uint64_t shader_id, uint32_t command)
