@@ -1,6 +1,6 @@
 # What needs a second build is in from_clone.sh, which CI runs.
 if(NOT SPVD_SANITIZE)
-  foreach(name library manual units)
+  foreach(name example library manual units)
     spvd_add_test(install/${name} COMMAND ${Python3_EXECUTABLE} -B
                   ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py ${PROJECT_BINARY_DIR})
   endforeach()

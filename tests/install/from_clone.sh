@@ -41,7 +41,7 @@ check_package() {
     for file in bin/{spvd,spvctl,spvd-load} include/spvd/{spvd,shader,shim,sites}.h \
         lib/libspvd.so{,.1} lib/systemd/user/{spvd.service,{,sockets.target.wants/}spvd.socket} \
         share/man/man1/{spvd,spvctl,spvd-load}.1 share/bash-completion/completions/spvctl \
-        share/doc/spvd/docs/install.md; do
+        share/doc/spvd/{docs/install.md,examples/shim/{CMakeLists.txt,histogram.comp,shim.c}}; do
         [[ -f $work/root/usr/$file ]] || die "the package lacks /usr/$file"
     done
     expect 'ExecStart="/usr/bin/spvd"' cat "$work/root/usr/lib/systemd/user/spvd.service"

@@ -14,7 +14,11 @@ SURROUNDINGS = """
 #include <stdio.h>
 extern const void *code;
 extern void *memory;
-extern size_t size;
+extern size_t size, binding_count;
+extern uint64_t root_address, output_address, range_head_address, scratch_address;
+extern uint64_t state_addresses[2];
+extern const struct spvd_binding *bindings;
+extern const struct spvd_site_table *stage_tables[2];
 int use_original(const char *reason);
 void create_shader(const uint32_t *words, size_t bytes);
 const struct spvd_site_table *find_table(void *user, uint64_t shader_id, uint32_t command);
