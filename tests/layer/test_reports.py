@@ -68,7 +68,7 @@ def test_exit_without_teardown(box):
 
 
 def test_instance_destroyed_before_its_device(box):
-    if box.start(["layer-app", "leak-device"]).finish().status != 0:
+    if box.start(["layer-app", "leak-device", "idle"]).finish().status != 0:
         skip("this driver does not survive it with no layer either")
     assert box.run("leak-device", env={}).expect([], USUAL_FAULT).summary["faults"] == 1
 

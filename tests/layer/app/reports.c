@@ -72,9 +72,13 @@ static void exit_at_once(struct app *app)
     exit(EXIT_SUCCESS);
 }
 
+/* With an argument it first waits for its work, as the layer does for it. Otherwise a driver may
+ * crash, some of the time, in the work that it is still doing. */
 static void leak_device(struct app *app)
 {
     submit_a_fault(app);
+    if (app->arguments[0])
+        VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
     vkDestroyInstance(app->gpu.instance, NULL);
     _Exit(EXIT_SUCCESS);
 }
