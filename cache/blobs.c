@@ -75,10 +75,3 @@ int cache_blob_load(struct spvd_cache *cache, int64_t id, struct spvd_buffer *ou
     const struct spvd_hash found = spvd_hash_of(spvd_buffer_bytes(out));
     return spvd_hash_equal(&found, &stored) ? 0 : cache_damaged(cache);
 }
-
-int cache_blob_release(struct spvd_cache *cache, int64_t id)
-{
-    sqlite3_stmt *query = cache->queries[QUERY_DROP_UNUSED_BLOB];
-    sqlite3_bind_int64(query, 1, id);
-    return cache_run(cache, query);
-}

@@ -14,6 +14,7 @@
 #include <spvd/spvd.h>
 
 #include "common/hash.h"
+#include "common/program.h"
 
 #define SPVD_CACHE_MIN_SIZE ((uint64_t)1 << 20)
 
@@ -60,6 +61,9 @@ struct spvd_cache_row {
     uint64_t module_size;
     uint64_t result_size;
     struct spvd_bytes parameters; /* empty if damaged */
+    struct spvd_bytes programs;   /* that have used it, as a list */
+    const char *source;           /* the module's first source file, or empty */
+    const char *entry_point;      /* its first */
 };
 
 /* Visits a page of entries. *cursor starts at 0, and is 0 again after the last page. */
@@ -68,9 +72,23 @@ int spvd_cache_list(struct spvd_cache *cache, uint64_t *cursor,
 
 struct spvd_cache_usage {
     uint64_t entries;
+    uint64_t stale; /* the entries of another identity */
     uint64_t bytes; /* on disk */
 };
-int spvd_cache_measure(struct spvd_cache *cache, struct spvd_cache_usage *out);
+int spvd_cache_measure(struct spvd_cache *cache, const struct spvd_hash *identity,
+                       struct spvd_cache_usage *out);
+
+struct spvd_cache_share {
+    const char *program;
+    uint64_t entries;
+    uint64_t bytes; /* of their modules and results, as packed */
+    uint64_t hits, misses;
+};
+/* Visits each program, the one with the most bytes first. */
+int spvd_cache_list_programs(struct spvd_cache *cache,
+                             void (*visit)(void *user, const struct spvd_cache_share *share),
+                             void *user);
+
 /* By this connection. */
 uint64_t spvd_cache_evictions(const struct spvd_cache *cache);
 
@@ -84,6 +102,7 @@ struct spvd_cache_entry {
     struct spvd_bytes parameters;
     struct spvd_bytes module;
     struct spvd_bytes result;
+    struct spvd_bytes programs; /* a list */
 };
 
 /* Replaces an entry with that key, and evicts the least recently used until it fits. */
@@ -92,12 +111,26 @@ int spvd_cache_put(struct spvd_cache *cache, const struct spvd_cache_entry *entr
 struct spvd_cache_touch {
     struct spvd_hash key;
     uint32_t hits;
+    bool is_set;
 };
 
-/* A key that is not there is no failure, for either. */
-int spvd_cache_touch(struct spvd_cache *cache, const struct spvd_cache_touch *touches, size_t count,
-                     uint64_t used_us);
+/* What one program has done. Without a name, it counts for the entries alone. */
+struct spvd_cache_activity {
+    struct spvd_program program;
+    uint64_t hits, misses;
+    const struct spvd_cache_touch *touches; /* a key that is not there is no failure */
+    size_t touch_count;
+};
+
+int spvd_cache_record(struct spvd_cache *cache, const struct spvd_cache_activity *activity,
+                      uint64_t used_us);
+/* A key that is not there is no failure. */
 int spvd_cache_forget(struct spvd_cache *cache, const struct spvd_hash *key);
+/* With the entries that no other program has used, which it counts. */
+int spvd_cache_forget_program(struct spvd_cache *cache, const char *name, uint64_t *forgotten);
+/* Drops an entry, whose hits, last use and programs go to its successor. -ENOENT without that. */
+int spvd_cache_supersede(struct spvd_cache *cache, const struct spvd_hash *key,
+                         const struct spvd_hash *successor);
 int spvd_cache_commit(struct spvd_cache *cache);
 /* After a commit: empties the log into the file, if it can. The file alone is then the whole cache,
  * and can be copied or replaced. */
@@ -110,5 +143,7 @@ int spvd_cache_verify(struct spvd_cache *cache, uint64_t *cursor, uint64_t *chec
 
 /* For a limit lower than the last. It commits, and gives the space back. */
 int spvd_cache_trim(struct spvd_cache *cache);
+/* Commits, and gives back every free page, with what it still holds of forgotten entries. */
+int spvd_cache_compact(struct spvd_cache *cache);
 
 #endif

@@ -7,14 +7,43 @@ static const char *const query_texts[QUERY_KINDS] = {
     [QUERY_ENTRY] = "SELECT id, parameters, module, result FROM entries WHERE key = ?",
     [QUERY_PAGE] = "SELECT id, key, identity, used, hits, parameters, "
                    "(SELECT size FROM blobs WHERE id = module), "
-                   "(SELECT size FROM blobs WHERE id = result) "
-                   "FROM entries WHERE id > ? ORDER BY id LIMIT ?",
-    [QUERY_COUNT] = "SELECT count(*) FROM entries",
+                   "(SELECT size FROM blobs WHERE id = result), module, source, entry_point "
+                   "FROM entries LEFT JOIN names ON entry = id WHERE id > ? ORDER BY id LIMIT ?",
+    [QUERY_COUNT] = "SELECT count(*), total(identity IS NOT ?) FROM entries",
     [QUERY_OLDEST] = "SELECT id, parameters, module, result FROM entries ORDER BY used LIMIT 1",
     [QUERY_ADD_ENTRY] = "INSERT INTO entries (key, identity, seal, used, parameters, module, "
                         "result, hits) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
     [QUERY_TOUCH] = "UPDATE entries SET hits = hits + ?2, used = ?3 WHERE id = ?1",
     [QUERY_DROP_ENTRY] = "DELETE FROM entries WHERE id = ?",
+    [QUERY_INHERIT] = "UPDATE entries SET hits = hits + (SELECT hits FROM entries WHERE id = ?1), "
+                      "used = max(used, (SELECT used FROM entries WHERE id = ?1)) WHERE id = ?2",
+    [QUERY_ADD_NAMES] = "INSERT OR REPLACE INTO names VALUES (?, ?, ?)",
+    [QUERY_DROP_NAMES] = "DELETE FROM names WHERE entry = ?",
+    [QUERY_PROGRAM_ID] = "SELECT id FROM programs WHERE name = ?",
+    [QUERY_ADD_PROGRAM] = "INSERT INTO programs (name, used, hits, misses) VALUES (?, ?, 0, 0)",
+    [QUERY_COUNT_FOR_PROGRAM] = "UPDATE programs SET used = ?2, hits = hits + ?3, "
+                                "misses = misses + ?4 WHERE id = ?1",
+    [QUERY_DROP_PROGRAM] = "DELETE FROM programs WHERE id = ?",
+    [QUERY_DROP_IDLE_PROGRAMS] = "DELETE FROM programs WHERE id IN (SELECT id FROM programs "
+                                 "WHERE id NOT IN (SELECT program FROM uses) "
+                                 "ORDER BY used DESC LIMIT 4 OFFSET ?)",
+    [QUERY_SHARES] = "SELECT name, count, bytes, hits, misses FROM programs LEFT JOIN "
+                     "(SELECT program, count(*) AS count, "
+                     "sum((SELECT length(packed) FROM blobs WHERE id = module) + "
+                     "(SELECT length(packed) FROM blobs WHERE id = result)) AS bytes "
+                     "FROM uses JOIN entries ON id = entry GROUP BY program) ON program = id "
+                     "ORDER BY bytes DESC, name",
+    [QUERY_USERS] = "SELECT name FROM uses JOIN programs ON id = program WHERE entry = ? "
+                    "ORDER BY name",
+    [QUERY_HAS_USE] = "SELECT 1 FROM uses WHERE entry = ? AND program = ?",
+    [QUERY_NEXT_USE] = "SELECT id, parameters, module, result FROM uses JOIN entries ON id = entry "
+                       "WHERE entry > ? AND program = ? ORDER BY entry LIMIT 1",
+    [QUERY_ADD_USE] = "INSERT OR IGNORE INTO uses SELECT entries.id, programs.id "
+                      "FROM entries, programs WHERE entries.id = ? AND programs.id = ?",
+    [QUERY_MOVE_USES] = "UPDATE OR IGNORE uses SET entry = ?2 WHERE entry = ?1",
+    [QUERY_DROP_USE] = "DELETE FROM uses WHERE entry = ?1 AND program = ?2 "
+                       "AND EXISTS (SELECT 1 FROM uses WHERE entry = ?1 AND program != ?2)",
+    [QUERY_DROP_USES] = "DELETE FROM uses WHERE entry = ?",
     [QUERY_BLOB] = "SELECT hash, size, packed FROM blobs WHERE id = ?",
     [QUERY_FIND_BLOB] = "SELECT id FROM blobs WHERE hash = ?",
     [QUERY_ADD_BLOB] = "INSERT INTO blobs (hash, size, packed) VALUES (?, ?, ?)",
@@ -92,6 +121,15 @@ int cache_run(struct spvd_cache *cache, sqlite3_stmt *query)
 {
     int r = cache_step(cache, query);
     return r == -ENOENT ? 0 : r;
+}
+
+int cache_run_on(struct spvd_cache *cache, enum cache_query kind, int64_t first, int64_t second)
+{
+    sqlite3_stmt *query = cache->queries[kind];
+    sqlite3_bind_int64(query, 1, first);
+    if (sqlite3_bind_parameter_count(query) > 1)
+        sqlite3_bind_int64(query, 2, second);
+    return cache_run(cache, query);
 }
 
 int cache_run_for_number(struct spvd_cache *cache, sqlite3_stmt *query, int64_t *out)

@@ -26,6 +26,22 @@ enum cache_query {
     QUERY_ADD_ENTRY,
     QUERY_TOUCH,
     QUERY_DROP_ENTRY,
+    QUERY_INHERIT,
+    QUERY_ADD_NAMES,
+    QUERY_DROP_NAMES,
+    QUERY_PROGRAM_ID,
+    QUERY_ADD_PROGRAM,
+    QUERY_COUNT_FOR_PROGRAM,
+    QUERY_DROP_PROGRAM,
+    QUERY_DROP_IDLE_PROGRAMS,
+    QUERY_SHARES,
+    QUERY_USERS,
+    QUERY_HAS_USE,
+    QUERY_NEXT_USE,
+    QUERY_ADD_USE,
+    QUERY_MOVE_USES,
+    QUERY_DROP_USE,
+    QUERY_DROP_USES,
     QUERY_BLOB,
     QUERY_FIND_BLOB,
     QUERY_ADD_BLOB,
@@ -67,6 +83,8 @@ int cache_prepare_queries(struct spvd_cache *cache);
 int cache_step(struct spvd_cache *cache, sqlite3_stmt *query);
 /* For a query that gives no row. */
 int cache_run(struct spvd_cache *cache, sqlite3_stmt *query);
+/* The same, with one or two numbers for its parameters. */
+int cache_run_on(struct spvd_cache *cache, enum cache_query kind, int64_t first, int64_t second);
 /* For a query that gives one number. */
 int cache_run_for_number(struct spvd_cache *cache, sqlite3_stmt *query, int64_t *out);
 void cache_bind_hash(sqlite3_stmt *query, int parameter, const struct spvd_hash *hash);
@@ -91,6 +109,8 @@ int cache_erase_files(struct spvd_cache *cache);
 /* The file's version, which is 0 for a new one, or a failure. */
 int cache_read_version(struct spvd_cache *cache);
 int cache_migrate(struct spvd_cache *cache, int version);
+/* For a reader, which cannot migrate: the tables that the file lacks are empty ones in memory. */
+int cache_read_as_current(struct spvd_cache *cache, int version);
 
 /* ---- blobs.c ---- */
 
@@ -108,7 +128,6 @@ int cache_blob_store(struct spvd_cache *cache, struct cache_blob *blob);
 int cache_blob_unpack(struct spvd_cache *cache, sqlite3_stmt *query, int column,
                       struct spvd_buffer *out);
 int cache_blob_load(struct spvd_cache *cache, int64_t id, struct spvd_buffer *out);
-int cache_blob_release(struct spvd_cache *cache, int64_t id);
 int cache_damaged(struct spvd_cache *cache);
 
 /* ---- space.c ---- */
@@ -120,5 +139,34 @@ int cache_will_write(struct spvd_cache *cache, uint64_t bytes);
 int cache_count_pages(struct spvd_cache *cache, enum cache_query query, uint64_t *bytes);
 /* Gives free pages back to the system, and commits. */
 int cache_shrink_to(struct spvd_cache *cache, uint64_t target);
+
+/* ---- eviction.c ---- */
+
+enum cache_part { PART_PARAMETERS, PART_MODULE, PART_RESULT, PARTS };
+
+struct cache_ids {
+    int64_t entry;
+    int64_t blobs[PARTS];
+};
+
+/* Steps a query whose first columns are these. */
+int cache_read_ids(struct spvd_cache *cache, sqlite3_stmt *query, struct cache_ids *out);
+int cache_find_ids(struct spvd_cache *cache, const struct spvd_hash *key, struct cache_ids *out);
+/* After cache_will_write() with CACHE_ENTRY_OVERHEAD. */
+int cache_drop_entry(struct spvd_cache *cache, const struct cache_ids *ids);
+/* Evicts the least recently used entries until the file can grow by that much. */
+int cache_make_room(struct spvd_cache *cache, uint64_t bytes);
+/* That and cache_will_write(), for one short row. */
+int cache_will_add_row(struct spvd_cache *cache);
+
+/* ---- listing.c ---- */
+
+/* For an entry that was just added. It saves a listing from unpacking the module. */
+int cache_store_names(struct spvd_cache *cache, int64_t entry, struct spvd_bytes module);
+
+/* ---- programs.c ---- */
+
+int cache_add_users(struct spvd_cache *cache, int64_t entry, struct spvd_bytes programs,
+                    uint64_t used_us);
 
 #endif

@@ -57,6 +57,18 @@ static int open_file(struct spvd_cache *cache)
     return 0;
 }
 
+/* SQLite gives the log and its index the file's mode. If that was read-only for a while, they would
+ * keep it from ever being written again. */
+static void make_companions_writable(const struct spvd_cache *cache)
+{
+    for (size_t i = 0; *endings[i]; i++) {
+        const struct name name = name_with(cache->real_path, endings[i]);
+        struct stat file;
+        if (lstat(name.text, &file) == 0 && S_ISREG(file.st_mode) && !(file.st_mode & S_IWUSR))
+            chmod(name.text, (file.st_mode & ACCESSPERMS) | S_IWUSR);
+    }
+}
+
 int cache_take_file(struct spvd_cache *cache, const char *path)
 {
     cache->path = strdup(path);
@@ -70,7 +82,10 @@ int cache_take_file(struct spvd_cache *cache, const char *path)
     if (r < 0)
         return r == -EAGAIN ? taken(cache) : system_failure(cache, "write beside it", -r);
     cache->lock_fd = r;
-    return open_file(cache);
+    r = open_file(cache);
+    if (r == 0)
+        make_companions_writable(cache);
+    return r;
 }
 
 void cache_release_file(struct spvd_cache *cache)

@@ -62,18 +62,18 @@ static int open_reader(struct spvd_cache *cache, const char *path)
     }
     if (version < 0)
         return version;
-    if (version != spvd_cache_schema_version())
-        return SPVD_FAIL(&cache->problem, -EIO, "it is empty, or has an older schema");
+    int r = cache_read_as_current(cache, version);
     /* Most pages that pass through are a blob's, and are read once. A small cache reuses memory
      * that is still in the processor's. */
-    int r = cache_execute(cache, "PRAGMA cache_size = 64");
+    if (r == 0)
+        r = cache_execute(cache, "PRAGMA cache_size = 64");
     return r < 0 ? r : cache_prepare_queries(cache);
 }
 
 static int apply_settings(struct spvd_cache *cache)
 {
     /* The first two count only before the third. Debian's default would zero each freed page,
-     * through the log. */
+     * through the log; FAST zeroes only what it writes anyway. */
     int r = cache_execute(cache, "PRAGMA page_size = " NUMBER_TEXT(CACHE_PAGE_SIZE));
     int64_t vacuum = 0, logged = 0;
     if (r == 0)
@@ -82,7 +82,7 @@ static int apply_settings(struct spvd_cache *cache)
         r = cache_execute(cache, "PRAGMA auto_vacuum = INCREMENTAL");
     if (r == 0)
         r = cache_execute(cache, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                                 "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY");
+                                 "PRAGMA secure_delete = FAST; PRAGMA temp_store = MEMORY");
     if (r == 0)
         r = cache_ask_number(cache, "SELECT journal_mode = 'wal' FROM pragma_journal_mode",
                              &logged);

@@ -4,6 +4,15 @@
 
 #define APPLICATION_ID 0x53505644 /* "SPVD" */
 
+/* An entry without a row in names has them read from its module. */
+#define VERSION_2_TABLES(kind)                                                                     \
+    "CREATE " kind " programs (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,"                 \
+    " used INTEGER NOT NULL, hits INTEGER NOT NULL, misses INTEGER NOT NULL);"                     \
+    "CREATE " kind " uses (entry INTEGER NOT NULL, program INTEGER NOT NULL,"                      \
+    " PRIMARY KEY (entry, program)) WITHOUT ROWID;"                                                \
+    "CREATE " kind " names (entry INTEGER PRIMARY KEY, source TEXT NOT NULL,"                      \
+    " entry_point TEXT NOT NULL);"
+
 /* Step N takes a file from version N to the next. A released step never changes, and each new one
  * needs a stored file in tests/system/cache-files/. */
 static const char *const steps[] = {
@@ -20,6 +29,8 @@ static const char *const steps[] = {
     "CREATE INDEX entries_by_parameters ON entries (parameters);"
     "CREATE INDEX entries_by_module ON entries (module);"
     "CREATE INDEX entries_by_result ON entries (result);",
+    /* It rewrites no row, so it is as quick for a full cache, and needs four pages. */
+    VERSION_2_TABLES("TABLE"),
 };
 
 int spvd_cache_schema_version(void)
@@ -45,6 +56,15 @@ int cache_read_version(struct spvd_cache *cache)
     if (r == 0 && (application != 0 || version != 0 || tables != 0))
         return SPVD_FAIL(&cache->problem, -ENOTSUP, "it is another program's database");
     return r;
+}
+
+int cache_read_as_current(struct spvd_cache *cache, int version)
+{
+    if (version == 0)
+        return SPVD_FAIL(&cache->problem, -EIO, "it is empty");
+    return version == 1
+               ? cache_execute(cache, "PRAGMA temp_store = MEMORY;" VERSION_2_TABLES("TEMP TABLE"))
+               : 0;
 }
 
 int cache_migrate(struct spvd_cache *cache, int version)

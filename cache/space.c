@@ -112,7 +112,13 @@ uint64_t spvd_cache_evictions(const struct spvd_cache *cache)
     return cache->evictions;
 }
 
-int spvd_cache_measure(struct spvd_cache *cache, struct spvd_cache_usage *out)
+int spvd_cache_compact(struct spvd_cache *cache)
+{
+    return cache_shrink_to(cache, 0);
+}
+
+int spvd_cache_measure(struct spvd_cache *cache, const struct spvd_hash *identity,
+                       struct spvd_cache_usage *out)
 {
     static const char *const endings[] = { "", "-wal", "-shm" };
     *out = (struct spvd_cache_usage){ 0 };
@@ -123,8 +129,13 @@ int spvd_cache_measure(struct spvd_cache *cache, struct spvd_cache_usage *out)
             out->bytes += (uint64_t)file.st_size;
         sqlite3_free(path);
     }
-    int64_t entries = 0;
-    int r = cache_run_for_number(cache, cache->queries[QUERY_COUNT], &entries);
-    out->entries = (uint64_t)entries;
+    sqlite3_stmt *query = cache->queries[QUERY_COUNT];
+    cache_bind_hash(query, 1, identity);
+    const int r = cache_step(cache, query);
+    if (r == 0) {
+        out->entries = (uint64_t)sqlite3_column_int64(query, 0);
+        out->stale = (uint64_t)sqlite3_column_int64(query, 1);
+        sqlite3_reset(query);
+    }
     return r;
 }

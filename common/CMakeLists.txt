@@ -1,5 +1,7 @@
 add_library(spvd_common STATIC arena.c buffer.c command.c error.c fd.c file_paths.c files.c hash.c
-                               new_file.c option.c sized.c text.c)
+                               memory_file.c module_names.c new_file.c option.c program.c sized.c
+                               text.c)
+target_link_libraries(spvd_common PRIVATE SpirvHeaders)
 target_include_directories(spvd_common SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|i.86)$")

@@ -8,6 +8,7 @@
 
 /* Appends the file to out. More than limit bytes is -EFBIG. */
 int spvd_file_read(const char *path, size_t limit, struct spvd_buffer *out);
+int spvd_file_read_from(int fd, size_t limit, struct spvd_buffer *out);
 
 /* Keeps later descriptors off the standard streams that are closed. Using one of those still fails,
  * and a program that this one starts finds it closed. */
@@ -27,8 +28,10 @@ struct spvd_new_file {
 #define SPVD_MODE_USUAL 0666
 #define SPVD_MODE_PRIVATE 0600
 
-/* A failure of either is kept for spvd_new_file_finish(), which must follow. */
+/* A failure of any of these is kept for spvd_new_file_finish(), which must follow. */
 void spvd_new_file_begin(struct spvd_new_file *file, const char *path, mode_t mode);
+/* In its place: the bytes go straight to standard output, whatever that is. */
+void spvd_new_file_begin_stdout(struct spvd_new_file *file);
 void spvd_new_file_write(struct spvd_new_file *file, struct spvd_bytes bytes);
 int spvd_new_file_finish(struct spvd_new_file *file, bool keep);
 int spvd_file_write(const char *path, mode_t mode, struct spvd_bytes bytes);

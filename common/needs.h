@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+enum { SPVD_GROUP_ALL = 0x1 };
+
 enum spvd_need {
     SPVD_NEEDS_FAULTS = 0x1,      /* it records faults, so a loop that may hang must report them */
     SPVD_NEEDS_EVERY_ROUND = 0x2, /* no loop may run as a fast copy, which calls no hook */

@@ -11,6 +11,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "common/fd.h"
 #include "common/files.h"
 
 #define ACL_NAME "system.posix_acl_access"
@@ -64,15 +65,17 @@ void spvd_new_file_begin(struct spvd_new_file *file, const char *path, mode_t mo
         file->status = -errno;
 }
 
+void spvd_new_file_begin_stdout(struct spvd_new_file *file)
+{
+    *file = (struct spvd_new_file){ .fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) };
+    if (file->fd < 0)
+        file->status = -errno;
+}
+
 void spvd_new_file_write(struct spvd_new_file *file, struct spvd_bytes bytes)
 {
-    for (size_t done = 0; file->status == 0 && done < bytes.size;) {
-        ssize_t wrote = write(file->fd, (const uint8_t *)bytes.data + done, bytes.size - done);
-        if (wrote >= 0)
-            done += (size_t)wrote;
-        else if (errno != EINTR)
-            file->status = -errno;
-    }
+    if (file->status == 0)
+        file->status = -spvd_fd_write(file->fd, bytes.data, bytes.size, SPVD_ENDLESS_PATIENCE);
 }
 
 /* Nobody may come to read the new file who could not read the one at path. */

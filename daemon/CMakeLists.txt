@@ -1,7 +1,3 @@
-# Apart from the program, so that tests and fuzzers can link it.
-add_library(spvd_config STATIC config.c)
-target_link_libraries(spvd_config PUBLIC spvd_common PkgConfig::INIH)
-
 # A result depends on these as it does on the passes, so they are a part of the worker's identity.
 set(worker_hash "")
 foreach(source worker.c validator.c ../ipc/request.c ../ipc/result.c)
@@ -26,6 +22,7 @@ target_link_libraries(spvd_validator PUBLIC spvd_common SpirvTools)
 
 add_library(spvd_daemon OBJECT
   admin.c
+  backlog.c
   channel.c
   clients.c
   hot.c
@@ -38,8 +35,10 @@ add_library(spvd_daemon OBJECT
   pool.c
   results.c
   server.c
+  stats.c
   store.c
   touches.c
+  watches.c
   worker.c
 )
 target_link_libraries(spvd_daemon PUBLIC spvd_config spvd_cache spvd_ipc spvd_passes spvd_validator

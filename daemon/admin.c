@@ -1,15 +1,11 @@
 #include "daemon/admin.h"
 
 #include <errno.h>
-#include <jansson.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "common/clock.h"
 #include "common/error.h"
 #include "daemon/log.h"
-#include "daemon/validator.h"
-#include "ipc/request.h"
 
 struct operation {
     struct store_task task;
@@ -17,7 +13,8 @@ struct operation {
     SLIST_ENTRY(operation) link;
     struct admin *admin;
     const struct operation_kind *kind;
-    struct spvd_hash key, identity;
+    struct spvd_hash key, successor, identity;
+    struct spvd_program program;
     uint64_t cursor;
     struct spvd_cache_usage usage;
     json_t *answer;
@@ -31,40 +28,34 @@ struct operation_kind {
     void (*finish)(struct operation *operation); /* on the loop; it ends in answer() */
 };
 
-static json_t *json_printable(const char *text)
-{
-    struct spvd_error copy;
-    spvd_error_format(&copy, "%s", text);
-    return json_string(copy.message);
-}
-
 /* ---- On the thread ---- */
 
 static int measure(struct operation *operation, struct spvd_cache *cache)
 {
-    return spvd_cache_measure(cache, &operation->usage);
+    return spvd_cache_measure(cache, &operation->identity, &operation->usage);
 }
 
 static void add_row(void *user, const struct spvd_cache_row *row)
 {
     struct operation *operation = user;
-    struct spvd_buffer bindings = { 0 };
-    struct spvd_request request = { .passes = "?" };
-    spvd_parameters_decode(row->parameters, &bindings, &request, NULL);
-    json_array_append_new(
-        operation->answer,
-        json_pack("{s:s, s:b, s:o, s:I, s:I, s:I, s:I}", "key", spvd_hash_hex(&row->key).text,
-                  "current", spvd_hash_equal(&row->identity, &operation->identity), "passes",
-                  json_printable(request.passes), "module_bytes", (json_int_t)row->module_size,
-                  "result_bytes", (json_int_t)row->result_size, "hits", (json_int_t)row->hits,
-                  "used", (json_int_t)(row->used_us / 1000000)));
-    spvd_buffer_free(&bindings);
+    json_array_append_new(operation->answer, stats_entry_json(row, &operation->identity));
 }
 
 static int list(struct operation *operation, struct spvd_cache *cache)
 {
     operation->answer = json_array();
     return spvd_cache_list(cache, &operation->cursor, add_row, operation);
+}
+
+static void add_share(void *answer, const struct spvd_cache_share *share)
+{
+    json_array_append_new(answer, stats_share_json(share));
+}
+
+static int list_programs(struct operation *operation, struct spvd_cache *cache)
+{
+    operation->answer = json_array();
+    return spvd_cache_list_programs(cache, add_share, operation->answer);
 }
 
 static int fetch_request(struct operation *operation, struct spvd_cache *cache)
@@ -79,7 +70,21 @@ static int fetch_result(struct operation *operation, struct spvd_cache *cache)
 
 static int forget(struct operation *operation, struct spvd_cache *cache)
 {
-    return spvd_cache_forget(cache, &operation->key);
+    const int r = spvd_cache_forget(cache, &operation->key);
+    return r < 0 ? r : spvd_cache_compact(cache);
+}
+
+static int forget_program(struct operation *operation, struct spvd_cache *cache)
+{
+    uint64_t forgotten = 0;
+    const int r = spvd_cache_forget_program(cache, operation->program.name, &forgotten);
+    operation->answer = json_pack("{s:I}", "removed", (json_int_t)forgotten);
+    return r < 0 ? r : spvd_cache_compact(cache);
+}
+
+static int supersede(struct operation *operation, struct spvd_cache *cache)
+{
+    return spvd_cache_supersede(cache, &operation->key, &operation->successor);
 }
 
 static int verify(struct operation *operation, struct spvd_cache *cache)
@@ -103,9 +108,15 @@ static int explain(const struct operation *operation, struct spvd_error *error)
 {
     const int r = operation->task.result;
     const char *words = operation->task.problem ? operation->task.problem : "";
+    const uint32_t type = operation->kind->type;
+    if (r == -ENOENT && type == SPVD_MESSAGE_FORGET_PROGRAM)
+        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "no program named '%s' has used the cache",
+                         operation->program.name);
     if (r == -ENOENT)
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "there is no entry %s",
-                         spvd_hash_hex(&operation->key).text);
+        return SPVD_FAIL(
+            error, SPVD_ERROR_ARGUMENT, "there is no entry %s",
+            spvd_hash_hex(type == SPVD_MESSAGE_SUPERSEDE ? &operation->successor : &operation->key)
+                .text);
     if (r == -EUCLEAN)
         return SPVD_FAIL(error, SPVD_ERROR_INTERNAL, "the cache was ruined (%s), and is set aside",
                          words);
@@ -135,66 +146,11 @@ static void answer(struct operation *operation)
     free(operation);
 }
 
-static void add_counters(json_t *stats, const struct admin *admin,
-                         const struct spvd_cache_usage *usage)
-{
-    const struct results *results = admin->results;
-    const struct pool *pool = &admin->jobs->pool;
-    const struct counters *counters = &results->counters;
-    const uint64_t hits = counters->hot_hits + counters->served_hits + counters->joined;
-    const struct {
-        const char *name;
-        uint64_t value;
-    } numbers[] = {
-        { "pid", (uint64_t)getpid() },
-        { "uptime", (spvd_now_ms() - admin->started_ms) / 1000 },
-        { "requests", hits + counters->misses },
-        { "hits", hits },
-        { "hot_hits", counters->hot_hits },
-        { "joined", counters->joined },
-        { "misses", counters->misses },
-        { "errors", counters->errors },
-        { "jobs", counters->jobs },
-        { "running", pool_busy_count(pool) },
-        { "queued", admin->jobs->count - pool_busy_count(pool) },
-        { "workers", pool->count },
-        { "worker_deaths", counters->worker_deaths },
-        { "connections", admin->clients->count },
-        { "dropped_clients", admin->clients->dropped },
-        { "entries", usage->entries },
-        { "bytes", usage->bytes },
-        { "max_size", results->store.config->max_size },
-        { "evictions", store_evictions(&results->store) },
-        { "not_stored", results->store.not_stored },
-        { "damaged", results->store.damaged },
-        { "set_aside", results->store.set_aside },
-        { "hot_entries", results->hot.map.header ? results->hot.map.entries : 0 },
-        { "hot_bytes", results->hot.map.header ? results->hot.map.used : 0 },
-    };
-    for (size_t i = 0; i < ARRAY_LEN(numbers); i++)
-        json_object_set_new(stats, numbers[i].name, json_integer((json_int_t)numbers[i].value));
-}
-
 /* The counters matter most when the store has failed. */
 static void finish_stats(struct operation *operation)
 {
-    const struct results *results = operation->admin->results;
-    const char *problem = results->store.problem.message;
     operation->task.result = 0;
-    operation->answer = json_pack("{s:s, s:s, s:o, s:o, s:o}", "version", SPVD_VERSION, "identity",
-                                  spvd_hash_hex(&results->identity).text, "validator",
-                                  json_printable(validator_version()), "cache",
-                                  json_printable(results->store.config->cache), "store",
-                                  json_printable(*problem ? problem : "ok"));
-    add_counters(operation->answer, operation->admin, &operation->usage);
-    answer(operation);
-}
-
-static void finish_forget(struct operation *operation)
-{
-    memo_forget(&operation->admin->results->memo, &operation->key);
-    if (hot_find(&operation->admin->results->hot, &operation->key).data)
-        hot_retire(&operation->admin->results->hot);
+    operation->answer = stats_json(&operation->admin->sources, &operation->usage);
     answer(operation);
 }
 
@@ -216,10 +172,37 @@ static void on_lease_over(uv_timer_t *timer)
 void admin_init(struct admin *admin, uv_loop_t *loop, struct jobs *jobs,
                 const struct clients *clients)
 {
-    *admin = (struct admin){
-        .results = jobs->results, .jobs = jobs, .clients = clients, .started_ms = spvd_now_ms()
-    };
+    *admin = (struct admin){ .results = jobs->results, .jobs = jobs };
+    stats_init(&admin->sources, jobs, clients);
     uv_timer_init(loop, &admin->lease_timer);
+}
+
+static void answer_after_lease(struct operation *operation)
+{
+    struct admin *admin = operation->admin;
+    const uint64_t age_ms = spvd_now_ms() - admin->sources.started_ms;
+    if (age_ms >= SPVD_HOTMAP_LEASE_MS || admin->lease_is_over) {
+        answer(operation);
+        return;
+    }
+    SLIST_INSERT_HEAD(&admin->after_lease, operation, link);
+    uv_timer_start(&admin->lease_timer, on_lease_over, SPVD_HOTMAP_LEASE_MS - age_ms, 0);
+}
+
+static void finish_forget(struct operation *operation)
+{
+    struct results *results = operation->admin->results;
+    memo_forget(&results->memo, &operation->key);
+    if (hot_find(&results->hot, &operation->key).data)
+        hot_retire(&results->hot);
+    answer_after_lease(operation);
+}
+
+static void finish_forget_program(struct operation *operation)
+{
+    memo_forget_results(&operation->admin->results->memo);
+    hot_retire(&operation->admin->results->hot);
+    answer_after_lease(operation);
 }
 
 static void finish_clear(struct operation *operation)
@@ -233,15 +216,19 @@ static void finish_clear(struct operation *operation)
     operation->task.problem = operation->task.result < 0 ? strdup(problem.message) : NULL;
     if (operation->task.result == 0)
         log_line(LOG_INFO, "cleared the cache");
+    answer_after_lease(operation);
+}
 
-    struct admin *admin = operation->admin;
-    const uint64_t age_ms = spvd_now_ms() - admin->started_ms;
-    if (age_ms >= SPVD_HOTMAP_LEASE_MS || admin->lease_is_over) {
-        answer(operation);
-        return;
-    }
-    SLIST_INSERT_HEAD(&admin->after_lease, operation, link);
-    uv_timer_start(&admin->lease_timer, on_lease_over, SPVD_HOTMAP_LEASE_MS - age_ms, 0);
+/* They need no file, and so do not wait for the store's thread. */
+static void tell_settings(const struct admin *admin, struct client *client,
+                          const struct spvd_message *message)
+{
+    json_t *settings = stats_settings_json(admin->results->store.config);
+    char *text = json_dumps(settings, JSON_COMPACT);
+    client_reply(client, message,
+                 (struct spvd_message){ .text = { text, text ? strlen(text) : 0 } });
+    free(text);
+    json_decref(settings);
 }
 
 static int run_operation(struct store_task *task, struct spvd_cache *cache)
@@ -274,7 +261,14 @@ bool admin_handle(struct admin *admin, struct client *client, const struct spvd_
         { SPVD_MESSAGE_FORGET, true, forget, finish_forget },
         { SPVD_MESSAGE_VERIFY, false, verify, answer },
         { SPVD_MESSAGE_CLEAR, false, only_wait, finish_clear },
+        { SPVD_MESSAGE_PROGRAMS, false, list_programs, answer },
+        { SPVD_MESSAGE_FORGET_PROGRAM, false, forget_program, finish_forget_program },
+        { SPVD_MESSAGE_SUPERSEDE, true, supersede, answer },
     };
+    if (message->type == SPVD_MESSAGE_SETTINGS) {
+        tell_settings(admin, client, message);
+        return true;
+    }
     const struct operation_kind *kind = NULL;
     for (size_t i = 0; i < ARRAY_LEN(kinds); i++)
         if (kinds[i].type == message->type)
@@ -297,10 +291,15 @@ bool admin_handle(struct admin *admin, struct client *client, const struct spvd_
                                      .kind = kind,
                                      .key = key,
                                      .identity = admin->results->identity,
+                                     .program = spvd_program_named(message->programs),
                                      .cursor = message->cursor };
+    spvd_hash_read(message->body, &operation->successor);
     /* They would put modules back that were asked for before. */
-    if (kind->type == SPVD_MESSAGE_CLEAR)
-        jobs_cancel(admin->jobs, true);
+    if (kind->type == SPVD_MESSAGE_CLEAR || kind->type == SPVD_MESSAGE_FORGET_PROGRAM)
+        jobs_cancel_unawaited(admin->jobs,
+                              kind->type == SPVD_MESSAGE_CLEAR ? NULL : operation->program.name);
+    if (!kind->takes_key)
+        results_collect_all_hits(admin->results, admin->sources.clients);
     ticket_issue(&operation->ticket, client, message);
     operation->ticket.abandoned = on_abandoned;
     store_run(&admin->results->store, &operation->task);

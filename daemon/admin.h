@@ -3,15 +3,14 @@
 #ifndef SPVD_DAEMON_ADMIN_H
 #define SPVD_DAEMON_ADMIN_H
 
-#include "daemon/jobs.h"
+#include "daemon/stats.h"
 
 struct admin {
     struct results *results;
     struct jobs *jobs;
-    const struct clients *clients;
-    uint64_t started_ms;
+    struct stats_sources sources;
     /* Clients may read the hot map of a killed predecessor until its lease runs out, so an early
-     * clear is not answered before then. */
+     * removal is not answered before then. */
     bool lease_is_over;
     uv_timer_t lease_timer;
     SLIST_HEAD(, operation) after_lease;

@@ -31,7 +31,8 @@ static void watch(struct channel *channel)
 int channel_open(struct channel *channel, uv_loop_t *loop, int fd, size_t max_frame,
                  const struct channel_events *events)
 {
-    *channel = (struct channel){ .events = events, .fd = fd, .max_frame = max_frame };
+    *channel =
+        (struct channel){ .events = events, .fd = fd, .passed_fd = -1, .max_frame = max_frame };
     STAILQ_INIT(&channel->output);
     int r = uv_poll_init(loop, &channel->poll, fd);
     channel->closing = r < 0;
@@ -53,6 +54,12 @@ static void drop_first_chunk(struct channel *channel)
     free(chunk);
 }
 
+static void drop_output(struct channel *channel)
+{
+    while (!STAILQ_EMPTY(&channel->output))
+        drop_first_chunk(channel);
+}
+
 void channel_close(struct channel *channel)
 {
     if (channel->closing)
@@ -61,8 +68,15 @@ void channel_close(struct channel *channel)
     uv_close((uv_handle_t *)&channel->poll, on_closed);
     close(channel->fd);
     spvd_buffer_free(&channel->input);
-    while (!STAILQ_EMPTY(&channel->output))
-        drop_first_chunk(channel);
+    drop_output(channel);
+}
+
+/* Shutting the socket down brings its end, after the frames that are still in it. */
+static void stop_sending(struct channel *channel)
+{
+    channel->is_deaf = true;
+    drop_output(channel);
+    shutdown(channel->fd, SHUT_RDWR);
 }
 
 void channel_pause_reading(struct channel *channel, bool paused)
@@ -92,7 +106,7 @@ static bool queue_rest(struct channel *channel, const struct spvd_frame *frame, 
 
 bool channel_send(struct channel *channel, const struct spvd_message *message, int passed_fd)
 {
-    if (channel->closing)
+    if (channel->closing || channel->is_deaf)
         return false;
     struct spvd_frame frame;
     ssize_t sent = spvd_frame_encode(message, &frame) ? 0 : -ENOMEM;
@@ -103,7 +117,7 @@ bool channel_send(struct channel *channel, const struct spvd_message *message, i
     if (sent == -ETOOMANYREFS)
         sent = 0;
     if (sent < 0 || !queue_rest(channel, &frame, (size_t)sent))
-        channel_close(channel);
+        stop_sending(channel);
     spvd_buffer_free(&frame.head);
     watch(channel);
     return fd_went;
@@ -115,8 +129,8 @@ static void write_some(struct channel *channel)
         ssize_t sent = send(channel->fd, chunk->bytes + chunk->sent, chunk->size - chunk->sent,
                             MSG_NOSIGNAL | MSG_DONTWAIT);
         if (sent < 0 && errno != EAGAIN && errno != EINTR) {
-            channel_close(channel);
-            return;
+            stop_sending(channel);
+            break;
         }
         chunk->sent += (size_t)MAX(sent, 0);
         if (chunk->sent < chunk->size)
@@ -134,11 +148,12 @@ static bool read_towards(struct channel *channel, size_t size)
         return true;
     const size_t step = MIN(size - input->size, READ_STEP);
     uint8_t *room = spvd_buffer_reserve(input, step);
-    ssize_t got = room ? recv(channel->fd, room, step, MSG_DONTWAIT) : 0;
-    if (got > 0)
-        input->size += (size_t)got;
-    else if (got == 0 || (errno != EAGAIN && errno != EINTR))
+    const ssize_t got =
+        room ? spvd_socket_receive_some(channel->fd, room, step, &channel->passed_fd) : -ENOMEM;
+    if (got < 0)
         channel_close(channel);
+    else
+        input->size += (size_t)got;
     return got > 0 && input->size == size;
 }
 
@@ -149,7 +164,7 @@ static void reject(struct channel *channel, int status, const struct spvd_error 
     channel_close(channel);
 }
 
-static void read_some(struct channel *channel)
+static void read_frame(struct channel *channel)
 {
     struct spvd_error error;
     if (!read_towards(channel, SPVD_FRAME_PREFIX_SIZE))
@@ -175,11 +190,28 @@ static void read_some(struct channel *channel)
     spvd_buffer_free(&frame);
 }
 
+/* Half a frame keeps no descriptor. */
+static void read_some(struct channel *channel)
+{
+    read_frame(channel);
+    if (channel->passed_fd >= 0)
+        close(channel->passed_fd);
+    channel->passed_fd = -1;
+}
+
+/* A client that has gone may have left jobs. They are no more than its socket held. */
+static void read_to_end(struct channel *channel)
+{
+    stop_sending(channel);
+    while (!channel->closing)
+        read_some(channel);
+}
+
 static void on_ready(uv_poll_t *poll, int status, int events)
 {
     struct channel *channel = CONTAINER_OF(poll, struct channel, poll);
     if (status < 0 || (events & UV_DISCONNECT))
-        channel_close(channel);
+        read_to_end(channel);
     if (!channel->closing && (events & UV_WRITABLE))
         write_some(channel);
     if (!channel->closing && !channel->paused && (events & UV_READABLE))

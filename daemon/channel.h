@@ -30,6 +30,8 @@ struct channel {
     int watched;
     bool paused;
     bool closing;
+    bool is_deaf;  /* the peer reads no more, but what it has sent is still read */
+    int passed_fd; /* during received(): a descriptor that came with the frame, or -1 */
     size_t max_frame;
     struct spvd_buffer input;
     STAILQ_HEAD(, chunk) output;
@@ -42,7 +44,7 @@ int channel_open(struct channel *channel, uv_loop_t *loop, int fd, size_t max_fr
 /* Drops what is not yet sent. Every function here takes a channel that is closing. */
 void channel_close(struct channel *channel);
 
-/* Copies what the socket does not take at once; a failure closes the channel. Returns whether
+/* Copies what the socket does not take at once; a failure makes the channel deaf. Returns whether
  * passed_fd, which may be -1, went along: it never waits in the queue. */
 bool channel_send(struct channel *channel, const struct spvd_message *message, int passed_fd);
 void channel_pause_reading(struct channel *channel, bool paused);

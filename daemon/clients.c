@@ -7,7 +7,8 @@
 #include "daemon/log.h"
 #include "ipc/socket.h"
 
-/* Beyond either, a connection is not read until it has caught up. */
+/* Beyond any of these, or SPVD_MAX_TAGS watches, a connection is not read until it has caught up.
+ */
 #define MAX_TICKETS 32
 #define MAX_UNSENT_BYTES ((size_t)256 << 10)
 /* For all connections together. It has room for the largest reply. */
@@ -50,6 +51,22 @@ static void account(struct client *client)
     }
 }
 
+void client_introduce(struct client *client, const struct spvd_message *hello)
+{
+    client->greeted = true;
+    if (hello->programs.size > 0)
+        client->program = spvd_program_named(hello->programs);
+    if (client->channel.passed_fd >= 0 && !client->hit_table)
+        client->hit_table = spvd_hit_table_map(client->channel.passed_fd);
+}
+
+const char *client_program(struct client *client)
+{
+    if (!*client->program.name && client->peer->pid > 0)
+        client->program = spvd_program_of(client->peer->pid);
+    return client->program.name;
+}
+
 void client_dismiss(struct client *client, int status, const char *reason)
 {
     if (client->channel.closing)
@@ -67,6 +84,7 @@ static void apply_limits(struct client *client)
     struct clients *clients = client->clients;
     account(client);
     channel_pause_reading(&client->channel, client->ticket_count >= MAX_TICKETS ||
+                                                client->watch_count >= SPVD_MAX_TAGS ||
                                                 client->channel.output_bytes > MAX_UNSENT_BYTES);
     for (struct client *at = TAILQ_FIRST(&clients->all); at && clients->held_bytes > MAX_HELD_BYTES;
          at = TAILQ_NEXT(at, link))
@@ -109,7 +127,7 @@ static void release_peer(struct peer *peer)
 static void withdraw(struct client *client, struct ticket *ticket)
 {
     TAILQ_REMOVE(&client->tickets, ticket, link);
-    client->ticket_count--;
+    --*(ticket->is_watch ? &client->watch_count : &client->ticket_count);
     ticket->client = NULL;
 }
 
@@ -122,6 +140,8 @@ static void on_closed(struct channel *channel)
         if (ticket->abandoned)
             ticket->abandoned(ticket);
     }
+    client->clients->events->leaving(client);
+    spvd_hit_table_unmap(client->hit_table);
     TAILQ_REMOVE(&client->clients->all, client, link);
     release_peer(client->peer);
     client->clients->events->changed(client->clients);
@@ -214,9 +234,12 @@ void clients_close_all(struct clients *clients)
 
 void ticket_issue(struct ticket *ticket, struct client *client, const struct spvd_message *request)
 {
-    *ticket = (struct ticket){ .client = client, .id = request->id, .map = request->map };
+    *ticket = (struct ticket){ .client = client,
+                               .id = request->id,
+                               .map = request->map,
+                               .is_watch = request->type == SPVD_MESSAGE_WATCH };
     TAILQ_INSERT_TAIL(&client->tickets, ticket, link);
-    client->ticket_count++;
+    ++*(ticket->is_watch ? &client->watch_count : &client->ticket_count);
 }
 
 bool ticket_reply(struct ticket *ticket, struct spvd_message reply, int passed_fd)

@@ -2,7 +2,9 @@
 #ifndef SPVD_DAEMON_CLIENTS_H
 #define SPVD_DAEMON_CLIENTS_H
 
+#include "common/program.h"
 #include "daemon/channel.h"
+#include "ipc/hit_table.h"
 
 enum stage { STAGE_PASSES, STAGE_VALIDATION, STAGES };
 
@@ -28,7 +30,9 @@ struct client {
     struct peer *peer;
     TAILQ_ENTRY(client) link;
     TAILQ_HEAD(, ticket) tickets;
-    size_t ticket_count;
+    size_t ticket_count, watch_count;
+    struct spvd_program program;
+    struct spvd_hit_table *hit_table; /* or NULL */
     size_t held_bytes;
     uint64_t map_sent; /* the id of the last hot map that went over this connection */
     bool greeted;
@@ -41,6 +45,7 @@ struct ticket {
     TAILQ_ENTRY(ticket) link;
     uint64_t id;
     uint64_t map;
+    bool is_watch;                            /* and so holds no module */
     void (*abandoned)(struct ticket *ticket); /* or NULL */
 };
 
@@ -48,6 +53,8 @@ struct clients_events {
     /* The callee may keep the frame by moving it out. */
     void (*received)(struct client *client, const struct spvd_message *message,
                      struct spvd_buffer *frame);
+    /* The last call that has this client. */
+    void (*leaving)(struct client *client);
     /* A client has come or gone. */
     void (*changed)(struct clients *clients);
 };
@@ -68,6 +75,10 @@ void clients_init(struct clients *clients, uv_loop_t *loop, uint64_t max_count,
 /* Takes the fd. */
 void clients_admit(struct clients *clients, int fd);
 void clients_close_all(struct clients *clients);
+/* Takes from its hello who it is. */
+void client_introduce(struct client *client, const struct spvd_message *hello);
+/* The name that it gave, else that of its process. Empty if neither is known. */
+const char *client_program(struct client *client);
 /* Says why, if the socket takes that at once, and hangs up. */
 void client_dismiss(struct client *client, int status, const char *reason);
 /* For a request that is answered at once. */

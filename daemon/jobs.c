@@ -11,6 +11,13 @@
 /* At each stage. Beyond the first, a process is refused a job unless it stays within the second. */
 #define MAX_STAGE_BYTES ((size_t)256 << 20)
 #define MODEST_PEER_BYTES ((size_t)512 << 10)
+/* Jobs that nobody waits for leave the other half to those that somebody does. */
+#define MAX_BACKLOG_BYTES (MAX_STAGE_BYTES / 2)
+#define FULL_BACKLOG "the daemon has 128 MiB of modules that nobody waits for; ask again later"
+/* Their passes pause while so much waits for the validator, which is far slower. */
+#define MAX_LEAD_BYTES (MAX_STAGE_BYTES / 8)
+/* Each look at the patience of such jobs visits them all, so they share these moments. */
+#define PATIENCE_STEP_MS 250
 /* For a client that does not say how long it can wait for the validator. */
 #define DEFAULT_PATIENCE_MS 1000
 
@@ -22,6 +29,7 @@ struct waiter {
     TAILQ_ENTRY(waiter) in_job, in_queue;
     uint32_t flags; /* for its reply */
     uint64_t asked_ms, patience_ms;
+    bool needs_verdict; /* as a result is stored only then */
 };
 
 static void on_patience_over(uv_timer_t *timer);
@@ -35,15 +43,23 @@ static void enter_stage(struct jobs *jobs, struct job *job, enum stage stage)
 {
     jobs->bytes[job->stage] -= job->held_bytes;
     job->stage = stage;
-    job->held_bytes = request_bytes(job) + job->task.product.size;
+    job->held_bytes = sizeof(*job) + request_bytes(job) + job->task.product.size;
     jobs->bytes[stage] += job->held_bytes;
+}
+
+static void enter_backlog(struct jobs *jobs, struct job *job)
+{
+    backlog_add(&jobs->backlogs[job->stage], &job->in_backlog, job->pid, job->held_bytes);
 }
 
 static void leave_backlog(struct jobs *jobs, struct job *job)
 {
-    if (job->is_in_backlog)
-        TAILQ_REMOVE(&jobs->backlog, job, in_backlog);
-    job->is_in_backlog = false;
+    backlog_remove(&jobs->backlogs[job->stage], &job->in_backlog);
+}
+
+static bool backlog_has_room(const struct jobs *jobs, size_t bytes)
+{
+    return jobs->backlogs[STAGE_PASSES].bytes + bytes <= MAX_BACKLOG_BYTES;
 }
 
 void jobs_free(struct jobs *jobs, struct job *job)
@@ -53,6 +69,8 @@ void jobs_free(struct jobs *jobs, struct job *job)
     leave_backlog(jobs, job);
     jobs->count--;
     jobs->bytes[job->stage] -= job->held_bytes;
+    watches_end(&job->watches);
+    spvd_buffer_free(&job->programs);
     spvd_buffer_free(&job->frame);
     spvd_buffer_free(&job->task.product);
     free(job);
@@ -84,31 +102,62 @@ static void leave_queue(struct waiter *waiter)
         TAILQ_REMOVE(&waiter->jobs->turns[waiter->job->stage], queue, turn);
 }
 
-static bool is_probe(const struct job *job)
+static void free_waiter(struct waiter *waiter)
 {
-    const struct spvd_bytes module = job->task.module;
-    return module.size == strlen(SPVD_PROBE) && memcmp(module.data, SPVD_PROBE, module.size) == 0;
+    leave_queue(waiter);
+    TAILQ_REMOVE(&waiter->job->waiters, waiter, in_job);
+    free(waiter);
 }
 
-void jobs_answer(struct jobs *jobs, struct job *job, struct spvd_bytes result, int status,
-                 const char *reason)
+static void deliver(struct jobs *jobs, struct job *job, struct spvd_bytes result, bool is_final)
 {
     for (struct waiter *waiter = TAILQ_FIRST(&job->waiters), *next; waiter; waiter = next) {
         next = TAILQ_NEXT(waiter, in_job);
-        leave_queue(waiter);
-        jobs->results->counters.errors += status < 0 && !is_probe(job);
-        if (status < 0)
-            ticket_fail(&waiter->ticket, status, reason);
-        else
+        if (is_final || !waiter->needs_verdict) {
             results_deliver(jobs->results, &waiter->ticket, &job->key, result, waiter->flags);
-        free(waiter);
+            free_waiter(waiter);
+        }
     }
-    TAILQ_INIT(&job->waiters);
+}
+
+void jobs_deliver(struct jobs *jobs, struct job *job, struct spvd_bytes result)
+{
+    deliver(jobs, job, result, true);
+}
+
+static void fail_waiters(struct job *job, int status, const char *reason)
+{
+    for (struct waiter *waiter = TAILQ_FIRST(&job->waiters), *next; waiter; waiter = next) {
+        next = TAILQ_NEXT(waiter, in_job);
+        ticket_fail(&waiter->ticket, status, reason);
+        free_waiter(waiter);
+    }
+}
+
+static void count_failure(struct jobs *jobs, const struct job *job, int status, const char *reason)
+{
+    uint64_t count = 0;
+    const struct waiter *waiter;
+    TAILQ_FOREACH (waiter, &job->waiters, in_job)
+        count++;
+    jobs->results->counters.errors += MAX(count, 1);
+    struct spvd_bytes programs = spvd_buffer_bytes(&job->programs);
+    if (programs.size == 0)
+        log_failed_request("", &job->key, status, reason);
+    for (struct spvd_program program; spvd_programs_next(&programs, &program);)
+        log_failed_request(program.name, &job->key, status, reason);
 }
 
 void jobs_fail(struct jobs *jobs, struct job *job, int status, const char *reason)
 {
-    jobs_answer(jobs, job, (struct spvd_bytes){ 0 }, status, reason);
+    if (!spvd_module_is_probe(job->task.module))
+        count_failure(jobs, job, status, reason);
+    /* Or whoever asks again would only ever start it again. */
+    if (job->is_unfetched && (status == SPVD_ERROR_LIMIT || status == SPVD_ERROR_INTERNAL))
+        memo_add_passing_failure(&jobs->results->memo, &job->key, status, reason);
+    else if (job->is_unfetched)
+        memo_add_refusal(&jobs->results->memo, &job->key, status, reason);
+    fail_waiters(job, status, reason);
     jobs_free(jobs, job);
 }
 
@@ -118,28 +167,26 @@ static void put_in_background(struct jobs *jobs, struct job *job)
     if (job->task.worker && pool_demote(job->task.worker))
         return;
     pool_cancel(&job->task);
-    leave_backlog(jobs, job);
-    TAILQ_INSERT_TAIL(&jobs->backlog, job, in_backlog);
-    job->is_in_backlog = true;
+    enter_backlog(jobs, job);
 }
 
-/* A job that has begun goes on: its result is as good for the next to ask. */
+/* The job goes on: its result is as good for the next to ask. */
 static void on_abandoned(struct ticket *ticket)
 {
     struct waiter *waiter = CONTAINER_OF(ticket, struct waiter, ticket);
     struct jobs *jobs = waiter->jobs;
     struct job *job = waiter->job;
-    leave_queue(waiter);
-    TAILQ_REMOVE(&job->waiters, waiter, in_job);
-    free(waiter);
+    free_waiter(waiter);
     if (!TAILQ_EMPTY(&job->waiters))
         return;
-    if (job->stage == STAGE_VALIDATION) {
+    if (job->stage == STAGE_VALIDATION)
         put_in_background(jobs, job);
-        jobs_start_some(jobs);
-    } else if (!job->task.worker) {
-        jobs_free(jobs, job);
-    }
+    else if (!job->task.worker &&
+             (job->in_backlog.share || backlog_has_room(jobs, job->held_bytes)))
+        enter_backlog(jobs, job);
+    else if (!job->task.worker)
+        jobs_fail(jobs, job, SPVD_ERROR_LIMIT, FULL_BACKLOG);
+    jobs_start_some(jobs);
 }
 
 /* ---- Delivering before the verdict ---- */
@@ -149,26 +196,53 @@ static void deliver_early(struct jobs *jobs, struct job *job, const char *warnin
 {
     struct spvd_buffer result = { 0 };
     job->was_delivered = true;
-    const bool fits = spvd_buffer_append(&result, job->task.product.data, job->task.product.size) &&
-                      spvd_result_add_verdict(&result, 0, warning);
-    jobs_answer(jobs, job, spvd_buffer_bytes(&result), fits ? SPVD_OK : SPVD_ERROR_LIMIT,
-                NO_MEMORY);
+    if (spvd_buffer_append(&result, job->task.product.data, job->task.product.size) &&
+        spvd_result_add_verdict(&result, 0, warning))
+        deliver(jobs, job, spvd_buffer_bytes(&result), false);
+    else
+        fail_waiters(job, SPVD_ERROR_LIMIT, NO_MEMORY);
     spvd_buffer_free(&result);
+}
+
+static bool has_impatient_waiter(const struct job *job)
+{
+    const struct waiter *waiter;
+    TAILQ_FOREACH (waiter, &job->waiters, in_job)
+        if (!waiter->needs_verdict)
+            return true;
+    return false;
 }
 
 void jobs_stop_waiting(struct jobs *jobs, struct job *job, uint64_t waited_ms)
 {
-    if (TAILQ_EMPTY(&job->waiters))
+    const bool is_awaited = has_impatient_waiter(job);
+    if (!is_awaited && !job->is_unfetched)
+        return;
+    job->was_delivered = true;
+    job->waited_ms = waited_ms;
+    watches_end(&job->watches);
+    if (!is_awaited)
         return;
     struct spvd_error warning;
     spvd_error_format(&warning, "not validated yet: the validator took over %g s",
                       (double)waited_ms / 1000);
-    job->waited_ms = waited_ms;
     deliver_early(jobs, job, warning.message);
     put_in_background(jobs, job);
 }
 
-/* Stops waiting for the verdict if any waiter's patience is over, and else looks again by then. */
+/* Returns whether that moment has come, and otherwise looks again by then. */
+static bool has_come(struct jobs *jobs, uint64_t moment_ms)
+{
+    const uint64_t now_ms = spvd_now_ms();
+    uv_timer_t *timer = &jobs->patience_timer;
+    if (moment_ms > now_ms &&
+        (!uv_is_active((uv_handle_t *)timer) || uv_timer_get_due_in(timer) > moment_ms - now_ms))
+        uv_timer_start(timer, on_patience_over, moment_ms - now_ms, 0);
+    return moment_ms <= now_ms;
+}
+
+/* Stops waiting for the verdict if anybody's patience is over. For one who will ask again, that
+ * lasts as long as the validator's time-out. */
 static void watch_patience(struct jobs *jobs, struct job *job)
 {
     if (job->stage != STAGE_VALIDATION || job->task.is_strict)
@@ -177,18 +251,17 @@ static void watch_patience(struct jobs *jobs, struct job *job)
         jobs_stop_waiting(jobs, job, job->waited_ms);
         return;
     }
-    const uint64_t now_ms = spvd_now_ms();
-    uv_timer_t *timer = &jobs->patience_timer;
     const struct waiter *waiter;
     TAILQ_FOREACH (waiter, &job->waiters, in_job) {
-        const uint64_t end_ms = waiter->asked_ms + waiter->patience_ms;
-        if (end_ms <= now_ms) {
+        if (!waiter->needs_verdict && has_come(jobs, waiter->asked_ms + waiter->patience_ms)) {
             jobs_stop_waiting(jobs, job, waiter->patience_ms);
             return;
         }
-        if (!uv_is_active((uv_handle_t *)timer) || uv_timer_get_due_in(timer) > end_ms - now_ms)
-            uv_timer_start(timer, on_patience_over, end_ms - now_ms, 0);
     }
+    const uint64_t timeout_ms = jobs->pool.config->validate_timeout_ms;
+    const uint64_t steps = (job->product_ms + timeout_ms) / PATIENCE_STEP_MS + 1;
+    if (job->is_unfetched && has_come(jobs, steps * PATIENCE_STEP_MS))
+        jobs_stop_waiting(jobs, job, timeout_ms);
 }
 
 static void on_patience_over(uv_timer_t *timer)
@@ -202,14 +275,23 @@ static void on_patience_over(uv_timer_t *timer)
 
 /* ---- Starting ---- */
 
-static struct job *create_job(struct jobs *jobs, const struct spvd_message *request,
-                              struct spvd_buffer *frame, const struct spvd_hash *key)
+static struct job *find_job(const struct jobs *jobs, const struct spvd_hash *key)
+{
+    struct spvd_hash *found = index_find(&jobs->index, key);
+    return found ? CONTAINER_OF(found, struct job, key) : NULL;
+}
+
+static struct job *create_job(struct jobs *jobs, const struct ask *ask, struct spvd_buffer *frame)
 {
     struct job *job = malloc(sizeof(*job));
     if (!job)
         return NULL;
-    *job = (struct job){ .key = *key,
-                         .task = { .parameters = request->parameters, .module = request->body } };
+    *job = (struct job){
+        .key = ask->key,
+        .task = { .parameters = ask->message->parameters, .module = ask->message->body },
+        .pid = ask->client->peer->pid,
+        .used_us = ask->message->used_us,
+    };
     if (!index_add(&jobs->index, &job->key)) {
         free(job);
         return NULL;
@@ -223,48 +305,78 @@ static struct job *create_job(struct jobs *jobs, const struct spvd_message *requ
     return job;
 }
 
-static bool has_room(const struct jobs *jobs, const struct peer *peer, size_t bytes)
+/* Why there is no room for a new job, or NULL. */
+static const char *why_refused(const struct jobs *jobs, const struct ask *ask, size_t bytes)
 {
-    return jobs->bytes[STAGE_PASSES] + bytes <= MAX_STAGE_BYTES ||
-           peer->queues[STAGE_PASSES].bytes + bytes <= MODEST_PEER_BYTES;
+    const bool waits = ask->message->type == SPVD_MESSAGE_INSTRUMENT;
+    const bool is_modest =
+        waits && ask->client->peer->queues[STAGE_PASSES].bytes + bytes <= MODEST_PEER_BYTES;
+    if (ask->message->body.size > SPVD_MAX_CODE_SIZE)
+        return "the module is beyond the limit of 64 MiB";
+    if (jobs->bytes[STAGE_PASSES] + bytes > MAX_STAGE_BYTES && !is_modest)
+        return "the daemon has 256 MiB of modules waiting; ask again later";
+    return waits || backlog_has_room(jobs, bytes) ? NULL : FULL_BACKLOG;
 }
 
-void jobs_submit(struct jobs *jobs, struct client *client, const struct spvd_message *request,
-                 struct spvd_buffer *frame, const struct spvd_hash *key)
+static void add_waiter(struct jobs *jobs, struct job *job, struct waiter *waiter,
+                       const struct ask *ask)
 {
-    struct spvd_hash *found = index_find(&jobs->index, key);
-    if (request->body.size > SPVD_MAX_CODE_SIZE) {
-        results_refuse(jobs->results, client, request, SPVD_ERROR_LIMIT,
-                       "the module is beyond the limit of 64 MiB");
-        return;
-    }
-    if (!found && !has_room(jobs, client->peer, frame->size)) {
-        results_refuse(jobs->results, client, request, SPVD_ERROR_LIMIT,
-                       "the daemon has 256 MiB of modules waiting; ask again later");
-        return;
-    }
-    struct waiter *waiter = calloc(1, sizeof(*waiter));
-    struct job *job = found ? CONTAINER_OF(found, struct job, key) : NULL;
-    if (!waiter || (!job && !(job = create_job(jobs, request, frame, key)))) {
-        free(waiter);
-        results_refuse(jobs->results, client, request, SPVD_ERROR_LIMIT, NO_MEMORY);
-        return;
-    }
-
-    struct counters *counters = &jobs->results->counters;
-    ++*(found ? &counters->joined : &counters->misses);
+    const struct spvd_message *request = ask->message;
     waiter->jobs = jobs;
     waiter->job = job;
-    waiter->flags = found ? SPVD_RESULT_CACHED | SPVD_RESULT_JOINED : 0;
     waiter->asked_ms = spvd_now_ms();
     waiter->patience_ms = request->patience_ms ? request->patience_ms : DEFAULT_PATIENCE_MS;
-    ticket_issue(&waiter->ticket, client, request);
+    waiter->needs_verdict =
+        request->type == SPVD_MESSAGE_INSTRUMENT && request->flags & SPVD_ASK_RESTORE;
+    ticket_issue(&waiter->ticket, ask->client, request);
     waiter->ticket.abandoned = on_abandoned;
     TAILQ_INSERT_TAIL(&job->waiters, waiter, in_job);
     if (!job->task.worker)
         join_queue(waiter);
+}
+
+static void leave_pending(struct jobs *jobs, struct job *job, const struct ask *ask)
+{
+    job->is_unfetched = true;
+    if (!job->task.worker && job->stage == STAGE_PASSES && TAILQ_EMPTY(&job->waiters))
+        enter_backlog(jobs, job);
+    client_reply(ask->client, ask->message,
+                 spvd_reply_failure(SPVD_ERROR_PENDING, "its job is queued"));
+}
+
+void jobs_submit(struct jobs *jobs, const struct ask *ask, struct spvd_buffer *frame)
+{
+    struct job *job = find_job(jobs, &ask->key);
+    const bool joins = job != NULL;
+    /* A job that has stopped waiting for its verdict answers a waiter at once. */
+    const bool waits = ask->message->type == SPVD_MESSAGE_INSTRUMENT || (job && job->was_delivered);
+    const char *refusal = joins ? NULL : why_refused(jobs, ask, frame->size);
+    struct waiter *waiter = waits && !refusal ? calloc(1, sizeof(*waiter)) : NULL;
+    if (refusal || (waits && !waiter) || (!job && !(job = create_job(jobs, ask, frame)))) {
+        free(waiter);
+        results_refuse(jobs->results, ask, SPVD_ERROR_LIMIT, refusal ? refusal : NO_MEMORY);
+        return;
+    }
+
+    results_count(jobs->results, ask, joins ? LOOKUP_JOINED : LOOKUP_MISS);
+    struct spvd_bytes users = results_users(ask);
+    for (struct spvd_program program; spvd_programs_next(&users, &program);)
+        spvd_programs_add(&job->programs, program.name);
+    job->used_us = ask->message->used_us ? job->used_us : 0;
+    if (waiter) {
+        waiter->flags = joins ? SPVD_RESULT_CACHED | SPVD_RESULT_JOINED : 0;
+        add_waiter(jobs, job, waiter, ask);
+    } else {
+        leave_pending(jobs, job, ask);
+    }
     watch_patience(jobs, job);
     jobs_start_some(jobs);
+}
+
+void jobs_watch(struct jobs *jobs, const struct ask *ask)
+{
+    struct job *job = find_job(jobs, &ask->key);
+    watches_add(job && !job->was_delivered ? &job->watches : NULL, ask->client, ask->message);
 }
 
 static void start(struct jobs *jobs, struct job *job, enum lane lane)
@@ -278,7 +390,6 @@ static void start(struct jobs *jobs, struct job *job, enum lane lane)
         jobs->results->counters.jobs += lane == LANE_PASSES;
         return;
     }
-    log_line(LOG_ERR, "%s", error.message);
     if (job->stage == STAGE_VALIDATION && !job->task.is_strict) {
         spvd_error_format(&error, "not validated: %s", error.message);
         deliver_early(jobs, job, error.message);
@@ -300,12 +411,19 @@ static void start_in_turns(struct jobs *jobs, struct turns *turns, enum lane lan
     }
 }
 
+static void start_from_backlog(struct jobs *jobs, struct backlog *backlog, enum lane lane)
+{
+    for (struct backlog_item *item; may_start(jobs, lane) && (item = backlog_take(backlog));)
+        start(jobs, CONTAINER_OF(item, struct job, in_backlog), lane);
+}
+
 void jobs_start_some(struct jobs *jobs)
 {
     start_in_turns(jobs, &jobs->turns[STAGE_PASSES], LANE_PASSES);
     start_in_turns(jobs, &jobs->turns[STAGE_VALIDATION], LANE_VALIDATION);
-    while (!TAILQ_EMPTY(&jobs->backlog) && may_start(jobs, LANE_BACKGROUND))
-        start(jobs, TAILQ_FIRST(&jobs->backlog), LANE_BACKGROUND);
+    if (jobs->bytes[STAGE_VALIDATION] < MAX_LEAD_BYTES)
+        start_from_backlog(jobs, &jobs->backlogs[STAGE_PASSES], LANE_PASSES);
+    start_from_backlog(jobs, &jobs->backlogs[STAGE_VALIDATION], LANE_BACKGROUND);
 }
 
 static bool is_strict(const struct job *job)
@@ -325,6 +443,7 @@ void jobs_validate(struct jobs *jobs, struct job *job)
     const bool is_full = jobs->bytes[STAGE_VALIDATION] > MAX_STAGE_BYTES;
     enter_stage(jobs, job, STAGE_VALIDATION);
     job->task.is_strict = is_strict(job);
+    job->product_ms = spvd_now_ms();
     if (is_full) {
         if (!job->task.is_strict)
             deliver_early(jobs, job, full);
@@ -332,6 +451,7 @@ void jobs_validate(struct jobs *jobs, struct job *job)
         jobs_fail(jobs, job, SPVD_ERROR_LIMIT, full);
     } else if (TAILQ_EMPTY(&job->waiters)) {
         put_in_background(jobs, job);
+        watch_patience(jobs, job);
     } else {
         struct waiter *waiter;
         TAILQ_FOREACH (waiter, &job->waiters, in_job)
@@ -341,14 +461,29 @@ void jobs_validate(struct jobs *jobs, struct job *job)
     jobs_start_some(jobs);
 }
 
-void jobs_cancel(struct jobs *jobs, bool spares_awaited)
+static void cancel(struct jobs *jobs, struct job *job)
+{
+    pool_cancel(&job->task);
+    fail_waiters(job, SPVD_ERROR_CONNECTION, "the daemon gave the job up");
+    jobs_free(jobs, job);
+}
+
+void jobs_cancel_all(struct jobs *jobs)
 {
     for (struct job *job = TAILQ_FIRST(&jobs->all), *next; job; job = next) {
         next = TAILQ_NEXT(job, in_all);
-        if (spares_awaited && !TAILQ_EMPTY(&job->waiters))
-            continue;
-        pool_cancel(&job->task);
-        jobs_fail(jobs, job, SPVD_ERROR_CONNECTION, "the daemon gave the job up");
+        cancel(jobs, job);
+    }
+}
+
+void jobs_cancel_unawaited(struct jobs *jobs, const char *program)
+{
+    for (struct job *job = TAILQ_FIRST(&jobs->all), *next; job; job = next) {
+        next = TAILQ_NEXT(job, in_all);
+        const bool is_chosen = !program || (job->programs.size == strlen(program) + 1 &&
+                                            strcmp((const char *)job->programs.data, program) == 0);
+        if (is_chosen && TAILQ_EMPTY(&job->waiters))
+            cancel(jobs, job);
     }
 }
 
@@ -359,9 +494,10 @@ void jobs_init(struct jobs *jobs, uv_loop_t *loop, const struct config *config,
     *jobs = (struct jobs){ .results = results, .events = events };
     pool_init(&jobs->pool, loop, config, pool_events);
     TAILQ_INIT(&jobs->all);
-    TAILQ_INIT(&jobs->backlog);
-    for (size_t stage = 0; stage < STAGES; stage++)
+    for (size_t stage = 0; stage < STAGES; stage++) {
+        backlog_init(&jobs->backlogs[stage]);
         TAILQ_INIT(&jobs->turns[stage]);
+    }
     uv_timer_init(loop, &jobs->patience_timer);
     uv_unref((uv_handle_t *)&jobs->patience_timer);
 }

@@ -1,10 +1,13 @@
 /* Misses: one job for identical requests. A job has two stages, each with workers of its own, so
- * that the passes never wait for the validator. At both, processes take turns. */
+ * that the passes never wait for the validator. At both, processes take turns, and jobs that
+ * nobody waits for come last. */
 #ifndef SPVD_DAEMON_JOBS_H
 #define SPVD_DAEMON_JOBS_H
 
+#include "daemon/backlog.h"
 #include "daemon/pool.h"
 #include "daemon/results.h"
+#include "daemon/watches.h"
 
 #define NO_MEMORY "the daemon is out of memory"
 
@@ -12,13 +15,19 @@ struct job {
     struct spvd_hash key;
     struct spvd_buffer frame; /* in which the task's request lies */
     struct task task;
-    TAILQ_ENTRY(job) in_all, in_backlog;
+    TAILQ_ENTRY(job) in_all;
+    struct backlog_item in_backlog;
     TAILQ_HEAD(, waiter) waiters;
+    struct watches watches;
+    pid_t pid;                   /* of the first to ask */
+    struct spvd_buffer programs; /* a list of all who have asked */
+    uint64_t used_us;            /* for its entry; 0 is when it is stored */
     enum stage stage;
-    size_t held_bytes; /* what it counts towards its stage's limit */
-    bool is_in_backlog;
-    bool was_delivered; /* before its verdict */
-    uint64_t waited_ms; /* by the last who was given it so */
+    size_t held_bytes;   /* what it counts towards its stage's limit */
+    bool is_unfetched;   /* somebody was told that it is pending, and will ask again */
+    bool was_delivered;  /* before its verdict */
+    uint64_t waited_ms;  /* by the last who was given it so */
+    uint64_t product_ms; /* when the passes were done */
 };
 
 struct jobs;
@@ -35,7 +44,7 @@ struct jobs {
     struct pool pool;
     struct index index;
     TAILQ_HEAD(, job) all;
-    TAILQ_HEAD(, job) backlog; /* validations that have not begun, and that nobody waits for */
+    struct backlog backlogs[STAGES];
     TAILQ_HEAD(turns, queue) turns[STAGES]; /* the peers that wait for a stage to start */
     size_t count;
     size_t bytes[STAGES];
@@ -46,12 +55,15 @@ void jobs_init(struct jobs *jobs, uv_loop_t *loop, const struct config *config,
                struct results *results, const struct jobs_events *events,
                const struct pool_events *pool_events);
 /* May keep the frame by moving it out. */
-void jobs_submit(struct jobs *jobs, struct client *client, const struct spvd_message *request,
-                 struct spvd_buffer *frame, const struct spvd_hash *key);
+void jobs_submit(struct jobs *jobs, const struct ask *ask, struct spvd_buffer *frame);
+/* Answers when the key's job has something to give, or at once without one. */
+void jobs_watch(struct jobs *jobs, const struct ask *ask);
 /* Whenever a worker or the store may have become free. */
 void jobs_start_some(struct jobs *jobs);
-/* Ends all jobs, or those that nobody waits for, without blaming them. */
-void jobs_cancel(struct jobs *jobs, bool spares_awaited);
+/* Both end jobs without blaming them. The second ends only those that nobody waits for, and with a
+ * program only those that no other has asked for. */
+void jobs_cancel_all(struct jobs *jobs);
+void jobs_cancel_unawaited(struct jobs *jobs, const char *program);
 
 /* ---- For outcomes.c ---- */
 
@@ -59,9 +71,7 @@ void jobs_cancel(struct jobs *jobs, bool spares_awaited);
 void jobs_validate(struct jobs *jobs, struct job *job);
 /* Gives the product to all who wait for it, while the validator goes on. */
 void jobs_stop_waiting(struct jobs *jobs, struct job *job, uint64_t waited_ms);
-/* With the result, or else with the failure. */
-void jobs_answer(struct jobs *jobs, struct job *job, struct spvd_bytes result, int status,
-                 const char *reason);
+void jobs_deliver(struct jobs *jobs, struct job *job, struct spvd_bytes result);
 /* Answers with the failure, and frees the job. */
 void jobs_fail(struct jobs *jobs, struct job *job, int status, const char *reason);
 void jobs_free(struct jobs *jobs, struct job *job);

@@ -51,6 +51,7 @@ int main(int argc, char **argv)
         config_print(&config, stdout);
         return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
     }
+    log_set_level((int)config.log_level);
     prepare_process();
     return server_run(&config);
 }

@@ -13,24 +13,37 @@ static bool deliver(struct jobs *jobs, struct job *job, uint32_t flags, const ch
         return false;
     }
     const struct spvd_bytes result = spvd_buffer_bytes(&job->task.product);
-    hot_publish(&jobs->results->hot, jobs->results->identity, &job->key, result);
-    jobs_answer(jobs, job, result, SPVD_OK, NULL);
+    if (!hot_find(&jobs->results->hot, &job->key).data)
+        hot_publish(&jobs->results->hot, jobs->results->identity, &job->key, result);
+    jobs_deliver(jobs, job, result);
     return true;
 }
 
+/* Moves the job's request and its result out. */
 static void store_job(struct jobs *jobs, struct job *job)
 {
-    const struct spvd_cache_entry entry = { .key = job->key,
+    struct store_entry given = { .entry = { .key = job->key,
                                             .identity = jobs->results->identity,
+                                            .used_us = job->used_us,
                                             .parameters = job->task.parameters,
-                                            .module = job->task.module };
-    store_put(&jobs->results->store, entry, &job->frame, &job->task.product);
+                                            .module = job->task.module },
+                                 .frame = job->frame,
+                                 .result = job->task.product,
+                                 .is_unfetched = job->is_unfetched };
+    spvd_buffer_append(&given.programs, job->programs.data, job->programs.size);
+    job->frame = job->task.product = (struct spvd_buffer){ 0 };
+    job->task.parameters = job->task.module = (struct spvd_bytes){ 0 };
+    store_put(&jobs->results->store, given);
 }
 
 static void succeed(struct jobs *jobs, struct job *job, uint32_t flags, const char *warning)
 {
     if (!deliver(jobs, job, flags, warning))
         return;
+    log_line(LOG_DEBUG, "request %s of %s is done: %zu bytes became %zu",
+             spvd_hash_hex(&job->key).text,
+             job->programs.size > 0 ? (const char *)job->programs.data : "an unknown program",
+             job->task.module.size, job->task.product.size);
     memo_forget(&jobs->results->memo, &job->key);
     store_job(jobs, job);
     jobs_free(jobs, job);
@@ -40,7 +53,8 @@ static void succeed(struct jobs *jobs, struct job *job, uint32_t flags, const ch
  * again, after a restart too. So it is stored. */
 static void reject(struct jobs *jobs, struct job *job, const char *reason)
 {
-    memo_add_failure(&jobs->results->memo, &job->key, SPVD_ERROR_INTERNAL, reason);
+    memo_add_refusal(&jobs->results->memo, &job->key, SPVD_ERROR_INTERNAL, reason);
+    job->is_unfetched = false;
     spvd_buffer_free(&job->task.product);
     if (job->was_delivered && spvd_result_encode_refusal(reason, &job->task.product))
         store_job(jobs, job);
@@ -53,7 +67,7 @@ static void lose_validator(struct jobs *jobs, struct job *job, const char *how)
     struct spvd_error text;
     spvd_error_format(&text, "not validated: the validator %s", how);
     if (job->task.is_strict) {
-        memo_add_failure(memo, &job->key, SPVD_ERROR_INVALID, text.message);
+        memo_add_refusal(memo, &job->key, SPVD_ERROR_INVALID, text.message);
         jobs_fail(jobs, job, SPVD_ERROR_INVALID, text.message);
     } else if (deliver(jobs, job, 0, text.message)) {
         memo_add_result(memo, &job->key, &job->task.product);
@@ -70,7 +84,8 @@ static void lose_passes(struct jobs *jobs, struct job *job, int status, const ch
                       "refused until the daemon restarts, as the passes failed twice on "
                       "this request; the last time they %s",
                       how);
-    memo_add_failure(memo, &job->key, status, memo_find(memo, &job->key) ? text.message : NULL);
+    if (memo_add_death(memo, &job->key))
+        memo_add_refusal(memo, &job->key, status, text.message);
     spvd_error_format(&text, "the passes %s", how);
     jobs_fail(jobs, job, status, text.message);
 }
@@ -116,8 +131,6 @@ static void on_replied(struct pool *pool, struct task *task, const struct spvd_m
     int status = spvd_reply_status(reply, NULL);
     if (status == SPVD_OK && job->stage == STAGE_PASSES && !keep_product(job, reply->body))
         status = SPVD_FAIL(&text, SPVD_ERROR_INTERNAL, "the worker's result was lost");
-    if (status == SPVD_ERROR_INTERNAL)
-        log_line(LOG_ERR, "request %s: %s", spvd_hash_hex(&job->key).text, text.message);
     if (status == SPVD_ERROR_INTERNAL && job->stage == STAGE_VALIDATION)
         reject(jobs, job, text.message);
     else if (status < 0)

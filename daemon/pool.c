@@ -207,7 +207,12 @@ static void on_received(struct channel *channel, const struct spvd_message *mess
         uv_timer_start(&worker->timer, on_timer, IDLE_MS, 0);
         TAILQ_REMOVE(&pool->workers, worker, link);
         TAILQ_INSERT_HEAD(&pool->workers, worker, link);
-        pool->events->replied(pool, take_task(worker), message);
+        struct task *task = take_task(worker);
+        /* It may have run out of memory, and what it could not give back would fail the next task.
+         */
+        if (spvd_reply_status(message, NULL) == SPVD_ERROR_LIMIT)
+            kill_worker(worker);
+        pool->events->replied(pool, task, message);
     } else {
         kill_worker(worker);
     }
@@ -263,12 +268,17 @@ static int start_worker(struct pool *pool, struct worker **out)
     return r;
 }
 
+static bool takes_bytes(const struct worker *worker)
+{
+    return !worker->channel.closing && !worker->channel.is_deaf;
+}
+
 /* The one that was busy last, so that spare ones stay idle and go. */
 static struct worker *find_idle(struct pool *pool, enum lane lane)
 {
     struct worker *worker;
     TAILQ_FOREACH (worker, &pool->workers, link) {
-        if (!worker->task && !worker->channel.closing && !worker->has_exited &&
+        if (!worker->task && takes_bytes(worker) && !worker->has_exited &&
             (worker->lane == LANE_BACKGROUND) == (lane == LANE_BACKGROUND))
             return worker;
     }
@@ -296,7 +306,7 @@ int pool_run(struct pool *pool, struct task *task, enum lane lane, struct spvd_e
     /* One that died while idle takes no bytes, and its death is not this task's. */
     while ((worker = find_idle(pool, lane))) {
         send_task(worker, task);
-        if (!worker->channel.closing)
+        if (takes_bytes(worker))
             break;
     }
     if (!worker) {

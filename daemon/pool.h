@@ -2,8 +2,8 @@
 #ifndef SPVD_DAEMON_POOL_H
 #define SPVD_DAEMON_POOL_H
 
+#include "config/config.h"
 #include "daemon/channel.h"
-#include "daemon/config.h"
 
 /* Each lane keeps as many workers busy as the settings say. */
 enum lane {

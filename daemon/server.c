@@ -6,6 +6,7 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "common/memory_file.h"
 #include "daemon/admin.h"
 #include "daemon/listener.h"
 #include "daemon/log.h"
@@ -32,8 +33,9 @@ struct server {
 static void drop_clients_and_jobs(struct server *server)
 {
     hot_retire(&server->results.hot);
+    results_collect_all_hits(&server->results, &server->clients);
     clients_close_all(&server->clients);
-    jobs_cancel(&server->jobs, false);
+    jobs_cancel_all(&server->jobs);
     pool_dismiss_all(&server->jobs.pool);
 }
 
@@ -61,7 +63,7 @@ static void greet(struct server *server, struct client *client, const struct spv
         client_dismiss(client, SPVD_ERROR_UNSUPPORTED, "its hello has no version");
         return;
     }
-    client->greeted = true;
+    client_introduce(client, message);
     const char *cache = server->config.cache;
     client_reply(client, message,
                  (struct spvd_message){ .version = MIN(message->version, SPVD_PROTOCOL_VERSION),
@@ -72,10 +74,37 @@ static void greet(struct server *server, struct client *client, const struct spv
 static void instrument(struct server *server, struct client *client,
                        const struct spvd_message *message, struct spvd_buffer *frame)
 {
-    const struct spvd_hash key = spvd_request_key(
-        server->results.identity, spvd_request_digest(message->parameters, message->body));
-    if (!results_answer(&server->results, client, message, &key))
-        jobs_submit(&server->jobs, client, message, frame, &key);
+    const struct spvd_hash digest = spvd_request_digest(message->parameters, message->body);
+    const struct ask ask = { client, message, spvd_request_key(server->results.identity, digest) };
+    if (!results_answer(&server->results, &ask))
+        jobs_submit(&server->jobs, &ask, frame);
+}
+
+/* A request that no socket would take at once comes as a file that holds its frame. */
+static void queue_from_file(struct server *server, struct client *client, int file)
+{
+    const size_t size = spvd_memory_file_size(file);
+    struct spvd_buffer frame = { 0 };
+    uint8_t *room = size <= SPVD_MAX_REQUEST_FRAME ? spvd_buffer_reserve(&frame, size) : NULL;
+    frame.size = room && pread(file, room, size, 0) == (ssize_t)size ? size : 0;
+    struct spvd_message message;
+    if (spvd_frame_decode(spvd_buffer_bytes(&frame), &message) &&
+        message.type == SPVD_MESSAGE_QUEUE)
+        instrument(server, client, &message, &frame);
+    else
+        client_dismiss(client, SPVD_ERROR_ARGUMENT, "the file that it passed holds no request");
+    spvd_buffer_free(&frame);
+}
+
+static void watch(struct server *server, struct client *client, const struct spvd_message *message)
+{
+    struct spvd_hash digest;
+    if (spvd_hash_read(message->key, &digest))
+        jobs_watch(
+            &server->jobs,
+            &(struct ask){ client, message, spvd_request_key(server->results.identity, digest) });
+    else
+        client_dismiss(client, SPVD_ERROR_ARGUMENT, "its request lacks a key");
 }
 
 static void stop_for(struct server *server, struct client *client,
@@ -97,12 +126,16 @@ static void on_message(struct client *client, const struct spvd_message *message
         greet(server, client, message);
     else if (!client->greeted)
         client_dismiss(client, SPVD_ERROR_ARGUMENT, "its first message was not a hello");
-    else if (message->type == SPVD_MESSAGE_INSTRUMENT)
+    else if (message->type == SPVD_MESSAGE_QUEUE && client->channel.passed_fd >= 0)
+        queue_from_file(server, client, client->channel.passed_fd);
+    else if (message->type == SPVD_MESSAGE_INSTRUMENT || message->type == SPVD_MESSAGE_QUEUE)
         instrument(server, client, message, frame);
+    else if (message->type == SPVD_MESSAGE_WATCH)
+        watch(server, client, message);
     else if (message->type == SPVD_MESSAGE_HITS && message->body.size > SPVD_MAX_HITS_SIZE)
         client_dismiss(client, SPVD_ERROR_LIMIT, "it reported too many hits at once");
     else if (message->type == SPVD_MESSAGE_HITS)
-        results_count_hits(&server->results, message->body);
+        results_count_hits(&server->results, client, message->body);
     else if (message->type == SPVD_MESSAGE_STOP)
         stop_for(server, client, message);
     else if (!admin_handle(&server->admin, client, message))
@@ -141,6 +174,13 @@ static void on_accepted(struct listener *listener, int fd)
     clients_admit(&CONTAINER_OF(listener, struct server, listener)->clients, fd);
 }
 
+static void on_client_leaving(struct client *client)
+{
+    struct server *server = CONTAINER_OF(client->clients, struct server, clients);
+    if (!server->stopping)
+        results_collect_hits(&server->results, client);
+}
+
 static void on_clients_changed(struct clients *clients)
 {
     check_idle(CONTAINER_OF(clients, struct server, clients));
@@ -154,6 +194,20 @@ static void on_job_ended(struct jobs *jobs)
 static void on_batch_ended(struct store *store)
 {
     jobs_start_some(&CONTAINER_OF(store, struct server, results.store)->jobs);
+}
+
+static void on_not_stored(struct store *store, const struct spvd_hash *key,
+                          struct spvd_buffer *result)
+{
+    memo_add_result(&CONTAINER_OF(store, struct results, store)->memo, key, result);
+}
+
+/* What was only ever in memory would go on being served from there, and never be stored. */
+static void on_store_recovered(struct store *store)
+{
+    struct results *results = CONTAINER_OF(store, struct results, store);
+    hot_retire(&results->hot);
+    memo_forget_results(&results->memo);
 }
 
 /* Clients learn the identity when they connect, and ask again when a connection breaks. */
@@ -195,7 +249,10 @@ static void close_handle(uv_handle_t *handle, void *unused)
 
 static void serve(struct server *server)
 {
-    static const struct clients_events clients_events = { on_message, on_clients_changed };
+    static const struct clients_events clients_events = { on_message, on_client_leaving,
+                                                          on_clients_changed };
+    static const struct store_events store_events = { on_batch_ended, on_not_stored,
+                                                      on_store_recovered };
     static const struct jobs_events jobs_events = { on_job_ended, on_identity_changed };
     uv_loop_t *loop = &server->loop;
     const struct config *config = &server->config;
@@ -203,7 +260,7 @@ static void serve(struct server *server)
     results->identity = worker_identity();
     results->hot.size = (size_t)config->hot_map_size;
     memo_init(&results->memo);
-    store_open(&results->store, loop, config, on_batch_ended);
+    store_open(&results->store, loop, config, &store_events);
     uv_update_time(loop);
     clients_init(&server->clients, loop, config->max_connections, LANES * config->workers,
                  &clients_events);
@@ -220,16 +277,22 @@ static void serve(struct server *server)
     memo_clear(&results->memo);
 }
 
+static bool make_absolute(char path[PATH_MAX])
+{
+    char *folder = getcwd(NULL, 0), absolute[PATH_MAX];
+    if (folder && *path != '/' &&
+        snprintf(absolute, sizeof(absolute), "%s/%s", folder, path) < PATH_MAX)
+        memcpy(path, absolute, sizeof(absolute));
+    free(folder);
+    return *path == '/';
+}
+
 /* A daemon that stayed in its folder would keep that file system from being unmounted. */
 static void leave_folder(struct server *server)
 {
-    char *folder = getcwd(NULL, 0), absolute[PATH_MAX];
-    char *cache = server->config.cache;
-    if (folder && *cache != '/' &&
-        snprintf(absolute, sizeof(absolute), "%s/%s", folder, cache) < PATH_MAX)
-        memcpy(cache, absolute, sizeof(absolute));
-    free(folder);
-    if (*cache == '/' && *server->listener.address.sun_path == '/' && chdir("/") < 0)
+    struct config *config = &server->config;
+    if (make_absolute(config->cache) && (!*config->log_file || make_absolute(config->log_file)) &&
+        *server->listener.address.sun_path == '/' && chdir("/") < 0)
         log_line(LOG_WARNING, "cannot leave the current folder");
 }
 
@@ -249,6 +312,9 @@ int server_run(const struct config *config)
     int exit_status = listener_open(&server->listener, &server->loop, config->socket, on_accepted);
     if (exit_status == EXIT_SUCCESS) {
         leave_folder(server);
+        /* Not sooner, as whoever starts the daemon reads from standard error why that failed. */
+        if (*server->config.log_file)
+            log_to_file(server->config.log_file);
         serve(server);
     }
     uv_walk(&server->loop, close_handle, NULL);

@@ -2,7 +2,7 @@
 #ifndef SPVD_DAEMON_SERVER_H
 #define SPVD_DAEMON_SERVER_H
 
-#include "daemon/config.h"
+#include "config/config.h"
 
 /* Serves until it is stopped. Returns an exit status. */
 int server_run(const struct config *config);

@@ -17,8 +17,7 @@
 struct put {
     struct store_task task;
     struct store *store;
-    struct spvd_cache_entry entry;
-    struct spvd_buffer frame, result;
+    struct store_entry given;
 };
 
 static uint64_t now_us(void)
@@ -129,7 +128,8 @@ static int run_put(struct store_task *task, struct spvd_cache *cache)
     struct put *put = CONTAINER_OF(task, struct put, task);
     if (!put->store->is_writable || put->store->failure < 0)
         return -ECANCELED;
-    int r = spvd_cache_put(cache, &put->entry);
+    put->given.entry.programs = spvd_buffer_bytes(&put->given.programs);
+    int r = spvd_cache_put(cache, &put->given.entry);
     put->store->wrote |= r == 0;
     return r;
 }
@@ -160,10 +160,8 @@ static void run_batch(uv_work_t *work)
     if (!store->writer)
         return;
     /* First, so that nothing just used is evicted. */
-    touches_gather(&batch->touches);
     if (store->is_writable)
-        record_failure(store, spvd_cache_touch(store->writer, batch->touches.slots,
-                                               batch->touches.count, now_us()));
+        record_failure(store, touches_write(&batch->touches, store->writer, now_us()));
     if (batch->trims)
         record_failure(store, spvd_cache_trim(store->writer));
     struct store_task *task;
@@ -198,9 +196,13 @@ static void end_batch(uv_work_t *work, int status)
     }
     touches_free(&store->running.touches);
     store->is_running = false;
+    if (store->has_lost_results && !*store->problem.message) {
+        store->has_lost_results = false;
+        store->events->recovered(store);
+    }
     if (store->is_due)
         store_flush(store);
-    store->batch_ended(store);
+    store->events->batch_ended(store);
 }
 
 void store_flush(struct store *store)
@@ -235,9 +237,9 @@ static void flush_within(struct store *store, uint64_t delay_ms)
 }
 
 void store_open(struct store *store, uv_loop_t *loop, const struct config *config,
-                void (*batch_ended)(struct store *store))
+                const struct store_events *events)
 {
-    *store = (struct store){ .config = config, .batch_ended = batch_ended };
+    *store = (struct store){ .config = config, .events = events };
     TAILQ_INIT(&store->next.tasks);
     TAILQ_INIT(&store->running.tasks);
     uv_timer_init(loop, &store->timer);
@@ -294,33 +296,41 @@ static void enqueue(struct store *store, struct store_task *task)
     TAILQ_INSERT_TAIL(&store->next.tasks, task, link);
 }
 
+static void release(struct store *store, struct store_entry *given, bool was_stored)
+{
+    store->not_stored += !was_stored;
+    if (!was_stored && given->is_unfetched)
+        store->events->not_stored(store, &given->entry.key, &given->result);
+    spvd_buffer_free(&given->frame);
+    spvd_buffer_free(&given->result);
+    spvd_buffer_free(&given->programs);
+}
+
 static void end_put(struct store_task *task)
 {
     struct put *put = CONTAINER_OF(task, struct put, task);
     struct store *store = put->store;
-    store->not_stored += task->result < 0 || store->failure < 0;
-    store->unwritten_bytes -= put->frame.size + put->result.size;
-    index_remove(&store->unwritten, &put->entry.key);
-    spvd_buffer_free(&put->frame);
-    spvd_buffer_free(&put->result);
+    const bool was_stored = task->result == 0 && store->failure == 0;
+    store->has_lost_results |= !was_stored && task->result != -EFBIG;
+    store->unwritten_bytes -= put->given.frame.size + put->given.result.size;
+    index_remove(&store->unwritten, &put->given.entry.key);
+    release(store, &put->given, was_stored);
     free(put);
 }
 
-void store_put(struct store *store, struct spvd_cache_entry entry, struct spvd_buffer *frame,
-               struct spvd_buffer *result)
+void store_put(struct store *store, struct store_entry given)
 {
-    entry.used_us = now_us();
-    entry.result = spvd_buffer_bytes(result);
+    given.entry.used_us = given.entry.used_us ? given.entry.used_us : now_us();
+    given.entry.result = spvd_buffer_bytes(&given.result);
     struct put *put = malloc(sizeof(*put));
     if (put)
-        *put = (struct put){ { .run = run_put, .done = end_put }, store, entry, *frame, *result };
-    if (!put || !index_add(&store->unwritten, &put->entry.key)) {
-        store->not_stored++;
+        *put = (struct put){ { .run = run_put, .done = end_put }, store, given };
+    if (!put || !index_add(&store->unwritten, &put->given.entry.key)) {
+        release(store, &given, false);
         free(put);
         return;
     }
-    *frame = *result = (struct spvd_buffer){ 0 };
-    store->unwritten_bytes += put->frame.size + put->result.size;
+    store->unwritten_bytes += given.frame.size + given.result.size;
     enqueue(store, &put->task);
     if (store->unwritten_bytes >= DUE_BYTES)
         store_flush(store);
@@ -328,21 +338,34 @@ void store_put(struct store *store, struct spvd_cache_entry entry, struct spvd_b
         flush_within(store, PUT_DELAY_MS);
 }
 
-void store_touch(struct store *store, const struct spvd_hash *key, uint32_t hits)
+static void flush_touches_in_time(struct store *store)
 {
-    /* A batch writes its touches first, when this entry would not be there yet. */
-    struct spvd_hash *unwritten = index_find(&store->unwritten, key);
-    struct put *put = unwritten ? CONTAINER_OF(unwritten, struct put, entry.key) : NULL;
-    if (put && put->task.batch == store->batches) {
-        put->entry.hits += hits;
-        put->entry.used_us = now_us();
-        return;
-    }
-    touches_add(&store->next.touches, key, hits);
-    if (store->next.touches.count == TOUCHES_MAX_COUNT)
+    if (store->next.touches.count >= TOUCHES_MAX_COUNT)
         store_flush(store);
     else
         flush_within(store, TOUCH_DELAY_MS);
+}
+
+void store_touch(struct store *store, const char *program, const struct spvd_hash *key,
+                 uint32_t hits)
+{
+    /* A batch writes its touches first, when this entry would not be there yet. */
+    struct spvd_hash *unwritten = index_find(&store->unwritten, key);
+    struct put *put = unwritten ? CONTAINER_OF(unwritten, struct put, given.entry.key) : NULL;
+    if (put && put->task.batch == store->batches) {
+        put->given.entry.hits += hits;
+        put->given.entry.used_us = now_us();
+        spvd_programs_add(&put->given.programs, program);
+        return;
+    }
+    touches_add(&store->next.touches, program, key, hits);
+    flush_touches_in_time(store);
+}
+
+void store_count(struct store *store, const char *program, uint32_t hits, uint32_t misses)
+{
+    touches_count(&store->next.touches, program, hits, misses);
+    flush_touches_in_time(store);
 }
 
 void store_run(struct store *store, struct store_task *task)

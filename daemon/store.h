@@ -6,8 +6,8 @@
 #include <sys/queue.h>
 #include <uv.h>
 
-#include "daemon/config.h"
-#include "daemon/index.h"
+#include "common/index.h"
+#include "config/config.h"
 #include "daemon/touches.h"
 
 struct store_task {
@@ -27,14 +27,33 @@ struct store_batch {
     bool trims;
 };
 
+struct store;
+
+struct store_events {
+    void (*batch_ended)(struct store *store);
+    /* For a result that somebody has yet to fetch. The callee may move it out. */
+    void (*not_stored)(struct store *store, const struct spvd_hash *key,
+                       struct spvd_buffer *result);
+    /* Results are stored again, after some were not. */
+    void (*recovered)(struct store *store);
+};
+
+/* The entry's request lies in frame. Its result and its programs are those of the other two. */
+struct store_entry {
+    struct spvd_cache_entry entry;
+    struct spvd_buffer frame, result, programs;
+    bool is_unfetched;
+};
+
 struct store {
     const struct config *config;
-    void (*batch_ended)(struct store *store);
+    const struct store_events *events;
     struct spvd_cache *reader; /* the loop's, or NULL */
     struct spvd_cache *writer; /* the thread's, or NULL; it only reads unless is_writable */
     bool is_writable;
     bool is_ruined;
-    bool awaits_copy; /* the file was replaced, and is not yet open again */
+    bool awaits_copy;      /* the file was replaced, and is not yet open again */
+    bool has_lost_results; /* since the file was last sound */
     uint64_t opened_ms;
     struct spvd_error problem; /* why nothing is being stored, or empty */
     uint64_t damaged, not_stored, set_aside;
@@ -57,7 +76,7 @@ struct store {
 };
 
 void store_open(struct store *store, uv_loop_t *loop, const struct config *config,
-                void (*batch_ended)(struct store *store));
+                const struct store_events *events);
 /* After the loop has run out. */
 void store_close(struct store *store);
 
@@ -65,11 +84,12 @@ void store_close(struct store *store);
 struct spvd_bytes store_find(struct store *store, const struct spvd_hash *key);
 void store_end_find(struct store *store);
 
-/* Moves out both buffers. The entry's request lies in frame, and its result is taken from result.
- */
-void store_put(struct store *store, struct spvd_cache_entry entry, struct spvd_buffer *frame,
-               struct spvd_buffer *result);
-void store_touch(struct store *store, const struct spvd_hash *key, uint32_t hits);
+/* Takes the buffers. A last use of 0 is now. */
+void store_put(struct store *store, struct store_entry given);
+/* The program has used the entry, perhaps without a hit. */
+void store_touch(struct store *store, const char *program, const struct spvd_hash *key,
+                 uint32_t hits);
+void store_count(struct store *store, const char *program, uint32_t hits, uint32_t misses);
 /* The task is done later, never inside this call. */
 void store_run(struct store *store, struct store_task *task);
 /* False if it has begun. Otherwise it never runs, and is the caller's again. */

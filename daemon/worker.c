@@ -43,7 +43,7 @@ static int read_request(struct worker_state *state, const struct spvd_message *j
 {
     int status = spvd_parameters_decode(job->parameters, &state->bindings, out, error);
     if (status < 0)
-        return status;
+        return status == SPVD_ERROR_MEMORY ? SPVD_ERROR_LIMIT : status;
     void *code = spvd_arena_alloc(&state->arena, job->body.size, 1);
     if (!code)
         return SPVD_FAIL(error, SPVD_ERROR_LIMIT, "the module does not fit a worker's memory");

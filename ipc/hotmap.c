@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/clock.h"
 #include "common/macros.h"
+#include "common/memory_file.h"
 
 #define BYTES_PER_SLOT 512
 #define MAX_PROBES 128
@@ -83,22 +83,15 @@ int spvd_hotmap_create(size_t size, uint64_t id, struct spvd_hash identity, stru
 
 int spvd_hotmap_open(int fd, struct spvd_hotmap *out)
 {
-    /* A peer that can still shrink this file could turn our next read into SIGBUS. */
-    int seals = fcntl(fd, F_GET_SEALS);
-    if (seals < 0 || !(seals & F_SEAL_SHRINK))
-        return -EPERM;
-    struct stat file;
-    if (fstat(fd, &file) < 0)
-        return -errno;
-    if (file.st_size < (off_t)SPVD_HOTMAP_MIN_SIZE || file.st_size > (off_t)SPVD_HOTMAP_MAX_SIZE)
+    const size_t size = spvd_memory_file_size(fd);
+    if (size < SPVD_HOTMAP_MIN_SIZE || size > SPVD_HOTMAP_MAX_SIZE)
         return -EINVAL;
-    struct spvd_hotmap_header *header =
-        mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_SHARED, fd, 0);
+    struct spvd_hotmap_header *header = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
     if (header == MAP_FAILED)
         return -errno;
 
     struct spvd_hotmap map = { .header = header,
-                               .size = (size_t)file.st_size,
+                               .size = size,
                                .slot_count = header->slot_count,
                                .id = header->id,
                                .identity = header->identity,

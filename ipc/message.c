@@ -18,6 +18,7 @@ static const struct spvd_field fields[] = {
     FIELD(7, U64, cursor),        FIELD(8, BYTES, key),
     FIELD(9, BYTES, identity),    FIELD(10, BYTES, text),
     FIELD(11, BYTES, parameters), FIELD(13, U32, patience_ms),
+    FIELD(14, BYTES, programs),   FIELD(15, U64, used_us),
     FIELD(12, BYTES, body),
 };
 
@@ -50,6 +51,11 @@ bool spvd_frame_decode(struct spvd_bytes frame, struct spvd_message *out)
     *out = (struct spvd_message){ 0 };
     return spvd_fields_unpack(fields, ARRAY_LEN(fields), packed, out) >= 0 && out->type != 0 &&
            out->failure <= MAX_FAILURE;
+}
+
+bool spvd_module_is_probe(struct spvd_bytes module)
+{
+    return module.size == strlen(SPVD_PROBE) && memcmp(module.data, SPVD_PROBE, module.size) == 0;
 }
 
 int spvd_reply_status(const struct spvd_message *reply, struct spvd_error *error)

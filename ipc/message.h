@@ -34,6 +34,21 @@ enum spvd_message_type {
     SPVD_MESSAGE_FETCH_RESULT = 13,
     /* To a worker, after a product: the request that it was made of. */
     SPVD_MESSAGE_VALIDATE = 14,
+    /* As SPVD_MESSAGE_INSTRUMENT, but its reply never waits for a job. */
+    SPVD_MESSAGE_QUEUE = 15,
+    SPVD_MESSAGE_WATCH = 16,
+    SPVD_MESSAGE_SETTINGS = 17,
+    SPVD_MESSAGE_PROGRAMS = 18,
+    SPVD_MESSAGE_FORGET_PROGRAM = 19,
+    SPVD_MESSAGE_SUPERSEDE = 20,
+};
+
+/* In a request's flags. */
+enum spvd_ask_flag {
+    /* The client has been told that this is pending, and was counted then. */
+    SPVD_ASK_AGAIN = 0x1,
+    /* It is made so that the store has it, for the programs named, and is no use of the entry. */
+    SPVD_ASK_RESTORE = 0x2,
 };
 
 /* In a request's map field: the client would take a hot map, and has none. */
@@ -46,14 +61,16 @@ struct spvd_message {
     uint32_t type;
     uint32_t version;
     uint32_t failure; /* an enum spvd_status, negated */
-    uint32_t flags;   /* enum spvd_result_flag */
+    uint32_t flags;   /* enum spvd_ask_flag, or in a reply enum spvd_result_flag */
     uint64_t id;      /* a reply repeats its request's; 0 is about the whole connection */
     uint64_t map;     /* the id of the client's hot map; 0 if it wants none */
     uint64_t cursor;
+    uint64_t used_us;     /* of the entry that a restored one succeeds, since 1970 */
     uint32_t patience_ms; /* how long the reply may be held back for the validator */
     struct spvd_bytes key;
     struct spvd_bytes identity;
     struct spvd_bytes text;
+    struct spvd_bytes programs; /* a list, as in common/program.h */
     struct spvd_bytes parameters;
     struct spvd_bytes body;
 };
@@ -76,6 +93,8 @@ bool spvd_frame_encode(const struct spvd_message *message, struct spvd_frame *ou
 uint64_t spvd_frame_size(const void *prefix);
 /* Takes one whole frame, which the message then points into. */
 bool spvd_frame_decode(struct spvd_bytes frame, struct spvd_message *out);
+
+bool spvd_module_is_probe(struct spvd_bytes module);
 
 /* The status that a reply carries, with its text in error. */
 int spvd_reply_status(const struct spvd_message *reply, struct spvd_error *error);

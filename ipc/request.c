@@ -1,9 +1,11 @@
 #include "ipc/request.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "common/binding.h"
 #include "common/error.h"
+#include "common/needs.h"
 #include "common/text.h"
 #include "ipc/fields.h"
 
@@ -53,6 +55,50 @@ static bool insert_name(struct spvd_bytes *names, size_t *count, struct spvd_byt
     return true;
 }
 
+static const struct {
+    struct spvd_bytes name;
+    uint32_t groups;
+} checks[] = {
+#define SPVD_EACH_CHECK(name, enumerator, bit, groups, needs)                                      \
+    { { #name, sizeof(#name) - 1 }, groups },
+#include <spvd/checks.def>
+};
+
+static const struct spvd_bytes all = { "all", sizeof("all") - 1 };
+
+/* `all` is spelt out, so that it has the key of its list. */
+static bool insert_passes(struct spvd_bytes *names, size_t *count, struct spvd_bytes name)
+{
+    if (compare_names(name, all) != 0)
+        return insert_name(names, count, name);
+    for (size_t i = 0; i < ARRAY_LEN(checks); i++)
+        if (checks[i].groups & SPVD_GROUP_ALL && !insert_name(names, count, checks[i].name))
+            return false;
+    return true;
+}
+
+void spvd_passes_shorten(char *list)
+{
+    uint32_t missing = 0;
+    for (size_t i = 0; i < ARRAY_LEN(checks); i++)
+        missing |= checks[i].groups & SPVD_GROUP_ALL ? 1u << i : 0;
+    const uint32_t members = missing;
+    char shorter[MAX_PASSES_LENGTH + sizeof("all,")] = "all";
+    for (const char *at = list; *at && at - list < MAX_PASSES_LENGTH; at += *at == ',') {
+        const struct spvd_bytes name = { at, strcspn(at, ",") };
+        uint32_t bit = 0;
+        for (size_t i = 0; i < ARRAY_LEN(checks); i++)
+            bit |= compare_names(name, checks[i].name) == 0 ? 1u << i : 0;
+        missing &= ~bit;
+        const size_t used = strlen(shorter);
+        if (!(bit & members))
+            snprintf(shorter + used, sizeof(shorter) - used, ",%.*s", (int)name.size, at);
+        at += name.size;
+    }
+    if (!missing)
+        memcpy(list, shorter, strlen(shorter) + 1);
+}
+
 /* Not tolower(), which follows the locale of the program that we are in. */
 static char fold(char letter)
 {
@@ -76,13 +122,15 @@ static size_t sort_passes(const char *given, char sorted[MAX_PASSES_LENGTH + 1])
     size_t count = 0;
     for (const char *list = folded; *list;) {
         const size_t length = strcspn(list, SPVD_LIST_SEPARATORS);
-        if (length > 0 && !insert_name(names, &count, (struct spvd_bytes){ list, length }))
+        if (length > 0 && !insert_passes(names, &count, (struct spvd_bytes){ list, length }))
             return 0;
         list += MAX(length, 1);
     }
 
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
+        if (size + (i > 0) + names[i].size > MAX_PASSES_LENGTH)
+            return 0;
         if (i > 0)
             sorted[size++] = ',';
         memcpy(sorted + size, names[i].data, names[i].size);

@@ -7,14 +7,18 @@
 
 #include "common/hash.h"
 
-/* Appends all of the request but its code and its deadline. Requests that differ only in the order
- * of bindings or passes, or in how the passes are spelt, give the same bytes. Returns a status. */
+/* Appends all of the request but its code, its deadline and its tag. Requests that differ only in
+ * the order of bindings or passes, or in how the passes are spelt, give the same bytes. Returns a
+ * status. */
 int spvd_parameters_encode(const struct spvd_request *request, struct spvd_buffer *out,
                            struct spvd_error *error);
 
 /* The request has no code. Its strings point into parameters, and its bindings into storage. */
 int spvd_parameters_decode(struct spvd_bytes parameters, struct spvd_buffer *storage,
                            struct spvd_request *out, struct spvd_error *error);
+
+/* For people: writes `all` in place of its members, in a decoded list that has each of them. */
+void spvd_passes_shorten(char *list);
 
 /* What a request is, whichever build answers it. */
 struct spvd_hash spvd_request_digest(struct spvd_bytes parameters, struct spvd_bytes code);

@@ -112,10 +112,16 @@ int spvd_socket_wait(int socket, short events, uint64_t deadline_ms)
 
 int spvd_socket_send(int socket, const struct spvd_message *message, uint64_t deadline_ms)
 {
+    return spvd_socket_send_with(socket, message, -1, deadline_ms);
+}
+
+int spvd_socket_send_with(int socket, const struct spvd_message *message, int passed_fd,
+                          uint64_t deadline_ms)
+{
     struct spvd_frame frame;
     int r = spvd_frame_encode(message, &frame) ? 0 : -ENOMEM;
     for (size_t done = 0; r == 0;) {
-        ssize_t sent = spvd_socket_send_some(socket, &frame, done, -1);
+        ssize_t sent = spvd_socket_send_some(socket, &frame, done, done == 0 ? passed_fd : -1);
         if (sent < 0) {
             r = (int)sent;
             break;
@@ -145,34 +151,34 @@ static void take_fds(const union fd_control *control, size_t control_size, int *
     }
 }
 
+ssize_t spvd_socket_receive_some(int socket, void *room, size_t size, int *fd)
+{
+    union fd_control control = { .bytes = { 0 } };
+    struct msghdr header = { .msg_iov = &(struct iovec){ room, size },
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof(control) };
+    const ssize_t got = recvmsg(socket, &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+    if (got < 0)
+        return errno == EAGAIN || errno == EINTR ? 0 : -errno;
+    take_fds(&control, header.msg_controllen, fd);
+    return got > 0 ? got : -ECONNRESET;
+}
+
 /* Memory grows with what arrives, not with what the prefix claims. */
 static int receive_until(int socket, struct spvd_received *received, size_t size,
                          uint64_t deadline_ms)
 {
     struct spvd_buffer *frame = &received->frame;
     while (frame->size < size) {
-        size_t step = MIN(size - frame->size, RECEIVE_STEP);
-        struct iovec room = { spvd_buffer_reserve(frame, step), step };
-        if (!room.iov_base)
-            return -ENOMEM;
-        union fd_control control = { .bytes = { 0 } };
-        struct msghdr header = { .msg_iov = &room,
-                                 .msg_iovlen = 1,
-                                 .msg_control = &control,
-                                 .msg_controllen = sizeof(control) };
-        ssize_t got = recvmsg(socket, &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+        const size_t step = MIN(size - frame->size, RECEIVE_STEP);
+        uint8_t *room = spvd_buffer_reserve(frame, step);
+        ssize_t got = room ? spvd_socket_receive_some(socket, room, step, &received->fd) : -ENOMEM;
         if (got == 0)
-            return -ECONNRESET;
-        if (got > 0) {
-            frame->size += (size_t)got;
-            take_fds(&control, header.msg_controllen, &received->fd);
-            continue;
-        }
-        if (errno != EAGAIN && errno != EINTR)
-            return -errno;
-        int r = spvd_socket_wait(socket, POLLIN, deadline_ms);
-        if (r < 0)
-            return r;
+            got = spvd_socket_wait(socket, POLLIN, deadline_ms);
+        if (got < 0)
+            return (int)got;
+        frame->size += (size_t)got;
     }
     return 0;
 }

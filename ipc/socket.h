@@ -22,11 +22,16 @@ bool spvd_socket_peer_is_us(int socket, pid_t *pid);
  * Returns a count of bytes, which may be 0, or a negative errno. */
 ssize_t spvd_socket_send_some(int socket, const struct spvd_frame *frame, size_t offset,
                               int passed_fd);
+/* Takes what has arrived, up to size bytes. A descriptor that came along goes to *fd if that is -1,
+ * and is otherwise closed. Returns as the above does; the stream's end is -ECONNRESET. */
+ssize_t spvd_socket_receive_some(int socket, void *room, size_t size, int *fd);
 
 /* The blocking calls, for a peer that takes one frame at a time. Deadlines are on spvd_now_ms().
  * They return 0, or a negative errno such as -ETIMEDOUT, -ECONNRESET or -EBADMSG. */
 int spvd_socket_wait(int socket, short events, uint64_t deadline_ms);
 int spvd_socket_send(int socket, const struct spvd_message *message, uint64_t deadline_ms);
+int spvd_socket_send_with(int socket, const struct spvd_message *message, int passed_fd,
+                          uint64_t deadline_ms);
 
 struct spvd_received {
     struct spvd_message message; /* points into frame */

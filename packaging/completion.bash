@@ -35,6 +35,7 @@ _spvd() {
     case $previous in
     --passes) _spvd_offer_list all @passes@ ;;
     --validate) _spvd_offer -W "strict on off" ;;
+    --log-level) _spvd_offer -W "error warning info debug" ;;
     --root) _spvd_offer -W "next-set descriptor: push-constant:" ;;
     --robust)
         _spvd_offer_list all images {uniform,storage}-{buffers,texel-buffers}

@@ -17,8 +17,6 @@
     extern const struct spvd_hooks spvd_##name##_hooks;
 #include <spvd/checks.def>
 
-enum { SPVD_GROUP_ALL = 0x1 };
-
 /* In the order that they run in, whatever the request's. The checks all run at once. */
 static const struct pass {
     const char *name;

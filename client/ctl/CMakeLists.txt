@@ -12,21 +12,24 @@ add_executable(spvctl
   doctor_process.c
   doctor_vulkan.c
   entries.c
+  export.c
   findings.c
   inspect.c
   instrument.c
   json.c
   main.c
   parallel.c
+  replay.c
   request.c
   run.c
   run_environment.c
   run_files.c
   run_processes.c
   service.c
-  transfer.c
+  settings_check.c
+  show.c
 )
-target_link_libraries(spvctl PRIVATE spvd_named_cache)
+target_link_libraries(spvctl PRIVATE spvd_config spvd_named_cache)
 target_link_libraries(spvctl PRIVATE spvd_client spvd_ctl_formats spvd_run VulkanHeaders
                                      SpirvHeaders ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})

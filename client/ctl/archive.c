@@ -27,10 +27,14 @@ void ctl_archive_begin(struct spvd_new_file *file)
 void ctl_archive_add(struct spvd_new_file *file, struct ctl_archived request)
 {
     const struct spvd_hash digest = spvd_request_digest(request.parameters, request.module);
-    write_frame(file, (struct spvd_message){ .type = SPVD_MESSAGE_INSTRUMENT,
-                                             .key = spvd_hash_bytes(&digest),
-                                             .parameters = request.parameters,
-                                             .body = request.module });
+    const struct spvd_hash checksum = spvd_hash_of(request.programs);
+    write_frame(file, (struct spvd_message){
+                          .type = SPVD_MESSAGE_INSTRUMENT,
+                          .key = spvd_hash_bytes(&digest),
+                          .identity = { &checksum, request.programs.size ? sizeof(checksum) : 0 },
+                          .programs = request.programs,
+                          .parameters = request.parameters,
+                          .body = request.module });
 }
 
 void ctl_archive_end(struct spvd_new_file *file, uint64_t count)
@@ -43,11 +47,18 @@ static bool starts_with(struct spvd_bytes bytes, const char *text)
     return bytes.size >= strlen(text) && memcmp(bytes.data, text, strlen(text)) == 0;
 }
 
+static bool holds_hash(struct spvd_bytes field, struct spvd_hash wanted)
+{
+    struct spvd_hash stored;
+    return spvd_hash_read(field, &stored) && spvd_hash_equal(&stored, &wanted);
+}
+
 static bool is_intact(const struct spvd_message *message)
 {
-    struct spvd_hash stored, found = spvd_request_digest(message->parameters, message->body);
-    return message->type == SPVD_MESSAGE_INSTRUMENT && spvd_hash_read(message->key, &stored) &&
-           spvd_hash_equal(&stored, &found);
+    return message->type == SPVD_MESSAGE_INSTRUMENT &&
+           holds_hash(message->key, spvd_request_digest(message->parameters, message->body)) &&
+           (message->programs.size + message->identity.size == 0 ||
+            holds_hash(message->identity, spvd_hash_of(message->programs)));
 }
 
 int ctl_archive_parse(struct spvd_bytes bytes, struct spvd_buffer *requests,
@@ -73,7 +84,7 @@ int ctl_archive_parse(struct spvd_bytes bytes, struct spvd_buffer *requests,
         if (!decoded || !is_intact(&message))
             return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "it is damaged, in the frame at byte %zu",
                              at);
-        const struct ctl_archived request = { message.parameters, message.body };
+        const struct ctl_archived request = { message.parameters, message.body, message.programs };
         if (!spvd_buffer_append(requests, &request, sizeof(request)))
             return SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
         at += frame.size;

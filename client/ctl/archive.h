@@ -11,6 +11,7 @@
 struct ctl_archived {
     struct spvd_bytes parameters;
     struct spvd_bytes module;
+    struct spvd_bytes programs; /* that have used it, as a list of common/program.h */
 };
 
 /* A failure is kept in the file. */

@@ -8,6 +8,8 @@
 struct ctl {
     char **operands; /* up to a NULL */
     bool json;
+    bool by_program;
+    const char *program;                /* or NULL */
     const char *output, *module_output; /* or NULL */
     struct spvd_request request;        /* without code */
     struct spvd_buffer bindings;        /* that request points to */
@@ -18,13 +20,15 @@ struct ctl {
 
 typedef int ctl_command(struct ctl *ctl);
 
-ctl_command ctl_run;                                 /* run.c */
-ctl_command ctl_instrument;                          /* instrument.c */
-ctl_command ctl_reflect, ctl_sites;                  /* inspect.c */
-ctl_command ctl_stats, ctl_stop;                     /* service.c */
-ctl_command ctl_ls, ctl_show, ctl_verify, ctl_clear; /* entries.c */
-ctl_command ctl_warm, ctl_export, ctl_import;        /* transfer.c */
-ctl_command ctl_doctor;                              /* doctor.c */
+ctl_command ctl_run;                                   /* run.c */
+ctl_command ctl_instrument;                            /* instrument.c */
+ctl_command ctl_reflect, ctl_sites;                    /* inspect.c */
+ctl_command ctl_stats, ctl_stop;                       /* service.c */
+ctl_command ctl_ls, ctl_verify, ctl_forget, ctl_clear; /* entries.c */
+ctl_command ctl_show;                                  /* show.c */
+ctl_command ctl_export;                                /* export.c */
+ctl_command ctl_warm, ctl_import;                      /* replay.c */
+ctl_command ctl_doctor;                                /* doctor.c */
 
 #define CTL_AT(member) .offset = offsetof(struct ctl, member)
 

@@ -8,10 +8,12 @@
 #include <unistd.h>
 
 #include "client/ctl/named_cache.h"
+#include "client/ctl/settings_check.h"
 #include "common/clock.h"
 
 #define RETRY_MS 3
 #define IDLE_EXIT_VARIABLE "SPVD_DEFAULT_IDLE_EXIT"
+#define LOG_VARIABLE "SPVD_DEFAULT_LOG_FILE"
 #define NOTIFY_SETTING "NOTIFY_SOCKET="
 
 struct child {
@@ -32,14 +34,15 @@ static char *find_daemon_program(void)
     return strdup("spvd");
 }
 
-/* Ours, with an idle exit unless the user has chosen one, and without NOTIFY_SOCKET: the unit that
- * we run in would take the daemon's start and end for its own. The caller frees the array. */
-static char **make_daemon_environment(void)
+/* Ours, with an idle exit and a log beside the socket unless the user has chosen others. It lacks
+ * NOTIFY_SOCKET: the unit that we run in would take the daemon's start and end for its own. The
+ * caller frees the array. */
+static char **make_daemon_environment(const struct sockaddr_un *address)
 {
     size_t count = 0, kept = 0;
     while (environ[count])
         count++;
-    char **settings = calloc(count + 2, sizeof(*settings));
+    char **settings = calloc(count + 3, sizeof(*settings));
     if (!settings)
         return NULL;
     for (size_t i = 0; i < count; i++)
@@ -47,7 +50,11 @@ static char **make_daemon_environment(void)
             settings[kept++] = environ[i];
     static char idle_exit[] = IDLE_EXIT_VARIABLE "=60";
     if (!getenv(IDLE_EXIT_VARIABLE))
-        settings[kept] = idle_exit;
+        settings[kept++] = idle_exit;
+    static char log_file[sizeof(LOG_VARIABLE "=.log") + sizeof(address->sun_path)];
+    snprintf(log_file, sizeof(log_file), LOG_VARIABLE "=%s.log", address->sun_path);
+    if (!getenv(LOG_VARIABLE))
+        settings[kept] = log_file;
     return settings;
 }
 
@@ -72,9 +79,9 @@ static int spawn_detached(char *program, char **environment, int log, pid_t *pid
     return code;
 }
 
-static int start_child(struct child *child)
+static int start_child(struct child *child, const struct sockaddr_un *address)
 {
-    char *program = find_daemon_program(), **environment = make_daemon_environment();
+    char *program = find_daemon_program(), **environment = make_daemon_environment(address);
     int log[2], code = ENOMEM;
     if (program && environment && pipe2(log, O_CLOEXEC | O_NONBLOCK) < 0) {
         code = errno;
@@ -123,6 +130,12 @@ static int check_cache(enum ctl_start start, struct spvd_connection *connection,
     return SPVD_OK;
 }
 
+static void complain_of(void *unused, const char *words)
+{
+    (void)unused;
+    spvd_complain("%s", words);
+}
+
 int ctl_hold_daemon(enum ctl_start start, uint32_t timeout_ms, struct spvd_connection *out)
 {
     *out = SPVD_CONNECTION_INIT;
@@ -139,12 +152,16 @@ int ctl_hold_daemon(enum ctl_start start, uint32_t timeout_ms, struct spvd_conne
         if (status == SPVD_OK)
             status = check_cache(start, out, deadline_ms, &error);
         if (status == SPVD_OK)
+            ctl_check_settings(out, deadline_ms, complain_of, NULL);
+        if (status == SPVD_OK && out->fd >= 0)
             break;
+        if (status == SPVD_OK)
+            status = SPVD_FAIL(&error, SPVD_ERROR_CONNECTION, "the daemon has stopped answering");
         bool may_come = status == SPVD_ERROR_NO_DAEMON || status == SPVD_ERROR_CONNECTION;
         if (start == CTL_MUST_BE_RUNNING || !may_come || spvd_now_ms() >= deadline_ms)
             exit_status = spvd_complain("%s", error.message);
         else
-            exit_status = child.pid ? check_child(&child) : start_child(&child);
+            exit_status = child.pid ? check_child(&child) : start_child(&child, &address);
         spvd_sleep_ms(RETRY_MS);
     }
     let_go(&child);

@@ -4,6 +4,7 @@
 #include "client/ctl/ctl.h"
 #include "client/ctl/doctor_checks.h"
 #include "client/ctl/named_cache.h"
+#include "client/ctl/settings_check.h"
 #include "common/clock.h"
 
 #define PATIENCE_MS 5000
@@ -14,6 +15,11 @@ static void check_stats(struct doctor *doctor, const json_t *stats)
         doctor_say(doctor, FINDING_HINT,
                    "the daemon is version %s and spvctl is " SPVD_VERSION "; spvctl stop ends it",
                    text_of(stats, "version"));
+    if (json_is_true(json_object_get(stats, "binary_replaced")))
+        doctor_say(
+            doctor, FINDING_HINT,
+            "%s has been replaced since the daemon started; after spvctl stop, the new one runs",
+            text_of(stats, "binary"));
     if (strcmp(text_of(stats, "store"), "ok") == 0)
         doctor_say(doctor, FINDING_OK, "the cache %s has %lld entries in %lld of %lld MiB",
                    text_of(stats, "cache"), number_of(stats, "entries"),
@@ -21,15 +27,23 @@ static void check_stats(struct doctor *doctor, const json_t *stats)
     else
         doctor_say(doctor, FINDING_PROBLEM, "results are not stored in %s: %s",
                    text_of(stats, "cache"), text_of(stats, "store"));
+    if (number_of(stats, "stale") > 0)
+        doctor_say(doctor, FINDING_HINT,
+                   "%lld entries are stale, as another build made them; spvctl warm redoes them",
+                   number_of(stats, "stale"));
     if (number_of(stats, "set_aside") > 0)
         doctor_say(doctor, FINDING_HINT, "a ruined cache was set aside; you may delete %s.ruined-*",
                    text_of(stats, "cache"));
     if (number_of(stats, "errors") > 0 || number_of(stats, "worker_deaths") > 0)
         doctor_say(
             doctor, FINDING_HINT,
-            "%lld requests have failed and %lld workers have died; the summary of spvctl run "
-            "names each shader that went unchecked",
-            number_of(stats, "errors"), number_of(stats, "worker_deaths"));
+            "%lld requests have failed and %lld workers have died; the daemon's log (%s) says why",
+            number_of(stats, "errors"), number_of(stats, "worker_deaths"), text_of(stats, "log"));
+}
+
+static void hint_at(void *doctor, const char *words)
+{
+    doctor_say(doctor, FINDING_HINT, "%s", words);
 }
 
 /* The daemon reads the passes' names, and then a worker refuses the probe. Nothing is stored. */
@@ -81,6 +95,7 @@ static void check_daemon(struct doctor *doctor, bool may_start)
                    address.sun_path, number_of(stats, "pid"));
     if (ctl_check_named_cache(&connection, spvd_now_ms() + PATIENCE_MS, &error) < 0)
         doctor_say(doctor, FINDING_PROBLEM, "%s", error.message);
+    ctl_check_settings(&connection, spvd_now_ms() + PATIENCE_MS, hint_at, doctor);
     if (stats)
         check_stats(doctor, stats);
     else

@@ -1,14 +1,10 @@
-/* ls, show, verify and clear. */
+/* ls, verify, forget and clear. */
 #include "client/ctl/entries.h"
 
-#include <spvd/sites.h>
 #include <stdlib.h>
 #include <time.h>
 
-#include "client/ctl/layout.h"
-#include "common/files.h"
-#include "ipc/request.h"
-#include "ipc/result.h"
+#define MAX_COLUMN_WIDTH 40
 
 const char *ctl_entry_key(const json_t *entry)
 {
@@ -61,8 +57,85 @@ json_t *ctl_entries_list(struct spvd_connection *connection)
     return out;
 }
 
-int ctl_entry_call(struct spvd_connection *connection, uint32_t type, const json_t *entry,
-                   struct spvd_received *reply, struct spvd_error *error)
+int ctl_program_find(struct spvd_connection *connection, const char *typed,
+                     struct spvd_program *out)
+{
+    json_t *shares = ctl_ask(connection, SPVD_MESSAGE_PROGRAMS, NULL);
+    if (!shares)
+        return SPVD_ERROR_CONNECTION;
+    const struct spvd_program wanted =
+        spvd_program_named((struct spvd_bytes){ typed, strlen(typed) });
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(shares); i++) {
+        const char *name = text_of(json_array_get(shares, i), "program");
+        if (strcasecmp(name, wanted.name) != 0)
+            continue;
+        *out = spvd_program_named((struct spvd_bytes){ name, strlen(name) });
+        const bool is_exact = strcmp(name, wanted.name) == 0;
+        count = is_exact ? 1 : count + 1;
+        if (is_exact)
+            break;
+    }
+    json_decref(shares);
+    if (count == 1)
+        return SPVD_OK;
+    spvd_complain("no program named '%s' has used the cache; spvctl stats --programs lists them",
+                  wanted.name);
+    return SPVD_ERROR_ARGUMENT;
+}
+
+static bool was_used_by(const json_t *entry, const char *name)
+{
+    const json_t *programs = json_object_get(entry, "programs");
+    for (size_t i = 0; i < json_array_size(programs); i++) {
+        const char *user = json_string_value(json_array_get(programs, i));
+        if (user && strcmp(user, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+json_t *ctl_entries_of(struct spvd_connection *connection, const struct spvd_program *program)
+{
+    json_t *all = ctl_entries_list(connection);
+    json_t *chosen = all ? json_array() : NULL;
+    for (size_t i = 0; i < json_array_size(all); i++)
+        if (was_used_by(json_array_get(all, i), program->name))
+            json_array_append(chosen, json_array_get(all, i));
+    json_decref(all);
+    return chosen;
+}
+
+void ctl_entry_programs(const json_t *entry, struct spvd_buffer *list)
+{
+    const json_t *programs = json_object_get(entry, "programs");
+    for (size_t i = 0; i < json_array_size(programs); i++) {
+        const char *name = json_string_value(json_array_get(programs, i));
+        spvd_programs_add(list, name ? name : "");
+    }
+}
+
+json_t *ctl_entry_find(const json_t *entries, const char *prefix)
+{
+    json_t *found = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        if (strncasecmp(ctl_entry_key(json_array_get(entries, i)), prefix, strlen(prefix)) == 0) {
+            found = json_array_get(entries, i);
+            count++;
+        }
+    }
+    if (count == 1)
+        return found;
+    if (count == 0)
+        spvd_complain("no entry's key starts with '%s'", prefix);
+    else
+        spvd_complain("%zu keys start with '%s'; give more of it", count, prefix);
+    return NULL;
+}
+
+int ctl_entry_call(struct spvd_connection *connection, struct spvd_message request,
+                   const json_t *entry, struct spvd_received *reply, struct spvd_error *error)
 {
     const char *hex = ctl_entry_key(entry);
     struct spvd_hash key;
@@ -70,42 +143,88 @@ int ctl_entry_call(struct spvd_connection *connection, uint32_t type, const json
         return SPVD_FAIL(error, SPVD_ERROR_CONNECTION, "the daemon's list makes no sense");
     for (size_t i = 0; i < sizeof(key); i++)
         key.bytes[i] = (uint8_t)strtoul((char[]){ hex[2 * i], hex[2 * i + 1], '\0' }, NULL, 16);
-    return ctl_call(connection, (struct spvd_message){ .type = type, .key = spvd_hash_bytes(&key) },
-                    reply, error);
+    request.key = spvd_hash_bytes(&key);
+    return ctl_call(connection, request, reply, error);
 }
 
-static void print_row(const json_t *entry)
+/* ---- ls ---- */
+
+struct widths {
+    int name, programs;
+};
+
+static struct spvd_error programs_text(const json_t *entry)
+{
+    const json_t *programs = json_object_get(entry, "programs");
+    struct spvd_error text = { "-" };
+    for (size_t i = 0; i < json_array_size(programs); i++) {
+        const char *name = json_string_value(json_array_get(programs, i));
+        spvd_error_format(&text, "%s%s%s", i ? text.message : "", i ? "," : "", name ? name : "");
+    }
+    return text;
+}
+
+static struct widths measure_columns(const json_t *entries)
+{
+    size_t name = strlen("NAME"), programs = strlen("PROGRAMS");
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const struct spvd_error users = programs_text(json_array_get(entries, i));
+        name = MAX(name, strlen(text_of(json_array_get(entries, i), "name")));
+        programs = MAX(programs, strlen(users.message));
+    }
+    return (struct widths){ (int)MIN(name, MAX_COLUMN_WIDTH),
+                            (int)MIN(programs, MAX_COLUMN_WIDTH) };
+}
+
+static void print_row(const json_t *entry, struct widths widths)
 {
     const time_t used = (time_t)number_of(entry, "used");
     char when[32] = "";
     struct tm local;
     if (localtime_r(&used, &local))
         strftime(when, sizeof(when), "%Y-%m-%d %H:%M", &local);
+    const struct spvd_error programs = programs_text(entry);
     struct spvd_error line;
-    spvd_error_format(&line, "%-32s  %-16s %8lld %9lld %9lld  %s%s", ctl_entry_key(entry), when,
-                      number_of(entry, "hits"), number_of(entry, "module_bytes"),
-                      number_of(entry, "result_bytes"), text_of(entry, "passes"),
-                      ctl_entry_is_current(entry) ? "" : " (another build's)");
+    spvd_error_format(&line, "%-32s  %-16s %8lld %9lld %9lld  %-*s  %-*.300s  %s%s",
+                      ctl_entry_key(entry), when, number_of(entry, "hits"),
+                      number_of(entry, "module_bytes"), number_of(entry, "result_bytes"),
+                      widths.name, text_of(entry, "name"), widths.programs, programs.message,
+                      text_of(entry, "passes"), ctl_entry_is_current(entry) ? "" : " (stale)");
     puts(line.message);
+}
+
+/* A program that the cache does not know has no entries. */
+static json_t *entries_to_list(struct ctl *ctl)
+{
+    if (!ctl->program)
+        return ctl_entries_list(&ctl->connection);
+    struct spvd_program program;
+    const int status = ctl_program_find(&ctl->connection, ctl->program, &program);
+    if (status == SPVD_OK)
+        return ctl_entries_of(&ctl->connection, &program);
+    return status == SPVD_ERROR_ARGUMENT ? json_array() : NULL;
 }
 
 int ctl_ls(struct ctl *ctl)
 {
-    json_t *entries = ctl_entries_list(&ctl->connection);
+    json_t *entries = entries_to_list(ctl);
     if (!entries)
         return EXIT_FAILURE;
+    const struct widths widths = measure_columns(entries);
     if (!ctl->json)
-        printf("%-32s  %-16s %8s %9s %9s  %s\n", "KEY", "LAST USED", "HITS", "MODULE", "RESULT",
-               "PASSES");
+        printf("%-32s  %-16s %8s %9s %9s  %-*s  %-*s  %s\n", "KEY", "LAST USED", "HITS", "MODULE",
+               "RESULT", widths.name, "NAME", widths.programs, "PROGRAMS", "PASSES");
     for (size_t i = 0; i < json_array_size(entries); i++) {
         if (ctl->json)
             ctl_print_json(json_incref(json_array_get(entries, i)));
         else
-            print_row(json_array_get(entries, i));
+            print_row(json_array_get(entries, i), widths);
     }
     json_decref(entries);
     return EXIT_SUCCESS;
 }
+
+/* ---- Removing ---- */
 
 int ctl_verify(struct ctl *ctl)
 {
@@ -127,136 +246,41 @@ int ctl_verify(struct ctl *ctl)
     return damaged > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-int ctl_clear(struct ctl *ctl)
+int ctl_forget(struct ctl *ctl)
 {
-    struct spvd_received reply = SPVD_RECEIVED_INIT;
-    struct spvd_error error;
-    int status = ctl_call(&ctl->connection, (struct spvd_message){ .type = SPVD_MESSAGE_CLEAR },
-                          &reply, &error);
-    spvd_received_free(&reply);
-    return status < 0 ? spvd_complain("%s", error.message) : EXIT_SUCCESS;
-}
-
-/* ---- show ---- */
-
-static json_t *find_entry(const json_t *entries, const char *prefix)
-{
-    json_t *found = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        if (strncasecmp(ctl_entry_key(json_array_get(entries, i)), prefix, strlen(prefix)) == 0) {
-            found = json_array_get(entries, i);
-            count++;
-        }
-    }
-    if (count == 1)
-        return found;
-    if (count == 0)
-        spvd_complain("no entry's key starts with '%s'", prefix);
-    else
-        spvd_complain("%zu keys start with '%s'; give more of it", count, prefix);
-    return NULL;
-}
-
-static void describe_request(json_t *entry, const struct spvd_request *request)
-{
-    json_object_set_new(entry, "validate", json_string(spvd_validation_names[request->validation]));
-    if (request->entry_point)
-        json_object_set_new(entry, "entry", ctl_json_text(request->entry_point));
-    json_object_set_new(entry, "robustness", json_integer(request->robustness));
-    if (request->flags & SPVD_REQUEST_REFLECT_LAYOUT) {
-        json_object_set_new(entry, "bindings", json_string("read from the module"));
-        return;
-    }
-    json_t *bindings = json_array();
-    for (size_t i = 0; i < request->binding_count; i++)
-        json_array_append_new(bindings, ctl_binding_json(&request->bindings[i]));
-    json_object_set_new(entry, "bindings", bindings);
-}
-
-static void describe_result(json_t *entry, const struct spvd_result_parts *parts)
-{
-    const struct spvd_site_table *table = parts->sites.data;
-    json_t *root = json_string("none");
-    if (table->root_kind != 0) {
-        json_decref(root);
-        root = table->root_kind == SPVD_ROOT_PUSH_CONSTANT
-                   ? json_sprintf("push-constant:%u", table->root_offset)
-                   : json_sprintf("descriptor:%u:%u", table->root_set, table->root_binding);
-    }
-    json_t *more =
-        json_pack("{s:o, s:s, s:b, s:I, s:I, s:o}", "root", root, "status",
-                  parts->flags & SPVD_RESULT_UNCHANGED ? "unchanged" : "ok", "validated",
-                  parts->flags & SPVD_RESULT_VALIDATED, "sites", (json_int_t)table->sites.count,
-                  "unchecked", (json_int_t)table->unchecked.count, "shader",
-                  json_sprintf("%016llx", (unsigned long long)table->shader_id));
-    json_object_update(entry, more);
-    json_decref(more);
-    if (parts->warning)
-        json_object_set_new(entry, "warning", ctl_json_text(parts->warning));
-}
-
-static int save(const char *path, struct spvd_bytes bytes)
-{
-    int r = path ? spvd_file_write(path, SPVD_MODE_PRIVATE, bytes) : 0;
-    return r < 0 ? spvd_complain("cannot write %s: %s", path, strerror(-r)) : EXIT_SUCCESS;
-}
-
-static int show_parts(const struct ctl *ctl, json_t *entry, const struct spvd_message *stored,
-                      struct spvd_bytes result)
-{
-    struct spvd_buffer bindings = { 0 }, aligned = { 0 };
-    struct spvd_request request;
-    struct spvd_result_parts parts;
-    if (spvd_parameters_decode(stored->parameters, &bindings, &request, NULL) == SPVD_OK)
-        describe_request(entry, &request);
-    const bool readable = spvd_buffer_append(&aligned, result.data, result.size) &&
-                          spvd_result_decode(spvd_buffer_bytes(&aligned), &parts) &&
-                          spvd_site_table_check(parts.sites.data, parts.sites.size) == SPVD_OK;
-    const char *refusal = spvd_result_refusal(result);
-    if (refusal) {
-        json_object_set_new(entry, "status", json_string("error"));
-        json_object_set_new(entry, "error", ctl_json_text(refusal));
-    }
-    if (readable)
-        describe_result(entry, &parts);
-    if (ctl->json)
-        ctl_print_json(json_incref(entry));
-    else
-        ctl_print_members(entry);
-
-    int exit_status = save(ctl->module_output, stored->body);
-    if (exit_status == EXIT_SUCCESS && readable)
-        exit_status = save(ctl->output, parts.code);
-    else if (exit_status == EXIT_SUCCESS && (!refusal || ctl->output))
-        exit_status = spvd_complain(
-            "%s", refusal ? refusal : "this build cannot read the result; try spvctl warm");
-    spvd_buffer_free(&bindings);
-    spvd_buffer_free(&aligned);
-    return exit_status;
-}
-
-int ctl_show(struct ctl *ctl)
-{
-    struct spvd_connection *connection = &ctl->connection;
     if (!*ctl->operands[0])
         return SPVD_WRONG_CALL("the key is empty");
-    if (ctl_check_output(connection, ctl->module_output) != EXIT_SUCCESS ||
-        ctl_check_output(connection, ctl->output) != EXIT_SUCCESS)
-        return EXIT_FAILURE;
-    json_t *entries = ctl_entries_list(connection);
-    json_t *entry = entries ? find_entry(entries, ctl->operands[0]) : NULL;
-    struct spvd_received request = SPVD_RECEIVED_INIT, result = SPVD_RECEIVED_INIT;
+    json_t *entries = ctl_entries_list(&ctl->connection);
+    const json_t *entry = entries ? ctl_entry_find(entries, ctl->operands[0]) : NULL;
+    const struct spvd_message forget = { .type = SPVD_MESSAGE_FORGET };
+    struct spvd_received reply = SPVD_RECEIVED_INIT;
     struct spvd_error error;
-    int exit_status = EXIT_FAILURE;
-    if (entry &&
-        (ctl_entry_call(connection, SPVD_MESSAGE_FETCH, entry, &request, &error) < 0 ||
-         ctl_entry_call(connection, SPVD_MESSAGE_FETCH_RESULT, entry, &result, &error) < 0))
-        spvd_complain("%s", error.message);
-    else if (entry)
-        exit_status = show_parts(ctl, entry, &request.message, result.message.body);
-    spvd_received_free(&request);
-    spvd_received_free(&result);
+    int exit_status = entry ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (entry && ctl_entry_call(&ctl->connection, forget, entry, &reply, &error) < 0)
+        exit_status = spvd_complain("%s", error.message);
+    spvd_received_free(&reply);
     json_decref(entries);
     return exit_status;
+}
+
+int ctl_clear(struct ctl *ctl)
+{
+    struct spvd_message request = { .type = SPVD_MESSAGE_CLEAR };
+    struct spvd_program program;
+    if (ctl->program) {
+        if (ctl_program_find(&ctl->connection, ctl->program, &program) < 0)
+            return EXIT_FAILURE;
+        request = (struct spvd_message){ .type = SPVD_MESSAGE_FORGET_PROGRAM,
+                                         .programs = { program.name, strlen(program.name) + 1 } };
+    }
+    struct spvd_received reply = SPVD_RECEIVED_INIT;
+    struct spvd_error error;
+    const int status = ctl_call(&ctl->connection, request, &reply, &error);
+    if (status == SPVD_OK && ctl->program) {
+        json_t *answer = json_loadb(reply.message.text.data, reply.message.text.size, 0, NULL);
+        fprintf(stderr, "%lld entries removed\n", number_of(answer, "removed"));
+        json_decref(answer);
+    }
+    spvd_received_free(&reply);
+    return status < 0 ? spvd_complain("%s", error.message) : EXIT_SUCCESS;
 }

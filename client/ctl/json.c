@@ -25,15 +25,16 @@ json_t *ctl_json_text(const char *text)
 
 void ctl_print_json(json_t *value)
 {
-    json_dumpf(value, stdout, JSON_ENSURE_ASCII);
+    json_dumpf(value, stdout, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(4));
     putchar('\n');
     json_decref(value);
 }
 
 static void print_member(const char *name, const json_t *value)
 {
-    char *shown = json_is_string(value) ? strdup(json_string_value(value))
-                                        : json_dumps(value, JSON_ENCODE_ANY);
+    char *shown = json_is_string(value)
+                      ? strdup(json_string_value(value))
+                      : json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(4));
     struct spvd_error line;
     spvd_error_format(&line, "%-15s %s", name, shown ? shown : "");
     puts(line.message);

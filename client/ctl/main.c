@@ -11,6 +11,34 @@ static const struct spvd_option json_option[] = {
     { 0 },
 };
 
+#define PROGRAM_OPTION(help)                                                                       \
+    {                                                                                              \
+        "program", "NAME", spvd_option_text, CTL_AT(program), help                                 \
+    }
+
+static const struct spvd_option stats_options[] = {
+    { "programs", NULL, spvd_option_switch, CTL_AT(by_program),
+      "instead: each program's share of the cache" },
+    { "json", NULL, spvd_option_switch, CTL_AT(json), "one JSON object a line" },
+    { 0 },
+};
+
+static const struct spvd_option ls_options[] = {
+    PROGRAM_OPTION("only those that this program has used"),
+    { "json", NULL, spvd_option_switch, CTL_AT(json), "one JSON object a line" },
+    { 0 },
+};
+
+static const struct spvd_option export_options[] = {
+    PROGRAM_OPTION("only those that this program has used"),
+    { 0 },
+};
+
+static const struct spvd_option clear_options[] = {
+    PROGRAM_OPTION("only the entries that this program alone has used"),
+    { 0 },
+};
+
 static const struct spvd_option reflect_options[] = {
     { "entry", "NAME", spvd_option_text, CTL_AT(request.entry_point), "only this entry point" },
     { 0 },
@@ -44,23 +72,28 @@ static const struct command {
     { ctl_reflect, CTL_START_IF_NEEDED,
       COMMAND("reflect", "FILE", "print a module's layout as JSON", reflect_options, 1, 1) },
     { ctl_stats, CTL_MUST_BE_RUNNING,
-      COMMAND("stats", NULL, "print the daemon's counters", json_option) },
+      COMMAND("stats", NULL, "print the daemon's counters", stats_options) },
     { ctl_stop, CTL_NO_DAEMON,
       COMMAND("stop", NULL, "stop the daemon, and wait until it has gone") },
     { ctl_ls, CTL_START_IF_NEEDED,
-      COMMAND("ls", NULL, "list the cache's entries, most recently used first", json_option) },
+      COMMAND("ls", NULL, "list the cache's entries, most recently used first", ls_options) },
     { ctl_show, CTL_START_IF_NEEDED,
       COMMAND("show", "KEY", "describe an entry; the start of its key will do", show_options, 1,
               1) },
     { ctl_verify, CTL_START_IF_NEEDED,
       COMMAND("verify", NULL, "check every entry, and remove the damaged", json_option) },
-    { ctl_clear, CTL_START_IF_NEEDED, COMMAND("clear", NULL, "empty the cache") },
+    { ctl_forget, CTL_START_IF_NEEDED,
+      COMMAND("forget", "KEY", "remove an entry; the start of its key will do", NULL, 1, 1) },
+    { ctl_clear, CTL_START_IF_NEEDED, COMMAND("clear", NULL, "empty the cache", clear_options) },
     { ctl_warm, CTL_START_IF_NEEDED,
       COMMAND("warm", NULL, "redo the requests that another build of spvd stored", json_option) },
     { ctl_export, CTL_START_IF_NEEDED,
-      COMMAND("export", "FILE", "save the stored requests, for another machine", NULL, 1, 1) },
+      COMMAND("export", "FILE",
+              "save the stored requests for another machine; - is standard output", export_options,
+              1, 1) },
     { ctl_import, CTL_START_IF_NEEDED,
-      COMMAND("import", "FILE", "warm the cache with exported requests", json_option, 1, 1) },
+      COMMAND("import", "FILE", "warm the cache with exported requests; - is standard input",
+              json_option, 1, 1) },
     { ctl_doctor, CTL_NO_DAEMON,
       COMMAND("doctor", "[PID]", "say why programs, or that running one, are not checked", NULL, 0,
               1) },
@@ -82,8 +115,10 @@ static int run_command(const struct command *command, int argc, char **argv)
 
     struct spvd_error error;
     int status = EXIT_SUCCESS;
-    if (command->daemon != CTL_NO_DAEMON)
-        status = ctl_hold_daemon(command->daemon, HOLD_TIMEOUT_MS, &ctl.connection);
+    /* What programs have used is in the cache, and outlives the daemon. */
+    const enum ctl_start start = ctl.by_program ? CTL_START_IF_NEEDED : command->daemon;
+    if (start != CTL_NO_DAEMON)
+        status = ctl_hold_daemon(start, HOLD_TIMEOUT_MS, &ctl.connection);
     if (ctl.connection.fd >= 0 &&
         spvd_client_create(SPVD_CLIENT_OPTIONS(.timeout_ms = CTL_CALL_TIMEOUT_MS), &ctl.client,
                            &error) < 0)

@@ -1,9 +1,11 @@
 #include "client/ctl/request.h"
 
 #include <errno.h>
+#include <spvd/shim.h>
 
 #include "client/ctl/layout.h"
 #include "common/files.h"
+#include "common/stages.h"
 
 #define MAX_LAYOUT_FILE_SIZE ((size_t)32 << 20)
 
@@ -28,25 +30,49 @@ static uint32_t robustness_named(const char *name)
     return bits;
 }
 
-/* A space may lie inside a name, as in "storage buffers", or between two. */
-static int read_robustness(const struct spvd_option *option, const char *text, void *field,
-                           struct spvd_error *error)
+/* Also takes VkShaderStageFlags as a number, as `show` prints them. */
+static uint32_t stages_named(const char *name)
 {
-    uint32_t *bits = field;
+    uint32_t bits = 0;
+    const char *rest = spvd_read_count(name, &bits);
+    if (rest && !*rest)
+        return bits;
+    for (unsigned bit = 0; bit < SPVD_STAGE_BITS; bit++)
+        if (spvd_names_match(name, spvd_stage_name(spvd_stage_model(bit))))
+            return 1u << bit;
+    return 0;
+}
+
+/* A space may lie inside a name, as in "storage buffers", or between two. */
+static int read_bits(const struct spvd_option *option, const char *text, uint32_t *bits,
+                     uint32_t (*named)(const char *name), const char *what,
+                     struct spvd_error *error)
+{
     int status = spvd_option_list(option, text, &text, error);
     char *copy = strdup(text), *rest = copy;
     for (char *item; (item = strsep(&rest, ","));) {
-        const uint32_t whole = robustness_named(item);
+        const uint32_t whole = named(item);
         *bits |= whole;
         for (const char *word; !whole && (word = strsep(&item, SPVD_LIST_SEPARATORS));) {
-            if (*word && !robustness_named(word))
-                status =
-                    SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "'%s' is not a kind of resource", word);
-            *bits |= robustness_named(word);
+            if (*word && !named(word))
+                status = SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "'%s' is not %s", word, what);
+            *bits |= named(word);
         }
     }
     free(copy);
     return copy ? status : SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
+}
+
+static int read_robustness(const struct spvd_option *option, const char *text, void *field,
+                           struct spvd_error *error)
+{
+    return read_bits(option, text, field, robustness_named, "a kind of resource", error);
+}
+
+static int read_stages(const struct spvd_option *option, const char *text, void *field,
+                       struct spvd_error *error)
+{
+    return read_bits(option, text, field, stages_named, "a stage", error);
 }
 
 /* Reads ":N", and returns the rest. Both texts may be NULL. */
@@ -87,6 +113,14 @@ static int read_early_tests(const struct spvd_option *option, const char *text, 
     return SPVD_OK;
 }
 
+static int read_no_hang_reports(const struct spvd_option *option, const char *text, void *field,
+                                struct spvd_error *error)
+{
+    (void)option, (void)text, (void)error;
+    *(uint32_t *)field |= SPVD_REQUEST_NO_HANG_REPORTS;
+    return SPVD_OK;
+}
+
 static int read_layout(const struct spvd_option *option, const char *path, void *field,
                        struct spvd_error *error)
 {
@@ -114,6 +148,8 @@ const struct spvd_option ctl_instrument_options[] = {
     { "layout", "FILE", read_layout, CTL_AT(bindings),
       "the descriptor layout, as reflect prints it (read from the module)" },
     { "entry", "NAME", spvd_option_text, CTL_AT(request.entry_point), "only this entry point" },
+    { "entry-stages", "LIST", read_stages, CTL_AT(request.entry_stages),
+      "only entry points of these stages, such as vertex,fragment" },
     { "validate", "MODE", spvd_option_validation, CTL_AT(request.validation),
       "strict, on or off (on)" },
     { "robust", "LIST", read_robustness, CTL_AT(request.robustness),
@@ -123,6 +159,8 @@ const struct spvd_option ctl_instrument_options[] = {
       "next-set, descriptor:SET:BINDING or push-constant:OFFSET (next-set)" },
     { "early-tests", NULL, read_early_tests, CTL_AT(request.flags),
       "add EarlyFragmentTests where that cannot change the picture" },
+    { "no-hang-reports", NULL, read_no_hang_reports, CTL_AT(request.flags),
+      "for a driver that ends long loops by itself" },
     { "unroll-budget", "N", spvd_option_count, CTL_AT(request.unroll_budget),
       "for legalize: the most copies of a loop nest's body (64)", NULL, 1, UINT32_MAX },
     { "array-limit", "N", spvd_option_count, CTL_AT(request.array_limit),

@@ -1,5 +1,5 @@
-add_library(spvd_client_objects OBJECT backoff.c client.c connection.c inlines.c result.c
-                                       session.c status.c)
+add_library(spvd_client_objects OBJECT backoff.c client.c connection.c handover.c inlines.c
+                                       notices.c result.c session.c status.c)
 set(objects $<TARGET_OBJECTS:spvd_client_objects> $<TARGET_OBJECTS:spvd_shim>)
 
 # For the layer and the tools, which also reach its inner headers.

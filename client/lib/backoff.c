@@ -30,7 +30,7 @@ static void look(struct spvd_backoff *backoff, const struct sockaddr_un *address
     backoff->looked_ms = spvd_now_ms();
     int status = spvd_connection_is_open(&backoff->probe)
                      ? SPVD_OK
-                     : spvd_connection_knock(&backoff->probe, address);
+                     : spvd_connection_knock(&backoff->probe, address, NULL, NULL);
     struct pollfd watch = { .fd = backoff->probe.fd, .events = POLLIN };
     if (status == SPVD_OK ? poll(&watch, 1, 0) > 0 : status != SPVD_ERROR_TIMEOUT) {
         spvd_connection_close(&backoff->probe);

@@ -1,3 +1,5 @@
+#include "client/lib/client.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -9,14 +11,15 @@
 #include "client/lib/session.h"
 #include "common/clock.h"
 #include "common/error.h"
+#include "common/sized.h"
 #include "common/text.h"
 #include "ipc/request.h"
 
 #define DEFAULT_TIMEOUT_MS 60000
+#define NO_WAIT_TIMEOUT_MS 250u
 #define MAX_FRESH_CONNECTIONS 3
 /* The validator may hold a reply back for this share of the time that a call has left. */
 #define PATIENCE_SHARE 4
-#define MAX_STRUCT_SIZE 4096
 /* The structs as version 0.1.0 had them. */
 #define RELEASED_REQUEST_SIZE (offsetof(struct spvd_request, array_limit) + sizeof(uint32_t))
 #define RELEASED_OPTIONS_SIZE (offsetof(struct spvd_client_options, socket_path) + sizeof(char *))
@@ -34,23 +37,6 @@ struct spvd_client {
     struct process_page *page;
     _Atomic(struct spvd_session *) newest_session; /* leak checkers do not look into the page */
 };
-
-/* Reads a struct that starts with its size, from an older or a newer caller. */
-static int read_sized(const void *in, size_t least_size, void *out, size_t size,
-                      struct spvd_error *error)
-{
-    const uint32_t given = *(const uint32_t *)in;
-    if (given < least_size || given > MAX_STRUCT_SIZE)
-        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "struct_size is %u, but should be %zu", given,
-                         size);
-    for (size_t i = size; i < given; i++)
-        if (((const uint8_t *)in)[i] != 0)
-            return SPVD_FAIL(error, SPVD_ERROR_UNSUPPORTED,
-                             "a field is set that libspvd " SPVD_VERSION " does not know");
-    memset(out, 0, size);
-    memcpy(out, in, MIN(given, size));
-    return SPVD_OK;
-}
 
 static int map_process_page(struct spvd_client *client, struct spvd_error *error)
 {
@@ -70,8 +56,9 @@ static int create_client(const struct spvd_client_options *given, struct spvd_cl
     if (!out)
         return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "out is NULL");
     struct spvd_client_options options = { 0 };
-    int status = given ? read_sized(given, RELEASED_OPTIONS_SIZE, &options, sizeof(options), error)
-                       : SPVD_OK;
+    int status =
+        given ? spvd_read_sized(given, RELEASED_OPTIONS_SIZE, &options, sizeof(options), error)
+              : SPVD_OK;
     if (status < 0)
         return status;
     struct spvd_client *client = calloc(1, sizeof(*client));
@@ -114,14 +101,15 @@ static struct spvd_session *session_of(struct spvd_client *client)
     struct spvd_session *session = atomic_load(&client->page->session);
     if (session)
         return session;
+    int cancellation;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     struct spvd_session *fresh = spvd_session_create(atomic_load(&client->newest_session));
-    if (!atomic_compare_exchange_strong(&client->page->session, &session, fresh)) {
+    if (!atomic_compare_exchange_strong(&client->page->session, &session, fresh))
         spvd_session_destroy(fresh);
-        return session;
-    }
-    if (fresh)
+    else if ((session = fresh))
         atomic_store(&client->newest_session, fresh);
-    return fresh;
+    pthread_setcancelstate(cancellation, NULL);
+    return session;
 }
 
 struct call {
@@ -130,10 +118,12 @@ struct call {
     struct spvd_hash digest;
     uint32_t timeout_ms;
     uint64_t deadline_ms;
+    bool waits;
+    bool daemon_has_it; /* whether or not it has said so */
 };
 
-static int exchange(const struct call *call, struct spvd_connection *connection,
-                    struct spvd_result **out, struct spvd_error *error)
+static int exchange(struct call *call, struct spvd_connection *connection, struct spvd_result **out,
+                    struct spvd_error *error)
 {
     spvd_session_report_hits(call->session, connection);
     if (connection->fd < 0)
@@ -144,6 +134,7 @@ static int exchange(const struct call *call, struct spvd_connection *connection,
     message.patience_ms = (uint32_t)MAX(left_ms / PATIENCE_SHARE, 1);
     struct spvd_received reply = SPVD_RECEIVED_INIT;
     int status = spvd_connection_call(connection, message, &reply, call->deadline_ms, error);
+    call->daemon_has_it |= status == SPVD_ERROR_TIMEOUT && connection->was_sent;
     struct spvd_hash key = spvd_request_key(connection->identity, call->digest), echoed;
     if (status == SPVD_OK &&
         !(spvd_hash_read(reply.message.key, &echoed) && spvd_hash_equal(&echoed, &key)))
@@ -160,8 +151,8 @@ static int exchange(const struct call *call, struct spvd_connection *connection,
 
 /* Asking twice is harmless, so a connection that breaks is replaced: an idle one may be to a daemon
  * long gone, and a fresh one may have met a daemon on its way out. */
-static int ask_daemon(const struct spvd_client *client, const struct call *call,
-                      struct spvd_result **out, struct spvd_error *error)
+static int ask_daemon(const struct spvd_client *client, struct call *call, struct spvd_result **out,
+                      struct spvd_error *error)
 {
     for (unsigned fresh = 0;;) {
         struct spvd_connection connection;
@@ -169,7 +160,8 @@ static int ask_daemon(const struct spvd_client *client, const struct call *call,
         bool reused = spvd_session_take_connection(call->session, &connection);
         if (!reused) {
             fresh++;
-            status = spvd_connection_open(&connection, &client->address, call->deadline_ms, error);
+            status = spvd_session_connect(call->session, &client->address, call->deadline_ms,
+                                          &connection, error);
         }
         if (status == SPVD_OK)
             status = exchange(call, &connection, out, error);
@@ -181,54 +173,85 @@ static int ask_daemon(const struct spvd_client *client, const struct call *call,
     }
 }
 
-static int ask_unless_hung(const struct spvd_client *client, const struct call *call,
+static int ask_unless_hung(const struct spvd_client *client, struct call *call,
                            struct spvd_result **out, struct spvd_error *error)
 {
-    struct spvd_backoff *backoff = spvd_session_backoff(call->session);
-    if (spvd_backoff_holds(backoff, &client->address, call->timeout_ms)) {
+    struct spvd_session *session = call->session;
+    struct spvd_backoff *backoff = spvd_session_backoff(session, call->waits);
+    if (spvd_backoff_holds(backoff, &client->address, call->waits ? call->timeout_ms : 0)) {
         spvd_error_format(error, "the daemon has stopped answering");
     } else {
         const int status = ask_daemon(client, call, out, error);
-        if (status != SPVD_ERROR_TIMEOUT)
+        if (status != SPVD_ERROR_TIMEOUT) {
+            spvd_session_was_answered(session);
             return status;
+        }
         spvd_backoff_begin(backoff, &client->address);
     }
-    struct spvd_result *hot = spvd_session_find(call->session, call->digest, SPVD_LEASE_WAIVED);
-    if (!hot)
-        return SPVD_ERROR_TIMEOUT;
-    *out = hot;
-    return SPVD_OK;
+    struct spvd_result *hot = call->message.flags & SPVD_ASK_RESTORE
+                                  ? NULL
+                                  : spvd_session_find(session, call->digest, SPVD_LEASE_WAIVED);
+    if (hot) {
+        *out = hot;
+        return SPVD_OK;
+    }
+    if ((call->daemon_has_it || spvd_session_hand_over(session, &client->address, call->message)) &&
+        !call->waits)
+        return SPVD_FAIL(error, SPVD_ERROR_PENDING, "its job is queued");
+    return SPVD_ERROR_TIMEOUT;
 }
 
+/* Remembers whether the request is pending, and sees to it that its tag comes back. */
+static int follow_up(const struct spvd_client *client, const struct call *call, int status,
+                     uint64_t tag, struct spvd_error *error)
+{
+    const bool is_pending = status == SPVD_ERROR_PENDING;
+    if (is_pending != !!(call->message.flags & SPVD_ASK_AGAIN))
+        spvd_session_set_pending(call->session, call->digest, is_pending);
+    if (!is_pending || tag == 0)
+        return status;
+    struct spvd_notices *notices;
+    status = spvd_session_notices(call->session, &notices, error);
+    if (status == SPVD_OK)
+        status = spvd_notices_watch(notices, &client->address, call->digest, tag, error);
+    return status < 0 ? status : SPVD_ERROR_PENDING;
+}
+
+/* The message has the parameters and the code. */
 static int answer(struct spvd_client *client, const struct spvd_request *request,
-                  struct spvd_bytes parameters, struct spvd_result **out, struct spvd_error *error)
+                  struct spvd_message message, struct spvd_result **out, struct spvd_error *error)
 {
     struct spvd_session *session = session_of(client);
     if (!session)
         return SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
-    const struct spvd_bytes code = { request->code, request->code_size };
-    const struct spvd_hash digest = spvd_request_digest(parameters, code);
-    struct spvd_result *hot = spvd_session_find(session, digest, SPVD_LEASE_NEEDED);
+    const struct spvd_hash digest = spvd_request_digest(message.parameters, message.body);
+    struct spvd_result *hot = message.flags & SPVD_ASK_RESTORE
+                                  ? NULL
+                                  : spvd_session_find(session, digest, SPVD_LEASE_NEEDED);
     if (hot) {
         *out = hot;
         return SPVD_OK;
     }
 
-    const uint32_t timeout_ms = request->timeout_ms ? request->timeout_ms : client->timeout_ms;
-    const struct call call = {
-        .session = session,
-        .message = { .type = SPVD_MESSAGE_INSTRUMENT,
-                     .map = spvd_session_map_id(session),
-                     .parameters = parameters,
-                     .body = code },
-        .digest = digest,
-        .timeout_ms = timeout_ms,
-        .deadline_ms = spvd_now_ms() + timeout_ms,
-    };
+    const bool waits = message.type == SPVD_MESSAGE_INSTRUMENT;
+    const bool was_pending = spvd_session_is_pending(session, digest);
+    const uint32_t usual_ms =
+        waits ? client->timeout_ms : MIN(client->timeout_ms, NO_WAIT_TIMEOUT_MS);
+    const uint32_t timeout_ms = request->timeout_ms ? request->timeout_ms : usual_ms;
+    message.map = spvd_session_map_id(session);
+    message.flags |= was_pending ? SPVD_ASK_AGAIN : 0;
+    struct call call = { .session = session,
+                         .message = message,
+                         .digest = digest,
+                         .timeout_ms = timeout_ms,
+                         .deadline_ms = spvd_now_ms() + timeout_ms,
+                         .waits = waits,
+                         .daemon_has_it = was_pending };
     /* A thread cancelled in poll() would take its connection and its memory with it. */
     int cancellation;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     int status = ask_unless_hung(client, &call, out, error);
+    status = follow_up(client, &call, status, request->tag, error);
     pthread_setcancelstate(cancellation, NULL);
     return status;
 }
@@ -245,13 +268,15 @@ static int settle_passes(struct spvd_request *request, struct spvd_error *error)
     return SPVD_OK;
 }
 
-int spvd_instrument(struct spvd_client *client, const struct spvd_request *request,
-                    struct spvd_result **out, struct spvd_error *error)
+/* The message has what the request does not say. */
+static int instrument(struct spvd_client *client, const struct spvd_request *request,
+                      struct spvd_message message, struct spvd_result **out,
+                      struct spvd_error *error)
 {
     if (!client || !request || !out)
         return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "client, request or out is NULL");
     struct spvd_request known;
-    int status = read_sized(request, RELEASED_REQUEST_SIZE, &known, sizeof(known), error);
+    int status = spvd_read_sized(request, RELEASED_REQUEST_SIZE, &known, sizeof(known), error);
     if (status == SPVD_OK)
         status = settle_passes(&known, error);
     if (status < 0)
@@ -262,12 +287,64 @@ int spvd_instrument(struct spvd_client *client, const struct spvd_request *reque
         return SPVD_FAIL(error, SPVD_ERROR_LIMIT, "the module has %zu bytes; the limit is %zu MiB",
                          known.code_size, SPVD_MAX_CODE_SIZE >> 20);
 
+    message.type =
+        known.flags & SPVD_REQUEST_NO_WAIT ? SPVD_MESSAGE_QUEUE : SPVD_MESSAGE_INSTRUMENT;
+    known.flags &= ~(uint32_t)SPVD_REQUEST_NO_WAIT;
+
     int saved_errno = errno;
     struct spvd_buffer parameters = { 0 };
     status = spvd_parameters_encode(&known, &parameters, error);
+    message.parameters = spvd_buffer_bytes(&parameters);
+    message.body = (struct spvd_bytes){ known.code, known.code_size };
     if (status == SPVD_OK)
-        status = answer(client, &known, spvd_buffer_bytes(&parameters), out, error);
+        status = answer(client, &known, message, out, error);
     spvd_buffer_free(&parameters);
     errno = saved_errno;
     return status;
+}
+
+int spvd_instrument(struct spvd_client *client, const struct spvd_request *request,
+                    struct spvd_result **out, struct spvd_error *error)
+{
+    return instrument(client, request, (struct spvd_message){ 0 }, out, error);
+}
+
+int spvd_restore(struct spvd_client *client, const struct spvd_request *request,
+                 const struct spvd_history *history, struct spvd_result **out,
+                 struct spvd_error *error)
+{
+    const struct spvd_message message = { .flags = SPVD_ASK_RESTORE,
+                                          .programs = history->programs,
+                                          .used_us = history->used_us };
+    return instrument(client, request, message, out, error);
+}
+
+/* Gives the client's descriptor or a status, or else with tag takes a finished one. */
+static int use_notices(struct spvd_client *client, uint64_t *tag, struct spvd_error *error)
+{
+    if (!client)
+        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "client is NULL");
+    int saved_errno = errno, cancellation;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    struct spvd_session *session = session_of(client);
+    struct spvd_notices *notices = NULL;
+    const int status = session ? spvd_session_notices(session, &notices, error)
+                               : SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
+    if (notices && tag)
+        *tag = spvd_notices_take(notices);
+    pthread_setcancelstate(cancellation, NULL);
+    errno = saved_errno;
+    return notices ? spvd_notices_fd(notices) : status;
+}
+
+int spvd_client_fd(struct spvd_client *client, struct spvd_error *error)
+{
+    return use_notices(client, NULL, error);
+}
+
+uint64_t spvd_client_next_finished(struct spvd_client *client)
+{
+    uint64_t tag = 0;
+    use_notices(client, &tag, NULL);
+    return tag;
 }

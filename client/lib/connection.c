@@ -7,8 +7,13 @@
 #include "common/clock.h"
 #include "common/error.h"
 
-static const struct spvd_message hello = { .type = SPVD_MESSAGE_HELLO,
-                                           .version = SPVD_PROTOCOL_VERSION };
+static struct spvd_message hello(const struct spvd_program *program)
+{
+    struct spvd_message message = { .type = SPVD_MESSAGE_HELLO, .version = SPVD_PROTOCOL_VERSION };
+    if (program && *program->name)
+        message.programs = (struct spvd_bytes){ program->name, strlen(program->name) + 1 };
+    return message;
+}
 
 static int transport_failure(int code, struct spvd_error *error)
 {
@@ -57,10 +62,35 @@ static int connect_to(struct spvd_connection *connection, const struct sockaddr_
     return SPVD_OK;
 }
 
-static int greet(struct spvd_connection *connection, uint64_t deadline_ms, struct spvd_error *error)
+static int call_with(struct spvd_connection *connection, struct spvd_message request, int passed_fd,
+                     struct spvd_received *reply, uint64_t deadline_ms, struct spvd_error *error)
+{
+    request.id = ++connection->last_id;
+    int r = spvd_socket_send_with(connection->fd, &request, passed_fd, deadline_ms);
+    /* The user has too many descriptors in flight, and the daemon can do without this one. */
+    if (r == -ETOOMANYREFS)
+        r = spvd_socket_send(connection->fd, &request, deadline_ms);
+    connection->was_sent = r == 0;
+    /* A daemon that hung up may first have said why. */
+    if (r == 0 || r == -EPIPE || r == -ECONNRESET)
+        r = spvd_socket_receive(connection->fd, reply, deadline_ms);
+
+    const struct spvd_message *answer = &reply->message;
+    bool is_reply = r == 0 && answer->type == SPVD_MESSAGE_REPLY;
+    if (is_reply && answer->id == request.id)
+        return spvd_reply_status(answer, error);
+    spvd_connection_close(connection);
+    if (is_reply && answer->id == 0 && answer->failure != 0)
+        return spvd_reply_status(answer, error);
+    return transport_failure(r < 0 ? -r : EBADMSG, error);
+}
+
+static int greet(struct spvd_connection *connection, const struct spvd_program *program,
+                 int hit_table, uint64_t deadline_ms, struct spvd_error *error)
 {
     struct spvd_received reply = SPVD_RECEIVED_INIT;
-    int status = spvd_connection_call(connection, hello, &reply, deadline_ms, error);
+    int status = call_with(connection, hello(program), hit_table, &reply, deadline_ms, error);
+    connection->was_sent = false;
     if (status == SPVD_OK &&
         (reply.message.version == 0 || reply.message.version > SPVD_PROTOCOL_VERSION))
         status = SPVD_FAIL(error, SPVD_ERROR_UNSUPPORTED,
@@ -75,21 +105,30 @@ static int greet(struct spvd_connection *connection, uint64_t deadline_ms, struc
 int spvd_connection_open(struct spvd_connection *connection, const struct sockaddr_un *address,
                          uint64_t deadline_ms, struct spvd_error *error)
 {
+    return spvd_connection_open_as(connection, address, NULL, -1, deadline_ms, error);
+}
+
+int spvd_connection_open_as(struct spvd_connection *connection, const struct sockaddr_un *address,
+                            const struct spvd_program *program, int hit_table, uint64_t deadline_ms,
+                            struct spvd_error *error)
+{
     *connection = SPVD_CONNECTION_INIT;
     int status = connect_to(connection, address, deadline_ms, error);
     if (status == SPVD_OK)
-        status = greet(connection, deadline_ms, error);
+        status = greet(connection, program, hit_table, deadline_ms, error);
     if (status < 0)
         spvd_connection_close(connection);
     return status;
 }
 
-int spvd_connection_knock(struct spvd_connection *connection, const struct sockaddr_un *address)
+int spvd_connection_knock(struct spvd_connection *connection, const struct sockaddr_un *address,
+                          const struct spvd_program *program, struct spvd_error *error)
 {
     *connection = SPVD_CONNECTION_INIT;
-    int status = connect_to(connection, address, 0, NULL);
-    if (status == SPVD_OK && spvd_socket_send(connection->fd, &hello, 0) < 0)
-        status = SPVD_ERROR_CONNECTION;
+    const struct spvd_message greeting = hello(program);
+    int status = connect_to(connection, address, 0, error);
+    if (status == SPVD_OK && spvd_socket_send(connection->fd, &greeting, 0) < 0)
+        status = transport_failure(ECONNRESET, error);
     if (status < 0)
         spvd_connection_close(connection);
     return status;
@@ -113,18 +152,5 @@ int spvd_connection_call(struct spvd_connection *connection, struct spvd_message
                          struct spvd_received *reply, uint64_t deadline_ms,
                          struct spvd_error *error)
 {
-    request.id = ++connection->last_id;
-    int r = spvd_socket_send(connection->fd, &request, deadline_ms);
-    /* A daemon that hung up may first have said why. */
-    if (r == 0 || r == -EPIPE || r == -ECONNRESET)
-        r = spvd_socket_receive(connection->fd, reply, deadline_ms);
-
-    const struct spvd_message *answer = &reply->message;
-    bool is_reply = r == 0 && answer->type == SPVD_MESSAGE_REPLY;
-    if (is_reply && answer->id == request.id)
-        return spvd_reply_status(answer, error);
-    spvd_connection_close(connection);
-    if (is_reply && answer->id == 0 && answer->failure != 0)
-        return spvd_reply_status(answer, error);
-    return transport_failure(r < 0 ? -r : EBADMSG, error);
+    return call_with(connection, request, -1, reply, deadline_ms, error);
 }

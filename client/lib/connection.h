@@ -3,6 +3,7 @@
 #define SPVD_CLIENT_LIB_CONNECTION_H
 
 #include "common/fd.h"
+#include "common/program.h"
 #include "ipc/socket.h"
 
 struct spvd_connection {
@@ -10,6 +11,7 @@ struct spvd_connection {
     struct spvd_fd_identity socket;
     pid_t pid; /* of whoever made the socket listen: under socket activation, the manager */
     uint64_t last_id;
+    bool was_sent;             /* the last request went out whole */
     struct spvd_hash identity; /* of the daemon's build */
 };
 #define SPVD_CONNECTION_INIT ((struct spvd_connection){ .fd = -1 })
@@ -17,9 +19,14 @@ struct spvd_connection {
 /* Connects, checks the daemon's user and agrees on a version. Returns a status. */
 int spvd_connection_open(struct spvd_connection *connection, const struct sockaddr_un *address,
                          uint64_t deadline_ms, struct spvd_error *error);
+/* The same for a client that asks for results. It passes its struct spvd_hit_table, or -1. */
+int spvd_connection_open_as(struct spvd_connection *connection, const struct sockaddr_un *address,
+                            const struct spvd_program *program, int hit_table, uint64_t deadline_ms,
+                            struct spvd_error *error);
 /* Connects and sends a hello, but never waits: the socket is readable once the daemon has answered
- * or gone. Returns a status. */
-int spvd_connection_knock(struct spvd_connection *connection, const struct sockaddr_un *address);
+ * or gone. program may be NULL. Returns a status. */
+int spvd_connection_knock(struct spvd_connection *connection, const struct sockaddr_un *address,
+                          const struct spvd_program *program, struct spvd_error *error);
 /* For a connection that has lain unused: the program may have closed its descriptor, and reused the
  * number. Then it counts as closed from here on. */
 bool spvd_connection_is_open(struct spvd_connection *connection);

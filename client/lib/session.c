@@ -2,8 +2,13 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "client/lib/result.h"
+#include "common/index.h"
+#include "common/macros.h"
+#include "common/memory_file.h"
+#include "ipc/hit_table.h"
 #include "ipc/hotmap.h"
 #include "ipc/request.h"
 
@@ -11,8 +16,10 @@
 /* A batch of hits goes out when it has this many keys, or is this old. Its arrival renews the
  * lease, well before that runs out. */
 #define BATCH_TICKS (SPVD_HOTMAP_LEASE_TICKS / 2)
-#define BATCH_KEYS 2048
+#define BATCH_KEYS SPVD_HIT_TABLE_ROWS
 #define BATCH_SLOTS (2 * BATCH_KEYS)
+/* Beyond this a request is counted each time that it is made. */
+#define MAX_PENDING 65536
 
 /* Counted, so that one thread can replace it while another copies from it. */
 struct shared_map {
@@ -23,8 +30,10 @@ struct shared_map {
 struct hit_batch {
     uint32_t count;
     uint32_t first_tick;
-    uint16_t indices[BATCH_SLOTS]; /* a hash table of 1 + an index into hits */
-    struct spvd_hit_count hits[BATCH_KEYS];
+    uint16_t indices[BATCH_SLOTS]; /* a hash table of 1 + an index into the table's rows */
+    struct spvd_hit_table *table;
+    int file; /* that holds the table, or -1 */
+    struct spvd_fd_identity file_identity;
 };
 
 struct spvd_session {
@@ -33,7 +42,13 @@ struct spvd_session {
     size_t idle_count;
     struct spvd_connection idle[MAX_IDLE_CONNECTIONS];
     struct hit_batch batch;
-    struct spvd_backoff backoff; /* has its own lock */
+    struct index pending; /* of digests */
+    size_t pending_count;
+    /* These need no lock, or have their own. */
+    struct spvd_program program;
+    struct spvd_backoff backoffs[2];
+    struct spvd_handovers handovers;
+    struct spvd_notices *notices;
     const struct spvd_session *inherited;
 };
 
@@ -57,15 +72,31 @@ static void report_on_idle_connection(struct spvd_session *session)
     pthread_setcancelstate(cancellation, NULL);
 }
 
+/* The program may have closed it. */
+static int file_of(const struct hit_batch *batch)
+{
+    return batch->file >= 0 && spvd_fd_is_still(batch->file, batch->file_identity) ? batch->file
+                                                                                   : -1;
+}
+
 struct spvd_session *spvd_session_create(const struct spvd_session *inherited)
 {
     struct spvd_session *session = calloc(1, sizeof(*session));
-    if (session) {
-        pthread_mutex_init(&session->lock, NULL);
-        spvd_backoff_init(&session->backoff);
-        session->inherited = inherited;
-    }
-    return session;
+    if (!session)
+        return NULL;
+    pthread_mutex_init(&session->lock, NULL);
+    for (size_t i = 0; i < ARRAY_LEN(session->backoffs); i++)
+        spvd_backoff_init(&session->backoffs[i]);
+    session->inherited = inherited;
+    session->program = spvd_program_of(0);
+    struct hit_batch *batch = &session->batch;
+    batch->file = spvd_memory_file_create("spvd-hits", sizeof(*batch->table));
+    batch->file_identity = spvd_fd_identify(batch->file);
+    batch->table = spvd_hit_table_map(batch->file);
+    if (batch->table)
+        return session;
+    spvd_session_destroy(session);
+    return NULL;
 }
 
 void spvd_session_destroy(struct spvd_session *session)
@@ -76,9 +107,23 @@ void spvd_session_destroy(struct spvd_session *session)
     for (size_t i = 0; i < session->idle_count; i++)
         spvd_connection_close(&session->idle[i]);
     release_map(session->map);
-    spvd_backoff_destroy(&session->backoff);
+    spvd_hit_table_unmap(session->batch.table);
+    if (file_of(&session->batch) >= 0)
+        close(session->batch.file);
+    tdestroy(session->pending.root, free);
+    spvd_notices_destroy(session->notices);
+    for (size_t i = 0; i < ARRAY_LEN(session->backoffs); i++)
+        spvd_backoff_destroy(&session->backoffs[i]);
     pthread_mutex_destroy(&session->lock);
     free(session);
+}
+
+int spvd_session_connect(struct spvd_session *session, const struct sockaddr_un *address,
+                         uint64_t deadline_ms, struct spvd_connection *out,
+                         struct spvd_error *error)
+{
+    return spvd_connection_open_as(out, address, &session->program, file_of(&session->batch),
+                                   deadline_ms, error);
 }
 
 bool spvd_session_take_connection(struct spvd_session *session, struct spvd_connection *out)
@@ -110,9 +155,9 @@ static bool count_hit(struct hit_batch *batch, const struct spvd_hash *key, uint
 {
     size_t slot = spvd_hash_prefix(key) % BATCH_SLOTS;
     for (; batch->indices[slot] != 0; slot = (slot + 1) % BATCH_SLOTS) {
-        struct spvd_hit_count *hit = &batch->hits[batch->indices[slot] - 1];
-        if (spvd_hash_equal(&hit->key, key)) {
-            hit->count++;
+        const uint32_t row = batch->indices[slot] - 1u;
+        if (spvd_hash_equal(&batch->table->rows[row].key, key)) {
+            spvd_hit_table_count(batch->table, row);
             return true;
         }
     }
@@ -120,14 +165,72 @@ static bool count_hit(struct hit_batch *batch, const struct spvd_hash *key, uint
         return false;
     if (batch->count == 0)
         batch->first_tick = tick;
-    batch->hits[batch->count++] = (struct spvd_hit_count){ *key, 1 };
-    batch->indices[slot] = (uint16_t)batch->count;
+    spvd_hit_table_add_row(batch->table, key);
+    batch->indices[slot] = (uint16_t)++batch->count;
     return true;
 }
 
-struct spvd_backoff *spvd_session_backoff(struct spvd_session *session)
+struct spvd_backoff *spvd_session_backoff(struct spvd_session *session, bool waits)
 {
-    return &session->backoff;
+    return &session->backoffs[waits];
+}
+
+bool spvd_session_hand_over(struct spvd_session *session, const struct sockaddr_un *address,
+                            struct spvd_message request)
+{
+    return spvd_hand_over(&session->handovers, address, &session->program, request);
+}
+
+void spvd_session_was_answered(struct spvd_session *session)
+{
+    spvd_handovers_forget(&session->handovers);
+}
+
+int spvd_session_notices(struct spvd_session *session, struct spvd_notices **out,
+                         struct spvd_error *error)
+{
+    pthread_mutex_lock(&session->lock);
+    const int status = session->notices ? SPVD_OK : spvd_notices_create(&session->notices, error);
+    *out = session->notices;
+    pthread_mutex_unlock(&session->lock);
+    return status;
+}
+
+bool spvd_session_is_pending(struct spvd_session *session, struct spvd_hash digest)
+{
+    pthread_mutex_lock(&session->lock);
+    const bool is_pending = index_find(&session->pending, &digest);
+    pthread_mutex_unlock(&session->lock);
+    return is_pending;
+}
+
+/* With the lock held. Returns whether it was pending. */
+static bool end_pending(struct spvd_session *session, const struct spvd_hash *digest)
+{
+    struct spvd_hash *found =
+        session->pending_count > 0 ? index_find(&session->pending, digest) : NULL;
+    if (!found)
+        return false;
+    index_remove(&session->pending, digest);
+    free(found);
+    session->pending_count--;
+    return true;
+}
+
+void spvd_session_set_pending(struct spvd_session *session, struct spvd_hash digest,
+                              bool is_pending)
+{
+    pthread_mutex_lock(&session->lock);
+    end_pending(session, &digest);
+    struct spvd_hash *copy =
+        is_pending && session->pending_count < MAX_PENDING ? malloc(sizeof(*copy)) : NULL;
+    if (copy)
+        *copy = digest;
+    if (copy && index_add(&session->pending, copy))
+        session->pending_count++;
+    else
+        free(copy);
+    pthread_mutex_unlock(&session->lock);
 }
 
 struct spvd_result *spvd_session_find(struct spvd_session *session, struct spvd_hash digest,
@@ -147,7 +250,8 @@ struct spvd_result *spvd_session_find(struct spvd_session *session, struct spvd_
         bytes = spvd_hotmap_find(&shared->map, &key);
     }
     /* A hit that cannot be counted goes to the daemon, and takes the batch with it. */
-    bool found = bytes.data && (count_hit(batch, &key, tick) || is_waived);
+    bool found =
+        bytes.data && (end_pending(session, &digest) || count_hit(batch, &key, tick) || is_waived);
     if (found)
         atomic_fetch_add(&shared->references, 1);
     bool batch_is_due = batch->count == BATCH_KEYS || tick - batch->first_tick >= BATCH_TICKS;
@@ -195,15 +299,18 @@ void spvd_session_report_hits(struct spvd_session *session, struct spvd_connecti
     struct hit_batch *batch = &session->batch;
     struct spvd_buffer hits = { 0 };
     pthread_mutex_lock(&session->lock);
-    if (batch->count > 0) {
-        spvd_buffer_append(&hits, batch->hits, batch->count * sizeof(batch->hits[0]));
+    const bool has_news = batch->count > 0;
+    if (has_news) {
+        spvd_hit_table_take(batch->table, &hits);
+        batch->table->row_count = 0;
         memset(batch->indices, 0, sizeof(batch->indices));
         batch->count = 0;
     }
     pthread_mutex_unlock(&session->lock);
 
+    /* An empty report still renews the lease. */
     struct spvd_message report = { .type = SPVD_MESSAGE_HITS, .body = spvd_buffer_bytes(&hits) };
-    if (hits.size > 0 && spvd_socket_send(connection->fd, &report, 0) < 0)
+    if (has_news && spvd_socket_send(connection->fd, &report, 0) < 0)
         spvd_connection_close(connection);
     spvd_buffer_free(&hits);
 }

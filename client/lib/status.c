@@ -23,6 +23,7 @@ const char *spvd_status_string(int status)
         [-SPVD_ERROR_INVALID] = "refused by strict validation",
         [-SPVD_ERROR_LIMIT] = "beyond a limit",
         [-SPVD_ERROR_INTERNAL] = "a fault in spvd",
+        [-SPVD_ERROR_PENDING] = "the result is not ready yet",
     };
     return status <= 0 && status > -(int)ARRAY_LEN(phrases) ? phrases[-status] : "unknown status";
 }

@@ -1,4 +1,4 @@
-/* libspvd: one blocking call that returns an instrumented SPIR-V module.
+/* libspvd: one call that returns an instrumented SPIR-V module, or has it made for later.
  *
  * The library is made to live inside other people's programs. It starts no thread or process,
  * prints nothing, leaves signals alone, never aborts, and puts a deadline on every call.
@@ -23,6 +23,7 @@ extern "C" {
 /* A request beyond one of these is SPVD_ERROR_LIMIT. */
 #define SPVD_MAX_CODE_SIZE ((size_t)64 << 20)
 #define SPVD_MAX_BINDINGS 65536
+#define SPVD_MAX_TAGS 65536 /* that a client has yet to give back */
 
 /* A pointer to a struct with its struct_size and the given fields set. In C it lives until the end
  * of the block. C++20 has no such literal, so there it lives until the thread next evaluates the
@@ -56,6 +57,7 @@ enum spvd_status {
     SPVD_ERROR_INVALID = -10,    /* strict validation refused the module */
     SPVD_ERROR_LIMIT = -11,      /* beyond a stated limit of size, time or memory */
     SPVD_ERROR_INTERNAL = -12,   /* a fault in spvd itself */
+    SPVD_ERROR_PENDING = -13,    /* under SPVD_REQUEST_NO_WAIT: its job is queued, so ask later */
 };
 
 /* A short phrase for a status; never NULL. */
@@ -158,6 +160,9 @@ enum spvd_request_flag {
     SPVD_REQUEST_NO_HANG_REPORTS = 0x8,
     /* Run no pass, whatever passes says: for a layout read from the module, or a validation. */
     SPVD_REQUEST_NO_PASSES = 0x100,
+    /* Return the result if it is cached, and otherwise queue its job and return SPVD_ERROR_PENDING.
+     * The job runs whatever becomes of the caller. Not a part of the key. */
+    SPVD_REQUEST_NO_WAIT = 0x200,
 };
 
 struct spvd_request {
@@ -178,10 +183,15 @@ struct spvd_request {
     uint32_t root_binding;
     uint32_t root_offset;
     uint32_t validation; /* enum spvd_validation */
-    uint32_t timeout_ms; /* for the whole call; 0 is the client's. Not a part of the key. */
+    /* For the whole call. 0 is the client's, and at most 250 under SPVD_REQUEST_NO_WAIT. Not a part
+     * of the key. */
+    uint32_t timeout_ms;
     /* Of the pass `legalize`: */
     uint32_t unroll_budget; /* the most copies of an instruction; 1 leaves loops rolled */
     uint32_t array_limit;   /* the longest array that it rewrites */
+    /* Unless it is 0, spvd_client_next_finished() gives it back once for each call that returned
+     * SPVD_ERROR_PENDING. Not a part of the key. */
+    uint64_t tag;
 };
 #define SPVD_REQUEST(...) SPVD_SIZED(spvd_request, __VA_ARGS__)
 
@@ -201,6 +211,15 @@ int spvd_client_create(const struct spvd_client_options *options, struct spvd_cl
                        struct spvd_error *error);
 /* No call may be running on it. Results outlive it. Takes NULL. */
 void spvd_client_destroy(struct spvd_client *client);
+
+/* For an event loop: a descriptor that is readable when spvd_client_next_finished() has work to do,
+ * or a status. It stays the same through a daemon's restart, and is the client's: only wait on it.
+ * A forked child has to ask for its own. */
+int spvd_client_fd(struct spvd_client *client, struct spvd_error *error);
+/* The tag of a pending request whose job has ended, or 0 if there is none now. Repeat that request
+ * to get its result or its failure; if the daemon has restarted, it is pending again. Never waits.
+ */
+uint64_t spvd_client_next_finished(struct spvd_client *client);
 
 /* ---- A result ---- */
 

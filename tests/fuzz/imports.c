@@ -1,5 +1,6 @@
 /* A file for `spvctl import`. */
 #include "client/ctl/archive.h"
+#include "common/program.h"
 #include "ipc/request.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -15,6 +16,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const struct ctl_archived *archived = (const void *)(requests.data + at);
         REQUIRE(fuzz_is_inside(archived->parameters, file) &&
                 fuzz_is_inside(archived->module, file));
+        struct spvd_bytes programs = archived->programs;
+        REQUIRE(programs.size == 0 || fuzz_is_inside(programs, file));
+        for (struct spvd_program program; spvd_programs_next(&programs, &program);)
+            REQUIRE(!strpbrk(program.name, "/\\\n"));
         struct spvd_request request;
         fuzz_require_explained(
             spvd_parameters_decode(archived->parameters, &storage, &request, &error), &error);

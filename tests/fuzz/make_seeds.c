@@ -78,7 +78,9 @@ static void save_frames(const struct sample *sample)
 static void save_import(const struct sample *sample)
 {
     char *path = seed_path(sample, "imports", "requests");
-    const struct ctl_archived request = { spvd_buffer_bytes(&sample->parameters), sample->excerpt };
+    const struct ctl_archived request = { spvd_buffer_bytes(&sample->parameters),
+                                          sample->excerpt,
+                                          { "game\0other.exe", sizeof("game\0other.exe") } };
     struct spvd_new_file file;
     spvd_new_file_begin(&file, path, SPVD_MODE_USUAL);
     ctl_archive_begin(&file);
@@ -168,7 +170,7 @@ static void save_seeds(const char *folder, const char *path)
     }
     struct spvd_buffer copy = { 0 };
     spvd_buffer_append(&copy, module.data, module.size);
-    save(&sample, "source_files", "seed", copy);
+    save(&sample, "module_names", "seed", copy);
     save(&sample, "modules", "seed", module);
     spvd_buffer_free(&sample.parameters);
     spvd_buffer_free(&sample.result);

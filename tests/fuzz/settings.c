@@ -6,7 +6,7 @@
 
 #include "client/ctl/layout.h"
 #include "client/run/suppressions.h"
-#include "daemon/config.h"
+#include "config/config.h"
 #include "tests/fuzz/fuzz.h"
 
 /* What `spvctl reflect` would print for a layout reads as the same layout. */

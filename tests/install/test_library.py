@@ -10,6 +10,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 FUNCTION = re.compile(r"^static .*?^}$", re.MULTILINE | re.DOTALL)
 # What the manual's examples leave to their reader.
 SURROUNDINGS = """
+#include <poll.h>
 #include <spvd/shim.h>
 #include <stdio.h>
 extern const void *code;
@@ -19,6 +20,8 @@ extern uint64_t root_address, output_address, range_head_address, scratch_addres
 extern uint64_t state_addresses[2];
 extern const struct spvd_binding *bindings;
 extern const struct spvd_site_table *stage_tables[2];
+extern const struct shader { const void *code; size_t size; } shaders[];
+extern const uint64_t shader_count;
 int use_original(const char *reason);
 void create_shader(const uint32_t *words, size_t bytes);
 const struct spvd_site_table *find_table(void *user, uint64_t shader_id, uint32_t command);

@@ -29,10 +29,11 @@ MAY_USE = {
     "cache": [*BASE, "ipc"],
     **in_order("passes", PASSES, BASE),
     "passes": [*BASE, *(f"passes/{name}" for name in PASSES)],
-    "daemon": [*BASE, "ipc", "cache", "passes"],
+    "config": [*BASE, "ipc", "cache"],
+    "daemon": [*BASE, "ipc", "cache", "config", "passes"],
     "client/lib": [*BASE, "ipc"],
     "client/run": CLIENT,
-    "client/ctl": [*CLIENT, "client/run"],
+    "client/ctl": [*CLIENT, "config", "client/run"],
     "client/load": [*CLIENT, "client/ctl"],
     **in_order("client/layer", LAYER, [*CLIENT, "client/run"]),
 }

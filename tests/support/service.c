@@ -79,7 +79,9 @@ void service_start(struct service *service, const char *program, ...)
         count++;
     va_end(options);
 
-    char *folder = test_build_path("bin"), *path = test_format("%s/%s", folder, program);
+    char *folder = test_build_path("bin"), *path = *program == '/'
+                                                       ? test_format("%s", program)
+                                                       : test_format("%s/%s", folder, program);
     char *log = test_format("%s/log", service->folder);
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);

@@ -15,8 +15,8 @@ void service_create(struct service *service);
 /* Stops the daemon, if one runs, and removes the folder. */
 void service_destroy(struct service *service);
 
-/* Runs a program of this build with the options, which end with NULL, and returns once it answers.
- */
+/* Runs a program of this build, or one given by its path, with the options, which end with NULL.
+ * Returns once it answers. */
 void service_start(struct service *service, const char *program, ...) __attribute__((sentinel));
 /* It must end cleanly. */
 void service_stop(struct service *service);

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 #include "common/clock.h"
+#include "ipc/hit_table.h"
 #include "ipc/hotmap.h"
 #include "ipc/request.h"
 #include "tests/system/fixture.h"
@@ -148,6 +150,68 @@ START_TEST(hot_hits_count_for_statistics_and_eviction)
 }
 END_TEST
 
+enum ending { STAYS, EXITS, IS_KILLED, OUTLIVES_THE_DAEMON };
+
+START_TEST(hot_hits_count_though_the_client_is_never_destroyed)
+{
+    enum { REPEATS = 50 };
+    service_start(&service, "spvd", NULL);
+    ask(0);
+    const pid_t child = fork();
+    if (child == 0) {
+        for (int i = 0; i < REPEATS; i++)
+            ask(0);
+        raise(_i == IS_KILLED ? SIGKILL : _i == EXITS ? 0 : SIGSTOP);
+        _exit(EXIT_SUCCESS);
+    }
+    ck_assert_int_eq(waitpid(child, NULL, WUNTRACED), child);
+    if (_i != OUTLIVES_THE_DAEMON) {
+        ck_assert_int_gt(service_stat(&service, "hot_hits"), 0);
+        ck_assert_int_eq(service_stat(&service, "hits"), REPEATS);
+    }
+    service_stop(&service);
+    if (_i == STAYS || _i == OUTLIVES_THE_DAEMON) {
+        kill(child, SIGKILL);
+        waitpid(child, NULL, 0);
+    }
+    service_start(&service, "spvd", NULL);
+    struct spvd_received programs = service_call(&service, SPVD_MESSAGE_PROGRAMS);
+    const char *wanted = "\"hits\":50,\"misses\":1,";
+    ck_assert(
+        memmem(programs.message.text.data, programs.message.text.size, wanted, strlen(wanted)));
+    spvd_received_free(&programs);
+}
+END_TEST
+
+static atomic_bool has_asked_enough;
+
+static void *collect_hits(void *unused)
+{
+    while (!has_asked_enough)
+        service_stat(&service, "hits");
+    return unused;
+}
+
+/* More keys than the table has rows, so that the client refills it under the daemon's eyes. */
+START_TEST(hits_that_both_sides_take_are_counted_once)
+{
+    enum { KEYS = SPVD_HIT_TABLE_ROWS + 50, ROUNDS = 8 };
+    service_start(&service, "spvd", NULL);
+    pthread_t collector;
+    for (uint32_t i = 0; i < (1 + ROUNDS) * KEYS; i++) {
+        if (i == KEYS)
+            ck_assert_int_eq(pthread_create(&collector, NULL, collect_hits, NULL), 0);
+        struct spvd_request request = shader_variant(&shader, i % KEYS);
+        request.validation = SPVD_VALIDATE_OFF;
+        request.flags |= SPVD_REQUEST_NO_PASSES;
+        spvd_result_free(service_instrument(client, &request));
+    }
+    has_asked_enough = true;
+    pthread_join(collector, NULL);
+    ck_assert_int_eq(service_stat(&service, "hits"), ROUNDS * KEYS);
+}
+END_TEST
+
 START_TEST(a_full_map_is_replaced)
 {
     service_start(&service, "spvd", "--hot-map-size", "128K", NULL);
@@ -170,6 +234,9 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_cleared_entry_is_never_served);
     tcase_add_test(tests, a_killed_daemons_map_expires);
     tcase_add_test(tests, hot_hits_count_for_statistics_and_eviction);
+    tcase_add_loop_test(tests, hot_hits_count_though_the_client_is_never_destroyed, STAYS,
+                        OUTLIVES_THE_DAEMON + 1);
+    tcase_add_test(tests, hits_that_both_sides_take_are_counted_once);
     tcase_add_test(tests, a_full_map_is_replaced);
     return suite;
 }

@@ -83,10 +83,11 @@ START_TEST(each_input_changes_the_key)
     EXPECT_NEW_KEY_WITH(request.root_binding++);
     EXPECT_NEW_KEY_WITH(request.root_offset = 8);
     EXPECT_NEW_KEY_WITH(request.validation = SPVD_VALIDATE_STRICT);
-    /* Every field that has been appended since, whatever its name. */
+    /* Every field that has been appended since, whatever its name, but for the tag. */
     for (size_t at = offsetof(struct spvd_request, timeout_ms) + sizeof(uint32_t);
          at < sizeof(request); at += sizeof(uint32_t))
-        EXPECT_NEW_KEY_WITH(memcpy((char *)&request + at, &(uint32_t){ 2 }, sizeof(uint32_t)));
+        if (at - offsetof(struct spvd_request, tag) >= sizeof(request.tag))
+            EXPECT_NEW_KEY_WITH(memcpy((char *)&request + at, &(uint32_t){ 2 }, sizeof(uint32_t)));
 
     service_stop(&service);
     service_start(&service, "spvd-faulty", NULL);
@@ -95,7 +96,7 @@ START_TEST(each_input_changes_the_key)
 }
 END_TEST
 
-START_TEST(order_alignment_and_deadline_leave_the_key_alone)
+START_TEST(order_alignment_and_the_way_of_asking_leave_the_key_alone)
 {
     service_start(&service, "spvd", NULL);
     struct spvd_request request = with_layout(layout);
@@ -107,6 +108,8 @@ START_TEST(order_alignment_and_deadline_leave_the_key_alone)
     request.bindings = shuffled;
     request.passes = "Printf, index\tBOUNDS address,index,\n";
     request.timeout_ms = 99999;
+    request.flags |= SPVD_REQUEST_NO_WAIT;
+    request.tag = UINT64_MAX;
     const struct spvd_hash second = key_of(&request, true);
     ck_assert(spvd_hash_equal(&first, &second));
     free(odd);
@@ -325,7 +328,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("library");
     TCase *tests = add_case(suite, "calls");
     tcase_add_test(tests, each_input_changes_the_key);
-    tcase_add_test(tests, order_alignment_and_deadline_leave_the_key_alone);
+    tcase_add_test(tests, order_alignment_and_the_way_of_asking_leave_the_key_alone);
     tcase_add_test(tests, wrong_calls_and_other_struct_sizes);
     tcase_add_test(tests, without_a_daemon_it_says_so_and_later_connects);
     tcase_add_test(tests, a_stopped_daemon_costs_the_deadline_and_its_late_reply_is_never_used);

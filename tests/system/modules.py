@@ -16,22 +16,29 @@ def variant(number: int, module: bytes = SHADER) -> bytes:
     return module[:8] + struct.pack("<I", number) + module[12:]
 
 
-def padded(number: int, size: int) -> bytes:
-    """A valid variant with about that many bytes of strings that do not compress."""
+def source_offset() -> int:
     words = memoryview(SHADER).cast("I")
     at = 5
     while words[at] & 0xFFFF != OP_SOURCE:
         at += words[at] >> 16
+    return 4 * at
+
+
+PADDING_AT = source_offset()
+
+
+def padded(number: int, size: int) -> bytes:
+    """A valid variant with about that many bytes of strings that do not compress."""
     letters = bytes(33 + value % 94 for value in range(256))
     generator = random.Random(number)
-    strings, bound = [], words[3]
+    strings, bound = [], struct.unpack_from("<I", SHADER, 12)[0]
     for start in range(0, size, 200_000):
         count = min(200_000, size - start) // 4
         text = generator.randbytes(4 * count).translate(letters) + bytes(4)
         strings.append(struct.pack("<II", (count + 3) << 16 | OP_STRING, bound) + text)
         bound += 1
-    head = variant(number)[:12] + struct.pack("<I", bound) + SHADER[16 : 4 * at]
-    return head + b"".join(strings) + SHADER[4 * at :]
+    head = variant(number)[:12] + struct.pack("<I", bound) + SHADER[16:PADDING_AT]
+    return head + b"".join(strings) + SHADER[PADDING_AT:]
 
 
 def assemble(text: str) -> bytes:

@@ -1,5 +1,6 @@
 """A test case with a private folder, socket and cache, and daemons that never outlive it."""
 
+import ctypes
 import json
 import os
 import shutil
@@ -17,6 +18,12 @@ import daemon
 
 SANITIZED = bool(os.environ.get("SPVD_TEST_SANITIZED"))
 MIB = 1 << 20
+PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
+
+
+def obey_permissions() -> None:
+    """Root would otherwise write to a read-only folder."""
+    ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0)
 
 
 def wait_until(condition: Callable[[], object], what: str) -> None:
@@ -108,6 +115,13 @@ class Service(unittest.TestCase):
     def call(self, fields: wire.Fields) -> wire.Reply:
         with wire.Connection(self.socket) as connection:
             return connection.call(fields)
+
+    def play(self, program: str, *modules: bytes) -> None:
+        """Asks for each, under that name."""
+        with wire.Connection(self.socket, program=program.encode()) as connection:
+            for module in modules:
+                reply = connection.call(wire.request(module))
+                self.assertEqual(reply.failure, 0, reply.text)
 
     def instrument(self, module: bytes, **options: Any) -> wire.Reply:
         reply = self.call(wire.request(module, **options))

@@ -171,7 +171,9 @@ class Cache(Commands):
         self.instrument(modules.padded(1, 300_000))
         self.ctl("reflect", self.write("in.spv", SHADER))
         self.restart("--max-size", "2M")
-        self.assertEqual(self.ctl_json("warm"), [{"made": 2, "cached": 0, "failed": 0}])
+        self.assertEqual(
+            self.ctl_json("warm", status=1), [{"made": 2, "cached": 0, "failed": 0, "not_kept": 1}]
+        )
         entries = {entry["passes"]: entry["current"] for entry in self.ctl_json("ls")}
         self.assertEqual(entries, {"bounds,index": False, "": True})
 

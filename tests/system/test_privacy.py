@@ -68,9 +68,9 @@ class Outputs(Service):
 
     def test_a_full_disk_leaves_the_old_file_and_nothing_else(self):
         self.file.write_bytes(b"old")
-        for handling, status in (("trap '' XFSZ;", 1), ("", -signal.SIGXFSZ)):
+        for handling in ("trap '' XFSZ;", ""):
             script = f"{handling} ulimit -c 0; ulimit -f 1; exec spvctl export place/file"
-            self.tool("sh", "-c", script, status=status)
+            self.assertIn("too large", self.tool("sh", "-c", script, status=1).stderr)
             self.assertEqual((os.listdir(self.place), self.file.read_bytes()), (["file"], b"old"))
 
     def relay_until_the_second_fetch(self, listener):

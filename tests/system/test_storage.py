@@ -1,7 +1,6 @@
 """The store: its size limit, its versions, and what a disk can do to it."""
 
 import contextlib
-import ctypes
 import os
 import resource
 import shutil
@@ -12,15 +11,9 @@ from pathlib import Path
 
 import wire
 from modules import SHADER, padded, variant
-from service import MIB, Service, wait_until
+from service import MIB, Service, obey_permissions, wait_until
 
 STORED_FILES = Path(__file__).parent / "cache-files"
-PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
-
-
-def obey_permissions():
-    """Root would otherwise write to a read-only folder."""
-    ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0)
 
 
 class Storage(Service):
@@ -192,6 +185,32 @@ class Faults(Storage):
         self.assertIn("Permission denied", stats["store"])
         self.assertEqual((stats["not_stored"], stats["entries"]), (1, 1))
         self.assertIn("serving without storing", self.log())
+
+    def spell_of_being_read_only(self):
+        """SQLite gives the log and its index the file's mode."""
+        self.start()
+        self.instrument(SHADER)
+        self.stop()
+        self.cache.chmod(0o400)
+        self.start(before_exec=obey_permissions)
+        self.assertFalse(self.instrument(variant(1)).cached)
+        self.assertEqual(self.stats()["not_stored"], 1)
+
+    def test_it_starts_rightly_after_a_read_only_spell(self):
+        self.spell_of_being_read_only()
+        self.stop()
+        self.cache.chmod(0o600)
+        self.start(before_exec=obey_permissions)
+        self.instrument(variant(1))
+        stats = self.stats()
+        self.assertEqual((stats["store"], stats["entries"]), ("ok", 2))
+
+    def test_what_was_made_in_a_read_only_spell_is_stored_after_it(self):
+        self.spell_of_being_read_only()
+        self.cache.chmod(0o600)
+        wait_until(lambda: self.stats()["store"] == "ok", "it stores again")
+        self.instrument(variant(1))
+        self.assertEqual(self.stats()["entries"], 2)
 
     def flip_byte_of(self, part):
         ((packed,),) = self.sql(f"SELECT packed FROM blobs JOIN entries ON blobs.id = {part}")

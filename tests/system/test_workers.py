@@ -8,7 +8,7 @@ import unittest
 import modules
 import wire
 from modules import SHADER, variant
-from service import SANITIZED, Service, children, is_running, wait_until
+from service import MIB, SANITIZED, Service, children, is_running, wait_until
 
 
 class Workers(Service):
@@ -44,6 +44,20 @@ class Workers(Service):
 
         def test_running_out_of_memory(self):
             self.check_killer("hog", wire.INTERNAL, "Aborted", "--worker-memory", "256M")
+
+        def test_a_worker_whose_memory_ran_out_is_replaced(self):
+            """As the size grows, it runs out at one step after another."""
+            self.start("--workers", "1", "--worker-memory", "64M")
+            refusals = []
+            for size in (6, 9, 12, 16, 24, 40):
+                self.instrument(variant(size))
+                before = self.workers()
+                reply = self.call(wire.request(modules.padded(size, size * MIB)))
+                if reply.failure:
+                    refusals.append(reply.failure)
+                    wait_until(lambda old=before: self.workers() != old, "the worker has gone")
+                self.assertTrue(self.instrument(modules.padded(size, MIB)).validated)
+            self.assertIn(wire.LIMIT, refusals)
 
     def test_a_worker_that_dies_while_idle_costs_nothing(self):
         self.start("--workers", "1")
@@ -101,21 +115,25 @@ class Workers(Service):
             self.assertEqual(other.wait(wire.PATIENCE), 0)
         self.assertEqual(self.stats()["queued"], 5)
 
-    def test_the_waiting_jobs_of_a_client_that_left_are_dropped(self):
-        self.start("--workers", "1", program="spvd-faulty")
+    def test_the_jobs_of_a_client_that_left_go_on_behind_those_that_are_awaited(self):
+        self.start("--workers", "1", "--pass-timeout", "1h", program="spvd-faulty")
+        gates = [self.folder / f"gate{n}" for n in range(2)]
         with wire.Connection(self.socket) as leaver:
-            leaver.send(wire.request(SHADER, f"wait-for:{self.folder}/gate"))
+            for gate in gates:
+                leaver.send(wire.request(SHADER, f"wait-for:{gate}"))
             leaver.send(wire.request(variant(1)))
             leaver.send(wire.request(variant(2)))
-            wait_until(lambda: self.stats()["queued"] == 2, "the jobs wait")
-            stayer = self.connect()
-            stayer.send(wire.request(variant(2)))
-            wait_until(lambda: self.stats()["joined"] == 1, "it has joined")
-        wait_until(lambda: self.stats()["queued"] == 1, "one job is dropped")
-        (self.folder / "gate").touch()
-        self.assertEqual(stayer.receive().failure, 0)
+            wait_until(lambda: self.stats()["queued"] == 3, "the jobs wait")
+        wait_until(lambda: self.stats()["connections"] == 1, "it has gone")
+        stayer = self.connect()
+        stayer.send(wire.request(variant(2)))
+        stayer.send(wire.request(variant(3)))
+        wait_until(lambda: self.stats()["queued"] == 4, "one has joined, and one is new")
+        gates[0].touch()
+        self.assertEqual([stayer.receive().failure for _ in range(2)], [0, 0])
+        gates[1].touch()
         stats = self.settled_stats()
-        self.assertEqual((stats["jobs"], stats["entries"]), (2, 2))
+        self.assertEqual((stats["jobs"], stats["entries"]), (5, 5))
 
     def test_a_worker_with_an_upgraded_validator_never_stores_under_the_old_key(self):
         identity = self.write("identity", b"old")

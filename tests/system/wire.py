@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 REPLY, HELLO, INSTRUMENT, HITS, STATS, STOP = range(1, 7)
-CLEAR = 11
+CLEAR, QUEUE, WATCH = 11, 15, 16
 TYPE, ID, VERSION, FAILURE, FLAGS, MAP, CURSOR, KEY, IDENTITY, TEXT, PARAMETERS, BODY = range(1, 13)
-PATIENCE_MS = 13
+PATIENCE_MS, PROGRAMS = 13, 14
 ARGUMENT, PERMISSION, UNSUPPORTED, MODULE, LAYOUT, INVALID, LIMIT, INTERNAL = 1, *range(6, 13)
+PENDING = 13
 CACHED, VALIDATED, JOINED = 0x1, 0x2, 0x10
 VALIDATE_ON, VALIDATE_STRICT, VALIDATE_OFF = range(3)
 PATIENCE = 60
@@ -17,13 +18,20 @@ PATIENCE = 60
 Fields = dict[int, int | bytes]
 
 
+def pack_number(number: int, first_kind: int, widths: list[int]) -> bytes:
+    step, width = next(pair for pair in enumerate(widths) if number < 256 ** pair[1])
+    return bytes([first_kind + step]) + number.to_bytes(width, "big")
+
+
 def pack(fields: Fields) -> bytes:
+    """In the shortest form, which gives a request the key that the library gives it."""
     parts = [bytes([0x80 | len(fields)])]
     for tag, value in fields.items():
-        if isinstance(value, int):
-            parts.append(struct.pack(">BBQ", tag, 0xCF, value))
+        parts.append(bytes([tag]))
+        if isinstance(value, bytes):
+            parts += [pack_number(len(value), 0xC4, [1, 2, 4]), value]
         else:
-            parts += [struct.pack(">BBI", tag, 0xC6, len(value)), value]
+            parts.append(bytes([value]) if value < 0x80 else pack_number(value, 0xCC, [1, 2, 4, 8]))
     return b"".join(parts)
 
 
@@ -61,6 +69,7 @@ def request(
     parameters: Fields = {1: passes.encode() + b"\0", 4: 1, 11: validation}
     if entry:
         parameters[2] = entry.encode() + b"\0"
+    parameters = {tag: value for tag, value in sorted(parameters.items()) if value}
     fields: Fields = {TYPE: INSTRUMENT, ID: number, PARAMETERS: pack(parameters), BODY: module}
     return {**fields, PATIENCE_MS: patience_ms}
 
@@ -101,13 +110,13 @@ class Reply:
 
 
 class Connection:
-    def __init__(self, path: Path, greet: bool = True) -> None:
+    def __init__(self, path: Path, greet: bool = True, program: bytes = b"") -> None:
         self.socket = socket.socket(socket.AF_UNIX)
         try:
             self.socket.connect(str(path))
             self.socket.settimeout(PATIENCE)
             if greet:
-                self.hello = self.call({TYPE: HELLO, ID: 1, VERSION: 1})
+                self.hello = self.call({TYPE: HELLO, ID: 1, VERSION: 1, PROGRAMS: program})
         except OSError:
             self.socket.close()
             raise

@@ -43,3 +43,10 @@ struct spvd_result *service_instrument(const struct spvd_request *request, struc
     snprintf(error->message, sizeof(error->message), "%s", spvd_status_string(status));
     return NULL;
 }
+
+int service_queue(struct spvd_request request, struct spvd_result **result,
+                  struct spvd_error *error)
+{
+    request.flags |= SPVD_REQUEST_NO_WAIT;
+    return call(&request, result, error);
+}

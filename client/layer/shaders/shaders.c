@@ -6,10 +6,11 @@
 #include "client/layer/vk/chain.h"
 #include "client/run/settings.h"
 #include "common/macros.h"
+#include "common/module_names.h"
 #include "common/needs.h"
+#include "common/stages.h"
 #include "ipc/request.h"
 #include "service.h"
-#include "source_files.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -131,12 +132,9 @@ void shader_refused(const struct spvd_result *result)
 
 static const char *stage_name(VkShaderStageFlagBits stage)
 {
-    /* The SPIR-V execution model of each bit of VkShaderStageFlags. */
-    static const uint32_t models[] = { 0,    1,    2,    3,    4,    5,    5364,
-                                       5365, 5313, 5315, 5316, 5317, 5314, 5318 };
-    for (size_t bit = 0; bit < ARRAY_LEN(models); bit++)
+    for (unsigned bit = 0; bit < SPVD_STAGE_BITS; bit++)
         if (stage == 1U << bit)
-            return spvd_stage_name(models[bit]);
+            return spvd_stage_name(spvd_stage_model(bit));
     return NULL;
 }
 
@@ -155,7 +153,8 @@ static bool is_listed(const char *list, const struct shader_source *source, uint
            (matches_number(list, hash) || list_matches(list, source->name) ||
             list_matches(list, source->entry_point) ||
             list_matches(list, stage_name(source->stage)) ||
-            list_matches_source_file(list, source->code, source->code_size / sizeof(uint32_t)) ||
+            spvd_module_source_file(source->code, source->code_size / sizeof(uint32_t),
+                                    list_matches, list) ||
             (spvd_request_shader_id(request, &id, NULL) == SPVD_OK && matches_number(list, id)));
 }
 
@@ -233,21 +232,58 @@ static const char *why_unusable(struct instrumenter *instrumenter, const struct 
     return NULL;
 }
 
+static const struct layout no_layout = {
+    .root_offsets = { NO_ROOT_OFFSET, NO_ROOT_OFFSET, NO_ROOT_OFFSET },
+    .reason = "the pipeline has no layout",
+};
+
+static uint64_t hash_of(const struct shader_source *source)
+{
+    return source->code ? hash_bytes(source->code, source->code_size, 0) : 0;
+}
+
+bool shader_send(struct instrumenter *instrumenter, const struct layout *layout,
+                 struct shader_source *source)
+{
+    layout = layout ? layout : &no_layout;
+    struct spvd_arena arena = CALL_ARENA;
+    const struct spvd_request request = make_request(instrumenter, &arena, layout, source);
+    struct spvd_error error;
+    const int status = why_not_sent(instrumenter, layout, source, hash_of(source), &request)
+                           ? SPVD_OK
+                           : service_queue(request, &source->result, &error);
+    spvd_arena_free(&arena);
+    /* Any other failure may not befall a call that waits. */
+    if (status == SPVD_ERROR_MODULE || status == SPVD_ERROR_LAYOUT || status == SPVD_ERROR_INTERNAL)
+        source->refusal = strdup(error.message);
+    return status != SPVD_ERROR_PENDING && status != SPVD_ERROR_TIMEOUT;
+}
+
+void shader_source_release(struct shader_source *source)
+{
+    spvd_result_free(source->result);
+    free(source->refusal);
+    source->result = NULL;
+    source->refusal = NULL;
+}
+
 struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
                                       const struct layout *layout, struct shader_source *source)
 {
-    uint64_t hash = source->code ? hash_bytes(source->code, source->code_size, 0) : 0;
+    uint64_t hash = hash_of(source);
     uint64_t identity =
         hash_bytes(source->entry_point, strlen(source->entry_point), hash + source->stage);
-    static const struct layout no_layout = { .root_offsets = { NO_ROOT_OFFSET, NO_ROOT_OFFSET,
-                                                               NO_ROOT_OFFSET },
-                                             .reason = "the pipeline has no layout" };
     layout = layout ? layout : &no_layout;
     struct spvd_arena arena = CALL_ARENA;
-    struct spvd_request request = make_request(instrumenter, &arena, layout, source);
-    const char *reason = why_not_sent(instrumenter, layout, source, hash, &request);
     struct spvd_error error;
-    struct spvd_result *result = reason ? NULL : service_instrument(&request, &error);
+    struct spvd_result *result = source->result;
+    const char *reason = source->refusal;
+    source->result = NULL;
+    if (!result && !reason) {
+        const struct spvd_request request = make_request(instrumenter, &arena, layout, source);
+        reason = why_not_sent(instrumenter, layout, source, hash, &request);
+        result = reason ? NULL : service_instrument(&request, &error);
+    }
     spvd_arena_free(&arena);
     if (!result) {
         reason = reason ? reason : error.message;

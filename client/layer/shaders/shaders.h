@@ -31,7 +31,16 @@ struct shader_source {
     bool early_tests;             /* no state of the pipeline would show that they are early */
     const char *unchecked_reason; /* why it has to run as written, or NULL */
     bool has_nothing_to_check;    /* set by shader_instrument() */
+    /* What shader_send() got at once, if anything. shader_instrument() takes it. */
+    struct spvd_result *result;
+    char *refusal;
 };
+
+/* Has its job queued, and waits for none. False if shader_instrument() would have to. */
+bool shader_send(struct instrumenter *instrumenter, const struct layout *layout,
+                 struct shader_source *source);
+/* For one that was sent, and may not have been instrumented. */
+void shader_source_release(struct shader_source *source);
 
 /* NULL if the program's own code is to run. The tally then has the reason. layout may be NULL. */
 struct spvd_result *shader_instrument(struct instrumenter *instrumenter,

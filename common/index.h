@@ -1,7 +1,7 @@
 /* Items by key, in libc's balanced tree. An item holds its key, and stays alive while it is listed.
  */
-#ifndef SPVD_DAEMON_INDEX_H
-#define SPVD_DAEMON_INDEX_H
+#ifndef SPVD_COMMON_INDEX_H
+#define SPVD_COMMON_INDEX_H
 
 #include <search.h>
 

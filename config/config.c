@@ -1,9 +1,10 @@
-#include "daemon/config.h"
+#include "config/config.h"
 
 #include <errno.h>
 #include <ini.h>
 #include <sched.h>
 #include <string.h>
+#include <syslog.h>
 
 #include "cache/cache.h"
 #include "common/command.h"
@@ -20,7 +21,7 @@
 #define AT(member) .offset = offsetof(struct config, member)
 #define WRONG(error, ...) SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, __VA_ARGS__)
 
-static spvd_option_reader read_path, read_size, read_time;
+static spvd_option_reader read_path, read_size, read_time, read_level;
 
 static const struct spvd_option options[] = {
     { "socket", "PATH", read_path, AT(socket), "where to listen ($XDG_RUNTIME_DIR/spvd/socket)" },
@@ -45,6 +46,8 @@ static const struct spvd_option options[] = {
       "for the validator on one module", "8", 1, YEAR_MS },
     { "max-connections", "N", spvd_option_count, AT(max_connections), "open at once", "2048", 2,
       65536 },
+    { "log-level", "LEVEL", read_level, AT(log_level), "error, warning, info or debug", "info" },
+    { "log-file", "PATH", read_path, AT(log_file), "where to log (standard error)" },
     { 0 },
 };
 
@@ -139,6 +142,28 @@ static int read_path(const struct spvd_option *option, const char *text, void *f
     return SPVD_OK;
 }
 
+static const char *const level_names[] = {
+    [LOG_ERR] = "error", [LOG_WARNING] = "warning", [LOG_INFO] = "info", [LOG_DEBUG] = "debug"
+};
+
+static int read_level(const struct spvd_option *option, const char *text, void *field,
+                      struct spvd_error *error)
+{
+    (void)option;
+    for (uint32_t level = 0; level < ARRAY_LEN(level_names); level++) {
+        if (level_names[level] && spvd_names_match(text, level_names[level])) {
+            *(uint32_t *)field = level;
+            return SPVD_OK;
+        }
+    }
+    return WRONG(error, "'%.100s' is not error, warning, info or debug", text);
+}
+
+static uint32_t bit_of(const struct spvd_option *option)
+{
+    return 1u << (option - options);
+}
+
 /* ---- The file ---- */
 
 struct reading {
@@ -175,10 +200,10 @@ static int apply_pair(struct reading *reading, const char *section, const char *
                      "clients do not read this file, so set SPVD_SOCKET in place of 'socket'");
     if (!option->name)
         return WRONG(error, "unknown key '%.100s'; spvd --help lists the keys", key);
-    const uint32_t bit = 1u << (option - options);
-    if (reading->seen & bit)
+    if (reading->seen & bit_of(option))
         return WRONG(error, "'%s' is given twice", option->name);
-    reading->seen |= bit;
+    reading->seen |= bit_of(option);
+    reading->config->given |= bit_of(option);
     if (option->read == read_path && *value != '/' && strncmp(value, "~/", 2) != 0)
         return WRONG(error, "%s: the path must start with / or ~/", option->name);
     return spvd_option_apply(option, option->name, value, reading->config, error);
@@ -256,9 +281,31 @@ static int apply_variables(const struct spvd_option *first, const struct spvd_op
                            struct config *config, struct spvd_error *error)
 {
     int status = SPVD_OK;
-    for (; status == SPVD_OK && first != end && first->name; first++)
+    for (; status == SPVD_OK && first != end && first->name; first++) {
+        const char *text = getenv(spvd_option_variable(first).text);
+        config->given |= text && *text ? bit_of(first) : 0;
         status = spvd_option_apply_variable(first, config, error);
+    }
     return status;
+}
+
+int config_read(struct config *out, struct spvd_error *error)
+{
+    /* Whoever starts the daemon on demand asks for these, and the user may overrule them. */
+    static const struct spvd_option on_demand[] = {
+        { "default-idle-exit", .read = read_time, AT(idle_exit_ms), .most = YEAR_MS },
+        { "default-log-file", .read = read_path, AT(log_file) },
+    };
+    *out = (struct config){ 0 };
+    set_defaults(out);
+    int status = SPVD_OK;
+    for (size_t i = 0; status == SPVD_OK && i < ARRAY_LEN(on_demand); i++)
+        status = spvd_option_apply_variable(&on_demand[i], out, error);
+    if (status == SPVD_OK)
+        status = apply_variables(options, file_options, out, error);
+    if (status == SPVD_OK)
+        status = read_file(out, error);
+    return status < 0 ? status : apply_variables(file_options, NULL, out, error);
 }
 
 int config_load(int argc, char **argv, struct config *out, struct spvd_error *error)
@@ -272,35 +319,40 @@ int config_load(int argc, char **argv, struct config *out, struct spvd_error *er
         .options = options,
         .sets_variables = true,
     };
-    /* Whoever starts the daemon on demand asks for an idle exit, which the user may overrule. */
-    static const struct spvd_option idle_default = { "default-idle-exit", .read = read_time,
-                                                     AT(idle_exit_ms), .most = YEAR_MS };
-    *out = (struct config){ 0 };
+    /* The flags count through the variables that they set. */
     spvd_command_parse(&command, argc, argv, out);
-    set_defaults(out);
-    int status = spvd_option_apply_variable(&idle_default, out, error);
-    if (status == SPVD_OK)
-        status = apply_variables(options, file_options, out, error);
-    if (status == SPVD_OK)
-        status = read_file(out, error);
-    if (status == SPVD_OK)
-        status = apply_variables(file_options, NULL, out, error);
+    const int status = config_read(out, error);
     if (status == SPVD_OK && !*out->cache)
         return WRONG(error, "there is no home folder; set SPVD_CACHE");
     return status;
 }
 
+bool config_setting(const struct config *config, size_t number, struct config_setting *out)
+{
+    if (number >= ARRAY_LEN(options) - 1 - (size_t)(file_options - options))
+        return false;
+    const struct spvd_option *option = &file_options[number];
+    const void *field = (const char *)config + option->offset;
+    const struct unit *units = option->read == read_size ? size_units : time_units;
+    *out = (struct config_setting){ .name = option->name,
+                                    .is_path = option->read == read_path,
+                                    .is_given = config->given & bit_of(option) };
+    if (option->read == read_path)
+        snprintf(out->value, PATH_MAX, "%s", (const char *)field);
+    else if (option->read == read_level)
+        snprintf(out->value, PATH_MAX, "%s", level_names[*(const uint32_t *)field]);
+    else if (option->read == spvd_option_count)
+        snprintf(out->value, PATH_MAX, "%u", *(const uint32_t *)field);
+    else
+        snprintf(out->value, PATH_MAX, "%s", format_quantity(units, *(const uint64_t *)field).text);
+    return true;
+}
+
 void config_print(const struct config *config, FILE *out)
 {
-    for (const struct spvd_option *option = file_options; option->name; option++) {
-        const void *field = (const char *)config + option->offset;
-        const struct unit *units = option->read == read_size ? size_units : time_units;
-        if (option->read == read_path)
-            fprintf(out, "%s = \"%s\"\n", option->name, (const char *)field);
-        else if (option->read == spvd_option_count)
-            fprintf(out, "%s = %u\n", option->name, *(const uint32_t *)field);
-        else
-            fprintf(out, "%s = %s\n", option->name,
-                    format_quantity(units, *(const uint64_t *)field).text);
-    }
+    struct config_setting setting;
+    for (size_t i = 0; config_setting(config, i, &setting); i++)
+        if (*setting.value)
+            fprintf(out, setting.is_path ? "%s = \"%s\"\n" : "%s = %s\n", setting.name,
+                    setting.value);
 }
