@@ -114,9 +114,11 @@ class Box:
             daemon.private_paths(folder), XDG_RUNTIME_DIR=str(folder), XDG_CACHE_HOME=str(folder)
         )
 
-    def start_daemon(self, *options: str) -> None:
+    def start_daemon(self, *options: str, program: str = "spvd") -> None:
         path = Path(os.environ.get("SPVD_SOCKET", self.folder / "spvd/socket"))
-        self.daemon = daemon.start(["spvd", *options], os.environ, self.folder / "daemon.log", path)
+        self.daemon = daemon.start(
+            [program, *options], os.environ, self.folder / "daemon.log", path
+        )
 
     def stop_daemon(self, how: signal.Signals = signal.SIGTERM) -> None:
         if self.daemon:

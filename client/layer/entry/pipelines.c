@@ -43,9 +43,10 @@ VkResult hook_CreateComputePipelines(VkDevice handle, VkPipelineCache cache, uin
                                      const VkAllocationCallbacks *allocator, VkPipeline *out)
 {
     struct device *device = device_of(handle);
-    return pipelines_create(&(struct pipeline_call){ &device->instrumenter, &device->gpu, cache,
-                                                     count, infos, sizeof(*infos), allocator, out,
-                                                     open_compute, create_compute, POINT_COMPUTE });
+    return pipelines_create(&(struct pipeline_call){
+        &device->instrumenter, &device->gpu, cache, count, infos, sizeof(*infos),
+        offsetof(VkComputePipelineCreateInfo, basePipelineIndex), allocator, out, open_compute,
+        create_compute, POINT_COMPUTE });
 }
 
 static struct pipeline_parts open_graphics(struct spvd_arena *arena, void *copy)
@@ -86,8 +87,9 @@ VkResult hook_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, ui
 {
     struct device *device = device_of(handle);
     return pipelines_create(&(struct pipeline_call){
-        &device->instrumenter, &device->gpu, cache, count, infos, sizeof(*infos), allocator, out,
-        open_graphics, create_graphics, POINT_GRAPHICS });
+        &device->instrumenter, &device->gpu, cache, count, infos, sizeof(*infos),
+        offsetof(VkGraphicsPipelineCreateInfo, basePipelineIndex), allocator, out, open_graphics,
+        create_graphics, POINT_GRAPHICS });
 }
 
 static struct pipeline_parts open_ray_tracing(struct spvd_arena *arena, void *copy)
@@ -117,7 +119,8 @@ VkResult hook_CreateRayTracingPipelinesKHR(VkDevice handle, VkDeferredOperationK
 {
     struct device *device = device_of(handle);
     VkResult result = pipelines_create(&(struct pipeline_call){
-        &device->instrumenter, &device->gpu, cache, count, infos, sizeof(*infos), allocator, out,
+        &device->instrumenter, &device->gpu, cache, count, infos, sizeof(*infos),
+        offsetof(VkRayTracingPipelineCreateInfoKHR, basePipelineIndex), allocator, out,
         open_ray_tracing, create_ray_tracing, POINT_RAY_TRACING });
     return operation && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
 }

@@ -1,9 +1,11 @@
 #include "pipelines.h"
 
+#include "batch.h"
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/chain.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* A guess, which only sizes the room for records. */
 enum { SITES_OF_AN_EXECUTION_SET = 1024 };
@@ -13,6 +15,13 @@ struct replacement {
     struct replacement *next;
     struct spvd_result *result;
     VkShaderModule module;
+};
+
+/* One pipeline of a call. */
+struct plan {
+    struct pipeline_parts parts;
+    struct executable *executable;
+    struct shader_source *sources; /* one for each stage */
 };
 
 static uint32_t apply_robustness(uint32_t current, uint32_t kinds, uint32_t behaviour)
@@ -84,28 +93,34 @@ static void read_stage(struct state *state, const VkPipelineShaderStageCreateInf
     pthread_mutex_unlock(&state->lock);
 }
 
-static void instrument_stages(struct instrumenter *instrumenter, struct spvd_arena *arena,
-                              const struct pipeline_parts *parts, struct executable *executable,
-                              struct replacement **replacements)
+static void read_stages(struct state *state, const struct plan *plan)
 {
+    const struct pipeline_parts *parts = &plan->parts;
     for (uint32_t i = 0; i < parts->stage_count; i++) {
-        VkPipelineShaderStageCreateInfo *stage = &parts->stages[i];
-        struct shader_source source = {
-            .robustness =
-                stage_robustness(instrumenter->state->gpu->robustness, parts->chain, stage->pNext),
+        const VkPipelineShaderStageCreateInfo *stage = &parts->stages[i];
+        plan->sources[i] = (struct shader_source){
+            .robustness = stage_robustness(state->gpu->robustness, parts->chain, stage->pNext),
             .early_tests = parts->early_tests && stage->stage == VK_SHADER_STAGE_FRAGMENT_BIT,
             .unchecked_reason = parts->unchecked_reason,
         };
+        read_stage(state, stage, &plan->sources[i]);
+    }
+}
+
+static void instrument_stages(struct instrumenter *instrumenter, struct spvd_arena *arena,
+                              const struct plan *plan, struct replacement **replacements)
+{
+    for (uint32_t i = 0; i < plan->parts.stage_count; i++) {
+        VkPipelineShaderStageCreateInfo *stage = &plan->parts.stages[i];
         count_unknown_parts("a shader stage", stage->pNext, stage->flags & ~KNOWN_STAGE_FLAGS);
-        read_stage(instrumenter->state, stage, &source);
         struct replacement *replacement = spvd_arena_zalloc(arena, 1, sizeof(*replacement));
-        if (!replacement ||
-            !(replacement->result = shader_instrument(instrumenter, executable->layout, &source)))
+        if (!replacement || !(replacement->result = shader_instrument(
+                                  instrumenter, plan->executable->layout, &plan->sources[i])))
             continue;
         replacement->next = *replacements;
         *replacements = replacement;
         if (swap_code(instrumenter->state->gpu, arena, stage, replacement))
-            executable_add_sites(executable, spvd_result_sites(replacement->result));
+            executable_add_sites(plan->executable, spvd_result_sites(replacement->result));
         else
             shader_refused(replacement->result);
     }
@@ -137,21 +152,19 @@ uint64_t pipeline_flags(const struct pipeline_parts *parts)
     return wide ? wide->flags : parts->flags;
 }
 
-static struct executable *prepare(const struct pipeline_call *call, struct spvd_arena *arena,
-                                  void *info, struct replacement **replacements)
+/* False if memory ran out. */
+static bool make_plan(const struct pipeline_call *call, struct spvd_arena *arena, void *info,
+                      struct plan *plan)
 {
-    struct instrumenter *instrumenter = call->instrumenter;
-    struct state *state = instrumenter->state;
+    struct state *state = call->instrumenter->state;
     struct pipeline_parts parts = call->open(arena, info);
-    struct executable *executable =
-        parts.stages
-            ? executable_new(OBJECT_PIPELINE, FIND(state, OBJECT_PIPELINE_LAYOUT, parts.layout))
-            : NULL;
-    if (!executable)
-        return NULL;
+    plan->sources = spvd_arena_zalloc(arena, parts.stage_count + 1, sizeof(*plan->sources));
+    if (!parts.stages || !plan->sources ||
+        !(plan->executable =
+              executable_new(OBJECT_PIPELINE, FIND(state, OBJECT_PIPELINE_LAYOUT, parts.layout))))
+        return false;
     uint64_t flags = pipeline_flags(&parts);
-    count_unknown_parts("a pipeline", parts.chain, flags & ~KNOWN_PIPELINE_FLAGS);
-    bool has_root_set = executable->layout && executable->layout->has_root_set;
+    bool has_root_set = plan->executable->layout && plan->executable->layout->has_root_set;
     if (has_root_set && flags & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)
         parts.unchecked_reason = NO_ROOM_BESIDE("descriptor buffers");
     if (has_root_set && flags & PIPELINE_CREATE_INDIRECT_BINDABLE)
@@ -160,9 +173,40 @@ static struct executable *prepare(const struct pipeline_call *call, struct spvd_
         parts.unchecked_reason = "its pipeline is for NVIDIA's generated commands";
     if (flags & PIPELINE_CREATE_EXECUTION_GRAPH)
         parts.unchecked_reason = IS_GRAPH_NODE;
-    instrument_stages(instrumenter, arena, &parts, executable, replacements);
-    for (uint32_t i = 0; parts.libraries && i < parts.libraries->libraryCount; i++)
-        inherit(executable, FIND(state, OBJECT_PIPELINE, parts.libraries->pLibraries[i]));
+    plan->parts = parts;
+    read_stages(state, plan);
+    return true;
+}
+
+/* Every stage is sent before any is waited for, so that the daemon works on them side by side. */
+static struct batch_member send_stages(const struct pipeline_call *call, uint32_t index,
+                                       const struct plan *plan)
+{
+    struct batch_member member = { plan->parts.chain, .flags = pipeline_flags(&plan->parts) };
+    memcpy(&member.base_index,
+           (const char *)call->infos + index * call->info_size + call->base_index_offset,
+           sizeof(member.base_index));
+    if (call->count > 1 || plan->parts.stage_count > 1 ||
+        member.flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT)
+        for (uint32_t i = 0; i < plan->parts.stage_count; i++)
+            member.is_pending |=
+                !shader_send(call->instrumenter, plan->executable->layout, &plan->sources[i]);
+    return member;
+}
+
+static void complete(const struct pipeline_call *call, struct spvd_arena *arena,
+                     const struct plan *plan, struct replacement **replacements)
+{
+    struct instrumenter *instrumenter = call->instrumenter;
+    struct state *state = instrumenter->state;
+    const struct pipeline_parts *parts = &plan->parts;
+    struct executable *executable = plan->executable;
+    uint64_t flags = pipeline_flags(parts);
+    bool has_root_set = executable->layout && executable->layout->has_root_set;
+    count_unknown_parts("a pipeline", parts->chain, flags & ~KNOWN_PIPELINE_FLAGS);
+    instrument_stages(instrumenter, arena, plan, replacements);
+    for (uint32_t i = 0; parts->libraries && i < parts->libraries->libraryCount; i++)
+        inherit(executable, FIND(state, OBJECT_PIPELINE, parts->libraries->pLibraries[i]));
     /* Generated commands go on from it to others of its layout, which may need a root. */
     if (flags & PIPELINE_CREATE_INDIRECT_BINDABLE && !has_root_set &&
         layout_has_root(executable->layout, call->point) && !instrumenter->unchecked_reason) {
@@ -171,7 +215,6 @@ static struct executable *prepare(const struct pipeline_call *call, struct spvd_
     }
     if (executable->needs_root)
         layout_interface_prepare(state, &executable->interfaces);
-    return executable;
 }
 
 static void destroy_created(const struct pipeline_call *call)
@@ -198,18 +241,58 @@ static VkResult create_or_fall_back(const struct pipeline_call *call, const void
     return result;
 }
 
-static VkResult keep_executables(const struct pipeline_call *call, struct executable **executables,
+/* Moves the infos of the chosen pipelines to the front. */
+static void close_gaps(const struct pipeline_call *call, const struct batch_member *members,
+                       char *infos)
+{
+    for (uint32_t i = 0; i < call->count; i++) {
+        if (members[i].place == BATCH_LEFT_OUT)
+            continue;
+        char *info = infos + (size_t)members[i].place * call->info_size;
+        memmove(info, infos + i * call->info_size, call->info_size);
+        memcpy(info + call->base_index_offset, &members[i].base_index, sizeof(int32_t));
+    }
+}
+
+/* infos is the copy that the plans point into. */
+static VkResult create_chosen(const struct pipeline_call *call, struct spvd_arena *arena,
+                              char *infos, const struct plan *plans, struct batch_member *members,
+                              struct replacement **replacements)
+{
+    struct pipeline_call chosen = *call;
+    char *originals = copy_array(arena, call->infos, call->count, 0, call->info_size);
+    chosen.infos = originals;
+    chosen.count = batch_choose(members, call->count);
+    chosen.out = spvd_arena_zalloc(arena, chosen.count + 1, sizeof(VkPipeline));
+    if (!originals || !chosen.out)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    for (uint32_t i = 0; i < call->count; i++)
+        if (members[i].place != BATCH_LEFT_OUT)
+            complete(call, arena, &plans[i], replacements);
+    close_gaps(call, members, infos);
+    close_gaps(call, members, originals);
+
+    VkResult result =
+        chosen.count > 0 ? create_or_fall_back(&chosen, infos, *replacements) : VK_SUCCESS;
+    for (uint32_t i = 0; i < call->count; i++)
+        if (members[i].place != BATCH_LEFT_OUT)
+            call->out[i] = chosen.out[members[i].place];
+    return result == VK_SUCCESS && chosen.count < call->count ? VK_PIPELINE_COMPILE_REQUIRED
+                                                              : result;
+}
+
+static VkResult keep_executables(const struct pipeline_call *call, struct plan *plans,
                                  VkResult result)
 {
     for (uint32_t i = 0; i < call->count; i++) {
         if (!call->out[i])
             continue;
-        if (!state_add(call->instrumenter->state, executables[i], KEY(call->out[i]))) {
+        if (!state_add(call->instrumenter->state, plans[i].executable, KEY(call->out[i]))) {
             call->gpu->next.DestroyPipeline(call->gpu->handle, call->out[i], call->allocator);
             call->out[i] = VK_NULL_HANDLE;
             result = VK_ERROR_OUT_OF_HOST_MEMORY;
         }
-        executables[i] = NULL;
+        plans[i].executable = NULL;
     }
     return result;
 }
@@ -219,21 +302,25 @@ VkResult pipelines_create(const struct pipeline_call *call)
     struct spvd_arena arena = CALL_ARENA;
     struct replacement *replacements = NULL;
     char *infos = copy_array(&arena, call->infos, call->count, 0, call->info_size);
-    struct executable **executables = spvd_arena_zalloc(&arena, call->count + 1, sizeof(void *));
-    bool prepared = infos && executables;
+    struct plan *plans = spvd_arena_zalloc(&arena, call->count + 1, sizeof(*plans));
+    struct batch_member *members = spvd_arena_zalloc(&arena, call->count + 1, sizeof(*members));
+    bool is_planned = infos && plans && members;
     for (uint32_t i = 0; i < call->count; i++) {
         call->out[i] = VK_NULL_HANDLE;
-        if (prepared)
-            prepared = (executables[i] =
-                            prepare(call, &arena, infos + i * call->info_size, &replacements));
+        is_planned = is_planned && make_plan(call, &arena, infos + i * call->info_size, &plans[i]);
+        if (is_planned)
+            members[i] = send_stages(call, i, &plans[i]);
     }
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
-    if (prepared)
-        result =
-            keep_executables(call, executables, create_or_fall_back(call, infos, replacements));
+    if (is_planned)
+        result = keep_executables(
+            call, plans, create_chosen(call, &arena, infos, plans, members, &replacements));
 
-    for (uint32_t i = 0; executables && i < call->count; i++)
-        object_release(executables[i]);
+    for (uint32_t i = 0; plans && i < call->count; i++) {
+        object_release(plans[i].executable);
+        for (uint32_t stage = 0; stage < plans[i].parts.stage_count; stage++)
+            shader_source_release(&plans[i].sources[stage]);
+    }
     for (; replacements; replacements = replacements->next) {
         call->gpu->next.DestroyShaderModule(call->gpu->handle, replacements->module, NULL);
         spvd_result_free(replacements->result);

@@ -21,6 +21,7 @@ struct pipeline_call {
     uint32_t count;
     const void *infos;
     size_t info_size;
+    size_t base_index_offset; /* of basePipelineIndex in an info */
     const VkAllocationCallbacks *allocator;
     VkPipeline *out;
     /* Reads the parts that all kinds share out of a writable copy of one create info. */

@@ -78,6 +78,7 @@ VkResult shader_object_get_binary(struct state *state, VkShaderEXT object, size_
 
 struct entry {
     struct executable *executable;
+    struct shader_source source; /* has no entry point for a binary */
     struct spvd_result *result;
 };
 
@@ -130,7 +131,7 @@ static VkResult prepare(struct instrumenter *instrumenter, struct spvd_arena *ar
                    ? VK_SUCCESS
                    : VK_ERROR_OUT_OF_DEVICE_MEMORY;
     }
-    struct shader_source source = {
+    entry->source = (struct shader_source){
         .code = info->pCode,
         .code_size = info->codeSize,
         .entry_point = info->pName,
@@ -139,15 +140,30 @@ static VkResult prepare(struct instrumenter *instrumenter, struct spvd_arena *ar
     };
     /* Each shader of an execution set may have other sets, and one root cannot serve them all. */
     if (info->flags & SHADER_CREATE_INDIRECT_BINDABLE)
-        source.unchecked_reason = "it is a shader object that the device may bind";
-    entry->result = shader_instrument(instrumenter, executable->layout, &source);
-    executable->has_nothing_to_check = source.has_nothing_to_check;
-    if (entry->result) {
-        info->pCode = spvd_result_code(entry->result);
-        info->codeSize = spvd_result_code_size(entry->result);
-        executable->shader = shader_find(spvd_result_sites(entry->result)->shader_id);
-    }
+        entry->source.unchecked_reason = "it is a shader object that the device may bind";
     return VK_SUCCESS;
+}
+
+/* All are sent before it waits for the first, so that the daemon works on them side by side. */
+static void instrument_all(struct instrumenter *instrumenter, uint32_t count,
+                           VkShaderCreateInfoEXT *infos, struct entry *entries)
+{
+    for (uint32_t i = 0; count > 1 && i < count; i++)
+        if (entries[i].source.entry_point)
+            shader_send(instrumenter, entries[i].executable->layout, &entries[i].source);
+    for (uint32_t i = 0; i < count; i++) {
+        struct entry *entry = &entries[i];
+        if (!entry->source.entry_point)
+            continue;
+        entry->result = shader_instrument(instrumenter, entry->executable->layout, &entry->source);
+        entry->executable->has_nothing_to_check = entry->source.has_nothing_to_check;
+        shader_source_release(&entry->source);
+        if (entry->result) {
+            infos[i].pCode = spvd_result_code(entry->result);
+            infos[i].codeSize = spvd_result_code_size(entry->result);
+            entry->executable->shader = shader_find(spvd_result_sites(entry->result)->shader_id);
+        }
+    }
 }
 
 /* Returns whether any of them was instrumented. */
@@ -181,6 +197,7 @@ VkResult shader_objects_create(struct instrumenter *instrumenter, uint32_t count
     while (result == VK_SUCCESS && ready < count &&
            (result = prepare(instrumenter, &arena, &infos[ready], &entries[ready])) == VK_SUCCESS)
         ready++;
+    instrument_all(instrumenter, ready, infos, entries);
     /* The first null handle tells the program which shader an error is about. */
     if (ready > 0) {
         VkResult created = gpu->next.CreateShadersEXT(gpu->handle, ready, infos, allocator, out);
