@@ -1,3 +1,4 @@
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,8 @@ struct client {
     struct spvd_buffer variant;
     uint64_t random;
     uint64_t end_ns;
+    uint64_t *queued_ns; /* for each module: when it was first pending, or 0 */
+    size_t pending_count;
 };
 
 /* SplitMix64. */
@@ -69,22 +72,31 @@ static enum kind kind_of(const struct spvd_result *result)
     return flags & SPVD_RESULT_CACHED && !(flags & SPVD_RESULT_JOINED) ? KIND_STORED : KIND_MISS;
 }
 
+static void count_error(struct client *client, const struct spvd_error *error)
+{
+    if (client->tally->errors++ == 0)
+        client->tally->first_error = *error;
+    spvd_sleep_ms(REST_AFTER_ERROR_MS);
+}
+
+static uint32_t time_left_ms(const struct client *client)
+{
+    return GRACE_MS + (uint32_t)((client->end_ns - MIN(now_ns(), client->end_ns)) / 1000000);
+}
+
 /* Latency counts from due_ns, or from now if that is 0. NULL after an error. */
 static struct spvd_result *ask(struct client *client, struct spvd_request *request, uint64_t due_ns)
 {
     struct spvd_result *result = NULL;
     struct spvd_error error;
     const uint64_t start_ns = now_ns();
-    request->timeout_ms =
-        GRACE_MS + (uint32_t)((client->end_ns - MIN(start_ns, client->end_ns)) / 1000000);
+    request->timeout_ms = time_left_ms(client);
     if (spvd_instrument(client->library, request, &result, &error) == SPVD_OK) {
         histogram_add(&client->tally->latencies[kind_of(result)],
                       now_ns() - (due_ns ? due_ns : start_ns));
         return result;
     }
-    if (client->tally->errors++ == 0)
-        client->tally->first_error = error;
-    spvd_sleep_ms(REST_AFTER_ERROR_MS);
+    count_error(client, &error);
     return NULL;
 }
 
@@ -127,8 +139,67 @@ static bool agrees(const struct run *run, size_t index, const struct spvd_result
             first == whole);
 }
 
+static struct spvd_request storm_request(struct client *client, size_t index)
+{
+    const struct run *run = client->run;
+    struct spvd_request request = corpus_request(&run->options, &run->corpus.modules[index]);
+    make_variant(client, &request, run->first_variant);
+    return request;
+}
+
+static void ask_and_wait(struct client *client, size_t index)
+{
+    struct spvd_request request = storm_request(client, index);
+    struct spvd_result *result = ask(client, &request, 0);
+    client->tally->mismatches += result && !agrees(client->run, index, result);
+    spvd_result_free(result);
+}
+
+/* A miss lasts from its first call to its result. */
+static void ask_without_waiting(struct client *client, size_t index)
+{
+    struct spvd_request request = storm_request(client, index);
+    request.flags |= SPVD_REQUEST_NO_WAIT;
+    request.tag = index + 1;
+    request.timeout_ms = time_left_ms(client);
+    struct spvd_result *result = NULL;
+    struct spvd_error error;
+    const uint64_t start_ns = now_ns(), queued_ns = client->queued_ns[index];
+    const int status = spvd_instrument(client->library, &request, &result, &error);
+    struct histogram *latencies = client->tally->latencies;
+    if (status == SPVD_ERROR_PENDING) {
+        histogram_add(&latencies[KIND_QUEUED], now_ns() - start_ns);
+        client->queued_ns[index] = queued_ns ? queued_ns : start_ns;
+        client->pending_count++;
+    } else if (status == SPVD_OK) {
+        histogram_add(&latencies[queued_ns ? KIND_MISS : kind_of(result)],
+                      now_ns() - (queued_ns ? queued_ns : start_ns));
+        client->tally->mismatches += !agrees(client->run, index, result);
+    } else {
+        count_error(client, &error);
+    }
+    spvd_result_free(result);
+}
+
+static void fetch_as_they_finish(struct client *client)
+{
+    struct spvd_error error = { "a queued job did not end in time" };
+    struct pollfd finished = { spvd_client_fd(client->library, &error), POLLIN, 0 };
+    while (client->pending_count > 0 && finished.fd >= 0 &&
+           poll(&finished, 1, (int)MIN(time_left_ms(client), INT32_MAX)) > 0) {
+        for (uint64_t tag; (tag = spvd_client_next_finished(client->library));) {
+            client->pending_count--;
+            ask_without_waiting(client, (size_t)tag - 1);
+        }
+    }
+    if (client->pending_count > 0) {
+        count_error(client, &error);
+        client->tally->errors += client->pending_count - 1;
+    }
+}
+
 /* A game starts: it asks once for each shader that all games share, and for its own. */
-static void run_storm(struct client *client)
+static void run_storm(struct client *client, void (*ask_for)(struct client *client, size_t index))
 {
     const struct run *run = client->run;
     const size_t count = run->corpus.count;
@@ -136,14 +207,21 @@ static void run_storm(struct client *client)
     const size_t first = (size_t)(load_random(&client->random) % count);
     for (size_t i = 0; i < count && now_ns() < client->end_ns; i++) {
         const size_t index = (first + i) % count;
-        if (index >= shared && index % run->options.clients != client->number)
-            continue;
-        struct spvd_request request = corpus_request(&run->options, &run->corpus.modules[index]);
-        make_variant(client, &request, run->first_variant);
-        struct spvd_result *result = ask(client, &request, 0);
-        client->tally->mismatches += result && !agrees(run, index, result);
-        spvd_result_free(result);
+        if (index < shared || index % run->options.clients == client->number)
+            ask_for(client, index);
     }
+}
+
+static void run_prefetch(struct client *client)
+{
+    client->queued_ns = calloc(client->run->corpus.count, sizeof(*client->queued_ns));
+    if (!client->queued_ns) {
+        count_error(client, &(struct spvd_error){ "out of memory" });
+        return;
+    }
+    run_storm(client, ask_without_waiting);
+    fetch_as_they_finish(client);
+    free(client->queued_ns);
 }
 
 void client_run(const struct run *run, unsigned number)
@@ -156,8 +234,10 @@ void client_run(const struct run *run, unsigned number)
     sleep_until(run->start_ns);
     if (spvd_client_create(NULL, &client.library, &client.tally->first_error) < 0)
         client.tally->errors++;
+    else if (run->options.prefetch)
+        run_prefetch(&client);
     else if (run->options.storm)
-        run_storm(&client);
+        run_storm(&client, ask_and_wait);
     else
         run_steadily(&client);
     client.tally->end_ns = now_ns();

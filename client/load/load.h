@@ -20,7 +20,7 @@ struct options {
     double rate; /* requests a second of all clients together; 0 is a closed loop */
     double overlap;
     uint32_t seed;
-    bool storm;
+    bool storm, prefetch;
     bool json;
 };
 
@@ -38,7 +38,8 @@ struct corpus {
     size_t unreached; /* for lack of time */
 };
 
-enum kind { KIND_HOT, KIND_STORED, KIND_MISS, KINDS };
+/* The last is the call that leaves a miss pending, and no request of its own. */
+enum kind { KIND_HOT, KIND_STORED, KIND_MISS, KIND_QUEUED, KINDS };
 
 /* One client's, in memory that the parent shares. */
 struct tally {

@@ -30,6 +30,8 @@ static const struct spvd_option options[] = {
       "requests a second in all, timed from when each was due (0: closed loop)", NULL, 0, 1e9 },
     { "storm", NULL, spvd_option_switch, AT(storm),
       "instead: each client is a game that starts, with a cold cache" },
+    { "prefetch", NULL, spvd_option_switch, AT(prefetch),
+      "a storm whose games queue all their shaders, and fetch each when it is done" },
     { "overlap", "R", spvd_option_real, AT(overlap),
       "the share of modules that every game of a storm uses", "0.5", 0, 1 },
     { "passes", "LIST", spvd_option_list, AT(passes), "names between commas", SPVD_DEFAULT_PASSES },

@@ -8,7 +8,10 @@
 
 static const struct {
     const char *key, *title;
-} kinds[KINDS] = { { "hot", "hot hits" }, { "stored", "stored hits" }, { "miss", "misses" } };
+} kinds[KINDS] = { { "hot", "hot hits" },
+                   { "stored", "stored hits" },
+                   { "miss", "misses" },
+                   { "queued", "queueing" } };
 
 static const struct {
     const char *key;
@@ -31,7 +34,8 @@ static void add_up(const struct run *run, struct summary *summary)
         const struct tally *tally = &run->tallies[i];
         for (size_t kind = 0; kind < KINDS; kind++) {
             histogram_merge(&sum->latencies[kind], &tally->latencies[kind]);
-            histogram_merge(&summary->all, &tally->latencies[kind]);
+            if (kind != KIND_QUEUED)
+                histogram_merge(&summary->all, &tally->latencies[kind]);
         }
         if (sum->errors == 0)
             sum->first_error = tally->first_error;
@@ -116,7 +120,8 @@ static void print_table(const struct run *run, const struct summary *summary)
     printf("%-12s %10s %10s %10s %10s %10s %10s %10s\n", "", "requests", "a second", "p50 us",
            "p90 us", "p99 us", "p99.9 us", "max us");
     for (size_t kind = 0; kind < KINDS; kind++)
-        print_row(kinds[kind].title, &summary->sum.latencies[kind], summary->seconds);
+        if (kind != KIND_QUEUED || run->options.prefetch)
+            print_row(kinds[kind].title, &summary->sum.latencies[kind], summary->seconds);
     print_row("all", &summary->all, summary->seconds);
     for (size_t kind = 0; kind < KINDS; kind++)
         print_bars(kinds[kind].title, &summary->sum.latencies[kind]);

@@ -52,6 +52,16 @@ class Load(Service):
         self.assertEqual((got["requests"], got["mismatches"]), (4 * 4 + 4, 0))
         self.assertEqual(self.stats()["jobs"], 2 * MODULES)
 
+    def test_prefetching_games_queue_all_and_then_fetch(self):
+        self.start()
+        got = self.figures("--prefetch", "--clients", "1", "--seconds", "60")
+        counts = (got["requests"], got["miss"]["requests"], got["queued"]["requests"])
+        self.assertEqual((counts, got["errors"], got["mismatches"]), ((MODULES,) * 3, 0, 0))
+        self.assertEqual(self.stats()["jobs"], 2 * MODULES)
+        self.assertIn(
+            "\nqueueing ", self.load("--prefetch", "--clients", "4", "--seconds", "60").stdout
+        )
+
     def test_a_wrong_reply_is_counted(self):
         self.start()
         listener = self.enterContext(socket.socket(socket.AF_UNIX))
