@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(spvd VERSION 0.1.0 DESCRIPTION "Instruments SPIR-V shaders" LANGUAGES C)
+project(spvd VERSION 0.2.0 DESCRIPTION "Instruments SPIR-V shaders" LANGUAGES C)
 
 set(SPVD_STACK "" CACHE PATH "A prefix with a newer Khronos stack and lavapipe than the system's")
 set(SPVD_SANITIZE "" CACHE STRING "A value for -fsanitize, such as address,undefined")

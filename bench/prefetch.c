@@ -14,6 +14,7 @@
 #define CALLS 128
 #define CALL_ROUNDS 15
 #define HOT_REPEATS 20
+#define PATIENCE_MS 60000
 
 /* One build's daemon and library. */
 struct build {
@@ -144,6 +145,7 @@ static bool queue(struct spvd_client *client, uint32_t number)
     struct spvd_request request = shader_variant(&shader, number);
     request.flags |= SPVD_REQUEST_NO_WAIT;
     request.tag = number + 1;
+    request.timeout_ms = PATIENCE_MS;
     struct spvd_result *result = NULL;
     struct spvd_error error;
     const int status = spvd_instrument(client, &request, &result, &error);

@@ -13,7 +13,7 @@
 
 #define READ_STEP ((size_t)64 << 10)
 
-int spvd_file_read_from(int fd, size_t limit, struct spvd_buffer *out)
+static int read_all(int fd, size_t limit, struct spvd_buffer *out)
 {
     for (size_t total = 0; total <= limit;) {
         uint8_t *room = spvd_buffer_reserve(out, READ_STEP);
@@ -37,7 +37,7 @@ int spvd_file_read(const char *path, size_t limit, struct spvd_buffer *out)
     int fd = spvd_fd_above_streams(open(path, O_RDONLY | O_CLOEXEC));
     if (fd < 0)
         return -errno;
-    int r = spvd_file_read_from(fd, limit, out);
+    int r = read_all(fd, limit, out);
     close(fd);
     return r;
 }

@@ -8,7 +8,6 @@
 
 /* Appends the file to out. More than limit bytes is -EFBIG. */
 int spvd_file_read(const char *path, size_t limit, struct spvd_buffer *out);
-int spvd_file_read_from(int fd, size_t limit, struct spvd_buffer *out);
 
 /* Keeps later descriptors off the standard streams that are closed. Using one of those still fails,
  * and a program that this one starts finds it closed. */

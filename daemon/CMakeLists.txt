@@ -22,6 +22,7 @@ target_link_libraries(spvd_validator PUBLIC spvd_common SpirvTools)
 
 add_library(spvd_daemon OBJECT
   admin.c
+  admission.c
   backlog.c
   channel.c
   clients.c

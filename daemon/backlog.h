@@ -3,8 +3,11 @@
 #ifndef SPVD_DAEMON_BACKLOG_H
 #define SPVD_DAEMON_BACKLOG_H
 
+#include <stdbool.h>
 #include <sys/queue.h>
 #include <sys/types.h>
+
+#define FULL_BACKLOG "the daemon has 128 MiB of modules that nobody waits for; ask again later"
 
 /* Starts as zero. */
 struct backlog_item {
@@ -17,6 +20,7 @@ struct backlog_share {
     TAILQ_ENTRY(backlog_share) turn;
     TAILQ_HEAD(, backlog_item) items;
     pid_t pid;
+    size_t bytes;
 };
 
 struct backlog {
@@ -26,6 +30,8 @@ struct backlog {
 };
 
 void backlog_init(struct backlog *backlog);
+/* By the limits for modules, which leave room for the jobs that somebody waits for. */
+bool backlog_has_room(const struct backlog *backlog, pid_t pid, size_t bytes);
 /* Each does nothing if that is so already. */
 void backlog_add(struct backlog *backlog, struct backlog_item *item, pid_t pid, size_t bytes);
 void backlog_remove(struct backlog *backlog, struct backlog_item *item);

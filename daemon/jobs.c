@@ -8,13 +8,8 @@
 #include "ipc/request.h"
 #include "ipc/result.h"
 
-/* At each stage. Beyond the first, a process is refused a job unless it stays within the second. */
-#define MAX_STAGE_BYTES ((size_t)256 << 20)
-#define MODEST_PEER_BYTES ((size_t)512 << 10)
-/* Jobs that nobody waits for leave the other half to those that somebody does. */
-#define MAX_BACKLOG_BYTES (MAX_STAGE_BYTES / 2)
-#define FULL_BACKLOG "the daemon has 128 MiB of modules that nobody waits for; ask again later"
-/* Their passes pause while so much waits for the validator, which is far slower. */
+/* The passes of jobs that nobody waits for pause while so much waits for the validator, which is
+ * far slower. */
 #define MAX_LEAD_BYTES (MAX_STAGE_BYTES / 8)
 /* Each look at the patience of such jobs visits them all, so they share these moments. */
 #define PATIENCE_STEP_MS 250
@@ -55,11 +50,6 @@ static void enter_backlog(struct jobs *jobs, struct job *job)
 static void leave_backlog(struct jobs *jobs, struct job *job)
 {
     backlog_remove(&jobs->backlogs[job->stage], &job->in_backlog);
-}
-
-static bool backlog_has_room(const struct jobs *jobs, size_t bytes)
-{
-    return jobs->backlogs[STAGE_PASSES].bytes + bytes <= MAX_BACKLOG_BYTES;
 }
 
 void jobs_free(struct jobs *jobs, struct job *job)
@@ -182,7 +172,8 @@ static void on_abandoned(struct ticket *ticket)
     if (job->stage == STAGE_VALIDATION)
         put_in_background(jobs, job);
     else if (!job->task.worker &&
-             (job->in_backlog.share || backlog_has_room(jobs, job->held_bytes)))
+             (job->in_backlog.share ||
+              backlog_has_room(&jobs->backlogs[STAGE_PASSES], job->pid, job->held_bytes)))
         enter_backlog(jobs, job);
     else if (!job->task.worker)
         jobs_fail(jobs, job, SPVD_ERROR_LIMIT, FULL_BACKLOG);
@@ -219,8 +210,11 @@ void jobs_stop_waiting(struct jobs *jobs, struct job *job, uint64_t waited_ms)
     if (!is_awaited && !job->is_unfetched)
         return;
     job->was_delivered = true;
+    job->task.is_expected = false;
     job->waited_ms = waited_ms;
     watches_end(&job->watches);
+    if (!is_awaited && job->task.worker)
+        pool_demote(job->task.worker);
     if (!is_awaited)
         return;
     struct spvd_error warning;
@@ -275,13 +269,7 @@ static void on_patience_over(uv_timer_t *timer)
 
 /* ---- Starting ---- */
 
-static struct job *find_job(const struct jobs *jobs, const struct spvd_hash *key)
-{
-    struct spvd_hash *found = index_find(&jobs->index, key);
-    return found ? CONTAINER_OF(found, struct job, key) : NULL;
-}
-
-static struct job *create_job(struct jobs *jobs, const struct ask *ask, struct spvd_buffer *frame)
+struct job *jobs_create(struct jobs *jobs, const struct ask *ask, struct spvd_buffer *frame)
 {
     struct job *job = malloc(sizeof(*job));
     if (!job)
@@ -305,78 +293,36 @@ static struct job *create_job(struct jobs *jobs, const struct ask *ask, struct s
     return job;
 }
 
-/* Why there is no room for a new job, or NULL. */
-static const char *why_refused(const struct jobs *jobs, const struct ask *ask, size_t bytes)
-{
-    const bool waits = ask->message->type == SPVD_MESSAGE_INSTRUMENT;
-    const bool is_modest =
-        waits && ask->client->peer->queues[STAGE_PASSES].bytes + bytes <= MODEST_PEER_BYTES;
-    if (ask->message->body.size > SPVD_MAX_CODE_SIZE)
-        return "the module is beyond the limit of 64 MiB";
-    if (jobs->bytes[STAGE_PASSES] + bytes > MAX_STAGE_BYTES && !is_modest)
-        return "the daemon has 256 MiB of modules waiting; ask again later";
-    return waits || backlog_has_room(jobs, bytes) ? NULL : FULL_BACKLOG;
-}
-
-static void add_waiter(struct jobs *jobs, struct job *job, struct waiter *waiter,
-                       const struct ask *ask)
+bool jobs_wait(struct jobs *jobs, struct job *job, const struct ask *ask, uint32_t flags)
 {
     const struct spvd_message *request = ask->message;
-    waiter->jobs = jobs;
-    waiter->job = job;
-    waiter->asked_ms = spvd_now_ms();
-    waiter->patience_ms = request->patience_ms ? request->patience_ms : DEFAULT_PATIENCE_MS;
-    waiter->needs_verdict =
-        request->type == SPVD_MESSAGE_INSTRUMENT && request->flags & SPVD_ASK_RESTORE;
+    struct waiter *waiter = malloc(sizeof(*waiter));
+    if (!waiter)
+        return false;
+    *waiter = (struct waiter){
+        .jobs = jobs,
+        .job = job,
+        .flags = flags,
+        .asked_ms = spvd_now_ms(),
+        .patience_ms = request->patience_ms ? request->patience_ms : DEFAULT_PATIENCE_MS,
+        .needs_verdict =
+            request->type == SPVD_MESSAGE_INSTRUMENT && request->flags & SPVD_ASK_RESTORE,
+    };
     ticket_issue(&waiter->ticket, ask->client, request);
     waiter->ticket.abandoned = on_abandoned;
     TAILQ_INSERT_TAIL(&job->waiters, waiter, in_job);
     if (!job->task.worker)
         join_queue(waiter);
+    watch_patience(jobs, job);
+    return true;
 }
 
-static void leave_pending(struct jobs *jobs, struct job *job, const struct ask *ask)
+void jobs_leave_pending(struct jobs *jobs, struct job *job)
 {
-    job->is_unfetched = true;
+    job->is_unfetched = job->task.is_expected = true;
     if (!job->task.worker && job->stage == STAGE_PASSES && TAILQ_EMPTY(&job->waiters))
         enter_backlog(jobs, job);
-    client_reply(ask->client, ask->message,
-                 spvd_reply_failure(SPVD_ERROR_PENDING, "its job is queued"));
-}
-
-void jobs_submit(struct jobs *jobs, const struct ask *ask, struct spvd_buffer *frame)
-{
-    struct job *job = find_job(jobs, &ask->key);
-    const bool joins = job != NULL;
-    /* A job that has stopped waiting for its verdict answers a waiter at once. */
-    const bool waits = ask->message->type == SPVD_MESSAGE_INSTRUMENT || (job && job->was_delivered);
-    const char *refusal = joins ? NULL : why_refused(jobs, ask, frame->size);
-    struct waiter *waiter = waits && !refusal ? calloc(1, sizeof(*waiter)) : NULL;
-    if (refusal || (waits && !waiter) || (!job && !(job = create_job(jobs, ask, frame)))) {
-        free(waiter);
-        results_refuse(jobs->results, ask, SPVD_ERROR_LIMIT, refusal ? refusal : NO_MEMORY);
-        return;
-    }
-
-    results_count(jobs->results, ask, joins ? LOOKUP_JOINED : LOOKUP_MISS);
-    struct spvd_bytes users = results_users(ask);
-    for (struct spvd_program program; spvd_programs_next(&users, &program);)
-        spvd_programs_add(&job->programs, program.name);
-    job->used_us = ask->message->used_us ? job->used_us : 0;
-    if (waiter) {
-        waiter->flags = joins ? SPVD_RESULT_CACHED | SPVD_RESULT_JOINED : 0;
-        add_waiter(jobs, job, waiter, ask);
-    } else {
-        leave_pending(jobs, job, ask);
-    }
     watch_patience(jobs, job);
-    jobs_start_some(jobs);
-}
-
-void jobs_watch(struct jobs *jobs, const struct ask *ask)
-{
-    struct job *job = find_job(jobs, &ask->key);
-    watches_add(job && !job->was_delivered ? &job->watches : NULL, ask->client, ask->message);
 }
 
 static void start(struct jobs *jobs, struct job *job, enum lane lane)

@@ -9,6 +9,8 @@
 #include "daemon/results.h"
 #include "daemon/watches.h"
 
+/* Of the jobs at each stage. */
+#define MAX_STAGE_BYTES ((size_t)256 << 20)
 #define NO_MEMORY "the daemon is out of memory"
 
 struct job {
@@ -54,16 +56,21 @@ struct jobs {
 void jobs_init(struct jobs *jobs, uv_loop_t *loop, const struct config *config,
                struct results *results, const struct jobs_events *events,
                const struct pool_events *pool_events);
-/* May keep the frame by moving it out. */
-void jobs_submit(struct jobs *jobs, const struct ask *ask, struct spvd_buffer *frame);
-/* Answers when the key's job has something to give, or at once without one. */
-void jobs_watch(struct jobs *jobs, const struct ask *ask);
 /* Whenever a worker or the store may have become free. */
 void jobs_start_some(struct jobs *jobs);
 /* Both end jobs without blaming them. The second ends only those that nobody waits for, and with a
  * program only those that no other has asked for. */
 void jobs_cancel_all(struct jobs *jobs);
 void jobs_cancel_unawaited(struct jobs *jobs, const char *program);
+
+/* ---- For admission.c ---- */
+
+/* Moves the frame out. NULL if memory ran out. One of the next two must follow. */
+struct job *jobs_create(struct jobs *jobs, const struct ask *ask, struct spvd_buffer *frame);
+/* The reply, which will have these flags, waits for the job. False if memory ran out. */
+bool jobs_wait(struct jobs *jobs, struct job *job, const struct ask *ask, uint32_t flags);
+/* It runs with nobody waiting, and its outcome is kept for whoever asks again. */
+void jobs_leave_pending(struct jobs *jobs, struct job *job);
 
 /* ---- For outcomes.c ---- */
 

@@ -22,7 +22,8 @@ struct worker {
     uv_timer_t timer; /* the task's deadline, or the end of idling */
     struct channel channel;
     struct task *task;
-    enum lane lane; /* a priority cannot be raised again, so none leaves the background */
+    enum lane lane;
+    bool is_nice;                       /* for good, as a priority cannot be raised again */
     uint64_t first_cpu_ns, last_cpu_ns; /* when the validation began, and was last looked at */
     int open_handles;
     bool has_exited;
@@ -105,20 +106,25 @@ static struct task *take_task(struct worker *worker)
     return task;
 }
 
+static bool runs_nicely(const struct task *task, enum lane lane)
+{
+    return lane == LANE_BACKGROUND && !task->is_expected;
+}
+
 static void enter_lane(struct worker *worker, enum lane lane)
 {
-    if (lane == LANE_BACKGROUND && worker->lane != lane && !worker->has_exited)
+    if (runs_nicely(worker->task, lane) && !worker->is_nice && !worker->has_exited) {
         setpriority(PRIO_PROCESS, (id_t)worker->process.pid,
                     getpriority(PRIO_PROCESS, 0) + BACKGROUND_NICENESS);
+        worker->is_nice = true;
+    }
     worker->lane = lane;
     worker->pool->busy_counts[lane]++;
 }
 
 bool pool_demote(struct worker *worker)
 {
-    if (worker->lane == LANE_BACKGROUND)
-        return true;
-    if (!pool_has_room(worker->pool, LANE_BACKGROUND))
+    if (worker->lane != LANE_BACKGROUND && !pool_has_room(worker->pool, LANE_BACKGROUND))
         return false;
     worker->pool->busy_counts[worker->lane]--;
     enter_lane(worker, LANE_BACKGROUND);
@@ -274,12 +280,12 @@ static bool takes_bytes(const struct worker *worker)
 }
 
 /* The one that was busy last, so that spare ones stay idle and go. */
-static struct worker *find_idle(struct pool *pool, enum lane lane)
+static struct worker *find_idle(struct pool *pool, bool is_nice)
 {
     struct worker *worker;
     TAILQ_FOREACH (worker, &pool->workers, link) {
         if (!worker->task && takes_bytes(worker) && !worker->has_exited &&
-            (worker->lane == LANE_BACKGROUND) == (lane == LANE_BACKGROUND))
+            worker->is_nice == is_nice)
             return worker;
     }
     return NULL;
@@ -304,7 +310,7 @@ int pool_run(struct pool *pool, struct task *task, enum lane lane, struct spvd_e
 {
     struct worker *worker;
     /* One that died while idle takes no bytes, and its death is not this task's. */
-    while ((worker = find_idle(pool, lane))) {
+    while ((worker = find_idle(pool, runs_nicely(task, lane)))) {
         send_task(worker, task);
         if (takes_bytes(worker))
             break;

@@ -9,7 +9,7 @@
 enum lane {
     LANE_PASSES,
     LANE_VALIDATION, /* that somebody waits for */
-    LANE_BACKGROUND, /* validation that nobody waits for, at a lower priority */
+    LANE_BACKGROUND, /* validation that nobody waits for, at a lower priority unless is_expected */
     LANES,
 };
 
@@ -18,6 +18,7 @@ struct task {
     struct spvd_bytes parameters, module;
     struct spvd_buffer product; /* the result without a verdict, once the passes are done */
     bool is_strict;        /* its validation ends at the time-out, and never goes on after it */
+    bool is_expected;      /* somebody will ask for it, and may then have to wait */
     struct worker *worker; /* NULL unless it is running */
 };
 

@@ -15,6 +15,7 @@ struct counters {
     uint64_t misses;
     uint64_t jobs;
     uint64_t errors;
+    uint64_t queue_full; /* calls that would not wait, and found no room; they are no requests */
     uint64_t worker_deaths;
 };
 

@@ -8,6 +8,7 @@
 
 #include "common/memory_file.h"
 #include "daemon/admin.h"
+#include "daemon/admission.h"
 #include "daemon/listener.h"
 #include "daemon/log.h"
 #include "daemon/outcomes.h"
@@ -77,7 +78,7 @@ static void instrument(struct server *server, struct client *client,
     const struct spvd_hash digest = spvd_request_digest(message->parameters, message->body);
     const struct ask ask = { client, message, spvd_request_key(server->results.identity, digest) };
     if (!results_answer(&server->results, &ask))
-        jobs_submit(&server->jobs, &ask, frame);
+        admission_submit(&server->jobs, &ask, frame);
 }
 
 /* A request that no socket would take at once comes as a file that holds its frame. */
@@ -100,7 +101,7 @@ static void watch(struct server *server, struct client *client, const struct spv
 {
     struct spvd_hash digest;
     if (spvd_hash_read(message->key, &digest))
-        jobs_watch(
+        admission_watch(
             &server->jobs,
             &(struct ask){ client, message, spvd_request_key(server->results.identity, digest) });
     else

@@ -120,7 +120,7 @@ static size_t sort_passes(const char *given, char sorted[MAX_PASSES_LENGTH + 1])
 
     struct spvd_bytes names[MAX_PASS_NAMES];
     size_t count = 0;
-    for (const char *list = folded; *list;) {
+    for (const char *list = folded; list < folded + given_length;) {
         const size_t length = strcspn(list, SPVD_LIST_SEPARATORS);
         if (length > 0 && !insert_passes(names, &count, (struct spvd_bytes){ list, length }))
             return 0;

@@ -47,6 +47,11 @@ static bool starts_with(struct spvd_bytes bytes, const char *text)
     return bytes.size >= strlen(text) && memcmp(bytes.data, text, strlen(text)) == 0;
 }
 
+bool ctl_archive_has_signature(struct spvd_bytes start)
+{
+    return starts_with(start, SIGNATURE);
+}
+
 static bool holds_hash(struct spvd_bytes field, struct spvd_hash wanted)
 {
     struct spvd_hash stored;
@@ -64,7 +69,7 @@ static bool is_intact(const struct spvd_message *message)
 int ctl_archive_parse(struct spvd_bytes bytes, struct spvd_buffer *requests,
                       struct spvd_error *error)
 {
-    if (!starts_with(bytes, SIGNATURE))
+    if (!ctl_archive_has_signature(bytes))
         return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "spvctl export did not write this file");
     if (!starts_with(bytes, FIRST_LINE))
         return SPVD_FAIL(error, SPVD_ERROR_UNSUPPORTED,

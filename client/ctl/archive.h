@@ -19,6 +19,7 @@ void ctl_archive_begin(struct spvd_new_file *file);
 void ctl_archive_add(struct spvd_new_file *file, struct ctl_archived request);
 void ctl_archive_end(struct spvd_new_file *file, uint64_t count);
 
+bool ctl_archive_has_signature(struct spvd_bytes start);
 /* Appends a struct ctl_archived, which points into bytes, to requests for each. Returns a status:
  * a file that is damaged anywhere is refused whole. */
 int ctl_archive_parse(struct spvd_bytes bytes, struct spvd_buffer *requests,

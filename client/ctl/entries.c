@@ -79,6 +79,11 @@ int ctl_program_find(struct spvd_connection *connection, const char *typed,
     json_decref(shares);
     if (count == 1)
         return SPVD_OK;
+    if (count > 1) {
+        spvd_complain("%zu programs are called '%s' but for letter case; spell it exactly", count,
+                      wanted.name);
+        return SPVD_ERROR_LIMIT;
+    }
     spvd_complain("no program named '%s' has used the cache; spvctl stats --programs lists them",
                   wanted.name);
     return SPVD_ERROR_ARGUMENT;

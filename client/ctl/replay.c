@@ -1,6 +1,5 @@
 /* warm and import: stored requests, asked again here or elsewhere. */
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -13,10 +12,9 @@
 #include "client/lib/client.h"
 #include "ipc/request.h"
 
-#define MAX_PIPED_SIZE ((size_t)1 << 30)
-
 struct outcome {
     bool cached, has_key;
+    bool was_evicted; /* the stale entry, to make room for an earlier one's successor */
     struct spvd_hash key;
     char *failure; /* or NULL */
 };
@@ -27,7 +25,7 @@ struct replay {
     json_t *stale;        /* warm's entries */
     const struct ctl_archived *archived;
     struct outcome *outcomes;
-    size_t made, cached, failed;
+    size_t made, cached, failed, evicted;
 };
 
 static int ask_again(struct replay *replay, struct ctl_archived stored, uint64_t used_us,
@@ -72,6 +70,8 @@ static void report_one(void *user, size_t item)
         spvd_complain("request %zu: %s", item + 1, outcome->failure);
     if (outcome->failure)
         replay->failed++;
+    else if (outcome->was_evicted)
+        replay->evicted++;
     else
         ++*(outcome->cached ? &replay->cached : &replay->made);
     free(outcome->failure);
@@ -89,7 +89,7 @@ static long long count_not_kept(struct replay *replay, size_t count, const json_
     json_t *keys = json_object();
     for (size_t i = 0; i < json_array_size(entries); i++)
         json_object_set(keys, ctl_entry_key(json_array_get(entries, i)), json_true());
-    long long missing = 0;
+    long long missing = (long long)replay->evicted;
     for (const struct outcome *at = replay->outcomes; at < replay->outcomes + count; at++)
         missing += at->has_key && !json_object_get(keys, spvd_hash_hex(&at->key).text);
     json_decref(keys);
@@ -168,6 +168,10 @@ static bool warm_one(void *user, size_t item)
     struct spvd_error error;
     int status = call_locked(replay, (struct spvd_message){ .type = SPVD_MESSAGE_FETCH }, item,
                              &reply, &error);
+    if (status == SPVD_ERROR_ARGUMENT) {
+        spvd_received_free(&reply);
+        return outcome->was_evicted = true;
+    }
     const struct ctl_archived stored = { .parameters = reply.message.parameters,
                                          .module = reply.message.body };
     if (status == SPVD_OK)
@@ -222,30 +226,40 @@ static int import_bytes(struct ctl *ctl, const char *name, struct spvd_bytes byt
     return exit_status;
 }
 
-/* No bytes for what cannot be mapped, such as a pipe. An export can be gigabytes long. */
-static struct spvd_bytes map_file(int fd)
+static int import_file(struct ctl *ctl, const char *name, int fd)
 {
-    struct stat file;
-    void *memory = fstat(fd, &file) == 0 && S_ISREG(file.st_mode) && lseek(fd, 0, SEEK_CUR) == 0
-                       ? mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fd, 0)
-                       : MAP_FAILED;
-    return memory == MAP_FAILED ? (struct spvd_bytes){ 0 }
-                                : (struct spvd_bytes){ memory, (size_t)file.st_size };
+    const off_t size = lseek(fd, 0, SEEK_END);
+    void *memory = size > 0 ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
+    if (memory == MAP_FAILED)
+        return spvd_complain("cannot read %s: %s", name, strerror(errno));
+    const int exit_status =
+        import_bytes(ctl, name, (struct spvd_bytes){ memory, memory ? (size_t)size : 0 });
+    if (memory)
+        munmap(memory, (size_t)size);
+    return exit_status;
 }
 
-static int import_from(struct ctl *ctl, const char *name, int fd)
+/* An export can be gigabytes long, and is checked whole before any of it is used. A stream that
+ * does not start as one is not read to its end, which it may not have. */
+static int import_stream(struct ctl *ctl, const char *name, FILE *stream)
 {
-    const struct spvd_bytes mapped = map_file(fd);
-    if (mapped.data) {
-        const int exit_status = import_bytes(ctl, name, mapped);
-        munmap((void *)mapped.data, mapped.size);
-        return exit_status;
-    }
-    struct spvd_buffer piped = { 0 };
-    const int r = spvd_file_read_from(fd, MAX_PIPED_SIZE, &piped);
-    const int exit_status = r < 0 ? spvd_complain("cannot read %s: %s", name, strerror(-r))
-                                  : import_bytes(ctl, name, spvd_buffer_bytes(&piped));
-    spvd_buffer_free(&piped);
+    FILE *copy = tmpfile();
+    if (!copy)
+        return spvd_complain("cannot make a temporary file: %s", strerror(errno));
+    static char chunk[1 << 16];
+    size_t size = fread(chunk, 1, sizeof(chunk), stream);
+    const bool is_export = ctl_archive_has_signature((struct spvd_bytes){ chunk, size });
+    while (size > 0 && fwrite(chunk, 1, size, copy) == size && is_export)
+        size = fread(chunk, 1, sizeof(chunk), stream);
+    int exit_status;
+    if (ferror(stream))
+        exit_status = spvd_complain("cannot read %s: %s", name, strerror(errno));
+    else if (fflush(copy) != 0 || ferror(copy))
+        exit_status =
+            spvd_complain("cannot keep %s in a temporary file: %s", name, strerror(errno));
+    else
+        exit_status = import_file(ctl, name, fileno(copy));
+    fclose(copy);
     return exit_status;
 }
 
@@ -253,11 +267,14 @@ int ctl_import(struct ctl *ctl)
 {
     const char *path = ctl->operands[0];
     if (strcmp(path, "-") == 0)
-        return import_from(ctl, "standard input", STDIN_FILENO);
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
+        return import_stream(ctl, "standard input", stdin);
+    FILE *stream = fopen(path, "re");
+    if (!stream)
         return spvd_complain("cannot read %s: %s", path, strerror(errno));
-    const int exit_status = import_from(ctl, path, fd);
-    close(fd);
+    struct stat file;
+    const int exit_status = fstat(fileno(stream), &file) == 0 && S_ISREG(file.st_mode)
+                                ? import_file(ctl, path, fileno(stream))
+                                : import_stream(ctl, path, stream);
+    fclose(stream);
     return exit_status;
 }

@@ -178,7 +178,9 @@ static int ask_unless_hung(const struct spvd_client *client, struct call *call,
 {
     struct spvd_session *session = call->session;
     struct spvd_backoff *backoff = spvd_session_backoff(session, call->waits);
-    if (spvd_backoff_holds(backoff, &client->address, call->waits ? call->timeout_ms : 0)) {
+    const bool is_held_back =
+        spvd_backoff_holds(backoff, &client->address, call->waits ? call->timeout_ms : 0);
+    if (is_held_back) {
         spvd_error_format(error, "the daemon has stopped answering");
     } else {
         const int status = ask_daemon(client, call, out, error);
@@ -195,8 +197,11 @@ static int ask_unless_hung(const struct spvd_client *client, struct call *call,
         *out = hot;
         return SPVD_OK;
     }
-    if ((call->daemon_has_it || spvd_session_hand_over(session, &client->address, call->message)) &&
-        !call->waits)
+    const bool is_queued =
+        call->daemon_has_it || spvd_session_hand_over(session, &client->address, call->message);
+    /* A result that takes longer to fetch than the deadline allows would be pending for ever. */
+    const bool fetch_was_late = call->message.flags & SPVD_ASK_AGAIN && !is_held_back;
+    if (is_queued && !call->waits && !fetch_was_late)
         return SPVD_FAIL(error, SPVD_ERROR_PENDING, "its job is queued");
     return SPVD_ERROR_TIMEOUT;
 }

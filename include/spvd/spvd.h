@@ -217,7 +217,7 @@ void spvd_client_destroy(struct spvd_client *client);
  * A forked child has to ask for its own. */
 int spvd_client_fd(struct spvd_client *client, struct spvd_error *error);
 /* The tag of a pending request whose job has ended, or 0 if there is none now. Repeat that request
- * to get its result or its failure; if the daemon has restarted, it is pending again. Never waits.
+ * to get its result or its failure; every tag also comes back if the daemon dies. Never waits.
  */
 uint64_t spvd_client_next_finished(struct spvd_client *client);
 

@@ -225,10 +225,9 @@ START_TEST(any_thread_may_queue_and_fetch)
 }
 END_TEST
 
-/* The shader, and after it enough instructions that do nothing to overfill any socket. */
-static struct shader large_shader(void)
+/* The shader, and after it that many bytes of instructions that do nothing. */
+static struct shader large_shader(size_t more)
 {
-    const size_t more = (size_t)1 << 20;
     struct shader large = { test_alloc(shader.size + more, 1), shader.size + more };
     memcpy(large.code, shader.code, shader.size);
     for (size_t i = shader.size / sizeof(uint32_t); i < large.size / sizeof(uint32_t); i++)
@@ -240,7 +239,7 @@ enum caller { HURRIED, NOT_WAITING, HURRIED_AND_HUNG, NOT_WAITING_AND_HUNG };
 
 static _Noreturn void ask_and_leave(enum caller caller)
 {
-    const struct shader large = large_shader();
+    const struct shader large = large_shader((size_t)1 << 20);
     const bool waits = caller == HURRIED || caller == HURRIED_AND_HUNG;
     bool is_right = true;
     for (uint32_t number = 0; number < MODULES; number++) {
@@ -271,6 +270,27 @@ START_TEST(every_job_outlives_its_caller)
     ck_assert_int_eq(service_stat(&service, "jobs"), MODULES);
     ck_assert_int_eq(service_stat(&service, "dropped_clients"), 0);
     ck_assert(ask(1) & SPVD_RESULT_CACHED);
+}
+END_TEST
+
+START_TEST(a_result_that_outlasts_the_deadline_is_not_pending_for_ever)
+{
+    service_start(&service, "spvd", "--hot-map-size", "0", NULL);
+    const struct shader large = large_shader((size_t)24 << 20);
+    struct spvd_request request = no_wait(&large, 0, 1);
+    request.validation = SPVD_VALIDATE_OFF;
+    request.flags |= SPVD_REQUEST_NO_PASSES;
+    int status = status_of(&request);
+    ck_assert_int_eq(status, SPVD_ERROR_PENDING);
+    request.timeout_ms = 1;
+    while (status == SPVD_ERROR_PENDING && wait_for_tag())
+        status = status_of(&request);
+    ck_assert_int_eq(status, SPVD_ERROR_TIMEOUT);
+    request.flags &= ~(uint32_t)SPVD_REQUEST_NO_WAIT;
+    request.timeout_ms = FOR_EVER;
+    wait_for_entries(1);
+    ck_assert_int_eq(status_of(&request), SPVD_OK);
+    free(large.code);
 }
 END_TEST
 
@@ -309,6 +329,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, tags_that_are_not_taken_back_are_bounded_and_none_is_lost);
     tcase_add_test(tests, any_thread_may_queue_and_fetch);
     tcase_add_loop_test(tests, every_job_outlives_its_caller, HURRIED, NOT_WAITING_AND_HUNG + 1);
+    tcase_add_test(tests, a_result_that_outlasts_the_deadline_is_not_pending_for_ever);
     tcase_add_test(tests, a_call_that_did_not_wait_leaves_a_patient_one_its_deadline);
     return suite;
 }

@@ -9,7 +9,7 @@ import unittest
 
 import wire
 from modules import SHADER, variant
-from service import MIB, Service, descriptor_count, wait_until
+from service import MIB, Service, children, descriptor_count, wait_until
 
 
 def queued(module, entry=""):
@@ -31,6 +31,15 @@ class Backlog(Service):
     def queue_gate(self, number):
         self.assertEqual(self.queue(SHADER, f"wait-for:{self.gate(number)}").failure, wire.PENDING)
 
+    def queue_from_another_process(self):
+        script = (
+            "import sys, wire, modules, test_backlog;"
+            "request = test_backlog.queued(modules.variant(1));"
+            "sys.exit(wire.Connection(sys.argv[1]).call(request).failure)"
+        )
+        command = [sys.executable, "-B", "-c", script, self.socket]
+        return subprocess.run(command, cwd=sys.path[0]).returncode
+
     def test_an_awaited_job_overtakes_them_also_if_it_was_one_of_them(self):
         self.queue_gate(0)
         self.queue_gate(1)
@@ -45,13 +54,7 @@ class Backlog(Service):
     def test_processes_take_turns_after_they_have_gone(self):
         for number in range(4):
             self.queue_gate(number)
-        script = (
-            "import sys, wire, modules, test_backlog;"
-            "wire.Connection(sys.argv[1]).call(test_backlog.queued(modules.variant(1)))"
-        )
-        subprocess.run(
-            [sys.executable, "-B", "-c", script, self.socket], cwd=sys.path[0], check=True
-        )
+        self.assertEqual(self.queue_from_another_process(), wire.PENDING)
         self.gate(0).touch()
         self.gate(1).touch()
         wait_until(lambda: self.stats()["entries"] == 3, "the other's job is done")
@@ -66,14 +69,39 @@ class Backlog(Service):
             leaver.send(wire.request(b"x" * 30 * MIB))
             wait_until(lambda: self.stats()["queued"] == 5, "it is taken")
         wait_until(lambda: self.stats()["queued"] == 4, "it is dropped")
-        self.assertEqual(self.log().count("nobody waits for"), 2)
+        self.assertEqual(self.log().count("nobody waits for"), 1)
+        self.assertEqual((self.stats()["queue_full"], self.stats()["errors"]), (1, 1))
+
+    def test_a_process_that_fills_it_leaves_the_others_a_share(self):
+        self.queue_gate(0)
+        number = 0
+        for size in (31 * MIB, MIB, MIB // 32, MIB // 1024):
+            while self.queue(variant(number := number + 1).ljust(size)).failure == wire.PENDING:
+                continue
+        self.assertEqual(self.queue(variant(1)).failure, wire.LIMIT)
+        self.assertEqual(self.queue_from_another_process(), wire.PENDING)
+
+    def test_a_validation_keeps_its_priority_for_as_long_as_it_is_expected(self):
+        self.environment["SPVD_TEST_VERDICTS"] = str(self.gate(0))
+        self.restart("--validate-timeout", "1h", program="spvd-faulty")
+        held = variant(0x51000000)
+        self.call(queued(held))
+
+        def nicenesses():
+            own = os.getpriority(os.PRIO_PROCESS, self.daemon.pid)
+            return [os.getpriority(os.PRIO_PROCESS, pid) - own for pid in children(self.daemon.pid)]
+
+        self.assertTrue(self.instrument(SHADER).validated)
+        self.assertEqual(set(nicenesses()), {0})
+        self.assertFalse(self.instrument(held, patience_ms=1).validated)
+        wait_until(lambda: any(nicenesses()), "it has gone to the background")
 
     def test_an_idle_daemon_finishes_them_first(self):
-        self.restart("--idle-exit", "1", program="spvd-faulty")
+        self.restart("--idle-exit", "3", program="spvd-faulty")
         with wire.Connection(self.socket) as leaver:
             leaver.call(queued(SHADER, f"wait-for:{self.gate(0)}"))
         with self.assertRaises(subprocess.TimeoutExpired):
-            self.daemon.wait(1.5)
+            self.daemon.wait(3.5)
         self.gate(0).touch()
         self.assertEqual(self.daemon.wait(wire.PATIENCE), 0)
         self.assertEqual(len(self.ctl_json("ls")), 1)

@@ -56,6 +56,7 @@ class Shares(Games):
             self.assertEqual(self.users("--program", name), wanted)
         self.play("QUAKE", variant(4))
         self.assertEqual(self.users("--program", "QUAKE"), [["QUAKE"]])
+        self.assertIn("spell it exactly", self.ctl("ls", "--program", "Quake", status=1).stderr)
         self.assertIn("Doom.exe,quake", self.ctl("ls").stdout)
         absent = self.ctl("ls", "--json", "--program", "doom")
         self.assertEqual(absent.stdout, "")
@@ -291,6 +292,10 @@ class Streams(Games):
         self.assertIn(
             b"standard input: it is cut short", self.spawn("import", "-", input=piped[:-1]).stderr
         )
+
+    def test_an_endless_stream_of_something_else_is_refused(self):
+        with open("/dev/zero") as zeros:
+            self.assertIn(b"did not write", self.spawn("import", "-", stdin=zeros).stderr)
 
     def test_an_export_is_not_written_to_a_terminal(self):
         ends = pty.openpty()

@@ -38,6 +38,16 @@ class NotKept(Service):
             self.ctl_json("import", "requests"), [{"made": 2, "cached": 0, "failed": 0}]
         )
 
+    def test_warm_counts_the_stale_entries_that_a_full_cache_gave_up(self):
+        self.start("--max-size", "2M", program="spvd-faulty")
+        self.play("game", *(padded(n, 20_000) for n in range(60)))
+        before = self.stats()["entries"]
+        self.restart("--max-size", "2M")
+        (counts,) = self.ctl_json("warm", status=1)
+        stats = self.stats()
+        self.assertEqual((counts["failed"], stats["stale"]), (0, 0))
+        self.assertEqual(counts["not_kept"], before - stats["entries"])
+
     def test_import_waits_for_a_slow_verdict(self):
         self.start()
         self.play("game", variant(0x51000000))

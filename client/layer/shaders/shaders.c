@@ -256,7 +256,8 @@ bool shader_send(struct instrumenter *instrumenter, const struct layout *layout,
     /* Any other failure may not befall a call that waits. */
     if (status == SPVD_ERROR_MODULE || status == SPVD_ERROR_LAYOUT || status == SPVD_ERROR_INTERNAL)
         source->refusal = strdup(error.message);
-    return status != SPVD_ERROR_PENDING && status != SPVD_ERROR_TIMEOUT;
+    return status != SPVD_ERROR_PENDING && status != SPVD_ERROR_TIMEOUT &&
+           status != SPVD_ERROR_LIMIT;
 }
 
 void shader_source_release(struct shader_source *source)
