@@ -2,7 +2,7 @@
 # it works from a copy of the build tree.
 file(GLOB modules CONFIGURE_DEPENDS *.py)
 list(APPEND modules ${PROJECT_SOURCE_DIR}/tests/support/daemon.py)
-foreach(name device draws programs submits)
+foreach(name device draws engine programs submits)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench-${name})
   add_custom_command(OUTPUT ${program}
                      COMMAND ${CMAKE_COMMAND} -E make_directory ${name}
@@ -18,3 +18,5 @@ endforeach()
 # Judges no time: only that each workload runs, and gives the same result under spvd.
 spvd_add_test(bench/same-results COMMAND bench-device --size 64 --rounds 1 --no-peer
                                          --shaders optimised --passes all,track)
+# The same for the engines' workloads, in each of which spvd must also find the planted overrun.
+spvd_add_test(bench/engine COMMAND bench-engine --size 64 --rounds 1 --no-peer --passes all)

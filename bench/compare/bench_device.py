@@ -18,6 +18,7 @@ from contenders import (
     private_daemon,
     private_folder,
 )
+from options import DEVICE_TIME
 from text_table import print_table
 from workloads import Figures, describe_machine, machine_line, measure, working_peers
 
@@ -32,19 +33,11 @@ Table = dict[str, dict[str, Figures]]
 
 
 def read_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, parents=[DEVICE_TIME])
     add = parser.add_argument
     add("workloads", nargs="*", metavar="WORKLOAD", help=f"of {', '.join(WORKLOADS)}; default all")
     add("--shaders", choices=FORMS, help="measure only this form of the shaders")
     add("--price", metavar="LIST", help="also measure each of these passes alone")
-    add("--passes", metavar="LIST", action="append", help="measure this list, not the usual two")
-    add("--no-peer", action="store_true", help="leave GPU-AV out")
-    add("--size", type=int, help="side of the grid; default 2048 on a GPU, 256 on a CPU")
-    add("--rounds", type=int, default=10, help="least submissions in a process; default 10")
-    add("--turns", type=int, default=1, help="processes for each figure, for a noisy machine")
-    add("--cpu-time", action="store_true", help="compare a CPU driver's CPU time, not timestamps")
-    add("--json", action="store_true", help="print the results as JSON")
-    add("--load", metavar="FILE", type=Path, help="show saved --json output; measure nothing")
     add("--chart", metavar="FILE", type=Path, help="draw the first table as SVG")
     options = parser.parse_args()
     for name in set(options.workloads) - set(WORKLOADS):

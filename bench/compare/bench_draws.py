@@ -3,7 +3,6 @@
 import argparse
 import json
 import sys
-from pathlib import Path
 from typing import Any
 
 from contenders import (
@@ -15,6 +14,7 @@ from contenders import (
     private_daemon,
     private_folder,
 )
+from options import COMPARISON
 from text_table import print_table
 from workloads import Figures, describe_machine, machine_line, measure, working_peers
 
@@ -66,11 +66,8 @@ def measure_all(turns: int, with_peer: bool) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, parents=[COMPARISON])
     parser.add_argument("--turns", type=int, default=2, help="processes for each figure")
-    parser.add_argument("--no-peer", action="store_true", help="leave GPU-AV out")
-    parser.add_argument("--json", action="store_true", help="print the results as JSON")
-    parser.add_argument("--load", metavar="FILE", type=Path, help="show saved --json output")
     options = parser.parse_args()
 
     if options.load:

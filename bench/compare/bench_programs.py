@@ -28,6 +28,7 @@ from contenders import (
     private_folder,
     run_under,
 )
+from options import COMPARISON
 from random_model import write_model
 from text_table import print_table
 from workloads import EXIT_SKIP, Figures, describe_machine, machine_line, working_peers
@@ -170,11 +171,8 @@ def print_program(name: str, table: dict[str, Figures], clock: str) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, parents=[COMPARISON])
     parser.add_argument("--only", choices=PROGRAMS, help="measure this program alone")
-    parser.add_argument("--no-peer", action="store_true", help="leave GPU-AV out")
-    parser.add_argument("--json", action="store_true", help="print the results as JSON")
-    parser.add_argument("--load", metavar="FILE", type=Path, help="show saved --json output")
     options = parser.parse_args()
 
     if options.load:

@@ -11,13 +11,16 @@ from contenders import BIN, NO_LAYER, SPVD, Contender, Outcome, run_under
 
 EXIT_SKIP = 77
 TIMEOUT_SECONDS = 300
+# With a cache, only the first process would show what compiling takes.
+NO_DRIVER_CACHE = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}
 
 # The workload's own figures and spvd's summary, or "failure" alone.
 Figures = dict[str, Any]
 
 
 def run_workload(contender: Contender, arguments: Sequence[str], folder: Path) -> Outcome:
-    return run_under(contender, [BIN / "workload", *arguments], folder, TIMEOUT_SECONDS)
+    command: list[str | Path] = [BIN / "workload", *arguments]
+    return run_under(contender, command, folder, TIMEOUT_SECONDS, NO_DRIVER_CACHE)
 
 
 def read_figures(outcome: Outcome) -> Figures:
@@ -26,8 +29,10 @@ def read_figures(outcome: Outcome) -> Figures:
     return figures | outcome.summary
 
 
-def catches_overrun(contender: Contender, folder: Path) -> bool:
-    outcome = run_workload(contender, ["--size", "64", "overrun"], folder)
+def catches_overrun(
+    contender: Contender, folder: Path, arguments: Sequence[str] = ("overrun",)
+) -> bool:
+    outcome = run_workload(contender, ["--size", "64", *arguments], folder)
     if outcome.failure:
         return False
     return bool(read_figures(outcome).get("faults" if contender.passes else "complaints"))

@@ -62,3 +62,15 @@ VkPipelineShaderStageCreateInfo load_stage(struct workload *work, const char *na
     free(file);
     return info;
 }
+
+VkPipeline make_compute_pipeline(struct workload *work, const char *name, VkPipelineLayout layout)
+{
+    begin_compiling(work);
+    VkComputePipelineCreateInfo info = { VK_TYPE(COMPUTE_PIPELINE_CREATE_INFO),
+                                         .stage =
+                                             load_stage(work, name, VK_SHADER_STAGE_COMPUTE_BIT),
+                                         .layout = layout };
+    VkPipeline pipeline = gpu_compute_pipeline(&work->gpu, &info);
+    end_compiling(work);
+    return pipeline;
+}

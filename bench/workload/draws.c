@@ -117,7 +117,9 @@ void run_draws(struct workload *work)
     make_sets(gpu, &draws);
     VkPipelineVertexInputStateCreateInfo none = { VK_TYPE(
         PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO) };
-    draws.pipeline = make_raster_pipeline(work, &draws.target, draws.layout, &none);
+    draws.pipeline =
+        make_raster_pipeline(work, (struct raster){ .vertex = "draws", .fragment = "draws" },
+                             &draws.target, draws.layout, &none);
     draws.pool = gpu_command_pool(gpu, 0);
     for (size_t i = 0; i < COMMAND_BUFFERS; i++)
         draws.commands[i] = gpu_allocate_commands(gpu, draws.pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
@@ -132,5 +134,5 @@ void run_draws(struct workload *work)
            "\"process_ms\":%.3f,",
            FRAMES * COMMAND_BUFFERS * DRAWS_EACH, best.record, best.submit, best.caller,
            best.process);
-    save_image(work, &draws.target.colour);
+    save_image(work, &draws.target.colour, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
 }

@@ -78,11 +78,7 @@ static void make_pipeline(struct workload *work, const char *shader, VkDescripto
 {
     VkPushConstantRange range = { VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(kernel->push) };
     kernel->layout = gpu_pipeline_layout(&work->gpu, 1, &set, 1, &range);
-    VkComputePipelineCreateInfo info = { VK_TYPE(COMPUTE_PIPELINE_CREATE_INFO),
-                                         .stage =
-                                             load_stage(work, shader, VK_SHADER_STAGE_COMPUTE_BIT),
-                                         .layout = kernel->layout };
-    kernel->pipeline = gpu_compute_pipeline(&work->gpu, &info);
+    kernel->pipeline = make_compute_pipeline(work, shader, kernel->layout);
 }
 
 static void record_kernel(VkCommandBuffer commands, const void *data)
@@ -120,6 +116,6 @@ void run_kernel(struct workload *work)
     kernel.set = make_set(gpu, make_pool(gpu, bindings, count, 1), layout, bindings, count);
     make_pipeline(work, overrun ? "stream" : work->name, layout, &kernel);
 
-    print_device_time(work, record_kernel, &kernel);
+    print_device_time(work, NULL, record_kernel, &kernel);
     save_buffer(work, buffers[OUTPUT].buffer, size);
 }

@@ -4,19 +4,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/workload/workload.h"
+#include "bench/workload/engine/engine.h"
 
-#define USAGE "usage: workload [--size N] [--rounds N] [--unoptimised] [--result FILE] NAME"
+#define USAGE                                                                                      \
+    "usage: workload [--size N] [--rounds N] [--unoptimised] [--overrun] [--result FILE] NAME"
 
-enum { GPU_SIZE = 2048, CPU_SIZE = 256, SIZE_STEP = 64, MAX_NUMBER = 8192 };
+enum { CPU_SIZE = 256, SIZE_STEP = 64, MAX_NUMBER = 8192 };
 
 static const struct {
     const char *name;
     void (*run)(struct workload *work);
 } workloads[] = {
-    { "stream", run_kernel },   { "matmul", run_kernel },  { "tiled", run_kernel },
-    { "bindless", run_kernel }, { "address", run_kernel }, { "overrun", run_kernel },
-    { "scene", run_scene },     { "draws", run_draws },
+    { "stream", run_kernel },   { "matmul", run_kernel },       { "tiled", run_kernel },
+    { "bindless", run_kernel }, { "address", run_kernel },      { "overrun", run_kernel },
+    { "scene", run_scene },     { "draws", run_draws },         { "deferred", run_deferred },
+    { "cull", run_cull },       { "radix", run_radix },         { "bvh", run_bvh },
+    { "blur", run_blur },       { "particles", run_particles }, { "tiny", run_tiny },
+    { "forward", run_forward }, { "foliage", run_foliage },     { "prepassed", run_prepassed },
+    { "skin", run_skin },       { "pull", run_pull },
 };
 
 static const char *const features[] = {
@@ -39,11 +44,9 @@ static uint32_t read_multiple(const char *text, uint32_t step)
 static struct workload read_arguments(int argc, char **argv)
 {
     static const struct option options[] = {
-        { "size", required_argument, NULL, 's' },
-        { "rounds", required_argument, NULL, 'r' },
-        { "unoptimised", no_argument, NULL, 'u' },
-        { "result", required_argument, NULL, 'o' },
-        { 0 },
+        { "size", required_argument, NULL, 's' },   { "rounds", required_argument, NULL, 'r' },
+        { "unoptimised", no_argument, NULL, 'u' },  { "overrun", no_argument, NULL, 'f' },
+        { "result", required_argument, NULL, 'o' }, { 0 },
     };
     struct workload work = { .rounds = 1 };
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
@@ -53,6 +56,8 @@ static struct workload read_arguments(int argc, char **argv)
             work.rounds = read_multiple(optarg, 1);
         else if (option == 'u')
             work.unoptimised = true;
+        else if (option == 'f')
+            work.overruns = true;
         else if (option == 'o')
             work.result_path = optarg;
         else
@@ -79,7 +84,7 @@ int main(int argc, char **argv)
     vkGetPhysicalDeviceProperties2(work.gpu.physical, &all);
     work.properties = all.properties;
     if (work.size == 0)
-        work.size = all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? CPU_SIZE : GPU_SIZE;
+        work.size = all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? CPU_SIZE : FULL_SIZE;
 
     printf("{\"device\":\"%s\",\"driver\":\"%s\",\"size\":%u,", all.properties.deviceName,
            driver.driverInfo, work.size);

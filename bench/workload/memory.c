@@ -11,6 +11,11 @@ uint32_t random_below(uint32_t *state, uint32_t limit)
     return (uint32_t)((uint64_t)*state * limit >> 32);
 }
 
+float random_between(uint32_t *state, float low, float high)
+{
+    return low + (high - low) * (float)random_below(state, 1024) / 1024;
+}
+
 void fill_buffer(struct gpu *gpu, VkBuffer buffer, const void *contents, size_t size)
 {
     VkCommandBuffer commands = gpu_begin(gpu);
@@ -46,7 +51,7 @@ struct image local_image(struct gpu *gpu, VkFormat format, VkExtent2D extent, ui
                            extent };
 }
 
-static VkSampler make_sampler(struct gpu *gpu)
+VkSampler make_trilinear_sampler(struct gpu *gpu)
 {
     VkSamplerCreateInfo info = { VK_TYPE(SAMPLER_CREATE_INFO), .magFilter = VK_FILTER_LINEAR,
                                  .minFilter = VK_FILTER_LINEAR,
@@ -66,7 +71,7 @@ void make_textures(struct gpu *gpu, uint32_t side, VkDescriptorImageInfo *out, u
     for (size_t i = 0; i < size; i++)
         noise.bytes[i] = (uint8_t)random_below(&seed, 256);
 
-    VkSampler sampler = make_sampler(gpu);
+    VkSampler sampler = make_trilinear_sampler(gpu);
     VkCommandBuffer commands = gpu_begin(gpu);
     for (uint32_t i = 0; i < count; i++) {
         struct image image =
@@ -91,26 +96,29 @@ void make_textures(struct gpu *gpu, uint32_t side, VkDescriptorImageInfo *out, u
     gpu_submit_and_wait(gpu, commands);
 }
 
-void save_buffer(struct workload *work, VkBuffer buffer, size_t size)
+void *read_buffer(struct gpu *gpu, VkBuffer buffer, size_t size)
 {
-    if (!work->result_path)
-        return;
-    struct gpu_buffer host = gpu_buffer(&work->gpu, size, TRANSFERS);
-    VkCommandBuffer commands = gpu_begin(&work->gpu);
+    struct gpu_buffer host = gpu_buffer(gpu, size, TRANSFERS);
+    VkCommandBuffer commands = gpu_begin(gpu);
     vkCmdCopyBuffer(commands, buffer, host.handle, 1, &(VkBufferCopy){ .size = size });
-    gpu_submit_and_wait(&work->gpu, commands);
-    test_write_file(work->result_path, host.bytes, size);
+    gpu_submit_and_wait(gpu, commands);
+    return host.bytes;
 }
 
-void save_image(struct workload *work, const struct image *image)
+void save_buffer(struct workload *work, VkBuffer buffer, size_t size)
+{
+    if (work->result_path)
+        test_write_file(work->result_path, read_buffer(&work->gpu, buffer, size), size);
+}
+
+void save_image(struct workload *work, const struct image *image, VkImageLayout layout)
 {
     if (!work->result_path)
         return;
     size_t size = (size_t)image->extent.width * image->extent.height * TEXEL_SIZE;
     struct gpu_buffer host = gpu_buffer(&work->gpu, size, TRANSFERS);
     VkCommandBuffer commands = gpu_begin(&work->gpu);
-    gpu_change_layout(commands, image->handle, VK_IMAGE_ASPECT_COLOR_BIT,
-                      VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
+    gpu_change_layout(commands, image->handle, VK_IMAGE_ASPECT_COLOR_BIT, layout,
                       VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
     VkBufferImageCopy copy = { .imageSubresource = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1 },
                                .imageExtent = { image->extent.width, image->extent.height, 1 } };

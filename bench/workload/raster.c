@@ -21,13 +21,14 @@ struct target make_target(struct gpu *gpu, VkExtent2D extent)
     return target;
 }
 
-VkPipeline make_raster_pipeline(struct workload *work, const struct target *target,
-                                VkPipelineLayout layout,
+VkPipeline make_raster_pipeline(struct workload *work, struct raster drawing,
+                                const struct target *target, VkPipelineLayout layout,
                                 const VkPipelineVertexInputStateCreateInfo *input)
 {
+    begin_compiling(work);
     VkPipelineShaderStageCreateInfo stages[] = {
-        load_stage(work, work->name, VK_SHADER_STAGE_VERTEX_BIT),
-        load_stage(work, work->name, VK_SHADER_STAGE_FRAGMENT_BIT),
+        load_stage(work, drawing.vertex, VK_SHADER_STAGE_VERTEX_BIT),
+        load_stage(work, drawing.fragment, VK_SHADER_STAGE_FRAGMENT_BIT),
     };
     VkRect2D area = { .extent = target->colour.extent };
     VkViewport viewport = { 0, 0, (float)area.extent.width, (float)area.extent.height, 0, 1 };
@@ -55,13 +56,16 @@ VkPipeline make_raster_pipeline(struct workload *work, const struct target *targ
     VkPipelineDepthStencilStateCreateInfo depth = {
         VK_TYPE(PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO),
         .depthTestEnable = VK_TRUE,
-        .depthWriteEnable = VK_TRUE,
-        .depthCompareOp = VK_COMPARE_OP_LESS,
+        .depthWriteEnable = drawing.pass != RASTER_AFTER_PREPASS,
+        .depthCompareOp =
+            drawing.pass == RASTER_AFTER_PREPASS ? VK_COMPARE_OP_EQUAL : VK_COMPARE_OP_LESS,
     };
     VkPipelineColorBlendStateCreateInfo blend = {
         VK_TYPE(PIPELINE_COLOR_BLEND_STATE_CREATE_INFO),
         .attachmentCount = 1,
-        .pAttachments = &(VkPipelineColorBlendAttachmentState){ .colorWriteMask = 0xf },
+        .pAttachments =
+            &(VkPipelineColorBlendAttachmentState){ .colorWriteMask =
+                                                        drawing.pass == RASTER_PREPASS ? 0 : 0xf },
     };
     VkGraphicsPipelineCreateInfo info = {
         VK_TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
@@ -77,7 +81,9 @@ VkPipeline make_raster_pipeline(struct workload *work, const struct target *targ
         .pColorBlendState = &blend,
         .layout = layout,
     };
-    return gpu_graphics_pipeline(&work->gpu, &info);
+    VkPipeline pipeline = gpu_graphics_pipeline(&work->gpu, &info);
+    end_compiling(work);
+    return pipeline;
 }
 
 void begin_rendering(VkCommandBuffer commands, const struct target *target, bool clear)

@@ -47,11 +47,6 @@ struct scene {
     uint32_t index_count;
 };
 
-static float random_between(uint32_t *seed, float low, float high)
-{
-    return low + (high - low) * (float)random_below(seed, 1024) / 1024;
-}
-
 static VkDescriptorBufferInfo upload(struct gpu *gpu, VkBufferUsageFlags usage,
                                      const void *contents, size_t size)
 {
@@ -208,8 +203,10 @@ void run_scene(struct workload *work)
         .vertexAttributeDescriptionCount = ARRAY_LEN(attributes),
         .pVertexAttributeDescriptions = attributes,
     };
-    scene.pipeline = make_raster_pipeline(work, &scene.target, scene.layout, &input);
+    scene.pipeline =
+        make_raster_pipeline(work, (struct raster){ .vertex = "scene", .fragment = "scene" },
+                             &scene.target, scene.layout, &input);
 
-    print_device_time(work, record_frame, &scene);
-    save_image(work, &scene.target.colour);
+    print_device_time(work, NULL, record_frame, &scene);
+    save_image(work, &scene.target.colour, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
 }

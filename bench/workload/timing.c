@@ -10,7 +10,8 @@
 
 struct times {
     double device_ms;
-    double cpu_ms; /* of every thread but ours; other processes barely disturb it */
+    double cpu_ms;        /* of every thread but ours; other processes barely disturb it */
+    struct elapsed whole; /* with preparing and recording */
 };
 
 double clock_ms(clockid_t clock)
@@ -23,9 +24,27 @@ static double other_threads_ms(void)
     return clock_ms(CLOCK_PROCESS_CPUTIME_ID) - clock_ms(CLOCK_THREAD_CPUTIME_ID);
 }
 
-static struct times time_round(struct workload *work, VkCommandBuffer commands, VkQueryPool queries,
-                               record_function *record, const void *data)
+void begin_compiling(struct workload *work)
 {
+    work->compiling.wall_ms -= clock_ms(CLOCK_MONOTONIC);
+    work->compiling.cpu_ms -= clock_ms(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+void end_compiling(struct workload *work)
+{
+    work->compiling.wall_ms += clock_ms(CLOCK_MONOTONIC);
+    work->compiling.cpu_ms += clock_ms(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+static struct times time_round(struct workload *work, VkCommandBuffer commands, VkQueryPool queries,
+                               record_function *prepare, record_function *record, const void *data)
+{
+    struct elapsed start = { clock_ms(CLOCK_MONOTONIC), clock_ms(CLOCK_PROCESS_CPUTIME_ID) };
+    if (prepare) {
+        VkCommandBuffer preparation = gpu_begin(&work->gpu);
+        prepare(preparation, data);
+        gpu_submit_and_wait(&work->gpu, preparation);
+    }
     gpu_begin_commands(commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     vkCmdResetQueryPool(commands, queries, 0, 2);
     gpu_barrier(commands);
@@ -41,10 +60,22 @@ static struct times time_round(struct workload *work, VkCommandBuffer commands, 
                                   sizeof(*ticks),
                                   VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
     double device_ns = (double)(ticks[1] - ticks[0]) * work->gpu.limits.timestampPeriod;
-    return (struct times){ device_ns / 1e6, cpu_ms };
+    return (struct times){ device_ns / 1e6,
+                           cpu_ms,
+                           { clock_ms(CLOCK_MONOTONIC) - start.wall_ms,
+                             clock_ms(CLOCK_PROCESS_CPUTIME_ID) - start.cpu_ms } };
 }
 
-void print_device_time(struct workload *work, record_function *record, const void *data)
+static struct times least_of(struct times a, struct times b)
+{
+    return (struct times){ fmin(a.device_ms, b.device_ms),
+                           fmin(a.cpu_ms, b.cpu_ms),
+                           { fmin(a.whole.wall_ms, b.whole.wall_ms),
+                             fmin(a.whole.cpu_ms, b.whole.cpu_ms) } };
+}
+
+void print_device_time(struct workload *work, record_function *prepare, record_function *record,
+                       const void *data)
 {
     struct gpu *gpu = &work->gpu;
     if (!work->gpu.limits.timestampComputeAndGraphics)
@@ -56,14 +87,16 @@ void print_device_time(struct workload *work, record_function *record, const voi
     VkCommandPool pool = gpu_command_pool(gpu, 0);
     VkCommandBuffer commands = gpu_allocate_commands(gpu, pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
 
-    /* A driver may compile on first use, so that round does not count. */
-    time_round(work, commands, queries, record, data);
-    struct times best = { INFINITY, INFINITY };
+    /* A driver may compile on first use, so what that round takes more counts as compile time. */
+    struct elapsed first = time_round(work, commands, queries, prepare, record, data).whole;
+    struct times best = { INFINITY, INFINITY, first };
     double enough = work->rounds > 1 ? test_seconds() + LEAST_SECONDS : 0;
     for (uint32_t round = 0; round < work->rounds || test_seconds() < enough; round++) {
         VK_MUST(vkResetCommandPool(gpu->device, pool, 0));
-        struct times now = time_round(work, commands, queries, record, data);
-        best = (struct times){ fmin(best.device_ms, now.device_ms), fmin(best.cpu_ms, now.cpu_ms) };
+        best = least_of(best, time_round(work, commands, queries, prepare, record, data));
     }
-    printf("\"ms\":%.6f,\"cpu_ms\":%.6f,", best.device_ms, best.cpu_ms);
+    printf("\"ms\":%.6f,\"cpu_ms\":%.6f,\"compile_ms\":%.3f,\"compile_cpu_ms\":%.3f,",
+           best.device_ms, best.cpu_ms,
+           work->compiling.wall_ms + first.wall_ms - best.whole.wall_ms,
+           work->compiling.cpu_ms + first.cpu_ms - best.whole.cpu_ms);
 }

@@ -1,0 +1,4 @@
+#version 460
+// build: --target-env vulkan1.2
+#extension GL_GOOGLE_include_directive : require
+#include "mesh-vertex.glsl"

@@ -1,0 +1,5 @@
+#version 460
+// build: --target-env vulkan1.2
+#extension GL_GOOGLE_include_directive : require
+#define SKIN
+#include "mesh-vertex.glsl"
