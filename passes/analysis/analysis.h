@@ -13,15 +13,17 @@ struct spvd_analysis {
     struct spvd_resources *resources;
     struct spvd_sources *sources;
     struct spvd_uniformity *uniformity;
-    struct spvd_map *halves;             /* by id */
-    struct spvd_struct_layout **layouts; /* by type */
-    struct spvd_origin **origins;        /* by id */
-    SPVD_LIST(spvd_id) unresolved;       /* ids whose origins wait for those of their operands */
-    bool *barriers_ahead;                /* by block, in exits.c */
-    struct spvd_cfg *cfgs;               /* by function */
-    struct spvd_branches *branches;      /* by function */
-    struct spvd_terms *terms;            /* by function */
-    struct spvd_writes *writes;          /* by function */
+    struct spvd_workgroup *workgroup;
+    struct spvd_map *halves;                /* by id */
+    struct spvd_struct_layout **layouts;    /* by type */
+    struct spvd_origin **origins;           /* by id */
+    SPVD_LIST(spvd_id) unresolved;          /* ids whose origins wait for those of their operands */
+    bool *barriers_ahead;                   /* by block, in exits.c */
+    struct spvd_cfg *cfgs;                  /* by function */
+    struct spvd_branches *branches;         /* by function */
+    struct spvd_terms *terms;               /* by function */
+    struct spvd_value_ranges *value_ranges; /* by function */
+    struct spvd_writes *writes;             /* by function */
 };
 
 #endif

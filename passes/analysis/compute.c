@@ -1,7 +1,5 @@
 #include "passes/analysis/compute.h"
 
-#define GLSL(name) (0x10000u + GLSLstd450##name)
-
 int64_t spvd_term_signed(const struct spvd_term *term)
 {
     uint32_t unused = term->width ? 64 - term->width : 0;
@@ -25,9 +23,9 @@ static bool is_defined(const struct spvd_term *term, const uint64_t *u, const in
     case SpvOpShiftRightLogical:
     case SpvOpShiftRightArithmetic:
         return u[1] < term->width;
-    case GLSL(UClamp):
+    case SPVD_GLSL_OPERATION(UClamp):
         return u[1] <= u[2];
-    case GLSL(SClamp):
+    case SPVD_GLSL_OPERATION(SClamp):
         return s[1] <= s[2];
     default:
         return true;
@@ -96,19 +94,19 @@ static uint64_t evaluate(uint32_t operation, const uint64_t *u, const int64_t *s
         return (s[0] > s[1]) == (operation == SpvOpSGreaterThan);
     case SpvOpSelect:
         return u[0] ? u[1] : u[2];
-    case GLSL(SAbs):
+    case SPVD_GLSL_OPERATION(SAbs):
         return s[0] < 0 ? 0 - u[0] : u[0];
-    case GLSL(UMin):
+    case SPVD_GLSL_OPERATION(UMin):
         return MIN(u[0], u[1]);
-    case GLSL(UMax):
+    case SPVD_GLSL_OPERATION(UMax):
         return MAX(u[0], u[1]);
-    case GLSL(SMin):
+    case SPVD_GLSL_OPERATION(SMin):
         return (uint64_t)MIN(s[0], s[1]);
-    case GLSL(SMax):
+    case SPVD_GLSL_OPERATION(SMax):
         return (uint64_t)MAX(s[0], s[1]);
-    case GLSL(UClamp):
+    case SPVD_GLSL_OPERATION(UClamp):
         return MIN(MAX(u[0], u[1]), u[2]);
-    case GLSL(SClamp):
+    case SPVD_GLSL_OPERATION(SClamp):
         return (uint64_t)MIN(MAX(s[0], s[1]), s[2]);
     default:
         *is_known = false;
@@ -135,7 +133,7 @@ uint32_t spvd_operation_of(const struct spvd_module *module, const uint32_t *ins
 {
     bool is_glsl = spvd_is_glsl(module, inst) && inst[4] < GLSLstd450Count;
     *first_word = is_glsl ? 5 : 3;
-    uint32_t operation = is_glsl ? GLSL(Bad) + inst[4] : spvd_inst_op(inst);
+    uint32_t operation = is_glsl ? SPVD_GLSL_OPERATION(Bad) + inst[4] : spvd_inst_op(inst);
     /* Every operation that spvd_compute knows is defined on ones. */
     const struct spvd_term one = { .width = 32, .value = 1 };
     struct spvd_term trial = { .operation = operation, .width = 32 };

@@ -6,6 +6,7 @@
 
 enum spvd_term_kind {
     SPVD_TERM_UNKNOWN,
+    SPVD_TERM_OPAQUE, /* nothing is known but that it equals itself */
     SPVD_TERM_CONSTANT,
     SPVD_TERM_OPERATION,
     SPVD_TERM_COUNTER, /* its operands are its first value and its next */
@@ -17,11 +18,13 @@ struct spvd_term {
     uint32_t operation; /* see spvd_operation_of */
     uint32_t operands[3];
     uint32_t width; /* bits */
-    uint32_t loop;  /* the innermost whose counter it depends on, or 0 */
-    spvd_id source; /* a counter's phi or variable */
+    uint32_t loop;  /* the innermost in whose rounds it may change, or 0 */
+    spvd_id source; /* a counter's phi or variable, or an opaque term's id */
     uint32_t visit;
     uint64_t value; /* with zeros above its width */
 };
+
+#define SPVD_GLSL_OPERATION(name) (0x10000u + GLSLstd450##name)
 
 /* A number for what an instruction computes, or 0 if spvd_compute cannot. Its operands start at
  * first_word. */

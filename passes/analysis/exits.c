@@ -45,7 +45,7 @@ const bool *spvd_barriers_ahead_of(struct spvd_analysis *analysis)
     return ahead;
 }
 
-static bool goes_straight_out(const struct spvd_cfg *cfg, uint32_t header, spvd_id label)
+bool spvd_goes_straight_out(const struct spvd_cfg *cfg, uint32_t header, spvd_id label)
 {
     for (int i = 0; i < MAX_EXIT_BLOCKS; i++) {
         uint32_t rpo = spvd_rpo_of(cfg, label);
@@ -112,7 +112,7 @@ struct spvd_exit spvd_find_exit(const struct spvd_cfg *cfg, uint32_t header, uin
             spvd_inst_op(branch) != SpvOpBranchConditional)
             continue;
         for (uint32_t word = 2; word <= 3; word++)
-            if (goes_straight_out(cfg, header, branch[word]))
+            if (spvd_goes_straight_out(cfg, header, branch[word]))
                 return (struct spvd_exit){ rpo, word == 2 };
     }
     return (struct spvd_exit){ 0 };

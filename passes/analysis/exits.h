@@ -13,6 +13,9 @@ struct spvd_exit {
     bool when;    /* the condition under which it leaves */
 };
 
+/* Whether a branch to that label leaves the loop or the function, with no other choice on its way.
+ */
+bool spvd_goes_straight_out(const struct spvd_cfg *cfg, uint32_t header, spvd_id label);
 /* The first one whose rpo is at least first. */
 struct spvd_exit spvd_find_exit(const struct spvd_cfg *cfg, uint32_t header, uint32_t first);
 /* Whether no round of a loop goes back without coming to that block. It errs towards false. */

@@ -39,6 +39,14 @@ static uint32_t add_term(struct spvd_terms *terms, struct spvd_term term)
     return terms->all.count - 1;
 }
 
+static uint32_t add_opaque(struct spvd_terms *terms, spvd_id id, uint32_t loop)
+{
+    uint32_t width = width_of(terms->module, spvd_type_of(terms->module, id));
+    return add_term(
+        terms,
+        (struct spvd_term){ .kind = SPVD_TERM_OPAQUE, .width = width, .loop = loop, .source = id });
+}
+
 static struct spvd_local *local_of(const struct spvd_terms *terms, spvd_id id)
 {
     uint32_t number = spvd_def_op(terms->module, id) == SpvOpVariable
@@ -89,6 +97,10 @@ uint32_t spvd_term_at(struct spvd_terms *terms, spvd_id id, uint32_t rpo)
                                      .width = width,
                                      .value = (uint64_t)value & UINT64_MAX >> (64 - width),
                                  });
+        *spvd_map_at(module->context, &terms->by_id, id) = number;
+    } else if (!number && width) {
+        /* It comes from outside the function's blocks. */
+        number = add_opaque(terms, id, 0);
         *spvd_map_at(module->context, &terms->by_id, id) = number;
     }
     /* After its loop, a counter has whichever value the last round left. */
@@ -152,13 +164,19 @@ static uint32_t operation_term(struct spvd_terms *terms, uint32_t rpo, const uin
     uint32_t count = spvd_inst_words(inst) - first;
     if (!term.operation || count == 0 || count > ARRAY_LEN(term.operands))
         return 0;
+    bool is_constant = true;
     for (uint32_t i = 0; i < count; i++) {
         term.operands[i] = spvd_term_at(terms, inst[first + i], rpo);
         if (!term.operands[i])
-            return 0;
-        term.loop = MAX(term.loop, terms->all.items[term.operands[i]].loop);
+            term.operands[i] = add_opaque(terms, inst[first + i], terms->branches->nodes[rpo].loop);
+        const struct spvd_term *operand = &terms->all.items[term.operands[i]];
+        term.loop = MAX(term.loop, operand->loop);
+        is_constant &= operand->kind == SPVD_TERM_CONSTANT;
     }
-    if (term.loop)
+    if ((term.operation == SpvOpBitcast || term.operation == SpvOpCopyObject) &&
+        terms->all.items[term.operands[0]].width == width)
+        return term.operands[0];
+    if (!is_constant)
         return add_term(terms, term);
     if (!spvd_compute(terms->all.items, &term))
         return 0;
@@ -184,8 +202,9 @@ static void define(struct spvd_terms *terms, uint32_t rpo, const uint32_t *inst)
         number = spvd_term_at(terms, inst[3], rpo);
     else if (spvd_inst_words(inst) == 7 && node->latch)
         number = counter_of(terms, inst[2], rpo, width);
-    if (number)
-        *spvd_map_at(module->context, &terms->by_id, inst[2]) = number;
+    if (!number)
+        number = add_opaque(terms, inst[2], node->loop);
+    *spvd_map_at(module->context, &terms->by_id, inst[2]) = number;
 }
 
 static void close_counter(struct spvd_terms *terms, uint32_t number)
@@ -249,7 +268,7 @@ bool spvd_slice_find(struct spvd_terms *terms, uint32_t term, struct spvd_slice 
     terms->all.items[term].visit = ++terms->visit;
     for (uint32_t i = 0; i < slice->count; i++) {
         const struct spvd_term *user = &terms->all.items[slice->items[i]];
-        if (user->kind == SPVD_TERM_UNKNOWN ||
+        if (user->kind == SPVD_TERM_UNKNOWN || user->kind == SPVD_TERM_OPAQUE ||
             (user->kind == SPVD_TERM_COUNTER && (!user->operands[0] || !user->operands[1])))
             return false;
         for (size_t k = 0; k < ARRAY_LEN(user->operands) && user->operands[k]; k++) {

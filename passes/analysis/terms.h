@@ -1,5 +1,5 @@
-/* A function's integers and booleans as expressions of its loops' counters. A counter is a phi in a
- * loop's header, or a local variable that the loop stores to. */
+/* A function's integers and booleans as expressions of its loops' counters and of opaque values. A
+ * counter is a phi in a loop's header, or a local variable that the loop stores to. */
 #ifndef SPVD_PASSES_ANALYSIS_TERMS_H
 #define SPVD_PASSES_ANALYSIS_TERMS_H
 
@@ -27,7 +27,7 @@ struct spvd_slice {
     uint32_t items[SPVD_MAX_SLICE];
     uint32_t count;
 };
-/* Returns false if that is too much, or includes something unknown. */
+/* Returns false if that is too much, or includes something unknown or opaque. */
 bool spvd_slice_find(struct spvd_terms *terms, uint32_t term, struct spvd_slice *slice);
 /* Sets each term's value to that of the first round of a loop, or of its next round. The slice's
  * counters must all be that loop's. Returns false if a value is undefined. */

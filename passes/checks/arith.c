@@ -94,19 +94,46 @@ static void check_output(struct spvd_guard *g, const uint32_t *store)
            stores_finite);
 }
 
+/* These say whether an instruction in the block at rpo may have that fault. */
+
+static bool is_signed_division(uint32_t op)
+{
+    return op == SpvOpSDiv || op == SpvOpSRem || op == SpvOpSMod;
+}
+
+static bool may_divide_by_zero(struct spvd_guard *g, const uint32_t *inst, uint32_t rpo)
+{
+    uint32_t op = spvd_inst_op(inst);
+    return (is_signed_division(op) || op == SpvOpUDiv || op == SpvOpUMod) &&
+           spvd_may_lie_in(g->module, inst[4], 0, 0) &&
+           spvd_range_at(g->analysis, g->cfg, inst[4], rpo).least == 0;
+}
+
+static bool may_overflow(struct spvd_guard *g, const uint32_t *inst, uint32_t rpo)
+{
+    return is_signed_division(spvd_inst_op(inst)) && spvd_may_lie_in(g->module, inst[4], -1, -1) &&
+           spvd_range_at(g->analysis, g->cfg, inst[4], rpo).most == UINT32_MAX;
+}
+
+static bool may_shift_too_far(struct spvd_guard *g, const uint32_t *inst, uint32_t rpo)
+{
+    uint32_t op = spvd_inst_op(inst);
+    if (op < SpvOpShiftRightLogical || op > SpvOpShiftLeftLogical)
+        return false;
+    uint32_t width = spvd_scalar_bits(g->module, inst[1]);
+    return (spvd_may_lie_in(g->module, inst[4], width, INT64_MAX) ||
+            spvd_may_lie_in(g->module, inst[4], INT64_MIN, -1)) &&
+           spvd_range_at(g->analysis, g->cfg, inst[4], rpo).most >= width;
+}
+
 static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
 {
-    const struct spvd_module *module = g->module;
     uint32_t op = spvd_inst_op(inst);
-    bool is_signed_division = op == SpvOpSDiv || op == SpvOpSRem || op == SpvOpSMod;
-    if ((is_signed_division || op == SpvOpUDiv || op == SpvOpUMod) &&
-        spvd_may_lie_in(module, inst[4], 0, 0))
+    if (may_divide_by_zero(g, inst, g->rpo))
         expect(g, inst, inst[1], SPVD_ARITHMETIC_DIVISION_BY_ZERO, divides_by_something);
-    if (is_signed_division && spvd_may_lie_in(module, inst[4], -1, -1))
+    if (may_overflow(g, inst, g->rpo))
         expect(g, inst, inst[1], SPVD_ARITHMETIC_DIVISION_OVERFLOW, has_quotient);
-    if (op >= SpvOpShiftRightLogical && op <= SpvOpShiftLeftLogical &&
-        (spvd_may_lie_in(module, inst[4], spvd_scalar_bits(module, inst[1]), INT64_MAX) ||
-         spvd_may_lie_in(module, inst[4], INT64_MIN, -1)))
+    if (may_shift_too_far(g, inst, g->rpo))
         expect(g, inst, inst[1], SPVD_ARITHMETIC_SHIFT, shifts_within_width);
     if (op == SpvOpConvertFToS || op == SpvOpConvertFToU)
         expect(g, inst, inst[1], SPVD_ARITHMETIC_CONVERSION, fits_integer);

@@ -47,6 +47,16 @@ static spvd_id check_index(struct spvd_guard *g, struct spvd_site site, spvd_id 
                                  [SPVD_VALUE_WHERE] = index, [SPVD_VALUE_LIMIT] = length });
 }
 
+static bool is_proven_inside(struct spvd_guard *g, spvd_id type, spvd_id index, uint32_t rpo)
+{
+    const uint32_t *def = spvd_def(g->module, type);
+    uint32_t op = spvd_inst_op(def);
+    int64_t length = op == SpvOpTypeVector || op == SpvOpTypeMatrix ? def[3] : 0;
+    if (op == SpvOpTypeArray && !spvd_constant_value(g->module, def[3], &length))
+        return false;
+    return index && spvd_range_at(g->analysis, g->cfg, index, rpo).most < MIN(length, INT32_MAX);
+}
+
 /* Returns the same for all of its indices. */
 static spvd_id check_pointer(struct spvd_guard *g, const uint32_t *inst, uint32_t word)
 {
@@ -67,7 +77,7 @@ static spvd_id check_pointer(struct spvd_guard *g, const uint32_t *inst, uint32_
     site.index = origin->run_time_steps;
     for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
         site.index -= step->index != 0;
-        if (step->member)
+        if (step->member || is_proven_inside(g, step->container, step->index, g->rpo))
             continue;
         struct spvd_operand index =
             step->index ? spvd_index_operand(g->rt, step->index) : spvd_index_literal(step->value);
@@ -155,6 +165,8 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
     const struct spvd_op_info *info = spvd_op_info(op);
     if (op == SpvOpVectorExtractDynamic || op == SpvOpVectorInsertDynamic) {
         bool is_read = op == SpvOpVectorExtractDynamic;
+        if (is_proven_inside(g, spvd_type_of(g->module, inst[3]), inst[is_read ? 4 : 5], g->rpo))
+            return;
         struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_LOCAL);
         site.access = is_read ? SPVD_ACCESS_READ : SPVD_ACCESS_WRITE;
         spvd_cursor_before(g->b, inst);

@@ -1,6 +1,7 @@
 /* loop: a loop that passes the root's budget is reported and ended, so that a hang has a line
  * number. Where a barrier lies ahead it is only reported: the others would wait for ever, or meet
- * this invocation at the wrong barrier. */
+ * this invocation at the wrong barrier. A loop of few rounds cannot hang, and has no counter: with
+ * one a driver could neither unroll it nor see that it never goes back. */
 #include "passes/analysis/exits.h"
 #include "passes/guard/faults.h"
 #include "passes/runtime/memory.h"
@@ -42,21 +43,20 @@ static spvd_id load_budget(struct spvd_guard *g)
 }
 
 /* A loop that is not ended may never come to a later report. */
-static void report_at_once(struct spvd_guard *g, const struct spvd_site *site, spvd_id rounds,
-                           spvd_id budget)
+static void report_at_once(struct spvd_guard *g, const struct spvd_site *site, spvd_id is_over,
+                           spvd_id rounds, spvd_id budget)
 {
     struct spvd_builder *b = g->b;
     spvd_id zero = spvd_u32(b, 0);
     spvd_id is_first = spvd_test(b, SpvOpIEqual, spvd_math_k(b, SpvOpISub, rounds, 1), budget);
     struct spvd_if passed =
-        spvd_if_begin(b, spvd_and(b, is_first, spvd_test(b, SpvOpINotEqual, rounds, zero)),
-                      SpvSelectionControlDontFlattenMask);
+        spvd_if_begin(b, spvd_and(b, is_first, is_over), SpvSelectionControlDontFlattenMask);
     spvd_write_fault(g->rt, spvd_u32(b, spvd_site_add(g, site)),
                      (spvd_id[]){ zero, zero, zero, zero, zero, budget });
     spvd_if_end(b, &passed);
 }
 
-static void count_round(struct spvd_guard *g, struct loops *loops)
+static void count_round(struct spvd_guard *g, struct loops *loops, spvd_id specialized_limit)
 {
     struct spvd_builder *b = g->b;
     bool may_end = !spvd_barriers_ahead_of(g->analysis)[block_at(g, g->rpo)];
@@ -73,7 +73,11 @@ static void count_round(struct spvd_guard *g, struct loops *loops)
     spvd_id counter = spvd_variable(b, SpvStorageClassFunction, b->u32, zero, "spvd_rounds");
     spvd_id rounds = spvd_value(b, SpvOpLoad, b->u32, counter);
     spvd_emit(b, SpvOpStore, counter, spvd_math_k(b, SpvOpIAdd, rounds, 1));
-    spvd_id is_over = spvd_test(b, SpvOpUGreaterThan, rounds, budget);
+    /* Once it has the constant, a driver drops the counter of a short loop, and can unroll that. */
+    spvd_id is_long = specialized_limit
+                          ? spvd_test_k(b, SpvOpUGreaterThan, specialized_limit, SPVD_FEW_ROUNDS)
+                          : 0;
+    spvd_id is_over = spvd_and(b, is_long, spvd_test(b, SpvOpUGreaterThan, rounds, budget));
     loops->counters[block_at(g, g->cfg->nodes[g->rpo].merge)] = counter;
     if (exit.rpo)
         loops->exits[block_at(g, exit.rpo)] = (struct exit){ is_over, exit.when };
@@ -84,7 +88,7 @@ static void count_round(struct spvd_guard *g, struct loops *loops)
     if (site.flags & SPVD_SITE_LOOP_ENDS)
         spvd_expect(g, &site, spvd_not(b, is_over), values);
     else
-        report_at_once(g, &site, rounds, budget);
+        report_at_once(g, &site, is_over, rounds, budget);
     if (returns)
         spvd_return_early_if(g, is_over);
 }
@@ -97,8 +101,11 @@ static void start_block(struct spvd_guard *g)
     const struct spvd_node *node = &g->cfg->nodes[g->rpo];
     if (loops->counters[block_at(g, g->rpo)])
         spvd_emit(g->b, SpvOpStore, loops->counters[block_at(g, g->rpo)], spvd_u32(g->b, 0));
-    if (node->is_loop && node->merge)
-        count_round(g, loops);
+    if (!node->is_loop || !node->merge)
+        return;
+    struct spvd_rounds rounds = spvd_rounds_of(g->analysis, g->cfg, g->rpo);
+    if (!rounds.are_few)
+        count_round(g, loops, rounds.limit);
 }
 
 static void force_exit(struct spvd_guard *g)

@@ -6,7 +6,7 @@
 
 #include "passes/analysis/access.h"
 #include "passes/analysis/calls.h"
-#include "passes/analysis/cfg.h"
+#include "passes/analysis/value_ranges.h"
 #include "passes/guard/checker.h"
 #include "passes/runtime/runtime.h"
 

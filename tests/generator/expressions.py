@@ -74,5 +74,6 @@ def variable(name: str, signed: bool = False) -> Expression:
 
 
 INVOCATION = Expression("gl_GlobalInvocationID.x", lambda frame: frame.invocation)
+LOCAL_INVOCATION = Expression("gl_LocalInvocationID.x", lambda frame: frame.invocation)
 # Everything that is read goes into it, so that no optimiser may drop a read.
 SUM = variable("sum")

@@ -19,7 +19,7 @@ from blocks import (
     Vector,
     round_up,
 )
-from expressions import INVOCATION, SUM, Expression, argument, constant, variable
+from expressions import INVOCATION, LOCAL_INVOCATION, SUM, Expression, argument, constant, variable
 from shader import COUNTS, OFFSETS, PICKS, STRIDES, Shader
 from statements import (
     BREAK,
@@ -37,6 +37,7 @@ from statements import (
     Place,
     Statement,
     Store,
+    TileLoad,
 )
 
 FIXED_TAIL_LENGTH = 48
@@ -57,7 +58,8 @@ class Inventor:
         self.dice = random.Random(seed)
         target = self.dice.choice(["vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.2"])
         sized = target != "vulkan1.0" and self.chance(0.4)
-        self.shader = Shader(target, self.dice.choice([1, 1, 5, 11]), sized, seed % 3 == 0)
+        invocations, tile_length = self.dice.choice([1, 1, 5, 11]), self.dice.choice([11, 16, 40])
+        self.shader = Shader(target, invocations, sized, seed % 3 == 0, tile_length)
         self.counter_count = 0
         self.uniform_reads: set[tuple[Buffer, str]] = set()
 
@@ -181,7 +183,21 @@ class Inventor:
             shape += path if isinstance(kind, Struct) else "[]"
         return place, shape
 
+    def tile_access(self, scope: Scope) -> Statement:
+        """Often with an index that can just be proved to fit, or just cannot."""
+        length = self.shader.tile_length
+        edge = length + self.dice.choice([0, 0, 1])
+        index = self.dice.choice([self.long_index(scope), *scope.numbers, LOCAL_INVOCATION])
+        bounded = [index.cast(False).apply("%", edge), index.apply("&", edge - 1), index, index]
+        load = TileLoad(self.dice.choice(bounded), length)
+        tests = [index.apply("<", edge), index.apply("<=", edge - 1)]
+        if self.chance(0.3):
+            return If(self.dice.choice(tests), [load])
+        return If(index.apply(">=", edge), [], [load]) if self.chance(0.15) else load
+
     def access(self, scope: Scope) -> Statement:
+        if self.chance(0.2):
+            return self.tile_access(scope)
         buffer = self.dice.choice(self.shader.buffers)
         is_written = buffer.owner is not None and self.chance(0.55)
         place, shape = self.place(buffer, scope, is_written)

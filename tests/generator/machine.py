@@ -86,14 +86,15 @@ class Machine:
         offset = access.offset if exact else {"not_in": [0, limit - access.size + 1]}
         return "buffer-bounds", {**fields, **descriptor, "limit": limit, "offset": offset}
 
+    def fault(self, line: int, kind: str, invocation: int, fields: Json) -> None:
+        self.faults[line, kind].append({**fields, "invocation": [invocation, 0, 0]})
+
     def admit(self, access: Access) -> bytearray | None:
         """The buffer's bytes, or None after a fault."""
         fault = self.judge(access)
         if fault:
             kind, fields = fault
-            self.faults[access.line, kind].append(
-                {**fields, "invocation": [access.invocation, 0, 0]}
-            )
+            self.fault(access.line, kind, access.invocation, fields)
             return None
         end = access.offset + access.size
         self.reached[access.slot] = max(self.reached.get(access.slot, 0), end)

@@ -12,6 +12,7 @@ from machine import Inputs, Json, Machine, Slot, UnpredictableError, capacity, f
 from shader import COUNTS, OFFSETS, PICKS, STRIDES, Shader
 
 TRIES = 40
+PASSES = ["index", "bounds", "address", "local"]
 # Near the ends of buffers, and where a product with a stride, or a sum, wraps.
 WILD_VALUES = [2, 3, 7, 20, 47, 48, 1000, 1 << 26, 1 << 27, 1 << 28, 1 << 29, 1 << 30, 0x15555556]
 WILD_VALUES += [0x7FFFFFFD, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFC, 0xFFFFFFFE, 0xFFFFFFFF]
@@ -106,4 +107,4 @@ def make_case(shader: Shader, seed: int) -> Json:
         if run:
             runs.append({"name": f"{number}, {kind.__name__}", **run})
     variants = [] if shader.has_whole_loads else ["optimised"]
-    return {"features": shader.features(), "variants": variants, "runs": runs}
+    return {"features": shader.features(), "passes": PASSES, "variants": variants, "runs": runs}

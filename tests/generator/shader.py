@@ -35,6 +35,7 @@ class Shader:
     has_sized_types: bool
     # Of matrices, arrays and structs. The optimiser may split these, which changes what fails.
     has_whole_loads: bool
+    tile_length: int  # of a shared array
     structs: list[Struct] = field(default_factory=list)
     buffers: list[Buffer] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)
@@ -55,6 +56,7 @@ class Shader:
             lines.append(f"struct {struct.name} {{ {members} }};")
         lines.append("layout(binding = 0) buffer Sums { uint sums[]; };")
         lines += [buffer.declaration() for buffer in self.buffers]
+        lines.append(f"shared uint tile[{self.tile_length}];")
         arguments = [f"uint a{i};" for i in range(ARGUMENT_COUNT)]
         arguments += [f"B{buffer.binding} b{buffer.binding};" for buffer in addresses]
         lines.append(f"layout(push_constant) uniform Args {{ {' '.join(arguments)} }} args;")
@@ -62,6 +64,11 @@ class Shader:
         for function in self.functions:
             function.write(lines)
         lines += ["void main() {", f"    uint sum = {INVOCATION.text} + 1u;"]
+        lines += [
+            f"    for (uint i = {INVOCATION.text}; i < tile.length(); i += {self.invocations}u)",
+            "        tile[i] = i + 1u;",
+            "    barrier();",
+        ]
         write_all([*self.main.body, FINISH], lines, "")
         return "\n".join([*lines, "}", ""])
 

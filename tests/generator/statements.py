@@ -155,6 +155,26 @@ class Atomic:
 
 
 @dataclass
+class TileLoad:
+    """Reads the shared array, each of whose words is one more than its index."""
+
+    index: Expression
+    length: int
+    line: int = 0
+
+    def write(self, lines: list[str], indent: str) -> None:
+        lines.append(f"{indent}sum = sum * {FACTOR}u + tile[{self.index.text}];")
+        self.line = len(lines)
+
+    def run(self, frame: Frame) -> None:
+        index = self.index.bits(frame)
+        if index >= self.length:
+            fields = {"access": "read", "index": to_signed(index), "limit": self.length}
+            frame.machine.fault(self.line, "local-bounds", frame.invocation, fields)
+        add_to_sum(frame, index + 1 if index < self.length else 0)
+
+
+@dataclass
 class Assign:
     target: Expression
     value: Expression

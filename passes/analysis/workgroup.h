@@ -1,0 +1,11 @@
+/* What the size of a workgroup says about the built-ins that number its invocations. */
+#ifndef SPVD_PASSES_ANALYSIS_WORKGROUP_H
+#define SPVD_PASSES_ANALYSIS_WORKGROUP_H
+
+#include "passes/analysis/analysis.h"
+
+/* The most that a word can be, if it is LocalInvocationIndex or a component of LocalInvocationId,
+ * and no specialization changes the size. Else all ones. */
+uint32_t spvd_most_local_id(struct spvd_analysis *analysis, spvd_id id);
+
+#endif
