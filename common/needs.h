@@ -8,7 +8,7 @@ enum { SPVD_GROUP_ALL = 0x1 };
 
 enum spvd_need {
     SPVD_NEEDS_FAULTS = 0x1,      /* it records faults, so a loop that may hang must report them */
-    SPVD_NEEDS_EVERY_ROUND = 0x2, /* no loop may run as a fast copy, which calls no hook */
+    SPVD_NEEDS_EVERY_ROUND = 0x2, /* no loop may run as a fast copy, in which nothing is checked */
     SPVD_NEEDS_DESCRIPTORS = 0x4, /* a probe has its descriptor */
     /* Only one check has each of these, and its switch in the root turns that part off. A fast
      * loop tests the first three before it starts. */

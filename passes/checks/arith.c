@@ -2,6 +2,7 @@
  * position or a colour. It only reports. */
 #include "passes/analysis/outputs.h"
 #include "passes/guard/faults.h"
+#include "passes/guard/forecast.h"
 
 /* Each of these says whether one component is sound. */
 
@@ -142,7 +143,29 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
         check_output(g, inst);
 }
 
+static void foresee_instruction(struct spvd_guard *g, struct spvd_forecast *forecast,
+                                const uint32_t *inst)
+{
+    struct spvd_builder *b = g->b;
+    uint32_t op = spvd_inst_op(inst);
+    forecast->is_refused |=
+        op == SpvOpConvertFToS || op == SpvOpConvertFToU ||
+        (op == SpvOpStore && spvd_role_of_store(g->analysis, inst) != SPVD_OUTPUT_OTHER);
+    spvd_id bound;
+    if (may_divide_by_zero(g, inst, forecast->rpo) &&
+        (bound = spvd_foresee_bound(forecast, inst[4], SPVD_LEAST)))
+        spvd_demand(forecast, spvd_test_k(b, SpvOpINotEqual, bound, 0));
+    if (may_overflow(g, inst, forecast->rpo) &&
+        (bound = spvd_foresee_bound(forecast, inst[4], SPVD_MOST)))
+        spvd_demand(forecast, spvd_test_k(b, SpvOpINotEqual, bound, UINT32_MAX));
+    if (may_shift_too_far(g, inst, forecast->rpo) &&
+        (bound = spvd_foresee_bound(forecast, inst[4], SPVD_MOST)))
+        spvd_demand(forecast,
+                    spvd_test_k(b, SpvOpULessThan, bound, spvd_scalar_bits(g->module, inst[1])));
+}
+
 const struct spvd_hooks spvd_arith_hooks = {
+    .foresee = foresee_instruction,
     .classes = SPVD_CLASS_BIT(ARITHMETIC) | SPVD_CLASS_BIT(ACCESS),
     .instruction = check_instruction,
 };

@@ -2,6 +2,7 @@
 #include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
 #include "passes/guard/faults.h"
+#include "passes/guard/forecast.h"
 
 static bool is_checked_storage(uint32_t storage)
 {
@@ -26,6 +27,12 @@ static bool find_length(struct spvd_guard *g, spvd_id type, struct spvd_operand 
     return true;
 }
 
+static bool is_plainly_inside(struct spvd_operand index, struct spvd_operand length)
+{
+    return index.kind == SPVD_OPERAND_CONSTANT && length.kind == SPVD_OPERAND_CONSTANT &&
+           index.word < length.word;
+}
+
 /* Returns the condition under which it is in range, or 0 if it always is. */
 static spvd_id check_index(struct spvd_guard *g, struct spvd_site site, spvd_id type,
                            struct spvd_operand index)
@@ -35,8 +42,7 @@ static spvd_id check_index(struct spvd_guard *g, struct spvd_site site, spvd_id 
         spvd_sites_decline(g->sites, site, "the length that the index runs over is not known");
         return 0;
     }
-    if (index.kind == SPVD_OPERAND_CONSTANT && length.kind == SPVD_OPERAND_CONSTANT &&
-        index.word < length.word)
+    if (is_plainly_inside(index, length))
         return 0;
     site.offset = index.kind == SPVD_OPERAND_CONSTANT ? index.word : 0;
     site.size = length.kind == SPVD_OPERAND_CONSTANT ? length.word : 0;
@@ -185,7 +191,43 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
     }
 }
 
+/* The index is constant where it is 0. */
+static void foresee_index(struct spvd_guard *g, struct spvd_forecast *forecast, spvd_id type,
+                          spvd_id index, int64_t constant)
+{
+    struct spvd_operand length;
+    if (is_proven_inside(g, type, index, forecast->rpo))
+        return;
+    spvd_id most = index ? spvd_foresee_bound(forecast, index, SPVD_MOST) : 0;
+    if (!forecast->intervals || !find_length(g, type, &length))
+        return;
+    struct spvd_operand last = index ? spvd_run_time(most) : spvd_index_literal(constant);
+    if (!is_plainly_inside(last, length))
+        spvd_demand(forecast, spvd_test(g->b, SpvOpULessThan, spvd_use(g->rt, last),
+                                        spvd_use(g->rt, length)));
+}
+
+/* A counted loop has no call, memory copy, ray query or cooperative operation. */
+static void foresee_instruction(struct spvd_guard *g, struct spvd_forecast *forecast,
+                                const uint32_t *inst)
+{
+    const struct spvd_module *module = g->module;
+    uint32_t op = spvd_inst_op(inst);
+    if (op == SpvOpVectorExtractDynamic || op == SpvOpVectorInsertDynamic)
+        foresee_index(g, forecast, spvd_type_of(module, inst[3]),
+                      inst[op == SpvOpVectorExtractDynamic ? 4 : 5], 0);
+    spvd_id pointer = spvd_inst_word(inst, spvd_op_info(op)->result_at + 1u);
+    if (spvd_op_info(op)->op_class != SPVD_CLASS_ACCESS ||
+        !is_checked_storage(spvd_storage_class(module, spvd_type_of(module, pointer))))
+        return;
+    for (const struct spvd_step *step = spvd_origin_of(g->analysis, pointer, inst)->steps; step;
+         step = step->outer)
+        if (!step->member)
+            foresee_index(g, forecast, step->container, step->index, step->value);
+}
+
 const struct spvd_hooks spvd_local_hooks = {
+    .foresee = foresee_instruction,
     .classes = SPVD_CLASS_BIT(ACCESS) | SPVD_CLASS_BIT(CALL) | SPVD_CLASS_BIT(EXTENDED) |
                SPVD_CLASS_BIT(OTHER),
     .instruction = check_instruction,

@@ -4,6 +4,7 @@
  * one a driver could neither unroll it nor see that it never goes back. */
 #include "passes/analysis/exits.h"
 #include "passes/guard/faults.h"
+#include "passes/guard/forecast.h"
 #include "passes/runtime/memory.h"
 #include "passes/runtime/records.h"
 
@@ -56,6 +57,11 @@ static void report_at_once(struct spvd_guard *g, const struct spvd_site *site, s
     spvd_if_end(b, &passed);
 }
 
+static spvd_id budget_of(struct spvd_guard *g)
+{
+    return SPVD_SHARE(g->rt, &loops_of(g)->budget, g->b->u32, "spvd_loop_budget", load_budget(g));
+}
+
 static void count_round(struct spvd_guard *g, struct loops *loops, spvd_id specialized_limit)
 {
     struct spvd_builder *b = g->b;
@@ -69,7 +75,7 @@ static void count_round(struct spvd_guard *g, struct loops *loops, spvd_id speci
     site.flags = SPVD_SITE_HAS_COUNT | (exit.rpo || returns ? SPVD_SITE_LOOP_ENDS : 0);
 
     spvd_id zero = spvd_u32(b, 0);
-    spvd_id budget = SPVD_SHARE(g->rt, &loops->budget, b->u32, "spvd_loop_budget", load_budget(g));
+    spvd_id budget = budget_of(g);
     spvd_id counter = spvd_variable(b, SpvStorageClassFunction, b->u32, zero, "spvd_rounds");
     spvd_id rounds = spvd_value(b, SpvOpLoad, b->u32, counter);
     spvd_emit(b, SpvOpStore, counter, spvd_math_k(b, SpvOpIAdd, rounds, 1));
@@ -122,7 +128,18 @@ static void force_exit(struct spvd_guard *g)
                              : spvd_and(b, own, spvd_not(b, exit.is_over));
 }
 
+static void foresee_rounds(struct spvd_guard *g, struct spvd_forecast *forecast,
+                           const uint32_t *inst)
+{
+    if (spvd_inst_op(inst) != SpvOpLoopMerge || !forecast->intervals ||
+        spvd_rounds_of(g->analysis, g->cfg, forecast->rpo).are_few)
+        return;
+    spvd_id later = spvd_later_rounds(forecast->intervals);
+    spvd_demand(forecast, spvd_test(g->b, SpvOpULessThan, later, budget_of(g)));
+}
+
 const struct spvd_hooks spvd_loop_hooks = {
+    .foresee = foresee_rounds,
     .block_start = start_block,
     .block_end = force_exit,
 };

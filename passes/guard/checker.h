@@ -6,6 +6,7 @@
 #include "passes/ir/context.h"
 
 struct spvd_descriptor;
+struct spvd_forecast;
 struct spvd_guard;
 struct spvd_probe;
 
@@ -15,6 +16,9 @@ struct spvd_hooks {
     void (*access)(struct spvd_guard *g, struct spvd_probe *probe);
     /* In place of that in a fast loop, for a descriptor that is the same for the invocation. */
     void (*fast_access)(struct spvd_guard *g, struct spvd_descriptor *descriptor);
+    /* For each instruction of a loop that may run as a fast copy, in which no other hook does. It
+     * rules out whatever the check could find there. */
+    void (*foresee)(struct spvd_guard *g, struct spvd_forecast *forecast, const uint32_t *inst);
     /* For each instruction whose SPVD_CLASS_BIT is in classes. */
     uint32_t classes;
     void (*instruction)(struct spvd_guard *g, const uint32_t *inst);

@@ -2,7 +2,7 @@
 
 #include "passes/analysis/bounded.h"
 #include "passes/guard/descriptors.h"
-#include "passes/guard/intervals.h"
+#include "passes/guard/forecast.h"
 #include "passes/runtime/push.h"
 #include "passes/runtime/ranges.h"
 
@@ -42,13 +42,6 @@ static bool is_better_unrolled(const struct spvd_counted_loop *loop)
     return spvd_constant_value(module, loop->limit, &limit) && limit <= FEW_ROUNDS * step;
 }
 
-static bool index_has_bounds(const struct spvd_counted_loop *loop, spvd_id index, uint32_t rpo)
-{
-    /* Before the test, the counter has no limit yet. */
-    return spvd_has_bounds(loop, index) &&
-           (rpo > loop->test_rpo || spvd_change_of(loop, index) == SPVD_UNCHANGING);
-}
-
 static bool can_be_foreseen(const struct spvd_guard *g, const struct spvd_access *access,
                             uint32_t rpo)
 {
@@ -70,11 +63,11 @@ static bool can_be_foreseen(const struct spvd_guard *g, const struct spvd_access
     }
     for (const struct spvd_step *step = origin->steps; step; step = step->outer)
         if (step->index &&
-            (step->may_be_negative || !index_has_bounds(loop, step->index, rpo) ||
+            (step->may_be_negative || !spvd_is_foreseeable(loop, step->index, rpo) ||
              (origin->kind == SPVD_ORIGIN_ADDRESS && step->stride % MAX(access->alignment, 1))))
             return false;
     return access->footprint != SPVD_FOOTPRINT_TEXEL ||
-           index_has_bounds(loop, access->operand, rpo);
+           spvd_is_foreseeable(loop, access->operand, rpo);
 }
 
 static bool list_accesses(struct spvd_guard *g)
@@ -104,6 +97,19 @@ static bool list_accesses(struct spvd_guard *g)
         }
     }
     return loop->count <= fast->access_count * MAX_INSTRUCTIONS_AN_ACCESS;
+}
+
+static struct spvd_forecast ask_checks(struct spvd_guard *g, struct spvd_intervals *intervals)
+{
+    const struct spvd_counted_loop *loop = g->fast_loops->loop;
+    struct spvd_forecast forecast = { .loop = loop, .intervals = intervals };
+    for (uint32_t k = 0; k < g->checker_count; k++) {
+        for (uint32_t i = 0; g->checkers[k].hooks->foresee && i < loop->count; i++) {
+            forecast.rpo = loop->insts[i].rpo;
+            g->checkers[k].hooks->foresee(g, &forecast, loop->insts[i].inst);
+        }
+    }
+    return forecast;
 }
 
 static bool find_descriptors(struct spvd_guard *g)
@@ -198,7 +204,7 @@ static spvd_id all_are_safe(struct spvd_guard *g)
 {
     struct spvd_fast_loops *fast = g->fast_loops;
     struct spvd_intervals intervals = { .g = g, .loop = fast->loop };
-    spvd_id safe = 0;
+    spvd_id safe = ask_checks(g, &intervals).holds;
     for (const struct loop_access *each = fast->accesses;
          each < fast->accesses + fast->access_count; each++) {
         if (each->descriptor)
@@ -277,7 +283,7 @@ void spvd_add_fast_loop(struct spvd_guard *g)
     struct spvd_fast_loops *fast = g->fast_loops;
     const struct spvd_counted_loop *loop = fast->loop;
     if (!spvd_counted_loop_find(fast->loop, g->cfg, g->rpo) || is_better_unrolled(loop) ||
-        !list_accesses(g))
+        !list_accesses(g) || ask_checks(g, NULL).is_refused)
         return;
     spvd_cursor_to(b, b->block->tail);
     if (!find_descriptors(g))

@@ -83,7 +83,7 @@ static spvd_id early_word(struct spvd_intervals *intervals, spvd_id id)
     return as_word(b, spvd_early_value(intervals, id), spvd_type_of(b->module, id));
 }
 
-static spvd_id exact(struct spvd_intervals *intervals, uint32_t op, spvd_id left, spvd_id right)
+spvd_id spvd_exact(struct spvd_intervals *intervals, uint32_t op, spvd_id left, spvd_id right)
 {
     spvd_id high;
     spvd_id low = spvd_wide_math(intervals->g->b, op, left, right, &high);
@@ -114,8 +114,7 @@ static spvd_id first_value(struct spvd_intervals *intervals, const struct spvd_l
     return as_word(b, is_phi ? start : spvd_value(b, SpvOpLoad, def->inst[1], start), def->inst[1]);
 }
 
-/* Where the loop has no round at all, the result is of no consequence. */
-static spvd_id later_rounds(struct spvd_intervals *intervals)
+spvd_id spvd_later_rounds(struct spvd_intervals *intervals)
 {
     struct spvd_builder *b = intervals->g->b;
     const struct spvd_counted_loop *loop = intervals->loop;
@@ -128,7 +127,7 @@ static spvd_id later_rounds(struct spvd_intervals *intervals)
     if (!loop->is_inclusive)
         last = spvd_math_k(b, SpvOpISub, last, 1);
     /* The counter must not wrap past its limit. */
-    spvd_id beyond = exact(intervals, SpvOpIAddCarry, last, step);
+    spvd_id beyond = spvd_exact(intervals, SpvOpIAddCarry, last, step);
     if (loop->is_signed)
         not_negative(intervals, spvd_math(b, SpvOpBitwiseOr, first, beyond));
     return intervals->later_rounds =
@@ -141,9 +140,9 @@ static spvd_id bound_of_stepping(struct spvd_intervals *intervals, const struct 
     if (bound == SPVD_LEAST)
         return first_value(intervals, def);
     spvd_id step = early_word(intervals, def->step);
-    spvd_id growth = exact(intervals, SpvOpUMulExtended, later_rounds(intervals), step);
-    spvd_id most = exact(intervals, SpvOpIAddCarry, first_value(intervals, def), growth);
-    return def->has_stepped ? exact(intervals, SpvOpIAddCarry, most, step) : most;
+    spvd_id growth = spvd_exact(intervals, SpvOpUMulExtended, spvd_later_rounds(intervals), step);
+    spvd_id most = spvd_exact(intervals, SpvOpIAddCarry, first_value(intervals, def), growth);
+    return def->has_stepped ? spvd_exact(intervals, SpvOpIAddCarry, most, step) : most;
 }
 
 static spvd_id bound_of_mask(struct spvd_intervals *intervals, const uint32_t *inst)
@@ -184,24 +183,24 @@ static spvd_id bound_of_operation(struct spvd_intervals *intervals, const uint32
         spvd_id right = adds_negative ? spvd_u32(b, (uint32_t)-constant)
                                       : spvd_bound_of(intervals, inst[4],
                                                       bound == SPVD_MOST ? SPVD_LEAST : SPVD_MOST);
-        return exact(intervals, SpvOpISubBorrow, left, right);
+        return spvd_exact(intervals, SpvOpISubBorrow, left, right);
     }
     spvd_id right = spvd_bound_of(intervals, inst[4], bound);
     if (op == SpvOpSDiv || op == SpvOpShiftRightArithmetic)
         not_negative(intervals, spvd_math(b, SpvOpBitwiseOr, left, right));
     switch (op) {
     case SpvOpIMul:
-        return exact(intervals, SpvOpUMulExtended, left, right);
+        return spvd_exact(intervals, SpvOpUMulExtended, left, right);
     case SpvOpUDiv:
     case SpvOpSDiv:
         return spvd_math(b, SpvOpUDiv, left, not_zero(intervals, right));
     case SpvOpIAdd:
     case SpvOpBitwiseOr:
-        return exact(intervals, SpvOpIAddCarry, left, right);
+        return spvd_exact(intervals, SpvOpIAddCarry, left, right);
     default:
         spvd_add_overflow(intervals, spvd_math_k(b, SpvOpShiftRightLogical, right, 5));
-        return op == SpvOpShiftLeftLogical ? exact(intervals, SpvOpUMulExtended, left,
-                                                   spvd_math(b, op, spvd_u32(b, 1), right))
+        return op == SpvOpShiftLeftLogical ? spvd_exact(intervals, SpvOpUMulExtended, left,
+                                                        spvd_math(b, op, spvd_u32(b, 1), right))
                                            : spvd_math(b, SpvOpShiftRightLogical, left, right);
     }
 }

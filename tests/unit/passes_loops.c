@@ -1,4 +1,5 @@
-/* Which loops report their faults as they go. The device cases hang-* show that it works. */
+/* Which loops report their faults as they go, and which get a fast copy. The device cases hang-*
+ * and mixed-fast-loops show that those work. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,11 +63,36 @@ START_TEST(a_counter_may_be_a_phi)
 }
 END_TEST
 
+static const char *const fast_shaders[] = { "shaders/mixed-fast-loops.comp.spv",
+                                            "shaders/mixed-fast-loops.comp.optimised.spv" };
+
+static unsigned count_in(const char *text, const char *part)
+{
+    unsigned count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+START_TEST(every_check_of_all_keeps_fast_loops)
+{
+    struct module module;
+    module.words = keep(test_read_file(keep(test_build_path(fast_shaders[_i])), &module.size));
+    const struct spvd_product product = instrument(module, REQUEST(.passes = "all"));
+    const struct spvd_product slow =
+        instrument(module, REQUEST(.passes = "local,image,arith,loop"));
+    /* A copy is made only to leave out checks of descriptors or addresses. */
+    ck_assert_uint_eq(count_in(disassemble(product.code, product.code_size), "OpLoopMerge"),
+                      count_in(disassemble(slow.code, slow.code_size), "OpLoopMerge") + 5);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes-loops");
     TCase *tests = add_case(suite, "loops");
     tcase_add_test(tests, only_a_loop_without_a_bound_reports_in_each_round);
     tcase_add_loop_test(tests, a_counter_may_be_a_phi, 0, ARRAY_LEN(counters));
+    tcase_add_loop_test(tests, every_check_of_all_keeps_fast_loops, 0, ARRAY_LEN(fast_shaders));
     return suite;
 }
