@@ -286,14 +286,16 @@ void spvd_descriptor_pack(struct spvd_guard *g, const struct spvd_descriptor *de
         words[i] = spvd_use(g->rt, (descriptor ? descriptor : &unknown)->fields[i]);
 }
 
-void spvd_descriptor_unpack(struct spvd_guard *g, uint32_t name, const spvd_id words[SPVD_FIELDS])
+struct spvd_descriptor *spvd_descriptor_unpack(struct spvd_guard *g, uint32_t name,
+                                               const spvd_id words[SPVD_FIELDS])
 {
     /* Without a binding there is no state block to read, and nothing that could have been passed
      * on. */
     if (g->resources->binding_count == 0)
-        return;
+        return NULL;
     struct spvd_descriptor *descriptor = SPVD_NEW(g->context, struct spvd_descriptor, 1);
     for (uint32_t i = 0; i < SPVD_FIELDS; i++)
         descriptor->fields[i] = spvd_run_time(words[i]);
     remember(g, name, descriptor);
+    return descriptor;
 }

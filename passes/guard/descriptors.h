@@ -39,8 +39,9 @@ struct spvd_descriptor *spvd_descriptor_of(struct spvd_guard *g, const struct sp
 /* The fields as the words of a shadow. Those of NULL pass every check. */
 void spvd_descriptor_pack(struct spvd_guard *g, const struct spvd_descriptor *descriptor,
                           spvd_id words[SPVD_FIELDS]);
-/* name is an SPVD_DESCRIPTOR_NAME. */
-void spvd_descriptor_unpack(struct spvd_guard *g, uint32_t name, const spvd_id words[SPVD_FIELDS]);
+/* name is an SPVD_DESCRIPTOR_NAME. Returns NULL in a module with no binding. */
+struct spvd_descriptor *spvd_descriptor_unpack(struct spvd_guard *g, uint32_t name,
+                                               const spvd_id words[SPVD_FIELDS]);
 
 static inline spvd_id spvd_descriptor_is_live(struct spvd_guard *g,
                                               const struct spvd_descriptor *descriptor)

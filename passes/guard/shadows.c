@@ -176,7 +176,12 @@ static void receive_block(struct spvd_guard *g, spvd_id pointer, spvd_id coordin
     spvd_id further = spvd_tensor_block_offset(g, words + SPVD_FIELDS, block_type, coordinates);
     words[SPVD_FIELD_OFFSET] =
         spvd_add_bytes(b, words[SPVD_FIELD_OFFSET], further, SPVD_MOST_BYTES);
-    spvd_descriptor_unpack(g, SPVD_DESCRIPTOR_NAME(pointer, SPVD_PART_MAIN), words);
+    struct spvd_descriptor *descriptor =
+        spvd_descriptor_unpack(g, SPVD_DESCRIPTOR_NAME(pointer, SPVD_PART_MAIN), words);
+    /* The tensor load has marked it. A driver copies this function for each element, so the code
+     * that marks must stay out of it. */
+    if (descriptor)
+        descriptor->marked = spvd_here(g);
 }
 
 static void send_tensor(struct spvd_guard *g, const uint32_t *load)

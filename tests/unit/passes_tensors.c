@@ -216,6 +216,24 @@ START_TEST(both_decode_functions_are_checked_and_a_newer_operand_is_counted)
 }
 END_TEST
 
+START_TEST(a_decode_function_leaves_marking_to_its_tensor_load)
+{
+    struct tensor t = invent(1);
+    t.stores = false;
+    const struct outcome outcome =
+        run(module_of(&t, "TensorView|DecodeFunc %view %decode1"), REQUEST(.passes = "track"));
+    ck_assert_msg(outcome.status == SPVD_OK, "%s", outcome.error.message);
+    const char *text = disassemble(outcome.product.code, outcome.product.code_size);
+    const char *start = strstr(text, "%one = OpFunction ");
+    ck_assert_ptr_nonnull(start);
+    const char *body = keep(strndup(start, (size_t)(strstr(start, "OpFunctionEnd") - start)));
+    ck_assert_ptr_null(strstr(body, "OpFunctionCall"));
+    ck_assert_ptr_null(strstr(body, "OpBranch"));
+    ck_assert_uint_eq(sites_in(outcome.product.sites, "one"), 1);
+    ck_assert_uint_eq(outcome.product.sites->unchecked.count, 0);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     if (spvd_op_info(OP_LOAD_TENSOR)->op_class == SPVD_CLASS_UNKNOWN)
@@ -224,5 +242,6 @@ Suite *test_suite(void)
     TCase *tests = add_case(suite, "tensors");
     tcase_add_test(tests, the_size_ends_with_the_last_cell_that_is_touched);
     tcase_add_test(tests, both_decode_functions_are_checked_and_a_newer_operand_is_counted);
+    tcase_add_test(tests, a_decode_function_leaves_marking_to_its_tensor_load);
     return suite;
 }
