@@ -1,4 +1,5 @@
-/* address: bytes behind a device address that lie in no live buffer, or that are misaligned. */
+/* address: bytes behind a device address that lie in no live buffer or have left their pointer's,
+ * or that are misaligned. */
 #include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
 #include "passes/runtime/ranges.h"
@@ -105,13 +106,17 @@ static spvd_id source_of_address(const struct spvd_module *module, const struct 
                                                                          : base;
 }
 
+static struct spvd_address bits_of(struct spvd_builder *b, spvd_id pointer)
+{
+    return spvd_address_split(b, spvd_address_bits(b, pointer, spvd_type_of(b->module, pointer)));
+}
+
+/* address is that of source. */
 static struct spvd_address address_of(struct spvd_guard *g, const struct spvd_access *access,
-                                      spvd_id source)
+                                      spvd_id source, struct spvd_address address)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_origin *origin = access->origin;
-    struct spvd_address address =
-        spvd_address_split(b, spvd_address_bits(b, source, spvd_type_of(g->module, source)));
     if (source == access->inst[access->word])
         return address;
     for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
@@ -135,8 +140,7 @@ static struct spvd_operand range_verdict(struct spvd_guard *g, const struct spvd
     spvd_id base = spvd_base_pointer(g->module, origin->root);
     if (origin->kind != SPVD_ORIGIN_ADDRESS || !has_bits(g->module, base))
         return spvd_literal(SPVD_ADDRESS_OUT_OF_RANGE);
-    struct spvd_address bits =
-        spvd_address_split(b, spvd_address_bits(b, base, spvd_type_of(g->module, base)));
+    struct spvd_address bits = bits_of(b, base);
     spvd_id is_null =
         spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, bits.low, bits.high), 0);
     return spvd_run_time(spvd_select(b, is_null, spvd_u32(b, SPVD_ADDRESS_NULL),
@@ -158,12 +162,16 @@ static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
         spvd_probe_decline(probe, SPVD_CHECK_ADDRESS, problem);
         return;
     }
-    struct spvd_address address = address_of(g, access, source);
+    spvd_id root = access->origin->root;
+    struct spvd_address base = bits_of(b, source);
+    struct spvd_address address = address_of(g, access, source, base);
+    if (source != root && has_bits(g->module, root))
+        base = bits_of(b, root);
     if (access->displacement)
         address = spvd_address_move(b, SpvOpIAddCarry, address,
                                     spvd_index_value(b, access->displacement));
     spvd_id is_inside = probe->passes =
-        spvd_in_live_range(g->rt, SPVD_CHECK_ADDRESS, access->origin->root, address, size);
+        spvd_in_live_range(g->rt, SPVD_CHECK_ADDRESS, root, base, address, size);
 
     probe->site.checks |= SPVD_CHECK_ADDRESS;
     probe->site.size = size.kind == SPVD_OPERAND_CONSTANT ? size.word : 0;

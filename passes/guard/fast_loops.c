@@ -177,7 +177,7 @@ static spvd_id address_is_safe(struct spvd_intervals *intervals, const struct sp
     const struct spvd_origin *origin = access->origin;
     spvd_id base = spvd_address_bits(b, spvd_early_value(intervals, origin->root),
                                      spvd_type_of(g->module, origin->root));
-    struct spvd_address first = spvd_address_split(b, base);
+    struct spvd_address start = spvd_address_split(b, base), first = start;
     if (origin->offset)
         first = spvd_address_move(b, SpvOpIAddCarry, first, spvd_u32(b, (uint32_t)origin->offset));
     spvd_id size = furthest(intervals, origin, 0, (uint32_t)access->extent.size);
@@ -185,8 +185,8 @@ static spvd_id address_is_safe(struct spvd_intervals *intervals, const struct sp
     spvd_add_overflow(intervals, spvd_math_k(b, SpvOpShiftRightLogical, size, 31));
     spvd_add_overflow(intervals,
                       spvd_math_k(b, SpvOpBitwiseAnd, first.low, MAX(access->alignment, 1) - 1));
-    return spvd_in_live_range(g->rt, spvd_checks_with(g, SPVD_NEEDS_RANGES), origin->root, first,
-                              spvd_run_time(spvd_min(b, size, spvd_u32(b, INT32_MAX))));
+    return spvd_in_live_range(g->rt, spvd_checks_with(g, SPVD_NEEDS_RANGES), origin->root, start,
+                              first, spvd_run_time(spvd_min(b, size, spvd_u32(b, INT32_MAX))));
 }
 
 /* The copy reports nothing, so it may run only with a step and a limit that let it end. */

@@ -362,10 +362,11 @@ void spvd_return_if(struct spvd_builder *b, spvd_id condition, spvd_id value);
 struct spvd_loop {
     spvd_id header, latch, merge;
     uint32_t count;
-    spvd_id values[4];
-    uint32_t next_words[4]; /* in code */
+    spvd_id values[5];
+    uint32_t next_words[5]; /* in code */
 };
 struct spvd_loop spvd_loop_begin(struct spvd_builder *b, const spvd_id *initial, uint32_t count);
+void spvd_loop_break_if(struct spvd_builder *b, const struct spvd_loop *loop, spvd_id condition);
 void spvd_loop_end(struct spvd_builder *b, const struct spvd_loop *loop, spvd_id again,
                    const spvd_id *next);
 

@@ -283,6 +283,13 @@ struct spvd_loop spvd_loop_begin(struct spvd_builder *b, const spvd_id *initial,
     return loop;
 }
 
+void spvd_loop_break_if(struct spvd_builder *b, const struct spvd_loop *loop, spvd_id condition)
+{
+    spvd_id rest = spvd_new_id(b);
+    spvd_emit(b, SpvOpBranchConditional, condition, loop->merge, rest);
+    spvd_label(b, rest);
+}
+
 void spvd_loop_end(struct spvd_builder *b, const struct spvd_loop *loop, spvd_id again,
                    const spvd_id *next)
 {

@@ -57,57 +57,115 @@ static spvd_id search_table(struct spvd_runtime *rt, struct spvd_array table, sp
     return spvd_array_load(rt, table, next[0]);
 }
 
-/* The same for all ranges, from the top table down. */
-static spvd_id search(struct spvd_runtime *rt, struct spvd_address address)
+/* Whose entry the search is after. An entry's reach is the furthest end of all ranges that start at
+ * or before it, so the lower of two addresses tells whether one range holds both. */
+enum goal { GOAL_BASE, GOAL_ADDRESS_BEFORE_BASE, GOAL_ADDRESS_ALONE };
+/* The state of a search is its goal, with these. */
+enum { GOAL_MASK = 0x3, GOES_LOWER = 0x4, IS_DONE = 0x8 };
+
+/* Of a higher table's entry, reach is the address of a lower table. */
+struct entry {
+    struct spvd_address start, reach;
+    spvd_id goal; /* that it was found for */
+};
+
+static struct spvd_address choose(struct spvd_builder *b, spvd_id condition,
+                                  struct spvd_address yes, struct spvd_address no)
+{
+    spvd_id low = spvd_select(b, condition, yes.low, no.low);
+    return (struct spvd_address){ low, spvd_select(b, condition, yes.high, no.high) };
+}
+
+static spvd_id has_flag(struct spvd_builder *b, spvd_id state, uint32_t flag)
+{
+    return spvd_test_k(b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, state, flag), 0);
+}
+
+/* The state after the lowest table has given an entry with that reach. */
+static spvd_id state_after_descent(struct spvd_builder *b, spvd_id goal, struct spvd_address base,
+                                   struct spvd_address address, struct spvd_address reach)
+{
+    spvd_id done = spvd_math_k(b, SpvOpBitwiseOr, goal, IS_DONE);
+    spvd_id before = spvd_u32(b, GOAL_ADDRESS_BEFORE_BASE), alone = spvd_u32(b, GOAL_ADDRESS_ALONE);
+    spvd_id if_owned = spvd_select(b, is_at_most(b, base, address), done, before);
+    spvd_id after_base = spvd_select(b, is_at_most(b, reach, base), alone, if_owned);
+    return spvd_select(b, spvd_test_k(b, SpvOpIEqual, goal, GOAL_BASE), after_base, done);
+}
+
+/* The entry that decides about an access. One loop goes down from the top table for the base, and
+ * if need be again for the address, since a driver would compile a second search at every access.
+ *
+ * Its results are phis, since lavapipe 22 loses what an invocation loaded in its last round if
+ * others go on. Zeros start it: lavapipe also loads where no invocation is active, and a phi that
+ * none has set is zero. */
+static struct entry search(struct spvd_runtime *rt, struct spvd_address base,
+                           struct spvd_address address)
 {
     struct spvd_builder *b = rt->b;
     spvd_id zero = spvd_u32(b, 0);
     struct spvd_address top = spvd_address_split(b, load_top_table(rt));
+    struct spvd_loop descent = spvd_loop_begin(b, SPVD_WORDS(zero, zero, zero, zero, zero));
+    spvd_id state = descent.values[4];
+    struct entry last = { { descent.values[0], descent.values[1] },
+                          { descent.values[2], descent.values[3] },
+                          spvd_math_k(b, SpvOpBitwiseAnd, state, GOAL_MASK) };
+    spvd_loop_break_if(b, &descent, has_flag(b, state, IS_DONE));
 
-    /* Null stands for the top: lavapipe also loads where no invocation is active, and a phi that
-     * none has set is zero. */
-    struct spvd_loop descent = spvd_loop_begin(b, (const spvd_id[]){ zero, zero }, 2);
-    spvd_id is_top = spvd_test_k(
-        b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, descent.values[0], descent.values[1]), 0);
-    struct spvd_address current = { spvd_select(b, is_top, top.low, descent.values[0]), 0 };
-    current.high = spvd_select(b, is_top, top.high, descent.values[1]);
+    struct spvd_address current = choose(b, has_flag(b, state, GOES_LOWER), last.reach, top);
     struct spvd_array table =
         spvd_array_at(rt, SPVD_VIEW_FIXED_QUADS, spvd_address_join(b, current));
     spvd_id header = spvd_array_load(rt, table, zero);
-    spvd_id entry = search_table(rt, table, spvd_extract(b, header, 0), address);
-    spvd_id lower[2];
-    lower[0] = spvd_extract(b, entry, 2);
-    lower[1] = spvd_extract(b, entry, 3);
-    spvd_loop_end(b, &descent, spvd_test_k(b, SpvOpINotEqual, spvd_extract(b, header, 1), 0),
-                  lower);
-    return entry;
+    struct spvd_address sought =
+        choose(b, spvd_test_k(b, SpvOpIEqual, last.goal, GOAL_BASE), base, address);
+    spvd_id entry = search_table(rt, table, spvd_extract(b, header, 0), sought);
+    spvd_id next[5];
+    for (uint32_t i = 0; i < 4; i++)
+        next[i] = spvd_extract(b, entry, i);
+    spvd_id if_higher = spvd_math_k(b, SpvOpBitwiseOr, last.goal, GOES_LOWER);
+    spvd_id if_lowest =
+        state_after_descent(b, last.goal, base, address, (struct spvd_address){ next[2], next[3] });
+    next[4] = spvd_select(b, spvd_test_k(b, SpvOpIEqual, spvd_extract(b, header, 1), 0), if_lowest,
+                          if_higher);
+    spvd_loop_end(b, &descent, spvd_constant(b, SpvOpConstantTrue, b->bool_type), next);
+    return last;
 }
 
+/* Whether the address lies fewer than 2^bits bytes after start. */
+static spvd_id is_within(struct spvd_builder *b, struct spvd_address start,
+                         struct spvd_address address, uint32_t bits)
+{
+    struct spvd_address into = subtract(b, address, start);
+    spvd_id far_bits = spvd_math(b, SpvOpBitwiseOr, into.high,
+                                 spvd_math_k(b, SpvOpShiftRightLogical, into.low, bits));
+    return spvd_test_k(b, SpvOpIEqual, far_bits, 0);
+}
+
+/* The window that an access must lie in. It is empty for one before its base's buffer. */
 static void build_find_window(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
 {
     (void)unused;
     struct spvd_builder *b = rt->b;
     spvd_id uvec3 = spvd_type_vector(b, b->u32, 3);
-    spvd_id parameters[2];
-    spvd_function_add(b, id, "spvd_find_range", SPVD_WORDS(uvec3, b->u32, b->u32), parameters);
-    struct spvd_address address = { parameters[0], parameters[1] };
-    spvd_id entry = search(rt, address);
-    struct spvd_address start = spvd_address_split(b, entry);
-    struct spvd_address reach = { spvd_extract(b, entry, 2), 0 };
-    reach.high = spvd_extract(b, entry, 3);
+    spvd_id parameters[4];
+    spvd_function_add(b, id, "spvd_find_range", SPVD_WORDS(uvec3, b->u32, b->u32, b->u32, b->u32),
+                      parameters);
+    struct spvd_address base = { parameters[0], parameters[1] };
+    struct spvd_address address = { parameters[2], parameters[3] };
+    struct entry entry = search(rt, base, address);
+    struct spvd_address start = entry.start, reach = entry.reach;
 
-    /* In a buffer too large for one window, this one starts at the address. */
-    struct spvd_address into = subtract(b, address, start);
-    spvd_id far_bits = spvd_math(b, SpvOpBitwiseOr, into.high,
-                                 spvd_math_k(b, SpvOpShiftRightLogical, into.low, 30));
-    spvd_id is_near = spvd_test_k(b, SpvOpIEqual, far_bits, 0);
-    start.low = spvd_select(b, is_near, start.low, address.low);
-    start.high = spvd_select(b, is_near, start.high, address.high);
+    /* In a buffer too large for one window, this one starts at the base, or else at the address. */
+    spvd_id is_by_base = spvd_test_k(b, SpvOpIEqual, entry.goal, GOAL_BASE);
+    struct spvd_address later =
+        choose(b, spvd_and(b, is_by_base, is_within(b, base, address, 31)), base, address);
+    start = choose(b, is_within(b, start, address, 30), start, later);
     struct spvd_address length = subtract(b, reach, start);
     spvd_id most = spvd_u32(b, SPVD_MOST_BYTES - 1);
     spvd_id span = spvd_select(b, spvd_test_k(b, SpvOpIEqual, length.high, 0),
                                spvd_min(b, length.low, most), most);
-    span = spvd_select(b, is_at_most(b, start, reach), span, spvd_u32(b, 0));
+    struct spvd_address needed =
+        choose(b, spvd_test_k(b, SpvOpIEqual, entry.goal, GOAL_ADDRESS_BEFORE_BASE), base, start);
+    span = spvd_select(b, is_at_most(b, needed, reach), span, spvd_u32(b, 0));
     spvd_function_return(
         b, spvd_value(b, SpvOpCompositeConstruct, uvec3, start.low, start.high, span));
 }
@@ -153,36 +211,52 @@ static spvd_id window_for(struct spvd_runtime *rt, spvd_id base)
     return *known = *variable;
 }
 
-static spvd_id is_in_window(struct spvd_runtime *rt, uint32_t check, spvd_id variable,
-                            struct spvd_address address, struct spvd_operand size)
+static spvd_id load_window(struct spvd_builder *b, spvd_id variable)
+{
+    return spvd_value(b, SpvOpLoad, spvd_type_vector(b, b->u32, 3), variable);
+}
+
+static spvd_id is_in_window(struct spvd_builder *b, spvd_id window, struct spvd_address address,
+                            struct spvd_operand size)
+{
+    struct spvd_address into = subtract(b, address, spvd_address_split(b, window));
+    spvd_id end = into.low;
+    if (size.kind != SPVD_OPERAND_CONSTANT)
+        end = spvd_add_bytes(b, into.low, size.word, SPVD_MOST_BYTES);
+    else if (size.word)
+        end = spvd_math_k(b, SpvOpIAdd,
+                          spvd_scale_bytes(b, into.low, 1, SPVD_MOST_BYTES - size.word), size.word);
+    spvd_id is_near = spvd_test_k(b, SpvOpIEqual, into.high, 0);
+    return spvd_and(b, is_near, spvd_test(b, SpvOpULessThanEqual, end, spvd_extract(b, window, 2)));
+}
+
+static spvd_id or_needs_no_test(struct spvd_runtime *rt, uint32_t check, spvd_id fits,
+                                struct spvd_operand size)
 {
     struct spvd_builder *b = rt->b;
-    spvd_id window = spvd_value(b, SpvOpLoad, spvd_type_vector(b, b->u32, 3), variable);
-    struct spvd_address into = subtract(b, address, spvd_address_split(b, window));
-    spvd_id end =
-        size.kind == SPVD_OPERAND_CONSTANT
-            ? spvd_math_k(b, SpvOpIAdd,
-                          spvd_scale_bytes(b, into.low, 1, SPVD_MOST_BYTES - size.word), size.word)
-            : spvd_add_bytes(b, into.low, size.word, SPVD_MOST_BYTES);
-    spvd_id is_near = spvd_test_k(b, SpvOpIEqual, into.high, 0);
-    spvd_id fits =
-        spvd_and(b, is_near, spvd_test(b, SpvOpULessThanEqual, end, spvd_extract(b, window, 2)));
     if (size.kind != SPVD_OPERAND_CONSTANT)
         fits = spvd_test(b, SpvOpLogicalOr, fits, spvd_test_k(b, SpvOpIEqual, size.word, 0));
     return spvd_test(b, SpvOpLogicalOr, fits, spvd_is_off(rt, check));
 }
 
-spvd_id spvd_in_live_range(struct spvd_runtime *rt, uint32_t check, spvd_id base,
-                           struct spvd_address address, struct spvd_operand size)
+spvd_id spvd_in_live_range(struct spvd_runtime *rt, uint32_t check, spvd_id pointer,
+                           struct spvd_address base, struct spvd_address address,
+                           struct spvd_operand size)
 {
     struct spvd_builder *b = rt->b;
-    spvd_id variable = window_for(rt, base);
-    spvd_id misses = spvd_not(b, is_in_window(rt, check, variable, address, size));
+    spvd_id variable = window_for(rt, pointer);
+    spvd_id window = load_window(b, variable);
+    spvd_id hits = is_in_window(b, window, address, size);
+    if (base.low != address.low)
+        hits = spvd_and(b, hits, is_in_window(b, window, base, spvd_literal(0)));
+    spvd_id misses = spvd_not(b, or_needs_no_test(rt, check, hits, size));
     struct spvd_if miss = spvd_if_begin(b, misses, SpvSelectionControlDontFlattenMask);
     spvd_id found = spvd_value(b, SpvOpFunctionCall, spvd_type_vector(b, b->u32, 3),
-                               spvd_helper(rt, build_find_window, 0), address.low, address.high);
+                               spvd_helper(rt, build_find_window, 0), base.low, base.high,
+                               address.low, address.high);
     spvd_emit(b, SpvOpStore, variable, found);
     spvd_if_end(b, &miss);
     /* Not a phi: lavapipe also runs code with no invocation active, and a phi is then stale. */
-    return is_in_window(rt, check, variable, address, size);
+    return or_needs_no_test(rt, check, is_in_window(b, load_window(b, variable), address, size),
+                            size);
 }

@@ -1,12 +1,14 @@
-/* Whether bytes at a device address lie in one live buffer. */
+/* Whether bytes at a device address lie in the live buffer that their pointer belongs to. */
 #ifndef SPVD_PASSES_RUNTIME_RANGES_H
 #define SPVD_PASSES_RUNTIME_RANGES_H
 
 #include "passes/runtime/memory.h"
 
-/* True also where the check is off. It tries the range that was last found for pointers like base,
- * and searches if that fails. */
-spvd_id spvd_in_live_range(struct spvd_runtime *rt, uint32_t check, spvd_id base,
-                           struct spvd_address address, struct spvd_operand size);
+/* base is the value of the pointer that the address was indexed from. If that lies in a buffer, one
+ * buffer must hold the bytes, and hold base or end there. True also where the check is off. It
+ * tries the range that was last found for pointers like this one, and searches if that fails. */
+spvd_id spvd_in_live_range(struct spvd_runtime *rt, uint32_t check, spvd_id pointer,
+                           struct spvd_address base, struct spvd_address address,
+                           struct spvd_operand size);
 
 #endif

@@ -169,6 +169,11 @@ class Member:
     placed: Placed
 
 
+# A table in memory has pointers to these offsets of the buffer that is reached by address.
+POINTER_OFFSETS = (0, 32)
+POINTERS_BINDING = 4
+
+
 @dataclass(frozen=True, eq=False)
 class Buffer:
     """A block whose last member is a long array."""

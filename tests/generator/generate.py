@@ -14,7 +14,8 @@ from invent import invent
 from runs import make_case
 
 
-def write_case(seed: int, stem: Path, totals: Counter[str]) -> None:
+def write_case(seed: int, stem: Path, totals: Counter[str]) -> bool:
+    """Returns whether the model found a run whose outcome it can predict."""
     shader = invent(seed)
     source = f"{stem.name}.comp"
     (stem.parent / source).write_text(shader.source())
@@ -30,6 +31,7 @@ def write_case(seed: int, stem: Path, totals: Counter[str]) -> None:
     for run in case["runs"]:
         totals["faulty runs" if run["faulty"] else "clean runs"] += 1
         totals.update(report["kind"] for report in run["reports"])
+    return bool(case["runs"])
 
 
 def main() -> int:
@@ -45,7 +47,9 @@ def main() -> int:
     failed = []
     for seed in range(options.first, options.first + options.count):
         stem = options.folder / f"seed-{seed}"
-        write_case(seed, stem, totals)
+        if not write_case(seed, stem, totals):
+            totals["seeds with no run"] += 1
+            continue
         command = ["run-case", f"{stem}.json"]
         result = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
         if result.returncode != 0:

@@ -166,6 +166,9 @@ class Inventor:
         member, shape = buffer.members[number], f".m{number}"
         text = buffer.name + f"[{descriptor.text}]" * bool(buffer.count) + shape
         place = Place(buffer, descriptor, text, member.placed, member.offset, [])
+        if buffer.kind == "address" and self.chance(0.6):
+            place.pointer = self.small(scope).apply("&", 1)
+            place.text = f"pointers[{place.pointer.text}]{shape}"
         if number == last:
             self.descend(place, self.long_index(scope))
 
@@ -257,7 +260,8 @@ class Inventor:
         inner = Scope(jumps, (*scope.numbers, i), scope.depth + 1)
 
         body = self.body(inner, self.dice.randint(1, 3))
-        if self.chance(0.1):
+        # A second step could jump over the one value that ends the loop, whatever the inputs.
+        if self.chance(0.1) and "!=" not in condition.text:
             body.insert(0, If(self.condition(inner), [Assign(i, following)]))
         result: list[Statement] = [Assign(i, start, declares=True)]
         result.append(Loop(form, condition, Assign(i, following), body))

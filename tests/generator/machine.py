@@ -45,6 +45,7 @@ class Access:
     offset: int
     size: int
     has_negative_index: bool
+    base: int  # the offset of the pointer that an address is indexed from
 
 
 @dataclass
@@ -74,8 +75,10 @@ class Machine:
             return "descriptor-destroyed", descriptor
 
         limit = self.inputs.limits[access.slot]
+        if access.base >= limit:
+            raise UnpredictableError  # it is the next buffer's pointer
         if 0 <= access.offset <= limit - access.size:
-            if access.has_negative_index:
+            if access.has_negative_index and buffer.kind != "address":
                 raise UnpredictableError
             return None
         fields = {"access": access.verb, "size": access.size}

@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from blocks import round_up
+from blocks import POINTER_OFFSETS, POINTERS_BINDING, round_up
 from machine import Inputs, Json, Machine, Slot, UnpredictableError, capacity, first_contents
 from shader import COUNTS, OFFSETS, PICKS, STRIDES, Shader
 
 TRIES = 40
+NEIGHBOUR_SIZE = 4096
 PASSES = ["index", "bounds", "address", "local"]
 # Near the ends of buffers, and where a product with a stride, or a sum, wraps.
 WILD_VALUES = [2, 3, 7, 20, 47, 48, 1000, 1 << 26, 1 << 27, 1 << 28, 1 << 29, 1 << 30, 0x15555556]
@@ -78,7 +79,17 @@ def describe(machine: Machine, sums: list[int]) -> Json:
         if buffer.kind == "address":
             name = "A"
             run["resources"][name] = element
-            run["ranges"] = [{"address": "A+0", "size": limit}]
+            # The one before does not touch it, or the pointer would be at that one's end too.
+            run["ranges"] = [
+                {"address": f"A-{NEIGHBOUR_SIZE + 1}", "size": NEIGHBOUR_SIZE},
+                {"address": "A+0", "size": limit},
+                {"address": f"A+{limit}", "size": NEIGHBOUR_SIZE},
+            ]
+            table = {"words": [f"A+{offset}" for offset in POINTER_OFFSETS]}
+            run["resources"][f"0.{POINTERS_BINDING}"] = {
+                "type": "uniform-buffer",
+                "elements": [table],
+            }
             run["push"].append("A+0")
         else:
             name = f"0.{buffer.binding}.{index}"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from blocks import Buffer, Struct, spell
+from blocks import POINTERS_BINDING, Buffer, Struct, spell
 from expressions import INVOCATION, Frame
 from machine import Inputs, Machine
 from statements import FINISH, Function, write_all
@@ -56,6 +56,10 @@ class Shader:
             lines.append(f"struct {struct.name} {{ {members} }};")
         lines.append("layout(binding = 0) buffer Sums { uint sums[]; };")
         lines += [buffer.declaration() for buffer in self.buffers]
+        # From a storage buffer lavapipe loads null where no invocation is active, and then reads
+        # through that, so the shader as written would crash.
+        table = f"layout(scalar, binding = {POINTERS_BINDING}) uniform Table"
+        lines += [f"{table} {{ B{buffer.binding} pointers[2]; }};" for buffer in addresses]
         lines.append(f"shared uint tile[{self.tile_length}];")
         arguments = [f"uint a{i};" for i in range(ARGUMENT_COUNT)]
         arguments += [f"B{buffer.binding} b{buffer.binding};" for buffer in addresses]

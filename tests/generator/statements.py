@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from blocks import FLOAT, Buffer, Leaf, Placed, Scalar, Vector, spell
+from blocks import FLOAT, POINTER_OFFSETS, Buffer, Leaf, Placed, Scalar, Vector, spell
 from expressions import INVOCATION, MASK, Expression, Frame, to_signed
 from machine import Access
 
@@ -53,6 +53,7 @@ class Place:
     placed: Placed
     offset: int
     indices: list[tuple[Expression, int]]  # each with its stride
+    pointer: Expression | None = None  # which of the table, if the pointer is loaded from there
     line: int = 0
     leaves: list[Leaf] = field(default_factory=list)
 
@@ -64,11 +65,12 @@ class Place:
     def reach(self, frame: Frame, verb: str) -> memoryview | None:
         # SPIR-V takes every index as signed.
         steps = [to_signed(index.bits(frame)) * stride for index, stride in self.indices]
-        offset = self.offset + sum(steps)
+        base = POINTER_OFFSETS[self.pointer.bits(frame)] if self.pointer else 0
+        offset = base + self.offset + sum(steps)
         size = max(leaf.offset + leaf.scalar.size for leaf in self.leaves)
         slot = (self.buffer, self.descriptor.bits(frame))
         negative = any(step < 0 for step in steps)
-        access = Access(self.line, verb, frame.invocation, slot, offset, size, negative)
+        access = Access(self.line, verb, frame.invocation, slot, offset, size, negative, base)
         memory = frame.machine.admit(access)
         return None if memory is None else memoryview(memory)[offset:]
 

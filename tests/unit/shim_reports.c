@@ -344,6 +344,7 @@ static const char *const every_kind[] = {
     [SPVD_REPORT_BUFFER_BOUNDS] = "index 3: 4 bytes at offset -5, with 1 bound\n",
     [SPVD_REPORT_TEXEL_BOUNDS] = "index 3: texel -5, with 1 in the view\n",
     [SPVD_REPORT_ADDRESS_RANGE] = "read of address 0x66 is not inside a live buffer "
+                                  "that its pointer belongs to "
                                   "[address-range]\n  4 bytes at 0x66, which is near null\n",
     [SPVD_REPORT_ADDRESS_ALIGNMENT] = "\n  4 bytes at 0x66, which is not a multiple of 8\n",
     [SPVD_REPORT_PRINTF] = "why\n",
