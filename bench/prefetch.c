@@ -107,7 +107,7 @@ static void measure_misses(struct build *build)
     struct samples stored = { 0 }, queued = { 0 };
     restart(build);
     time_calls(build, 0, 0, 0, NULL);
-    for (uint32_t round = 1; round <= ROUNDS; round++) {
+    for (uint32_t round = 1; round <= CALL_ROUNDS; round++) {
         restart(build);
         time_calls(build, 0, 0, SPVD_RESULT_CACHED, &stored);
         time_calls(build, round * CALLS, SPVD_REQUEST_NO_WAIT, SPVD_ERROR_PENDING, &queued);
@@ -206,12 +206,12 @@ int main(void)
     const char *baseline = getenv("SPVD_BASELINE");
     static struct build builds[2];
     open_build(own, &builds[0]);
-    measure_misses(&builds[0]);
     if (baseline && *baseline) {
         open_build(baseline, &builds[1]);
         measure_hits(builds);
         close_build(&builds[1]);
     }
+    measure_misses(&builds[0]);
     close_build(&builds[0]);
     measure_start();
     free(own);
