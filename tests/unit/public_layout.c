@@ -44,7 +44,8 @@ static const struct {
     FIELD(request, timeout_ms, BY_WIDTH(84, 60)),
     FIELD(request, unroll_budget, BY_WIDTH(88, 64)),
     FIELD(request, array_limit, BY_WIDTH(92, 68)),
-    SIZE(request, BY_WIDTH(96, 72)),
+    FIELD(request, tag, BY_WIDTH(96, 72)),
+    SIZE(request, BY_WIDTH(104, 80)),
 
     FIELD(client_options, struct_size, 0),
     FIELD(client_options, timeout_ms, 4),
@@ -247,6 +248,8 @@ static const struct {
     FIELD(note, value, BY_WIDTH(8, 4)),
     SIZE(note, BY_WIDTH(16, 8)),
 
+    VALUE(SPVD_REQUEST_NO_WAIT, 0x200),
+    VALUE(-SPVD_ERROR_PENDING, 13),
     VALUE(SPVD_CHECK_INDEX, 0x1),
     VALUE(SPVD_CHECK_BOUNDS, 0x2),
     VALUE(SPVD_CHECK_ADDRESS, 0x4),
