@@ -58,7 +58,7 @@ static int encode_product(const struct spvd_product *product, struct spvd_buffer
                           struct spvd_error *error)
 {
     const struct spvd_result_parts parts = {
-        .flags = product->unchanged ? SPVD_RESULT_UNCHANGED : 0,
+        .flags = product->flags | (product->unchanged ? SPVD_RESULT_UNCHANGED : 0),
         .features = product->features,
         .sites = { product->sites, product->sites->size },
         .code = { product->code, product->code_size },

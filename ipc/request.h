@@ -25,7 +25,7 @@ struct spvd_hash spvd_request_digest(struct spvd_bytes parameters, struct spvd_b
 
 /* The id that the result's site table and records will have. It leaves out the build and the
  * validation, which cannot change the code, so that a driver's cache goes on recognising the
- * shader. Returns a status. */
+ * shader; and the flags that change no site, so that a fault has one id. Returns a status. */
 int spvd_request_shader_id(const struct spvd_request *request, uint64_t *out,
                            struct spvd_error *error);
 

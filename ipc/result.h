@@ -5,7 +5,7 @@
 #include "common/buffer.h"
 
 struct spvd_result_parts {
-    uint32_t flags;    /* SPVD_RESULT_VALIDATED and SPVD_RESULT_UNCHANGED */
+    uint32_t flags;    /* enum spvd_result_flag, but none that says how it was delivered */
     uint64_t features; /* enum spvd_feature */
     struct spvd_bytes sites;
     struct spvd_bytes code;

@@ -3,12 +3,15 @@
 
 #include <stdio.h>
 
+#include "passes/analysis/calls.h"
+#include "passes/analysis/early_tests.h"
 #include "passes/guard/walk.h"
 #include "passes/transforms/transforms.h"
 
 #define KNOWN_REQUEST_FLAGS                                                                        \
     ((uint32_t)SPVD_REQUEST_REFLECT_LAYOUT | SPVD_REQUEST_NO_HANG_REPORTS |                        \
-     SPVD_REQUEST_EARLY_FRAGMENT_TESTS | SPVD_REQUEST_DISASSEMBLE)
+     SPVD_REQUEST_EARLY_FRAGMENT_TESTS | SPVD_REQUEST_DISASSEMBLE |                                \
+     SPVD_REQUEST_EARLY_DESPITE_DISCARD | SPVD_REQUEST_ZERO_OUTPUTS | SPVD_REQUEST_NO_REPORTS)
 #define KNOWN_ROBUSTNESS (2u * SPVD_ROBUST_COOPERATIVE_MATRICES - 1)
 /* With any of Vulkan's own, which a shim passes on as it gets them. */
 #define KNOWN_BINDING_FLAGS (0xffffu | SPVD_BINDING_OPAQUE)
@@ -78,19 +81,39 @@ static bool run_transforms(struct spvd_job *job, uint32_t chosen, bool after_che
     return changed;
 }
 
+/* The result's flags that tell how its entry points may be drawn. */
+static uint32_t describe_entries(struct spvd_analysis *analysis, bool is_instrumented)
+{
+    const struct spvd_module *module = analysis->module;
+    uint32_t flags = SPVD_RESULT_REPEATABLE;
+    for (uint32_t i = 0; i < module->entry_points.count; i++) {
+        const struct spvd_entry_point *entry = &module->entry_points.items[i];
+        if (!spvd_calls_of(analysis)->chosen[i])
+            continue;
+        if (!spvd_is_repeatable(module, entry))
+            flags &= ~(uint32_t)SPVD_RESULT_REPEATABLE;
+        else if (is_instrumented && spvd_tests_of(analysis, entry) == SPVD_TESTS_MADE_LATE)
+            flags |= SPVD_RESULT_LATE_TESTS;
+    }
+    return flags;
+}
+
 /* Also lists the variables, which a request without a check may be after. */
 static bool run_checks(struct spvd_job *job, uint32_t chosen)
 {
     struct spvd_analysis *analysis = spvd_job_analysis(job);
     struct spvd_checker checkers[ARRAY_LEN(passes)];
     uint32_t count = 0;
+    bool reports = !(job->request->flags & SPVD_REQUEST_NO_REPORTS);
     for (size_t i = 0; i < ARRAY_LEN(passes); i++)
-        if (chosen >> i & 1 && !passes[i].transform)
+        if (chosen >> i & 1 && !passes[i].transform &&
+            (reports || passes[i].checker.needs & SPVD_NEEDS_FAULTS))
             checkers[count++] = passes[i].checker;
     spvd_calls_of(analysis); /* for its errors */
     spvd_sites_list_resources(&job->sites, spvd_resources_of(analysis),
                               job->request->flags & SPVD_REQUEST_REFLECT_LAYOUT);
     struct spvd_builder *b = count ? spvd_guard_run(analysis, &job->sites, checkers, count) : NULL;
+    job->flags = describe_entries(analysis, b);
     if (!b)
         return false;
     job->code = spvd_builder_finish(b, &job->code_size);
@@ -146,6 +169,7 @@ static void run(struct spvd_job *job, struct spvd_product *out)
         .code_size = job->code_size,
         .sites = sites,
         .features = job->features,
+        .flags = job->flags,
         .unchanged = !changed,
     };
 }

@@ -18,6 +18,9 @@ static json_t *flags_json(uint32_t flags)
         { SPVD_REQUEST_EARLY_FRAGMENT_TESTS, "early-fragment-tests" },
         { SPVD_REQUEST_DISASSEMBLE, "disassemble" },
         { SPVD_REQUEST_NO_HANG_REPORTS, "no-hang-reports" },
+        { SPVD_REQUEST_EARLY_DESPITE_DISCARD, "early-despite-discard" },
+        { SPVD_REQUEST_ZERO_OUTPUTS, "zero-outputs" },
+        { SPVD_REQUEST_NO_REPORTS, "no-reports" },
     };
     json_t *list = json_array();
     for (size_t i = 0; i < ARRAY_LEN(names); i++) {

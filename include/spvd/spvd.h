@@ -158,6 +158,14 @@ enum spvd_request_flag {
     /* Write no report at the start of a loop's round. It is for a driver that ends long loops by
      * itself, which cannot hang, and may count the rounds of added loops against the program's. */
     SPVD_REQUEST_NO_HANG_REPORTS = 0x8,
+    /* Add EarlyFragmentTests to a shader that discards too. It is for a draw that writes no depth
+     * or stencil, and that no query counts. The shader id and the site table stay the same. */
+    SPVD_REQUEST_EARLY_DESPITE_DISCARD = 0x10,
+    /* For a draw that writes no colour: a fragment shader ends by zeroing its outputs, so that a
+     * driver leaves out what only they need. The shader id and the site table stay the same. */
+    SPVD_REQUEST_ZERO_OUTPUTS = 0x20,
+    /* Guard, but write no record. Passes that do nothing else, such as printf, are left out. */
+    SPVD_REQUEST_NO_REPORTS = 0x40,
     /* Run no pass, whatever passes says: for a layout read from the module, or a validation. */
     SPVD_REQUEST_NO_PASSES = 0x100,
     /* Return the result if it is cached, and otherwise queue its job and return SPVD_ERROR_PENDING.
@@ -232,6 +240,11 @@ enum spvd_result_flag {
     SPVD_RESULT_UNCHANGED = 0x4, /* the passes had nothing to do: the code needs no root */
     SPVD_RESULT_HOT = 0x8,       /* cached, and read from shared memory without the daemon */
     SPVD_RESULT_JOINED = 0x10,   /* cached, though it waited for the job of an identical request */
+    /* A fragment shader is tested late only because it now writes records.
+     * SPVD_REQUEST_EARLY_DESPITE_DISCARD would make its tests early. */
+    SPVD_RESULT_LATE_TESTS = 0x20,
+    /* The original writes no memory, does not print, and has no transform feedback. */
+    SPVD_RESULT_REPEATABLE = 0x40,
 };
 
 /* Device features that the code needs beyond those that the original needs. */

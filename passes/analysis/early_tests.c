@@ -1,5 +1,7 @@
 #include "passes/analysis/early_tests.h"
 
+#include <string.h>
+
 #include "passes/analysis/resources.h"
 
 enum {
@@ -47,13 +49,12 @@ static bool reads_attachments(struct spvd_analysis *analysis)
            spvd_has_capability(analysis->module, CAPABILITY_TILE_SHADING);
 }
 
-bool spvd_wants_early_tests(struct spvd_analysis *analysis, const struct spvd_entry_point *entry)
+static bool is_free_to_move_tests(struct spvd_analysis *analysis,
+                                  const struct spvd_entry_point *entry)
 {
     const struct spvd_module *module = analysis->module;
-    if (!(analysis->request->flags & SPVD_REQUEST_EARLY_FRAGMENT_TESTS) ||
-        entry->model != SpvExecutionModelFragment ||
-        spvd_function_of(module, entry->function)->flags &
-            (SPVD_FUNCTION_TERMINATES | SPVD_FUNCTION_WRITES))
+    if (entry->model != SpvExecutionModelFragment ||
+        spvd_function_of(module, entry->function)->flags & SPVD_FUNCTION_WRITES)
         return false;
     for (uint32_t word = entry->interface_at; word < spvd_inst_words(entry->inst); word++) {
         spvd_id variable = entry->inst[word];
@@ -62,4 +63,33 @@ bool spvd_wants_early_tests(struct spvd_analysis *analysis, const struct spvd_en
             return false;
     }
     return !has_own_order(module, entry->function) && !reads_attachments(analysis);
+}
+
+enum spvd_tests spvd_tests_of(struct spvd_analysis *analysis, const struct spvd_entry_point *entry)
+{
+    uint32_t flags = analysis->request->flags;
+    if (flags & SPVD_REQUEST_NO_REPORTS || !is_free_to_move_tests(analysis, entry))
+        return SPVD_TESTS_AS_WRITTEN;
+    bool discards =
+        spvd_function_of(analysis->module, entry->function)->flags & SPVD_FUNCTION_TERMINATES;
+    return flags & SPVD_REQUEST_EARLY_DESPITE_DISCARD ||
+                   (flags & SPVD_REQUEST_EARLY_FRAGMENT_TESTS && !discards)
+               ? SPVD_TESTS_MADE_EARLY
+               : SPVD_TESTS_MADE_LATE;
+}
+
+/* A printf counts even without our pass for it, since another layer may print it. */
+bool spvd_is_repeatable(const struct spvd_module *module, const struct spvd_entry_point *entry)
+{
+    SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_EXTENSIONS],
+                    module->section_ends[SPVD_SECTION_IMPORTS])
+        if (spvd_inst_op(inst) == SpvOpExtInstImport &&
+            strcmp(spvd_inst_string(inst, 2), SPVD_PRINTF_IMPORT) == 0)
+            return false;
+    SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_ENTRY_POINTS],
+                    module->section_ends[SPVD_SECTION_MODES])
+        if (spvd_inst_op(inst) == SpvOpExecutionMode && inst[1] == entry->function &&
+            inst[2] == SpvExecutionModeXfb)
+            return false;
+    return !(spvd_function_of(module, entry->function)->flags & SPVD_FUNCTION_WRITES);
 }

@@ -3,7 +3,6 @@
 #include "passes/runtime/memory.h"
 #include "passes/runtime/records.h"
 
-#define IMPORT_NAME "NonSemantic.DebugPrintf"
 #define DEBUG_PRINTF 1u
 #define FIRST_ARGUMENT_WORD 6u
 
@@ -81,7 +80,7 @@ static void record_printf(struct spvd_guard *g, const uint32_t *inst)
 {
     struct spvd_builder *b = g->b;
     if (spvd_is_glsl(g->module, inst) || inst[4] != DEBUG_PRINTF ||
-        !imports(spvd_def(g->module, inst[3]), IMPORT_NAME, sizeof(IMPORT_NAME)))
+        !imports(spvd_def(g->module, inst[3]), SPVD_PRINTF_IMPORT, sizeof(SPVD_PRINTF_IMPORT)))
         return;
     struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_PRINTF);
     site.format = spvd_sites_quote(g->sites, spvd_string_of(g->module, spvd_inst_word(inst, 5)));
@@ -118,7 +117,7 @@ static void remove_import(struct spvd_guard *g)
     bool others_stay = false;
     SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_EXTENSIONS],
                     module->section_ends[SPVD_SECTION_IMPORTS]) {
-        if (imports(inst, IMPORT_NAME, sizeof(IMPORT_NAME)) &&
+        if (imports(inst, SPVD_PRINTF_IMPORT, sizeof(SPVD_PRINTF_IMPORT)) &&
             spvd_info(module, inst[1])->slot == 0) {
             spvd_replace_global(g->b, inst, 0);
             spvd_forget(g->b, inst[1]);

@@ -113,11 +113,13 @@ static void declare_entry(struct spvd_guard *g, const struct spvd_entry_point *e
     words.items[2] = wrapper->function;
     memcpy(spvd_replace_global(b, entry->inst, words.count), words.items, (size_t)words.count * 4);
 
+    if (!spvd_writes_records(g))
+        return;
     if (entry->model == SpvExecutionModelFragment)
         b->features |= SPVD_FEATURE_FRAGMENT_STORES_AND_ATOMICS;
     else if (entry->model < SpvExecutionModelFragment)
         b->features |= SPVD_FEATURE_VERTEX_PIPELINE_STORES_AND_ATOMICS;
-    if (spvd_wants_early_tests(g->analysis, entry))
+    if (spvd_tests_of(g->analysis, entry) == SPVD_TESTS_MADE_EARLY)
         spvd_put(b, &b->sections[SPVD_SECTION_MODES], SpvOpExecutionMode,
                  SPVD_WORDS(wrapper->function, SpvExecutionModeEarlyFragmentTests));
 }
@@ -173,6 +175,22 @@ static void require_addresses(struct spvd_guard *g)
     b->features |= SPVD_FEATURE_BUFFER_DEVICE_ADDRESS;
 }
 
+/* At the end, since the shader may read its outputs back. Its own stores are then dead. */
+static void zero_outputs(struct spvd_guard *g, const struct spvd_entry_point *entry)
+{
+    const struct spvd_module *module = g->module;
+    if (!(g->request->flags & SPVD_REQUEST_ZERO_OUTPUTS) ||
+        entry->model != SpvExecutionModelFragment)
+        return;
+    for (uint32_t word = entry->interface_at; word < spvd_inst_words(entry->inst); word++) {
+        spvd_id variable = entry->inst[word];
+        spvd_id type = spvd_variable_type(module, variable);
+        if (spvd_storage_class(module, spvd_type_of(module, variable)) == SpvStorageClassOutput &&
+            !(spvd_info(module, type)->flags & SPVD_ID_STORAGE_ONLY))
+            spvd_emit(g->b, SpvOpStore, variable, spvd_zero(g->b, type));
+    }
+}
+
 bool spvd_needs_no_wrapper(const struct spvd_guard *g, const struct spvd_function *function)
 {
     const struct spvd_module *module = g->module;
@@ -180,7 +198,7 @@ bool spvd_needs_no_wrapper(const struct spvd_guard *g, const struct spvd_functio
     for (uint32_t i = 0; i < module->entry_points.count; i++)
         if (g->calls->chosen[i])
             ++*(module->entry_points.items[i].function == function->id ? &own : &others);
-    if (own != 1 || others)
+    if (own != 1 || others || g->request->flags & SPVD_REQUEST_ZERO_OUTPUTS)
         return false;
     while (first_return < g->cfg->count &&
            spvd_inst_op(spvd_terminator_at(g->cfg, first_return)) != SpvOpReturn)
@@ -216,7 +234,8 @@ void spvd_entries_complete(struct spvd_guard *g)
         spvd_id root = g->rt->push ? spvd_push_load_root(g->rt, entry->function, &wrapper->push)
                                    : load_root_buffer(g, &root_buffer);
         wrapper->inputs.start = inputs.count;
-        spvd_id invocation = spvd_load_invocation(g->rt, entry, &inputs);
+        spvd_id invocation = spvd_writes_records(g) ? spvd_load_invocation(g->rt, entry, &inputs)
+                                                    : spvd_constant(b, SpvOpConstantNull, b->uvec4);
         wrapper->inputs.end = inputs.count;
         if (g->rt->unwrapped) {
             emit_prologue(g, root, invocation);
@@ -226,6 +245,7 @@ void spvd_entries_complete(struct spvd_guard *g)
         spvd_call(b, prologue, root, invocation);
         spvd_call(b, entry->function);
         spvd_call_finish(g);
+        zero_outputs(g, entry);
         spvd_function_return(b, 0);
     }
     if (!g->rt->unwrapped)

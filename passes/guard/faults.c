@@ -186,6 +186,10 @@ void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
     uint32_t needed = site->flags;
     site->flags &= ~(site->flags >> SPVD_SITE_PATH_INDEX_SHIFT & ((1u << SPVD_FAULT_VALUES) - 1));
     uint32_t number = spvd_site_add(g, site);
+    if (!spvd_writes_records(g)) {
+        out->mask = 0;
+        return;
+    }
 
     static const struct spvd_storage empty;
     struct spvd_group *group = open_group(faults);
@@ -214,7 +218,8 @@ void spvd_expect(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,
 {
     struct spvd_failure failure;
     spvd_fault_list(g, site, values, false, &failure);
-    spvd_failure_emit(g, &failure, passes);
+    if (failure.mask)
+        spvd_failure_emit(g, &failure, passes);
 }
 
 spvd_id spvd_expect_if_on(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,

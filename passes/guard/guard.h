@@ -84,6 +84,11 @@ static inline uint32_t spvd_checks_with(const struct spvd_guard *g, enum spvd_ne
     return g->checks_by_need[__builtin_ctz(need)];
 }
 
+static inline bool spvd_writes_records(const struct spvd_guard *g)
+{
+    return !(g->request->flags & SPVD_REQUEST_NO_REPORTS);
+}
+
 /* A check's own memory for one module, cleared at first. */
 static inline void *spvd_check_state(struct spvd_guard *g, uint32_t check, size_t size)
 {

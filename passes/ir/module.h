@@ -13,6 +13,7 @@ typedef uint32_t spvd_id;
 #define SPVD_MAX_INST_WORDS 0xffffu
 #define SPVD_SPIRV_VERSION(major, minor) ((major) << 16 | (minor) << 8)
 #define SPVD_NO_MEMBER UINT32_MAX
+#define SPVD_PRINTF_IMPORT "NonSemantic.DebugPrintf"
 
 /* What a type is, as far as checks care. A value has its type's kind. */
 enum spvd_kind {

@@ -15,6 +15,7 @@ struct spvd_job {
     /* What a transform leaves whole goes in the unchecked list, with the reason. */
     struct spvd_sites sites;
     uint64_t features; /* enum spvd_feature */
+    uint32_t flags;    /* of its product */
 };
 
 static inline struct spvd_analysis *spvd_job_analysis(struct spvd_job *job)

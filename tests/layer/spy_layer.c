@@ -1,6 +1,6 @@
-/* A layer for one device, to place below ours. It prints each wait that reaches it, offers the
- * extensions that ours has to hide, stands in for a driver from the future, and fails in the way
- * that SPY_FAILURE names. */
+/* A layer for one device, to place below ours. It prints each wait and draw that reaches it, offers
+ * the extensions that ours has to hide, stands in for a driver from the future, and fails in the
+ * way that SPY_FAILURE names. */
 #include <spirv/unified1/spirv.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -19,6 +19,8 @@ static PFN_vkGetDeviceProcAddr next_device_proc;
 static PFN_vkEnumerateDeviceExtensionProperties next_enumerate;
 static VkInstance the_instance;
 static VkDevice the_device;
+static VkPipeline graphics_pipelines[16], bound_pipeline; /* the first that it made */
+static size_t graphics_pipeline_count;
 
 static bool fails_by(const char *way)
 {
@@ -100,10 +102,43 @@ static VkResult CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, 
                                         const VkGraphicsPipelineCreateInfo *infos,
                                         const VkAllocationCallbacks *allocator, VkPipeline *out)
 {
-    if (!fails_by("no-graphics"))
-        return NEXT(CreateGraphicsPipelines, device, cache, count, infos, allocator, out);
-    *out = VK_NULL_HANDLE;
-    return VK_PIPELINE_COMPILE_REQUIRED;
+    if (fails_by("no-graphics") || (fails_by("second-graphics") && graphics_pipeline_count > 0)) {
+        memset(out, 0, count * sizeof(VkPipeline));
+        return VK_PIPELINE_COMPILE_REQUIRED;
+    }
+    VkResult result = NEXT(CreateGraphicsPipelines, device, cache, count, infos, allocator, out);
+    for (uint32_t i = 0; i < count && graphics_pipeline_count < ARRAY_LEN(graphics_pipelines); i++)
+        graphics_pipelines[graphics_pipeline_count++] = out[i];
+    return result;
+}
+
+static void CmdBindPipeline(VkCommandBuffer commands, VkPipelineBindPoint point,
+                            VkPipeline pipeline)
+{
+    if (point == VK_PIPELINE_BIND_POINT_GRAPHICS)
+        bound_pipeline = pipeline;
+    NEXT(CmdBindPipeline, commands, point, pipeline);
+}
+
+static void print_draw(void)
+{
+    for (size_t i = 0; i < graphics_pipeline_count; i++)
+        if (graphics_pipelines[i] == bound_pipeline)
+            printf("draw with pipeline %zu\n", i);
+}
+
+static void CmdDraw(VkCommandBuffer commands, uint32_t vertices, uint32_t instances,
+                    uint32_t first_vertex, uint32_t first_instance)
+{
+    print_draw();
+    NEXT(CmdDraw, commands, vertices, instances, first_vertex, first_instance);
+}
+
+static void CmdDrawIndirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset,
+                            uint32_t count, uint32_t stride)
+{
+    print_draw();
+    NEXT(CmdDrawIndirect, commands, buffer, offset, count, stride);
 }
 
 static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
@@ -211,6 +246,9 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name)
     OFFER(GetDeviceProcAddr);
     OFFER(CreateComputePipelines);
     OFFER(CreateGraphicsPipelines);
+    OFFER(CmdBindPipeline);
+    OFFER(CmdDraw);
+    OFFER(CmdDrawIndirect);
     OFFER(CreateShaderModule);
     OFFER(CreatePipelineLayout);
     OFFER(CreateBufferView);

@@ -6,17 +6,35 @@
 #define DEFINE_HOOK(name, point, parameters, arguments)                                            \
     void hook_##name parameters                                                                    \
     {                                                                                              \
-        before_action(p0, POINT_##point, "vk" #name, ACTION_PLAIN)->name arguments;                \
+        struct command_buffer *commands = command_buffer_of(p0);                                   \
+        before_action(commands, POINT_##point, "vk" #name, ACTION_PLAIN);                          \
+        if (POINT_##point == POINT_GRAPHICS &&                                                     \
+            draws_begin_probe(&commands->draws, &commands->bindings)) {                            \
+            commands->next->name arguments;                                                        \
+            draws_end_probe(&commands->draws, &commands->bindings);                                \
+        }                                                                                          \
+        commands->next->name arguments;                                                            \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 ACTIONS(DEFINE_HOOK)
+
+/* Generated commands run once, and must find the pipeline that they were preprocessed with. */
+static const struct device_commands *before_generated(VkCommandBuffer handle, enum point point,
+                                                      const char *name, enum action_kind kind)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    if (point == POINT_GRAPHICS)
+        draws_bind_own(&commands->bindings);
+    before_action(commands, point, name, kind);
+    return commands->next;
+}
 
 void hook_CmdPreprocessGeneratedCommandsEXT(VkCommandBuffer handle,
                                             const VkGeneratedCommandsInfoEXT *info,
                                             VkCommandBuffer state)
 {
     enum point point = first_point(points_of_stages(info->shaderStages));
-    before_action(state, point, NULL, ACTION_PREPROCESSING)
+    before_generated(state, point, NULL, ACTION_PREPROCESSING)
         ->CmdPreprocessGeneratedCommandsEXT(handle, info, state);
 }
 
@@ -25,8 +43,8 @@ void hook_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 is_pre
 {
     enum point point = first_point(points_of_stages(info->shaderStages));
     enum action_kind kind = info->indirectExecutionSet ? ACTION_SWITCHING : ACTION_PLAIN;
-    before_action(handle, point, "vkCmdExecuteGeneratedCommandsEXT",
-                  is_preprocessed ? ACTION_PREPROCESSED : kind)
+    before_generated(handle, point, "vkCmdExecuteGeneratedCommandsEXT",
+                     is_preprocessed ? ACTION_PREPROCESSED : kind)
         ->CmdExecuteGeneratedCommandsEXT(handle, is_preprocessed, info);
 }
 
@@ -34,7 +52,7 @@ void hook_CmdPreprocessGeneratedCommandsNV(VkCommandBuffer handle,
                                            const VkGeneratedCommandsInfoNV *info)
 {
     enum point point = first_point(points_of(info->pipelineBindPoint));
-    before_action(handle, point, NULL, ACTION_PREPROCESSING)
+    before_generated(handle, point, NULL, ACTION_PREPROCESSING)
         ->CmdPreprocessGeneratedCommandsNV(handle, info);
 }
 
@@ -42,7 +60,7 @@ void hook_CmdExecuteGeneratedCommandsNV(VkCommandBuffer handle, VkBool32 is_prep
                                         const VkGeneratedCommandsInfoNV *info)
 {
     enum point point = first_point(points_of(info->pipelineBindPoint));
-    before_action(handle, point, "vkCmdExecuteGeneratedCommandsNV",
-                  is_preprocessed ? ACTION_PREPROCESSED : ACTION_PLAIN)
+    before_generated(handle, point, "vkCmdExecuteGeneratedCommandsNV",
+                     is_preprocessed ? ACTION_PREPROCESSED : ACTION_PLAIN)
         ->CmdExecuteGeneratedCommandsNV(handle, is_preprocessed, info);
 }

@@ -8,13 +8,26 @@ static const struct layout *hold(struct command_buffer *commands, VkPipelineLayo
         &commands->bindings, &commands->recorder->state->objects[OBJECT_PIPELINE_LAYOUT], handle);
 }
 
-void hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
+static const struct device_commands *record_pipeline(VkCommandBuffer handle,
+                                                     VkPipelineBindPoint point, VkPipeline pipeline)
 {
     struct command_buffer *commands = command_buffer_of(handle);
     for (unsigned points = points_of(point); points;)
         bind_point_record_pipeline(&commands->bindings.points[take_bit(&points)],
                                    FIND(commands->recorder->state, OBJECT_PIPELINE, pipeline));
-    commands->next->CmdBindPipeline(handle, point, pipeline);
+    return commands->next;
+}
+
+void hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
+{
+    record_pipeline(handle, point, pipeline)->CmdBindPipeline(handle, point, pipeline);
+}
+
+void hook_CmdBindPipelineShaderGroupNV(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                       VkPipeline pipeline, uint32_t group)
+{
+    record_pipeline(handle, point, pipeline)
+        ->CmdBindPipelineShaderGroupNV(handle, point, pipeline, group);
 }
 
 void hook_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count,

@@ -30,7 +30,7 @@ VkResult hook_AllocateCommandBuffers(VkDevice handle, const VkCommandBufferAlloc
     struct device *device = device_of(handle);
     VkResult result = device->gpu.next.AllocateCommandBuffers(handle, info, out);
     for (uint32_t i = 0; result == VK_SUCCESS && i < info->commandBufferCount; i++) {
-        if (!command_buffer_add(&device->recorder, info->commandPool, out[i])) {
+        if (!command_buffer_add(&device->recorder, info, out[i])) {
             hook_FreeCommandBuffers(handle, info->commandPool, info->commandBufferCount, out);
             memset(out, 0, info->commandBufferCount * sizeof(VkCommandBuffer));
             result = VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -47,6 +47,10 @@ VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBe
     if (commands->recording)
         work_poll(&CONTAINER_OF(commands->recorder, struct device, recorder)->work);
     command_buffer_reset(commands);
+    const VkCommandBufferInheritanceInfo *inherited =
+        commands->is_secondary ? info->pInheritanceInfo : NULL;
+    commands->draws.active_queries =
+        inherited && (inherited->occlusionQueryEnable || inherited->pipelineStatistics);
     return commands->next->BeginCommandBuffer(handle, info);
 }
 

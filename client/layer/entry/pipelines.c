@@ -1,7 +1,6 @@
 /* Shader modules, each kind of pipeline, and shader objects. */
 #include "client/layer/shaders/pipelines.h"
 
-#include "client/layer/shaders/early_tests.h"
 #include "client/layer/shaders/shader_objects.h"
 #include "client/layer/vk/chain.h"
 #include "handles.h"
@@ -69,8 +68,7 @@ static struct pipeline_parts open_graphics(struct spvd_arena *arena, void *copy)
     parts.stages = copy_array(arena, info->pStages, parts.stage_count, 0, sizeof(*parts.stages));
     if (parts.stage_count > 0) {
         info->pStages = parts.stages;
-        parts.early_tests =
-            early_tests_would_not_show(arena, info, pipeline_flags(&parts), own_parts);
+        parts.early_tests = early_tests_of(arena, info, pipeline_flags(&parts), own_parts);
     }
     return parts;
 }

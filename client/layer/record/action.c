@@ -115,10 +115,9 @@ static struct span find_disabled_root(struct recorder *recorder,
     return block ? (struct span){ block->bytes, block->address, block->chunk } : (struct span){ 0 };
 }
 
-const struct device_commands *before_action(VkCommandBuffer handle, enum point which,
-                                            const char *name, enum action_kind kind)
+void before_action(struct command_buffer *commands, enum point which, const char *name,
+                   enum action_kind kind)
 {
-    struct command_buffer *commands = command_buffer_of(handle);
     struct bindings *bindings = &commands->bindings;
     struct bind_point *point = &bindings->points[which];
     if (point->executable && point->executable->layout)
@@ -134,5 +133,4 @@ const struct device_commands *before_action(VkCommandBuffer handle, enum point w
         bindings->out_of_memory |= !root.bytes;
     }
     commands->action_count += kind != ACTION_PREPROCESSING;
-    return commands->next;
 }

@@ -14,9 +14,8 @@ enum action_kind {
     ACTION_PREPROCESSED,
 };
 
-/* Gives the driver the bindings that the action needs, and a root if its shaders are checked.
- * Returns the commands of the next layer. */
-const struct device_commands *before_action(VkCommandBuffer handle, enum point which,
-                                            const char *name, enum action_kind kind);
+/* Gives the driver the bindings that the action needs, and a root if its shaders are checked. */
+void before_action(struct command_buffer *commands, enum point which, const char *name,
+                   enum action_kind kind);
 
 #endif

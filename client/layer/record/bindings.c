@@ -70,6 +70,7 @@ void bind_point_record_pipeline(struct bind_point *point, struct executable *pip
 {
     point->executable = point->executables[0] = pipeline;
     point->executable_count = 1;
+    point->variant = VARIANT_OWN;
     point->interfaces = pipeline ? &pipeline->interfaces : NULL;
 }
 
@@ -82,6 +83,7 @@ void bind_point_record_shader(struct bind_point *point, VkShaderStageFlagBits st
         memset(point->executables, 0, sizeof(point->executables));
     point->executable_count = SHADER_OBJECT_STAGES;
     point->executable = NULL;
+    point->variant = VARIANT_OWN;
     point->interfaces = &point->merged_interfaces;
     point->merged_interfaces.count = point->merged_interfaces.used = 0;
     for (size_t i = 0; i < SHADER_OBJECT_STAGES; i++) {

@@ -35,6 +35,7 @@ struct bind_point {
     uint32_t executable_count;
     struct executable *executable;             /* one of them, which needs a root if any does */
     const struct layout_interface *interfaces; /* of all together */
+    enum variant variant;                      /* of the pipeline, that the driver has */
 
     struct set_state wanted, bound; /* a set is dirty if it is valid in the first alone */
     /* A bit for each of sets that has been filled in. Most drivers go on using a set that the

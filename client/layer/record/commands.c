@@ -25,6 +25,7 @@ void command_buffer_reset(struct command_buffer *commands)
     commands->recording = NULL;
     commands->label = NULL;
     commands->action_count = 0;
+    commands->draws = (struct draws){ 0 };
     bindings_reset(&commands->bindings);
 }
 
@@ -37,15 +38,17 @@ static void finish_buffer(void *object)
     bindings_finish(&commands->bindings);
 }
 
-bool command_buffer_add(struct recorder *recorder, VkCommandPool pool, VkCommandBuffer handle)
+bool command_buffer_add(struct recorder *recorder, const VkCommandBufferAllocateInfo *info,
+                        VkCommandBuffer handle)
 {
-    struct command_pool *owner = FIND(recorder->state, OBJECT_COMMAND_POOL, pool);
+    struct command_pool *owner = FIND(recorder->state, OBJECT_COMMAND_POOL, info->commandPool);
     struct command_buffer *commands =
         owner ? object_new(OBJECT_COMMAND_BUFFER, sizeof(*commands), finish_buffer) : NULL;
     if (!commands)
         return false;
     LIST_INSERT_HEAD(&owner->buffers, commands, link);
     commands->recorder = recorder;
+    commands->is_secondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
     commands->next = &recorder->state->gpu->next;
     commands->bindings.arena = CALL_ARENA;
     commands->bindings.target = (struct command_target){ handle, recorder->state->gpu };

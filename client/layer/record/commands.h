@@ -3,7 +3,7 @@
 #ifndef SPVD_LAYER_RECORD_COMMANDS_H
 #define SPVD_LAYER_RECORD_COMMANDS_H
 
-#include "bindings.h"
+#include "draws.h"
 
 #include <spvd/shader.h>
 
@@ -30,12 +30,15 @@ struct command_buffer {
     struct recording *recording; /* NULL until a command needs one */
     struct label *label;
     uint32_t action_count;
+    bool is_secondary;
+    struct draws draws;
     struct bindings bindings;
 };
 
 /* False if memory ran out. */
 bool command_pool_add(struct state *state, VkCommandPool handle);
-bool command_buffer_add(struct recorder *recorder, VkCommandPool pool, VkCommandBuffer handle);
+bool command_buffer_add(struct recorder *recorder, const VkCommandBufferAllocateInfo *info,
+                        VkCommandBuffer handle);
 
 /* Of any device. */
 struct command_buffer *command_buffer_of(VkCommandBuffer handle);

@@ -2,7 +2,7 @@
 
 #include "client/layer/vk/chain.h"
 
-static bool is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState state)
+bool is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState state)
 {
     for (uint32_t i = 0; info->pDynamicState && i < info->pDynamicState->dynamicStateCount; i++)
         if (info->pDynamicState->pDynamicStates[i] == state)
@@ -20,9 +20,7 @@ multisample_state(const VkGraphicsPipelineCreateInfo *info,
         VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
         VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT |
         VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
-    if ((own_parts & needed) != needed ||
-        is_dynamic(info, VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT) ||
-        is_dynamic(info, VK_DYNAMIC_STATE_SAMPLE_MASK_EXT))
+    if ((own_parts & needed) != needed || is_dynamic(info, VK_DYNAMIC_STATE_SAMPLE_MASK_EXT))
         return NULL;
     bool rasterizes =
         is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE) ||
@@ -30,7 +28,7 @@ multisample_state(const VkGraphicsPipelineCreateInfo *info,
     return rasterizes ? info->pMultisampleState : NULL;
 }
 
-/* An early test may come before these have taken samples away. */
+/* An early test may come before the mask has taken samples away. */
 static bool keeps_every_sample(const VkGraphicsPipelineCreateInfo *info,
                                const VkPipelineMultisampleStateCreateInfo *state)
 {
@@ -40,7 +38,7 @@ static bool keeps_every_sample(const VkGraphicsPipelineCreateInfo *info,
     for (uint32_t i = 0; state->pSampleMask && i < samples; i++)
         if (!(state->pSampleMask[i / 32] >> i % 32 & 1))
             return false;
-    return !state->alphaToCoverageEnable;
+    return true;
 }
 
 /* An early test would have written the depth before the shader reads it. */
@@ -67,10 +65,15 @@ static bool may_test_representatives(const VkGraphicsPipelineCreateInfo *info)
            (state && state->representativeFragmentTestEnable);
 }
 
-bool early_tests_would_not_show(struct spvd_arena *arena, const VkGraphicsPipelineCreateInfo *info,
+enum early_tests early_tests_of(struct spvd_arena *arena, const VkGraphicsPipelineCreateInfo *info,
                                 uint64_t flags, VkGraphicsPipelineLibraryFlagsEXT own_parts)
 {
     const VkPipelineMultisampleStateCreateInfo *multisample = multisample_state(info, own_parts);
-    return multisample && keeps_every_sample(info, multisample) &&
-           !may_test_representatives(info) && !may_read_own_depth(arena, info, flags);
+    if (!multisample || !keeps_every_sample(info, multisample) || may_test_representatives(info) ||
+        may_read_own_depth(arena, info, flags))
+        return EARLY_TESTS_MAY_SHOW;
+    return is_dynamic(info, VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT) ||
+                   multisample->alphaToCoverageEnable
+               ? EARLY_TESTS_SHOW_AS_WITH_DISCARD
+               : EARLY_TESTS_DO_NOT_SHOW;
 }

@@ -5,9 +5,12 @@
 #include "client/run/settings.h"
 #include "common/needs.h"
 
-static void finish(void *executable)
+static void finish(void *object)
 {
-    object_release(((struct executable *)executable)->layout);
+    struct executable *executable = object;
+    if (executable->layout)
+        variants_destroy(&executable->variants, executable->layout->gpu);
+    object_release(executable->layout);
 }
 
 struct executable *executable_new(enum object_kind kind, struct layout *layout)

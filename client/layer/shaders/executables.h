@@ -3,6 +3,7 @@
 #define SPVD_LAYER_SHADERS_EXECUTABLES_H
 
 #include "shaders.h"
+#include "variants.h"
 
 struct executable {
     struct object object;
@@ -16,6 +17,7 @@ struct executable {
     atomic_bool was_used;
     atomic_bool skipped;         /* its name says so, which comes too late to leave it unchanged */
     const struct shader *shader; /* of an instrumented shader object */
+    struct variants variants;    /* of a graphics pipeline */
     atomic_uint sites_by_set[SPVD_MAX_SETS]; /* until they are counted as unchecked */
 };
 

@@ -3,6 +3,8 @@
 #include "batch.h"
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/chain.h"
+#include "replacements.h"
+#include "variant_pipelines.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -10,18 +12,12 @@
 /* A guess, which only sizes the room for records. */
 enum { SITES_OF_AN_EXECUTION_SET = 1024 };
 
-/* What has to last until the driver returns. */
-struct replacement {
-    struct replacement *next;
-    struct spvd_result *result;
-    VkShaderModule module;
-};
-
 /* One pipeline of a call. */
 struct plan {
     struct pipeline_parts parts;
     struct executable *executable;
     struct shader_source *sources; /* one for each stage */
+    struct variant_plan *variants; /* or NULL */
 };
 
 static uint32_t apply_robustness(uint32_t current, uint32_t kinds, uint32_t behaviour)
@@ -47,25 +43,6 @@ static uint32_t stage_robustness(uint32_t robustness, const void *pipeline_chain
                                   SPVD_ROBUST_STORAGE_BUFFERS | SPVD_ROBUST_STORAGE_TEXEL_BUFFERS,
                                   info->storageBuffers);
     return apply_robustness(robustness, SPVD_ROBUST_IMAGES, info->images);
-}
-
-static bool swap_code(const struct gpu *gpu, struct spvd_arena *arena,
-                      VkPipelineShaderStageCreateInfo *stage, struct replacement *replacement)
-{
-    VkShaderModuleCreateInfo fresh = { .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO };
-    VkShaderModuleCreateInfo *info =
-        stage->module ? &fresh : chain_edit(arena, &stage->pNext, fresh.sType, sizeof(fresh));
-    if (!info)
-        return false;
-    info->pCode = spvd_result_code(replacement->result);
-    info->codeSize = spvd_result_code_size(replacement->result);
-    if (!stage->module)
-        return true;
-    VkShaderModule module;
-    if (gpu->next.CreateShaderModule(gpu->handle, info, NULL, &module) != VK_SUCCESS)
-        return false;
-    stage->module = replacement->module = module;
-    return true;
 }
 
 /* Fills in the code and the name of a stage, whether it has a module or holds the code itself. */
@@ -98,31 +75,32 @@ static void read_stages(struct state *state, const struct plan *plan)
     const struct pipeline_parts *parts = &plan->parts;
     for (uint32_t i = 0; i < parts->stage_count; i++) {
         const VkPipelineShaderStageCreateInfo *stage = &parts->stages[i];
+        bool may_be_early = parts->early_tests == EARLY_TESTS_DO_NOT_SHOW &&
+                            stage->stage == VK_SHADER_STAGE_FRAGMENT_BIT;
         plan->sources[i] = (struct shader_source){
             .robustness = stage_robustness(state->gpu->robustness, parts->chain, stage->pNext),
-            .early_tests = parts->early_tests && stage->stage == VK_SHADER_STAGE_FRAGMENT_BIT,
+            .flags = may_be_early ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS : 0,
             .unchecked_reason = parts->unchecked_reason,
         };
         read_stage(state, stage, &plan->sources[i]);
     }
 }
 
-static void instrument_stages(struct instrumenter *instrumenter, struct spvd_arena *arena,
-                              const struct plan *plan, struct replacement **replacements)
+static void instrument_stages(struct instrumenter *instrumenter, const struct plan *plan,
+                              struct replacements *replacements)
 {
     for (uint32_t i = 0; i < plan->parts.stage_count; i++) {
         VkPipelineShaderStageCreateInfo *stage = &plan->parts.stages[i];
         count_unknown_parts("a shader stage", stage->pNext, stage->flags & ~KNOWN_STAGE_FLAGS);
-        struct replacement *replacement = spvd_arena_zalloc(arena, 1, sizeof(*replacement));
-        if (!replacement || !(replacement->result = shader_instrument(
-                                  instrumenter, plan->executable->layout, &plan->sources[i])))
-            continue;
-        replacement->next = *replacements;
-        *replacements = replacement;
-        if (swap_code(instrumenter->state->gpu, arena, stage, replacement))
-            executable_add_sites(plan->executable, spvd_result_sites(replacement->result));
-        else
-            shader_refused(replacement->result);
+        struct spvd_result *result =
+            shader_instrument(instrumenter, plan->executable->layout, &plan->sources[i]);
+        if (result && replacements_add(replacements, stage, result)) {
+            executable_add_sites(plan->executable, spvd_result_sites(result));
+        } else if (result) {
+            plan->sources[i].result_flags = 0;
+            shader_refused(result);
+            spvd_result_free(result);
+        }
     }
 }
 
@@ -194,8 +172,8 @@ static struct batch_member send_stages(const struct pipeline_call *call, uint32_
     return member;
 }
 
-static void complete(const struct pipeline_call *call, struct spvd_arena *arena,
-                     const struct plan *plan, struct replacement **replacements)
+static void complete(const struct pipeline_call *call, const void *info, struct plan *plan,
+                     struct replacements *replacements)
 {
     struct instrumenter *instrumenter = call->instrumenter;
     struct state *state = instrumenter->state;
@@ -204,7 +182,10 @@ static void complete(const struct pipeline_call *call, struct spvd_arena *arena,
     uint64_t flags = pipeline_flags(parts);
     bool has_root_set = executable->layout && executable->layout->has_root_set;
     count_unknown_parts("a pipeline", parts->chain, flags & ~KNOWN_PIPELINE_FLAGS);
-    instrument_stages(instrumenter, arena, plan, replacements);
+    instrument_stages(instrumenter, plan, replacements);
+    if (parts->early_tests != EARLY_TESTS_MAY_SHOW)
+        plan->variants = variants_plan(instrumenter, replacements->arena, info, flags, executable,
+                                       plan->sources);
     for (uint32_t i = 0; parts->libraries && i < parts->libraries->libraryCount; i++)
         inherit(executable, FIND(state, OBJECT_PIPELINE, parts->libraries->pLibraries[i]));
     /* Generated commands go on from it to others of its layout, which may need a root. */
@@ -226,10 +207,11 @@ static void destroy_created(const struct pipeline_call *call)
 }
 
 static VkResult create_or_fall_back(const struct pipeline_call *call, const void *infos,
-                                    const struct replacement *replacements)
+                                    const struct replacement *replacements, bool *fell_back)
 {
     VkResult result = call->create(call, infos);
-    if (result >= 0 || !replacements)
+    *fell_back = result < 0 && replacements;
+    if (!*fell_back)
         return result;
     destroy_created(call);
     result = call->create(call, call->infos);
@@ -255,10 +237,10 @@ static void close_gaps(const struct pipeline_call *call, const struct batch_memb
 }
 
 /* infos is the copy that the plans point into. */
-static VkResult create_chosen(const struct pipeline_call *call, struct spvd_arena *arena,
-                              char *infos, const struct plan *plans, struct batch_member *members,
-                              struct replacement **replacements)
+static VkResult create_chosen(const struct pipeline_call *call, char *infos, struct plan *plans,
+                              struct batch_member *members, struct replacements *replacements)
 {
+    struct spvd_arena *arena = replacements->arena;
     struct pipeline_call chosen = *call;
     char *originals = copy_array(arena, call->infos, call->count, 0, call->info_size);
     chosen.infos = originals;
@@ -268,15 +250,20 @@ static VkResult create_chosen(const struct pipeline_call *call, struct spvd_aren
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     for (uint32_t i = 0; i < call->count; i++)
         if (members[i].place != BATCH_LEFT_OUT)
-            complete(call, arena, &plans[i], replacements);
+            complete(call, infos + i * call->info_size, &plans[i], replacements);
     close_gaps(call, members, infos);
     close_gaps(call, members, originals);
 
-    VkResult result =
-        chosen.count > 0 ? create_or_fall_back(&chosen, infos, *replacements) : VK_SUCCESS;
-    for (uint32_t i = 0; i < call->count; i++)
+    bool fell_back = false;
+    VkResult result = chosen.count > 0
+                          ? create_or_fall_back(&chosen, infos, replacements->first, &fell_back)
+                          : VK_SUCCESS;
+    for (uint32_t i = 0; i < call->count; i++) {
         if (members[i].place != BATCH_LEFT_OUT)
             call->out[i] = chosen.out[members[i].place];
+        if (call->out[i] && plans[i].variants && !fell_back)
+            variants_create(plans[i].variants, call->cache);
+    }
     return result == VK_SUCCESS && chosen.count < call->count ? VK_PIPELINE_COMPILE_REQUIRED
                                                               : result;
 }
@@ -300,7 +287,7 @@ static VkResult keep_executables(const struct pipeline_call *call, struct plan *
 VkResult pipelines_create(const struct pipeline_call *call)
 {
     struct spvd_arena arena = CALL_ARENA;
-    struct replacement *replacements = NULL;
+    struct replacements replacements = { .gpu = call->gpu, .arena = &arena };
     char *infos = copy_array(&arena, call->infos, call->count, 0, call->info_size);
     struct plan *plans = spvd_arena_zalloc(&arena, call->count + 1, sizeof(*plans));
     struct batch_member *members = spvd_arena_zalloc(&arena, call->count + 1, sizeof(*members));
@@ -313,18 +300,16 @@ VkResult pipelines_create(const struct pipeline_call *call)
     }
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
     if (is_planned)
-        result = keep_executables(
-            call, plans, create_chosen(call, &arena, infos, plans, members, &replacements));
+        result = keep_executables(call, plans,
+                                  create_chosen(call, infos, plans, members, &replacements));
 
     for (uint32_t i = 0; plans && i < call->count; i++) {
+        variant_plan_release(plans[i].variants);
         object_release(plans[i].executable);
         for (uint32_t stage = 0; stage < plans[i].parts.stage_count; stage++)
             shader_source_release(&plans[i].sources[stage]);
     }
-    for (; replacements; replacements = replacements->next) {
-        call->gpu->next.DestroyShaderModule(call->gpu->handle, replacements->module, NULL);
-        spvd_result_free(replacements->result);
-    }
+    replacements_release(&replacements);
     spvd_arena_free(&arena);
     return result;
 }

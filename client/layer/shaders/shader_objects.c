@@ -156,7 +156,8 @@ static void instrument_all(struct instrumenter *instrumenter, uint32_t count,
         if (!entry->source.entry_point)
             continue;
         entry->result = shader_instrument(instrumenter, entry->executable->layout, &entry->source);
-        entry->executable->has_nothing_to_check = entry->source.has_nothing_to_check;
+        entry->executable->has_nothing_to_check =
+            entry->source.result_flags & SPVD_RESULT_UNCHANGED;
         shader_source_release(&entry->source);
         if (entry->result) {
             infos[i].pCode = spvd_result_code(entry->result);

@@ -184,7 +184,7 @@ static struct spvd_request make_request(struct instrumenter *instrumenter, struc
     bool pushed = !layout->has_root_set;
     struct spvd_request request = {
         .struct_size = sizeof(request),
-        .flags = (source->early_tests ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS : 0) |
+        .flags = source->flags |
                  (instrumenter->state->gpu->ends_long_loops ? SPVD_REQUEST_NO_HANG_REPORTS : 0),
         .code = source->code,
         .code_size = source->code_size,
@@ -294,7 +294,7 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
 
     const struct spvd_site_table *table = spvd_result_sites(result);
     if (spvd_result_flags(result) & SPVD_RESULT_UNCHANGED) {
-        source->has_nothing_to_check = true;
+        source->result_flags = spvd_result_flags(result);
         struct tally *tally = summary_lock();
         if (!table_find(&counted, identity))
             count_unchecked_sites(tally, table);
@@ -303,11 +303,40 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
         if (keep(instrumenter, table, hash, source->name, layout)) {
             instrumenter->on_shader(instrumenter->user, table,
                                     (struct spvd_bytes){ source->code, source->code_size });
+            source->result_flags = spvd_result_flags(result);
             return result;
         }
         reason = "the layer ran out of memory";
     }
     count_unchanged(identity, reason);
+    spvd_result_free(result);
+    return NULL;
+}
+
+/* A daemon of another build may have taken over since the shader was kept. */
+static bool has_kept_table(const struct spvd_site_table *table)
+{
+    const struct shader *kept = shader_find(table->shader_id);
+    return kept && shader_table(kept)->size == table->size &&
+           memcmp(kept->table, table, table->size) == 0;
+}
+
+struct spvd_result *shader_instrument_variant(struct instrumenter *instrumenter,
+                                              const struct layout *layout,
+                                              struct shader_source *source)
+{
+    struct spvd_result *result = source->result;
+    source->result = NULL;
+    if (!result && !source->refusal) {
+        struct spvd_arena arena = CALL_ARENA;
+        struct spvd_error error;
+        const struct spvd_request request = make_request(instrumenter, &arena, layout, source);
+        result = request.bindings ? service_instrument(&request, &error) : NULL;
+        spvd_arena_free(&arena);
+    }
+    if (result && !why_unusable(instrumenter, layout, result) &&
+        (source->flags & SPVD_REQUEST_NO_REPORTS || has_kept_table(spvd_result_sites(result))))
+        return result;
     spvd_result_free(result);
     return NULL;
 }

@@ -28,9 +28,9 @@ struct shader_source {
     VkShaderStageFlagBits stage;
     char name[NAME_SIZE];
     uint32_t robustness;
-    bool early_tests;             /* no state of the pipeline would show that they are early */
+    uint32_t flags;               /* enum spvd_request_flag */
     const char *unchecked_reason; /* why it has to run as written, or NULL */
-    bool has_nothing_to_check;    /* set by shader_instrument() */
+    uint32_t result_flags;        /* set by shader_instrument(), unless it goes unchecked */
     /* What shader_send() got at once, if anything. shader_instrument() takes it. */
     struct spvd_result *result;
     char *refusal;
@@ -45,6 +45,11 @@ void shader_source_release(struct shader_source *source);
 /* NULL if the program's own code is to run. The tally then has the reason. layout may be NULL. */
 struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
                                       const struct layout *layout, struct shader_source *source);
+/* For a shader that has been through that, and now has the flags of a variant: its code, or NULL.
+ * Nothing is counted again. */
+struct spvd_result *shader_instrument_variant(struct instrumenter *instrumenter,
+                                              const struct layout *layout,
+                                              struct shader_source *source);
 /* Takes back the tally's count of a result that the driver would not have. */
 void shader_refused(const struct spvd_result *result);
 

@@ -63,3 +63,16 @@ void *chain_edit(struct spvd_arena *arena, const void **chain, VkStructureType t
         *chain = head.pNext;
     return last;
 }
+
+bool chain_remove(struct spvd_arena *arena, const void **chain, VkStructureType type)
+{
+    VkBaseOutStructure *found = chain_edit(arena, chain, type, sizeof(*found));
+    if (!found)
+        return !chain_find(*chain, type);
+    VkBaseOutStructure head = { .pNext = (void *)*chain }, *before = &head;
+    while (before->pNext != found)
+        before = before->pNext;
+    before->pNext = found->pNext;
+    *chain = head.pNext;
+    return true;
+}

@@ -5,6 +5,8 @@
 #include "api.h"
 #include "common/arena.h"
 
+#include <stdbool.h>
+
 /* For the copies that live as long as one call. */
 /* Small at first: each command buffer has one, and a 32-bit program has little address space. */
 #define CALL_ARENA ((struct spvd_arena){ .limit = SIZE_MAX / 2, .first_chunk = 4096 })
@@ -14,6 +16,9 @@ const void *chain_find(const void *chain, VkStructureType type);
 /* Replaces *chain with one whose struct of that type is a copy, and returns the copy. NULL if there
  * is no such struct or memory ran out. */
 void *chain_edit(struct spvd_arena *arena, const void **chain, VkStructureType type, size_t size);
+
+/* The same for a chain without that struct. False only if memory ran out. */
+bool chain_remove(struct spvd_arena *arena, const void **chain, VkStructureType type);
 
 /* For a struct of any size, behind a pointer that may be wild. NULL if it cannot be read. */
 void *copy_unknown_struct(struct spvd_arena *arena, const void *source);

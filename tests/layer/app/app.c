@@ -39,6 +39,7 @@ static VkStructureType features_of(const char *extension)
         { "VK_EXT_mutable_descriptor_type", FEATURES(MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT) },
         { "VK_EXT_pipeline_robustness", FEATURES(PIPELINE_ROBUSTNESS_FEATURES_EXT) },
         { "VK_EXT_robustness2", FEATURES(ROBUSTNESS_2_FEATURES_EXT) },
+        { "VK_EXT_transform_feedback", FEATURES(TRANSFORM_FEEDBACK_FEATURES_EXT) },
         { "VK_KHR_acceleration_structure", FEATURES(ACCELERATION_STRUCTURE_FEATURES_KHR) },
         { "VK_KHR_ray_tracing_pipeline", FEATURES(RAY_TRACING_PIPELINE_FEATURES_KHR) },
         { "VK_EXT_rasterization_order_attachment_access",

@@ -65,7 +65,7 @@ extern const struct scenario shader_scenarios[], draw_scenarios[], descriptor_sc
 extern const struct scenario creation_scenarios[], generated_scenarios[], stream_scenarios[];
 extern const struct scenario resource_scenarios[], command_scenarios[], layout_scenarios[];
 extern const struct scenario report_scenarios[], line_scenarios[];
-extern const struct scenario batch_scenarios[], guest_scenarios[];
+extern const struct scenario batch_scenarios[], guest_scenarios[], cutout_scenarios[];
 
 /* ---- app.c ---- */
 

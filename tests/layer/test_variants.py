@@ -1,0 +1,150 @@
+"""An alpha-tested pipeline is drawn by its variants where they cannot show, and else by itself.
+Either way the results are those without the layer, and each fault is found once."""
+
+import os
+
+from harness import SPY, main
+
+# The pipelines that the driver draws with, numbered as it made them, for the three draws.
+OWN = [0, 0, 0]
+EARLY = [1, 1, 1]
+PROBED = [1, 2, 1, 2, 1, 2]
+
+CLEAN = "1 2 0"
+VISIBLE, HIDDEN = 7, 1  # pixels that the second instance does not cut out
+OVERRUN = {"kind": "buffer-bounds", "offset": 16, "limit": 16}
+
+
+def drawn_with(outcome):
+    return [int(line.split()[-1]) for line in outcome.lines("draw with")]
+
+
+def in_fragment(pixel):
+    return {**OVERRUN, "stage": "fragment", "invocation": [pixel % 4, pixel // 4, 0], "count": 1}
+
+
+def expect(box, traits, pipelines, pixel=VISIBLE, scenario="cutout", allowed=()):
+    """Runs it clean, and then with a fault in each stage."""
+    plain = box.start(["layer-app", scenario, *CLEAN.split(), *traits.split()]).finish()
+    assert plain.status == 0 and plain.results, plain
+    clean = box.run(f"{scenario} {CLEAN} {traits}", "--passes", "all,track", allowed=allowed)
+    assert clean.results == plain.results, (plain, clean)
+    assert clean.summary["faults"] == clean.summary["unchecked"] == 0, clean
+
+    assert drawn_with(box.run(f"{scenario} {CLEAN} {traits}", env=SPY)) == pipelines
+    faulty = box.run(f"{scenario} 4 4 {pixel} {traits}", allowed=allowed)
+    faults = {report["stage"]: report for report in faulty.reports if report["kind"] != "printf"}
+    assert {key: faults["fragment"][key] for key in in_fragment(pixel)} == in_fragment(pixel), (
+        faulty
+    )
+    assert faults["vertex"]["count"] == 1, faulty
+    assert faulty.summary["faults"] == faulty.summary["failures"] == 2, faulty
+    assert faulty.summary["shaders"] == faulty.summary["instrumented"] == 2, faulty
+    return faulty
+
+
+def test_a_draw_that_writes_depth_follows_its_probe(box):
+    for traits in ("", "indirect", "secondary"):
+        expect(box, traits, PROBED)
+    expect(box, "shadow", PROBED, allowed=["Undefined-Value-ShaderOutputNotConsumed"])
+
+
+def test_inline_modules_have_variants_too(box):
+    expect(box, "inline", PROBED, scenario="cutout-extended")
+
+
+def test_a_draw_that_writes_no_depth_is_tested_early(box):
+    expect(box, "read-only", EARLY)
+
+
+def test_alpha_to_coverage_is_as_a_discard(box):
+    expect(box, "coverage", PROBED)
+    expect(box, "coverage read-only", EARLY)
+
+
+def test_a_draw_without_tests_has_no_variants(box):
+    expect(box, "untested", OWN, HIDDEN)
+    expect(box, "untested dynamic", OWN, HIDDEN)
+
+
+def test_a_fragment_that_its_own_draw_lets_in_is_checked(box):
+    for state in ("", "dynamic"):
+        expect(box, f"not-equal {state}", OWN, HIDDEN)
+        expect(box, f"stencil {state}", PROBED)
+    expect(box, "stencil read-only", PROBED)
+
+
+def test_dynamic_state_outlasts_the_probe(box):
+    expect(box, "dynamic", PROBED)
+    expect(box, "dynamic read-only", PROBED)
+
+
+def test_a_dynamic_colour_mask_rules_out_a_probe(box):
+    expect(box, "dynamic mask", OWN, scenario="cutout-extended")
+
+
+def test_a_query_counts_one_late_draw(box):
+    expect(box, "occlusion", [1, 2, 0, 1, 2])
+    expect(box, "statistics", [1, 2, 0, 1, 2])
+    expect(box, "occlusion read-only", [1, 0, 1])
+
+
+def test_a_query_may_be_inherited(box):
+    # lavapipe counts such a query, but does not offer the feature.
+    lacks_feature = [
+        "VUID-VkCommandBufferInheritanceInfo",
+        "VUID-vkCmdExecuteCommands-commandBuffer-00101",
+    ]
+    expect(box, "secondary occlusion", OWN, allowed=lacks_feature)
+
+
+def test_no_store_or_print_is_repeated(box):
+    expect(box, "stores", OWN)
+    printed = [r for r in expect(box, "prints", OWN).reports if r["kind"] == "printf"]
+    assert len(printed) == 3, printed
+
+
+def test_no_transform_feedback_is_repeated(box):
+    expect(box, "captured", OWN, scenario="cutout-extended")
+
+
+def test_a_derivative_has_variants_of_its_own(box):
+    expect(box, "derived", [4, 5, 4, 5, 4, 5])
+
+
+def test_a_guarded_read_gives_the_same_picture_either_way(box):
+    probed, late = (box.run(f"cutout 4 4 {VISIBLE} {traits}") for traits in ("", "statistics"))
+    assert probed.results == late.results[:-1], (probed, late)
+    assert probed.results != box.run(f"cutout {CLEAN}").results
+
+
+def test_a_hidden_fragment_is_not_shaded(box):
+    for traits in ("", "read-only"):
+        box.run(f"cutout 1 4 {HIDDEN} {traits}").expect(None)
+
+
+def test_a_probe_reports_under_its_pipelines_shader_id(box):
+    (probed,) = box.run(f"cutout 1 4 {VISIBLE}").reports
+    (late,) = box.run(f"cutout 1 4 {VISIBLE} statistics").reports
+    assert probed == {**late, "pid": probed["pid"]}
+    box.run(f"cutout 1 4 {VISIBLE}", "--skip", probed["shader"]).expect(None)
+
+
+def test_no_line_is_counted_twice(box):
+    def vertex_counts(traits):
+        path = box.folder / "lines.info"
+        box.run(f"cutout {CLEAN} {traits}", "--coverage", path)
+        records = path.read_text().split("end_of_record")
+        (record,) = (r for r in records if f"{os.sep}layer-cutout.vert" in r)
+        return [line for line in record.splitlines() if line.startswith("DA:")]
+
+    assert vertex_counts("") == vertex_counts("untested")
+
+
+def test_a_driver_that_refuses_variants_draws_once(box):
+    outcome = box.run(f"cutout 1 4 {VISIBLE}", env={**SPY, "SPY_FAILURE": "second-graphics"})
+    assert drawn_with(outcome.expect(None, in_fragment(VISIBLE))) == OWN
+
+
+if __name__ == "__main__":
+    main(globals())
