@@ -114,11 +114,13 @@ void variants_create(struct variant_plan *plan, VkPipelineCache cache)
 {
     const struct gpu *gpu = plan->instrumenter->state->gpu;
     struct replacements replacements = { .gpu = gpu, .arena = plan->arena };
-    enum variant first = plan->infos[VARIANT_EARLY].stageCount ? VARIANT_EARLY : VARIANT_PROBE;
-    if (replace_stages(plan, &replacements) &&
-        gpu->next.CreateGraphicsPipelines(gpu->handle, cache, first == VARIANT_EARLY ? 1 : 2,
-                                          &plan->infos[first], NULL,
-                                          &plan->made.pipelines[first]) == VK_SUCCESS)
+    bool has_all = replace_stages(plan, &replacements);
+    /* One at a time: Khronos' layer 1.4.341 mixes up the inline modules of a batch, and crashes. */
+    for (size_t i = 0; has_all && i < VARIANT_COUNT; i++)
+        has_all = plan->infos[i].stageCount == 0 ||
+                  gpu->next.CreateGraphicsPipelines(gpu->handle, cache, 1, &plan->infos[i], NULL,
+                                                    &plan->made.pipelines[i]) == VK_SUCCESS;
+    if (has_all)
         plan->executable->variants = plan->made;
     else
         variants_destroy(&plan->made, gpu);
