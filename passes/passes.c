@@ -90,6 +90,8 @@ static uint32_t describe_entries(struct spvd_analysis *analysis, bool is_instrum
         const struct spvd_entry_point *entry = &module->entry_points.items[i];
         if (!spvd_calls_of(analysis)->chosen[i])
             continue;
+        if (spvd_discards(module, entry))
+            flags |= SPVD_RESULT_DISCARDS;
         if (!spvd_is_repeatable(module, entry))
             flags &= ~(uint32_t)SPVD_RESULT_REPEATABLE;
         else if (is_instrumented && spvd_tests_of(analysis, entry) == SPVD_TESTS_MADE_LATE)

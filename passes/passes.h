@@ -14,7 +14,7 @@ struct spvd_product {
     size_t code_size;
     const struct spvd_site_table *sites;
     uint64_t features; /* enum spvd_feature */
-    uint32_t flags;    /* SPVD_RESULT_LATE_TESTS and SPVD_RESULT_REPEATABLE */
+    uint32_t flags;    /* those of enum spvd_result_flag that tell how it may be drawn */
     bool unchanged;
 };
 

@@ -245,6 +245,7 @@ enum spvd_result_flag {
     SPVD_RESULT_LATE_TESTS = 0x20,
     /* The original writes no memory, does not print, and has no transform feedback. */
     SPVD_RESULT_REPEATABLE = 0x40,
+    SPVD_RESULT_DISCARDS = 0x80, /* the original may discard, or demote an invocation */
 };
 
 /* Device features that the code needs beyond those that the original needs. */

@@ -65,15 +65,20 @@ static bool is_free_to_move_tests(struct spvd_analysis *analysis,
     return !has_own_order(module, entry->function) && !reads_attachments(analysis);
 }
 
+bool spvd_discards(const struct spvd_module *module, const struct spvd_entry_point *entry)
+{
+    return entry->model == SpvExecutionModelFragment &&
+           spvd_function_of(module, entry->function)->flags & SPVD_FUNCTION_TERMINATES;
+}
+
 enum spvd_tests spvd_tests_of(struct spvd_analysis *analysis, const struct spvd_entry_point *entry)
 {
     uint32_t flags = analysis->request->flags;
     if (flags & SPVD_REQUEST_NO_REPORTS || !is_free_to_move_tests(analysis, entry))
         return SPVD_TESTS_AS_WRITTEN;
-    bool discards =
-        spvd_function_of(analysis->module, entry->function)->flags & SPVD_FUNCTION_TERMINATES;
     return flags & SPVD_REQUEST_EARLY_DESPITE_DISCARD ||
-                   (flags & SPVD_REQUEST_EARLY_FRAGMENT_TESTS && !discards)
+                   (flags & SPVD_REQUEST_EARLY_FRAGMENT_TESTS &&
+                    !spvd_discards(analysis->module, entry))
                ? SPVD_TESTS_MADE_EARLY
                : SPVD_TESTS_MADE_LATE;
 }

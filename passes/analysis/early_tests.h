@@ -15,6 +15,7 @@ enum spvd_tests {
 
 enum spvd_tests spvd_tests_of(struct spvd_analysis *analysis, const struct spvd_entry_point *entry);
 
+bool spvd_discards(const struct spvd_module *module, const struct spvd_entry_point *entry);
 /* Whether running it twice shows nowhere but in its outputs. */
 bool spvd_is_repeatable(const struct spvd_module *module, const struct spvd_entry_point *entry);
 

@@ -19,8 +19,9 @@ static PFN_vkGetDeviceProcAddr next_device_proc;
 static PFN_vkEnumerateDeviceExtensionProperties next_enumerate;
 static VkInstance the_instance;
 static VkDevice the_device;
-static VkPipeline graphics_pipelines[16], bound_pipeline; /* the first that it made */
-static size_t graphics_pipeline_count;
+/* Graphics pipelines and fragment shader objects: the first that it made, and the bound one. */
+static uint64_t drawables[16], bound_drawable;
+static size_t drawable_count;
 
 static bool fails_by(const char *way)
 {
@@ -102,13 +103,13 @@ static VkResult CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, 
                                         const VkGraphicsPipelineCreateInfo *infos,
                                         const VkAllocationCallbacks *allocator, VkPipeline *out)
 {
-    if (fails_by("no-graphics") || (fails_by("second-graphics") && graphics_pipeline_count > 0)) {
+    if (fails_by("no-graphics") || (fails_by("second-graphics") && drawable_count > 0)) {
         memset(out, 0, count * sizeof(VkPipeline));
         return VK_PIPELINE_COMPILE_REQUIRED;
     }
     VkResult result = NEXT(CreateGraphicsPipelines, device, cache, count, infos, allocator, out);
-    for (uint32_t i = 0; i < count && graphics_pipeline_count < ARRAY_LEN(graphics_pipelines); i++)
-        graphics_pipelines[graphics_pipeline_count++] = out[i];
+    for (uint32_t i = 0; i < count && drawable_count < ARRAY_LEN(drawables); i++)
+        drawables[drawable_count++] = (uint64_t)out[i];
     return result;
 }
 
@@ -116,15 +117,35 @@ static void CmdBindPipeline(VkCommandBuffer commands, VkPipelineBindPoint point,
                             VkPipeline pipeline)
 {
     if (point == VK_PIPELINE_BIND_POINT_GRAPHICS)
-        bound_pipeline = pipeline;
+        bound_drawable = (uint64_t)pipeline;
     NEXT(CmdBindPipeline, commands, point, pipeline);
+}
+
+static VkResult CreateShadersEXT(VkDevice device, uint32_t count,
+                                 const VkShaderCreateInfoEXT *infos,
+                                 const VkAllocationCallbacks *allocator, VkShaderEXT *out)
+{
+    VkResult result = NEXT(CreateShadersEXT, device, count, infos, allocator, out);
+    for (uint32_t i = 0; i < count && drawable_count < ARRAY_LEN(drawables); i++)
+        if (infos[i].stage == VK_SHADER_STAGE_FRAGMENT_BIT)
+            drawables[drawable_count++] = (uint64_t)out[i];
+    return result;
+}
+
+static void CmdBindShadersEXT(VkCommandBuffer commands, uint32_t count,
+                              const VkShaderStageFlagBits *stages, const VkShaderEXT *shaders)
+{
+    for (uint32_t i = 0; shaders && i < count; i++)
+        if (stages[i] == VK_SHADER_STAGE_FRAGMENT_BIT)
+            bound_drawable = (uint64_t)shaders[i];
+    NEXT(CmdBindShadersEXT, commands, count, stages, shaders);
 }
 
 static void print_draw(void)
 {
-    for (size_t i = 0; i < graphics_pipeline_count; i++)
-        if (graphics_pipelines[i] == bound_pipeline)
-            printf("draw with pipeline %zu\n", i);
+    for (size_t i = 0; i < drawable_count; i++)
+        if (drawables[i] == bound_drawable)
+            printf("draw with %zu\n", i);
 }
 
 static void CmdDraw(VkCommandBuffer commands, uint32_t vertices, uint32_t instances,
@@ -246,7 +267,9 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name)
     OFFER(GetDeviceProcAddr);
     OFFER(CreateComputePipelines);
     OFFER(CreateGraphicsPipelines);
+    OFFER(CreateShadersEXT);
     OFFER(CmdBindPipeline);
+    OFFER(CmdBindShadersEXT);
     OFFER(CmdDraw);
     OFFER(CmdDrawIndirect);
     OFFER(CreateShaderModule);

@@ -1,11 +1,11 @@
-"""An alpha-tested pipeline is drawn by its variants where they cannot show, and else by itself.
+"""A draw takes a variant of its shaders where that cannot show, and else the program's own.
 Either way the results are those without the layer, and each fault is found once."""
 
 import os
 
 from harness import SPY, main
 
-# The pipelines that the driver draws with, numbered as it made them, for the three draws.
+# The pipelines or fragment shaders that the driver draws with, numbered as it made them.
 OWN = [0, 0, 0]
 EARLY = [1, 1, 1]
 PROBED = [1, 2, 1, 2, 1, 2]
@@ -23,16 +23,23 @@ def in_fragment(pixel):
     return {**OVERRUN, "stage": "fragment", "invocation": [pixel % 4, pixel // 4, 0], "count": 1}
 
 
-def expect(box, traits, pipelines, pixel=VISIBLE, scenario="cutout", allowed=()):
+def scenario_for(traits):
+    if "objects" in traits.split():
+        return "cutout-objects"
+    return "cutout-extended" if {"inline", "captured", "masks"} & {*traits.split()} else "cutout"
+
+
+def expect(box, traits, pipelines, pixel=VISIBLE, allowed=()):
     """Runs it clean, and then with a fault in each stage."""
+    scenario = scenario_for(traits)
     plain = box.start(["layer-app", scenario, *CLEAN.split(), *traits.split()]).finish()
     assert plain.status == 0 and plain.results, plain
     clean = box.run(f"{scenario} {CLEAN} {traits}", "--passes", "all,track", allowed=allowed)
     assert clean.results == plain.results, (plain, clean)
     assert clean.summary["faults"] == clean.summary["unchecked"] == 0, clean
 
-    assert drawn_with(box.run(f"{scenario} {CLEAN} {traits}", env=SPY)) == pipelines
-    faulty = box.run(f"{scenario} 4 4 {pixel} {traits}", allowed=allowed)
+    faulty = box.run(f"{scenario} 4 4 {pixel} {traits}", env=SPY)
+    assert drawn_with(faulty) == pipelines, faulty
     faults = {report["stage"]: report for report in faulty.reports if report["kind"] != "printf"}
     assert {key: faults["fragment"][key] for key in in_fragment(pixel)} == in_fragment(pixel), (
         faulty
@@ -50,7 +57,7 @@ def test_a_draw_that_writes_depth_follows_its_probe(box):
 
 
 def test_inline_modules_have_variants_too(box):
-    expect(box, "inline", PROBED, scenario="cutout-extended")
+    expect(box, "inline", PROBED)
 
 
 def test_a_draw_that_writes_no_depth_is_tested_early(box):
@@ -58,8 +65,8 @@ def test_a_draw_that_writes_no_depth_is_tested_early(box):
 
 
 def test_alpha_to_coverage_is_as_a_discard(box):
-    expect(box, "coverage", PROBED)
-    expect(box, "coverage read-only", EARLY)
+    expect(box, "uncut coverage", PROBED)
+    expect(box, "uncut coverage read-only", EARLY)
 
 
 def test_a_draw_without_tests_has_no_variants(box):
@@ -79,8 +86,25 @@ def test_dynamic_state_outlasts_the_probe(box):
     expect(box, "dynamic read-only", PROBED)
 
 
-def test_a_dynamic_colour_mask_rules_out_a_probe(box):
-    expect(box, "dynamic mask", OWN, scenario="cutout-extended")
+def test_dynamic_masks_are_judged_at_each_draw(box):
+    expect(box, "masks", PROBED)
+    expect(box, "masks uncut occlusion", EARLY)
+    expect(box, "masks uncut coverage", OWN)
+    for shader in ("", "uncut"):
+        outcome = box.run(f"cutout-extended {CLEAN} masks masked-out {shader}", env=SPY)
+        assert drawn_with(outcome) == OWN
+
+
+def test_shader_objects_have_variants(box):
+    expect(box, "objects stencil", PROBED)
+    expect(box, "objects uncut", EARLY)
+    expect(box, "objects occlusion", [1, 2, 0, 1, 2])
+    expect(box, "objects stores", OWN)
+
+
+def test_linked_shader_objects_change_together(box):
+    expect(box, "objects linked occlusion", [1, 2, 0, 1, 2])
+    expect(box, "objects linked uncut", EARLY)
 
 
 def test_a_query_counts_one_late_draw(box):
@@ -105,11 +129,11 @@ def test_no_store_or_print_is_repeated(box):
 
 
 def test_no_transform_feedback_is_repeated(box):
-    expect(box, "captured", OWN, scenario="cutout-extended")
+    expect(box, "captured", OWN)
 
 
 def test_a_derivative_has_variants_of_its_own(box):
-    expect(box, "derived", [4, 5, 4, 5, 4, 5])
+    expect(box, "derived", [4, 5] * 3)
 
 
 def test_a_guarded_read_gives_the_same_picture_either_way(box):

@@ -8,6 +8,7 @@
 #define PROBE (EARLY | SPVD_REQUEST_EARLY_DESPITE_DISCARD | SPVD_REQUEST_ZERO_OUTPUTS)
 #define LATE SPVD_RESULT_LATE_TESTS
 #define REPEATABLE SPVD_RESULT_REPEATABLE
+#define DISCARDS SPVD_RESULT_DISCARDS
 #define PRINTF_IMPORT                                                                              \
     "OpExtension \"SPV_KHR_non_semantic_info\"\n %printf = OpExtInstImport "                       \
     "\"NonSemantic.DebugPrintf\""
@@ -20,16 +21,17 @@ static const struct shape {
     const char *model, *head, *modes, *body;
     uint32_t request_flags, result_flags;
 } shapes[] = {
-    { "Fragment", "", ORIGIN, DISCARD, EARLY, LATE | REPEATABLE },
-    { "Fragment", "", ORIGIN, DISCARD, PROBE, REPEATABLE },
-    { "Fragment", "", ORIGIN, DISCARD, SPVD_REQUEST_NO_REPORTS, REPEATABLE },
+    { "Fragment", "", ORIGIN, DISCARD, EARLY, LATE | REPEATABLE | DISCARDS },
+    { "Fragment", "", ORIGIN, DISCARD, PROBE, REPEATABLE | DISCARDS },
+    { "Fragment", "", ORIGIN, DISCARD, SPVD_REQUEST_NO_REPORTS, REPEATABLE | DISCARDS },
     { "Fragment", "", ORIGIN, "", EARLY, REPEATABLE },
     { "Fragment", "", ORIGIN, "", 0, LATE | REPEATABLE },
     { "Fragment", "", ORIGIN "OpExecutionMode %main EarlyFragmentTests", DISCARD, EARLY,
-      REPEATABLE },
-    { "Fragment", "", ORIGIN "OpExecutionMode %main DepthReplacing", DISCARD, EARLY, REPEATABLE },
-    { "Fragment", "", ORIGIN, "OpStore %item %one\n" DISCARD, EARLY, 0 },
-    { "Fragment", PRINTF_IMPORT, ORIGIN, DISCARD, EARLY, 0 },
+      REPEATABLE | DISCARDS },
+    { "Fragment", "", ORIGIN "OpExecutionMode %main DepthReplacing", DISCARD, EARLY,
+      REPEATABLE | DISCARDS },
+    { "Fragment", "", ORIGIN, "OpStore %item %one\n" DISCARD, EARLY, DISCARDS },
+    { "Fragment", PRINTF_IMPORT, ORIGIN, DISCARD, EARLY, DISCARDS },
     { "Vertex", "", "", "", 0, REPEATABLE },
     { "Vertex", "", "", "%old = OpAtomicIAdd %uint %item %one %zero %one", 0, 0 },
     { "Vertex", "OpCapability TransformFeedback", "OpExecutionMode %main Xfb", "", 0, 0 },
@@ -79,7 +81,7 @@ START_TEST(an_unchanged_shader_keeps_its_own_tests)
 {
     struct spvd_product product = instrument(shader_like(&shapes[0]), REQUEST(.passes = "printf"));
     ck_assert(product.unchanged);
-    ck_assert_uint_eq(product.flags, REPEATABLE);
+    ck_assert_uint_eq(product.flags, REPEATABLE | DISCARDS);
 }
 END_TEST
 

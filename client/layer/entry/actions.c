@@ -11,7 +11,7 @@
         if (POINT_##point == POINT_GRAPHICS &&                                                     \
             draws_begin_probe(&commands->draws, &commands->bindings)) {                            \
             commands->next->name arguments;                                                        \
-            draws_end_probe(&commands->draws, &commands->bindings);                                \
+            after_probe(commands);                                                                 \
         }                                                                                          \
         commands->next->name arguments;                                                            \
     }

@@ -34,6 +34,9 @@ void hook_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count,
                             const VkShaderStageFlagBits *stages, const VkShaderEXT *shaders)
 {
     struct command_buffer *commands = command_buffer_of(handle);
+    /* The stages that this leaves alone must be the program's own again. */
+    if (commands->bindings.points[POINT_GRAPHICS].executable_count == SHADER_OBJECT_STAGES)
+        draws_bind_own(&commands->bindings);
     for (uint32_t i = 0; i < count; i++)
         for (unsigned points = points_of_stages(stages[i]); points;)
             bind_point_record_shader(

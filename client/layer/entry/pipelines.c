@@ -68,7 +68,7 @@ static struct pipeline_parts open_graphics(struct spvd_arena *arena, void *copy)
     parts.stages = copy_array(arena, info->pStages, parts.stage_count, 0, sizeof(*parts.stages));
     if (parts.stage_count > 0) {
         info->pStages = parts.stages;
-        parts.early_tests = early_tests_of(arena, info, pipeline_flags(&parts), own_parts);
+        parts.traits = draw_traits_of(arena, info, pipeline_flags(&parts), own_parts);
     }
     return parts;
 }

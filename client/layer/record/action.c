@@ -3,6 +3,8 @@
 #include "client/layer/core/hash.h"
 #include "client/layer/report/unchecked.h"
 
+#include "common/needs.h"
+
 #include <string.h>
 
 /* A set that is not bound, or does not fit the shaders' layout, passes every check. */
@@ -38,6 +40,15 @@ static bool take_snapshot(struct recording *recording, struct bind_point *point)
     return sets;
 }
 
+static struct span allocate_root(struct recording *recording, const struct bind_point *point)
+{
+    const struct layout *layout = point->executable->layout;
+    size_t alignment = SPVD_BLOCK_ALIGNMENT;
+    if (layout->has_root_set)
+        alignment = MAX(alignment, (size_t)layout->gpu->limits.minStorageBufferOffsetAlignment);
+    return recording_allocate(recording, SPVD_ROOT_SIZE(point->interfaces->count), alignment);
+}
+
 /* Leaves the sets to the caller. The memory may be write-combined, so nothing reads it back. */
 static struct spvd_root *start_root(const struct recorder *recorder, void *bytes, uint64_t address)
 {
@@ -45,6 +56,16 @@ static struct spvd_root *start_root(const struct recorder *recorder, void *bytes
     root->self = address;
     root->counters = *recorder->counters;
     return root;
+}
+
+/* Shader objects share a root, so their checks are off only if --skip names them all. */
+static bool is_switched_off(const struct bind_point *point)
+{
+    bool is_skipped = true;
+    for (uint32_t i = 0; i < point->executable_count; i++)
+        if (point->executables[i] && point->executables[i]->needs_root)
+            is_skipped &= point->executables[i]->skipped;
+    return is_skipped;
 }
 
 /* The span is empty if memory ran out. */
@@ -55,12 +76,7 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
     if (!recording || !take_snapshot(recording, point))
         return (struct span){ 0 };
     uint32_t set_count = point->interfaces->count;
-    size_t alignment = SPVD_BLOCK_ALIGNMENT;
-    if (point->executable->layout->has_root_set)
-        alignment =
-            MAX(alignment,
-                (size_t)point->executable->layout->gpu->limits.minStorageBufferOffsetAlignment);
-    struct span span = recording_allocate(recording, SPVD_ROOT_SIZE(set_count), alignment);
+    struct span span = allocate_root(recording, point);
     struct action *action = span.bytes ? recording_add_action(recording) : NULL;
     if (!action)
         return (struct span){ 0 };
@@ -74,16 +90,13 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
         .set_count = (uint8_t)set_count,
         .of_shader_objects = point->executable_count > 1,
     };
-    /* Shader objects share a root, so their checks are off only if --skip names them all. */
-    bool is_skipped = true;
     for (uint32_t i = 0; i < point->executable_count; i++) {
         const struct executable *executable = point->executables[i];
-        if (!executable || !executable->needs_root)
-            continue;
-        is_skipped &= executable->skipped;
-        recording_add_sites(recording, executable->object.handle, executable->site_count,
-                            executable->writes_log);
+        if (executable && executable->needs_root)
+            recording_add_sites(recording, executable->object.handle, executable->site_count,
+                                executable->writes_log);
     }
+    bool is_skipped = is_switched_off(point);
     if (!point->executable->was_used)
         executable_count_first_use(point->executable, is_skipped);
 
@@ -133,4 +146,23 @@ void before_action(struct command_buffer *commands, enum point which, const char
         bindings->out_of_memory |= !root.bytes;
     }
     commands->action_count += kind != ACTION_PREPROCESSING;
+}
+
+/* The probe has reported for every stage, so the draw gets a root that guards, and whose records
+ * nobody reads. */
+void after_probe(struct command_buffer *commands)
+{
+    struct bindings *bindings = &commands->bindings;
+    const struct bind_point *point = &bindings->points[POINT_GRAPHICS];
+    draws_end_probe(&commands->draws, bindings);
+    struct span span =
+        commands->recording ? allocate_root(commands->recording, point) : (struct span){ 0 };
+    bindings->out_of_memory |= !span.bytes;
+    if (!span.bytes)
+        return;
+    struct spvd_root *root = start_root(commands->recorder, span.bytes, span.address);
+    root->disabled = is_switched_off(point) ? UINT32_MAX : ~spvd_checks_needing(SPVD_NEEDS_FAULTS);
+    for (uint32_t i = 0; i < point->interfaces->count; i++)
+        root->sets[i] = state_block(point, i);
+    bindings_bind_root(bindings, POINT_GRAPHICS, span);
 }

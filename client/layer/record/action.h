@@ -17,5 +17,7 @@ enum action_kind {
 /* Gives the driver the bindings that the action needs, and a root if its shaders are checked. */
 void before_action(struct command_buffer *commands, enum point which, const char *name,
                    enum action_kind kind);
+/* Between a probe and its draw: see draws.h. */
+void after_probe(struct command_buffer *commands);
 
 #endif

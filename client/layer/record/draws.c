@@ -1,54 +1,96 @@
 #include "draws.h"
 
-static const struct executable *executable_of(const struct bindings *bindings)
+enum { FRAGMENT_PLACE = 4 };
+_Static_assert(VK_SHADER_STAGE_FRAGMENT_BIT == 1 << FRAGMENT_PLACE, "by the bit of its stage");
+
+static uint64_t handle_of(const struct executable *executable, enum variant variant)
 {
-    return bindings->points[POINT_GRAPHICS].executable;
+    return variant == VARIANT_OWN ? executable->object.handle
+                                  : executable->variants.handles[variant];
+}
+
+static void bind_shader_objects(const struct command_target *target, const struct bind_point *point)
+{
+    VkShaderStageFlagBits stages[SHADER_OBJECT_STAGES];
+    VkShaderEXT shaders[SHADER_OBJECT_STAGES];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < SHADER_OBJECT_STAGES; i++) {
+        if (!point->executables[i] || !has_variants(&point->executables[i]->variants))
+            continue;
+        stages[count] = 1U << i;
+        shaders[count++] = (VkShaderEXT)handle_of(point->executables[i], point->variant);
+    }
+    target->gpu->next.CmdBindShadersEXT(target->handle, count, stages, shaders);
 }
 
 static void bind_variant(struct bindings *bindings, enum variant variant)
 {
-    const struct executable *pipeline = executable_of(bindings);
-    if (bindings->points[POINT_GRAPHICS].variant == variant)
+    const struct command_target *target = &bindings->target;
+    struct bind_point *point = &bindings->points[POINT_GRAPHICS];
+    if (point->variant == variant)
         return;
-    bindings->points[POINT_GRAPHICS].variant = variant;
-    bindings->target.gpu->next.CmdBindPipeline(
-        bindings->target.handle, VK_PIPELINE_BIND_POINT_GRAPHICS,
-        variant == VARIANT_OWN ? (VkPipeline)pipeline->object.handle
-                               : pipeline->variants.pipelines[variant]);
+    point->variant = variant;
+    if (point->executable_count == SHADER_OBJECT_STAGES)
+        bind_shader_objects(target, point);
+    else
+        target->gpu->next.CmdBindPipeline(target->handle, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                                          (VkPipeline)handle_of(point->executable, variant));
 }
 
-/* A query would count the fragments that early tests let in, and all that a probe does. */
-static enum variant choose(const struct draws *draws, const struct variants *variants)
+/* Of what holds the fragment shader; NULL if it has none. */
+static const struct variants *variants_of(const struct bind_point *point)
 {
-    const bool *is_dynamic = variants->is_dynamic;
-    if (draws->active_queries > 0)
-        return VARIANT_OWN;
-    if (!variants->pipelines[VARIANT_PROBE])
-        return variants->pipelines[VARIANT_EARLY] ? VARIANT_EARLY : VARIANT_OWN;
-    bool hides_nothing = is_dynamic[DEPTH_TEST_ENABLE] && !draws->states[DEPTH_TEST_ENABLE];
-    bool may_miss = is_dynamic[DEPTH_COMPARE_OP] && defeats_probe(draws->states[DEPTH_COMPARE_OP]);
-    return hides_nothing || may_miss ? VARIANT_OWN : VARIANT_PROBE;
+    const struct executable *owner =
+        point->executables[point->executable_count == SHADER_OBJECT_STAGES ? FRAGMENT_PLACE : 0];
+    return owner && has_variants(&owner->variants) ? &owner->variants : NULL;
+}
+
+static uint32_t traits_now(const struct draws *draws, const struct bind_point *point)
+{
+    const struct draw_traits *traits = &variants_of(point)->traits;
+    uint32_t now = traits->fixed | (draws->traits & traits->dynamic);
+    for (uint32_t i = 0; i < point->executable_count; i++)
+        now |= point->executables[i] && !point->executables[i]->is_repeatable ? IS_OPAQUE : 0;
+    return now | (draws->active_queries > 0 ? IS_QUERIED : 0);
+}
+
+/* Those that are dynamic. A probe's pipeline has the others off. */
+static void switch_writes(const struct draws *draws, const struct bindings *bindings, bool on)
+{
+    static const VkColorComponentFlags masked[MOST_COLOUR_MASKS];
+    const struct command_target *target = &bindings->target;
+    const struct bind_point *point = &bindings->points[POINT_GRAPHICS];
+    uint32_t dynamic = variants_of(point)->traits.dynamic, traits = traits_now(draws, point);
+    if (dynamic & traits & WRITES_DEPTH)
+        target->gpu->next.CmdSetDepthWriteEnable(target->handle, on);
+    if (dynamic & TESTS_STENCIL && writes_stencil(traits))
+        target->gpu->next.CmdSetStencilTestEnable(target->handle, on);
+    if (dynamic & HAS_COLOUR_MASKS && draws->colour_mask_count > 0)
+        target->gpu->next.CmdSetColorWriteMaskEXT(target->handle, 0, draws->colour_mask_count,
+                                                  on ? draws->colour_masks : masked);
 }
 
 bool draws_begin_probe(const struct draws *draws, struct bindings *bindings)
 {
-    const struct executable *pipeline = executable_of(bindings);
-    if (!pipeline)
+    const struct bind_point *point = &bindings->points[POINT_GRAPHICS];
+    const struct variants *variants = variants_of(point);
+    if (!variants)
         return false;
-    bind_variant(bindings, choose(draws, &pipeline->variants));
-    return bindings->points[POINT_GRAPHICS].variant == VARIANT_PROBE;
+    uint32_t traits = traits_now(draws, point);
+    if (variants->handles[VARIANT_PROBE] && gains_by_probe(traits)) {
+        bind_variant(bindings, VARIANT_PROBE);
+        switch_writes(draws, bindings, false);
+        return true;
+    }
+    bool is_early = variants->handles[VARIANT_EARLY] && gains_by_early_tests(traits);
+    bind_variant(bindings, is_early ? VARIANT_EARLY : VARIANT_OWN);
+    return false;
 }
 
 void draws_end_probe(const struct draws *draws, struct bindings *bindings)
 {
-    const struct command_target *target = &bindings->target;
-    const bool *is_dynamic = executable_of(bindings)->variants.is_dynamic;
     bind_variant(bindings, VARIANT_QUIET);
-    if (is_dynamic[DEPTH_WRITE_ENABLE])
-        target->gpu->next.CmdSetDepthWriteEnable(target->handle, draws->states[DEPTH_WRITE_ENABLE]);
-    if (is_dynamic[STENCIL_TEST_ENABLE])
-        target->gpu->next.CmdSetStencilTestEnable(target->handle,
-                                                  draws->states[STENCIL_TEST_ENABLE]);
+    switch_writes(draws, bindings, true);
 }
 
 void draws_bind_own(struct bindings *bindings)

@@ -1,19 +1,22 @@
-/* Chooses, for each draw, among the variants of its pipeline. */
+/* Chooses, for each draw, among the variants of its pipeline or its shader objects. */
 #ifndef SPVD_LAYER_RECORD_DRAWS_H
 #define SPVD_LAYER_RECORD_DRAWS_H
 
 #include "bindings.h"
 
+/* What the program has set in a command buffer. */
 struct draws {
-    uint32_t active_queries;           /* one more if a primary command buffer's may be */
-    uint32_t states[TEST_STATE_COUNT]; /* as the program last set them */
+    uint32_t traits;         /* enum draw_trait */
+    uint32_t active_queries; /* one more if a primary command buffer's may be */
+    uint32_t colour_mask_count;
+    VkColorComponentFlags colour_masks[MOST_COLOUR_MASKS];
 };
 
 /* Before a draw. True if the caller is to record it once more, and then call draws_end_probe(). */
 bool draws_begin_probe(const struct draws *draws, struct bindings *bindings);
 void draws_end_probe(const struct draws *draws, struct bindings *bindings);
 
-/* Before a command that needs the program's own pipeline. */
+/* Before a command that needs the program's own shaders to be bound. */
 void draws_bind_own(struct bindings *bindings);
 
 #endif

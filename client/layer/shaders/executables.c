@@ -9,7 +9,7 @@ static void finish(void *object)
 {
     struct executable *executable = object;
     if (executable->layout)
-        variants_destroy(&executable->variants, executable->layout->gpu);
+        variants_destroy(&executable->variants, executable->layout->gpu, executable->object.kind);
     object_release(executable->layout);
 }
 

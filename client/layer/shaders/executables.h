@@ -2,7 +2,6 @@
 #ifndef SPVD_LAYER_SHADERS_EXECUTABLES_H
 #define SPVD_LAYER_SHADERS_EXECUTABLES_H
 
-#include "shaders.h"
 #include "variants.h"
 
 struct executable {
@@ -11,13 +10,14 @@ struct executable {
     struct layout_interface interfaces; /* of its layout, and of its libraries' */
     bool needs_root;
     bool has_nothing_to_check; /* of a shader object */
+    bool is_repeatable;        /* each of its stages has SPVD_RESULT_REPEATABLE */
     bool writes_log;           /* it prints, or logs which descriptors it uses */
     uint32_t site_count;
     uint64_t shader_bits; /* shader_bit() of each instrumented shader that it may run */
     atomic_bool was_used;
     atomic_bool skipped;         /* its name says so, which comes too late to leave it unchanged */
     const struct shader *shader; /* of an instrumented shader object */
-    struct variants variants;    /* of a graphics pipeline */
+    struct variants variants;
     atomic_uint sites_by_set[SPVD_MAX_SETS]; /* until they are counted as unchecked */
 };
 

@@ -16,8 +16,8 @@ enum { SITES_OF_AN_EXECUTION_SET = 1024 };
 struct plan {
     struct pipeline_parts parts;
     struct executable *executable;
-    struct shader_source *sources; /* one for each stage */
-    struct variant_plan *variants; /* or NULL */
+    struct shader_source *sources;    /* one for each stage */
+    struct variant_shaders *variants; /* or NULL */
 };
 
 static uint32_t apply_robustness(uint32_t current, uint32_t kinds, uint32_t behaviour)
@@ -73,10 +73,12 @@ static void read_stage(struct state *state, const VkPipelineShaderStageCreateInf
 static void read_stages(struct state *state, const struct plan *plan)
 {
     const struct pipeline_parts *parts = &plan->parts;
+    /* The passes know whether the shader discards. */
+    bool suits_any_draw =
+        !early_tests_would_show(parts->traits.fixed | parts->traits.dynamic | IS_QUERIED);
     for (uint32_t i = 0; i < parts->stage_count; i++) {
         const VkPipelineShaderStageCreateInfo *stage = &parts->stages[i];
-        bool may_be_early = parts->early_tests == EARLY_TESTS_DO_NOT_SHOW &&
-                            stage->stage == VK_SHADER_STAGE_FRAGMENT_BIT;
+        bool may_be_early = suits_any_draw && stage->stage == VK_SHADER_STAGE_FRAGMENT_BIT;
         plan->sources[i] = (struct shader_source){
             .robustness = stage_robustness(state->gpu->robustness, parts->chain, stage->pNext),
             .flags = may_be_early ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS : 0,
@@ -172,7 +174,35 @@ static struct batch_member send_stages(const struct pipeline_call *call, uint32_
     return member;
 }
 
-static void complete(const struct pipeline_call *call, const void *info, struct plan *plan,
+static void send_variants(struct instrumenter *instrumenter, struct spvd_arena *arena,
+                          struct plan *plan)
+{
+    const struct shader_source *fragment = NULL;
+    bool is_repeatable = true;
+    for (uint32_t i = 0; i < plan->parts.stage_count; i++) {
+        is_repeatable &= !!(plan->sources[i].result_flags & SPVD_RESULT_REPEATABLE);
+        if (plan->sources[i].stage == VK_SHADER_STAGE_FRAGMENT_BIT)
+            fragment = &plan->sources[i];
+    }
+    plan->executable->is_repeatable = is_repeatable;
+    uint64_t is_bound_by_others =
+        VK_PIPELINE_CREATE_LIBRARY_BIT_KHR | PIPELINE_CREATE_INDIRECT_BINDABLE;
+    if (fragment && is_repeatable && !(pipeline_flags(&plan->parts) & is_bound_by_others))
+        plan->variants = variant_shaders_send(instrumenter, arena, plan->executable->layout,
+                                              fragment, plan->parts.traits);
+}
+
+static void create_variants(const struct pipeline_call *call, struct spvd_arena *arena,
+                            const struct plan *plan, const VkGraphicsPipelineCreateInfo *info)
+{
+    bool may_wait =
+        !(pipeline_flags(&plan->parts) & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT);
+    if (may_wait || plan->variants->are_ready)
+        plan->executable->variants =
+            variant_pipelines_create(plan->variants, arena, *info, call->cache);
+}
+
+static void complete(const struct pipeline_call *call, struct plan *plan,
                      struct replacements *replacements)
 {
     struct instrumenter *instrumenter = call->instrumenter;
@@ -183,9 +213,7 @@ static void complete(const struct pipeline_call *call, const void *info, struct 
     bool has_root_set = executable->layout && executable->layout->has_root_set;
     count_unknown_parts("a pipeline", parts->chain, flags & ~KNOWN_PIPELINE_FLAGS);
     instrument_stages(instrumenter, plan, replacements);
-    if (parts->early_tests != EARLY_TESTS_MAY_SHOW)
-        plan->variants = variants_plan(instrumenter, replacements->arena, info, flags, executable,
-                                       plan->sources);
+    send_variants(instrumenter, replacements->arena, plan);
     for (uint32_t i = 0; parts->libraries && i < parts->libraries->libraryCount; i++)
         inherit(executable, FIND(state, OBJECT_PIPELINE, parts->libraries->pLibraries[i]));
     /* Generated commands go on from it to others of its layout, which may need a root. */
@@ -250,7 +278,7 @@ static VkResult create_chosen(const struct pipeline_call *call, char *infos, str
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     for (uint32_t i = 0; i < call->count; i++)
         if (members[i].place != BATCH_LEFT_OUT)
-            complete(call, infos + i * call->info_size, &plans[i], replacements);
+            complete(call, &plans[i], replacements);
     close_gaps(call, members, infos);
     close_gaps(call, members, originals);
 
@@ -262,7 +290,8 @@ static VkResult create_chosen(const struct pipeline_call *call, char *infos, str
         if (members[i].place != BATCH_LEFT_OUT)
             call->out[i] = chosen.out[members[i].place];
         if (call->out[i] && plans[i].variants && !fell_back)
-            variants_create(plans[i].variants, call->cache);
+            create_variants(call, arena, &plans[i],
+                            (const VkGraphicsPipelineCreateInfo *)(void *)infos + members[i].place);
     }
     return result == VK_SUCCESS && chosen.count < call->count ? VK_PIPELINE_COMPILE_REQUIRED
                                                               : result;
@@ -304,7 +333,7 @@ VkResult pipelines_create(const struct pipeline_call *call)
                                   create_chosen(call, infos, plans, members, &replacements));
 
     for (uint32_t i = 0; plans && i < call->count; i++) {
-        variant_plan_release(plans[i].variants);
+        variant_shaders_release(plans[i].variants);
         object_release(plans[i].executable);
         for (uint32_t stage = 0; stage < plans[i].parts.stage_count; stage++)
             shader_source_release(&plans[i].sources[stage]);

@@ -2,7 +2,6 @@
 #ifndef SPVD_LAYER_SHADERS_PIPELINES_H
 #define SPVD_LAYER_SHADERS_PIPELINES_H
 
-#include "early_tests.h"
 #include "executables.h"
 
 #define IS_GRAPH_NODE "it is a node of an execution graph"
@@ -38,7 +37,7 @@ struct pipeline_parts {
     const VkPipelineLibraryCreateInfoKHR *libraries;
     VkPipelineShaderStageCreateInfo *stages; /* writable; NULL if memory ran out */
     uint32_t stage_count;
-    enum early_tests early_tests;
+    struct draw_traits traits;    /* of a graphics pipeline */
     const char *unchecked_reason; /* why its stages have to run as written, or NULL */
 };
 

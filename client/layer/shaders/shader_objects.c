@@ -2,6 +2,7 @@
 
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/chain.h"
+#include "variant_objects.h"
 
 #include <string.h>
 
@@ -80,6 +81,7 @@ struct entry {
     struct executable *executable;
     struct shader_source source; /* has no entry point for a binary */
     struct spvd_result *result;
+    struct variant_shaders *variants; /* or NULL */
 };
 
 static struct executable *plan_layout(struct state *state, struct spvd_arena *arena,
@@ -145,8 +147,8 @@ static VkResult prepare(struct instrumenter *instrumenter, struct spvd_arena *ar
 }
 
 /* All are sent before it waits for the first, so that the daemon works on them side by side. */
-static void instrument_all(struct instrumenter *instrumenter, uint32_t count,
-                           VkShaderCreateInfoEXT *infos, struct entry *entries)
+static void instrument_all(struct instrumenter *instrumenter, struct spvd_arena *arena,
+                           uint32_t count, VkShaderCreateInfoEXT *infos, struct entry *entries)
 {
     for (uint32_t i = 0; count > 1 && i < count; i++)
         if (entries[i].source.entry_point)
@@ -158,7 +160,11 @@ static void instrument_all(struct instrumenter *instrumenter, uint32_t count,
         entry->result = shader_instrument(instrumenter, entry->executable->layout, &entry->source);
         entry->executable->has_nothing_to_check =
             entry->source.result_flags & SPVD_RESULT_UNCHANGED;
+        entry->executable->is_repeatable = entry->source.result_flags & SPVD_RESULT_REPEATABLE;
         shader_source_release(&entry->source);
+        entry->variants =
+            variant_shaders_send(instrumenter, arena, entry->executable->layout, &entry->source,
+                                 (struct draw_traits){ .dynamic = DYNAMIC_TRAITS });
         if (entry->result) {
             infos[i].pCode = spvd_result_code(entry->result);
             infos[i].codeSize = spvd_result_code_size(entry->result);
@@ -184,6 +190,17 @@ static bool restore_code(uint32_t count, const VkShaderCreateInfoEXT *given,
     return any;
 }
 
+static void create_variants(struct spvd_arena *arena, uint32_t count,
+                            const VkShaderCreateInfoEXT *infos, const struct entry *entries)
+{
+    struct executable **executables = spvd_arena_alloc(arena, count, sizeof(struct executable *));
+    for (uint32_t i = 0; executables && i < count; i++)
+        executables[i] = entries[i].executable;
+    for (uint32_t i = 0; executables && i < count; i++)
+        if (entries[i].variants)
+            variant_objects_create(entries[i].variants, count, infos, executables, i);
+}
+
 VkResult shader_objects_create(struct instrumenter *instrumenter, uint32_t count,
                                const VkShaderCreateInfoEXT *given,
                                const VkAllocationCallbacks *allocator, VkShaderEXT *out)
@@ -198,10 +215,12 @@ VkResult shader_objects_create(struct instrumenter *instrumenter, uint32_t count
     while (result == VK_SUCCESS && ready < count &&
            (result = prepare(instrumenter, &arena, &infos[ready], &entries[ready])) == VK_SUCCESS)
         ready++;
-    instrument_all(instrumenter, ready, infos, entries);
+    instrument_all(instrumenter, &arena, ready, infos, entries);
     /* The first null handle tells the program which shader an error is about. */
     if (ready > 0) {
         VkResult created = gpu->next.CreateShadersEXT(gpu->handle, ready, infos, allocator, out);
+        if (created == VK_SUCCESS)
+            create_variants(&arena, ready, infos, entries);
         if (created < 0 && restore_code(ready, given, infos, entries)) {
             for (uint32_t i = 0; i < ready; i++)
                 gpu->next.DestroyShaderEXT(gpu->handle, out[i], allocator);
@@ -212,6 +231,7 @@ VkResult shader_objects_create(struct instrumenter *instrumenter, uint32_t count
     for (uint32_t i = 0; entries && i < count; i++) {
         struct executable *executable = entries[i].executable;
         spvd_result_free(entries[i].result);
+        variant_shaders_release(entries[i].variants);
         if (!out[i] || !executable) {
             object_release(executable);
             continue;

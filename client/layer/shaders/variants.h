@@ -1,46 +1,55 @@
-/* Other forms of a pipeline with an alpha test. The store that writes a record, even if it never
- * runs, makes a driver shade every hidden fragment, and a discard rules out early tests. Unless
- * the pipeline writes no depth or stencil, the cure is to draw twice. */
+/* Other forms of a pipeline or a shader object. The store that writes a record, even if it never
+ * runs, makes a driver shade every hidden fragment. Where early tests would show in some draws, as
+ * with an alpha test or dynamic state, each draw takes the form that is right for it. */
 #ifndef SPVD_LAYER_SHADERS_VARIANTS_H
 #define SPVD_LAYER_SHADERS_VARIANTS_H
 
-#include "client/layer/core/gpu.h"
+#include "draw_traits.h"
+#include "shaders.h"
 
 enum variant {
     VARIANT_OWN,   /* the one that the program has, with late tests: right for any draw */
-    VARIANT_EARLY, /* with early tests, where they write nothing */
-    VARIANT_PROBE, /* has early tests and reports the fragments' faults, but writes no attachment */
+    VARIANT_EARLY, /* with early tests */
+    VARIANT_PROBE, /* has early tests and reports, but writes no attachment */
     VARIANT_QUIET, /* follows the probe, with a fragment shader that guards and does not report */
     VARIANT_COUNT,
 };
 
-/* The states that decide how to draw, or that binding a probe undoes. */
-enum test_state {
-    DEPTH_TEST_ENABLE,
-    DEPTH_WRITE_ENABLE,
-    DEPTH_COMPARE_OP,
-    STENCIL_TEST_ENABLE,
-    TEST_STATE_COUNT,
-};
+/* A probe turns dynamic colour masks off, and back on. No device has more. */
+enum { MOST_COLOUR_MASKS = 8 };
 
-/* A pipeline has none, the early one, or the other two. */
+/* There are none, the early one, or the other two. */
 struct variants {
-    VkPipeline pipelines[VARIANT_COUNT]; /* VARIANT_OWN stays null */
-    bool is_dynamic[TEST_STATE_COUNT];
+    uint64_t handles[VARIANT_COUNT]; /* that of VARIANT_OWN stays 0 */
+    struct draw_traits traits;
 };
 
-/* With this test, what a draw writes can let in a fragment that its probe left out. */
-static inline bool defeats_probe(VkCompareOp depth_test)
+static inline bool has_variants(const struct variants *variants)
 {
-    return depth_test == VK_COMPARE_OP_NOT_EQUAL;
+    return variants->handles[VARIANT_EARLY] || variants->handles[VARIANT_PROBE];
 }
 
-static inline void variants_destroy(struct variants *variants, const struct gpu *gpu)
-{
-    for (size_t i = 0; i < VARIANT_COUNT; i++)
-        if (variants->pipelines[i])
-            gpu->next.DestroyPipeline(gpu->handle, variants->pipelines[i], NULL);
-    *variants = (struct variants){ 0 };
-}
+void variants_destroy(struct variants *variants, const struct gpu *gpu, enum object_kind kind);
+
+/* The fragment shader of each variant, on its way through the daemon. */
+struct variant_shaders {
+    struct instrumenter *instrumenter;
+    const struct layout *layout;
+    struct draw_traits traits;
+    enum variant first, end; /* those that are worth having */
+    bool are_ready;          /* variant_shader_take() will not wait */
+    struct shader_source sources[VARIANT_COUNT];
+};
+
+/* Chooses the variants of a shader that has been through shader_instrument(), and has the daemon
+ * start on them. NULL if there are to be none. */
+struct variant_shaders *variant_shaders_send(struct instrumenter *instrumenter,
+                                             struct spvd_arena *arena, const struct layout *layout,
+                                             const struct shader_source *source,
+                                             struct draw_traits traits);
+/* NULL if it failed. */
+struct spvd_result *variant_shader_take(struct variant_shaders *shaders, enum variant variant);
+/* Takes NULL. */
+void variant_shaders_release(struct variant_shaders *shaders);
 
 #endif

@@ -43,6 +43,7 @@
 
 #define DYNAMIC_STATE_ATTACHMENT_FEEDBACK_LOOP_ENABLE ((VkDynamicState)1000524000)
 #define IMAGE_CREATE_ALIAS_SINGLE_LAYER 0x400000U
+#define SHADER_CREATE_LINK_STAGE 0x1U
 #define SHADER_CREATE_INDIRECT_BINDABLE 0x80U
 #define SHADER_CREATE_INDEPENDENT_SETS 0x40000U
 #define PIPELINE_CREATE_EXECUTION_GRAPH (UINT64_C(1) << 32)
@@ -100,6 +101,10 @@ typedef void (*PFN_vkDestroyShaderEXT)(VkDevice, VkShaderEXT, const VkAllocation
 typedef VkResult (*PFN_vkGetShaderBinaryDataEXT)(VkDevice, VkShaderEXT, size_t *, void *);
 typedef void (*PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *,
                                         const VkShaderEXT *);
+#endif
+
+#ifndef VK_EXT_attachment_feedback_loop_dynamic_state
+typedef void (*PFN_vkCmdSetAttachmentFeedbackLoopEnableEXT)(VkCommandBuffer, VkImageAspectFlags);
 #endif
 
 #ifndef VK_KHR_maintenance6

@@ -220,3 +220,32 @@ void flush(struct app *app)
     VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
     gpu_begin_commands(app->commands, 0);
 }
+
+void set_all_state(struct app *app, VkRect2D area)
+{
+    VkCommandBuffer commands = app->commands;
+    const VkViewport viewport = { 0, 0, (float)area.extent.width, (float)area.extent.height, 0, 1 };
+    vkCmdSetViewportWithCount(commands, 1, &viewport);
+    vkCmdSetScissorWithCount(commands, 1, &area);
+    vkCmdSetRasterizerDiscardEnable(commands, false);
+    vkCmdSetPrimitiveTopology(commands, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST);
+    vkCmdSetPrimitiveRestartEnable(commands, false);
+    vkCmdSetCullMode(commands, VK_CULL_MODE_NONE);
+    vkCmdSetFrontFace(commands, VK_FRONT_FACE_CLOCKWISE);
+    vkCmdSetDepthTestEnable(commands, false);
+    vkCmdSetDepthWriteEnable(commands, false);
+    vkCmdSetDepthBiasEnable(commands, false);
+    vkCmdSetDepthBoundsTestEnable(commands, false);
+    vkCmdSetStencilTestEnable(commands, false);
+    GPU_CALL(&app->gpu, vkCmdSetVertexInputEXT, commands, 0, NULL, 0, NULL);
+    GPU_CALL(&app->gpu, vkCmdSetPolygonModeEXT, commands, VK_POLYGON_MODE_FILL);
+    GPU_CALL(&app->gpu, vkCmdSetRasterizationSamplesEXT, commands, VK_SAMPLE_COUNT_1_BIT);
+    GPU_CALL(&app->gpu, vkCmdSetSampleMaskEXT, commands, VK_SAMPLE_COUNT_1_BIT,
+             &(VkSampleMask){ 1 });
+    GPU_CALL(&app->gpu, vkCmdSetAlphaToCoverageEnableEXT, commands, false);
+    GPU_CALL(&app->gpu, vkCmdSetAlphaToOneEnableEXT, commands, false);
+    GPU_CALL(&app->gpu, vkCmdSetDepthClampEnableEXT, commands, false);
+    GPU_CALL(&app->gpu, vkCmdSetLogicOpEnableEXT, commands, false);
+    GPU_CALL(&app->gpu, vkCmdSetColorBlendEnableEXT, commands, 0, 1, &(VkBool32){ false });
+    GPU_CALL(&app->gpu, vkCmdSetColorWriteMaskEXT, commands, 0, 1, &(VkColorComponentFlags){ 0xf });
+}

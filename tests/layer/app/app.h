@@ -85,6 +85,9 @@ VkCommandBuffer begin_commands(struct app *app, VkCommandBufferLevel level,
 /* Runs what has been recorded, waits for it, and records anew in the same command buffer. */
 void flush(struct app *app);
 
+/* What a draw with shader objects needs: no tests, and one colour attachment. */
+void set_all_state(struct app *app, VkRect2D area);
+
 /* ---- objects.c ---- */
 
 /* Its words count up from first. */

@@ -2,40 +2,8 @@
  * add up their colours. The target is 4 by 2, and its left half starts at a depth of 0.25. Only the
  * second draw has a query, and reads the given words. The results are all that the draws leave. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "app.h"
-
-#define COLOUR_FORMAT VK_FORMAT_R8G8B8A8_UNORM
-#define DEPTH_FORMAT VK_FORMAT_D32_SFLOAT_S8_UINT
-#define DEPTH_STENCIL (VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT)
-#define GRAPHICS VK_PIPELINE_BIND_POINT_GRAPHICS
-#define STAGES (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)
-
-enum { PIXELS = 8, PAINT_WORDS = 4, CAPTURED_WORDS = 24 };
-
-static const VkRect2D area = { .extent = { 4, 2 } };
-
-struct scene {
-    struct app *app;
-    struct image colour, depth;
-    uint32_t colour_count;
-    VkRenderPass pass;
-    VkPipelineLayout layout;
-    VkDescriptorSet set;
-    VkPipeline pipeline;
-    VkPipelineDepthStencilStateCreateInfo tests;
-    struct buffer paints, arguments, captured;
-    VkQueryPool queries;
-};
-
-static bool has(const struct scene *scene, const char *trait)
-{
-    for (char **argument = scene->app->arguments + 3; *argument; argument++)
-        if (strcmp(*argument, trait) == 0)
-            return true;
-    return false;
-}
+#include "cutouts.h"
 
 static struct image make_attachment(struct app *app, VkFormat format, VkImageUsageFlags usage,
                                     VkImageAspectFlags aspect)
@@ -68,138 +36,6 @@ static void make_pass(struct scene *scene)
         .pSubpasses = &subpass,
     };
     GPU_CREATE(&scene->app->gpu, RenderPass, &info, &scene->pass);
-}
-
-/* Under "not-equal" and "stencil", the first instance lets the second one in. */
-static VkPipelineDepthStencilStateCreateInfo tests_of(const struct scene *scene)
-{
-    const VkStencilOpState face = {
-        .failOp = VK_STENCIL_OP_REPLACE,
-        .passOp = VK_STENCIL_OP_INCREMENT_AND_CLAMP,
-        .compareOp = VK_COMPARE_OP_EQUAL,
-        .compareMask = 0xff,
-        .writeMask = 0xff,
-        .reference = 1,
-    };
-    return (VkPipelineDepthStencilStateCreateInfo){
-        VK_TYPE(PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO),
-        .depthTestEnable = !has(scene, "untested"),
-        .depthWriteEnable = !has(scene, "read-only"),
-        .depthCompareOp = has(scene, "not-equal") ? VK_COMPARE_OP_NOT_EQUAL : VK_COMPARE_OP_LESS,
-        .stencilTestEnable = has(scene, "stencil"),
-        .front = face,
-        .back = face,
-    };
-}
-
-/* The code of an inline module is the caller's to free. */
-static VkPipelineShaderStageCreateInfo make_stage(const struct scene *scene,
-                                                  VkShaderStageFlagBits stage, const char *name,
-                                                  VkShaderModuleCreateInfo *module)
-{
-    *module = (VkShaderModuleCreateInfo){ VK_TYPE(SHADER_MODULE_CREATE_INFO) };
-    if (!has(scene, "inline"))
-        return gpu_read_stage(&scene->app->gpu, stage, name);
-    module->pCode = test_read_shader(name, &module->codeSize);
-    return (VkPipelineShaderStageCreateInfo){ VK_TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
-                                              .pNext = module, .stage = stage, .pName = "main" };
-}
-
-static void make_pipeline(struct scene *scene)
-{
-    struct gpu *gpu = &scene->app->gpu;
-    const char *vertex = has(scene, "stores")     ? "layer-cutout.vert.stores"
-                         : has(scene, "prints")   ? "layer-cutout.vert.prints"
-                         : has(scene, "captured") ? "layer-cutout.vert.captured"
-                                                  : "layer-cutout.vert";
-    const char *fragment = has(scene, "coverage") ? "layer-cutout.frag.uncut" : "layer-cutout.frag";
-    VkShaderModuleCreateInfo modules[2];
-    const VkPipelineShaderStageCreateInfo stages[] = {
-        make_stage(scene, VK_SHADER_STAGE_VERTEX_BIT, vertex, &modules[0]),
-        make_stage(scene, VK_SHADER_STAGE_FRAGMENT_BIT, fragment, &modules[1]),
-    };
-    const VkDynamicState dynamic[] = {
-        VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE,    VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE,
-        VK_DYNAMIC_STATE_DEPTH_COMPARE_OP,     VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE,
-        VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT,
-    };
-    const uint32_t dynamic_count = has(scene, "dynamic") ? 4 + has(scene, "mask") : 0;
-    /* What is dynamic must not be taken from here. */
-    VkPipelineDepthStencilStateCreateInfo tests = scene->tests;
-    if (dynamic_count) {
-        tests.depthTestEnable = tests.depthWriteEnable = tests.stencilTestEnable = VK_FALSE;
-        tests.depthCompareOp = VK_COMPARE_OP_NOT_EQUAL;
-    }
-    const VkBlendFactor one = VK_BLEND_FACTOR_ONE;
-    const VkPipelineColorBlendStateCreateInfo blend = {
-        VK_TYPE(PIPELINE_COLOR_BLEND_STATE_CREATE_INFO),
-        .attachmentCount = scene->colour_count,
-        .pAttachments =
-            &(VkPipelineColorBlendAttachmentState){ VK_TRUE, one, one, VK_BLEND_OP_ADD, one,
-                                                    VK_BLEND_FACTOR_ZERO, VK_BLEND_OP_ADD, 0xf },
-    };
-    VkPipelineCreationFeedback feedback, stage_feedback[2];
-    VkGraphicsPipelineCreateInfo info = {
-        VK_TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
-        .pNext = &(
-            VkPipelineCreationFeedbackCreateInfo){ VK_TYPE(PIPELINE_CREATION_FEEDBACK_CREATE_INFO),
-                                                   NULL, &feedback, 2, stage_feedback },
-        .flags = VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT,
-        .stageCount = 2,
-        .pStages = stages,
-        .pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){ VK_TYPE(
-            PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO) },
-        .pInputAssemblyState =
-            &(VkPipelineInputAssemblyStateCreateInfo){
-                VK_TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO),
-                .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST },
-        .pViewportState =
-            &(VkPipelineViewportStateCreateInfo){ VK_TYPE(PIPELINE_VIEWPORT_STATE_CREATE_INFO),
-                                                  .viewportCount = 1,
-                                                  .pViewports = &(VkViewport){ 0, 0, 4, 2, 0, 1 },
-                                                  .scissorCount = 1, .pScissors = &area },
-        .pRasterizationState =
-            &(VkPipelineRasterizationStateCreateInfo){
-                VK_TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO), .lineWidth = 1 },
-        .pMultisampleState =
-            &(VkPipelineMultisampleStateCreateInfo){
-                VK_TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
-                .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
-                .alphaToCoverageEnable = has(scene, "coverage") },
-        .pDepthStencilState = &tests,
-        .pColorBlendState = scene->colour_count ? &blend : NULL,
-        .pDynamicState =
-            &(VkPipelineDynamicStateCreateInfo){ VK_TYPE(PIPELINE_DYNAMIC_STATE_CREATE_INFO),
-                                                 .dynamicStateCount = dynamic_count,
-                                                 .pDynamicStates = dynamic },
-        .layout = scene->layout,
-        .renderPass = scene->pass,
-    };
-    VkGraphicsPipelineCreateInfo infos[] = { info, info };
-    infos[1].flags = VK_PIPELINE_CREATE_DERIVATIVE_BIT;
-    VkPipeline pipelines[2];
-    const uint32_t count = 1 + has(scene, "derived");
-    VK_MUST(vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, count, infos, NULL, pipelines));
-    for (uint32_t i = 0; i < count; i++)
-        GPU_OWN(gpu, Pipeline, pipelines[i]);
-    scene->pipeline = pipelines[count - 1];
-    for (size_t i = 0; i < ARRAY_LEN(modules); i++)
-        free((void *)modules[i].pCode);
-}
-
-static void bind_state(const struct scene *scene, VkCommandBuffer commands)
-{
-    const VkColorComponentFlags mask = 0xf;
-    vkCmdBindPipeline(commands, GRAPHICS, scene->pipeline);
-    vkCmdBindDescriptorSets(commands, GRAPHICS, scene->layout, 0, 1, &scene->set, 0, NULL);
-    if (!has(scene, "dynamic"))
-        return;
-    vkCmdSetDepthTestEnable(commands, scene->tests.depthTestEnable);
-    vkCmdSetDepthWriteEnable(commands, scene->tests.depthWriteEnable);
-    vkCmdSetDepthCompareOp(commands, scene->tests.depthCompareOp);
-    vkCmdSetStencilTestEnable(commands, scene->tests.stencilTestEnable);
-    if (has(scene, "mask"))
-        GPU_CALL(&scene->app->gpu, vkCmdSetColorWriteMaskEXT, commands, 0, 1, &mask);
 }
 
 static void clear_left_half(VkCommandBuffer commands, VkImageAspectFlags aspects)
@@ -236,14 +72,16 @@ static void draw_thrice(const struct scene *scene, VkCommandBuffer commands)
 {
     const struct gpu *gpu = &scene->app->gpu;
     const VkDeviceSize start = 0;
-    bind_state(scene, commands);
+    cutout_bind(scene, commands);
     if (has(scene, "captured")) {
         GPU_CALL(gpu, vkCmdBindTransformFeedbackBuffersEXT, commands, 0, 1, &scene->captured.handle,
                  &start, NULL);
         GPU_CALL(gpu, vkCmdBeginTransformFeedbackEXT, commands, 0, 0, NULL, NULL);
     }
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 3; i++) {
         draw(scene, commands, i == 1);
+        cutout_bind_vertex_shader(scene, commands);
+    }
     if (has(scene, "captured"))
         GPU_CALL(gpu, vkCmdEndTransformFeedbackEXT, commands, 0, 0, NULL, NULL);
 }
@@ -266,6 +104,27 @@ static VkCommandBuffer record_secondary(const struct scene *scene)
     draw_thrice(scene, commands);
     VK_MUST(vkEndCommandBuffer(commands));
     return commands;
+}
+
+static void render_dynamically(const struct scene *scene)
+{
+    VkRenderingAttachmentInfo colour = {
+        VK_TYPE(RENDERING_ATTACHMENT_INFO),
+        .imageView = scene->colour.view,
+        .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+    };
+    VkRenderingAttachmentInfo depth = colour;
+    depth.imageView = scene->depth.view;
+    depth.clearValue.depthStencil.depth = 1;
+    const VkRenderingInfo rendering = {
+        VK_TYPE(RENDERING_INFO),      .renderArea = area,           .layerCount = 1,
+        .colorAttachmentCount = 1,    .pColorAttachments = &colour, .pDepthAttachment = &depth,
+        .pStencilAttachment = &depth,
+    };
+    vkCmdBeginRendering(scene->app->commands, &rendering);
+    draw_thrice(scene, scene->app->commands);
+    vkCmdEndRendering(scene->app->commands);
 }
 
 static void render(const struct scene *scene)
@@ -301,7 +160,6 @@ static void render(const struct scene *scene)
     vkCmdEndRenderPass(app->commands);
     if (secondary && scene->queries)
         vkCmdEndQuery(app->commands, scene->queries, 0);
-    gpu_barrier(app->commands);
 }
 
 static void copy_out(struct app *app, VkImage image, VkImageAspectFlags aspect, uint32_t words)
@@ -319,6 +177,7 @@ static void copy_out(struct app *app, VkImage image, VkImageAspectFlags aspect, 
 static void collect(const struct scene *scene)
 {
     struct app *app = scene->app;
+    gpu_barrier(app->commands);
     copy_out(app, scene->depth.handle, VK_IMAGE_ASPECT_DEPTH_BIT, PIXELS);
     copy_out(app, scene->depth.handle, VK_IMAGE_ASPECT_STENCIL_BIT, PIXELS / 4);
     if (scene->colour_count)
@@ -346,7 +205,6 @@ static void cutout(struct app *app)
         .arguments = make_buffer(app, 4, 0, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT),
     };
     scene.colour_count = !has(&scene, "shadow");
-    scene.tests = tests_of(&scene);
     *(VkDrawIndirectCommand *)scene.arguments.words = (VkDrawIndirectCommand){ 3, 2, 0, 0 };
     if (has(&scene, "captured"))
         scene.captured =
@@ -362,14 +220,14 @@ static void cutout(struct app *app)
         GPU_CREATE(&app->gpu, QueryPool, &info, &scene.queries);
         vkCmdResetQueryPool(app->commands, scene.queries, 0, 1);
     }
-    VkDescriptorSetLayout set_layout = make_set_layout(app, SHAPE(STORAGE, 1));
-    scene.set = make_set(app, set_layout, SHAPE(STORAGE, 1));
+    scene.set_layout = make_set_layout(app, SHAPE(STORAGE, 1));
+    scene.set = make_set(app, scene.set_layout, SHAPE(STORAGE, 1));
     write_buffer(app, scene.set, STORAGE, 0, scene.paints.handle, PAINT_WORDS * sizeof(uint32_t));
-    scene.layout =
-        gpu_pipeline_layout(&app->gpu, 1, &set_layout, 1, &(VkPushConstantRange){ STAGES, 0, 12 });
-    make_pass(&scene);
-    make_pipeline(&scene);
-    render(&scene);
+    scene.layout = gpu_pipeline_layout(&app->gpu, 1, &scene.set_layout, 1, &push_range);
+    if (!has(&scene, "objects"))
+        make_pass(&scene);
+    cutout_make_shaders(&scene);
+    (scene.pass ? render : render_dynamically)(&scene);
     collect(&scene);
 }
 
@@ -378,5 +236,6 @@ const struct scenario cutout_scenarios[] = {
     { "cutout-extended", cutout, VULKAN_1(3),
       .needs.extensions = { "VK_EXT_transform_feedback", "VK_EXT_extended_dynamic_state3",
                             "VK_KHR_pipeline_library", "VK_EXT_graphics_pipeline_library" } },
+    { "cutout-objects", cutout, VULKAN_1(3), .needs.extensions = { "VK_EXT_shader_object" } },
     { 0 },
 };

@@ -1,0 +1,52 @@
+/* What decides whether a draw may have early fragment tests, or a probe. Each trait is fixed by the
+ * pipeline and its shaders, or is dynamic state. */
+#ifndef SPVD_LAYER_SHADERS_DRAW_TRAITS_H
+#define SPVD_LAYER_SHADERS_DRAW_TRAITS_H
+
+#include "client/layer/vk/api.h"
+#include "common/arena.h"
+
+enum draw_trait {
+    TESTS_DEPTH = 1 << 0,
+    WRITES_DEPTH = 1 << 1,
+    DEPTH_TEST_IS_NOT_EQUAL = 1 << 2,
+    TESTS_STENCIL = 1 << 3,
+    /* Times a VkStencilFaceFlags: an operation other than KEEP, and a write mask that is not 0. */
+    HAS_STENCIL_OP = 1 << 4,
+    HAS_STENCIL_MASK = 1 << 6,
+    HAS_ALPHA_TO_COVERAGE = 1 << 8,
+    MASKS_SAMPLES = 1 << 9,
+    READS_OWN_DEPTH = 1 << 10,
+    TESTS_REPRESENTATIVES = 1 << 11,
+    HAS_COLOUR_MASKS = 1 << 12, /* it only tells whether they are dynamic */
+    DYNAMIC_TRAITS = (1 << 13) - 1,
+
+    DISCARDS = 1 << 13,
+    IS_QUERIED = 1 << 14,
+    IS_OPAQUE = 1 << 15, /* a stage has side effects, or the layer does not see all of the draw */
+};
+
+struct draw_traits {
+    uint32_t fixed, dynamic;
+};
+
+/* own_parts are those that info describes, and does not take from a library. */
+struct draw_traits draw_traits_of(struct spvd_arena *arena,
+                                  const VkGraphicsPipelineCreateInfo *info, uint64_t flags,
+                                  VkGraphicsPipelineLibraryFlagsEXT own_parts);
+
+static inline bool has_stencil_op(VkStencilOp fail, VkStencilOp pass, VkStencilOp depth_fail)
+{
+    return fail != VK_STENCIL_OP_KEEP || pass != VK_STENCIL_OP_KEEP ||
+           depth_fail != VK_STENCIL_OP_KEEP;
+}
+
+bool masks_samples(const VkSampleMask *mask, uint32_t samples);
+
+/* These take a mask of enum draw_trait. */
+bool writes_stencil(uint32_t traits);
+bool early_tests_would_show(uint32_t traits);
+bool gains_by_early_tests(uint32_t traits);
+bool gains_by_probe(uint32_t traits);
+
+#endif

@@ -1,0 +1,69 @@
+#include "variants.h"
+
+void variants_destroy(struct variants *variants, const struct gpu *gpu, enum object_kind kind)
+{
+    for (size_t i = 0; i < VARIANT_COUNT; i++) {
+        uint64_t handle = variants->handles[i];
+        if (handle && kind == OBJECT_PIPELINE)
+            gpu->next.DestroyPipeline(gpu->handle, (VkPipeline)handle, NULL);
+        else if (handle)
+            gpu->next.DestroyShaderEXT(gpu->handle, (VkShaderEXT)handle, NULL);
+    }
+    *variants = (struct variants){ 0 };
+}
+
+/* Each variant is one more compilation, so they are chosen for the likeliest draw: one that tests
+ * and writes all that it may, and has none of the rarer state. */
+static uint32_t likely_traits(struct draw_traits traits)
+{
+    const uint32_t rare = DEPTH_TEST_IS_NOT_EQUAL | HAS_ALPHA_TO_COVERAGE | MASKS_SAMPLES |
+                          READS_OWN_DEPTH | TESTS_REPRESENTATIVES;
+    return traits.fixed | (traits.dynamic & ~rare);
+}
+
+struct variant_shaders *variant_shaders_send(struct instrumenter *instrumenter,
+                                             struct spvd_arena *arena, const struct layout *layout,
+                                             const struct shader_source *source,
+                                             struct draw_traits traits)
+{
+    static const uint32_t flags[VARIANT_COUNT] = {
+        [VARIANT_EARLY] = SPVD_REQUEST_EARLY_DESPITE_DISCARD,
+        [VARIANT_PROBE] = SPVD_REQUEST_EARLY_DESPITE_DISCARD | SPVD_REQUEST_ZERO_OUTPUTS,
+        [VARIANT_QUIET] = SPVD_REQUEST_NO_REPORTS,
+    };
+    traits.fixed |= source->result_flags & SPVD_RESULT_DISCARDS ? DISCARDS : 0;
+    bool is_early = gains_by_early_tests(likely_traits(traits));
+    bool is_probed = gains_by_probe(likely_traits(traits)) &&
+                     instrumenter->state->gpu->limits.maxColorAttachments <= MOST_COLOUR_MASKS;
+    if (!(source->result_flags & SPVD_RESULT_LATE_TESTS) || (!is_early && !is_probed))
+        return NULL;
+    struct variant_shaders *shaders = spvd_arena_alloc(arena, 1, sizeof(*shaders));
+    if (!shaders)
+        return NULL;
+    *shaders = (struct variant_shaders){
+        .instrumenter = instrumenter,
+        .layout = layout,
+        .traits = traits,
+        .first = is_early ? VARIANT_EARLY : VARIANT_PROBE,
+        .end = is_early ? VARIANT_PROBE : VARIANT_COUNT,
+        .are_ready = true,
+    };
+    for (enum variant variant = shaders->first; variant < shaders->end; variant++) {
+        shaders->sources[variant] = *source;
+        shaders->sources[variant].flags |= flags[variant];
+        shaders->are_ready &= shader_send(instrumenter, layout, &shaders->sources[variant]);
+    }
+    return shaders;
+}
+
+struct spvd_result *variant_shader_take(struct variant_shaders *shaders, enum variant variant)
+{
+    return shader_instrument_variant(shaders->instrumenter, shaders->layout,
+                                     &shaders->sources[variant]);
+}
+
+void variant_shaders_release(struct variant_shaders *shaders)
+{
+    for (size_t i = 0; shaders && i < VARIANT_COUNT; i++)
+        shader_source_release(&shaders->sources[i]);
+}
