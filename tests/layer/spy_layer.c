@@ -109,7 +109,8 @@ static VkResult CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, 
     }
     VkResult result = NEXT(CreateGraphicsPipelines, device, cache, count, infos, allocator, out);
     for (uint32_t i = 0; i < count && drawable_count < ARRAY_LEN(drawables); i++)
-        drawables[drawable_count++] = (uint64_t)out[i];
+        if (!(infos[i].flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR))
+            drawables[drawable_count++] = (uint64_t)out[i];
     return result;
 }
 

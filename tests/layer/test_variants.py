@@ -26,7 +26,8 @@ def in_fragment(pixel):
 def scenario_for(traits):
     if "objects" in traits.split():
         return "cutout-objects"
-    return "cutout-extended" if {"inline", "captured", "masks"} & {*traits.split()} else "cutout"
+    extended = {"inline", "captured", "masks", "libraries"}
+    return "cutout-extended" if extended & {*traits.split()} else "cutout"
 
 
 def expect(box, traits, pipelines, pixel=VISIBLE, allowed=()):
@@ -93,6 +94,14 @@ def test_dynamic_masks_are_judged_at_each_draw(box):
     for shader in ("", "uncut"):
         outcome = box.run(f"cutout-extended {CLEAN} masks masked-out {shader}", env=SPY)
         assert drawn_with(outcome) == OWN
+
+
+def test_libraries_are_linked_into_variants(box):
+    expect(box, "libraries stencil", PROBED)
+    expect(box, "libraries own-output masks occlusion", [1, 2, 0, 1, 2])
+    expect(box, "libraries uncut", EARLY)
+    expect(box, "libraries uncut coverage", OWN)
+    expect(box, "libraries stores", OWN)
 
 
 def test_shader_objects_have_variants(box):

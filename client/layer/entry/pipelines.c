@@ -61,15 +61,13 @@ static struct pipeline_parts open_graphics(struct spvd_arena *arena, void *copy)
     };
     bool links = parts.libraries && parts.libraries->libraryCount > 0;
     bool is_whole = !links && !(pipeline_flags(&parts) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR);
-    VkGraphicsPipelineLibraryFlagsEXT own_parts = library ? library->flags : is_whole ? ~0U : 0;
-    if (own_parts & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
-                     VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT))
+    parts.own_parts = library ? library->flags : is_whole ? ~0U : 0;
+    if (parts.own_parts & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+                           VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT))
         parts.stage_count = info->stageCount;
     parts.stages = copy_array(arena, info->pStages, parts.stage_count, 0, sizeof(*parts.stages));
-    if (parts.stage_count > 0) {
+    if (parts.stage_count > 0)
         info->pStages = parts.stages;
-        parts.traits = draw_traits_of(arena, info, pipeline_flags(&parts), own_parts);
-    }
     return parts;
 }
 

@@ -47,10 +47,9 @@ static const struct variants *variants_of(const struct bind_point *point)
 
 static uint32_t traits_now(const struct draws *draws, const struct bind_point *point)
 {
-    const struct draw_traits *traits = &variants_of(point)->traits;
-    uint32_t now = traits->fixed | (draws->traits & traits->dynamic);
+    uint32_t now = draws->traits & variants_of(point)->traits.dynamic;
     for (uint32_t i = 0; i < point->executable_count; i++)
-        now |= point->executables[i] && !point->executables[i]->is_repeatable ? IS_OPAQUE : 0;
+        now |= point->executables[i] ? point->executables[i]->variants.traits.fixed : 0;
     return now | (draws->active_queries > 0 ? IS_QUERIED : 0);
 }
 

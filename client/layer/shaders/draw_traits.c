@@ -42,18 +42,10 @@ static uint32_t dynamic_traits(const VkGraphicsPipelineCreateInfo *info)
     return traits;
 }
 
-/* Pointers to state that a pipeline does not use may be wild. */
-static bool has_fragment_state(const VkGraphicsPipelineCreateInfo *info,
-                               VkGraphicsPipelineLibraryFlagsEXT own_parts)
+static bool never_rasterizes(const VkGraphicsPipelineCreateInfo *info)
 {
-    /* The library with the earlier stages may discard every primitive. */
-    const VkGraphicsPipelineLibraryFlagsEXT needed =
-        VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
-        VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT |
-        VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
-    return (own_parts & needed) == needed &&
-           (is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE) ||
-            (info->pRasterizationState && !info->pRasterizationState->rasterizerDiscardEnable));
+    return !is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE) &&
+           (!info->pRasterizationState || info->pRasterizationState->rasterizerDiscardEnable);
 }
 
 bool masks_samples(const VkSampleMask *mask, uint32_t samples)
@@ -108,22 +100,51 @@ static bool may_have_depth_or_stencil(const VkGraphicsPipelineCreateInfo *info)
            (formats && (formats->depthAttachmentFormat || formats->stencilAttachmentFormat));
 }
 
-struct draw_traits draw_traits_of(struct spvd_arena *arena,
-                                  const VkGraphicsPipelineCreateInfo *info, uint64_t flags,
-                                  VkGraphicsPipelineLibraryFlagsEXT own_parts)
+static struct draw_traits of_fragment_shader(struct spvd_arena *arena,
+                                             const VkGraphicsPipelineCreateInfo *info)
 {
-    if (!has_fragment_state(info, own_parts))
-        return (struct draw_traits){ .fixed = IS_OPAQUE };
     const VkPipelineRepresentativeFragmentTestStateCreateInfoNV *representative = chain_find(
         info->pNext, VK_STRUCTURE_TYPE_PIPELINE_REPRESENTATIVE_FRAGMENT_TEST_STATE_CREATE_INFO_NV);
-    uint32_t dynamic = dynamic_traits(info);
-    uint32_t fixed = multisample_traits(info, dynamic) | depth_stencil_traits(arena, info);
-    if (flags & VK_PIPELINE_CREATE_DEPTH_STENCIL_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT)
-        fixed |= READS_OWN_DEPTH;
+    uint32_t dynamic = dynamic_traits(info) & ~(uint32_t)HAS_COLOUR_MASKS;
+    uint32_t fixed = depth_stencil_traits(arena, info);
     if (representative && representative->representativeFragmentTestEnable)
         fixed |= TESTS_REPRESENTATIVES;
-    uint32_t absent = may_have_depth_or_stencil(info) ? 0 : TESTS;
-    return (struct draw_traits){ fixed & ~dynamic & ~absent, dynamic & ~absent };
+    return (struct draw_traits){ .fixed = fixed & ~dynamic, .dynamic = dynamic };
+}
+
+static struct draw_traits of_fragment_output(const VkGraphicsPipelineCreateInfo *info)
+{
+    uint32_t dynamic = dynamic_traits(info) &
+                       (HAS_ALPHA_TO_COVERAGE | MASKS_SAMPLES | READS_OWN_DEPTH | HAS_COLOUR_MASKS);
+    uint32_t fixed = multisample_traits(info, dynamic) |
+                     (may_have_depth_or_stencil(info) ? 0 : HAS_NOTHING_TO_TEST);
+    return (struct draw_traits){ .fixed = fixed & ~dynamic, .dynamic = dynamic };
+}
+
+void draw_traits_add(struct draw_traits *traits, struct spvd_arena *arena,
+                     const VkGraphicsPipelineCreateInfo *info, uint64_t flags,
+                     VkGraphicsPipelineLibraryFlagsEXT own_parts)
+{
+    traits->parts |= own_parts;
+    if (flags & VK_PIPELINE_CREATE_DEPTH_STENCIL_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT)
+        traits->fixed |= READS_OWN_DEPTH;
+    /* Pointers to the later state may then be wild. */
+    if (own_parts & VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT &&
+        never_rasterizes(info))
+        traits->fixed |= IS_OPAQUE;
+    if (traits->fixed & IS_OPAQUE)
+        return;
+    if (own_parts & FRAGMENT_SHADER_PART)
+        draw_traits_merge(traits, of_fragment_shader(arena, info));
+    if (own_parts & FRAGMENT_OUTPUT_PART)
+        draw_traits_merge(traits, of_fragment_output(info));
+}
+
+uint32_t draw_traits_likely(struct draw_traits traits)
+{
+    const uint32_t rare = DEPTH_TEST_IS_NOT_EQUAL | HAS_ALPHA_TO_COVERAGE | MASKS_SAMPLES |
+                          READS_OWN_DEPTH | TESTS_REPRESENTATIVES;
+    return traits.fixed | (traits.dynamic & ~rare);
 }
 
 bool writes_stencil(uint32_t traits)
@@ -143,12 +164,12 @@ bool early_tests_would_show(uint32_t traits)
 
 bool gains_by_early_tests(uint32_t traits)
 {
-    return traits & TESTS && !early_tests_would_show(traits);
+    return traits & TESTS && !(traits & HAS_NOTHING_TO_TEST) && !early_tests_would_show(traits);
 }
 
 /* Under NOT_EQUAL, what a draw writes can let in a fragment that its probe has left out. */
 bool gains_by_probe(uint32_t traits)
 {
-    return traits & TESTS_DEPTH &&
-           !(traits & (SHOWS_EARLY_TESTS | IS_QUERIED | DEPTH_TEST_IS_NOT_EQUAL));
+    return traits & TESTS_DEPTH && !(traits & (SHOWS_EARLY_TESTS | HAS_NOTHING_TO_TEST |
+                                               IS_QUERIED | DEPTH_TEST_IS_NOT_EQUAL));
 }

@@ -23,17 +23,31 @@ enum draw_trait {
 
     DISCARDS = 1 << 13,
     IS_QUERIED = 1 << 14,
-    IS_OPAQUE = 1 << 15, /* a stage has side effects, or the layer does not see all of the draw */
+    HAS_NOTHING_TO_TEST = 1 << 15, /* no depth or stencil attachment */
+    IS_OPAQUE = 1 << 16, /* a stage has side effects, or the layer does not see all of the draw */
 };
 
 struct draw_traits {
     uint32_t fixed, dynamic;
+    VkGraphicsPipelineLibraryFlagsEXT parts; /* of a pipeline, that these are known of */
 };
 
-/* own_parts are those that info describes, and does not take from a library. */
-struct draw_traits draw_traits_of(struct spvd_arena *arena,
-                                  const VkGraphicsPipelineCreateInfo *info, uint64_t flags,
-                                  VkGraphicsPipelineLibraryFlagsEXT own_parts);
+#define FRAGMENT_SHADER_PART VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT
+#define FRAGMENT_OUTPUT_PART VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT
+
+static inline void draw_traits_merge(struct draw_traits *traits, struct draw_traits more)
+{
+    traits->fixed |= more.fixed;
+    traits->dynamic |= more.dynamic;
+    traits->parts |= more.parts;
+}
+
+/* Adds to the traits of a pipeline's libraries those of own_parts, which info describes. */
+void draw_traits_add(struct draw_traits *traits, struct spvd_arena *arena,
+                     const VkGraphicsPipelineCreateInfo *info, uint64_t flags,
+                     VkGraphicsPipelineLibraryFlagsEXT own_parts);
+/* Of the likeliest draw: one that tests and writes all that it may, and has no rarer state. */
+uint32_t draw_traits_likely(struct draw_traits traits);
 
 static inline bool has_stencil_op(VkStencilOp fail, VkStencilOp pass, VkStencilOp depth_fail)
 {

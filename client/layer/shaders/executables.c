@@ -41,6 +41,13 @@ void executable_add_sites(struct executable *executable, const struct spvd_site_
     }
 }
 
+void executable_add_stage(struct executable *executable, const struct shader_source *source)
+{
+    executable->variants.traits.fixed |=
+        (source->result_flags & SPVD_RESULT_DISCARDS ? DISCARDS : 0) |
+        (source->result_flags & SPVD_RESULT_REPEATABLE ? 0 : IS_OPAQUE);
+}
+
 void executable_count_unknown_set(struct executable *executable, uint32_t set)
 {
     uint32_t sites =

@@ -10,7 +10,6 @@ struct executable {
     struct layout_interface interfaces; /* of its layout, and of its libraries' */
     bool needs_root;
     bool has_nothing_to_check; /* of a shader object */
-    bool is_repeatable;        /* each of its stages has SPVD_RESULT_REPEATABLE */
     bool writes_log;           /* it prints, or logs which descriptors it uses */
     uint32_t site_count;
     uint64_t shader_bits; /* shader_bit() of each instrumented shader that it may run */
@@ -31,6 +30,8 @@ struct executable *executable_new(enum object_kind kind, struct layout *layout);
 
 /* For each of its shaders that is instrumented. */
 void executable_add_sites(struct executable *executable, const struct spvd_site_table *table);
+/* For each of its stages, after shader_instrument(). */
+void executable_add_stage(struct executable *executable, const struct shader_source *source);
 /* A command has it run without a set whose descriptors the layer knows. */
 void executable_count_unknown_set(struct executable *executable, uint32_t set);
 

@@ -73,9 +73,10 @@ static void read_stage(struct state *state, const VkPipelineShaderStageCreateInf
 static void read_stages(struct state *state, const struct plan *plan)
 {
     const struct pipeline_parts *parts = &plan->parts;
+    struct draw_traits traits = plan->executable->variants.traits;
     /* The passes know whether the shader discards. */
-    bool suits_any_draw =
-        !early_tests_would_show(parts->traits.fixed | parts->traits.dynamic | IS_QUERIED);
+    bool suits_any_draw = traits.parts & FRAGMENT_OUTPUT_PART &&
+                          !early_tests_would_show(traits.fixed | traits.dynamic | IS_QUERIED);
     for (uint32_t i = 0; i < parts->stage_count; i++) {
         const VkPipelineShaderStageCreateInfo *stage = &parts->stages[i];
         bool may_be_early = suits_any_draw && stage->stage == VK_SHADER_STAGE_FRAGMENT_BIT;
@@ -103,6 +104,7 @@ static void instrument_stages(struct instrumenter *instrumenter, const struct pl
             shader_refused(result);
             spvd_result_free(result);
         }
+        executable_add_stage(plan->executable, &plan->sources[i]);
     }
 }
 
@@ -132,6 +134,19 @@ uint64_t pipeline_flags(const struct pipeline_parts *parts)
     return wide ? wide->flags : parts->flags;
 }
 
+static void find_draw_traits(struct state *state, struct spvd_arena *arena, const void *info,
+                             const struct plan *plan)
+{
+    const VkPipelineLibraryCreateInfoKHR *libraries = plan->parts.libraries;
+    struct draw_traits *traits = &plan->executable->variants.traits;
+    for (uint32_t i = 0; libraries && i < libraries->libraryCount; i++) {
+        const struct executable *library = FIND(state, OBJECT_PIPELINE, libraries->pLibraries[i]);
+        draw_traits_merge(traits, library ? library->variants.traits
+                                          : (struct draw_traits){ .fixed = IS_OPAQUE });
+    }
+    draw_traits_add(traits, arena, info, pipeline_flags(&plan->parts), plan->parts.own_parts);
+}
+
 /* False if memory ran out. */
 static bool make_plan(const struct pipeline_call *call, struct spvd_arena *arena, void *info,
                       struct plan *plan)
@@ -154,6 +169,8 @@ static bool make_plan(const struct pipeline_call *call, struct spvd_arena *arena
     if (flags & PIPELINE_CREATE_EXECUTION_GRAPH)
         parts.unchecked_reason = IS_GRAPH_NODE;
     plan->parts = parts;
+    if (call->point == POINT_GRAPHICS)
+        find_draw_traits(state, arena, info, plan);
     read_stages(state, plan);
     return true;
 }
@@ -177,29 +194,25 @@ static struct batch_member send_stages(const struct pipeline_call *call, uint32_
 static void send_variants(struct instrumenter *instrumenter, struct spvd_arena *arena,
                           struct plan *plan)
 {
-    const struct shader_source *fragment = NULL;
-    bool is_repeatable = true;
-    for (uint32_t i = 0; i < plan->parts.stage_count; i++) {
-        is_repeatable &= !!(plan->sources[i].result_flags & SPVD_RESULT_REPEATABLE);
+    struct executable *executable = plan->executable;
+    if (pipeline_flags(&plan->parts) & PIPELINE_CREATE_INDIRECT_BINDABLE)
+        executable->variants.traits.fixed |= IS_OPAQUE;
+    for (uint32_t i = 0; i < plan->parts.stage_count; i++)
         if (plan->sources[i].stage == VK_SHADER_STAGE_FRAGMENT_BIT)
-            fragment = &plan->sources[i];
-    }
-    plan->executable->is_repeatable = is_repeatable;
-    uint64_t is_bound_by_others =
-        VK_PIPELINE_CREATE_LIBRARY_BIT_KHR | PIPELINE_CREATE_INDIRECT_BINDABLE;
-    if (fragment && is_repeatable && !(pipeline_flags(&plan->parts) & is_bound_by_others))
-        plan->variants = variant_shaders_send(instrumenter, arena, plan->executable->layout,
-                                              fragment, plan->parts.traits);
+            plan->variants = variant_shaders_send(instrumenter, arena, executable->layout,
+                                                  &plan->sources[i], executable->variants.traits);
 }
 
 static void create_variants(const struct pipeline_call *call, struct spvd_arena *arena,
-                            const struct plan *plan, const VkGraphicsPipelineCreateInfo *info)
+                            const struct plan *plan, const void *info)
 {
+    const struct variant_call variants = {
+        call->instrumenter->state, arena, call->cache, info, plan->parts.own_parts, plan->variants,
+    };
     bool may_wait =
         !(pipeline_flags(&plan->parts) & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT);
-    if (may_wait || plan->variants->are_ready)
-        plan->executable->variants =
-            variant_pipelines_create(plan->variants, arena, *info, call->cache);
+    if (may_wait || !plan->variants || plan->variants->are_ready)
+        variant_pipelines_create(&variants, &plan->executable->variants);
 }
 
 static void complete(const struct pipeline_call *call, struct plan *plan,
@@ -289,9 +302,9 @@ static VkResult create_chosen(const struct pipeline_call *call, char *infos, str
     for (uint32_t i = 0; i < call->count; i++) {
         if (members[i].place != BATCH_LEFT_OUT)
             call->out[i] = chosen.out[members[i].place];
-        if (call->out[i] && plans[i].variants && !fell_back)
+        if (call->out[i] && call->point == POINT_GRAPHICS && !fell_back)
             create_variants(call, arena, &plans[i],
-                            (const VkGraphicsPipelineCreateInfo *)(void *)infos + members[i].place);
+                            infos + (size_t)members[i].place * call->info_size);
     }
     return result == VK_SUCCESS && chosen.count < call->count ? VK_PIPELINE_COMPILE_REQUIRED
                                                               : result;

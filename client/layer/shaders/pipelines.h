@@ -37,7 +37,7 @@ struct pipeline_parts {
     const VkPipelineLibraryCreateInfoKHR *libraries;
     VkPipelineShaderStageCreateInfo *stages; /* writable; NULL if memory ran out */
     uint32_t stage_count;
-    struct draw_traits traits;    /* of a graphics pipeline */
+    VkGraphicsPipelineLibraryFlagsEXT own_parts; /* those that no library gives it */
     const char *unchecked_reason; /* why its stages have to run as written, or NULL */
 };
 

@@ -126,6 +126,7 @@ static VkResult prepare(struct instrumenter *instrumenter, struct spvd_arena *ar
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     count_unknown_parts("a shader object", info->pNext, info->flags & ~KNOWN_SHADER_FLAGS);
     if (info->codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
+        executable->variants.traits.fixed = IS_OPAQUE;
         if (!unwrap_binary(instrumenter, info, executable))
             return VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT;
         return !executable->shader ||
@@ -160,11 +161,11 @@ static void instrument_all(struct instrumenter *instrumenter, struct spvd_arena 
         entry->result = shader_instrument(instrumenter, entry->executable->layout, &entry->source);
         entry->executable->has_nothing_to_check =
             entry->source.result_flags & SPVD_RESULT_UNCHANGED;
-        entry->executable->is_repeatable = entry->source.result_flags & SPVD_RESULT_REPEATABLE;
         shader_source_release(&entry->source);
-        entry->variants =
-            variant_shaders_send(instrumenter, arena, entry->executable->layout, &entry->source,
-                                 (struct draw_traits){ .dynamic = DYNAMIC_TRAITS });
+        executable_add_stage(entry->executable, &entry->source);
+        entry->executable->variants.traits.dynamic = DYNAMIC_TRAITS;
+        entry->variants = variant_shaders_send(instrumenter, arena, entry->executable->layout,
+                                               &entry->source, entry->executable->variants.traits);
         if (entry->result) {
             infos[i].pCode = spvd_result_code(entry->result);
             infos[i].codeSize = spvd_result_code_size(entry->result);

@@ -40,7 +40,6 @@ void variant_objects_create(struct variant_shaders *shaders, uint32_t count,
         group.variants[group.count] = &executables[i]->variants;
         group.infos[group.count++] = infos[i];
     }
-    executables[index]->variants.traits = shaders->traits;
     bool has_all = true;
     for (enum variant variant = shaders->first; has_all && variant < shaders->end; variant++)
         has_all = create(shaders, &group, variant);

@@ -1,6 +1,7 @@
 #include "variant_pipelines.h"
 
 #include "client/layer/vk/chain.h"
+#include "executables.h"
 #include "replacements.h"
 
 /* Takes out what belongs to the program's own call: its feedback, and its base pipeline. */
@@ -68,34 +69,81 @@ static bool replace_fragment_shader(struct replacements *replacements,
     return false;
 }
 
-/* One a call: Khronos' layer 1.4.341 mixes up the inline modules of such a batch, and crashes. */
-static VkPipeline create(struct variant_shaders *shaders, struct replacements *replacements,
-                         VkGraphicsPipelineCreateInfo info, VkPipelineCache cache,
-                         enum variant variant)
+static bool differs(enum variant variant, VkGraphicsPipelineLibraryFlagsEXT parts)
 {
-    const struct gpu *gpu = replacements->gpu;
+    return parts & FRAGMENT_SHADER_PART ||
+           (variant == VARIANT_PROBE && parts & FRAGMENT_OUTPUT_PART);
+}
+
+/* False if one lacks that variant. */
+static bool replace_libraries(const struct variant_call *call, VkGraphicsPipelineCreateInfo *info,
+                              enum variant variant)
+{
+    const VkStructureType type = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR;
+    if (!chain_find(info->pNext, type))
+        return true;
+    VkPipelineLibraryCreateInfoKHR *link =
+        chain_edit(call->arena, &info->pNext, type, sizeof(*link));
+    VkPipeline *handles =
+        link ? copy_array(call->arena, link->pLibraries, link->libraryCount, 0, sizeof(VkPipeline))
+             : NULL;
+    if (!handles)
+        return false;
+    link->pLibraries = handles;
+    for (uint32_t i = 0; i < link->libraryCount; i++) {
+        const struct executable *library = FIND(call->state, OBJECT_PIPELINE, handles[i]);
+        if (differs(variant, library->variants.traits.parts))
+            handles[i] = (VkPipeline)library->variants.handles[variant];
+        if (!handles[i])
+            return false;
+    }
+    return true;
+}
+
+static bool describe(const struct variant_call *call, struct draw_traits traits,
+                     enum variant variant, struct replacements *replacements,
+                     VkGraphicsPipelineCreateInfo *info)
+{
+    struct variant_shaders *shaders = call->shaders;
+    bool has_shader = call->own_parts & FRAGMENT_SHADER_PART;
+    if (has_shader && !(shaders && variant >= shaders->first && variant < shaders->end))
+        return false;
+    if (!replace_libraries(call, info, variant) || !detach(call->arena, info))
+        return false;
     if (variant == VARIANT_PROBE &&
-        !(stop_depth_stencil_writes(replacements->arena, &info, shaders->traits) &&
-          stop_colour_writes(replacements->arena, &info)))
-        return VK_NULL_HANDLE;
+        ((has_shader && !stop_depth_stencil_writes(call->arena, info, traits)) ||
+         (call->own_parts & FRAGMENT_OUTPUT_PART && !stop_colour_writes(call->arena, info))))
+        return false;
+    return !has_shader ||
+           replace_fragment_shader(replacements, info, variant_shader_take(shaders, variant));
+}
+
+/* One a call: Khronos' layer 1.4.341 mixes up the inline modules of such a batch, and crashes. */
+static bool create(const struct variant_call *call, struct variants *variants, enum variant variant)
+{
+    const struct gpu *gpu = call->state->gpu;
+    struct replacements replacements = { .gpu = gpu, .arena = call->arena };
+    VkGraphicsPipelineCreateInfo info = *call->info;
     VkPipeline pipeline = VK_NULL_HANDLE;
-    if (replace_fragment_shader(replacements, &info, variant_shader_take(shaders, variant)))
-        gpu->next.CreateGraphicsPipelines(gpu->handle, cache, 1, &info, NULL, &pipeline);
+    if (describe(call, variants->traits, variant, &replacements, &info))
+        gpu->next.CreateGraphicsPipelines(gpu->handle, call->cache, 1, &info, NULL, &pipeline);
+    replacements_release(&replacements);
+    variants->handles[variant] = KEY(pipeline);
     return pipeline;
 }
 
-struct variants variant_pipelines_create(struct variant_shaders *shaders, struct spvd_arena *arena,
-                                         VkGraphicsPipelineCreateInfo info, VkPipelineCache cache)
+void variant_pipelines_create(const struct variant_call *call, struct variants *variants)
 {
-    struct replacements replacements = { .gpu = shaders->instrumenter->state->gpu, .arena = arena };
-    struct variants made = { .traits = shaders->traits };
-    bool has_all = detach(arena, &info);
-    for (enum variant variant = shaders->first; has_all && variant < shaders->end; variant++) {
-        made.handles[variant] = KEY(create(shaders, &replacements, info, cache, variant));
-        has_all = made.handles[variant];
+    struct draw_traits traits = variants->traits;
+    if (!(traits.parts & FRAGMENT_SHADER_PART)) {
+        if (traits.parts & FRAGMENT_OUTPUT_PART &&
+            !(traits.fixed & (IS_OPAQUE | HAS_NOTHING_TO_TEST)))
+            create(call, variants, VARIANT_PROBE);
+        return;
     }
-    if (!has_all)
-        variants_destroy(&made, replacements.gpu, OBJECT_PIPELINE);
-    replacements_release(&replacements);
-    return made;
+    if (variant_is_worth_having(VARIANT_EARLY, traits) && create(call, variants, VARIANT_EARLY))
+        return;
+    if (variant_is_worth_having(VARIANT_PROBE, traits) && create(call, variants, VARIANT_PROBE) &&
+        !create(call, variants, VARIANT_QUIET))
+        variants_destroy(variants, call->state->gpu, OBJECT_PIPELINE);
 }

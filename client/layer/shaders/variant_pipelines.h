@@ -4,8 +4,16 @@
 
 #include "variants.h"
 
-/* info is that of the pipeline itself, with its instrumented stages. */
-struct variants variant_pipelines_create(struct variant_shaders *shaders, struct spvd_arena *arena,
-                                         VkGraphicsPipelineCreateInfo info, VkPipelineCache cache);
+struct variant_call {
+    struct state *state;
+    struct spvd_arena *arena;
+    VkPipelineCache cache;
+    const VkGraphicsPipelineCreateInfo *info; /* that the pipeline itself was made from */
+    VkGraphicsPipelineLibraryFlagsEXT own_parts;
+    struct variant_shaders *shaders; /* NULL unless a fragment shader of its own has them */
+};
+
+/* variants has the pipeline's traits, and gets the handles. */
+void variant_pipelines_create(const struct variant_call *call, struct variants *variants);
 
 #endif

@@ -8,17 +8,16 @@ void variants_destroy(struct variants *variants, const struct gpu *gpu, enum obj
             gpu->next.DestroyPipeline(gpu->handle, (VkPipeline)handle, NULL);
         else if (handle)
             gpu->next.DestroyShaderEXT(gpu->handle, (VkShaderEXT)handle, NULL);
+        variants->handles[i] = 0;
     }
-    *variants = (struct variants){ 0 };
 }
 
-/* Each variant is one more compilation, so they are chosen for the likeliest draw: one that tests
- * and writes all that it may, and has none of the rarer state. */
-static uint32_t likely_traits(struct draw_traits traits)
+/* Each variant is one more compilation, so only the likeliest draw is served. */
+bool variant_is_worth_having(enum variant variant, struct draw_traits traits)
 {
-    const uint32_t rare = DEPTH_TEST_IS_NOT_EQUAL | HAS_ALPHA_TO_COVERAGE | MASKS_SAMPLES |
-                          READS_OWN_DEPTH | TESTS_REPRESENTATIVES;
-    return traits.fixed | (traits.dynamic & ~rare);
+    uint32_t likely = draw_traits_likely(traits);
+    return variant == VARIANT_EARLY ? gains_by_early_tests(likely)
+                                    : variant != VARIANT_OWN && gains_by_probe(likely);
 }
 
 struct variant_shaders *variant_shaders_send(struct instrumenter *instrumenter,
@@ -31,9 +30,8 @@ struct variant_shaders *variant_shaders_send(struct instrumenter *instrumenter,
         [VARIANT_PROBE] = SPVD_REQUEST_EARLY_DESPITE_DISCARD | SPVD_REQUEST_ZERO_OUTPUTS,
         [VARIANT_QUIET] = SPVD_REQUEST_NO_REPORTS,
     };
-    traits.fixed |= source->result_flags & SPVD_RESULT_DISCARDS ? DISCARDS : 0;
-    bool is_early = gains_by_early_tests(likely_traits(traits));
-    bool is_probed = gains_by_probe(likely_traits(traits)) &&
+    bool is_early = variant_is_worth_having(VARIANT_EARLY, traits);
+    bool is_probed = variant_is_worth_having(VARIANT_PROBE, traits) &&
                      instrumenter->state->gpu->limits.maxColorAttachments <= MOST_COLOUR_MASKS;
     if (!(source->result_flags & SPVD_RESULT_LATE_TESTS) || (!is_early && !is_probed))
         return NULL;
@@ -43,7 +41,6 @@ struct variant_shaders *variant_shaders_send(struct instrumenter *instrumenter,
     *shaders = (struct variant_shaders){
         .instrumenter = instrumenter,
         .layout = layout,
-        .traits = traits,
         .first = is_early ? VARIANT_EARLY : VARIANT_PROBE,
         .end = is_early ? VARIANT_PROBE : VARIANT_COUNT,
         .are_ready = true,

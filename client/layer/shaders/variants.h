@@ -18,7 +18,8 @@ enum variant {
 /* A probe turns dynamic colour masks off, and back on. No device has more. */
 enum { MOST_COLOUR_MASKS = 8 };
 
-/* There are none, the early one, or the other two. */
+/* There are none, the early one, or the other two. A library with the output state and no fragment
+ * shader has a probe alone. */
 struct variants {
     uint64_t handles[VARIANT_COUNT]; /* that of VARIANT_OWN stays 0 */
     struct draw_traits traits;
@@ -29,13 +30,13 @@ static inline bool has_variants(const struct variants *variants)
     return variants->handles[VARIANT_EARLY] || variants->handles[VARIANT_PROBE];
 }
 
+bool variant_is_worth_having(enum variant variant, struct draw_traits traits);
 void variants_destroy(struct variants *variants, const struct gpu *gpu, enum object_kind kind);
 
 /* The fragment shader of each variant, on its way through the daemon. */
 struct variant_shaders {
     struct instrumenter *instrumenter;
     const struct layout *layout;
-    struct draw_traits traits;
     enum variant first, end; /* those that are worth having */
     bool are_ready;          /* variant_shader_take() will not wait */
     struct shader_source sources[VARIANT_COUNT];

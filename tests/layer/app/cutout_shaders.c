@@ -51,9 +51,50 @@ static VkPipelineShaderStageCreateInfo make_stage(const struct scene *scene,
                                               .pNext = module, .stage = stage, .pName = "main" };
 }
 
-static void make_pipeline(struct scene *scene)
+/* A library for each part, but under "own-output" the last part is the pipeline's own. */
+static VkPipeline link_libraries(const struct scene *scene,
+                                 const VkGraphicsPipelineCreateInfo *whole)
+{
+    VkGraphicsPipelineLibraryCreateInfoEXT part = { VK_TYPE(
+        GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT) };
+    VkPipeline libraries[4];
+    VkPipelineLibraryCreateInfoKHR link = {
+        VK_TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR),
+        .pNext = has(scene, "own-output") ? &part : NULL,
+        .libraryCount = has(scene, "own-output") ? 3 : 4,
+        .pLibraries = libraries,
+    };
+    VkGraphicsPipelineCreateInfo info = *whole;
+    for (uint32_t i = 0; i < ARRAY_LEN(libraries); i++) {
+        part.flags = 1U << i;
+        info.pNext = &part;
+        info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+        info.stageCount = i == 1 || i == 2;
+        info.pStages = info.stageCount ? &whole->pStages[i - 1] : NULL;
+        if (i < link.libraryCount)
+            libraries[i] = gpu_graphics_pipeline(&scene->app->gpu, &info);
+    }
+    info.pNext = &link;
+    info.flags = 0;
+    return gpu_graphics_pipeline(&scene->app->gpu, &info);
+}
+
+/* Under "derived", the second of two. */
+static VkPipeline make_whole(const struct scene *scene, const VkGraphicsPipelineCreateInfo *info)
 {
     struct gpu *gpu = &scene->app->gpu;
+    VkGraphicsPipelineCreateInfo infos[] = { *info, *info };
+    infos[1].flags = VK_PIPELINE_CREATE_DERIVATIVE_BIT;
+    VkPipeline pipelines[2];
+    const uint32_t count = 1 + has(scene, "derived");
+    VK_MUST(vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, count, infos, NULL, pipelines));
+    for (uint32_t i = 0; i < count; i++)
+        GPU_OWN(gpu, Pipeline, pipelines[i]);
+    return pipelines[count - 1];
+}
+
+static void make_pipeline(struct scene *scene)
+{
     VkShaderModuleCreateInfo modules[2];
     const VkPipelineShaderStageCreateInfo stages[] = {
         make_stage(scene, VK_SHADER_STAGE_VERTEX_BIT, vertex_shader(scene), &modules[0]),
@@ -123,14 +164,7 @@ static void make_pipeline(struct scene *scene)
         .layout = scene->layout,
         .renderPass = scene->pass,
     };
-    VkGraphicsPipelineCreateInfo infos[] = { info, info };
-    infos[1].flags = VK_PIPELINE_CREATE_DERIVATIVE_BIT;
-    VkPipeline pipelines[2];
-    const uint32_t count = 1 + has(scene, "derived");
-    VK_MUST(vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, count, infos, NULL, pipelines));
-    for (uint32_t i = 0; i < count; i++)
-        GPU_OWN(gpu, Pipeline, pipelines[i]);
-    scene->pipeline = pipelines[count - 1];
+    scene->pipeline = (has(scene, "libraries") ? link_libraries : make_whole)(scene, &info);
     for (size_t i = 0; i < ARRAY_LEN(modules); i++)
         free((void *)modules[i].pCode);
 }
