@@ -8,8 +8,7 @@
 static void finish(void *object)
 {
     struct executable *executable = object;
-    if (executable->layout)
-        variants_destroy(&executable->variants, executable->layout->gpu, executable->object.kind);
+    variants_destroy(&executable->variants, executable->object.kind);
     object_release(executable->layout);
 }
 

@@ -3,15 +3,9 @@
 #define SPVD_LAYER_SHADERS_PIPELINES_H
 
 #include "executables.h"
+#include "stages.h"
 
 #define IS_GRAPH_NODE "it is a node of an execution graph"
-
-/* A module's code is kept, since instrumenting needs the pipeline's layout too. */
-struct module {
-    struct object object;
-    size_t size;
-    uint32_t code[];
-};
 
 /* One call of vkCreate*Pipelines. */
 struct pipeline_call {

@@ -38,11 +38,12 @@ void variant_objects_create(struct variant_shaders *shaders, uint32_t count,
             return;
         group.fragment = i == index ? group.count : group.fragment;
         group.variants[group.count] = &executables[i]->variants;
+        group.variants[group.count]->gpu = shaders->instrumenter->state->gpu;
         group.infos[group.count++] = infos[i];
     }
     bool has_all = true;
     for (enum variant variant = shaders->first; has_all && variant < shaders->end; variant++)
         has_all = create(shaders, &group, variant);
     for (uint32_t i = 0; !has_all && i < group.count; i++)
-        variants_destroy(group.variants[i], shaders->instrumenter->state->gpu, OBJECT_SHADER);
+        variants_destroy(group.variants[i], OBJECT_SHADER);
 }

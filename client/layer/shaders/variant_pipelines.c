@@ -135,6 +135,7 @@ static bool create(const struct variant_call *call, struct variants *variants, e
 void variant_pipelines_create(const struct variant_call *call, struct variants *variants)
 {
     struct draw_traits traits = variants->traits;
+    variants->gpu = call->state->gpu;
     if (!(traits.parts & FRAGMENT_SHADER_PART)) {
         if (traits.parts & FRAGMENT_OUTPUT_PART &&
             !(traits.fixed & (IS_OPAQUE | HAS_NOTHING_TO_TEST)))
@@ -145,5 +146,5 @@ void variant_pipelines_create(const struct variant_call *call, struct variants *
         return;
     if (variant_is_worth_having(VARIANT_PROBE, traits) && create(call, variants, VARIANT_PROBE) &&
         !create(call, variants, VARIANT_QUIET))
-        variants_destroy(variants, call->state->gpu, OBJECT_PIPELINE);
+        variants_destroy(variants, OBJECT_PIPELINE);
 }

@@ -1,7 +1,8 @@
 #include "variants.h"
 
-void variants_destroy(struct variants *variants, const struct gpu *gpu, enum object_kind kind)
+void variants_destroy(struct variants *variants, enum object_kind kind)
 {
+    const struct gpu *gpu = variants->gpu;
     for (size_t i = 0; i < VARIANT_COUNT; i++) {
         uint64_t handle = variants->handles[i];
         if (handle && kind == OBJECT_PIPELINE)

@@ -22,6 +22,7 @@ enum { MOST_COLOUR_MASKS = 8 };
  * shader has a probe alone. */
 struct variants {
     uint64_t handles[VARIANT_COUNT]; /* that of VARIANT_OWN stays 0 */
+    const struct gpu *gpu;           /* that they were made on */
     struct draw_traits traits;
 };
 
@@ -31,7 +32,7 @@ static inline bool has_variants(const struct variants *variants)
 }
 
 bool variant_is_worth_having(enum variant variant, struct draw_traits traits);
-void variants_destroy(struct variants *variants, const struct gpu *gpu, enum object_kind kind);
+void variants_destroy(struct variants *variants, enum object_kind kind);
 
 /* The fragment shader of each variant, on its way through the daemon. */
 struct variant_shaders {

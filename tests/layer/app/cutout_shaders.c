@@ -71,11 +71,13 @@ static VkPipeline link_libraries(const struct scene *scene,
         info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
         info.stageCount = i == 1 || i == 2;
         info.pStages = info.stageCount ? &whole->pStages[i - 1] : NULL;
+        info.layout = info.stageCount ? whole->layout : VK_NULL_HANDLE;
         if (i < link.libraryCount)
             libraries[i] = gpu_graphics_pipeline(&scene->app->gpu, &info);
     }
     info.pNext = &link;
     info.flags = 0;
+    info.layout = whole->layout;
     return gpu_graphics_pipeline(&scene->app->gpu, &info);
 }
 
