@@ -26,7 +26,7 @@ def in_fragment(pixel):
 def scenario_for(traits):
     if "objects" in traits.split():
         return "cutout-objects"
-    extended = {"inline", "captured", "masks", "libraries"}
+    extended = {"inline", "captured", "masks", "libraries", "indexed"}
     return "cutout-extended" if extended & {*traits.split()} else "cutout"
 
 
@@ -39,9 +39,9 @@ def expect(box, traits, pipelines, pixel=VISIBLE, allowed=()):
     assert clean.results == plain.results, (plain, clean)
     assert clean.summary["faults"] == clean.summary["unchecked"] == 0, clean
 
-    faulty = box.run(f"{scenario} 4 4 {pixel} {traits}", env=SPY)
+    faulty = box.run(f"{scenario} 4 4 {pixel} {traits}", "--passes", "all,track", env=SPY)
     assert drawn_with(faulty) == pipelines, faulty
-    faults = {report["stage"]: report for report in faulty.reports if report["kind"] != "printf"}
+    faults = {report["stage"]: report for report in faulty.reports if "severity" in report}
     assert {key: faults["fragment"][key] for key in in_fragment(pixel)} == in_fragment(pixel), (
         faulty
     )
@@ -63,6 +63,7 @@ def test_inline_modules_have_variants_too(box):
 
 def test_a_draw_that_writes_no_depth_is_tested_early(box):
     expect(box, "read-only", EARLY)
+    expect(box, "read-only stencil unwritten", EARLY)
 
 
 def test_alpha_to_coverage_is_as_a_discard(box):
@@ -73,6 +74,7 @@ def test_alpha_to_coverage_is_as_a_discard(box):
 def test_a_draw_without_tests_has_no_variants(box):
     expect(box, "untested", OWN, HIDDEN)
     expect(box, "untested dynamic", OWN, HIDDEN)
+    expect(box, "always", OWN, HIDDEN)
 
 
 def test_a_fragment_that_its_own_draw_lets_in_is_checked(box):
@@ -80,6 +82,7 @@ def test_a_fragment_that_its_own_draw_lets_in_is_checked(box):
         expect(box, f"not-equal {state}", OWN, HIDDEN)
         expect(box, f"stencil {state}", PROBED)
     expect(box, "stencil read-only", PROBED)
+    expect(box, "stencil dynamic one-face", PROBED)
 
 
 def test_dynamic_state_outlasts_the_probe(box):
@@ -119,7 +122,7 @@ def test_linked_shader_objects_change_together(box):
 def test_a_query_counts_one_late_draw(box):
     expect(box, "occlusion", [1, 2, 0, 1, 2])
     expect(box, "statistics", [1, 2, 0, 1, 2])
-    expect(box, "occlusion read-only", [1, 0, 1])
+    expect(box, "occlusion indexed read-only", [1, 0, 1])
 
 
 def test_a_query_may_be_inherited(box):
@@ -164,14 +167,19 @@ def test_a_probe_reports_under_its_pipelines_shader_id(box):
 
 
 def test_no_line_is_counted_twice(box):
-    def vertex_counts(traits):
+    def vertex_counts(traits, pipelines):
         path = box.folder / "lines.info"
-        box.run(f"cutout {CLEAN} {traits}", "--coverage", path)
+        outcome = box.run(f"cutout {CLEAN} {traits}", "--coverage", path, env=SPY)
+        assert drawn_with(outcome) == pipelines
         records = path.read_text().split("end_of_record")
         (record,) = (r for r in records if f"{os.sep}layer-cutout.vert" in r)
         return [line for line in record.splitlines() if line.startswith("DA:")]
 
-    assert vertex_counts("") == vertex_counts("untested")
+    assert vertex_counts("", PROBED) == vertex_counts("untested", OWN)
+
+
+def test_a_skipped_pipeline_is_not_probed(box):
+    assert drawn_with(box.run(f"cutout {CLEAN}", "--skip", "leaves", env=SPY)) == [2, 2, 2]
 
 
 def test_a_driver_that_refuses_variants_draws_once(box):

@@ -52,8 +52,7 @@ void hook_CmdSetDepthWriteEnable(VkCommandBuffer handle, VkBool32 enable)
 
 void hook_CmdSetDepthCompareOp(VkCommandBuffer handle, VkCompareOp op)
 {
-    set_trait(handle, DEPTH_TEST_IS_NOT_EQUAL, op == VK_COMPARE_OP_NOT_EQUAL)
-        ->CmdSetDepthCompareOp(handle, op);
+    set_trait(handle, DEFEATS_PROBE, defeats_probe(op))->CmdSetDepthCompareOp(handle, op);
 }
 
 void hook_CmdSetStencilTestEnable(VkCommandBuffer handle, VkBool32 enable)

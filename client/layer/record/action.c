@@ -58,16 +58,6 @@ static struct spvd_root *start_root(const struct recorder *recorder, void *bytes
     return root;
 }
 
-/* Shader objects share a root, so their checks are off only if --skip names them all. */
-static bool is_switched_off(const struct bind_point *point)
-{
-    bool is_skipped = true;
-    for (uint32_t i = 0; i < point->executable_count; i++)
-        if (point->executables[i] && point->executables[i]->needs_root)
-            is_skipped &= point->executables[i]->skipped;
-    return is_skipped;
-}
-
 /* The span is empty if memory ran out. */
 static struct span add_action(struct command_buffer *commands, struct bind_point *point,
                               const char *name, enum action_kind kind)
@@ -96,7 +86,7 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
             recording_add_sites(recording, executable->object.handle, executable->site_count,
                                 executable->writes_log);
     }
-    bool is_skipped = is_switched_off(point);
+    bool is_skipped = bind_point_is_skipped(point);
     if (!point->executable->was_used)
         executable_count_first_use(point->executable, is_skipped);
 
@@ -161,7 +151,8 @@ void after_probe(struct command_buffer *commands)
     if (!span.bytes)
         return;
     struct spvd_root *root = start_root(commands->recorder, span.bytes, span.address);
-    root->disabled = is_switched_off(point) ? UINT32_MAX : ~spvd_checks_needing(SPVD_NEEDS_FAULTS);
+    root->disabled =
+        bind_point_is_skipped(point) ? UINT32_MAX : ~spvd_checks_needing(SPVD_NEEDS_FAULTS);
     for (uint32_t i = 0; i < point->interfaces->count; i++)
         root->sets[i] = state_block(point, i);
     bindings_bind_root(bindings, POINT_GRAPHICS, span);

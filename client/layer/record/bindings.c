@@ -97,6 +97,15 @@ void bind_point_record_shader(struct bind_point *point, VkShaderStageFlagBits st
     }
 }
 
+bool bind_point_is_skipped(const struct bind_point *point)
+{
+    bool is_skipped = true;
+    for (uint32_t i = 0; i < point->executable_count; i++)
+        if (point->executables[i] && point->executables[i]->needs_root)
+            is_skipped &= point->executables[i]->skipped;
+    return is_skipped;
+}
+
 /* Binding a set disturbs every other from the first at which the layouts are not compatible, unless
  * that comes after it. */
 static void set_state_bind(struct set_state *state, const struct layout *layout, uint32_t index,

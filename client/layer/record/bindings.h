@@ -79,6 +79,8 @@ const struct layout *bindings_hold_layout(struct bindings *bindings, struct tabl
 void bind_point_record_pipeline(struct bind_point *point, struct executable *pipeline);
 void bind_point_record_shader(struct bind_point *point, VkShaderStageFlagBits stage,
                               struct executable *shader);
+/* Shader objects share a root, so their checks are off only if --skip names them all. */
+bool bind_point_is_skipped(const struct bind_point *point);
 
 /* Records one set at each of a mask of points. set is NULL for a null handle. */
 void bindings_record_set(struct bindings *bindings, unsigned points, const struct layout *layout,

@@ -77,9 +77,11 @@ bool draws_begin_probe(const struct draws *draws, struct bindings *bindings)
         return false;
     uint32_t traits = traits_now(draws, point);
     if (variants->handles[VARIANT_PROBE] && gains_by_probe(traits)) {
-        bind_variant(bindings, VARIANT_PROBE);
-        switch_writes(draws, bindings, false);
-        return true;
+        bool probes = !bind_point_is_skipped(point);
+        bind_variant(bindings, probes ? VARIANT_PROBE : VARIANT_QUIET);
+        if (probes)
+            switch_writes(draws, bindings, false);
+        return probes;
     }
     bool is_early = variants->handles[VARIANT_EARLY] && gains_by_early_tests(traits);
     bind_variant(bindings, is_early ? VARIANT_EARLY : VARIANT_OWN);

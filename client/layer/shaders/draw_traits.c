@@ -26,7 +26,7 @@ static uint32_t dynamic_traits(const VkGraphicsPipelineCreateInfo *info)
     } rows[] = {
         { VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE, TESTS_DEPTH },
         { VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE, WRITES_DEPTH },
-        { VK_DYNAMIC_STATE_DEPTH_COMPARE_OP, DEPTH_TEST_IS_NOT_EQUAL },
+        { VK_DYNAMIC_STATE_DEPTH_COMPARE_OP, DEFEATS_PROBE },
         { VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE, TESTS_STENCIL },
         { VK_DYNAMIC_STATE_STENCIL_OP, BOTH_FACES(HAS_STENCIL_OP) },
         { VK_DYNAMIC_STATE_STENCIL_WRITE_MASK, BOTH_FACES(HAS_STENCIL_MASK) },
@@ -86,7 +86,7 @@ static uint32_t depth_stencil_traits(struct spvd_arena *arena,
         return IS_OPAQUE;
     return (state->depthTestEnable ? TESTS_DEPTH : 0) |
            (state->depthWriteEnable ? WRITES_DEPTH : 0) |
-           (state->depthCompareOp == VK_COMPARE_OP_NOT_EQUAL ? DEPTH_TEST_IS_NOT_EQUAL : 0) |
+           (defeats_probe(state->depthCompareOp) ? DEFEATS_PROBE : 0) |
            (state->stencilTestEnable ? TESTS_STENCIL : 0) |
            stencil_traits(&state->front, VK_STENCIL_FACE_FRONT_BIT) |
            stencil_traits(&state->back, VK_STENCIL_FACE_BACK_BIT);
@@ -142,8 +142,8 @@ void draw_traits_add(struct draw_traits *traits, struct spvd_arena *arena,
 
 uint32_t draw_traits_likely(struct draw_traits traits)
 {
-    const uint32_t rare = DEPTH_TEST_IS_NOT_EQUAL | HAS_ALPHA_TO_COVERAGE | MASKS_SAMPLES |
-                          READS_OWN_DEPTH | TESTS_REPRESENTATIVES;
+    const uint32_t rare = DEFEATS_PROBE | HAS_ALPHA_TO_COVERAGE | MASKS_SAMPLES | READS_OWN_DEPTH |
+                          TESTS_REPRESENTATIVES;
     return traits.fixed | (traits.dynamic & ~rare);
 }
 
@@ -167,9 +167,8 @@ bool gains_by_early_tests(uint32_t traits)
     return traits & TESTS && !(traits & HAS_NOTHING_TO_TEST) && !early_tests_would_show(traits);
 }
 
-/* Under NOT_EQUAL, what a draw writes can let in a fragment that its probe has left out. */
 bool gains_by_probe(uint32_t traits)
 {
-    return traits & TESTS_DEPTH && !(traits & (SHOWS_EARLY_TESTS | HAS_NOTHING_TO_TEST |
-                                               IS_QUERIED | DEPTH_TEST_IS_NOT_EQUAL));
+    return traits & TESTS_DEPTH &&
+           !(traits & (SHOWS_EARLY_TESTS | HAS_NOTHING_TO_TEST | IS_QUERIED | DEFEATS_PROBE));
 }

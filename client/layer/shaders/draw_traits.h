@@ -9,7 +9,7 @@
 enum draw_trait {
     TESTS_DEPTH = 1 << 0,
     WRITES_DEPTH = 1 << 1,
-    DEPTH_TEST_IS_NOT_EQUAL = 1 << 2,
+    DEFEATS_PROBE = 1 << 2, /* by its depth test */
     TESTS_STENCIL = 1 << 3,
     /* Times a VkStencilFaceFlags: an operation other than KEEP, and a write mask that is not 0. */
     HAS_STENCIL_OP = 1 << 4,
@@ -53,6 +53,13 @@ static inline bool has_stencil_op(VkStencilOp fail, VkStencilOp pass, VkStencilO
 {
     return fail != VK_STENCIL_OP_KEEP || pass != VK_STENCIL_OP_KEEP ||
            depth_fail != VK_STENCIL_OP_KEEP;
+}
+
+/* Under NOT_EQUAL, what a draw writes can let in a fragment that its probe has left out. ALWAYS
+ * leaves none out. */
+static inline bool defeats_probe(VkCompareOp depth_test)
+{
+    return depth_test == VK_COMPARE_OP_NOT_EQUAL || depth_test == VK_COMPARE_OP_ALWAYS;
 }
 
 bool masks_samples(const VkSampleMask *mask, uint32_t samples);

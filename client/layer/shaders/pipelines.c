@@ -144,7 +144,8 @@ static void send_variants(struct instrumenter *instrumenter, struct spvd_arena *
                           struct plan *plan)
 {
     struct executable *executable = plan->executable;
-    if (pipeline_flags(&plan->parts) & PIPELINE_CREATE_INDIRECT_BINDABLE)
+    if (pipeline_flags(&plan->parts) & PIPELINE_CREATE_INDIRECT_BINDABLE ||
+        instrumenter->unchecked_reason)
         executable->variants.traits.fixed |= IS_OPAQUE;
     for (uint32_t i = 0; i < plan->parts.stage_count; i++)
         if (plan->sources[i].stage == VK_SHADER_STAGE_FRAGMENT_BIT)

@@ -11,14 +11,16 @@ static VkPipelineDepthStencilStateCreateInfo tests_of(const struct scene *scene)
         .passOp = VK_STENCIL_OP_INCREMENT_AND_CLAMP,
         .compareOp = VK_COMPARE_OP_EQUAL,
         .compareMask = 0xff,
-        .writeMask = 0xff,
-        .reference = 1,
+        .writeMask = has(scene, "unwritten") ? 0 : 0xff,
+        .reference = !has(scene, "unwritten"),
     };
     return (VkPipelineDepthStencilStateCreateInfo){
         VK_TYPE(PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO),
         .depthTestEnable = !has(scene, "untested"),
         .depthWriteEnable = !has(scene, "read-only"),
-        .depthCompareOp = has(scene, "not-equal") ? VK_COMPARE_OP_NOT_EQUAL : VK_COMPARE_OP_LESS,
+        .depthCompareOp = has(scene, "not-equal") ? VK_COMPARE_OP_NOT_EQUAL
+                          : has(scene, "always")  ? VK_COMPARE_OP_ALWAYS
+                                                  : VK_COMPARE_OP_LESS,
         .stencilTestEnable = has(scene, "stencil"),
         .front = face,
         .back = face,
@@ -167,6 +169,7 @@ static void make_pipeline(struct scene *scene)
         .renderPass = scene->pass,
     };
     scene->pipeline = (has(scene, "libraries") ? link_libraries : make_whole)(scene, &info);
+    NAME(scene->app, PIPELINE, scene->pipeline, "leaves");
     for (size_t i = 0; i < ARRAY_LEN(modules); i++)
         free((void *)modules[i].pCode);
 }
@@ -272,4 +275,7 @@ void cutout_bind(const struct scene *scene, VkCommandBuffer commands)
     vkCmdSetStencilOp(commands, faces, face->failOp, face->passOp, face->depthFailOp,
                       face->compareOp);
     vkCmdSetStencilWriteMask(commands, faces, face->writeMask);
+    /* The pipeline's triangles face backwards. */
+    if (has(scene, "one-face"))
+        vkCmdSetStencilWriteMask(commands, VK_STENCIL_FACE_FRONT_BIT, 0);
 }

@@ -57,14 +57,19 @@ static void draw(const struct scene *scene, VkCommandBuffer commands, bool is_se
     clear_left_half(commands, VK_IMAGE_ASPECT_DEPTH_BIT);
     vkCmdPushConstants(commands, scene->layout, STAGES, 0, sizeof(push), push);
     const bool counts = is_second && scene->queries && commands == scene->app->commands;
-    if (counts)
-        vkCmdBeginQuery(commands, scene->queries, 0,
-                        has(scene, "occlusion") ? VK_QUERY_CONTROL_PRECISE_BIT : 0);
+    const VkQueryControlFlags control = has(scene, "occlusion") ? VK_QUERY_CONTROL_PRECISE_BIT : 0;
+    if (counts && has(scene, "indexed"))
+        GPU_CALL(&scene->app->gpu, vkCmdBeginQueryIndexedEXT, commands, scene->queries, 0, control,
+                 0);
+    else if (counts)
+        vkCmdBeginQuery(commands, scene->queries, 0, control);
     if (has(scene, "indirect"))
         vkCmdDrawIndirect(commands, scene->arguments.handle, 0, 1, 0);
     else
         vkCmdDraw(commands, 3, 2, 0, 0);
-    if (counts)
+    if (counts && has(scene, "indexed"))
+        GPU_CALL(&scene->app->gpu, vkCmdEndQueryIndexedEXT, commands, scene->queries, 0, 0);
+    else if (counts)
         vkCmdEndQuery(commands, scene->queries, 0);
 }
 
