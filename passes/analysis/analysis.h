@@ -10,6 +10,7 @@ struct spvd_analysis {
     struct spvd_module *module;
     const struct spvd_request *request;
     struct spvd_calls *calls;
+    struct spvd_decoders *decoders;
     struct spvd_resources *resources;
     struct spvd_sources *sources;
     struct spvd_uniformity *uniformity;

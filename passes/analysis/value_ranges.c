@@ -1,5 +1,6 @@
 #include "passes/analysis/value_ranges.h"
 
+#include "passes/analysis/decoders.h"
 #include "passes/analysis/exits.h"
 #include "passes/analysis/terms.h"
 #include "passes/analysis/workgroup.h"
@@ -8,6 +9,9 @@
 #define MAX_TERMS 96u
 #define MAX_FACTS 24u
 #define MAX_CONDITION_DEPTH 4u
+#define MAX_PHIS 4u
+#define MAX_PHI_INPUTS 8u
+#define MAX_TERMS_A_PHI 16u
 /* A counter is taken to stay within this of zero, and then shown to. */
 #define FAR ((int64_t)1 << 30)
 /* Each may use what the one before has shown of other counters. */
@@ -32,7 +36,7 @@ struct spvd_value_ranges {
     struct place *places;                       /* by rpo */
     struct spvd_map counter_numbers;            /* by term, from 1 */
     SPVD_LIST(struct spvd_word_range) counters; /* at the start of any round */
-    uint32_t visited;                           /* terms, for the current question */
+    uint32_t visited, phis;                     /* for the current question: terms, and phis */
 };
 
 static const struct spvd_term *term_of(const struct spvd_value_ranges *ranges, uint32_t number)
@@ -115,16 +119,90 @@ static void find_facts(struct spvd_value_ranges *ranges)
     }
 }
 
+/* Of a value that the function does not compute. */
+static struct spvd_word_range given_range(const struct spvd_value_ranges *ranges, spvd_id id)
+{
+    const struct spvd_function *function = ranges->terms->branches->cfg->function;
+    uint32_t most_id = spvd_most_local_id(ranges->analysis, id);
+    uint32_t most_coordinate = spvd_most_in_block(ranges->analysis, function, id);
+    return (struct spvd_word_range){ 0, MIN(most_id, most_coordinate) };
+}
+
 static struct spvd_word_range range_of(struct spvd_value_ranges *ranges, uint32_t number,
                                        uint32_t facts);
+
+/* Each input counts with what is known in the block that it comes from. A phi has terms of its own
+ * to spend, so that it takes none from the rest of the question. */
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_PHIS */
+static struct spvd_word_range merged_range(struct spvd_value_ranges *ranges, const uint32_t *phi)
+{
+    if (ranges->phis++ >= MAX_PHIS || spvd_inst_words(phi) > 3 + 2 * MAX_PHI_INPUTS)
+        return SPVD_ANY_WORD;
+    const uint32_t visited = ranges->visited;
+    ranges->visited = MAX_TERMS - MAX_TERMS_A_PHI;
+    struct spvd_word_range choice[3] = { SPVD_ANY_WORD, SPVD_ANY_WORD };
+    for (uint32_t word = 3, inputs = 0; word + 1 < spvd_inst_words(phi); word += 2) {
+        uint32_t from = spvd_rpo_of(ranges->terms->branches->cfg, phi[word + 1]);
+        if (from == UINT32_MAX)
+            continue;
+        choice[2] = range_of(ranges, spvd_term_at(ranges->terms, phi[word], from),
+                             ranges->places[from].facts);
+        choice[1] = inputs++ ? spvd_range_compute(SpvOpSelect, choice) : choice[2];
+    }
+    ranges->visited = visited;
+    return choice[1];
+}
+
+static bool is_operation(const struct spvd_term *term, uint32_t operation)
+{
+    return term->kind == SPVD_TERM_OPERATION && term->operation == operation;
+}
+
+/* The division in x / c * c; else NULL. */
+static const struct spvd_term *rounding_division(const struct spvd_value_ranges *ranges,
+                                                 const struct spvd_term *product)
+{
+    for (uint32_t side = 0; side < 2 && is_operation(product, SpvOpIMul); side++) {
+        const struct spvd_term *division = term_of(ranges, product->operands[side]);
+        if (is_operation(division, SpvOpUDiv) && division->operands[1] == product->operands[!side])
+            return division;
+    }
+    return NULL;
+}
+
+/* x - x / c * c is a remainder, though the two sides' ranges do not show it. So is that plus y. */
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_TERMS */
+static bool find_remainder(struct spvd_value_ranges *ranges, const struct spvd_term *difference,
+                           uint32_t facts, struct spvd_word_range *range)
+{
+    const struct spvd_term *left = term_of(ranges, difference->operands[0]);
+    const struct spvd_term *division =
+        rounding_division(ranges, term_of(ranges, difference->operands[1]));
+    if (!division)
+        return false;
+    uint32_t dividend = division->operands[0], side = left->operands[1] == dividend;
+    bool is_alone = difference->operands[0] == dividend;
+    if (!is_alone && (!is_operation(left, SpvOpIAdd) || left->operands[side] != dividend))
+        return false;
+    struct spvd_word_range parts[3] = { SPVD_ANY_WORD,
+                                        range_of(ranges, division->operands[1], facts) };
+    parts[0] = spvd_range_compute(SpvOpUMod, parts);
+    parts[1] =
+        is_alone ? (struct spvd_word_range){ 0 } : range_of(ranges, left->operands[!side], facts);
+    *range = spvd_range_compute(SpvOpIAdd, parts);
+    return true;
+}
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_TERMS */
 static struct spvd_word_range computed_range(struct spvd_value_ranges *ranges, uint32_t number,
                                              uint32_t facts)
 {
     const struct spvd_term *term = term_of(ranges, number);
-    if (term->kind == SPVD_TERM_OPAQUE)
-        return (struct spvd_word_range){ 0, spvd_most_local_id(ranges->analysis, term->source) };
+    if (term->kind == SPVD_TERM_OPAQUE) {
+        const uint32_t *def = spvd_def(ranges->terms->module, term->source);
+        return spvd_inst_op(def) == SpvOpPhi ? merged_range(ranges, def)
+                                             : given_range(ranges, term->source);
+    }
     if (term->kind == SPVD_TERM_COUNTER) {
         uint32_t counter = spvd_map_get(&ranges->counter_numbers, number);
         return counter ? ranges->counters.items[counter - 1] : SPVD_ANY_WORD;
@@ -132,7 +210,9 @@ static struct spvd_word_range computed_range(struct spvd_value_ranges *ranges, u
     uint32_t width = term_of(ranges, term->operands[0])->width;
     if (term->operation == SpvOpUConvert && width > 1 && width < 32)
         return (struct spvd_word_range){ 0, (1u << width) - 1 };
-    struct spvd_word_range operands[ARRAY_LEN(term->operands)];
+    struct spvd_word_range operands[ARRAY_LEN(term->operands)], remainder;
+    if (term->operation == SpvOpISub && find_remainder(ranges, term, facts, &remainder))
+        return remainder;
     for (size_t i = 0; i < ARRAY_LEN(operands); i++)
         operands[i] = range_of(ranges, term->operands[i], facts);
     return spvd_range_compute(term->operation, operands);
@@ -170,7 +250,7 @@ static struct spvd_word_range range_of(struct spvd_value_ranges *ranges, uint32_
 static struct spvd_word_range ask(struct spvd_value_ranges *ranges, uint32_t number, uint32_t facts,
                                   bool is_signed)
 {
-    ranges->visited = 0;
+    ranges->visited = ranges->phis = 0;
     return spvd_range_read(range_of(ranges, number, facts), is_signed);
 }
 

@@ -73,6 +73,7 @@ struct spvd_guard {
     struct spvd_faults *faults;
     struct spvd_shadows *shadows;
     struct spvd_tensors *tensors;
+    struct spvd_block_reads *block_reads;
     struct spvd_fast_loops *fast_loops;
     struct spvd_halves *halves;
     struct spvd_hangs *hangs;

@@ -1,5 +1,6 @@
 #include "passes/guard/shadows.h"
 
+#include "passes/guard/block_reads.h"
 #include "passes/guard/extent.h"
 #include "passes/guard/sites.h"
 #include "passes/guard/slices.h"
@@ -107,11 +108,16 @@ static void unpack(struct spvd_guard *g, spvd_id value, const spvd_id *words, ui
                                    words + part * SPVD_FIELDS);
 }
 
+static uint64_t variable_name(spvd_id key, uint32_t count)
+{
+    return (uint64_t)count << 32 | key;
+}
+
 /* It starts as a descriptor that passes every check, or as a layout of nothing. */
 static spvd_id variable_of(struct spvd_guard *g, spvd_id key, uint32_t count)
 {
     struct spvd_builder *b = g->b;
-    uint64_t name = (uint64_t)count << 32 | key;
+    uint64_t name = variable_name(key, count);
     spvd_id variable = spvd_map_get(&shadows_of(g)->variables, name);
     if (variable)
         return variable;
@@ -169,11 +175,10 @@ static void receive_block(struct spvd_guard *g, spvd_id pointer, spvd_id coordin
 {
     struct spvd_builder *b = g->b;
     spvd_id words[MAX_WORDS];
-    if (!spvd_checks_with(g, SPVD_NEEDS_DESCRIPTORS))
+    if (!spvd_checks_with(g, SPVD_NEEDS_DESCRIPTORS) || !spvd_block_needs_guards(g, pointer))
         return;
     load_words(g, b->function->id, words, MAX_WORDS);
-    spvd_id block_type = spvd_pointee(g->module, spvd_type_of(g->module, pointer));
-    spvd_id further = spvd_tensor_block_offset(g, words + SPVD_FIELDS, block_type, coordinates);
+    spvd_id further = spvd_tensor_block_offset(g, words + SPVD_FIELDS, coordinates);
     words[SPVD_FIELD_OFFSET] =
         spvd_add_bytes(b, words[SPVD_FIELD_OFFSET], further, SPVD_MOST_BYTES);
     struct spvd_descriptor *descriptor =
@@ -184,19 +189,38 @@ static void receive_block(struct spvd_guard *g, spvd_id pointer, spvd_id coordin
         descriptor->marked = spvd_here(g);
 }
 
+/* A function is walked before its callers. */
+static bool receives_block(struct spvd_guard *g, spvd_id function)
+{
+    return function && spvd_map_get(&shadows_of(g)->variables, variable_name(function, MAX_WORDS));
+}
+
 static void send_tensor(struct spvd_guard *g, const uint32_t *load)
 {
     spvd_id words[MAX_WORDS];
-    spvd_id decoders[SPVD_MAX_CALLEES];
-    uint32_t count = spvd_callees_of(load, decoders);
-    if (!count || !spvd_checks_with(g, SPVD_NEEDS_DESCRIPTORS))
+    spvd_id decoders[SPVD_MAX_CALLEES] = { 0 };
+    spvd_callees_of(load, decoders);
+    if (!receives_block(g, decoders[0]) && !receives_block(g, decoders[1]))
         return;
     spvd_cursor_before(g->b, load);
     if (!pack(g, load, spvd_type_of(g->module, load[3]), load[3], words))
         spvd_descriptor_pack(g, NULL, words);
     pack_tensor(g, load, load[5], words + SPVD_FIELDS, SPVD_MAX_TENSOR_WORDS);
-    while (count--)
-        store_words(g, decoders[count], words, MAX_WORDS);
+    for (uint32_t i = 0; i < SPVD_MAX_CALLEES; i++)
+        if (receives_block(g, decoders[i]))
+            store_words(g, decoders[i], words, MAX_WORDS);
+}
+
+/* Or the function would hold the block of a plain call to the buffer of the last tensor load. */
+static void send_no_tensor(struct spvd_guard *g, const uint32_t *call, spvd_id decoder)
+{
+    spvd_id words[MAX_WORDS];
+    spvd_cursor_before(g->b, call);
+    spvd_descriptor_pack(g, NULL, words);
+    for (uint32_t i = SPVD_FIELDS; i < MAX_WORDS; i++)
+        words[i] = spvd_u32(g->b, 0);
+    store_words(g, decoder, words, MAX_WORDS);
+    decline(g, call, decoder, "a tensor's decode function is called with a block of no tensor");
 }
 
 static void list_phi_inputs(struct spvd_guard *g)
@@ -267,6 +291,8 @@ static void follow_call(struct spvd_guard *g, const uint32_t *call)
     bool is_plain = spvd_inst_op(call) == SpvOpFunctionCall;
     spvd_id callee = call[is_plain ? 3 : 4];
     const uint32_t *parameter = spvd_def(g->module, callee);
+    if (receives_block(g, callee))
+        send_no_tensor(g, call, callee);
     for (uint32_t word = is_plain ? 4 : 2;
          word < spvd_inst_words(call) && (parameter = spvd_next_parameter(parameter)); word++) {
         if ((!is_plain && word < 5) || !words_of(g, spvd_type_of(g->module, call[word])))

@@ -5,7 +5,8 @@ enum clamp_mode { CLAMP_UNDEFINED, CLAMP_CONSTANT, CLAMP_TO_EDGE, CLAMP_REPEAT, 
 struct slice {
     struct spvd_builder *b;
     const spvd_id *shadow;
-    uint32_t count, unit;
+    uint32_t count;
+    struct spvd_extent element;
     spvd_id mode;
     uint32_t modes; /* a bit for each that it may be */
 };
@@ -66,6 +67,22 @@ static spvd_id highest_in_mode(struct spvd_builder *b, enum clamp_mode mode, spv
     }
 }
 
+spvd_id spvd_element_bytes(struct spvd_builder *b, struct spvd_extent element)
+{
+    uint32_t first = (uint32_t)element.size;
+    if (!element.length)
+        return spvd_u32(b, first);
+    spvd_id more = spvd_math_k(b, SpvOpISub, spvd_index_value(b, element.length), 1);
+    return spvd_math_k(b, SpvOpIAdd, spvd_scale_bytes(b, more, element.stride, INT32_MAX), first);
+}
+
+/* Of so many elements. */
+static spvd_id bytes_of(struct spvd_builder *b, spvd_id count, struct spvd_extent element)
+{
+    return element.length ? spvd_multiply_bytes(b, count, spvd_element_bytes(b, element))
+                          : spvd_scale_bytes(b, count, (uint32_t)element.size, SPVD_MOST_BYTES);
+}
+
 /* To the end of the last element of a box in the slice; 0 if it touches none. */
 static spvd_id box_bytes(const struct slice *slice, const struct interval *runs, bool stores)
 {
@@ -94,8 +111,8 @@ static spvd_id box_bytes(const struct slice *slice, const struct interval *runs,
         last = spvd_add_bytes(b, last, spvd_multiply_bytes(b, block, own[SPVD_TENSOR_STRIDE]),
                               SPVD_MOST_BYTES);
     }
-    spvd_id bytes = spvd_scale_bytes(b, last, slice->unit, SPVD_MOST_BYTES - slice->unit);
-    return spvd_select(b, touches, spvd_math_k(b, SpvOpIAdd, bytes, slice->unit), spvd_u32(b, 0));
+    spvd_id bytes = bytes_of(b, spvd_math_k(b, SpvOpIAdd, last, 1), slice->element);
+    return spvd_select(b, touches, bytes, spvd_u32(b, 0));
 }
 
 /* The dimension that changes n-th slowest from one cell of the matrix to the next. */
@@ -133,9 +150,9 @@ static spvd_id partial_bytes(const struct spvd_module *module, const struct slic
     return most;
 }
 
-/* For elements of unit bytes. view may only permute. */
+/* view may only permute. */
 static spvd_id slice_bytes(struct spvd_guard *g, const struct spvd_access *access,
-                           const spvd_id *shadow, spvd_id view, uint32_t unit)
+                           const spvd_id *shadow, spvd_id view, struct spvd_extent element)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_module *module = g->module;
@@ -146,7 +163,7 @@ static spvd_id slice_bytes(struct spvd_guard *g, const struct spvd_access *acces
         .b = b,
         .shadow = shadow,
         .count = spvd_tensor_words(module, layout[1]) / SPVD_TENSOR_FIELDS,
-        .unit = unit,
+        .element = element,
         .mode = spvd_index_value(b, layout[3]),
         .modes = is_known ? 1u << mode : UINT32_MAX,
     };
@@ -169,25 +186,6 @@ static spvd_id slice_bytes(struct spvd_guard *g, const struct spvd_access *acces
     return spvd_if_phi(b, &fills, 0, b->u32, all, part);
 }
 
-/* A block that ends in a run-time array counts with one element. */
-static uint32_t size_of_type(struct spvd_guard *g, spvd_id type)
-{
-    const struct spvd_member *tail = spvd_run_time_tail(g->analysis, type);
-    if (tail)
-        return (uint32_t)MIN((uint64_t)tail->offset +
-                                 spvd_array_stride(g->module, tail->object.type),
-                             SPVD_MOST_BYTES / 2);
-    struct spvd_extent extent =
-        spvd_extent_of(g->analysis, (struct spvd_memory_object){ .type = type });
-    return extent.length ? 0 : (uint32_t)MIN(extent.size, SPVD_MOST_BYTES / 2);
-}
-
-static spvd_id decoded_block_type(const struct spvd_module *module, spvd_id decoder)
-{
-    const uint32_t *signature = spvd_def(module, spvd_inst_word(spvd_def(module, decoder), 4));
-    return spvd_pointee(module, spvd_inst_word(signature, 3));
-}
-
 const char *spvd_tensor_size(struct spvd_guard *g, const struct spvd_access *access,
                              struct spvd_operand *size)
 {
@@ -195,23 +193,23 @@ const char *spvd_tensor_size(struct spvd_guard *g, const struct spvd_access *acc
     const uint32_t *matrix = access->matrix.type;
     const spvd_id *shadow = spvd_tensor_shadow(g, access->operand);
     struct spvd_tensor_operands operands = spvd_tensor_operands(access->inst);
-    spvd_id decoder = operands.decoder;
-    uint32_t unit = size_of_type(g, decoder ? decoded_block_type(module, decoder) : matrix[2]);
+    struct spvd_extent element = operands.decoder
+                                     ? spvd_decoded_block(g->analysis, operands.decoder)
+                                     : spvd_tensor_element(g->analysis, matrix[2]);
     if (!shadow || !spvd_tensor_words(module, spvd_type_of(module, access->operand)))
         return "the tensor layout went through a composite or aliased memory";
     if (operands.has_unknown)
         return "this build does not know one of the instruction's operands";
     if (operands.view && module->reshapes_tensors)
         return "a tensor view may clip or reshape it";
-    if (!unit)
+    if (!element.size)
         return "the type has no known size";
 
-    *size = spvd_run_time(slice_bytes(g, access, shadow, operands.view, unit));
+    *size = spvd_run_time(slice_bytes(g, access, shadow, operands.view, element));
     return NULL;
 }
 
-spvd_id spvd_tensor_block_offset(struct spvd_guard *g, const spvd_id *shadow, spvd_id block_type,
-                                 spvd_id coordinates)
+spvd_id spvd_tensor_block_offset(struct spvd_guard *g, const spvd_id *shadow, spvd_id coordinates)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_module *module = g->module;
@@ -227,5 +225,5 @@ spvd_id spvd_tensor_block_offset(struct spvd_guard *g, const spvd_id *shadow, sp
                            spvd_math(b, SpvOpIMul, coordinate,
                                      shadow[i * SPVD_TENSOR_FIELDS + SPVD_TENSOR_STRIDE]));
     }
-    return spvd_scale_bytes(b, blocks, size_of_type(g, block_type), SPVD_MOST_BYTES);
+    return bytes_of(b, blocks, spvd_decoded_block(g->analysis, b->function->id));
 }

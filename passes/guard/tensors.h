@@ -2,6 +2,7 @@
 #ifndef SPVD_PASSES_GUARD_TENSORS_H
 #define SPVD_PASSES_GUARD_TENSORS_H
 
+#include "passes/analysis/decoders.h"
 #include "passes/guard/guard.h"
 
 /* A shadow holds these for one dimension after another. */
@@ -13,7 +14,6 @@ enum spvd_tensor_field {
     SPVD_TENSOR_SPAN,
 };
 #define SPVD_TENSOR_FIELDS 5u
-#define SPVD_MAX_TENSOR_DIMENSIONS 5u
 #define SPVD_MAX_TENSOR_WORDS (SPVD_TENSOR_FIELDS * SPVD_MAX_TENSOR_DIMENSIONS)
 
 /* Of a layout type's shadow; 0 if its dimensions are not known. */

@@ -1,5 +1,6 @@
 #include "passes/guard/walk.h"
 
+#include "passes/guard/block_reads.h"
 #include "passes/guard/descriptors.h"
 #include "passes/guard/entry.h"
 #include "passes/guard/fast_loops.h"
@@ -50,6 +51,8 @@ static void visit_access(struct spvd_guard *g, const uint32_t *inst)
         enum spvd_kind kind = spvd_kind_of(g->module, inst[op == SpvOpLoad ? 3 : 1]);
         if (kind == SPVD_KIND_INDIRECT)
             spvd_shadows_follow(g, inst);
+        if (kind == SPVD_KIND_ADDRESS && spvd_list_covered_read(g, inst))
+            return;
         if (kind < SPVD_KIND_ADDRESS && kind != SPVD_KIND_UNDEFINED && !g->instruction_runs &&
             !spvd_reads_wide_push(g->rt, inst) &&
             !(op == SpvOpStore && spvd_is_widened_half(g, inst[2])))
@@ -201,6 +204,9 @@ static void walk_module(struct spvd_guard *g)
 struct spvd_builder *spvd_guard_run(struct spvd_analysis *analysis, struct spvd_sites *sites,
                                     const struct spvd_checker *checkers, uint32_t checker_count)
 {
+    struct spvd_checker all[SPVD_MAX_CHECKS + 1];
+    memcpy(all, checkers, checker_count * sizeof(*all));
+    all[checker_count] = (struct spvd_checker){ .hooks = &spvd_block_read_hooks };
     struct spvd_guard guard = {
         .context = analysis->module->context,
         .request = analysis->request,
@@ -210,8 +216,8 @@ struct spvd_builder *spvd_guard_run(struct spvd_analysis *analysis, struct spvd_
         .resources = spvd_resources_of(analysis),
         .calls = spvd_calls_of(analysis),
         .sites = sites,
-        .checkers = checkers,
-        .checker_count = checker_count,
+        .checkers = all,
+        .checker_count = checker_count + 1,
     };
     struct spvd_guard *g = &guard;
     g->rt = &(struct spvd_runtime){ g->context, g->module, g->b, analysis, sites, .user = g };
