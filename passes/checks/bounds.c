@@ -1,4 +1,5 @@
 /* bounds: bytes beyond a buffer's bound range, and texels beyond a texel buffer's view. */
+#include "passes/guard/block_reads.h"
 #include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
 #include "passes/guard/faults.h"
@@ -29,7 +30,8 @@ static bool robustness_covers(const struct spvd_guard *g, const struct spvd_acce
     if (op == SPVD_OP_VECTOR_LOAD || op == SPVD_OP_VECTOR_STORE || op == SPVD_OP_VECTOR_REDUCE_SUM)
         return false;
     /* A decode function reads through an address, which the device does not check. */
-    if (spvd_kind_of(g->module, access->inst[access->word]) == SPVD_KIND_ADDRESS)
+    if (spvd_kind_of(g->module, access->inst[access->word]) == SPVD_KIND_ADDRESS ||
+        spvd_covers_reads(g, access->inst))
         return false;
     return (access->footprint != SPVD_FOOTPRINT_MATRIX &&
             access->footprint != SPVD_FOOTPRINT_TENSOR) ||
