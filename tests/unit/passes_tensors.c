@@ -13,6 +13,7 @@ enum { UNDEFINED, CONSTANT, TO_EDGE, REPEAT, MIRROR, MODES };
 
 struct tensor {
     int mode, stores, order[DIMENSIONS];
+    int block_words; /* a specialization constant */
     int size[DIMENSIONS], stride[DIMENSIONS], offset[DIMENSIONS], span[DIMENSIONS];
 };
 
@@ -32,6 +33,7 @@ static struct tensor invent(unsigned seed)
         t.span[d] = pick(&seed, 1, 5);
         t.offset[d] = pick(&seed, t.mode == UNDEFINED ? 0 : -4, 6);
     }
+    t.block_words = pick(&seed, 1, 9);
     return t;
 }
 
@@ -85,10 +87,14 @@ static struct module module_of(const struct tensor *t, const char *decoding)
                 "%%Layout = OpTypeTensorLayoutNV %%three %%mode\n"
                 "%%View = OpTypeTensorViewNV %%three %%false %%order0 %%order1 %%order2\n"
                 "%%matrix = OpUndef %%Matrix\n"
-                "%%to_block = OpTypePointer PhysicalStorageBuffer %%uint\n"
+                "%%block_words = OpSpecConstant %%uint %d\n"
+                "%%Block = OpTypeArray %%uint %%block_words\n"
+                "%%to_block = OpTypePointer PhysicalStorageBuffer %%Block\n"
+                "%%to_word = OpTypePointer PhysicalStorageBuffer %%uint\n"
                 "%%Place = OpTypeArray %%uint %%three\n"
                 "%%Decode = OpTypeFunction %%uint %%to_block %%Place %%Place",
-                numbers, t->mode),
+                numbers, t->mode, t->block_words),
+            .decorations = "OpDecorate %Block ArrayStride 4",
             .names = "OpName %decode1 \"one\"\n OpName %decode2 \"several\"",
             .body = text_of(
                 "%%view = OpCreateTensorViewNV %%View\n %%l0 = OpCreateTensorLayoutNV %%Layout\n"
@@ -105,7 +111,8 @@ static struct module module_of(const struct tensor *t, const char *decoding)
                                 "%block# = OpFunctionParameter %to_block\n"
                                 "%outer# = OpFunctionParameter %Place\n"
                                 "%inner# = OpFunctionParameter %Place\n %begin# = OpLabel\n"
-                                "%word# = OpLoad %uint %block# Aligned 4\n"
+                                "%at# = OpAccessChain %to_word %block# %zero\n"
+                                "%word# = OpLoad %uint %at# Aligned 4\n"
                                 "OpReturnValue %word#\n OpFunctionEnd\n",
                                 2));
 }
@@ -131,7 +138,7 @@ static uint64_t result_of(const uint32_t *inst, const uint64_t *values, uint32_t
     }
     /* clang-format off */
     switch (op) {
-    case SpvOpConstant: return inst[3];
+    case SpvOpConstant: case SpvOpSpecConstant: return inst[3];
     case SpvOpIAdd: return a + b;
     case SpvOpISub: return a - b;
     case SpvOpIMul: return (uint32_t)(a * b);
@@ -164,7 +171,7 @@ static uint32_t size_that_is_checked(struct spvd_product product)
             taken = values[inst[1]];
         else if (op == SpvOpPhi)
             return (uint32_t)values[inst[taken ? 3 : 5]];
-        else if (op == SpvOpConstant || op == SpvOpExtInst ||
+        else if (op == SpvOpConstant || op == SpvOpSpecConstant || op == SpvOpExtInst ||
                  (op >= SpvOpCompositeExtract && op <= SpvOpNot))
             values[inst[2]] = result_of(inst, values, bound);
     }
@@ -186,6 +193,18 @@ START_TEST(the_size_ends_with_the_last_cell_that_is_touched)
             size_that_is_checked(instrument_unvalidated(module_of(&t, "TensorView %view")));
         ck_assert_msg(got == bytes_touched(&t), "seed %u: %u bytes, not %u", seed, got,
                       bytes_touched(&t));
+    }
+}
+END_TEST
+
+START_TEST(the_size_counts_in_blocks_as_they_are_specialized)
+{
+    for (unsigned seed = 0; seed < 100; seed++) {
+        struct tensor t = invent(seed);
+        t.stores = false;
+        const struct module module = module_of(&t, "TensorView|DecodeFunc %view %decode1");
+        ck_assert_uint_eq(size_that_is_checked(instrument_unvalidated(module)),
+                          (uintmax_t)bytes_touched(&t) * (unsigned)t.block_words);
     }
 }
 END_TEST
@@ -241,6 +260,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("passes-tensors");
     TCase *tests = add_case(suite, "tensors");
     tcase_add_test(tests, the_size_ends_with_the_last_cell_that_is_touched);
+    tcase_add_test(tests, the_size_counts_in_blocks_as_they_are_specialized);
     tcase_add_test(tests, both_decode_functions_are_checked_and_a_newer_operand_is_counted);
     tcase_add_test(tests, a_decode_function_leaves_marking_to_its_tensor_load);
     return suite;
