@@ -69,6 +69,24 @@ void jobs_free(struct jobs *jobs, struct job *job)
 
 /* ---- Waiting ---- */
 
+static uint64_t waited_ns(const struct jobs *jobs, uint64_t now_ns)
+{
+    return jobs->waited_ns + (jobs->waiter_count ? now_ns - jobs->counted_ns : 0);
+}
+
+uint64_t jobs_waited_ms(const struct jobs *jobs)
+{
+    return waited_ns(jobs, spvd_clock_ns(CLOCK_MONOTONIC)) / 1000000;
+}
+
+static void set_waiter_count(struct jobs *jobs, size_t count)
+{
+    const uint64_t now_ns = spvd_clock_ns(CLOCK_MONOTONIC);
+    jobs->waited_ns = waited_ns(jobs, now_ns);
+    jobs->counted_ns = now_ns;
+    jobs->waiter_count = count;
+}
+
 static void join_queue(struct waiter *waiter)
 {
     const enum stage stage = waiter->job->stage;
@@ -96,6 +114,7 @@ static void free_waiter(struct waiter *waiter)
 {
     leave_queue(waiter);
     TAILQ_REMOVE(&waiter->job->waiters, waiter, in_job);
+    set_waiter_count(waiter->jobs, waiter->jobs->waiter_count - 1);
     free(waiter);
 }
 
@@ -311,6 +330,7 @@ bool jobs_wait(struct jobs *jobs, struct job *job, const struct ask *ask, uint32
     ticket_issue(&waiter->ticket, ask->client, request);
     waiter->ticket.abandoned = on_abandoned;
     TAILQ_INSERT_TAIL(&job->waiters, waiter, in_job);
+    set_waiter_count(jobs, jobs->waiter_count + 1);
     if (!job->task.worker)
         join_queue(waiter);
     watch_patience(jobs, job);

@@ -51,6 +51,8 @@ struct jobs {
     size_t count;
     size_t bytes[STAGES];
     uv_timer_t patience_timer;
+    size_t waiter_count;
+    uint64_t waited_ns, counted_ns; /* with any waiter, up to that moment */
 };
 
 void jobs_init(struct jobs *jobs, uv_loop_t *loop, const struct config *config,
@@ -62,6 +64,9 @@ void jobs_start_some(struct jobs *jobs);
  * program only those that no other has asked for. */
 void jobs_cancel_all(struct jobs *jobs);
 void jobs_cancel_unawaited(struct jobs *jobs, const char *program);
+
+/* The time so far in which somebody was waiting for a job. */
+uint64_t jobs_waited_ms(const struct jobs *jobs);
 
 /* ---- For admission.c ---- */
 

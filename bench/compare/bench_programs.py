@@ -1,6 +1,7 @@
 """Times ffmpeg and llama.cpp on a first start, a second, and in steady state.
 
 SPVD_FFMPEG and SPVD_LLAMA name ffmpeg and llama-completion, if they are not on PATH.
+With --start, it gives the daemon's share of any program's first start instead.
 """
 
 import argparse
@@ -8,15 +9,16 @@ import json
 import os
 import resource
 import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from contenders import (
+    BIN,
     GPU_AV,
     GPU_AV_UNTRACKED,
     NO_LAYER,
@@ -25,6 +27,7 @@ from contenders import (
     Contender,
     Outcome,
     private_daemon,
+    private_environment,
     private_folder,
     run_under,
 )
@@ -90,14 +93,28 @@ def children_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def waited_seconds(folder: Path) -> float:
+    command = [str(BIN / "spvctl"), "stats", "--json"]
+    stats = json.loads(subprocess.check_output(command, env=private_environment(folder)))
+    return float(stats["waited_ms"]) / 1000
+
+
 def timed_run(
     contender: Contender, command: list[str], folder: Path
 ) -> tuple[Outcome, dict[str, float]]:
     """The daemon starts and ends inside the measurement, so that its workers are counted."""
     cpu, wall = children_cpu_seconds(), time.monotonic()
-    with private_daemon(folder) if contender.passes else nullcontext():
+    shares = {}
+    if contender.passes:
+        with private_daemon(folder):
+            outcome = run_under(contender, command, folder, TIMEOUT_SECONDS, program_environment())
+            shares["waited"] = waited_seconds(folder)
+            # A child's time counts once it has ended, which the daemon has not.
+            others = children_cpu_seconds()
+        shares["daemon_cpu"] = children_cpu_seconds() - others
+    else:
         outcome = run_under(contender, command, folder, TIMEOUT_SECONDS, program_environment())
-    return outcome, {"cpu": children_cpu_seconds() - cpu, "wall": time.monotonic() - wall}
+    return outcome, {"cpu": children_cpu_seconds() - cpu, "wall": time.monotonic() - wall, **shares}
 
 
 def judge(contender: Contender, outcome: Outcome, wanted: str) -> str:
@@ -170,11 +187,48 @@ def print_program(name: str, table: dict[str, Figures], clock: str) -> None:
     print_table(f"{name}: {CLOCKS[clock]}", rows)
 
 
+def print_shares(starts: dict[str, dict[str, float]]) -> None:
+    def cell(part: float, whole: float) -> str:
+        return f"{part:.2f} of {whole:.2f} s ({part / whole:.1%})"
+
+    rows = [["", "waiting for the daemon", "the daemon's CPU time"]]
+    for name, spent in starts.items():
+        waiting = cell(spent["waited"], spent["wall"])
+        rows.append([name, waiting, cell(spent["daemon_cpu"], spent["cpu"])])
+    print_table("The daemon's share of a first start", rows)
+
+
+def measure_start(command: list[str]) -> dict[str, float]:
+    """With the default passes. The program runs in a folder of its own."""
+    with private_folder() as folder:
+        outcome, spent = timed_run(SPVD_UNTRACKED, command, folder)
+    if outcome.failure or not outcome.summary.get("instrumented"):
+        sys.exit(f"{outcome.errors}{command[0]}: {outcome.failure or 'no shader was checked'}")
+    return spent
+
+
+def first_starts(tables: dict[str, dict[str, Figures]]) -> dict[str, dict[str, float]]:
+    return {
+        f"{name}, {contender}": figures["first"]
+        for name, table in tables.items()
+        for contender, figures in table.items()
+        if "waited" in figures.get("first", {})
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, parents=[COMPARISON])
     parser.add_argument("--only", choices=PROGRAMS, help="measure this program alone")
+    parser.add_argument("--start", nargs=argparse.REMAINDER, help="a program and its arguments")
     options = parser.parse_args()
 
+    if options.start:
+        spent = measure_start(options.start)
+        if options.json:
+            print(json.dumps(spent))
+        else:
+            print_shares({Path(options.start[0]).name: spent})
+        return
     if options.load:
         results = json.loads(options.load.read_text())
     else:
@@ -187,5 +241,6 @@ def main() -> None:
         for name, table in tables.items():
             for clock in CLOCKS:
                 print_program(name, table, clock)
+        print_shares(first_starts(tables))
     ours = (SPVD.name, SPVD_UNTRACKED.name)
     sys.exit(any("failure" in table[name] for table in tables.values() for name in ours))

@@ -51,6 +51,18 @@ class SlowValidation(Service):
         self.gate.touch()
         self.assertEqual([waiting.receive().validated for _ in range(2)], [True, True])
 
+    def test_waiting_is_counted_only_while_somebody_waits(self):
+        self.assertEqual(self.stats()["waited_ms"], 0)
+        waiting = self.connect()
+        waiting.send(wire.request(slow(0), validation=wire.VALIDATE_STRICT))
+        wait_until(lambda: self.stats()["waited_ms"] > 20, "the wait shows")
+        self.gate.touch()
+        waiting.receive()
+        waited = self.stats()["waited_ms"]
+        self.assertGreater(waited, 20)
+        self.assertTrue(self.instrument(slow(0), validation=wire.VALIDATE_STRICT).cached)
+        self.assertEqual(self.settled_stats()["waited_ms"], waited)
+
     def test_one_who_joins_a_patient_request_keeps_their_own_deadline(self):
         self.connect().send(wire.request(slow(0)))
         wait_until(lambda: self.stats()["jobs"] == 1, "it runs")
