@@ -1,5 +1,7 @@
 #include "passes/analysis/decoders.h"
 
+#include "passes/analysis/calls.h"
+
 /* Two of these add up without wrapping. */
 #define MAX_ELEMENT_BYTES (INT32_MAX - 1u)
 
@@ -79,13 +81,6 @@ static bool is_followed_layout(const struct spvd_module *module, const uint32_t 
     }
 }
 
-static struct decoder *find(const struct spvd_module *module, struct spvd_decoders *decoders,
-                            spvd_id id)
-{
-    const struct spvd_function *function = spvd_function_of(module, id);
-    return function ? &decoders->all[function - module->functions.items] : NULL;
-}
-
 static void note_instruction(const struct spvd_module *module, struct spvd_decoders *decoders,
                              const uint32_t *inst)
 {
@@ -98,9 +93,8 @@ static void note_instruction(const struct spvd_module *module, struct spvd_decod
         return;
     /* It may call a function that it names, or make a layout with any blocks. */
     for (uint32_t word = 1; word < spvd_inst_words(inst); word++) {
-        struct decoder *callee = find(module, decoders, inst[word]);
-        if (callee)
-            callee->has_other_callers = true;
+        if (spvd_function_of(module, inst[word]))
+            decoders->all[spvd_function_index(module, inst[word])].has_other_callers = true;
         if (spvd_def_op(module, inst[word]) != SPVD_OP_TYPE_TENSOR_LAYOUT)
             continue;
         decoders->loses_layouts = true;
@@ -140,30 +134,38 @@ static void note_load(struct spvd_analysis *analysis, struct decoder *decoder, s
     }
 }
 
+static void survey(struct spvd_analysis *analysis)
+{
+    const struct spvd_module *module = analysis->module;
+    struct spvd_decoders *decoders = SPVD_NEW(module->context, struct spvd_decoders, 1);
+    decoders->all = SPVD_NEW(module->context, struct decoder, module->functions.count);
+    analysis->decoders = decoders;
+    for (uint32_t i = 0; i < module->functions.count; i++)
+        SPVD_EACH_INST (module, inst, module->functions.items[i].start,
+                        module->functions.items[i].end)
+            note_instruction(module, decoders, inst);
+    for (uint32_t i = 0; i < module->calls.count; i++) {
+        const struct spvd_call *call = &module->calls.items[i];
+        if (!spvd_function_of(module, call->callee))
+            continue;
+        struct decoder *callee = &decoders->all[spvd_function_index(module, call->callee)];
+        if (spvd_inst_op(module->words + call->at) == SPVD_OP_MATRIX_LOAD_TENSOR)
+            note_load(analysis, callee, call->callee, module->words + call->at);
+        else
+            callee->has_other_callers = true;
+    }
+}
+
 /* NULL unless tensor loads, and nothing else, call it. */
 static const struct decoder *decoder_of(struct spvd_analysis *analysis,
                                         const struct spvd_function *function)
 {
-    const struct spvd_module *module = analysis->module;
     if (!(function->flags & SPVD_FUNCTION_DECODES))
         return NULL;
-    struct spvd_decoders *decoders = analysis->decoders;
-    if (!decoders) {
-        decoders = analysis->decoders = SPVD_NEW(module->context, struct spvd_decoders, 1);
-        decoders->all = SPVD_NEW(module->context, struct decoder, module->functions.count);
-        SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_GLOBALS],
-                        module->word_count)
-            note_instruction(module, decoders, inst);
-        for (uint32_t i = 0; i < module->calls.count; i++) {
-            const struct spvd_call *call = &module->calls.items[i];
-            struct decoder *callee = find(module, decoders, call->callee);
-            if (callee && spvd_inst_op(module->words + call->at) == SPVD_OP_MATRIX_LOAD_TENSOR)
-                note_load(analysis, callee, call->callee, module->words + call->at);
-            else if (callee)
-                callee->has_other_callers = true;
-        }
-    }
-    const struct decoder *decoder = &decoders->all[function - module->functions.items];
+    if (!analysis->decoders)
+        survey(analysis);
+    const struct decoder *decoder =
+        &analysis->decoders->all[function - analysis->module->functions.items];
     return decoder->has_other_callers ? NULL : decoder;
 }
 

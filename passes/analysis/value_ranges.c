@@ -1,14 +1,12 @@
 #include "passes/analysis/value_ranges.h"
 
 #include "passes/analysis/decoders.h"
-#include "passes/analysis/exits.h"
-#include "passes/analysis/terms.h"
+#include "passes/analysis/facts.h"
 #include "passes/analysis/workgroup.h"
 
 /* These keep the time of each question constant, and bound the recursion. */
 #define MAX_TERMS 96u
 #define MAX_FACTS 24u
-#define MAX_CONDITION_DEPTH 4u
 #define MAX_PHIS 4u
 #define MAX_PHI_INPUTS 8u
 #define MAX_TERMS_A_PHI 16u
@@ -17,23 +15,11 @@
 /* Each may use what the one before has shown of other counters. */
 #define SWEEPS 2
 
-/* A comparison that is known to hold. Facts are numbered from 1. */
-struct fact {
-    uint32_t left, comparison, right;
-    uint32_t earlier; /* the next one that holds wherever this does */
-};
-
-struct place {
-    uint32_t facts;      /* the last of those that hold in the block */
-    uint32_t back_facts; /* of a loop's header: the same for its back edge */
-    struct spvd_rounds rounds;
-};
-
 struct spvd_value_ranges {
     struct spvd_analysis *analysis;
     struct spvd_terms *terms;
-    SPVD_LIST(struct fact) facts;
-    struct place *places;                       /* by rpo */
+    struct spvd_facts facts;
+    struct spvd_rounds *rounds;                 /* by rpo of a loop's header */
     struct spvd_map counter_numbers;            /* by term, from 1 */
     SPVD_LIST(struct spvd_word_range) counters; /* at the start of any round */
     uint32_t visited, phis;                     /* for the current question: terms, and phis */
@@ -42,81 +28,6 @@ struct spvd_value_ranges {
 static const struct spvd_term *term_of(const struct spvd_value_ranges *ranges, uint32_t number)
 {
     return &ranges->terms->all.items[number];
-}
-
-/* The orderings are numbered by three bits: signed, inclusive and less. */
-static uint32_t mirrored(uint32_t comparison)
-{
-    return comparison < SpvOpUGreaterThan
-               ? comparison
-               : SpvOpUGreaterThan + ((comparison - SpvOpUGreaterThan) ^ 4);
-}
-
-static uint32_t negated(uint32_t comparison)
-{
-    return comparison < SpvOpUGreaterThan
-               ? SpvOpIEqual + SpvOpINotEqual - comparison
-               : SpvOpUGreaterThan + ((comparison - SpvOpUGreaterThan) ^ 6);
-}
-
-/* Returns the last fact, with those that follow from a condition's having that value. */
-/* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_CONDITION_DEPTH */
-static uint32_t learn(struct spvd_value_ranges *ranges, uint32_t facts, uint32_t condition,
-                      bool value, uint32_t depth)
-{
-    const struct spvd_term *term = term_of(ranges, condition);
-    uint32_t operation = term->operation;
-    if (term->kind != SPVD_TERM_OPERATION || depth == MAX_CONDITION_DEPTH)
-        return facts;
-    if (operation == SpvOpLogicalNot)
-        return learn(ranges, facts, term->operands[0], !value, depth + 1);
-    if (operation == (value ? SpvOpLogicalAnd : SpvOpLogicalOr)) {
-        facts = learn(ranges, facts, term->operands[0], value, depth + 1);
-        return learn(ranges, facts, term->operands[1], value, depth + 1);
-    }
-    if (operation < SpvOpIEqual || operation > SpvOpSLessThanEqual ||
-        term_of(ranges, term->operands[0])->width != 32)
-        return facts;
-    *SPVD_APPEND(ranges->terms->module->context, ranges->facts) =
-        (struct fact){ term->operands[0], value ? operation : negated(operation), term->operands[1],
-                       facts };
-    return ranges->facts.count;
-}
-
-static uint32_t learn_edge(struct spvd_value_ranges *ranges, uint32_t facts, uint32_t from,
-                           uint32_t to)
-{
-    const struct spvd_cfg *cfg = ranges->terms->branches->cfg;
-    const uint32_t *branch = spvd_terminator_at(cfg, from);
-    spvd_id label = cfg->nodes[to].block->label;
-    uint32_t loop = cfg->nodes[from].loop;
-    /* A loop that is ended by force takes such a way out, whatever its condition. */
-    if (spvd_inst_op(branch) != SpvOpBranchConditional || branch[2] == branch[3] ||
-        (loop && spvd_goes_straight_out(cfg, loop, label)))
-        return facts;
-    return learn(ranges, facts, spvd_term_at(ranges->terms, branch[1], from), branch[2] == label,
-                 0);
-}
-
-static void find_facts(struct spvd_value_ranges *ranges)
-{
-    const struct spvd_branches *branches = ranges->terms->branches;
-    struct place *places = ranges->places;
-    uint32_t *passed = SPVD_NEW(branches->module->context, uint32_t, branches->cfg->count);
-    for (uint32_t rpo = 1, depth = 1; rpo < branches->cfg->count; rpo++) {
-        const struct spvd_branch_node *node = &branches->nodes[rpo];
-        while (depth > 1 && !spvd_always_precedes(branches, passed[depth - 1], rpo))
-            depth--;
-        places[rpo].facts = node->entries == 1
-                                ? learn_edge(ranges, places[node->entry].facts, node->entry, rpo)
-                                : places[passed[depth - 1]].facts;
-        passed[depth++] = rpo;
-    }
-    for (uint32_t rpo = 1; rpo < branches->cfg->count; rpo++) {
-        uint32_t latch = branches->nodes[rpo].latch;
-        if (latch)
-            places[rpo].back_facts = learn_edge(ranges, places[latch].facts, latch, rpo);
-    }
 }
 
 /* Of a value that the function does not compute. */
@@ -146,7 +57,7 @@ static struct spvd_word_range merged_range(struct spvd_value_ranges *ranges, con
         if (from == UINT32_MAX)
             continue;
         choice[2] = range_of(ranges, spvd_term_at(ranges->terms, phi[word], from),
-                             ranges->places[from].facts);
+                             ranges->facts.places[from].facts);
         choice[1] = inputs++ ? spvd_range_compute(SpvOpSelect, choice) : choice[2];
     }
     ranges->visited = visited;
@@ -218,16 +129,6 @@ static struct spvd_word_range computed_range(struct spvd_value_ranges *ranges, u
     return spvd_range_compute(term->operation, operands);
 }
 
-/* The fact with a term on its left. Its left is 0 if it says nothing of that term. */
-static struct fact fact_about(const struct spvd_value_ranges *ranges, uint32_t facts, uint32_t term)
-{
-    struct fact fact = ranges->facts.items[facts - 1];
-    if (fact.right == term)
-        return (struct fact){ term, mirrored(fact.comparison), fact.left, fact.earlier };
-    fact.left = fact.left == term ? term : 0;
-    return fact;
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_TERMS */
 static struct spvd_word_range range_of(struct spvd_value_ranges *ranges, uint32_t number,
                                        uint32_t facts)
@@ -239,7 +140,7 @@ static struct spvd_word_range range_of(struct spvd_value_ranges *ranges, uint32_
         return SPVD_ANY_WORD;
     struct spvd_word_range range = computed_range(ranges, number, facts);
     for (uint32_t i = 0; facts && i < MAX_FACTS; i++) {
-        struct fact fact = fact_about(ranges, facts, number);
+        struct spvd_fact fact = spvd_fact_about(&ranges->facts, facts, number);
         facts = fact.earlier;
         if (fact.left)
             range = spvd_range_narrow(range, fact.comparison, range_of(ranges, fact.right, facts));
@@ -259,7 +160,7 @@ static void bound_counter(struct spvd_value_ranges *ranges, uint32_t number,
                           struct spvd_word_range *known)
 {
     const struct spvd_term *counter = term_of(ranges, number);
-    const struct place *header = &ranges->places[counter->loop];
+    const struct spvd_place *header = &ranges->facts.places[counter->loop];
     struct spvd_word_range first = ask(ranges, counter->operands[0], header->facts, true),
                            proven = *known;
     const struct spvd_word_range guesses[] = { { first.least, FAR },
@@ -281,11 +182,11 @@ static spvd_id specialized_limit(struct spvd_value_ranges *ranges, uint32_t numb
                                  struct spvd_word_range step)
 {
     const struct spvd_term *counter = term_of(ranges, number);
-    const struct place *header = &ranges->places[counter->loop];
+    const struct spvd_place *header = &ranges->facts.places[counter->loop];
     struct spvd_word_range first = ask(ranges, counter->operands[0], header->facts, true);
     for (uint32_t facts = header->back_facts, i = 0;
          facts != header->facts && facts && i < MAX_FACTS && step.least > 0; i++) {
-        struct fact fact = fact_about(ranges, facts, number);
+        struct spvd_fact fact = spvd_fact_about(&ranges->facts, facts, number);
         const struct spvd_term *limit = term_of(ranges, fact.right);
         if (fact.left && limit->kind == SPVD_TERM_OPAQUE &&
             spvd_is_constant(ranges->terms->module, limit->source) &&
@@ -302,7 +203,7 @@ static struct spvd_rounds count_rounds(struct spvd_value_ranges *ranges, uint32_
 {
     const struct spvd_term *counter = term_of(ranges, number);
     const struct spvd_term *next = term_of(ranges, counter->operands[1]);
-    uint32_t facts = ranges->places[counter->loop].back_facts;
+    uint32_t facts = ranges->facts.places[counter->loop].back_facts;
     uint32_t own = next->operands[1] == number &&
                    (next->operation == SpvOpIAdd || next->operation == SpvOpIMul);
     if (next->kind != SPVD_TERM_OPERATION || next->operands[own] != number)
@@ -356,7 +257,7 @@ static void follow_counters(struct spvd_value_ranges *ranges)
         for (uint32_t i = 0; i < numbers.count; i++)
             bound_counter(ranges, numbers.items[i], &ranges->counters.items[i]);
     for (uint32_t i = 0; i < numbers.count; i++) {
-        struct spvd_rounds *known = &ranges->places[term_of(ranges, numbers.items[i])->loop].rounds;
+        struct spvd_rounds *known = &ranges->rounds[term_of(ranges, numbers.items[i])->loop];
         struct spvd_rounds own = count_rounds(ranges, numbers.items[i]);
         known->are_few |= own.are_few;
         known->limit = known->limit ? known->limit : own.limit;
@@ -372,12 +273,12 @@ static struct spvd_value_ranges *ranges_of(struct spvd_analysis *analysis,
             SPVD_NEW(module->context, struct spvd_value_ranges, module->functions.count);
     struct spvd_value_ranges *ranges =
         &analysis->value_ranges[cfg->function - module->functions.items];
-    if (ranges->places)
+    if (ranges->rounds)
         return ranges;
     ranges->analysis = analysis;
     ranges->terms = spvd_terms_of(analysis, cfg->function);
-    ranges->places = SPVD_NEW(module->context, struct place, cfg->count);
-    find_facts(ranges);
+    ranges->rounds = SPVD_NEW(module->context, struct spvd_rounds, cfg->count);
+    spvd_facts_find(&ranges->facts, ranges->terms);
     follow_counters(ranges);
     return ranges;
 }
@@ -386,7 +287,8 @@ struct spvd_word_range spvd_range_at(struct spvd_analysis *analysis, const struc
                                      spvd_id id, uint32_t rpo)
 {
     struct spvd_value_ranges *ranges = ranges_of(analysis, cfg);
-    return ask(ranges, spvd_term_at(ranges->terms, id, rpo), ranges->places[rpo].facts, false);
+    return ask(ranges, spvd_term_at(ranges->terms, id, rpo), ranges->facts.places[rpo].facts,
+               false);
 }
 
 struct spvd_rounds spvd_rounds_of(struct spvd_analysis *analysis, const struct spvd_cfg *cfg,
@@ -399,6 +301,5 @@ struct spvd_rounds spvd_rounds_of(struct spvd_analysis *analysis, const struct s
     bool never_goes_back = !latch || (spvd_inst_op(branch) == SpvOpBranchConditional &&
                                       spvd_constant_value(cfg->module, branch[1], &value) &&
                                       branch[value ? 2 : 3] != cfg->nodes[header].block->label);
-    return never_goes_back ? (struct spvd_rounds){ .are_few = true }
-                           : ranges->places[header].rounds;
+    return never_goes_back ? (struct spvd_rounds){ .are_few = true } : ranges->rounds[header];
 }
