@@ -1,4 +1,5 @@
 /* local: an index beyond an array, vector or matrix in a shader's memory or push constants. */
+#include "passes/guard/ceilings.h"
 #include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
 #include "passes/guard/faults.h"
@@ -33,9 +34,9 @@ static bool is_plainly_inside(struct spvd_operand index, struct spvd_operand len
            index.word < length.word;
 }
 
-/* Returns the condition under which it is in range, or 0 if it always is. */
+/* Returns the condition under which it is in range, or 0 if it always is. ceiling may be 0. */
 static spvd_id check_index(struct spvd_guard *g, struct spvd_site site, spvd_id type,
-                           struct spvd_operand index)
+                           struct spvd_operand index, spvd_id ceiling)
 {
     struct spvd_operand length;
     if (!find_length(g, type, &length)) {
@@ -48,6 +49,10 @@ static spvd_id check_index(struct spvd_guard *g, struct spvd_site site, spvd_id 
     site.size = length.kind == SPVD_OPERAND_CONSTANT ? length.word : 0;
     spvd_id is_inside =
         spvd_test(g->b, SpvOpULessThan, spvd_use(g->rt, index), spvd_use(g->rt, length));
+    if (ceiling) {
+        spvd_id always = spvd_test(g->b, SpvOpULessThan, ceiling, spvd_use(g->rt, length));
+        is_inside = spvd_test(g->b, SpvOpLogicalOr, always, is_inside);
+    }
     return spvd_expect_if_on(g, &site, is_inside,
                              (struct spvd_operand[SPVD_FAULT_VALUES]){
                                  [SPVD_VALUE_WHERE] = index, [SPVD_VALUE_LIMIT] = length });
@@ -87,7 +92,8 @@ static spvd_id check_pointer(struct spvd_guard *g, const uint32_t *inst, uint32_
             continue;
         struct spvd_operand index =
             step->index ? spvd_index_operand(g->rt, step->index) : spvd_index_literal(step->value);
-        all = spvd_and(g->b, all, check_index(g, site, step->container, index));
+        spvd_id ceiling = spvd_ceiling_of(g, step->index);
+        all = spvd_and(g->b, all, check_index(g, site, step->container, index, ceiling));
     }
     return all;
 }
@@ -130,8 +136,8 @@ static spvd_id check_last_element(struct spvd_guard *g, const uint32_t *inst, ui
                                                         : spvd_index_literal(step->value));
     spvd_id last =
         spvd_add_bytes(b, first, spvd_min(b, further, spvd_u32(b, INT32_MAX)), INT32_MAX);
-    return check_index(g, site, array,
-                       spvd_run_time(spvd_select(b, touches, last, spvd_u32(b, 0))));
+    return check_index(g, site, array, spvd_run_time(spvd_select(b, touches, last, spvd_u32(b, 0))),
+                       0);
 }
 
 static void check_access(struct spvd_guard *g, const uint32_t *inst, uint32_t word)
@@ -177,7 +183,7 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
         site.access = is_read ? SPVD_ACCESS_READ : SPVD_ACCESS_WRITE;
         spvd_cursor_before(g->b, inst);
         spvd_run_only_if(g, check_index(g, site, spvd_type_of(g->module, inst[3]),
-                                        spvd_index_operand(g->rt, inst[is_read ? 4 : 5])));
+                                        spvd_index_operand(g->rt, inst[is_read ? 4 : 5]), 0));
     } else if (info->op_class == SPVD_CLASS_ACCESS || works_on_object(g->module, inst)) {
         bool copies = spvd_op_copies(op);
         for (uint32_t word = info->result_at + 1u;
