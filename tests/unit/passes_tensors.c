@@ -117,6 +117,40 @@ static struct module module_of(const struct tensor *t, const char *decoding)
                                 2));
 }
 
+/* The index is (x & 7) * (rows + 2) + y % rows, where rows is specialized. */
+static struct module indexing_module(uint32_t rows)
+{
+    return SHADER(
+            .globals = text_of(
+                "%%rows = OpSpecConstant %%uint %u\n %%stride = OpSpecConstant %%uint %u\n"
+                "%%length = OpSpecConstant %%uint 1040\n %%seven = OpConstant %%uint 7\n"
+                "%%Table = OpTypeArray %%uint %%length\n"
+                "%%to_table = OpTypePointer Workgroup %%Table\n"
+                "%%to_entry = OpTypePointer Workgroup %%uint\n"
+                "%%table = OpVariable %%to_table Workgroup\n"
+                "%%Matrix = OpTypeCooperativeMatrixKHR %%uint %%one %%seven %%seven %%zero\n"
+                "%%Layout = OpTypeTensorLayoutNV %%one %%zero\n %%matrix = OpUndef %%Matrix\n"
+                "%%to_block = OpTypePointer PhysicalStorageBuffer %%uint\n"
+                "%%Place = OpTypeArray %%uint %%one\n"
+                "%%Decode = OpTypeFunction %%uint %%to_block %%Place %%Place",
+                rows, rows + 2),
+            .body = "%plain = OpCreateTensorLayoutNV %Layout\n"
+                    "%layout = OpTensorLayoutSetBlockSizeNV %Layout %plain %rows\n"
+                    "%first = OpAccessChain %to_item %values %zero %zero\n"
+                    "%loaded = OpCooperativeMatrixLoadTensorNV %Matrix %first %matrix %layout None "
+                    "DecodeFunc %decode",
+            .functions = "%decode = OpFunction %uint None %Decode\n"
+                         "%block = OpFunctionParameter %to_block\n"
+                         "%outer = OpFunctionParameter %Place\n"
+                         "%inner = OpFunctionParameter %Place\n %begin = OpLabel\n"
+                         "%y = OpCompositeExtract %uint %outer 0\n"
+                         "%x = OpCompositeExtract %uint %inner 0\n"
+                         "%part = OpBitwiseAnd %uint %x %seven\n %row = OpUMod %uint %y %rows\n"
+                         "%whole = OpIMul %uint %part %stride\n %i = OpIAdd %uint %whole %row\n"
+                         "%at = OpAccessChain %to_entry %table %i\n %word = OpLoad %uint %at\n"
+                         "OpReturnValue %word\n OpFunctionEnd");
+}
+
 static uint32_t extended(uint32_t function, uint32_t a, uint32_t b)
 {
     const bool is_signed = function == GLSLstd450SMin || function == GLSLstd450SMax;
@@ -149,6 +183,7 @@ static uint64_t result_of(const uint32_t *inst, const uint64_t *values, uint32_t
     case SpvOpLogicalAnd: return a && b;
     case SpvOpIEqual: return a == b;
     case SpvOpINotEqual: return a != b;
+    case SpvOpULessThan: return a < b;
     case SpvOpULessThanEqual: return a <= b;
     case SpvOpSLessThan: return (int32_t)a < (int32_t)b;
     case SpvOpSGreaterThan: return (int32_t)a > (int32_t)b;
@@ -159,8 +194,9 @@ static uint64_t result_of(const uint32_t *inst, const uint64_t *values, uint32_t
     /* clang-format on */
 }
 
-/* It is the first phi, after one branch. */
-static uint32_t size_that_is_checked(struct spvd_product product)
+/* Works out the code up to the first such instruction: a phi after one branch, or its first
+ * operand. */
+static uint32_t value_at_first(struct spvd_product product, uint32_t last_op)
 {
     const uint32_t bound = product.code[3];
     uint64_t *values = keep(test_alloc(bound, sizeof(*values))), taken = 0;
@@ -169,13 +205,18 @@ static uint32_t size_that_is_checked(struct spvd_product product)
         const uint32_t op = inst[0] & SpvOpCodeMask;
         if (op == SpvOpBranchConditional)
             taken = values[inst[1]];
-        else if (op == SpvOpPhi)
-            return (uint32_t)values[inst[taken ? 3 : 5]];
+        else if (op == last_op)
+            return (uint32_t)values[inst[taken || op != SpvOpPhi ? 3 : 5]];
         else if (op == SpvOpConstant || op == SpvOpSpecConstant || op == SpvOpExtInst ||
                  (op >= SpvOpCompositeExtract && op <= SpvOpNot))
             values[inst[2]] = result_of(inst, values, bound);
     }
-    test_fail("no size is worked out");
+    test_fail("the code has no such instruction");
+}
+
+static uint32_t size_that_is_checked(struct spvd_product product)
+{
+    return value_at_first(product, SpvOpPhi);
 }
 
 static struct spvd_product instrument_unvalidated(struct module module)
@@ -205,6 +246,25 @@ START_TEST(the_size_counts_in_blocks_as_they_are_specialized)
         const struct module module = module_of(&t, "TensorView|DecodeFunc %view %decode1");
         ck_assert_uint_eq(size_that_is_checked(instrument_unvalidated(module)),
                           (uintmax_t)bytes_touched(&t) * (unsigned)t.block_words);
+    }
+}
+END_TEST
+
+/* 7 * 130 + 127 is below the length, and 7 * 131 + 128 is not. With 2^29 rows the sum wraps to 13.
+ */
+START_TEST(constants_waive_the_guard_of_an_index_that_they_keep_inside_its_array)
+{
+    static const struct {
+        uint32_t rows;
+        bool is_waived;
+    } cases[] = {
+        { 1, true }, { 128, true }, { 129, false }, { UINT32_MAX - 1, false }, { 1u << 29, false }
+    };
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        const struct outcome outcome =
+            run(indexing_module(cases[i].rows), REQUEST(.passes = "local"));
+        ck_assert_msg(outcome.status == SPVD_OK, "%s", outcome.error.message);
+        ck_assert_uint_eq(value_at_first(outcome.product, SpvOpLogicalOr), cases[i].is_waived);
     }
 }
 END_TEST
@@ -261,6 +321,7 @@ Suite *test_suite(void)
     TCase *tests = add_case(suite, "tensors");
     tcase_add_test(tests, the_size_ends_with_the_last_cell_that_is_touched);
     tcase_add_test(tests, the_size_counts_in_blocks_as_they_are_specialized);
+    tcase_add_test(tests, constants_waive_the_guard_of_an_index_that_they_keep_inside_its_array);
     tcase_add_test(tests, both_decode_functions_are_checked_and_a_newer_operand_is_counted);
     tcase_add_test(tests, a_decode_function_leaves_marking_to_its_tensor_load);
     return suite;
