@@ -219,15 +219,17 @@ def first_starts(tables: dict[str, dict[str, Figures]]) -> dict[str, dict[str, f
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, parents=[COMPARISON])
     parser.add_argument("--only", choices=PROGRAMS, help="measure this program alone")
-    parser.add_argument("--start", nargs=argparse.REMAINDER, help="a program and its arguments")
-    options = parser.parse_args()
+    parser.add_argument("--start", metavar="PROGRAM", help="all that follows is its arguments")
+    # argparse would take a "--" among those for its own.
+    end = sys.argv.index("--start") + 2 if "--start" in sys.argv else len(sys.argv)
+    options = parser.parse_args(sys.argv[1:end])
 
     if options.start:
-        spent = measure_start(options.start)
+        spent = measure_start([options.start, *sys.argv[end:]])
         if options.json:
             print(json.dumps(spent))
         else:
-            print_shares({Path(options.start[0]).name: spent})
+            print_shares({Path(options.start).name: spent})
         return
     if options.load:
         results = json.loads(options.load.read_text())
