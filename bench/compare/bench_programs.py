@@ -202,11 +202,13 @@ def measure_start(command: list[str]) -> dict[str, float]:
     """With the default passes. The program runs in a folder of its own."""
     with private_folder() as folder:
         outcome, spent = timed_run(SPVD_UNTRACKED, command, folder)
+    lines = outcome.errors.splitlines(keepends=True)
+    errors = "".join(line for line in lines if not line.startswith("[Vulkan Loader]"))
     if outcome.status == EXIT_SKIP:
-        print(outcome.output, outcome.errors, sep="", end="")
+        print(outcome.output, errors, sep="", end="")
         sys.exit(EXIT_SKIP)
     if outcome.failure or not outcome.summary.get("instrumented"):
-        sys.exit(f"{outcome.errors}{command[0]}: {outcome.failure or 'no shader was checked'}")
+        sys.exit(f"{errors}{command[0]}: {outcome.failure or 'no shader was checked'}")
     return spent
 
 
