@@ -138,6 +138,55 @@ static enum motion motion_of(struct loop *loop, spvd_id tested, int64_t *step)
                : MOTION_UNKNOWN;
 }
 
+/* source_of, also through a variable that each round stores once, before that load. */
+static const uint32_t *source_in_round(struct loop *loop, spvd_id id)
+{
+    const uint32_t *def = source_of(loop, id);
+    spvd_id stored = spvd_inst_op(def) == SpvOpLoad ? next_value(loop, def) : 0;
+    bool by_call;
+    return stored && writes_in_loop(loop, def[3], &by_call).items->inst < def
+               ? source_of(loop, stored)
+               : def;
+}
+
+static bool equals(struct loop *loop, spvd_id id, int64_t wanted)
+{
+    int64_t value;
+    return is_constant(loop, id, &value) && value == wanted;
+}
+
+/* 1 << findLSB(mask), or the same with findMSB. */
+static bool is_bit_of(struct loop *loop, spvd_id id, const uint32_t *mask)
+{
+    const uint32_t *shift = source_in_round(loop, id);
+    if (spvd_inst_op(shift) != SpvOpShiftLeftLogical || !equals(loop, shift[3], 1))
+        return false;
+    const uint32_t *find = source_in_round(loop, shift[4]);
+    return spvd_is_glsl(loop->module, find) &&
+           (find[4] == GLSLstd450FindILsb || find[4] == GLSLstd450FindUMsb) &&
+           is_same_counter(loop, spvd_inst_word(find, 5), mask);
+}
+
+/* Whether each round clears a bit that is set, as a walk over the lights of a cluster does. */
+static bool loses_bits(struct loop *loop, spvd_id tested)
+{
+    const uint32_t *mask = source_of(loop, tested), *next = source_of(loop, next_value(loop, mask));
+    uint32_t op = spvd_inst_op(next);
+    if (op != SpvOpBitwiseAnd && op != SpvOpBitwiseXor && op != SpvOpISub)
+        return false;
+    uint32_t own = op != SpvOpISub && is_same_counter(loop, next[4], mask) ? 4 : 3;
+    if (!is_same_counter(loop, next[own], mask))
+        return false;
+    if (op != SpvOpBitwiseAnd)
+        return is_bit_of(loop, next[7 - own], mask);
+    const uint32_t *kept = source_of(loop, next[7 - own]);
+    op = spvd_inst_op(kept);
+    if (op == SpvOpNot)
+        return is_bit_of(loop, kept[3], mask);
+    return (op == SpvOpISub || op == SpvOpIAdd) && is_same_counter(loop, kept[3], mask) &&
+           equals(loop, kept[4], op == SpvOpISub ? 1 : -1);
+}
+
 static bool is_firm(struct loop *loop, spvd_id limit, bool is_signed);
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_WORK */
@@ -205,9 +254,13 @@ static bool runs_out(struct loop *loop, spvd_id counter, spvd_id limit, bool is_
 static bool comparison_ends(struct loop *loop, const uint32_t *test, bool goes_on)
 {
     uint32_t op = spvd_inst_op(test);
-    int64_t value, step;
-    if (op == (goes_on ? SpvOpINotEqual : SpvOpIEqual))
-        return is_constant(loop, test[4], &value) && value == 0 &&
+    int64_t step;
+    bool until_equal = op == (goes_on ? SpvOpINotEqual : SpvOpIEqual);
+    if ((until_equal || (goes_on && op == SpvOpUGreaterThan)) && equals(loop, test[4], 0) &&
+        loses_bits(loop, test[3]))
+        return true;
+    if (until_equal)
+        return equals(loop, test[4], 0) &&
                spvd_def(loop->module, spvd_type_of(loop->module, test[3]))[3] == 0 &&
                motion_of(loop, test[3], &step) == MOTION_HALVES;
     if (op < SpvOpUGreaterThan || op > SpvOpSLessThanEqual)

@@ -5,8 +5,8 @@
 #include "passes/analysis/cfg.h"
 
 /* Whether the loop never goes back, or every round tests a counter that a constant moves towards a
- * limit which stays where it is. An unsigned limit that is a difference does not count: a zero in
- * it gives billions of rounds. It errs towards false. */
+ * limit which stays where it is, or a mask that loses a bit. An unsigned limit that is a difference
+ * does not count: a zero in it gives billions of rounds. It errs towards false. */
 bool spvd_loop_is_bounded(struct spvd_analysis *analysis, const struct spvd_cfg *cfg,
                           uint32_t header);
 

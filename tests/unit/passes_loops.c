@@ -30,8 +30,8 @@ START_TEST(only_a_loop_without_a_bound_reports_in_each_round)
             ++*(must_report ? &endless : &bounded);
         }
     }
-    ck_assert_uint_eq(bounded, 15);
-    ck_assert_uint_eq(endless, 12);
+    ck_assert_uint_eq(bounded, 19);
+    ck_assert_uint_eq(endless, 16);
 }
 END_TEST
 

@@ -36,7 +36,31 @@ void bounded_with_continue() {
 }
 void bounded_do() { uint i = 0u; do USE; while (++i < args.n); }
 void bounded_once() { do USE; while (false); }
+void bounded_highest_bit() {
+    uint mask = args.n;
+    while (mask != 0u) {
+        uint bit = findMSB(mask);
+        mask &= ~(1u << bit);
+        if (bit == 9u) continue;
+        USE;
+    }
+}
+void bounded_lowest_bit() { for (uint m = args.n; m > 0u; m ^= 1u << findLSB(m)) USE; }
+void bounded_less_bit() { for (int m = args.m; m != 0; m -= 1 << findLSB(m)) USE; }
+void bounded_less_one() { for (uint m = args.n; m != 0u; m &= m - 1u) USE; }
 
+void endless_other_bit() { for (uint m = args.n; m != 0u; m &= ~(1u << findMSB(args.n))) USE; }
+void endless_signed_bit() { for (int m = args.m; m != 0; m &= ~(1 << findMSB(m))) USE; }
+void endless_less_two() { for (uint m = args.n; m != 0u; m &= m - 2u) USE; }
+void endless_stale_bit() {
+    uint mask = args.n, bit = 1u;
+    while (mask != 0u) {
+        uint before = mask;
+        mask ^= 1u << bit;
+        bit = findLSB(before);
+        USE;
+    }
+}
 void endless_step() { for (uint i = 0u; i < args.n; i += args.step) USE; }
 void endless_inclusive() { for (uint i = 0u; i <= args.n; i++) USE; }
 void endless_below_zero() { uint last = args.n - 1u; for (uint i = 0u; i < last; i++) USE; }
@@ -65,7 +89,9 @@ void main() {
     bounded_up(); bounded_inclusive(); bounded_down(); bounded_to_zero(); bounded_specialized();
     bounded_by_group(); bounded_rounded_up(); bounded_halving(); bounded_doubling();
     bounded_march(); bounded_march_second(); bounded_by_break(); bounded_with_continue();
-    bounded_do(); bounded_once();
+    bounded_do(); bounded_once(); bounded_highest_bit(); bounded_lowest_bit(); bounded_less_bit();
+    bounded_less_one();
+    endless_other_bit(); endless_signed_bit(); endless_less_two(); endless_stale_bit();
     endless_step(); endless_inclusive(); endless_below_zero(); endless_unsigned_down();
     endless_unequal(); endless_wrong_way(); endless_doubling(); endless_either(); endless_reset();
     endless_growing(); endless_skipped_step(); endless_skipped_test();
