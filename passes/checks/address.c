@@ -1,5 +1,6 @@
 /* address: bytes behind a device address that lie in no live buffer or have left their pointer's,
  * or that are misaligned. */
+#include "passes/guard/clusters.h"
 #include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
 #include "passes/runtime/ranges.h"
@@ -106,33 +107,6 @@ static spvd_id source_of_address(const struct spvd_module *module, const struct 
                                                                          : base;
 }
 
-static struct spvd_address bits_of(struct spvd_builder *b, spvd_id pointer)
-{
-    return spvd_address_split(b, spvd_address_bits(b, pointer, spvd_type_of(b->module, pointer)));
-}
-
-/* address is that of source. */
-static struct spvd_address address_of(struct spvd_guard *g, const struct spvd_access *access,
-                                      spvd_id source, struct spvd_address address)
-{
-    struct spvd_builder *b = g->b;
-    const struct spvd_origin *origin = access->origin;
-    if (source == access->inst[access->word])
-        return address;
-    for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
-        if (!step->index)
-            continue;
-        spvd_id high;
-        spvd_id low = spvd_wide_math(b, SpvOpSMulExtended, spvd_index_value(b, step->index),
-                                     spvd_u32(b, step->stride), &high);
-        address = spvd_address_move(b, SpvOpIAddCarry, address, low);
-        address.high = spvd_math(b, SpvOpIAdd, address.high, high);
-    }
-    return origin->offset ? spvd_address_move(b, SpvOpIAddCarry, address,
-                                              spvd_u32(b, (uint32_t)origin->offset))
-                          : address;
-}
-
 /* The verdict on bytes that lie in no buffer. */
 static struct spvd_operand range_verdict(struct spvd_guard *g, const struct spvd_origin *origin)
 {
@@ -140,16 +114,41 @@ static struct spvd_operand range_verdict(struct spvd_guard *g, const struct spvd
     spvd_id base = spvd_base_pointer(g->module, origin->root);
     if (origin->kind != SPVD_ORIGIN_ADDRESS || !has_bits(g->module, base))
         return spvd_literal(SPVD_ADDRESS_OUT_OF_RANGE);
-    struct spvd_address bits = bits_of(b, base);
-    spvd_id is_null =
-        spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, bits.low, bits.high), 0);
-    return spvd_run_time(spvd_select(b, is_null, spvd_u32(b, SPVD_ADDRESS_NULL),
-                                     spvd_u32(b, SPVD_ADDRESS_OUT_OF_RANGE)));
+    return spvd_run_time(spvd_range_verdict(b, spvd_pointer_bits(b, base)));
+}
+
+/* The general test, for what no cluster takes. */
+static void test_alone(struct spvd_guard *g, struct spvd_probe *probe, spvd_id source,
+                       struct spvd_operand size)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_access *access = probe->access;
+    spvd_id root = access->origin->root;
+    struct spvd_address address = spvd_address_of(g, access, source), base = address;
+    if (access->inst[access->word] != root && has_bits(g->module, root))
+        base = spvd_pointer_bits(b, root);
+    if (access->displacement)
+        address = spvd_address_move(b, SpvOpIAddCarry, address,
+                                    spvd_index_value(b, access->displacement));
+    spvd_id is_inside = probe->passes =
+        spvd_in_live_range(g->rt, SPVD_CHECK_ADDRESS, root, base, address, size);
+
+    probe->values[SPVD_VALUE_ADDRESS_LOW] = spvd_run_time(address.low);
+    probe->values[SPVD_VALUE_ADDRESS_HIGH] = spvd_run_time(address.high);
+    probe->values[SPVD_VALUE_VERDICT] = range_verdict(g, access->origin);
+    if (access->alignment > 1) {
+        spvd_id odd_bits = spvd_math_k(b, SpvOpBitwiseAnd, address.low, access->alignment - 1);
+        spvd_id is_aligned = spvd_test(b, SpvOpLogicalOr, spvd_test_k(b, SpvOpIEqual, odd_bits, 0),
+                                       spvd_is_off(g->rt, SPVD_CHECK_ADDRESS));
+        probe->passes = spvd_and(b, is_inside, is_aligned);
+        probe->values[SPVD_VALUE_VERDICT] =
+            spvd_run_time(spvd_select(b, is_inside, spvd_u32(b, SPVD_ADDRESS_MISALIGNED),
+                                      spvd_use(g->rt, probe->values[SPVD_VALUE_VERDICT])));
+    }
 }
 
 static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
 {
-    struct spvd_builder *b = g->b;
     const struct spvd_access *access = probe->access;
     if (!probe->is_address)
         return;
@@ -162,38 +161,22 @@ static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
         spvd_probe_decline(probe, SPVD_CHECK_ADDRESS, problem);
         return;
     }
-    spvd_id root = access->origin->root;
-    struct spvd_address base = bits_of(b, source);
-    struct spvd_address address = address_of(g, access, source, base);
-    if (source != root && has_bits(g->module, root))
-        base = bits_of(b, root);
-    if (access->displacement)
-        address = spvd_address_move(b, SpvOpIAddCarry, address,
-                                    spvd_index_value(b, access->displacement));
-    spvd_id is_inside = probe->passes =
-        spvd_in_live_range(g->rt, SPVD_CHECK_ADDRESS, root, base, address, size);
-
     probe->site.checks |= SPVD_CHECK_ADDRESS;
     probe->site.size = size.kind == SPVD_OPERAND_CONSTANT ? size.word : 0;
     probe->site.alignment = access->alignment;
-    probe->values[SPVD_VALUE_ADDRESS_LOW] = spvd_run_time(address.low);
-    probe->values[SPVD_VALUE_ADDRESS_HIGH] = spvd_run_time(address.high);
-    probe->values[SPVD_VALUE_VERDICT] = range_verdict(g, access->origin);
     probe->values[SPVD_VALUE_SIZE] = size;
-    if (access->alignment > 1) {
-        spvd_id odd_bits = spvd_math_k(b, SpvOpBitwiseAnd, address.low, access->alignment - 1);
-        spvd_id is_aligned = spvd_test(b, SpvOpLogicalOr, spvd_test_k(b, SpvOpIEqual, odd_bits, 0),
-                                       spvd_is_off(g->rt, SPVD_CHECK_ADDRESS));
-        probe->passes = spvd_and(b, is_inside, is_aligned);
-        probe->values[SPVD_VALUE_VERDICT] =
-            spvd_run_time(spvd_select(b, is_inside, spvd_u32(b, SPVD_ADDRESS_MISALIGNED),
-                                      spvd_use(g->rt, probe->values[SPVD_VALUE_VERDICT])));
-    }
+    bool fits_scratch =
+        size.kind == SPVD_OPERAND_CONSTANT && size.word <= SCRATCH_HALF && !access->displacement;
+    if (fits_scratch && size.word && access->origin->kind == SPVD_ORIGIN_ADDRESS &&
+        has_bits(g->module, access->origin->root))
+        spvd_cluster_add(g, probe, source, size.word);
+    else
+        test_alone(g, probe, source, size);
 
     /* Scratch memory gives a read its zeros and swallows a write, without a branch. A branch alone
      * would not do: lavapipe performs a uniform load that no invocation reaches. */
     probe->replacement = redirect(g, access, probe->passes);
-    if (size.kind != SPVD_OPERAND_CONSTANT || size.word > SCRATCH_HALF || access->displacement)
+    if (!fits_scratch)
         probe->runs = probe->passes;
     else if (access->kind == SPVD_ACCESS_ATOMIC)
         probe->keeps = probe->passes;

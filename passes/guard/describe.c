@@ -319,18 +319,17 @@ void spvd_site_describe(struct spvd_guard *g, const struct spvd_origin *origin,
  * that its check leaves free. That costs a module without names nothing. */
 static void record_indices(struct spvd_guard *g, struct spvd_probe *probe, const struct path *path)
 {
-    static const enum spvd_value free_values[SPVD_PATH_INDICES] = { SPVD_VALUE_COUNT,
-                                                                    SPVD_VALUE_SIZE };
     struct spvd_site *site = &probe->site;
     uint32_t wanted = path->index_count - (path->index_count == site->detail_count);
-    for (uint32_t i = 0, recorded = 0; i < ARRAY_LEN(free_values) && recorded < wanted; i++) {
+    for (uint32_t i = 0, recorded = 0; i < SPVD_PATH_INDICES && recorded < wanted; i++) {
         spvd_id index = path->last_indices[recorded];
+        enum spvd_value value = spvd_path_index_value(i);
         if (!index || is_wide(g->module, index))
             return;
-        if (probe->values[free_values[i]].kind != SPVD_OPERAND_CONSTANT)
+        if (probe->values[value].kind != SPVD_OPERAND_CONSTANT)
             continue;
-        probe->values[free_values[i]] = spvd_index_operand(g->rt, index);
-        site->flags |= 1u << (SPVD_SITE_PATH_INDEX_SHIFT + free_values[i]);
+        probe->values[value] = spvd_index_operand(g->rt, index);
+        site->flags |= 1u << (SPVD_SITE_PATH_INDEX_SHIFT + value);
         recorded++;
     }
 }
@@ -350,4 +349,14 @@ void spvd_probe_describe(struct spvd_guard *g, struct spvd_probe *probe)
         site->checks &
             (spvd_checks_with(g, SPVD_NEEDS_SIZES) | spvd_checks_with(g, SPVD_NEEDS_RANGES)))
         record_indices(g, probe, &path);
+}
+
+void spvd_path_indices(struct spvd_guard *g, const struct spvd_origin *origin,
+                       spvd_id indices[SPVD_PATH_INDICES])
+{
+    struct path path;
+    describe(g, origin, &(struct spvd_site){ 0 }, &path);
+    for (uint32_t i = 0; i < SPVD_PATH_INDICES; i++)
+        indices[i] =
+            path.has_name && !is_wide(g->module, path.last_indices[i]) ? path.last_indices[i] : 0;
 }

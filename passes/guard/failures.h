@@ -14,7 +14,7 @@
 /* A column has a word for each row of one batch. */
 struct spvd_spill_array {
     spvd_id variable;
-    uint32_t columns, most_columns;
+    uint32_t columns;
     uint32_t length_at; /* in the builder's globals */
 };
 
@@ -26,15 +26,24 @@ struct spvd_storage {
     uint32_t columns[SPVD_FAULT_VALUES]; /* by value: its column, from 1 */
 };
 
+/* Where a site's failure is emitted. */
+enum spvd_failure_place {
+    SPVD_FAILS_IN_LINE,   /* at the site, with selects */
+    SPVD_FAILS_IN_BRANCH, /* at the site, in a branch that only a failure takes */
+    SPVD_FAILS_ELSEWHERE, /* in such a branch of another function, which has ids of its own */
+};
+
 struct spvd_failure {
     spvd_id mask; /* 0 for no site */
     uint32_t bit;
     struct spvd_failure_store {
         spvd_id array;
         uint32_t index;
+        enum spvd_value field;
         spvd_id value;
     } stores[SPVD_FAULT_VALUES];
     uint32_t store_count;
+    bool is_spilled;
 };
 
 /* wanted has a bit for each run-time value of a row. */
@@ -44,9 +53,13 @@ bool spvd_can_spill(const struct spvd_spill_array *spill, const struct spvd_stor
 /* Finds room for the row's run-time values: in the spill array if there is one, or else saved. */
 void spvd_failure_plan(struct spvd_guard *g, struct spvd_storage *storage,
                        struct spvd_spill_array *spill, struct spvd_row *row,
-                       struct spvd_failure *out);
+                       enum spvd_failure_place place, struct spvd_failure *out);
 
 /* It takes effect where passes is false. passes is 0 in a branch that only a failure takes. */
 void spvd_failure_emit(struct spvd_guard *g, const struct spvd_failure *failure, spvd_id passes);
+/* In such a branch: the one whose bit, counted from the first of them, is which. */
+void spvd_failure_emit_one_of(struct spvd_guard *g, const struct spvd_failure *const *failures,
+                              uint32_t count, spvd_id which,
+                              const spvd_id values[SPVD_FAULT_VALUES]);
 
 #endif

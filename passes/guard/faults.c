@@ -7,7 +7,6 @@
 /* A shader with more sites than this keeps less to the end, and has a spill array instead. */
 #define FEW_SITES 64u
 #define RESIDENT_VALUES_AMONG_MANY 8u
-#define SPILL_COLUMNS 6u
 
 struct spvd_faults {
     SPVD_LIST(struct spvd_group) groups;
@@ -28,7 +27,6 @@ void spvd_faults_create(struct spvd_guard *g)
     SPVD_RESERVE(g->context, g->faults->rows, sites);
     SPVD_RESERVE(g->context, g->sites->checked, sites);
     g->faults->resident_values = sites <= FEW_SITES ? SPVD_MAX_SAVED : RESIDENT_VALUES_AMONG_MANY;
-    g->faults->spill.most_columns = sites <= FEW_SITES ? 0 : SPILL_COLUMNS;
 }
 
 uint32_t spvd_groups_of(const struct spvd_guard *g, const struct spvd_group **groups,
@@ -171,9 +169,16 @@ static struct spvd_group *start_group(struct spvd_guard *g, uint32_t site, uint3
     return group;
 }
 
+/* A cluster's values are many, and in a loop each would hold a register throughout. */
+static bool is_worth_spilling(const struct spvd_guard *g, enum spvd_failure_place place)
+{
+    return (place != SPVD_FAILS_IN_LINE && g->module->accesses > FEW_SITES) ||
+           (place == SPVD_FAILS_ELSEWHERE && !g->runs_once);
+}
+
 void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
-                     const struct spvd_operand values[SPVD_FAULT_VALUES], bool is_guarded,
-                     struct spvd_failure *out)
+                     const struct spvd_operand values[SPVD_FAULT_VALUES],
+                     enum spvd_failure_place place, struct spvd_failure *out)
 {
     struct spvd_faults *faults = g->faults;
     uint32_t wanted = 0, run_time_values = 0;
@@ -195,12 +200,13 @@ void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
     struct spvd_group *group = open_group(faults);
     if (group && number - group->storage.batch.first_item >= SPVD_BATCH_ROWS)
         group = NULL;
+    bool may_spill = is_worth_spilling(g, place);
     bool spills =
-        is_guarded && spvd_can_spill(&faults->spill, group ? &group->storage : &empty, wanted);
+        may_spill && spvd_can_spill(&faults->spill, group ? &group->storage : &empty, wanted);
     bool fits = group && ((spills && group->is_resident) ||
                           group->storage.saved_count + run_time_values <= group->storage.capacity);
     if (!fits) {
-        spills = is_guarded && spvd_can_spill(&faults->spill, &empty, wanted);
+        spills = may_spill && spvd_can_spill(&faults->spill, &empty, wanted);
         group = start_group(g, number, spills ? 0 : run_time_values);
     }
 
@@ -210,14 +216,14 @@ void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
     row->needed = needed;
     memcpy(row->values, values, sizeof(row->values));
     spvd_failure_plan(g, &group->storage, spills && group->is_resident ? &faults->spill : NULL, row,
-                      out);
+                      place, out);
 }
 
 void spvd_expect(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,
                  const struct spvd_operand values[SPVD_FAULT_VALUES])
 {
     struct spvd_failure failure;
-    spvd_fault_list(g, site, values, false, &failure);
+    spvd_fault_list(g, site, values, SPVD_FAILS_IN_LINE, &failure);
     if (failure.mask)
         spvd_failure_emit(g, &failure, passes);
 }

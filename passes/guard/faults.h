@@ -22,11 +22,10 @@ void spvd_return_early_if(struct spvd_guard *g, spvd_id condition);
 
 /* ---- For the rest of this folder ---- */
 
-/* spvd_expect, but the caller emits the failure. is_guarded promises it a branch that only a
- * failure takes. The failure has no mask if nothing is to be reported. */
+/* spvd_expect, but the caller emits the failure. That has no mask if nothing is to be reported. */
 void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
-                     const struct spvd_operand values[SPVD_FAULT_VALUES], bool is_guarded,
-                     struct spvd_failure *out);
+                     const struct spvd_operand values[SPVD_FAULT_VALUES],
+                     enum spvd_failure_place place, struct spvd_failure *out);
 void spvd_faults_create(struct spvd_guard *g);
 void spvd_faults_enter_block(struct spvd_guard *g);
 void spvd_faults_leave_block(struct spvd_guard *g);

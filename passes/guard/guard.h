@@ -22,6 +22,10 @@ struct spvd_probe {
     /* Conditions, where 0 is true: no fault; the instruction may run; its result is kept. */
     spvd_id passes, runs, keeps;
     spvd_id replacement; /* for the pointer */
+    /* Of a later part of a split access: whether those before it passed. Else 0. */
+    spvd_id earlier_pass;
+    /* If a check sets it, it is filled in when the site is listed, and the check emits it. */
+    struct spvd_failure *failure;
 
     uint32_t declined; /* enum spvd_check */
     const char *reason;
@@ -69,6 +73,8 @@ struct spvd_guard {
     uint32_t checkpoint_count; /* of the points so far where an invocation may hang */
 
     /* Each of these is private to the file of its name. */
+    struct spvd_clusters *clusters;
+    struct spvd_cluster_judge *cluster_judge;
     struct spvd_descriptors *descriptors;
     struct spvd_faults *faults;
     struct spvd_shadows *shadows;

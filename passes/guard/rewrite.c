@@ -240,8 +240,10 @@ static void list_probe(struct spvd_guard *g, struct spvd_probe *probe, struct sp
     if (!probe->site.checks && !probe->declined)
         return;
     spvd_probe_describe(g, probe);
-    if (probe->passes && failure)
-        spvd_fault_list(g, &probe->site, probe->values, true, failure);
+    if (probe->failure)
+        spvd_fault_list(g, &probe->site, probe->values, SPVD_FAILS_ELSEWHERE, probe->failure);
+    else if (probe->passes && failure)
+        spvd_fault_list(g, &probe->site, probe->values, SPVD_FAILS_IN_BRANCH, failure);
     else if (probe->passes)
         spvd_expect(g, &probe->site, probe->passes, probe->values);
     else if (probe->site.checks)
@@ -269,13 +271,13 @@ static bool continues_last_access(const struct spvd_guard *g, const struct spvd_
 }
 
 /* Each member of a split access has its own guard, but only the first that fails is a fault. */
-static void follow_split(struct spvd_guard *g, struct spvd_probe *probe, bool is_split)
+static void follow_split(struct spvd_guard *g, struct spvd_probe *probe)
 {
     struct spvd_builder *b = g->b;
     spvd_id all_pass = probe->passes;
-    if (is_split && probe->passes) {
-        all_pass = spvd_and(b, g->last_access.passes, probe->passes);
-        probe->passes = spvd_test(b, SpvOpLogicalEqual, g->last_access.passes, all_pass);
+    if (probe->earlier_pass && probe->passes) {
+        all_pass = spvd_and(b, probe->earlier_pass, probe->passes);
+        probe->passes = spvd_test(b, SpvOpLogicalEqual, probe->earlier_pass, all_pass);
     }
     g->last_access = (struct spvd_last_access){ *probe->access, b->block, b->line, all_pass };
 }
@@ -298,6 +300,7 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
         if (is_split)
             accesses[i].alignment = MIN(accesses[i].alignment, g->last_access.access.alignment);
         start_probe(g, &accesses[i], &probe);
+        probe.earlier_pass = is_split ? g->last_access.passes : 0;
         for (uint32_t k = 0; k < g->checker_count; k++)
             if (g->checkers[k].hooks->access)
                 g->checkers[k].hooks->access(g, &probe);
@@ -306,7 +309,7 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
             spvd_probe_decline(&probe, probe.site.checks,
                                "a uniform load of over 4 KiB is reported, but runs as written");
         }
-        follow_split(g, &probe, is_split);
+        follow_split(g, &probe);
         bool decides_alone =
             count == 1 && !outcome.runs && !probe.keeps && probe.runs == probe.passes;
         list_probe(g, &probe, decides_alone ? &outcome.failure : NULL);

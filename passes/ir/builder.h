@@ -245,6 +245,10 @@ spvd_id spvd_index_value(struct spvd_builder *b, spvd_id value);
 spvd_id spvd_wide_math(struct spvd_builder *b, uint32_t op, spvd_id left, spvd_id right,
                        spvd_id *high);
 
+/* One of at most 32 constants: that whose bit, the only one that is set, is in which. */
+spvd_id spvd_constant_by_bit(struct spvd_builder *b, spvd_id which, const uint32_t *words,
+                             uint32_t count);
+
 /* ---- Values of the module's own types (values.c). A result of 0 gets a new id. ---- */
 
 struct spvd_scalar {

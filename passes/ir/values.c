@@ -166,3 +166,23 @@ spvd_id spvd_multiply_bytes(struct spvd_builder *b, spvd_id left, spvd_id right)
     spvd_id most = spvd_u32(b, SPVD_MOST_BYTES);
     return spvd_select(b, spvd_test_k(b, SpvOpIEqual, high, 0), spvd_min(b, low, most), most);
 }
+
+spvd_id spvd_constant_by_bit(struct spvd_builder *b, spvd_id which, const uint32_t *words,
+                             uint32_t count)
+{
+    spvd_id value = 0;
+    for (uint32_t i = 0, done = 0; i < count; i++) {
+        uint32_t equal = 0;
+        for (uint32_t k = i; !(done >> i & 1) && k < count; k++)
+            equal |= (uint32_t)(words[k] == words[i]) << k;
+        done |= equal;
+        if (!value) {
+            value = spvd_u32(b, words[i]);
+        } else if (equal) {
+            spvd_id is_other =
+                spvd_test_k(b, SpvOpIEqual, spvd_math_k(b, SpvOpBitwiseAnd, which, equal), 0);
+            value = spvd_select(b, is_other, value, spvd_u32(b, words[i]));
+        }
+    }
+    return value;
+}

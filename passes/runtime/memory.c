@@ -112,6 +112,19 @@ struct spvd_address spvd_address_move(struct spvd_builder *b, uint32_t op,
                                                  address.high, carry) };
 }
 
+struct spvd_address spvd_address_subtract(struct spvd_builder *b, struct spvd_address left,
+                                          struct spvd_address right)
+{
+    left = spvd_address_move(b, SpvOpISubBorrow, left, right.low);
+    left.high = spvd_math(b, SpvOpISub, left.high, right.high);
+    return left;
+}
+
+struct spvd_address spvd_pointer_bits(struct spvd_builder *b, spvd_id pointer)
+{
+    return spvd_address_split(b, spvd_address_bits(b, pointer, spvd_type_of(b->module, pointer)));
+}
+
 spvd_id spvd_address_after(struct spvd_builder *b, spvd_id address, spvd_id bytes)
 {
     return spvd_address_join(

@@ -49,6 +49,10 @@ spvd_id spvd_address_join(struct spvd_builder *b, struct spvd_address address);
 /* op is OpIAddCarry or OpISubBorrow. */
 struct spvd_address spvd_address_move(struct spvd_builder *b, uint32_t op,
                                       struct spvd_address address, spvd_id bytes);
+struct spvd_address spvd_address_subtract(struct spvd_builder *b, struct spvd_address left,
+                                          struct spvd_address right);
+/* Of one of the module's own pointers, whose type has bits. */
+struct spvd_address spvd_pointer_bits(struct spvd_builder *b, spvd_id pointer);
 
 /* Constant indices from here cost a driver less than run-time ones from further back. */
 spvd_id spvd_address_after(struct spvd_builder *b, spvd_id address, spvd_id bytes);

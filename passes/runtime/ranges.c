@@ -10,14 +10,6 @@ struct spvd_ranges {
     uint32_t count;
 };
 
-static struct spvd_address subtract(struct spvd_builder *b, struct spvd_address left,
-                                    struct spvd_address right)
-{
-    left = spvd_address_move(b, SpvOpISubBorrow, left, right.low);
-    left.high = spvd_math(b, SpvOpISub, left.high, right.high);
-    return left;
-}
-
 static spvd_id is_at_most(struct spvd_builder *b, struct spvd_address left,
                           struct spvd_address right)
 {
@@ -134,7 +126,7 @@ static struct entry search(struct spvd_runtime *rt, struct spvd_address base,
 static spvd_id is_within(struct spvd_builder *b, struct spvd_address start,
                          struct spvd_address address, uint32_t bits)
 {
-    struct spvd_address into = subtract(b, address, start);
+    struct spvd_address into = spvd_address_subtract(b, address, start);
     spvd_id far_bits = spvd_math(b, SpvOpBitwiseOr, into.high,
                                  spvd_math_k(b, SpvOpShiftRightLogical, into.low, bits));
     return spvd_test_k(b, SpvOpIEqual, far_bits, 0);
@@ -159,7 +151,7 @@ static void build_find_window(struct spvd_runtime *rt, spvd_id id, uint32_t unus
     struct spvd_address later =
         choose(b, spvd_and(b, is_by_base, is_within(b, base, address, 31)), base, address);
     start = choose(b, is_within(b, start, address, 30), start, later);
-    struct spvd_address length = subtract(b, reach, start);
+    struct spvd_address length = spvd_address_subtract(b, reach, start);
     spvd_id most = spvd_u32(b, SPVD_MOST_BYTES - 1);
     spvd_id span = spvd_select(b, spvd_test_k(b, SpvOpIEqual, length.high, 0),
                                spvd_min(b, length.low, most), most);
@@ -219,7 +211,7 @@ static spvd_id load_window(struct spvd_builder *b, spvd_id variable)
 static spvd_id is_in_window(struct spvd_builder *b, spvd_id window, struct spvd_address address,
                             struct spvd_operand size)
 {
-    struct spvd_address into = subtract(b, address, spvd_address_split(b, window));
+    struct spvd_address into = spvd_address_subtract(b, address, spvd_address_split(b, window));
     spvd_id end = into.low;
     if (size.kind != SPVD_OPERAND_CONSTANT)
         end = spvd_add_bytes(b, into.low, size.word, SPVD_MOST_BYTES);
@@ -239,24 +231,66 @@ static spvd_id or_needs_no_test(struct spvd_runtime *rt, uint32_t check, spvd_id
     return spvd_test(b, SpvOpLogicalOr, fits, spvd_is_off(rt, check));
 }
 
+struct spvd_window spvd_window_of(struct spvd_runtime *rt, spvd_id pointer)
+{
+    spvd_id window = load_window(rt->b, window_for(rt, pointer));
+    struct spvd_address start = spvd_address_split(rt->b, window);
+    return (struct spvd_window){ start, spvd_extract(rt->b, window, 2) };
+}
+
+static spvd_id holds_both(struct spvd_builder *b, spvd_id variable, struct spvd_address base,
+                          struct spvd_address address, struct spvd_operand size)
+{
+    spvd_id window = load_window(b, variable);
+    spvd_id hits = is_in_window(b, window, address, size);
+    return base.low == address.low
+               ? hits
+               : spvd_and(b, hits, is_in_window(b, window, base, spvd_literal(0)));
+}
+
+/* Searches unless hits, which may be 0, is true. Returns the window after that. */
+static spvd_id update_window(struct spvd_runtime *rt, spvd_id variable, spvd_id hits,
+                             struct spvd_address base, struct spvd_address address)
+{
+    struct spvd_builder *b = rt->b;
+    struct spvd_if miss = { 0 };
+    if (hits)
+        miss = spvd_if_begin(b, spvd_not(b, hits), SpvSelectionControlDontFlattenMask);
+    spvd_id found = spvd_value(b, SpvOpFunctionCall, spvd_type_vector(b, b->u32, 3),
+                               spvd_helper(rt, build_find_window, 0), base.low, base.high,
+                               address.low, address.high);
+    spvd_emit(b, SpvOpStore, variable, found);
+    if (hits)
+        spvd_if_end(b, &miss);
+    return load_window(b, variable);
+}
+
 spvd_id spvd_in_live_range(struct spvd_runtime *rt, uint32_t check, spvd_id pointer,
                            struct spvd_address base, struct spvd_address address,
                            struct spvd_operand size)
 {
     struct spvd_builder *b = rt->b;
     spvd_id variable = window_for(rt, pointer);
-    spvd_id window = load_window(b, variable);
-    spvd_id hits = is_in_window(b, window, address, size);
-    if (base.low != address.low)
-        hits = spvd_and(b, hits, is_in_window(b, window, base, spvd_literal(0)));
-    spvd_id misses = spvd_not(b, or_needs_no_test(rt, check, hits, size));
-    struct spvd_if miss = spvd_if_begin(b, misses, SpvSelectionControlDontFlattenMask);
-    spvd_id found = spvd_value(b, SpvOpFunctionCall, spvd_type_vector(b, b->u32, 3),
-                               spvd_helper(rt, build_find_window, 0), base.low, base.high,
-                               address.low, address.high);
-    spvd_emit(b, SpvOpStore, variable, found);
-    spvd_if_end(b, &miss);
+    spvd_id hits = or_needs_no_test(rt, check, holds_both(b, variable, base, address, size), size);
+    spvd_id window = update_window(rt, variable, hits, base, address);
     /* Not a phi: lavapipe also runs code with no invocation active, and a phi is then stale. */
-    return or_needs_no_test(rt, check, is_in_window(b, load_window(b, variable), address, size),
-                            size);
+    return or_needs_no_test(rt, check, is_in_window(b, window, address, size), size);
+}
+
+spvd_id spvd_search_ranges(struct spvd_runtime *rt, spvd_id pointer, struct spvd_address base,
+                           struct spvd_address address, spvd_id size, bool tries_window)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id variable = window_for(rt, pointer);
+    spvd_id hits = tries_window ? holds_both(b, variable, base, address, spvd_run_time(size)) : 0;
+    spvd_id window = update_window(rt, variable, hits, base, address);
+    return is_in_window(b, window, address, spvd_run_time(size));
+}
+
+spvd_id spvd_range_verdict(struct spvd_builder *b, struct spvd_address pointer)
+{
+    spvd_id is_null =
+        spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, pointer.low, pointer.high), 0);
+    return spvd_select(b, is_null, spvd_u32(b, SPVD_ADDRESS_NULL),
+                       spvd_u32(b, SPVD_ADDRESS_OUT_OF_RANGE));
 }

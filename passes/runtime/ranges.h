@@ -10,5 +10,19 @@
 spvd_id spvd_in_live_range(struct spvd_runtime *rt, uint32_t check, spvd_id pointer,
                            struct spvd_address base, struct spvd_address address,
                            struct spvd_operand size);
+/* The same for at least one byte, where the check is on. It may search at once. */
+spvd_id spvd_search_ranges(struct spvd_runtime *rt, spvd_id pointer, struct spvd_address base,
+                           struct spvd_address address, spvd_id size, bool tries_window);
+
+/* Bytes that lie in one live buffer. */
+struct spvd_window {
+    struct spvd_address start;
+    spvd_id span;
+};
+/* Those that were last found for pointers like this one. At first there are none. */
+struct spvd_window spvd_window_of(struct spvd_runtime *rt, spvd_id pointer);
+
+/* The verdict on bytes in no buffer, which were reached from that pointer. */
+spvd_id spvd_range_verdict(struct spvd_builder *b, struct spvd_address pointer);
 
 #endif

@@ -1,0 +1,41 @@
+/* The function that judges a cluster's accesses one by one, where its quick test fails. */
+#ifndef SPVD_PASSES_GUARD_CLUSTER_JUDGE_H
+#define SPVD_PASSES_GUARD_CLUSTER_JUDGE_H
+
+#include "passes/analysis/distance.h"
+#include "passes/guard/failures.h"
+#include "passes/runtime/ranges.h"
+
+/* Each has a bit in a word. The last bit stands for the parts of a split access before them. */
+#define SPVD_MAX_CLUSTER_MEMBERS 31u
+#define SPVD_BEFORE_CLUSTER (1u << SPVD_MAX_CLUSTER_MEMBERS)
+
+/* Its distances are from the first member, or from what the inputs say of that. */
+struct spvd_cluster_member {
+    struct spvd_distance distance;
+    int32_t named_distance, path_distances[SPVD_PATH_INDICES];
+    uint32_t size, alignment;
+    uint32_t earlier_parts; /* of its split access: it is a fault only if all of those pass */
+    const struct spvd_failure *failure;
+};
+
+struct spvd_cluster {
+    spvd_id base;    /* of the first member */
+    uint32_t stride; /* of the last run-time index */
+    SPVD_LIST(struct spvd_cluster_member) members;
+};
+
+/* Of the first member. */
+struct spvd_cluster_inputs {
+    struct spvd_address base, address;
+    struct spvd_address named; /* the pointer that a report may call null */
+    spvd_id last_index, path_indices[SPVD_PATH_INDICES];
+    spvd_id earlier_pass; /* as a probe's */
+};
+
+/* Calls the function, which gives a bit for each member that passes. It is built after the walk, so
+ * members may still be added. */
+spvd_id spvd_cluster_judge(struct spvd_guard *g, const struct spvd_cluster *cluster,
+                           const struct spvd_cluster_inputs *inputs);
+
+#endif
