@@ -32,51 +32,54 @@ static uint32_t list_chains(const struct spvd_module *module, const struct spvd_
     return UINT32_MAX;
 }
 
-static spvd_id repeat_chain(struct spvd_guard *g, const uint32_t *chain, spvd_id base,
-                            spvd_id is_good)
+/* With every run-time index at zero. */
+static spvd_id repeat_chain(struct spvd_guard *g, const uint32_t *chain, spvd_id base)
 {
     struct spvd_builder *b = g->b;
-    uint32_t words = spvd_inst_words(chain), base_word = spvd_chain_base_word(chain);
-    uint32_t *copy = memcpy(SPVD_NEW(g->context, uint32_t, words), chain, (size_t)words * 4);
+    uint32_t base_word = spvd_chain_base_word(chain);
+    uint32_t *copy = spvd_emit_copy(b, chain);
     copy[2] = spvd_new_id(b);
     copy[base_word] = base;
-    for (uint32_t word = base_word + 1; word < words; word++) {
-        spvd_id type = spvd_type_of(g->module, chain[word]);
+    for (uint32_t word = base_word + 1; word < spvd_inst_words(chain); word++) {
         int64_t value;
         if (!spvd_constant_value(g->module, chain[word], &value))
-            copy[word] = spvd_value(b, SpvOpSelect, type, is_good, chain[word], spvd_zero(b, type));
+            copy[word] = spvd_u32(b, 0);
     }
-    spvd_emit_copy(b, copy);
     return copy[2];
 }
 
-/* The pointer, or where is_good is false one into scratch memory. The base is what is replaced,
- * since the members on the way from it carry the layout and the coherence. */
-static spvd_id redirect(struct spvd_guard *g, const struct spvd_access *access, spvd_id is_good)
+static struct spvd_address moved_by(struct spvd_builder *b, struct spvd_address address,
+                                    int64_t bytes)
+{
+    if (bytes == 0)
+        return address;
+    return spvd_address_move(b, bytes > 0 ? SpvOpIAddCarry : SpvOpISubBorrow, address,
+                             spvd_u32(b, (uint32_t)(bytes > 0 ? bytes : -bytes)));
+}
+
+/* An access's pointer, as a base that the run-time indices have moved, and chains from there that
+ * add a constant. The members on their way carry the layout and the coherence. */
+struct place {
+    spvd_id type; /* of the base */
+    struct spvd_address base, address;
+    uint32_t offset;
+    const uint32_t *chains[SPVD_MAX_STEPS];
+    uint32_t chain_count;
+};
+
+/* The pointer, or where is_good is false one into scratch memory. */
+static spvd_id redirect(struct spvd_guard *g, const struct spvd_access *access,
+                        const struct place *place, spvd_id is_good)
 {
     struct spvd_builder *b = g->b;
-    const struct spvd_origin *origin = access->origin;
-    const uint32_t *chains[SPVD_MAX_STEPS];
-    spvd_id base = origin->root;
-    int64_t shift = (access->kind == SPVD_ACCESS_READ ? 0 : SCRATCH_HALF) - origin->offset;
-    uint32_t count = list_chains(g->module, origin, access->inst[access->word], chains);
-    if (count == UINT32_MAX) {
-        base = access->inst[access->word];
-        shift = access->kind == SPVD_ACCESS_READ ? 0 : SCRATCH_HALF;
-        count = 0;
-    }
-    spvd_id safe = spvd_scratch_address(g->rt);
-    if (shift)
-        safe = spvd_address_join(
-            b, spvd_address_move(b, shift > 0 ? SpvOpIAddCarry : SpvOpISubBorrow,
-                                 spvd_address_split(b, safe),
-                                 spvd_u32(b, (uint32_t)(shift > 0 ? shift : -shift))));
-    spvd_id type = spvd_type_of(g->module, base);
-    spvd_id own = spvd_address_bits(b, base, type);
-    spvd_id pointer =
-        spvd_address_from_bits(b, type, spvd_select_typed(b, 0, b->uvec2, 2, is_good, own, safe));
-    while (count--)
-        pointer = repeat_chain(g, chains[count], pointer, is_good);
+    int64_t half = access->kind == SPVD_ACCESS_READ ? 0 : SCRATCH_HALF;
+    struct spvd_address scratch = spvd_address_split(b, spvd_scratch_address(g->rt));
+    spvd_id safe = spvd_address_join(b, moved_by(b, scratch, half - place->offset));
+    spvd_id own = spvd_address_join(b, place->base);
+    spvd_id pointer = spvd_address_from_bits(
+        b, place->type, spvd_select_typed(b, 0, b->uvec2, 2, is_good, own, safe));
+    for (uint32_t i = place->chain_count; i-- > 0;)
+        pointer = repeat_chain(g, place->chains[i], pointer);
     return pointer;
 }
 
@@ -93,18 +96,48 @@ static bool has_wide_index(const struct spvd_module *module, const struct spvd_o
     return false;
 }
 
-/* The pointer to take the address from. The base is best, since some drivers let an index times its
- * stride wrap at 32 bits. Returns 0 if the pointer that is replaced has no bits. */
-static spvd_id source_of_address(const struct spvd_module *module, const struct spvd_access *access)
+static struct spvd_address indexed(struct spvd_builder *b, struct spvd_address address,
+                                   const struct spvd_step *step)
 {
-    const uint32_t *chains[SPVD_MAX_STEPS];
+    spvd_id index = spvd_index_value(b, step->index), low, high;
+    if (step->stride > 1 && !(step->stride & (step->stride - 1))) {
+        uint32_t shift = (uint32_t)__builtin_ctz(step->stride);
+        low = spvd_math_k(b, SpvOpShiftLeftLogical, index, shift);
+        high = spvd_math_k(b, SpvOpShiftRightArithmetic, index, 32 - shift);
+    } else {
+        low = spvd_wide_math(b, SpvOpSMulExtended, index, spvd_u32(b, step->stride), &high);
+    }
+    address = spvd_address_move(b, SpvOpIAddCarry, address, low);
+    address.high = spvd_math(b, SpvOpIAdd, address.high, high);
+    return address;
+}
+
+/* The address is best worked out from the base, since some drivers let an index times its stride
+ * wrap at 32 bits. Returns false if the pointer that is to be replaced has no bits. */
+static bool find_place(struct spvd_guard *g, const struct spvd_access *access, struct place *place)
+{
+    struct spvd_builder *b = g->b;
     const struct spvd_origin *origin = access->origin;
     spvd_id pointer = access->inst[access->word];
-    spvd_id base =
-        list_chains(module, origin, pointer, chains) == UINT32_MAX ? pointer : origin->root;
-    return !has_bits(module, base)                                       ? 0
-           : has_wide_index(module, origin) && has_bits(module, pointer) ? pointer
-                                                                         : base;
+    uint32_t count = list_chains(g->module, origin, pointer, place->chains);
+    bool has_chains = count != UINT32_MAX;
+    spvd_id base = has_chains ? origin->root : pointer;
+    if (!has_bits(g->module, base))
+        return false;
+    place->type = spvd_type_of(g->module, base);
+    place->chain_count = has_chains ? count : 0;
+    place->offset = has_chains ? (uint32_t)origin->offset : 0;
+    if (!has_chains || (has_wide_index(g->module, origin) && has_bits(g->module, pointer))) {
+        place->address = spvd_pointer_bits(b, pointer);
+        place->base = moved_by(b, place->address, -(int64_t)place->offset);
+        return true;
+    }
+    place->base = spvd_pointer_bits(b, base);
+    for (const struct spvd_step *step = origin->steps; step; step = step->outer)
+        if (step->index)
+            place->base = indexed(b, place->base, step);
+    place->address = moved_by(b, place->base, place->offset);
+    return true;
 }
 
 /* The verdict on bytes that lie in no buffer. */
@@ -118,13 +151,13 @@ static struct spvd_operand range_verdict(struct spvd_guard *g, const struct spvd
 }
 
 /* The general test, for what no cluster takes. */
-static void test_alone(struct spvd_guard *g, struct spvd_probe *probe, spvd_id source,
+static void test_alone(struct spvd_guard *g, struct spvd_probe *probe, struct spvd_address address,
                        struct spvd_operand size)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_access *access = probe->access;
     spvd_id root = access->origin->root;
-    struct spvd_address address = spvd_address_of(g, access, source), base = address;
+    struct spvd_address base = address;
     if (access->inst[access->word] != root && has_bits(g->module, root))
         base = spvd_pointer_bits(b, root);
     if (access->displacement)
@@ -154,8 +187,8 @@ static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
         return;
     struct spvd_operand size = { 0 };
     const char *problem = probe->problem ? probe->problem : spvd_size_of(g, access, &size);
-    spvd_id source = problem ? 0 : source_of_address(g->module, access);
-    if (!problem && !source)
+    struct place place;
+    if (!problem && !find_place(g, access, &place))
         problem = "the module lacks the capability to turn this pointer into a number";
     if (problem) {
         spvd_probe_decline(probe, SPVD_CHECK_ADDRESS, problem);
@@ -169,13 +202,13 @@ static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
         size.kind == SPVD_OPERAND_CONSTANT && size.word <= SCRATCH_HALF && !access->displacement;
     if (fits_scratch && size.word && access->origin->kind == SPVD_ORIGIN_ADDRESS &&
         has_bits(g->module, access->origin->root))
-        spvd_cluster_add(g, probe, source, size.word);
+        spvd_cluster_add(g, probe, place.address, size.word);
     else
-        test_alone(g, probe, source, size);
+        test_alone(g, probe, place.address, size);
 
     /* Scratch memory gives a read its zeros and swallows a write, without a branch. A branch alone
      * would not do: lavapipe performs a uniform load that no invocation reaches. */
-    probe->replacement = redirect(g, access, probe->passes);
+    probe->replacement = redirect(g, access, &place, probe->passes);
     if (!fits_scratch)
         probe->runs = probe->passes;
     else if (access->kind == SPVD_ACCESS_ATOMIC)

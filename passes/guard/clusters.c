@@ -2,16 +2,19 @@
 
 #include "passes/guard/cluster_judge.h"
 #include "passes/guard/describe.h"
-#include "passes/guard/extent.h"
 
 /* How many of a block's latest clusters an access may join. */
 #define OPEN_CLUSTERS 8u
-/* The constant part of an offset. The run-time part gets what is left of 31 bits. */
-#define MAX_CONSTANT_OFFSET (1u << 24)
-#define MAX_RUN_TIME_OFFSET ((1u << 31) - 2 * MAX_CONSTANT_OFFSET)
 
 /* The constants of a cluster's test, which change as accesses join. */
-enum bound { BOUND_START, BOUND_SIZE, BOUND_ALIGNED_START, BOUND_ALIGNMENT_MASK, BOUND_COUNT };
+enum bound {
+    BOUND_BEFORE,
+    BOUND_END,
+    BOUND_ALIGNED_START,
+    BOUND_ODD_BITS,
+    BOUND_INDEX,
+    BOUND_COUNT
+};
 
 struct open_cluster {
     struct spvd_cluster *cluster;
@@ -21,9 +24,10 @@ struct open_cluster {
     /* In bytes from the first access: all that is touched, and the most strictly aligned access. */
     int32_t start, end, aligned_start;
     uint32_t alignment;
-    uint32_t offset;                   /* of the first access, from what the test adds it to */
+    int32_t elements;                  /* the most that the last index goes on by */
     uint32_t bound_words[BOUND_COUNT]; /* in the builder's code */
-    spvd_id passes;                    /* a bit for each member */
+    spvd_id hits;                      /* the quick test passed */
+    spvd_id judged;                    /* otherwise: a bit for each member that passes */
 };
 
 struct spvd_clusters {
@@ -33,84 +37,52 @@ struct spvd_clusters {
     const uint32_t *latest_inst;
 };
 
-/* How far the first access lies from its base. It counts only where is_near holds. */
-struct offset {
-    spvd_id bytes, is_near;
-    spvd_id far_bits; /* they differ between far offsets that bytes cannot tell apart */
-};
-
-static struct offset offset_by_indices(struct spvd_builder *b, const struct spvd_origin *origin)
-{
-    struct offset offset = { spvd_u32(b, 0), 0, spvd_u32(b, 0) };
-    for (const struct spvd_step *step = spvd_run_time_step(origin->steps); step;
-         step = spvd_run_time_step(step->outer)) {
-        spvd_id index = spvd_index_value(b, step->index);
-        uint32_t most = MAX_RUN_TIME_OFFSET / origin->run_time_steps / MAX(step->stride, 1);
-        spvd_id is_near =
-            spvd_test_k(b, SpvOpULessThan, spvd_math_k(b, SpvOpIAdd, index, most), 2 * most);
-        offset.is_near = spvd_and(b, offset.is_near, is_near);
-        offset.bytes =
-            spvd_math(b, SpvOpIAdd, offset.bytes, spvd_math_k(b, SpvOpIMul, index, step->stride));
-        offset.far_bits = spvd_math(b, SpvOpIAdd, offset.far_bits,
-                                    spvd_math_k(b, SpvOpShiftRightLogical, index, 16));
-    }
-    return offset;
-}
-
-static struct offset offset_by_address(struct spvd_builder *b, struct spvd_address base,
-                                       struct spvd_address address)
-{
-    struct spvd_address distance = spvd_address_subtract(b, address, base);
-    struct spvd_address biased =
-        spvd_address_move(b, SpvOpIAddCarry, distance, spvd_u32(b, MAX_RUN_TIME_OFFSET));
-    spvd_id is_near = spvd_and(b, spvd_test_k(b, SpvOpIEqual, biased.high, 0),
-                               spvd_test_k(b, SpvOpULessThan, biased.low, 2 * MAX_RUN_TIME_OFFSET));
-    return (struct offset){ distance.low, is_near, distance.high };
-}
-
 static spvd_id with_bound(struct spvd_builder *b, struct open_cluster *open, uint32_t op,
-                          spvd_id value, enum bound bound)
+                          spvd_id type, spvd_id value, enum bound bound)
 {
-    spvd_id result = spvd_math_k(b, op, value, 0);
+    spvd_id result = spvd_value(b, op, type, value, 0);
     open->bound_words[bound] = b->code.count - 1;
     return result;
 }
 
 static void set_bounds(struct spvd_builder *b, const struct open_cluster *open)
 {
-    const uint32_t bounds[BOUND_COUNT] = {
-        [BOUND_START] = open->offset + (uint32_t)open->start,
-        [BOUND_SIZE] = (uint32_t)(open->end - open->start),
-        [BOUND_ALIGNED_START] = open->offset + (uint32_t)open->aligned_start,
-        [BOUND_ALIGNMENT_MASK] = open->alignment - 1,
+    const int32_t bounds[BOUND_COUNT] = {
+        [BOUND_BEFORE] = -open->start,
+        [BOUND_END] = open->end,
+        [BOUND_ALIGNED_START] = open->aligned_start,
+        [BOUND_ODD_BITS] = (int32_t)(open->alignment - 1),
+        [BOUND_INDEX] = INT32_MAX - open->elements,
     };
     for (uint32_t i = 0; i < BOUND_COUNT; i++)
-        b->code.items[open->bound_words[i]] = spvd_u32(b, bounds[i]);
+        b->code.items[open->bound_words[i]] = spvd_u32(b, (uint32_t)bounds[i]);
 }
 
-/* The base lies at most 2^31 bytes into the window and the offset is less than that either way, so
- * a start before the window wraps to 2^31 or more. */
 static spvd_id all_surely_pass(struct spvd_guard *g, struct open_cluster *open,
-                               struct spvd_address base, struct offset offset)
+                               const struct spvd_cluster_inputs *first)
 {
     struct spvd_builder *b = g->b;
-    spvd_id half = spvd_u32(b, 1u << 31);
     struct spvd_window window = spvd_window_of(g->rt, open->cluster->base);
-    spvd_id span = spvd_min(b, window.span, half);
-    struct spvd_address into = spvd_address_subtract(b, base, window.start);
-    spvd_id holds_base = spvd_and(b, spvd_test_k(b, SpvOpIEqual, into.high, 0),
-                                  spvd_test(b, SpvOpULessThanEqual, into.low, span));
+    struct spvd_address base = spvd_address_subtract(b, first->base, window.start);
+    struct spvd_address into = spvd_address_subtract(b, first->address, window.start);
+    spvd_id furthest = spvd_glsl(b, GLSLstd450UMax, base.low, into.low);
+    spvd_id room = spvd_math(b, SpvOpISub, window.span, into.low);
+    spvd_id odd_bits =
+        with_bound(b, open, SpvOpIAdd, b->u32, first->address.low, BOUND_ALIGNED_START);
+    odd_bits = with_bound(b, open, SpvOpBitwiseAnd, b->u32, odd_bits, BOUND_ODD_BITS);
+    spvd_id bad_bits =
+        spvd_math(b, SpvOpBitwiseOr, spvd_math(b, SpvOpBitwiseOr, base.high, into.high), odd_bits);
 
-    spvd_id start = spvd_math(b, SpvOpIAdd, into.low, offset.bytes);
-    start = spvd_min(b, with_bound(b, open, SpvOpIAdd, start, BOUND_START), half);
-    spvd_id end = with_bound(b, open, SpvOpIAdd, start, BOUND_SIZE);
-    spvd_id fits = spvd_and(b, spvd_test(b, SpvOpULessThanEqual, end, span), offset.is_near);
-
-    spvd_id odd_bits = spvd_math(b, SpvOpIAdd, base.low, offset.bytes);
-    odd_bits = with_bound(b, open, SpvOpIAdd, odd_bits, BOUND_ALIGNED_START);
-    odd_bits = with_bound(b, open, SpvOpBitwiseAnd, odd_bits, BOUND_ALIGNMENT_MASK);
-    fits = spvd_and(b, fits, spvd_test_k(b, SpvOpIEqual, odd_bits, 0));
-    return spvd_test(b, SpvOpLogicalOr, spvd_and(b, holds_base, fits),
+    spvd_id hits = spvd_test_k(b, SpvOpIEqual, bad_bits, 0);
+    hits = spvd_and(b, hits, spvd_test(b, SpvOpULessThanEqual, furthest, window.span));
+    hits = spvd_and(
+        b, hits, with_bound(b, open, SpvOpUGreaterThanEqual, b->bool_type, into.low, BOUND_BEFORE));
+    hits = spvd_and(b, hits,
+                    with_bound(b, open, SpvOpUGreaterThanEqual, b->bool_type, room, BOUND_END));
+    hits = spvd_and(
+        b, hits,
+        with_bound(b, open, SpvOpSLessThanEqual, b->bool_type, first->last_index, BOUND_INDEX));
+    return spvd_test(b, SpvOpLogicalOr, hits,
                      spvd_is_off(g->rt, spvd_checks_with(g, SPVD_NEEDS_RANGES)));
 }
 
@@ -119,54 +91,38 @@ static spvd_id index_or_zero(struct spvd_builder *b, spvd_id index)
     return index ? spvd_index_value(b, index) : spvd_u32(b, 0);
 }
 
-static spvd_id call_judge(struct spvd_guard *g, const struct open_cluster *open,
-                          const struct spvd_probe *probe, spvd_id source, struct spvd_address base)
+static void emit_test(struct spvd_guard *g, struct open_cluster *open,
+                      const struct spvd_probe *probe, struct spvd_address address)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_origin *origin = open->first.origin;
     const struct spvd_step *last = spvd_run_time_step(origin->steps);
     spvd_id named = spvd_base_pointer(g->module, origin->root);
-    struct spvd_cluster_inputs inputs = { .base = base, .earlier_pass = probe->earlier_pass };
-    inputs.address = spvd_address_of(g, &open->first, source);
-    inputs.named = named == origin->root ? base : spvd_pointer_bits(b, named);
-    inputs.last_index = index_or_zero(b, last ? last->index : 0);
+    struct spvd_cluster_inputs first = { .address = address, .earlier_pass = probe->earlier_pass };
+    first.base = spvd_pointer_bits(b, origin->root);
+    first.named = named == origin->root ? first.base : spvd_pointer_bits(b, named);
+    first.last_index = index_or_zero(b, last ? last->index : 0);
     for (uint32_t i = 0; i < SPVD_PATH_INDICES; i++)
-        inputs.path_indices[i] = index_or_zero(b, open->path_indices[i]);
+        first.path_indices[i] = index_or_zero(b, open->path_indices[i]);
+    open->cluster->base = origin->root;
     open->cluster->stride = last ? last->stride : 0;
-    return spvd_cluster_judge(g, open->cluster, &inputs);
-}
+    open->hits = all_surely_pass(g, open, &first);
+    spvd_id tag = spvd_math(b, SpvOpBitwiseXor, address.low, address.high);
 
-static void emit_test(struct spvd_guard *g, struct open_cluster *open,
-                      const struct spvd_probe *probe, spvd_id source)
-{
-    struct spvd_builder *b = g->b;
-    const struct spvd_origin *origin = open->first.origin;
-    struct spvd_address base = spvd_pointer_bits(b, origin->root);
-    struct offset offset;
-    if (source == origin->root && origin->offset <= MAX_CONSTANT_OFFSET) {
-        open->offset = (uint32_t)origin->offset;
-        offset = offset_by_indices(b, origin);
-    } else {
-        offset = offset_by_address(b, base, spvd_address_of(g, &open->first, source));
-    }
-    spvd_id hits = all_surely_pass(g, open, base, offset);
-    spvd_id tag = spvd_math(b, SpvOpIAdd, base.low, offset.bytes);
-    tag = spvd_math(b, SpvOpIAdd, spvd_math(b, SpvOpBitwiseXor, tag, base.high), offset.far_bits);
-
-    struct spvd_if miss = spvd_if_begin(b, spvd_not(b, hits), SpvSelectionControlDontFlattenMask);
-    spvd_id judged = call_judge(g, open, probe, source, base);
+    struct spvd_if miss =
+        spvd_if_begin(b, spvd_not(b, open->hits), SpvSelectionControlDontFlattenMask);
+    spvd_id judged = spvd_cluster_judge(g, open->cluster, &first);
     spvd_if_end(b, &miss);
     /* lavapipe also runs code with no invocation active, and a phi is then zero or stale. So the
      * verdict comes with a tag of the address that it is for. */
     spvd_id zero = spvd_u32(b, 0);
     judged = spvd_if_phi(b, &miss, 0, b->u32, judged, zero);
     spvd_id judged_tag = spvd_if_phi(b, &miss, 0, b->u32, tag, zero);
-    judged = spvd_select(b, spvd_test(b, SpvOpIEqual, judged_tag, tag), judged, zero);
-    open->passes = spvd_select(b, hits, spvd_u32(b, UINT32_MAX), judged);
+    open->judged = spvd_select(b, spvd_test(b, SpvOpIEqual, judged_tag, tag), judged, zero);
 }
 
 static struct open_cluster *start_cluster(struct spvd_guard *g, const struct spvd_probe *probe,
-                                          const spvd_id *path_indices, spvd_id source)
+                                          const spvd_id *path_indices, struct spvd_address address)
 {
     struct open_cluster *open = &g->clusters->open[g->clusters->count++ % OPEN_CLUSTERS];
     *open = (struct open_cluster){
@@ -176,8 +132,7 @@ static struct open_cluster *start_cluster(struct spvd_guard *g, const struct spv
         .alignment = 1,
     };
     memcpy(open->path_indices, path_indices, sizeof(open->path_indices));
-    open->cluster->base = probe->access->origin->root;
-    emit_test(g, open, probe, source);
+    emit_test(g, open, probe, address);
     return open;
 }
 
@@ -237,13 +192,15 @@ static void widen(struct open_cluster *open, const struct spvd_cluster_member *m
     open->end = MAX(open->end, start + (int32_t)member->size);
     open->start =
         MIN(open->start, start - (member->distance.base_bytes ? (int32_t)origin->offset : 0));
+    open->elements = MAX(open->elements, member->distance.elements);
     if (member->alignment > open->alignment) {
         open->alignment = member->alignment;
         open->aligned_start = start;
     }
 }
 
-void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe, spvd_id source, uint32_t size)
+void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe, struct spvd_address address,
+                      uint32_t size)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_access *access = probe->access;
@@ -255,7 +212,7 @@ void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe, spvd_id so
     struct spvd_cluster_member member = { .size = size, .alignment = MAX(access->alignment, 1) };
     struct open_cluster *open = find_cluster(g, probe, path_indices, &member);
     if (!open)
-        open = start_cluster(g, probe, path_indices, source);
+        open = start_cluster(g, probe, path_indices, address);
     struct spvd_cluster *cluster = open->cluster;
     uint32_t count = cluster->members.count;
     if (probe->earlier_pass)
@@ -269,8 +226,9 @@ void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe, spvd_id so
     g->clusters->latest = open;
     g->clusters->latest_inst = access->inst;
 
-    probe->passes = spvd_test_k(b, SpvOpINotEqual,
-                                spvd_math_k(b, SpvOpBitwiseAnd, open->passes, 1u << count), 0);
+    spvd_id bit = spvd_math_k(b, SpvOpBitwiseAnd, open->judged, 1u << count);
+    probe->passes =
+        spvd_test(b, SpvOpLogicalOr, open->hits, spvd_test_k(b, SpvOpINotEqual, bit, 0));
     /* Only the judge has their ids. */
     probe->values[SPVD_VALUE_ADDRESS_LOW] = probe->values[SPVD_VALUE_ADDRESS_HIGH] =
         probe->values[SPVD_VALUE_VERDICT] = spvd_run_time(0);

@@ -1,6 +1,7 @@
 #include "passes/guard/extent.h"
 
 #include "passes/guard/slices.h"
+#include "passes/runtime/memory.h"
 
 /* A sum this large may have saturated, so nothing is taken off it. */
 #define SATURATED 0xfff00000u
@@ -138,26 +139,4 @@ spvd_id spvd_opaque_state(struct spvd_guard *g, const struct spvd_origin *origin
                                 spvd_inst_words(spvd_def(module, block)) - 3);
     spvd_id whole = spvd_scale_bytes(b, length, stride, SPVD_MOST_BYTES - slack);
     return spvd_limit_state(g, descriptor, length, spvd_math_k(b, SpvOpIAdd, whole, slack));
-}
-
-struct spvd_address spvd_address_of(struct spvd_guard *g, const struct spvd_access *access,
-                                    spvd_id source)
-{
-    struct spvd_builder *b = g->b;
-    const struct spvd_origin *origin = access->origin;
-    struct spvd_address address = spvd_pointer_bits(b, source);
-    if (source == access->inst[access->word])
-        return address;
-    for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
-        if (!step->index)
-            continue;
-        spvd_id high;
-        spvd_id low = spvd_wide_math(b, SpvOpSMulExtended, spvd_index_value(b, step->index),
-                                     spvd_u32(b, step->stride), &high);
-        address = spvd_address_move(b, SpvOpIAddCarry, address, low);
-        address.high = spvd_math(b, SpvOpIAdd, address.high, high);
-    }
-    return origin->offset ? spvd_address_move(b, SpvOpIAddCarry, address,
-                                              spvd_u32(b, (uint32_t)origin->offset))
-                          : address;
 }

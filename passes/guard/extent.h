@@ -3,7 +3,6 @@
 #define SPVD_PASSES_GUARD_EXTENT_H
 
 #include "passes/guard/descriptors.h"
-#include "passes/runtime/memory.h"
 
 /* Returns why the size is not known, or NULL. */
 const char *spvd_size_of(struct spvd_guard *g, const struct spvd_access *access,
@@ -14,10 +13,6 @@ const char *spvd_size_of(struct spvd_guard *g, const struct spvd_access *access,
 struct spvd_operand spvd_offset_of(struct spvd_guard *g, const struct spvd_origin *origin,
                                    const struct spvd_descriptor *descriptor, spvd_id displacement,
                                    uint32_t ceiling);
-
-/* The 64 bits of an access's address. source is its pointer, or else its base. */
-struct spvd_address spvd_address_of(struct spvd_guard *g, const struct spvd_access *access,
-                                    spvd_id source);
 
 /* The state of an opaque storage buffer, with the size that the device gives, which may be too
  * large by rounding. Returns 0 if its type has no array to ask about. */

@@ -6,6 +6,8 @@
 #define GROUP_VALUES 20u
 /* A shader with more sites than this keeps less to the end, and has a spill array instead. */
 #define FEW_SITES 64u
+/* With at most this many, registers are cheaper than any such array. */
+#define VERY_FEW_SITES 4u
 #define RESIDENT_VALUES_AMONG_MANY 8u
 
 struct spvd_faults {
@@ -173,7 +175,7 @@ static struct spvd_group *start_group(struct spvd_guard *g, uint32_t site, uint3
 static bool is_worth_spilling(const struct spvd_guard *g, enum spvd_failure_place place)
 {
     return (place != SPVD_FAILS_IN_LINE && g->module->accesses > FEW_SITES) ||
-           (place == SPVD_FAILS_ELSEWHERE && !g->runs_once);
+           (place == SPVD_FAILS_ELSEWHERE && !g->runs_once && g->module->accesses > VERY_FEW_SITES);
 }
 
 void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,

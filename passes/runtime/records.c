@@ -7,6 +7,7 @@
 #define HEADER_WORDS ((uint32_t)sizeof(struct spvd_output) / 4)
 #define FAULT_WORDS ((uint32_t)sizeof(struct spvd_fault_record) / 4)
 #define SOURCE_WORDS ((uint32_t)sizeof(struct spvd_record_source) / 4)
+#define FILLED_WORDS (SOURCE_WORDS + SPVD_FAULT_VALUES)
 
 /* The least state of a buffer that is live, and so can be overrun. */
 #define SIZED_STATE (SPVD_STATE_DESTROYED + 1)
@@ -57,11 +58,32 @@ static void store_words(struct spvd_runtime *rt, spvd_id address, const spvd_id 
     }
 }
 
+/* Adds one to the counter. A slot that was free then gets its record, and is counted. Memory starts
+ * as zero, so one addition in a loop does it all, and lavapipe compiles that much faster than a
+ * store for each word. */
+static void count_and_fill(struct spvd_runtime *rt, struct spvd_array words, spvd_id counter,
+                           spvd_id was_taken, spvd_id first, const spvd_id record[FILLED_WORDS])
+{
+    struct spvd_builder *b = rt->b;
+    struct spvd_loop loop = spvd_loop_begin(b, SPVD_WORDS(spvd_u32(b, UINT32_MAX)));
+    spvd_id word = loop.values[0], zero = spvd_u32(b, 0), value = zero;
+    for (uint32_t i = 0; i < FILLED_WORDS; i++)
+        if (record[i] != zero)
+            value = spvd_select(b, spvd_test_k(b, SpvOpIEqual, word, i), record[i], value);
+    spvd_id is_last = spvd_test_k(b, SpvOpIEqual, word, FILLED_WORDS);
+    spvd_id fills = spvd_test_k(b, SpvOpULessThan, word, FILLED_WORDS);
+    spvd_id at = spvd_select(b, is_last, spvd_u32(b, OUTPUT_WORD(faults)), counter);
+    at = spvd_select(b, fills, spvd_math(b, SpvOpIAdd, first, word), at);
+    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, at, spvd_select(b, fills, value, spvd_u32(b, 1)));
+    spvd_id next = spvd_math_k(b, SpvOpIAdd, word, 1);
+    spvd_loop_end(b, &loop, spvd_not(b, spvd_test(b, SpvOpLogicalOr, was_taken, is_last)), &next);
+}
+
 void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
                            const spvd_id values[SPVD_FAULT_VALUES])
 {
     struct spvd_builder *b = rt->b;
-    spvd_id record[SOURCE_WORDS + SPVD_FAULT_VALUES];
+    spvd_id record[FILLED_WORDS];
     load_source(rt, site, record);
     memcpy(record + SOURCE_WORDS, values, SPVD_FAULT_VALUES * sizeof(spvd_id));
 
@@ -105,13 +127,7 @@ void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
 
     spvd_id counter = spvd_select(b, is_foreign, spvd_u32(b, OUTPUT_WORD(dropped)),
                                   spvd_math_k(b, SpvOpIAdd, first, RECORD_WORD(count)));
-    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, counter, spvd_u32(b, 1));
-    struct spvd_if is_new =
-        spvd_if_begin(b, spvd_not(b, was_taken), SpvSelectionControlDontFlattenMask);
-    store_words(rt, spvd_address_after(b, output, spvd_math_k(b, SpvOpIMul, first, 4)), record,
-                ARRAY_LEN(record));
-    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(faults)), spvd_u32(b, 1));
-    spvd_if_end(b, &is_new);
+    count_and_fill(rt, words, counter, was_taken, first, record);
 }
 
 static void build_report(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
