@@ -85,6 +85,15 @@ static void record_fault(const struct turn *turn, struct spvd_address address, s
     spvd_failure_emit_one_of(turn->g, failures, cluster->members.count, turn->bit, values);
 }
 
+/* A window that changed in the loop would hold registers there, and no longer be uniform. A lone
+ * member has just tried it. */
+static enum spvd_window_use window_use(const struct spvd_cluster *cluster)
+{
+    return cluster->has_lookup          ? SPVD_WINDOW_TRY
+           : cluster->members.count > 1 ? SPVD_WINDOW_TRY_AND_REPLACE
+                                        : SPVD_WINDOW_REPLACE;
+}
+
 /* Returns passed, with the member's bit if it passes. */
 static spvd_id judge_member(const struct turn *turn, spvd_id passed)
 {
@@ -93,7 +102,7 @@ static spvd_id judge_member(const struct turn *turn, spvd_id passed)
     struct spvd_address address = address_of(turn);
     struct spvd_address base = moved(turn, BASE_LOW, FIELD(turn, distance.base_bytes));
     spvd_id is_inside = spvd_search_ranges(g->rt, turn->cluster->base, base, address,
-                                           FIELD(turn, size), turn->cluster->members.count > 1);
+                                           FIELD(turn, size), window_use(turn->cluster));
     spvd_id mask = spvd_math_k(b, SpvOpISub, FIELD(turn, alignment), 1);
     spvd_id odd_bits = spvd_math(b, SpvOpBitwiseAnd, address.low, mask);
     spvd_id passes = spvd_and(b, is_inside, spvd_test_k(b, SpvOpIEqual, odd_bits, 0));

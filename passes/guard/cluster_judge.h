@@ -21,6 +21,7 @@ struct spvd_cluster_member {
 
 struct spvd_cluster {
     spvd_id base;    /* of the first member */
+    bool has_lookup; /* before its loop: see lookups.h */
     uint32_t stride; /* of the last run-time index */
     SPVD_LIST(struct spvd_cluster_member) members;
 };

@@ -2,17 +2,19 @@
 
 #include "passes/guard/cluster_judge.h"
 #include "passes/guard/describe.h"
+#include "passes/guard/lookups.h"
 
 /* How many of a block's latest clusters an access may join. */
 #define OPEN_CLUSTERS 8u
 
-/* The constants of a cluster's test, which change as accesses join. */
+/* The operands of a cluster's test that change as accesses join. A test has only some. */
 enum bound {
     BOUND_BEFORE,
     BOUND_END,
+    BOUND_INDEX,
+    BOUND_END_FROM_BASE,
     BOUND_ALIGNED_START,
     BOUND_ODD_BITS,
-    BOUND_INDEX,
     BOUND_COUNT
 };
 
@@ -24,6 +26,9 @@ struct open_cluster {
     /* In bytes from the first access: all that is touched, and the most strictly aligned access. */
     int32_t start, end, aligned_start;
     uint32_t alignment;
+    spvd_id unindexed; /* the low word of the first address with its run-time indices at 0 */
+    spvd_id address_low;
+    uint32_t stride_bits;              /* of all those indices */
     int32_t elements;                  /* the most that the last index goes on by */
     uint32_t bound_words[BOUND_COUNT]; /* in the builder's code */
     spvd_id hits;                      /* the quick test passed */
@@ -50,16 +55,23 @@ static void set_bounds(struct spvd_builder *b, const struct open_cluster *open)
     const int32_t bounds[BOUND_COUNT] = {
         [BOUND_BEFORE] = -open->start,
         [BOUND_END] = open->end,
+        [BOUND_END_FROM_BASE] =
+            (int32_t)((uint32_t)open->first.origin->offset + (uint32_t)open->end),
         [BOUND_ALIGNED_START] = open->aligned_start,
         [BOUND_ODD_BITS] = (int32_t)(open->alignment - 1),
         [BOUND_INDEX] = INT32_MAX - open->elements,
     };
     for (uint32_t i = 0; i < BOUND_COUNT; i++)
-        b->code.items[open->bound_words[i]] = spvd_u32(b, (uint32_t)bounds[i]);
+        if (open->bound_words[i])
+            b->code.items[open->bound_words[i]] = spvd_u32(b, (uint32_t)bounds[i]);
+    /* Indices that keep the alignment are left out of its test, which is then often uniform. */
+    b->code.items[open->bound_words[BOUND_ALIGNED_START] - 1] =
+        open->unindexed && !(open->stride_bits & (open->alignment - 1)) ? open->unindexed
+                                                                        : open->address_low;
 }
 
-static spvd_id all_surely_pass(struct spvd_guard *g, struct open_cluster *open,
-                               const struct spvd_cluster_inputs *first)
+static spvd_id lies_in_window(struct spvd_guard *g, struct open_cluster *open,
+                              const struct spvd_cluster_inputs *first)
 {
     struct spvd_builder *b = g->b;
     struct spvd_window window = spvd_window_of(g->rt, open->cluster->base);
@@ -67,22 +79,64 @@ static spvd_id all_surely_pass(struct spvd_guard *g, struct open_cluster *open,
     struct spvd_address into = spvd_address_subtract(b, first->address, window.start);
     spvd_id furthest = spvd_glsl(b, GLSLstd450UMax, base.low, into.low);
     spvd_id room = spvd_math(b, SpvOpISub, window.span, into.low);
-    spvd_id odd_bits =
-        with_bound(b, open, SpvOpIAdd, b->u32, first->address.low, BOUND_ALIGNED_START);
-    odd_bits = with_bound(b, open, SpvOpBitwiseAnd, b->u32, odd_bits, BOUND_ODD_BITS);
-    spvd_id bad_bits =
-        spvd_math(b, SpvOpBitwiseOr, spvd_math(b, SpvOpBitwiseOr, base.high, into.high), odd_bits);
 
-    spvd_id hits = spvd_test_k(b, SpvOpIEqual, bad_bits, 0);
+    spvd_id hits =
+        spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, base.high, into.high), 0);
     hits = spvd_and(b, hits, spvd_test(b, SpvOpULessThanEqual, furthest, window.span));
     hits = spvd_and(
         b, hits, with_bound(b, open, SpvOpUGreaterThanEqual, b->bool_type, into.low, BOUND_BEFORE));
     hits = spvd_and(b, hits,
                     with_bound(b, open, SpvOpUGreaterThanEqual, b->bool_type, room, BOUND_END));
-    hits = spvd_and(
+    return spvd_and(
         b, hits,
         with_bound(b, open, SpvOpSLessThanEqual, b->bool_type, first->last_index, BOUND_INDEX));
-    return spvd_test(b, SpvOpLogicalOr, hits,
+}
+
+/* The offset saturates beyond any room, and so does that of a negative index. */
+static spvd_id lies_in_room(struct spvd_builder *b, struct open_cluster *open,
+                            const struct spvd_lookup *lookup, struct spvd_address base)
+{
+    const uint32_t ceiling = 1u << 31;
+    const struct spvd_origin *origin = open->first.origin;
+    spvd_id offset = 0;
+    for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
+        if (!step->index)
+            continue;
+        spvd_id bytes =
+            spvd_scale_bytes(b, spvd_index_value(b, step->index), step->stride, ceiling);
+        offset = spvd_add_bytes(b, offset, bytes, ceiling);
+        open->stride_bits |= step->stride;
+    }
+    open->unindexed = spvd_math_k(b, SpvOpIAdd, base.low, (uint32_t)origin->offset);
+    spvd_id end = with_bound(b, open, SpvOpIAdd, b->u32, offset ? offset : spvd_u32(b, 0),
+                             BOUND_END_FROM_BASE);
+    /* A driver sees that a pointer is the same, and drops this. */
+    spvd_id is_same = spvd_test(b, SpvOpIEqual, base.low, lookup->base.low);
+    is_same = spvd_and(b, is_same, spvd_test(b, SpvOpIEqual, base.high, lookup->base.high));
+    return spvd_and(b, is_same, spvd_test(b, SpvOpULessThanEqual, end, lookup->room));
+}
+
+static bool only_goes_forward(const struct spvd_origin *origin)
+{
+    for (const struct spvd_step *step = origin->steps; step; step = step->outer)
+        if (step->index && (step->stride == 0 || step->stride > SPVD_MAX_LOOKUP_STRIDE))
+            return false;
+    return !origin->problem && origin->offset >= 0 && origin->offset <= SPVD_MAX_LOOKUP_STRIDE;
+}
+
+static spvd_id all_surely_pass(struct spvd_guard *g, struct open_cluster *open,
+                               const struct spvd_cluster_inputs *first)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_lookup *lookup = spvd_lookup_for(g, &open->first);
+    open->cluster->has_lookup = lookup && only_goes_forward(open->first.origin);
+    open->address_low = first->address.low;
+    spvd_id fits = open->cluster->has_lookup ? lies_in_room(b, open, lookup, first->base)
+                                             : lies_in_window(g, open, first);
+    spvd_id odd_bits = with_bound(b, open, SpvOpIAdd, b->u32, 0, BOUND_ALIGNED_START);
+    odd_bits = with_bound(b, open, SpvOpBitwiseAnd, b->u32, odd_bits, BOUND_ODD_BITS);
+    fits = spvd_and(b, fits, spvd_test_k(b, SpvOpIEqual, odd_bits, 0));
+    return spvd_test(b, SpvOpLogicalOr, fits,
                      spvd_is_off(g->rt, spvd_checks_with(g, SPVD_NEEDS_RANGES)));
 }
 
@@ -149,6 +203,8 @@ static bool place_in(struct spvd_guard *g, const struct open_cluster *open,
     /* The test knows one base. Another must lie among the bytes that it covers. */
     if (distance->base_bytes &&
         (origin->run_time_steps || origin->offset < 0 || origin->offset > SPVD_MAX_DISTANCE))
+        return false;
+    if (open->cluster->has_lookup && (distance->base_bytes || origin->offset < 0))
         return false;
     /* The strictest alignment must imply the others. */
     if ((uint32_t)(distance->bytes - open->aligned_start) &

@@ -268,13 +268,13 @@ static uint32_t start_word(const struct spvd_counted_loop *loop, const uint32_t 
     return spvd_inst_word(phi, 4) == loop->preheader ? 3 : 5;
 }
 
-void spvd_add_fast_loop(struct spvd_guard *g)
+bool spvd_add_fast_loop(struct spvd_guard *g)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_node *next = &g->cfg->nodes[g->rpo + 1];
     if (g->rpo + 1 == g->cfg->count || !next->is_loop || !next->accesses ||
         next->accesses > MAX_LOOP_ACCESSES || spvd_checks_with(g, SPVD_NEEDS_EVERY_ROUND))
-        return;
+        return false;
     if (!g->fast_loops) {
         g->fast_loops = spvd_alloc_raw(g->context, 1, sizeof(*g->fast_loops));
         g->fast_loops->loop = spvd_counted_loop_create(g->module);
@@ -284,10 +284,10 @@ void spvd_add_fast_loop(struct spvd_guard *g)
     const struct spvd_counted_loop *loop = fast->loop;
     if (!spvd_counted_loop_find(fast->loop, g->cfg, g->rpo) || is_better_unrolled(loop) ||
         !list_accesses(g) || ask_checks(g, NULL).is_refused)
-        return;
+        return false;
     spvd_cursor_to(b, b->block->tail);
     if (!find_descriptors(g))
-        return;
+        return false;
 
     struct spvd_if safe = spvd_if_begin(b, all_are_safe(g), SpvSelectionControlDontFlattenMask);
     emit_copy_of_loop(g);
@@ -298,6 +298,7 @@ void spvd_add_fast_loop(struct spvd_guard *g)
                                        spvd_inst_word(phi, start_word(loop, phi)));
     }
     fast->resuming = next->block;
+    return true;
 }
 
 void spvd_resume_fast_loop(struct spvd_guard *g, uint32_t first_word)

@@ -6,8 +6,8 @@
 
 #include "passes/guard/guard.h"
 
-/* At the end of a block. If a counted loop follows, may run a bare copy of it. */
-void spvd_add_fast_loop(struct spvd_guard *g);
+/* At the end of a block. If a counted loop follows, may run a bare copy of it, and says so. */
+bool spvd_add_fast_loop(struct spvd_guard *g);
 /* After a block, whose code starts at that word: has such a loop go on from its copy. */
 void spvd_resume_fast_loop(struct spvd_guard *g, uint32_t first_word);
 

@@ -82,6 +82,7 @@ struct spvd_guard {
     struct spvd_fast_loops *fast_loops;
     struct spvd_halves *halves;
     struct spvd_hangs *hangs;
+    struct spvd_lookups *lookups;
 };
 
 /* Which of the checks that were asked for have a need. */

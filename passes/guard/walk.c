@@ -6,6 +6,7 @@
 #include "passes/guard/faults.h"
 #include "passes/guard/halves.h"
 #include "passes/guard/hangs.h"
+#include "passes/guard/lookups.h"
 #include "passes/guard/rewrite.h"
 #include "passes/guard/shadows.h"
 #include "passes/guard/tensors.h"
@@ -122,7 +123,8 @@ static void end_block(struct spvd_guard *g)
         if (g->checkers[i].hooks->block_end)
             g->checkers[i].hooks->block_end(g);
     spvd_shadows_leave_block(g);
-    spvd_add_fast_loop(g);
+    if (!spvd_add_fast_loop(g))
+        spvd_look_up_before_loop(g);
     spvd_faults_leave_block(g);
     if (spvd_op_ends_shader(spvd_inst_op(terminator))) {
         spvd_cursor_before(b, terminator);

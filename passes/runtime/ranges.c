@@ -248,20 +248,24 @@ static spvd_id holds_both(struct spvd_builder *b, spvd_id variable, struct spvd_
                : spvd_and(b, hits, is_in_window(b, window, base, spvd_literal(0)));
 }
 
-/* Searches unless hits, which may be 0, is true. Returns the window after that. */
+static spvd_id find_window(struct spvd_runtime *rt, struct spvd_address base,
+                           struct spvd_address address)
+{
+    struct spvd_builder *b = rt->b;
+    return spvd_value(b, SpvOpFunctionCall, spvd_type_vector(b, b->u32, 3),
+                      spvd_helper(rt, build_find_window, 0), base.low, base.high, address.low,
+                      address.high);
+}
+
+/* Searches unless hits, and returns the window after that. Not a phi of a verdict: lavapipe also
+ * runs code with no invocation active. A phi is then stale, and a stale window is still true. */
 static spvd_id update_window(struct spvd_runtime *rt, spvd_id variable, spvd_id hits,
                              struct spvd_address base, struct spvd_address address)
 {
     struct spvd_builder *b = rt->b;
-    struct spvd_if miss = { 0 };
-    if (hits)
-        miss = spvd_if_begin(b, spvd_not(b, hits), SpvSelectionControlDontFlattenMask);
-    spvd_id found = spvd_value(b, SpvOpFunctionCall, spvd_type_vector(b, b->u32, 3),
-                               spvd_helper(rt, build_find_window, 0), base.low, base.high,
-                               address.low, address.high);
-    spvd_emit(b, SpvOpStore, variable, found);
-    if (hits)
-        spvd_if_end(b, &miss);
+    struct spvd_if miss = spvd_if_begin(b, spvd_not(b, hits), SpvSelectionControlDontFlattenMask);
+    spvd_emit(b, SpvOpStore, variable, find_window(rt, base, address));
+    spvd_if_end(b, &miss);
     return load_window(b, variable);
 }
 
@@ -273,24 +277,50 @@ spvd_id spvd_in_live_range(struct spvd_runtime *rt, uint32_t check, spvd_id poin
     spvd_id variable = window_for(rt, pointer);
     spvd_id hits = or_needs_no_test(rt, check, holds_both(b, variable, base, address, size), size);
     spvd_id window = update_window(rt, variable, hits, base, address);
-    /* Not a phi: lavapipe also runs code with no invocation active, and a phi is then stale. */
     return or_needs_no_test(rt, check, is_in_window(b, window, address, size), size);
 }
 
 spvd_id spvd_search_ranges(struct spvd_runtime *rt, spvd_id pointer, struct spvd_address base,
-                           struct spvd_address address, spvd_id size, bool tries_window)
+                           struct spvd_address address, spvd_id size, enum spvd_window_use use)
+{
+    struct spvd_builder *b = rt->b;
+    struct spvd_operand bytes = spvd_run_time(size);
+    spvd_id variable = window_for(rt, pointer);
+    if (use == SPVD_WINDOW_REPLACE) {
+        spvd_emit(b, SpvOpStore, variable, find_window(rt, base, address));
+        return is_in_window(b, load_window(b, variable), address, bytes);
+    }
+    spvd_id hits = holds_both(b, variable, base, address, bytes);
+    if (use == SPVD_WINDOW_TRY_AND_REPLACE)
+        return is_in_window(b, update_window(rt, variable, hits, base, address), address, bytes);
+    struct spvd_if miss = spvd_if_begin(b, spvd_not(b, hits), SpvSelectionControlDontFlattenMask);
+    spvd_id is_inside = is_in_window(b, find_window(rt, base, address), address, bytes);
+    spvd_if_end(b, &miss);
+    return spvd_if_phi(b, &miss, 0, b->bool_type, is_inside, hits);
+}
+
+static spvd_id is_null(struct spvd_builder *b, struct spvd_address pointer)
+{
+    return spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, pointer.low, pointer.high), 0);
+}
+
+spvd_id spvd_room_after(struct spvd_runtime *rt, uint32_t check, spvd_id pointer,
+                        struct spvd_address base)
 {
     struct spvd_builder *b = rt->b;
     spvd_id variable = window_for(rt, pointer);
-    spvd_id hits = tries_window ? holds_both(b, variable, base, address, spvd_run_time(size)) : 0;
-    spvd_id window = update_window(rt, variable, hits, base, address);
-    return is_in_window(b, window, address, spvd_run_time(size));
+    spvd_id hits = is_in_window(b, load_window(b, variable), base, spvd_literal(1));
+    hits = spvd_test(b, SpvOpLogicalOr, hits, is_null(b, base));
+    hits = or_needs_no_test(rt, check, hits, spvd_literal(1));
+    spvd_id window = update_window(rt, variable, hits, base, base);
+    struct spvd_address into = spvd_address_subtract(b, base, spvd_address_split(b, window));
+    spvd_id span = spvd_extract(b, window, 2);
+    spvd_id room = spvd_math(b, SpvOpISub, span, spvd_min(b, into.low, span));
+    return spvd_select(b, spvd_test_k(b, SpvOpIEqual, into.high, 0), room, spvd_u32(b, 0));
 }
 
 spvd_id spvd_range_verdict(struct spvd_builder *b, struct spvd_address pointer)
 {
-    spvd_id is_null =
-        spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, pointer.low, pointer.high), 0);
-    return spvd_select(b, is_null, spvd_u32(b, SPVD_ADDRESS_NULL),
+    return spvd_select(b, is_null(b, pointer), spvd_u32(b, SPVD_ADDRESS_NULL),
                        spvd_u32(b, SPVD_ADDRESS_OUT_OF_RANGE));
 }

@@ -10,9 +10,12 @@
 spvd_id spvd_in_live_range(struct spvd_runtime *rt, uint32_t check, spvd_id pointer,
                            struct spvd_address base, struct spvd_address address,
                            struct spvd_operand size);
-/* The same for at least one byte, where the check is on. It may search at once. */
+/* What a search does with the range that was last found. */
+enum spvd_window_use { SPVD_WINDOW_TRY, SPVD_WINDOW_REPLACE, SPVD_WINDOW_TRY_AND_REPLACE };
+
+/* The same as spvd_in_live_range for at least one byte, where the check is on. */
 spvd_id spvd_search_ranges(struct spvd_runtime *rt, spvd_id pointer, struct spvd_address base,
-                           struct spvd_address address, spvd_id size, bool tries_window);
+                           struct spvd_address address, spvd_id size, enum spvd_window_use use);
 
 /* Bytes that lie in one live buffer. */
 struct spvd_window {
@@ -21,6 +24,10 @@ struct spvd_window {
 };
 /* Those that were last found for pointers like this one. At first there are none. */
 struct spvd_window spvd_window_of(struct spvd_runtime *rt, spvd_id pointer);
+/* Makes them those around base, the pointer's value, and returns how many lie from there on. It may
+ * return 0 where the check is off. */
+spvd_id spvd_room_after(struct spvd_runtime *rt, uint32_t check, spvd_id pointer,
+                        struct spvd_address base);
 
 /* The verdict on bytes in no buffer, which were reached from that pointer. */
 spvd_id spvd_range_verdict(struct spvd_builder *b, struct spvd_address pointer);

@@ -1,0 +1,199 @@
+#include "passes/guard/lookups.h"
+
+#include "passes/analysis/writes.h"
+#include "passes/runtime/push.h"
+#include "passes/runtime/ranges.h"
+
+#define MAX_POINTERS 8u  /* before one loop */
+#define MAX_LOOPS_OUT 8u /* from an access */
+#define MAX_RELOADING 6u /* instructions that make a pointer again */
+
+/* Unoptimised code loads a pointer for each use. The first instruction gives the pointer, and each
+ * takes the result of the next; the last takes source. */
+struct pointer {
+    spvd_id base; /* of the access */
+    spvd_id source;
+    const uint32_t *reloading[MAX_RELOADING];
+    uint32_t count;
+    uint64_t key; /* the same for all that are reloaded alike */
+    struct spvd_lookup lookup;
+};
+
+struct pointers {
+    struct pointer items[MAX_POINTERS];
+    uint32_t count;
+};
+
+struct spvd_lookups {
+    const struct spvd_cfg *cfg;
+    struct pointers **by_header;
+    struct spvd_map
+        places; /* by the word of a pointer: its header times MAX_POINTERS, plus an index */
+};
+
+/* Whether the block before a loop can use an id. */
+static bool is_defined_before(const struct spvd_cfg *cfg, uint32_t header, spvd_id id)
+{
+    const struct spvd_block *blocks = cfg->module->blocks.items + cfg->function->first_block;
+    uint32_t at = spvd_info(cfg->module, id)->def, low = 0, high = cfg->function->block_count;
+    if (at < blocks[0].start || at >= blocks[high - 1].end)
+        return at < blocks[0].start;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        *(blocks[middle].start <= at ? &low : &high) = middle;
+    }
+    return cfg->rpos[low] < header && spvd_dominates(cfg, cfg->rpos[low], header - 1);
+}
+
+/* A mistake would only make the look-up useless. */
+static bool stays_in_loop(struct spvd_guard *g, uint32_t header, spvd_id pointer)
+{
+    uint32_t storage = spvd_storage_class(g->module, spvd_type_of(g->module, pointer));
+    if (storage == SpvStorageClassPushConstant)
+        return !spvd_push_stand_in(g->rt, pointer);
+    bool is_fixed;
+    spvd_id variable = spvd_base_of(g->module, pointer, &is_fixed);
+    struct spvd_writes all = spvd_writes_of(g->analysis, g->cfg);
+    uint32_t end = g->cfg->nodes[header].merge;
+    bool calls = spvd_writes_to(all, 0, header, end).count != 0;
+    return (storage == SpvStorageClassFunction || (storage == SpvStorageClassPrivate && !calls)) &&
+           is_fixed && spvd_writes_to(all, variable, header, end).count == 0;
+}
+
+/* Whether it is safe to repeat before the loop, and depends on its first operand alone. */
+static bool can_repeat(struct spvd_guard *g, uint32_t header, const uint32_t *inst)
+{
+    int64_t value;
+    switch (spvd_inst_op(inst)) {
+    case SpvOpLoad:
+        return stays_in_loop(g, header, inst[3]);
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+        for (uint32_t word = 4; word < spvd_inst_words(inst); word++)
+            if (!spvd_constant_value(g->module, inst[word], &value))
+                return false;
+        return !spvd_push_stand_in(g->rt, inst[2]);
+    case SpvOpBitcast:
+    case SpvOpConvertUToPtr:
+    case SpvOpCompositeExtract:
+    case SpvOpCopyObject:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool find_before(struct spvd_guard *g, uint32_t header, spvd_id base, struct pointer *out)
+{
+    *out = (struct pointer){ .base = base, .source = base };
+    while (!is_defined_before(g->cfg, header, out->source)) {
+        const uint32_t *def = spvd_def(g->module, out->source);
+        if (out->count == MAX_RELOADING || !can_repeat(g, header, def))
+            return false;
+        out->reloading[out->count++] = def;
+        out->source = def[3];
+        for (uint32_t word = 4; spvd_inst_op(def) != SpvOpLoad && word < spvd_inst_words(def);
+             word++)
+            out->key = (out->key + def[word] + 1) * 0x9e3779b97f4a7c15u;
+    }
+    out->key += out->source;
+    return true;
+}
+
+static void plan_access(struct spvd_guard *g, uint32_t rpo, uint32_t word, spvd_id base)
+{
+    const struct spvd_node *nodes = g->cfg->nodes;
+    struct pointer pointer, further;
+    uint32_t header = 0, depth = 0;
+    for (uint32_t loop = nodes[rpo].loop;
+         loop && depth++ < MAX_LOOPS_OUT && find_before(g, loop, base, &further);
+         loop = nodes[loop].outer) {
+        header = loop;
+        pointer = further;
+    }
+    if (!header || !spvd_dominates(g->cfg, header - 1, header))
+        return;
+    struct pointers **list = &g->lookups->by_header[header];
+    if (!*list)
+        *list = SPVD_NEW(g->context, struct pointers, 1);
+    uint32_t at = 0;
+    while (at < (*list)->count && (*list)->items[at].key != pointer.key)
+        at++;
+    if (at == MAX_POINTERS)
+        return;
+    if (at == (*list)->count)
+        (*list)->items[(*list)->count++] = pointer;
+    *spvd_map_at(g->context, &g->lookups->places, word) = header * MAX_POINTERS + at;
+}
+
+static void plan_function(struct spvd_guard *g)
+{
+    const struct spvd_module *module = g->module;
+    g->lookups->cfg = g->cfg;
+    g->lookups->by_header = SPVD_NEW(g->context, struct pointers *, g->cfg->count);
+    for (uint32_t rpo = 0; rpo < g->cfg->count; rpo++) {
+        const struct spvd_block *block = g->cfg->nodes[rpo].block;
+        if (!g->cfg->nodes[rpo].loop || !block->accesses)
+            continue;
+        SPVD_EACH_INST (module, inst, block->body, block->tail) {
+            const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
+            uint32_t word = info->result_at + 1u;
+            spvd_id pointer = spvd_inst_word(inst, word);
+            if (info->op_class != SPVD_CLASS_ACCESS ||
+                spvd_kind_of(module, pointer) != SPVD_KIND_ADDRESS)
+                continue;
+            const struct spvd_origin *origin = spvd_origin_of(g->analysis, pointer, inst);
+            if (origin->kind == SPVD_ORIGIN_ADDRESS &&
+                spvd_has_address_bits(module, spvd_type_of(module, origin->root)))
+                plan_access(g, rpo, spvd_inst_offset(module, inst) + word, origin->root);
+        }
+    }
+}
+
+static spvd_id reload(struct spvd_guard *g, const struct pointer *pointer)
+{
+    spvd_id stand_in = spvd_push_stand_in(g->rt, pointer->source);
+    spvd_id value = stand_in ? stand_in : pointer->source;
+    for (uint32_t i = pointer->count; i-- > 0;) {
+        const uint32_t *inst = pointer->reloading[i];
+        uint32_t *copy = spvd_emit_copy(g->b, inst);
+        copy[3] = value;
+        value = copy[2] = spvd_new_id(g->b);
+    }
+    return value;
+}
+
+void spvd_look_up_before_loop(struct spvd_guard *g)
+{
+    struct spvd_builder *b = g->b;
+    const uint32_t header = g->rpo + 1, check = spvd_checks_with(g, SPVD_NEEDS_RANGES);
+    if (!check || header == g->cfg->count || !g->cfg->nodes[header].is_loop ||
+        !g->cfg->nodes[header].accesses)
+        return;
+    if (!g->lookups)
+        g->lookups = SPVD_NEW(g->context, struct spvd_lookups, 1);
+    if (g->lookups->cfg != g->cfg)
+        plan_function(g);
+    struct pointers *list = g->lookups->by_header[header];
+    for (uint32_t i = 0; list && i < list->count; i++) {
+        struct pointer *pointer = &list->items[i];
+        spvd_cursor_to(b, b->block->tail);
+        struct spvd_address base = spvd_address_split(
+            b, spvd_address_bits(b, reload(g, pointer), spvd_type_of(g->module, pointer->base)));
+        spvd_id room = spvd_room_after(g->rt, check, pointer->base, base);
+        pointer->lookup =
+            (struct spvd_lookup){ base, spvd_min(b, room, spvd_u32(b, SPVD_MAX_ROOM)) };
+    }
+}
+
+const struct spvd_lookup *spvd_lookup_for(const struct spvd_guard *g,
+                                          const struct spvd_access *access)
+{
+    uint32_t word = spvd_inst_offset(g->module, access->inst) + access->word;
+    uint32_t place = g->lookups ? spvd_map_get(&g->lookups->places, word) : 0;
+    if (!place)
+        return NULL;
+    const struct spvd_lookup *lookup =
+        &g->lookups->by_header[place / MAX_POINTERS]->items[place % MAX_POINTERS].lookup;
+    return lookup->room ? lookup : NULL;
+}
