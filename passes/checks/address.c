@@ -48,38 +48,28 @@ static spvd_id repeat_chain(struct spvd_guard *g, const uint32_t *chain, spvd_id
     return copy[2];
 }
 
-static struct spvd_address moved_by(struct spvd_builder *b, struct spvd_address address,
-                                    int64_t bytes)
-{
-    if (bytes == 0)
-        return address;
-    return spvd_address_move(b, bytes > 0 ? SpvOpIAddCarry : SpvOpISubBorrow, address,
-                             spvd_u32(b, (uint32_t)(bytes > 0 ? bytes : -bytes)));
-}
-
 /* An access's pointer, as a base that the run-time indices have moved, and chains from there that
  * add a constant. The members on their way carry the layout and the coherence. */
-struct place {
+struct pointer {
     spvd_id type; /* of the base */
-    struct spvd_address base, address;
-    uint32_t offset;
+    struct spvd_place place;
     const uint32_t *chains[SPVD_MAX_STEPS];
     uint32_t chain_count;
 };
 
 /* The pointer, or where is_good is false one into scratch memory. */
 static spvd_id redirect(struct spvd_guard *g, const struct spvd_access *access,
-                        const struct place *place, spvd_id is_good)
+                        const struct pointer *parts, spvd_id is_good)
 {
     struct spvd_builder *b = g->b;
     int64_t half = access->kind == SPVD_ACCESS_READ ? 0 : SCRATCH_HALF;
     struct spvd_address scratch = spvd_address_split(b, spvd_scratch_address(g->rt));
-    spvd_id safe = spvd_address_join(b, moved_by(b, scratch, half - place->offset));
-    spvd_id own = spvd_address_join(b, place->base);
+    spvd_id safe = spvd_address_join(b, spvd_address_plus(b, scratch, half - parts->place.offset));
+    spvd_id own = spvd_address_join(b, parts->place.indexed);
     spvd_id pointer = spvd_address_from_bits(
-        b, place->type, spvd_select_typed(b, 0, b->uvec2, 2, is_good, own, safe));
-    for (uint32_t i = place->chain_count; i-- > 0;)
-        pointer = repeat_chain(g, place->chains[i], pointer);
+        b, parts->type, spvd_select_typed(b, 0, b->uvec2, 2, is_good, own, safe));
+    for (uint32_t i = parts->chain_count; i-- > 0;)
+        pointer = repeat_chain(g, parts->chains[i], pointer);
     return pointer;
 }
 
@@ -96,47 +86,62 @@ static bool has_wide_index(const struct spvd_module *module, const struct spvd_o
     return false;
 }
 
-static struct spvd_address indexed(struct spvd_builder *b, struct spvd_address address,
-                                   const struct spvd_step *step)
+static struct spvd_address bytes_of(struct spvd_builder *b, const struct spvd_step *step)
 {
-    spvd_id index = spvd_index_value(b, step->index), low, high;
+    struct spvd_address bytes;
+    spvd_id index = spvd_index_value(b, step->index);
     if (step->stride > 1 && !(step->stride & (step->stride - 1))) {
         uint32_t shift = (uint32_t)__builtin_ctz(step->stride);
-        low = spvd_math_k(b, SpvOpShiftLeftLogical, index, shift);
-        high = spvd_math_k(b, SpvOpShiftRightArithmetic, index, 32 - shift);
+        bytes.low = spvd_math_k(b, SpvOpShiftLeftLogical, index, shift);
+        bytes.high = spvd_math_k(b, SpvOpShiftRightArithmetic, index, 32 - shift);
     } else {
-        low = spvd_wide_math(b, SpvOpSMulExtended, index, spvd_u32(b, step->stride), &high);
+        bytes.low =
+            spvd_wide_math(b, SpvOpSMulExtended, index, spvd_u32(b, step->stride), &bytes.high);
     }
-    address = spvd_address_move(b, SpvOpIAddCarry, address, low);
-    address.high = spvd_math(b, SpvOpIAdd, address.high, high);
-    return address;
+    return bytes;
+}
+
+static void place_by_indices(struct spvd_builder *b, const struct spvd_origin *origin,
+                             struct spvd_place *place)
+{
+    place->indexed = spvd_pointer_bits(b, origin->root);
+    place->indices = (struct spvd_address){ spvd_u32(b, 0), spvd_u32(b, 0) };
+    for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
+        if (!step->index)
+            continue;
+        struct spvd_address bytes = bytes_of(b, step);
+        place->indices = place->stride_bits ? spvd_address_add(b, place->indices, bytes) : bytes;
+        place->stride_bits |= step->stride;
+    }
+    if (place->stride_bits)
+        place->indexed = spvd_address_add(b, place->indexed, place->indices);
 }
 
 /* The address is best worked out from the base, since some drivers let an index times its stride
  * wrap at 32 bits. Returns false if the pointer that is to be replaced has no bits. */
-static bool find_place(struct spvd_guard *g, const struct spvd_access *access, struct place *place)
+static bool take_apart(struct spvd_guard *g, const struct spvd_access *access, struct pointer *out)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_origin *origin = access->origin;
+    struct spvd_place *place = &out->place;
     spvd_id pointer = access->inst[access->word];
-    uint32_t count = list_chains(g->module, origin, pointer, place->chains);
+    uint32_t count = list_chains(g->module, origin, pointer, out->chains);
     bool has_chains = count != UINT32_MAX;
     spvd_id base = has_chains ? origin->root : pointer;
     if (!has_bits(g->module, base))
         return false;
-    place->type = spvd_type_of(g->module, base);
-    place->chain_count = has_chains ? count : 0;
-    place->offset = has_chains ? (uint32_t)origin->offset : 0;
-    if (!has_chains || (has_wide_index(g->module, origin) && has_bits(g->module, pointer))) {
-        place->address = spvd_pointer_bits(b, pointer);
-        place->base = moved_by(b, place->address, -(int64_t)place->offset);
+    out->type = spvd_type_of(g->module, base);
+    out->chain_count = has_chains ? count : 0;
+    *place = (struct spvd_place){ .offset = has_chains ? (uint32_t)origin->offset : 0 };
+    if (has_chains && !(has_wide_index(g->module, origin) && has_bits(g->module, pointer))) {
+        place_by_indices(b, origin, place);
         return true;
     }
-    place->base = spvd_pointer_bits(b, base);
-    for (const struct spvd_step *step = origin->steps; step; step = step->outer)
-        if (step->index)
-            place->base = indexed(b, place->base, step);
-    place->address = moved_by(b, place->base, place->offset);
+    place->indexed = spvd_address_plus(b, spvd_pointer_bits(b, pointer), -(int64_t)place->offset);
+    place->stride_bits = UINT32_MAX;
+    if (has_bits(g->module, origin->root))
+        place->indices =
+            spvd_address_subtract(b, place->indexed, spvd_pointer_bits(b, origin->root));
     return true;
 }
 
@@ -151,13 +156,14 @@ static struct spvd_operand range_verdict(struct spvd_guard *g, const struct spvd
 }
 
 /* The general test, for what no cluster takes. */
-static void test_alone(struct spvd_guard *g, struct spvd_probe *probe, struct spvd_address address,
-                       struct spvd_operand size)
+static void test_alone(struct spvd_guard *g, struct spvd_probe *probe,
+                       const struct spvd_place *place, struct spvd_operand size)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_access *access = probe->access;
     spvd_id root = access->origin->root;
-    struct spvd_address base = address;
+    struct spvd_address address = spvd_address_plus(b, place->indexed, place->offset),
+                        base = address;
     if (access->inst[access->word] != root && has_bits(g->module, root))
         base = spvd_pointer_bits(b, root);
     if (access->displacement)
@@ -187,8 +193,8 @@ static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
         return;
     struct spvd_operand size = { 0 };
     const char *problem = probe->problem ? probe->problem : spvd_size_of(g, access, &size);
-    struct place place;
-    if (!problem && !find_place(g, access, &place))
+    struct pointer parts;
+    if (!problem && !take_apart(g, access, &parts))
         problem = "the module lacks the capability to turn this pointer into a number";
     if (problem) {
         spvd_probe_decline(probe, SPVD_CHECK_ADDRESS, problem);
@@ -202,13 +208,13 @@ static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
         size.kind == SPVD_OPERAND_CONSTANT && size.word <= SCRATCH_HALF && !access->displacement;
     if (fits_scratch && size.word && access->origin->kind == SPVD_ORIGIN_ADDRESS &&
         has_bits(g->module, access->origin->root))
-        spvd_cluster_add(g, probe, place.address, size.word);
+        spvd_cluster_add(g, probe, &parts.place, size.word);
     else
-        test_alone(g, probe, place.address, size);
+        test_alone(g, probe, &parts.place, size);
 
     /* Scratch memory gives a read its zeros and swallows a write, without a branch. A branch alone
      * would not do: lavapipe performs a uniform load that no invocation reaches. */
-    probe->replacement = redirect(g, access, &place, probe->passes);
+    probe->replacement = redirect(g, access, &parts, probe->passes);
     if (!fits_scratch)
         probe->runs = probe->passes;
     else if (access->kind == SPVD_ACCESS_ATOMIC)

@@ -50,16 +50,13 @@ static struct spvd_address moved(const struct turn *turn, enum parameter low, sp
     return address;
 }
 
-static struct spvd_address address_of(const struct turn *turn)
+struct spvd_address spvd_allow_for_wrap(struct spvd_builder *b, struct spvd_address address,
+                                        spvd_id index, spvd_id elements, uint32_t stride)
 {
-    struct spvd_builder *b = turn->g->b;
-    struct spvd_address address = moved(turn, ADDRESS_LOW, FIELD(turn, distance.bytes));
-    spvd_id elements = FIELD(turn, distance.elements), index = turn->parameters[LAST_INDEX];
     if (elements == spvd_u32(b, 0))
         return address;
-    /* An index that passes the greatest goes on from the least, 2^32 elements back. */
     spvd_id wraps = spvd_test(b, SpvOpSLessThan, spvd_math(b, SpvOpIAdd, index, elements), index);
-    spvd_id back = spvd_select(b, wraps, spvd_u32(b, turn->cluster->stride), spvd_u32(b, 0));
+    spvd_id back = spvd_select(b, wraps, spvd_u32(b, stride), spvd_u32(b, 0));
     address.high = spvd_math(b, SpvOpISub, address.high, back);
     return address;
 }
@@ -99,7 +96,9 @@ static spvd_id judge_member(const struct turn *turn, spvd_id passed)
 {
     struct spvd_guard *g = turn->g;
     struct spvd_builder *b = g->b;
-    struct spvd_address address = address_of(turn);
+    struct spvd_address address = moved(turn, ADDRESS_LOW, FIELD(turn, distance.bytes));
+    address = spvd_allow_for_wrap(b, address, turn->parameters[LAST_INDEX],
+                                  FIELD(turn, distance.elements), turn->cluster->stride);
     struct spvd_address base = moved(turn, BASE_LOW, FIELD(turn, distance.base_bytes));
     spvd_id is_inside = spvd_search_ranges(g->rt, turn->cluster->base, base, address,
                                            FIELD(turn, size), window_use(turn->cluster));

@@ -39,4 +39,9 @@ struct spvd_cluster_inputs {
 spvd_id spvd_cluster_judge(struct spvd_guard *g, const struct spvd_cluster *cluster,
                            const struct spvd_cluster_inputs *inputs);
 
+/* Corrects an address that has gone on by some elements from that of an index. An index that passes
+ * the greatest goes on from the least, 2^32 elements back. */
+struct spvd_address spvd_allow_for_wrap(struct spvd_builder *b, struct spvd_address address,
+                                        spvd_id index, spvd_id elements, uint32_t stride);
+
 #endif

@@ -12,7 +12,6 @@ enum bound {
     BOUND_BEFORE,
     BOUND_END,
     BOUND_INDEX,
-    BOUND_END_FROM_BASE,
     BOUND_ALIGNED_START,
     BOUND_ODD_BITS,
     BOUND_COUNT
@@ -22,13 +21,12 @@ struct open_cluster {
     struct spvd_cluster *cluster;
     const struct spvd_block *block;
     struct spvd_access first;
+    struct spvd_place place;
+    spvd_id base_low, last_index;
     spvd_id path_indices[SPVD_PATH_INDICES];
     /* In bytes from the first access: all that is touched, and the most strictly aligned access. */
     int32_t start, end, aligned_start;
     uint32_t alignment;
-    spvd_id unindexed; /* the low word of the first address with its run-time indices at 0 */
-    spvd_id address_low;
-    uint32_t stride_bits;              /* of all those indices */
     int32_t elements;                  /* the most that the last index goes on by */
     uint32_t bound_words[BOUND_COUNT]; /* in the builder's code */
     spvd_id hits;                      /* the quick test passed */
@@ -55,9 +53,7 @@ static void set_bounds(struct spvd_builder *b, const struct open_cluster *open)
     const int32_t bounds[BOUND_COUNT] = {
         [BOUND_BEFORE] = -open->start,
         [BOUND_END] = open->end,
-        [BOUND_END_FROM_BASE] =
-            (int32_t)((uint32_t)open->first.origin->offset + (uint32_t)open->end),
-        [BOUND_ALIGNED_START] = open->aligned_start,
+        [BOUND_ALIGNED_START] = (int32_t)(open->place.offset + (uint32_t)open->aligned_start),
         [BOUND_ODD_BITS] = (int32_t)(open->alignment - 1),
         [BOUND_INDEX] = INT32_MAX - open->elements,
     };
@@ -65,9 +61,9 @@ static void set_bounds(struct spvd_builder *b, const struct open_cluster *open)
         if (open->bound_words[i])
             b->code.items[open->bound_words[i]] = spvd_u32(b, (uint32_t)bounds[i]);
     /* Indices that keep the alignment are left out of its test, which is then often uniform. */
+    bool keeps_alignment = !(open->place.stride_bits & (open->alignment - 1));
     b->code.items[open->bound_words[BOUND_ALIGNED_START] - 1] =
-        open->unindexed && !(open->stride_bits & (open->alignment - 1)) ? open->unindexed
-                                                                        : open->address_low;
+        keeps_alignment ? open->base_low : open->place.indexed.low;
 }
 
 static spvd_id lies_in_window(struct spvd_guard *g, struct open_cluster *open,
@@ -85,43 +81,25 @@ static spvd_id lies_in_window(struct spvd_guard *g, struct open_cluster *open,
     hits = spvd_and(b, hits, spvd_test(b, SpvOpULessThanEqual, furthest, window.span));
     hits = spvd_and(
         b, hits, with_bound(b, open, SpvOpUGreaterThanEqual, b->bool_type, into.low, BOUND_BEFORE));
-    hits = spvd_and(b, hits,
+    return spvd_and(b, hits,
                     with_bound(b, open, SpvOpUGreaterThanEqual, b->bool_type, room, BOUND_END));
-    return spvd_and(
-        b, hits,
-        with_bound(b, open, SpvOpSLessThanEqual, b->bool_type, first->last_index, BOUND_INDEX));
 }
 
-/* The offset saturates beyond any room, and so does that of a negative index. */
+/* It tests the very words that move the pointer, and not the indices: where no invocation is
+ * active, lavapipe may have worked the two out from different rounds. */
 static spvd_id lies_in_room(struct spvd_builder *b, struct open_cluster *open,
                             const struct spvd_lookup *lookup, struct spvd_address base)
 {
-    const uint32_t ceiling = 1u << 31;
-    const struct spvd_origin *origin = open->first.origin;
-    spvd_id offset = 0;
-    for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
-        if (!step->index)
-            continue;
-        spvd_id bytes =
-            spvd_scale_bytes(b, spvd_index_value(b, step->index), step->stride, ceiling);
-        offset = spvd_add_bytes(b, offset, bytes, ceiling);
-        open->stride_bits |= step->stride;
-    }
-    open->unindexed = spvd_math_k(b, SpvOpIAdd, base.low, (uint32_t)origin->offset);
-    spvd_id end = with_bound(b, open, SpvOpIAdd, b->u32, offset ? offset : spvd_u32(b, 0),
-                             BOUND_END_FROM_BASE);
-    /* A driver sees that a pointer is the same, and drops this. */
-    spvd_id is_same = spvd_test(b, SpvOpIEqual, base.low, lookup->base.low);
-    is_same = spvd_and(b, is_same, spvd_test(b, SpvOpIEqual, base.high, lookup->base.high));
-    return spvd_and(b, is_same, spvd_test(b, SpvOpULessThanEqual, end, lookup->room));
-}
-
-static bool only_goes_forward(const struct spvd_origin *origin)
-{
-    for (const struct spvd_step *step = origin->steps; step; step = step->outer)
-        if (step->index && (step->stride == 0 || step->stride > SPVD_MAX_LOOKUP_STRIDE))
-            return false;
-    return !origin->problem && origin->offset >= 0 && origin->offset <= SPVD_MAX_LOOKUP_STRIDE;
+    struct spvd_address indices = open->place.indices;
+    spvd_id end =
+        with_bound(b, open, SpvOpIAdd, b->u32, spvd_u32(b, open->place.offset), BOUND_END);
+    /* A driver sees that the pointer is the same, and drops that test. */
+    spvd_id hits = spvd_test(b, SpvOpIEqual, base.low, lookup->base.low);
+    hits = spvd_and(b, hits, spvd_test(b, SpvOpIEqual, base.high, lookup->base.high));
+    hits = spvd_and(b, hits, spvd_test(b, SpvOpULessThanEqual, end, lookup->room));
+    hits = spvd_and(b, hits, spvd_test_k(b, SpvOpIEqual, indices.high, 0));
+    spvd_id most = spvd_math(b, SpvOpISub, lookup->room, end);
+    return spvd_and(b, hits, spvd_test(b, SpvOpULessThanEqual, indices.low, most));
 }
 
 static spvd_id all_surely_pass(struct spvd_guard *g, struct open_cluster *open,
@@ -129,14 +107,16 @@ static spvd_id all_surely_pass(struct spvd_guard *g, struct open_cluster *open,
 {
     struct spvd_builder *b = g->b;
     const struct spvd_lookup *lookup = spvd_lookup_for(g, &open->first);
-    open->cluster->has_lookup = lookup && only_goes_forward(open->first.origin);
-    open->address_low = first->address.low;
-    spvd_id fits = open->cluster->has_lookup ? lies_in_room(b, open, lookup, first->base)
-                                             : lies_in_window(g, open, first);
+    open->cluster->has_lookup = lookup;
+    spvd_id hits =
+        lookup ? lies_in_room(b, open, lookup, first->base) : lies_in_window(g, open, first);
+    hits = spvd_and(
+        b, hits,
+        with_bound(b, open, SpvOpSLessThanEqual, b->bool_type, first->last_index, BOUND_INDEX));
     spvd_id odd_bits = with_bound(b, open, SpvOpIAdd, b->u32, 0, BOUND_ALIGNED_START);
     odd_bits = with_bound(b, open, SpvOpBitwiseAnd, b->u32, odd_bits, BOUND_ODD_BITS);
-    fits = spvd_and(b, fits, spvd_test_k(b, SpvOpIEqual, odd_bits, 0));
-    return spvd_test(b, SpvOpLogicalOr, fits,
+    hits = spvd_and(b, hits, spvd_test_k(b, SpvOpIEqual, odd_bits, 0));
+    return spvd_test(b, SpvOpLogicalOr, hits,
                      spvd_is_off(g->rt, spvd_checks_with(g, SPVD_NEEDS_RANGES)));
 }
 
@@ -146,16 +126,18 @@ static spvd_id index_or_zero(struct spvd_builder *b, spvd_id index)
 }
 
 static void emit_test(struct spvd_guard *g, struct open_cluster *open,
-                      const struct spvd_probe *probe, struct spvd_address address)
+                      const struct spvd_probe *probe)
 {
     struct spvd_builder *b = g->b;
+    struct spvd_address address = spvd_address_plus(b, open->place.indexed, open->place.offset);
     const struct spvd_origin *origin = open->first.origin;
     const struct spvd_step *last = spvd_run_time_step(origin->steps);
     spvd_id named = spvd_base_pointer(g->module, origin->root);
     struct spvd_cluster_inputs first = { .address = address, .earlier_pass = probe->earlier_pass };
     first.base = spvd_pointer_bits(b, origin->root);
     first.named = named == origin->root ? first.base : spvd_pointer_bits(b, named);
-    first.last_index = index_or_zero(b, last ? last->index : 0);
+    open->base_low = first.base.low;
+    open->last_index = first.last_index = index_or_zero(b, last ? last->index : 0);
     for (uint32_t i = 0; i < SPVD_PATH_INDICES; i++)
         first.path_indices[i] = index_or_zero(b, open->path_indices[i]);
     open->cluster->base = origin->root;
@@ -166,27 +148,31 @@ static void emit_test(struct spvd_guard *g, struct open_cluster *open,
     struct spvd_if miss =
         spvd_if_begin(b, spvd_not(b, open->hits), SpvSelectionControlDontFlattenMask);
     spvd_id judged = spvd_cluster_judge(g, open->cluster, &first);
+    /* lavapipe also runs code with no invocation active. A phi is then zero or stale, and so is any
+     * value that goes into one. So the verdict comes sealed with the address that it is for. */
+    spvd_id seal = spvd_math(b, SpvOpBitwiseXor, judged, tag);
     spvd_if_end(b, &miss);
-    /* lavapipe also runs code with no invocation active, and a phi is then zero or stale. So the
-     * verdict comes with a tag of the address that it is for. */
     spvd_id zero = spvd_u32(b, 0);
     judged = spvd_if_phi(b, &miss, 0, b->u32, judged, zero);
-    spvd_id judged_tag = spvd_if_phi(b, &miss, 0, b->u32, tag, zero);
-    open->judged = spvd_select(b, spvd_test(b, SpvOpIEqual, judged_tag, tag), judged, zero);
+    seal = spvd_if_phi(b, &miss, 0, b->u32, seal, zero);
+    spvd_id is_fresh = spvd_test(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseXor, seal, judged), tag);
+    open->judged = spvd_select(b, is_fresh, judged, zero);
 }
 
 static struct open_cluster *start_cluster(struct spvd_guard *g, const struct spvd_probe *probe,
-                                          const spvd_id *path_indices, struct spvd_address address)
+                                          const spvd_id *path_indices,
+                                          const struct spvd_place *place)
 {
     struct open_cluster *open = &g->clusters->open[g->clusters->count++ % OPEN_CLUSTERS];
     *open = (struct open_cluster){
         .cluster = SPVD_NEW(g->context, struct spvd_cluster, 1),
         .block = g->b->block,
         .first = *probe->access,
+        .place = *place,
         .alignment = 1,
     };
     memcpy(open->path_indices, path_indices, sizeof(open->path_indices));
-    emit_test(g, open, probe, address);
+    emit_test(g, open, probe);
     return open;
 }
 
@@ -204,7 +190,8 @@ static bool place_in(struct spvd_guard *g, const struct open_cluster *open,
     if (distance->base_bytes &&
         (origin->run_time_steps || origin->offset < 0 || origin->offset > SPVD_MAX_DISTANCE))
         return false;
-    if (open->cluster->has_lookup && (distance->base_bytes || origin->offset < 0))
+    if (open->cluster->has_lookup &&
+        (distance->base_bytes || (int64_t)open->place.offset + distance->bytes < 0))
         return false;
     /* The strictest alignment must imply the others. */
     if ((uint32_t)(distance->bytes - open->aligned_start) &
@@ -255,7 +242,7 @@ static void widen(struct open_cluster *open, const struct spvd_cluster_member *m
     }
 }
 
-void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe, struct spvd_address address,
+void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe, struct spvd_place *place,
                       uint32_t size)
 {
     struct spvd_builder *b = g->b;
@@ -268,7 +255,7 @@ void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe, struct spv
     struct spvd_cluster_member member = { .size = size, .alignment = MAX(access->alignment, 1) };
     struct open_cluster *open = find_cluster(g, probe, path_indices, &member);
     if (!open)
-        open = start_cluster(g, probe, path_indices, address);
+        open = start_cluster(g, probe, path_indices, place);
     struct spvd_cluster *cluster = open->cluster;
     uint32_t count = cluster->members.count;
     if (probe->earlier_pass)
@@ -282,6 +269,11 @@ void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe, struct spv
     g->clusters->latest = open;
     g->clusters->latest_inst = access->inst;
 
+    /* From the first, since that is what was tested. */
+    int64_t bytes = (int64_t)open->place.offset + member.distance.bytes - place->offset;
+    place->indexed =
+        spvd_allow_for_wrap(b, spvd_address_plus(b, open->place.indexed, bytes), open->last_index,
+                            spvd_u32(b, (uint32_t)member.distance.elements), cluster->stride);
     spvd_id bit = spvd_math_k(b, SpvOpBitwiseAnd, open->judged, 1u << count);
     probe->passes =
         spvd_test(b, SpvOpLogicalOr, open->hits, spvd_test_k(b, SpvOpINotEqual, bit, 0));

@@ -8,9 +8,17 @@
 #include "passes/guard/guard.h"
 #include "passes/runtime/memory.h"
 
-/* Adds an access of size bytes to a cluster, and sets the probe's passes, values and failure. Its
- * base must have bits. */
-void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe, struct spvd_address address,
+/* An access's address is indexed plus offset. */
+struct spvd_place {
+    struct spvd_address indexed; /* its base plus indices */
+    struct spvd_address indices; /* the bytes that are not known before run time */
+    uint32_t stride_bits;        /* in which those may move it, with the bits above */
+    uint32_t offset;
+};
+
+/* Adds an access of size bytes to a cluster, and sets the probe's passes, values and failure. It
+ * may give indexed other ids. The access's base must have bits. */
+void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe, struct spvd_place *place,
                       uint32_t size);
 
 #endif

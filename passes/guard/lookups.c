@@ -180,9 +180,8 @@ void spvd_look_up_before_loop(struct spvd_guard *g)
         spvd_cursor_to(b, b->block->tail);
         struct spvd_address base = spvd_address_split(
             b, spvd_address_bits(b, reload(g, pointer), spvd_type_of(g->module, pointer->base)));
-        spvd_id room = spvd_room_after(g->rt, check, pointer->base, base);
         pointer->lookup =
-            (struct spvd_lookup){ base, spvd_min(b, room, spvd_u32(b, SPVD_MAX_ROOM)) };
+            (struct spvd_lookup){ base, spvd_room_after(g->rt, check, pointer->base, base) };
     }
 }
 

@@ -7,10 +7,6 @@
 #include "passes/guard/guard.h"
 #include "passes/runtime/memory.h"
 
-/* Less than 2^31 by more than any stride of an access that uses it. */
-#define SPVD_MAX_LOOKUP_STRIDE (1u << 24)
-#define SPVD_MAX_ROOM ((1u << 31) - 2 * SPVD_MAX_LOOKUP_STRIDE)
-
 struct spvd_lookup {
     struct spvd_address base;
     spvd_id room; /* so many bytes from base on, at least, lie in one live buffer */

@@ -112,6 +112,23 @@ struct spvd_address spvd_address_move(struct spvd_builder *b, uint32_t op,
                                                  address.high, carry) };
 }
 
+struct spvd_address spvd_address_plus(struct spvd_builder *b, struct spvd_address address,
+                                      int64_t bytes)
+{
+    if (bytes == 0)
+        return address;
+    return spvd_address_move(b, bytes > 0 ? SpvOpIAddCarry : SpvOpISubBorrow, address,
+                             spvd_u32(b, (uint32_t)(bytes > 0 ? bytes : -bytes)));
+}
+
+struct spvd_address spvd_address_add(struct spvd_builder *b, struct spvd_address left,
+                                     struct spvd_address right)
+{
+    left = spvd_address_move(b, SpvOpIAddCarry, left, right.low);
+    left.high = spvd_math(b, SpvOpIAdd, left.high, right.high);
+    return left;
+}
+
 struct spvd_address spvd_address_subtract(struct spvd_builder *b, struct spvd_address left,
                                           struct spvd_address right)
 {

@@ -49,6 +49,11 @@ spvd_id spvd_address_join(struct spvd_builder *b, struct spvd_address address);
 /* op is OpIAddCarry or OpISubBorrow. */
 struct spvd_address spvd_address_move(struct spvd_builder *b, uint32_t op,
                                       struct spvd_address address, spvd_id bytes);
+/* Of less than 2^32 either way. */
+struct spvd_address spvd_address_plus(struct spvd_builder *b, struct spvd_address address,
+                                      int64_t bytes);
+struct spvd_address spvd_address_add(struct spvd_builder *b, struct spvd_address left,
+                                     struct spvd_address right);
 struct spvd_address spvd_address_subtract(struct spvd_builder *b, struct spvd_address left,
                                           struct spvd_address right);
 /* Of one of the module's own pointers, whose type has bits. */

@@ -65,6 +65,16 @@ def constant(value: int) -> Expression:
     return Expression(f"{value}u", lambda _: value)
 
 
+def choose(condition: Expression, yes: Expression, no: Expression) -> Expression:
+    """In the type of yes."""
+    other = no.cast(yes.signed)
+    return Expression(
+        f"({condition.text} ? {yes.text} : {other.text})",
+        lambda frame: (yes if condition.bits(frame) else other).bits(frame),
+        yes.signed,
+    )
+
+
 def argument(index: int) -> Expression:
     return Expression(f"args.a{index}", lambda frame: frame.machine.inputs.arguments[index])
 
@@ -77,3 +87,9 @@ INVOCATION = Expression("gl_GlobalInvocationID.x", lambda frame: frame.invocatio
 LOCAL_INVOCATION = Expression("gl_LocalInvocationID.x", lambda frame: frame.invocation)
 # Everything that is read goes into it, so that no optimiser may drop a read.
 SUM = variable("sum")
+# A pointer in a variable of each function. The value of a pointer is its place in the table.
+HELD = variable("held")
+
+
+def table_pointer(index: Expression) -> Expression:
+    return Expression(f"pointers[{index.text}]", index.bits)

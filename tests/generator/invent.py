@@ -1,25 +1,21 @@
 """Makes up a shader from a seed."""
 
-import random
 from dataclasses import dataclass, replace
 
-from blocks import (
-    PLAIN_SCALARS,
-    SIZED_SCALARS,
-    UINT,
-    Array,
-    Buffer,
-    Matrix,
-    Member,
-    Placed,
-    Rules,
-    Scalar,
-    Struct,
-    Type,
-    Vector,
-    round_up,
+from blocks import UINT, Buffer, Matrix, Placed, Struct, Vector
+from expressions import (
+    HELD,
+    INVOCATION,
+    LOCAL_INVOCATION,
+    SUM,
+    Expression,
+    argument,
+    choose,
+    constant,
+    table_pointer,
+    variable,
 )
-from expressions import INVOCATION, LOCAL_INVOCATION, SUM, Expression, argument, constant, variable
+from invent_blocks import BlockInventor
 from shader import COUNTS, OFFSETS, PICKS, STRIDES, Shader
 from statements import (
     BREAK,
@@ -40,9 +36,7 @@ from statements import (
     TileLoad,
 )
 
-FIXED_TAIL_LENGTH = 48
 MOST_LEAVES = 20
-DEEPEST_TYPE = 2
 DEEPEST_STATEMENT = 3
 
 
@@ -53,52 +47,14 @@ class Scope:
     depth: int = 0
 
 
-class Inventor:
+class Inventor(BlockInventor):
     def __init__(self, seed: int) -> None:
-        self.dice = random.Random(seed)
-        target = self.dice.choice(["vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.2"])
-        sized = target != "vulkan1.0" and self.chance(0.4)
-        invocations, tile_length = self.dice.choice([1, 1, 5, 11]), self.dice.choice([11, 16, 40])
-        self.shader = Shader(target, invocations, sized, seed % 3 == 0, tile_length)
+        super().__init__(seed)
         self.counter_count = 0
         self.uniform_reads: set[tuple[Buffer, str]] = set()
 
-    def chance(self, share: float) -> bool:
-        return self.dice.random() < share
-
     def argument(self, group: range) -> Expression:
         return argument(self.dice.choice(group))
-
-    def type(self, scalars: tuple[Scalar, ...], depth: int) -> Type:
-        roll = self.dice.random() * (1 if depth < DEEPEST_TYPE else 0.55)
-        if roll < 0.45:
-            return Vector(self.dice.choice(scalars), self.dice.choice([1, 1, 2, 3, 3, 4]))
-        if roll < 0.55:
-            return Matrix(self.dice.randint(2, 4), self.dice.randint(2, 4))
-        if roll < 0.7:
-            return Array(self.type(scalars, depth + 1), self.dice.randint(2, 3))
-        members = tuple(self.type(scalars, depth + 1) for _ in range(self.dice.randint(1, 3)))
-        self.shader.structs.append(Struct(f"S{len(self.shader.structs)}", members))
-        return self.shader.structs[-1]
-
-    def buffer(self, binding: int, kind: str) -> Buffer:
-        sized = self.shader.has_sized_types and kind != "address"
-        scalars = PLAIN_SCALARS + SIZED_SCALARS * sized
-        packing = self.dice.choice(["std140", "std430", "scalar"])
-        types = [self.type(scalars, 1) for _ in range(self.dice.randint(0, 2))]
-        is_fixed = kind == "uniform" or self.chance(0.15)
-        types.append(Array(self.type(scalars, 0), FIXED_TAIL_LENGTH * is_fixed))
-
-        members, end = [], 0
-        for each in types:
-            rules = Rules(packing, self.chance(0.5))
-            offset = round_up(end + self.dice.choice([0, 0, 5, 20]), rules.alignment(each))
-            members.append(Member(offset, Placed(each, rules)))
-            end = round_up(offset + rules.size(each), rules.alignment(each))
-        count = self.dice.choice([0, 0, 2, 3]) * (kind != "address")
-        is_written = kind != "uniform" and self.chance(0.6)
-        owner = self.dice.randrange(self.shader.invocations) if is_written else None
-        return Buffer(kind, binding, count, tuple(members), owner)
 
     def small(self, scope: Scope) -> Expression:
         """Small while the arguments are tame."""
@@ -133,6 +89,7 @@ class Inventor:
                 i.apply("*", i),
                 i.apply("^", other),
                 i.apply(">>", 1),
+                choose(self.condition(scope), i, other),
             ]
         )
 
@@ -158,7 +115,25 @@ class Inventor:
         # Before SPIR-V 1.4, glslang stores an array or a struct piece by piece.
         return isinstance(placed.kind, Matrix) or self.shader.target >= "vulkan1.2"
 
-    def place(self, buffer: Buffer, scope: Scope, is_written: bool) -> tuple[Place, str]:
+    def pointer(self, scope: Scope) -> Expression | None:
+        """None stands for the push constant."""
+        loaded = table_pointer(self.small(scope).apply("&", 1))
+        chosen = choose(self.condition(scope), HELD, table_pointer(constant(1)))
+        return self.dice.choice([None, None, loaded, loaded, HELD, HELD, HELD, chosen])
+
+    def hold(self, scope: Scope, declares: bool = False) -> list[Statement]:
+        value = table_pointer(self.small(scope).apply("&", 1))
+        addresses = [buffer for buffer in self.shader.buffers if buffer.kind == "address"]
+        return [Assign(HELD, value, f"B{buffer.binding}" * declares) for buffer in addresses]
+
+    def place(
+        self,
+        buffer: Buffer,
+        scope: Scope,
+        is_written: bool,
+        pointer: Expression | None,
+        index: Expression,
+    ) -> tuple[Place, str]:
         """Also returns its path without the indices."""
         descriptor = self.descriptor_index(buffer, scope)
         last = len(buffer.members) - 1
@@ -166,11 +141,10 @@ class Inventor:
         member, shape = buffer.members[number], f".m{number}"
         text = buffer.name + f"[{descriptor.text}]" * bool(buffer.count) + shape
         place = Place(buffer, descriptor, text, member.placed, member.offset, [])
-        if buffer.kind == "address" and self.chance(0.6):
-            place.pointer = self.small(scope).apply("&", 1)
-            place.text = f"pointers[{place.pointer.text}]{shape}"
+        if buffer.kind == "address" and pointer:
+            place.pointer, place.text = pointer, pointer.text + shape
         if number == last:
-            self.descend(place, self.long_index(scope))
+            self.descend(place, index)
 
         while parts := place.placed.parts():
             kind = place.placed.kind
@@ -198,24 +172,37 @@ class Inventor:
             return If(self.dice.choice(tests), [load])
         return If(index.apply(">=", edge), [], [load]) if self.chance(0.15) else load
 
-    def access(self, scope: Scope) -> Statement:
-        if self.chance(0.2):
-            return self.tile_access(scope)
-        buffer = self.dice.choice(self.shader.buffers)
+    def buffer_access(
+        self, buffer: Buffer, scope: Scope, pointer: Expression | None, index: Expression
+    ) -> list[Statement]:
         is_written = buffer.owner is not None and self.chance(0.55)
-        place, shape = self.place(buffer, scope, is_written)
+        place, shape = self.place(buffer, scope, is_written, pointer, index)
         if buffer.kind == "uniform":
             # An optimiser may merge two reads of one constant, and one line then never reports.
             if (buffer, shape) in self.uniform_reads:
-                return self.access(scope)
+                return []
             self.uniform_reads.add((buffer, shape))
-
-        statement: Statement = Store(place) if is_written else Load(place)
         if is_written and place.placed.kind == Vector(UINT, 1) and self.chance(0.6):
-            statement = Atomic(place)
+            return [Atomic(place)]
+        return [Store(place) if is_written else Load(place)]
+
+    def accesses(self, scope: Scope) -> list[Statement]:
+        """Often neighbours, which share a test unless their pointer or index changes."""
+        if self.chance(0.2):
+            return [self.tile_access(scope)]
+        buffer = self.dice.choice(self.shader.buffers)
+        pointer, index = self.pointer(scope), self.long_index(scope)
+        result = self.buffer_access(buffer, scope, pointer, index)
+        for _ in range(
+            self.dice.choice([0, 1, 2, 3] if buffer.kind == "address" else [0, 0, 0, 1])
+        ):
+            if self.chance(0.15):
+                result += self.hold(scope)
+            near = self.dice.choice([index, index, index.apply("+", 1), index.apply("-", 1)])
+            result += self.buffer_access(buffer, scope, pointer, near)
         if buffer.owner is None or self.shader.invocations == 1:
-            return statement
-        return If(INVOCATION.apply("==", buffer.owner), [statement])
+            return result
+        return [If(INVOCATION.apply("==", buffer.owner), result)]
 
     def condition(self, scope: Scope) -> Expression:
         number = scope.numbers[-1] if scope.numbers else self.small(scope)
@@ -263,15 +250,27 @@ class Inventor:
         # A second step could jump over the one value that ends the loop, whatever the inputs.
         if self.chance(0.1) and "!=" not in condition.text:
             body.insert(0, If(self.condition(inner), [Assign(i, following)]))
-        result: list[Statement] = [Assign(i, start, declares=True)]
+        result: list[Statement] = [Assign(i, start, "int" if i.signed else "uint")]
         result.append(Loop(form, condition, Assign(i, following), body))
         if self.chance(0.4):
             result.append(Assign(SUM, SUM.apply("+", i)))
         return result
 
+    def loop_without_counter(self, scope: Scope) -> Statement:
+        """What it reads decides when it ends."""
+        form = self.dice.choice(["for", "do", "forever"])
+        jumps = (scope.jumps[0], BREAK) + (CONTINUE,) * (form == "for")
+        body = self.body(Scope(jumps, scope.numbers, scope.depth + 1), self.dice.randint(1, 3))
+        stir = Assign(SUM, SUM.apply("*", 0x9E3779B1).apply("+", 1))
+        return Loop(form, SUM.apply(">>", 30).apply("!=", 0), stir, body)
+
     def statements(self, scope: Scope) -> list[Statement]:
         roll = self.dice.random()
         may_nest = scope.depth < DEEPEST_STATEMENT
+        if may_nest and roll < 0.06:
+            return [self.loop_without_counter(scope)]
+        if 0.62 < roll < 0.68:
+            return [*self.hold(scope), *self.accesses(scope)]
         if may_nest and roll < (0.45 if scope.depth == 0 else 0.2):
             return self.loop(scope)
         if may_nest and roll > 0.92:
@@ -279,11 +278,14 @@ class Inventor:
             branches = self.body(inner, 1), self.body(inner, self.dice.randint(0, 1))
             return [If(self.condition(scope), *branches)]
         if scope.depth > 0 and 0.8 < roll < 0.92:
-            return [If(self.condition(scope), [self.dice.choice(scope.jumps)]), self.access(scope)]
+            return [
+                If(self.condition(scope), [self.dice.choice(scope.jumps)]),
+                *self.accesses(scope),
+            ]
         if self.shader.functions and 0.68 < roll < 0.8:
             function = self.dice.choice(self.shader.functions)
             return [Call(function, self.small(scope), self.small(scope))]
-        return [self.access(scope)]
+        return self.accesses(scope)
 
     def body(self, scope: Scope, length: int) -> list[Statement]:
         return [statement for _ in range(length) for statement in self.statements(scope)]
@@ -299,8 +301,14 @@ def invent(seed: int) -> Shader:
 
     parameters = Scope((RETURN,), (variable("q", signed=True), variable("p")), depth=1)
     for number in range(dice.randint(0, 2)):
-        shader.functions.append(Function(f"f{number}", inventor.body(parameters, 2)))
-    shader.main.body = inventor.body(Scope((FINISH,)), dice.randint(3, 5))
+        shader.functions.append(
+            Function(
+                f"f{number}",
+                inventor.hold(parameters, declares=True) + inventor.body(parameters, 2),
+            )
+        )
+    shader.main.body = inventor.hold(Scope(()), declares=True)
+    shader.main.body += inventor.body(Scope((FINISH,)), dice.randint(3, 5))
     shader.main.body += inventor.loop(Scope((FINISH,)))
     shader.main.body += [
         Call(function, inventor.argument(OFFSETS), INVOCATION) for function in shader.functions

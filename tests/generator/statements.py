@@ -53,7 +53,7 @@ class Place:
     placed: Placed
     offset: int
     indices: list[tuple[Expression, int]]  # each with its stride
-    pointer: Expression | None = None  # which of the table, if the pointer is loaded from there
+    pointer: Expression | None = None  # unless it is the push constant
     line: int = 0
     leaves: list[Leaf] = field(default_factory=list)
 
@@ -180,10 +180,10 @@ class TileLoad:
 class Assign:
     target: Expression
     value: Expression
-    declares: bool = False
+    declares: str = ""  # the type
 
     def text(self) -> str:
-        kind = ("int " if self.target.signed else "uint ") * self.declares
+        kind = f"{self.declares} " if self.declares else ""
         return f"{kind}{self.target.text} = {self.value.cast(self.target.signed).text}"
 
     def write(self, lines: list[str], indent: str) -> None:
@@ -231,7 +231,7 @@ class If:
 
 @dataclass
 class Loop:
-    """Its counter is declared before it. Only the form "for" may hold a continue."""
+    """Its counter, if any, is declared before it. Only the form "for" may hold a continue."""
 
     form: str  # "for", "do" or "forever"
     condition: Expression
