@@ -45,19 +45,23 @@ static bool is_defined_before(const struct spvd_cfg *cfg, uint32_t header, spvd_
     return cfg->rpos[low] < header && spvd_dominates(cfg, cfg->rpos[low], header - 1);
 }
 
-/* A mistake would only make the look-up useless. */
+/* A write that it overlooks only makes the look-up useless. */
 static bool stays_in_loop(struct spvd_guard *g, uint32_t header, spvd_id pointer)
 {
     uint32_t storage = spvd_storage_class(g->module, spvd_type_of(g->module, pointer));
-    if (storage == SpvStorageClassPushConstant)
-        return !spvd_push_stand_in(g->rt, pointer);
     bool is_fixed;
     spvd_id variable = spvd_base_of(g->module, pointer, &is_fixed);
+    /* With a run-time index the load would need a guard. */
+    uint32_t op = spvd_def_op(g->module, variable);
+    if (!is_fixed || (op != SpvOpVariable && op != SpvOpFunctionParameter))
+        return false;
+    if (storage == SpvStorageClassPushConstant)
+        return !spvd_push_stand_in(g->rt, pointer);
     struct spvd_writes all = spvd_writes_of(g->analysis, g->cfg);
     uint32_t end = g->cfg->nodes[header].merge;
     bool calls = spvd_writes_to(all, 0, header, end).count != 0;
     return (storage == SpvStorageClassFunction || (storage == SpvStorageClassPrivate && !calls)) &&
-           is_fixed && spvd_writes_to(all, variable, header, end).count == 0;
+           spvd_writes_to(all, variable, header, end).count == 0;
 }
 
 /* Whether it is safe to repeat before the loop, and depends on its first operand alone. */
@@ -77,7 +81,7 @@ static bool can_repeat(struct spvd_guard *g, uint32_t header, const uint32_t *in
     case SpvOpConvertUToPtr:
     case SpvOpCompositeExtract:
     case SpvOpCopyObject:
-        return true;
+        return spvd_kind_of(g->module, inst[2]) != SPVD_KIND_PUSH;
     default:
         return false;
     }
