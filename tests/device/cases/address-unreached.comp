@@ -1,6 +1,6 @@
 // lavapipe goes on to the end of a round that every invocation has left, and performs its uniform
 // loads. The verdict on the last pointer must not let the next, which nothing uses, be followed.
-// build: -Os --target-env vulkan1.2
+// build: --target-env vulkan1.2
 #version 460
 #extension GL_EXT_buffer_reference : require
 layout(local_size_x = 8) in;
@@ -11,8 +11,8 @@ layout(push_constant) uniform Args { Words words[3]; uint count; } args;
 void main() {
     uint sum = 0u;
     for (uint k = 0u;; k++) {
-        if (k >= args.count + gl_LocalInvocationID.x / 1000u) break;
-        sum += args.words[k % 3u].v[1];
+        if (k >= args.count + gl_GlobalInvocationID.x / 1000u) break;
+        sum += args.words[k].v[1];
     }
-    dst.v[gl_LocalInvocationID.x] = sum;
+    dst.v[gl_GlobalInvocationID.x] = sum;
 }
