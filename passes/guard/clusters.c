@@ -6,6 +6,8 @@
 
 /* How many of a block's latest clusters an access may join. */
 #define OPEN_CLUSTERS 8u
+/* Values for reports that are not spilled all hold their registers from the first access on. */
+#define MAX_SAVED_VALUES 16u
 
 /* The operands of a cluster's test that change as accesses join. A test has only some. */
 enum bound {
@@ -176,6 +178,16 @@ static struct open_cluster *start_cluster(struct spvd_guard *g, const struct spv
     return open;
 }
 
+static bool is_full(const struct spvd_cluster *cluster)
+{
+    uint32_t saved = 0;
+    for (uint32_t i = 0; i < cluster->members.count; i++) {
+        const struct spvd_failure *failure = cluster->members.items[i].failure;
+        saved += failure->is_spilled ? 0 : failure->store_count;
+    }
+    return cluster->members.count == SPVD_MAX_CLUSTER_MEMBERS || saved >= MAX_SAVED_VALUES;
+}
+
 /* Whether the function that judges the cluster could work this access out from the first. */
 static bool place_in(struct spvd_guard *g, const struct open_cluster *open,
                      const struct spvd_access *access, const spvd_id *path_indices,
@@ -183,7 +195,7 @@ static bool place_in(struct spvd_guard *g, const struct open_cluster *open,
 {
     const struct spvd_origin *origin = access->origin;
     struct spvd_distance *distance = &member->distance;
-    if (open->block != g->b->block || open->cluster->members.count == SPVD_MAX_CLUSTER_MEMBERS ||
+    if (open->block != g->b->block || is_full(open->cluster) ||
         !spvd_access_distance(g->analysis, open->block, &open->first, access, distance))
         return false;
     /* The test knows one base. Another must lie among the bytes that it covers. */
