@@ -253,6 +253,7 @@ class Loop:
         again = self.form == "do" or self.condition.bits(frame)
         with suppress(BreakError):
             while again:
+                frame.machine.step()  # its body may be empty
                 with suppress(ContinueError):
                     run_all(self.body, frame)
                 self.advance.run(frame)
