@@ -105,16 +105,12 @@ static void place_by_indices(struct spvd_builder *b, const struct spvd_origin *o
                              struct spvd_place *place)
 {
     place->indexed = spvd_pointer_bits(b, origin->root);
-    place->indices = (struct spvd_address){ spvd_u32(b, 0), spvd_u32(b, 0) };
     for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
         if (!step->index)
             continue;
-        struct spvd_address bytes = bytes_of(b, step);
-        place->indices = place->stride_bits ? spvd_address_add(b, place->indices, bytes) : bytes;
+        place->indexed = spvd_address_add(b, place->indexed, bytes_of(b, step));
         place->stride_bits |= step->stride;
     }
-    if (place->stride_bits)
-        place->indexed = spvd_address_add(b, place->indexed, place->indices);
 }
 
 /* The address is best worked out from the base, since some drivers let an index times its stride
@@ -139,9 +135,6 @@ static bool take_apart(struct spvd_guard *g, const struct spvd_access *access, s
     }
     place->indexed = spvd_address_plus(b, spvd_pointer_bits(b, pointer), -(int64_t)place->offset);
     place->stride_bits = UINT32_MAX;
-    if (has_bits(g->module, origin->root))
-        place->indices =
-            spvd_address_subtract(b, place->indexed, spvd_pointer_bits(b, origin->root));
     return true;
 }
 

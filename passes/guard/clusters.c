@@ -87,12 +87,12 @@ static spvd_id lies_in_window(struct spvd_guard *g, struct open_cluster *open,
                     with_bound(b, open, SpvOpUGreaterThanEqual, b->bool_type, room, BOUND_END));
 }
 
-/* It tests the very words that move the pointer, and not the indices: where no invocation is
- * active, lavapipe may have worked the two out from different rounds. */
+/* It tests the very words that become the pointer, and not the indices: where no invocation is
+ * active, lavapipe may have worked the two out in different rounds. */
 static spvd_id lies_in_room(struct spvd_builder *b, struct open_cluster *open,
                             const struct spvd_lookup *lookup, struct spvd_address base)
 {
-    struct spvd_address indices = open->place.indices;
+    struct spvd_address indices = spvd_address_subtract(b, open->place.indexed, base);
     spvd_id end =
         with_bound(b, open, SpvOpIAdd, b->u32, spvd_u32(b, open->place.offset), BOUND_END);
     /* A driver sees that the pointer is the same, and drops that test. */

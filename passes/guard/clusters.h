@@ -10,8 +10,7 @@
 
 /* An access's address is indexed plus offset. */
 struct spvd_place {
-    struct spvd_address indexed; /* its base plus indices */
-    struct spvd_address indices; /* the bytes that are not known before run time */
+    struct spvd_address indexed; /* its base, moved by the run-time indices */
     uint32_t stride_bits;        /* in which those may move it, with the bits above */
     uint32_t offset;
 };
