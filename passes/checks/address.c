@@ -1,5 +1,6 @@
 /* address: bytes behind a device address that lie in no live buffer or have left their pointer's,
  * or that are misaligned. */
+#include "passes/guard/clusters.h"
 #include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
 #include "passes/runtime/ranges.h"
@@ -31,51 +32,44 @@ static uint32_t list_chains(const struct spvd_module *module, const struct spvd_
     return UINT32_MAX;
 }
 
-static spvd_id repeat_chain(struct spvd_guard *g, const uint32_t *chain, spvd_id base,
-                            spvd_id is_good)
+/* With every run-time index at zero. */
+static spvd_id repeat_chain(struct spvd_guard *g, const uint32_t *chain, spvd_id base)
 {
     struct spvd_builder *b = g->b;
-    uint32_t words = spvd_inst_words(chain), base_word = spvd_chain_base_word(chain);
-    uint32_t *copy = memcpy(SPVD_NEW(g->context, uint32_t, words), chain, (size_t)words * 4);
+    uint32_t base_word = spvd_chain_base_word(chain);
+    uint32_t *copy = spvd_emit_copy(b, chain);
     copy[2] = spvd_new_id(b);
     copy[base_word] = base;
-    for (uint32_t word = base_word + 1; word < words; word++) {
-        spvd_id type = spvd_type_of(g->module, chain[word]);
+    for (uint32_t word = base_word + 1; word < spvd_inst_words(chain); word++) {
         int64_t value;
         if (!spvd_constant_value(g->module, chain[word], &value))
-            copy[word] = spvd_value(b, SpvOpSelect, type, is_good, chain[word], spvd_zero(b, type));
+            copy[word] = spvd_u32(b, 0);
     }
-    spvd_emit_copy(b, copy);
     return copy[2];
 }
 
-/* The pointer, or where is_good is false one into scratch memory. The base is what is replaced,
- * since the members on the way from it carry the layout and the coherence. */
-static spvd_id redirect(struct spvd_guard *g, const struct spvd_access *access, spvd_id is_good)
+/* An access's pointer, as a base that the run-time indices have moved, and chains from there that
+ * add a constant. The members on their way carry the layout and the coherence. */
+struct pointer {
+    spvd_id type; /* of the base */
+    struct spvd_place place;
+    const uint32_t *chains[SPVD_MAX_STEPS];
+    uint32_t chain_count;
+};
+
+/* The pointer, or where is_good is false one into scratch memory. */
+static spvd_id redirect(struct spvd_guard *g, const struct spvd_access *access,
+                        const struct pointer *parts, spvd_id is_good)
 {
     struct spvd_builder *b = g->b;
-    const struct spvd_origin *origin = access->origin;
-    const uint32_t *chains[SPVD_MAX_STEPS];
-    spvd_id base = origin->root;
-    int64_t shift = (access->kind == SPVD_ACCESS_READ ? 0 : SCRATCH_HALF) - origin->offset;
-    uint32_t count = list_chains(g->module, origin, access->inst[access->word], chains);
-    if (count == UINT32_MAX) {
-        base = access->inst[access->word];
-        shift = access->kind == SPVD_ACCESS_READ ? 0 : SCRATCH_HALF;
-        count = 0;
-    }
-    spvd_id safe = spvd_scratch_address(g->rt);
-    if (shift)
-        safe = spvd_address_join(
-            b, spvd_address_move(b, shift > 0 ? SpvOpIAddCarry : SpvOpISubBorrow,
-                                 spvd_address_split(b, safe),
-                                 spvd_u32(b, (uint32_t)(shift > 0 ? shift : -shift))));
-    spvd_id type = spvd_type_of(g->module, base);
-    spvd_id own = spvd_address_bits(b, base, type);
-    spvd_id pointer =
-        spvd_address_from_bits(b, type, spvd_select_typed(b, 0, b->uvec2, 2, is_good, own, safe));
-    while (count--)
-        pointer = repeat_chain(g, chains[count], pointer, is_good);
+    int64_t half = access->kind == SPVD_ACCESS_READ ? 0 : SCRATCH_HALF;
+    struct spvd_address scratch = spvd_address_split(b, spvd_scratch_address(g->rt));
+    spvd_id safe = spvd_address_join(b, spvd_address_plus(b, scratch, half - parts->place.offset));
+    spvd_id own = spvd_address_join(b, parts->place.indexed);
+    spvd_id pointer = spvd_address_from_bits(
+        b, parts->type, spvd_select_typed(b, 0, b->uvec2, 2, is_good, own, safe));
+    for (uint32_t i = parts->chain_count; i-- > 0;)
+        pointer = repeat_chain(g, parts->chains[i], pointer);
     return pointer;
 }
 
@@ -92,45 +86,56 @@ static bool has_wide_index(const struct spvd_module *module, const struct spvd_o
     return false;
 }
 
-/* The pointer to take the address from. The base is best, since some drivers let an index times its
- * stride wrap at 32 bits. Returns 0 if the pointer that is replaced has no bits. */
-static spvd_id source_of_address(const struct spvd_module *module, const struct spvd_access *access)
+static struct spvd_address bytes_of(struct spvd_builder *b, const struct spvd_step *step)
 {
-    const uint32_t *chains[SPVD_MAX_STEPS];
-    const struct spvd_origin *origin = access->origin;
-    spvd_id pointer = access->inst[access->word];
-    spvd_id base =
-        list_chains(module, origin, pointer, chains) == UINT32_MAX ? pointer : origin->root;
-    return !has_bits(module, base)                                       ? 0
-           : has_wide_index(module, origin) && has_bits(module, pointer) ? pointer
-                                                                         : base;
+    struct spvd_address bytes;
+    spvd_id index = spvd_index_value(b, step->index);
+    if (step->stride > 1 && !(step->stride & (step->stride - 1))) {
+        uint32_t shift = (uint32_t)__builtin_ctz(step->stride);
+        bytes.low = spvd_math_k(b, SpvOpShiftLeftLogical, index, shift);
+        bytes.high = spvd_math_k(b, SpvOpShiftRightArithmetic, index, 32 - shift);
+    } else {
+        bytes.low =
+            spvd_wide_math(b, SpvOpSMulExtended, index, spvd_u32(b, step->stride), &bytes.high);
+    }
+    return bytes;
 }
 
-static struct spvd_address bits_of(struct spvd_builder *b, spvd_id pointer)
+static void place_by_indices(struct spvd_builder *b, const struct spvd_origin *origin,
+                             struct spvd_place *place)
 {
-    return spvd_address_split(b, spvd_address_bits(b, pointer, spvd_type_of(b->module, pointer)));
-}
-
-/* address is that of source. */
-static struct spvd_address address_of(struct spvd_guard *g, const struct spvd_access *access,
-                                      spvd_id source, struct spvd_address address)
-{
-    struct spvd_builder *b = g->b;
-    const struct spvd_origin *origin = access->origin;
-    if (source == access->inst[access->word])
-        return address;
+    place->indexed = spvd_pointer_bits(b, origin->root);
     for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
         if (!step->index)
             continue;
-        spvd_id high;
-        spvd_id low = spvd_wide_math(b, SpvOpSMulExtended, spvd_index_value(b, step->index),
-                                     spvd_u32(b, step->stride), &high);
-        address = spvd_address_move(b, SpvOpIAddCarry, address, low);
-        address.high = spvd_math(b, SpvOpIAdd, address.high, high);
+        place->indexed = spvd_address_add(b, place->indexed, bytes_of(b, step));
+        place->stride_bits |= step->stride;
     }
-    return origin->offset ? spvd_address_move(b, SpvOpIAddCarry, address,
-                                              spvd_u32(b, (uint32_t)origin->offset))
-                          : address;
+}
+
+/* The address is best worked out from the base, since some drivers let an index times its stride
+ * wrap at 32 bits. Returns false if the pointer that is to be replaced has no bits. */
+static bool take_apart(struct spvd_guard *g, const struct spvd_access *access, struct pointer *out)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_origin *origin = access->origin;
+    struct spvd_place *place = &out->place;
+    spvd_id pointer = access->inst[access->word];
+    uint32_t count = list_chains(g->module, origin, pointer, out->chains);
+    bool has_chains = count != UINT32_MAX;
+    spvd_id base = has_chains ? origin->root : pointer;
+    if (!has_bits(g->module, base))
+        return false;
+    out->type = spvd_type_of(g->module, base);
+    out->chain_count = has_chains ? count : 0;
+    *place = (struct spvd_place){ .offset = has_chains ? (uint32_t)origin->offset : 0 };
+    if (has_chains && !(has_wide_index(g->module, origin) && has_bits(g->module, pointer))) {
+        place_by_indices(b, origin, place);
+        return true;
+    }
+    place->indexed = spvd_address_plus(b, spvd_pointer_bits(b, pointer), -(int64_t)place->offset);
+    place->stride_bits = UINT32_MAX;
+    return true;
 }
 
 /* The verdict on bytes that lie in no buffer. */
@@ -140,46 +145,29 @@ static struct spvd_operand range_verdict(struct spvd_guard *g, const struct spvd
     spvd_id base = spvd_base_pointer(g->module, origin->root);
     if (origin->kind != SPVD_ORIGIN_ADDRESS || !has_bits(g->module, base))
         return spvd_literal(SPVD_ADDRESS_OUT_OF_RANGE);
-    struct spvd_address bits = bits_of(b, base);
-    spvd_id is_null =
-        spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, bits.low, bits.high), 0);
-    return spvd_run_time(spvd_select(b, is_null, spvd_u32(b, SPVD_ADDRESS_NULL),
-                                     spvd_u32(b, SPVD_ADDRESS_OUT_OF_RANGE)));
+    return spvd_run_time(spvd_range_verdict(b, spvd_pointer_bits(b, base)));
 }
 
-static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
+/* The general test, for what no cluster takes. */
+static void test_alone(struct spvd_guard *g, struct spvd_probe *probe,
+                       const struct spvd_place *place, struct spvd_operand size)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_access *access = probe->access;
-    if (!probe->is_address)
-        return;
-    struct spvd_operand size = { 0 };
-    const char *problem = probe->problem ? probe->problem : spvd_size_of(g, access, &size);
-    spvd_id source = problem ? 0 : source_of_address(g->module, access);
-    if (!problem && !source)
-        problem = "the module lacks the capability to turn this pointer into a number";
-    if (problem) {
-        spvd_probe_decline(probe, SPVD_CHECK_ADDRESS, problem);
-        return;
-    }
     spvd_id root = access->origin->root;
-    struct spvd_address base = bits_of(b, source);
-    struct spvd_address address = address_of(g, access, source, base);
-    if (source != root && has_bits(g->module, root))
-        base = bits_of(b, root);
+    struct spvd_address address = spvd_address_plus(b, place->indexed, place->offset),
+                        base = address;
+    if (access->inst[access->word] != root && has_bits(g->module, root))
+        base = spvd_pointer_bits(b, root);
     if (access->displacement)
         address = spvd_address_move(b, SpvOpIAddCarry, address,
                                     spvd_index_value(b, access->displacement));
     spvd_id is_inside = probe->passes =
         spvd_in_live_range(g->rt, SPVD_CHECK_ADDRESS, root, base, address, size);
 
-    probe->site.checks |= SPVD_CHECK_ADDRESS;
-    probe->site.size = size.kind == SPVD_OPERAND_CONSTANT ? size.word : 0;
-    probe->site.alignment = access->alignment;
     probe->values[SPVD_VALUE_ADDRESS_LOW] = spvd_run_time(address.low);
     probe->values[SPVD_VALUE_ADDRESS_HIGH] = spvd_run_time(address.high);
     probe->values[SPVD_VALUE_VERDICT] = range_verdict(g, access->origin);
-    probe->values[SPVD_VALUE_SIZE] = size;
     if (access->alignment > 1) {
         spvd_id odd_bits = spvd_math_k(b, SpvOpBitwiseAnd, address.low, access->alignment - 1);
         spvd_id is_aligned = spvd_test(b, SpvOpLogicalOr, spvd_test_k(b, SpvOpIEqual, odd_bits, 0),
@@ -189,11 +177,38 @@ static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
             spvd_run_time(spvd_select(b, is_inside, spvd_u32(b, SPVD_ADDRESS_MISALIGNED),
                                       spvd_use(g->rt, probe->values[SPVD_VALUE_VERDICT])));
     }
+}
+
+static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
+{
+    const struct spvd_access *access = probe->access;
+    if (!probe->is_address)
+        return;
+    struct spvd_operand size = { 0 };
+    const char *problem = probe->problem ? probe->problem : spvd_size_of(g, access, &size);
+    struct pointer parts;
+    if (!problem && !take_apart(g, access, &parts))
+        problem = "the module lacks the capability to turn this pointer into a number";
+    if (problem) {
+        spvd_probe_decline(probe, SPVD_CHECK_ADDRESS, problem);
+        return;
+    }
+    probe->site.checks |= SPVD_CHECK_ADDRESS;
+    probe->site.size = size.kind == SPVD_OPERAND_CONSTANT ? size.word : 0;
+    probe->site.alignment = access->alignment;
+    probe->values[SPVD_VALUE_SIZE] = size;
+    bool fits_scratch =
+        size.kind == SPVD_OPERAND_CONSTANT && size.word <= SCRATCH_HALF && !access->displacement;
+    if (fits_scratch && size.word && access->origin->kind == SPVD_ORIGIN_ADDRESS &&
+        has_bits(g->module, access->origin->root))
+        spvd_cluster_add(g, probe, &parts.place, size.word);
+    else
+        test_alone(g, probe, &parts.place, size);
 
     /* Scratch memory gives a read its zeros and swallows a write, without a branch. A branch alone
      * would not do: lavapipe performs a uniform load that no invocation reaches. */
-    probe->replacement = redirect(g, access, probe->passes);
-    if (size.kind != SPVD_OPERAND_CONSTANT || size.word > SCRATCH_HALF || access->displacement)
+    probe->replacement = redirect(g, access, &parts, probe->passes);
+    if (!fits_scratch)
         probe->runs = probe->passes;
     else if (access->kind == SPVD_ACCESS_ATOMIC)
         probe->keeps = probe->passes;
