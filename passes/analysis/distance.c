@@ -69,8 +69,10 @@ static bool is_quiet_between(const struct comparison *c, const uint32_t *a, cons
 /* Of two loads through the same pointer. */
 static bool read_alike(const struct comparison *c, const uint32_t *a, const uint32_t *b)
 {
+    spvd_id variable = spvd_base_of(c->module, a[3], NULL);
     if (spvd_inst_word(a, 4) & SpvMemoryAccessVolatileMask ||
-        spvd_inst_word(b, 4) & SpvMemoryAccessVolatileMask)
+        spvd_inst_word(b, 4) & SpvMemoryAccessVolatileMask ||
+        spvd_find_decoration(c->module, variable, SPVD_NO_MEMBER, SpvDecorationVolatile, NULL))
         return false;
     switch (spvd_storage_class(c->module, spvd_type_of(c->module, a[3]))) {
     case SpvStorageClassPushConstant:
@@ -83,7 +85,7 @@ static bool read_alike(const struct comparison *c, const uint32_t *a, const uint
     case SpvStorageClassInput:
     case SpvStorageClassPrivate:
     case SpvStorageClassFunction:
-        return is_quiet_between(c, a, b, spvd_base_of(c->module, a[3], NULL));
+        return is_quiet_between(c, a, b, variable);
     default:
         return false;
     }

@@ -52,7 +52,7 @@ static spvd_id repeat_chain(struct spvd_guard *g, const uint32_t *chain, spvd_id
  * add a constant. The members on their way carry the layout and the coherence. */
 struct pointer {
     spvd_id type; /* of the base */
-    struct spvd_place place;
+    struct spvd_address_place place;
     const uint32_t *chains[SPVD_MAX_STEPS];
     uint32_t chain_count;
 };
@@ -102,7 +102,7 @@ static struct spvd_address bytes_of(struct spvd_builder *b, const struct spvd_st
 }
 
 static void place_by_indices(struct spvd_builder *b, const struct spvd_origin *origin,
-                             struct spvd_place *place)
+                             struct spvd_address_place *place)
 {
     place->indexed = spvd_pointer_bits(b, origin->root);
     for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
@@ -119,7 +119,7 @@ static bool take_apart(struct spvd_guard *g, const struct spvd_access *access, s
 {
     struct spvd_builder *b = g->b;
     const struct spvd_origin *origin = access->origin;
-    struct spvd_place *place = &out->place;
+    struct spvd_address_place *place = &out->place;
     spvd_id pointer = access->inst[access->word];
     uint32_t count = list_chains(g->module, origin, pointer, out->chains);
     bool has_chains = count != UINT32_MAX;
@@ -128,7 +128,7 @@ static bool take_apart(struct spvd_guard *g, const struct spvd_access *access, s
         return false;
     out->type = spvd_type_of(g->module, base);
     out->chain_count = has_chains ? count : 0;
-    *place = (struct spvd_place){ .offset = has_chains ? (uint32_t)origin->offset : 0 };
+    *place = (struct spvd_address_place){ .offset = has_chains ? (uint32_t)origin->offset : 0 };
     if (has_chains && !(has_wide_index(g->module, origin) && has_bits(g->module, pointer))) {
         place_by_indices(b, origin, place);
         return true;
@@ -150,7 +150,7 @@ static struct spvd_operand range_verdict(struct spvd_guard *g, const struct spvd
 
 /* The general test, for what no cluster takes. */
 static void test_alone(struct spvd_guard *g, struct spvd_probe *probe,
-                       const struct spvd_place *place, struct spvd_operand size)
+                       const struct spvd_address_place *place, struct spvd_operand size)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_access *access = probe->access;

@@ -23,7 +23,7 @@ struct open_cluster {
     struct spvd_cluster *cluster;
     const struct spvd_block *block;
     struct spvd_access first;
-    struct spvd_place place;
+    struct spvd_address_place place;
     spvd_id base_low, last_index;
     spvd_id path_indices[SPVD_PATH_INDICES];
     /* In bytes from the first access: all that is touched, and the most strictly aligned access. */
@@ -163,7 +163,7 @@ static void emit_test(struct spvd_guard *g, struct open_cluster *open,
 
 static struct open_cluster *start_cluster(struct spvd_guard *g, const struct spvd_probe *probe,
                                           const spvd_id *path_indices,
-                                          const struct spvd_place *place)
+                                          const struct spvd_address_place *place)
 {
     struct open_cluster *open = &g->clusters->open[g->clusters->count++ % OPEN_CLUSTERS];
     *open = (struct open_cluster){
@@ -195,7 +195,7 @@ static bool place_in(struct spvd_guard *g, const struct open_cluster *open,
 {
     const struct spvd_origin *origin = access->origin;
     struct spvd_distance *distance = &member->distance;
-    if (open->block != g->b->block || is_full(open->cluster) ||
+    if (open->block != g->b->block || is_full(open->cluster) || spvd_driver_ends_loops(g->rt) ||
         !spvd_access_distance(g->analysis, open->block, &open->first, access, distance))
         return false;
     /* The test knows one base. Another must lie among the bytes that it covers. */
@@ -254,8 +254,8 @@ static void widen(struct open_cluster *open, const struct spvd_cluster_member *m
     }
 }
 
-void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe, struct spvd_place *place,
-                      uint32_t size)
+void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe,
+                      struct spvd_address_place *place, uint32_t size)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_access *access = probe->access;

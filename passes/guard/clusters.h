@@ -9,7 +9,7 @@
 #include "passes/runtime/memory.h"
 
 /* An access's address is indexed plus offset. */
-struct spvd_place {
+struct spvd_address_place {
     struct spvd_address indexed; /* its base, moved by the run-time indices */
     uint32_t stride_bits;        /* in which those may move it, with the bits above */
     uint32_t offset;
@@ -17,7 +17,7 @@ struct spvd_place {
 
 /* Adds an access of size bytes to a cluster, and sets the probe's passes, values and failure. It
  * may give indexed other ids. The access's base must have bits. */
-void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe, struct spvd_place *place,
-                      uint32_t size);
+void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe,
+                      struct spvd_address_place *place, uint32_t size);
 
 #endif

@@ -76,7 +76,22 @@ static void count_and_fill(struct spvd_runtime *rt, struct spvd_array words, spv
     at = spvd_select(b, fills, spvd_math(b, SpvOpIAdd, first, word), at);
     spvd_array_atomic(rt, words, SpvOpAtomicIAdd, at, spvd_select(b, fills, value, spvd_u32(b, 1)));
     spvd_id next = spvd_math_k(b, SpvOpIAdd, word, 1);
-    spvd_loop_end(b, &loop, spvd_not(b, spvd_test(b, SpvOpLogicalOr, was_taken, is_last)), &next);
+    spvd_loop_end(b, &loop, spvd_and(b, spvd_not(b, was_taken), spvd_not(b, is_last)), &next);
+}
+
+static void count_and_fill_without_loop(struct spvd_runtime *rt, spvd_id output, spvd_id counter,
+                                        spvd_id was_taken, spvd_id first,
+                                        const spvd_id record[FILLED_WORDS])
+{
+    struct spvd_builder *b = rt->b;
+    struct spvd_array words = spvd_array_at(rt, SPVD_VIEW_WORDS, output);
+    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, counter, spvd_u32(b, 1));
+    struct spvd_if is_new =
+        spvd_if_begin(b, spvd_not(b, was_taken), SpvSelectionControlDontFlattenMask);
+    store_words(rt, spvd_address_after(b, output, spvd_math_k(b, SpvOpIMul, first, 4)), record,
+                FILLED_WORDS);
+    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(faults)), spvd_u32(b, 1));
+    spvd_if_end(b, &is_new);
 }
 
 void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
@@ -127,7 +142,10 @@ void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
 
     spvd_id counter = spvd_select(b, is_foreign, spvd_u32(b, OUTPUT_WORD(dropped)),
                                   spvd_math_k(b, SpvOpIAdd, first, RECORD_WORD(count)));
-    count_and_fill(rt, words, counter, was_taken, first, record);
+    if (spvd_driver_ends_loops(rt))
+        count_and_fill_without_loop(rt, output, counter, was_taken, first, record);
+    else
+        count_and_fill(rt, words, counter, was_taken, first, record);
 }
 
 static void build_report(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
