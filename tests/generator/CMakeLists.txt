@@ -4,3 +4,8 @@ foreach(first 1 4 7 10)
                 COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
                         ${CMAKE_CURRENT_BINARY_DIR}/cases --first ${first} --count 3)
 endforeach()
+
+# In this one lavapipe performs an unreached load through a pointer that a loop has looked up.
+spvd_add_test(generated/7028 TIMEOUT 900
+              COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
+                      ${CMAKE_CURRENT_BINARY_DIR}/cases --first 7028)

@@ -1,0 +1,54 @@
+/* Which two accesses by address share a test. The device case address-clusters runs such code. */
+#include <string.h>
+
+#include "tests/unit/passes_fixture.h"
+
+static const struct {
+    const char *variable, *decorations, *between;
+    uint32_t flags;
+    bool share;
+} pairs[] = {
+    { "%index", "", "", 0, true },
+    { "%index", "", "", SPVD_REQUEST_NO_HANG_REPORTS, false },
+    { "%index", "OpDecorate %index Volatile", "", 0, false },
+    { "%own", "", "", 0, true },
+    { "%own", "", "OpStore %own %zero", 0, false },
+};
+
+START_TEST(an_index_that_is_loaded_twice_must_not_change)
+{
+    const struct module module = assemble(text_of(
+        "OpCapability Shader\n OpCapability Int64\n OpCapability PhysicalStorageBufferAddresses\n"
+        "OpExtension \"SPV_KHR_physical_storage_buffer\"\n"
+        "OpMemoryModel PhysicalStorageBuffer64 GLSL450\n"
+        "OpEntryPoint GLCompute %%main \"main\" %%index\n OpExecutionMode %%main LocalSize 1 1 1\n"
+        "OpDecorate %%index BuiltIn LocalInvocationIndex\n OpDecorate %%Words ArrayStride 4\n"
+        "OpDecorate %%Data Block\n OpMemberDecorate %%Data 0 Offset 0\n %s\n"
+        "%%void = OpTypeVoid\n %%action = OpTypeFunction %%void\n %%uint = OpTypeInt 32 0\n"
+        "%%ulong = OpTypeInt 64 0\n %%zero = OpConstant %%uint 0\n"
+        "%%address = OpConstant %%ulong 4096\n %%Words = OpTypeRuntimeArray %%uint\n"
+        "%%Data = OpTypeStruct %%Words\n %%to_Data = OpTypePointer PhysicalStorageBuffer %%Data\n"
+        "%%to_word = OpTypePointer PhysicalStorageBuffer %%uint\n"
+        "%%to_input = OpTypePointer Input %%uint\n %%index = OpVariable %%to_input Input\n"
+        "%%to_own = OpTypePointer Private %%uint\n %%own = OpVariable %%to_own Private\n"
+        "%%main = OpFunction %%void None %%action\n %%start = OpLabel\n"
+        "%%data = OpConvertUToPtr %%to_Data %%address\n"
+        "%%i = OpLoad %%uint %s\n %%first = OpAccessChain %%to_word %%data %%zero %%i\n"
+        "OpStore %%first %%i Aligned 4\n %s\n"
+        "%%k = OpLoad %%uint %s\n %%second = OpAccessChain %%to_word %%data %%zero %%k\n"
+        "OpStore %%second %%zero Aligned 4\n OpReturn\n OpFunctionEnd",
+        pairs[_i].decorations, pairs[_i].variable, pairs[_i].between, pairs[_i].variable));
+    const struct spvd_product product = instrument(module, REQUEST(.flags = pairs[_i].flags));
+    const char *text = disassemble(product.code, product.code_size);
+    ck_assert(strstr(text, "%spvd_judge_cluster = OpFunction"));
+    ck_assert_int_eq(!strstr(text, "%spvd_judge_cluster_0 = OpFunction"), pairs[_i].share);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("passes-clusters");
+    tcase_add_loop_test(add_case(suite, "clusters"), an_index_that_is_loaded_twice_must_not_change,
+                        0, ARRAY_LEN(pairs));
+    return suite;
+}
