@@ -34,6 +34,24 @@ def write_case(seed: int, stem: Path, totals: Counter[str]) -> bool:
     return bool(case["runs"])
 
 
+def run_case(path: Path, *options: str) -> subprocess.CompletedProcess[str]:
+    command = ["run-case", *options, str(path)]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+
+
+def run_seed(path: Path, totals: Counter[str]) -> subprocess.CompletedProcess[str]:
+    """lavapipe performs loads that nothing reaches, and so crashes on a few correct shaders as they
+    are written. Those must still run with checks, and no faulty run executes as written."""
+    result = run_case(path)
+    if result.returncode >= 0 or run_case(path, "--original").returncode >= 0:
+        return result
+    totals["seeds that crash the driver as written"] += 1
+    case = json.loads(path.read_text())
+    case["runs"] = [{**run, "faulty": True} for run in case["runs"]]
+    path.write_text(json.dumps(case))
+    return run_case(path)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -50,11 +68,10 @@ def main() -> int:
         if not write_case(seed, stem, totals):
             totals["seeds with no run"] += 1
             continue
-        command = ["run-case", f"{stem}.json"]
-        result = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+        result = run_seed(stem.with_suffix(".json"), totals)
         if result.returncode != 0:
             failed.append(seed)
-            print(f"{' '.join(command)} gave {result.returncode}:\n{result.stdout}", flush=True)
+            print(f"run-case {stem}.json gave {result.returncode}:\n{result.stdout}", flush=True)
         elif not options.keep:
             for path in options.folder.glob(f"{stem.name}.*"):
                 path.unlink()

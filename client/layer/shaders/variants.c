@@ -39,14 +39,16 @@ struct variant_shaders *variant_shaders_send(struct instrumenter *instrumenter,
     struct variant_shaders *shaders = spvd_arena_alloc(arena, 1, sizeof(*shaders));
     if (!shaders)
         return NULL;
+    const enum variant first = is_early ? VARIANT_EARLY : VARIANT_PROBE;
+    const enum variant end = is_early ? VARIANT_PROBE : VARIANT_COUNT;
     *shaders = (struct variant_shaders){
         .instrumenter = instrumenter,
         .layout = layout,
-        .first = is_early ? VARIANT_EARLY : VARIANT_PROBE,
-        .end = is_early ? VARIANT_PROBE : VARIANT_COUNT,
+        .first = first,
+        .end = end,
         .are_ready = true,
     };
-    for (enum variant variant = shaders->first; variant < shaders->end; variant++) {
+    for (enum variant variant = first; variant < end; variant++) {
         shaders->sources[variant] = *source;
         shaders->sources[variant].flags |= flags[variant];
         shaders->are_ready &= shader_send(instrumenter, layout, &shaders->sources[variant]);
