@@ -11,7 +11,8 @@
 #define KNOWN_REQUEST_FLAGS                                                                        \
     ((uint32_t)SPVD_REQUEST_REFLECT_LAYOUT | SPVD_REQUEST_NO_HANG_REPORTS |                        \
      SPVD_REQUEST_EARLY_FRAGMENT_TESTS | SPVD_REQUEST_DISASSEMBLE |                                \
-     SPVD_REQUEST_EARLY_DESPITE_DISCARD | SPVD_REQUEST_ZERO_OUTPUTS | SPVD_REQUEST_NO_REPORTS)
+     SPVD_REQUEST_EARLY_DESPITE_DISCARD | SPVD_REQUEST_ZERO_OUTPUTS | SPVD_REQUEST_NO_REPORTS |    \
+     SPVD_REQUEST_WHOLE_LOOPS)
 #define KNOWN_ROBUSTNESS (2u * SPVD_ROBUST_COOPERATIVE_MATRICES - 1)
 /* With any of Vulkan's own, which a shim passes on as it gets them. */
 #define KNOWN_BINDING_FLAGS (0xffffu | SPVD_BINDING_OPAQUE)

@@ -166,6 +166,9 @@ enum spvd_request_flag {
     SPVD_REQUEST_ZERO_OUTPUTS = 0x20,
     /* Guard, but write no record. Passes that do nothing else, such as printf, are left out. */
     SPVD_REQUEST_NO_REPORTS = 0x40,
+    /* The driver runs every loop to its end, as lavapipe before 25 does not. Added code may then
+     * use more loops, and is shorter and faster. */
+    SPVD_REQUEST_WHOLE_LOOPS = 0x80,
     /* Run no pass, whatever passes says: for a layout read from the module, or a validation. */
     SPVD_REQUEST_NO_PASSES = 0x100,
     /* Return the result if it is cached, and otherwise queue its job and return SPVD_ERROR_PENDING.

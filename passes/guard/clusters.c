@@ -195,7 +195,7 @@ static bool place_in(struct spvd_guard *g, const struct open_cluster *open,
 {
     const struct spvd_origin *origin = access->origin;
     struct spvd_distance *distance = &member->distance;
-    if (open->block != g->b->block || is_full(open->cluster) || spvd_driver_ends_loops(g->rt) ||
+    if (open->block != g->b->block || is_full(open->cluster) || spvd_driver_may_end_loops(g->rt) ||
         !spvd_access_distance(g->analysis, open->block, &open->first, access, distance))
         return false;
     /* The test knows one base. Another must lie among the bytes that it covers. */

@@ -144,7 +144,7 @@ void spvd_hangs_enter_block(struct spvd_guard *g)
     if (g->hangs && g->hangs->open_until && g->rpo >= g->hangs->open_until)
         close_checkpoints(g);
     if (!nodes[g->rpo].is_loop || !nodes[g->rpo].merge || !spvd_checks_with(g, SPVD_NEEDS_FAULTS) ||
-        !spvd_writes_records(g) || spvd_driver_ends_loops(g->rt) ||
+        !spvd_writes_records(g) || g->request->flags & SPVD_REQUEST_NO_HANG_REPORTS ||
         spvd_loop_is_bounded(g->analysis, g->cfg, g->rpo))
         return;
     uint32_t number = add_checkpoint(g, false);

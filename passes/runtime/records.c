@@ -142,7 +142,7 @@ void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
 
     spvd_id counter = spvd_select(b, is_foreign, spvd_u32(b, OUTPUT_WORD(dropped)),
                                   spvd_math_k(b, SpvOpIAdd, first, RECORD_WORD(count)));
-    if (spvd_driver_ends_loops(rt))
+    if (spvd_driver_may_end_loops(rt))
         count_and_fill_without_loop(rt, output, counter, was_taken, first, record);
     else
         count_and_fill(rt, words, counter, was_taken, first, record);

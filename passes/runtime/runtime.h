@@ -68,9 +68,9 @@ static inline bool spvd_is_in_unwrapped(const struct spvd_runtime *rt)
 }
 
 /* Once a shader has had its rounds, such a driver runs every loop just once, and ours too. */
-static inline bool spvd_driver_ends_loops(const struct spvd_runtime *rt)
+static inline bool spvd_driver_may_end_loops(const struct spvd_runtime *rt)
 {
-    return rt->analysis->request->flags & SPVD_REQUEST_NO_HANG_REPORTS;
+    return !(rt->analysis->request->flags & SPVD_REQUEST_WHOLE_LOOPS);
 }
 
 /* The value at the cursor. The first use emits expression, which must not branch, into the

@@ -3,16 +3,18 @@
 
 #include "tests/unit/passes_fixture.h"
 
+#define WHOLE SPVD_REQUEST_WHOLE_LOOPS
+
 static const struct {
     const char *variable, *decorations, *between;
     uint32_t flags;
     bool share;
 } pairs[] = {
-    { "%index", "", "", 0, true },
-    { "%index", "", "", SPVD_REQUEST_NO_HANG_REPORTS, false },
-    { "%index", "OpDecorate %index Volatile", "", 0, false },
-    { "%own", "", "", 0, true },
-    { "%own", "", "OpStore %own %zero", 0, false },
+    { "%index", "", "", WHOLE, true },
+    { "%index", "", "", 0, false },
+    { "%index", "OpDecorate %index Volatile", "", WHOLE, false },
+    { "%own", "", "", WHOLE, true },
+    { "%own", "", "OpStore %own %zero", WHOLE, false },
 };
 
 START_TEST(an_index_that_is_loaded_twice_must_not_change)

@@ -185,7 +185,8 @@ static struct spvd_request make_request(struct instrumenter *instrumenter, struc
     struct spvd_request request = {
         .struct_size = sizeof(request),
         .flags = source->flags |
-                 (instrumenter->state->gpu->ends_long_loops ? SPVD_REQUEST_NO_HANG_REPORTS : 0),
+                 (instrumenter->state->gpu->ends_long_loops ? SPVD_REQUEST_NO_HANG_REPORTS
+                                                            : SPVD_REQUEST_WHOLE_LOOPS),
         .code = source->code,
         .code_size = source->code_size,
         .passes = settings.passes,

@@ -9,8 +9,7 @@
 #define MAX_FEATURES 40
 #define SETTINGS                                                                                   \
     " resources entry constants groups draw depth push passes alone tight robust disabled ranges " \
-    "early_fragment_tests no_hang_reports "                                                        \
-    "root_offset output_size fault_slots unchecked any_order attributes "                          \
+    "early_fragment_tests root_offset output_size fault_slots unchecked any_order attributes "     \
     "loop_budget output_at table_width "
 
 static const char usage[] =

@@ -95,7 +95,7 @@ uint64_t scene_instrument(struct scene *scene, struct spvd_client *client, const
         .struct_size = sizeof(request),
         .flags = (spec_flag(scene->spec, "early_fragment_tests") ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS
                                                                  : 0) |
-                 (spec_flag(scene->spec, "no_hang_reports") ? SPVD_REQUEST_NO_HANG_REPORTS : 0),
+                 (spec_stack_is_current() ? SPVD_REQUEST_WHOLE_LOOPS : 0),
         .bindings = scene->layout,
         .binding_count = scene->binding_count,
         .passes = passes,
