@@ -194,6 +194,7 @@ enum spvd_value {
     SPVD_VALUE_ADDRESS_LOW = 0,
     SPVD_VALUE_ADDRESS_HIGH = 1,
     SPVD_VALUE_VERDICT = 2, /* enum spvd_address_verdict */
+    SPVD_VALUE_RANGE = 3,   /* tells the buffers apart that it may have overrun */
     /* Of a local index, an image coordinate and arithmetic. The first two have the offending signed
      * number in SPVD_VALUE_WHERE, and an image also has a descriptor's index and variable. */
     SPVD_VALUE_WHAT = 2,  /* enum spvd_axis or enum spvd_arithmetic_fault */
@@ -226,7 +227,7 @@ enum spvd_arithmetic_fault {
 };
 
 /* A slot of a hash table: faults of one command, shader, site and kind share it, unless they
- * overrun different elements of a descriptor array. */
+ * overrun different buffers. */
 struct spvd_fault_record {
     struct spvd_record_source source; /* of the invocation that took the slot, as are the values */
     uint32_t values[SPVD_FAULT_VALUES];

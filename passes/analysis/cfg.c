@@ -222,3 +222,16 @@ bool spvd_branches_to(const struct spvd_cfg *cfg, uint32_t from, uint32_t to)
             return true;
     return false;
 }
+
+bool spvd_is_defined_before(const struct spvd_cfg *cfg, uint32_t header, spvd_id id)
+{
+    const struct spvd_block *blocks = cfg->module->blocks.items + cfg->function->first_block;
+    uint32_t at = spvd_info(cfg->module, id)->def, low = 0, high = cfg->function->block_count;
+    if (at < blocks[0].start || at >= blocks[high - 1].end)
+        return at < blocks[0].start;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        *(blocks[middle].start <= at ? &low : &high) = middle;
+    }
+    return cfg->rpos[low] < header && spvd_dominates(cfg, cfg->rpos[low], header - 1);
+}

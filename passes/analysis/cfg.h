@@ -51,6 +51,8 @@ static inline bool spvd_dominates(const struct spvd_cfg *cfg, uint32_t above, ui
 uint32_t spvd_rpo_of(const struct spvd_cfg *cfg, spvd_id label);
 /* The rpo of a loop's continue target. */
 uint32_t spvd_continue_of(const struct spvd_cfg *cfg, uint32_t header);
+/* Whether the block before a loop can use an id. */
+bool spvd_is_defined_before(const struct spvd_cfg *cfg, uint32_t header, spvd_id id);
 bool spvd_branches_to(const struct spvd_cfg *cfg, uint32_t from, uint32_t to);
 /* The words from one label of an OpSwitch to the next. */
 uint32_t spvd_case_words(const struct spvd_module *module, const uint32_t *inst);

@@ -167,6 +167,7 @@ static void test_alone(struct spvd_guard *g, struct spvd_probe *probe,
 
     probe->values[SPVD_VALUE_ADDRESS_LOW] = spvd_run_time(address.low);
     probe->values[SPVD_VALUE_ADDRESS_HIGH] = spvd_run_time(address.high);
+    probe->values[SPVD_VALUE_RANGE] = spvd_run_time(spvd_found_range(g->rt, is_inside));
     probe->values[SPVD_VALUE_VERDICT] = range_verdict(g, access->origin);
     if (access->alignment > 1) {
         spvd_id odd_bits = spvd_math_k(b, SpvOpBitwiseAnd, address.low, access->alignment - 1);

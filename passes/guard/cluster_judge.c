@@ -68,6 +68,7 @@ static void record_fault(const struct turn *turn, struct spvd_address address, s
     spvd_id values[SPVD_FAULT_VALUES] = {
         [SPVD_VALUE_ADDRESS_LOW] = address.low, [SPVD_VALUE_ADDRESS_HIGH] = address.high
     };
+    values[SPVD_VALUE_RANGE] = spvd_found_range(turn->g->rt, is_inside);
     spvd_id outside = spvd_range_verdict(b, moved(turn, NAMED_LOW, FIELD(turn, named_distance)));
     values[SPVD_VALUE_VERDICT] =
         spvd_select(b, is_inside, spvd_u32(b, SPVD_ADDRESS_MISALIGNED), outside);

@@ -291,5 +291,5 @@ void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe,
         spvd_test(b, SpvOpLogicalOr, open->hits, spvd_test_k(b, SpvOpINotEqual, bit, 0));
     /* Only the judge has their ids. */
     probe->values[SPVD_VALUE_ADDRESS_LOW] = probe->values[SPVD_VALUE_ADDRESS_HIGH] =
-        probe->values[SPVD_VALUE_VERDICT] = spvd_run_time(0);
+        probe->values[SPVD_VALUE_VERDICT] = probe->values[SPVD_VALUE_RANGE] = spvd_run_time(0);
 }

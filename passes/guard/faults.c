@@ -31,12 +31,15 @@ void spvd_faults_create(struct spvd_guard *g)
     g->faults->resident_values = sites <= FEW_SITES ? SPVD_MAX_SAVED : RESIDENT_VALUES_AMONG_MANY;
 }
 
-uint32_t spvd_groups_of(const struct spvd_guard *g, const struct spvd_group **groups,
-                        uint32_t *row_count)
+uint32_t spvd_groups_of(const struct spvd_guard *g, const struct spvd_group **groups)
 {
     *groups = g->faults->groups.items;
-    *row_count = g->faults->rows.count;
     return g->faults->groups.count;
+}
+
+uint32_t spvd_row_count(const struct spvd_guard *g)
+{
+    return g->faults->rows.count;
 }
 
 void spvd_groups_report(struct spvd_guard *g, const struct spvd_group *const *groups,
@@ -53,6 +56,46 @@ void spvd_groups_report(struct spvd_guard *g, const struct spvd_group *const *gr
         spvd_emit(b, SpvOpStore, batches[i].mask, spvd_u32(b, 0));
     }
     spvd_batches_flush(g->rt, batches, masks, count, write);
+}
+
+static const struct spvd_group *group_of_row(const struct spvd_faults *faults, uint32_t row)
+{
+    uint32_t low = 0, high = faults->groups.count;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        *(faults->groups.items[middle].first_row <= row ? &low : &high) = middle;
+    }
+    return &faults->groups.items[low];
+}
+
+void spvd_rows_report(struct spvd_guard *g, const uint32_t *rows, uint32_t count, uint32_t end)
+{
+    struct spvd_builder *b = g->b;
+    struct spvd_row *chosen = SPVD_NEW(g->context, struct spvd_row, count);
+    struct spvd_batch batches[SPVD_MAX_BATCHES];
+    spvd_id masks[SPVD_MAX_BATCHES];
+    for (uint32_t next = 0, batch_count = 0; next < count;) {
+        const struct spvd_group *group = group_of_row(g->faults, rows[next]);
+        uint32_t first = next, bits = 0;
+        for (; next < count && rows[next] < group->first_row + group->storage.batch.row_count;
+             next++) {
+            chosen[next] = g->faults->rows.items[rows[next]];
+            bits |= 1u << chosen[next].bit;
+        }
+        if (group->escapes || group->flushed.rpo >= end) {
+            struct spvd_batch *batch = &batches[batch_count];
+            *batch = group->storage.batch;
+            batch->rows = chosen + first;
+            batch->row_count = next - first;
+            spvd_id mask = spvd_value(b, SpvOpLoad, b->u32, batch->mask);
+            spvd_emit(b, SpvOpStore, batch->mask, spvd_math_k(b, SpvOpBitwiseAnd, mask, ~bits));
+            masks[batch_count++] = spvd_math_k(b, SpvOpBitwiseAnd, mask, bits);
+        }
+        if (batch_count == SPVD_MAX_BATCHES || (batch_count && next == count)) {
+            spvd_batches_flush(g->rt, batches, masks, batch_count, spvd_write_fault);
+            batch_count = 0;
+        }
+    }
 }
 
 static void build_flush(struct spvd_runtime *rt, spvd_id id, uint32_t number)
@@ -217,6 +260,12 @@ void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
     row->bit = number - group->storage.batch.first_item;
     row->needed = needed;
     memcpy(row->values, values, sizeof(row->values));
+    /* The index, state and variable tell faults apart, so none is left to chance. */
+    for (uint32_t i = SPVD_VALUE_INDEX; i <= SPVD_VALUE_VARIABLE; i++)
+        if (!(needed >> i & 1)) {
+            row->needed |= 1u << i;
+            row->values[i] = spvd_literal(0);
+        }
     spvd_failure_plan(g, &group->storage, spills && group->is_resident ? &faults->spill : NULL, row,
                       place, out);
 }

@@ -52,11 +52,14 @@ struct spvd_group {
     uint32_t reach; /* the greatest rpo that a branch since its start goes to */
 };
 
-/* Returns how many there are so far, and gives the count of their rows. */
-uint32_t spvd_groups_of(const struct spvd_guard *g, const struct spvd_group **groups,
-                        uint32_t *row_count);
+/* These return how many there are so far. */
+uint32_t spvd_groups_of(const struct spvd_guard *g, const struct spvd_group **groups);
+uint32_t spvd_row_count(const struct spvd_guard *g);
 /* Reports at most SPVD_MAX_BATCHES of them at the cursor. No row from row_limit on has failed. */
 void spvd_groups_report(struct spvd_guard *g, const struct spvd_group *const *groups,
                         uint32_t count, uint32_t row_limit, spvd_row_handler *write);
+/* Reports some rows of one function, which are in order. It leaves out those whose groups are
+ * always reported before the rpo end. */
+void spvd_rows_report(struct spvd_guard *g, const uint32_t *rows, uint32_t count, uint32_t end);
 
 #endif

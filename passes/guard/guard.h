@@ -65,7 +65,8 @@ struct spvd_guard {
     /* Where the walk is. */
     const struct spvd_cfg *cfg;
     uint32_t rpo;
-    bool runs_once;           /* no invocation comes to this block twice */
+    bool function_runs_once;  /* no invocation enters it twice */
+    bool runs_once;           /* nor comes to this block twice */
     struct spvd_site row;     /* the function and line */
     const uint32_t *row_line; /* the marker that row was made for */
     spvd_id instruction_runs; /* see spvd_run_only_if */
@@ -84,6 +85,7 @@ struct spvd_guard {
     struct spvd_halves *halves;
     struct spvd_hangs *hangs;
     struct spvd_lookups *lookups;
+    struct spvd_repeats *repeats;
 };
 
 /* Which of the checks that were asked for have a need. */

@@ -60,7 +60,7 @@ static uint32_t list_pending(struct spvd_guard *g, uint32_t number,
 {
     const struct checkpoint *checkpoint = &g->hangs->checkpoints.items[number];
     const struct spvd_group *groups;
-    uint32_t rows, found = 0, count = spvd_groups_of(g, &groups, &rows);
+    uint32_t found = 0, count = spvd_groups_of(g, &groups);
     if ((uint64_t)count * g->hangs->checkpoints.count > MAX_PAIRS)
         return MAX_OWN_GROUPS + 1;
     const bool *outlasts_call = find_groups_that_outlast_calls(g, groups, count);
@@ -86,12 +86,12 @@ static void build_report_all(struct spvd_runtime *rt, spvd_id id, uint32_t unuse
     struct spvd_guard *g = rt->user;
     (void)unused;
     const struct spvd_group *groups;
-    uint32_t rows, count = spvd_groups_of(g, &groups, &rows);
+    uint32_t count = spvd_groups_of(g, &groups);
     const struct spvd_group **all = SPVD_NEW(g->context, const struct spvd_group *, count);
     for (uint32_t i = 0; i < count; i++)
         all[i] = &groups[i];
     spvd_function_add(g->b, id, "spvd_report_all", &g->b->void_type, 1, NULL);
-    report(g, all, count, rows);
+    report(g, all, count, UINT32_MAX);
     spvd_function_return(g->b, 0);
 }
 
@@ -132,13 +132,12 @@ static bool is_in_entry_point(const struct spvd_guard *g)
 static void close_checkpoints(struct spvd_guard *g)
 {
     struct spvd_hangs *hangs = g->hangs;
-    const struct spvd_group *groups;
     for (uint32_t i = hangs->first_open; i < hangs->checkpoints.count; i++)
-        spvd_groups_of(g, &groups, &hangs->checkpoints.items[i].row_limit);
+        hangs->checkpoints.items[i].row_limit = spvd_row_count(g);
     hangs->open_until = 0;
 }
 
-void spvd_hangs_enter_block(struct spvd_guard *g)
+bool spvd_hangs_enter_block(struct spvd_guard *g)
 {
     const struct spvd_node *nodes = g->cfg->nodes;
     if (g->hangs && g->hangs->open_until && g->rpo >= g->hangs->open_until)
@@ -146,14 +145,15 @@ void spvd_hangs_enter_block(struct spvd_guard *g)
     if (!nodes[g->rpo].is_loop || !nodes[g->rpo].merge || !spvd_checks_with(g, SPVD_NEEDS_FAULTS) ||
         !spvd_writes_records(g) || g->request->flags & SPVD_REQUEST_NO_HANG_REPORTS ||
         spvd_loop_is_bounded(g->analysis, g->cfg, g->rpo))
-        return;
+        return false;
     uint32_t number = add_checkpoint(g, false);
     spvd_call(g->b, spvd_helper(g->rt, build_report_pending, number));
     if (g->hangs->open_until || !is_in_entry_point(g))
-        return;
+        return true;
     g->hangs->first_open = number;
     for (uint32_t loop = g->rpo; loop; loop = nodes[loop].outer)
         g->hangs->open_until = nodes[loop].merge;
+    return true;
 }
 
 void spvd_hangs_follow_call(struct spvd_guard *g, const uint32_t *inst)

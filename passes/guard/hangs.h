@@ -5,7 +5,8 @@
 
 #include "passes/guard/guard.h"
 
-void spvd_hangs_enter_block(struct spvd_guard *g);
+/* Returns whether the block reports. */
+bool spvd_hangs_enter_block(struct spvd_guard *g);
 void spvd_hangs_follow_call(struct spvd_guard *g, const uint32_t *inst);
 
 #endif

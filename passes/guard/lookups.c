@@ -31,20 +31,6 @@ struct spvd_lookups {
         places; /* by the word of a pointer: its header times MAX_POINTERS, plus an index */
 };
 
-/* Whether the block before a loop can use an id. */
-static bool is_defined_before(const struct spvd_cfg *cfg, uint32_t header, spvd_id id)
-{
-    const struct spvd_block *blocks = cfg->module->blocks.items + cfg->function->first_block;
-    uint32_t at = spvd_info(cfg->module, id)->def, low = 0, high = cfg->function->block_count;
-    if (at < blocks[0].start || at >= blocks[high - 1].end)
-        return at < blocks[0].start;
-    while (high - low > 1) {
-        uint32_t middle = low + (high - low) / 2;
-        *(blocks[middle].start <= at ? &low : &high) = middle;
-    }
-    return cfg->rpos[low] < header && spvd_dominates(cfg, cfg->rpos[low], header - 1);
-}
-
 /* A write that it overlooks only makes the look-up useless. */
 static bool stays_in_loop(struct spvd_guard *g, uint32_t header, spvd_id pointer)
 {
@@ -90,7 +76,7 @@ static bool can_repeat(struct spvd_guard *g, uint32_t header, const uint32_t *in
 static bool find_before(struct spvd_guard *g, uint32_t header, spvd_id base, struct pointer *out)
 {
     *out = (struct pointer){ .base = base, .source = base };
-    while (!is_defined_before(g->cfg, header, out->source)) {
+    while (!spvd_is_defined_before(g->cfg, header, out->source)) {
         const uint32_t *def = spvd_def(g->module, out->source);
         if (out->count == MAX_RELOADING || !can_repeat(g, header, def))
             return false;

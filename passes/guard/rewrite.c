@@ -6,6 +6,7 @@
 #include "passes/guard/faults.h"
 #include "passes/guard/halves.h"
 #include "passes/guard/handles.h"
+#include "passes/guard/repeats.h"
 #include "passes/runtime/memory.h"
 #include "passes/runtime/push.h"
 
@@ -295,6 +296,7 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
 
     for (uint32_t i = 0; i < count; i++) {
         struct spvd_probe probe;
+        uint32_t first_row = spvd_row_count(g);
         bool is_split = count == 1 && continues_last_access(g, accesses);
         /* glslang claims for a member what its offset allows, though the whole is less aligned. */
         if (is_split)
@@ -313,6 +315,7 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
         bool decides_alone =
             count == 1 && !outcome.runs && !probe.keeps && probe.runs == probe.passes;
         list_probe(g, &probe, decides_alone ? &outcome.failure : NULL);
+        spvd_repeats_follow_probe(g, &probe, first_row);
 
         outcome.runs = spvd_and(b, outcome.runs, probe.runs);
         outcome.keeps = spvd_and(b, outcome.keeps, probe.keeps);

@@ -8,6 +8,7 @@
 #include "passes/guard/halves.h"
 #include "passes/guard/hangs.h"
 #include "passes/guard/lookups.h"
+#include "passes/guard/repeats.h"
 #include "passes/guard/rewrite.h"
 #include "passes/guard/shadows.h"
 #include "passes/guard/tensors.h"
@@ -45,6 +46,13 @@ static void visit_forward(struct spvd_guard *g, const uint32_t *inst)
         spvd_keep_handles_near(g, inst);
 }
 
+static void visit_call(struct spvd_guard *g, const uint32_t *inst)
+{
+    spvd_repeats_follow_call(g, inst);
+    spvd_hangs_follow_call(g, inst);
+    spvd_shadows_follow(g, inst);
+}
+
 static void visit_access(struct spvd_guard *g, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
@@ -59,8 +67,7 @@ static void visit_access(struct spvd_guard *g, const uint32_t *inst)
             !(op == SpvOpStore && spvd_is_widened_half(g, inst[2])))
             return;
     } else if (op == SPVD_OP_MATRIX_LOAD_TENSOR) {
-        spvd_hangs_follow_call(g, inst);
-        spvd_shadows_follow(g, inst);
+        visit_call(g, inst);
     }
     spvd_guard_instruction(g, inst);
 }
@@ -97,8 +104,7 @@ static void visit(struct spvd_guard *g, const uint32_t *inst, enum spvd_op_class
         visit_access(g, inst);
         break;
     case SPVD_CLASS_CALL:
-        spvd_hangs_follow_call(g, inst);
-        spvd_shadows_follow(g, inst);
+        visit_call(g, inst);
         break;
     case SPVD_CLASS_TERMINATE:
         spvd_cursor_before(g->b, inst);
@@ -153,7 +159,8 @@ static void walk_block(struct spvd_guard *g)
     else if (g->b->function->flags & SPVD_FUNCTION_HAS_RESOURCE_PHI)
         spvd_shadows_enter_block(g);
     spvd_faults_enter_block(g);
-    spvd_hangs_enter_block(g);
+    if (!spvd_hangs_enter_block(g))
+        spvd_repeats_enter_block(g);
     for (uint32_t i = 0; i < g->checker_count; i++)
         if (g->checkers[i].hooks->block_start)
             g->checkers[i].hooks->block_start(g);
@@ -176,6 +183,7 @@ static void walk_function(struct spvd_guard *g, const struct spvd_function *func
     g->row = (struct spvd_site){ .function = spvd_sites_string(
                                      g->sites, spvd_name_of(g->module, function->id)) };
     g->row_line = NULL;
+    g->function_runs_once = runs_once;
     if (spvd_needs_no_wrapper(g, function))
         g->rt->unwrapped = function;
     spvd_function_enter(g->b, function);

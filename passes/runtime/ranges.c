@@ -8,6 +8,7 @@ struct spvd_ranges {
     struct spvd_map by_provenance;
     spvd_id variables[MAX_WINDOWS];
     uint32_t count;
+    spvd_id found; /* a private word: see spvd_found_range */
 };
 
 static spvd_id is_at_most(struct spvd_builder *b, struct spvd_address left,
@@ -145,6 +146,8 @@ static void build_find_window(struct spvd_runtime *rt, spvd_id id, uint32_t unus
     struct spvd_address address = { parameters[2], parameters[3] };
     struct entry entry = search(rt, base, address);
     struct spvd_address start = entry.start, reach = entry.reach;
+    spvd_emit(b, SpvOpStore, rt->ranges->found,
+              spvd_math(b, SpvOpBitwiseXor, start.low, start.high));
 
     /* In a buffer too large for one window, this one starts at the base, or else at the address. */
     spvd_id is_by_base = spvd_test_k(b, SpvOpIEqual, entry.goal, GOAL_BASE);
@@ -188,8 +191,10 @@ static uint64_t provenance_of(const struct spvd_module *module, spvd_id id)
 static spvd_id window_for(struct spvd_runtime *rt, spvd_id base)
 {
     struct spvd_builder *b = rt->b;
-    if (!rt->ranges)
+    if (!rt->ranges) {
         rt->ranges = SPVD_NEW(rt->context, struct spvd_ranges, 1);
+        rt->ranges->found = spvd_variable(b, SpvStorageClassPrivate, b->u32, 0, "spvd_found");
+    }
     uint32_t *known =
         spvd_map_at(rt->context, &rt->ranges->by_provenance, provenance_of(rt->module, base));
     if (*known)
@@ -257,13 +262,21 @@ static spvd_id find_window(struct spvd_runtime *rt, struct spvd_address base,
                       address.high);
 }
 
+static struct spvd_if begin_search(struct spvd_runtime *rt, spvd_id hits)
+{
+    struct spvd_builder *b = rt->b;
+    /* Or what an earlier search found would hold a register until here. */
+    spvd_emit(b, SpvOpStore, rt->ranges->found, spvd_u32(b, 0));
+    return spvd_if_begin(b, spvd_not(b, hits), SpvSelectionControlDontFlattenMask);
+}
+
 /* Searches unless hits, and returns the window after that. Not a phi of a verdict: lavapipe also
  * runs code with no invocation active. A phi is then stale, and a stale window is still true. */
 static spvd_id update_window(struct spvd_runtime *rt, spvd_id variable, spvd_id hits,
                              struct spvd_address base, struct spvd_address address)
 {
     struct spvd_builder *b = rt->b;
-    struct spvd_if miss = spvd_if_begin(b, spvd_not(b, hits), SpvSelectionControlDontFlattenMask);
+    struct spvd_if miss = begin_search(rt, hits);
     spvd_emit(b, SpvOpStore, variable, find_window(rt, base, address));
     spvd_if_end(b, &miss);
     return load_window(b, variable);
@@ -293,7 +306,7 @@ spvd_id spvd_search_ranges(struct spvd_runtime *rt, spvd_id pointer, struct spvd
     spvd_id hits = holds_both(b, variable, base, address, bytes);
     if (use == SPVD_WINDOW_TRY_AND_REPLACE)
         return is_in_window(b, update_window(rt, variable, hits, base, address), address, bytes);
-    struct spvd_if miss = spvd_if_begin(b, spvd_not(b, hits), SpvSelectionControlDontFlattenMask);
+    struct spvd_if miss = begin_search(rt, hits);
     spvd_id is_inside = is_in_window(b, find_window(rt, base, address), address, bytes);
     spvd_if_end(b, &miss);
     return spvd_if_phi(b, &miss, 0, b->bool_type, is_inside, hits);
@@ -317,6 +330,13 @@ spvd_id spvd_room_after(struct spvd_runtime *rt, uint32_t check, spvd_id pointer
     spvd_id span = spvd_extract(b, window, 2);
     spvd_id room = spvd_math(b, SpvOpISub, span, spvd_min(b, into.low, span));
     return spvd_select(b, spvd_test_k(b, SpvOpIEqual, into.high, 0), room, spvd_u32(b, 0));
+}
+
+spvd_id spvd_found_range(struct spvd_runtime *rt, spvd_id is_inside)
+{
+    struct spvd_builder *b = rt->b;
+    return spvd_select(b, is_inside, spvd_u32(b, 0),
+                       spvd_value(b, SpvOpLoad, b->u32, rt->ranges->found));
 }
 
 spvd_id spvd_range_verdict(struct spvd_builder *b, struct spvd_address pointer)

@@ -29,6 +29,9 @@ struct spvd_window spvd_window_of(struct spvd_runtime *rt, spvd_id pointer);
 spvd_id spvd_room_after(struct spvd_runtime *rt, uint32_t check, spvd_id pointer,
                         struct spvd_address base);
 
+/* Directly after a test, SPVD_VALUE_RANGE for its fault: it stands for the pointer's buffer, or
+ * else for the last that starts before the bytes. */
+spvd_id spvd_found_range(struct spvd_runtime *rt, spvd_id is_inside);
 /* The verdict on bytes in no buffer, which were reached from that pointer. */
 spvd_id spvd_range_verdict(struct spvd_builder *b, struct spvd_address pointer);
 

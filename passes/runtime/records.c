@@ -107,7 +107,9 @@ void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
     spvd_id element = spvd_select(b, spvd_test_k(b, SpvOpIEqual, kind, SIZED_STATE),
                                   values[SPVD_VALUE_INDEX], spvd_u32(b, 0));
     element = spvd_math_k(b, SpvOpIMul, element, 0xc2b2ae35u);
-    spvd_id use_key = spvd_math(b, SpvOpIAdd, record[0], element);
+    spvd_id variable = spvd_math_k(b, SpvOpIMul, values[SPVD_VALUE_VARIABLE], 0x27d4eb2fu);
+    spvd_id use_key =
+        spvd_math(b, SpvOpIAdd, record[0], spvd_math(b, SpvOpIAdd, element, variable));
 
     spvd_id output = SPVD_ROOT_PAIR(rt, output);
     struct spvd_array words = spvd_array_at(rt, SPVD_VIEW_WORDS, output);

@@ -9,3 +9,8 @@ endforeach()
 spvd_add_test(generated/7028 TIMEOUT 900
               COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
                       ${CMAKE_CURRENT_BINARY_DIR}/cases --first 7028)
+
+# In this one an invocation fails one instruction in several ways.
+spvd_add_test(generated/11055 TIMEOUT 900
+              COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
+                      ${CMAKE_CURRENT_BINARY_DIR}/cases --first 11055)

@@ -9,6 +9,8 @@ from blocks import Array, Buffer
 
 Json = dict[str, Any]
 Slot = tuple[Buffer, int]
+# Of a fault: its line, its kind, and the element of an array of buffers that it overruns.
+Identity = tuple[int, str, int]
 
 LONGEST_BUFFER = 16384
 MOST_STEPS = 20000
@@ -54,7 +56,7 @@ class Machine:
     steps: int = 0
     memory: dict[Slot, bytearray] = field(default_factory=dict)
     reached: dict[Slot, int] = field(default_factory=dict)
-    faults: dict[tuple[int, str], list[Json]] = field(default_factory=lambda: defaultdict(list))
+    faults: dict[Identity, list[Json]] = field(default_factory=lambda: defaultdict(list))
 
     def step(self) -> None:
         self.steps += 1
@@ -90,7 +92,8 @@ class Machine:
         return "buffer-bounds", {**fields, **descriptor, "limit": limit, "offset": offset}
 
     def fault(self, line: int, kind: str, invocation: int, fields: Json) -> None:
-        self.faults[line, kind].append({**fields, "invocation": [invocation, 0, 0]})
+        element = fields["index"] if kind == "buffer-bounds" else 0
+        self.faults[line, kind, element].append({**fields, "invocation": [invocation, 0, 0]})
 
     def admit(self, access: Access) -> bytearray | None:
         """The buffer's bytes, or None after a fault."""
@@ -112,5 +115,5 @@ class Machine:
                 "count": [len({fault["invocation"][0] for fault in faults}), len(faults)],
                 "any_of": list({repr(fault): fault for fault in faults}.values()),
             }
-            for (line, kind), faults in self.faults.items()
+            for (line, kind, _), faults in self.faults.items()
         ]

@@ -27,12 +27,21 @@ static void say(const char *prefix, const char *format, va_list arguments)
     fputc('\n', stderr);
 }
 
+static const char *task;
+
+void test_set_task(const char *name)
+{
+    task = name;
+}
+
 void test_fail(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     say("FAIL: ", format, arguments);
     va_end(arguments);
+    if (task)
+        fprintf(stderr, "in %s\n", task);
     _exit(EXIT_FAILURE);
 }
 

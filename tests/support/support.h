@@ -11,6 +11,8 @@
 struct Suite *test_suite(void);
 
 _Noreturn void test_fail(const char *format, ...) PRINTF_LIKE(1, 2);
+/* What a failure then says that it happened in, or NULL. */
+void test_set_task(const char *name);
 /* Prints the reason and exits with 77, which is a failure on the current stack. */
 _Noreturn void test_skip(const char *format, ...) PRINTF_LIKE(1, 2);
 

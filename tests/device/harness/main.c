@@ -79,13 +79,17 @@ static char *pass_list(const json_t *spec, bool every_pass)
     return list;
 }
 
-static void judge(struct runner *runner, struct scene *scene, const struct way *way,
-                  const char *variant)
+static char *label_of(const struct runner *runner, const json_t *spec, const struct way *way,
+                      const char *variant)
 {
     const char *slash = strrchr(runner->stem, '/');
-    char *label =
-        test_format("%s%s%s [%s; %s]", slash ? slash + 1 : runner->stem, *variant ? "." : "",
-                    variant, spec_string(scene->spec, "name", ""), way->name);
+    return test_format("%s%s%s [%s; %s]", slash ? slash + 1 : runner->stem, *variant ? "." : "",
+                       variant, spec_string(spec, "name", ""), way->name);
+}
+
+static void judge(struct runner *runner, struct scene *scene, const struct way *way,
+                  const char *label)
+{
     bool tracked = spec_list_has(json_object_get(scene->spec, "passes"), "track");
     unsigned wrong = scene_compare_memory(scene, label);
     if (way->instrumented)
@@ -95,12 +99,13 @@ static void judge(struct runner *runner, struct scene *scene, const struct way *
     runner->failures += wrong + runner->gpu.complaints > 0;
     runner->gpu.complaints = 0;
     runner->executions++;
-    free(label);
 }
 
 static void execute(struct runner *runner, json_t *spec, const struct way *way, const char *variant)
 {
     struct scene *scene = test_alloc(1, sizeof(*scene));
+    char *label = label_of(runner, spec, way, variant);
+    test_set_task(label);
     scene->gpu = &runner->gpu;
     scene->spec = spec;
     scene->root_kind = way->root_kind;
@@ -119,9 +124,11 @@ static void execute(struct runner *runner, json_t *spec, const struct way *way, 
     scene_execute(scene);
     for (size_t i = 0; runner->mode == MODE_SHOW && i < json_array_size(scene->reports); i++)
         fputs(spec_string(json_array_get(scene->reports, i), "diagnostic", ""), stdout);
-    judge(runner, scene, way, variant);
+    judge(runner, scene, way, label);
     scene_release(scene);
     free(scene);
+    test_set_task(NULL);
+    free(label);
 }
 
 static bool applies(enum mode mode, const struct way *way, const json_t *spec)
