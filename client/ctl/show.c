@@ -22,6 +22,7 @@ static json_t *flags_json(uint32_t flags)
         { SPVD_REQUEST_ZERO_OUTPUTS, "zero-outputs" },
         { SPVD_REQUEST_NO_REPORTS, "no-reports" },
         { SPVD_REQUEST_WHOLE_LOOPS, "whole-loops" },
+        { SPVD_REQUEST_OFF_BY_STATES, "off-by-states" },
     };
     json_t *list = json_array();
     for (size_t i = 0; i < ARRAY_LEN(names); i++) {

@@ -174,6 +174,9 @@ enum spvd_request_flag {
     /* Return the result if it is cached, and otherwise queue its job and return SPVD_ERROR_PENDING.
      * The job runs whatever becomes of the caller. Not a part of the key. */
     SPVD_REQUEST_NO_WAIT = 0x200,
+    /* A root that disables index or bounds also has state blocks in which every descriptor is
+     * unlimited. The code then need not apply those switches to most states, and is faster. */
+    SPVD_REQUEST_OFF_BY_STATES = 0x400,
 };
 
 struct spvd_request {

@@ -214,8 +214,32 @@ static void classify_phi(const struct spvd_counted_loop *loop, struct spvd_loop_
     phi->step = sum[sum[3] == inst[2] ? 4 : 3];
 }
 
+static bool is_bounded_function(const struct spvd_counted_loop *loop, const uint32_t *inst)
+{
+    spvd_id second = spvd_inst_word(inst, 6), third = spvd_inst_word(inst, 7);
+    bool left = spvd_has_bounds(loop, spvd_inst_word(inst, 5));
+    bool right = spvd_has_bounds(loop, second);
+    switch (inst[4]) {
+    case GLSLstd450SAbs:
+        return left;
+    case GLSLstd450UMin:
+        return left || right;
+    case GLSLstd450SMin:
+    case GLSLstd450SMax:
+        return left && right;
+    case GLSLstd450SClamp:
+    case GLSLstd450UClamp:
+        return right && spvd_change_of(loop, second) == SPVD_UNCHANGING &&
+               spvd_has_bounds(loop, third) && spvd_change_of(loop, third) == SPVD_UNCHANGING;
+    default:
+        return false;
+    }
+}
+
 static bool is_bounded(const struct spvd_counted_loop *loop, const uint32_t *inst)
 {
+    if (spvd_inst_op(inst) == SpvOpExtInst)
+        return is_bounded_function(loop, inst);
     bool left = spvd_has_bounds(loop, inst[3]);
     bool right = spvd_has_bounds(loop, spvd_inst_word(inst, 4));
     bool by_fixed = right && spvd_change_of(loop, inst[4]) == SPVD_UNCHANGING;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "passes/analysis/writes.h"
+
 /* These keep the time for one question constant. */
 #define MAX_COMPARISONS 32u
 #define MAX_SUMS 8u
@@ -23,21 +25,6 @@ static bool leaves_function(const uint32_t *inst)
            op == SpvOpExecuteCallableKHR || op == SPVD_OP_MATRIX_LOAD_TENSOR;
 }
 
-/* A parameter may name a global or a caller's variable, but none of the function's own. */
-static bool may_alias(const struct spvd_module *module, spvd_id a, spvd_id b)
-{
-    const uint32_t *left = spvd_def(module, a), *right = spvd_def(module, b);
-    if (spvd_inst_op(left) != SpvOpVariable) {
-        const uint32_t *other = left;
-        left = right;
-        right = other;
-    }
-    if (a == b || spvd_inst_op(left) != SpvOpVariable)
-        return true;
-    return spvd_inst_op(right) != SpvOpVariable &&
-           (spvd_inst_op(right) != SpvOpFunctionParameter || left[3] != SpvStorageClassFunction);
-}
-
 static bool may_write(const struct spvd_module *module, const uint32_t *inst, spvd_id variable)
 {
     const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
@@ -47,7 +34,7 @@ static bool may_write(const struct spvd_module *module, const uint32_t *inst, sp
     for (uint32_t word = info->result_at + 1u; word < spvd_inst_words(inst); word++)
         if ((spvd_op_word_is_id(info, word) || !(info->flags & SPVD_OP_EXACT_IDS)) &&
             spvd_kind_of(module, inst[word]) == SPVD_KIND_LOCAL &&
-            may_alias(module, spvd_base_of(module, inst[word], NULL), variable))
+            spvd_may_alias(module, spvd_base_of(module, inst[word], NULL), variable))
             return true;
     return false;
 }

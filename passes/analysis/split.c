@@ -48,9 +48,10 @@ bool spvd_continues_split(const struct spvd_module *module, const struct spvd_ac
     const struct spvd_origin *a = before->origin, *b = next->origin;
     uint32_t op = spvd_inst_op(next->inst);
     const struct spvd_step *fork[2] = { NULL, NULL };
-    if ((op != SpvOpLoad && op != SpvOpStore) || op != spvd_inst_op(before->inst) ||
-        a->root != b->root || a->index != b->index || before->problem || next->problem ||
-        !find_fork(a, b, fork) || fork[0]->value >= fork[1]->value)
+    if ((op != SpvOpLoad && op != SpvOpStore) || before->inst > next->inst ||
+        op != spvd_inst_op(before->inst) || a->root != b->root || a->index != b->index ||
+        before->problem || next->problem || !find_fork(a, b, fork) ||
+        fork[0]->value >= fork[1]->value)
         return false;
     spvd_id whole = fork[0]->container;
     uint32_t whole_op = spvd_def_op(module, whole);

@@ -65,3 +65,18 @@ struct spvd_writes spvd_writes_to(struct spvd_writes all, spvd_id variable, uint
     return (struct spvd_writes){ all.items + before,
                                  count_before(all, variable, MAX(first, end)) - before };
 }
+
+/* A parameter may name a global or a caller's variable, but none of the function's own. */
+bool spvd_may_alias(const struct spvd_module *module, spvd_id a, spvd_id b)
+{
+    const uint32_t *left = spvd_def(module, a), *right = spvd_def(module, b);
+    if (spvd_inst_op(left) != SpvOpVariable) {
+        const uint32_t *other = left;
+        left = right;
+        right = other;
+    }
+    if (a == b || spvd_inst_op(left) != SpvOpVariable)
+        return true;
+    return spvd_inst_op(right) != SpvOpVariable &&
+           (spvd_inst_op(right) != SpvOpFunctionParameter || left[3] != SpvStorageClassFunction);
+}

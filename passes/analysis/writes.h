@@ -21,4 +21,7 @@ struct spvd_writes spvd_writes_of(struct spvd_analysis *analysis, const struct s
 struct spvd_writes spvd_writes_to(struct spvd_writes all, spvd_id variable, uint32_t first,
                                   uint32_t end);
 
+/* Of two bases of pointers to the shader's own memory. */
+bool spvd_may_alias(const struct spvd_module *module, spvd_id a, spvd_id b);
+
 #endif

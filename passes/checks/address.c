@@ -1,5 +1,6 @@
 /* address: bytes behind a device address that lie in no live buffer or have left their pointer's,
  * or that are misaligned. */
+#include "passes/guard/chains.h"
 #include "passes/guard/clusters.h"
 #include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
@@ -7,54 +8,12 @@
 
 #define SCRATCH_HALF (SPVD_SCRATCH_SIZE / 2)
 
-/* The access chains from the origin's base to the pointer, last first. Returns UINT32_MAX if they
- * cannot be repeated. */
-static uint32_t list_chains(const struct spvd_module *module, const struct spvd_origin *origin,
-                            spvd_id pointer, const uint32_t *chains[SPVD_MAX_STEPS])
-{
-    uint32_t count = 0;
-    if (origin->problem || origin->offset < 0 || origin->offset > INT32_MAX)
-        return UINT32_MAX;
-    for (uint32_t i = 0; i < SPVD_MAX_STEPS; i++) {
-        const uint32_t *def = spvd_def(module, pointer);
-        uint32_t op = spvd_inst_op(def);
-        if (pointer == origin->root)
-            return count;
-        if (op == SpvOpCopyObject) {
-            pointer = def[3];
-            continue;
-        }
-        if (spvd_op_info(op)->op_class != SPVD_CLASS_CHAIN || op == SPVD_OP_RAW_CHAIN)
-            break;
-        chains[count++] = def;
-        pointer = def[spvd_chain_base_word(def)];
-    }
-    return UINT32_MAX;
-}
-
-/* With every run-time index at zero. */
-static spvd_id repeat_chain(struct spvd_guard *g, const uint32_t *chain, spvd_id base)
-{
-    struct spvd_builder *b = g->b;
-    uint32_t base_word = spvd_chain_base_word(chain);
-    uint32_t *copy = spvd_emit_copy(b, chain);
-    copy[2] = spvd_new_id(b);
-    copy[base_word] = base;
-    for (uint32_t word = base_word + 1; word < spvd_inst_words(chain); word++) {
-        int64_t value;
-        if (!spvd_constant_value(g->module, chain[word], &value))
-            copy[word] = spvd_u32(b, 0);
-    }
-    return copy[2];
-}
-
 /* An access's pointer, as a base that the run-time indices have moved, and chains from there that
- * add a constant. The members on their way carry the layout and the coherence. */
+ * add a constant. */
 struct pointer {
     spvd_id type; /* of the base */
     struct spvd_address_place place;
-    const uint32_t *chains[SPVD_MAX_STEPS];
-    uint32_t chain_count;
+    struct spvd_chains chains;
 };
 
 /* The pointer, or where is_good is false one into scratch memory. */
@@ -68,9 +27,7 @@ static spvd_id redirect(struct spvd_guard *g, const struct spvd_access *access,
     spvd_id own = spvd_address_join(b, parts->place.indexed);
     spvd_id pointer = spvd_address_from_bits(
         b, parts->type, spvd_select_typed(b, 0, b->uvec2, 2, is_good, own, safe));
-    for (uint32_t i = parts->chain_count; i-- > 0;)
-        pointer = repeat_chain(g, parts->chains[i], pointer);
-    return pointer;
+    return spvd_chains_repeat(b, &parts->chains, pointer, 0);
 }
 
 static bool has_bits(const struct spvd_module *module, spvd_id pointer)
@@ -78,16 +35,22 @@ static bool has_bits(const struct spvd_module *module, spvd_id pointer)
     return spvd_has_address_bits(module, spvd_type_of(module, pointer));
 }
 
-static bool has_wide_index(const struct spvd_module *module, const struct spvd_origin *origin)
+static struct spvd_address bytes_of_wide(struct spvd_builder *b, const struct spvd_step *step)
 {
-    for (const struct spvd_step *step = origin->steps; step; step = step->outer)
-        if (step->index && spvd_scalar_bits(module, spvd_type_of(module, step->index)) > 32)
-            return true;
-    return false;
+    struct spvd_address bytes;
+    struct spvd_address index =
+        spvd_address_split(b, spvd_value(b, SpvOpBitcast, b->uvec2, step->index));
+    bytes.low =
+        spvd_wide_math(b, SpvOpUMulExtended, index.low, spvd_u32(b, step->stride), &bytes.high);
+    bytes.high =
+        spvd_math(b, SpvOpIAdd, bytes.high, spvd_math_k(b, SpvOpIMul, index.high, step->stride));
+    return bytes;
 }
 
 static struct spvd_address bytes_of(struct spvd_builder *b, const struct spvd_step *step)
 {
+    if (spvd_scalar_bits(b->module, spvd_type_of(b->module, step->index)) > 32)
+        return bytes_of_wide(b, step);
     struct spvd_address bytes;
     spvd_id index = spvd_index_value(b, step->index);
     if (step->stride > 1 && !(step->stride & (step->stride - 1))) {
@@ -113,27 +76,27 @@ static void place_by_indices(struct spvd_builder *b, const struct spvd_origin *o
     }
 }
 
-/* The address is best worked out from the base, since some drivers let an index times its stride
- * wrap at 32 bits. Returns false if the pointer that is to be replaced has no bits. */
+/* The address is best worked out from the base, since some drivers let an index, or its product
+ * with the stride, wrap at 32 bits. Returns false if the pointer that is to be replaced has no
+ * bits. */
 static bool take_apart(struct spvd_guard *g, const struct spvd_access *access, struct pointer *out)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_origin *origin = access->origin;
     struct spvd_address_place *place = &out->place;
     spvd_id pointer = access->inst[access->word];
-    uint32_t count = list_chains(g->module, origin, pointer, out->chains);
-    bool has_chains = count != UINT32_MAX;
+    bool has_chains = spvd_chains_list(&out->chains, g->module, origin, pointer);
     spvd_id base = has_chains ? origin->root : pointer;
     if (!has_bits(g->module, base))
         return false;
     out->type = spvd_type_of(g->module, base);
-    out->chain_count = has_chains ? count : 0;
+    out->chains.count = has_chains ? out->chains.count : 0;
     *place = (struct spvd_address_place){ .offset = has_chains ? (uint32_t)origin->offset : 0 };
-    if (has_chains && !(has_wide_index(g->module, origin) && has_bits(g->module, pointer))) {
+    if (has_chains) {
         place_by_indices(b, origin, place);
         return true;
     }
-    place->indexed = spvd_address_plus(b, spvd_pointer_bits(b, pointer), -(int64_t)place->offset);
+    place->indexed = spvd_pointer_bits(b, pointer);
     place->stride_bits = UINT32_MAX;
     return true;
 }

@@ -11,6 +11,7 @@ enum parameter {
     NAMED_HIGH,
     LAST_INDEX,
     PASSED,
+    ROOM,
     PATH_INDICES,
     PARAMETER_COUNT = PATH_INDICES + SPVD_PATH_INDICES,
 };
@@ -83,13 +84,17 @@ static void record_fault(const struct turn *turn, struct spvd_address address, s
     spvd_failure_emit_one_of(turn->g, failures, cluster->members.count, turn->bit, values);
 }
 
-/* A window that changed in the loop would hold registers there, and no longer be uniform. A lone
- * member has just tried it. */
-static enum spvd_window_use window_use(const struct spvd_cluster *cluster)
+static spvd_id search(const struct turn *turn, struct spvd_address address)
 {
-    return cluster->has_lookup          ? SPVD_WINDOW_TRY
-           : cluster->members.count > 1 ? SPVD_WINDOW_TRY_AND_REPLACE
-                                        : SPVD_WINDOW_REPLACE;
+    struct spvd_runtime *rt = turn->g->rt;
+    const struct spvd_cluster *cluster = turn->cluster;
+    struct spvd_address base = moved(turn, BASE_LOW, FIELD(turn, distance.base_bytes));
+    spvd_id size = FIELD(turn, size);
+    if (cluster->has_lookup)
+        return spvd_search_after_lookup(
+            rt, spvd_test_k(rt->b, SpvOpINotEqual, turn->parameters[ROOM], 0), base, address, size);
+    /* A lone member has just tried the window. */
+    return spvd_search_ranges(rt, cluster->base, base, address, size, cluster->members.count > 1);
 }
 
 /* Returns passed, with the member's bit if it passes. */
@@ -100,9 +105,7 @@ static spvd_id judge_member(const struct turn *turn, spvd_id passed)
     struct spvd_address address = moved(turn, ADDRESS_LOW, FIELD(turn, distance.bytes));
     address = spvd_allow_for_wrap(b, address, turn->parameters[LAST_INDEX],
                                   FIELD(turn, distance.elements), turn->cluster->stride);
-    struct spvd_address base = moved(turn, BASE_LOW, FIELD(turn, distance.base_bytes));
-    spvd_id is_inside = spvd_search_ranges(g->rt, turn->cluster->base, base, address,
-                                           FIELD(turn, size), window_use(turn->cluster));
+    spvd_id is_inside = search(turn, address);
     spvd_id mask = spvd_math_k(b, SpvOpISub, FIELD(turn, alignment), 1);
     spvd_id odd_bits = spvd_math(b, SpvOpBitwiseAnd, address.low, mask);
     spvd_id passes = spvd_and(b, is_inside, spvd_test_k(b, SpvOpIEqual, odd_bits, 0));
@@ -163,6 +166,7 @@ spvd_id spvd_cluster_judge(struct spvd_guard *g, const struct spvd_cluster *clus
         [1 + NAMED_HIGH] = inputs->named.high,
         [1 + LAST_INDEX] = inputs->last_index,
         [1 + PASSED] = passed,
+        [1 + ROOM] = inputs->room,
     };
     memcpy(words + 1 + PATH_INDICES, inputs->path_indices, sizeof(inputs->path_indices));
     return spvd_put_value(b, b->out, SpvOpFunctionCall, b->u32, words, ARRAY_LEN(words));

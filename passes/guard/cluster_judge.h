@@ -21,7 +21,7 @@ struct spvd_cluster_member {
 
 struct spvd_cluster {
     spvd_id base;    /* of the first member */
-    bool has_lookup; /* before its loop: see lookups.h */
+    bool has_lookup; /* see lookups.h */
     uint32_t stride; /* of the last run-time index */
     SPVD_LIST(struct spvd_cluster_member) members;
 };
@@ -31,6 +31,7 @@ struct spvd_cluster_inputs {
     struct spvd_address base, address;
     struct spvd_address named; /* the pointer that a report may call null */
     spvd_id last_index, path_indices[SPVD_PATH_INDICES];
+    spvd_id room;         /* that a look-up found after base, or else zero */
     spvd_id earlier_pass; /* as a probe's */
 };
 

@@ -64,8 +64,9 @@ static void set_bounds(struct spvd_builder *b, const struct open_cluster *open)
             b->code.items[open->bound_words[i]] = spvd_u32(b, (uint32_t)bounds[i]);
     /* Indices that keep the alignment are left out of its test, which is then often uniform. */
     bool keeps_alignment = !(open->place.stride_bits & (open->alignment - 1));
-    b->code.items[open->bound_words[BOUND_ALIGNED_START] - 1] =
-        keeps_alignment ? open->base_low : open->place.indexed.low;
+    if (open->bound_words[BOUND_ALIGNED_START])
+        b->code.items[open->bound_words[BOUND_ALIGNED_START] - 1] =
+            keeps_alignment ? open->base_low : open->place.indexed.low;
 }
 
 static spvd_id lies_in_window(struct spvd_guard *g, struct open_cluster *open,
@@ -90,17 +91,14 @@ static spvd_id lies_in_window(struct spvd_guard *g, struct open_cluster *open,
 /* It tests the very words that become the pointer, and not the indices: where no invocation is
  * active, lavapipe may have worked the two out in different rounds. */
 static spvd_id lies_in_room(struct spvd_builder *b, struct open_cluster *open,
-                            const struct spvd_lookup *lookup, struct spvd_address base)
+                            const struct spvd_cluster_inputs *first)
 {
-    struct spvd_address indices = spvd_address_subtract(b, open->place.indexed, base);
+    struct spvd_address indices = spvd_address_subtract(b, open->place.indexed, first->base);
     spvd_id end =
         with_bound(b, open, SpvOpIAdd, b->u32, spvd_u32(b, open->place.offset), BOUND_END);
-    /* A driver sees that the pointer is the same, and drops that test. */
-    spvd_id hits = spvd_test(b, SpvOpIEqual, base.low, lookup->base.low);
-    hits = spvd_and(b, hits, spvd_test(b, SpvOpIEqual, base.high, lookup->base.high));
-    hits = spvd_and(b, hits, spvd_test(b, SpvOpULessThanEqual, end, lookup->room));
+    spvd_id hits = spvd_test(b, SpvOpULessThanEqual, end, first->room);
     hits = spvd_and(b, hits, spvd_test_k(b, SpvOpIEqual, indices.high, 0));
-    spvd_id most = spvd_math(b, SpvOpISub, lookup->room, end);
+    spvd_id most = spvd_math(b, SpvOpISub, first->room, end);
     return spvd_and(b, hits, spvd_test(b, SpvOpULessThanEqual, indices.low, most));
 }
 
@@ -108,18 +106,19 @@ static spvd_id all_surely_pass(struct spvd_guard *g, struct open_cluster *open,
                                const struct spvd_cluster_inputs *first)
 {
     struct spvd_builder *b = g->b;
-    const struct spvd_lookup *lookup = spvd_lookup_for(g, &open->first);
-    open->cluster->has_lookup = lookup;
+    spvd_id is_off = spvd_is_off(g->rt, spvd_checks_with(g, SPVD_NEEDS_RANGES));
+    /* A quick test has just failed. */
+    if (g->is_in_detour)
+        return is_off;
     spvd_id hits =
-        lookup ? lies_in_room(b, open, lookup, first->base) : lies_in_window(g, open, first);
+        open->cluster->has_lookup ? lies_in_room(b, open, first) : lies_in_window(g, open, first);
     hits = spvd_and(
         b, hits,
         with_bound(b, open, SpvOpSLessThanEqual, b->bool_type, first->last_index, BOUND_INDEX));
     spvd_id odd_bits = with_bound(b, open, SpvOpIAdd, b->u32, 0, BOUND_ALIGNED_START);
     odd_bits = with_bound(b, open, SpvOpBitwiseAnd, b->u32, odd_bits, BOUND_ODD_BITS);
     hits = spvd_and(b, hits, spvd_test_k(b, SpvOpIEqual, odd_bits, 0));
-    return spvd_test(b, SpvOpLogicalOr, hits,
-                     spvd_is_off(g->rt, spvd_checks_with(g, SPVD_NEEDS_RANGES)));
+    return spvd_test(b, SpvOpLogicalOr, hits, is_off);
 }
 
 static spvd_id index_or_zero(struct spvd_builder *b, spvd_id index)
@@ -144,6 +143,9 @@ static void emit_test(struct spvd_guard *g, struct open_cluster *open,
         first.path_indices[i] = index_or_zero(b, open->path_indices[i]);
     open->cluster->base = origin->root;
     open->cluster->stride = last ? last->stride : 0;
+    const struct spvd_lookup *lookup = spvd_lookup_for(g, &open->first);
+    open->cluster->has_lookup = lookup;
+    first.room = lookup ? spvd_room_of(b, lookup, first.base) : spvd_u32(b, 0);
     open->hits = all_surely_pass(g, open, &first);
     spvd_id tag = spvd_math(b, SpvOpBitwiseXor, address.low, address.high);
 
@@ -292,4 +294,10 @@ void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe,
     /* Only the judge has their ids. */
     probe->values[SPVD_VALUE_ADDRESS_LOW] = probe->values[SPVD_VALUE_ADDRESS_HIGH] =
         probe->values[SPVD_VALUE_VERDICT] = probe->values[SPVD_VALUE_RANGE] = spvd_run_time(0);
+}
+
+void spvd_clusters_close(struct spvd_guard *g)
+{
+    if (g->clusters)
+        g->clusters->count = 0;
 }

@@ -19,5 +19,7 @@ struct spvd_address_place {
  * may give indexed other ids. The access's base must have bits. */
 void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe,
                       struct spvd_address_place *place, uint32_t size);
+/* No later access joins one that is open now. */
+void spvd_clusters_close(struct spvd_guard *g);
 
 #endif

@@ -88,9 +88,12 @@ static struct spvd_descriptor *array_of(struct spvd_guard *g, const struct spvd_
     return *known;
 }
 
-static spvd_id apply_switches(struct spvd_guard *g, spvd_id state, spvd_id is_live)
+static spvd_id apply_switches(struct spvd_guard *g, spvd_id state, spvd_id is_live, bool obeys_root)
 {
     struct spvd_builder *b = g->b;
+    if (!obeys_root && spvd_checks_with(g, SPVD_NEEDS_SIZES) &&
+        spvd_checks_with(g, SPVD_NEEDS_LIVENESS))
+        return state;
     spvd_id live_off = spvd_off_mask(g->rt, spvd_checks_with(g, SPVD_NEEDS_SIZES));
     spvd_id dead_off = spvd_off_mask(g->rt, spvd_checks_with(g, SPVD_NEEDS_LIVENESS));
     return spvd_math(b, SpvOpBitwiseOr, state, spvd_select(b, is_live, live_off, dead_off));
@@ -146,7 +149,8 @@ static struct spvd_descriptor *look_up(struct spvd_guard *g, const struct spvd_d
     if (spvd_checks_with(g, SPVD_NEEDS_MARKS))
         find_mark(g, &fields[SPVD_FIELD_MARK], entry, is_live);
 
-    state = apply_switches(g, state, is_live);
+    bool obeys_root = !is_surely_inside || !(g->request->flags & SPVD_REQUEST_OFF_BY_STATES);
+    state = apply_switches(g, state, is_live, obeys_root);
     if (fields[SPVD_FIELD_STATE].kind != SPVD_OPERAND_CONSTANT)
         state = spvd_math(b, SpvOpBitwiseOr, state, spvd_use(g->rt, fields[SPVD_FIELD_STATE]));
     fields[SPVD_FIELD_STATE] = spvd_operand_of(g->rt, state, "spvd_state");
@@ -266,6 +270,42 @@ struct spvd_descriptor *spvd_descriptor_of(struct spvd_guard *g, const struct sp
     if (origin->kind == SPVD_ORIGIN_RESOURCE || origin->kind == SPVD_ORIGIN_DYNAMIC)
         return recall(g, origin->descriptor);
     return NULL;
+}
+
+spvd_id spvd_least_state(struct spvd_guard *g, const struct spvd_resource *resource, spvd_id first,
+                         spvd_id last)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_operand *fields = array_of(g, resource)->fields;
+    spvd_id zero = spvd_u32(b, 0), count = spvd_use(g->rt, fields[SPVD_FIELD_COUNT]);
+    spvd_id is_inside = spvd_test(b, SpvOpULessThan, last ? last : first, count);
+    if (last)
+        is_inside = spvd_and(b, is_inside, spvd_test(b, SpvOpULessThanEqual, first, last));
+    spvd_id index = spvd_select(b, is_inside, first, zero);
+    struct spvd_loop loop = { 0 };
+    if (last) {
+        last = spvd_select(b, is_inside, last, zero);
+        loop = spvd_loop_begin(b, SPVD_WORDS(index, spvd_u32(b, SPVD_STATE_UNLIMITED)));
+        /* lavapipe goes on with no invocation active. */
+        index = spvd_min(b, loop.values[0], last);
+    }
+    spvd_id least = spvd_extract(b, spvd_load_slot(g->rt, fields[SPVD_FIELD_SLOT], index), 0);
+    if (last) {
+        least = spvd_min(b, least, loop.values[1]);
+        const spvd_id next[] = { spvd_math_k(b, SpvOpIAdd, index, 1), least };
+        spvd_loop_end(b, &loop, spvd_test(b, SpvOpULessThan, index, last), next);
+    }
+    return spvd_select(b, is_inside, least, zero);
+}
+
+spvd_id spvd_use_unchecked(struct spvd_guard *g, struct spvd_descriptor *descriptor)
+{
+    for (uint32_t i = 0; descriptor->is_fixed && i < g->checker_count; i++)
+        if (g->checkers[i].hooks->fast_access)
+            g->checkers[i].hooks->fast_access(g, descriptor);
+    if (descriptor->is_fixed || !spvd_checks_with(g, SPVD_NEEDS_MARKS))
+        return 0;
+    return spvd_test_k(g->b, SpvOpIEqual, spvd_use(g->rt, descriptor->fields[SPVD_FIELD_MARK]), 0);
 }
 
 void spvd_descriptor_pack(struct spvd_guard *g, const struct spvd_descriptor *descriptor,

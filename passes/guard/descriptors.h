@@ -36,6 +36,15 @@ void spvd_descriptor_index(struct spvd_guard *g, const uint32_t *chain,
 /* NULL if it is not known. It may emit code. */
 struct spvd_descriptor *spvd_descriptor_of(struct spvd_guard *g, const struct spvd_origin *origin);
 
+/* The least state, with no switch applied, of an array's elements from first to last. last is 0 for
+ * one element. Indices beyond the array have the least of all. */
+spvd_id spvd_least_state(struct spvd_guard *g, const struct spvd_resource *resource, spvd_id first,
+                         spvd_id last);
+
+/* For a use that calls no access hook: tells the checks of it, if the descriptor is fixed. Returns
+ * what must hold for them to need nothing more, or 0. */
+spvd_id spvd_use_unchecked(struct spvd_guard *g, struct spvd_descriptor *descriptor);
+
 /* The fields as the words of a shadow. Those of NULL pass every check. */
 void spvd_descriptor_pack(struct spvd_guard *g, const struct spvd_descriptor *descriptor,
                           spvd_id words[SPVD_FIELDS]);

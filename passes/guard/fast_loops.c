@@ -9,12 +9,13 @@
 #define MAX_LOOP_ACCESSES 16u
 /* A driver unrolls a loop of few, known rounds; the test would cost as much as it saves. */
 #define FEW_ROUNDS 16
+#define FEW_DESCRIPTORS 32
 /* Beyond this, guards are too small a share of the work to be worth compiling it twice. */
 #define MAX_INSTRUCTIONS_AN_ACCESS 48u
 
 struct loop_access {
     struct spvd_access access;
-    struct spvd_descriptor *descriptor;
+    struct spvd_descriptor *descriptor; /* NULL for an address, and where the loop chooses it */
 };
 
 struct spvd_fast_loops {
@@ -42,6 +43,27 @@ static bool is_better_unrolled(const struct spvd_counted_loop *loop)
     return spvd_constant_value(module, loop->limit, &limit) && limit <= FEW_ROUNDS * step;
 }
 
+static bool is_chosen_in(const struct spvd_counted_loop *loop, const struct spvd_origin *origin)
+{
+    return origin->kind != SPVD_ORIGIN_ADDRESS && spvd_loop_def(loop, origin->descriptor / 2) &&
+           (origin->kind != SPVD_ORIGIN_RESOURCE || !spvd_is_constant(loop->module, origin->index));
+}
+
+/* Whether a loop chooses one buffer of an array, or among fewer than it is likely to have rounds.
+ */
+static bool chooses_among_few(const struct spvd_guard *g, const struct spvd_access *access,
+                              uint32_t rpo)
+{
+    const struct spvd_counted_loop *loop = g->fast_loops->loop;
+    spvd_id index = access->origin->index;
+    if (access->origin->kind != SPVD_ORIGIN_RESOURCE || access->footprint != SPVD_FOOTPRINT_BYTES ||
+        spvd_checks_with(g, SPVD_NEEDS_MARKS) || !spvd_is_foreseeable(loop, index, rpo))
+        return false;
+    return spvd_change_of(loop, index) == SPVD_UNCHANGING ||
+           (!spvd_driver_may_end_loops(g->rt) &&
+            spvd_range_at(g->analysis, g->cfg, index, rpo).most < FEW_DESCRIPTORS);
+}
+
 static bool can_be_foreseen(const struct spvd_guard *g, const struct spvd_access *access,
                             uint32_t rpo)
 {
@@ -56,9 +78,7 @@ static bool can_be_foreseen(const struct spvd_guard *g, const struct spvd_access
             !spvd_has_address_bits(g->module, spvd_type_of(g->module, origin->root)))
             return false;
     } else if (spvd_origin_is_opaque(origin) || spvd_loop_def(loop, origin->root) ||
-               (spvd_loop_def(loop, origin->descriptor / 2) &&
-                (origin->kind != SPVD_ORIGIN_RESOURCE ||
-                 !spvd_is_constant(g->module, origin->index)))) {
+               (is_chosen_in(loop, origin) && !chooses_among_few(g, access, rpo))) {
         return false;
     }
     for (const struct spvd_step *step = origin->steps; step; step = step->outer)
@@ -121,8 +141,8 @@ static bool find_descriptors(struct spvd_guard *g)
         if (each->access.origin->kind == SPVD_ORIGIN_ADDRESS) {
             any_is_checked |= spvd_checks_with(g, SPVD_NEEDS_RANGES) != 0;
         } else if (spvd_checks_with(g, SPVD_NEEDS_DESCRIPTORS)) {
-            each->descriptor = spvd_descriptor_of(g, each->access.origin);
-            if (!each->descriptor)
+            if (!is_chosen_in(fast->loop, each->access.origin) &&
+                !(each->descriptor = spvd_descriptor_of(g, each->access.origin)))
                 return false;
             any_is_checked |=
                 spvd_checks_with(g, SPVD_NEEDS_LIVENESS) || spvd_checks_with(g, SPVD_NEEDS_SIZES);
@@ -146,24 +166,37 @@ static spvd_id furthest(struct spvd_intervals *intervals, const struct spvd_orig
     return sum ? spvd_math_k(b, SpvOpIAdd, sum, constant) : spvd_u32(b, constant);
 }
 
+static spvd_id least_state(struct spvd_intervals *intervals, const struct spvd_origin *origin)
+{
+    spvd_id first = spvd_bound_of(intervals, origin->index, SPVD_LEAST);
+    spvd_id last = spvd_bound_of(intervals, origin->index, SPVD_MOST);
+    if (spvd_change_of(intervals->loop, origin->index) == SPVD_UNCHANGING)
+        return spvd_least_state(intervals->g, origin->resource, first, 0);
+    /* The index is known to stay below that, even where the interval does not show it. */
+    last = spvd_min(intervals->g->b, last, spvd_u32(intervals->g->b, FEW_DESCRIPTORS - 1));
+    return spvd_least_state(intervals->g, origin->resource, first, last);
+}
+
 static spvd_id descriptor_is_safe(struct spvd_intervals *intervals, const struct loop_access *each)
 {
     struct spvd_guard *g = intervals->g;
     struct spvd_builder *b = g->b;
     const struct spvd_access *access = &each->access;
-    const struct spvd_operand *fields = each->descriptor->fields;
+    const struct spvd_operand *fields = each->descriptor ? each->descriptor->fields : NULL;
     spvd_id end = spvd_u32(b, SPVD_STATE_DESTROYED);
     if (access->footprint == SPVD_FOOTPRINT_TEXEL) {
         spvd_id texel = spvd_bound_of(intervals, access->operand, SPVD_MOST);
         end = spvd_math_k(b, SpvOpIAdd, spvd_scale_bytes(b, texel, 1, SPVD_MOST_BYTES - 1), 2);
     } else if (access->footprint == SPVD_FOOTPRINT_BYTES) {
-        struct spvd_operand offset = fields[SPVD_FIELD_OFFSET];
+        struct spvd_operand offset = fields ? fields[SPVD_FIELD_OFFSET] : spvd_literal(0);
         uint64_t constant =
             MIN((uint64_t)access->origin->offset + access->extent.size + 1, SPVD_MOST_BYTES);
         end = furthest(intervals, access->origin,
                        offset.kind == SPVD_OPERAND_CONSTANT ? 0 : spvd_use(g->rt, offset),
                        (uint32_t)constant);
     }
+    if (!fields)
+        return spvd_test(b, SpvOpULessThan, end, least_state(intervals, access->origin));
     /* The copy tracks only fixed descriptors, so another must have its mark already. */
     if (spvd_checks_with(g, SPVD_NEEDS_MARKS) && !each->descriptor->is_fixed)
         spvd_add_overflow(intervals, spvd_use(g->rt, fields[SPVD_FIELD_MARK]));
@@ -177,16 +210,18 @@ static spvd_id address_is_safe(struct spvd_intervals *intervals, const struct sp
     const struct spvd_origin *origin = access->origin;
     spvd_id base = spvd_address_bits(b, spvd_early_value(intervals, origin->root),
                                      spvd_type_of(g->module, origin->root));
-    struct spvd_address start = spvd_address_split(b, base), first = start;
-    if (origin->offset)
-        first = spvd_address_move(b, SpvOpIAddCarry, first, spvd_u32(b, (uint32_t)origin->offset));
-    spvd_id size = furthest(intervals, origin, 0, (uint32_t)access->extent.size);
+    struct spvd_address start = spvd_address_split(b, base);
+    uint32_t check = spvd_checks_with(g, SPVD_NEEDS_RANGES);
+    spvd_id end = furthest(intervals, origin, 0,
+                           (uint32_t)MIN(origin->offset + access->extent.size, INT32_MAX + 1u));
     /* An index from 2^31 up counts backwards. */
-    spvd_add_overflow(intervals, spvd_math_k(b, SpvOpShiftRightLogical, size, 31));
+    spvd_add_overflow(intervals, spvd_math_k(b, SpvOpShiftRightLogical, end, 31));
+    spvd_id first = spvd_math_k(b, SpvOpIAdd, start.low, (uint32_t)origin->offset);
     spvd_add_overflow(intervals,
-                      spvd_math_k(b, SpvOpBitwiseAnd, first.low, MAX(access->alignment, 1) - 1));
-    return spvd_in_live_range(g->rt, spvd_checks_with(g, SPVD_NEEDS_RANGES), origin->root, start,
-                              first, spvd_run_time(spvd_min(b, size, spvd_u32(b, INT32_MAX))));
+                      spvd_math_k(b, SpvOpBitwiseAnd, first, MAX(access->alignment, 1) - 1));
+    spvd_id room = spvd_room_after(g->rt, check, origin->root, start, g->runs_once);
+    return spvd_test(b, SpvOpLogicalOr, spvd_test(b, SpvOpULessThanEqual, end, room),
+                     spvd_is_off(g->rt, check));
 }
 
 /* The copy reports nothing, so it may run only with a step and a limit that let it end. */
@@ -207,10 +242,10 @@ static spvd_id all_are_safe(struct spvd_guard *g)
     spvd_id safe = ask_checks(g, &intervals).holds;
     for (const struct loop_access *each = fast->accesses;
          each < fast->accesses + fast->access_count; each++) {
-        if (each->descriptor)
+        bool is_address = each->access.origin->kind == SPVD_ORIGIN_ADDRESS;
+        if (!is_address && spvd_checks_with(g, SPVD_NEEDS_DESCRIPTORS))
             safe = spvd_and(g->b, safe, descriptor_is_safe(&intervals, each));
-        else if (each->access.origin->kind == SPVD_ORIGIN_ADDRESS &&
-                 spvd_checks_with(g, SPVD_NEEDS_RANGES))
+        else if (is_address && spvd_checks_with(g, SPVD_NEEDS_RANGES))
             safe = spvd_and(g->b, safe, address_is_safe(&intervals, &each->access));
     }
     if (!spvd_loop_is_bounded(g->analysis, g->cfg, fast->loop->header))
@@ -251,10 +286,8 @@ static void emit_copy_of_loop(struct spvd_guard *g)
         const uint32_t *inst = loop->insts[i].inst;
         const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
         for (; next < end && next->access.inst == inst; next++)
-            for (uint32_t k = 0; k < g->checker_count; k++)
-                if (g->checkers[k].hooks->fast_access && next->descriptor &&
-                    next->descriptor->is_fixed)
-                    g->checkers[k].hooks->fast_access(g, next->descriptor);
+            if (next->descriptor && next->descriptor->is_fixed)
+                spvd_use_unchecked(g, next->descriptor);
         uint32_t *copy = spvd_emit_copy(b, inst);
         for (uint32_t word = info->result_at == 2 ? 2 : 1; word < spvd_inst_words(inst); word++)
             if (spvd_op_word_is_id(info, word))
@@ -298,6 +331,7 @@ bool spvd_add_fast_loop(struct spvd_guard *g)
                                        spvd_inst_word(phi, start_word(loop, phi)));
     }
     fast->resuming = next->block;
+    g->seldom_runs_until = loop->merge;
     return true;
 }
 

@@ -194,7 +194,8 @@ static struct spvd_group *start_group(struct spvd_guard *g, uint32_t site, uint3
     struct spvd_faults *faults = g->faults;
     struct spvd_builder *b = g->b;
     close_group(g);
-    flush_what_is_due(g);
+    if (!g->is_in_detour)
+        flush_what_is_due(g);
 
     bool is_resident = faults->resident_values > saved_values;
     struct spvd_group *group = SPVD_APPEND(g->context, faults->groups);

@@ -65,11 +65,13 @@ struct spvd_guard {
     /* Where the walk is. */
     const struct spvd_cfg *cfg;
     uint32_t rpo;
-    bool function_runs_once;  /* no invocation enters it twice */
-    bool runs_once;           /* nor comes to this block twice */
-    struct spvd_site row;     /* the function and line */
-    const uint32_t *row_line; /* the marker that row was made for */
-    spvd_id instruction_runs; /* see spvd_run_only_if */
+    bool function_runs_once;    /* no invocation enters it twice */
+    bool runs_once;             /* nor comes to this block twice */
+    uint32_t seldom_runs_until; /* the rpo that follows a loop which has a fast copy */
+    bool is_in_detour;          /* the cursor is in a branch that a clean run need not take */
+    struct spvd_site row;       /* the function and line */
+    const uint32_t *row_line;   /* the marker that row was made for */
+    spvd_id instruction_runs;   /* see spvd_run_only_if */
     struct spvd_last_access last_access;
     uint32_t checkpoint_count; /* of the points so far where an invocation may hang */
 
@@ -82,6 +84,7 @@ struct spvd_guard {
     struct spvd_tensors *tensors;
     struct spvd_block_reads *block_reads;
     struct spvd_fast_loops *fast_loops;
+    struct spvd_fast_reads *fast_reads;
     struct spvd_halves *halves;
     struct spvd_hangs *hangs;
     struct spvd_lookups *lookups;

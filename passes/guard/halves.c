@@ -33,10 +33,11 @@ spvd_id spvd_phi_type(struct spvd_guard *g, const uint32_t *inst)
     return inst[1];
 }
 
-void spvd_half_widened(struct spvd_guard *g, const uint32_t *load, spvd_id pointer, spvd_id runs,
-                       spvd_id wide)
+void spvd_narrow_result(struct spvd_guard *g, const uint32_t *load, spvd_id pointer, spvd_id runs,
+                        spvd_id wide)
 {
     uint32_t count;
+    spvd_convert(g->b, load[2], load[1], wide, load[1]);
     if (spvd_inst_op(spvd_scalar_of(g->module, load[1], &count)) != SpvOpTypeFloat)
         return;
     if (!g->halves)

@@ -9,9 +9,10 @@
  * every bit, that is its own, and the module gets the capability. */
 spvd_id spvd_phi_type(struct spvd_guard *g, const uint32_t *inst);
 
-/* Says that a load through pointer ran where runs holds, and that wide is its value or zero. */
-void spvd_half_widened(struct spvd_guard *g, const uint32_t *load, spvd_id pointer, spvd_id runs,
-                       spvd_id wide);
+/* Defines the result of a load from wide, its value or zero in that type. It ran through pointer
+ * where runs holds, which only a half that is stored needs to know. */
+void spvd_narrow_result(struct spvd_guard *g, const uint32_t *load, spvd_id pointer, spvd_id runs,
+                        spvd_id wide);
 bool spvd_is_widened_half(const struct spvd_guard *g, spvd_id value);
 
 /* These emit an OpFConvert of such a half, and an OpStore of one to target. */

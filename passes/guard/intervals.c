@@ -4,6 +4,8 @@
 #include "passes/guard/descriptors.h"
 #include "passes/runtime/push.h"
 
+#define SIGN_BIT 0x80000000u
+
 void spvd_add_overflow(struct spvd_intervals *intervals, spvd_id word)
 {
     intervals->overflow =
@@ -124,113 +126,218 @@ spvd_id spvd_later_rounds(struct spvd_intervals *intervals)
     spvd_id first = first_value(intervals, counter);
     spvd_id step = not_zero(intervals, early_word(intervals, counter->step));
     spvd_id last = early_word(intervals, loop->limit);
+    /* This puts signed numbers in the order of unsigned ones. */
+    if (loop->is_signed) {
+        first = spvd_math_k(b, SpvOpBitwiseXor, first, SIGN_BIT);
+        last = spvd_math_k(b, SpvOpBitwiseXor, last, SIGN_BIT);
+    }
     if (!loop->is_inclusive)
         last = spvd_math_k(b, SpvOpISub, last, 1);
     /* The counter must not wrap past its limit. */
-    spvd_id beyond = spvd_exact(intervals, SpvOpIAddCarry, last, step);
-    if (loop->is_signed)
-        not_negative(intervals, spvd_math(b, SpvOpBitwiseOr, first, beyond));
+    spvd_exact(intervals, SpvOpIAddCarry, last, step);
     return intervals->later_rounds =
                spvd_math(b, SpvOpUDiv, spvd_math(b, SpvOpISub, last, first), step);
 }
 
-static spvd_id bound_of_stepping(struct spvd_intervals *intervals, const struct spvd_loop_inst *def,
-                                 enum spvd_bound bound)
+static spvd_id most_of(struct spvd_intervals *intervals, struct spvd_interval interval)
 {
-    if (bound == SPVD_LEAST)
-        return first_value(intervals, def);
+    if (!interval.width)
+        return interval.start;
+    return interval.start == spvd_u32(intervals->g->b, 0)
+               ? interval.width
+               : spvd_exact(intervals, SpvOpIAddCarry, interval.start, interval.width);
+}
+
+static struct spvd_interval between(struct spvd_builder *b, spvd_id least, spvd_id most)
+{
+    return (struct spvd_interval){ least, spvd_math(b, SpvOpISub, most, least) };
+}
+
+static struct spvd_interval up_to(struct spvd_builder *b, spvd_id most)
+{
+    return (struct spvd_interval){ spvd_u32(b, 0), most };
+}
+
+static struct spvd_interval interval_of(struct spvd_intervals *intervals, spvd_id id);
+
+static struct spvd_interval of_stepping(struct spvd_intervals *intervals,
+                                        const struct spvd_loop_inst *def)
+{
     spvd_id step = early_word(intervals, def->step);
-    spvd_id growth = spvd_exact(intervals, SpvOpUMulExtended, spvd_later_rounds(intervals), step);
-    spvd_id most = spvd_exact(intervals, SpvOpIAddCarry, first_value(intervals, def), growth);
-    return def->has_stepped ? spvd_exact(intervals, SpvOpIAddCarry, most, step) : most;
+    spvd_id width = spvd_later_rounds(intervals);
+    int64_t constant;
+    if (!spvd_constant_value(intervals->g->module, def->step, &constant) || constant != 1)
+        width = spvd_exact(intervals, SpvOpUMulExtended, width, step);
+    if (def->has_stepped)
+        width = spvd_exact(intervals, SpvOpIAddCarry, width, step);
+    return (struct spvd_interval){ first_value(intervals, def), width };
 }
 
-static spvd_id bound_of_mask(struct spvd_intervals *intervals, const uint32_t *inst)
+/* Of the operands at two words, of which one has bounds. */
+static struct spvd_interval of_lesser(struct spvd_intervals *intervals, const uint32_t *operands)
 {
+    struct spvd_builder *b = intervals->g->b;
     spvd_id most = 0;
-    for (int word = 3; word <= 4; word++) {
-        /* A constant mask says enough, and the other operand's bounds might overflow. */
-        if (!spvd_has_bounds(intervals->loop, inst[word]) ||
-            spvd_is_constant(intervals->g->module, inst[7 - word]))
+    for (int i = 0; i < 2; i++) {
+        /* A constant says enough, and the other operand's bounds might overflow. */
+        if (!spvd_has_bounds(intervals->loop, operands[i]) ||
+            spvd_is_constant(b->module, operands[1 - i]))
             continue;
-        spvd_id own = spvd_bound_of(intervals, inst[word], SPVD_MOST);
-        most = most ? spvd_min(intervals->g->b, most, own) : own;
+        spvd_id own = spvd_bound_of(intervals, operands[i], SPVD_MOST);
+        most = most ? spvd_min(b, most, own) : own;
     }
-    return most ? most : spvd_u32(intervals->g->b, UINT32_MAX);
+    return up_to(b, most ? most : spvd_u32(b, UINT32_MAX));
 }
 
-static spvd_id bound_of_operation(struct spvd_intervals *intervals, const uint32_t *inst,
-                                  enum spvd_bound bound)
+/* Its ends as signed numbers. It must not pass from the greatest of those to the least. */
+static void signed_ends(struct spvd_intervals *intervals, spvd_id id, spvd_id ends[2])
+{
+    struct spvd_builder *b = intervals->g->b;
+    struct spvd_interval interval = interval_of(intervals, id);
+    ends[SPVD_LEAST] = interval.start;
+    interval.start = spvd_math_k(b, SpvOpBitwiseXor, interval.start, SIGN_BIT);
+    ends[SPVD_MOST] = spvd_math_k(b, SpvOpBitwiseXor, most_of(intervals, interval), SIGN_BIT);
+}
+
+static struct spvd_interval of_function(struct spvd_intervals *intervals, const uint32_t *inst)
+{
+    struct spvd_builder *b = intervals->g->b;
+    spvd_id ends[2], other[2];
+    switch (inst[4]) {
+    case GLSLstd450UMin:
+        return of_lesser(intervals, inst + 5);
+    case GLSLstd450SAbs:
+        signed_ends(intervals, inst[5], ends);
+        for (int i = 0; i < 2; i++)
+            ends[i] = spvd_value(b, SpvOpExtInst, b->u32, inst[3], GLSLstd450SAbs, ends[i]);
+        return up_to(b, spvd_glsl(b, GLSLstd450UMax, ends[0], ends[1]));
+    case GLSLstd450SMin:
+    case GLSLstd450SMax:
+        signed_ends(intervals, inst[5], ends);
+        signed_ends(intervals, inst[6], other);
+        for (int i = 0; i < 2; i++)
+            ends[i] = spvd_glsl(b, inst[4], ends[i], other[i]);
+        return between(b, ends[SPVD_LEAST], ends[SPVD_MOST]);
+    default: /* a clamp, which is undefined unless its limits are in order */
+        ends[SPVD_LEAST] = not_negative(intervals, early_word(intervals, inst[6]));
+        ends[SPVD_MOST] = not_negative(intervals, early_word(intervals, inst[7]));
+        return (struct spvd_interval){ ends[SPVD_LEAST],
+                                       spvd_exact(intervals, SpvOpISubBorrow, ends[SPVD_MOST],
+                                                  ends[SPVD_LEAST]) };
+    }
+}
+
+static struct spvd_interval of_sum(struct spvd_intervals *intervals, const uint32_t *inst)
+{
+    struct spvd_builder *b = intervals->g->b;
+    struct spvd_interval left = interval_of(intervals, inst[3]);
+    struct spvd_interval right = interval_of(intervals, inst[4]);
+    spvd_id start = spvd_math(b, spvd_inst_op(inst), left.start, right.start);
+    if (spvd_inst_op(inst) == SpvOpISub && right.width)
+        start = spvd_math(b, SpvOpISub, start, right.width);
+    if (!left.width || !right.width)
+        return (struct spvd_interval){ start, left.width ? left.width : right.width };
+    return (struct spvd_interval){ start,
+                                   spvd_exact(intervals, SpvOpIAddCarry, left.width, right.width) };
+}
+
+static struct spvd_interval scaled(struct spvd_intervals *intervals, struct spvd_interval interval,
+                                   spvd_id factor)
+{
+    interval.start = spvd_math(intervals->g->b, SpvOpIMul, interval.start, factor);
+    if (interval.width)
+        interval.width = spvd_exact(intervals, SpvOpUMulExtended, interval.width, factor);
+    return interval;
+}
+
+static struct spvd_interval of_product(struct spvd_intervals *intervals, const uint32_t *inst)
+{
+    struct spvd_interval left = interval_of(intervals, inst[3]);
+    struct spvd_interval right = interval_of(intervals, inst[4]);
+    if (!left.width || !right.width)
+        return left.width ? scaled(intervals, left, right.start)
+                          : scaled(intervals, right, left.start);
+    spvd_id most = most_of(intervals, left);
+    most = spvd_exact(intervals, SpvOpUMulExtended, most, most_of(intervals, right));
+    return between(intervals->g->b, spvd_math(intervals->g->b, SpvOpIMul, left.start, right.start),
+                   most);
+}
+
+static spvd_id shift_of(struct spvd_intervals *intervals, spvd_id id)
+{
+    spvd_id shift = early_word(intervals, id);
+    spvd_add_overflow(intervals, spvd_math_k(intervals->g->b, SpvOpShiftRightLogical, shift, 5));
+    return shift;
+}
+
+static struct spvd_interval of_quotient(struct spvd_intervals *intervals, const uint32_t *inst)
 {
     struct spvd_builder *b = intervals->g->b;
     uint32_t op = spvd_inst_op(inst);
-    int64_t constant = 0;
-    if (op == SpvOpBitwiseAnd || op == SpvOpUMod || op == SpvOpBitwiseOr) {
-        if (bound == SPVD_LEAST)
-            return spvd_u32(b, 0);
-        if (op == SpvOpBitwiseAnd)
-            return bound_of_mask(intervals, inst);
-        if (op == SpvOpUMod)
-            return spvd_math_k(b, SpvOpISub, not_zero(intervals, early_word(intervals, inst[4])),
-                               1);
-    }
-    spvd_id left = spvd_bound_of(intervals, inst[3], bound);
-    if (op == SpvOpBitcast || op == SpvOpCopyObject)
-        return left;
-    bool adds_negative =
-        op == SpvOpIAdd && spvd_constant_value(b->module, inst[4], &constant) && constant < 0;
-    if (op == SpvOpISub || adds_negative) {
-        spvd_id right = adds_negative ? spvd_u32(b, (uint32_t)-constant)
-                                      : spvd_bound_of(intervals, inst[4],
-                                                      bound == SPVD_MOST ? SPVD_LEAST : SPVD_MOST);
-        return spvd_exact(intervals, SpvOpISubBorrow, left, right);
-    }
-    spvd_id right = spvd_bound_of(intervals, inst[4], bound);
+    struct spvd_interval left = interval_of(intervals, inst[3]);
+    spvd_id most = most_of(intervals, left);
+    spvd_id right = divides(op) ? not_zero(intervals, early_word(intervals, inst[4]))
+                                : shift_of(intervals, inst[4]);
     if (op == SpvOpSDiv || op == SpvOpShiftRightArithmetic)
-        not_negative(intervals, spvd_math(b, SpvOpBitwiseOr, left, right));
-    switch (op) {
-    case SpvOpIMul:
-        return spvd_exact(intervals, SpvOpUMulExtended, left, right);
-    case SpvOpUDiv:
-    case SpvOpSDiv:
-        return spvd_math(b, SpvOpUDiv, left, not_zero(intervals, right));
+        not_negative(intervals, spvd_math(b, SpvOpBitwiseOr, most, right));
+    op = divides(op) ? SpvOpUDiv : SpvOpShiftRightLogical;
+    spvd_id least = spvd_math(b, op, left.start, right);
+    return between(b, least, spvd_math(b, op, most, right));
+}
+
+static struct spvd_interval of_operation(struct spvd_intervals *intervals, const uint32_t *inst)
+{
+    struct spvd_builder *b = intervals->g->b;
+    switch (spvd_inst_op(inst)) {
+    case SpvOpBitcast:
+    case SpvOpCopyObject:
+        return interval_of(intervals, inst[3]);
+    case SpvOpExtInst:
+        return of_function(intervals, inst);
     case SpvOpIAdd:
-    case SpvOpBitwiseOr:
-        return spvd_exact(intervals, SpvOpIAddCarry, left, right);
+    case SpvOpISub:
+        return of_sum(intervals, inst);
+    case SpvOpIMul:
+        return of_product(intervals, inst);
+    case SpvOpShiftLeftLogical: {
+        spvd_id factor =
+            spvd_math(b, SpvOpShiftLeftLogical, spvd_u32(b, 1), shift_of(intervals, inst[4]));
+        return scaled(intervals, interval_of(intervals, inst[3]), factor);
+    }
+    case SpvOpBitwiseAnd:
+        return of_lesser(intervals, inst + 3);
+    case SpvOpBitwiseOr: {
+        spvd_id left = spvd_bound_of(intervals, inst[3], SPVD_MOST);
+        return up_to(b, spvd_exact(intervals, SpvOpIAddCarry, left,
+                                   spvd_bound_of(intervals, inst[4], SPVD_MOST)));
+    }
+    case SpvOpUMod:
+        return up_to(
+            b, spvd_math_k(b, SpvOpISub, not_zero(intervals, early_word(intervals, inst[4])), 1));
     default:
-        spvd_add_overflow(intervals, spvd_math_k(b, SpvOpShiftRightLogical, right, 5));
-        return op == SpvOpShiftLeftLogical ? spvd_exact(intervals, SpvOpUMulExtended, left,
-                                                        spvd_math(b, op, spvd_u32(b, 1), right))
-                                           : spvd_math(b, SpvOpShiftRightLogical, left, right);
+        return of_quotient(intervals, inst);
     }
 }
 
-static spvd_id one_bound(struct spvd_intervals *intervals, const struct spvd_loop_inst *def,
-                         enum spvd_bound bound)
+static struct spvd_interval interval_of(struct spvd_intervals *intervals, spvd_id id)
 {
-    spvd_id *known = &intervals->bounds[def - intervals->loop->insts][bound];
-    if (*known)
-        return *known;
-    return *known = def->change == SPVD_STEPPING ? bound_of_stepping(intervals, def, bound)
-                    : def->change == SPVD_ALIAS  ? spvd_bound_of(intervals, def->start, bound)
-                                                 : bound_of_operation(intervals, def->inst, bound);
+    const struct spvd_loop_inst *def = spvd_loop_def(intervals->loop, id);
+    if (!def || def->change == SPVD_UNCHANGING)
+        return (struct spvd_interval){ early_word(intervals, id), 0 };
+    if (def->change == SPVD_ARBITRARY) /* only in a module that mixes up its types */
+        return up_to(intervals->g->b, spvd_u32(intervals->g->b, UINT32_MAX));
+    struct spvd_interval *known = &intervals->known[def - intervals->loop->insts];
+    if (!known->start)
+        *known = def->change == SPVD_STEPPING ? of_stepping(intervals, def)
+                 : def->change == SPVD_ALIAS  ? interval_of(intervals, def->start)
+                                              : of_operation(intervals, def->inst);
+    return *known;
 }
 
 spvd_id spvd_bound_of(struct spvd_intervals *intervals, spvd_id id, enum spvd_bound bound)
 {
-    const struct spvd_loop_inst *def = spvd_loop_def(intervals->loop, id);
-    if (!def || def->change == SPVD_UNCHANGING)
-        return early_word(intervals, id);
-    if (def->change == SPVD_ARBITRARY) /* only in a module that mixes up its types */
-        return spvd_u32(intervals->g->b, bound == SPVD_MOST ? UINT32_MAX : 0);
-    /* Each bound holds only if nothing wraps at the other end. */
-    uint32_t op = spvd_inst_op(def->inst);
-    int64_t constant = 0;
-    bool falls =
-        op == SpvOpISub ||
-        (op == SpvOpIAdd && spvd_constant_value(intervals->g->module, def->inst[4], &constant) &&
-         constant < 0);
-    if (bound == SPVD_LEAST || falls)
-        one_bound(intervals, def, bound == SPVD_MOST ? SPVD_LEAST : SPVD_MOST);
-    return one_bound(intervals, def, bound);
+    struct spvd_interval interval = interval_of(intervals, id);
+    /* The start is the least only if the interval does not wrap, which this tests. */
+    spvd_id most = most_of(intervals, interval);
+    return bound == SPVD_MOST ? most : interval.start;
 }

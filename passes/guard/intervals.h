@@ -7,11 +7,18 @@
 
 enum spvd_bound { SPVD_LEAST, SPVD_MOST };
 
+/* A value is start plus at most width. That sum may wrap, so it can stand for signed numbers too.
+ */
+struct spvd_interval {
+    spvd_id start;
+    spvd_id width; /* or 0 for an unchanging value */
+};
+
 struct spvd_intervals {
     struct spvd_guard *g;
     const struct spvd_counted_loop *loop;
     spvd_id early[SPVD_MAX_LOOP_INSTRUCTIONS];
-    spvd_id bounds[SPVD_MAX_LOOP_INSTRUCTIONS][2];
+    struct spvd_interval known[SPVD_MAX_LOOP_INSTRUCTIONS];
     spvd_id later_rounds;
     spvd_id overflow; /* a word; the bounds hold only if it is zero. May be 0. */
 };

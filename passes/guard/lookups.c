@@ -1,11 +1,14 @@
 #include "passes/guard/lookups.h"
 
+#include "passes/analysis/distance.h"
 #include "passes/analysis/writes.h"
+#include "passes/guard/describe.h"
 #include "passes/runtime/push.h"
 #include "passes/runtime/ranges.h"
 
 #define MAX_POINTERS 8u  /* before one loop */
 #define MAX_LOOPS_OUT 8u /* from an access */
+#define MAX_RECENT 32u
 #define MAX_RELOADING 6u /* instructions that make a pointer again */
 
 /* Unoptimised code loads a pointer for each use. The first instruction gives the pointer, and each
@@ -24,7 +27,16 @@ struct pointers {
     uint32_t count;
 };
 
+/* One that was made at a read. */
+struct recent {
+    spvd_id base;
+    struct spvd_walked_block made;
+    struct spvd_lookup lookup;
+};
+
 struct spvd_lookups {
+    const struct recent *recent[MAX_RECENT];
+    uint32_t recent_count;
     const struct spvd_cfg *cfg;
     struct pointers **by_header;
     struct spvd_map
@@ -153,6 +165,12 @@ static spvd_id reload(struct spvd_guard *g, const struct pointer *pointer)
     return value;
 }
 
+static struct spvd_lookup look_up(struct spvd_guard *g, spvd_id pointer, struct spvd_address base)
+{
+    const uint32_t check = spvd_checks_with(g, SPVD_NEEDS_RANGES);
+    return (struct spvd_lookup){ base, spvd_room_after(g->rt, check, pointer, base, g->runs_once) };
+}
+
 void spvd_look_up_before_loop(struct spvd_guard *g)
 {
     struct spvd_builder *b = g->b;
@@ -170,19 +188,69 @@ void spvd_look_up_before_loop(struct spvd_guard *g)
         spvd_cursor_to(b, b->block->tail);
         struct spvd_address base = spvd_address_split(
             b, spvd_address_bits(b, reload(g, pointer), spvd_type_of(g->module, pointer->base)));
-        pointer->lookup =
-            (struct spvd_lookup){ base, spvd_room_after(g->rt, check, pointer->base, base) };
+        pointer->lookup = look_up(g, pointer->base, base);
     }
 }
 
-const struct spvd_lookup *spvd_lookup_for(const struct spvd_guard *g,
-                                          const struct spvd_access *access)
+static const struct spvd_lookup *find_recent(struct spvd_guard *g, spvd_id base)
 {
-    uint32_t word = spvd_inst_offset(g->module, access->inst) + access->word;
-    uint32_t place = g->lookups ? spvd_map_get(&g->lookups->places, word) : 0;
-    if (!place)
+    const struct spvd_lookups *lookups = g->lookups;
+    for (uint32_t age = 1; age <= MIN(lookups->recent_count, MAX_RECENT); age++) {
+        const struct recent *recent = lookups->recent[(lookups->recent_count - age) % MAX_RECENT];
+        int32_t distance;
+        if (spvd_has_passed(g, recent->made) &&
+            (recent->base == base ||
+             (recent->made.rpo == g->rpo &&
+              spvd_value_distance(g->analysis, g->b->block, recent->base, base, &distance) &&
+              distance == 0)))
+            return &recent->lookup;
+    }
+    return NULL;
+}
+
+const struct spvd_lookup *spvd_lookup_for(struct spvd_guard *g, const struct spvd_access *access)
+{
+    if (!g->lookups)
         return NULL;
+    uint32_t word = spvd_inst_offset(g->module, access->inst) + access->word;
+    uint32_t place = spvd_map_get(&g->lookups->places, word);
     const struct spvd_lookup *lookup =
-        &g->lookups->by_header[place / MAX_POINTERS]->items[place % MAX_POINTERS].lookup;
-    return lookup->room ? lookup : NULL;
+        place ? &g->lookups->by_header[place / MAX_POINTERS]->items[place % MAX_POINTERS].lookup
+              : NULL;
+    return lookup && lookup->room ? lookup : find_recent(g, access->origin->root);
+}
+
+bool spvd_suits_lookup(struct spvd_guard *g, const struct spvd_access *access)
+{
+    const struct spvd_origin *origin = access->origin;
+    if (!spvd_checks_with(g, SPVD_NEEDS_RANGES) || origin->kind != SPVD_ORIGIN_ADDRESS ||
+        !spvd_has_address_bits(g->module, spvd_type_of(g->module, origin->root)))
+        return false;
+    /* Integer arithmetic makes a new pointer for each access, and a cluster serves many of those.
+     */
+    return (spvd_base_pointer(g->module, origin->root) == origin->root) ||
+           spvd_lookup_for(g, access);
+}
+
+const struct spvd_lookup *spvd_look_up(struct spvd_guard *g, const struct spvd_access *access)
+{
+    const struct spvd_lookup *known = spvd_lookup_for(g, access);
+    if (known)
+        return known;
+    if (!g->lookups)
+        g->lookups = SPVD_NEW(g->context, struct spvd_lookups, 1);
+    spvd_id base = access->origin->root;
+    struct recent *recent = SPVD_NEW(g->context, struct recent, 1);
+    *recent =
+        (struct recent){ base, spvd_here(g), look_up(g, base, spvd_pointer_bits(g->b, base)) };
+    g->lookups->recent[g->lookups->recent_count++ % MAX_RECENT] = recent;
+    return &recent->lookup;
+}
+
+spvd_id spvd_room_of(struct spvd_builder *b, const struct spvd_lookup *lookup,
+                     struct spvd_address base)
+{
+    spvd_id is_same = spvd_test(b, SpvOpIEqual, base.low, lookup->base.low);
+    is_same = spvd_and(b, is_same, spvd_test(b, SpvOpIEqual, base.high, lookup->base.high));
+    return spvd_select(b, is_same, lookup->room, spvd_u32(b, 0));
 }

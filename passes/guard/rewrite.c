@@ -158,7 +158,9 @@ static void emit_alternative(struct spvd_guard *g, const uint32_t *inst, struct 
         spvd_if_end(b, &fits);
 }
 
-static void emit_guarded(struct spvd_guard *g, const uint32_t *inst, struct outcome *outcome)
+/* Returns the value. With is_renamed that has a new id, and the type that suits a phi. */
+static spvd_id emit_guarded(struct spvd_guard *g, const uint32_t *inst, struct outcome *outcome,
+                            bool is_renamed)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_module *module = g->module;
@@ -171,7 +173,7 @@ static void emit_guarded(struct spvd_guard *g, const uint32_t *inst, struct outc
     bool branches = outcome->runs != 0;
     bool selects = outcome->keeps && has_value;
     /* A type that may only be loaded and stored goes through the phi in a wider one. */
-    spvd_id type = has_value && branches ? spvd_phi_type(g, inst) : inst[1];
+    spvd_id type = has_value && (branches || is_renamed) ? spvd_phi_type(g, inst) : inst[1];
     spvd_id zero = has_value && (branches || selects) ? zero_of(g, type) : 0;
     /* What a failed write into a vector yields is the vector as it was. */
     if (spvd_inst_op(inst) == SpvOpVectorInsertDynamic && type == inst[1])
@@ -183,23 +185,23 @@ static void emit_guarded(struct spvd_guard *g, const uint32_t *inst, struct outc
         branch = spvd_if_begin(b, outcome->runs, 0);
     if (spvd_block_is_split(b))
         reload_handles(g, inst, outcome);
-    spvd_id value = emit_changed(g, inst, outcome, zero != 0);
-    if (zero && type != inst[1])
+    spvd_id value = emit_changed(g, inst, outcome, zero || is_renamed);
+    spvd_id result = has_value && !is_renamed && type == inst[1] ? inst[2] : 0;
+    if (type != inst[1])
         value = spvd_convert(b, 0, type, value, inst[1]);
     if (selects)
-        value = spvd_select_typed(b, branches ? 0 : inst[2], type, components, outcome->keeps,
-                                  value, zero);
+        value = spvd_select_typed(b, branches ? 0 : result, type, components, outcome->keeps, value,
+                                  zero);
     if (!branches)
-        return;
+        return value;
     emit_alternative(g, inst, outcome, &branch);
     spvd_if_end(b, &branch);
     if (!zero)
-        return;
-    value = spvd_if_phi(b, &branch, type == inst[1] ? inst[2] : 0, type, value, zero);
-    if (type != inst[1]) {
-        spvd_convert(b, inst[2], inst[1], value, inst[1]);
-        spvd_half_widened(g, inst, pointer_at(inst, 3, outcome), outcome->runs, value);
-    }
+        return value;
+    value = spvd_if_phi(b, &branch, result, type, value, zero);
+    if (!result && !is_renamed)
+        spvd_narrow_result(g, inst, pointer_at(inst, 3, outcome), outcome->runs, value);
+    return value;
 }
 
 static void start_probe(struct spvd_guard *g, const struct spvd_access *access,
@@ -283,7 +285,7 @@ static void follow_split(struct spvd_guard *g, struct spvd_probe *probe)
     g->last_access = (struct spvd_last_access){ *probe->access, b->block, b->line, all_pass };
 }
 
-void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
+static spvd_id guard(struct spvd_guard *g, const uint32_t *inst, bool is_renamed)
 {
     struct spvd_builder *b = g->b;
     struct spvd_access accesses[SPVD_MAX_ACCESSES];
@@ -327,8 +329,19 @@ void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
         }
         has_handle |= spvd_kind_of(g->module, inst[accesses[i].word]) == SPVD_KIND_HANDLE;
     }
-    if (outcome.runs || outcome.keeps || outcome.replacement_count ||
+    if (is_renamed || outcome.runs || outcome.keeps || outcome.replacement_count ||
         (has_handle && spvd_block_is_split(b)) || spvd_reads_wide_push(g->rt, inst) ||
         stores_widened_half(g, inst))
-        emit_guarded(g, inst, &outcome);
+        return emit_guarded(g, inst, &outcome, is_renamed);
+    return 0;
+}
+
+void spvd_guard_instruction(struct spvd_guard *g, const uint32_t *inst)
+{
+    guard(g, inst, false);
+}
+
+spvd_id spvd_guard_read(struct spvd_guard *g, const uint32_t *load)
+{
+    return guard(g, load, true);
 }

@@ -4,6 +4,7 @@
 #include "passes/guard/descriptors.h"
 #include "passes/guard/entry.h"
 #include "passes/guard/fast_loops.h"
+#include "passes/guard/fast_reads.h"
 #include "passes/guard/faults.h"
 #include "passes/guard/halves.h"
 #include "passes/guard/hangs.h"
@@ -83,15 +84,20 @@ static void decline_unknown_call(struct spvd_guard *g, const uint32_t *inst)
         }
 }
 
+static void call_hooks(struct spvd_guard *g, const uint32_t *inst, enum spvd_op_class op_class)
+{
+    if (g->hooked_classes >> op_class & 1)
+        for (uint32_t i = 0; i < g->checker_count; i++)
+            if (g->checkers[i].hooks->classes >> op_class & 1)
+                g->checkers[i].hooks->instruction(g, inst);
+}
+
 static void visit(struct spvd_guard *g, const uint32_t *inst, enum spvd_op_class op_class)
 {
     if ((op_class == SPVD_CLASS_LINE || op_class == SPVD_CLASS_EXTENDED) &&
         spvd_follow_debug_info(g->b, inst))
         return;
-    if (g->hooked_classes >> op_class & 1)
-        for (uint32_t i = 0; i < g->checker_count; i++)
-            if (g->checkers[i].hooks->classes >> op_class & 1)
-                g->checkers[i].hooks->instruction(g, inst);
+    call_hooks(g, inst, op_class);
 
     switch (op_class) {
     case SPVD_CLASS_CHAIN:
@@ -146,11 +152,45 @@ static void end_block(struct spvd_guard *g)
     spvd_block_leave(b);
 }
 
-static void walk_block(struct spvd_guard *g)
+static void walk_instruction(struct spvd_guard *g, const uint32_t *inst)
 {
     const uint32_t quiet = SPVD_CLASS_BIT(OTHER) | SPVD_CLASS_BIT(ARITHMETIC) |
                            SPVD_CLASS_BIT(TYPE) | SPVD_CLASS_BIT(CONSTANT);
-    const uint32_t wanted = ~quiet | g->hooked_classes;
+    enum spvd_op_class op_class = spvd_op_info(spvd_inst_op(inst))->op_class;
+    if ((~quiet | g->hooked_classes) >> op_class & 1)
+        visit(g, inst, op_class);
+    if (spvd_inst_op(inst) == SpvOpFConvert && spvd_is_widened_half(g, inst[3]))
+        spvd_half_convert(g, inst);
+}
+
+/* First what the reads need, and then the reads. The cursor ends before the first. */
+static void walk_run(struct spvd_guard *g, const struct spvd_read_run *run)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_run_inst *end = run->insts + run->count;
+    spvd_id conditions[SPVD_MAX_RUN_READS], *condition = conditions;
+    spvd_cursor_before(b, run->insts->inst);
+    for (const struct spvd_run_inst *each = run->insts; each < end; each++) {
+        if (each->role < SPVD_RUN_MOVES)
+            continue;
+        b->line = each->line;
+        spvd_cursor_jump(b, each->inst);
+        if (each->role == SPVD_RUN_MOVES) {
+            walk_instruction(g, each->inst);
+            spvd_cursor_after(b, each->inst);
+        } else {
+            call_hooks(g, each->inst, SPVD_CLASS_ACCESS);
+            *condition++ = g->instruction_runs;
+            g->instruction_runs = 0;
+        }
+    }
+    b->line = run->insts->line;
+    spvd_fast_reads_emit(g, conditions);
+    spvd_cursor_jump(b, run->insts->inst);
+}
+
+static void walk_block(struct spvd_guard *g)
+{
     const struct spvd_block *block = g->cfg->nodes[g->rpo].block;
     uint32_t first_word = g->b->code.count;
     spvd_block_enter(g->b, block);
@@ -166,11 +206,14 @@ static void walk_block(struct spvd_guard *g)
             g->checkers[i].hooks->block_start(g);
 
     SPVD_EACH_INST (g->module, inst, block->body, block->tail) {
-        enum spvd_op_class op_class = spvd_op_info(spvd_inst_op(inst))->op_class;
-        if (wanted >> op_class & 1)
-            visit(g, inst, op_class);
-        if (spvd_inst_op(inst) == SpvOpFConvert && spvd_is_widened_half(g, inst[3]))
-            spvd_half_convert(g, inst);
+        const struct spvd_read_run *run;
+        if (spvd_inst_op(inst) == SpvOpLoad && !spvd_ran_early(g, inst) &&
+            (run = spvd_fast_reads_find(g, inst)))
+            walk_run(g, run);
+        if (spvd_ran_early(g, inst))
+            spvd_drop(g->b, inst);
+        else
+            walk_instruction(g, inst);
     }
     end_block(g);
     spvd_resume_fast_loop(g, first_word);
@@ -183,6 +226,7 @@ static void walk_function(struct spvd_guard *g, const struct spvd_function *func
     g->row = (struct spvd_site){ .function = spvd_sites_string(
                                      g->sites, spvd_name_of(g->module, function->id)) };
     g->row_line = NULL;
+    g->seldom_runs_until = 0;
     g->function_runs_once = runs_once;
     if (spvd_needs_no_wrapper(g, function))
         g->rt->unwrapped = function;

@@ -323,6 +323,12 @@ static inline void spvd_cursor_after(struct spvd_builder *b, const uint32_t *ins
     spvd_cursor_to(b, spvd_inst_offset(b->module, inst) + spvd_inst_words(inst));
 }
 
+/* Puts the cursor before an instruction of the block, out of order, and copies nothing. */
+static inline void spvd_cursor_jump(struct spvd_builder *b, const uint32_t *inst)
+{
+    b->copied = spvd_inst_offset(b->module, inst);
+}
+
 /* Leaves the instruction out, and puts the cursor in its place. */
 static inline void spvd_drop(struct spvd_builder *b, const uint32_t *inst)
 {

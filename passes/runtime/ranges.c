@@ -8,7 +8,8 @@ struct spvd_ranges {
     struct spvd_map by_provenance;
     spvd_id variables[MAX_WINDOWS];
     uint32_t count;
-    spvd_id found; /* a private word: see spvd_found_range */
+    struct spvd_shared first_top; /* the top table when the invocation started */
+    spvd_id found;                /* a private word: see spvd_found_range */
 };
 
 static spvd_id is_at_most(struct spvd_builder *b, struct spvd_address left,
@@ -85,23 +86,22 @@ static spvd_id state_after_descent(struct spvd_builder *b, spvd_id goal, struct 
     return spvd_select(b, spvd_test_k(b, SpvOpIEqual, goal, GOAL_BASE), after_base, done);
 }
 
-/* The entry that decides about an access. One loop goes down from the top table for the base, and
- * if need be again for the address, since a driver would compile a second search at every access.
+/* Goes down from the top table for the base. With an address, it may go down again for that, in the
+ * same loop, since a driver would compile a second search at every access.
  *
  * Its results are phis, since lavapipe 22 loses what an invocation loaded in its last round if
  * others go on. Zeros start it: lavapipe also loads where no invocation is active, and a phi that
  * none has set is zero. */
-static struct entry search(struct spvd_runtime *rt, struct spvd_address base,
-                           struct spvd_address address)
+static struct entry search(struct spvd_runtime *rt, struct spvd_address top,
+                           struct spvd_address base, const struct spvd_address *address)
 {
     struct spvd_builder *b = rt->b;
     spvd_id zero = spvd_u32(b, 0);
-    struct spvd_address top = spvd_address_split(b, load_top_table(rt));
     struct spvd_loop descent = spvd_loop_begin(b, SPVD_WORDS(zero, zero, zero, zero, zero));
     spvd_id state = descent.values[4];
     struct entry last = { { descent.values[0], descent.values[1] },
                           { descent.values[2], descent.values[3] },
-                          spvd_math_k(b, SpvOpBitwiseAnd, state, GOAL_MASK) };
+                          address ? spvd_math_k(b, SpvOpBitwiseAnd, state, GOAL_MASK) : zero };
     spvd_loop_break_if(b, &descent, has_flag(b, state, IS_DONE));
 
     struct spvd_address current = choose(b, has_flag(b, state, GOES_LOWER), last.reach, top);
@@ -109,18 +109,63 @@ static struct entry search(struct spvd_runtime *rt, struct spvd_address base,
         spvd_array_at(rt, SPVD_VIEW_FIXED_QUADS, spvd_address_join(b, current));
     spvd_id header = spvd_array_load(rt, table, zero);
     struct spvd_address sought =
-        choose(b, spvd_test_k(b, SpvOpIEqual, last.goal, GOAL_BASE), base, address);
+        address ? choose(b, spvd_test_k(b, SpvOpIEqual, last.goal, GOAL_BASE), base, *address)
+                : base;
     spvd_id entry = search_table(rt, table, spvd_extract(b, header, 0), sought);
     spvd_id next[5];
     for (uint32_t i = 0; i < 4; i++)
         next[i] = spvd_extract(b, entry, i);
-    spvd_id if_higher = spvd_math_k(b, SpvOpBitwiseOr, last.goal, GOES_LOWER);
-    spvd_id if_lowest =
-        state_after_descent(b, last.goal, base, address, (struct spvd_address){ next[2], next[3] });
+    spvd_id if_higher = spvd_u32(b, GOES_LOWER), if_lowest = spvd_u32(b, IS_DONE);
+    if (address) {
+        if_higher = spvd_math(b, SpvOpBitwiseOr, last.goal, if_higher);
+        if_lowest = state_after_descent(b, last.goal, base, *address,
+                                        (struct spvd_address){ next[2], next[3] });
+    }
     next[4] = spvd_select(b, spvd_test_k(b, SpvOpIEqual, spvd_extract(b, header, 1), 0), if_lowest,
                           if_higher);
     spvd_loop_end(b, &descent, spvd_constant(b, SpvOpConstantTrue, b->bool_type), next);
     return last;
+}
+
+static void build_find_entry(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
+{
+    (void)unused;
+    struct spvd_builder *b = rt->b;
+    spvd_id parameters[2];
+    spvd_function_add(b, id, "spvd_find_entry", SPVD_WORDS(b->uvec4, b->uvec2, b->uvec2),
+                      parameters);
+    struct spvd_address top = spvd_address_split(b, parameters[0]);
+    struct entry entry = search(rt, top, spvd_address_split(b, parameters[1]), NULL);
+    spvd_function_return(b, spvd_value(b, SpvOpCompositeConstruct, b->uvec4, entry.start.low,
+                                       entry.start.high, entry.reach.low, entry.reach.high));
+}
+
+static struct entry find_entry(struct spvd_runtime *rt, spvd_id top, struct spvd_address address)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id sought = spvd_address_join(b, address);
+    spvd_id words = spvd_value(b, SpvOpFunctionCall, b->uvec4, spvd_helper(rt, build_find_entry, 0),
+                               top, sought);
+    struct entry entry = { .start = spvd_address_split(b, words) };
+    entry.reach.low = spvd_extract(b, words, 2);
+    entry.reach.high = spvd_extract(b, words, 3);
+    return entry;
+}
+
+/* The bytes from start to reach, or as many as a window holds. start must not lie beyond it. */
+static spvd_id span_between(struct spvd_builder *b, struct spvd_address start,
+                            struct spvd_address reach)
+{
+    struct spvd_address length = spvd_address_subtract(b, reach, start);
+    spvd_id most = spvd_u32(b, SPVD_MOST_BYTES - 1);
+    return spvd_select(b, spvd_test_k(b, SpvOpIEqual, length.high, 0),
+                       spvd_min(b, length.low, most), most);
+}
+
+static void note_found(struct spvd_runtime *rt, struct spvd_address start)
+{
+    spvd_emit(rt->b, SpvOpStore, rt->ranges->found,
+              spvd_math(rt->b, SpvOpBitwiseXor, start.low, start.high));
 }
 
 /* Whether the address lies fewer than 2^bits bytes after start. */
@@ -144,20 +189,16 @@ static void build_find_window(struct spvd_runtime *rt, spvd_id id, uint32_t unus
                       parameters);
     struct spvd_address base = { parameters[0], parameters[1] };
     struct spvd_address address = { parameters[2], parameters[3] };
-    struct entry entry = search(rt, base, address);
+    struct entry entry = search(rt, spvd_address_split(b, load_top_table(rt)), base, &address);
     struct spvd_address start = entry.start, reach = entry.reach;
-    spvd_emit(b, SpvOpStore, rt->ranges->found,
-              spvd_math(b, SpvOpBitwiseXor, start.low, start.high));
+    note_found(rt, start);
 
     /* In a buffer too large for one window, this one starts at the base, or else at the address. */
     spvd_id is_by_base = spvd_test_k(b, SpvOpIEqual, entry.goal, GOAL_BASE);
     struct spvd_address later =
         choose(b, spvd_and(b, is_by_base, is_within(b, base, address, 31)), base, address);
     start = choose(b, is_within(b, start, address, 30), start, later);
-    struct spvd_address length = spvd_address_subtract(b, reach, start);
-    spvd_id most = spvd_u32(b, SPVD_MOST_BYTES - 1);
-    spvd_id span = spvd_select(b, spvd_test_k(b, SpvOpIEqual, length.high, 0),
-                               spvd_min(b, length.low, most), most);
+    spvd_id span = span_between(b, start, reach);
     struct spvd_address needed =
         choose(b, spvd_test_k(b, SpvOpIEqual, entry.goal, GOAL_ADDRESS_BEFORE_BASE), base, start);
     span = spvd_select(b, is_at_most(b, needed, reach), span, spvd_u32(b, 0));
@@ -294,22 +335,34 @@ spvd_id spvd_in_live_range(struct spvd_runtime *rt, uint32_t check, spvd_id poin
 }
 
 spvd_id spvd_search_ranges(struct spvd_runtime *rt, spvd_id pointer, struct spvd_address base,
-                           struct spvd_address address, spvd_id size, enum spvd_window_use use)
+                           struct spvd_address address, spvd_id size, bool tries_window)
 {
     struct spvd_builder *b = rt->b;
     struct spvd_operand bytes = spvd_run_time(size);
     spvd_id variable = window_for(rt, pointer);
-    if (use == SPVD_WINDOW_REPLACE) {
-        spvd_emit(b, SpvOpStore, variable, find_window(rt, base, address));
-        return is_in_window(b, load_window(b, variable), address, bytes);
-    }
-    spvd_id hits = holds_both(b, variable, base, address, bytes);
-    if (use == SPVD_WINDOW_TRY_AND_REPLACE)
+    if (tries_window) {
+        spvd_id hits = holds_both(b, variable, base, address, bytes);
         return is_in_window(b, update_window(rt, variable, hits, base, address), address, bytes);
-    struct spvd_if miss = begin_search(rt, hits);
-    spvd_id is_inside = is_in_window(b, find_window(rt, base, address), address, bytes);
-    spvd_if_end(b, &miss);
-    return spvd_if_phi(b, &miss, 0, b->bool_type, is_inside, hits);
+    }
+    spvd_emit(b, SpvOpStore, variable, find_window(rt, base, address));
+    return is_in_window(b, load_window(b, variable), address, bytes);
+}
+
+spvd_id spvd_search_after_lookup(struct spvd_runtime *rt, spvd_id has_buffer,
+                                 struct spvd_address base, struct spvd_address address,
+                                 spvd_id size)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id is_behind = is_at_most(b, base, address);
+    struct spvd_address lower = choose(b, spvd_and(b, has_buffer, is_behind), base, address);
+    struct spvd_address upper =
+        choose(b, spvd_and(b, has_buffer, spvd_not(b, is_behind)), base, address);
+    struct entry entry = find_entry(rt, load_top_table(rt), lower);
+    note_found(rt, entry.start);
+    spvd_id holds = is_at_most(b, entry.start, lower);
+    holds = spvd_and(b, holds, is_at_most(b, upper, entry.reach));
+    return spvd_and(b, holds,
+                    spvd_test(b, SpvOpULessThanEqual, size, span_between(b, address, entry.reach)));
 }
 
 static spvd_id is_null(struct spvd_builder *b, struct spvd_address pointer)
@@ -317,15 +370,35 @@ static spvd_id is_null(struct spvd_builder *b, struct spvd_address pointer)
     return spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, pointer.low, pointer.high), 0);
 }
 
+/* It is empty unless base lies in a buffer. */
+static spvd_id window_around(struct spvd_runtime *rt, spvd_id top, struct spvd_address base)
+{
+    struct spvd_builder *b = rt->b;
+    struct entry entry = find_entry(rt, top, base);
+    spvd_id is_inside = is_at_most(b, entry.start, base);
+    is_inside = spvd_and(b, is_inside, is_at_most(b, base, entry.reach));
+    struct spvd_address start = choose(b, is_within(b, entry.start, base, 30), entry.start, base);
+    spvd_id span = spvd_select(b, is_inside, span_between(b, start, entry.reach), spvd_u32(b, 0));
+    return spvd_value(b, SpvOpCompositeConstruct, spvd_type_vector(b, b->u32, 3), start.low,
+                      start.high, span);
+}
+
 spvd_id spvd_room_after(struct spvd_runtime *rt, uint32_t check, spvd_id pointer,
-                        struct spvd_address base)
+                        struct spvd_address base, bool runs_once)
 {
     struct spvd_builder *b = rt->b;
     spvd_id variable = window_for(rt, pointer);
     spvd_id hits = is_in_window(b, load_window(b, variable), base, spvd_literal(1));
     hits = spvd_test(b, SpvOpLogicalOr, hits, is_null(b, base));
     hits = or_needs_no_test(rt, check, hits, spvd_literal(1));
-    spvd_id window = update_window(rt, variable, hits, base, base);
+    struct spvd_if miss = spvd_if_begin(b, spvd_not(b, hits), SpvSelectionControlDontFlattenMask);
+    /* Each volatile load waits for memory, but one that is kept holds registers through a loop. */
+    spvd_id top = runs_once ? SPVD_SHARE(rt, &rt->ranges->first_top, b->uvec2, "spvd_ranges",
+                                         load_top_table(rt))
+                            : load_top_table(rt);
+    spvd_emit(b, SpvOpStore, variable, window_around(rt, top, base));
+    spvd_if_end(b, &miss);
+    spvd_id window = load_window(b, variable);
     struct spvd_address into = spvd_address_subtract(b, base, spvd_address_split(b, window));
     spvd_id span = spvd_extract(b, window, 2);
     spvd_id room = spvd_math(b, SpvOpISub, span, spvd_min(b, into.low, span));

@@ -10,12 +10,13 @@
 spvd_id spvd_in_live_range(struct spvd_runtime *rt, uint32_t check, spvd_id pointer,
                            struct spvd_address base, struct spvd_address address,
                            struct spvd_operand size);
-/* What a search does with the range that was last found. */
-enum spvd_window_use { SPVD_WINDOW_TRY, SPVD_WINDOW_REPLACE, SPVD_WINDOW_TRY_AND_REPLACE };
-
-/* The same as spvd_in_live_range for at least one byte, where the check is on. */
+/* The same for at least one byte, where the check is on. */
 spvd_id spvd_search_ranges(struct spvd_runtime *rt, spvd_id pointer, struct spvd_address base,
-                           struct spvd_address address, spvd_id size, enum spvd_window_use use);
+                           struct spvd_address address, spvd_id size, bool tries_window);
+/* The same in far less code, where it is known whether base lies in a buffer. It keeps nothing. */
+spvd_id spvd_search_after_lookup(struct spvd_runtime *rt, spvd_id has_buffer,
+                                 struct spvd_address base, struct spvd_address address,
+                                 spvd_id size);
 
 /* Bytes that lie in one live buffer. */
 struct spvd_window {
@@ -27,7 +28,7 @@ struct spvd_window spvd_window_of(struct spvd_runtime *rt, spvd_id pointer);
 /* Makes them those around base, the pointer's value, and returns how many lie from there on. It may
  * return 0 where the check is off. */
 spvd_id spvd_room_after(struct spvd_runtime *rt, uint32_t check, spvd_id pointer,
-                        struct spvd_address base);
+                        struct spvd_address base, bool runs_once);
 
 /* Directly after a test, SPVD_VALUE_RANGE for its fault: it stands for the pointer's buffer, or
  * else for the last that starts before the bytes. */

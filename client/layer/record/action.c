@@ -58,6 +58,20 @@ static struct spvd_root *start_root(const struct recorder *recorder, void *bytes
     return root;
 }
 
+static void give_states(struct spvd_root *root, const struct bind_point *point)
+{
+    for (uint32_t i = 0; i < point->interfaces->count; i++)
+        root->sets[i] = state_block(point, i);
+}
+
+/* The states too, as SPVD_REQUEST_OFF_BY_STATES asks. */
+static void disable_checks(struct spvd_root *root, const struct layout_interface *interfaces)
+{
+    root->disabled = UINT32_MAX;
+    for (uint32_t i = 0; i < interfaces->count; i++)
+        root->sets[i] = interfaces->at[i] ? interfaces->at[i]->unchecked_states : 0;
+}
+
 /* The span is empty if memory ran out. */
 static struct span add_action(struct command_buffer *commands, struct bind_point *point,
                               const char *name, enum action_kind kind)
@@ -92,10 +106,11 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
 
     struct spvd_root *root = start_root(commands->recorder, span.bytes, span.address);
     root->command = recording->action_count - 1;
-    root->disabled = is_skipped ? UINT32_MAX : 0;
     root->output = recording->output_address;
-    for (uint32_t i = 0; i < set_count; i++)
-        root->sets[i] = state_block(point, i);
+    if (is_skipped)
+        disable_checks(root, point->interfaces);
+    else
+        give_states(root, point);
     return span;
 }
 
@@ -104,15 +119,12 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
 static struct span find_disabled_root(struct recorder *recorder,
                                       const struct layout_interface *interfaces)
 {
-    uint64_t sets[SPVD_MAX_SETS];
-    for (uint32_t i = 0; i < interfaces->count; i++)
-        sets[i] = interfaces->at[i] ? interfaces->at[i]->unchecked_states : 0;
-    uint64_t key = hash_bytes(sets, interfaces->count * sizeof(*sets), 0);
+    struct spvd_root wanted;
+    disable_checks(&wanted, interfaces);
+    uint64_t key = hash_bytes(wanted.sets, interfaces->count * sizeof(*wanted.sets), 0);
     struct block *block = table_find(&recorder->disabled_roots, key);
     if (!block && (block = heap_alloc(&recorder->state->inputs, sizeof(struct spvd_root)))) {
-        struct spvd_root *root = start_root(recorder, block->bytes, block->address);
-        root->disabled = UINT32_MAX;
-        memcpy(root->sets, sets, interfaces->count * sizeof(*sets));
+        disable_checks(start_root(recorder, block->bytes, block->address), interfaces);
         block = table_add(&recorder->disabled_roots, key, block);
     }
     return block ? (struct span){ block->bytes, block->address, block->chunk } : (struct span){ 0 };
@@ -151,9 +163,7 @@ void after_probe(struct command_buffer *commands)
     if (!span.bytes)
         return;
     struct spvd_root *root = start_root(commands->recorder, span.bytes, span.address);
-    root->disabled =
-        bind_point_is_skipped(point) ? UINT32_MAX : ~spvd_checks_needing(SPVD_NEEDS_FAULTS);
-    for (uint32_t i = 0; i < point->interfaces->count; i++)
-        root->sets[i] = state_block(point, i);
+    root->disabled = ~spvd_checks_needing(SPVD_NEEDS_FAULTS);
+    give_states(root, point);
     bindings_bind_root(bindings, POINT_GRAPHICS, span);
 }

@@ -54,12 +54,13 @@ static uint32_t traits_now(const struct draws *draws, const struct bind_point *p
 }
 
 /* Those that are dynamic. A probe's pipeline has the others off. */
-static void switch_writes(const struct draws *draws, const struct bindings *bindings, bool on)
+static void switch_writes(const struct draws *draws, const struct bindings *bindings,
+                          uint32_t traits, bool on)
 {
     static const VkColorComponentFlags masked[MOST_COLOUR_MASKS];
     const struct command_target *target = &bindings->target;
     const struct bind_point *point = &bindings->points[POINT_GRAPHICS];
-    uint32_t dynamic = variants_of(point)->traits.dynamic, traits = traits_now(draws, point);
+    uint32_t dynamic = variants_of(point)->traits.dynamic;
     if (dynamic & traits & WRITES_DEPTH)
         target->gpu->next.CmdSetDepthWriteEnable(target->handle, on);
     if (dynamic & TESTS_STENCIL && writes_stencil(traits))
@@ -80,7 +81,7 @@ bool draws_begin_probe(const struct draws *draws, struct bindings *bindings)
         bool probes = !bind_point_is_skipped(point);
         bind_variant(bindings, probes ? VARIANT_PROBE : VARIANT_QUIET);
         if (probes)
-            switch_writes(draws, bindings, false);
+            switch_writes(draws, bindings, traits, false);
         return probes;
     }
     bool is_early = variants->handles[VARIANT_EARLY] && gains_by_early_tests(traits);
@@ -91,7 +92,7 @@ bool draws_begin_probe(const struct draws *draws, struct bindings *bindings)
 void draws_end_probe(const struct draws *draws, struct bindings *bindings)
 {
     bind_variant(bindings, VARIANT_QUIET);
-    switch_writes(draws, bindings, true);
+    switch_writes(draws, bindings, traits_now(draws, &bindings->points[POINT_GRAPHICS]), true);
 }
 
 void draws_bind_own(struct bindings *bindings)

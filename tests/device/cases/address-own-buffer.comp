@@ -4,7 +4,10 @@
 // build optimised: -Os --target-env vulkan1.2
 #version 450
 #extension GL_EXT_buffer_reference : require
+#extension GL_KHR_shader_subgroup_basic : require
 layout(local_size_x = 1) in;
+// For a range that is not all there: lavapipe also loads uniform addresses that nothing reaches.
+layout(constant_id = 0) const int IS_DIVERGENT = 0;
 layout(set = 0, binding = 0) buffer Dst { uint v[]; } dst;
 layout(buffer_reference, buffer_reference_align = 4) buffer Words { uint v[]; };
 layout(push_constant) uniform Args { Words words[2]; int first[2]; int n; } args;
@@ -14,10 +17,11 @@ void bump(Words words, int i) {
 }
 
 void main() {
+    int zero = IS_DIVERGENT * int(gl_SubgroupInvocationID);
     for (int turn = 0; turn < 2; turn++) {
         Words words = args.words[turn];
         uint sum = 0u;
-        for (int i = 0; i < args.n; i++) sum += words.v[args.first[turn] + i];
+        for (int i = 0; i < args.n; i++) sum += words.v[args.first[turn] + i + zero];
         bump(words, args.first[turn] + args.n - 1);
         dst.v[turn] = sum;
     }

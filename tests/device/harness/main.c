@@ -131,13 +131,15 @@ static void execute(struct runner *runner, json_t *spec, const struct way *way, 
     free(label);
 }
 
-static bool applies(enum mode mode, const struct way *way, const json_t *spec)
+static bool applies(const struct runner *runner, const struct way *way, const json_t *spec)
 {
+    enum mode mode = runner->mode;
     bool faulty = spec_flag(spec, "faulty");
     if (mode == MODE_SHOW)
         return faulty && way->root_kind == SPVD_ROOT_NEXT_SET;
+    /* NVIDIA takes the index of a pointer for unsigned, and loses the device. */
     if (!way->instrumented)
-        return !faulty;
+        return !faulty && (!spec_flag(spec, "negative_index") || runner->gpu.is_cpu);
     return mode == MODE_TEST && !(way->every_pass && spec_flag(spec, "alone"));
 }
 
@@ -146,7 +148,7 @@ static void execute_runs(struct runner *runner, const char *variant)
     const json_t *runs = json_object_get(runner->whole_case, "runs");
     for (size_t i = 0; i < json_array_size(runs); i++) {
         json_t *run = json_array_get(runs, i);
-        spec_check_keys(run, SETTINGS "name faulty words reports lines old_driver ");
+        spec_check_keys(run, SETTINGS "name faulty negative_index words reports lines old_driver ");
         const char *flaw = spec_string(run, "old_driver", NULL);
         if (flaw && !spec_stack_is_current()) {
             free(runner->left_out);
@@ -155,7 +157,7 @@ static void execute_runs(struct runner *runner, const char *variant)
         }
         json_t *spec = spec_merge(runner->whole_case, run);
         for (size_t w = 0; w < ARRAY_LEN(ways); w++)
-            if (applies(runner->mode, &ways[w], spec))
+            if (applies(runner, &ways[w], spec))
                 execute(runner, spec, &ways[w], variant);
         json_decref(spec);
     }

@@ -56,6 +56,7 @@ static void pick_device(struct gpu *gpu, uint32_t version)
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(gpu->physical, &properties);
     gpu->limits = properties.limits;
+    gpu->is_cpu = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     if (properties.apiVersion < version)
         test_skip("%s lacks Vulkan 1.%u", properties.deviceName, VK_API_VERSION_MINOR(version));
 

@@ -28,6 +28,7 @@ struct gpu {
     VkDebugUtilsMessengerEXT messenger;
     VkPhysicalDevice physical;
     VkPhysicalDeviceLimits limits;
+    bool is_cpu;
     VkDevice device;
     uint32_t queue_family, queue_count;
     VkQueue queue, second_queue; /* the same if the device has only one */
