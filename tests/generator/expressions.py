@@ -25,6 +25,13 @@ OPERATORS: dict[str, Callable[[int, int], int]] = {
     "!=": operator.ne,
 }
 
+FUNCTIONS: dict[str, Callable[..., int]] = {
+    "abs": abs,
+    "min": min,
+    "max": max,
+    "clamp": lambda value, least, most: min(max(value, least), most),
+}
+
 
 @dataclass
 class Frame:
@@ -57,6 +64,15 @@ class Expression:
         return Expression(
             f"({self.text} {symbol} {right.text})",
             lambda frame: OPERATORS[symbol](self.value(frame), right.value(frame)) & MASK,
+            self.signed,
+        )
+
+    def call(self, name: str, *others: "Expression") -> "Expression":
+        """In this expression's type."""
+        operands = [self, *(other.cast(self.signed) for other in others)]
+        return Expression(
+            f"{name}({', '.join(operand.text for operand in operands)})",
+            lambda frame: FUNCTIONS[name](*(operand.value(frame) for operand in operands)) & MASK,
             self.signed,
         )
 

@@ -51,6 +51,7 @@ class Inventor(BlockInventor):
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
         self.counter_count = 0
+        self.is_filter = seed % 4 in (1, 2)  # its loops may run about a centre, and limit indices
         self.uniform_reads: set[tuple[Buffer, str]] = set()
 
     def argument(self, group: range) -> Expression:
@@ -69,11 +70,29 @@ class Inventor(BlockInventor):
             ]
         )
 
+    def limited_index(self, i: Expression, other: Expression) -> Expression:
+        reach, edge = self.argument(COUNTS), self.argument(OFFSETS).apply("&", 0xFFFF)
+        return self.dice.choice(
+            [
+                i.apply("+", reach).apply("+", other),
+                i.cast(True).call("abs"),
+                i.cast(True).apply("-", other).call("abs").apply("*", 2),
+                i.apply("+", other).call("min", reach),
+                i.apply("+", other).call("max", edge),
+                i.apply("+", other).call("clamp", constant(0), edge),
+                SUM.call("min", reach),
+                i.apply("*", self.argument(STRIDES)).apply("+", reach.apply("*", 3)),
+                reach.cast(i.signed).apply("-", i).apply(">>", 1),
+            ]
+        )
+
     def long_index(self, scope: Scope) -> Expression:
         """Mostly affine in the innermost counter; the last few only look so."""
         if not scope.numbers or self.chance(0.15):
             return self.small(scope).apply("+", self.argument(OFFSETS))
         i, other = scope.numbers[-1], self.small(scope)
+        if self.is_filter and self.chance(0.5):
+            return self.limited_index(i, other)
         return self.dice.choice(
             [
                 i,
@@ -98,6 +117,7 @@ class Inventor(BlockInventor):
         choices = [self.argument(PICKS), constant(self.dice.randrange(max(buffer.count, 1)))]
         if self.shader.invocations == 1:
             choices.append(self.small(scope).apply("&", 1).apply("*", self.argument(PICKS)))
+            choices += [counter.apply("&", 1) for counter in scope.numbers[-1:] if self.is_filter]
         return self.dice.choice(choices) if buffer.count else constant(0)
 
     def descend(self, place: Place, index: Expression) -> None:
@@ -224,6 +244,8 @@ class Inventor(BlockInventor):
         end = start.apply("+", count)
         step = self.dice.choice([constant(1), constant(2), self.argument(STRIDES)])
         up, down = i.apply("+", 1), i.apply("-", 1)
+        if self.is_filter and i.signed and self.chance(0.6):
+            return constant(0).apply("-", count), i.apply("<=", count), i.apply("+", step)
         return self.dice.choice(
             [
                 (start, i.apply("<", end), up),

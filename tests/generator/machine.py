@@ -54,6 +54,7 @@ class Access:
 class Machine:
     inputs: Inputs
     steps: int = 0
+    has_negative_index: bool = False
     memory: dict[Slot, bytearray] = field(default_factory=dict)
     reached: dict[Slot, int] = field(default_factory=dict)
     faults: dict[Identity, list[Json]] = field(default_factory=lambda: defaultdict(list))
@@ -102,6 +103,7 @@ class Machine:
             kind, fields = fault
             self.fault(access.line, kind, access.invocation, fields)
             return None
+        self.has_negative_index |= access.has_negative_index
         end = access.offset + access.size
         self.reached[access.slot] = max(self.reached.get(access.slot, 0), end)
         return self.contents(access.slot)

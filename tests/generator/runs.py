@@ -68,6 +68,7 @@ def describe(machine: Machine, sums: list[int]) -> Json:
     sums_buffer = {"type": "storage-buffer", "elements": [{"size": 4 * len(sums)}]}
     run: Json = {
         "faulty": bool(machine.faults),
+        "negative_index": machine.has_negative_index,
         "push": list(inputs.arguments),
         "resources": {"0.0": sums_buffer},
         "words": {"0.0.0": sums},
