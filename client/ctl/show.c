@@ -23,6 +23,7 @@ static json_t *flags_json(uint32_t flags)
         { SPVD_REQUEST_NO_REPORTS, "no-reports" },
         { SPVD_REQUEST_WHOLE_LOOPS, "whole-loops" },
         { SPVD_REQUEST_OFF_BY_STATES, "off-by-states" },
+        { SPVD_REQUEST_SLOW_COMPILER, "slow-compiler" },
     };
     json_t *list = json_array();
     for (size_t i = 0; i < ARRAY_LEN(names); i++) {

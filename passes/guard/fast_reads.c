@@ -9,6 +9,7 @@
 #include "passes/guard/rewrite.h"
 
 #define MAX_READ_BYTES 256u
+#define LARGE_SHADER_ACCESSES 64u
 #define MAX_END (SPVD_SCRATCH_SIZE / 2)
 
 /* What the test of a read needs. Its outermost run-time index is compared with the elements that
@@ -116,10 +117,16 @@ static bool is_worth_a_test(const struct spvd_guard *g, const struct read *reads
     return gaining > 1;
 }
 
+static bool is_wanted(const struct spvd_guard *g)
+{
+    return g->rpo >= g->seldom_runs_until && !spvd_checks_with(g, SPVD_NEEDS_EVERY_ROUND) &&
+           !(g->request->flags & SPVD_REQUEST_SLOW_COMPILER &&
+             g->module->accesses > LARGE_SHADER_ACCESSES);
+}
+
 const struct spvd_read_run *spvd_fast_reads_find(struct spvd_guard *g, const uint32_t *load)
 {
-    if (g->rpo < g->seldom_runs_until || spvd_checks_with(g, SPVD_NEEDS_EVERY_ROUND) ||
-        !accepts(g, load))
+    if (!is_wanted(g) || !accepts(g, load))
         return NULL;
     if (!g->fast_reads) {
         g->fast_reads = spvd_alloc_raw(g->context, 1, sizeof(*g->fast_reads));

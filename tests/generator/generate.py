@@ -57,6 +57,7 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--count", type=int, default=1, help="how many seeds")
+    parser.add_argument("--once", action="store_true", help="execute each run in one way only")
     parser.add_argument("--keep", action="store_true", help="keep the files of seeds that pass")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
@@ -68,7 +69,8 @@ def main() -> int:
         if not write_case(seed, stem, totals):
             totals["seeds with no run"] += 1
             continue
-        result = run_seed(stem.with_suffix(".json"), totals)
+        path = stem.with_suffix(".json")
+        result = run_case(path, "--once") if options.once else run_seed(path, totals)
         if result.returncode != 0:
             failed.append(seed)
             print(f"run-case {stem}.json gave {result.returncode}:\n{result.stdout}", flush=True)

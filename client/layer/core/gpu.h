@@ -28,7 +28,7 @@ struct gpu {
     uint32_t robustness;  /* enum spvd_robustness */
     bool lends_addresses; /* bufferDeviceAddress is on for the layer's sake alone */
     bool has_data_graphs;
-    bool ends_long_loops;
+    uint32_t request_flags; /* enum spvd_request_flag: those that every shader has */
     bool shares_semaphores; /* so work can start without a call that the layer sees */
 
     /* What a root is bound with. The layouts are null on a device that goes unchecked. */

@@ -85,6 +85,18 @@ static bool prepare_for_checks(struct device *device)
     return true;
 }
 
+static uint32_t request_flags_for(const VkPhysicalDeviceProperties *properties)
+{
+    /* Older lavapipe gives all the loops of a shader 65,535 rounds together, and spends one on each
+     * that it passes, even where no invocation is active. */
+    bool ends_long_loops = properties->vendorID == VK_VENDOR_ID_MESA &&
+                           strncmp(properties->deviceName, "llvmpipe", strlen("llvmpipe")) == 0 &&
+                           VK_API_VERSION_MAJOR(properties->driverVersion) < 25;
+    return SPVD_REQUEST_OFF_BY_STATES |
+           (ends_long_loops ? SPVD_REQUEST_NO_HANG_REPORTS : SPVD_REQUEST_WHOLE_LOOPS) |
+           (properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? SPVD_REQUEST_SLOW_COMPILER : 0);
+}
+
 static VkResult create_next(struct device *device, VkPhysicalDevice physical,
                             PFN_vkCreateDevice create, const VkDeviceCreateInfo *info,
                             const VkAllocationCallbacks *allocator, VkDevice *out)
@@ -95,11 +107,7 @@ static VkResult create_next(struct device *device, VkPhysicalDevice physical,
     instance->next.GetPhysicalDeviceProperties(physical, &properties);
     instance->next.GetPhysicalDeviceMemoryProperties(physical, &gpu->memory);
     gpu->limits = properties.limits;
-    /* Older lavapipe gives all the loops of a shader 65,535 rounds together, and spends one on each
-     * that it passes, even where no invocation is active. */
-    gpu->ends_long_loops = properties.vendorID == VK_VENDOR_ID_MESA &&
-                           strncmp(properties.deviceName, "llvmpipe", strlen("llvmpipe")) == 0 &&
-                           VK_API_VERSION_MAJOR(properties.driverVersion) < 25;
+    gpu->request_flags = request_flags_for(&properties);
     gpu->shares_semaphores =
         extension_is_enabled(info, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)

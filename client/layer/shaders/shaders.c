@@ -184,9 +184,7 @@ static struct spvd_request make_request(struct instrumenter *instrumenter, struc
     bool pushed = !layout->has_root_set;
     struct spvd_request request = {
         .struct_size = sizeof(request),
-        .flags = source->flags | SPVD_REQUEST_OFF_BY_STATES |
-                 (instrumenter->state->gpu->ends_long_loops ? SPVD_REQUEST_NO_HANG_REPORTS
-                                                            : SPVD_REQUEST_WHOLE_LOOPS),
+        .flags = source->flags | instrumenter->state->gpu->request_flags,
         .code = source->code,
         .code_size = source->code_size,
         .passes = settings.passes,

@@ -13,12 +13,13 @@
     "loop_budget output_at table_width "
 
 static const char usage[] =
-    "usage: run-case [--original | --show] CASE...\n"
+    "usage: run-case [--original | --once | --show] CASE...\n"
     "  CASE        a case's name, or the path of a JSON file with its modules beside it\n"
     "  --original  only the clean runs, with the shaders as they are\n"
+    "  --once      each run in one way only, as the layer would have it\n"
     "  --show      print the reports of the faulty runs, using the daemon at $SPVD_SOCKET\n";
 
-enum mode { MODE_TEST, MODE_ORIGINAL, MODE_SHOW };
+enum mode { MODE_TEST, MODE_ORIGINAL, MODE_ONCE, MODE_SHOW };
 
 /* A run is executed in each of these ways, and must give the same every time. */
 static const struct way {
@@ -137,6 +138,8 @@ static bool applies(const struct runner *runner, const struct way *way, const js
     bool faulty = spec_flag(spec, "faulty");
     if (mode == MODE_SHOW)
         return faulty && way->root_kind == SPVD_ROOT_NEXT_SET;
+    if (mode == MODE_ONCE)
+        return way->instrumented && way->root_kind == SPVD_ROOT_PUSH_CONSTANT;
     /* NVIDIA takes the index of a pointer for unsigned, and loses the device. */
     if (!way->instrumented)
         return !faulty && (!spec_flag(spec, "negative_index") || runner->gpu.is_cpu);
@@ -209,6 +212,8 @@ int main(int argc, char **argv)
     struct runner runner = { .mode = MODE_TEST };
     if (argc > 1 && strcmp(argv[1], "--original") == 0)
         runner.mode = MODE_ORIGINAL;
+    if (argc > 1 && strcmp(argv[1], "--once") == 0)
+        runner.mode = MODE_ONCE;
     if (argc > 1 && strcmp(argv[1], "--show") == 0)
         runner.mode = MODE_SHOW;
     int first = runner.mode == MODE_TEST ? 1 : 2;
@@ -220,7 +225,8 @@ int main(int argc, char **argv)
 
     struct service daemon = { 0 };
     struct spvd_error error;
-    if (runner.mode == MODE_TEST) {
+    const bool has_own_daemon = runner.mode == MODE_TEST || runner.mode == MODE_ONCE;
+    if (has_own_daemon) {
         service_create(&daemon);
         service_start(&daemon, "spvd", "--workers", "1", NULL);
         use_private_shader_cache(daemon.folder);
@@ -236,7 +242,7 @@ int main(int argc, char **argv)
 
     gpu_close(&runner.gpu);
     spvd_client_destroy(runner.client);
-    if (runner.mode == MODE_TEST)
+    if (has_own_daemon)
         service_destroy(&daemon);
     if (runner.mode != MODE_SHOW)
         printf("%u of %u executions were wrong\n", runner.failures, runner.executions);
