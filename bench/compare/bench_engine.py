@@ -84,12 +84,13 @@ def cell(figures: Figures, bare: Figures, clock: str) -> str:
     return f"{figures[clock] / bare[clock]:.2f}x{unchecked}"
 
 
-def summary(table: Table, name: str, clock: str) -> tuple[str, str]:
-    """The geometric mean and the worst, unless a figure is missing."""
+def summary(table: Table, name: str, clock: str) -> tuple[str, str, str]:
+    """The geometric mean, the worst, and sum over sum, unless a figure is missing."""
     if any("failure" in row[name] for row in table.values()):
-        return "", ""
+        return "", "", ""
     ratios = [row[name][clock] / row[NO_LAYER.name][clock] for row in table.values()]
-    return f"{geometric_mean(ratios):.2f}x", f"{max(ratios):.2f}x"
+    total, bare = (sum(row[n][clock] for row in table.values()) for n in (name, NO_LAYER.name))
+    return f"{geometric_mean(ratios):.2f}x", f"{max(ratios):.2f}x", f"{total / bare:.2f}x"
 
 
 def print_ratios(title: str, table: Table, clock: str) -> None:
@@ -98,8 +99,8 @@ def print_ratios(title: str, table: Table, clock: str) -> None:
     for workload, row in table.items():
         bare = row[NO_LAYER.name]
         rows.append([workload, f"{bare[clock]:.4g}", *(cell(row[n], bare, clock) for n in names)])
-    means, worsts = zip(*(summary(table, name, clock) for name in names), strict=True)
-    rows += [["geometric mean", "", *means], ["worst", "", *worsts]]
+    means, worsts, sums = zip(*(summary(table, name, clock) for name in names), strict=True)
+    rows += [["geometric mean", "", *means], ["worst", "", *worsts], ["sum", "", *sums]]
     print_table(f"{title} over no layer (and accesses left unchecked)", rows)
 
 
