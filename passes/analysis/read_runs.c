@@ -115,7 +115,7 @@ void spvd_read_run_find(struct spvd_read_run *run, const struct spvd_module *mod
         if (run->count == SPVD_MAX_RUN_LENGTH || run->read_count == SPVD_MAX_RUN_READS ||
             !lets_reads_pass(module, inst))
             break;
-        if (run->is_done[spvd_inst_result(inst)])
+        if (run->ran_early[spvd_inst_result(inst)])
             continue;
         enum spvd_run_role role = may_move(run, module, inst) ? SPVD_RUN_MAY_MOVE : SPVD_RUN_STAYS;
         if (spvd_inst_op(inst) == SpvOpLoad && has_early_operands(run, module, inst) &&

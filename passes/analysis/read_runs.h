@@ -19,7 +19,7 @@ struct spvd_read_run {
         } role;
     } insts[SPVD_MAX_RUN_LENGTH];
     uint32_t count, read_count;
-    bool *is_done; /* by id: it went with an earlier run, and so comes before this one */
+    bool *ran_early; /* by id: it went with an earlier run, and so comes before this one */
 };
 
 typedef bool spvd_read_filter(void *user, const uint32_t *load);

@@ -34,10 +34,16 @@ struct spvd_writes spvd_writes_of(struct spvd_analysis *analysis, const struct s
                 *SPVD_APPEND(module->context, writes) = (struct spvd_write){ 0, rpo, inst };
             else if (op != SpvOpStore && op != SpvOpCopyMemory)
                 continue;
-            for (uint32_t word = calls ? 4 : 1; word < (calls ? spvd_inst_words(inst) : 2); word++)
-                if (spvd_kind_of(module, inst[word]) == SPVD_KIND_LOCAL)
+            for (uint32_t word = calls ? 4 : 1; word < (calls ? spvd_inst_words(inst) : 2);
+                 word++) {
+                if (spvd_kind_of(module, inst[word]) != SPVD_KIND_LOCAL)
+                    continue;
+                spvd_id base = spvd_base_of(module, inst[word], NULL);
+                *SPVD_APPEND(module->context, writes) = (struct spvd_write){ base, rpo, inst };
+                if (spvd_def_op(module, base) != SpvOpVariable)
                     *SPVD_APPEND(module->context, writes) =
-                        (struct spvd_write){ spvd_base_of(module, inst[word], NULL), rpo, inst };
+                        (struct spvd_write){ SPVD_ANY_VARIABLE, rpo, inst };
+            }
         }
     }
     qsort(writes.items, writes.count, sizeof(*writes.items), compare_writes);

@@ -4,6 +4,9 @@
 
 #include "passes/analysis/cfg.h"
 
+/* A write through a parameter or a copied pointer is also listed under this. */
+#define SPVD_ANY_VARIABLE UINT32_MAX
+
 struct spvd_write {
     spvd_id variable; /* or parameter. Each call is also listed under 0. */
     uint32_t rpo;

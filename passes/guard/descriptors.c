@@ -113,6 +113,12 @@ static void find_mark(struct spvd_guard *g, struct spvd_operand *mark, spvd_id e
     *mark = spvd_operand_of(g->rt, missing, "spvd_missing_mark");
 }
 
+static bool is_inline_block(const struct spvd_guard *g, struct spvd_operand variable)
+{
+    return variable.kind == SPVD_OPERAND_CONSTANT &&
+           g->resources->items[variable.word].binding->type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK;
+}
+
 /* Reads an element's state at the cursor, which may be in the prologue. */
 static struct spvd_descriptor *look_up(struct spvd_guard *g, const struct spvd_descriptor *array,
                                        struct spvd_operand index)
@@ -149,7 +155,9 @@ static struct spvd_descriptor *look_up(struct spvd_guard *g, const struct spvd_d
     if (spvd_checks_with(g, SPVD_NEEDS_MARKS))
         find_mark(g, &fields[SPVD_FIELD_MARK], entry, is_live);
 
-    bool obeys_root = !is_surely_inside || !(g->request->flags & SPVD_REQUEST_OFF_BY_STATES);
+    /* An inline block's state has its size even in an opaque set. */
+    bool obeys_root = !is_surely_inside || is_inline_block(g, fields[SPVD_FIELD_VARIABLE]) ||
+                      !(g->request->flags & SPVD_REQUEST_OFF_BY_STATES);
     state = apply_switches(g, state, is_live, obeys_root);
     if (fields[SPVD_FIELD_STATE].kind != SPVD_OPERAND_CONSTANT)
         state = spvd_math(b, SpvOpBitwiseOr, state, spvd_use(g->rt, fields[SPVD_FIELD_STATE]));

@@ -10,7 +10,7 @@
 
 #define MAX_READ_BYTES 256u
 #define LARGE_SHADER_ACCESSES 64u
-#define MAX_END (SPVD_SCRATCH_SIZE / 2)
+#define MAX_CONSTANT_REACH (SPVD_SCRATCH_SIZE / 2)
 
 /* What the test of a read needs. Its outermost run-time index is compared with the elements that
  * the buffer has room for, and each other one with the length of its array. */
@@ -38,7 +38,7 @@ static uint32_t length_of(const struct spvd_module *module, spvd_id type)
     if (spvd_inst_op(def) == SpvOpTypeVector || spvd_inst_op(def) == SpvOpTypeMatrix)
         return def[3];
     if (spvd_inst_op(def) == SpvOpTypeArray && spvd_constant_value(module, def[3], &length))
-        return length <= MAX_END ? (uint32_t)length : 0;
+        return length <= MAX_CONSTANT_REACH ? (uint32_t)length : 0;
     return 0;
 }
 
@@ -60,7 +60,7 @@ static bool measure(const struct spvd_module *module, struct read *read)
         read->outermost = step;
     }
     read->end = (uint32_t)end;
-    return end <= MAX_END;
+    return end <= MAX_CONSTANT_REACH;
 }
 
 static bool suits_phi(struct spvd_guard *g, const uint32_t *load)
@@ -119,7 +119,9 @@ static bool is_worth_a_test(const struct spvd_guard *g, const struct read *reads
 
 static bool is_wanted(const struct spvd_guard *g)
 {
-    return g->rpo >= g->seldom_runs_until && !spvd_checks_with(g, SPVD_NEEDS_EVERY_ROUND) &&
+    /* No read may pass a volatile one, and those of members are hard to tell. */
+    return !g->module->has_volatile_member && g->rpo >= g->seldom_runs_until &&
+           !spvd_checks_with(g, SPVD_NEEDS_EVERY_ROUND) &&
            !(g->request->flags & SPVD_REQUEST_SLOW_COMPILER &&
              g->module->accesses > LARGE_SHADER_ACCESSES);
 }
@@ -130,7 +132,7 @@ const struct spvd_read_run *spvd_fast_reads_find(struct spvd_guard *g, const uin
         return NULL;
     if (!g->fast_reads) {
         g->fast_reads = spvd_alloc_raw(g->context, 1, sizeof(*g->fast_reads));
-        g->fast_reads->run.is_done = SPVD_NEW(g->context, bool, g->module->bound);
+        g->fast_reads->run.ran_early = SPVD_NEW(g->context, bool, g->module->bound);
     }
     struct spvd_read_run *run = &g->fast_reads->run;
     struct read *reads = g->fast_reads->reads, *read = reads;
@@ -144,13 +146,13 @@ const struct spvd_read_run *spvd_fast_reads_find(struct spvd_guard *g, const uin
         return NULL;
     for (const struct spvd_run_inst *each = run->insts; each < run->insts + run->count; each++)
         if (each->role >= SPVD_RUN_MOVES)
-            run->is_done[each->inst[2]] = true;
+            run->ran_early[each->inst[2]] = true;
     return run;
 }
 
 bool spvd_ran_early(const struct spvd_guard *g, const uint32_t *inst)
 {
-    return g->fast_reads && g->fast_reads->run.is_done[spvd_inst_result(inst)];
+    return g->fast_reads && g->fast_reads->run.ran_early[spvd_inst_result(inst)];
 }
 
 static spvd_id subtract_or_zero(struct spvd_builder *b, spvd_id value, uint32_t amount)
@@ -279,8 +281,7 @@ static void load_unguarded(struct spvd_guard *g, struct read *reads, const struc
 }
 
 /* Nothing that is made here may be relied on afterwards. */
-static void load_guarded(struct spvd_guard *g, struct read *reads, const struct read *end,
-                         const spvd_id *conditions)
+static void load_guarded(struct spvd_guard *g, struct read *reads, const struct read *end)
 {
     const uint32_t *line = g->b->line;
     bool runs_once = g->runs_once;
@@ -289,7 +290,6 @@ static void load_guarded(struct spvd_guard *g, struct read *reads, const struct 
     spvd_clusters_close(g);
     for (struct read *read = reads; read < end; read++) {
         g->b->line = read->line;
-        g->instruction_runs = *conditions++;
         spvd_cursor_jump(g->b, read->access.inst);
         read->guarded = spvd_guard_read(g, read->access.inst);
     }
@@ -299,21 +299,19 @@ static void load_guarded(struct spvd_guard *g, struct read *reads, const struct 
     g->b->line = line;
 }
 
-void spvd_fast_reads_emit(struct spvd_guard *g, const spvd_id *conditions)
+void spvd_fast_reads_emit(struct spvd_guard *g)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_read_run *run = &g->fast_reads->run;
     struct read *reads = g->fast_reads->reads, *end = reads + run->read_count;
     spvd_id hits = all_surely_pass(g, reads, end);
-    for (uint32_t i = 0; i < run->read_count; i++)
-        hits = spvd_and(b, hits, conditions[i]);
     for (struct read *read = reads; read < end; read++)
         if (read->is_address)
             read->fast = load_by_address(g, read, hits);
     struct spvd_if branch = spvd_if_begin(b, hits, SpvSelectionControlDontFlattenMask);
     load_unguarded(g, reads, end);
     spvd_else(b, &branch);
-    load_guarded(g, reads, end, conditions);
+    load_guarded(g, reads, end);
     spvd_if_end(b, &branch);
 
     for (struct read *read = reads; read < end; read++) {

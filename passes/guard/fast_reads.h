@@ -10,9 +10,8 @@
 /* The run that starts at a load, or NULL if it is not worth a test. It lasts until the next call.
  */
 const struct spvd_read_run *spvd_fast_reads_find(struct spvd_guard *g, const uint32_t *load);
-/* Emits its reads, once what moves before them has been emitted. conditions has, for each read,
- * what spvd_run_only_if was told. */
-void spvd_fast_reads_emit(struct spvd_guard *g, const spvd_id *conditions);
+/* Emits its reads, once what moves before them has been emitted. */
+void spvd_fast_reads_emit(struct spvd_guard *g);
 /* Whether an instruction has been emitted with a run, before its own place. */
 bool spvd_ran_early(const struct spvd_guard *g, const uint32_t *inst);
 

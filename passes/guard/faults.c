@@ -89,7 +89,13 @@ void spvd_rows_report(struct spvd_guard *g, const uint32_t *rows, uint32_t count
             batch->row_count = next - first;
             spvd_id mask = spvd_value(b, SpvOpLoad, b->u32, batch->mask);
             spvd_emit(b, SpvOpStore, batch->mask, spvd_math_k(b, SpvOpBitwiseAnd, mask, ~bits));
-            masks[batch_count++] = spvd_math_k(b, SpvOpBitwiseAnd, mask, bits);
+            masks[batch_count] = spvd_math_k(b, SpvOpBitwiseAnd, mask, bits);
+            /* Such a driver charges the program a round for each loop that it passes, even idle. */
+            if (spvd_driver_may_end_loops(g->rt))
+                spvd_batch_flush_unrolled(g->rt, batch, masks[batch_count],
+                                          spvd_write_fault_without_loops);
+            else
+                batch_count++;
         }
         if (batch_count == SPVD_MAX_BATCHES || (batch_count && next == count)) {
             spvd_batches_flush(g->rt, batches, masks, batch_count, spvd_write_fault);

@@ -43,7 +43,6 @@ struct spvd_lookups {
         places; /* by the word of a pointer: its header times MAX_POINTERS, plus an index */
 };
 
-/* A write that it overlooks only makes the look-up useless. */
 static bool stays_in_loop(struct spvd_guard *g, uint32_t header, spvd_id pointer)
 {
     uint32_t storage = spvd_storage_class(g->module, spvd_type_of(g->module, pointer));
@@ -58,6 +57,8 @@ static bool stays_in_loop(struct spvd_guard *g, uint32_t header, spvd_id pointer
     struct spvd_writes all = spvd_writes_of(g->analysis, g->cfg);
     uint32_t end = g->cfg->nodes[header].merge;
     bool calls = spvd_writes_to(all, 0, header, end).count != 0;
+    if (spvd_writes_to(all, SPVD_ANY_VARIABLE, header, end).count)
+        return false;
     return (storage == SpvStorageClassFunction || (storage == SpvStorageClassPrivate && !calls)) &&
            spvd_writes_to(all, variable, header, end).count == 0;
 }
@@ -226,6 +227,8 @@ bool spvd_suits_lookup(struct spvd_guard *g, const struct spvd_access *access)
     if (!spvd_checks_with(g, SPVD_NEEDS_RANGES) || origin->kind != SPVD_ORIGIN_ADDRESS ||
         !spvd_has_address_bits(g->module, spvd_type_of(g->module, origin->root)))
         return false;
+    if (spvd_driver_may_end_loops(g->rt) && !g->runs_once)
+        return spvd_lookup_for(g, access);
     /* Integer arithmetic makes a new pointer for each access, and a cluster serves many of those.
      */
     return (spvd_base_pointer(g->module, origin->root) == origin->root) ||

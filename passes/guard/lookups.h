@@ -21,8 +21,8 @@ const struct spvd_lookup *spvd_lookup_for(struct spvd_guard *g, const struct spv
 bool spvd_suits_lookup(struct spvd_guard *g, const struct spvd_access *access);
 /* For such an access: makes it at the cursor if there is none. */
 const struct spvd_lookup *spvd_look_up(struct spvd_guard *g, const struct spvd_access *access);
-/* The room after an access's own base. There is none unless that is what was looked up, which a
- * driver mostly sees. Such a pointer counts as lying in no buffer, and is judged at each access. */
+/* The room after an access's own base. A driver mostly sees that it is what was looked up. Where no
+ * invocation is active, lavapipe may have another, and there is then none. */
 spvd_id spvd_room_of(struct spvd_builder *b, const struct spvd_lookup *lookup,
                      struct spvd_address base);
 

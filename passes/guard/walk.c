@@ -168,7 +168,6 @@ static void walk_run(struct spvd_guard *g, const struct spvd_read_run *run)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_run_inst *end = run->insts + run->count;
-    spvd_id conditions[SPVD_MAX_RUN_READS], *condition = conditions;
     spvd_cursor_before(b, run->insts->inst);
     for (const struct spvd_run_inst *each = run->insts; each < end; each++) {
         if (each->role < SPVD_RUN_MOVES)
@@ -180,12 +179,10 @@ static void walk_run(struct spvd_guard *g, const struct spvd_read_run *run)
             spvd_cursor_after(b, each->inst);
         } else {
             call_hooks(g, each->inst, SPVD_CLASS_ACCESS);
-            *condition++ = g->instruction_runs;
-            g->instruction_runs = 0;
         }
     }
     b->line = run->insts->line;
-    spvd_fast_reads_emit(g, conditions);
+    spvd_fast_reads_emit(g);
     spvd_cursor_jump(b, run->insts->inst);
 }
 

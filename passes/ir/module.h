@@ -147,6 +147,7 @@ struct spvd_module {
     bool has_float16, has_int8, has_int16, has_int64; /* capabilities */
     bool is_graph;                                    /* of tensor operations: it has no shader */
     bool indirect_escapes; /* an SPVD_KIND_INDIRECT is more than loaded and stored */
+    bool has_volatile_member;
     bool reshapes_tensors; /* a tensor view does more than permute */
 };
 

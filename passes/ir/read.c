@@ -275,6 +275,7 @@ static int read_declaration(struct spvd_module *module, uint32_t at,
     case SpvOpMemberDecorate:
     case SpvOpMemberDecorateString:
         annotate(module, inst[1], inst[2], at);
+        module->has_volatile_member |= spvd_inst_word(inst, 3) == SpvDecorationVolatile;
         return SPVD_SECTION_ANNOTATIONS;
     case SpvOpGroupDecorate:
     case SpvOpGroupMemberDecorate:

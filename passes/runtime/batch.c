@@ -149,3 +149,20 @@ void spvd_batches_flush(struct spvd_runtime *rt, const struct spvd_batch *batche
     spvd_loop_end(b, &loop, any_set(b, rest, count), rest);
     spvd_if_end(b, &pending);
 }
+
+void spvd_batch_flush_unrolled(struct spvd_runtime *rt, const struct spvd_batch *batch,
+                               spvd_id mask, spvd_row_handler *handle)
+{
+    struct spvd_builder *b = rt->b;
+    for (const struct spvd_row *row = batch->rows; row < batch->rows + batch->row_count; row++) {
+        const struct turn turn = { .rt = rt, .number = spvd_u32(b, row->bit) };
+        spvd_id bit = spvd_math_k(b, SpvOpBitwiseAnd, mask, 1u << row->bit);
+        struct spvd_if pending = spvd_if_begin(b, spvd_test_k(b, SpvOpINotEqual, bit, 0),
+                                               SpvSelectionControlDontFlattenMask);
+        spvd_id values[SPVD_FAULT_VALUES];
+        for (uint32_t field = 0; field < SPVD_FAULT_VALUES; field++)
+            values[field] = value_of(&turn, batch, row->values[field]);
+        handle(rt, spvd_u32(b, batch->first_item + row->bit), values);
+        spvd_if_end(b, &pending);
+    }
+}

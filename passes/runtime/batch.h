@@ -34,6 +34,10 @@ typedef void spvd_row_handler(struct spvd_runtime *rt, spvd_id item,
 void spvd_batches_flush(struct spvd_runtime *rt, const struct spvd_batch *batches,
                         const spvd_id *masks, uint32_t count, spvd_row_handler *handle);
 
+/* The same with no loop, and so with the handler's code once for each row. */
+void spvd_batch_flush_unrolled(struct spvd_runtime *rt, const struct spvd_batch *batch,
+                               spvd_id mask, spvd_row_handler *handle);
+
 /* A pointer to a word of either array. */
 spvd_id spvd_saved_pointer(struct spvd_builder *b, spvd_id saved, uint32_t index);
 

@@ -221,3 +221,19 @@ spvd_id spvd_load_slot(struct spvd_runtime *rt, struct spvd_operand first, spvd_
         index = spvd_math(b, SpvOpIAdd, index, further);
     return spvd_array_load(rt, spvd_array_at(rt, SPVD_VIEW_FIXED_PAIRS, set), index);
 }
+
+spvd_id spvd_address_is_at_most(struct spvd_builder *b, struct spvd_address left,
+                                struct spvd_address right)
+{
+    spvd_id by_low = spvd_test(b, SpvOpULessThanEqual, left.low, right.low);
+    spvd_id by_high = spvd_test(b, SpvOpULessThan, left.high, right.high);
+    return spvd_value(b, SpvOpSelect, b->bool_type,
+                      spvd_test(b, SpvOpIEqual, left.high, right.high), by_low, by_high);
+}
+
+struct spvd_address spvd_address_choose(struct spvd_builder *b, spvd_id condition,
+                                        struct spvd_address yes, struct spvd_address no)
+{
+    spvd_id low = spvd_select(b, condition, yes.low, no.low);
+    return (struct spvd_address){ low, spvd_select(b, condition, yes.high, no.high) };
+}

@@ -56,6 +56,10 @@ struct spvd_address spvd_address_add(struct spvd_builder *b, struct spvd_address
                                      struct spvd_address right);
 struct spvd_address spvd_address_subtract(struct spvd_builder *b, struct spvd_address left,
                                           struct spvd_address right);
+spvd_id spvd_address_is_at_most(struct spvd_builder *b, struct spvd_address left,
+                                struct spvd_address right);
+struct spvd_address spvd_address_choose(struct spvd_builder *b, spvd_id condition,
+                                        struct spvd_address yes, struct spvd_address no);
 /* Of one of the module's own pointers, whose type has bits. */
 struct spvd_address spvd_pointer_bits(struct spvd_builder *b, spvd_id pointer);
 

@@ -1,5 +1,7 @@
 #include "passes/runtime/ranges.h"
 
+#include "passes/runtime/range_search.h"
+
 #define MAX_WINDOWS 64u
 #define MAX_PROVENANCE_DEPTH 16
 
@@ -11,146 +13,6 @@ struct spvd_ranges {
     struct spvd_shared first_top; /* the top table when the invocation started */
     spvd_id found;                /* a private word: see spvd_found_range */
 };
-
-static spvd_id is_at_most(struct spvd_builder *b, struct spvd_address left,
-                          struct spvd_address right)
-{
-    spvd_id by_low = spvd_test(b, SpvOpULessThanEqual, left.low, right.low);
-    spvd_id by_high = spvd_test(b, SpvOpULessThan, left.high, right.high);
-    return spvd_value(b, SpvOpSelect, b->bool_type,
-                      spvd_test(b, SpvOpIEqual, left.high, right.high), by_low, by_high);
-}
-
-/* Volatile, since the host swaps the table while work waits or runs. */
-static spvd_id load_top_table(struct spvd_runtime *rt)
-{
-    struct spvd_builder *b = rt->b;
-    struct spvd_array head = spvd_array_at(rt, SPVD_VIEW_PAIRS, SPVD_ROOT_PAIR(rt, ranges));
-    spvd_id zero = spvd_u32(b, 0);
-    spvd_id pointer = spvd_value(b, SpvOpAccessChain, rt->memory->views[head.view].element_pointer,
-                                 head.pointer, zero, zero);
-    return spvd_value(b, SpvOpLoad, b->uvec2, pointer,
-                      SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask, 8);
-}
-
-/* The last of a table's entries that starts at or before the address. */
-static spvd_id search_table(struct spvd_runtime *rt, struct spvd_array table, spvd_id count,
-                            struct spvd_address address)
-{
-    struct spvd_builder *b = rt->b;
-    const spvd_id start[] = { spvd_u32(b, 1), count };
-    struct spvd_loop loop = spvd_loop_begin(b, start, 2);
-    spvd_id half = spvd_math_k(b, SpvOpShiftRightLogical, loop.values[1], 1);
-    spvd_id middle = spvd_math(b, SpvOpIAdd, loop.values[0], half);
-    spvd_id is_before =
-        is_at_most(b, spvd_address_split(b, spvd_array_load(rt, table, middle)), address);
-    spvd_id next[2];
-    next[0] = spvd_select(b, is_before, middle, loop.values[0]);
-    next[1] = spvd_math(b, SpvOpISub, loop.values[1], half);
-    spvd_loop_end(b, &loop, spvd_test_k(b, SpvOpUGreaterThan, next[1], 1), next);
-    return spvd_array_load(rt, table, next[0]);
-}
-
-/* Whose entry the search is after. An entry's reach is the furthest end of all ranges that start at
- * or before it, so the lower of two addresses tells whether one range holds both. */
-enum goal { GOAL_BASE, GOAL_ADDRESS_BEFORE_BASE, GOAL_ADDRESS_ALONE };
-/* The state of a search is its goal, with these. */
-enum { GOAL_MASK = 0x3, GOES_LOWER = 0x4, IS_DONE = 0x8 };
-
-/* Of a higher table's entry, reach is the address of a lower table. */
-struct entry {
-    struct spvd_address start, reach;
-    spvd_id goal; /* that it was found for */
-};
-
-static struct spvd_address choose(struct spvd_builder *b, spvd_id condition,
-                                  struct spvd_address yes, struct spvd_address no)
-{
-    spvd_id low = spvd_select(b, condition, yes.low, no.low);
-    return (struct spvd_address){ low, spvd_select(b, condition, yes.high, no.high) };
-}
-
-static spvd_id has_flag(struct spvd_builder *b, spvd_id state, uint32_t flag)
-{
-    return spvd_test_k(b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, state, flag), 0);
-}
-
-/* The state after the lowest table has given an entry with that reach. */
-static spvd_id state_after_descent(struct spvd_builder *b, spvd_id goal, struct spvd_address base,
-                                   struct spvd_address address, struct spvd_address reach)
-{
-    spvd_id done = spvd_math_k(b, SpvOpBitwiseOr, goal, IS_DONE);
-    spvd_id before = spvd_u32(b, GOAL_ADDRESS_BEFORE_BASE), alone = spvd_u32(b, GOAL_ADDRESS_ALONE);
-    spvd_id if_owned = spvd_select(b, is_at_most(b, base, address), done, before);
-    spvd_id after_base = spvd_select(b, is_at_most(b, reach, base), alone, if_owned);
-    return spvd_select(b, spvd_test_k(b, SpvOpIEqual, goal, GOAL_BASE), after_base, done);
-}
-
-/* Goes down from the top table for the base. With an address, it may go down again for that, in the
- * same loop, since a driver would compile a second search at every access.
- *
- * Its results are phis, since lavapipe 22 loses what an invocation loaded in its last round if
- * others go on. Zeros start it: lavapipe also loads where no invocation is active, and a phi that
- * none has set is zero. */
-static struct entry search(struct spvd_runtime *rt, struct spvd_address top,
-                           struct spvd_address base, const struct spvd_address *address)
-{
-    struct spvd_builder *b = rt->b;
-    spvd_id zero = spvd_u32(b, 0);
-    struct spvd_loop descent = spvd_loop_begin(b, SPVD_WORDS(zero, zero, zero, zero, zero));
-    spvd_id state = descent.values[4];
-    struct entry last = { { descent.values[0], descent.values[1] },
-                          { descent.values[2], descent.values[3] },
-                          address ? spvd_math_k(b, SpvOpBitwiseAnd, state, GOAL_MASK) : zero };
-    spvd_loop_break_if(b, &descent, has_flag(b, state, IS_DONE));
-
-    struct spvd_address current = choose(b, has_flag(b, state, GOES_LOWER), last.reach, top);
-    struct spvd_array table =
-        spvd_array_at(rt, SPVD_VIEW_FIXED_QUADS, spvd_address_join(b, current));
-    spvd_id header = spvd_array_load(rt, table, zero);
-    struct spvd_address sought =
-        address ? choose(b, spvd_test_k(b, SpvOpIEqual, last.goal, GOAL_BASE), base, *address)
-                : base;
-    spvd_id entry = search_table(rt, table, spvd_extract(b, header, 0), sought);
-    spvd_id next[5];
-    for (uint32_t i = 0; i < 4; i++)
-        next[i] = spvd_extract(b, entry, i);
-    spvd_id if_higher = spvd_u32(b, GOES_LOWER), if_lowest = spvd_u32(b, IS_DONE);
-    if (address) {
-        if_higher = spvd_math(b, SpvOpBitwiseOr, last.goal, if_higher);
-        if_lowest = state_after_descent(b, last.goal, base, *address,
-                                        (struct spvd_address){ next[2], next[3] });
-    }
-    next[4] = spvd_select(b, spvd_test_k(b, SpvOpIEqual, spvd_extract(b, header, 1), 0), if_lowest,
-                          if_higher);
-    spvd_loop_end(b, &descent, spvd_constant(b, SpvOpConstantTrue, b->bool_type), next);
-    return last;
-}
-
-static void build_find_entry(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
-{
-    (void)unused;
-    struct spvd_builder *b = rt->b;
-    spvd_id parameters[2];
-    spvd_function_add(b, id, "spvd_find_entry", SPVD_WORDS(b->uvec4, b->uvec2, b->uvec2),
-                      parameters);
-    struct spvd_address top = spvd_address_split(b, parameters[0]);
-    struct entry entry = search(rt, top, spvd_address_split(b, parameters[1]), NULL);
-    spvd_function_return(b, spvd_value(b, SpvOpCompositeConstruct, b->uvec4, entry.start.low,
-                                       entry.start.high, entry.reach.low, entry.reach.high));
-}
-
-static struct entry find_entry(struct spvd_runtime *rt, spvd_id top, struct spvd_address address)
-{
-    struct spvd_builder *b = rt->b;
-    spvd_id sought = spvd_address_join(b, address);
-    spvd_id words = spvd_value(b, SpvOpFunctionCall, b->uvec4, spvd_helper(rt, build_find_entry, 0),
-                               top, sought);
-    struct entry entry = { .start = spvd_address_split(b, words) };
-    entry.reach.low = spvd_extract(b, words, 2);
-    entry.reach.high = spvd_extract(b, words, 3);
-    return entry;
-}
 
 /* The bytes from start to reach, or as many as a window holds. start must not lie beyond it. */
 static spvd_id span_between(struct spvd_builder *b, struct spvd_address start,
@@ -189,19 +51,20 @@ static void build_find_window(struct spvd_runtime *rt, spvd_id id, uint32_t unus
                       parameters);
     struct spvd_address base = { parameters[0], parameters[1] };
     struct spvd_address address = { parameters[2], parameters[3] };
-    struct entry entry = search(rt, spvd_address_split(b, load_top_table(rt)), base, &address);
+    struct spvd_found_entry entry =
+        spvd_search_tables(rt, spvd_address_split(b, spvd_load_top_table(rt)), base, &address);
     struct spvd_address start = entry.start, reach = entry.reach;
     note_found(rt, start);
 
     /* In a buffer too large for one window, this one starts at the base, or else at the address. */
-    spvd_id is_by_base = spvd_test_k(b, SpvOpIEqual, entry.goal, GOAL_BASE);
-    struct spvd_address later =
-        choose(b, spvd_and(b, is_by_base, is_within(b, base, address, 31)), base, address);
-    start = choose(b, is_within(b, start, address, 30), start, later);
+    spvd_id is_by_base = spvd_test_k(b, SpvOpIEqual, entry.goal, SPVD_GOAL_BASE);
+    struct spvd_address later = spvd_address_choose(
+        b, spvd_and(b, is_by_base, is_within(b, base, address, 31)), base, address);
+    start = spvd_address_choose(b, is_within(b, start, address, 30), start, later);
     spvd_id span = span_between(b, start, reach);
-    struct spvd_address needed =
-        choose(b, spvd_test_k(b, SpvOpIEqual, entry.goal, GOAL_ADDRESS_BEFORE_BASE), base, start);
-    span = spvd_select(b, is_at_most(b, needed, reach), span, spvd_u32(b, 0));
+    struct spvd_address needed = spvd_address_choose(
+        b, spvd_test_k(b, SpvOpIEqual, entry.goal, SPVD_GOAL_ADDRESS_BEFORE_BASE), base, start);
+    span = spvd_select(b, spvd_address_is_at_most(b, needed, reach), span, spvd_u32(b, 0));
     spvd_function_return(
         b, spvd_value(b, SpvOpCompositeConstruct, uvec3, start.low, start.high, span));
 }
@@ -353,14 +216,15 @@ spvd_id spvd_search_after_lookup(struct spvd_runtime *rt, spvd_id has_buffer,
                                  spvd_id size)
 {
     struct spvd_builder *b = rt->b;
-    spvd_id is_behind = is_at_most(b, base, address);
-    struct spvd_address lower = choose(b, spvd_and(b, has_buffer, is_behind), base, address);
+    spvd_id goes_forward = spvd_address_is_at_most(b, base, address);
+    struct spvd_address lower =
+        spvd_address_choose(b, spvd_and(b, has_buffer, goes_forward), base, address);
     struct spvd_address upper =
-        choose(b, spvd_and(b, has_buffer, spvd_not(b, is_behind)), base, address);
-    struct entry entry = find_entry(rt, load_top_table(rt), lower);
+        spvd_address_choose(b, spvd_and(b, has_buffer, spvd_not(b, goes_forward)), base, address);
+    struct spvd_found_entry entry = spvd_find_entry(rt, spvd_load_top_table(rt), lower);
     note_found(rt, entry.start);
-    spvd_id holds = is_at_most(b, entry.start, lower);
-    holds = spvd_and(b, holds, is_at_most(b, upper, entry.reach));
+    spvd_id holds = spvd_address_is_at_most(b, entry.start, lower);
+    holds = spvd_and(b, holds, spvd_address_is_at_most(b, upper, entry.reach));
     return spvd_and(b, holds,
                     spvd_test(b, SpvOpULessThanEqual, size, span_between(b, address, entry.reach)));
 }
@@ -374,10 +238,11 @@ static spvd_id is_null(struct spvd_builder *b, struct spvd_address pointer)
 static spvd_id window_around(struct spvd_runtime *rt, spvd_id top, struct spvd_address base)
 {
     struct spvd_builder *b = rt->b;
-    struct entry entry = find_entry(rt, top, base);
-    spvd_id is_inside = is_at_most(b, entry.start, base);
-    is_inside = spvd_and(b, is_inside, is_at_most(b, base, entry.reach));
-    struct spvd_address start = choose(b, is_within(b, entry.start, base, 30), entry.start, base);
+    struct spvd_found_entry entry = spvd_find_entry(rt, top, base);
+    spvd_id is_inside = spvd_address_is_at_most(b, entry.start, base);
+    is_inside = spvd_and(b, is_inside, spvd_address_is_at_most(b, base, entry.reach));
+    struct spvd_address start =
+        spvd_address_choose(b, is_within(b, entry.start, base, 30), entry.start, base);
     spvd_id span = spvd_select(b, is_inside, span_between(b, start, entry.reach), spvd_u32(b, 0));
     return spvd_value(b, SpvOpCompositeConstruct, spvd_type_vector(b, b->u32, 3), start.low,
                       start.high, span);
@@ -394,8 +259,8 @@ spvd_id spvd_room_after(struct spvd_runtime *rt, uint32_t check, spvd_id pointer
     struct spvd_if miss = spvd_if_begin(b, spvd_not(b, hits), SpvSelectionControlDontFlattenMask);
     /* Each volatile load waits for memory, but one that is kept holds registers through a loop. */
     spvd_id top = runs_once ? SPVD_SHARE(rt, &rt->ranges->first_top, b->uvec2, "spvd_ranges",
-                                         load_top_table(rt))
-                            : load_top_table(rt);
+                                         spvd_load_top_table(rt))
+                            : spvd_load_top_table(rt);
     spvd_emit(b, SpvOpStore, variable, window_around(rt, top, base));
     spvd_if_end(b, &miss);
     spvd_id window = load_window(b, variable);

@@ -94,60 +94,122 @@ static void count_and_fill_without_loop(struct spvd_runtime *rt, spvd_id output,
     spvd_if_end(b, &is_new);
 }
 
-void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
-                           const spvd_id values[SPVD_FAULT_VALUES])
+/* A fault on its way into one of the two tables. */
+struct fault {
+    spvd_id record[FILLED_WORDS];
+    spvd_id site_key, use_key;
+    spvd_id output;
+    struct spvd_array words;
+    spvd_id slots, spare_slots, spare_start;
+};
+
+/* What came of trying one slot. */
+struct attempt {
+    spvd_id first; /* the slot's word */
+    spvd_id was_taken, is_foreign;
+};
+
+static struct fault describe_fault(struct spvd_runtime *rt, spvd_id site,
+                                   const spvd_id values[SPVD_FAULT_VALUES])
 {
     struct spvd_builder *b = rt->b;
-    spvd_id record[FILLED_WORDS];
-    load_source(rt, site, record);
-    memcpy(record + SOURCE_WORDS, values, SPVD_FAULT_VALUES * sizeof(spvd_id));
+    struct fault fault;
+    load_source(rt, site, fault.record);
+    memcpy(fault.record + SOURCE_WORDS, values, SPVD_FAULT_VALUES * sizeof(spvd_id));
 
     spvd_id kind = spvd_min(b, values[SPVD_VALUE_STATE], spvd_u32(b, SIZED_STATE));
-    spvd_id site_key = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, site, 4), kind);
+    fault.site_key = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, site, 4), kind);
     spvd_id element = spvd_select(b, spvd_test_k(b, SpvOpIEqual, kind, SIZED_STATE),
                                   values[SPVD_VALUE_INDEX], spvd_u32(b, 0));
     element = spvd_math_k(b, SpvOpIMul, element, 0xc2b2ae35u);
     spvd_id variable = spvd_math_k(b, SpvOpIMul, values[SPVD_VALUE_VARIABLE], 0x27d4eb2fu);
-    spvd_id use_key =
-        spvd_math(b, SpvOpIAdd, record[0], spvd_math(b, SpvOpIAdd, element, variable));
+    fault.use_key =
+        spvd_math(b, SpvOpIAdd, fault.record[0], spvd_math(b, SpvOpIAdd, element, variable));
 
-    spvd_id output = SPVD_ROOT_PAIR(rt, output);
-    struct spvd_array words = spvd_array_at(rt, SPVD_VIEW_WORDS, output);
-    spvd_id slots = spvd_extract(b, load_header_pair(rt, output, OUTPUT_WORD(fault_slots)), 0);
-    spvd_id spare = load_header_pair(rt, output, OUTPUT_WORD(spare_slots));
-    spvd_id spare_slots = spvd_extract(b, spare, 0), spare_start = spvd_extract(b, spare, 1);
-    spvd_id give_up =
-        spvd_math_k(b, SpvOpIAdd, spvd_min(b, spare_slots, spvd_u32(b, MAX_PROBES)), MAX_PROBES);
+    fault.output = SPVD_ROOT_PAIR(rt, output);
+    fault.words = spvd_array_at(rt, SPVD_VIEW_WORDS, fault.output);
+    fault.slots = spvd_extract(b, load_header_pair(rt, fault.output, OUTPUT_WORD(fault_slots)), 0);
+    spvd_id spare = load_header_pair(rt, fault.output, OUTPUT_WORD(spare_slots));
+    fault.spare_slots = spvd_extract(b, spare, 0);
+    fault.spare_start = spvd_extract(b, spare, 1);
+    return fault;
+}
 
-    spvd_id zero = spvd_u32(b, 0);
-    struct spvd_loop probe = spvd_loop_begin(b, &zero, 1);
-    spvd_id is_spare = spvd_test_k(b, SpvOpUGreaterThanEqual, probe.values[0], MAX_PROBES);
+static struct attempt try_slot(struct spvd_runtime *rt, const struct fault *fault, spvd_id probe)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id is_spare = spvd_test_k(b, SpvOpUGreaterThanEqual, probe, MAX_PROBES);
     /* Two faults merge if they have one tag and meet in the table, and the two hashes differ. */
-    spvd_id use = spvd_select(b, is_spare, zero, use_key);
-    spvd_id key = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, use, 0x9e3779b1u), site_key);
-    spvd_id tag = spvd_math(b, SpvOpIAdd, key, record[1]);
+    spvd_id use = spvd_select(b, is_spare, spvd_u32(b, 0), fault->use_key);
+    spvd_id key =
+        spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, use, 0x9e3779b1u), fault->site_key);
+    spvd_id tag = spvd_math(b, SpvOpIAdd, key, fault->record[1]);
     tag = spvd_glsl(b, GLSLstd450UMax, tag, spvd_u32(b, 1));
-    spvd_id hash = spvd_math(b, SpvOpBitwiseXor, spvd_math(b, SpvOpIAdd, key, record[2]), use);
+    spvd_id hash =
+        spvd_math(b, SpvOpBitwiseXor, spvd_math(b, SpvOpIAdd, key, fault->record[2]), use);
     hash = spvd_math_k(b, SpvOpShiftRightLogical, spvd_math_k(b, SpvOpIMul, hash, 0x85ebca6bu), 12);
-    spvd_id last_slot = spvd_math_k(b, SpvOpISub, spvd_select(b, is_spare, spare_slots, slots), 1);
-    spvd_id slot =
-        spvd_math(b, SpvOpBitwiseAnd, spvd_math(b, SpvOpIAdd, hash, probe.values[0]), last_slot);
-    spvd_id table = spvd_select(b, is_spare, spare_start, spvd_u32(b, HEADER_WORDS));
+    spvd_id last_slot =
+        spvd_math_k(b, SpvOpISub, spvd_select(b, is_spare, fault->spare_slots, fault->slots), 1);
+    spvd_id slot = spvd_math(b, SpvOpBitwiseAnd, spvd_math(b, SpvOpIAdd, hash, probe), last_slot);
+    spvd_id table = spvd_select(b, is_spare, fault->spare_start, spvd_u32(b, HEADER_WORDS));
     spvd_id first = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, slot, FAULT_WORDS), table);
-    spvd_id owner = spvd_array_atomic(rt, words, SpvOpAtomicCompareExchange,
+    spvd_id owner = spvd_array_atomic(rt, fault->words, SpvOpAtomicCompareExchange,
                                       spvd_math_k(b, SpvOpIAdd, first, RECORD_WORD(tag)), tag);
     spvd_id was_taken = spvd_test_k(b, SpvOpINotEqual, owner, 0);
-    spvd_id is_foreign = spvd_and(b, was_taken, spvd_test(b, SpvOpINotEqual, owner, tag));
-    spvd_id next = spvd_math_k(b, SpvOpIAdd, probe.values[0], 1);
-    spvd_loop_end(b, &probe, spvd_and(b, is_foreign, spvd_test(b, SpvOpULessThan, next, give_up)),
-                  &next);
+    return (struct attempt){ first, was_taken,
+                             spvd_and(b, was_taken, spvd_test(b, SpvOpINotEqual, owner, tag)) };
+}
 
-    spvd_id counter = spvd_select(b, is_foreign, spvd_u32(b, OUTPUT_WORD(dropped)),
-                                  spvd_math_k(b, SpvOpIAdd, first, RECORD_WORD(count)));
+/* One whose last attempt met another fault counts as dropped. */
+static void count_fault(struct spvd_runtime *rt, const struct fault *fault, struct attempt last)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id counter = spvd_select(b, last.is_foreign, spvd_u32(b, OUTPUT_WORD(dropped)),
+                                  spvd_math_k(b, SpvOpIAdd, last.first, RECORD_WORD(count)));
     if (spvd_driver_may_end_loops(rt))
-        count_and_fill_without_loop(rt, output, counter, was_taken, first, record);
+        count_and_fill_without_loop(rt, fault->output, counter, last.was_taken, last.first,
+                                    fault->record);
     else
-        count_and_fill(rt, words, counter, was_taken, first, record);
+        count_and_fill(rt, fault->words, counter, last.was_taken, last.first, fault->record);
+}
+
+void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
+                           const spvd_id values[SPVD_FAULT_VALUES])
+{
+    struct spvd_builder *b = rt->b;
+    const struct fault fault = describe_fault(rt, site, values);
+    spvd_id give_up = spvd_math_k(
+        b, SpvOpIAdd, spvd_min(b, fault.spare_slots, spvd_u32(b, MAX_PROBES)), MAX_PROBES);
+    struct spvd_loop probe = spvd_loop_begin(b, SPVD_WORDS(spvd_u32(b, 0)));
+    struct attempt attempt = try_slot(rt, &fault, probe.values[0]);
+    spvd_id next = spvd_math_k(b, SpvOpIAdd, probe.values[0], 1);
+    spvd_loop_end(b, &probe,
+                  spvd_and(b, attempt.is_foreign, spvd_test(b, SpvOpULessThan, next, give_up)),
+                  &next);
+    count_fault(rt, &fault, attempt);
+}
+
+void spvd_write_fault_without_loops(struct spvd_runtime *rt, spvd_id site,
+                                    const spvd_id values[SPVD_FAULT_VALUES])
+{
+    struct spvd_builder *b = rt->b;
+    const struct fault fault = describe_fault(rt, site, values);
+    /* The first of each table's probes are the likeliest to be free, or its own. */
+    static const uint32_t probes[] = { 0, 1, 2, MAX_PROBES };
+    struct attempt attempt = try_slot(rt, &fault, spvd_u32(b, probes[0]));
+    for (size_t i = 1; i < ARRAY_LEN(probes); i++) {
+        spvd_id exists =
+            probes[i] < MAX_PROBES ? 0 : spvd_test_k(b, SpvOpINotEqual, fault.spare_slots, 0);
+        struct spvd_if again = spvd_if_begin(b, spvd_and(b, attempt.is_foreign, exists), 0);
+        struct attempt next = try_slot(rt, &fault, spvd_u32(b, probes[i]));
+        spvd_if_end(b, &again);
+        attempt.first = spvd_if_phi(b, &again, 0, b->u32, next.first, attempt.first);
+        attempt.was_taken =
+            spvd_if_phi(b, &again, 0, b->bool_type, next.was_taken, attempt.was_taken);
+        attempt.is_foreign =
+            spvd_if_phi(b, &again, 0, b->bool_type, next.is_foreign, attempt.is_foreign);
+    }
+    count_fault(rt, &fault, attempt);
 }
 
 static void build_report(struct spvd_runtime *rt, spvd_id id, uint32_t unused)

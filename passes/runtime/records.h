@@ -10,6 +10,10 @@ void spvd_write_fault(struct spvd_runtime *rt, spvd_id site,
                       const spvd_id values[SPVD_FAULT_VALUES]);
 void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
                            const spvd_id values[SPVD_FAULT_VALUES]);
+/* At the cursor, for a driver that may end loops. It tries few slots before it counts as dropped.
+ */
+void spvd_write_fault_without_loops(struct spvd_runtime *rt, spvd_id site,
+                                    const spvd_id values[SPVD_FAULT_VALUES]);
 
 #define SPVD_MAX_LOG_WORDS 4096u
 
