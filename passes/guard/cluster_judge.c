@@ -56,7 +56,10 @@ struct spvd_address spvd_allow_for_wrap(struct spvd_builder *b, struct spvd_addr
 {
     if (elements == spvd_u32(b, 0))
         return address;
-    spvd_id wraps = spvd_test(b, SpvOpSLessThan, spvd_math(b, SpvOpIAdd, index, elements), index);
+    /* Not by the sum, which lavapipe may share with the shader's own, and keep from another round.
+     */
+    spvd_id most = spvd_math(b, SpvOpISub, spvd_u32(b, INT32_MAX), elements);
+    spvd_id wraps = spvd_test(b, SpvOpSGreaterThan, index, most);
     spvd_id back = spvd_select(b, wraps, spvd_u32(b, stride), spvd_u32(b, 0));
     address.high = spvd_math(b, SpvOpISub, address.high, back);
     return address;

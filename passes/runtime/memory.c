@@ -217,8 +217,10 @@ spvd_id spvd_load_slot(struct spvd_runtime *rt, struct spvd_operand first, spvd_
     } else {
         set = spvd_slot_address(rt, spvd_use(rt, first), &index);
     }
+    /* The limit changes nothing, but gives each block an address of its own. lavapipe may hold a
+     * shared one as zero where no invocation has come, and loads from it all the same. */
     if (further)
-        index = spvd_math(b, SpvOpIAdd, index, further);
+        index = spvd_min(b, spvd_math(b, SpvOpIAdd, index, further), spvd_u32(b, ~b->label));
     return spvd_array_load(rt, spvd_array_at(rt, SPVD_VIEW_FIXED_PAIRS, set), index);
 }
 

@@ -5,12 +5,11 @@ foreach(first 1 4 7 10)
                         ${CMAKE_CURRENT_BINARY_DIR}/cases --first ${first} --count 3)
 endforeach()
 
-# In this one lavapipe performs an unreached load through a pointer that a loop has looked up.
-spvd_add_test(generated/7028 TIMEOUT 900
-              COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
-                      ${CMAKE_CURRENT_BINARY_DIR}/cases --first 7028)
-
-# In this one an invocation fails one instruction in several ways.
-spvd_add_test(generated/11055 TIMEOUT 900
-              COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
-                      ${CMAKE_CURRENT_BINARY_DIR}/cases --first 11055)
+# In 11055 an invocation fails one instruction in several ways. In the others lavapipe performs a
+# load that nothing reaches: through a pointer that a loop has looked up, by an index of another
+# round, and of a descriptor's state.
+foreach(seed 7028 11055 40201 40270)
+  spvd_add_test(generated/${seed} TIMEOUT 900
+                COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
+                        ${CMAKE_CURRENT_BINARY_DIR}/cases --once --first ${seed})
+endforeach()
