@@ -298,12 +298,29 @@ static bool condition_ends(struct loop *loop, spvd_id condition, bool goes_on)
            (condition_ends(loop, def[3], true) || condition_ends(loop, def[5], true));
 }
 
+static struct loop loop_at(struct spvd_analysis *analysis, const struct spvd_cfg *cfg,
+                           uint32_t header)
+{
+    return (struct loop){
+        cfg->module, cfg, spvd_writes_of(analysis, cfg), header, cfg->nodes[header].merge, 0
+    };
+}
+
+bool spvd_counts_down(struct spvd_analysis *analysis, const struct spvd_cfg *cfg, uint32_t header,
+                      spvd_id value)
+{
+    struct loop loop = loop_at(analysis, cfg, header);
+    const uint32_t *def = source_of(&loop, value);
+    int64_t step;
+    if (spvd_inst_op(def) == SpvOpISub && step_of(&loop, def[4]))
+        value = def[3];
+    return motion_of(&loop, value, &step) == MOTION_DOWN;
+}
+
 bool spvd_loop_is_bounded(struct spvd_analysis *analysis, const struct spvd_cfg *cfg,
                           uint32_t header)
 {
-    struct loop loop = {
-        cfg->module, cfg, spvd_writes_of(analysis, cfg), header, cfg->nodes[header].merge, 0
-    };
+    struct loop loop = loop_at(analysis, cfg, header);
     uint32_t latch = spvd_continue_of(cfg, header);
     /* Nothing goes to the continue target: the header's own mention of it counts as one. */
     if (latch != header && cfg->nodes[latch].predecessors == 1)

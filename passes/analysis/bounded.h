@@ -9,5 +9,8 @@
  * does not count: a zero in it gives billions of rounds. It errs towards false. */
 bool spvd_loop_is_bounded(struct spvd_analysis *analysis, const struct spvd_cfg *cfg,
                           uint32_t header);
+/* Whether a value is a counter of the loop that a constant lowers, or just below one. */
+bool spvd_counts_down(struct spvd_analysis *analysis, const struct spvd_cfg *cfg, uint32_t header,
+                      spvd_id value);
 
 #endif

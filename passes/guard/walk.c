@@ -1,6 +1,7 @@
 #include "passes/guard/walk.h"
 
 #include "passes/guard/block_reads.h"
+#include "passes/guard/countdowns.h"
 #include "passes/guard/descriptors.h"
 #include "passes/guard/entry.h"
 #include "passes/guard/fast_loops.h"
@@ -159,6 +160,7 @@ static void walk_instruction(struct spvd_guard *g, const uint32_t *inst)
     enum spvd_op_class op_class = spvd_op_info(spvd_inst_op(inst))->op_class;
     if ((~quiet | g->hooked_classes) >> op_class & 1)
         visit(g, inst, op_class);
+    spvd_disguise_limit(g, inst);
     if (spvd_inst_op(inst) == SpvOpFConvert && spvd_is_widened_half(g, inst[3]))
         spvd_half_convert(g, inst);
 }

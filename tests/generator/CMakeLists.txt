@@ -7,8 +7,8 @@ endforeach()
 
 # In 11055 an invocation fails one instruction in several ways. In the others lavapipe performs a
 # load that nothing reaches: through a pointer that a loop has looked up, by an index of another
-# round, and of a descriptor's state.
-foreach(seed 7028 11055 40201 40270)
+# round, and of a descriptor's state. NVIDIA's driver can get the countdown of 50455 wrong.
+foreach(seed 7028 11055 40201 40270 50455)
   spvd_add_test(generated/${seed} TIMEOUT 900
                 COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
                         ${CMAKE_CURRENT_BINARY_DIR}/cases --once --first ${seed})

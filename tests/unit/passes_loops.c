@@ -49,16 +49,21 @@ static const struct {
     { "OpIAdd %uint %i %one", "OpULessThan %bool %i %next", true },
 };
 
-START_TEST(a_counter_may_be_a_phi)
+static const char *instrument_loop(const char *next, const char *test)
 {
     const struct module module =
         SHADER(.body = text_of("OpBranch %%head\n %%head = OpLabel\n"
                                "%%i = OpPhi %%uint %%zero %%start %%next %%head\n"
                                "%%next = %s\n %%again = %s\n OpLoopMerge %%end %%head None\n"
                                "OpBranchConditional %%again %%head %%end\n %%end = OpLabel",
-                               counters[_i].next, counters[_i].test));
+                               next, test));
     const struct spvd_product product = instrument(module, USUAL_REQUEST);
-    ck_assert_int_eq(strstr(disassemble(product.code, product.code_size), REPORT) != NULL,
+    return disassemble(product.code, product.code_size);
+}
+
+START_TEST(a_counter_may_be_a_phi)
+{
+    ck_assert_int_eq(strstr(instrument_loop(counters[_i].next, counters[_i].test), REPORT) != NULL,
                      counters[_i].reports);
 }
 END_TEST
@@ -73,6 +78,19 @@ static unsigned count_in(const char *text, const char *part)
         count++;
     return count;
 }
+
+START_TEST(only_an_unsigned_countdown_has_its_limit_disguised)
+{
+    const char *const mask = "OpBitwiseAnd", *const down = "OpISub %uint %i %one";
+    unsigned usual = count_in(instrument_loop(down, "OpSLessThanEqual %bool %i %choice"), mask);
+    ck_assert_uint_eq(count_in(instrument_loop(down, "OpULessThanEqual %bool %i %choice"), mask),
+                      usual + 1);
+    ck_assert_uint_eq(count_in(instrument_loop(down, "OpUGreaterThan %bool %choice %next"), mask),
+                      usual + 1);
+    ck_assert_uint_eq(count_in(instrument_loop(down, "OpULessThanEqual %bool %i %one"), mask),
+                      usual);
+}
+END_TEST
 
 START_TEST(every_check_of_all_keeps_fast_loops)
 {
@@ -93,6 +111,7 @@ Suite *test_suite(void)
     TCase *tests = add_case(suite, "loops");
     tcase_add_test(tests, only_a_loop_without_a_bound_reports_in_each_round);
     tcase_add_loop_test(tests, a_counter_may_be_a_phi, 0, ARRAY_LEN(counters));
+    tcase_add_test(tests, only_an_unsigned_countdown_has_its_limit_disguised);
     tcase_add_loop_test(tests, every_check_of_all_keeps_fast_loops, 0, ARRAY_LEN(fast_shaders));
     return suite;
 }
