@@ -6,6 +6,7 @@
 #include "passes/analysis/calls.h"
 #include "passes/analysis/early_tests.h"
 #include "passes/guard/walk.h"
+#include "passes/shadow/engine.h"
 #include "passes/transforms/transforms.h"
 
 #define KNOWN_REQUEST_FLAGS                                                                        \
@@ -105,13 +106,20 @@ static uint32_t describe_entries(struct spvd_analysis *analysis, bool is_instrum
 static bool run_checks(struct spvd_job *job, uint32_t chosen)
 {
     struct spvd_analysis *analysis = spvd_job_analysis(job);
-    struct spvd_checker checkers[ARRAY_LEN(passes)];
+    /* The engine of shadows comes first, so that it sees each instruction before any is dropped. */
+    struct spvd_checker all[1 + ARRAY_LEN(passes)] = { { .hooks = &spvd_shadow_hooks } };
+    struct spvd_checker *checkers = all + 1;
     uint32_t count = 0;
     bool reports = !(job->request->flags & SPVD_REQUEST_NO_REPORTS);
     for (size_t i = 0; i < ARRAY_LEN(passes); i++)
         if (chosen >> i & 1 && !passes[i].transform &&
             (reports || passes[i].checker.needs & SPVD_NEEDS_FAULTS))
             checkers[count++] = passes[i].checker;
+    bool traces = false;
+    for (uint32_t i = 0; i < count; i++)
+        traces |= reports && checkers[i].hooks->tracing;
+    checkers -= traces;
+    count += traces;
     spvd_calls_of(analysis); /* for its errors */
     spvd_sites_list_resources(&job->sites, spvd_resources_of(analysis),
                               job->request->flags & SPVD_REQUEST_REFLECT_LAYOUT);

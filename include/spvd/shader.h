@@ -43,7 +43,8 @@ struct spvd_root {
 };
 #define SPVD_ROOT_SIZE(set_count) (offsetof(struct spvd_root, sets) + 8 * (size_t)(set_count))
 
-/* A bad pointer is redirected: reads to the first half, which stays zero, writes to the second. */
+/* A bad pointer is redirected: reads to the first half, which stays zero, writes to the second.
+ * Shaders also keep there what they know of the bad values in their shared memory. */
 #define SPVD_SCRATCH_SIZE 131072u
 #define SPVD_SCRATCH_ALIGNMENT 256u
 
@@ -198,6 +199,13 @@ enum spvd_value {
      * number in SPVD_VALUE_WHERE, and an image also has a descriptor's index and variable. */
     SPVD_VALUE_WHAT = 2,  /* enum spvd_axis or enum spvd_arithmetic_fault */
     SPVD_VALUE_LIMIT = 5, /* the length or extent; of a loop, the budget */
+    /* Of a value that was followed from its site to its use, beside SPVD_VALUE_WHAT: */
+    SPVD_VALUE_OTHER_SITE = 3,
+    /* Of a NaN or an infinity: the bits of its maker's operands, as 32-bit floats. */
+    SPVD_VALUE_FIRST_OPERAND = 0,
+    SPVD_VALUE_SECOND_OPERAND = 1,
+    SPVD_VALUE_THIRD_OPERAND = 4,
+    SPVD_VALUE_HAS_OPERANDS = 5, /* 0 if they were lost */
 };
 #define SPVD_FAULT_VALUES 6
 
@@ -223,6 +231,11 @@ enum spvd_arithmetic_fault {
     SPVD_ARITHMETIC_CONVERSION = 4,
     SPVD_ARITHMETIC_POSITION = 5, /* NaN or infinity was written to one */
     SPVD_ARITHMETIC_COLOUR = 6,
+};
+
+enum spvd_non_finite {
+    SPVD_NON_FINITE_INFINITY = 1,
+    SPVD_NON_FINITE_NAN = 2,
 };
 
 /* A slot of a hash table: faults of one command, shader, site and kind share it, unless they

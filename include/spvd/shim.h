@@ -136,6 +136,10 @@ struct spvd_report {
      * descriptors than the ones that it names. */
     uint32_t merged;
     uint32_t reserved;
+    /* Of a value that was followed: the number of the site where it got out or was used, plus 1. */
+    uint32_t other_site;
+    uint32_t operand_count; /* of the instruction that made a NaN or an infinity, where known */
+    float operands[4];
 };
 
 struct spvd_decoder {

@@ -86,6 +86,8 @@ enum spvd_site_flag {
  *
  * - local: One index. index says which [] of path it is, from 0, unless it is a constant, which is
  *   then in offset. size is the length, unless the record has it.
+ * - nan: An instruction that may make a NaN or an infinity, or one by which that may get out. size
+ *   is the count of operands that a record may have.
  * - loop: The instruction is the loop's OpLoopMerge.
  * - cover: One source line of a block, or the block itself where it has none. index is the block's
  *   counter, offset the count of the module's instructions before it, size that of its own.

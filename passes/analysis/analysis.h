@@ -11,12 +11,14 @@ struct spvd_analysis {
     const struct spvd_request *request;
     struct spvd_calls *calls;
     struct spvd_decoders *decoders;
+    struct spvd_locals *locals;
     struct spvd_resources *resources;
     struct spvd_sources *sources;
     struct spvd_uniformity *uniformity;
     struct spvd_workgroup *workgroup;
     struct spvd_map *halves;                /* by id */
     struct spvd_struct_layout **layouts;    /* by type */
+    uint32_t *scalar_counts;                /* by type */
     struct spvd_origin **origins;           /* by id */
     SPVD_LIST(spvd_id) unresolved;          /* ids whose origins wait for those of their operands */
     bool *barriers_ahead;                   /* by block, in exits.c */

@@ -8,4 +8,11 @@
  * and no specialization changes the size. Else all ones. */
 uint32_t spvd_most_local_id(struct spvd_analysis *analysis, spvd_id id);
 
+static inline bool spvd_has_workgroups(const struct spvd_entry_point *entry)
+{
+    return entry->model == SpvExecutionModelGLCompute || entry->model == SpvExecutionModelTaskNV ||
+           entry->model == SpvExecutionModelMeshNV || entry->model == SpvExecutionModelTaskEXT ||
+           entry->model == SpvExecutionModelMeshEXT;
+}
+
 #endif

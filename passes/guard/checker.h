@@ -9,6 +9,7 @@ struct spvd_descriptor;
 struct spvd_forecast;
 struct spvd_guard;
 struct spvd_probe;
+struct spvd_tracing;
 
 /* Any may be NULL. They all run in one walk over the module. */
 struct spvd_hooks {
@@ -22,13 +23,20 @@ struct spvd_hooks {
     /* For each instruction whose SPVD_CLASS_BIT is in classes. */
     uint32_t classes;
     void (*instruction)(struct spvd_guard *g, const uint32_t *inst);
+    /* For the same, once the instruction and its guard are emitted. The last check's comes first.
+     */
+    void (*after_instruction)(struct spvd_guard *g, const uint32_t *inst);
     /* After a block's phis, and before its merge instruction or terminator. */
     void (*block_start)(struct spvd_guard *g);
     void (*block_end)(struct spvd_guard *g);
     /* Builds what runs before the shader ends, by whichever way. */
     void (*before_exit)(struct spvd_guard *g);
-    /* After the walk. */
+    /* Before the walk; directly after it; and then only if the module has a site. */
+    void (*start)(struct spvd_guard *g);
+    void (*end)(struct spvd_guard *g);
     void (*tidy)(struct spvd_guard *g);
+    /* Of a check that follows values from where they go wrong to where they are used. */
+    const struct spvd_tracing *tracing;
 };
 
 struct spvd_checker {

@@ -84,6 +84,7 @@ struct spvd_guard {
     struct spvd_halves *halves;
     struct spvd_hangs *hangs;
     struct spvd_lookups *lookups;
+    struct spvd_tracers *tracers; /* in shadow/ */
 };
 
 /* Which of the checks that were asked for have a need. */

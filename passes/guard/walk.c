@@ -83,7 +83,7 @@ static void visit(struct spvd_guard *g, const uint32_t *inst, enum spvd_op_class
         return;
     if (g->hooked_classes >> op_class & 1)
         for (uint32_t i = 0; i < g->checker_count; i++)
-            if (g->checkers[i].hooks->classes >> op_class & 1)
+            if (g->checkers[i].hooks->instruction && g->checkers[i].hooks->classes >> op_class & 1)
                 g->checkers[i].hooks->instruction(g, inst);
 
     switch (op_class) {
@@ -164,6 +164,10 @@ static void walk_block(struct spvd_guard *g)
             visit(g, inst, op_class);
         if (spvd_inst_op(inst) == SpvOpFConvert && spvd_is_widened_half(g, inst[3]))
             spvd_half_convert(g, inst);
+        for (uint32_t i = g->hooked_classes >> op_class & 1 ? g->checker_count : 0; i-- > 0;)
+            if (g->checkers[i].hooks->after_instruction &&
+                g->checkers[i].hooks->classes >> op_class & 1)
+                g->checkers[i].hooks->after_instruction(g, inst);
     }
     end_block(g);
     spvd_resume_fast_loop(g, first_word);
@@ -196,11 +200,17 @@ static void walk_module(struct spvd_guard *g)
     spvd_faults_create(g);
     if (g->request->root_kind == SPVD_ROOT_PUSH_CONSTANT)
         spvd_push_create(g->rt);
+    for (uint32_t i = 0; i < g->checker_count; i++)
+        if (g->checkers[i].hooks->start)
+            g->checkers[i].hooks->start(g);
     for (uint32_t i = 0; i < g->calls->order_count; i++) {
         uint32_t index = g->calls->order[i];
         if (g->calls->reached[index])
             walk_function(g, &module->functions.items[index], runs_once[index]);
     }
+    for (uint32_t i = 0; i < g->checker_count; i++)
+        if (g->checkers[i].hooks->end)
+            g->checkers[i].hooks->end(g);
 }
 
 struct spvd_builder *spvd_guard_run(struct spvd_analysis *analysis, struct spvd_sites *sites,

@@ -367,9 +367,14 @@ struct spvd_loop {
     spvd_id header, latch, merge;
     uint32_t count;
     spvd_id values[5];
-    uint32_t next_words[5]; /* in code */
+    uint32_t next_words[5], control_word; /* in code */
 };
 struct spvd_loop spvd_loop_begin(struct spvd_builder *b, const spvd_id *initial, uint32_t count);
+/* For a loop whose rounds the driver can count. */
+static inline void spvd_loop_unroll(struct spvd_builder *b, const struct spvd_loop *loop)
+{
+    b->code.items[loop->control_word] = SpvLoopControlUnrollMask;
+}
 void spvd_loop_break_if(struct spvd_builder *b, const struct spvd_loop *loop, spvd_id condition);
 void spvd_loop_end(struct spvd_builder *b, const struct spvd_loop *loop, spvd_id again,
                    const spvd_id *next);

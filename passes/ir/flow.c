@@ -278,6 +278,7 @@ struct spvd_loop spvd_loop_begin(struct spvd_builder *b, const spvd_id *initial,
         loop.next_words[i] = b->code.count - 2;
     }
     spvd_emit(b, SpvOpLoopMerge, loop.merge, loop.latch, SpvLoopControlDontUnrollMask);
+    loop.control_word = b->code.count - 1;
     spvd_emit(b, SpvOpBranch, body);
     spvd_label(b, body);
     return loop;

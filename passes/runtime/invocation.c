@@ -1,6 +1,7 @@
 #include "passes/runtime/invocation.h"
 
 #include "passes/analysis/inputs.h"
+#include "passes/analysis/workgroup.h"
 
 struct loader {
     struct spvd_runtime *rt;
@@ -95,6 +96,40 @@ static void take(struct loader *loader, struct id_part part)
                                                                 : spvd_extract(b, value, i);
 }
 
+static const struct {
+    uint32_t built_in, components;
+    const char *name;
+} workgroup_built_ins[SPVD_WORKGROUP_BUILT_INS] = {
+    [SPVD_WORKGROUP_ID] = { SpvBuiltInWorkgroupId, 3, "spvd_workgroup_id" },
+    [SPVD_LOCAL_INDEX] = { SpvBuiltInLocalInvocationIndex, 1, "spvd_local_index" },
+};
+
+spvd_id spvd_workgroup_built_in(struct spvd_runtime *rt, enum spvd_workgroup_built_in which)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id type = spvd_type_vector(b, b->u32, workgroup_built_ins[which].components);
+    if (!rt->built_ins[which])
+        rt->built_ins[which] =
+            spvd_variable(b, SpvStorageClassPrivate, type, 0, workgroup_built_ins[which].name);
+    return spvd_value(b, SpvOpLoad, type, rt->built_ins[which]);
+}
+
+static void keep_workgroup_built_ins(struct loader *loader)
+{
+    struct spvd_builder *b = loader->rt->b;
+    for (uint32_t i = 0; i < SPVD_WORKGROUP_BUILT_INS; i++) {
+        if (!loader->rt->built_ins[i] || !spvd_has_workgroups(loader->entry))
+            continue;
+        spvd_id words = spvd_type_vector(b, b->u32, workgroup_built_ins[i].components),
+                type = words;
+        loader->has_room = true;
+        spvd_id value = load_built_in(loader, workgroup_built_ins[i].built_in,
+                                      workgroup_built_ins[i].name, &type);
+        spvd_emit(b, SpvOpStore, loader->rt->built_ins[i],
+                  type == words ? value : spvd_value(b, SpvOpBitcast, words, value));
+    }
+}
+
 spvd_id spvd_load_invocation(struct spvd_runtime *rt, const struct spvd_entry_point *entry,
                              struct spvd_words *inputs)
 {
@@ -106,5 +141,6 @@ spvd_id spvd_load_invocation(struct spvd_runtime *rt, const struct spvd_entry_po
     for (size_t i = 0; i < ARRAY_LEN(id_parts); i++)
         if (entry->model >= id_parts[i].first_model && entry->model <= id_parts[i].last_model)
             take(&loader, id_parts[i]);
+    keep_workgroup_built_ins(&loader);
     return spvd_put_value(b, b->out, SpvOpCompositeConstruct, b->uvec4, loader.words, 4);
 }

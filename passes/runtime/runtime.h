@@ -42,6 +42,8 @@ struct spvd_helper {
     spvd_id id;
 };
 
+enum spvd_workgroup_built_in { SPVD_WORKGROUP_ID, SPVD_LOCAL_INDEX, SPVD_WORKGROUP_BUILT_INS };
+
 struct spvd_runtime {
     struct spvd_context *context;
     const struct spvd_module *module;
@@ -55,6 +57,7 @@ struct spvd_runtime {
     const struct spvd_function *unwrapped;
     SPVD_LIST(struct spvd_helper) helpers;
     struct spvd_map helper_ids;
+    spvd_id built_ins[SPVD_WORKGROUP_BUILT_INS]; /* private copies: see invocation.h */
 
     /* Each of these is private to the file of its name. */
     struct spvd_memory *memory;

@@ -49,6 +49,7 @@ static const struct combination {
     { .passes = "arith" },
     { .passes = "loop" },
     { .passes = "operand" },
+    { .passes = "nan" },
     { .passes = "cover" },
 };
 

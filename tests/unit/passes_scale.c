@@ -16,6 +16,11 @@
 #define STORE "%p# = OpAccessChain %to_item %values %zero %choice\n OpStore %p# %one\n"
 #define FUNCTION "%f# = OpFunction %void None %action\n %l# = OpLabel\n"
 #define END "OpReturn\n OpFunctionEnd\n"
+#define REAL "%real = OpTypeFloat 32\n %to_real = OpTypePointer Function %real\n"
+#define FIRST_REAL "%x0 = OpConvertUToF %real %choice\n"
+#define STORE_REAL                                                                                 \
+    "%bits# = OpBitcast %uint %x#\n %p# = OpAccessChain %to_item %values %zero %one\n OpStore "    \
+    "%p# %bits#\n"
 #define BUFFERS_DECORATED "OpDecorate %buffers DescriptorSet 1\n OpDecorate %buffers Binding 0\n"
 #define BUFFERS                                                                                    \
     "%four = OpConstant %uint 4\n %Four = OpTypeArray %Values %four\n"                             \
@@ -153,6 +158,13 @@ static const struct shape {
       .body = { .each = "OpBranch %h#\n %h# = OpLabel\n OpLoopMerge %m# %h# None\n"
                         "OpBranchConditional %true %h# %m#\n %m# = OpLabel\n OpControlBarrier %one "
                         "%one %zero\n" } },
+    { "a chain of products", .globals = { .first = REAL },
+      .body = { .first = FIRST_REAL, "%x# = OpFMul %real %x< %x<\n", STORE_REAL } },
+    { "a sum that is stored at each step", .globals = { .first = REAL },
+      .body = { .first = FIRST_REAL, "%x# = OpFAdd %real %x< %x0\n" STORE_REAL } },
+    { "copies of a sum", .globals = { .first = REAL },
+      .body = { .first = "%y = OpConvertUToF %real %choice\n %x0 = OpFAdd %real %y %y\n",
+                "%x# = OpCopyObject %real %x<\n" STORE_REAL } },
     { "many buffers",
       .decorations = { .each = "OpDecorate %b# DescriptorSet 1\n OpDecorate %b# Binding #\n" },
       .globals = { .each = "%b# = OpVariable %to_Values StorageBuffer\n" },

@@ -235,7 +235,10 @@ static const struct {
     FIELD(report, path_indices, BY_WIDTH(152, 136)),
     FIELD(report, merged, BY_WIDTH(160, 144)),
     FIELD(report, reserved, BY_WIDTH(164, 148)),
-    SIZE(report, BY_WIDTH(168, 152)),
+    FIELD(report, other_site, BY_WIDTH(168, 152)),
+    FIELD(report, operand_count, BY_WIDTH(172, 156)),
+    FIELD(report, operands, BY_WIDTH(176, 160)),
+    SIZE(report, BY_WIDTH(192, 176)),
 
     FIELD(decoder, struct_size, 0),
     FIELD(decoder, reserved, 4),
@@ -261,6 +264,7 @@ static const struct {
     VALUE(SPVD_CHECK_LOOP, 0x100),
     VALUE(SPVD_CHECK_COVER, 0x200),
     VALUE(SPVD_CHECK_OPERAND, 0x400),
+    VALUE(SPVD_CHECK_NAN, 0x800),
     VALUE(SPVD_REPORT_DESCRIPTOR_INDEX, 1),
     VALUE(SPVD_REPORT_DESCRIPTOR_UNWRITTEN, 2),
     VALUE(SPVD_REPORT_DESCRIPTOR_DESTROYED, 3),
@@ -278,6 +282,7 @@ static const struct {
     VALUE(SPVD_REPORT_ARITHMETIC, 15),
     VALUE(SPVD_REPORT_LOOP_LIMIT, 16),
     VALUE(SPVD_REPORT_INVALID_OPERAND, 17),
+    VALUE(SPVD_REPORT_NON_FINITE, 18),
 };
 /* clang-format on */
 

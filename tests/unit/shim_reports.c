@@ -360,7 +360,36 @@ static const char *const every_kind[] = {
         "  tessellation-evaluation shader, patch ? at (0.500, 0.000)\n",
     [SPVD_REPORT_INVALID_OPERAND] =
         "error: a condition that is assumed to be true is false [invalid-operand]\n",
+    [SPVD_REPORT_NON_FINITE] = "error: an infinity is made here [non-finite]\n  tess",
 };
+
+START_TEST(a_bad_value_has_both_lines)
+{
+    struct spvd_site site = { .checks = SPVD_CHECK_NAN,
+                              .file = fixture_string(&f, "light.frag"),
+                              .line = 14,
+                              .source = fixture_string(&f, "x = pow(a, b);"),
+                              .size = 2 };
+    uint32_t maker = fixture_site(&f, site, NULL);
+    site.line = 15;
+    site.source = fixture_string(&f, "colour = x;");
+    uint32_t sink = fixture_site(&f, site, NULL);
+    fixture_fault(&f, 0, maker, VALUES(0xbe000000, 0x7f800000, SPVD_NON_FINITE_NAN, sink, 0, 1))
+        ->count = 1;
+    ck_assert_int_eq(fixture_drain(&f), 1);
+    ck_assert_str_eq(f.text,
+                     "light.frag:14: error: a NaN is made here, from -0.125 and inf [non-finite]\n"
+                     "  14 | x = pow(a, b);\n"
+                     "  light.frag:15: it gets out here\n"
+                     "  15 | colour = x;\n"
+                     "  compute shader, invocation (7, 8, 9)\n");
+    assert_json_has("\"what\":\"nan\",\"other_line\":15,\"other_file\":\"light.frag\"");
+
+    fixture_fault(&f, 0, maker, VALUES(1, 1, SPVD_NON_FINITE_NAN, UINT32_MAX, 0, 0));
+    ck_assert_int_eq(fixture_drain(&f), 1);
+    ck_assert_msg(!strstr(f.json, "other") && !strstr(f.json, "operands"), "got %s", f.json);
+}
+END_TEST
 
 START_TEST(every_kind_has_its_words)
 {
@@ -604,6 +633,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_narrowed_index_is_not_shown);
     tcase_add_loop_test(tests, a_use_has_a_line_that_can_be_its_own, 0, ARRAY_LEN(uses));
     tcase_add_test(tests, a_newer_check_is_counted_and_not_guessed_at);
+    tcase_add_test(tests, a_bad_value_has_both_lines);
     tcase_add_loop_test(tests, every_kind_has_its_words, 1, ARRAY_LEN(every_kind));
     tcase_add_loop_test(tests, a_decoder_may_be_larger_or_as_small_as_the_first_was, 0, 2);
     tcase_add_test(tests, a_message_keeps_its_lines);

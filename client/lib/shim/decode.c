@@ -58,6 +58,15 @@ static int64_t first_byte(const struct spvd_report *report, const uint32_t *valu
     return site->offset + (int32_t)values[SPVD_VALUE_WHERE] * stride;
 }
 
+static void decode_operands(struct spvd_report *report, const uint32_t *values)
+{
+    const uint32_t bits[] = { values[SPVD_VALUE_FIRST_OPERAND], values[SPVD_VALUE_SECOND_OPERAND],
+                              values[SPVD_VALUE_THIRD_OPERAND] };
+    if (values[SPVD_VALUE_HAS_OPERANDS])
+        report->operand_count = MIN(report->site->size, (uint32_t)ARRAY_LEN(bits));
+    memcpy(report->operands, bits, report->operand_count * sizeof(*bits));
+}
+
 /* Returns false if the record names no variable of its table. */
 static bool decode_field(struct spvd_report *report, enum shim_type type, const uint32_t *values)
 {
@@ -88,6 +97,13 @@ static bool decode_field(struct spvd_report *report, enum shim_type type, const 
         break;
     case SHIM_WHAT:
         report->what = values[SPVD_VALUE_WHAT];
+        break;
+    case SHIM_OTHER_SITE:
+        if (spvd_site_at(report->table, values[SPVD_VALUE_OTHER_SITE]))
+            report->other_site = values[SPVD_VALUE_OTHER_SITE] + 1;
+        break;
+    case SHIM_OPERANDS:
+        decode_operands(report, values);
         break;
     case SHIM_ADDRESS:
         report->address =

@@ -3,11 +3,29 @@
 #include <string.h>
 
 #include "client/lib/shim/path.h"
+#include "client/lib/shim/printf.h"
 
 /* The struct of version 0.1, whose writers did not look at struct_size. */
 #define LEAST_REPORT_SIZE offsetof(struct spvd_report, severity)
 /* An address below this is mostly a null pointer to which the shader has added as to an integer. */
 #define NEAR_NULL 0x10000
+
+const struct spvd_site *shim_other_site(const struct spvd_report *report)
+{
+    return report->other_site ? spvd_site_at(report->table, report->other_site - 1) : NULL;
+}
+
+void shim_put_operands(struct shim_writer *out, const struct spvd_report *report)
+{
+    const uint32_t type = SPVD_ARGUMENT(SPVD_SCALAR_FLOAT, 32, 1);
+    uint32_t count = (uint32_t)shim_value_of(report, SHIM_OPERANDS).number;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t bits;
+        memcpy(&bits, &report->operands[i], sizeof(bits));
+        shim_put(out, i == 0 ? "" : i + 1 == count ? " and " : ", ");
+        shim_printf(out, "%g", (struct shim_arguments){ &type, 1, &bits });
+    }
+}
 
 struct shim_value shim_value_of(const struct spvd_report *report, enum shim_type type)
 {
@@ -28,6 +46,8 @@ struct shim_value shim_value_of(const struct spvd_report *report, enum shim_type
         [SHIM_ALIGNMENT] = report->alignment,
         [SHIM_TEXT] = report->text != NULL,
         [SHIM_COUNT] = (int64_t)report->count,
+        [SHIM_OTHER_SITE] = shim_other_site(report) ? shim_other_site(report)->line : 0,
+        [SHIM_OPERANDS] = MIN(report->operand_count, ARRAY_LEN(report->operands)),
         [SHIM_ENDED] = report->ended,
         [SHIM_ROBUST] = report->robust,
         [SHIM_NULL] = report->null_pointer,

@@ -42,12 +42,39 @@ static void add_site_string(struct shim_object *object, const char *key,
         shim_json_string(object, key, text);
 }
 
+static void add_other_site(struct shim_object *object, const struct spvd_report *report,
+                           const char *key)
+{
+    const struct spvd_site *other = shim_other_site(report);
+    if (!other)
+        return;
+    if (other->line != 0) {
+        shim_json_number(object, key, other->line);
+        add_site_string(object, "other_file", report, other->file);
+    }
+    shim_json_number(object, "other_word", other->word_offset);
+}
+
+static void add_operands(struct shim_object *object, const struct spvd_report *report,
+                         const char *key)
+{
+    if (report->operand_count == 0 || !shim_json_key(object, key))
+        return;
+    shim_put(&object->out, "\"");
+    shim_put_operands(&object->out, report);
+    shim_put(&object->out, "\"");
+}
+
 static void add_field(struct shim_object *object, const struct spvd_report *report,
                       struct shim_field field)
 {
     struct shim_value value = shim_value_of(report, field.type);
     if (value.text)
         shim_json_string(object, field.key, value.text);
+    else if (field.type == SHIM_OTHER_SITE)
+        add_other_site(object, report, field.key);
+    else if (field.type == SHIM_OPERANDS)
+        add_operands(object, report, field.key);
     else if (field.type == SHIM_ADDRESS && shim_json_key(object, field.key))
         shim_put_format(&object->out, "\"0x%" PRIx64 "\"", report->address);
     else if (field.type < SHIM_ENDED)

@@ -25,6 +25,8 @@ enum shim_type {
     SHIM_ALIGNMENT,
     SHIM_TEXT,
     SHIM_COUNT,
+    SHIM_OTHER_SITE, /* its line. JSON has this and the next only where they are known. */
+    SHIM_OPERANDS,
     /* The rest are booleans, and JSON has all but the first only where they are true. */
     SHIM_ENDED,
     SHIM_ROBUST,
@@ -60,6 +62,7 @@ struct shim_kind {
      * [key?yes|no] chooses by one. {subject} is the access and its path, {descriptor} the set and
      * binding, {phrase} the words for what, and {s} the plural of the last number. */
     const char *message, *details;
+    const char *other; /* what happens at the other site */
 
     struct shim_field {
         const char *key; /* in JSON; NULL after the last */

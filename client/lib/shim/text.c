@@ -117,6 +117,8 @@ static int64_t put_placeholder(struct shim_writer *out, const struct spvd_report
         shim_put(out, shim_what_of(report).phrase);
     else if (is_key(key, "s"))
         shim_put(out, last_number == 1 ? "" : "s");
+    else if (type == SHIM_OPERANDS)
+        shim_put_operands(out, report);
     else if (value.text)
         shim_put_escaped(out, value.text);
     else
@@ -166,6 +168,20 @@ static void put_source(struct shim_writer *out, const struct spvd_report *report
         shim_put_escaped(out, function);
         shim_put(out, "\n");
     }
+}
+
+static void put_other_site(struct shim_writer *out, const struct spvd_report *report,
+                           const char *what)
+{
+    struct spvd_report other = *report;
+    other.site = shim_other_site(report);
+    if (!other.site || !what)
+        return;
+    shim_put(out, INDENT);
+    if (has_line(&other))
+        put_location(out, &other);
+    shim_put_format(out, "%s here\n", what);
+    put_source(out, &other);
 }
 
 /* A coordinate from 0 to 1, in integers so that the locale has no say. */
@@ -251,6 +267,7 @@ size_t spvd_report_text(const struct spvd_report *report, const struct spvd_note
     put_template(&out, report, kind->message);
     shim_put_format(&out, " [%s]\n", kind->name);
     put_source(&out, report);
+    put_other_site(&out, report, kind->other);
     if (kind->details) {
         shim_put(&out, INDENT);
         put_template(&out, report, kind->details);

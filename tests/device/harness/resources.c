@@ -9,6 +9,7 @@ static const struct spec_name formats[] = {
     { "uint", VK_FORMAT_R32_UINT },
     { "float", VK_FORMAT_R32_SFLOAT },
     { "rgba", VK_FORMAT_R32G32B32A32_SFLOAT },
+    { "rgba16f", VK_FORMAT_R16G16B16A16_SFLOAT },
     { NULL, 0 },
 };
 
@@ -33,7 +34,9 @@ static struct resource *add_resource(struct scene *scene, const char *name, json
     *resource = (struct resource){ .spec = spec };
     snprintf(resource->name, sizeof(resource->name), "%s", name);
     resource->format = spec_lookup(formats, spec_string(spec, "format", "uint"));
-    resource->texel_size = resource->format == VK_FORMAT_R32G32B32A32_SFLOAT ? 16 : 4;
+    resource->texel_size = resource->format == VK_FORMAT_R32G32B32A32_SFLOAT   ? 16
+                           : resource->format == VK_FORMAT_R16G16B16A16_SFLOAT ? 8
+                                                                               : 4;
     return resource;
 }
 

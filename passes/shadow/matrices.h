@@ -1,0 +1,17 @@
+/* NaNs and infinities in cooperative matrices. Which invocation holds an element is not known, so a
+ * matrix has one shadow, and each instruction that may spoil one is followed by a look at all of
+ * it. */
+#ifndef SPVD_PASSES_SHADOW_MATRICES_H
+#define SPVD_PASSES_SHADOW_MATRICES_H
+
+#include "passes/shadow/tracer.h"
+
+/* Whether a value is a matrix of floats that a subgroup holds. */
+bool spvd_is_traced_matrix(const struct spvd_module *module, spvd_id value);
+
+/* After an instruction that gives such a matrix. */
+spvd_id spvd_matrix_shadow(struct spvd_tracer *t, const uint32_t *inst, bool may_make);
+/* Its shadow, if this invocation holds an element that is of that shadow's class. */
+spvd_id spvd_matrix_confirm(struct spvd_tracer *t, spvd_id matrix, spvd_id shadow);
+
+#endif

@@ -1,0 +1,274 @@
+#include "passes/shadow/retrace.h"
+
+#include "passes/runtime/memory.h"
+#include "passes/shadow/blame.h"
+#include "passes/shadow/carry.h"
+#include "passes/shadow/float_bits.h"
+#include "passes/shadow/float_ops.h"
+#include "passes/shadow/shared_table.h"
+
+/* search.c keeps searches far shorter. What lies deeper is taken to have no maker. */
+#define MAX_DEPTH 64
+
+/* What a search knows of one scalar. Each id is made when it is first needed. */
+struct scalar {
+    struct spvd_scalar_name name;
+    spvd_id type;
+    spvd_id copy, magnitude, shadow;
+    bool is_tested;
+};
+
+struct spvd_retrace {
+    struct spvd_map numbers; /* by search and name: the place in scalars, from 1 */
+    SPVD_LIST(struct scalar *) scalars;
+    uint32_t search;
+    int depth;
+};
+
+struct spvd_scalar_name spvd_first_name(const struct spvd_tracer *t, struct spvd_scalar_name name)
+{
+    if (name.value >= t->module->bound || name.index >= spvd_scalars_of(t->analysis, name.value))
+        return (struct spvd_scalar_name){ 0, 0 };
+    const struct spvd_deferred *deferred = t->ids[name.value].deferred;
+    return deferred && deferred->is_move ? deferred->scalars[name.index].moved : name;
+}
+
+bool spvd_is_settled(const struct spvd_tracer *t, struct spvd_scalar_name name, spvd_id *shadow)
+{
+    const struct spvd_traced *traced = &t->ids[name.value];
+    *shadow = traced->shadow ? traced->shadow[name.index] : 0;
+    if (!traced->deferred)
+        return true;
+    const struct spvd_settled *settled = &traced->deferred->scalars[name.index].settled;
+    if (settled->shadow && spvd_has_passed(t->g, settled->where))
+        *shadow = settled->shadow;
+    return *shadow != 0;
+}
+
+/* An index past a value's scalars stands for the whole. */
+static struct scalar *scalar_of(struct spvd_tracer *t, struct spvd_scalar_name name)
+{
+    struct spvd_retrace *retrace = t->retrace;
+    uint64_t key = (uint64_t)retrace->search << 32 | name.value * 2 * SPVD_MAX_FLOATS | name.index;
+    uint32_t *number = spvd_map_at(t->g->context, &retrace->numbers, key);
+    if (!*number) {
+        struct scalar *scalar = SPVD_NEW(t->g->context, struct scalar, 1);
+        *scalar = (struct scalar){ name, .type = spvd_float_type_of(t->module, name.value) };
+        *SPVD_APPEND(t->g->context, retrace->scalars) = scalar;
+        *number = retrace->scalars.count;
+    }
+    return retrace->scalars.items[*number - 1];
+}
+
+/* NULL for a scalar that a shuffle leaves undefined. */
+static struct scalar *input_of(struct spvd_tracer *t, spvd_id value, uint32_t index)
+{
+    index = spvd_scalars_of(t->analysis, value) > 1 ? index : 0;
+    struct spvd_scalar_name name = spvd_first_name(t, (struct spvd_scalar_name){ value, index });
+    return name.value && spvd_float_type_of(t->module, name.value) ? scalar_of(t, name) : NULL;
+}
+
+/* The instruction that the search repeats for a scalar, or NULL where it starts from the value. */
+static const uint32_t *step_of(struct spvd_tracer *t, const struct scalar *scalar)
+{
+    const uint32_t *def = spvd_def(t->module, scalar->name.value);
+    spvd_id shadow;
+    bool is_open = t->retrace->depth < MAX_DEPTH && !spvd_is_settled(t, scalar->name, &shadow);
+    return is_open && (def == t->inst || spvd_flow_of(t->analysis, def) != SPVD_FLOW_REDUCE) ? def
+                                                                                             : NULL;
+}
+
+static spvd_id copy_of(struct spvd_tracer *t, struct scalar *scalar);
+
+static spvd_id copy_input(struct spvd_tracer *t, spvd_id value, uint32_t index)
+{
+    spvd_id type = spvd_float_type_of(t->module, value);
+    struct scalar *input = type ? input_of(t, value, index) : NULL;
+    if (input)
+        return copy_of(t, input);
+    return type ? spvd_zero(t->b, type)
+                : spvd_component(t->b, value, spvd_scalars_of(t->analysis, value) > 1 ? index : 0)
+                      .id;
+}
+
+static spvd_id copy_whole_input(struct spvd_tracer *t, spvd_id value)
+{
+    spvd_id scalars[SPVD_MAX_FLOATS];
+    if (!spvd_float_type_of(t->module, value))
+        return value;
+    for (uint32_t i = 0; i < spvd_scalars_of(t->analysis, value); i++)
+        scalars[i] = copy_input(t, value, i);
+    return spvd_floats_joined(t->b, scalars, value);
+}
+
+/* For one scalar, or with an index of SPVD_MAX_FLOATS as a whole. */
+static spvd_id repeat(struct spvd_tracer *t, const uint32_t *inst, uint32_t index)
+{
+    struct spvd_builder *b = t->b;
+    struct spvd_inputs inputs = spvd_inputs_of(t->analysis, inst);
+    uint32_t op = spvd_inst_op(inst), count = MIN(inputs.end - inputs.first, SPVD_MAX_OPERANDS);
+    bool is_whole = index == SPVD_MAX_FLOATS;
+    spvd_id operands[SPVD_MAX_OPERANDS];
+    for (uint32_t i = 0; i < count; i++)
+        operands[i] = is_whole ? copy_whole_input(t, inst[inputs.first + i])
+                               : copy_input(t, inst[inputs.first + i], index);
+    uint32_t *copy = spvd_emit_copy(b, inst);
+    if (!is_whole && (op == SpvOpVectorTimesScalar || op == SpvOpMatrixTimesScalar))
+        copy[0] = (copy[0] & ~SpvOpCodeMask) | SpvOpFMul;
+    if (!is_whole)
+        copy[1] = spvd_float_type_of(t->module, inst[2]);
+    memcpy(copy + inputs.first, operands, count * sizeof(spvd_id));
+    spvd_id id = copy[2] = spvd_new_id(b);
+    spvd_decorate_as(b, id, inst[2], false);
+    return id;
+}
+
+static bool is_repeated_by_scalar(struct spvd_tracer *t, const uint32_t *inst)
+{
+    return spvd_inst_op(inst) == SpvOpSelect || spvd_is_componentwise(t->analysis, inst);
+}
+
+static spvd_id copy_of(struct spvd_tracer *t, struct scalar *scalar)
+{
+    struct spvd_builder *b = t->b;
+    struct spvd_scalar_name name = scalar->name;
+    if (scalar->copy)
+        return scalar->copy;
+    const uint32_t *step = step_of(t, scalar);
+    t->retrace->depth++;
+    if (!step || spvd_inst_op(step) == SpvOpLoad ||
+        spvd_flow_of(t->analysis, step) == SPVD_FLOW_REDUCE) {
+        scalar->copy = spvd_float_at(b, name.value, name.value, name.index);
+        if (!spvd_is_constant(t->module, name.value))
+            scalar->copy =
+                spvd_value(b, SpvOpSelect, scalar->type, spvd_is_off(t->g->rt, t->checks),
+                           spvd_zero(b, scalar->type), scalar->copy);
+    } else if (is_repeated_by_scalar(t, step)) {
+        scalar->copy = repeat(t, step, name.index);
+    } else {
+        struct scalar *whole =
+            scalar_of(t, (struct spvd_scalar_name){ name.value, SPVD_MAX_FLOATS });
+        whole->copy = whole->copy ? whole->copy : repeat(t, step, SPVD_MAX_FLOATS);
+        scalar->copy = spvd_float_at(b, whole->copy, name.value, name.index);
+    }
+    t->retrace->depth--;
+    return scalar->copy;
+}
+
+static spvd_id magnitude_of(struct spvd_tracer *t, struct scalar *scalar)
+{
+    if (!scalar->magnitude)
+        scalar->magnitude = scalar->is_tested
+                                ? spvd_magnitude_at(t->b, scalar->name.value, scalar->name.index)
+                                : spvd_magnitude(t->b, copy_of(t, scalar), scalar->type);
+    return scalar->magnitude;
+}
+
+static bool is_finite_constant(const struct spvd_module *module, const struct scalar *scalar)
+{
+    const uint32_t *def = spvd_def(module, scalar->name.value);
+    if (spvd_inst_op(def) == SpvOpConstantComposite)
+        def = spvd_def(module, spvd_inst_word(def, 3 + scalar->name.index));
+    return spvd_inst_op(def) == SpvOpConstantNull ||
+           (spvd_inst_op(def) == SpvOpConstant && def[1] == scalar->type &&
+            spvd_scalar_bits(module, def[1]) == 32 &&
+            (def[3] & INT32_MAX) < SPVD_INFINITE_MAGNITUDE);
+}
+
+static spvd_id shadow_of(struct spvd_tracer *t, struct scalar *scalar);
+
+/* The inputs that no instruction can have spoilt need one class between them. */
+static spvd_id inherit(struct spvd_tracer *t, const uint32_t *inst, uint32_t index)
+{
+    struct spvd_builder *b = t->b;
+    struct spvd_inputs inputs = spvd_inputs_of(t->analysis, inst);
+    spvd_id shadow = 0, foreign = 0, settled;
+    for (uint32_t word = inputs.first; word < inputs.end; word++) {
+        uint64_t which = spvd_depends_on(t->analysis, inst, word, index);
+        for (uint32_t i = 0; i < SPVD_MAX_FLOATS; i++) {
+            struct scalar *input = which >> i & 1 ? input_of(t, inst[word], i) : NULL;
+            if (!input || is_finite_constant(t->module, input))
+                continue;
+            if (spvd_is_settled(t, input->name, &settled) && !settled)
+                foreign = spvd_join(b, foreign, magnitude_of(t, input));
+            else
+                shadow = spvd_join(b, shadow, shadow_of(t, input));
+        }
+    }
+    return spvd_join(b, shadow, foreign ? spvd_class_of(b, foreign) : 0);
+}
+
+static spvd_id blame_step(struct spvd_tracer *t, const uint32_t *inst, struct scalar *scalar)
+{
+    struct spvd_builder *b = t->b;
+    const struct spvd_deferred *deferred = t->ids[inst[2]].deferred;
+    uint32_t index = scalar->name.index, first = spvd_inputs_of(t->analysis, inst).first;
+    struct spvd_step_result step = { .number = deferred->number };
+    step.inherited = inherit(t, inst, index);
+    if (spvd_flow_of(t->analysis, inst) == SPVD_FLOW_REDUCE)
+        step.inherited =
+            spvd_group_word(t, inst, SpvOpGroupNonUniformUMax, spvd_or_zero(b, step.inherited));
+    step.magnitude = magnitude_of(t, scalar);
+    /* A tested value has the last word on its class. */
+    step.keeps_class =
+        !scalar->is_tested && spvd_float_role_of(t->analysis, inst) == SPVD_FLOAT_ACCUMULATES;
+    for (uint32_t i = 0; i < deferred->operand_count; i++)
+        step.operands[i] = spvd_single_bits(b, copy_input(t, inst[first + i], index),
+                                            spvd_float_type_of(t->module, inst[first + i]));
+    return spvd_blame(t, &step);
+}
+
+static spvd_id select_shadow(struct spvd_tracer *t, const uint32_t *inst, uint32_t index)
+{
+    spvd_id sides[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        struct scalar *input = input_of(t, inst[4 + i], index);
+        sides[i] = input ? shadow_of(t, input) : spvd_u32(t->b, 0);
+    }
+    return spvd_select(t->b, copy_input(t, inst[3], index), sides[0], sides[1]);
+}
+
+static spvd_id shadow_of(struct spvd_tracer *t, struct scalar *scalar)
+{
+    struct spvd_builder *b = t->b;
+    if (scalar->shadow)
+        return scalar->shadow;
+    const uint32_t *step = step_of(t, scalar);
+    spvd_id shadow;
+    t->retrace->depth++;
+    if (!step) {
+        spvd_is_settled(t, scalar->name, &shadow);
+        shadow = spvd_join(b, shadow, spvd_class_of(b, magnitude_of(t, scalar)));
+    } else if (spvd_inst_op(step) == SpvOpLoad) {
+        spvd_id own = spvd_class_of(b, magnitude_of(t, scalar));
+        spvd_id place = spvd_shared_place(t, step[3], scalar->name.index);
+        place = spvd_math(b, SpvOpBitwiseOr, own,
+                          spvd_math_k(b, SpvOpBitwiseOr, place, SPVD_SHADOW_IS_PLACE));
+        shadow = spvd_select(b, spvd_test_k(b, SpvOpIEqual, own, 0), own, place);
+    } else if (spvd_inst_op(step) == SpvOpSelect) {
+        shadow = select_shadow(t, step, scalar->name.index);
+        if (scalar->is_tested)
+            shadow = spvd_blame(
+                t, &(struct spvd_step_result){ magnitude_of(t, scalar), .inherited = shadow });
+    } else {
+        shadow = blame_step(t, step, scalar);
+    }
+    t->retrace->depth--;
+    return scalar->shadow = shadow;
+}
+
+void spvd_retrace_begin(struct spvd_tracer *t, const struct spvd_scalar_name *tested,
+                        uint64_t which)
+{
+    if (!t->retrace)
+        t->retrace = SPVD_NEW(t->g->context, struct spvd_retrace, 1);
+    t->retrace->search++;
+    for (uint32_t i = 0; i < SPVD_MAX_FLOATS; i++)
+        if (which >> i & 1)
+            scalar_of(t, tested[i])->is_tested = true;
+}
+
+spvd_id spvd_retrace(struct spvd_tracer *t, struct spvd_scalar_name name)
+{
+    return shadow_of(t, scalar_of(t, name));
+}

@@ -1,0 +1,118 @@
+#include "passes/shadow/shared_table.h"
+
+#include "passes/runtime/invocation.h"
+#include "passes/runtime/memory.h"
+#include "passes/shadow/blame.h"
+#include "passes/shadow/cells.h"
+#include "passes/shadow/pending.h"
+
+/* The half of the scratch block that bad writes go to. */
+#define FIRST_WORD (SPVD_SCRATCH_SIZE / 8)
+#define TABLE_WORDS (SPVD_SCRATCH_SIZE / 8)
+#define VARIABLE_SHIFT 16
+
+struct spvd_shared_table {
+    struct spvd_map variables; /* by id: their numbers, from 1 */
+};
+
+bool spvd_names_shared_floats(struct spvd_analysis *analysis, spvd_id pointer)
+{
+    const struct spvd_module *module = analysis->module;
+    spvd_id type = spvd_type_of(module, pointer);
+    if (spvd_storage_class(module, type) != SpvStorageClassWorkgroup ||
+        spvd_info(module, type)->flags & SPVD_ID_STORAGE_ONLY ||
+        !spvd_float_type_in(module, spvd_pointee(module, type)))
+        return false;
+    const struct spvd_local_variable *local = spvd_local_of(analysis, pointer);
+    return local && spvd_def_op(module, local->id) == SpvOpVariable &&
+           spvd_scalars_in(analysis, local->type);
+}
+
+spvd_id spvd_shared_place(struct spvd_tracer *t, spvd_id pointer, uint32_t index)
+{
+    struct spvd_builder *b = t->b;
+    if (!t->shared_table)
+        t->shared_table = SPVD_NEW(t->g->context, struct spvd_shared_table, 1);
+    struct spvd_map *variables = &t->shared_table->variables;
+    uint32_t *number =
+        spvd_map_at(t->g->context, variables, spvd_local_of(t->analysis, pointer)->id);
+    *number = *number ? *number : variables->count;
+    uint32_t first = (*number << VARIABLE_SHIFT) + index;
+    spvd_id place = spvd_math_k(b, SpvOpIAdd, spvd_use(t->g->rt, spvd_place_of(t, pointer)), first);
+    return spvd_math_k(b, SpvOpBitwiseAnd, place, SPVD_SHADOW_NUMBER);
+}
+
+static spvd_id mix(struct spvd_builder *b, spvd_id key, spvd_id more)
+{
+    key = spvd_math_k(b, SpvOpIMul, spvd_math(b, SpvOpIAdd, key, more), 0x9e3779b1u);
+    return spvd_math(b, SpvOpBitwiseXor, key, spvd_math_k(b, SpvOpShiftRightLogical, key, 15));
+}
+
+/* An entry is its shadow XOR a seal, so that another workgroup's is not taken for this one's. */
+struct entry {
+    struct spvd_array words;
+    spvd_id index, seal;
+};
+
+static struct entry entry_of(struct spvd_runtime *rt, spvd_id place)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id workgroup = spvd_workgroup_built_in(rt, SPVD_WORKGROUP_ID);
+    spvd_id key = mix(b, spvd_extract(b, SPVD_ROOT_PAIR(rt, command), 0),
+                      spvd_u32(b, (uint32_t)rt->sites->header.shader_id));
+    for (uint32_t i = 0; i < 3; i++)
+        key = mix(b, key, spvd_extract(b, workgroup, i));
+    key = mix(b, key, spvd_math_k(b, SpvOpShiftRightLogical, place, VARIABLE_SHIFT));
+    /* The places of one variable do not collide. */
+    spvd_id slot =
+        spvd_math_k(b, SpvOpBitwiseAnd, spvd_math(b, SpvOpIAdd, key, place), TABLE_WORDS - 1);
+    struct entry entry = { .index = spvd_math_k(b, SpvOpIAdd, slot, FIRST_WORD) };
+    entry.seal = mix(b, key, place);
+    entry.words = spvd_array_at(rt, SPVD_VIEW_WORDS, SPVD_ROOT_PAIR(rt, scratch));
+    return entry;
+}
+
+spvd_id spvd_shared_resolve(struct spvd_tracer *t, spvd_id shadow)
+{
+    struct spvd_builder *b = t->b;
+    if (!t->shared_table)
+        return shadow;
+    spvd_id own_class = spvd_math_k(b, SpvOpBitwiseAnd, shadow, ~SPVD_SHADOW_MAKER);
+    struct entry entry =
+        entry_of(t->g->rt, spvd_math_k(b, SpvOpBitwiseAnd, shadow, SPVD_SHADOW_NUMBER));
+    spvd_id found = spvd_array_atomic(t->g->rt, entry.words, SpvOpAtomicLoad, entry.index, 0);
+    found = spvd_math(b, SpvOpBitwiseXor, found, entry.seal);
+    spvd_id fits = spvd_test(b, SpvOpULessThanEqual, spvd_math(b, SpvOpISub, found, own_class),
+                             spvd_last_number(t));
+    spvd_id is_place = spvd_test_k(
+        b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, shadow, SPVD_SHADOW_IS_PLACE), 0);
+    return spvd_select(b, is_place, spvd_select(b, fits, found, own_class), shadow);
+}
+
+static void put_one(struct spvd_tracer *t, spvd_id place, spvd_id shadow)
+{
+    struct spvd_builder *b = t->b;
+    struct spvd_if is_non_finite = spvd_if_begin(b, spvd_test_k(b, SpvOpINotEqual, shadow, 0),
+                                                 SpvSelectionControlDontFlattenMask);
+    shadow = spvd_shared_resolve(t, shadow);
+    struct entry entry = entry_of(t->g->rt, place);
+    spvd_array_atomic(t->g->rt, entry.words, SpvOpAtomicExchange, entry.index,
+                      spvd_math(b, SpvOpBitwiseXor, shadow, entry.seal));
+    spvd_if_end(b, &is_non_finite);
+}
+
+void spvd_shared_put(struct spvd_tracer *t, spvd_id pointer, const spvd_id *shadows, uint32_t count)
+{
+    struct spvd_builder *b = t->b;
+    spvd_id first = spvd_shared_place(t, pointer, 0), shadow = shadows[0];
+    if (count == 1) {
+        put_one(t, first, shadow);
+        return;
+    }
+    struct spvd_loop loop = spvd_loop_begin(b, SPVD_WORDS(spvd_u32(b, 0)));
+    for (uint32_t i = 1; i < count; i++)
+        shadow = spvd_select(b, spvd_test_k(b, SpvOpIEqual, loop.values[0], i), shadows[i], shadow);
+    put_one(t, spvd_math(b, SpvOpIAdd, first, loop.values[0]), shadow);
+    spvd_id next = spvd_math_k(b, SpvOpIAdd, loop.values[0], 1);
+    spvd_loop_end(b, &loop, spvd_test_k(b, SpvOpULessThan, next, count), &next);
+}

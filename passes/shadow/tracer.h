@@ -1,0 +1,146 @@
+/* A tracer carries a shadow beside each scalar that lies between one of its sources and one of its
+ * sinks. A shadow is a word: zero for a good value, and else it names the source. Checks whose bad
+ * values spread in the same way share their rules, and so a tracer. */
+#ifndef SPVD_PASSES_SHADOW_TRACER_H
+#define SPVD_PASSES_SHADOW_TRACER_H
+
+#include "passes/analysis/uses.h"
+#include "passes/guard/sites.h"
+
+/* A shadow's low bits number its source from 1, and four more are the record's SPVD_VALUE_WHAT. The
+ * rules have the rest. */
+#define SPVD_SHADOW_NUMBER 0x7fffffu
+#define SPVD_SHADOW_WHAT_SHIFT 24
+#define SPVD_SHADOW_WHAT(what) ((uint32_t)(what) << SPVD_SHADOW_WHAT_SHIFT)
+
+/* The shadows of one value's scalars. An id of 0 stands for one that is always zero. */
+struct spvd_shadow {
+    uint32_t count;
+    spvd_id words[SPVD_MAX_VALUE_SCALARS];
+};
+
+struct spvd_tracer;
+
+struct spvd_rules {
+    /* Before the walk. Whether an input of a computation or a reduction passes its shadow on, */
+    bool (*passes_on)(struct spvd_tracer *t, const uint32_t *inst, uint32_t word);
+    /* and whether a use is a sink. The last may be NULL, and adds flows with spvd_link. */
+    bool (*is_sink)(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use);
+    void (*link)(struct spvd_tracer *t, const uint32_t *inst);
+
+    /* After an instruction: whether its result's shadow is left until settle is asked for it. */
+    bool (*defer)(struct spvd_tracer *t, const uint32_t *inst);
+    void (*settle)(struct spvd_tracer *t, spvd_id value, struct spvd_shadow *out);
+    /* After a computation or a reduction. */
+    void (*compute)(struct spvd_tracer *t, const uint32_t *inst, struct spvd_shadow *out);
+    /* Gives an element its share of its cooperative matrix's shadow. Without it, a matrix is as
+     * good as the element that was last stored. */
+    spvd_id (*confirm_element)(struct spvd_tracer *t, spvd_id element, spvd_id shadow);
+    /* Before each use, be its value in the slice or not. */
+    void (*use)(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use);
+    /* Where the outputs leave. store is the number of the last store that spoilt this one. */
+    void (*output)(struct spvd_tracer *t, const struct spvd_local_variable *output,
+                   const struct spvd_shadow *shadow, spvd_id store);
+    /* Adds what the source kept to a record's values, and returns the shadow to report. */
+    spvd_id (*describe)(struct spvd_tracer *t, spvd_id shadow, spvd_id values[SPVD_FAULT_VALUES]);
+};
+
+/* What a check says about itself. */
+struct spvd_tracing {
+    const struct spvd_rules *rules;
+    /* Before the walk, with the guard's cfg and rpo set. */
+    bool (*is_source)(struct spvd_guard *g, const uint32_t *inst);
+    bool names_use;     /* its reports have the sink's line too */
+    uint32_t unwritten; /* the shadow, without a number, of a variable before any store; or 0 */
+};
+
+/* The memory that holds a shadow: see cells.h. */
+struct spvd_cells {
+    spvd_id variable, length;
+    spvd_id last_store; /* of an output: a private word */
+};
+
+struct spvd_traced {
+    uint32_t checks;      /* whose sources reach it */
+    uint32_t users;       /* of it, in the slice */
+    bool holds_unwritten; /* a variable whose first shadow may be read */
+    bool is_in_slice;
+    spvd_id *shadow; /* of a value that the walk has passed, unless it is deferred */
+    struct spvd_cells *cells;
+    struct spvd_deferred *deferred; /* see retrace.h */
+};
+
+#define SPVD_PENDING_SLOTS 4u
+
+struct spvd_tracer {
+    struct spvd_guard *g;
+    struct spvd_builder *b;
+    const struct spvd_module *module;
+    struct spvd_analysis *analysis;
+    const struct spvd_rules *rules;
+    uint32_t checks, checks_naming_use;
+    uint32_t unwritten, unwritten_check;
+
+    struct spvd_traced *ids;  /* NULL if the module has no source */
+    bool has_outputs;         /* in its slice */
+    const uint32_t *inst;     /* where the walk is */
+    struct spvd_shadow fresh; /* what the checks have added to its result's shadow */
+    void *state;              /* of the rules */
+
+    /* Each of these is private to the file of its name. */
+    struct spvd_blame *blame;
+    struct spvd_pending *pending;
+    struct spvd_retrace *retrace;
+    struct spvd_shared_table *shared_table;
+    struct spvd_flow_graph *slice;
+};
+
+/* The entry of a value, or of the variable that a pointer points into. */
+static inline struct spvd_traced *spvd_traced(struct spvd_tracer *t, spvd_id id)
+{
+    const struct spvd_local_variable *local =
+        spvd_kind_of(t->module, id) == SPVD_KIND_LOCAL ? spvd_local_of(t->analysis, id) : NULL;
+    return &t->ids[local ? local->id : id < t->module->bound ? id : 0];
+}
+
+static inline bool spvd_in_slice(struct spvd_tracer *t, spvd_id id)
+{
+    return t->ids && spvd_traced(t, id)->is_in_slice;
+}
+
+static inline void *spvd_rules_state(struct spvd_tracer *t, size_t size)
+{
+    return t->state ? t->state : (t->state = spvd_alloc(t->g->context, 1, size));
+}
+
+static inline spvd_id spvd_or_zero(struct spvd_builder *b, spvd_id shadow)
+{
+    return shadow ? shadow : spvd_u32(b, 0);
+}
+
+/* Of two shadows, one that is not zero if either is not. */
+static inline spvd_id spvd_join(struct spvd_builder *b, spvd_id left, spvd_id right)
+{
+    return left && right && left != right ? spvd_glsl(b, GLSLstd450UMax, left, right)
+           : left                         ? left
+                                          : right;
+}
+
+static inline spvd_id spvd_join_some(struct spvd_builder *b, const struct spvd_shadow *shadow,
+                                     uint64_t which)
+{
+    spvd_id all = 0;
+    for (uint32_t i = 0; i < shadow->count; i++)
+        if (which >> i & 1 &&
+            (i == 0 || !(which >> (i - 1) & 1) || shadow->words[i] != shadow->words[i - 1]))
+            all = spvd_join(b, all, shadow->words[i]);
+    return all;
+}
+
+static inline void spvd_shadow_clear(struct spvd_shadow *shadow, uint32_t count)
+{
+    shadow->count = count <= SPVD_MAX_VALUE_SCALARS ? count : 0;
+    memset(shadow->words, 0, sizeof(shadow->words));
+}
+
+#endif
