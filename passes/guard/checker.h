@@ -5,6 +5,7 @@
 #include "common/needs.h"
 #include "passes/ir/context.h"
 
+struct spvd_copied;
 struct spvd_descriptor;
 struct spvd_forecast;
 struct spvd_guard;
@@ -20,6 +21,8 @@ struct spvd_hooks {
     /* For each instruction of a loop that may run as a fast copy, in which no other hook does. It
      * rules out whatever the check could find there. */
     void (*foresee)(struct spvd_guard *g, struct spvd_forecast *forecast, const uint32_t *inst);
+    /* Before and after each instruction of that copy. */
+    void (*in_copy)(struct spvd_guard *g, const struct spvd_copied *at);
     /* For each instruction whose SPVD_CLASS_BIT is in classes. */
     uint32_t classes;
     void (*instruction)(struct spvd_guard *g, const uint32_t *inst);
@@ -29,6 +32,8 @@ struct spvd_hooks {
     /* After a block's phis, and before its merge instruction or terminator. */
     void (*block_start)(struct spvd_guard *g);
     void (*block_end)(struct spvd_guard *g);
+    /* At the start of each round of a loop that may never end. */
+    void (*before_hang)(struct spvd_guard *g);
     /* Builds what runs before the shader ends, by whichever way. */
     void (*before_exit)(struct spvd_guard *g);
     /* Before the walk; directly after it; and then only if the module has a site. */

@@ -255,10 +255,12 @@ static void emit_copy_of_loop(struct spvd_guard *g)
                 if (g->checkers[k].hooks->fast_access && next->descriptor &&
                     next->descriptor->is_fixed)
                     g->checkers[k].hooks->fast_access(g, next->descriptor);
+        spvd_visit_copy(g, (struct spvd_copied){ loop, fast->copies, i, false });
         uint32_t *copy = spvd_emit_copy(b, inst);
         for (uint32_t word = info->result_at == 2 ? 2 : 1; word < spvd_inst_words(inst); word++)
             if (spvd_op_word_is_id(info, word))
                 copy[word] = id_in_copy(g, inst[word], before, after);
+        spvd_visit_copy(g, (struct spvd_copied){ loop, fast->copies, i, true });
     }
     spvd_label(b, after);
 }

@@ -13,6 +13,21 @@ struct spvd_forecast {
     spvd_id holds; /* a condition, or 0 for true */
 };
 
+/* How far a copy has come. */
+struct spvd_copied {
+    const struct spvd_counted_loop *loop;
+    const spvd_id *copies; /* by instruction: its result in the copy */
+    uint32_t index;
+    bool is_emitted;
+};
+
+static inline void spvd_visit_copy(struct spvd_guard *g, struct spvd_copied at)
+{
+    for (uint32_t i = 0; i < g->checker_count; i++)
+        if (g->checkers[i].hooks->in_copy)
+            g->checkers[i].hooks->in_copy(g, &at);
+}
+
 /* Whether a value that the block at rpo uses has bounds that can be worked out before the loop. */
 static inline bool spvd_is_foreseeable(const struct spvd_counted_loop *loop, spvd_id value,
                                        uint32_t rpo)
