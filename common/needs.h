@@ -18,8 +18,9 @@ enum spvd_need {
     SPVD_NEEDS_MARKS = 0x40,   /* a descriptor says whether its use is still to be marked */
 
     SPVD_NEEDS_LOG = 0x80, /* it writes log records, for which the layer has to make room */
+    SPVD_NEEDS_COMMAND_STATE = 0x100, /* it reads the root's struct spvd_command_state */
 };
-#define SPVD_NEED_COUNT 8
+#define SPVD_NEED_COUNT 9
 
 /* A mask of enum spvd_check. */
 static inline uint32_t spvd_checks_needing(enum spvd_need need)

@@ -14,8 +14,8 @@
 
 #define SPVD_SHADER_LAYOUT_VERSION 1
 /* Rises when shaders learn to read a word that was reserved. A shim that sets such a word needs a
- * site table of that revision or a later one. Revision 1 has range tables with a height, and spare
- * fault slots. */
+ * site table of that revision or a later one. Revision 1 has range tables with a height, spare
+ * fault slots, and a command's state. */
 #define SPVD_SHADER_LAYOUT_REVISION 1
 #define SPVD_BLOCK_ALIGNMENT 16
 
@@ -36,12 +36,31 @@ struct spvd_root {
     uint64_t counters; /* struct spvd_counter_table, or 0; read only by coverage */
     /* How often a loop may go back to its start each time it is entered. 0 is no limit. */
     uint32_t loop_budget;
-    uint32_t reserved[3];
+    uint32_t reserved;
+    uint64_t
+        command_state; /* struct spvd_command_state, or 0; read only by `uninit` and `diverge` */
     /* A state block for every set that has a binding in the request's layout. It may end after
      * the last such set: see SPVD_ROOT_SIZE. */
     uint64_t sets[SPVD_MAX_SETS];
 };
 #define SPVD_ROOT_SIZE(set_count) (offsetof(struct spvd_root, sets) + 8 * (size_t)(set_count))
+
+/* A bit for each input of a fragment shader, at four times its location plus its component. */
+#define SPVD_INPUT_WORDS 4
+struct spvd_fragment_inputs {
+    uint32_t used[SPVD_INPUT_WORDS];        /* on some way through the shader */
+    uint32_t always_used[SPVD_INPUT_WORDS]; /* on every way */
+};
+
+/* What only the host knows about a command. All zeros, like none, gives no report. */
+struct spvd_command_state {
+    uint64_t unwritten_push; /* a bit for each word of push constants that has not been pushed */
+    /* 1 plus the ExecutionModel of the stage before the fragment shader, and what that shader's
+     * site table says it uses. */
+    uint32_t last_stage;
+    uint32_t reserved;
+    struct spvd_fragment_inputs inputs;
+};
 
 /* A bad pointer is redirected: reads to the first half, which stays zero, writes to the second.
  * Shaders also keep there what they know of the bad values in their shared memory. */
@@ -237,6 +256,14 @@ enum spvd_arithmetic_fault {
 enum spvd_non_finite {
     SPVD_NON_FINITE_INFINITY = 1,
     SPVD_NON_FINITE_NAN = 2,
+};
+
+enum spvd_memory_kind {
+    SPVD_MEMORY_LOCAL = 1,
+    SPVD_MEMORY_SHARED = 2,
+    SPVD_MEMORY_OUTPUT = 3,
+    SPVD_MEMORY_OUTPUT_MAYBE_USED = 4,
+    SPVD_MEMORY_PUSH_CONSTANT = 5,
 };
 
 /* A slot of a hash table: faults of one command, shader, site and kind share it, unless they

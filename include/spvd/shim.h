@@ -72,6 +72,8 @@ struct spvd_root_info {
     size_t binding_count;
     const struct spvd_site_table *const *tables;
     size_t table_count;
+    /* After version 0.1: the device address of a struct spvd_command_state, or 0. */
+    uint64_t command_state;
 };
 #define SPVD_ROOT_INFO(...) SPVD_SIZED(spvd_root_info, __VA_ARGS__)
 

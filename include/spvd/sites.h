@@ -47,6 +47,8 @@ struct spvd_site_table {
     struct spvd_section bindings;  /* struct spvd_binding: a layout read from the module */
     struct spvd_section details;   /* uint32_t */
     struct spvd_section strings;   /* char; the first and the last are zero */
+    /* After version 0.1: */
+    struct spvd_fragment_inputs inputs; /* of a lone fragment entry point, under `uninit` */
 };
 
 enum spvd_access_kind {
@@ -88,6 +90,8 @@ enum spvd_site_flag {
  *   then in offset. size is the length, unless the record has it.
  * - nan: An instruction that may make a NaN or an infinity, or one by which that may get out. size
  *   is the count of operands that a record may have.
+ * - uninit: A read, or an instruction that may use what it gives. For an output that nothing wrote,
+ *   the instruction at which the shader first ends or emits a vertex.
  * - loop: The instruction is the loop's OpLoopMerge.
  * - cover: One source line of a block, or the block itself where it has none. index is the block's
  *   counter, offset the count of the module's instructions before it, size that of its own.

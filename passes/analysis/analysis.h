@@ -11,6 +11,7 @@ struct spvd_analysis {
     const struct spvd_request *request;
     struct spvd_calls *calls;
     struct spvd_decoders *decoders;
+    struct spvd_demand *demands[2]; /* by kind */
     struct spvd_locals *locals;
     struct spvd_resources *resources;
     struct spvd_sources *sources;

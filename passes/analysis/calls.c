@@ -100,8 +100,11 @@ const struct spvd_calls *spvd_calls_of(struct spvd_analysis *analysis)
         const struct spvd_entry_point *entry = &module->entry_points.items[i];
         calls->chosen[i] = (!name || strcmp(name, entry->name) == 0) &&
                            (!stages || stages & stage_bit(entry->model));
-        if (calls->chosen[i])
-            visit(module, calls, visits, stack, spvd_function_index(module, entry->function));
+        if (!calls->chosen[i])
+            continue;
+        calls->chosen_count++;
+        calls->last_chosen = i;
+        visit(module, calls, visits, stack, spvd_function_index(module, entry->function));
     }
     if (calls->order_count == 0)
         spvd_fail(context, SPVD_ERROR_MODULE,
@@ -119,6 +122,13 @@ const struct spvd_calls *spvd_calls_of(struct spvd_analysis *analysis)
         visit(module, calls, visits, stack,
               spvd_function_index(module, module->entry_points.items[i].function));
     return calls;
+}
+
+const struct spvd_entry_point *spvd_lone_entry(struct spvd_analysis *analysis)
+{
+    const struct spvd_calls *calls = spvd_calls_of(analysis);
+    return calls->chosen_count == 1 ? &analysis->module->entry_points.items[calls->last_chosen]
+                                    : NULL;
 }
 
 void spvd_calls_spread(const struct spvd_module *module, const struct spvd_calls *calls,

@@ -10,11 +10,15 @@ struct spvd_calls {
     /* The functions that any entry point reaches, by index, each after those that it calls. */
     uint32_t *order;
     uint32_t order_count;
+    uint32_t chosen_count, last_chosen;
 };
 
 /* Fails on recursion and on an entry point that is not there. Spreads each function's flags to its
  * callers, and to the blocks that call it. */
 const struct spvd_calls *spvd_calls_of(struct spvd_analysis *analysis);
+
+/* NULL if the request chooses several. */
+const struct spvd_entry_point *spvd_lone_entry(struct spvd_analysis *analysis);
 
 /* Gives each function whose value is 0 the value of a function that it calls. */
 void spvd_calls_spread(const struct spvd_module *module, const struct spvd_calls *calls,

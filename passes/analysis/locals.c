@@ -5,6 +5,7 @@
 
 /* A larger variable is seldom in registers, and its shadow would be cleared at each call. */
 #define MAX_LOCAL_SCALARS 4096u
+#define MAX_OUTPUTS 128u
 
 /* The scalars that are written once a block has run, with those of the writes that dominate it. */
 struct write {
@@ -20,6 +21,8 @@ struct spvd_locals {
     bool *is_written;                   /* likewise */
     struct spvd_map overwritten;        /* by a store's word */
     bool has_own_outputs;
+    SPVD_LIST(struct spvd_local_variable *) outputs;
+    spvd_id last_function;          /* whose return hands the outputs on */
     SPVD_LIST(struct write) writes; /* from 1 */
 };
 
@@ -151,8 +154,7 @@ static void note_operands(struct spvd_analysis *analysis, const struct spvd_func
     }
 }
 
-/* The first scalar that a pointer names, or all ones if an index varies. */
-static uint32_t fixed_place(struct spvd_analysis *analysis, spvd_id pointer)
+uint32_t spvd_fixed_place(struct spvd_analysis *analysis, spvd_id pointer)
 {
     uint32_t place = 0;
     for (const struct spvd_step *step = origin_of(analysis, pointer)->steps; step;
@@ -172,7 +174,7 @@ static uint64_t scalars_at(struct spvd_analysis *analysis, const struct spvd_loc
                            spvd_id pointer)
 {
     const struct spvd_origin *origin = origin_of(analysis, pointer);
-    uint32_t place = fixed_place(analysis, pointer);
+    uint32_t place = spvd_fixed_place(analysis, pointer);
     uint32_t count = spvd_scalars_in(analysis, local->type);
     if (!origin->steps)
         return UINT64_MAX;
@@ -239,7 +241,7 @@ static void note_load(struct spvd_analysis *analysis, const uint32_t *load,
         return;
     locals->is_written[load[2]] =
         !is_small(analysis, load[3]) || is_written(analysis, local, load[3], cfg, rpo);
-    uint32_t place = fixed_place(analysis, load[3]);
+    uint32_t place = spvd_fixed_place(analysis, load[3]);
     bool is_sure = local->last_block == cfg->nodes[rpo].block ||
                    (local->write_count == 1 && written_at(locals, local, cfg, rpo));
     if (is_sure && place < spvd_scalars_of(analysis, local->last_value) &&
@@ -265,6 +267,29 @@ static void note_call(struct spvd_analysis *analysis, const uint32_t *call,
     }
 }
 
+static void note_exit(struct spvd_analysis *analysis, const struct spvd_cfg *cfg, uint32_t rpo)
+{
+    const struct spvd_locals *locals = analysis->locals;
+    for (uint32_t i = 0; i < locals->outputs.count; i++) {
+        struct spvd_local_variable *output = locals->outputs.items[i];
+        output->leaves_unwritten |=
+            spvd_is_followed(output) && !is_written(analysis, output, output->id, cfg, rpo);
+    }
+}
+
+/* Only those of a stage that another follows, and no more than a device has room for. */
+static void list_outputs(struct spvd_analysis *analysis, const struct spvd_entry_point *entry)
+{
+    struct spvd_locals *locals = analysis->locals;
+    for (uint32_t word = entry->interface_at;
+         entry->model != SpvExecutionModelFragment && word < spvd_inst_words(entry->inst); word++) {
+        struct spvd_local_variable *local = find(analysis, entry->inst[word]);
+        if (local && local->storage == SpvStorageClassOutput && locals->outputs.count < MAX_OUTPUTS)
+            *SPVD_APPEND(analysis->module->context, locals->outputs) = local;
+    }
+    locals->last_function = entry->model == SpvExecutionModelGeometry ? 0 : entry->function;
+}
+
 static void note_order(struct spvd_analysis *analysis, const struct spvd_function *function)
 {
     const struct spvd_cfg *cfg = spvd_cfg_of(analysis, function);
@@ -278,7 +303,12 @@ static void note_order(struct spvd_analysis *analysis, const struct spvd_functio
                 note_load(analysis, inst, cfg, rpo);
             else if (op == SpvOpFunctionCall)
                 note_call(analysis, inst, cfg, rpo);
+            else if (op == SpvOpEmitVertex)
+                note_exit(analysis, cfg, rpo);
         }
+        if (function->id == analysis->locals->last_function &&
+            spvd_inst_op(spvd_terminator_at(cfg, rpo)) == SpvOpReturn)
+            note_exit(analysis, cfg, rpo);
     }
 }
 
@@ -298,6 +328,9 @@ static struct spvd_locals *locals_of(struct spvd_analysis *analysis)
     for (uint32_t i = 0; i < module->entry_points.count; i++)
         if (calls->chosen[i])
             locals->has_own_outputs &= spvd_has_own_outputs(&module->entry_points.items[i]);
+
+    if (spvd_lone_entry(analysis))
+        list_outputs(analysis, spvd_lone_entry(analysis));
 
     /* What escapes is known from the callees up, and what is unwritten from the callers down. */
     for (uint32_t i = 0; i < calls->order_count; i++)

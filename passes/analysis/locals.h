@@ -13,6 +13,7 @@ struct spvd_local_variable {
     bool is_own;           /* no other invocation or stage has access while the shader runs */
     bool escapes;          /* something other than a load, a store, a copy or a call gets it */
     bool starts_unwritten; /* of a parameter: at some call */
+    bool leaves_unwritten; /* an output that the shader may leave so */
 
     /* For locals.c. */
     uint32_t write_count, last_write;
@@ -29,6 +30,8 @@ static inline bool spvd_is_followed(const struct spvd_local_variable *local)
     return local && local->is_own && !local->escapes;
 }
 
+/* The first scalar of its variable that a pointer names, or all ones if an index varies. */
+uint32_t spvd_fixed_place(struct spvd_analysis *analysis, spvd_id pointer);
 /* Whether a pointer names an element of a cooperative matrix. */
 bool spvd_points_into_matrix(struct spvd_analysis *analysis, spvd_id pointer);
 /* A value with too many scalars is followed only from one whole variable straight to another. For

@@ -7,8 +7,9 @@
 
 #define SPVD_MAX_VALUE_SCALARS 64u
 #define SPVD_MAX_TYPE_SCALARS 0x10000u
-#define SPVD_SPECIALIZED_SCALARS UINT32_MAX /* an array whose length is specialized, or holds one  \
-                                             */
+#define SPVD_SPECIALIZED_SCALARS                                                                   \
+    UINT32_MAX /* an array whose length is specialized, or holds one                               \
+                */
 
 /* 0 for a type that is too large, or that holds a handle or anything else that is opaque. */
 uint32_t spvd_scalars_in(struct spvd_analysis *analysis, spvd_id type);

@@ -1,11 +1,14 @@
 #include "passes/analysis/workgroup.h"
 
+#include "passes/analysis/calls.h"
+
 #define AXES 3u
 /* Far beyond any device's, and small enough to multiply. */
 #define MAX_SIDE 0x10000
 
 struct spvd_workgroup {
     bool is_known;
+    const uint32_t *size; /* see spvd_workgroup_sides */
     uint32_t sides[AXES]; /* the longest of any entry point */
 };
 
@@ -30,6 +33,7 @@ static const struct spvd_workgroup *workgroup_of(struct spvd_analysis *analysis)
     struct spvd_workgroup *workgroup = SPVD_NEW(module->context, struct spvd_workgroup, 1);
     workgroup->is_known = true;
     uint32_t sized_entry_points = 0;
+    const struct spvd_entry_point *lone = spvd_lone_entry(analysis);
     SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_ENTRY_POINTS],
                     module->section_ends[SPVD_SECTION_GLOBALS]) {
         uint32_t op = spvd_inst_op(inst);
@@ -37,15 +41,25 @@ static const struct spvd_workgroup *workgroup_of(struct spvd_analysis *analysis)
             (op == SpvOpExecutionModeId && inst[2] == SpvExecutionModeLocalSizeId)) {
             widen(module, workgroup, inst, op == SpvOpExecutionModeId);
             sized_entry_points++;
+            workgroup->size = lone && inst[1] == lone->function ? inst : workgroup->size;
         } else if (spvd_op_info(op)->op_class == SPVD_CLASS_CONSTANT &&
                    spvd_has_built_in(module, spvd_inst_result(inst), SpvBuiltInWorkgroupSize)) {
             /* It overrides the execution modes. */
             widen(module, workgroup, inst, true);
+            workgroup->size = lone && spvd_has_workgroups(lone) ? inst : NULL;
             workgroup->is_known &= op == SpvOpConstantComposite || op == SpvOpSpecConstantComposite;
         }
     }
     workgroup->is_known &= sized_entry_points == module->entry_points.count;
     return analysis->workgroup = workgroup;
+}
+
+const uint32_t *spvd_workgroup_sides(struct spvd_analysis *analysis)
+{
+    const uint32_t *size = workgroup_of(analysis)->size;
+    return size && spvd_inst_words(size) == 3 + AXES && spvd_inst_op(size) != SpvOpSpecConstantOp
+               ? size
+               : NULL;
 }
 
 uint32_t spvd_most_local_id(struct spvd_analysis *analysis, spvd_id id)

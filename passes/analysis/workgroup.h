@@ -8,6 +8,10 @@
  * and no specialization changes the size. Else all ones. */
 uint32_t spvd_most_local_id(struct spvd_analysis *analysis, spvd_id id);
 
+/* The instruction that gives the size of the one chosen entry point's workgroups, in its words 3 to
+ * 5: literals in an OpExecutionMode, and else ids. NULL if there is none. */
+const uint32_t *spvd_workgroup_sides(struct spvd_analysis *analysis);
+
 static inline bool spvd_has_workgroups(const struct spvd_entry_point *entry)
 {
     return entry->model == SpvExecutionModelGLCompute || entry->model == SpvExecutionModelTaskNV ||

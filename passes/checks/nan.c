@@ -1,6 +1,5 @@
 /* nan: a NaN or an infinity that an instruction made, and that reaches a buffer, an image, an
  * output or a conversion to an integer. It only reports. */
-#include "passes/guard/forecast.h"
 #include "passes/runtime/memory.h"
 #include "passes/shadow/blame.h"
 #include "passes/shadow/carry.h"
@@ -135,7 +134,7 @@ static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_u
     } else if (use.kind == SPVD_USE_SHARED && stores_shared_floats(t, inst)) {
         if (spvd_in_slice(t, inst[1]))
             spvd_search_shared(t, inst);
-    } else if (use.kind >= SPVD_USE_SHARED && spvd_traced(t, use.value)->checks) {
+    } else if (use.kind >= SPVD_USE_SHARED && spvd_traced(t, use.value)->checks && !*t->copy) {
         spvd_sites_decline(t->g->sites, spvd_site_of(t->g, inst, SPVD_CHECK_NAN),
                            "a NaN cannot be followed from here");
     }
@@ -172,12 +171,6 @@ static void decline_other_floats(struct spvd_guard *g, const uint32_t *inst)
                            "only a matrix of IEEE floats that one subgroup holds is followed");
 }
 
-static void foresee_narrowing(struct spvd_guard *g, struct spvd_forecast *forecast,
-                              const uint32_t *inst)
-{
-    forecast->is_refused |= spvd_inst_op(inst) == SpvOpImageWrite && is_source(g, inst);
-}
-
 static const struct spvd_rules rules = {
     .passes_on = passes_on,
     .is_sink = is_sink,
@@ -192,7 +185,6 @@ static const struct spvd_rules rules = {
 };
 
 const struct spvd_hooks spvd_nan_hooks = {
-    .foresee = foresee_narrowing,
     .classes = SPVD_CLASS_BIT(ARITHMETIC),
     .instruction = decline_other_floats,
     .tracing = &(const struct spvd_tracing){ &rules, is_source, .names_use = true },

@@ -159,11 +159,15 @@ static void walk_block(struct spvd_guard *g)
     else if (g->b->function->flags & SPVD_FUNCTION_HAS_RESOURCE_PHI)
         spvd_shadows_enter_block(g);
     spvd_faults_enter_block(g);
-    if (!spvd_hangs_enter_block(g))
+    bool may_hang = spvd_hangs_enter_block(g);
+    if (!may_hang)
         spvd_repeats_enter_block(g);
-    for (uint32_t i = 0; i < g->checker_count; i++)
+    for (uint32_t i = 0; i < g->checker_count; i++) {
+        if (may_hang && g->checkers[i].hooks->before_hang)
+            g->checkers[i].hooks->before_hang(g);
         if (g->checkers[i].hooks->block_start)
             g->checkers[i].hooks->block_start(g);
+    }
 
     SPVD_EACH_INST (g->module, inst, block->body, block->tail) {
         enum spvd_op_class op_class = spvd_op_info(spvd_inst_op(inst))->op_class;

@@ -114,6 +114,19 @@ spvd_id spvd_workgroup_built_in(struct spvd_runtime *rt, enum spvd_workgroup_bui
     return spvd_value(b, SpvOpLoad, type, rt->built_ins[which]);
 }
 
+spvd_id spvd_workgroup_invocations(struct spvd_runtime *rt)
+{
+    struct spvd_builder *b = rt->b;
+    const uint32_t *size = spvd_workgroup_sides(rt->analysis);
+    spvd_id count = spvd_u32(b, 1);
+    for (uint32_t word = 3; word < 6; word++)
+        count =
+            spvd_math(b, SpvOpIMul, count,
+                      spvd_inst_op(size) == SpvOpExecutionMode ? spvd_u32(b, size[word])
+                                                               : spvd_index_value(b, size[word]));
+    return count;
+}
+
 static void keep_workgroup_built_ins(struct loader *loader)
 {
     struct spvd_builder *b = loader->rt->b;

@@ -10,5 +10,7 @@ spvd_id spvd_load_invocation(struct spvd_runtime *rt, const struct spvd_entry_po
 
 /* Its value at the cursor, in any function of a stage that has workgroups. */
 spvd_id spvd_workgroup_built_in(struct spvd_runtime *rt, enum spvd_workgroup_built_in which);
+/* Needs spvd_workgroup_sides. */
+spvd_id spvd_workgroup_invocations(struct spvd_runtime *rt);
 
 #endif

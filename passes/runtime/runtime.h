@@ -60,6 +60,7 @@ struct spvd_runtime {
     spvd_id built_ins[SPVD_WORKGROUP_BUILT_INS]; /* private copies: see invocation.h */
 
     /* Each of these is private to the file of its name. */
+    struct spvd_command_words *command_words; /* in command_state.c */
     struct spvd_memory *memory;
     struct spvd_ranges *ranges;
     struct spvd_push *push;

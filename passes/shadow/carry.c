@@ -84,7 +84,7 @@ static void send(struct spvd_tracer *t, spvd_id value, spvd_id owner)
 
 void spvd_carry_into_block(struct spvd_tracer *t)
 {
-    const struct spvd_block *block = t->b->block;
+    const struct spvd_block *block = t->g->cfg->nodes[t->g->rpo].block;
     if (t->g->rpo == 0)
         for (const uint32_t *parameter = t->module->words + t->b->function->start;
              (parameter = spvd_next_parameter(parameter));)
@@ -94,13 +94,15 @@ void spvd_carry_into_block(struct spvd_tracer *t)
             receive(t, inst[2], inst[2]);
 }
 
-void spvd_carry_out_of_block(struct spvd_tracer *t)
+void spvd_carry_out_of_block(struct spvd_tracer *t, const struct spvd_counted_loop *loop)
 {
     if (spvd_inst_op(t->inst) == SpvOpReturnValue)
         send(t, t->inst[1], t->b->function->id);
-    for (const struct spvd_phi_input *input = spvd_phi_inputs_from(t, t->b->block); input;
-         input = input->next)
-        send(t, input->value, input->phi);
+    for (const struct spvd_phi_input *input =
+             spvd_phi_inputs_from(t, t->g->cfg->nodes[t->g->rpo].block);
+         input; input = input->next)
+        if (!loop || spvd_loop_def(loop, input->phi))
+            send(t, input->value, input->phi);
 }
 
 /* As it is: what is unwritten stays so. */
@@ -154,11 +156,9 @@ static void store(struct spvd_tracer *t, const uint32_t *inst)
     if (!any)
         return;
     struct spvd_cells *cells = spvd_cells_of(t, inst[1]);
-    if (!cells->last_store) {
+    if (!cells->last_store)
         cells->last_store =
             spvd_variable(b, SpvStorageClassPrivate, b->u32, spvd_u32(b, 0), "spvd_last_store");
-        spvd_pending_reserve(t);
-    }
     spvd_id before = spvd_value(b, SpvOpLoad, b->u32, cells->last_store);
     spvd_id own = spvd_number_sink(t, spvd_traced(t, inst[2])->checks);
     spvd_emit(b, SpvOpStore, cells->last_store,

@@ -1,14 +1,16 @@
 #include "passes/shadow/engine.h"
 
-#include "passes/guard/forecast.h"
 #include "passes/shadow/carry.h"
 #include "passes/shadow/cells.h"
+#include "passes/shadow/loop_copies.h"
 #include "passes/shadow/pending.h"
 #include "passes/shadow/slice.h"
 
 struct spvd_tracers {
     struct spvd_tracer items[SPVD_MAX_CHECKS];
+    bool have_left[SPVD_MAX_CHECKS]; /* its outputs, at some instruction so far */
     uint32_t count;
+    struct spvd_copy_state copy;
     bool *is_entry; /* by function */
 };
 
@@ -26,6 +28,11 @@ struct spvd_tracer *spvd_tracer_of(const struct spvd_guard *g, uint32_t check)
     return NULL;
 }
 
+bool spvd_is_in_entry(const struct spvd_guard *g)
+{
+    return g->tracers->is_entry[g->b->function - g->module->functions.items];
+}
+
 static void enrol(struct spvd_guard *g, const struct spvd_checker *checker)
 {
     const struct spvd_tracing *tracing = checker->hooks->tracing;
@@ -33,11 +40,17 @@ static void enrol(struct spvd_guard *g, const struct spvd_checker *checker)
     while (t->rules && t->rules != tracing->rules)
         t++;
     if (!t->rules) {
-        *t = (struct spvd_tracer){ g, g->b, g->module, g->analysis, .rules = tracing->rules };
+        *t = (struct spvd_tracer){ g,
+                                   g->b,
+                                   g->module,
+                                   g->analysis,
+                                   .rules = tracing->rules,
+                                   .copy = &g->tracers->copy.number };
         g->tracers->count++;
     }
     t->checks |= checker->bit;
     t->checks_naming_use |= tracing->names_use ? checker->bit : 0;
+    t->strict_checks |= tracing->is_strict ? checker->bit : 0;
     if (tracing->unwritten) {
         t->unwritten = tracing->unwritten;
         t->unwritten_check = checker->bit;
@@ -71,13 +84,16 @@ static void judge_outputs(struct spvd_tracer *t)
 {
     for (uint32_t i = 0; i < t->module->variables.count; i++) {
         const struct spvd_local_variable *output = traced_output(t, i);
-        spvd_id last_store = output ? spvd_cells_of(t, output->id)->last_store : 0;
-        if (!last_store)
+        const struct spvd_cells *cells = output ? spvd_cells_of(t, output->id) : NULL;
+        if (!cells || (!cells->last_store && !cells->number))
             continue;
         struct spvd_shadow shadow;
         spvd_shadow_clear(&shadow, spvd_scalars_in(t->analysis, output->type));
         spvd_cells_read(t, output->id, &shadow);
-        t->rules->output(t, output, &shadow, spvd_value(t->b, SpvOpLoad, t->b->u32, last_store));
+        t->rules->output(t, output, &shadow,
+                         cells->last_store
+                             ? spvd_value(t->b, SpvOpLoad, t->b->u32, cells->last_store)
+                             : spvd_u32(t->b, 0));
     }
 }
 
@@ -92,8 +108,33 @@ static void build_judge(struct spvd_runtime *rt, spvd_id id, uint32_t number)
 
 static void leave_outputs(struct spvd_tracer *t)
 {
-    if (t->has_outputs)
-        spvd_call(t->b, spvd_helper(t->g->rt, build_judge, (uint32_t)(t - t->g->tracers->items)));
+    uint32_t number = (uint32_t)(t - t->g->tracers->items);
+    if (!t->has_outputs)
+        return;
+    for (uint32_t i = 0; !t->g->tracers->have_left[number] && i < t->module->variables.count; i++) {
+        const struct spvd_local_variable *output = traced_output(t, i);
+        if (output)
+            spvd_pending_reserve(t);
+        if (output && t->rules->prepare_output)
+            t->rules->prepare_output(t, output);
+    }
+    t->g->tracers->have_left[number] = true;
+    spvd_call(t->b, spvd_helper(t->g->rt, build_judge, number));
+}
+
+static void build_report(struct spvd_runtime *rt, spvd_id id, uint32_t number)
+{
+    struct spvd_guard *g = rt->user;
+    spvd_function_add(g->b, id, "spvd_report_values", &g->b->void_type, 1, NULL);
+    spvd_pending_report(&g->tracers->items[number]);
+    spvd_function_return(g->b, 0);
+}
+
+static void report_before_hang(struct spvd_guard *g)
+{
+    EACH_TRACER(g, t)
+    if (t->rules->may_cause_hang && t->has_sinks)
+        spvd_call(g->b, spvd_helper(g->rt, build_report, (uint32_t)(t - g->tracers->items)));
 }
 
 static void visit_use(void *user, const uint32_t *inst, struct spvd_use use)
@@ -131,33 +172,75 @@ static void start_block(struct spvd_guard *g)
     spvd_carry_into_block(t);
 }
 
-static void end_block(struct spvd_guard *g)
+static void leave_block(struct spvd_guard *g, const struct spvd_counted_loop *copied)
 {
+    const struct spvd_block *block = g->cfg->nodes[g->rpo].block;
     EACH_TRACER(g, t)
     {
-        t->inst = g->module->words + g->b->block->terminator;
-        spvd_cursor_to(g->b, g->b->block->tail);
+        t->inst = g->module->words + block->terminator;
+        spvd_cursor_to(g->b, block->tail);
         spvd_each_use(g->analysis, t->inst, visit_use, t);
-        spvd_carry_out_of_block(t);
-        if (spvd_inst_op(t->inst) == SpvOpReturn &&
-            g->tracers->is_entry[g->b->function - g->module->functions.items])
+        spvd_carry_out_of_block(t, copied);
+        if (spvd_inst_op(t->inst) == SpvOpReturn && spvd_is_in_entry(g))
             leave_outputs(t);
     }
 }
 
-static bool touches_slice(struct spvd_tracer *t, const uint32_t *inst)
+static void end_block(struct spvd_guard *g)
 {
-    const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
-    for (uint32_t word = 1; word < spvd_inst_words(inst); word++)
-        if (spvd_op_word_is_id(info, word) && spvd_in_slice(t, inst[word]))
-            return true;
-    return false;
+    leave_block(g, NULL);
 }
 
+/* A copy's header cannot be split, so it must have no need of a branch. */
 static void foresee(struct spvd_guard *g, struct spvd_forecast *forecast, const uint32_t *inst)
 {
+    const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
+    if (forecast->rpo != forecast->loop->header || spvd_inst_op(inst) == SpvOpPhi)
+        return;
     EACH_TRACER(g, t)
-    forecast->is_refused |= touches_slice(t, inst);
+    {
+        for (uint32_t word = 1; t->rules->defer && word < spvd_inst_words(inst); word++)
+            forecast->is_refused |= spvd_op_word_is_id(info, word) && spvd_in_slice(t, inst[word]);
+        for (const struct spvd_phi_input *input =
+                 spvd_phi_inputs_from(t, g->cfg->nodes[forecast->rpo].block);
+             t->rules->defer && input; input = input->next)
+            forecast->is_refused |= spvd_loop_def(forecast->loop, input->phi) != NULL;
+    }
+}
+
+/* A strict check has ruled out its faults before the loop. The others find their sources as ever.
+ */
+static void visit_copied(struct spvd_guard *g, const uint32_t *inst, bool is_emitted)
+{
+    uint32_t class_bit = 1u << spvd_op_info(spvd_inst_op(inst))->op_class;
+    if (!is_emitted)
+        before_instruction(g, inst);
+    for (const struct spvd_checker *each = g->checkers; each < g->checkers + g->checker_count;
+         each++) {
+        const struct spvd_hooks *hooks = each->hooks;
+        void (*hook)(struct spvd_guard *, const uint32_t *) =
+            is_emitted ? hooks->after_instruction : hooks->instruction;
+        if (hook && hooks->tracing && !hooks->tracing->is_strict && hooks->classes & class_bit)
+            hook(g, inst);
+    }
+    if (is_emitted)
+        after_instruction(g, inst);
+}
+
+static void carry_in_copy(struct spvd_guard *g, const struct spvd_copied *at)
+{
+    const struct spvd_loop_inst *own = &at->loop->insts[at->index];
+    const struct spvd_block *block = g->cfg->nodes[own->rpo].block;
+    uint32_t word = spvd_inst_offset(g->module, own->inst);
+    uint32_t first_word = spvd_copy_enter(g, &g->tracers->copy, at);
+    if (word >= block->body && !at->is_emitted &&
+        spvd_inst_offset(g->module, own[-1].inst) < block->body)
+        start_block(g);
+    if (word >= block->body && word < block->tail)
+        visit_copied(g, own->inst, at->is_emitted);
+    else if (word == block->tail && !at->is_emitted)
+        leave_block(g, at->loop);
+    spvd_copy_leave(g, &g->tracers->copy, at, first_word);
 }
 
 static void report(struct spvd_guard *g)
@@ -175,11 +258,13 @@ static void end(struct spvd_guard *g)
 const struct spvd_hooks spvd_shadow_hooks = {
     .start = start,
     .foresee = foresee,
+    .in_copy = carry_in_copy,
     .classes = ~SPVD_CLASS_BIT(LINE),
     .instruction = before_instruction,
     .after_instruction = after_instruction,
     .block_start = start_block,
     .block_end = end_block,
+    .before_hang = report_before_hang,
     .before_exit = report,
     .end = end,
 };

@@ -119,7 +119,9 @@ static void write_record(struct spvd_tracer *t, spvd_id shadow, spvd_id sink)
     values[SPVD_VALUE_WHAT] = spvd_value(b, SpvOpBitFieldUExtract, b->u32, shadow,
                                          spvd_u32(b, SPVD_SHADOW_WHAT_SHIFT), spvd_u32(b, 4));
     if (sink)
-        values[SPVD_VALUE_OTHER_SITE] = spvd_math(b, SpvOpIAdd, before_first, sink);
+        values[SPVD_VALUE_OTHER_SITE] =
+            spvd_select(b, spvd_test_k(b, SpvOpIEqual, sink, 0), spvd_u32(b, UINT32_MAX),
+                        spvd_math(b, SpvOpIAdd, before_first, sink));
     spvd_id number = spvd_math_k(b, SpvOpBitwiseAnd, shadow, SPVD_SHADOW_NUMBER);
     struct spvd_if is_source = spvd_if_begin(
         b, spvd_test(b, SpvOpULessThan, spvd_math_k(b, SpvOpISub, number, 1), spvd_last_number(t)),

@@ -40,7 +40,7 @@ bool spvd_is_settled(const struct spvd_tracer *t, struct spvd_scalar_name name, 
     if (!traced->deferred)
         return true;
     const struct spvd_settled *settled = &traced->deferred->scalars[name.index].settled;
-    if (settled->shadow && spvd_has_passed(t->g, settled->where))
+    if (settled->shadow && spvd_is_past(t, settled->where))
         *shadow = settled->shadow;
     return *shadow != 0;
 }

@@ -8,7 +8,7 @@
 
 struct spvd_settled {
     spvd_id shadow;
-    struct spvd_walked_block where;
+    struct spvd_mark where;
 };
 
 /* A value of floats whose shadow is worked out only on demand. */

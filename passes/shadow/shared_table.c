@@ -116,3 +116,21 @@ void spvd_shared_put(struct spvd_tracer *t, spvd_id pointer, const spvd_id *shad
     spvd_id next = spvd_math_k(b, SpvOpIAdd, loop.values[0], 1);
     spvd_loop_end(b, &loop, spvd_test_k(b, SpvOpULessThan, next, count), &next);
 }
+
+/* Variables are numbered from 1, so the first place is free. */
+void spvd_build_veto(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
+{
+    (void)unused;
+    spvd_function_add(rt->b, id, "spvd_veto", &rt->b->void_type, 1, NULL);
+    struct entry entry = entry_of(rt, spvd_u32(rt->b, 0));
+    spvd_array_atomic(rt, entry.words, SpvOpAtomicExchange, entry.index, entry.seal);
+    spvd_function_return(rt->b, 0);
+}
+
+spvd_id spvd_has_veto(struct spvd_runtime *rt)
+{
+    struct entry entry = entry_of(rt, spvd_u32(rt->b, 0));
+    return spvd_test(rt->b, SpvOpIEqual,
+                     spvd_array_atomic(rt, entry.words, SpvOpAtomicLoad, entry.index, 0),
+                     entry.seal);
+}

@@ -17,4 +17,8 @@ void spvd_shared_put(struct spvd_tracer *t, spvd_id pointer, const spvd_id *shad
 /* Replaces a place in a shadow by its maker. */
 spvd_id spvd_shared_resolve(struct spvd_tracer *t, spvd_id shadow);
 
+/* The table also holds the vetoes of poison.h. The first builds a function that leaves one. */
+void spvd_build_veto(struct spvd_runtime *rt, spvd_id id, uint32_t unused);
+spvd_id spvd_has_veto(struct spvd_runtime *rt);
+
 #endif

@@ -196,11 +196,13 @@ static void spread_from_sinks(struct spvd_tracer *t)
     struct spvd_flow_graph *slice = t->slice;
     for (uint32_t i = 0; i < slice->sinks.count; i++)
         need(t, slice->sinks.items[i]);
+    t->has_sinks = slice->work.count;
     for (uint32_t i = 0; i < t->module->variables.count; i++) {
         const struct spvd_local_variable *local =
             spvd_local_of(t->analysis, t->module->variables.items[i]);
         if (!spvd_is_followed(local) || local->storage != SpvStorageClassOutput)
             continue;
+        t->ids[local->id].holds_unwritten |= t->unwritten && local->leaves_unwritten;
         need(t, local->id);
         t->has_outputs |= t->ids[local->id].is_in_slice;
     }
@@ -219,6 +221,12 @@ void spvd_trace_slice(struct spvd_tracer *t)
                         module->section_ends[SPVD_SECTION_GLOBALS])
             if (spvd_inst_op(inst) == SpvOpUndef)
                 add_source(t, inst[2], t->unwritten_check);
+    for (uint32_t i = 0; t->unwritten && i < module->variables.count; i++) {
+        const struct spvd_local_variable *local =
+            spvd_local_of(t->analysis, module->variables.items[i]);
+        if (local && local->leaves_unwritten)
+            add_source(t, local->id, 0);
+    }
     each_instruction(t, find_sources);
     if (!t->ids)
         return;

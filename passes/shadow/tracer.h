@@ -38,11 +38,15 @@ struct spvd_rules {
     spvd_id (*confirm_element)(struct spvd_tracer *t, spvd_id element, spvd_id shadow);
     /* Before each use, be its value in the slice or not. */
     void (*use)(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use);
+    /* May be NULL. It is called once for each output in the slice, where the outputs first leave.
+     */
+    void (*prepare_output)(struct spvd_tracer *t, const struct spvd_local_variable *output);
     /* Where the outputs leave. store is the number of the last store that spoilt this one. */
     void (*output)(struct spvd_tracer *t, const struct spvd_local_variable *output,
                    const struct spvd_shadow *shadow, spvd_id store);
     /* Adds what the source kept to a record's values, and returns the shadow to report. */
     spvd_id (*describe)(struct spvd_tracer *t, spvd_id shadow, spvd_id values[SPVD_FAULT_VALUES]);
+    bool may_cause_hang; /* so a loop without a bound reports in each round */
 };
 
 /* What a check says about itself. */
@@ -51,13 +55,16 @@ struct spvd_tracing {
     /* Before the walk, with the guard's cfg and rpo set. */
     bool (*is_source)(struct spvd_guard *g, const uint32_t *inst);
     bool names_use;     /* its reports have the sink's line too */
+    bool is_strict;     /* see undefined.h */
     uint32_t unwritten; /* the shadow, without a number, of a variable before any store; or 0 */
 };
 
 /* The memory that holds a shadow: see cells.h. */
 struct spvd_cells {
     spvd_id variable, length;
-    spvd_id last_store; /* of an output: a private word */
+    /* Of an output: a private word, and the number of the site for what nothing wrote. */
+    spvd_id last_store;
+    uint32_t number;
 };
 
 struct spvd_traced {
@@ -78,22 +85,40 @@ struct spvd_tracer {
     const struct spvd_module *module;
     struct spvd_analysis *analysis;
     const struct spvd_rules *rules;
-    uint32_t checks, checks_naming_use;
+    uint32_t checks, checks_naming_use, strict_checks;
     uint32_t unwritten, unwritten_check;
 
-    struct spvd_traced *ids;  /* NULL if the module has no source */
-    bool has_outputs;         /* in its slice */
-    const uint32_t *inst;     /* where the walk is */
-    struct spvd_shadow fresh; /* what the checks have added to its result's shadow */
-    void *state;              /* of the rules */
+    struct spvd_traced *ids;     /* NULL if the module has no source */
+    bool has_sinks, has_outputs; /* in its slice */
+    const uint32_t *copy;        /* the number of the fast copy that the walk is in, or 0 */
+    const uint32_t *inst;        /* where the walk is */
+    struct spvd_shadow fresh;    /* what the checks have added to its result's shadow */
+    void *state;                 /* of the rules */
 
     /* Each of these is private to the file of its name. */
     struct spvd_blame *blame;
     struct spvd_pending *pending;
+    struct spvd_poison *poison;
     struct spvd_retrace *retrace;
     struct spvd_shared_table *shared_table;
     struct spvd_flow_graph *slice;
 };
+
+/* A place in the code, to ask later whether every way to the cursor has passed it. */
+struct spvd_mark {
+    struct spvd_walked_block block;
+    uint32_t copy;
+};
+
+static inline struct spvd_mark spvd_mark_here(const struct spvd_tracer *t)
+{
+    return (struct spvd_mark){ spvd_here(t->g), *t->copy };
+}
+
+static inline bool spvd_is_past(const struct spvd_tracer *t, struct spvd_mark mark)
+{
+    return (!mark.copy || mark.copy == *t->copy) && spvd_has_passed(t->g, mark.block);
+}
 
 /* The entry of a value, or of the variable that a pointer points into. */
 static inline struct spvd_traced *spvd_traced(struct spvd_tracer *t, spvd_id id)

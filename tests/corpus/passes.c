@@ -50,6 +50,7 @@ static const struct combination {
     { .passes = "loop" },
     { .passes = "operand" },
     { .passes = "nan" },
+    { .passes = "uninit" },
     { .passes = "cover" },
 };
 

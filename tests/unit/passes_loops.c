@@ -80,7 +80,7 @@ START_TEST(every_check_of_all_keeps_fast_loops)
     module.words = keep(test_read_file(keep(test_build_path(fast_shaders[_i])), &module.size));
     const struct spvd_product product = instrument(module, REQUEST(.passes = "all"));
     const struct spvd_product slow =
-        instrument(module, REQUEST(.passes = "local,image,arith,loop"));
+        instrument(module, REQUEST(.passes = "local,image,arith,loop,nan,uninit"));
     /* A copy is made only to leave out checks of descriptors or addresses. */
     ck_assert_uint_eq(count_in(disassemble(product.code, product.code_size), "OpLoopMerge"),
                       count_in(disassemble(slow.code, slow.code_size), "OpLoopMerge") + 5);

@@ -84,7 +84,10 @@ START_TEST(every_entry_point_is_instrumented_and_no_unreached_function)
 {
     const struct module module = several_entry_points();
     const struct spvd_product product = instrument(module, REQUEST(.passes = CHECKS));
-    ck_assert_uint_eq(product.sites->sites.count, 3);
+    uint32_t stores = 0;
+    for (uint32_t i = 0; i < product.sites->sites.count; i++)
+        stores += (spvd_site_at(product.sites, i)->checks & SPVD_CHECK_BOUNDS) != 0;
+    ck_assert_uint_eq(stores, 3);
     ck_assert_uint_eq(occurrences(listing(product), "OpEntryPoint"), 4);
     ck_assert(!keeps_function(module, product, "helper"));
     ck_assert(!keeps_function(module, product, "apart"));

@@ -61,6 +61,7 @@ static const struct {
     FIELD(root, counters, 40),
     FIELD(root, loop_budget, 48),
     FIELD(root, reserved, 52),
+    FIELD(root, command_state, 56),
     FIELD(root, sets, 64),
     SIZE(root, 320),
 
@@ -71,6 +72,16 @@ static const struct {
     FIELD(descriptor_state, state, 0),
     FIELD(descriptor_state, marks, 4),
     SIZE(descriptor_state, 8),
+
+    FIELD(fragment_inputs, used, 0),
+    FIELD(fragment_inputs, always_used, 16),
+    SIZE(fragment_inputs, 32),
+
+    FIELD(command_state, unwritten_push, 0),
+    FIELD(command_state, last_stage, 8),
+    FIELD(command_state, reserved, 12),
+    FIELD(command_state, inputs, 16),
+    SIZE(command_state, 48),
 
     FIELD(range_head, table, 0),
     FIELD(range_head, reserved, 8),
@@ -145,7 +156,8 @@ static const struct {
     FIELD(site_table, bindings, 92),
     FIELD(site_table, details, 104),
     FIELD(site_table, strings, 116),
-    SIZE(site_table, 128),
+    FIELD(site_table, inputs, 128),
+    SIZE(site_table, 160),
 
     FIELD(site, checks, 0),
     FIELD(site, access, 4),
@@ -203,7 +215,8 @@ static const struct {
     FIELD(root_info, binding_count, BY_WIDTH(80, 68)),
     FIELD(root_info, tables, BY_WIDTH(88, 72)),
     FIELD(root_info, table_count, BY_WIDTH(96, 76)),
-    SIZE(root_info, BY_WIDTH(104, 80)),
+    FIELD(root_info, command_state, BY_WIDTH(104, 80)),
+    SIZE(root_info, BY_WIDTH(112, 88)),
 
     FIELD(report, struct_size, 0),
     FIELD(report, kind, 4),
@@ -265,6 +278,7 @@ static const struct {
     VALUE(SPVD_CHECK_COVER, 0x200),
     VALUE(SPVD_CHECK_OPERAND, 0x400),
     VALUE(SPVD_CHECK_NAN, 0x800),
+    VALUE(SPVD_CHECK_UNINIT, 0x1000),
     VALUE(SPVD_REPORT_DESCRIPTOR_INDEX, 1),
     VALUE(SPVD_REPORT_DESCRIPTOR_UNWRITTEN, 2),
     VALUE(SPVD_REPORT_DESCRIPTOR_DESTROYED, 3),
@@ -283,6 +297,7 @@ static const struct {
     VALUE(SPVD_REPORT_LOOP_LIMIT, 16),
     VALUE(SPVD_REPORT_INVALID_OPERAND, 17),
     VALUE(SPVD_REPORT_NON_FINITE, 18),
+    VALUE(SPVD_REPORT_UNINITIALIZED, 19),
 };
 /* clang-format on */
 

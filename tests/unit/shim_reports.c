@@ -361,6 +361,8 @@ static const char *const every_kind[] = {
     [SPVD_REPORT_INVALID_OPERAND] =
         "error: a condition that is assumed to be true is false [invalid-operand]\n",
     [SPVD_REPORT_NON_FINITE] = "error: an infinity is made here [non-finite]\n  tess",
+    [SPVD_REPORT_UNINITIALIZED] =
+        "error: a value is read before anything is written to it [uninitialized]\n",
 };
 
 START_TEST(a_bad_value_has_both_lines)

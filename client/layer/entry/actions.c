@@ -25,7 +25,9 @@ static const struct device_commands *before_generated(VkCommandBuffer handle, en
     struct command_buffer *commands = command_buffer_of(handle);
     if (point == POINT_GRAPHICS)
         draws_bind_own(&commands->bindings);
+    commands->is_generating = true;
     before_action(commands, point, name, kind);
+    commands->is_generating = false;
     return commands->next;
 }
 

@@ -31,6 +31,7 @@ struct command_buffer {
     struct label *label;
     uint32_t action_count;
     bool is_secondary;
+    bool is_generating; /* the action that is being recorded is of generated commands */
     struct draws draws;
     struct bindings bindings;
 };

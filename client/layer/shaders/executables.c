@@ -27,6 +27,8 @@ void executable_add_sites(struct executable *executable, const struct spvd_site_
     const struct spvd_site *site;
     const struct spvd_variable *variable;
     executable->needs_root = true;
+    executable->stages.reads_command_state |=
+        (table->checks & spvd_checks_needing(SPVD_NEEDS_COMMAND_STATE)) != 0;
     executable->shader_bits |= shader_bit(table->shader_id);
     for (uint32_t i = 0; (variable = spvd_variable_at(table, i)); i++)
         if (variable->set < SPVD_MAX_SETS && executable->interfaces.at[variable->set])
@@ -42,6 +44,8 @@ void executable_add_sites(struct executable *executable, const struct spvd_site_
 
 void executable_add_stage(struct executable *executable, const struct shader_source *source)
 {
+    stage_interface_merge(&executable->stages,
+                          &(struct stage_interface){ source->stage, .inputs = source->inputs });
     executable->variants.traits.fixed |=
         (source->result_flags & SPVD_RESULT_DISCARDS ? DISCARDS : 0) |
         (source->result_flags & SPVD_RESULT_REPEATABLE ? 0 : IS_OPAQUE);

@@ -4,6 +4,22 @@
 
 #include "variants.h"
 
+/* What struct spvd_command_state needs to know of some stages. */
+struct stage_interface {
+    VkShaderStageFlags stages;
+    bool reads_command_state;
+    struct spvd_fragment_inputs inputs;
+};
+
+static inline void stage_interface_merge(struct stage_interface *all,
+                                         const struct stage_interface *more)
+{
+    all->stages |= more->stages;
+    all->reads_command_state |= more->reads_command_state;
+    if (more->stages & VK_SHADER_STAGE_FRAGMENT_BIT)
+        all->inputs = more->inputs;
+}
+
 struct executable {
     struct object object;
     struct layout *layout;              /* NULL only if it needs no root */
@@ -17,6 +33,7 @@ struct executable {
     atomic_bool skipped;         /* its name says so, which comes too late to leave it unchanged */
     const struct shader *shader; /* of an instrumented shader object */
     struct variants variants;
+    struct stage_interface stages;
     atomic_uint sites_by_set[SPVD_MAX_SETS]; /* until they are counted as unchecked */
 };
 

@@ -60,6 +60,8 @@ static void instrument_stages(struct instrumenter *instrumenter, const struct pl
 /* A library with independent sets knows only some of them, and the link may name no layout. */
 static void inherit(struct executable *executable, const struct executable *library)
 {
+    if (library)
+        stage_interface_merge(&executable->stages, &library->stages);
     if (!library || !library->layout)
         return;
     if (!executable->layout || (library->needs_root && executable->layout->has_root_set !=

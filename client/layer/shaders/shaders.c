@@ -294,6 +294,8 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
     }
 
     const struct spvd_site_table *table = spvd_result_sites(result);
+    if (table->header_size >= offsetof(struct spvd_site_table, inputs) + sizeof(table->inputs))
+        source->inputs = table->inputs;
     if (spvd_result_flags(result) & SPVD_RESULT_UNCHANGED) {
         source->result_flags = spvd_result_flags(result);
         struct tally *tally = summary_lock();

@@ -28,9 +28,10 @@ struct shader_source {
     VkShaderStageFlagBits stage;
     char name[NAME_SIZE];
     uint32_t robustness;
-    uint32_t flags;               /* enum spvd_request_flag */
-    const char *unchecked_reason; /* why it has to run as written, or NULL */
-    uint32_t result_flags;        /* set by shader_instrument(), unless it goes unchecked */
+    uint32_t flags;                     /* enum spvd_request_flag */
+    const char *unchecked_reason;       /* why it has to run as written, or NULL */
+    uint32_t result_flags;              /* set by shader_instrument(), unless it goes unchecked */
+    struct spvd_fragment_inputs inputs; /* likewise */
     /* What shader_send() got at once, if anything. shader_instrument() takes it. */
     struct spvd_result *result;
     char *refusal;

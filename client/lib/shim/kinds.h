@@ -59,8 +59,9 @@ struct shim_kind {
     } warning_if;
 
     /* The headline, and the line of figures or NULL. {key} stands for a field, {text} or {count};
-     * [key?yes|no] chooses by one. {subject} is the access and its path, {descriptor} the set and
-     * binding, {phrase} the words for what, and {s} the plural of the last number. */
+     * [key?yes|no] chooses by one. {subject} is the access and its path, {name} the path alone,
+     * {descriptor} the set and binding, {phrase} the words for what, and {s} the plural of the last
+     * number. */
     const char *message, *details;
     const char *other; /* what happens at the other site */
 

@@ -69,6 +69,8 @@ static int check_blocks(const struct spvd_root_info *info, uint32_t checks,
         { "scratch", info->scratch, SPVD_SCRATCH_ALIGNMENT, true,
           "SPVD_SCRATCH_SIZE zeroed bytes, where bad accesses go" },
         { "counters", info->counters, SPVD_BLOCK_ALIGNMENT, false, "a struct spvd_counter_table" },
+        { "command_state", info->command_state, SPVD_BLOCK_ALIGNMENT, false,
+          "a struct spvd_command_state" },
     };
     for (size_t i = 0; i < ARRAY_LEN(blocks); i++) {
         if (blocks[i].is_needed && blocks[i].address == 0)
@@ -140,6 +142,7 @@ int spvd_root_write(const struct spvd_root_info *info, void *memory, size_t size
         .scratch = known.scratch,
         .counters = known.counters,
         .loop_budget = known.loop_budget,
+        .command_state = known.command_state,
     };
     for (size_t set = 0; set < known.set_count; set++)
         root.sets[set] = known.sets[set];

@@ -86,14 +86,23 @@ static enum shim_type type_of(const struct spvd_report *report, const char *key)
     return is_key(key, "text") ? SHIM_TEXT : is_key(key, "count") ? SHIM_COUNT : SHIM_NONE;
 }
 
+static void put_name(struct shim_writer *out, const struct spvd_report *report)
+{
+    if (!shim_has_path(report)) {
+        shim_put(out, "a value");
+        return;
+    }
+    shim_put(out, "`");
+    shim_put_path(out, report);
+    shim_put(out, "`");
+}
+
 static void put_subject(struct shim_writer *out, const struct spvd_report *report)
 {
     static const char *const uses[] = { "use of ", "read of ", "write to ", "atomic on " };
     shim_put(out, uses[report->access < ARRAY_LEN(uses) ? report->access : SPVD_ACCESS_NONE]);
     if (shim_has_path(report)) {
-        shim_put(out, "`");
-        shim_put_path(out, report);
-        shim_put(out, "`");
+        put_name(out, report);
     } else if (type_of(report, "address")) {
         shim_put_format(out, "address 0x%" PRIx64, report->address);
     } else if (type_of(report, "binding")) {
@@ -111,6 +120,8 @@ static int64_t put_placeholder(struct shim_writer *out, const struct spvd_report
     struct shim_value value = shim_value_of(report, type);
     if (is_key(key, "subject"))
         put_subject(out, report);
+    else if (is_key(key, "name"))
+        put_name(out, report);
     else if (is_key(key, "descriptor"))
         put_descriptor(out, report);
     else if (is_key(key, "phrase"))

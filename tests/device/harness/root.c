@@ -103,6 +103,21 @@ static uint64_t create_counters(struct scene *scene)
     return block.address;
 }
 
+/* As the layer would, for a vertex shader that a fragment shader follows. */
+static uint64_t create_command_state(struct scene *scene)
+{
+    struct spvd_command_state state = { .unwritten_push =
+                                            spec_number(scene->spec, "unwritten_push", 0) };
+    if (scene->stage_count == 2 && scene->stages[0].kind == VK_SHADER_STAGE_VERTEX_BIT &&
+        scene->stages[1].result) {
+        state.last_stage = 1;
+        state.inputs = spvd_result_sites(scene->stages[1].result)->inputs;
+    }
+    struct gpu_buffer block = create_block(scene, sizeof(state));
+    memcpy(block.bytes, &state, sizeof(state));
+    return block.address;
+}
+
 void scene_create_root(struct scene *scene)
 {
     scene->output_size = spec_number(scene->spec, "output_size", 65536);
@@ -143,6 +158,7 @@ void scene_create_root(struct scene *scene)
         .binding_count = scene->binding_count,
         .tables = tables,
         .table_count = table_count,
+        .command_state = create_command_state(scene),
     };
     /* The original shaders read no root. */
     struct spvd_error error;

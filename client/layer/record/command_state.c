@@ -1,0 +1,37 @@
+#include "command_state.h"
+
+#include <string.h>
+
+/* Those stages' bits are in the order of their execution models. */
+static uint32_t stage_before_fragments(VkShaderStageFlags stages)
+{
+    uint32_t before = stages & (VK_SHADER_STAGE_FRAGMENT_BIT - 1U);
+    return before && stages & VK_SHADER_STAGE_FRAGMENT_BIT ? 32 - (uint32_t)__builtin_clz(before)
+                                                           : 0;
+}
+
+uint64_t command_state_publish(struct command_buffer *commands, const struct bind_point *point)
+{
+    struct stage_interface all = { 0 };
+    for (uint32_t i = 0; i < point->executable_count; i++) {
+        if (!point->executables[i])
+            continue;
+        stage_interface_merge(&all, &point->executables[i]->stages);
+        all.stages |= point->executable_count > 1 ? 1U << i : 0;
+    }
+    /* Generated commands may push constants of their own, and bind other shaders. */
+    if (!all.reads_command_state || commands->is_generating)
+        return 0;
+    const struct bindings *bindings = &commands->bindings;
+    const struct spvd_command_state state = {
+        .unwritten_push = bindings->target.gpu->push_layout
+                              ? ~bindings->push_constants[point - bindings->points].written
+                              : 0,
+        .last_stage = stage_before_fragments(all.stages),
+        .inputs = all.inputs,
+    };
+    struct span span = recording_allocate(commands->recording, sizeof(state), SPVD_BLOCK_ALIGNMENT);
+    if (span.bytes)
+        memcpy(span.bytes, &state, sizeof(state));
+    return span.bytes ? span.address : 0;
+}

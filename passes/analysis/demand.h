@@ -1,0 +1,23 @@
+/* Which scalars of each value are used. One walk backwards finds it, so it errs towards fewer. */
+#ifndef SPVD_PASSES_ANALYSIS_DEMAND_H
+#define SPVD_PASSES_ANALYSIS_DEMAND_H
+
+#include "passes/analysis/uses.h"
+
+struct spvd_demand {
+    uint64_t maybe, sure; /* a bit for each scalar: on some way, and whenever it is computed */
+    /* Blocks of one chain run equally often. Each function's first block starts one. */
+    uint32_t chain;
+};
+
+enum spvd_demand_kind {
+    SPVD_DEMAND_CONSUMED, /* only what has an effect counts */
+    /* So does what stays: in any output, a running sum, or an array at a run-time index. */
+    SPVD_DEMAND_KEPT,
+};
+
+/* By id, over the functions that the chosen entry points reach. Labels have their chains. */
+const struct spvd_demand *spvd_demands_of(struct spvd_analysis *analysis,
+                                          enum spvd_demand_kind kind);
+
+#endif

@@ -1,0 +1,12 @@
+/* Reads the struct spvd_command_state that the root points to. Without one it is all zeros. */
+#ifndef SPVD_PASSES_RUNTIME_COMMAND_STATE_H
+#define SPVD_PASSES_RUNTIME_COMMAND_STATE_H
+
+#include "passes/runtime/runtime.h"
+
+/* The word at that byte, which is read when the invocation starts. */
+spvd_id spvd_command_word(struct spvd_runtime *rt, size_t byte);
+#define SPVD_COMMAND_WORD(rt, field, index)                                                        \
+    spvd_command_word(rt, offsetof(struct spvd_command_state, field) + 4 * (size_t)(index))
+
+#endif

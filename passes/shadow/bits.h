@@ -1,0 +1,24 @@
+/* The bits in the shadow of an undefined value, and how a check gives a value such a shadow. */
+#ifndef SPVD_PASSES_SHADOW_BITS_H
+#define SPVD_PASSES_SHADOW_BITS_H
+
+#include "passes/shadow/tracer.h"
+
+/* It has only been copied, so that a copy into a buffer is no use of it. */
+#define SPVD_SHADOW_IS_COPY 0x80000000u
+/* It is used by going anywhere that it is not followed, such as shared memory or any output. */
+#define SPVD_SHADOW_IS_STRICT 0x40000000u
+/* It stems from memory that nothing wrote. */
+#define SPVD_SHADOW_IS_UNWRITTEN 0x20000000u
+#define SPVD_UNWRITTEN_SHADOW(memory)                                                              \
+    (SPVD_SHADOW_IS_COPY | SPVD_SHADOW_IS_UNWRITTEN | SPVD_SHADOW_WHAT(memory))
+
+/* From a check's hook: a scalar of the current instruction's result has that shadow, if it is not
+ * zero. */
+void spvd_spoil(struct spvd_tracer *t, uint32_t index, spvd_id shadow);
+/* The shadow where the condition holds, and else zero. */
+spvd_id spvd_shadow_if(struct spvd_builder *b, spvd_id condition, spvd_id shadow);
+/* Whether any of the bits is set in a word. */
+spvd_id spvd_has_bits(struct spvd_builder *b, spvd_id word, uint32_t bits);
+
+#endif

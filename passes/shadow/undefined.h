@@ -1,0 +1,10 @@
+/* The rules for undefined values. Whatever is computed from one is undefined too, unless a zero
+ * masks it. */
+#ifndef SPVD_PASSES_SHADOW_UNDEFINED_H
+#define SPVD_PASSES_SHADOW_UNDEFINED_H
+
+#include "passes/shadow/bits.h"
+
+extern const struct spvd_rules spvd_undefined_rules;
+
+#endif
