@@ -2,6 +2,7 @@
 
 #include "client/layer/core/hash.h"
 #include "client/layer/report/unchecked.h"
+#include "command_state.h"
 
 #include "common/needs.h"
 
@@ -94,6 +95,7 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
     root->command = recording->action_count - 1;
     root->disabled = is_skipped ? UINT32_MAX : 0;
     root->output = recording->output_address;
+    root->command_state = command_state_publish(commands, point);
     for (uint32_t i = 0; i < set_count; i++)
         root->sets[i] = state_block(point, i);
     return span;
