@@ -5,6 +5,7 @@
 #include "common/needs.h"
 #include "passes/ir/context.h"
 
+struct spvd_access;
 struct spvd_copied;
 struct spvd_descriptor;
 struct spvd_forecast;
@@ -18,6 +19,9 @@ struct spvd_hooks {
     void (*access)(struct spvd_guard *g, struct spvd_probe *probe);
     /* In place of that in a fast loop, for a descriptor that is the same for the invocation. */
     void (*fast_access)(struct spvd_guard *g, struct spvd_descriptor *descriptor);
+    /* For a read that may be made without that hook: a condition under which it would find nothing,
+     * or 0. */
+    uint32_t (*fast_read)(struct spvd_guard *g, const struct spvd_access *access);
     /* For each instruction of a loop that may run as a fast copy, in which no other hook does. It
      * rules out whatever the check could find there. */
     void (*foresee)(struct spvd_guard *g, struct spvd_forecast *forecast, const uint32_t *inst);

@@ -229,6 +229,9 @@ static spvd_id all_surely_pass(struct spvd_guard *g, struct read *reads, struct 
         if (first == read)
             all = spvd_and(g->b, all, fits_in_buffer(g, read, end));
         all = spvd_and(g->b, all, fits_in_arrays(g, read));
+        for (uint32_t i = 0; i < g->checker_count; i++)
+            if (g->checkers[i].hooks->fast_read)
+                all = spvd_and(g->b, all, g->checkers[i].hooks->fast_read(g, &read->access));
     }
     return all;
 }
