@@ -253,6 +253,12 @@ enum spvd_arithmetic_fault {
     SPVD_ARITHMETIC_COLOUR = 6,
 };
 
+/* Where an array of fixed length lies in its buffer. */
+enum spvd_member_place {
+    SPVD_MEMBER_INNER = 1,
+    SPVD_MEMBER_LAST = 2,
+};
+
 enum spvd_non_finite {
     SPVD_NON_FINITE_INFINITY = 1,
     SPVD_NON_FINITE_NAN = 2,

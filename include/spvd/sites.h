@@ -74,6 +74,7 @@ enum spvd_site_flag {
     /* The size came from the device, which counts whole elements: see rounding. */
     SPVD_SITE_LIMIT_ROUNDED = 0x800,
     SPVD_SITE_LOOP_ENDS = 0x1000, /* a loop over its budget is ended, not only reported */
+    SPVD_SITE_MEMBER = 0x2000,    /* of `local`: the array lies in a buffer */
     /* An index has 64 bits. One that does not fit in 32 is recorded as -1 or INT32_MIN. */
     SPVD_SITE_WIDE_INDEX = 0x8000,
 };
@@ -87,7 +88,8 @@ enum spvd_site_flag {
  * checks give fields a meaning of their own:
  *
  * - local: One index. index says which [] of path it is, from 0, unless it is a constant, which is
- *   then in offset. size is the length, unless the record has it.
+ *   then in offset. size is the length, unless the record has it. Under SPVD_SITE_MEMBER, variable
+ *   is its buffer.
  * - nan: An instruction that may make a NaN or an infinity, or one by which that may get out. size
  *   is the count of operands that a record may have.
  * - uninit: A read, or an instruction that may use what it gives. For an output that nothing wrote,

@@ -30,7 +30,7 @@ static void visit_use(void *user, const uint32_t *inst, struct spvd_use use)
     (void)inst;
     struct finder *f = user;
     if (use.kind != SPVD_USE_CONVERTED &&
-        (use.kind < SPVD_USE_OUTPUT || f->kind == SPVD_DEMAND_KEPT))
+        ((use.kind < SPVD_USE_OUTPUT && use.kind != SPVD_USE_SENT) || f->kind == SPVD_DEMAND_KEPT))
         demand(f, use.value, spvd_first_bits(use.count), true);
 }
 

@@ -137,6 +137,8 @@ static void use_in_flow(const struct visitor *v)
         use_all(v, SPVD_USE_LOST, inputs.first, inputs.end);
     else if (op == SpvOpConvertFToS || op == SpvOpConvertFToU)
         use_all(v, SPVD_USE_CONVERTED, 3, 4);
+    else if (spvd_flow_of(v->analysis, inst) >= SPVD_FLOW_SHUFFLE)
+        use_all(v, SPVD_USE_SENT, inputs.first, inputs.end);
     use_all(v, SPVD_USE_DECIDES, inputs.end, UINT32_MAX);
 }
 

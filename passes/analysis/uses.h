@@ -7,6 +7,7 @@
 enum spvd_use_kind {
     SPVD_USE_DECIDES,   /* a branch, an index, an address, a coordinate, or the like */
     SPVD_USE_CONVERTED, /* to an integer, which carries it on */
+    SPVD_USE_SENT,      /* to other invocations, by a subgroup operation that carries it on */
     SPVD_USE_STORED,    /* in a buffer or an image */
     SPVD_USE_COMBINED,  /* with what a buffer or an image holds, by an atomic */
     SPVD_USE_OUTPUT,    /* stored in an output that other invocations share */

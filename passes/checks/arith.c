@@ -1,8 +1,10 @@
 /* arith: integer arithmetic and conversions whose result is undefined, and NaN or infinity in a
- * position or a colour. It only reports. */
+ * position or a colour. It only reports: a shift or a conversion once its value is used. */
 #include "passes/analysis/outputs.h"
 #include "passes/guard/faults.h"
 #include "passes/guard/forecast.h"
+#include "passes/shadow/engine.h"
+#include "passes/shadow/faulty_values.h"
 
 /* Each of these says whether one component is sound. */
 
@@ -72,6 +74,16 @@ static void expect(struct spvd_guard *g, const uint32_t *inst, spvd_id type,
         return;
     }
     spvd_cursor_before(g->b, inst);
+    struct spvd_tracer *t = spvd_tracer_of_source(g, inst, SPVD_CHECK_ARITH);
+    if (t) {
+        spvd_id sound[4];
+        if (!spvd_in_slice(t, inst[2]))
+            return;
+        for (uint32_t i = 0; i < count; i++)
+            sound[i] = is_sound(g->b, inst, i);
+        spvd_expect_when_used(t, &site, what, sound, count);
+        return;
+    }
     spvd_id all = is_sound(g->b, inst, 0);
     for (uint32_t i = 1; i < count; i++)
         all = spvd_and(g->b, all, is_sound(g->b, inst, i));
@@ -127,6 +139,17 @@ static bool may_shift_too_far(struct spvd_guard *g, const uint32_t *inst, uint32
            spvd_range_at(g->analysis, g->cfg, inst[4], rpo).most >= width;
 }
 
+static bool is_conversion(uint32_t op)
+{
+    return op == SpvOpConvertFToS || op == SpvOpConvertFToU;
+}
+
+static bool is_source(struct spvd_guard *g, const uint32_t *inst)
+{
+    return (is_conversion(spvd_inst_op(inst)) || may_shift_too_far(g, inst, g->rpo)) &&
+           spvd_may_be_dropped(g, inst, true);
+}
+
 static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
@@ -136,7 +159,7 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
         expect(g, inst, inst[1], SPVD_ARITHMETIC_DIVISION_OVERFLOW, has_quotient);
     if (may_shift_too_far(g, inst, g->rpo))
         expect(g, inst, inst[1], SPVD_ARITHMETIC_SHIFT, shifts_within_width);
-    if (op == SpvOpConvertFToS || op == SpvOpConvertFToU)
+    if (is_conversion(op))
         expect(g, inst, inst[1], SPVD_ARITHMETIC_CONVERSION, fits_integer);
 
     if (op == SpvOpStore || op == SpvOpCopyMemory)
@@ -149,7 +172,7 @@ static void foresee_instruction(struct spvd_guard *g, struct spvd_forecast *fore
     struct spvd_builder *b = g->b;
     uint32_t op = spvd_inst_op(inst);
     forecast->is_refused |=
-        op == SpvOpConvertFToS || op == SpvOpConvertFToU ||
+        is_conversion(op) ||
         (op == SpvOpStore && spvd_role_of_store(g->analysis, inst) != SPVD_OUTPUT_OTHER);
     spvd_id bound;
     if (may_divide_by_zero(g, inst, forecast->rpo) &&
@@ -168,4 +191,6 @@ const struct spvd_hooks spvd_arith_hooks = {
     .foresee = foresee_instruction,
     .classes = SPVD_CLASS_BIT(ARITHMETIC) | SPVD_CLASS_BIT(ACCESS),
     .instruction = check_instruction,
+    .tracing =
+        &(const struct spvd_tracing){ .rules = &spvd_faulty_value_rules, .is_source = is_source },
 };

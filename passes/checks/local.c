@@ -1,9 +1,16 @@
-/* local: an index beyond an array, vector or matrix in a shader's memory or push constants. */
+/* local: an index beyond an array, vector or matrix in a shader's memory or push constants,
+ * or beyond an array of fixed length inside a buffer. A read is reported once its value is used. */
+#include "passes/checks/local/indices.h"
+#include "passes/checks/local/members.h"
 #include "passes/guard/ceilings.h"
 #include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
 #include "passes/guard/faults.h"
 #include "passes/guard/forecast.h"
+#include "passes/runtime/memory.h"
+#include "passes/shadow/engine.h"
+#include "passes/shadow/faulty_values.h"
+#include "passes/shadow/pending.h"
 
 static bool is_checked_storage(uint32_t storage)
 {
@@ -12,60 +19,37 @@ static bool is_checked_storage(uint32_t storage)
            storage == SpvStorageClassTaskPayloadWorkgroupEXT;
 }
 
-/* Returns false for a type whose length only the driver knows. */
-static bool find_length(struct spvd_guard *g, spvd_id type, struct spvd_operand *length)
-{
-    const uint32_t *def = spvd_def(g->module, type);
-    uint32_t op = spvd_inst_op(def);
-    if (op == SpvOpTypeVector || op == SpvOpTypeMatrix)
-        *length = spvd_literal(def[3]);
-    else if (op == SpvOpTypeArray || op == SPVD_OP_TYPE_VECTOR_ID)
-        *length = spvd_index_operand(g->rt, def[3]);
-    else if (op == SPVD_OP_TYPE_MATRIX_KHR)
-        *length = spvd_run_time(spvd_value(g->b, SPVD_OP_MATRIX_LENGTH_KHR, g->b->u32, type));
-    else
-        return false;
-    return true;
-}
-
-static bool is_plainly_inside(struct spvd_operand index, struct spvd_operand length)
-{
-    return index.kind == SPVD_OPERAND_CONSTANT && length.kind == SPVD_OPERAND_CONSTANT &&
-           index.word < length.word;
-}
-
-/* Returns the condition under which it is in range, or 0 if it always is. ceiling may be 0. */
+/* Returns the condition under which it is in range or the check is off, or 0 if it always is. */
 static spvd_id check_index(struct spvd_guard *g, struct spvd_site site, spvd_id type,
                            struct spvd_operand index, spvd_id ceiling)
 {
-    struct spvd_operand length;
-    if (!find_length(g, type, &length)) {
-        spvd_sites_decline(g->sites, site, "the length that the index runs over is not known");
+    struct spvd_operand values[SPVD_FAULT_VALUES] = { [SPVD_VALUE_WHERE] = index };
+    spvd_id is_inside = spvd_test_index(g, &site, type, ceiling, values);
+    if (!is_inside)
         return 0;
-    }
-    if (is_plainly_inside(index, length))
-        return 0;
-    site.offset = index.kind == SPVD_OPERAND_CONSTANT ? index.word : 0;
-    site.size = length.kind == SPVD_OPERAND_CONSTANT ? length.word : 0;
-    spvd_id is_inside =
-        spvd_test(g->b, SpvOpULessThan, spvd_use(g->rt, index), spvd_use(g->rt, length));
-    if (ceiling) {
-        spvd_id always = spvd_test(g->b, SpvOpULessThan, ceiling, spvd_use(g->rt, length));
-        is_inside = spvd_test(g->b, SpvOpLogicalOr, always, is_inside);
-    }
-    return spvd_expect_if_on(g, &site, is_inside,
-                             (struct spvd_operand[SPVD_FAULT_VALUES]){
-                                 [SPVD_VALUE_WHERE] = index, [SPVD_VALUE_LIMIT] = length });
+    struct spvd_tracer *t =
+        spvd_tracer_of_source(g, g->module->words + site.word_offset, SPVD_CHECK_LOCAL);
+    if (!t)
+        return spvd_expect_if_on(g, &site, is_inside, values);
+    /* A read that nothing uses is still guarded, and so still a site. */
+    if (spvd_in_slice(t, site.result_id))
+        spvd_expect_index_when_used(t, &site, is_inside, index, values[SPVD_VALUE_LIMIT]);
+    else
+        spvd_number_site(t, &site);
+    return spvd_test(g->b, SpvOpLogicalOr, is_inside, spvd_is_off(g->rt, SPVD_CHECK_LOCAL));
 }
 
-static bool is_proven_inside(struct spvd_guard *g, spvd_id type, spvd_id index, uint32_t rpo)
+static bool is_source(struct spvd_guard *g, const uint32_t *inst)
 {
-    const uint32_t *def = spvd_def(g->module, type);
-    uint32_t op = spvd_inst_op(def);
-    int64_t length = op == SpvOpTypeVector || op == SpvOpTypeMatrix ? def[3] : 0;
-    if (op == SpvOpTypeArray && !spvd_constant_value(g->module, def[3], &length))
-        return false;
-    return index && spvd_range_at(g->analysis, g->cfg, index, rpo).most < MIN(length, INT32_MAX);
+    const struct spvd_module *module = g->module;
+    bool may_fail = spvd_inst_op(inst) == SpvOpVectorExtractDynamic &&
+                    !spvd_is_proven_inside(g, spvd_type_of(module, inst[3]), inst[4], g->rpo);
+    if (spvd_inst_op(inst) == SpvOpLoad &&
+        is_checked_storage(spvd_storage_class(module, spvd_type_of(module, inst[3]))))
+        for (const struct spvd_step *step = spvd_origin_of(g->analysis, inst[3], inst)->steps;
+             step && !may_fail; step = step->outer)
+            may_fail = spvd_may_overrun(g, step);
+    return may_fail && spvd_may_be_dropped(g, inst, false);
 }
 
 /* Returns the same for all of its indices. */
@@ -88,10 +72,9 @@ static spvd_id check_pointer(struct spvd_guard *g, const uint32_t *inst, uint32_
     site.index = origin->run_time_steps;
     for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
         site.index -= step->index != 0;
-        if (step->member || is_proven_inside(g, step->container, step->index, g->rpo))
+        if (step->member || spvd_is_proven_inside(g, step->container, step->index, g->rpo))
             continue;
-        struct spvd_operand index =
-            step->index ? spvd_index_operand(g->rt, step->index) : spvd_index_literal(step->value);
+        struct spvd_operand index = spvd_step_index(g, step);
         spvd_id ceiling = spvd_ceiling_of(g, step->index);
         all = spvd_and(g->b, all, check_index(g, site, step->container, index, ceiling));
     }
@@ -131,9 +114,7 @@ static spvd_id check_last_element(struct spvd_guard *g, const uint32_t *inst, ui
         bytes = spvd_add_bytes(b, spvd_index_value(b, access.displacement), bytes, SPVD_MOST_BYTES);
     spvd_id touches = spvd_and(b, starts_inside, spvd_test_k(b, SpvOpINotEqual, bytes, 0));
     spvd_id further = spvd_math_k(b, SpvOpUDiv, spvd_math_k(b, SpvOpISub, bytes, 1), unit);
-    spvd_id first = !step ? 0
-                          : spvd_use(g->rt, step->index ? spvd_index_operand(g->rt, step->index)
-                                                        : spvd_index_literal(step->value));
+    spvd_id first = step ? spvd_use(g->rt, spvd_step_index(g, step)) : 0;
     spvd_id last =
         spvd_add_bytes(b, first, spvd_min(b, further, spvd_u32(b, INT32_MAX)), INT32_MAX);
     return check_index(g, site, array, spvd_run_time(spvd_select(b, touches, last, spvd_u32(b, 0))),
@@ -177,7 +158,8 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
     const struct spvd_op_info *info = spvd_op_info(op);
     if (op == SpvOpVectorExtractDynamic || op == SpvOpVectorInsertDynamic) {
         bool is_read = op == SpvOpVectorExtractDynamic;
-        if (is_proven_inside(g, spvd_type_of(g->module, inst[3]), inst[is_read ? 4 : 5], g->rpo))
+        if (spvd_is_proven_inside(g, spvd_type_of(g->module, inst[3]), inst[is_read ? 4 : 5],
+                                  g->rpo))
             return;
         struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_LOCAL);
         site.access = is_read ? SPVD_ACCESS_READ : SPVD_ACCESS_WRITE;
@@ -197,22 +179,6 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
     }
 }
 
-/* The index is constant where it is 0. */
-static void foresee_index(struct spvd_guard *g, struct spvd_forecast *forecast, spvd_id type,
-                          spvd_id index, int64_t constant)
-{
-    struct spvd_operand length;
-    if (is_proven_inside(g, type, index, forecast->rpo))
-        return;
-    spvd_id most = index ? spvd_foresee_bound(forecast, index, SPVD_MOST) : 0;
-    if (!forecast->intervals || !find_length(g, type, &length))
-        return;
-    struct spvd_operand last = index ? spvd_run_time(most) : spvd_index_literal(constant);
-    if (!is_plainly_inside(last, length))
-        spvd_demand(forecast, spvd_test(g->b, SpvOpULessThan, spvd_use(g->rt, last),
-                                        spvd_use(g->rt, length)));
-}
-
 /* A counted loop has no call, memory copy, ray query or cooperative operation. */
 static void foresee_instruction(struct spvd_guard *g, struct spvd_forecast *forecast,
                                 const uint32_t *inst)
@@ -220,21 +186,28 @@ static void foresee_instruction(struct spvd_guard *g, struct spvd_forecast *fore
     const struct spvd_module *module = g->module;
     uint32_t op = spvd_inst_op(inst);
     if (op == SpvOpVectorExtractDynamic || op == SpvOpVectorInsertDynamic)
-        foresee_index(g, forecast, spvd_type_of(module, inst[3]),
-                      inst[op == SpvOpVectorExtractDynamic ? 4 : 5], 0);
+        spvd_foresee_index(g, forecast, spvd_type_of(module, inst[3]),
+                           inst[op == SpvOpVectorExtractDynamic ? 4 : 5], 0);
     spvd_id pointer = spvd_inst_word(inst, spvd_op_info(op)->result_at + 1u);
+    enum spvd_kind kind = spvd_kind_of(module, pointer);
+    bool is_in_buffer = kind == SPVD_KIND_BUFFER || kind == SPVD_KIND_ADDRESS;
     if (spvd_op_info(op)->op_class != SPVD_CLASS_ACCESS ||
-        !is_checked_storage(spvd_storage_class(module, spvd_type_of(module, pointer))))
+        (!is_in_buffer &&
+         !is_checked_storage(spvd_storage_class(module, spvd_type_of(module, pointer)))))
         return;
     for (const struct spvd_step *step = spvd_origin_of(g->analysis, pointer, inst)->steps; step;
          step = step->outer)
-        if (!step->member)
-            foresee_index(g, forecast, step->container, step->index, step->value);
+        if (is_in_buffer ? spvd_place_in_buffer(module, step) : !step->member)
+            spvd_foresee_index(g, forecast, step->container, step->index, step->value);
 }
 
 const struct spvd_hooks spvd_local_hooks = {
+    .access = spvd_check_members,
+    .fast_read = spvd_members_fit,
     .foresee = foresee_instruction,
     .classes = SPVD_CLASS_BIT(ACCESS) | SPVD_CLASS_BIT(CALL) | SPVD_CLASS_BIT(EXTENDED) |
                SPVD_CLASS_BIT(OTHER),
     .instruction = check_instruction,
+    .tracing =
+        &(const struct spvd_tracing){ .rules = &spvd_faulty_value_rules, .is_source = is_source },
 };

@@ -70,7 +70,7 @@ static void pack_halves(struct spvd_tracer *t, const uint32_t *inst, struct spvd
             spvd_select(b, spvd_test_k(b, SpvOpULessThan, half, SPVD_INFINITE_MAGNITUDE),
                         spvd_u32(b, 0), halves.words[i]);
     }
-    out->words[0] = spvd_join_some(b, &halves, UINT64_MAX);
+    out->words[0] = spvd_merge_some(t, &halves, UINT64_MAX);
 }
 
 /* What a search cannot repeat. A float keeps a shadow only if it has that shadow's class. */
@@ -93,7 +93,7 @@ static void compute(struct spvd_tracer *t, const uint32_t *inst, struct spvd_sha
     }
     spvd_shadow_of(t, spvd_inst_word(inst, word), &input);
     for (uint32_t i = 0; i < out->count; i++) {
-        out->words[i] = spvd_join_some(b, &input, spvd_depends_on(t->analysis, inst, word, i));
+        out->words[i] = spvd_merge_some(t, &input, spvd_depends_on(t->analysis, inst, word, i));
         if (out->words[i] && spvd_float_type_of(t->module, inst[2]))
             out->words[i] = spvd_confirm(t, out->words[i], spvd_magnitude_at(b, inst[2], i));
     }
@@ -108,7 +108,7 @@ static spvd_id confirm_element(struct spvd_tracer *t, spvd_id element, spvd_id s
 
 static void let_out(struct spvd_tracer *t, const struct spvd_shadow *shadow, spvd_id sink)
 {
-    spvd_id any = spvd_join_some(t->b, shadow, UINT64_MAX);
+    spvd_id any = spvd_merge_some(t, shadow, UINT64_MAX);
     if (!any)
         return;
     spvd_save_operands(t, any);
@@ -182,6 +182,7 @@ static const struct spvd_rules rules = {
     .use = judge_use,
     .output = judge_output,
     .describe = describe,
+    .report = spvd_pending_report,
 };
 
 const struct spvd_hooks spvd_nan_hooks = {

@@ -72,6 +72,7 @@ struct spvd_guard {
     struct spvd_site row;       /* the function and line */
     const uint32_t *row_line;   /* the marker that row was made for */
     spvd_id instruction_runs;   /* see spvd_run_only_if */
+    spvd_id has_run; /* the same, for the hooks after it. The engine of shadows clears it. */
     struct spvd_last_access last_access;
     uint32_t checkpoint_count; /* of the points so far where an invocation may hang */
 
@@ -88,7 +89,8 @@ struct spvd_guard {
     struct spvd_halves *halves;
     struct spvd_hangs *hangs;
     struct spvd_lookups *lookups;
-    struct spvd_tracers *tracers; /* in shadow/ */
+    struct spvd_tracers *tracers;  /* in shadow/ */
+    struct spvd_tracer *reporting; /* likewise: the one whose rows a batch is handling */
     struct spvd_repeats *repeats;
 };
 
@@ -123,7 +125,7 @@ static inline bool spvd_has_passed(const struct spvd_guard *g, struct spvd_walke
 /* From an instruction hook: where condition is false it does not run, and yields zero. */
 static inline void spvd_run_only_if(struct spvd_guard *g, spvd_id condition)
 {
-    g->instruction_runs = spvd_and(g->b, g->instruction_runs, condition);
+    g->has_run = g->instruction_runs = spvd_and(g->b, g->instruction_runs, condition);
 }
 
 static inline void spvd_probe_decline(struct spvd_probe *probe, uint32_t check, const char *reason)

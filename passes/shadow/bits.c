@@ -14,5 +14,5 @@ void spvd_spoil(struct spvd_tracer *t, uint32_t index, spvd_id shadow)
 {
     if (!t->fresh.count)
         spvd_shadow_clear(&t->fresh, spvd_scalars_of(t->analysis, spvd_inst_result(t->inst)));
-    t->fresh.words[index] = spvd_join(t->b, t->fresh.words[index], shadow);
+    t->fresh.words[index] = spvd_merge(t, t->fresh.words[index], shadow);
 }

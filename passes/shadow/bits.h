@@ -6,8 +6,6 @@
 
 /* It has only been copied, so that a copy into a buffer is no use of it. */
 #define SPVD_SHADOW_IS_COPY 0x80000000u
-/* It is used by going anywhere that it is not followed, such as shared memory or any output. */
-#define SPVD_SHADOW_IS_STRICT 0x40000000u
 /* It stems from memory that nothing wrote. */
 #define SPVD_SHADOW_IS_UNWRITTEN 0x20000000u
 #define SPVD_UNWRITTEN_SHADOW(memory)                                                              \

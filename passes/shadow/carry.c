@@ -152,7 +152,7 @@ static void store(struct spvd_tracer *t, const uint32_t *inst)
     spvd_cells_write(t, inst[1], &shadow);
     if (spvd_local_of(t->analysis, inst[1])->storage != SpvStorageClassOutput)
         return;
-    spvd_id any = spvd_join_some(b, &shadow, UINT64_MAX);
+    spvd_id any = spvd_merge_some(t, &shadow, UINT64_MAX);
     if (!any)
         return;
     struct spvd_cells *cells = spvd_cells_of(t, inst[1]);
@@ -211,7 +211,7 @@ static void select_shadow(struct spvd_tracer *t, const uint32_t *inst, struct sp
             yes.words[i] == no.words[i]
                 ? yes.words[i]
                 : choose(t->b, spvd_component(t->b, inst[3], own).id, yes.words[i], no.words[i]);
-        out->words[i] = spvd_join(t->b, chosen, condition.words[own]);
+        out->words[i] = spvd_merge(t, chosen, condition.words[own]);
     }
 }
 
@@ -277,6 +277,8 @@ static void derive(struct spvd_tracer *t, const uint32_t *inst, struct spvd_shad
         select_shadow(t, inst, out);
     else if (flow == SPVD_FLOW_DYNAMIC_MOVE)
         move_by_index(t, inst, out);
+    else if (flow >= SPVD_FLOW_SHUFFLE && t->rules->has_masks)
+        return; /* a mask means nothing to another invocation */
     else if (flow == SPVD_FLOW_SHUFFLE)
         shuffle(t, inst, out);
     else if (flow != SPVD_FLOW_NONE)
@@ -302,13 +304,10 @@ void spvd_carry_after(struct spvd_tracer *t, const uint32_t *inst)
     if (t->rules->confirm_element && spvd_inst_op(inst) == SpvOpLoad && shadow.words[0] &&
         spvd_points_into_matrix(t->analysis, inst[3]))
         shadow.words[0] = t->rules->confirm_element(t, result, shadow.words[0]);
-    /* Where the instruction itself went wrong, it matters no more what it was given. */
+    /* A read that was skipped gives a zero. */
+    for (uint32_t i = 0; t->g->has_run && spvd_inst_op(inst) == SpvOpLoad && i < shadow.count; i++)
+        shadow.words[i] = choose(t->b, t->g->has_run, shadow.words[i], 0);
     for (uint32_t i = 0; i < t->fresh.count; i++)
-        if (t->fresh.words[i])
-            shadow.words[i] =
-                shadow.words[i]
-                    ? spvd_select(t->b, spvd_test_k(t->b, SpvOpIEqual, t->fresh.words[i], 0),
-                                  shadow.words[i], t->fresh.words[i])
-                    : t->fresh.words[i];
+        shadow.words[i] = spvd_merge(t, shadow.words[i], t->fresh.words[i]);
     keep(t, result, &shadow);
 }

@@ -28,6 +28,13 @@ struct spvd_tracer *spvd_tracer_of(const struct spvd_guard *g, uint32_t check)
     return NULL;
 }
 
+struct spvd_tracer *spvd_tracer_of_source(const struct spvd_guard *g, const uint32_t *inst,
+                                          uint32_t check)
+{
+    struct spvd_tracer *t = spvd_tracer_of(g, check);
+    return t && t->ids[spvd_inst_result(inst)].source_of & check ? t : NULL;
+}
+
 bool spvd_is_in_entry(const struct spvd_guard *g)
 {
     return g->tracers->is_entry[g->b->function - g->module->functions.items];
@@ -50,7 +57,6 @@ static void enrol(struct spvd_guard *g, const struct spvd_checker *checker)
     }
     t->checks |= checker->bit;
     t->checks_naming_use |= tracing->names_use ? checker->bit : 0;
-    t->strict_checks |= tracing->is_strict ? checker->bit : 0;
     if (tracing->unwritten) {
         t->unwritten = tracing->unwritten;
         t->unwritten_check = checker->bit;
@@ -113,7 +119,7 @@ static void leave_outputs(struct spvd_tracer *t)
         return;
     for (uint32_t i = 0; !t->g->tracers->have_left[number] && i < t->module->variables.count; i++) {
         const struct spvd_local_variable *output = traced_output(t, i);
-        if (output)
+        if (output && !t->rules->has_masks)
             spvd_pending_reserve(t);
         if (output && t->rules->prepare_output)
             t->rules->prepare_output(t, output);
@@ -126,7 +132,7 @@ static void build_report(struct spvd_runtime *rt, spvd_id id, uint32_t number)
 {
     struct spvd_guard *g = rt->user;
     spvd_function_add(g->b, id, "spvd_report_values", &g->b->void_type, 1, NULL);
-    spvd_pending_report(&g->tracers->items[number]);
+    g->tracers->items[number].rules->report(&g->tracers->items[number]);
     spvd_function_return(g->b, 0);
 }
 
@@ -146,6 +152,7 @@ static void visit_use(void *user, const uint32_t *inst, struct spvd_use use)
 static void before_instruction(struct spvd_guard *g, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
+    g->has_run = 0;
     EACH_TRACER(g, t)
     {
         t->inst = inst;
@@ -208,7 +215,8 @@ static void foresee(struct spvd_guard *g, struct spvd_forecast *forecast, const 
     }
 }
 
-/* A strict check has ruled out its faults before the loop. The others find their sources as ever.
+/* A check of faulty_values.h has ruled out its faults before the loop. The others find their
+ * sources as ever.
  */
 static void visit_copied(struct spvd_guard *g, const uint32_t *inst, bool is_emitted)
 {
@@ -220,7 +228,8 @@ static void visit_copied(struct spvd_guard *g, const uint32_t *inst, bool is_emi
         const struct spvd_hooks *hooks = each->hooks;
         void (*hook)(struct spvd_guard *, const uint32_t *) =
             is_emitted ? hooks->after_instruction : hooks->instruction;
-        if (hook && hooks->tracing && !hooks->tracing->is_strict && hooks->classes & class_bit)
+        if (hook && hooks->tracing && !hooks->tracing->rules->has_masks &&
+            hooks->classes & class_bit)
             hook(g, inst);
     }
     if (is_emitted)
@@ -246,7 +255,7 @@ static void carry_in_copy(struct spvd_guard *g, const struct spvd_copied *at)
 static void report(struct spvd_guard *g)
 {
     EACH_TRACER(g, t)
-    spvd_pending_report(t);
+    t->rules->report(t);
 }
 
 static void end(struct spvd_guard *g)

@@ -67,6 +67,11 @@ spvd_id spvd_number_sink(struct spvd_tracer *t, uint32_t checks)
     return spvd_u32(t->b, pending->last_sink_number);
 }
 
+spvd_id spvd_item_of(struct spvd_tracer *t, spvd_id number)
+{
+    return spvd_math(t->b, SpvOpIAdd, t->pending->before_first.id, number);
+}
+
 spvd_id spvd_last_number(struct spvd_tracer *t)
 {
     return pending_of(t)->last.id;
@@ -114,19 +119,17 @@ static void write_record(struct spvd_tracer *t, spvd_id shadow, spvd_id sink)
     struct spvd_builder *b = t->b;
     spvd_id zero = spvd_u32(b, 0),
             values[SPVD_FAULT_VALUES] = { zero, zero, zero, zero, zero, zero };
-    spvd_id before_first = t->pending->before_first.id;
     shadow = t->rules->describe(t, shadow, values);
     values[SPVD_VALUE_WHAT] = spvd_value(b, SpvOpBitFieldUExtract, b->u32, shadow,
                                          spvd_u32(b, SPVD_SHADOW_WHAT_SHIFT), spvd_u32(b, 4));
     if (sink)
-        values[SPVD_VALUE_OTHER_SITE] =
-            spvd_select(b, spvd_test_k(b, SpvOpIEqual, sink, 0), spvd_u32(b, UINT32_MAX),
-                        spvd_math(b, SpvOpIAdd, before_first, sink));
+        values[SPVD_VALUE_OTHER_SITE] = spvd_select(b, spvd_test_k(b, SpvOpIEqual, sink, 0),
+                                                    spvd_u32(b, UINT32_MAX), spvd_item_of(t, sink));
     spvd_id number = spvd_math_k(b, SpvOpBitwiseAnd, shadow, SPVD_SHADOW_NUMBER);
     struct spvd_if is_source = spvd_if_begin(
         b, spvd_test(b, SpvOpULessThan, spvd_math_k(b, SpvOpISub, number, 1), spvd_last_number(t)),
         SpvSelectionControlDontFlattenMask);
-    spvd_write_fault_here(t->g->rt, spvd_math(b, SpvOpIAdd, before_first, number), values);
+    spvd_write_fault_here(t->g->rt, spvd_item_of(t, number), values);
     spvd_if_end(b, &is_source);
 }
 

@@ -13,6 +13,8 @@ uint32_t spvd_number_site(struct spvd_tracer *t, const struct spvd_site *site);
 spvd_id spvd_source_shadow(struct spvd_tracer *t, const struct spvd_site *site, uint32_t bits);
 /* The number of the current instruction as a sink for the sources of those checks, or 0. */
 spvd_id spvd_number_sink(struct spvd_tracer *t, uint32_t checks);
+/* The place in the site table of a number's site. */
+spvd_id spvd_item_of(struct spvd_tracer *t, spvd_id number);
 /* A constant: the greatest number of all. */
 spvd_id spvd_last_number(struct spvd_tracer *t);
 

@@ -28,6 +28,7 @@ static void add_source(struct spvd_tracer *t, spvd_id id, uint32_t check)
     }
     if (!node_of(t, id))
         return;
+    spvd_traced(t, id)->source_of |= check;
     spvd_traced(t, id)->checks |= check;
     *SPVD_APPEND(context, t->slice->work) = node_of(t, id);
 }

@@ -46,6 +46,9 @@ struct spvd_rules {
                    const struct spvd_shadow *shadow, spvd_id store);
     /* Adds what the source kept to a record's values, and returns the shadow to report. */
     spvd_id (*describe)(struct spvd_tracer *t, spvd_id shadow, spvd_id values[SPVD_FAULT_VALUES]);
+    /* Writes the records. Every sink has been walked. */
+    void (*report)(struct spvd_tracer *t);
+    bool has_masks;      /* a shadow has a bit for each source in it, and no number */
     bool may_cause_hang; /* so a loop without a bound reports in each round */
 };
 
@@ -54,8 +57,8 @@ struct spvd_tracing {
     const struct spvd_rules *rules;
     /* Before the walk, with the guard's cfg and rpo set. */
     bool (*is_source)(struct spvd_guard *g, const uint32_t *inst);
-    bool names_use;     /* its reports have the sink's line too */
-    bool is_strict;     /* see undefined.h */
+    bool names_use; /* its reports have the sink's line too */
+
     uint32_t unwritten; /* the shadow, without a number, of a variable before any store; or 0 */
 };
 
@@ -68,6 +71,7 @@ struct spvd_cells {
 };
 
 struct spvd_traced {
+    uint32_t source_of;   /* a mask of checks */
     uint32_t checks;      /* whose sources reach it */
     uint32_t users;       /* of it, in the slice */
     bool holds_unwritten; /* a variable whose first shadow may be read */
@@ -85,7 +89,7 @@ struct spvd_tracer {
     const struct spvd_module *module;
     struct spvd_analysis *analysis;
     const struct spvd_rules *rules;
-    uint32_t checks, checks_naming_use, strict_checks;
+    uint32_t checks, checks_naming_use;
     uint32_t unwritten, unwritten_check;
 
     struct spvd_traced *ids;     /* NULL if the module has no source */
@@ -143,7 +147,7 @@ static inline spvd_id spvd_or_zero(struct spvd_builder *b, spvd_id shadow)
     return shadow ? shadow : spvd_u32(b, 0);
 }
 
-/* Of two shadows, one that is not zero if either is not. */
+/* The greater of two words, either of which may be 0. */
 static inline spvd_id spvd_join(struct spvd_builder *b, spvd_id left, spvd_id right)
 {
     return left && right && left != right ? spvd_glsl(b, GLSLstd450UMax, left, right)
@@ -151,14 +155,21 @@ static inline spvd_id spvd_join(struct spvd_builder *b, spvd_id left, spvd_id ri
                                           : right;
 }
 
-static inline spvd_id spvd_join_some(struct spvd_builder *b, const struct spvd_shadow *shadow,
-                                     uint64_t which)
+/* The shadow of what is made of two values. */
+static inline spvd_id spvd_merge(struct spvd_tracer *t, spvd_id left, spvd_id right)
 {
-    spvd_id all = 0;
+    return t->rules->has_masks && left && right && left != right
+               ? spvd_math(t->b, SpvOpBitwiseOr, left, right)
+               : spvd_join(t->b, left, right);
+}
+
+static inline spvd_id spvd_merge_some(struct spvd_tracer *t, const struct spvd_shadow *shadow,
+                                      uint64_t which)
+{
+    spvd_id all = 0, last = 0;
     for (uint32_t i = 0; i < shadow->count; i++)
-        if (which >> i & 1 &&
-            (i == 0 || !(which >> (i - 1) & 1) || shadow->words[i] != shadow->words[i - 1]))
-            all = spvd_join(b, all, shadow->words[i]);
+        if (which >> i & 1 && shadow->words[i] != last)
+            all = spvd_merge(t, all, last = shadow->words[i]);
     return all;
 }
 

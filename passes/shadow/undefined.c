@@ -8,6 +8,7 @@
 #include "passes/shadow/cells.h"
 #include "passes/shadow/pending.h"
 #include "passes/shadow/poison.h"
+#include "passes/shadow/spread.h"
 
 struct undefined {
     struct spvd_map computed; /* by a shadow's id: it is no copy's */
@@ -20,48 +21,11 @@ static struct undefined *state_of(struct spvd_tracer *t)
     return spvd_rules_state(t, sizeof(struct undefined));
 }
 
-/* Bits are not followed one by one, so a word that is filled field by field is taken for good, and
- * so is a matrix that is filled element by element. */
-static bool passes_on(struct spvd_tracer *t, const uint32_t *inst, uint32_t word)
-{
-    uint32_t op = spvd_inst_op(inst);
-    return !(op == SpvOpBitFieldInsert && word == 3) &&
-           !(op == SpvOpCompositeInsert && word == 4) &&
-           !(op == SpvOpBitwiseOr && spvd_def_op(t->module, inst[word]) == SpvOpBitwiseAnd);
-}
-
 static bool is_sink(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
 {
-    (void)t, (void)inst;
-    return use.kind != SPVD_USE_CONVERTED;
-}
-
-/* Whether that scalar of an operand lets the other operand through. 0 if it always does. */
-static spvd_id lets_through(struct spvd_tracer *t, const uint32_t *inst, spvd_id operand,
-                            uint32_t index)
-{
-    struct spvd_builder *b = t->b;
-    uint32_t op = spvd_inst_op(inst);
-    bool is_logical = op == SpvOpLogicalAnd || op == SpvOpLogicalOr;
-    int64_t mask = op == SpvOpBitwiseOr ? -1 : 0;
-    if ((!is_logical && op != SpvOpBitwiseAnd && op != SpvOpBitwiseOr && op != SpvOpIMul) ||
-        spvd_is_cooperative(t->module, inst[1]) ||
-        (!is_logical && !spvd_may_lie_in(t->module, operand, mask, mask)))
-        return 0;
-    struct spvd_scalar scalar = spvd_component(b, operand, index);
-    return op == SpvOpLogicalAnd  ? scalar.id
-           : op == SpvOpLogicalOr ? spvd_not(b, scalar.id)
-                                  : spvd_test(b, SpvOpINotEqual, scalar.id,
-                                              spvd_number(b, scalar.type, (uint64_t)mask));
-}
-
-/* Only a defined operand masks the other. */
-static spvd_id unless_masked(struct spvd_tracer *t, const uint32_t *inst, uint32_t word,
-                             uint32_t index, spvd_id shadow, spvd_id other_shadow)
-{
-    struct spvd_builder *b = t->b;
-    spvd_id passes = shadow ? lets_through(t, inst, inst[7 - word], index) : 0;
-    return passes ? spvd_select(b, passes, shadow, spvd_or_zero(b, other_shadow)) : shadow;
+    return use.kind == SPVD_USE_DECIDES || use.kind == SPVD_USE_STORED ||
+           use.kind == SPVD_USE_COMBINED ||
+           (use.kind == SPVD_USE_SHARED && spvd_can_poison(t, inst));
 }
 
 static spvd_id as_computed(struct spvd_tracer *t, spvd_id shadow, bool may_be_copy)
@@ -73,40 +37,27 @@ static spvd_id as_computed(struct spvd_tracer *t, spvd_id shadow, bool may_be_co
     return shadow;
 }
 
-static bool may_be_copy(struct spvd_tracer *t, spvd_id value, const struct spvd_shadow *shadow)
+static bool may_be_copy(struct spvd_tracer *t, spvd_id value)
 {
-    for (uint32_t i = 0; spvd_traced(t, value)->checks & t->unwritten_check && i < shadow->count;
-         i++)
-        if (shadow->words[i] && !spvd_map_get(&state_of(t)->computed, shadow->words[i]))
-            return true;
-    return false;
+    const struct spvd_traced *traced = spvd_traced(t, value);
+    for (uint32_t i = 0; traced->shadow && i < spvd_scalars_of(t->analysis, value); i++)
+        if (traced->shadow[i] && !spvd_map_get(&state_of(t)->computed, traced->shadow[i]))
+            return traced->checks & t->unwritten_check;
+    return !traced->shadow && traced->checks & t->unwritten_check;
 }
 
 static void compute(struct spvd_tracer *t, const uint32_t *inst, struct spvd_shadow *out)
 {
-    struct spvd_builder *b = t->b;
     struct spvd_inputs inputs = spvd_inputs_of(t->analysis, inst);
-    struct spvd_shadow given[4];
-    uint32_t count = MIN(inputs.end - inputs.first, ARRAY_LEN(given));
     bool clears_copy = false;
-    for (uint32_t k = 0; k < count; k++) {
-        spvd_id value = passes_on(t, inst, inputs.first + k) ? inst[inputs.first + k] : 0;
-        spvd_shadow_of(t, value, &given[k]);
-        clears_copy |= may_be_copy(t, value, &given[k]);
-    }
+    spvd_spread(t, inst, out);
+    for (uint32_t word = inputs.first; word < inputs.end; word++)
+        clears_copy |= may_be_copy(t, inst[word]);
     for (uint32_t i = 0; i < out->count; i++) {
-        spvd_id own[ARRAY_LEN(given)], all = 0;
-        for (uint32_t k = 0; k < count; k++)
-            own[k] = spvd_join_some(b, &given[k],
-                                    spvd_depends_on(t->analysis, inst, inputs.first + k, i));
-        for (uint32_t k = 0; k < count; k++)
-            all = spvd_join(b, all,
-                            inputs.first == 3 && count == 2
-                                ? unless_masked(t, inst, 3 + k, i, own[k], own[1 - k])
-                                : own[k]);
-        if (all && spvd_flow_of(t->analysis, inst) == SPVD_FLOW_REDUCE)
-            all = spvd_group_word(t, inst, SpvOpGroupNonUniformUMax, all);
-        out->words[i] = spvd_inst_op(inst) == SpvOpBitcast ? all : as_computed(t, all, clears_copy);
+        if (out->words[i] && spvd_flow_of(t->analysis, inst) == SPVD_FLOW_REDUCE)
+            out->words[i] = spvd_group_word(t, inst, SpvOpGroupNonUniformUMax, out->words[i]);
+        if (spvd_inst_op(inst) != SpvOpBitcast)
+            out->words[i] = as_computed(t, out->words[i], clears_copy);
     }
 }
 
@@ -122,42 +73,33 @@ static bool is_judged(struct spvd_tracer *t, spvd_id shadow)
     return false;
 }
 
-static spvd_id if_strict(struct spvd_builder *b, spvd_id shadow)
-{
-    return shadow ? spvd_shadow_if(b, spvd_has_bits(b, shadow, SPVD_SHADOW_IS_STRICT), shadow) : 0;
-}
-
 static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
 {
     struct spvd_builder *b = t->b;
-    uint32_t checks = spvd_traced(t, use.value)->checks;
-    if (use.kind == SPVD_USE_CONVERTED || !spvd_in_slice(t, use.value))
-        return;
-    bool is_followed_on = use.kind == SPVD_USE_SHARED && spvd_can_poison(t, inst);
-    if (use.kind >= SPVD_USE_OUTPUT && !(checks & t->strict_checks) && !is_followed_on)
+    if (!is_sink(t, inst, use) || !spvd_in_slice(t, use.value))
         return;
     struct spvd_shadow shadow;
     spvd_shadow_of(t, use.value, &shadow);
-    if (is_followed_on)
+    if (use.kind == SPVD_USE_SHARED) {
         spvd_poison_store(t, inst, &shadow);
+        return;
+    }
     /* An image without a format may have one component. */
     if (use.kind == SPVD_USE_STORED && spvd_inst_op(inst) == SpvOpImageWrite &&
         spvd_written_format(t->module, inst) == SpvImageFormatUnknown)
         use.count = 1;
     spvd_id all = 0;
-    bool skips_copies = use.kind == SPVD_USE_STORED && may_be_copy(t, use.value, &shadow);
+    bool skips_copies = use.kind == SPVD_USE_STORED && may_be_copy(t, use.value);
     for (uint32_t i = 0; i < MIN(use.count, shadow.count); i++) {
         spvd_id own = shadow.words[i];
-        if (own && use.kind >= SPVD_USE_OUTPUT && checks & ~t->strict_checks)
-            own = checks & t->strict_checks ? if_strict(b, own) : 0;
-        else if (own && skips_copies)
+        if (own && skips_copies)
             own = spvd_glsl(b, GLSLstd450SMax, own, spvd_u32(b, 0));
         else if (own && is_judged(t, own))
             own = 0;
         all = spvd_join(b, all, own);
     }
     if (all)
-        spvd_sink(t, all, spvd_number_sink(t, checks));
+        spvd_sink(t, all, spvd_number_sink(t, spvd_traced(t, use.value)->checks));
 }
 
 static void prepare_output(struct spvd_tracer *t, const struct spvd_local_variable *output)
@@ -213,19 +155,15 @@ static void judge_output(struct spvd_tracer *t, const struct spvd_local_variable
                          const struct spvd_shadow *shadow, spvd_id store)
 {
     struct spvd_builder *b = t->b;
-    const struct spvd_traced *traced = &t->ids[output->id];
-    bool is_last = is_fragment_shader(t),
-         may_be_lenient = traced->checks & ~t->strict_checks || traced->holds_unwritten;
+    bool is_last = is_fragment_shader(t);
     spvd_id all = 0;
     for (uint32_t i = 0; i < shadow->count; i++) {
         uint32_t location = spvd_location_at(t->analysis, output->id, i);
         spvd_id own = shadow->words[i], consumed = 0;
-        if (!may_be_lenient || (is_last && (location == 0 || location == SPVD_AT_DEPTH)))
+        if (is_last && (location == 0 || location == SPVD_AT_DEPTH))
             consumed = own;
         else if (!is_last && location != SPVD_NO_LOCATION && location != SPVD_AT_DEPTH)
             consumed = if_consumed_next(t, own, location, spvd_cells_of(t, output->id)->number);
-        if (consumed != own && traced->checks & t->strict_checks)
-            consumed = spvd_join(b, consumed, if_strict(b, own));
         all = spvd_join(b, all, consumed);
     }
     if (all)
@@ -239,12 +177,13 @@ static spvd_id describe(struct spvd_tracer *t, spvd_id shadow, spvd_id values[SP
 }
 
 const struct spvd_rules spvd_undefined_rules = {
-    .passes_on = passes_on,
+    .passes_on = spvd_spreads_from,
     .is_sink = is_sink,
     .compute = compute,
     .use = judge_use,
     .prepare_output = prepare_output,
     .output = judge_output,
     .describe = describe,
+    .report = spvd_pending_report,
     .may_cause_hang = true,
 };

@@ -1,5 +1,4 @@
-/* The rules for undefined values. Whatever is computed from one is undefined too, unless a zero
- * masks it. */
+/* The rules for undefined values whose reports name their use. */
 #ifndef SPVD_PASSES_SHADOW_UNDEFINED_H
 #define SPVD_PASSES_SHADOW_UNDEFINED_H
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from blocks import UINT, Buffer, Matrix, Placed, Struct, Vector
+from blocks import UINT, Array, Buffer, Matrix, Placed, Struct, Vector
 from expressions import (
     HELD,
     INVOCATION,
@@ -164,6 +164,8 @@ class Inventor(BlockInventor):
         if buffer.kind == "address" and pointer:
             place.pointer, place.text = pointer, pointer.text + shape
         if number == last:
+            assert isinstance(member.placed.kind, Array)
+            place.length = member.placed.kind.length
             self.descend(place, index)
 
         while parts := place.placed.parts():

@@ -55,6 +55,7 @@ class Place:
     indices: list[tuple[Expression, int]]  # each with its stride
     pointer: Expression | None = None  # unless it is the push constant
     line: int = 0
+    length: int = 0  # of the array that the first index runs over, if it is fixed
     leaves: list[Leaf] = field(default_factory=list)
 
     def write(self, lines: list[str], line: str) -> None:
@@ -72,7 +73,13 @@ class Place:
         negative = any(step < 0 for step in steps)
         access = Access(self.line, verb, frame.invocation, slot, offset, size, negative, base)
         memory = frame.machine.admit(access)
-        return None if memory is None else memoryview(memory)[offset:]
+        if memory is None:
+            return None
+        first = to_signed(self.indices[0][0].bits(frame)) if self.length > 1 else 0
+        if not 0 <= first < max(self.length, 1):
+            fields = {"access": verb, "index": first, "limit": self.length}
+            frame.machine.fault(self.line, "member-bounds", frame.invocation, fields)
+        return memoryview(memory)[offset:]
 
 
 def read_leaf(memory: memoryview | None, leaf: Leaf) -> int:

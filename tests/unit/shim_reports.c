@@ -363,6 +363,8 @@ static const char *const every_kind[] = {
     [SPVD_REPORT_NON_FINITE] = "error: an infinity is made here [non-finite]\n  tess",
     [SPVD_REPORT_UNINITIALIZED] =
         "error: a value is read before anything is written to it [uninitialized]\n",
+    [SPVD_REPORT_MEMBER_BOUNDS] =
+        "an array inside its buffer [member-bounds]\n  index -5, where the length is 1\n",
 };
 
 START_TEST(a_bad_value_has_both_lines)

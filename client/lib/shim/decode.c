@@ -147,6 +147,13 @@ bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fau
     for (const struct shim_field *field = shim_kind_of(report.kind)->fields; field->key; field++)
         if (!decode_field(&report, field->type, record->values))
             return false;
+    /* Its record does not say which element of an array of descriptors it is about. */
+    const struct spvd_variable *buffer = spvd_variable_at(report.table, report.site->variable);
+    if (report.kind == SPVD_REPORT_MEMBER_BOUNDS && buffer && !buffer->arrayed)
+        name_variable(&report, report.site->variable);
+    /* What lies before a last member is another member. */
+    if (report.kind == SPVD_REPORT_MEMBER_BOUNDS && report.offset < 0)
+        report.what = SPVD_MEMBER_INNER;
     decode_path_indices(&report, record->values);
     report.access = report.site->access;
     report.count = MAX(record->count, 1);

@@ -14,7 +14,8 @@ static const char *variable_name(const struct spvd_report *report)
 static const char *member_path(const struct spvd_report *report)
 {
     /* A bad descriptor is named by its variable alone, if that has a name. */
-    bool descriptor = report->variable && report->kind != SPVD_REPORT_BUFFER_BOUNDS;
+    bool descriptor = report->variable && report->kind != SPVD_REPORT_BUFFER_BOUNDS &&
+                      report->kind != SPVD_REPORT_MEMBER_BOUNDS;
     if (!report->site || (descriptor && *variable_name(report)))
         return "";
     return spvd_site_string(report->table, report->site->path);
@@ -66,7 +67,7 @@ static bool find_index(const struct spvd_report *report, uint32_t number, uint32
                        int64_t *index)
 {
     const struct spvd_site *site = report->site;
-    if (report->kind == SPVD_REPORT_LOCAL_BOUNDS) {
+    if (report->kind == SPVD_REPORT_LOCAL_BOUNDS || report->kind == SPVD_REPORT_MEMBER_BOUNDS) {
         /* A local site checks one index of its path, and knows no other. */
         *index = report->offset;
         return site->flags & SPVD_SITE_HAS_WHERE && number == site->index &&
