@@ -264,6 +264,14 @@ enum spvd_non_finite {
     SPVD_NON_FINITE_NAN = 2,
 };
 
+enum spvd_divergence {
+    SPVD_DIVERGENT_BARRIER = 0,
+    SPVD_NONUNIFORM_INDEX = 1,
+    SPVD_INACTIVE_LANE = 2,
+    SPVD_DERIVATIVE_EXCUSED = 3, /* the shader can terminate, or the image has one level */
+    SPVD_DIVERGENT_DERIVATIVE = 4,
+};
+
 enum spvd_memory_kind {
     SPVD_MEMORY_LOCAL = 1,
     SPVD_MEMORY_SHARED = 2,

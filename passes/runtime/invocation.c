@@ -51,6 +51,9 @@ static spvd_id load_built_in(struct loader *loader, uint32_t built_in, const cha
         return 0;
     spvd_id variable = spvd_variable(b, SpvStorageClassInput, *type, 0, name);
     spvd_decorate(b, variable, SpvDecorationBuiltIn, built_in);
+    if (built_in == SpvBuiltInSubgroupLocalInvocationId &&
+        loader->entry->model == SpvExecutionModelFragment)
+        spvd_decorate(b, variable, SpvDecorationFlat);
     *spvd_extend(b, loader->inputs, 1) = variable;
     return spvd_value(b, SpvOpLoad, *type, variable);
 }
@@ -99,18 +102,19 @@ static void take(struct loader *loader, struct id_part part)
 static const struct {
     uint32_t built_in, components;
     const char *name;
-} workgroup_built_ins[SPVD_WORKGROUP_BUILT_INS] = {
+} kept_built_ins[SPVD_BUILT_INS] = {
     [SPVD_WORKGROUP_ID] = { SpvBuiltInWorkgroupId, 3, "spvd_workgroup_id" },
     [SPVD_LOCAL_INDEX] = { SpvBuiltInLocalInvocationIndex, 1, "spvd_local_index" },
+    [SPVD_LANE] = { SpvBuiltInSubgroupLocalInvocationId, 1, "spvd_lane" },
 };
 
-spvd_id spvd_workgroup_built_in(struct spvd_runtime *rt, enum spvd_workgroup_built_in which)
+spvd_id spvd_built_in(struct spvd_runtime *rt, enum spvd_built_in which)
 {
     struct spvd_builder *b = rt->b;
-    spvd_id type = spvd_type_vector(b, b->u32, workgroup_built_ins[which].components);
+    spvd_id type = spvd_type_vector(b, b->u32, kept_built_ins[which].components);
     if (!rt->built_ins[which])
         rt->built_ins[which] =
-            spvd_variable(b, SpvStorageClassPrivate, type, 0, workgroup_built_ins[which].name);
+            spvd_variable(b, SpvStorageClassPrivate, type, 0, kept_built_ins[which].name);
     return spvd_value(b, SpvOpLoad, type, rt->built_ins[which]);
 }
 
@@ -127,17 +131,16 @@ spvd_id spvd_workgroup_invocations(struct spvd_runtime *rt)
     return count;
 }
 
-static void keep_workgroup_built_ins(struct loader *loader)
+static void keep_built_ins(struct loader *loader)
 {
     struct spvd_builder *b = loader->rt->b;
-    for (uint32_t i = 0; i < SPVD_WORKGROUP_BUILT_INS; i++) {
-        if (!loader->rt->built_ins[i] || !spvd_has_workgroups(loader->entry))
+    for (uint32_t i = 0; i < SPVD_BUILT_INS; i++) {
+        if (!loader->rt->built_ins[i] || (i != SPVD_LANE && !spvd_has_workgroups(loader->entry)))
             continue;
-        spvd_id words = spvd_type_vector(b, b->u32, workgroup_built_ins[i].components),
-                type = words;
+        spvd_id words = spvd_type_vector(b, b->u32, kept_built_ins[i].components), type = words;
         loader->has_room = true;
-        spvd_id value = load_built_in(loader, workgroup_built_ins[i].built_in,
-                                      workgroup_built_ins[i].name, &type);
+        spvd_id value =
+            load_built_in(loader, kept_built_ins[i].built_in, kept_built_ins[i].name, &type);
         spvd_emit(b, SpvOpStore, loader->rt->built_ins[i],
                   type == words ? value : spvd_value(b, SpvOpBitcast, words, value));
     }
@@ -154,6 +157,6 @@ spvd_id spvd_load_invocation(struct spvd_runtime *rt, const struct spvd_entry_po
     for (size_t i = 0; i < ARRAY_LEN(id_parts); i++)
         if (entry->model >= id_parts[i].first_model && entry->model <= id_parts[i].last_model)
             take(&loader, id_parts[i]);
-    keep_workgroup_built_ins(&loader);
+    keep_built_ins(&loader);
     return spvd_put_value(b, b->out, SpvOpCompositeConstruct, b->uvec4, loader.words, 4);
 }

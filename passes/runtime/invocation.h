@@ -8,8 +8,8 @@
 spvd_id spvd_load_invocation(struct spvd_runtime *rt, const struct spvd_entry_point *entry,
                              struct spvd_words *inputs);
 
-/* Its value at the cursor, in any function of a stage that has workgroups. */
-spvd_id spvd_workgroup_built_in(struct spvd_runtime *rt, enum spvd_workgroup_built_in which);
+/* Its value at the cursor, in any function of a stage that has it. */
+spvd_id spvd_built_in(struct spvd_runtime *rt, enum spvd_built_in which);
 /* Needs spvd_workgroup_sides. */
 spvd_id spvd_workgroup_invocations(struct spvd_runtime *rt);
 

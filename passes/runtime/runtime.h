@@ -42,7 +42,7 @@ struct spvd_helper {
     spvd_id id;
 };
 
-enum spvd_workgroup_built_in { SPVD_WORKGROUP_ID, SPVD_LOCAL_INDEX, SPVD_WORKGROUP_BUILT_INS };
+enum spvd_built_in { SPVD_WORKGROUP_ID, SPVD_LOCAL_INDEX, SPVD_LANE, SPVD_BUILT_INS };
 
 struct spvd_runtime {
     struct spvd_context *context;
@@ -57,7 +57,7 @@ struct spvd_runtime {
     const struct spvd_function *unwrapped;
     SPVD_LIST(struct spvd_helper) helpers;
     struct spvd_map helper_ids;
-    spvd_id built_ins[SPVD_WORKGROUP_BUILT_INS]; /* private copies: see invocation.h */
+    spvd_id built_ins[SPVD_BUILT_INS]; /* private copies: see invocation.h */
 
     /* Each of these is private to the file of its name. */
     struct spvd_command_words *command_words; /* in command_state.c */

@@ -121,7 +121,7 @@ static void fill_variable(struct spvd_tracer *t, const struct spvd_local_variabl
         total = spvd_math(b, SpvOpIMul, total, lengths[i] = spvd_index_value(b, lengths[i]));
 
     struct spvd_loop loop =
-        spvd_loop_begin(b, SPVD_WORDS(spvd_workgroup_built_in(t->g->rt, SPVD_LOCAL_INDEX)));
+        spvd_loop_begin(b, SPVD_WORDS(spvd_built_in(t->g->rt, SPVD_LOCAL_INDEX)));
     spvd_loop_break_if(b, &loop, spvd_test(b, SpvOpUGreaterThanEqual, loop.values[0], total));
     spvd_id rest = loop.values[0];
     for (uint32_t i = dimensions; i-- > 0; rest = spvd_math(b, SpvOpUDiv, rest, lengths[i]))
@@ -168,12 +168,20 @@ spvd_id spvd_is_poison(struct spvd_tracer *t, spvd_id value, uint32_t index)
     return bits ? spvd_test_k(t->b, SpvOpIEqual, bits, POISON) : 0;
 }
 
+static void build_veto(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
+{
+    (void)unused;
+    spvd_function_add(rt->b, id, "spvd_veto", &rt->b->void_type, 1, NULL);
+    spvd_table_store(rt, SPVD_PLACE_OF_VETO, spvd_u32(rt->b, 0));
+    spvd_function_return(rt->b, 0);
+}
+
 static void veto_if(struct spvd_tracer *t, spvd_id condition)
 {
     if (!condition)
         return;
     struct spvd_if vetoes = spvd_if_begin(t->b, condition, SpvSelectionControlDontFlattenMask);
-    spvd_call(t->b, spvd_helper(t->g->rt, spvd_build_veto, 0));
+    spvd_call(t->b, spvd_helper(t->g->rt, build_veto, 0));
     spvd_if_end(t->b, &vetoes);
 }
 
@@ -185,7 +193,11 @@ spvd_id spvd_unless_vetoed(struct spvd_tracer *t, spvd_id shadow)
     const uint32_t kind = SPVD_SHADOW_IS_UNWRITTEN | SPVD_SHADOW_WHAT(15);
     spvd_id is_shared = spvd_test_k(b, SpvOpIEqual, spvd_math_k(b, SpvOpBitwiseAnd, shadow, kind),
                                     SPVD_UNWRITTEN_SHADOW(SPVD_MEMORY_SHARED) & kind);
-    return spvd_select(b, spvd_and(b, is_shared, spvd_has_veto(t->g->rt)), spvd_u32(b, 0), shadow);
+    return spvd_select(
+        b,
+        spvd_and(b, is_shared,
+                 spvd_test_k(b, SpvOpIEqual, spvd_table_load(t->g->rt, SPVD_PLACE_OF_VETO), 0)),
+        spvd_u32(b, 0), shadow);
 }
 
 static spvd_id either(struct spvd_builder *b, spvd_id left, spvd_id right)

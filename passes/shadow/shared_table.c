@@ -57,7 +57,7 @@ struct entry {
 static struct entry entry_of(struct spvd_runtime *rt, spvd_id place)
 {
     struct spvd_builder *b = rt->b;
-    spvd_id workgroup = spvd_workgroup_built_in(rt, SPVD_WORKGROUP_ID);
+    spvd_id workgroup = spvd_built_in(rt, SPVD_WORKGROUP_ID);
     spvd_id key = mix(b, spvd_extract(b, SPVD_ROOT_PAIR(rt, command), 0),
                       spvd_u32(b, (uint32_t)rt->sites->header.shader_id));
     for (uint32_t i = 0; i < 3; i++)
@@ -72,16 +72,29 @@ static struct entry entry_of(struct spvd_runtime *rt, spvd_id place)
     return entry;
 }
 
+static spvd_id load_entry(struct spvd_runtime *rt, spvd_id place)
+{
+    struct entry entry = entry_of(rt, place);
+    return spvd_math(rt->b, SpvOpBitwiseXor,
+                     spvd_array_atomic(rt, entry.words, SpvOpAtomicLoad, entry.index, 0),
+                     entry.seal);
+}
+
+static void store_entry(struct spvd_runtime *rt, spvd_id place, spvd_id word)
+{
+    struct entry entry = entry_of(rt, place);
+    spvd_array_atomic(rt, entry.words, SpvOpAtomicExchange, entry.index,
+                      spvd_math(rt->b, SpvOpBitwiseXor, word, entry.seal));
+}
+
 spvd_id spvd_shared_resolve(struct spvd_tracer *t, spvd_id shadow)
 {
     struct spvd_builder *b = t->b;
     if (!t->shared_table)
         return shadow;
     spvd_id own_class = spvd_math_k(b, SpvOpBitwiseAnd, shadow, ~SPVD_SHADOW_MAKER);
-    struct entry entry =
-        entry_of(t->g->rt, spvd_math_k(b, SpvOpBitwiseAnd, shadow, SPVD_SHADOW_NUMBER));
-    spvd_id found = spvd_array_atomic(t->g->rt, entry.words, SpvOpAtomicLoad, entry.index, 0);
-    found = spvd_math(b, SpvOpBitwiseXor, found, entry.seal);
+    spvd_id found =
+        load_entry(t->g->rt, spvd_math_k(b, SpvOpBitwiseAnd, shadow, SPVD_SHADOW_NUMBER));
     spvd_id fits = spvd_test(b, SpvOpULessThanEqual, spvd_math(b, SpvOpISub, found, own_class),
                              spvd_last_number(t));
     spvd_id is_place = spvd_test_k(
@@ -94,10 +107,7 @@ static void put_one(struct spvd_tracer *t, spvd_id place, spvd_id shadow)
     struct spvd_builder *b = t->b;
     struct spvd_if is_non_finite = spvd_if_begin(b, spvd_test_k(b, SpvOpINotEqual, shadow, 0),
                                                  SpvSelectionControlDontFlattenMask);
-    shadow = spvd_shared_resolve(t, shadow);
-    struct entry entry = entry_of(t->g->rt, place);
-    spvd_array_atomic(t->g->rt, entry.words, SpvOpAtomicExchange, entry.index,
-                      spvd_math(b, SpvOpBitwiseXor, shadow, entry.seal));
+    store_entry(t->g->rt, place, spvd_shared_resolve(t, shadow));
     spvd_if_end(b, &is_non_finite);
 }
 
@@ -117,20 +127,13 @@ void spvd_shared_put(struct spvd_tracer *t, spvd_id pointer, const spvd_id *shad
     spvd_loop_end(b, &loop, spvd_test_k(b, SpvOpULessThan, next, count), &next);
 }
 
-/* Variables are numbered from 1, so the first place is free. */
-void spvd_build_veto(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
+/* Variables are numbered from 1, so the first places are free. */
+void spvd_table_store(struct spvd_runtime *rt, enum spvd_table_place place, spvd_id word)
 {
-    (void)unused;
-    spvd_function_add(rt->b, id, "spvd_veto", &rt->b->void_type, 1, NULL);
-    struct entry entry = entry_of(rt, spvd_u32(rt->b, 0));
-    spvd_array_atomic(rt, entry.words, SpvOpAtomicExchange, entry.index, entry.seal);
-    spvd_function_return(rt->b, 0);
+    store_entry(rt, spvd_u32(rt->b, place), word);
 }
 
-spvd_id spvd_has_veto(struct spvd_runtime *rt)
+spvd_id spvd_table_load(struct spvd_runtime *rt, enum spvd_table_place place)
 {
-    struct entry entry = entry_of(rt, spvd_u32(rt->b, 0));
-    return spvd_test(rt->b, SpvOpIEqual,
-                     spvd_array_atomic(rt, entry.words, SpvOpAtomicLoad, entry.index, 0),
-                     entry.seal);
+    return load_entry(rt, spvd_u32(rt->b, place));
 }

@@ -17,8 +17,9 @@ void spvd_shared_put(struct spvd_tracer *t, spvd_id pointer, const spvd_id *shad
 /* Replaces a place in a shadow by its maker. */
 spvd_id spvd_shared_resolve(struct spvd_tracer *t, spvd_id shadow);
 
-/* The table also holds the vetoes of poison.h. The first builds a function that leaves one. */
-void spvd_build_veto(struct spvd_runtime *rt, spvd_id id, uint32_t unused);
-spvd_id spvd_has_veto(struct spvd_runtime *rt);
+/* Each workgroup also has these words in the table. One that was lost reads as any bits. */
+enum spvd_table_place { SPVD_PLACE_OF_VETO, SPVD_PLACE_OF_COUNT, SPVD_PLACE_OF_SECOND_COUNT };
+void spvd_table_store(struct spvd_runtime *rt, enum spvd_table_place place, spvd_id word);
+spvd_id spvd_table_load(struct spvd_runtime *rt, enum spvd_table_place place);
 
 #endif

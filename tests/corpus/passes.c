@@ -51,6 +51,7 @@ static const struct combination {
     { .passes = "operand" },
     { .passes = "nan" },
     { .passes = "uninit" },
+    { .passes = "all,diverge" },
     { .passes = "cover" },
 };
 

@@ -365,6 +365,10 @@ static const char *const every_kind[] = {
         "error: a value is read before anything is written to it [uninitialized]\n",
     [SPVD_REPORT_MEMBER_BOUNDS] =
         "an array inside its buffer [member-bounds]\n  index -5, where the length is 1\n",
+    [SPVD_REPORT_DIVERGENT_BARRIER] = "error: only a part of the workgroup reaches this barrier [",
+    [SPVD_REPORT_DIVERGENT_DERIVATIVE] = "error: a derivative is taken without its whole quad [",
+    [SPVD_REPORT_NONUNIFORM_INDEX] = "error: read of set 1, binding 2, index 3 lacks NonUniform",
+    [SPVD_REPORT_INACTIVE_LANE] = "from an invocation that is not active [inactive-lane]\n",
 };
 
 START_TEST(a_bad_value_has_both_lines)
