@@ -177,12 +177,26 @@ static bool is_finite_constant(const struct spvd_module *module, const struct sc
 
 static spvd_id shadow_of(struct spvd_tracer *t, struct scalar *scalar);
 
-/* The inputs that no instruction can have spoilt need one class between them. */
-static spvd_id inherit(struct spvd_tracer *t, const uint32_t *inst, uint32_t index)
+/* A minimum that gives one infinity has dropped the other. */
+static spvd_id if_chosen(struct spvd_tracer *t, struct scalar *input, struct scalar *result)
 {
+    struct spvd_builder *b = t->b;
+    spvd_id is_same = spvd_test(b, SpvOpFOrdEqual, copy_of(t, input), copy_of(t, result));
+    spvd_id is_nan =
+        spvd_test_k(b, SpvOpUGreaterThan, magnitude_of(t, result), SPVD_INFINITE_MAGNITUDE);
+    return spvd_select(b, spvd_test(b, SpvOpLogicalOr, is_same, is_nan), shadow_of(t, input),
+                       spvd_u32(b, 0));
+}
+
+/* The inputs that no instruction can have spoilt need one class between them. */
+static spvd_id inherit(struct spvd_tracer *t, const uint32_t *inst, struct scalar *result)
+{
+    uint32_t index = result->name.index;
     struct spvd_builder *b = t->b;
     struct spvd_inputs inputs = spvd_inputs_of(t->analysis, inst);
     spvd_id shadow = 0, foreign = 0, settled;
+    bool chooses =
+        inputs.end - inputs.first > 1 && spvd_float_role_of(t->analysis, inst) == SPVD_FLOAT_PASSES;
     for (uint32_t word = inputs.first; word < inputs.end; word++) {
         uint64_t which = spvd_depends_on(t->analysis, inst, word, index);
         for (uint32_t i = 0; i < SPVD_MAX_FLOATS; i++) {
@@ -192,7 +206,8 @@ static spvd_id inherit(struct spvd_tracer *t, const uint32_t *inst, uint32_t ind
             if (spvd_is_settled(t, input->name, &settled) && !settled)
                 foreign = spvd_join(b, foreign, magnitude_of(t, input));
             else
-                shadow = spvd_join(b, shadow, shadow_of(t, input));
+                shadow = spvd_join(b, shadow,
+                                   chooses ? if_chosen(t, input, result) : shadow_of(t, input));
         }
     }
     return spvd_join(b, shadow, foreign ? spvd_class_of(b, foreign) : 0);
@@ -204,7 +219,7 @@ static spvd_id blame_step(struct spvd_tracer *t, const uint32_t *inst, struct sc
     const struct spvd_deferred *deferred = t->ids[inst[2]].deferred;
     uint32_t index = scalar->name.index, first = spvd_inputs_of(t->analysis, inst).first;
     struct spvd_step_result step = { .number = deferred->number };
-    step.inherited = inherit(t, inst, index);
+    step.inherited = inherit(t, inst, scalar);
     if (spvd_flow_of(t->analysis, inst) == SPVD_FLOW_REDUCE)
         step.inherited =
             spvd_group_word(t, inst, SpvOpGroupNonUniformUMax, spvd_or_zero(b, step.inherited));

@@ -14,3 +14,7 @@ spvd_add_test(generated/7028 TIMEOUT 900
 spvd_add_test(generated/11055 TIMEOUT 900
               COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
                       ${CMAKE_CURRENT_BINARY_DIR}/cases --first 11055)
+
+spvd_add_test(generated/values TIMEOUT 900
+              COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
+                      ${CMAKE_CURRENT_BINARY_DIR}/values --values --count 4)

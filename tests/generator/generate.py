@@ -10,23 +10,29 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from bad_values import invent_case
 from invent import invent
+from machine import Json
 from runs import make_case
 
 
-def write_case(seed: int, stem: Path, totals: Counter[str]) -> bool:
-    """Returns whether the model found a run whose outcome it can predict."""
+def invent_accesses(seed: int) -> tuple[str, str, Json]:
     shader = invent(seed)
+    return shader.source(), shader.target, make_case(shader, seed)
+
+
+def write_case(seed: int, stem: Path, totals: Counter[str], of_values: bool) -> bool:
+    """Returns whether the model found a run whose outcome it can predict."""
+    text, target, case = (invent_case if of_values else invent_accesses)(seed)
     source = f"{stem.name}.comp"
-    (stem.parent / source).write_text(shader.source())
+    (stem.parent / source).write_text(text)
     for command in (
-        ["glslangValidator", "-V", "-g", "--quiet", "--target-env", shader.target, source],
+        ["glslangValidator", "-V", "-g", "--quiet", "--target-env", target, source],
         ["spirv-opt", "-O", "--scalar-block-layout", f"{source}.spv"],
     ):
         output = f"{source}.optimised.spv" if command[0] == "spirv-opt" else f"{source}.spv"
         subprocess.run([*command, "-o", output], cwd=stem.parent, check=True)
 
-    case = make_case(shader, seed)
     stem.with_suffix(".json").write_text(json.dumps(case))
     for run in case["runs"]:
         totals["faulty runs" if run["faulty"] else "clean runs"] += 1
@@ -58,6 +64,7 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--count", type=int, default=1, help="how many seeds")
     parser.add_argument("--once", action="store_true", help="execute each run in one way only")
+    parser.add_argument("--values", action="store_true", help="make NaNs and unwritten values")
     parser.add_argument("--keep", action="store_true", help="keep the files of seeds that pass")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
@@ -66,7 +73,7 @@ def main() -> int:
     failed = []
     for seed in range(options.first, options.first + options.count):
         stem = options.folder / f"seed-{seed}"
-        if not write_case(seed, stem, totals):
+        if not write_case(seed, stem, totals, options.values):
             totals["seeds with no run"] += 1
             continue
         path = stem.with_suffix(".json")
