@@ -1,4 +1,4 @@
-"""The passes that look at a shader's own code: local, image, arith, loop and cover."""
+"""The passes that look at a shader's own code: local, image, arith, loop, uninit and cover."""
 
 import shutil
 from pathlib import Path
@@ -20,7 +20,7 @@ def line_of(mark):
 
 def check_pass(box, name, choice, clean, faulty, mark, fault, *options):
     """clean and faulty are each a word to push and the result. Only that pass sees the fault."""
-    fault = {**fault, "file": SHADER, "line": line_of(mark), "count": INVOCATIONS}
+    fault = {"file": SHADER, "line": line_of(mark), "count": INVOCATIONS, **fault}
     for passes in (name, "all"):
         gate = ("--passes", passes, "--error-exitcode", "9", *options)
         box.run(f"lines {SHADER} {choice} {clean[0]}", *gate).expect([clean[1]])
@@ -30,7 +30,8 @@ def check_pass(box, name, choice, clean, faulty, mark, fault, *options):
 
 
 def test_local(box):
-    fault = {"kind": "local-bounds", "index": 4, "limit": 4}
+    # Only the first invocation uses what it has read.
+    fault = {"kind": "local-bounds", "index": 4, "limit": 4, "count": 1}
     check_pass(box, "local", LOCAL, (3, 13), (4, 0), "local", fault)
 
 
@@ -139,6 +140,35 @@ def test_coverage_of_draws(box):
     (fragment,) = (record for record in records if "layer-draw.frag" in record)
     assert "DA:11,12\n" in fragment  # 3 draws of 4 pixels
     assert len(records) == 3
+
+
+def test_a_constant_that_was_not_pushed(box):
+    box.run("clean", "--passes", "uninit").expect(None)
+    outcome = box.run("unpushed", "--passes", "bounds,uninit", allowed=["VUID-vkCmdDispatch"])
+    # What the word holds is undefined, and so is whether it leads out of bounds.
+    (report,) = (each for each in outcome.reports if each["kind"] != "buffer-bounds")
+    assert (report["memory"], report["path"]) == ("push-constant", "word"), outcome
+
+
+def check_outputs(box, scenario):
+    fault = {"kind": "uninitialized", "memory": "output", "path": "value", "severity": "error"}
+    passes = ("--passes", "bounds,uninit")
+    for env, faults in (({}, []), ({"FORGET_OUTPUT": "1"}, [fault])):
+        outcome = box.run(scenario, *passes, env=env)
+        outcome.records = [each for each in outcome.records if each["kind"] != "buffer-bounds"]
+        outcome.expect(None, *faults)
+
+
+def test_an_unwritten_output_of_a_pipeline(box):
+    check_outputs(box, "draw")
+
+
+def test_an_unwritten_output_of_a_library(box):
+    check_outputs(box, "draw-libraries")
+
+
+def test_an_unwritten_output_of_a_shader_object(box):
+    check_outputs(box, "draw-shader-objects")
 
 
 def test_cover_without_a_file(box):

@@ -10,6 +10,11 @@
 
 enum { FRAGMENT_PUSH_OFFSET = 16 };
 
+static const char *vertex_shader(void)
+{
+    return getenv("FORGET_OUTPUT") ? "layer-draw.vert.forgetful" : "layer-draw.vert";
+}
+
 static const VkRect2D area = { .extent = { 2, 2 } };
 static const VkViewport viewport = { .width = 2, .height = 2, .maxDepth = 1 };
 
@@ -75,7 +80,7 @@ static struct scene make_scene(struct app *app, VkShaderStageFlagBits first)
     scene.layout = gpu_pipeline_layout(&app->gpu, 2, scene.set_layouts, 2, scene.ranges);
     scene.stages[0] =
         gpu_read_stage(&app->gpu, first,
-                       first == VK_SHADER_STAGE_VERTEX_BIT ? "layer-draw.vert" : "layer-draw.mesh");
+                       first == VK_SHADER_STAGE_VERTEX_BIT ? vertex_shader() : "layer-draw.mesh");
     scene.stages[1] = gpu_read_stage(&app->gpu, VK_SHADER_STAGE_FRAGMENT_BIT, "layer-draw.frag");
     make_pass(&scene);
     return scene;
@@ -336,7 +341,7 @@ static void interleaved(struct app *app)
 #ifdef VK_EXT_shader_object
 static void shader_objects(struct app *app)
 {
-    static const char *const names[] = { "layer-draw.vert", "layer-draw.frag" };
+    const char *const names[] = { vertex_shader(), "layer-draw.frag" };
     static const VkShaderStageFlagBits stages[] = {
         VK_SHADER_STAGE_VERTEX_BIT,
         VK_SHADER_STAGE_FRAGMENT_BIT,

@@ -50,9 +50,19 @@ static void lines_in_many_layouts(struct app *app)
         dispatch_lines(app, count);
 }
 
+/* The last of the three push constants is left out. */
+static void unpushed(struct app *app)
+{
+    struct probe probe = probe_usual(app);
+    const uint32_t values[] = { app->slots_used++, 2 };
+    vkCmdPushConstants(app->commands, probe.layout, probe.stage, 0, sizeof(values), values);
+    vkCmdDispatch(app->commands, 1, 1, 1);
+}
+
 const struct scenario line_scenarios[] = {
     { "lines", lines, VULKAN_1(3) },
     { "lines-then-killed", lines_then_killed, VULKAN_1(3) },
     { "lines-in-many-layouts", lines_in_many_layouts, VULKAN_1(3) },
+    { "unpushed", unpushed, VULKAN_1(3) },
     { 0 },
 };
