@@ -83,7 +83,8 @@ static const struct spvd_local_variable *traced_output(struct spvd_tracer *t, ui
     spvd_id variable = t->module->variables.items[index];
     const struct spvd_local_variable *local =
         t->ids[variable].is_in_slice ? spvd_local_of(t->analysis, variable) : NULL;
-    return spvd_is_followed(local) && local->storage == SpvStorageClassOutput ? local : NULL;
+    return local && spvd_is_followed(local) && local->storage == SpvStorageClassOutput ? local
+                                                                                       : NULL;
 }
 
 static void judge_outputs(struct spvd_tracer *t)
@@ -139,7 +140,7 @@ static void build_report(struct spvd_runtime *rt, spvd_id id, uint32_t number)
 static void report_before_hang(struct spvd_guard *g)
 {
     EACH_TRACER(g, t)
-    if (t->rules->may_cause_hang && t->has_sinks)
+    if (t->rules->reports_before_hang && t->has_sinks)
         spvd_call(g->b, spvd_helper(g->rt, build_report, (uint32_t)(t - g->tracers->items)));
 }
 

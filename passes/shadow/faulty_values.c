@@ -215,5 +215,5 @@ const struct spvd_rules spvd_faulty_value_rules = {
     .output = judge_output,
     .report = report,
     .has_masks = true,
-    .may_cause_hang = true,
+    .reports_before_hang = true,
 };

@@ -48,8 +48,9 @@ struct spvd_rules {
     spvd_id (*describe)(struct spvd_tracer *t, spvd_id shadow, spvd_id values[SPVD_FAULT_VALUES]);
     /* Writes the records. Every sink has been walked. */
     void (*report)(struct spvd_tracer *t);
-    bool has_masks;      /* a shadow has a bit for each source in it, and no number */
-    bool may_cause_hang; /* so a loop without a bound reports in each round */
+    bool has_masks; /* a shadow has a bit for each source in it, and no number */
+    bool
+        reports_before_hang; /* in each round of a loop without a bound, which is slow to compile */
 };
 
 /* What a check says about itself. */

@@ -185,5 +185,4 @@ const struct spvd_rules spvd_undefined_rules = {
     .output = judge_output,
     .describe = describe,
     .report = spvd_pending_report,
-    .may_cause_hang = true,
 };

@@ -336,28 +336,28 @@ END_TEST
 /* Of a report that has every field, and no site. */
 static const char *const every_kind[] = {
     [SPVD_REPORT_DESCRIPTOR_INDEX] =
-        "error: read of set 1, binding 2, index 3 is past the end of its descriptor array "
-        "[descriptor-index]\n  set 1, binding 2, index 3: the array holds 1\n",
+        ("error: read of set 1, binding 2, index 3 is past the end of its descriptor array "
+         "[descriptor-index]\n  set 1, binding 2, index 3: the array holds 1\n"),
     [SPVD_REPORT_DESCRIPTOR_UNWRITTEN] = "index 3 finds a descriptor that was never written",
     [SPVD_REPORT_DESCRIPTOR_DESTROYED] = "index 3 finds a resource that was destroyed",
     [SPVD_REPORT_DESCRIPTOR_MISMATCH] = "[descriptor-mismatch]\n  set 1, binding 2, index 3: why\n",
     [SPVD_REPORT_BUFFER_BOUNDS] = "index 3: 4 bytes at offset -5, with 1 bound\n",
     [SPVD_REPORT_TEXEL_BOUNDS] = "index 3: texel -5, with 1 in the view\n",
-    [SPVD_REPORT_ADDRESS_RANGE] = "read of address 0x66 is not inside a live buffer "
-                                  "that its pointer belongs to "
-                                  "[address-range]\n  4 bytes at 0x66, which is near null\n",
+    [SPVD_REPORT_ADDRESS_RANGE] = ("read of address 0x66 is not inside a live buffer "
+                                   "that its pointer belongs to "
+                                   "[address-range]\n  4 bytes at 0x66, which is near null\n"),
     [SPVD_REPORT_ADDRESS_ALIGNMENT] = "\n  4 bytes at 0x66, which is not a multiple of 8\n",
     [SPVD_REPORT_PRINTF] = "why\n",
     [SPVD_REPORT_PRINTF_FORMAT] = "warning: why [printf-format]\n  tess",
     [SPVD_REPORT_DESCRIPTOR_USED] = "note: read of set 1, binding 2, index 3 [descriptor-used]\n",
     [SPVD_REPORT_DROPPED] = "warning: records were lost: why [dropped]\n",
-    [SPVD_REPORT_LOCAL_BOUNDS] = "read of an element is out of bounds [local-bounds]\n"
-                                 "  index -5, where the length is 1\n",
+    [SPVD_REPORT_LOCAL_BOUNDS] = ("read of an element is out of bounds [local-bounds]\n"
+                                  "  index -5, where the length is 1\n"),
     [SPVD_REPORT_IMAGE_BOUNDS] = "index 3: x is -5, where the width is 1\n",
     [SPVD_REPORT_ARITHMETIC] = "error: integer division by zero [arithmetic]\n",
     [SPVD_REPORT_LOOP_LIMIT] =
-        "warning: a loop passed its budget of 1 round, and was left to run [loop-limit]\n"
-        "  tessellation-evaluation shader, patch ? at (0.500, 0.000)\n",
+        ("warning: a loop passed its budget of 1 round, and was left to run [loop-limit]\n"
+         "  tessellation-evaluation shader, patch ? at (0.500, 0.000)\n"),
     [SPVD_REPORT_INVALID_OPERAND] =
         "error: a condition that is assumed to be true is false [invalid-operand]\n",
     [SPVD_REPORT_NON_FINITE] = "error: an infinity is made here [non-finite]\n  tess",

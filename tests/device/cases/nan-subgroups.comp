@@ -11,7 +11,7 @@ shared vec2 staged[2];
 
 void main() {
     uint i = gl_LocalInvocationIndex;
-    float own = args.a / (i == 0u ? args.b : 1.0);
+    float own = args.a / mix(1.0, args.b, i == 0u);
     float other = 0.0;
     staged[i] = vec2(1.0, own);
     barrier();
