@@ -14,8 +14,8 @@
 
 #define SPVD_SHADER_LAYOUT_VERSION 1
 /* Rises when shaders learn to read a word that was reserved. A shim that sets such a word needs a
- * site table of that revision or a later one. Revision 1 has range tables with a height, and spare
- * fault slots. */
+ * site table of that revision or a later one. Revision 1 has range tables with a height, spare
+ * fault slots, and a command's state. */
 #define SPVD_SHADER_LAYOUT_REVISION 1
 #define SPVD_BLOCK_ALIGNMENT 16
 
@@ -36,14 +36,34 @@ struct spvd_root {
     uint64_t counters; /* struct spvd_counter_table, or 0; read only by coverage */
     /* How often a loop may go back to its start each time it is entered. 0 is no limit. */
     uint32_t loop_budget;
-    uint32_t reserved[3];
+    uint32_t reserved;
+    uint64_t
+        command_state; /* struct spvd_command_state, or 0; read only by `uninit` and `diverge` */
     /* A state block for every set that has a binding in the request's layout. It may end after
      * the last such set: see SPVD_ROOT_SIZE. */
     uint64_t sets[SPVD_MAX_SETS];
 };
 #define SPVD_ROOT_SIZE(set_count) (offsetof(struct spvd_root, sets) + 8 * (size_t)(set_count))
 
-/* A bad pointer is redirected: reads to the first half, which stays zero, writes to the second. */
+/* A bit for each input of a fragment shader, at four times its location plus its component. */
+#define SPVD_INPUT_WORDS 4
+struct spvd_fragment_inputs {
+    uint32_t used[SPVD_INPUT_WORDS];        /* on some way through the shader */
+    uint32_t always_used[SPVD_INPUT_WORDS]; /* on every way */
+};
+
+/* What only the host knows about a command. All zeros, like none, gives no report. */
+struct spvd_command_state {
+    uint64_t unwritten_push; /* a bit for each word of push constants that has not been pushed */
+    /* 1 plus the ExecutionModel of the stage before the fragment shader, and what that shader's
+     * site table says it uses. */
+    uint32_t last_stage;
+    uint32_t reserved;
+    struct spvd_fragment_inputs inputs;
+};
+
+/* A bad pointer is redirected: reads to the first half, which stays zero, writes to the second.
+ * Shaders also keep there what they know of the bad values in their shared memory. */
 #define SPVD_SCRATCH_SIZE 131072u
 #define SPVD_SCRATCH_ALIGNMENT 256u
 
@@ -199,6 +219,13 @@ enum spvd_value {
      * number in SPVD_VALUE_WHERE, and an image also has a descriptor's index and variable. */
     SPVD_VALUE_WHAT = 2,  /* enum spvd_axis or enum spvd_arithmetic_fault */
     SPVD_VALUE_LIMIT = 5, /* the length or extent; of a loop, the budget */
+    /* Of a value that was followed from its site to its use, beside SPVD_VALUE_WHAT: */
+    SPVD_VALUE_OTHER_SITE = 3,
+    /* Of a NaN or an infinity: the bits of its maker's operands, as 32-bit floats. */
+    SPVD_VALUE_FIRST_OPERAND = 0,
+    SPVD_VALUE_SECOND_OPERAND = 1,
+    SPVD_VALUE_THIRD_OPERAND = 4,
+    SPVD_VALUE_HAS_OPERANDS = 5, /* 0 if they were lost */
 };
 #define SPVD_FAULT_VALUES 6
 
@@ -224,6 +251,33 @@ enum spvd_arithmetic_fault {
     SPVD_ARITHMETIC_CONVERSION = 4,
     SPVD_ARITHMETIC_POSITION = 5, /* NaN or infinity was written to one */
     SPVD_ARITHMETIC_COLOUR = 6,
+};
+
+/* Where an array of fixed length lies in its buffer. */
+enum spvd_member_place {
+    SPVD_MEMBER_INNER = 1,
+    SPVD_MEMBER_LAST = 2,
+};
+
+enum spvd_non_finite {
+    SPVD_NON_FINITE_INFINITY = 1,
+    SPVD_NON_FINITE_NAN = 2,
+};
+
+enum spvd_divergence {
+    SPVD_DIVERGENT_BARRIER = 0,
+    SPVD_NONUNIFORM_INDEX = 1,
+    SPVD_INACTIVE_LANE = 2,
+    SPVD_DERIVATIVE_EXCUSED = 3, /* the shader can terminate, or the image has one level */
+    SPVD_DIVERGENT_DERIVATIVE = 4,
+};
+
+enum spvd_memory_kind {
+    SPVD_MEMORY_LOCAL = 1,
+    SPVD_MEMORY_SHARED = 2,
+    SPVD_MEMORY_OUTPUT = 3,
+    SPVD_MEMORY_OUTPUT_MAYBE_USED = 4,
+    SPVD_MEMORY_PUSH_CONSTANT = 5,
 };
 
 /* A slot of a hash table: faults of one command, shader, site and kind share it, unless they

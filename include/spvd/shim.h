@@ -72,6 +72,8 @@ struct spvd_root_info {
     size_t binding_count;
     const struct spvd_site_table *const *tables;
     size_t table_count;
+    /* After version 0.1: the device address of a struct spvd_command_state, or 0. */
+    uint64_t command_state;
 };
 #define SPVD_ROOT_INFO(...) SPVD_SIZED(spvd_root_info, __VA_ARGS__)
 
@@ -136,6 +138,10 @@ struct spvd_report {
      * descriptors than the ones that it names. */
     uint32_t merged;
     uint32_t reserved;
+    /* Of a value that was followed: the number of the site where it got out or was used, plus 1. */
+    uint32_t other_site;
+    uint32_t operand_count; /* of the instruction that made a NaN or an infinity, where known */
+    float operands[4];
 };
 
 struct spvd_decoder {

@@ -288,10 +288,12 @@ static void emit_copy_of_loop(struct spvd_guard *g)
         for (; next < end && next->access.inst == inst; next++)
             if (next->descriptor && next->descriptor->is_fixed)
                 spvd_use_unchecked(g, next->descriptor);
+        spvd_visit_copy(g, (struct spvd_copied){ loop, fast->copies, i, false });
         uint32_t *copy = spvd_emit_copy(b, inst);
         for (uint32_t word = info->result_at == 2 ? 2 : 1; word < spvd_inst_words(inst); word++)
             if (spvd_op_word_is_id(info, word))
                 copy[word] = id_in_copy(g, inst[word], before, after);
+        spvd_visit_copy(g, (struct spvd_copied){ loop, fast->copies, i, true });
     }
     spvd_label(b, after);
 }

@@ -89,7 +89,7 @@ static void call_hooks(struct spvd_guard *g, const uint32_t *inst, enum spvd_op_
 {
     if (g->hooked_classes >> op_class & 1)
         for (uint32_t i = 0; i < g->checker_count; i++)
-            if (g->checkers[i].hooks->classes >> op_class & 1)
+            if (g->checkers[i].hooks->instruction && g->checkers[i].hooks->classes >> op_class & 1)
                 g->checkers[i].hooks->instruction(g, inst);
 }
 
@@ -163,6 +163,10 @@ static void walk_instruction(struct spvd_guard *g, const uint32_t *inst)
     spvd_disguise_limit(g, inst);
     if (spvd_inst_op(inst) == SpvOpFConvert && spvd_is_widened_half(g, inst[3]))
         spvd_half_convert(g, inst);
+    for (uint32_t i = g->hooked_classes >> op_class & 1 ? g->checker_count : 0; i-- > 0;)
+        if (g->checkers[i].hooks->after_instruction &&
+            g->checkers[i].hooks->classes >> op_class & 1)
+            g->checkers[i].hooks->after_instruction(g, inst);
 }
 
 /* First what the reads need, and then the reads. The cursor ends before the first. */
@@ -198,11 +202,15 @@ static void walk_block(struct spvd_guard *g)
     else if (g->b->function->flags & SPVD_FUNCTION_HAS_RESOURCE_PHI)
         spvd_shadows_enter_block(g);
     spvd_faults_enter_block(g);
-    if (!spvd_hangs_enter_block(g))
+    bool may_hang = spvd_hangs_enter_block(g);
+    if (!may_hang)
         spvd_repeats_enter_block(g);
-    for (uint32_t i = 0; i < g->checker_count; i++)
+    for (uint32_t i = 0; i < g->checker_count; i++) {
+        if (may_hang && g->checkers[i].hooks->before_hang)
+            g->checkers[i].hooks->before_hang(g);
         if (g->checkers[i].hooks->block_start)
             g->checkers[i].hooks->block_start(g);
+    }
 
     SPVD_EACH_INST (g->module, inst, block->body, block->tail) {
         const struct spvd_read_run *run;
@@ -247,11 +255,17 @@ static void walk_module(struct spvd_guard *g)
     spvd_faults_create(g);
     if (g->request->root_kind == SPVD_ROOT_PUSH_CONSTANT)
         spvd_push_create(g->rt);
+    for (uint32_t i = 0; i < g->checker_count; i++)
+        if (g->checkers[i].hooks->start)
+            g->checkers[i].hooks->start(g);
     for (uint32_t i = 0; i < g->calls->order_count; i++) {
         uint32_t index = g->calls->order[i];
         if (g->calls->reached[index])
             walk_function(g, &module->functions.items[index], runs_once[index]);
     }
+    for (uint32_t i = 0; i < g->checker_count; i++)
+        if (g->checkers[i].hooks->end)
+            g->checkers[i].hooks->end(g);
 }
 
 struct spvd_builder *spvd_guard_run(struct spvd_analysis *analysis, struct spvd_sites *sites,

@@ -1,6 +1,7 @@
 #include "passes/runtime/invocation.h"
 
 #include "passes/analysis/inputs.h"
+#include "passes/analysis/workgroup.h"
 
 struct loader {
     struct spvd_runtime *rt;
@@ -50,6 +51,9 @@ static spvd_id load_built_in(struct loader *loader, uint32_t built_in, const cha
         return 0;
     spvd_id variable = spvd_variable(b, SpvStorageClassInput, *type, 0, name);
     spvd_decorate(b, variable, SpvDecorationBuiltIn, built_in);
+    if (built_in == SpvBuiltInSubgroupLocalInvocationId &&
+        loader->entry->model == SpvExecutionModelFragment)
+        spvd_decorate(b, variable, SpvDecorationFlat);
     *spvd_extend(b, loader->inputs, 1) = variable;
     return spvd_value(b, SpvOpLoad, *type, variable);
 }
@@ -95,6 +99,53 @@ static void take(struct loader *loader, struct id_part part)
                                                                 : spvd_extract(b, value, i);
 }
 
+static const struct {
+    uint32_t built_in, components;
+    const char *name;
+} kept_built_ins[SPVD_BUILT_INS] = {
+    [SPVD_WORKGROUP_ID] = { SpvBuiltInWorkgroupId, 3, "spvd_workgroup_id" },
+    [SPVD_LOCAL_INDEX] = { SpvBuiltInLocalInvocationIndex, 1, "spvd_local_index" },
+    [SPVD_LANE] = { SpvBuiltInSubgroupLocalInvocationId, 1, "spvd_lane" },
+};
+
+spvd_id spvd_built_in(struct spvd_runtime *rt, enum spvd_built_in which)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id type = spvd_type_vector(b, b->u32, kept_built_ins[which].components);
+    if (!rt->built_ins[which])
+        rt->built_ins[which] =
+            spvd_variable(b, SpvStorageClassPrivate, type, 0, kept_built_ins[which].name);
+    return spvd_value(b, SpvOpLoad, type, rt->built_ins[which]);
+}
+
+spvd_id spvd_workgroup_invocations(struct spvd_runtime *rt)
+{
+    struct spvd_builder *b = rt->b;
+    const uint32_t *size = spvd_workgroup_sides(rt->analysis);
+    spvd_id count = spvd_u32(b, 1);
+    for (uint32_t word = 3; word < 6; word++)
+        count =
+            spvd_math(b, SpvOpIMul, count,
+                      spvd_inst_op(size) == SpvOpExecutionMode ? spvd_u32(b, size[word])
+                                                               : spvd_index_value(b, size[word]));
+    return count;
+}
+
+static void keep_built_ins(struct loader *loader)
+{
+    struct spvd_builder *b = loader->rt->b;
+    for (uint32_t i = 0; i < SPVD_BUILT_INS; i++) {
+        if (!loader->rt->built_ins[i] || (i != SPVD_LANE && !spvd_has_workgroups(loader->entry)))
+            continue;
+        spvd_id words = spvd_type_vector(b, b->u32, kept_built_ins[i].components), type = words;
+        loader->has_room = true;
+        spvd_id value =
+            load_built_in(loader, kept_built_ins[i].built_in, kept_built_ins[i].name, &type);
+        spvd_emit(b, SpvOpStore, loader->rt->built_ins[i],
+                  type == words ? value : spvd_value(b, SpvOpBitcast, words, value));
+    }
+}
+
 spvd_id spvd_load_invocation(struct spvd_runtime *rt, const struct spvd_entry_point *entry,
                              struct spvd_words *inputs)
 {
@@ -106,5 +157,6 @@ spvd_id spvd_load_invocation(struct spvd_runtime *rt, const struct spvd_entry_po
     for (size_t i = 0; i < ARRAY_LEN(id_parts); i++)
         if (entry->model >= id_parts[i].first_model && entry->model <= id_parts[i].last_model)
             take(&loader, id_parts[i]);
+    keep_built_ins(&loader);
     return spvd_put_value(b, b->out, SpvOpCompositeConstruct, b->uvec4, loader.words, 4);
 }

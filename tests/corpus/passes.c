@@ -50,6 +50,9 @@ static const struct combination {
     { .passes = "arith" },
     { .passes = "loop" },
     { .passes = "operand" },
+    { .passes = "nan" },
+    { .passes = "uninit" },
+    { .passes = "all,nan,uninit,diverge" },
     { .passes = "cover" },
 };
 

@@ -13,3 +13,7 @@ foreach(seed 7028 11055 40201 40270 50455)
                 COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
                         ${CMAKE_CURRENT_BINARY_DIR}/cases --once --first ${seed})
 endforeach()
+
+spvd_add_test(generated/values TIMEOUT 900
+              COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
+                      ${CMAKE_CURRENT_BINARY_DIR}/values --values --count 4)

@@ -336,31 +336,68 @@ END_TEST
 /* Of a report that has every field, and no site. */
 static const char *const every_kind[] = {
     [SPVD_REPORT_DESCRIPTOR_INDEX] =
-        "error: read of set 1, binding 2, index 3 is past the end of its descriptor array "
-        "[descriptor-index]\n  set 1, binding 2, index 3: the array holds 1\n",
+        ("error: read of set 1, binding 2, index 3 is past the end of its descriptor array "
+         "[descriptor-index]\n  set 1, binding 2, index 3: the array holds 1\n"),
     [SPVD_REPORT_DESCRIPTOR_UNWRITTEN] = "index 3 finds a descriptor that was never written",
     [SPVD_REPORT_DESCRIPTOR_DESTROYED] = "index 3 finds a resource that was destroyed",
     [SPVD_REPORT_DESCRIPTOR_MISMATCH] = "[descriptor-mismatch]\n  set 1, binding 2, index 3: why\n",
     [SPVD_REPORT_BUFFER_BOUNDS] = "index 3: 4 bytes at offset -5, with 1 bound\n",
     [SPVD_REPORT_TEXEL_BOUNDS] = "index 3: texel -5, with 1 in the view\n",
-    [SPVD_REPORT_ADDRESS_RANGE] = "read of address 0x66 is not inside a live buffer "
-                                  "that its pointer belongs to "
-                                  "[address-range]\n  4 bytes at 0x66, which is near null\n",
+    [SPVD_REPORT_ADDRESS_RANGE] = ("read of address 0x66 is not inside a live buffer "
+                                   "that its pointer belongs to "
+                                   "[address-range]\n  4 bytes at 0x66, which is near null\n"),
     [SPVD_REPORT_ADDRESS_ALIGNMENT] = "\n  4 bytes at 0x66, which is not a multiple of 8\n",
     [SPVD_REPORT_PRINTF] = "why\n",
     [SPVD_REPORT_PRINTF_FORMAT] = "warning: why [printf-format]\n  tess",
     [SPVD_REPORT_DESCRIPTOR_USED] = "note: read of set 1, binding 2, index 3 [descriptor-used]\n",
     [SPVD_REPORT_DROPPED] = "warning: records were lost: why [dropped]\n",
-    [SPVD_REPORT_LOCAL_BOUNDS] = "read of an element is out of bounds [local-bounds]\n"
-                                 "  index -5, where the length is 1\n",
+    [SPVD_REPORT_LOCAL_BOUNDS] = ("read of an element is out of bounds [local-bounds]\n"
+                                  "  index -5, where the length is 1\n"),
     [SPVD_REPORT_IMAGE_BOUNDS] = "index 3: x is -5, where the width is 1\n",
     [SPVD_REPORT_ARITHMETIC] = "error: integer division by zero [arithmetic]\n",
     [SPVD_REPORT_LOOP_LIMIT] =
-        "warning: a loop passed its budget of 1 round, and was left to run [loop-limit]\n"
-        "  tessellation-evaluation shader, patch ? at (0.500, 0.000)\n",
+        ("warning: a loop passed its budget of 1 round, and was left to run [loop-limit]\n"
+         "  tessellation-evaluation shader, patch ? at (0.500, 0.000)\n"),
     [SPVD_REPORT_INVALID_OPERAND] =
         "error: a condition that is assumed to be true is false [invalid-operand]\n",
+    [SPVD_REPORT_NON_FINITE] = "error: an infinity is made here [non-finite]\n  tess",
+    [SPVD_REPORT_UNINITIALIZED] =
+        "error: a value is read before anything is written to it [uninitialized]\n",
+    [SPVD_REPORT_MEMBER_BOUNDS] =
+        "an array inside its buffer [member-bounds]\n  index -5, where the length is 1\n",
+    [SPVD_REPORT_DIVERGENT_BARRIER] = "error: only a part of the workgroup reaches this barrier [",
+    [SPVD_REPORT_DIVERGENT_DERIVATIVE] = "error: a derivative is taken without its whole quad [",
+    [SPVD_REPORT_NONUNIFORM_INDEX] = "error: read of set 1, binding 2, index 3 lacks NonUniform",
+    [SPVD_REPORT_INACTIVE_LANE] = "from an invocation that is not active [inactive-lane]\n",
 };
+
+START_TEST(a_bad_value_has_both_lines)
+{
+    struct spvd_site site = { .checks = SPVD_CHECK_NAN,
+                              .file = fixture_string(&f, "light.frag"),
+                              .line = 14,
+                              .source = fixture_string(&f, "x = pow(a, b);"),
+                              .size = 2 };
+    uint32_t maker = fixture_site(&f, site, NULL);
+    site.line = 15;
+    site.source = fixture_string(&f, "colour = x;");
+    uint32_t sink = fixture_site(&f, site, NULL);
+    fixture_fault(&f, 0, maker, VALUES(0xbe000000, 0x7f800000, SPVD_NON_FINITE_NAN, sink, 0, 1))
+        ->count = 1;
+    ck_assert_int_eq(fixture_drain(&f), 1);
+    ck_assert_str_eq(f.text,
+                     "light.frag:14: error: a NaN is made here, from -0.125 and inf [non-finite]\n"
+                     "  14 | x = pow(a, b);\n"
+                     "  light.frag:15: it gets out here\n"
+                     "  15 | colour = x;\n"
+                     "  compute shader, invocation (7, 8, 9)\n");
+    assert_json_has("\"what\":\"nan\",\"other_line\":15,\"other_file\":\"light.frag\"");
+
+    fixture_fault(&f, 0, maker, VALUES(1, 1, SPVD_NON_FINITE_NAN, UINT32_MAX, 0, 0));
+    ck_assert_int_eq(fixture_drain(&f), 1);
+    ck_assert_msg(!strstr(f.json, "other") && !strstr(f.json, "operands"), "got %s", f.json);
+}
+END_TEST
 
 START_TEST(every_kind_has_its_words)
 {
@@ -604,6 +641,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_narrowed_index_is_not_shown);
     tcase_add_loop_test(tests, a_use_has_a_line_that_can_be_its_own, 0, ARRAY_LEN(uses));
     tcase_add_test(tests, a_newer_check_is_counted_and_not_guessed_at);
+    tcase_add_test(tests, a_bad_value_has_both_lines);
     tcase_add_loop_test(tests, every_kind_has_its_words, 1, ARRAY_LEN(every_kind));
     tcase_add_loop_test(tests, a_decoder_may_be_larger_or_as_small_as_the_first_was, 0, 2);
     tcase_add_test(tests, a_message_keeps_its_lines);

@@ -2,6 +2,7 @@
 
 #include "client/layer/core/hash.h"
 #include "client/layer/report/unchecked.h"
+#include "command_state.h"
 
 #include "common/needs.h"
 
@@ -107,6 +108,7 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
     struct spvd_root *root = start_root(commands->recorder, span.bytes, span.address);
     root->command = recording->action_count - 1;
     root->output = recording->output_address;
+    root->command_state = command_state_publish(commands, point);
     if (is_skipped)
         disable_checks(root, point->interfaces);
     else

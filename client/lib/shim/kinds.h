@@ -25,6 +25,8 @@ enum shim_type {
     SHIM_ALIGNMENT,
     SHIM_TEXT,
     SHIM_COUNT,
+    SHIM_OTHER_SITE, /* its line. JSON has this and the next only where they are known. */
+    SHIM_OPERANDS,
     /* The rest are booleans, and JSON has all but the first only where they are true. */
     SHIM_ENDED,
     SHIM_ROBUST,
@@ -57,9 +59,11 @@ struct shim_kind {
     } warning_if;
 
     /* The headline, and the line of figures or NULL. {key} stands for a field, {text} or {count};
-     * [key?yes|no] chooses by one. {subject} is the access and its path, {descriptor} the set and
-     * binding, {phrase} the words for what, and {s} the plural of the last number. */
+     * [key?yes|no] chooses by one. {subject} is the access and its path, {name} the path alone,
+     * {descriptor} the set and binding, {phrase} the words for what, and {s} the plural of the last
+     * number. */
     const char *message, *details;
+    const char *other; /* what happens at the other site */
 
     struct shim_field {
         const char *key; /* in JSON; NULL after the last */

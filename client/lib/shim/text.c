@@ -86,14 +86,23 @@ static enum shim_type type_of(const struct spvd_report *report, const char *key)
     return is_key(key, "text") ? SHIM_TEXT : is_key(key, "count") ? SHIM_COUNT : SHIM_NONE;
 }
 
+static void put_name(struct shim_writer *out, const struct spvd_report *report)
+{
+    if (!shim_has_path(report)) {
+        shim_put(out, "a value");
+        return;
+    }
+    shim_put(out, "`");
+    shim_put_path(out, report);
+    shim_put(out, "`");
+}
+
 static void put_subject(struct shim_writer *out, const struct spvd_report *report)
 {
     static const char *const uses[] = { "use of ", "read of ", "write to ", "atomic on " };
     shim_put(out, uses[report->access < ARRAY_LEN(uses) ? report->access : SPVD_ACCESS_NONE]);
     if (shim_has_path(report)) {
-        shim_put(out, "`");
-        shim_put_path(out, report);
-        shim_put(out, "`");
+        put_name(out, report);
     } else if (type_of(report, "address")) {
         shim_put_format(out, "address 0x%" PRIx64, report->address);
     } else if (type_of(report, "binding")) {
@@ -111,12 +120,16 @@ static int64_t put_placeholder(struct shim_writer *out, const struct spvd_report
     struct shim_value value = shim_value_of(report, type);
     if (is_key(key, "subject"))
         put_subject(out, report);
+    else if (is_key(key, "name"))
+        put_name(out, report);
     else if (is_key(key, "descriptor"))
         put_descriptor(out, report);
     else if (is_key(key, "phrase"))
         shim_put(out, shim_what_of(report).phrase);
     else if (is_key(key, "s"))
         shim_put(out, last_number == 1 ? "" : "s");
+    else if (type == SHIM_OPERANDS)
+        shim_put_operands(out, report);
     else if (value.text)
         shim_put_escaped(out, value.text);
     else
@@ -166,6 +179,20 @@ static void put_source(struct shim_writer *out, const struct spvd_report *report
         shim_put_escaped(out, function);
         shim_put(out, "\n");
     }
+}
+
+static void put_other_site(struct shim_writer *out, const struct spvd_report *report,
+                           const char *what)
+{
+    struct spvd_report other = *report;
+    other.site = shim_other_site(report);
+    if (!other.site || !what)
+        return;
+    shim_put(out, INDENT);
+    if (has_line(&other))
+        put_location(out, &other);
+    shim_put_format(out, "%s here\n", what);
+    put_source(out, &other);
 }
 
 /* A coordinate from 0 to 1, in integers so that the locale has no say. */
@@ -251,6 +278,7 @@ size_t spvd_report_text(const struct spvd_report *report, const struct spvd_note
     put_template(&out, report, kind->message);
     shim_put_format(&out, " [%s]\n", kind->name);
     put_source(&out, report);
+    put_other_site(&out, report, kind->other);
     if (kind->details) {
         shim_put(&out, INDENT);
         put_template(&out, report, kind->details);

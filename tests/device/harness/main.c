@@ -10,7 +10,7 @@
 #define SETTINGS                                                                                   \
     " resources entry constants groups draw depth push passes alone tight robust disabled ranges " \
     "early_fragment_tests root_offset output_size fault_slots unchecked any_order attributes "     \
-    "loop_budget output_at table_width "
+    "loop_budget unwritten_push output_at table_width "
 
 static const char usage[] =
     "usage: run-case [--original | --once | --show] CASE...\n"
@@ -68,7 +68,7 @@ static void create_device(struct runner *runner, uint64_t added_features)
 static char *pass_list(const json_t *spec, bool every_pass)
 {
     const json_t *passes = json_object_get(spec, "passes");
-    char *list = test_format("%s", every_pass ? "all,cover,track"
+    char *list = test_format("%s", every_pass ? "all,nan,uninit,cover,track"
                                    : passes   ? ""
                                               : SPVD_DEFAULT_PASSES);
     for (size_t i = 0; i < json_array_size(passes); i++) {

@@ -1,0 +1,188 @@
+#include "passes/shadow/undefined.h"
+
+#include "passes/analysis/locations.h"
+#include "passes/guard/describe.h"
+#include "passes/runtime/command_state.h"
+#include "passes/runtime/memory.h"
+#include "passes/shadow/carry.h"
+#include "passes/shadow/cells.h"
+#include "passes/shadow/pending.h"
+#include "passes/shadow/poison.h"
+#include "passes/shadow/spread.h"
+
+struct undefined {
+    struct spvd_map computed; /* by a shadow's id: it is no copy's */
+    struct spvd_map judged;   /* likewise: where a sink has had it, as a place in blocks, from 1 */
+    SPVD_LIST(struct spvd_mark) blocks;
+};
+
+static struct undefined *state_of(struct spvd_tracer *t)
+{
+    return spvd_rules_state(t, sizeof(struct undefined));
+}
+
+static bool is_sink(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
+{
+    return use.kind == SPVD_USE_DECIDES || use.kind == SPVD_USE_STORED ||
+           use.kind == SPVD_USE_COMBINED ||
+           (use.kind == SPVD_USE_SHARED && spvd_can_poison(t, inst));
+}
+
+static spvd_id as_computed(struct spvd_tracer *t, spvd_id shadow, bool may_be_copy)
+{
+    if (shadow && may_be_copy)
+        shadow = spvd_math_k(t->b, SpvOpBitwiseAnd, shadow, ~SPVD_SHADOW_IS_COPY);
+    if (shadow)
+        *spvd_map_at(t->g->context, &state_of(t)->computed, shadow) = true;
+    return shadow;
+}
+
+static bool may_be_copy(struct spvd_tracer *t, spvd_id value)
+{
+    const struct spvd_traced *traced = spvd_traced(t, value);
+    for (uint32_t i = 0; traced->shadow && i < spvd_scalars_of(t->analysis, value); i++)
+        if (traced->shadow[i] && !spvd_map_get(&state_of(t)->computed, traced->shadow[i]))
+            return traced->checks & t->unwritten_check;
+    return !traced->shadow && traced->checks & t->unwritten_check;
+}
+
+static void compute(struct spvd_tracer *t, const uint32_t *inst, struct spvd_shadow *out)
+{
+    struct spvd_inputs inputs = spvd_inputs_of(t->analysis, inst);
+    bool clears_copy = false;
+    spvd_spread(t, inst, out);
+    for (uint32_t word = inputs.first; word < inputs.end; word++)
+        clears_copy |= may_be_copy(t, inst[word]);
+    for (uint32_t i = 0; i < out->count; i++) {
+        if (out->words[i] && spvd_flow_of(t->analysis, inst) == SPVD_FLOW_REDUCE)
+            out->words[i] = spvd_group_word(t, inst, SpvOpGroupNonUniformUMax, out->words[i]);
+        if (spvd_inst_op(inst) != SpvOpBitcast)
+            out->words[i] = as_computed(t, out->words[i], clears_copy);
+    }
+}
+
+/* A sink that every way here has passed has seen it already. */
+static bool is_judged(struct spvd_tracer *t, spvd_id shadow)
+{
+    struct undefined *state = state_of(t);
+    uint32_t *at = spvd_map_at(t->g->context, &state->judged, shadow);
+    if (*at && spvd_is_past(t, state->blocks.items[*at - 1]))
+        return true;
+    *SPVD_APPEND(t->g->context, state->blocks) = spvd_mark_here(t);
+    *at = state->blocks.count;
+    return false;
+}
+
+static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
+{
+    struct spvd_builder *b = t->b;
+    if (!is_sink(t, inst, use) || !spvd_in_slice(t, use.value))
+        return;
+    struct spvd_shadow shadow;
+    spvd_shadow_of(t, use.value, &shadow);
+    if (use.kind == SPVD_USE_SHARED) {
+        spvd_poison_store(t, inst, &shadow);
+        return;
+    }
+    /* An image without a format may have one component. */
+    if (use.kind == SPVD_USE_STORED && spvd_inst_op(inst) == SpvOpImageWrite &&
+        spvd_written_format(t->module, inst) == SpvImageFormatUnknown)
+        use.count = 1;
+    spvd_id all = 0;
+    bool skips_copies = use.kind == SPVD_USE_STORED && may_be_copy(t, use.value);
+    for (uint32_t i = 0; i < MIN(use.count, shadow.count); i++) {
+        spvd_id own = shadow.words[i];
+        if (own && skips_copies)
+            own = spvd_glsl(b, GLSLstd450SMax, own, spvd_u32(b, 0));
+        else if (own && is_judged(t, own))
+            own = 0;
+        all = spvd_join(b, all, own);
+    }
+    if (all)
+        spvd_sink(t, all, spvd_number_sink(t, spvd_traced(t, use.value)->checks));
+}
+
+static void prepare_output(struct spvd_tracer *t, const struct spvd_local_variable *output)
+{
+    if (!t->ids[output->id].holds_unwritten)
+        return;
+    struct spvd_site site = spvd_site_of(t->g, t->inst, t->unwritten_check);
+    site.access = SPVD_ACCESS_READ;
+    spvd_site_describe(t->g, spvd_origin_of(t->analysis, output->id, t->inst), &site);
+    spvd_cells_of(t, output->id)->number = spvd_number_site(t, &site);
+}
+
+static bool is_fragment_shader(const struct spvd_tracer *t)
+{
+    for (uint32_t i = 0; i < t->module->entry_points.count; i++)
+        if (t->g->calls->chosen[i] &&
+            t->module->entry_points.items[i].model != SpvExecutionModelFragment)
+            return false;
+    return true;
+}
+
+/* The shadow, if the fragment shader uses that output. unwritten stands for what nothing wrote. */
+static spvd_id if_consumed_next(struct spvd_tracer *t, spvd_id shadow, uint32_t location,
+                                uint32_t unwritten)
+{
+    struct spvd_builder *b = t->b;
+    struct spvd_runtime *rt = t->g->rt;
+    spvd_id stage = spvd_extract(b, spvd_shared_value(rt, &rt->memory->invocation), 0);
+    spvd_id is_last = spvd_test(b, SpvOpIEqual, spvd_math_k(b, SpvOpIAdd, stage, 1),
+                                SPVD_COMMAND_WORD(rt, last_stage, 0));
+    spvd_id always = is_last, maybe = is_last;
+    if (location != SPVD_AT_POSITION) {
+        always = spvd_and(b, is_last,
+                          spvd_has_bits(b, SPVD_COMMAND_WORD(rt, inputs.always_used, location / 32),
+                                        1u << location % 32));
+        maybe = spvd_and(b, is_last,
+                         spvd_has_bits(b, SPVD_COMMAND_WORD(rt, inputs.used, location / 32),
+                                       1u << location % 32));
+    }
+    spvd_id consumed = spvd_shadow_if(b, always, shadow);
+    if (!unwritten)
+        return consumed;
+    spvd_id own =
+        spvd_select(b, always, spvd_u32(b, SPVD_SHADOW_WHAT(SPVD_MEMORY_OUTPUT) | unwritten),
+                    spvd_u32(b, SPVD_SHADOW_WHAT(SPVD_MEMORY_OUTPUT_MAYBE_USED) | unwritten));
+    own = spvd_shadow_if(b, spvd_and(b, maybe, spvd_not(b, spvd_is_off(rt, t->unwritten_check))),
+                         own);
+    return spvd_select(b, spvd_test_k(b, SpvOpIEqual, shadow, t->unwritten), own, consumed);
+}
+
+/* A shader does not know its attachments, so of its colours only the first's red counts. */
+static void judge_output(struct spvd_tracer *t, const struct spvd_local_variable *output,
+                         const struct spvd_shadow *shadow, spvd_id store)
+{
+    struct spvd_builder *b = t->b;
+    bool is_last = is_fragment_shader(t);
+    spvd_id all = 0;
+    for (uint32_t i = 0; i < shadow->count; i++) {
+        uint32_t location = spvd_location_at(t->analysis, output->id, i);
+        spvd_id own = shadow->words[i], consumed = 0;
+        if (is_last && (location == 0 || location == SPVD_AT_DEPTH))
+            consumed = own;
+        else if (!is_last && location != SPVD_NO_LOCATION && location != SPVD_AT_DEPTH)
+            consumed = if_consumed_next(t, own, location, spvd_cells_of(t, output->id)->number);
+        all = spvd_join(b, all, consumed);
+    }
+    if (all)
+        spvd_sink(t, all, store);
+}
+
+static spvd_id describe(struct spvd_tracer *t, spvd_id shadow, spvd_id values[SPVD_FAULT_VALUES])
+{
+    (void)values;
+    return spvd_unless_vetoed(t, shadow);
+}
+
+const struct spvd_rules spvd_undefined_rules = {
+    .passes_on = spvd_spreads_from,
+    .is_sink = is_sink,
+    .compute = compute,
+    .use = judge_use,
+    .prepare_output = prepare_output,
+    .output = judge_output,
+    .describe = describe,
+    .report = spvd_pending_report,
+};
