@@ -56,12 +56,13 @@ static bool chooses_among_few(const struct spvd_guard *g, const struct spvd_acce
 {
     const struct spvd_counted_loop *loop = g->fast_loops->loop;
     spvd_id index = access->origin->index;
-    if (access->origin->kind != SPVD_ORIGIN_RESOURCE || access->footprint != SPVD_FOOTPRINT_BYTES ||
-        spvd_checks_with(g, SPVD_NEEDS_MARKS) || !spvd_is_foreseeable(loop, index, rpo))
+    /* The test may need a loop, and lavapipe 22 has got such a copy wrong even without one. */
+    if (spvd_driver_may_end_loops(g->rt) || spvd_checks_with(g, SPVD_NEEDS_MARKS) ||
+        access->origin->kind != SPVD_ORIGIN_RESOURCE || access->footprint != SPVD_FOOTPRINT_BYTES ||
+        !spvd_is_foreseeable(loop, index, rpo))
         return false;
     return spvd_change_of(loop, index) == SPVD_UNCHANGING ||
-           (!spvd_driver_may_end_loops(g->rt) &&
-            spvd_range_at(g->analysis, g->cfg, index, rpo).most < FEW_DESCRIPTORS);
+           spvd_range_at(g->analysis, g->cfg, index, rpo).most < FEW_DESCRIPTORS;
 }
 
 static bool can_be_foreseen(const struct spvd_guard *g, const struct spvd_access *access,
