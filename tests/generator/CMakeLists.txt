@@ -5,10 +5,17 @@ foreach(first 1 4 7 10)
                         ${CMAKE_CURRENT_BINARY_DIR}/cases --first ${first} --count 3)
 endforeach()
 
-# In 11055 an invocation fails one instruction in several ways. In the others lavapipe performs a
-# load that nothing reaches: through a pointer that a loop has looked up, by an index of another
-# round, and of a descriptor's state. NVIDIA's driver can get the countdown of 50455 wrong.
-foreach(seed 7028 11055 40201 40270 50455)
+# In 7028 lavapipe performs a load that nothing reaches, through a pointer that a loop has looked
+# up. In 11055 an invocation fails one instruction in several ways.
+foreach(seed 7028 11055)
+  spvd_add_test(generated/${seed} TIMEOUT 900
+                COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
+                        ${CMAKE_CURRENT_BINARY_DIR}/cases --first ${seed})
+endforeach()
+
+# In 40201 and 40270 the load that nothing reaches is by an index of another round, and of a
+# descriptor's state. NVIDIA's driver can get the countdown of 50455 wrong.
+foreach(seed 40201 40270 50455)
   spvd_add_test(generated/${seed} TIMEOUT 900
                 COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
                         ${CMAKE_CURRENT_BINARY_DIR}/cases --once --first ${seed})
