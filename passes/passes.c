@@ -13,7 +13,8 @@
     ((uint32_t)SPVD_REQUEST_REFLECT_LAYOUT | SPVD_REQUEST_NO_HANG_REPORTS |                        \
      SPVD_REQUEST_EARLY_FRAGMENT_TESTS | SPVD_REQUEST_DISASSEMBLE |                                \
      SPVD_REQUEST_EARLY_DESPITE_DISCARD | SPVD_REQUEST_ZERO_OUTPUTS | SPVD_REQUEST_NO_REPORTS |    \
-     SPVD_REQUEST_WHOLE_LOOPS | SPVD_REQUEST_OFF_BY_STATES | SPVD_REQUEST_SLOW_COMPILER)
+     SPVD_REQUEST_WHOLE_LOOPS | SPVD_REQUEST_OFF_BY_STATES | SPVD_REQUEST_SLOW_COMPILER |          \
+     SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS)
 #define KNOWN_ROBUSTNESS (2u * SPVD_ROBUST_COOPERATIVE_MATRICES - 1)
 /* With any of Vulkan's own, which a shim passes on as it gets them. */
 #define KNOWN_BINDING_FLAGS (0xffffu | SPVD_BINDING_OPAQUE)
@@ -130,6 +131,8 @@ static bool run_checks(struct spvd_job *job, uint32_t chosen)
     job->code = spvd_builder_finish(b, &job->code_size);
     job->analysis = NULL;
     job->features |= b->features;
+    if (job->request->flags & SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS)
+        spvd_switch_uniform_arrays(job);
     return true;
 }
 

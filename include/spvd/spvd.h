@@ -180,6 +180,10 @@ enum spvd_request_flag {
     /* The driver is slow to compile, as those for a CPU are. A large shader then gets no unguarded
      * copies of its reads. */
     SPVD_REQUEST_SLOW_COMPILER = 0x800,
+    /* The driver takes the index into an array of uniform buffers from a subgroup's first
+       invocation, even an inactive one, as Mesa 22's lavapipe does. A guard can leave that
+       invocation another value, so checked code picks the buffer with a switch. */
+    SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS = 0x8000,
 };
 
 struct spvd_request {

@@ -31,5 +31,7 @@ static inline struct spvd_analysis *spvd_job_analysis(struct spvd_job *job)
 bool spvd_amd_to_khr(struct spvd_job *job);
 bool spvd_dead_inputs(struct spvd_job *job);
 bool spvd_legalize(struct spvd_job *job);
+/* What legalize does for storage arrays, for those of uniform blocks, with no loop unrolled. */
+bool spvd_switch_uniform_arrays(struct spvd_job *job);
 
 #endif

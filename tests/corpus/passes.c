@@ -38,6 +38,7 @@ static const struct combination {
     { .passes = CORPUS_FIVE_PASSES,
       .checks = FIVE_CHECKS,
       .flags = SPVD_REQUEST_EARLY_DESPITE_DISCARD | SPVD_REQUEST_ZERO_OUTPUTS },
+    { .passes = CORPUS_FIVE_PASSES, .flags = SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS },
     { .passes = "index,track", .checks = SPVD_CHECK_INDEX | SPVD_CHECK_TRACK },
     { .passes = "index", .checks = SPVD_CHECK_INDEX },
     { .passes = "track", .checks = SPVD_CHECK_TRACK },

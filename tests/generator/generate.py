@@ -5,6 +5,7 @@ Run it under the build's test-env. A seed that fails leaves its shader and its c
 
 import argparse
 import json
+import struct
 import subprocess
 import sys
 from collections import Counter
@@ -15,10 +16,34 @@ from invent import invent
 from machine import Json
 from runs import make_case
 
+HEADER_WORDS = 5
+OP_LINE, OP_LOAD, OP_ACCESS_CHAIN, OP_LABEL = 8, 61, 65, 248
+
 
 def invent_accesses(seed: int) -> tuple[str, str, Json]:
     shader = invent(seed)
     return shader.source(), shader.target, make_case(shader, seed)
+
+
+def repeat_lines(module: Path) -> None:
+    """Debian 12's glslang lets a line run on into the next block, though a block ends it."""
+    data = module.read_bytes()
+    words = struct.unpack(f"<{len(data) // 4}I", data)
+    repaired = list(words[:HEADER_WORDS])
+    line: tuple[int, ...] = ()
+    at, has_line = HEADER_WORDS, False
+    while at < len(words):
+        opcode, instruction = words[at] & 0xFFFF, words[at : at + (words[at] >> 16)]
+        at += len(instruction)
+        if opcode == OP_LINE:
+            line, has_line = instruction, True
+        elif opcode == OP_LABEL:
+            has_line = False
+        elif opcode in (OP_LOAD, OP_ACCESS_CHAIN) and not has_line:
+            repaired += line
+            has_line = True
+        repaired += instruction
+    module.write_bytes(struct.pack(f"<{len(repaired)}I", *repaired))
 
 
 def write_case(seed: int, stem: Path, totals: Counter[str], of_values: bool) -> bool:
@@ -26,12 +51,12 @@ def write_case(seed: int, stem: Path, totals: Counter[str], of_values: bool) -> 
     text, target, case = (invent_case if of_values else invent_accesses)(seed)
     source = f"{stem.name}.comp"
     (stem.parent / source).write_text(text)
-    for command in (
-        ["glslangValidator", "-V", "-g", "--quiet", "--target-env", target, source],
-        ["spirv-opt", "-O", "--scalar-block-layout", f"{source}.spv"],
-    ):
-        output = f"{source}.optimised.spv" if command[0] == "spirv-opt" else f"{source}.spv"
-        subprocess.run([*command, "-o", output], cwd=stem.parent, check=True)
+    module = f"{source}.spv"
+    glslang = ["glslangValidator", "-V", "-g", "--quiet", "--target-env", target, source]
+    subprocess.run([*glslang, "-o", module], cwd=stem.parent, check=True)
+    repeat_lines(stem.parent / module)
+    optimiser = ["spirv-opt", "-O", "--scalar-block-layout", module]
+    subprocess.run([*optimiser, "-o", f"{source}.optimised.spv"], cwd=stem.parent, check=True)
 
     stem.with_suffix(".json").write_text(json.dumps(case))
     for run in case["runs"]:

@@ -88,12 +88,14 @@ static bool prepare_for_checks(struct device *device)
 static uint32_t request_flags_for(const VkPhysicalDeviceProperties *properties)
 {
     /* Older lavapipe gives all the loops of a shader 65,535 rounds together, and spends one on each
-     * that it passes, even where no invocation is active. */
-    bool ends_long_loops = properties->vendorID == VK_VENDOR_ID_MESA &&
+     * that it passes, even where no invocation is active. It may also take a uniform buffer's index
+     * from an inactive one. */
+    bool is_old_lavapipe = properties->vendorID == VK_VENDOR_ID_MESA &&
                            strncmp(properties->deviceName, "llvmpipe", strlen("llvmpipe")) == 0 &&
                            VK_API_VERSION_MAJOR(properties->driverVersion) < 25;
     return SPVD_REQUEST_OFF_BY_STATES |
-           (ends_long_loops ? SPVD_REQUEST_NO_HANG_REPORTS : SPVD_REQUEST_WHOLE_LOOPS) |
+           (is_old_lavapipe ? SPVD_REQUEST_NO_HANG_REPORTS | SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS
+                            : SPVD_REQUEST_WHOLE_LOOPS) |
            (properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? SPVD_REQUEST_SLOW_COMPILER : 0);
 }
 

@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-static uint32_t dimensions_of(const struct spvd_module *module, uint32_t storage_class,
-                              spvd_id type)
+static uint32_t dimensions_of(const struct spvd_module *module, enum spvd_arrays arrays,
+                              uint32_t storage_class, spvd_id type)
 {
     enum { STORAGE = 2 };
     uint32_t dimensions = 0;
@@ -12,6 +12,8 @@ static uint32_t dimensions_of(const struct spvd_module *module, uint32_t storage
 
     const uint32_t *element = spvd_def(module, type);
     uint32_t flags = spvd_info(module, type)->flags;
+    if (arrays == SPVD_UNIFORM_ARRAYS)
+        return flags & SPVD_ID_BLOCK && storage_class == SpvStorageClassUniform ? dimensions : 0;
     bool is_storage =
         spvd_inst_op(element) == SpvOpTypeImage
             ? element[SPVD_IMAGE_SAMPLED] == STORAGE && element[SPVD_IMAGE_DIM] != SpvDimSubpassData
@@ -20,35 +22,37 @@ static uint32_t dimensions_of(const struct spvd_module *module, uint32_t storage
     return is_storage ? dimensions : 0;
 }
 
-uint32_t spvd_storage_dimensions(const struct spvd_module *module, spvd_id id)
+uint32_t spvd_array_dimensions(const struct spvd_module *module, enum spvd_arrays arrays,
+                               spvd_id id)
 {
     spvd_id type = spvd_type_of(module, id);
     bool is_handle = spvd_kind_of(module, type) == SPVD_KIND_HANDLE;
-    return dimensions_of(module, spvd_storage_class(module, type),
+    return dimensions_of(module, arrays, spvd_storage_class(module, type),
                          is_handle ? type : spvd_variable_type(module, id));
 }
 
-uint32_t spvd_indexed_dimensions(const struct spvd_module *module, const uint32_t *chain)
+uint32_t spvd_indexed_dimensions(const struct spvd_module *module, enum spvd_arrays arrays,
+                                 const uint32_t *chain)
 {
     if (spvd_chain_base_word(chain) == 3)
-        return spvd_storage_dimensions(module, chain[3]);
-    return dimensions_of(module, spvd_storage_class(module, chain[1]), chain[3]);
+        return spvd_array_dimensions(module, arrays, chain[3]);
+    return dimensions_of(module, arrays, spvd_storage_class(module, chain[1]), chain[3]);
 }
 
-static bool may_have_storage_array(const struct spvd_module *module)
+static bool may_have_array(const struct spvd_module *module, enum spvd_arrays arrays)
 {
     for (uint32_t i = 0; i < module->variables.count; i++) {
         spvd_id id = module->variables.items[i];
         if (spvd_kind_has_descriptor(spvd_kind_of(module, id)) &&
-            (spvd_storage_dimensions(module, id) || !spvd_variable_type(module, id)))
+            (spvd_array_dimensions(module, arrays, id) || !spvd_variable_type(module, id)))
             return true;
     }
     return false;
 }
 
-bool spvd_may_index_dynamically(const struct spvd_module *module)
+bool spvd_may_index_dynamically(const struct spvd_module *module, enum spvd_arrays arrays)
 {
-    if (!may_have_storage_array(module))
+    if (!may_have_array(module, arrays))
         return false;
     SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_GLOBALS], module->word_count) {
         if (spvd_op_info(spvd_inst_op(inst))->op_class != SPVD_CLASS_CHAIN)
@@ -58,7 +62,7 @@ bool spvd_may_index_dynamically(const struct spvd_module *module)
         bool has_arithmetic = first > base_word + 1;
         if (has_arithmetic && spvd_kind_has_descriptor(spvd_kind_of(module, inst[base_word])))
             return true;
-        uint32_t end = first + spvd_indexed_dimensions(module, inst);
+        uint32_t end = first + spvd_indexed_dimensions(module, arrays, inst);
         int64_t value;
         for (uint32_t word = first; word < MIN(end, spvd_inst_words(inst)); word++)
             if (!spvd_constant_value(module, inst[word], &value))

@@ -61,21 +61,15 @@ static uint32_t list_left_whole(struct spvd_job *job, const struct spvd_trace *t
     return left;
 }
 
-bool spvd_legalize(struct spvd_job *job)
+static bool fix_indices(struct spvd_job *job, enum spvd_arrays arrays, uint32_t limit,
+                        struct spvd_budget budget)
 {
-    const struct spvd_request *request = job->request;
-    if (!spvd_may_index_dynamically(spvd_job_analysis(job)->module))
+    if (!spvd_may_index_dynamically(spvd_job_analysis(job)->module, arrays))
         return false;
-    uint32_t limit = request->array_limit ? request->array_limit : SPVD_DEFAULT_ARRAY_LIMIT;
-    struct spvd_trace *trace = spvd_trace_module(job->analysis, limit);
+    struct spvd_trace *trace = spvd_trace_module(job->analysis, arrays, limit);
     if (list_left_whole(job, trace) == 0)
         return false;
 
-    struct spvd_budget budget = {
-        .copies = request->unroll_budget ? MIN(request->unroll_budget, MAX_COPIES)
-                                         : SPVD_DEFAULT_UNROLL_BUDGET,
-        .words = MAX_UNROLLED_WORDS,
-    };
     for (uint32_t level = 0;; level++) {
         const struct spvd_module *module = trace->module;
         struct spvd_builder *b = spvd_builder_create(module);
@@ -91,6 +85,25 @@ bool spvd_legalize(struct spvd_job *job)
         job->analysis = NULL;
         if (!goes_on)
             return true;
-        trace = spvd_trace_module(spvd_job_analysis(job), limit);
+        trace = spvd_trace_module(spvd_job_analysis(job), arrays, limit);
     }
+}
+
+bool spvd_legalize(struct spvd_job *job)
+{
+    const struct spvd_request *request = job->request;
+    const struct spvd_budget budget = {
+        .copies = request->unroll_budget ? MIN(request->unroll_budget, MAX_COPIES)
+                                         : SPVD_DEFAULT_UNROLL_BUDGET,
+        .words = MAX_UNROLLED_WORDS,
+    };
+    return fix_indices(job, SPVD_STORAGE_ARRAYS,
+                       request->array_limit ? request->array_limit : SPVD_DEFAULT_ARRAY_LIMIT,
+                       budget);
+}
+
+bool spvd_switch_uniform_arrays(struct spvd_job *job)
+{
+    return fix_indices(job, SPVD_UNIFORM_ARRAYS, SPVD_DEFAULT_ARRAY_LIMIT,
+                       (struct spvd_budget){ .copies = 1 });
 }

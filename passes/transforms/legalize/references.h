@@ -8,6 +8,12 @@
 #define SPVD_MAX_LINKS 64u    /* instructions, and also indices, from a variable to a use */
 #define SPVD_MAX_CASES 16383u /* the specification's limit for one OpSwitch */
 
+/* Which arrays of descriptors may keep no dynamic index. */
+enum spvd_arrays {
+    SPVD_STORAGE_ARRAYS, /* of storage blocks or images */
+    SPVD_UNIFORM_ARRAYS, /* of uniform blocks */
+};
+
 enum spvd_reference_kind {
     SPVD_REFERENCE_VARIABLE,
     SPVD_REFERENCE_NOTHING, /* a null or undefined pointer */
@@ -39,7 +45,7 @@ struct spvd_web {
     spvd_id type; /* once converted */
 };
 
-/* A descriptor variable. Anything but an array of storage blocks or images has no dimensions. */
+/* A descriptor variable. Anything but one of the trace's arrays has no dimensions. */
 struct spvd_array_size {
     uint32_t lengths[SPVD_MAX_DIMENSIONS];
     uint32_t count;
@@ -86,6 +92,7 @@ struct spvd_flow {
 struct spvd_trace {
     const struct spvd_module *module;
     struct spvd_analysis *analysis;
+    enum spvd_arrays arrays;
     uint32_t array_limit;
     struct spvd_reference **by_id;
     SPVD_LIST(struct spvd_reference *) references;     /* each after its base */

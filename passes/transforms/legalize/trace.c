@@ -75,7 +75,7 @@ static struct spvd_reference *find(struct spvd_trace *trace, spvd_id id)
 
     struct spvd_reference *root = add(trace, id, SPVD_REFERENCE_JOIN);
     uint32_t op = spvd_inst_op(root->inst);
-    root->dimensions = spvd_storage_dimensions(module, id);
+    root->dimensions = spvd_array_dimensions(module, trace->arrays, id);
     if (op == SpvOpConstantNull || op == SpvOpUndef) {
         root->kind = SPVD_REFERENCE_NOTHING;
     } else if ((op == SpvOpVariable || op == SPVD_OP_UNTYPED_VARIABLE) &&
@@ -114,7 +114,8 @@ static void index_chain(struct spvd_trace *trace, struct spvd_reference *chain)
     const struct spvd_module *module = trace->module;
     const uint32_t *inst = chain->inst;
     int64_t value;
-    uint32_t first = spvd_chain_index_word(inst), indexed = spvd_indexed_dimensions(module, inst);
+    uint32_t first = spvd_chain_index_word(inst),
+             indexed = spvd_indexed_dimensions(module, trace->arrays, inst);
     uint32_t count = spvd_inst_words(inst) - MIN(first, spvd_inst_words(inst));
     for (uint32_t i = 0; i < MIN(indexed, count); i++)
         chain->is_indexed |= !spvd_constant_value(module, inst[first + i], &value);
@@ -292,12 +293,14 @@ static void resolve_flows(struct spvd_trace *trace)
     trace->flows.count = kept;
 }
 
-struct spvd_trace *spvd_trace_module(struct spvd_analysis *analysis, uint32_t array_limit)
+struct spvd_trace *spvd_trace_module(struct spvd_analysis *analysis, enum spvd_arrays arrays,
+                                     uint32_t array_limit)
 {
     const struct spvd_module *module = analysis->module;
     struct spvd_trace *trace = SPVD_NEW(module->context, struct spvd_trace, 1);
     trace->module = module;
     trace->analysis = analysis;
+    trace->arrays = arrays;
     trace->array_limit = MIN(array_limit, SPVD_MAX_CASES);
     trace->by_id = SPVD_NEW(module->context, struct spvd_reference *, module->bound);
     for (uint32_t i = 0; i < module->variables.count; i++) {

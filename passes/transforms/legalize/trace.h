@@ -5,6 +5,7 @@
 
 #include "passes/transforms/legalize/paths.h"
 
-struct spvd_trace *spvd_trace_module(struct spvd_analysis *analysis, uint32_t array_limit);
+struct spvd_trace *spvd_trace_module(struct spvd_analysis *analysis, enum spvd_arrays arrays,
+                                     uint32_t array_limit);
 
 #endif

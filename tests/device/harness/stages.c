@@ -96,7 +96,8 @@ uint64_t scene_instrument(struct scene *scene, struct spvd_client *client, const
         .flags =
             (spec_flag(scene->spec, "early_fragment_tests") ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS
                                                             : 0) |
-            (spec_stack_is_current() ? SPVD_REQUEST_WHOLE_LOOPS : 0) |
+            (spec_stack_is_current() ? SPVD_REQUEST_WHOLE_LOOPS
+                                     : SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS) |
             (scene->loose && !json_object_get(scene->spec, "disabled") ? SPVD_REQUEST_OFF_BY_STATES
                                                                        : 0),
         .bindings = scene->layout,
