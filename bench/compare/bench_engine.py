@@ -31,8 +31,8 @@ COMPUTE = ("deferred", "cull", "radix", "bvh", "blur", "particles", "tiny")
 WORKLOADS = (*COMPUTE, "forward", "foliage", "prepassed", "skin", "pull")
 OURS = (
     Contender("default", DEFAULT_PASSES),
-    Contender("with local", DEFAULT_PASSES + ",local"),
-    Contender("all", "all"),
+    Contender("all but values", DEFAULT_PASSES + ",image,arith,operand,loop"),
+    *(Contender(passes, passes) for passes in ("nan", "uninit", "diverge", "all")),
 )
 
 # By workload, then by contender.

@@ -14,7 +14,7 @@ from pathlib import Path
 import daemon
 
 BIN = Path(sys.argv[0]).resolve().parent
-DEFAULT_PASSES = "index,bounds,address,printf"
+DEFAULT_PASSES = "default"
 
 # GPU-AV's shader checks alone: the rest of its layer does work that spvd does not.
 GPU_AV_SETTINGS = {

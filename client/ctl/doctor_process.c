@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "client/ctl/doctor_checks.h"
+#include "client/run/settings.h"
 #include "common/files.h"
 #include "ipc/socket.h"
 
@@ -32,7 +33,7 @@ void doctor_check_variables(struct doctor *doctor, char *const *environment)
         { "SPVD_ONLY", FINDING_HINT, "leaves every other shader unchecked" },
         { "SPVD_SKIP", FINDING_HINT, "leaves those shaders unchecked" },
         { "SPVD_SUPPRESS", FINDING_HINT, "hides the faults that this file lists" },
-        { "SPVD_PASSES", FINDING_HINT, "replaces the passes " SPVD_DEFAULT_PASSES },
+        { "SPVD_PASSES", FINDING_HINT, "replaces the passes " LAYER_DEFAULT_PASSES },
     };
     for (size_t i = 0; i < ARRAY_LEN(variables); i++) {
         const char *value = find_variable(environment, variables[i].name);

@@ -68,7 +68,7 @@ int ctl_run(struct ctl *ctl)
     /* Without a daemon the program still runs, and its summary says what that cost. */
     if (ctl_hold_daemon(CTL_START_IF_NEEDED, settings.timeout_ms, &ctl->connection) ==
             EXIT_SUCCESS &&
-        settings.passes)
+        getenv("SPVD_PASSES"))
         status = check_passes();
     if (status == EXIT_SUCCESS)
         status = run_and_judge(ctl->operands, ctl->connection.pid);

@@ -1,5 +1,6 @@
 #include "settings.h"
 
+#include "common/text.h"
 #include "say.h"
 
 #include <stdio.h>
@@ -11,7 +12,7 @@
 
 const struct spvd_option run_options[] = {
     { "passes", "LIST", spvd_option_list, AT(passes),
-      "names between commas (" SPVD_DEFAULT_PASSES ")" },
+      "names between commas; default is " LAYER_DEFAULT_PASSES },
     { "report", "FILE", spvd_option_text, AT(report_path),
       "also write each report there, one JSON object a line" },
     { "error-exitcode", "N", spvd_option_count, AT(error_exitcode),
@@ -48,6 +49,26 @@ static void keep_text(const char **text, bool is_path)
     free(folder);
 }
 
+/* Spells out `default`, which the daemon does not know, and adds what coverage needs. */
+static const char *passes_to_request(const char *given)
+{
+    if (!given && !settings.coverage_path)
+        return LAYER_DEFAULT_PASSES;
+    char *names = strdup(given ? given : "default"), *list = NULL, *rest;
+    size_t size;
+    FILE *out = names ? open_memstream(&list, &size) : NULL;
+    if (out) {
+        for (char *name = strtok_r(names, SPVD_LIST_SEPARATORS, &rest); name;
+             name = strtok_r(NULL, SPVD_LIST_SEPARATORS, &rest))
+            (void)fprintf(out, "%s,",
+                          spvd_names_match(name, "default") ? LAYER_DEFAULT_PASSES : name);
+        (void)fputs(settings.coverage_path ? "cover" : "", out);
+        (void)fclose(out);
+    }
+    free(names);
+    return list ? list : LAYER_DEFAULT_PASSES;
+}
+
 bool settings_read(void)
 {
     bool good = true;
@@ -62,13 +83,9 @@ bool settings_read(void)
         if ((option->read == spvd_option_text || option->read == spvd_option_list) && *text)
             keep_text(text, option->read == spvd_option_text);
     }
-    char *passes;
-    if (settings.coverage_path &&
-        asprintf(&passes, "%s,cover", settings.passes ? settings.passes : SPVD_DEFAULT_PASSES) >=
-            0) {
-        free((char *)settings.passes);
-        settings.passes = passes;
-    }
+    char *given = (char *)settings.passes;
+    settings.passes = passes_to_request(given);
+    free(given);
     return good;
 }
 

@@ -6,9 +6,12 @@
 #include "common/option.h"
 #include "patterns.h"
 
+/* The library's default, with local. A list may name it as `default`. */
+#define LAYER_DEFAULT_PASSES "address,bounds,index,local,printf"
+
 /* A text is NULL if it is not set. */
 struct settings {
-    const char *passes;
+    const char *passes; /* as the daemon takes them, and never NULL */
     const char *report_path;
     const char *coverage_path;
     const char *suppressions_path;

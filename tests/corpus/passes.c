@@ -53,7 +53,7 @@ static const struct combination {
     { .passes = "operand" },
     { .passes = "nan" },
     { .passes = "uninit" },
-    { .passes = "all,nan,uninit,diverge" },
+    { .passes = "diverge" },
     { .passes = "cover" },
 };
 

@@ -35,6 +35,13 @@ def test_local(box):
     check_pass(box, "local", LOCAL, (3, 13), (4, 0), "local", fault)
 
 
+def test_local_is_a_default(box):
+    scenario = f"lines {SHADER} {LOCAL} 4 {ARITH} 0"
+    local = {"kind": "local-bounds", "line": line_of("local")}
+    box.run(scenario).expect([0, 0], local)
+    box.run(scenario, "--passes", "arith, Default").expect([0, 0], local, {"kind": "arithmetic"})
+
+
 def test_image(box):
     fault = {"kind": "image-bounds", "set": 1, "binding": 0, "limit": 2}
     check_pass(box, "image", IMAGE, (1, 42), (2, 0), "image", fault)

@@ -247,7 +247,7 @@ class Entries(Games):
         )
 
     def test_all_and_its_list_are_one_key(self):
-        spelt = "address,arith,bounds,image,index,local,loop,operand,printf"
+        spelt = "address,arith,bounds,diverge,image,index,local,loop,nan,operand,printf,uninit"
         lists = ["all", spelt, "ALL index", "all,cover", "cover," + spelt]
         keys = [self.ctl_instrument(SHADER, "--passes", names)["key"] for names in lists]
         self.assertEqual(keys, [keys[0]] * 3 + [keys[3]] * 2)

@@ -96,7 +96,7 @@ START_TEST(every_check_of_all_keeps_fast_loops)
 {
     struct module module;
     module.words = keep(test_read_file(keep(test_build_path(fast_shaders[_i])), &module.size));
-    const struct spvd_product product = instrument(module, REQUEST(.passes = "all,nan,uninit"));
+    const struct spvd_product product = instrument(module, REQUEST(.passes = "all"));
     const struct spvd_product slow =
         instrument(module, REQUEST(.passes = "local,image,arith,loop,nan,uninit"));
     /* A copy is made only to leave out checks of descriptors or addresses. */

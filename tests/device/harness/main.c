@@ -68,7 +68,7 @@ static void create_device(struct runner *runner, uint64_t added_features)
 static char *pass_list(const json_t *spec, bool every_pass)
 {
     const json_t *passes = json_object_get(spec, "passes");
-    char *list = test_format("%s", every_pass ? "all,nan,uninit,cover,track"
+    char *list = test_format("%s", every_pass ? "all,cover,track"
                                    : passes   ? ""
                                               : SPVD_DEFAULT_PASSES);
     for (size_t i = 0; i < json_array_size(passes); i++) {
