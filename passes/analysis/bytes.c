@@ -53,6 +53,16 @@ const struct spvd_member *spvd_run_time_tail(struct spvd_analysis *analysis, spv
     return &spvd_struct_layout(analysis, type)->members[words - 3];
 }
 
+int64_t spvd_fixed_length(const struct spvd_module *module, spvd_id type)
+{
+    const uint32_t *def = spvd_def(module, type);
+    uint32_t op = spvd_inst_op(def);
+    int64_t length = op == SpvOpTypeVector || op == SpvOpTypeMatrix ? def[3] : 0;
+    if (op == SpvOpTypeArray)
+        spvd_constant_value(module, def[3], &length);
+    return MIN(length, INT32_MAX);
+}
+
 uint32_t spvd_array_stride(const struct spvd_module *module, spvd_id type)
 {
     uint32_t stride = 0;

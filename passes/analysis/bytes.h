@@ -41,6 +41,8 @@ struct spvd_extent spvd_extent_of(struct spvd_analysis *analysis, struct spvd_me
 /* The run-time array that a struct ends in; NULL for any other type. */
 const struct spvd_member *spvd_run_time_tail(struct spvd_analysis *analysis, spvd_id type);
 
+/* Of an array, a matrix or a vector; 0 unless it is a constant. */
+int64_t spvd_fixed_length(const struct spvd_module *module, spvd_id type);
 /* The ArrayStride of an array or pointer type, or 0. */
 uint32_t spvd_array_stride(const struct spvd_module *module, spvd_id type);
 /* Moves from an array, matrix or vector to its element, and returns their distance: 0 if it is not

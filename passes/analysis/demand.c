@@ -81,6 +81,17 @@ static bool may_mask(uint32_t op)
            op == SpvOpLogicalOr || op == SpvOpIMul;
 }
 
+/* A value is as surely used as its phi if its own chain has no way to go but there. */
+static void demand_phi_inputs(struct finder *f, const uint32_t *phi, uint64_t scalar, bool is_sure)
+{
+    for (uint32_t word = 3; word + 1 < spvd_inst_words(phi); word += 2) {
+        const struct spvd_demand *from = demand_of(f, phi[word + 1]);
+        struct spvd_demand *input = demand_of(f, phi[word]);
+        input->maybe |= scalar;
+        input->sure |= is_sure && from->has_one_way_on && from->chain == input->chain ? scalar : 0;
+    }
+}
+
 static void visit_value(struct finder *f, const uint32_t *inst)
 {
     struct spvd_analysis *analysis = f->analysis;
@@ -101,8 +112,8 @@ static void visit_value(struct finder *f, const uint32_t *inst)
             spvd_fixed_place(analysis, inst[3]) < 64)
             demand(f, spvd_local_of(analysis, inst[3])->id,
                    1ull << i << spvd_fixed_place(analysis, inst[3]), false);
-        for (uint32_t word = 3; op == SpvOpPhi && word < spvd_inst_words(inst); word += 2)
-            demand(f, inst[word], 1ull << i, false);
+        if (op == SpvOpPhi)
+            demand_phi_inputs(f, inst, 1ull << i, is_sure);
         for (uint32_t word = inputs.first; word < inputs.end; word++)
             demand(f, inst[word], spvd_depends_on(analysis, inst, word, i),
                    is_sure && (flow == SPVD_FLOW_COMPUTE
@@ -119,11 +130,11 @@ static uint32_t number_chains(struct finder *f, const struct spvd_cfg *cfg, uint
         struct spvd_demand *own = demand_of(f, node->block->label);
         uint32_t outer = own->chain ? own->chain : ++count, next = node->merge;
         own->chain = node->is_loop ? ++count : outer;
-        if (!next && node->successor_count == 1 && node->successors[0] > rpo &&
+        own->has_one_way_on = node->successor_count == 1 && !node->block->terminates;
+        if (own->has_one_way_on && node->successors[0] > rpo &&
             cfg->nodes[node->successors[0]].predecessors == 1)
-            next = node->successors[0];
-        if (next && (!node->merge || (node->is_closed && !node->leaves)) &&
-            !node->block->terminates)
+            demand_of(f, cfg->nodes[node->successors[0]].block->label)->chain = own->chain;
+        if (next && node->is_closed && !node->leaves && !node->block->terminates)
             demand_of(f, cfg->nodes[next].block->label)->chain = outer;
         SPVD_EACH_INST (f->module, inst, node->block->start, node->block->end) {
             demand_of(f, spvd_inst_result(inst))->chain = own->chain;
@@ -140,6 +151,21 @@ static uint32_t number_chains(struct finder *f, const struct spvd_cfg *cfg, uint
     return count;
 }
 
+static void walk_backwards(struct finder *f)
+{
+    for (uint32_t i = f->insts.count; i-- > 0;) {
+        const uint32_t *inst = f->insts.items[i];
+        uint32_t op = spvd_inst_op(inst);
+        spvd_each_use(f->analysis, inst, visit_use, f);
+        if (op == SpvOpLabel)
+            f->chain = demand_of(f, inst[1])->chain;
+        else if (op == SpvOpStore)
+            visit_store(f, inst);
+        else if (spvd_op_info(op)->result_at == 2)
+            visit_value(f, inst);
+    }
+}
+
 const struct spvd_demand *spvd_demands_of(struct spvd_analysis *analysis,
                                           enum spvd_demand_kind kind)
 {
@@ -153,16 +179,9 @@ const struct spvd_demand *spvd_demands_of(struct spvd_analysis *analysis,
         if (calls->reached[calls->order[i]])
             chains = number_chains(
                 &f, spvd_cfg_of(analysis, &module->functions.items[calls->order[i]]), chains);
-    while (f.insts.count) {
-        const uint32_t *inst = f.insts.items[--f.insts.count];
-        uint32_t op = spvd_inst_op(inst);
-        spvd_each_use(analysis, inst, visit_use, &f);
-        if (op == SpvOpLabel)
-            f.chain = demand_of(&f, inst[1])->chain;
-        else if (op == SpvOpStore)
-            visit_store(&f, inst);
-        else if (spvd_op_info(op)->result_at == 2)
-            visit_value(&f, inst);
-    }
+    walk_backwards(&f);
+    /* Now for what the next round of a loop uses, which spares a check the shadows. */
+    if (kind == SPVD_DEMAND_KEPT)
+        walk_backwards(&f);
     return analysis->demands[kind] = f.demands;
 }

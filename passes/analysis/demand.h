@@ -1,4 +1,5 @@
-/* Which scalars of each value are used. One walk backwards finds it, so it errs towards fewer. */
+/* Which scalars of each value are used. A walk or two backwards find it, so it errs towards fewer.
+ */
 #ifndef SPVD_PASSES_ANALYSIS_DEMAND_H
 #define SPVD_PASSES_ANALYSIS_DEMAND_H
 
@@ -8,6 +9,7 @@ struct spvd_demand {
     uint64_t maybe, sure; /* a bit for each scalar: on some way, and whenever it is computed */
     /* Blocks of one chain run equally often. Each function's first block starts one. */
     uint32_t chain;
+    bool has_one_way_on; /* of a block */
 };
 
 enum spvd_demand_kind {

@@ -6,8 +6,6 @@
 #include "passes/guard/extent.h"
 #include "passes/runtime/ranges.h"
 
-#define SCRATCH_HALF (SPVD_SCRATCH_SIZE / 2)
-
 /* An access's pointer, as a base that the run-time indices have moved, and chains from there that
  * add a constant. */
 struct pointer {
@@ -21,7 +19,7 @@ static spvd_id redirect(struct spvd_guard *g, const struct spvd_access *access,
                         const struct pointer *parts, spvd_id is_good)
 {
     struct spvd_builder *b = g->b;
-    int64_t half = access->kind == SPVD_ACCESS_READ ? 0 : SCRATCH_HALF;
+    int64_t half = access->kind == SPVD_ACCESS_READ ? 0 : SPVD_SCRATCH_HALF;
     struct spvd_address scratch = spvd_address_split(b, spvd_scratch_address(g->rt));
     spvd_id safe = spvd_address_join(b, spvd_address_plus(b, scratch, half - parts->place.offset));
     spvd_id own = spvd_address_join(b, parts->place.indexed);
@@ -161,8 +159,8 @@ static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
     probe->site.size = size.kind == SPVD_OPERAND_CONSTANT ? size.word : 0;
     probe->site.alignment = access->alignment;
     probe->values[SPVD_VALUE_SIZE] = size;
-    bool fits_scratch =
-        size.kind == SPVD_OPERAND_CONSTANT && size.word <= SCRATCH_HALF && !access->displacement;
+    bool fits_scratch = size.kind == SPVD_OPERAND_CONSTANT && size.word <= SPVD_SCRATCH_HALF &&
+                        !access->displacement;
     if (fits_scratch && size.word && access->origin->kind == SPVD_ORIGIN_ADDRESS &&
         has_bits(g->module, access->origin->root))
         spvd_cluster_add(g, probe, &parts.place, size.word);

@@ -41,18 +41,12 @@ static struct spvd_operand save(struct spvd_guard *g, struct spvd_storage *stora
     return spvd_run_time(store.index);
 }
 
-/* The spill array's length is a constant of its own, so that it can grow. */
 static uint32_t add_column(struct spvd_builder *b, struct spvd_spill_array *spill)
 {
-    struct spvd_words *globals = &b->sections[SPVD_SECTION_GLOBALS];
-    if (!spill->variable) {
-        spvd_id length = spvd_put_value(b, globals, SpvOpConstant, b->u32, SPVD_WORDS(0));
-        spill->length_at = globals->count - 1;
-        spvd_id type = spvd_type_unique(b, SpvOpTypeArray, SPVD_WORDS(b->u32, length));
-        spill->variable = spvd_variable(b, SpvStorageClassPrivate, type, 0, "spvd_spill_array");
-    }
+    if (!spill->variable)
+        spill->variable = spvd_late_array(b, &spill->length, "spvd_spill_array");
     spill->columns++;
-    globals->items[spill->length_at] = MAX(spill->columns * SPVD_BATCH_ROWS, LEAST_SPILL_WORDS);
+    spvd_late_set(b, spill->length, MAX(spill->columns * SPVD_BATCH_ROWS, LEAST_SPILL_WORDS));
     return spill->columns;
 }
 

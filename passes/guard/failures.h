@@ -7,6 +7,7 @@
 #define SPVD_PASSES_GUARD_FAILURES_H
 
 #include "passes/guard/guard.h"
+#include "passes/ir/late.h"
 #include "passes/runtime/batch.h"
 
 #define SPVD_MAX_SAVED 24u
@@ -15,7 +16,7 @@
 struct spvd_spill_array {
     spvd_id variable;
     uint32_t columns;
-    uint32_t length_at; /* in the builder's globals */
+    struct spvd_late length;
 };
 
 /* A batch, and how much of its arrays is given out. */

@@ -7,10 +7,10 @@
 #include "passes/guard/halves.h"
 #include "passes/guard/lookups.h"
 #include "passes/guard/rewrite.h"
+#include "passes/runtime/memory.h"
 
 #define MAX_READ_BYTES 256u
 #define LARGE_SHADER_ACCESSES 64u
-#define MAX_CONSTANT_REACH (SPVD_SCRATCH_SIZE / 2)
 
 /* What the test of a read needs. Its outermost run-time index is compared with the elements that
  * the buffer has room for, and each other one with the length of its array. */
@@ -30,18 +30,6 @@ struct spvd_fast_reads {
     struct read reads[SPVD_MAX_RUN_READS];
 };
 
-/* Of an array, a matrix or a vector; 0 if it is no constant. */
-static uint32_t length_of(const struct spvd_module *module, spvd_id type)
-{
-    const uint32_t *def = spvd_def(module, type);
-    int64_t length = 0;
-    if (spvd_inst_op(def) == SpvOpTypeVector || spvd_inst_op(def) == SpvOpTypeMatrix)
-        return def[3];
-    if (spvd_inst_op(def) == SpvOpTypeArray && spvd_constant_value(module, def[3], &length))
-        return length <= MAX_CONSTANT_REACH ? (uint32_t)length : 0;
-    return 0;
-}
-
 static bool measure(const struct spvd_module *module, struct read *read)
 {
     const struct spvd_access *access = &read->access;
@@ -52,15 +40,15 @@ static bool measure(const struct spvd_module *module, struct read *read)
         if (!step->stride || (read->is_address && step->stride % MAX(access->alignment, 1)))
             return false;
         if (read->outermost) {
-            uint32_t length = length_of(module, read->outermost->container);
-            if (!length)
+            int64_t length = spvd_fixed_length(module, read->outermost->container);
+            if (length <= 0 || length > SPVD_SCRATCH_HALF)
                 return false;
             end += (uint64_t)(length - 1) * read->outermost->stride;
         }
         read->outermost = step;
     }
     read->end = (uint32_t)end;
-    return end <= MAX_CONSTANT_REACH;
+    return end <= SPVD_SCRATCH_HALF;
 }
 
 static bool suits_phi(struct spvd_guard *g, const uint32_t *load)
@@ -106,6 +94,16 @@ static bool accepts(void *user, const uint32_t *load)
     return describe_read(user, load, &read);
 }
 
+/* Its guard would also keep the index for a report in every round. */
+static bool may_leave_member(const struct spvd_guard *g, const struct read *read)
+{
+    const struct spvd_step *step = read->outermost;
+    return step && !g->runs_once && spvd_checks_with(g, SPVD_NEEDS_MEMBERS) &&
+           spvd_def_op(g->module, step->container) == SpvOpTypeArray &&
+           spvd_range_at(g->analysis, g->cfg, step->index, g->rpo).most >=
+               spvd_fixed_length(g->module, step->container);
+}
+
 /* A lone read through a descriptor has one test and one branch either way. Code that runs once
  * gains only where reads can wait for memory together, and would pay for the rest in compile time.
  */
@@ -113,7 +111,8 @@ static bool is_worth_a_test(const struct spvd_guard *g, const struct read *reads
 {
     uint32_t gaining = 0;
     for (const struct read *read = reads; read < reads + count; read++)
-        gaining += read->is_address ? 2 : !g->runs_once || read->outermost;
+        gaining +=
+            read->is_address || may_leave_member(g, read) ? 2 : !g->runs_once || read->outermost;
     return gaining > 1;
 }
 
@@ -210,7 +209,7 @@ static spvd_id fits_in_arrays(struct spvd_guard *g, const struct read *read)
     spvd_id fits = 0;
     for (const struct spvd_step *step = read->access.origin->steps;
          read->outermost && step != read->outermost; step = step->outer) {
-        uint32_t length = length_of(g->module, step->container);
+        uint32_t length = (uint32_t)spvd_fixed_length(g->module, step->container);
         if (step->index && spvd_range_at(g->analysis, g->cfg, step->index, g->rpo).most >= length)
             fits = spvd_and(
                 b, fits, spvd_test_k(b, SpvOpULessThan, spvd_index_value(b, step->index), length));

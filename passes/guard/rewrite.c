@@ -103,7 +103,7 @@ static spvd_id zero_of(struct spvd_guard *g, spvd_id type)
         return spvd_address_from_bits(b, type, spvd_constant(b, SpvOpConstantNull, b->uvec2));
     struct spvd_extent extent =
         spvd_extent_of(g->analysis, (struct spvd_memory_object){ .type = type });
-    if (!extent.size || extent.size > SPVD_SCRATCH_SIZE / 2)
+    if (!extent.size || extent.size > SPVD_SCRATCH_HALF)
         return spvd_constant(b, SpvOpUndef, type);
     spvd_id pointer = spvd_type(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, type);
     return spvd_value(b, SpvOpLoad, type,

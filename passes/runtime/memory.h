@@ -75,6 +75,7 @@ spvd_id spvd_root_pair(struct spvd_runtime *rt, spvd_id index);
 spvd_id spvd_slot_address(struct spvd_runtime *rt, spvd_id slot, spvd_id *index);
 /* The 8 bytes at a slot plus further, which may be 0. */
 spvd_id spvd_load_slot(struct spvd_runtime *rt, struct spvd_operand first, spvd_id further);
+#define SPVD_SCRATCH_HALF (SPVD_SCRATCH_SIZE / 2) /* the first takes reads, the second writes */
 spvd_id spvd_scratch_address(struct spvd_runtime *rt);
 
 /* Whether the root switches a check off: as a bool, and as a word of all ones or none. 0 stands

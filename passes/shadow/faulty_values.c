@@ -1,6 +1,7 @@
 #include "passes/shadow/faulty_values.h"
 
 #include "passes/analysis/demand.h"
+#include "passes/ir/late.h"
 #include "passes/runtime/batch.h"
 #include "passes/runtime/memory.h"
 #include "passes/runtime/records.h"
@@ -12,7 +13,8 @@
 /* The first few sites keep their values in registers. The others share an array that only a failure
  * writes, and that is too long for a driver to hold in registers. */
 #define FEW_SITES 6u
-#define ARRAY_SITES 64u
+#define LEAST_ARRAY_SITES 64u
+#define MOST_ARRAY_SITES 1024u /* beyond which they share rows */
 #define KEPT_VALUES 2u
 
 static const enum spvd_value kept_values[KEPT_VALUES] = { SPVD_VALUE_WHERE, SPVD_VALUE_LIMIT };
@@ -24,6 +26,7 @@ struct spvd_faulty_values {
     } few[FEW_SITES];
     uint32_t few_count;
     spvd_id array;
+    struct spvd_late length;
 
     spvd_id used; /* a private word */
     SPVD_LIST(struct spvd_batch) batches;
@@ -86,19 +89,19 @@ uint32_t spvd_expect_when_used(struct spvd_tracer *t, const struct spvd_site *si
 static spvd_id word_in_array(struct spvd_tracer *t, spvd_id number, uint32_t value)
 {
     struct spvd_builder *b = t->b;
-    spvd_id row = spvd_math_k(b, SpvOpBitwiseAnd, number, ARRAY_SITES - 1);
+    spvd_id row = spvd_math_k(b, SpvOpBitwiseAnd, number, MOST_ARRAY_SITES - 1);
+    row = spvd_math_k(b, SpvOpIMul, row, KEPT_VALUES);
     return spvd_value(b, SpvOpAccessChain, b->private_u32, state_of(t)->array,
-                      spvd_math_k(b, SpvOpIAdd, row, value * ARRAY_SITES));
+                      spvd_math_k(b, SpvOpIAdd, row, value));
 }
 
 static void keep_in_array(struct spvd_tracer *t, uint32_t number, spvd_id passes,
                           const struct spvd_operand *values)
 {
     struct spvd_builder *b = t->b;
-    if (!state_of(t)->array)
-        state_of(t)->array =
-            spvd_variable(b, SpvStorageClassPrivate, spvd_type_words(b, KEPT_VALUES * ARRAY_SITES),
-                          0, "spvd_bad_indices");
+    struct spvd_faulty_values *state = state_of(t);
+    if (!state->array)
+        state->array = spvd_late_array(b, &state->length, "spvd_bad_indices");
     struct spvd_if fails =
         spvd_if_begin(b, spvd_not(b, passes), SpvSelectionControlDontFlattenMask);
     for (uint32_t i = 0; i < KEPT_VALUES; i++)
@@ -164,6 +167,11 @@ static void report(struct spvd_tracer *t)
     spvd_id used = spvd_value(b, SpvOpLoad, b->u32, state->used), masks[SPVD_MAX_BATCHES];
     spvd_emit(b, SpvOpStore, state->used, spvd_u32(b, 0));
     t->g->reporting = t;
+    if (state->array) {
+        uint32_t end = state->batches.items[state->batches.count - 1].first_item + SPVD_BATCH_ROWS;
+        spvd_late_set(b, state->length,
+                      KEPT_VALUES * MIN(MAX(end, LEAST_ARRAY_SITES), MOST_ARRAY_SITES));
+    }
     for (uint32_t i = 0, row = 0; i < state->batches.count; i++) {
         struct spvd_batch *batch = &state->batches.items[i];
         uint32_t place = i % SPVD_MAX_BATCHES;

@@ -44,16 +44,6 @@ spvd_id spvd_test_index(struct spvd_guard *g, struct spvd_site *site, spvd_id ty
     return is_inside;
 }
 
-int64_t spvd_fixed_length(const struct spvd_module *module, spvd_id type)
-{
-    const uint32_t *def = spvd_def(module, type);
-    uint32_t op = spvd_inst_op(def);
-    int64_t length = op == SpvOpTypeVector || op == SpvOpTypeMatrix ? def[3] : 0;
-    if (op == SpvOpTypeArray)
-        spvd_constant_value(module, def[3], &length);
-    return MIN(length, INT32_MAX);
-}
-
 bool spvd_is_proven_inside(struct spvd_guard *g, spvd_id type, spvd_id index, uint32_t rpo)
 {
     int64_t length = spvd_fixed_length(g->module, type);

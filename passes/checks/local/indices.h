@@ -4,8 +4,6 @@
 
 #include "passes/guard/forecast.h"
 
-/* 0 unless it is a constant. */
-int64_t spvd_fixed_length(const struct spvd_module *module, spvd_id type);
 bool spvd_is_proven_inside(struct spvd_guard *g, spvd_id type, spvd_id index, uint32_t rpo);
 bool spvd_may_overrun(struct spvd_guard *g, const struct spvd_step *step);
 struct spvd_operand spvd_step_index(struct spvd_guard *g, const struct spvd_step *step);
