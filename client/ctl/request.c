@@ -121,6 +121,20 @@ static int read_no_hang_reports(const struct spvd_option *option, const char *te
     return SPVD_OK;
 }
 
+static uint32_t subgroup_operations_named(const char *name)
+{
+    bool is_all = spvd_names_match(name, "all");
+    return (is_all || spvd_names_match(name, "ballots") ? SPVD_REQUEST_SUBGROUP_BALLOTS : 0) |
+           (is_all || spvd_names_match(name, "arithmetic") ? SPVD_REQUEST_SUBGROUP_ARITHMETIC : 0);
+}
+
+static int read_subgroups(const struct spvd_option *option, const char *text, void *field,
+                          struct spvd_error *error)
+{
+    return read_bits(option, text, field, subgroup_operations_named, "a kind of subgroup operation",
+                     error);
+}
+
 static int read_layout(const struct spvd_option *option, const char *path, void *field,
                        struct spvd_error *error)
 {
@@ -161,6 +175,8 @@ const struct spvd_option ctl_instrument_options[] = {
       "add EarlyFragmentTests where that cannot change the picture" },
     { "no-hang-reports", NULL, read_no_hang_reports, CTL_AT(request.flags),
       "for a driver that ends long loops by itself" },
+    { "subgroups", "LIST", read_subgroups, CTL_AT(request.flags),
+      "the subgroup operations that checks may add: ballots, arithmetic, or all" },
     { "unroll-budget", "N", spvd_option_count, CTL_AT(request.unroll_budget),
       "for legalize: the most copies of a loop nest's body (64)", NULL, 1, UINT32_MAX },
     { "array-limit", "N", spvd_option_count, CTL_AT(request.array_limit),

@@ -24,6 +24,8 @@ static json_t *flags_json(uint32_t flags)
         { SPVD_REQUEST_WHOLE_LOOPS, "whole-loops" },
         { SPVD_REQUEST_OFF_BY_STATES, "off-by-states" },
         { SPVD_REQUEST_SLOW_COMPILER, "slow-compiler" },
+        { SPVD_REQUEST_SUBGROUP_BALLOTS, "subgroup-ballots" },
+        { SPVD_REQUEST_SUBGROUP_ARITHMETIC, "subgroup-arithmetic" },
         { SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS, "switch-uniform-arrays" },
     };
     json_t *list = json_array();

@@ -180,6 +180,12 @@ enum spvd_request_flag {
     /* The driver is slow to compile, as those for a CPU are. A large shader then gets no unguarded
      * copies of its reads. */
     SPVD_REQUEST_SLOW_COMPILER = 0x800,
+    /* The device is used at Vulkan 1.1 or later, and has basic and ballot subgroup operations in
+     * the stages of the chosen entry points. `diverge` needs them, and may make the result
+     * SPIR-V 1.3. */
+    SPVD_REQUEST_SUBGROUP_BALLOTS = 0x2000,
+    /* Likewise for arithmetic ones, which `nan` needs for cooperative matrices. */
+    SPVD_REQUEST_SUBGROUP_ARITHMETIC = 0x4000,
     /* The driver takes the index into an array of uniform buffers from a subgroup's first
        invocation, even an inactive one, as Mesa 22's lavapipe does. A guard can leave that
        invocation another value, so checked code picks the buffer with a switch. */

@@ -166,3 +166,14 @@ const struct spvd_demand *spvd_demands_of(struct spvd_analysis *analysis,
     }
     return analysis->demands[kind] = f.demands;
 }
+
+uint32_t spvd_top_chain(struct spvd_analysis *analysis)
+{
+    const struct spvd_module *module = analysis->module;
+    const struct spvd_entry_point *entry = spvd_lone_entry(analysis);
+    if (!entry)
+        return 0;
+    spvd_id first =
+        module->blocks.items[spvd_function_of(module, entry->function)->first_block].label;
+    return spvd_demands_of(analysis, SPVD_DEMAND_CONSUMED)[first].chain;
+}

@@ -8,7 +8,6 @@
 #include "passes/guard/faults.h"
 #include "passes/guard/forecast.h"
 #include "passes/guard/handles.h"
-#include "passes/runtime/invocation.h"
 #include "passes/shadow/engine.h"
 #include "passes/shadow/pending.h"
 #include "passes/shadow/undefined.h"
@@ -63,7 +62,7 @@ static spvd_id source_lane(struct spvd_guard *g, const uint32_t *inst)
     if (spvd_inst_op(inst) == SpvOpGroupNonUniformBroadcast ||
         spvd_inst_op(inst) == SpvOpGroupNonUniformShuffle)
         return given;
-    spvd_id own = spvd_built_in(g->rt, SPVD_LANE);
+    spvd_id own = spvd_own_lane(b);
     switch (spvd_inst_op(inst)) {
     case SpvOpGroupNonUniformShuffleXor:
         return spvd_math(b, SpvOpBitwiseXor, own, given);
@@ -118,7 +117,7 @@ static void check_quad(struct spvd_tracer *t, const uint32_t *inst, const struct
     struct spvd_guard *g = t->g;
     struct spvd_builder *b = g->b;
     struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_DIVERGE);
-    spvd_id first = spvd_math_k(b, SpvOpBitwiseAnd, spvd_built_in(g->rt, SPVD_LANE), ~3u);
+    spvd_id first = spvd_math_k(b, SpvOpBitwiseAnd, spvd_own_lane(b), ~3u);
     spvd_id is_broken = spvd_has_bits(b, spvd_bits_from(b, spvd_missing_lanes(g), first), 0xf);
     bool is_excused = spvd_lanes_of(g)->kills;
     spvd_id excuse = probe && !is_excused ? has_one_level(g, probe, is_broken) : 0;
@@ -158,7 +157,7 @@ static bool needs_uniform_index(struct spvd_guard *g, const struct spvd_access *
 /* Whether the index is that of the first active invocation. */
 static spvd_id is_uniform(struct spvd_builder *b, spvd_id index)
 {
-    spvd_require_capability(b, SpvCapabilityGroupNonUniformBallot);
+    spvd_require_subgroups(b, SpvCapabilityGroupNonUniformBallot);
     return spvd_test(b, SpvOpIEqual, index,
                      spvd_value(b, SpvOpGroupNonUniformBroadcastFirst, b->u32,
                                 spvd_u32(b, SpvScopeSubgroup), index));

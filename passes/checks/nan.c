@@ -1,5 +1,6 @@
 /* nan: a NaN or an infinity that an instruction made, and that reaches a buffer, an image, an
  * output or a conversion to an integer. It only reports. */
+#include "passes/analysis/subgroups.h"
 #include "passes/runtime/memory.h"
 #include "passes/shadow/blame.h"
 #include "passes/shadow/carry.h"
@@ -86,7 +87,7 @@ static void compute(struct spvd_tracer *t, const uint32_t *inst, struct spvd_sha
             pack_halves(t, inst, out);
         return;
     }
-    if (spvd_is_traced_matrix(t->module, inst[2])) {
+    if (spvd_is_traced_matrix(t->analysis, inst[2])) {
         out->words[0] =
             spvd_matrix_shadow(t, inst, spvd_float_role_of(t->analysis, inst) == SPVD_FLOAT_MAKES);
         return;
@@ -127,7 +128,7 @@ static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_u
         spvd_shadow_of(t, use.value, &shadow);
         shadow.count = MIN(shadow.count, use.count);
         if (shadow.words[0] && spvd_is_cooperative(t->module, spvd_type_of(t->module, use.value)))
-            shadow.words[0] = spvd_is_traced_matrix(t->module, use.value)
+            shadow.words[0] = spvd_is_traced_matrix(t->analysis, use.value)
                                   ? spvd_matrix_confirm(t, use.value, shadow.words[0])
                                   : 0;
         let_out(t, &shadow, 0);
@@ -167,8 +168,11 @@ static void decline_other_floats(struct spvd_guard *g, const uint32_t *inst)
         (op >= SpvOpFAdd && op <= SpvOpDot) || spvd_op_info(op)->flags & SPVD_OP_COOPERATIVE;
     if (is_cooperative && computes && spvd_def_op(module, type[2]) == SpvOpTypeFloat &&
         !is_source(g, inst))
-        spvd_sites_decline(g->sites, spvd_site_of(g, inst, SPVD_CHECK_NAN),
-                           "only a matrix of IEEE floats that one subgroup holds is followed");
+        spvd_sites_decline_once(
+            g->sites, spvd_site_of(g, inst, SPVD_CHECK_NAN),
+            spvd_may_add_subgroup_arithmetic(g->analysis)
+                ? "only a matrix of IEEE floats that one subgroup holds is followed"
+                : "subgroup arithmetic is not known to be available in this stage");
 }
 
 static const struct spvd_rules rules = {

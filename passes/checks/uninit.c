@@ -184,7 +184,7 @@ static void fill_shared_memory(struct spvd_guard *g)
                          shared->filled.count);
 }
 
-static void list_inputs_of_load(struct spvd_guard *g, const uint32_t *load, uint32_t first_chain)
+static void list_inputs_of_load(struct spvd_guard *g, const uint32_t *load)
 {
     const struct spvd_demand *demand = &spvd_demands_of(g->analysis, SPVD_DEMAND_CONSUMED)[load[2]];
     const struct spvd_local_variable *input = spvd_local_of(g->analysis, load[3]);
@@ -199,7 +199,8 @@ static void list_inputs_of_load(struct spvd_guard *g, const uint32_t *load, uint
             continue;
         inputs->used[at / 32] |= 1u << at % 32;
         inputs->always_used[at / 32] |=
-            (uint32_t)(demand->sure >> i & 1 && demand->chain == first_chain) << at % 32;
+            (uint32_t)(demand->sure >> i & 1 && demand->chain == spvd_top_chain(g->analysis))
+            << at % 32;
     }
 }
 
@@ -210,12 +211,9 @@ static void list_inputs(struct spvd_guard *g)
     const struct spvd_entry_point *entry = spvd_lone_entry(g->analysis);
     if (!entry || entry->model != SpvExecutionModelFragment)
         return;
-    spvd_id first =
-        module->blocks.items[spvd_function_of(module, entry->function)->first_block].label;
-    uint32_t first_chain = spvd_demands_of(g->analysis, SPVD_DEMAND_CONSUMED)[first].chain;
     SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_GLOBALS], module->word_count)
         if (spvd_inst_op(inst) == SpvOpLoad)
-            list_inputs_of_load(g, inst, first_chain);
+            list_inputs_of_load(g, inst);
 }
 
 const struct spvd_hooks spvd_uninit_hooks = {

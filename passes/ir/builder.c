@@ -39,6 +39,7 @@ struct spvd_builder *spvd_builder_create(const struct spvd_module *module)
     b->context = context;
     b->module = module;
     b->next_id = module->bound;
+    b->version = module->version;
     b->out = &b->code;
     b->glsl_import = module->glsl_import;
     b->bodies = SPVD_NEW(context, struct spvd_body, module->functions.count);
@@ -217,6 +218,13 @@ void spvd_require_capability(struct spvd_builder *b, uint32_t capability)
     if (!*seen && !spvd_has_capability(b->module, capability))
         spvd_put(b, &b->sections[SPVD_SECTION_CAPABILITIES], SpvOpCapability, &capability, 1);
     *seen = 1;
+}
+
+/* Whatever is valid in an earlier version is valid in 1.3, so nothing else has to change. */
+void spvd_require_subgroups(struct spvd_builder *b, uint32_t capability)
+{
+    spvd_require_capability(b, capability);
+    b->version = MAX(b->version, SPVD_SPIRV_VERSION(1, 3));
 }
 
 void spvd_require_float16(struct spvd_builder *b)

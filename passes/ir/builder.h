@@ -34,6 +34,7 @@ struct spvd_builder {
     spvd_id next_id;
     spvd_id void_type, bool_type, u32, uvec2, uvec4, private_u32;
     uint64_t features; /* enum spvd_feature */
+    uint32_t version;  /* of the output */
 
     struct spvd_words *out; /* where spvd_emit appends */
     struct spvd_words code;
@@ -170,6 +171,8 @@ void spvd_decorate_as(struct spvd_builder *b, spvd_id copy, spvd_id original,
 void spvd_inherit(struct spvd_builder *b, spvd_id id, spvd_id original);
 
 void spvd_require_capability(struct spvd_builder *b, uint32_t capability);
+/* A GroupNonUniform capability, and the version that has it. */
+void spvd_require_subgroups(struct spvd_builder *b, uint32_t capability);
 void spvd_require_float16(struct spvd_builder *b); /* the capability and its feature */
 /* Call it once for a name. */
 void spvd_require_extension(struct spvd_builder *b, const char *name);

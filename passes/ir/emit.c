@@ -119,6 +119,7 @@ const uint32_t *spvd_builder_finish(struct spvd_builder *b, size_t *size)
     for (uint32_t i = 0; i < b->added.count; i++)
         append_body(&out, &b->added.items[i]);
 
+    words.items[1] = b->version;
     words.items[3] = b->next_id;
     *size = (size_t)(out.next - words.items) * 4;
     return words.items;

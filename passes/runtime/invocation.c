@@ -51,9 +51,6 @@ static spvd_id load_built_in(struct loader *loader, uint32_t built_in, const cha
         return 0;
     spvd_id variable = spvd_variable(b, SpvStorageClassInput, *type, 0, name);
     spvd_decorate(b, variable, SpvDecorationBuiltIn, built_in);
-    if (built_in == SpvBuiltInSubgroupLocalInvocationId &&
-        loader->entry->model == SpvExecutionModelFragment)
-        spvd_decorate(b, variable, SpvDecorationFlat);
     *spvd_extend(b, loader->inputs, 1) = variable;
     return spvd_value(b, SpvOpLoad, *type, variable);
 }
@@ -105,7 +102,6 @@ static const struct {
 } kept_built_ins[SPVD_BUILT_INS] = {
     [SPVD_WORKGROUP_ID] = { SpvBuiltInWorkgroupId, 3, "spvd_workgroup_id" },
     [SPVD_LOCAL_INDEX] = { SpvBuiltInLocalInvocationIndex, 1, "spvd_local_index" },
-    [SPVD_LANE] = { SpvBuiltInSubgroupLocalInvocationId, 1, "spvd_lane" },
 };
 
 spvd_id spvd_built_in(struct spvd_runtime *rt, enum spvd_built_in which)
@@ -135,7 +131,7 @@ static void keep_built_ins(struct loader *loader)
 {
     struct spvd_builder *b = loader->rt->b;
     for (uint32_t i = 0; i < SPVD_BUILT_INS; i++) {
-        if (!loader->rt->built_ins[i] || (i != SPVD_LANE && !spvd_has_workgroups(loader->entry)))
+        if (!loader->rt->built_ins[i] || !spvd_has_workgroups(loader->entry))
             continue;
         spvd_id words = spvd_type_vector(b, b->u32, kept_built_ins[i].components), type = words;
         loader->has_room = true;

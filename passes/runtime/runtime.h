@@ -42,7 +42,7 @@ struct spvd_helper {
     spvd_id id;
 };
 
-enum spvd_built_in { SPVD_WORKGROUP_ID, SPVD_LOCAL_INDEX, SPVD_LANE, SPVD_BUILT_INS };
+enum spvd_built_in { SPVD_WORKGROUP_ID, SPVD_LOCAL_INDEX, SPVD_BUILT_INS };
 
 struct spvd_runtime {
     struct spvd_context *context;

@@ -56,6 +56,13 @@ void spvd_sites_decline(struct spvd_sites *sites, struct spvd_site row, const ch
     *SPVD_APPEND(sites->context, sites->unchecked) = row;
 }
 
+void spvd_sites_decline_once(struct spvd_sites *sites, struct spvd_site row, const char *reason)
+{
+    uint64_t key = (uint64_t)row.checks << 32 | row.word_offset;
+    if (!(*spvd_map_at(sites->context, &sites->declined, key))++)
+        spvd_sites_decline(sites, row, reason);
+}
+
 void spvd_sites_locate(struct spvd_sites *sites, struct spvd_analysis *analysis,
                        const uint32_t *marker, struct spvd_site *row)
 {

@@ -15,7 +15,8 @@ struct spvd_sites {
     SPVD_LIST(uint32_t) details;
     SPVD_LIST(char) strings;
     struct spvd_map known_strings;
-    struct spvd_map quoted; /* by address */
+    struct spvd_map quoted;   /* by address */
+    struct spvd_map declined; /* by word and checks */
 };
 
 spvd_string spvd_sites_text(struct spvd_sites *sites, struct spvd_text text);
@@ -28,6 +29,9 @@ struct spvd_site spvd_sites_row(struct spvd_sites *sites, const struct spvd_modu
                                 const uint32_t *inst);
 /* Adds a row to the unchecked list. */
 void spvd_sites_decline(struct spvd_sites *sites, struct spvd_site row, const char *reason);
+/* The same, unless this has listed the instruction for those checks: a loop's copy meets it again.
+ */
+void spvd_sites_decline_once(struct spvd_sites *sites, struct spvd_site row, const char *reason);
 
 /* Fills in a row's file, line and source text. marker is an OpLine or a DebugLine. */
 void spvd_sites_locate(struct spvd_sites *sites, struct spvd_analysis *analysis,

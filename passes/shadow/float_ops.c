@@ -101,9 +101,9 @@ static enum spvd_float_role role_in_matrix(struct spvd_analysis *analysis, const
     const struct spvd_module *module = analysis->module;
     struct spvd_inputs inputs = spvd_inputs_of(analysis, inst);
     for (uint32_t word = inputs.first; word < inputs.end; word++)
-        if (!spvd_is_traced_matrix(module, inst[word]) && !spvd_float_type_of(module, inst[word]))
+        if (!spvd_is_traced_matrix(analysis, inst[word]) && !spvd_float_type_of(module, inst[word]))
             return SPVD_FLOAT_OTHER;
-    if (!spvd_is_traced_matrix(module, inst[2]))
+    if (!spvd_is_traced_matrix(analysis, inst[2]))
         return SPVD_FLOAT_OTHER;
     uint32_t op = spvd_inst_op(inst);
     return op == SpvOpCompositeInsert || op == SpvOpFNegate ? SPVD_FLOAT_CARRIES : SPVD_FLOAT_MAKES;

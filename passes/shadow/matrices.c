@@ -1,18 +1,20 @@
 #include "passes/shadow/matrices.h"
 
+#include "passes/analysis/subgroups.h"
 #include "passes/shadow/blame.h"
 #include "passes/shadow/carry.h"
 #include "passes/shadow/float_bits.h"
 #include "passes/shadow/pending.h"
 
-bool spvd_is_traced_matrix(const struct spvd_module *module, spvd_id value)
+bool spvd_is_traced_matrix(struct spvd_analysis *analysis, spvd_id value)
 {
+    const struct spvd_module *module = analysis->module;
     const uint32_t *type = spvd_def(module, spvd_type_of(module, value));
     int64_t scope;
     return spvd_inst_op(type) == SPVD_OP_TYPE_MATRIX_KHR && spvd_float_type_in(module, type[2]) &&
            !(spvd_info(module, type[2])->flags & SPVD_ID_STORAGE_ONLY) &&
            spvd_constant_value(module, type[3], &scope) && scope == SpvScopeSubgroup &&
-           module->version >= SPVD_SPIRV_VERSION(1, 3);
+           spvd_may_add_subgroup_arithmetic(analysis);
 }
 
 /* Of this invocation's elements. */
@@ -36,7 +38,7 @@ static spvd_id greatest_magnitude(struct spvd_builder *b, spvd_id matrix)
 
 static spvd_id greatest_in_subgroup(struct spvd_builder *b, spvd_id word)
 {
-    spvd_require_capability(b, SpvCapabilityGroupNonUniformArithmetic);
+    spvd_require_subgroups(b, SpvCapabilityGroupNonUniformArithmetic);
     return spvd_value(b, SpvOpGroupNonUniformUMax, b->u32, spvd_u32(b, SpvScopeSubgroup),
                       SpvGroupOperationReduce, word);
 }
@@ -61,7 +63,7 @@ spvd_id spvd_matrix_shadow(struct spvd_tracer *t, const uint32_t *inst, bool may
         SpvSelectionControlDontFlattenMask);
     spvd_id most = spvd_u32(b, 0);
     for (uint32_t word = inputs.first; word < inputs.end; word++)
-        if (spvd_is_traced_matrix(t->module, inst[word]))
+        if (spvd_is_traced_matrix(t->analysis, inst[word]))
             most = spvd_join(b, most, greatest_magnitude(b, inst[word]));
         else if (spvd_float_type_of(t->module, inst[word]))
             most = spvd_join(b, most, spvd_magnitude_at(b, inst[word], 0));

@@ -7,7 +7,7 @@
 #include "passes/shadow/tracer.h"
 
 /* Whether a value is a matrix of floats that a subgroup holds. */
-bool spvd_is_traced_matrix(const struct spvd_module *module, spvd_id value);
+bool spvd_is_traced_matrix(struct spvd_analysis *analysis, spvd_id value);
 
 /* After an instruction that gives such a matrix. */
 spvd_id spvd_matrix_shadow(struct spvd_tracer *t, const uint32_t *inst, bool may_make);

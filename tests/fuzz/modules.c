@@ -67,10 +67,12 @@ static void vary_layout(struct spvd_request *request, struct spvd_arena *arena, 
 
 static void choose_options(struct spvd_request *request, struct choice *choice)
 {
-    static const uint32_t draw_flags[] = { 0, SPVD_REQUEST_WHOLE_LOOPS,
-                                           SPVD_REQUEST_NO_REPORTS | SPVD_REQUEST_WHOLE_LOOPS,
-                                           SPVD_REQUEST_EARLY_DESPITE_DISCARD |
-                                               SPVD_REQUEST_ZERO_OUTPUTS };
+    static const uint32_t draw_flags[] = {
+        0,
+        SPVD_REQUEST_WHOLE_LOOPS | SPVD_REQUEST_SUBGROUP_BALLOTS | SPVD_REQUEST_SUBGROUP_ARITHMETIC,
+        SPVD_REQUEST_NO_REPORTS | SPVD_REQUEST_WHOLE_LOOPS,
+        SPVD_REQUEST_EARLY_DESPITE_DISCARD | SPVD_REQUEST_ZERO_OUTPUTS
+    };
     static const uint32_t offsets[] = { 248, 120, 4, 0 }, budgets[] = { 0, 1, 3, 4096 };
     request->flags |= take(choice, 1) ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS : 0;
     request->flags |= draw_flags[take(choice, 2)];

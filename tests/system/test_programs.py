@@ -216,6 +216,7 @@ class Entries(Games):
             [], ["--passes", "index"], ["--layout", layout], ["--entry", "main"],
             ["--entry-stages", "Compute"], ["--entry-stages", "compute, tessellation control"],
             ["--validate", "off"], ["--robust", "images"], ["--early-tests"], ["--no-hang-reports"],
+            ["--subgroups", "ballots"], ["--subgroups", "all"],
             ["--root", "descriptor:7:0"], ["--root", "descriptor:7:1"],
             ["--root", "push-constant:64"], ["--unroll-budget", "2"], ["--array-limit", "2"],
         ]  # fmt: skip

@@ -167,6 +167,25 @@ static void read_descriptor_limits(struct gpu *gpu, const struct instance_comman
     };
 }
 
+/* A program that asks for Vulkan 1.0 may use neither these operations nor SPIR-V 1.3. */
+static void read_subgroup_operations(struct gpu *gpu, const struct instance_commands *next,
+                                     VkPhysicalDevice physical, uint32_t api_version)
+{
+    if (api_version < VK_API_VERSION_1_1)
+        return;
+    VkPhysicalDeviceSubgroupProperties subgroups = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
+    };
+    VkPhysicalDeviceProperties2 all = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                        .pNext = &subgroups };
+    next->GetPhysicalDeviceProperties2(physical, &all);
+    const VkSubgroupFeatureFlags has = subgroups.supportedOperations;
+    gpu->subgroup_stages = has & VK_SUBGROUP_FEATURE_BASIC_BIT ? subgroups.supportedStages : 0;
+    gpu->subgroup_flags =
+        (has & VK_SUBGROUP_FEATURE_BALLOT_BIT ? SPVD_REQUEST_SUBGROUP_BALLOTS : 0) |
+        (has & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT ? SPVD_REQUEST_SUBGROUP_ARITHMETIC : 0);
+}
+
 /* Whether the device has an extension, by its version or once it is enabled here. */
 static bool provide(struct request *request, const char *extension, uint32_t core_since)
 {
@@ -216,6 +235,7 @@ const char *enable_features(struct gpu *gpu, const struct instance_commands *nex
         return "the device lacks vulkanMemoryModelDeviceScope";
 
     read_descriptor_limits(gpu, next, physical, &request);
+    read_subgroup_operations(gpu, next, physical, api_version);
     gpu->has_data_graphs = extension_is_enabled(info, "VK_ARM_data_graph");
     gpu->robustness = enabled_robustness(info);
     if (!switch_on(&request, ADDRESS(info)) ||

@@ -28,7 +28,9 @@ struct gpu {
     uint32_t robustness;  /* enum spvd_robustness */
     bool lends_addresses; /* bufferDeviceAddress is on for the layer's sake alone */
     bool has_data_graphs;
-    uint32_t request_flags; /* enum spvd_request_flag: those that every shader has */
+    uint32_t request_flags;  /* enum spvd_request_flag: those that every shader has */
+    uint32_t subgroup_flags; /* those that a shader has in one of these stages: */
+    VkShaderStageFlags subgroup_stages;
     bool shares_semaphores; /* so work can start without a call that the layer sees */
 
     /* What a root is bound with. The layouts are null on a device that goes unchecked. */

@@ -181,10 +181,12 @@ static struct spvd_request make_request(struct instrumenter *instrumenter, struc
                                         const struct shader_source *source)
 {
     int32_t offset = layout->root_offsets[first_point(points_of_stages(source->stage))];
+    const struct gpu *gpu = instrumenter->state->gpu;
     bool pushed = !layout->has_root_set;
     struct spvd_request request = {
         .struct_size = sizeof(request),
-        .flags = source->flags | instrumenter->state->gpu->request_flags,
+        .flags = source->flags | gpu->request_flags |
+                 (gpu->subgroup_stages & source->stage ? gpu->subgroup_flags : 0),
         .code = source->code,
         .code_size = source->code_size,
         .passes = settings.passes,
@@ -192,7 +194,7 @@ static struct spvd_request make_request(struct instrumenter *instrumenter, struc
         .entry_stages = source->stage,
         .robustness = source->robustness,
         .root_kind = pushed ? SPVD_ROOT_PUSH_CONSTANT : SPVD_ROOT_DESCRIPTOR,
-        .root_set = pushed ? 0 : instrumenter->state->gpu->root_set,
+        .root_set = pushed ? 0 : gpu->root_set,
         .root_offset = pushed ? (uint32_t)offset : 0,
     };
     request.bindings = gather_bindings(arena, layout, &request.binding_count);

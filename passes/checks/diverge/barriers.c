@@ -23,7 +23,7 @@ bool spvd_barriers_note(struct spvd_guard *g, const uint32_t *inst)
 {
     struct spvd_builder *b = g->b;
     struct spvd_lanes *lanes = spvd_lanes_of(g);
-    if (lanes->problem || lanes->is_fragment || !may_diverge(g, inst))
+    if (lanes->problem || !lanes->has_workgroups || !may_diverge(g, inst))
         return false;
     if (!lanes->barriers) {
         lanes->barriers = SPVD_NEW(g->context, struct spvd_barriers, 1);
@@ -57,8 +57,13 @@ void spvd_barriers_check(struct spvd_guard *g, const uint32_t *inst)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_barriers *barriers = spvd_lanes_of(g)->barriers;
-    if (!may_diverge(g, inst) || !spvd_can_ask_lanes(g, inst) || !barriers)
+    if (!may_diverge(g, inst) || !spvd_can_ask_lanes(g, inst))
         return;
+    if (!barriers) {
+        spvd_sites_decline_once(g->sites, spvd_site_of(g, inst, SPVD_CHECK_DIVERGE),
+                                "a barrier is checked only in a stage that has workgroups");
+        return;
+    }
     spvd_cursor_before(b, inst);
     struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_DIVERGE);
     spvd_id none = spvd_value(b, SpvOpIEqual, spvd_type_vector(b, b->bool_type, 4),

@@ -1,19 +1,9 @@
 #include "passes/checks/diverge/lanes.h"
 
 #include "passes/analysis/demand.h"
+#include "passes/analysis/subgroups.h"
 #include "passes/analysis/workgroup.h"
 #include "passes/guard/sites.h"
-
-static const char *find_problem(const struct spvd_module *module,
-                                const struct spvd_entry_point *entry)
-{
-    if (!entry)
-        return "divergence is checked only for one entry point at a time";
-    if (entry->model != SpvExecutionModelFragment && !spvd_has_workgroups(entry))
-        return "a device need not have subgroup operations in this stage";
-    return module->version < SPVD_SPIRV_VERSION(1, 3) ? "subgroup operations take SPIR-V 1.3"
-                                                      : NULL;
-}
 
 struct spvd_lanes *spvd_lanes_of(struct spvd_guard *g)
 {
@@ -22,14 +12,15 @@ struct spvd_lanes *spvd_lanes_of(struct spvd_guard *g)
     const struct spvd_entry_point *entry = spvd_lone_entry(g->analysis);
     if (lanes->function || lanes->problem)
         return lanes;
-    lanes->problem = find_problem(module, entry);
-    if (!entry)
+    if (!entry) {
+        lanes->problem = "divergence is checked only for one entry point at a time";
         return lanes;
+    }
+    if (!spvd_may_add_ballots(g->analysis))
+        lanes->problem = "subgroup ballots are not known to be available in this stage";
+    lanes->has_workgroups = spvd_has_workgroups(entry);
     lanes->function = entry->function;
     lanes->is_fragment = entry->model == SpvExecutionModelFragment;
-    spvd_id first =
-        module->blocks.items[spvd_function_of(module, entry->function)->first_block].label;
-    lanes->top_chain = spvd_demands_of(g->analysis, SPVD_DEMAND_CONSUMED)[first].chain;
     SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_GLOBALS], module->word_count) {
         lanes->kills |=
             spvd_inst_op(inst) == SpvOpKill || spvd_inst_op(inst) == SpvOpTerminateInvocation;
@@ -41,26 +32,34 @@ struct spvd_lanes *spvd_lanes_of(struct spvd_guard *g)
 bool spvd_all_run_here(struct spvd_guard *g)
 {
     const struct spvd_block *block = g->cfg->nodes[g->rpo].block;
-    return spvd_demands_of(g->analysis, SPVD_DEMAND_CONSUMED)[block->label].chain ==
-               spvd_lanes_of(g)->top_chain &&
-           !block->terminates;
+    uint32_t chain = spvd_demands_of(g->analysis, SPVD_DEMAND_CONSUMED)[block->label].chain;
+    return chain == spvd_top_chain(g->analysis) && !block->terminates;
 }
 
 bool spvd_can_ask_lanes(struct spvd_guard *g, const uint32_t *inst)
 {
     struct spvd_lanes *lanes = spvd_lanes_of(g);
-    if (lanes->problem && !lanes->has_declined)
-        spvd_sites_decline(g->sites, spvd_site_of(g, inst, SPVD_CHECK_DIVERGE), lanes->problem);
-    lanes->has_declined = true;
+    if (lanes->problem)
+        spvd_sites_decline_once(g->sites, spvd_site_of(g, inst, SPVD_CHECK_DIVERGE),
+                                lanes->problem);
     return !lanes->problem && spvd_writes_records(g);
 }
 
 spvd_id spvd_active_lanes(struct spvd_guard *g)
 {
     struct spvd_builder *b = g->b;
-    spvd_require_capability(b, SpvCapabilityGroupNonUniformBallot);
+    spvd_require_subgroups(b, SpvCapabilityGroupNonUniformBallot);
     return spvd_value(b, SpvOpGroupNonUniformBallot, b->uvec4, spvd_u32(b, SpvScopeSubgroup),
                       spvd_constant(b, SpvOpConstantTrue, b->bool_type));
+}
+
+/* Unlike the built-in it needs no room among the inputs, and stays right after a ray was traced. */
+spvd_id spvd_own_lane(struct spvd_builder *b)
+{
+    spvd_id ones = spvd_value(b, SpvOpNot, b->uvec4, spvd_zero(b, b->uvec4));
+    spvd_require_subgroups(b, SpvCapabilityGroupNonUniformBallot);
+    return spvd_value(b, SpvOpGroupNonUniformBallotBitCount, b->u32, spvd_u32(b, SpvScopeSubgroup),
+                      SpvGroupOperationExclusiveScan, ones);
 }
 
 static spvd_id expected_of(struct spvd_guard *g)

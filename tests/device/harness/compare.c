@@ -139,9 +139,15 @@ static unsigned compare_unchecked(const struct scene *scene, const char *label)
     const char *reason = "";
     for (uint32_t i = 0; i < scene->stage_count; i++) {
         const struct spvd_site_table *table = spvd_result_sites(scene->stages[i].result);
-        count += table->unchecked.count;
-        if (table->unchecked.count > 0)
-            reason = spvd_site_string(table, spvd_unchecked_at(table, 0)->reason);
+        /* What `diverge` leaves out in a stage without ballots depends on the device. */
+        bool has_ballots = scene->stages[i].subgroup_flags & SPVD_REQUEST_SUBGROUP_BALLOTS;
+        const struct spvd_site *site;
+        for (uint32_t k = 0; (site = spvd_unchecked_at(table, k)); k++) {
+            if (site->checks == SPVD_CHECK_DIVERGE && !has_ballots)
+                continue;
+            count++;
+            reason = spvd_site_string(table, site->reason);
+        }
     }
     if (count == spec_number(scene->spec, "unchecked", 0))
         return 0;

@@ -23,6 +23,7 @@ struct stage {
     VkShaderStageFlagBits kind;
     uint32_t *code;
     size_t code_size;
+    uint32_t subgroup_flags;    /* of its request */
     struct spvd_result *result; /* NULL runs the original */
 };
 

@@ -89,6 +89,21 @@ uint32_t scene_root_binding(const struct scene *scene)
     return scene->root_kind == SPVD_ROOT_DESCRIPTOR ? 3 : 0;
 }
 
+/* As the layer would grant them. */
+static uint32_t subgroup_flags(const struct scene *scene, VkShaderStageFlags stage)
+{
+    VkPhysicalDeviceSubgroupProperties has = { VK_TYPE(PHYSICAL_DEVICE_SUBGROUP_PROPERTIES) };
+    VkPhysicalDeviceProperties2 all = { VK_TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &has };
+    vkGetPhysicalDeviceProperties2(scene->gpu->physical, &all);
+    if (!(has.supportedStages & stage) || scene->plain_request)
+        return 0;
+    return (has.supportedOperations & VK_SUBGROUP_FEATURE_BALLOT_BIT ? SPVD_REQUEST_SUBGROUP_BALLOTS
+                                                                     : 0) |
+           (has.supportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT
+                ? SPVD_REQUEST_SUBGROUP_ARITHMETIC
+                : 0);
+}
+
 uint64_t scene_instrument(struct scene *scene, struct spvd_client *client, const char *passes)
 {
     struct spvd_request request = {
@@ -121,10 +136,13 @@ uint64_t scene_instrument(struct scene *scene, struct spvd_client *client, const
     if (scene->plain_request)
         request = *SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT);
 
+    const uint32_t flags = request.flags;
     uint64_t features = 0;
     for (uint32_t i = 0; i < scene->stage_count; i++) {
         struct stage *stage = &scene->stages[i];
         struct spvd_error error;
+        stage->subgroup_flags = subgroup_flags(scene, stage->kind);
+        request.flags = flags | stage->subgroup_flags;
         request.code = stage->code;
         request.code_size = stage->code_size;
         if (spvd_instrument(client, &request, &stage->result, &error) < 0)

@@ -1,0 +1,75 @@
+/* What nan, uninit and diverge may add to a module, and that they list all that they leave out. */
+#include <string.h>
+
+#include "tests/unit/passes_fixture.h"
+
+#define VERSION_1_0 0x10000u
+#define VERSION_1_3 0x10300u
+
+static struct module read_module(const char *name)
+{
+    struct module module;
+    module.words = keep(test_read_shader(name, &module.size));
+    return module;
+}
+
+static bool has_text(struct spvd_product product, const char *text)
+{
+    return strstr(disassemble(product.code, product.code_size), text);
+}
+
+static uint32_t count_unchecked(struct spvd_product product, const char *reason)
+{
+    const struct spvd_site *site;
+    uint32_t count = 0;
+    for (uint32_t i = 0; (site = spvd_unchecked_at(product.sites, i)); i++)
+        count += strstr(spvd_site_string(product.sites, site->reason), reason) != NULL;
+    return count;
+}
+
+START_TEST(the_version_rises_only_for_ballots_that_are_granted_and_needed)
+{
+    const struct module module = read_module("gpu-diverge-vertex.vert");
+    const uint32_t flag = SPVD_REQUEST_SUBGROUP_BALLOTS;
+    const struct spvd_product plain = instrument(module, REQUEST(.passes = "bounds,diverge"));
+    ck_assert_uint_eq(plain.code[1], VERSION_1_0);
+    ck_assert(!has_text(plain, "GroupNonUniform"));
+    ck_assert_uint_eq(count_unchecked(plain, "ballots"), 1);
+
+    const struct spvd_product granted =
+        instrument(module, REQUEST(.passes = "bounds,diverge", .flags = flag));
+    ck_assert_uint_eq(granted.code[1], VERSION_1_3);
+    ck_assert_uint_eq(granted.sites->unchecked.count, 0);
+    ck_assert_uint_eq(instrument(module, REQUEST(.passes = "bounds", .flags = flag)).code[1],
+                      VERSION_1_0);
+}
+END_TEST
+
+/* A barrier, two shuffles and an index. */
+START_TEST(shuffles_do_not_prove_ballots_and_every_site_is_counted)
+{
+    const struct spvd_product product =
+        instrument(read_module("diverge-compute.comp"), REQUEST(.passes = "bounds,diverge"));
+    ck_assert(!has_text(product, "Ballot"));
+    ck_assert_uint_eq(count_unchecked(product, "ballots"), 4);
+}
+END_TEST
+
+START_TEST(a_shader_with_ballots_of_its_own_needs_no_flag)
+{
+    const struct spvd_product product =
+        instrument(read_module("passes_values.comp"), REQUEST(.passes = "diverge"));
+    ck_assert_uint_eq(count_unchecked(product, "ballots"), 0);
+    ck_assert(has_text(product, "OpGroupNonUniformElect"));
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("passes-values");
+    TCase *tests = add_case(suite, "all");
+    tcase_add_test(tests, the_version_rises_only_for_ballots_that_are_granted_and_needed);
+    tcase_add_test(tests, shuffles_do_not_prove_ballots_and_every_site_is_counted);
+    tcase_add_test(tests, a_shader_with_ballots_of_its_own_needs_no_flag);
+    return suite;
+}
