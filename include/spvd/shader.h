@@ -37,8 +37,7 @@ struct spvd_root {
     /* How often a loop may go back to its start each time it is entered. 0 is no limit. */
     uint32_t loop_budget;
     uint32_t reserved;
-    uint64_t
-        command_state; /* struct spvd_command_state, or 0; read only by `uninit` and `diverge` */
+    uint64_t command_state; /* struct spvd_command_state, or 0; for `nan`, `uninit`, `diverge` */
     /* A state block for every set that has a binding in the request's layout. It may end after
      * the last such set: see SPVD_ROOT_SIZE. */
     uint64_t sets[SPVD_MAX_SETS];
@@ -52,14 +51,21 @@ struct spvd_fragment_inputs {
     uint32_t always_used[SPVD_INPUT_WORDS]; /* on every way */
 };
 
+#define SPVD_COLOUR_LOCATIONS 8
+
 /* What only the host knows about a command. All zeros, like none, gives no report. */
 struct spvd_command_state {
     uint64_t unwritten_push; /* a bit for each word of push constants that has not been pushed */
     /* 1 plus the ExecutionModel of the stage before the fragment shader, and what that shader's
      * site table says it uses. */
     uint32_t last_stage;
-    uint32_t reserved;
+    /* A bit for each colour output that is certain to reach an attachment, at four times its
+     * location plus its component. */
+    uint32_t consumed_colours;
     struct spvd_fragment_inputs inputs;
+    uint32_t half_colours;   /* those of them that are stored, unblended, as 16-bit floats */
+    uint32_t consumes_depth; /* 1 if a fragment's depth is tested or written */
+    uint32_t reserved[2];
 };
 
 /* A bad pointer is redirected: reads to the first half, which stays zero, writes to the second.
@@ -278,6 +284,7 @@ enum spvd_memory_kind {
     SPVD_MEMORY_OUTPUT = 3,
     SPVD_MEMORY_OUTPUT_MAYBE_USED = 4,
     SPVD_MEMORY_PUSH_CONSTANT = 5,
+    SPVD_MEMORY_FRAGMENT_OUTPUT = 6,
 };
 
 /* A slot of a hash table: faults of one command, shader, site and kind share it, unless they

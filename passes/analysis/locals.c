@@ -222,7 +222,8 @@ static void note_write(struct spvd_analysis *analysis, const uint32_t *inst,
     local->last_value = is_value ? inst[2] : 0;
     local->last_block = cfg->nodes[rpo].block;
     uint64_t before = written_at(locals, local, cfg, rpo);
-    uint64_t after = before | scalars_at(analysis, local, inst[1]);
+    uint64_t own = scalars_at(analysis, local, inst[1]), after = before | own;
+    local->written_somewhere |= own;
     if (after == before)
         return;
     if (!(spvd_first_bits(spvd_scalars_in(analysis, local->type)) & ~after))
@@ -277,14 +278,16 @@ static void note_exit(struct spvd_analysis *analysis, const struct spvd_cfg *cfg
     }
 }
 
-/* Only those of a stage that another follows, and no more than a device has room for. */
+/* No more than a device has room for. A fragment shader's output that nothing writes is as good as
+ * undeclared. */
 static void list_outputs(struct spvd_analysis *analysis, const struct spvd_entry_point *entry)
 {
     struct spvd_locals *locals = analysis->locals;
-    for (uint32_t word = entry->interface_at;
-         entry->model != SpvExecutionModelFragment && word < spvd_inst_words(entry->inst); word++) {
+    for (uint32_t word = entry->interface_at; word < spvd_inst_words(entry->inst); word++) {
         struct spvd_local_variable *local = find(analysis, entry->inst[word]);
-        if (local && local->storage == SpvStorageClassOutput && locals->outputs.count < MAX_OUTPUTS)
+        if (local && local->storage == SpvStorageClassOutput &&
+            locals->outputs.count < MAX_OUTPUTS &&
+            (entry->model != SpvExecutionModelFragment || local->write_count))
             *SPVD_APPEND(analysis->module->context, locals->outputs) = local;
     }
     locals->last_function = entry->model == SpvExecutionModelGeometry ? 0 : entry->function;
@@ -329,13 +332,12 @@ static struct spvd_locals *locals_of(struct spvd_analysis *analysis)
         if (calls->chosen[i])
             locals->has_own_outputs &= spvd_has_own_outputs(&module->entry_points.items[i]);
 
-    if (spvd_lone_entry(analysis))
-        list_outputs(analysis, spvd_lone_entry(analysis));
-
     /* What escapes is known from the callees up, and what is unwritten from the callers down. */
     for (uint32_t i = 0; i < calls->order_count; i++)
         if (calls->reached[calls->order[i]])
             note_operands(analysis, &module->functions.items[calls->order[i]]);
+    if (spvd_lone_entry(analysis))
+        list_outputs(analysis, spvd_lone_entry(analysis));
     for (uint32_t i = calls->order_count; i-- > 0;)
         if (calls->reached[calls->order[i]])
             note_order(analysis, &module->functions.items[calls->order[i]]);

@@ -10,10 +10,11 @@
 struct spvd_local_variable {
     spvd_id id, type;
     uint32_t storage;
-    bool is_own;           /* no other invocation or stage has access while the shader runs */
-    bool escapes;          /* something other than a load, a store, a copy or a call gets it */
-    bool starts_unwritten; /* of a parameter: at some call */
-    bool leaves_unwritten; /* an output that the shader may leave so */
+    bool is_own;                /* no other invocation or stage has access while the shader runs */
+    bool escapes;               /* something other than a load, a store, a copy or a call gets it */
+    bool starts_unwritten;      /* of a parameter: at some call */
+    bool leaves_unwritten;      /* an output that the shader may leave so */
+    uint64_t written_somewhere; /* a bit for each scalar that some store is known to name */
 
     /* For locals.c. */
     uint32_t write_count, last_write;

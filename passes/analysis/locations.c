@@ -24,11 +24,14 @@ static uint32_t locate_in_part(struct spvd_analysis *analysis, spvd_id id, uint3
                                spvd_id type, uint32_t index, uint32_t *location)
 {
     const struct spvd_module *module = analysis->module;
-    uint32_t built_in, component = 0, width = width_of(module, type);
+    uint32_t built_in, source, component = 0, width = width_of(module, type);
     if (spvd_find_decoration(module, id, member, SpvDecorationBuiltIn, &built_in))
         return built_in == SpvBuiltInPosition    ? SPVD_AT_POSITION
                : built_in == SpvBuiltInFragDepth ? SPVD_AT_DEPTH
                                                  : SPVD_NO_LOCATION;
+    /* The second colour of dual-source blending shares its location with the first. */
+    if (spvd_find_decoration(module, id, member, SpvDecorationIndex, &source) && source)
+        return SPVD_NO_LOCATION;
     spvd_find_decoration(module, id, member, SpvDecorationLocation, location);
     spvd_find_decoration(module, id, member, SpvDecorationComponent, &component);
     if (!width || *location >= 8 * SPVD_INPUT_WORDS)

@@ -1,9 +1,11 @@
 /* nan: a NaN or an infinity that an instruction made, and that reaches a buffer, an image, an
  * output or a conversion to an integer. It only reports. */
 #include "passes/analysis/subgroups.h"
+#include "passes/checks/nan/attachments.h"
 #include "passes/runtime/memory.h"
 #include "passes/shadow/blame.h"
 #include "passes/shadow/carry.h"
+#include "passes/shadow/engine.h"
 #include "passes/shadow/float_bits.h"
 #include "passes/shadow/float_ops.h"
 #include "passes/shadow/matrices.h"
@@ -12,15 +14,25 @@
 #include "passes/shadow/shared_table.h"
 #include "passes/shadow/slice.h"
 
+struct nan {
+    struct spvd_map selected; /* by id: a conversion to an integer that a select takes */
+    bool has_colours;
+};
+
+static struct nan *state_of(struct spvd_guard *g)
+{
+    return spvd_check_state(g, SPVD_CHECK_NAN, sizeof(struct nan));
+}
+
 static bool is_source(struct spvd_guard *g, const uint32_t *inst)
 {
     if (spvd_inst_op(inst) == SpvOpSelect)
         for (uint32_t word = 4; word <= 5; word++)
             if (spvd_def_op(g->module, inst[word]) == SpvOpConvertFToS ||
                 spvd_def_op(g->module, inst[word]) == SpvOpConvertFToU)
-                *spvd_map_at(g->context,
-                             spvd_check_state(g, SPVD_CHECK_NAN, sizeof(struct spvd_map)),
-                             inst[word]) = true;
+                *spvd_map_at(g->context, &state_of(g)->selected, inst[word]) = true;
+    if (spvd_stores_colour(g->analysis, inst))
+        return state_of(g)->has_colours = true;
     return spvd_float_role_of(g->analysis, inst) >= SPVD_FLOAT_MAKES;
 }
 
@@ -28,7 +40,7 @@ static bool is_source(struct spvd_guard *g, const uint32_t *inst)
  * like cast bits. */
 static bool is_selected(struct spvd_tracer *t, const uint32_t *inst)
 {
-    return spvd_map_get(spvd_check_state(t->g, SPVD_CHECK_NAN, sizeof(struct spvd_map)), inst[2]);
+    return spvd_map_get(&state_of(t->g)->selected, inst[2]);
 }
 
 static bool passes_on(struct spvd_tracer *t, const uint32_t *inst, uint32_t word)
@@ -175,6 +187,20 @@ static void decline_other_floats(struct spvd_guard *g, const uint32_t *inst)
                 : "subgroup arithmetic is not known to be available in this stage");
 }
 
+static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
+{
+    if (spvd_op_info(spvd_inst_op(inst))->op_class == SPVD_CLASS_ARITHMETIC)
+        decline_other_floats(g, inst);
+    else if (state_of(g)->has_colours && spvd_stores_colour(g->analysis, inst))
+        spvd_colour_note_store(spvd_tracer_of(g, SPVD_CHECK_NAN), inst);
+}
+
+static void end_block(struct spvd_guard *g)
+{
+    if (state_of(g)->has_colours)
+        spvd_colours_judge(spvd_tracer_of(g, SPVD_CHECK_NAN));
+}
+
 static const struct spvd_rules rules = {
     .passes_on = passes_on,
     .is_sink = is_sink,
@@ -190,7 +216,8 @@ static const struct spvd_rules rules = {
 };
 
 const struct spvd_hooks spvd_nan_hooks = {
-    .classes = SPVD_CLASS_BIT(ARITHMETIC),
-    .instruction = decline_other_floats,
+    .classes = SPVD_CLASS_BIT(ARITHMETIC) | SPVD_CLASS_BIT(ACCESS),
+    .instruction = check_instruction,
+    .block_end = end_block,
     .tracing = &(const struct spvd_tracing){ &rules, is_source, .names_use = true },
 };

@@ -121,50 +121,82 @@ static bool is_fragment_shader(const struct spvd_tracer *t)
     return true;
 }
 
-/* The shadow, if the fragment shader uses that output. unwritten stands for what nothing wrote. */
-static spvd_id if_consumed_next(struct spvd_tracer *t, spvd_id shadow, uint32_t location,
-                                uint32_t unwritten)
+/* Whether what follows the shader takes one scalar of an output. Neither holds if both are 0. */
+struct consumption {
+    spvd_id always, maybe;
+    enum spvd_memory_kind if_unwritten; /* and always taken */
+};
+
+static spvd_id is_colour_consumed(struct spvd_runtime *rt, uint32_t location)
 {
-    struct spvd_builder *b = t->b;
-    struct spvd_runtime *rt = t->g->rt;
+    return spvd_has_bits(rt->b, SPVD_COMMAND_WORD(rt, consumed_colours, 0), 1u << location);
+}
+
+static struct consumption by_fragment_shader(struct spvd_runtime *rt, uint32_t location)
+{
+    struct spvd_builder *b = rt->b;
+    if (location == SPVD_NO_LOCATION || location == SPVD_AT_DEPTH)
+        return (struct consumption){ 0 };
     spvd_id stage = spvd_extract(b, spvd_shared_value(rt, &rt->memory->invocation), 0);
     spvd_id is_last = spvd_test(b, SpvOpIEqual, spvd_math_k(b, SpvOpIAdd, stage, 1),
                                 SPVD_COMMAND_WORD(rt, last_stage, 0));
-    spvd_id always = is_last, maybe = is_last;
-    if (location != SPVD_AT_POSITION) {
-        always = spvd_and(b, is_last,
-                          spvd_has_bits(b, SPVD_COMMAND_WORD(rt, inputs.always_used, location / 32),
-                                        1u << location % 32));
-        maybe = spvd_and(b, is_last,
-                         spvd_has_bits(b, SPVD_COMMAND_WORD(rt, inputs.used, location / 32),
-                                       1u << location % 32));
-    }
-    spvd_id consumed = spvd_shadow_if(b, always, shadow);
+    if (location == SPVD_AT_POSITION)
+        return (struct consumption){ is_last, is_last, SPVD_MEMORY_OUTPUT };
+    uint32_t word = location / 32, bit = 1u << location % 32;
+    /* An input is always used also if it is sure to reach the first red, which may go nowhere. */
+    spvd_id always = spvd_and(b, is_last, is_colour_consumed(rt, 0));
+    always =
+        spvd_and(b, always, spvd_has_bits(b, SPVD_COMMAND_WORD(rt, inputs.always_used, word), bit));
+    spvd_id maybe =
+        spvd_and(b, is_last, spvd_has_bits(b, SPVD_COMMAND_WORD(rt, inputs.used, word), bit));
+    return (struct consumption){ always, maybe, SPVD_MEMORY_OUTPUT };
+}
+
+/* A component that no path writes is like one that a vec3 lacks: its attachment may have room for
+ * more than the program wants of it. */
+static struct consumption by_attachment(struct spvd_runtime *rt, uint32_t location,
+                                        bool is_written_somewhere)
+{
+    spvd_id is_taken = 0;
+    if (location == SPVD_AT_DEPTH)
+        is_taken = spvd_has_bits(rt->b, SPVD_COMMAND_WORD(rt, consumes_depth, 0), 1);
+    else if (location < 4 * SPVD_COLOUR_LOCATIONS)
+        is_taken = is_colour_consumed(rt, location);
+    return (struct consumption){ is_taken, is_taken,
+                                 is_written_somewhere ? SPVD_MEMORY_FRAGMENT_OUTPUT
+                                                      : SPVD_MEMORY_OUTPUT_MAYBE_USED };
+}
+
+/* The shadow, if its scalar is consumed. unwritten numbers the site for what nothing wrote. */
+static spvd_id if_consumed(struct spvd_tracer *t, spvd_id shadow, struct consumption by,
+                           uint32_t unwritten)
+{
+    struct spvd_builder *b = t->b;
+    spvd_id consumed = spvd_shadow_if(b, by.always, shadow);
     if (!unwritten)
         return consumed;
     spvd_id own =
-        spvd_select(b, always, spvd_u32(b, SPVD_SHADOW_WHAT(SPVD_MEMORY_OUTPUT) | unwritten),
+        spvd_select(b, by.always, spvd_u32(b, SPVD_SHADOW_WHAT(by.if_unwritten) | unwritten),
                     spvd_u32(b, SPVD_SHADOW_WHAT(SPVD_MEMORY_OUTPUT_MAYBE_USED) | unwritten));
-    own = spvd_shadow_if(b, spvd_and(b, maybe, spvd_not(b, spvd_is_off(rt, t->unwritten_check))),
-                         own);
+    own = spvd_shadow_if(
+        b, spvd_and(b, by.maybe, spvd_not(b, spvd_is_off(t->g->rt, t->unwritten_check))), own);
     return spvd_select(b, spvd_test_k(b, SpvOpIEqual, shadow, t->unwritten), own, consumed);
 }
 
-/* A shader does not know its attachments, so of its colours only the first's red counts. */
 static void judge_output(struct spvd_tracer *t, const struct spvd_local_variable *output,
                          const struct spvd_shadow *shadow, spvd_id store)
 {
-    struct spvd_builder *b = t->b;
     bool is_last = is_fragment_shader(t);
     spvd_id all = 0;
     for (uint32_t i = 0; i < shadow->count; i++) {
         uint32_t location = spvd_location_at(t->analysis, output->id, i);
-        spvd_id own = shadow->words[i], consumed = 0;
-        if (is_last && (location == 0 || location == SPVD_AT_DEPTH))
-            consumed = own;
-        else if (!is_last && location != SPVD_NO_LOCATION && location != SPVD_AT_DEPTH)
-            consumed = if_consumed_next(t, own, location, spvd_cells_of(t, output->id)->number);
-        all = spvd_join(b, all, consumed);
+        struct consumption by =
+            is_last ? by_attachment(t->g->rt, location, output->written_somewhere >> i & 1)
+                    : by_fragment_shader(t->g->rt, location);
+        if (by.maybe)
+            all = spvd_join(
+                t->b, all,
+                if_consumed(t, shadow->words[i], by, spvd_cells_of(t, output->id)->number));
     }
     if (all)
         spvd_sink(t, all, store);

@@ -79,9 +79,12 @@ static const struct {
 
     FIELD(command_state, unwritten_push, 0),
     FIELD(command_state, last_stage, 8),
-    FIELD(command_state, reserved, 12),
+    FIELD(command_state, consumed_colours, 12),
     FIELD(command_state, inputs, 16),
-    SIZE(command_state, 48),
+    FIELD(command_state, half_colours, 48),
+    FIELD(command_state, consumes_depth, 52),
+    FIELD(command_state, reserved, 56),
+    SIZE(command_state, 64),
 
     FIELD(range_head, table, 0),
     FIELD(range_head, reserved, 8),

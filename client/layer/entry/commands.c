@@ -51,6 +51,8 @@ VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBe
         commands->is_secondary ? info->pInheritanceInfo : NULL;
     commands->draws.active_queries =
         inherited && (inherited->occlusionQueryEnable || inherited->pipelineStatistics);
+    if (inherited && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)
+        fragment_outputs_inherit(&commands->draws.outputs, inherited);
     return commands->next->BeginCommandBuffer(handle, info);
 }
 

@@ -21,6 +21,7 @@ DESTROYS(DestroyDescriptorUpdateTemplate, VkDescriptorUpdateTemplate, OBJECT_TEM
 DESTROYS(DestroyImage, VkImage, OBJECT_IMAGE)
 DESTROYS(DestroyImageView, VkImageView, OBJECT_IMAGE_VIEW)
 DESTROYS(DestroyPipeline, VkPipeline, OBJECT_PIPELINE)
+DESTROYS(DestroyRenderPass, VkRenderPass, OBJECT_RENDER_PASS)
 DESTROYS(DestroySampler, VkSampler, OBJECT_SAMPLER)
 DESTROYS(DestroyShaderEXT, VkShaderEXT, OBJECT_SHADER)
 DESTROYS(DestroyShaderModule, VkShaderModule, OBJECT_MODULE)

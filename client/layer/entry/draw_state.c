@@ -105,6 +105,7 @@ void hook_CmdSetColorWriteMaskEXT(VkCommandBuffer handle, uint32_t first, uint32
     for (uint32_t i = first; i - first < count && i < MOST_COLOUR_MASKS; i++) {
         draws->colour_masks[i] = masks[i - first];
         draws->colour_mask_count = MAX(draws->colour_mask_count, i + 1);
+        fragment_outputs_set(&draws->outputs, COLOURS_IN_WRITE_MASK, i, masks[i - first]);
     }
     commands->next->CmdSetColorWriteMaskEXT(handle, first, count, masks);
 }

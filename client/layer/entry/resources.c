@@ -219,7 +219,9 @@ VkResult hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *info
     traits.aliases_array &= info->subresourceRange.layerCount == 1 ||
                             info->subresourceRange.layerCount == VK_REMAINING_ARRAY_LAYERS;
     resource_set_parent(
-        resource_add(&device->state, KEY(*out), MODEL(OBJECT_IMAGE_VIEW, .traits = traits)), image);
+        resource_add(&device->state, KEY(*out),
+                     MODEL(OBJECT_IMAGE_VIEW, .traits = traits, .format = info->format)),
+        image);
     return VK_SUCCESS;
 }
 

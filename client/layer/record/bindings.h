@@ -79,6 +79,13 @@ const struct layout *bindings_hold_layout(struct bindings *bindings, struct tabl
 void bind_point_record_pipeline(struct bind_point *point, struct executable *pipeline);
 void bind_point_record_shader(struct bind_point *point, VkShaderStageFlagBits stage,
                               struct executable *shader);
+/* The pipeline, or the fragment stage's shader object. It may be NULL. */
+static inline const struct executable *bind_point_fragment_owner(const struct bind_point *point)
+{
+    enum { FRAGMENT_PLACE = 4 };
+    _Static_assert(VK_SHADER_STAGE_FRAGMENT_BIT == 1 << FRAGMENT_PLACE, "by the bit of its stage");
+    return point->executables[point->executable_count == SHADER_OBJECT_STAGES ? FRAGMENT_PLACE : 0];
+}
 /* Shader objects share a root, so their checks are off only if --skip names them all. */
 bool bind_point_is_skipped(const struct bind_point *point);
 

@@ -10,8 +10,19 @@ static uint32_t stage_before_fragments(VkShaderStageFlags stages)
                                                            : 0;
 }
 
+static bool is_read(const struct bind_point *point)
+{
+    for (uint32_t i = 0; i < point->executable_count; i++)
+        if (point->executables[i] && point->executables[i]->stages.reads_command_state)
+            return true;
+    return false;
+}
+
 uint64_t command_state_publish(struct command_buffer *commands, const struct bind_point *point)
 {
+    /* Generated commands may push constants of their own, and bind other shaders. */
+    if (!is_read(point) || commands->is_generating)
+        return 0;
     struct stage_interface all = { 0 };
     for (uint32_t i = 0; i < point->executable_count; i++) {
         if (!point->executables[i])
@@ -19,17 +30,17 @@ uint64_t command_state_publish(struct command_buffer *commands, const struct bin
         stage_interface_merge(&all, &point->executables[i]->stages);
         all.stages |= point->executable_count > 1 ? 1U << i : 0;
     }
-    /* Generated commands may push constants of their own, and bind other shaders. */
-    if (!all.reads_command_state || commands->is_generating)
-        return 0;
     const struct bindings *bindings = &commands->bindings;
-    const struct spvd_command_state state = {
+    struct spvd_command_state state = {
         .unwritten_push = bindings->target.gpu->push_layout
                               ? ~bindings->push_constants[point - bindings->points].written
                               : 0,
         .last_stage = stage_before_fragments(all.stages),
         .inputs = all.inputs,
     };
+    if (all.stages & VK_SHADER_STAGE_FRAGMENT_BIT)
+        fragment_outputs_describe(&commands->draws.outputs, bind_point_fragment_owner(point),
+                                  commands->draws.traits, &state);
     struct span span = recording_allocate(commands->recording, sizeof(state), SPVD_BLOCK_ALIGNMENT);
     if (span.bytes)
         memcpy(span.bytes, &state, sizeof(state));

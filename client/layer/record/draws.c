@@ -1,8 +1,5 @@
 #include "draws.h"
 
-enum { FRAGMENT_PLACE = 4 };
-_Static_assert(VK_SHADER_STAGE_FRAGMENT_BIT == 1 << FRAGMENT_PLACE, "by the bit of its stage");
-
 static uint64_t handle_of(const struct executable *executable, enum variant variant)
 {
     return variant == VARIANT_OWN ? executable->object.handle
@@ -40,8 +37,7 @@ static void bind_variant(struct bindings *bindings, enum variant variant)
 /* Of what holds the fragment shader; NULL if it has none. */
 static const struct variants *variants_of(const struct bind_point *point)
 {
-    const struct executable *owner =
-        point->executables[point->executable_count == SHADER_OBJECT_STAGES ? FRAGMENT_PLACE : 0];
+    const struct executable *owner = bind_point_fragment_owner(point);
     return owner && has_variants(&owner->variants) ? &owner->variants : NULL;
 }
 

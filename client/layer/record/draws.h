@@ -3,6 +3,7 @@
 #define SPVD_LAYER_RECORD_DRAWS_H
 
 #include "bindings.h"
+#include "fragment_outputs.h"
 
 /* What the program has set in a command buffer. */
 struct draws {
@@ -10,6 +11,7 @@ struct draws {
     uint32_t active_queries; /* one more if a primary command buffer's may be */
     uint32_t colour_mask_count;
     VkColorComponentFlags colour_masks[MOST_COLOUR_MASKS];
+    struct fragment_outputs outputs;
 };
 
 /* Before a draw. True if the caller is to record it once more, and then call draws_end_probe(). */

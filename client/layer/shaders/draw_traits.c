@@ -10,7 +10,7 @@
  * before the shader reads it, and turns the representative fragment test on. */
 #define SHOWS_EARLY_TESTS (MASKS_SAMPLES | READS_OWN_DEPTH | TESTS_REPRESENTATIVES | IS_OPAQUE)
 
-static bool is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState state)
+bool is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState state)
 {
     for (uint32_t i = 0; info->pDynamicState && i < info->pDynamicState->dynamicStateCount; i++)
         if (info->pDynamicState->pDynamicStates[i] == state)
@@ -42,7 +42,7 @@ static uint32_t dynamic_traits(const VkGraphicsPipelineCreateInfo *info)
     return traits;
 }
 
-static bool never_rasterizes(const VkGraphicsPipelineCreateInfo *info)
+bool never_rasterizes(const VkGraphicsPipelineCreateInfo *info)
 {
     return !is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE) &&
            (!info->pRasterizationState || info->pRasterizationState->rasterizerDiscardEnable);

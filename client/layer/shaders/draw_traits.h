@@ -42,6 +42,10 @@ static inline void draw_traits_merge(struct draw_traits *traits, struct draw_tra
     traits->parts |= more.parts;
 }
 
+bool is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState state);
+/* Of one that has the part before rasterization. */
+bool never_rasterizes(const VkGraphicsPipelineCreateInfo *info);
+
 /* Adds to the traits of a pipeline's libraries those of own_parts, which info describes. */
 void draw_traits_add(struct draw_traits *traits, struct spvd_arena *arena,
                      const VkGraphicsPipelineCreateInfo *info, uint64_t flags,

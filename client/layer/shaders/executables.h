@@ -2,6 +2,7 @@
 #ifndef SPVD_LAYER_SHADERS_EXECUTABLES_H
 #define SPVD_LAYER_SHADERS_EXECUTABLES_H
 
+#include "colour_state.h"
 #include "variants.h"
 
 /* What struct spvd_command_state needs to know of some stages. */
@@ -34,6 +35,7 @@ struct executable {
     const struct shader *shader; /* of an instrumented shader object */
     struct variants variants;
     struct stage_interface stages;
+    struct colour_state colours;
     atomic_uint sites_by_set[SPVD_MAX_SETS]; /* until they are counted as unchecked */
 };
 

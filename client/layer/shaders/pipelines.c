@@ -85,8 +85,8 @@ uint64_t pipeline_flags(const struct pipeline_parts *parts)
     return wide ? wide->flags : parts->flags;
 }
 
-static void find_draw_traits(struct state *state, struct spvd_arena *arena, const void *info,
-                             const struct plan *plan)
+static void read_draw_state(struct state *state, struct spvd_arena *arena, const void *info,
+                            const struct plan *plan)
 {
     const VkPipelineLibraryCreateInfoKHR *libraries = plan->parts.libraries;
     struct draw_traits *traits = &plan->executable->variants.traits;
@@ -94,7 +94,11 @@ static void find_draw_traits(struct state *state, struct spvd_arena *arena, cons
         const struct executable *library = FIND(state, OBJECT_PIPELINE, libraries->pLibraries[i]);
         draw_traits_merge(traits, library ? library->variants.traits
                                           : (struct draw_traits){ .fixed = IS_OPAQUE });
+        if (library)
+            colour_state_inherit(&plan->executable->colours, &library->colours,
+                                 library->variants.traits.parts);
     }
+    colour_state_read(&plan->executable->colours, state, info, plan->parts.own_parts);
     draw_traits_add(traits, arena, info, pipeline_flags(&plan->parts), plan->parts.own_parts);
 }
 
@@ -121,7 +125,7 @@ static bool make_plan(const struct pipeline_call *call, struct spvd_arena *arena
         parts.unchecked_reason = IS_GRAPH_NODE;
     plan->parts = parts;
     if (call->point == POINT_GRAPHICS)
-        find_draw_traits(state, arena, info, plan);
+        read_draw_state(state, arena, info, plan);
     read_stages(state, plan);
     return true;
 }

@@ -164,6 +164,7 @@ static void instrument_all(struct instrumenter *instrumenter, struct spvd_arena 
         shader_source_release(&entry->source);
         executable_add_stage(entry->executable, &entry->source);
         entry->executable->variants.traits.dynamic = DYNAMIC_TRAITS;
+        entry->executable->colours = DYNAMIC_COLOUR_STATE;
         entry->variants = variant_shaders_send(instrumenter, arena, entry->executable->layout,
                                                &entry->source, entry->executable->variants.traits);
         if (entry->result) {

@@ -64,6 +64,7 @@ struct resource *resource_add(struct state *state, uint64_t handle, const struct
         resource->state = state;
         resource->size = model->size;
         resource->traits = model->traits;
+        resource->format = model->format;
         resource->addressable = model->addressable;
         resource->plane_count = model->plane_count;
     }

@@ -33,6 +33,7 @@ struct resource {
     LIST_HEAD(, use) users;
     uint64_t size; /* bytes of a buffer, texels of a buffer view; 0 if unknown */
     struct traits traits;
+    VkFormat format;  /* of an image view */
     atomic_bool dead; /* what it rests on was destroyed */
     bool addressable;
     /* A disjoint image is followed in memory by a resource for each plane, to rest on its own. */
@@ -41,8 +42,9 @@ struct resource {
     struct identity *identity; /* from its first fault on */
 };
 
-/* Makes known a resource that is like the model, which gives its kind, size, traits and planes. One
- * that finds no memory stays unknown, and passes every check: the result is then NULL. */
+/* Makes known a resource that is like the model, which gives its kind, size, traits, format and
+ * planes. One that finds no memory stays unknown, and passes every check: the result is then NULL.
+ */
 struct resource *resource_add(struct state *state, uint64_t handle, const struct resource *model);
 /* Makes it rest on its memory, or on what it views. Either may be NULL. */
 void resource_set_parent(struct resource *resource, struct resource *parent);

@@ -136,6 +136,14 @@ typedef void (*PFN_vkCmdBindDescriptorBufferEmbeddedSamplers2EXT)(
 #ifndef VK_VERSION_1_4
 #define VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO STRUCT(1000470005)
 #define VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO STRUCT(1000470006)
+#define VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO STRUCT(1000232001)
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t colorAttachmentCount;
+    const uint32_t *pColorAttachmentLocations;
+} VkRenderingAttachmentLocationInfo;
 
 typedef struct {
     VkStructureType sType;
@@ -194,6 +202,8 @@ typedef void (*PFN_vkCmdPushDescriptorSet)(VkCommandBuffer, VkPipelineBindPoint,
                                            uint32_t, uint32_t, const VkWriteDescriptorSet *);
 typedef void (*PFN_vkCmdPushDescriptorSetWithTemplate)(VkCommandBuffer, VkDescriptorUpdateTemplate,
                                                        VkPipelineLayout, uint32_t, const void *);
+typedef void (*PFN_vkCmdSetRenderingAttachmentLocations)(VkCommandBuffer,
+                                                         const VkRenderingAttachmentLocationInfo *);
 typedef void (*PFN_vkCmdBindDescriptorSets2)(VkCommandBuffer, const VkBindDescriptorSetsInfo *);
 typedef void (*PFN_vkCmdPushConstants2)(VkCommandBuffer, const VkPushConstantsInfo *);
 typedef void (*PFN_vkCmdPushDescriptorSet2)(VkCommandBuffer, const VkPushDescriptorSetInfo *);

@@ -32,3 +32,10 @@ enum spvd_scalar_kind format_scalar_kind(VkFormat format, VkImageAspectFlags asp
         return aspects & VK_IMAGE_ASPECT_DEPTH_BIT ? SPVD_SCALAR_NONE : SPVD_SCALAR_UNSIGNED;
     return known->kind;
 }
+
+struct attachment_format format_as_attachment(VkFormat format)
+{
+#define ATTACHMENT_ROW(value, ...) [value] = { __VA_ARGS__ },
+    static const struct attachment_format known[] = { ATTACHMENT_FORMATS(ATTACHMENT_ROW) };
+    return known[(uint32_t)format < ARRAY_LEN(known) ? format : VK_FORMAT_UNDEFINED];
+}

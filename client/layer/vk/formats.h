@@ -11,4 +11,11 @@ uint32_t format_texel_size(VkFormat format);
 /* What a shader reads from it, or SPVD_SCALAR_NONE if that is not known. */
 enum spvd_scalar_kind format_scalar_kind(VkFormat format, VkImageAspectFlags aspects);
 
+/* What a format keeps of a fragment. All is zero for one that is not known. */
+struct attachment_format {
+    uint8_t components; /* VkColorComponentFlags */
+    bool has_halves, has_depth;
+};
+struct attachment_format format_as_attachment(VkFormat format);
+
 #endif

@@ -36,6 +36,8 @@ class Registry:
     commands: dict[str, list[str]] = field(default_factory=dict)  # the types of their parameters
     aliases: dict[str, str] = field(default_factory=dict)
     formats: dict[int, tuple[int, str]] = field(default_factory=dict)  # texel size and scalar kind
+    # Of the plain formats of Vulkan 1.0: the names of their components, and whether all are halves.
+    components: dict[int, tuple[str, bool]] = field(default_factory=dict)
     structs: set[int] = field(default_factory=set)
 
 
@@ -85,6 +87,10 @@ def read_xml(path: Path) -> Registry:
         if "S10_5" in entry.attrib["name"]:  # old registries take its fixed point for an integer
             scalar = "FLOAT"
         registry.formats[values[entry.attrib["name"]]] = int(entry.attrib["blockSize"]), scalar
+        if values[entry.attrib["name"]] < 10**9 and "compressed" not in entry.attrib:
+            names = "".join(part.attrib["name"] for part in entry.findall("component"))
+            has_halves = entry.attrib["name"].endswith("16_SFLOAT")
+            registry.components[values[entry.attrib["name"]]] = names, has_halves
     for struct in root.findall("types/type"):
         if any(WATCHED.fullmatch(name) for name in struct.get("structextends", "").split(",")):
             registry.structs.add(values[struct.findall("member")[0].attrib["values"]])
@@ -104,6 +110,10 @@ def add_declarations(registry: Registry, header: str) -> None:
         registry.commands.pop(alias, None)
 
 
+def colour_mask(components: str) -> int:
+    return sum(1 << i for i, name in enumerate("RGBA") if name in components)
+
+
 def tables(registry: Registry) -> dict[str, list[str]]:
     rows: dict[str, list[str]] = {"ACTIONS": []}
     for level, handles in LEVELS.items():
@@ -120,6 +130,10 @@ def tables(registry: Registry) -> dict[str, list[str]]:
             if re.match(pattern, name):
                 rows["ACTIONS"].append(f"{name[2:]}, {point}, ({parameters}), ({arguments})")
     rows["FORMATS"] = [f"{k}, {size}, {kind}" for k, (size, kind) in registry.formats.items()]
+    rows["ATTACHMENT_FORMATS"] = [
+        f"{k}, {colour_mask(components)}, {has_halves:d}, {'D' in components:d}"
+        for k, (components, has_halves) in registry.components.items()
+    ]
     rows["CHAINED_STRUCTS"] = [str(value) for value in sorted(registry.structs)]
     return rows
 

@@ -103,7 +103,7 @@ static uint64_t create_counters(struct scene *scene)
     return block.address;
 }
 
-/* As the layer would, for a vertex shader that a fragment shader follows. */
+/* As the layer would, for the target, and for a vertex shader that a fragment shader follows. */
 static uint64_t create_command_state(struct scene *scene)
 {
     struct spvd_command_state state = { .unwritten_push =
@@ -112,6 +112,14 @@ static uint64_t create_command_state(struct scene *scene)
         scene->stages[1].result) {
         state.last_stage = 1;
         state.inputs = spvd_result_sites(scene->stages[1].result)->inputs;
+    }
+    const struct resource *target = scene_find_resource(scene, "target");
+    if (target) {
+        bool has_halves = target->format == VK_FORMAT_R16G16B16A16_SFLOAT;
+        bool has_four = has_halves || target->format == VK_FORMAT_R32G32B32A32_SFLOAT;
+        state.consumed_colours = has_four ? 0xf : 1;
+        state.half_colours = has_halves ? 0xf : 0;
+        state.consumes_depth = 1;
     }
     struct gpu_buffer block = create_block(scene, sizeof(state));
     memcpy(block.bytes, &state, sizeof(state));

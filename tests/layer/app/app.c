@@ -33,6 +33,7 @@ static VkStructureType features_of(const char *extension)
         const char *extension;
         VkStructureType type;
     } known[] = {
+        { "VK_EXT_color_write_enable", FEATURES(COLOR_WRITE_ENABLE_FEATURES_EXT) },
         { "VK_EXT_descriptor_buffer", FEATURES(DESCRIPTOR_BUFFER_FEATURES_EXT) },
         { "VK_EXT_graphics_pipeline_library", FEATURES(GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT) },
         { "VK_EXT_mesh_shader", FEATURES(MESH_SHADER_FEATURES_EXT) },

@@ -1,0 +1,99 @@
+/* The attachments of draws, and the dynamic state that decides which colours reach them. */
+#include "handles.h"
+
+/* The two versions of the create info differ only in their types. */
+#define CREATES_RENDER_PASS(name, info_type)                                                       \
+    VkResult hook_##name(VkDevice handle, const info_type *info,                                   \
+                         const VkAllocationCallbacks *allocator, VkRenderPass *out)                \
+    {                                                                                              \
+        struct device *device = device_of(handle);                                                 \
+        VkResult result = device->gpu.next.name(handle, info, allocator, out);                     \
+        struct render_pass *pass = result == VK_SUCCESS ? new_pass(info->subpassCount) : NULL;     \
+        for (uint32_t i = 0; pass && i < info->subpassCount; i++) {                                \
+            const __typeof__(*info->pSubpasses) *subpass = &info->pSubpasses[i];                   \
+            for (uint32_t k = 0; k < subpass->colorAttachmentCount; k++)                           \
+                attachments_add_colour(&pass->subpasses[i], k,                                     \
+                                       FORMAT_OF(info, &subpass->pColorAttachments[k]));           \
+            if (subpass->pDepthStencilAttachment)                                                  \
+                pass->subpasses[i].has_depth =                                                     \
+                    format_as_attachment(FORMAT_OF(info, subpass->pDepthStencilAttachment))        \
+                        .has_depth;                                                                \
+        }                                                                                          \
+        if (pass)                                                                                  \
+            state_add(&device->state, pass, KEY(*out));                                            \
+        return result;                                                                             \
+    }
+#define FORMAT_OF(info, reference)                                                                 \
+    ((reference)->attachment < (info)->attachmentCount                                             \
+         ? (info)->pAttachments[(reference)->attachment].format                                    \
+         : VK_FORMAT_UNDEFINED)
+
+/* One that finds no memory stays unknown, and consumes nothing. */
+static struct render_pass *new_pass(uint32_t subpass_count)
+{
+    struct render_pass *pass = object_new(
+        OBJECT_RENDER_PASS, sizeof(*pass) + subpass_count * sizeof(*pass->subpasses), NULL);
+    if (pass)
+        pass->subpass_count = subpass_count;
+    return pass;
+}
+
+CREATES_RENDER_PASS(CreateRenderPass, VkRenderPassCreateInfo)
+CREATES_RENDER_PASS(CreateRenderPass2, VkRenderPassCreateInfo2)
+
+void hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    fragment_outputs_begin(&commands->draws.outputs, commands->recorder->state, info);
+    commands->next->CmdBeginRendering(handle, info);
+}
+
+void hook_CmdSetRenderingAttachmentLocations(VkCommandBuffer handle,
+                                             const VkRenderingAttachmentLocationInfo *info)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    fragment_outputs_locate(&commands->draws.outputs, info);
+    commands->next->CmdSetRenderingAttachmentLocations(handle, info);
+}
+
+void hook_CmdSetColorWriteEnableEXT(VkCommandBuffer handle, uint32_t count, const VkBool32 *enables)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    for (uint32_t i = 0; i < count; i++)
+        fragment_outputs_set(&commands->draws.outputs, COLOURS_DISABLED, i, enables[i] ? 0 : 0xf);
+    commands->next->CmdSetColorWriteEnableEXT(handle, count, enables);
+}
+
+void hook_CmdSetColorBlendEnableEXT(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                                    const VkBool32 *enables)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    for (uint32_t i = 0; i < count; i++)
+        fragment_outputs_set(&commands->draws.outputs, COLOURS_BLENDED, first + i,
+                             enables[i] ? 0xf : 0);
+    commands->next->CmdSetColorBlendEnableEXT(handle, first, count, enables);
+}
+
+void hook_CmdSetColorBlendEquationEXT(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                                      const VkColorBlendEquationEXT *equations)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    for (uint32_t i = 0; i < count; i++)
+        fragment_outputs_set(&commands->draws.outputs, COLOURS_IGNORED_IF_BLENDED, first + i,
+                             ignored_by_blend(&equations[i]));
+    commands->next->CmdSetColorBlendEquationEXT(handle, first, count, equations);
+}
+
+void hook_CmdSetLogicOpEnableEXT(VkCommandBuffer handle, VkBool32 enable)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    commands->draws.outputs.colours[COLOURS_UNDER_LOGIC_OP] = enable ? UINT32_MAX : 0;
+    commands->next->CmdSetLogicOpEnableEXT(handle, enable);
+}
+
+void hook_CmdSetAlphaToOneEnableEXT(VkCommandBuffer handle, VkBool32 enable)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    commands->draws.outputs.colours[COLOURS_SET_TO_ONE] = enable ? ALL_ALPHAS : 0;
+    commands->next->CmdSetAlphaToOneEnableEXT(handle, enable);
+}
