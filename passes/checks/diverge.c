@@ -1,6 +1,7 @@
 /* diverge: what needs its neighbours and runs without them: a barrier, a derivative, a shuffle, or
  * a descriptor's index that is not NonUniform. It only reports: the middle two once their values
  * are used. */
+#include "passes/analysis/uniform.h"
 #include "passes/checks/diverge/barriers.h"
 #include "passes/checks/diverge/lanes.h"
 #include "passes/guard/describe.h"
@@ -96,15 +97,18 @@ static spvd_id has_one_level(struct spvd_guard *g, const struct spvd_probe *prob
     struct spvd_builder *b = g->b;
     const struct spvd_access *access = probe->access;
     const uint32_t *type = spvd_def(g->module, spvd_type_of(g->module, access->inst[3]));
-    if (access->origin->kind == SPVD_ORIGIN_UNKNOWN || access->origin->index ||
-        spvd_why_no_query(g, access) || spvd_inst_op(type) != SpvOpTypeSampledImage)
+    spvd_id index = access->origin->index;
+    if (access->origin->kind == SPVD_ORIGIN_UNKNOWN || spvd_why_no_query(g, access) ||
+        spvd_inst_op(type) != SpvOpTypeSampledImage)
         return 0;
     spvd_require_capability(b, SpvCapabilityImageQuery);
     struct spvd_if asks = spvd_if_begin(
         b,
         spvd_and(b, matters, probe->descriptor ? spvd_descriptor_is_live(g, probe->descriptor) : 0),
         SpvSelectionControlDontFlattenMask);
-    spvd_id image = spvd_value(b, SpvOpImage, type[2], spvd_handle_here(g, access->inst[3]));
+    spvd_id image = spvd_value(b, SpvOpImage, type[2], spvd_image_here(g, access));
+    if (index && !spvd_is_plainly_uniform(g->analysis, index))
+        spvd_decorate(b, image, SpvDecorationNonUniform);
     spvd_id levels = spvd_value(b, SpvOpImageQueryLevels, b->u32, image);
     spvd_if_end(b, &asks);
     return spvd_test_k(b, SpvOpULessThanEqual,
