@@ -11,9 +11,7 @@ static spvd_id find_state(struct spvd_runtime *rt)
 {
     struct spvd_builder *b = rt->b;
     spvd_id pair = SPVD_ROOT_PAIR(rt, command_state);
-    struct spvd_address address = spvd_address_split(b, pair);
-    spvd_id is_null =
-        spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, address.low, address.high), 0);
+    spvd_id is_null = spvd_address_is_null(b, spvd_address_split(b, pair));
     return spvd_select_typed(b, 0, b->uvec2, 2, is_null, spvd_scratch_address(rt), pair);
 }
 

@@ -98,6 +98,11 @@ struct spvd_address spvd_address_split(struct spvd_builder *b, spvd_id pair)
     return (struct spvd_address){ low, spvd_extract(b, pair, 1) };
 }
 
+spvd_id spvd_address_is_null(struct spvd_builder *b, struct spvd_address address)
+{
+    return spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, address.low, address.high), 0);
+}
+
 spvd_id spvd_address_join(struct spvd_builder *b, struct spvd_address address)
 {
     return spvd_value(b, SpvOpCompositeConstruct, b->uvec2, address.low, address.high);

@@ -46,6 +46,7 @@ struct spvd_address {
 
 struct spvd_address spvd_address_split(struct spvd_builder *b, spvd_id pair);
 spvd_id spvd_address_join(struct spvd_builder *b, struct spvd_address address);
+spvd_id spvd_address_is_null(struct spvd_builder *b, struct spvd_address address);
 /* op is OpIAddCarry or OpISubBorrow. */
 struct spvd_address spvd_address_move(struct spvd_builder *b, uint32_t op,
                                       struct spvd_address address, spvd_id bytes);

@@ -229,11 +229,6 @@ spvd_id spvd_search_after_lookup(struct spvd_runtime *rt, spvd_id has_buffer,
                     spvd_test(b, SpvOpULessThanEqual, size, span_between(b, address, entry.reach)));
 }
 
-static spvd_id is_null(struct spvd_builder *b, struct spvd_address pointer)
-{
-    return spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseOr, pointer.low, pointer.high), 0);
-}
-
 /* It is empty unless base lies in a buffer. */
 static spvd_id window_around(struct spvd_runtime *rt, spvd_id top, struct spvd_address base)
 {
@@ -254,7 +249,7 @@ spvd_id spvd_room_after(struct spvd_runtime *rt, uint32_t check, spvd_id pointer
     struct spvd_builder *b = rt->b;
     spvd_id variable = window_for(rt, pointer);
     spvd_id hits = is_in_window(b, load_window(b, variable), base, spvd_literal(1));
-    hits = spvd_test(b, SpvOpLogicalOr, hits, is_null(b, base));
+    hits = spvd_test(b, SpvOpLogicalOr, hits, spvd_address_is_null(b, base));
     hits = or_needs_no_test(rt, check, hits, spvd_literal(1));
     struct spvd_if miss = spvd_if_begin(b, spvd_not(b, hits), SpvSelectionControlDontFlattenMask);
     /* Each volatile load waits for memory, but one that is kept holds registers through a loop. */
@@ -279,6 +274,6 @@ spvd_id spvd_found_range(struct spvd_runtime *rt, spvd_id is_inside)
 
 spvd_id spvd_range_verdict(struct spvd_builder *b, struct spvd_address pointer)
 {
-    return spvd_select(b, is_null(b, pointer), spvd_u32(b, SPVD_ADDRESS_NULL),
+    return spvd_select(b, spvd_address_is_null(b, pointer), spvd_u32(b, SPVD_ADDRESS_NULL),
                        spvd_u32(b, SPVD_ADDRESS_OUT_OF_RANGE));
 }

@@ -2,6 +2,7 @@
 
 #include "passes/runtime/invocation.h"
 #include "passes/runtime/memory.h"
+#include "passes/shadow/bits.h"
 #include "passes/shadow/blame.h"
 #include "passes/shadow/cells.h"
 #include "passes/shadow/pending.h"
@@ -97,8 +98,7 @@ spvd_id spvd_shared_resolve(struct spvd_tracer *t, spvd_id shadow)
         load_entry(t->g->rt, spvd_math_k(b, SpvOpBitwiseAnd, shadow, SPVD_SHADOW_NUMBER));
     spvd_id fits = spvd_test(b, SpvOpULessThanEqual, spvd_math(b, SpvOpISub, found, own_class),
                              spvd_last_number(t));
-    spvd_id is_place = spvd_test_k(
-        b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, shadow, SPVD_SHADOW_IS_PLACE), 0);
+    spvd_id is_place = spvd_has_bits(b, shadow, SPVD_SHADOW_IS_PLACE);
     return spvd_select(b, is_place, spvd_select(b, fits, found, own_class), shadow);
 }
 
