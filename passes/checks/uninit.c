@@ -129,20 +129,59 @@ static void read_shared(struct spvd_tracer *t, const uint32_t *inst)
     }
 }
 
-/* Once for each variable. */
-static void decline_read(struct spvd_guard *g, const uint32_t *inst)
+/* For any read but a plain one of a shared variable. */
+static const char *why_variable_not_followed(struct spvd_guard *g, spvd_id pointer)
 {
-    struct shared_variables *shared = spvd_check_state(g, SPVD_CHECK_UNINIT, sizeof(*shared));
-    const struct spvd_local_variable *variable = spvd_shared_accessed(g->analysis, inst);
-    const char *reason = variable ? spvd_why_no_poison(g->analysis, variable) : NULL;
-    if (!variable && spvd_inst_op(inst) == SpvOpLoad) {
-        variable = spvd_local_of(g->analysis, inst[3]);
-        if (variable && variable->is_own && variable->escapes && variable->starts_unwritten &&
-            spvd_scalars_of(g->analysis, inst[2]))
-            reason = "the variable is too large, or is used in a way that is not followed";
+    const struct spvd_module *module = g->module;
+    spvd_id type = spvd_type_of(module, pointer);
+    uint32_t storage = spvd_storage_class(module, type);
+    if ((storage != SpvStorageClassFunction && storage != SpvStorageClassPrivate &&
+         storage != SpvStorageClassWorkgroup) ||
+        !spvd_scalars_in(g->analysis, spvd_pointee(module, type)))
+        return NULL;
+    const struct spvd_local_variable *variable = spvd_local_of(g->analysis, pointer);
+    if (variable && (!variable->starts_unwritten || spvd_is_followed(variable)))
+        return NULL;
+    return storage == SpvStorageClassWorkgroup
+               ? "shared memory is followed only through plain loads and atomics"
+               : "the variable is too large, or is used in a way that is not followed";
+}
+
+static bool is_among_push_words(struct spvd_guard *g, const uint32_t *load)
+{
+    uint32_t count = spvd_scalars_of(g->analysis, load[2]);
+    if (!reads_push_constants(g, load) || !count)
+        return false;
+    const struct spvd_origin *origin = spvd_origin_of(g->analysis, load[3], load);
+    return origin->offset + offset_of_scalar(g->analysis, origin->object, count - 1) <
+           4 * PUSH_WORDS;
+}
+
+/* A call stands for what its function reads through a parameter. */
+static const char *why_not_followed(struct spvd_guard *g, const uint32_t *inst)
+{
+    uint32_t op = spvd_inst_op(inst);
+    const char *reason = NULL;
+    if (op == SpvOpFunctionCall) {
+        for (uint32_t word = 4; !reason && word < spvd_inst_words(inst); word++)
+            reason = why_variable_not_followed(g, inst[word]);
+        return reason;
     }
-    if (reason && !(*spvd_map_at(g->context, &shared->seen, variable->id))++)
-        spvd_sites_decline(g->sites, spvd_site_of(g, inst, SPVD_CHECK_UNINIT), reason);
+    if (!spvd_inst_result(inst))
+        return op == SpvOpCopyMemory ? why_variable_not_followed(g, inst[2]) : NULL;
+    const struct spvd_local_variable *shared = spvd_shared_accessed(g->analysis, inst);
+    if (shared) {
+        reason = spvd_why_no_poison(g->analysis, shared);
+        return reason || spvd_can_hold_poison(g->analysis, inst[2]) ? reason
+                                                                    : SPVD_ONLY_SHARED_WORDS;
+    }
+    if (op == SpvOpLoad && spvd_kind_of(g->module, inst[3]) == SPVD_KIND_PUSH)
+        return is_among_push_words(g, inst)
+                   ? NULL
+                   : "only small reads of the first 256 bytes of push constants are followed";
+    return op == SpvOpLoad || spvd_op_info(op)->flags & (SPVD_OP_COOPERATIVE | SPVD_OP_ATOMIC)
+               ? why_variable_not_followed(g, spvd_inst_word(inst, 3))
+               : NULL;
 }
 
 static bool is_filled(struct spvd_guard *g, const uint32_t *inst)
@@ -155,9 +194,10 @@ static bool is_filled(struct spvd_guard *g, const uint32_t *inst)
 static void before_access(struct spvd_guard *g, const uint32_t *inst)
 {
     struct spvd_tracer *t = spvd_tracer_of(g, SPVD_CHECK_UNINIT);
-    if (spvd_inst_result(inst))
-        decline_read(g, inst);
-    else if (t && is_filled(g, inst))
+    const char *reason = why_not_followed(g, inst);
+    if (reason)
+        spvd_sites_decline_once(g->sites, spvd_site_of(g, inst, SPVD_CHECK_UNINIT), reason);
+    else if (t && !spvd_inst_result(inst) && is_filled(g, inst))
         spvd_poison_before_write(t, inst);
 }
 
@@ -217,7 +257,7 @@ static void list_inputs(struct spvd_guard *g)
 }
 
 const struct spvd_hooks spvd_uninit_hooks = {
-    .classes = SPVD_CLASS_BIT(ACCESS),
+    .classes = SPVD_CLASS_BIT(ACCESS) | SPVD_CLASS_BIT(CALL),
     .instruction = before_access,
     .after_instruction = after_access,
     .block_start = fill_shared_memory,

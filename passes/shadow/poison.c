@@ -5,7 +5,8 @@
 #include "passes/shadow/bits.h"
 #include "passes/shadow/shared_table.h"
 
-/* As a float it is about 4e-32, so that a shader which multiplies it by zero goes on working. */
+/* As a float it is about 4e-32, so that a shader which multiplies it by zero goes on working.
+ * Sixteen bits alone are too likely, so such scalars hold it in pairs, where a vector has those. */
 #define POISON 0x0b5d7a3cu
 #define MAX_DEPTH 8u
 
@@ -45,16 +46,30 @@ static spvd_id peel(const struct spvd_module *module, spvd_id type, spvd_id leng
     return type;
 }
 
-/* The type of one scalar, and the indices that lead to it. Returns 0 if they are too many. */
+/* How many scalars of a type make a word: 1, 2, or else 0. */
+static uint32_t scalars_in_word(const struct spvd_module *module, spvd_id type)
+{
+    const uint32_t *def = spvd_def(module, type);
+    bool is_number = spvd_inst_op(def) == SpvOpTypeInt ||
+                     (spvd_inst_op(def) == SpvOpTypeFloat && spvd_inst_words(def) == 3);
+    return is_number && (def[2] == 32 || def[2] == 16) ? 32 / def[2] : 0;
+}
+
+/* The type of one scalar, and the indices that lead to it. Returns 0 if they are too many, or if it
+ * cannot hold its share of the poison. */
 static spvd_id find_scalar(struct spvd_analysis *analysis, spvd_id type, uint32_t index,
                            uint32_t path[MAX_DEPTH], uint32_t *depth)
 {
+    bool has_pairs = false;
     for (*depth = 0; *depth < MAX_DEPTH; ++*depth) {
         const uint32_t *def = spvd_def(analysis->module, type);
         uint32_t op = spvd_inst_op(def), part = 0;
         if (op != SpvOpTypeStruct && op != SpvOpTypeArray && op != SpvOpTypeMatrix &&
-            op != SpvOpTypeVector)
-            return (op == SpvOpTypeInt || op == SpvOpTypeFloat) && def[2] == 32 ? type : 0;
+            op != SpvOpTypeVector) {
+            uint32_t count = scalars_in_word(analysis->module, type);
+            return count == 1 || (count == 2 && has_pairs) ? type : 0;
+        }
+        has_pairs = op == SpvOpTypeVector && def[3] % 2 == 0;
         if (op != SpvOpTypeStruct)
             part = index / MAX(spvd_scalars_in(analysis, def[2]), 1);
         for (uint32_t end = 0; op == SpvOpTypeStruct && 2 + part < spvd_inst_words(def) &&
@@ -64,6 +79,28 @@ static spvd_id find_scalar(struct spvd_analysis *analysis, spvd_id type, uint32_
         index -= spvd_enter_part(analysis, &type, part);
     }
     return 0;
+}
+
+bool spvd_can_hold_poison(struct spvd_analysis *analysis, spvd_id value)
+{
+    uint32_t path[MAX_DEPTH], depth, count = spvd_scalars_of(analysis, value);
+    for (uint32_t i = 0; i < count; i++)
+        if (!find_scalar(analysis, spvd_type_of(analysis->module, value), i, path, &depth))
+            return false;
+    return count;
+}
+
+/* The place in its word of a scalar that find_scalar has found. */
+static uint32_t place_in_word(const struct spvd_module *module, spvd_id scalar,
+                              const uint32_t *path, uint32_t depth)
+{
+    return scalars_in_word(module, scalar) == 2 ? path[depth - 1] % 2 : 0;
+}
+
+static spvd_id share_of_poison(struct spvd_builder *b, spvd_id scalar, const uint32_t *path,
+                               uint32_t depth)
+{
+    return spvd_number(b, scalar, POISON >> 16 * place_in_word(b->module, scalar, path, depth));
 }
 
 const char *spvd_why_no_poison(struct spvd_analysis *analysis,
@@ -83,7 +120,7 @@ const char *spvd_why_no_poison(struct spvd_analysis *analysis,
     for (uint32_t i = 0; i < count; i++)
         if (find_scalar(analysis, element, i, path, &depth))
             return NULL;
-    return "in shared memory only the 32-bit scalars of small elements are followed";
+    return SPVD_ONLY_SHARED_WORDS;
 }
 
 bool spvd_is_poisoned(struct spvd_analysis *analysis, const uint32_t *inst)
@@ -114,8 +151,8 @@ static void fill_variable(struct spvd_tracer *t, const struct spvd_local_variabl
     for (uint32_t i = 0; i < spvd_scalars_in(t->analysis, type); i++) {
         spvd_id scalar = find_scalar(t->analysis, type, i, path, &depth);
         if (scalar)
-            element = at_path(b, SpvOpCompositeInsert, type, spvd_number(b, scalar, POISON),
-                              element, path, depth);
+            element = at_path(b, SpvOpCompositeInsert, type,
+                              share_of_poison(b, scalar, path, depth), element, path, depth);
     }
     for (uint32_t i = 0; i < dimensions; i++)
         total = spvd_math(b, SpvOpIMul, total, lengths[i] = spvd_index_value(b, lengths[i]));
@@ -153,11 +190,26 @@ void spvd_poison_fill(struct spvd_tracer *t, const struct spvd_local_variable *c
     poison_of(t)->has_filled = true;
 }
 
+static spvd_id bits_of_pair(struct spvd_builder *b, spvd_id type, spvd_id low, spvd_id high)
+{
+    return spvd_value(
+        b, SpvOpBitcast, b->u32,
+        spvd_value(b, SpvOpCompositeConstruct, spvd_type_vector(b, type, 2), low, high));
+}
+
+/* Of the word that a scalar is in. */
 static spvd_id bits_at(struct spvd_tracer *t, spvd_id value, uint32_t index)
 {
     struct spvd_builder *b = t->b;
     uint32_t path[MAX_DEPTH], depth;
     spvd_id type = find_scalar(t->analysis, spvd_type_of(t->module, value), index, path, &depth);
+    if (type && scalars_in_word(t->module, type) == 2) {
+        path[depth - 1] &= ~1u;
+        spvd_id low = at_path(b, SpvOpCompositeExtract, type, 0, value, path, depth);
+        path[depth - 1]++;
+        return bits_of_pair(b, type, low,
+                            at_path(b, SpvOpCompositeExtract, type, 0, value, path, depth));
+    }
     spvd_id scalar = type ? at_path(b, SpvOpCompositeExtract, type, 0, value, path, depth) : 0;
     return !scalar || type == b->u32 ? scalar : spvd_value(b, SpvOpBitcast, b->u32, scalar);
 }
@@ -211,20 +263,39 @@ bool spvd_can_poison(struct spvd_tracer *t, const uint32_t *store)
            spvd_is_poisoned(t->analysis, store);
 }
 
+/* A value of 16 bits may complete the poison beside a neighbour that nothing wrote. */
+static spvd_id is_half_of_poison(struct spvd_tracer *t, spvd_id value)
+{
+    struct spvd_builder *b = t->b;
+    spvd_id type = spvd_type_of(t->module, value);
+    if (scalars_in_word(t->module, type) != 2)
+        return 0;
+    spvd_id bits = spvd_math_k(b, SpvOpShiftRightLogical, bits_of_pair(b, type, value, value), 16);
+    return either(b, spvd_test_k(b, SpvOpIEqual, bits, POISON >> 16),
+                  spvd_test_k(b, SpvOpIEqual, bits, POISON & 0xffff));
+}
+
+/* A pair is replaced only if neither of the two is defined. */
 void spvd_poison_store(struct spvd_tracer *t, const uint32_t *store,
                        const struct spvd_shadow *shadow)
 {
     struct spvd_builder *b = t->b;
-    spvd_id type = spvd_type_of(t->module, store[2]), whole = store[2], stores_poison = 0;
+    spvd_id type = spvd_type_of(t->module, store[2]), whole = store[2];
+    spvd_id stores_poison = is_half_of_poison(t, store[2]);
     uint32_t path[MAX_DEPTH], depth;
     for (uint32_t i = 0; i < shadow->count; i++) {
         spvd_id scalar = find_scalar(t->analysis, type, i, path, &depth),
-                is_poison = spvd_is_poison(t, store[2], i);
-        if (scalar && shadow->words[i]) {
-            spvd_id is_unwritten = spvd_has_bits(b, shadow->words[i], SPVD_SHADOW_IS_UNWRITTEN);
-            spvd_id own =
-                spvd_value(b, SpvOpSelect, scalar, is_unwritten, spvd_number(b, scalar, POISON),
-                           at_path(b, SpvOpCompositeExtract, scalar, 0, store[2], path, depth));
+                is_poison = spvd_is_poison(t, store[2], i), of_word = shadow->words[i];
+        if (scalars_in_word(t->module, scalar) == 2) {
+            spvd_id other =
+                shadow->words[place_in_word(t->module, scalar, path, depth) ? i - 1 : i + 1];
+            of_word = of_word && other ? spvd_math(b, SpvOpBitwiseAnd, of_word, other) : 0;
+        }
+        if (scalar && of_word) {
+            spvd_id is_unwritten = spvd_has_bits(b, of_word, SPVD_SHADOW_IS_UNWRITTEN);
+            spvd_id own = spvd_value(
+                b, SpvOpSelect, scalar, is_unwritten, share_of_poison(b, scalar, path, depth),
+                at_path(b, SpvOpCompositeExtract, scalar, 0, store[2], path, depth));
             whole = at_path(b, SpvOpCompositeInsert, type, own, whole, path, depth);
             is_poison = spvd_and(b, is_poison, spvd_not(b, is_unwritten));
         }
@@ -238,12 +309,12 @@ void spvd_poison_store(struct spvd_tracer *t, const uint32_t *store,
 void spvd_poison_before_write(struct spvd_tracer *t, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
-    spvd_id value = op == SpvOpStore         ? inst[2]
-                    : op == SpvOpAtomicStore ? inst[4]
-                                             : 0,
-            stores_poison = 0;
-    if (!value || poison_of(t)->store == inst ||
-        (spvd_def_op(t->module, value) == SpvOpConstant && spvd_def(t->module, value)[3] != POISON))
+    spvd_id value = op == SpvOpStore ? inst[2] : op == SpvOpAtomicStore ? inst[4] : 0;
+    if (!value || poison_of(t)->store == inst)
+        return;
+    spvd_id stores_poison = is_half_of_poison(t, value);
+    if (!stores_poison && spvd_def_op(t->module, value) == SpvOpConstant &&
+        spvd_def(t->module, value)[3] != POISON)
         return;
     for (uint32_t i = 0; i < spvd_scalars_of(t->analysis, value); i++)
         stores_poison = either(t->b, stores_poison, spvd_is_poison(t, value, i));

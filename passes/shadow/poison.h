@@ -12,6 +12,10 @@
 /* The shared variable that starts unwritten, if an instruction accesses one. */
 const struct spvd_local_variable *spvd_shared_accessed(struct spvd_analysis *analysis,
                                                        const uint32_t *inst);
+#define SPVD_ONLY_SHARED_WORDS                                                                     \
+    "in shared memory only 32-bit scalars and 16-bit pairs, of small elements, are followed"
+/* Whether every scalar of a value is such. */
+bool spvd_can_hold_poison(struct spvd_analysis *analysis, spvd_id value);
 /* NULL if it can be filled. */
 const char *spvd_why_no_poison(struct spvd_analysis *analysis,
                                const struct spvd_local_variable *variable);
@@ -21,7 +25,8 @@ bool spvd_is_poisoned(struct spvd_analysis *analysis, const uint32_t *inst);
 /* At the entry point's start. It ends with a barrier. */
 void spvd_poison_fill(struct spvd_tracer *t, const struct spvd_local_variable *const *variables,
                       uint32_t count);
-/* Whether a scalar of a value is the poison, or 0 if it is too narrow or wide for that. */
+/* Whether a scalar of a value lies in a word that is the poison, or 0 if it is too narrow or wide
+ * for that. */
 spvd_id spvd_is_poison(struct spvd_tracer *t, spvd_id value, uint32_t index);
 spvd_id spvd_unless_vetoed(struct spvd_tracer *t, spvd_id shadow);
 

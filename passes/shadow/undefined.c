@@ -73,9 +73,24 @@ static bool is_judged(struct spvd_tracer *t, spvd_id shadow)
     return false;
 }
 
+/* NULL if the use is a sink, or the value goes on with its shadow. */
+static const char *why_lost(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
+{
+    if (use.kind == SPVD_USE_OUTPUT)
+        return "an undefined value is not followed into an output that invocations share";
+    if (use.kind == SPVD_USE_SHARED &&
+        !(spvd_can_poison(t, inst) && spvd_can_hold_poison(t->analysis, use.value)))
+        return "an undefined value is not followed into this shared memory";
+    return use.kind == SPVD_USE_LOST ? "an undefined value cannot be followed from here" : NULL;
+}
+
 static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
 {
     struct spvd_builder *b = t->b;
+    uint32_t checks = spvd_traced(t, use.value)->checks;
+    const char *reason = checks ? why_lost(t, inst, use) : NULL;
+    if (reason)
+        spvd_sites_decline_once(t->g->sites, spvd_site_of(t->g, inst, checks), reason);
     if (!is_sink(t, inst, use) || !spvd_in_slice(t, use.value))
         return;
     struct spvd_shadow shadow;
@@ -99,7 +114,7 @@ static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_u
         all = spvd_join(b, all, own);
     }
     if (all)
-        spvd_sink(t, all, spvd_number_sink(t, spvd_traced(t, use.value)->checks));
+        spvd_sink(t, all, spvd_number_sink(t, checks));
 }
 
 static void prepare_output(struct spvd_tracer *t, const struct spvd_local_variable *output)

@@ -7,6 +7,10 @@ add_executable(test-corpus census.c passes.c strict.c)
 target_link_libraries(test-corpus PRIVATE spvd_test_corpus SpirvTools)
 spvd_add_test(corpus/passes TIMEOUT 3600 COMMAND test-corpus)
 
+add_executable(test-corpus-values values.c)
+target_link_libraries(test-corpus-values PRIVATE spvd_test_corpus)
+spvd_add_test(corpus/values TIMEOUT 3600 COMMAND test-corpus-values)
+
 add_library(spvd_test_radv STATIC radv.c)
 target_link_libraries(spvd_test_radv PUBLIC spvd_test_corpus spvd_test_gpu)
 target_compile_definitions(spvd_test_radv PRIVATE

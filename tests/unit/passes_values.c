@@ -64,6 +64,18 @@ START_TEST(a_shader_with_ballots_of_its_own_needs_no_flag)
 }
 END_TEST
 
+START_TEST(each_access_to_what_is_not_followed_is_counted)
+{
+    const struct spvd_product product =
+        instrument(read_module("passes_values.comp"), REQUEST(.passes = "uninit"));
+    ck_assert_uint_eq(count_unchecked(product, "only 32-bit scalars"), 2);
+    ck_assert_uint_eq(count_unchecked(product, "into this shared memory"), 1);
+    ck_assert_uint_eq(count_unchecked(product, "too large"), 2);
+    ck_assert_uint_eq(count_unchecked(product, "followed from here"), 1);
+    ck_assert_uint_eq(product.sites->unchecked.count, 6);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes-values");
@@ -71,5 +83,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_version_rises_only_for_ballots_that_are_granted_and_needed);
     tcase_add_test(tests, shuffles_do_not_prove_ballots_and_every_site_is_counted);
     tcase_add_test(tests, a_shader_with_ballots_of_its_own_needs_no_flag);
+    tcase_add_test(tests, each_access_to_what_is_not_followed_is_counted);
     return suite;
 }
