@@ -133,7 +133,10 @@ static void use_in_flow(const struct visitor *v)
     const uint32_t *inst = v->inst;
     uint32_t op = spvd_inst_op(inst);
     struct spvd_inputs inputs = spvd_inputs_of(v->analysis, inst);
-    if (!spvd_scalars_of(v->analysis, inst[2]))
+    if (op == SpvOpSelect && spvd_kind_of(v->analysis->module, inst[2]) > SPVD_KIND_PLAIN &&
+        !spvd_scalars_of(v->analysis, inst[2]))
+        use_all(v, SPVD_USE_DECIDES, 3, 4); /* which pointer or handle it is */
+    else if (!spvd_scalars_of(v->analysis, inst[2]))
         use_all(v, SPVD_USE_LOST, inputs.first, inputs.end);
     else if (op == SpvOpConvertFToS || op == SpvOpConvertFToU)
         use_all(v, SPVD_USE_CONVERTED, 3, 4);

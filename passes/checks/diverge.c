@@ -154,6 +154,9 @@ static bool needs_uniform_index(struct spvd_guard *g, const struct spvd_access *
     uint32_t flags =
         spvd_info(g->module, access->inst[access->word])->flags |
         spvd_info(g->module, origin->texel_pointer ? origin->texel_pointer[3] : 0)->flags;
+    /* For an atomic, glslang puts what the source says on the index alone. */
+    if (spvd_op_info(spvd_inst_op(access->inst))->flags & SPVD_OP_ATOMIC)
+        flags |= spvd_info(g->module, origin->index)->flags;
     return origin->kind == SPVD_ORIGIN_RESOURCE && origin->index &&
            !(flags & SPVD_ID_NON_UNIFORM) && !spvd_is_constant(g->module, origin->index);
 }
