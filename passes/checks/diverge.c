@@ -1,6 +1,7 @@
 /* diverge: what needs its neighbours and runs without them: a barrier, a derivative, a shuffle, or
  * a descriptor's index that is not NonUniform. It only reports: the middle two once their values
  * are used. */
+#include "passes/analysis/uniform.h"
 #include "passes/checks/diverge/barriers.h"
 #include "passes/checks/diverge/lanes.h"
 #include "passes/guard/describe.h"
@@ -8,7 +9,6 @@
 #include "passes/guard/faults.h"
 #include "passes/guard/forecast.h"
 #include "passes/guard/handles.h"
-#include "passes/runtime/invocation.h"
 #include "passes/shadow/engine.h"
 #include "passes/shadow/pending.h"
 #include "passes/shadow/undefined.h"
@@ -63,7 +63,7 @@ static spvd_id source_lane(struct spvd_guard *g, const uint32_t *inst)
     if (spvd_inst_op(inst) == SpvOpGroupNonUniformBroadcast ||
         spvd_inst_op(inst) == SpvOpGroupNonUniformShuffle)
         return given;
-    spvd_id own = spvd_built_in(g->rt, SPVD_LANE);
+    spvd_id own = spvd_own_lane(b);
     switch (spvd_inst_op(inst)) {
     case SpvOpGroupNonUniformShuffleXor:
         return spvd_math(b, SpvOpBitwiseXor, own, given);
@@ -97,15 +97,18 @@ static spvd_id has_one_level(struct spvd_guard *g, const struct spvd_probe *prob
     struct spvd_builder *b = g->b;
     const struct spvd_access *access = probe->access;
     const uint32_t *type = spvd_def(g->module, spvd_type_of(g->module, access->inst[3]));
-    if (access->origin->kind == SPVD_ORIGIN_UNKNOWN || access->origin->index ||
-        spvd_why_no_query(g, access) || spvd_inst_op(type) != SpvOpTypeSampledImage)
+    spvd_id index = access->origin->index;
+    if (access->origin->kind == SPVD_ORIGIN_UNKNOWN || spvd_why_no_query(g, access) ||
+        spvd_inst_op(type) != SpvOpTypeSampledImage)
         return 0;
     spvd_require_capability(b, SpvCapabilityImageQuery);
     struct spvd_if asks = spvd_if_begin(
         b,
         spvd_and(b, matters, probe->descriptor ? spvd_descriptor_is_live(g, probe->descriptor) : 0),
         SpvSelectionControlDontFlattenMask);
-    spvd_id image = spvd_value(b, SpvOpImage, type[2], spvd_handle_here(g, access->inst[3]));
+    spvd_id image = spvd_value(b, SpvOpImage, type[2], spvd_image_here(g, access));
+    if (index && !spvd_is_plainly_uniform(g->analysis, index))
+        spvd_decorate(b, image, SpvDecorationNonUniform);
     spvd_id levels = spvd_value(b, SpvOpImageQueryLevels, b->u32, image);
     spvd_if_end(b, &asks);
     return spvd_test_k(b, SpvOpULessThanEqual,
@@ -118,7 +121,7 @@ static void check_quad(struct spvd_tracer *t, const uint32_t *inst, const struct
     struct spvd_guard *g = t->g;
     struct spvd_builder *b = g->b;
     struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_DIVERGE);
-    spvd_id first = spvd_math_k(b, SpvOpBitwiseAnd, spvd_built_in(g->rt, SPVD_LANE), ~3u);
+    spvd_id first = spvd_math_k(b, SpvOpBitwiseAnd, spvd_own_lane(b), ~3u);
     spvd_id is_broken = spvd_has_bits(b, spvd_bits_from(b, spvd_missing_lanes(g), first), 0xf);
     bool is_excused = spvd_lanes_of(g)->kills;
     spvd_id excuse = probe && !is_excused ? has_one_level(g, probe, is_broken) : 0;
@@ -151,6 +154,9 @@ static bool needs_uniform_index(struct spvd_guard *g, const struct spvd_access *
     uint32_t flags =
         spvd_info(g->module, access->inst[access->word])->flags |
         spvd_info(g->module, origin->texel_pointer ? origin->texel_pointer[3] : 0)->flags;
+    /* For an atomic, glslang puts what the source says on the index alone. */
+    if (spvd_op_info(spvd_inst_op(access->inst))->flags & SPVD_OP_ATOMIC)
+        flags |= spvd_info(g->module, origin->index)->flags;
     return origin->kind == SPVD_ORIGIN_RESOURCE && origin->index &&
            !(flags & SPVD_ID_NON_UNIFORM) && !spvd_is_constant(g->module, origin->index);
 }
@@ -158,7 +164,7 @@ static bool needs_uniform_index(struct spvd_guard *g, const struct spvd_access *
 /* Whether the index is that of the first active invocation. */
 static spvd_id is_uniform(struct spvd_builder *b, spvd_id index)
 {
-    spvd_require_capability(b, SpvCapabilityGroupNonUniformBallot);
+    spvd_require_subgroups(b, SpvCapabilityGroupNonUniformBallot);
     return spvd_test(b, SpvOpIEqual, index,
                      spvd_value(b, SpvOpGroupNonUniformBroadcastFirst, b->u32,
                                 spvd_u32(b, SpvScopeSubgroup), index));

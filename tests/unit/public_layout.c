@@ -79,9 +79,12 @@ static const struct {
 
     FIELD(command_state, unwritten_push, 0),
     FIELD(command_state, last_stage, 8),
-    FIELD(command_state, reserved, 12),
+    FIELD(command_state, consumed_colours, 12),
     FIELD(command_state, inputs, 16),
-    SIZE(command_state, 48),
+    FIELD(command_state, half_colours, 48),
+    FIELD(command_state, consumes_depth, 52),
+    FIELD(command_state, reserved, 56),
+    SIZE(command_state, 64),
 
     FIELD(range_head, table, 0),
     FIELD(range_head, reserved, 8),
@@ -267,6 +270,8 @@ static const struct {
     VALUE(SPVD_REQUEST_NO_WAIT, 0x200),
     VALUE(SPVD_REQUEST_OFF_BY_STATES, 0x400),
     VALUE(SPVD_REQUEST_SLOW_COMPILER, 0x800),
+    VALUE(SPVD_REQUEST_SUBGROUP_BALLOTS, 0x2000),
+    VALUE(SPVD_REQUEST_SUBGROUP_ARITHMETIC, 0x4000),
     VALUE(SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS, 0x8000),
     VALUE(-SPVD_ERROR_PENDING, 13),
     VALUE(SPVD_CHECK_INDEX, 0x1),
