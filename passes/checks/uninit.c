@@ -39,12 +39,12 @@ static bool is_source(struct spvd_guard *g, const uint32_t *inst)
     return true;
 }
 
-static spvd_id shadow_of_read(struct spvd_tracer *t, const uint32_t *inst, uint32_t bits)
+static struct spvd_site site_of_read(struct spvd_tracer *t, const uint32_t *inst)
 {
     struct spvd_site site = spvd_site_of(t->g, inst, SPVD_CHECK_UNINIT);
     site.access = spvd_access_kind_of(inst, 3);
     spvd_site_describe(t->g, spvd_origin_of(t->analysis, inst[3], inst), &site);
-    return spvd_source_shadow(t, &site, bits);
+    return site;
 }
 
 /* The bytes from the start of an object to one of its scalars. */
@@ -96,7 +96,8 @@ static void read_push_constants(struct spvd_tracer *t, const uint32_t *load)
 {
     struct spvd_builder *b = t->b;
     const struct spvd_origin *origin = spvd_origin_of(t->analysis, load[3], load);
-    spvd_id own = shadow_of_read(t, load, SPVD_UNWRITTEN_SHADOW(SPVD_MEMORY_PUSH_CONSTANT)),
+    const struct spvd_site site = site_of_read(t, load);
+    spvd_id own = spvd_source_shadow(t, &site, SPVD_UNWRITTEN_SHADOW(SPVD_MEMORY_PUSH_CONSTANT)),
             more = 0;
     for (const struct spvd_step *step = origin->steps; step; step = step->outer)
         if (step->index)
@@ -118,14 +119,14 @@ static void read_shared(struct spvd_tracer *t, const uint32_t *inst)
     bool uses = op != SpvOpLoad && op != SpvOpAtomicLoad && op != SpvOpAtomicExchange;
     if (!uses && !spvd_in_slice(t, inst[2]))
         return;
-    spvd_id own = shadow_of_read(t, inst, SPVD_UNWRITTEN_SHADOW(SPVD_MEMORY_SHARED));
-    for (uint32_t i = 0; i < spvd_scalars_of(t->analysis, inst[2]); i++) {
-        spvd_id is_poison = spvd_is_poison(t, inst[2], i);
-        if (is_poison && uses)
-            spvd_sink(t, spvd_shadow_if(t->b, is_poison, own),
-                      spvd_number_sink(t, SPVD_CHECK_UNINIT));
-        else if (is_poison)
-            spvd_spoil(t, i, spvd_shadow_if(t->b, is_poison, own));
+    const struct spvd_site site = site_of_read(t, inst);
+    struct spvd_shadow found;
+    spvd_poison_read(t, inst, &site, &found);
+    for (uint32_t i = 0; i < found.count; i++) {
+        if (found.words[i] && uses)
+            spvd_sink(t, found.words[i], spvd_number_sink(t, SPVD_CHECK_UNINIT));
+        else if (found.words[i])
+            spvd_spoil(t, i, found.words[i]);
     }
 }
 

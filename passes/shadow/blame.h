@@ -5,8 +5,6 @@
 
 #include "passes/shadow/tracer.h"
 
-/* In a shadow: the number is a place in shared memory, and shared_table.h knows its maker. */
-#define SPVD_SHADOW_IS_PLACE (SPVD_SHADOW_NUMBER + 1)
 #define SPVD_SHADOW_MAKER (SPVD_SHADOW_IS_PLACE | SPVD_SHADOW_NUMBER)
 #define SPVD_MAX_OPERANDS 3u
 

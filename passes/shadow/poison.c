@@ -2,19 +2,32 @@
 
 #include "passes/analysis/workgroup.h"
 #include "passes/runtime/invocation.h"
+#include "passes/runtime/memory.h"
 #include "passes/shadow/bits.h"
+#include "passes/shadow/pending.h"
 #include "passes/shadow/shared_table.h"
+#include "passes/shadow/slice.h"
 
 /* As a float it is about 4e-32, so that a shader which multiplies it by zero goes on working.
  * Sixteen bits alone are too likely, so such scalars hold it in pairs, where a vector has those. */
 #define POISON 0x0b5d7a3cu
+/* With this bit it stands for an undefined value that was stored. */
+#define WAS_STORED 1u
 #define MAX_DEPTH 8u
+
+struct first_read {
+    spvd_id variable;
+    uint32_t number;
+};
 
 struct spvd_poison {
     const uint32_t *store; /* whose value is replaced */
     spvd_id replacement;
     uint32_t emitted_from; /* in the builder's code */
     bool has_filled;
+    /* A read of each variable that may hold such a value, to blame if its origin is lost. */
+    SPVD_LIST(struct first_read) first_reads;
+    struct spvd_map has_first_read; /* by variable */
 };
 
 static struct spvd_poison *poison_of(struct spvd_tracer *t)
@@ -97,10 +110,10 @@ static uint32_t place_in_word(const struct spvd_module *module, spvd_id scalar,
     return scalars_in_word(module, scalar) == 2 ? path[depth - 1] % 2 : 0;
 }
 
-static spvd_id share_of_poison(struct spvd_builder *b, spvd_id scalar, const uint32_t *path,
-                               uint32_t depth)
+static spvd_id share_of(struct spvd_builder *b, uint32_t word, spvd_id scalar, const uint32_t *path,
+                        uint32_t depth)
 {
-    return spvd_number(b, scalar, POISON >> 16 * place_in_word(b->module, scalar, path, depth));
+    return spvd_number(b, scalar, word >> 16 * place_in_word(b->module, scalar, path, depth));
 }
 
 const char *spvd_why_no_poison(struct spvd_analysis *analysis,
@@ -152,7 +165,7 @@ static void fill_variable(struct spvd_tracer *t, const struct spvd_local_variabl
         spvd_id scalar = find_scalar(t->analysis, type, i, path, &depth);
         if (scalar)
             element = at_path(b, SpvOpCompositeInsert, type,
-                              share_of_poison(b, scalar, path, depth), element, path, depth);
+                              share_of(b, POISON, scalar, path, depth), element, path, depth);
     }
     for (uint32_t i = 0; i < dimensions; i++)
         total = spvd_math(b, SpvOpIMul, total, lengths[i] = spvd_index_value(b, lengths[i]));
@@ -214,10 +227,48 @@ static spvd_id bits_at(struct spvd_tracer *t, spvd_id value, uint32_t index)
     return !scalar || type == b->u32 ? scalar : spvd_value(b, SpvOpBitcast, b->u32, scalar);
 }
 
-spvd_id spvd_is_poison(struct spvd_tracer *t, spvd_id value, uint32_t index)
+static spvd_id are_poison(struct spvd_builder *b, spvd_id bits, uint32_t poison)
+{
+    return spvd_test_k(b, SpvOpIEqual, spvd_math_k(b, SpvOpBitwiseAnd, bits, ~WAS_STORED), poison);
+}
+
+/* Whether a scalar lies in a word that is the poison, or 0 if it cannot. */
+static spvd_id holds_poison(struct spvd_tracer *t, spvd_id value, uint32_t index)
 {
     spvd_id bits = bits_at(t, value, index);
-    return bits ? spvd_test_k(t->b, SpvOpIEqual, bits, POISON) : 0;
+    return bits ? are_poison(t->b, bits, POISON) : 0;
+}
+
+void spvd_poison_link(struct spvd_tracer *t, const uint32_t *inst)
+{
+    if (spvd_can_poison(t, inst))
+        spvd_link(t, inst[2], inst[1]);
+}
+
+void spvd_poison_read(struct spvd_tracer *t, const uint32_t *read, const struct spvd_site *site,
+                      struct spvd_shadow *out)
+{
+    struct spvd_builder *b = t->b;
+    struct spvd_poison *poison = poison_of(t);
+    const uint32_t kind = SPVD_UNWRITTEN_SHADOW(SPVD_MEMORY_SHARED);
+    const struct first_read own = { spvd_shared_accessed(t->analysis, read)->id,
+                                    spvd_number_site(t, site) };
+    bool may_be_stored = spvd_traced(t, own.variable)->checks & t->unwritten_check;
+    if (may_be_stored && !(*spvd_map_at(t->g->context, &poison->has_first_read, own.variable))++)
+        *SPVD_APPEND(t->g->context, poison->first_reads) = own;
+    spvd_id is_on = spvd_not(b, spvd_is_off(t->g->rt, site->checks));
+    spvd_shadow_clear(out, spvd_scalars_of(t->analysis, read[2]));
+    for (uint32_t i = 0; i < out->count; i++) {
+        spvd_id bits = bits_at(t, read[2], i), shadow = spvd_u32(b, kind | own.number);
+        if (!bits)
+            continue;
+        if (may_be_stored) {
+            spvd_id place = spvd_math_k(b, SpvOpBitwiseOr, spvd_shared_place(t, read[3], i),
+                                        kind | SPVD_SHADOW_IS_PLACE);
+            shadow = spvd_select(b, spvd_has_bits(b, bits, WAS_STORED), place, shadow);
+        }
+        out->words[i] = spvd_shadow_if(b, spvd_and(b, is_on, are_poison(b, bits, POISON)), shadow);
+    }
 }
 
 static void build_veto(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
@@ -237,7 +288,7 @@ static void veto_if(struct spvd_tracer *t, spvd_id condition)
     spvd_if_end(t->b, &vetoes);
 }
 
-spvd_id spvd_unless_vetoed(struct spvd_tracer *t, spvd_id shadow)
+static spvd_id unless_vetoed(struct spvd_tracer *t, spvd_id shadow)
 {
     struct spvd_builder *b = t->b;
     if (!t->poison || !t->poison->has_filled)
@@ -250,6 +301,19 @@ spvd_id spvd_unless_vetoed(struct spvd_tracer *t, spvd_id shadow)
         spvd_and(b, is_shared,
                  spvd_test_k(b, SpvOpIEqual, spvd_table_load(t->g->rt, SPVD_PLACE_OF_VETO), 0)),
         spvd_u32(b, 0), shadow);
+}
+
+spvd_id spvd_poison_origin(struct spvd_tracer *t, spvd_id shadow)
+{
+    struct spvd_builder *b = t->b;
+    shadow = spvd_shared_resolve(t, unless_vetoed(t, shadow));
+    for (uint32_t i = 0; t->poison && i < t->poison->first_reads.count; i++) {
+        const struct first_read *read = &t->poison->first_reads.items[i];
+        shadow = spvd_select(b, spvd_names_place_in(t, shadow, read->variable),
+                             spvd_u32(b, SPVD_UNWRITTEN_SHADOW(SPVD_MEMORY_SHARED) | read->number),
+                             shadow);
+    }
+    return shadow;
 }
 
 static spvd_id either(struct spvd_builder *b, spvd_id left, spvd_id right)
@@ -272,38 +336,79 @@ static spvd_id is_half_of_poison(struct spvd_tracer *t, spvd_id value)
         return 0;
     spvd_id bits = spvd_math_k(b, SpvOpShiftRightLogical, bits_of_pair(b, type, value, value), 16);
     return either(b, spvd_test_k(b, SpvOpIEqual, bits, POISON >> 16),
-                  spvd_test_k(b, SpvOpIEqual, bits, POISON & 0xffff));
+                  are_poison(b, bits, POISON & 0xffff));
 }
 
-/* A pair is replaced only if neither of the two is defined. */
+/* The shadow of a scalar, if nothing wrote any of the word that it lies in; or 0. */
+static spvd_id origin_of_word(struct spvd_tracer *t, spvd_id type, const struct spvd_shadow *shadow,
+                              uint32_t index)
+{
+    struct spvd_builder *b = t->b;
+    uint32_t path[MAX_DEPTH], depth;
+    spvd_id scalar = find_scalar(t->analysis, type, index, path, &depth),
+            all = shadow->words[index];
+    if (!scalar || !all)
+        return 0;
+    if (scalars_in_word(t->module, scalar) == 2) {
+        spvd_id other =
+            shadow->words[place_in_word(t->module, scalar, path, depth) ? index - 1 : index + 1];
+        if (!other)
+            return 0;
+        all = spvd_math(b, SpvOpBitwiseAnd, all, other);
+    }
+    return spvd_shadow_if(b, spvd_has_bits(b, all, SPVD_SHADOW_IS_UNWRITTEN), shadow->words[index]);
+}
+
+/* Returns whether the undefined scalars are to be replaced. After a veto they may be real values
+ * that came from one which looked like the poison. */
+static spvd_id enter_origins(struct spvd_tracer *t, spvd_id pointer, struct spvd_shadow origins)
+{
+    struct spvd_builder *b = t->b;
+    spvd_id any = spvd_merge_some(t, &origins, UINT64_MAX);
+    if (!any)
+        return 0;
+    for (uint32_t i = 0; i < origins.count; i++)
+        origins.words[i] = spvd_or_zero(b, origins.words[i]);
+    struct spvd_if enters = spvd_if_begin(b, spvd_test_k(b, SpvOpINotEqual, any, 0),
+                                          SpvSelectionControlDontFlattenMask);
+    spvd_shared_put(t, pointer, origins.words, origins.count);
+    spvd_id veto = spvd_table_load(t->g->rt, SPVD_PLACE_OF_VETO);
+    spvd_if_end(b, &enters);
+    return spvd_test_k(b, SpvOpINotEqual, spvd_if_phi(b, &enters, 0, b->u32, veto, spvd_u32(b, 0)),
+                       0);
+}
+
 void spvd_poison_store(struct spvd_tracer *t, const uint32_t *store,
                        const struct spvd_shadow *shadow)
 {
     struct spvd_builder *b = t->b;
     spvd_id type = spvd_type_of(t->module, store[2]), whole = store[2];
+    struct spvd_shadow origins = { .count = shadow->count };
+    for (uint32_t i = 0; i < shadow->count; i++)
+        origins.words[i] = origin_of_word(t, type, shadow, i);
+    spvd_id may_replace = enter_origins(t, store[1], origins);
     spvd_id stores_poison = is_half_of_poison(t, store[2]);
-    uint32_t path[MAX_DEPTH], depth;
     for (uint32_t i = 0; i < shadow->count; i++) {
-        spvd_id scalar = find_scalar(t->analysis, type, i, path, &depth),
-                is_poison = spvd_is_poison(t, store[2], i), of_word = shadow->words[i];
-        if (scalars_in_word(t->module, scalar) == 2) {
-            spvd_id other =
-                shadow->words[place_in_word(t->module, scalar, path, depth) ? i - 1 : i + 1];
-            of_word = of_word && other ? spvd_math(b, SpvOpBitwiseAnd, of_word, other) : 0;
-        }
-        if (scalar && of_word) {
-            spvd_id is_unwritten = spvd_has_bits(b, of_word, SPVD_SHADOW_IS_UNWRITTEN);
-            spvd_id own = spvd_value(
-                b, SpvOpSelect, scalar, is_unwritten, share_of_poison(b, scalar, path, depth),
-                at_path(b, SpvOpCompositeExtract, scalar, 0, store[2], path, depth));
+        spvd_id is_poison = holds_poison(t, store[2], i);
+        if (origins.words[i]) {
+            uint32_t path[MAX_DEPTH], depth;
+            spvd_id scalar = find_scalar(t->analysis, type, i, path, &depth);
+            spvd_id replaces =
+                spvd_and(b, may_replace, spvd_test_k(b, SpvOpINotEqual, origins.words[i], 0));
+            spvd_id own =
+                spvd_value(b, SpvOpSelect, scalar, replaces,
+                           share_of(b, POISON | WAS_STORED, scalar, path, depth),
+                           at_path(b, SpvOpCompositeExtract, scalar, 0, store[2], path, depth));
             whole = at_path(b, SpvOpCompositeInsert, type, own, whole, path, depth);
-            is_poison = spvd_and(b, is_poison, spvd_not(b, is_unwritten));
+            is_poison = spvd_and(b, is_poison, spvd_not(b, replaces));
         }
         stores_poison = either(b, stores_poison, is_poison);
     }
     veto_if(t, stores_poison);
     struct spvd_poison *poison = poison_of(t);
-    *poison = (struct spvd_poison){ store, whole, b->code.count, poison->has_filled };
+    poison->store = store;
+    poison->replacement = whole;
+    poison->emitted_from = b->code.count;
 }
 
 void spvd_poison_before_write(struct spvd_tracer *t, const uint32_t *inst)
@@ -314,10 +419,10 @@ void spvd_poison_before_write(struct spvd_tracer *t, const uint32_t *inst)
         return;
     spvd_id stores_poison = is_half_of_poison(t, value);
     if (!stores_poison && spvd_def_op(t->module, value) == SpvOpConstant &&
-        spvd_def(t->module, value)[3] != POISON)
+        (spvd_def(t->module, value)[3] & ~WAS_STORED) != POISON)
         return;
     for (uint32_t i = 0; i < spvd_scalars_of(t->analysis, value); i++)
-        stores_poison = either(t->b, stores_poison, spvd_is_poison(t, value, i));
+        stores_poison = either(t->b, stores_poison, holds_poison(t, value, i));
     veto_if(t, stores_poison);
 }
 
@@ -356,6 +461,6 @@ void spvd_poison_after_write(struct spvd_tracer *t, const uint32_t *inst)
     spvd_id left =
         spvd_inst_result(inst) && spvd_inst_op(inst) != SpvOpAtomicLoad ? bits_left_by(t, inst) : 0;
     if (left)
-        veto_if(t, spvd_and(b, spvd_test_k(b, SpvOpIEqual, left, POISON),
-                            spvd_not(b, spvd_is_poison(t, inst[2], 0))));
+        veto_if(t,
+                spvd_and(b, are_poison(b, left, POISON), spvd_not(b, holds_poison(t, inst[2], 0))));
 }

@@ -88,27 +88,55 @@ static void store_entry(struct spvd_runtime *rt, spvd_id place, spvd_id word)
                       spvd_math(rt->b, SpvOpBitwiseXor, word, entry.seal));
 }
 
+/* A NaN or an infinity keeps its class, and has no maker if its entry is lost. */
+static spvd_id resolve_non_finite(struct spvd_tracer *t, spvd_id shadow, spvd_id found)
+{
+    struct spvd_builder *b = t->b;
+    spvd_id own_class = spvd_math_k(b, SpvOpBitwiseAnd, shadow, ~SPVD_SHADOW_MAKER);
+    spvd_id fits = spvd_test(b, SpvOpULessThanEqual, spvd_math(b, SpvOpISub, found, own_class),
+                             spvd_last_number(t));
+    return spvd_select(b, fits, found, own_class);
+}
+
+/* An undefined value stays so, and keeps its place if its entry is lost. */
+static spvd_id resolve_undefined(struct spvd_tracer *t, spvd_id shadow, spvd_id found)
+{
+    struct spvd_builder *b = t->b;
+    spvd_id rest =
+        spvd_math_k(b, SpvOpBitwiseAnd, found, ~(SPVD_SHADOW_IS_COPY | SPVD_SHADOW_WHAT(7)));
+    spvd_id number = spvd_math_k(b, SpvOpISub, rest, SPVD_SHADOW_IS_UNWRITTEN);
+    return spvd_select(b, spvd_test(b, SpvOpULessThanEqual, number, spvd_last_number(t)), found,
+                       shadow);
+}
+
 spvd_id spvd_shared_resolve(struct spvd_tracer *t, spvd_id shadow)
 {
     struct spvd_builder *b = t->b;
     if (!t->shared_table)
         return shadow;
-    spvd_id own_class = spvd_math_k(b, SpvOpBitwiseAnd, shadow, ~SPVD_SHADOW_MAKER);
     spvd_id found =
         load_entry(t->g->rt, spvd_math_k(b, SpvOpBitwiseAnd, shadow, SPVD_SHADOW_NUMBER));
-    spvd_id fits = spvd_test(b, SpvOpULessThanEqual, spvd_math(b, SpvOpISub, found, own_class),
-                             spvd_last_number(t));
-    spvd_id is_place = spvd_has_bits(b, shadow, SPVD_SHADOW_IS_PLACE);
-    return spvd_select(b, is_place, spvd_select(b, fits, found, own_class), shadow);
+    found = (t->unwritten ? resolve_undefined : resolve_non_finite)(t, shadow, found);
+    return spvd_select(b, spvd_has_bits(b, shadow, SPVD_SHADOW_IS_PLACE), found, shadow);
+}
+
+spvd_id spvd_names_place_in(struct spvd_tracer *t, spvd_id shadow, spvd_id variable)
+{
+    struct spvd_builder *b = t->b;
+    uint32_t number = t->shared_table ? spvd_map_get(&t->shared_table->variables, variable) : 0;
+    spvd_id high = spvd_math_k(b, SpvOpBitwiseAnd, shadow,
+                               SPVD_SHADOW_MAKER >> VARIABLE_SHIFT << VARIABLE_SHIFT);
+    return spvd_test_k(b, SpvOpIEqual, high,
+                       (number << VARIABLE_SHIFT & SPVD_SHADOW_NUMBER) | SPVD_SHADOW_IS_PLACE);
 }
 
 static void put_one(struct spvd_tracer *t, spvd_id place, spvd_id shadow)
 {
     struct spvd_builder *b = t->b;
-    struct spvd_if is_non_finite = spvd_if_begin(b, spvd_test_k(b, SpvOpINotEqual, shadow, 0),
-                                                 SpvSelectionControlDontFlattenMask);
+    struct spvd_if is_bad = spvd_if_begin(b, spvd_test_k(b, SpvOpINotEqual, shadow, 0),
+                                          SpvSelectionControlDontFlattenMask);
     store_entry(t->g->rt, place, spvd_shared_resolve(t, shadow));
-    spvd_if_end(b, &is_non_finite);
+    spvd_if_end(b, &is_bad);
 }
 
 void spvd_shared_put(struct spvd_tracer *t, spvd_id pointer, const spvd_id *shadows, uint32_t count)

@@ -1,6 +1,6 @@
-/* The makers of the NaNs and infinities that lie in shared memory. A shader may use all of its
- * shared memory, so they go in a hash table in the root's scratch block, which only such a value
- * ever touches. An entry that is lost is taken for a value that no instruction made. */
+/* The sources of the NaNs, infinities and undefined values that lie in shared memory. A shader may
+ * use all of its shared memory, so they go in a hash table in the root's scratch block, which only
+ * such a value ever touches. Another entry may push one out. */
 #ifndef SPVD_PASSES_SHADOW_SHARED_TABLE_H
 #define SPVD_PASSES_SHADOW_SHARED_TABLE_H
 
@@ -8,14 +8,16 @@
 
 /* Whether a pointer names floats in a shared variable, at a place that can be worked out. */
 bool spvd_names_shared_floats(struct spvd_analysis *analysis, spvd_id pointer);
-/* The place of one of those, as the low bits of a shadow. */
+/* The place of a scalar of such a variable, as the low bits of a shadow. */
 spvd_id spvd_shared_place(struct spvd_tracer *t, spvd_id pointer, uint32_t index);
 
 /* Enters the shadows of the scalars that are stored there, but for those that are zero. */
 void spvd_shared_put(struct spvd_tracer *t, spvd_id pointer, const spvd_id *shadows,
                      uint32_t count);
-/* Replaces a place in a shadow by its maker. */
+/* Replaces a place in a shadow by its source. */
 spvd_id spvd_shared_resolve(struct spvd_tracer *t, spvd_id shadow);
+/* Whether a shadow has a place, and that lies in the variable. */
+spvd_id spvd_names_place_in(struct spvd_tracer *t, spvd_id shadow, spvd_id variable);
 
 /* Each workgroup also has these words in the table. One that was lost reads as any bits. */
 enum spvd_table_place { SPVD_PLACE_OF_VETO, SPVD_PLACE_OF_COUNT, SPVD_PLACE_OF_SECOND_COUNT };

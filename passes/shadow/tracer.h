@@ -10,6 +10,8 @@
 /* A shadow's low bits number its source from 1, and four more are the record's SPVD_VALUE_WHAT. The
  * rules have the rest. */
 #define SPVD_SHADOW_NUMBER 0x7fffffu
+/* The number is a place in shared memory, and shared_table.h knows its source. */
+#define SPVD_SHADOW_IS_PLACE (SPVD_SHADOW_NUMBER + 1)
 #define SPVD_SHADOW_WHAT_SHIFT 24
 #define SPVD_SHADOW_WHAT(what) ((uint32_t)(what) << SPVD_SHADOW_WHAT_SHIFT)
 

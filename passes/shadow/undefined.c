@@ -220,12 +220,13 @@ static void judge_output(struct spvd_tracer *t, const struct spvd_local_variable
 static spvd_id describe(struct spvd_tracer *t, spvd_id shadow, spvd_id values[SPVD_FAULT_VALUES])
 {
     (void)values;
-    return spvd_unless_vetoed(t, shadow);
+    return spvd_poison_origin(t, shadow);
 }
 
 const struct spvd_rules spvd_undefined_rules = {
     .passes_on = spvd_spreads_from,
     .is_sink = is_sink,
+    .link = spvd_poison_link,
     .compute = compute,
     .use = judge_use,
     .prepare_output = prepare_output,
