@@ -1,6 +1,6 @@
 """What nan, uninit and diverge learn from the layer: subgroup operations, and attachments."""
 
-from harness import main
+from harness import USUAL_RESULTS, main
 
 DIVERGE = ("--passes", "bounds,diverge")
 NO_GREEN, NO_DEPTH, GREAT = "2 0.5", "16 0.5", "0 70000"
@@ -18,6 +18,12 @@ def test_divergence_in_an_old_module_of_several_entry_points(box):
 def test_a_program_of_vulkan_1_0_gets_no_ballots(box):
     outcome = box.run("diverge-1.0 0", *DIVERGE).expect([100, 100])
     assert outcome.summary["unchecked"] == 1 and "ballots" in outcome.stderr, outcome
+
+
+def test_only_a_stage_that_has_ballots_gets_them(box):
+    """Which those are depends on the device, so the validation layer is the judge."""
+    outcome = box.run("ray-tracing", *DIVERGE).expect(USUAL_RESULTS, {"kind": "buffer-bounds"})
+    assert outcome.summary["unchecked"] == ("ballots" in outcome.stderr), outcome
 
 
 def attach(box, arguments, *reports):
