@@ -291,6 +291,42 @@ struct spvd_word_range spvd_range_at(struct spvd_analysis *analysis, const struc
                false);
 }
 
+/* One that goes up by one while it is below a limit cannot wrap. */
+static bool is_never_negative(struct spvd_value_ranges *ranges, uint32_t number, uint32_t facts)
+{
+    if (ask(ranges, number, facts, true).least >= 0)
+        return true;
+    const struct spvd_term *counter = term_of(ranges, number);
+    if (counter->kind != SPVD_TERM_COUNTER)
+        return false;
+    const struct spvd_term *next = term_of(ranges, counter->operands[1]);
+    const struct spvd_term *step = term_of(ranges, next->operands[1]);
+    const struct spvd_place *header = &ranges->facts.places[counter->loop];
+    if (!is_operation(next, SpvOpIAdd) || next->operands[0] != number ||
+        step->kind != SPVD_TERM_CONSTANT || step->value != 1 ||
+        ask(ranges, counter->operands[0], header->facts, true).least < 0)
+        return false;
+    return ask(ranges, number, header->back_facts, true).most < INT32_MAX;
+}
+
+bool spvd_is_below_specialized(struct spvd_analysis *analysis, const struct spvd_cfg *cfg,
+                               spvd_id id, uint32_t rpo, spvd_id limit)
+{
+    struct spvd_value_ranges *ranges = ranges_of(analysis, cfg);
+    const uint32_t number = spvd_term_at(ranges->terms, id, rpo),
+                   known = ranges->facts.places[rpo].facts;
+    for (uint32_t facts = known, i = 0; facts && i < MAX_FACTS; i++) {
+        struct spvd_fact fact = spvd_fact_about(&ranges->facts, facts, number);
+        const struct spvd_term *right = term_of(ranges, fact.right);
+        facts = fact.earlier;
+        if (fact.left && right->kind == SPVD_TERM_OPAQUE && right->source == limit &&
+            (fact.comparison == SpvOpULessThan ||
+             (fact.comparison == SpvOpSLessThan && is_never_negative(ranges, number, known))))
+            return true;
+    }
+    return false;
+}
+
 struct spvd_rounds spvd_rounds_of(struct spvd_analysis *analysis, const struct spvd_cfg *cfg,
                                   uint32_t header)
 {

@@ -4,10 +4,21 @@
 layout(local_size_x = 4, local_size_y = 2) in;
 layout(set = 0, binding = 0) buffer Data { uint v; } data;
 layout(constant_id = 0) const uint ROUNDS = 4u;
-shared uint tile[8];
+layout(constant_id = 1) const int LENGTH = 4;
+shared uint tile[8], rows[ROUNDS], cells[LENGTH];
 
 void grow(inout uint i) { i += 8u; }
 
+uint proven_specialized(uint x) { uint i = x; return i < ROUNDS ? rows[i] : 0u; }
+uint proven_specialized_loop(uint x) {
+    uint s = x; for (int i = 0; i < LENGTH; i++) s += cells[i]; return s;
+}
+uint checked_specialized_start(uint x) {
+    uint s = x; for (int i = int(x); i < LENGTH; i++) s += cells[i]; return s;
+}
+uint checked_other_constant(uint x) { uint i = x; return i < ROUNDS ? cells[i] : 0u; }
+uint checked_specialized_end(uint x) { uint i = x; return i <= ROUNDS ? rows[i] : 0u; }
+uint checked_specialized_sign(uint x) { int i = int(x); return i < LENGTH ? cells[i] : 0u; }
 uint proven_by_mask(uint x) { return tile[x & 7u]; }
 uint proven_by_remainder(uint x) { return tile[x % 8u]; }
 uint proven_by_shift(uint x) { return tile[x >> 29u]; }
@@ -127,6 +138,12 @@ void main() {
     x = checked_after_the_loop(x);
     x = checked_on_a_forced_exit(x);
     x = checked_divisor(x);
+    x = checked_specialized_start(x);
+    x = proven_specialized(x);
+    x = proven_specialized_loop(x);
+    x = checked_other_constant(x);
+    x = checked_specialized_end(x);
+    x = checked_specialized_sign(x);
     x = checked_shift(x);
     x = short_constant(x);
     x = short_from_anywhere(x);
