@@ -145,6 +145,24 @@ static void use_in_flow(const struct visitor *v)
     use_all(v, SPVD_USE_DECIDES, inputs.end, UINT32_MAX);
 }
 
+/* A tensor load takes from its Object operand only the elements that its view clips. */
+static bool ignores_operand(const struct spvd_module *module, const uint32_t *inst, uint32_t word)
+{
+    return spvd_inst_op(inst) == SPVD_OP_MATRIX_LOAD_TENSOR && word == 4 &&
+           !(module->reshapes_tensors && spvd_tensor_operands(inst).view);
+}
+
+/* An instruction that is not followed may use only some elements of a cooperative matrix. */
+static void use_in_other(const struct visitor *v, uint32_t first)
+{
+    const struct spvd_module *module = v->analysis->module;
+    for (uint32_t word = first; word < spvd_inst_words(v->inst); word++) {
+        bool is_matrix = spvd_is_cooperative(module, spvd_type_of(module, v->inst[word]));
+        if (!ignores_operand(module, v->inst, word))
+            use_all(v, is_matrix ? SPVD_USE_LOST : SPVD_USE_DECIDES, word, word + 1);
+    }
+}
+
 /* Their results have a bit for each invocation, of which a shader may look at only some. */
 static bool is_ballot(uint32_t op)
 {
@@ -180,5 +198,5 @@ void spvd_each_use(struct spvd_analysis *analysis, const uint32_t *inst, spvd_us
     else if (info->op_class == SPVD_CLASS_EXTENDED)
         use_all(&v, SPVD_USE_LOST, 5, spvd_info(module, inst[3])->set ? 0 : UINT32_MAX);
     else if (op != SpvOpPhi && op != SpvOpReturnValue && op != SpvOpVariable && !is_ballot(op))
-        use_all(&v, SPVD_USE_DECIDES, first, UINT32_MAX);
+        use_in_other(&v, first);
 }

@@ -261,6 +261,20 @@ START_TEST(a_vector_starts_at_a_multiple_of_its_length_in_blocks_of_the_same_siz
 }
 END_TEST
 
+/* Its Object operand is undefined, as in most shaders. */
+START_TEST(a_load_uses_no_matrix_and_counts_one_that_it_may_clip)
+{
+    const struct kernel kernels[] = {
+        { .loads = LOAD("loaded", "layout", "None") },
+        { .loads = CLIP LOAD("loaded", "layout", "TensorView %clipped") },
+    };
+    const struct spvd_product product =
+        instrument(module_of(kernels[_i]), REQUEST(.passes = "uninit"));
+    ck_assert_uint_eq(product.sites->sites.count, 0);
+    ck_assert_uint_eq(product.sites->unchecked.count, _i);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     if (spvd_op_info(SPVD_OP_MATRIX_LOAD_TENSOR)->op_class == SPVD_CLASS_UNKNOWN)
@@ -275,5 +289,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_plain_call_keeps_the_guards_and_is_counted);
     tcase_add_test(tests, a_specialized_block_waives_a_guard_if_it_holds_the_read);
     tcase_add_test(tests, a_vector_starts_at_a_multiple_of_its_length_in_blocks_of_the_same_size);
+    tcase_add_loop_test(tests, a_load_uses_no_matrix_and_counts_one_that_it_may_clip, 0, 2);
     return suite;
 }
