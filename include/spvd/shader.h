@@ -37,7 +37,7 @@ struct spvd_root {
     /* How often a loop may go back to its start each time it is entered. 0 is no limit. */
     uint32_t loop_budget;
     uint32_t reserved;
-    uint64_t command_state; /* struct spvd_command_state, or 0; for `nan`, `uninit`, `diverge` */
+    uint64_t command_state; /* struct spvd_command_state, or 0 */
     /* A state block for every set that has a binding in the request's layout. It may end after
      * the last such set: see SPVD_ROOT_SIZE. */
     uint64_t sets[SPVD_MAX_SETS];
@@ -53,7 +53,7 @@ struct spvd_fragment_inputs {
 
 #define SPVD_COLOUR_LOCATIONS 8
 
-/* What only the host knows about a command. All zeros, like none, gives no report. */
+/* What only the host knows about a command. All zeros is like none. */
 struct spvd_command_state {
     uint64_t unwritten_push; /* a bit for each word of push constants that has not been pushed */
     /* 1 plus the ExecutionModel of the stage before the fragment shader, and what that shader's
@@ -65,7 +65,9 @@ struct spvd_command_state {
     struct spvd_fragment_inputs inputs;
     uint32_t half_colours;   /* those of them that are stored, unblended, as 16-bit floats */
     uint32_t consumes_depth; /* 1 if a fragment's depth is tested or written */
-    uint32_t reserved[2];
+    /* A bit for each ExecutionModel whose position goes to another shader, and is not drawn. */
+    uint32_t feeding_stages;
+    uint32_t reserved;
 };
 
 /* A bad pointer is redirected: reads to the first half, which stays zero, writes to the second.

@@ -3,6 +3,9 @@
 #include "passes/analysis/outputs.h"
 #include "passes/guard/faults.h"
 #include "passes/guard/forecast.h"
+#include "passes/runtime/command_state.h"
+#include "passes/runtime/memory.h"
+#include "passes/shadow/bits.h"
 #include "passes/shadow/engine.h"
 #include "passes/shadow/faulty_values.h"
 
@@ -63,6 +66,19 @@ static spvd_id stores_finite(struct spvd_builder *b, const uint32_t *store, uint
                        exponent);
 }
 
+/* Between two shaders a position is data like any other, and Mesa packs varyings into it. */
+static spvd_id feeds_another_stage(struct spvd_runtime *rt)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id stage = spvd_extract(b, spvd_shared_value(rt, &rt->memory->invocation), 0);
+    spvd_id feeding = spvd_math_k(b, SpvOpBitwiseOr, SPVD_COMMAND_WORD(rt, feeding_stages, 0),
+                                  1u << SpvExecutionModelTessellationControl);
+    return spvd_has_bits(b,
+                         spvd_math(b, SpvOpShiftRightLogical, feeding,
+                                   spvd_min(b, stage, spvd_u32(b, SpvExecutionModelGeometry))),
+                         1);
+}
+
 static void expect(struct spvd_guard *g, const uint32_t *inst, spvd_id type,
                    enum spvd_arithmetic_fault what,
                    spvd_id (*is_sound)(struct spvd_builder *b, const uint32_t *inst, uint32_t i))
@@ -87,6 +103,8 @@ static void expect(struct spvd_guard *g, const uint32_t *inst, spvd_id type,
     spvd_id all = is_sound(g->b, inst, 0);
     for (uint32_t i = 1; i < count; i++)
         all = spvd_and(g->b, all, is_sound(g->b, inst, i));
+    if (what == SPVD_ARITHMETIC_POSITION && spvd_writes_records(g))
+        all = spvd_test(g->b, SpvOpLogicalOr, all, feeds_another_stage(g->rt));
     spvd_expect_if_on(g, &site, all,
                       (struct spvd_operand[SPVD_FAULT_VALUES]){ [SPVD_VALUE_WHAT].word = what });
 }

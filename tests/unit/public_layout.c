@@ -83,7 +83,8 @@ static const struct {
     FIELD(command_state, inputs, 16),
     FIELD(command_state, half_colours, 48),
     FIELD(command_state, consumes_depth, 52),
-    FIELD(command_state, reserved, 56),
+    FIELD(command_state, feeding_stages, 56),
+    FIELD(command_state, reserved, 60),
     SIZE(command_state, 64),
 
     FIELD(range_head, table, 0),

@@ -10,6 +10,12 @@ static uint32_t stage_before_fragments(VkShaderStageFlags stages)
                                                            : 0;
 }
 
+static uint32_t feeding_stages(VkShaderStageFlags stages)
+{
+    uint32_t before = stages & (VK_SHADER_STAGE_FRAGMENT_BIT - 1U);
+    return before ? before ^ 1U << (31 - __builtin_clz(before)) : 0;
+}
+
 static bool is_read(const struct bind_point *point)
 {
     for (uint32_t i = 0; i < point->executable_count; i++)
@@ -37,6 +43,7 @@ uint64_t command_state_publish(struct command_buffer *commands, const struct bin
                               : 0,
         .last_stage = stage_before_fragments(all.stages),
         .inputs = all.inputs,
+        .feeding_stages = feeding_stages(all.stages),
     };
     if (all.stages & VK_SHADER_STAGE_FRAGMENT_BIT)
         fragment_outputs_describe(&commands->draws.outputs, bind_point_fragment_owner(point),

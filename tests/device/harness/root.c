@@ -113,6 +113,9 @@ static uint64_t create_command_state(struct scene *scene)
         state.last_stage = 1;
         state.inputs = spvd_result_sites(scene->stages[1].result)->inputs;
     }
+    for (uint32_t i = 0; i + 1 < scene->stage_count; i++)
+        if (scene->stages[i + 1].kind < VK_SHADER_STAGE_FRAGMENT_BIT)
+            state.feeding_stages |= scene->stages[i].kind;
     const struct resource *target = scene_find_resource(scene, "target");
     if (target) {
         bool has_halves = target->format == VK_FORMAT_R16G16B16A16_SFLOAT;
