@@ -116,15 +116,15 @@ class Program:
     def read(self, state: State, name: str, line: int) -> Value:
         is_shared = name.startswith("tile")
         value = state.memory.get(name)
-        if value is None or (is_shared and value.sources and not self.has_floats):
+        if value is None:
             return Value(0, frozenset({(line, "shared" if is_shared else "local")}))
-        if is_shared and rank(value.number):
+        if is_shared and (rank(value.number) or value.sources):
             state.read_when_bad.add(name)
             return Value(value.number, value.sources, was_shared=True)
         return value
 
     def write(self, state: State, name: str, value: Value) -> None:
-        if name in state.read_when_bad and rank(value.number):
+        if name in state.read_when_bad and (rank(value.number) or value.sources):
             raise UnpredictableError  # its maker replaces that of what was read
         state.memory[name] = value
 
