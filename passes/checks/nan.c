@@ -33,7 +33,9 @@ static bool is_source(struct spvd_guard *g, const uint32_t *inst)
                 *spvd_map_at(g->context, &state_of(g)->selected, inst[word]) = true;
     if (spvd_stores_colour(g->analysis, inst))
         return state_of(g)->has_colours = true;
-    return spvd_float_role_of(g->analysis, inst) >= SPVD_FLOAT_MAKES;
+    /* A search must repeat every product, since to use one would keep it from being fused. */
+    return spvd_float_role_of(g->analysis, inst) >=
+           (spvd_is_product(inst) ? SPVD_FLOAT_KEEPS : SPVD_FLOAT_MAKES);
 }
 
 /* Translators convert first, and then select another integer for a NaN. Such an integer is followed
@@ -212,7 +214,7 @@ static const struct spvd_rules rules = {
     .use = judge_use,
     .output = judge_output,
     .describe = describe,
-    .report = spvd_pending_report,
+    .list_queues = spvd_pending_list_queue,
 };
 
 const struct spvd_hooks spvd_nan_hooks = {

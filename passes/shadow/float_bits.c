@@ -76,11 +76,13 @@ spvd_id spvd_magnitude_at(struct spvd_builder *b, spvd_id value, uint32_t index)
 
 spvd_id spvd_class_of(struct spvd_builder *b, spvd_id magnitude)
 {
-    spvd_id infinite =
-        spvd_select(b, spvd_test_k(b, SpvOpIEqual, magnitude, SPVD_INFINITE_MAGNITUDE),
-                    spvd_u32(b, SPVD_SHADOW_WHAT(SPVD_NON_FINITE_INFINITY)), spvd_u32(b, 0));
-    return spvd_select(b, spvd_test_k(b, SpvOpUGreaterThan, magnitude, SPVD_INFINITE_MAGNITUDE),
-                       spvd_u32(b, SPVD_SHADOW_WHAT(SPVD_NON_FINITE_NAN)), infinite);
+    _Static_assert(SPVD_NON_FINITE_INFINITY == 1 && SPVD_NON_FINITE_NAN == 2, "in this order");
+    spvd_id near = spvd_value(b, SpvOpExtInst, b->u32, spvd_glsl_import(b), GLSLstd450UClamp,
+                              magnitude, spvd_u32(b, SPVD_INFINITE_MAGNITUDE - 1),
+                              spvd_u32(b, SPVD_INFINITE_MAGNITUDE + 1));
+    return spvd_math_k(b, SpvOpShiftLeftLogical,
+                       spvd_math_k(b, SpvOpISub, near, SPVD_INFINITE_MAGNITUDE - 1),
+                       SPVD_SHADOW_WHAT_SHIFT);
 }
 
 spvd_id spvd_single_bits(struct spvd_builder *b, spvd_id scalar, spvd_id type)

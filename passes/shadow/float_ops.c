@@ -11,10 +11,11 @@ static enum spvd_float_role role_in_glsl(uint32_t function)
     case GLSLstd450RoundEven:
     case GLSLstd450Trunc:
     case GLSLstd450FAbs:
-    case GLSLstd450FSign:
     case GLSLstd450Floor:
     case GLSLstd450Ceil:
     case GLSLstd450Radians:
+        return SPVD_FLOAT_KEEPS;
+    case GLSLstd450FSign:
     case GLSLstd450Atan:
     case GLSLstd450FMin:
     case GLSLstd450FMax:
@@ -28,6 +29,8 @@ static enum spvd_float_role role_in_glsl(uint32_t function)
     case GLSLstd450UnpackHalf2x16:
     case GLSLstd450PackDouble2x32:
         return SPVD_FLOAT_CARRIES;
+    case GLSLstd450Fma:
+        return SPVD_FLOAT_ACCUMULATES;
     case GLSLstd450Step:
         return SPVD_FLOAT_OTHER;
     default:
@@ -38,26 +41,61 @@ static enum spvd_float_role role_in_glsl(uint32_t function)
     }
 }
 
+/* The bits of a 32-bit float that is that power of two. */
+#define POWER_OF_TWO(exponent) ((uint32_t)(127 + (exponent)) << 23)
+
+/* Whether a value is a constant of 32-bit floats, each of a magnitude in that range. */
+static bool is_constant_within(const struct spvd_module *module, spvd_id value, uint32_t least,
+                               uint32_t most)
+{
+    const uint32_t *whole = spvd_def(module, value);
+    bool is_vector = spvd_inst_op(whole) == SpvOpConstantComposite;
+    for (uint32_t word = 3; word < (is_vector ? spvd_inst_words(whole) : 4); word++) {
+        const uint32_t *scalar = is_vector ? spvd_def(module, whole[word]) : whole;
+        uint32_t magnitude = spvd_inst_word(scalar, 3) & INT32_MAX;
+        if (spvd_inst_op(scalar) != SpvOpConstant || spvd_scalar_bits(module, scalar[1]) != 32 ||
+            magnitude < least || magnitude > most)
+            return false;
+    }
+    return true;
+}
+
+/* Whether one operand is a constant that can take no finite float beyond the greatest, and no
+ * infinity back. That float's neighbours lie 2^104 apart. */
+static bool has_harmless_constant(const struct spvd_module *module, const uint32_t *inst)
+{
+    uint32_t op = spvd_inst_op(inst);
+    bool adds = op == SpvOpFAdd || op == SpvOpFSub;
+    if (op == SpvOpFDiv)
+        return is_constant_within(module, inst[4], POWER_OF_TWO(1), POWER_OF_TWO(100));
+    if (!adds && op != SpvOpFMul && op != SpvOpVectorTimesScalar && op != SpvOpMatrixTimesScalar)
+        return false;
+    uint32_t least = adds ? 0 : POWER_OF_TWO(-100), most = POWER_OF_TWO(adds ? 100 : 0);
+    return is_constant_within(module, inst[3], least, most) ||
+           is_constant_within(module, inst[4], least, most);
+}
+
 static enum spvd_float_role role_in_core(const struct spvd_module *module, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst), bits = spvd_scalar_bits(module, inst[1]);
+    if (op == SpvOpFNegate || has_harmless_constant(module, inst))
+        return SPVD_FLOAT_KEEPS;
     switch (op) {
     case SpvOpFAdd:
     case SpvOpFSub:
+    case SpvOpFMul:
         return SPVD_FLOAT_ACCUMULATES;
-    case SpvOpFNegate:
     case SpvOpGroupNonUniformFMin:
     case SpvOpGroupNonUniformFMax:
         return SPVD_FLOAT_PASSES;
     case SpvOpFConvert:
         return bits < spvd_scalar_bits(module, spvd_type_of(module, inst[3])) ? SPVD_FLOAT_MAKES
-                                                                              : SPVD_FLOAT_PASSES;
+                                                                              : SPVD_FLOAT_KEEPS;
     case SpvOpConvertSToF:
     case SpvOpConvertUToF:
         return bits == 16 && spvd_scalar_bits(module, spvd_type_of(module, inst[3])) >= 16
                    ? SPVD_FLOAT_MAKES
                    : SPVD_FLOAT_OTHER;
-    case SpvOpFMul:
     case SpvOpFDiv:
     case SpvOpFRem:
     case SpvOpFMod:
@@ -66,7 +104,7 @@ static enum spvd_float_role role_in_core(const struct spvd_module *module, const
     case SpvOpGroupNonUniformFMul:
         return SPVD_FLOAT_MAKES;
     default:
-        return op >= SpvOpVectorTimesScalar && op <= SpvOpDot ? SPVD_FLOAT_MAKES
+        return op >= SpvOpVectorTimesScalar && op <= SpvOpDot ? SPVD_FLOAT_ACCUMULATES
                                                               : SPVD_FLOAT_CARRIES;
     }
 }

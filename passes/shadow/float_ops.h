@@ -8,6 +8,7 @@ enum spvd_float_role {
     SPVD_FLOAT_OTHER,       /* its result is none, whatever its operands */
     SPVD_FLOAT_CARRIES,     /* it may pass one on, in a way that a search cannot repeat */
     SPVD_FLOAT_PASSES,      /* it may pass one on */
+    SPVD_FLOAT_KEEPS,       /* it passes on each as it is, and makes none */
     SPVD_FLOAT_MAKES,       /* it may also make one, or take one away */
     SPVD_FLOAT_ACCUMULATES, /* it may make one, and always passes one on */
     SPVD_FLOAT_NARROWS,     /* it may make an infinity, in a half that cannot be computed with */

@@ -220,6 +220,8 @@ static spvd_id blame_step(struct spvd_tracer *t, const uint32_t *inst, struct sc
     uint32_t index = scalar->name.index, first = spvd_inputs_of(t->analysis, inst).first;
     struct spvd_step_result step = { .number = deferred->number };
     step.inherited = inherit(t, inst, scalar);
+    if (!scalar->is_tested && spvd_float_role_of(t->analysis, inst) == SPVD_FLOAT_KEEPS)
+        return spvd_or_zero(b, step.inherited);
     if (spvd_flow_of(t->analysis, inst) == SPVD_FLOW_REDUCE)
         step.inherited =
             spvd_group_word(t, inst, SpvOpGroupNonUniformUMax, spvd_or_zero(b, step.inherited));
@@ -243,6 +245,16 @@ static spvd_id select_shadow(struct spvd_tracer *t, const uint32_t *inst, uint32
     return spvd_select(t->b, copy_input(t, inst[3], index), sides[0], sides[1]);
 }
 
+/* Where a search starts from the value. An earlier search may have found its class already. */
+static spvd_id shadow_of_leaf(struct spvd_tracer *t, struct scalar *scalar)
+{
+    const struct spvd_deferred *deferred = t->ids[scalar->name.value].deferred;
+    spvd_id shadow;
+    if (spvd_is_settled(t, scalar->name, &shadow) && deferred && !scalar->is_tested)
+        return deferred->scalars[scalar->name.index].settled.in_search;
+    return spvd_join(t->b, shadow, spvd_class_of(t->b, magnitude_of(t, scalar)));
+}
+
 static spvd_id shadow_of(struct spvd_tracer *t, struct scalar *scalar)
 {
     struct spvd_builder *b = t->b;
@@ -252,8 +264,7 @@ static spvd_id shadow_of(struct spvd_tracer *t, struct scalar *scalar)
     spvd_id shadow;
     t->retrace->depth++;
     if (!step) {
-        spvd_is_settled(t, scalar->name, &shadow);
-        shadow = spvd_join(b, shadow, spvd_class_of(b, magnitude_of(t, scalar)));
+        shadow = shadow_of_leaf(t, scalar);
     } else if (spvd_inst_op(step) == SpvOpLoad) {
         spvd_id own = spvd_class_of(b, magnitude_of(t, scalar));
         spvd_id place = spvd_shared_place(t, step[3], scalar->name.index);

@@ -8,6 +8,7 @@
 
 struct spvd_settled {
     spvd_id shadow;
+    spvd_id in_search; /* the same in the form of blame.h, for later searches */
     struct spvd_mark where;
 };
 

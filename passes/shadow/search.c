@@ -43,17 +43,23 @@ static struct spvd_if begin_search(struct spvd_tracer *t, const struct spvd_scal
     return branch;
 }
 
+/* in_search may be NULL, and gets the shadows as they were. */
 static void end_search(struct spvd_tracer *t, struct spvd_if *branch, uint64_t which,
-                       struct spvd_shadow *out)
+                       struct spvd_shadow *out, spvd_id *in_search)
 {
     struct spvd_builder *b = t->b;
+    const struct spvd_shadow found = *out;
     for (uint32_t i = 0; i < out->count; i++)
         if (which >> i & 1)
             out->words[i] = spvd_only_if_made(b, out->words[i]);
     spvd_if_end(b, branch);
-    for (uint32_t i = 0; i < out->count; i++)
-        if (which >> i & 1)
-            out->words[i] = spvd_if_phi(b, branch, 0, b->u32, out->words[i], spvd_u32(b, 0));
+    for (uint32_t i = 0; i < out->count; i++) {
+        if (!(which >> i & 1))
+            continue;
+        out->words[i] = spvd_if_phi(b, branch, 0, b->u32, out->words[i], spvd_u32(b, 0));
+        if (in_search)
+            in_search[i] = spvd_if_phi(b, branch, 0, b->u32, found.words[i], spvd_u32(b, 0));
+    }
 }
 
 /* Returns a bit for each scalar that has a name. */
@@ -82,11 +88,12 @@ void spvd_search_settle(struct spvd_tracer *t, spvd_id value, struct spvd_shadow
     for (uint32_t i = 0; i < out->count; i++)
         if (open >> i & 1)
             out->words[i] = spvd_retrace(t, names[i]);
-    end_search(t, &branch, open, out);
+    spvd_id in_search[SPVD_MAX_FLOATS];
+    end_search(t, &branch, open, out, in_search);
     for (uint32_t i = 0; i < out->count; i++)
         if (open >> i & 1)
             deferred_of(t, names[i].value)->scalars[names[i].index].settled =
-                (struct spvd_settled){ out->words[i], spvd_mark_here(t) };
+                (struct spvd_settled){ out->words[i], in_search[i], spvd_mark_here(t) };
 }
 
 void spvd_search_narrowed(struct spvd_tracer *t, spvd_id value, struct spvd_shadow *out)
@@ -115,7 +122,7 @@ void spvd_search_narrowed(struct spvd_tracer *t, spvd_id value, struct spvd_shad
             spvd_select(b, fits, own, spvd_join(b, own, spvd_u32(b, SPVD_INFINITE_MAGNITUDE)));
         out->words[i] = spvd_blame(t, &step);
     }
-    end_search(t, &branch, named, out);
+    end_search(t, &branch, named, out, NULL);
 }
 
 /* A value that no instruction made is entered too, so that no earlier one's maker is blamed. */
