@@ -4,6 +4,7 @@
 
 #include "common/needs.h"
 #include "passes/ir/context.h"
+#include "passes/runtime/drain.h"
 
 struct spvd_access;
 struct spvd_copied;
@@ -38,6 +39,8 @@ struct spvd_hooks {
     void (*block_end)(struct spvd_guard *g);
     /* At the start of each round of a loop that may never end. */
     void (*before_hang)(struct spvd_guard *g);
+    /* Adds the queues of faults that it keeps itself, to be written when the shader ends. */
+    void (*list_queues)(struct spvd_guard *g, struct spvd_drain *drain);
     /* Builds what runs before the shader ends, by whichever way. */
     void (*before_exit)(struct spvd_guard *g);
     /* Before the walk; directly after it; and then only if the module has a site. */

@@ -16,10 +16,7 @@ void spvd_disguise_limit(struct spvd_guard *g, const uint32_t *inst)
             !spvd_counts_down(g->analysis, g->cfg, loop, inst[7 - limit]))
             continue;
         spvd_drop(b, inst);
-        /* The root is aligned, which a driver cannot know. */
-        spvd_id root = spvd_extract(b, spvd_shared_value(g->rt, &g->rt->memory->root), 0);
-        spvd_id zero = spvd_math_k(b, SpvOpBitwiseAnd, root, 1);
-        spvd_id same = spvd_math(b, SpvOpIAdd, inst[limit], zero);
+        spvd_id same = spvd_math(b, SpvOpIAdd, inst[limit], spvd_hidden_zero(g->rt));
         spvd_emit_copy(b, inst)[limit] = same;
         return;
     }

@@ -1,5 +1,6 @@
 #include "passes/guard/failures.h"
 
+#include "passes/runtime/memory.h"
 /* RADV holds an array of up to 256 bytes in registers. */
 #define LEAST_SPILL_WORDS 68u
 #define MAX_SPILL_COLUMNS 6u
@@ -82,8 +83,11 @@ void spvd_failure_emit(struct spvd_guard *g, const struct spvd_failure *failure,
 {
     struct spvd_builder *b = g->b;
     for (uint32_t i = 0; i < failure->store_count; i++) {
-        spvd_id pointer = spvd_saved_pointer(b, failure->stores[i].array, failure->stores[i].index);
-        spvd_id value = failure->stores[i].value;
+        const struct spvd_failure_store *store = &failure->stores[i];
+        spvd_id index = failure->is_spilled ? spvd_place_in_memory(g->rt, store->index)
+                                            : spvd_u32(b, store->index);
+        spvd_id pointer = spvd_value(b, SpvOpAccessChain, b->private_u32, store->array, index);
+        spvd_id value = store->value;
         if (passes)
             value = spvd_select(b, passes, spvd_value(b, SpvOpLoad, b->u32, pointer), value);
         spvd_emit(b, SpvOpStore, pointer, value);

@@ -118,23 +118,64 @@ static void build_flush(struct spvd_runtime *rt, spvd_id id, uint32_t number)
     spvd_function_return(b, 0);
 }
 
+static void load_masks(const struct spvd_fault_queue *queue, spvd_id *masks)
+{
+    struct spvd_builder *b = ((struct spvd_guard *)queue->owner)->b;
+    for (uint32_t i = 0; i < queue->batch_count; i++)
+        masks[i] = spvd_value(b, SpvOpLoad, b->u32, queue->batches[i].mask);
+}
+
+static spvd_id has_failed_row(const struct spvd_fault_queue *queue)
+{
+    spvd_id masks[SPVD_MAX_BATCHES];
+    load_masks(queue, masks);
+    return spvd_any_bit_set(((struct spvd_guard *)queue->owner)->b, masks, queue->batch_count);
+}
+
+static void take_failed_row(const struct spvd_fault_queue *queue, struct spvd_taken_fault *out)
+{
+    spvd_id masks[SPVD_MAX_BATCHES];
+    load_masks(queue, masks);
+    out->site = spvd_batches_take(((struct spvd_guard *)queue->owner)->rt, queue->batches, masks,
+                                  queue->batch_count, out->values);
+}
+
+static struct spvd_fault_queue queue_of(struct spvd_guard *g,
+                                        const struct spvd_group *const *groups, uint32_t count)
+{
+    struct spvd_batch *batches = SPVD_NEW(g->context, struct spvd_batch, count);
+    for (uint32_t i = 0; i < count; i++) {
+        batches[i] = groups[i]->storage.batch;
+        batches[i].rows = g->faults->rows.items + groups[i]->first_row;
+    }
+    return (struct spvd_fault_queue){ has_failed_row, take_failed_row, .owner = g,
+                                      .batches = batches, .batch_count = count };
+}
+
 void spvd_emit_finish(struct spvd_guard *g)
 {
     struct spvd_faults *faults = g->faults;
+    struct spvd_drain drain = { 0 };
+    for (uint32_t i = 0; i < g->checker_count; i++)
+        if (g->checkers[i].hooks->list_queues)
+            g->checkers[i].hooks->list_queues(g, &drain);
+
     const struct spvd_group *chunk[SPVD_MAX_BATCHES];
-    uint32_t count = 0;
-    bool is_first = true;
-    for (uint32_t i = 0; i < faults->groups.count; i++) {
+    for (uint32_t i = 0, count = 0, chunks = 0; i < faults->groups.count; i++) {
         if (faults->groups.items[i].escapes)
             chunk[count++] = &faults->groups.items[i];
-        if (count == SPVD_MAX_BATCHES || (count && i + 1 == faults->groups.count)) {
-            /* Only a shader with many batches is better off with a function. */
-            spvd_groups_report(g, chunk, count, UINT32_MAX,
-                               is_first ? spvd_write_fault_here : spvd_write_fault);
-            is_first = false;
-            count = 0;
-        }
+        if (count < SPVD_MAX_BATCHES && (!count || i + 1 < faults->groups.count))
+            continue;
+        /* Only a shader with many batches is better off with a function. */
+        if (chunks++)
+            spvd_groups_report(g, chunk, count, UINT32_MAX, spvd_write_fault);
+        else if (drain.queues.count)
+            *SPVD_APPEND(g->context, drain.queues) = queue_of(g, chunk, count);
+        else
+            spvd_groups_report(g, chunk, count, UINT32_MAX, spvd_write_fault_here);
+        count = 0;
     }
+    spvd_drain_emit(g->rt, &drain);
     for (uint32_t i = 0; i < g->checker_count; i++)
         if (g->checkers[i].hooks->before_exit)
             g->checkers[i].hooks->before_exit(g);
@@ -281,9 +322,18 @@ void spvd_expect(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,
                  const struct spvd_operand values[SPVD_FAULT_VALUES])
 {
     struct spvd_failure failure;
-    spvd_fault_list(g, site, values, SPVD_FAILS_IN_LINE, &failure);
-    if (failure.mask)
-        spvd_failure_emit(g, &failure, passes);
+    /* A detour seldom runs, and its values must not hold registers in the code around it. */
+    bool branches = g->is_in_detour && is_worth_spilling(g, SPVD_FAILS_IN_BRANCH);
+    spvd_fault_list(g, site, values, branches ? SPVD_FAILS_IN_BRANCH : SPVD_FAILS_IN_LINE,
+                    &failure);
+    if (!failure.mask)
+        return;
+    struct spvd_if fails = { 0 };
+    if (branches)
+        fails = spvd_if_begin(g->b, spvd_not(g->b, passes), 0);
+    spvd_failure_emit(g, &failure, branches ? 0 : passes);
+    if (branches)
+        spvd_if_end(g->b, &fails);
 }
 
 spvd_id spvd_expect_if_on(struct spvd_guard *g, struct spvd_site *site, spvd_id passes,

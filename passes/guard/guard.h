@@ -89,8 +89,7 @@ struct spvd_guard {
     struct spvd_halves *halves;
     struct spvd_hangs *hangs;
     struct spvd_lookups *lookups;
-    struct spvd_tracers *tracers;  /* in shadow/ */
-    struct spvd_tracer *reporting; /* likewise: the one whose rows a batch is handling */
+    struct spvd_tracers *tracers; /* in shadow/ */
     struct spvd_repeats *repeats;
 };
 

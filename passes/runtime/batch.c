@@ -97,7 +97,7 @@ static spvd_id choose(struct turn *turn, uint32_t field)
     return value ? value : spvd_u32(b, 0);
 }
 
-static spvd_id any_set(struct spvd_builder *b, const spvd_id *masks, uint32_t count)
+spvd_id spvd_any_bit_set(struct spvd_builder *b, const spvd_id *masks, uint32_t count)
 {
     spvd_id all = masks[0];
     for (uint32_t i = 1; i < count; i++)
@@ -138,7 +138,7 @@ void spvd_batches_flush(struct spvd_runtime *rt, const struct spvd_batch *batche
     struct spvd_builder *b = rt->b;
     struct turn turn = { .rt = rt, .batches = batches, .count = count };
     struct spvd_if pending =
-        spvd_if_begin(b, any_set(b, masks, count), SpvSelectionControlDontFlattenMask);
+        spvd_if_begin(b, spvd_any_bit_set(b, masks, count), SpvSelectionControlDontFlattenMask);
     struct spvd_loop loop = spvd_loop_begin(b, masks, count);
     spvd_id rest[SPVD_MAX_BATCHES];
     spvd_id item = take_row(&turn, loop.values, rest);
@@ -146,8 +146,25 @@ void spvd_batches_flush(struct spvd_runtime *rt, const struct spvd_batch *batche
     for (uint32_t field = 0; field < SPVD_FAULT_VALUES; field++)
         values[field] = choose(&turn, field);
     handle(rt, item, values);
-    spvd_loop_end(b, &loop, any_set(b, rest, count), rest);
+    spvd_loop_end(b, &loop, spvd_any_bit_set(b, rest, count), rest);
     spvd_if_end(b, &pending);
+}
+
+spvd_id spvd_batches_take(struct spvd_runtime *rt, const struct spvd_batch *batches,
+                          const spvd_id *masks, uint32_t count, spvd_id values[SPVD_FAULT_VALUES])
+{
+    struct spvd_builder *b = rt->b;
+    struct turn turn = { .rt = rt, .batches = batches, .count = count };
+    spvd_id rest[SPVD_MAX_BATCHES];
+    spvd_id item = take_row(&turn, masks, rest);
+    for (uint32_t i = 0; i < count; i++) {
+        spvd_id mask = spvd_value(b, SpvOpLoad, b->u32, batches[i].mask);
+        spvd_emit(b, SpvOpStore, batches[i].mask,
+                  spvd_math(b, SpvOpBitwiseXor, mask, turn.bits[i]));
+    }
+    for (uint32_t field = 0; field < SPVD_FAULT_VALUES; field++)
+        values[field] = choose(&turn, field);
+    return item;
 }
 
 void spvd_batch_flush_unrolled(struct spvd_runtime *rt, const struct spvd_batch *batch,

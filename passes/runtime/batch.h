@@ -34,7 +34,13 @@ typedef void spvd_row_handler(struct spvd_runtime *rt, spvd_id item,
 void spvd_batches_flush(struct spvd_runtime *rt, const struct spvd_batch *batches,
                         const spvd_id *masks, uint32_t count, spvd_row_handler *handle);
 
-/* The same with no loop, and so with the handler's code once for each row. */
+/* One round of that loop, where a mask has a bit. It clears that bit in its batch's own mask, and
+ * returns the item. */
+spvd_id spvd_batches_take(struct spvd_runtime *rt, const struct spvd_batch *batches,
+                          const spvd_id *masks, uint32_t count, spvd_id values[SPVD_FAULT_VALUES]);
+spvd_id spvd_any_bit_set(struct spvd_builder *b, const spvd_id *masks, uint32_t count);
+
+/* The flush with no loop, and so with the handler's code once for each row. */
 void spvd_batch_flush_unrolled(struct spvd_runtime *rt, const struct spvd_batch *batch,
                                spvd_id mask, spvd_row_handler *handle);
 

@@ -179,6 +179,21 @@ spvd_id spvd_slot_address(struct spvd_runtime *rt, spvd_id slot, spvd_id *index)
     return spvd_root_pair(rt, spvd_math_k(b, SpvOpIAdd, set, FIRST_SET_PAIR));
 }
 
+/* The root is aligned. */
+spvd_id spvd_hidden_zero(struct spvd_runtime *rt)
+{
+    spvd_id root = spvd_extract(rt->b, spvd_shared_value(rt, &rt->memory->root), 0);
+    return spvd_math_k(rt->b, SpvOpBitwiseAnd, root, 1);
+}
+
+spvd_id spvd_place_in_memory(struct spvd_runtime *rt, uint32_t index)
+{
+    /* lavapipe would compile a store for each invocation. */
+    return rt->analysis->request->flags & SPVD_REQUEST_SLOW_COMPILER
+               ? spvd_u32(rt->b, index)
+               : spvd_math_k(rt->b, SpvOpIAdd, spvd_hidden_zero(rt), index);
+}
+
 spvd_id spvd_scratch_address(struct spvd_runtime *rt)
 {
     return SPVD_SHARE(rt, &rt->memory->scratch, rt->b->uvec2, "spvd_scratch",

@@ -6,6 +6,8 @@
 #include "passes/shadow/pending.h"
 #include "passes/shadow/slice.h"
 
+#define MAX_COPIED_SOURCES 16u /* scalars, in one loop */
+
 struct spvd_tracers {
     struct spvd_tracer items[SPVD_MAX_CHECKS];
     bool have_left[SPVD_MAX_CHECKS]; /* its outputs, at some instruction so far */
@@ -133,7 +135,9 @@ static void build_report(struct spvd_runtime *rt, spvd_id id, uint32_t number)
 {
     struct spvd_guard *g = rt->user;
     spvd_function_add(g->b, id, "spvd_report_values", &g->b->void_type, 1, NULL);
-    g->tracers->items[number].rules->report(&g->tracers->items[number]);
+    struct spvd_drain drain = { 0 };
+    g->tracers->items[number].rules->list_queues(&g->tracers->items[number], &drain);
+    spvd_drain_emit(rt, &drain);
     spvd_function_return(g->b, 0);
 }
 
@@ -199,11 +203,28 @@ static void end_block(struct spvd_guard *g)
     leave_block(g, NULL);
 }
 
+/* Searches are long to compile, and beside them a loop's guards cost little. */
+static bool has_many_searches(struct spvd_tracer *t, const struct spvd_counted_loop *loop)
+{
+    uint32_t scalars = 0;
+    for (const struct spvd_loop_inst *each = loop->insts;
+         t->rules->defer && each < loop->insts + loop->count; each++) {
+        spvd_id result = spvd_inst_result(each->inst);
+        if (t->ids[result].source_of)
+            scalars += spvd_scalars_of(t->analysis, result);
+    }
+    return scalars > MAX_COPIED_SOURCES;
+}
+
 /* A copy's header cannot be split, so it must have no need of a branch. */
 static void foresee(struct spvd_guard *g, struct spvd_forecast *forecast, const uint32_t *inst)
 {
     const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
-    if (forecast->rpo != forecast->loop->header || spvd_inst_op(inst) == SpvOpPhi)
+    if (forecast->rpo != forecast->loop->header)
+        return;
+    EACH_TRACER(g, t)
+    forecast->is_refused |= has_many_searches(t, forecast->loop);
+    if (spvd_inst_op(inst) == SpvOpPhi)
         return;
     EACH_TRACER(g, t)
     {
@@ -253,10 +274,10 @@ static void carry_in_copy(struct spvd_guard *g, const struct spvd_copied *at)
     spvd_copy_leave(g, &g->tracers->copy, at, first_word);
 }
 
-static void report(struct spvd_guard *g)
+static void list_queues(struct spvd_guard *g, struct spvd_drain *drain)
 {
     EACH_TRACER(g, t)
-    t->rules->report(t);
+    t->rules->list_queues(t, drain);
 }
 
 static void end(struct spvd_guard *g)
@@ -275,6 +296,6 @@ const struct spvd_hooks spvd_shadow_hooks = {
     .block_start = start_block,
     .block_end = end_block,
     .before_hang = report_before_hang,
-    .before_exit = report,
+    .list_queues = list_queues,
     .end = end,
 };

@@ -4,7 +4,6 @@
 #include "passes/ir/late.h"
 #include "passes/runtime/batch.h"
 #include "passes/runtime/memory.h"
-#include "passes/runtime/records.h"
 #include "passes/shadow/bits.h"
 #include "passes/shadow/carry.h"
 #include "passes/shadow/pending.h"
@@ -106,7 +105,7 @@ static void keep_in_array(struct spvd_tracer *t, uint32_t number, spvd_id passes
         spvd_if_begin(b, spvd_not(b, passes), SpvSelectionControlDontFlattenMask);
     for (uint32_t i = 0; i < KEPT_VALUES; i++)
         if (values[i].kind != SPVD_OPERAND_CONSTANT)
-            spvd_emit(b, SpvOpStore, word_in_array(t, spvd_u32(b, number), i),
+            spvd_emit(b, SpvOpStore, word_in_array(t, spvd_place_in_memory(t->g->rt, number), i),
                       spvd_use(t->g->rt, values[i]));
     spvd_if_end(b, &fails);
 }
@@ -138,16 +137,35 @@ void spvd_expect_index_when_used(struct spvd_tracer *t, struct spvd_site *site, 
     kept->few_count++;
 }
 
-static void write_row(struct spvd_runtime *rt, spvd_id number,
-                      const spvd_id given[SPVD_FAULT_VALUES])
+/* The rows that have failed and whose values have been used. */
+static void load_masks(const struct spvd_fault_queue *queue, spvd_id *masks)
 {
-    struct spvd_builder *b = rt->b;
-    struct spvd_tracer *t = ((struct spvd_guard *)rt->user)->reporting;
+    struct spvd_tracer *t = queue->owner;
+    struct spvd_builder *b = t->b;
+    spvd_id used = spvd_value(b, SpvOpLoad, b->u32, state_of(t)->used);
+    for (uint32_t i = 0; i < queue->batch_count; i++)
+        masks[i] = spvd_math(b, SpvOpBitwiseAnd,
+                             spvd_value(b, SpvOpLoad, b->u32, queue->batches[i].mask), used);
+}
+
+static spvd_id has_used_row(const struct spvd_fault_queue *queue)
+{
+    spvd_id masks[SPVD_MAX_BATCHES];
+    load_masks(queue, masks);
+    return spvd_any_bit_set(((struct spvd_tracer *)queue->owner)->b, masks, queue->batch_count);
+}
+
+static void take_used_row(const struct spvd_fault_queue *queue, struct spvd_taken_fault *out)
+{
+    struct spvd_tracer *t = queue->owner;
+    struct spvd_builder *b = t->b;
     const struct spvd_faulty_values *kept = state_of(t);
-    spvd_id values[SPVD_FAULT_VALUES];
-    memcpy(values, given, sizeof(values));
+    spvd_id masks[SPVD_MAX_BATCHES];
+    load_masks(queue, masks);
+    spvd_id number =
+        spvd_batches_take(t->g->rt, queue->batches, masks, queue->batch_count, out->values);
     for (uint32_t i = 0; i < KEPT_VALUES; i++) {
-        spvd_id *value = &values[kept_values[i]];
+        spvd_id *value = &out->values[kept_values[i]];
         if (kept->array)
             *value = spvd_value(b, SpvOpLoad, b->u32, word_in_array(t, number, i));
         for (uint32_t k = 0; k < kept->few_count; k++)
@@ -156,32 +174,35 @@ static void write_row(struct spvd_runtime *rt, spvd_id number,
                     spvd_select(b, spvd_test_k(b, SpvOpIEqual, number, kept->few[k].number),
                                 spvd_value(b, SpvOpLoad, b->u32, kept->few[k].words[i]), *value);
     }
-    (kept->batches.count > SPVD_MAX_BATCHES ? spvd_write_fault : spvd_write_fault_here)(
-        rt, spvd_item_of(t, number), values);
+    out->site = spvd_item_of(t, number);
 }
 
-static void report(struct spvd_tracer *t)
+static void forget_uses(const struct spvd_fault_queue *queue)
 {
-    struct spvd_builder *b = t->b;
+    struct spvd_tracer *t = queue->owner;
+    spvd_emit(t->b, SpvOpStore, state_of(t)->used, spvd_u32(t->b, 0));
+}
+
+static void list_queues(struct spvd_tracer *t, struct spvd_drain *drain)
+{
     struct spvd_faulty_values *state = state_of(t);
-    spvd_id used = spvd_value(b, SpvOpLoad, b->u32, state->used), masks[SPVD_MAX_BATCHES];
-    spvd_emit(b, SpvOpStore, state->used, spvd_u32(b, 0));
-    t->g->reporting = t;
+    const uint32_t count = state->batches.count;
     if (state->array) {
-        uint32_t end = state->batches.items[state->batches.count - 1].first_item + SPVD_BATCH_ROWS;
-        spvd_late_set(b, state->length,
+        uint32_t end = state->batches.items[count - 1].first_item + SPVD_BATCH_ROWS;
+        spvd_late_set(t->b, state->length,
                       KEPT_VALUES * MIN(MAX(end, LEAST_ARRAY_SITES), MOST_ARRAY_SITES));
     }
-    for (uint32_t i = 0, row = 0; i < state->batches.count; i++) {
-        struct spvd_batch *batch = &state->batches.items[i];
-        uint32_t place = i % SPVD_MAX_BATCHES;
-        batch->rows = state->rows.items + row;
-        row += batch->row_count;
-        spvd_id failed = spvd_value(b, SpvOpLoad, b->u32, batch->mask);
-        masks[place] = spvd_math(b, SpvOpBitwiseAnd, failed, used);
-        spvd_emit(b, SpvOpStore, batch->mask, spvd_math(b, SpvOpBitwiseXor, failed, masks[place]));
-        if (place + 1 == SPVD_MAX_BATCHES || i + 1 == state->batches.count)
-            spvd_batches_flush(t->g->rt, batch - place, masks, place + 1, write_row);
+    for (uint32_t i = 0, row = 0; i < count; i++) {
+        state->batches.items[i].rows = state->rows.items + row;
+        row += state->batches.items[i].row_count;
+        if (i % SPVD_MAX_BATCHES == 0)
+            *SPVD_APPEND(t->g->context, drain->queues) =
+                (struct spvd_fault_queue){ has_used_row,
+                                           take_used_row,
+                                           i ? NULL : forget_uses,
+                                           t,
+                                           &state->batches.items[i],
+                                           MIN(count - i, SPVD_MAX_BATCHES) };
     }
 }
 
@@ -221,7 +242,7 @@ const struct spvd_rules spvd_faulty_value_rules = {
     .compute = spvd_spread,
     .use = judge_use,
     .output = judge_output,
-    .report = report,
+    .list_queues = list_queues,
     .has_masks = true,
     .reports_before_hang = true,
 };

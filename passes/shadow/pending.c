@@ -1,17 +1,11 @@
 #include "passes/shadow/pending.h"
 
+#include "passes/ir/late.h"
 #include "passes/runtime/memory.h"
-#include "passes/runtime/records.h"
-
-/* A constant whose value is known only after the walk. */
-struct late_constant {
-    spvd_id id;
-    uint32_t at; /* in the builder's globals */
-};
 
 struct spvd_pending {
     SPVD_LIST(struct spvd_site) sites;
-    struct late_constant before_first, last;
+    struct spvd_late before_first, last;
     struct {
         spvd_id shadow, sink; /* private words */
     } slots[SPVD_PENDING_SLOTS];
@@ -21,19 +15,12 @@ struct spvd_pending {
     uint32_t last_sink_number;
 };
 
-static struct late_constant declare_late(struct spvd_builder *b)
-{
-    struct spvd_words *globals = &b->sections[SPVD_SECTION_GLOBALS];
-    spvd_id id = spvd_put_value(b, globals, SpvOpConstant, b->u32, SPVD_WORDS(0));
-    return (struct late_constant){ id, globals->count - 1 };
-}
-
 static struct spvd_pending *pending_of(struct spvd_tracer *t)
 {
     if (!t->pending) {
         t->pending = SPVD_NEW(t->g->context, struct spvd_pending, 1);
-        t->pending->before_first = declare_late(t->b);
-        t->pending->last = declare_late(t->b);
+        t->pending->before_first = spvd_late_declare(t->b);
+        t->pending->last = spvd_late_declare(t->b);
     }
     return t->pending;
 }
@@ -114,63 +101,65 @@ void spvd_sink(struct spvd_tracer *t, spvd_id shadow, spvd_id sink)
     }
 }
 
-static void write_record(struct spvd_tracer *t, spvd_id shadow, spvd_id sink)
+static spvd_id greatest_pending(struct spvd_tracer *t)
 {
-    struct spvd_builder *b = t->b;
-    spvd_id zero = spvd_u32(b, 0),
-            values[SPVD_FAULT_VALUES] = { zero, zero, zero, zero, zero, zero };
-    shadow = t->rules->describe(t, shadow, values);
-    values[SPVD_VALUE_WHAT] = spvd_value(b, SpvOpBitFieldUExtract, b->u32, shadow,
-                                         spvd_u32(b, SPVD_SHADOW_WHAT_SHIFT), spvd_u32(b, 4));
-    if (sink)
-        values[SPVD_VALUE_OTHER_SITE] = spvd_select(b, spvd_test_k(b, SpvOpIEqual, sink, 0),
-                                                    spvd_u32(b, UINT32_MAX), spvd_item_of(t, sink));
-    spvd_id number = spvd_math_k(b, SpvOpBitwiseAnd, shadow, SPVD_SHADOW_NUMBER);
-    struct spvd_if is_source = spvd_if_begin(
-        b, spvd_test(b, SpvOpULessThan, spvd_math_k(b, SpvOpISub, number, 1), spvd_last_number(t)),
-        SpvSelectionControlDontFlattenMask);
-    spvd_write_fault_here(t->g->rt, spvd_item_of(t, number), values);
-    spvd_if_end(b, &is_source);
+    spvd_id greatest = 0;
+    for (uint32_t i = 0; i < t->pending->slot_count; i++)
+        greatest = spvd_join(t->b, greatest,
+                             spvd_value(t->b, SpvOpLoad, t->b->u32, t->pending->slots[i].shadow));
+    return greatest;
 }
 
-/* Takes the greatest shadow out of every slot that has its source. */
-static spvd_id take_greatest(struct spvd_tracer *t, uint32_t count, spvd_id greatest, spvd_id *sink)
+static spvd_id has_pending(const struct spvd_fault_queue *queue)
+{
+    struct spvd_tracer *t = queue->owner;
+    return spvd_test_k(t->b, SpvOpINotEqual, greatest_pending(t), 0);
+}
+
+/* Clears every slot that has the shadow's source. Returns the first one's sink, or 0. */
+static spvd_id clear_slots(struct spvd_tracer *t, spvd_id shadow)
 {
     struct spvd_builder *b = t->b;
-    spvd_id rest = 0;
-    for (uint32_t i = count; i-- > 0;) {
+    spvd_id sink = 0;
+    for (uint32_t i = t->pending->slot_count; i-- > 0;) {
         spvd_id own = spvd_value(b, SpvOpLoad, b->u32, t->pending->slots[i].shadow);
-        spvd_id differs = spvd_math(b, SpvOpBitwiseXor, own, greatest);
+        spvd_id differs = spvd_math(b, SpvOpBitwiseXor, own, shadow);
         spvd_id is_taken = spvd_test_k(
             b, SpvOpIEqual, spvd_math_k(b, SpvOpBitwiseAnd, differs, SPVD_SHADOW_WHAT(16) - 1), 0);
         if (t->checks_naming_use) {
             spvd_id own_sink = spvd_value(b, SpvOpLoad, b->u32, t->pending->slots[i].sink);
-            *sink = *sink ? spvd_select(b, is_taken, own_sink, *sink) : own_sink;
+            sink = sink ? spvd_select(b, is_taken, own_sink, sink) : own_sink;
         }
-        own = spvd_select(b, is_taken, spvd_u32(b, 0), own);
-        spvd_emit(b, SpvOpStore, t->pending->slots[i].shadow, own);
-        rest = spvd_join(b, rest, own);
+        spvd_emit(b, SpvOpStore, t->pending->slots[i].shadow,
+                  spvd_select(b, is_taken, spvd_u32(b, 0), own));
     }
-    return rest;
+    return sink;
 }
 
-void spvd_pending_report(struct spvd_tracer *t)
+static void take_greatest(const struct spvd_fault_queue *queue, struct spvd_taken_fault *out)
 {
+    struct spvd_tracer *t = queue->owner;
     struct spvd_builder *b = t->b;
-    uint32_t count = t->pending ? t->pending->slot_count : 0;
-    spvd_id greatest = 0, sink = 0;
-    for (uint32_t i = 0; i < count; i++)
-        greatest =
-            spvd_join(b, greatest, spvd_value(b, SpvOpLoad, b->u32, t->pending->slots[i].shadow));
-    if (!greatest)
-        return;
-    struct spvd_if any = spvd_if_begin(b, spvd_test_k(b, SpvOpINotEqual, greatest, 0),
-                                       SpvSelectionControlDontFlattenMask);
-    struct spvd_loop loop = spvd_loop_begin(b, &greatest, 1);
-    spvd_id rest = take_greatest(t, count, loop.values[0], &sink);
-    write_record(t, loop.values[0], sink);
-    spvd_loop_end(b, &loop, spvd_test_k(b, SpvOpINotEqual, rest, 0), &rest);
-    spvd_if_end(b, &any);
+    spvd_id shadow = greatest_pending(t), sink = clear_slots(t, shadow);
+    spvd_id zero = spvd_u32(b, 0), none = spvd_u32(b, SPVD_NO_SITE);
+    *out = (struct spvd_taken_fault){ .values = { zero, zero, zero, zero, zero, zero } };
+    shadow = t->rules->describe(t, shadow, out->values);
+    out->values[SPVD_VALUE_WHAT] = spvd_value(b, SpvOpBitFieldUExtract, b->u32, shadow,
+                                              spvd_u32(b, SPVD_SHADOW_WHAT_SHIFT), spvd_u32(b, 4));
+    if (sink)
+        out->values[SPVD_VALUE_OTHER_SITE] =
+            spvd_select(b, spvd_test_k(b, SpvOpIEqual, sink, 0), none, spvd_item_of(t, sink));
+    spvd_id number = spvd_math_k(b, SpvOpBitwiseAnd, shadow, SPVD_SHADOW_NUMBER);
+    spvd_id is_source =
+        spvd_test(b, SpvOpULessThan, spvd_math_k(b, SpvOpISub, number, 1), spvd_last_number(t));
+    out->site = spvd_select(b, is_source, spvd_item_of(t, number), none);
+}
+
+void spvd_pending_list_queue(struct spvd_tracer *t, struct spvd_drain *drain)
+{
+    if (t->pending && t->pending->slot_count)
+        *SPVD_APPEND(t->g->context, drain->queues) =
+            (struct spvd_fault_queue){ has_pending, take_greatest, .owner = t };
 }
 
 void spvd_pending_list_sites(struct spvd_tracer *t)
@@ -179,9 +168,8 @@ void spvd_pending_list_sites(struct spvd_tracer *t)
     if (!pending)
         return;
     pending->is_listed = true;
-    uint32_t *globals = t->b->sections[SPVD_SECTION_GLOBALS].items;
-    globals[pending->before_first.at] = t->g->sites->checked.count - 1;
-    globals[pending->last.at] = pending->sites.count;
+    spvd_late_set(t->b, pending->before_first, t->g->sites->checked.count - 1);
+    spvd_late_set(t->b, pending->last, pending->sites.count);
     for (uint32_t i = 0; i < pending->sites.count; i++)
         spvd_site_add(t->g, &pending->sites.items[i]);
 }

@@ -26,7 +26,7 @@ void spvd_sink(struct spvd_tracer *t, spvd_id shadow, spvd_id sink);
 void spvd_pending_reserve(struct spvd_tracer *t);
 
 /* Once every sink has been walked. */
-void spvd_pending_report(struct spvd_tracer *t);
+void spvd_pending_list_queue(struct spvd_tracer *t, struct spvd_drain *drain);
 /* Moves the sites to the end of the table, where they part no batch of the guard's. */
 void spvd_pending_list_sites(struct spvd_tracer *t);
 

@@ -48,8 +48,8 @@ struct spvd_rules {
                    const struct spvd_shadow *shadow, spvd_id store);
     /* Adds what the source kept to a record's values, and returns the shadow to report. */
     spvd_id (*describe)(struct spvd_tracer *t, spvd_id shadow, spvd_id values[SPVD_FAULT_VALUES]);
-    /* Writes the records. Every sink has been walked. */
-    void (*report)(struct spvd_tracer *t);
+    /* Adds the queues that hold its faults. Every sink has been walked. */
+    void (*list_queues)(struct spvd_tracer *t, struct spvd_drain *drain);
     bool has_masks; /* a shadow has a bit for each source in it, and no number */
     bool
         reports_before_hang; /* in each round of a loop without a bound, which is slow to compile */

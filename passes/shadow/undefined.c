@@ -232,5 +232,5 @@ const struct spvd_rules spvd_undefined_rules = {
     .prepare_output = prepare_output,
     .output = judge_output,
     .describe = describe,
-    .report = spvd_pending_report,
+    .list_queues = spvd_pending_list_queue,
 };

@@ -15,8 +15,9 @@ endforeach()
 
 # In 40201 and 40270 the load that nothing reaches is by an index of another round, and of a
 # descriptor's state. NVIDIA's driver can get the countdown of 50455 wrong. In 60011 Mesa 22 takes
-# the index of a uniform buffer from an inactive invocation.
-foreach(seed 40201 40270 50455 60011)
+# the index of a uniform buffer from an inactive invocation. In 70721 NVIDIA's driver can lose the
+# one store to an array of bad indices.
+foreach(seed 40201 40270 50455 60011 70721)
   spvd_add_test(generated/${seed} TIMEOUT 900
                 COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
                         ${CMAKE_CURRENT_BINARY_DIR}/cases --once --first ${seed})
