@@ -24,15 +24,17 @@ from workloads import (
     describe_machine,
     machine_line,
     measure,
+    run_workload,
     working_peers,
 )
 
 COMPUTE = ("deferred", "cull", "radix", "bvh", "blur", "particles", "tiny")
 WORKLOADS = (*COMPUTE, "forward", "foliage", "prepassed", "skin", "pull")
+VALUE_PASSES = ("nan", "uninit", "diverge")
 OURS = (
     Contender("default", DEFAULT_PASSES),
     Contender("all but values", DEFAULT_PASSES + ",image,arith,operand,loop"),
-    *(Contender(passes, passes) for passes in ("nan", "uninit", "diverge", "all")),
+    *(Contender(passes, passes) for passes in (*VALUE_PASSES, "all")),
 )
 
 # By workload, then by contender.
@@ -50,12 +52,18 @@ def read_options() -> argparse.Namespace:
     return options
 
 
+def is_alert(contender: Contender, name: str, form: Sequence[str], folder: Path) -> bool:
+    """Its run also fills the daemon's cache. A check of values alone has no overrun to find."""
+    if contender.passes in VALUE_PASSES:
+        return not run_workload(contender, [*form, "--size", "64", name], folder).failure
+    return catches_overrun(contender, folder, [*form, "--overrun", name])
+
+
 def measure_workload(
     contenders: Sequence[Contender], name: str, options: argparse.Namespace, folder: Path
 ) -> dict[str, Figures]:
-    """The run with the planted overrun also fills the daemon's cache for those that are timed."""
     form = ["--unoptimised"] if options.unoptimised else []
-    alert = [c for c in contenders if catches_overrun(c, folder, [*form, "--overrun", name])]
+    alert = [each for each in contenders if is_alert(each, name, form, folder)]
     arguments = [*form, "--size", str(options.size), "--rounds", str(options.rounds)]
     measured = measure(alert, name, arguments, folder, options.turns)
     missed = {"failure": "finds no overrun"}
