@@ -9,7 +9,8 @@ struct finder {
     const struct spvd_module *module;
     enum spvd_demand_kind kind;
     struct spvd_demand *demands;
-    uint32_t chain; /* of the block that is being read */
+    uint32_t chain;      /* of the block that is being read */
+    bool counts_staying; /* a value that only stays is taken for used */
     SPVD_LIST(const uint32_t *) insts;
 };
 
@@ -64,7 +65,7 @@ static void visit_store(struct finder *f, const uint32_t *store)
     if (f->kind == SPVD_DEMAND_KEPT) {
         bool stays = is_output || spvd_origin_of(f->analysis, store[1], store)->run_time_steps ||
                      adds_to(f, store[2], store[1]);
-        demand(f, store[2], stays ? UINT64_MAX : 0, true);
+        demand(f, store[2], stays && f->counts_staying ? UINT64_MAX : 0, true);
     } else if (place < 64 && !spvd_is_overwritten(f->analysis, store)) {
         demand(f, store[2], is_output ? UINT64_MAX : demand_of(f, local->id)->maybe >> place,
                false);
@@ -113,7 +114,7 @@ static void visit_value(struct finder *f, const uint32_t *inst)
             demand(f, spvd_local_of(analysis, inst[3])->id,
                    1ull << i << spvd_fixed_place(analysis, inst[3]), false);
         if (op == SpvOpPhi)
-            demand_phi_inputs(f, inst, 1ull << i, is_sure);
+            demand_phi_inputs(f, inst, 1ull << i, is_sure && !f->counts_staying);
         for (uint32_t word = inputs.first; word < inputs.end; word++)
             demand(f, inst[word], spvd_depends_on(analysis, inst, word, i),
                    is_sure && (flow == SPVD_FLOW_COMPUTE
@@ -139,16 +140,22 @@ static uint32_t number_chains(struct finder *f, const struct spvd_cfg *cfg, uint
         SPVD_EACH_INST (f->module, inst, node->block->start, node->block->end) {
             demand_of(f, spvd_inst_result(inst))->chain = own->chain;
             *SPVD_APPEND(f->module->context, f->insts) = inst;
-            for (uint32_t word = 3; f->kind == SPVD_DEMAND_KEPT && spvd_inst_op(inst) == SpvOpPhi &&
-                                    word < spvd_inst_words(inst);
-                 word += 2)
-                if (adds_to(f, inst[word], inst[2]))
-                    demand_of(f, inst[word])->maybe = demand_of(f, inst[word])->sure = UINT64_MAX;
         }
         /* The walk backwards meets the label first. */
         *SPVD_APPEND(f->module->context, f->insts) = f->module->words + node->block->start;
     }
     return count;
+}
+
+static void keep_running_sums(struct finder *f)
+{
+    for (uint32_t i = 0; i < f->insts.count; i++) {
+        const uint32_t *phi = f->insts.items[i];
+        for (uint32_t word = 3; spvd_inst_op(phi) == SpvOpPhi && word < spvd_inst_words(phi);
+             word += 2)
+            if (adds_to(f, phi[word], phi[2]))
+                demand_of(f, phi[word])->maybe = demand_of(f, phi[word])->sure = UINT64_MAX;
+    }
 }
 
 static void walk_backwards(struct finder *f)
@@ -180,9 +187,14 @@ const struct spvd_demand *spvd_demands_of(struct spvd_analysis *analysis,
             chains = number_chains(
                 &f, spvd_cfg_of(analysis, &module->functions.items[calls->order[i]]), chains);
     walk_backwards(&f);
-    /* Now for what the next round of a loop uses, which spares a check the shadows. */
-    if (kind == SPVD_DEMAND_KEPT)
+    if (kind == SPVD_DEMAND_KEPT) {
+        /* Now for what the next round of a loop uses, which spares a check the shadows. */
         walk_backwards(&f);
+        /* Last, and across no phi: a loop may fetch ahead for a sum that it then drops. */
+        f.counts_staying = true;
+        keep_running_sums(&f);
+        walk_backwards(&f);
+    }
     return analysis->demands[kind] = f.demands;
 }
 

@@ -1,4 +1,4 @@
-/* Which scalars of each value are used. A walk or two backwards find it, so it errs towards fewer.
+/* Which scalars of each value are used. A few walks backwards find it, so it errs towards fewer.
  */
 #ifndef SPVD_PASSES_ANALYSIS_DEMAND_H
 #define SPVD_PASSES_ANALYSIS_DEMAND_H

@@ -1,6 +1,7 @@
 #include "passes/guard/failures.h"
 
 #include "passes/runtime/memory.h"
+
 /* RADV holds an array of up to 256 bytes in registers. */
 #define LEAST_SPILL_WORDS 68u
 #define MAX_SPILL_COLUMNS 6u

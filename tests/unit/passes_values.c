@@ -76,6 +76,16 @@ START_TEST(each_access_to_what_is_not_followed_is_counted)
 }
 END_TEST
 
+/* The walk of a tree pops a node that its next round reads, and a sum may drop its last term. */
+START_TEST(only_a_read_that_may_be_dropped_has_a_shadow)
+{
+    const struct spvd_request request = REQUEST(.passes = "local");
+    ck_assert(!has_text(instrument(read_module("bench-bvh.comp.opt"), request), "spvd_used"));
+    ck_assert(
+        has_text(instrument(read_module("local-sum-ahead.comp.optimised"), request), "spvd_used"));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes-values");
@@ -84,5 +94,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, shuffles_do_not_prove_ballots_and_every_site_is_counted);
     tcase_add_test(tests, a_shader_with_ballots_of_its_own_needs_no_flag);
     tcase_add_test(tests, each_access_to_what_is_not_followed_is_counted);
+    tcase_add_test(tests, only_a_read_that_may_be_dropped_has_a_shadow);
     return suite;
 }
