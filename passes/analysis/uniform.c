@@ -2,7 +2,8 @@
 
 #define MAX_VALUES 64u
 
-/* A value that a variable, a parameter or a function's result may get. */
+/* A value that a variable, a parameter or a function's result may get, or a condition that decides
+ * which it or a phi gets. */
 struct flow {
     spvd_id value;
     uint32_t next;
@@ -54,6 +55,103 @@ static void add_arguments(struct spvd_uniformity *uniformity, const uint32_t *ca
     }
 }
 
+/* Words of the module. */
+struct span {
+    uint32_t first, last;
+};
+
+/* A selection or a loop. The label of its merge block stands for every condition that decides it.
+ */
+struct construct {
+    spvd_id merge, loop; /* the same of the innermost loop around it or itself, or 0 */
+    struct span words;
+};
+
+/* Where a walk in the module's order is. */
+struct constructs {
+    SPVD_LIST(struct construct) open;
+    spvd_id closed;    /* the one that this block ends, or 0 */
+    spvd_id header_of; /* the loop that it starts, or 0 */
+    spvd_id *loops;    /* by id: the innermost around its definition */
+};
+
+/* What is used after its loop depends on the round in which that ended. */
+static void follow_exits(struct spvd_uniformity *uniformity, struct constructs *at,
+                         const uint32_t *inst)
+{
+    const struct spvd_module *module = uniformity->module;
+    const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
+    for (uint32_t word = info->result_at + 1u; word < spvd_inst_words(inst); word++) {
+        spvd_id id = spvd_op_word_is_id(info, word) && inst[word] < module->bound ? inst[word] : 0;
+        if (at->loops[id] &&
+            spvd_info(module, at->loops[id])->def < spvd_inst_offset(module, inst)) {
+            add_flow(uniformity, id, at->loops[id]);
+            at->loops[id] = 0;
+        }
+    }
+}
+
+static void follow_constructs(struct spvd_uniformity *uniformity, struct constructs *at,
+                              const uint32_t *inst)
+{
+    const struct spvd_module *module = uniformity->module;
+    const uint32_t op = spvd_inst_op(inst), word = spvd_inst_offset(module, inst);
+    const struct construct inner =
+        at->open.count ? at->open.items[at->open.count - 1] : (struct construct){ 0 };
+    follow_exits(uniformity, at, inst);
+    if (op == SpvOpFunction) {
+        at->open.count = 0;
+    } else if (op == SpvOpLabel) {
+        at->closed = inner.merge == inst[1] ? inner.merge : 0;
+        at->open.count -= at->closed != 0;
+        const uint32_t *tail =
+            module->words + module->blocks.items[spvd_info(module, inst[1])->slot].tail;
+        at->header_of = spvd_inst_op(tail) == SpvOpLoopMerge ? tail[1] : 0;
+    } else if (op == SpvOpSelectionMerge || op == SpvOpLoopMerge) {
+        *SPVD_APPEND(module->context, at->open) =
+            (struct construct){ inst[1],
+                                op == SpvOpLoopMerge ? inst[1] : inner.loop,
+                                { word, spvd_info(module, inst[1])->def } };
+    } else if ((op == SpvOpBranchConditional || op == SpvOpSwitch) && inner.merge) {
+        add_flow(uniformity, inner.merge, inst[1]);
+        if (inner.loop && inner.loop != inner.merge)
+            add_flow(uniformity, inner.loop, inst[1]);
+    } else if (spvd_inst_result(inst)) {
+        at->loops[spvd_inst_result(inst)] = at->header_of ? at->header_of : inner.loop;
+    }
+}
+
+/* The open constructs, but for any that holds every read of the result. */
+static void add_conditions(struct spvd_uniformity *uniformity, const struct constructs *at,
+                           spvd_id to, struct span reads)
+{
+    for (uint32_t depth = 1; depth <= MIN(at->open.count, MAX_VALUES); depth++) {
+        const struct construct *construct = &at->open.items[at->open.count - depth];
+        if (reads.first < construct->words.first || reads.last > construct->words.last)
+            add_flow(uniformity, to, construct->merge);
+    }
+}
+
+/* By variable. A parameter has none, and so is taken to be read everywhere. */
+static const struct span *find_reads(const struct spvd_module *module)
+{
+    struct span *reads = SPVD_NEW(module->context, struct span, module->bound);
+    SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_GLOBALS], module->word_count) {
+        uint32_t op = spvd_inst_op(inst), at = spvd_inst_offset(module, inst);
+        uint32_t first = op == SpvOpLoad ? 3 : op == SpvOpCopyMemory ? 2 : 4;
+        uint32_t end = op == SpvOpFunctionCall                    ? spvd_inst_words(inst)
+                       : op == SpvOpLoad || op == SpvOpCopyMemory ? first + 1
+                                                                  : 0;
+        for (uint32_t word = first; word < end; word++) {
+            spvd_id variable = spvd_base_of(module, inst[word], NULL);
+            if (spvd_def_op(module, variable) == SpvOpVariable)
+                reads[variable] =
+                    (struct span){ reads[variable].first ? reads[variable].first : at, at };
+        }
+    }
+    return reads;
+}
+
 static const struct spvd_uniformity *uniformity_of(struct spvd_analysis *analysis)
 {
     const struct spvd_module *module = analysis->module;
@@ -64,18 +162,28 @@ static const struct spvd_uniformity *uniformity_of(struct spvd_analysis *analysi
     uniformity->module = module;
     uniformity->first_flows = SPVD_NEW(module->context, uint32_t, module->bound);
     uint32_t code = module->section_ends[SPVD_SECTION_GLOBALS];
+    const struct span *reads = find_reads(module);
+    struct constructs at = { .loops = SPVD_NEW(module->context, spvd_id, module->bound) };
     spvd_id function = 0;
     SPVD_EACH_INST (module, inst, code, module->word_count) {
         uint32_t op = spvd_inst_op(inst);
-        if (op == SpvOpFunction)
+        follow_constructs(uniformity, &at, inst);
+        if (op == SpvOpFunction) {
             function = inst[2];
-        else if (op == SpvOpReturnValue)
+        } else if (op == SpvOpPhi && at.closed) {
+            add_flow(uniformity, inst[2], at.closed);
+        } else if (op == SpvOpReturnValue) {
             add_flow(uniformity, function, inst[1]);
-        else if (op == SpvOpFunctionCall)
+            add_conditions(uniformity, &at, function, reads[0]);
+        } else if (op == SpvOpFunctionCall) {
             add_arguments(uniformity, inst);
-        else if ((op == SpvOpStore || op == SpvOpCopyMemory) &&
-                 spvd_kind_of(module, inst[1]) == SPVD_KIND_LOCAL)
-            add_flow(uniformity, spvd_base_of(module, inst[1], NULL), inst[2]);
+        } else if ((op == SpvOpStore || op == SpvOpCopyMemory) &&
+                   spvd_kind_of(module, inst[1]) == SPVD_KIND_LOCAL) {
+            spvd_id variable = spvd_base_of(module, inst[1], NULL);
+            add_flow(uniformity, variable, inst[2]);
+            add_conditions(uniformity, &at, variable,
+                           reads[variable < module->bound ? variable : 0]);
+        }
     }
     uniformity->indexes_uniformly = true;
     SPVD_EACH_INST (module, inst, code, module->word_count)
@@ -116,8 +224,10 @@ static bool add_sources(const struct spvd_uniformity *uniformity, const uint32_t
 {
     uint32_t op = spvd_inst_op(def);
     const struct spvd_op_info *info = spvd_op_info(op);
-    if (info->op_class == SPVD_CLASS_CONSTANT || op == SpvOpLabel || op == SpvOpExtInstImport)
+    if (info->op_class == SPVD_CLASS_CONSTANT || op == SpvOpExtInstImport)
         return true;
+    if (op == SpvOpLabel)
+        return add_flows(uniformity, def[1], sources);
     if (op == SpvOpVariable && is_filled_for_each_invocation(uniformity->module, def))
         return false;
     if (op == SpvOpVariable || op == SpvOpFunctionParameter || op == SpvOpFunctionCall ||
@@ -126,11 +236,11 @@ static bool add_sources(const struct spvd_uniformity *uniformity, const uint32_t
     if (op != SpvOpLoad && op != SpvOpPhi && op != SpvOpExtInst &&
         info->op_class != SPVD_CLASS_CHAIN && !(info->flags & SPVD_OP_PURE))
         return false;
-    for (uint32_t word = 3; word < spvd_inst_words(def); word++)
+    for (uint32_t word = 3; word < spvd_inst_words(def); word += op == SpvOpPhi ? 2 : 1)
         if ((op == SpvOpExtInst ? word != 4 : spvd_op_word_is_id(info, word)) &&
             !add(sources, def[word]))
             return false;
-    return true;
+    return add_flows(uniformity, spvd_inst_result(def), sources);
 }
 
 bool spvd_is_plainly_uniform(struct spvd_analysis *analysis, spvd_id value)

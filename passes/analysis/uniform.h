@@ -5,7 +5,7 @@
 #include "passes/analysis/analysis.h"
 
 /* Whether a value is made only of constants, the workgroup's id, and what they select from push
- * constants and buffers. It errs towards false. */
+ * constants and buffers, and chosen only by such conditions. It errs towards false. */
 bool spvd_is_plainly_uniform(struct spvd_analysis *analysis, spvd_id value);
 /* Whether that holds for every index into an array of images or samplers. */
 bool spvd_indexes_uniformly(struct spvd_analysis *analysis);
