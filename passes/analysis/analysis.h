@@ -28,7 +28,8 @@ struct spvd_analysis {
     struct spvd_branches *branches;         /* by function */
     struct spvd_terms *terms;               /* by function */
     struct spvd_value_ranges *value_ranges; /* by function */
-    struct spvd_writes *writes;             /* by function */
+    struct spvd_map *choices;
+    struct spvd_writes *writes; /* by function */
 };
 
 #endif

@@ -148,6 +148,13 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
         check_quad(t, inst, NULL);
 }
 
+/* zink casts each constant. */
+static bool is_fixed(const struct spvd_module *module, spvd_id value)
+{
+    const uint32_t *def = spvd_def(module, value);
+    return spvd_is_constant(module, spvd_inst_op(def) == SpvOpBitcast ? def[3] : value);
+}
+
 static bool needs_uniform_index(struct spvd_guard *g, const struct spvd_access *access)
 {
     const struct spvd_origin *origin = access->origin;
@@ -158,7 +165,7 @@ static bool needs_uniform_index(struct spvd_guard *g, const struct spvd_access *
     if (spvd_op_info(spvd_inst_op(access->inst))->flags & SPVD_OP_ATOMIC)
         flags |= spvd_info(g->module, origin->index)->flags;
     return origin->kind == SPVD_ORIGIN_RESOURCE && origin->index &&
-           !(flags & SPVD_ID_NON_UNIFORM) && !spvd_is_constant(g->module, origin->index);
+           !(flags & SPVD_ID_NON_UNIFORM) && !is_fixed(g->module, origin->index);
 }
 
 /* Whether the index is that of the first active invocation. */

@@ -62,6 +62,15 @@ static void keep(struct spvd_tracer *t, spvd_id value, const struct spvd_shadow 
     memcpy(t->ids[value].shadow, shadow->words, shadow->count * sizeof(spvd_id));
 }
 
+/* What an undefined condition chooses is undefined, as with a select. */
+static void add_condition(struct spvd_tracer *t, const uint32_t *inst, struct spvd_shadow *chosen)
+{
+    struct spvd_shadow condition;
+    spvd_shadow_of(t, spvd_followed_choice(t, inst), &condition);
+    for (uint32_t i = 0; condition.count && i < chosen->count; i++)
+        chosen->words[i] = spvd_merge(t, chosen->words[i], condition.words[0]);
+}
+
 static void receive(struct spvd_tracer *t, spvd_id value, spvd_id owner)
 {
     struct spvd_shadow shadow;
@@ -70,6 +79,7 @@ static void receive(struct spvd_tracer *t, spvd_id value, spvd_id owner)
         return;
     if (spvd_in_slice(t, owner))
         spvd_cells_read(t, owner, &shadow);
+    add_condition(t, spvd_def(t->module, value), &shadow);
     keep(t, value, &shadow);
 }
 
@@ -145,6 +155,7 @@ static void store(struct spvd_tracer *t, const uint32_t *inst)
     }
     spvd_shadow_of(t, inst[2], &shadow);
     shadow.count = scalars_behind(t, inst[1]);
+    add_condition(t, inst, &shadow);
     if (t->rules->confirm_element && spvd_points_into_matrix(t->analysis, inst[1])) {
         spvd_cells_read(t, inst[1], &others);
         shadow.words[0] = spvd_join(b, shadow.words[0], others.words[0]);

@@ -127,6 +127,8 @@ static void link_instruction(struct spvd_tracer *t, const uint32_t *inst)
     spvd_each_use(t->analysis, inst, add_sink, t);
     if (t->rules->link)
         t->rules->link(t, inst);
+    if (op == SpvOpPhi || op == SpvOpStore)
+        spvd_link(t, spvd_followed_choice(t, inst), inst[op == SpvOpPhi ? 2 : 1]);
     if (op == SpvOpFunctionCall) {
         link_call(t, inst);
     } else if (op == SpvOpReturnValue) {

@@ -4,6 +4,7 @@
 #ifndef SPVD_PASSES_SHADOW_TRACER_H
 #define SPVD_PASSES_SHADOW_TRACER_H
 
+#include "passes/analysis/choices.h"
 #include "passes/analysis/uses.h"
 #include "passes/guard/sites.h"
 
@@ -50,7 +51,8 @@ struct spvd_rules {
     spvd_id (*describe)(struct spvd_tracer *t, spvd_id shadow, spvd_id values[SPVD_FAULT_VALUES]);
     /* Adds the queues that hold its faults. Every sink has been walked. */
     void (*list_queues)(struct spvd_tracer *t, struct spvd_drain *drain);
-    bool has_masks; /* a shadow has a bit for each source in it, and no number */
+    bool follows_choices; /* it takes a branch of choices.h for a select, and not for a use */
+    bool has_masks;       /* a shadow has a bit for each source in it, and no number */
     bool
         reports_before_hang; /* in each round of a loop without a bound, which is slow to compile */
 };
@@ -138,6 +140,11 @@ static inline struct spvd_traced *spvd_traced(struct spvd_tracer *t, spvd_id id)
 static inline bool spvd_in_slice(struct spvd_tracer *t, spvd_id id)
 {
     return t->ids && spvd_traced(t, id)->is_in_slice;
+}
+
+static inline spvd_id spvd_followed_choice(struct spvd_tracer *t, const uint32_t *inst)
+{
+    return t->rules->follows_choices ? spvd_choice_at(t->analysis, inst) : 0;
 }
 
 static inline void *spvd_rules_state(struct spvd_tracer *t, size_t size)

@@ -23,6 +23,8 @@ static struct undefined *state_of(struct spvd_tracer *t)
 
 static bool is_sink(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
 {
+    if (spvd_inst_op(inst) == SpvOpBranchConditional)
+        return !spvd_followed_choice(t, inst);
     return use.kind == SPVD_USE_DECIDES || use.kind == SPVD_USE_STORED ||
            use.kind == SPVD_USE_COMBINED ||
            (use.kind == SPVD_USE_SHARED && spvd_can_poison(t, inst));
@@ -233,4 +235,5 @@ const struct spvd_rules spvd_undefined_rules = {
     .output = judge_output,
     .describe = describe,
     .list_queues = spvd_pending_list_queue,
+    .follows_choices = true,
 };
