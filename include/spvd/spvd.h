@@ -177,8 +177,7 @@ enum spvd_request_flag {
     /* A root that disables index or bounds also has state blocks in which every descriptor is
      * unlimited. The code then need not apply those switches to most states, and is faster. */
     SPVD_REQUEST_OFF_BY_STATES = 0x400,
-    /* The driver is slow to compile, as those for a CPU are. A large shader then gets no unguarded
-     * copies of its reads. */
+    /* The driver is slow to compile, as those for a CPU are. Reads then get no unguarded copies. */
     SPVD_REQUEST_SLOW_COMPILER = 0x800,
     /* The device is used at Vulkan 1.1 or later, and has basic and ballot subgroup operations in
      * the stages of the chosen entry points. `diverge` needs them, and may make the result

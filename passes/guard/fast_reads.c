@@ -10,7 +10,6 @@
 #include "passes/runtime/memory.h"
 
 #define MAX_READ_BYTES 256u
-#define LARGE_SHADER_ACCESSES 64u
 
 /* What the test of a read needs. Its outermost run-time index is compared with the elements that
  * the buffer has room for, and each other one with the length of its array. */
@@ -121,8 +120,7 @@ static bool is_wanted(const struct spvd_guard *g)
     /* No read may pass a volatile one, and those of members are hard to tell. */
     return !g->module->has_volatile_member && g->rpo >= g->seldom_runs_until &&
            !spvd_checks_with(g, SPVD_NEEDS_EVERY_ROUND) &&
-           !(g->request->flags & SPVD_REQUEST_SLOW_COMPILER &&
-             g->module->accesses > LARGE_SHADER_ACCESSES);
+           !(g->request->flags & SPVD_REQUEST_SLOW_COMPILER);
 }
 
 const struct spvd_read_run *spvd_fast_reads_find(struct spvd_guard *g, const uint32_t *load)

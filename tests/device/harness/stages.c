@@ -113,6 +113,9 @@ uint64_t scene_instrument(struct scene *scene, struct spvd_client *client, const
                                                             : 0) |
             (spec_stack_is_current() ? SPVD_REQUEST_WHOLE_LOOPS
                                      : SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS) |
+            (scene->gpu->is_cpu && scene->root_kind == SPVD_ROOT_DESCRIPTOR
+                 ? SPVD_REQUEST_SLOW_COMPILER
+                 : 0) |
             (scene->loose && !json_object_get(scene->spec, "disabled") ? SPVD_REQUEST_OFF_BY_STATES
                                                                        : 0),
         .bindings = scene->layout,
