@@ -86,17 +86,20 @@ START_TEST(each_pass_alone)
 }
 END_TEST
 
+/* In parts, since under a sanitizer all modules take longer than one test may. */
+#define PARTS 4
+
 START_TEST(all_passes_together)
 {
     size_t count, changed = 0;
     const struct module *modules = all_modules(&count);
     struct spvd_request request = REQUEST(.passes = every_pass(), .root_offset = 504);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = (size_t)_i; i < count; i += PARTS) {
         request.root_kind = i % 2 ? SPVD_ROOT_PUSH_CONSTANT : SPVD_ROOT_NEXT_SET;
         request.flags = i % 3 ? 0 : SPVD_REQUEST_EARLY_FRAGMENT_TESTS;
         changed += fail_each_allocation(modules[i], request);
     }
-    ck_assert_uint_gt(changed, count / 2);
+    ck_assert_uint_gt(changed, count / PARTS / 2);
 }
 END_TEST
 
@@ -105,6 +108,6 @@ Suite *test_suite(void)
     Suite *suite = suite_create("passes-memory");
     TCase *tests = add_case(suite, "allocations");
     tcase_add_loop_test(tests, each_pass_alone, 0, ARRAY_LEN(pass_names));
-    tcase_add_test(tests, all_passes_together);
+    tcase_add_loop_test(tests, all_passes_together, 0, PARTS);
     return suite;
 }
