@@ -42,6 +42,13 @@ uint32_t spvd_row_count(const struct spvd_guard *g)
     return g->faults->rows.count;
 }
 
+static struct spvd_batch batch_of(const struct spvd_guard *g, const struct spvd_group *group)
+{
+    struct spvd_batch batch = group->storage.batch;
+    batch.rows = g->faults->rows.items + group->first_row;
+    return batch;
+}
+
 void spvd_groups_report(struct spvd_guard *g, const struct spvd_group *const *groups,
                         uint32_t count, uint32_t row_limit, spvd_row_handler *write)
 {
@@ -49,8 +56,7 @@ void spvd_groups_report(struct spvd_guard *g, const struct spvd_group *const *gr
     struct spvd_batch batches[SPVD_MAX_BATCHES];
     spvd_id masks[SPVD_MAX_BATCHES];
     for (uint32_t i = 0; i < count; i++) {
-        batches[i] = groups[i]->storage.batch;
-        batches[i].rows = g->faults->rows.items + groups[i]->first_row;
+        batches[i] = batch_of(g, groups[i]);
         batches[i].row_count = MIN(batches[i].row_count, row_limit - groups[i]->first_row);
         masks[i] = spvd_value(b, SpvOpLoad, b->u32, batches[i].mask);
         spvd_emit(b, SpvOpStore, batches[i].mask, spvd_u32(b, 0));
@@ -144,10 +150,8 @@ static struct spvd_fault_queue queue_of(struct spvd_guard *g,
                                         const struct spvd_group *const *groups, uint32_t count)
 {
     struct spvd_batch *batches = SPVD_NEW(g->context, struct spvd_batch, count);
-    for (uint32_t i = 0; i < count; i++) {
-        batches[i] = groups[i]->storage.batch;
-        batches[i].rows = g->faults->rows.items + groups[i]->first_row;
-    }
+    for (uint32_t i = 0; i < count; i++)
+        batches[i] = batch_of(g, groups[i]);
     return (struct spvd_fault_queue){ has_failed_row, take_failed_row, .owner = g,
                                       .batches = batches, .batch_count = count };
 }

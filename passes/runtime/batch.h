@@ -44,7 +44,7 @@ spvd_id spvd_any_bit_set(struct spvd_builder *b, const spvd_id *masks, uint32_t 
 void spvd_batch_flush_unrolled(struct spvd_runtime *rt, const struct spvd_batch *batch,
                                spvd_id mask, spvd_row_handler *handle);
 
-/* A pointer to a word of either array. */
+/* A pointer to one of a batch's saved words. */
 spvd_id spvd_saved_pointer(struct spvd_builder *b, spvd_id saved, uint32_t index);
 
 #endif

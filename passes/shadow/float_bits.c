@@ -47,6 +47,13 @@ spvd_id spvd_half_magnitude(struct spvd_builder *b, spvd_id word)
                        SPVD_INFINITE_MAGNITUDE - 0x7c00);
 }
 
+spvd_id spvd_bits_of_pair(struct spvd_builder *b, spvd_id type, spvd_id low, spvd_id high)
+{
+    return spvd_value(
+        b, SpvOpBitcast, b->u32,
+        spvd_value(b, SpvOpCompositeConstruct, spvd_type_vector(b, type, 2), low, high));
+}
+
 spvd_id spvd_magnitude(struct spvd_builder *b, spvd_id scalar, spvd_id type)
 {
     const uint32_t wider_exponent = 0x7ff00000 - SPVD_INFINITE_MAGNITUDE;
@@ -55,11 +62,8 @@ spvd_id spvd_magnitude(struct spvd_builder *b, spvd_id scalar, spvd_id type)
         return spvd_math_k(b, SpvOpBitwiseAnd, spvd_value(b, SpvOpBitcast, b->u32, scalar),
                            INT32_MAX);
     /* As a pair, which needs no 16-bit integer. A driver may undo a narrowing that is widened. */
-    if (bits < 32) {
-        spvd_id pair =
-            spvd_value(b, SpvOpCompositeConstruct, spvd_type_vector(b, type, 2), scalar, scalar);
-        return spvd_half_magnitude(b, spvd_value(b, SpvOpBitcast, b->u32, pair));
-    }
+    if (bits < 32)
+        return spvd_half_magnitude(b, spvd_bits_of_pair(b, type, scalar, scalar));
     /* Arithmetic gives only quiet NaNs, which differ from infinity in their high word. */
     spvd_id high = spvd_extract(b, spvd_value(b, SpvOpBitcast, b->uvec2, scalar), 1);
     high = spvd_math_k(b, SpvOpBitwiseAnd, high, INT32_MAX);

@@ -16,6 +16,9 @@ spvd_id spvd_float_at(struct spvd_builder *b, spvd_id value, spvd_id like, uint3
 /* The other way round. */
 spvd_id spvd_floats_joined(struct spvd_builder *b, const spvd_id *scalars, spvd_id like);
 
+/* The word that two 16-bit scalars of that type make. */
+spvd_id spvd_bits_of_pair(struct spvd_builder *b, spvd_id type, spvd_id low, spvd_id high);
+
 spvd_id spvd_magnitude(struct spvd_builder *b, spvd_id scalar, spvd_id type);
 /* Of one scalar of an original value. */
 spvd_id spvd_magnitude_at(struct spvd_builder *b, spvd_id value, uint32_t index);

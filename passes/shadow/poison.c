@@ -4,6 +4,7 @@
 #include "passes/runtime/invocation.h"
 #include "passes/runtime/memory.h"
 #include "passes/shadow/bits.h"
+#include "passes/shadow/float_bits.h"
 #include "passes/shadow/pending.h"
 #include "passes/shadow/shared_table.h"
 #include "passes/shadow/slice.h"
@@ -203,13 +204,6 @@ void spvd_poison_fill(struct spvd_tracer *t, const struct spvd_local_variable *c
     poison_of(t)->has_filled = true;
 }
 
-static spvd_id bits_of_pair(struct spvd_builder *b, spvd_id type, spvd_id low, spvd_id high)
-{
-    return spvd_value(
-        b, SpvOpBitcast, b->u32,
-        spvd_value(b, SpvOpCompositeConstruct, spvd_type_vector(b, type, 2), low, high));
-}
-
 /* Of the word that a scalar is in. */
 static spvd_id bits_at(struct spvd_tracer *t, spvd_id value, uint32_t index)
 {
@@ -220,8 +214,8 @@ static spvd_id bits_at(struct spvd_tracer *t, spvd_id value, uint32_t index)
         path[depth - 1] &= ~1u;
         spvd_id low = at_path(b, SpvOpCompositeExtract, type, 0, value, path, depth);
         path[depth - 1]++;
-        return bits_of_pair(b, type, low,
-                            at_path(b, SpvOpCompositeExtract, type, 0, value, path, depth));
+        return spvd_bits_of_pair(b, type, low,
+                                 at_path(b, SpvOpCompositeExtract, type, 0, value, path, depth));
     }
     spvd_id scalar = type ? at_path(b, SpvOpCompositeExtract, type, 0, value, path, depth) : 0;
     return !scalar || type == b->u32 ? scalar : spvd_value(b, SpvOpBitcast, b->u32, scalar);
@@ -334,7 +328,8 @@ static spvd_id is_half_of_poison(struct spvd_tracer *t, spvd_id value)
     spvd_id type = spvd_type_of(t->module, value);
     if (scalars_in_word(t->module, type) != 2)
         return 0;
-    spvd_id bits = spvd_math_k(b, SpvOpShiftRightLogical, bits_of_pair(b, type, value, value), 16);
+    spvd_id bits =
+        spvd_math_k(b, SpvOpShiftRightLogical, spvd_bits_of_pair(b, type, value, value), 16);
     return either(b, spvd_test_k(b, SpvOpIEqual, bits, POISON >> 16),
                   are_poison(b, bits, POISON & 0xffff));
 }
