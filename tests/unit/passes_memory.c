@@ -91,15 +91,15 @@ END_TEST
 
 START_TEST(all_passes_together)
 {
-    size_t count, changed = 0;
+    size_t count, tried = 0, changed = 0;
     const struct module *modules = all_modules(&count);
     struct spvd_request request = REQUEST(.passes = every_pass(), .root_offset = 504);
-    for (size_t i = (size_t)_i; i < count; i += PARTS) {
+    for (size_t i = (size_t)_i; i < count; i += PARTS, tried++) {
         request.root_kind = i % 2 ? SPVD_ROOT_PUSH_CONSTANT : SPVD_ROOT_NEXT_SET;
         request.flags = i % 3 ? 0 : SPVD_REQUEST_EARLY_FRAGMENT_TESTS;
         changed += fail_each_allocation(modules[i], request);
     }
-    ck_assert_uint_gt(changed, count / PARTS / 2);
+    ck_assert_uint_gt(changed, tried / 2);
 }
 END_TEST
 

@@ -195,6 +195,14 @@ void app_close(struct app *app)
     free(app);
 }
 
+bool asked_for(const struct app *app, const char *word)
+{
+    for (char **argument = app->arguments; *argument; argument++)
+        if (strcmp(*argument, word) == 0)
+            return true;
+    return false;
+}
+
 void set_name(struct app *app, VkObjectType type, uint64_t handle, const char *text)
 {
     VkDebugUtilsObjectNameInfoEXT info = {

@@ -78,6 +78,9 @@ struct app *app_open(const struct needs *needs);
 void app_print_results(struct app *app);
 void app_close(struct app *app);
 
+/* Whether the word is among the scenario's arguments. */
+bool asked_for(const struct app *app, const char *word);
+
 #define NAME(app, type, handle, text) set_name(app, VK_OBJECT_TYPE_##type, (uint64_t)(handle), text)
 void set_name(struct app *app, VkObjectType type, uint64_t handle, const char *text);
 

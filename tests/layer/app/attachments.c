@@ -1,7 +1,6 @@
 /* attach SKIPPED VALUE [TRAIT...]: one pixel of layer-attach.frag, into two colours and a depth.
  * The traits say how it is drawn, and what becomes of the second colour. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "app.h"
 
@@ -27,10 +26,7 @@ struct scene {
 
 static bool has(const struct scene *scene, const char *trait)
 {
-    for (char **argument = scene->app->arguments + 2; *argument; argument++)
-        if (strcmp(*argument, trait) == 0)
-            return true;
-    return false;
+    return asked_for(scene->app, trait);
 }
 
 static VkImageView make_view(struct app *app, VkFormat format)

@@ -3,21 +3,12 @@
 #include <spvd/sites.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "app.h"
 
 #define COMPUTE VK_SHADER_STAGE_COMPUTE_BIT
 #define COMBINED VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER
 #define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
-
-static bool asked_for(const struct app *app, const char *word)
-{
-    for (char **argument = app->arguments; *argument; argument++)
-        if (strcmp(*argument, word) == 0)
-            return true;
-    return false;
-}
 
 static void usual(struct app *app)
 {

@@ -2,8 +2,6 @@
 #ifndef SPVD_TESTS_LAYER_CUTOUTS_H
 #define SPVD_TESTS_LAYER_CUTOUTS_H
 
-#include <string.h>
-
 #include "app.h"
 
 #define COLOUR_FORMAT VK_FORMAT_R8G8B8A8_UNORM
@@ -34,10 +32,7 @@ struct scene {
 
 static inline bool has(const struct scene *scene, const char *trait)
 {
-    for (char **argument = scene->app->arguments + 3; *argument; argument++)
-        if (strcmp(*argument, trait) == 0)
-            return true;
-    return false;
+    return asked_for(scene->app, trait);
 }
 
 /* A pipeline, or shader objects. */
