@@ -186,8 +186,8 @@ enum spvd_request_flag {
     /* Likewise for arithmetic ones, which `nan` needs for cooperative matrices. */
     SPVD_REQUEST_SUBGROUP_ARITHMETIC = 0x4000,
     /* The driver takes the index into an array of uniform buffers from a subgroup's first
-       invocation, even an inactive one, as Mesa 22's lavapipe does. A guard can leave that
-       invocation another value, so checked code picks the buffer with a switch. */
+     * invocation, even an inactive one, as Mesa 22's lavapipe does. A guard can leave that
+     * invocation another value, so checked code picks the buffer with a switch. */
     SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS = 0x8000,
 };
 
