@@ -96,6 +96,12 @@ def test_while_the_work_stands_still(box):
     assert outcome.summary["failures"] == 2
 
 
+def test_from_a_draw_that_ends_its_submission(box):
+    for way in ("", "pass", "secondary") * 4:
+        outcome = box.run(f"attach 2 0.5 polled {way}", "--passes", "uninit", env={})
+        outcome.expect(None, {"kind": "uninitialized", "path": "second"})
+
+
 def test_before_abort(box):
     outcome = start_and_await_fault(box, "unwaited", "abort").finish("\n")
     assert outcome.expect([], USUAL_FAULT).summary["faults"] == 1

@@ -31,7 +31,8 @@ struct gpu {
     uint32_t request_flags;  /* enum spvd_request_flag: those that every shader has */
     uint32_t subgroup_flags; /* those that a shader has in one of these stages: */
     VkShaderStageFlags subgroup_stages;
-    bool shares_semaphores; /* so work can start without a call that the layer sees */
+    bool shares_semaphores;   /* so work can start without a call that the layer sees */
+    bool drops_first_barrier; /* if it is a command buffer's first command */
 
     /* What a root is bound with. The layouts are null on a device that goes unchecked. */
     VkPushConstantRange merged_range; /* every byte, for every stage */

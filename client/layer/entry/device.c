@@ -85,17 +85,22 @@ static bool prepare_for_checks(struct device *device)
     return true;
 }
 
+static bool is_old_lavapipe(const VkPhysicalDeviceProperties *properties)
+{
+    return properties->vendorID == VK_VENDOR_ID_MESA &&
+           strncmp(properties->deviceName, "llvmpipe", strlen("llvmpipe")) == 0 &&
+           VK_API_VERSION_MAJOR(properties->driverVersion) < 25;
+}
+
 static uint32_t request_flags_for(const VkPhysicalDeviceProperties *properties)
 {
     /* Older lavapipe gives all the loops of a shader 65,535 rounds together, and spends one on each
      * that it passes, even where no invocation is active. It may also take a uniform buffer's index
      * from an inactive one. */
-    bool is_old_lavapipe = properties->vendorID == VK_VENDOR_ID_MESA &&
-                           strncmp(properties->deviceName, "llvmpipe", strlen("llvmpipe")) == 0 &&
-                           VK_API_VERSION_MAJOR(properties->driverVersion) < 25;
     return SPVD_REQUEST_OFF_BY_STATES |
-           (is_old_lavapipe ? SPVD_REQUEST_NO_HANG_REPORTS | SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS
-                            : SPVD_REQUEST_WHOLE_LOOPS) |
+           (is_old_lavapipe(properties)
+                ? SPVD_REQUEST_NO_HANG_REPORTS | SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS
+                : SPVD_REQUEST_WHOLE_LOOPS) |
            (properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? SPVD_REQUEST_SLOW_COMPILER : 0);
 }
 
@@ -110,6 +115,7 @@ static VkResult create_next(struct device *device, VkPhysicalDevice physical,
     instance->next.GetPhysicalDeviceMemoryProperties(physical, &gpu->memory);
     gpu->limits = properties.limits;
     gpu->request_flags = request_flags_for(&properties);
+    gpu->drops_first_barrier = is_old_lavapipe(&properties);
     gpu->shares_semaphores =
         extension_is_enabled(info, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)

@@ -13,6 +13,15 @@ static void record_barrier(const struct gpu *gpu, VkCommandBuffer commands,
     gpu->next.CmdPipelineBarrier(commands, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
+static void record_done_word(const struct submission *submission, VkCommandBuffer marker,
+                             uint32_t value)
+{
+    const struct block *done = submission->done;
+    submission->queue->work->heap.gpu->next.CmdFillBuffer(
+        marker, done->chunk->buffer, (VkDeviceSize)(done->bytes - done->chunk->bytes),
+        sizeof(value), value);
+}
+
 /* It is recorded once and for simultaneous use: its word is set a moment before it is complete. */
 static bool record_marker(struct submission *submission)
 {
@@ -38,12 +47,13 @@ static bool record_marker(struct submission *submission)
     if (vk->AllocateCommandBuffers(gpu->handle, &info, &marker) < 0 ||
         gpu->set_loader_data(gpu->handle, marker) < 0 || vk->BeginCommandBuffer(marker, &begin) < 0)
         return false;
-    const struct block *done = submission->done;
+    /* Or the word would be set while the last draw still ran, and its faults would be lost. */
+    if (gpu->drops_first_barrier)
+        record_done_word(submission, marker, 0);
     record_barrier(gpu, marker, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                    VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT,
                    VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_HOST_READ_BIT);
-    vk->CmdFillBuffer(marker, done->chunk->buffer, (VkDeviceSize)(done->bytes - done->chunk->bytes),
-                      sizeof(uint32_t), 1);
+    record_done_word(submission, marker, 1);
     record_barrier(gpu, marker, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT,
                    VK_ACCESS_HOST_READ_BIT);
     submission->marker = marker;

@@ -323,6 +323,17 @@ static void render_dynamically(struct scene *scene)
     vkCmdEndRendering(app->commands);
 }
 
+/* So the layer looks at the work the moment that it seems to be over. */
+static void submit_and_poll(struct app *app)
+{
+    VkFence fence = make_fence(app);
+    VK_MUST(vkEndCommandBuffer(app->commands));
+    gpu_submit(app->gpu.queue, app->commands, fence);
+    while (vkGetFenceStatus(app->gpu.device, fence) == VK_NOT_READY)
+        continue;
+    gpu_begin_commands(app->commands, 0);
+}
+
 static void attach(struct app *app)
 {
     struct scene scene = {
@@ -348,6 +359,8 @@ static void attach(struct app *app)
     } else {
         render_dynamically(&scene);
     }
+    if (has(&scene, "polled"))
+        submit_and_poll(app);
 }
 
 #ifdef VK_VERSION_1_4
