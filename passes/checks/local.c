@@ -39,17 +39,23 @@ static spvd_id check_index(struct spvd_guard *g, struct spvd_site site, spvd_id 
     return spvd_test(g->b, SpvOpLogicalOr, is_inside, spvd_is_off(g->rt, SPVD_CHECK_LOCAL));
 }
 
-static bool is_source(struct spvd_guard *g, const uint32_t *inst)
+/* The indices of a read that may be out of range. */
+static uint32_t count_sites(struct spvd_guard *g, const uint32_t *inst)
 {
     const struct spvd_module *module = g->module;
-    bool may_fail = spvd_inst_op(inst) == SpvOpVectorExtractDynamic &&
-                    !spvd_is_proven_inside(g, spvd_type_of(module, inst[3]), inst[4], g->rpo);
+    uint32_t count = spvd_inst_op(inst) == SpvOpVectorExtractDynamic &&
+                     !spvd_is_proven_inside(g, spvd_type_of(module, inst[3]), inst[4], g->rpo);
     if (spvd_inst_op(inst) == SpvOpLoad &&
         is_checked_storage(spvd_storage_class(module, spvd_type_of(module, inst[3]))))
-        for (const struct spvd_step *step = spvd_origin_of(g->analysis, inst[3], inst)->steps;
-             step && !may_fail; step = step->outer)
-            may_fail = spvd_may_overrun(g, step);
-    return may_fail && spvd_may_be_dropped(g, inst, false);
+        for (const struct spvd_step *step = spvd_origin_of(g->analysis, inst[3], inst)->steps; step;
+             step = step->outer)
+            count += spvd_may_overrun(g, step);
+    return count;
+}
+
+static bool is_source(struct spvd_guard *g, const uint32_t *inst)
+{
+    return count_sites(g, inst) && spvd_may_be_dropped(g, inst, false);
 }
 
 /* Returns the same for all of its indices. */
@@ -208,6 +214,7 @@ const struct spvd_hooks spvd_local_hooks = {
     .classes = SPVD_CLASS_BIT(ACCESS) | SPVD_CLASS_BIT(CALL) | SPVD_CLASS_BIT(EXTENDED) |
                SPVD_CLASS_BIT(OTHER),
     .instruction = check_instruction,
-    .tracing =
-        &(const struct spvd_tracing){ .rules = &spvd_faulty_value_rules, .is_source = is_source },
+    .tracing = &(const struct spvd_tracing){ .rules = &spvd_faulty_value_rules,
+                                             .is_source = is_source,
+                                             .count_sites = count_sites },
 };

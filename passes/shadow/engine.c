@@ -7,10 +7,11 @@
 #include "passes/shadow/slice.h"
 
 #define MAX_COPIED_SOURCES 16u /* scalars, in one loop */
+#define MAX_TRACERS (SPVD_MAX_CHECKS + SPVD_MAX_PLANES)
 
 struct spvd_tracers {
-    struct spvd_tracer items[SPVD_MAX_CHECKS];
-    bool have_left[SPVD_MAX_CHECKS]; /* its outputs, at some instruction so far */
+    struct spvd_tracer items[MAX_TRACERS];
+    bool have_left[MAX_TRACERS]; /* its outputs, at some instruction so far */
     uint32_t count;
     struct spvd_copy_state copy;
     bool *is_entry; /* by function */
@@ -33,8 +34,11 @@ struct spvd_tracer *spvd_tracer_of(const struct spvd_guard *g, uint32_t check)
 struct spvd_tracer *spvd_tracer_of_source(const struct spvd_guard *g, const uint32_t *inst,
                                           uint32_t check)
 {
-    struct spvd_tracer *t = spvd_tracer_of(g, check);
-    return t && t->ids[spvd_inst_result(inst)].source_of & check ? t : NULL;
+    if (g->tracers)
+        EACH_TRACER(g, t)
+    if (t->ids[spvd_inst_result(inst)].source_of & check)
+        return t;
+    return NULL;
 }
 
 bool spvd_is_in_entry(const struct spvd_guard *g)
@@ -65,6 +69,15 @@ static void enrol(struct spvd_guard *g, const struct spvd_checker *checker)
     }
 }
 
+/* Its later planes come between it and the next tracer. Returns how many planes it has. */
+static uint32_t slice_into_planes(struct spvd_tracers *tracers, uint32_t first)
+{
+    struct spvd_tracer *t = &tracers->items[first], next;
+    for (spvd_trace_slice(t); spvd_trace_next_plane(t, &next); *++t = next)
+        memmove(t + 2, t + 1, (size_t)(tracers->items + tracers->count++ - (t + 1)) * sizeof(*t));
+    return t->plane + 1;
+}
+
 static void start(struct spvd_guard *g)
 {
     const struct spvd_module *module = g->module;
@@ -76,8 +89,8 @@ static void start(struct spvd_guard *g)
     for (uint32_t i = 0; i < g->checker_count; i++)
         if (g->checkers[i].hooks->tracing)
             enrol(g, &g->checkers[i]);
-    for (uint32_t i = 0; i < g->tracers->count; i++)
-        spvd_trace_slice(&g->tracers->items[i]);
+    for (uint32_t i = 0; i < g->tracers->count;)
+        i += slice_into_planes(g->tracers, i);
 }
 
 static const struct spvd_local_variable *traced_output(struct spvd_tracer *t, uint32_t index)
@@ -131,21 +144,31 @@ static void leave_outputs(struct spvd_tracer *t)
     spvd_call(t->b, spvd_helper(t->g->rt, build_judge, number));
 }
 
-static void build_report(struct spvd_runtime *rt, spvd_id id, uint32_t number)
+static bool reports_before_hang(const struct spvd_tracer *t)
+{
+    return t->rules->reports_before_hang && t->has_sinks;
+}
+
+static void build_report(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
 {
     struct spvd_guard *g = rt->user;
+    (void)unused;
     spvd_function_add(g->b, id, "spvd_report_values", &g->b->void_type, 1, NULL);
     struct spvd_drain drain = { 0 };
-    g->tracers->items[number].rules->list_queues(&g->tracers->items[number], &drain);
+    EACH_TRACER(g, t)
+    if (reports_before_hang(t))
+        t->rules->list_queues(t, &drain);
     spvd_drain_emit(rt, &drain);
     spvd_function_return(g->b, 0);
 }
 
 static void report_before_hang(struct spvd_guard *g)
 {
+    bool is_needed = false;
     EACH_TRACER(g, t)
-    if (t->rules->reports_before_hang && t->has_sinks)
-        spvd_call(g->b, spvd_helper(g->rt, build_report, (uint32_t)(t - g->tracers->items)));
+    is_needed |= reports_before_hang(t);
+    if (is_needed)
+        spvd_call(g->b, spvd_helper(g->rt, build_report, 0));
 }
 
 static void visit_use(void *user, const uint32_t *inst, struct spvd_use use)

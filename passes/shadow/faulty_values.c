@@ -9,12 +9,13 @@
 #include "passes/shadow/pending.h"
 #include "passes/shadow/spread.h"
 
-/* The first few sites keep their values in registers. The others share an array that only a failure
- * writes, and that is too long for a driver to hold in registers. */
+/* The first few sites keep their values in registers. The others, of every plane, share an array
+ * that only a failure writes, and that is too long for a driver to hold in registers. */
 #define FEW_SITES 6u
 #define LEAST_ARRAY_SITES 64u
-#define MOST_ARRAY_SITES 1024u /* beyond which they share rows */
 #define KEPT_VALUES 2u
+
+_Static_assert(SPVD_PLANE_SITES == SPVD_BATCH_ROWS, "a plane is one batch");
 
 static const enum spvd_value kept_values[KEPT_VALUES] = { SPVD_VALUE_WHERE, SPVD_VALUE_LIMIT };
 
@@ -24,12 +25,15 @@ struct spvd_faulty_values {
         spvd_id words[KEPT_VALUES]; /* private, or 0 for a constant */
     } few[FEW_SITES];
     uint32_t few_count;
+    bool has_rows_in_array;
+    /* The first plane has these for all. */
     spvd_id array;
     struct spvd_late length;
+    uint32_t array_sites;
 
     spvd_id used; /* a private word */
-    SPVD_LIST(struct spvd_batch) batches;
-    SPVD_LIST(struct spvd_row) rows;
+    struct spvd_batch batch;
+    struct spvd_row rows[SPVD_PLANE_SITES];
 };
 
 bool spvd_may_be_dropped(struct spvd_guard *g, const uint32_t *inst, bool by_scalar)
@@ -53,17 +57,14 @@ static const struct spvd_batch *add_row(struct spvd_tracer *t, uint32_t number, 
 {
     struct spvd_faulty_values *state = state_of(t);
     struct spvd_builder *b = t->b;
-    if (!state->batches.count ||
-        number - state->batches.items[state->batches.count - 1].first_item >= SPVD_BATCH_ROWS)
-        *SPVD_APPEND(b->context, state->batches) =
-            (struct spvd_batch){ spvd_variable(b, SpvStorageClassPrivate, b->u32, spvd_u32(b, 0),
-                                               "spvd_failed"),
-                                 .first_item = number };
-    struct spvd_batch *batch = &state->batches.items[state->batches.count - 1];
-    batch->row_count++;
-    *SPVD_APPEND(b->context, state->rows) = (struct spvd_row){ number - batch->first_item,
-                                                               1u << SPVD_VALUE_WHAT,
-                                                               { [SPVD_VALUE_WHAT].word = what } };
+    struct spvd_batch *batch = &state->batch;
+    if (!batch->mask)
+        *batch = (struct spvd_batch){ spvd_variable(b, SpvStorageClassPrivate, b->u32,
+                                                    spvd_u32(b, 0), "spvd_failed"),
+                                      .first_item = number, .rows = state->rows };
+    state->rows[batch->row_count++] = (struct spvd_row){ number - batch->first_item,
+                                                         1u << SPVD_VALUE_WHAT,
+                                                         { [SPVD_VALUE_WHAT].word = what } };
     return batch;
 }
 
@@ -71,6 +72,11 @@ uint32_t spvd_expect_when_used(struct spvd_tracer *t, const struct spvd_site *si
                                const spvd_id *passes, uint32_t count)
 {
     struct spvd_builder *b = t->b;
+    if (spvd_sites_numbered(t) >= SPVD_PLANE_SITES) {
+        spvd_sites_decline(t->g->sites, *site,
+                           "the module has too many values that it may drop to follow them all");
+        return 0;
+    }
     uint32_t number = spvd_number_site(t, site);
     const struct spvd_batch *batch = add_row(t, number, what);
     spvd_id zero = spvd_u32(b, 0), mask = spvd_value(b, SpvOpLoad, b->u32, batch->mask), shadow = 0;
@@ -85,22 +91,31 @@ uint32_t spvd_expect_when_used(struct spvd_tracer *t, const struct spvd_site *si
     return number;
 }
 
+static struct spvd_faulty_values *first_plane_of(struct spvd_tracer *t)
+{
+    return spvd_rules_state(t - t->plane, sizeof(struct spvd_faulty_values));
+}
+
 static spvd_id word_in_array(struct spvd_tracer *t, spvd_id number, uint32_t value)
 {
     struct spvd_builder *b = t->b;
-    spvd_id row = spvd_math_k(b, SpvOpBitwiseAnd, number, MOST_ARRAY_SITES - 1);
-    row = spvd_math_k(b, SpvOpIMul, row, KEPT_VALUES);
-    return spvd_value(b, SpvOpAccessChain, b->private_u32, state_of(t)->array,
-                      spvd_math_k(b, SpvOpIAdd, row, value));
+    spvd_id row = spvd_math_k(b, SpvOpIMul, number, KEPT_VALUES);
+    return spvd_value(
+        b, SpvOpAccessChain, b->private_u32, first_plane_of(t)->array,
+        spvd_math_k(b, SpvOpIAdd, row, t->plane * SPVD_PLANE_SITES * KEPT_VALUES + value));
 }
 
 static void keep_in_array(struct spvd_tracer *t, uint32_t number, spvd_id passes,
                           const struct spvd_operand *values)
 {
     struct spvd_builder *b = t->b;
-    struct spvd_faulty_values *state = state_of(t);
-    if (!state->array)
-        state->array = spvd_late_array(b, &state->length, "spvd_bad_indices");
+    struct spvd_faulty_values *first = first_plane_of(t);
+    if (!first->array)
+        first->array = spvd_late_array(b, &first->length, "spvd_bad_indices");
+    /* It has a row for each site of the plane, since the report reads one for any of them. */
+    first->array_sites = MAX(first->array_sites, (t->plane + 1) * SPVD_PLANE_SITES + 1);
+    spvd_late_set(b, first->length, KEPT_VALUES * MAX(first->array_sites, LEAST_ARRAY_SITES));
+    state_of(t)->has_rows_in_array = true;
     struct spvd_if fails =
         spvd_if_begin(b, spvd_not(b, passes), SpvSelectionControlDontFlattenMask);
     for (uint32_t i = 0; i < KEPT_VALUES; i++)
@@ -119,7 +134,9 @@ void spvd_expect_index_when_used(struct spvd_tracer *t, struct spvd_site *site, 
     for (uint32_t i = 0; i < KEPT_VALUES; i++)
         site->flags |= (uint32_t)(values[i].kind != SPVD_OPERAND_CONSTANT) << kept_values[i];
     uint32_t number = spvd_expect_when_used(t, site, 0, &passes, 1);
-    if (kept->few_count == FEW_SITES) {
+    if (!number)
+        return;
+    if (t->plane || kept->few_count == FEW_SITES) {
         keep_in_array(t, number, passes, values);
         return;
     }
@@ -138,21 +155,18 @@ void spvd_expect_index_when_used(struct spvd_tracer *t, struct spvd_site *site, 
 }
 
 /* The rows that have failed and whose values have been used. */
-static void load_masks(const struct spvd_fault_queue *queue, spvd_id *masks)
+static spvd_id used_rows(struct spvd_tracer *t)
 {
-    struct spvd_tracer *t = queue->owner;
     struct spvd_builder *b = t->b;
     spvd_id used = spvd_value(b, SpvOpLoad, b->u32, state_of(t)->used);
-    for (uint32_t i = 0; i < queue->batch_count; i++)
-        masks[i] = spvd_math(b, SpvOpBitwiseAnd,
-                             spvd_value(b, SpvOpLoad, b->u32, queue->batches[i].mask), used);
+    return spvd_math(b, SpvOpBitwiseAnd, spvd_value(b, SpvOpLoad, b->u32, state_of(t)->batch.mask),
+                     used);
 }
 
 static spvd_id has_used_row(const struct spvd_fault_queue *queue)
 {
-    spvd_id masks[SPVD_MAX_BATCHES];
-    load_masks(queue, masks);
-    return spvd_any_bit_set(((struct spvd_tracer *)queue->owner)->b, masks, queue->batch_count);
+    struct spvd_tracer *t = queue->owner;
+    return spvd_test_k(t->b, SpvOpINotEqual, used_rows(t), 0);
 }
 
 static void take_used_row(const struct spvd_fault_queue *queue, struct spvd_taken_fault *out)
@@ -160,13 +174,11 @@ static void take_used_row(const struct spvd_fault_queue *queue, struct spvd_take
     struct spvd_tracer *t = queue->owner;
     struct spvd_builder *b = t->b;
     const struct spvd_faulty_values *kept = state_of(t);
-    spvd_id masks[SPVD_MAX_BATCHES];
-    load_masks(queue, masks);
-    spvd_id number =
-        spvd_batches_take(t->g->rt, queue->batches, masks, queue->batch_count, out->values);
+    spvd_id rows = used_rows(t);
+    spvd_id number = spvd_batches_take(t->g->rt, &kept->batch, &rows, 1, out->values);
     for (uint32_t i = 0; i < KEPT_VALUES; i++) {
         spvd_id *value = &out->values[kept_values[i]];
-        if (kept->array)
+        if (kept->has_rows_in_array)
             *value = spvd_value(b, SpvOpLoad, b->u32, word_in_array(t, number, i));
         for (uint32_t k = 0; k < kept->few_count; k++)
             if (kept->few[k].words[i])
@@ -185,25 +197,9 @@ static void forget_uses(const struct spvd_fault_queue *queue)
 
 static void list_queues(struct spvd_tracer *t, struct spvd_drain *drain)
 {
-    struct spvd_faulty_values *state = state_of(t);
-    const uint32_t count = state->batches.count;
-    if (state->array) {
-        uint32_t end = state->batches.items[count - 1].first_item + SPVD_BATCH_ROWS;
-        spvd_late_set(t->b, state->length,
-                      KEPT_VALUES * MIN(MAX(end, LEAST_ARRAY_SITES), MOST_ARRAY_SITES));
-    }
-    for (uint32_t i = 0, row = 0; i < count; i++) {
-        state->batches.items[i].rows = state->rows.items + row;
-        row += state->batches.items[i].row_count;
-        if (i % SPVD_MAX_BATCHES == 0)
-            *SPVD_APPEND(t->g->context, drain->queues) =
-                (struct spvd_fault_queue){ has_used_row,
-                                           take_used_row,
-                                           i ? NULL : forget_uses,
-                                           t,
-                                           &state->batches.items[i],
-                                           MIN(count - i, SPVD_MAX_BATCHES) };
-    }
+    if (state_of(t)->batch.mask)
+        *SPVD_APPEND(t->g->context, drain->queues) =
+            (struct spvd_fault_queue){ has_used_row, take_used_row, forget_uses, .owner = t };
 }
 
 static bool is_sink(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)

@@ -2,9 +2,8 @@
  * failed site sets its bit in a batch's mask, as any does, and also in the value's shadow. A sink
  * gathers the shadows' bits, and the report is of those rows that have both.
  *
- * So no fault hides another. The rows of different batches share their bits in a shadow, and a
- * dropped value may thus be reported beside a used one. A value is used by going wherever it is not
- * followed: to shared memory, another invocation or any output. */
+ * So no fault hides another, and none is taken for another. A value is used by going wherever it is
+ * not followed: to shared memory, another invocation or any output. */
 #ifndef SPVD_PASSES_SHADOW_FAULTY_VALUES_H
 #define SPVD_PASSES_SHADOW_FAULTY_VALUES_H
 
@@ -17,7 +16,8 @@ extern const struct spvd_rules spvd_faulty_value_rules;
 bool spvd_may_be_dropped(struct spvd_guard *g, const uint32_t *inst, bool by_scalar);
 
 /* Lists a site that spoils each scalar of the result for which passes is false, unless its check is
- * off. The last of the conditions holds for the rest. Returns the site's number. */
+ * off. The last of the conditions holds for the rest. Returns the site's number, or 0 if
+ * the last plane is full, and the site is listed as unchecked. */
 uint32_t spvd_expect_when_used(struct spvd_tracer *t, const struct spvd_site *site, uint32_t what,
                                const spvd_id *passes, uint32_t count);
 /* The same for the whole result, with the values SPVD_VALUE_WHERE and SPVD_VALUE_LIMIT. */

@@ -35,6 +35,11 @@ uint32_t spvd_number_site(struct spvd_tracer *t, const struct spvd_site *site)
     return pending->sites.count;
 }
 
+uint32_t spvd_sites_numbered(const struct spvd_tracer *t)
+{
+    return t->pending ? t->pending->sites.count : 0;
+}
+
 spvd_id spvd_source_shadow(struct spvd_tracer *t, const struct spvd_site *site, uint32_t bits)
 {
     spvd_id shadow = spvd_u32(t->b, bits | spvd_number_site(t, site));

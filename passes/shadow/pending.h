@@ -8,6 +8,7 @@
 
 /* Returns the site's number among the tracer's, from 1. */
 uint32_t spvd_number_site(struct spvd_tracer *t, const struct spvd_site *site);
+uint32_t spvd_sites_numbered(const struct spvd_tracer *t);
 /* The shadow of what goes wrong at a site: bits with its number, unless the root's switch is off.
  */
 spvd_id spvd_source_shadow(struct spvd_tracer *t, const struct spvd_site *site, uint32_t bits);

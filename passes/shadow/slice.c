@@ -7,11 +7,19 @@ struct edge {
     uint32_t next;
 };
 
+struct later_source {
+    spvd_id id;
+    uint32_t check, plane;
+};
+
+/* The planes of a tracer share it. */
 struct spvd_flow_graph {
     uint32_t *first_edges[2]; /* by direction and id */
     SPVD_LIST(struct edge) edges;
     SPVD_LIST(spvd_id) work, sinks;
-    const struct spvd_phi_input **phi_inputs; /* by block */
+    const struct spvd_phi_input **phi_inputs;     /* by block */
+    SPVD_LIST(struct later_source) later_sources; /* beyond the first plane */
+    uint32_t last_plane, sites_in_last_plane;
 };
 
 static spvd_id node_of(struct spvd_tracer *t, spvd_id id)
@@ -19,18 +27,43 @@ static spvd_id node_of(struct spvd_tracer *t, spvd_id id)
     return (spvd_id)(spvd_traced(t, id) - t->ids);
 }
 
+static struct spvd_flow_graph *begin_slice(struct spvd_tracer *t)
+{
+    if (!t->ids) {
+        t->ids = SPVD_NEW(t->g->context, struct spvd_traced, t->module->bound);
+        t->slice = SPVD_NEW(t->g->context, struct spvd_flow_graph, 1);
+    }
+    return t->slice;
+}
+
 static void add_source(struct spvd_tracer *t, spvd_id id, uint32_t check)
 {
-    struct spvd_context *context = t->g->context;
-    if (!t->ids) {
-        t->ids = SPVD_NEW(context, struct spvd_traced, t->module->bound);
-        t->slice = SPVD_NEW(context, struct spvd_flow_graph, 1);
-    }
+    struct spvd_flow_graph *slice = begin_slice(t);
     if (!node_of(t, id))
         return;
     spvd_traced(t, id)->source_of |= check;
     spvd_traced(t, id)->checks |= check;
-    *SPVD_APPEND(context, t->slice->work) = node_of(t, id);
+    *SPVD_APPEND(t->g->context, slice->work) = node_of(t, id);
+}
+
+/* The last plane of all takes whatever is left. */
+static void add_to_a_plane(struct spvd_tracer *t, const uint32_t *source,
+                           const struct spvd_checker *checker)
+{
+    const struct spvd_tracing *tracing = checker->hooks->tracing;
+    uint32_t sites = tracing->count_sites ? tracing->count_sites(t->g, source) : 1;
+    struct spvd_flow_graph *slice = begin_slice(t);
+    if (slice->sites_in_last_plane + sites > SPVD_PLANE_SITES &&
+        slice->last_plane + 1 < SPVD_MAX_PLANES) {
+        slice->last_plane++;
+        slice->sites_in_last_plane = 0;
+    }
+    slice->sites_in_last_plane += sites;
+    if (slice->last_plane)
+        *SPVD_APPEND(t->g->context, slice->later_sources) =
+            (struct later_source){ source[2], checker->bit, slice->last_plane };
+    else
+        add_source(t, source[2], checker->bit);
 }
 
 static void find_sources(struct spvd_tracer *t, const uint32_t *inst)
@@ -38,9 +71,14 @@ static void find_sources(struct spvd_tracer *t, const uint32_t *inst)
     struct spvd_guard *g = t->g;
     uint32_t op = spvd_inst_op(inst);
     for (const struct spvd_checker *each = g->checkers; each < g->checkers + g->checker_count;
-         each++)
-        if (each->bit & t->checks && each->hooks->tracing->is_source(g, inst))
+         each++) {
+        if (!(each->bit & t->checks) || !each->hooks->tracing->is_source(g, inst))
+            continue;
+        if (t->rules->has_masks)
+            add_to_a_plane(t, inst, each);
+        else
             add_source(t, spvd_inst_result(inst), each->bit);
+    }
     if (!t->unwritten)
         return;
     if (op == SpvOpUndef)
@@ -240,6 +278,24 @@ void spvd_trace_slice(struct spvd_tracer *t)
     each_instruction(t, link_instruction);
     spread_from_sources(t);
     spread_from_sinks(t);
+}
+
+bool spvd_trace_next_plane(const struct spvd_tracer *t, struct spvd_tracer *next)
+{
+    if (!t->ids || t->plane == t->slice->last_plane)
+        return false;
+    *next = *t;
+    next->plane++;
+    next->has_outputs = false;
+    next->ids = SPVD_NEW(t->g->context, struct spvd_traced, t->module->bound);
+    for (uint32_t i = 0; i < t->slice->later_sources.count; i++) {
+        const struct later_source *source = &t->slice->later_sources.items[i];
+        if (source->plane == next->plane)
+            add_source(next, source->id, source->check);
+    }
+    spread_from_sources(next);
+    spread_from_sinks(next);
+    return true;
 }
 
 const struct spvd_phi_input *spvd_phi_inputs_from(const struct spvd_tracer *t,

@@ -7,6 +7,8 @@
 
 /* Leaves the tracer's ids NULL if the module has no source. */
 void spvd_trace_slice(struct spvd_tracer *t);
+/* Before the walk: makes next the plane after t, unless t is the last. */
+bool spvd_trace_next_plane(const struct spvd_tracer *t, struct spvd_tracer *next);
 /* For the rules' link. */
 void spvd_link(struct spvd_tracer *t, spvd_id from, spvd_id to);
 

@@ -65,6 +65,8 @@ struct spvd_tracing {
     bool names_use; /* its reports have the sink's line too */
 
     uint32_t unwritten; /* the shadow, without a number, of a variable before any store; or 0 */
+    /* The most sites that a source has, for rules with masks. NULL stands for one. */
+    uint32_t (*count_sites)(struct spvd_guard *g, const uint32_t *source);
 };
 
 /* The memory that holds a shadow: see cells.h. */
@@ -88,6 +90,11 @@ struct spvd_traced {
 
 #define SPVD_PENDING_SLOTS 4u
 
+/* A mask has a bit for each of its tracer's sites. Further sites get further tracers, the planes,
+ * so that no two share a bit. Each walks the whole module, and so they are few. */
+#define SPVD_PLANE_SITES 32u
+#define SPVD_MAX_PLANES 32u
+
 struct spvd_tracer {
     struct spvd_guard *g;
     struct spvd_builder *b;
@@ -96,6 +103,7 @@ struct spvd_tracer {
     const struct spvd_rules *rules;
     uint32_t checks, checks_naming_use;
     uint32_t unwritten, unwritten_check;
+    uint32_t plane; /* the planes of one set of rules lie side by side, from 0 */
 
     struct spvd_traced *ids;     /* NULL if the module has no source */
     bool has_sinks, has_outputs; /* in its slice */

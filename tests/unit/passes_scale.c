@@ -154,6 +154,11 @@ static const struct shape {
                        "Private\n" },
       .body = { .each = "%q# = OpUDiv %uint %one %choice\n %p# = OpAccessChain %to_uint %own %q#\n "
                         "OpStore %p# %one\n" } },
+    { "a sum of shifts that may be dropped",
+      .body = { .first = "%x0 = OpCopyObject %uint %one\n %c = OpIEqual %bool %choice %one\n",
+                "%v# = OpShiftLeftLogical %uint %one %choice\n %s# = OpSelect %uint %c %v# %zero\n"
+                "%x# = OpIAdd %uint %x< %s#\n",
+                "%p = OpAccessChain %to_item %values %zero %one\n OpStore %p %x#\n" } },
     { "loops before barriers",
       .body = { .each = "OpBranch %h#\n %h# = OpLabel\n OpLoopMerge %m# %h# None\n"
                         "OpBranchConditional %true %h# %m#\n %m# = OpLabel\n OpControlBarrier %one "

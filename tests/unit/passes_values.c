@@ -86,6 +86,23 @@ START_TEST(only_a_read_that_may_be_dropped_has_a_shadow)
 }
 END_TEST
 
+START_TEST(reads_beyond_the_last_plane_are_counted)
+{
+    const struct module module =
+        SHADER(.globals =
+                   "%pair = OpTypeVector %uint 2\n %own = OpConstantComposite %pair %one %one\n",
+               .body = text_of("%%keeps = OpIEqual %%bool %%choice %%one\n%s",
+                               REPEAT("%v# = OpVectorExtractDynamic %uint %own %choice\n"
+                                      "%s# = OpSelect %uint %keeps %v# %zero\n"
+                                      "%p# = OpAccessChain %to_item %values %zero %one\n"
+                                      "OpStore %p# %s#\n",
+                                      1024 + 5)));
+    const struct spvd_product product = instrument(module, REQUEST(.passes = "local"));
+    ck_assert_uint_eq(product.sites->sites.count, 1024);
+    ck_assert_uint_eq(count_unchecked(product, "too many values"), 5);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes-values");
@@ -95,5 +112,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_shader_with_ballots_of_its_own_needs_no_flag);
     tcase_add_test(tests, each_access_to_what_is_not_followed_is_counted);
     tcase_add_test(tests, only_a_read_that_may_be_dropped_has_a_shadow);
+    tcase_add_test(tests, reads_beyond_the_last_plane_are_counted);
     return suite;
 }
