@@ -88,7 +88,7 @@ static void check_shuffle(struct spvd_tracer *t, const uint32_t *inst)
     spvd_id ballot = is_fragment ? spvd_missing_lanes(g) : spvd_active_lanes(g);
     spvd_id has_bit = spvd_has_bits(b, spvd_bits_from(b, ballot, source_lane(g, inst)), 1);
     spoil(t, spvd_shadow_if(b, is_fragment ? has_bit : spvd_not(b, has_bit),
-                            spvd_source_shadow(t, &site, SPVD_SHADOW_WHAT(SPVD_INACTIVE_LANE))));
+                            spvd_source_shadow(t, &site, SPVD_ERROR_SHADOW(SPVD_INACTIVE_LANE))));
 }
 
 /* With one level, the derivatives of a sample choose nothing but its filter. */
@@ -125,15 +125,12 @@ static void check_quad(struct spvd_tracer *t, const uint32_t *inst, const struct
     spvd_id is_broken = spvd_has_bits(b, spvd_bits_from(b, spvd_missing_lanes(g), first), 0xf);
     bool is_excused = spvd_lanes_of(g)->kills;
     spvd_id excuse = probe && !is_excused ? has_one_level(g, probe, is_broken) : 0;
-    spvd_id shadow = spvd_source_shadow(
-        t, &site,
-        SPVD_SHADOW_WHAT(is_excused ? SPVD_DERIVATIVE_EXCUSED : SPVD_DIVERGENT_DERIVATIVE));
+    const uint32_t warning = SPVD_SHADOW_WHAT(SPVD_DERIVATIVE_EXCUSED),
+                   error = SPVD_ERROR_SHADOW(SPVD_DIVERGENT_DERIVATIVE);
+    spvd_id shadow = spvd_source_shadow(t, &site, is_excused ? warning : error);
     if (excuse)
-        shadow = spvd_select(
-            b, spvd_and(b, excuse, spvd_test_k(b, SpvOpINotEqual, shadow, 0)),
-            spvd_math_k(b, SpvOpISub, shadow,
-                        SPVD_SHADOW_WHAT(SPVD_DIVERGENT_DERIVATIVE - SPVD_DERIVATIVE_EXCUSED)),
-            shadow);
+        shadow = spvd_select(b, spvd_and(b, excuse, spvd_test_k(b, SpvOpINotEqual, shadow, 0)),
+                             spvd_math_k(b, SpvOpISub, shadow, error - warning), shadow);
     spoil(t, spvd_shadow_if(b, is_broken, shadow));
 }
 

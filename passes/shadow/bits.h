@@ -8,6 +8,9 @@
 #define SPVD_SHADOW_IS_COPY 0x80000000u
 /* It stems from memory that nothing wrote. */
 #define SPVD_SHADOW_IS_UNWRITTEN 0x20000000u
+/* Of two shadows the greater is kept. This lifts the other errors above every warning. */
+#define SPVD_SHADOW_IS_ERROR 0x10000000u
+#define SPVD_ERROR_SHADOW(what) (SPVD_SHADOW_IS_ERROR | SPVD_SHADOW_WHAT(what))
 #define SPVD_UNWRITTEN_SHADOW(memory)                                                              \
     (SPVD_SHADOW_IS_COPY | SPVD_SHADOW_IS_UNWRITTEN | SPVD_SHADOW_WHAT(memory))
 

@@ -98,11 +98,11 @@ void spvd_sink(struct spvd_tracer *t, spvd_id shadow, spvd_id sink)
     uint32_t slot = next_slot(t);
     const spvd_id variables[] = { t->pending->slots[slot].shadow, t->pending->slots[slot].sink };
     const spvd_id values[] = { shadow, sink };
-    spvd_id is_free = 0;
+    spvd_id replaces = 0;
     for (uint32_t i = 0; i < ARRAY_LEN(variables) && variables[i]; i++) {
         spvd_id kept = spvd_value(b, SpvOpLoad, b->u32, variables[i]);
-        is_free = is_free ? is_free : spvd_test_k(b, SpvOpIEqual, kept, 0);
-        spvd_emit(b, SpvOpStore, variables[i], spvd_select(b, is_free, values[i], kept));
+        replaces = replaces ? replaces : spvd_test(b, SpvOpULessThan, kept, shadow);
+        spvd_emit(b, SpvOpStore, variables[i], spvd_select(b, replaces, values[i], kept));
     }
 }
 

@@ -19,7 +19,8 @@ spvd_id spvd_item_of(struct spvd_tracer *t, spvd_id number);
 /* A constant: the greatest number of all. */
 spvd_id spvd_last_number(struct spvd_tracer *t);
 
-/* It is a fault if the shadow is not zero. */
+/* It is a fault if the shadow is not zero. Of two that share a slot the greater stays, so that a
+ * warning never hides an error. */
 void spvd_sink(struct spvd_tracer *t, spvd_id shadow, spvd_id sink);
 
 /* For sinks that are built after the walk: they take only the slots that are there by now, and this

@@ -192,9 +192,12 @@ static spvd_id if_consumed(struct spvd_tracer *t, spvd_id shadow, struct consump
     spvd_id consumed = spvd_shadow_if(b, by.always, shadow);
     if (!unwritten)
         return consumed;
-    spvd_id own =
-        spvd_select(b, by.always, spvd_u32(b, SPVD_SHADOW_WHAT(by.if_unwritten) | unwritten),
-                    spvd_u32(b, SPVD_SHADOW_WHAT(SPVD_MEMORY_OUTPUT_MAYBE_USED) | unwritten));
+    const uint32_t warning = SPVD_SHADOW_WHAT(SPVD_MEMORY_OUTPUT_MAYBE_USED);
+    uint32_t if_always = by.if_unwritten == SPVD_MEMORY_OUTPUT_MAYBE_USED
+                             ? warning
+                             : SPVD_ERROR_SHADOW(by.if_unwritten);
+    spvd_id own = spvd_select(b, by.always, spvd_u32(b, if_always | unwritten),
+                              spvd_u32(b, warning | unwritten));
     own = spvd_shadow_if(
         b, spvd_and(b, by.maybe, spvd_not(b, spvd_is_off(t->g->rt, t->unwritten_check))), own);
     return spvd_select(b, spvd_test_k(b, SpvOpIEqual, shadow, t->unwritten), own, consumed);

@@ -9,6 +9,6 @@ layout(location = 0) out vec4 colour;
 void main() {
     vec4 doubled = 2.0 * fog;
     float green = 0.0;
-    if (args.is_lit != 0u) green = light;
+    if (args.is_lit != 0u) green = light + fog.z;
     colour = vec4(doubled.y, green, 0.0, 1.0);
 }

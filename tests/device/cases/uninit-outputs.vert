@@ -11,6 +11,7 @@ void main() {
     gl_Position = vec4(corner, 0.5, 1.0);
     float density;
     if (args.skipped != 3u) density = 0.25;
-    if (args.skipped != 1u) fog.y = 2.0 * density;
+    if (args.skipped != 1u && args.skipped != 4u) fog.y = 2.0 * density;
+    if (args.skipped != 4u) fog.z = 0.0;
     if (args.skipped != 2u) light = 1.0;
 }
