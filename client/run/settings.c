@@ -59,9 +59,11 @@ static const char *passes_to_request(const char *given)
     FILE *out = names ? open_memstream(&list, &size) : NULL;
     if (out) {
         for (char *name = strtok_r(names, SPVD_LIST_SEPARATORS, &rest); name;
-             name = strtok_r(NULL, SPVD_LIST_SEPARATORS, &rest))
+             name = strtok_r(NULL, SPVD_LIST_SEPARATORS, &rest)) {
+            settings.finds_races |= spvd_names_match(name, "race");
             (void)fprintf(out, "%s,",
                           spvd_names_match(name, "default") ? LAYER_DEFAULT_PASSES : name);
+        }
         (void)fputs(settings.coverage_path ? "cover" : "", out);
         (void)fclose(out);
     }

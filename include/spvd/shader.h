@@ -15,7 +15,7 @@
 #define SPVD_SHADER_LAYOUT_VERSION 1
 /* Rises when shaders learn to read a word that was reserved. A shim that sets such a word needs a
  * site table of that revision or a later one. Revision 1 has range tables with a height, spare
- * fault slots, and a command's state. */
+ * fault slots, a command's state, and a history. */
 #define SPVD_SHADER_LAYOUT_REVISION 1
 #define SPVD_BLOCK_ALIGNMENT 16
 
@@ -68,7 +68,28 @@ struct spvd_command_state {
     /* A bit for each ExecutionModel whose position goes to another shader, and is not drawn. */
     uint32_t feeding_stages;
     uint32_t reserved;
+    uint64_t places; /* for each set, the address of its places or 0; or 0 for all */
+    uint64_t reserved_address;
 };
+
+/* A set's places tell `race` which descriptors name the same memory. They are one uint64_t for each
+ * 8 bytes of the set's state block, and that of a descriptor says where it starts:
+ *
+ * - A storage buffer: in bytes. Where the memory has a device address, that is its place.
+ * - A storage image or texel buffer: in texels, numbered by x, y, z or layer, and then sample.
+ *   The texels of one image have one upper word.
+ *
+ * Any numbers will do, if memory that differs has places that differ; but none from 2^62 up to
+ * 2^63, where shaders put the descriptors of unknown place. */
+#define SPVD_PLACE_UNKNOWN 0u /* it is taken to share its memory with no other descriptor */
+#define SPVD_PLACE_NOWHERE 1u /* of a null descriptor */
+
+/* Where `race` remembers the latest accesses. It needs no clearing, and the host never reads it, so
+ * it belongs in the device's own memory. It holds 2^order / 8 accesses to shared memory, and as
+ * many others. */
+#define SPVD_HISTORY_SIZE(order) ((16ull << (order)) + 2048)
+#define SPVD_LEAST_HISTORY_ORDER 12
+#define SPVD_MOST_HISTORY_ORDER 27
 
 /* A bad pointer is redirected: reads to the first half, which stays zero, writes to the second.
  * Shaders also keep there what they know of the bad values in their shared memory. */
@@ -176,7 +197,7 @@ struct spvd_counter_entry {
 /* ---- What shaders write ---- */
 
 /* Followed by fault_slots of spvd_fault_record, then by log_words words of log. Apart from the
- * sizes and spare_start it all starts as zero. */
+ * sizes, spare_start and the history it all starts as zero. */
 struct spvd_output {
     uint32_t fault_slots; /* a power of two */
     uint32_t log_words;
@@ -188,7 +209,15 @@ struct spvd_output {
      * one slot for each site and kind. So however often one site fails, another is reported. */
     uint32_t spare_slots; /* a power of two, or 0 */
     uint32_t spare_start; /* in words from the start of this struct; not before the log's end */
-    uint32_t reserved[8];
+    /* `race` tells commands apart by serial plus the root's command, so no two executions that use
+     * one history may have one sum. Start from a random number. With 0 the check is off, and that
+     * is the only change which may be made while shaders run. */
+    uint32_t serial;
+    uint32_t history_order;
+    uint64_t history; /* SPVD_HISTORY_SIZE(history_order) bytes */
+    /* About how many accesses it had to forget too soon. The shim clears it. */
+    uint32_t forgotten;
+    uint32_t reserved[3];
 };
 
 /* Which command, shader and invocation a record comes from. */
@@ -229,6 +258,11 @@ enum spvd_value {
     SPVD_VALUE_LIMIT = 5, /* the length or extent; of a loop, the budget */
     /* Of a value that was followed from its site to its use, beside SPVD_VALUE_WHAT: */
     SPVD_VALUE_OTHER_SITE = 3,
+    /* Of a race, beside SPVD_VALUE_INDEX, SPVD_VALUE_WHAT and SPVD_VALUE_OTHER_SITE: the id of the
+     * other invocation. */
+    SPVD_VALUE_OTHER_X = 0,
+    SPVD_VALUE_OTHER_Y = 4,
+    SPVD_VALUE_OTHER_Z = 5,
     /* Of a NaN or an infinity: the bits of its maker's operands, as 32-bit floats. */
     SPVD_VALUE_FIRST_OPERAND = 0,
     SPVD_VALUE_SECOND_OPERAND = 1,
@@ -278,6 +312,11 @@ enum spvd_divergence {
     SPVD_INACTIVE_LANE = 2,
     SPVD_DERIVATIVE_EXCUSED = 3, /* the shader can terminate, or the image has one level */
     SPVD_DIVERGENT_DERIVATIVE = 4,
+};
+
+enum spvd_race {
+    SPVD_RACE_SAME_VALUE = 2, /* both write it */
+    SPVD_RACE_CONFLICT = 3,
 };
 
 enum spvd_memory_kind {

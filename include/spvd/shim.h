@@ -138,10 +138,13 @@ struct spvd_report {
      * descriptors than the ones that it names. */
     uint32_t merged;
     uint32_t reserved;
-    /* Of a value that was followed: the number of the site where it got out or was used, plus 1. */
+    /* The number, plus 1, of the site where a value got out or was used, or of a race's other
+     * access. */
     uint32_t other_site;
     uint32_t operand_count; /* of the instruction that made a NaN or an infinity, where known */
     float operands[4];
+    uint32_t other_invocation[3]; /* of a race */
+    uint32_t padding;
 };
 
 struct spvd_decoder {

@@ -75,6 +75,8 @@ enum spvd_site_flag {
     SPVD_SITE_LIMIT_ROUNDED = 0x800,
     SPVD_SITE_LOOP_ENDS = 0x1000, /* a loop over its budget is ended, not only reported */
     SPVD_SITE_MEMBER = 0x2000,    /* of `local`: the array lies in a buffer */
+    SPVD_SITE_SHARED = 0x4000,    /* of `race`: the access is to shared memory, */
+    SPVD_SITE_IMAGE = 0x1000000,  /* or to an image, and else to a buffer */
     /* An index has 64 bits. One that does not fit in 32 is recorded as -1 or INT32_MIN. */
     SPVD_SITE_WIDE_INDEX = 0x8000,
 };

@@ -16,6 +16,7 @@ struct spvd_analysis {
     struct spvd_resources *resources;
     struct spvd_sources *sources;
     struct spvd_subgroups *subgroups;
+    struct spvd_sync *sync;
     struct spvd_uniformity *uniformity;
     struct spvd_workgroup *workgroup;
     struct spvd_map *halves;                /* by id */

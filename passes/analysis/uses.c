@@ -64,8 +64,9 @@ uint32_t spvd_written_format(const struct spvd_module *module, const uint32_t *w
     return spvd_inst_word(image_type(module, write[1]), 8);
 }
 
-static uint32_t components_of(uint32_t format)
+uint32_t spvd_written_components(const struct spvd_module *module, const uint32_t *write)
 {
+    uint32_t format = spvd_written_format(module, write);
     switch (format) {
     case SpvImageFormatR32f:
     case SpvImageFormatR16f:
@@ -118,7 +119,7 @@ static void use_in_image_access(const struct visitor *v, uint32_t word)
     const uint32_t *inst = v->inst;
     use_some(v, SPVD_USE_DECIDES, word + 1, axes_of(inst, image_type(module, inst[word])));
     if (spvd_inst_op(inst) == SpvOpImageWrite)
-        use_some(v, SPVD_USE_STORED, ++word + 1, components_of(spvd_written_format(module, inst)));
+        use_some(v, SPVD_USE_STORED, ++word + 1, spvd_written_components(module, inst));
     use_all(v, SPVD_USE_DECIDES, word + 2, UINT32_MAX);
 }
 

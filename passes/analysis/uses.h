@@ -27,5 +27,6 @@ void spvd_each_use(struct spvd_analysis *analysis, const uint32_t *inst, spvd_us
 
 /* Of the image that an OpImageWrite writes. */
 uint32_t spvd_written_format(const struct spvd_module *module, const uint32_t *write);
+uint32_t spvd_written_components(const struct spvd_module *module, const uint32_t *write);
 
 #endif

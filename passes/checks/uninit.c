@@ -3,6 +3,7 @@
  */
 #include "passes/analysis/demand.h"
 #include "passes/analysis/locations.h"
+#include "passes/analysis/runs.h"
 #include "passes/guard/describe.h"
 #include "passes/runtime/command_state.h"
 #include "passes/shadow/engine.h"
@@ -47,34 +48,6 @@ static struct spvd_site site_of_read(struct spvd_tracer *t, const uint32_t *inst
     return site;
 }
 
-/* The bytes from the start of an object to one of its scalars. */
-static uint32_t offset_of_scalar(struct spvd_analysis *analysis, struct spvd_memory_object object,
-                                 uint32_t index)
-{
-    uint32_t offset = 0;
-    for (uint32_t depth = 0;
-         depth < SPVD_MAX_STEPS && !spvd_scalar_size(analysis->module, object.type); depth++) {
-        if (spvd_def_op(analysis->module, object.type) != SpvOpTypeStruct) {
-            uint32_t stride = spvd_enter_element(analysis->module, &object);
-            uint32_t each = MAX(spvd_scalars_in(analysis, object.type), 1);
-            offset += index / each * stride;
-            index %= each;
-            continue;
-        }
-        const struct spvd_struct_layout *layout = spvd_struct_layout(analysis, object.type);
-        for (const struct spvd_member *member = layout->members;
-             member < layout->members + layout->member_count; member++) {
-            object = member->object;
-            if (index < spvd_scalars_in(analysis, object.type)) {
-                offset += member->offset;
-                break;
-            }
-            index -= spvd_scalars_in(analysis, object.type);
-        }
-    }
-    return offset;
-}
-
 static spvd_id is_unpushed(struct spvd_runtime *rt, uint32_t fixed, spvd_id more)
 {
     struct spvd_builder *b = rt->b;
@@ -106,7 +79,7 @@ static void read_push_constants(struct spvd_tracer *t, const uint32_t *load)
                 spvd_math_k(b, SpvOpIMul, spvd_index_value(b, step->index), step->stride));
     for (uint32_t i = 0; i < spvd_scalars_of(t->analysis, load[2]); i++) {
         uint32_t offset =
-            (uint32_t)origin->offset + offset_of_scalar(t->analysis, origin->object, i);
+            (uint32_t)origin->offset + spvd_scalar_bytes(t->analysis, origin->object, i).first;
         if (offset < 4 * PUSH_WORDS)
             spvd_spoil(t, i, spvd_shadow_if(b, is_unpushed(t->g->rt, offset, more), own));
     }
@@ -154,7 +127,7 @@ static bool is_among_push_words(struct spvd_guard *g, const uint32_t *load)
     if (!reads_push_constants(g, load) || !count)
         return false;
     const struct spvd_origin *origin = spvd_origin_of(g->analysis, load[3], load);
-    return origin->offset + offset_of_scalar(g->analysis, origin->object, count - 1) <
+    return origin->offset + spvd_scalar_bytes(g->analysis, origin->object, count - 1).first <
            4 * PUSH_WORDS;
 }
 

@@ -111,8 +111,10 @@ spvd_id spvd_limit_state(struct spvd_guard *g, const struct spvd_descriptor *des
     return spvd_select(b, spvd_test_k(b, SpvOpIEqual, size, 0), state, spvd_min(b, state, sized));
 }
 
-spvd_id spvd_opaque_state(struct spvd_guard *g, const struct spvd_origin *origin,
-                          const struct spvd_descriptor *descriptor, uint32_t *rounding)
+/* length gets the elements of its last array. */
+static spvd_id measure_opaque(struct spvd_guard *g, const struct spvd_origin *origin,
+                              const struct spvd_descriptor *descriptor, uint32_t *rounding,
+                              spvd_id *length)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_module *module = g->module;
@@ -135,8 +137,23 @@ spvd_id spvd_opaque_state(struct spvd_guard *g, const struct spvd_origin *origin
     /* The range ends somewhere in the element after the last whole one. */
     *rounding = stride - 1;
     uint32_t slack = tail->offset + *rounding;
-    spvd_id length = spvd_value(b, SpvOpArrayLength, b->u32, pointer,
-                                spvd_inst_words(spvd_def(module, block)) - 3);
-    spvd_id whole = spvd_scale_bytes(b, length, stride, SPVD_MOST_BYTES - slack);
-    return spvd_limit_state(g, descriptor, length, spvd_math_k(b, SpvOpIAdd, whole, slack));
+    *length = spvd_value(b, SpvOpArrayLength, b->u32, pointer,
+                         spvd_inst_words(spvd_def(module, block)) - 3);
+    spvd_id whole = spvd_scale_bytes(b, *length, stride, SPVD_MOST_BYTES - slack);
+    return spvd_math_k(b, SpvOpIAdd, whole, slack);
+}
+
+spvd_id spvd_opaque_size(struct spvd_guard *g, const struct spvd_origin *origin,
+                         const struct spvd_descriptor *descriptor)
+{
+    uint32_t rounding;
+    spvd_id length;
+    return measure_opaque(g, origin, descriptor, &rounding, &length);
+}
+
+spvd_id spvd_opaque_state(struct spvd_guard *g, const struct spvd_origin *origin,
+                          const struct spvd_descriptor *descriptor, uint32_t *rounding)
+{
+    spvd_id length, size = measure_opaque(g, origin, descriptor, rounding, &length);
+    return size ? spvd_limit_state(g, descriptor, length, size) : 0;
 }

@@ -18,6 +18,9 @@ struct spvd_operand spvd_offset_of(struct spvd_guard *g, const struct spvd_origi
  * large by rounding. Returns 0 if its type has no array to ask about. */
 spvd_id spvd_opaque_state(struct spvd_guard *g, const struct spvd_origin *origin,
                           const struct spvd_descriptor *descriptor, uint32_t *rounding);
+/* That size alone, in bytes. */
+spvd_id spvd_opaque_size(struct spvd_guard *g, const struct spvd_origin *origin,
+                         const struct spvd_descriptor *descriptor);
 /* A descriptor's state, lowered to a limit unless size, which a null descriptor has as 0, is 0. */
 spvd_id spvd_limit_state(struct spvd_guard *g, const struct spvd_descriptor *descriptor,
                          spvd_id size, spvd_id limit);

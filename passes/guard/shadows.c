@@ -54,9 +54,10 @@ static void pack_origin(struct spvd_guard *g, const uint32_t *user, spvd_id valu
     spvd_descriptor_pack(g, descriptor, words);
     if (origin->problem)
         decline(g, user, value, origin->problem);
-    if (!descriptor || origin->is_array || !spvd_checks_with(g, SPVD_NEEDS_SIZES))
+    bool needs_size = spvd_checks_with(g, SPVD_NEEDS_SIZES);
+    if (!descriptor || origin->is_array || !(needs_size || spvd_checks_with(g, SPVD_NEEDS_HISTORY)))
         return;
-    if (spvd_origin_is_opaque(origin)) {
+    if (needs_size && spvd_origin_is_opaque(origin)) {
         uint32_t rounding;
         spvd_id state = spvd_opaque_state(g, origin, descriptor, &rounding);
         const uint32_t *image = spvd_image_type(g->module, origin->object.type);

@@ -291,6 +291,11 @@ spvd_id spvd_chain_element(const struct spvd_module *module, const uint32_t *cha
 /* A pointer, or the base of its chains. is_fixed, if given, says that no index varies. */
 spvd_id spvd_base_of(const struct spvd_module *module, spvd_id pointer, bool *is_fixed);
 
+static inline bool spvd_has_vulkan_model(const struct spvd_module *module)
+{
+    return module->words[module->memory_model_at + 2] == SpvMemoryModelVulkan;
+}
+
 /* By the set, since a linked module may import one several times. */
 static inline bool spvd_is_glsl(const struct spvd_module *module, const uint32_t *inst)
 {

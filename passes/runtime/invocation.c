@@ -102,6 +102,8 @@ static const struct {
 } kept_built_ins[SPVD_BUILT_INS] = {
     [SPVD_WORKGROUP_ID] = { SpvBuiltInWorkgroupId, 3, "spvd_workgroup_id" },
     [SPVD_LOCAL_INDEX] = { SpvBuiltInLocalInvocationIndex, 1, "spvd_local_index" },
+    [SPVD_WORKGROUP_COUNT] = { SpvBuiltInNumWorkgroups, 3, "spvd_workgroup_count" },
+    [SPVD_SUBGROUP_ID] = { SpvBuiltInSubgroupId, 1, "spvd_subgroup_id" },
 };
 
 spvd_id spvd_built_in(struct spvd_runtime *rt, enum spvd_built_in which)
@@ -114,16 +116,18 @@ spvd_id spvd_built_in(struct spvd_runtime *rt, enum spvd_built_in which)
     return spvd_value(b, SpvOpLoad, type, rt->built_ins[which]);
 }
 
+spvd_id spvd_workgroup_side(struct spvd_runtime *rt, uint32_t axis)
+{
+    const uint32_t *size = spvd_workgroup_sides(rt->analysis);
+    return spvd_inst_op(size) == SpvOpExecutionMode ? spvd_u32(rt->b, size[3 + axis])
+                                                    : spvd_index_value(rt->b, size[3 + axis]);
+}
+
 spvd_id spvd_workgroup_invocations(struct spvd_runtime *rt)
 {
-    struct spvd_builder *b = rt->b;
-    const uint32_t *size = spvd_workgroup_sides(rt->analysis);
-    spvd_id count = spvd_u32(b, 1);
-    for (uint32_t word = 3; word < 6; word++)
-        count =
-            spvd_math(b, SpvOpIMul, count,
-                      spvd_inst_op(size) == SpvOpExecutionMode ? spvd_u32(b, size[word])
-                                                               : spvd_index_value(b, size[word]));
+    spvd_id count = spvd_u32(rt->b, 1);
+    for (uint32_t axis = 0; axis < 3; axis++)
+        count = spvd_math(rt->b, SpvOpIMul, count, spvd_workgroup_side(rt, axis));
     return count;
 }
 

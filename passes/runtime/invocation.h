@@ -10,7 +10,8 @@ spvd_id spvd_load_invocation(struct spvd_runtime *rt, const struct spvd_entry_po
 
 /* Its value at the cursor, in any function of a stage that has it. */
 spvd_id spvd_built_in(struct spvd_runtime *rt, enum spvd_built_in which);
-/* Needs spvd_workgroup_sides. */
+/* These need spvd_workgroup_sides. */
+spvd_id spvd_workgroup_side(struct spvd_runtime *rt, uint32_t axis);
 spvd_id spvd_workgroup_invocations(struct spvd_runtime *rt);
 
 #endif

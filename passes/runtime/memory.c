@@ -3,13 +3,14 @@
 static const struct {
     const char *name;
     uint32_t words;
-    bool is_fixed;
+    bool is_fixed, is_coherent;
 } views[SPVD_VIEW_COUNT] = {
     [SPVD_VIEW_FIXED_PAIRS] = { "spvd_fixed_pairs", 2, true },
     [SPVD_VIEW_FIXED_QUADS] = { "spvd_fixed_quads", 4, true },
     [SPVD_VIEW_WORDS] = { "spvd_words", 1, false },
     [SPVD_VIEW_PAIRS] = { "spvd_pairs", 2, false },
     [SPVD_VIEW_QUADS] = { "spvd_quads", 4, false },
+    [SPVD_VIEW_COHERENT_QUADS] = { "spvd_coherent_quads", 4, false, true },
 };
 
 void spvd_memory_create(struct spvd_runtime *rt)
@@ -20,9 +21,8 @@ void spvd_memory_create(struct spvd_runtime *rt)
     memory->invocation =
         (struct spvd_shared){ b->uvec4, spvd_new_id(b), .name = "spvd_invocation" };
     /* Under the Vulkan memory model, Device scope needs a feature of its own. */
-    bool is_vulkan_model =
-        rt->module->words[rt->module->memory_model_at + 2] == SpvMemoryModelVulkan;
-    memory->scope = spvd_u32(b, is_vulkan_model ? SpvScopeQueueFamily : SpvScopeDevice);
+    memory->scope =
+        spvd_u32(b, spvd_has_vulkan_model(rt->module) ? SpvScopeQueueFamily : SpvScopeDevice);
 }
 
 static void declare_view(struct spvd_runtime *rt, enum spvd_view view)
@@ -40,6 +40,10 @@ static void declare_view(struct spvd_runtime *rt, enum spvd_view view)
         spvd_decorate_member(b, block, 0, SpvDecorationNonWritable);
         spvd_decorate_member(b, block, 0, SpvDecorationRestrict);
     }
+    if (views[view].is_coherent && !spvd_has_vulkan_model(rt->module)) {
+        spvd_decorate_member(b, block, 0, SpvDecorationCoherent);
+        spvd_decorate_member(b, block, 0, SpvDecorationVolatile);
+    }
     rt->memory->views[view].element = element;
     rt->memory->views[view].element_pointer = spvd_type(b, SpvOpTypePointer, storage, element);
     rt->memory->views[view].pointer =
@@ -54,9 +58,16 @@ struct spvd_array spvd_array_at(struct spvd_runtime *rt, enum spvd_view view, sp
     return (struct spvd_array){ view, pointer };
 }
 
-static uint32_t alignment_of(enum spvd_view view)
+/* Appends those of a load or a store, where coherence is what the Vulkan model needs for it. */
+static uint32_t add_memory_operands(struct spvd_runtime *rt, enum spvd_view view,
+                                    uint32_t coherence, uint32_t *operands, uint32_t count)
 {
-    return views[view].is_fixed ? views[view].words * 4 : 4;
+    bool has_scope = views[view].is_coherent && spvd_has_vulkan_model(rt->module);
+    operands[count++] = SpvMemoryAccessAlignedMask |
+                        (has_scope ? coherence | SpvMemoryAccessNonPrivatePointerMask : 0);
+    operands[count++] = views[view].is_fixed || views[view].is_coherent ? views[view].words * 4 : 4;
+    operands[count] = rt->memory->scope;
+    return count + has_scope;
 }
 
 static spvd_id element_at(struct spvd_runtime *rt, struct spvd_array array, spvd_id index)
@@ -67,16 +78,19 @@ static spvd_id element_at(struct spvd_runtime *rt, struct spvd_array array, spvd
 
 spvd_id spvd_array_load(struct spvd_runtime *rt, struct spvd_array array, spvd_id index)
 {
-    return spvd_value(rt->b, SpvOpLoad, rt->memory->views[array.view].element,
-                      element_at(rt, array, index), SpvMemoryAccessAlignedMask,
-                      alignment_of(array.view));
+    uint32_t operands[4] = { element_at(rt, array, index) };
+    return spvd_put_value(
+        rt->b, rt->b->out, SpvOpLoad, rt->memory->views[array.view].element, operands,
+        add_memory_operands(rt, array.view, SpvMemoryAccessMakePointerVisibleMask, operands, 1));
 }
 
 void spvd_array_store(struct spvd_runtime *rt, struct spvd_array array, spvd_id index,
                       spvd_id value)
 {
-    spvd_emit(rt->b, SpvOpStore, element_at(rt, array, index), value, SpvMemoryAccessAlignedMask,
-              alignment_of(array.view));
+    uint32_t operands[5] = { element_at(rt, array, index), value };
+    spvd_put(
+        rt->b, rt->b->out, SpvOpStore, operands,
+        add_memory_operands(rt, array.view, SpvMemoryAccessMakePointerAvailableMask, operands, 2));
 }
 
 spvd_id spvd_array_atomic(struct spvd_runtime *rt, struct spvd_array array, uint32_t op,

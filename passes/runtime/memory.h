@@ -12,6 +12,7 @@ enum spvd_view {
     SPVD_VIEW_WORDS,
     SPVD_VIEW_PAIRS, /* this and the next are aligned only as words are */
     SPVD_VIEW_QUADS,
+    SPVD_VIEW_COHERENT_QUADS, /* which other invocations and the host may change meanwhile */
     SPVD_VIEW_COUNT,
 };
 

@@ -42,7 +42,13 @@ struct spvd_helper {
     spvd_id id;
 };
 
-enum spvd_built_in { SPVD_WORKGROUP_ID, SPVD_LOCAL_INDEX, SPVD_BUILT_INS };
+enum spvd_built_in {
+    SPVD_WORKGROUP_ID,
+    SPVD_LOCAL_INDEX,
+    SPVD_WORKGROUP_COUNT,
+    SPVD_SUBGROUP_ID,
+    SPVD_BUILT_INS,
+};
 
 struct spvd_runtime {
     struct spvd_context *context;
@@ -61,6 +67,7 @@ struct spvd_runtime {
 
     /* Each of these is private to the file of its name. */
     struct spvd_command_words *command_words; /* in command_state.c */
+    struct spvd_history *history;
     struct spvd_memory *memory;
     struct spvd_ranges *ranges;
     struct spvd_push *push;

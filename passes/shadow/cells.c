@@ -1,59 +1,6 @@
 #include "passes/shadow/cells.h"
 
-/* Beyond this depth of arrays, a specialized length is taken for 1. That mixes up shadows, but
- * keeps every access inside its array. */
-#define MAX_SPECIALIZED_DEPTH 8
-
-static spvd_id count_to_depth(struct spvd_tracer *t, spvd_id type, int depth)
-{
-    struct spvd_builder *b = t->b;
-    uint32_t count = spvd_scalars_in(t->analysis, type);
-    if (count != SPVD_SPECIALIZED_SCALARS)
-        return spvd_u32(b, count);
-    if (depth == 0)
-        return spvd_u32(b, SPVD_MAX_VALUE_SCALARS);
-    if (!t->ids[type].cells) {
-        const uint32_t *array = spvd_def(t->module, type);
-        spvd_id each = count_to_depth(t, array[2], depth - 1);
-        t->ids[type].cells = SPVD_NEW(t->g->context, struct spvd_cells, 1);
-        t->ids[type].cells->length =
-            spvd_put_value(b, &b->sections[SPVD_SECTION_GLOBALS], SpvOpSpecConstantOp, b->u32,
-                           SPVD_WORDS(SpvOpIMul, array[3], each));
-    }
-    return t->ids[type].cells->length;
-}
-
-spvd_id spvd_scalar_count(struct spvd_tracer *t, spvd_id type)
-{
-    return count_to_depth(t, type, MAX_SPECIALIZED_DEPTH);
-}
-
-struct spvd_operand spvd_place_of(struct spvd_tracer *t, spvd_id pointer)
-{
-    struct spvd_builder *b = t->b;
-    uint32_t fixed = 0;
-    spvd_id sum = 0;
-    for (const struct spvd_step *step =
-             spvd_origin_of(t->analysis, pointer, spvd_def(t->module, pointer))->steps;
-         step; step = step->outer) {
-        spvd_id part = step->container;
-        if (spvd_is_cooperative(t->module, part))
-            continue;
-        uint32_t before = spvd_enter_part(t->analysis, &part, (uint32_t)step->value);
-        if (!step->index &&
-            spvd_scalars_in(t->analysis, step->container) != SPVD_SPECIALIZED_SCALARS) {
-            fixed += before;
-            continue;
-        }
-        spvd_id term =
-            step->index ? spvd_index_value(b, step->index) : spvd_u32(b, (uint32_t)step->value);
-        if (spvd_scalars_in(t->analysis, part) != 1)
-            term = spvd_math(b, SpvOpIMul, term, spvd_scalar_count(t, part));
-        sum = sum ? spvd_math(b, SpvOpIAdd, sum, term) : term;
-    }
-    return !sum ? spvd_literal(fixed)
-                : spvd_run_time(fixed ? spvd_math_k(b, SpvOpIAdd, sum, fixed) : sum);
-}
+#include "passes/guard/scalar_places.h"
 
 /* Where a shadow lies. */
 struct place {
@@ -85,7 +32,7 @@ static struct place place_of(struct spvd_tracer *t, spvd_id owner)
                            .pointer_type = spvd_type(b, SpvOpTypePointer, storage, b->u32) };
     if (op == SpvOpVariable && spvd_traced(t, owner)->holds_unwritten)
         place.inverted = t->unwritten;
-    cells->length = spvd_scalar_count(t, held);
+    cells->length = spvd_scalar_count(t->g, held);
     place.type = place.scalars <= 1 ? b->u32 : spvd_type(b, SpvOpTypeArray, b->u32, cells->length);
     if (!cells->variable)
         cells->variable = spvd_variable(
@@ -102,7 +49,7 @@ static struct spvd_operand first_cell(struct spvd_tracer *t, spvd_id owner, stru
     struct spvd_builder *b = t->b;
     if (!spvd_local_of(t->analysis, owner) || place.scalars <= count)
         return spvd_literal(0);
-    struct spvd_operand first = spvd_place_of(t, owner);
+    struct spvd_operand first = spvd_place_of(t->g, owner);
     if (place.scalars == SPVD_SPECIALIZED_SCALARS) {
         spvd_id last = spvd_math_k(b, SpvOpISub, spvd_cells_of(t, owner)->length, count);
         return spvd_run_time(spvd_min(b, spvd_use(t->g->rt, first), last));

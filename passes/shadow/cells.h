@@ -15,9 +15,4 @@ void spvd_cells_copy(struct spvd_tracer *t, spvd_id from, spvd_id to);
 
 struct spvd_cells *spvd_cells_of(struct spvd_tracer *t, spvd_id owner);
 
-/* The count of a type's scalars as a constant, which may be specialized. */
-spvd_id spvd_scalar_count(struct spvd_tracer *t, spvd_id type);
-/* How many scalars of its variable lie before a pointer. */
-struct spvd_operand spvd_place_of(struct spvd_tracer *t, spvd_id pointer);
-
 #endif

@@ -180,12 +180,11 @@ static void fill_variable(struct spvd_tracer *t, const struct spvd_local_variabl
     spvd_id pointer = spvd_put_value(b, b->out, SpvOpAccessChain,
                                      spvd_type(b, SpvOpTypePointer, SpvStorageClassWorkgroup, type),
                                      chain, 1 + dimensions);
-    bool is_vulkan_model = t->module->words[t->module->memory_model_at + 2] == SpvMemoryModelVulkan;
     const uint32_t store[] = { pointer, element,
                                SpvMemoryAccessMakePointerAvailableMask |
                                    SpvMemoryAccessNonPrivatePointerMask,
                                spvd_u32(b, SpvScopeWorkgroup) };
-    spvd_put(b, b->out, SpvOpStore, store, is_vulkan_model ? 4 : 2);
+    spvd_put(b, b->out, SpvOpStore, store, spvd_has_vulkan_model(t->module) ? 4 : 2);
     spvd_id next = spvd_math(b, SpvOpIAdd, loop.values[0], invocations);
     spvd_loop_end(b, &loop, spvd_constant(b, SpvOpConstantTrue, b->bool_type), &next);
 }

@@ -1,10 +1,10 @@
 #include "passes/shadow/shared_table.h"
 
+#include "passes/guard/scalar_places.h"
 #include "passes/runtime/invocation.h"
 #include "passes/runtime/memory.h"
 #include "passes/shadow/bits.h"
 #include "passes/shadow/blame.h"
-#include "passes/shadow/cells.h"
 #include "passes/shadow/pending.h"
 
 /* The half of the scratch block that bad writes go to. */
@@ -39,7 +39,8 @@ spvd_id spvd_shared_place(struct spvd_tracer *t, spvd_id pointer, uint32_t index
         spvd_map_at(t->g->context, variables, spvd_local_of(t->analysis, pointer)->id);
     *number = *number ? *number : variables->count;
     uint32_t first = (*number << VARIABLE_SHIFT) + index;
-    spvd_id place = spvd_math_k(b, SpvOpIAdd, spvd_use(t->g->rt, spvd_place_of(t, pointer)), first);
+    spvd_id place =
+        spvd_math_k(b, SpvOpIAdd, spvd_use(t->g->rt, spvd_place_of(t->g, pointer)), first);
     return spvd_math_k(b, SpvOpBitwiseAnd, place, SPVD_SHADOW_NUMBER);
 }
 

@@ -1,5 +1,5 @@
-/* nan, uninit and diverge on each entry point, as the layer asks for them: the output is valid, and
- * few of the sites are unchecked. */
+/* test-corpus-values [PASSES]: nan, uninit and diverge, or those passes, on each entry point, as
+ * the layer asks for them. The output is valid, and few of the sites are unchecked. */
 #include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,10 +38,11 @@ static uint32_t stage_of(uint32_t model)
     return 0;
 }
 
-static bool holds(struct corpus *corpus, const uint32_t *entry, struct totals *totals)
+static bool holds(struct corpus *corpus, const char *passes, const uint32_t *entry,
+                  struct totals *totals)
 {
     const struct spvd_request request = {
-        .passes = "nan,uninit,diverge",
+        .passes = passes,
         .flags = SPVD_REQUEST_SUBGROUP_BALLOTS | SPVD_REQUEST_SUBGROUP_ARITHMETIC |
                  SPVD_REQUEST_WHOLE_LOOPS,
         .entry_point = (const char *)(entry + 3),
@@ -68,8 +69,9 @@ static bool holds(struct corpus *corpus, const uint32_t *entry, struct totals *t
     return true;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    const char *passes = argc > 1 ? argv[1] : "nan,uninit,diverge";
     static struct totals totals;
     struct corpus corpus = { 0 };
     for (corpus_open(&corpus); corpus_next(&corpus);) {
@@ -78,7 +80,7 @@ int main(void)
             if ((*inst & SpvOpCodeMask) != SpvOpEntryPoint)
                 continue;
             totals.entry_points++;
-            totals.failures += !holds(&corpus, inst, &totals);
+            totals.failures += !holds(&corpus, passes, inst, &totals);
         }
     }
     corpus_close(&corpus);

@@ -38,6 +38,40 @@ void gpu_destroy_layouts(const struct gpu *gpu)
     gpu->next.DestroyDescriptorSetLayout(gpu->handle, gpu->root_set_layout, NULL);
 }
 
+VkBuffer gpu_create_buffer(const struct gpu *gpu, VkDeviceSize size)
+{
+    VkBufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .size = size,
+        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                 VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
+        .sharingMode =
+            gpu->family_count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
+        .queueFamilyIndexCount = gpu->family_count,
+        .pQueueFamilyIndices = gpu->families,
+    };
+    VkBuffer buffer;
+    VkResult result = gpu->next.CreateBuffer(gpu->handle, &info, NULL, &buffer);
+    return result == VK_SUCCESS ? buffer : VK_NULL_HANDLE;
+}
+
+VkDeviceMemory gpu_allocate(const struct gpu *gpu, VkDeviceSize size, uint32_t type)
+{
+    VkMemoryAllocateFlagsInfo flags = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
+    };
+    VkMemoryAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+        .pNext = &flags,
+        .allocationSize = size,
+        .memoryTypeIndex = type,
+    };
+    VkDeviceMemory memory;
+    VkResult result = gpu->next.AllocateMemory(gpu->handle, &info, NULL, &memory);
+    return result == VK_SUCCESS ? memory : VK_NULL_HANDLE;
+}
+
 uint64_t gpu_buffer_address(const struct gpu *gpu, VkBuffer buffer)
 {
     VkBufferDeviceAddressInfo info = {

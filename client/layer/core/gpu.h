@@ -27,7 +27,7 @@ struct gpu {
     uint64_t features;    /* enum spvd_feature */
     uint32_t robustness;  /* enum spvd_robustness */
     bool lends_addresses; /* bufferDeviceAddress is on for the layer's sake alone */
-    bool has_data_graphs;
+    bool has_data_graphs, is_cpu;
     uint32_t request_flags;  /* enum spvd_request_flag: those that every shader has */
     uint32_t subgroup_flags; /* those that a shader has in one of these stages: */
     VkShaderStageFlags subgroup_stages;
@@ -43,6 +43,10 @@ struct gpu {
 
 bool gpu_create_layouts(struct gpu *gpu);
 void gpu_destroy_layouts(const struct gpu *gpu);
+
+/* For the layer's own use, by device address and on any queue. Each gives null on failure. */
+VkBuffer gpu_create_buffer(const struct gpu *gpu, VkDeviceSize size);
+VkDeviceMemory gpu_allocate(const struct gpu *gpu, VkDeviceSize size, uint32_t type);
 
 uint64_t gpu_buffer_address(const struct gpu *gpu, VkBuffer buffer);
 

@@ -28,19 +28,8 @@ static bool allocate_memory(struct heap *heap, struct chunk *chunk, VkMemoryProp
         /* Mappable device memory can be as small as 256 MiB, and the program needs it too. */
         if (extra && heap->size + needs.size > gpu->memory.memoryHeaps[type.heapIndex].size / 4)
             continue;
-        VkMemoryAllocateFlagsInfo flags = {
-            .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-            .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
-        };
-        VkMemoryAllocateInfo info = {
-            .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-            .pNext = &flags,
-            .allocationSize = needs.size,
-            .memoryTypeIndex = i,
-        };
-        if (gpu->next.AllocateMemory(gpu->handle, &info, NULL, &chunk->memory) == VK_SUCCESS)
+        if ((chunk->memory = gpu_allocate(gpu, needs.size, i)))
             return true;
-        chunk->memory = VK_NULL_HANDLE;
     }
     return false;
 }
@@ -79,20 +68,10 @@ static bool fill_chunk(struct heap *heap, struct chunk *chunk)
 {
     const struct gpu *gpu = heap->gpu;
     const struct device_commands *vk = &gpu->next;
-    VkBufferCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = chunk->size,
-        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                 VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
-        .sharingMode =
-            gpu->family_count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
-        .queueFamilyIndexCount = gpu->family_count,
-        .pQueueFamilyIndices = gpu->families,
-    };
     VkMemoryPropertyFlags best = heap->use == HEAP_INPUT ? VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT
                                                          : VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
     void *mapped;
-    if (vk->CreateBuffer(gpu->handle, &info, NULL, &chunk->buffer) != VK_SUCCESS ||
+    if (!(chunk->buffer = gpu_create_buffer(gpu, chunk->size)) ||
         !(allocate_memory(heap, chunk, best) || allocate_memory(heap, chunk, 0)) ||
         vk->BindBufferMemory(gpu->handle, chunk->buffer, chunk->memory, 0) != VK_SUCCESS ||
         vk->MapMemory(gpu->handle, chunk->memory, 0, VK_WHOLE_SIZE, 0, &mapped) != VK_SUCCESS)

@@ -54,6 +54,7 @@ static void free_device(struct device *device)
 {
     state_forget_all(&device->state);
     outputs_finish(&device->work.reader.outputs);
+    histories_finish(&device->work.histories);
     heap_finish(&device->work.heap);
     coverage_finish(&device->coverage);
     recordings_finish(&device->recorder.recordings);
@@ -120,8 +121,8 @@ static VkResult create_next(struct device *device, VkPhysicalDevice physical,
         extension_is_enabled(info, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
         add_family(gpu, info->pQueueCreateInfos[i].queueFamilyIndex);
-    uint32_t budget =
-        properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? CPU_LOOP_BUDGET : GPU_LOOP_BUDGET;
+    gpu->is_cpu = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    uint32_t budget = gpu->is_cpu ? CPU_LOOP_BUDGET : GPU_LOOP_BUDGET;
     device->recorder.common_root.loop_budget = settings.loop_budget ? settings.loop_budget : budget;
 
     struct spvd_arena arena = CALL_ARENA;

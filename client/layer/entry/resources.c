@@ -10,12 +10,22 @@
 
 enum { MOST_PLANES = 4 };
 
-static void bind_memory(struct device *device, enum object_kind kind, uint64_t handle,
-                        VkDeviceMemory memory)
+static void bind_image(struct device *device, VkImage image, VkDeviceMemory memory)
 {
-    resource_set_parent(FIND(&device->state, kind, handle),
+    resource_set_parent(FIND(&device->state, OBJECT_IMAGE, image),
                         FIND(&device->state, OBJECT_MEMORY, memory));
-    if (kind == OBJECT_BUFFER && device->gpu.shares_semaphores && device->work.pending > 0)
+}
+
+static void bind_buffer(struct device *device, VkBuffer handle, VkDeviceMemory memory,
+                        VkDeviceSize offset)
+{
+    struct resource *buffer = FIND(&device->state, OBJECT_BUFFER, handle);
+    struct resource *parent = FIND(&device->state, OBJECT_MEMORY, memory);
+    if (buffer)
+        buffer->place =
+            parent ? parent->place + offset : place_for_bytes(&device->state.places, buffer->size);
+    resource_set_parent(buffer, parent);
+    if (device->gpu.shares_semaphores && device->work.pending > 0)
         work_publish_ranges(&device->work);
 }
 
@@ -31,8 +41,12 @@ VkResult hook_AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo *info,
 {
     struct device *device = device_of(handle);
     VkResult result = device->gpu.next.AllocateMemory(handle, info, allocator, out);
+    if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY && work_make_room(&device->work))
+        result = device->gpu.next.AllocateMemory(handle, info, allocator, out);
     if (result == VK_SUCCESS)
-        resource_add(&device->state, KEY(*out), MODEL(OBJECT_MEMORY));
+        resource_add(&device->state, KEY(*out),
+                     MODEL(OBJECT_MEMORY,
+                           .place = place_for_bytes(&device->state.places, info->allocationSize)));
     return result;
 }
 
@@ -82,19 +96,22 @@ VkResult hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
                           : VK_ERROR_OUT_OF_HOST_MEMORY;
     const VkBufferUsageFlags2CreateInfo *wide =
         chain_find(stripped.pNext, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO);
-    bool addressable =
-        (wide ? wide->usage : stripped.usage) & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    uint64_t usage = wide ? wide->usage : stripped.usage;
+    bool addressable = usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    bool is_writable = addressable || usage & (VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                               VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT);
     spvd_arena_free(&arena);
     if (result != VK_SUCCESS)
         return result;
     /* The addresses of an unknown buffer would be reported as wild. */
     if (!resource_add(&device->state, KEY(*out),
-                      MODEL(OBJECT_BUFFER, .size = info->size, .addressable = addressable))) {
+                      MODEL(OBJECT_BUFFER, .size = info->size, .addressable = addressable,
+                            .writable_bytes = is_writable ? info->size : 0))) {
         device->gpu.next.DestroyBuffer(handle, *out, allocator);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     if (info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT)
-        bind_memory(device, OBJECT_BUFFER, KEY(*out), VK_NULL_HANDLE);
+        bind_buffer(device, *out, VK_NULL_HANDLE, 0);
     return VK_SUCCESS;
 }
 
@@ -104,7 +121,7 @@ VkResult hook_BindBufferMemory(VkDevice handle, VkBuffer buffer, VkDeviceMemory 
     struct device *device = device_of(handle);
     VkResult result = device->gpu.next.BindBufferMemory(handle, buffer, memory, offset);
     if (result == VK_SUCCESS)
-        bind_memory(device, OBJECT_BUFFER, KEY(buffer), memory);
+        bind_buffer(device, buffer, memory, offset);
     return result;
 }
 
@@ -125,7 +142,7 @@ VkResult hook_BindBufferMemory2(VkDevice handle, uint32_t count,
     VkResult result = device->gpu.next.BindBufferMemory2(handle, count, infos);
     for (uint32_t i = 0; i < count; i++)
         if (is_bound(infos[i].pNext, result))
-            bind_memory(device, OBJECT_BUFFER, KEY(infos[i].buffer), infos[i].memory);
+            bind_buffer(device, infos[i].buffer, infos[i].memory, infos[i].memoryOffset);
     return result;
 }
 
@@ -142,6 +159,7 @@ VkResult hook_CreateBufferView(VkDevice handle, const VkBufferViewCreateInfo *in
     uint32_t texel_size = format_texel_size(info->format);
     const struct resource *view =
         MODEL(OBJECT_BUFFER_VIEW, .size = texel_size ? bytes / texel_size : 0,
+              .place = place_of_buffer_view(place_after(buffer->place, info->offset), texel_size),
               .traits.texel_kind = texel_kind(info->format, 0));
     resource_set_parent(resource_add(&device->state, KEY(*out), view), buffer);
     return VK_SUCCESS;
@@ -157,8 +175,16 @@ VkResult hook_CreateImage(VkDevice handle, const VkImageCreateInfo *info,
     const struct image_create_flags_2 *wide = chain_find(info->pNext, TYPE_IMAGE_CREATE_FLAGS_2);
     uint64_t flags = wide ? wide->flags : info->flags;
     count_unknown_parts("an image", info->pNext, flags & ~(uint64_t)KNOWN_IMAGE_FLAGS);
+    const struct image_shape shape = { info->extent, info->arrayLayers, info->samples };
+    uint64_t bytes = (uint64_t)shape.extent.width * shape.extent.height * shape.extent.depth *
+                     shape.layers * shape.samples * format_texel_size(info->format);
     resource_add(&device->state, KEY(*out),
-                 MODEL(OBJECT_IMAGE, .traits.sample_count = (uint8_t)info->samples,
+                 MODEL(OBJECT_IMAGE, .place = place_for_texels(&device->state.places),
+                       .writable_bytes = info->usage & VK_IMAGE_USAGE_STORAGE_BIT ? bytes : 0,
+                       .shape = flags & VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT
+                                    ? (struct image_shape){ .layers = 0 }
+                                    : shape,
+                       .traits.sample_count = (uint8_t)info->samples,
                        .traits.aliases_array = flags & IMAGE_CREATE_ALIAS_SINGLE_LAYER,
                        .plane_count = flags & VK_IMAGE_CREATE_DISJOINT_BIT ? MOST_PLANES : 0));
     return VK_SUCCESS;
@@ -170,7 +196,7 @@ VkResult hook_BindImageMemory(VkDevice handle, VkImage image, VkDeviceMemory mem
     struct device *device = device_of(handle);
     VkResult result = device->gpu.next.BindImageMemory(handle, image, memory, offset);
     if (result == VK_SUCCESS)
-        bind_memory(device, OBJECT_IMAGE, KEY(image), memory);
+        bind_image(device, image, memory);
     return result;
 }
 
@@ -180,7 +206,7 @@ VkResult hook_BindImageMemory2(VkDevice handle, uint32_t count, const VkBindImag
     VkResult result = device->gpu.next.BindImageMemory2(handle, count, infos);
     for (uint32_t i = 0; i < count; i++)
         if (is_bound(infos[i].pNext, result))
-            bind_memory(device, OBJECT_IMAGE, KEY(infos[i].image), infos[i].memory);
+            bind_image(device, infos[i].image, infos[i].memory);
     return result;
 }
 
@@ -218,10 +244,13 @@ VkResult hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *info
     /* The view may as well take the image's only remaining layer. */
     traits.aliases_array &= info->subresourceRange.layerCount == 1 ||
                             info->subresourceRange.layerCount == VK_REMAINING_ARRAY_LAYERS;
-    resource_set_parent(
-        resource_add(&device->state, KEY(*out),
-                     MODEL(OBJECT_IMAGE_VIEW, .traits = traits, .format = info->format)),
-        image);
+    uint64_t place =
+        image ? place_of_image_view(&device->state.places, image->place, &image->shape, info)
+              : SPVD_PLACE_UNKNOWN;
+    resource_set_parent(resource_add(&device->state, KEY(*out),
+                                     MODEL(OBJECT_IMAGE_VIEW, .place = place, .traits = traits,
+                                           .format = info->format)),
+                        image);
     return VK_SUCCESS;
 }
 

@@ -26,6 +26,7 @@ struct output {
     /* It took this one's place under running work, which may therefore write to both. */
     struct output *successor;
     bool has_predecessor;
+    struct history *history; /* that it names, or NULL */
 
     /* What has been seen of it while work was running. */
     uint64_t last_look, last_hash, reported_hash;

@@ -9,6 +9,7 @@
 
 #include "client/layer/checks/coverage/coverage.h"
 #include "drain.h"
+#include "histories.h"
 #include "watcher.h"
 
 /* What all the queues of a device have been given, and the layer has not yet read. */
@@ -19,6 +20,7 @@ struct work {
 
     pthread_mutex_t lock; /* guards the rest, though the atomics may be read without it */
     struct reader reader;
+    struct histories histories;
     _Atomic(struct queue *) queues; /* only ever added to */
     atomic_uint pending;            /* submissions */
     uint64_t serial;                /* of the latest */

@@ -2,6 +2,7 @@
 
 #include "client/layer/report/summary.h"
 #include "client/layer/report/unchecked.h"
+#include "common/needs.h"
 
 #include <stdlib.h>
 
@@ -47,7 +48,7 @@ static struct output *choose_output(struct outputs *outputs, struct recording *r
         .faults =
             outputs->rules_name_commands ? recording->likely_faults : 2 * recording->action_count,
         .sites = recording->site_count,
-        .log = recording->writes_log,
+        .log = recording->checks & spvd_checks_needing(SPVD_NEEDS_LOG),
     };
     struct output *output = outputs_take(outputs, need, recording, last);
     if (!output)
@@ -60,6 +61,22 @@ static struct output *choose_output(struct outputs *outputs, struct recording *r
     return recording->output = output;
 }
 
+/* Executions that overlap have one output, and so their invocations could not be told apart. */
+static void give_history(struct work *work, const struct recording *recording,
+                         struct output *output)
+{
+    struct spvd_output *header = (void *)output->block->bytes;
+    if (output->users > 0) {
+        header->serial = 0;
+        count_unchecked(UNCHECKED_DETAILS,
+                        "races are not looked for in a command buffer that runs twice at once", 1);
+    } else if (!(output->history =
+                     histories_lend(&work->histories, header, recording->action_count))) {
+        count_unchecked(UNCHECKED_COMMANDS, "the device has no room to look for races",
+                        recording->action_count);
+    }
+}
+
 static void start_execution(struct work *work, struct execution *execution)
 {
     struct recording *recording = execution->recording;
@@ -69,6 +86,8 @@ static void start_execution(struct work *work, struct execution *execution)
     struct output *output = execution->output = choose_output(&work->reader.outputs, recording);
     recording_set_output(recording,
                          (output ? output->block : work->reader.outputs.nowhere)->address);
+    if (output && recording->checks & SPVD_CHECK_RACE)
+        give_history(work, recording, output);
     if (output)
         output->users++;
     else

@@ -2,12 +2,24 @@
 
 #include "client/layer/core/lock.h"
 #include "client/layer/report/summary.h"
+#include "client/layer/report/unchecked.h"
 #include "range_tables.h"
 
-enum { EXIT_PATIENCE_MS = 2000, EXIT_PEEK_PERIOD_MS = 400 };
+enum { EXIT_PATIENCE_MS = 2000, EXIT_PEEK_PERIOD_MS = 400, ROOM_PATIENCE_MS = 2000 };
 
 /* The submissions at the front of a queue, which a device may be running side by side. */
 enum { MOST_PEEKED = 8 };
+
+static void take_history_back(struct output *output)
+{
+    const struct spvd_output *header = (void *)output->block->bytes;
+    if (header->forgotten > 0)
+        count_unchecked(UNCHECKED_DETAILS,
+                        "an access was forgotten before its command ended, with any race of it",
+                        header->forgotten);
+    output->history->users--;
+    output->history = NULL;
+}
 
 static void end_execution(struct work *work, const struct execution *execution)
 {
@@ -16,6 +28,8 @@ static void end_execution(struct work *work, const struct execution *execution)
         next = output->successor;
         if (next)
             next->has_predecessor = false;
+        if (output->history)
+            take_history_back(output);
         drain_output(&work->reader, execution, output);
         outputs_give_back(&work->reader.outputs, output);
     }
@@ -108,6 +122,22 @@ VkResult work_observe(struct work *work, VkResult result)
     return result;
 }
 
+/* Work may wait for the very thread that asks, so this gives up after a while. */
+bool work_make_room(struct work *work)
+{
+    pthread_mutex_lock(&work->lock);
+    bool had_any = histories_shrink(&work->histories);
+    for (int waited = 0; histories_sweep(&work->histories) && waited < ROOM_PATIENCE_MS; waited++) {
+        pthread_mutex_unlock(&work->lock);
+        nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+        pthread_mutex_lock(&work->lock);
+        if (work->reader.messengers)
+            retire_finished(work, false);
+    }
+    pthread_mutex_unlock(&work->lock);
+    return had_any;
+}
+
 static void peek_at_lingering_work(struct work *work)
 {
     work->reader.outputs.look++;
@@ -163,4 +193,5 @@ void work_init(struct work *work, struct state *state, struct messengers *messen
         .reader = { .state = state, .messengers = messengers },
     };
     heap_init(&work->heap, state->gpu, HEAP_OUTPUT);
+    histories_init(&work->histories, state);
 }

@@ -18,6 +18,9 @@ void work_abandon(struct work *work);
 /* Polls, or abandons if the result says that the device is lost. Returns the result. */
 VkResult work_observe(struct work *work, VkResult result);
 
+/* For a program that has run out of device memory. Returns false if the layer has none to give. */
+bool work_make_room(struct work *work);
+
 /* Gives the work a moment to finish. What has not is peeked at, and stays pending for a later wait
  * or for the gate. It calls neither Vulkan nor a messenger. */
 void work_finish(void *any_work);

@@ -2,6 +2,7 @@
 
 #include "client/layer/core/hash.h"
 #include "client/layer/report/unchecked.h"
+#include "client/run/settings.h"
 #include "command_state.h"
 
 #include "common/needs.h"
@@ -14,9 +15,8 @@ static uint64_t state_block(const struct bind_point *point, uint32_t index)
     const struct set_interface *interface = point->interfaces->at[index];
     if (!interface || interface->opaque)
         return interface ? interface->unchecked_states : 0;
-    const struct set_binding *set = &point->sets[index];
-    if (point->filled >> index & 1 && set->seen.interface == interface && set->address)
-        return set->address;
+    if (bind_point_knows_set(point, index))
+        return point->sets[index].address;
     for (uint32_t i = 0; i < point->executable_count; i++)
         if (point->executables[i])
             executable_count_unknown_set(point->executables[i], index);
@@ -95,11 +95,14 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
         .set_count = (uint8_t)set_count,
         .of_shader_objects = point->executable_count > 1,
     };
+    uint32_t checks = 0;
     for (uint32_t i = 0; i < point->executable_count; i++) {
         const struct executable *executable = point->executables[i];
-        if (executable && executable->needs_root)
-            recording_add_sites(recording, executable->object.handle, executable->site_count,
-                                executable->writes_log);
+        if (!executable || !executable->needs_root)
+            continue;
+        recording_add_sites(recording, executable->object.handle, executable->site_count,
+                            executable->checks);
+        checks |= executable->checks;
     }
     bool is_skipped = bind_point_is_skipped(point);
     if (!point->executable->was_used)
@@ -108,7 +111,12 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
     struct spvd_root *root = start_root(commands->recorder, span.bytes, span.address);
     root->command = recording->action_count - 1;
     root->output = recording->output_address;
-    root->command_state = command_state_publish(commands, point);
+    root->command_state = command_state_publish(commands, point, checks);
+    /* The invocations of several dispatches would be taken for those of one. */
+    if (commands->is_generating && settings.finds_races) {
+        root->disabled = SPVD_CHECK_RACE;
+        count_unchecked(UNCHECKED_DETAILS, "races are not looked for in generated commands", 1);
+    }
     if (is_skipped)
         disable_checks(root, point->interfaces);
     else

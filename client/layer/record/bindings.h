@@ -86,6 +86,13 @@ static inline const struct executable *bind_point_fragment_owner(const struct bi
     _Static_assert(VK_SHADER_STAGE_FRAGMENT_BIT == 1 << FRAGMENT_PLACE, "by the bit of its stage");
     return point->executables[point->executable_count == SHADER_OBJECT_STAGES ? FRAGMENT_PLACE : 0];
 }
+/* Whether the set that is bound there fits the shaders, and the layer knows its descriptors. */
+static inline bool bind_point_knows_set(const struct bind_point *point, uint32_t index)
+{
+    const struct set_interface *interface = point->interfaces->at[index];
+    return interface && !interface->opaque && point->filled >> index & 1 &&
+           point->sets[index].seen.interface == interface && point->sets[index].address;
+}
 /* Shader objects share a root, so their checks are off only if --skip names them all. */
 bool bind_point_is_skipped(const struct bind_point *point);
 

@@ -1,5 +1,7 @@
 #include "command_state.h"
 
+#include "bound_places.h"
+
 #include <string.h>
 
 /* Those stages' bits are in the order of their execution models. */
@@ -24,7 +26,8 @@ static bool is_read(const struct bind_point *point)
     return false;
 }
 
-uint64_t command_state_publish(struct command_buffer *commands, const struct bind_point *point)
+uint64_t command_state_publish(struct command_buffer *commands, const struct bind_point *point,
+                               uint32_t checks)
 {
     /* Generated commands may push constants of their own, and bind other shaders. */
     if (!is_read(point) || commands->is_generating)
@@ -44,6 +47,7 @@ uint64_t command_state_publish(struct command_buffer *commands, const struct bin
         .last_stage = stage_before_fragments(all.stages),
         .inputs = all.inputs,
         .feeding_stages = feeding_stages(all.stages),
+        .places = checks & SPVD_CHECK_RACE ? bound_places_publish(commands, point) : 0,
     };
     if (all.stages & VK_SHADER_STAGE_FRAGMENT_BIT)
         fragment_outputs_describe(&commands->draws.outputs, bind_point_fragment_owner(point),

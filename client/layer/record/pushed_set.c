@@ -35,9 +35,7 @@ void pushed_sets_free(struct pushed_set *list)
 
 static struct pushed_set *new_pushed_set(const struct set_interface *interface)
 {
-    uint32_t last = interface->binding_count - 1;
-    uint32_t count =
-        interface->extras[last].first + spvd_binding_entries(&interface->bindings[last]);
+    uint32_t count = interface_count_descriptors(interface, 0);
     struct pushed_set *set = calloc(1, sizeof(*set) + count * (sizeof(struct pushed_descriptor) +
                                                                sizeof(struct pushed_resource)));
     if (!set)
@@ -72,9 +70,10 @@ static void keep_pushed(void *owner, uint32_t at, const struct content *content)
 {
     struct pushed_set *set = owner;
     const struct resource *resource = content->resource;
-    set->resources[at] =
-        resource ? (struct pushed_resource){ resource->object.handle, resource->object.kind }
-                 : (struct pushed_resource){ 0 };
+    set->resources[at] = resource ? (struct pushed_resource){ resource->object.handle,
+                                                              .kind = resource->object.kind }
+                                  : (struct pushed_resource){ 0 };
+    set->resources[at].place = content->place;
     set->descriptors[at].size = content->data_size;
     if (content->data_size > 0)
         memcpy(set->descriptors[at].data, content->data, content->data_size);

@@ -41,7 +41,7 @@ void recording_release(struct recording *recording)
     }
     recording->secondaries = recording->last_secondary = NULL;
     recording->action_count = recording->site_count = recording->likely_faults = 0;
-    recording->writes_log = false;
+    recording->checks = 0;
     recording->last_label = NULL;
     memset(recording->recent_executables, 0, sizeof(recording->recent_executables));
     recording->block_used = 0;
@@ -101,8 +101,9 @@ void recording_set_output(struct recording *recording, uint64_t address)
 }
 
 void recording_add_sites(struct recording *recording, uint64_t executable, uint32_t site_count,
-                         bool writes_log)
+                         uint32_t checks)
 {
+    recording->checks |= checks;
     recording->likely_faults += MIN(site_count, FEW_FAULTS);
     uint64_t *recent =
         &recording->recent_executables[table_spread(executable) % RECENT_EXECUTABLES];
@@ -110,7 +111,6 @@ void recording_add_sites(struct recording *recording, uint64_t executable, uint3
         return;
     *recent = executable;
     recording->site_count += MIN(site_count, UINT32_MAX - recording->site_count);
-    recording->writes_log |= writes_log;
 }
 
 struct action *recording_add_action(struct recording *recording)

@@ -11,6 +11,7 @@
 struct pushed_resource {
     uint64_t handle;
     enum object_kind kind;
+    uint64_t place; /* see places.h */
 };
 
 /* Which descriptors a command saw in one set. */
@@ -66,7 +67,7 @@ struct recording {
 
     uint32_t site_count;    /* of its pipelines; one that it comes back to may count again */
     uint32_t likely_faults; /* if every action had a few */
-    bool writes_log;
+    uint32_t checks;        /* enum spvd_check: those that its commands make */
     uint64_t recent_executables[RECENT_EXECUTABLES];
 
     struct block *blocks;          /* the newest first */
@@ -91,7 +92,7 @@ struct span recording_allocate(struct recording *recording, size_t size, size_t 
 struct action *recording_add_action(struct recording *recording);
 /* Makes room in its output for the records of a pipeline or a shader object. */
 void recording_add_sites(struct recording *recording, uint64_t executable, uint32_t site_count,
-                         bool writes_log);
+                         uint32_t checks);
 bool recording_add_secondary(struct recording *recording, struct recording *secondary,
                              const struct label *label);
 

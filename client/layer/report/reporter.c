@@ -73,9 +73,14 @@ void context_add_module(struct context *context, const struct finding *finding)
 static uint64_t identity(const struct finding *finding, uint64_t detail)
 {
     const struct spvd_report *report = &finding->report;
+    const struct spvd_site *rival = report->kind == SPVD_REPORT_DATA_RACE && report->other_site
+                                        ? spvd_site_at(report->table, report->other_site - 1)
+                                        : NULL;
     const uint64_t parts[] = {
         report->site ? report->site->word_offset : 0,
+        rival ? rival->word_offset : 0,
         report->kind,
+        report->severity,
         report->stage,
         report->robust,
         report->set,

@@ -34,7 +34,7 @@ void executable_add_sites(struct executable *executable, const struct spvd_site_
         if (variable->set < SPVD_MAX_SETS && executable->interfaces.at[variable->set])
             executable->interfaces.used |= 1U << variable->set;
     for (uint32_t i = 0; (site = spvd_site_at(table, i)); i++) {
-        executable->writes_log |= (site->checks & spvd_checks_needing(SPVD_NEEDS_LOG)) != 0;
+        executable->checks |= site->checks;
         executable->site_count++;
         variable = spvd_variable_at(table, site->variable);
         if (variable && variable->set < SPVD_MAX_SETS)

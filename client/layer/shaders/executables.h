@@ -27,7 +27,7 @@ struct executable {
     struct layout_interface interfaces; /* of its layout, and of its libraries' */
     bool needs_root;
     bool has_nothing_to_check; /* of a shader object */
-    bool writes_log;           /* it prints, or logs which descriptors it uses */
+    uint32_t checks;           /* enum spvd_check: those that it has sites of */
     uint32_t site_count;
     uint64_t shader_bits; /* shader_bit() of each instrumented shader that it may run */
     atomic_bool was_used;

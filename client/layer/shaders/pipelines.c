@@ -73,7 +73,7 @@ static void inherit(struct executable *executable, const struct executable *libr
     for (uint32_t set = 0; set < library->interfaces.count; set++)
         executable->sites_by_set[set] += library->sites_by_set[set];
     executable->needs_root |= library->needs_root;
-    executable->writes_log |= library->writes_log;
+    executable->checks |= library->checks;
     executable->site_count += library->site_count;
     executable->shader_bits |= library->shader_bits;
 }
@@ -188,7 +188,8 @@ static void complete(const struct pipeline_call *call, struct plan *plan,
     /* Generated commands go on from it to others of its layout, which may need a root. */
     if (flags & PIPELINE_CREATE_INDIRECT_BINDABLE && !has_root_set &&
         layout_has_root(executable->layout, call->point) && !instrumenter->unchecked_reason) {
-        executable->needs_root = executable->writes_log = true;
+        executable->needs_root = true;
+        executable->checks |= SPVD_CHECK_PRINTF;
         executable->site_count += SITES_OF_AN_EXECUTION_SET;
     }
     if (executable->needs_root)

@@ -54,6 +54,8 @@ static void finish(void *object)
     for (uint32_t i = 0; i <= resource->plane_count; i++)
         use_point_at(&resource[i].parent, NULL);
     identity_release(resource->identity);
+    if (resource->writable_bytes)
+        resource->state->places.writable_bytes -= resource->writable_bytes;
 }
 
 struct resource *resource_add(struct state *state, uint64_t handle, const struct resource *model)
@@ -63,6 +65,10 @@ struct resource *resource_add(struct state *state, uint64_t handle, const struct
     if (resource) {
         resource->state = state;
         resource->size = model->size;
+        resource->place = model->place;
+        resource->writable_bytes = model->writable_bytes;
+        state->places.writable_bytes += model->writable_bytes;
+        resource->shape = model->shape;
         resource->traits = model->traits;
         resource->format = model->format;
         resource->addressable = model->addressable;
@@ -92,6 +98,8 @@ void resource_set_parent(struct resource *resource, struct resource *parent)
     if (resource->addressable)
         range.address = gpu_buffer_address(state->gpu, (VkBuffer)resource->object.handle);
     pthread_mutex_lock(&state->lock);
+    if (resource->addressable)
+        resource->place = range.address;
     use_point_at(&next_plane(resource)->parent, parent);
     ranges_add(&state->ranges, &resource->live, &resource->object, range);
     pthread_mutex_unlock(&state->lock);

@@ -31,7 +31,10 @@ struct resource {
     struct state *state;
     struct use parent;
     LIST_HEAD(, use) users;
-    uint64_t size; /* bytes of a buffer, texels of a buffer view; 0 if unknown */
+    uint64_t size;           /* bytes of a buffer, texels of a buffer view; 0 if unknown */
+    uint64_t place;          /* see places.h */
+    uint64_t writable_bytes; /* of a buffer or an image that shaders can write */
+    struct image_shape shape;
     struct traits traits;
     VkFormat format;  /* of an image view */
     atomic_bool dead; /* what it rests on was destroyed */
@@ -42,8 +45,9 @@ struct resource {
     struct identity *identity; /* from its first fault on */
 };
 
-/* Makes known a resource that is like the model, which gives its kind, size, traits, format and
- * planes. One that finds no memory stays unknown, and passes every check: the result is then NULL.
+/* Makes known a resource that is like the model, which gives its kind, its planes and the
+ * fields from size to addressable, but for dead. One that finds no memory stays unknown, and passes
+ * every check: the result is then NULL.
  */
 struct resource *resource_add(struct state *state, uint64_t handle, const struct resource *model);
 /* Makes it rest on its memory, or on what it views. Either may be NULL. */

@@ -244,3 +244,12 @@ bool set_layout_add(struct state *state, VkDescriptorSetLayout handle,
         follow_samplers(state, layout, info);
     return state_add(state, layout, KEY(handle));
 }
+
+uint32_t interface_count_descriptors(const struct set_interface *interface, uint32_t variable_count)
+{
+    uint32_t last = interface->binding_count - 1;
+    uint32_t entries = spvd_binding_entries(&interface->bindings[last]);
+    if (interface->bindings[last].flags & SPVD_BINDING_VARIABLE_COUNT)
+        entries = MIN(entries, MAX(variable_count, 1));
+    return interface->extras[last].first + entries;
+}

@@ -43,6 +43,10 @@ bool interface_prepare(struct state *state, struct set_interface *interface);
 /* The position of the first binding whose number is at least that. */
 uint32_t interface_find(const struct set_interface *interface, uint32_t number);
 
+/* Of a set with at least one binding. */
+uint32_t interface_count_descriptors(const struct set_interface *interface,
+                                     uint32_t variable_count);
+
 /* The state that a descriptor of that binding starts in. */
 uint32_t interface_first_state(const struct set_interface *interface, uint32_t position);
 

@@ -1,6 +1,9 @@
 #include "sets.h"
 
+#include "client/run/settings.h"
 #include "common/macros.h"
+
+#include <string.h>
 
 struct descriptor *set_descriptor(struct set *set, uint32_t binding, uint32_t index)
 {
@@ -21,15 +24,6 @@ static void lose_resource(const struct use *use)
         position--;
     spvd_set_write(set->states, interface->bindings[position].binding,
                    (uint32_t)at - interface->extras[position].first, SPVD_STATE_DESTROYED);
-}
-
-static uint32_t count_descriptors(const struct set_interface *interface, uint32_t variable_count)
-{
-    uint32_t last = interface->binding_count - 1;
-    uint32_t entries = spvd_binding_entries(&interface->bindings[last]);
-    if (interface->bindings[last].flags & SPVD_BINDING_VARIABLE_COUNT)
-        entries = MIN(entries, MAX(variable_count, 1));
-    return interface->extras[last].first + entries;
 }
 
 static void use_immutable_samplers(struct set *set, const struct set_layout *layout)
@@ -56,6 +50,7 @@ static void finish_set(void *object)
     }
     LIST_REMOVE(set, link);
     heap_free(&set->pool->state->inputs, set->block);
+    heap_free(&set->pool->state->inputs, set->places);
     spvd_set_destroy(set->states);
 }
 
@@ -66,7 +61,7 @@ void set_add(struct set_pool *pool, VkDescriptorSet handle, const struct set_lay
     if (!layout || layout->interface->binding_count == 0 || FIND(state, OBJECT_SET, handle))
         return;
     struct spvd_set *states = interface_create_states(layout->interface, variable_count);
-    uint32_t count = count_descriptors(layout->interface, variable_count);
+    uint32_t count = interface_count_descriptors(layout->interface, variable_count);
     uint64_t size = sizeof(struct set) + (uint64_t)count * sizeof(struct descriptor);
     struct set *set =
         states && size == (size_t)size ? object_new(OBJECT_SET, (size_t)size, finish_set) : NULL;
@@ -84,6 +79,9 @@ void set_add(struct set_pool *pool, VkDescriptorSet handle, const struct set_lay
         spvd_set_attach(states, set->block->bytes);
         set->address = set->block->address;
     }
+    if (set->block && settings.finds_races &&
+        (set->places = heap_alloc(&state->inputs, spvd_set_size(states))))
+        memset(set->places->bytes, 0, spvd_set_size(states));
     pthread_mutex_lock(&state->lock);
     set->serial = ++state->set_serial;
     use_immutable_samplers(set, layout);

@@ -8,6 +8,7 @@
 
 struct descriptor {
     struct use resource, sampler;
+    uint64_t place;
 };
 
 struct set_pool {
@@ -29,6 +30,7 @@ struct set {
     struct set_pool *pool;
     struct spvd_set *states;
     struct block *block;
+    struct block *places; /* NULL unless races are looked for */
     uint32_t descriptor_count;
     struct descriptor descriptors[];
 };

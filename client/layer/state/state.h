@@ -2,6 +2,7 @@
 #ifndef SPVD_LAYER_STATE_STATE_H
 #define SPVD_LAYER_STATE_STATE_H
 
+#include "places.h"
 #include "ranges.h"
 
 struct state {
@@ -9,6 +10,7 @@ struct state {
     struct heap inputs;
     struct table objects[OBJECT_KINDS];
     struct table interfaces; /* of sets, by content */
+    struct places places;
 
     /* Guards names, descriptor sets, the links between resources, and the rest of this struct. An
      * object that is found under it is not freed until it is let go. */

@@ -41,7 +41,7 @@ static struct content read_content(struct state *state, VkDescriptorType type, c
                                    bool immutable_sampler)
 {
     struct content content = { .data = data };
-    uint64_t size = 0, handle;
+    uint64_t size = 0, offset = 0, handle = 0;
     if (!data)
         return (struct content){ .state = SPVD_STATE_UNLIMITED };
     switch (type) {
@@ -75,6 +75,8 @@ static struct content read_content(struct state *state, VkDescriptorType type, c
         memcpy(&info, data, content.data_size = sizeof(info));
         content.resource = FIND(state, OBJECT_BUFFER, info.buffer);
         size = info.buffer ? buffer_range(&info, content.resource) : 0;
+        handle = KEY(info.buffer);
+        offset = info.offset;
         break;
     }
     case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
@@ -89,6 +91,9 @@ static struct content read_content(struct state *state, VkDescriptorType type, c
         size = UINT32_MAX;
     if (size > 0 && spvd_state_sized(size) == SPVD_STATE_UNLIMITED)
         count_unchecked(UNCHECKED_DETAILS, "a descriptor's range is 4 GiB or more", 1);
+    content.place = content.resource ? place_after(content.resource->place, offset)
+                    : handle         ? SPVD_PLACE_UNKNOWN
+                                     : SPVD_PLACE_NOWHERE;
     bool dead = content.resource && content.resource->dead;
     content.state = dead ? SPVD_STATE_DESTROYED : spvd_state_sized(size);
     return content;
@@ -168,6 +173,10 @@ static void keep_in_set(void *owner, uint32_t at, const struct content *content)
     struct descriptor *descriptor = &set->descriptors[at];
     descriptor->resource.owner = &set->owner;
     use_point_at(&descriptor->resource, content->resource);
+    descriptor->place = content->place;
+    if (set->places)
+        ((uint64_t *)(void *)set->places->bytes)[set->interface->binding_count + at] =
+            content->place;
     if (!content->has_immutable_sampler) {
         descriptor->sampler.owner = &set->owner;
         use_point_at(&descriptor->sampler, content->sampler);
@@ -196,6 +205,7 @@ static struct content content_at(struct set *set, struct cursor *cursor)
         .state = spvd_set_read(set->states, binding->binding, cursor->index),
         .resource = descriptor->resource.resource,
         .sampler = descriptor->sampler.resource,
+        .place = descriptor->place,
     };
 }
 

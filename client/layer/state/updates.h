@@ -14,6 +14,7 @@ struct update_template {
 struct content {
     uint32_t state;
     struct resource *resource, *sampler;
+    uint64_t place;
     const void *data; /* what the program gave for a write; it need not be aligned */
     size_t data_size;
     bool has_immutable_sampler;

@@ -67,6 +67,24 @@ static void decode_operands(struct spvd_report *report, const uint32_t *values)
     memcpy(report->operands, bits, report->operand_count * sizeof(*bits));
 }
 
+/* So a race is one report, whichever of its accesses ran first. A record has the descriptor's index
+ * only for its own site. */
+static void put_later_access_first(struct spvd_report *report, uint32_t other_number)
+{
+    const struct spvd_site *other = spvd_site_at(report->table, other_number);
+    if (!other || other <= report->site || other->flags & SPVD_SITE_HAS_INDEX)
+        return;
+    report->other_site =
+        1 + other_number -
+        (uint32_t)((const char *)other - (const char *)report->site) / report->table->sites.stride;
+    report->site = other;
+    for (size_t i = 0; i < ARRAY_LEN(report->invocation); i++) {
+        uint32_t own = report->invocation[i];
+        report->invocation[i] = report->other_invocation[i];
+        report->other_invocation[i] = own;
+    }
+}
+
 /* Returns false if the record names no variable of its table. */
 static bool decode_field(struct spvd_report *report, enum shim_type type, const uint32_t *values)
 {
@@ -104,6 +122,16 @@ static bool decode_field(struct spvd_report *report, enum shim_type type, const 
         break;
     case SHIM_OPERANDS:
         decode_operands(report, values);
+        break;
+    case SHIM_OTHER_INVOCATION:
+        report->other_invocation[0] = values[SPVD_VALUE_OTHER_X];
+        report->other_invocation[1] = values[SPVD_VALUE_OTHER_Y];
+        report->other_invocation[2] = values[SPVD_VALUE_OTHER_Z];
+        put_later_access_first(report, values[SPVD_VALUE_OTHER_SITE]);
+        break;
+    case SHIM_ANY_DESCRIPTOR:
+        if (name_variable(report, site->variable))
+            report->index = value_of(site, values, SPVD_VALUE_INDEX, site->index);
         break;
     case SHIM_ADDRESS:
         report->address =

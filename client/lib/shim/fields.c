@@ -27,6 +27,17 @@ void shim_put_operands(struct shim_writer *out, const struct spvd_report *report
     }
 }
 
+static const char *access_name(int64_t access)
+{
+    return access == SPVD_ACCESS_WRITE ? "write" : access == SPVD_ACCESS_ATOMIC ? "atomic" : "read";
+}
+
+static const char *memory_name(const struct spvd_site *site)
+{
+    uint32_t flags = site ? site->flags : 0;
+    return flags & SPVD_SITE_SHARED ? "shared" : flags & SPVD_SITE_IMAGE ? "image" : "buffer";
+}
+
 struct shim_value shim_value_of(const struct spvd_report *report, enum shim_type type)
 {
     const struct spvd_site *site = report->site;
@@ -48,6 +59,8 @@ struct shim_value shim_value_of(const struct spvd_report *report, enum shim_type
         [SHIM_COUNT] = (int64_t)report->count,
         [SHIM_OTHER_SITE] = shim_other_site(report) ? shim_other_site(report)->line : 0,
         [SHIM_OPERANDS] = MIN(report->operand_count, ARRAY_LEN(report->operands)),
+        [SHIM_OTHER_ACCESS] = shim_other_site(report) ? shim_other_site(report)->access : 0,
+        [SHIM_ANY_DESCRIPTOR] = report->variable != NULL,
         [SHIM_ENDED] = report->ended,
         [SHIM_ROBUST] = report->robust,
         [SHIM_NULL] = report->null_pointer,
@@ -57,10 +70,10 @@ struct shim_value shim_value_of(const struct spvd_report *report, enum shim_type
         [SHIM_MERGED] = report->merged,
     };
     struct shim_value value = { .number = numbers[type] };
-    if (type == SHIM_ACCESS)
-        value.text = report->access == SPVD_ACCESS_WRITE    ? "write"
-                     : report->access == SPVD_ACCESS_ATOMIC ? "atomic"
-                                                            : "read";
+    if (type == SHIM_ACCESS || type == SHIM_OTHER_ACCESS)
+        value.text = access_name(value.number);
+    else if (type == SHIM_MEMORY)
+        value.text = memory_name(site);
     else if (type == SHIM_WHAT)
         value.text = shim_what_of(report).name;
     else if (type == SHIM_TEXT)

@@ -65,6 +65,19 @@ static void add_operands(struct shim_object *object, const struct spvd_report *r
     shim_put(&object->out, "\"");
 }
 
+static void add_invocation(struct shim_object *object, const char *key, const uint32_t id[3])
+{
+    if (shim_json_key(object, key))
+        shim_put_format(&object->out, "[%" PRIu32 ",%" PRIu32 ",%" PRIu32 "]", id[0], id[1], id[2]);
+}
+
+static void add_any_descriptor(struct shim_object *object, const struct spvd_report *report)
+{
+    static const struct shim_field fields[] = { SHIM_DESCRIPTOR };
+    for (size_t i = 0; report->variable && i < ARRAY_LEN(fields); i++)
+        shim_json_number(object, fields[i].key, shim_value_of(report, fields[i].type).number);
+}
+
 static void add_field(struct shim_object *object, const struct spvd_report *report,
                       struct shim_field field)
 {
@@ -75,6 +88,10 @@ static void add_field(struct shim_object *object, const struct spvd_report *repo
         add_other_site(object, report, field.key);
     else if (field.type == SHIM_OPERANDS)
         add_operands(object, report, field.key);
+    else if (field.type == SHIM_OTHER_INVOCATION)
+        add_invocation(object, field.key, report->other_invocation);
+    else if (field.type == SHIM_ANY_DESCRIPTOR)
+        add_any_descriptor(object, report);
     else if (field.type == SHIM_ADDRESS && shim_json_key(object, field.key))
         shim_put_format(&object->out, "\"0x%" PRIx64 "\"", report->address);
     else if (field.type < SHIM_ENDED)
@@ -86,9 +103,7 @@ static void add_field(struct shim_object *object, const struct spvd_report *repo
 static void add_origin(struct shim_object *object, const struct spvd_report *report)
 {
     shim_json_string(object, "stage", spvd_stage_name(report->stage));
-    if (shim_json_key(object, "invocation"))
-        shim_put_format(&object->out, "[%" PRIu32 ",%" PRIu32 ",%" PRIu32 "]",
-                        report->invocation[0], report->invocation[1], report->invocation[2]);
+    add_invocation(object, "invocation", report->invocation);
     if (report->site && report->site->line != 0) {
         shim_json_string(object, "file", spvd_site_string(report->table, report->site->file));
         shim_json_number(object, "line", report->site->line);

@@ -27,6 +27,10 @@ enum shim_type {
     SHIM_COUNT,
     SHIM_OTHER_SITE, /* its line. JSON has this and the next only where they are known. */
     SHIM_OPERANDS,
+    SHIM_MEMORY, /* by the site's flags */
+    SHIM_OTHER_ACCESS,
+    SHIM_OTHER_INVOCATION,
+    SHIM_ANY_DESCRIPTOR, /* whether the site has one, and in JSON then its three fields */
     /* The rest are booleans, and JSON has all but the first only where they are true. */
     SHIM_ENDED,
     SHIM_ROBUST,

@@ -73,6 +73,31 @@ static void put_descriptor(struct shim_writer *out, const struct spvd_report *re
         shim_put_format(out, ", index %" PRIu32, report->index);
 }
 
+/* A coordinate from 0 to 1, in integers so that the locale has no say. */
+static void put_coordinate(struct shim_writer *out, uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof(value));
+    unsigned thousandths = value > 0 ? (unsigned)(MIN(value, 1.0f) * 1000 + 0.5f) : 0;
+    shim_put_format(out, "%u.%03u", thousandths / 1000, thousandths % 1000);
+}
+
+static void put_invocation_id(struct shim_writer *out, uint32_t stage, const uint32_t id[3])
+{
+    for (const char *at = find_stage(stage)->invocation; *at; at++) {
+        bool is_float = *at == 'U' || *at == 'V';
+        uint32_t word = id[*at == 'X' ? 0 : *at == 'Y' || *at == 'U' ? 1 : 2];
+        if (!strchr("XYZUV", *at))
+            shim_put_bytes(out, at, 1);
+        else if (word == SPVD_UNKNOWN_ID)
+            shim_put(out, "?");
+        else if (is_float)
+            put_coordinate(out, word);
+        else
+            shim_put_format(out, "%" PRIu32, word);
+    }
+}
+
 static bool is_key(const char *start, const char *key)
 {
     return strncmp(start, key, strlen(key)) == 0 && strchr("}?", start[strlen(key)]);
@@ -130,6 +155,8 @@ static int64_t put_placeholder(struct shim_writer *out, const struct spvd_report
         shim_put(out, last_number == 1 ? "" : "s");
     else if (type == SHIM_OPERANDS)
         shim_put_operands(out, report);
+    else if (type == SHIM_OTHER_INVOCATION)
+        put_invocation_id(out, report->stage, report->other_invocation);
     else if (value.text)
         shim_put_escaped(out, value.text);
     else
@@ -195,31 +222,10 @@ static void put_other_site(struct shim_writer *out, const struct spvd_report *re
     put_source(out, &other);
 }
 
-/* A coordinate from 0 to 1, in integers so that the locale has no say. */
-static void put_coordinate(struct shim_writer *out, uint32_t bits)
-{
-    float value;
-    memcpy(&value, &bits, sizeof(value));
-    unsigned thousandths = value > 0 ? (unsigned)(MIN(value, 1.0f) * 1000 + 0.5f) : 0;
-    shim_put_format(out, "%u.%03u", thousandths / 1000, thousandths % 1000);
-}
-
 static void put_invocation(struct shim_writer *out, const struct spvd_report *report)
 {
-    const struct stage_words *stage = find_stage(report->stage);
-    shim_put_format(out, INDENT "%s shader, ", stage->name);
-    for (const char *at = stage->invocation; *at; at++) {
-        bool is_float = *at == 'U' || *at == 'V';
-        uint32_t word = report->invocation[*at == 'X' ? 0 : *at == 'Y' || *at == 'U' ? 1 : 2];
-        if (!strchr("XYZUV", *at))
-            shim_put_bytes(out, at, 1);
-        else if (word == SPVD_UNKNOWN_ID)
-            shim_put(out, "?");
-        else if (is_float)
-            put_coordinate(out, word);
-        else
-            shim_put_format(out, "%" PRIu32, word);
-    }
+    shim_put_format(out, INDENT "%s shader, ", spvd_stage_name(report->stage));
+    put_invocation_id(out, report->stage, report->invocation);
     if (report->count > 1)
         shim_put_format(out, "; %" PRIu64 " times in all", report->count);
     shim_put(out, "\n");

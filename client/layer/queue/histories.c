@@ -1,0 +1,138 @@
+#include "histories.h"
+
+#include "client/layer/core/hash.h"
+#include "common/clock.h"
+#include "common/macros.h"
+
+#include <stdlib.h>
+
+/* Shared memory needs room for all the workgroups that run at once. */
+#define FIXED_SIZE_ON_A_GPU (UINT64_C(256) << 20)
+#define FIXED_SIZE_ON_A_CPU (UINT64_C(64) << 20)
+#define SIZE_FOR_EACH_BYTE 4
+#define SHARE_OF_THE_HEAP 8
+
+void histories_init(struct histories *histories, struct state *state)
+{
+    /* New memory may hold the records of an earlier process. */
+    uint64_t now = spvd_clock_ns(CLOCK_REALTIME);
+    *histories = (struct histories){ .state = state,
+                                     .most_order = SPVD_MOST_HISTORY_ORDER,
+                                     .serial = (uint32_t)hash_bytes(&now, sizeof(now), 0) };
+}
+
+static void free_history(const struct gpu *gpu, struct history *history)
+{
+    gpu->next.DestroyBuffer(gpu->handle, history->buffer, NULL);
+    gpu->next.FreeMemory(gpu->handle, history->memory, NULL);
+    free(history);
+}
+
+void histories_finish(struct histories *histories)
+{
+    for (struct history *history; (history = histories->newest);) {
+        histories->newest = history->older;
+        free_history(histories->state->gpu, history);
+    }
+}
+
+static VkDeviceMemory allocate_for(const struct gpu *gpu, VkBuffer buffer)
+{
+    const VkMemoryPropertyFlags unwanted =
+        VK_MEMORY_PROPERTY_PROTECTED_BIT | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
+    VkMemoryRequirements needs;
+    gpu->next.GetBufferMemoryRequirements(gpu->handle, buffer, &needs);
+    for (uint32_t i = 0; i < gpu->memory.memoryTypeCount; i++) {
+        VkMemoryType type = gpu->memory.memoryTypes[i];
+        if (needs.memoryTypeBits & 1U << i && !(type.propertyFlags & unwanted) &&
+            type.propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT &&
+            needs.size <= gpu->memory.memoryHeaps[type.heapIndex].size / SHARE_OF_THE_HEAP)
+            return gpu_allocate(gpu, needs.size, i);
+    }
+    return VK_NULL_HANDLE;
+}
+
+static struct history *make_history(const struct gpu *gpu, uint32_t order)
+{
+    struct history *history = calloc(1, sizeof(*history));
+    if (!history)
+        return NULL;
+    if (!(history->buffer = gpu_create_buffer(gpu, SPVD_HISTORY_SIZE(order))) ||
+        !(history->memory = allocate_for(gpu, history->buffer)) ||
+        gpu->next.BindBufferMemory(gpu->handle, history->buffer, history->memory, 0) < 0) {
+        free_history(gpu, history);
+        return NULL;
+    }
+    history->address = gpu_buffer_address(gpu, history->buffer);
+    history->order = order;
+    return history;
+}
+
+static uint32_t wanted_order(const struct histories *histories)
+{
+    const struct state *state = histories->state;
+    uint64_t size = (state->gpu->is_cpu ? FIXED_SIZE_ON_A_CPU : FIXED_SIZE_ON_A_GPU) +
+                    SIZE_FOR_EACH_BYTE * state->places.writable_bytes + SPVD_HISTORY_SIZE(0);
+    uint32_t order = histories->most_order;
+    while (order >= SPVD_LEAST_HISTORY_ORDER && SPVD_HISTORY_SIZE(order) > size)
+        order--;
+    return order;
+}
+
+bool histories_sweep(struct histories *histories)
+{
+    bool is_any_left = false;
+    for (struct history **link = &histories->newest, *history; (history = *link);) {
+        bool is_kept = link == &histories->newest && history->order <= histories->most_order;
+        is_any_left |= !is_kept && history->users > 0;
+        if (is_kept || history->users > 0) {
+            link = &history->older;
+            continue;
+        }
+        *link = history->older;
+        free_history(histories->state->gpu, history);
+    }
+    return is_any_left;
+}
+
+/* One that is twice too large stays, so that resources can come and go. */
+static struct history *current_history(struct histories *histories)
+{
+    uint32_t order = wanted_order(histories);
+    for (; order >= SPVD_LEAST_HISTORY_ORDER; histories->most_order = --order) {
+        struct history *history = histories->newest;
+        if (history && history->order >= order &&
+            history->order <= MIN(order + 1, histories->most_order))
+            return history;
+        if (!(history = make_history(histories->state->gpu, order)))
+            continue;
+        history->older = histories->newest;
+        return histories->newest = history;
+    }
+    return NULL;
+}
+
+struct history *histories_lend(struct histories *histories, struct spvd_output *output,
+                               uint32_t command_count)
+{
+    struct history *history = current_history(histories);
+    if (history) {
+        history->users++;
+        histories->serial += histories->serial == 0;
+        output->history = history->address;
+        output->history_order = history->order;
+        output->serial = histories->serial;
+        histories->serial += command_count;
+    }
+    histories_sweep(histories);
+    return history;
+}
+
+bool histories_shrink(struct histories *histories)
+{
+    enum { ORDERS_GIVEN_UP = 3 };
+    if (histories->newest)
+        histories->most_order =
+            MIN(histories->most_order, histories->newest->order - ORDERS_GIVEN_UP);
+    return histories->newest;
+}

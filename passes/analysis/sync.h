@@ -1,0 +1,33 @@
+/* What the barriers, fences, atomics and interlocks of a module may order. It looks at every way
+ * that the code could take, so it errs towards order. */
+#ifndef SPVD_PASSES_ANALYSIS_SYNC_H
+#define SPVD_PASSES_ANALYSIS_SYNC_H
+
+#include "passes/analysis/analysis.h"
+
+/* The storage classes of the memory model. */
+enum spvd_memory_class { SPVD_IN_SHARED, SPVD_IN_BUFFERS, SPVD_IN_IMAGES, SPVD_MEMORY_CLASSES };
+
+/* Each takes in those before it. */
+enum spvd_reach {
+    SPVD_REACHES_NONE,
+    SPVD_REACHES_SUBGROUP,
+    SPVD_REACHES_WORKGROUP,
+    SPVD_REACHES_ALL
+};
+
+/* Among whom an OpControlBarrier orders such memory, by itself or with a fence before it. */
+enum spvd_reach spvd_barrier_reach(struct spvd_analysis *analysis, const uint32_t *barrier,
+                                   enum spvd_memory_class memory);
+
+struct spvd_order {
+    /* From whom an acquire before the access may have heard, and whom a release after it may tell.
+     * Neither counts across a barrier that reaches as far. */
+    enum spvd_reach acquired, released;
+    bool is_locked; /* by a fragment interlock */
+};
+
+struct spvd_order spvd_order_at(struct spvd_analysis *analysis, const uint32_t *access,
+                                enum spvd_memory_class memory);
+
+#endif

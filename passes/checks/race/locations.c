@@ -1,0 +1,239 @@
+#include "passes/checks/race/locations.h"
+
+#include "passes/analysis/locals.h"
+#include "passes/analysis/texels.h"
+#include "passes/guard/extent.h"
+#include "passes/guard/handles.h"
+#include "passes/guard/scalar_places.h"
+#include "passes/runtime/command_state.h"
+#include "passes/runtime/invocation.h"
+
+/* Where a descriptor starts, and its state whichever checks are on. */
+struct place {
+    struct spvd_address start;
+    spvd_id state;
+};
+
+/* The start of the scratch block is zero, and stands in for a table that is not there. */
+static struct spvd_address load_entry(struct spvd_runtime *rt, struct spvd_address table,
+                                      spvd_id index)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id is_null = spvd_address_is_null(b, table);
+    table = spvd_address_choose(b, is_null, spvd_address_split(b, spvd_scratch_address(rt)), table);
+    index = spvd_select(b, is_null, spvd_u32(b, 0), index);
+    struct spvd_array pairs = spvd_array_at(rt, SPVD_VIEW_FIXED_PAIRS, spvd_address_join(b, table));
+    return spvd_address_split(b, spvd_array_load(rt, pairs, index));
+}
+
+/* The upper word of a place that is the descriptor's own, as shader.h sets those apart. */
+static spvd_id own_place(struct spvd_builder *b, spvd_id set, spvd_id slot)
+{
+    enum { SLOT_BITS = 25, OWN_PLACES = 1 << 30 };
+    return spvd_value(b, SpvOpBitFieldInsert, b->u32,
+                      spvd_math_k(b, SpvOpBitwiseAnd, slot, (1u << SLOT_BITS) - 1),
+                      spvd_math_k(b, SpvOpBitwiseOr, set, OWN_PLACES >> SLOT_BITS),
+                      spvd_u32(b, SLOT_BITS), spvd_u32(b, 32 - SLOT_BITS));
+}
+
+/* A null descriptor gets the state of one that is not there. */
+static struct place place_of(struct spvd_guard *g, const struct spvd_descriptor *descriptor)
+{
+    struct spvd_builder *b = g->b;
+    struct spvd_operand own_slot = descriptor->fields[SPVD_FIELD_SLOT];
+    spvd_id slot = spvd_use(g->rt, own_slot);
+    struct spvd_address sets = { SPVD_COMMAND_WORD(g->rt, places, 0), 0 };
+    sets.high = SPVD_COMMAND_WORD(g->rt, places, 1);
+    spvd_id set = spvd_math_k(b, SpvOpShiftRightLogical, slot, SPVD_SLOT_BITS);
+    spvd_id entry = spvd_math_k(b, SpvOpBitwiseAnd, slot, (1u << SPVD_SLOT_BITS) - 1);
+    struct spvd_address start = load_entry(g->rt, load_entry(g->rt, sets, set), entry);
+    if (own_slot.kind != SPVD_OPERAND_CONSTANT)
+        own_slot = spvd_run_time(slot);
+    spvd_id state = spvd_extract(b, spvd_load_slot(g->rt, own_slot, 0), 0);
+    spvd_id is_null = spvd_test_k(b, SpvOpIEqual, start.low, SPVD_PLACE_NOWHERE);
+    is_null = spvd_and(b, is_null, spvd_test_k(b, SpvOpIEqual, start.high, 0));
+    state = spvd_select(b, is_null, spvd_u32(b, SPVD_STATE_OUT_OF_RANGE), state);
+    spvd_id is_unknown = spvd_address_is_null(b, start);
+    start.high = spvd_select(b, is_unknown, own_place(b, set, slot), start.high);
+    return (struct place){ start, state };
+}
+
+/* An index past its array has the first element's slot. What was passed on unknown has no array. */
+static spvd_id names_descriptor(struct spvd_guard *g, const struct spvd_descriptor *descriptor)
+{
+    spvd_id index = spvd_use(g->rt, descriptor->fields[SPVD_FIELD_INDEX]);
+    return spvd_test(g->b, SpvOpULessThan, index,
+                     spvd_use(g->rt, descriptor->fields[SPVD_FIELD_COUNT]));
+}
+
+/* Whether that many bytes or texels fit a state. They must be fewer than SPVD_MOST_BYTES. */
+static spvd_id fits(struct spvd_builder *b, spvd_id end, spvd_id state)
+{
+    return spvd_test(b, SpvOpULessThan, spvd_math_k(b, SpvOpIAdd, end, SPVD_STATE_DESTROYED - 1),
+                     state);
+}
+
+static uint32_t size_of(const struct spvd_racer *racer)
+{
+    uint32_t end = 0;
+    for (uint32_t i = 0; i < racer->runs.count; i++)
+        end = MAX(end, racer->runs.items[i].first + racer->runs.items[i].size);
+    return MIN(end, INT32_MAX);
+}
+
+/* A robust access past the range touches nothing, least of all what lies behind it. */
+static spvd_id find_bytes(struct spvd_guard *g, const struct spvd_racer *racer,
+                          const struct spvd_descriptor *descriptor, spvd_id state,
+                          spvd_id *is_inside)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_origin *origin = racer->access.origin;
+    const uint32_t ceiling = SPVD_MOST_BYTES - size_of(racer);
+    spvd_id offset = spvd_use(g->rt, spvd_offset_of(g, origin, descriptor, 0, ceiling));
+    spvd_id end = spvd_math_k(b, SpvOpIAdd, offset, size_of(racer));
+    *is_inside = spvd_and(b, spvd_test_k(b, SpvOpULessThan, offset, ceiling), fits(b, end, state));
+    spvd_id measured = spvd_origin_is_opaque(origin) ? spvd_opaque_size(g, origin, descriptor) : 0;
+    if (measured)
+        *is_inside = spvd_and(b, *is_inside, spvd_test(b, SpvOpULessThanEqual, end, measured));
+    return offset;
+}
+
+/* As shader.h numbers them. Gives all ones for a texel outside the image. */
+static spvd_id number_texel(struct spvd_guard *g, const struct spvd_access *access)
+{
+    struct spvd_builder *b = g->b;
+    struct spvd_texel texel = { .dimensions = 1, .coordinate = access->operand };
+    spvd_texel_of(g->module, access, &texel);
+    uint32_t sizes = texel.dimensions + texel.is_arrayed;
+    spvd_require_capability(b, SpvCapabilityImageQuery);
+    spvd_id image = spvd_image_here(g, access), number = spvd_u32(b, 0), is_inside = 0;
+    spvd_id size = spvd_value(b, SpvOpImageQuerySize, spvd_type_vector(b, b->u32, sizes), image);
+    for (uint32_t i = texel.dimensions + (texel.is_arrayed || texel.is_cube); i-- > 0;) {
+        spvd_id side = i >= sizes ? spvd_u32(b, 1) : sizes > 1 ? spvd_extract(b, size, i) : size;
+        if (texel.is_cube && i == texel.dimensions)
+            side = spvd_math_k(b, SpvOpIMul, side, 6);
+        spvd_id coordinate = spvd_index_component(b, texel.coordinate, i);
+        is_inside = spvd_and(b, is_inside, spvd_test(b, SpvOpULessThan, coordinate, side));
+        number = spvd_math(b, SpvOpIAdd, spvd_math(b, SpvOpIMul, number, side), coordinate);
+    }
+    if (texel.sample) {
+        spvd_id samples = spvd_value(b, SpvOpImageQuerySamples, b->u32, image);
+        spvd_id sample = spvd_index_value(b, texel.sample);
+        is_inside = spvd_and(b, is_inside, spvd_test(b, SpvOpULessThan, sample, samples));
+        number = spvd_math(b, SpvOpIAdd, spvd_math(b, SpvOpIMul, number, samples), sample);
+    }
+    return spvd_select(b, is_inside, number, spvd_u32(b, UINT32_MAX));
+}
+
+/* Only a live descriptor may be asked for its size. */
+static spvd_id find_texel(struct spvd_guard *g, const struct spvd_access *access, spvd_id is_live,
+                          spvd_id *is_inside)
+{
+    struct spvd_builder *b = g->b;
+    struct spvd_if asks = spvd_if_begin(b, is_live, 0);
+    spvd_id number = number_texel(g, access);
+    spvd_if_end(b, &asks);
+    number = spvd_if_phi(b, &asks, 0, b->u32, number, spvd_u32(b, UINT32_MAX));
+    *is_inside = spvd_test_k(b, SpvOpINotEqual, number, UINT32_MAX);
+    return number;
+}
+
+static struct spvd_race_location locate_in_descriptor(struct spvd_guard *g,
+                                                      const struct spvd_racer *racer,
+                                                      const struct spvd_descriptor *descriptor)
+{
+    struct spvd_builder *b = g->b;
+    const struct place place = place_of(g, descriptor);
+    spvd_id exists = names_descriptor(g, descriptor), is_inside;
+    spvd_id is_live = spvd_and(b, exists, fits(b, spvd_u32(b, 1), place.state));
+    spvd_id offset = racer->memory == SPVD_IN_BUFFERS
+                         ? find_bytes(g, racer, descriptor, place.state, &is_inside)
+                         : find_texel(g, &racer->access, is_live, &is_inside);
+    struct spvd_address start = spvd_address_move(b, SpvOpIAddCarry, place.start, offset);
+    return (struct spvd_race_location){ start, spvd_and(b, exists, is_inside) };
+}
+
+static spvd_id may_lie_in(struct spvd_guard *g, const struct spvd_racer *racer,
+                          struct spvd_address start, struct place target)
+{
+    struct spvd_builder *b = g->b;
+    if (racer->memory == SPVD_IN_IMAGES)
+        return spvd_test(b, SpvOpIEqual, start.high, target.start.high);
+    struct spvd_address last = spvd_address_plus(b, start, size_of(racer) - 1);
+    struct spvd_address end = spvd_address_move(b, SpvOpIAddCarry, target.start, target.state);
+    spvd_id reaches = spvd_address_is_at_most(b, target.start, last);
+    return spvd_and(b, reaches, spvd_address_is_at_most(b, start, end));
+}
+
+/* Most reads are of what the shader never writes, and need no record. Gives 0 for always. */
+static spvd_id may_be_written(struct spvd_guard *g, const struct spvd_surveyed_memory *memory,
+                              const struct spvd_racer *racer, struct spvd_address start)
+{
+    struct spvd_builder *b = g->b;
+    if (racer->writes || memory->is_written_anywhere)
+        return 0;
+    for (uint32_t i = 0; i < memory->target_count; i++)
+        if (memory->targets[i]->resource == racer->access.origin->resource)
+            return 0;
+    spvd_id any = spvd_constant(b, SpvOpConstantFalse, b->bool_type);
+    for (uint32_t i = 0; i < memory->target_count; i++) {
+        struct place target = place_of(g, spvd_descriptor_of(g, memory->targets[i]));
+        any = spvd_test(b, SpvOpLogicalOr, any, may_lie_in(g, racer, start, target));
+    }
+    return any;
+}
+
+/* The variables lie one after another, and so do the workgroups. */
+static struct spvd_race_location locate_in_shared(struct spvd_guard *g,
+                                                  const struct spvd_survey *survey,
+                                                  const struct spvd_racer *racer)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id pointer = racer->access.inst[racer->access.word];
+    const struct spvd_local_variable *variable = spvd_local_of(g->analysis, pointer);
+    spvd_id workgroup = spvd_built_in(g->rt, SPVD_WORKGROUP_ID), number = spvd_u32(b, 0);
+    spvd_id counts = spvd_built_in(g->rt, SPVD_WORKGROUP_COUNT);
+    for (uint32_t i = 3; i-- > 0;) {
+        number = spvd_math(b, SpvOpIMul, number, spvd_extract(b, counts, i));
+        number = spvd_math(b, SpvOpIAdd, number, spvd_extract(b, workgroup, i));
+    }
+    spvd_id place = spvd_use(g->rt, spvd_place_of(g, pointer));
+    spvd_id is_inside = spvd_test(b, SpvOpULessThan, place, spvd_scalar_count(g, variable->type));
+    place = spvd_math(b, SpvOpIAdd, place, spvd_map_get(&survey->shared_starts, variable->id));
+    place = spvd_math(b, SpvOpIAdd, place, spvd_math(b, SpvOpIMul, number, survey->shared_scalars));
+    return (struct spvd_race_location){ { place, spvd_u32(b, 0) }, is_inside };
+}
+
+const char *spvd_why_no_location(struct spvd_guard *g, const struct spvd_racer *racer,
+                                 const struct spvd_probe *probe)
+{
+    const struct spvd_access *access = &racer->access;
+    struct spvd_texel texel = { 0 };
+    if (probe->problem)
+        return probe->problem;
+    if (probe->is_address)
+        return spvd_has_address_bits(g->module, spvd_type_of(g->module, access->inst[access->word]))
+                   ? NULL
+                   : "the module lacks the capability to turn this pointer into a number";
+    if (racer->memory != SPVD_IN_IMAGES)
+        return NULL;
+    if (!spvd_texel_of(g->module, access, &texel) && access->footprint != SPVD_FOOTPRINT_TEXEL)
+        return "its texel is not known";
+    return texel.problem ? texel.problem : spvd_why_no_query(g, access);
+}
+
+struct spvd_race_location spvd_locate(struct spvd_guard *g, const struct spvd_survey *survey,
+                                      const struct spvd_racer *racer,
+                                      const struct spvd_probe *probe)
+{
+    if (!probe)
+        return locate_in_shared(g, survey, racer);
+    struct spvd_race_location at = { .matters = probe->passes };
+    if (probe->is_address)
+        at.start = spvd_pointer_bits(g->b, racer->access.inst[racer->access.word]);
+    else
+        at = locate_in_descriptor(g, racer, probe->descriptor);
+    at.matters = spvd_and(g->b, at.matters,
+                          may_be_written(g, &survey->memory[racer->memory], racer, at.start));
+    return at;
+}

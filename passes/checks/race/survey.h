@@ -1,0 +1,47 @@
+/* Which of a module's accesses can race, and what the module as a whole says of their memory. */
+#ifndef SPVD_PASSES_CHECKS_RACE_SURVEY_H
+#define SPVD_PASSES_CHECKS_RACE_SURVEY_H
+
+#include "passes/analysis/runs.h"
+#include "passes/analysis/sync.h"
+#include "passes/guard/guard.h"
+
+#define SPVD_MAX_TARGETS 8u
+
+struct spvd_surveyed_memory {
+    bool is_written;     /* or else nothing can race there */
+    bool has_subgroups;  /* a subgroup's barrier orders it */
+    const char *problem; /* why none of it is checked, or NULL */
+    uint32_t unit;       /* of buffers: the bytes of the least scalar that is written */
+    /* The descriptors that are written through, unless there are other ways or too many. */
+    const struct spvd_origin *targets[SPVD_MAX_TARGETS];
+    uint32_t target_count;
+    bool is_written_anywhere;
+};
+
+struct spvd_survey {
+    struct spvd_surveyed_memory memory[SPVD_MEMORY_CLASSES];
+    /* Constants: the scalars of all shared variables, and by id of those before each. */
+    spvd_id shared_scalars;
+    struct spvd_map shared_starts;
+};
+
+/* An access that may race, and the memory that it touches from its pointer on. */
+struct spvd_racer {
+    struct spvd_access access;
+    enum spvd_memory_class memory;
+    bool writes;
+    const char *problem; /* why that is not known, or NULL */
+    struct spvd_runs runs;
+};
+
+void spvd_survey_module(struct spvd_guard *g, struct spvd_survey *survey);
+
+/* Each returns false where nothing can race: uniform buffers, sampled images and queries. */
+bool spvd_racer_of(struct spvd_guard *g, const struct spvd_access *access, struct spvd_racer *out);
+bool spvd_shared_racer_at(struct spvd_guard *g, const uint32_t *inst, uint32_t word,
+                          struct spvd_racer *out);
+/* An instruction's pointers to shared memory lie among its words from this one, and the next. */
+uint32_t spvd_first_pointer_word(const struct spvd_module *module, const uint32_t *inst);
+
+#endif
