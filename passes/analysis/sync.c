@@ -25,6 +25,7 @@ struct node {
     const uint32_t *inst; /* or NULL */
     uint32_t facts[2];    /* that arrive, by direction: at the instruction, and at the node's end */
     uint32_t first_edges[2];
+    bool leads_to_barrier; /* a fence, with no access between it and a workgroup's barrier */
 };
 
 struct spvd_sync {
@@ -32,9 +33,9 @@ struct spvd_sync {
     SPVD_LIST(struct node)
     nodes; /* one for each block, then for each function's exit, then others */
     SPVD_LIST(struct edge) edges;
-    struct spvd_map node_of_barrier, node_of_access; /* by word */
-    bool *synchronizes;                              /* by function, or one that it calls does */
-    uint32_t handed_to_all[2];                       /* anywhere, by direction */
+    struct spvd_map own_nodes, nodes_before; /* by word: of what synchronizes, and of accesses */
+    bool *synchronizes;                      /* by function, or one that it calls does */
+    uint32_t anywhere[2];                    /* all the facts, by direction */
 };
 
 /* A scope or semantics that is specialized may be any. */
@@ -157,7 +158,9 @@ static uint32_t pass_node(const struct spvd_sync *sync, const struct node *node,
     case SpvOpControlBarrier:
         return pass_barrier(sync->module, facts, node, way);
     case SpvOpMemoryBarrier:
-        return pass_fence(sync->module, facts, node->inst + 1, way);
+        /* The barrier orders more in its workgroup than any hand-over could. */
+        return facts | (pass_fence(sync->module, facts, node->inst + 1, way) &
+                        ~(node->leads_to_barrier ? HANDED_IN_WORKGROUP(ALL_CLASSES) : 0));
     case SpvOpBeginInvocationInterlockEXT:
         return facts | LOCKED;
     case SpvOpEndInvocationInterlockEXT:
@@ -210,13 +213,13 @@ static uint32_t add_call(struct spvd_sync *sync, uint32_t before,
 static uint32_t add_block(struct spvd_sync *sync, uint32_t function, const struct spvd_block *block)
 {
     const struct spvd_module *module = sync->module;
-    uint32_t last = (uint32_t)(block - module->blocks.items);
+    uint32_t last = (uint32_t)(block - module->blocks.items), first_fence = sync->nodes.count;
     SPVD_EACH_INST (module, inst, block->body, block->tail) {
         uint32_t op = spvd_inst_op(inst), word = spvd_inst_offset(module, inst);
         const struct spvd_function *callee =
             op == SpvOpFunctionCall ? spvd_function_of(module, inst[3]) : NULL;
         if (spvd_op_info(op)->op_class == SPVD_CLASS_ACCESS || op == SpvOpExtInst)
-            *spvd_map_at(module->context, &sync->node_of_access, word) = last;
+            *spvd_map_at(module->context, &sync->nodes_before, word) = last;
         if (callee && callee->block_count) {
             sync->synchronizes[function] |=
                 sync->synchronizes[spvd_function_index(module, callee->id)];
@@ -224,10 +227,13 @@ static uint32_t add_block(struct spvd_sync *sync, uint32_t function, const struc
         } else if (synchronizes(inst)) {
             sync->synchronizes[function] = true;
             connect(sync, last, add_node(sync, inst));
-            last = sync->nodes.count - 1;
+            last = *spvd_map_at(module->context, &sync->own_nodes, word) = sync->nodes.count - 1;
         }
-        if (op == SpvOpControlBarrier)
-            *spvd_map_at(module->context, &sync->node_of_barrier, word) = last;
+        if (op == SpvOpControlBarrier && reach_of(module, inst[1]) >= SPVD_REACHES_WORKGROUP)
+            for (; first_fence < last; first_fence++)
+                sync->nodes.items[first_fence].leads_to_barrier = true;
+        if (callee || op == SpvOpControlBarrier || spvd_op_info(op)->op_class == SPVD_CLASS_ACCESS)
+            first_fence = sync->nodes.count;
     }
     return last;
 }
@@ -257,7 +263,7 @@ static void spread(struct spvd_sync *sync, enum direction way)
     while (work.count) {
         const struct node *from = &sync->nodes.items[work.items[--work.count]];
         uint32_t facts = pass_node(sync, from, way);
-        sync->handed_to_all[way] |= facts & HANDED_TO_ALL(ALL_CLASSES);
+        sync->anywhere[way] |= facts;
         for (uint32_t at = from->first_edges[way]; at; at = sync->edges.items[at].next) {
             uint32_t to = sync->edges.items[at].to;
             if (facts & ~sync->nodes.items[to].facts[way])
@@ -291,11 +297,26 @@ enum spvd_reach spvd_barrier_reach(struct spvd_analysis *analysis, const uint32_
                                    enum spvd_memory_class memory)
 {
     const struct spvd_sync *sync = sync_of(analysis);
-    uint32_t at = spvd_map_get(&sync->node_of_barrier, spvd_inst_offset(sync->module, barrier));
+    uint32_t at = spvd_map_get(&sync->own_nodes, spvd_inst_offset(sync->module, barrier));
     uint32_t fences = at ? fences_of(sync->module, &sync->nodes.items[at]) : 0;
     return fences & FENCED_IN_WORKGROUP(1u << memory)  ? SPVD_REACHES_WORKGROUP
            : fences & FENCED_IN_SUBGROUP(1u << memory) ? SPVD_REACHES_SUBGROUP
                                                        : SPVD_REACHES_NONE;
+}
+
+bool spvd_may_have_acquired(struct spvd_analysis *analysis, const uint32_t *inst,
+                            enum spvd_memory_class memory)
+{
+    if (!synchronizes(inst))
+        return false;
+    const struct spvd_sync *sync = sync_of(analysis);
+    const uint32_t handed = HANDED_IN_WORKGROUP(1u << memory) | HANDED_TO_ALL(1u << memory);
+    uint32_t at = spvd_map_get(&sync->own_nodes, spvd_inst_offset(sync->module, inst));
+    struct node node = sync->nodes.items[at];
+    /* A barrier passes on what any of its invocations has acquired. */
+    if (spvd_inst_op(inst) != SpvOpControlBarrier)
+        node.facts[FORWARDS] &= ~handed;
+    return at && sync->anywhere[BACKWARDS] & handed && pass_node(sync, &node, FORWARDS) & handed;
 }
 
 /* One invocation may hand over to another of its workgroup, and that one to all. */
@@ -306,8 +327,7 @@ static enum spvd_reach reach_of_facts(const struct spvd_sync *sync, uint32_t fac
         return SPVD_REACHES_ALL;
     if (!(facts & HANDED_IN_WORKGROUP(set)))
         return SPVD_REACHES_NONE;
-    return sync->handed_to_all[way] & HANDED_TO_ALL(set) ? SPVD_REACHES_ALL
-                                                         : SPVD_REACHES_WORKGROUP;
+    return sync->anywhere[way] & HANDED_TO_ALL(set) ? SPVD_REACHES_ALL : SPVD_REACHES_WORKGROUP;
 }
 
 struct spvd_order spvd_order_at(struct spvd_analysis *analysis, const uint32_t *access,
@@ -316,7 +336,7 @@ struct spvd_order spvd_order_at(struct spvd_analysis *analysis, const uint32_t *
     const struct spvd_sync *sync = sync_of(analysis);
     const struct node *node =
         &sync->nodes
-             .items[spvd_map_get(&sync->node_of_access, spvd_inst_offset(sync->module, access))];
+             .items[spvd_map_get(&sync->nodes_before, spvd_inst_offset(sync->module, access))];
     uint32_t before = pass_node(sync, node, FORWARDS), after = node->facts[BACKWARDS];
     return (struct spvd_order){ reach_of_facts(sync, before, FORWARDS, 1u << memory),
                                 reach_of_facts(sync, after, BACKWARDS, 1u << memory),

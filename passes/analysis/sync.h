@@ -20,6 +20,10 @@ enum spvd_reach {
 enum spvd_reach spvd_barrier_reach(struct spvd_analysis *analysis, const uint32_t *barrier,
                                    enum spvd_memory_class memory);
 
+/* Whether an instruction may bring an invocation what another has released. */
+bool spvd_may_have_acquired(struct spvd_analysis *analysis, const uint32_t *inst,
+                            enum spvd_memory_class memory);
+
 struct spvd_order {
     /* From whom an acquire before the access may have heard, and whom a release after it may tell.
      * Neither counts across a barrier that reaches as far. */

@@ -103,7 +103,7 @@ static void check_racer(struct spvd_guard *g, const struct spvd_racer *racer,
     bool is_atomic = racer->access.kind == SPVD_ACCESS_ATOMIC;
     if (touch.order.acquired && touch.order.released && !is_atomic)
         spvd_sites_decline(g->sites, site,
-                           "it lies between an acquire and a release, and is taken for ordered");
+                           "between an acquire and a release, any chain of hand-overs is believed");
     if (!spvd_writes_records(g))
         return;
     if (is_atomic || touch.order.is_locked)
@@ -132,12 +132,18 @@ static void check_access(struct spvd_guard *g, struct spvd_probe *probe)
         check_racer(g, &racer, probe);
 }
 
+static bool is_followed(struct spvd_guard *g, enum spvd_memory_class memory)
+{
+    return memory_of(g, memory)->is_written && !memory_of(g, memory)->problem &&
+           spvd_writes_records(g);
+}
+
 static void pass_barrier(struct spvd_guard *g, const uint32_t *barrier)
 {
     for (int i = 0; i < SPVD_MEMORY_CLASSES; i++) {
         enum spvd_memory_class memory = (enum spvd_memory_class)i;
         enum spvd_reach reach = spvd_barrier_reach(g->analysis, barrier, memory);
-        if (!reach || !memory_of(g, memory)->is_written || memory_of(g, memory)->problem)
+        if (!reach || !is_followed(g, memory))
             continue;
         spvd_cursor_before(g->b, barrier);
         spvd_history_pass_barrier(g->rt, memory, reach);
@@ -152,6 +158,17 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
     for (uint32_t i = 0, first = spvd_first_pointer_word(g->module, inst); i < 2; i++)
         if (spvd_shared_racer_at(g, inst, first + i, &racer))
             check_racer(g, &racer, NULL);
+}
+
+static void pass_acquire(struct spvd_guard *g, const uint32_t *inst)
+{
+    for (int i = 0; i < SPVD_MEMORY_CLASSES; i++) {
+        enum spvd_memory_class memory = (enum spvd_memory_class)i;
+        if (!is_followed(g, memory) || !spvd_may_have_acquired(g->analysis, inst, memory))
+            continue;
+        spvd_cursor_after(g->b, inst);
+        spvd_history_pass_acquire(g->rt, memory);
+    }
 }
 
 static bool is_watched(struct spvd_guard *g, const struct spvd_access *access)
@@ -173,7 +190,7 @@ static void refuse_fast_loop(struct spvd_guard *g, struct spvd_forecast *forecas
     for (uint32_t i = spvd_accesses_of(g->analysis, inst, accesses); i-- > 0;)
         forecast->is_refused |= is_watched(g, &accesses[i]);
     forecast->is_refused |=
-        spvd_inst_op(inst) == SpvOpControlBarrier ||
+        spvd_inst_op(inst) == SpvOpControlBarrier || spvd_inst_op(inst) == SpvOpMemoryBarrier ||
         spvd_shared_racer_at(g, inst, spvd_first_pointer_word(g->module, inst), &racer);
 }
 
@@ -190,5 +207,6 @@ const struct spvd_hooks spvd_race_hooks = {
     .foresee = refuse_fast_loop,
     .classes = SPVD_CLASS_BIT(ACCESS) | SPVD_CLASS_BIT(EXTENDED) | SPVD_CLASS_BIT(OTHER),
     .instruction = check_instruction,
+    .after_instruction = pass_acquire,
     .before_exit = count_forgotten,
 };

@@ -56,7 +56,8 @@ struct spvd_history {
     uint32_t cells[SPVD_MEMORY_CLASSES]; /* a bit for each that the module needs */
     /* Private words. */
     spvd_id clocks[SPVD_MEMORY_CLASSES];
-    spvd_id first_ticket; /* or 0; in shared memory, since the last barrier */
+    spvd_id acquired_at[SPVD_MEMORY_CLASSES]; /* the next ticket at the latest acquire, or 0 */
+    spvd_id first_ticket;                     /* or 0; in shared memory, since the last barrier */
     spvd_id forgotten, last_report;
 };
 
@@ -174,11 +175,10 @@ static spvd_id first_ticket(const struct visit *v)
     return first;
 }
 
-/* Twice the tickets from the horizon to that one, as a signed number. */
-static spvd_id past_horizon(const struct visit *v, spvd_id ticket)
+/* Twice the tickets from one to another, as a signed number. */
+static spvd_id twice_from(struct spvd_builder *b, spvd_id earlier, spvd_id later)
 {
-    struct spvd_builder *b = v->rt->b;
-    return spvd_math_k(b, SpvOpShiftLeftLogical, spvd_math(b, SpvOpISub, ticket, v->horizon), 1);
+    return spvd_math_k(b, SpvOpShiftLeftLogical, spvd_math(b, SpvOpISub, later, earlier), 1);
 }
 
 /* A few tickets in each round of the ring leave their command's mark. One that finds it there has
@@ -189,7 +189,8 @@ static void count_overwritten(struct visit *v)
     spvd_id records = spvd_math_k(b, SpvOpUDiv, v->quarter, SPVD_RECORD_WORDS);
     if (v->memory == SPVD_IN_SHARED) {
         v->horizon = first_ticket(v);
-        spvd_id since = spvd_math_k(b, SpvOpShiftRightLogical, past_horizon(v, v->ticket), 1);
+        spvd_id since =
+            spvd_math_k(b, SpvOpShiftRightLogical, twice_from(b, v->horizon, v->ticket), 1);
         forget(v->rt, spvd_test(b, SpvOpUGreaterThanEqual, since, records), spvd_u32(b, 1));
         return;
     }
@@ -222,14 +223,20 @@ static void identify_invocation(struct visit *v)
                         : private_word(b, &rt->history->clocks[v->memory], "spvd_barriers"));
 }
 
+/* op adds value to the counter, or loads it. No ticket is 0. */
+static spvd_id ticket_from_counter(const struct visit *v, uint32_t op, spvd_id value)
+{
+    struct spvd_builder *b = v->rt->b;
+    spvd_id counter = word_in(v, 4, spvd_u32(b, v->memory == SPVD_IN_SHARED ? 0 : COUNTER_WORDS));
+    return spvd_math_k(b, SpvOpBitwiseOr, spvd_array_atomic(v->rt, v->words, op, counter, value),
+                       1u << 31);
+}
+
 static void publish_record(struct visit *v)
 {
     struct spvd_runtime *rt = v->rt;
     struct spvd_builder *b = rt->b;
-    spvd_id counter = word_in(v, 4, spvd_u32(b, v->memory == SPVD_IN_SHARED ? 0 : COUNTER_WORDS));
-    v->ticket = spvd_array_atomic(rt, v->words, SpvOpAtomicIAdd, counter, spvd_u32(b, 1));
-    /* New memory is often zero, and must not name the first record. */
-    v->ticket = spvd_math_k(b, SpvOpBitwiseOr, v->ticket, 1u << 31);
+    v->ticket = ticket_from_counter(v, SpvOpAtomicIAdd, spvd_u32(b, 1));
     identify_invocation(v);
     spvd_record_set(b, &v->own, SPVD_RECORD_SEAL, spvd_record_seal(b, &v->own, v->ticket, v->key));
     for (uint32_t i = 0; i < SPVD_RECORD_WORDS; i += 4) {
@@ -277,11 +284,17 @@ static spvd_id first_cell_of(const struct visit *v, struct spvd_address location
     return spvd_math(b, SpvOpIAdd, first, spvd_math_k(b, SpvOpIMul, start, stride));
 }
 
+/* A cell has its ticket in disguise. In memory that was filled with one word, every cell would
+ * otherwise name the first record. */
 static spvd_id cell_atomic(const struct visit *v, uint32_t op, spvd_id first_cell, spvd_id rank,
                            spvd_id ticket)
 {
-    spvd_id cell = spvd_math(v->rt->b, SpvOpIAdd, first_cell, rank);
-    return spvd_array_atomic(v->rt, v->words, op, word_in(v, quarter_of_cells(v), cell), ticket);
+    struct spvd_builder *b = v->rt->b;
+    const uint32_t disguise = 0x5bd1e995u;
+    spvd_id cell = word_in(v, quarter_of_cells(v), spvd_math(b, SpvOpIAdd, first_cell, rank));
+    spvd_id given = ticket ? spvd_math_k(b, SpvOpBitwiseXor, ticket, disguise) : 0;
+    return spvd_math_k(b, SpvOpBitwiseXor, spvd_array_atomic(v->rt, v->words, op, cell, given),
+                       disguise);
 }
 
 static struct spvd_access_record load_record(const struct visit *v, spvd_id ticket)
@@ -362,6 +375,19 @@ static void keep_if(const struct visit *v, spvd_id condition, struct spvd_relati
     spvd_if_end(b, &keeps);
 }
 
+/* An acquire brings nothing that ran after it. */
+static spvd_id acquired_since(const struct visit *v, spvd_id ticket)
+{
+    struct spvd_builder *b = v->rt->b;
+    spvd_id variable = v->rt->history->acquired_at[v->memory];
+    if (!variable)
+        return spvd_u32(b, SPVD_REACHES_NONE);
+    spvd_id time = spvd_value(b, SpvOpLoad, b->u32, variable);
+    spvd_id is_later = spvd_test_k(b, SpvOpSGreaterThan, twice_from(b, ticket, time), 0);
+    return spvd_select(b, spvd_and(b, is_later, spvd_test_k(b, SpvOpINotEqual, time, 0)),
+                       v->acquired, spvd_u32(b, SPVD_REACHES_NONE));
+}
+
 /* Compares this access with the one that a cell names. Returns whether there is one. */
 static spvd_id inspect(const struct visit *v, spvd_id location, spvd_id first_cell, spvd_id ticket,
                        spvd_id was_pushed_out)
@@ -376,12 +402,12 @@ static spvd_id inspect(const struct visit *v, spvd_id location, spvd_id first_ce
     spvd_id overlaps =
         spvd_test(b, SpvOpULessThanEqual, into, spvd_record_get(b, &other, SPVD_RECORD_FURTHER));
     overlaps = spvd_and(b, overlaps, have_same(v, &other, SPVD_RECORD_UPPER_LOCATION));
-    struct spvd_relation relation =
-        spvd_relation_of(v->rt, &v->own, &other, v->acquired, has_subgroups(v->rt, v->memory));
+    struct spvd_relation relation = spvd_relation_of(
+        v->rt, &v->own, &other, acquired_since(v, ticket), has_subgroups(v->rt, v->memory));
     spvd_id still_matters = 0;
     if (v->memory == SPVD_IN_SHARED) {
         overlaps = spvd_and(b, overlaps, relation.same_workgroup);
-        still_matters = spvd_test_k(b, SpvOpSGreaterThan, past_horizon(v, ticket), 0);
+        still_matters = spvd_test_k(b, SpvOpSGreaterThan, twice_from(b, v->horizon, ticket), 0);
     }
     spvd_id is_evicted = spvd_and(b, spvd_and(b, is_whole, was_pushed_out), spvd_not(b, overlaps));
     forget(v->rt, spvd_and(b, is_evicted, still_matters), spvd_u32(b, 1));
@@ -533,6 +559,16 @@ void spvd_history_pass_barrier(struct spvd_runtime *rt, enum spvd_memory_class m
         return;
     private_word(b, &history->first_ticket, "spvd_first_ticket");
     spvd_emit(b, SpvOpStore, history->first_ticket, spvd_u32(b, 0));
+}
+
+void spvd_history_pass_acquire(struct spvd_runtime *rt, enum spvd_memory_class memory)
+{
+    struct spvd_builder *b = rt->b;
+    struct visit v = { rt, .memory = memory };
+    private_word(b, &rt->history->acquired_at[memory], "spvd_acquired_at");
+    open_history(&v, spvd_u32(b, 0));
+    spvd_emit(b, SpvOpStore, rt->history->acquired_at[memory],
+              ticket_from_counter(&v, SpvOpAtomicLoad, 0));
 }
 
 void spvd_history_count_forgotten(struct spvd_runtime *rt)

@@ -36,6 +36,8 @@ void spvd_history_add(struct spvd_runtime *rt, const struct spvd_touch *touch);
 /* At a barrier that orders such memory among a subgroup or a workgroup. */
 void spvd_history_pass_barrier(struct spvd_runtime *rt, enum spvd_memory_class memory,
                                enum spvd_reach reach);
+/* After an instruction that may acquire such memory. */
+void spvd_history_pass_acquire(struct spvd_runtime *rt, enum spvd_memory_class memory);
 /* Before the shader ends. */
 void spvd_history_count_forgotten(struct spvd_runtime *rt);
 

@@ -109,7 +109,6 @@ struct spvd_relation spvd_relation_of(struct spvd_runtime *rt, const struct spvd
         spvd_id is_past = spvd_and(b, out.same_subgroup, is_past_subgroup_barrier(pair));
         out.is_ordered = either(b, out.is_ordered, is_past);
     }
-    /* The other access did run first, and that is what a hand-over between the two would do. */
     spvd_id handed = spvd_min(b, spvd_record_get(b, other, SPVD_RECORD_RELEASED), acquired);
     out.is_ordered =
         either(b, out.is_ordered, spvd_test(b, SpvOpUGreaterThanEqual, handed, distance));

@@ -60,7 +60,7 @@ struct spvd_relation {
     spvd_id is_ordered;
 };
 
-/* acquired is an enum spvd_reach. */
+/* acquired is the enum spvd_reach of this invocation's acquires since the other access ran. */
 struct spvd_relation spvd_relation_of(struct spvd_runtime *rt, const struct spvd_access_record *own,
                                       const struct spvd_access_record *other, spvd_id acquired,
                                       bool has_subgroups);

@@ -26,3 +26,7 @@ endforeach()
 spvd_add_test(generated/values TIMEOUT 900
               COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
                       ${CMAKE_CURRENT_BINARY_DIR}/values --values --count 4)
+
+spvd_add_test(generated/races TIMEOUT 900
+              COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
+                      ${CMAKE_CURRENT_BINARY_DIR}/races --races --once --count 6)

@@ -9,9 +9,11 @@ import struct
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
-from bad_values import invent_case
+import bad_values
+import races
 from invent import invent
 from machine import Json
 from runs import make_case
@@ -46,9 +48,11 @@ def repeat_lines(module: Path) -> None:
     module.write_bytes(struct.pack(f"<{len(repaired)}I", *repaired))
 
 
-def write_case(seed: int, stem: Path, totals: Counter[str], of_values: bool) -> bool:
+def write_case(
+    seed: int, stem: Path, totals: Counter[str], inventor: Callable[[int], tuple[str, str, Json]]
+) -> bool:
     """Returns whether the model found a run whose outcome it can predict."""
-    text, target, case = (invent_case if of_values else invent_accesses)(seed)
+    text, target, case = inventor(seed)
     source = f"{stem.name}.comp"
     (stem.parent / source).write_text(text)
     module = f"{source}.spv"
@@ -89,7 +93,14 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--count", type=int, default=1, help="how many seeds")
     parser.add_argument("--once", action="store_true", help="execute each run in one way only")
-    parser.add_argument("--values", action="store_true", help="make NaNs and unwritten values")
+    for flag, inventor, purpose in (
+        ("--values", bad_values.invent_case, "make NaNs and unwritten values"),
+        ("--races", races.invent_case, "make barriers and atomics"),
+    ):
+        parser.add_argument(
+            flag, dest="inventor", action="store_const", const=inventor, help=purpose
+        )
+    parser.set_defaults(inventor=invent_accesses)
     parser.add_argument("--keep", action="store_true", help="keep the files of seeds that pass")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
@@ -98,7 +109,7 @@ def main() -> int:
     failed = []
     for seed in range(options.first, options.first + options.count):
         stem = options.folder / f"seed-{seed}"
-        if not write_case(seed, stem, totals, options.values):
+        if not write_case(seed, stem, totals, options.inventor):
             totals["seeds with no run"] += 1
             continue
         path = stem.with_suffix(".json")

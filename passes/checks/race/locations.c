@@ -8,6 +8,14 @@
 #include "passes/runtime/command_state.h"
 #include "passes/runtime/invocation.h"
 
+/* Each holds three registers from the shader's start. */
+#define MAX_EARLY_PLACES 24u
+
+struct spvd_early_places {
+    uint32_t slots[MAX_EARLY_PLACES], count;
+    struct spvd_shared values[MAX_EARLY_PLACES];
+};
+
 /* Where a descriptor starts, and its state whichever checks are on. */
 struct place {
     struct spvd_address start;
@@ -37,10 +45,9 @@ static spvd_id own_place(struct spvd_builder *b, spvd_id set, spvd_id slot)
 }
 
 /* A null descriptor gets the state of one that is not there. */
-static struct place place_of(struct spvd_guard *g, const struct spvd_descriptor *descriptor)
+static spvd_id load_place(struct spvd_guard *g, struct spvd_operand own_slot)
 {
     struct spvd_builder *b = g->b;
-    struct spvd_operand own_slot = descriptor->fields[SPVD_FIELD_SLOT];
     spvd_id slot = spvd_use(g->rt, own_slot);
     struct spvd_address sets = { SPVD_COMMAND_WORD(g->rt, places, 0), 0 };
     sets.high = SPVD_COMMAND_WORD(g->rt, places, 1);
@@ -55,7 +62,31 @@ static struct place place_of(struct spvd_guard *g, const struct spvd_descriptor 
     state = spvd_select(b, is_null, spvd_u32(b, SPVD_STATE_OUT_OF_RANGE), state);
     spvd_id is_unknown = spvd_address_is_null(b, start);
     start.high = spvd_select(b, is_unknown, own_place(b, set, slot), start.high);
-    return (struct place){ start, state };
+    return spvd_value(b, SpvOpCompositeConstruct, spvd_type_vector(b, b->u32, 3), start.low,
+                      start.high, state);
+}
+
+static struct place place_of(struct spvd_guard *g, struct spvd_survey *survey,
+                             struct spvd_operand slot)
+{
+    struct spvd_builder *b = g->b;
+    if (!survey->early_places)
+        survey->early_places = SPVD_NEW(g->context, struct spvd_early_places, 1);
+    struct spvd_early_places *early = survey->early_places;
+    uint32_t at = slot.kind == SPVD_OPERAND_CONSTANT ? 0 : MAX_EARLY_PLACES;
+    while (at < early->count && early->slots[at] != slot.word)
+        at++;
+    spvd_id words;
+    if (at < MAX_EARLY_PLACES) {
+        early->slots[at] = slot.word;
+        early->count = MAX(early->count, at + 1);
+        words = SPVD_SHARE(g->rt, &early->values[at], spvd_type_vector(b, b->u32, 3), "spvd_place",
+                           load_place(g, slot));
+    } else {
+        words = load_place(g, slot);
+    }
+    struct spvd_address start = spvd_address_split(b, words);
+    return (struct place){ start, spvd_extract(b, words, 2) };
 }
 
 /* An index past its array has the first element's slot. What was passed on unknown has no array. */
@@ -139,11 +170,12 @@ static spvd_id find_texel(struct spvd_guard *g, const struct spvd_access *access
 }
 
 static struct spvd_race_location locate_in_descriptor(struct spvd_guard *g,
+                                                      struct spvd_survey *survey,
                                                       const struct spvd_racer *racer,
                                                       const struct spvd_descriptor *descriptor)
 {
     struct spvd_builder *b = g->b;
-    const struct place place = place_of(g, descriptor);
+    const struct place place = place_of(g, survey, descriptor->fields[SPVD_FIELD_SLOT]);
     spvd_id exists = names_descriptor(g, descriptor), is_inside;
     spvd_id is_live = spvd_and(b, exists, fits(b, spvd_u32(b, 1), place.state));
     spvd_id offset = racer->memory == SPVD_IN_BUFFERS
@@ -166,19 +198,22 @@ static spvd_id may_lie_in(struct spvd_guard *g, const struct spvd_racer *racer,
 }
 
 /* Most reads are of what the shader never writes, and need no record. Gives 0 for always. */
-static spvd_id may_be_written(struct spvd_guard *g, const struct spvd_surveyed_memory *memory,
+static spvd_id may_be_written(struct spvd_guard *g, struct spvd_survey *survey,
                               const struct spvd_racer *racer, struct spvd_address start)
 {
     struct spvd_builder *b = g->b;
-    if (racer->writes || memory->is_written_anywhere)
+    const struct spvd_surveyed_memory *memory = &survey->memory[racer->memory];
+    if (racer->writes || memory->is_written_anywhere ||
+        spvd_is_target(memory, racer->access.origin->resource))
         return 0;
-    for (uint32_t i = 0; i < memory->target_count; i++)
-        if (memory->targets[i]->resource == racer->access.origin->resource)
-            return 0;
     spvd_id any = spvd_constant(b, SpvOpConstantFalse, b->bool_type);
     for (uint32_t i = 0; i < memory->target_count; i++) {
-        struct place target = place_of(g, spvd_descriptor_of(g, memory->targets[i]));
-        any = spvd_test(b, SpvOpLogicalOr, any, may_lie_in(g, racer, start, target));
+        const struct spvd_resource *resource = memory->targets[i];
+        uint32_t first = resource->row.set << SPVD_SLOT_BITS | resource->first_slot;
+        for (uint32_t slot = first; slot < first + resource->row.count; slot++) {
+            struct place target = place_of(g, survey, spvd_literal(slot));
+            any = spvd_test(b, SpvOpLogicalOr, any, may_lie_in(g, racer, start, target));
+        }
     }
     return any;
 }
@@ -222,7 +257,7 @@ const char *spvd_why_no_location(struct spvd_guard *g, const struct spvd_racer *
     return texel.problem ? texel.problem : spvd_why_no_query(g, access);
 }
 
-struct spvd_race_location spvd_locate(struct spvd_guard *g, const struct spvd_survey *survey,
+struct spvd_race_location spvd_locate(struct spvd_guard *g, struct spvd_survey *survey,
                                       const struct spvd_racer *racer,
                                       const struct spvd_probe *probe)
 {
@@ -232,8 +267,7 @@ struct spvd_race_location spvd_locate(struct spvd_guard *g, const struct spvd_su
     if (probe->is_address)
         at.start = spvd_pointer_bits(g->b, racer->access.inst[racer->access.word]);
     else
-        at = locate_in_descriptor(g, racer, probe->descriptor);
-    at.matters = spvd_and(g->b, at.matters,
-                          may_be_written(g, &survey->memory[racer->memory], racer, at.start));
+        at = locate_in_descriptor(g, survey, racer, probe->descriptor);
+    at.matters = spvd_and(g->b, at.matters, may_be_written(g, survey, racer, at.start));
     return at;
 }

@@ -15,7 +15,7 @@ struct spvd_race_location {
 const char *spvd_why_no_location(struct spvd_guard *g, const struct spvd_racer *racer,
                                  const struct spvd_probe *probe);
 /* probe is NULL for shared memory. */
-struct spvd_race_location spvd_locate(struct spvd_guard *g, const struct spvd_survey *survey,
+struct spvd_race_location spvd_locate(struct spvd_guard *g, struct spvd_survey *survey,
                                       const struct spvd_racer *racer,
                                       const struct spvd_probe *probe);
 

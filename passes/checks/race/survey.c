@@ -115,14 +115,17 @@ bool spvd_shared_racer_at(struct spvd_guard *g, const uint32_t *inst, uint32_t w
 
 static void note_target(struct spvd_surveyed_memory *memory, const struct spvd_origin *origin)
 {
-    for (uint32_t i = 0; i < memory->target_count; i++)
-        if (memory->targets[i]->resource == origin->resource && !origin->index)
-            return;
-    if (origin->kind == SPVD_ORIGIN_RESOURCE && !origin->index && !origin->is_array &&
-        memory->target_count < SPVD_MAX_TARGETS)
-        memory->targets[memory->target_count++] = origin;
-    else
+    const struct spvd_resource *resource = origin->resource;
+    if (origin->kind == SPVD_ORIGIN_RESOURCE && spvd_is_target(memory, resource))
+        return;
+    if (origin->kind != SPVD_ORIGIN_RESOURCE ||
+        resource->binding->flags & SPVD_BINDING_VARIABLE_COUNT || resource->row.count == 0 ||
+        resource->row.count > SPVD_MAX_TARGETS - memory->target_descriptors) {
         memory->is_written_anywhere = true;
+        return;
+    }
+    memory->targets[memory->target_count++] = resource;
+    memory->target_descriptors += resource->row.count;
 }
 
 static void note_shared(struct spvd_guard *g, struct spvd_survey *survey,

@@ -13,17 +13,28 @@ struct spvd_surveyed_memory {
     bool has_subgroups;  /* a subgroup's barrier orders it */
     const char *problem; /* why none of it is checked, or NULL */
     uint32_t unit;       /* of buffers: the bytes of the least scalar that is written */
-    /* The descriptors that are written through, unless there are other ways or too many. */
-    const struct spvd_origin *targets[SPVD_MAX_TARGETS];
-    uint32_t target_count;
+    /* The variables that are written through, unless there are other ways or too many descriptors.
+     */
+    const struct spvd_resource *targets[SPVD_MAX_TARGETS];
+    uint32_t target_count, target_descriptors;
     bool is_written_anywhere;
 };
+
+static inline bool spvd_is_target(const struct spvd_surveyed_memory *memory,
+                                  const struct spvd_resource *resource)
+{
+    for (uint32_t i = 0; i < memory->target_count; i++)
+        if (memory->targets[i] == resource)
+            return true;
+    return false;
+}
 
 struct spvd_survey {
     struct spvd_surveyed_memory memory[SPVD_MEMORY_CLASSES];
     /* Constants: the scalars of all shared variables, and by id of those before each. */
     spvd_id shared_scalars;
     struct spvd_map shared_starts;
+    struct spvd_early_places *early_places; /* private to locations.c */
 };
 
 /* An access that may race, and the memory that it touches from its pointer on. */

@@ -155,6 +155,15 @@ static unsigned compare_unchecked(const struct scene *scene, const char *label)
     return 1;
 }
 
+static unsigned compare_forgotten(const struct scene *scene, const char *label)
+{
+    uint32_t count = ((const struct spvd_output *)scene->output.bytes)->forgotten;
+    if ((count > 0) == spec_flag(scene->spec, "forgets"))
+        return 0;
+    printf("%s: %u accesses were forgotten\n", label, count);
+    return 1;
+}
+
 /* The greatest count of the blocks that hold the line, or -1 if none does. */
 static int64_t count_of_line(const struct scene *scene, uint32_t line)
 {
@@ -189,7 +198,8 @@ unsigned scene_compare_reports(const struct scene *scene, const char *label, boo
     const json_t *expected = json_object_get(scene->spec, "reports");
     size_t count = json_array_size(expected), last_printed = 0;
     json_int_t *totals = test_alloc(count, sizeof(*totals));
-    unsigned wrong = compare_unchecked(scene, label) + compare_lines(scene, label);
+    unsigned wrong = compare_unchecked(scene, label) + compare_forgotten(scene, label) +
+                     compare_lines(scene, label);
 
     for (size_t r = 0; r < json_array_size(scene->reports) && wrong < 2 * MAX_SHOWN; r++) {
         const json_t *got = json_array_get(scene->reports, r);

@@ -10,7 +10,7 @@
 #define SETTINGS                                                                                   \
     " resources entry constants groups draw depth push passes alone tight robust disabled ranges " \
     "early_fragment_tests root_offset output_size fault_slots unchecked any_order attributes "     \
-    "loop_budget unwritten_push output_at table_width "
+    "loop_budget unwritten_push output_at table_width history_order "
 
 static const char usage[] =
     "usage: run-case [--original | --once | --show] CASE...\n"
@@ -151,7 +151,8 @@ static void execute_runs(struct runner *runner, const char *variant)
     const json_t *runs = json_object_get(runner->whole_case, "runs");
     for (size_t i = 0; i < json_array_size(runs); i++) {
         json_t *run = json_array_get(runs, i);
-        spec_check_keys(run, SETTINGS "name faulty negative_index words reports lines old_driver ");
+        spec_check_keys(run, SETTINGS
+                        "name faulty forgets negative_index words reports lines old_driver ");
         const char *flaw = spec_string(run, "old_driver", NULL);
         if (flaw && !spec_stack_is_current()) {
             free(runner->left_out);

@@ -6,6 +6,7 @@
 
 /* Under the 65,535 rounds at which lavapipe itself ends a loop. */
 #define LOOP_BUDGET 50000
+#define HISTORY_ORDER 19
 
 static const struct spec_name checks[] = {
 #define SPVD_EACH_CHECK(name, enumerator, bit, groups, needs) { #name, enumerator },
@@ -129,6 +130,18 @@ static uint64_t create_command_state(struct scene *scene)
     return block.address;
 }
 
+/* It is not cleared, so that the check meets what a device's memory may hold. */
+static void create_history(struct scene *scene)
+{
+    uint32_t order = spec_number(scene->spec, "history_order", HISTORY_ORDER);
+    struct gpu_buffer block = create_block(scene, SPVD_HISTORY_SIZE(order));
+    memset(block.bytes, GUARD_BYTE, SPVD_HISTORY_SIZE(order));
+    struct spvd_output *output = (struct spvd_output *)scene->output.bytes;
+    output->serial = 1;
+    output->history_order = order;
+    output->history = block.address;
+}
+
 void scene_create_root(struct scene *scene)
 {
     scene->output_size = spec_number(scene->spec, "output_size", 65536);
@@ -137,6 +150,8 @@ void scene_create_root(struct scene *scene)
     if (spvd_output_init(scene->output.bytes, scene->output_size,
                          spec_number(scene->spec, "fault_slots", 0)) < 0)
         test_fail("the fault slots do not fit the output");
+    if (spec_list_has(json_object_get(scene->spec, "passes"), "race"))
+        create_history(scene);
 
     uint64_t sets[MAX_SETS] = { 0 };
     for (uint32_t set = 0; set < scene->set_count; set++) {
