@@ -8,7 +8,7 @@
 #include "tests/support/support.h"
 
 #define CORPUS_FIVE_PASSES "address,bounds,index,printf,track"
-#define CORPUS_EVERY_CHECK "all,cover,track"
+#define CORPUS_EVERY_CHECK "all,cover,race,track"
 
 struct corpus {
     /* The current module. */

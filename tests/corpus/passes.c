@@ -54,6 +54,7 @@ static const struct combination {
     { .passes = "nan" },
     { .passes = "uninit" },
     { .passes = "diverge" },
+    { .passes = "race" },
     { .passes = "all", .flags = SPVD_REQUEST_SUBGROUP_BALLOTS | SPVD_REQUEST_SUBGROUP_ARITHMETIC },
     { .passes = "cover" },
 };

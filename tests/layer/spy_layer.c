@@ -182,6 +182,40 @@ static VkResult CreatePipelineLayout(VkDevice device, const VkPipelineLayoutCrea
     return NEXT(CreatePipelineLayout, device, info, allocator, out);
 }
 
+static struct allocation {
+    VkDeviceMemory memory;
+    VkDeviceSize size;
+} allocations[64];
+
+static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
+                               const VkAllocationCallbacks *allocator, VkDeviceMemory *out)
+{
+    enum { LITTLE_MEMORY = 96 << 20 };
+    VkDeviceSize total = info->allocationSize;
+    struct allocation *unused = NULL;
+    for (struct allocation *each = allocations; each < allocations + ARRAY_LEN(allocations);
+         each++) {
+        total += each->size;
+        unused = each->size ? unused : each;
+    }
+    if (fails_by("little-memory") && total > LITTLE_MEMORY) {
+        puts("out of memory");
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    }
+    VkResult result = NEXT(AllocateMemory, device, info, allocator, out);
+    if (result == VK_SUCCESS && unused)
+        *unused = (struct allocation){ *out, info->allocationSize };
+    return result;
+}
+
+static void FreeMemory(VkDevice device, VkDeviceMemory memory,
+                       const VkAllocationCallbacks *allocator)
+{
+    for (struct allocation *each = allocations; each < allocations + ARRAY_LEN(allocations); each++)
+        each->size = each->memory == memory ? 0 : each->size;
+    NEXT(FreeMemory, device, memory, allocator);
+}
+
 static VkResult CreateBufferView(VkDevice device, const VkBufferViewCreateInfo *info,
                                  const VkAllocationCallbacks *allocator, VkBufferView *out)
 {
@@ -275,6 +309,8 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name)
     OFFER(CmdDrawIndirect);
     OFFER(CreateShaderModule);
     OFFER(CreatePipelineLayout);
+    OFFER(AllocateMemory);
+    OFFER(FreeMemory);
     OFFER(CreateBufferView);
     OFFER(CreateDescriptorSetLayout);
     OFFER(UpdateDescriptorSets);

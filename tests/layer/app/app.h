@@ -66,7 +66,7 @@ extern const struct scenario creation_scenarios[], generated_scenarios[], stream
 extern const struct scenario resource_scenarios[], command_scenarios[], layout_scenarios[];
 extern const struct scenario report_scenarios[], line_scenarios[];
 extern const struct scenario batch_scenarios[], guest_scenarios[], cutout_scenarios[];
-extern const struct scenario attachment_scenarios[], divergence_scenarios[];
+extern const struct scenario attachment_scenarios[], divergence_scenarios[], race_scenarios[];
 
 /* ---- app.c ---- */
 
