@@ -50,7 +50,7 @@ static const struct kind {
                                  LAST_ATOMIC, FAR_ATOMIC, NEAR_ATOMIC, NEAR_ATOMIC },
 };
 
-struct spvd_history {
+struct spvd_access_history {
     struct spvd_shared header, key;
     uint32_t classes_with_subgroups;
     uint32_t cells[SPVD_MEMORY_CLASSES]; /* a bit for each that the module needs */
@@ -70,7 +70,7 @@ static spvd_id private_word(struct spvd_builder *b, spvd_id *variable, const cha
 
 void spvd_history_create(struct spvd_runtime *rt, uint32_t classes_with_subgroups)
 {
-    rt->history = SPVD_NEW(rt->context, struct spvd_history, 1);
+    rt->history = SPVD_NEW(rt->context, struct spvd_access_history, 1);
     rt->history->classes_with_subgroups = classes_with_subgroups;
 }
 
@@ -547,7 +547,7 @@ void spvd_history_pass_barrier(struct spvd_runtime *rt, enum spvd_memory_class m
                                enum spvd_reach reach)
 {
     struct spvd_builder *b = rt->b;
-    struct spvd_history *history = rt->history;
+    struct spvd_access_history *history = rt->history;
     spvd_id clock = private_word(b, &history->clocks[memory], "spvd_barriers");
     if (reach == SPVD_REACHES_SUBGROUP) {
         spvd_emit(b, SpvOpStore, history->clocks[memory], after_subgroup_barrier(rt, clock));

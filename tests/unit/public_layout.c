@@ -85,7 +85,9 @@ static const struct {
     FIELD(command_state, consumes_depth, 52),
     FIELD(command_state, feeding_stages, 56),
     FIELD(command_state, reserved, 60),
-    SIZE(command_state, 64),
+    FIELD(command_state, places, 64),
+    FIELD(command_state, reserved_address, 72),
+    SIZE(command_state, 80),
 
     FIELD(range_head, table, 0),
     FIELD(range_head, reserved, 8),

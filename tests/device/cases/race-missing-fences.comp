@@ -9,14 +9,14 @@ shared uint pad[gl_WorkGroupSize.x], tile[2][gl_WorkGroupSize.x];
 void wait_for_buffers() { memoryBarrierBuffer(); barrier(); }
 
 void main() {
-    uint i = gl_GlobalInvocationID.x, lane = gl_LocalInvocationID.x, got = 0u;
+    uint i = gl_GlobalInvocationID.x, lane = gl_LocalInvocationID.x, other = i ^ (args.mode == 3u ? 16u : 1u);
     pad[lane] = lane;
     tile[1][lane] = lane;
     first[i] = i;
     if (args.mode == 1u) barrier();
     else if (args.mode == 2u) { memoryBarrierImage(); barrier(); }
     else wait_for_buffers();
-    got = first[args.mode == 3u ? i ^ 16u : i ^ 1u];
+    uint got = first[other];
     tile[0][lane] = pad[lane ^ 1u] + tile[1][lane ^ 2u];
     second[i] = got;
 }
