@@ -53,7 +53,8 @@ struct spvd_fragment_inputs {
 
 #define SPVD_COLOUR_LOCATIONS 8
 
-/* What only the host knows about a command. All zeros is like none. */
+/* What only the host knows about a command. All zeros is like none. It grows at its end, where only
+ * the checks that came with a field read it. */
 struct spvd_command_state {
     uint64_t unwritten_push; /* a bit for each word of push constants that has not been pushed */
     /* 1 plus the ExecutionModel of the stage before the fragment shader, and what that shader's

@@ -118,7 +118,11 @@ static const struct {
     FIELD(output, log_dropped, 20),
     FIELD(output, spare_slots, 24),
     FIELD(output, spare_start, 28),
-    FIELD(output, reserved, 32),
+    FIELD(output, serial, 32),
+    FIELD(output, history_order, 36),
+    FIELD(output, history, 40),
+    FIELD(output, forgotten, 48),
+    FIELD(output, reserved, 52),
     SIZE(output, 64),
 
     FIELD(record_source, command, 0),
@@ -257,7 +261,8 @@ static const struct {
     FIELD(report, other_site, BY_WIDTH(168, 152)),
     FIELD(report, operand_count, BY_WIDTH(172, 156)),
     FIELD(report, operands, BY_WIDTH(176, 160)),
-    SIZE(report, BY_WIDTH(192, 176)),
+    FIELD(report, other_invocation, BY_WIDTH(192, 176)),
+    SIZE(report, BY_WIDTH(208, 192)),
 
     FIELD(decoder, struct_size, 0),
     FIELD(decoder, reserved, 4),
