@@ -74,6 +74,10 @@ class Access:
 Step = Access | Barrier
 
 
+def is_atomic(step: Step) -> bool:
+    return isinstance(step, Access) and step.kind == "atomic"
+
+
 @dataclass(frozen=True)
 class Touch:
     step: int
@@ -120,6 +124,23 @@ class Program:
                 ):
                     yield first, second
             earlier[location].append(second)
+
+    def unchecked(self) -> int:
+        """A subgroup barrier after an atomic is an acquire, and one before an atomic a release."""
+
+        def hands_over(steps: list[Step]) -> bool:
+            rest = itertools.dropwhile(lambda step: not is_atomic(step), steps)
+            return any(isinstance(step, Barrier) and step.is_of_subgroup for step in rest)
+
+        accesses = [step for step in self.steps if isinstance(step, Access)]
+        writes_picture = any(each.array == "picture" and each.kind != "read" for each in accesses)
+        return sum(
+            hands_over(self.steps[:number]) and hands_over(self.steps[:number:-1])
+            for number, step in enumerate(self.steps)
+            if isinstance(step, Access)
+            and not is_atomic(step)
+            and (step.array != "picture" or writes_picture)
+        )
 
     def results(self) -> Json:
         memory: dict[tuple[str, int, int], int] = defaultdict(int)
@@ -221,6 +242,8 @@ def source_of(program: Program) -> str:
         else f"if (args.without != {number}u) {{ {step.text} }}"
         for number, step in enumerate(program.steps)
     ]
+    # This never runs, and keeps the optimiser from removing a tile that is only written.
+    lines.append(f"if (args.without == {len(program.steps)}u) sum += tile.v[i];")
     sums = f"args.linked.v[{SLOTS}u + " if program.has_address else "sums["
     lines.append(f"{sums}gl_GlobalInvocationID.x] = sum;")
     return HEADER.format(lanes=program.lanes) + "".join(f"    {line}\n" for line in lines) + "}\n"
@@ -278,6 +301,7 @@ def invent_case(seed: int) -> tuple[str, str, Json]:
         {
             "passes": ["race"],
             "alone": True,
+            "unchecked": program.unchecked(),
             "features": ["bufferDeviceAddress"],
             "variants": ["optimised"],
             "groups": [program.groups, 1, 1],
