@@ -5,11 +5,11 @@ static const struct {
     uint32_t words;
     bool is_fixed, is_coherent;
 } views[SPVD_VIEW_COUNT] = {
-    [SPVD_VIEW_FIXED_PAIRS] = { "spvd_fixed_pairs", 2, true },
-    [SPVD_VIEW_FIXED_QUADS] = { "spvd_fixed_quads", 4, true },
-    [SPVD_VIEW_WORDS] = { "spvd_words", 1, false },
-    [SPVD_VIEW_PAIRS] = { "spvd_pairs", 2, false },
-    [SPVD_VIEW_QUADS] = { "spvd_quads", 4, false },
+    [SPVD_VIEW_FIXED_PAIRS] = { "spvd_fixed_pairs", 2, true, false },
+    [SPVD_VIEW_FIXED_QUADS] = { "spvd_fixed_quads", 4, true, false },
+    [SPVD_VIEW_WORDS] = { "spvd_words", 1, false, false },
+    [SPVD_VIEW_PAIRS] = { "spvd_pairs", 2, false, false },
+    [SPVD_VIEW_QUADS] = { "spvd_quads", 4, false, false },
     [SPVD_VIEW_COHERENT_QUADS] = { "spvd_coherent_quads", 4, false, true },
 };
 
