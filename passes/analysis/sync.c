@@ -56,6 +56,8 @@ static enum spvd_reach reach_of(const struct spvd_module *module, spvd_id id)
 
 #define ACQUIRES_AND_RELEASES                                                                      \
     (SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsSequentiallyConsistentMask)
+#define ANY_ORDERING                                                                               \
+    (ACQUIRES_AND_RELEASES | SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask)
 #define ORDERS(way)                                                                                \
     (ACQUIRES_AND_RELEASES |                                                                       \
      ((way) == FORWARDS ? SpvMemorySemanticsAcquireMask : SpvMemorySemanticsReleaseMask))
@@ -66,8 +68,7 @@ static uint32_t classes_of(const struct spvd_module *module, spvd_id id, uint32_
 {
     uint32_t semantics = constant_or(module, id, UINT32_MAX);
     /* Older compilers give a fence no ordering at all. */
-    bool is_old = is_fence && !spvd_has_vulkan_model(module) &&
-                  !(semantics & (ORDERS(FORWARDS) | ORDERS(BACKWARDS)));
+    bool is_old = is_fence && !spvd_has_vulkan_model(module) && !(semantics & ANY_ORDERING);
     if (!(semantics & orderings) && !is_old)
         return 0;
     return (semantics & SpvMemorySemanticsWorkgroupMemoryMask ? 1u << SPVD_IN_SHARED : 0) |
@@ -90,7 +91,7 @@ static uint32_t hand_over(const struct spvd_module *module, uint32_t atomics, co
 static uint32_t pass_fence(const struct spvd_module *module, uint32_t facts, const uint32_t *scope,
                            enum direction way)
 {
-    uint32_t set = classes_of(module, scope[1], ORDERS(FORWARDS) | ORDERS(BACKWARDS), true);
+    uint32_t set = classes_of(module, scope[1], ANY_ORDERING, true);
     enum spvd_reach reach = reach_of(module, scope[0]);
     return facts | hand_over(module, facts, scope, way, true) |
            (reach >= SPVD_REACHES_SUBGROUP ? FENCED_IN_SUBGROUP(set) : 0) |
