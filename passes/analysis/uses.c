@@ -125,7 +125,8 @@ static void use_in_image_access(const struct visitor *v, uint32_t word)
 
 static void use_in_call(const struct visitor *v)
 {
-    if (spvd_inst_op(v->inst) != SpvOpFunctionCall)
+    uint32_t op = spvd_inst_op(v->inst);
+    if (op != SpvOpFunctionCall && op != SPVD_OP_MATRIX_PER_ELEMENT)
         use_all(v, SPVD_USE_LOST, 3, UINT32_MAX);
 }
 

@@ -3,6 +3,7 @@
 #include "passes/analysis/subgroups.h"
 #include "passes/checks/nan/attachments.h"
 #include "passes/runtime/memory.h"
+#include "passes/shadow/bits.h"
 #include "passes/shadow/blame.h"
 #include "passes/shadow/carry.h"
 #include "passes/shadow/engine.h"
@@ -65,9 +66,11 @@ static bool stores_shared_floats(struct spvd_tracer *t, const uint32_t *inst)
 
 static void link_shared_memory(struct spvd_tracer *t, const uint32_t *inst)
 {
-    if (stores_shared_floats(t, inst))
+    bool has_tile = spvd_has_traced_tile(t->analysis, inst);
+    if (stores_shared_floats(t, inst) || (has_tile && !spvd_inst_result(inst)))
         spvd_link(t, inst[2], inst[1]);
-    else if (spvd_inst_op(inst) == SpvOpLoad && spvd_names_shared_floats(t->analysis, inst[3]))
+    else if (has_tile ||
+             (spvd_inst_op(inst) == SpvOpLoad && spvd_names_shared_floats(t->analysis, inst[3])))
         spvd_link(t, inst[3], inst[2]);
 }
 
@@ -149,6 +152,9 @@ static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_u
     } else if (use.kind == SPVD_USE_SHARED && stores_shared_floats(t, inst)) {
         if (spvd_in_slice(t, inst[1]))
             spvd_search_shared(t, inst);
+    } else if (use.kind == SPVD_USE_SHARED && spvd_has_traced_tile(t->analysis, inst)) {
+        if (spvd_in_slice(t, inst[1]))
+            spvd_matrix_store_shared(t, inst);
     } else if (use.kind >= SPVD_USE_SHARED && spvd_traced(t, use.value)->checks && !*t->copy) {
         spvd_sites_decline(t->g->sites, spvd_site_of(t->g, inst, SPVD_CHECK_NAN),
                            "a NaN cannot be followed from here");
@@ -197,6 +203,20 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
         spvd_colour_note_store(spvd_tracer_of(g, SPVD_CHECK_NAN), inst);
 }
 
+static void follow_matrix_load(struct spvd_guard *g, const uint32_t *inst)
+{
+    struct spvd_tracer *t = spvd_tracer_of(g, SPVD_CHECK_NAN);
+    if (!t || spvd_inst_op(inst) != SPVD_OP_MATRIX_LOAD_KHR)
+        return;
+    if (spvd_in_slice(t, inst[2])) {
+        spvd_cursor_after(g->b, inst);
+        spvd_spoil(t, 0, spvd_matrix_load_shared(t, inst));
+    } else if (spvd_traced(t, inst[3])->checks && !spvd_has_traced_tile(g->analysis, inst)) {
+        spvd_sites_decline_once(g->sites, spvd_site_of(g, inst, SPVD_CHECK_NAN),
+                                "a NaN cannot be followed into this matrix");
+    }
+}
+
 static void end_block(struct spvd_guard *g)
 {
     if (state_of(g)->has_colours)
@@ -220,6 +240,7 @@ static const struct spvd_rules rules = {
 const struct spvd_hooks spvd_nan_hooks = {
     .classes = SPVD_CLASS_BIT(ARITHMETIC) | SPVD_CLASS_BIT(ACCESS),
     .instruction = check_instruction,
+    .after_instruction = follow_matrix_load,
     .block_end = end_block,
     .tracing = &(const struct spvd_tracing){ &rules, is_source, .names_use = true },
 };

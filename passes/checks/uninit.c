@@ -89,7 +89,8 @@ static void read_push_constants(struct spvd_tracer *t, const uint32_t *load)
 static void read_shared(struct spvd_tracer *t, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
-    bool uses = op != SpvOpLoad && op != SpvOpAtomicLoad && op != SpvOpAtomicExchange;
+    bool uses = spvd_op_info(op)->flags & SPVD_OP_ATOMIC && op != SpvOpAtomicLoad &&
+                op != SpvOpAtomicExchange;
     if (!uses && !spvd_in_slice(t, inst[2]))
         return;
     const struct spvd_site site = site_of_read(t, inst);
@@ -117,7 +118,7 @@ static const char *why_variable_not_followed(struct spvd_guard *g, spvd_id point
     if (variable && (!variable->starts_unwritten || spvd_is_followed(variable)))
         return NULL;
     return storage == SpvStorageClassWorkgroup
-               ? "shared memory is followed only through plain loads and atomics"
+               ? "shared memory is followed only through loads and atomics with a known path"
                : "the variable is too large, or is used in a way that is not followed";
 }
 
@@ -146,8 +147,8 @@ static const char *why_not_followed(struct spvd_guard *g, const uint32_t *inst)
     const struct spvd_local_variable *shared = spvd_shared_accessed(g->analysis, inst);
     if (shared) {
         reason = spvd_why_no_poison(g->analysis, shared);
-        return reason || spvd_can_hold_poison(g->analysis, inst[2]) ? reason
-                                                                    : SPVD_ONLY_SHARED_WORDS;
+        return reason || spvd_points_to_poison(g->analysis, inst[3]) ? reason
+                                                                     : SPVD_ONLY_SHARED_WORDS;
     }
     if (op == SpvOpLoad && spvd_kind_of(g->module, inst[3]) == SPVD_KIND_PUSH)
         return is_among_push_words(g, inst)
@@ -185,7 +186,7 @@ static void after_access(struct spvd_guard *g, const uint32_t *inst)
         spvd_cursor_after(g->b, inst);
         if (spvd_inst_result(inst))
             read_shared(t, inst);
-        if (spvd_inst_op(inst) != SpvOpLoad)
+        if (spvd_op_info(spvd_inst_op(inst))->flags & (SPVD_OP_WRITES | SPVD_OP_ATOMIC))
             spvd_poison_after_write(t, inst);
     }
 }

@@ -213,6 +213,12 @@ static inline spvd_id spvd_and(struct spvd_builder *b, spvd_id left, spvd_id rig
                                           : right;
 }
 
+/* Either may be 0, which stands for false. */
+static inline spvd_id spvd_or(struct spvd_builder *b, spvd_id left, spvd_id right)
+{
+    return left && right ? spvd_test(b, SpvOpLogicalOr, left, right) : left ? left : right;
+}
+
 static inline spvd_id spvd_not(struct spvd_builder *b, spvd_id condition)
 {
     return spvd_value(b, SpvOpLogicalNot, b->bool_type, condition);

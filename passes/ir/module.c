@@ -233,6 +233,15 @@ const uint32_t *spvd_next_parameter(const uint32_t *inst)
     return spvd_inst_op(inst) == SpvOpFunctionParameter ? inst : NULL;
 }
 
+const uint32_t *spvd_element_parameter(const struct spvd_module *module, const uint32_t *inst)
+{
+    const uint32_t *parameter = spvd_def(module, spvd_inst_word(inst, 4));
+    /* The row and the column come first. */
+    for (int i = 0; parameter && i < 3; i++)
+        parameter = spvd_next_parameter(parameter);
+    return parameter;
+}
+
 uint32_t spvd_chain_base_word(const uint32_t *chain)
 {
     uint32_t op = spvd_inst_op(chain);

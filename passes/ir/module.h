@@ -282,6 +282,8 @@ uint32_t spvd_callees_of(const uint32_t *inst, spvd_id callees[SPVD_MAX_CALLEES]
 
 /* The parameter after an OpFunction or after another parameter; else NULL. */
 const uint32_t *spvd_next_parameter(const uint32_t *inst);
+/* Of a per-element operation's function: the parameter that takes the element, or NULL. */
+const uint32_t *spvd_element_parameter(const struct spvd_module *module, const uint32_t *inst);
 
 /* The word that holds an access chain's base, and that of its first index into the base. */
 uint32_t spvd_chain_base_word(const uint32_t *chain);

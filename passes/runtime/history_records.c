@@ -53,11 +53,6 @@ static spvd_id compare(struct pair pair, uint32_t op, enum spvd_record_field fie
     return spvd_test(pair.b, op, other, spvd_record_get(pair.b, pair.own, field));
 }
 
-static spvd_id either(struct spvd_builder *b, spvd_id left, spvd_id right)
-{
-    return spvd_test(b, SpvOpLogicalOr, left, right);
-}
-
 static const enum spvd_record_field axes[] = { SPVD_RECORD_X, SPVD_RECORD_Y, SPVD_RECORD_Z };
 
 static spvd_id is_in_own_workgroup(struct spvd_runtime *rt, const struct spvd_access_record *record)
@@ -80,7 +75,7 @@ static spvd_id is_past_subgroup_barrier(struct pair pair)
     const enum spvd_record_field count = SPVD_RECORD_SUBGROUP_BARRIERS;
     spvd_id is_full = spvd_test_k(pair.b, SpvOpIEqual, spvd_record_get(pair.b, pair.own, count),
                                   spvd_field_most(count));
-    return either(pair.b, compare(pair, SpvOpULessThan, count), is_full);
+    return spvd_or(pair.b, compare(pair, SpvOpULessThan, count), is_full);
 }
 
 struct spvd_relation spvd_relation_of(struct spvd_runtime *rt, const struct spvd_access_record *own,
@@ -101,16 +96,16 @@ struct spvd_relation spvd_relation_of(struct spvd_runtime *rt, const struct spvd
         out.same_workgroup = is_in_own_workgroup(rt, other);
         distance = spvd_select(b, out.same_workgroup, distance, spvd_u32(b, SPVD_REACHES_ALL));
         spvd_id is_past = compare(pair, SpvOpINotEqual, SPVD_RECORD_WORKGROUP_BARRIERS);
-        out.is_ordered = either(b, out.is_ordered, spvd_and(b, out.same_workgroup, is_past));
+        out.is_ordered = spvd_or(b, out.is_ordered, spvd_and(b, out.same_workgroup, is_past));
     }
     if (has_subgroups) {
         out.same_subgroup =
             spvd_and(b, out.same_workgroup, compare(pair, SpvOpIEqual, SPVD_RECORD_SUBGROUP));
         spvd_id is_past = spvd_and(b, out.same_subgroup, is_past_subgroup_barrier(pair));
-        out.is_ordered = either(b, out.is_ordered, is_past);
+        out.is_ordered = spvd_or(b, out.is_ordered, is_past);
     }
     spvd_id handed = spvd_min(b, spvd_record_get(b, other, SPVD_RECORD_RELEASED), acquired);
     out.is_ordered =
-        either(b, out.is_ordered, spvd_test(b, SpvOpUGreaterThanEqual, handed, distance));
+        spvd_or(b, out.is_ordered, spvd_test(b, SpvOpUGreaterThanEqual, handed, distance));
     return out;
 }

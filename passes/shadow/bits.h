@@ -6,6 +6,8 @@
 
 /* It has only been copied, so that a copy into a buffer is no use of it. */
 #define SPVD_SHADOW_IS_COPY 0x80000000u
+/* It came through an element of a cooperative matrix, whose others may be good. */
+#define SPVD_SHADOW_IS_PARTIAL 0x40000000u
 /* It stems from memory that nothing wrote. */
 #define SPVD_SHADOW_IS_UNWRITTEN 0x20000000u
 /* Of two shadows the greater is kept. This lifts the other errors above every warning. */

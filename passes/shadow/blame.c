@@ -54,6 +54,14 @@ spvd_id spvd_blame(struct spvd_tracer *t, const struct spvd_step_result *step)
     return spvd_select(b, is_maker, made, shadow);
 }
 
+spvd_id spvd_blame_place(struct spvd_builder *b, spvd_id magnitude, spvd_id place)
+{
+    spvd_id own = spvd_class_of(b, magnitude);
+    place = spvd_math(b, SpvOpBitwiseOr, own,
+                      spvd_math_k(b, SpvOpBitwiseOr, place, SPVD_SHADOW_IS_PLACE));
+    return spvd_select(b, spvd_test_k(b, SpvOpIEqual, own, 0), own, place);
+}
+
 spvd_id spvd_only_if_made(struct spvd_builder *b, spvd_id shadow)
 {
     spvd_id maker = spvd_math_k(b, SpvOpBitwiseAnd, shadow, SPVD_SHADOW_MAKER);

@@ -19,6 +19,8 @@ struct spvd_step_result {
 
 /* Returns its shadow. If it made the value, the invocation remembers its operands. */
 spvd_id spvd_blame(struct spvd_tracer *t, const struct spvd_step_result *step);
+/* That of a value of that magnitude from a place in shared memory. */
+spvd_id spvd_blame_place(struct spvd_builder *b, spvd_id magnitude, spvd_id place);
 /* The shadow as it is kept outside a search: zero unless it has a maker. */
 spvd_id spvd_only_if_made(struct spvd_builder *b, spvd_id shadow);
 /* Such a shadow, if a value of that magnitude is of its class. */

@@ -79,6 +79,10 @@ static void receive(struct spvd_tracer *t, spvd_id value, spvd_id owner)
         return;
     if (spvd_in_slice(t, owner))
         spvd_cells_read(t, owner, &shadow);
+    if (t->rules->confirm_element && shadow.words[0] && shadow.count == 1 &&
+        spvd_def_op(t->module, value) == SpvOpFunctionParameter &&
+        t->ids[t->b->function->id].is_per_element)
+        shadow.words[0] = t->rules->confirm_element(t, value, shadow.words[0]);
     add_condition(t, spvd_def(t->module, value), &shadow);
     keep(t, value, &shadow);
 }
@@ -90,6 +94,37 @@ static void send(struct spvd_tracer *t, spvd_id value, spvd_id owner)
         return;
     spvd_shadow_of(t, value, &shadow);
     spvd_cells_write(t, owner, &shadow);
+}
+
+/* From an element's shadow to that of the matrix in the owner's cells, once it holds the element.
+ */
+static spvd_id with_element(struct spvd_tracer *t, spvd_id owner, spvd_id shadow)
+{
+    struct spvd_shadow others = { .count = 1 };
+    if (t->rules->confirm_element)
+        spvd_cells_read(t, owner, &others);
+    if (t->rules->as_element)
+        shadow = t->rules->as_element(t, shadow);
+    return spvd_join(t->b, shadow, others.words[0]);
+}
+
+/* The function of a per-element operation returns the elements of one matrix in turn. */
+static void send_result(struct spvd_tracer *t, spvd_id value)
+{
+    const spvd_id function = t->b->function->id;
+    struct spvd_shadow shadow;
+    if (!spvd_in_slice(t, function))
+        return;
+    spvd_shadow_of(t, value, &shadow);
+    if (t->ids[function].is_per_element)
+        shadow.words[0] = with_element(t, function, shadow.words[0]);
+    spvd_cells_write(t, function, &shadow);
+}
+
+static void clear_result(struct spvd_tracer *t, spvd_id function)
+{
+    if (spvd_in_slice(t, function) && t->ids[function].is_per_element)
+        spvd_cells_write(t, function, &(struct spvd_shadow){ .count = 1 });
 }
 
 void spvd_carry_into_block(struct spvd_tracer *t)
@@ -107,7 +142,7 @@ void spvd_carry_into_block(struct spvd_tracer *t)
 void spvd_carry_out_of_block(struct spvd_tracer *t, const struct spvd_counted_loop *loop)
 {
     if (spvd_inst_op(t->inst) == SpvOpReturnValue)
-        send(t, t->inst[1], t->b->function->id);
+        send_result(t, t->inst[1]);
     for (const struct spvd_phi_input *input =
              spvd_phi_inputs_from(t, t->g->cfg->nodes[t->g->rpo].block);
          input; input = input->next)
@@ -132,6 +167,8 @@ static void copy_cells(struct spvd_tracer *t, spvd_id from, spvd_id to)
 static void pass_arguments(struct spvd_tracer *t, const uint32_t *call, bool is_after)
 {
     const uint32_t *parameter = spvd_def(t->module, call[3]);
+    if (!is_after)
+        clear_result(t, call[3]);
     for (uint32_t word = 4;
          word < spvd_inst_words(call) && (parameter = spvd_next_parameter(parameter)); word++) {
         if (!spvd_in_slice(t, parameter[2]))
@@ -145,10 +182,23 @@ static void pass_arguments(struct spvd_tracer *t, const uint32_t *call, bool is_
     }
 }
 
+static void pass_elements(struct spvd_tracer *t, const uint32_t *inst)
+{
+    const uint32_t *parameter = spvd_element_parameter(t->module, inst);
+    if (!parameter)
+        return;
+    clear_result(t, inst[4]);
+    send(t, inst[3], parameter[2]);
+    for (uint32_t word = 5;
+         word < spvd_inst_words(inst) && (parameter = spvd_next_parameter(parameter)); word++)
+        if (spvd_scalars_of(t->analysis, parameter[2]))
+            send(t, inst[word], parameter[2]);
+}
+
 static void store(struct spvd_tracer *t, const uint32_t *inst)
 {
     struct spvd_builder *b = t->b;
-    struct spvd_shadow shadow, others = { .count = 1 };
+    struct spvd_shadow shadow;
     if (scalars_behind(t, inst[1]) > SPVD_MAX_VALUE_SCALARS) {
         copy_cells(t, spvd_copied_whole(t->analysis, inst), inst[1]);
         return;
@@ -156,10 +206,8 @@ static void store(struct spvd_tracer *t, const uint32_t *inst)
     spvd_shadow_of(t, inst[2], &shadow);
     shadow.count = scalars_behind(t, inst[1]);
     add_condition(t, inst, &shadow);
-    if (t->rules->confirm_element && spvd_points_into_matrix(t->analysis, inst[1])) {
-        spvd_cells_read(t, inst[1], &others);
-        shadow.words[0] = spvd_join(b, shadow.words[0], others.words[0]);
-    }
+    if (spvd_points_into_matrix(t->analysis, inst[1]))
+        shadow.words[0] = with_element(t, inst[1], shadow.words[0]);
     spvd_cells_write(t, inst[1], &shadow);
     if (spvd_local_of(t->analysis, inst[1])->storage != SpvStorageClassOutput)
         return;
@@ -181,6 +229,8 @@ void spvd_carry_before(struct spvd_tracer *t, const uint32_t *inst)
     uint32_t op = spvd_inst_op(inst);
     if (op == SpvOpFunctionCall)
         pass_arguments(t, inst, false);
+    else if (op == SPVD_OP_MATRIX_PER_ELEMENT)
+        pass_elements(t, inst);
     else if ((op == SpvOpStore || op == SpvOpCopyMemory) && has_cells(t, inst[1]) &&
              !spvd_is_overwritten(t->analysis, inst))
         store(t, inst);
@@ -284,6 +334,8 @@ static void derive(struct spvd_tracer *t, const uint32_t *inst, struct spvd_shad
         read_memory(t, inst[3], out);
     else if (spvd_inst_op(inst) == SpvOpFunctionCall && spvd_in_slice(t, inst[3]))
         spvd_cells_read(t, inst[3], out);
+    else if (spvd_inst_op(inst) == SPVD_OP_MATRIX_PER_ELEMENT && spvd_in_slice(t, inst[4]))
+        spvd_cells_read(t, inst[4], out);
     else if (flow == SPVD_FLOW_SELECT)
         select_shadow(t, inst, out);
     else if (flow == SPVD_FLOW_DYNAMIC_MOVE)

@@ -251,6 +251,10 @@ static void foresee(struct spvd_guard *g, struct spvd_forecast *forecast, const 
         return;
     EACH_TRACER(g, t)
     {
+        forecast->is_refused |=
+            t->ids[spvd_inst_result(inst)].source_of &&
+            spvd_storage_class(g->module, spvd_type_of(g->module, spvd_inst_word(inst, 3))) ==
+                SpvStorageClassWorkgroup;
         for (uint32_t word = 1; t->rules->defer && word < spvd_inst_words(inst); word++)
             forecast->is_refused |= spvd_op_word_is_id(info, word) && spvd_in_slice(t, inst[word]);
         for (const struct spvd_phi_input *input =

@@ -4,7 +4,9 @@
 #include "passes/shadow/blame.h"
 #include "passes/shadow/carry.h"
 #include "passes/shadow/float_bits.h"
+#include "passes/shadow/neighbours.h"
 #include "passes/shadow/pending.h"
+#include "passes/shadow/shared_table.h"
 
 bool spvd_is_traced_matrix(struct spvd_analysis *analysis, spvd_id value)
 {
@@ -43,6 +45,13 @@ static spvd_id greatest_in_subgroup(struct spvd_builder *b, spvd_id word)
                       SpvGroupOperationReduce, word);
 }
 
+static struct spvd_if if_not_finite(struct spvd_builder *b, spvd_id magnitude)
+{
+    return spvd_if_begin(b,
+                         spvd_test_k(b, SpvOpUGreaterThanEqual, magnitude, SPVD_INFINITE_MAGNITUDE),
+                         SpvSelectionControlDontFlattenMask);
+}
+
 spvd_id spvd_matrix_shadow(struct spvd_tracer *t, const uint32_t *inst, bool may_make)
 {
     struct spvd_builder *b = t->b;
@@ -58,9 +67,7 @@ spvd_id spvd_matrix_shadow(struct spvd_tracer *t, const uint32_t *inst, bool may
     struct spvd_site site = spvd_site_of(t->g, inst, t->checks);
     step.number = spvd_number_site(t, &site);
     step.magnitude = greatest_in_subgroup(b, greatest_magnitude(b, inst[2]));
-    struct spvd_if is_spoilt = spvd_if_begin(
-        b, spvd_test_k(b, SpvOpUGreaterThanEqual, step.magnitude, SPVD_INFINITE_MAGNITUDE),
-        SpvSelectionControlDontFlattenMask);
+    struct spvd_if is_spoilt = if_not_finite(b, step.magnitude);
     spvd_id most = spvd_u32(b, 0);
     for (uint32_t word = inputs.first; word < inputs.end; word++)
         if (spvd_is_traced_matrix(t->analysis, inst[word]))
@@ -85,4 +92,67 @@ spvd_id spvd_matrix_confirm(struct spvd_tracer *t, spvd_id matrix, spvd_id shado
     shadow = spvd_confirm(t, shadow, greatest_magnitude(b, matrix));
     spvd_if_end(b, &may_be_spoilt);
     return spvd_if_phi(b, &may_be_spoilt, 0, b->u32, shadow, spvd_u32(b, 0));
+}
+
+bool spvd_has_traced_tile(struct spvd_analysis *analysis, const uint32_t *inst)
+{
+    spvd_id pointer = spvd_tile_pointer(analysis, inst);
+    return pointer && spvd_names_shared_floats(analysis, pointer) &&
+           spvd_is_traced_matrix(analysis, inst[2]);
+}
+
+/* The scalars of one element of the array that a pointer goes into, and their type. */
+static uint32_t width_behind(const struct spvd_module *module, spvd_id pointer, spvd_id *type)
+{
+    uint32_t width;
+    *type = spvd_scalar_of(module, spvd_pointee(module, spvd_type_of(module, pointer)), &width)[1];
+    return width;
+}
+
+static spvd_id place_in_tile(struct spvd_tracer *t, spvd_id pointer, spvd_id distance,
+                             uint32_t index)
+{
+    spvd_id type, first = spvd_shared_place(t, pointer, index);
+    distance = spvd_math_k(t->b, SpvOpIMul, distance, width_behind(t->module, pointer, &type));
+    return spvd_math_k(t->b, SpvOpBitwiseAnd, spvd_math(t->b, SpvOpIAdd, first, distance),
+                       SPVD_SHADOW_NUMBER);
+}
+
+/* A value that no instruction made is entered too, so that no earlier one's maker is blamed. */
+void spvd_matrix_store_shared(struct spvd_tracer *t, const uint32_t *store)
+{
+    struct spvd_builder *b = t->b;
+    struct spvd_shadow shadow;
+    spvd_id type, magnitude = greatest_in_subgroup(b, greatest_magnitude(b, store[2]));
+    struct spvd_if is_spoilt = if_not_finite(b, magnitude);
+    spvd_shadow_of(t, store[2], &shadow);
+    const struct spvd_step_result given = { magnitude, .inherited = greatest_in_subgroup(
+                                                           b, spvd_or_zero(b, shadow.words[0])) };
+    spvd_id entry = spvd_blame(t, &given);
+    struct spvd_tile_loop tile = spvd_tile_begin(t->g, store, entry);
+    for (uint32_t i = 0; i < width_behind(t->module, store[1], &type); i++)
+        spvd_shared_put_at(t, place_in_tile(t, store[1], tile.distance, i), entry);
+    spvd_tile_end(t->g, &tile, entry);
+    spvd_if_end(b, &is_spoilt);
+}
+
+spvd_id spvd_matrix_load_shared(struct spvd_tracer *t, const uint32_t *load)
+{
+    struct spvd_builder *b = t->b;
+    spvd_id type, first = spvd_own_index(t->g, load[3]);
+    const uint32_t width = width_behind(t->module, load[3], &type);
+    struct spvd_if is_spoilt = if_not_finite(b, greatest_magnitude(b, load[2]));
+    struct spvd_tile_loop tile = spvd_tile_begin(t->g, load, spvd_u32(b, 0));
+    spvd_id worst = tile.carried;
+    spvd_id element =
+        spvd_load_neighbour(t->g, load[3], spvd_math(b, SpvOpIAdd, first, tile.distance));
+    for (uint32_t i = 0; i < width; i++) {
+        spvd_id scalar =
+            width > 1 ? spvd_value(b, SpvOpCompositeExtract, type, element, i) : element;
+        spvd_id place = place_in_tile(t, load[3], tile.distance, i);
+        worst = spvd_join(b, worst, spvd_blame_place(b, spvd_magnitude(b, scalar, type), place));
+    }
+    spvd_tile_end(t->g, &tile, worst);
+    spvd_if_end(b, &is_spoilt);
+    return spvd_if_phi(b, &is_spoilt, 0, b->u32, worst, spvd_u32(b, 0));
 }

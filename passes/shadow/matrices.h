@@ -14,4 +14,11 @@ spvd_id spvd_matrix_shadow(struct spvd_tracer *t, const uint32_t *inst, bool may
 /* Its shadow, if this invocation holds an element that is of that shadow's class. */
 spvd_id spvd_matrix_confirm(struct spvd_tracer *t, spvd_id matrix, spvd_id shadow);
 
+/* Whether an instruction loads or stores such a matrix at a known tile of shared floats. */
+bool spvd_has_traced_tile(struct spvd_analysis *analysis, const uint32_t *inst);
+/* Before such a store: every place of the tile gets the matrix's maker. */
+void spvd_matrix_store_shared(struct spvd_tracer *t, const uint32_t *store);
+/* After such a load: a shadow that names the place of the tile's worst value. */
+spvd_id spvd_matrix_load_shared(struct spvd_tracer *t, const uint32_t *load);
+
 #endif

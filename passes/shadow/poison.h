@@ -3,23 +3,18 @@
  * source. An undefined value is stored as poison too, with one bit changed, and leaves its own
  * source in the table of shared_table.h.
  *
- * A workgroup that stores that very word as a value leaves a veto in that table,
- * and then reports nothing about its shared memory. */
+ * A workgroup that stores that very word as a value leaves a veto in that table, and then reports
+ * nothing about its shared memory. */
 #ifndef SPVD_PASSES_SHADOW_POISON_H
 #define SPVD_PASSES_SHADOW_POISON_H
 
-#include "passes/shadow/tracer.h"
+#include "passes/shadow/poison_layout.h"
 
 /* The shared variable that starts unwritten, if an instruction accesses one. */
 const struct spvd_local_variable *spvd_shared_accessed(struct spvd_analysis *analysis,
                                                        const uint32_t *inst);
-#define SPVD_ONLY_SHARED_WORDS                                                                     \
-    "in shared memory only 32-bit scalars and 16-bit pairs, of small elements, are followed"
-/* Whether every scalar of a value is such. */
-bool spvd_can_hold_poison(struct spvd_analysis *analysis, spvd_id value);
-/* NULL if it can be filled. */
-const char *spvd_why_no_poison(struct spvd_analysis *analysis,
-                               const struct spvd_local_variable *variable);
+/* Whether all that a pointer into such a variable names can hold the poison. */
+bool spvd_points_to_poison(struct spvd_analysis *analysis, spvd_id pointer);
 /* Whether an instruction accesses a variable that gets filled. */
 bool spvd_is_poisoned(struct spvd_analysis *analysis, const uint32_t *inst);
 

@@ -266,11 +266,8 @@ static spvd_id shadow_of(struct spvd_tracer *t, struct scalar *scalar)
     if (!step) {
         shadow = shadow_of_leaf(t, scalar);
     } else if (spvd_inst_op(step) == SpvOpLoad) {
-        spvd_id own = spvd_class_of(b, magnitude_of(t, scalar));
         spvd_id place = spvd_shared_place(t, step[3], scalar->name.index);
-        place = spvd_math(b, SpvOpBitwiseOr, own,
-                          spvd_math_k(b, SpvOpBitwiseOr, place, SPVD_SHADOW_IS_PLACE));
-        shadow = spvd_select(b, spvd_test_k(b, SpvOpIEqual, own, 0), own, place);
+        shadow = spvd_blame_place(b, magnitude_of(t, scalar), place);
     } else if (spvd_inst_op(step) == SpvOpSelect) {
         shadow = select_shadow(t, step, scalar->name.index);
         if (scalar->is_tested)

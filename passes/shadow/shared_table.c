@@ -7,9 +7,11 @@
 #include "passes/shadow/blame.h"
 #include "passes/shadow/pending.h"
 
-/* The half of the scratch block that bad writes go to. */
+/* The half of the scratch block that bad writes go to. Vetoes come last, where no entry pushes one
+ * out. */
 #define FIRST_WORD (SPVD_SCRATCH_SIZE / 8)
-#define TABLE_WORDS (SPVD_SCRATCH_SIZE / 8)
+#define VETO_WORDS 2048u
+#define TABLE_WORDS (SPVD_SCRATCH_SIZE / 8 - VETO_WORDS)
 #define VARIABLE_SHIFT 16
 
 struct spvd_shared_table {
@@ -56,22 +58,54 @@ struct entry {
     spvd_id index, seal;
 };
 
+static spvd_id key_of_command(struct spvd_runtime *rt)
+{
+    return mix(rt->b, spvd_extract(rt->b, SPVD_ROOT_PAIR(rt, command), 0),
+               spvd_u32(rt->b, (uint32_t)rt->sites->header.shader_id));
+}
+
+static spvd_id key_of_workgroup(struct spvd_runtime *rt)
+{
+    spvd_id workgroup = spvd_built_in(rt, SPVD_WORKGROUP_ID), key = key_of_command(rt);
+    for (uint32_t i = 0; i < 3; i++)
+        key = mix(rt->b, key, spvd_extract(rt->b, workgroup, i));
+    return key;
+}
+
 static struct entry entry_of(struct spvd_runtime *rt, spvd_id place)
 {
     struct spvd_builder *b = rt->b;
-    spvd_id workgroup = spvd_built_in(rt, SPVD_WORKGROUP_ID);
-    spvd_id key = mix(b, spvd_extract(b, SPVD_ROOT_PAIR(rt, command), 0),
-                      spvd_u32(b, (uint32_t)rt->sites->header.shader_id));
-    for (uint32_t i = 0; i < 3; i++)
-        key = mix(b, key, spvd_extract(b, workgroup, i));
+    spvd_id key = key_of_workgroup(rt);
     key = mix(b, key, spvd_math_k(b, SpvOpShiftRightLogical, place, VARIABLE_SHIFT));
-    /* The places of one variable do not collide. */
-    spvd_id slot =
-        spvd_math_k(b, SpvOpBitwiseAnd, spvd_math(b, SpvOpIAdd, key, place), TABLE_WORDS - 1);
+    /* The neighbouring places of one variable do not collide. */
+    spvd_id slot = spvd_math_k(b, SpvOpUMod, spvd_math(b, SpvOpIAdd, key, place), TABLE_WORDS);
     struct entry entry = { .index = spvd_math_k(b, SpvOpIAdd, slot, FIRST_WORD) };
     entry.seal = mix(b, key, place);
     entry.words = spvd_array_at(rt, SPVD_VIEW_WORDS, SPVD_ROOT_PAIR(rt, scratch));
     return entry;
+}
+
+/* All workgroups of a command have one seal, so that none undoes the veto of another. */
+static struct entry veto_of(struct spvd_runtime *rt)
+{
+    spvd_id slot = spvd_math_k(rt->b, SpvOpUMod, key_of_workgroup(rt), VETO_WORDS);
+    struct entry veto = { .index = spvd_math_k(rt->b, SpvOpIAdd, slot, FIRST_WORD + TABLE_WORDS) };
+    veto.seal = key_of_command(rt);
+    veto.words = spvd_array_at(rt, SPVD_VIEW_WORDS, SPVD_ROOT_PAIR(rt, scratch));
+    return veto;
+}
+
+void spvd_table_veto(struct spvd_runtime *rt)
+{
+    const struct entry veto = veto_of(rt);
+    spvd_array_atomic(rt, veto.words, SpvOpAtomicExchange, veto.index, veto.seal);
+}
+
+spvd_id spvd_table_has_veto(struct spvd_runtime *rt)
+{
+    const struct entry veto = veto_of(rt);
+    return spvd_test(rt->b, SpvOpIEqual,
+                     spvd_array_atomic(rt, veto.words, SpvOpAtomicLoad, veto.index, 0), veto.seal);
 }
 
 static spvd_id load_entry(struct spvd_runtime *rt, spvd_id place)
@@ -131,7 +165,7 @@ spvd_id spvd_names_place_in(struct spvd_tracer *t, spvd_id shadow, spvd_id varia
                        (number << VARIABLE_SHIFT & SPVD_SHADOW_NUMBER) | SPVD_SHADOW_IS_PLACE);
 }
 
-static void put_one(struct spvd_tracer *t, spvd_id place, spvd_id shadow)
+void spvd_shared_put_at(struct spvd_tracer *t, spvd_id place, spvd_id shadow)
 {
     struct spvd_builder *b = t->b;
     struct spvd_if is_bad = spvd_if_begin(b, spvd_test_k(b, SpvOpINotEqual, shadow, 0),
@@ -145,13 +179,13 @@ void spvd_shared_put(struct spvd_tracer *t, spvd_id pointer, const spvd_id *shad
     struct spvd_builder *b = t->b;
     spvd_id first = spvd_shared_place(t, pointer, 0), shadow = shadows[0];
     if (count == 1) {
-        put_one(t, first, shadow);
+        spvd_shared_put_at(t, first, shadow);
         return;
     }
     struct spvd_loop loop = spvd_loop_begin(b, SPVD_WORDS(spvd_u32(b, 0)));
     for (uint32_t i = 1; i < count; i++)
         shadow = spvd_select(b, spvd_test_k(b, SpvOpIEqual, loop.values[0], i), shadows[i], shadow);
-    put_one(t, spvd_math(b, SpvOpIAdd, first, loop.values[0]), shadow);
+    spvd_shared_put_at(t, spvd_math(b, SpvOpIAdd, first, loop.values[0]), shadow);
     spvd_id next = spvd_math_k(b, SpvOpIAdd, loop.values[0], 1);
     spvd_loop_end(b, &loop, spvd_test_k(b, SpvOpULessThan, next, count), &next);
 }

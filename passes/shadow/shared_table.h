@@ -14,14 +14,18 @@ spvd_id spvd_shared_place(struct spvd_tracer *t, spvd_id pointer, uint32_t index
 /* Enters the shadows of the scalars that are stored there, but for those that are zero. */
 void spvd_shared_put(struct spvd_tracer *t, spvd_id pointer, const spvd_id *shadows,
                      uint32_t count);
+void spvd_shared_put_at(struct spvd_tracer *t, spvd_id place, spvd_id shadow);
 /* Replaces a place in a shadow by its source. */
 spvd_id spvd_shared_resolve(struct spvd_tracer *t, spvd_id shadow);
 /* Whether a shadow has a place, and that lies in the variable. */
 spvd_id spvd_names_place_in(struct spvd_tracer *t, spvd_id shadow, spvd_id variable);
 
 /* Each workgroup also has these words in the table. One that was lost reads as any bits. */
-enum spvd_table_place { SPVD_PLACE_OF_VETO, SPVD_PLACE_OF_COUNT, SPVD_PLACE_OF_SECOND_COUNT };
+enum spvd_table_place { SPVD_PLACE_OF_COUNT, SPVD_PLACE_OF_SECOND_COUNT };
 void spvd_table_store(struct spvd_runtime *rt, enum spvd_table_place place, spvd_id word);
 spvd_id spvd_table_load(struct spvd_runtime *rt, enum spvd_table_place place);
+/* And a veto, which may hold for some other workgroups of its command too. */
+void spvd_table_veto(struct spvd_runtime *rt);
+spvd_id spvd_table_has_veto(struct spvd_runtime *rt);
 
 #endif

@@ -128,6 +128,20 @@ static void link_call(struct spvd_tracer *t, const uint32_t *call)
     }
 }
 
+static void link_per_element(struct spvd_tracer *t, const uint32_t *inst)
+{
+    const uint32_t *parameter = spvd_element_parameter(t->module, inst);
+    if (!parameter)
+        return;
+    spvd_link(t, inst[3], parameter[2]);
+    spvd_link(t, inst[4], inst[2]);
+    t->ids[inst[4]].is_per_element = true;
+    for (uint32_t word = 5;
+         word < spvd_inst_words(inst) && (parameter = spvd_next_parameter(parameter)); word++)
+        if (spvd_scalars_of(t->analysis, parameter[2]))
+            spvd_link(t, inst[word], parameter[2]);
+}
+
 static void link_phi(struct spvd_tracer *t, const uint32_t *phi)
 {
     for (uint32_t word = 3; word + 1 < spvd_inst_words(phi); word += 2) {
@@ -169,6 +183,8 @@ static void link_instruction(struct spvd_tracer *t, const uint32_t *inst)
         spvd_link(t, spvd_followed_choice(t, inst), inst[op == SpvOpPhi ? 2 : 1]);
     if (op == SpvOpFunctionCall) {
         link_call(t, inst);
+    } else if (op == SPVD_OP_MATRIX_PER_ELEMENT) {
+        link_per_element(t, inst);
     } else if (op == SpvOpReturnValue) {
         spvd_link(t, inst[1], t->g->cfg->function->id);
     } else if (op == SpvOpStore || op == SpvOpCopyMemory) {

@@ -39,6 +39,8 @@ struct spvd_rules {
     /* Gives an element its share of its cooperative matrix's shadow. Without it, a matrix is as
      * good as the element that was last stored. */
     spvd_id (*confirm_element)(struct spvd_tracer *t, spvd_id element, spvd_id shadow);
+    /* May be NULL. The other way round: what an element's shadow is as that of its matrix. */
+    spvd_id (*as_element)(struct spvd_tracer *t, spvd_id shadow);
     /* Before each use, be its value in the slice or not. */
     void (*use)(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use);
     /* May be NULL. It is called once for each output in the slice, where the outputs first leave.
@@ -82,6 +84,7 @@ struct spvd_traced {
     uint32_t checks;      /* whose sources reach it */
     uint32_t users;       /* of it, in the slice */
     bool holds_unwritten; /* a variable whose first shadow may be read */
+    bool is_per_element;  /* a function that is called for each element of a matrix */
     bool is_in_slice;
     spvd_id *shadow; /* of a value that the walk has passed, unless it is deferred */
     struct spvd_cells *cells;

@@ -48,11 +48,21 @@ static bool may_be_copy(struct spvd_tracer *t, spvd_id value)
     return !traced->shadow && traced->checks & t->unwritten_check;
 }
 
+static spvd_id as_element(struct spvd_tracer *t, spvd_id shadow)
+{
+    struct spvd_builder *b = t->b;
+    return shadow ? spvd_shadow_if(b, spvd_test_k(b, SpvOpINotEqual, shadow, 0),
+                                   spvd_math_k(b, SpvOpBitwiseOr, shadow, SPVD_SHADOW_IS_PARTIAL))
+                  : 0;
+}
+
 static void compute(struct spvd_tracer *t, const uint32_t *inst, struct spvd_shadow *out)
 {
     struct spvd_inputs inputs = spvd_inputs_of(t->analysis, inst);
     bool clears_copy = false;
     spvd_spread(t, inst, out);
+    if (spvd_inst_op(inst) == SpvOpCompositeInsert)
+        out->words[0] = as_element(t, out->words[0]);
     for (uint32_t word = inputs.first; word < inputs.end; word++)
         clears_copy |= may_be_copy(t, inst[word]);
     for (uint32_t i = 0; i < out->count; i++) {
@@ -81,7 +91,7 @@ static const char *why_lost(struct spvd_tracer *t, const uint32_t *inst, struct 
     if (use.kind == SPVD_USE_OUTPUT)
         return "an undefined value is not followed into an output that invocations share";
     if (use.kind == SPVD_USE_SHARED &&
-        !(spvd_can_poison(t, inst) && spvd_can_hold_poison(t->analysis, use.value)))
+        !(spvd_can_poison(t, inst) && spvd_points_to_poison(t->analysis, inst[1])))
         return "an undefined value is not followed into this shared memory";
     return use.kind == SPVD_USE_LOST ? "an undefined value cannot be followed from here" : NULL;
 }
@@ -233,6 +243,7 @@ const struct spvd_rules spvd_undefined_rules = {
     .is_sink = is_sink,
     .link = spvd_poison_link,
     .compute = compute,
+    .as_element = as_element,
     .use = judge_use,
     .prepare_output = prepare_output,
     .output = judge_output,

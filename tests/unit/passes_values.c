@@ -68,7 +68,7 @@ START_TEST(each_access_to_what_is_not_followed_is_counted)
 {
     const struct spvd_product product =
         instrument(read_module("passes_values.comp"), REQUEST(.passes = "uninit"));
-    ck_assert_uint_eq(count_unchecked(product, "only 32-bit scalars"), 2);
+    ck_assert_uint_eq(count_unchecked(product, "only numbers that fill a word"), 2);
     ck_assert_uint_eq(count_unchecked(product, "into this shared memory"), 1);
     ck_assert_uint_eq(count_unchecked(product, "too large"), 2);
     ck_assert_uint_eq(count_unchecked(product, "followed from here"), 1);

@@ -1,4 +1,4 @@
-// Shared scalars of 16 bits are followed in pairs. The load and the store of one alone are listed.
+// Shared scalars of 16 bits are followed in pairs. One alone is judged with its neighbour.
 // build: --target-env vulkan1.1 -g
 #version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require

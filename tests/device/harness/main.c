@@ -46,6 +46,7 @@ struct runner {
     json_t *whole_case;
     char *stem; /* the case's path without ".json" */
     uint64_t added_features;
+    bool has_plain_device; /* the last case listed no features */
     unsigned executions, failures;
     char *left_out; /* why a run was */
 };
@@ -180,7 +181,11 @@ static void run_case(struct runner *runner, const char *name)
         test_fail("%s:%d: %s", path, error.line, error.text);
     spec_check_keys(runner->whole_case, SETTINGS "features variants old_compiler words runs ");
 
-    create_device(runner, 0);
+    /* A GPU takes longer to make a device than to run a generated case. */
+    const json_t *features = json_object_get(runner->whole_case, "features");
+    if (!runner->has_plain_device || features)
+        create_device(runner, 0);
+    runner->has_plain_device = !features;
     execute_runs(runner, "");
     const json_t *variants = json_object_get(runner->whole_case, "variants");
     const json_t *flaws = json_object_get(runner->whole_case, "old_compiler");
