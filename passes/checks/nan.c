@@ -64,8 +64,9 @@ static bool stores_shared_floats(struct spvd_tracer *t, const uint32_t *inst)
            spvd_names_shared_floats(t->analysis, inst[1]);
 }
 
-static void link_shared_memory(struct spvd_tracer *t, const uint32_t *inst)
+static void link_instruction(struct spvd_tracer *t, const uint32_t *inst)
 {
+    spvd_search_note_sum(t, inst);
     bool has_tile = spvd_has_traced_tile(t->analysis, inst);
     if (stores_shared_floats(t, inst) || (has_tile && !spvd_inst_result(inst)))
         spvd_link(t, inst[2], inst[1]);
@@ -226,7 +227,7 @@ static void end_block(struct spvd_guard *g)
 static const struct spvd_rules rules = {
     .passes_on = passes_on,
     .is_sink = is_sink,
-    .link = link_shared_memory,
+    .link = link_instruction,
     .defer = spvd_search_defer,
     .settle = spvd_search_settle,
     .compute = compute,

@@ -14,7 +14,7 @@
 struct scalar {
     struct spvd_scalar_name name;
     spvd_id type;
-    spvd_id copy, magnitude, shadow;
+    spvd_id copy, stand_in, magnitude, shadow;
     bool is_tested;
 };
 
@@ -78,31 +78,33 @@ static const uint32_t *step_of(struct spvd_tracer *t, const struct scalar *scala
                                                                                              : NULL;
 }
 
-static spvd_id copy_of(struct spvd_tracer *t, struct scalar *scalar);
+/* Gives what a repeated instruction takes in place of one of its operands. */
+typedef spvd_id copier(struct spvd_tracer *t, struct scalar *scalar);
+static copier copy_of, stand_in_for;
 
-static spvd_id copy_input(struct spvd_tracer *t, spvd_id value, uint32_t index)
+static spvd_id copy_input(struct spvd_tracer *t, spvd_id value, uint32_t index, copier *copy)
 {
     spvd_id type = spvd_float_type_of(t->module, value);
     struct scalar *input = type ? input_of(t, value, index) : NULL;
     if (input)
-        return copy_of(t, input);
+        return copy(t, input);
     return type ? spvd_zero(t->b, type)
                 : spvd_component(t->b, value, spvd_scalars_of(t->analysis, value) > 1 ? index : 0)
                       .id;
 }
 
-static spvd_id copy_whole_input(struct spvd_tracer *t, spvd_id value)
+static spvd_id copy_whole_input(struct spvd_tracer *t, spvd_id value, copier *copy)
 {
     spvd_id scalars[SPVD_MAX_FLOATS];
     if (!spvd_float_type_of(t->module, value))
         return value;
     for (uint32_t i = 0; i < spvd_scalars_of(t->analysis, value); i++)
-        scalars[i] = copy_input(t, value, i);
+        scalars[i] = copy_input(t, value, i, copy);
     return spvd_floats_joined(t->b, scalars, value);
 }
 
 /* For one scalar, or with an index of SPVD_MAX_FLOATS as a whole. */
-static spvd_id repeat(struct spvd_tracer *t, const uint32_t *inst, uint32_t index)
+static spvd_id repeat(struct spvd_tracer *t, const uint32_t *inst, uint32_t index, copier *input)
 {
     struct spvd_builder *b = t->b;
     struct spvd_inputs inputs = spvd_inputs_of(t->analysis, inst);
@@ -110,8 +112,8 @@ static spvd_id repeat(struct spvd_tracer *t, const uint32_t *inst, uint32_t inde
     bool is_whole = index == SPVD_MAX_FLOATS;
     spvd_id operands[SPVD_MAX_OPERANDS];
     for (uint32_t i = 0; i < count; i++)
-        operands[i] = is_whole ? copy_whole_input(t, inst[inputs.first + i])
-                               : copy_input(t, inst[inputs.first + i], index);
+        operands[i] = is_whole ? copy_whole_input(t, inst[inputs.first + i], input)
+                               : copy_input(t, inst[inputs.first + i], index, input);
     uint32_t *copy = spvd_emit_copy(b, inst);
     if (!is_whole && (op == SpvOpVectorTimesScalar || op == SpvOpMatrixTimesScalar))
         copy[0] = (copy[0] & ~SpvOpCodeMask) | SpvOpFMul;
@@ -123,45 +125,65 @@ static spvd_id repeat(struct spvd_tracer *t, const uint32_t *inst, uint32_t inde
     return id;
 }
 
-static bool is_repeated_by_scalar(struct spvd_tracer *t, const uint32_t *inst)
+static spvd_id repeat_for(struct spvd_tracer *t, const struct scalar *scalar, copier *input)
 {
-    return spvd_inst_op(inst) == SpvOpSelect || spvd_is_componentwise(t->analysis, inst);
+    const struct spvd_scalar_name name = scalar->name;
+    const uint32_t *inst = spvd_def(t->module, name.value);
+    if (spvd_inst_op(inst) == SpvOpSelect || spvd_is_componentwise(t->analysis, inst))
+        return repeat(t, inst, name.index, input);
+    struct scalar *whole = scalar_of(t, (struct spvd_scalar_name){ name.value, SPVD_MAX_FLOATS });
+    spvd_id *all = input == copy_of ? &whole->copy : &whole->stand_in;
+    *all = *all ? *all : repeat(t, inst, SPVD_MAX_FLOATS, input);
+    return spvd_float_at(t->b, *all, name.value, name.index);
+}
+
+static bool may_be_fused(const struct spvd_tracer *t, const struct scalar *scalar)
+{
+    const struct spvd_traced *traced = &t->ids[scalar->name.value];
+    return traced->is_added && traced->deferred && t->retrace->depth < MAX_DEPTH;
+}
+
+/* Its value, in a form that the driver cannot tell from others, and with no use of a product. */
+static spvd_id stand_in_for(struct spvd_tracer *t, struct scalar *scalar)
+{
+    struct spvd_builder *b = t->b;
+    const struct spvd_scalar_name name = scalar->name;
+    if (scalar->stand_in)
+        return scalar->stand_in;
+    if (may_be_fused(t, scalar)) {
+        t->retrace->depth++;
+        scalar->stand_in = repeat_for(t, scalar, stand_in_for);
+        t->retrace->depth--;
+        return scalar->stand_in;
+    }
+    spvd_id own = spvd_float_at(b, name.value, name.value, name.index);
+    if (!spvd_is_constant(t->module, name.value))
+        own = spvd_value(b, SpvOpSelect, scalar->type, spvd_is_off(t->g->rt, t->checks),
+                         spvd_zero(b, scalar->type), own);
+    return scalar->stand_in = own;
 }
 
 static spvd_id copy_of(struct spvd_tracer *t, struct scalar *scalar)
 {
-    struct spvd_builder *b = t->b;
-    struct spvd_scalar_name name = scalar->name;
     if (scalar->copy)
         return scalar->copy;
     const uint32_t *step = step_of(t, scalar);
+    bool is_repeated = step && spvd_inst_op(step) != SpvOpLoad &&
+                       spvd_flow_of(t->analysis, step) != SPVD_FLOW_REDUCE;
     t->retrace->depth++;
-    if (!step || spvd_inst_op(step) == SpvOpLoad ||
-        spvd_flow_of(t->analysis, step) == SPVD_FLOW_REDUCE) {
-        scalar->copy = spvd_float_at(b, name.value, name.value, name.index);
-        if (!spvd_is_constant(t->module, name.value))
-            scalar->copy =
-                spvd_value(b, SpvOpSelect, scalar->type, spvd_is_off(t->g->rt, t->checks),
-                           spvd_zero(b, scalar->type), scalar->copy);
-    } else if (is_repeated_by_scalar(t, step)) {
-        scalar->copy = repeat(t, step, name.index);
-    } else {
-        struct scalar *whole =
-            scalar_of(t, (struct spvd_scalar_name){ name.value, SPVD_MAX_FLOATS });
-        whole->copy = whole->copy ? whole->copy : repeat(t, step, SPVD_MAX_FLOATS);
-        scalar->copy = spvd_float_at(b, whole->copy, name.value, name.index);
-    }
+    scalar->copy = is_repeated ? repeat_for(t, scalar, copy_of) : stand_in_for(t, scalar);
     t->retrace->depth--;
     return scalar->copy;
 }
 
 static spvd_id magnitude_of(struct spvd_tracer *t, struct scalar *scalar)
 {
-    if (!scalar->magnitude)
-        scalar->magnitude = scalar->is_tested
-                                ? spvd_magnitude_at(t->b, scalar->name.value, scalar->name.index)
-                                : spvd_magnitude(t->b, copy_of(t, scalar), scalar->type);
-    return scalar->magnitude;
+    if (scalar->magnitude)
+        return scalar->magnitude;
+    if (scalar->is_tested && !may_be_fused(t, scalar))
+        return scalar->magnitude = spvd_magnitude_at(t->b, scalar->name.value, scalar->name.index);
+    spvd_id value = scalar->is_tested ? stand_in_for(t, scalar) : copy_of(t, scalar);
+    return scalar->magnitude = spvd_magnitude(t->b, value, scalar->type);
 }
 
 static bool is_finite_constant(const struct spvd_module *module, const struct scalar *scalar)
@@ -230,7 +252,7 @@ static spvd_id blame_step(struct spvd_tracer *t, const uint32_t *inst, struct sc
     step.keeps_class =
         !scalar->is_tested && spvd_float_role_of(t->analysis, inst) == SPVD_FLOAT_ACCUMULATES;
     for (uint32_t i = 0; i < deferred->operand_count; i++)
-        step.operands[i] = spvd_single_bits(b, copy_input(t, inst[first + i], index),
+        step.operands[i] = spvd_single_bits(b, copy_input(t, inst[first + i], index, copy_of),
                                             spvd_float_type_of(t->module, inst[first + i]));
     return spvd_blame(t, &step);
 }
@@ -242,7 +264,7 @@ static spvd_id select_shadow(struct spvd_tracer *t, const uint32_t *inst, uint32
         struct scalar *input = input_of(t, inst[4 + i], index);
         sides[i] = input ? shadow_of(t, input) : spvd_u32(t->b, 0);
     }
-    return spvd_select(t->b, copy_input(t, inst[3], index), sides[0], sides[1]);
+    return spvd_select(t->b, copy_input(t, inst[3], index, copy_of), sides[0], sides[1]);
 }
 
 /* Where a search starts from the value. An earlier search may have found its class already. */
@@ -289,6 +311,11 @@ void spvd_retrace_begin(struct spvd_tracer *t, const struct spvd_scalar_name *te
     for (uint32_t i = 0; i < SPVD_MAX_FLOATS; i++)
         if (which >> i & 1)
             scalar_of(t, tested[i])->is_tested = true;
+}
+
+spvd_id spvd_tested_magnitude(struct spvd_tracer *t, struct spvd_scalar_name name)
+{
+    return magnitude_of(t, scalar_of(t, name));
 }
 
 spvd_id spvd_retrace(struct spvd_tracer *t, struct spvd_scalar_name name)

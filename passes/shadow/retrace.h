@@ -31,6 +31,7 @@ bool spvd_is_settled(const struct spvd_tracer *t, struct spvd_scalar_name name, 
 /* Starts a search. The scalars that have a bit in which are judged by their own values. */
 void spvd_retrace_begin(struct spvd_tracer *t, const struct spvd_scalar_name *tested,
                         uint64_t which);
+spvd_id spvd_tested_magnitude(struct spvd_tracer *t, struct spvd_scalar_name name);
 /* The shadow of such a scalar, in the form of blame.h. */
 spvd_id spvd_retrace(struct spvd_tracer *t, struct spvd_scalar_name name);
 

@@ -12,6 +12,7 @@
 #define MAX_STEPS 24u
 /* A value with several users gets a test of its own if each would repeat this many. */
 #define MAX_REPEATED_STEPS 3u
+#define MAX_MOVES 16u /* between a product and its sum */
 
 static struct spvd_deferred *deferred_of(struct spvd_tracer *t, spvd_id value)
 {
@@ -24,7 +25,7 @@ static spvd_id is_not_below(struct spvd_tracer *t, const struct spvd_scalar_name
     spvd_id most = 0;
     for (uint32_t i = 0; i < SPVD_MAX_FLOATS; i++)
         if (which >> i & 1)
-            most = spvd_join(t->b, most, spvd_magnitude_at(t->b, names[i].value, names[i].index));
+            most = spvd_join(t->b, most, spvd_tested_magnitude(t, names[i]));
     /* The search of a scan needs every invocation, and not only those whose sums are spoilt. */
     const uint32_t *def = spvd_def(t->module, names[__builtin_ctzll(which)].value);
     if (def == t->inst && spvd_flow_of(t->analysis, def) == SPVD_FLOW_REDUCE &&
@@ -37,10 +38,9 @@ static spvd_id is_not_below(struct spvd_tracer *t, const struct spvd_scalar_name
 static struct spvd_if begin_search(struct spvd_tracer *t, const struct spvd_scalar_name *names,
                                    uint64_t which, uint32_t limit)
 {
-    struct spvd_if branch = spvd_if_begin(t->b, is_not_below(t, names, which, limit),
-                                          SpvSelectionControlDontFlattenMask);
     spvd_retrace_begin(t, names, which);
-    return branch;
+    return spvd_if_begin(t->b, is_not_below(t, names, which, limit),
+                         SpvSelectionControlDontFlattenMask);
 }
 
 /* in_search may be NULL, and gets the shadows as they were. */
@@ -141,6 +141,30 @@ void spvd_search_shared(struct spvd_tracer *t, const uint32_t *store)
     spvd_if_end(t->b, &branch);
 }
 
+/* Returns whether the scalar is a product, looking through moves and negations. */
+static bool mark_product(struct spvd_tracer *t, struct spvd_scalar_name name, uint32_t moves)
+{
+    const uint32_t *def = spvd_def(t->module, name.value);
+    if (moves == 0 || name.index >= spvd_scalars_of(t->analysis, name.value))
+        return false;
+    if (spvd_is_move(t->analysis, def))
+        return mark_product(t, spvd_came_from(t->analysis, def, name.index), moves - 1);
+    bool is_product =
+        spvd_inst_op(def) == SpvOpFNegate
+            ? mark_product(t, (struct spvd_scalar_name){ def[3], name.index }, moves - 1)
+            : spvd_is_product(def);
+    return t->ids[name.value].is_added |= is_product;
+}
+
+void spvd_search_note_sum(struct spvd_tracer *t, const uint32_t *inst)
+{
+    if (spvd_inst_op(inst) != SpvOpFAdd && spvd_inst_op(inst) != SpvOpFSub)
+        return;
+    for (uint32_t word = 3; word <= 4; word++)
+        for (uint32_t i = 0; i < spvd_scalars_of(t->analysis, inst[word]); i++)
+            mark_product(t, (struct spvd_scalar_name){ inst[word], i }, MAX_MOVES);
+}
+
 static void settle_now(struct spvd_tracer *t, spvd_id value)
 {
     struct spvd_shadow shadow;
@@ -194,7 +218,7 @@ static void number_maker(struct spvd_tracer *t, const uint32_t *inst,
     deferred->operand_count = site.size;
 }
 
-/* A product is not tested if its operands can be, since the test would be a use of it. */
+/* A product is not tested if its operands can be, since its test may have to repeat it. */
 static void keep_search_short(struct spvd_tracer *t, const uint32_t *inst,
                               struct spvd_deferred *deferred)
 {

@@ -9,7 +9,8 @@
 
 #include "passes/shadow/tracer.h"
 
-/* For the rules. */
+/* For the rules. The first is for each instruction, before the walk. */
+void spvd_search_note_sum(struct spvd_tracer *t, const uint32_t *inst);
 bool spvd_search_defer(struct spvd_tracer *t, const uint32_t *inst);
 void spvd_search_settle(struct spvd_tracer *t, spvd_id value, struct spvd_shadow *out);
 

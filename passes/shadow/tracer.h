@@ -85,6 +85,7 @@ struct spvd_traced {
     uint32_t users;       /* of it, in the slice */
     bool holds_unwritten; /* a variable whose first shadow may be read */
     bool is_per_element;  /* a function that is called for each element of a matrix */
+    bool is_added;        /* a product, or its negation, that a sum takes */
     bool is_in_slice;
     spvd_id *shadow; /* of a value that the walk has passed, unless it is deferred */
     struct spvd_cells *cells;

@@ -1,6 +1,8 @@
 /* What nan, uninit and diverge may add to a module, and that they list all that they leave out. */
 #include <string.h>
 
+#include <spirv/unified1/spirv.h>
+
 #include "tests/unit/passes_fixture.h"
 
 #define VERSION_1_0 0x10000u
@@ -103,6 +105,35 @@ START_TEST(reads_beyond_the_last_plane_are_counted)
 }
 END_TEST
 
+static uint32_t count_uses_of_first(const struct spvd_product product, uint32_t opcode)
+{
+    const uint32_t *code = product.code, *end = code + product.code_size / 4;
+    uint32_t id = 0, uses = 0;
+    for (const uint32_t *inst = code + 5; inst < end; inst += *inst >> 16) {
+        for (uint32_t word = 1; id && word < *inst >> 16; word++)
+            uses += inst[word] == id;
+        if (!id && (*inst & 0xffff) == opcode)
+            id = inst[2];
+    }
+    return uses;
+}
+
+/* A new use would keep a driver from fusing the two, and so change the sum's last bits. */
+START_TEST(a_product_that_is_stored_and_added_gets_no_new_use)
+{
+    const struct module module =
+        SHADER(.globals = "%real = OpTypeFloat 32\n %to_kept = OpTypePointer Private %real\n"
+                          "%kept = OpVariable %to_kept Private\n",
+               .body = "%factor = OpBitcast %real %choice\n %earlier = OpLoad %real %kept\n"
+                       "%product = OpFMul %real %factor %factor\n OpStore %kept %product\n"
+                       "%sum = OpFAdd %real %product %earlier\n %bits = OpBitcast %uint %sum\n"
+                       "%p = OpAccessChain %to_item %values %zero %one\n OpStore %p %bits\n");
+    const struct spvd_product product = instrument(module, REQUEST(.passes = "nan"));
+    ck_assert_uint_gt(product.sites->sites.count, 1);
+    ck_assert_uint_eq(count_uses_of_first(product, SpvOpFMul), 2);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes-values");
@@ -113,5 +144,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, each_access_to_what_is_not_followed_is_counted);
     tcase_add_test(tests, only_a_read_that_may_be_dropped_has_a_shadow);
     tcase_add_test(tests, reads_beyond_the_last_plane_are_counted);
+    tcase_add_test(tests, a_product_that_is_stored_and_added_gets_no_new_use);
     return suite;
 }
