@@ -53,8 +53,8 @@ def read_options() -> argparse.Namespace:
 
 
 def is_alert(contender: Contender, name: str, form: Sequence[str], folder: Path) -> bool:
-    """Its run also fills the daemon's cache. A check of values alone has no overrun to find."""
-    if contender.passes in VALUE_PASSES:
+    """Its run also fills the daemon's cache. A check of values or order finds no overrun."""
+    if contender.passes in (*VALUE_PASSES, "race", "hazard"):
         return not run_workload(contender, [*form, "--size", "64", name], folder).failure
     return catches_overrun(contender, folder, [*form, "--overrun", name])
 

@@ -61,6 +61,7 @@ static const char *passes_to_request(const char *given)
         for (char *name = strtok_r(names, SPVD_LIST_SEPARATORS, &rest); name;
              name = strtok_r(NULL, SPVD_LIST_SEPARATORS, &rest)) {
             settings.finds_races |= spvd_names_match(name, "race");
+            settings.finds_hazards |= spvd_names_match(name, "hazard");
             (void)fprintf(out, "%s,",
                           spvd_names_match(name, "default") ? LAYER_DEFAULT_PASSES : name);
         }

@@ -194,7 +194,9 @@ static bool any_rule_matches(const struct spvd_report *report, const struct spvd
     snprintf(shader, sizeof(shader), "%016" PRIx64, report->shader_id);
     const char *values[FIELD_COUNT] = {
         [FIELD_KIND] = spvd_report_kind_name(report->kind),
-        [FIELD_STAGE] = spvd_stage_name(report->stage),
+        [FIELD_STAGE] = report->kind != SPVD_REPORT_MISSING_BARRIER || report->table
+                            ? spvd_stage_name(report->stage)
+                            : NULL,
         [FIELD_FILE] = site ? spvd_site_string(report->table, site->file) : NULL,
         [FIELD_LINE] = line,
         [FIELD_FUNCTION] = site ? spvd_site_string(report->table, site->function) : NULL,

@@ -68,16 +68,19 @@ struct spvd_command_state {
     uint32_t consumes_depth; /* 1 if a fragment's depth is tested or written */
     /* A bit for each ExecutionModel whose position goes to another shader, and is not drawn. */
     uint32_t feeding_stages;
-    uint32_t reserved;
-    uint64_t places; /* for each set, the address of its places or 0; or 0 for all */
-    uint64_t reserved_address;
+    uint32_t position;      /* of this execution among all commands, for `hazard` */
+    uint64_t places;        /* for each set, the address of its places or 0; or 0 for all */
+    uint64_t hazard;        /* struct spvd_hazard of hazard.h, or 0 */
+    uint64_t vertex_inputs; /* see there too; or 0 */
+    uint64_t reserved;
 };
 
-/* A set's places tell `race` which descriptors name the same memory. They are one uint64_t for each
- * 8 bytes of the set's state block, and that of a descriptor says where it starts:
+/* A set's places tell `race` and `hazard` which descriptors name the same memory. They are one
+ * uint64_t for each 8 bytes of the set's state block, and that of a descriptor says where it
+ * starts:
  *
- * - A storage buffer: in bytes. Where the memory has a device address, that is its place.
- * - A storage image or texel buffer: in texels, numbered by x, y, z or layer, and then sample.
+ * - A buffer: in bytes. Where the memory has a device address, that is its place.
+ * - An image or a texel buffer: in texels, numbered by x, y, z or layer, and then sample.
  *   The texels of one image have one upper word.
  *
  * Any numbers will do, if memory that differs has places that differ; but none from 2^62 up to
@@ -318,6 +321,12 @@ enum spvd_divergence {
 enum spvd_race {
     SPVD_RACE_SAME_VALUE = 2, /* both write it */
     SPVD_RACE_CONFLICT = 3,
+};
+
+enum spvd_hazard_kind {
+    SPVD_READ_AFTER_WRITE = 1,
+    SPVD_WRITE_AFTER_READ = 2,
+    SPVD_WRITE_AFTER_WRITE = 3,
 };
 
 enum spvd_memory_kind {

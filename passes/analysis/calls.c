@@ -43,6 +43,19 @@ static void inherit_flags(struct spvd_module *module, struct spvd_function *func
     }
 }
 
+static void mark_callbacks(struct spvd_module *module, const struct spvd_calls *calls)
+{
+    for (uint32_t i = calls->order_count; i-- > 0;) {
+        const struct spvd_function *function = &module->functions.items[calls->order[i]];
+        for (uint32_t k = 0; k < function->call_count; k++) {
+            const struct spvd_call *call = &module->calls.items[function->first_call + k];
+            if (function->flags & SPVD_FUNCTION_IS_CALLBACK ||
+                spvd_inst_op(module->words + call->at) != SpvOpFunctionCall)
+                spvd_function_of(module, call->callee)->flags |= SPVD_FUNCTION_IS_CALLBACK;
+        }
+    }
+}
+
 static void visit(struct spvd_module *module, struct spvd_calls *calls, uint8_t *visits,
                   struct frame *stack, uint32_t root)
 {
@@ -110,6 +123,7 @@ const struct spvd_calls *spvd_calls_of(struct spvd_analysis *analysis)
         spvd_fail(context, SPVD_ERROR_MODULE,
                   "the module has no entry point '%s'%s; its first is '%s'", name ? name : "*",
                   stages ? " of that stage" : "", module->entry_points.items[0].name);
+    mark_callbacks(module, calls);
     for (uint32_t i = 0; i < calls->order_count; i++) {
         const struct spvd_function *function = &module->functions.items[calls->order[i]];
         if (function->block_count == 0)

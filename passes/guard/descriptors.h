@@ -59,6 +59,15 @@ static inline spvd_id spvd_descriptor_is_live(struct spvd_guard *g,
                        spvd_use(g->rt, descriptor->fields[SPVD_FIELD_STATE]), SPVD_STATE_DESTROYED);
 }
 
+/* An index past its array has the first element's slot. What was passed on unknown has no array. */
+static inline spvd_id spvd_names_descriptor(struct spvd_guard *g,
+                                            const struct spvd_descriptor *descriptor)
+{
+    spvd_id index = spvd_use(g->rt, descriptor->fields[SPVD_FIELD_INDEX]);
+    return spvd_test(g->b, SpvOpULessThan, index,
+                     spvd_use(g->rt, descriptor->fields[SPVD_FIELD_COUNT]));
+}
+
 static inline bool spvd_origin_is_opaque(const struct spvd_origin *origin)
 {
     return origin->kind == SPVD_ORIGIN_RESOURCE &&

@@ -247,6 +247,13 @@ static inline spvd_id spvd_min(struct spvd_builder *b, spvd_id left, spvd_id rig
     return spvd_glsl(b, GLSLstd450UMin, left, right);
 }
 
+/* A hash of both. For one key, no two words give the same. */
+static inline spvd_id spvd_mix(struct spvd_builder *b, spvd_id key, spvd_id more)
+{
+    key = spvd_math_k(b, SpvOpIMul, spvd_math(b, SpvOpIAdd, key, more), 0x9e3779b1u);
+    return spvd_math(b, SpvOpBitwiseXor, key, spvd_math_k(b, SpvOpShiftRightLogical, key, 15));
+}
+
 /* An original integer of any width as a 32-bit index, where negative ones are large. One that
  * does not fit becomes the largest of its sign. */
 spvd_id spvd_index_value(struct spvd_builder *b, spvd_id value);

@@ -93,6 +93,8 @@ enum spvd_function_flag {
     SPVD_FUNCTION_HAS_RESOURCE_PHI = 0x4,
     SPVD_FUNCTION_DECODES = 0x8, /* a tensor load calls it for each element */
     SPVD_FUNCTION_HAS_LOOP = 0x10,
+    /* A matrix instruction calls it, any number of times. This spreads to its callees. */
+    SPVD_FUNCTION_IS_CALLBACK = 0x40,
 };
 
 struct spvd_function {

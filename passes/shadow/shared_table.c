@@ -46,12 +46,6 @@ spvd_id spvd_shared_place(struct spvd_tracer *t, spvd_id pointer, uint32_t index
     return spvd_math_k(b, SpvOpBitwiseAnd, place, SPVD_SHADOW_NUMBER);
 }
 
-static spvd_id mix(struct spvd_builder *b, spvd_id key, spvd_id more)
-{
-    key = spvd_math_k(b, SpvOpIMul, spvd_math(b, SpvOpIAdd, key, more), 0x9e3779b1u);
-    return spvd_math(b, SpvOpBitwiseXor, key, spvd_math_k(b, SpvOpShiftRightLogical, key, 15));
-}
-
 /* An entry is its shadow XOR a seal, so that another workgroup's is not taken for this one's. */
 struct entry {
     struct spvd_array words;
@@ -60,15 +54,15 @@ struct entry {
 
 static spvd_id key_of_command(struct spvd_runtime *rt)
 {
-    return mix(rt->b, spvd_extract(rt->b, SPVD_ROOT_PAIR(rt, command), 0),
-               spvd_u32(rt->b, (uint32_t)rt->sites->header.shader_id));
+    return spvd_mix(rt->b, spvd_extract(rt->b, SPVD_ROOT_PAIR(rt, command), 0),
+                    spvd_u32(rt->b, (uint32_t)rt->sites->header.shader_id));
 }
 
 static spvd_id key_of_workgroup(struct spvd_runtime *rt)
 {
     spvd_id workgroup = spvd_built_in(rt, SPVD_WORKGROUP_ID), key = key_of_command(rt);
     for (uint32_t i = 0; i < 3; i++)
-        key = mix(rt->b, key, spvd_extract(rt->b, workgroup, i));
+        key = spvd_mix(rt->b, key, spvd_extract(rt->b, workgroup, i));
     return key;
 }
 
@@ -76,11 +70,11 @@ static struct entry entry_of(struct spvd_runtime *rt, spvd_id place)
 {
     struct spvd_builder *b = rt->b;
     spvd_id key = key_of_workgroup(rt);
-    key = mix(b, key, spvd_math_k(b, SpvOpShiftRightLogical, place, VARIABLE_SHIFT));
+    key = spvd_mix(b, key, spvd_math_k(b, SpvOpShiftRightLogical, place, VARIABLE_SHIFT));
     /* The neighbouring places of one variable do not collide. */
     spvd_id slot = spvd_math_k(b, SpvOpUMod, spvd_math(b, SpvOpIAdd, key, place), TABLE_WORDS);
     struct entry entry = { .index = spvd_math_k(b, SpvOpIAdd, slot, FIRST_WORD) };
-    entry.seal = mix(b, key, place);
+    entry.seal = spvd_mix(b, key, place);
     entry.words = spvd_array_at(rt, SPVD_VIEW_WORDS, SPVD_ROOT_PAIR(rt, scratch));
     return entry;
 }

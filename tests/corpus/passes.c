@@ -55,6 +55,7 @@ static const struct combination {
     { .passes = "uninit" },
     { .passes = "diverge" },
     { .passes = "race" },
+    { .passes = "hazard" },
     { .passes = "all", .flags = SPVD_REQUEST_SUBGROUP_BALLOTS | SPVD_REQUEST_SUBGROUP_ARITHMETIC },
     { .passes = "cover" },
 };

@@ -68,7 +68,7 @@ def test_the_program_gets_the_memory_that_it_needs(box):
     env = {**SPY, "SPY_FAILURE": "little-memory"}
     once = run(box, "race 1 1", env=env).expect(None, RACE)
     hungry = run(box, "race 1 1 hungry", env=env).expect(None, RACE)
-    assert len(hungry.lines("out of memory")) == 1, hungry
+    assert len(hungry.lines("out of memory")) == len(once.lines("out of memory")) + 1, hungry
     assert hungry.summary["failures"] == once.summary["failures"], hungry
 
 

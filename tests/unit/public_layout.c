@@ -1,6 +1,7 @@
 /* Programs, shaders and stored site tables have these numbers built in. A row may be added, a size
  * may rise where its header says that the struct grows, and a reserved word may get a name. */
 #include <check.h>
+#include <spvd/hazard.h>
 #include <spvd/shim.h>
 
 #include "tests/support/support.h"
@@ -84,10 +85,40 @@ static const struct {
     FIELD(command_state, half_colours, 48),
     FIELD(command_state, consumes_depth, 52),
     FIELD(command_state, feeding_stages, 56),
-    FIELD(command_state, reserved, 60),
+    FIELD(command_state, position, 60),
     FIELD(command_state, places, 64),
-    FIELD(command_state, reserved_address, 72),
-    SIZE(command_state, 80),
+    FIELD(command_state, hazard, 72),
+    FIELD(command_state, vertex_inputs, 80),
+    FIELD(command_state, reserved, 88),
+    SIZE(command_state, 96),
+
+    FIELD(hazard, marks, 0),
+    FIELD(hazard, marks_order, 8),
+    FIELD(hazard, horizon, 12),
+    FIELD(hazard, edges, 16),
+    FIELD(hazard, edge_count, 24),
+    FIELD(hazard, salt, 28),
+    FIELD(hazard, notes, 32),
+    FIELD(hazard, note_capacity, 40),
+    FIELD(hazard, reserved, 44),
+    SIZE(hazard, 48),
+
+    FIELD(vertex_input, place, 0),
+    FIELD(vertex_input, limit, 8),
+    FIELD(vertex_input, stride, 12),
+    FIELD(vertex_input, size, 14),
+    FIELD(vertex_input, is_by_instance, 15),
+    SIZE(vertex_input, 16),
+
+    FIELD(access_note, source, 0),
+    FIELD(access_note, place, 32),
+    FIELD(access_note, slot, 40),
+    FIELD(access_note, detail, 44),
+    FIELD(access_note, mark, 48),
+    FIELD(access_note, other_mark, 52),
+    FIELD(access_note, kind, 56),
+    FIELD(access_note, reserved, 60),
+    SIZE(access_note, 64),
 
     FIELD(range_head, table, 0),
     FIELD(range_head, reserved, 8),

@@ -27,12 +27,11 @@ struct gpu {
     uint64_t features;    /* enum spvd_feature */
     uint32_t robustness;  /* enum spvd_robustness */
     bool lends_addresses; /* bufferDeviceAddress is on for the layer's sake alone */
-    bool has_data_graphs, is_cpu;
+    bool has_data_graphs, is_cpu, is_old_lavapipe;
     uint32_t request_flags;  /* enum spvd_request_flag: those that every shader has */
     uint32_t subgroup_flags; /* those that a shader has in one of these stages: */
     VkShaderStageFlags subgroup_stages;
-    bool shares_semaphores;   /* so work can start without a call that the layer sees */
-    bool drops_first_barrier; /* if it is a command buffer's first command */
+    bool shares_semaphores; /* so work can start without a call that the layer sees */
 
     /* What a root is bound with. The layouts are null on a device that goes unchecked. */
     VkPushConstantRange merged_range; /* every byte, for every stage */

@@ -1,5 +1,7 @@
 /* Every command that runs the shaders of a bind point. */
+#include "action_reads.h"
 #include "client/layer/record/action.h"
+#include "client/run/settings.h"
 #include "hooks.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -8,6 +10,8 @@
     {                                                                                              \
         struct command_buffer *commands = command_buffer_of(p0);                                   \
         before_action(commands, POINT_##point, "vk" #name, ACTION_PLAIN);                          \
+        if (settings.finds_hazards && reads_of_##name)                                             \
+            reads_of_##name arguments;                                                             \
         if (POINT_##point == POINT_GRAPHICS &&                                                     \
             draws_begin_probe(&commands->draws, &commands->bindings)) {                            \
             commands->next->name arguments;                                                        \

@@ -1,8 +1,10 @@
 /* The attachments of draws, and the dynamic state that decides which colours reach them. */
+#include "client/layer/record/rendering.h"
+#include "client/run/settings.h"
 #include "handles.h"
 
 /* The two versions of the create info differ only in their types. */
-#define CREATES_RENDER_PASS(name, info_type)                                                       \
+#define CREATES_RENDER_PASS(name, info_type, read_order)                                           \
     VkResult hook_##name(VkDevice handle, const info_type *info,                                   \
                          const VkAllocationCallbacks *allocator, VkRenderPass *out)                \
     {                                                                                              \
@@ -19,6 +21,8 @@
                     format_as_attachment(FORMAT_OF(info, subpass->pDepthStencilAttachment))        \
                         .has_depth;                                                                \
         }                                                                                          \
+        if (pass && settings.finds_hazards)                                                        \
+            read_order(&pass->order, info);                                                        \
         if (pass)                                                                                  \
             state_add(&device->state, pass, KEY(*out));                                            \
         return result;                                                                             \
@@ -28,28 +32,60 @@
          ? (info)->pAttachments[(reference)->attachment].format                                    \
          : VK_FORMAT_UNDEFINED)
 
+static void finish_pass(void *pass)
+{
+    subpasses_finish(&((struct render_pass *)pass)->order);
+}
+
 /* One that finds no memory stays unknown, and consumes nothing. */
 static struct render_pass *new_pass(uint32_t subpass_count)
 {
     struct render_pass *pass = object_new(
-        OBJECT_RENDER_PASS, sizeof(*pass) + subpass_count * sizeof(*pass->subpasses), NULL);
+        OBJECT_RENDER_PASS, sizeof(*pass) + subpass_count * sizeof(*pass->subpasses), finish_pass);
     if (pass)
         pass->subpass_count = subpass_count;
     return pass;
 }
 
-CREATES_RENDER_PASS(CreateRenderPass, VkRenderPassCreateInfo)
-CREATES_RENDER_PASS(CreateRenderPass2, VkRenderPassCreateInfo2)
+CREATES_RENDER_PASS(CreateRenderPass, VkRenderPassCreateInfo, subpasses_read)
+CREATES_RENDER_PASS(CreateRenderPass2, VkRenderPassCreateInfo2, subpasses_read2)
 
 void hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
 {
     struct command_buffer *commands = command_buffer_of(handle);
     fragment_outputs_begin(&commands->draws.outputs, commands->recorder->state, info);
+    rendering_begin(commands, info);
     commands->next->CmdBeginRendering(handle, info);
 }
 
-void hook_CmdSetRenderingAttachmentLocations(VkCommandBuffer handle,
-                                             const VkRenderingAttachmentLocationInfo *info)
+VkResult hook_CreateFramebuffer(VkDevice handle, const VkFramebufferCreateInfo *info,
+                                const VkAllocationCallbacks *allocator, VkFramebuffer *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.CreateFramebuffer(handle, info, allocator, out);
+    if (result == VK_SUCCESS && settings.finds_hazards)
+        framebuffer_add(&device->state, *out, info);
+    return result;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define BEGINS(name, ...) FOLLOWS(name, __VA_ARGS__, rendering_begin_pass(commands, "vk" #name, p1))
+#define GOES_ON(name, ...) FOLLOWS(name, __VA_ARGS__, rendering_next_subpass(commands, "vk" #name))
+#define ENDS(name, ...) FOLLOWS(name, __VA_ARGS__, rendering_end(commands, "vk" #name))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* clang-format off */
+SIGNATURE_CmdBeginRenderPass(BEGINS)
+SIGNATURE_CmdBeginRenderPass2(BEGINS)
+SIGNATURE_CmdNextSubpass(GOES_ON)
+SIGNATURE_CmdNextSubpass2(GOES_ON)
+SIGNATURE_CmdEndRenderPass(ENDS)
+SIGNATURE_CmdEndRenderPass2(ENDS)
+SIGNATURE_CmdEndRendering(ENDS)
+    /* clang-format on */
+
+    void hook_CmdSetRenderingAttachmentLocations(VkCommandBuffer handle,
+                                                 const VkRenderingAttachmentLocationInfo *info)
 {
     struct command_buffer *commands = command_buffer_of(handle);
     fragment_outputs_locate(&commands->draws.outputs, info);

@@ -1,4 +1,5 @@
 /* The life of command buffers, and their labels. */
+#include "client/layer/record/steps.h"
 #include "handles.h"
 
 #include <string.h>
@@ -77,6 +78,10 @@ void hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
         if (secondary && command_buffer_recording(commands))
             commands->bindings.out_of_memory |=
                 !recording_add_secondary(commands->recording, secondary, commands->label);
+        struct step *step =
+            secondary && secondary->steps ? steps_add(commands, STEP_SECONDARY, NULL) : NULL;
+        if (step)
+            step->secondary = secondary;
     }
     bindings_invalidate(&commands->bindings);
     commands->next->CmdExecuteCommands(handle, count, secondaries);

@@ -52,9 +52,11 @@ static void init_device(struct device *device, struct instance *instance)
 
 static void free_device(struct device *device)
 {
+    hazards_destroy(device->work.hazards);
     state_forget_all(&device->state);
     outputs_finish(&device->work.reader.outputs);
     histories_finish(&device->work.histories);
+    histories_finish(&device->work.marks);
     heap_finish(&device->work.heap);
     coverage_finish(&device->coverage);
     recordings_finish(&device->recorder.recordings);
@@ -78,6 +80,10 @@ static bool prepare_for_checks(struct device *device)
         !coverage_start(&device->coverage, &state->inputs) ||
         !outputs_init(outputs, &device->work.heap, (size_t)settings.output_kib * 1024))
         return false;
+    struct work *work = &device->work;
+    if (settings.finds_hazards &&
+        !(work->hazards = hazards_create(state, &work->heap, work->marks.serial)))
+        return false;
     memset(scratch->bytes, 0, SPVD_SCRATCH_SIZE);
     struct spvd_root *root = &device->recorder.common_root;
     root->scratch = scratch->address;
@@ -93,16 +99,15 @@ static bool is_old_lavapipe(const VkPhysicalDeviceProperties *properties)
            VK_API_VERSION_MAJOR(properties->driverVersion) < 25;
 }
 
-static uint32_t request_flags_for(const VkPhysicalDeviceProperties *properties)
+static uint32_t request_flags_for(const struct gpu *gpu)
 {
     /* Older lavapipe gives all the loops of a shader 65,535 rounds together, and spends one on each
      * that it passes, even where no invocation is active. It may also take a uniform buffer's index
      * from an inactive one. */
     return SPVD_REQUEST_OFF_BY_STATES |
-           (is_old_lavapipe(properties)
-                ? SPVD_REQUEST_NO_HANG_REPORTS | SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS
-                : SPVD_REQUEST_WHOLE_LOOPS) |
-           (properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? SPVD_REQUEST_SLOW_COMPILER : 0);
+           (gpu->is_old_lavapipe ? SPVD_REQUEST_NO_HANG_REPORTS | SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS
+                                 : SPVD_REQUEST_WHOLE_LOOPS) |
+           (gpu->is_cpu ? SPVD_REQUEST_SLOW_COMPILER : 0);
 }
 
 static VkResult create_next(struct device *device, VkPhysicalDevice physical,
@@ -115,13 +120,13 @@ static VkResult create_next(struct device *device, VkPhysicalDevice physical,
     instance->next.GetPhysicalDeviceProperties(physical, &properties);
     instance->next.GetPhysicalDeviceMemoryProperties(physical, &gpu->memory);
     gpu->limits = properties.limits;
-    gpu->request_flags = request_flags_for(&properties);
-    gpu->drops_first_barrier = is_old_lavapipe(&properties);
+    gpu->is_cpu = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    gpu->is_old_lavapipe = is_old_lavapipe(&properties);
+    gpu->request_flags = request_flags_for(gpu);
     gpu->shares_semaphores =
         extension_is_enabled(info, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
         add_family(gpu, info->pQueueCreateInfos[i].queueFamilyIndex);
-    gpu->is_cpu = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     uint32_t budget = gpu->is_cpu ? CPU_LOOP_BUDGET : GPU_LOOP_BUDGET;
     device->recorder.common_root.loop_budget = settings.loop_budget ? settings.loop_budget : budget;
 

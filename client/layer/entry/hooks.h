@@ -8,6 +8,17 @@
 #define DECLARE_HOOK(name)                                                                         \
     __attribute__((weak, visibility("hidden"))) __typeof__(*(PFN_vk##name)0) hook_##name;
 
+/* For a SIGNATURE_ of vk/registry.py: a hook that makes a call, and then passes its command on. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FOLLOWS(name, parameters, arguments, call)                                                 \
+    void hook_##name parameters                                                                    \
+    {                                                                                              \
+        struct command_buffer *commands = command_buffer_of(p0);                                   \
+        call;                                                                                      \
+        commands->next->name arguments;                                                            \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 DECLARE_HOOK(CreateInstance)
 INSTANCE_COMMANDS(DECLARE_HOOK)
 DEVICE_COMMANDS(DECLARE_HOOK)

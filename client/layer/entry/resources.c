@@ -100,12 +100,16 @@ VkResult hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
     bool addressable = usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
     bool is_writable = addressable || usage & (VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                                VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT);
+    const uint64_t readable = VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                              VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+                              VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT;
     spvd_arena_free(&arena);
     if (result != VK_SUCCESS)
         return result;
     /* The addresses of an unknown buffer would be reported as wild. */
     if (!resource_add(&device->state, KEY(*out),
                       MODEL(OBJECT_BUFFER, .size = info->size, .addressable = addressable,
+                            .is_for_shaders = is_writable || usage & readable,
                             .writable_bytes = is_writable ? info->size : 0))) {
         device->gpu.next.DestroyBuffer(handle, *out, allocator);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -175,15 +179,22 @@ VkResult hook_CreateImage(VkDevice handle, const VkImageCreateInfo *info,
     const struct image_create_flags_2 *wide = chain_find(info->pNext, TYPE_IMAGE_CREATE_FLAGS_2);
     uint64_t flags = wide ? wide->flags : info->flags;
     count_unknown_parts("an image", info->pNext, flags & ~(uint64_t)KNOWN_IMAGE_FLAGS);
-    const struct image_shape shape = { info->extent, info->arrayLayers, info->samples };
+    const struct image_shape shape = {
+        .extent = info->extent,
+        .layers = info->arrayLayers,
+        .samples = info->samples,
+        .levels = (uint8_t)info->mipLevels,
+        .is_3d = info->imageType == VK_IMAGE_TYPE_3D,
+        .is_numbered = !(flags & VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT),
+    };
     uint64_t bytes = (uint64_t)shape.extent.width * shape.extent.height * shape.extent.depth *
                      shape.layers * shape.samples * format_texel_size(info->format);
     resource_add(&device->state, KEY(*out),
                  MODEL(OBJECT_IMAGE, .place = place_for_texels(&device->state.places),
                        .writable_bytes = info->usage & VK_IMAGE_USAGE_STORAGE_BIT ? bytes : 0,
-                       .shape = flags & VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT
-                                    ? (struct image_shape){ .layers = 0 }
-                                    : shape,
+                       .is_for_shaders =
+                           info->usage & (VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT),
+                       .details.shape = shape, .format = info->format,
                        .traits.sample_count = (uint8_t)info->samples,
                        .traits.aliases_array = flags & IMAGE_CREATE_ALIAS_SINGLE_LAYER,
                        .plane_count = flags & VK_IMAGE_CREATE_DISJOINT_BIT ? MOST_PLANES : 0));
@@ -214,7 +225,10 @@ VkResult hook_BindImageMemory2(VkDevice handle, uint32_t count, const VkBindImag
 static struct resource *add_once(struct state *state, enum object_kind kind, uint64_t handle)
 {
     struct resource *known = FIND(state, kind, handle);
-    return known ? known : resource_add(state, handle, MODEL(kind, .traits.sample_count = 1));
+    return known ? known
+                 : resource_add(state, handle,
+                                MODEL(kind, .place = place_for_texels(&state->places),
+                                      .traits.sample_count = 1));
 }
 
 VkResult hook_GetSwapchainImagesKHR(VkDevice handle, VkSwapchainKHR swapchain, uint32_t *count,
@@ -244,13 +258,14 @@ VkResult hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *info
     /* The view may as well take the image's only remaining layer. */
     traits.aliases_array &= info->subresourceRange.layerCount == 1 ||
                             info->subresourceRange.layerCount == VK_REMAINING_ARRAY_LAYERS;
-    uint64_t place =
-        image ? place_of_image_view(&device->state.places, image->place, &image->shape, info)
-              : SPVD_PLACE_UNKNOWN;
-    resource_set_parent(resource_add(&device->state, KEY(*out),
-                                     MODEL(OBJECT_IMAGE_VIEW, .place = place, .traits = traits,
-                                           .format = info->format)),
-                        image);
+    uint64_t place = image ? place_of_image_view(&device->state.places, image->place,
+                                                 &image->details.shape, info)
+                           : SPVD_PLACE_UNKNOWN;
+    resource_set_parent(
+        resource_add(&device->state, KEY(*out),
+                     MODEL(OBJECT_IMAGE_VIEW, .place = place, .traits = traits,
+                           .details.range = info->subresourceRange, .format = info->format)),
+        image);
     return VK_SUCCESS;
 }
 
@@ -259,9 +274,16 @@ VkResult hook_CreateSampler(VkDevice handle, const VkSamplerCreateInfo *info,
 {
     struct device *device = device_of(handle);
     VkResult result = device->gpu.next.CreateSampler(handle, info, allocator, out);
-    if (result == VK_SUCCESS)
-        resource_add(&device->state, KEY(*out), MODEL(OBJECT_SAMPLER));
-    return result;
+    if (result != VK_SUCCESS)
+        return result;
+    const struct level_limits own = { info->minLod, info->maxLod, info->mipLodBias != 0 };
+    struct level_limits *any = &device->state.any_sampler;
+    resource_add(&device->state, KEY(*out), MODEL(OBJECT_SAMPLER, .details.levels = own));
+    pthread_mutex_lock(&device->state.lock);
+    *any = (struct level_limits){ MAX(any->least, own.least), MIN(any->most, own.most),
+                                  any->has_bias || own.has_bias };
+    pthread_mutex_unlock(&device->state.lock);
+    return VK_SUCCESS;
 }
 
 VkResult hook_CreateAccelerationStructureKHR(VkDevice handle,

@@ -1,5 +1,6 @@
 /* Queues, and the commands that hand them work. */
 #include "client/layer/queue/submit.h"
+#include "client/layer/queue/ordering.h"
 #include "client/layer/vk/chain.h"
 #include "handles.h"
 
@@ -17,7 +18,7 @@ void hook_GetDeviceQueue2(VkDevice handle, const VkDeviceQueueInfo2 *info, VkQue
     queue_add(&device->work, *out, info->queueFamilyIndex);
 }
 
-/* One call of vkQueueSubmit or vkQueueSubmit2. */
+/* One call of vkQueueSubmit, vkQueueSubmit2 or vkQueueBindSparse. */
 struct call {
     struct device *device;
     struct queue *queue;
@@ -25,6 +26,12 @@ struct call {
     struct submission **started; /* one for each batch, or NULL */
     uint32_t batch_count;
     bool out_of_memory;
+
+    /* Under `hazard`. */
+    bool is_ordered;
+    uint64_t serial;
+    struct batch_plan plan;   /* of the current batch */
+    struct batch **to_settle; /* one for each batch and one for the fence, or NULL */
 };
 
 static void *begin_call(struct call *call, VkQueue queue, const void *batches, uint32_t count,
@@ -42,10 +49,88 @@ static void *begin_call(struct call *call, VkQueue queue, const void *batches, u
     if (call->queue)
         pthread_mutex_lock(&call->queue->submit_lock);
     call->started = spvd_arena_zalloc(&call->arena, count + 1, sizeof(void *));
+    call->to_settle = spvd_arena_zalloc(&call->arena, count + 1, sizeof(void *));
     call->batch_count = call->started ? count : 0;
+    call->is_ordered = device->work.hazards && call->queue && call->to_settle;
+    call->serial = call->is_ordered ? ++device->work.call_count : 0;
     void *copy = copy_array(&call->arena, batches, count, 0, size);
-    call->out_of_memory = !copy || !call->started;
+    call->out_of_memory = !copy || !call->started || !call->to_settle;
     return copy;
+}
+
+/* Returns whether there is a plan to fill in. */
+static bool begin_plan(struct call *call, uint32_t waits, uint32_t runs, uint32_t signals)
+{
+    if (!call->is_ordered)
+        return false;
+    struct batch_plan *plan = &call->plan;
+    *plan = (struct batch_plan){
+        .waits = spvd_arena_alloc(&call->arena, (size_t)waits + 1, sizeof(*plan->waits)),
+        .signals = spvd_arena_alloc(&call->arena, (size_t)signals + 1, sizeof(*plan->signals)),
+        .runs = spvd_arena_alloc(&call->arena, (size_t)runs + 1, sizeof(*plan->runs)),
+        .wait_count = waits,
+        .signal_count = signals,
+    };
+    call->out_of_memory |= !plan->waits || !plan->signals || !plan->runs;
+    return !call->out_of_memory;
+}
+
+/* stages is NULL for all. */
+static void plan_old_semaphores(struct call *call, const void *chain, const VkSemaphore *waits,
+                                const VkPipelineStageFlags *stages, const VkSemaphore *signals)
+{
+    const struct batch_plan *plan = &call->plan;
+    const VkTimelineSemaphoreSubmitInfo *values =
+        chain_find(chain, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+    for (uint32_t i = 0; i < plan->wait_count; i++) {
+        const bool has_value =
+            values && values->pWaitSemaphoreValues && i < values->waitSemaphoreValueCount;
+        plan->waits[i] =
+            (struct semaphore_use){ waits[i], has_value ? values->pWaitSemaphoreValues[i] : 0,
+                                    stages ? stages[i] : STAGE(ALL_COMMANDS) };
+    }
+    for (uint32_t i = 0; i < plan->signal_count; i++) {
+        const bool has_value =
+            values && values->pSignalSemaphoreValues && i < values->signalSemaphoreValueCount;
+        plan->signals[i] =
+            (struct semaphore_use){ signals[i], has_value ? values->pSignalSemaphoreValues[i] : 0,
+                                    STAGE(ALL_COMMANDS) };
+    }
+}
+
+static void plan_semaphores(struct semaphore_use *uses, const VkSemaphoreSubmitInfo *infos,
+                            uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        uses[i] = (struct semaphore_use){ infos[i].semaphore, infos[i].value, infos[i].stageMask };
+}
+
+static void plan_run(struct call *call, struct recording *recording)
+{
+    work_await_earlier_run(&call->device->work, recording, call->serial);
+    call->plan.runs[call->plan.run_count++] = (struct run){
+        .recording = recording,
+        .queue = (VkQueue)(uintptr_t)call->queue->object.handle,
+        .queue_labels = queue_labels_retain(call->queue->labels),
+    };
+}
+
+static void submit_plan(struct call *call, uint32_t batch)
+{
+    if (!call->out_of_memory)
+        call->to_settle[batch] = ordering_submit(call->queue, &call->plan, call->started[batch]);
+    while (call->plan.run_count > 0)
+        queue_labels_release(call->plan.runs[--call->plan.run_count].queue_labels);
+}
+
+/* Returns whether the driver can be called. */
+static bool add_fence(struct call *call, VkFence fence)
+{
+    if (fence && begin_plan(call, 0, 0, 0)) {
+        call->plan.fence = fence;
+        submit_plan(call, call->batch_count);
+    }
+    return !call->out_of_memory;
 }
 
 static void gather(struct call *call, uint32_t batch, VkCommandBuffer handle)
@@ -54,6 +139,8 @@ static void gather(struct call *call, uint32_t batch, VkCommandBuffer handle)
     struct recording *recording = commands ? commands->recording : NULL;
     if (!recording)
         return;
+    if (call->is_ordered && !call->out_of_memory)
+        plan_run(call, recording);
     if (recording->action_count > 0 || recording->secondaries) {
         if (!call->started[batch] && call->queue)
             call->started[batch] = submission_begin(call->queue);
@@ -67,6 +154,8 @@ static void gather(struct call *call, uint32_t batch, VkCommandBuffer handle)
 /* Returns the batch's marker, if it needs one. */
 static VkCommandBuffer start_batch(struct call *call, uint32_t batch)
 {
+    if (call->is_ordered)
+        submit_plan(call, batch);
     if (!call->started[batch])
         return VK_NULL_HANDLE;
     submission_start(call->started[batch]);
@@ -85,6 +174,8 @@ static VkResult end_call(struct call *call, VkResult result)
     for (uint32_t i = 0; result < 0 && result != VK_ERROR_DEVICE_LOST && i < call->batch_count; i++)
         if (call->started[i])
             submission_cancel(call->started[i]);
+    if (call->is_ordered)
+        ordering_settle(&call->device->work, call->to_settle, call->batch_count + 1, result < 0);
     if (call->queue)
         pthread_mutex_unlock(&call->queue->submit_lock);
     spvd_arena_free(&call->arena);
@@ -115,6 +206,10 @@ VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *giv
     VkSubmitInfo *batches = begin_call(&call, queue, given, count, sizeof(*given));
     for (uint32_t i = 0; !call.out_of_memory && i < count; i++) {
         VkSubmitInfo *batch = &batches[i];
+        if (begin_plan(&call, batch->waitSemaphoreCount, batch->commandBufferCount,
+                       batch->signalSemaphoreCount))
+            plan_old_semaphores(&call, batch->pNext, batch->pWaitSemaphores,
+                                batch->pWaitDstStageMask, batch->pSignalSemaphores);
         for (uint32_t k = 0; k < batch->commandBufferCount; k++)
             gather(&call, i, batch->pCommandBuffers[k]);
         VkCommandBuffer marker = start_batch(&call, i);
@@ -127,7 +222,7 @@ VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *giv
             append_device_mask(&call, batch);
         }
     }
-    return end_call(&call, call.out_of_memory
+    return end_call(&call, !add_fence(&call, fence)
                                ? VK_ERROR_OUT_OF_HOST_MEMORY
                                : call.device->gpu.next.QueueSubmit(queue, count, batches, fence));
 }
@@ -148,6 +243,12 @@ VkResult hook_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *g
     VkSubmitInfo2 *batches = begin_call(&call, queue, given, count, sizeof(*given));
     for (uint32_t i = 0; !call.out_of_memory && i < count; i++) {
         VkSubmitInfo2 *batch = &batches[i];
+        if (begin_plan(&call, batch->waitSemaphoreInfoCount, batch->commandBufferInfoCount,
+                       batch->signalSemaphoreInfoCount)) {
+            plan_semaphores(call.plan.waits, batch->pWaitSemaphoreInfos, call.plan.wait_count);
+            plan_semaphores(call.plan.signals, batch->pSignalSemaphoreInfos,
+                            call.plan.signal_count);
+        }
         for (uint32_t k = 0; k < batch->commandBufferInfoCount; k++)
             gather(&call, i, batch->pCommandBufferInfos[k].commandBuffer);
         VkCommandBuffer marker = start_batch(&call, i);
@@ -164,7 +265,24 @@ VkResult hook_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *g
             widen_signals(&call, batch);
         }
     }
-    return end_call(&call, call.out_of_memory
+    return end_call(&call, !add_fence(&call, fence)
                                ? VK_ERROR_OUT_OF_HOST_MEMORY
                                : call.device->gpu.next.QueueSubmit2(queue, count, batches, fence));
+}
+
+VkResult hook_QueueBindSparse(VkQueue queue, uint32_t count, const VkBindSparseInfo *given,
+                              VkFence fence)
+{
+    struct call call;
+    begin_call(&call, queue, given, count, sizeof(*given));
+    for (uint32_t i = 0; !call.out_of_memory && i < count; i++) {
+        if (!begin_plan(&call, given[i].waitSemaphoreCount, 0, given[i].signalSemaphoreCount))
+            continue;
+        plan_old_semaphores(&call, given[i].pNext, given[i].pWaitSemaphores, NULL,
+                            given[i].pSignalSemaphores);
+        submit_plan(&call, i);
+    }
+    return end_call(&call, !add_fence(&call, fence)
+                               ? VK_ERROR_OUT_OF_HOST_MEMORY
+                               : call.device->gpu.next.QueueBindSparse(queue, count, given, fence));
 }

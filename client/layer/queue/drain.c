@@ -24,56 +24,13 @@ struct drain {
     uint64_t maybe_hidden; /* faults that were merged with others, and may have differed */
 };
 
-/* Takes NULL. An object without a name goes only to messengers. */
-static void add_object(struct context *context, const char *role, const struct object *object)
-{
-    if (!object)
-        return;
-    char *value = object->name ? context_add_note(context, role) : NULL;
-    if (value)
-        snprintf(value, NOTE_SIZE, "%s", object->name);
-    context->objects[context->object_count++] = (VkDebugUtilsObjectNameInfoEXT){
-        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
-        .objectType = object_type(object->kind),
-        .objectHandle = object->handle,
-        .pObjectName = value,
-    };
-}
-
-static void add_labels(struct context *context, const struct execution *execution,
-                       const struct action *action)
-{
-    const char *texts[MOST_LABELS];
-    uint32_t count = labels_list(action->label, execution->primary_label, execution->queue_labels,
-                                 texts, MOST_LABELS);
-    char *path = count ? context_add_note(context, "labels") : NULL;
-    size_t length = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const char *text = texts[count - 1 - i];
-        context->labels[i] = (VkDebugUtilsLabelEXT){
-            .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
-            .pLabelName = text,
-        };
-        snprintf(path + length, NOTE_SIZE - length, "%s%s", i ? " > " : "", text);
-        length = strlen(path);
-    }
-    context->label_count = count;
-}
-
 static void describe_command(const struct drain *drain, const struct action *action,
                              const struct finding *finding, struct context *context)
 {
-    struct state *state = drain->state;
     context_clear(context);
     snprintf(context_add_note(context, "action"), NOTE_SIZE, "%s #%" PRIu32, action->name,
              action->number);
-    add_labels(context, drain->execution, action);
-    add_object(context, "command_buffer",
-               FIND(state, OBJECT_COMMAND_BUFFER, (uintptr_t)drain->execution->recording->handle));
-    add_object(context, "queue", FIND(state, OBJECT_QUEUE, (uintptr_t)drain->execution->queue));
-    add_object(context, "pipeline",
-               FIND(state, action->of_shader_objects ? OBJECT_SHADER : OBJECT_PIPELINE,
-                    action->executable));
+    context_add_command(context, drain->state, &drain->execution->run, action->label, action);
     context_add_module(context, finding);
 }
 
@@ -105,13 +62,6 @@ static struct target find_target(struct state *state, const struct action *actio
     return (struct target){ set, descriptor ? descriptor->resource.resource : NULL };
 }
 
-/* Programs tend to name images and buffers, and to make and destroy views as they go. */
-static struct resource *viewed_by(struct resource *resource)
-{
-    struct resource *parent = resource ? resource->parent.resource : NULL;
-    return parent && parent->object.kind != OBJECT_MEMORY ? parent : resource;
-}
-
 static bool has_address(const struct spvd_report *report)
 {
     return (report->kind == SPVD_REPORT_ADDRESS_RANGE ||
@@ -133,14 +83,15 @@ static uint64_t identify_resource(struct state *state, const struct spvd_report 
     return report->kind == SPVD_REPORT_BUFFER_BOUNDS ? report->limit : report->null_pointer;
 }
 
+/* Programs tend to name images and buffers, and to make and destroy views as they go. */
 static void describe_resource(struct state *state, const struct spvd_report *report,
                               struct target target, struct context *context)
 {
     const struct resource *resource = target.resource;
     if (resource && !resource->object.name)
         resource = viewed_by(target.resource);
-    add_object(context, "descriptor_set", target.set ? &target.set->object : NULL);
-    add_object(context, "resource", resource ? &resource->object : NULL);
+    context_add_object(context, "descriptor_set", target.set ? &target.set->object : NULL);
+    context_add_object(context, "resource", resource ? &resource->object : NULL);
     if (has_address(report) &&
         !ranges_describe(&state->ranges, report->address,
                          context_add_note(context, "nearest_buffer"), NOTE_SIZE))
@@ -173,7 +124,7 @@ static bool may_hide_others(const struct drain *drain, const struct finding *fin
     const struct spvd_report *report = &finding->report;
     if (!drain->rules_name_commands)
         return report->variable || has_address(report);
-    const struct recording *recording = drain->execution->recording;
+    const struct recording *recording = drain->execution->run.recording;
     for (uint32_t i = 0; i < recording->action_count; i++) {
         const struct action *action = &recording->actions[i];
         const struct executable *pipeline =
@@ -246,7 +197,7 @@ static void on_report(void *user, const struct spvd_report *report)
     bool is_logged = !spvd_report_is_fault(report->kind);
     if (is_logged && drain->log_seen++ < drain->output->log_reported)
         return;
-    const struct action *action = &drain->execution->recording->actions[report->command];
+    const struct action *action = &drain->execution->run.recording->actions[report->command];
     publish(drain, action, report);
     if (report->kind == SPVD_REPORT_DESCRIPTOR_USED)
         check_use(drain, action, report);
@@ -256,8 +207,8 @@ static const struct spvd_site_table *find_table(void *user, uint64_t shader_id, 
 {
     const struct drain *drain = user;
     const struct shader *shader = shader_find(shader_id);
-    return shader && command < drain->execution->recording->action_count ? shader_table(shader)
-                                                                         : NULL;
+    return shader && command < drain->execution->run.recording->action_count ? shader_table(shader)
+                                                                             : NULL;
 }
 
 static void decode(struct drain *drain, void *bytes)

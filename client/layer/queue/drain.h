@@ -2,7 +2,7 @@
 #ifndef SPVD_LAYER_QUEUE_DRAIN_H
 #define SPVD_LAYER_QUEUE_DRAIN_H
 
-#include "client/layer/record/recording.h"
+#include "client/layer/record/describe.h"
 #include "client/layer/report/messengers.h"
 #include "outputs.h"
 
@@ -13,13 +13,9 @@ struct reader {
     struct outputs outputs;
 };
 
-/* One run of a recording. */
 struct execution {
-    struct recording *recording;
+    struct run run;
     struct output *output; /* NULL if it could get none */
-    VkQueue queue;
-    const struct label *primary_label; /* where it is executed, if it is a secondary */
-    struct label *queue_labels;
 };
 
 /* Reports and clears an output that no work can write to any more. */

@@ -1,6 +1,7 @@
 #include "histories.h"
 
 #include "client/layer/core/hash.h"
+#include "client/run/settings.h"
 #include "common/clock.h"
 #include "common/macros.h"
 
@@ -12,11 +13,12 @@
 #define SIZE_FOR_EACH_BYTE 4
 #define SHARE_OF_THE_HEAP 8
 
-void histories_init(struct histories *histories, struct state *state)
+void histories_init(struct histories *histories, struct state *state, uint64_t extra_size)
 {
     /* New memory may hold the records of an earlier process. */
     uint64_t now = spvd_clock_ns(CLOCK_REALTIME);
     *histories = (struct histories){ .state = state,
+                                     .extra_size = extra_size,
                                      .most_order = SPVD_MOST_HISTORY_ORDER,
                                      .serial = (uint32_t)hash_bytes(&now, sizeof(now), 0) };
 }
@@ -52,12 +54,14 @@ static VkDeviceMemory allocate_for(const struct gpu *gpu, VkBuffer buffer)
     return VK_NULL_HANDLE;
 }
 
-static struct history *make_history(const struct gpu *gpu, uint32_t order)
+static struct history *make_history(const struct histories *histories, uint32_t order)
 {
+    const struct gpu *gpu = histories->state->gpu;
     struct history *history = calloc(1, sizeof(*history));
     if (!history)
         return NULL;
-    if (!(history->buffer = gpu_create_buffer(gpu, SPVD_HISTORY_SIZE(order))) ||
+    if (!(history->buffer =
+              gpu_create_buffer(gpu, SPVD_HISTORY_SIZE(order) + histories->extra_size)) ||
         !(history->memory = allocate_for(gpu, history->buffer)) ||
         gpu->next.BindBufferMemory(gpu->handle, history->buffer, history->memory, 0) < 0) {
         free_history(gpu, history);
@@ -71,8 +75,10 @@ static struct history *make_history(const struct gpu *gpu, uint32_t order)
 static uint32_t wanted_order(const struct histories *histories)
 {
     const struct state *state = histories->state;
+    const uint64_t sharers = settings.finds_races && settings.finds_hazards ? 2 : 1;
     uint64_t size = (state->gpu->is_cpu ? FIXED_SIZE_ON_A_CPU : FIXED_SIZE_ON_A_GPU) +
-                    SIZE_FOR_EACH_BYTE * state->places.writable_bytes + SPVD_HISTORY_SIZE(0);
+                    SIZE_FOR_EACH_BYTE / sharers * state->places.writable_bytes +
+                    SPVD_HISTORY_SIZE(0);
     uint32_t order = histories->most_order;
     while (order >= SPVD_LEAST_HISTORY_ORDER && SPVD_HISTORY_SIZE(order) > size)
         order--;
@@ -104,7 +110,7 @@ static struct history *current_history(struct histories *histories)
         if (history && history->order >= order &&
             history->order <= MIN(order + 1, histories->most_order))
             return history;
-        if (!(history = make_history(histories->state->gpu, order)))
+        if (!(history = make_history(histories, order)))
             continue;
         history->older = histories->newest;
         return histories->newest = history;
@@ -112,19 +118,26 @@ static struct history *current_history(struct histories *histories)
     return NULL;
 }
 
+struct history *histories_take(struct histories *histories)
+{
+    struct history *history = current_history(histories);
+    if (history)
+        history->users++;
+    histories_sweep(histories);
+    return history;
+}
+
 struct history *histories_lend(struct histories *histories, struct spvd_output *output,
                                uint32_t command_count)
 {
-    struct history *history = current_history(histories);
+    struct history *history = histories_take(histories);
     if (history) {
-        history->users++;
         histories->serial += histories->serial == 0;
         output->history = history->address;
         output->history_order = history->order;
         output->serial = histories->serial;
         histories->serial += command_count;
     }
-    histories_sweep(histories);
     return history;
 }
 

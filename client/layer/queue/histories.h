@@ -1,5 +1,5 @@
-/* The device memory in which `race` remembers accesses. It is made when the first such command is
- * submitted, and follows the size of what shaders can write. The caller locks. */
+/* The device memory in which `race` or `hazard` remembers accesses. It is made when the first such
+ * command is submitted, and follows the size of what shaders can write. The caller locks. */
 #ifndef SPVD_LAYER_QUEUE_HISTORIES_H
 #define SPVD_LAYER_QUEUE_HISTORIES_H
 
@@ -13,20 +13,23 @@ struct history {
     VkDeviceMemory memory;
     uint64_t address;
     uint32_t order;
-    unsigned users; /* outputs that name it */
+    unsigned users; /* outputs or submissions that name it */
 };
 
 struct histories {
     struct state *state;
     struct history *newest; /* the others wait for their last user */
+    uint64_t extra_size;    /* of each, beside SPVD_HISTORY_SIZE */
     uint32_t most_order;    /* it falls when memory runs out */
     uint32_t serial;        /* for the next command */
 };
 
-void histories_init(struct histories *histories, struct state *state);
+void histories_init(struct histories *histories, struct state *state, uint64_t extra_size);
 /* No work may be running. */
 void histories_finish(struct histories *histories);
 
+/* The current one, with one more user; or NULL if the device has no room. */
+struct history *histories_take(struct histories *histories);
 /* Has an output name a history, for that many commands. Returns it with one more user, or NULL if
  * the device has no room. */
 struct history *histories_lend(struct histories *histories, struct spvd_output *output,

@@ -47,8 +47,9 @@ static bool record_marker(struct submission *submission)
     if (vk->AllocateCommandBuffers(gpu->handle, &info, &marker) < 0 ||
         gpu->set_loader_data(gpu->handle, marker) < 0 || vk->BeginCommandBuffer(marker, &begin) < 0)
         return false;
-    /* Or the word would be set while the last draw still ran, and its faults would be lost. */
-    if (gpu->drops_first_barrier)
+    /* That driver drops a barrier which comes first. The word would be set while the last draw
+     * still ran, and its faults would be lost. */
+    if (gpu->is_old_lavapipe)
         record_done_word(submission, marker, 0);
     record_barrier(gpu, marker, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                    VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT,
@@ -108,6 +109,7 @@ void queue_add(struct work *work, VkQueue handle, uint32_t family)
         queue->next = work->queues;
         queue->work = work;
         queue->family = family;
+        queue->lane = HOST_LANE + 1 + work->queue_count++ % (LANES - 1);
         pthread_mutex_init(&queue->submit_lock, NULL);
         TAILQ_INIT(&queue->pending);
         TAILQ_INIT(&queue->spare);

@@ -8,9 +8,12 @@
 #define SPVD_LAYER_QUEUE_QUEUE_H
 
 #include "client/layer/checks/coverage/coverage.h"
+#include "client/layer/checks/hazards/hazards.h"
 #include "drain.h"
 #include "histories.h"
 #include "watcher.h"
+
+enum { REMEMBERED_PRESENTS = 64 };
 
 /* What all the queues of a device have been given, and the layer has not yet read. */
 struct work {
@@ -20,7 +23,17 @@ struct work {
 
     pthread_mutex_t lock; /* guards the rest, though the atomics may be read without it */
     struct reader reader;
-    struct histories histories;
+    struct histories histories, marks; /* for `race`; for `hazard` */
+    struct hazards *hazards;           /* NULL unless they are looked for */
+    struct presented {
+        uint64_t swapchain, position;
+        uint32_t image;
+    } presents[REMEMBERED_PRESENTS]; /* a ring of the latest */
+    uint64_t present_count;
+    bool has_shared_signals;
+    bool awaits_in_vain; /* an earlier run of a recording has once not finished in time */
+    _Atomic uint64_t call_count;
+    uint32_t queue_count;
     _Atomic(struct queue *) queues; /* only ever added to */
     atomic_uint pending;            /* submissions */
     uint64_t serial;                /* of the latest */
@@ -34,7 +47,7 @@ struct queue {
     struct object object;
     struct queue *next;
     struct work *work;
-    uint32_t family;
+    uint32_t family, lane;
 
     /* Held from submission_begin until the driver has the batch, so that both see one order even
      * on a queue that threads may share. It guards the two fields after it. */
@@ -55,7 +68,10 @@ struct submission {
     struct block *done;
     struct execution *executions;
     uint32_t execution_count, execution_capacity;
-    bool is_lingering; /* it was pending at the watcher's last close look too */
+    uint64_t position;     /* in the timeline of hazards, where it starts */
+    struct batch *batch;   /* that waits for its shaders' notes, or NULL */
+    struct history *marks; /* that those shaders use, or NULL */
+    bool is_lingering;     /* it was pending at the watcher's last close look too */
 };
 
 static inline atomic_uint *done_word(const struct submission *submission)

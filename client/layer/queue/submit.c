@@ -18,10 +18,8 @@ static bool add_execution(struct submission *submission, struct recording *recor
         submission->execution_capacity = capacity;
     }
     submission->executions[submission->execution_count++] = (struct execution){
-        .recording = recording,
-        .queue = (VkQueue)(uintptr_t)submission->queue->object.handle,
-        .primary_label = primary_label,
-        .queue_labels = queue_labels_retain(submission->queue->labels),
+        .run = { recording, (VkQueue)(uintptr_t)submission->queue->object.handle, primary_label,
+                 queue_labels_retain(submission->queue->labels) },
     };
     return true;
 }
@@ -79,7 +77,7 @@ static void give_history(struct work *work, const struct recording *recording,
 
 static void start_execution(struct work *work, struct execution *execution)
 {
-    struct recording *recording = execution->recording;
+    struct recording *recording = execution->run.recording;
     recording->references++;
     if (recording->action_count == 0)
         return;

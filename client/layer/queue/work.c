@@ -5,7 +5,12 @@
 #include "client/layer/report/unchecked.h"
 #include "range_tables.h"
 
-enum { EXIT_PATIENCE_MS = 2000, EXIT_PEEK_PERIOD_MS = 400, ROOM_PATIENCE_MS = 2000 };
+enum {
+    EXIT_PATIENCE_MS = 2000,
+    EXIT_PEEK_PERIOD_MS = 400,
+    ROOM_PATIENCE_MS = 2000,
+    RUN_PATIENCE_MS = 2000
+};
 
 /* The submissions at the front of a queue, which a device may be running side by side. */
 enum { MOST_PEEKED = 8 };
@@ -35,6 +40,17 @@ static void end_execution(struct work *work, const struct execution *execution)
     }
 }
 
+static void finish_batch(struct submission *submission)
+{
+    struct work *work = submission->queue->work;
+    hazards_finish(work->hazards, submission->batch);
+    if (submission->marks)
+        submission->marks->users--;
+    submission->batch = NULL;
+    submission->marks = NULL;
+    hazards_judge(work->hazards, work->reader.messengers);
+}
+
 /* A thread that finds the oldest word set waits for the lock, and so for these reports. */
 static void retire(struct submission *submission)
 {
@@ -42,10 +58,12 @@ static void retire(struct submission *submission)
     struct work *work = queue->work;
     for (uint32_t i = 0; i < submission->execution_count; i++)
         end_execution(work, &submission->executions[i]);
+    if (submission->batch)
+        finish_batch(submission);
     /* Only now, since a secondary's labels are in its primary. */
     for (uint32_t i = 0; i < submission->execution_count; i++) {
-        queue_labels_release(submission->executions[i].queue_labels);
-        recording_release(submission->executions[i].recording);
+        queue_labels_release(submission->executions[i].run.queue_labels);
+        recording_release(submission->executions[i].run.recording);
     }
     submission->execution_count = 0;
     work->has_unsaved_coverage = !coverage_save_if_due(work->coverage);
@@ -62,6 +80,8 @@ void submission_cancel(struct submission *submission)
 {
     struct work *work = submission->queue->work;
     pthread_mutex_lock(&work->lock);
+    if (submission->batch)
+        submission->batch->is_void = true;
     retire(submission);
     pthread_mutex_unlock(&work->lock);
 }
@@ -122,18 +142,51 @@ VkResult work_observe(struct work *work, VkResult result)
     return result;
 }
 
+static void pause_and_retire(struct work *work)
+{
+    pthread_mutex_unlock(&work->lock);
+    nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+    pthread_mutex_lock(&work->lock);
+    if (work->reader.messengers)
+        retire_finished(work, false);
+}
+
+static bool is_any_history_left(struct work *work)
+{
+    const bool has_marks = histories_sweep(&work->marks);
+    return histories_sweep(&work->histories) || has_marks;
+}
+
+static bool is_noting(const struct recording *recording, uint64_t call)
+{
+    bool is_any = recording->noting_runs > 0 && recording->last_call != call;
+    for (const struct secondary *each = recording->secondaries; each; each = each->next)
+        is_any |= each->recording->noting_runs > 0 && each->recording->last_call != call;
+    return is_any;
+}
+
+/* That run may itself wait for what is submitted later. If so, none is waited for again. */
+void work_await_earlier_run(struct work *work, struct recording *recording, uint64_t call)
+{
+    pthread_mutex_lock(&work->lock);
+    for (int waited = 0; !work->awaits_in_vain && is_noting(recording, call); waited++) {
+        work->awaits_in_vain = waited == RUN_PATIENCE_MS;
+        pause_and_retire(work);
+    }
+    recording->last_call = call;
+    for (const struct secondary *each = recording->secondaries; each; each = each->next)
+        each->recording->last_call = call;
+    pthread_mutex_unlock(&work->lock);
+}
+
 /* Work may wait for the very thread that asks, so this gives up after a while. */
 bool work_make_room(struct work *work)
 {
     pthread_mutex_lock(&work->lock);
     bool had_any = histories_shrink(&work->histories);
-    for (int waited = 0; histories_sweep(&work->histories) && waited < ROOM_PATIENCE_MS; waited++) {
-        pthread_mutex_unlock(&work->lock);
-        nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
-        pthread_mutex_lock(&work->lock);
-        if (work->reader.messengers)
-            retire_finished(work, false);
-    }
+    had_any |= histories_shrink(&work->marks);
+    for (int waited = 0; is_any_history_left(work) && waited < ROOM_PATIENCE_MS; waited++)
+        pause_and_retire(work);
     pthread_mutex_unlock(&work->lock);
     return had_any;
 }
@@ -193,5 +246,6 @@ void work_init(struct work *work, struct state *state, struct messengers *messen
         .reader = { .state = state, .messengers = messengers },
     };
     heap_init(&work->heap, state->gpu, HEAP_OUTPUT);
-    histories_init(&work->histories, state);
+    histories_init(&work->histories, state, 0);
+    histories_init(&work->marks, state, SPVD_NOTED_SIZE);
 }

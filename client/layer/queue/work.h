@@ -18,6 +18,10 @@ void work_abandon(struct work *work);
 /* Polls, or abandons if the result says that the device is lost. Returns the result. */
 VkResult work_observe(struct work *work, VkResult result);
 
+/* Under `hazard` two runs of a recording cannot overlap, so this waits a while for any that an
+ * earlier call has submitted. */
+void work_await_earlier_run(struct work *work, struct recording *recording, uint64_t call);
+
 /* For a program that has run out of device memory. Returns false if the layer has none to give. */
 bool work_make_room(struct work *work);
 

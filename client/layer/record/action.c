@@ -4,6 +4,7 @@
 #include "client/layer/report/unchecked.h"
 #include "client/run/settings.h"
 #include "command_state.h"
+#include "steps.h"
 
 #include "common/needs.h"
 
@@ -94,6 +95,7 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
         .number = commands->action_count,
         .set_count = (uint8_t)set_count,
         .of_shader_objects = point->executable_count > 1,
+        .traces_rays = point == &commands->bindings.points[POINT_RAY_TRACING],
     };
     uint32_t checks = 0;
     for (uint32_t i = 0; i < point->executable_count; i++) {
@@ -111,12 +113,16 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
     struct spvd_root *root = start_root(commands->recorder, span.bytes, span.address);
     root->command = recording->action_count - 1;
     root->output = recording->output_address;
-    root->command_state = command_state_publish(commands, point, checks);
+    root->command_state = command_state_publish(commands, point, action, checks);
     /* The invocations of several dispatches would be taken for those of one. */
     if (commands->is_generating && settings.finds_races) {
         root->disabled = SPVD_CHECK_RACE;
         count_unchecked(UNCHECKED_DETAILS, "races are not looked for in generated commands", 1);
     }
+    if (commands->is_generating && checks & SPVD_CHECK_HAZARD)
+        count_unchecked(UNCHECKED_DETAILS, "hazards are not looked for in generated commands", 1);
+    if (recording->last_step && checks & SPVD_CHECK_HAZARD && action->state)
+        recording->last_step->action = recording->action_count - 1;
     if (is_skipped)
         disable_checks(root, point->interfaces);
     else
@@ -145,6 +151,10 @@ void before_action(struct command_buffer *commands, enum point which, const char
 {
     struct bindings *bindings = &commands->bindings;
     struct bind_point *point = &bindings->points[which];
+    struct step *step =
+        kind != ACTION_PREPROCESSING ? steps_add(commands, STEP_COMMAND, name) : NULL;
+    if (step)
+        step->is_action = true;
     if (point->executable && point->executable->layout)
         bindings_flush(bindings, which);
     if (point->executable && point->executable->needs_root) {

@@ -1,6 +1,8 @@
 #include "command_state.h"
 
 #include "bound_places.h"
+#include "common/needs.h"
+#include "fetches.h"
 
 #include <string.h>
 
@@ -27,7 +29,7 @@ static bool is_read(const struct bind_point *point)
 }
 
 uint64_t command_state_publish(struct command_buffer *commands, const struct bind_point *point,
-                               uint32_t checks)
+                               struct action *action, uint32_t checks)
 {
     /* Generated commands may push constants of their own, and bind other shaders. */
     if (!is_read(point) || commands->is_generating)
@@ -47,13 +49,16 @@ uint64_t command_state_publish(struct command_buffer *commands, const struct bin
         .last_stage = stage_before_fragments(all.stages),
         .inputs = all.inputs,
         .feeding_stages = feeding_stages(all.stages),
-        .places = checks & SPVD_CHECK_RACE ? bound_places_publish(commands, point) : 0,
+        .places = checks & spvd_checks_needing(SPVD_NEEDS_PLACES)
+                      ? bound_places_publish(commands, point)
+                      : 0,
+        .vertex_inputs = checks & SPVD_CHECK_HAZARD ? fetches_publish(commands, point, action) : 0,
     };
     if (all.stages & VK_SHADER_STAGE_FRAGMENT_BIT)
         fragment_outputs_describe(&commands->draws.outputs, bind_point_fragment_owner(point),
                                   commands->draws.traits, &state);
     struct span span = recording_allocate(commands->recording, sizeof(state), SPVD_BLOCK_ALIGNMENT);
     if (span.bytes)
-        memcpy(span.bytes, &state, sizeof(state));
+        action->state = memcpy(span.bytes, &state, sizeof(state));
     return span.bytes ? span.address : 0;
 }

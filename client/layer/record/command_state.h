@@ -7,6 +7,6 @@
 /* The address of one for the next action at that point. It is 0 if no shader reads it, or if memory
  * ran out. The command buffer has a recording. */
 uint64_t command_state_publish(struct command_buffer *commands, const struct bind_point *point,
-                               uint32_t checks);
+                               struct action *action, uint32_t checks);
 
 #endif

@@ -24,6 +24,8 @@ void command_buffer_reset(struct command_buffer *commands)
     recording_release(commands->recording);
     commands->recording = NULL;
     commands->label = NULL;
+    commands->fetches = NULL;
+    commands->rendering = NULL;
     commands->action_count = 0;
     commands->draws = (struct draws){ 0 };
     bindings_reset(&commands->bindings);

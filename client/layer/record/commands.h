@@ -32,6 +32,9 @@ struct command_buffer {
     uint32_t action_count;
     bool is_secondary;
     bool is_generating; /* the action that is being recorded is of generated commands */
+    /* Under `hazard`, in the recording's memory; or NULL. */
+    struct fetches *fetches;
+    struct rendering *rendering;
     struct draws draws;
     struct bindings bindings;
 };

@@ -40,6 +40,7 @@ void recording_release(struct recording *recording)
         heap_free(recording->pool->inputs, smaller);
     }
     recording->secondaries = recording->last_secondary = NULL;
+    recording->steps = recording->last_step = NULL;
     recording->action_count = recording->site_count = recording->likely_faults = 0;
     recording->checks = 0;
     recording->last_label = NULL;
@@ -144,7 +145,8 @@ static bool append_secondary(struct recording *recording, struct recording *seco
 bool recording_add_secondary(struct recording *recording, struct recording *secondary,
                              const struct label *label)
 {
-    bool added = secondary->action_count == 0 || append_secondary(recording, secondary, label);
+    bool added = (secondary->action_count == 0 && !secondary->steps) ||
+                 append_secondary(recording, secondary, label);
     for (const struct secondary *s = secondary->secondaries; added && s; s = s->next)
         added = append_secondary(recording, s->recording, label);
     return added;

@@ -3,6 +3,7 @@
 #ifndef SPVD_LAYER_RECORD_RECORDING_H
 #define SPVD_LAYER_RECORD_RECORDING_H
 
+#include "client/layer/state/accesses.h"
 #include "client/layer/state/set_layouts.h"
 #include "common/arena.h"
 #include "labels.h"
@@ -29,9 +30,35 @@ struct action {
     const struct set_snapshot *sets;
     uint64_t executable;
     struct spvd_root *root;
-    uint32_t number; /* among the command buffer's actions, from 0 */
+    struct spvd_command_state *state; /* NULL if no shader reads one */
+    const uint64_t *vertex_buffers;   /* under `hazard`: their handles by location, or NULL */
+    uint32_t number;                  /* among the command buffer's actions, from 0 */
     uint8_t set_count;
-    bool of_shader_objects;
+    bool of_shader_objects, traces_rays;
+};
+
+enum step_kind {
+    STEP_COMMAND, /* its dependencies are a barrier's, and follow its accesses */
+    STEP_SET_EVENT,
+    STEP_WAIT_EVENT,
+    STEP_SECONDARY,
+};
+
+#define NO_ACTION UINT32_MAX
+
+/* Under `hazard`: a command that touches memory, or orders others. */
+struct step {
+    struct step *next;
+    const char *name;
+    const struct label *label;
+    struct access *accesses; /* but for those of shaders */
+    struct dependency *dependencies;
+    uint64_t event;
+    struct recording *secondary;
+    enum step_kind kind;
+    uint32_t action; /* in the recording's, or NO_ACTION */
+    uint32_t number; /* how many actions the command buffer has had */
+    bool is_action;
 };
 
 struct secondary {
@@ -53,7 +80,9 @@ struct recording {
     SLIST_ENTRY(recording) link;
     struct recordings *pool;
     atomic_uint references;
-    /* These two belong to the queues, under their lock. */
+    /* These belong to the queues, under their lock. */
+    uint32_t noting_runs;    /* executions under `hazard` that may be running */
+    uint64_t last_call;      /* that submitted it */
     struct output *output;   /* the last that it had */
     uint64_t output_address; /* which its roots hold */
 
@@ -62,6 +91,7 @@ struct recording {
     struct action *actions; /* by spvd_root.command */
     uint32_t action_count, action_capacity;
     struct secondary *secondaries, *last_secondary; /* nested ones too */
+    struct step *steps, *last_step;
 
     const struct label *last_label; /* the innermost at its end */
 

@@ -8,7 +8,7 @@
 
 #include <spvd/shim.h>
 
-enum { MOST_NOTES = 12, NOTE_SIZE = 512 };
+enum { MOST_NOTES = 16, NOTE_SIZE = 512 };
 
 /* A report, and what tells it from others. */
 struct finding {

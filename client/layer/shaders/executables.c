@@ -5,11 +5,14 @@
 #include "client/run/settings.h"
 #include "common/needs.h"
 
+#include <stdlib.h>
+
 static void finish(void *object)
 {
     struct executable *executable = object;
     variants_destroy(&executable->variants, executable->object.kind);
     object_release(executable->layout);
+    free(executable->vertex_layout);
 }
 
 struct executable *executable_new(enum object_kind kind, struct layout *layout)

@@ -4,6 +4,7 @@
 
 #include "colour_state.h"
 #include "variants.h"
+#include "vertex_layout.h"
 
 /* What struct spvd_command_state needs to know of some stages. */
 struct stage_interface {
@@ -36,6 +37,7 @@ struct executable {
     struct variants variants;
     struct stage_interface stages;
     struct colour_state colours;
+    struct vertex_layout *vertex_layout;     /* of a pipeline under `hazard`, or NULL */
     atomic_uint sites_by_set[SPVD_MAX_SETS]; /* until they are counted as unchecked */
 };
 

@@ -3,6 +3,7 @@
 #include "batch.h"
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/chain.h"
+#include "client/run/settings.h"
 #include "replacements.h"
 #include "variant_pipelines.h"
 
@@ -85,6 +86,18 @@ uint64_t pipeline_flags(const struct pipeline_parts *parts)
     return wide ? wide->flags : parts->flags;
 }
 
+/* A pipeline with a mesh shader ignores that state, whose pointer may then be wild. */
+static bool has_own_vertex_input(const struct pipeline_parts *parts)
+{
+    bool has_vertex_shader = false;
+    for (uint32_t i = 0; i < parts->stage_count; i++)
+        has_vertex_shader |= parts->stages[i].stage == VK_SHADER_STAGE_VERTEX_BIT;
+    return parts->own_parts & VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT &&
+           (has_vertex_shader ||
+            (!parts->libraries &&
+             !(parts->own_parts & VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT)));
+}
+
 static void read_draw_state(struct state *state, struct spvd_arena *arena, const void *info,
                             const struct plan *plan)
 {
@@ -97,7 +110,12 @@ static void read_draw_state(struct state *state, struct spvd_arena *arena, const
         if (library)
             colour_state_inherit(&plan->executable->colours, &library->colours,
                                  library->variants.traits.parts);
+        if (library && !plan->executable->vertex_layout)
+            plan->executable->vertex_layout = vertex_layout_copy(library->vertex_layout);
     }
+    if (settings.finds_hazards && !plan->executable->vertex_layout &&
+        has_own_vertex_input(&plan->parts))
+        plan->executable->vertex_layout = vertex_layout_of_pipeline(info);
     colour_state_read(&plan->executable->colours, state, info, plan->parts.own_parts);
     draw_traits_add(traits, arena, info, pipeline_flags(&plan->parts), plan->parts.own_parts);
 }

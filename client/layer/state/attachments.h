@@ -3,7 +3,7 @@
 #define SPVD_LAYER_STATE_ATTACHMENTS_H
 
 #include "client/layer/vk/formats.h"
-#include "state.h"
+#include "subpasses.h"
 
 #include <spvd/shader.h>
 
@@ -28,6 +28,7 @@ static inline void attachments_add_colour(struct attachments *all, uint32_t inde
 
 struct render_pass {
     struct object object;
+    struct subpasses order;
     uint32_t subpass_count;
     struct attachments subpasses[];
 };

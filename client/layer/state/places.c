@@ -6,9 +6,10 @@
 /* Bytes without a device address lie above any that has one, or below those that are sign-extended.
  * Texels are numbered apart from bytes: those of buffer views by their size, and images last. */
 #define FIRST_BYTE (UINT64_C(1) << 56)
-#define TEXEL_SIZE_SHIFT 57
+#define TEXEL_SIZE_SHIFT SPVD_BYTE_PLACE_BITS
 #define FIRST_IMAGE (UINT64_C(1) << 63)
 #define IMAGE_TEXELS (UINT64_C(1) << 32)
+#define NUMBERED_TEXELS (IMAGE_TEXELS / 8) /* shaders take a texel for four bytes */
 
 enum { BYTE_ALIGNMENT = 256 };
 
@@ -43,12 +44,12 @@ uint64_t place_of_image_view(struct places *places, uint64_t image, const struct
                              const VkImageViewCreateInfo *info)
 {
     const VkImageSubresourceRange *range = &info->subresourceRange;
-    if (shape->layers == 0 || range->baseMipLevel >= 32 ||
+    if (!shape->is_numbered || range->baseMipLevel >= 32 ||
         range->aspectMask != VK_IMAGE_ASPECT_COLOR_BIT || chain_find(info->pNext, TYPE_SLICED_VIEW))
         return place_for_texels(places);
     uint64_t before = range->baseArrayLayer * texels_of_slice(shape, range->baseMipLevel);
     for (uint32_t level = 0; level < range->baseMipLevel; level++)
         before +=
             texels_of_slice(shape, level) * MAX(shape->extent.depth >> level, 1) * shape->layers;
-    return before < IMAGE_TEXELS ? image + before : place_for_texels(places);
+    return before < NUMBERED_TEXELS ? image + before : place_for_texels(places);
 }

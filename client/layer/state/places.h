@@ -5,7 +5,7 @@
 
 #include "client/layer/vk/api.h"
 
-#include <spvd/shader.h>
+#include <spvd/hazard.h>
 #include <stdatomic.h>
 
 struct places {
@@ -13,10 +13,13 @@ struct places {
     _Atomic uint64_t writable_bytes; /* of the live resources that shaders can write */
 };
 
-/* All zeros for an image that is not known, or whose views may number its texels otherwise. */
+/* All zeros for an image that is not known. */
 struct image_shape {
     VkExtent3D extent;
     uint32_t layers, samples;
+    uint8_t levels;
+    bool is_3d;
+    bool is_numbered; /* every view numbers its texels alike */
 };
 
 /* For memory, or for a buffer that has none of its own. */

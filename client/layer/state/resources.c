@@ -68,7 +68,8 @@ struct resource *resource_add(struct state *state, uint64_t handle, const struct
         resource->place = model->place;
         resource->writable_bytes = model->writable_bytes;
         state->places.writable_bytes += model->writable_bytes;
-        resource->shape = model->shape;
+        resource->details = model->details;
+        resource->is_for_shaders = model->is_for_shaders;
         resource->traits = model->traits;
         resource->format = model->format;
         resource->addressable = model->addressable;

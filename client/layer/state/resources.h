@@ -34,11 +34,16 @@ struct resource {
     uint64_t size;           /* bytes of a buffer, texels of a buffer view; 0 if unknown */
     uint64_t place;          /* see places.h */
     uint64_t writable_bytes; /* of a buffer or an image that shaders can write */
-    struct image_shape shape;
+    union {
+        struct image_shape shape;
+        VkImageSubresourceRange range; /* of an image view */
+        struct level_limits levels;    /* of a sampler */
+    } details;
     struct traits traits;
-    VkFormat format;  /* of an image view */
+    VkFormat format;  /* of an image or its view */
     atomic_bool dead; /* what it rests on was destroyed */
     bool addressable;
+    bool is_for_shaders; /* a buffer or an image whose usage lets them at it */
     /* A disjoint image is followed in memory by a resource for each plane, to rest on its own. */
     uint8_t plane_count, plane_number;
     struct live_range live;
@@ -46,12 +51,19 @@ struct resource {
 };
 
 /* Makes known a resource that is like the model, which gives its kind, its planes and the
- * fields from size to addressable, but for dead. One that finds no memory stays unknown, and passes
- * every check: the result is then NULL.
+ * fields from size to is_for_shaders, but for dead. One that finds no memory stays unknown, and
+ * passes every check: the result is then NULL.
  */
 struct resource *resource_add(struct state *state, uint64_t handle, const struct resource *model);
 /* Makes it rest on its memory, or on what it views. Either may be NULL. */
 void resource_set_parent(struct resource *resource, struct resource *parent);
+
+/* The buffer or image of a view, and else the resource itself, which may be NULL. */
+static inline struct resource *viewed_by(struct resource *resource)
+{
+    struct resource *parent = resource ? resource->parent.resource : NULL;
+    return parent && parent->object.kind != OBJECT_MEMORY ? parent : resource;
+}
 
 /* These need the state's lock, and resource may be NULL. */
 uint64_t resource_identity(struct resource *resource);

@@ -79,7 +79,7 @@ void set_add(struct set_pool *pool, VkDescriptorSet handle, const struct set_lay
         spvd_set_attach(states, set->block->bytes);
         set->address = set->block->address;
     }
-    if (set->block && settings.finds_races &&
+    if (set->block && (settings.finds_races || settings.finds_hazards) &&
         (set->places = heap_alloc(&state->inputs, spvd_set_size(states))))
         memset(set->places->bytes, 0, spvd_set_size(states));
     pthread_mutex_lock(&state->lock);

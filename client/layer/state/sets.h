@@ -30,7 +30,7 @@ struct set {
     struct set_pool *pool;
     struct spvd_set *states;
     struct block *block;
-    struct block *places; /* NULL unless races are looked for */
+    struct block *places; /* NULL unless races or hazards are looked for */
     uint32_t descriptor_count;
     struct descriptor descriptors[];
 };

@@ -11,6 +11,7 @@ void state_init(struct state *state, const struct gpu *gpu)
         .interfaces = TABLE_INIT,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .identity_pools = TABLE_INIT,
+        .any_sampler.most = VK_LOD_CLAMP_NONE,
     };
     heap_init(&state->inputs, gpu, HEAP_INPUT);
     for (size_t kind = 0; kind < OBJECT_KINDS; kind++)

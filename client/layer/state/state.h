@@ -5,6 +5,12 @@
 #include "places.h"
 #include "ranges.h"
 
+/* What a sampler makes of the level that a shader asks for. */
+struct level_limits {
+    float least, most;
+    bool has_bias;
+};
+
 struct state {
     const struct gpu *gpu;
     struct heap inputs;
@@ -18,6 +24,7 @@ struct state {
     struct ranges ranges;
     struct table identity_pools;
     uint64_t set_serial;
+    struct level_limits any_sampler; /* the narrowest of all that there have been */
 };
 
 void state_init(struct state *state, const struct gpu *gpu);

@@ -205,6 +205,8 @@ typedef void (*PFN_vkCmdPushDescriptorSetWithTemplate)(VkCommandBuffer, VkDescri
                                                        VkPipelineLayout, uint32_t, const void *);
 typedef void (*PFN_vkCmdSetRenderingAttachmentLocations)(VkCommandBuffer,
                                                          const VkRenderingAttachmentLocationInfo *);
+typedef void (*PFN_vkCmdBindIndexBuffer2)(VkCommandBuffer, VkBuffer, VkDeviceSize, VkDeviceSize,
+                                          VkIndexType);
 typedef void (*PFN_vkCmdBindDescriptorSets2)(VkCommandBuffer, const VkBindDescriptorSetsInfo *);
 typedef void (*PFN_vkCmdPushConstants2)(VkCommandBuffer, const VkPushConstantsInfo *);
 typedef void (*PFN_vkCmdPushDescriptorSet2)(VkCommandBuffer, const VkPushDescriptorSetInfo *);
@@ -288,6 +290,8 @@ typedef void (*PFN_vkCmdExecuteGeneratedCommandsEXT)(VkCommandBuffer, VkBool32,
 
 /* The layer only passes on what these point to. */
 #ifndef VK_KHR_device_address_commands
+typedef void (*PFN_vkCmdBindIndexBuffer3KHR)(VkCommandBuffer, const void *);
+typedef void (*PFN_vkCmdBindVertexBuffers3KHR)(VkCommandBuffer, uint32_t, uint32_t, const void *);
 typedef void (*PFN_vkCmdDispatchIndirect2KHR)(VkCommandBuffer, const void *);
 typedef void (*PFN_vkCmdDrawIndirect2KHR)(VkCommandBuffer, const void *);
 typedef void (*PFN_vkCmdDrawIndexedIndirect2KHR)(VkCommandBuffer, const void *);

@@ -39,3 +39,12 @@ struct attachment_format format_as_attachment(VkFormat format)
     static const struct attachment_format known[] = { ATTACHMENT_FORMATS(ATTACHMENT_ROW) };
     return known[(uint32_t)format < ARRAY_LEN(known) ? format : VK_FORMAT_UNDEFINED];
 }
+
+VkImageAspectFlags format_aspects(VkFormat format)
+{
+    const bool has_stencil = format >= VK_FORMAT_S8_UINT && format <= VK_FORMAT_D32_SFLOAT_S8_UINT;
+    const VkImageAspectFlags aspects =
+        (format_as_attachment(format).has_depth ? VK_IMAGE_ASPECT_DEPTH_BIT : 0) |
+        (has_stencil ? VK_IMAGE_ASPECT_STENCIL_BIT : 0);
+    return aspects ? aspects : VK_IMAGE_ASPECT_COLOR_BIT;
+}

@@ -11,6 +11,9 @@ uint32_t format_texel_size(VkFormat format);
 /* What a shader reads from it, or SPVD_SCALAR_NONE if that is not known. */
 enum spvd_scalar_kind format_scalar_kind(VkFormat format, VkImageAspectFlags aspects);
 
+/* Its depth and stencil, or else colour. */
+VkImageAspectFlags format_aspects(VkFormat format);
+
 /* What a format keeps of a fragment. All is zero for one that is not known. */
 struct attachment_format {
     uint8_t components; /* VkColorComponentFlags */

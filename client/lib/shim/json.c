@@ -140,7 +140,7 @@ size_t spvd_report_json(const struct spvd_report *report, const struct spvd_note
     const struct spvd_report whole = shim_read_report(report);
     report = &whole;
 
-    bool from_shader = report->kind != SPVD_REPORT_DROPPED;
+    bool from_shader = shim_is_from_shader(report);
     shim_json_string(&object, "kind", spvd_report_kind_name(report->kind));
     for (const struct shim_field *field = shim_kind_of(report->kind)->fields; field->key; field++)
         add_field(&object, report, *field);

@@ -84,4 +84,10 @@ const struct shim_kind *shim_kind_of(uint32_t kind);
 uint32_t shim_kind_of_fault(const struct spvd_site *site, uint32_t verdict);
 struct shim_what shim_what_of(const struct spvd_report *report);
 
+static inline bool shim_is_from_shader(const struct spvd_report *report)
+{
+    return report->kind != SPVD_REPORT_DROPPED &&
+           (report->kind != SPVD_REPORT_MISSING_BARRIER || report->table);
+}
+
 #endif

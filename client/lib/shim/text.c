@@ -277,7 +277,7 @@ size_t spvd_report_text(const struct spvd_report *report, const struct spvd_note
     }
 
     const struct shim_kind *kind = shim_kind_of(report->kind);
-    bool from_shader = report->kind != SPVD_REPORT_DROPPED;
+    bool from_shader = shim_is_from_shader(report);
     if (from_shader)
         put_location(&out, report);
     shim_put_format(&out, "%s: ", shim_severity_name(report->severity));

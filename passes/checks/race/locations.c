@@ -5,8 +5,9 @@
 #include "passes/guard/extent.h"
 #include "passes/guard/handles.h"
 #include "passes/guard/scalar_places.h"
-#include "passes/runtime/command_state.h"
+#include "passes/guard/texel_numbers.h"
 #include "passes/runtime/invocation.h"
+#include "passes/runtime/places.h"
 
 /* Each holds three registers from the shader's start. */
 #define MAX_EARLY_PLACES 24u
@@ -16,58 +17,29 @@ struct spvd_early_places {
     struct spvd_shared values[MAX_EARLY_PLACES];
 };
 
-/* Where a descriptor starts, and its state whichever checks are on. */
-struct place {
-    struct spvd_address start;
-    spvd_id state;
-};
-
-/* The start of the scratch block is zero, and stands in for a table that is not there. */
-static struct spvd_address load_entry(struct spvd_runtime *rt, struct spvd_address table,
-                                      spvd_id index)
-{
-    struct spvd_builder *b = rt->b;
-    spvd_id is_null = spvd_address_is_null(b, table);
-    table = spvd_address_choose(b, is_null, spvd_address_split(b, spvd_scratch_address(rt)), table);
-    index = spvd_select(b, is_null, spvd_u32(b, 0), index);
-    struct spvd_array pairs = spvd_array_at(rt, SPVD_VIEW_FIXED_PAIRS, spvd_address_join(b, table));
-    return spvd_address_split(b, spvd_array_load(rt, pairs, index));
-}
-
 /* The upper word of a place that is the descriptor's own, as shader.h sets those apart. */
-static spvd_id own_place(struct spvd_builder *b, spvd_id set, spvd_id slot)
+static spvd_id own_place(struct spvd_builder *b, spvd_id slot)
 {
     enum { SLOT_BITS = 25, OWN_PLACES = 1 << 30 };
+    spvd_id set = spvd_math_k(b, SpvOpShiftRightLogical, slot, SPVD_SLOT_BITS);
     return spvd_value(b, SpvOpBitFieldInsert, b->u32,
                       spvd_math_k(b, SpvOpBitwiseAnd, slot, (1u << SLOT_BITS) - 1),
                       spvd_math_k(b, SpvOpBitwiseOr, set, OWN_PLACES >> SLOT_BITS),
                       spvd_u32(b, SLOT_BITS), spvd_u32(b, 32 - SLOT_BITS));
 }
 
-/* A null descriptor gets the state of one that is not there. */
-static spvd_id load_place(struct spvd_guard *g, struct spvd_operand own_slot)
+static spvd_id load_place(struct spvd_guard *g, struct spvd_operand slot)
 {
     struct spvd_builder *b = g->b;
-    spvd_id slot = spvd_use(g->rt, own_slot);
-    struct spvd_address sets = { SPVD_COMMAND_WORD(g->rt, places, 0), 0 };
-    sets.high = SPVD_COMMAND_WORD(g->rt, places, 1);
-    spvd_id set = spvd_math_k(b, SpvOpShiftRightLogical, slot, SPVD_SLOT_BITS);
-    spvd_id entry = spvd_math_k(b, SpvOpBitwiseAnd, slot, (1u << SPVD_SLOT_BITS) - 1);
-    struct spvd_address start = load_entry(g->rt, load_entry(g->rt, sets, set), entry);
-    if (own_slot.kind != SPVD_OPERAND_CONSTANT)
-        own_slot = spvd_run_time(slot);
-    spvd_id state = spvd_extract(b, spvd_load_slot(g->rt, own_slot, 0), 0);
-    spvd_id is_null = spvd_test_k(b, SpvOpIEqual, start.low, SPVD_PLACE_NOWHERE);
-    is_null = spvd_and(b, is_null, spvd_test_k(b, SpvOpIEqual, start.high, 0));
-    state = spvd_select(b, is_null, spvd_u32(b, SPVD_STATE_OUT_OF_RANGE), state);
-    spvd_id is_unknown = spvd_address_is_null(b, start);
-    start.high = spvd_select(b, is_unknown, own_place(b, set, slot), start.high);
-    return spvd_value(b, SpvOpCompositeConstruct, spvd_type_vector(b, b->u32, 3), start.low,
-                      start.high, state);
+    struct spvd_bound_place place = spvd_load_place(g->rt, slot);
+    spvd_id high = spvd_select(b, spvd_address_is_null(b, place.start),
+                               own_place(b, spvd_use(g->rt, slot)), place.start.high);
+    return spvd_value(b, SpvOpCompositeConstruct, spvd_type_vector(b, b->u32, 3), place.start.low,
+                      high, place.state);
 }
 
-static struct place place_of(struct spvd_guard *g, struct spvd_survey *survey,
-                             struct spvd_operand slot)
+static struct spvd_bound_place place_of(struct spvd_guard *g, struct spvd_survey *survey,
+                                        struct spvd_operand slot)
 {
     struct spvd_builder *b = g->b;
     if (!survey->early_places)
@@ -86,22 +58,7 @@ static struct place place_of(struct spvd_guard *g, struct spvd_survey *survey,
         words = load_place(g, slot);
     }
     struct spvd_address start = spvd_address_split(b, words);
-    return (struct place){ start, spvd_extract(b, words, 2) };
-}
-
-/* An index past its array has the first element's slot. What was passed on unknown has no array. */
-static spvd_id names_descriptor(struct spvd_guard *g, const struct spvd_descriptor *descriptor)
-{
-    spvd_id index = spvd_use(g->rt, descriptor->fields[SPVD_FIELD_INDEX]);
-    return spvd_test(g->b, SpvOpULessThan, index,
-                     spvd_use(g->rt, descriptor->fields[SPVD_FIELD_COUNT]));
-}
-
-/* Whether that many bytes or texels fit a state. They must be fewer than SPVD_MOST_BYTES. */
-static spvd_id fits(struct spvd_builder *b, spvd_id end, spvd_id state)
-{
-    return spvd_test(b, SpvOpULessThan, spvd_math_k(b, SpvOpIAdd, end, SPVD_STATE_DESTROYED - 1),
-                     state);
+    return (struct spvd_bound_place){ start, spvd_extract(b, words, 2) };
 }
 
 static uint32_t size_of(const struct spvd_racer *racer)
@@ -122,50 +79,19 @@ static spvd_id find_bytes(struct spvd_guard *g, const struct spvd_racer *racer,
     const uint32_t ceiling = SPVD_MOST_BYTES - size_of(racer);
     spvd_id offset = spvd_use(g->rt, spvd_offset_of(g, origin, descriptor, 0, ceiling));
     spvd_id end = spvd_math_k(b, SpvOpIAdd, offset, size_of(racer));
-    *is_inside = spvd_and(b, spvd_test_k(b, SpvOpULessThan, offset, ceiling), fits(b, end, state));
+    *is_inside = spvd_and(b, spvd_test_k(b, SpvOpULessThan, offset, ceiling),
+                          spvd_fits_state(b, end, state));
     spvd_id measured = spvd_origin_is_opaque(origin) ? spvd_opaque_size(g, origin, descriptor) : 0;
     if (measured)
         *is_inside = spvd_and(b, *is_inside, spvd_test(b, SpvOpULessThanEqual, end, measured));
     return offset;
 }
 
-/* As shader.h numbers them. Gives all ones for a texel outside the image. */
-static spvd_id number_texel(struct spvd_guard *g, const struct spvd_access *access)
-{
-    struct spvd_builder *b = g->b;
-    struct spvd_texel texel = { .dimensions = 1, .coordinate = access->operand };
-    spvd_texel_of(g->module, access, &texel);
-    uint32_t sizes = texel.dimensions + texel.is_arrayed;
-    spvd_require_capability(b, SpvCapabilityImageQuery);
-    spvd_id image = spvd_image_here(g, access), number = spvd_u32(b, 0), is_inside = 0;
-    spvd_id size = spvd_value(b, SpvOpImageQuerySize, spvd_type_vector(b, b->u32, sizes), image);
-    for (uint32_t i = texel.dimensions + (texel.is_arrayed || texel.is_cube); i-- > 0;) {
-        spvd_id side = i >= sizes ? spvd_u32(b, 1) : sizes > 1 ? spvd_extract(b, size, i) : size;
-        if (texel.is_cube && i == texel.dimensions)
-            side = spvd_math_k(b, SpvOpIMul, side, 6);
-        spvd_id coordinate = spvd_index_component(b, texel.coordinate, i);
-        is_inside = spvd_and(b, is_inside, spvd_test(b, SpvOpULessThan, coordinate, side));
-        number = spvd_math(b, SpvOpIAdd, spvd_math(b, SpvOpIMul, number, side), coordinate);
-    }
-    if (texel.sample) {
-        spvd_id samples = spvd_value(b, SpvOpImageQuerySamples, b->u32, image);
-        spvd_id sample = spvd_index_value(b, texel.sample);
-        is_inside = spvd_and(b, is_inside, spvd_test(b, SpvOpULessThan, sample, samples));
-        number = spvd_math(b, SpvOpIAdd, spvd_math(b, SpvOpIMul, number, samples), sample);
-    }
-    return spvd_select(b, is_inside, number, spvd_u32(b, UINT32_MAX));
-}
-
-/* Only a live descriptor may be asked for its size. */
 static spvd_id find_texel(struct spvd_guard *g, const struct spvd_access *access, spvd_id is_live,
                           spvd_id *is_inside)
 {
-    struct spvd_builder *b = g->b;
-    struct spvd_if asks = spvd_if_begin(b, is_live, 0);
-    spvd_id number = number_texel(g, access);
-    spvd_if_end(b, &asks);
-    number = spvd_if_phi(b, &asks, 0, b->u32, number, spvd_u32(b, UINT32_MAX));
-    *is_inside = spvd_test_k(b, SpvOpINotEqual, number, UINT32_MAX);
+    spvd_id number = spvd_number_texel(g, access, is_live).number;
+    *is_inside = spvd_test_k(g->b, SpvOpINotEqual, number, UINT32_MAX);
     return number;
 }
 
@@ -175,9 +101,9 @@ static struct spvd_race_location locate_in_descriptor(struct spvd_guard *g,
                                                       const struct spvd_descriptor *descriptor)
 {
     struct spvd_builder *b = g->b;
-    const struct place place = place_of(g, survey, descriptor->fields[SPVD_FIELD_SLOT]);
-    spvd_id exists = names_descriptor(g, descriptor), is_inside;
-    spvd_id is_live = spvd_and(b, exists, fits(b, spvd_u32(b, 1), place.state));
+    const struct spvd_bound_place place = place_of(g, survey, descriptor->fields[SPVD_FIELD_SLOT]);
+    spvd_id exists = spvd_names_descriptor(g, descriptor), is_inside;
+    spvd_id is_live = spvd_and(b, exists, spvd_fits_state(b, spvd_u32(b, 1), place.state));
     spvd_id offset = racer->memory == SPVD_IN_BUFFERS
                          ? find_bytes(g, racer, descriptor, place.state, &is_inside)
                          : find_texel(g, &racer->access, is_live, &is_inside);
@@ -186,7 +112,7 @@ static struct spvd_race_location locate_in_descriptor(struct spvd_guard *g,
 }
 
 static spvd_id may_lie_in(struct spvd_guard *g, const struct spvd_racer *racer,
-                          struct spvd_address start, struct place target)
+                          struct spvd_address start, struct spvd_bound_place target)
 {
     struct spvd_builder *b = g->b;
     if (racer->memory == SPVD_IN_IMAGES)
@@ -211,7 +137,7 @@ static spvd_id may_be_written(struct spvd_guard *g, struct spvd_survey *survey,
         const struct spvd_resource *resource = memory->targets[i];
         uint32_t first = resource->row.set << SPVD_SLOT_BITS | resource->first_slot;
         for (uint32_t slot = first; slot < first + resource->row.count; slot++) {
-            struct place target = place_of(g, survey, spvd_literal(slot));
+            struct spvd_bound_place target = place_of(g, survey, spvd_literal(slot));
             any = spvd_test(b, SpvOpLogicalOr, any, may_lie_in(g, racer, start, target));
         }
     }

@@ -1,6 +1,6 @@
 #include "passes/checks/race/survey.h"
 
-#include "passes/analysis/demand.h"
+#include "passes/analysis/locals.h"
 #include "passes/analysis/subgroups.h"
 #include "passes/analysis/workgroup.h"
 #include "passes/guard/scalar_places.h"
@@ -8,46 +8,8 @@
 static struct spvd_racer start_racer(const struct spvd_access *access,
                                      enum spvd_memory_class memory)
 {
-    return (struct spvd_racer){ *access, memory,
-                                access->kind != SPVD_ACCESS_READ &&
-                                    spvd_inst_op(access->inst) != SpvOpAtomicLoad,
+    return (struct spvd_racer){ *access, memory, spvd_access_writes(access),
                                 .runs = { { { 0, 1 } }, 1, 1 } };
-}
-
-/* An untyped pointer may be read as any type. */
-static struct spvd_memory_object object_of(const struct spvd_module *module,
-                                           const struct spvd_access *access)
-{
-    const uint32_t *inst = access->inst;
-    uint32_t op = spvd_inst_op(inst);
-    spvd_id type = spvd_pointee(module, spvd_type_of(module, inst[access->word]));
-    if (!type)
-        type = op == SpvOpCopyMemory    ? spvd_copied_type(module, inst)
-               : op == SpvOpStore       ? spvd_type_of(module, inst[2])
-               : op == SpvOpAtomicStore ? spvd_type_of(module, inst[4])
-                                        : inst[1];
-    return type == access->origin->object.type ? access->origin->object
-                                               : (struct spvd_memory_object){ .type = type };
-}
-
-/* Compilers load a whole vector or struct for a part of it, and drivers leave out the rest. */
-static uint64_t scalars_touched(struct spvd_guard *g, const uint32_t *inst)
-{
-    if (spvd_inst_op(inst) != SpvOpLoad || spvd_scalars_of(g->analysis, inst[2]) < 2)
-        return UINT64_MAX;
-    uint64_t used = spvd_demands_of(g->analysis, SPVD_DEMAND_KEPT)[inst[2]].maybe;
-    return used ? used : UINT64_MAX;
-}
-
-static void find_runs(struct spvd_guard *g, struct spvd_racer *racer)
-{
-    const uint32_t *inst = racer->access.inst;
-    if (spvd_op_info(spvd_inst_op(inst))->flags & SPVD_OP_COOPERATIVE)
-        racer->problem = "which invocation touches which element is not known";
-    else if (spvd_inst_op(inst) == SpvOpCopyMemorySized ||
-             !spvd_runs_of(g->analysis, object_of(g->module, &racer->access),
-                           racer->memory != SPVD_IN_SHARED, scalars_touched(g, inst), &racer->runs))
-        racer->problem = "it touches too many scalars at once, or too many apart";
 }
 
 static bool names_storage_texel(const struct spvd_module *module, const struct spvd_access *access)
@@ -78,7 +40,7 @@ bool spvd_racer_of(struct spvd_guard *g, const struct spvd_access *access, struc
     *out = start_racer(access, SPVD_IN_BUFFERS);
     out->problem = unknown ? unknown : access->problem;
     if (!out->problem)
-        find_runs(g, out);
+        out->problem = spvd_runs_of_access(g->analysis, access, true, &out->runs);
     return true;
 }
 
@@ -109,7 +71,7 @@ bool spvd_shared_racer_at(struct spvd_guard *g, const uint32_t *inst, uint32_t w
     else if (!spvd_scalars_in(g->analysis, variable->type))
         out->problem = "the shared variable has too many scalars";
     else
-        find_runs(g, out);
+        out->problem = spvd_runs_of_access(g->analysis, &access, false, &out->runs);
     return true;
 }
 

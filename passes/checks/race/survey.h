@@ -2,8 +2,8 @@
 #ifndef SPVD_PASSES_CHECKS_RACE_SURVEY_H
 #define SPVD_PASSES_CHECKS_RACE_SURVEY_H
 
-#include "passes/analysis/runs.h"
 #include "passes/analysis/sync.h"
+#include "passes/analysis/touched.h"
 #include "passes/guard/guard.h"
 
 #define SPVD_MAX_TARGETS 8u

@@ -11,7 +11,7 @@ static const struct scenario *find_scenario(const char *name)
         descriptor_scenarios, draw_scenarios,       generated_scenarios, guest_scenarios,
         layout_scenarios,     line_scenarios,       report_scenarios,    resource_scenarios,
         shader_scenarios,     stream_scenarios,     batch_scenarios,     cutout_scenarios,
-        divergence_scenarios, attachment_scenarios, race_scenarios,
+        divergence_scenarios, attachment_scenarios, race_scenarios,      hazard_scenarios,
     };
     for (size_t i = 0; i < ARRAY_LEN(lists); i++)
         for (const struct scenario *scenario = lists[i]; scenario->name; scenario++)

@@ -1,0 +1,81 @@
+/* Barriers and events in command buffers, for `hazard`. */
+#include "client/layer/record/barriers.h"
+#include "hooks.h"
+
+void hook_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags from,
+                             VkPipelineStageFlags to, VkDependencyFlags flags,
+                             uint32_t memory_count, const VkMemoryBarrier *memory,
+                             uint32_t buffer_count, const VkBufferMemoryBarrier *buffers,
+                             uint32_t image_count, const VkImageMemoryBarrier *images)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    const struct old_barriers all = { from,        to,     memory_count, buffer_count,
+                                      image_count, memory, buffers,      images };
+    if (steps_add(commands, STEP_COMMAND, "vkCmdPipelineBarrier"))
+        barriers_add_old(commands, &all, true);
+    commands->next->CmdPipelineBarrier(handle, from, to, flags, memory_count, memory, buffer_count,
+                                       buffers, image_count, images);
+}
+
+void hook_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *info)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    if (steps_add(commands, STEP_COMMAND, "vkCmdPipelineBarrier2"))
+        barriers_add(commands, info);
+    commands->next->CmdPipelineBarrier2(handle, info);
+}
+
+static bool add_event(struct command_buffer *commands, enum step_kind kind, const char *name,
+                      VkEvent event)
+{
+    struct step *step = steps_add(commands, kind, name);
+    if (step)
+        step->event = KEY(event);
+    return step;
+}
+
+void hook_CmdSetEvent(VkCommandBuffer handle, VkEvent event, VkPipelineStageFlags stages)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    if (add_event(commands, STEP_SET_EVENT, "vkCmdSetEvent", event))
+        steps_add_dependency(commands,
+                             dependency_of((struct masks){ .src_stages = stages }, everywhere));
+    commands->next->CmdSetEvent(handle, event, stages);
+}
+
+/* Its transitions are those of the wait. */
+void hook_CmdSetEvent2(VkCommandBuffer handle, VkEvent event, const VkDependencyInfo *info)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    if (add_event(commands, STEP_SET_EVENT, "vkCmdSetEvent2", event)) {
+        barriers_add(commands, info);
+        commands->recording->last_step->accesses = NULL;
+    }
+    commands->next->CmdSetEvent2(handle, event, info);
+}
+
+void hook_CmdWaitEvents(VkCommandBuffer handle, uint32_t count, const VkEvent *events,
+                        VkPipelineStageFlags from, VkPipelineStageFlags to, uint32_t memory_count,
+                        const VkMemoryBarrier *memory, uint32_t buffer_count,
+                        const VkBufferMemoryBarrier *buffers, uint32_t image_count,
+                        const VkImageMemoryBarrier *images)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    const struct old_barriers all = { from,        to,     memory_count, buffer_count,
+                                      image_count, memory, buffers,      images };
+    for (uint32_t i = 0;
+         i < count && add_event(commands, STEP_WAIT_EVENT, "vkCmdWaitEvents", events[i]); i++)
+        barriers_add_old(commands, &all, count == 1);
+    commands->next->CmdWaitEvents(handle, count, events, from, to, memory_count, memory,
+                                  buffer_count, buffers, image_count, images);
+}
+
+void hook_CmdWaitEvents2(VkCommandBuffer handle, uint32_t count, const VkEvent *events,
+                         const VkDependencyInfo *infos)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    for (uint32_t i = 0;
+         i < count && add_event(commands, STEP_WAIT_EVENT, "vkCmdWaitEvents2", events[i]); i++)
+        barriers_add(commands, &infos[i]);
+    commands->next->CmdWaitEvents2(handle, count, events, infos);
+}

@@ -1,0 +1,156 @@
+/* What copies, blits, resolves and clears touch, for `hazard`. */
+#include "client/layer/record/steps.h"
+#include "client/layer/report/unchecked.h"
+#include "client/layer/vk/formats.h"
+#include "client/run/settings.h"
+#include "common/macros.h"
+#include "hooks.h"
+
+#include <stdlib.h>
+
+/* Releases of the specification differ on the stage of a fill and of an update. */
+#define FILL_STAGES (STAGE(CLEAR) | STAGE(COPY))
+
+static struct usage reads(uint64_t stages)
+{
+    return (struct usage){ stages, ACCESS(TRANSFER_READ), 0 };
+}
+
+static struct usage writes(uint64_t stages)
+{
+    return (struct usage){ stages, ACCESS(TRANSFER_WRITE), ACCESS_WRITES };
+}
+
+static VkFormat format_of(struct command_buffer *commands, VkImage handle)
+{
+    const struct resource *image = FIND(commands->recorder->state, OBJECT_IMAGE, handle);
+    return image ? image->format : VK_FORMAT_UNDEFINED;
+}
+
+/* The bytes from a region's start that are sure to be copied. Those are all of them for plain
+ * colours with no padding, and else its first row or its first byte. */
+static uint64_t bytes_of_region(VkFormat format, uint32_t row_length, uint32_t height,
+                                VkExtent3D extent, uint32_t layers)
+{
+    if (!format_as_attachment(format).components)
+        return 1;
+    const uint64_t row = (uint64_t)extent.width * format_texel_size(format);
+    if (row_length > extent.width)
+        return row;
+    const bool has_more = height <= extent.height && layers != VK_REMAINING_ARRAY_LAYERS;
+    return row * extent.height * (has_more ? (uint64_t)extent.depth * layers : 1);
+}
+
+/* The extent counts the source's texels, which may be blocks of the destination's or the reverse.
+ */
+static VkExtent3D extent_in_destination(struct command_buffer *commands, VkImage from, VkImage to,
+                                        VkExtent3D extent)
+{
+    const VkFormat source = format_of(commands, from), destination = format_of(commands, to);
+    const bool are_alike = source == destination || (format_as_attachment(source).components &&
+                                                     format_as_attachment(destination).components);
+    return are_alike ? extent : (VkExtent3D){ 1, 1, 1 };
+}
+
+static void touch_between(struct command_buffer *commands, VkImage image,
+                          const VkImageSubresourceLayers *layers, const VkOffset3D ends[2],
+                          struct usage usage)
+{
+    const VkOffset3D offset = { MIN(ends[0].x, ends[1].x), MIN(ends[0].y, ends[1].y),
+                                MIN(ends[0].z, ends[1].z) };
+    const VkExtent3D extent = { (uint32_t)abs(ends[1].x - ends[0].x),
+                                (uint32_t)abs(ends[1].y - ends[0].y),
+                                (uint32_t)abs(ends[1].z - ends[0].z) };
+    steps_touch_texels(commands, image, layers, offset, extent, usage);
+}
+
+/* The two versions of each command have regions that differ only in their types. */
+#define COPY_BUFFER(from, to, region)                                                              \
+    steps_touch_buffer(commands, from, (region).srcOffset, (region).size, reads(STAGE(COPY)));     \
+    steps_touch_buffer(commands, to, (region).dstOffset, (region).size, writes(STAGE(COPY)))
+#define MOVE_TEXELS(from, to, region, stage)                                                       \
+    steps_touch_texels(commands, from, &(region).srcSubresource, (region).srcOffset,               \
+                       (region).extent, reads(stage));                                             \
+    steps_touch_texels(commands, to, &(region).dstSubresource, (region).dstOffset,                 \
+                       extent_in_destination(commands, from, to, (region).extent), writes(stage))
+#define COPY_IMAGE(from, to, region) MOVE_TEXELS(from, to, region, STAGE(COPY))
+#define RESOLVE(from, to, region) MOVE_TEXELS(from, to, region, STAGE(RESOLVE))
+#define BLIT(from, to, region)                                                                     \
+    touch_between(commands, from, &(region).srcSubresource, (region).srcOffsets,                   \
+                  reads(STAGE(BLIT)));                                                             \
+    touch_between(commands, to, &(region).dstSubresource, (region).dstOffsets, writes(STAGE(BLIT)))
+#define MIX(buffer, image, region, of_buffer, of_image)                                            \
+    steps_touch_buffer(commands, buffer, (region).bufferOffset,                                    \
+                       bytes_of_region(format_of(commands, image), (region).bufferRowLength,       \
+                                       (region).bufferImageHeight, (region).imageExtent,           \
+                                       (region).imageSubresource.layerCount),                      \
+                       of_buffer(STAGE(COPY)));                                                    \
+    steps_touch_texels(commands, image, &(region).imageSubresource, (region).imageOffset,          \
+                       (region).imageExtent, of_image(STAGE(COPY)))
+#define UPLOAD(from, to, region) MIX(from, to, region, reads, writes)
+#define DOWNLOAD(from, to, region) MIX(to, from, region, writes, reads)
+#define CLEAR(unused, image, range)                                                                \
+    steps_touch_image(commands, image, &(range), writes(STAGE(CLEAR)))
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define TRANSFERS(name, parameters, arguments, each, from, to, count, regions)                     \
+    FOLLOWS(                                                                                       \
+        name, parameters, arguments,                                                               \
+        if (steps_add(commands, STEP_COMMAND, "vk" #name)) for (uint32_t i = 0; i < count; i++) {  \
+            each(from, to, regions[i]);                                                            \
+        })
+#define BY_INFO(each, from, to, ...)                                                               \
+    TRANSFERS(__VA_ARGS__, each, p1->from, p1->to, p1->regionCount, p1->pRegions)
+#define TOUCHES_BUFFER(name, parameters, arguments, buffer, offset, size, stages)                  \
+    FOLLOWS(name, parameters, arguments,                                                           \
+            if (steps_add(commands, STEP_COMMAND, "vk" #name))                                     \
+                steps_touch_buffer(commands, buffer, offset, size, writes(stages)))
+#define IS_NOT_FOLLOWED(name, parameters, arguments)                                               \
+    FOLLOWS(name, parameters, arguments,                                                           \
+            if (settings.finds_hazards)                                                            \
+                count_unchecked(UNCHECKED_DETAILS, "hazards are not looked for in vk" #name, 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define COPIES_BUFFER(...) TRANSFERS(__VA_ARGS__, COPY_BUFFER, p1, p2, p3, p4)
+#define COPIES_IMAGE(...) TRANSFERS(__VA_ARGS__, COPY_IMAGE, p1, p3, p5, p6)
+#define RESOLVES(...) TRANSFERS(__VA_ARGS__, RESOLVE, p1, p3, p5, p6)
+#define BLITS(...) TRANSFERS(__VA_ARGS__, BLIT, p1, p3, p5, p6)
+#define UPLOADS(...) TRANSFERS(__VA_ARGS__, UPLOAD, p1, p2, p4, p5)
+#define DOWNLOADS(...) TRANSFERS(__VA_ARGS__, DOWNLOAD, p1, p3, p4, p5)
+#define CLEARS(...) TRANSFERS(__VA_ARGS__, CLEAR, 0, p1, p4, p5)
+#define COPIES_BUFFER_2(...) BY_INFO(COPY_BUFFER, srcBuffer, dstBuffer, __VA_ARGS__)
+#define COPIES_IMAGE_2(...) BY_INFO(COPY_IMAGE, srcImage, dstImage, __VA_ARGS__)
+#define RESOLVES_2(...) BY_INFO(RESOLVE, srcImage, dstImage, __VA_ARGS__)
+#define BLITS_2(...) BY_INFO(BLIT, srcImage, dstImage, __VA_ARGS__)
+#define UPLOADS_2(...) BY_INFO(UPLOAD, srcBuffer, dstImage, __VA_ARGS__)
+#define DOWNLOADS_2(...) BY_INFO(DOWNLOAD, srcImage, dstBuffer, __VA_ARGS__)
+#define FILLS(...) TOUCHES_BUFFER(__VA_ARGS__, p1, p2, p3, FILL_STAGES)
+/* Of the results, which may lie apart or be unavailable, the first word. */
+#define COPIES_RESULTS(...)                                                                        \
+    TOUCHES_BUFFER(__VA_ARGS__, p4, p5, p3 &&p7 &VK_QUERY_RESULT_WAIT_BIT ? sizeof(uint32_t) : 0,  \
+                   STAGE(COPY))
+
+/* clang-format off */
+SIGNATURE_CmdCopyBuffer(COPIES_BUFFER)
+SIGNATURE_CmdCopyBuffer2(COPIES_BUFFER_2)
+SIGNATURE_CmdCopyImage(COPIES_IMAGE)
+SIGNATURE_CmdCopyImage2(COPIES_IMAGE_2)
+SIGNATURE_CmdResolveImage(RESOLVES)
+SIGNATURE_CmdResolveImage2(RESOLVES_2)
+SIGNATURE_CmdBlitImage(BLITS)
+SIGNATURE_CmdBlitImage2(BLITS_2)
+SIGNATURE_CmdCopyBufferToImage(UPLOADS)
+SIGNATURE_CmdCopyBufferToImage2(UPLOADS_2)
+SIGNATURE_CmdCopyImageToBuffer(DOWNLOADS)
+SIGNATURE_CmdCopyImageToBuffer2(DOWNLOADS_2)
+SIGNATURE_CmdClearColorImage(CLEARS)
+SIGNATURE_CmdClearDepthStencilImage(CLEARS)
+SIGNATURE_CmdFillBuffer(FILLS)
+SIGNATURE_CmdUpdateBuffer(FILLS)
+SIGNATURE_CmdCopyQueryPoolResults(COPIES_RESULTS)
+
+SIGNATURE_CmdBeginConditionalRenderingEXT(IS_NOT_FOLLOWED)
+SIGNATURE_CmdBeginTransformFeedbackEXT(IS_NOT_FOLLOWED)
+SIGNATURE_CmdBeginVideoCodingKHR(IS_NOT_FOLLOWED)
+SIGNATURE_CmdBuildAccelerationStructuresKHR(IS_NOT_FOLLOWED)
+SIGNATURE_CmdCopyAccelerationStructureKHR(IS_NOT_FOLLOWED)

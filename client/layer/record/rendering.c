@@ -1,0 +1,212 @@
+#include "rendering.h"
+
+#include "client/layer/state/attachments.h"
+#include "client/layer/vk/chain.h"
+#include "client/run/settings.h"
+#include "common/macros.h"
+
+#include <string.h>
+
+#define TEST_STAGES (STAGE(EARLY_FRAGMENT_TESTS) | STAGE(LATE_FRAGMENT_TESTS))
+
+struct rendering {
+    VkRect2D area;
+    uint32_t layers;
+    struct access *open; /* the attachments of the current subpass */
+    bool suspends;
+
+    /* Of a render pass object. */
+    const struct subpasses *subpasses;
+    uint32_t subpass, view_count;
+    VkImageView views[];
+};
+
+static struct usage usage_of(const struct attachment_use *use)
+{
+    const bool is_colour = use->aspect == VK_IMAGE_ASPECT_COLOR_BIT;
+    struct usage usage = { .flags = use->writes ? ACCESS_WRITES : 0 };
+    if (is_colour || use->resolves) {
+        usage.stages = STAGE(COLOR_ATTACHMENT_OUTPUT);
+        usage.types = use->writes ? ACCESS(COLOR_ATTACHMENT_WRITE) : ACCESS(COLOR_ATTACHMENT_READ);
+    }
+    if (!is_colour) {
+        usage.stages |= TEST_STAGES;
+        usage.types |= use->writes ? ACCESS(DEPTH_STENCIL_ATTACHMENT_WRITE)
+                                   : ACCESS(DEPTH_STENCIL_ATTACHMENT_READ);
+    }
+    return usage;
+}
+
+/* Of the views in a mask, those up to its first gap. */
+static struct interval layers_drawn(const struct rendering *rendering, uint32_t view_mask)
+{
+    if (!view_mask)
+        return interval_of(0, rendering->layers);
+    const uint32_t first = (uint32_t)__builtin_ctz(view_mask);
+    return interval_of(first, (uint32_t)__builtin_ctzll(~(uint64_t)(view_mask >> first)));
+}
+
+static void open_attachment(struct command_buffer *commands, VkImageView handle,
+                            const struct attachment_use *use)
+{
+    struct rendering *rendering = commands->rendering;
+    const struct resource *view = FIND(commands->recorder->state, OBJECT_IMAGE_VIEW, handle);
+    struct region region;
+    struct access *open =
+        region_of_view(view, &region) ? steps_allocate(commands, sizeof(*open)) : NULL;
+    if (!open)
+        return;
+    const VkRect2D area = rendering->area;
+    const struct interval drawn = layers_drawn(rendering, use->view_mask);
+    struct interval *layers = &region.along[AXIS_LAYER];
+    layers->end = MIN(layers->end, interval_of(layers->first, drawn.end).end);
+    layers->first += drawn.first;
+    if (use->aspect != VK_IMAGE_ASPECT_COLOR_BIT)
+        region.aspects = use->aspect;
+    region_narrow(&region, view->parent.resource, (VkOffset3D){ area.offset.x, area.offset.y, 0 },
+                  (VkExtent3D){ area.extent.width, area.extent.height, 0 });
+
+    const struct usage usage = usage_of(use);
+    *open = access_to(view->parent.resource, region, usage.stages, usage.types, usage.flags);
+    struct access start = *open;
+    start.flags |= ACCESS_STARTS;
+    if (use->is_first)
+        steps_add_access(commands, start);
+    open->flags |= ACCESS_ENDS;
+    open->next = rendering->open;
+    rendering->open = open;
+}
+
+static void close_attachments(struct command_buffer *commands, const char *name)
+{
+    struct step *step = steps_add(commands, STEP_COMMAND, name);
+    if (step)
+        step->accesses = commands->rendering->open;
+    commands->rendering->open = NULL;
+}
+
+static void open_dynamic(struct command_buffer *commands, const VkRenderingInfo *info,
+                         const VkRenderingAttachmentInfo *attachment, VkImageAspectFlags aspect)
+{
+    if (!attachment || !attachment->imageView)
+        return;
+    struct attachment_use use = { .view_mask = info->viewMask,
+                                  .aspect = aspect,
+                                  .is_first = !(info->flags & VK_RENDERING_RESUMING_BIT) };
+    if (attachment_use_judge(&use, (struct attachment_ops){ attachment->loadOp, attachment->storeOp,
+                                                            attachment->imageLayout }))
+        open_attachment(commands, attachment->imageView, &use);
+    use.writes = use.resolves = true;
+    if (attachment->resolveMode != VK_RESOLVE_MODE_NONE)
+        open_attachment(commands, attachment->resolveImageView, &use);
+}
+
+/* A device group may give each of its devices an area of its own, and leave this one empty. */
+void rendering_begin(struct command_buffer *commands, const VkRenderingInfo *info)
+{
+    commands->rendering = steps_add(commands, STEP_COMMAND, "vkCmdBeginRendering")
+                              ? steps_allocate(commands, sizeof(struct rendering))
+                              : NULL;
+    if (!commands->rendering)
+        return;
+    commands->rendering->area = info->renderArea;
+    commands->rendering->layers = info->layerCount;
+    commands->rendering->suspends = info->flags & VK_RENDERING_SUSPENDING_BIT;
+    for (uint32_t i = 0; i < info->colorAttachmentCount; i++)
+        open_dynamic(commands, info, &info->pColorAttachments[i], VK_IMAGE_ASPECT_COLOR_BIT);
+    open_dynamic(commands, info, info->pDepthAttachment, VK_IMAGE_ASPECT_DEPTH_BIT);
+    open_dynamic(commands, info, info->pStencilAttachment, VK_IMAGE_ASPECT_STENCIL_BIT);
+}
+
+/* A dependency is taken to hold for all that came before, and not for its own source alone. */
+static void wait_for(struct command_buffer *commands, const char *name, uint32_t subpass)
+{
+    const struct subpasses *subpasses = commands->rendering->subpasses;
+    steps_add(commands, STEP_COMMAND, name);
+    for (uint32_t i = 0; i < subpasses->dependency_count; i++)
+        if (subpasses->dependencies[i].subpass == subpass)
+            steps_add_dependency(commands,
+                                 dependency_of(subpasses->dependencies[i].masks, everywhere));
+}
+
+static void start_subpass(struct command_buffer *commands, const char *name)
+{
+    const struct rendering *rendering = commands->rendering;
+    wait_for(commands, name, rendering->subpass);
+    steps_add(commands, STEP_COMMAND, name);
+    for (uint32_t i = 0; i < rendering->subpasses->use_count; i++) {
+        const struct attachment_use *use = &rendering->subpasses->uses[i];
+        if (use->subpass == rendering->subpass && use->attachment < rendering->view_count)
+            open_attachment(commands, rendering->views[use->attachment], use);
+    }
+}
+
+/* The dependencies of a render pass that is not known may be any. */
+static void order_all(struct command_buffer *commands, const char *name)
+{
+    const struct masks all = { STAGE(ALL_COMMANDS), UINT64_MAX, STAGE(ALL_COMMANDS), UINT64_MAX };
+    if (steps_add(commands, STEP_COMMAND, name))
+        steps_add_dependency(commands, dependency_of(all, everywhere));
+}
+
+void rendering_begin_pass(struct command_buffer *commands, const char *name,
+                          const VkRenderPassBeginInfo *info)
+{
+    if (!settings.finds_hazards)
+        return;
+    struct state *state = commands->recorder->state;
+    const struct render_pass *pass = FIND(state, OBJECT_RENDER_PASS, info->renderPass);
+    const struct framebuffer *framebuffer = FIND(state, OBJECT_FRAMEBUFFER, info->framebuffer);
+    const VkRenderPassAttachmentBeginInfo *given =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO);
+    const bool are_given = given && given->attachmentCount > 0;
+    const uint32_t count = are_given     ? given->attachmentCount
+                           : framebuffer ? framebuffer->view_count
+                                         : 0;
+    struct rendering *rendering = commands->rendering =
+        pass && pass->order.uses && framebuffer
+            ? steps_allocate(commands, sizeof(*rendering) + count * sizeof(VkImageView))
+            : NULL;
+    if (!rendering) {
+        order_all(commands, name);
+        return;
+    }
+    *rendering = (struct rendering){ .area = info->renderArea,
+                                     .layers = framebuffer->layers,
+                                     .subpasses = &pass->order,
+                                     .view_count = count };
+    memcpy(rendering->views, are_given ? given->pAttachments : framebuffer->views,
+           count * sizeof(VkImageView));
+    start_subpass(commands, name);
+}
+
+void rendering_next_subpass(struct command_buffer *commands, const char *name)
+{
+    if (!commands->rendering || !commands->rendering->subpasses) {
+        order_all(commands, name);
+        return;
+    }
+    close_attachments(commands, name);
+    commands->rendering->subpass++;
+    start_subpass(commands, name);
+}
+
+void rendering_end(struct command_buffer *commands, const char *name)
+{
+    /* It makes the attachments' writes available, to whatever waits for all that came before. */
+    const struct masks implicit = { STAGE(ALL_COMMANDS),
+                                    ACCESS(COLOR_ATTACHMENT_WRITE) |
+                                        ACCESS(DEPTH_STENCIL_ATTACHMENT_WRITE),
+                                    0, 0 };
+    if (!commands->rendering) {
+        order_all(commands, name);
+        return;
+    }
+    if (!commands->rendering->suspends)
+        close_attachments(commands, name);
+    if (commands->rendering->subpasses) {
+        wait_for(commands, name, VK_SUBPASS_EXTERNAL);
+        steps_add_dependency(commands, dependency_of(implicit, everywhere));
+    }
+    commands->rendering = NULL;
+}

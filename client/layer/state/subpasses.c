@@ -1,0 +1,148 @@
+#include "subpasses.h"
+
+#include "client/layer/vk/chain.h"
+#include "client/layer/vk/formats.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Beside those for colours: the two aspects of depth and stencil. */
+enum { OTHER_USES = 2 };
+
+static bool is_read_only(VkImageLayout layout, VkImageAspectFlags aspect)
+{
+    switch (layout) {
+    case VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL:
+    case VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL:
+    case VK_IMAGE_LAYOUT_DEPTH_READ_ONLY_OPTIMAL:
+    case VK_IMAGE_LAYOUT_STENCIL_READ_ONLY_OPTIMAL:
+        return true;
+    case VK_IMAGE_LAYOUT_DEPTH_READ_ONLY_STENCIL_ATTACHMENT_OPTIMAL:
+        return aspect == VK_IMAGE_ASPECT_DEPTH_BIT;
+    case VK_IMAGE_LAYOUT_DEPTH_ATTACHMENT_STENCIL_READ_ONLY_OPTIMAL:
+        return aspect == VK_IMAGE_ASPECT_STENCIL_BIT;
+    default:
+        return false;
+    }
+}
+
+/* The store of a read-only attachment changes no texel, though the specification calls it a write.
+ */
+bool attachment_use_judge(struct attachment_use *use, struct attachment_ops ops)
+{
+    use->writes = !is_read_only(ops.layout, use->aspect) &&
+                  (use->resolves || ops.load == VK_ATTACHMENT_LOAD_OP_CLEAR ||
+                   ops.store != VK_ATTACHMENT_STORE_OP_NONE);
+    return use->writes || ops.load == VK_ATTACHMENT_LOAD_OP_LOAD;
+}
+
+static void add_use(struct subpasses *out, struct attachment_use use, struct attachment_ops ops)
+{
+    use.is_first = true;
+    for (uint32_t i = 0; i < out->use_count; i++)
+        use.is_first &=
+            out->uses[i].attachment != use.attachment || out->uses[i].aspect != use.aspect;
+    if (attachment_use_judge(&use, ops))
+        out->uses[out->use_count++] = use;
+}
+
+static bool make_room(struct subpasses *out, size_t uses, uint32_t dependencies)
+{
+    *out =
+        (struct subpasses){ .uses = calloc(uses + 1, sizeof(*out->uses)),
+                            .dependencies = calloc(dependencies + 1, sizeof(*out->dependencies)) };
+    if (out->uses && out->dependencies)
+        return true;
+    subpasses_finish(out);
+    return false;
+}
+
+/* One within a subpass only allows barriers there. */
+static void add_dependency(struct subpasses *out, uint32_t from, uint32_t to, struct masks masks)
+{
+    if (from != to)
+        out->dependencies[out->dependency_count++] = (struct subpass_dependency){ to, masks };
+}
+
+/* The two versions of the create info differ only in their types. */
+#define ADD_USE(reference, own_aspect, load_op, store_op, is_resolve)                              \
+    if ((reference)->attachment < info->attachmentCount &&                                         \
+        format_aspects(info->pAttachments[(reference)->attachment].format) & (own_aspect))         \
+    add_use(out,                                                                                   \
+            (struct attachment_use){ .subpass = i,                                                 \
+                                     .attachment = (reference)->attachment,                        \
+                                     .view_mask = view_mask,                                       \
+                                     .aspect = (own_aspect),                                       \
+                                     .resolves = (is_resolve) },                                   \
+            (struct attachment_ops){ info->pAttachments[(reference)->attachment].load_op,          \
+                                     info->pAttachments[(reference)->attachment].store_op,         \
+                                     (reference)->layout })
+
+#define READ_USES(mask_of_subpass)                                                                 \
+    size_t uses = 0;                                                                               \
+    for (uint32_t i = 0; i < info->subpassCount; i++)                                              \
+        uses += 2 * (size_t)info->pSubpasses[i].colorAttachmentCount + OTHER_USES;                 \
+    if (!make_room(out, uses, info->dependencyCount))                                              \
+        return;                                                                                    \
+    for (uint32_t i = 0; i < info->subpassCount; i++) {                                            \
+        const __typeof__(*info->pSubpasses) *subpass = &info->pSubpasses[i];                       \
+        const uint32_t view_mask = (mask_of_subpass);                                              \
+        for (uint32_t k = 0; k < subpass->colorAttachmentCount; k++) {                             \
+            ADD_USE(&subpass->pColorAttachments[k], VK_IMAGE_ASPECT_COLOR_BIT, loadOp, storeOp,    \
+                    false);                                                                        \
+            if (subpass->pResolveAttachments) {                                                    \
+                ADD_USE(&subpass->pResolveAttachments[k], VK_IMAGE_ASPECT_COLOR_BIT, loadOp,       \
+                        storeOp, true);                                                            \
+            }                                                                                      \
+        }                                                                                          \
+        if (subpass->pDepthStencilAttachment) {                                                    \
+            ADD_USE(subpass->pDepthStencilAttachment, VK_IMAGE_ASPECT_DEPTH_BIT, loadOp, storeOp,  \
+                    false);                                                                        \
+            ADD_USE(subpass->pDepthStencilAttachment, VK_IMAGE_ASPECT_STENCIL_BIT, stencilLoadOp,  \
+                    stencilStoreOp, false);                                                        \
+        }                                                                                          \
+    }
+
+void subpasses_read(struct subpasses *out, const VkRenderPassCreateInfo *info)
+{
+    const VkRenderPassMultiviewCreateInfo *views =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
+    READ_USES(views && i < views->subpassCount ? views->pViewMasks[i] : 0)
+    for (uint32_t i = 0; i < info->dependencyCount; i++) {
+        const VkSubpassDependency *each = &info->pDependencies[i];
+        add_dependency(out, each->srcSubpass, each->dstSubpass, MASKS_OF(each));
+    }
+}
+
+void subpasses_read2(struct subpasses *out, const VkRenderPassCreateInfo2 *info)
+{
+    READ_USES(subpass->viewMask)
+    for (uint32_t i = 0; i < info->dependencyCount; i++) {
+        const VkSubpassDependency2 *each = &info->pDependencies[i];
+        const VkMemoryBarrier2 *wide = chain_find(each->pNext, VK_STRUCTURE_TYPE_MEMORY_BARRIER_2);
+        add_dependency(out, each->srcSubpass, each->dstSubpass,
+                       wide ? MASKS_OF(wide) : MASKS_OF(each));
+    }
+}
+
+void subpasses_finish(struct subpasses *subpasses)
+{
+    free(subpasses->uses);
+    free(subpasses->dependencies);
+    *subpasses = (struct subpasses){ 0 };
+}
+
+void framebuffer_add(struct state *state, VkFramebuffer handle, const VkFramebufferCreateInfo *info)
+{
+    const uint32_t count =
+        info->flags & VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT ? 0 : info->attachmentCount;
+    struct framebuffer *framebuffer =
+        object_new(OBJECT_FRAMEBUFFER, sizeof(*framebuffer) + count * sizeof(VkImageView), NULL);
+    if (!framebuffer)
+        return;
+    framebuffer->layers = info->layers;
+    framebuffer->view_count = count;
+    if (count)
+        memcpy(framebuffer->views, info->pAttachments, count * sizeof(VkImageView));
+    state_add(state, framebuffer, KEY(handle));
+}

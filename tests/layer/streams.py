@@ -1,0 +1,93 @@
+"""Random streams for the scenario `steps`, and a plain model of which commands lack a barrier."""
+
+import random
+from dataclasses import dataclass, field
+
+INDIRECT, COMPUTE, TRANSFER = 0x2, 0x800, 0x1000
+INDIRECT_READ, SHADER_READ, SHADER_WRITE = 0x1, 0x20, 0x40
+TRANSFER_READ, TRANSFER_WRITE = 0x800, 0x1000
+WRITES = SHADER_WRITE | TRANSFER_WRITE
+PARTS = (0, 1, 4)
+
+# For each of a step's parts, the stage and the access.
+USES = {
+    "read": [(COMPUTE, SHADER_READ)],
+    "load": [(COMPUTE, SHADER_READ)],
+    "write": [(COMPUTE, SHADER_WRITE)],
+    "store": [(COMPUTE, SHADER_WRITE)],
+    "fill": [(TRANSFER, TRANSFER_WRITE)],
+    "copy": [(TRANSFER, TRANSFER_READ), (TRANSFER, TRANSFER_WRITE)],
+}
+
+
+@dataclass
+class Access:
+    index: int
+    part: int
+    stage: int
+    type: int
+    waiting: int = 0  # the stages that wait for it
+    flushed: int = 0  # those that wait until it is available
+    visible: list = field(default_factory=list)
+
+    def pass_barrier(self, source, sources, target, targets, part=None):
+        covers = part in (None, self.part)
+        if self.flushed & source or (covers and self.stage & source and self.type & sources):
+            self.flushed |= target
+            if covers:
+                self.visible.append((target, targets))
+        if (self.stage | self.waiting) & source:
+            self.waiting |= target
+
+    def precedes(self, later):
+        if not self.type & WRITES:
+            return not later.type & WRITES or self.waiting & later.stage
+        if later.type & WRITES:
+            return self.flushed & later.stage
+        return any(stages & later.stage and types & later.type for stages, types in self.visible)
+
+
+def unordered(steps, overwritten_too=False):
+    """The pairs of accesses that conflict in no order, but for those with a write between them."""
+    live, pairs = [], []
+    for index, (name, *numbers) in enumerate(steps):
+        if "barrier" in name:
+            for access in live:
+                access.pass_barrier(*numbers)
+        for part, use in zip(numbers, USES.get(name, ()), strict=False):
+            new = Access(index, part, *use)
+            pairs += [(old, new) for old in live if old.part == part and not old.precedes(new)]
+            if new.type & WRITES and not overwritten_too:
+                live = [old for old in live if old.part != part]
+            live.append(new)
+    return pairs
+
+
+def mend(rng, earlier, later):
+    """A barrier of any form, or two that chain through the other stage."""
+    if not earlier.type & WRITES:
+        return [("barrier", earlier.stage, 0, later.stage, 0)]
+    between = earlier.stage ^ COMPUTE ^ TRANSFER
+    scopes = (earlier.stage, earlier.type, later.stage, later.type)
+    chain = [("barrier", *scopes[:2], between, 0), ("barrier2", between, 0, *scopes[2:])]
+    forms = [("barrier", *scopes), ("barrier2", *scopes), ("part-barrier", *scopes, later.part)]
+    return rng.choice([chain, *([form] for form in forms)])
+
+
+def generate(seed):
+    """A correct stream, and the same without one of its barriers."""
+    rng, steps = random.Random(seed), []
+    for _ in range(16):
+        name = rng.choice(list(USES))
+        step = (name, *rng.sample(PARTS, len(USES[name])))
+        while pairs := unordered([*steps, step]):
+            steps += mend(rng, *pairs[0])
+        steps += rng.choice(
+            [[step]] * 4 + [[("submit",), step], [("secondary",), step, ("execute",)]]
+        )
+    dropped = rng.choice([i for i, step in enumerate(steps) if "barrier" in step[0]])
+    return steps, steps[:dropped] + steps[dropped + 1 :]
+
+
+def spell(steps):
+    return " ".join(":".join(map(str, step)) for step in steps)

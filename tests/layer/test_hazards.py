@@ -1,0 +1,108 @@
+"""`hazard` names the two commands that lack a barrier, and takes any legal order for order."""
+
+import os
+
+import streams
+from harness import main, skip
+from streams import (
+    COMPUTE,
+    INDIRECT,
+    INDIRECT_READ,
+    SHADER_READ,
+    SHADER_WRITE,
+    TRANSFER,
+    TRANSFER_READ,
+    TRANSFER_WRITE,
+)
+
+WRITE_TO_READ = f"{COMPUTE}:{SHADER_WRITE}:{COMPUTE}:{SHADER_READ}"
+
+
+def run(box, steps, passes="hazard"):
+    """Khronos' layer guesses accesses from what is bound, so its own hazards mean nothing here."""
+    outcome = box.run(f"steps {steps}", "--passes", passes, allowed=["SYNC-HAZARD"])
+    if "the check's loops" in outcome.stderr:
+        skip("the driver ends long loops by itself")
+    return outcome
+
+
+def pairs_of(outcome):
+    return {(int(each["other_label"]), int(each["labels"])) for each in outcome.reports}
+
+
+def expect_hazard(box, steps, earlier, later, what="read-after-write", **options):
+    wanted = {"kind": "missing-barrier", "severity": "error", "what": what}
+    outcome = run(box, steps, **options).expect(None, wanted)
+    assert pairs_of(outcome) == {(earlier, later)}, outcome
+    return outcome
+
+
+def expect_clean(box, steps):
+    summary = run(box, steps).expect(None).summary
+    assert summary["sites"] > 0 and summary["unchecked"] == 0, summary
+
+
+def test_by_descriptor_and_by_address(box):
+    for steps in ("write:1 read:1", "store:1 read:1", "write:1 load:1", "fill:1 load:1"):
+        (report,) = expect_hazard(box, steps, 0, 1).reports
+        assert report["resource"] == "first", report
+    expect_hazard(box, "read:5 store:5", 0, 1, "write-after-read")
+    expect_hazard(box, "write:5 copy:0:5", 0, 1, "write-after-write")
+
+
+def test_what_does_not_conflict(box):
+    expect_clean(box, "write:0 write:1 store:2 fill:3 read:4 load:4 copy:4:5 add:6 add:6")
+
+
+def test_says_what_the_barrier_lacks(box):
+    for barrier, lack in (
+        (f"part-barrier:{WRITE_TO_READ}:1", "this part of the resource"),
+        (f"barrier:{COMPUTE}:0:{COMPUTE}:{SHADER_READ}", "the source access"),
+        (f"barrier2:{COMPUTE}:{SHADER_WRITE}:{TRANSFER}:{TRANSFER_READ}", "the destination stage"),
+    ):
+        assert f"leaves out {lack}" in expect_hazard(box, f"write:0 {barrier} read:0", 0, 2).stderr
+
+
+def test_indirect_arguments(box):
+    filled = f"fill:0 barrier:{TRANSFER}:{TRANSFER_WRITE}"
+    expect_hazard(box, f"{filled}:{COMPUTE}:{SHADER_READ} indirect:0", 0, 2)
+    expect_clean(box, f"{filled}:{INDIRECT}:{INDIRECT_READ} indirect:0")
+
+
+def test_events(box):
+    expect_clean(box, f"write:0 set:{COMPUTE} write:1 wait:{WRITE_TO_READ} read:0")
+    expect_hazard(box, f"write:0 set:{COMPUTE} write:1 wait:{WRITE_TO_READ} read:1", 2, 4)
+
+
+def test_secondary_and_resubmitted_command_buffers(box):
+    expect_hazard(box, "secondary write:0 execute secondary read:0 execute", 1, 4)
+    expect_clean(box, f"write:0 secondary barrier:{WRITE_TO_READ} execute read:0")
+    expect_clean(box, "write:0 submit idle resubmit idle read:0")
+    expect_hazard(box, "write:0 submit idle resubmit read:0", 0, 4)
+
+
+def test_semaphores_and_waits_on_the_host(box):
+    """A device with one queue has no second, and the verdicts are the same."""
+    start = "write:0 submit:1 second-queue"
+    expect_hazard(box, f"{start} read:0", 0, 3)
+    expect_hazard(box, f"{start} read:0 submit:0:1:{TRANSFER}", 0, 3)
+    expect_clean(box, f"{start} read:0 submit:0:1:{COMPUTE}")
+    expect_clean(box, f"{start} await:1 read:0")
+
+
+def test_beside_the_other_checks(box):
+    expect_hazard(box, "write:0 read:0", 0, 1, passes="all,race,hazard")
+
+
+def test_random_streams_agree_with_the_model(box):
+    first, count = map(int, os.environ.get("SPVD_STREAM_SEEDS", "0:6").split(":"))
+    for seed in range(first, first + count):
+        whole, broken = streams.generate(seed)
+        expect_clean(box, streams.spell(whole))
+        outcome = run(box, streams.spell(broken))
+        known = {(old.index, new.index) for old, new in streams.unordered(broken, True)}
+        assert pairs_of(outcome) <= known, (seed, outcome)
+        assert bool(outcome.reports) == bool(streams.unordered(broken)), (seed, outcome)
+
+
+main(globals())
