@@ -232,7 +232,7 @@ static spvd_id put_share(struct spvd_guard *g, spvd_id type, spvd_id word, spvd_
                          spvd_id index)
 {
     struct spvd_builder *b = g->b;
-    const uint32_t per_word = scalars_in_word(g->module, type), bits = 32 / per_word;
+    const uint32_t per_word = scalars_in_word(g->module, type), bits = spvd_def(g->module, type)[2];
     spvd_id own = spvd_def_op(g->module, type) == SpvOpTypeInt
                       ? spvd_value(b, SpvOpUConvert, b->u32, value)
                       : spvd_bits_of_pair(b, type, value, value);

@@ -2,6 +2,9 @@
 
 import random
 from dataclasses import dataclass, field
+from typing import Any
+
+Step = tuple[Any, ...]  # a name, and its numbers
 
 INDIRECT, COMPUTE, TRANSFER = 0x2, 0x800, 0x1000
 INDIRECT_READ, SHADER_READ, SHADER_WRITE = 0x1, 0x20, 0x40
@@ -28,9 +31,11 @@ class Access:
     type: int
     waiting: int = 0  # the stages that wait for it
     flushed: int = 0  # those that wait until it is available
-    visible: list = field(default_factory=list)
+    visible: list[tuple[int, int]] = field(default_factory=list)
 
-    def pass_barrier(self, source, sources, target, targets, part=None):
+    def pass_barrier(
+        self, source: int, sources: int, target: int, targets: int, part: int | None = None
+    ) -> None:
         covers = part in (None, self.part)
         if self.flushed & source or (covers and self.stage & source and self.type & sources):
             self.flushed |= target
@@ -39,17 +44,18 @@ class Access:
         if (self.stage | self.waiting) & source:
             self.waiting |= target
 
-    def precedes(self, later):
+    def precedes(self, later: "Access") -> bool:
         if not self.type & WRITES:
-            return not later.type & WRITES or self.waiting & later.stage
+            return not later.type & WRITES or bool(self.waiting & later.stage)
         if later.type & WRITES:
-            return self.flushed & later.stage
+            return bool(self.flushed & later.stage)
         return any(stages & later.stage and types & later.type for stages, types in self.visible)
 
 
-def unordered(steps, overwritten_too=False):
+def unordered(steps: list[Step], overwritten_too: bool = False) -> list[tuple[Access, Access]]:
     """The pairs of accesses that conflict in no order, but for those with a write between them."""
-    live, pairs = [], []
+    live: list[Access] = []
+    pairs = []
     for index, (name, *numbers) in enumerate(steps):
         if "barrier" in name:
             for access in live:
@@ -63,23 +69,31 @@ def unordered(steps, overwritten_too=False):
     return pairs
 
 
-def mend(rng, earlier, later):
+def mend(rng: random.Random, earlier: Access, later: Access) -> list[Step]:
     """A barrier of any form, or two that chain through the other stage."""
     if not earlier.type & WRITES:
         return [("barrier", earlier.stage, 0, later.stage, 0)]
     between = earlier.stage ^ COMPUTE ^ TRANSFER
     scopes = (earlier.stage, earlier.type, later.stage, later.type)
-    chain = [("barrier", *scopes[:2], between, 0), ("barrier2", between, 0, *scopes[2:])]
-    forms = [("barrier", *scopes), ("barrier2", *scopes), ("part-barrier", *scopes, later.part)]
+    chain: list[Step] = [
+        ("barrier", *scopes[:2], between, 0),
+        ("barrier2", between, 0, *scopes[2:]),
+    ]
+    forms: list[Step] = [
+        ("barrier", *scopes),
+        ("barrier2", *scopes),
+        ("part-barrier", *scopes, later.part),
+    ]
     return rng.choice([chain, *([form] for form in forms)])
 
 
-def generate(seed):
+def generate(seed: int) -> tuple[list[Step], list[Step]]:
     """A correct stream, and the same without one of its barriers."""
-    rng, steps = random.Random(seed), []
+    rng = random.Random(seed)
+    steps: list[Step] = []
     for _ in range(16):
         name = rng.choice(list(USES))
-        step = (name, *rng.sample(PARTS, len(USES[name])))
+        step: Step = (name, *rng.sample(PARTS, len(USES[name])))
         while pairs := unordered([*steps, step]):
             steps += mend(rng, *pairs[0])
         steps += rng.choice(
@@ -89,5 +103,5 @@ def generate(seed):
     return steps, steps[:dropped] + steps[dropped + 1 :]
 
 
-def spell(steps):
+def spell(steps: list[Step]) -> str:
     return " ".join(":".join(map(str, step)) for step in steps)

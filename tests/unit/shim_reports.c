@@ -370,6 +370,7 @@ static const char *const every_kind[] = {
     [SPVD_REPORT_NONUNIFORM_INDEX] = "error: read of set 1, binding 2, index 3 lacks NonUniform",
     [SPVD_REPORT_INACTIVE_LANE] = "from an invocation that is not active [inactive-lane]\n",
     [SPVD_REPORT_DATA_RACE] = "races with another invocation's read [data-race]\n",
+    [SPVD_REPORT_MISSING_BARRIER] = "an earlier command's write [missing-barrier]\n  why\n",
 };
 
 START_TEST(a_bad_value_has_both_lines)

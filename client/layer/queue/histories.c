@@ -123,8 +123,9 @@ struct history *histories_take(struct histories *histories)
     struct history *history = current_history(histories);
     if (history)
         history->users++;
+    const bool has_room = history != NULL;
     histories_sweep(histories);
-    return history;
+    return has_room ? histories->newest : NULL;
 }
 
 struct history *histories_lend(struct histories *histories, struct spvd_output *output,

@@ -34,7 +34,7 @@ void ordering_acquires(struct work *work, VkSwapchainKHR swapchain, uint32_t ima
                        VkSemaphore semaphore, VkFence fence);
 
 /* The host has seen a semaphore reach that value, a fence signalled, or a queue idle. */
-void ordering_host_sees(struct work *work, VkSemaphore semaphore, uint64_t value);
+void ordering_host_sees(struct work *work, VkSemaphore handle, uint64_t value);
 void ordering_host_sees_fences(struct work *work, const VkFence *fences, uint32_t count);
 void ordering_host_sees_idle(struct queue *queue);
 /* It may know of all that has finished, or even of all that has been submitted. */

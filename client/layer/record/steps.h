@@ -18,11 +18,11 @@ struct usage {
     uint64_t stages, types;
     uint32_t flags;
 };
-void steps_touch_buffer(struct command_buffer *commands, VkBuffer buffer, uint64_t offset,
+void steps_touch_buffer(struct command_buffer *commands, VkBuffer handle, uint64_t offset,
                         uint64_t size, struct usage usage);
-void steps_touch_image(struct command_buffer *commands, VkImage image,
+void steps_touch_image(struct command_buffer *commands, VkImage handle,
                        const VkImageSubresourceRange *range, struct usage usage);
-void steps_touch_texels(struct command_buffer *commands, VkImage image,
+void steps_touch_texels(struct command_buffer *commands, VkImage handle,
                         const VkImageSubresourceLayers *layers, VkOffset3D offset,
                         VkExtent3D extent, struct usage usage);
 

@@ -190,7 +190,8 @@ static bool locate_texels(struct state *state, const struct action *action,
 {
     const struct held held = held_by(state, action, note->slot);
     struct region region;
-    if (!region_of_view(held.resource, &region) || held.resource->place != note->place)
+    if (!held.resource || held.resource->place != note->place ||
+        !region_of_view(held.resource, &region))
         return false;
     const uint32_t flags = form_of(note) == SPVD_FORM_TEXEL
                                ? narrow_to_texel(note, &region)
