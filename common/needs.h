@@ -20,7 +20,7 @@ enum spvd_need {
     SPVD_NEEDS_LOG = 0x80, /* it writes log records, for which the layer has to make room */
     SPVD_NEEDS_COMMAND_STATE = 0x100, /* it reads the root's struct spvd_command_state */
     SPVD_NEEDS_MEMBERS = 0x200, /* it tests an index into an array of fixed length in a buffer */
-    SPVD_NEEDS_PLACES = 0x400,  /* it needs to know where each descriptor lies */
+    SPVD_NEEDS_SLOTS = 0x400,   /* it looks each descriptor up in a table of its own, by its slot */
 };
 #define SPVD_NEED_COUNT 11
 

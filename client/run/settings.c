@@ -49,7 +49,17 @@ static void keep_text(const char **text, bool is_path)
     free(folder);
 }
 
-/* Spells out `default`, which the daemon does not know, and adds what coverage needs. */
+/* Spells out `default`, which the daemon does not know, and adds the checks that take a layer. */
+static void write_passes(FILE *out, const char *name)
+{
+    const bool is_all = spvd_names_match(name, "all"), is_uninit = spvd_names_match(name, "uninit");
+    settings.finds_races |= is_all || spvd_names_match(name, "race");
+    settings.finds_hazards |= is_all || spvd_names_match(name, "hazard");
+    settings.finds_unwritten |= is_all || is_uninit || spvd_names_match(name, "unwritten");
+    (void)fprintf(out, "%s,%s%s", spvd_names_match(name, "default") ? LAYER_DEFAULT_PASSES : name,
+                  is_all ? "race,hazard," : "", is_all || is_uninit ? "unwritten," : "");
+}
+
 static const char *passes_to_request(const char *given)
 {
     if (!given && !settings.coverage_path)
@@ -59,12 +69,8 @@ static const char *passes_to_request(const char *given)
     FILE *out = names ? open_memstream(&list, &size) : NULL;
     if (out) {
         for (char *name = strtok_r(names, SPVD_LIST_SEPARATORS, &rest); name;
-             name = strtok_r(NULL, SPVD_LIST_SEPARATORS, &rest)) {
-            settings.finds_races |= spvd_names_match(name, "race");
-            settings.finds_hazards |= spvd_names_match(name, "hazard");
-            (void)fprintf(out, "%s,",
-                          spvd_names_match(name, "default") ? LAYER_DEFAULT_PASSES : name);
-        }
+             name = strtok_r(NULL, SPVD_LIST_SEPARATORS, &rest))
+            write_passes(out, name);
         (void)fputs(settings.coverage_path ? "cover" : "", out);
         (void)fclose(out);
     }

@@ -72,6 +72,8 @@ struct spvd_command_state {
     uint64_t places;        /* for each set, the address of its places or 0; or 0 for all */
     uint64_t hazard;        /* struct spvd_hazard of hazard.h, or 0 */
     uint64_t vertex_inputs; /* see there too; or 0 */
+    uint64_t written;       /* struct spvd_written of written.h, or 0 */
+    uint64_t shadow_views;  /* see there too; or 0 */
     uint64_t reserved;
 };
 
@@ -336,6 +338,8 @@ enum spvd_memory_kind {
     SPVD_MEMORY_OUTPUT_MAYBE_USED = 4,
     SPVD_MEMORY_PUSH_CONSTANT = 5,
     SPVD_MEMORY_FRAGMENT_OUTPUT = 6,
+    SPVD_MEMORY_BUFFER = 7,
+    SPVD_MEMORY_IMAGE = 8,
 };
 
 /* A slot of a hash table: faults of one command, shader, site and kind share it, unless they

@@ -4,8 +4,8 @@
 #include "passes/analysis/scalars.h"
 
 /* An untyped pointer may be read as any type. */
-static struct spvd_memory_object object_of(const struct spvd_module *module,
-                                           const struct spvd_access *access)
+struct spvd_memory_object spvd_object_accessed(const struct spvd_module *module,
+                                               const struct spvd_access *access)
 {
     const uint32_t *inst = access->inst;
     uint32_t op = spvd_inst_op(inst);
@@ -35,8 +35,47 @@ const char *spvd_runs_of_access(struct spvd_analysis *analysis, const struct spv
     if (spvd_op_info(spvd_inst_op(inst))->flags & SPVD_OP_COOPERATIVE)
         return "which invocation touches which element is not known";
     if (spvd_inst_op(inst) == SpvOpCopyMemorySized ||
-        !spvd_runs_of(analysis, object_of(analysis->module, access), has_layout,
+        !spvd_runs_of(analysis, spvd_object_accessed(analysis->module, access), has_layout,
                       scalars_touched(analysis, inst), out))
         return "it touches too many scalars at once, or too many apart";
     return NULL;
+}
+
+/* Both ranges have the same four forms twice: with a reference in the third and fourth. */
+bool spvd_read_sampling(uint32_t op, struct spvd_sampling *out)
+{
+    if (op >= SpvOpImageSparseSampleImplicitLod && op <= SpvOpImageSparseDrefGather)
+        op -= SpvOpImageSparseSampleImplicitLod - SpvOpImageSampleImplicitLod;
+    if (op < SpvOpImageSampleImplicitLod || op > SpvOpImageDrefGather || op == SpvOpImageFetch)
+        return false;
+    const uint32_t form = op - SpvOpImageSampleImplicitLod;
+    out->gathers = op >= SpvOpImageGather;
+    out->projects = !out->gathers && form >= 4;
+    out->operands_word = out->gathers || form % 4 >= 2 ? 6 : 5;
+    return true;
+}
+
+const uint32_t *spvd_image_touched(const struct spvd_module *module,
+                                   const struct spvd_access *access)
+{
+    const uint32_t *inst = access->inst;
+    struct spvd_sampling sampling;
+    if (access->kind != SPVD_ACCESS_ATOMIC && !spvd_op_names_texel(spvd_inst_op(inst)) &&
+        !spvd_read_sampling(spvd_inst_op(inst), &sampling))
+        return NULL;
+    const struct spvd_resource *resource = access->origin->resource;
+    if ((resource && resource->row.type == SPVD_DESCRIPTOR_SAMPLER) ||
+        access->origin->descriptor % 2 == SPVD_PART_SAMPLER)
+        return NULL;
+    const uint32_t *image = spvd_image_type(module, spvd_type_of(module, inst[access->word]));
+    return image ? image : spvd_image_type(module, access->origin->object.type);
+}
+
+bool spvd_touches_memory(const struct spvd_module *module, const struct spvd_access *access)
+{
+    const struct spvd_resource *resource = access->origin->resource;
+    if (spvd_access_has_handle(module, access))
+        return spvd_image_touched(module, access);
+    return access->footprint != SPVD_FOOTPRINT_DESCRIPTOR &&
+           !(resource && resource->row.type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK);
 }

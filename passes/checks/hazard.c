@@ -10,21 +10,6 @@
 #include "passes/guard/extent.h"
 #include "passes/guard/sites.h"
 
-static bool has_handle(const struct spvd_module *module, const struct spvd_access *access)
-{
-    enum spvd_kind kind = spvd_kind_of(module, access->inst[access->word]);
-    return kind == SPVD_KIND_HANDLE || kind == SPVD_KIND_HANDLE_POINTER;
-}
-
-static bool touches_memory(struct spvd_guard *g, const struct spvd_access *access)
-{
-    const struct spvd_resource *resource = access->origin->resource;
-    if (has_handle(g->module, access))
-        return spvd_image_touched(g->module, access);
-    return access->footprint != SPVD_FOOTPRINT_DESCRIPTOR &&
-           !(resource && resource->row.type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK);
-}
-
 static enum spvd_use_of_memory use_of(struct spvd_guard *g, const struct spvd_access *access,
                                       const uint32_t *image)
 {
@@ -47,7 +32,7 @@ static enum spvd_use_of_memory use_of(struct spvd_guard *g, const struct spvd_ac
 static const char *why_nothing_is_noted(struct spvd_guard *g)
 {
     if (spvd_driver_may_end_loops(g->rt))
-        return "this driver would count the check's loops against the shader's own";
+        return SPVD_COUNTS_OUR_LOOPS;
     if (g->b->function->flags & SPVD_FUNCTION_IS_CALLBACK)
         return "a matrix instruction calls the function";
     return g->sites->checked.count >> SPVD_ITEM_FORM_SHIFT
@@ -60,7 +45,7 @@ static const char *why_not_noted(struct spvd_guard *g, const struct spvd_probe *
 {
     const struct spvd_access *access = probe->access;
     const char *problem = why_nothing_is_noted(g);
-    if (problem || probe->problem || has_handle(g->module, access))
+    if (problem || probe->problem || spvd_access_has_handle(g->module, access))
         return problem ? problem : probe->problem;
     if (probe->is_address &&
         !spvd_has_address_bits(g->module, spvd_type_of(g->module, access->inst[access->word])))
@@ -133,7 +118,7 @@ static void queue_texels(struct spvd_guard *g, const struct spvd_probe *probe, u
 static void note_access(struct spvd_guard *g, struct spvd_probe *probe)
 {
     const struct spvd_access *access = probe->access;
-    if (!touches_memory(g, access))
+    if (!spvd_touches_memory(g->module, access))
         return;
     struct spvd_site site = spvd_site_of(g, access->inst, SPVD_CHECK_HAZARD);
     site.access = access->kind;
@@ -145,7 +130,7 @@ static void note_access(struct spvd_guard *g, struct spvd_probe *probe)
         return;
     }
     spvd_cursor_before(g->b, access->inst);
-    if (has_handle(g->module, access))
+    if (spvd_access_has_handle(g->module, access))
         queue_texels(g, probe, spvd_site_add(g, &site));
     else
         queue_bytes(g, probe, &runs, spvd_site_add(g, &site));

@@ -239,5 +239,6 @@ const struct spvd_hooks spvd_uninit_hooks = {
     .end = list_inputs,
     .tracing =
         &(const struct spvd_tracing){ &spvd_undefined_rules, is_source, .names_use = true,
+                                      .finds_unwritten = true,
                                       .unwritten = SPVD_UNWRITTEN_SHADOW(SPVD_MEMORY_LOCAL) },
 };

@@ -147,7 +147,7 @@ static struct spvd_descriptor *look_up(struct spvd_guard *g, const struct spvd_d
         spvd_id further = spvd_select(b, is_inside, spvd_use(g->rt, index), zero);
         entry = spvd_load_slot(g->rt, *slot, further);
         state = spvd_select(b, is_inside, spvd_extract(b, entry, 0), zero);
-        if (spvd_checks_with(g, SPVD_NEEDS_MARKS) || spvd_checks_with(g, SPVD_NEEDS_PLACES))
+        if (spvd_checks_with(g, SPVD_NEEDS_MARKS) || spvd_checks_with(g, SPVD_NEEDS_SLOTS))
             *slot = spvd_operand_of(g->rt, spvd_math(b, SpvOpIAdd, spvd_use(g->rt, *slot), further),
                                     "spvd_slot");
     }

@@ -55,7 +55,7 @@ static void pack_origin(struct spvd_guard *g, const uint32_t *user, spvd_id valu
     if (origin->problem)
         decline(g, user, value, origin->problem);
     bool needs_size = spvd_checks_with(g, SPVD_NEEDS_SIZES);
-    if (!descriptor || origin->is_array || !(needs_size || spvd_checks_with(g, SPVD_NEEDS_PLACES)))
+    if (!descriptor || origin->is_array || !(needs_size || spvd_checks_with(g, SPVD_NEEDS_SLOTS)))
         return;
     if (needs_size && spvd_origin_is_opaque(origin)) {
         uint32_t rounding;

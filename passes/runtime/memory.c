@@ -11,6 +11,7 @@ static const struct {
     [SPVD_VIEW_PAIRS] = { "spvd_pairs", 2, false, false },
     [SPVD_VIEW_QUADS] = { "spvd_quads", 4, false, false },
     [SPVD_VIEW_COHERENT_QUADS] = { "spvd_coherent_quads", 4, false, true },
+    [SPVD_VIEW_COHERENT_WORDS] = { "spvd_coherent_words", 1, false, true },
 };
 
 void spvd_memory_create(struct spvd_runtime *rt)
@@ -93,17 +94,24 @@ void spvd_array_store(struct spvd_runtime *rt, struct spvd_array array, spvd_id 
         add_memory_operands(rt, array.view, SpvMemoryAccessMakePointerAvailableMask, operands, 2));
 }
 
+spvd_id spvd_array_exchange_if(struct spvd_runtime *rt, struct spvd_array array, spvd_id index,
+                               spvd_id expected, spvd_id value)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id pointer = element_at(rt, array, index), relaxed = spvd_u32(b, 0);
+    return spvd_value(b, SpvOpAtomicCompareExchange, b->u32, pointer, rt->memory->scope, relaxed,
+                      relaxed, value, expected);
+}
+
 spvd_id spvd_array_atomic(struct spvd_runtime *rt, struct spvd_array array, uint32_t op,
                           spvd_id index, spvd_id value)
 {
     struct spvd_builder *b = rt->b;
-    spvd_id pointer = element_at(rt, array, index);
-    spvd_id scope = rt->memory->scope;
     spvd_id zero = spvd_u32(b, 0);
     if (op == SpvOpAtomicCompareExchange)
-        return spvd_value(b, op, b->u32, pointer, scope, zero, zero, value, zero);
-    return spvd_put_value(b, b->out, op, b->u32, (const uint32_t[]){ pointer, scope, zero, value },
-                          value ? 4 : 3);
+        return spvd_array_exchange_if(rt, array, index, zero, value);
+    const uint32_t operands[] = { element_at(rt, array, index), rt->memory->scope, zero, value };
+    return spvd_put_value(b, b->out, op, b->u32, operands, value ? 4 : 3);
 }
 
 struct spvd_address spvd_address_split(struct spvd_builder *b, spvd_id pair)

@@ -13,6 +13,7 @@ enum spvd_view {
     SPVD_VIEW_PAIRS, /* this and the next are aligned only as words are */
     SPVD_VIEW_QUADS,
     SPVD_VIEW_COHERENT_QUADS, /* which other invocations and the host may change meanwhile */
+    SPVD_VIEW_COHERENT_WORDS,
     SPVD_VIEW_COUNT,
 };
 
@@ -40,6 +41,8 @@ void spvd_array_store(struct spvd_runtime *rt, struct spvd_array array, spvd_id 
 /* A relaxed atomic on a word. value is 0 for a load. A compare-exchange expects zero. */
 spvd_id spvd_array_atomic(struct spvd_runtime *rt, struct spvd_array array, uint32_t op,
                           spvd_id index, spvd_id value);
+spvd_id spvd_array_exchange_if(struct spvd_runtime *rt, struct spvd_array array, spvd_id index,
+                               spvd_id expected, spvd_id value);
 
 struct spvd_address {
     spvd_id low, high;

@@ -13,10 +13,14 @@ spvd_id spvd_load_from_table(struct spvd_runtime *rt, enum spvd_view view,
     return spvd_array_load(rt, spvd_array_at(rt, view, spvd_address_join(b, table)), index);
 }
 
-static struct spvd_address load_entry(struct spvd_runtime *rt, struct spvd_address table,
-                                      spvd_id index)
+spvd_id spvd_load_for_slot(struct spvd_runtime *rt, enum spvd_view view, struct spvd_address sets,
+                           spvd_id slot)
 {
-    return spvd_address_split(rt->b, spvd_load_from_table(rt, SPVD_VIEW_FIXED_PAIRS, table, index));
+    struct spvd_builder *b = rt->b;
+    spvd_id set = spvd_math_k(b, SpvOpShiftRightLogical, slot, SPVD_SLOT_BITS);
+    spvd_id entry = spvd_math_k(b, SpvOpBitwiseAnd, slot, (1u << SPVD_SLOT_BITS) - 1);
+    spvd_id table = spvd_load_from_table(rt, SPVD_VIEW_FIXED_PAIRS, sets, set);
+    return spvd_load_from_table(rt, view, spvd_address_split(b, table), entry);
 }
 
 struct spvd_bound_place spvd_load_place(struct spvd_runtime *rt, struct spvd_operand own_slot)
@@ -24,9 +28,8 @@ struct spvd_bound_place spvd_load_place(struct spvd_runtime *rt, struct spvd_ope
     struct spvd_builder *b = rt->b;
     spvd_id slot = spvd_use(rt, own_slot);
     const struct spvd_address sets = SPVD_COMMAND_ADDRESS(rt, places);
-    spvd_id set = spvd_math_k(b, SpvOpShiftRightLogical, slot, SPVD_SLOT_BITS);
-    spvd_id entry = spvd_math_k(b, SpvOpBitwiseAnd, slot, (1u << SPVD_SLOT_BITS) - 1);
-    struct spvd_address start = load_entry(rt, load_entry(rt, sets, set), entry);
+    struct spvd_address start =
+        spvd_address_split(b, spvd_load_for_slot(rt, SPVD_VIEW_FIXED_PAIRS, sets, slot));
     if (own_slot.kind != SPVD_OPERAND_CONSTANT)
         own_slot = spvd_run_time(slot);
     spvd_id state = spvd_extract(b, spvd_load_slot(rt, own_slot, 0), 0);

@@ -71,6 +71,7 @@ struct spvd_runtime {
     struct spvd_memory *memory;
     struct spvd_ranges *ranges;
     struct spvd_push *push;
+    struct spvd_written_words *written;
 };
 
 static inline bool spvd_is_in_unwrapped(const struct spvd_runtime *rt)
@@ -79,6 +80,7 @@ static inline bool spvd_is_in_unwrapped(const struct spvd_runtime *rt)
 }
 
 /* Once a shader has had its rounds, such a driver runs every loop just once, and ours too. */
+#define SPVD_COUNTS_OUR_LOOPS "this driver would count the check's loops against the shader's own"
 static inline bool spvd_driver_may_end_loops(const struct spvd_runtime *rt)
 {
     return !(rt->analysis->request->flags & SPVD_REQUEST_WHOLE_LOOPS);

@@ -63,6 +63,7 @@ static void enrol(struct spvd_guard *g, const struct spvd_checker *checker)
     }
     t->checks |= checker->bit;
     t->checks_naming_use |= tracing->names_use ? checker->bit : 0;
+    t->checks_finding_unwritten |= tracing->finds_unwritten ? checker->bit : 0;
     if (tracing->unwritten) {
         t->unwritten = tracing->unwritten;
         t->unwritten_check = checker->bit;

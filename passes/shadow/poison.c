@@ -133,7 +133,7 @@ void spvd_poison_read(struct spvd_tracer *t, const uint32_t *read, const struct 
     const uint32_t kind = SPVD_UNWRITTEN_SHADOW(SPVD_MEMORY_SHARED);
     const struct first_read own = { spvd_shared_accessed(t->analysis, read)->id,
                                     spvd_number_site(t, site) };
-    bool may_be_stored = spvd_traced(t, own.variable)->checks & t->unwritten_check;
+    bool may_be_stored = spvd_traced(t, own.variable)->checks & t->checks_finding_unwritten;
     if (may_be_stored && !(*spvd_map_at(t->g->context, &poison->has_first_read, own.variable))++)
         *SPVD_APPEND(t->g->context, poison->first_reads) = own;
     spvd_id is_on = spvd_not(b, spvd_is_off(t->g->rt, site->checks));

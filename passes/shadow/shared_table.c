@@ -132,7 +132,7 @@ static spvd_id resolve_undefined(struct spvd_tracer *t, spvd_id shadow, spvd_id 
 {
     struct spvd_builder *b = t->b;
     spvd_id rest =
-        spvd_math_k(b, SpvOpBitwiseAnd, found, ~(SPVD_SHADOW_IS_COPY | SPVD_SHADOW_WHAT(7)));
+        spvd_math_k(b, SpvOpBitwiseAnd, found, ~(SPVD_SHADOW_IS_COPY | SPVD_SHADOW_WHAT(15)));
     spvd_id number = spvd_math_k(b, SpvOpISub, rest, SPVD_SHADOW_IS_UNWRITTEN);
     return spvd_select(b, spvd_test(b, SpvOpULessThanEqual, number, spvd_last_number(t)), found,
                        shadow);

@@ -66,7 +66,8 @@ struct spvd_tracing {
     bool (*is_source)(struct spvd_guard *g, const uint32_t *inst);
     bool names_use; /* its reports have the sink's line too */
 
-    uint32_t unwritten; /* the shadow, without a number, of a variable before any store; or 0 */
+    bool finds_unwritten; /* its sources have SPVD_UNWRITTEN_SHADOW */
+    uint32_t unwritten;   /* the shadow, without a number, of a variable before any store; or 0 */
     /* The most sites that a source has, for rules with masks. NULL stands for one. */
     uint32_t (*count_sites)(struct spvd_guard *g, const uint32_t *source);
 };
@@ -105,7 +106,7 @@ struct spvd_tracer {
     const struct spvd_module *module;
     struct spvd_analysis *analysis;
     const struct spvd_rules *rules;
-    uint32_t checks, checks_naming_use;
+    uint32_t checks, checks_naming_use, checks_finding_unwritten;
     uint32_t unwritten, unwritten_check;
     uint32_t plane; /* the planes of one set of rules lie side by side, from 0 */
 

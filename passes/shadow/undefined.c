@@ -44,8 +44,8 @@ static bool may_be_copy(struct spvd_tracer *t, spvd_id value)
     const struct spvd_traced *traced = spvd_traced(t, value);
     for (uint32_t i = 0; traced->shadow && i < spvd_scalars_of(t->analysis, value); i++)
         if (traced->shadow[i] && !spvd_map_get(&state_of(t)->computed, traced->shadow[i]))
-            return traced->checks & t->unwritten_check;
-    return !traced->shadow && traced->checks & t->unwritten_check;
+            return traced->checks & t->checks_finding_unwritten;
+    return !traced->shadow && traced->checks & t->checks_finding_unwritten;
 }
 
 static spvd_id as_element(struct spvd_tracer *t, spvd_id shadow)

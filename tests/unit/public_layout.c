@@ -3,6 +3,7 @@
 #include <check.h>
 #include <spvd/hazard.h>
 #include <spvd/shim.h>
+#include <spvd/written.h>
 
 #include "tests/support/support.h"
 
@@ -89,8 +90,32 @@ static const struct {
     FIELD(command_state, places, 64),
     FIELD(command_state, hazard, 72),
     FIELD(command_state, vertex_inputs, 80),
-    FIELD(command_state, reserved, 88),
-    SIZE(command_state, 96),
+    FIELD(command_state, written, 88),
+    FIELD(command_state, shadow_views, 96),
+    FIELD(command_state, reserved, 104),
+    SIZE(command_state, 112),
+
+    FIELD(shadow_memory, words, 0),
+    FIELD(shadow_memory, tag, 8),
+    FIELD(shadow_memory, word_count, 12),
+    SIZE(shadow_memory, 16),
+
+    FIELD(written, unknown, 0),
+    FIELD(written, none, 16),
+    FIELD(written, excused, 32),
+    FIELD(written, excused_by_host, 36),
+    FIELD(written, excused_by_shaders, 40),
+    FIELD(written, newest_tag, 44),
+    FIELD(written, ranges, 48),
+    FIELD(written, sure_levels, 56),
+    FIELD(written, reserved, 60),
+    SIZE(written, 64),
+
+    FIELD(shadow_view, shadow, 0),
+    FIELD(shadow_view, first, 4),
+    FIELD(shadow_view, extent, 8),
+    FIELD(shadow_view, stride, 12),
+    SIZE(shadow_view, 16),
 
     FIELD(hazard, marks, 0),
     FIELD(hazard, marks_order, 8),

@@ -4,6 +4,8 @@
 
 #include <spvd/spvd.h>
 
+enum { SHARE_OF_THE_HEAP = 8 };
+
 bool gpu_create_layouts(struct gpu *gpu)
 {
     const struct device_commands *vk = &gpu->next;
@@ -79,4 +81,42 @@ uint64_t gpu_buffer_address(const struct gpu *gpu, VkBuffer buffer)
         .buffer = buffer,
     };
     return gpu->next.GetBufferDeviceAddress(gpu->handle, &info);
+}
+
+static VkDeviceMemory allocate_for(const struct gpu *gpu, VkBuffer buffer, VkDeviceSize taken)
+{
+    const VkMemoryPropertyFlags unwanted =
+        VK_MEMORY_PROPERTY_PROTECTED_BIT | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
+    VkMemoryRequirements needs;
+    gpu->next.GetBufferMemoryRequirements(gpu->handle, buffer, &needs);
+    for (uint32_t i = 0; i < gpu->memory.memoryTypeCount; i++) {
+        VkMemoryType type = gpu->memory.memoryTypes[i];
+        if (needs.memoryTypeBits & 1U << i && !(type.propertyFlags & unwanted) &&
+            type.propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT &&
+            taken + needs.size <= gpu->memory.memoryHeaps[type.heapIndex].size / SHARE_OF_THE_HEAP)
+            return gpu_allocate(gpu, needs.size, i);
+    }
+    return VK_NULL_HANDLE;
+}
+
+bool gpu_create_local(const struct gpu *gpu, VkDeviceSize size, VkDeviceSize taken,
+                      struct local_memory *out)
+{
+    *out = (struct local_memory){ .buffer = gpu_create_buffer(gpu, size) };
+    if (!out->buffer || !(out->memory = allocate_for(gpu, out->buffer, taken)) ||
+        gpu->next.BindBufferMemory(gpu->handle, out->buffer, out->memory, 0) < 0) {
+        gpu_free_local(gpu, out);
+        return false;
+    }
+    out->address = gpu_buffer_address(gpu, out->buffer);
+    return true;
+}
+
+void gpu_free_local(const struct gpu *gpu, struct local_memory *local)
+{
+    if (local->buffer)
+        gpu->next.DestroyBuffer(gpu->handle, local->buffer, NULL);
+    if (local->memory)
+        gpu->next.FreeMemory(gpu->handle, local->memory, NULL);
+    *local = (struct local_memory){ 0 };
 }

@@ -24,9 +24,10 @@ struct gpu {
     struct descriptor_counts descriptor_limits, after_bind_limits;
     /* A device without queues only compiles, and may have no buffers. */
     uint32_t families[MAX_QUEUE_FAMILIES], family_count;
-    uint64_t features;    /* enum spvd_feature */
-    uint32_t robustness;  /* enum spvd_robustness */
-    bool lends_addresses; /* bufferDeviceAddress is on for the layer's sake alone */
+    uint32_t filling_families; /* a bit for each whose queues can fill a buffer */
+    uint64_t features;         /* enum spvd_feature */
+    uint32_t robustness;       /* enum spvd_robustness */
+    bool lends_addresses;      /* bufferDeviceAddress is on for the layer's sake alone */
     bool has_data_graphs, is_cpu, is_old_lavapipe;
     uint32_t request_flags;  /* enum spvd_request_flag: those that every shader has */
     uint32_t subgroup_flags; /* those that a shader has in one of these stages: */
@@ -46,6 +47,18 @@ void gpu_destroy_layouts(const struct gpu *gpu);
 /* For the layer's own use, by device address and on any queue. Each gives null on failure. */
 VkBuffer gpu_create_buffer(const struct gpu *gpu, VkDeviceSize size);
 VkDeviceMemory gpu_allocate(const struct gpu *gpu, VkDeviceSize size, uint32_t type);
+
+struct local_memory {
+    VkBuffer buffer;
+    VkDeviceMemory memory;
+    uint64_t address;
+};
+
+/* In the device's own memory, unless that and what is taken already would pass an eighth of it. */
+bool gpu_create_local(const struct gpu *gpu, VkDeviceSize size, VkDeviceSize taken,
+                      struct local_memory *out);
+/* Takes one that is all zeros. */
+void gpu_free_local(const struct gpu *gpu, struct local_memory *local);
 
 uint64_t gpu_buffer_address(const struct gpu *gpu, VkBuffer buffer);
 

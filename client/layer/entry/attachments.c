@@ -1,7 +1,13 @@
 /* The attachments of draws, and the dynamic state that decides which colours reach them. */
+#include "client/layer/record/discards.h"
 #include "client/layer/record/rendering.h"
 #include "client/run/settings.h"
 #include "handles.h"
+
+static bool follows_attachments(void)
+{
+    return settings.finds_hazards || settings.finds_unwritten;
+}
 
 /* The two versions of the create info differ only in their types. */
 #define CREATES_RENDER_PASS(name, info_type, read_order)                                           \
@@ -21,7 +27,7 @@
                     format_as_attachment(FORMAT_OF(info, subpass->pDepthStencilAttachment))        \
                         .has_depth;                                                                \
         }                                                                                          \
-        if (pass && settings.finds_hazards)                                                        \
+        if (pass && follows_attachments())                                                         \
             read_order(&pass->order, info);                                                        \
         if (pass)                                                                                  \
             state_add(&device->state, pass, KEY(*out));                                            \
@@ -55,6 +61,7 @@ void hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
     struct command_buffer *commands = command_buffer_of(handle);
     fragment_outputs_begin(&commands->draws.outputs, commands->recorder->state, info);
     rendering_begin(commands, info);
+    discards_begin(commands, info);
     commands->next->CmdBeginRendering(handle, info);
 }
 
@@ -63,15 +70,25 @@ VkResult hook_CreateFramebuffer(VkDevice handle, const VkFramebufferCreateInfo *
 {
     struct device *device = device_of(handle);
     VkResult result = device->gpu.next.CreateFramebuffer(handle, info, allocator, out);
-    if (result == VK_SUCCESS && settings.finds_hazards)
+    if (result == VK_SUCCESS && follows_attachments())
         framebuffer_add(&device->state, *out, info);
     return result;
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define BEGINS(name, ...) FOLLOWS(name, __VA_ARGS__, rendering_begin_pass(commands, "vk" #name, p1))
+#define BEGINS(name, ...)                                                                          \
+    FOLLOWS(name, __VA_ARGS__, rendering_begin_pass(commands, "vk" #name, p1);                     \
+            discards_begin_pass(commands, p1))
 #define GOES_ON(name, ...) FOLLOWS(name, __VA_ARGS__, rendering_next_subpass(commands, "vk" #name))
-#define ENDS(name, ...) FOLLOWS(name, __VA_ARGS__, rendering_end(commands, "vk" #name))
+#define CLEARS(...) FOLLOWS(__VA_ARGS__, discards_note_drawing(commands))
+#define ENDS(name, parameters, arguments)                                                          \
+    void hook_##name parameters                                                                    \
+    {                                                                                              \
+        struct command_buffer *commands = command_buffer_of(p0);                                   \
+        rendering_end(commands, "vk" #name);                                                       \
+        commands->next->name arguments;                                                            \
+        discards_end(commands);                                                                    \
+    }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* clang-format off */
@@ -79,6 +96,7 @@ SIGNATURE_CmdBeginRenderPass(BEGINS)
 SIGNATURE_CmdBeginRenderPass2(BEGINS)
 SIGNATURE_CmdNextSubpass(GOES_ON)
 SIGNATURE_CmdNextSubpass2(GOES_ON)
+SIGNATURE_CmdClearAttachments(CLEARS)
 SIGNATURE_CmdEndRenderPass(ENDS)
 SIGNATURE_CmdEndRenderPass2(ENDS)
 SIGNATURE_CmdEndRendering(ENDS)

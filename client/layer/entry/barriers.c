@@ -1,6 +1,19 @@
-/* Barriers and events in command buffers, for `hazard`. */
+/* Barriers and events in command buffers: their order for `hazard`, and their discards for
+ * `uninit`. */
 #include "client/layer/record/barriers.h"
+#include "client/layer/record/shadow_fills.h"
 #include "hooks.h"
+
+/* The two versions of a barrier differ only in their masks. */
+#define DISCARD(commands, barriers, count)                                                         \
+    do {                                                                                           \
+        struct fills fills = { .commands = (commands) };                                           \
+        for (uint32_t k = 0; k < (count); k++)                                                     \
+            if ((barriers)[k].oldLayout == VK_IMAGE_LAYOUT_UNDEFINED &&                            \
+                (barriers)[k].newLayout != VK_IMAGE_LAYOUT_UNDEFINED)                              \
+                fills_discard(&fills, (barriers)[k].image, &(barriers)[k].subresourceRange);       \
+        fills_end(&fills);                                                                         \
+    } while (0)
 
 void hook_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags from,
                              VkPipelineStageFlags to, VkDependencyFlags flags,
@@ -15,6 +28,7 @@ void hook_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags from,
         barriers_add_old(commands, &all, true);
     commands->next->CmdPipelineBarrier(handle, from, to, flags, memory_count, memory, buffer_count,
                                        buffers, image_count, images);
+    DISCARD(commands, images, image_count);
 }
 
 void hook_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *info)
@@ -23,6 +37,7 @@ void hook_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *in
     if (steps_add(commands, STEP_COMMAND, "vkCmdPipelineBarrier2"))
         barriers_add(commands, info);
     commands->next->CmdPipelineBarrier2(handle, info);
+    DISCARD(commands, info->pImageMemoryBarriers, info->imageMemoryBarrierCount);
 }
 
 static bool add_event(struct command_buffer *commands, enum step_kind kind, const char *name,
@@ -68,6 +83,7 @@ void hook_CmdWaitEvents(VkCommandBuffer handle, uint32_t count, const VkEvent *e
         barriers_add_old(commands, &all, count == 1);
     commands->next->CmdWaitEvents(handle, count, events, from, to, memory_count, memory,
                                   buffer_count, buffers, image_count, images);
+    DISCARD(commands, images, image_count);
 }
 
 void hook_CmdWaitEvents2(VkCommandBuffer handle, uint32_t count, const VkEvent *events,
@@ -78,4 +94,6 @@ void hook_CmdWaitEvents2(VkCommandBuffer handle, uint32_t count, const VkEvent *
          i < count && add_event(commands, STEP_WAIT_EVENT, "vkCmdWaitEvents2", events[i]); i++)
         barriers_add(commands, &infos[i]);
     commands->next->CmdWaitEvents2(handle, count, events, infos);
+    for (uint32_t i = 0; i < count; i++)
+        DISCARD(commands, infos[i].pImageMemoryBarriers, infos[i].imageMemoryBarrierCount);
 }

@@ -1,4 +1,5 @@
 /* The life of command buffers, and their labels. */
+#include "client/layer/record/discards.h"
 #include "client/layer/record/steps.h"
 #include "handles.h"
 
@@ -9,7 +10,7 @@ VkResult hook_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *
 {
     struct device *device = device_of(handle);
     VkResult result = device->gpu.next.CreateCommandPool(handle, info, allocator, out);
-    if (result != VK_SUCCESS || command_pool_add(&device->state, *out))
+    if (result != VK_SUCCESS || command_pool_add(&device->state, *out, info->queueFamilyIndex))
         return result;
     device->gpu.next.DestroyCommandPool(handle, *out, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -83,6 +84,7 @@ void hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
         if (step)
             step->secondary = secondary;
     }
+    discards_note_drawing(commands);
     bindings_invalidate(&commands->bindings);
     commands->next->CmdExecuteCommands(handle, count, secondaries);
 }

@@ -61,6 +61,7 @@ static void free_device(struct device *device)
     coverage_finish(&device->coverage);
     recordings_finish(&device->recorder.recordings);
     table_finish(&device->recorder.disabled_roots, NULL);
+    written_finish(&device->state.written, &device->work.leaving_shadows);
     state_finish(&device->state);
     if (device->gpu.handle)
         gpu_destroy_layouts(&device->gpu);
@@ -83,6 +84,10 @@ static bool prepare_for_checks(struct device *device)
     struct work *work = &device->work;
     if (settings.finds_hazards &&
         !(work->hazards = hazards_create(state, &work->heap, work->marks.serial)))
+        return false;
+    /* On that driver shaders neither read shadows nor mark them. */
+    if (settings.finds_unwritten && !device->gpu.is_old_lavapipe &&
+        !written_start(&state->written, &state->inputs, work->marks.serial))
         return false;
     memset(scratch->bytes, 0, SPVD_SCRATCH_SIZE);
     struct spvd_root *root = &device->recorder.common_root;
@@ -110,6 +115,17 @@ static uint32_t request_flags_for(const struct gpu *gpu)
            (gpu->is_cpu ? SPVD_REQUEST_SLOW_COMPILER : 0);
 }
 
+static uint32_t filling_families(const struct instance *instance, VkPhysicalDevice physical)
+{
+    const VkQueueFlags any = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT;
+    VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
+    uint32_t count = MAX_QUEUE_FAMILIES, mask = 0;
+    instance->next.GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
+    for (uint32_t i = 0; i < count; i++)
+        mask |= families[i].queueFlags & any ? 1U << i : 0;
+    return mask;
+}
+
 static VkResult create_next(struct device *device, VkPhysicalDevice physical,
                             PFN_vkCreateDevice create, const VkDeviceCreateInfo *info,
                             const VkAllocationCallbacks *allocator, VkDevice *out)
@@ -123,6 +139,7 @@ static VkResult create_next(struct device *device, VkPhysicalDevice physical,
     gpu->is_cpu = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     gpu->is_old_lavapipe = is_old_lavapipe(&properties);
     gpu->request_flags = request_flags_for(gpu);
+    gpu->filling_families = filling_families(instance, physical);
     gpu->shares_semaphores =
         extension_is_enabled(info, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)

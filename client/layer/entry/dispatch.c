@@ -3,6 +3,7 @@
 #include "client/run/settings.h"
 #include "handles.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const struct hook {
@@ -32,6 +33,12 @@ PFN_vkVoidFunction hook_GetDeviceProcAddr(VkDevice handle, const char *name)
     if (next && !hook && command_may_run_shaders(name))
         device->instrumenter.unchecked_reason =
             "the device has a draw or dispatch that is newer than the layer";
+    if (next && !hook && settings.finds_unwritten && command_may_write_memory(name)) {
+        char reason[NAME_SIZE];
+        snprintf(reason, sizeof(reason),
+                 "all is taken for written, as the layer does not follow %s", name);
+        written_excuse_all(&device->state.written, reason, true);
+    }
     return hook && next ? hook : next;
 }
 

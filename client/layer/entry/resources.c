@@ -2,6 +2,7 @@
 #include "client/layer/state/resources.h"
 
 #include "client/layer/report/unchecked.h"
+#include "client/layer/state/shadowing.h"
 #include "client/layer/vk/chain.h"
 #include "client/layer/vk/formats.h"
 #include "handles.h"
@@ -10,10 +11,14 @@
 
 enum { MOST_PLANES = 4 };
 
-static void bind_image(struct device *device, VkImage image, VkDeviceMemory memory)
+static void bind_image(struct device *device, VkImage handle, VkDeviceMemory memory,
+                       VkDeviceSize offset)
 {
-    resource_set_parent(FIND(&device->state, OBJECT_IMAGE, image),
-                        FIND(&device->state, OBJECT_MEMORY, memory));
+    struct resource *image = FIND(&device->state, OBJECT_IMAGE, handle);
+    struct resource *parent = FIND(&device->state, OBJECT_MEMORY, memory);
+    resource_set_parent(image, parent);
+    if (!image || image->details.shape.is_linear)
+        shadowing_expose(parent, offset, VK_WHOLE_SIZE);
 }
 
 static void bind_buffer(struct device *device, VkBuffer handle, VkDeviceMemory memory,
@@ -25,6 +30,7 @@ static void bind_buffer(struct device *device, VkBuffer handle, VkDeviceMemory m
         buffer->place =
             parent ? parent->place + offset : place_for_bytes(&device->state.places, buffer->size);
     resource_set_parent(buffer, parent);
+    shadowing_bind_buffer(buffer, parent, offset);
     if (device->gpu.shares_semaphores && device->work.pending > 0)
         work_publish_ranges(&device->work);
 }
@@ -41,13 +47,30 @@ VkResult hook_AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo *info,
 {
     struct device *device = device_of(handle);
     VkResult result = device->gpu.next.AllocateMemory(handle, info, allocator, out);
-    if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY && work_make_room(&device->work))
+    if ((result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_TOO_MANY_OBJECTS) &&
+        work_make_room(&device->work))
         result = device->gpu.next.AllocateMemory(handle, info, allocator, out);
     if (result == VK_SUCCESS)
         resource_add(&device->state, KEY(*out),
                      MODEL(OBJECT_MEMORY,
-                           .place = place_for_bytes(&device->state.places, info->allocationSize)));
+                           .place = place_for_bytes(&device->state.places, info->allocationSize),
+                           .is_followed = shadowing_follows_memory(info)));
     return result;
+}
+
+VkResult hook_MapMemory(VkDevice handle, VkDeviceMemory memory, VkDeviceSize offset,
+                        VkDeviceSize size, VkMemoryMapFlags flags, void **out)
+{
+    struct device *device = device_of(handle);
+    shadowing_expose(FIND(&device->state, OBJECT_MEMORY, memory), offset, size);
+    return device->gpu.next.MapMemory(handle, memory, offset, size, flags, out);
+}
+
+VkResult hook_MapMemory2(VkDevice handle, const VkMemoryMapInfo *info, void **out)
+{
+    struct device *device = device_of(handle);
+    shadowing_expose(FIND(&device->state, OBJECT_MEMORY, info->memory), info->offset, info->size);
+    return device->gpu.next.MapMemory2(handle, info, out);
 }
 
 /* Without the feature that flag means nothing, and the program's memory will not allow it. */
@@ -109,6 +132,8 @@ VkResult hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
     /* The addresses of an unknown buffer would be reported as wild. */
     if (!resource_add(&device->state, KEY(*out),
                       MODEL(OBJECT_BUFFER, .size = info->size, .addressable = addressable,
+                            .is_followed = shadowing_follows_buffer(info, usage),
+                            .takes_stores = is_writable,
                             .is_for_shaders = is_writable || usage & readable,
                             .writable_bytes = is_writable ? info->size : 0))) {
         device->gpu.next.DestroyBuffer(handle, *out, allocator);
@@ -164,6 +189,7 @@ VkResult hook_CreateBufferView(VkDevice handle, const VkBufferViewCreateInfo *in
     const struct resource *view =
         MODEL(OBJECT_BUFFER_VIEW, .size = texel_size ? bytes / texel_size : 0,
               .place = place_of_buffer_view(place_after(buffer->place, info->offset), texel_size),
+              .details.texels = { info->offset, texel_size },
               .traits.texel_kind = texel_kind(info->format, 0));
     resource_set_parent(resource_add(&device->state, KEY(*out), view), buffer);
     return VK_SUCCESS;
@@ -185,19 +211,24 @@ VkResult hook_CreateImage(VkDevice handle, const VkImageCreateInfo *info,
         .samples = info->samples,
         .levels = (uint8_t)info->mipLevels,
         .is_3d = info->imageType == VK_IMAGE_TYPE_3D,
+        .is_linear = info->tiling != VK_IMAGE_TILING_OPTIMAL,
+        .has_slice_barriers = flags & VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT,
         .is_numbered = !(flags & VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT),
     };
     uint64_t bytes = (uint64_t)shape.extent.width * shape.extent.height * shape.extent.depth *
                      shape.layers * shape.samples * format_texel_size(info->format);
-    resource_add(&device->state, KEY(*out),
-                 MODEL(OBJECT_IMAGE, .place = place_for_texels(&device->state.places),
-                       .writable_bytes = info->usage & VK_IMAGE_USAGE_STORAGE_BIT ? bytes : 0,
-                       .is_for_shaders =
-                           info->usage & (VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT),
-                       .details.shape = shape, .format = info->format,
-                       .traits.sample_count = (uint8_t)info->samples,
-                       .traits.aliases_array = flags & IMAGE_CREATE_ALIAS_SINGLE_LAYER,
-                       .plane_count = flags & VK_IMAGE_CREATE_DISJOINT_BIT ? MOST_PLANES : 0));
+    shadowing_add_image(resource_add(
+        &device->state, KEY(*out),
+        MODEL(OBJECT_IMAGE, .place = place_for_texels(&device->state.places),
+              .is_followed = shadowing_follows_image(info),
+              .takes_stores = info->usage & VK_IMAGE_USAGE_STORAGE_BIT,
+              .writable_bytes = info->usage & VK_IMAGE_USAGE_STORAGE_BIT ? bytes : 0,
+              .is_for_shaders =
+                  info->usage & (VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT),
+              .details.shape = shape, .format = info->format,
+              .traits.sample_count = (uint8_t)info->samples,
+              .traits.aliases_array = flags & IMAGE_CREATE_ALIAS_SINGLE_LAYER,
+              .plane_count = flags & VK_IMAGE_CREATE_DISJOINT_BIT ? MOST_PLANES : 0)));
     return VK_SUCCESS;
 }
 
@@ -207,7 +238,7 @@ VkResult hook_BindImageMemory(VkDevice handle, VkImage image, VkDeviceMemory mem
     struct device *device = device_of(handle);
     VkResult result = device->gpu.next.BindImageMemory(handle, image, memory, offset);
     if (result == VK_SUCCESS)
-        bind_image(device, image, memory);
+        bind_image(device, image, memory, offset);
     return result;
 }
 
@@ -217,7 +248,7 @@ VkResult hook_BindImageMemory2(VkDevice handle, uint32_t count, const VkBindImag
     VkResult result = device->gpu.next.BindImageMemory2(handle, count, infos);
     for (uint32_t i = 0; i < count; i++)
         if (is_bound(infos[i].pNext, result))
-            bind_image(device, infos[i].image, infos[i].memory);
+            bind_image(device, infos[i].image, infos[i].memory, infos[i].memoryOffset);
     return result;
 }
 
@@ -264,6 +295,8 @@ VkResult hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *info
     resource_set_parent(
         resource_add(&device->state, KEY(*out),
                      MODEL(OBJECT_IMAGE_VIEW, .place = place, .traits = traits,
+                           .is_followed = !chain_find(
+                               info->pNext, VK_STRUCTURE_TYPE_IMAGE_VIEW_MIN_LOD_CREATE_INFO_EXT),
                            .details.range = info->subresourceRange, .format = info->format)),
         image);
     return VK_SUCCESS;
@@ -282,6 +315,10 @@ VkResult hook_CreateSampler(VkDevice handle, const VkSamplerCreateInfo *info,
     pthread_mutex_lock(&device->state.lock);
     *any = (struct level_limits){ MAX(any->least, own.least), MIN(any->most, own.most),
                                   any->has_bias || own.has_bias };
+    written_set_sure_levels(&device->state.written,
+                            any->has_bias || any->least > 0 || any->most < 0
+                                ? 0
+                                : (uint32_t)MIN(any->most, UINT8_MAX - 1) + 1);
     pthread_mutex_unlock(&device->state.lock);
     return VK_SUCCESS;
 }

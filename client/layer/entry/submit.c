@@ -139,6 +139,8 @@ static void gather(struct call *call, uint32_t batch, VkCommandBuffer handle)
     struct recording *recording = commands ? commands->recording : NULL;
     if (!recording)
         return;
+    if (recording->hides_stores)
+        written_excuse_stores(&call->device->state.written);
     if (call->is_ordered && !call->out_of_memory)
         plan_run(call, recording);
     if (recording->action_count > 0 || recording->secondaries) {

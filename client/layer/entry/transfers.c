@@ -1,4 +1,6 @@
-/* What copies, blits, resolves and clears touch, for `hazard`. */
+/* What copies, blits, resolves and clears touch, for `hazard`, and what they write, for `uninit`.
+ */
+#include "client/layer/record/shadow_fills.h"
 #include "client/layer/record/steps.h"
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/formats.h"
@@ -39,6 +41,36 @@ static uint64_t bytes_of_region(VkFormat format, uint32_t row_length, uint32_t h
         return row;
     const bool has_more = height <= extent.height && layers != VK_REMAINING_ARRAY_LAYERS;
     return row * extent.height * (has_more ? (uint64_t)extent.depth * layers : 1);
+}
+
+/* The most that it can be. Only plain colours have a size that is known here. */
+static uint64_t span_of_region(VkFormat format, uint32_t row_length, uint32_t height,
+                               VkExtent3D extent, uint32_t layers)
+{
+    if (!format_as_attachment(format).components || layers == VK_REMAINING_ARRAY_LAYERS)
+        return VK_WHOLE_SIZE;
+    const uint64_t slices = (uint64_t)extent.depth * layers;
+    const uint64_t rows = (slices - 1) * MAX(height, extent.height) + extent.height;
+    return ((rows - 1) * MAX(row_length, extent.width) + extent.width) * format_texel_size(format);
+}
+
+static void write_bytes(struct command_buffer *commands, VkBuffer buffer, uint64_t offset,
+                        uint64_t size)
+{
+    struct fills fills = { .commands = commands };
+    fills_write_bytes(&fills, buffer, offset, size);
+    fills_end(&fills);
+}
+
+/* For commands that may lie in a render pass, where no shadow can be filled. */
+static void write_whole(struct command_buffer *commands, uint32_t count, const VkBuffer *handles)
+{
+    struct state *state = commands->recorder->state;
+    for (uint32_t i = 0; state->written.table && handles && i < count; i++) {
+        const struct resource *buffer = FIND(state, OBJECT_BUFFER, handles[i]);
+        if (buffer)
+            written_mark_whole(&state->written, buffer->shadow);
+    }
 }
 
 /* The extent counts the source's texels, which may be blocks of the destination's or the reverse.
@@ -92,19 +124,41 @@ static void touch_between(struct command_buffer *commands, VkImage image,
 #define CLEAR(unused, image, range)                                                                \
     steps_touch_image(commands, image, &(range), writes(STAGE(CLEAR)))
 
+#define FILL_FOR_COPY_BUFFER(from, to, region)                                                     \
+    fills_write_bytes(&fills, to, (region).dstOffset, (region).size)
+#define FILL_FOR_COPY_IMAGE(from, to, region)                                                      \
+    fills_write_layers(&fills, to, &(region).dstSubresource)
+#define FILL_FOR_RESOLVE FILL_FOR_COPY_IMAGE
+#define FILL_FOR_BLIT FILL_FOR_COPY_IMAGE
+#define FILL_FOR_UPLOAD(from, to, region) fills_write_layers(&fills, to, &(region).imageSubresource)
+#define FILL_FOR_DOWNLOAD(from, to, region)                                                        \
+    fills_write_bytes(&fills, to, (region).bufferOffset,                                           \
+                      span_of_region(format_of(commands, from), (region).bufferRowLength,          \
+                                     (region).bufferImageHeight, (region).imageExtent,             \
+                                     (region).imageSubresource.layerCount))
+#define FILL_FOR_CLEAR(unused, image, range) fills_write_levels(&fills, image, &(range))
+
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define TRANSFERS(name, parameters, arguments, each, from, to, count, regions)                     \
-    FOLLOWS(                                                                                       \
-        name, parameters, arguments,                                                               \
-        if (steps_add(commands, STEP_COMMAND, "vk" #name)) for (uint32_t i = 0; i < count; i++) {  \
+    void hook_##name parameters                                                                    \
+    {                                                                                              \
+        struct command_buffer *commands = command_buffer_of(p0);                                   \
+        struct fills fills = { .commands = commands };                                             \
+        const bool has_step = steps_add(commands, STEP_COMMAND, "vk" #name);                       \
+        for (uint32_t i = 0; has_step && i < count; i++) {                                         \
             each(from, to, regions[i]);                                                            \
-        })
+        }                                                                                          \
+        for (uint32_t i = 0; settings.finds_unwritten && i < count; i++)                           \
+            FILL_FOR_##each(from, to, regions[i]);                                                 \
+        fills_end(&fills);                                                                         \
+        commands->next->name arguments;                                                            \
+    }
 #define BY_INFO(each, from, to, ...)                                                               \
     TRANSFERS(__VA_ARGS__, each, p1->from, p1->to, p1->regionCount, p1->pRegions)
-#define TOUCHES_BUFFER(name, parameters, arguments, buffer, offset, size, stages)                  \
-    FOLLOWS(name, parameters, arguments,                                                           \
+#define TOUCHES_BUFFER(name, parameters, arguments, buffer, offset, least, most, stages)           \
+    FOLLOWS(name, parameters, arguments, write_bytes(commands, buffer, offset, most);              \
             if (steps_add(commands, STEP_COMMAND, "vk" #name))                                     \
-                steps_touch_buffer(commands, buffer, offset, size, writes(stages)))
+                steps_touch_buffer(commands, buffer, offset, least, writes(stages)))
 #define IS_NOT_FOLLOWED(name, parameters, arguments)                                               \
     FOLLOWS(name, parameters, arguments,                                                           \
             if (settings.finds_hazards)                                                            \
@@ -124,11 +178,18 @@ static void touch_between(struct command_buffer *commands, VkImage image,
 #define BLITS_2(...) BY_INFO(BLIT, srcImage, dstImage, __VA_ARGS__)
 #define UPLOADS_2(...) BY_INFO(UPLOAD, srcBuffer, dstImage, __VA_ARGS__)
 #define DOWNLOADS_2(...) BY_INFO(DOWNLOAD, srcImage, dstBuffer, __VA_ARGS__)
-#define FILLS(...) TOUCHES_BUFFER(__VA_ARGS__, p1, p2, p3, FILL_STAGES)
-/* Of the results, which may lie apart or be unavailable, the first word. */
+#define FILLS(...) TOUCHES_BUFFER(__VA_ARGS__, p1, p2, p3, p3, FILL_STAGES)
+/* Of the results, which may lie apart or be unavailable, only the first word is sure. */
 #define COPIES_RESULTS(...)                                                                        \
     TOUCHES_BUFFER(__VA_ARGS__, p4, p5, p3 &&p7 &VK_QUERY_RESULT_WAIT_BIT ? sizeof(uint32_t) : 0,  \
-                   STAGE(COPY))
+                   p3 > 1 ? p3 * p6 : VK_WHOLE_SIZE, STAGE(COPY))
+#define FEEDS_BACK(...) FOLLOWS(__VA_ARGS__, write_whole(commands, p2, p3))
+#define SETS_MARKER(...) FOLLOWS(__VA_ARGS__, write_whole(commands, 1, &p2))
+#define SERIALIZES(...)                                                                            \
+    FOLLOWS(__VA_ARGS__,                                                                           \
+            written_excuse_all(&commands->recorder->state->written,                                \
+                               "all is taken for written, as a structure is copied to memory",     \
+                               false))
 
 /* clang-format off */
 SIGNATURE_CmdCopyBuffer(COPIES_BUFFER)
@@ -148,6 +209,12 @@ SIGNATURE_CmdClearDepthStencilImage(CLEARS)
 SIGNATURE_CmdFillBuffer(FILLS)
 SIGNATURE_CmdUpdateBuffer(FILLS)
 SIGNATURE_CmdCopyQueryPoolResults(COPIES_RESULTS)
+SIGNATURE_CmdBindTransformFeedbackBuffersEXT(FEEDS_BACK)
+SIGNATURE_CmdEndTransformFeedbackEXT(FEEDS_BACK)
+SIGNATURE_CmdWriteBufferMarkerAMD(SETS_MARKER)
+SIGNATURE_CmdWriteBufferMarker2AMD(SETS_MARKER)
+SIGNATURE_CmdCopyAccelerationStructureToMemoryKHR(SERIALIZES)
+SIGNATURE_CmdCopyMicromapToMemoryEXT(SERIALIZES)
 
 SIGNATURE_CmdBeginConditionalRenderingEXT(IS_NOT_FOLLOWED)
 SIGNATURE_CmdBeginTransformFeedbackEXT(IS_NOT_FOLLOWED)

@@ -10,8 +10,7 @@
 /* Shared memory needs room for all the workgroups that run at once. */
 #define FIXED_SIZE_ON_A_GPU (UINT64_C(256) << 20)
 #define FIXED_SIZE_ON_A_CPU (UINT64_C(64) << 20)
-#define SIZE_FOR_EACH_BYTE 4
-#define SHARE_OF_THE_HEAP 8
+#define SIZE_FOR_EACH_BYTE 4 /* for both pools, and the shadows of `uninit` */
 
 void histories_init(struct histories *histories, struct state *state, uint64_t extra_size)
 {
@@ -25,8 +24,7 @@ void histories_init(struct histories *histories, struct state *state, uint64_t e
 
 static void free_history(const struct gpu *gpu, struct history *history)
 {
-    gpu->next.DestroyBuffer(gpu->handle, history->buffer, NULL);
-    gpu->next.FreeMemory(gpu->handle, history->memory, NULL);
+    gpu_free_local(gpu, &history->memory);
     free(history);
 }
 
@@ -38,36 +36,15 @@ void histories_finish(struct histories *histories)
     }
 }
 
-static VkDeviceMemory allocate_for(const struct gpu *gpu, VkBuffer buffer)
-{
-    const VkMemoryPropertyFlags unwanted =
-        VK_MEMORY_PROPERTY_PROTECTED_BIT | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
-    VkMemoryRequirements needs;
-    gpu->next.GetBufferMemoryRequirements(gpu->handle, buffer, &needs);
-    for (uint32_t i = 0; i < gpu->memory.memoryTypeCount; i++) {
-        VkMemoryType type = gpu->memory.memoryTypes[i];
-        if (needs.memoryTypeBits & 1U << i && !(type.propertyFlags & unwanted) &&
-            type.propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT &&
-            needs.size <= gpu->memory.memoryHeaps[type.heapIndex].size / SHARE_OF_THE_HEAP)
-            return gpu_allocate(gpu, needs.size, i);
-    }
-    return VK_NULL_HANDLE;
-}
-
 static struct history *make_history(const struct histories *histories, uint32_t order)
 {
     const struct gpu *gpu = histories->state->gpu;
     struct history *history = calloc(1, sizeof(*history));
-    if (!history)
-        return NULL;
-    if (!(history->buffer =
-              gpu_create_buffer(gpu, SPVD_HISTORY_SIZE(order) + histories->extra_size)) ||
-        !(history->memory = allocate_for(gpu, history->buffer)) ||
-        gpu->next.BindBufferMemory(gpu->handle, history->buffer, history->memory, 0) < 0) {
-        free_history(gpu, history);
+    if (!history || !gpu_create_local(gpu, SPVD_HISTORY_SIZE(order) + histories->extra_size, 0,
+                                      &history->memory)) {
+        free(history);
         return NULL;
     }
-    history->address = gpu_buffer_address(gpu, history->buffer);
     history->order = order;
     return history;
 }
@@ -76,9 +53,9 @@ static uint32_t wanted_order(const struct histories *histories)
 {
     const struct state *state = histories->state;
     const uint64_t sharers = settings.finds_races && settings.finds_hazards ? 2 : 1;
+    const uint64_t each = SIZE_FOR_EACH_BYTE - settings.finds_unwritten;
     uint64_t size = (state->gpu->is_cpu ? FIXED_SIZE_ON_A_CPU : FIXED_SIZE_ON_A_GPU) +
-                    SIZE_FOR_EACH_BYTE / sharers * state->places.writable_bytes +
-                    SPVD_HISTORY_SIZE(0);
+                    each * state->places.writable_bytes / sharers + SPVD_HISTORY_SIZE(0);
     uint32_t order = histories->most_order;
     while (order >= SPVD_LEAST_HISTORY_ORDER && SPVD_HISTORY_SIZE(order) > size)
         order--;
@@ -134,7 +111,7 @@ struct history *histories_lend(struct histories *histories, struct spvd_output *
     struct history *history = histories_take(histories);
     if (history) {
         histories->serial += histories->serial == 0;
-        output->history = history->address;
+        output->history = history->memory.address;
         output->history_order = history->order;
         output->serial = histories->serial;
         histories->serial += command_count;

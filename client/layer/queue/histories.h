@@ -9,9 +9,7 @@
 
 struct history {
     struct history *older;
-    VkBuffer buffer;
-    VkDeviceMemory memory;
-    uint64_t address;
+    struct local_memory memory;
     uint32_t order;
     unsigned users; /* outputs or submissions that name it */
 };

@@ -87,7 +87,8 @@ struct batch *ordering_submit(struct queue *queue, const struct batch_plan *plan
         fill(work, batch, plan);
     if (batch && hazards_survey(work->hazards, batch) && submission) {
         const struct history *marks = submission->marks = histories_take(&work->marks);
-        hazards_start(work->hazards, batch, marks ? marks->address : 0, marks ? marks->order : 0);
+        hazards_start(work->hazards, batch, marks ? marks->memory.address : 0,
+                      marks ? marks->order : 0);
         submission->batch = batch;
         batch = NULL;
     }

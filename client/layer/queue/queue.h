@@ -40,6 +40,8 @@ struct work {
     /* Old tables of ranges. Each list moves on when the work up to tables_serial has finished. */
     struct block *replaced_tables, *tables_in_use, *tables_in_caches;
     uint64_t tables_serial;
+    struct shadows leaving_shadows; /* which wait for the work up to shadows_serial */
+    uint64_t shadows_serial;
     atomic_bool has_unsaved_coverage;
 };
 

@@ -26,20 +26,37 @@ void work_free_old_tables(struct work *work)
     }
 }
 
-void work_publish_ranges(struct work *work)
+bool work_free_old_shadows(struct work *work)
 {
-    struct state *state = work->reader.state;
-    if (!state->ranges.stale || !state->ranges.are_read)
-        return;
-    pthread_mutex_lock(&work->lock);
-    pthread_mutex_lock(&state->lock);
-    struct block *replaced = ranges_publish(&state->ranges);
-    pthread_mutex_unlock(&state->lock);
+    struct written *written = &work->reader.state->written;
+    while (written->has_released && !is_pending_up_to(work, work->shadows_serial)) {
+        written_free_and_renew(written, &work->leaving_shadows);
+        work->shadows_serial = work->serial;
+    }
+    return written->has_released;
+}
+
+static void add_replaced(struct work *work, struct block *replaced)
+{
     for (struct block *next; replaced; replaced = next) {
         next = replaced->next;
         replaced->next = work->replaced_tables;
         work->replaced_tables = replaced;
     }
+}
+
+void work_publish_ranges(struct work *work)
+{
+    struct state *state = work->reader.state;
+    const bool is_stale = state->ranges.stale && state->ranges.are_read;
+    if (!is_stale && !state->written.has_stale_ranges)
+        return;
+    pthread_mutex_lock(&work->lock);
+    pthread_mutex_lock(&state->lock);
+    if (is_stale)
+        add_replaced(work, ranges_publish(&state->ranges));
+    pthread_mutex_unlock(&state->lock);
+    add_replaced(work, written_publish_ranges(&state->written));
     work_free_old_tables(work);
     pthread_mutex_unlock(&work->lock);
 }

@@ -118,9 +118,10 @@ static void collect(struct work *work, bool everything)
 {
     if (!work->reader.messengers)
         return;
-    if (everything || has_finished_work(work)) {
+    if (everything || has_finished_work(work) || work->reader.state->written.has_released) {
         pthread_mutex_lock(&work->lock);
         retire_finished(work, everything);
+        work_free_old_shadows(work);
         pthread_mutex_unlock(&work->lock);
     }
     messengers_deliver(work->reader.messengers);
@@ -151,10 +152,10 @@ static void pause_and_retire(struct work *work)
         retire_finished(work, false);
 }
 
-static bool is_any_history_left(struct work *work)
+static bool is_any_memory_left(struct work *work)
 {
-    const bool has_marks = histories_sweep(&work->marks);
-    return histories_sweep(&work->histories) || has_marks;
+    const bool has_marks = histories_sweep(&work->marks), has_shadows = work_free_old_shadows(work);
+    return histories_sweep(&work->histories) || has_marks || has_shadows;
 }
 
 static bool is_noting(const struct recording *recording, uint64_t call)
@@ -185,7 +186,8 @@ bool work_make_room(struct work *work)
     pthread_mutex_lock(&work->lock);
     bool had_any = histories_shrink(&work->histories);
     had_any |= histories_shrink(&work->marks);
-    for (int waited = 0; is_any_history_left(work) && waited < ROOM_PATIENCE_MS; waited++)
+    had_any |= written_give_up_memory(&work->reader.state->written);
+    for (int waited = 0; is_any_memory_left(work) && waited < ROOM_PATIENCE_MS; waited++)
         pause_and_retire(work);
     pthread_mutex_unlock(&work->lock);
     return had_any;

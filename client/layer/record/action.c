@@ -4,6 +4,7 @@
 #include "client/layer/report/unchecked.h"
 #include "client/run/settings.h"
 #include "command_state.h"
+#include "discards.h"
 #include "steps.h"
 
 #include "common/needs.h"
@@ -146,6 +147,15 @@ static struct span find_disabled_root(struct recorder *recorder,
     return block ? (struct span){ block->bytes, block->address, block->chunk } : (struct span){ 0 };
 }
 
+static bool hides_stores(const struct command_buffer *commands, const struct bind_point *point)
+{
+    bool hides = commands->is_generating || !point->executable ||
+                 (point->executable->needs_root && bind_point_is_skipped(point));
+    for (uint32_t i = 0; i < point->executable_count; i++)
+        hides |= point->executables[i] && point->executables[i]->stages.hides_stores;
+    return hides;
+}
+
 void before_action(struct command_buffer *commands, enum point which, const char *name,
                    enum action_kind kind)
 {
@@ -155,6 +165,10 @@ void before_action(struct command_buffer *commands, enum point which, const char
         kind != ACTION_PREPROCESSING ? steps_add(commands, STEP_COMMAND, name) : NULL;
     if (step)
         step->is_action = true;
+    discards_note_drawing(commands);
+    if (commands->recorder->state->written.table && hides_stores(commands, point) &&
+        command_buffer_recording(commands))
+        commands->recording->hides_stores = true;
     if (point->executable && point->executable->layout)
         bindings_flush(bindings, which);
     if (point->executable && point->executable->needs_root) {

@@ -1,8 +1,7 @@
 #include "command_state.h"
 
-#include "bound_places.h"
-#include "common/needs.h"
 #include "fetches.h"
+#include "side_tables.h"
 
 #include <string.h>
 
@@ -49,16 +48,22 @@ uint64_t command_state_publish(struct command_buffer *commands, const struct bin
         .last_stage = stage_before_fragments(all.stages),
         .inputs = all.inputs,
         .feeding_stages = feeding_stages(all.stages),
-        .places = checks & spvd_checks_needing(SPVD_NEEDS_PLACES)
-                      ? bound_places_publish(commands, point)
+        .places = checks & (SPVD_CHECK_RACE | SPVD_CHECK_HAZARD)
+                      ? side_tables_publish(commands, point, TABLE_OF_PLACES)
                       : 0,
         .vertex_inputs = checks & SPVD_CHECK_HAZARD ? fetches_publish(commands, point, action) : 0,
     };
+    const struct block *shadows = commands->recorder->state->written.table;
+    if (shadows && checks & SPVD_CHECK_UNWRITTEN) {
+        state.written = shadows->address;
+        state.shadow_views = side_tables_publish(commands, point, TABLE_OF_SHADOW_VIEWS);
+    }
     if (all.stages & VK_SHADER_STAGE_FRAGMENT_BIT)
         fragment_outputs_describe(&commands->draws.outputs, bind_point_fragment_owner(point),
                                   commands->draws.traits, &state);
     struct span span = recording_allocate(commands->recording, sizeof(state), SPVD_BLOCK_ALIGNMENT);
     if (span.bytes)
         action->state = memcpy(span.bytes, &state, sizeof(state));
-    return span.bytes ? span.address : 0;
+    commands->bindings.out_of_memory |= !span.bytes;
+    return span.address;
 }

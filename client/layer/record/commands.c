@@ -26,6 +26,7 @@ void command_buffer_reset(struct command_buffer *commands)
     commands->label = NULL;
     commands->fetches = NULL;
     commands->rendering = NULL;
+    commands->discards = NULL;
     commands->action_count = 0;
     commands->draws = (struct draws){ 0 };
     bindings_reset(&commands->bindings);
@@ -51,6 +52,8 @@ bool command_buffer_add(struct recorder *recorder, const VkCommandBufferAllocate
     LIST_INSERT_HEAD(&owner->buffers, commands, link);
     commands->recorder = recorder;
     commands->is_secondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
+    commands->can_fill = owner->family < MAX_QUEUE_FAMILIES &&
+                         recorder->state->gpu->filling_families >> owner->family & 1;
     commands->next = &recorder->state->gpu->next;
     commands->bindings.arena = CALL_ARENA;
     commands->bindings.target = (struct command_target){ handle, recorder->state->gpu };
@@ -68,9 +71,10 @@ static void finish_pool(void *object)
                             commands->object.handle);
 }
 
-bool command_pool_add(struct state *state, VkCommandPool handle)
+bool command_pool_add(struct state *state, VkCommandPool handle, uint32_t family)
 {
-    return state_add(state,
-                     object_new(OBJECT_COMMAND_POOL, sizeof(struct command_pool), finish_pool),
-                     KEY(handle));
+    struct command_pool *pool = object_new(OBJECT_COMMAND_POOL, sizeof(*pool), finish_pool);
+    if (pool)
+        pool->family = family;
+    return state_add(state, pool, KEY(handle));
 }

@@ -20,6 +20,7 @@ struct recorder {
 struct command_pool {
     struct object object;
     LIST_HEAD(, command_buffer) buffers;
+    uint32_t family;
 };
 
 struct command_buffer {
@@ -30,17 +31,18 @@ struct command_buffer {
     struct recording *recording; /* NULL until a command needs one */
     struct label *label;
     uint32_t action_count;
-    bool is_secondary;
+    bool is_secondary, can_fill;
     bool is_generating; /* the action that is being recorded is of generated commands */
     /* Under `hazard`, in the recording's memory; or NULL. */
     struct fetches *fetches;
     struct rendering *rendering;
+    struct discards *discards; /* likewise, under `uninit` */
     struct draws draws;
     struct bindings bindings;
 };
 
 /* False if memory ran out. */
-bool command_pool_add(struct state *state, VkCommandPool handle);
+bool command_pool_add(struct state *state, VkCommandPool handle, uint32_t family);
 bool command_buffer_add(struct recorder *recorder, const VkCommandBufferAllocateInfo *info,
                         VkCommandBuffer handle);
 

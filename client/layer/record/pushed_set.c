@@ -73,6 +73,7 @@ static void keep_pushed(void *owner, uint32_t at, const struct content *content)
     set->resources[at] = resource ? (struct pushed_resource){ resource->object.handle,
                                                               .kind = resource->object.kind }
                                   : (struct pushed_resource){ 0 };
+    set->resources[at].state = content->state;
     set->resources[at].place = content->place;
     set->descriptors[at].size = content->data_size;
     if (content->data_size > 0)

@@ -39,6 +39,9 @@ void recording_release(struct recording *recording)
         recording->blocks->next = smaller->next;
         heap_free(recording->pool->inputs, smaller);
     }
+    for (; recording->shadows; recording->shadows = recording->shadows->next)
+        shadow_release(recording->shadows->shadow);
+    recording->hides_stores = false;
     recording->secondaries = recording->last_secondary = NULL;
     recording->steps = recording->last_step = NULL;
     recording->action_count = recording->site_count = recording->likely_faults = 0;
@@ -145,6 +148,7 @@ static bool append_secondary(struct recording *recording, struct recording *seco
 bool recording_add_secondary(struct recording *recording, struct recording *secondary,
                              const struct label *label)
 {
+    recording->hides_stores |= secondary->hides_stores;
     bool added = (secondary->action_count == 0 && !secondary->steps) ||
                  append_secondary(recording, secondary, label);
     for (const struct secondary *s = secondary->secondaries; added && s; s = s->next)

@@ -12,6 +12,7 @@
 struct pushed_resource {
     uint64_t handle;
     enum object_kind kind;
+    uint32_t state;
     uint64_t place; /* see places.h */
 };
 
@@ -67,6 +68,11 @@ struct secondary {
     const struct label *label; /* the primary's, where it is executed */
 };
 
+struct held_shadow {
+    struct held_shadow *next;
+    struct shadow *shadow;
+};
+
 /* Those of a device that are not in use. They keep their memory for the next command buffer. */
 struct recordings {
     struct heap *inputs;
@@ -92,6 +98,8 @@ struct recording {
     uint32_t action_count, action_capacity;
     struct secondary *secondaries, *last_secondary; /* nested ones too */
     struct step *steps, *last_step;
+    struct held_shadow *shadows; /* that its commands fill */
+    bool hides_stores;           /* some shader of it, or of its secondaries, does not mark them */
 
     const struct label *last_label; /* the innermost at its end */
 

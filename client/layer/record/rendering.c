@@ -1,9 +1,7 @@
 #include "rendering.h"
 
 #include "client/layer/state/attachments.h"
-#include "client/layer/vk/chain.h"
 #include "client/run/settings.h"
-#include "common/macros.h"
 
 #include <string.h>
 
@@ -37,15 +35,6 @@ static struct usage usage_of(const struct attachment_use *use)
     return usage;
 }
 
-/* Of the views in a mask, those up to its first gap. */
-static struct interval layers_drawn(const struct rendering *rendering, uint32_t view_mask)
-{
-    if (!view_mask)
-        return interval_of(0, rendering->layers);
-    const uint32_t first = (uint32_t)__builtin_ctz(view_mask);
-    return interval_of(first, (uint32_t)__builtin_ctzll(~(uint64_t)(view_mask >> first)));
-}
-
 static void open_attachment(struct command_buffer *commands, VkImageView handle,
                             const struct attachment_use *use)
 {
@@ -56,15 +45,10 @@ static void open_attachment(struct command_buffer *commands, VkImageView handle,
         region_of_view(view, &region) ? steps_allocate(commands, sizeof(*open)) : NULL;
     if (!open)
         return;
-    const VkRect2D area = rendering->area;
-    const struct interval drawn = layers_drawn(rendering, use->view_mask);
-    struct interval *layers = &region.along[AXIS_LAYER];
-    layers->end = MIN(layers->end, interval_of(layers->first, drawn.end).end);
-    layers->first += drawn.first;
     if (use->aspect != VK_IMAGE_ASPECT_COLOR_BIT)
         region.aspects = use->aspect;
-    region_narrow(&region, view->parent.resource, (VkOffset3D){ area.offset.x, area.offset.y, 0 },
-                  (VkExtent3D){ area.extent.width, area.extent.height, 0 });
+    region_narrow_to_area(&region, view->parent.resource, rendering->area,
+                          attachment_layers(rendering->layers, use->view_mask));
 
     const struct usage usage = usage_of(use);
     *open = access_to(view->parent.resource, region, usage.stages, usage.types, usage.flags);
@@ -157,12 +141,8 @@ void rendering_begin_pass(struct command_buffer *commands, const char *name,
     struct state *state = commands->recorder->state;
     const struct render_pass *pass = FIND(state, OBJECT_RENDER_PASS, info->renderPass);
     const struct framebuffer *framebuffer = FIND(state, OBJECT_FRAMEBUFFER, info->framebuffer);
-    const VkRenderPassAttachmentBeginInfo *given =
-        chain_find(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO);
-    const bool are_given = given && given->attachmentCount > 0;
-    const uint32_t count = are_given     ? given->attachmentCount
-                           : framebuffer ? framebuffer->view_count
-                                         : 0;
+    uint32_t count = 0;
+    const VkImageView *views = framebuffer ? framebuffer_views(framebuffer, info, &count) : NULL;
     struct rendering *rendering = commands->rendering =
         pass && pass->order.uses && framebuffer
             ? steps_allocate(commands, sizeof(*rendering) + count * sizeof(VkImageView))
@@ -175,8 +155,7 @@ void rendering_begin_pass(struct command_buffer *commands, const char *name,
                                      .layers = framebuffer->layers,
                                      .subpasses = &pass->order,
                                      .view_count = count };
-    memcpy(rendering->views, are_given ? given->pAttachments : framebuffer->views,
-           count * sizeof(VkImageView));
+    memcpy(rendering->views, views, count * sizeof(VkImageView));
     start_subpass(commands, name);
 }
 

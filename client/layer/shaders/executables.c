@@ -48,7 +48,9 @@ void executable_add_sites(struct executable *executable, const struct spvd_site_
 void executable_add_stage(struct executable *executable, const struct shader_source *source)
 {
     stage_interface_merge(&executable->stages,
-                          &(struct stage_interface){ source->stage, .inputs = source->inputs });
+                          &(struct stage_interface){ source->stage,
+                                                     .hides_stores = !source->is_checked,
+                                                     .inputs = source->inputs });
     executable->variants.traits.fixed |=
         (source->result_flags & SPVD_RESULT_DISCARDS ? DISCARDS : 0) |
         (source->result_flags & SPVD_RESULT_REPEATABLE ? 0 : IS_OPAQUE);

@@ -10,6 +10,7 @@
 struct stage_interface {
     VkShaderStageFlags stages;
     bool reads_command_state;
+    bool hides_stores; /* a stage runs unchecked, and so marks no shadow */
     struct spvd_fragment_inputs inputs;
 };
 
@@ -18,6 +19,7 @@ static inline void stage_interface_merge(struct stage_interface *all,
 {
     all->stages |= more->stages;
     all->reads_command_state |= more->reads_command_state;
+    all->hides_stores |= more->hides_stores;
     if (more->stages & VK_SHADER_STAGE_FRAGMENT_BIT)
         all->inputs = more->inputs;
 }

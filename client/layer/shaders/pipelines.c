@@ -51,6 +51,7 @@ static void instrument_stages(struct instrumenter *instrumenter, const struct pl
             executable_add_sites(plan->executable, spvd_result_sites(result));
         } else if (result) {
             plan->sources[i].result_flags = 0;
+            plan->sources[i].is_checked = false;
             shader_refused(result);
             spvd_result_free(result);
         }
@@ -277,6 +278,7 @@ static VkResult create_chosen(const struct pipeline_call *call, char *infos, str
     for (uint32_t i = 0; i < call->count; i++) {
         if (members[i].place != BATCH_LEFT_OUT)
             call->out[i] = chosen.out[members[i].place];
+        plans[i].executable->stages.hides_stores |= fell_back;
         if (call->out[i] && call->point == POINT_GRAPHICS && !fell_back)
             create_variants(call, arena, &plans[i],
                             infos + (size_t)members[i].place * call->info_size);

@@ -44,6 +44,8 @@ static bool unwrap_binary(struct instrumenter *instrumenter, VkShaderCreateInfoE
         executable->has_nothing_to_check = header->has_nothing_to_check;
         shader_adopt_unchecked(header, info->codeSize, executable->has_nothing_to_check);
     }
+    executable->stages.hides_stores =
+        !executable->shader || !(shader_table(executable->shader)->checks & SPVD_CHECK_UNWRITTEN);
     info->codeSize -= driver_offset((size_t)header->table_size);
     info->pCode = (const char *)header + driver_offset((size_t)header->table_size);
     return true;
@@ -185,6 +187,7 @@ static bool restore_code(uint32_t count, const VkShaderCreateInfoEXT *given,
             continue;
         shader_refused(entries[i].result);
         entries[i].executable->shader = NULL;
+        entries[i].executable->stages.hides_stores = true;
         infos[i].pCode = given[i].pCode;
         infos[i].codeSize = given[i].codeSize;
         any = true;

@@ -298,6 +298,7 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
         source->inputs = table->inputs;
     if (spvd_result_flags(result) & SPVD_RESULT_UNCHANGED) {
         source->result_flags = spvd_result_flags(result);
+        source->is_checked = true;
         struct tally *tally = summary_lock();
         if (!table_find(&counted, identity))
             count_unchecked_sites(tally, table);
@@ -307,6 +308,7 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
             instrumenter->on_shader(instrumenter->user, table,
                                     (struct spvd_bytes){ source->code, source->code_size });
             source->result_flags = spvd_result_flags(result);
+            source->is_checked = true;
             return result;
         }
         reason = "the layer ran out of memory";

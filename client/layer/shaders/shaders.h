@@ -30,7 +30,8 @@ struct shader_source {
     uint32_t robustness;
     uint32_t flags;                     /* enum spvd_request_flag */
     const char *unchecked_reason;       /* why it has to run as written, or NULL */
-    uint32_t result_flags;              /* set by shader_instrument(), unless it goes unchecked */
+    bool is_checked;                    /* set by shader_instrument(), unless it goes unchecked */
+    uint32_t result_flags;              /* likewise */
     struct spvd_fragment_inputs inputs; /* likewise */
     /* What shader_send() got at once, if anything. shader_instrument() takes it. */
     struct spvd_result *result;

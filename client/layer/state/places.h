@@ -18,8 +18,9 @@ struct image_shape {
     VkExtent3D extent;
     uint32_t layers, samples;
     uint8_t levels;
-    bool is_3d;
-    bool is_numbered; /* every view numbers its texels alike */
+    bool is_3d, is_linear;
+    bool has_slice_barriers; /* a barrier may be for some slices alone */
+    bool is_numbered;        /* every view numbers its texels alike */
 };
 
 /* For memory, or for a buffer that has none of its own. */

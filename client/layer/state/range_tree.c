@@ -202,7 +202,9 @@ static bool publish(struct range_tree *tree, struct range_node *node, uint64_t r
             return false;
         reach = MAX(reach, entry->end);
         copy.entries[i].start = entry->start;
-        copy.entries[i].reach = entry->child ? entry->child->table->address : reach;
+        copy.entries[i].reach = entry->child       ? entry->child->table->address
+                                : tree->payload_of ? tree->payload_of(entry->owner)
+                                                   : reach;
     }
     struct block *table = heap_alloc(tree->heap, TABLE_SIZE);
     if (!table)

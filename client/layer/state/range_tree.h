@@ -14,6 +14,8 @@
 struct range_tree {
     struct heap *heap;
     struct range_node *root;
+    /* For ranges that never overlap: what shaders find in place of a reach. It takes NULL. */
+    uint64_t (*payload_of)(const void *owner);
     struct block *replaced; /* tables that running work may still read; the caller frees them */
 };
 

@@ -89,6 +89,16 @@ void region_narrow(struct region *region, const struct resource *image, VkOffset
         region->along[AXIS_LAYER] = interval_of((uint32_t)MAX(offset.z, 0), extent.depth);
 }
 
+void region_narrow_to_area(struct region *region, const struct resource *image, VkRect2D area,
+                           struct interval drawn)
+{
+    struct interval *layers = &region->along[AXIS_LAYER];
+    layers->end = MIN(layers->end, interval_of(layers->first, drawn.end).end);
+    layers->first += drawn.first;
+    region_narrow(region, image, (VkOffset3D){ area.offset.x, area.offset.y, 0 },
+                  (VkExtent3D){ area.extent.width, area.extent.height, 0 });
+}
+
 bool region_is_partial(const struct region *region, const struct resource *image)
 {
     const struct image_shape *shape = &image->details.shape;

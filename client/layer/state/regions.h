@@ -38,6 +38,9 @@ bool region_of_view(const struct resource *view, struct region *out);
 /* Narrows that of one level to some texels. The depth counts only for a 3D image. */
 void region_narrow(struct region *region, const struct resource *image, VkOffset3D offset,
                    VkExtent3D extent);
+/* Narrows that of an attachment's view. drawn counts from the view's first layer. */
+void region_narrow_to_area(struct region *region, const struct resource *image, VkRect2D area,
+                           struct interval drawn);
 /* Whether it leaves out some texels of a layer that it has, or some slices of a 3D image. */
 bool region_is_partial(const struct region *region, const struct resource *image);
 

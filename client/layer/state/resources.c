@@ -36,6 +36,8 @@ static void mark_dead(struct resource *resource)
     resource->dead = true;
     if (resource->addressable)
         ranges_remove(&resource->state->ranges, &resource->live);
+    if (resource->shadow.number)
+        written_mark_whole(&resource->state->written, resource->shadow);
     if (resource->plane_number)
         mark_dead(resource - resource->plane_number);
     for (struct use *use; (use = LIST_FIRST(&resource->users));) {
@@ -54,6 +56,9 @@ static void finish(void *object)
     for (uint32_t i = 0; i <= resource->plane_count; i++)
         use_point_at(&resource[i].parent, NULL);
     identity_release(resource->identity);
+    written_remove(&resource->state->written, resource->shadow);
+    if (resource->object.kind == OBJECT_MEMORY)
+        claims_finish(&resource->details.claims);
     if (resource->writable_bytes)
         resource->state->places.writable_bytes -= resource->writable_bytes;
 }
@@ -69,6 +74,8 @@ struct resource *resource_add(struct state *state, uint64_t handle, const struct
         resource->writable_bytes = model->writable_bytes;
         state->places.writable_bytes += model->writable_bytes;
         resource->details = model->details;
+        resource->is_followed = model->is_followed;
+        resource->takes_stores = model->takes_stores;
         resource->is_for_shaders = model->is_for_shaders;
         resource->traits = model->traits;
         resource->format = model->format;

@@ -3,6 +3,7 @@
 #ifndef SPVD_LAYER_STATE_RESOURCES_H
 #define SPVD_LAYER_STATE_RESOURCES_H
 
+#include "claims.h"
 #include "state.h"
 
 #include <sys/queue.h>
@@ -26,6 +27,11 @@ struct traits {
     bool aliases_array;   /* a view of one layer serves both as an array and as none */
 };
 
+struct texel_range {
+    uint64_t offset;
+    uint32_t size; /* of one texel, or 0 */
+};
+
 struct resource {
     struct object object;
     struct state *state;
@@ -38,15 +44,20 @@ struct resource {
         struct image_shape shape;
         VkImageSubresourceRange range; /* of an image view */
         struct level_limits levels;    /* of a sampler */
+        struct texel_range texels;     /* of a buffer view */
+        struct claims claims;          /* of memory */
     } details;
     struct traits traits;
     VkFormat format;  /* of an image or its view */
     atomic_bool dead; /* what it rests on was destroyed */
     bool addressable;
+    bool is_followed; /* see shadowing.h; an image view is if reads through it can be judged */
+    bool takes_stores;
     bool is_for_shaders; /* a buffer or an image whose usage lets them at it */
     /* A disjoint image is followed in memory by a resource for each plane, to rest on its own. */
     uint8_t plane_count, plane_number;
     struct live_range live;
+    struct shadow_id shadow;
     struct identity *identity; /* from its first fault on */
 };
 

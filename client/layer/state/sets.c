@@ -2,8 +2,34 @@
 
 #include "client/run/settings.h"
 #include "common/macros.h"
+#include "shadowing.h"
 
 #include <string.h>
+
+size_t side_table_size(enum side_table which, const struct set_interface *interface,
+                       uint32_t descriptor_count)
+{
+    return ((size_t)interface->binding_count + descriptor_count) *
+           (which == TABLE_OF_PLACES ? sizeof(uint64_t) : sizeof(struct spvd_shadow_view));
+}
+
+void side_table_write(enum side_table which, void *table, const struct set_interface *interface,
+                      uint32_t at, const struct resource *resource, uint64_t place, uint32_t state)
+{
+    if (which == TABLE_OF_PLACES)
+        ((uint64_t *)table)[interface->binding_count + at] = place;
+    else
+        ((struct spvd_shadow_view *)table)[interface->binding_count + at] =
+            shadow_view_of(resource, place, state);
+}
+
+/* A last binding without descriptors has an entry all the same. */
+static void add_side_table(struct set *set, enum side_table which)
+{
+    const size_t size = side_table_size(which, set->interface, set->descriptor_count + 1);
+    if ((set->side_tables[which] = heap_alloc(&set->pool->state->inputs, size)))
+        memset(set->side_tables[which]->bytes, 0, size);
+}
 
 struct descriptor *set_descriptor(struct set *set, uint32_t binding, uint32_t index)
 {
@@ -50,7 +76,8 @@ static void finish_set(void *object)
     }
     LIST_REMOVE(set, link);
     heap_free(&set->pool->state->inputs, set->block);
-    heap_free(&set->pool->state->inputs, set->places);
+    for (int i = 0; i < SIDE_TABLES; i++)
+        heap_free(&set->pool->state->inputs, set->side_tables[i]);
     spvd_set_destroy(set->states);
 }
 
@@ -79,9 +106,10 @@ void set_add(struct set_pool *pool, VkDescriptorSet handle, const struct set_lay
         spvd_set_attach(states, set->block->bytes);
         set->address = set->block->address;
     }
-    if (set->block && (settings.finds_races || settings.finds_hazards) &&
-        (set->places = heap_alloc(&state->inputs, spvd_set_size(states))))
-        memset(set->places->bytes, 0, spvd_set_size(states));
+    if (set->block && (settings.finds_races || settings.finds_hazards))
+        add_side_table(set, TABLE_OF_PLACES);
+    if (set->block && state->written.table)
+        add_side_table(set, TABLE_OF_SHADOW_VIEWS);
     pthread_mutex_lock(&state->lock);
     set->serial = ++state->set_serial;
     use_immutable_samplers(set, layout);

@@ -11,6 +11,9 @@ struct descriptor {
     uint64_t place;
 };
 
+/* Beside a set's states. Each has an entry for every 8 bytes of those. */
+enum side_table { TABLE_OF_PLACES, TABLE_OF_SHADOW_VIEWS, SIDE_TABLES };
+
 struct set_pool {
     struct object object;
     LIST_HEAD(, set) sets;
@@ -30,7 +33,7 @@ struct set {
     struct set_pool *pool;
     struct spvd_set *states;
     struct block *block;
-    struct block *places; /* NULL unless races or hazards are looked for */
+    struct block *side_tables[SIDE_TABLES]; /* NULL unless a check reads it */
     uint32_t descriptor_count;
     struct descriptor descriptors[];
 };
@@ -39,6 +42,12 @@ struct set {
 void set_pool_add(struct state *state, VkDescriptorPool handle, bool host_only);
 void set_add(struct set_pool *pool, VkDescriptorSet handle, const struct set_layout *layout,
              uint32_t variable_count);
+
+size_t side_table_size(enum side_table which, const struct set_interface *interface,
+                       uint32_t descriptor_count);
+/* For the descriptor at that index of its set. resource may be NULL. */
+void side_table_write(enum side_table which, void *table, const struct set_interface *interface,
+                      uint32_t at, const struct resource *resource, uint64_t place, uint32_t state);
 
 /* These need the state's lock. */
 void set_pool_reset(void *pool);

@@ -4,6 +4,7 @@
 
 #include "places.h"
 #include "ranges.h"
+#include "written.h"
 
 /* What a sampler makes of the level that a shader asks for. */
 struct level_limits {
@@ -17,6 +18,7 @@ struct state {
     struct table objects[OBJECT_KINDS];
     struct table interfaces; /* of sets, by content */
     struct places places;
+    struct written written;
 
     /* Guards names, descriptor sets, the links between resources, and the rest of this struct. An
      * object that is found under it is not freed until it is let go. */

@@ -33,7 +33,17 @@ bool attachment_use_judge(struct attachment_use *use, struct attachment_ops ops)
     use->writes = !is_read_only(ops.layout, use->aspect) &&
                   (use->resolves || ops.load == VK_ATTACHMENT_LOAD_OP_CLEAR ||
                    ops.store != VK_ATTACHMENT_STORE_OP_NONE);
+    use->is_unloaded = use->writes && !use->resolves && ops.load == VK_ATTACHMENT_LOAD_OP_DONT_CARE;
+    use->is_unstored = use->writes && ops.store == VK_ATTACHMENT_STORE_OP_DONT_CARE;
     return use->writes || ops.load == VK_ATTACHMENT_LOAD_OP_LOAD;
+}
+
+struct interval attachment_layers(uint32_t layer_count, uint32_t view_mask)
+{
+    if (!view_mask)
+        return interval_of(0, layer_count);
+    const uint32_t first = (uint32_t)__builtin_ctz(view_mask);
+    return interval_of(first, (uint32_t)__builtin_ctzll(~(uint64_t)(view_mask >> first)));
 }
 
 static void add_use(struct subpasses *out, struct attachment_use use, struct attachment_ops ops)
@@ -145,4 +155,14 @@ void framebuffer_add(struct state *state, VkFramebuffer handle, const VkFramebuf
     if (count)
         memcpy(framebuffer->views, info->pAttachments, count * sizeof(VkImageView));
     state_add(state, framebuffer, KEY(handle));
+}
+
+const VkImageView *framebuffer_views(const struct framebuffer *framebuffer,
+                                     const VkRenderPassBeginInfo *info, uint32_t *count)
+{
+    const VkRenderPassAttachmentBeginInfo *given =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO);
+    const bool are_given = given && given->attachmentCount > 0;
+    *count = are_given ? given->attachmentCount : framebuffer->view_count;
+    return are_given ? given->pAttachments : framebuffer->views;
 }

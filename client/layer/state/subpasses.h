@@ -1,5 +1,5 @@
-/* How the subpasses of a render pass use their attachments, and what orders them. Only `hazard`
- * keeps these, and framebuffers. */
+/* How the subpasses of a render pass use their attachments, and what orders them. Only `hazard` and
+ * `uninit` keep these, and framebuffers. */
 #ifndef SPVD_LAYER_STATE_SUBPASSES_H
 #define SPVD_LAYER_STATE_SUBPASSES_H
 
@@ -11,7 +11,8 @@ struct attachment_use {
     uint32_t view_mask;
     VkImageAspectFlags aspect;
     bool writes, resolves;
-    bool is_first; /* no earlier subpass has it */
+    bool is_unloaded, is_unstored; /* its load or its store leaves it undefined */
+    bool is_first;                 /* no earlier subpass has it */
 };
 
 struct attachment_ops {
@@ -20,8 +21,11 @@ struct attachment_ops {
     VkImageLayout layout;
 };
 
-/* Sets whether it writes, and returns false if it may leave the attachment alone. */
+/* Sets what it writes and discards, and returns false if it may leave the attachment alone. */
 bool attachment_use_judge(struct attachment_use *use, struct attachment_ops ops);
+
+/* The layers of its view that are drawn to: of the views in a mask, those up to its first gap. */
+struct interval attachment_layers(uint32_t layer_count, uint32_t view_mask);
 
 struct subpass_dependency {
     uint32_t subpass; /* that waits, or VK_SUBPASS_EXTERNAL */
@@ -46,5 +50,8 @@ struct framebuffer {
 };
 void framebuffer_add(struct state *state, VkFramebuffer handle,
                      const VkFramebufferCreateInfo *info);
+/* Its own, or those that an instance gives it. */
+const VkImageView *framebuffer_views(const struct framebuffer *framebuffer,
+                                     const VkRenderPassBeginInfo *info, uint32_t *count);
 
 #endif

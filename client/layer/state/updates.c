@@ -174,9 +174,10 @@ static void keep_in_set(void *owner, uint32_t at, const struct content *content)
     descriptor->resource.owner = &set->owner;
     use_point_at(&descriptor->resource, content->resource);
     descriptor->place = content->place;
-    if (set->places)
-        ((uint64_t *)(void *)set->places->bytes)[set->interface->binding_count + at] =
-            content->place;
+    for (enum side_table which = 0; which < SIDE_TABLES; which++)
+        if (set->side_tables[which])
+            side_table_write(which, set->side_tables[which]->bytes, set->interface, at,
+                             content->resource, content->place, content->state);
     if (!content->has_immutable_sampler) {
         descriptor->sampler.owner = &set->owner;
         use_point_at(&descriptor->sampler, content->sampler);

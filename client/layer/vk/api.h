@@ -44,6 +44,7 @@
 
 #define DYNAMIC_STATE_ATTACHMENT_FEEDBACK_LOOP_ENABLE ((VkDynamicState)1000524000)
 #define IMAGE_CREATE_ALIAS_SINGLE_LAYER 0x400000U
+#define BUFFER_USAGE_VIDEO 0x1e000U /* the source or destination of decoding or encoding */
 #define SHADER_CREATE_LINK_STAGE 0x1U
 #define SHADER_CREATE_INDIRECT_BINDABLE 0x80U
 #define SHADER_CREATE_INDEPENDENT_SETS 0x40000U
@@ -199,6 +200,16 @@ typedef struct {
     const void *pData;
 } VkPushDescriptorSetWithTemplateInfo;
 
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    VkMemoryMapFlags flags;
+    VkDeviceMemory memory;
+    VkDeviceSize offset;
+    VkDeviceSize size;
+} VkMemoryMapInfo;
+
+typedef VkResult (*PFN_vkMapMemory2)(VkDevice, const VkMemoryMapInfo *, void **);
 typedef void (*PFN_vkCmdPushDescriptorSet)(VkCommandBuffer, VkPipelineBindPoint, VkPipelineLayout,
                                            uint32_t, uint32_t, const VkWriteDescriptorSet *);
 typedef void (*PFN_vkCmdPushDescriptorSetWithTemplate)(VkCommandBuffer, VkDescriptorUpdateTemplate,

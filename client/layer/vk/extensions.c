@@ -22,6 +22,20 @@ bool command_may_run_shaders(const char *name)
            !list_matches("vkCmdDispatchGraph*,vkCmdDispatchDataGraph*", name);
 }
 
+/* No shader reads the bytes of an acceleration structure, a micromap or a pipeline. */
+bool command_may_write_memory(const char *name)
+{
+    return list_matches(
+               "vkCmdCopy*,vkCmdFill*,vkCmdUpdate*,vkCmdClear*,vkCmdResolve*,vkCmdWrite*,"
+               "vkCmdDecompress*,vkCmdConvert*,vkCmd*Launch*,vkCmdDispatch*,vkCmdSubpassShading*,"
+               "vkCmd*TransformFeedback*,vkCmdBeginRender*,vkMapMemory*",
+               name) &&
+           !list_matches(
+               "vkCmdCopy*AccelerationStructure*,vkCmdCopy*Micromap*,vkCmdUpdatePipeline*,"
+               "vkCmdWriteTimestamp*,vkCmdWrite*Properties*",
+               name);
+}
+
 static bool contains(const char *const *names, uint32_t count, const char *name)
 {
     for (uint32_t i = 0; i < count; i++)

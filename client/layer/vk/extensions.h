@@ -25,5 +25,7 @@ const char *hidden_extension_reason(const VkDeviceCreateInfo *info);
 
 /* Whether a command that the layer does not know looks as if it needed a root. */
 bool command_may_run_shaders(const char *name);
+/* Likewise, whether it may write to a buffer or an image. */
+bool command_may_write_memory(const char *name);
 
 #endif

@@ -11,9 +11,6 @@ struct spvd_image_touch {
     spvd_id is_inside;             /* 0 for always */
 };
 
-/* The OpTypeImage of an access that touches texels, or NULL for a sampler or a query. */
-const uint32_t *spvd_image_touched(const struct spvd_module *module,
-                                   const struct spvd_access *access);
 /* At the cursor. */
 struct spvd_image_touch spvd_locate_in_image(struct spvd_guard *g, const struct spvd_access *access,
                                              const struct spvd_descriptor *descriptor);
