@@ -54,6 +54,8 @@ static bool passes_on(struct spvd_tracer *t, const uint32_t *inst, uint32_t word
 
 static bool is_sink(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
 {
+    if (spvd_stores_traced_tensor(t->analysis, inst))
+        return use.value == inst[2];
     return use.kind == SPVD_USE_STORED || use.kind == SPVD_USE_COMBINED ||
            use.kind == SPVD_USE_OUTPUT || (use.kind == SPVD_USE_CONVERTED && !is_selected(t, inst));
 }
@@ -134,6 +136,24 @@ static void let_out(struct spvd_tracer *t, const struct spvd_shadow *shadow, spv
     spvd_sink(t, any, sink ? sink : spvd_number_sink(t, t->checks));
 }
 
+static void store_tensor(struct spvd_tracer *t, const uint32_t *store)
+{
+    struct spvd_shadow shadow;
+    spvd_id is_whole;
+    spvd_shadow_of(t, store[2], &shadow);
+    if (!shadow.words[0])
+        return;
+    const bool is_known = spvd_stores_whole_matrix(t->g, store, &is_whole);
+    if (!is_known || is_whole)
+        spvd_sites_decline_once(t->g->sites, spvd_site_of(t->g, store, SPVD_CHECK_NAN),
+                                "a matrix is not judged where its tensor drops a part of it");
+    if (!is_known)
+        return;
+    shadow.words[0] = spvd_matrix_confirm(
+        t, store[2], is_whole ? spvd_shadow_if(t->b, is_whole, shadow.words[0]) : shadow.words[0]);
+    let_out(t, &shadow, 0);
+}
+
 static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
 {
     struct spvd_shadow shadow;
@@ -142,6 +162,9 @@ static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_u
         spvd_shadow_clear(&shadow, use.count);
         spvd_search_narrowed(t, use.value, &shadow);
         let_out(t, &shadow, 0);
+    } else if (spvd_stores_traced_tensor(t->analysis, inst)) {
+        if (is_sink(t, inst, use))
+            store_tensor(t, inst);
     } else if (is_sink(t, inst, use)) {
         spvd_shadow_of(t, use.value, &shadow);
         shadow.count = MIN(shadow.count, use.count);
@@ -176,7 +199,7 @@ static spvd_id describe(struct spvd_tracer *t, spvd_id shadow, spvd_id values[SP
     return spvd_select(t->b, spvd_is_off(t->g->rt, SPVD_CHECK_NAN), spvd_u32(t->b, 0), shadow);
 }
 
-/* Arithmetic on a workgroup's matrix, on a cooperative vector, or on floats of another encoding. */
+/* Arithmetic on a cooperative vector, or on floats of another encoding. */
 static void decline_other_floats(struct spvd_guard *g, const uint32_t *inst)
 {
     const struct spvd_module *module = g->module;
@@ -192,7 +215,7 @@ static void decline_other_floats(struct spvd_guard *g, const uint32_t *inst)
         spvd_sites_decline_once(
             g->sites, spvd_site_of(g, inst, SPVD_CHECK_NAN),
             spvd_may_add_subgroup_arithmetic(g->analysis)
-                ? "only a matrix of IEEE floats that one subgroup holds is followed"
+                ? "only a cooperative matrix of IEEE floats is followed"
                 : "subgroup arithmetic is not known to be available in this stage");
 }
 

@@ -80,26 +80,36 @@ static struct entry entry_of(struct spvd_runtime *rt, spvd_id place)
 }
 
 /* All workgroups of a command have one seal, so that none undoes the veto of another. */
-static struct entry veto_of(struct spvd_runtime *rt)
+static struct entry veto_of(struct spvd_runtime *rt, spvd_id key)
 {
-    spvd_id slot = spvd_math_k(rt->b, SpvOpUMod, key_of_workgroup(rt), VETO_WORDS);
+    spvd_id slot = spvd_math_k(rt->b, SpvOpUMod, key, VETO_WORDS);
     struct entry veto = { .index = spvd_math_k(rt->b, SpvOpIAdd, slot, FIRST_WORD + TABLE_WORDS) };
     veto.seal = key_of_command(rt);
     veto.words = spvd_array_at(rt, SPVD_VIEW_WORDS, SPVD_ROOT_PAIR(rt, scratch));
     return veto;
 }
 
+static void set_veto(struct spvd_runtime *rt, spvd_id key)
+{
+    const struct entry veto = veto_of(rt, key);
+    spvd_array_atomic(rt, veto.words, SpvOpAtomicExchange, veto.index, veto.seal);
+}
+
+static spvd_id has_veto(struct spvd_runtime *rt, spvd_id key)
+{
+    const struct entry veto = veto_of(rt, key);
+    return spvd_test(rt->b, SpvOpIEqual,
+                     spvd_array_atomic(rt, veto.words, SpvOpAtomicLoad, veto.index, 0), veto.seal);
+}
+
 void spvd_table_veto(struct spvd_runtime *rt)
 {
-    const struct entry veto = veto_of(rt);
-    spvd_array_atomic(rt, veto.words, SpvOpAtomicExchange, veto.index, veto.seal);
+    set_veto(rt, key_of_workgroup(rt));
 }
 
 spvd_id spvd_table_has_veto(struct spvd_runtime *rt)
 {
-    const struct entry veto = veto_of(rt);
-    return spvd_test(rt->b, SpvOpIEqual,
-                     spvd_array_atomic(rt, veto.words, SpvOpAtomicLoad, veto.index, 0), veto.seal);
+    return has_veto(rt, key_of_workgroup(rt));
 }
 
 static spvd_id load_entry(struct spvd_runtime *rt, spvd_id place)
@@ -193,4 +203,38 @@ void spvd_table_store(struct spvd_runtime *rt, enum spvd_table_place place, spvd
 spvd_id spvd_table_load(struct spvd_runtime *rt, enum spvd_table_place place)
 {
     return load_entry(rt, spvd_u32(rt->b, place));
+}
+
+/* Two for each maker, one for each class, follow those of enum spvd_table_place. */
+static spvd_id place_of_inputs(struct spvd_builder *b, uint32_t number, spvd_id shadow)
+{
+    spvd_id own_class = spvd_math_k(b, SpvOpShiftRightLogical, shadow, SPVD_SHADOW_WHAT_SHIFT);
+    return spvd_math_k(b, SpvOpIAdd, own_class, 2 * number);
+}
+
+void spvd_table_tell(struct spvd_tracer *t, uint32_t number, spvd_id shadow)
+{
+    struct spvd_runtime *rt = t->g->rt;
+    struct spvd_builder *b = t->b;
+    spvd_id place = place_of_inputs(b, number, shadow);
+    store_entry(rt, place, spvd_shared_resolve(t, shadow));
+    set_veto(rt, spvd_math(b, SpvOpIAdd, key_of_command(rt), place));
+    spvd_emit(
+        b, SpvOpMemoryBarrier, rt->memory->scope,
+        spvd_u32(b, SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask));
+}
+
+spvd_id spvd_table_hear(struct spvd_tracer *t, uint32_t number)
+{
+    struct spvd_runtime *rt = t->g->rt;
+    struct spvd_builder *b = t->b;
+    spvd_id greatest = 0;
+    for (uint32_t what = SPVD_NON_FINITE_INFINITY; what <= SPVD_NON_FINITE_NAN; what++) {
+        spvd_id own_class = spvd_u32(b, SPVD_SHADOW_WHAT(what));
+        spvd_id place = place_of_inputs(b, number, own_class);
+        spvd_id is_told = has_veto(rt, spvd_math(b, SpvOpIAdd, key_of_command(rt), place));
+        spvd_id told = resolve_non_finite(t, own_class, load_entry(rt, place));
+        greatest = spvd_join(b, greatest, spvd_shadow_if(b, is_told, told));
+    }
+    return greatest;
 }

@@ -11,6 +11,7 @@ add_executable(test-corpus-values values.c)
 target_link_libraries(test-corpus-values PRIVATE spvd_test_corpus)
 spvd_add_test(corpus/values TIMEOUT 3600 COMMAND test-corpus-values)
 spvd_add_test(corpus/races TIMEOUT 3600 COMMAND test-corpus-values race)
+spvd_add_test(corpus/contents TIMEOUT 3600 COMMAND test-corpus-values uninit,unwritten)
 spvd_add_test(corpus/hazards TIMEOUT 3600 COMMAND test-corpus-values hazard)
 
 add_library(spvd_test_radv STATIC radv.c)

@@ -3,6 +3,7 @@ add_executable(layer-app ${scenarios})
 target_link_libraries(layer-app PRIVATE spvd_test_gpu SpirvHeaders Threads::Threads)
 
 file(GLOB shaders CONFIGURE_DEPENDS shaders/*)
+list(FILTER shaders EXCLUDE REGEX "\\.glsl$")
 spvd_add_shaders(layer-shaders ${shaders})
 
 add_library(spy_layer MODULE spy_layer.c)

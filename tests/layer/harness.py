@@ -103,6 +103,12 @@ def printed_last(outcome: Outcome) -> Outcome:
     return outcome
 
 
+def skip_on_old_lavapipe(outcome: Outcome) -> Outcome:
+    if "the check's loops" in outcome.stderr:
+        skip("the driver ends long loops by itself")
+    return outcome
+
+
 class Box:
     """A folder, and a daemon that serves nobody else."""
 

@@ -3,8 +3,9 @@
 import os
 
 import streams
-from harness import main, skip
+from harness import main, skip_on_old_lavapipe
 from streams import (
+    ALL_ORDERED,
     COMPUTE,
     INDIRECT,
     INDIRECT_READ,
@@ -17,13 +18,16 @@ from streams import (
 
 WRITE_TO_READ = f"{COMPUTE}:{SHADER_WRITE}:{COMPUTE}:{SHADER_READ}"
 
+CONTENTS = {"scenario": "contents 256"}
+VERTEX_INPUT, VERTEX, FRAGMENT = 0x4, 0x8, 0x80
+INDEX_READ, VERTEX_READ = 0x2, 0x4
 
-def run(box, steps, passes="hazard"):
+
+def run(box, steps, passes="hazard", scenario="steps"):
     """Khronos' layer guesses accesses from what is bound, so its own hazards mean nothing here."""
-    outcome = box.run(f"steps {steps}", "--passes", passes, allowed=["SYNC-HAZARD"])
-    if "the check's loops" in outcome.stderr:
-        skip("the driver ends long loops by itself")
-    return outcome
+    allowed = ["SYNC-HAZARD", "Undefined-Value-ShaderOutputNotConsumed"]
+    outcome = box.run(f"{scenario} {steps}", "--passes", passes, allowed=allowed)
+    return skip_on_old_lavapipe(outcome)
 
 
 def pairs_of(outcome):
@@ -37,8 +41,8 @@ def expect_hazard(box, steps, earlier, later, what="read-after-write", **options
     return outcome
 
 
-def expect_clean(box, steps):
-    summary = run(box, steps).expect(None).summary
+def expect_clean(box, steps, **options):
+    summary = run(box, steps, **options).expect(None).summary
     assert summary["sites"] > 0 and summary["unchecked"] == 0, summary
 
 
@@ -90,8 +94,41 @@ def test_semaphores_and_waits_on_the_host(box):
     expect_clean(box, f"{start} await:1 read:0")
 
 
+def test_levels_layers_and_texels(box):
+    apart = "clear:0:1:0 clear:0:2:1 write-image:1:0 sample:2:0 fetch:1:1 read-image:2:0"
+    expect_clean(box, apart, **CONTENTS)
+    for steps in (
+        "clear:0:1:0 sample:1:0",
+        "clear:0:0:1 fetch:0:1",
+        "write-image:3:1 read-image:3:1",
+    ):
+        expect_hazard(box, steps, 0, 1, **CONTENTS)
+    run(box, "upload:0:0:1 sample:0:1", **CONTENTS).expect(None, {"severity": "warning"})
+
+
+def test_attachments_and_subpasses(box):
+    outcome = run(box, "begin:0:1:1:0 end sample:0:0 sample:0:1", **CONTENTS)
+    outcome.expect(None, {"what": "read-after-write", "other_action": "vkCmdEndRendering"})
+    expect_clean(
+        box, f"pass:0:0:1:0:{FRAGMENT}:{COMPUTE} draw:2:8 next draw:3:8 end sample:0:0", **CONTENTS
+    )
+    expect_hazard(box, "pass:1:0:1:0 draw:2:8 next draw:3:8 end", 1, 3, **CONTENTS)
+    expect_hazard(box, f"pass:0:0:1:0:0:{VERTEX} end sample:0:0", 1, 2, **CONTENTS)
+
+
+def test_vertices_and_indices(box):
+    steps = (
+        f"fill:0:64 {ALL_ORDERED} write:9:3 barrier:{COMPUTE}:{SHADER_WRITE}:{VERTEX_INPUT}:{{}} "
+    )
+    steps += "begin:1:0:1:0 draw:0:0:0:{} end"
+    expect_clean(box, steps.format(0, 6), **CONTENTS)
+    for given, other, draw in ((VERTEX_READ, INDEX_READ, "9"), (INDEX_READ, VERTEX_READ, "9:1")):
+        expect_clean(box, steps.format(given, draw), **CONTENTS)
+        expect_hazard(box, steps.format(other, draw), 2, 5, **CONTENTS)
+
+
 def test_beside_the_other_checks(box):
-    expect_hazard(box, "write:0 read:0", 0, 1, passes="all,race,hazard")
+    expect_hazard(box, "write:0 read:0", 0, 1, passes="all")
 
 
 def test_random_streams_agree_with_the_model(box):

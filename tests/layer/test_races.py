@@ -2,17 +2,14 @@
 
 import itertools
 
-from harness import SPY, main, skip
+from harness import SPY, main, skip_on_old_lavapipe
 
 READ, WRITE = 41, 43
 RACE = {"kind": "data-race", "severity": "error", "line": WRITE, "other_line": READ, "binding": 1}
 
 
 def run(box, scenario, passes="race", env=None):
-    outcome = box.run(scenario, "--passes", passes, env=env)
-    if "the check's loops" in outcome.stderr:
-        skip("the driver ends long loops by itself")
-    return outcome
+    return skip_on_old_lavapipe(box.run(scenario, "--passes", passes, env=env))
 
 
 def expect_race(box, scenario, memory="buffer"):
@@ -56,7 +53,7 @@ def test_what_touches_nothing(box):
 
 
 def test_beside_the_other_checks(box):
-    run(box, "race 1 1", "all,race").expect(None, RACE)
+    run(box, "race 1 1", "all").expect(None, RACE)
 
 
 def test_a_command_buffer_that_runs_twice_at_once_is_counted(box):

@@ -117,6 +117,19 @@ VkPipelineShaderStageCreateInfo gpu_stage(struct gpu *gpu, VkShaderStageFlagBits
 VkPipelineShaderStageCreateInfo gpu_read_stage(struct gpu *gpu, VkShaderStageFlagBits stage,
                                                const char *name);
 VkPipeline gpu_compute_pipeline(struct gpu *gpu, const VkComputePipelineCreateInfo *info);
+/* What the result points to. */
+struct gpu_fixed_state {
+    VkViewport viewport;
+    VkRect2D scissor;
+    VkPipelineInputAssemblyStateCreateInfo assembly;
+    VkPipelineViewportStateCreateInfo viewports;
+    VkPipelineRasterizationStateCreateInfo rasterization;
+    VkPipelineMultisampleStateCreateInfo multisample;
+    VkPipelineColorBlendAttachmentState colour;
+    VkPipelineColorBlendStateCreateInfo blend;
+};
+/* For triangles, with one sample, one colour and no tests. */
+VkGraphicsPipelineCreateInfo gpu_plain_graphics(struct gpu_fixed_state *state, VkExtent2D extent);
 VkPipeline gpu_graphics_pipeline(struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info);
 
 /* ---- commands.c ---- */

@@ -115,6 +115,29 @@ VkPipeline gpu_compute_pipeline(struct gpu *gpu, const VkComputePipelineCreateIn
     return pipeline;
 }
 
+VkGraphicsPipelineCreateInfo gpu_plain_graphics(struct gpu_fixed_state *state, VkExtent2D extent)
+{
+    *state = (struct gpu_fixed_state){
+        .viewport = { 0, 0, (float)extent.width, (float)extent.height, 0, 1 },
+        .scissor.extent = extent,
+        .assembly = { VK_TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO),
+                      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST },
+        .viewports = { VK_TYPE(PIPELINE_VIEWPORT_STATE_CREATE_INFO), NULL, 0, 1, &state->viewport,
+                       1, &state->scissor },
+        .rasterization = { VK_TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO), .lineWidth = 1 },
+        .multisample = { VK_TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
+                         .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT },
+        .colour.colorWriteMask = 0xf,
+        .blend = { VK_TYPE(PIPELINE_COLOR_BLEND_STATE_CREATE_INFO), .attachmentCount = 1,
+                   .pAttachments = &state->colour },
+    };
+    return (VkGraphicsPipelineCreateInfo){
+        VK_TYPE(GRAPHICS_PIPELINE_CREATE_INFO),   .pInputAssemblyState = &state->assembly,
+        .pViewportState = &state->viewports,      .pRasterizationState = &state->rasterization,
+        .pMultisampleState = &state->multisample, .pColorBlendState = &state->blend,
+    };
+}
+
 VkPipeline gpu_graphics_pipeline(struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info)
 {
     VkPipeline pipeline;
