@@ -109,10 +109,7 @@ static void make_fresh_buffer(struct contents *contents, bool is_mappable)
     needs.size += SPARE;
     buffer->memory =
         gpu_allocate(gpu, needs, is_mappable ? GPU_MAPPABLE : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
-    VK_MUST(vkBindBufferMemory(gpu->device, buffer->handle, buffer->memory, 0));
-    buffer->address = vkGetBufferDeviceAddress(
-        gpu->device, &(VkBufferDeviceAddressInfo){ VK_TYPE(BUFFER_DEVICE_ADDRESS_INFO),
-                                                   .buffer = buffer->handle });
+    gpu_bind_buffer(gpu, buffer, 0);
 }
 
 static void make_fresh_images(struct contents *contents)

@@ -13,7 +13,7 @@ struct push {
 
 struct parts {
     struct stream stream;
-    struct buffer buffers[BUFFERS];
+    struct gpu_buffer buffers[BUFFERS];
     VkPipelineLayout layout;
     VkPipeline pipeline;
     VkDescriptorSet set;
@@ -69,6 +69,26 @@ static bool record_access(struct stream *stream)
     return true;
 }
 
+/* In one allocation, since the marks of two that lie far apart may meet by chance. */
+static void make_buffers(struct parts *parts)
+{
+    enum { STRIDE = 4096 };
+    struct gpu *gpu = &parts->stream.app->gpu;
+    const VkBufferUsageFlags usage =
+        VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+        VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
+    const struct gpu_buffer zeroed = gpu_mapped_buffer(gpu, (size_t)BUFFERS * STRIDE, usage);
+    GPU_DESTROY(gpu, zeroed.handle);
+    for (uint32_t i = 0; i < BUFFERS; i++) {
+        struct gpu_buffer *buffer = &parts->buffers[i];
+        VkMemoryRequirements needs;
+        *buffer =
+            (struct gpu_buffer){ gpu_unbound_buffer(gpu, (size_t)PARTS * PART_SIZE, usage, &needs),
+                                 .memory = zeroed.memory };
+        gpu_bind_buffer(gpu, buffer, (size_t)i * STRIDE);
+    }
+}
+
 static void make_objects(struct parts *parts)
 {
     struct app *app = parts->stream.app;
@@ -81,15 +101,9 @@ static void make_objects(struct parts *parts)
     };
     parts->pipeline = gpu_compute_pipeline(&app->gpu, &info);
     parts->set = make_set(app, set_layout, SHAPE_OF_SET);
-    for (uint32_t i = 0; i < BUFFERS; i++) {
-        const struct buffer *buffer = &parts->buffers[i];
-        parts->buffers[i] =
-            make_buffer(app, PARTS * PART_WORDS, 0,
-                        VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                            VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
-        memset(buffer->words, 0, (size_t)PARTS * PART_SIZE);
-        write_buffer(app, parts->set, STORAGE, i, buffer->handle, VK_WHOLE_SIZE);
-    }
+    make_buffers(parts);
+    for (uint32_t i = 0; i < BUFFERS; i++)
+        write_buffer(app, parts->set, STORAGE, i, parts->buffers[i].handle, VK_WHOLE_SIZE);
     NAME(app, BUFFER, parts->buffers[0].handle, "first");
 }
 

@@ -79,6 +79,8 @@ VkDeviceMemory gpu_allocate(struct gpu *gpu, VkMemoryRequirements needs,
                             VkMemoryPropertyFlags wanted);
 VkBuffer gpu_unbound_buffer(struct gpu *gpu, size_t size, VkBufferUsageFlags usage,
                             VkMemoryRequirements *needs);
+/* To its memory. It gets its address. */
+void gpu_bind_buffer(struct gpu *gpu, struct gpu_buffer *buffer, size_t offset);
 /* Mapped, coherent and zeroed, in memory of its own. The first starts wherever that memory does,
  * and the second on any alignment that Vulkan may ask of an address. */
 struct gpu_buffer gpu_mapped_buffer(struct gpu *gpu, size_t size, VkBufferUsageFlags usage);

@@ -39,7 +39,7 @@ VkBuffer gpu_unbound_buffer(struct gpu *gpu, size_t size, VkBufferUsageFlags usa
     return buffer;
 }
 
-static void bind_buffer(struct gpu *gpu, struct gpu_buffer *buffer, size_t offset)
+void gpu_bind_buffer(struct gpu *gpu, struct gpu_buffer *buffer, size_t offset)
 {
     VK_MUST(vkBindBufferMemory(gpu->device, buffer->handle, buffer->memory, offset));
     VkBufferDeviceAddressInfo info = { VK_TYPE(BUFFER_DEVICE_ADDRESS_INFO),
@@ -54,13 +54,13 @@ static struct gpu_buffer aligned_buffer(struct gpu *gpu, size_t size, VkBufferUs
     struct gpu_buffer buffer = { .handle = gpu_unbound_buffer(gpu, size, usage, &needs) };
     needs.size += alignment;
     buffer.memory = gpu_allocate(gpu, needs, GPU_MAPPABLE);
-    bind_buffer(gpu, &buffer, 0);
+    gpu_bind_buffer(gpu, &buffer, 0);
 
     /* An address is known only once the buffer is bound, and a binding is for life. */
     size_t shift = alignment ? (size_t)((0 - buffer.address) % alignment) : 0;
     if (shift != 0) {
         buffer.handle = gpu_unbound_buffer(gpu, size, usage, &needs);
-        bind_buffer(gpu, &buffer, shift);
+        gpu_bind_buffer(gpu, &buffer, shift);
     }
     void *mapped;
     VK_MUST(vkMapMemory(gpu->device, buffer.memory, shift, size, 0, &mapped));

@@ -173,8 +173,17 @@ static void judge_meeting(struct pairs *pairs, const struct seen *touch)
     judge_pair(pairs, earlier, later);
 }
 
+/* Commands that run side by side may each meet the other. Both meetings are one fault, on the later
+ * one's line, so the earlier one's waits until that line is known. */
+static bool waits_for_rival(const struct pairs *pairs, const struct seen *touch, uint64_t position)
+{
+    struct seen rival;
+    return touch_rival(pairs->timeline, touch, &rival) && rival.position > position;
+}
+
 void pairs_judge(struct pairs *pairs, struct batch *batch)
 {
+    struct seen *waiting = NULL, **last_waiting = &waiting;
     for (uint64_t position = batch->first; position < batch->end; position++) {
         const struct step *step = timeline_at(pairs->timeline, position)->step;
         for (const struct access *each = step ? step->accesses : NULL; each; each = each->next) {
@@ -186,11 +195,20 @@ void pairs_judge(struct pairs *pairs, struct batch *batch)
         }
         for (struct seen *touch; (touch = batch->touches) && touch->position == position;) {
             batch->touches = touch->next;
-            if (touch->note->kind == SPVD_NOTE_TOUCH)
+            touch->next = NULL;
+            if (touch->note->kind == SPVD_NOTE_TOUCH) {
                 add(pairs, batch, touch);
-            else
+            } else if (waits_for_rival(pairs, touch, position)) {
+                *(waiting ? last_waiting : &waiting) = touch;
+                last_waiting = &touch->next;
+            } else {
                 judge_meeting(pairs, touch);
+            }
         }
+        for (;
+             waiting && (position + 1 == batch->end || !waits_for_rival(pairs, waiting, position));
+             waiting = waiting->next)
+            judge_meeting(pairs, waiting);
     }
 }
 
