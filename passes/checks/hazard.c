@@ -8,6 +8,7 @@
 #include "passes/checks/hazard/queue.h"
 #include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
+#include "passes/guard/rolled_loops.h"
 #include "passes/guard/sites.h"
 
 static enum spvd_use_of_memory use_of(struct spvd_guard *g, const struct spvd_access *access,
@@ -129,6 +130,7 @@ static void note_access(struct spvd_guard *g, struct spvd_probe *probe)
         spvd_sites_decline(g->sites, site, problem);
         return;
     }
+    spvd_keep_loops_rolled(g);
     spvd_cursor_before(g->b, access->inst);
     if (spvd_access_has_handle(g->module, access))
         queue_texels(g, probe, spvd_site_add(g, &site));

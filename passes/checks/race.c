@@ -5,6 +5,7 @@
 #include "passes/guard/describe.h"
 #include "passes/guard/descriptors.h"
 #include "passes/guard/forecast.h"
+#include "passes/guard/rolled_loops.h"
 #include "passes/guard/sites.h"
 #include "passes/runtime/history.h"
 
@@ -111,6 +112,7 @@ static void check_racer(struct spvd_guard *g, const struct spvd_racer *racer,
     else
         touch.kind = racer->writes ? SPVD_WRITES : SPVD_READS;
 
+    spvd_keep_loops_rolled(g);
     spvd_cursor_before(b, inst);
     struct spvd_race_location at = spvd_locate(g, &state_of(g)->survey, racer, probe);
     spvd_id runs = spvd_and(b, at.matters, probe ? 0 : g->instruction_runs);

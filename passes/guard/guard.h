@@ -91,6 +91,7 @@ struct spvd_guard {
     struct spvd_lookups *lookups;
     struct spvd_tracers *tracers; /* in shadow/ */
     struct spvd_repeats *repeats;
+    struct spvd_map rolled;        /* functions and merge blocks, in rolled_loops.c */
     struct spvd_map scalar_counts; /* by type, in scalar_places.c */
 };
 

@@ -12,6 +12,7 @@
 #include "passes/guard/lookups.h"
 #include "passes/guard/repeats.h"
 #include "passes/guard/rewrite.h"
+#include "passes/guard/rolled_loops.h"
 #include "passes/guard/shadows.h"
 #include "passes/guard/tensors.h"
 #include "passes/runtime/memory.h"
@@ -52,6 +53,7 @@ static void visit_call(struct spvd_guard *g, const uint32_t *inst)
 {
     spvd_repeats_follow_call(g, inst);
     spvd_hangs_follow_call(g, inst);
+    spvd_rolled_loops_follow_call(g, inst);
     spvd_shadows_follow(g, inst);
 }
 
@@ -243,6 +245,7 @@ static void walk_function(struct spvd_guard *g, const struct spvd_function *func
         walk_block(g);
     }
     spvd_faults_leave_function(g);
+    spvd_rolled_loops_leave_function(g);
     spvd_function_leave(g->b);
 }
 

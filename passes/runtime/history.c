@@ -245,7 +245,9 @@ static void publish_record(struct visit *v)
         spvd_array_store(rt, v->quads, quad_of_record(v, v->ticket, i / 4), quad);
     }
     count_overwritten(v);
-    spvd_emit(b, SpvOpMemoryBarrier, rt->memory->scope,
+    /* Only its own workgroup has a use for a record of shared memory. */
+    spvd_emit(b, SpvOpMemoryBarrier,
+              v->memory == SPVD_IN_SHARED ? spvd_u32(b, SpvScopeWorkgroup) : rt->memory->scope,
               spvd_u32(b, SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask));
 }
 

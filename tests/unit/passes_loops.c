@@ -105,6 +105,38 @@ START_TEST(every_check_of_all_keeps_fast_loops)
 }
 END_TEST
 
+/* Its ids end in the number, and it follows the loop of the number before. */
+static const char *counted_loop(unsigned number, const char *body)
+{
+    return count_out(text_of("OpBranch %%head#\n %%head# = OpLabel\n"
+                             "%%i# = OpPhi %%uint %%zero %%end< %%next# %%head#\n"
+                             "%%next# = OpIAdd %%uint %%i# %%one\n %s\n"
+                             "%%again# = OpULessThan %%bool %%i# %%one\n"
+                             "OpLoopMerge %%end# %%head# Unroll\n"
+                             "OpBranchConditional %%again# %%head# %%end#\n %%end# = OpLabel\n",
+                             body),
+                     number, number);
+}
+
+START_TEST(only_a_loop_around_a_recorded_access_stays_rolled)
+{
+    static const char *const passes[] = { "race", "hazard", "bounds" };
+    const struct module module =
+        SHADER(.body = text_of("OpBranch %%end0\n %%end0 = OpLabel\n%s%s%s",
+                               counted_loop(1, "%item = OpAccessChain %to_item %values %zero %i1\n"
+                                               "OpStore %item %one"),
+                               counted_loop(2, "%call = OpFunctionCall %void %put"),
+                               counted_loop(3, "")),
+               .functions = "%put = OpFunction %void None %action\n %put_start = OpLabel\n"
+                            "%first = OpAccessChain %to_item %values %zero %zero\n"
+                            "OpStore %first %one\n OpReturn\n OpFunctionEnd");
+    const struct spvd_product product =
+        instrument(module, REQUEST(.passes = passes[_i], .flags = SPVD_REQUEST_WHOLE_LOOPS));
+    ck_assert_uint_eq(count_in(disassemble(product.code, product.code_size), " Unroll"),
+                      _i < 2 ? 1 : 3);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes-loops");
@@ -113,5 +145,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_counter_may_be_a_phi, 0, ARRAY_LEN(counters));
     tcase_add_test(tests, only_an_unsigned_countdown_has_its_limit_disguised);
     tcase_add_loop_test(tests, every_check_of_all_keeps_fast_loops, 0, ARRAY_LEN(fast_shaders));
+    tcase_add_loop_test(tests, only_a_loop_around_a_recorded_access_stays_rolled, 0, 3);
     return suite;
 }
