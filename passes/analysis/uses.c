@@ -32,6 +32,15 @@ static enum spvd_use_kind kind_of_store(const struct spvd_module *module, spvd_i
                                                               : SPVD_USE_LOST;
 }
 
+static enum spvd_use_kind kind_of_atomic(const struct spvd_module *module, uint32_t op,
+                                         spvd_id pointer)
+{
+    const enum spvd_use_kind stored = kind_of_store(module, pointer);
+    if (stored == SPVD_USE_SHARED && op != SpvOpAtomicStore && op != SpvOpAtomicExchange)
+        return SPVD_USE_GATHERED;
+    return stored == SPVD_USE_STORED ? SPVD_USE_COMBINED : SPVD_USE_LOST;
+}
+
 static void use_in_store(const struct visitor *v)
 {
     const struct spvd_module *module = v->analysis->module;
@@ -190,10 +199,7 @@ void spvd_each_use(struct spvd_analysis *analysis, const uint32_t *inst, spvd_us
     else if (info->op_class == SPVD_CLASS_CALL)
         use_in_call(&v);
     else if (info->flags & SPVD_OP_ATOMIC)
-        use_all(&v,
-                spvd_kind_of(module, subject) >= SPVD_KIND_ADDRESS ? SPVD_USE_COMBINED
-                                                                   : SPVD_USE_LOST,
-                first, UINT32_MAX);
+        use_all(&v, kind_of_atomic(module, op, subject), first, UINT32_MAX);
     else if (spvd_kind_of(module, subject) >= SPVD_KIND_HANDLE_POINTER &&
              spvd_inst_op(image_type(module, subject)) == SpvOpTypeImage)
         use_in_image_access(&v, first);

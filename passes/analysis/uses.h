@@ -12,6 +12,7 @@ enum spvd_use_kind {
     SPVD_USE_COMBINED,  /* with what a buffer or an image holds, by an atomic */
     SPVD_USE_OUTPUT,    /* stored in an output that other invocations share */
     SPVD_USE_SHARED,    /* stored in shared memory */
+    SPVD_USE_GATHERED,  /* into what shared memory holds, by an atomic that builds on that */
     SPVD_USE_LOST,      /* it goes where it cannot be followed */
 };
 

@@ -26,7 +26,7 @@ static bool is_sink(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use
     if (spvd_inst_op(inst) == SpvOpBranchConditional)
         return !spvd_followed_choice(t, inst);
     return use.kind == SPVD_USE_DECIDES || use.kind == SPVD_USE_STORED ||
-           use.kind == SPVD_USE_COMBINED ||
+           use.kind == SPVD_USE_COMBINED || use.kind == SPVD_USE_GATHERED ||
            (use.kind == SPVD_USE_SHARED && spvd_can_poison(t, inst));
 }
 

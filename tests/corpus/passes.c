@@ -56,6 +56,7 @@ static const struct combination {
     { .passes = "diverge" },
     { .passes = "race" },
     { .passes = "hazard" },
+    { .passes = "unwritten" },
     { .passes = "all", .flags = SPVD_REQUEST_SUBGROUP_BALLOTS | SPVD_REQUEST_SUBGROUP_ARITHMETIC },
     { .passes = "cover" },
 };

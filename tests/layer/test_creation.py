@@ -182,7 +182,12 @@ def test_generated_commands_that_switch_shader_objects(box):
 
 def test_preprocessed_commands(box):
     outcome = box.run("generated preprocessed", "--passes", "all").expect([313, 312])
-    assert reasons(outcome) == {"generated commands were preprocessed": {"commands": 1}}
+    assert reasons(outcome) == {
+        "generated commands were preprocessed": {"commands": 1},
+        "an unchecked shader ran, so all that shaders can write is taken for written": {
+            "details": 1
+        },
+    }
 
 
 main(globals())

@@ -73,6 +73,13 @@ def test_indirect_arguments(box):
     expect_clean(box, f"{filled}:{INDIRECT}:{INDIRECT_READ} indirect:0")
 
 
+def test_arguments_of_a_trace_by_address(box):
+    wanted = {"kind": "missing-barrier", "what": "read-after-write", "count": 1}
+    [report] = run(box, "", scenario="ray-indirect").expect(None, wanted).reports
+    assert report["action"].startswith("vkCmdTraceRaysIndirectKHR #1"), report
+    assert report["other_action"].startswith("vkCmdFillBuffer"), report
+
+
 def test_events(box):
     expect_clean(box, f"write:0 set:{COMPUTE} write:1 wait:{WRITE_TO_READ} read:0")
     expect_hazard(box, f"write:0 set:{COMPUTE} write:1 wait:{WRITE_TO_READ} read:1", 2, 4)

@@ -30,14 +30,15 @@ def scenario_for(traits):
     return "cutout-extended" if extended & {*traits.split()} else "cutout"
 
 
-def expect(box, traits, pipelines, pixel=VISIBLE, allowed=()):
+def expect(box, traits, pipelines, pixel=VISIBLE, allowed=(), unchecked=()):
     """Runs it clean, and then with a fault in each stage."""
     scenario = scenario_for(traits)
     plain = box.start(["layer-app", scenario, *CLEAN.split(), *traits.split()]).finish()
     assert plain.status == 0 and plain.results, plain
     clean = box.run(f"{scenario} {CLEAN} {traits}", "--passes", "all,track", allowed=allowed)
     assert clean.results == plain.results, (plain, clean)
-    assert clean.summary["faults"] == clean.summary["unchecked"] == 0, clean
+    assert clean.summary["faults"] == 0 and clean.summary["unchecked"] == len(unchecked), clean
+    assert {each["reason"] for each in clean.summary.get("reasons", [])} == {*unchecked}, clean
 
     faulty = box.run(f"{scenario} 4 4 {pixel} {traits}", "--passes", "all,track", env=SPY)
     assert drawn_with(faulty) == pipelines, faulty
@@ -141,7 +142,8 @@ def test_no_store_or_print_is_repeated(box):
 
 
 def test_no_transform_feedback_is_repeated(box):
-    expect(box, "captured", OWN)
+    unchecked = ["hazards are not looked for in vkCmdBeginTransformFeedbackEXT"]
+    expect(box, "captured", OWN, unchecked=unchecked)
 
 
 def test_a_derivative_has_variants_of_its_own(box):

@@ -80,8 +80,10 @@ START_TEST(each_pass_alone)
     const char *pass = pass_names[_i];
     size_t count, changed = 0;
     const struct module *modules = all_modules(&count);
+    /* Some passes work only where the driver leaves loops whole. */
     for (size_t i = 0; i < count; i++)
-        changed += fail_each_allocation(modules[i], REQUEST(.passes = pass));
+        changed += fail_each_allocation(
+            modules[i], REQUEST(.passes = pass, .flags = i % 2 ? SPVD_REQUEST_WHOLE_LOOPS : 0));
     ck_assert_msg(changed > 0, "no module gives the pass %s any work", pass);
 }
 END_TEST

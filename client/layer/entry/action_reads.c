@@ -2,6 +2,8 @@
 #include "action_reads.h"
 
 #include "client/layer/record/fetches.h"
+#include "client/layer/report/unchecked.h"
+#include "client/run/settings.h"
 #include "common/macros.h"
 #include "hooks.h"
 
@@ -38,6 +40,38 @@ static void read_counted(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize o
 void reads_of_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset)
 {
     read_arguments(handle, buffer, offset, 1, 0, sizeof(VkDispatchIndirectCommand));
+}
+
+static void read_arguments_at(VkCommandBuffer handle, VkDeviceAddress address, size_t size)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    struct state *state = commands->recorder->state;
+    pthread_mutex_lock(&state->lock);
+    const struct resource *buffer =
+        (const struct resource *)ranges_overrun_buffer(&state->ranges, address);
+    const VkBuffer holder = buffer ? (VkBuffer)buffer->object.handle : VK_NULL_HANDLE;
+    const uint64_t offset = buffer ? address - buffer->live.range.address : 0;
+    pthread_mutex_unlock(&state->lock);
+    steps_touch_buffer(commands, holder, offset, size, as_arguments);
+}
+
+void reads_of_CmdTraceRaysIndirectKHR(VkCommandBuffer handle,
+                                      const VkStridedDeviceAddressRegionKHR *generation,
+                                      const VkStridedDeviceAddressRegionKHR *misses,
+                                      const VkStridedDeviceAddressRegionKHR *hits,
+                                      const VkStridedDeviceAddressRegionKHR *callables,
+                                      VkDeviceAddress address)
+{
+    (void)generation;
+    (void)misses;
+    (void)hits;
+    (void)callables;
+    read_arguments_at(handle, address, sizeof(VkTraceRaysIndirectCommandKHR));
+}
+
+void reads_of_CmdTraceRaysIndirect2KHR(VkCommandBuffer handle, VkDeviceAddress address)
+{
+    read_arguments_at(handle, address, sizeof(VkTraceRaysIndirectCommand2KHR));
 }
 
 void reads_of_CmdDrawIndexed(VkCommandBuffer handle, uint32_t count, uint32_t instances,
@@ -134,12 +168,20 @@ void hook_CmdBindVertexBuffers2(VkCommandBuffer handle, uint32_t first, uint32_t
     commands->next->CmdBindVertexBuffers2(handle, first, count, buffers, offsets, sizes, strides);
 }
 
-/* What is bound by address is not followed. */
+static void count_bound_by_address(void)
+{
+    if (settings.finds_hazards)
+        count_unchecked(UNCHECKED_DETAILS,
+                        "hazards are not looked for in indices or vertices bound by address", 1);
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define UNBINDS_INDICES(...)                                                                       \
-    FOLLOWS(__VA_ARGS__, bind_indices(commands, (struct bound_buffer){ 0 }, 0))
+    FOLLOWS(__VA_ARGS__, count_bound_by_address();                                                 \
+            bind_indices(commands, (struct bound_buffer){ 0 }, 0))
 #define UNBINDS_VERTICES(...)                                                                      \
-    FOLLOWS(__VA_ARGS__, bind_vertices(commands, p1, p2, NULL, NULL, NULL, NULL))
+    FOLLOWS(__VA_ARGS__, count_bound_by_address();                                                 \
+            bind_vertices(commands, p1, p2, NULL, NULL, NULL, NULL))
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format off */
 SIGNATURE_CmdBindIndexBuffer3KHR(UNBINDS_INDICES)

@@ -1,8 +1,11 @@
 /* Every command that runs the shaders of a bind point. */
 #include "action_reads.h"
 #include "client/layer/record/action.h"
+#include "client/layer/report/unchecked.h"
 #include "client/run/settings.h"
 #include "hooks.h"
+
+#include <string.h>
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define DEFINE_HOOK(name, point, parameters, arguments)                                            \
@@ -12,6 +15,9 @@
         before_action(commands, POINT_##point, "vk" #name, ACTION_PLAIN);                          \
         if (settings.finds_hazards && reads_of_##name)                                             \
             reads_of_##name arguments;                                                             \
+        else if (settings.finds_hazards && strstr(#name, "Indirect"))                              \
+            count_unchecked(UNCHECKED_DETAILS,                                                     \
+                            "hazards are not looked for in the arguments of vk" #name, 1);         \
         if (POINT_##point == POINT_GRAPHICS &&                                                     \
             draws_begin_probe(&commands->draws, &commands->bindings)) {                            \
             commands->next->name arguments;                                                        \

@@ -1,4 +1,5 @@
 // Only matrix instructions call these functions. They use the push constants that the root joins.
+// A NaN is not followed through the reduction, which is the one unchecked place.
 // build: --target-env vulkan1.3
 #version 460
 #pragma use_vulkan_memory_model

@@ -123,7 +123,9 @@ static VkPipeline make_ray_pipeline(struct app *app, const VkRayTracingPipelineC
     return pipeline;
 }
 
-static void trace_twice(const struct probe *probe)
+static const VkStridedDeviceAddressRegionKHR no_shaders;
+
+static VkStridedDeviceAddressRegionKHR make_table(const struct probe *probe)
 {
     struct app *app = probe->app;
     const uint32_t handle_size = 32, alignment = 64;
@@ -132,20 +134,24 @@ static void trace_twice(const struct probe *probe)
     VkDeviceSize skip = -table.address % alignment;
     VK_CHECK(GPU_CALL(&app->gpu, vkGetRayTracingShaderGroupHandlesKHR, app->gpu.device,
                       probe->pipeline, 0, 1, handle_size, (char *)table.words + skip));
-    const VkStridedDeviceAddressRegionKHR generation = { table.address + skip, handle_size,
-                                                         handle_size },
-                                          none = { 0 };
+    return (VkStridedDeviceAddressRegionKHR){ table.address + skip, handle_size, handle_size };
+}
+
+static void trace_twice(const struct probe *probe)
+{
+    struct app *app = probe->app;
+    const VkStridedDeviceAddressRegionKHR generation = make_table(probe);
     probe_fill(probe);
     probe_bind(probe);
     for (uint32_t word = 13; word <= 14; word++) {
         probe_push(probe, 2, word);
-        GPU_CALL(&app->gpu, vkCmdTraceRaysKHR, app->commands, &generation, &none, &none, &none, 1,
-                 1, 1);
+        GPU_CALL(&app->gpu, vkCmdTraceRaysKHR, app->commands, &generation, &no_shaders, &no_shaders,
+                 &no_shaders, 1, 1, 1);
         gpu_barrier(app->commands);
     }
 }
 
-static void trace(struct app *app, bool from_library)
+static struct probe make_ray_probe(struct app *app, bool from_library)
 {
     struct probe probe = probe_layout(app, VK_SHADER_STAGE_RAYGEN_BIT_KHR, PROBE_SHAPE);
     VkPipelineShaderStageCreateInfo stage =
@@ -177,17 +183,40 @@ static void trace(struct app *app, bool from_library)
         info.pLibraryInfo = &libraries;
         probe.pipeline = make_ray_pipeline(app, &info);
     }
-    trace_twice(&probe);
+    return probe;
 }
 
 static void ray_tracing(struct app *app)
 {
-    trace(app, false);
+    const struct probe probe = make_ray_probe(app, false);
+    trace_twice(&probe);
 }
 
 static void ray_library(struct app *app)
 {
-    trace(app, true);
+    const struct probe probe = make_ray_probe(app, true);
+    trace_twice(&probe);
+}
+
+/* The second set of arguments is filled right before each trace, and the second trace reads it. */
+static void ray_indirect(struct app *app)
+{
+    const struct probe probe = make_ray_probe(app, false);
+    const VkStridedDeviceAddressRegionKHR generation = make_table(&probe);
+    const VkDeviceSize size = sizeof(VkTraceRaysIndirectCommandKHR);
+    struct buffer arguments = make_buffer(
+        app, 6, 0, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT);
+    for (uint32_t i = 0; i < 6; i++)
+        arguments.words[i] = 1;
+    probe_fill(&probe);
+    probe_bind(&probe);
+    probe_push(&probe, 2, 13);
+    for (uint32_t i = 0; i < 2; i++) {
+        gpu_barrier(app->commands);
+        vkCmdFillBuffer(app->commands, arguments.handle, size, size, 1);
+        GPU_CALL(&app->gpu, vkCmdTraceRaysIndirectKHR, app->commands, &generation, &no_shaders,
+                 &no_shaders, &no_shaders, arguments.address + i * size);
+    }
 }
 
 struct worker {
@@ -245,6 +274,7 @@ const struct scenario shader_scenarios[] = {
     { "shader-binary", shader_binary, VULKAN_1(3), .needs.extensions = { "VK_EXT_shader_object" } },
     { "ray-tracing", ray_tracing, VULKAN_1(3), .needs.extensions = RAY_EXTENSIONS },
     { "ray-library", ray_library, VULKAN_1(3), .needs.extensions = RAY_EXTENSIONS },
+    { "ray-indirect", ray_indirect, VULKAN_1(3), .needs.extensions = RAY_EXTENSIONS },
     { "threads", threads, VULKAN_1(3) },
     { 0 },
 };
