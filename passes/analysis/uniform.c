@@ -1,5 +1,7 @@
 #include "passes/analysis/uniform.h"
 
+#include "passes/analysis/resources.h"
+
 #define MAX_VALUES 64u
 
 /* A value that a variable, a parameter or a function's result may get, or a condition that decides
@@ -13,7 +15,7 @@ struct spvd_uniformity {
     const struct spvd_module *module;
     uint32_t *first_flows; /* by id, from 1 */
     SPVD_LIST(struct flow) flows;
-    bool indexes_uniformly;
+    uint32_t doubtful_shapes; /* of the images in arrays whose index is not plainly uniform */
 };
 
 /* What the value is made of. More than fit make it doubtful. */
@@ -152,6 +154,17 @@ static const struct span *find_reads(const struct spvd_module *module)
     return reads;
 }
 
+/* A bit for an image's dimension and whether it has layers, which no instruction changes. All of
+ * them for any other type. */
+static uint32_t shapes_of(const struct spvd_module *module, spvd_id type)
+{
+    const spvd_id pointee = spvd_pointee(module, type);
+    const uint32_t *image = spvd_image_type(module, pointee ? pointee : type);
+    if (!image || image[SPVD_IMAGE_DIM] > SpvDimSubpassData)
+        return UINT32_MAX;
+    return 1u << (2 * image[SPVD_IMAGE_DIM] + (image[SPVD_IMAGE_ARRAYED] != 0));
+}
+
 static const struct spvd_uniformity *uniformity_of(struct spvd_analysis *analysis)
 {
     const struct spvd_module *module = analysis->module;
@@ -185,19 +198,20 @@ static const struct spvd_uniformity *uniformity_of(struct spvd_analysis *analysi
                            reads[variable < module->bound ? variable : 0]);
         }
     }
-    uniformity->indexes_uniformly = true;
     SPVD_EACH_INST (module, inst, code, module->word_count)
-        if (uniformity->indexes_uniformly &&
-            spvd_op_info(spvd_inst_op(inst))->op_class == SPVD_CLASS_CHAIN &&
-            spvd_kind_of(module, inst[1]) == SPVD_KIND_HANDLE_POINTER)
-            uniformity->indexes_uniformly =
-                spvd_is_plainly_uniform(analysis, inst[spvd_inst_words(inst) - 1]);
+        if (spvd_op_info(spvd_inst_op(inst))->op_class == SPVD_CLASS_CHAIN &&
+            spvd_kind_of(module, inst[1]) == SPVD_KIND_HANDLE_POINTER) {
+            const uint32_t shapes = shapes_of(module, inst[1]);
+            if (shapes & ~uniformity->doubtful_shapes &&
+                !spvd_is_plainly_uniform(analysis, inst[spvd_inst_words(inst) - 1]))
+                uniformity->doubtful_shapes |= shapes;
+        }
     return uniformity;
 }
 
-bool spvd_indexes_uniformly(struct spvd_analysis *analysis)
+bool spvd_indexes_uniformly(struct spvd_analysis *analysis, spvd_id type)
 {
-    return uniformity_of(analysis)->indexes_uniformly;
+    return !(uniformity_of(analysis)->doubtful_shapes & shapes_of(analysis->module, type));
 }
 
 static bool is_filled_for_each_invocation(const struct spvd_module *module,

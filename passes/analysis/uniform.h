@@ -7,7 +7,7 @@
 /* Whether a value is made only of constants, the workgroup's id, and what they select from push
  * constants and buffers, and chosen only by such conditions. It errs towards false. */
 bool spvd_is_plainly_uniform(struct spvd_analysis *analysis, spvd_id value);
-/* Whether that holds for every index into an array of images or samplers. */
-bool spvd_indexes_uniformly(struct spvd_analysis *analysis);
+/* Whether that holds for every index into an array that a handle of this type may come from. */
+bool spvd_indexes_uniformly(struct spvd_analysis *analysis, spvd_id type);
 
 #endif

@@ -92,7 +92,8 @@ static void check_shuffle(struct spvd_tracer *t, const uint32_t *inst)
 }
 
 /* With one level, the derivatives of a sample choose nothing but its filter. */
-static spvd_id has_one_level(struct spvd_guard *g, const struct spvd_probe *probe, spvd_id matters)
+static spvd_id may_have_one_level(struct spvd_guard *g, const struct spvd_probe *probe,
+                                  spvd_id matters)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_access *access = probe->access;
@@ -100,7 +101,7 @@ static spvd_id has_one_level(struct spvd_guard *g, const struct spvd_probe *prob
     spvd_id index = access->origin->index;
     if (access->origin->kind == SPVD_ORIGIN_UNKNOWN || spvd_why_no_query(g, access) ||
         spvd_inst_op(type) != SpvOpTypeSampledImage)
-        return 0;
+        return spvd_constant(b, SpvOpConstantTrue, b->bool_type);
     spvd_require_capability(b, SpvCapabilityImageQuery);
     struct spvd_if asks = spvd_if_begin(
         b,
@@ -124,7 +125,7 @@ static void check_quad(struct spvd_tracer *t, const uint32_t *inst, const struct
     spvd_id first = spvd_math_k(b, SpvOpBitwiseAnd, spvd_own_lane(b), ~3u);
     spvd_id is_broken = spvd_has_bits(b, spvd_bits_from(b, spvd_missing_lanes(g), first), 0xf);
     bool is_excused = spvd_lanes_of(g)->kills;
-    spvd_id excuse = probe && !is_excused ? has_one_level(g, probe, is_broken) : 0;
+    spvd_id excuse = probe && !is_excused ? may_have_one_level(g, probe, is_broken) : 0;
     const uint32_t warning = SPVD_SHADOW_WHAT(SPVD_DERIVATIVE_EXCUSED),
                    error = SPVD_ERROR_SHADOW(SPVD_DIVERGENT_DERIVATIVE);
     spvd_id shadow = spvd_source_shadow(t, &site, is_excused ? warning : error);

@@ -46,7 +46,8 @@ static bool query_needs_non_uniform(struct spvd_guard *g, const struct spvd_acce
     if (!origin->index && origin->kind != SPVD_ORIGIN_DYNAMIC)
         return false;
     return origin->index ? !spvd_is_plainly_uniform(g->analysis, origin->index)
-                         : !spvd_indexes_uniformly(g->analysis);
+                         : !spvd_indexes_uniformly(
+                               g->analysis, spvd_type_of(g->module, access->inst[access->word]));
 }
 
 /* It takes Vulkan 1.2 or descriptor indexing, but no feature. */

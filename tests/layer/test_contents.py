@@ -112,7 +112,8 @@ def test_an_implicit_level(box):
 
 
 def test_an_undefined_layout(box):
-    steps = "clear:0:0:0 clear:0:0:1 discard:0:0:1 sample:0:0 fetch:0:1, write-image:0:1, read-image:0:1"
+    steps = "clear:0:0:0 clear:0:0:1 discard:0:0:1 sample:0:0 fetch:0:1, "
+    steps += "write-image:0:1, read-image:0:1"
     expect(box, steps, "image", ("fetch", 1))
 
 
