@@ -1,4 +1,4 @@
-"""`uninit` follows what writes a buffer or an image and what discards one, in the device's order."""
+"""`uninit` follows what writes or discards a buffer or an image, in the order of the device."""
 
 from pathlib import Path
 

@@ -49,7 +49,7 @@ static void read_arguments_at(VkCommandBuffer handle, VkDeviceAddress address, s
     pthread_mutex_lock(&state->lock);
     const struct resource *buffer =
         (const struct resource *)ranges_overrun_buffer(&state->ranges, address);
-    const VkBuffer holder = buffer ? (VkBuffer)buffer->object.handle : VK_NULL_HANDLE;
+    VkBuffer holder = buffer ? (VkBuffer)buffer->object.handle : VK_NULL_HANDLE;
     const uint64_t offset = buffer ? address - buffer->live.range.address : 0;
     pthread_mutex_unlock(&state->lock);
     steps_touch_buffer(commands, holder, offset, size, as_arguments);
