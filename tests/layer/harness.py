@@ -26,6 +26,8 @@ VALIDATION = {
     "VK_LAYER_CHECK_SHADERS_CACHING": "0",
     "VK_LAYER_DEBUG_ACTION": "VK_DBG_LAYER_ACTION_IGNORE",
 }
+# Why lavapipe before 25 runs no `race`, `hazard` or `unwritten`.
+OLD_LAVAPIPE = "this driver would count the check's loops against the shader's own"
 SPY = {"VK_INSTANCE_LAYERS": "VK_LAYER_SPVD_spy"}
 
 # What the usual scenario does: it reads the last word of a range, and then the one after.
@@ -104,7 +106,7 @@ def printed_last(outcome: Outcome) -> Outcome:
 
 
 def skip_on_old_lavapipe(outcome: Outcome) -> Outcome:
-    if "the check's loops" in outcome.stderr:
+    if OLD_LAVAPIPE in outcome.stderr:
         skip("the driver ends long loops by itself")
     return outcome
 

@@ -3,7 +3,7 @@ Either way the results are those without the layer, and each fault is found once
 
 import os
 
-from harness import SPY, main
+from harness import OLD_LAVAPIPE, SPY, main
 
 # The pipelines or fragment shaders that the driver draws with, numbered as it made them.
 OWN = [0, 0, 0]
@@ -37,8 +37,10 @@ def expect(box, traits, pipelines, pixel=VISIBLE, allowed=(), unchecked=()):
     assert plain.status == 0 and plain.results, plain
     clean = box.run(f"{scenario} {CLEAN} {traits}", "--passes", "all,track", allowed=allowed)
     assert clean.results == plain.results, (plain, clean)
-    assert clean.summary["faults"] == 0 and clean.summary["unchecked"] == len(unchecked), clean
-    assert {each["reason"] for each in clean.summary.get("reasons", [])} == {*unchecked}, clean
+    reasons = {each["reason"]: each for each in clean.summary.get("reasons", [])}
+    declined = reasons.pop(OLD_LAVAPIPE, {"accesses": 0})["accesses"]
+    assert clean.summary["faults"] == 0 and [*reasons] == [*unchecked], clean
+    assert clean.summary["unchecked"] == declined + len(unchecked), clean
 
     faulty = box.run(f"{scenario} 4 4 {pixel} {traits}", "--passes", "all,track", env=SPY)
     assert drawn_with(faulty) == pipelines, faulty

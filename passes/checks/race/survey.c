@@ -152,7 +152,7 @@ static const char *why_not_checked(struct spvd_guard *g, enum spvd_memory_class 
     if (!entry || (spvd_has_workgroups(entry) && !spvd_workgroup_sides(g->analysis)))
         return "races are found only for one entry point at a time";
     if (g->request->flags & SPVD_REQUEST_NO_HANG_REPORTS)
-        return "the driver would count the check's loops against the shader's own";
+        return SPVD_COUNTS_OUR_LOOPS;
     return memory == SPVD_IN_SHARED && entry->model != SpvExecutionModelGLCompute
                ? "two workgroups of a task or mesh shader may have one id"
                : NULL;
