@@ -219,6 +219,12 @@ static inline spvd_id spvd_or(struct spvd_builder *b, spvd_id left, spvd_id righ
     return left && right ? spvd_test(b, SpvOpLogicalOr, left, right) : left ? left : right;
 }
 
+/* Whether a word has any of them. */
+static inline spvd_id spvd_has_bits(struct spvd_builder *b, spvd_id word, uint32_t bits)
+{
+    return spvd_test_k(b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, word, bits), 0);
+}
+
 static inline spvd_id spvd_not(struct spvd_builder *b, spvd_id condition)
 {
     return spvd_value(b, SpvOpLogicalNot, b->bool_type, condition);

@@ -32,11 +32,6 @@ static spvd_id search_table(struct spvd_runtime *rt, struct spvd_array table, sp
 /* The state of a search is its goal, with these. */
 enum { GOAL_MASK = 0x3, GOES_LOWER = 0x4, IS_DONE = 0x8 };
 
-static spvd_id has_flag(struct spvd_builder *b, spvd_id state, uint32_t flag)
-{
-    return spvd_test_k(b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, state, flag), 0);
-}
-
 /* The state after the lowest table has given an entry with that reach. */
 static spvd_id state_after_descent(struct spvd_builder *b, spvd_id goal, struct spvd_address base,
                                    struct spvd_address address, struct spvd_address reach)
@@ -64,10 +59,10 @@ struct spvd_found_entry spvd_search_tables(struct spvd_runtime *rt, struct spvd_
                                      { descent.values[2], descent.values[3] },
                                      address ? spvd_math_k(b, SpvOpBitwiseAnd, state, GOAL_MASK)
                                              : zero };
-    spvd_loop_break_if(b, &descent, has_flag(b, state, IS_DONE));
+    spvd_loop_break_if(b, &descent, spvd_has_bits(b, state, IS_DONE));
 
     struct spvd_address current =
-        spvd_address_choose(b, has_flag(b, state, GOES_LOWER), last.reach, top);
+        spvd_address_choose(b, spvd_has_bits(b, state, GOES_LOWER), last.reach, top);
     struct spvd_array table =
         spvd_array_at(rt, SPVD_VIEW_FIXED_QUADS, spvd_address_join(b, current));
     spvd_id header = spvd_array_load(rt, table, zero);

@@ -151,8 +151,7 @@ static spvd_id is_excused(struct spvd_runtime *rt, const struct shadow *shadow)
     spvd_id by_host = excuse(b, excuses, WORD_OF(excused_by_host));
     spvd_id most =
         spvd_glsl(b, GLSLstd450UMax, by_host, excuse(b, excuses, WORD_OF(excused_by_shaders)));
-    spvd_id takes_stores = spvd_test_k(
-        b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, shadow->tag, SPVD_TAG_IS_FOR_STORES), 0);
+    spvd_id takes_stores = spvd_has_bits(b, shadow->tag, SPVD_TAG_IS_FOR_STORES);
     most = spvd_select(b, takes_stores, most, spvd_u32(b, 0));
     most = spvd_glsl(b, GLSLstd450UMax, most, excuse(b, excuses, WORD_OF(excused)));
     return spvd_test(b, SpvOpULessThanEqual, shadow->tag, most);
@@ -361,11 +360,6 @@ static struct stretch choose(struct spvd_builder *b, spvd_id is_any, spvd_id fir
     return (struct stretch){ spvd_min(b, first, spvd_math(b, SpvOpISub, all, count)), count };
 }
 
-static spvd_id has_flag(struct spvd_builder *b, spvd_id detail, uint32_t flag)
-{
-    return spvd_test_k(b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, detail, flag), 0);
-}
-
 static struct stretch levels_meant(struct spvd_runtime *rt, spvd_id detail, spvd_id all)
 {
     struct spvd_builder *b = rt->b;
@@ -373,7 +367,7 @@ static struct stretch levels_meant(struct spvd_runtime *rt, spvd_id detail, spvd
     spvd_id quad =
         spvd_array_load(rt, table_as(rt, SPVD_VIEW_FIXED_QUADS), spvd_u32(b, QUAD_OF(sure_levels)));
     spvd_id sure = spvd_extract(b, quad, WORD_OF(sure_levels) % 4);
-    sure = spvd_select(b, has_flag(b, detail, SPVD_DETAIL_IS_ASKED_FOR), sure,
+    sure = spvd_select(b, spvd_has_bits(b, detail, SPVD_DETAIL_IS_ASKED_FOR), sure,
                        spvd_u32(b, SPVD_ANY_LEVEL));
     return choose(b, spvd_test(b, SpvOpUGreaterThanEqual, level, sure), level, spvd_u32(b, 1), all);
 }
@@ -397,8 +391,8 @@ static void build_is_level_unwritten(struct spvd_runtime *rt, spvd_id id, uint32
     spvd_return_if(b, spvd_not(b, is_judged), no);
 
     const struct stretch levels = levels_meant(rt, detail, level_count);
-    spvd_id faces = spvd_select(b, has_flag(b, detail, SPVD_DETAIL_IS_CUBE), spvd_u32(b, FACES),
-                                spvd_u32(b, 1));
+    spvd_id faces = spvd_select(b, spvd_has_bits(b, detail, SPVD_DETAIL_IS_CUBE),
+                                spvd_u32(b, FACES), spvd_u32(b, 1));
     spvd_id is_any = spvd_test_k(b, SpvOpIEqual, layers.first, SPVD_ANY_LAYER);
     layers = choose(b, is_any, spvd_math(b, SpvOpIMul, layers.first, faces), faces, layers.count);
     spvd_id first = word_of_level(b, view, levels.first, layers.first);

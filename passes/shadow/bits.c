@@ -5,11 +5,6 @@ spvd_id spvd_shadow_if(struct spvd_builder *b, spvd_id condition, spvd_id shadow
     return shadow ? spvd_select(b, condition, shadow, spvd_u32(b, 0)) : 0;
 }
 
-spvd_id spvd_has_bits(struct spvd_builder *b, spvd_id word, uint32_t bits)
-{
-    return spvd_test_k(b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, word, bits), 0);
-}
-
 void spvd_spoil(struct spvd_tracer *t, uint32_t index, spvd_id shadow)
 {
     if (!t->fresh.count)

@@ -21,7 +21,5 @@
 void spvd_spoil(struct spvd_tracer *t, uint32_t index, spvd_id shadow);
 /* The shadow where the condition holds, and else zero. */
 spvd_id spvd_shadow_if(struct spvd_builder *b, spvd_id condition, spvd_id shadow);
-/* Whether any of the bits is set in a word. */
-spvd_id spvd_has_bits(struct spvd_builder *b, spvd_id word, uint32_t bits);
 
 #endif
