@@ -21,6 +21,7 @@ WRITE_TO_READ = f"{COMPUTE}:{SHADER_WRITE}:{COMPUTE}:{SHADER_READ}"
 CONTENTS = {"scenario": "contents 256"}
 VERTEX_INPUT, VERTEX, FRAGMENT = 0x4, 0x8, 0x80
 INDEX_READ, VERTEX_READ = 0x2, 0x4
+COLOUR_OUTPUT, COLOUR_WRITE = 0x400, 0x100
 
 
 def run(box, steps, passes="hazard", scenario="steps"):
@@ -121,6 +122,23 @@ def test_attachments_and_subpasses(box):
     )
     expect_hazard(box, "pass:1:0:1:0 draw:2:8 next draw:3:8 end", 1, 3, **CONTENTS)
     expect_hazard(box, f"pass:0:0:1:0:0:{VERTEX} end sample:0:0", 1, 2, **CONTENTS)
+
+
+def test_the_transitions_of_a_render_pass(box):
+    """A barrier that names the attachment's stage orders its use, but not its transitions."""
+    before = f"sample:0:0 barrier:{COMPUTE}:0:{COLOUR_OUTPUT}:0 pass:0:0:1:0:0:0:{{}} end"
+    expect_clean(box, before.format(0), **CONTENTS)
+    expect_clean(box, before.format(f"1:{COMPUTE}"), **CONTENTS)
+    (report,) = expect_hazard(box, before.format(1), 0, 2, "write-after-read", **CONTENTS).reports
+    assert report["action"].startswith("vkCmdBeginRenderPass's layout transition"), report
+    assert report["fix"] == "an external subpass dependency from COMPUTE_SHADER", report
+
+    barrier = f"barrier:{COLOUR_OUTPUT}:{COLOUR_WRITE}:{COMPUTE}:{SHADER_READ}"
+    after = f"pass:0:0:1:0:0:{{}} end {barrier} sample:0:0"
+    expect_clean(box, after.format(0), **CONTENTS)
+    expect_clean(box, after.format(f"{COLOUR_OUTPUT}:1"), **CONTENTS)
+    (report,) = expect_hazard(box, after.format("0:1"), 1, 3, **CONTENTS).reports
+    assert report["other_action"].startswith("vkCmdEndRenderPass's layout transition"), report
 
 
 def test_vertices_and_indices(box):

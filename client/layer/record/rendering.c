@@ -2,6 +2,7 @@
 
 #include "client/layer/state/attachments.h"
 #include "client/run/settings.h"
+#include "common/macros.h"
 
 #include <string.h>
 
@@ -113,6 +114,45 @@ static void wait_for(struct command_buffer *commands, const char *name, uint32_t
                                  dependency_of(subpasses->dependencies[i].masks, everywhere));
 }
 
+/* side is ACCESS_STARTS or ACCESS_ENDS. A transition takes in all texels, whatever the area. */
+static void add_transitions(struct command_buffer *commands, enum access_flag side)
+{
+    const struct rendering *rendering = commands->rendering;
+    const VkRect2D all = { .extent = { UINT32_MAX, UINT32_MAX } };
+    for (uint32_t i = 0; i < MIN(rendering->subpasses->attachment_count, rendering->view_count);
+         i++) {
+        const struct attachment_layouts *layouts = &rendering->subpasses->layouts[i];
+        const struct resource *view =
+            FIND(commands->recorder->state, OBJECT_IMAGE_VIEW, rendering->views[i]);
+        struct region region;
+        if (!(side == ACCESS_STARTS ? layouts->changes_before : layouts->changes_after) ||
+            !region_of_view(view, &region))
+            continue;
+        region.aspects = layouts->aspects;
+        region_narrow_to_area(&region, view->parent.resource, all,
+                              attachment_layers(rendering->layers, layouts->view_mask));
+        steps_add_access(commands, access_to(view->parent.resource, region, TRANSITION_STAGE, 0,
+                                             ACCESS_WRITES | side));
+    }
+}
+
+/* Any dependency from outside may be the one that the first transitions follow. What it orders
+ * beside them has to wait for its own subpass. */
+static void leave_initial_layouts(struct command_buffer *commands, const char *name)
+{
+    const struct subpasses *subpasses = commands->rendering->subpasses;
+    steps_add(commands, STEP_COMMAND, name);
+    add_transitions(commands, ACCESS_STARTS);
+    for (uint32_t i = 0; i < subpasses->dependency_count; i++) {
+        const struct masks *masks = &subpasses->dependencies[i].masks;
+        if (subpasses->dependencies[i].is_from_outside)
+            steps_add_dependency(
+                commands,
+                dependency_of((struct masks){ masks->src_stages, masks->src_accesses, 0, 0 },
+                              everywhere));
+    }
+}
+
 static void start_subpass(struct command_buffer *commands, const char *name)
 {
     const struct rendering *rendering = commands->rendering;
@@ -156,6 +196,7 @@ void rendering_begin_pass(struct command_buffer *commands, const char *name,
                                      .subpasses = &pass->order,
                                      .view_count = count };
     memcpy(rendering->views, views, count * sizeof(VkImageView));
+    leave_initial_layouts(commands, name);
     start_subpass(commands, name);
 }
 
@@ -186,6 +227,7 @@ void rendering_end(struct command_buffer *commands, const char *name)
     if (commands->rendering->subpasses) {
         wait_for(commands, name, VK_SUBPASS_EXTERNAL);
         steps_add_dependency(commands, dependency_of(implicit, everywhere));
+        add_transitions(commands, ACCESS_ENDS);
     }
     commands->rendering = NULL;
 }

@@ -37,6 +37,11 @@ static inline bool is_transition(const struct access *access)
     return access->stages == TRANSITION_STAGE;
 }
 
+static inline bool is_of_render_pass(const struct access *transition)
+{
+    return is_transition(transition) && transition->flags & (ACCESS_STARTS | ACCESS_ENDS);
+}
+
 /* Of a buffer or an image. */
 static inline struct access access_to(const struct resource *resource, struct region region,
                                       uint64_t stages, uint64_t types, uint32_t flags)

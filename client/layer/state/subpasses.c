@@ -56,12 +56,14 @@ static void add_use(struct subpasses *out, struct attachment_use use, struct att
         out->uses[out->use_count++] = use;
 }
 
-static bool make_room(struct subpasses *out, size_t uses, uint32_t dependencies)
+static bool make_room(struct subpasses *out, size_t uses, uint32_t dependencies,
+                      uint32_t attachments)
 {
-    *out =
-        (struct subpasses){ .uses = calloc(uses + 1, sizeof(*out->uses)),
-                            .dependencies = calloc(dependencies + 1, sizeof(*out->dependencies)) };
-    if (out->uses && out->dependencies)
+    *out = (struct subpasses){ .uses = calloc(uses + 1, sizeof(*out->uses)),
+                               .dependencies = calloc(dependencies + 1, sizeof(*out->dependencies)),
+                               .layouts = calloc(attachments + 1, sizeof(*out->layouts)),
+                               .attachment_count = attachments };
+    if (out->uses && out->dependencies && out->layouts)
         return true;
     subpasses_finish(out);
     return false;
@@ -71,7 +73,18 @@ static bool make_room(struct subpasses *out, size_t uses, uint32_t dependencies)
 static void add_dependency(struct subpasses *out, uint32_t from, uint32_t to, struct masks masks)
 {
     if (from != to)
-        out->dependencies[out->dependency_count++] = (struct subpass_dependency){ to, masks };
+        out->dependencies[out->dependency_count++] =
+            (struct subpass_dependency){ to, from == VK_SUBPASS_EXTERNAL, masks };
+}
+
+static void add_layout(struct attachment_layouts *layouts, VkFormat format, uint32_t view_mask,
+                       bool is_initial, bool is_final)
+{
+    if (!layouts->aspects)
+        layouts->changes_before = !is_initial;
+    layouts->changes_after = !is_final;
+    layouts->aspects = format_aspects(format) & ~(VkImageAspectFlags)VK_IMAGE_ASPECT_STENCIL_BIT;
+    layouts->view_mask |= view_mask;
 }
 
 /* The two versions of the create info differ only in their types. */
@@ -88,15 +101,28 @@ static void add_dependency(struct subpasses *out, uint32_t from, uint32_t to, st
                                      info->pAttachments[(reference)->attachment].store_op,         \
                                      (reference)->layout })
 
+#define ADD_LAYOUTS(references, count)                                                             \
+    for (uint32_t k = 0; (references) && k < (count); k++)                                         \
+        if ((references)[k].attachment < info->attachmentCount)                                    \
+    add_layout(                                                                                    \
+        &out->layouts[(references)[k].attachment],                                                 \
+        info->pAttachments[(references)[k].attachment].format, view_mask,                          \
+        (references)[k].layout == info->pAttachments[(references)[k].attachment].initialLayout,    \
+        (references)[k].layout == info->pAttachments[(references)[k].attachment].finalLayout)
+
 #define READ_USES(mask_of_subpass)                                                                 \
     size_t uses = 0;                                                                               \
     for (uint32_t i = 0; i < info->subpassCount; i++)                                              \
         uses += 2 * (size_t)info->pSubpasses[i].colorAttachmentCount + OTHER_USES;                 \
-    if (!make_room(out, uses, info->dependencyCount))                                              \
+    if (!make_room(out, uses, info->dependencyCount, info->attachmentCount))                       \
         return;                                                                                    \
     for (uint32_t i = 0; i < info->subpassCount; i++) {                                            \
         const __typeof__(*info->pSubpasses) *subpass = &info->pSubpasses[i];                       \
         const uint32_t view_mask = (mask_of_subpass);                                              \
+        ADD_LAYOUTS(subpass->pInputAttachments, subpass->inputAttachmentCount);                    \
+        ADD_LAYOUTS(subpass->pColorAttachments, subpass->colorAttachmentCount);                    \
+        ADD_LAYOUTS(subpass->pResolveAttachments, subpass->colorAttachmentCount);                  \
+        ADD_LAYOUTS(subpass->pDepthStencilAttachment, 1);                                          \
         for (uint32_t k = 0; k < subpass->colorAttachmentCount; k++) {                             \
             ADD_USE(&subpass->pColorAttachments[k], VK_IMAGE_ASPECT_COLOR_BIT, loadOp, storeOp,    \
                     false);                                                                        \
@@ -139,6 +165,7 @@ void subpasses_finish(struct subpasses *subpasses)
 {
     free(subpasses->uses);
     free(subpasses->dependencies);
+    free(subpasses->layouts);
     *subpasses = (struct subpasses){ 0 };
 }
 

@@ -29,13 +29,23 @@ struct interval attachment_layers(uint32_t layer_count, uint32_t view_mask);
 
 struct subpass_dependency {
     uint32_t subpass; /* that waits, or VK_SUBPASS_EXTERNAL */
+    bool is_from_outside;
     struct masks masks;
+};
+
+/* The layout transitions that a render pass makes of one attachment. Those of stencil may differ,
+ * and are left out. */
+struct attachment_layouts {
+    VkImageAspectFlags aspects; /* 0 if no subpass uses it */
+    uint32_t view_mask;
+    bool changes_before, changes_after; /* its first subpass, and its last */
 };
 
 struct subpasses {
     struct attachment_use *uses;
     struct subpass_dependency *dependencies;
-    uint32_t use_count, dependency_count;
+    struct attachment_layouts *layouts; /* by attachment */
+    uint32_t use_count, dependency_count, attachment_count;
 };
 
 /* These leave it empty if memory ran out. */

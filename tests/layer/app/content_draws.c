@@ -87,7 +87,8 @@ static void begin_rendering(struct contents *contents)
 }
 
 /* Then come the stages that wait for its first subpass: in the second, and after the render pass.
- */
+ * With a seventh number its subpass has a layout of its own, and with an eighth it waits for those
+ * stages. */
 static void begin_pass(struct contents *contents)
 {
     struct gpu *gpu = &contents->stream.app->gpu;
@@ -101,11 +102,18 @@ static void begin_pass(struct contents *contents)
                                                  .finalLayout = VK_IMAGE_LAYOUT_GENERAL };
     const VkSubpassDescription subpasses[] = {
         { .colorAttachmentCount = 1,
-          .pColorAttachments = &(VkAttachmentReference){ 0, VK_IMAGE_LAYOUT_GENERAL } },
+          .pColorAttachments =
+              &(VkAttachmentReference){ 0, n[6] ? VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL
+                                                : VK_IMAGE_LAYOUT_GENERAL } },
         { 0 },
     };
-    VkSubpassDependency dependencies[2];
+    VkSubpassDependency dependencies[3];
     uint32_t count = 0;
+    if (n[7])
+        dependencies[count++] = (VkSubpassDependency){
+            VK_SUBPASS_EXTERNAL,        0, n[7], VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT, 0,
+            VK_ACCESS_MEMORY_WRITE_BIT, 0
+        };
     for (uint32_t i = 0; i < 2; i++)
         if (n[4 + i])
             dependencies[count++] = (VkSubpassDependency){

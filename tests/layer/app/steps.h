@@ -6,7 +6,7 @@
 
 #include "app.h"
 
-enum { MOST_NUMBERS = 6 };
+enum { MOST_NUMBERS = 8 };
 
 struct stream {
     struct app *app;

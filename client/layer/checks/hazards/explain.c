@@ -142,8 +142,11 @@ static void prescribe(char text[NOTE_SIZE], const struct timeline *timeline,
     const bool has_types = shares_lane && kind_of(hazard) != SPVD_WRITE_AFTER_READ;
     const bool follows_transition = shares_lane && is_transition(&hazard->earlier->access);
     const bool precedes_transition = shares_lane && is_transition(&hazard->later->access);
+    const struct access *transition =
+        follows_transition ? &hazard->earlier->access : &hazard->later->access;
     snprintf(text, NOTE_SIZE, "%s",
              !shares_lane                                ? "a semaphore"
+             : is_of_render_pass(transition)             ? "an external subpass dependency"
              : follows_transition || precedes_transition ? "make the transition's barrier go"
                                                          : "a barrier");
     if (!follows_transition) {

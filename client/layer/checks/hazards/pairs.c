@@ -57,12 +57,13 @@ static enum order judge_ends(const struct pairs *pairs, struct hazard *hazard)
     return order_of(pairs->timeline, hazard->earlier, hazard->later, &hazard->where);
 }
 
-static void judge_pair(const struct pairs *pairs, const struct seen *earlier,
+/* Returns whether the two were reported. */
+static bool judge_pair(const struct pairs *pairs, const struct seen *earlier,
                        const struct seen *later)
 {
     const struct access *first = &earlier->access, *second = &later->access;
     if (earlier->position == later->position || !regions_overlap(&first->region, &second->region))
-        return;
+        return false;
     struct hazard hazard = {
         .earlier = earlier,
         .later = later,
@@ -71,20 +72,23 @@ static void judge_pair(const struct pairs *pairs, const struct seen *earlier,
                       (second->flags & ACCESS_SOME_TEXELS && first->flags & ACCESS_IS_PARTIAL),
     };
     const enum order order = judge_ends(pairs, &hazard);
+    const bool is_fault =
+        order == UNORDERED && is_sure_to_meet(first, second) && is_sure_to_meet(second, first);
     if (order == TOO_FAR_APART)
         count_unchecked(UNCHECKED_DETAILS,
                         "two commands lay too far apart to tell whether they are ordered", 1);
-    else if (order == UNORDERED && is_sure_to_meet(first, second) && is_sure_to_meet(second, first))
+    else if (is_fault)
         hazard_report(pairs->state, pairs->messengers, pairs->timeline, &hazard);
     else if (order == UNORDERED)
         count_unchecked(UNCHECKED_DETAILS,
                         "two commands are not ordered, but which indices, levels or layers one "
                         "reads is not known",
                         1);
+    return is_fault;
 }
 
 /* Returns the position of the latest write that has all of the access, or else since. What came
- * before that write has been compared with it. */
+ * before that write has been compared with it, unless it is a render pass's last transition. */
 static uint64_t compare_with_list(const struct pairs *pairs, const struct seen *seen,
                                   struct seen_list *list, uint64_t since)
 {
@@ -97,7 +101,8 @@ static uint64_t compare_with_list(const struct pairs *pairs, const struct seen *
                             "a resource had too many accesses in flight to compare them all", 1);
             break;
         }
-        judge_pair(pairs, each, seen);
+        if (!judge_pair(pairs, each, seen) && is_of_render_pass(&each->access))
+            continue;
         if ((each->access.flags & (ACCESS_WRITES | doubts)) == ACCESS_WRITES &&
             each->position != seen->position &&
             region_contains(&each->access.region, &seen->access.region))
