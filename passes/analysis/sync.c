@@ -25,7 +25,8 @@ struct node {
     const uint32_t *inst; /* or NULL */
     uint32_t facts[2];    /* that arrive, by direction: at the instruction, and at the node's end */
     uint32_t first_edges[2];
-    bool leads_to_barrier; /* a fence, with no access between it and a workgroup's barrier */
+    uint64_t phases, own_phase; /* that arrive, and that it starts or 0 */
+    bool leads_to_barrier;      /* a fence, with no access between it and a workgroup's barrier */
 };
 
 struct spvd_sync {
@@ -274,6 +275,43 @@ static void spread(struct spvd_sync *sync, enum direction way)
     }
 }
 
+static uint64_t phases_after(const struct node *node)
+{
+    return node->own_phase ? node->own_phase : node->phases;
+}
+
+/* The start has the first bit. Barriers beyond the bits share them, which only joins phases. */
+static void spread_phases(struct spvd_sync *sync)
+{
+    const struct spvd_module *module = sync->module;
+    SPVD_LIST(uint32_t) work = { 0 };
+    for (uint32_t i = 0, barriers = 0; i < sync->nodes.count; i++) {
+        struct node *node = &sync->nodes.items[i];
+        if (!node->inst || spvd_inst_op(node->inst) != SpvOpControlBarrier ||
+            !(fences_of(module, node) & FENCED_IN_WORKGROUP(1u << SPVD_IN_SHARED)))
+            continue;
+        node->own_phase = UINT64_C(1) << ++barriers % 64;
+        *SPVD_APPEND(module->context, work) = i;
+    }
+    for (uint32_t i = 0; i < module->entry_points.count; i++) {
+        const struct spvd_function *entry =
+            spvd_function_of(module, module->entry_points.items[i].function);
+        if (!entry || !entry->block_count)
+            continue;
+        sync->nodes.items[entry->first_block].phases = 1;
+        *SPVD_APPEND(module->context, work) = entry->first_block;
+    }
+    while (work.count) {
+        const struct node *from = &sync->nodes.items[work.items[--work.count]];
+        for (uint32_t at = from->first_edges[FORWARDS]; at; at = sync->edges.items[at].next) {
+            struct node *to = &sync->nodes.items[sync->edges.items[at].to];
+            if (phases_after(from) & ~to->phases)
+                *SPVD_APPEND(module->context, work) = sync->edges.items[at].to;
+            to->phases |= phases_after(from);
+        }
+    }
+}
+
 static const struct spvd_sync *sync_of(struct spvd_analysis *analysis)
 {
     const struct spvd_module *module = analysis->module;
@@ -291,6 +329,7 @@ static const struct spvd_sync *sync_of(struct spvd_analysis *analysis)
             add_function(analysis, calls->order[i]);
     spread(sync, FORWARDS);
     spread(sync, BACKWARDS);
+    spread_phases(sync);
     return sync;
 }
 
@@ -342,4 +381,11 @@ struct spvd_order spvd_order_at(struct spvd_analysis *analysis, const uint32_t *
     return (struct spvd_order){ reach_of_facts(sync, before, FORWARDS, 1u << memory),
                                 reach_of_facts(sync, after, BACKWARDS, 1u << memory),
                                 before & LOCKED };
+}
+
+uint64_t spvd_phases_at(struct spvd_analysis *analysis, const uint32_t *access)
+{
+    const struct spvd_sync *sync = sync_of(analysis);
+    const uint32_t at = spvd_map_get(&sync->nodes_before, spvd_inst_offset(sync->module, access));
+    return phases_after(&sync->nodes.items[at]);
 }

@@ -34,4 +34,9 @@ struct spvd_order {
 struct spvd_order spvd_order_at(struct spvd_analysis *analysis, const uint32_t *access,
                                 enum spvd_memory_class memory);
 
+/* A phase runs from the start, or from a barrier that orders a workgroup's shared memory, up to the
+ * next such barrier. Two accesses to that memory with no bit in common are ordered. Not for the
+ * callback of a matrix instruction. */
+uint64_t spvd_phases_at(struct spvd_analysis *analysis, const uint32_t *access);
+
 #endif

@@ -91,7 +91,7 @@ static void check_racer(struct spvd_guard *g, const struct spvd_racer *racer,
     struct spvd_builder *b = g->b;
     const uint32_t *inst = racer->access.inst;
     const struct spvd_descriptor *descriptor = probe ? probe->descriptor : NULL;
-    if (!memory_of(g, racer->memory)->is_written)
+    if (!spvd_may_race(g, &state_of(g)->survey, racer))
         return;
     const struct spvd_site site = site_of(g, racer, descriptor);
     const char *problem = why_not_checked(g, racer, probe);
@@ -191,9 +191,11 @@ static void refuse_fast_loop(struct spvd_guard *g, struct spvd_forecast *forecas
     struct spvd_racer racer;
     for (uint32_t i = spvd_accesses_of(g->analysis, inst, accesses); i-- > 0;)
         forecast->is_refused |= is_watched(g, &accesses[i]);
+    for (uint32_t i = 0, first = spvd_first_pointer_word(g->module, inst); i < 2; i++)
+        forecast->is_refused |= spvd_shared_racer_at(g, inst, first + i, &racer) &&
+                                spvd_may_race(g, &state_of(g)->survey, &racer);
     forecast->is_refused |=
-        spvd_inst_op(inst) == SpvOpControlBarrier || spvd_inst_op(inst) == SpvOpMemoryBarrier ||
-        spvd_shared_racer_at(g, inst, spvd_first_pointer_word(g->module, inst), &racer);
+        spvd_inst_op(inst) == SpvOpControlBarrier || spvd_inst_op(inst) == SpvOpMemoryBarrier;
 }
 
 static void count_forgotten(struct spvd_guard *g)

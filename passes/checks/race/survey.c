@@ -104,11 +104,47 @@ static void note_shared(struct spvd_guard *g, struct spvd_survey *survey,
                        SPVD_WORDS(SpvOpIAdd, start, own));
 }
 
+static spvd_id variable_of(struct spvd_guard *g, const struct spvd_racer *racer)
+{
+    return spvd_local_of(g->analysis, racer->access.inst[racer->access.word])->id;
+}
+
+static uint64_t phases_of(struct spvd_guard *g, const struct spvd_racer *racer)
+{
+    const uint64_t phases = spvd_phases_at(g->analysis, racer->access.inst);
+    return phases ? phases : UINT64_MAX;
+}
+
+static void note_shared_write(struct spvd_guard *g, struct spvd_survey *survey,
+                              const struct spvd_racer *racer)
+{
+    const uint64_t phases = phases_of(g, racer);
+    survey->phases_written |= phases;
+    survey->phases_written_anywhere |= racer->problem ? phases : 0;
+    for (int half = 0; half < 2 && !racer->problem; half++)
+        *spvd_map_at(g->context, &survey->written_phases[half], variable_of(g, racer)) |=
+            (uint32_t)(phases >> 32 * half);
+}
+
+bool spvd_may_race(struct spvd_guard *g, const struct spvd_survey *survey,
+                   const struct spvd_racer *racer)
+{
+    if (racer->memory != SPVD_IN_SHARED || g->b->function->flags & SPVD_FUNCTION_IS_CALLBACK)
+        return survey->memory[racer->memory].is_written;
+    uint64_t written = racer->problem ? survey->phases_written : survey->phases_written_anywhere;
+    for (int half = 0; half < 2 && !racer->problem; half++)
+        written |= (uint64_t)spvd_map_get(&survey->written_phases[half], variable_of(g, racer))
+                   << 32 * half;
+    return written & phases_of(g, racer);
+}
+
 static void note_racer(struct spvd_guard *g, struct spvd_survey *survey,
                        const struct spvd_racer *racer)
 {
     struct spvd_surveyed_memory *memory = &survey->memory[racer->memory];
     memory->is_written |= racer->writes;
+    if (racer->memory == SPVD_IN_SHARED && racer->writes)
+        note_shared_write(g, survey, racer);
     if (racer->problem)
         return;
     if (racer->memory == SPVD_IN_SHARED) {

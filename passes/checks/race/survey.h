@@ -34,6 +34,10 @@ struct spvd_survey {
     /* Constants: the scalars of all shared variables, and by id of those before each. */
     spvd_id shared_scalars;
     struct spvd_map shared_starts;
+    /* The phases in which shared memory is written: by the id of a variable, in halves; where the
+     * variable is not known; and in all. */
+    struct spvd_map written_phases[2];
+    uint64_t phases_written_anywhere, phases_written;
     struct spvd_early_places *early_places; /* private to locations.c */
 };
 
@@ -47,6 +51,10 @@ struct spvd_racer {
 };
 
 void spvd_survey_module(struct spvd_guard *g, struct spvd_survey *survey);
+
+/* False if no write can come between the barriers around it, or the module has none. */
+bool spvd_may_race(struct spvd_guard *g, const struct spvd_survey *survey,
+                   const struct spvd_racer *racer);
 
 /* Each returns false where nothing can race: uniform buffers, sampled images and queries. */
 bool spvd_racer_of(struct spvd_guard *g, const struct spvd_access *access, struct spvd_racer *out);
