@@ -17,13 +17,16 @@ from text_table import print_table
 
 TIMEOUT_SECONDS = 120
 TURNS = 3
-# A scenario of layer-app, what it has few or many of, and the rules that it runs with.
+SPVD_ALL = Contender("spvd, all", "all")
+# A scenario of layer-app, what it has few or many of, and its passes and rules.
 CASES = (
-    ("churn", 5000, "one of N buffers is replaced before each", ""),
-    ("queued", 1000, "N wait for one signal", ""),
-    ("known", 2000, "1,000 address faults among N buffers", ""),
-    ("known", 2000, "the same, suppressed", "kind=address-range"),
-    ("known", 2000, "the same, with a rule for other labels", "labels=other"),
+    ("churn", 5000, "one of N buffers is replaced before each", SPVD_UNTRACKED, ""),
+    ("churn", 5000, "the same under `all`", SPVD_ALL, ""),
+    ("long-churn", 1000, "N submissions in turn, under `all`", SPVD_ALL, ""),
+    ("queued", 1000, "N wait for one signal", SPVD_UNTRACKED, ""),
+    ("known", 2000, "1,000 address faults among N buffers", SPVD_UNTRACKED, ""),
+    ("known", 2000, "the same, suppressed", SPVD_UNTRACKED, "kind=address-range"),
+    ("known", 2000, "the same, with a rule for other labels", SPVD_UNTRACKED, "labels=other"),
 )
 
 
@@ -45,15 +48,13 @@ def microseconds(contender: Contender, scenario: str, count: int, folder: Path) 
 def main() -> None:
     rows = [["", "N", "no layer, 10 N", "spvd, N", "spvd, 10 N", "growth"]]
     with private_folder() as folder, private_daemon(folder):
-        for scenario, count, title, rule in CASES:
+        for scenario, count, title, contender, rule in CASES:
             (folder / "rules").write_text(rule + "\n")
             bare = microseconds(NO_LAYER, scenario, 10 * count, folder)
             if math.isnan(bare):
                 rows.append([title, f"{count:,}", "failed", "", "", ""])
                 continue
-            few, many = (
-                microseconds(SPVD_UNTRACKED, scenario, n, folder) for n in (count, 10 * count)
-            )
+            few, many = (microseconds(contender, scenario, n, folder) for n in (count, 10 * count))
             times = (f"{time:.1f}" for time in (bare, few, many))
             rows.append([title, f"{count:,}", *times, f"{many / few:.2f}"])
     print_table("CPU microseconds for a submission", rows)

@@ -42,8 +42,8 @@ static const char *why_not_checked(struct spvd_guard *g, const struct spvd_racer
 {
     if (memory_of(g, racer->memory)->problem)
         return memory_of(g, racer->memory)->problem;
-    if (g->b->function->flags & SPVD_FUNCTION_DECODES)
-        return "which invocation decodes which element is not known";
+    if (g->b->function->flags & SPVD_FUNCTION_IS_CALLBACK)
+        return "a matrix instruction may call the function twice for one element";
     if (g->sites->checked.count >= SPVD_MAX_TOUCH_SITES)
         return "the module has too many sites to tell them all apart in a race";
     return racer->problem ? racer->problem : probe ? spvd_why_no_location(g, racer, probe) : NULL;

@@ -129,7 +129,7 @@ static void note_shared_write(struct spvd_guard *g, struct spvd_survey *survey,
 bool spvd_may_race(struct spvd_guard *g, const struct spvd_survey *survey,
                    const struct spvd_racer *racer)
 {
-    if (racer->memory != SPVD_IN_SHARED || g->b->function->flags & SPVD_FUNCTION_IS_CALLBACK)
+    if (racer->memory != SPVD_IN_SHARED)
         return survey->memory[racer->memory].is_written;
     uint64_t written = racer->problem ? survey->phases_written : survey->phases_written_anywhere;
     for (int half = 0; half < 2 && !racer->problem; half++)

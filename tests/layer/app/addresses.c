@@ -262,19 +262,28 @@ static void end_load(struct load *load, double seconds, uint32_t times)
 }
 
 /* One of the live buffers is replaced before each submission. */
-static void churn(struct app *app)
+static void replace_buffers(struct app *app, uint32_t buffers, uint32_t times)
 {
-    enum { TIMES = 2000 };
-    struct load load = make_load(app, argument(app, 0), 1, 0);
+    struct load load = make_load(app, buffers, 1, 0);
     double start = test_cpu_seconds();
-    for (uint32_t i = 0; i < TIMES; i++) {
+    for (uint32_t i = 0; i < times; i++) {
         uint32_t victim = random_below(&load.world, load.count);
         destroy_cuts(&load.world, &load.cuts[victim], 1);
         load.cuts[victim] = cut_buffer(&load.world, random_below(&load.world, PLACES), 64);
         gpu_submit(app->gpu.queue, load.frame.commands, load.frame.fence);
         await_frame(app, &load.frame);
     }
-    end_load(&load, test_cpu_seconds() - start, TIMES);
+    end_load(&load, test_cpu_seconds() - start, times);
+}
+
+static void churn(struct app *app)
+{
+    replace_buffers(app, argument(app, 0), 2000);
+}
+
+static void long_churn(struct app *app)
+{
+    replace_buffers(app, 100, argument(app, 0));
 }
 
 /* A thousand dispatches a frame have the same address fault, among that many buffers. The time is
@@ -322,11 +331,8 @@ static void queued(struct app *app)
 }
 
 const struct scenario address_scenarios[] = {
-    { "in-flight", in_flight, VULKAN_1(3) },
-    { "overlapping", overlapping, VULKAN_1(3) },
-    { "among-many", among_many, VULKAN_1(3) },
-    { "churn", churn, VULKAN_1(3) },
-    { "known", known, VULKAN_1(3) },
-    { "queued", queued, VULKAN_1(3) },
-    { 0 },
+    { "in-flight", in_flight, VULKAN_1(3) },   { "overlapping", overlapping, VULKAN_1(3) },
+    { "among-many", among_many, VULKAN_1(3) }, { "churn", churn, VULKAN_1(3) },
+    { "long-churn", long_churn, VULKAN_1(3) }, { "known", known, VULKAN_1(3) },
+    { "queued", queued, VULKAN_1(3) },         { 0 },
 };
