@@ -3,6 +3,7 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/layer.map)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(spvd_layer MODULE ${sources})
 add_subdirectory(vk)
+add_subdirectory(meta)
 target_link_libraries(spvd_layer PRIVATE spvd_run spvd_common SpirvHeaders VulkanHeaders)
 target_compile_options(spvd_layer PRIVATE -fno-semantic-interposition)
 target_link_options(spvd_layer PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete

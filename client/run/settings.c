@@ -55,9 +55,10 @@ static void write_passes(FILE *out, const char *name)
     const bool is_all = spvd_names_match(name, "all"), is_uninit = spvd_names_match(name, "uninit");
     settings.finds_races |= is_all || spvd_names_match(name, "race");
     settings.finds_hazards |= is_all || spvd_names_match(name, "hazard");
+    settings.checks_draws |= is_all || spvd_names_match(name, "draw");
     settings.finds_unwritten |= is_all || is_uninit || spvd_names_match(name, "unwritten");
     (void)fprintf(out, "%s,%s%s", spvd_names_match(name, "default") ? LAYER_DEFAULT_PASSES : name,
-                  is_all ? "race,hazard," : "", is_all || is_uninit ? "unwritten," : "");
+                  is_all ? "race,hazard,draw," : "", is_all || is_uninit ? "unwritten," : "");
 }
 
 static const char *passes_to_request(const char *given)

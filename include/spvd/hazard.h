@@ -39,7 +39,6 @@ struct spvd_vertex_input {
     uint8_t size;
     uint8_t is_by_instance;
 };
-#define SPVD_VERTEX_LOCATIONS 32u
 
 enum spvd_use_of_memory {
     SPVD_READS_STORAGE,

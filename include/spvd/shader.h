@@ -74,7 +74,24 @@ struct spvd_command_state {
     uint64_t vertex_inputs; /* see there too; or 0 */
     uint64_t written;       /* struct spvd_written of written.h, or 0 */
     uint64_t shadow_views;  /* see there too; or 0 */
-    uint64_t reserved;
+    uint64_t limits;        /* struct spvd_command_limits, or 0 */
+};
+
+#define SPVD_VERTEX_LOCATIONS 32u
+
+enum spvd_vertex_rate { SPVD_RATE_UNCHECKED, SPVD_RATE_VERTEX, SPVD_RATE_INSTANCE };
+
+/* What `operand` and `draw` hold a command to. A zero forbids nothing. */
+struct spvd_command_limits {
+    uint32_t mesh_groups[3], all_mesh_groups; /* that a task shader may launch */
+    uint32_t forbidden_ray_flags;             /* by the pipeline's flags */
+    uint32_t lacks_task_shader;               /* 1 if so, and then nothing writes a payload */
+    uint32_t reserved[2];
+    /* By location. Only a vertex shader reads these, so for other stages they may be left off. */
+    struct spvd_vertex_limit {
+        uint32_t rate;  /* enum spvd_vertex_rate */
+        uint32_t count; /* the least vertex or instance index that is past the bound range */
+    } inputs[SPVD_VERTEX_LOCATIONS];
 };
 
 /* A set's places tell `race` and `hazard` which descriptors name the same memory. They are one
@@ -299,6 +316,49 @@ enum spvd_arithmetic_fault {
     SPVD_ARITHMETIC_CONVERSION = 4,
     SPVD_ARITHMETIC_POSITION = 5, /* NaN or infinity was written to one */
     SPVD_ARITHMETIC_COLOUR = 6,
+};
+
+enum spvd_operand_fault {
+    SPVD_FALSE_ASSUMPTION = 1,
+    SPVD_RAY_ORIGIN = 2,
+    SPVD_RAY_DIRECTION = 3,
+    SPVD_RAY_RANGE = 4,
+    SPVD_RAY_FLAGS = 5,
+    SPVD_RAY_TIME = 6,
+    SPVD_HIT_KIND = 7,
+    SPVD_MESH_VERTICES = 8,
+    SPVD_MESH_PRIMITIVES = 9,
+    SPVD_MESH_INDEX = 10,
+    SPVD_TASK_LAUNCH = 11,
+    SPVD_TASK_PAYLOAD = 12,
+    SPVD_GATHER_COMPONENT = 13,
+    SPVD_COOPERATIVE_START = 14,
+    SPVD_COOPERATIVE_STRIDE = 15,
+};
+
+enum spvd_argument_fault {
+    SPVD_ARGUMENTS_PAST_BUFFER = 1,
+    SPVD_DRAW_COUNT = 2,
+    SPVD_FIRST_INSTANCE = 3,
+    SPVD_LAUNCH_X = 4,
+    SPVD_LAUNCH_Y = 5,
+    SPVD_LAUNCH_Z = 6,
+    SPVD_LAUNCH_TOTAL = 7,
+};
+
+enum spvd_build_fault {
+    SPVD_BUILD_INDEX = 1,
+    SPVD_BUILD_BOX = 2,
+    SPVD_BUILD_TRANSFORM = 3,
+    SPVD_BUILD_REFERENCE = 4,
+};
+
+enum spvd_copy_fault {
+    SPVD_COPY_SOURCE = 1,
+    SPVD_COPY_DESTINATION = 2,
+    SPVD_COPY_ALIGNMENT = 3,
+    SPVD_COPY_ROW_LENGTH = 4,
+    SPVD_COPY_IMAGE_HEIGHT = 5,
 };
 
 /* Where an array of fixed length lies in its buffer. */

@@ -1,9 +1,8 @@
 /* hazard: notes what each command really touches, and which other commands it meets there. The
  * layer knows the barriers, and judges. */
-#include "passes/analysis/locals.h"
-#include "passes/analysis/locations.h"
 #include "passes/analysis/sync.h"
 #include "passes/analysis/touched.h"
+#include "passes/analysis/vertex_inputs.h"
 #include "passes/checks/hazard/images.h"
 #include "passes/checks/hazard/queue.h"
 #include "passes/guard/describe.h"
@@ -138,23 +137,6 @@ static void note_access(struct spvd_guard *g, struct spvd_probe *probe)
         queue_bytes(g, probe, &runs, spvd_site_add(g, &site));
 }
 
-/* A bit for each location of the vertex input that an instruction loads. */
-static uint32_t locations_loaded(struct spvd_guard *g, const uint32_t *inst)
-{
-    const struct spvd_entry_point *entry = spvd_lone_entry(g->analysis);
-    if (spvd_inst_op(inst) != SpvOpLoad || !entry || entry->model != SpvExecutionModelVertex)
-        return 0;
-    const struct spvd_local_variable *input = spvd_local_of(g->analysis, inst[3]);
-    if (!input || input->storage != SpvStorageClassInput)
-        return 0;
-    uint32_t place = spvd_fixed_place(g->analysis, inst[3]), locations = 0;
-    for (uint32_t i = 0; place != UINT32_MAX && i < spvd_scalars_of(g->analysis, inst[2]); i++) {
-        uint32_t at = spvd_location_at(g->analysis, input->id, place + i);
-        locations |= at < 4 * SPVD_VERTEX_LOCATIONS ? 1u << at / 4 : 0;
-    }
-    return locations;
-}
-
 static void note_vertex_inputs(struct spvd_guard *g, const uint32_t *load, uint32_t locations)
 {
     struct spvd_builder *b = g->b;
@@ -176,7 +158,7 @@ static void note_vertex_inputs(struct spvd_guard *g, const uint32_t *load, uint3
 
 static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
 {
-    uint32_t locations = locations_loaded(g, inst);
+    uint32_t locations = spvd_vertex_inputs_read(g->analysis, inst);
     if (locations)
         note_vertex_inputs(g, inst, locations);
     else if (spvd_inst_op(inst) == SpvOpFunctionCall)

@@ -124,8 +124,8 @@ static void force_exit(struct spvd_guard *g)
         return;
     spvd_cursor_to(b, b->block->tail);
     spvd_id own = g->module->words[b->block->terminator + 1];
-    b->condition = exit.when ? spvd_test(b, SpvOpLogicalOr, own, exit.is_over)
-                             : spvd_and(b, own, spvd_not(b, exit.is_over));
+    b->terminator_operands[0] = exit.when ? spvd_test(b, SpvOpLogicalOr, own, exit.is_over)
+                                          : spvd_and(b, own, spvd_not(b, exit.is_over));
 }
 
 static void foresee_rounds(struct spvd_guard *g, struct spvd_forecast *forecast,

@@ -6,21 +6,32 @@
 /* A sum this large may have saturated, so nothing is taken off it. */
 #define SATURATED 0xfff00000u
 
-static spvd_id matrix_size(struct spvd_guard *g, const struct spvd_access *access)
+/* The rows of a row-major matrix, or its columns if is_along; and the reverse for a column-major
+ * one. */
+static spvd_id matrix_side(struct spvd_guard *g, const struct spvd_access *access, bool is_along)
 {
     struct spvd_builder *b = g->b;
-    const uint32_t *type = access->matrix.type;
-    spvd_id rows = spvd_index_value(b, type[4]);
-    spvd_id columns = spvd_index_value(b, type[5]);
+    spvd_id first = spvd_index_value(b, access->matrix.type[is_along ? 4 : 5]);
+    spvd_id second = spvd_index_value(b, access->matrix.type[is_along ? 5 : 4]);
     spvd_id by_column = access->matrix.layout;
     if (spvd_type_of(g->module, by_column) != b->bool_type)
         by_column = spvd_test_k(b, SpvOpINotEqual, spvd_index_value(b, by_column), 0);
+    return spvd_select(b, by_column, first, second);
+}
 
-    spvd_id line = spvd_scale_bytes(b, spvd_select(b, by_column, rows, columns),
-                                    spvd_scalar_size(g->module, type[2]), SPVD_MOST_BYTES);
+spvd_id spvd_matrix_line_size(struct spvd_guard *g, const struct spvd_access *access)
+{
+    return spvd_scale_bytes(g->b, matrix_side(g, access, true),
+                            spvd_scalar_size(g->module, access->matrix.type[2]), SPVD_MOST_BYTES);
+}
+
+static spvd_id matrix_size(struct spvd_guard *g, const struct spvd_access *access)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id line = spvd_matrix_line_size(g, access);
     if (!access->matrix.stride)
         return line;
-    spvd_id strides = spvd_math_k(b, SpvOpISub, spvd_select(b, by_column, columns, rows), 1);
+    spvd_id strides = spvd_math_k(b, SpvOpISub, matrix_side(g, access, false), 1);
     spvd_id unit_bytes = spvd_math_k(b, SpvOpIMul, strides, access->matrix.unit);
     spvd_id before_last =
         spvd_multiply_bytes(b, unit_bytes, spvd_index_value(b, access->matrix.stride));

@@ -8,6 +8,9 @@
 const char *spvd_size_of(struct spvd_guard *g, const struct spvd_access *access,
                          struct spvd_operand *size);
 
+/* Of a cooperative matrix: the bytes of a row or column, whichever lies together. */
+spvd_id spvd_matrix_line_size(struct spvd_guard *g, const struct spvd_access *access);
+
 /* From the buffer's start to the pointer plus displacement, which may be 0. A start before the
  * buffer's gives ceiling. */
 struct spvd_operand spvd_offset_of(struct spvd_guard *g, const struct spvd_origin *origin,

@@ -45,6 +45,16 @@ struct spvd_last_access {
     spvd_id passes; /* whether it and the members before it passed */
 };
 
+#define SPVD_MAX_NEW_OPERANDS 5u
+
+struct spvd_new_operands {
+    struct {
+        uint32_t word;
+        spvd_id id;
+    } items[SPVD_MAX_NEW_OPERANDS];
+    uint32_t count;
+};
+
 struct spvd_guard {
     struct spvd_context *context;
     const struct spvd_request *request;
@@ -73,6 +83,7 @@ struct spvd_guard {
     const uint32_t *row_line;   /* the marker that row was made for */
     spvd_id instruction_runs;   /* see spvd_run_only_if */
     spvd_id has_run; /* the same, for the hooks after it. The engine of shadows clears it. */
+    struct spvd_new_operands new_operands; /* see spvd_replace_operand */
     struct spvd_last_access last_access;
     uint32_t checkpoint_count; /* of the points so far where an invocation may hang */
 
@@ -127,6 +138,19 @@ static inline bool spvd_has_passed(const struct spvd_guard *g, struct spvd_walke
 static inline void spvd_run_only_if(struct spvd_guard *g, spvd_id condition)
 {
     g->has_run = g->instruction_runs = spvd_and(g->b, g->instruction_runs, condition);
+}
+
+/* From an instruction hook: gives it another operand, which is neither a pointer nor a handle. */
+static inline void spvd_replace_operand(struct spvd_guard *g, uint32_t word, spvd_id id)
+{
+    g->new_operands.items[g->new_operands.count].word = word;
+    g->new_operands.items[g->new_operands.count++].id = id;
+}
+
+/* Whether an instruction hook has called one of those two. */
+static inline bool spvd_is_to_change(const struct spvd_guard *g)
+{
+    return g->instruction_runs || g->new_operands.count;
 }
 
 static inline void spvd_probe_decline(struct spvd_probe *probe, uint32_t check, const char *reason)

@@ -21,6 +21,7 @@ struct outcome {
         spvd_id id;
     } replacements[SPVD_MAX_ACCESSES];
     uint32_t replacement_count;
+    struct spvd_new_operands operands;
     struct spvd_failure failure; /* of the site whose failure alone keeps it from running */
 };
 
@@ -73,6 +74,8 @@ static spvd_id emit_changed(struct spvd_guard *g, const uint32_t *inst,
     uint32_t *copy = spvd_emit_copy(b, inst);
     for (uint32_t i = 0; i < outcome->replacement_count; i++)
         copy[outcome->replacements[i].word] = outcome->replacements[i].id;
+    for (uint32_t i = 0; i < outcome->operands.count; i++)
+        copy[outcome->operands.items[i].word] = outcome->operands.items[i].id;
     if (!result_at || !is_renamed)
         return spvd_inst_result(inst);
     spvd_id id = copy[result_at] = spvd_new_id(b);
@@ -290,9 +293,11 @@ static spvd_id guard(struct spvd_guard *g, const uint32_t *inst, bool is_renamed
     struct spvd_builder *b = g->b;
     struct spvd_access accesses[SPVD_MAX_ACCESSES];
     uint32_t count = spvd_accesses_of(g->analysis, inst, accesses);
-    struct outcome outcome = { .runs = g->instruction_runs, .target_runs = g->instruction_runs };
+    struct outcome outcome = { .runs = g->instruction_runs,
+                               .target_runs = g->instruction_runs,
+                               .operands = g->new_operands };
     bool has_handle = false;
-    g->instruction_runs = 0;
+    g->instruction_runs = g->new_operands.count = 0;
     if (count)
         spvd_cursor_before(b, inst);
 
@@ -330,8 +335,8 @@ static spvd_id guard(struct spvd_guard *g, const uint32_t *inst, bool is_renamed
         has_handle |= spvd_kind_of(g->module, inst[accesses[i].word]) == SPVD_KIND_HANDLE;
     }
     if (is_renamed || outcome.runs || outcome.keeps || outcome.replacement_count ||
-        (has_handle && spvd_block_is_split(b)) || spvd_reads_wide_push(g->rt, inst) ||
-        stores_widened_half(g, inst))
+        outcome.operands.count || (has_handle && spvd_block_is_split(b)) ||
+        spvd_reads_wide_push(g->rt, inst) || stores_widened_half(g, inst))
         return emit_guarded(g, inst, &outcome, is_renamed);
     return 0;
 }

@@ -66,7 +66,7 @@ static void visit_access(struct spvd_guard *g, const uint32_t *inst)
             spvd_shadows_follow(g, inst);
         if (kind == SPVD_KIND_ADDRESS && spvd_list_covered_read(g, inst))
             return;
-        if (kind < SPVD_KIND_ADDRESS && kind != SPVD_KIND_UNDEFINED && !g->instruction_runs &&
+        if (kind < SPVD_KIND_ADDRESS && kind != SPVD_KIND_UNDEFINED && !spvd_is_to_change(g) &&
             !spvd_reads_wide_push(g->rt, inst) &&
             !(op == SpvOpStore && spvd_is_widened_half(g, inst[2])))
             return;
@@ -128,7 +128,7 @@ static void visit(struct spvd_guard *g, const uint32_t *inst, enum spvd_op_class
         spvd_guard_instruction(g, inst);
         break;
     default:
-        if (op_class == SPVD_CLASS_EXTENDED || g->instruction_runs)
+        if (op_class == SPVD_CLASS_EXTENDED || spvd_is_to_change(g))
             spvd_guard_instruction(g, inst);
     }
 }

@@ -61,9 +61,9 @@ struct spvd_builder {
     spvd_id label;   /* of the sub-block that is being written */
     uint32_t copied; /* the original words before this one are done */
     const uint32_t *line,
-        *scope;           /* the debug instructions in force, for new sub-blocks to repeat */
-    spvd_id condition;    /* if set, it replaces that of the branch that ends the block */
-    spvd_id *last_labels; /* by block: the sub-block that ends it */
+        *scope; /* the debug instructions in force, for new sub-blocks to repeat */
+    spvd_id terminator_operands[3];   /* each that is set replaces that of the block's terminator */
+    spvd_id *last_labels;             /* by block: the sub-block that ends it */
     SPVD_LIST(struct spvd_span) phis; /* copied ones, in code */
 };
 

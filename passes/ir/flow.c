@@ -71,9 +71,12 @@ static void copy_terminator(struct spvd_builder *b)
 {
     const uint32_t *terminator = b->module->words + b->block->terminator;
     spvd_cursor_after(b, terminator);
-    if (b->condition)
-        b->code.items[b->code.count - spvd_inst_words(terminator) + 1] = b->condition;
-    b->condition = 0;
+    for (uint32_t i = 0; i < ARRAY_LEN(b->terminator_operands); i++) {
+        if (b->terminator_operands[i])
+            b->code.items[b->code.count - spvd_inst_words(terminator) + 1 + i] =
+                b->terminator_operands[i];
+        b->terminator_operands[i] = 0;
+    }
 }
 
 /* The header's own branch now stands in a plain block, which may branch two ways without a merge
@@ -103,7 +106,7 @@ void spvd_block_leave(struct spvd_builder *b)
         if (spvd_inst_op(tail) == SpvOpLoopMerge)
             leave_split_header(b, tail);
     }
-    if (b->condition)
+    if (b->terminator_operands[0])
         copy_terminator(b);
     spvd_cursor_to(b, b->block->end);
 }

@@ -30,3 +30,14 @@ spvd_id spvd_command_word(struct spvd_runtime *rt, size_t byte)
     return SPVD_SHARE(rt, &rt->command_words->words[byte / 4], rt->b->u32, "spvd_command_word",
                       load_word(rt, (uint32_t)byte / 4));
 }
+
+spvd_id spvd_load_limits(struct spvd_runtime *rt, size_t byte)
+{
+    struct spvd_builder *b = rt->b;
+    const struct spvd_address given = SPVD_COMMAND_ADDRESS(rt, limits);
+    const struct spvd_address zeros = spvd_address_split(b, spvd_scratch_address(rt));
+    spvd_id is_null = spvd_address_is_null(b, given);
+    spvd_id address = spvd_address_join(b, spvd_address_choose(b, is_null, zeros, given));
+    return spvd_array_load(rt, spvd_array_at(rt, SPVD_VIEW_FIXED_PAIRS, address),
+                           spvd_u32(b, (uint32_t)byte / 8));
+}

@@ -17,4 +17,8 @@ static inline struct spvd_address spvd_command_address(struct spvd_runtime *rt, 
 #define SPVD_COMMAND_ADDRESS(rt, field)                                                            \
     spvd_command_address(rt, offsetof(struct spvd_command_state, field))
 
+/* Loads at the cursor the two words from that byte on of its struct spvd_command_limits. */
+spvd_id spvd_load_limits(struct spvd_runtime *rt, size_t byte);
+#define SPVD_LIMITS(rt, field) spvd_load_limits(rt, offsetof(struct spvd_command_limits, field))
+
 #endif

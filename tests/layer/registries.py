@@ -19,8 +19,8 @@ def tables(xml: Path) -> dict[str, list[str]]:
             sys.executable,
             layer / "vk/registry.py",
             xml,
-            *layer.rglob("api.h"),
             output.name,
+            *layer.rglob("api*.h"),
         ]
         subprocess.run(command, check=True)
         macros = output.read().split("#define ")[1:]

@@ -92,7 +92,7 @@ static const struct {
     FIELD(command_state, vertex_inputs, 80),
     FIELD(command_state, written, 88),
     FIELD(command_state, shadow_views, 96),
-    FIELD(command_state, reserved, 104),
+    FIELD(command_state, limits, 104),
     SIZE(command_state, 112),
 
     FIELD(shadow_memory, words, 0),

@@ -2,6 +2,7 @@
 
 #include "client/layer/vk/chain.h"
 #include "client/layer/vk/extensions.h"
+#include "client/run/settings.h"
 #include "common/macros.h"
 
 #include <spvd/spvd.h>
@@ -65,24 +66,12 @@ static const char *unsupported_use(const VkDeviceCreateInfo *info)
     return hidden_extension_reason(info);
 }
 
-/* A writable struct of that type in the chain, which gains one if it has none. */
-static void *chain_struct(struct request *request, VkStructureType type, size_t size)
-{
-    if (chain_find(request->info->pNext, type))
-        return chain_edit(request->arena, &request->info->pNext, type, size);
-    VkBaseInStructure *added = spvd_arena_zalloc(request->arena, 1, size);
-    if (added) {
-        *added = (VkBaseInStructure){ type, request->info->pNext };
-        request->info->pNext = added;
-    }
-    return added;
-}
-
 static VkPhysicalDeviceFeatures *core_features(struct request *request)
 {
     VkDeviceCreateInfo *info = request->info;
     if (chain_find(info->pNext, FEATURES(FEATURES_2))) {
-        VkPhysicalDeviceFeatures2 *all = chain_struct(request, FEATURES(FEATURES_2), sizeof(*all));
+        VkPhysicalDeviceFeatures2 *all = chain_provide(request->arena, &request->info->pNext,
+                                                       FEATURES(FEATURES_2), sizeof(*all));
         return all ? &all->features : NULL;
     }
     VkPhysicalDeviceFeatures *core = spvd_arena_zalloc(request->arena, 1, sizeof(*core));
@@ -122,7 +111,8 @@ static bool is_on(const VkDeviceCreateInfo *info, struct feature feature)
 
 static bool switch_on(struct request *request, struct feature feature)
 {
-    char *features = chain_struct(request, feature.type, feature.size);
+    char *features =
+        chain_provide(request->arena, &request->info->pNext, feature.type, feature.size);
     if (features)
         *(VkBool32 *)(features + feature.offset) = VK_TRUE;
     return features;
@@ -186,12 +176,64 @@ static void read_subgroup_operations(struct gpu *gpu, const struct instance_comm
         (has & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT ? SPVD_REQUEST_SUBGROUP_ARITHMETIC : 0);
 }
 
+static void read_launch_limits(struct gpu *gpu, const struct instance_commands *next,
+                               VkPhysicalDevice physical, const VkDeviceCreateInfo *info)
+{
+    VkPhysicalDeviceMeshShaderPropertiesEXT meshes = { .sType =
+                                                           FEATURES(MESH_SHADER_PROPERTIES_EXT) };
+    VkPhysicalDeviceRayTracingPipelinePropertiesKHR rays = {
+        .sType = FEATURES(RAY_TRACING_PIPELINE_PROPERTIES_KHR),
+        .pNext = extension_is_enabled(info, VK_EXT_MESH_SHADER_EXTENSION_NAME) ? &meshes : NULL,
+    };
+    VkPhysicalDeviceProperties2 all = {
+        .sType = FEATURES(PROPERTIES_2),
+        .pNext = extension_is_enabled(info, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME)
+                     ? &rays
+                     : rays.pNext,
+    };
+    next->GetPhysicalDeviceProperties2(physical, &all);
+    struct draw_rules *rules = &gpu->rules;
+    for (int i = 0; i < 3; i++) {
+        rules->tasks.sides[i] = meshes.maxTaskWorkGroupCount[i];
+        rules->meshes.sides[i] = meshes.maxMeshWorkGroupCount[i];
+        rules->rays.sides[i] = (uint32_t)MIN((uint64_t)gpu->limits.maxComputeWorkGroupCount[i] *
+                                                 gpu->limits.maxComputeWorkGroupSize[i],
+                                             UINT32_MAX);
+    }
+    rules->tasks.total = meshes.maxTaskWorkGroupTotalCount;
+    rules->meshes.total = meshes.maxMeshWorkGroupTotalCount;
+    rules->rays.total = rays.maxRayDispatchInvocationCount;
+}
+
 /* Whether the device has an extension, by its version or once it is enabled here. */
 static bool provide(struct request *request, const char *extension, uint32_t core_since)
 {
     return request->api_version >= core_since ||
            (extension_is_listed(&request->extensions, extension) &&
             add_device_extension(request->arena, request->info, extension));
+}
+
+/* False if memory ran out. Vulkan 1.2 has the feature wherever it lists the extension. */
+static bool prepare_draws(struct gpu *gpu, struct request *request,
+                          const VkPhysicalDeviceFeatures *core)
+{
+    const VkDeviceCreateInfo *info = request->info;
+    struct draw_rules *rules = &gpu->rules;
+    rules->allows_first_instance = core->drawIndirectFirstInstance;
+    rules->allows_any_depth =
+        extension_is_enabled(info, VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME);
+    rules->has_loose_structures =
+        extension_is_enabled(info, "VK_NV_cluster_acceleration_structure");
+    rules->has_robust_vertices = core->robustBufferAccess;
+    rules->has_robust_indices =
+        is_on(info, FEATURE(ROBUSTNESS_2_FEATURES_EXT, VkPhysicalDeviceRobustness2FeaturesEXT,
+                            robustBufferAccess2));
+    rules->can_count_draws =
+        settings.checks_draws &&
+        provide(request, VK_KHR_DRAW_INDIRECT_COUNT_EXTENSION_NAME, UINT32_MAX);
+    return !rules->can_count_draws || !chain_find(info->pNext, FEATURES(VULKAN_1_2_FEATURES)) ||
+           switch_on(request, FEATURE(VULKAN_1_2_FEATURES, VkPhysicalDeviceVulkan12Features,
+                                      drawIndirectCount));
 }
 
 const char *enable_features(struct gpu *gpu, const struct instance_commands *next,
@@ -236,6 +278,7 @@ const char *enable_features(struct gpu *gpu, const struct instance_commands *nex
 
     read_descriptor_limits(gpu, next, physical, &request);
     read_subgroup_operations(gpu, next, physical, api_version);
+    read_launch_limits(gpu, next, physical, info);
     gpu->has_data_graphs = extension_is_enabled(info, "VK_ARM_data_graph");
     gpu->robustness = enabled_robustness(info);
     if (!switch_on(&request, ADDRESS(info)) ||
@@ -243,7 +286,7 @@ const char *enable_features(struct gpu *gpu, const struct instance_commands *nex
         (has_model && !switch_on(&request, MEMORY_MODEL(info, vulkanMemoryModelDeviceScope))))
         return no_memory;
     VkPhysicalDeviceFeatures *core = core_features(&request);
-    if (!core)
+    if (!core || !prepare_draws(gpu, &request, core))
         return no_memory;
     core->vertexPipelineStoresAndAtomics |= has.features.vertexPipelineStoresAndAtomics;
     core->fragmentStoresAndAtomics |= has.features.fragmentStoresAndAtomics;

@@ -13,6 +13,20 @@ struct descriptor_counts {
     uint64_t storage_buffers, dynamic_storage_buffers, dynamic_buffers, resources;
 };
 
+/* The most workgroups or rays along each axis, and in all. A total of 0 is no limit. */
+struct launch_limits {
+    uint32_t sides[3], total;
+};
+
+/* What `draw` and `operand` hold commands to. */
+struct draw_rules {
+    struct launch_limits tasks, meshes, rays;
+    bool allows_first_instance, allows_any_depth;
+    bool has_robust_vertices, has_robust_indices;
+    bool has_loose_structures; /* an instance may name one that is no object */
+    bool can_count_draws;      /* from a buffer, which is how a bad draw is skipped */
+};
+
 struct gpu {
     VkDevice handle;
     struct device_commands next;
@@ -25,9 +39,11 @@ struct gpu {
     /* A device without queues only compiles, and may have no buffers. */
     uint32_t families[MAX_QUEUE_FAMILIES], family_count;
     uint32_t filling_families; /* a bit for each whose queues can fill a buffer */
-    uint64_t features;         /* enum spvd_feature */
-    uint32_t robustness;       /* enum spvd_robustness */
-    bool lends_addresses;      /* bufferDeviceAddress is on for the layer's sake alone */
+    uint32_t computing_families;
+    struct draw_rules rules;
+    uint64_t features;    /* enum spvd_feature */
+    uint32_t robustness;  /* enum spvd_robustness */
+    bool lends_addresses; /* bufferDeviceAddress is on for the layer's sake alone */
     bool has_data_graphs, is_cpu, is_old_lavapipe;
     uint32_t request_flags;  /* enum spvd_request_flag: those that every shader has */
     uint32_t subgroup_flags; /* those that a shader has in one of these stages: */

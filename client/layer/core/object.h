@@ -24,6 +24,7 @@ enum object_kind {
     OBJECT_FRAMEBUFFER,
     OBJECT_SEMAPHORE,
     OBJECT_FENCE,
+    OBJECT_QUERY_POOL, /* only those that count compute invocations */
     OBJECT_MODULE,
     OBJECT_PIPELINE,
     OBJECT_SHADER,

@@ -1,29 +1,52 @@
 /* Every command that runs the shaders of a bind point. */
-#include "action_reads.h"
+#include "action_arguments.h"
 #include "client/layer/record/action.h"
+#include "client/layer/record/argument_checks.h"
+#include "client/layer/record/argument_reads.h"
 #include "client/layer/report/unchecked.h"
 #include "client/run/settings.h"
 #include "hooks.h"
 
 #include <string.h>
 
+static bool follows_arguments(void)
+{
+    return settings.finds_hazards || settings.checks_draws;
+}
+
+/* Returns what arguments_check() does. */
+static struct span prepare(struct command_buffer *commands, enum point point, const char *name)
+{
+    if (follows_arguments() && !commands->arguments.kind && strstr(name, "Indirect"))
+        count_unchecked(UNCHECKED_DETAILS,
+                        "the layer does not know the arguments of an indirect command", 1);
+    const struct span guarded = commands->recorder->inspector.pipeline
+                                    ? arguments_check(commands, point, name)
+                                    : (struct span){ 0 };
+    before_action(commands, point, name, ACTION_PLAIN);
+    if (settings.finds_hazards)
+        arguments_read(commands);
+    return guarded;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define DEFINE_HOOK(name, point, parameters, arguments)                                            \
+#define RUN(name, given)                                                                           \
+    (guarded.bytes ? arguments_run_guarded(commands, guarded) : commands->next->name given)
+#define DEFINE_HOOK(name, point, parameters, given)                                                \
     void hook_##name parameters                                                                    \
     {                                                                                              \
         struct command_buffer *commands = command_buffer_of(p0);                                   \
-        before_action(commands, POINT_##point, "vk" #name, ACTION_PLAIN);                          \
-        if (settings.finds_hazards && reads_of_##name)                                             \
-            reads_of_##name arguments;                                                             \
-        else if (settings.finds_hazards && strstr(#name, "Indirect"))                              \
-            count_unchecked(UNCHECKED_DETAILS,                                                     \
-                            "hazards are not looked for in the arguments of vk" #name, 1);         \
+        if (follows_arguments())                                                                   \
+            commands->arguments = (struct arguments){ .kind = ENTRY_UNKNOWN };                     \
+        if (follows_arguments() && arguments_of_##name)                                            \
+            arguments_of_##name given;                                                             \
+        const struct span guarded = prepare(commands, POINT_##point, "vk" #name);                  \
         if (POINT_##point == POINT_GRAPHICS &&                                                     \
             draws_begin_probe(&commands->draws, &commands->bindings)) {                            \
-            commands->next->name arguments;                                                        \
+            RUN(name, given);                                                                      \
             after_probe(commands);                                                                 \
         }                                                                                          \
-        commands->next->name arguments;                                                            \
+        RUN(name, given);                                                                          \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 ACTIONS(DEFINE_HOOK)
@@ -35,6 +58,10 @@ static const struct device_commands *before_generated(VkCommandBuffer handle, en
     struct command_buffer *commands = command_buffer_of(handle);
     if (point == POINT_GRAPHICS)
         draws_bind_own(&commands->bindings);
+    if (settings.checks_draws && kind != ACTION_PREPROCESSING)
+        count_unchecked(
+            UNCHECKED_DETAILS,
+            "the arguments, indices and vertices of generated commands are not inspected", 1);
     commands->is_generating = true;
     before_action(commands, point, name, kind);
     commands->is_generating = false;

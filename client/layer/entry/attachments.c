@@ -1,12 +1,13 @@
 /* The attachments of draws, and the dynamic state that decides which colours reach them. */
 #include "client/layer/record/discards.h"
+#include "client/layer/record/inspections.h"
 #include "client/layer/record/rendering.h"
 #include "client/run/settings.h"
 #include "handles.h"
 
 static bool follows_attachments(void)
 {
-    return settings.finds_hazards || settings.finds_unwritten;
+    return settings.finds_hazards || settings.finds_unwritten || settings.checks_draws;
 }
 
 /* The two versions of the create info differ only in their types. */
@@ -62,6 +63,7 @@ void hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
     fragment_outputs_begin(&commands->draws.outputs, commands->recorder->state, info);
     rendering_begin(commands, info);
     discards_begin(commands, info);
+    inspections_begin_pass(commands, VK_NULL_HANDLE, info->flags);
     commands->next->CmdBeginRendering(handle, info);
 }
 
@@ -78,8 +80,11 @@ VkResult hook_CreateFramebuffer(VkDevice handle, const VkFramebufferCreateInfo *
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define BEGINS(name, ...)                                                                          \
     FOLLOWS(name, __VA_ARGS__, rendering_begin_pass(commands, "vk" #name, p1);                     \
-            discards_begin_pass(commands, p1))
-#define GOES_ON(name, ...) FOLLOWS(name, __VA_ARGS__, rendering_next_subpass(commands, "vk" #name))
+            discards_begin_pass(commands, p1);                                                     \
+            inspections_begin_pass(commands, p1->renderPass, 0))
+#define GOES_ON(name, ...)                                                                         \
+    FOLLOWS(name, __VA_ARGS__, rendering_next_subpass(commands, "vk" #name);                       \
+            inspections_next_subpass(commands))
 #define CLEARS(...) FOLLOWS(__VA_ARGS__, discards_note_drawing(commands))
 #define ENDS(name, parameters, arguments)                                                          \
     void hook_##name parameters                                                                    \
@@ -100,6 +105,7 @@ SIGNATURE_CmdClearAttachments(CLEARS)
 SIGNATURE_CmdEndRenderPass(ENDS)
 SIGNATURE_CmdEndRenderPass2(ENDS)
 SIGNATURE_CmdEndRendering(ENDS)
+SIGNATURE_CmdEndRendering2KHR(ENDS)
     /* clang-format on */
 
     void hook_CmdSetRenderingAttachmentLocations(VkCommandBuffer handle,

@@ -1,5 +1,6 @@
 /* The life of command buffers, and their labels. */
 #include "client/layer/record/discards.h"
+#include "client/layer/record/inspections.h"
 #include "client/layer/record/steps.h"
 #include "handles.h"
 
@@ -55,6 +56,7 @@ VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBe
         inherited && (inherited->occlusionQueryEnable || inherited->pipelineStatistics);
     if (inherited && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)
         fragment_outputs_inherit(&commands->draws.outputs, inherited);
+    inspections_begin(commands, info);
     return commands->next->BeginCommandBuffer(handle, info);
 }
 
@@ -63,6 +65,7 @@ VkResult hook_EndCommandBuffer(VkCommandBuffer handle)
     struct command_buffer *commands = command_buffer_of(handle);
     if (commands->recording)
         commands->recording->last_label = commands->label;
+    inspections_end(commands);
     VkResult result = commands->next->EndCommandBuffer(handle);
     if (commands->bindings.out_of_memory)
         result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
@@ -83,6 +86,7 @@ void hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
             secondary && secondary->steps ? steps_add(commands, STEP_SECONDARY, NULL) : NULL;
         if (step)
             step->secondary = secondary;
+        inspections_execute(commands, secondary);
     }
     discards_note_drawing(commands);
     bindings_invalidate(&commands->bindings);

@@ -1,6 +1,7 @@
 /* The life of a device. */
 #include "client/layer/core/features.h"
 #include "client/layer/report/reporter.h"
+#include "client/layer/report/unchecked.h"
 #include "client/layer/vk/chain.h"
 #include "client/layer/vk/extensions.h"
 #include "client/run/settings.h"
@@ -63,6 +64,7 @@ static void free_device(struct device *device)
     table_finish(&device->recorder.disabled_roots, NULL);
     written_finish(&device->state.written, &device->work.leaving_shadows);
     state_finish(&device->state);
+    inspector_destroy(&device->recorder.inspector, &device->gpu);
     if (device->gpu.handle)
         gpu_destroy_layouts(&device->gpu);
     free(device);
@@ -89,6 +91,11 @@ static bool prepare_for_checks(struct device *device)
     if (settings.finds_unwritten && !device->gpu.is_old_lavapipe &&
         !written_start(&state->written, &state->inputs, work->marks.serial))
         return false;
+    if (settings.checks_draws && (!ranges_init(&state->structures, &state->inputs) ||
+                                  !inspector_create(&device->recorder.inspector, &device->gpu)))
+        count_unchecked(
+            UNCHECKED_DETAILS,
+            "the layer could not make its own pipeline, which inspects what commands read", 1);
     memset(scratch->bytes, 0, SPVD_SCRATCH_SIZE);
     struct spvd_root *root = &device->recorder.common_root;
     root->scratch = scratch->address;
@@ -115,9 +122,9 @@ static uint32_t request_flags_for(const struct gpu *gpu)
            (gpu->is_cpu ? SPVD_REQUEST_SLOW_COMPILER : 0);
 }
 
-static uint32_t filling_families(const struct instance *instance, VkPhysicalDevice physical)
+static uint32_t families_with(const struct instance *instance, VkPhysicalDevice physical,
+                              VkQueueFlags any)
 {
-    const VkQueueFlags any = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT;
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES, mask = 0;
     instance->next.GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
@@ -139,7 +146,9 @@ static VkResult create_next(struct device *device, VkPhysicalDevice physical,
     gpu->is_cpu = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     gpu->is_old_lavapipe = is_old_lavapipe(&properties);
     gpu->request_flags = request_flags_for(gpu);
-    gpu->filling_families = filling_families(instance, physical);
+    gpu->filling_families = families_with(
+        instance, physical, VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT);
+    gpu->computing_families = families_with(instance, physical, VK_QUEUE_COMPUTE_BIT);
     gpu->shares_semaphores =
         extension_is_enabled(info, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)

@@ -10,11 +10,11 @@
 
 /* For a SIGNATURE_ of vk/registry.py: a hook that makes a call, and then passes its command on. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define FOLLOWS(name, parameters, arguments, call)                                                 \
+#define FOLLOWS(name, parameters, arguments, ...)                                                  \
     void hook_##name parameters                                                                    \
     {                                                                                              \
         struct command_buffer *commands = command_buffer_of(p0);                                   \
-        call;                                                                                      \
+        __VA_ARGS__;                                                                               \
         commands->next->name arguments;                                                            \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */

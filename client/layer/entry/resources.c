@@ -1,4 +1,4 @@
-/* Memory, buffers, images, their views, samplers and acceleration structures. */
+/* Memory, buffers, images, their views and samplers. */
 #include "client/layer/state/resources.h"
 
 #include "client/layer/report/unchecked.h"
@@ -42,14 +42,34 @@ static uint8_t texel_kind(VkFormat format, VkImageAspectFlags aspects)
     return (uint8_t)format_scalar_kind(format, aspects);
 }
 
+/* Any memory but one image's may come to hold a buffer that is inspected. */
+static bool allow_addresses(const struct device *device, struct spvd_arena *arena,
+                            VkMemoryAllocateInfo *info)
+{
+    const VkMemoryDedicatedAllocateInfo *dedicated =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO);
+    if (!device->recorder.inspector.pipeline || (dedicated && dedicated->image))
+        return true;
+    VkMemoryAllocateFlagsInfo *flags = chain_provide(
+        arena, &info->pNext, VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, sizeof(*flags));
+    if (flags)
+        flags->flags |= VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT;
+    return flags;
+}
+
 VkResult hook_AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo *info,
                              const VkAllocationCallbacks *allocator, VkDeviceMemory *out)
 {
     struct device *device = device_of(handle);
-    VkResult result = device->gpu.next.AllocateMemory(handle, info, allocator, out);
+    struct spvd_arena arena = CALL_ARENA;
+    VkMemoryAllocateInfo settled = *info;
+    VkResult result = allow_addresses(device, &arena, &settled)
+                          ? device->gpu.next.AllocateMemory(handle, &settled, allocator, out)
+                          : VK_ERROR_OUT_OF_HOST_MEMORY;
     if ((result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_TOO_MANY_OBJECTS) &&
         work_make_room(&device->work))
-        result = device->gpu.next.AllocateMemory(handle, info, allocator, out);
+        result = device->gpu.next.AllocateMemory(handle, &settled, allocator, out);
+    spvd_arena_free(&arena);
     if (result == VK_SUCCESS)
         resource_add(&device->state, KEY(*out),
                      MODEL(OBJECT_MEMORY,
@@ -73,24 +93,50 @@ VkResult hook_MapMemory2(VkDevice handle, const VkMemoryMapInfo *info, void **ou
     return device->gpu.next.MapMemory2(handle, info, out);
 }
 
+static uint64_t usage_of(const VkBufferCreateInfo *info)
+{
+    const VkBufferUsageFlags2CreateInfo *wide =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO);
+    return wide ? wide->usage : info->usage;
+}
+
 /* Without the feature that flag means nothing, and the program's memory will not allow it. */
-static bool strip_address_usage(struct device *device, struct spvd_arena *arena,
-                                VkBufferCreateInfo *info)
+static bool is_addressable(const struct device *device, const VkBufferCreateInfo *info)
+{
+    return !device->gpu.lends_addresses &&
+           usage_of(info) & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+}
+
+/* The inspector reads by address. External memory may not allow another usage. */
+static bool is_inspected(const struct device *device, const VkBufferCreateInfo *info)
+{
+    const uint64_t read =
+        VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT |
+        (device->gpu.rules.allows_any_depth ? 0 : VK_BUFFER_USAGE_TRANSFER_SRC_BIT);
+    const VkExternalMemoryBufferCreateInfo *external =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO);
+    return device->recorder.inspector.pipeline && usage_of(info) & read &&
+           !(external && external->handleTypes);
+}
+
+/* False if memory ran out. */
+static bool settle_address_usage(struct device *device, struct spvd_arena *arena,
+                                 VkBufferCreateInfo *info)
 {
     const VkStructureType type = VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO;
-    const VkBufferUsageFlags address = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-    const VkBufferUsageFlags2CreateInfo *given = chain_find(info->pNext, type);
-    uint64_t usage = given ? given->usage : info->usage;
-    if (!device->gpu.lends_addresses || !(usage & address))
+    const uint64_t address = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT, given = usage_of(info);
+    uint64_t usage = is_addressable(device, info) || is_inspected(device, info) ? given | address
+                                                                                : given & ~address;
+    if (usage == given)
         return true;
     /* A buffer has to have some usage. */
-    usage = usage == address ? VK_BUFFER_USAGE_TRANSFER_SRC_BIT : usage & ~(uint64_t)address;
+    usage = usage ? usage : VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
     VkBufferUsageFlags2CreateInfo *wide = chain_edit(arena, &info->pNext, type, sizeof(*wide));
     if (wide)
         wide->usage = usage;
     else
         info->usage = (VkBufferUsageFlags)usage;
-    return wide || !given;
+    return wide || !chain_find(info->pNext, type);
 }
 
 void hook_GetDeviceBufferMemoryRequirements(VkDevice handle,
@@ -101,7 +147,7 @@ void hook_GetDeviceBufferMemoryRequirements(VkDevice handle,
     struct spvd_arena arena = CALL_ARENA;
     VkBufferCreateInfo buffer = *given->pCreateInfo;
     VkDeviceBufferMemoryRequirements info = *given;
-    if (strip_address_usage(device, &arena, &buffer))
+    if (settle_address_usage(device, &arena, &buffer))
         info.pCreateInfo = &buffer;
     device->gpu.next.GetDeviceBufferMemoryRequirements(handle, &info, out);
     spvd_arena_free(&arena);
@@ -112,15 +158,13 @@ VkResult hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
 {
     struct device *device = device_of(handle);
     struct spvd_arena arena = CALL_ARENA;
-    VkBufferCreateInfo stripped = *info;
+    VkBufferCreateInfo settled = *info;
     count_unknown_parts("a buffer", info->pNext, info->flags & ~KNOWN_BUFFER_FLAGS);
-    VkResult result = strip_address_usage(device, &arena, &stripped)
-                          ? device->gpu.next.CreateBuffer(handle, &stripped, allocator, out)
+    VkResult result = settle_address_usage(device, &arena, &settled)
+                          ? device->gpu.next.CreateBuffer(handle, &settled, allocator, out)
                           : VK_ERROR_OUT_OF_HOST_MEMORY;
-    const VkBufferUsageFlags2CreateInfo *wide =
-        chain_find(stripped.pNext, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO);
-    uint64_t usage = wide ? wide->usage : stripped.usage;
-    bool addressable = usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    const uint64_t usage = usage_of(info);
+    const bool addressable = is_addressable(device, info);
     bool is_writable = addressable || usage & (VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                                VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT);
     const uint64_t readable = VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
@@ -132,6 +176,7 @@ VkResult hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
     /* The addresses of an unknown buffer would be reported as wild. */
     if (!resource_add(&device->state, KEY(*out),
                       MODEL(OBJECT_BUFFER, .size = info->size, .addressable = addressable,
+                            .has_lent_address = is_inspected(device, info),
                             .is_followed = shadowing_follows_buffer(info, usage),
                             .takes_stores = is_writable,
                             .is_for_shaders = is_writable || usage & readable,
@@ -321,18 +366,4 @@ VkResult hook_CreateSampler(VkDevice handle, const VkSamplerCreateInfo *info,
                                 : (uint32_t)MIN(any->most, UINT8_MAX - 1) + 1);
     pthread_mutex_unlock(&device->state.lock);
     return VK_SUCCESS;
-}
-
-VkResult hook_CreateAccelerationStructureKHR(VkDevice handle,
-                                             const VkAccelerationStructureCreateInfoKHR *info,
-                                             const VkAllocationCallbacks *allocator,
-                                             VkAccelerationStructureKHR *out)
-{
-    struct device *device = device_of(handle);
-    VkResult result = device->gpu.next.CreateAccelerationStructureKHR(handle, info, allocator, out);
-    if (result == VK_SUCCESS)
-        resource_set_parent(
-            resource_add(&device->state, KEY(*out), MODEL(OBJECT_ACCELERATION_STRUCTURE)),
-            FIND(&device->state, OBJECT_BUFFER, info->buffer));
-    return result;
 }

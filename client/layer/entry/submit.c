@@ -143,7 +143,7 @@ static void gather(struct call *call, uint32_t batch, VkCommandBuffer handle)
         written_excuse_stores(&call->device->state.written);
     if (call->is_ordered && !call->out_of_memory)
         plan_run(call, recording);
-    if (recording->action_count > 0 || recording->secondaries) {
+    if (recording_may_report(recording) || recording->secondaries) {
         if (!call->started[batch] && call->queue)
             call->started[batch] = submission_begin(call->queue);
         call->out_of_memory |=

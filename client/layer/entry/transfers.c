@@ -1,5 +1,6 @@
-/* What copies, blits, resolves and clears touch, for `hazard`, and what they write, for `uninit`.
- */
+/* What copies, blits, resolves and clears touch, for `hazard`; what they write, for `uninit`; and
+ * what they read, for `draw`. */
+#include "client/layer/record/input_checks.h"
 #include "client/layer/record/shadow_fills.h"
 #include "client/layer/record/steps.h"
 #include "client/layer/report/unchecked.h"
@@ -96,6 +97,118 @@ static void touch_between(struct command_buffer *commands, VkImage image,
     steps_touch_texels(commands, image, layers, offset, extent, usage);
 }
 
+/* A copy between memory and an image, in either direction. */
+struct mixed_copy {
+    struct command_buffer *commands;
+    const char *name;
+    VkImage image;
+    bool is_upload, has_step, has_depths;
+    struct fills fills;
+    struct pending_list jobs;
+};
+
+/* False if no check has a use for its regions. */
+static bool begin_mixed(struct mixed_copy *copy)
+{
+    copy->fills.commands = copy->commands;
+    copy->has_step = steps_add(copy->commands, STEP_COMMAND, copy->name);
+    copy->has_depths = copy->is_upload && may_hold_bad_depths(copy->commands, copy->image);
+    return copy->has_step || copy->has_depths || settings.finds_unwritten;
+}
+
+static void add_mixed(struct mixed_copy *copy, struct mixed_region region, VkOffset3D offset)
+{
+    struct command_buffer *commands = copy->commands;
+    const struct buffer_range *memory = &region.memory;
+    const VkFormat format = format_of(commands, copy->image);
+    const uint32_t layers = region.layers->layerCount;
+    if (copy->has_step) {
+        steps_touch_buffer(
+            commands, memory->handle, memory->offset,
+            bytes_of_region(format, region.row_length, region.image_height, region.extent, layers),
+            (copy->is_upload ? reads : writes)(STAGE(COPY)));
+        steps_touch_texels(commands, copy->image, region.layers, offset, region.extent,
+                           (copy->is_upload ? writes : reads)(STAGE(COPY)));
+    }
+    if (settings.finds_unwritten && copy->is_upload)
+        fills_write_layers(&copy->fills, copy->image, region.layers);
+    else if (settings.finds_unwritten)
+        fills_write_bytes(
+            &copy->fills, memory->handle, memory->offset,
+            span_of_region(format, region.row_length, region.image_height, region.extent, layers));
+    if (copy->has_depths)
+        check_depths(commands, &copy->jobs, copy->name, copy->image, region);
+}
+
+static void end_mixed(struct mixed_copy *copy)
+{
+    fills_end(&copy->fills);
+    inspections_run(copy->commands, &copy->jobs);
+}
+
+static struct buffer_range holder_of(struct command_buffer *commands, VkDeviceAddressRangeKHR range)
+{
+    return buffer_range_at(commands->recorder->state, range.address, range.size);
+}
+
+static void copy_memory(struct command_buffer *commands, const VkCopyDeviceMemoryInfoKHR *info)
+{
+    struct fills fills = { .commands = commands };
+    const bool has_step = steps_add(commands, STEP_COMMAND, "vkCmdCopyMemoryKHR");
+    for (uint32_t i = 0; (has_step || settings.finds_unwritten) && i < info->regionCount; i++) {
+        const struct buffer_range from = holder_of(commands, info->pRegions[i].srcRange),
+                                  to = holder_of(commands, info->pRegions[i].dstRange);
+        if (has_step) {
+            steps_touch_buffer(commands, from.handle, from.offset, from.size, reads(STAGE(COPY)));
+            steps_touch_buffer(commands, to.handle, to.offset, MIN(from.size, to.size),
+                               writes(STAGE(COPY)));
+        }
+        if (settings.finds_unwritten)
+            fills_write_bytes(&fills, to.handle, to.offset, MIN(from.size, to.size));
+    }
+    fills_end(&fills);
+}
+
+/* It is sure to write the least bytes, and may write all of the range. */
+static void write_memory(struct command_buffer *commands, const char *name,
+                         VkDeviceAddressRangeKHR range, uint64_t least, uint64_t stages)
+{
+    if (!settings.finds_hazards && !settings.finds_unwritten)
+        return;
+    const struct buffer_range to = holder_of(commands, range);
+    write_bytes(commands, to.handle, to.offset, to.size);
+    if (steps_add(commands, STEP_COMMAND, name))
+        steps_touch_buffer(commands, to.handle, to.offset, MIN(least, to.size), writes(stages));
+}
+
+static void copy_indirectly(struct command_buffer *commands, const char *name, uint32_t kind,
+                            uint32_t count, VkStridedDeviceAddressRangeKHR entries)
+{
+    if (settings.finds_hazards)
+        count_unchecked(UNCHECKED_DETAILS, "hazards are not looked for in indirect copies", 1);
+    check_indirect_copies(commands, name, kind, count, entries);
+}
+
+static void copy_memory_indirectly(struct command_buffer *commands,
+                                   const VkCopyMemoryIndirectInfoKHR *info)
+{
+    written_excuse_all(&commands->recorder->state->written,
+                       "all is taken for written, as memory is copied indirectly", false);
+    copy_indirectly(commands, "vkCmdCopyMemoryIndirectKHR", JOB_COPIES, info->copyCount,
+                    info->copyAddressRange);
+}
+
+static void upload_indirectly(struct command_buffer *commands,
+                              const VkCopyMemoryToImageIndirectInfoKHR *info)
+{
+    struct fills fills = { .commands = commands };
+    for (uint32_t i = 0; settings.finds_unwritten && i < info->copyCount; i++)
+        fills_write_layers(&fills, info->dstImage, &info->pImageSubresources[i]);
+    fills_end(&fills);
+    copy_indirectly(commands, "vkCmdCopyMemoryToImageIndirectKHR", JOB_IMAGE_COPIES,
+                    info->copyCount, info->copyAddressRange);
+}
+
 /* The two versions of each command have regions that differ only in their types. */
 #define COPY_BUFFER(from, to, region)                                                              \
     steps_touch_buffer(commands, from, (region).srcOffset, (region).size, reads(STAGE(COPY)));     \
@@ -111,16 +224,6 @@ static void touch_between(struct command_buffer *commands, VkImage image,
     touch_between(commands, from, &(region).srcSubresource, (region).srcOffsets,                   \
                   reads(STAGE(BLIT)));                                                             \
     touch_between(commands, to, &(region).dstSubresource, (region).dstOffsets, writes(STAGE(BLIT)))
-#define MIX(buffer, image, region, of_buffer, of_image)                                            \
-    steps_touch_buffer(commands, buffer, (region).bufferOffset,                                    \
-                       bytes_of_region(format_of(commands, image), (region).bufferRowLength,       \
-                                       (region).bufferImageHeight, (region).imageExtent,           \
-                                       (region).imageSubresource.layerCount),                      \
-                       of_buffer(STAGE(COPY)));                                                    \
-    steps_touch_texels(commands, image, &(region).imageSubresource, (region).imageOffset,          \
-                       (region).imageExtent, of_image(STAGE(COPY)))
-#define UPLOAD(from, to, region) MIX(from, to, region, reads, writes)
-#define DOWNLOAD(from, to, region) MIX(to, from, region, writes, reads)
 #define CLEAR(unused, image, range)                                                                \
     steps_touch_image(commands, image, &(range), writes(STAGE(CLEAR)))
 
@@ -130,12 +233,6 @@ static void touch_between(struct command_buffer *commands, VkImage image,
     fills_write_layers(&fills, to, &(region).dstSubresource)
 #define FILL_FOR_RESOLVE FILL_FOR_COPY_IMAGE
 #define FILL_FOR_BLIT FILL_FOR_COPY_IMAGE
-#define FILL_FOR_UPLOAD(from, to, region) fills_write_layers(&fills, to, &(region).imageSubresource)
-#define FILL_FOR_DOWNLOAD(from, to, region)                                                        \
-    fills_write_bytes(&fills, to, (region).bufferOffset,                                           \
-                      span_of_region(format_of(commands, from), (region).bufferRowLength,          \
-                                     (region).bufferImageHeight, (region).imageExtent,             \
-                                     (region).imageSubresource.layerCount))
 #define FILL_FOR_CLEAR(unused, image, range) fills_write_levels(&fills, image, &(range))
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -155,6 +252,26 @@ static void touch_between(struct command_buffer *commands, VkImage image,
     }
 #define BY_INFO(each, from, to, ...)                                                               \
     TRANSFERS(__VA_ARGS__, each, p1->from, p1->to, p1->regionCount, p1->pRegions)
+#define MIXES(name, parameters, arguments, uploads, target, count, each)                           \
+    FOLLOWS(name, parameters, arguments, MIX("vk" #name, uploads, target, count, each))
+#define MIX(command, uploads, target, count, each)                                                 \
+    struct mixed_copy copy = { commands, command, target, .is_upload = uploads };                  \
+    for (uint32_t i = 0, regions = begin_mixed(&copy) ? count : 0; i < regions; i++)               \
+        each;                                                                                      \
+    end_mixed(&copy)
+#define IN_BUFFER(buffer, region)                                                                  \
+    add_mixed(&copy,                                                                               \
+              (struct mixed_region){ buffer_range_of(commands->recorder->state, buffer,            \
+                                                     (region).bufferOffset, VK_WHOLE_SIZE),        \
+                                     (region).bufferRowLength, (region).bufferImageHeight,         \
+                                     &(region).imageSubresource, (region).imageExtent },           \
+              (region).imageOffset)
+#define AT_ADDRESS(region)                                                                         \
+    add_mixed(&copy,                                                                               \
+              (struct mixed_region){ holder_of(commands, (region).addressRange),                   \
+                                     (region).addressRowLength, (region).addressImageHeight,       \
+                                     &(region).imageSubresource, (region).imageExtent },           \
+              (region).imageOffset)
 #define TOUCHES_BUFFER(name, parameters, arguments, buffer, offset, least, most, stages)           \
     FOLLOWS(name, parameters, arguments, write_bytes(commands, buffer, offset, most);              \
             if (steps_add(commands, STEP_COMMAND, "vk" #name))                                     \
@@ -169,15 +286,37 @@ static void touch_between(struct command_buffer *commands, VkImage image,
 #define COPIES_IMAGE(...) TRANSFERS(__VA_ARGS__, COPY_IMAGE, p1, p3, p5, p6)
 #define RESOLVES(...) TRANSFERS(__VA_ARGS__, RESOLVE, p1, p3, p5, p6)
 #define BLITS(...) TRANSFERS(__VA_ARGS__, BLIT, p1, p3, p5, p6)
-#define UPLOADS(...) TRANSFERS(__VA_ARGS__, UPLOAD, p1, p2, p4, p5)
-#define DOWNLOADS(...) TRANSFERS(__VA_ARGS__, DOWNLOAD, p1, p3, p4, p5)
+#define UPLOADS(...) MIXES(__VA_ARGS__, true, p2, p4, IN_BUFFER(p1, p5[i]))
+#define DOWNLOADS(...) MIXES(__VA_ARGS__, false, p1, p4, IN_BUFFER(p3, p5[i]))
 #define CLEARS(...) TRANSFERS(__VA_ARGS__, CLEAR, 0, p1, p4, p5)
 #define COPIES_BUFFER_2(...) BY_INFO(COPY_BUFFER, srcBuffer, dstBuffer, __VA_ARGS__)
 #define COPIES_IMAGE_2(...) BY_INFO(COPY_IMAGE, srcImage, dstImage, __VA_ARGS__)
 #define RESOLVES_2(...) BY_INFO(RESOLVE, srcImage, dstImage, __VA_ARGS__)
 #define BLITS_2(...) BY_INFO(BLIT, srcImage, dstImage, __VA_ARGS__)
-#define UPLOADS_2(...) BY_INFO(UPLOAD, srcBuffer, dstImage, __VA_ARGS__)
-#define DOWNLOADS_2(...) BY_INFO(DOWNLOAD, srcImage, dstBuffer, __VA_ARGS__)
+#define UPLOADS_2(...)                                                                             \
+    MIXES(__VA_ARGS__, true, p1->dstImage, p1->regionCount,                                        \
+          IN_BUFFER(p1->srcBuffer, p1->pRegions[i]))
+#define DOWNLOADS_2(...)                                                                           \
+    MIXES(__VA_ARGS__, false, p1->srcImage, p1->regionCount,                                       \
+          IN_BUFFER(p1->dstBuffer, p1->pRegions[i]))
+#define UPLOADS_MEMORY(...)                                                                        \
+    MIXES(__VA_ARGS__, true, p1->image, p1->regionCount, AT_ADDRESS(p1->pRegions[i]))
+#define DOWNLOADS_MEMORY(...)                                                                      \
+    MIXES(__VA_ARGS__, false, p1->image, p1->regionCount, AT_ADDRESS(p1->pRegions[i]))
+#define COPIES_MEMORY(...) FOLLOWS(__VA_ARGS__, copy_memory(commands, p1))
+#define COPIES_INDIRECTLY(...) FOLLOWS(__VA_ARGS__, copy_memory_indirectly(commands, p1))
+#define UPLOADS_INDIRECTLY(...) FOLLOWS(__VA_ARGS__, upload_indirectly(commands, p1))
+#define FILLS_MEMORY(name, ...)                                                                    \
+    FOLLOWS(name, __VA_ARGS__, write_memory(commands, "vk" #name, *p1, p1->size, FILL_STAGES))
+#define UPDATES_MEMORY(name, ...)                                                                  \
+    FOLLOWS(name, __VA_ARGS__,                                                                     \
+            write_memory(commands, "vk" #name, (VkDeviceAddressRangeKHR){ p1->address, p3 }, p3,   \
+                         FILL_STAGES))
+#define COPIES_RESULTS_TO_MEMORY(name, ...)                                                        \
+    FOLLOWS(name, __VA_ARGS__,                                                                     \
+            write_memory(commands, "vk" #name, (VkDeviceAddressRangeKHR){ p4->address, p4->size }, \
+                         p3 && (p6 & VK_QUERY_RESULT_WAIT_BIT) ? sizeof(uint32_t) : 0,             \
+                         STAGE(COPY)))
 #define FILLS(...) TOUCHES_BUFFER(__VA_ARGS__, p1, p2, p3, p3, FILL_STAGES)
 /* Of the results, which may lie apart or be unavailable, only the first word is sure. */
 #define COPIES_RESULTS(...)                                                                        \
@@ -209,6 +348,14 @@ SIGNATURE_CmdClearDepthStencilImage(CLEARS)
 SIGNATURE_CmdFillBuffer(FILLS)
 SIGNATURE_CmdUpdateBuffer(FILLS)
 SIGNATURE_CmdCopyQueryPoolResults(COPIES_RESULTS)
+SIGNATURE_CmdCopyMemoryKHR(COPIES_MEMORY)
+SIGNATURE_CmdCopyMemoryToImageKHR(UPLOADS_MEMORY)
+SIGNATURE_CmdCopyImageToMemoryKHR(DOWNLOADS_MEMORY)
+SIGNATURE_CmdFillMemoryKHR(FILLS_MEMORY)
+SIGNATURE_CmdUpdateMemoryKHR(UPDATES_MEMORY)
+SIGNATURE_CmdCopyQueryPoolResultsToMemoryKHR(COPIES_RESULTS_TO_MEMORY)
+SIGNATURE_CmdCopyMemoryIndirectKHR(COPIES_INDIRECTLY)
+SIGNATURE_CmdCopyMemoryToImageIndirectKHR(UPLOADS_INDIRECTLY)
 SIGNATURE_CmdBindTransformFeedbackBuffersEXT(FEEDS_BACK)
 SIGNATURE_CmdEndTransformFeedbackEXT(FEEDS_BACK)
 SIGNATURE_CmdWriteBufferMarkerAMD(SETS_MARKER)
@@ -216,8 +363,6 @@ SIGNATURE_CmdWriteBufferMarker2AMD(SETS_MARKER)
 SIGNATURE_CmdCopyAccelerationStructureToMemoryKHR(SERIALIZES)
 SIGNATURE_CmdCopyMicromapToMemoryEXT(SERIALIZES)
 
-SIGNATURE_CmdBeginConditionalRenderingEXT(IS_NOT_FOLLOWED)
 SIGNATURE_CmdBeginTransformFeedbackEXT(IS_NOT_FOLLOWED)
 SIGNATURE_CmdBeginVideoCodingKHR(IS_NOT_FOLLOWED)
-SIGNATURE_CmdBuildAccelerationStructuresKHR(IS_NOT_FOLLOWED)
 SIGNATURE_CmdCopyAccelerationStructureKHR(IS_NOT_FOLLOWED)

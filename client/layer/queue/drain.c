@@ -7,8 +7,6 @@
 #include "client/run/suppressions.h"
 #include "common/macros.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,8 +26,8 @@ static void describe_command(const struct drain *drain, const struct action *act
                              const struct finding *finding, struct context *context)
 {
     context_clear(context);
-    snprintf(context_add_note(context, "action"), NOTE_SIZE, "%s #%" PRIu32, action->name,
-             action->number);
+    name_command(context_add_note(context, "action"), NOTE_SIZE, action->name, "", true,
+                 action->number);
     context_add_command(context, drain->state, &drain->execution->run, action->label, action);
     context_add_module(context, finding);
 }
@@ -43,6 +41,11 @@ struct target {
 static struct target find_target(struct state *state, const struct action *action,
                                  const struct spvd_report *report)
 {
+    if (report->kind == SPVD_REPORT_VERTEX_BOUNDS && action->vertex_buffers)
+        return (struct target){
+            NULL, FIND(state, OBJECT_BUFFER,
+                       action->vertex_buffers[report->index % SPVD_VERTEX_LOCATIONS])
+        };
     if (!report->variable || report->set >= action->set_count)
         return (struct target){ 0 };
     const struct set_snapshot *seen = &action->sets[report->set];
@@ -144,6 +147,11 @@ static void publish(struct drain *drain, const struct action *action,
 {
     const struct shader *shader = shader_find(report->shader_id);
     struct finding finding = { *report, shader->hash, shader->name, 0, drain->provisional };
+    if (report->kind == SPVD_REPORT_VERTEX_BOUNDS &&
+        action->robust_inputs >> report->index % SPVD_VERTEX_LOCATIONS & 1) {
+        finding.report.robust = true;
+        finding.report.severity = SPVD_SEVERITY_WARNING;
+    }
     if (report->kind != SPVD_REPORT_DESCRIPTOR_USED && reporter_suppresses_site(&finding))
         return;
     struct context context;

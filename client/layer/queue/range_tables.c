@@ -49,12 +49,15 @@ void work_publish_ranges(struct work *work)
 {
     struct state *state = work->reader.state;
     const bool is_stale = state->ranges.stale && state->ranges.are_read;
-    if (!is_stale && !state->written.has_stale_ranges)
+    const bool has_stale_structures = state->structures.stale && state->structures.are_read;
+    if (!is_stale && !has_stale_structures && !state->written.has_stale_ranges)
         return;
     pthread_mutex_lock(&work->lock);
     pthread_mutex_lock(&state->lock);
     if (is_stale)
         add_replaced(work, ranges_publish(&state->ranges));
+    if (has_stale_structures)
+        add_replaced(work, ranges_publish(&state->structures));
     pthread_mutex_unlock(&state->lock);
     add_replaced(work, written_publish_ranges(&state->written));
     work_free_old_tables(work);

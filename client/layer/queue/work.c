@@ -1,5 +1,6 @@
 #include "work.h"
 
+#include "client/layer/checks/inspected.h"
 #include "client/layer/core/lock.h"
 #include "client/layer/report/summary.h"
 #include "client/layer/report/unchecked.h"
@@ -28,6 +29,7 @@ static void take_history_back(struct output *output)
 
 static void end_execution(struct work *work, const struct execution *execution)
 {
+    report_inspections(work->reader.state, work->reader.messengers, &execution->run);
     for (struct output *output = execution->output, *next; output && --output->users == 0;
          output = next) {
         next = output->successor;

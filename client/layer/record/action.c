@@ -169,6 +169,8 @@ void before_action(struct command_buffer *commands, enum point which, const char
     if (commands->recorder->state->written.table && hides_stores(commands, point) &&
         command_buffer_recording(commands))
         commands->recording->hides_stores = true;
+    if (which == POINT_COMPUTE)
+        bindings_restore(bindings);
     if (point->executable && point->executable->layout)
         bindings_flush(bindings, which);
     if (point->executable && point->executable->needs_root) {

@@ -70,6 +70,7 @@ void bind_point_record_pipeline(struct bind_point *point, struct executable *pip
 {
     point->executable = point->executables[0] = pipeline;
     point->executable_count = 1;
+    point->is_displaced = false;
     point->variant = VARIANT_OWN;
     point->interfaces = pipeline ? &pipeline->interfaces : NULL;
 }
@@ -83,6 +84,7 @@ void bind_point_record_shader(struct bind_point *point, VkShaderStageFlagBits st
         memset(point->executables, 0, sizeof(point->executables));
     point->executable_count = SHADER_OBJECT_STAGES;
     point->executable = NULL;
+    point->is_displaced = false;
     point->variant = VARIANT_OWN;
     point->interfaces = &point->merged_interfaces;
     point->merged_interfaces.count = point->merged_interfaces.used = 0;
@@ -95,6 +97,18 @@ void bind_point_record_shader(struct bind_point *point, VkShaderStageFlagBits st
         if (!point->executable || executable->needs_root)
             point->executable = executable;
     }
+}
+
+struct stage_interface bind_point_stages(const struct bind_point *point)
+{
+    struct stage_interface all = { 0 };
+    for (uint32_t i = 0; i < point->executable_count; i++) {
+        if (!point->executables[i])
+            continue;
+        stage_interface_merge(&all, &point->executables[i]->stages);
+        all.stages |= point->executable_count > 1 ? 1U << i : 0;
+    }
+    return all;
 }
 
 bool bind_point_is_skipped(const struct bind_point *point)
@@ -241,6 +255,32 @@ static void flush_set(struct bindings *bindings, enum point which, uint32_t inde
     set_state_bind(&point->bound, layout, index, true);
 }
 
+void bindings_displace(struct bindings *bindings, VkPipeline pipeline, uint32_t offset,
+                       uint64_t address)
+{
+    const struct command_target *target = &bindings->target;
+    target->gpu->next.CmdBindPipeline(target->handle, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    push_constants_emit(bindings->push_constants, target, offset, sizeof(address), &address);
+    bindings->points[POINT_COMPUTE].is_displaced = true;
+}
+
+void bindings_restore(struct bindings *bindings)
+{
+    const struct command_target *target = &bindings->target;
+    struct bind_point *point = &bindings->points[POINT_COMPUTE];
+    if (!point->is_displaced || !point->executable)
+        return;
+    point->is_displaced = false;
+    const uint64_t handle = point->executable->object.handle;
+    if (point->executable_count == SHADER_OBJECT_STAGES)
+        target->gpu->next.CmdBindShadersEXT(target->handle, 1,
+                                            &(VkShaderStageFlagBits){ VK_SHADER_STAGE_COMPUTE_BIT },
+                                            &(VkShaderEXT){ (VkShaderEXT)handle });
+    else
+        target->gpu->next.CmdBindPipeline(target->handle, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                          (VkPipeline)handle);
+}
+
 void bindings_flush(struct bindings *bindings, enum point which)
 {
     const struct bind_point *point = &bindings->points[which];
@@ -265,7 +305,7 @@ void bindings_bind_root(struct bindings *bindings, enum point which, struct span
                             sizeof(root.address), &root.address);
         return;
     }
-    uint32_t offset = (uint32_t)((char *)root.bytes - root.chunk->bytes);
+    uint32_t offset = span_offset(root);
     target->gpu->next.CmdBindDescriptorSets(target->handle, vulkan_bind_point(which),
                                             layout_handle(layout), target->gpu->root_set, 1,
                                             &root.chunk->root_set, 1, &offset);

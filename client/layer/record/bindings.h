@@ -36,6 +36,7 @@ struct bind_point {
     struct executable *executable;             /* one of them, which needs a root if any does */
     const struct layout_interface *interfaces; /* of all together */
     enum variant variant;                      /* of the pipeline, that the driver has */
+    bool is_displaced; /* the driver has a compute pipeline of the layer's instead */
 
     struct set_state wanted, bound; /* a set is dirty if it is valid in the first alone */
     /* A bit for each of sets that has been filled in. Most drivers go on using a set that the
@@ -93,6 +94,8 @@ static inline bool bind_point_knows_set(const struct bind_point *point, uint32_t
     return interface && !interface->opaque && point->filled >> index & 1 &&
            point->sets[index].seen.interface == interface && point->sets[index].address;
 }
+/* Of all that is bound there. */
+struct stage_interface bind_point_stages(const struct bind_point *point);
 /* Shader objects share a root, so their checks are off only if --skip names them all. */
 bool bind_point_is_skipped(const struct bind_point *point);
 
@@ -104,6 +107,12 @@ struct pushed_set *bindings_record_push(struct bindings *bindings, enum point wh
                                         const struct layout *layout, uint32_t index);
 void bindings_record_buffers(struct bindings *bindings, uint32_t count,
                              const VkDescriptorBufferBindingInfoEXT *buffers);
+
+/* For a dispatch of the layer's own, which has an address in its push constants. */
+void bindings_displace(struct bindings *bindings, VkPipeline pipeline, uint32_t offset,
+                       uint64_t address);
+/* Gives the driver the program's compute shader back, if it has to. */
+void bindings_restore(struct bindings *bindings);
 
 /* Binds and pushes again what an action needs. Its point has an executable with a layout. */
 void bindings_flush(struct bindings *bindings, enum point which);

@@ -3,8 +3,6 @@
 #include "fetches.h"
 #include "side_tables.h"
 
-#include <string.h>
-
 /* Those stages' bits are in the order of their execution models. */
 static uint32_t stage_before_fragments(VkShaderStageFlags stages)
 {
@@ -27,19 +25,30 @@ static bool is_read(const struct bind_point *point)
     return false;
 }
 
+/* For stages without a vertex shader, and so without its inputs. */
+static uint64_t publish_operand_limits(struct command_buffer *commands,
+                                       const struct stage_interface *all)
+{
+    if (!(all->stages & VK_SHADER_STAGE_MESH_BIT_EXT) && !all->forbidden_ray_flags)
+        return 0;
+    const struct launch_limits *meshes = &commands->bindings.target.gpu->rules.meshes;
+    const struct spvd_command_limits limits = {
+        .mesh_groups = { meshes->sides[0], meshes->sides[1], meshes->sides[2] },
+        .all_mesh_groups = meshes->total,
+        .forbidden_ray_flags = all->forbidden_ray_flags,
+        .lacks_task_shader = !(all->stages & VK_SHADER_STAGE_TASK_BIT_EXT),
+    };
+    return command_buffer_publish(commands, &limits, offsetof(struct spvd_command_limits, inputs))
+        .address;
+}
+
 uint64_t command_state_publish(struct command_buffer *commands, const struct bind_point *point,
                                struct action *action, uint32_t checks)
 {
     /* Generated commands may push constants of their own, and bind other shaders. */
     if (!is_read(point) || commands->is_generating)
         return 0;
-    struct stage_interface all = { 0 };
-    for (uint32_t i = 0; i < point->executable_count; i++) {
-        if (!point->executables[i])
-            continue;
-        stage_interface_merge(&all, &point->executables[i]->stages);
-        all.stages |= point->executable_count > 1 ? 1U << i : 0;
-    }
+    const struct stage_interface all = bind_point_stages(point);
     const struct bindings *bindings = &commands->bindings;
     struct spvd_command_state state = {
         .unwritten_push = bindings->target.gpu->push_layout
@@ -52,6 +61,9 @@ uint64_t command_state_publish(struct command_buffer *commands, const struct bin
                       ? side_tables_publish(commands, point, TABLE_OF_PLACES)
                       : 0,
         .vertex_inputs = checks & SPVD_CHECK_HAZARD ? fetches_publish(commands, point, action) : 0,
+        .limits = checks & SPVD_CHECK_DRAW      ? fetches_publish_limits(commands, point, action)
+                  : checks & SPVD_CHECK_OPERAND ? publish_operand_limits(commands, &all)
+                                                : 0,
     };
     const struct block *shadows = commands->recorder->state->written.table;
     if (shadows && checks & SPVD_CHECK_UNWRITTEN) {
@@ -61,9 +73,7 @@ uint64_t command_state_publish(struct command_buffer *commands, const struct bin
     if (all.stages & VK_SHADER_STAGE_FRAGMENT_BIT)
         fragment_outputs_describe(&commands->draws.outputs, bind_point_fragment_owner(point),
                                   commands->draws.traits, &state);
-    struct span span = recording_allocate(commands->recording, sizeof(state), SPVD_BLOCK_ALIGNMENT);
-    if (span.bytes)
-        action->state = memcpy(span.bytes, &state, sizeof(state));
-    commands->bindings.out_of_memory |= !span.bytes;
+    const struct span span = command_buffer_publish(commands, &state, sizeof(state));
+    action->state = span.bytes;
     return span.address;
 }

@@ -2,6 +2,8 @@
 
 #include "client/layer/vk/chain.h"
 
+#include <string.h>
+
 /* For all devices, so that a recorded command needs one lookup. */
 static struct table command_buffers = TABLE_INIT;
 
@@ -19,6 +21,17 @@ struct recording *command_buffer_recording(struct command_buffer *commands)
     return commands->recording;
 }
 
+struct span command_buffer_publish(struct command_buffer *commands, const void *bytes, size_t size)
+{
+    struct recording *recording = command_buffer_recording(commands);
+    const struct span span =
+        recording ? recording_allocate(recording, size, SPVD_BLOCK_ALIGNMENT) : (struct span){ 0 };
+    if (span.bytes)
+        memcpy(span.bytes, bytes, size);
+    commands->bindings.out_of_memory |= !span.bytes;
+    return span;
+}
+
 void command_buffer_reset(struct command_buffer *commands)
 {
     recording_release(commands->recording);
@@ -28,6 +41,7 @@ void command_buffer_reset(struct command_buffer *commands)
     commands->rendering = NULL;
     commands->discards = NULL;
     commands->action_count = 0;
+    commands->inspecting = (struct inspecting){ 0 };
     commands->draws = (struct draws){ 0 };
     bindings_reset(&commands->bindings);
 }
@@ -54,6 +68,8 @@ bool command_buffer_add(struct recorder *recorder, const VkCommandBufferAllocate
     commands->is_secondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
     commands->can_fill = owner->family < MAX_QUEUE_FAMILIES &&
                          recorder->state->gpu->filling_families >> owner->family & 1;
+    commands->can_compute = owner->family < MAX_QUEUE_FAMILIES &&
+                            recorder->state->gpu->computing_families >> owner->family & 1;
     commands->next = &recorder->state->gpu->next;
     commands->bindings.arena = CALL_ARENA;
     commands->bindings.target = (struct command_target){ handle, recorder->state->gpu };

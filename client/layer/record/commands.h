@@ -3,6 +3,8 @@
 #ifndef SPVD_LAYER_RECORD_COMMANDS_H
 #define SPVD_LAYER_RECORD_COMMANDS_H
 
+#include "arguments.h"
+#include "client/layer/meta/inspector.h"
 #include "draws.h"
 
 #include <spvd/shader.h>
@@ -15,12 +17,29 @@ struct recorder {
     struct spvd_root common_root;
     const _Atomic uint64_t *counters;
     struct table disabled_roots; /* blocks, by their sets */
+    struct inspector inspector;
 };
 
 struct command_pool {
     struct object object;
     LIST_HEAD(, command_buffer) buffers;
     uint32_t family;
+};
+
+/* The jobs that one dispatch of the inspector is to run. */
+struct pending_list {
+    struct job_list *list; /* NULL if no dispatch has been recorded */
+    const struct listed_job *jobs;
+};
+
+/* Private to inspections.c. */
+struct inspecting {
+    struct pending_list pass;
+    const char *pass_obstacle; /* why the draws of this subpass are not inspected, or NULL */
+    bool is_inherited, is_suspended, hands_on_arguments;
+    uint32_t counting_queries;
+    bool is_conditional, may_be_conditional, is_inverted;
+    uint64_t condition;
 };
 
 struct command_buffer {
@@ -31,12 +50,13 @@ struct command_buffer {
     struct recording *recording; /* NULL until a command needs one */
     struct label *label;
     uint32_t action_count;
-    bool is_secondary, can_fill;
-    bool is_generating; /* the action that is being recorded is of generated commands */
-    /* Under `hazard`, in the recording's memory; or NULL. */
-    struct fetches *fetches;
-    struct rendering *rendering;
-    struct discards *discards; /* likewise, under `uninit` */
+    bool is_secondary, can_fill, can_compute;
+    bool is_generating;         /* the action that is being recorded is of generated commands */
+    struct arguments arguments; /* of that action, under `hazard` or `draw` */
+    struct inspecting inspecting;
+    struct fetches *fetches;     /* under those two, in the recording's memory; or NULL */
+    struct rendering *rendering; /* likewise, under `hazard` */
+    struct discards *discards;   /* likewise, under `uninit` */
     struct draws draws;
     struct bindings bindings;
 };
@@ -51,5 +71,7 @@ struct command_buffer *command_buffer_of(VkCommandBuffer handle);
 void command_buffer_reset(struct command_buffer *commands);
 /* NULL if memory ran out. */
 struct recording *command_buffer_recording(struct command_buffer *commands);
+/* Copies bytes to where shaders can read them. The span is empty if memory ran out. */
+struct span command_buffer_publish(struct command_buffer *commands, const void *bytes, size_t size);
 
 #endif

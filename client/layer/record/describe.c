@@ -1,7 +1,19 @@
 #include "describe.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+
+void name_command(char *text, size_t size, const char *name, const char *part, bool is_action,
+                  uint32_t number)
+{
+    if (is_action)
+        snprintf(text, size, "%s #%" PRIu32, name, number);
+    else if (number > 0)
+        snprintf(text, size, "%s%s, after #%" PRIu32, name, part, number - 1);
+    else
+        snprintf(text, size, "%s%s", name, part);
+}
 
 void context_add_object(struct context *context, const char *role, const struct object *object)
 {

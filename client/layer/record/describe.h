@@ -13,6 +13,9 @@ struct run {
     struct label *queue_labels;
 };
 
+/* part follows the name of a command that is no action. number is how many actions came before. */
+void name_command(char *text, size_t size, const char *name, const char *part, bool is_action,
+                  uint32_t number);
 /* Takes NULL. An object without a name goes only to messengers. */
 void context_add_object(struct context *context, const char *role, const struct object *object);
 /* Its labels, command buffer and queue, and the pipeline of an action, which may be NULL. */

@@ -24,6 +24,8 @@ struct recording *recording_acquire(struct recordings *pool, VkCommandBuffer han
         recording->pool = pool;
         recording->references = 1;
         recording->handle = handle;
+        STAILQ_INIT(&recording->inspections);
+        STAILQ_INIT(&recording->known_faults);
     }
     return recording;
 }
@@ -42,6 +44,8 @@ void recording_release(struct recording *recording)
     for (; recording->shadows; recording->shadows = recording->shadows->next)
         shadow_release(recording->shadows->shadow);
     recording->hides_stores = false;
+    recording->alarm = (struct span){ 0 };
+    recording->inherited_jobs = NULL;
     recording->secondaries = recording->last_secondary = NULL;
     recording->steps = recording->last_step = NULL;
     recording->action_count = recording->site_count = recording->likely_faults = 0;
@@ -149,7 +153,7 @@ bool recording_add_secondary(struct recording *recording, struct recording *seco
                              const struct label *label)
 {
     recording->hides_stores |= secondary->hides_stores;
-    bool added = (secondary->action_count == 0 && !secondary->steps) ||
+    bool added = (!recording_may_report(secondary) && !secondary->steps) ||
                  append_secondary(recording, secondary, label);
     for (const struct secondary *s = secondary->secondaries; added && s; s = s->next)
         added = append_secondary(recording, s->recording, label);

@@ -3,6 +3,7 @@
 #ifndef SPVD_LAYER_RECORD_RECORDING_H
 #define SPVD_LAYER_RECORD_RECORDING_H
 
+#include "client/layer/meta/job.h"
 #include "client/layer/state/accesses.h"
 #include "client/layer/state/set_layouts.h"
 #include "common/arena.h"
@@ -32,7 +33,8 @@ struct action {
     uint64_t executable;
     struct spvd_root *root;
     struct spvd_command_state *state; /* NULL if no shader reads one */
-    const uint64_t *vertex_buffers;   /* under `hazard`: their handles by location, or NULL */
+    const uint64_t *vertex_buffers;   /* their handles by location, or NULL */
+    uint32_t robust_inputs;           /* a bit for each location where any fetch is defined */
     uint32_t number;                  /* among the command buffer's actions, from 0 */
     uint8_t set_count;
     bool of_shader_objects, traces_rays;
@@ -62,6 +64,27 @@ struct step {
     bool is_action;
 };
 
+/* Under `draw`: something that a command reads, and that is held to its rules. */
+struct inspection {
+    STAILQ_ENTRY(inspection) link;
+    const char *name;
+    const struct label *label;
+    uint64_t executable; /* of an action, or 0 */
+    uint64_t buffer;     /* the handle of what holds its entries, or 0 */
+    uint64_t indices;    /* that of an indexed draw's indices */
+    uint32_t number;     /* how many actions came before it */
+    bool is_action, of_shader_objects, has_robust_indices;
+    struct job *job;
+    struct job_finding known; /* without a job: what the host has found */
+};
+
+/* A job on its way into a job_list. */
+struct listed_job {
+    const struct listed_job *next;
+    uint64_t address;
+    uint32_t parts;
+};
+
 struct secondary {
     struct secondary *next;
     struct recording *recording;
@@ -79,6 +102,19 @@ struct recordings {
     pthread_mutex_t lock;
     SLIST_HEAD(, recording) spare;
 };
+
+/* Some of the memory that shaders read. */
+struct span {
+    void *bytes; /* NULL if there was none */
+    uint64_t address;
+    const struct chunk *chunk;
+};
+
+/* In its chunk's buffer. */
+static inline uint32_t span_offset(struct span span)
+{
+    return (uint32_t)((char *)span.bytes - span.chunk->bytes);
+}
 
 enum { RECENT_EXECUTABLES = 32 };
 
@@ -98,8 +134,11 @@ struct recording {
     uint32_t action_count, action_capacity;
     struct secondary *secondaries, *last_secondary; /* nested ones too */
     struct step *steps, *last_step;
-    struct held_shadow *shadows; /* that its commands fill */
-    bool hides_stores;           /* some shader of it, or of its secondaries, does not mark them */
+    STAILQ_HEAD(, inspection) inspections, known_faults;
+    struct span alarm;                       /* see struct job */
+    const struct listed_job *inherited_jobs; /* for the render pass that executes it */
+    struct held_shadow *shadows;             /* that its commands fill */
+    bool hides_stores; /* some shader of it, or of its secondaries, does not mark them */
 
     const struct label *last_label; /* the innermost at its end */
 
@@ -112,18 +151,18 @@ struct recording {
     size_t block_size, block_used; /* of the newest */
 };
 
-/* Some of the memory that shaders read. */
-struct span {
-    void *bytes; /* NULL if there was none */
-    uint64_t address;
-    const struct chunk *chunk;
-};
-
 /* NULL if memory ran out. */
 struct recording *recording_acquire(struct recordings *pool, VkCommandBuffer handle);
 /* Takes NULL. */
 void recording_release(struct recording *recording);
 void recordings_finish(struct recordings *pool);
+
+/* Whether a run of it can give a report, and so has to be waited for. */
+static inline bool recording_may_report(const struct recording *recording)
+{
+    return recording->action_count > 0 || !STAILQ_EMPTY(&recording->inspections) ||
+           !STAILQ_EMPTY(&recording->known_faults);
+}
 
 struct span recording_allocate(struct recording *recording, size_t size, size_t alignment);
 /* NULL if memory ran out. */

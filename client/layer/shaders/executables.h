@@ -12,6 +12,8 @@ struct stage_interface {
     bool reads_command_state;
     bool hides_stores; /* a stage runs unchecked, and so marks no shadow */
     struct spvd_fragment_inputs inputs;
+    uint32_t vertex_robustness; /* VkPipelineRobustnessBufferBehavior */
+    uint32_t forbidden_ray_flags;
 };
 
 static inline void stage_interface_merge(struct stage_interface *all,
@@ -20,6 +22,8 @@ static inline void stage_interface_merge(struct stage_interface *all,
     all->stages |= more->stages;
     all->reads_command_state |= more->reads_command_state;
     all->hides_stores |= more->hides_stores;
+    all->vertex_robustness |= more->vertex_robustness;
+    all->forbidden_ray_flags |= more->forbidden_ray_flags;
     if (more->stages & VK_SHADER_STAGE_FRAGMENT_BIT)
         all->inputs = more->inputs;
 }
@@ -39,7 +43,7 @@ struct executable {
     struct variants variants;
     struct stage_interface stages;
     struct colour_state colours;
-    struct vertex_layout *vertex_layout;     /* of a pipeline under `hazard`, or NULL */
+    struct vertex_layout *vertex_layout;     /* of a pipeline under `hazard` or `draw`, or NULL */
     atomic_uint sites_by_set[SPVD_MAX_SETS]; /* until they are counted as unchecked */
 };
 

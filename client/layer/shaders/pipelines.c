@@ -7,6 +7,7 @@
 #include "replacements.h"
 #include "variant_pipelines.h"
 
+#include <spirv/unified1/spirv.h>
 #include <string.h>
 
 /* A guess, which only sizes the room for records. */
@@ -36,6 +37,9 @@ static void read_stages(struct state *state, const struct plan *plan)
             .unchecked_reason = parts->unchecked_reason,
         };
         read_stage(state, stage, &plan->sources[i]);
+        if (stage->stage == VK_SHADER_STAGE_VERTEX_BIT)
+            plan->executable->stages.vertex_robustness =
+                stage_vertex_robustness(parts->chain, stage->pNext);
     }
 }
 
@@ -114,7 +118,7 @@ static void read_draw_state(struct state *state, struct spvd_arena *arena, const
         if (library && !plan->executable->vertex_layout)
             plan->executable->vertex_layout = vertex_layout_copy(library->vertex_layout);
     }
-    if (settings.finds_hazards && !plan->executable->vertex_layout &&
+    if ((settings.finds_hazards || settings.checks_draws) && !plan->executable->vertex_layout &&
         has_own_vertex_input(&plan->parts))
         plan->executable->vertex_layout = vertex_layout_of_pipeline(info);
     colour_state_read(&plan->executable->colours, state, info, plan->parts.own_parts);
@@ -142,6 +146,11 @@ static bool make_plan(const struct pipeline_call *call, struct spvd_arena *arena
         parts.unchecked_reason = "its pipeline is for NVIDIA's generated commands";
     if (flags & PIPELINE_CREATE_EXECUTION_GRAPH)
         parts.unchecked_reason = IS_GRAPH_NODE;
+    plan->executable->stages.forbidden_ray_flags =
+        (flags & VK_PIPELINE_CREATE_RAY_TRACING_SKIP_TRIANGLES_BIT_KHR ? SpvRayFlagsSkipAABBsKHRMask
+                                                                       : 0) |
+        (flags & VK_PIPELINE_CREATE_RAY_TRACING_SKIP_AABBS_BIT_KHR ? SpvRayFlagsSkipTrianglesKHRMask
+                                                                   : 0);
     plan->parts = parts;
     if (call->point == POINT_GRAPHICS)
         read_draw_state(state, arena, info, plan);

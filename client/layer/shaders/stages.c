@@ -13,11 +13,24 @@ static uint32_t apply_robustness(uint32_t current, uint32_t kinds, uint32_t beha
                                                                             : current | kinds;
 }
 
-uint32_t stage_robustness(uint32_t robustness, const void *pipeline_chain, const void *stage_chain)
+static const VkPipelineRobustnessCreateInfoEXT *find_robustness(const void *pipeline_chain,
+                                                                const void *stage_chain)
 {
     const VkStructureType type = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT;
-    const VkPipelineRobustnessCreateInfoEXT *info = chain_find(stage_chain, type);
-    if (!info && !(info = chain_find(pipeline_chain, type)))
+    const VkPipelineRobustnessCreateInfoEXT *own = chain_find(stage_chain, type);
+    return own ? own : chain_find(pipeline_chain, type);
+}
+
+uint32_t stage_vertex_robustness(const void *pipeline_chain, const void *stage_chain)
+{
+    const VkPipelineRobustnessCreateInfoEXT *info = find_robustness(pipeline_chain, stage_chain);
+    return info ? info->vertexInputs : VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT_EXT;
+}
+
+uint32_t stage_robustness(uint32_t robustness, const void *pipeline_chain, const void *stage_chain)
+{
+    const VkPipelineRobustnessCreateInfoEXT *info = find_robustness(pipeline_chain, stage_chain);
+    if (!info)
         return robustness;
     robustness = apply_robustness(robustness,
                                   SPVD_ROBUST_UNIFORM_BUFFERS | SPVD_ROBUST_UNIFORM_TEXEL_BUFFERS,

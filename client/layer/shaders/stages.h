@@ -16,5 +16,7 @@ void read_stage(struct state *state, const VkPipelineShaderStageCreateInfo *stag
                 struct shader_source *source);
 /* The device's robustness, as a stage or else its pipeline changes it. */
 uint32_t stage_robustness(uint32_t robustness, const void *pipeline_chain, const void *stage_chain);
+/* The VkPipelineRobustnessBufferBehavior of its vertex inputs. */
+uint32_t stage_vertex_robustness(const void *pipeline_chain, const void *stage_chain);
 
 #endif

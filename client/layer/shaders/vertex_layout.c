@@ -12,9 +12,9 @@ void vertex_layout_set_binding(struct vertex_layout *layout, uint32_t binding, u
     if (binding >= VERTEX_BINDINGS)
         return;
     layout->strides[binding] = stride;
-    layout->rates[binding] = rate == VK_VERTEX_INPUT_RATE_VERTEX ? RATE_VERTEX
-                             : divisor == 1                      ? RATE_INSTANCE
-                                                                 : RATE_UNKNOWN;
+    layout->divisors[binding] = rate == VK_VERTEX_INPUT_RATE_VERTEX ? 1 : divisor;
+    layout->rates[binding] =
+        rate == VK_VERTEX_INPUT_RATE_VERTEX ? SPVD_RATE_VERTEX : SPVD_RATE_INSTANCE;
 }
 
 void vertex_layout_set_attribute(struct vertex_layout *layout, uint32_t location, uint32_t binding,

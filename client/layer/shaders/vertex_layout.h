@@ -9,15 +9,13 @@
 
 enum { VERTEX_BINDINGS = 32 };
 
-enum vertex_rate { RATE_UNKNOWN, RATE_VERTEX, RATE_INSTANCE };
-
 struct vertex_layout {
     struct vertex_attribute {
         uint32_t offset;
         uint8_t binding, size; /* which is 0 for one that is not followed */
     } attributes[SPVD_VERTEX_LOCATIONS];
-    uint32_t strides[VERTEX_BINDINGS];
-    uint8_t rates[VERTEX_BINDINGS];
+    uint32_t strides[VERTEX_BINDINGS], divisors[VERTEX_BINDINGS];
+    uint8_t rates[VERTEX_BINDINGS]; /* enum spvd_vertex_rate */
     bool is_dynamic, has_dynamic_strides;
 };
 

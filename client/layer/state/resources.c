@@ -36,6 +36,8 @@ static void mark_dead(struct resource *resource)
     resource->dead = true;
     if (resource->addressable)
         ranges_remove(&resource->state->ranges, &resource->live);
+    else if (resource->object.kind == OBJECT_ACCELERATION_STRUCTURE)
+        ranges_remove(&resource->state->structures, &resource->live);
     if (resource->shadow.number)
         written_mark_whole(&resource->state->written, resource->shadow);
     if (resource->plane_number)
@@ -80,6 +82,7 @@ struct resource *resource_add(struct state *state, uint64_t handle, const struct
         resource->traits = model->traits;
         resource->format = model->format;
         resource->addressable = model->addressable;
+        resource->has_lent_address = model->has_lent_address;
         resource->plane_count = model->plane_count;
     }
     return state_add(state, resource, handle);
@@ -103,11 +106,11 @@ void resource_set_parent(struct resource *resource, struct resource *parent)
         return;
     struct state *state = resource->state;
     struct spvd_range range = { .size = resource->size };
-    if (resource->addressable)
-        range.address = gpu_buffer_address(state->gpu, (VkBuffer)resource->object.handle);
+    if (resource->addressable || resource->has_lent_address)
+        resource->address = gpu_buffer_address(state->gpu, (VkBuffer)resource->object.handle);
     pthread_mutex_lock(&state->lock);
     if (resource->addressable)
-        resource->place = range.address;
+        resource->place = range.address = resource->address;
     use_point_at(&next_plane(resource)->parent, parent);
     ranges_add(&state->ranges, &resource->live, &resource->object, range);
     pthread_mutex_unlock(&state->lock);

@@ -39,6 +39,7 @@ struct resource {
     LIST_HEAD(, use) users;
     uint64_t size;           /* bytes of a buffer, texels of a buffer view; 0 if unknown */
     uint64_t place;          /* see places.h */
+    uint64_t address;        /* of a buffer that has one, if only for the layer's sake */
     uint64_t writable_bytes; /* of a buffer or an image that shaders can write */
     union {
         struct image_shape shape;
@@ -50,7 +51,8 @@ struct resource {
     struct traits traits;
     VkFormat format;  /* of an image or its view */
     atomic_bool dead; /* what it rests on was destroyed */
-    bool addressable;
+    bool addressable; /* by the program */
+    bool has_lent_address;
     bool is_followed; /* see shadowing.h; an image view is if reads through it can be judged */
     bool takes_stores;
     bool is_for_shaders; /* a buffer or an image whose usage lets them at it */

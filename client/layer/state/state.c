@@ -29,6 +29,7 @@ void state_finish(struct state *state)
     table_finish(&state->interfaces, free);
     identity_pools_finish(&state->identity_pools);
     ranges_finish(&state->ranges);
+    ranges_finish(&state->structures);
     heap_finish(&state->inputs);
 }
 

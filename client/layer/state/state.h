@@ -24,6 +24,7 @@ struct state {
      * object that is found under it is not freed until it is let go. */
     pthread_mutex_t lock;
     struct ranges ranges;
+    struct ranges structures; /* under `draw`: a byte at each that an instance may name */
     struct table identity_pools;
     uint64_t set_serial;
     struct level_limits any_sampler; /* the narrowest of all that there have been */

@@ -72,6 +72,13 @@ static bool make_room(struct subpasses *out, size_t uses, uint32_t dependencies,
 /* One within a subpass only allows barriers there. */
 static void add_dependency(struct subpasses *out, uint32_t from, uint32_t to, struct masks masks)
 {
+    const uint64_t writes =
+        ACCESS(SHADER_STORAGE_WRITE) | VK_ACCESS_2_TRANSFORM_FEEDBACK_WRITE_BIT_EXT;
+    const uint64_t reads =
+        ACCESS(INDIRECT_COMMAND_READ) | VK_ACCESS_2_CONDITIONAL_RENDERING_READ_BIT_EXT;
+    out->hands_on_arguments |=
+        from != to && from != VK_SUBPASS_EXTERNAL && to != VK_SUBPASS_EXTERNAL &&
+        accesses_named(masks.src_accesses) & writes && accesses_named(masks.dst_accesses) & reads;
     if (from != to)
         out->dependencies[out->dependency_count++] =
             (struct subpass_dependency){ to, from == VK_SUBPASS_EXTERNAL, masks };

@@ -1,5 +1,5 @@
-/* How the subpasses of a render pass use their attachments, and what orders them. Only `hazard` and
- * `uninit` keep these, and framebuffers. */
+/* How the subpasses of a render pass use their attachments, and what orders them. Only `hazard`,
+ * `uninit` and `draw` keep these, and framebuffers. */
 #ifndef SPVD_LAYER_STATE_SUBPASSES_H
 #define SPVD_LAYER_STATE_SUBPASSES_H
 
@@ -46,6 +46,7 @@ struct subpasses {
     struct subpass_dependency *dependencies;
     struct attachment_layouts *layouts; /* by attachment */
     uint32_t use_count, dependency_count, attachment_count;
+    bool hands_on_arguments; /* a subpass may write the indirect arguments of a later one */
 };
 
 /* These leave it empty if memory ran out. */

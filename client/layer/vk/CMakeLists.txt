@@ -3,11 +3,11 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_file(VulkanRegistry vk.xml HINTS ${VulkanHeaders_INCLUDE}/../share/vulkan/registry
           NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 set(registry ${CMAKE_CURRENT_BINARY_DIR}/registry.h)
-set(api ${CMAKE_CURRENT_SOURCE_DIR}/api.h)
+file(GLOB api CONFIGURE_DEPENDS api*.h)
 add_custom_command(
   OUTPUT ${registry}
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/registry.py ${VulkanRegistry} ${api}
-          ${registry}
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/registry.py ${VulkanRegistry} ${registry}
+          ${api}
   DEPENDS registry.py ${api} ${VulkanRegistry}
   COMMENT "Reading the Vulkan registry"
   VERBATIM)

@@ -299,20 +299,12 @@ typedef void (*PFN_vkCmdExecuteGeneratedCommandsEXT)(VkCommandBuffer, VkBool32,
                                                      const VkGeneratedCommandsInfoEXT *);
 #endif
 
-/* The layer only passes on what these point to. */
-#ifndef VK_KHR_device_address_commands
-typedef void (*PFN_vkCmdBindIndexBuffer3KHR)(VkCommandBuffer, const void *);
-typedef void (*PFN_vkCmdBindVertexBuffers3KHR)(VkCommandBuffer, uint32_t, uint32_t, const void *);
-typedef void (*PFN_vkCmdDispatchIndirect2KHR)(VkCommandBuffer, const void *);
-typedef void (*PFN_vkCmdDrawIndirect2KHR)(VkCommandBuffer, const void *);
-typedef void (*PFN_vkCmdDrawIndexedIndirect2KHR)(VkCommandBuffer, const void *);
-typedef void (*PFN_vkCmdDrawIndirectCount2KHR)(VkCommandBuffer, const void *);
-typedef void (*PFN_vkCmdDrawIndexedIndirectCount2KHR)(VkCommandBuffer, const void *);
-typedef void (*PFN_vkCmdDrawMeshTasksIndirect2EXT)(VkCommandBuffer, const void *);
-typedef void (*PFN_vkCmdDrawMeshTasksIndirectCount2EXT)(VkCommandBuffer, const void *);
-typedef void (*PFN_vkCmdDrawIndirectByteCount2EXT)(VkCommandBuffer, uint32_t, uint32_t,
-                                                   const void *, uint32_t, uint32_t);
+/* ALIAS(vkCmdEndRendering2EXT, vkCmdEndRendering2KHR) */
+#ifndef VK_KHR_maintenance10
+typedef void (*PFN_vkCmdEndRendering2KHR)(VkCommandBuffer, const void *);
 #endif
+
+#include "api_addresses.h"
 
 #ifndef VK_QCOM_tile_shading
 typedef void (*PFN_vkCmdDispatchTileQCOM)(VkCommandBuffer, const void *);

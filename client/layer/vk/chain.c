@@ -76,3 +76,15 @@ bool chain_remove(struct spvd_arena *arena, const void **chain, VkStructureType 
     *chain = head.pNext;
     return true;
 }
+
+void *chain_provide(struct spvd_arena *arena, const void **chain, VkStructureType type, size_t size)
+{
+    if (chain_find(*chain, type))
+        return chain_edit(arena, chain, type, size);
+    VkBaseInStructure *added = spvd_arena_zalloc(arena, 1, size);
+    if (added) {
+        *added = (VkBaseInStructure){ type, *chain };
+        *chain = added;
+    }
+    return added;
+}

@@ -17,7 +17,11 @@ const void *chain_find(const void *chain, VkStructureType type);
  * is no such struct or memory ran out. */
 void *chain_edit(struct spvd_arena *arena, const void **chain, VkStructureType type, size_t size);
 
-/* The same for a chain without that struct. False only if memory ran out. */
+/* The same, but a chain without such a struct gains one of zeros. */
+void *chain_provide(struct spvd_arena *arena, const void **chain, VkStructureType type,
+                    size_t size);
+
+/* As chain_edit() does, for a chain without that struct. False only if memory ran out. */
 bool chain_remove(struct spvd_arena *arena, const void **chain, VkStructureType type);
 
 /* For a struct of any size, behind a pointer that may be wild. NULL if it cannot be read. */

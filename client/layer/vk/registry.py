@@ -1,8 +1,8 @@
 """Writes the layer's tables of commands, formats and structs, as X macros.
 
-usage: registry.py VK_XML API_H OUTPUT
+usage: registry.py VK_XML OUTPUT API_H...
 
-api.h adds what an old vk.xml lacks, so that every build follows the same parts of Vulkan."""
+The headers add what an old vk.xml lacks, so that every build follows the same parts of Vulkan."""
 
 from __future__ import annotations
 
@@ -102,6 +102,7 @@ def add_declarations(registry: Registry, header: str) -> None:
         registry.commands.setdefault(name, [" ".join(p.split()) for p in parameters.split(",")])
         if not name[-1].isupper():
             registry.aliases[name + "KHR"] = name
+    registry.aliases.update(re.findall(r"ALIAS\((\w+), (\w+)\)", header))
     for first, last, size, scalar in re.findall(r"FORMATS\((\d+), (\d+), (\d+), (\w+)\)", header):
         for value in range(int(first), int(last) + 1):
             registry.formats.setdefault(value, (int(size), scalar))
@@ -139,9 +140,9 @@ def tables(registry: Registry) -> dict[str, list[str]]:
 
 
 def main() -> None:
-    xml, header, output = map(Path, sys.argv[1:])
+    xml, output, *headers = map(Path, sys.argv[1:])
     registry = read_xml(xml)
-    add_declarations(registry, header.read_text())
+    add_declarations(registry, "".join(header.read_text() for header in headers))
     text = "/* Written by registry.py. */\n#pragma once\n"
     for name, rows in tables(registry).items():
         text += f"\n#define {name}(X)" + "".join(f" \\\n    X({row})" for row in rows) + "\n"

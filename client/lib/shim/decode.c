@@ -110,6 +110,12 @@ static bool decode_field(struct spvd_report *report, enum shim_type type, const 
     case SHIM_POSITION:
         report->offset = (int32_t)value_of(site, values, SPVD_VALUE_WHERE, site->offset);
         break;
+    case SHIM_UNSIGNED:
+        report->offset = value_of(site, values, SPVD_VALUE_WHERE, site->offset);
+        break;
+    case SHIM_LOCATION:
+        report->index = site->index;
+        break;
     case SHIM_LIMIT:
         report->limit = value_of(site, values, SPVD_VALUE_LIMIT, site->size);
         break;
@@ -213,28 +219,28 @@ static const struct spvd_site *find_use(const struct spvd_report *report, uint32
     return direct ? direct : has_one_line ? handed : NULL;
 }
 
-bool shim_decode_use(const struct spvd_decoder *decoder, const struct spvd_record_source *source,
-                     const uint32_t *words, uint32_t word_count)
+int shim_decode_use(const struct spvd_decoder *decoder, const struct spvd_record_source *source,
+                    const uint32_t *words, uint32_t word_count)
 {
     struct spvd_report report = start_report(decoder, source);
     if (word_count < 1 || !name_variable(&report, source->item))
-        return false;
+        return 0;
     report.kind = SPVD_REPORT_DESCRIPTOR_USED;
     report.index = words[0];
     report.site = find_use(&report, source->item);
     deliver(decoder, &report);
-    return true;
+    return 1;
 }
 
-bool shim_decode_printf(const struct spvd_decoder *decoder, const struct spvd_record_source *source,
-                        const uint32_t *words, uint32_t word_count)
+int shim_decode_printf(const struct spvd_decoder *decoder, const struct spvd_record_source *source,
+                       const uint32_t *words, uint32_t word_count)
 {
     struct spvd_report report = start_report(decoder, source);
     report.site = spvd_site_at(report.table, source->item);
     const uint32_t *types = spvd_site_details(report.table, report.site);
     if (!types || !(report.site->checks & SPVD_CHECK_PRINTF) ||
         shim_argument_words(types, report.site->detail_count) > word_count)
-        return false;
+        return 0;
     const char *format = spvd_site_string(report.table, report.site->format);
     struct shim_arguments arguments = { types, report.site->detail_count, words };
 
@@ -246,7 +252,7 @@ bool shim_decode_printf(const struct spvd_decoder *decoder, const struct spvd_re
         size_t size = MIN(out.length + 1, MAX_TEXT_SIZE);
         long_text = malloc(size);
         if (!long_text)
-            return false;
+            return 0;
         out = (struct shim_writer){ .buffer = long_text, .size = size };
         shim_printf(&out, format, arguments);
     }
@@ -256,5 +262,14 @@ bool shim_decode_printf(const struct spvd_decoder *decoder, const struct spvd_re
     report.text = out.buffer;
     deliver(decoder, &report);
     free(long_text);
-    return true;
+
+    out = (struct shim_writer){ .buffer = short_text, .size = sizeof(short_text) };
+    if (well_formed && shim_printf_doubt(&out, format, arguments)) {
+        shim_finish(&out);
+        report.kind = SPVD_REPORT_PRINTF_FORMAT;
+        report.text = short_text;
+        deliver(decoder, &report);
+        return 2;
+    }
+    return 1;
 }

@@ -9,10 +9,11 @@
 bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fault_record *record,
                        bool merged);
 
-/* words are those after the record's head and source. */
-bool shim_decode_use(const struct spvd_decoder *decoder, const struct spvd_record_source *source,
-                     const uint32_t *words, uint32_t word_count);
-bool shim_decode_printf(const struct spvd_decoder *decoder, const struct spvd_record_source *source,
-                        const uint32_t *words, uint32_t word_count);
+/* words are those after the record's head and source. These return how many reports they made,
+ * since a printf may come with a warning. */
+int shim_decode_use(const struct spvd_decoder *decoder, const struct spvd_record_source *source,
+                    const uint32_t *words, uint32_t word_count);
+int shim_decode_printf(const struct spvd_decoder *decoder, const struct spvd_record_source *source,
+                       const uint32_t *words, uint32_t word_count);
 
 #endif

@@ -51,6 +51,8 @@ struct shim_value shim_value_of(const struct spvd_report *report, enum shim_type
         [SHIM_BYTE_OFFSET] = report->offset,
         [SHIM_BYTE_COUNT] = report->size,
         [SHIM_POSITION] = report->offset,
+        [SHIM_UNSIGNED] = report->offset,
+        [SHIM_LOCATION] = report->index,
         [SHIM_LIMIT] = (int64_t)report->limit,
         [SHIM_WHAT] = report->what,
         [SHIM_ADDRESS] = (int64_t)report->address,

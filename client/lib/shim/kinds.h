@@ -19,6 +19,8 @@ enum shim_type {
     SHIM_BYTE_OFFSET,
     SHIM_BYTE_COUNT,
     SHIM_POSITION, /* SPVD_VALUE_WHERE as a signed number, or else the site's offset */
+    SHIM_UNSIGNED, /* the same without a sign */
+    SHIM_LOCATION, /* of a vertex input */
     SHIM_LIMIT,    /* SPVD_VALUE_LIMIT, or else the site's size */
     SHIM_WHAT,     /* SPVD_VALUE_WHAT, by its name in the kind's whats */
     SHIM_ADDRESS,
@@ -50,6 +52,7 @@ enum shim_type {
 struct shim_kind {
     const char *name;
     enum spvd_severity severity; /* the kinds that are errors by default are the faults */
+    bool may_lack_shader;        /* a report without a site table is then about none */
 
     /* A fault record is of the newest kind that it fits: its site has one of these checks and all
      * of these flags, and it has one of the verdicts, if any are given. */
@@ -86,8 +89,7 @@ struct shim_what shim_what_of(const struct spvd_report *report);
 
 static inline bool shim_is_from_shader(const struct spvd_report *report)
 {
-    return report->kind != SPVD_REPORT_DROPPED &&
-           (report->kind != SPVD_REPORT_MISSING_BARRIER || report->table);
+    return !shim_kind_of(report->kind)->may_lack_shader || report->table;
 }
 
 #endif

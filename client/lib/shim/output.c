@@ -57,11 +57,11 @@ int spvd_output_init(void *memory, size_t size, uint32_t fault_slots)
     return SPVD_OK;
 }
 
-static bool tally(struct output_drain *drain, bool reported)
+static bool tally(struct output_drain *drain, int reports)
 {
-    drain->reports += reported;
-    drain->dropped += !reported;
-    return reported;
+    drain->reports += reports;
+    drain->dropped += reports == 0;
+    return reports > 0;
 }
 
 static int compare_faults(const void *a, const void *b)

@@ -13,7 +13,7 @@
 
 /* %[flags][width][.precision][vN][length]conversion */
 struct specifier {
-    bool left, plus, space, alternate, zeros;
+    bool left, plus, space, alternate, zeros, is_long;
     int width;
     int precision; /* -1 without one */
     uint32_t components;
@@ -33,7 +33,7 @@ static int read_number(const char **at)
     return value;
 }
 
-/* Returns what is wrong, or NULL. The argument's type gives its width, so lengths are skipped. */
+/* Returns what is wrong, or NULL. The argument's type gives its width, whatever the length. */
 static const char *read_specifier(const char **at, struct specifier *spec)
 {
     *spec = (struct specifier){ .precision = -1, .components = 1 };
@@ -58,7 +58,7 @@ static const char *read_specifier(const char **at, struct specifier *spec)
             return "has a vector size other than 2, 3 or 4";
     }
     for (int i = 0; i < 2 && is_one_of(**at, "hl"); i++)
-        ++*at;
+        spec->is_long |= *(*at)++ == 'l';
     if (**at == '\0')
         return "is cut short by the end of the format";
     spec->conversion = *(*at)++;
@@ -246,4 +246,25 @@ bool shim_printf(struct shim_writer *out, const char *format, struct shim_argume
         }
         put_argument(out, &spec, &arguments);
     }
+}
+
+bool shim_printf_doubt(struct shim_writer *out, const char *format, struct shim_arguments arguments)
+{
+    uint32_t used = 0;
+    for (const char *at = format, *percent; (percent = strchr(at, '%'));) {
+        at = percent + 1;
+        struct specifier spec;
+        if (*at == '%') {
+            at++;
+        } else if (!read_specifier(&at, &spec) && used < arguments.count &&
+                   !is_wide(arguments.types[used++]) && spec.is_long) {
+            shim_put_format(out, "%.*s is given fewer than 64 bits, in \"%s\"", (int)(at - percent),
+                            percent, format);
+            return true;
+        }
+    }
+    if (used < arguments.count)
+        shim_put_format(out, "only %" PRIu32 " of %" PRIu32 " arguments are printed, in \"%s\"",
+                        used, arguments.count, format);
+    return used < arguments.count;
 }

@@ -17,5 +17,8 @@ uint64_t shim_argument_words(const uint32_t *types, uint32_t count);
 
 /* Writes the message and returns true, or writes what is wrong with the format. */
 bool shim_printf(struct shim_writer *out, const char *format, struct shim_arguments arguments);
+/* For a format that prints well. Returns true, and says why, if it is likely a mistake even so. */
+bool shim_printf_doubt(struct shim_writer *out, const char *format,
+                       struct shim_arguments arguments);
 
 #endif

@@ -51,16 +51,11 @@ static unsigned lacks_of(const struct hazard *hazard, const struct dependency *b
     return lacks;
 }
 
-static void name_command(char *text, size_t size, const struct step *step,
-                         const struct access *access)
+static void name_step(char *text, size_t size, const struct step *step, const struct access *access)
 {
-    const char *part = access && is_transition(access) ? "'s layout transition" : "";
-    if (step->is_action)
-        snprintf(text, size, "%s #%" PRIu32, step->name, step->number);
-    else if (step->number > 0)
-        snprintf(text, size, "%s%s, after #%" PRIu32, step->name, part, step->number - 1);
-    else
-        snprintf(text, size, "%s%s", step->name, part);
+    name_command(text, size, step->name,
+                 access && is_transition(access) ? "'s layout transition" : "", step->is_action,
+                 step->number);
 }
 
 static void append(char *text, const char *first, const char *second)
@@ -120,7 +115,7 @@ static void explain(char text[NOTE_SIZE], const struct timeline *timeline,
         return;
     }
     char name[NAME_SIZE];
-    name_command(name, sizeof(name), nearest, NULL);
+    name_step(name, sizeof(name), nearest, NULL);
     snprintf(text, NOTE_SIZE, "the nearest barrier (%s)", name);
     list_lacks(text, hazard, fewest);
 }
@@ -211,9 +206,9 @@ static void describe(struct context *context, struct state *state, const struct 
     const struct resource *resource = FIND(state, access->kind, access->handle);
     const char *label;
     context_clear(context);
-    name_command(context_add_note(context, "action"), NOTE_SIZE, later->step, access);
-    name_command(context_add_note(context, "other_action"), NOTE_SIZE, earlier->step,
-                 &hazard->earlier->access);
+    name_step(context_add_note(context, "action"), NOTE_SIZE, later->step, access);
+    name_step(context_add_note(context, "other_action"), NOTE_SIZE, earlier->step,
+              &hazard->earlier->access);
     if (hazard->later->note)
         add_other_line(context, hazard->earlier->note);
     if (labels_list(earlier->step->label, earlier->run->primary_label, earlier->run->queue_labels,

@@ -1,0 +1,83 @@
+/* Acceleration structures and their builds. */
+#include "client/layer/record/input_checks.h"
+#include "client/layer/report/unchecked.h"
+#include "client/run/settings.h"
+#include "handles.h"
+
+/* An instance may name any but a top-level one. A program may reckon the address of a generic one
+ * from that of another in its buffer, so the layer asks for each itself. */
+static void add_structure(struct device *device, VkAccelerationStructureKHR handle,
+                          VkAccelerationStructureTypeKHR type, struct buffer_range range)
+{
+    struct state *state = &device->state;
+    struct resource *structure = resource_add(
+        state, KEY(handle), &(struct resource){ .object.kind = OBJECT_ACCELERATION_STRUCTURE });
+    resource_set_parent(structure, FIND(state, OBJECT_BUFFER, range.handle));
+    if (!structure || !device->recorder.inspector.pipeline ||
+        type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR)
+        return;
+    const VkAccelerationStructureDeviceAddressInfoKHR info = {
+        VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR, NULL, handle
+    };
+    /* While its buffer has no memory, its address may come to be any. */
+    const struct spvd_range named =
+        range.address
+            ? (struct spvd_range){ device->gpu.next.GetAccelerationStructureDeviceAddressKHR(
+                                       device->gpu.handle, &info),
+                                   1 }
+            : (struct spvd_range){ 1, INT64_MAX };
+    if (!range.address)
+        count_unchecked(UNCHECKED_DETAILS,
+                        "instances may name anything, as a structure was made before its memory",
+                        1);
+    pthread_mutex_lock(&state->lock);
+    ranges_add(&state->structures, &structure->live, &structure->object, named);
+    pthread_mutex_unlock(&state->lock);
+}
+
+VkResult hook_CreateAccelerationStructureKHR(VkDevice handle,
+                                             const VkAccelerationStructureCreateInfoKHR *info,
+                                             const VkAllocationCallbacks *allocator,
+                                             VkAccelerationStructureKHR *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->gpu.next.CreateAccelerationStructureKHR(handle, info, allocator, out);
+    if (result == VK_SUCCESS)
+        add_structure(device, *out, info->type,
+                      buffer_range_of(&device->state, info->buffer, info->offset, info->size));
+    return result;
+}
+
+VkResult hook_CreateAccelerationStructure2KHR(VkDevice handle,
+                                              const VkAccelerationStructureCreateInfo2KHR *info,
+                                              const VkAllocationCallbacks *allocator,
+                                              VkAccelerationStructureKHR *out)
+{
+    struct device *device = device_of(handle);
+    VkResult result =
+        device->gpu.next.CreateAccelerationStructure2KHR(handle, info, allocator, out);
+    if (result == VK_SUCCESS)
+        add_structure(
+            device, *out, info->type,
+            buffer_range_at(&device->state, info->addressRange.address, info->addressRange.size));
+    return result;
+}
+
+static void follow_builds(struct command_buffer *commands, const char *name, uint32_t count,
+                          const VkAccelerationStructureBuildGeometryInfoKHR *builds,
+                          const VkAccelerationStructureBuildRangeInfoKHR *const *ranges)
+{
+    if (settings.finds_hazards)
+        count_unchecked(UNCHECKED_DETAILS,
+                        "hazards are not looked for in builds of acceleration structures", 1);
+    check_builds(commands, name, count, builds, ranges);
+}
+
+#define BUILDS(name, ...)                                                                          \
+    FOLLOWS(name, __VA_ARGS__, follow_builds(commands, "vk" #name, p1, p2, p3))
+#define BUILDS_INDIRECTLY(name, ...)                                                               \
+    FOLLOWS(name, __VA_ARGS__, follow_builds(commands, "vk" #name, p1, p2, NULL))
+
+/* clang-format off */
+SIGNATURE_CmdBuildAccelerationStructuresKHR(BUILDS)
+SIGNATURE_CmdBuildAccelerationStructuresIndirectKHR(BUILDS_INDIRECTLY)

@@ -1,0 +1,272 @@
+// Holds what commands are about to read to the rules of `draw`. job.h explains the structs.
+#version 450
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+#extension GL_GOOGLE_include_directive : require
+#include "job_words.h"
+
+layout(local_size_x = INSPECTOR_WIDTH) in;
+
+struct job_finding { uint fault, entry, value, limit; };
+struct job_part { uvec2 job; uint number, count; };
+
+layout(buffer_reference, buffer_reference_align = 4) buffer Word { uint word; };
+layout(buffer_reference, buffer_reference_align = 16) buffer Job {
+    uvec2 entries, count, condition, alarm, ranges, reserved;
+    uint kind, flags, most, stride;
+    uvec4 limits;
+    uint available, most_draws, faults, finding_count;
+    job_finding findings[JOB_FINDINGS];
+    uint guarded[];
+};
+layout(buffer_reference, buffer_reference_align = 16) readonly buffer Parts { job_part at[]; };
+layout(buffer_reference, buffer_reference_align = 16) readonly buffer List {
+    uvec3 groups;
+    uint part_count;
+    Parts parts;
+};
+// The two of <spvd/shader.h>. An entry is a start and a reach.
+layout(buffer_reference, buffer_reference_align = 16) coherent readonly buffer RangeHead { uvec2 table; };
+layout(buffer_reference, buffer_reference_align = 16) readonly buffer RangeTable {
+    uint count, height;
+    uvec4 entries[];
+};
+layout(push_constant) uniform Arguments { layout(offset = INSPECTOR_PUSH_OFFSET) List list; };
+
+const uint ONE = 0x3f800000u, INFINITY = 0x7f800000u, SIGN = 0x80000000u;
+
+shared bool is_skipped;
+Job job;
+
+uvec2 add(uvec2 left, uvec2 right)
+{
+    uint carry, low = uaddCarry(left.x, right.x, carry);
+    return uvec2(low, left.y + right.y + carry);
+}
+
+uvec2 times(uint left, uint right)
+{
+    uvec2 product;
+    umulExtended(left, right, product.y, product.x);
+    return product;
+}
+
+uint saturated(uvec2 number) { return number.y == 0u ? number.x : ~0u; }
+bool is_below(uvec2 left, uvec2 right) { return left.y < right.y || (left.y == right.y && left.x < right.x); }
+uint word_at(uvec2 address, uint index) { return Word(add(address, uvec2(4u * index, 0u))).word; }
+uvec2 pair_at(uvec2 address, uint index) { return uvec2(word_at(address, index), word_at(address, index + 1u)); }
+// lavapipe may perform a load that no invocation reaches, if its address is the same for all. So a
+// null address gets a stand-in, and this is called outside any branch.
+uint word_or(uvec2 address, uint otherwise)
+{
+    bool is_null = address == uvec2(0u);
+    uint word = Word(mix(address, job.alarm, bvec2(is_null))).word;
+    return is_null ? otherwise : word;
+}
+
+// By its bits, since a driver may assume that there is no NaN.
+bool is_nan(uint bits) { return (bits & ~SIGN) > INFINITY; }
+
+void find(uint fault, uint entry, uint value, uint limit)
+{
+    if (fault <= FOUND_LAUNCH_TOTAL)
+        is_skipped = true;
+    if ((atomicOr(job.faults, 1u << fault) & 1u << fault) != 0u)
+        return;
+    uint at = atomicAdd(job.finding_count, 1u);
+    if (at >= JOB_FINDINGS)
+        return;
+    job.findings[at].entry = entry;
+    job.findings[at].value = value;
+    job.findings[at].limit = limit;
+    memoryBarrierBuffer();
+    job.findings[at].fault = fault;
+    Word(job.alarm).word = 1u;
+}
+
+// Whether one of the job's ranges holds all of those bytes.
+bool is_live(uvec2 address, uvec2 size)
+{
+    uvec2 found = RangeHead(job.ranges).table, end = add(address, size);
+    for (bool is_leaf = false; !is_leaf;) {
+        RangeTable table = RangeTable(found);
+        uint first = 0u;
+        for (uint count = table.count; count > 1u; count -= count / 2u)
+            if (!is_below(address, table.entries[first + count / 2u].xy))
+                first += count / 2u;
+        found = table.entries[first].zw;
+        is_leaf = table.height == 0u;
+    }
+    return !is_below(end, address) && !is_below(found, end);
+}
+
+void inspect_draw(uint entry, uvec2 at)
+{
+    bool is_indexed = job.kind == JOB_INDEXED_DRAWS;
+    uint count = word_at(at, 0u), first_instance = word_at(at, is_indexed ? 4u : 3u);
+    if (count == 0u || word_at(at, 1u) == 0u)
+        return;
+    if ((job.flags & JOB_FORBIDS_FIRST_INSTANCE) != 0u && first_instance != 0u)
+        find(FOUND_FIRST_INSTANCE, entry, first_instance, 0u);
+    uint end = saturated(add(uvec2(word_at(at, 2u), 0u), uvec2(count, 0u)));
+    if (is_indexed && end > job.limits.x)
+        find(FOUND_PAST_INDICES, entry, end, job.limits.x);
+}
+
+uint first_of_launch() { return (job.flags & JOB_GUARDS_ENTRY) != 0u ? job.stride / 4u - (job.stride > 12u ? 4u : 3u) : 0u; }
+
+void inspect_launch(uint entry, uvec2 at)
+{
+    uint first = first_of_launch();
+    uvec3 sides = uvec3(pair_at(at, first), word_at(at, first + 2u));
+    uint total = saturated(times(saturated(times(sides.x, sides.y)), sides.z));
+    uint axis = sides.x > job.limits.x ? 0u : sides.y > job.limits.y ? 1u : sides.z > job.limits.z ? 2u : 3u;
+    if (total > 0u && axis < 3u)
+        find(FOUND_LAUNCH_X + axis, entry, sides[axis], job.limits[axis]);
+    else if (job.limits.w > 0u && total > job.limits.w)
+        find(FOUND_LAUNCH_TOTAL, entry, total, job.limits.w);
+}
+
+void inspect_index(uint entry, uvec2 at)
+{
+    uint word = Word(uvec2(at.x & ~3u, at.y)).word;
+    uint index = job.stride == 4u ? word : bitfieldExtract(word, int(at.x & 3u) * 8, int(job.stride) * 8);
+    uint vertex = saturated(add(uvec2(index, 0u), uvec2(job.limits.y, 0u)));
+    if (vertex > job.limits.x)
+        find(FOUND_BUILD_INDEX, entry, vertex, job.limits.x);
+}
+
+// One whose first word is NaN is inactive.
+void inspect_box(uint entry, uvec2 at)
+{
+    for (uint axis = 0u; axis < 3u && !is_nan(word_at(at, 0u)); axis++) {
+        uint least = word_at(at, axis), greatest = word_at(at, axis + 3u);
+        if (uintBitsToFloat(least) > uintBitsToFloat(greatest))
+            find(FOUND_BUILD_BOX, entry, least, greatest);
+    }
+}
+
+// Each row is scaled, so that a tiny determinant is not taken for none.
+void inspect_transform(uint entry, uvec2 at)
+{
+    mat3 rows;
+    for (uint i = 0u; i < 3u; i++) {
+        vec3 row = uintBitsToFloat(uvec3(pair_at(at, 4u * i), word_at(at, 4u * i + 2u)));
+        float size = max(abs(row.x), max(abs(row.y), abs(row.z)));
+        rows[i] = size > 0.0 ? row / size : row;
+    }
+    if (determinant(rows) == 0.0)
+        find(FOUND_BUILD_TRANSFORM, entry, 0u, 0u);
+}
+
+// One with a null reference is inactive.
+void inspect_instance(uint entry, uvec2 at)
+{
+    uvec2 reference = pair_at((job.flags & JOB_HAS_POINTERS) != 0u ? pair_at(at, 0u) : at, 14u);
+    if (reference != uvec2(0u) && !is_live(reference, uvec2(1u, 0u)))
+        find(FOUND_BUILD_REFERENCE, entry, reference.x, reference.y);
+}
+
+void inspect_address(uint entry, uvec2 address, uvec2 size, uint fault)
+{
+    if (!is_live(address, size))
+        find(fault, entry, address.x, address.y);
+    else if (job.kind == JOB_COPIES && address.x % 4u != 0u)
+        find(FOUND_COPY_ALIGNMENT, entry, address.x, address.y);
+}
+
+void inspect_copy(uint entry, uvec2 at)
+{
+    uvec2 size = pair_at(at, 4u);
+    if (size == uvec2(0u))
+        return;
+    inspect_address(entry, pair_at(at, 0u), size, FOUND_COPY_SOURCE);
+    inspect_address(entry, pair_at(at, 2u), size, FOUND_COPY_DESTINATION);
+    if (size.x % 4u != 0u)
+        find(FOUND_COPY_ALIGNMENT, entry, size.x, size.y);
+}
+
+void inspect_image_copy(uint entry, uvec2 at)
+{
+    uvec2 source = pair_at(at, 0u), pitch = pair_at(at, 2u), extent = pair_at(at, 11u);
+    if (extent.x == 0u || extent.y == 0u)
+        return;
+    inspect_address(entry, source, uvec2(1u, 0u), FOUND_COPY_SOURCE);
+    if (source.x % 4u != 0u)
+        find(FOUND_COPY_ALIGNMENT, entry, source.x, source.y);
+    for (uint axis = 0u; axis < 2u; axis++)
+        if (pitch[axis] != 0u && pitch[axis] < extent[axis])
+            find(FOUND_COPY_ROW_LENGTH + axis, entry, pitch[axis], extent[axis]);
+}
+
+void inspect_depth(uint entry)
+{
+    uint column = entry % job.limits.x, row = entry / job.limits.x;
+    row = row / job.limits.y * job.limits.w + row % job.limits.y;
+    uint bits = word_at(add(job.entries, times(row, 4u * job.limits.z)), column);
+    if (bits > ONE && bits != SIGN)
+        find(FOUND_DEPTH, entry, bits, 0u);
+}
+
+void inspect(uint entry)
+{
+    uvec2 at = add(job.entries, times(entry, job.stride));
+    switch (job.kind) {
+    case JOB_DRAWS:
+    case JOB_INDEXED_DRAWS: inspect_draw(entry, at); break;
+    case JOB_LAUNCHES: inspect_launch(entry, at); break;
+    case JOB_INDICES: inspect_index(entry, at); break;
+    case JOB_BOXES: inspect_box(entry, at); break;
+    case JOB_TRANSFORMS: inspect_transform(entry, at); break;
+    case JOB_INSTANCES: inspect_instance(entry, at); break;
+    case JOB_COPIES: inspect_copy(entry, at); break;
+    case JOB_IMAGE_COPIES: inspect_image_copy(entry, at); break;
+    case JOB_DEPTHS: inspect_depth(entry); break;
+    }
+}
+
+// Of the entries that the command would read, those that may be looked at.
+uint count_entries(bool is_first)
+{
+    bool is_inverted = (job.flags & JOB_IS_INVERTED) != 0u;
+    bool is_discarded = (word_or(job.condition, is_inverted ? 0u : 1u) == 0u) != is_inverted;
+    uint stored = word_or(job.count, job.most), count = min(stored, job.most);
+    if (is_discarded)
+        return 0u;
+    if (stored <= job.most_draws && count <= job.available)
+        return count;
+    if (is_first && stored > job.most_draws)
+        find(FOUND_DRAW_COUNT, 0u, stored, job.most_draws);
+    else if (is_first)
+        find(FOUND_PAST_BUFFER, 0u, count, job.available);
+    return 0u;
+}
+
+// Each invocation has one word.
+void guard(uint word, uint count)
+{
+    if ((job.flags & JOB_GUARDS_COUNT) != 0u && word == 0u)
+        job.guarded[word] = is_skipped ? 0u : count;
+    if ((job.flags & JOB_GUARDS_ENTRY) != 0u && word < job.stride / 4u)
+        job.guarded[word] = count == 0u || (is_skipped && word >= first_of_launch()) ? 0u : word_at(job.entries, word);
+}
+
+// A job whose entries can skip its command has one part. The last row may have spare workgroups.
+void main()
+{
+    uint number = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+    job_part part = list.parts.at[min(number, list.part_count - 1u)];
+    job = Job(part.job);
+    bool is_spare = number >= list.part_count;
+    bool is_first = gl_LocalInvocationIndex == 0u && part.number == 0u && !is_spare;
+    if (is_first)
+        is_skipped = false;
+    barrier();
+    uint count = count_entries(is_first), step = part.count * INSPECTOR_WIDTH;
+    for (uint entry = part.number * INSPECTOR_WIDTH + gl_LocalInvocationIndex; entry < count && !is_spare;
+         entry += min(step, count - entry))
+        inspect(entry);
+    barrier();
+    if (part.number == 0u && !is_spare)
+        guard(gl_LocalInvocationIndex, count);
+}

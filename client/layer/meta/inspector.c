@@ -1,0 +1,49 @@
+#include "inspector.h"
+
+static const uint32_t code[] = {
+#include "meta/inspect.inc"
+};
+
+bool inspector_create(struct inspector *inspector, const struct gpu *gpu)
+{
+    const VkShaderModuleCreateInfo module = { .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                              .codeSize = sizeof(code),
+                                              .pCode = code };
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = { .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                   .pName = "main" },
+        .layout = gpu->push_layout,
+    };
+    if (gpu->next.CreateShaderModule(gpu->handle, &module, NULL, &info.stage.module) < 0)
+        return false;
+    gpu->next.CreateComputePipelines(gpu->handle, VK_NULL_HANDLE, 1, &info, NULL,
+                                     &inspector->pipeline);
+    gpu->next.DestroyShaderModule(gpu->handle, info.stage.module, NULL);
+    return inspector->pipeline;
+}
+
+void inspector_destroy(const struct inspector *inspector, const struct gpu *gpu)
+{
+    if (inspector->pipeline)
+        gpu->next.DestroyPipeline(gpu->handle, inspector->pipeline, NULL);
+}
+
+/* The first barrier stands in for the program's own, which may be a render pass's and so come
+ * later. The second lets any of the program's later barriers wait for these reads too. */
+void inspector_dispatch(const struct gpu *gpu, VkCommandBuffer commands, VkBuffer buffer,
+                        VkDeviceSize list)
+{
+    const VkPipelineStageFlags own = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                               all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    const VkMemoryBarrier before = { VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
+                                     VK_ACCESS_MEMORY_WRITE_BIT,
+                                     VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT };
+    const VkMemoryBarrier after = { VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
+                                    VK_ACCESS_SHADER_WRITE_BIT,
+                                    VK_ACCESS_INDIRECT_COMMAND_READ_BIT };
+    gpu->next.CmdPipelineBarrier(commands, all, own, 0, 1, &before, 0, NULL, 0, NULL);
+    gpu->next.CmdDispatchIndirect(commands, buffer, list);
+    gpu->next.CmdPipelineBarrier(commands, own, all, 0, 1, &after, 0, NULL, 0, NULL);
+}

@@ -1,0 +1,29 @@
+#include "buffer_ranges.h"
+
+#include "common/macros.h"
+
+static struct buffer_range part_of(const struct resource *buffer, uint64_t offset, uint64_t size)
+{
+    return (struct buffer_range){ (VkBuffer)buffer->object.handle, offset,
+                                  MIN(size, buffer->size - MIN(offset, buffer->size)),
+                                  buffer->address ? buffer->address + offset : 0 };
+}
+
+struct buffer_range buffer_range_of(struct state *state, VkBuffer handle, uint64_t offset,
+                                    uint64_t size)
+{
+    const struct resource *buffer = FIND(state, OBJECT_BUFFER, handle);
+    return buffer ? part_of(buffer, offset, size) : (struct buffer_range){ 0 };
+}
+
+struct buffer_range buffer_range_at(struct state *state, uint64_t address, uint64_t size)
+{
+    pthread_mutex_lock(&state->lock);
+    const struct resource *buffer =
+        (const struct resource *)ranges_overrun_buffer(&state->ranges, address);
+    const struct buffer_range range = buffer && address - buffer->address < buffer->size
+                                          ? part_of(buffer, address - buffer->address, size)
+                                          : (struct buffer_range){ .address = address };
+    pthread_mutex_unlock(&state->lock);
+    return range;
+}

@@ -1,0 +1,20 @@
+/* Some bytes of a buffer, whether a command names them by its handle or by their address. */
+#ifndef SPVD_LAYER_STATE_BUFFER_RANGES_H
+#define SPVD_LAYER_STATE_BUFFER_RANGES_H
+
+#include "resources.h"
+
+struct buffer_range {
+    VkBuffer handle;  /* null if no buffer is known to hold them */
+    uint64_t offset;  /* in that buffer */
+    uint64_t size;    /* of those that it does hold */
+    uint64_t address; /* or 0 */
+};
+
+/* size may be VK_WHOLE_SIZE. */
+struct buffer_range buffer_range_of(struct state *state, VkBuffer handle, uint64_t offset,
+                                    uint64_t size);
+/* Takes the state's lock. */
+struct buffer_range buffer_range_at(struct state *state, uint64_t address, uint64_t size);
+
+#endif
