@@ -9,6 +9,7 @@
 #include "common/text.h"
 #include "ipc/fields.h"
 
+#define SIZES_BYTES (SPVD_DESCRIPTOR_CLASSES * sizeof(uint32_t))
 #define MAX_PASS_NAMES 64
 #define MAX_PASSES_LENGTH 1023
 #define MAX_ENTRY_POINT_LENGTH 65535
@@ -18,7 +19,7 @@ struct parameters {
     struct spvd_request request;
     struct spvd_bytes passes;
     struct spvd_bytes entry_point;
-    struct spvd_bytes bindings;
+    struct spvd_bytes bindings, mappings, descriptor_sizes;
 };
 
 #define BYTES(name) SPVD_FIELD_BYTES, offsetof(struct parameters, name)
@@ -30,7 +31,7 @@ static const struct spvd_field fields[] = {
     { 4, NUMBER(flags) },        { 5, NUMBER(entry_stages) }, { 6, NUMBER(robustness) },
     { 7, NUMBER(root_kind) },    { 8, NUMBER(root_set) },     { 9, NUMBER(root_binding) },
     { 10, NUMBER(root_offset) }, { 11, NUMBER(validation) },  { 12, NUMBER(unroll_budget) },
-    { 13, NUMBER(array_limit) },
+    { 13, NUMBER(array_limit) }, { 14, BYTES(mappings) },     { 15, BYTES(descriptor_sizes) },
 };
 
 static int compare_names(struct spvd_bytes a, struct spvd_bytes b)
@@ -194,6 +195,20 @@ int spvd_parameters_encode(const struct spvd_request *request, struct spvd_buffe
         parameters.entry_point = (struct spvd_bytes){ request->entry_point, length + 1 };
     }
 
+    if (request->mapping_count > SPVD_MAX_BINDINGS)
+        return SPVD_FAIL(error, SPVD_ERROR_LIMIT, "there are %zu mappings; the limit is %d",
+                         request->mapping_count, SPVD_MAX_BINDINGS);
+    if (request->mapping_count > 0 && (!request->mappings || !request->descriptor_sizes))
+        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT,
+                         "mapping_count is %zu, but mappings or descriptor_sizes is NULL",
+                         request->mapping_count);
+    if (request->mapping_count > 0) {
+        parameters.mappings =
+            (struct spvd_bytes){ request->mappings,
+                                 request->mapping_count * sizeof(*request->mappings) };
+        parameters.descriptor_sizes = (struct spvd_bytes){ request->descriptor_sizes, SIZES_BYTES };
+    }
+
     struct spvd_buffer sorted = { 0 };
     int status = sort_bindings(request, &sorted, &parameters.bindings, error);
     if (status == SPVD_OK)
@@ -214,20 +229,29 @@ int spvd_parameters_decode(struct spvd_bytes parameters, struct spvd_buffer *sto
     int unknown = spvd_fields_unpack(fields, ARRAY_LEN(fields), parameters, &got);
     if (unknown < 0 || !is_string(got.passes) ||
         (got.entry_point.data && !is_string(got.entry_point)) ||
-        got.bindings.size % sizeof(struct spvd_binding) != 0)
+        got.bindings.size % sizeof(struct spvd_binding) != 0 ||
+        got.mappings.size % sizeof(struct spvd_mapping) != 0 ||
+        got.descriptor_sizes.size != (got.mappings.size ? SIZES_BYTES : 0))
         return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "the request's parameters are malformed");
     if (unknown > 0 || got.request.validation > SPVD_VALIDATE_OFF)
         return SPVD_FAIL(error, SPVD_ERROR_UNSUPPORTED,
                          "the request has an option that spvd " SPVD_VERSION " does not know");
 
     storage->size = 0;
-    if (!spvd_buffer_append(storage, got.bindings.data, got.bindings.size))
+    if (!spvd_buffer_append(storage, got.bindings.data, got.bindings.size) ||
+        !spvd_buffer_append(storage, got.mappings.data, got.mappings.size) ||
+        !spvd_buffer_append(storage, got.descriptor_sizes.data, got.descriptor_sizes.size))
         return SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
     *out = got.request;
     out->passes = got.passes.data;
     out->entry_point = got.entry_point.data;
     out->binding_count = got.bindings.size / sizeof(struct spvd_binding);
     out->bindings = out->binding_count > 0 ? (const void *)storage->data : NULL;
+    out->mapping_count = got.mappings.size / sizeof(struct spvd_mapping);
+    if (out->mapping_count > 0) {
+        out->mappings = (const void *)((const char *)storage->data + got.bindings.size);
+        out->descriptor_sizes = (const void *)(out->mappings + out->mapping_count);
+    }
     return SPVD_OK;
 }
 

@@ -5,6 +5,7 @@
 
 #include "passes/analysis/calls.h"
 #include "passes/analysis/early_tests.h"
+#include "passes/analysis/mappings.h"
 #include "passes/guard/walk.h"
 #include "passes/shadow/engine.h"
 #include "passes/transforms/transforms.h"
@@ -125,8 +126,11 @@ static bool run_checks(struct spvd_job *job, uint32_t chosen)
     spvd_calls_of(analysis); /* for its errors */
     spvd_sites_list_resources(&job->sites, spvd_resources_of(analysis),
                               job->request->flags & SPVD_REQUEST_REFLECT_LAYOUT);
-    struct spvd_builder *b = count ? spvd_guard_run(analysis, &job->sites, checkers, count) : NULL;
-    job->flags = describe_entries(analysis, b);
+    const bool lacks_root = spvd_uses_heaps(job->request) &&
+                            spvd_reads_root_bytes(analysis, spvd_resources_of(analysis));
+    struct spvd_builder *b =
+        count && !lacks_root ? spvd_guard_run(analysis, &job->sites, checkers, count) : NULL;
+    job->flags = describe_entries(analysis, b) | (lacks_root ? SPVD_RESULT_READS_ROOT_BYTES : 0);
     if (!b)
         return false;
     job->code = spvd_builder_finish(b, &job->code_size);
@@ -150,7 +154,7 @@ static void check_options(struct spvd_job *job)
     const struct spvd_request *request = job->request;
     refuse_unknown(job, "the request's flags", request->flags & ~KNOWN_REQUEST_FLAGS);
     refuse_unknown(job, "the request's robustness", request->robustness & ~KNOWN_ROBUSTNESS);
-    if (request->root_kind > SPVD_ROOT_PUSH_CONSTANT)
+    if (request->root_kind > SPVD_ROOT_PUSH_DATA)
         refuse_unknown(job, "the request's root_kind", request->root_kind);
     for (size_t i = 0; i < request->binding_count; i++) {
         const struct spvd_binding *binding = &request->bindings[i];

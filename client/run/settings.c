@@ -57,8 +57,11 @@ static void write_passes(FILE *out, const char *name)
     settings.finds_hazards |= is_all || spvd_names_match(name, "hazard");
     settings.checks_draws |= is_all || spvd_names_match(name, "draw");
     settings.finds_unwritten |= is_all || is_uninit || spvd_names_match(name, "unwritten");
-    (void)fprintf(out, "%s,%s%s", spvd_names_match(name, "default") ? LAYER_DEFAULT_PASSES : name,
-                  is_all ? "race,hazard,draw," : "", is_all || is_uninit ? "unwritten," : "");
+    const bool implies_mismatch = is_all || spvd_names_match(name, "track");
+    settings.finds_mismatches |= implies_mismatch || spvd_names_match(name, "mismatch");
+    (void)fprintf(out, "%s,%s%s%s", spvd_names_match(name, "default") ? LAYER_DEFAULT_PASSES : name,
+                  is_all ? "race,hazard,draw," : "", is_all || is_uninit ? "unwritten," : "",
+                  implies_mismatch ? "mismatch," : "");
 }
 
 static const char *passes_to_request(const char *given)

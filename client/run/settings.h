@@ -23,8 +23,8 @@ struct settings {
     uint32_t error_exitcode; /* 0 leaves the program's own */
     bool allow_unchecked;
     bool robust_is_fault;
-    bool finds_races, finds_hazards, checks_draws,
-        finds_unwritten; /* passes has the check of that name */
+    /* Whether passes has the check of that name. */
+    bool finds_races, finds_hazards, finds_unwritten, finds_mismatches, checks_draws;
 };
 
 #define TALLY_FOLDER_VARIABLE "SPVD_TALLY_FOLDER"

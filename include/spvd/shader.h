@@ -75,6 +75,31 @@ struct spvd_command_state {
     uint64_t written;       /* struct spvd_written of written.h, or 0 */
     uint64_t shadow_views;  /* see there too; or 0 */
     uint64_t limits;        /* struct spvd_command_limits, or 0 */
+    /* As places, with a word for each entry: the spvd_trait bits that its descriptor lacks. */
+    uint64_t lacked_traits;
+};
+
+/* What an instruction may need of a descriptor, for `mismatch`. */
+enum spvd_trait {
+    SPVD_TRAIT_IMAGE = 0x1,
+    SPVD_TRAIT_TEXEL_BUFFER = 0x2,
+    SPVD_TRAIT_BUFFER = 0x4,
+    SPVD_TRAIT_KINDS = 0x7,
+    SPVD_TRAIT_FIRST_VIEW = 0x8, /* shifted by a VkImageViewType */
+    SPVD_TRAIT_VIEWS = 0x3f8,
+    SPVD_TRAIT_ONE_SAMPLE = 0x400,
+    SPVD_TRAIT_SEVERAL_SAMPLES = 0x800,
+    SPVD_TRAIT_SAMPLES = 0xc00,
+    SPVD_TRAIT_FLOATS = 0x1000,
+    SPVD_TRAIT_SIGNED = 0x2000,
+    SPVD_TRAIT_UNSIGNED = 0x4000,
+    SPVD_TRAIT_NUMBERS = 0x7000,
+    SPVD_TRAIT_ATOMICS = 0x8000,     /* of its format */
+    SPVD_TRAIT_COMPARABLE = 0x10000, /* likewise, with a reference depth */
+    /* Of a sampler: */
+    SPVD_TRAIT_COMPARING = 0x20000,
+    SPVD_TRAIT_NOT_COMPARING = 0x40000,
+    SPVD_TRAIT_NORMALIZED = 0x80000,
 };
 
 #define SPVD_VERTEX_LOCATIONS 32u
@@ -269,7 +294,7 @@ enum spvd_value {
     SPVD_VALUE_STATE = 2,    /* always: SPVD_STATE_* or spvd_state_sized() */
     SPVD_VALUE_VARIABLE = 3, /* into the site table's variables */
     SPVD_VALUE_SIZE = 4,     /* bytes */
-    SPVD_VALUE_COUNT = 5,    /* the descriptor array's length */
+    SPVD_VALUE_COUNT = 5,    /* the array's length; inside a mapped one, the entry of heaps.h */
     /* Of an access through an address, beside SPVD_VALUE_SIZE: */
     SPVD_VALUE_ADDRESS_LOW = 0,
     SPVD_VALUE_ADDRESS_HIGH = 1,

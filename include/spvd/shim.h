@@ -137,7 +137,7 @@ struct spvd_report {
     /* 1 if the fault took a spare slot, so that its count may take in other commands and other
      * descriptors than the ones that it names. */
     uint32_t merged;
-    uint32_t reserved;
+    uint32_t entry; /* in the catalogue, of a mapped descriptor that is known; or 0 */
     /* The number, plus 1, of the site where a value got out or was used, or of a race's other
      * access. */
     uint32_t other_site;

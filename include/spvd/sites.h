@@ -162,6 +162,7 @@ struct spvd_variable {
     uint32_t mark;       /* its bit in spvd_descriptor_state.marks */
     /* After version 0.1: */
     uint32_t multisampled; /* 1 for such an image */
+    uint32_t is_mapped;    /* 1 if the request has a mapping for it */
 };
 
 /* Whether size bytes, aligned to 8, are a table whose every offset stays inside it. A result's

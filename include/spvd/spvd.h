@@ -115,6 +115,49 @@ struct spvd_binding {
 /* The upper bound that a layout read from a module gives an array of unknown length. */
 #define SPVD_REFLECTED_COUNT 65536
 
+/* ---- Descriptors that lie in the program's own memory: see heaps.h ---- */
+
+/* The values of VkDescriptorMappingSourceEXT, and two more. */
+enum spvd_mapping_source {
+    SPVD_FROM_HEAP = 0,
+    SPVD_FROM_PUSH_INDEX = 1,
+    SPVD_FROM_INDIRECT_INDEX = 2,
+    SPVD_FROM_INDIRECT_INDEX_ARRAY = 3,
+    SPVD_FROM_HEAP_DATA = 4,
+    SPVD_FROM_PUSH_DATA = 5,
+    SPVD_FROM_PUSH_ADDRESS = 6,
+    SPVD_FROM_INDIRECT_ADDRESS = 7,
+    SPVD_FROM_RECORD_INDEX = 8,
+    SPVD_FROM_RECORD_DATA = 9,
+    SPVD_FROM_RECORD_ADDRESS = 10,
+    SPVD_FROM_PIPELINE = 0x100, /* an embedded sampler, which is always there */
+    SPVD_FROM_UNKNOWN = 0x101,  /* its accesses are listed as unchecked */
+};
+
+/* The way to a descriptor. It lies in its heap at heap_offset + index * index_stride + element *
+ * array_stride, where the source gives the index. */
+struct spvd_heap_path {
+    uint32_t source; /* enum spvd_mapping_source */
+    uint32_t heap;   /* which of the root's, below SPVD_MAX_SETS */
+    uint32_t heap_offset, index_stride, array_stride;
+    uint32_t data_offset;             /* in push data, or in the shader record */
+    uint32_t address_offset;          /* from the address that lies there */
+    uint16_t index_shift, index_bits; /* the index's part of its word; 0 bits are all 32 */
+};
+
+/* For the variables of those bindings whose VkSpirvResourceTypeFlagsEXT is in resource_mask. */
+struct spvd_mapping {
+    uint32_t set, first_binding, binding_count, resource_mask;
+    struct spvd_heap_path resource;
+    /* Of a sampler. Where a combined image sampler is two descriptors, it is of that half. */
+    struct spvd_heap_path sampler;
+};
+
+/* The types of descriptor, up to input attachments by their own number. */
+#define SPVD_ACCELERATION_STRUCTURE_CLASS 11
+#define SPVD_DESCRIPTOR_CLASSES 12
+#define SPVD_MOST_DESCRIPTOR_BYTES 256
+
 /* ---- A request ---- */
 
 /* Where the shader finds the address of its struct spvd_root (see shader.h). */
@@ -125,6 +168,10 @@ enum spvd_root_kind {
     SPVD_ROOT_DESCRIPTOR =
         1, /* the first 8 bytes of the storage buffer at root_set, root_binding */
     SPVD_ROOT_PUSH_CONSTANT = 2, /* the 8 push-constant bytes at root_offset, a multiple of 4 */
+    /* For descriptor heaps, where a shader has mappings and no layout: the 8 bytes of push data at
+       root_offset, a multiple of 8. The shim maps the uniform buffer at root_set, root_binding to
+       the start of push data, and that at the next binding to the start of the shader record. */
+    SPVD_ROOT_PUSH_DATA = 3,
 };
 
 /* The kinds of resource that the device or pipeline accesses robustly. An access beyond their end
@@ -218,6 +265,12 @@ struct spvd_request {
     /* Unless it is 0, spvd_client_next_finished() gives it back once for each call that returned
      * SPVD_ERROR_PENDING. Not a part of the key. */
     uint64_t tag;
+    /* A set with a mapping lies in a descriptor buffer, unless root_kind is SPVD_ROOT_PUSH_DATA. */
+    const struct spvd_mapping *mappings;
+    size_t mapping_count;
+    /* With mappings: the bytes of each of the SPVD_DESCRIPTOR_CLASSES, a multiple of 4. Where a
+     * combined image sampler has 0, it is two descriptors. */
+    const uint32_t *descriptor_sizes;
 };
 #define SPVD_REQUEST(...) SPVD_SIZED(spvd_request, __VA_ARGS__)
 
@@ -264,6 +317,9 @@ enum spvd_result_flag {
     /* The original writes no memory, does not print, and has no transform feedback. */
     SPVD_RESULT_REPEATABLE = 0x40,
     SPVD_RESULT_DISCARDS = 0x80, /* the original may discard, or demote an invocation */
+    /* Under SPVD_ROOT_PUSH_DATA: it may itself read the bytes at root_offset, or later ones. It
+       then comes back unchanged. */
+    SPVD_RESULT_READS_ROOT_BYTES = 0x100,
 };
 
 /* Device features that the code needs beyond those that the original needs. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/binding.h"
+#include "passes/analysis/mappings.h"
 
 #define MAX_SET_SLOTS ((1u << SPVD_SLOT_BITS) - 1)
 #define DESCRIPTOR_TENSOR 1000460000u
@@ -68,8 +69,7 @@ const uint32_t *spvd_image_type(const struct spvd_module *module, spvd_id type)
     return spvd_inst_op(def) == SpvOpTypeImage ? def : NULL;
 }
 
-static void describe_image(const struct spvd_module *module, const uint32_t *image, bool combined,
-                           struct spvd_variable *row)
+uint32_t spvd_view_type_of(const uint32_t *image)
 {
     static const uint32_t view_types[][2] = {
         [SpvDim1D] = { VIEW_1D, VIEW_1D_ARRAY },
@@ -77,6 +77,14 @@ static void describe_image(const struct spvd_module *module, const uint32_t *ima
         [SpvDim3D] = { VIEW_3D, VIEW_3D },
         [SpvDimCube] = { VIEW_CUBE, VIEW_CUBE_ARRAY },
     };
+    const uint32_t dim = image[SPVD_IMAGE_DIM];
+    return dim < ARRAY_LEN(view_types) ? view_types[dim][image[SPVD_IMAGE_ARRAYED] != 0]
+                                       : SPVD_NO_VIEW_TYPE;
+}
+
+static void describe_image(const struct spvd_module *module, const uint32_t *image, bool combined,
+                           struct spvd_variable *row)
+{
     const uint32_t *texel = spvd_def(module, image[SPVD_IMAGE_SAMPLED_TYPE]);
     row->texel_kind = spvd_inst_op(texel) != SpvOpTypeInt ? SPVD_SCALAR_FLOAT
                       : texel[3]                          ? SPVD_SCALAR_SIGNED
@@ -84,8 +92,7 @@ static void describe_image(const struct spvd_module *module, const uint32_t *ima
     uint32_t dim = image[SPVD_IMAGE_DIM];
     bool is_storage = image[SPVD_IMAGE_SAMPLED] == 2;
     row->multisampled = image[SPVD_IMAGE_MULTISAMPLED] != 0;
-    if (dim < ARRAY_LEN(view_types))
-        row->view_type = view_types[dim][image[SPVD_IMAGE_ARRAYED] != 0];
+    row->view_type = spvd_view_type_of(image);
     if (dim == SpvDimBuffer)
         row->type = is_storage ? SPVD_DESCRIPTOR_STORAGE_TEXEL_BUFFER
                                : SPVD_DESCRIPTOR_UNIFORM_TEXEL_BUFFER;
@@ -98,8 +105,10 @@ static void describe_image(const struct spvd_module *module, const uint32_t *ima
 }
 
 /* Returns false for a variable that no descriptor can back, such as an OpenGL uniform. */
-static bool describe(const struct spvd_module *module, spvd_id id, struct spvd_resource *resource)
+static bool describe(const struct spvd_analysis *analysis, spvd_id id,
+                     struct spvd_resource *resource)
 {
+    const struct spvd_module *module = analysis->module;
     struct spvd_variable *row = &resource->row;
     *row = (struct spvd_variable){ .id = id, .count = 1, .view_type = SPVD_NO_VIEW_TYPE };
     spvd_id type = spvd_variable_type(module, id);
@@ -139,7 +148,7 @@ static bool describe(const struct spvd_module *module, spvd_id id, struct spvd_r
     if (!spvd_find_decoration(module, id, SPVD_NO_MEMBER, SpvDecorationDescriptorSet, &row->set) ||
         !spvd_find_decoration(module, id, SPVD_NO_MEMBER, SpvDecorationBinding, &row->binding))
         resource->problem = "the variable has no set or no binding";
-    else if (row->set >= SPVD_MAX_SETS)
+    else if (row->set >= SPVD_MAX_SETS && !spvd_uses_heaps(analysis->request))
         resource->problem = "the variable's set number is above 31";
 
     int64_t length = 0;
@@ -148,6 +157,7 @@ static bool describe(const struct spvd_module *module, spvd_id id, struct spvd_r
     else if (row->arrayed)
         row->count = UINT32_MAX;
     resource->length_is_specialized = resource->length && row->count == UINT32_MAX;
+    spvd_resource_map(analysis, resource);
     return true;
 }
 
@@ -227,6 +237,14 @@ static void take_layout(struct spvd_resources *resources, const struct spvd_requ
     }
 }
 
+static void take_heaps(struct spvd_resources *resources)
+{
+    resources->bindings = SPVD_NEW(resources->module->context, struct spvd_binding, 1);
+    *resources->bindings = (struct spvd_binding){ .type = SPVD_DESCRIPTOR_MUTABLE, .count = 1 };
+    resources->binding_count = 1;
+    resources->are_in_heaps = true;
+}
+
 static void lay_out_entries(struct spvd_resources *resources)
 {
     struct spvd_context *context = resources->module->context;
@@ -254,6 +272,7 @@ struct spvd_resources *spvd_resources_of(struct spvd_analysis *analysis)
         return analysis->resources;
     struct spvd_resources *resources = SPVD_NEW(module->context, struct spvd_resources, 1);
     resources->module = module;
+    spvd_mappings_check(analysis);
     uint32_t most = 0;
     for (uint32_t i = 0; i < module->variables.count; i++)
         most += spvd_kind_has_descriptor(spvd_kind_of(module, module->variables.items[i]));
@@ -261,11 +280,13 @@ struct spvd_resources *spvd_resources_of(struct spvd_analysis *analysis)
     for (uint32_t i = 0; i < module->variables.count; i++) {
         spvd_id id = module->variables.items[i];
         struct spvd_resource resource = { .number = resources->count };
-        if (spvd_kind_has_descriptor(spvd_kind_of(module, id)) && describe(module, id, &resource))
+        if (spvd_kind_has_descriptor(spvd_kind_of(module, id)) && describe(analysis, id, &resource))
             resources->items[resources->count++] = resource;
     }
     if (analysis->request->flags & SPVD_REQUEST_REFLECT_LAYOUT)
         reflect_layout(resources);
+    else if (spvd_uses_heaps(analysis->request))
+        take_heaps(resources);
     else
         take_layout(resources, analysis->request);
     lay_out_entries(resources);
@@ -303,7 +324,7 @@ bool spvd_binding_is_taken(const struct spvd_resources *resources, uint32_t set,
         if (resources->items[i].row.set == set &&
             (any || resources->items[i].row.binding == binding))
             return true;
-    return spvd_binding_of(resources, set, binding) != NULL;
+    return !resources->are_in_heaps && spvd_binding_of(resources, set, binding) != NULL;
 }
 
 /* 0 once a binding's 32 bits are gone. */
@@ -330,6 +351,11 @@ void spvd_resource_use(struct spvd_resources *resources, struct spvd_resource *r
         return;
     const struct spvd_module *module = resources->module;
     struct spvd_variable *row = &resource->row;
+    if (resources->are_in_heaps) {
+        resource->binding = resources->bindings;
+        row->mark = take_mark(row, &(uint32_t){ 0 });
+        return;
+    }
     const struct spvd_binding *binding = spvd_binding_of(resources, row->set, row->binding);
     if (!binding || binding->binding != row->binding || binding->count == 0)
         spvd_fail(module->context, SPVD_ERROR_LAYOUT,

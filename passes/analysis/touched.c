@@ -55,6 +55,20 @@ bool spvd_read_sampling(uint32_t op, struct spvd_sampling *out)
     return true;
 }
 
+bool spvd_origin_is_sampler(const struct spvd_origin *origin)
+{
+    return (origin->resource && origin->resource->row.type == SPVD_DESCRIPTOR_SAMPLER) ||
+           origin->descriptor % 2 == SPVD_PART_SAMPLER;
+}
+
+/* Whether its bytes lie in a set, in push data or in a shader record. */
+static bool is_inline(const struct spvd_resource *resource)
+{
+    const uint32_t source = resource->path ? resource->path->source : SPVD_FROM_HEAP;
+    return resource->row.type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK ||
+           source == SPVD_FROM_PUSH_DATA || source == SPVD_FROM_RECORD_DATA;
+}
+
 const uint32_t *spvd_image_touched(const struct spvd_module *module,
                                    const struct spvd_access *access)
 {
@@ -63,9 +77,7 @@ const uint32_t *spvd_image_touched(const struct spvd_module *module,
     if (access->kind != SPVD_ACCESS_ATOMIC && !spvd_op_names_texel(spvd_inst_op(inst)) &&
         !spvd_read_sampling(spvd_inst_op(inst), &sampling))
         return NULL;
-    const struct spvd_resource *resource = access->origin->resource;
-    if ((resource && resource->row.type == SPVD_DESCRIPTOR_SAMPLER) ||
-        access->origin->descriptor % 2 == SPVD_PART_SAMPLER)
+    if (spvd_origin_is_sampler(access->origin))
         return NULL;
     const uint32_t *image = spvd_image_type(module, spvd_type_of(module, inst[access->word]));
     return image ? image : spvd_image_type(module, access->origin->object.type);
@@ -76,6 +88,5 @@ bool spvd_touches_memory(const struct spvd_module *module, const struct spvd_acc
     const struct spvd_resource *resource = access->origin->resource;
     if (spvd_access_has_handle(module, access))
         return spvd_image_touched(module, access);
-    return access->footprint != SPVD_FOOTPRINT_DESCRIPTOR &&
-           !(resource && resource->row.type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK);
+    return access->footprint != SPVD_FOOTPRINT_DESCRIPTOR && !(resource && is_inline(resource));
 }

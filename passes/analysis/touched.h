@@ -32,6 +32,7 @@ struct spvd_sampling {
 /* False for any other opcode. */
 bool spvd_read_sampling(uint32_t op, struct spvd_sampling *out);
 
+bool spvd_origin_is_sampler(const struct spvd_origin *origin);
 /* The OpTypeImage of an access that touches texels, or NULL for a sampler or a query. */
 const uint32_t *spvd_image_touched(const struct spvd_module *module,
                                    const struct spvd_access *access);

@@ -1,4 +1,5 @@
 /* bounds: bytes beyond a buffer's bound range, and texels beyond a texel buffer's view. */
+#include "passes/analysis/mappings.h"
 #include "passes/guard/block_reads.h"
 #include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
@@ -25,7 +26,8 @@ static bool robustness_covers(const struct spvd_guard *g, const struct spvd_acce
     const struct spvd_origin *origin = access->origin;
     uint32_t op = spvd_inst_op(access->inst);
     if (origin->kind == SPVD_ORIGIN_RESOURCE &&
-        origin->resource->binding->type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK)
+        (origin->resource->binding->type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK ||
+         (origin->resource->path && spvd_is_data_source(origin->resource->path->source))))
         return false;
     if (op == SPVD_OP_VECTOR_LOAD || op == SPVD_OP_VECTOR_STORE || op == SPVD_OP_VECTOR_REDUCE_SUM)
         return false;

@@ -7,6 +7,7 @@
 #include "passes/checks/hazard/queue.h"
 #include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
+#include "passes/guard/mapped.h"
 #include "passes/guard/rolled_loops.h"
 #include "passes/guard/sites.h"
 
@@ -44,7 +45,8 @@ static const char *why_not_noted(struct spvd_guard *g, const struct spvd_probe *
                                  struct spvd_runs *runs)
 {
     const struct spvd_access *access = probe->access;
-    const char *problem = why_nothing_is_noted(g);
+    const char *problem =
+        why_nothing_is_noted(g) ? why_nothing_is_noted(g) : spvd_why_no_entry(access->origin);
     if (problem || probe->problem || spvd_access_has_handle(g->module, access))
         return problem ? problem : probe->problem;
     if (probe->is_address &&

@@ -2,6 +2,7 @@
  * marks the resource's shadow, and a read that finds no mark there is a source. */
 #include "passes/guard/describe.h"
 #include "passes/guard/extent.h"
+#include "passes/guard/mapped.h"
 #include "passes/guard/samples.h"
 #include "passes/runtime/written.h"
 #include "passes/shadow/carry.h"
@@ -60,7 +61,7 @@ static const char *why_no_view(struct spvd_guard *g, const struct spvd_probe *pr
     if (!probe->is_address)
         return spvd_origin_is_opaque(access->origin)
                    ? "a descriptor buffer does not show which resource it is"
-                   : NULL;
+                   : spvd_why_no_entry(access->origin);
     return spvd_has_address_bits(g->module, spvd_type_of(g->module, access->inst[access->word]))
                ? NULL
                : "the module lacks the capability to turn this pointer into a number";

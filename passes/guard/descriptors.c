@@ -1,5 +1,6 @@
 #include "passes/guard/descriptors.h"
 
+#include "passes/guard/mapped.h"
 #include "passes/runtime/memory.h"
 
 /* A fixed descriptor holds a register from the shader's start. Later ones are read where used. */
@@ -45,7 +46,7 @@ static void find_count(struct spvd_guard *g, const struct spvd_resource *resourc
                        struct spvd_operand *count)
 {
     struct spvd_builder *b = g->b;
-    bool is_variable = resource->binding->flags & SPVD_BINDING_VARIABLE_COUNT &&
+    bool is_variable = !resource->path && resource->binding->flags & SPVD_BINDING_VARIABLE_COUNT &&
                        resource->binding->type != SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK;
     *count = spvd_literal(resource->row.count);
     if (!is_variable && !resource->length_is_specialized)
@@ -70,12 +71,13 @@ static struct spvd_descriptor *array_of(struct spvd_guard *g, const struct spvd_
     b->out = &g->rt->prologue;
     find_count(g, resource, &fields[SPVD_FIELD_COUNT]);
     fields[SPVD_FIELD_VARIABLE] = spvd_literal(resource->number);
-    fields[SPVD_FIELD_SLOT] =
-        spvd_literal(resource->row.set << SPVD_SLOT_BITS | resource->first_slot);
+    (*known)->mapped = resource->path ? resource : NULL;
+    fields[SPVD_FIELD_SLOT] = spvd_literal(resource->binding->set << SPVD_SLOT_BITS |
+                                           (resource->path ? 0 : resource->first_slot));
     fields[SPVD_FIELD_FALLBACK] = spvd_literal(SPVD_NO_FALLBACK);
     if (spvd_checks_with(g, SPVD_NEEDS_MARKS))
         fields[SPVD_FIELD_MARK] = spvd_literal(resource->row.mark);
-    if (resource->row.arrayed && spvd_checks_with(g, SPVD_NEEDS_LIVENESS)) {
+    if (resource->row.arrayed && !resource->path && spvd_checks_with(g, SPVD_NEEDS_LIVENESS)) {
         /* The variable may be shorter than its binding. */
         spvd_id fallback = load_header(g, resource, 1);
         spvd_id is_inside =
@@ -119,6 +121,24 @@ static bool is_inline_block(const struct spvd_guard *g, struct spvd_operand vari
            g->resources->items[variable.word].binding->type == SPVD_DESCRIPTOR_INLINE_UNIFORM_BLOCK;
 }
 
+/* Returns its state with its marks, and gives it the slot of its entry in the catalogue. */
+static spvd_id look_up_mapped(struct spvd_guard *g, const struct spvd_resource *resource,
+                              struct spvd_descriptor *element)
+{
+    struct spvd_builder *b = g->b;
+    struct spvd_operand *fields = element->fields;
+    spvd_id index = spvd_use(g->rt, fields[SPVD_FIELD_INDEX]);
+    const struct spvd_mapped_element mapped =
+        spvd_find_mapped(g, resource, index, spvd_use(g->rt, fields[SPVD_FIELD_COUNT]));
+    spvd_id is_outside = spvd_test_k(b, SpvOpIEqual, mapped.found.state, SPVD_STATE_OUT_OF_RANGE);
+    element->reported_count = spvd_operand_of(
+        g->rt, spvd_select(b, is_outside, mapped.count, mapped.found.entry), "spvd_entry");
+    fields[SPVD_FIELD_SLOT] = spvd_operand_of(
+        g->rt, spvd_math_k(b, SpvOpIAdd, mapped.found.entry, fields[SPVD_FIELD_SLOT].word),
+        "spvd_slot");
+    return spvd_value(b, SpvOpCompositeConstruct, b->uvec2, mapped.found.state, mapped.found.marks);
+}
+
 /* Reads an element's state at the cursor, which may be in the prologue. */
 static struct spvd_descriptor *look_up(struct spvd_guard *g, const struct spvd_descriptor *array,
                                        struct spvd_operand index)
@@ -133,10 +153,13 @@ static struct spvd_descriptor *look_up(struct spvd_guard *g, const struct spvd_d
 
     struct spvd_operand count = fields[SPVD_FIELD_COUNT];
     struct spvd_operand *slot = &fields[SPVD_FIELD_SLOT];
-    bool is_surely_inside = index.kind == SPVD_OPERAND_CONSTANT &&
+    bool is_surely_inside = !array->mapped && index.kind == SPVD_OPERAND_CONSTANT &&
                             count.kind == SPVD_OPERAND_CONSTANT && index.word < count.word;
     spvd_id entry, state;
-    if (is_surely_inside) {
+    if (array->mapped) {
+        entry = look_up_mapped(g, array->mapped, element);
+        state = spvd_extract(b, entry, 0);
+    } else if (is_surely_inside) {
         slot->word += index.word;
         entry = spvd_load_slot(g->rt, *slot, 0);
         state = spvd_extract(b, entry, 0);
@@ -211,7 +234,7 @@ static struct spvd_descriptor *fixed_element(struct spvd_guard *g, const struct 
 
     const struct spvd_descriptor *array = array_of(g, origin->resource);
     struct spvd_words *resume = b->out;
-    if (g->descriptors->fixed_count++ < MAX_FIXED)
+    if (!spvd_is_found_late(origin->resource) && g->descriptors->fixed_count++ < MAX_FIXED)
         b->out = &g->rt->prologue;
     element = look_up(g, array, spvd_index_operand(g->rt, origin->index));
     b->out = resume;
@@ -271,7 +294,7 @@ void spvd_descriptor_index(struct spvd_guard *g, const uint32_t *chain,
 struct spvd_descriptor *spvd_descriptor_of(struct spvd_guard *g, const struct spvd_origin *origin)
 {
     if (origin->kind == SPVD_ORIGIN_RESOURCE && origin->is_array)
-        return array_of(g, origin->resource);
+        return origin->resource->path ? NULL : array_of(g, origin->resource);
     if (origin->kind == SPVD_ORIGIN_RESOURCE &&
         (!origin->index || spvd_is_constant(g->module, origin->index)))
         return fixed_element(g, origin);
@@ -286,6 +309,10 @@ spvd_id spvd_least_state(struct spvd_guard *g, const struct spvd_resource *resou
     struct spvd_builder *b = g->b;
     const struct spvd_operand *fields = array_of(g, resource)->fields;
     spvd_id zero = spvd_u32(b, 0), count = spvd_use(g->rt, fields[SPVD_FIELD_COUNT]);
+    if (resource->path)
+        return last || spvd_is_found_late(resource)
+                   ? zero
+                   : spvd_find_mapped(g, resource, first, count).found.state;
     spvd_id is_inside = spvd_test(b, SpvOpULessThan, last ? last : first, count);
     if (last)
         is_inside = spvd_and(b, is_inside, spvd_test(b, SpvOpULessThanEqual, first, last));
@@ -344,6 +371,23 @@ struct spvd_descriptor *spvd_descriptor_unpack(struct spvd_guard *g, uint32_t na
     struct spvd_descriptor *descriptor = SPVD_NEW(g->context, struct spvd_descriptor, 1);
     for (uint32_t i = 0; i < SPVD_FIELDS; i++)
         descriptor->fields[i] = spvd_run_time(words[i]);
+    descriptor->is_passed = g->request->mapping_count > 0;
     remember(g, name, descriptor);
     return descriptor;
+}
+
+struct spvd_operand spvd_reported_count(struct spvd_guard *g,
+                                        const struct spvd_descriptor *descriptor)
+{
+    struct spvd_builder *b = g->b;
+    const struct spvd_operand *fields = descriptor->fields;
+    if (!descriptor->is_passed)
+        return descriptor->reported_count.kind == SPVD_OPERAND_CONSTANT
+                   ? fields[SPVD_FIELD_COUNT]
+                   : descriptor->reported_count;
+    spvd_id is_outside =
+        spvd_test_k(b, SpvOpIEqual, fields[SPVD_FIELD_STATE].word, SPVD_STATE_OUT_OF_RANGE);
+    spvd_id entry =
+        spvd_math_k(b, SpvOpBitwiseAnd, fields[SPVD_FIELD_SLOT].word, (1u << SPVD_SLOT_BITS) - 1);
+    return spvd_run_time(spvd_select(b, is_outside, fields[SPVD_FIELD_COUNT].word, entry));
 }

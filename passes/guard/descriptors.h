@@ -20,8 +20,11 @@ enum spvd_descriptor_field {
 
 struct spvd_descriptor {
     struct spvd_operand fields[SPVD_FIELDS];
-    bool is_fixed; /* the same for the whole invocation */
-    spvd_id index; /* what its access chain uses */
+    const struct spvd_resource *mapped; /* of an array that has a mapping */
+    struct spvd_operand reported_count; /* of an element of that */
+    bool is_passed;                     /* it is chosen at run time, and may be such an element */
+    bool is_fixed;                      /* the same for the whole invocation */
+    spvd_id index;                      /* what its access chain uses */
     struct spvd_walked_block made, marked;
     uint32_t mark_row; /* of a fixed one, from 1 */
 };
@@ -44,6 +47,10 @@ spvd_id spvd_least_state(struct spvd_guard *g, const struct spvd_resource *resou
 /* For a use that calls no access hook: tells the checks of it, if the descriptor is fixed. Returns
  * what must hold for them to need nothing more, or 0. */
 spvd_id spvd_use_unchecked(struct spvd_guard *g, struct spvd_descriptor *descriptor);
+
+/* Its SPVD_VALUE_COUNT. It may emit code. */
+struct spvd_operand spvd_reported_count(struct spvd_guard *g,
+                                        const struct spvd_descriptor *descriptor);
 
 /* The fields as the words of a shadow. Those of NULL pass every check. */
 void spvd_descriptor_pack(struct spvd_guard *g, const struct spvd_descriptor *descriptor,

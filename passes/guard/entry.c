@@ -1,8 +1,10 @@
 #include "passes/guard/entry.h"
 
 #include "passes/analysis/early_tests.h"
+#include "passes/analysis/mappings.h"
 #include "passes/guard/faults.h"
 #include "passes/runtime/invocation.h"
+#include "passes/runtime/mapped_data.h"
 #include "passes/runtime/memory.h"
 #include "passes/runtime/push.h"
 
@@ -20,7 +22,9 @@ static void place_root(struct spvd_guard *g)
     header->root_kind = g->rt->push ? SPVD_ROOT_PUSH_CONSTANT : SPVD_ROOT_DESCRIPTOR;
     if (g->rt->push) {
         header->root_offset = request->root_offset;
-    } else if (request->root_kind == SPVD_ROOT_DESCRIPTOR) {
+    } else if (request->root_kind != SPVD_ROOT_NEXT_SET) {
+        header->root_kind = request->root_kind;
+        header->root_offset = spvd_uses_heaps(request) ? request->root_offset : 0;
         header->root_set = request->root_set;
         header->root_binding = request->root_binding;
         if (spvd_binding_is_taken(resources, request->root_set, request->root_binding))
@@ -57,6 +61,9 @@ static spvd_id declare_root_buffer(struct spvd_guard *g, uint32_t storage)
 static spvd_id load_root_buffer(struct spvd_guard *g, spvd_id *variable)
 {
     struct spvd_builder *b = g->b;
+    if (spvd_uses_heaps(g->request))
+        return spvd_address_join(
+            b, spvd_load_data_address(g->rt, SPVD_IN_PUSH_DATA, g->request->root_offset));
     uint32_t storage = g->module->version < SPVD_SPIRV_VERSION(1, 3) ? SpvStorageClassUniform
                                                                      : SpvStorageClassStorageBuffer;
     if (!*variable)

@@ -235,7 +235,7 @@ static void start_probe(struct spvd_guard *g, const struct spvd_access *access,
     probe->values[SPVD_VALUE_INDEX] = fields[SPVD_FIELD_INDEX];
     probe->values[SPVD_VALUE_STATE] = fields[SPVD_FIELD_STATE];
     probe->values[SPVD_VALUE_VARIABLE] = fields[SPVD_FIELD_VARIABLE];
-    probe->values[SPVD_VALUE_COUNT] = fields[SPVD_FIELD_COUNT];
+    probe->values[SPVD_VALUE_COUNT] = spvd_reported_count(g, probe->descriptor);
     if (fields[SPVD_FIELD_INDEX].kind == SPVD_OPERAND_CONSTANT)
         probe->site.index = fields[SPVD_FIELD_INDEX].word;
 }

@@ -54,6 +54,8 @@ static void pack_origin(struct spvd_guard *g, const uint32_t *user, spvd_id valu
     spvd_descriptor_pack(g, descriptor, words);
     if (origin->problem)
         decline(g, user, value, origin->problem);
+    else if (origin->is_array && origin->resource && origin->resource->path)
+        decline(g, user, value, "a whole array of mapped descriptors is passed on");
     bool needs_size = spvd_checks_with(g, SPVD_NEEDS_SIZES);
     if (!descriptor || origin->is_array || !(needs_size || spvd_checks_with(g, SPVD_NEEDS_SLOTS)))
         return;

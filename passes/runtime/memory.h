@@ -30,6 +30,7 @@ struct spvd_memory {
     struct spvd_shared flags, scratch, sets[SPVD_MAX_SETS];
     struct spvd_shared off_masks[SPVD_MAX_CHECKS], off[SPVD_MAX_CHECKS];
     spvd_id scope;
+    spvd_id mapped_data[2]; /* variables, in mapped_data.c */
 };
 
 void spvd_memory_create(struct spvd_runtime *rt);

@@ -1,5 +1,5 @@
 /* A layer for one device, to place below ours. It prints each wait and draw that reaches it, offers
- * the extensions that ours has to hide, stands in for a driver from the future, and fails in the
+ * some extensions that lavapipe lacks, stands in for a driver from the future, and fails in the
  * way that SPY_FAILURE names. */
 #include <spirv/unified1/spirv.h>
 #include <stdbool.h>
@@ -22,6 +22,12 @@ static VkDevice the_device;
 /* Graphics pipelines and fragment shader objects: the first that it made, and the bound one. */
 static uint64_t drawables[16], bound_drawable;
 static size_t drawable_count;
+/* Compute pipelines. The binary of one is its module. */
+static struct {
+    VkPipeline pipeline;
+    VkShaderModule module;
+} computables[16];
+static size_t computable_count;
 
 static bool fails_by(const char *way)
 {
@@ -46,6 +52,13 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info,
     return result;
 }
 
+static bool is_pretended(const char *extension)
+{
+    return strcmp(extension, "VK_ARM_data_graph") == 0 ||
+           strcmp(extension, "VK_EXT_shader_module_identifier") == 0 ||
+           strcmp(extension, "VK_KHR_pipeline_binary") == 0;
+}
+
 static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                              const VkAllocationCallbacks *allocator, VkDevice *out)
 {
@@ -58,8 +71,7 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
         the_instance, "vkCreateDevice");
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
     VkDeviceCreateInfo known = *info;
-    if (known.enabledExtensionCount > 0 &&
-        strcmp(known.ppEnabledExtensionNames[0], "VK_ARM_data_graph") == 0) {
+    if (known.enabledExtensionCount > 0 && is_pretended(known.ppEnabledExtensionNames[0])) {
         known.enabledExtensionCount--;
         known.ppEnabledExtensionNames++;
     }
@@ -85,6 +97,26 @@ static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, co
     return result;
 }
 
+static VkResult GetPhysicalDeviceToolPropertiesEXT(VkPhysicalDevice physical, uint32_t *count,
+                                                   VkPhysicalDeviceToolProperties *out)
+{
+    (void)physical;
+    *count = 1;
+    if (out) {
+        snprintf(out->name, sizeof(out->name), "The spy");
+        out->purposes =
+            fails_by("captures") ? VK_TOOL_PURPOSE_TRACING_BIT : VK_TOOL_PURPOSE_PROFILING_BIT;
+    }
+    return VK_SUCCESS;
+}
+
+static void GetShaderModuleIdentifierEXT(VkDevice device, VkShaderModule module,
+                                         VkShaderModuleIdentifierEXT *out)
+{
+    (void)device;
+    memcpy(out->identifier, &module, out->identifierSize = sizeof(uint64_t));
+}
+
 static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                                        const VkComputePipelineCreateInfo *infos,
                                        const VkAllocationCallbacks *allocator, VkPipeline *out)
@@ -93,10 +125,56 @@ static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
     VkComputePipelineCreateInfo known = *infos;
     known.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
     infos = count == 1 ? &known : infos;
-    if (calls++ > 0 || !fails_by("first-pipeline"))
-        return NEXT(CreateComputePipelines, device, cache, count, infos, allocator, out);
+    const VkPipelineBinaryInfoKHR *binaries = known.pNext;
+    if (binaries && binaries->sType == TYPE_PIPELINE_BINARIES)
+        known.stage.module = (VkShaderModule)binaries->pPipelineBinaries[0];
     *out = VK_NULL_HANDLE;
-    return VK_ERROR_UNKNOWN;
+    if (calls++ == 0 && fails_by("first-pipeline"))
+        return VK_ERROR_UNKNOWN;
+    VkResult result = NEXT(CreateComputePipelines, device, cache, count, infos, allocator, out);
+    computables[computable_count % ARRAY_LEN(computables)].pipeline = *out;
+    computables[computable_count++ % ARRAY_LEN(computables)].module = known.stage.module;
+    return result;
+}
+
+static VkResult GetPipelineKeyKHR(VkDevice device, const void *info, VkPipelineBinaryKeyKHR *out)
+{
+    (void)device;
+    (void)info;
+    memset(out->key, 1, out->keySize = sizeof(out->key));
+    return VK_SUCCESS;
+}
+
+static VkResult CreatePipelineBinariesKHR(VkDevice device,
+                                          const VkPipelineBinaryCreateInfoKHR *info,
+                                          const VkAllocationCallbacks *allocator,
+                                          VkPipelineBinaryHandlesInfoKHR *out)
+{
+    (void)device;
+    (void)allocator;
+    out->pipelineBinaryCount = 1;
+    for (size_t i = 0; i < ARRAY_LEN(computables); i++)
+        if (computables[i].pipeline == info->pipeline)
+            out->pPipelineBinaries[0] = (VkPipelineBinaryKHR)computables[i].module;
+    return VK_SUCCESS;
+}
+
+static VkResult ReleaseCapturedPipelineDataKHR(VkDevice device,
+                                               const VkReleaseCapturedPipelineDataInfoKHR *info,
+                                               const VkAllocationCallbacks *allocator)
+{
+    (void)device;
+    (void)info;
+    (void)allocator;
+    return VK_SUCCESS;
+}
+
+static void DestroyPipelineBinaryKHR(VkDevice device, VkPipelineBinaryKHR binary,
+                                     const VkAllocationCallbacks *allocator)
+{
+    (void)device;
+    (void)binary;
+    (void)allocator;
 }
 
 static VkResult CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
@@ -301,6 +379,11 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name)
 {
     OFFER(GetDeviceProcAddr);
     OFFER(CreateComputePipelines);
+    OFFER(GetPipelineKeyKHR);
+    OFFER(CreatePipelineBinariesKHR);
+    OFFER(ReleaseCapturedPipelineDataKHR);
+    OFFER(DestroyPipelineBinaryKHR);
+    OFFER(GetShaderModuleIdentifierEXT);
     OFFER(CreateGraphicsPipelines);
     OFFER(CreateShadersEXT);
     OFFER(CmdBindPipeline);
@@ -329,6 +412,7 @@ static PFN_vkVoidFunction GetInstanceProcAddr(VkInstance instance, const char *n
     OFFER(CreateInstance);
     OFFER(CreateDevice);
     OFFER(EnumerateDeviceExtensionProperties);
+    OFFER(GetPhysicalDeviceToolPropertiesEXT);
     return instance ? next_instance_proc(instance, name) : NULL;
 }
 

@@ -99,11 +99,6 @@ def test_many_dynamic_offsets_survive_the_root(box):
     box.run("many-offsets-interrupted").expect([171], HELLO)
 
 
-def test_descriptor_buffer_offsets_survive_the_root(box):
-    faults = {"kind": "buffer-bounds"}, {"kind": "descriptor-index"}
-    printed_last(box.run("descriptor-buffer interrupted")).expect([313, 0, 0], *faults, HELLO)
-
-
 def test_a_layout_that_is_destroyed_while_recording(box):
     printed_last(box.run("layout-destroyed")).expect([0], USUAL_FAULT, HELLO)
 

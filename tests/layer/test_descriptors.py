@@ -59,13 +59,6 @@ def test_a_million_updated_after_bind(box):
     assert million < 2 * few + 500, outcome
 
 
-def test_descriptor_buffer(box):
-    outcome = box.run("descriptor-buffer")
-    rounded = {**USUAL_FAULT, "limit_rounded": True}
-    outcome.expect([313, 0, 0], rounded, {"kind": "descriptor-index", "index": 4, "limit": 4})
-    assert "does not show whether a descriptor is live" in outcome.stderr, outcome
-
-
 def test_destroyed_buffer_or_memory(box):
     destroyed = {"kind": "descriptor-destroyed", "set": 1, "index": 0, "count": 2}
     box.run("destroyed-buffer").expect([101, 0, 0, 301, 301], destroyed)

@@ -1,6 +1,10 @@
 """However a shader reaches the driver, it is checked."""
 
+import os
 from harness import SPY, USUAL_FAULT, USUAL_RESULTS, main, skip
+
+# lavapipe has neither identifiers nor binaries.
+STAND_IN = {} if os.environ.get("SPVD_TEST_DRIVER") else SPY
 
 DRAW_RESULTS = [503, 607, 0, 607, 503, 0]
 FRAGMENT_FAULT = {"stage": "fragment", "set": 1, "offset": 32, "limit": 32, "count": 4}
@@ -105,12 +109,28 @@ def test_legalize(box):
     box.run("plain", "--passes", "all,legalize").expect(USUAL_RESULTS, USUAL_FAULT)
 
 
-def test_hidden_extensions(box):
-    assert len(box.start(["layer-app", "extensions"], SPY).finish().lines("extension")) == 5
-    assert box.run("extensions", env=SPY).lines("extension") == [
-        "extension VK_EXT_device_generated_commands",
-        "extension VK_KHR_push_descriptor",
-    ]
+def test_no_extension_is_hidden(box):
+    offered = box.start(["layer-app", "extensions"], SPY).finish().lines("extension")
+    assert len(offered) == 5 and box.run("extensions", env=SPY).lines("extension") == offered
+
+
+def test_an_identifier_asks_for_its_module(box):
+    outcome = box.run("by-identifier", env=STAND_IN).expect(USUAL_RESULTS, USUAL_FAULT)
+    assert outcome.lines("status") == ["status 1000297000"], outcome
+    assert outcome.summary["unchecked"] == 0, outcome
+
+
+def test_pipeline_binaries_last_for_one_process(box):
+    first, second = (box.run("by-binaries", env=STAND_IN) for _ in range(2))
+    first.expect([0, 313], USUAL_FAULT)
+    assert first.lines("key") != second.lines("key"), first
+    assert "the program made its pipeline from binaries" in first.stderr, first
+
+
+def test_a_capture_below_is_warned_of(box):
+    warning = "spvd: The spy records spvd's own commands and addresses"
+    assert warning not in box.run("clean", env=SPY).stderr
+    assert box.run("clean", env={**SPY, "SPY_FAILURE": "captures"}).stderr.startswith(warning)
 
 
 main(globals())

@@ -2,6 +2,7 @@
  * may rise where its header says that the struct grows, and a reserved word may get a name. */
 #include <check.h>
 #include <spvd/hazard.h>
+#include <spvd/heaps.h>
 #include <spvd/shim.h>
 #include <spvd/written.h>
 
@@ -47,7 +48,29 @@ static const struct {
     FIELD(request, unroll_budget, BY_WIDTH(88, 64)),
     FIELD(request, array_limit, BY_WIDTH(92, 68)),
     FIELD(request, tag, BY_WIDTH(96, 72)),
-    SIZE(request, BY_WIDTH(104, 80)),
+    FIELD(request, mappings, BY_WIDTH(104, 80)),
+    FIELD(request, mapping_count, BY_WIDTH(112, 84)),
+    FIELD(request, descriptor_sizes, BY_WIDTH(120, 88)),
+    SIZE(request, BY_WIDTH(128, 92)),
+
+    FIELD(heap_path, source, 0),
+    FIELD(heap_path, heap, 4),
+    FIELD(heap_path, heap_offset, 8),
+    FIELD(heap_path, index_stride, 12),
+    FIELD(heap_path, array_stride, 16),
+    FIELD(heap_path, data_offset, 20),
+    FIELD(heap_path, address_offset, 24),
+    FIELD(heap_path, index_shift, 28),
+    FIELD(heap_path, index_bits, 30),
+    SIZE(heap_path, 32),
+
+    FIELD(mapping, set, 0),
+    FIELD(mapping, first_binding, 4),
+    FIELD(mapping, binding_count, 8),
+    FIELD(mapping, resource_mask, 12),
+    FIELD(mapping, resource, 16),
+    FIELD(mapping, sampler, 48),
+    SIZE(mapping, 80),
 
     FIELD(client_options, struct_size, 0),
     FIELD(client_options, timeout_ms, 4),
@@ -93,7 +116,24 @@ static const struct {
     FIELD(command_state, written, 88),
     FIELD(command_state, shadow_views, 96),
     FIELD(command_state, limits, 104),
-    SIZE(command_state, 112),
+    FIELD(command_state, lacked_traits, 112),
+    SIZE(command_state, 120),
+
+    FIELD(command_limits, mesh_groups, 0),
+    FIELD(command_limits, all_mesh_groups, 12),
+    FIELD(command_limits, forbidden_ray_flags, 16),
+    FIELD(command_limits, lacks_task_shader, 20),
+    FIELD(command_limits, inputs, 32),
+    SIZE(command_limits, 288),
+
+    FIELD(heap, address, 0),
+    FIELD(heap, size, 8),
+    FIELD(heap, catalogue_order, 12),
+    SIZE(heap, 16),
+
+    FIELD(catalogue_key, tag, 0),
+    FIELD(catalogue_key, classes, 4),
+    SIZE(catalogue_key, 8),
 
     FIELD(shadow_memory, words, 0),
     FIELD(shadow_memory, tag, 8),
@@ -260,7 +300,8 @@ static const struct {
     FIELD(variable, texel_kind, 32),
     FIELD(variable, mark, 36),
     FIELD(variable, multisampled, 40),
-    SIZE(variable, 44),
+    FIELD(variable, is_mapped, 44),
+    SIZE(variable, 48),
 
     FIELD(range, address, 0),
     FIELD(range, size, 8),
@@ -313,7 +354,7 @@ static const struct {
     FIELD(report, path_index_count, BY_WIDTH(148, 132)),
     FIELD(report, path_indices, BY_WIDTH(152, 136)),
     FIELD(report, merged, BY_WIDTH(160, 144)),
-    FIELD(report, reserved, BY_WIDTH(164, 148)),
+    FIELD(report, entry, BY_WIDTH(164, 148)),
     FIELD(report, other_site, BY_WIDTH(168, 152)),
     FIELD(report, operand_count, BY_WIDTH(172, 156)),
     FIELD(report, operands, BY_WIDTH(176, 160)),

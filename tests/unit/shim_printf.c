@@ -26,7 +26,6 @@ struct row {
 static const struct row good[] = {
     { "", { 0 }, { 0 }, "" },
     { "%%u %%%u%%", { U(32, 1) }, { 40 }, "%u %40%" },
-    { "spare %u", { U(32, 1), F(32, 1) }, { 1, 2 }, "spare 1" },
     { "%d %i %u", { I(32, 1), U(32, 1), I(32, 1) }, { -5u, -1u, -1u }, "-5 -1 4294967295" },
     { "%d %x %u %d",
       { I(8, 1), I(8, 1), I(16, 1), U(8, 1) },
@@ -62,9 +61,20 @@ static const struct row bad[] = {
     { "%d", { UNPRINTABLE }, { 0 }, "%d is given a type that cannot be printed" },
 };
 
+/* These print, and then warn. */
+static const struct doubtful {
+    struct row row;
+    const char *warning;
+} doubtful[] = {
+    { { "spare %u", { U(32, 1), F(32, 1) }, { 1, 2 }, "spare 1" },
+      "only 1 of 2 arguments are printed" },
+    { { "100%%", { U(32, 1) }, { 1 }, "100%" }, "only 0 of 1 arguments are printed" },
+    { { "%u %lx", { U(32, 1), U(32, 1) }, { 1, 255 }, "1 ff" }, "%lx is given fewer than 64 bits" },
+};
+
 static struct fixture f;
 
-static const char *print(const struct row *row)
+static const char *report(const struct row *row, int count)
 {
     fixture_init(&f);
     struct spvd_site site = { .checks = SPVD_CHECK_PRINTF,
@@ -72,9 +82,25 @@ static const char *print(const struct row *row)
     while (site.detail_count < ARRAY_LEN(row->types) && row->types[site.detail_count])
         site.detail_count++;
     fixture_log(&f, SPVD_LOG_PRINTF, fixture_site(&f, site, row->types), row->words, 8);
-    ck_assert_int_eq(fixture_drain(&f), 1);
+    ck_assert_int_eq(fixture_drain(&f), count);
     return f.message;
 }
+
+static const char *print(const struct row *row)
+{
+    return report(row, 1);
+}
+
+START_TEST(doubtful_format_prints_and_warns)
+{
+    const struct row *row = &doubtful[_i].row;
+    char *want = test_format("%s, in \"%s\"", doubtful[_i].warning, row->format);
+    ck_assert_str_eq(report(row, 2), want);
+    ck_assert_uint_eq(f.kind, SPVD_REPORT_PRINTF_FORMAT);
+    ck_assert_ptr_nonnull(strstr(f.text, row->want));
+    free(want);
+}
+END_TEST
 
 START_TEST(good_format_prints)
 {
@@ -156,6 +182,7 @@ Suite *test_suite(void)
     TCase *tests = tcase_create("all");
     tcase_add_loop_test(tests, good_format_prints, 0, ARRAY_LEN(good));
     tcase_add_loop_test(tests, bad_format_is_explained, 0, ARRAY_LEN(bad));
+    tcase_add_loop_test(tests, doubtful_format_prints_and_warns, 0, ARRAY_LEN(doubtful));
     tcase_add_loop_test(tests, flags_work_as_in_c, 0, sizeof(conversions) - 1);
     tcase_add_test(tests, long_text_is_whole);
     tcase_add_test(tests, the_programs_locale_has_no_say);

@@ -4,6 +4,7 @@
 #include "client/layer/vk/extensions.h"
 #include "client/run/settings.h"
 #include "common/macros.h"
+#include "descriptor_sizes.h"
 
 #include <spvd/spvd.h>
 
@@ -63,7 +64,15 @@ static const char *unsupported_use(const VkDeviceCreateInfo *info)
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
         if (info->pQueueCreateInfos[i].flags & VK_DEVICE_QUEUE_CREATE_PROTECTED_BIT)
             return "the device has a protected queue";
-    return hidden_extension_reason(info);
+    /* The first rules out the addresses that checks need. The others give shaders their inputs
+     * behind the layer's back. */
+    if (extension_is_enabled(info, VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME))
+        return "the program enables VK_EXT_buffer_device_address";
+    if (chain_has_feature(info->pNext, TYPE_PER_STAGE_SET_FEATURES) ||
+        chain_has_feature(info->pNext, TYPE_INHERITANCE_FEATURES) ||
+        chain_has_feature(info->pNext, TYPE_PUSH_BANK_FEATURES))
+        return "the program enables NVIDIA's per-stage sets, push banks or inheritance";
+    return NULL;
 }
 
 static VkPhysicalDeviceFeatures *core_features(struct request *request)
@@ -281,6 +290,10 @@ const char *enable_features(struct gpu *gpu, const struct instance_commands *nex
     read_launch_limits(gpu, next, physical, info);
     gpu->has_data_graphs = extension_is_enabled(info, "VK_ARM_data_graph");
     gpu->robustness = enabled_robustness(info);
+    gpu->has_wide_format_features =
+        api_version >= VK_API_VERSION_1_3 ||
+        extension_is_listed(&request.extensions, VK_KHR_FORMAT_FEATURE_FLAGS_2_EXTENSION_NAME);
+    read_descriptor_sizes(gpu, next, physical, info);
     if (!switch_on(&request, ADDRESS(info)) ||
         (small.shaderFloat16 && !switch_on(&request, FLOAT16(info))) ||
         (has_model && !switch_on(&request, MEMORY_MODEL(info, vulkanMemoryModelDeviceScope))))

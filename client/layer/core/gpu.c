@@ -2,8 +2,6 @@
 
 #include "common/macros.h"
 
-#include <spvd/spvd.h>
-
 enum { SHARE_OF_THE_HEAP = 8 };
 
 bool gpu_create_layouts(struct gpu *gpu)

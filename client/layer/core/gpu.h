@@ -4,6 +4,7 @@
 
 #include "client/layer/vk/next.h"
 
+#include <spvd/spvd.h>
 #include <stdbool.h>
 
 enum { MAX_QUEUE_FAMILIES = 32 };
@@ -27,8 +28,23 @@ struct draw_rules {
     bool can_count_draws;      /* from a buffer, which is how a bad draw is skipped */
 };
 
+/* Sizes are by class, and 0 for a descriptor that cannot be known by its bytes. */
+struct buffer_descriptors {
+    uint32_t sizes[SPVD_DESCRIPTOR_CLASSES];
+    bool are_enabled, split_combined_arrays;
+};
+
+struct heap_descriptors {
+    uint32_t sizes[SPVD_DESCRIPTOR_CLASSES];
+    uint32_t data_size, root_offset; /* of push data */
+    bool are_enabled;
+    bool have_unseen_pushes; /* by NVIDIA's generated commands */
+};
+
 struct gpu {
     VkDevice handle;
+    VkPhysicalDevice physical;
+    PFN_vkGetPhysicalDeviceFormatProperties2 get_format_properties;
     struct device_commands next;
     PFN_vkSetDeviceLoaderData set_loader_data;
 
@@ -41,10 +57,12 @@ struct gpu {
     uint32_t filling_families; /* a bit for each whose queues can fill a buffer */
     uint32_t computing_families;
     struct draw_rules rules;
+    struct buffer_descriptors buffers;
+    struct heap_descriptors heaps;
     uint64_t features;    /* enum spvd_feature */
     uint32_t robustness;  /* enum spvd_robustness */
     bool lends_addresses; /* bufferDeviceAddress is on for the layer's sake alone */
-    bool has_data_graphs, is_cpu, is_old_lavapipe;
+    bool has_data_graphs, has_wide_format_features, is_cpu, is_old_lavapipe;
     uint32_t request_flags;  /* enum spvd_request_flag: those that every shader has */
     uint32_t subgroup_flags; /* those that a shader has in one of these stages: */
     VkShaderStageFlags subgroup_stages;

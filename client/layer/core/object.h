@@ -20,6 +20,7 @@ enum object_kind {
     OBJECT_SET_POOL,
     OBJECT_TEMPLATE,
     OBJECT_PIPELINE_LAYOUT,
+    OBJECT_COMMANDS_LAYOUT, /* only those whose tokens write the root's push data */
     OBJECT_RENDER_PASS,
     OBJECT_FRAMEBUFFER,
     OBJECT_SEMAPHORE,

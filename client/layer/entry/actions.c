@@ -3,6 +3,7 @@
 #include "client/layer/record/action.h"
 #include "client/layer/record/argument_checks.h"
 #include "client/layer/record/argument_reads.h"
+#include "client/layer/record/generated.h"
 #include "client/layer/report/unchecked.h"
 #include "client/run/settings.h"
 #include "hooks.h"
@@ -51,11 +52,11 @@ static struct span prepare(struct command_buffer *commands, enum point point, co
 /* NOLINTEND(bugprone-macro-parentheses) */
 ACTIONS(DEFINE_HOOK)
 
-/* Generated commands run once, and must find the pipeline that they were preprocessed with. */
-static const struct device_commands *before_generated(VkCommandBuffer handle, enum point point,
-                                                      const char *name, enum action_kind kind)
+/* Generated commands run once, and must find the pipeline that they were preprocessed with. Returns
+ * what before_action() does. */
+static bool before_generated(struct command_buffer *commands, enum point point, const char *name,
+                             enum action_kind kind)
 {
-    struct command_buffer *commands = command_buffer_of(handle);
     if (point == POINT_GRAPHICS)
         draws_bind_own(&commands->bindings);
     if (settings.checks_draws && kind != ACTION_PREPROCESSING)
@@ -63,43 +64,64 @@ static const struct device_commands *before_generated(VkCommandBuffer handle, en
             UNCHECKED_DETAILS,
             "the arguments, indices and vertices of generated commands are not inspected", 1);
     commands->is_generating = true;
-    before_action(commands, point, name, kind);
-    commands->is_generating = false;
-    return commands->next;
+    const bool has_root = before_action(commands, point, name, kind);
+    commands->is_generating = commands->generates_root_bytes = false;
+    return has_root;
+}
+
+/* Returns the info for the driver. */
+static VkGeneratedCommandsInfoEXT prepare_generated(struct command_buffer *commands,
+                                                    VkGeneratedCommandsInfoEXT info,
+                                                    enum action_kind kind)
+{
+    struct state *state = commands->recorder->state;
+    struct bindings *bindings = &commands->bindings;
+    const struct commands_layout *layout =
+        FIND(state, OBJECT_COMMANDS_LAYOUT, info.indirectCommandsLayout);
+    const enum point point = first_point(points_of_stages(info.shaderStages));
+    commands->generates_root_bytes = layout;
+    if (before_generated(commands, point, "vkCmdExecuteGeneratedCommandsEXT", kind) && layout)
+        info.indirectCommandsLayout = layout->trimmed;
+    if (bindings->points[point].variant == VARIANT_PLAIN)
+        bindings->out_of_memory |= !generated_name_plain(state, &bindings->arena, &info.pNext);
+    return info;
 }
 
 void hook_CmdPreprocessGeneratedCommandsEXT(VkCommandBuffer handle,
-                                            const VkGeneratedCommandsInfoEXT *info,
+                                            const VkGeneratedCommandsInfoEXT *given,
                                             VkCommandBuffer state)
 {
-    enum point point = first_point(points_of_stages(info->shaderStages));
-    before_generated(state, point, NULL, ACTION_PREPROCESSING)
-        ->CmdPreprocessGeneratedCommandsEXT(handle, info, state);
+    struct command_buffer *commands = command_buffer_of(state);
+    const VkGeneratedCommandsInfoEXT info =
+        prepare_generated(commands, *given, ACTION_PREPROCESSING);
+    commands->next->CmdPreprocessGeneratedCommandsEXT(handle, &info, state);
 }
 
 void hook_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 is_preprocessed,
-                                         const VkGeneratedCommandsInfoEXT *info)
+                                         const VkGeneratedCommandsInfoEXT *given)
 {
-    enum point point = first_point(points_of_stages(info->shaderStages));
-    enum action_kind kind = info->indirectExecutionSet ? ACTION_SWITCHING : ACTION_PLAIN;
-    before_generated(handle, point, "vkCmdExecuteGeneratedCommandsEXT",
-                     is_preprocessed ? ACTION_PREPROCESSED : kind)
-        ->CmdExecuteGeneratedCommandsEXT(handle, is_preprocessed, info);
+    struct command_buffer *commands = command_buffer_of(handle);
+    const enum action_kind kind = given->indirectExecutionSet ? ACTION_SWITCHING : ACTION_PLAIN;
+    const VkGeneratedCommandsInfoEXT info =
+        prepare_generated(commands, *given, is_preprocessed ? ACTION_PREPROCESSED : kind);
+    commands->next->CmdExecuteGeneratedCommandsEXT(handle, is_preprocessed, &info);
 }
 
 void hook_CmdPreprocessGeneratedCommandsNV(VkCommandBuffer handle,
                                            const VkGeneratedCommandsInfoNV *info)
 {
-    enum point point = first_point(points_of(info->pipelineBindPoint));
-    before_generated(handle, point, NULL, ACTION_PREPROCESSING)
-        ->CmdPreprocessGeneratedCommandsNV(handle, info);
+    struct command_buffer *commands = command_buffer_of(handle);
+    before_generated(commands, first_point(points_of(info->pipelineBindPoint)), NULL,
+                     ACTION_PREPROCESSING);
+    commands->next->CmdPreprocessGeneratedCommandsNV(handle, info);
 }
 
 void hook_CmdExecuteGeneratedCommandsNV(VkCommandBuffer handle, VkBool32 is_preprocessed,
                                         const VkGeneratedCommandsInfoNV *info)
 {
-    enum point point = first_point(points_of(info->pipelineBindPoint));
-    before_generated(handle, point, "vkCmdExecuteGeneratedCommandsNV",
-                     is_preprocessed ? ACTION_PREPROCESSED : ACTION_PLAIN)
-        ->CmdExecuteGeneratedCommandsNV(handle, is_preprocessed, info);
+    struct command_buffer *commands = command_buffer_of(handle);
+    before_generated(commands, first_point(points_of(info->pipelineBindPoint)),
+                     "vkCmdExecuteGeneratedCommandsNV",
+                     is_preprocessed ? ACTION_PREPROCESSED : ACTION_PLAIN);
+    commands->next->CmdExecuteGeneratedCommandsNV(handle, is_preprocessed, info);
 }

@@ -31,12 +31,31 @@ void hook_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags from,
     DISCARD(commands, images, image_count);
 }
 
+/* Checks read descriptors as any other memory, which the program's barrier need not allow for. */
+static void show_descriptors(const struct command_buffer *commands, const VkDependencyInfo *info)
+{
+    if (!commands->recorder->state->catalogue || !commands->can_compute)
+        return;
+    VkAccessFlags2 reads = 0;
+    for (uint32_t i = 0; i < info->memoryBarrierCount; i++)
+        reads |= info->pMemoryBarriers[i].dstAccessMask;
+    for (uint32_t i = 0; i < info->bufferMemoryBarrierCount; i++)
+        reads |= info->pBufferMemoryBarriers[i].dstAccessMask;
+    const VkMemoryBarrier barrier = { VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
+                                      VK_ACCESS_MEMORY_WRITE_BIT, VK_ACCESS_SHADER_READ_BIT };
+    if (reads & (VK_ACCESS_2_DESCRIPTOR_BUFFER_READ_BIT_EXT | ACCESS_HEAP_READS))
+        commands->next->CmdPipelineBarrier(
+            commands->bindings.target.handle, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+            VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
+}
+
 void hook_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *info)
 {
     struct command_buffer *commands = command_buffer_of(handle);
     if (steps_add(commands, STEP_COMMAND, "vkCmdPipelineBarrier2"))
         barriers_add(commands, info);
     commands->next->CmdPipelineBarrier2(handle, info);
+    show_descriptors(commands, info);
     DISCARD(commands, info->pImageMemoryBarriers, info->imageMemoryBarrierCount);
 }
 
@@ -94,6 +113,8 @@ void hook_CmdWaitEvents2(VkCommandBuffer handle, uint32_t count, const VkEvent *
          i < count && add_event(commands, STEP_WAIT_EVENT, "vkCmdWaitEvents2", events[i]); i++)
         barriers_add(commands, &infos[i]);
     commands->next->CmdWaitEvents2(handle, count, events, infos);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        show_descriptors(commands, &infos[i]);
         DISCARD(commands, infos[i].pImageMemoryBarriers, infos[i].imageMemoryBarrierCount);
+    }
 }

@@ -1,4 +1,5 @@
-/* The commands that bind shaders, sets and push constants. Each is recorded, and then passed on. */
+/* The commands that bind shaders, sets, heaps, and what is pushed. Each is recorded, and then
+ * passed on. */
 #include "client/layer/record/commands.h"
 #include "hooks.h"
 
@@ -96,6 +97,7 @@ static VkShaderStageFlags record_constants(struct command_buffer *commands,
     struct bindings *bindings = &commands->bindings;
     if (!bindings->target.gpu->push_layout)
         return range.stageFlags;
+    bindings_leave_heaps(bindings);
     bindings->out_of_memory |=
         !push_constants_record(bindings->push_constants, &bindings->target, range, values);
     return VK_SHADER_STAGE_ALL;
@@ -192,8 +194,24 @@ void hook_CmdBindDescriptorBuffersEXT(VkCommandBuffer handle, uint32_t count,
                                       const VkDescriptorBufferBindingInfoEXT *infos)
 {
     struct command_buffer *commands = command_buffer_of(handle);
-    bindings_record_buffers(&commands->bindings, count, infos);
+    bindings_record_buffers(&commands->bindings, commands->recorder->state, count, infos);
     commands->next->CmdBindDescriptorBuffersEXT(handle, count, infos);
+}
+
+static struct set_binding set_in_buffer(const struct bindings *bindings,
+                                        const struct set_interface *interface, uint32_t buffer,
+                                        VkDeviceSize offset)
+{
+    struct set_binding set = { .source = SET_IN_BUFFER,
+                               .buffer_index = buffer,
+                               .buffer_offset = offset };
+    if (interface && interface->is_mapped && buffer < bindings->buffer_count &&
+        offset < bindings->buffer_sizes[buffer]) {
+        set.seen.interface = interface;
+        set.address = bindings->buffers[buffer].address + offset;
+        set.size = (uint32_t)MIN(bindings->buffer_sizes[buffer] - offset, UINT32_MAX);
+    }
+    return set;
 }
 
 /* Without buffers, the set is of embedded samplers. */
@@ -204,12 +222,11 @@ static const struct device_commands *record_offsets(VkCommandBuffer handle, unsi
 {
     struct command_buffer *commands = command_buffer_of(handle);
     const struct layout *layout = hold(commands, given);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; layout && i < count && first + i < SPVD_MAX_SETS; i++) {
         struct set_binding binding = { .source = SET_OF_SAMPLERS };
         if (buffers)
-            binding = (struct set_binding){ .source = SET_IN_BUFFER,
-                                            .buffer_index = buffers[i],
-                                            .buffer_offset = offsets[i] };
+            binding = set_in_buffer(&commands->bindings, layout->interfaces.at[first + i],
+                                    buffers[i], offsets[i]);
         bindings_record_set(&commands->bindings, points, layout, first + i, &binding);
     }
     return commands->next;
@@ -245,4 +262,33 @@ void hook_CmdBindDescriptorBufferEmbeddedSamplers2EXT(
     record_offsets(handle, points_of_stages(info->stageFlags), info->layout, info->set, 1, NULL,
                    NULL)
         ->CmdBindDescriptorBufferEmbeddedSamplers2EXT(handle, info);
+}
+
+static const struct device_commands *record_heap(VkCommandBuffer handle, uint32_t which,
+                                                 const VkBindHeapInfoEXT *info)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    bindings_enter_heaps(&commands->bindings);
+    heap_bindings_record(&commands->bindings.heaps, which, info, false);
+    return commands->next;
+}
+
+void hook_CmdBindResourceHeapEXT(VkCommandBuffer handle, const VkBindHeapInfoEXT *info)
+{
+    record_heap(handle, RESOURCE_HEAP, info)->CmdBindResourceHeapEXT(handle, info);
+}
+
+void hook_CmdBindSamplerHeapEXT(VkCommandBuffer handle, const VkBindHeapInfoEXT *info)
+{
+    record_heap(handle, SAMPLER_HEAP, info)->CmdBindSamplerHeapEXT(handle, info);
+}
+
+void hook_CmdPushDataEXT(VkCommandBuffer handle, const VkPushDataInfoEXT *info)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    struct bindings *bindings = &commands->bindings;
+    bindings_enter_heaps(bindings);
+    bindings->out_of_memory |=
+        !heap_bindings_record_data(&bindings->heaps, bindings->target.gpu, info);
+    commands->next->CmdPushDataEXT(handle, info);
 }

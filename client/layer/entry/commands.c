@@ -2,6 +2,7 @@
 #include "client/layer/record/discards.h"
 #include "client/layer/record/inspections.h"
 #include "client/layer/record/steps.h"
+#include "client/layer/vk/chain.h"
 #include "handles.h"
 
 #include <string.h>
@@ -56,6 +57,15 @@ VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBe
         inherited && (inherited->occlusionQueryEnable || inherited->pipelineStatistics);
     if (inherited && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)
         fragment_outputs_inherit(&commands->draws.outputs, inherited);
+    const VkCommandBufferInheritanceDescriptorHeapInfoEXT *heaps =
+        inherited ? chain_find(inherited->pNext, TYPE_INHERITED_HEAPS) : NULL;
+    if (heaps && (heaps->pResourceHeapBindInfo || heaps->pSamplerHeapBindInfo)) {
+        bindings_enter_heaps(&commands->bindings);
+        heap_bindings_record(&commands->bindings.heaps, RESOURCE_HEAP, heaps->pResourceHeapBindInfo,
+                             true);
+        heap_bindings_record(&commands->bindings.heaps, SAMPLER_HEAP, heaps->pSamplerHeapBindInfo,
+                             true);
+    }
     inspections_begin(commands, info);
     return commands->next->BeginCommandBuffer(handle, info);
 }
@@ -90,6 +100,7 @@ void hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
     }
     discards_note_drawing(commands);
     bindings_invalidate(&commands->bindings);
+    heap_bindings_flush(&commands->bindings.heaps, &commands->bindings.target, false);
     commands->next->CmdExecuteCommands(handle, count, secondaries);
 }
 

@@ -143,3 +143,13 @@ VkResult hook_CreateDescriptorUpdateTemplate(VkDevice handle,
     device->gpu.next.DestroyDescriptorUpdateTemplate(handle, *out, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
+
+/* The program may then write its descriptors by itself, so nothing is known of them any more. */
+void hook_GetDescriptorSetHostMappingVALVE(VkDevice handle, VkDescriptorSet set, void **out)
+{
+    struct device *device = device_of(handle);
+    pthread_mutex_lock(&device->state.lock);
+    set_lose_track(FIND(&device->state, OBJECT_SET, set));
+    pthread_mutex_unlock(&device->state.lock);
+    device->gpu.next.GetDescriptorSetHostMappingVALVE(handle, set, out);
+}

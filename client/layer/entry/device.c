@@ -2,8 +2,10 @@
 #include "client/layer/core/features.h"
 #include "client/layer/report/reporter.h"
 #include "client/layer/report/unchecked.h"
+#include "client/layer/state/catalogue.h"
 #include "client/layer/vk/chain.h"
 #include "client/layer/vk/extensions.h"
+#include "client/run/say.h"
 #include "client/run/settings.h"
 #include "handles.h"
 
@@ -55,6 +57,8 @@ static void free_device(struct device *device)
 {
     hazards_destroy(device->work.hazards);
     state_forget_all(&device->state);
+    catalogue_destroy(device->state.catalogue);
+    object_release(device->state.heap_layout);
     outputs_finish(&device->work.reader.outputs);
     histories_finish(&device->work.histories);
     histories_finish(&device->work.marks);
@@ -74,9 +78,11 @@ static bool prepare_for_checks(struct device *device)
 {
     if (!gpu_create_layouts(&device->gpu))
         return false;
+    struct state *state = &device->state;
+    if (device->gpu.heaps.are_enabled && !(state->heap_layout = layout_for_heaps(state)))
+        return false;
     if (device->gpu.family_count == 0)
         return true;
-    struct state *state = &device->state;
     struct outputs *outputs = &device->work.reader.outputs;
     const struct block *scratch = heap_alloc(&state->inputs, SPVD_SCRATCH_SIZE);
     if (!scratch || !ranges_init(&state->ranges, &state->inputs) ||
@@ -90,6 +96,9 @@ static bool prepare_for_checks(struct device *device)
     /* On that driver shaders neither read shadows nor mark them. */
     if (settings.finds_unwritten && !device->gpu.is_old_lavapipe &&
         !written_start(&state->written, &state->inputs, work->marks.serial))
+        return false;
+    if ((device->gpu.buffers.are_enabled || device->gpu.heaps.are_enabled) &&
+        !(state->catalogue = catalogue_create(state)))
         return false;
     if (settings.checks_draws && (!ranges_init(&state->structures, &state->inputs) ||
                                   !inspector_create(&device->recorder.inspector, &device->gpu)))
@@ -133,6 +142,27 @@ static uint32_t families_with(const struct instance *instance, VkPhysicalDevice 
     return mask;
 }
 
+/* A capture below the layer holds its commands and addresses, which mean nothing in a replay. */
+static void warn_of_captures(const struct instance *instance, VkPhysicalDevice physical)
+{
+    enum { MOST_TOOLS = 8 };
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    VkPhysicalDeviceToolProperties tools[MOST_TOOLS];
+    uint32_t count = MOST_TOOLS;
+    for (uint32_t i = 0; i < count; i++)
+        tools[i] = (VkPhysicalDeviceToolProperties){
+            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES
+        };
+    if (!instance->list_tools || instance->list_tools(physical, &count, tools) < 0)
+        return;
+    for (uint32_t i = 0; i < MIN(count, MOST_TOOLS); i++)
+        if (tools[i].purposes & VK_TOOL_PURPOSE_TRACING_BIT && !atomic_flag_test_and_set(&told))
+            say("%.*s records spvd's own commands and addresses, so its capture will not replay. "
+                "Capture without spvd, and then check the replay: `spvctl run -- gfxrecon-replay "
+                "FILE`",
+                (int)sizeof(tools[i].name), tools[i].name);
+}
+
 static VkResult create_next(struct device *device, VkPhysicalDevice physical,
                             PFN_vkCreateDevice create, const VkDeviceCreateInfo *info,
                             const VkAllocationCallbacks *allocator, VkDevice *out)
@@ -142,6 +172,8 @@ static VkResult create_next(struct device *device, VkPhysicalDevice physical,
     VkPhysicalDeviceProperties properties;
     instance->next.GetPhysicalDeviceProperties(physical, &properties);
     instance->next.GetPhysicalDeviceMemoryProperties(physical, &gpu->memory);
+    gpu->physical = physical;
+    gpu->get_format_properties = instance->next.GetPhysicalDeviceFormatProperties2;
     gpu->limits = properties.limits;
     gpu->is_cpu = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     gpu->is_old_lavapipe = is_old_lavapipe(&properties);
@@ -162,6 +194,8 @@ static VkResult create_next(struct device *device, VkPhysicalDevice physical,
         enable_features(gpu, &instance->next, physical,
                         MIN(instance->api_version, properties.apiVersion), &arena, &richer);
     device->instrumenter.unchecked_reason = reason;
+    if (!reason)
+        warn_of_captures(instance, physical);
     VkResult result = create(physical, reason ? info : &richer, allocator, out);
     spvd_arena_free(&arena);
     return result;

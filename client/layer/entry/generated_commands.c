@@ -1,5 +1,6 @@
 /* The objects of device-generated commands. Their push constants have to match the merged range, as
  * the program's own pushes do. */
+#include "client/layer/record/generated.h"
 #include "client/layer/vk/chain.h"
 #include "handles.h"
 
@@ -46,8 +47,46 @@ VkResult hook_CreateIndirectCommandsLayoutEXT(VkDevice handle,
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
     if (widen_commands_layout(device, &arena, &info))
         result = device->gpu.next.CreateIndirectCommandsLayoutEXT(handle, &info, allocator, out);
+    if (result == VK_SUCCESS && (result = commands_layout_add(&device->state, *out, &info)) < 0)
+        device->gpu.next.DestroyIndirectCommandsLayoutEXT(handle, *out, allocator);
     spvd_arena_free(&arena);
     return result;
+}
+
+static void require_too(const struct gpu *gpu,
+                        const VkGeneratedCommandsMemoryRequirementsInfoEXT *info,
+                        VkMemoryRequirements *all)
+{
+    VkMemoryRequirements2 more = { .sType = VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2 };
+    gpu->next.GetGeneratedCommandsMemoryRequirementsEXT(gpu->handle, info, &more);
+    all->size = MAX(all->size, more.memoryRequirements.size);
+    all->alignment = MAX(all->alignment, more.memoryRequirements.alignment);
+}
+
+/* Under heaps a command may run with a trimmed layout, or with plain variants. */
+void hook_GetGeneratedCommandsMemoryRequirementsEXT(
+    VkDevice handle, const VkGeneratedCommandsMemoryRequirementsInfoEXT *given,
+    VkMemoryRequirements2 *out)
+{
+    struct device *device = device_of(handle);
+    device->gpu.next.GetGeneratedCommandsMemoryRequirementsEXT(handle, given, out);
+    const struct commands_layout *layout =
+        FIND(&device->state, OBJECT_COMMANDS_LAYOUT, given->indirectCommandsLayout);
+    struct spvd_arena arena = CALL_ARENA;
+    VkGeneratedCommandsMemoryRequirementsInfoEXT plain = *given, trimmed = *given;
+    if (device->state.heap_layout && generated_name_plain(&device->state, &arena, &plain.pNext))
+        require_too(&device->gpu, &plain, &out->memoryRequirements);
+    if (layout) {
+        trimmed.indirectCommandsLayout = layout->trimmed;
+        require_too(&device->gpu, &trimmed, &out->memoryRequirements);
+    }
+    spvd_arena_free(&arena);
+}
+
+static bool has_layout(struct state *state, const VkIndirectExecutionSetShaderInfoEXT *shaders)
+{
+    const struct executable *first = FIND(state, OBJECT_SHADER, shaders->pInitialShaders[0]);
+    return !first || (first->layout && !first->layout->uses_heaps);
 }
 
 VkResult hook_CreateIndirectCommandsLayoutNV(VkDevice handle,
@@ -80,7 +119,8 @@ VkResult hook_CreateIndirectExecutionSetEXT(VkDevice handle,
     struct device *device = device_of(handle);
     VkIndirectExecutionSetCreateInfoEXT info = *given;
     VkIndirectExecutionSetShaderInfoEXT shaders;
-    if (info.type == VK_INDIRECT_EXECUTION_SET_INFO_TYPE_SHADER_OBJECTS_EXT) {
+    if (info.type == VK_INDIRECT_EXECUTION_SET_INFO_TYPE_SHADER_OBJECTS_EXT &&
+        has_layout(&device->state, info.info.pShaderInfo)) {
         shaders = *info.info.pShaderInfo;
         info.info.pShaderInfo = &shaders;
         layout_widen_push_ranges(&device->gpu, &shaders.pushConstantRangeCount,

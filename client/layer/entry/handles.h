@@ -16,6 +16,7 @@ struct instance {
     PFN_vkGetInstanceProcAddr get_proc_addr;
     PFN_GetPhysicalDeviceProcAddr get_physical_proc_addr;
     struct instance_commands next;
+    PFN_vkGetPhysicalDeviceToolProperties list_tools; /* in any version of Vulkan; or NULL */
     struct messengers messengers;
     atomic_bool is_ending;
 };

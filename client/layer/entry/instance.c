@@ -8,7 +8,6 @@
 #include "handles.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static atomic_bool has_started;
@@ -73,6 +72,13 @@ VkResult hook_CreateInstance(const VkInstanceCreateInfo *info,
         instance->handle = *out;
         load_instance_commands(&instance->next, instance->get_proc_addr, *out,
                                instance->api_version);
+        instance->list_tools = (PFN_vkGetPhysicalDeviceToolProperties)instance->get_proc_addr(
+            *out, "vkGetPhysicalDeviceToolPropertiesEXT");
+        /* An older loader hands out only in this way what it does not know. */
+        if (!instance->next.GetPhysicalDeviceDescriptorSizeEXT && instance->get_physical_proc_addr)
+            instance->next.GetPhysicalDeviceDescriptorSizeEXT =
+                (PFN_vkGetPhysicalDeviceDescriptorSizeEXT)instance->get_physical_proc_addr(
+                    *out, "vkGetPhysicalDeviceDescriptorSizeEXT");
         if (table_add(&instances, dispatch_key(*out), instance)) {
             if (!layer_is_disabled())
                 pthread_once(&once, start);
@@ -132,28 +138,4 @@ void hook_DestroyDebugUtilsMessengerEXT(VkInstance handle, VkDebugUtilsMessenger
     messengers_deliver(&instance->messengers);
     messengers_remove(&instance->messengers, messenger);
     instance->next.DestroyDebugUtilsMessengerEXT(handle, messenger, allocator);
-}
-
-VkResult hook_EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
-                                                 uint32_t *count, VkExtensionProperties *out)
-{
-    struct instance *instance = instance_of(physical);
-    if (layer && *layer)
-        return instance->next.EnumerateDeviceExtensionProperties(physical, layer, count, out);
-
-    struct spvd_arena arena = CALL_ARENA;
-    struct extension_list all;
-    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
-    if (list_device_extensions(&instance->next, physical, &arena, &all)) {
-        uint32_t shown = 0;
-        for (uint32_t i = 0; i < all.count; i++)
-            if (!extension_is_hidden(all.at[i].extensionName))
-                all.at[shown++] = all.at[i];
-        *count = out ? MIN(*count, shown) : shown;
-        if (out)
-            memcpy(out, all.at, *count * sizeof(*out));
-        result = *count < shown ? VK_INCOMPLETE : VK_SUCCESS;
-    }
-    spvd_arena_free(&arena);
-    return result;
 }

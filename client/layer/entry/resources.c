@@ -3,6 +3,7 @@
 
 #include "client/layer/report/unchecked.h"
 #include "client/layer/state/shadowing.h"
+#include "client/layer/state/views.h"
 #include "client/layer/vk/chain.h"
 #include "client/layer/vk/formats.h"
 #include "handles.h"
@@ -33,13 +34,6 @@ static void bind_buffer(struct device *device, VkBuffer handle, VkDeviceMemory m
     shadowing_bind_buffer(buffer, parent, offset);
     if (device->gpu.shares_semaphores && device->work.pending > 0)
         work_publish_ranges(&device->work);
-}
-
-static uint8_t texel_kind(VkFormat format, VkImageAspectFlags aspects)
-{
-    if (format_texel_size(format) == 0)
-        count_unchecked(UNCHECKED_DETAILS, "a view has a format that the layer does not know", 1);
-    return (uint8_t)format_scalar_kind(format, aspects);
 }
 
 /* Any memory but one image's may come to hold a buffer that is inspected. */
@@ -176,6 +170,7 @@ VkResult hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
     /* The addresses of an unknown buffer would be reported as wild. */
     if (!resource_add(&device->state, KEY(*out),
                       MODEL(OBJECT_BUFFER, .size = info->size, .addressable = addressable,
+                            .lacked_traits = SPVD_TRAIT_IMAGE | SPVD_TRAIT_TEXEL_BUFFER,
                             .has_lent_address = is_inspected(device, info),
                             .is_followed = shadowing_follows_buffer(info, usage),
                             .takes_stores = is_writable,
@@ -230,13 +225,8 @@ VkResult hook_CreateBufferView(VkDevice handle, const VkBufferViewCreateInfo *in
         return result;
     count_unknown_parts("a buffer view", info->pNext, info->flags);
     uint64_t bytes = info->range == VK_WHOLE_SIZE ? buffer->size - info->offset : info->range;
-    uint32_t texel_size = format_texel_size(info->format);
-    const struct resource *view =
-        MODEL(OBJECT_BUFFER_VIEW, .size = texel_size ? bytes / texel_size : 0,
-              .place = place_of_buffer_view(place_after(buffer->place, info->offset), texel_size),
-              .details.texels = { info->offset, texel_size },
-              .traits.texel_kind = texel_kind(info->format, 0));
-    resource_set_parent(resource_add(&device->state, KEY(*out), view), buffer);
+    const struct resource view = buffer_view_model(buffer, info->format, info->offset, bytes);
+    resource_set_parent(resource_add(&device->state, KEY(*out), &view), buffer);
     return VK_SUCCESS;
 }
 
@@ -271,8 +261,9 @@ VkResult hook_CreateImage(VkDevice handle, const VkImageCreateInfo *info,
               .is_for_shaders =
                   info->usage & (VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT),
               .details.shape = shape, .format = info->format,
-              .traits.sample_count = (uint8_t)info->samples,
-              .traits.aliases_array = flags & IMAGE_CREATE_ALIAS_SINGLE_LAYER,
+              .lacked_traits = traits_lacked_by_image(info->samples),
+              .takes_several_descriptors = flags & VK_IMAGE_CREATE_SUBSAMPLED_BIT_EXT,
+              .aliases_array = flags & IMAGE_CREATE_ALIAS_SINGLE_LAYER,
               .plane_count = flags & VK_IMAGE_CREATE_DISJOINT_BIT ? MOST_PLANES : 0)));
     return VK_SUCCESS;
 }
@@ -304,7 +295,7 @@ static struct resource *add_once(struct state *state, enum object_kind kind, uin
     return known ? known
                  : resource_add(state, handle,
                                 MODEL(kind, .place = place_for_texels(&state->places),
-                                      .traits.sample_count = 1));
+                                      .lacked_traits = traits_lacked_by_image(1)));
 }
 
 VkResult hook_GetSwapchainImagesKHR(VkDevice handle, VkSwapchainKHR swapchain, uint32_t *count,
@@ -326,24 +317,9 @@ VkResult hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *info
     VkResult result = device->gpu.next.CreateImageView(handle, info, allocator, out);
     if (result != VK_SUCCESS)
         return result;
-    count_unknown_parts("an image view", info->pNext, info->flags & ~KNOWN_IMAGE_VIEW_FLAGS);
     struct resource *image = FIND(&device->state, OBJECT_IMAGE, info->image);
-    struct traits traits = image ? image->traits : (struct traits){ 0 };
-    traits.view_type = (uint8_t)info->viewType;
-    traits.texel_kind = texel_kind(info->format, info->subresourceRange.aspectMask);
-    /* The view may as well take the image's only remaining layer. */
-    traits.aliases_array &= info->subresourceRange.layerCount == 1 ||
-                            info->subresourceRange.layerCount == VK_REMAINING_ARRAY_LAYERS;
-    uint64_t place = image ? place_of_image_view(&device->state.places, image->place,
-                                                 &image->details.shape, info)
-                           : SPVD_PLACE_UNKNOWN;
-    resource_set_parent(
-        resource_add(&device->state, KEY(*out),
-                     MODEL(OBJECT_IMAGE_VIEW, .place = place, .traits = traits,
-                           .is_followed = !chain_find(
-                               info->pNext, VK_STRUCTURE_TYPE_IMAGE_VIEW_MIN_LOD_CREATE_INFO_EXT),
-                           .details.range = info->subresourceRange, .format = info->format)),
-        image);
+    const struct resource view = image_view_model(&device->state, image, info);
+    resource_set_parent(resource_add(&device->state, KEY(*out), &view), image);
     return VK_SUCCESS;
 }
 
@@ -354,16 +330,7 @@ VkResult hook_CreateSampler(VkDevice handle, const VkSamplerCreateInfo *info,
     VkResult result = device->gpu.next.CreateSampler(handle, info, allocator, out);
     if (result != VK_SUCCESS)
         return result;
-    const struct level_limits own = { info->minLod, info->maxLod, info->mipLodBias != 0 };
-    struct level_limits *any = &device->state.any_sampler;
-    resource_add(&device->state, KEY(*out), MODEL(OBJECT_SAMPLER, .details.levels = own));
-    pthread_mutex_lock(&device->state.lock);
-    *any = (struct level_limits){ MAX(any->least, own.least), MIN(any->most, own.most),
-                                  any->has_bias || own.has_bias };
-    written_set_sure_levels(&device->state.written,
-                            any->has_bias || any->least > 0 || any->most < 0
-                                ? 0
-                                : (uint32_t)MIN(any->most, UINT8_MAX - 1) + 1);
-    pthread_mutex_unlock(&device->state.lock);
+    const struct resource sampler = sampler_model(&device->state, info);
+    resource_add(&device->state, KEY(*out), &sampler);
     return VK_SUCCESS;
 }

@@ -10,8 +10,10 @@ static void add_structure(struct device *device, VkAccelerationStructureKHR hand
                           VkAccelerationStructureTypeKHR type, struct buffer_range range)
 {
     struct state *state = &device->state;
-    struct resource *structure = resource_add(
-        state, KEY(handle), &(struct resource){ .object.kind = OBJECT_ACCELERATION_STRUCTURE });
+    struct resource *structure =
+        resource_add(state, KEY(handle),
+                     &(struct resource){ .object.kind = OBJECT_ACCELERATION_STRUCTURE,
+                                         .lacked_traits = SPVD_TRAIT_KINDS });
     resource_set_parent(structure, FIND(state, OBJECT_BUFFER, range.handle));
     if (!structure || !device->recorder.inspector.pipeline ||
         type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR)

@@ -18,8 +18,17 @@ bool inspector_create(struct inspector *inspector, const struct gpu *gpu)
     };
     if (gpu->next.CreateShaderModule(gpu->handle, &module, NULL, &info.stage.module) < 0)
         return false;
-    gpu->next.CreateComputePipelines(gpu->handle, VK_NULL_HANDLE, 1, &info, NULL,
-                                     &inspector->pipeline);
+    const VkPipelineCreateFlags2CreateInfo flags = {
+        VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, NULL, PIPELINE_CREATE_DESCRIPTOR_HEAP
+    };
+    VkComputePipelineCreateInfo with_heaps = info;
+    with_heaps.pNext = &flags;
+    with_heaps.layout = VK_NULL_HANDLE;
+    if (!gpu->heaps.are_enabled ||
+        gpu->next.CreateComputePipelines(gpu->handle, VK_NULL_HANDLE, 1, &with_heaps, NULL,
+                                         &inspector->heap_pipeline) == VK_SUCCESS)
+        gpu->next.CreateComputePipelines(gpu->handle, VK_NULL_HANDLE, 1, &info, NULL,
+                                         &inspector->pipeline);
     gpu->next.DestroyShaderModule(gpu->handle, info.stage.module, NULL);
     return inspector->pipeline;
 }
@@ -28,6 +37,8 @@ void inspector_destroy(const struct inspector *inspector, const struct gpu *gpu)
 {
     if (inspector->pipeline)
         gpu->next.DestroyPipeline(gpu->handle, inspector->pipeline, NULL);
+    if (inspector->heap_pipeline)
+        gpu->next.DestroyPipeline(gpu->handle, inspector->heap_pipeline, NULL);
 }
 
 /* The first barrier stands in for the program's own, which may be a render pass's and so come

@@ -6,7 +6,8 @@
 #include "job.h"
 
 struct inspector {
-    VkPipeline pipeline; /* null unless draws are checked */
+    VkPipeline pipeline;      /* null unless draws are checked */
+    VkPipeline heap_pipeline; /* for while the program uses descriptor heaps */
 };
 
 bool inspector_create(struct inspector *inspector, const struct gpu *gpu);

@@ -1,8 +1,8 @@
 #include "drain.h"
 
-#include "client/layer/checks/mismatch.h"
 #include "client/layer/report/reporter.h"
 #include "client/layer/shaders/executables.h"
+#include "client/layer/state/catalogue.h"
 #include "client/layer/state/sets.h"
 #include "client/run/suppressions.h"
 #include "common/macros.h"
@@ -46,6 +46,8 @@ static struct target find_target(struct state *state, const struct action *actio
             NULL, FIND(state, OBJECT_BUFFER,
                        action->vertex_buffers[report->index % SPVD_VERTEX_LOCATIONS])
         };
+    if (report->entry)
+        return (struct target){ NULL, catalogue_resource(state->catalogue, report->entry) };
     if (!report->variable || report->set >= action->set_count)
         return (struct target){ 0 };
     const struct set_snapshot *seen = &action->sets[report->set];
@@ -82,7 +84,7 @@ static uint64_t identify_resource(struct state *state, const struct spvd_report 
             (struct resource *)ranges_overrun_buffer(&state->ranges, report->address));
     if (target.resource)
         return resource_identity(viewed_by(target.resource));
-    /* Of a buffer in a descriptor buffer only the size is known. */
+    /* Of a buffer that the layer cannot name, only the size is known. */
     return report->kind == SPVD_REPORT_BUFFER_BOUNDS ? report->limit : report->null_pointer;
 }
 
@@ -167,24 +169,6 @@ static void publish(struct drain *drain, const struct action *action,
         reporter_publish(drain->messengers, &finding, &context);
 }
 
-static void check_use(struct drain *drain, const struct action *action,
-                      const struct spvd_report *use)
-{
-    char text[NOTE_SIZE];
-    pthread_mutex_lock(&drain->state->lock);
-    const struct resource *resource = find_target(drain->state, action, use).resource;
-    bool mismatches = resource && describe_mismatch(use->variable, resource, text, sizeof(text));
-    pthread_mutex_unlock(&drain->state->lock);
-    if (!mismatches)
-        return;
-    struct spvd_report mismatch = *use;
-    mismatch.kind = SPVD_REPORT_DESCRIPTOR_MISMATCH;
-    mismatch.severity = SPVD_SEVERITY_ERROR;
-    mismatch.count = 1;
-    mismatch.text = text;
-    publish(drain, action, &mismatch);
-}
-
 static void publish_dropped(struct drain *drain, const struct spvd_report *report)
 {
     struct context context;
@@ -207,8 +191,6 @@ static void on_report(void *user, const struct spvd_report *report)
         return;
     const struct action *action = &drain->execution->run.recording->actions[report->command];
     publish(drain, action, report);
-    if (report->kind == SPVD_REPORT_DESCRIPTOR_USED)
-        check_use(drain, action, report);
 }
 
 static const struct spvd_site_table *find_table(void *user, uint64_t shader_id, uint32_t command)

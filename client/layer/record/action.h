@@ -14,8 +14,9 @@ enum action_kind {
     ACTION_PREPROCESSED,
 };
 
-/* Gives the driver the bindings that the action needs, and a root if its shaders are checked. */
-void before_action(struct command_buffer *commands, enum point which, const char *name,
+/* Gives the driver the bindings that the action needs, and a root if its shaders are checked.
+ * Returns whether they are. */
+bool before_action(struct command_buffer *commands, enum point which, const char *name,
                    enum action_kind kind);
 /* Between a probe and its draw: see draws.h. */
 void after_probe(struct command_buffer *commands);

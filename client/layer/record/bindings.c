@@ -1,5 +1,6 @@
 #include "bindings.h"
 
+#include "client/layer/state/buffer_ranges.h"
 #include "client/layer/vk/chain.h"
 #include "common/macros.h"
 
@@ -11,7 +12,7 @@ struct held_layout {
     struct layout *layout;
 };
 
-void bindings_invalidate(struct bindings *bindings)
+static void end_sets(struct bindings *bindings)
 {
     bindings->buffer_count = 0;
     bindings->buffers_are_dirty = false;
@@ -22,9 +23,25 @@ void bindings_invalidate(struct bindings *bindings)
     }
 }
 
+/* The heaps stay bound, for secondaries that inherit them. */
+void bindings_invalidate(struct bindings *bindings)
+{
+    end_sets(bindings);
+    bindings->heaps.data_end = 0;
+    bindings->heaps.written = 0;
+}
+
+void bindings_enter_heaps(struct bindings *bindings)
+{
+    if (!bindings->heaps.are_wanted)
+        end_sets(bindings);
+    bindings->heaps.are_wanted = true;
+}
+
 void bindings_reset(struct bindings *bindings)
 {
-    bindings_invalidate(bindings);
+    end_sets(bindings);
+    heap_bindings_reset(&bindings->heaps);
     for (size_t i = 0; i < POINT_COUNT; i++)
         memset(&bindings->points[i], 0, offsetof(struct bind_point, pushed_sets));
     for (; bindings->held_layouts; bindings->held_layouts = bindings->held_layouts->next)
@@ -41,6 +58,7 @@ void bindings_finish(struct bindings *bindings)
         pushed_sets_free(bindings->points[i].pushed_sets);
         free(bindings->push_constants[i].values);
     }
+    free(bindings->heaps.data);
     spvd_arena_free(&bindings->arena);
 }
 
@@ -145,6 +163,7 @@ static void flush_buffers(struct bindings *bindings)
 void bindings_record_set(struct bindings *bindings, unsigned points, const struct layout *layout,
                          uint32_t index, const struct set_binding *set)
 {
+    bindings_leave_heaps(bindings);
     if (!layout || index >= SPVD_MAX_SETS)
         return;
     /* The program's call, which comes next, is valid only while its buffers are bound. */
@@ -202,11 +221,16 @@ static void keep_link(struct bindings *bindings, const void *given, VkStructureT
     }
 }
 
-void bindings_record_buffers(struct bindings *bindings, uint32_t count,
+void bindings_record_buffers(struct bindings *bindings, struct state *state, uint32_t count,
                              const VkDescriptorBufferBindingInfoEXT *buffers)
 {
     VkDescriptorBufferBindingInfoEXT *copies = keep(bindings, buffers, count, sizeof(*buffers));
-    for (uint32_t i = 0; copies && i < count; i++) {
+    uint64_t *sizes = spvd_arena_alloc(&bindings->arena, count + 1, sizeof(*sizes));
+    bindings->out_of_memory |= !sizes;
+    bindings_leave_heaps(bindings);
+    count = copies && sizes ? count : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        sizes[i] = buffer_range_at(state, buffers[i].address, VK_WHOLE_SIZE).size;
         void *chain = NULL;
         keep_link(bindings, buffers[i].pNext, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO,
                   sizeof(VkBufferUsageFlags2CreateInfo), &chain);
@@ -216,7 +240,8 @@ void bindings_record_buffers(struct bindings *bindings, uint32_t count,
         copies[i].pNext = chain;
     }
     bindings->buffers = copies;
-    bindings->buffer_count = copies ? count : 0;
+    bindings->buffer_sizes = sizes;
+    bindings->buffer_count = count;
     bindings->buffers_are_dirty = false;
     /* This ends the offsets into the earlier buffers, at every bind point. */
     for (struct bind_point *point = bindings->points; point < bindings->points + POINT_COUNT;
@@ -255,12 +280,29 @@ static void flush_set(struct bindings *bindings, enum point which, uint32_t inde
     set_state_bind(&point->bound, layout, index, true);
 }
 
+/* Push data ends all that is not of heaps, and push constants end all that is. */
+static void push_address(struct bindings *bindings, bool as_data, uint32_t offset, uint64_t address)
+{
+    if (!as_data) {
+        push_constants_emit(bindings->push_constants, &bindings->target, offset, sizeof(address),
+                            &address);
+        heap_bindings_lose(&bindings->heaps);
+        return;
+    }
+    heap_bindings_emit(&bindings->heaps, &bindings->target, offset, address);
+    bindings->buffers_are_dirty = bindings->buffer_count > 0;
+    for (size_t i = 0; i < POINT_COUNT; i++) {
+        bindings->points[i].bound.valid = 0;
+        bindings->push_constants[i].dirty = bindings->push_constants[i].written;
+    }
+}
+
 void bindings_displace(struct bindings *bindings, VkPipeline pipeline, uint32_t offset,
                        uint64_t address)
 {
     const struct command_target *target = &bindings->target;
     target->gpu->next.CmdBindPipeline(target->handle, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    push_constants_emit(bindings->push_constants, target, offset, sizeof(address), &address);
+    push_address(bindings, bindings->heaps.are_wanted, offset, address);
     bindings->points[POINT_COMPUTE].is_displaced = true;
 }
 
@@ -281,15 +323,19 @@ void bindings_restore(struct bindings *bindings)
                                           (VkPipeline)handle);
 }
 
-void bindings_flush(struct bindings *bindings, enum point which)
+void bindings_flush(struct bindings *bindings, enum point which, bool gets_root)
 {
     const struct bind_point *point = &bindings->points[which];
+    if (point->executable->layout->uses_heaps) {
+        heap_bindings_flush(&bindings->heaps, &bindings->target, !gets_root);
+        return;
+    }
     for (unsigned dirty = point->wanted.valid & ~point->bound.valid;
          dirty && !bindings->out_of_memory;) {
         unsigned index = take_bit(&dirty);
         const struct set_interface *needed =
             index < point->interfaces->count ? point->interfaces->at[index] : NULL;
-        if (needed && needed->opaque == point->wanted.layout->has_descriptor_buffers)
+        if (needed && needed->is_for_buffers == point->wanted.layout->has_descriptor_buffers)
             flush_set(bindings, which, index);
     }
     push_constants_flush(bindings->push_constants, &bindings->target, which,
@@ -301,10 +347,11 @@ void bindings_bind_root(struct bindings *bindings, enum point which, struct span
     const struct command_target *target = &bindings->target;
     const struct layout *layout = bindings->points[which].executable->layout;
     if (!layout->has_root_set) {
-        push_constants_emit(bindings->push_constants, target, layout->root_offsets[which],
-                            sizeof(root.address), &root.address);
+        push_address(bindings, layout->uses_heaps, (uint32_t)layout->root_offsets[which],
+                     root.address);
         return;
     }
+    heap_bindings_lose(&bindings->heaps);
     uint32_t offset = span_offset(root);
     target->gpu->next.CmdBindDescriptorSets(target->handle, vulkan_bind_point(which),
                                             layout_handle(layout), target->gpu->root_set, 1,

@@ -5,7 +5,7 @@
 #define SPVD_LAYER_RECORD_BINDINGS_H
 
 #include "client/layer/shaders/executables.h"
-#include "push_constants.h"
+#include "heap_bindings.h"
 #include "pushed_set.h"
 
 enum { SHADER_OBJECT_STAGES = 8, RECENT_LAYOUTS = 16 };
@@ -22,7 +22,8 @@ enum set_source { SET_ALLOCATED, SET_PUSHED, SET_IN_BUFFER, SET_OF_SAMPLERS };
 struct set_binding {
     struct set_snapshot
         seen;         /* its interface is NULL if shaders cannot be given its descriptors' states */
-    uint64_t address; /* of its state block */
+    uint64_t address; /* of its state block; of a mapped set, in its descriptor buffer */
+    uint32_t size;    /* the bytes from there on */
     enum set_source source;
     uint32_t offset_count, buffer_index;
     const uint32_t *offsets;
@@ -61,10 +62,12 @@ struct bindings {
     struct held_layout *held_layouts;
     const struct layout *recent_layouts[RECENT_LAYOUTS];
     const VkDescriptorBufferBindingInfoEXT *buffers;
+    const uint64_t *buffer_sizes; /* from their addresses on; 0 if that is not known */
     uint32_t buffer_count;
     bool buffers_are_dirty;
     struct bind_point points[POINT_COUNT];
     struct push_constants push_constants[POINT_COUNT];
+    struct heap_bindings heaps;
 };
 
 /* For the start and the end of recording. */
@@ -105,17 +108,26 @@ void bindings_record_set(struct bindings *bindings, unsigned points, const struc
 /* Returns what the push is to be written to, or NULL. */
 struct pushed_set *bindings_record_push(struct bindings *bindings, enum point which,
                                         const struct layout *layout, uint32_t index);
-void bindings_record_buffers(struct bindings *bindings, uint32_t count,
+void bindings_record_buffers(struct bindings *bindings, struct state *state, uint32_t count,
                              const VkDescriptorBufferBindingInfoEXT *buffers);
 
-/* For a dispatch of the layer's own, which has an address in its push constants. */
+/* For each command of the program's about heaps, and for each other about descriptors. */
+void bindings_enter_heaps(struct bindings *bindings);
+static inline void bindings_leave_heaps(struct bindings *bindings)
+{
+    if (bindings->heaps.are_wanted)
+        heap_bindings_end(&bindings->heaps);
+}
+
+/* For a dispatch of the layer's own, which uses heaps if the program does, and has an address in
+ * its push constants. */
 void bindings_displace(struct bindings *bindings, VkPipeline pipeline, uint32_t offset,
                        uint64_t address);
 /* Gives the driver the program's compute shader back, if it has to. */
 void bindings_restore(struct bindings *bindings);
 
 /* Binds and pushes again what an action needs. Its point has an executable with a layout. */
-void bindings_flush(struct bindings *bindings, enum point which);
+void bindings_flush(struct bindings *bindings, enum point which, bool gets_root);
 /* Follows a flush, since it may disturb what later actions need. */
 void bindings_bind_root(struct bindings *bindings, enum point which, struct span root);
 

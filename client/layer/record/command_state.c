@@ -51,15 +51,18 @@ uint64_t command_state_publish(struct command_buffer *commands, const struct bin
     const struct stage_interface all = bind_point_stages(point);
     const struct bindings *bindings = &commands->bindings;
     struct spvd_command_state state = {
-        .unwritten_push = bindings->target.gpu->push_layout
-                              ? ~bindings->push_constants[point - bindings->points].written
-                              : 0,
+        .unwritten_push = point->executable->layout->uses_heaps
+                              ? ~bindings->heaps.written
+                              : ~bindings->push_constants[point - bindings->points].written,
         .last_stage = stage_before_fragments(all.stages),
         .inputs = all.inputs,
         .feeding_stages = feeding_stages(all.stages),
         .places = checks & (SPVD_CHECK_RACE | SPVD_CHECK_HAZARD)
                       ? side_tables_publish(commands, point, TABLE_OF_PLACES)
                       : 0,
+        .lacked_traits = checks & SPVD_CHECK_MISMATCH
+                             ? side_tables_publish(commands, point, TABLE_OF_LACKED_TRAITS)
+                             : 0,
         .vertex_inputs = checks & SPVD_CHECK_HAZARD ? fetches_publish(commands, point, action) : 0,
         .limits = checks & SPVD_CHECK_DRAW      ? fetches_publish_limits(commands, point, action)
                   : checks & SPVD_CHECK_OPERAND ? publish_operand_limits(commands, &all)

@@ -52,6 +52,7 @@ struct command_buffer {
     uint32_t action_count;
     bool is_secondary, can_fill, can_compute;
     bool is_generating;         /* the action that is being recorded is of generated commands */
+    bool generates_root_bytes;  /* and they write those of push data */
     struct arguments arguments; /* of that action, under `hazard` or `draw` */
     struct inspecting inspecting;
     struct fetches *fetches;     /* under those two, in the recording's memory; or NULL */

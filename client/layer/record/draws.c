@@ -2,8 +2,7 @@
 
 static uint64_t handle_of(const struct executable *executable, enum variant variant)
 {
-    return variant == VARIANT_OWN ? executable->object.handle
-                                  : executable->variants.handles[variant];
+    return variant_handle(&executable->variants, variant, executable->object.handle);
 }
 
 static void bind_shader_objects(const struct command_target *target, const struct bind_point *point)
@@ -12,12 +11,13 @@ static void bind_shader_objects(const struct command_target *target, const struc
     VkShaderEXT shaders[SHADER_OBJECT_STAGES];
     uint32_t count = 0;
     for (uint32_t i = 0; i < SHADER_OBJECT_STAGES; i++) {
-        if (!point->executables[i] || !has_variants(&point->executables[i]->variants))
+        if (!point->executables[i] || !point->executables[i]->variants.gpu)
             continue;
         stages[count] = 1U << i;
         shaders[count++] = (VkShaderEXT)handle_of(point->executables[i], point->variant);
     }
-    target->gpu->next.CmdBindShadersEXT(target->handle, count, stages, shaders);
+    if (count > 0)
+        target->gpu->next.CmdBindShadersEXT(target->handle, count, stages, shaders);
 }
 
 static void bind_variant(struct bindings *bindings, enum variant variant)
@@ -70,7 +70,7 @@ bool draws_begin_probe(const struct draws *draws, struct bindings *bindings)
 {
     const struct bind_point *point = &bindings->points[POINT_GRAPHICS];
     const struct variants *variants = variants_of(point);
-    if (!variants)
+    if (!variants || point->variant == VARIANT_PLAIN)
         return false;
     uint32_t traits = traits_now(draws, point);
     if (variants->handles[VARIANT_PROBE] && gains_by_probe(traits)) {
@@ -94,4 +94,10 @@ void draws_end_probe(const struct draws *draws, struct bindings *bindings)
 void draws_bind_own(struct bindings *bindings)
 {
     bind_variant(bindings, VARIANT_OWN);
+}
+
+void draws_choose_plain(struct bindings *bindings, bool is_plain)
+{
+    if (is_plain || bindings->points[POINT_GRAPHICS].variant == VARIANT_PLAIN)
+        bind_variant(bindings, is_plain ? VARIANT_PLAIN : VARIANT_OWN);
 }

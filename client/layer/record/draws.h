@@ -20,5 +20,7 @@ void draws_end_probe(const struct draws *draws, struct bindings *bindings);
 
 /* Before a command that needs the program's own shaders to be bound. */
 void draws_bind_own(struct bindings *bindings);
+/* Comes first: no other variant takes the place of the plain one. */
+void draws_choose_plain(struct bindings *bindings, bool is_plain);
 
 #endif

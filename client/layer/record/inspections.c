@@ -30,11 +30,14 @@ static const char *why_no_dispatch(const struct command_buffer *commands)
 static void record_dispatch(struct command_buffer *commands, struct pending_list *pending)
 {
     const struct command_target *target = &commands->bindings.target;
+    const struct inspector *inspector = &commands->recorder->inspector;
     const struct span span = command_buffer_publish(commands, &(struct job_list){ .part_count = 0 },
                                                     sizeof(struct job_list));
     if (!(pending->list = span.bytes))
         return;
-    bindings_displace(&commands->bindings, commands->recorder->inspector.pipeline,
+    bindings_displace(&commands->bindings,
+                      commands->bindings.heaps.are_wanted ? inspector->heap_pipeline
+                                                          : inspector->pipeline,
                       INSPECTOR_PUSH_OFFSET, span.address);
     inspector_dispatch(target->gpu, target->handle, span.chunk->buffer, span_offset(span));
 }

@@ -1,5 +1,6 @@
 #include "pushed_set.h"
 
+#include "client/layer/state/views.h"
 #include "client/layer/vk/chain.h"
 
 #include <stdlib.h>
@@ -74,6 +75,7 @@ static void keep_pushed(void *owner, uint32_t at, const struct content *content)
                                                               .kind = resource->object.kind }
                                   : (struct pushed_resource){ 0 };
     set->resources[at].state = content->state;
+    set->resources[at].lacked_traits = traits_lacked_by(resource, content->sampler);
     set->resources[at].place = content->place;
     set->descriptors[at].size = content->data_size;
     if (content->data_size > 0)

@@ -13,7 +13,7 @@
 struct pushed_resource {
     uint64_t handle;
     enum object_kind kind;
-    uint32_t state;
+    uint32_t state, lacked_traits;
     uint64_t place; /* see places.h */
 };
 
@@ -37,7 +37,7 @@ struct action {
     uint32_t robust_inputs;           /* a bit for each location where any fetch is defined */
     uint32_t number;                  /* among the command buffer's actions, from 0 */
     uint8_t set_count;
-    bool of_shader_objects, traces_rays;
+    bool of_shader_objects, traces_rays, uses_heaps;
 };
 
 enum step_kind {

@@ -65,6 +65,12 @@ void executable_count_unknown_set(struct executable *executable, uint32_t set)
                         "a command had no set bound that fits the pipeline's layout", sites);
 }
 
+uint64_t plain_handle(struct state *state, enum object_kind kind, uint64_t handle)
+{
+    const struct executable *executable = FIND(state, kind, handle);
+    return executable ? variant_handle(&executable->variants, VARIANT_PLAIN, handle) : handle;
+}
+
 void executable_count_first_use(struct executable *executable, bool is_skipped)
 {
     if (atomic_exchange(&executable->was_used, true))

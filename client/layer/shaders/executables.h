@@ -10,7 +10,8 @@
 struct stage_interface {
     VkShaderStageFlags stages;
     bool reads_command_state;
-    bool hides_stores; /* a stage runs unchecked, and so marks no shadow */
+    /* A stage runs unchecked. So it marks no shadow, and under heaps may read the root's bytes. */
+    bool hides_stores;
     struct spvd_fragment_inputs inputs;
     uint32_t vertex_robustness; /* VkPipelineRobustnessBufferBehavior */
     uint32_t forbidden_ray_flags;
@@ -61,6 +62,9 @@ void executable_add_sites(struct executable *executable, const struct spvd_site_
 void executable_add_stage(struct executable *executable, const struct shader_source *source);
 /* A command has it run without a set whose descriptors the layer knows. */
 void executable_count_unknown_set(struct executable *executable, uint32_t set);
+
+/* Of a pipeline or a shader object: that of its plain variant, or else its own. */
+uint64_t plain_handle(struct state *state, enum object_kind kind, uint64_t handle);
 
 void executable_count_first_use(struct executable *executable, bool is_skipped);
 /* Switches its checks off if --skip lists the name. */

@@ -4,6 +4,7 @@
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/chain.h"
 #include "client/run/settings.h"
+#include "mappings.h"
 #include "replacements.h"
 #include "variant_pipelines.h"
 
@@ -43,31 +44,61 @@ static void read_stages(struct state *state, const struct plan *plan)
     }
 }
 
-static void instrument_stages(struct instrumenter *instrumenter, const struct plan *plan,
+static bool uses_heaps(const struct executable *executable)
+{
+    return executable->layout && executable->layout->uses_heaps;
+}
+
+static bool replace_stage(const struct plan *plan, struct replacements *replacements,
+                          VkPipelineShaderStageCreateInfo *stage, struct spvd_result *result)
+{
+    VkPipelineShaderStageCreateInfo changed = *stage;
+    if ((uses_heaps(plan->executable) &&
+         !mappings_add_root(replacements->arena, &changed.pNext, stage->stage)) ||
+        !replacements_add(replacements, &changed, result))
+        return false;
+    *stage = changed;
+    return true;
+}
+
+/* Each source holds its result between the two loops. A ray-tracing pipeline can have no plain
+ * variant to fall back on, since the program has its groups' handles. */
+static void instrument_stages(const struct pipeline_call *call, const struct plan *plan,
                               struct replacements *replacements)
 {
+    bool has_unchecked = plan->executable->stages.hides_stores;
     for (uint32_t i = 0; i < plan->parts.stage_count; i++) {
-        VkPipelineShaderStageCreateInfo *stage = &plan->parts.stages[i];
+        const VkPipelineShaderStageCreateInfo *stage = &plan->parts.stages[i];
+        struct shader_source *source = &plan->sources[i];
         count_unknown_parts("a shader stage", stage->pNext, stage->flags & ~KNOWN_STAGE_FLAGS);
-        struct spvd_result *result =
-            shader_instrument(instrumenter, plan->executable->layout, &plan->sources[i]);
-        if (result && replacements_add(replacements, stage, result)) {
+        source->result = shader_instrument(call->instrumenter, plan->executable->layout, source);
+        has_unchecked |= !source->is_checked;
+    }
+    const bool lacks_root =
+        has_unchecked && call->point == POINT_RAY_TRACING && uses_heaps(plan->executable);
+    for (uint32_t i = 0; i < plan->parts.stage_count; i++) {
+        struct shader_source *source = &plan->sources[i];
+        struct spvd_result *result = source->result;
+        source->result = NULL;
+        if (result && !lacks_root &&
+            replace_stage(plan, replacements, &plan->parts.stages[i], result)) {
             executable_add_sites(plan->executable, spvd_result_sites(result));
         } else if (result) {
-            plan->sources[i].result_flags = 0;
-            plan->sources[i].is_checked = false;
-            shader_refused(result);
+            source->result_flags = 0;
+            source->is_checked = false;
+            shader_withdraw(result,
+                            lacks_root
+                                ? "another ray-tracing stage may read the last 8 bytes of push data"
+                                : IS_REFUSED);
             spvd_result_free(result);
         }
-        executable_add_stage(plan->executable, &plan->sources[i]);
+        executable_add_stage(plan->executable, source);
     }
 }
 
 /* A library with independent sets knows only some of them, and the link may name no layout. */
 static void inherit(struct executable *executable, const struct executable *library)
 {
-    if (library)
-        stage_interface_merge(&executable->stages, &library->stages);
     if (!library || !library->layout)
         return;
     if (!executable->layout || (library->needs_root && executable->layout->has_root_set !=
@@ -125,6 +156,31 @@ static void read_draw_state(struct state *state, struct spvd_arena *arena, const
     draw_traits_add(traits, arena, info, pipeline_flags(&plan->parts), plan->parts.own_parts);
 }
 
+static const char *why_as_written(const struct pipeline_call *call, const struct layout *layout,
+                                  const struct pipeline_parts *parts)
+{
+    const uint64_t flags = pipeline_flags(parts);
+    const VkPipelineBinaryInfoKHR *binaries = chain_find(parts->chain, TYPE_PIPELINE_BINARIES);
+    if (binaries && binaries->binaryCount > 0)
+        return "the program made its pipeline from binaries";
+    if (flags & PIPELINE_CREATE_EXECUTION_GRAPH)
+        return IS_GRAPH_NODE;
+    if (flags & VK_PIPELINE_CREATE_INDIRECT_BINDABLE_BIT_NV)
+        return "its pipeline is for NVIDIA's generated commands";
+    if (flags & PIPELINE_CREATE_DESCRIPTOR_HEAP && flags & PIPELINE_CREATE_INDIRECT_BINDABLE)
+        return "its pipeline uses heaps, and the device may bind it";
+    if (flags & PIPELINE_CREATE_DESCRIPTOR_HEAP && flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR &&
+        call->point == POINT_RAY_TRACING)
+        return "its pipeline is a ray-tracing library that uses heaps";
+    if (!layout || !layout->has_root_set)
+        return NULL;
+    if (flags & PIPELINE_CREATE_INDIRECT_BINDABLE)
+        return NO_ROOM_BESIDE("the device may bind its pipeline");
+    return flags & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT
+               ? NO_ROOM_BESIDE("descriptor buffers")
+               : NULL;
+}
+
 /* False if memory ran out. */
 static bool make_plan(const struct pipeline_call *call, struct spvd_arena *arena, void *info,
                       struct plan *plan)
@@ -132,20 +188,14 @@ static bool make_plan(const struct pipeline_call *call, struct spvd_arena *arena
     struct state *state = call->instrumenter->state;
     struct pipeline_parts parts = call->open(arena, info);
     plan->sources = spvd_arena_zalloc(arena, parts.stage_count + 1, sizeof(*plan->sources));
+    const uint64_t flags = pipeline_flags(&parts);
+    struct layout *layout = flags & PIPELINE_CREATE_DESCRIPTOR_HEAP
+                                ? state->heap_layout
+                                : FIND(state, OBJECT_PIPELINE_LAYOUT, parts.layout);
     if (!parts.stages || !plan->sources ||
-        !(plan->executable =
-              executable_new(OBJECT_PIPELINE, FIND(state, OBJECT_PIPELINE_LAYOUT, parts.layout))))
+        !(plan->executable = executable_new(OBJECT_PIPELINE, layout)))
         return false;
-    uint64_t flags = pipeline_flags(&parts);
-    bool has_root_set = plan->executable->layout && plan->executable->layout->has_root_set;
-    if (has_root_set && flags & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)
-        parts.unchecked_reason = NO_ROOM_BESIDE("descriptor buffers");
-    if (has_root_set && flags & PIPELINE_CREATE_INDIRECT_BINDABLE)
-        parts.unchecked_reason = NO_ROOM_BESIDE("the device may bind its pipeline");
-    if (flags & VK_PIPELINE_CREATE_INDIRECT_BINDABLE_BIT_NV)
-        parts.unchecked_reason = "its pipeline is for NVIDIA's generated commands";
-    if (flags & PIPELINE_CREATE_EXECUTION_GRAPH)
-        parts.unchecked_reason = IS_GRAPH_NODE;
+    parts.unchecked_reason = why_as_written(call, layout, &parts);
     plan->executable->stages.forbidden_ray_flags =
         (flags & VK_PIPELINE_CREATE_RAY_TRACING_SKIP_TRIANGLES_BIT_KHR ? SpvRayFlagsSkipAABBsKHRMask
                                                                        : 0) |
@@ -158,7 +208,20 @@ static bool make_plan(const struct pipeline_call *call, struct spvd_arena *arena
     return true;
 }
 
-/* Every stage is sent before any is waited for, so that the daemon works on them side by side. */
+static bool is_known_by_identifier(const struct pipeline_parts *parts)
+{
+    bool is_known = false;
+    for (uint32_t i = 0; i < parts->stage_count; i++) {
+        const VkPipelineShaderStageModuleIdentifierCreateInfoEXT *identifier =
+            chain_find(parts->stages[i].pNext,
+                       VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT);
+        is_known |= identifier && identifier->identifierSize > 0;
+    }
+    return is_known;
+}
+
+/* Every stage is sent before any is waited for, so that the daemon works on them side by side. An
+ * identifier fails as if no cache had it, so that the program comes back with its SPIR-V. */
 static struct batch_member send_stages(const struct pipeline_call *call, uint32_t index,
                                        const struct plan *plan)
 {
@@ -166,6 +229,8 @@ static struct batch_member send_stages(const struct pipeline_call *call, uint32_
     memcpy(&member.base_index,
            (const char *)call->infos + index * call->info_size + call->base_index_offset,
            sizeof(member.base_index));
+    member.is_pending = !call->instrumenter->unchecked_reason && !plan->parts.unchecked_reason &&
+                        is_known_by_identifier(&plan->parts);
     if (call->count > 1 || plan->parts.stage_count > 1 ||
         member.flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT)
         for (uint32_t i = 0; i < plan->parts.stage_count; i++)
@@ -209,12 +274,18 @@ static void complete(const struct pipeline_call *call, struct plan *plan,
     uint64_t flags = pipeline_flags(parts);
     bool has_root_set = executable->layout && executable->layout->has_root_set;
     count_unknown_parts("a pipeline", parts->chain, flags & ~KNOWN_PIPELINE_FLAGS);
-    instrument_stages(instrumenter, plan, replacements);
+    for (uint32_t i = 0; parts->libraries && i < parts->libraries->libraryCount; i++) {
+        const struct executable *library =
+            FIND(state, OBJECT_PIPELINE, parts->libraries->pLibraries[i]);
+        if (library)
+            stage_interface_merge(&executable->stages, &library->stages);
+    }
+    instrument_stages(call, plan, replacements);
     send_variants(instrumenter, replacements->arena, plan);
     for (uint32_t i = 0; parts->libraries && i < parts->libraries->libraryCount; i++)
         inherit(executable, FIND(state, OBJECT_PIPELINE, parts->libraries->pLibraries[i]));
     /* Generated commands go on from it to others of its layout, which may need a root. */
-    if (flags & PIPELINE_CREATE_INDIRECT_BINDABLE && !has_root_set &&
+    if (flags & PIPELINE_CREATE_INDIRECT_BINDABLE && !has_root_set && !uses_heaps(executable) &&
         layout_has_root(executable->layout, call->point) && !instrumenter->unchecked_reason) {
         executable->needs_root = true;
         executable->checks |= SPVD_CHECK_PRINTF;
@@ -245,7 +316,7 @@ static VkResult create_or_fall_back(const struct pipeline_call *call, const void
     for (uint32_t i = 0; i < call->count; i++)
         made_any |= call->out[i] != VK_NULL_HANDLE;
     for (; made_any && replacements; replacements = replacements->next)
-        shader_refused(replacements->result);
+        shader_withdraw(replacements->result, IS_REFUSED);
     return result;
 }
 
@@ -260,6 +331,38 @@ static void close_gaps(const struct pipeline_call *call, const struct batch_memb
         memmove(info, infos + i * call->info_size, call->info_size);
         memcpy(info + call->base_index_offset, &members[i].base_index, sizeof(int32_t));
     }
+}
+
+static bool needs_plain_variant(const struct plan *plan)
+{
+    const struct executable *executable = plan->executable;
+    const uint64_t flags = pipeline_flags(&plan->parts);
+    const bool may_meet_unchecked =
+        executable->stages.hides_stores || flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    return executable->needs_root &&
+           (flags & PIPELINE_CREATE_CAPTURE_DATA || (uses_heaps(executable) && may_meet_unchecked));
+}
+
+/* A pipeline that cannot have it fails too. */
+static VkResult create_plain_variant(const struct pipeline_call *call, struct spvd_arena *arena,
+                                     uint32_t index, struct variants *variants)
+{
+    VkPipeline plain = VK_NULL_HANDLE;
+    struct pipeline_call lone = *call;
+    lone.count = 1;
+    lone.allocator = NULL;
+    lone.out = &plain;
+    const void *info = variant_describe_plain(call->instrumenter->state, arena,
+                                              (const char *)call->infos + index * call->info_size,
+                                              call->info_size);
+    const VkResult result = info ? call->create(&lone, info) : VK_ERROR_OUT_OF_HOST_MEMORY;
+    variants->gpu = call->gpu;
+    variants->handles[VARIANT_PLAIN] = KEY(plain);
+    if (!plain) {
+        call->gpu->next.DestroyPipeline(call->gpu->handle, call->out[index], call->allocator);
+        call->out[index] = VK_NULL_HANDLE;
+    }
+    return result;
 }
 
 /* infos is the copy that the plans point into. */
@@ -291,6 +394,11 @@ static VkResult create_chosen(const struct pipeline_call *call, char *infos, str
         if (call->out[i] && call->point == POINT_GRAPHICS && !fell_back)
             create_variants(call, arena, &plans[i],
                             infos + (size_t)members[i].place * call->info_size);
+        const VkResult plain =
+            call->out[i] && needs_plain_variant(&plans[i])
+                ? create_plain_variant(call, arena, i, &plans[i].executable->variants)
+                : VK_SUCCESS;
+        result = result < 0 || plain == VK_SUCCESS ? result : plain;
     }
     return result == VK_SUCCESS && chosen.count < call->count ? VK_PIPELINE_COMPILE_REQUIRED
                                                               : result;

@@ -2,6 +2,8 @@
 
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/chain.h"
+#include "client/run/settings.h"
+#include "mappings.h"
 #include "variant_objects.h"
 
 #include <string.h>
@@ -45,7 +47,8 @@ static bool unwrap_binary(struct instrumenter *instrumenter, VkShaderCreateInfoE
         shader_adopt_unchecked(header, info->codeSize, executable->has_nothing_to_check);
     }
     executable->stages.hides_stores =
-        !executable->shader || !(shader_table(executable->shader)->checks & SPVD_CHECK_UNWRITTEN);
+        !executable->shader || (settings.finds_unwritten &&
+                                !(shader_table(executable->shader)->checks & SPVD_CHECK_UNWRITTEN));
     info->codeSize -= driver_offset((size_t)header->table_size);
     info->pCode = (const char *)header + driver_offset((size_t)header->table_size);
     return true;
@@ -55,7 +58,10 @@ VkResult shader_object_get_binary(struct state *state, VkShaderEXT object, size_
 {
     const struct gpu *gpu = state->gpu;
     const struct executable *executable = FIND(state, OBJECT_SHADER, object);
-    const struct shader *shader = executable ? executable->shader : NULL;
+    /* One that came from a binary would have no plain variant. */
+    const uint64_t plain = executable ? executable->variants.handles[VARIANT_PLAIN] : 0;
+    const struct shader *shader = executable && !plain ? executable->shader : NULL;
+    object = plain ? (VkShaderEXT)plain : object;
     size_t table_size = shader ? shader_table(shader)->size : 0;
     size_t offset = driver_offset(table_size);
     if (out && *size < offset) {
@@ -90,6 +96,8 @@ static struct executable *plan_layout(struct state *state, struct spvd_arena *ar
                                       VkShaderCreateInfoEXT *info)
 {
     const struct gpu *gpu = state->gpu;
+    if (info->flags & SHADER_CREATE_DESCRIPTOR_HEAP)
+        return executable_new(OBJECT_SHADER, state->heap_layout);
     VkPipelineLayoutCreateInfo layout = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
         .flags = info->flags & SHADER_CREATE_INDEPENDENT_SETS
@@ -139,6 +147,7 @@ static VkResult prepare(struct instrumenter *instrumenter, struct spvd_arena *ar
     entry->source = (struct shader_source){
         .code = info->pCode,
         .code_size = info->codeSize,
+        .chain = info->pNext,
         .entry_point = info->pName,
         .stage = info->stage,
         .robustness = instrumenter->state->gpu->robustness,
@@ -161,6 +170,14 @@ static void instrument_all(struct instrumenter *instrumenter, struct spvd_arena 
         if (!entry->source.entry_point)
             continue;
         entry->result = shader_instrument(instrumenter, entry->executable->layout, &entry->source);
+        if (entry->result && infos[i].flags & SHADER_CREATE_DESCRIPTOR_HEAP &&
+            !mappings_add_root(arena, &infos[i].pNext, infos[i].stage)) {
+            shader_withdraw(entry->result, "the layer ran out of memory");
+            spvd_result_free(entry->result);
+            entry->result = NULL;
+            entry->source.is_checked = false;
+            entry->source.result_flags = 0;
+        }
         entry->executable->has_nothing_to_check =
             entry->source.result_flags & SPVD_RESULT_UNCHANGED;
         shader_source_release(&entry->source);
@@ -185,9 +202,10 @@ static bool restore_code(uint32_t count, const VkShaderCreateInfoEXT *given,
     for (uint32_t i = 0; i < count; i++) {
         if (!entries[i].result)
             continue;
-        shader_refused(entries[i].result);
+        shader_withdraw(entries[i].result, IS_REFUSED);
         entries[i].executable->shader = NULL;
         entries[i].executable->stages.hides_stores = true;
+        infos[i].pNext = given[i].pNext;
         infos[i].pCode = given[i].pCode;
         infos[i].codeSize = given[i].codeSize;
         any = true;
@@ -204,6 +222,41 @@ static void create_variants(struct spvd_arena *arena, uint32_t count,
     for (uint32_t i = 0; executables && i < count; i++)
         if (entries[i].variants)
             variant_objects_create(entries[i].variants, count, infos, executables, i);
+}
+
+static bool draws_with_heaps(const VkShaderCreateInfoEXT *info)
+{
+    return info->flags & SHADER_CREATE_DESCRIPTOR_HEAP &&
+           info->stage != VK_SHADER_STAGE_COMPUTE_BIT &&
+           info->codeType != VK_SHADER_CODE_TYPE_BINARY_EXT;
+}
+
+/* In one call, since they may be linked. */
+static VkResult create_plain_variants(const struct gpu *gpu, struct spvd_arena *arena,
+                                      uint32_t count, const VkShaderCreateInfoEXT *given,
+                                      const struct entry *entries)
+{
+    VkShaderCreateInfoEXT *infos = spvd_arena_alloc(arena, count, sizeof(*infos));
+    VkShaderEXT *made = spvd_arena_zalloc(arena, count, sizeof(VkShaderEXT));
+    if (!infos || !made)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    uint32_t chosen = 0;
+    bool is_needed = false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (draws_with_heaps(&given[i])) {
+            infos[chosen++] = given[i];
+            is_needed |= entries[i].result != NULL;
+        }
+    }
+    if (!is_needed)
+        return VK_SUCCESS;
+    const VkResult result = gpu->next.CreateShadersEXT(gpu->handle, chosen, infos, NULL, made);
+    for (uint32_t i = 0; i < count; i++) {
+        entries[i].executable->variants.gpu = gpu;
+        if (draws_with_heaps(&given[i]))
+            entries[i].executable->variants.handles[VARIANT_PLAIN] = KEY(*made++);
+    }
+    return result;
 }
 
 VkResult shader_objects_create(struct instrumenter *instrumenter, uint32_t count,
@@ -224,8 +277,10 @@ VkResult shader_objects_create(struct instrumenter *instrumenter, uint32_t count
     /* The first null handle tells the program which shader an error is about. */
     if (ready > 0) {
         VkResult created = gpu->next.CreateShadersEXT(gpu->handle, ready, infos, allocator, out);
-        if (created == VK_SUCCESS)
+        if (created == VK_SUCCESS) {
             create_variants(&arena, ready, infos, entries);
+            created = create_plain_variants(gpu, &arena, ready, given, entries);
+        }
         if (created < 0 && restore_code(ready, given, infos, entries)) {
             for (uint32_t i = 0; i < ready; i++)
                 gpu->next.DestroyShaderEXT(gpu->handle, out[i], allocator);

@@ -10,6 +10,7 @@
 #include "common/needs.h"
 #include "common/stages.h"
 #include "ipc/request.h"
+#include "mappings.h"
 #include "service.h"
 
 #include <inttypes.h>
@@ -55,9 +56,9 @@ static void count_unknown_states(struct tally *tally, const struct spvd_site_tab
         const struct spvd_variable *variable = spvd_variable_at(table, site->variable);
         if (variable && variable->set < layout->interfaces.count &&
             layout->interfaces.at[variable->set] && layout->interfaces.at[variable->set]->opaque)
-            tally_add_unchecked(tally, UNCHECKED_ACCESSES,
-                                "a descriptor buffer does not show whether a descriptor is live",
-                                1);
+            tally_add_unchecked(
+                tally, UNCHECKED_ACCESSES,
+                "a set in a descriptor buffer has descriptors that cannot be recognised", 1);
     }
 }
 
@@ -116,7 +117,7 @@ void shader_adopt_unchecked(const void *binary, size_t size, bool has_nothing_to
                                          : "the program made it from a binary that has no checks");
 }
 
-void shader_refused(const struct spvd_result *result)
+void shader_withdraw(const struct spvd_result *result, const char *reason)
 {
     const struct spvd_site_table *table = spvd_result_sites(result);
     struct tally *tally = summary_lock();
@@ -124,8 +125,7 @@ void shader_refused(const struct spvd_result *result)
         table_add(&counted, table->shader_id, &counted);
         tally->instrumented--;
         tally->sites -= table->sites.count;
-        tally_add_unchecked(tally, UNCHECKED_SHADERS, "the driver refused the instrumented code",
-                            1);
+        tally_add_unchecked(tally, UNCHECKED_SHADERS, reason, 1);
     }
     summary_unlock();
 }
@@ -198,6 +198,10 @@ static struct spvd_request make_request(struct instrumenter *instrumenter, struc
         .root_offset = pushed ? (uint32_t)offset : 0,
     };
     request.bindings = gather_bindings(arena, layout, &request.binding_count);
+    if (!(layout->uses_heaps
+              ? mappings_of_stage(instrumenter->state, arena, source->chain, &request)
+              : mappings_of_sets(arena, layout, &request)))
+        request.bindings = NULL;
     return request;
 }
 
@@ -216,6 +220,8 @@ static const char *why_not_sent(struct instrumenter *instrumenter, const struct 
         return "the layer does not know its stage";
     if (!layout_has_root(layout, first_point(points_of_stages(source->stage))))
         return layout->reason;
+    if (layout->uses_heaps && layout->gpu->heaps.have_unseen_pushes)
+        return "it uses heaps, on a device with NVIDIA's generated commands";
     if (!source->code)
         return "the program gives no SPIR-V";
     return request->bindings ? NULL : "the layer ran out of memory";
@@ -296,7 +302,9 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
     const struct spvd_site_table *table = spvd_result_sites(result);
     if (table->header_size >= offsetof(struct spvd_site_table, inputs) + sizeof(table->inputs))
         source->inputs = table->inputs;
-    if (spvd_result_flags(result) & SPVD_RESULT_UNCHANGED) {
+    if (spvd_result_flags(result) & SPVD_RESULT_READS_ROOT_BYTES) {
+        reason = "it may read the last 8 bytes of push data";
+    } else if (spvd_result_flags(result) & SPVD_RESULT_UNCHANGED) {
         source->result_flags = spvd_result_flags(result);
         source->is_checked = true;
         struct tally *tally = summary_lock();

@@ -24,6 +24,7 @@ struct shader {
 struct shader_source {
     const void *code; /* NULL if the layer cannot see it */
     size_t code_size;
+    const void *chain; /* the program's, with any mappings */
     const char *entry_point;
     VkShaderStageFlagBits stage;
     char name[NAME_SIZE];
@@ -52,8 +53,9 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
 struct spvd_result *shader_instrument_variant(struct instrumenter *instrumenter,
                                               const struct layout *layout,
                                               struct shader_source *source);
-/* Takes back the tally's count of a result that the driver would not have. */
-void shader_refused(const struct spvd_result *result);
+/* Takes back the tally's count of a result that will not run. */
+void shader_withdraw(const struct spvd_result *result, const char *reason);
+#define IS_REFUSED "the driver refused the instrumented code"
 
 /* Makes known a shader that comes from a binary. False if it is too old, or memory ran out. */
 bool shader_adopt(struct instrumenter *instrumenter, const struct spvd_site_table *table,

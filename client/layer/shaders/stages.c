@@ -54,6 +54,7 @@ void read_stage(struct state *state, const VkPipelineShaderStageCreateInfo *stag
         source->code = inline_module->pCode;
         source->code_size = inline_module->codeSize;
     }
+    source->chain = stage->pNext;
     source->entry_point = stage->pName;
     source->stage = stage->stage;
 

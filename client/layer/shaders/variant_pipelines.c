@@ -4,22 +4,26 @@
 #include "executables.h"
 #include "replacements.h"
 
+/* How the create info of every kind of pipeline starts. */
+struct any_info {
+    VkStructureType sType;
+    const void *pNext;
+    VkPipelineCreateFlags flags;
+};
+
 /* Takes out what belongs to the program's own call: its feedback, and its base pipeline. */
-static bool detach(struct spvd_arena *arena, VkGraphicsPipelineCreateInfo *info)
+static bool detach(struct spvd_arena *arena, const void **chain, VkPipelineCreateFlags *flags)
 {
     const VkStructureType flags_type = VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO;
-    info->flags &= ~(VkPipelineCreateFlags)VK_PIPELINE_CREATE_DERIVATIVE_BIT;
-    info->basePipelineHandle = VK_NULL_HANDLE;
-    info->basePipelineIndex = -1;
-    if (chain_find(info->pNext, flags_type)) {
+    *flags &= ~(VkPipelineCreateFlags)VK_PIPELINE_CREATE_DERIVATIVE_BIT;
+    if (chain_find(*chain, flags_type)) {
         VkPipelineCreateFlags2CreateInfo *wide =
-            chain_edit(arena, &info->pNext, flags_type, sizeof(*wide));
+            chain_edit(arena, chain, flags_type, sizeof(*wide));
         if (!wide)
             return false;
         wide->flags &= ~(uint64_t)VK_PIPELINE_CREATE_DERIVATIVE_BIT;
     }
-    return chain_remove(arena, &info->pNext,
-                        VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
+    return chain_remove(arena, chain, VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
 }
 
 /* A probe must let in every fragment that its draw will. A stencil test that writes may let in more
@@ -76,28 +80,39 @@ static bool differs(enum variant variant, VkGraphicsPipelineLibraryFlagsEXT part
 }
 
 /* False if one lacks that variant. */
-static bool replace_libraries(const struct variant_call *call, VkGraphicsPipelineCreateInfo *info,
+static bool replace_libraries(struct state *state, struct spvd_arena *arena, const void **chain,
                               enum variant variant)
 {
     const VkStructureType type = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR;
-    if (!chain_find(info->pNext, type))
+    if (!chain_find(*chain, type))
         return true;
-    VkPipelineLibraryCreateInfoKHR *link =
-        chain_edit(call->arena, &info->pNext, type, sizeof(*link));
+    VkPipelineLibraryCreateInfoKHR *link = chain_edit(arena, chain, type, sizeof(*link));
     VkPipeline *handles =
-        link ? copy_array(call->arena, link->pLibraries, link->libraryCount, 0, sizeof(VkPipeline))
+        link ? copy_array(arena, link->pLibraries, link->libraryCount, 0, sizeof(VkPipeline))
              : NULL;
     if (!handles)
         return false;
     link->pLibraries = handles;
     for (uint32_t i = 0; i < link->libraryCount; i++) {
-        const struct executable *library = FIND(call->state, OBJECT_PIPELINE, handles[i]);
-        if (differs(variant, library->variants.traits.parts))
+        const struct executable *library = FIND(state, OBJECT_PIPELINE, handles[i]);
+        if (variant == VARIANT_PLAIN)
+            handles[i] = (VkPipeline)plain_handle(state, OBJECT_PIPELINE, KEY(handles[i]));
+        else if (differs(variant, library->variants.traits.parts))
             handles[i] = (VkPipeline)library->variants.handles[variant];
         if (!handles[i])
             return false;
     }
     return true;
+}
+
+void *variant_describe_plain(struct state *state, struct spvd_arena *arena, const void *given,
+                             size_t size)
+{
+    struct any_info *info = copy_array(arena, given, 1, 0, size);
+    return info && detach(arena, &info->pNext, &info->flags) &&
+                   replace_libraries(state, arena, &info->pNext, VARIANT_PLAIN)
+               ? info
+               : NULL;
 }
 
 static bool describe(const struct variant_call *call, struct draw_traits traits,
@@ -108,7 +123,8 @@ static bool describe(const struct variant_call *call, struct draw_traits traits,
     bool has_shader = call->own_parts & FRAGMENT_SHADER_PART;
     if (has_shader && !(shaders && variant >= shaders->first && variant < shaders->end))
         return false;
-    if (!replace_libraries(call, info, variant) || !detach(call->arena, info))
+    if (!replace_libraries(call->state, call->arena, &info->pNext, variant) ||
+        !detach(call->arena, &info->pNext, &info->flags))
         return false;
     if (variant == VARIANT_PROBE &&
         ((has_shader && !stop_depth_stencil_writes(call->arena, info, traits)) ||

@@ -16,4 +16,8 @@ struct variant_call {
 /* variants has the pipeline's traits, and gets the handles. */
 void variant_pipelines_create(const struct variant_call *call, struct variants *variants);
 
+/* The create info of VARIANT_PLAIN, from the program's own of any kind. NULL if memory ran out. */
+void *variant_describe_plain(struct state *state, struct spvd_arena *arena, const void *given,
+                             size_t size);
+
 #endif

@@ -40,7 +40,7 @@ struct variant_shaders *variant_shaders_send(struct instrumenter *instrumenter,
     if (!shaders)
         return NULL;
     const enum variant first = is_early ? VARIANT_EARLY : VARIANT_PROBE;
-    const enum variant end = is_early ? VARIANT_PROBE : VARIANT_COUNT;
+    const enum variant end = is_early ? VARIANT_PROBE : VARIANT_PLAIN;
     *shaders = (struct variant_shaders){
         .instrumenter = instrumenter,
         .layout = layout,

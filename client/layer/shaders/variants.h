@@ -12,14 +12,17 @@ enum variant {
     VARIANT_EARLY, /* with early tests */
     VARIANT_PROBE, /* has early tests and reports, but writes no attachment */
     VARIANT_QUIET, /* follows the probe, with a fragment shader that guards and does not report */
+    /* As written. Under heaps it serves a draw whose unchecked stages need the root's push data. A
+     * pipeline's binaries come from it too. */
+    VARIANT_PLAIN,
     VARIANT_COUNT,
 };
 
 /* A probe turns dynamic colour masks off, and back on. No device has more. */
 enum { MOST_COLOUR_MASKS = 8 };
 
-/* There are none, the early one, or the other two. A library with the output state and no fragment
- * shader has a probe alone. */
+/* Beside a plain one there are none, the early one, or the other two. A library with the output
+ * state and no fragment shader has a probe alone. */
 struct variants {
     uint64_t handles[VARIANT_COUNT]; /* that of VARIANT_OWN stays 0 */
     const struct gpu *gpu;           /* that they were made on */
@@ -29,6 +32,13 @@ struct variants {
 static inline bool has_variants(const struct variants *variants)
 {
     return variants->handles[VARIANT_EARLY] || variants->handles[VARIANT_PROBE];
+}
+
+/* Where it lacks that variant, its own stands in. */
+static inline uint64_t variant_handle(const struct variants *variants, enum variant variant,
+                                      uint64_t own)
+{
+    return variants->handles[variant] ? variants->handles[variant] : own;
 }
 
 bool variant_is_worth_having(enum variant variant, struct draw_traits traits);

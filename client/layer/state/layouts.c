@@ -35,7 +35,7 @@ static const char *why_no_last_set(struct state *state, const VkPipelineLayoutCr
         const struct set_interface *interface = set ? set->interface : NULL;
         if (!interface)
             continue;
-        if (interface->opaque)
+        if (interface->is_for_buffers)
             return NO_ROOM_BESIDE("descriptor buffers");
         add_counts(&all, &interface->counts);
         if (!interface->updates_after_bind)
@@ -71,7 +71,7 @@ static void read_sets(struct state *state, struct layout *layout,
     for (uint32_t i = 0; i < MIN(info->setLayoutCount, SPVD_MAX_SETS); i++) {
         const struct set_layout *set = FIND(state, OBJECT_SET_LAYOUT, info->pSetLayouts[i]);
         key = layout->set_keys[i] = hash_bytes(&(uint64_t){ set ? set->key : 0 }, sizeof(key), key);
-        layout->has_descriptor_buffers |= set && set->interface->opaque;
+        layout->has_descriptor_buffers |= set && set->interface->is_for_buffers;
         if (set && set->interface->binding_count > 0) {
             layout->interfaces.at[i] = set->interface;
             layout->interfaces.count = i + 1;
@@ -146,6 +146,23 @@ struct layout *layout_plan(struct state *state, struct spvd_arena *arena,
         place_root(state, layout, arena, info);
     read_sets(state, layout, info);
     return layout;
+}
+
+struct layout *layout_for_heaps(struct state *state)
+{
+    struct heap_layout {
+        struct layout layout;
+        struct set_interface interface;
+    } *own = object_new(OBJECT_PIPELINE_LAYOUT, sizeof(*own), NULL);
+    if (!own)
+        return NULL;
+    own->interface.is_mapped = true;
+    own->layout.gpu = state->gpu;
+    own->layout.uses_heaps = true;
+    own->layout.interfaces = (struct layout_interface){ .count = 1, .at = { &own->interface } };
+    for (size_t i = 0; i < POINT_COUNT; i++)
+        own->layout.root_offsets[i] = (int32_t)state->gpu->heaps.root_offset;
+    return &own->layout;
 }
 
 bool layout_interface_prepare(struct state *state, const struct layout_interface *interfaces)

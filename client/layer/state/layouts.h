@@ -10,6 +10,8 @@
 #include "set_layouts.h"
 
 enum { NO_ROOT_OFFSET = -1, LAST_PUSH_BIT = 63 };
+/* The heaps before a root. Those of descriptor buffers go by their set. */
+enum { RESOURCE_HEAP, SAMPLER_HEAP, HEAP_COUNT };
 
 /* A mask with a bit for each word of push constants. The last bit also stands for all after it. */
 static inline uint64_t push_words(uint32_t offset, uint32_t size)
@@ -30,7 +32,7 @@ struct layout_interface {
 struct layout {
     struct object object; /* a shader object's has a handle only if it has the root's set */
     const struct gpu *gpu;
-    bool has_root_set, has_descriptor_buffers;
+    bool has_root_set, has_descriptor_buffers, uses_heaps;
     int32_t root_offsets[POINT_COUNT]; /* without that set */
     const char *reason;                /* why a bind point has neither */
     uint64_t push_words[POINT_COUNT];  /* those that the program's ranges give its stages */
@@ -54,6 +56,9 @@ struct layout *layout_plan(struct state *state, struct spvd_arena *arena,
 /* The part of that which concerns push constants. */
 void layout_widen_push_ranges(const struct gpu *gpu, uint32_t *count,
                               const VkPushConstantRange **ranges);
+
+/* Has one mapped set, and the root in push data. NULL if memory ran out. */
+struct layout *layout_for_heaps(struct state *state);
 
 #define NO_ROOM_BESIDE(what) "the layout uses every push constant, and " what
 

@@ -61,7 +61,7 @@ bool region_of_view(const struct resource *view, struct region *out)
         return false;
     const VkImageSubresourceRange *range = &view->details.range;
     *out = region_of_image(image, range);
-    if (image->details.shape.is_3d && view->traits.view_type != VK_IMAGE_VIEW_TYPE_3D) {
+    if (image->details.shape.is_3d && view->view_type != VK_IMAGE_VIEW_TYPE_3D) {
         const uint32_t depth = out->along[AXIS_LAYER].end;
         out->along[AXIS_LAYER] = interval_of(range->baseArrayLayer, range->layerCount);
         out->along[AXIS_LAYER].end = MIN(out->along[AXIS_LAYER].end, depth);

@@ -65,25 +65,33 @@ static void finish(void *object)
         resource->state->places.writable_bytes -= resource->writable_bytes;
 }
 
+void resource_take_model(struct resource *resource, const struct resource *model)
+{
+    resource->size = model->size;
+    resource->place = model->place;
+    resource->writable_bytes = model->writable_bytes;
+    resource->details = model->details;
+    resource->is_followed = model->is_followed;
+    resource->takes_stores = model->takes_stores;
+    resource->is_for_shaders = model->is_for_shaders;
+    resource->lacked_traits = model->lacked_traits;
+    resource->view_type = model->view_type;
+    resource->aliases_array = model->aliases_array;
+    resource->takes_several_descriptors = model->takes_several_descriptors;
+    resource->format = model->format;
+    resource->addressable = model->addressable;
+    resource->has_lent_address = model->has_lent_address;
+    resource->plane_count = model->plane_count;
+}
+
 struct resource *resource_add(struct state *state, uint64_t handle, const struct resource *model)
 {
     struct resource *resource =
         object_new(model->object.kind, (1U + model->plane_count) * sizeof(*resource), finish);
     if (resource) {
         resource->state = state;
-        resource->size = model->size;
-        resource->place = model->place;
-        resource->writable_bytes = model->writable_bytes;
+        resource_take_model(resource, model);
         state->places.writable_bytes += model->writable_bytes;
-        resource->details = model->details;
-        resource->is_followed = model->is_followed;
-        resource->takes_stores = model->takes_stores;
-        resource->is_for_shaders = model->is_for_shaders;
-        resource->traits = model->traits;
-        resource->format = model->format;
-        resource->addressable = model->addressable;
-        resource->has_lent_address = model->has_lent_address;
-        resource->plane_count = model->plane_count;
     }
     return state_add(state, resource, handle);
 }

@@ -19,14 +19,6 @@ struct descriptor_owner {
     void (*lose)(const struct use *use); /* its resource has been destroyed */
 };
 
-/* What has to fit a shader's variable. */
-struct traits {
-    uint8_t view_type;    /* of an image view */
-    uint8_t texel_kind;   /* enum spvd_scalar_kind */
-    uint8_t sample_count; /* of an image and its views, or 0 */
-    bool aliases_array;   /* a view of one layer serves both as an array and as none */
-};
-
 struct texel_range {
     uint64_t offset;
     uint32_t size; /* of one texel, or 0 */
@@ -48,10 +40,13 @@ struct resource {
         struct texel_range texels;     /* of a buffer view */
         struct claims claims;          /* of memory */
     } details;
-    struct traits traits;
-    VkFormat format;  /* of an image or its view */
-    atomic_bool dead; /* what it rests on was destroyed */
-    bool addressable; /* by the program */
+    uint32_t lacked_traits; /* enum spvd_trait; an image has those that its views inherit */
+    uint8_t view_type;      /* of an image view */
+    bool aliases_array; /* of an image: a view of one layer serves both as an array and as none */
+    bool takes_several_descriptors; /* a subsampled image or sampler, or one with a conversion */
+    VkFormat format;                /* of an image or its view */
+    atomic_bool dead;               /* what it rests on was destroyed */
+    bool addressable;               /* by the program */
     bool has_lent_address;
     bool is_followed; /* see shadowing.h; an image view is if reads through it can be judged */
     bool takes_stores;
@@ -68,6 +63,8 @@ struct resource {
  * passes every check: the result is then NULL.
  */
 struct resource *resource_add(struct state *state, uint64_t handle, const struct resource *model);
+/* Copies those fields alone. */
+void resource_take_model(struct resource *resource, const struct resource *model);
 /* Makes it rest on its memory, or on what it views. Either may be NULL. */
 void resource_set_parent(struct resource *resource, struct resource *parent);
 

@@ -1,8 +1,10 @@
 #include "set_layouts.h"
 
+#include "catalogue.h"
 #include "client/layer/core/hash.h"
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/chain.h"
+#include "common/descriptor_classes.h"
 #include "common/macros.h"
 
 #include <stdlib.h>
@@ -71,7 +73,9 @@ bool interface_prepare(struct state *state, struct set_interface *interface)
 {
     pthread_mutex_lock(&state->lock);
     if (!interface->unchecked_states)
-        interface->unchecked_states = create_unchecked_states(state, interface);
+        interface->unchecked_states = interface->is_mapped
+                                          ? catalogue_address(state->catalogue)
+                                          : create_unchecked_states(state, interface);
     pthread_mutex_unlock(&state->lock);
     return interface->unchecked_states;
 }
@@ -116,8 +120,7 @@ static void read_bindings(struct set_interface *interface,
             .binding = given->binding,
             .type = given->descriptorType,
             .count = given->descriptorCount,
-            .flags =
-                (own_flags & KNOWN_BINDING_FLAGS) | (interface->opaque ? SPVD_BINDING_OPAQUE : 0),
+            .flags = own_flags & KNOWN_BINDING_FLAGS,
         };
     }
     qsort(interface->bindings, interface->binding_count, sizeof(*interface->bindings),
@@ -149,7 +152,64 @@ static void count_descriptors(struct set_interface *interface)
     }
 }
 
-static struct set_interface *intern_interface(struct state *state,
+/* The distance between a binding's descriptors, or 0 if shaders cannot know them by their bytes. */
+static uint32_t stride_of(struct state *state, const VkDescriptorSetLayoutCreateInfo *info,
+                          uint32_t index)
+{
+    const struct buffer_descriptors *buffers = &state->gpu->buffers;
+    const VkDescriptorSetLayoutBinding *binding = &info->pBindings[index];
+    const VkMutableDescriptorTypeCreateInfoEXT *mutable =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT);
+    VkMutableDescriptorTypeListEXT types = { 1, &binding->descriptorType };
+    if (binding->descriptorType == VK_DESCRIPTOR_TYPE_MUTABLE_EXT && mutable &&
+        index < mutable->mutableDescriptorTypeListCount)
+        types = mutable->pMutableDescriptorTypeLists[index];
+    for (uint32_t i = 0; has_samplers(binding) && i < binding->descriptorCount; i++) {
+        const struct resource *sampler =
+            FIND(state, OBJECT_SAMPLER, binding->pImmutableSamplers[i]);
+        if (!sampler || sampler->takes_several_descriptors)
+            return 0;
+    }
+    uint32_t stride = 0;
+    for (uint32_t i = 0; i < types.descriptorTypeCount; i++) {
+        const uint32_t class = spvd_descriptor_class(types.pDescriptorTypes[i]);
+        if (class == SPVD_DESCRIPTOR_CLASSES || !buffers->sizes[class] ||
+            (class == SPVD_DESCRIPTOR_COMBINED_IMAGE_SAMPLER && buffers->split_combined_arrays &&
+             binding->descriptorCount > 1))
+            return 0;
+        stride = MAX(stride, buffers->sizes[class]);
+    }
+    return stride;
+}
+
+/* Returns whether every binding of a set in a descriptor buffer has a path. */
+static bool find_paths(struct state *state, struct set_interface *interface,
+                       VkDescriptorSetLayout handle, const VkDescriptorSetLayoutCreateInfo *info)
+{
+    for (uint32_t i = 0; state->catalogue && i < info->bindingCount; i++) {
+        const VkDescriptorSetLayoutBinding *given = &info->pBindings[i];
+        if (given->descriptorCount == 0)
+            continue;
+        struct spvd_heap_path *path =
+            &interface->extras[interface_find(interface, given->binding)].path;
+        if (info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_EMBEDDED_IMMUTABLE_SAMPLERS_BIT_EXT) {
+            path->source = SPVD_FROM_PIPELINE;
+            continue;
+        }
+        VkDeviceSize offset;
+        state->gpu->next.GetDescriptorSetLayoutBindingOffsetEXT(state->gpu->handle, handle,
+                                                                given->binding, &offset);
+        path->heap_offset = (uint32_t)offset;
+        if (given->descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK)
+            path->source = SPVD_FROM_HEAP_DATA;
+        else if (offset > UINT32_MAX || offset % sizeof(uint32_t) != 0 ||
+                 !(path->array_stride = stride_of(state, info, i)))
+            return false;
+    }
+    return state->catalogue;
+}
+
+static struct set_interface *intern_interface(struct state *state, VkDescriptorSetLayout handle,
                                               const VkDescriptorSetLayoutCreateInfo *info)
 {
     size_t each = sizeof(struct spvd_binding) + sizeof(struct interface_binding);
@@ -158,16 +218,24 @@ static struct set_interface *intern_interface(struct state *state,
         return NULL;
     interface->bindings = (struct spvd_binding *)(interface + 1);
     interface->extras = (struct interface_binding *)(interface->bindings + info->bindingCount);
-    interface->opaque = info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
+    interface->is_for_buffers =
+        info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
     interface->updates_after_bind =
         info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT;
     count_unknown_parts("a set layout", info->pNext, info->flags & ~KNOWN_SET_LAYOUT_FLAGS);
     read_bindings(interface, info);
     count_descriptors(interface);
+    if (interface->is_for_buffers &&
+        !(info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR)) {
+        interface->is_mapped = find_paths(state, interface, handle, info);
+        interface->opaque = !interface->is_mapped;
+    }
+    for (uint32_t i = 0; interface->opaque && i < interface->binding_count; i++)
+        interface->bindings[i].flags |= SPVD_BINDING_OPAQUE;
 
-    uint64_t key =
-        hash_bytes(interface->bindings, interface->binding_count * sizeof(*interface->bindings),
-                   2U * interface->opaque + interface->updates_after_bind);
+    uint64_t key = hash_bytes(
+        interface->bindings, interface->binding_count * sizeof(*interface->bindings),
+        4U * interface->is_mapped + 2U * interface->is_for_buffers + interface->updates_after_bind);
     key = hash_bytes(interface->extras, interface->binding_count * sizeof(*interface->extras), key);
     struct set_interface *kept = table_add(&state->interfaces, key, interface);
     if (kept != interface)
@@ -238,7 +306,7 @@ static void follow_samplers(struct state *state, struct set_layout *layout,
 bool set_layout_add(struct state *state, VkDescriptorSetLayout handle,
                     const VkDescriptorSetLayoutCreateInfo *info)
 {
-    struct set_interface *interface = intern_interface(state, info);
+    struct set_interface *interface = intern_interface(state, handle, info);
     struct set_layout *layout = interface ? new_set_layout(interface, info) : NULL;
     if (layout)
         follow_samplers(state, layout, info);

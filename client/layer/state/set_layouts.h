@@ -10,6 +10,7 @@
 struct interface_binding {
     uint32_t first; /* among the set's descriptors */
     uint32_t immutable_samplers;
+    struct spvd_heap_path path; /* in a mapped set */
 };
 
 struct set_interface {
@@ -17,8 +18,13 @@ struct set_interface {
     struct interface_binding *extras; /* one for each */
     uint32_t binding_count;
     struct descriptor_counts counts;
-    bool opaque, updates_after_bind;
-    /* A state block that passes every check, or 0 until interface_prepare() has succeeded. */
+    bool updates_after_bind;
+    bool
+        is_for_buffers; /* of descriptor buffers. Unless it is pushed, one of the next two holds. */
+    bool is_mapped;     /* shaders find its descriptors in the catalogue */
+    bool opaque;        /* nothing is known of them */
+    /* A state block that passes every check, or 0 until interface_prepare() has succeeded. That of
+     * a mapped set is the catalogue, which does so without a heap. */
     _Atomic uint64_t unchecked_states;
 };
 

@@ -1,35 +1,7 @@
 #include "sets.h"
 
-#include "client/run/settings.h"
 #include "common/macros.h"
-#include "shadowing.h"
-
-#include <string.h>
-
-size_t side_table_size(enum side_table which, const struct set_interface *interface,
-                       uint32_t descriptor_count)
-{
-    return ((size_t)interface->binding_count + descriptor_count) *
-           (which == TABLE_OF_PLACES ? sizeof(uint64_t) : sizeof(struct spvd_shadow_view));
-}
-
-void side_table_write(enum side_table which, void *table, const struct set_interface *interface,
-                      uint32_t at, const struct resource *resource, uint64_t place, uint32_t state)
-{
-    if (which == TABLE_OF_PLACES)
-        ((uint64_t *)table)[interface->binding_count + at] = place;
-    else
-        ((struct spvd_shadow_view *)table)[interface->binding_count + at] =
-            shadow_view_of(resource, place, state);
-}
-
-/* A last binding without descriptors has an entry all the same. */
-static void add_side_table(struct set *set, enum side_table which)
-{
-    const size_t size = side_table_size(which, set->interface, set->descriptor_count + 1);
-    if ((set->side_tables[which] = heap_alloc(&set->pool->state->inputs, size)))
-        memset(set->side_tables[which]->bytes, 0, size);
-}
+#include "views.h"
 
 struct descriptor *set_descriptor(struct set *set, uint32_t binding, uint32_t index)
 {
@@ -62,6 +34,9 @@ static void use_immutable_samplers(struct set *set, const struct set_layout *lay
         struct use *use = &set->descriptors[layout->samplers[i].at].sampler;
         use->owner = &set->owner;
         use_point_at(use, stand_in->parent.resource);
+        side_tables_write(
+            set->side_tables, set->interface->binding_count + layout->samplers[i].at,
+            &(struct side_entry){ .lacked_traits = traits_lacked_by(NULL, use->resource) });
         if (stand_in->dead)
             lose_resource(use);
     }
@@ -105,17 +80,33 @@ void set_add(struct set_pool *pool, VkDescriptorSet handle, const struct set_lay
     if (set->block) {
         spvd_set_attach(states, set->block->bytes);
         set->address = set->block->address;
+        /* A last binding without descriptors has an entry all the same. */
+        side_tables_create(state, set->side_tables,
+                           (size_t)set->interface->binding_count + count + 1);
     }
-    if (set->block && (settings.finds_races || settings.finds_hazards))
-        add_side_table(set, TABLE_OF_PLACES);
-    if (set->block && state->written.table)
-        add_side_table(set, TABLE_OF_SHADOW_VIEWS);
     pthread_mutex_lock(&state->lock);
     set->serial = ++state->set_serial;
     use_immutable_samplers(set, layout);
     LIST_INSERT_HEAD(&pool->sets, set, link);
     pthread_mutex_unlock(&state->lock);
     state_add(state, set, KEY(handle));
+}
+
+/* Commands that were recorded earlier keep reading its block. */
+void set_lose_track(struct set *set)
+{
+    if (!set || set->is_untracked)
+        return;
+    set->is_untracked = true;
+    set->address = 0;
+    for (uint32_t i = 0; i < set->descriptor_count; i++) {
+        use_point_at(&set->descriptors[i].resource, NULL);
+        use_point_at(&set->descriptors[i].sampler, NULL);
+    }
+    for (uint32_t i = 0; i < set->interface->binding_count; i++)
+        for (uint32_t index = 0; spvd_set_write(set->states, set->interface->bindings[i].binding,
+                                                index, SPVD_STATE_UNLIMITED) == SPVD_OK;)
+            index++;
 }
 
 void set_pool_reset(void *pool)

@@ -19,6 +19,8 @@ struct state {
     struct table interfaces; /* of sets, by content */
     struct places places;
     struct written written;
+    struct catalogue *catalogue; /* NULL without descriptor buffers and heaps */
+    struct layout *heap_layout;  /* stands in for the one that such pipelines lack; or NULL */
 
     /* Guards names, descriptor sets, the links between resources, and the rest of this struct. An
      * object that is found under it is not freed until it is let go. */

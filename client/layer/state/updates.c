@@ -2,6 +2,7 @@
 
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/chain.h"
+#include "views.h"
 
 #include <string.h>
 
@@ -174,10 +175,6 @@ static void keep_in_set(void *owner, uint32_t at, const struct content *content)
     descriptor->resource.owner = &set->owner;
     use_point_at(&descriptor->resource, content->resource);
     descriptor->place = content->place;
-    for (enum side_table which = 0; which < SIDE_TABLES; which++)
-        if (set->side_tables[which])
-            side_table_write(which, set->side_tables[which]->bytes, set->interface, at,
-                             content->resource, content->place, content->state);
     if (!content->has_immutable_sampler) {
         descriptor->sampler.owner = &set->owner;
         use_point_at(&descriptor->sampler, content->sampler);
@@ -185,14 +182,19 @@ static void keep_in_set(void *owner, uint32_t at, const struct content *content)
         /* No write brings it back. */
         set->owner.lose(&descriptor->sampler);
     }
+    const struct side_entry entry = { content->resource, content->place, content->state,
+                                      traits_lacked_by(content->resource,
+                                                       descriptor->sampler.resource) };
+    side_tables_write(set->side_tables, set->interface->binding_count + at, &entry);
 }
 
 bool update_target_of_set(struct state *state, VkDescriptorSet handle, struct update_target *target)
 {
     struct set *set = FIND(state, OBJECT_SET, handle);
-    if (set)
-        *target = (struct update_target){ state, set->interface, set->states, keep_in_set, set };
-    return set;
+    if (!set || set->is_untracked)
+        return false;
+    *target = (struct update_target){ state, set->interface, set->states, keep_in_set, set };
+    return true;
 }
 
 static struct content content_at(struct set *set, struct cursor *cursor)

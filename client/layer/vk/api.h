@@ -24,12 +24,12 @@
  *   FORMATS(1000609011, 1000609011, 8, FLOAT)     FORMATS(1000609012, 1000609013, 6, FLOAT)
  *
  * Structs that may be chained to a create info, and that change no check:
- *   STRUCT(1000134004) a shader's graph node        STRUCT(1000135006) heap mappings
+ *   STRUCT(1000134004) a shader's graph node
  *   STRUCT(1000135007) opaque capture data          STRUCT(1000232001) attachment locations
  *   STRUCT(1000232002) input attachment indices     STRUCT(1000298010) offline pipelines
  *   STRUCT(1000418001) sliced views                 STRUCT(1000428001) a pipeline's metadata
  *   STRUCT(1000452005) STRUCT(1000453001) STRUCT(1000453002) STRUCT(1000529003) OHOS and QNX
- *   STRUCT(1000483002) pipeline binaries            STRUCT(1000569007) cluster structures
+ *   STRUCT(1000569007) cluster structures
  *   STRUCT(1000575002) image alignment              STRUCT(1000611002) layered density maps
  *   STRUCT(1000628002) custom resolves              STRUCT(1000631003) optical flow
  *   STRUCT(1000668002) STRUCT(1000668003) STRUCT(1000668005) 64-bit image usage
@@ -40,6 +40,11 @@
 #define TYPE_BIND_MEMORY_STATUS ((VkStructureType)1000545002)
 #define TYPE_SLICED_VIEW ((VkStructureType)1000418001)
 #define TYPE_MAINTENANCE_7_PROPERTIES ((VkStructureType)1000562001)
+#define TYPE_GENERATED_PIPELINE ((VkStructureType)1000572013)
+#define TYPE_GENERATED_SHADERS ((VkStructureType)1000572014)
+#define TYPE_PER_STAGE_SET_FEATURES ((VkStructureType)1000516000)
+#define TYPE_INHERITANCE_FEATURES ((VkStructureType)1000559000)
+#define TYPE_PUSH_BANK_FEATURES ((VkStructureType)1000580001)
 #define TYPE_COOPERATIVE_MATRIX_FEATURES ((VkStructureType)1000506000)
 
 #define DYNAMIC_STATE_ATTACHMENT_FEEDBACK_LOOP_ENABLE ((VkDynamicState)1000524000)
@@ -277,14 +282,43 @@ typedef struct {
     } info;
 } VkIndirectExecutionSetCreateInfoEXT;
 
-/* Only its start. */
 typedef struct {
     VkStructureType sType;
     const void *pNext;
     VkShaderStageFlags shaderStages;
     VkIndirectExecutionSetEXT indirectExecutionSet;
+    VkIndirectCommandsLayoutEXT indirectCommandsLayout;
+    VkDeviceSize addresses_and_sizes[4];
+    uint32_t maxSequenceCount;
+    VkDeviceAddress sequenceCountAddress;
+    uint32_t maxDrawCount;
 } VkGeneratedCommandsInfoEXT;
 
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    VkIndirectExecutionSetEXT indirectExecutionSet;
+    VkIndirectCommandsLayoutEXT indirectCommandsLayout;
+    uint32_t maxSequenceCount, maxDrawCount;
+} VkGeneratedCommandsMemoryRequirementsInfoEXT;
+
+typedef struct {
+    VkStructureType sType;
+    void *pNext;
+    VkPipeline pipeline;
+} VkGeneratedCommandsPipelineInfoEXT;
+
+typedef struct {
+    VkStructureType sType;
+    void *pNext;
+    uint32_t shaderCount;
+    const VkShaderEXT *pShaders;
+} VkGeneratedCommandsShaderInfoEXT;
+
+typedef void (*PFN_vkGetGeneratedCommandsMemoryRequirementsEXT)(
+    VkDevice, const VkGeneratedCommandsMemoryRequirementsInfoEXT *, VkMemoryRequirements2 *);
+typedef void (*PFN_vkDestroyIndirectCommandsLayoutEXT)(VkDevice, VkIndirectCommandsLayoutEXT,
+                                                       const VkAllocationCallbacks *);
 typedef VkResult (*PFN_vkCreateIndirectCommandsLayoutEXT)(
     VkDevice, const VkIndirectCommandsLayoutCreateInfoEXT *, const VkAllocationCallbacks *,
     VkIndirectCommandsLayoutEXT *);
@@ -305,6 +339,7 @@ typedef void (*PFN_vkCmdEndRendering2KHR)(VkCommandBuffer, const void *);
 #endif
 
 #include "api_addresses.h"
+#include "api_heaps.h"
 
 #ifndef VK_QCOM_tile_shading
 typedef void (*PFN_vkCmdDispatchTileQCOM)(VkCommandBuffer, const void *);

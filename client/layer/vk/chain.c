@@ -18,6 +18,15 @@ const void *chain_find(const void *chain, VkStructureType type)
     return link;
 }
 
+bool chain_has_feature(const void *chain, VkStructureType type)
+{
+    const struct {
+        VkBaseInStructure head;
+        VkBool32 first;
+    } *features = chain_find(chain, type);
+    return features && features->first;
+}
+
 void *copy_array(struct spvd_arena *arena, const void *array, size_t count, size_t extra,
                  size_t size)
 {

@@ -13,6 +13,9 @@
 
 const void *chain_find(const void *chain, VkStructureType type);
 
+/* For a struct of features, the first of which is its extension's main one. */
+bool chain_has_feature(const void *chain, VkStructureType type);
+
 /* Replaces *chain with one whose struct of that type is a copy, and returns the copy. NULL if there
  * is no such struct or memory ran out. */
 void *chain_edit(struct spvd_arena *arena, const void **chain, VkStructureType type, size_t size);

@@ -2,18 +2,8 @@
 
 #include "chain.h"
 #include "client/run/settings.h"
-#include "common/macros.h"
 
 #include <string.h>
-
-/* Each gives shaders their code or their inputs in a way that the layer cannot follow. A program
- * has another way to the same result, and takes it if the extension is absent. */
-static const char *const hidden[] = {
-    "VK_EXT_buffer_device_address",     "VK_EXT_descriptor_heap",
-    "VK_EXT_shader_module_identifier",  "VK_KHR_pipeline_binary",
-    "VK_NV_command_buffer_inheritance", "VK_NV_per_stage_descriptor_set",
-    "VK_NV_push_constant_bank",         "VK_VALVE_descriptor_set_host_mapping",
-};
 
 /* Graphs have bind points of their own, whose pipelines are never instrumented. */
 bool command_may_run_shaders(const char *name)
@@ -75,14 +65,6 @@ bool extension_is_enabled(const VkDeviceCreateInfo *info, const char *name)
     return contains(info->ppEnabledExtensionNames, info->enabledExtensionCount, name);
 }
 
-const char *hidden_extension_reason(const VkDeviceCreateInfo *info)
-{
-    for (size_t i = 0; i < ARRAY_LEN(hidden); i++)
-        if (extension_is_enabled(info, hidden[i]))
-            return "the program enables an extension that the layer hides";
-    return NULL;
-}
-
 bool extension_is_listed(const struct extension_list *list, const char *name)
 {
     for (uint32_t i = 0; i < list->count; i++)
@@ -99,9 +81,4 @@ bool list_device_extensions(const struct instance_commands *next, VkPhysicalDevi
         return false;
     out->at = spvd_arena_alloc(arena, out->count + 1, sizeof(*out->at));
     return out->at && list(physical, NULL, &out->count, out->at) >= 0;
-}
-
-bool extension_is_hidden(const char *name)
-{
-    return contains(hidden, ARRAY_LEN(hidden), name);
 }

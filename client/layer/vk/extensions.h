@@ -1,4 +1,4 @@
-/* What the layer adds to an instance or a device, and what it keeps from the program. */
+/* What the layer adds to an instance or a device, and what it makes of commands that it lacks. */
 #ifndef SPVD_LAYER_VK_EXTENSIONS_H
 #define SPVD_LAYER_VK_EXTENSIONS_H
 
@@ -13,15 +13,11 @@ struct extension_list {
 bool list_device_extensions(const struct instance_commands *next, VkPhysicalDevice physical,
                             struct spvd_arena *arena, struct extension_list *out);
 bool extension_is_listed(const struct extension_list *list, const char *name);
-bool extension_is_hidden(const char *name);
 bool extension_is_enabled(const VkDeviceCreateInfo *info, const char *name);
 
 /* These return false if memory ran out. */
 bool add_instance_extensions(struct spvd_arena *arena, VkInstanceCreateInfo *info);
 bool add_device_extension(struct spvd_arena *arena, VkDeviceCreateInfo *info, const char *name);
-
-/* Why a device that enables a hidden extension all the same goes unchecked, or NULL. */
-const char *hidden_extension_reason(const VkDeviceCreateInfo *info);
 
 /* Whether a command that the layer does not know looks as if it needed a root. */
 bool command_may_run_shaders(const char *name);

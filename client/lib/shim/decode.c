@@ -1,10 +1,12 @@
 #include "client/lib/shim/decode.h"
 
+#include <spvd/heaps.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "client/lib/shim/fields.h"
 #include "client/lib/shim/printf.h"
+#include "client/lib/shim/traits.h"
 
 #define MAX_TEXT_SIZE ((size_t)1 << 20)
 
@@ -169,6 +171,22 @@ static void decode_path_indices(struct spvd_report *report, const uint32_t *valu
             report->path_indices[report->path_index_count++] = (int32_t)values[i];
 }
 
+/* Bytes that have an entry, and no state, are a descriptor of another type. */
+static void decode_entry(struct spvd_report *report, const uint32_t *values)
+{
+    if (!report->variable || report->table->variables.stride < sizeof(*report->variable) ||
+        !report->variable->is_mapped ||
+        !(report->site->checks & (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS | SPVD_CHECK_MISMATCH)) ||
+        !(report->site->flags & 1u << SPVD_VALUE_COUNT) ||
+        report->kind == SPVD_REPORT_DESCRIPTOR_INDEX || values[SPVD_VALUE_COUNT] < SPVD_FIRST_ENTRY)
+        return;
+    report->entry = values[SPVD_VALUE_COUNT];
+    if (report->kind == SPVD_REPORT_DESCRIPTOR_UNWRITTEN) {
+        report->kind = SPVD_REPORT_DESCRIPTOR_MISMATCH;
+        report->text = "it was written as another type of descriptor";
+    }
+}
+
 bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fault_record *record,
                        bool merged)
 {
@@ -188,6 +206,13 @@ bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fau
     /* What lies before a last member is another member. */
     if (report.kind == SPVD_REPORT_MEMBER_BOUNDS && report.offset < 0)
         report.what = SPVD_MEMBER_INNER;
+    char mismatch[128];
+    if (report.kind == SPVD_REPORT_DESCRIPTOR_MISMATCH) {
+        shim_describe_mismatch(mismatch, sizeof(mismatch), report.site->size,
+                               record->values[SPVD_VALUE_WHAT]);
+        report.text = mismatch;
+    }
+    decode_entry(&report, record->values);
     decode_path_indices(&report, record->values);
     report.access = report.site->access;
     report.count = MAX(record->count, 1);

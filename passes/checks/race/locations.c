@@ -4,6 +4,7 @@
 #include "passes/analysis/texels.h"
 #include "passes/guard/extent.h"
 #include "passes/guard/handles.h"
+#include "passes/guard/mapped.h"
 #include "passes/guard/scalar_places.h"
 #include "passes/guard/texel_numbers.h"
 #include "passes/runtime/invocation.h"
@@ -170,8 +171,8 @@ const char *spvd_why_no_location(struct spvd_guard *g, const struct spvd_racer *
 {
     const struct spvd_access *access = &racer->access;
     struct spvd_texel texel = { 0 };
-    if (probe->problem)
-        return probe->problem;
+    if (probe->problem || spvd_why_no_entry(access->origin))
+        return probe->problem ? probe->problem : spvd_why_no_entry(access->origin);
     if (probe->is_address)
         return spvd_has_address_bits(g->module, spvd_type_of(g->module, access->inst[access->word]))
                    ? NULL

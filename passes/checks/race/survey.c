@@ -80,7 +80,7 @@ static void note_target(struct spvd_surveyed_memory *memory, const struct spvd_o
     const struct spvd_resource *resource = origin->resource;
     if (origin->kind == SPVD_ORIGIN_RESOURCE && spvd_is_target(memory, resource))
         return;
-    if (origin->kind != SPVD_ORIGIN_RESOURCE ||
+    if (origin->kind != SPVD_ORIGIN_RESOURCE || resource->path ||
         resource->binding->flags & SPVD_BINDING_VARIABLE_COUNT || resource->row.count == 0 ||
         resource->row.count > SPVD_MAX_TARGETS - memory->target_descriptors) {
         memory->is_written_anywhere = true;

@@ -125,6 +125,11 @@ static uint64_t create_command_state(struct scene *scene)
         state.half_colours = has_halves ? 0xf : 0;
         state.consumes_depth = 1;
     }
+    const uint32_t most = spec_number(scene->spec, "most_mesh_groups", 0);
+    const struct spvd_command_limits limits = { .mesh_groups = { most, most, most }, most };
+    const struct gpu_buffer limited = create_block(scene, sizeof(limits));
+    memcpy(limited.bytes, &limits, sizeof(limits));
+    state.limits = limited.address;
     struct gpu_buffer block = create_block(scene, sizeof(state));
     memcpy(block.bytes, &state, sizeof(state));
     return block.address;

@@ -34,6 +34,11 @@ static VkStructureType features_of(const char *extension)
         VkStructureType type;
     } known[] = {
         { "VK_EXT_color_write_enable", FEATURES(COLOR_WRITE_ENABLE_FEATURES_EXT) },
+        { "VK_EXT_conditional_rendering", FEATURES(CONDITIONAL_RENDERING_FEATURES_EXT) },
+        { "VK_EXT_shader_module_identifier", FEATURES(SHADER_MODULE_IDENTIFIER_FEATURES_EXT) },
+        { "VK_EXT_descriptor_heap", (VkStructureType)1000135009 },
+        { "VK_KHR_copy_memory_indirect", (VkStructureType)1000549000 },
+        { "VK_KHR_pipeline_binary", (VkStructureType)1000483000 },
         { "VK_EXT_descriptor_buffer", FEATURES(DESCRIPTOR_BUFFER_FEATURES_EXT) },
         { "VK_EXT_graphics_pipeline_library", FEATURES(GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT) },
         { "VK_EXT_mesh_shader", FEATURES(MESH_SHADER_FEATURES_EXT) },

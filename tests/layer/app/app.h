@@ -67,7 +67,9 @@ extern const struct scenario resource_scenarios[], command_scenarios[], layout_s
 extern const struct scenario report_scenarios[], line_scenarios[];
 extern const struct scenario batch_scenarios[], guest_scenarios[], cutout_scenarios[];
 extern const struct scenario attachment_scenarios[], divergence_scenarios[], race_scenarios[];
-extern const struct scenario hazard_scenarios[], content_scenarios[];
+extern const struct scenario hazard_scenarios[], content_scenarios[], argument_scenarios[];
+extern const struct scenario mapped_scenarios[], heap_scenarios[], mismatch_scenarios[];
+extern const struct scenario shortcut_scenarios[];
 
 /* ---- app.c ---- */
 

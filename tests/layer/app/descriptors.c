@@ -282,8 +282,13 @@ static void mutable_types(struct app *app)
     probe_fill(&probe);
     write.dstArrayElement = 1;
     vkUpdateDescriptorSets(app->gpu.device, 1, &write, 0, NULL);
-    GPU_DESTROY(&app->gpu, image.view);
     probe_bind(&probe);
+    if (asked_for(app, "as-buffer")) {
+        look(&probe, 1, 0);
+        flush(app);
+        probe_bind(&probe);
+    }
+    GPU_DESTROY(&app->gpu, image.view);
     look_twice(&probe);
 }
 
@@ -329,59 +334,6 @@ static void after_bind(struct app *app)
     time_updates(app, 999999);
 }
 
-static void put_descriptor(struct app *app, char *place, size_t size, VkDeviceAddress address,
-                           VkDeviceSize range)
-{
-    VkDescriptorAddressInfoEXT buffer = { VK_TYPE(DESCRIPTOR_ADDRESS_INFO_EXT), .address = address,
-                                          .range = range };
-    VkDescriptorGetInfoEXT info = { VK_TYPE(DESCRIPTOR_GET_INFO_EXT), .type = STORAGE,
-                                    .data.pStorageBuffer = &buffer };
-    GPU_CALL(&app->gpu, vkGetDescriptorEXT, app->gpu.device, &info, size, place);
-}
-
-static void descriptor_buffer(struct app *app)
-{
-    const VkDescriptorSetLayoutCreateFlags flags =
-        VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
-    const VkBufferUsageFlags usage = VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT;
-    const VkDescriptorSetLayout sets[] = {
-        make_set_layout(app, SHAPE(STORAGE, 1, .flags = flags)),
-        make_set_layout(app, SHAPE(STORAGE, 4, .flags = flags)),
-    };
-    struct probe probe = { app, VK_SHADER_STAGE_COMPUTE_BIT, .set_layout = sets[1] };
-    probe.layout = gpu_pipeline_layout(&app->gpu, 2, sets, 1,
-                                       &(VkPushConstantRange){ probe.stage, 0, PROBE_PUSH_SIZE });
-    VkComputePipelineCreateInfo info = probe_pipeline_info(&probe, "");
-    info.flags = VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
-    probe_create_pipeline(&probe, &info);
-
-    VkPhysicalDeviceDescriptorBufferPropertiesEXT sizes = { VK_TYPE(
-        PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT) };
-    vkGetPhysicalDeviceProperties2(
-        app->gpu.physical,
-        &(VkPhysicalDeviceProperties2){ VK_TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &sizes });
-    const size_t size = sizes.storageBufferDescriptorSize;
-    const VkDeviceSize offsets[] = { 0, 1024 };
-    struct buffer heap = make_buffer(app, 1024, 0, usage);
-    put_descriptor(app, (char *)heap.words, size, app->results.address,
-                   MOST_SLOTS * sizeof(uint32_t));
-    for (uint32_t i = 0; i < 4; i++)
-        put_descriptor(app, (char *)heap.words + offsets[1] + i * size, size,
-                       make_buffer(app, INPUT_WORDS, 100 * (i + 1), 0).address,
-                       (INPUT_WORDS - i) * sizeof(uint32_t));
-
-    VkDescriptorBufferBindingInfoEXT binding = { VK_TYPE(DESCRIPTOR_BUFFER_BINDING_INFO_EXT),
-                                                 .address = heap.address, .usage = usage };
-    vkCmdBindPipeline(app->commands, COMPUTE, probe.pipeline);
-    GPU_CALL(&app->gpu, vkCmdBindDescriptorBuffersEXT, app->commands, 1, &binding);
-    GPU_CALL(&app->gpu, vkCmdSetDescriptorBufferOffsetsEXT, app->commands, COMPUTE, probe.layout, 0,
-             2, (uint32_t[]){ 0, 0 }, offsets);
-    if (app->arguments[0])
-        probe_interrupt(&probe);
-    look_twice(&probe);
-    look(&probe, 4, 0);
-}
-
 const struct scenario descriptor_scenarios[] = {
     { "copy", copied, VULKAN_1(3) },
     { "template", templated, VULKAN_1(3) },
@@ -402,7 +354,5 @@ const struct scenario descriptor_scenarios[] = {
       .needs.extensions = { "VK_EXT_mutable_descriptor_type" } },
     { "variable-count", variable_count, VULKAN_1(3), .needs.features = FEATURES_INDEXING },
     { "after-bind", after_bind, VULKAN_1(3), .needs.features = FEATURES_INDEXING },
-    { "descriptor-buffer", descriptor_buffer, VULKAN_1(3),
-      .needs.extensions = { "VK_EXT_descriptor_buffer" } },
     { 0 },
 };

@@ -1,6 +1,7 @@
 #include "touches.h"
 
 #include "client/layer/report/unchecked.h"
+#include "client/layer/state/catalogue.h"
 #include "client/layer/state/sets.h"
 #include "common/macros.h"
 
@@ -91,9 +92,13 @@ static struct held held_by(struct state *state, const struct action *action, uin
 {
     const uint32_t number = slot >> SPVD_NOTE_SET_SHIFT;
     const struct set_snapshot *seen = number < action->set_count ? &action->sets[number] : NULL;
+    const uint32_t entry = field_of(slot, 0, SPVD_NOTE_SET_SHIFT);
+    if (action->uses_heaps || (seen && seen->interface && seen->interface->is_mapped))
+        return (struct held){ catalogue_resource(state->catalogue, entry),
+                              catalogue_sampler(state->catalogue, entry) };
     if (!seen || !seen->interface)
         return (struct held){ 0 };
-    const uint32_t at = field_of(slot, 0, SPVD_NOTE_SET_SHIFT) - seen->interface->binding_count;
+    const uint32_t at = entry - seen->interface->binding_count;
     if (seen->pushed)
         return (struct held){ at < interface_count_descriptors(seen->interface, 0)
                                   ? FIND(state, seen->pushed[at].kind, seen->pushed[at].handle)
@@ -166,7 +171,7 @@ static uint32_t narrow_to_level(struct state *state, struct held held,
     if (level != SPVD_ANY_LEVEL)
         narrow(levels, level, 1);
     uint32_t flags = ACCESS_SOME_TEXELS | (levels->end - levels->first > 1 ? ACCESS_SOME_LEVEL : 0);
-    if (held.resource->traits.view_type == VK_IMAGE_VIEW_TYPE_3D)
+    if (held.resource->view_type == VK_IMAGE_VIEW_TYPE_3D)
         return flags;
     if (layer_of(note) != SPVD_ANY_LAYER)
         narrow(layers, layer_of(note) * faces, faces);

@@ -1,0 +1,39 @@
+/* A module's descriptor variables, as resources.h finds them. */
+#ifndef SPVD_PASSES_ANALYSIS_RESOURCE_H
+#define SPVD_PASSES_ANALYSIS_RESOURCE_H
+
+#include "passes/analysis/analysis.h"
+#include <spvd/sites.h>
+
+/* A set's number and a slot in its state block fit in one word. */
+#define SPVD_SLOT_BITS 27
+
+struct spvd_resource {
+    struct spvd_variable row; /* its name is left to the site table */
+    uint32_t number;          /* its index among the resources */
+    spvd_id element_type;
+    spvd_id length;      /* of its own array: a constant, a specialization constant, or 0 */
+    const char *problem; /* why nothing can be checked through it, or NULL */
+    /* Of a mapped one. sampler_path is NULL unless it is two descriptors. */
+    const struct spvd_heap_path *path, *sampler_path;
+    uint32_t first_element; /* of its mapping: how many bindings that has before it */
+
+    /* Known once it is used: */
+    const struct spvd_binding *binding;
+    uint32_t header_slot, first_slot; /* 8-byte units of its set's state block */
+    bool length_is_specialized;
+};
+
+struct spvd_resources {
+    const struct spvd_module *module;
+    struct spvd_resource *items;
+    uint32_t count;
+    /* Sorted by set and binding. The three arrays run in step. */
+    struct spvd_binding *bindings;
+    uint32_t *first_slots;
+    uint32_t *marks_taken;
+    uint32_t binding_count;
+    bool are_in_heaps; /* there is then one binding, which stands for the catalogue */
+};
+
+#endif

@@ -1,0 +1,177 @@
+"""`draw` holds commands to their rules, by the values that the device really reads."""
+
+import struct
+
+from harness import main
+from streams import ALL_ORDERED
+
+WORDS = 1 << 14
+SECONDARIES, SUSPENDING, RESUMING = 1, 2, 4
+HUGE = 0xFFFFFFFF
+
+
+def put(word, *values):
+    words = [struct.unpack("I", struct.pack("f", v))[0] if type(v) is float else v for v in values]
+    return f"put:{word}:{len(words)}:" + ":".join(map(str, words))
+
+
+def run(box, steps, variant="", passes="draw", allowed=()):
+    """A comma stands for a barrier."""
+    scenario = f"arguments{variant} " + steps.replace(",", f" {ALL_ORDERED}")
+    return box.run(scenario, "--passes", passes, allowed=["SYNC-HAZARD", *allowed])
+
+
+def expect(box, steps, results, *reports, **options):
+    outcome = run(box, steps, **options).expect(results, *reports)
+    assert outcome.summary["unchecked"] == 0, outcome
+
+
+def fault(kind, what, value, limit, **more):
+    return {"kind": kind, "what": what, "value": value, "limit": limit, **more}
+
+
+def test_commands_at_their_limits_are_left_alone(box):
+    entries = (
+        f"{put(0, 8, 4, 0, 0)} {put(4, 2, 1, 6, 3)} {put(8, 6, 1, 0, 2, 3)} {put(16, 2, 3, 1)}"
+    )
+    draws = "draw:8:4 draw-indexed:2:1:4:2 draw-indirect:0:2 draw-indexed-indirect:8:1"
+    steps = (
+        f"{entries}, bind begin {draws} draw-counted:0:9:16 end, dispatch-indirect:16, dispatch:5"
+    )
+    for passes in ("draw", "default,draw", "all"):
+        run(box, steps, passes=passes).expect([32 + 2 + 34 + 6 + 34, 11])
+
+
+def test_empty_commands_read_nothing(box):
+    entries = f"{put(0, 99, 0, 99, 0, 0)} {put(5, 0, 9, 99, 0, 0)} {put(16, HUGE, 0, 1)}"
+    draws = "draw:99:0 draw-indexed-indirect:0:2 draw-counted:0:9:20"
+    expect(box, f"{entries}, begin {draws} end bind dispatch-indirect:16", [0, 0])
+
+
+def test_vertices_past_their_range(box):
+    vertex = fault("vertex-bounds", "vertex", 8, 8, location=0, line=9, severity="error")
+    expect(box, "begin draw:2:1:7 end", [2, 0], vertex)
+    expect(box, "begin draw-indexed:6:1:0:3 end", [6, 0], vertex)
+    expect(box, f"{put(0, 9, 1, 0, 0)}, begin draw-indirect:0:1 end", [9, 0], vertex)
+
+
+def test_instances_past_their_range(box):
+    instance = fault("vertex-bounds", "instance", 4, 4, location=1)
+    expect(box, "begin draw:1:2:0:3 end", [2, 0], instance)
+    expect(box, f"{put(0, 1, 5, 0, 0)}, begin draw-indirect:0:1 end", [5, 0], instance)
+
+
+def index_reports(outcome):
+    """The indices past the end may be anything, and so may the vertices that they name."""
+    outcome.records = [r for r in outcome.records if r["kind"] != "vertex-bounds"]
+    return outcome
+
+
+def test_indices_past_their_range(box):
+    indices = fault("index-bounds", "index", 7, 6, resource="indices", severity="error")
+    direct = run(box, "begin draw-indexed:3:1:4 end", allowed=["VUID-vkCmdDrawIndexed"])
+    index_reports(direct).expect(None, {**indices, "action": "vkCmdDrawIndexed #0"})
+    steps = (
+        f"{put(0, 6, 1, 0, 0, 0)} {put(5, 3, 1, 4, 0, 0)}, begin:{{}} draw-indexed-indirect:0:2 end"
+    )
+    for flags in (0, SECONDARIES):
+        index_reports(run(box, steps.format(flags))).expect(None, {**indices, "entry": "1"})
+
+
+def test_a_robust_fetch_is_no_fault(box):
+    outcome = run(box, "begin draw:2:1:7 draw-indexed:3:1:4 end", "-robust")
+    assert outcome.results == [5, 0], outcome
+    assert (outcome.summary["faults"], outcome.summary["robust_accesses"]) == (0, 2), outcome
+
+
+def test_the_last_of_many_entries(box):
+    last = WORDS // 5 - 1
+    steps = f"{put(5 * last, 1, 1, 6, 0, 0)}, begin draw-indexed-indirect:0:{last + 1} end"
+    index_reports(run(box, steps)).expect(None, {"kind": "index-bounds", "entry": str(last)})
+
+
+def test_a_count_past_the_buffer_skips_its_draw(box):
+    near_end = WORDS - 8
+    entries = f"{put(near_end, 1, 1, 0, 0)} {put(near_end + 4, 2, 1, 0, 0)} {put(0, 2, 3)}"
+    draws = f"draw-counted:{near_end}:9:0 draw-counted:{near_end}:9:1 draw:4:1"
+    past = fault("indirect-arguments", "buffer", 3, 2, resource="data")
+    for flags in (0, SECONDARIES):
+        steps = f"{entries}, begin:{flags} {draws} end"
+        expect(box, steps, [3 + 4, 0], past, allowed=["VUID-vkCmdDrawIndirectCount-maxDrawCount"])
+
+
+def test_a_first_instance_needs_its_feature(box):
+    steps = (
+        f"{put(0, 3, 1, 0, 0)} {put(4, 2, 1, 0, 1)}, begin draw-indirect:0:1 draw-indirect:0:2 end"
+    )
+    expect(box, steps, [8, 0])
+    first = fault("indirect-arguments", "first-instance", 1, 0, entry="1")
+    expect(box, steps, [3, 0], first, variant="-first")
+
+
+def test_a_launch_that_is_too_large_does_not_run(box):
+    steps = f"{put(0, 2, HUGE, 1)} {put(4, 3, 1, 1)}, bind dispatch-indirect:0, dispatch-indirect:4"
+    wanted = {"kind": "indirect-arguments", "what": "y", "value": HUGE, "labels": "4"}
+    expect(box, steps, [0, 3], {**wanted, "action": "vkCmdDispatchIndirect #0"})
+
+
+def test_each_submission_is_judged_by_its_own_values(box):
+    steps = (
+        f"{put(0, 1, 1, 1)}, submit bind dispatch-indirect:0, {put(1, HUGE)}, submit idle resubmit"
+    )
+    expect(box, steps, [0, 1], {"kind": "indirect-arguments", "count": 1})
+
+
+def test_a_discarded_command_is_no_fault(box):
+    entries = f"{put(0, 1, HUGE, 1)} {put(4, 1, 1, 6, 0, 0)} {put(16, 0, 1)}"
+    work = "if:{0} dispatch-indirect:0 endif begin if:{0} draw-indexed-indirect:4:1 endif end"
+    for condition in ("16:0", "17:1"):
+        expect(box, f"{entries}, bind {work.format(condition)}", [0, 0], variant="-if")
+    for condition in ("17:0", "16:1"):
+        outcome = index_reports(run(box, f"{entries}, bind {work.format(condition)}", "-if"))
+        outcome.expect([1, 0], {"kind": "indirect-arguments"}, {"kind": "index-bounds"})
+
+
+def test_a_render_pass_in_parts(box):
+    entry = put(0, 1, 1, 6, 0, 0)
+    parts = f"begin:{SUSPENDING} draw:1:1 end begin:{RESUMING} draw-indexed-indirect:0:1 end"
+    index_reports(run(box, f"{entry}, {parts}")).expect([2, 0], {"kind": "index-bounds"})
+
+
+def test_the_input_of_builds(box):
+    def built(steps, *whats):
+        reports = ({"kind": "build-input", "what": what, "resource": "data"} for what in whats)
+        expect(box, steps, [0, 0], *reports, variant="-builds")
+
+    indices = put(0, 0 | 1 << 16, 2 | 3 << 16, 1 | 4 << 16)
+    built(f"{indices}, triangles:0:2:4")
+    built(f"{indices}, triangles:0:2:3", "index")
+    tiny = 1e-20
+    rows = f"{put(16, tiny)} {put(21, tiny)}"
+    built(f"{rows} {put(26, tiny)}, triangles:0:1:2:16")
+    built(f"{rows}, triangles:0:1:2:16", "transform")
+    box_words = put(0, -1.0, -1.0, 1.0, 1.0, 1.0, 1.0)
+    built(f"{box_words} {put(6, float('nan'), 5.0)}, boxes:0:2")
+    built(f"{box_words} {put(6, 0.0, 5.0)}, boxes:0:2", "box")
+    built(f"{box_words}, boxes:0:1, submit idle instances")
+    built(f"{box_words}, boxes:0:1, submit idle instances:1", "reference")
+
+
+def test_depths_that_are_copied(box):
+    rows = put(4, 0.0, 1.0, 2.0, -0.0, 0.5, -1.0)
+    expect(box, f"{rows}, depths:4:3", [0, 0])
+    expect(box, f"{rows}, depths:4:2", [0, 0], {"kind": "depth-range", "entry": "2"})
+    expect(box, f"{rows}, depths:8:2", [0, 0], {"kind": "depth-range", "entry": "1"})
+
+
+def test_indirect_copies(box):
+    def copied(numbers, *whats):
+        reports = ({"kind": "indirect-copy", "what": what} for what in whats)
+        expect(box, f"copy:{numbers}", [0, 0], *reports, variant="-copies")
+
+    copied("32:0:32")
+    copied("36:0:32", "source")
+    copied("0:0:6", "alignment")
+
+
+main(globals())

@@ -1,0 +1,154 @@
+"""Descriptors in a descriptor buffer or a heap are checked as those of a set are."""
+
+from harness import USUAL_FAULT, USUAL_RESULTS, main, printed_last
+
+SOURCES = ("constant", "push-index", "indirect-index", "indirect-array")
+OVERRUN = {**USUAL_FAULT, "resource": "input", "limit_rounded": None}
+LONE_OVERRUN = {**OVERRUN, "index": 0}
+VARIANTS = ("-", ".uniform", ".texel", ".image", ".separate")
+
+
+def run(box, scenario, *options):
+    """Khronos' layer watches only descriptor buffers, since it knows too little of heaps."""
+    return box.run(scenario, *options, env=None if scenario.startswith("in-buffer") else {})
+
+
+def expect(box, scenario, results, *reports, options=()):
+    outcome = run(box, scenario, *options).expect(results, *reports)
+    assert outcome.summary["unchecked"] == 0, outcome
+
+
+def twice(kind, **more):
+    return {"kind": f"descriptor-{kind}", "set": 1, "count": 2, **more}
+
+
+def check_ranges(box, place):
+    texel = {"kind": "texel-bounds", "texel": 14, "limit": 14, "resource": "input"}
+    for way in ("", "copied"):
+        expect(box, f"{place} - {way}", USUAL_RESULTS, OVERRUN)
+        expect(box, f"{place} .uniform {way}", USUAL_RESULTS, LONE_OVERRUN)
+        expect(box, f"{place} .texel {way}", USUAL_RESULTS, texel)
+        expect(box, f"{place} .image {way}", [313, 313])
+    expect(box, f"{place} .separate", [313, 313])
+    expect(box, f"{place} - null", [0, 0])
+    expect(box, f"{place} - far", [0, 0], twice("index", index=1 << 28, limit=4))
+
+
+def check_states(box, place):
+    for variant in VARIANTS:
+        expect(box, f"{place} {variant} unwritten", [0, 0], twice("unwritten", binding=0))
+        expect(box, f"{place} {variant} destroyed", [0, 0], twice("destroyed", binding=0))
+    expect(box, f"{place} - destroyed copied", [0, 0], twice("destroyed", index=2))
+    expect(box, f"{place} .separate no-sampler", [0, 0], twice("unwritten", binding=1))
+    other = twice("mismatch", text="it was written as another type of descriptor")
+    for variant in ("-", ".texel", ".image"):
+        expect(box, f"{place} {variant} other-type", [0, 0], other)
+
+
+def check_other_passes(box, place):
+    view = twice(
+        "mismatch", text="the shader expects a 3D view, and the descriptor holds a 2D view"
+    )
+    expect(
+        box,
+        f"{place} .volume",
+        None,
+        {**view, "resource": "input"},
+        options=("--passes", "mismatch"),
+    )
+    outcome = run(box, f"{place} -", "--passes", "all").expect(USUAL_RESULTS, OVERRUN)
+    assert outcome.summary["unchecked"] == 0, outcome
+    unordered = box.run(f"{place} .image unordered", "--passes", "hazard", env={})
+    unordered.expect([], {"kind": "missing-barrier"})
+
+
+def check_interruption(box, place):
+    printed_last(run(box, f"{place} - interrupted")).expect(
+        USUAL_RESULTS, OVERRUN, {"kind": "printf"}
+    )
+
+
+def test_ranges_in_a_buffer(box):
+    check_ranges(box, "in-buffer")
+
+
+def test_ranges_in_a_heap(box):
+    check_ranges(box, "in-heap")
+
+
+def test_states_in_a_buffer(box):
+    check_states(box, "in-buffer")
+
+
+def test_states_in_a_heap(box):
+    check_states(box, "in-heap")
+
+
+def test_other_passes_in_a_buffer(box):
+    check_other_passes(box, "in-buffer")
+
+
+def test_other_passes_in_a_heap(box):
+    check_other_passes(box, "in-heap")
+
+
+def test_offsets_survive_a_root_in_a_set(box):
+    check_interruption(box, "in-buffer")
+
+
+def test_heaps_survive_a_root_in_a_set(box):
+    check_interruption(box, "in-heap")
+
+
+def test_every_way_to_a_descriptor(box):
+    for source in SOURCES:
+        expect(box, f"in-heap - {source}", USUAL_RESULTS, OVERRUN)
+        expect(box, f"in-heap - {source} destroyed", [0, 0], twice("destroyed", index=2))
+        expect(box, f"in-heap .image {source}", [313, 313])
+        expect(box, f"in-heap .image {source} no-sampler", [0, 0], twice("unwritten"))
+        expect(box, f"in-heap .image {source} no-sampler embedded", [313, 313])
+
+
+def test_an_array_without_a_length_ends_with_its_heap(box):
+    expect(box, "in-heap .unsized", USUAL_RESULTS, OVERRUN)
+    expect(box, "in-heap .unsized far", [0, 0], twice("index", index=1 << 28))
+
+
+def test_buffers_without_a_descriptor(box):
+    overrun = {**LONE_OVERRUN, "resource": None}
+    for source in ("push-address", "indirect-address"):
+        expect(box, f"in-heap .uniform {source}", USUAL_RESULTS, overrun)
+    expect(box, "in-heap .uniform heap-data", [313, 314])
+    expect(box, "in-heap .uniform heap-data far", [0, 0], twice("index"))
+
+
+def test_inherited_heaps(box):
+    for passes in ("default", "default,draw"):
+        expect(
+            box,
+            "in-heap - push-index secondary",
+            USUAL_RESULTS,
+            OVERRUN,
+            options=("--passes", passes),
+        )
+
+
+def test_generated_commands_keep_their_root(box):
+    expect(box, "in-heap - generated", USUAL_RESULTS, OVERRUN)
+
+
+def test_the_last_push_data_is_the_programs(box):
+    expect(box, "in-heap - last", USUAL_RESULTS, OVERRUN)
+    outcome = run(box, "in-heap .last-push-256 last")
+    assert outcome.results[0] == 313, outcome
+    assert "it may read the last 8 bytes of push data" in outcome.stderr, outcome
+
+
+def test_a_stage_beside_one_that_reads_them(box):
+    for way in ("whole", "libraries", "objects"):
+        outcome = run(box, f"heap-draw - {way}")
+        outcome.expect([8, 7, 8], {"kind": "buffer-bounds", "action": "vkCmdDraw #3"})
+        assert "one of a command's stages may read the last 8 bytes" in outcome.stderr, outcome
+
+
+main(globals())
