@@ -22,7 +22,7 @@ static int run_passes(struct corpus *corpus, struct spvd_request *request, struc
                       struct spvd_error *error)
 {
     request->struct_size = sizeof(*request);
-    request->flags |= SPVD_REQUEST_REFLECT_LAYOUT;
+    request->flags |= request->root_kind == SPVD_ROOT_PUSH_DATA ? 0 : SPVD_REQUEST_REFLECT_LAYOUT;
     request->code = corpus->code;
     request->code_size = corpus->code_size;
     return spvd_passes_run(request, SHADER_ID, &corpus->arena, out, error);

@@ -57,6 +57,9 @@ static const struct combination {
     { .passes = "race" },
     { .passes = "hazard" },
     { .passes = "unwritten" },
+    { .passes = "draw,mismatch" },
+    { .passes = CORPUS_FIVE_PASSES, .checks = FIVE_CHECKS, .root_kind = SPVD_ROOT_PUSH_DATA },
+    { .passes = "all,race,hazard,unwritten,mismatch", .root_kind = SPVD_ROOT_PUSH_DATA },
     { .passes = "all", .flags = SPVD_REQUEST_SUBGROUP_BALLOTS | SPVD_REQUEST_SUBGROUP_ARITHMETIC },
     { .passes = "cover" },
 };
@@ -127,6 +130,25 @@ static bool count_unchecked(struct subject *subject, const struct spvd_site_tabl
     return true;
 }
 
+/* Every variable of the first sets lies in a heap, each set by another way. */
+static void map_to_heaps(struct spvd_request *request)
+{
+    static const uint32_t sizes[SPVD_DESCRIPTOR_CLASSES] = { 16, 0,  32, 32, 4,  8,
+                                                             16, 24, 0,  0,  32, 8 };
+    static struct spvd_mapping mappings[SPVD_MAX_SETS];
+    for (uint32_t set = 0; set < ARRAY_LEN(mappings); set++) {
+        const struct spvd_heap_path path = { .source = (set + 1) % SPVD_FROM_HEAP_DATA,
+                                             .index_stride = 32,
+                                             .array_stride = 32 };
+        mappings[set] = (struct spvd_mapping){ set, 0, UINT32_MAX, UINT32_MAX, path, path };
+    }
+    request->mappings = mappings;
+    request->mapping_count = ARRAY_LEN(mappings);
+    request->descriptor_sizes = sizes;
+    request->root_set = SPVD_MAX_SETS;
+    request->root_offset = ROOT_OFFSET;
+}
+
 static bool holds(struct subject *subject, const struct combination *combination)
 {
     bool pushed = combination->root_kind == SPVD_ROOT_PUSH_CONSTANT;
@@ -136,6 +158,8 @@ static bool holds(struct subject *subject, const struct combination *combination
                                     .root_kind = combination->root_kind,
                                     .root_offset = pushed ? ROOT_OFFSET : 0 };
     struct spvd_product product;
+    if (combination->root_kind == SPVD_ROOT_PUSH_DATA)
+        map_to_heaps(&request);
     if (!corpus_instrument(&subject->corpus, request, &product))
         return false;
 
@@ -146,7 +170,9 @@ static bool holds(struct subject *subject, const struct combination *combination
         printf("%s: %s%s: the output is invalid: %.600s\n", subject->corpus.path,
                combination->passes, pushed ? " with a pushed root" : "", error.message);
 
-    for (uint32_t check = 1; good && check <= combination->checks; check <<= 1)
+    for (uint32_t check = 1;
+         good && !(product.flags & SPVD_RESULT_READS_ROOT_BYTES) && check <= combination->checks;
+         check <<= 1)
         if (check & combination->checks)
             good = is_all_listed(subject, combination, product.sites, check);
     return good && (combination != &combinations[0] || count_unchecked(subject, product.sites));

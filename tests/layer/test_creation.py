@@ -184,6 +184,9 @@ def test_preprocessed_commands(box):
     outcome = box.run("generated preprocessed", "--passes", "all").expect([313, 312])
     assert reasons(outcome) == {
         "generated commands were preprocessed": {"commands": 1},
+        "the arguments, indices and vertices of generated commands are not inspected": {
+            "details": 1
+        },
         "an unchecked shader ran, so all that shaders can write is taken for written": {
             "details": 1
         },

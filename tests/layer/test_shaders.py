@@ -1,6 +1,7 @@
 """However a shader reaches the driver, it is checked."""
 
 import os
+
 from harness import SPY, USUAL_FAULT, USUAL_RESULTS, main, skip
 
 # lavapipe has neither identifiers nor binaries.

@@ -83,11 +83,25 @@ START_TEST(each_input_changes_the_key)
     EXPECT_NEW_KEY_WITH(request.root_binding++);
     EXPECT_NEW_KEY_WITH(request.root_offset = 8);
     EXPECT_NEW_KEY_WITH(request.validation = SPVD_VALIDATE_STRICT);
-    /* Every field that has been appended since, whatever its name, but for the tag. */
+    /* Every field that has been appended since, whatever its name, but for the tag and the
+     * mappings. */
+    const size_t tag = offsetof(struct spvd_request, tag),
+                 sizes_at = offsetof(struct spvd_request, descriptor_sizes);
     for (size_t at = offsetof(struct spvd_request, timeout_ms) + sizeof(uint32_t);
          at < sizeof(request); at += sizeof(uint32_t))
-        if (at - offsetof(struct spvd_request, tag) >= sizeof(request.tag))
+        if (at < tag || at >= sizes_at + sizeof(void *))
             EXPECT_NEW_KEY_WITH(memcpy((char *)&request + at, &(uint32_t){ 2 }, sizeof(uint32_t)));
+    struct spvd_mapping mapping = { .set = 2, .binding_count = 1, .resource_mask = 1 };
+    uint32_t sizes[SPVD_DESCRIPTOR_CLASSES] = { 16 };
+    request = with_layout(layout);
+    request.mappings = &mapping;
+    request.mapping_count = 1;
+    request.descriptor_sizes = sizes;
+    expect_new_key(&request);
+    mapping.sampler.heap_offset = 16;
+    expect_new_key(&request);
+    sizes[0] = 32;
+    expect_new_key(&request);
 
     service_stop(&service);
     service_start(&service, "spvd-faulty", NULL);

@@ -359,7 +359,7 @@ static const char *const every_kind[] = {
         ("warning: a loop passed its budget of 1 round, and was left to run [loop-limit]\n"
          "  tessellation-evaluation shader, patch ? at (0.500, 0.000)\n"),
     [SPVD_REPORT_INVALID_OPERAND] =
-        "error: a condition that is assumed to be true is false [invalid-operand]\n",
+        "error: a condition that is assumed to be true is false: -5 against 1 [invalid-operand]\n",
     [SPVD_REPORT_NON_FINITE] = "error: an infinity is made here [non-finite]\n  tess",
     [SPVD_REPORT_UNINITIALIZED] =
         "error: a value is read before anything is written to it [uninitialized]\n",
@@ -371,6 +371,13 @@ static const char *const every_kind[] = {
     [SPVD_REPORT_INACTIVE_LANE] = "from an invocation that is not active [inactive-lane]\n",
     [SPVD_REPORT_DATA_RACE] = "races with another invocation's read [data-race]\n",
     [SPVD_REPORT_MISSING_BARRIER] = "an earlier command's write [missing-barrier]\n  why\n",
+    [SPVD_REPORT_VERTEX_BOUNDS] =
+        "[vertex-bounds]\n  location 3: vertex -5, where the range ends before 1\n",
+    [SPVD_REPORT_INDEX_BOUNDS] = "a draw reads past the indices that are bound [index-bounds]\n",
+    [SPVD_REPORT_INDIRECT_ARGUMENTS] = "more entries than its buffer holds [indirect-arguments]\n",
+    [SPVD_REPORT_BUILD_INPUT] = "is built from an index past maxVertex [build-input]\n  why\n",
+    [SPVD_REPORT_INDIRECT_COPY] = "reads outside any live buffer [indirect-copy]\n  why\n",
+    [SPVD_REPORT_DEPTH_RANGE] = "is copied to an image [depth-range]\n  why\n",
 };
 
 START_TEST(a_bad_value_has_both_lines)

@@ -51,7 +51,7 @@ static void make_inputs(struct table *table)
         struct mapped_descriptor input = make_input(table, element);
         table->stride = table->make(table, &input, bytes);
         if (element == 2 && asked_for(app, "other-type")) {
-            input.type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+            input = (struct mapped_descriptor){ .type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER };
             input.address = make_buffer(app, INPUT_WORDS, 0, 0).address;
             input.size = INPUT_WORDS * sizeof(uint32_t);
         }
@@ -184,12 +184,14 @@ static void in_buffer(struct app *app)
         make_set_layout(app, SHAPE(table->type, table->type == STORAGE ? 4 : 1,
                                    .then_sampler = has_sampler, .flags = flags)),
     };
-    if (has_sampler) {
+    /* A driver may put a sampler before its image. */
+    for (uint32_t binding = 0; has_sampler && binding < 2; binding++) {
         VkDeviceSize offset;
-        GPU_CALL(&app->gpu, vkGetDescriptorSetLayoutBindingOffsetEXT, app->gpu.device, sets[1], 1,
-                 &offset);
-        memcpy((char *)table->memory.words + INPUTS_AT + offset, table->bytes + SAMPLER_AT,
-               own.sizes.samplerDescriptorSize);
+        GPU_CALL(&app->gpu, vkGetDescriptorSetLayoutBindingOffsetEXT, app->gpu.device, sets[1],
+                 binding, &offset);
+        memcpy((char *)table->memory.words + INPUTS_AT + offset,
+               table->bytes + (binding ? SAMPLER_AT : INPUTS_AT),
+               binding ? own.sizes.samplerDescriptorSize : table->stride);
     }
     struct probe probe = { app, VK_SHADER_STAGE_COMPUTE_BIT, .set_layout = sets[1] };
     own.layout = probe.layout = gpu_pipeline_layout(
