@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness import USUAL_FAULT, main
+from harness import USUAL_FAULT, main, skip_on_old_lavapipe
 
 SOURCE = Path(__file__).parent / "shaders/layer-mismatch.comp"
 LINES = {
@@ -34,6 +34,8 @@ def test_depth_comparison(box):
 
 
 def test_a_format_that_cannot_be_compared(box):
+    # That driver crashes on it, as it does without the layer.
+    skip_on_old_lavapipe(box.run("clean", "--passes", "race"))
     expect(box, "compare", "comparing colour", (0, "a format with depth comparison"))
 
 

@@ -11,7 +11,7 @@ struct job_finding { uint fault, entry, value, limit; };
 struct job_part { uvec2 job; uint number, count; };
 
 layout(buffer_reference, buffer_reference_align = 4) buffer Word { uint word; };
-layout(buffer_reference, buffer_reference_align = 16) buffer Job {
+layout(buffer_reference, buffer_reference_align = 16) coherent buffer Job {
     uvec2 entries, count, condition, alarm, ranges, reserved;
     uint kind, flags, most, stride;
     uvec4 limits;
@@ -35,7 +35,6 @@ layout(push_constant) uniform Arguments { layout(offset = INSPECTOR_PUSH_OFFSET)
 
 const uint ONE = 0x3f800000u, INFINITY = 0x7f800000u, SIGN = 0x80000000u;
 
-shared bool is_skipped;
 Job job;
 
 uvec2 add(uvec2 left, uvec2 right)
@@ -67,10 +66,20 @@ uint word_or(uvec2 address, uint otherwise)
 // By its bits, since a driver may assume that there is no NaN.
 bool is_nan(uint bits) { return (bits & ~SIGN) > INFINITY; }
 
+uint first_of_launch() { return (job.flags & JOB_GUARDS_ENTRY) != 0u ? job.stride / 4u - (job.stride > 12u ? 4u : 3u) : 0u; }
+
+void skip_command()
+{
+    uint first = first_of_launch();
+    job.guarded[first] = 0u;
+    if ((job.flags & JOB_GUARDS_ENTRY) != 0u)
+        job.guarded[first + 1u] = job.guarded[first + 2u] = 0u;
+}
+
 void find(uint fault, uint entry, uint value, uint limit)
 {
     if (fault <= FOUND_LAUNCH_TOTAL)
-        is_skipped = true;
+        skip_command();
     if ((atomicOr(job.faults, 1u << fault) & 1u << fault) != 0u)
         return;
     uint at = atomicAdd(job.finding_count, 1u);
@@ -112,8 +121,6 @@ void inspect_draw(uint entry, uvec2 at)
     if (is_indexed && end > job.limits.x)
         find(FOUND_PAST_INDICES, entry, end, job.limits.x);
 }
-
-uint first_of_launch() { return (job.flags & JOB_GUARDS_ENTRY) != 0u ? job.stride / 4u - (job.stride > 12u ? 4u : 3u) : 0u; }
 
 void inspect_launch(uint entry, uvec2 at)
 {
@@ -246,9 +253,9 @@ uint count_entries(bool is_first)
 void guard(uint word, uint count)
 {
     if ((job.flags & JOB_GUARDS_COUNT) != 0u && word == 0u)
-        job.guarded[word] = is_skipped ? 0u : count;
+        job.guarded[word] = count;
     if ((job.flags & JOB_GUARDS_ENTRY) != 0u && word < job.stride / 4u)
-        job.guarded[word] = count == 0u || (is_skipped && word >= first_of_launch()) ? 0u : word_at(job.entries, word);
+        job.guarded[word] = count == 0u ? 0u : word_at(job.entries, word);
 }
 
 // A job whose entries can skip its command has one part. The last row may have spare workgroups.
@@ -259,14 +266,13 @@ void main()
     job = Job(part.job);
     bool is_spare = number >= list.part_count;
     bool is_first = gl_LocalInvocationIndex == 0u && part.number == 0u && !is_spare;
-    if (is_first)
-        is_skipped = false;
-    barrier();
     uint count = count_entries(is_first), step = part.count * INSPECTOR_WIDTH;
+    // The guard comes first, and a fault then clears it: lavapipe 22 skips what follows the loop.
+    if (part.number == 0u && !is_spare)
+        guard(gl_LocalInvocationIndex, count);
+    memoryBarrierBuffer();
+    barrier();
     for (uint entry = part.number * INSPECTOR_WIDTH + gl_LocalInvocationIndex; entry < count && !is_spare;
          entry += min(step, count - entry))
         inspect(entry);
-    barrier();
-    if (part.number == 0u && !is_spare)
-        guard(gl_LocalInvocationIndex, count);
 }
