@@ -70,6 +70,8 @@ static void describe_request(json_t *entry, const struct spvd_request *request,
     for (size_t i = 0; i < ARRAY_LEN(numbers); i++)
         json_object_set_new(entry, numbers[i].name, json_integer(numbers[i].value));
     json_object_set_new(entry, "bindings", bindings_json(request));
+    if (request->mapping_count > 0)
+        json_object_set_new(entry, "mappings", json_integer((json_int_t)request->mapping_count));
 }
 
 static void describe_result(json_t *entry, const struct spvd_result_parts *parts)
@@ -80,6 +82,8 @@ static void describe_result(json_t *entry, const struct spvd_result_parts *parts
         json_decref(root);
         root = table->root_kind == SPVD_ROOT_PUSH_CONSTANT
                    ? json_sprintf("push-constant:%u", table->root_offset)
+               : table->root_kind == SPVD_ROOT_PUSH_DATA
+                   ? json_sprintf("push-data:%u", table->root_offset)
                    : json_sprintf("descriptor:%u:%u", table->root_set, table->root_binding);
     }
     json_t *more =

@@ -18,9 +18,9 @@ struct mixed_region {
     const VkImageSubresourceLayers *layers;
     VkExtent3D extent;
 };
-bool may_hold_bad_depths(const struct command_buffer *commands, VkImage image);
+bool may_hold_bad_depths(const struct command_buffer *commands, VkImage handle);
 /* Its job waits in the list for inspections_run(). */
 void check_depths(struct command_buffer *commands, struct pending_list *list, const char *name,
-                  VkImage image, struct mixed_region region);
+                  VkImage handle, struct mixed_region region);
 
 #endif
