@@ -114,4 +114,10 @@ def test_suppressions(box):
     assert "rules:2: 'colour=red' is not a known" in run("set=1\ncolour=red\n", 2).stderr
 
 
+def test_a_bad_format_is_reported_once_whether_or_not_it_runs(box):
+    warnings = ({"kind": "printf-format", "line": line, "stage": "compute"} for line in (8, 9))
+    outcome = box.run("bad-formats").expect([], *warnings, {"kind": "printf", "text": "1"})
+    assert (outcome.summary["warnings"], outcome.summary["faults"]) == (2, 0), outcome
+
+
 main(globals())

@@ -40,6 +40,7 @@ static void init_device(struct device *device, struct instance *instance)
     state_init(&device->state, &device->gpu);
     device->instrumenter = (struct instrumenter){
         .state = &device->state,
+        .messengers = &instance->messengers,
         .on_shader = coverage_add,
         .user = &device->coverage,
     };

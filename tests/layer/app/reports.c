@@ -114,7 +114,21 @@ static void paused(struct app *app)
     look(&probe, 0, 1);
 }
 
+static void bad_formats(struct app *app)
+{
+    const VkComputePipelineCreateInfo info = {
+        VK_TYPE(COMPUTE_PIPELINE_CREATE_INFO),
+        .stage = gpu_read_stage(&app->gpu, VK_SHADER_STAGE_COMPUTE_BIT, "layer-formats.comp"),
+        .layout = gpu_pipeline_layout(&app->gpu, 0, NULL, 0, NULL),
+    };
+    for (int i = 0; i < 2; i++)
+        vkCmdBindPipeline(app->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                          gpu_compute_pipeline(&app->gpu, &info));
+    vkCmdDispatch(app->commands, 1, 1, 1);
+}
+
 const struct scenario report_scenarios[] = {
+    { "bad-formats", bad_formats, VULKAN_1(3) },
     { "named", named, VULKAN_1(3) },
     { "named-clean", named_clean, VULKAN_1(3) },
     { "printf", printing, VULKAN_1(3) },
