@@ -20,5 +20,7 @@ spvd_add_test(bench/same-results COMMAND bench-device --size 64 --rounds 1 --no-
                                          --shaders optimised --passes all,track)
 # The same for the engines' workloads, in each of which spvd must also find the planted overrun.
 spvd_add_test(bench/engine COMMAND bench-engine --size 64 --rounds 1 --no-peer --passes all)
+spvd_add_test(bench/descriptor-buffer COMMAND bench-engine --size 64 --rounds 1 --no-peer
+                                              --descriptor-buffer --passes default blur forward)
 # That a first start can be measured, which fails unless a shader was checked.
 spvd_add_test(bench/start COMMAND bench-programs --start workload --size 64 --rounds 1 stream)

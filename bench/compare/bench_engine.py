@@ -46,6 +46,7 @@ def read_options() -> argparse.Namespace:
     add = parser.add_argument
     add("workloads", nargs="*", metavar="WORKLOAD", help=f"of {', '.join(WORKLOADS)}; default all")
     add("--unoptimised", action="store_true", help="take the shaders as glslang leaves them")
+    add("--descriptor-buffer", action="store_true", help="bind one in place of sets")
     options = parser.parse_args()
     for name in set(options.workloads) - set(WORKLOADS):
         parser.error(f"there is no workload '{name}'")
@@ -54,7 +55,7 @@ def read_options() -> argparse.Namespace:
 
 def is_alert(contender: Contender, name: str, form: Sequence[str], folder: Path) -> bool:
     """Its run also fills the daemon's cache. A check of values or order finds no overrun."""
-    if contender.passes in (*VALUE_PASSES, "race", "hazard"):
+    if contender.passes in (*VALUE_PASSES, "race", "hazard", "draw"):
         return not run_workload(contender, [*form, "--size", "64", name], folder).failure
     return catches_overrun(contender, folder, [*form, "--overrun", name])
 
@@ -63,6 +64,7 @@ def measure_workload(
     contenders: Sequence[Contender], name: str, options: argparse.Namespace, folder: Path
 ) -> dict[str, Figures]:
     form = ["--unoptimised"] if options.unoptimised else []
+    form += ["--descriptor-buffer"] if options.descriptor_buffer else []
     alert = [each for each in contenders if is_alert(each, name, form, folder)]
     arguments = [*form, "--size", str(options.size), "--rounds", str(options.rounds)]
     measured = measure(alert, name, arguments, folder, options.turns)

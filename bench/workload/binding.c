@@ -51,6 +51,15 @@ VkDescriptorSet make_set(struct gpu *gpu, VkDescriptorPool pool, VkDescriptorSet
     return set;
 }
 
+void bind_descriptor_buffer(const struct workload *work, VkCommandBuffer commands)
+{
+    const VkDescriptorBufferBindingInfoEXT info = { VK_TYPE(DESCRIPTOR_BUFFER_BINDING_INFO_EXT),
+                                                    .address = work->descriptors.address,
+                                                    .usage = DESCRIPTOR_BUFFER_USAGE };
+    if (info.address)
+        GPU_CALL(&work->gpu, vkCmdBindDescriptorBuffersEXT, commands, 1, &info);
+}
+
 VkPipelineShaderStageCreateInfo load_stage(struct workload *work, const char *name,
                                            VkShaderStageFlagBits stage)
 {
@@ -66,10 +75,10 @@ VkPipelineShaderStageCreateInfo load_stage(struct workload *work, const char *na
 VkPipeline make_compute_pipeline(struct workload *work, const char *name, VkPipelineLayout layout)
 {
     begin_compiling(work);
-    VkComputePipelineCreateInfo info = { VK_TYPE(COMPUTE_PIPELINE_CREATE_INFO),
-                                         .stage =
-                                             load_stage(work, name, VK_SHADER_STAGE_COMPUTE_BIT),
-                                         .layout = layout };
+    VkComputePipelineCreateInfo info = {
+        VK_TYPE(COMPUTE_PIPELINE_CREATE_INFO), .flags = work->pipeline_flags,
+        .stage = load_stage(work, name, VK_SHADER_STAGE_COMPUTE_BIT), .layout = layout
+    };
     VkPipeline pipeline = gpu_compute_pipeline(&work->gpu, &info);
     end_compiling(work);
     return pipeline;

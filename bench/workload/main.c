@@ -7,21 +7,26 @@
 #include "bench/workload/engine/engine.h"
 
 #define USAGE                                                                                      \
-    "usage: workload [--size N] [--rounds N] [--unoptimised] [--overrun] [--result FILE] NAME"
+    "usage: workload [--size N] [--rounds N] [--unoptimised] [--overrun] [--descriptor-buffer] "   \
+    "[--result FILE] NAME"
 
 enum { CPU_SIZE = 256, SIZE_STEP = 64, MAX_NUMBER = 8192 };
 
 static const struct {
     const char *name;
     void (*run)(struct workload *work);
+    bool is_engine;
 } workloads[] = {
-    { "stream", run_kernel },   { "matmul", run_kernel },       { "tiled", run_kernel },
-    { "bindless", run_kernel }, { "address", run_kernel },      { "overrun", run_kernel },
-    { "scene", run_scene },     { "draws", run_draws },         { "deferred", run_deferred },
-    { "cull", run_cull },       { "radix", run_radix },         { "bvh", run_bvh },
-    { "blur", run_blur },       { "particles", run_particles }, { "tiny", run_tiny },
-    { "forward", run_forward }, { "foliage", run_foliage },     { "prepassed", run_prepassed },
-    { "skin", run_skin },       { "pull", run_pull },
+    { "stream", run_kernel, false },    { "matmul", run_kernel, false },
+    { "tiled", run_kernel, false },     { "bindless", run_kernel, false },
+    { "address", run_kernel, false },   { "overrun", run_kernel, false },
+    { "scene", run_scene, false },      { "draws", run_draws, false },
+    { "deferred", run_deferred, true }, { "cull", run_cull, true },
+    { "radix", run_radix, true },       { "bvh", run_bvh, true },
+    { "blur", run_blur, true },         { "particles", run_particles, true },
+    { "tiny", run_tiny, true },         { "forward", run_forward, true },
+    { "foliage", run_foliage, true },   { "prepassed", run_prepassed, true },
+    { "skin", run_skin, true },         { "pull", run_pull, true },
 };
 
 static const char *const features[] = {
@@ -30,6 +35,7 @@ static const char *const features[] = {
     "shaderInt64",
     "shaderSampledImageArrayNonUniformIndexing",
     "shaderStorageBufferArrayNonUniformIndexing",
+    "descriptorBuffer", /* last, since it is seldom wanted */
 };
 
 static uint32_t read_multiple(const char *text, uint32_t step)
@@ -44,9 +50,13 @@ static uint32_t read_multiple(const char *text, uint32_t step)
 static struct workload read_arguments(int argc, char **argv)
 {
     static const struct option options[] = {
-        { "size", required_argument, NULL, 's' },   { "rounds", required_argument, NULL, 'r' },
-        { "unoptimised", no_argument, NULL, 'u' },  { "overrun", no_argument, NULL, 'f' },
-        { "result", required_argument, NULL, 'o' }, { 0 },
+        { "size", required_argument, NULL, 's' },
+        { "rounds", required_argument, NULL, 'r' },
+        { "unoptimised", no_argument, NULL, 'u' },
+        { "overrun", no_argument, NULL, 'f' },
+        { "result", required_argument, NULL, 'o' },
+        { "descriptor-buffer", no_argument, NULL, 'd' },
+        { 0 },
     };
     struct workload work = { .rounds = 1 };
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
@@ -58,6 +68,8 @@ static struct workload read_arguments(int argc, char **argv)
             work.unoptimised = true;
         else if (option == 'f')
             work.overruns = true;
+        else if (option == 'd')
+            work.uses_descriptor_buffer = true;
         else if (option == 'o')
             work.result_path = optarg;
         else
@@ -77,8 +89,13 @@ int main(int argc, char **argv)
         if (++chosen == ARRAY_LEN(workloads))
             test_fail("there is no workload '%s'", work.name);
 
+    if (work.uses_descriptor_buffer && !workloads[chosen].is_engine)
+        test_fail("only an engine's workload can use a descriptor buffer");
+
     gpu_open(&work.gpu, &(struct gpu_options){ .minor_version = 3 });
-    gpu_create_device(&work.gpu, features, ARRAY_LEN(features));
+    gpu_create_device(&work.gpu, features, ARRAY_LEN(features) - !work.uses_descriptor_buffer);
+    if (work.uses_descriptor_buffer)
+        make_descriptor_buffer(&work);
     VkPhysicalDeviceDriverProperties driver = { VK_TYPE(PHYSICAL_DEVICE_DRIVER_PROPERTIES) };
     VkPhysicalDeviceProperties2 all = { VK_TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &driver };
     vkGetPhysicalDeviceProperties2(work.gpu.physical, &all);

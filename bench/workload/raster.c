@@ -70,6 +70,7 @@ VkPipeline make_raster_pipeline(struct workload *work, struct raster drawing,
     VkGraphicsPipelineCreateInfo info = {
         VK_TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
         .pNext = &formats,
+        .flags = work->pipeline_flags,
         .stageCount = ARRAY_LEN(stages),
         .pStages = stages,
         .pVertexInputState = input,

@@ -42,10 +42,12 @@ static struct times time_round(struct workload *work, VkCommandBuffer commands, 
     struct elapsed start = { clock_ms(CLOCK_MONOTONIC), clock_ms(CLOCK_PROCESS_CPUTIME_ID) };
     if (prepare) {
         VkCommandBuffer preparation = gpu_begin(&work->gpu);
+        bind_descriptor_buffer(work, preparation);
         prepare(preparation, data);
         gpu_submit_and_wait(&work->gpu, preparation);
     }
     gpu_begin_commands(commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    bind_descriptor_buffer(work, commands);
     vkCmdResetQueryPool(commands, queries, 0, 2);
     gpu_barrier(commands);
     vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, 0);

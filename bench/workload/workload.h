@@ -23,6 +23,10 @@ struct workload {
     bool unoptimised;
     bool overruns;            /* an engine's workload gives its shaders too little of one buffer */
     struct elapsed compiling; /* so far */
+    bool uses_descriptor_buffer; /* in place of an engine's sets */
+    struct gpu_buffer descriptors;
+    VkDeviceSize descriptors_used;
+    VkPipelineCreateFlags pipeline_flags;
 };
 
 /* Each prints its figures as members of a JSON object, with a comma after every one. */
@@ -72,6 +76,10 @@ void save_image(struct workload *work, const struct image *image, VkImageLayout 
 
 /* binding.c */
 
+#define DESCRIPTOR_BUFFER_USAGE                                                                    \
+    (VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT |                                          \
+     VK_BUFFER_USAGE_SAMPLER_DESCRIPTOR_BUFFER_BIT_EXT)
+
 struct binding {
     VkDescriptorType type;
     uint32_t count;
@@ -86,6 +94,8 @@ VkDescriptorPool make_pool(struct gpu *gpu, const struct binding *bindings, uint
                            uint32_t set_count);
 VkDescriptorSet make_set(struct gpu *gpu, VkDescriptorPool pool, VkDescriptorSetLayout layout,
                          const struct binding *bindings, uint32_t count);
+/* If the workload has one. */
+void bind_descriptor_buffer(const struct workload *work, VkCommandBuffer commands);
 /* Reads shaders/bench-NAME.SUFFIX, as spirv-opt leaves it unless the workload says otherwise. */
 VkPipelineShaderStageCreateInfo load_stage(struct workload *work, const char *name,
                                            VkShaderStageFlagBits stage);

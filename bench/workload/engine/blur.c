@@ -7,7 +7,7 @@ enum { GROUP_SIZE = 128, RADIUS = 12, WEIGHTS = 17 };
 
 struct blur {
     struct step across;
-    VkDescriptorSet down;
+    struct set down;
     VkExtent2D extent;
 };
 
@@ -44,7 +44,7 @@ void run_blur(struct workload *work)
     between.type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     const struct resource down[] = { kernel, between, result };
     blur.across = make_step(work, across, ARRAY_LEN(across));
-    blur.down = set_of(gpu, &blur.across.set_layout, down, ARRAY_LEN(down));
+    blur.down = set_of(work, &blur.across.set_layout, down, ARRAY_LEN(down));
 
     print_device_time(work, NULL, record_blur, &blur);
     save_image(work, &result.image, VK_IMAGE_LAYOUT_GENERAL);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PUSH_SIZE = 32, MAX_BINDINGS = 16, CHANNELS = 4 };
+enum { PUSH_SIZE = 32, CHANNELS = 4 };
 
 uint32_t scaled_length(const struct workload *work, uint32_t full)
 {
@@ -116,27 +116,11 @@ struct resource wavy_texture(struct gpu *gpu, uint32_t *seed, VkExtent2D extent)
     return (struct resource){ VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, .image = image };
 }
 
-VkDescriptorSet set_of(struct gpu *gpu, VkDescriptorSetLayout *layout,
-                       const struct resource *resources, uint32_t count)
-{
-    struct binding bindings[MAX_BINDINGS];
-    VkDescriptorImageInfo images[MAX_BINDINGS];
-    VkSampler sampler = make_trilinear_sampler(gpu);
-    for (uint32_t i = 0; i < count; i++) {
-        images[i] =
-            (VkDescriptorImageInfo){ sampler, resources[i].image.view, VK_IMAGE_LAYOUT_GENERAL };
-        bindings[i] = (struct binding){ resources[i].type, 1, &resources[i].buffer, &images[i] };
-    }
-    if (!*layout)
-        *layout = make_set_layout(gpu, ENGINE_STAGES, bindings, count);
-    return make_set(gpu, make_pool(gpu, bindings, count, 1), *layout, bindings, count);
-}
-
 static void load_compiler(struct workload *work, const VkPushConstantRange *range)
 {
-    const struct binding buffer = { VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .count = 1 };
+    const struct resource buffer = { .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER };
     VkDescriptorSetLayout set =
-        make_set_layout(&work->gpu, ENGINE_STAGES, (struct binding[]){ buffer, buffer, buffer }, 3);
+        set_layout_of(work, (struct resource[]){ buffer, buffer, buffer }, 3);
     struct elapsed before = work->compiling;
     make_compute_pipeline(work, "stream", gpu_pipeline_layout(&work->gpu, 1, &set, 1, range));
     work->compiling = before;
@@ -152,15 +136,10 @@ VkPipelineLayout layout_of(struct workload *work, const VkDescriptorSetLayout *s
 struct step make_step(struct workload *work, const struct resource *resources, uint32_t count)
 {
     struct step step = { 0 };
-    step.set = set_of(&work->gpu, &step.set_layout, resources, count);
+    step.set = set_of(work, &step.set_layout, resources, count);
     step.layout = layout_of(work, &step.set_layout, 1);
     step.pipeline = make_compute_pipeline(work, work->name, step.layout);
     return step;
-}
-
-void bind_compute_set(VkCommandBuffer commands, VkPipelineLayout layout, VkDescriptorSet set)
-{
-    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0, NULL);
 }
 
 void bind_step(VkCommandBuffer commands, const struct step *step)

@@ -35,13 +35,21 @@ struct resource {
     VkDescriptorType type;
     VkDescriptorBufferInfo buffer;
     struct image image;
+    uint32_t parts; /* of a dynamic uniform buffer: how many ranges follow each other in it */
+};
+
+struct set {
+    VkDescriptorSet handle;
+    PFN_vkCmdSetDescriptorBufferOffsetsEXT set_offsets; /* NULL unless it is in a buffer */
+    VkDeviceSize offset;                                /* there */
+    VkDeviceSize step; /* from one part to the next, or 0 if it has no dynamic buffer */
 };
 
 /* A compute pipeline with one set. */
 struct step {
     VkPipeline pipeline;
     VkPipelineLayout layout;
-    VkDescriptorSet set;
+    struct set set;
     VkDescriptorSetLayout set_layout;
 };
 
@@ -66,9 +74,6 @@ struct resource storage_image(struct gpu *gpu, VkExtent2D extent);
 /* Smooth waves, so that neighbouring pixels take like paths, as in a real picture. */
 struct resource wavy_texture(struct gpu *gpu, uint32_t *seed, VkExtent2D extent);
 
-/* A binding for each resource. The layout is made if it is null. */
-VkDescriptorSet set_of(struct gpu *gpu, VkDescriptorSetLayout *layout,
-                       const struct resource *resources, uint32_t count);
 /* With room for push(). It also has the driver load its compiler, which no workload should pay for.
  */
 VkPipelineLayout layout_of(struct workload *work, const VkDescriptorSetLayout *sets,
@@ -77,11 +82,24 @@ VkPipelineLayout layout_of(struct workload *work, const VkDescriptorSetLayout *s
 struct step make_step(struct workload *work, const struct resource *resources, uint32_t count);
 
 void bind_step(VkCommandBuffer commands, const struct step *step);
-void bind_compute_set(VkCommandBuffer commands, VkPipelineLayout layout, VkDescriptorSet set);
 void push(VkCommandBuffer commands, VkPipelineLayout layout, const void *values, uint32_t size);
 void compute_barrier(VkCommandBuffer commands);
 void copy_buffer(VkCommandBuffer commands, const struct resource *from, const struct resource *to);
 void clear_buffer(VkCommandBuffer commands, const struct resource *buffer);
+
+/* sets.c */
+
+/* Every set that is made after this lies in it. */
+void make_descriptor_buffer(struct workload *work);
+/* These have a binding for each resource. set_of() makes the layout if it is null. */
+VkDescriptorSetLayout set_layout_of(struct workload *work, const struct resource *resources,
+                                    uint32_t count);
+struct set set_of(struct workload *work, VkDescriptorSetLayout *layout,
+                  const struct resource *resources, uint32_t count);
+/* A dynamic buffer shows that part. */
+void bind_sets(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipelineLayout layout,
+               const struct set *sets, uint32_t count, uint32_t part);
+void bind_compute_set(VkCommandBuffer commands, VkPipelineLayout layout, struct set set);
 
 /* sphere.c */
 

@@ -39,7 +39,7 @@ struct meshes {
     struct target target;
     VkPipelineLayout layout;
     VkPipeline pipeline, prepass;
-    VkDescriptorSet frame, materials[MATERIALS];
+    struct set frame, materials[MATERIALS];
     VkBuffer vertices, indices;
     uint64_t vertices_at, objects_at;
     uint32_t count, index_count;
@@ -73,6 +73,7 @@ static struct resource make_objects(struct gpu *gpu, uint32_t *seed, const struc
     struct resource buffer = uniform_buffer(gpu, objects, meshes->count * sizeof(*objects));
     buffer.type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
     buffer.buffer.range = sizeof(*objects);
+    buffer.parts = meshes->count;
     free(objects);
     return buffer;
 }
@@ -89,9 +90,10 @@ static struct resource make_bones(struct gpu *gpu, uint32_t *seed, uint32_t coun
     return buffer;
 }
 
-static void make_materials(struct gpu *gpu, uint32_t *seed, VkDescriptorSetLayout *layout,
+static void make_materials(struct workload *work, uint32_t *seed, VkDescriptorSetLayout *layout,
                            struct meshes *meshes)
 {
+    struct gpu *gpu = &work->gpu;
     struct resource textures[TEXTURES];
     for (size_t i = 0; i < TEXTURES; i++)
         textures[i] = wavy_texture(gpu, seed, (VkExtent2D){ TEXTURE_SIDE, TEXTURE_SIDE });
@@ -103,7 +105,7 @@ static void make_materials(struct gpu *gpu, uint32_t *seed, VkDescriptorSetLayou
         const struct resource resources[] = { uniform_buffer(gpu, &material, sizeof(material)),
                                               textures[i % TEXTURES], textures[(i + 4) % TEXTURES],
                                               textures[(i + 8) % TEXTURES] };
-        meshes->materials[i] = set_of(gpu, layout, resources, ARRAY_LEN(resources));
+        meshes->materials[i] = set_of(work, layout, resources, ARRAY_LEN(resources));
     }
 }
 
@@ -116,8 +118,8 @@ static void make_sets(struct workload *work, struct meshes *meshes)
     struct resource bones = make_bones(gpu, &seed, meshes->count * SPHERE_JOINTS);
     const struct resource shared[] = { cut_short(work, frame), objects, cut_short(work, bones) };
     VkDescriptorSetLayout layouts[2] = { 0 };
-    meshes->frame = set_of(gpu, &layouts[0], shared, ARRAY_LEN(shared));
-    make_materials(gpu, &seed, &layouts[1], meshes);
+    meshes->frame = set_of(work, &layouts[0], shared, ARRAY_LEN(shared));
+    make_materials(work, &seed, &layouts[1], meshes);
     meshes->layout = layout_of(work, layouts, ARRAY_LEN(layouts));
     meshes->objects_at = address_of(gpu, objects.buffer.buffer);
 }
@@ -169,12 +171,12 @@ static void draw_all(VkCommandBuffer commands, const struct meshes *meshes, VkPi
     vkCmdBindIndexBuffer(commands, meshes->indices, 0, VK_INDEX_TYPE_UINT32);
     for (uint32_t i = 0; i < meshes->count; i++) {
         uint32_t offset = i * sizeof(struct object);
-        const VkDescriptorSet sets[] = { meshes->frame,
-                                         meshes->materials[i / DRAWS_A_MATERIAL % MATERIALS] };
+        const struct set sets[] = { meshes->frame,
+                                    meshes->materials[i / DRAWS_A_MATERIAL % MATERIALS] };
         const uint64_t addresses[] = { meshes->vertices_at, meshes->objects_at + offset };
         if (!pulls || i == 0)
-            vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, meshes->layout, 0,
-                                    ARRAY_LEN(sets), sets, 1, &offset);
+            bind_sets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, meshes->layout, sets,
+                      ARRAY_LEN(sets), i);
         if (pulls)
             push(commands, meshes->layout, addresses, sizeof(addresses));
         vkCmdDrawIndexed(commands, meshes->index_count, 1, 0, 0, 0);

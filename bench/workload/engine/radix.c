@@ -11,7 +11,7 @@ struct radix {
     struct resource unsorted, keys, values;
     VkPipelineLayout layout;
     VkPipeline pipelines[STEPS];
-    VkDescriptorSet sets[2]; /* there and back */
+    struct set sets[2]; /* there and back */
     uint32_t count, groups;
 };
 
@@ -52,8 +52,8 @@ static void make_sets(struct workload *work, struct radix *radix)
                                              there[VALUES],   there[HISTOGRAM], there[TOTALS] };
     there[VALUES_OUT] = cut_short(work, there[VALUES_OUT]);
     VkDescriptorSetLayout layout = VK_NULL_HANDLE;
-    radix->sets[0] = set_of(gpu, &layout, there, BINDINGS);
-    radix->sets[1] = set_of(gpu, &layout, back, BINDINGS);
+    radix->sets[0] = set_of(work, &layout, there, BINDINGS);
+    radix->sets[1] = set_of(work, &layout, back, BINDINGS);
     radix->layout = layout_of(work, &layout, 1);
 }
 

@@ -6,7 +6,7 @@ enum { GROUP_SIZE = 64, ELEMENTS = 4096, BUFFERS = 32 };
 struct chain {
     struct resource buffers[BUFFERS];
     struct step step;
-    VkDescriptorSet sets[BUFFERS];
+    struct set sets[BUFFERS];
     uint32_t length;
 };
 
@@ -47,7 +47,7 @@ void run_tiny(struct workload *work)
         const struct resource link[] = { chain.buffers[i], bias, chain.buffers[(i + 1) % BUFFERS] };
         if (i == 0)
             chain.step = make_step(work, link, ARRAY_LEN(link));
-        chain.sets[i] = set_of(gpu, &chain.step.set_layout, link, ARRAY_LEN(link));
+        chain.sets[i] = set_of(work, &chain.step.set_layout, link, ARRAY_LEN(link));
     }
     print_device_time(work, record_reset, record_chain, &chain);
     save_buffer(work, chain.buffers[0].buffer.buffer, sizeof(values));
