@@ -127,9 +127,8 @@ static spvd_id look_up_mapped(struct spvd_guard *g, const struct spvd_resource *
 {
     struct spvd_builder *b = g->b;
     struct spvd_operand *fields = element->fields;
-    spvd_id index = spvd_use(g->rt, fields[SPVD_FIELD_INDEX]);
     const struct spvd_mapped_element mapped =
-        spvd_find_mapped(g, resource, index, spvd_use(g->rt, fields[SPVD_FIELD_COUNT]));
+        spvd_find_mapped(g, resource, fields[SPVD_FIELD_INDEX], fields[SPVD_FIELD_COUNT]);
     spvd_id is_outside = spvd_test_k(b, SpvOpIEqual, mapped.found.state, SPVD_STATE_OUT_OF_RANGE);
     element->reported_count = spvd_operand_of(
         g->rt, spvd_select(b, is_outside, mapped.count, mapped.found.entry), "spvd_entry");
@@ -312,7 +311,8 @@ spvd_id spvd_least_state(struct spvd_guard *g, const struct spvd_resource *resou
     if (resource->path)
         return last || spvd_is_found_late(resource)
                    ? zero
-                   : spvd_find_mapped(g, resource, first, count).found.state;
+                   : spvd_find_mapped(g, resource, spvd_run_time(first), fields[SPVD_FIELD_COUNT])
+                         .found.state;
     spvd_id is_inside = spvd_test(b, SpvOpULessThan, last ? last : first, count);
     if (last)
         is_inside = spvd_and(b, is_inside, spvd_test(b, SpvOpULessThanEqual, first, last));

@@ -65,36 +65,59 @@ static spvd_id index_of(struct spvd_guard *g, const struct spvd_heap_path *path,
     return spvd_value(b, SpvOpBitFieldUExtract, b->u32, word, shift, spvd_u32(b, path->index_bits));
 }
 
+/* How many of an array's elements its heap has room for. */
+static spvd_id elements_held(struct spvd_guard *g, const struct spvd_descriptor_bytes *first,
+                             uint32_t stride, spvd_id count)
+{
+    struct spvd_builder *b = g->b;
+    const uint32_t size = g->request->descriptor_sizes[first->class];
+    spvd_id end = spvd_load_heap(g->rt, first->heap).size;
+    spvd_id room = spvd_math(b, SpvOpISub, end, spvd_min(b, first->offset, end));
+    if (stride) {
+        spvd_id further = spvd_math_k(b, SpvOpUDiv, spvd_math_k(b, SpvOpISub, room, size), stride);
+        count = spvd_min(b, count, spvd_math_k(b, SpvOpIAdd, further, 1));
+    }
+    spvd_id has_room = spvd_test_k(b, SpvOpUGreaterThanEqual, room, size);
+    return spvd_select(b, has_room, count, spvd_u32(b, 0));
+}
+
 /* Offsets wrap, as a driver's do. The element is held to its heap before that, so that a huge one
  * is not taken for another. */
 static struct spvd_mapped_element find_descriptor(struct spvd_guard *g,
                                                   const struct spvd_resource *resource,
                                                   const struct spvd_heap_path *path, uint32_t class,
-                                                  spvd_id index, spvd_id count)
+                                                  struct spvd_operand index,
+                                                  struct spvd_operand count)
 {
     struct spvd_builder *b = g->b;
-    const uint32_t size = g->request->descriptor_sizes[class];
     const uint32_t stride = path->source == SPVD_FROM_INDIRECT_INDEX_ARRAY ? 0 : path->array_stride;
-    const struct spvd_bound_heap heap = spvd_load_heap(g->rt, path->heap);
-    spvd_id zero = spvd_u32(b, 0),
-            first = spvd_u32(b, path->heap_offset + resource->first_element * stride);
-    spvd_id element = spvd_select(b, spvd_test(b, SpvOpULessThan, index, count), index, zero);
+    const uint32_t first = path->heap_offset + resource->first_element * stride;
+    struct spvd_descriptor_bytes bytes = {
+        .set = resource->binding->set,
+        .heap = path->heap,
+        .class = class,
+        .offset = spvd_u32(b, first),
+        .offset_bits = first,
+        .is_movable = b->out == &g->rt->prologue && index.kind == SPVD_OPERAND_CONSTANT &&
+                      count.kind == SPVD_OPERAND_CONSTANT && !is_late(path),
+        .first_word = g->rt->prologue.count,
+    };
+    spvd_id wanted = spvd_use(g->rt, index), length = spvd_use(g->rt, count), held = spvd_u32(b, 0);
+    spvd_id element = spvd_select(b, spvd_test(b, SpvOpULessThan, wanted, length), wanted, held);
     spvd_id chosen = index_of(g, path, spvd_math_k(b, SpvOpIAdd, element, resource->first_element));
-    if (chosen)
-        first =
-            spvd_math(b, SpvOpIAdd, first, spvd_math_k(b, SpvOpIMul, chosen, path->index_stride));
-    spvd_id room = spvd_math(b, SpvOpISub, heap.size, spvd_min(b, first, heap.size));
-    spvd_id held = count;
-    if (stride && resource->row.arrayed) {
-        spvd_id further = spvd_math_k(b, SpvOpUDiv, spvd_math_k(b, SpvOpISub, room, size), stride);
-        held = spvd_min(b, count, spvd_math_k(b, SpvOpIAdd, further, 1));
+    if (chosen) {
+        bytes.offset = spvd_math(b, SpvOpIAdd, bytes.offset,
+                                 spvd_math_k(b, SpvOpIMul, chosen, path->index_stride));
+        bytes.offset_bits |= path->index_stride;
     }
-    held = spvd_select(b, spvd_test_k(b, SpvOpUGreaterThanEqual, room, size), held, zero);
-    spvd_id offset = spvd_math(b, SpvOpIAdd, first, spvd_math_k(b, SpvOpIMul, index, stride));
-    return (struct spvd_mapped_element){ spvd_look_up_bytes(
-                                             g->rt, resource->binding->set, class, heap, offset,
-                                             spvd_test(b, SpvOpULessThan, index, held)),
-                                         held };
+    if (resource->row.arrayed) {
+        held = elements_held(g, &bytes, stride, length);
+        bytes.is_inside = spvd_test(b, SpvOpULessThan, wanted, held);
+        bytes.offset =
+            spvd_math(b, SpvOpIAdd, bytes.offset, spvd_math_k(b, SpvOpIMul, wanted, stride));
+        bytes.offset_bits |= stride;
+    }
+    return (struct spvd_mapped_element){ spvd_look_up_bytes(g->rt, &bytes), held };
 }
 
 static spvd_id state_of_size(struct spvd_builder *b, spvd_id size, uint32_t if_empty)
@@ -174,17 +197,17 @@ static uint32_t class_of(const struct spvd_resource *resource)
 }
 
 struct spvd_mapped_element spvd_find_mapped(struct spvd_guard *g,
-                                            const struct spvd_resource *resource, spvd_id index,
-                                            spvd_id count)
+                                            const struct spvd_resource *resource,
+                                            struct spvd_operand index, struct spvd_operand count)
 {
     struct spvd_builder *b = g->b;
     if (!has_descriptor(resource->path)) {
-        spvd_id state = state_without_descriptor(g, resource),
-                is_inside = spvd_test(b, SpvOpULessThan, index, count);
+        spvd_id state = state_without_descriptor(g, resource), length = spvd_use(g->rt, count);
+        spvd_id is_inside = spvd_test(b, SpvOpULessThan, spvd_use(g->rt, index), length);
         struct spvd_catalogued found = { spvd_u32(b, SPVD_ENTRY_UNKNOWN), 0,
                                          spvd_u32(b, UINT32_MAX) };
         found.state = spvd_select(b, is_inside, state, spvd_u32(b, SPVD_STATE_OUT_OF_RANGE));
-        return (struct spvd_mapped_element){ found, count };
+        return (struct spvd_mapped_element){ found, length };
     }
     struct spvd_mapped_element element =
         find_descriptor(g, resource, resource->path, class_of(resource), index, count);

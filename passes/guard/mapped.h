@@ -7,13 +7,13 @@
 
 struct spvd_mapped_element {
     struct spvd_catalogued found;
-    spvd_id count; /* the elements that there are, for a report */
+    spvd_id count; /* the elements that there are, for the report of one that is outside them */
 };
 
 /* At the cursor. count is the array's own. */
 struct spvd_mapped_element spvd_find_mapped(struct spvd_guard *g,
-                                            const struct spvd_resource *resource, spvd_id index,
-                                            spvd_id count);
+                                            const struct spvd_resource *resource,
+                                            struct spvd_operand index, struct spvd_operand count);
 
 /* Whether that reads memory which need not be there unless the shader uses the variable. */
 bool spvd_is_found_late(const struct spvd_resource *resource);

@@ -56,17 +56,19 @@ struct spvd_array spvd_array_at(struct spvd_runtime *rt, enum spvd_view view, sp
     if (!rt->memory->views[view].pointer)
         declare_view(rt, view);
     spvd_id pointer = spvd_value(rt->b, SpvOpBitcast, rt->memory->views[view].pointer, address);
-    return (struct spvd_array){ view, pointer };
+    return (struct spvd_array){ view, pointer, false };
 }
 
 /* Appends those of a load or a store, where coherence is what the Vulkan model needs for it. */
-static uint32_t add_memory_operands(struct spvd_runtime *rt, enum spvd_view view,
+static uint32_t add_memory_operands(struct spvd_runtime *rt, struct spvd_array array,
                                     uint32_t coherence, uint32_t *operands, uint32_t count)
 {
+    const enum spvd_view view = array.view;
+    const bool is_aligned = array.is_aligned || views[view].is_fixed || views[view].is_coherent;
     bool has_scope = views[view].is_coherent && spvd_has_vulkan_model(rt->module);
     operands[count++] = SpvMemoryAccessAlignedMask |
                         (has_scope ? coherence | SpvMemoryAccessNonPrivatePointerMask : 0);
-    operands[count++] = views[view].is_fixed || views[view].is_coherent ? views[view].words * 4 : 4;
+    operands[count++] = is_aligned ? views[view].words * 4 : 4;
     operands[count] = rt->memory->scope;
     return count + has_scope;
 }
@@ -82,16 +84,15 @@ spvd_id spvd_array_load(struct spvd_runtime *rt, struct spvd_array array, spvd_i
     uint32_t operands[4] = { element_at(rt, array, index) };
     return spvd_put_value(
         rt->b, rt->b->out, SpvOpLoad, rt->memory->views[array.view].element, operands,
-        add_memory_operands(rt, array.view, SpvMemoryAccessMakePointerVisibleMask, operands, 1));
+        add_memory_operands(rt, array, SpvMemoryAccessMakePointerVisibleMask, operands, 1));
 }
 
 void spvd_array_store(struct spvd_runtime *rt, struct spvd_array array, spvd_id index,
                       spvd_id value)
 {
     uint32_t operands[5] = { element_at(rt, array, index), value };
-    spvd_put(
-        rt->b, rt->b->out, SpvOpStore, operands,
-        add_memory_operands(rt, array.view, SpvMemoryAccessMakePointerAvailableMask, operands, 2));
+    spvd_put(rt->b, rt->b->out, SpvOpStore, operands,
+             add_memory_operands(rt, array, SpvMemoryAccessMakePointerAvailableMask, operands, 2));
 }
 
 spvd_id spvd_array_exchange_if(struct spvd_runtime *rt, struct spvd_array array, spvd_id index,

@@ -20,6 +20,7 @@ enum spvd_view {
 struct spvd_array {
     enum spvd_view view;
     spvd_id pointer;
+    bool is_aligned; /* as its elements are, whatever its view */
 };
 
 struct spvd_memory {

@@ -67,6 +67,7 @@ struct spvd_runtime {
 
     /* Each of these is private to the file of its name. */
     struct spvd_command_words *command_words; /* in command_state.c */
+    struct spvd_early_probes *early_probes;   /* in catalogue.c */
     struct spvd_access_history *history;
     struct spvd_memory *memory;
     struct spvd_ranges *ranges;
