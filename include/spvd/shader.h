@@ -376,6 +376,10 @@ enum spvd_build_fault {
     SPVD_BUILD_BOX = 2,
     SPVD_BUILD_TRANSFORM = 3,
     SPVD_BUILD_REFERENCE = 4,
+    SPVD_BUILD_ADDRESS = 5,
+    SPVD_BUILD_UPDATE_GEOMETRY = 6,
+    SPVD_BUILD_UPDATE_INDICES = 7,
+    SPVD_BUILD_UPDATE_ACTIVITY = 8,
 };
 
 enum spvd_copy_fault {

@@ -8,6 +8,8 @@ from streams import ALL_ORDERED
 WORDS = 1 << 14
 SECONDARIES, SUSPENDING, RESUMING = 1, 2, 4
 HUGE = 0xFFFFFFFF
+NAN = float("nan")
+NO_INDICES, LONG_INDICES = 1, 2
 
 
 def put(word, *values):
@@ -151,10 +153,117 @@ def test_the_input_of_builds(box):
     built(f"{rows} {put(26, tiny)}, triangles:0:1:2:16")
     built(f"{rows}, triangles:0:1:2:16", "transform")
     box_words = put(0, -1.0, -1.0, 1.0, 1.0, 1.0, 1.0)
-    built(f"{box_words} {put(6, float('nan'), 5.0)}, boxes:0:2")
+    built(f"{box_words} {put(6, NAN, 5.0)}, boxes:0:2")
     built(f"{box_words} {put(6, 0.0, 5.0)}, boxes:0:2", "box")
     built(f"{box_words}, boxes:0:1, submit idle instances")
     built(f"{box_words}, boxes:0:1, submit idle instances:1", "reference")
+
+
+def expect_of_builds(box, steps, *reports, unchecked=0, allowed=()):
+    outcome = run(box, steps, "-builds", allowed=allowed)
+    outcome.expect([0, 0], *({"kind": "build-input", **report} for report in reports))
+    assert outcome.summary["unchecked"] == unchecked, outcome
+
+
+def test_input_outside_live_buffers(box):
+    def built(steps, *entries):
+        reports = ({"what": "address", "resource": "short", "entry": entry} for entry in entries)
+        expect_of_builds(box, steps, *reports)
+
+    built(f"boxes:{WORDS + 4}:2")
+    built(f"boxes:{WORDS + 6}:2", "1")
+    built(f"triangles:{WORDS + 13}:2:2")
+    built(f"triangles:{WORDS + 14}:2:2", "1")
+    built(f"triangles:0:1:2:0:{NO_INDICES}:{WORDS + 7}")
+    built(f"triangles:0:1:2:0:{NO_INDICES}:{WORDS + 8}", "2")
+    indexed = f"triangles:0:1:99:0:{LONG_INDICES}:{WORDS}"
+    built(f"{put(0, 0, 4, 1)}, {indexed}")
+    built(f"{put(0, 0, 5, 1)}, {indexed}", "1")
+
+
+MESH = f"triangles:0:2:8:0:{LONG_INDICES}"
+FIRST, SECOND = put(0, 0, 1, 2, 3, 4, 5), put(0, 0, 1, 2, 3, 5, 4)
+
+
+def other_indices(structure, **more):
+    return {"what": "update-indices", "resource": str(structure), **more}
+
+
+def test_an_update_keeps_its_indices(box):
+    built = f"{FIRST}, into:1 {MESH}, into:1:1"
+    moved = f"{put(8, 0, 1, 2, 3, 4, 5)} {SECOND}, triangles:8:2:8:0:{LONG_INDICES}"
+    expect_of_builds(box, f"{built} {MESH}, {put(WORDS // 2, 7.0)} {moved}")
+    changed = other_indices(1, text="in geometry 0", count=1)
+    expect_of_builds(box, f"{built} {SECOND}, {MESH}, {FIRST}, {MESH}", changed)
+    expect_of_builds(box, f"{built} {put(0, 3, 4, 5, 0, 1, 2)}, {MESH}", changed)
+    many = "triangles:0:3000:8"
+    expect_of_builds(box, f"into:1 {many}, into:1:1 {many}, {put(4499, 1 << 16)}, {many}", changed)
+
+
+def test_an_update_names_the_geometry(box):
+    for last, text in ((7, "in geometry 7"), (19, "among geometries 18 to 19")):
+        steps = f"{FIRST}, into:1:0:{last} {MESH}, into:1:1:{last} {MESH}, {SECOND}, {MESH}"
+        expect_of_builds(box, steps, other_indices(1, text=text, count=1))
+
+
+def test_an_update_keeps_its_counts(box):
+    steps = "into:1 boxes:0:2, into:1:1 boxes:0:1"
+    allowed = ["VUID-vkCmdBuildAccelerationStructuresKHR-primitiveCount-03769"]
+    expect_of_builds(box, steps, {"what": "update-geometry"}, allowed=allowed)
+
+
+def test_an_update_keeps_primitives_active_or_inactive(box):
+    def updated(build, before, after, *counts):
+        text = "in geometry 0; inactive: {} in the build, {} in the update"
+        reports = ({"what": "update-activity", "text": text.format(*pair)} for pair in counts)
+        steps = f"{FIRST} {before}, into:1 {build}, {after}, into:1:1 {build}"
+        expect_of_builds(box, steps, *reports)
+
+    def x(vertex, value):
+        return put(WORDS // 2 + 3 * vertex, value)
+
+    for build in (MESH, f"triangles:0:2:8:0:{NO_INDICES}"):
+        updated(build, x(4, NAN), f"{x(4, 1.0)} {x(5, NAN)} {x(6, NAN)} {x(0, float('inf'))}")
+        updated(build, x(4, NAN), x(4, 1.0), (1, 0))
+        updated(build, x(4, NAN), f"{x(4, 1.0)} {x(2, NAN)}", (1, 1))
+    halves = f"triangles:0:2:8:0:{NO_INDICES}:16:1"
+    updated(halves, "", put(17, 0x7C00 << 16))
+    updated(halves, "", put(17, 0xFC01 << 16), (0, 1))
+    updated("boxes:16:2", put(22, NAN), put(16, -1.0))
+    updated("boxes:16:2", put(22, NAN), put(16, NAN), (1, 2))
+
+
+def test_an_update_keeps_instances_active_or_inactive(box):
+    built = "boxes:0:1, into:1 instances, submit idle into:1:1"
+    expect_of_builds(box, f"{built} instances")
+    expect_of_builds(box, f"{built} instances:0:1", {"what": "update-activity", "resource": "1"})
+
+
+def test_an_update_is_compared_with_what_its_source_holds(box):
+    built = f"{FIRST}, into:1 {MESH}, {SECOND}, into:2 {MESH},"
+    expect_of_builds(box, f"{built} into:1 {MESH}, into:1:1 {MESH}")
+    expect_of_builds(box, f"{built} into:2:1 {MESH}", other_indices(2))
+    for handed_on in (f"into:1:2 {MESH}", "clone:2:1:0", "clone:2:1:1"):
+        steps = f"{built} {handed_on}, into:1:1 {MESH}, {FIRST}, into:3:1 {MESH}"
+        expect_of_builds(box, steps, other_indices(3))
+
+
+def test_updates_are_compared_in_the_order_in_which_they_run(box):
+    rebuilt = f"{FIRST}, into:1 {MESH}, {SECOND}, secondary {MESH}, execute into:1:1 {MESH}"
+    expect_of_builds(box, rebuilt)
+    again = f"{FIRST}, into:1 {MESH}, submit into:1:1 {MESH},"
+    expect_of_builds(box, f"{again} submit idle resubmit idle resubmit")
+    expect_of_builds(box, f"{again} {SECOND}, submit idle resubmit", other_indices(1, count=1))
+
+
+def test_an_update_of_an_unknown_build_is_counted(box):
+    built = f"{SECOND}, into:2 {MESH}, {FIRST}, into:1 {MESH}, {SECOND},"
+    loaded = f"{built} serialize:2, deserialize:1, into:1:1 {MESH}"
+    expect_of_builds(box, loaded, unchecked=1)
+    expect_of_builds(box, f"{loaded}, {FIRST}, {MESH}", other_indices(1), unchecked=1)
+    unseen = f"{built} if:1 {MESH} endif, clone:1:3:0,"
+    expect_of_builds(box, unseen, unchecked=2)
+    expect_of_builds(box, f"{unseen} into:1:1 {MESH}, into:3:3 {MESH}", unchecked=4)
 
 
 def test_depths_that_are_copied(box):

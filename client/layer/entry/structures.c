@@ -1,6 +1,8 @@
-/* Acceleration structures and their builds. */
-#include "client/layer/record/input_checks.h"
+/* Acceleration structures, their builds and their copies. */
+#include "client/layer/record/build_checks.h"
 #include "client/layer/report/unchecked.h"
+#include "client/layer/state/buffer_ranges.h"
+#include "client/layer/state/build_digests.h"
 #include "client/run/settings.h"
 #include "handles.h"
 
@@ -15,8 +17,10 @@ static void add_structure(struct device *device, VkAccelerationStructureKHR hand
                      &(struct resource){ .object.kind = OBJECT_ACCELERATION_STRUCTURE,
                                          .lacked_traits = SPVD_TRAIT_KINDS });
     resource_set_parent(structure, FIND(state, OBJECT_BUFFER, range.handle));
-    if (!structure || !device->recorder.inspector.pipeline ||
-        type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR)
+    if (!structure || !device->recorder.inspector.pipeline)
+        return;
+    build_digests_create(structure);
+    if (type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR)
         return;
     const VkAccelerationStructureDeviceAddressInfoKHR info = {
         VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR, NULL, handle
@@ -65,21 +69,53 @@ VkResult hook_CreateAccelerationStructure2KHR(VkDevice handle,
     return result;
 }
 
-static void follow_builds(struct command_buffer *commands, const char *name, uint32_t count,
-                          const VkAccelerationStructureBuildGeometryInfoKHR *builds,
-                          const VkAccelerationStructureBuildRangeInfoKHR *const *ranges)
+VkResult
+hook_BuildAccelerationStructuresKHR(VkDevice handle, VkDeferredOperationKHR operation,
+                                    uint32_t count,
+                                    const VkAccelerationStructureBuildGeometryInfoKHR *builds,
+                                    const VkAccelerationStructureBuildRangeInfoKHR *const *ranges)
+{
+    struct device *device = device_of(handle);
+    if (settings.checks_draws)
+        count_unchecked(UNCHECKED_DETAILS, "the input of a build on the host is not inspected",
+                        count);
+    for (uint32_t i = 0; i < count; i++)
+        build_digests_lose(&device->state, builds[i].dstAccelerationStructure);
+    return device->gpu.next.BuildAccelerationStructuresKHR(handle, operation, count, builds,
+                                                           ranges);
+}
+
+static void count_hazards(void)
 {
     if (settings.finds_hazards)
-        count_unchecked(UNCHECKED_DETAILS,
-                        "hazards are not looked for in builds of acceleration structures", 1);
-    check_builds(commands, name, count, builds, ranges);
+        count_unchecked(
+            UNCHECKED_DETAILS,
+            "hazards are not looked for in builds and copies of acceleration structures", 1);
 }
 
 #define BUILDS(name, ...)                                                                          \
-    FOLLOWS(name, __VA_ARGS__, follow_builds(commands, "vk" #name, p1, p2, p3))
+    FOLLOWS(name, __VA_ARGS__, count_hazards(); check_builds(commands, "vk" #name, p1, p2, p3))
 #define BUILDS_INDIRECTLY(name, ...)                                                               \
-    FOLLOWS(name, __VA_ARGS__, follow_builds(commands, "vk" #name, p1, p2, NULL))
+    FOLLOWS(name, __VA_ARGS__, count_hazards(); check_builds(commands, "vk" #name, p1, p2, NULL))
+#define COPIES_FROM(source, name, ...)                                                             \
+    FOLLOWS(name, __VA_ARGS__, count_hazards();                                                    \
+            follow_structure_copy(commands, "vk" #name, source, p1->dst))
+#define COPIES(...) COPIES_FROM(p1->src, __VA_ARGS__)
+#define DESERIALIZES(...) COPIES_FROM(VK_NULL_HANDLE, __VA_ARGS__)
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define COPIES_ON_HOST(name, parameters, arguments)                                                \
+    VkResult hook_##name parameters                                                                \
+    {                                                                                              \
+        struct device *device = device_of(p0);                                                     \
+        build_digests_lose(&device->state, p2->dst);                                               \
+        return device->gpu.next.name arguments;                                                    \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* clang-format off */
 SIGNATURE_CmdBuildAccelerationStructuresKHR(BUILDS)
 SIGNATURE_CmdBuildAccelerationStructuresIndirectKHR(BUILDS_INDIRECTLY)
+SIGNATURE_CmdCopyAccelerationStructureKHR(COPIES)
+SIGNATURE_CmdCopyMemoryToAccelerationStructureKHR(DESERIALIZES)
+SIGNATURE_CopyAccelerationStructureKHR(COPIES_ON_HOST)
+SIGNATURE_CopyMemoryToAccelerationStructureKHR(COPIES_ON_HOST)

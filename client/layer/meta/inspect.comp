@@ -9,16 +9,20 @@ layout(local_size_x = INSPECTOR_WIDTH) in;
 
 struct job_finding { uint fault, entry, value, limit; };
 struct job_part { uvec2 job; uint number, count; };
+struct build_digest { uint description, indices, activity, inactive_count, is_lost; };
 
 layout(buffer_reference, buffer_reference_align = 4) buffer Word { uint word; };
 layout(buffer_reference, buffer_reference_align = 16) coherent buffer Job {
-    uvec2 entries, count, condition, alarm, ranges, reserved;
+    uvec2 entries, count, condition, alarm, buffers, structures, operand, digest;
+    uint entry_size, geometry;
+    uvec2 reserved;
     uint kind, flags, most, stride;
     uvec4 limits;
     uint available, most_draws, faults, finding_count;
     job_finding findings[JOB_FINDINGS];
     uint guarded[];
 };
+layout(buffer_reference, buffer_reference_align = 4) coherent buffer Digests { build_digest at[]; };
 layout(buffer_reference, buffer_reference_align = 16) readonly buffer Parts { job_part at[]; };
 layout(buffer_reference, buffer_reference_align = 16) readonly buffer List {
     uvec3 groups;
@@ -36,6 +40,10 @@ layout(push_constant) uniform Arguments { layout(offset = INSPECTOR_PUSH_OFFSET)
 const uint ONE = 0x3f800000u, INFINITY = 0x7f800000u, SIGN = 0x80000000u;
 
 Job job;
+// The first four words of a build_digest, for this invocation and for its workgroup. Until the sums
+// are handed on, the first counts the entries that could not be read.
+uvec4 own_sums = uvec4(0u);
+shared uint group_sums[4];
 
 uvec2 add(uvec2 left, uvec2 right)
 {
@@ -93,10 +101,10 @@ void find(uint fault, uint entry, uint value, uint limit)
     Word(job.alarm).word = 1u;
 }
 
-// Whether one of the job's ranges holds all of those bytes.
-bool is_live(uvec2 address, uvec2 size)
+// Whether one of the ranges holds all of those bytes.
+bool is_live(uvec2 ranges, uvec2 address, uvec2 size)
 {
-    uvec2 found = RangeHead(job.ranges).table, end = add(address, size);
+    uvec2 found = RangeHead(ranges).table, end = add(address, size);
     for (bool is_leaf = false; !is_leaf;) {
         RangeTable table = RangeTable(found);
         uint first = 0u;
@@ -134,19 +142,70 @@ void inspect_launch(uint entry, uvec2 at)
         find(FOUND_LAUNCH_TOTAL, entry, total, job.limits.w);
 }
 
-void inspect_index(uint entry, uvec2 at)
+bool can_read(uint entry, uvec2 address, uint size, uint fault)
 {
-    uint word = Word(uvec2(at.x & ~3u, at.y)).word;
-    uint index = job.stride == 4u ? word : bitfieldExtract(word, int(at.x & 3u) * 8, int(job.stride) * 8);
-    uint vertex = saturated(add(uvec2(index, 0u), uvec2(job.limits.y, 0u)));
-    if (vertex > job.limits.x)
-        find(FOUND_BUILD_INDEX, entry, vertex, job.limits.x);
+    bool is_held = is_live(job.buffers, address, uvec2(size, 0u));
+    if (!is_held) {
+        find(fault, entry, address.x, address.y);
+        own_sums.x++;
+    }
+    return is_held;
+}
+
+// One to one in each argument, so that a single change always shows in a sum.
+uint hash(uint seed, uint word)
+{
+    uint bits = (seed ^ word) * 0x9e3779b1u;
+    bits = (bits ^ bits >> 15u) * 0x85ebca6bu;
+    return bits ^ bits >> 13u;
+}
+
+uint hash_of_primitive(uint entry) { return hash(hash(0x80000000u, job.geometry), entry); }
+
+void sum_activity(uint entry, bool is_inactive)
+{
+    if (is_inactive)
+        own_sums.zw += uvec2(hash_of_primitive(entry), 1u);
+}
+
+uint half_at(uvec2 address) { return bitfieldExtract(Word(uvec2(address.x & ~3u, address.y)).word, int(address.x & 2u) * 8, 16); }
+
+bool starts_with_nan(uvec2 vertex)
+{
+    if ((job.flags & JOB_HAS_HALVES) != 0u)
+        return (half_at(vertex) & 0x7fffu) > 0x7c00u;
+    if ((job.flags & JOB_HAS_DOUBLES) != 0u)
+        return is_below(uvec2(0u, 0x7ff00000u), pair_at(vertex, 0u) & uvec2(~0u, ~SIGN));
+    return (job.flags & JOB_HAS_FLOATS) != 0u && is_nan(word_at(vertex, 0u));
+}
+
+// One is inactive if any of its vertices starts with a NaN, no matter which.
+void inspect_triangle(uint entry, uvec2 at)
+{
+    uint indices = hash_of_primitive(entry);
+    bool is_inactive = false;
+    for (uint corner = 0u; corner < 3u; corner++) {
+        uint number = 3u * entry + corner, index = number;
+        if (job.stride > 0u)
+            index = job.stride == 12u ? word_at(at, corner) : half_at(add(at, uvec2(2u * corner, 0u)));
+        indices = hash(indices, index);
+        uint vertex = saturated(add(uvec2(index, 0u), uvec2(job.limits.y, 0u)));
+        uvec2 address = add(job.operand, times(vertex, job.limits.z));
+        if (job.stride > 0u && vertex > job.limits.x)
+            find(FOUND_BUILD_INDEX, number, vertex, job.limits.x);
+        else if (can_read(number, address, job.limits.w, FOUND_DEAD_VERTEX) && starts_with_nan(address))
+            is_inactive = true;
+    }
+    own_sums.y += indices;
+    sum_activity(entry, is_inactive);
 }
 
 // One whose first word is NaN is inactive.
 void inspect_box(uint entry, uvec2 at)
 {
-    for (uint axis = 0u; axis < 3u && !is_nan(word_at(at, 0u)); axis++) {
+    bool is_inactive = is_nan(word_at(at, 0u));
+    sum_activity(entry, is_inactive);
+    for (uint axis = 0u; axis < 3u && !is_inactive; axis++) {
         uint least = word_at(at, axis), greatest = word_at(at, axis + 3u);
         if (uintBitsToFloat(least) > uintBitsToFloat(greatest))
             find(FOUND_BUILD_BOX, entry, least, greatest);
@@ -169,14 +228,60 @@ void inspect_transform(uint entry, uvec2 at)
 // One with a null reference is inactive.
 void inspect_instance(uint entry, uvec2 at)
 {
-    uvec2 reference = pair_at((job.flags & JOB_HAS_POINTERS) != 0u ? pair_at(at, 0u) : at, 14u);
-    if (reference != uvec2(0u) && !is_live(reference, uvec2(1u, 0u)))
+    if ((job.flags & JOB_HAS_POINTERS) != 0u) {
+        at = pair_at(at, 0u);
+        if (!can_read(entry, at, 64u, FOUND_DEAD_ENTRY))
+            return;
+    }
+    uvec2 reference = pair_at(at, 14u);
+    bool is_inactive = reference == uvec2(0u);
+    sum_activity(entry, is_inactive);
+    if (!is_inactive && (job.flags & JOB_ALLOWS_ANY_REFERENCE) == 0u && !is_live(job.structures, reference, uvec2(1u, 0u)))
         find(FOUND_BUILD_REFERENCE, entry, reference.x, reference.y);
+}
+
+uvec4 read_digest(uvec2 digests, uint entry)
+{
+    build_digest digest = Digests(digests).at[entry];
+    return digest.is_lost != 0u ? uvec4(0u) : uvec4(digest.description, digest.indices, digest.activity, digest.inactive_count);
+}
+
+void write_digest(uvec2 digests, uint entry, uvec4 words)
+{
+    Digests(digests).at[entry].description = words.x;
+    Digests(digests).at[entry].indices = words.y;
+    Digests(digests).at[entry].activity = words.z;
+    Digests(digests).at[entry].inactive_count = words.w;
+}
+
+void compare_digests(uint entry, uvec4 updated, uvec4 built)
+{
+    if (updated.x == 0u || built.x == 0u)
+        find(FOUND_NOTHING_TO_COMPARE, entry, 0u, 0u);
+    else if (updated.x != built.x)
+        find(FOUND_UPDATE_DESCRIPTION, entry, 0u, 0u);
+    else if (updated.y != built.y)
+        find(FOUND_UPDATE_INDICES, entry, 0u, 0u);
+    else if (updated.zw != built.zw)
+        find(FOUND_UPDATE_ACTIVITY, entry, updated.w, built.w);
+}
+
+// The target keeps the build's digest after a bad update too, so that a good one is not blamed.
+void inspect_digest(uint entry)
+{
+    uvec4 sums = read_digest(job.entries, entry), built = uvec4(0u);
+    write_digest(job.entries, entry, uvec4(0u));
+    sums.x = sums.x == 0u ? job.limits.x : 0u;
+    if (job.operand != uvec2(0u))
+        built = read_digest(job.operand, entry);
+    if (job.operand != uvec2(0u) && job.limits.x != 0u)
+        compare_digests(entry, sums, built);
+    write_digest(job.digest, entry, built.x != 0u ? built : sums);
 }
 
 void inspect_address(uint entry, uvec2 address, uvec2 size, uint fault)
 {
-    if (!is_live(address, size))
+    if (!is_live(job.buffers, address, size))
         find(fault, entry, address.x, address.y);
     else if (job.kind == JOB_COPIES && address.x % 4u != 0u)
         find(FOUND_COPY_ALIGNMENT, entry, address.x, address.y);
@@ -218,17 +323,20 @@ void inspect_depth(uint entry)
 void inspect(uint entry)
 {
     uvec2 at = add(job.entries, times(entry, job.stride));
+    if (job.entry_size > 0u && !can_read(entry, at, job.entry_size, FOUND_DEAD_ENTRY))
+        return;
     switch (job.kind) {
     case JOB_DRAWS:
     case JOB_INDEXED_DRAWS: inspect_draw(entry, at); break;
     case JOB_LAUNCHES: inspect_launch(entry, at); break;
-    case JOB_INDICES: inspect_index(entry, at); break;
+    case JOB_TRIANGLES: inspect_triangle(entry, at); break;
     case JOB_BOXES: inspect_box(entry, at); break;
     case JOB_TRANSFORMS: inspect_transform(entry, at); break;
     case JOB_INSTANCES: inspect_instance(entry, at); break;
     case JOB_COPIES: inspect_copy(entry, at); break;
     case JOB_IMAGE_COPIES: inspect_image_copy(entry, at); break;
     case JOB_DEPTHS: inspect_depth(entry); break;
+    case JOB_DIGESTS: inspect_digest(entry); break;
     }
 }
 
@@ -258,6 +366,18 @@ void guard(uint word, uint count)
         job.guarded[word] = count == 0u ? 0u : word_at(job.entries, word);
 }
 
+// The digest may lie in the host's memory, so each workgroup adds to it only once.
+void add_sums()
+{
+    for (uint i = 0u; i < 4u; i++)
+        if (own_sums[i] != 0u)
+            atomicAdd(group_sums[i], own_sums[i]);
+    barrier();
+    uint word = gl_LocalInvocationIndex;
+    if (word < 4u && job.digest != uvec2(0u) && group_sums[word] != 0u)
+        atomicAdd(Word(add(job.digest, uvec2(4u * word, 0u))).word, group_sums[word]);
+}
+
 // A job whose entries can skip its command has one part. The last row may have spare workgroups.
 void main()
 {
@@ -270,9 +390,12 @@ void main()
     // The guard comes first, and a fault then clears it: lavapipe 22 skips what follows the loop.
     if (part.number == 0u && !is_spare)
         guard(gl_LocalInvocationIndex, count);
+    if (gl_LocalInvocationIndex < 4u)
+        group_sums[gl_LocalInvocationIndex] = 0u;
     memoryBarrierBuffer();
     barrier();
     for (uint entry = part.number * INSPECTOR_WIDTH + gl_LocalInvocationIndex; entry < count && !is_spare;
          entry += min(step, count - entry))
         inspect(entry);
+    add_sums();
 }

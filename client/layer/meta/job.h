@@ -14,10 +14,14 @@ struct job_finding {
 /* Some entries in the program's memory, to be held to the rules of their kind. */
 struct job {
     uint64_t entries;
-    uint64_t count;     /* of a word that has the number of entries, or 0 */
-    uint64_t condition; /* of a word on which the command depends, or 0 */
-    uint64_t alarm;     /* of a word that any finding sets */
-    uint64_t ranges;    /* of a spvd_range_head that addresses among the entries are looked up in */
+    uint64_t count;               /* of a word that has the number of entries, or 0 */
+    uint64_t condition;           /* of a word on which the command depends, or 0 */
+    uint64_t alarm;               /* of a word that any finding sets */
+    uint64_t buffers, structures; /* of the spvd_range_head of those that are live */
+    uint64_t operand;             /* an address, whose meaning goes by the kind */
+    uint64_t digest;     /* of a struct build_digest that the entries are summed up in, or 0 */
+    uint32_t entry_size; /* or 0; else each entry is read only if a live buffer holds that much */
+    uint32_t geometry;   /* its number in its build */
     uint64_t reserved;
     uint32_t kind, flags;
     uint32_t most;   /* entries */

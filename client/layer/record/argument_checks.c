@@ -51,15 +51,6 @@ static struct launch_limits launch_limits_of(const struct command_buffer *comman
                : gpu->rules.meshes;
 }
 
-static uint32_t entries_available(const struct arguments *arguments)
-{
-    const uint64_t size = entry_size(arguments->kind), bytes = arguments->entries.size;
-    if (bytes < size)
-        return 0;
-    return arguments->stride ? (uint32_t)MIN((bytes - size) / arguments->stride + 1, UINT32_MAX)
-                             : UINT32_MAX;
-}
-
 static struct job describe_job(const struct command_buffer *commands, struct inspection *inspection)
 {
     const struct arguments *arguments = &commands->arguments;
@@ -70,7 +61,8 @@ static struct job describe_job(const struct command_buffer *commands, struct ins
         .kind = JOB_LAUNCHES,
         .most = arguments->count,
         .stride = arguments->stride,
-        .available = entries_available(arguments),
+        .available = buffer_range_entries(&arguments->entries, entry_size(arguments->kind),
+                                          arguments->stride),
         .most_draws = gpu->limits.maxDrawIndirectCount,
     };
     if (arguments->kind == ENTRY_DRAW || arguments->kind == ENTRY_INDEXED_DRAW) {

@@ -108,9 +108,8 @@ static struct spvd_vertex_limit limit_of_input(const struct command_buffer *comm
     const uint32_t stride = stride_of(commands->fetches, layout, attribute.binding);
     if (!attribute.size || stride == 0 || !is_known(bound))
         return (struct spvd_vertex_limit){ SPVD_RATE_UNCHECKED, 0 };
-    const uint64_t end = (uint64_t)attribute.offset + attribute.size;
     uint64_t count =
-        bound->range.size < end ? 0 : MIN((bound->range.size - end) / stride + 1, UINT32_MAX);
+        buffer_range_entries(&bound->range, (uint64_t)attribute.offset + attribute.size, stride);
     if (layout->divisors[attribute.binding] != 1)
         count = instances_within(commands, count, layout->divisors[attribute.binding]);
     return (struct spvd_vertex_limit){ layout->rates[attribute.binding],

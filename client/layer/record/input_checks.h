@@ -1,12 +1,9 @@
-/* Holds what builds and copies read to the rules of `draw`. Each does nothing unless that is on. */
+/* Holds what copies read to the rules of `draw`. Each does nothing unless that is on. */
 #ifndef SPVD_LAYER_RECORD_INPUT_CHECKS_H
 #define SPVD_LAYER_RECORD_INPUT_CHECKS_H
 
 #include "inspections.h"
 
-void check_builds(struct command_buffer *commands, const char *name, uint32_t count,
-                  const VkAccelerationStructureBuildGeometryInfoKHR *builds,
-                  const VkAccelerationStructureBuildRangeInfoKHR *const *ranges);
 /* kind is JOB_COPIES or JOB_IMAGE_COPIES. */
 void check_indirect_copies(struct command_buffer *commands, const char *name, uint32_t kind,
                            uint32_t count, VkStridedDeviceAddressRangeKHR entries);

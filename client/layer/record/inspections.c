@@ -168,7 +168,8 @@ static const char *why_not_inspected(const struct command_buffer *commands, enum
                                      const struct job *job)
 {
     const struct inspecting *inspecting = &commands->inspecting;
-    if (!job->entries && job->available > 0)
+    const bool is_by_address = job->entry_size > 0 || job->kind == JOB_TRIANGLES;
+    if (!job->entries && job->available > 0 && !is_by_address)
         return NOT_INSPECTED("in a buffer that the layer has no address for");
     if (place == BEFORE_OTHER ? inspecting->is_conditional || inspecting->may_be_conditional
                               : inspecting->is_conditional && !inspecting->condition)
@@ -217,7 +218,8 @@ struct span inspections_add(struct command_buffer *commands, struct pending_list
     if (!span.bytes || !recording->alarm.bytes)
         return (struct span){ 0 };
     job.alarm = recording->alarm.address;
-    job.ranges = job.ranges ? job.ranges : commands->recorder->common_root.ranges;
+    job.buffers = commands->recorder->common_root.ranges;
+    job.structures = commands->recorder->state->structures.head->address;
     job.condition = commands->inspecting.condition;
     job.flags |= commands->inspecting.is_inverted ? JOB_IS_INVERTED : 0;
     kept->job = memcpy(span.bytes, &job, sizeof(job));

@@ -20,7 +20,7 @@ void inspections_set_condition(struct command_buffer *commands, const struct buf
 /* Where a job's command stands. */
 enum job_place { BEFORE_DRAW, BEFORE_DISPATCH, BEFORE_OTHER };
 
-/* job has all but its condition and alarm, and of inspection only the job and the label are left.
+/* job has all but its condition, alarm and ranges, and inspection all but its job and label.
  * Returns its guarded words, or an empty span if it is counted as unchecked. A job that is not a
  * draw's waits in the list, which starts as zeros, until inspections_run(). */
 struct span inspections_add(struct command_buffer *commands, struct pending_list *list,

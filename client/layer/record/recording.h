@@ -69,10 +69,13 @@ struct inspection {
     STAILQ_ENTRY(inspection) link;
     const char *name;
     const struct label *label;
-    uint64_t executable; /* of an action, or 0 */
-    uint64_t buffer;     /* the handle of what holds its entries, or 0 */
-    uint64_t indices;    /* that of an indexed draw's indices */
-    uint32_t number;     /* how many actions came before it */
+    uint64_t executable;     /* of an action, or 0 */
+    uint64_t buffer;         /* the handle of what holds its entries, or 0 */
+    uint64_t indices;        /* that of an indexed draw's indices */
+    uint64_t vertices;       /* that of a build's vertices */
+    uint64_t structure;      /* that of the structure whose digests it writes */
+    uint32_t geometry_count; /* of that structure */
+    uint32_t number;         /* how many actions came before it */
     bool is_action, of_shader_objects, has_robust_indices;
     struct job *job;
     struct job_finding known; /* without a job: what the host has found */

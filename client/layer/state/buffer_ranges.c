@@ -27,3 +27,11 @@ struct buffer_range buffer_range_at(struct state *state, uint64_t address, uint6
     pthread_mutex_unlock(&state->lock);
     return range;
 }
+
+uint32_t buffer_range_entries(const struct buffer_range *range, uint64_t entry_size,
+                              uint64_t stride)
+{
+    if (range->size < entry_size)
+        return 0;
+    return stride ? (uint32_t)MIN((range->size - entry_size) / stride + 1, UINT32_MAX) : UINT32_MAX;
+}

@@ -17,4 +17,8 @@ struct buffer_range buffer_range_of(struct state *state, VkBuffer handle, uint64
 /* Takes the state's lock. */
 struct buffer_range buffer_range_at(struct state *state, uint64_t address, uint64_t size);
 
+/* How many entries lie wholly in it, or UINT32_MAX if at least that many. stride may be 0. */
+uint32_t buffer_range_entries(const struct buffer_range *range, uint64_t entry_size,
+                              uint64_t stride);
+
 #endif

@@ -61,6 +61,8 @@ static void finish(void *object)
     written_remove(&resource->state->written, resource->shadow);
     if (resource->object.kind == OBJECT_MEMORY)
         claims_finish(&resource->details.claims);
+    if (resource->object.kind == OBJECT_ACCELERATION_STRUCTURE)
+        heap_free(&resource->state->build_digests, resource->details.digests);
     if (resource->writable_bytes)
         resource->state->places.writable_bytes -= resource->writable_bytes;
 }

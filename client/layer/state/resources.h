@@ -39,6 +39,7 @@ struct resource {
         struct level_limits levels;    /* of a sampler */
         struct texel_range texels;     /* of a buffer view */
         struct claims claims;          /* of memory */
+        struct block *digests;         /* of an acceleration structure, or NULL */
     } details;
     uint32_t lacked_traits; /* enum spvd_trait; an image has those that its views inherit */
     uint8_t view_type;      /* of an image view */

@@ -14,6 +14,7 @@ void state_init(struct state *state, const struct gpu *gpu)
         .any_sampler.most = VK_LOD_CLAMP_NONE,
     };
     heap_init(&state->inputs, gpu, HEAP_INPUT);
+    heap_init(&state->build_digests, gpu, HEAP_INPUT);
     for (size_t kind = 0; kind < OBJECT_KINDS; kind++)
         table_init(&state->objects[kind]);
 }
@@ -30,6 +31,7 @@ void state_finish(struct state *state)
     identity_pools_finish(&state->identity_pools);
     ranges_finish(&state->ranges);
     ranges_finish(&state->structures);
+    heap_finish(&state->build_digests);
     heap_finish(&state->inputs);
 }
 

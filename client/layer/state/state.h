@@ -15,6 +15,8 @@ struct level_limits {
 struct state {
     const struct gpu *gpu;
     struct heap inputs;
+    /* Apart, so that a build into a destroyed structure can spoil nothing but digests. */
+    struct heap build_digests;
     struct table objects[OBJECT_KINDS];
     struct table interfaces; /* of sets, by content */
     struct places places;

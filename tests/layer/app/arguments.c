@@ -153,7 +153,7 @@ static bool record(struct stream *stream)
     else if (is_step(stream, "dispatch-indirect"))
         vkCmdDispatchIndirect(commands, data, WORD * n[0]);
     else
-        return record_input(arguments);
+        return record_input(arguments) || record_build(arguments);
     return true;
 }
 
@@ -191,7 +191,8 @@ static void conditional(struct app *app)
 
 static void builds(struct app *app)
 {
-    run_with(app, VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR);
+    run_with(app, VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR |
+                      VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT);
 }
 
 static void forbid_first_instance(struct app *app, VkDeviceCreateInfo *info)
@@ -210,7 +211,8 @@ const struct scenario argument_scenarios[] = {
     { "arguments-if", conditional, VULKAN_1(3),
       .needs.extensions = { "VK_EXT_conditional_rendering" } },
     { "arguments-builds", builds, VULKAN_1(3),
-      .needs.extensions = { "VK_KHR_acceleration_structure", "VK_KHR_deferred_host_operations" } },
+      .needs.extensions = { "VK_KHR_acceleration_structure", "VK_KHR_deferred_host_operations",
+                            "VK_EXT_conditional_rendering" } },
 #ifdef VK_KHR_copy_memory_indirect
     { "arguments-copies", plain, VULKAN_1(3),
       .needs.extensions = { "VK_KHR_copy_memory_indirect" } },

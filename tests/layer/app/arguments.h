@@ -5,7 +5,15 @@
 
 #include "steps.h"
 
-enum { ARGUMENT_WORDS = 1 << 14 };
+enum { ARGUMENT_WORDS = 1 << 14, SPARE_WORD = ARGUMENT_WORDS / 2 };
+
+struct builds {
+    VkAccelerationStructureKHR numbered[4];
+    VkAccelerationStructureKHR source, target; /* without a target, each build makes its own */
+    VkAccelerationStructureKHR bottom;         /* the last of that level that was built */
+    VkDeviceAddress serialized;
+    uint32_t last_geometry;
+};
 
 struct arguments {
     struct stream stream;
@@ -14,8 +22,7 @@ struct arguments {
     VkPipeline drawing;
     struct buffer vertices, instances, indices;
     bool draws_in_secondaries;
-    VkAccelerationStructureKHR structure; /* the last that was built */
-    VkDeviceAddress structure_address;
+    struct builds builds;
 };
 
 static inline VkDeviceAddress word_address(const struct arguments *arguments, uint32_t word)
@@ -23,7 +30,11 @@ static inline VkDeviceAddress word_address(const struct arguments *arguments, ui
     return arguments->data.address + sizeof(uint32_t) * word;
 }
 
-/* argument_inputs.c: builds and copies. Returns whether it knows the step. */
+/* It has 64 bytes, and memory beyond its end, which a command may read. All is zeros. */
+struct gpu_buffer make_short_buffer(struct gpu *gpu, VkBufferUsageFlags usage);
+
+/* Of argument_inputs.c and argument_builds.c. Each returns whether it knows the step. */
 bool record_input(struct arguments *arguments);
+bool record_build(struct arguments *arguments);
 
 #endif
