@@ -22,6 +22,11 @@ CONTENTS = {"scenario": "contents 256"}
 VERTEX_INPUT, VERTEX, FRAGMENT = 0x4, 0x8, 0x80
 INDEX_READ, VERTEX_READ = 0x2, 0x4
 COLOUR_OUTPUT, COLOUR_WRITE = 0x400, 0x100
+TESTS, DEPTH_READ, DEPTH_WRITE = 0x300, 0x200, 0x400
+EXTERNAL, DEPTH, STENCIL = 0xFFFFFFFF, 2, 4
+LOAD, CLEAR = 0, 1
+GENERAL, COLOUR_LAYOUT, DEPTH_STENCIL_LAYOUT, SHADER_READ_ONLY = 1, 2, 3, 5
+DEPTH_LAYOUT, STENCIL_LAYOUT, STENCIL_READ_ONLY = 1000241000, 1000241002, 1000241003
 
 
 def run(box, steps, passes="hazard", scenario="steps"):
@@ -139,6 +144,126 @@ def test_the_transitions_of_a_render_pass(box):
     expect_clean(box, after.format(f"{COLOUR_OUTPUT}:1"), **CONTENTS)
     (report,) = expect_hazard(box, after.format("0:1"), 1, 3, **CONTENTS).reports
     assert report["other_action"].startswith("vkCmdEndRenderPass's layout transition"), report
+
+
+def target(layout, stencil_layout=0):
+    return f"subpass:1:{layout}:{stencil_layout}"
+
+
+def as_input(layout):
+    return f"subpass:2:{layout}"
+
+
+def depend(*numbers):
+    return "depend:" + ":".join(map(str, numbers))
+
+
+def expect_transition(box, steps, what, side, command, fix):
+    """side is the field that names the transition."""
+    wanted = {"kind": "missing-barrier", "severity": "error", "what": what, "fix": fix}
+    (report,) = run(box, steps, **CONTENTS).expect(None, wanted).reports
+    assert report[side].startswith(f"vkCmd{command}'s layout transition"), report
+
+
+def expect_counted(box, steps, count):
+    assert run(box, steps, **CONTENTS).expect(None).summary["unchecked"] == count
+
+
+WRITTEN, FETCHED = (COLOUR_OUTPUT, COLOUR_WRITE), (FRAGMENT, SHADER_READ)
+FETCH = "draw:4"
+
+
+def test_a_transition_between_subpasses_follows_the_earlier(box):
+    """Nothing else conflicts: without the transition, each stream is clean."""
+    written = f"{{}} {as_input(GENERAL)} {{}} planned:0:{CLEAR} next end"
+    weak = depend(0, 1, COLOUR_OUTPUT, 0, *FETCHED)
+    expect_clean(box, written.format(target(GENERAL), weak), **CONTENTS)
+    whole = depend(0, 1, *WRITTEN, *FETCHED)
+    expect_clean(box, written.format(target(COLOUR_LAYOUT), whole), **CONTENTS)
+    fix = "a subpass dependency from COLOR_ATTACHMENT_OUTPUT (COLOR_ATTACHMENT_WRITE)"
+    steps = written.format(target(COLOUR_LAYOUT), weak)
+    expect_transition(box, steps, "write-after-write", "action", "NextSubpass", fix)
+
+    read = f"{as_input(GENERAL)} {as_input(SHADER_READ_ONLY)} {{}} planned {FETCH} next end"
+    expect_clean(box, read.format(depend(0, 1, FRAGMENT, 0, FRAGMENT, 0)), **CONTENTS)
+    steps, fix = read.format(depend(0, 1, VERTEX, 0, FRAGMENT, 0)), "a subpass dependency from"
+    expect_transition(
+        box, steps, "write-after-read", "action", "NextSubpass", f"{fix} FRAGMENT_SHADER"
+    )
+
+
+def test_a_transition_between_subpasses_precedes_the_later(box):
+    read = f"{as_input(SHADER_READ_ONLY)} {as_input(GENERAL)} {{}} planned next {FETCH} end"
+    expect_clean(box, read.format(depend(0, 1, FRAGMENT, 0, *FETCHED)), **CONTENTS)
+    steps = read.format(depend(0, 1, FRAGMENT, 0, FRAGMENT, 0))
+    fix = "a subpass dependency to FRAGMENT_SHADER (SHADER_SAMPLED_READ)"
+    expect_transition(box, steps, "read-after-write", "other_action", "NextSubpass", fix)
+
+    drawn = f"{as_input(SHADER_READ_ONLY)} {target(GENERAL)} {{}} planned next end"
+    expect_clean(box, drawn.format(depend(0, 1, FRAGMENT, 0, *WRITTEN)), **CONTENTS)
+    fix = "a subpass dependency to COLOR_ATTACHMENT_OUTPUT (COLOR_ATTACHMENT_WRITE)"
+    steps = drawn.format("")
+    expect_transition(box, steps, "write-after-write", "other_action", "NextSubpass", fix)
+
+
+def test_transitions_pass_order_on(box):
+    """In each, no two dependencies chain but through a transition."""
+    halves = f"{depend(0, 1, *WRITTEN, COLOUR_OUTPUT, 0)} {depend(1, 2, VERTEX, 0, *FETCHED)}"
+    subpasses = f"{target(COLOUR_LAYOUT)} subpass {as_input(GENERAL)}"
+    expect_clean(box, f"{subpasses} {halves} planned:0:{CLEAR} next next {FETCH} end", **CONTENTS)
+
+    inputs = f"{as_input(SHADER_READ_ONLY)} {as_input(GENERAL)}"
+    before = (
+        f"{depend(EXTERNAL, 0, COMPUTE, 0, FRAGMENT, 0)} {depend(0, 1, VERTEX, 0, FRAGMENT, 0)}"
+    )
+    expect_clean(box, f"fetch:0:0 {inputs} {before} planned next end", **CONTENTS)
+
+    inputs = (
+        f"{as_input(GENERAL)} {as_input(SHADER_READ_ONLY)} {depend(0, 1, VERTEX, 0, FRAGMENT, 0)}"
+    )
+    after = depend(1, EXTERNAL, VERTEX, 0, COMPUTE, SHADER_READ)
+    expect_clean(box, f"{inputs} {after} planned next end fetch:0:0", **CONTENTS)
+
+
+def test_the_transitions_of_stencil(box):
+    """Depth keeps its layout, and the barriers order the attachment's own use."""
+    stencil = f"{target(GENERAL, STENCIL_LAYOUT)} subpass"
+    before = f"download-aspect:{{}} barrier:{TRANSFER}:0:{TESTS}:0 {stencil} {{}} planned:1 end"
+    expect_clean(box, before.format(DEPTH, ""), **CONTENTS)
+    outer = depend(EXTERNAL, 0, TRANSFER, 0, TESTS, DEPTH_READ | DEPTH_WRITE)
+    expect_clean(box, before.format(STENCIL, outer), **CONTENTS)
+    steps, fix = before.format(STENCIL, ""), "an external subpass dependency from COPY"
+    expect_transition(box, steps, "write-after-read", "action", "BeginRenderPass", fix)
+
+    barrier = f"barrier:{TESTS}:{DEPTH_WRITE}:{TRANSFER}:{TRANSFER_READ}"
+    after = f"{stencil} {{}} planned:1 end {barrier} download-aspect:{{}}"
+    expect_clean(box, after.format("", DEPTH), **CONTENTS)
+    outer = depend(0, EXTERNAL, TESTS, DEPTH_WRITE, TRANSFER, TRANSFER_READ)
+    expect_clean(box, after.format(outer, STENCIL), **CONTENTS)
+    steps, fix = after.format("", STENCIL), "an external subpass dependency to COPY (TRANSFER_READ)"
+    expect_transition(box, steps, "read-after-write", "other_action", "EndRenderPass", fix)
+
+
+def test_a_transition_of_stencil_between_subpasses(box):
+    steps = f"{target(DEPTH_LAYOUT, STENCIL_LAYOUT)} {{}} {{}} planned:1:{CLEAR} next end"
+    weak, whole = (depend(0, 1, TESTS, access, TESTS, DEPTH_READ) for access in (0, DEPTH_WRITE))
+    expect_clean(box, steps.format(target(DEPTH_STENCIL_LAYOUT), weak), **CONTENTS)
+    read_only = target(DEPTH_LAYOUT, STENCIL_READ_ONLY)
+    expect_clean(box, steps.format(read_only, whole), **CONTENTS)
+    fix = "a subpass dependency from EARLY_FRAGMENT_TESTS|LATE_FRAGMENT_TESTS"
+    fix += " (DEPTH_STENCIL_ATTACHMENT_WRITE)"
+    steps = steps.format(read_only, weak)
+    expect_transition(box, steps, "write-after-write", "action", "NextSubpass", fix)
+
+
+def test_transitions_that_are_counted(box):
+    """A subpass that only loads its attachment, and draws nothing, has no write to flush."""
+    subpasses = f"{target(GENERAL)} {as_input(SHADER_READ_ONLY)}"
+    weak = f"{subpasses} {depend(0, 1, COLOUR_OUTPUT, 0, *FETCHED)}"
+    expect_counted(box, f"{weak} planned:0:{LOAD} next end", 1)
+    run(box, f"{weak} planned:0:{LOAD} draw next end", **CONTENTS).expect(None, {"count": 1})
+    expect_counted(box, f"{weak} planned:0:{CLEAR}:1 next end", 1)
+    expect_counted(box, f"subpass subpass planned:0:{LOAD}:0:{COLOUR_LAYOUT} end", 1)
 
 
 def test_vertices_and_indices(box):

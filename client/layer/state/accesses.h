@@ -19,7 +19,13 @@ enum access_flag {
     ACCESS_SOME_BYTES = 0x40,
     ACCESS_SOME_LEVEL = 0x80,
     ACCESS_SOME_LAYER = 0x100,
-    ACCESS_MEETS_SHADERS = 0x200, /* its resource is for them too */
+    ACCESS_MEETS_SHADERS = 0x200,        /* its resource is for them too */
+    ACCESS_IS_BETWEEN_SUBPASSES = 0x400, /* a layout transition */
+    /* These two are of an attachment, and say how it is compared with such a transition. With the
+     * first, the draws decide whether it reads or writes. With the second, nothing else meets it.
+     */
+    ACCESS_DEPENDS_ON_DRAWS = 0x800,
+    ACCESS_ONLY_MEETS_TRANSITION = 0x1000,
 };
 
 struct access {

@@ -4,6 +4,7 @@
 #define SPVD_LAYER_STATE_SUBPASSES_H
 
 #include "accesses.h"
+#include "transitions.h"
 
 /* One aspect of one attachment. */
 struct attachment_use {
@@ -12,7 +13,9 @@ struct attachment_use {
     VkImageAspectFlags aspect;
     bool writes, resolves;
     bool is_unloaded, is_unstored; /* its load or its store leaves it undefined */
-    bool is_first;                 /* no earlier subpass has it */
+    bool is_first;                 /* no earlier subpass has it, unless idly */
+    bool is_idle;                  /* it may leave the attachment alone */
+    bool always_writes;            /* in this subpass, whatever is drawn */
 };
 
 struct attachment_ops {
@@ -28,24 +31,16 @@ bool attachment_use_judge(struct attachment_use *use, struct attachment_ops ops)
 struct interval attachment_layers(uint32_t layer_count, uint32_t view_mask);
 
 struct subpass_dependency {
-    uint32_t subpass; /* that waits, or VK_SUBPASS_EXTERNAL */
-    bool is_from_outside;
+    uint32_t from, to; /* either may be VK_SUBPASS_EXTERNAL */
     struct masks masks;
-};
-
-/* The layout transitions that a render pass makes of one attachment. Those of stencil may differ,
- * and are left out. */
-struct attachment_layouts {
-    VkImageAspectFlags aspects; /* 0 if no subpass uses it */
-    uint32_t view_mask;
-    bool changes_before, changes_after; /* its first subpass, and its last */
 };
 
 struct subpasses {
     struct attachment_use *uses;
     struct subpass_dependency *dependencies;
-    struct attachment_layouts *layouts; /* by attachment */
-    uint32_t use_count, dependency_count, attachment_count;
+    struct transitions transitions;
+    uint32_t use_count, dependency_count;
+    bool resolves_depth;     /* or stencil, which is not among the uses */
     bool hands_on_arguments; /* a subpass may write the indirect arguments of a later one */
 };
 

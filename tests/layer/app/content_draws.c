@@ -86,6 +86,27 @@ static void begin_rendering(struct contents *contents)
     vkCmdBeginRendering(contents->stream.commands, &info);
 }
 
+void begin_content_pass(struct contents *contents)
+{
+    struct gpu *gpu = &contents->stream.app->gpu;
+    contents->subpass = 0;
+    const VkFramebufferCreateInfo frame = { VK_TYPE(FRAMEBUFFER_CREATE_INFO),
+                                            NULL,
+                                            0,
+                                            contents->pass,
+                                            1,
+                                            &contents->target,
+                                            CONTENT_SIDE,
+                                            CONTENT_SIDE,
+                                            1 };
+    VkRenderPassBeginInfo begin = {
+        VK_TYPE(RENDER_PASS_BEGIN_INFO),         NULL, contents->pass, .renderArea = whole, 1,
+        &(VkClearValue){ .color.uint32 = { 0 } }
+    };
+    GPU_CREATE(gpu, Framebuffer, &frame, &begin.framebuffer);
+    vkCmdBeginRenderPass(contents->stream.commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+}
+
 /* Then come the stages that wait for its first subpass: in the second, and after the render pass.
  * With a seventh number its subpass has a layout of its own, and with an eighth it waits for those
  * stages. */
@@ -126,22 +147,7 @@ static void begin_pass(struct contents *contents)
     };
     GPU_CREATE(gpu, RenderPass, &info, &contents->pass);
     contents->target = view_target(contents);
-    contents->subpass = 0;
-    const VkFramebufferCreateInfo frame = { VK_TYPE(FRAMEBUFFER_CREATE_INFO),
-                                            NULL,
-                                            0,
-                                            contents->pass,
-                                            1,
-                                            &contents->target,
-                                            CONTENT_SIDE,
-                                            CONTENT_SIDE,
-                                            1 };
-    VkRenderPassBeginInfo begin = {
-        VK_TYPE(RENDER_PASS_BEGIN_INFO),         NULL, contents->pass, .renderArea = whole, 1,
-        &(VkClearValue){ .color.uint32 = { 0 } }
-    };
-    GPU_CREATE(gpu, Framebuffer, &frame, &begin.framebuffer);
-    vkCmdBeginRenderPass(contents->stream.commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+    begin_content_pass(contents);
 }
 
 static void next_subpass(struct contents *contents)

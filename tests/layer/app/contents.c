@@ -91,7 +91,7 @@ static bool record(struct stream *stream)
 {
     struct contents *contents = (struct contents *)stream;
     return record_dispatch(contents) || record_transfer(contents) || record_drawing(contents) ||
-           act_on_host(contents);
+           record_planning(contents) || act_on_host(contents);
 }
 
 /* Its memory has room for another behind it. */
@@ -119,7 +119,7 @@ static void make_fresh_images(struct contents *contents)
         gpu_image_info(CONTENT_FORMAT, (VkExtent2D){ CONTENT_SIDE, CONTENT_SIDE },
                        VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT |
                            VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
-                           VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+                           VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT);
     info.mipLevels = LEVELS;
     info.arrayLayers = LAYERS;
     for (size_t i = 0; i < ARRAY_LEN(contents->images); i++) {

@@ -6,11 +6,20 @@
 #include "steps.h"
 
 #define CONTENT_FORMAT VK_FORMAT_R32_SFLOAT
-enum { CONTENT_SIDE = 8 };
+enum { CONTENT_SIDE = 8, MOST_SUBPASSES = 4 };
 
 struct content_push {
     uint32_t verb, first, second;
     VkDeviceAddress address;
+};
+
+/* A render pass that is yet to be made. */
+struct pass_plan {
+    uint32_t subpass_count, dependency_count;
+    uint32_t uses[MOST_SUBPASSES];
+    VkAttachmentReference2 references[MOST_SUBPASSES];
+    VkAttachmentReferenceStencilLayout stencils[MOST_SUBPASSES];
+    VkSubpassDependency2 dependencies[2 * MOST_SUBPASSES];
 };
 
 struct contents {
@@ -26,6 +35,8 @@ struct contents {
     VkImageView target;
     VkRenderPass pass; /* NULL in dynamic rendering */
     uint32_t subpass;
+    struct pass_plan plan;
+    VkImage depth; /* with stencil; the first step that needs it makes it */
 };
 
 /* ---- content_draws.c ---- */
@@ -35,7 +46,13 @@ VkImageView view_contents(const struct contents *contents, uint32_t image,
 /* Binds the set, and pushes the verb with two numbers. */
 void bind_contents(const struct contents *contents, VkPipelineBindPoint point, uint32_t verb,
                    const uint32_t *numbers);
+/* Begins its pass, with its target. */
+void begin_content_pass(struct contents *contents);
 /* Returns whether it knows the step. */
 bool record_drawing(struct contents *contents);
+
+/* ---- content_passes.c ---- */
+
+bool record_planning(struct contents *contents);
 
 #endif

@@ -1,5 +1,5 @@
 #version 450
-// Gives a constant; or samples at about the level `first`; or writes or reads a word for each pixel.
+// Gives a constant; or samples at about the level `first`; or writes or reads a word, or fetches a texel, for each pixel.
 // build: --target-env vulkan1.2 -g
 #extension GL_GOOGLE_include_directive : require
 #include "layer-contents.glsl"
@@ -15,4 +15,6 @@ void main()
         words[i] = 0u;
     else if (verb == 3u && words[i] == 0xdeadbeefu)
         discard;
+    else if (verb == 4u && texelFetch(sampled, ivec3(gl_FragCoord.xy, second), 0).x == 0.125)
+        words[i] = 0u;
 }

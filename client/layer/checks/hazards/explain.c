@@ -140,10 +140,11 @@ static void prescribe(char text[NOTE_SIZE], const struct timeline *timeline,
     const struct access *transition =
         follows_transition ? &hazard->earlier->access : &hazard->later->access;
     snprintf(text, NOTE_SIZE, "%s",
-             !shares_lane                                ? "a semaphore"
-             : is_of_render_pass(transition)             ? "an external subpass dependency"
-             : follows_transition || precedes_transition ? "make the transition's barrier go"
-                                                         : "a barrier");
+             !shares_lane                                      ? "a semaphore"
+             : transition->flags & ACCESS_IS_BETWEEN_SUBPASSES ? "a subpass dependency"
+             : is_of_render_pass(transition)                   ? "an external subpass dependency"
+             : follows_transition || precedes_transition       ? "make the transition's barrier go"
+                                                               : "a barrier");
     if (!follows_transition) {
         append(text, " from ", "");
         name_side(text, &hazard->earlier->access, has_types);

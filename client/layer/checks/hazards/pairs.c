@@ -57,12 +57,26 @@ static enum order judge_ends(const struct pairs *pairs, struct hazard *hazard)
     return order_of(pairs->timeline, hazard->earlier, hazard->later, &hazard->where);
 }
 
+/* Whether a transition between subpasses and an attachment run in order, so that all they can lack
+ * is an access, which the draws may never make. */
+static bool depends_on_draws(const struct pairs *pairs, const struct hazard *hazard)
+{
+    const uint32_t both = ACCESS_IS_BETWEEN_SUBPASSES | ACCESS_DEPENDS_ON_DRAWS;
+    if (((hazard->earlier->access.flags | hazard->later->access.flags) & both) != both)
+        return false;
+    struct seen reader = *hazard->earlier;
+    reader.access.flags &= ~(uint32_t)ACCESS_WRITES;
+    return order_of(pairs->timeline, &reader, hazard->later, &hazard->where) != UNORDERED;
+}
+
 /* Returns whether the two were reported. */
 static bool judge_pair(const struct pairs *pairs, const struct seen *earlier,
                        const struct seen *later)
 {
     const struct access *first = &earlier->access, *second = &later->access;
-    if (earlier->position == later->position || !regions_overlap(&first->region, &second->region))
+    const uint32_t flags = first->flags | second->flags;
+    if (earlier->position == later->position || !regions_overlap(&first->region, &second->region) ||
+        (flags & ACCESS_ONLY_MEETS_TRANSITION && !(flags & ACCESS_IS_BETWEEN_SUBPASSES)))
         return false;
     struct hazard hazard = {
         .earlier = earlier,
@@ -72,6 +86,13 @@ static bool judge_pair(const struct pairs *pairs, const struct seen *earlier,
                       (second->flags & ACCESS_SOME_TEXELS && first->flags & ACCESS_IS_PARTIAL),
     };
     const enum order order = judge_ends(pairs, &hazard);
+    if (order == UNORDERED && depends_on_draws(pairs, &hazard)) {
+        count_unchecked(UNCHECKED_DETAILS,
+                        "a subpass dependency leaves out an attachment's access, but whether the "
+                        "draws make it is not known",
+                        1);
+        return false;
+    }
     const bool is_fault =
         order == UNORDERED && is_sure_to_meet(first, second) && is_sure_to_meet(second, first);
     if (order == TOO_FAR_APART)
