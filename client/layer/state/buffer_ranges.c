@@ -16,14 +16,19 @@ struct buffer_range buffer_range_of(struct state *state, VkBuffer handle, uint64
     return buffer ? part_of(buffer, offset, size) : (struct buffer_range){ 0 };
 }
 
+struct resource *buffer_holding(const struct state *state, uint64_t address)
+{
+    struct resource *buffer =
+        address ? (struct resource *)ranges_overrun_buffer(&state->ranges, address) : NULL;
+    return buffer && address - buffer->address < buffer->size ? buffer : NULL;
+}
+
 struct buffer_range buffer_range_at(struct state *state, uint64_t address, uint64_t size)
 {
     pthread_mutex_lock(&state->lock);
-    const struct resource *buffer =
-        (const struct resource *)ranges_overrun_buffer(&state->ranges, address);
-    const struct buffer_range range = buffer && address - buffer->address < buffer->size
-                                          ? part_of(buffer, address - buffer->address, size)
-                                          : (struct buffer_range){ .address = address };
+    const struct resource *buffer = buffer_holding(state, address);
+    const struct buffer_range range = buffer ? part_of(buffer, address - buffer->address, size)
+                                             : (struct buffer_range){ .address = address };
     pthread_mutex_unlock(&state->lock);
     return range;
 }

@@ -14,6 +14,8 @@ struct buffer_range {
 /* size may be VK_WHOLE_SIZE. */
 struct buffer_range buffer_range_of(struct state *state, VkBuffer handle, uint64_t offset,
                                     uint64_t size);
+/* A live buffer that holds the address, or NULL. It needs the state's lock. */
+struct resource *buffer_holding(const struct state *state, uint64_t address);
 /* Takes the state's lock. */
 struct buffer_range buffer_range_at(struct state *state, uint64_t address, uint64_t size);
 

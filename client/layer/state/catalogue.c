@@ -1,5 +1,6 @@
 #include "catalogue.h"
 
+#include "buffer_ranges.h"
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/formats.h"
 #include "common/macros.h"
@@ -23,14 +24,6 @@ struct catalogue {
     struct block *block, *side_tables[SIDE_TABLES];
     struct entry *entries[SPVD_CATALOGUE_ENTRIES(CATALOGUE_ORDER)];
 };
-
-static struct resource *buffer_at(const struct catalogue *catalogue, uint64_t address)
-{
-    struct resource *buffer =
-        address ? (struct resource *)ranges_overrun_buffer(&catalogue->state->ranges, address)
-                : NULL;
-    return buffer && address - buffer->address < buffer->size ? buffer : NULL;
-}
 
 static void publish(const struct catalogue *catalogue, const struct entry *entry)
 {
@@ -65,7 +58,7 @@ static void remove_entry(struct catalogue *catalogue, uint32_t number)
 
 static void lose(struct catalogue *catalogue, struct entry *entry)
 {
-    struct resource *heir = buffer_at(catalogue, entry->address);
+    struct resource *heir = buffer_holding(catalogue->state, entry->address);
     if (heir) {
         rest_on(entry, heir);
         publish(catalogue, entry);
@@ -161,7 +154,7 @@ static bool start_entry(struct catalogue *catalogue, uint32_t number, uint32_t s
                              .address = source->address,
                              .number = number,
                              .state = state };
-    struct resource *buffer = buffer_at(catalogue, source->address), texels;
+    struct resource *buffer = buffer_holding(catalogue->state, source->address), texels;
     const struct resource *view = source->view;
     if (buffer && source->format) {
         texels = buffer_view_model(buffer, source->format, source->address - buffer->address,
