@@ -201,10 +201,7 @@ static bool merge_entry(struct catalogue *catalogue, struct entry *entry, uint32
 static uint32_t state_of(const struct descriptor_source *source)
 {
     const uint32_t unit = source->format ? format_texel_size(source->format) : 1;
-    const uint64_t size = source->address && unit ? MIN(source->size / unit, UINT32_MAX) : 0;
-    if (size > 0 && spvd_state_sized(size) == SPVD_STATE_UNLIMITED)
-        count_unchecked(UNCHECKED_DETAILS, "a descriptor's range is 4 GiB or more", 1);
-    return spvd_state_sized(size);
+    return descriptor_state_of(source->address && unit ? source->size / unit : 0);
 }
 
 void catalogue_add(struct catalogue *catalogue, const void *bytes, size_t size,

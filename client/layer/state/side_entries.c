@@ -1,9 +1,20 @@
 #include "side_entries.h"
 
+#include "client/layer/report/unchecked.h"
 #include "client/run/settings.h"
+#include "common/macros.h"
 #include "shadowing.h"
 
 #include <string.h>
+
+/* The layer takes on trust even a range that no buffer can have. */
+uint32_t descriptor_state_of(uint64_t size)
+{
+    const uint32_t state = spvd_state_sized(MIN(size, UINT32_MAX));
+    if (size > 0 && state == SPVD_STATE_UNLIMITED)
+        count_unchecked(UNCHECKED_DETAILS, "a descriptor's range is 4 GiB or more", 1);
+    return state;
+}
 
 size_t side_table_size(enum side_table which, size_t entries)
 {

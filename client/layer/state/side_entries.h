@@ -14,6 +14,9 @@ struct side_entry {
     uint32_t state, lacked_traits;
 };
 
+/* The state of a live descriptor of that many bytes or texels. One that is too large is counted. */
+uint32_t descriptor_state_of(uint64_t size);
+
 size_t side_table_size(enum side_table which, size_t entries);
 void side_table_write(enum side_table which, void *table, uint32_t slot,
                       const struct side_entry *entry);

@@ -1,6 +1,5 @@
 #include "updates.h"
 
-#include "client/layer/report/unchecked.h"
 #include "client/layer/vk/chain.h"
 #include "views.h"
 
@@ -87,16 +86,12 @@ static struct content read_content(struct state *state, VkDescriptorType type, c
     default:
         break;
     }
-    /* The layer takes on trust even a range that no buffer can have. */
-    if (size > UINT32_MAX)
-        size = UINT32_MAX;
-    if (size > 0 && spvd_state_sized(size) == SPVD_STATE_UNLIMITED)
-        count_unchecked(UNCHECKED_DETAILS, "a descriptor's range is 4 GiB or more", 1);
+    const uint32_t sized = descriptor_state_of(size);
     content.place = content.resource ? place_after(content.resource->place, offset)
                     : handle         ? SPVD_PLACE_UNKNOWN
                                      : SPVD_PLACE_NOWHERE;
     bool dead = content.resource && content.resource->dead;
-    content.state = dead ? SPVD_STATE_DESTROYED : spvd_state_sized(size);
+    content.state = dead ? SPVD_STATE_DESTROYED : sized;
     return content;
 }
 
