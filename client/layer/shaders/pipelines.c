@@ -84,13 +84,10 @@ static void instrument_stages(const struct pipeline_call *call, const struct pla
             replace_stage(plan, replacements, &plan->parts.stages[i], result)) {
             executable_add_sites(plan->executable, spvd_result_sites(result));
         } else if (result) {
-            source->result_flags = 0;
-            source->is_checked = false;
-            shader_withdraw(result,
-                            lacks_root
-                                ? "another ray-tracing stage may read the last 8 bytes of push data"
-                                : IS_REFUSED);
-            spvd_result_free(result);
+            shader_discard(source, result,
+                           lacks_root
+                               ? "another ray-tracing stage may read the last 8 bytes of push data"
+                               : IS_REFUSED);
         }
         executable_add_stage(plan->executable, source);
     }

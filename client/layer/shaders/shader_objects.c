@@ -172,11 +172,8 @@ static void instrument_all(struct instrumenter *instrumenter, struct spvd_arena 
         entry->result = shader_instrument(instrumenter, entry->executable->layout, &entry->source);
         if (entry->result && infos[i].flags & SHADER_CREATE_DESCRIPTOR_HEAP &&
             !mappings_add_root(arena, &infos[i].pNext, infos[i].stage)) {
-            shader_withdraw(entry->result, "the layer ran out of memory");
-            spvd_result_free(entry->result);
+            shader_discard(&entry->source, entry->result, "the layer ran out of memory");
             entry->result = NULL;
-            entry->source.is_checked = false;
-            entry->source.result_flags = 0;
         }
         entry->executable->has_nothing_to_check =
             entry->source.result_flags & SPVD_RESULT_UNCHANGED;

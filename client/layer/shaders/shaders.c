@@ -131,6 +131,14 @@ void shader_withdraw(const struct spvd_result *result, const char *reason)
     summary_unlock();
 }
 
+void shader_discard(struct shader_source *source, struct spvd_result *result, const char *reason)
+{
+    shader_withdraw(result, reason);
+    spvd_result_free(result);
+    source->is_checked = false;
+    source->result_flags = 0;
+}
+
 static const char *stage_name(VkShaderStageFlagBits stage)
 {
     for (unsigned bit = 0; bit < SPVD_STAGE_BITS; bit++)

@@ -56,6 +56,8 @@ struct spvd_result *shader_instrument_variant(struct instrumenter *instrumenter,
                                               struct shader_source *source);
 /* Takes back the tally's count of a result that will not run. */
 void shader_withdraw(const struct spvd_result *result, const char *reason);
+/* The same, and frees it, so that its source runs as written. */
+void shader_discard(struct shader_source *source, struct spvd_result *result, const char *reason);
 #define IS_REFUSED "the driver refused the instrumented code"
 
 /* Makes known a shader that comes from a binary. False if it is too old, or memory ran out. */
