@@ -7,15 +7,6 @@
 
 enum { LARGEST_UNIFORM_BLOCK = 16384 }; /* that every device allows */
 
-static void read_properties(const struct instance_commands *next, VkPhysicalDevice physical,
-                            void *properties)
-{
-    next->GetPhysicalDeviceProperties2(
-        physical,
-        &(VkPhysicalDeviceProperties2){ .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                        .pNext = properties });
-}
-
 /* 0 for one that shaders cannot hash. */
 static uint32_t hashable(uint64_t size)
 {

@@ -137,16 +137,11 @@ static void read_descriptor_limits(struct gpu *gpu, const struct instance_comman
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES,
         .pNext = extension_is_enabled(request->info, "VK_KHR_maintenance7") ? &totals : NULL,
     };
-    VkPhysicalDeviceProperties2 all = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-        .pNext = request->api_version >= VK_API_VERSION_1_2 ||
-                         extension_is_listed(&request->extensions,
-                                             VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME)
-                     ? &indexing
-                     : indexing.pNext,
-    };
-    next->GetPhysicalDeviceProperties2(physical, &all);
-    const VkPhysicalDeviceLimits *limits = &all.properties.limits;
+    const bool has_indexing =
+        request->api_version >= VK_API_VERSION_1_2 ||
+        extension_is_listed(&request->extensions, VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME);
+    read_properties(next, physical, has_indexing ? &indexing : indexing.pNext);
+    const VkPhysicalDeviceLimits *limits = &gpu->limits;
     const struct descriptor_counts plain = {
         .storage_buffers = MIN(limits->maxPerStageDescriptorStorageBuffers,
                                limits->maxDescriptorSetStorageBuffers),
@@ -175,9 +170,7 @@ static void read_subgroup_operations(struct gpu *gpu, const struct instance_comm
     VkPhysicalDeviceSubgroupProperties subgroups = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
     };
-    VkPhysicalDeviceProperties2 all = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                        .pNext = &subgroups };
-    next->GetPhysicalDeviceProperties2(physical, &all);
+    read_properties(next, physical, &subgroups);
     const VkSubgroupFeatureFlags has = subgroups.supportedOperations;
     gpu->subgroup_stages = has & VK_SUBGROUP_FEATURE_BASIC_BIT ? subgroups.supportedStages : 0;
     gpu->subgroup_flags =
@@ -194,13 +187,8 @@ static void read_launch_limits(struct gpu *gpu, const struct instance_commands *
         .sType = FEATURES(RAY_TRACING_PIPELINE_PROPERTIES_KHR),
         .pNext = extension_is_enabled(info, VK_EXT_MESH_SHADER_EXTENSION_NAME) ? &meshes : NULL,
     };
-    VkPhysicalDeviceProperties2 all = {
-        .sType = FEATURES(PROPERTIES_2),
-        .pNext = extension_is_enabled(info, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME)
-                     ? &rays
-                     : rays.pNext,
-    };
-    next->GetPhysicalDeviceProperties2(physical, &all);
+    const bool has_rays = extension_is_enabled(info, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
+    read_properties(next, physical, has_rays ? &rays : rays.pNext);
     struct draw_rules *rules = &gpu->rules;
     for (int i = 0; i < 3; i++) {
         rules->tasks.sides[i] = meshes.maxTaskWorkGroupCount[i];

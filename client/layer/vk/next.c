@@ -54,3 +54,10 @@ const char *command_name(const char *alias)
             return device_rows[i].name;
     return alias;
 }
+
+void read_properties(const struct instance_commands *next, VkPhysicalDevice physical, void *chain)
+{
+    VkPhysicalDeviceProperties2 all = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                        .pNext = chain };
+    next->GetPhysicalDeviceProperties2(physical, &all);
+}

@@ -20,6 +20,9 @@ void load_instance_commands(struct instance_commands *commands, PFN_vkGetInstanc
 void load_device_commands(struct device_commands *commands, PFN_vkGetDeviceProcAddr get,
                           VkDevice device);
 
+/* Fills a chain of structs, which may be NULL. */
+void read_properties(const struct instance_commands *next, VkPhysicalDevice physical, void *chain);
+
 /* The name that an alias of a device's command stands for, or else the given one. */
 const char *command_name(const char *alias);
 
