@@ -321,13 +321,15 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
             count_unchecked_sites(tally, table);
         summary_unlock();
     } else if (!(reason = why_unusable(instrumenter, layout, result))) {
+        const bool is_new = !shader_find(table->shader_id);
         if (keep(instrumenter, table, hash, source->name, layout)) {
             const struct shader *kept = shader_find(table->shader_id);
             const struct finding finding = { .report.stage = spvd_stage_model(
                                                  (unsigned)__builtin_ctz(source->stage)),
                                              .module_hash = hash,
                                              .module_name = kept->name };
-            report_bad_formats(instrumenter->messengers, &finding, shader_table(kept));
+            if (is_new)
+                report_bad_formats(instrumenter->messengers, &finding, shader_table(kept));
             instrumenter->on_shader(instrumenter->user, table,
                                     (struct spvd_bytes){ source->code, source->code_size });
             source->result_flags = spvd_result_flags(result);
