@@ -12,6 +12,8 @@ struct level_limits {
     bool has_bias;
 };
 
+enum { CORE_FORMATS = VK_FORMAT_ASTC_12x12_SRGB_BLOCK + 1 };
+
 struct state {
     const struct gpu *gpu;
     struct heap inputs;
@@ -23,6 +25,9 @@ struct state {
     struct written written;
     struct catalogue *catalogue; /* NULL without descriptor buffers and heaps */
     struct layout *heap_layout;  /* stands in for the one that such pipelines lack; or NULL */
+    /* The traits that a format does not rule out, in a buffer and in an image; 0 until asked for.
+     */
+    atomic_uint format_traits[CORE_FORMATS][2];
 
     /* Guards names, descriptor sets, the links between resources, and the rest of this struct. An
      * object that is found under it is not freed until it is let go. */

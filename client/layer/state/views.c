@@ -21,10 +21,8 @@ static uint32_t numbers_lacked_by(VkFormat format, VkImageAspectFlags aspects)
 
 /* Of a texel buffer, or of an image with optimal tiling. Only the wide features tell of comparison.
  */
-static uint32_t features_lacked_by(const struct gpu *gpu, VkFormat format, bool is_image)
+static uint32_t ask_for_lacked_features(const struct gpu *gpu, VkFormat format, bool is_image)
 {
-    if (!settings.finds_mismatches || !gpu->push_layout || !format)
-        return 0;
     VkFormatProperties3 wide = { .sType = VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3 };
     VkFormatProperties2 all = { .sType = VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_2,
                                 .pNext = gpu->has_wide_format_features ? &wide : NULL };
@@ -37,6 +35,19 @@ static uint32_t features_lacked_by(const struct gpu *gpu, VkFormat format, bool 
         !wide.optimalTilingFeatures ||
         wide.optimalTilingFeatures & VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
     return (has_atomics ? 0 : SPVD_TRAIT_ATOMICS) | (may_compare ? 0 : SPVD_TRAIT_COMPARABLE);
+}
+
+/* Threads that ask at once get the same answer, so no lock is needed. */
+static uint32_t features_lacked_by(struct state *state, VkFormat format, bool is_image)
+{
+    if (!settings.finds_mismatches || !state->gpu->push_layout || !format)
+        return 0;
+    if ((uint32_t)format >= CORE_FORMATS)
+        return ask_for_lacked_features(state->gpu, format, is_image);
+    atomic_uint *known = &state->format_traits[format][is_image];
+    if (!*known)
+        *known = ~ask_for_lacked_features(state->gpu, format, is_image);
+    return ~*known;
 }
 
 /* A view may as well take the image's only remaining layer. */
@@ -67,7 +78,7 @@ struct resource image_view_model(struct state *state, const struct resource *ima
                          (SPVD_TRAIT_VIEWS & ~types_served_by(image, info)) |
                          (image ? image->lacked_traits : 0) |
                          numbers_lacked_by(info->format, info->subresourceRange.aspectMask) |
-                         (is_optimal ? features_lacked_by(state->gpu, info->format, true) : 0),
+                         (is_optimal ? features_lacked_by(state, info->format, true) : 0),
         .view_type = (uint8_t)info->viewType,
         .takes_several_descriptors =
             (image && image->takes_several_descriptors) ||
@@ -89,7 +100,7 @@ struct resource buffer_view_model(const struct resource *buffer, VkFormat format
         .details.texels = { offset, texel_size },
         .lacked_traits = (SPVD_TRAIT_KINDS & ~(uint32_t)SPVD_TRAIT_TEXEL_BUFFER) |
                          numbers_lacked_by(format, 0) |
-                         features_lacked_by(buffer->state->gpu, format, false),
+                         features_lacked_by(buffer->state, format, false),
     };
 }
 
