@@ -220,6 +220,19 @@ uint64_t range_tree_publish(struct range_tree *tree)
     return publish(tree, tree->root, 0) ? tree->root->table->address : 0;
 }
 
+/* Each exchange drains write-combining buffers. The tables have to arrive before the head, and the
+ * head before another thread learns that it need not publish. */
+struct block *range_tree_show(struct range_tree *tree, void *head, uint64_t table,
+                              atomic_bool *is_stale, bool stays_stale)
+{
+    atomic_exchange(is_stale, true);
+    atomic_store_explicit((_Atomic uint64_t *)head, table, memory_order_release);
+    atomic_exchange(is_stale, stays_stale);
+    struct block *replaced = tree->replaced;
+    tree->replaced = NULL;
+    return replaced;
+}
+
 bool range_tree_init(struct range_tree *tree, struct heap *heap)
 {
     *tree = (struct range_tree){ .heap = heap };

@@ -9,6 +9,7 @@
 #include "client/layer/core/heap.h"
 
 #include <spvd/shim.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 struct range_tree {
@@ -32,5 +33,9 @@ void *range_tree_nearest(const struct range_tree *tree, uint64_t address);
 
 /* The address of a top table that holds every change, or 0 if memory ran out. */
 uint64_t range_tree_publish(struct range_tree *tree);
+/* Writes the address of a table to the word in which shaders find it, and then says whether that
+ * still lacks a change. Returns the tables that have been replaced, which the caller now owns. */
+struct block *range_tree_show(struct range_tree *tree, void *head, uint64_t table,
+                              atomic_bool *is_stale, bool stays_stale);
 
 #endif

@@ -75,15 +75,8 @@ struct block *ranges_publish(struct ranges *ranges)
     uint64_t top = ranges->missing ? 0 : range_tree_publish(&ranges->live);
     if (!top)
         count_unchecked(UNCHECKED_COMMANDS, "there was no memory for the address ranges", 1);
-    /* Each exchange drains write-combining buffers. The tables have to arrive before the head, and
-     * the head before another thread learns that it need not publish. */
-    atomic_exchange(&ranges->stale, true);
-    atomic_store_explicit((_Atomic uint64_t *)(void *)ranges->head->bytes,
-                          top ? top : ranges->everything->address, memory_order_release);
-    atomic_exchange(&ranges->stale, !top);
-    struct block *replaced = ranges->live.replaced;
-    ranges->live.replaced = NULL;
-    return replaced;
+    return range_tree_show(&ranges->live, ranges->head->bytes,
+                           top ? top : ranges->everything->address, &ranges->stale, !top);
 }
 
 static uint64_t distance(struct spvd_range range, uint64_t address)

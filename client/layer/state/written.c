@@ -274,13 +274,8 @@ struct block *written_publish_ranges(struct written *written)
         return NULL;
     pthread_mutex_lock(&written->lock);
     const uint64_t top = range_tree_publish(&written->ranges);
-    /* Each exchange drains write-combining buffers, as in ranges_publish(). */
-    atomic_exchange(&written->has_stale_ranges, true);
-    atomic_store_explicit((_Atomic uint64_t *)(void *)&head_of(written)->ranges, top,
-                          memory_order_release);
-    atomic_exchange(&written->has_stale_ranges, !top);
-    struct block *replaced = written->ranges.replaced;
-    written->ranges.replaced = NULL;
+    struct block *replaced = range_tree_show(&written->ranges, &head_of(written)->ranges, top,
+                                             &written->has_stale_ranges, !top);
     pthread_mutex_unlock(&written->lock);
     if (!top)
         written_excuse_all(
