@@ -85,7 +85,7 @@ static bool hides_stores(const struct command_buffer *commands, const struct bin
     bool hides = commands->is_generating || !point->executable ||
                  (point->executable->needs_root && bind_point_is_skipped(point));
     for (uint32_t i = 0; i < point->executable_count; i++)
-        hides |= point->executables[i] && point->executables[i]->stages.hides_stores;
+        hides |= point->executables[i] && point->executables[i]->stages.has_unchecked;
     return hides;
 }
 
@@ -96,7 +96,7 @@ static bool must_run_plain(const struct command_buffer *commands, const struct b
     return layout->uses_heaps &&
            (commands->generates_root_bytes ||
             heap_bindings_fill_root_bytes(&commands->bindings.heaps, layout->gpu)) &&
-           bind_point_stages(point).hides_stores;
+           bind_point_stages(point).has_unchecked;
 }
 
 bool before_action(struct command_buffer *commands, enum point which, const char *name,

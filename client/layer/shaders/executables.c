@@ -49,7 +49,7 @@ void executable_add_stage(struct executable *executable, const struct shader_sou
 {
     stage_interface_merge(&executable->stages,
                           &(struct stage_interface){ source->stage,
-                                                     .hides_stores = !source->is_checked,
+                                                     .has_unchecked = !source->is_checked,
                                                      .inputs = source->inputs });
     executable->variants.traits.fixed |=
         (source->result_flags & SPVD_RESULT_DISCARDS ? DISCARDS : 0) |

@@ -11,7 +11,7 @@ struct stage_interface {
     VkShaderStageFlags stages;
     bool reads_command_state;
     /* A stage runs unchecked. So it marks no shadow, and under heaps may read the root's bytes. */
-    bool hides_stores;
+    bool has_unchecked;
     struct spvd_fragment_inputs inputs;
     uint32_t vertex_robustness; /* VkPipelineRobustnessBufferBehavior */
     uint32_t forbidden_ray_flags;
@@ -22,7 +22,7 @@ static inline void stage_interface_merge(struct stage_interface *all,
 {
     all->stages |= more->stages;
     all->reads_command_state |= more->reads_command_state;
-    all->hides_stores |= more->hides_stores;
+    all->has_unchecked |= more->has_unchecked;
     all->vertex_robustness |= more->vertex_robustness;
     all->forbidden_ray_flags |= more->forbidden_ray_flags;
     if (more->stages & VK_SHADER_STAGE_FRAGMENT_BIT)

@@ -66,7 +66,7 @@ static bool replace_stage(const struct plan *plan, struct replacements *replacem
 static void instrument_stages(const struct pipeline_call *call, const struct plan *plan,
                               struct replacements *replacements)
 {
-    bool has_unchecked = plan->executable->stages.hides_stores;
+    bool has_unchecked = plan->executable->stages.has_unchecked;
     for (uint32_t i = 0; i < plan->parts.stage_count; i++) {
         const VkPipelineShaderStageCreateInfo *stage = &plan->parts.stages[i];
         struct shader_source *source = &plan->sources[i];
@@ -335,7 +335,7 @@ static bool needs_plain_variant(const struct plan *plan)
     const struct executable *executable = plan->executable;
     const uint64_t flags = pipeline_flags(&plan->parts);
     const bool may_meet_unchecked =
-        executable->stages.hides_stores || flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+        executable->stages.has_unchecked || flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
     return executable->needs_root &&
            (flags & PIPELINE_CREATE_CAPTURE_DATA || (uses_heaps(executable) && may_meet_unchecked));
 }
@@ -387,7 +387,7 @@ static VkResult create_chosen(const struct pipeline_call *call, char *infos, str
     for (uint32_t i = 0; i < call->count; i++) {
         if (members[i].place != BATCH_LEFT_OUT)
             call->out[i] = chosen.out[members[i].place];
-        plans[i].executable->stages.hides_stores |= fell_back;
+        plans[i].executable->stages.has_unchecked |= fell_back;
         if (call->out[i] && call->point == POINT_GRAPHICS && !fell_back)
             create_variants(call, arena, &plans[i],
                             infos + (size_t)members[i].place * call->info_size);

@@ -46,7 +46,7 @@ static bool unwrap_binary(struct instrumenter *instrumenter, VkShaderCreateInfoE
         executable->has_nothing_to_check = header->has_nothing_to_check;
         shader_adopt_unchecked(header, info->codeSize, executable->has_nothing_to_check);
     }
-    executable->stages.hides_stores =
+    executable->stages.has_unchecked =
         !executable->shader || (settings.finds_unwritten &&
                                 !(shader_table(executable->shader)->checks & SPVD_CHECK_UNWRITTEN));
     info->codeSize -= driver_offset((size_t)header->table_size);
@@ -201,7 +201,7 @@ static bool restore_code(uint32_t count, const VkShaderCreateInfoEXT *given,
             continue;
         shader_withdraw(entries[i].result, IS_REFUSED);
         entries[i].executable->shader = NULL;
-        entries[i].executable->stages.hides_stores = true;
+        entries[i].executable->stages.has_unchecked = true;
         infos[i].pNext = given[i].pNext;
         infos[i].pCode = given[i].pCode;
         infos[i].codeSize = given[i].codeSize;
