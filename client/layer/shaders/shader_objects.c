@@ -46,7 +46,7 @@ static bool unwrap_binary(struct instrumenter *instrumenter, VkShaderCreateInfoE
         executable->has_nothing_to_check = header->has_nothing_to_check;
         shader_adopt_unchecked(header, info->codeSize, executable->has_nothing_to_check);
     }
-    executable->stages.hides_stores =
+    executable->stages.has_unchecked =
         !executable->shader || (settings.finds_unwritten &&
                                 !(shader_table(executable->shader)->checks & SPVD_CHECK_UNWRITTEN));
     info->codeSize -= driver_offset((size_t)header->table_size);
@@ -172,11 +172,8 @@ static void instrument_all(struct instrumenter *instrumenter, struct spvd_arena 
         entry->result = shader_instrument(instrumenter, entry->executable->layout, &entry->source);
         if (entry->result && infos[i].flags & SHADER_CREATE_DESCRIPTOR_HEAP &&
             !mappings_add_root(arena, &infos[i].pNext, infos[i].stage)) {
-            shader_withdraw(entry->result, "the layer ran out of memory");
-            spvd_result_free(entry->result);
+            shader_discard(&entry->source, entry->result, "the layer ran out of memory");
             entry->result = NULL;
-            entry->source.is_checked = false;
-            entry->source.result_flags = 0;
         }
         entry->executable->has_nothing_to_check =
             entry->source.result_flags & SPVD_RESULT_UNCHANGED;
@@ -204,7 +201,7 @@ static bool restore_code(uint32_t count, const VkShaderCreateInfoEXT *given,
             continue;
         shader_withdraw(entries[i].result, IS_REFUSED);
         entries[i].executable->shader = NULL;
-        entries[i].executable->stages.hides_stores = true;
+        entries[i].executable->stages.has_unchecked = true;
         infos[i].pNext = given[i].pNext;
         infos[i].pCode = given[i].pCode;
         infos[i].codeSize = given[i].codeSize;

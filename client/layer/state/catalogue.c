@@ -1,5 +1,6 @@
 #include "catalogue.h"
 
+#include "buffer_ranges.h"
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/formats.h"
 #include "common/macros.h"
@@ -23,14 +24,6 @@ struct catalogue {
     struct block *block, *side_tables[SIDE_TABLES];
     struct entry *entries[SPVD_CATALOGUE_ENTRIES(CATALOGUE_ORDER)];
 };
-
-static struct resource *buffer_at(const struct catalogue *catalogue, uint64_t address)
-{
-    struct resource *buffer =
-        address ? (struct resource *)ranges_overrun_buffer(&catalogue->state->ranges, address)
-                : NULL;
-    return buffer && address - buffer->address < buffer->size ? buffer : NULL;
-}
 
 static void publish(const struct catalogue *catalogue, const struct entry *entry)
 {
@@ -65,7 +58,7 @@ static void remove_entry(struct catalogue *catalogue, uint32_t number)
 
 static void lose(struct catalogue *catalogue, struct entry *entry)
 {
-    struct resource *heir = buffer_at(catalogue, entry->address);
+    struct resource *heir = buffer_holding(catalogue->state, entry->address);
     if (heir) {
         rest_on(entry, heir);
         publish(catalogue, entry);
@@ -161,7 +154,7 @@ static bool start_entry(struct catalogue *catalogue, uint32_t number, uint32_t s
                              .address = source->address,
                              .number = number,
                              .state = state };
-    struct resource *buffer = buffer_at(catalogue, source->address), texels;
+    struct resource *buffer = buffer_holding(catalogue->state, source->address), texels;
     const struct resource *view = source->view;
     if (buffer && source->format) {
         texels = buffer_view_model(buffer, source->format, source->address - buffer->address,
@@ -208,10 +201,7 @@ static bool merge_entry(struct catalogue *catalogue, struct entry *entry, uint32
 static uint32_t state_of(const struct descriptor_source *source)
 {
     const uint32_t unit = source->format ? format_texel_size(source->format) : 1;
-    const uint64_t size = source->address && unit ? MIN(source->size / unit, UINT32_MAX) : 0;
-    if (size > 0 && spvd_state_sized(size) == SPVD_STATE_UNLIMITED)
-        count_unchecked(UNCHECKED_DETAILS, "a descriptor's range is 4 GiB or more", 1);
-    return spvd_state_sized(size);
+    return descriptor_state_of(source->address && unit ? source->size / unit : 0);
 }
 
 void catalogue_add(struct catalogue *catalogue, const void *bytes, size_t size,
