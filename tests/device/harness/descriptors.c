@@ -1,9 +1,9 @@
-/* Descriptor sets, and beside each its state block, as a shim keeps them. */
+/* A case's bindings and what their descriptors hold, whichever model binds them. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/device/harness/scene.h"
+#include "tests/device/harness/binding_model.h"
 
 static const struct spec_name types[] = {
     { "sampler", VK_DESCRIPTOR_TYPE_SAMPLER },
@@ -35,16 +35,33 @@ static const struct spec_name wraps[] = {
     { NULL, 0 },
 };
 
+bool is_texel_buffer(VkDescriptorType type)
+{
+    return type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER ||
+           type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
+}
+
+VkDescriptorType without_dynamic_offset(VkDescriptorType type)
+{
+    if (type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC)
+        return VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+    return type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
+                                                             : type;
+}
+
 static void read_binding(struct scene *scene, const char *key, json_t *spec)
 {
-    if (scene->binding_count == MAX_BINDINGS)
+    if (scene->binding_count == MAX_BINDINGS - 1)
         test_fail("too many bindings");
     spec_check_keys(spec, " type elements layout_count opaque mutable ");
     struct spvd_binding *layout = &scene->layout[scene->binding_count];
     struct binding *binding = &scene->bindings[scene->binding_count++];
     const json_t *elements = json_object_get(spec, "elements");
     *binding = (struct binding){ spec, spec_lookup(types, spec_string(spec, "type", NULL)),
-                                 (uint32_t)json_array_size(elements) };
+                                 .count = (uint32_t)json_array_size(elements) };
+    /* Only sets have dynamic offsets, and ours are all 0. */
+    if (scene->model != &set_model)
+        binding->type = without_dynamic_offset(binding->type);
 
     char *dot;
     layout->set = (uint32_t)strtoul(key, &dot, 10);
@@ -74,77 +91,74 @@ void scene_read_layout(struct scene *scene)
         if (strcmp(key, "A") != 0 && strcmp(key, "target") != 0)
             read_binding(scene, key, json_object_iter_value(at));
     }
+    scene->layout[scene->binding_count] =
+        (struct spvd_binding){ scene->set_count, scene_root_binding(scene),
+                               SPVD_DESCRIPTOR_STORAGE_BUFFER, 1, .flags = SPVD_BINDING_OPAQUE };
+    scene->bindings[scene->binding_count] =
+        (struct binding){ .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .count = 1 };
 }
 
-/* One descriptor's part of a VkWriteDescriptorSet, and its state. */
-struct descriptor {
-    VkDescriptorBufferInfo buffer;
-    VkDescriptorImageInfo image;
-    VkBufferView texels;
-    VkAccelerationStructureKHR geometry;
-    uint32_t state;
-};
-
-static void describe_buffer(struct scene *scene, const struct resource *resource, bool texels,
-                            bool loose, struct descriptor *out)
+static void describe_buffer(const struct resource *resource, bool texels, bool loose,
+                            struct descriptor *out)
 {
     uint32_t offset = spec_number(resource->spec, "offset", 0);
     uint32_t range = spec_number(resource->spec, "range", (uint32_t)resource->size - offset);
     uint32_t told = spec_number(resource->spec, "told", range);
+    out->resource = resource;
     out->buffer = (VkDescriptorBufferInfo){ resource->buffer.handle, GUARD_SIZE + offset,
                                             range + (loose ? GUARD_SIZE : 0) };
+    out->address = resource->buffer.address + out->buffer.offset;
     out->state = spvd_state_sized(texels ? told / resource->texel_size : told);
-    if (texels) {
-        VkBufferViewCreateInfo info = { VK_TYPE(BUFFER_VIEW_CREATE_INFO),
-                                        .buffer = out->buffer.buffer, .format = resource->format,
-                                        .offset = out->buffer.offset, .range = out->buffer.range };
-        GPU_CREATE(scene->gpu, BufferView, &info, &out->texels);
-    }
 }
 
-static VkSampler create_sampler(struct scene *scene, const json_t *spec)
+/* A catalogue takes equal samplers for one, so each has its own limit, above every case's levels.
+ */
+static VkSamplerCreateInfo describe_sampler(struct scene *scene, const json_t *spec)
 {
     VkSamplerAddressMode wrap = spec_lookup(wraps, spec_string(spec, "wrap", "clamp"));
-    VkSamplerCreateInfo info = { VK_TYPE(SAMPLER_CREATE_INFO), .addressModeU = wrap,
-                                 .addressModeV = wrap, .maxLod = VK_LOD_CLAMP_NONE };
-    VkSampler sampler;
-    GPU_CREATE(scene->gpu, Sampler, &info, &sampler);
-    return sampler;
+    return (VkSamplerCreateInfo){ VK_TYPE(SAMPLER_CREATE_INFO), .addressModeU = wrap,
+                                  .addressModeV = wrap,
+                                  .maxLod = 15 - (float)scene->sampler_count++ / 64 };
+}
+
+VkDescriptorImageInfo descriptor_image(struct scene *scene, const struct descriptor *descriptor)
+{
+    VkDescriptorImageInfo info = { .imageLayout = VK_IMAGE_LAYOUT_GENERAL };
+    if (descriptor->resource)
+        info.imageView = descriptor->resource->view;
+    if (descriptor->sampler.sType)
+        GPU_CREATE(scene->gpu, Sampler, &descriptor->sampler, &info.sampler);
+    return info;
 }
 
 static struct descriptor create_descriptor(struct scene *scene, const struct binding *binding,
                                            const char *name, json_t *spec)
 {
-    struct descriptor out = { .image.imageLayout = VK_IMAGE_LAYOUT_GENERAL,
-                              .state = SPVD_STATE_UNLIMITED };
-    if (spec_flag(spec, "null"))
+    struct descriptor out = { spec_flag(spec, "null"), .state = SPVD_STATE_UNLIMITED };
+    if (out.is_null)
         return out;
-    bool loose = scene->loose && !spec_flag(binding->spec, "opaque");
     switch (binding->type) {
     case VK_DESCRIPTOR_TYPE_SAMPLER:
-        out.image.sampler = create_sampler(scene, spec);
+        out.sampler = describe_sampler(scene, spec);
         break;
     case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
     case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
-        out.image.sampler = create_sampler(scene, spec);
-        out.image.imageView = scene_add_image(scene, name, spec, VK_IMAGE_USAGE_SAMPLED_BIT)->view;
+        out.sampler = describe_sampler(scene, spec);
+        out.resource = scene_add_image(scene, name, spec, VK_IMAGE_USAGE_SAMPLED_BIT);
         break;
     case VK_DESCRIPTOR_TYPE_STORAGE_IMAGE:
-        out.image.imageView = scene_add_image(scene, name, spec, VK_IMAGE_USAGE_STORAGE_BIT)->view;
+        out.resource = scene_add_image(scene, name, spec, VK_IMAGE_USAGE_STORAGE_BIT);
         break;
     case VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT:
-        out.image.imageView =
-            scene_add_image(scene, name, spec, VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT)->view;
-        break;
-    case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
-    case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
-        describe_buffer(scene, scene_add_buffer(scene, name, spec), true, loose, &out);
+        out.resource = scene_add_image(scene, name, spec, VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT);
         break;
     case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
         out.geometry = scene_create_geometry(scene, spec);
+        out.address = scene_geometry_address(scene, out.geometry);
         break;
     default:
-        describe_buffer(scene, scene_add_buffer(scene, name, spec), false, loose, &out);
+        describe_buffer(scene_add_buffer(scene, name, spec), is_texel_buffer(binding->type),
+                        scene->loose && !spec_flag(binding->spec, "opaque"), &out);
     }
     /* The descriptor itself stays good, so that an access that gets through shows in the words. */
     if (json_object_get(spec, "state"))
@@ -155,110 +169,21 @@ static struct descriptor create_descriptor(struct scene *scene, const struct bin
 static void write_element(struct scene *scene, uint32_t binding_at, uint32_t index, json_t *spec)
 {
     const struct spvd_binding *layout = &scene->layout[binding_at];
-    const struct binding *binding = &scene->bindings[binding_at];
     char name[40];
     snprintf(name, sizeof(name), "%u.%u.%u", layout->set, layout->binding, index);
-    struct descriptor descriptor = create_descriptor(scene, binding, name, spec);
-
-    VkWriteDescriptorSetAccelerationStructureKHR geometry = {
-        VK_TYPE(WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR), .accelerationStructureCount = 1,
-        .pAccelerationStructures = &descriptor.geometry
-    };
-    VkWriteDescriptorSetInlineUniformBlock block = {
-        VK_TYPE(WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK), .dataSize = layout->count
-    };
-    VkWriteDescriptorSet write = {
-        VK_TYPE(WRITE_DESCRIPTOR_SET),      .pNext = descriptor.geometry ? &geometry : NULL,
-        .dstSet = scene->sets[layout->set], .dstBinding = layout->binding,
-        .dstArrayElement = index,           .descriptorCount = 1,
-        .descriptorType = binding->type,    .pImageInfo = &descriptor.image,
-        .pBufferInfo = &descriptor.buffer,  .pTexelBufferView = &descriptor.texels,
-    };
-    if (binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
-        block.pData = scene_find_resource(scene, name)->buffer.bytes + GUARD_SIZE;
-        write.pNext = &block;
-        write.descriptorCount = block.dataSize;
-    } else if (!(layout->flags & SPVD_BINDING_OPAQUE) &&
-               spvd_set_write(scene->states[layout->set], layout->binding, index,
-                              descriptor.state) < 0) {
-        test_fail("spvd_set_write refuses %s", name);
-    }
-    vkUpdateDescriptorSets(scene->gpu->device, 1, &write, 0, NULL);
+    struct descriptor descriptor =
+        create_descriptor(scene, &scene->bindings[binding_at], name, spec);
+    scene->model->write(scene, binding_at, index, &descriptor);
 }
 
-struct set_plan {
-    VkDescriptorSetLayoutBinding bindings[MAX_BINDINGS];
-    VkDescriptorBindingFlags flags[MAX_BINDINGS];
-    uint32_t binding_count;
-    uint32_t variable_count;
-};
-
-static VkDescriptorSet create_set(struct gpu *gpu, const struct set_plan *plan,
-                                  VkDescriptorSetLayout *layout)
+void scene_create_descriptors(struct scene *scene)
 {
-    *layout = gpu_set_layout(gpu, 0, plan->bindings, plan->flags, plan->binding_count, NULL);
-    if (plan->binding_count == 0)
-        return VK_NULL_HANDLE;
-    VkDescriptorPool pool =
-        gpu_descriptor_pool(gpu, 0, plan->bindings, plan->binding_count, 1, NULL);
-    return gpu_set(gpu, pool, *layout, plan->variable_count);
-}
-
-static void create_program_set(struct scene *scene, uint32_t set, VkDescriptorSetLayout *out)
-{
-    struct set_plan plan = { 0 };
-    for (uint32_t i = 0; i < scene->binding_count; i++) {
-        const struct spvd_binding *layout = &scene->layout[i];
-        VkDescriptorType type = scene->bindings[i].type;
-        if (layout->set != set)
-            continue;
-        if (layout->flags & SPVD_BINDING_VARIABLE_COUNT)
-            plan.variable_count = scene->bindings[i].count;
-        if (type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC ||
-            type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC)
-            scene->dynamic_count += layout->count;
-        VkShaderStageFlags stages = type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT
-                                        ? VK_SHADER_STAGE_FRAGMENT_BIT
-                                        : scene->stage_mask;
-        plan.flags[plan.binding_count] = layout->flags & ~(uint32_t)SPVD_BINDING_OPAQUE;
-        plan.bindings[plan.binding_count++] =
-            (VkDescriptorSetLayoutBinding){ layout->binding, type, layout->count, stages, NULL };
-    }
-    scene->sets[set] = create_set(scene->gpu, &plan, out);
-    if (plan.binding_count > 0 && spvd_set_create(scene->layout, scene->binding_count, set,
-                                                  plan.variable_count, &scene->states[set]) < 0)
-        test_fail("spvd_set_create refuses set %u", set);
-}
-
-static void create_root_set(struct scene *scene, VkDescriptorSetLayout *out)
-{
-    struct set_plan plan = {
-        .bindings = { { scene_root_binding(scene), VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
-                        scene->stage_mask, NULL } },
-        .binding_count = 1,
-    };
-    scene->sets[scene->set_count] = create_set(scene->gpu, &plan, out);
-    VkWriteDescriptorSet write = {
-        VK_TYPE(WRITE_DESCRIPTOR_SET),
-        .dstSet = scene->sets[scene->set_count],
-        .dstBinding = scene_root_binding(scene),
-        .descriptorCount = 1,
-        .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-        .pBufferInfo = &(VkDescriptorBufferInfo){ scene->root.handle, 0, sizeof(uint64_t) },
-    };
-    vkUpdateDescriptorSets(scene->gpu->device, 1, &write, 0, NULL);
-}
-
-void scene_create_sets(struct scene *scene)
-{
-    VkDescriptorSetLayout layouts[MAX_SETS];
-    uint32_t layout_count = 0;
-    for (; layout_count < scene->set_count; layout_count++)
-        create_program_set(scene, layout_count, &layouts[layout_count]);
-    /* Before the writes, so that they take the path of a set that is already attached. */
+    scene->model->allocate(scene);
     scene_create_root(scene);
-    if (scene->root_kind != SPVD_ROOT_PUSH_CONSTANT)
-        create_root_set(scene, &layouts[layout_count++]);
+    const struct descriptor root = { .buffer = { scene->root.handle, ROOT_AT, sizeof(uint64_t) },
+                                     .address = scene->root.address + ROOT_AT };
+    if (scene_has_root_set(scene))
+        scene->model->write(scene, scene->binding_count, 0, &root);
 
     for (uint32_t i = 0; i < scene->binding_count; i++) {
         const json_t *elements = json_object_get(scene->bindings[i].spec, "elements");
@@ -266,28 +191,17 @@ void scene_create_sets(struct scene *scene)
             if (!json_is_null(json_array_get(elements, index)))
                 write_element(scene, i, index, json_array_get(elements, index));
     }
-
-    scene->pipeline_layout =
-        gpu_pipeline_layout(scene->gpu, layout_count, layouts, 1,
-                            &(VkPushConstantRange){ scene->stage_mask, 0, PUSH_SIZE });
 }
 
 void scene_bind(const struct scene *scene, VkCommandBuffer commands, VkPipelineBindPoint point)
 {
-    /* Dynamic buffers belong in set 0. */
-    static const uint32_t dynamic_offsets[MAX_RESOURCES];
-    for (uint32_t set = 0; set < MAX_SETS; set++)
-        if (scene->sets[set])
-            vkCmdBindDescriptorSets(commands, point, scene->pipeline_layout, set, 1,
-                                    &scene->sets[set], set == 0 ? scene->dynamic_count : 0,
-                                    dynamic_offsets);
-
+    const uint64_t root = scene->root.address + ROOT_AT;
     uint8_t push[PUSH_SIZE];
     spec_write_words(json_object_get(scene->spec, "push"), scene->base, push, sizeof(push));
     if (json_object_get(scene->spec, "output_at"))
         memcpy(push + spec_number(scene->spec, "output_at", 0), &scene->output.address,
                sizeof(uint64_t));
     if (scene->root_kind == SPVD_ROOT_PUSH_CONSTANT)
-        memcpy(push + scene_root_offset(scene), &scene->root.address, sizeof(uint64_t));
-    vkCmdPushConstants(commands, scene->pipeline_layout, scene->stage_mask, 0, sizeof(push), push);
+        memcpy(push + scene_root_offset(scene), &root, sizeof(root));
+    scene->model->bind(scene, commands, point, push);
 }

@@ -1,7 +1,7 @@
 /* Builds a scene's pipeline and runs it once. */
 #include <stdlib.h>
 
-#include "tests/device/harness/scene.h"
+#include "tests/device/harness/binding_model.h"
 
 #define MAX_CONSTANTS 16
 
@@ -43,7 +43,9 @@ uint32_t scene_groups(const struct scene *scene, size_t axis)
 static void dispatch(struct scene *scene, const VkPipelineShaderStageCreateInfo *stage,
                      VkCommandBuffer commands)
 {
-    VkComputePipelineCreateInfo info = { VK_TYPE(COMPUTE_PIPELINE_CREATE_INFO), .stage = *stage,
+    VkComputePipelineCreateInfo info = { VK_TYPE(COMPUTE_PIPELINE_CREATE_INFO),
+                                         .pNext = scene->model->pipeline_chain,
+                                         .flags = scene->model->pipeline_flags, .stage = *stage,
                                          .layout = scene->pipeline_layout };
     VkPipeline pipeline = gpu_compute_pipeline(scene->gpu, &info);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
@@ -60,7 +62,7 @@ void scene_execute(struct scene *scene)
     if (json_object_get(resources, "target"))
         scene_add_image(scene, "target", json_object_get(resources, "target"),
                         VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
-    scene_create_sets(scene);
+    scene_create_descriptors(scene);
 
     struct specialization constants;
     read_constants(scene, &constants);
@@ -68,6 +70,7 @@ void scene_execute(struct scene *scene)
     for (uint32_t i = 0; i < scene->stage_count; i++) {
         stages[i] = (VkPipelineShaderStageCreateInfo){
             VK_TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
+            .pNext = scene->stage_chain,
             .stage = scene->stages[i].kind,
             .module = create_module(scene->gpu, &scene->stages[i]),
             .pName = spec_string(scene->spec, "entry", "main"),
@@ -93,6 +96,8 @@ void scene_release(struct scene *scene)
     gpu_release(scene->gpu);
     for (uint32_t set = 0; set < MAX_SETS; set++)
         spvd_set_destroy(scene->states[set]);
+    spvd_catalogue_destroy(scene->catalogue);
+    free(scene->stage_chain);
     json_decref(scene->reports);
     scene_free_stages(scene);
 }

@@ -1,7 +1,7 @@
 /* Draws: points without a fragment shader, patches with tessellation, else triangles. */
 #include <stdio.h>
 
-#include "tests/device/harness/scene.h"
+#include "tests/device/harness/binding_model.h"
 
 #define MAX_ATTACHMENTS 8
 #define MAX_ATTRIBUTES 16
@@ -158,6 +158,8 @@ static VkPipeline create_pipeline(struct scene *scene,
                                                   .pAttachments = &all_channels };
     VkGraphicsPipelineCreateInfo info = {
         VK_TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
+        .pNext = scene->model->pipeline_chain,
+        .flags = scene->model->pipeline_flags,
         .stageCount = scene->stage_count,
         .pStages = stages,
         .pVertexInputState = &input,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/device/harness/scene.h"
+#include "tests/device/harness/binding_model.h"
 #include "tests/support/service.h"
 
 #define MAX_FEATURES 40
@@ -13,8 +13,11 @@
     "loop_budget unwritten_push most_mesh_groups output_at table_width history_order "
 
 static const char usage[] =
-    "usage: run-case [--original | --once | --show] CASE...\n"
+    "usage: run-case [--buffer | --heap] [--original | --once] CASE...\n"
+    "       run-case --show CASE...\n"
     "  CASE        a case's name, or the path of a JSON file with its modules beside it\n"
+    "  --buffer    bind through a descriptor buffer, and not through sets\n"
+    "  --heap      bind through descriptor heaps, where the root is always in push data\n"
     "  --original  only the clean runs, with the shaders as they are\n"
     "  --once      each run in one way only, as the layer would have it\n"
     "  --show      print the reports of the faulty runs, using the daemon at $SPVD_SOCKET\n";
@@ -41,13 +44,14 @@ static const struct spec_name result_features[] = {
 
 struct runner {
     enum mode mode;
+    const struct binding_model *model;
     struct gpu gpu;
     struct spvd_client *client;
     json_t *whole_case;
     char *stem; /* the case's path without ".json" */
     uint64_t added_features;
     bool has_plain_device; /* the last case listed no features */
-    unsigned executions, failures;
+    unsigned executions, failures, unbound;
     char *left_out; /* why a run was */
 };
 
@@ -55,10 +59,12 @@ struct runner {
 static void create_device(struct runner *runner, uint64_t added_features)
 {
     const json_t *listed = json_object_get(runner->whole_case, "features");
-    const char *names[MAX_FEATURES + ARRAY_LEN(result_features)];
+    const char *names[MAX_FEATURES + MAX_MODEL_FEATURES + ARRAY_LEN(result_features)];
     size_t count = 0;
     for (; count < MIN(json_array_size(listed), MAX_FEATURES); count++)
         names[count] = json_string_value(json_array_get(listed, count));
+    for (size_t i = 0; i < MAX_MODEL_FEATURES && runner->model->features[i]; i++)
+        names[count++] = runner->model->features[i];
     for (size_t i = 0; i < ARRAY_LEN(result_features); i++)
         if (added_features & result_features[i].value)
             names[count++] = result_features[i].name;
@@ -81,12 +87,17 @@ static char *pass_list(const json_t *spec, bool every_pass)
     return list;
 }
 
+static const char *case_name(const struct runner *runner)
+{
+    const char *slash = strrchr(runner->stem, '/');
+    return slash ? slash + 1 : runner->stem;
+}
+
 static char *label_of(const struct runner *runner, const json_t *spec, const struct way *way,
                       const char *variant)
 {
-    const char *slash = strrchr(runner->stem, '/');
-    return test_format("%s%s%s [%s; %s]", slash ? slash + 1 : runner->stem, *variant ? "." : "",
-                       variant, spec_string(spec, "name", ""), way->name);
+    return test_format("%s%s%s [%s; %s]", case_name(runner), *variant ? "." : "", variant,
+                       spec_string(spec, "name", ""), way->name);
 }
 
 static void judge(struct runner *runner, struct scene *scene, const struct way *way,
@@ -103,23 +114,22 @@ static void judge(struct runner *runner, struct scene *scene, const struct way *
     runner->executions++;
 }
 
-static void execute(struct runner *runner, json_t *spec, const struct way *way, const char *variant)
+static void leave_out(struct runner *runner, char *reason)
 {
-    struct scene *scene = test_alloc(1, sizeof(*scene));
-    char *label = label_of(runner, spec, way, variant);
-    test_set_task(label);
-    scene->gpu = &runner->gpu;
-    scene->spec = spec;
-    scene->root_kind = way->root_kind;
-    scene->plain_request = runner->mode == MODE_SHOW;
-    scene->loose = way->loose && !spec_flag(spec, "tight") && !json_object_get(spec, "robust");
-    scene_load_stages(scene, runner->stem, variant);
-    scene_read_layout(scene);
+    free(runner->left_out);
+    runner->left_out = reason;
+}
+
+static void execute_scene(struct runner *runner, struct scene *scene, const struct way *way,
+                          const char *label)
+{
     if (way->instrumented) {
-        char *passes = pass_list(spec, way->every_pass);
+        char *passes = pass_list(scene->spec, way->every_pass);
         uint64_t features = scene_instrument(scene, runner->client, passes);
-        if (features & ~runner->added_features)
+        if (features & ~runner->added_features) {
             create_device(runner, features);
+            scene->model->lay_out(scene);
+        }
         free(passes);
     }
 
@@ -127,6 +137,30 @@ static void execute(struct runner *runner, json_t *spec, const struct way *way, 
     for (size_t i = 0; runner->mode == MODE_SHOW && i < json_array_size(scene->reports); i++)
         fputs(spec_string(json_array_get(scene->reports, i), "diagnostic", ""), stdout);
     judge(runner, scene, way, label);
+}
+
+static void execute(struct runner *runner, json_t *spec, const struct way *way, const char *variant)
+{
+    struct scene *scene = test_alloc(1, sizeof(*scene));
+    char *label = label_of(runner, spec, way, variant);
+    test_set_task(label);
+    scene->gpu = &runner->gpu;
+    scene->spec = spec;
+    scene->model = runner->model;
+    /* Sources differ among cases and ways, but the runs of one still share their pipelines. */
+    scene->first_source = (uint32_t)(strlen(case_name(runner)) + (size_t)(way - ways));
+    scene->root_kind = runner->model->has_push_data ? SPVD_ROOT_PUSH_DATA : way->root_kind;
+    scene->plain_request = runner->mode == MODE_SHOW;
+    scene->loose = way->loose && !spec_flag(spec, "tight") && !json_object_get(spec, "robust");
+    scene_load_stages(scene, runner->stem, variant);
+    scene_read_layout(scene);
+    const char *obstacle = scene->model->lay_out(scene);
+    if (obstacle) {
+        printf("%s: cannot be bound so: %s\n", label, obstacle);
+        leave_out(runner, test_format("%u executions cannot be bound so", ++runner->unbound));
+    } else {
+        execute_scene(runner, scene, way, label);
+    }
     scene_release(scene);
     free(scene);
     test_set_task(NULL);
@@ -156,8 +190,7 @@ static void execute_runs(struct runner *runner, const char *variant)
                         "name faulty forgets negative_index words reports lines old_driver ");
         const char *flaw = spec_string(run, "old_driver", NULL);
         if (flaw && !spec_stack_is_current()) {
-            free(runner->left_out);
-            runner->left_out = test_format("Debian 12's lavapipe %s", flaw);
+            leave_out(runner, test_format("Debian 12's lavapipe %s", flaw));
             continue;
         }
         json_t *spec = spec_merge(runner->whole_case, run);
@@ -193,8 +226,7 @@ static void run_case(struct runner *runner, const char *name)
         const char *variant = json_string_value(json_array_get(variants, i));
         const char *flaw = spec_string(flaws, variant, NULL);
         if (flaw && !spec_stack_is_current()) {
-            free(runner->left_out);
-            runner->left_out = test_format("Debian 12's glslang %s", flaw);
+            leave_out(runner, test_format("Debian 12's glslang %s", flaw));
         } else {
             execute_runs(runner, variant);
         }
@@ -213,17 +245,32 @@ static void use_private_shader_cache(const char *folder)
     unsetenv("MESA_SHADER_CACHE_DISABLE");
 }
 
+/* Returns false for one that it does not know. */
+static bool read_option(struct runner *runner, const char *option)
+{
+    if (strcmp(option, "--buffer") == 0)
+        runner->model = &buffer_model;
+    else if (strcmp(option, "--heap") == 0)
+        runner->model = &heap_model;
+    else if (strcmp(option, "--original") == 0)
+        runner->mode = MODE_ORIGINAL;
+    else if (strcmp(option, "--once") == 0)
+        runner->mode = MODE_ONCE;
+    else if (strcmp(option, "--show") == 0)
+        runner->mode = MODE_SHOW;
+    else
+        return false;
+    return true;
+}
+
 int main(int argc, char **argv)
 {
-    struct runner runner = { .mode = MODE_TEST };
-    if (argc > 1 && strcmp(argv[1], "--original") == 0)
-        runner.mode = MODE_ORIGINAL;
-    if (argc > 1 && strcmp(argv[1], "--once") == 0)
-        runner.mode = MODE_ONCE;
-    if (argc > 1 && strcmp(argv[1], "--show") == 0)
-        runner.mode = MODE_SHOW;
-    int first = runner.mode == MODE_TEST ? 1 : 2;
-    if (first >= argc || argv[first][0] == '-') {
+    struct runner runner = { .mode = MODE_TEST, .model = &set_model };
+    int first = 1;
+    while (first < argc && read_option(&runner, argv[first]))
+        first++;
+    if (first >= argc || argv[first][0] == '-' ||
+        (runner.mode == MODE_SHOW && runner.model != &set_model)) {
         fputs(usage, stderr);
         return 2;
     }

@@ -1,7 +1,7 @@
 /* Acceleration structures and ray-tracing pipelines. */
 #include <string.h>
 
-#include "tests/device/harness/scene.h"
+#include "tests/device/harness/binding_model.h"
 
 #define HANDLE_SIZE 32
 
@@ -84,19 +84,23 @@ static VkAccelerationStructureKHR build_shape(struct scene *scene, float z)
     return build(scene->gpu, VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR, &shape);
 }
 
+uint64_t scene_geometry_address(const struct scene *scene, VkAccelerationStructureKHR geometry)
+{
+    VkAccelerationStructureDeviceAddressInfoKHR info = {
+        VK_TYPE(ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR), .accelerationStructure = geometry
+    };
+    return GPU_CALL(scene->gpu, vkGetAccelerationStructureDeviceAddressKHR, scene->gpu->device,
+                    &info);
+}
+
 VkAccelerationStructureKHR scene_create_geometry(struct scene *scene, json_t *spec)
 {
     spec_check_keys(spec, " z state ");
-    PFN_vkGetAccelerationStructureDeviceAddressKHR get_address =
-        GPU_FUNCTION(scene->gpu, vkGetAccelerationStructureDeviceAddressKHR);
-    VkAccelerationStructureDeviceAddressInfoKHR shape = {
-        VK_TYPE(ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR),
-        .accelerationStructure = build_shape(scene, (float)spec_number(spec, "z", 1))
-    };
+    VkAccelerationStructureKHR shape = build_shape(scene, (float)spec_number(spec, "z", 1));
     VkAccelerationStructureInstanceKHR instance = {
         .transform = { { { 1, 0, 0, 0 }, { 0, 1, 0, 0 }, { 0, 0, 1, 0 } } },
         .mask = 0xff,
-        .accelerationStructureReference = get_address(scene->gpu->device, &shape),
+        .accelerationStructureReference = scene_geometry_address(scene, shape),
     };
     VkAccelerationStructureGeometryKHR instances = {
         VK_TYPE(ACCELERATION_STRUCTURE_GEOMETRY_KHR),
@@ -160,6 +164,8 @@ void scene_trace(struct scene *scene, const VkPipelineShaderStageCreateInfo *sta
             kinds[count++] = kind;
     VkRayTracingPipelineCreateInfoKHR info = {
         VK_TYPE(RAY_TRACING_PIPELINE_CREATE_INFO_KHR),
+        .pNext = scene->model->pipeline_chain,
+        .flags = scene->model->pipeline_flags,
         .stageCount = scene->stage_count,
         .pStages = stages,
         .groupCount = count,

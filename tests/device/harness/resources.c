@@ -116,6 +116,7 @@ struct resource *scene_add_image(struct scene *scene, const char *name, json_t *
         .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
     };
     image->image = gpu_image(gpu, &info);
+    image->view_type = kind;
     image->view = gpu_view(gpu, image->image, kind, image->format, VK_IMAGE_ASPECT_COLOR_BIT);
     return image;
 }

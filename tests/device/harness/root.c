@@ -14,7 +14,7 @@ static const struct spec_name checks[] = {
     { NULL, 0 },
 };
 
-static struct gpu_buffer create_block(struct scene *scene, size_t size)
+struct gpu_buffer scene_create_block(struct scene *scene, size_t size)
 {
     return gpu_buffer(scene->gpu, size, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
 }
@@ -49,7 +49,7 @@ static uint64_t create_tree(struct scene *scene, struct spvd_range_entry *entrie
         uint32_t tables = 0;
         for (uint32_t first = 0; first < count; first += width) {
             struct spvd_range_table table = { MIN(count - first, width), height, { 0 } };
-            struct gpu_buffer block = create_block(scene, spvd_range_table_size(table.count));
+            struct gpu_buffer block = scene_create_block(scene, spvd_range_table_size(table.count));
             memcpy(block.bytes, &table, sizeof(table));
             memcpy(block.bytes + sizeof(table), entries + first, table.count * sizeof(*entries));
             entries[tables++] = (struct spvd_range_entry){ entries[first].start, block.address };
@@ -64,13 +64,13 @@ static uint64_t create_ranges(struct scene *scene)
     size_t count = list_ranges(scene, NULL);
     struct spvd_range *ranges = test_alloc(count, sizeof(*ranges));
     list_ranges(scene, ranges);
-    struct gpu_buffer flat = create_block(scene, spvd_range_table_size(count));
+    struct gpu_buffer flat = scene_create_block(scene, spvd_range_table_size(count));
     spvd_range_table_write(ranges, count, flat.bytes);
     free(ranges);
 
     struct spvd_range_table *table = (struct spvd_range_table *)flat.bytes;
     uint32_t width = spec_number(scene->spec, "table_width", 0);
-    struct gpu_buffer head = create_block(scene, sizeof(struct spvd_range_head));
+    struct gpu_buffer head = scene_create_block(scene, sizeof(struct spvd_range_head));
     *(struct spvd_range_head *)head.bytes = (struct spvd_range_head){
         .table = width ? create_tree(scene, (void *)(table + 1), table->count, width) : flat.address
     };
@@ -87,7 +87,8 @@ static uint64_t create_counters(struct scene *scene)
         const struct spvd_site_table *sites = spvd_result_sites(scene->stages[i].result);
         if (sites->counter_count == 0)
             continue;
-        struct gpu_buffer block = create_block(scene, sites->counter_count * sizeof(uint64_t));
+        struct gpu_buffer block =
+            scene_create_block(scene, sites->counter_count * sizeof(uint64_t));
         uint64_t *counters = (uint64_t *)block.bytes;
         for (uint32_t n = 0; n < sites->counter_count; n++)
             counters[n] = FIRST_COUNT;
@@ -99,7 +100,7 @@ static uint64_t create_counters(struct scene *scene)
         table.entries[slot % MAX_STAGES] =
             (struct spvd_counter_entry){ sites->shader_id, block.address };
     }
-    struct gpu_buffer block = create_block(scene, sizeof(table));
+    struct gpu_buffer block = scene_create_block(scene, sizeof(table));
     memcpy(block.bytes, &table, sizeof(table));
     return block.address;
 }
@@ -127,10 +128,10 @@ static uint64_t create_command_state(struct scene *scene)
     }
     const uint32_t most = spec_number(scene->spec, "most_mesh_groups", 0);
     const struct spvd_command_limits limits = { .mesh_groups = { most, most, most }, most };
-    const struct gpu_buffer limited = create_block(scene, sizeof(limits));
+    const struct gpu_buffer limited = scene_create_block(scene, sizeof(limits));
     memcpy(limited.bytes, &limits, sizeof(limits));
     state.limits = limited.address;
-    struct gpu_buffer block = create_block(scene, sizeof(state));
+    struct gpu_buffer block = scene_create_block(scene, sizeof(state));
     memcpy(block.bytes, &state, sizeof(state));
     return block.address;
 }
@@ -139,7 +140,7 @@ static uint64_t create_command_state(struct scene *scene)
 static void create_history(struct scene *scene)
 {
     uint32_t order = spec_number(scene->spec, "history_order", HISTORY_ORDER);
-    struct gpu_buffer block = create_block(scene, SPVD_HISTORY_SIZE(order));
+    struct gpu_buffer block = scene_create_block(scene, SPVD_HISTORY_SIZE(order));
     memset(block.bytes, GUARD_BYTE, SPVD_HISTORY_SIZE(order));
     struct spvd_output *output = (struct spvd_output *)scene->output.bytes;
     output->serial = 1;
@@ -150,7 +151,7 @@ static void create_history(struct scene *scene)
 void scene_create_root(struct scene *scene)
 {
     scene->output_size = spec_number(scene->spec, "output_size", 65536);
-    scene->output = create_block(scene, scene->output_size + GUARD_SIZE);
+    scene->output = scene_create_block(scene, scene->output_size + GUARD_SIZE);
     memset(scene->output.bytes + scene->output_size, GUARD_BYTE, GUARD_SIZE);
     if (spvd_output_init(scene->output.bytes, scene->output_size,
                          spec_number(scene->spec, "fault_slots", 0)) < 0)
@@ -158,43 +159,40 @@ void scene_create_root(struct scene *scene)
     if (spec_list_has(json_object_get(scene->spec, "passes"), "race"))
         create_history(scene);
 
-    uint64_t sets[MAX_SETS] = { 0 };
-    for (uint32_t set = 0; set < scene->set_count; set++) {
-        if (!scene->states[set])
-            continue;
-        struct gpu_buffer block = create_block(scene, spvd_set_size(scene->states[set]));
-        spvd_set_attach(scene->states[set], block.bytes);
-        sets[set] = block.address;
-    }
     const struct spvd_site_table *tables[MAX_STAGES];
     uint32_t table_count = 0;
     for (uint32_t i = 0; i < scene->stage_count; i++)
         if (scene->stages[i].result)
             tables[table_count++] = spvd_result_sites(scene->stages[i].result);
 
-    scene->root = create_block(scene, SPVD_ROOT_SIZE(scene->set_count));
+    /* Under heaps only set 0 has a state block, and there is no layout. */
+    const bool has_layout = scene->root_kind != SPVD_ROOT_PUSH_DATA;
+    const uint32_t set_count = has_layout ? scene->set_count : 1;
+    scene->root = scene_create_block(scene, ROOT_AT + SPVD_ROOT_SIZE(set_count));
+    uint8_t *root = scene->root.bytes + ROOT_AT;
+    for (uint32_t i = 0; i < MAX_SETS; i++)
+        memcpy(root - SPVD_HEAPS_SIZE(i + 1), &scene->heaps[i], sizeof(scene->heaps[i]));
     const struct spvd_root_info info = {
         .struct_size = sizeof(info),
         .command = COMMAND_ID,
         .disabled = spec_mask(checks, json_object_get(scene->spec, "disabled")),
         .loop_budget = spec_number(scene->spec, "loop_budget", LOOP_BUDGET),
-        .self = scene->root.address,
+        .self = scene->root.address + ROOT_AT,
         .output = scene->output.address,
         .ranges = create_ranges(scene),
-        .scratch = create_block(scene, SPVD_SCRATCH_SIZE).address,
+        .scratch = scene_create_block(scene, SPVD_SCRATCH_SIZE).address,
         .counters = create_counters(scene),
-        .sets = sets,
-        .set_count = scene->set_count,
+        .sets = scene->state_blocks,
+        .set_count = set_count,
         .bindings = scene->layout,
-        .binding_count = scene->binding_count,
+        .binding_count = has_layout ? scene->binding_count : 0,
         .tables = tables,
         .table_count = table_count,
         .command_state = create_command_state(scene),
     };
     /* The original shaders read no root. */
     struct spvd_error error;
-    if (table_count > 0 &&
-        spvd_root_write(&info, scene->root.bytes, SPVD_ROOT_SIZE(scene->set_count), &error) < 0)
+    if (table_count > 0 && spvd_root_write(&info, root, SPVD_ROOT_SIZE(set_count), &error) < 0)
         test_fail("spvd_root_write refuses the root: %s", error.message);
 }
 

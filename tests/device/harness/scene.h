@@ -2,16 +2,19 @@
 #ifndef SPVD_TESTS_SCENE_H
 #define SPVD_TESTS_SCENE_H
 
+#include <spvd/heaps.h>
 #include <spvd/shim.h>
 
 #include "tests/device/harness/spec.h"
 #include "tests/support/vulkan/gpu.h"
 
 #define MAX_STAGES 8
-#define MAX_BINDINGS 32
+#define MAX_BINDINGS 32 /* with that of the root */
 #define MAX_RESOURCES 256
 #define MAX_SETS 8
 #define PUSH_SIZE 128
+#define ROOT_DATA_OFFSET (PUSH_SIZE + 16) /* of the root's address, in push data */
+#define ROOT_AT 256 /* in its buffer: after the heaps, and aligned for any descriptor */
 #define COMMAND_ID 77
 /* Where block counts start, so that they soon carry into their high word. */
 #define FIRST_COUNT 0xfffffffeu
@@ -34,6 +37,7 @@ struct resource {
     struct gpu_buffer buffer; /* of an image: what it is filled from, and copied back to */
     VkImage image;
     VkImageView view;
+    VkImageViewType view_type;
     VkFormat format;
     uint32_t width, height, depth, layers, levels, samples, texel_size;
 };
@@ -41,13 +45,16 @@ struct resource {
 struct binding {
     json_t *spec;
     VkDescriptorType type;
-    uint32_t count; /* allocated */
+    uint32_t count;          /* allocated */
+    uint32_t offset, stride; /* of its elements in a heap, or in a set of a descriptor buffer */
 };
 
 struct scene {
     struct gpu *gpu;
     json_t *spec;
-    uint32_t root_kind; /* enum spvd_root_kind */
+    const struct binding_model *model;
+    uint32_t first_source; /* picks the sources of a heap's mappings */
+    uint32_t root_kind;    /* enum spvd_root_kind */
     /* Bind buffers longer than the shader is told, or the driver's own checks would hide ours. */
     bool loose;
     bool plain_request; /* leave everything to the defaults, as spvctl instrument does */
@@ -58,17 +65,27 @@ struct scene {
 
     struct spvd_binding layout[MAX_BINDINGS];
     struct binding bindings[MAX_BINDINGS];
-    uint32_t binding_count;
-    uint32_t set_count; /* the root's own set comes after these */
+    uint32_t binding_count, set_count; /* the root's own binding and set come after these */
 
     struct resource resources[MAX_RESOURCES];
-    uint32_t resource_count;
+    uint32_t resource_count, sampler_count;
     uint64_t base; /* the address of A */
 
     VkPipelineLayout pipeline_layout;
+    VkDescriptorSetLayout set_layouts[MAX_SETS];
     VkDescriptorSet sets[MAX_SETS];
-    uint32_t dynamic_count;
     struct spvd_set *states[MAX_SETS];
+
+    /* In place of sets: */
+    struct spvd_mapping mappings[MAX_BINDINGS];
+    uint32_t mapping_count;
+    uint32_t descriptor_sizes[SPVD_DESCRIPTOR_CLASSES];
+    struct gpu_buffer descriptors; /* the descriptor buffer, or both heaps */
+    struct spvd_heap heaps[MAX_SETS];
+    struct spvd_catalogue *catalogue;
+    void *stage_chain; /* the pNext of every stage, which is freed with the scene */
+
+    uint64_t state_blocks[MAX_SETS];
     struct gpu_buffer root, output;
     size_t output_size;
     const uint64_t *counters[MAX_STAGES]; /* of each stage's blocks */
@@ -83,6 +100,7 @@ uint64_t scene_instrument(struct scene *scene, struct spvd_client *client, const
 void scene_free_stages(struct scene *scene);
 uint32_t scene_root_offset(const struct scene *scene);
 uint32_t scene_root_binding(const struct scene *scene);
+bool scene_has_root_set(const struct scene *scene);
 
 /* resources.c */
 struct resource *scene_add_buffer(struct scene *scene, const char *name, json_t *spec);
@@ -94,10 +112,11 @@ void scene_download_images(const struct scene *scene, VkCommandBuffer commands);
 
 /* descriptors.c */
 void scene_read_layout(struct scene *scene);
-void scene_create_sets(struct scene *scene);
+void scene_create_descriptors(struct scene *scene);
 void scene_bind(const struct scene *scene, VkCommandBuffer commands, VkPipelineBindPoint point);
 
 /* root.c */
+struct gpu_buffer scene_create_block(struct scene *scene, size_t size);
 void scene_create_root(struct scene *scene);
 void scene_drain(struct scene *scene);
 
@@ -110,6 +129,7 @@ void scene_draw(struct scene *scene, const VkPipelineShaderStageCreateInfo *stag
 void scene_trace(struct scene *scene, const VkPipelineShaderStageCreateInfo *stages,
                  VkCommandBuffer commands);
 VkAccelerationStructureKHR scene_create_geometry(struct scene *scene, json_t *spec);
+uint64_t scene_geometry_address(const struct scene *scene, VkAccelerationStructureKHR geometry);
 
 /* compare.c: these print each difference after the label, and return how many there were. */
 unsigned scene_compare_memory(struct scene *scene, const char *label);

@@ -86,15 +86,19 @@ uint32_t scene_root_offset(const struct scene *scene)
 
 uint32_t scene_root_binding(const struct scene *scene)
 {
-    return scene->root_kind == SPVD_ROOT_DESCRIPTOR ? 3 : 0;
+    return scene->root_kind == SPVD_ROOT_NEXT_SET ? 0 : 3;
+}
+
+bool scene_has_root_set(const struct scene *scene)
+{
+    return scene->root_kind == SPVD_ROOT_DESCRIPTOR || scene->root_kind == SPVD_ROOT_NEXT_SET;
 }
 
 /* As the layer would grant them. */
 static uint32_t subgroup_flags(const struct scene *scene, VkShaderStageFlags stage)
 {
     VkPhysicalDeviceSubgroupProperties has = { VK_TYPE(PHYSICAL_DEVICE_SUBGROUP_PROPERTIES) };
-    VkPhysicalDeviceProperties2 all = { VK_TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &has };
-    vkGetPhysicalDeviceProperties2(scene->gpu->physical, &all);
+    gpu_read_properties(scene->gpu, &has);
     if (!(has.supportedStages & stage) || scene->plain_request)
         return 0;
     return (has.supportedOperations & VK_SUBGROUP_FEATURE_BALLOT_BIT ? SPVD_REQUEST_SUBGROUP_BALLOTS
@@ -124,14 +128,21 @@ uint64_t scene_instrument(struct scene *scene, struct spvd_client *client, const
         .entry_point = spec_string(scene->spec, "entry", "main"),
         .robustness = spec_mask(robustness, json_object_get(scene->spec, "robust")),
         .root_kind = scene->root_kind,
+        .mappings = scene->mappings,
+        .mapping_count = scene->mapping_count,
+        .descriptor_sizes = scene->descriptor_sizes,
     };
     if (scene->root_kind == SPVD_ROOT_PUSH_CONSTANT) {
         request.root_offset = scene_root_offset(scene);
-    } else if (scene->root_kind == SPVD_ROOT_DESCRIPTOR) {
+    } else if (scene->root_kind != SPVD_ROOT_NEXT_SET) {
         request.root_set = scene->set_count;
         request.root_binding = scene_root_binding(scene);
     } else {
         request.entry_point = NULL;
+    }
+    if (scene->root_kind == SPVD_ROOT_PUSH_DATA) {
+        request.root_offset = ROOT_DATA_OFFSET;
+        request.binding_count = 0;
     }
 
     /* Debian's validator is older than some of the modules that its own compiler makes. */

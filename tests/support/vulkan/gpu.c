@@ -38,6 +38,13 @@ bool gpu_has_extension(const struct gpu *gpu, const char *name)
     return found;
 }
 
+void gpu_read_properties(const struct gpu *gpu, void *properties)
+{
+    VkPhysicalDeviceProperties2 all = { VK_TYPE(PHYSICAL_DEVICE_PROPERTIES_2),
+                                        .pNext = properties };
+    vkGetPhysicalDeviceProperties2(gpu->physical, &all);
+}
+
 static VkBool32 on_complaint(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                              VkDebugUtilsMessageTypeFlagsEXT type,
                              const VkDebugUtilsMessengerCallbackDataEXT *data, void *user)

@@ -50,6 +50,8 @@ struct gpu_options {
 void gpu_check(VkResult result, const char *call, bool may_be_partial);
 PFN_vkVoidFunction gpu_find_command(const struct gpu *gpu, const char *name);
 bool gpu_has_extension(const struct gpu *gpu, const char *name);
+/* Fills a struct that extends VkPhysicalDeviceProperties2. */
+void gpu_read_properties(const struct gpu *gpu, void *properties);
 
 void gpu_open(struct gpu *gpu, const struct gpu_options *options);
 void gpu_close(struct gpu *gpu);
@@ -91,6 +93,8 @@ VkImageCreateInfo gpu_image_info(VkFormat format, VkExtent2D extent, VkImageUsag
 /* In the device's own memory, and in VK_IMAGE_LAYOUT_UNDEFINED. */
 VkImage gpu_image(struct gpu *gpu, const VkImageCreateInfo *info);
 /* These take every level and layer. */
+VkImageViewCreateInfo gpu_view_info(VkImage image, VkImageViewType type, VkFormat format,
+                                    VkImageAspectFlags aspect);
 VkImageView gpu_view(struct gpu *gpu, VkImage image, VkImageViewType type, VkFormat format,
                      VkImageAspectFlags aspect);
 void gpu_change_layout(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect,

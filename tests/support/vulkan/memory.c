@@ -109,12 +109,18 @@ static VkImageSubresourceRange everything(VkImageAspectFlags aspect)
                                       VK_REMAINING_ARRAY_LAYERS };
 }
 
+VkImageViewCreateInfo gpu_view_info(VkImage image, VkImageViewType type, VkFormat format,
+                                    VkImageAspectFlags aspect)
+{
+    return (VkImageViewCreateInfo){ VK_TYPE(IMAGE_VIEW_CREATE_INFO), .image = image,
+                                    .viewType = type, .format = format,
+                                    .subresourceRange = everything(aspect) };
+}
+
 VkImageView gpu_view(struct gpu *gpu, VkImage image, VkImageViewType type, VkFormat format,
                      VkImageAspectFlags aspect)
 {
-    VkImageViewCreateInfo info = { VK_TYPE(IMAGE_VIEW_CREATE_INFO), .image = image,
-                                   .viewType = type, .format = format,
-                                   .subresourceRange = everything(aspect) };
+    VkImageViewCreateInfo info = gpu_view_info(image, type, format, aspect);
     VkImageView view;
     GPU_CREATE(gpu, ImageView, &info, &view);
     return view;
