@@ -35,7 +35,7 @@ struct spvd_site_table {
     uint64_t shader_id; /* what the code writes into its records */
     uint32_t shader_layout_version;
     uint32_t checks;    /* enum spvd_check: those asked for */
-    uint32_t root_kind; /* SPVD_ROOT_DESCRIPTOR or SPVD_ROOT_PUSH_CONSTANT; 0 if it needs none */
+    uint32_t root_kind; /* enum spvd_root_kind, but never the next set; 0 if it needs none */
     uint32_t root_set;
     uint32_t root_binding;
     uint32_t root_offset;

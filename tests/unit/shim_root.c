@@ -105,6 +105,16 @@ START_TEST(what_no_shader_follows_may_be_missing)
 }
 END_TEST
 
+START_TEST(under_heaps_only_set_0_has_a_block)
+{
+    stages[1].table.header.root_kind = SPVD_ROOT_PUSH_DATA;
+    info.binding_count = info.set_count = 0;
+    assert_refused("sets[0] is missing");
+    info.set_count = 1;
+    ck_assert_int_eq(spvd_root_write(&info, memory, sizeof(memory), NULL), SPVD_OK);
+}
+END_TEST
+
 START_TEST(tables_name_sets_where_the_layout_is_left_out)
 {
     info.binding_count = 0;
@@ -166,6 +176,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, every_field_is_written_and_nothing_after_the_last_set);
     tcase_add_loop_test(tests, a_bad_address_is_named, 0, ARRAY_LEN(bad_addresses));
     tcase_add_test(tests, what_no_shader_follows_may_be_missing);
+    tcase_add_test(tests, under_heaps_only_set_0_has_a_block);
     tcase_add_test(tests, tables_name_sets_where_the_layout_is_left_out);
     tcase_add_test(tests, wrong_calls_are_refused);
     tcase_add_test(tests, a_newer_struct_is_taken_unless_it_sets_a_new_field);

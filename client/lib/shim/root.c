@@ -23,13 +23,15 @@ static uint32_t set_bit(uint32_t set)
 static void add_table(struct root_needs *needs, const struct spvd_site_table *table)
 {
     needs->checks |= table->checks;
+    const bool uses_heaps = table->root_kind == SPVD_ROOT_PUSH_DATA;
     const struct spvd_binding *reflected;
     for (uint32_t i = 0; (reflected = spvd_binding_at(table, i)); i++)
         needs->sets |= set_bit(reflected->set);
-    /* In case the caller left the layout out. Only a variable that is used has a mark. */
+    /* In case the caller left the layout out. Only a variable that is used has a mark.
+     * Under heaps every variable finds the catalogue as set 0. */
     const struct spvd_variable *variable;
     for (uint32_t i = 0; (variable = spvd_variable_at(table, i)); i++)
-        needs->sets |= variable->mark ? set_bit(variable->set) : 0;
+        needs->sets |= variable->mark ? set_bit(uses_heaps ? 0 : variable->set) : 0;
 }
 
 static int find_needs(const struct spvd_root_info *info, struct root_needs *needs,
