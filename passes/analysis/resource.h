@@ -28,12 +28,12 @@ struct spvd_resources {
     const struct spvd_module *module;
     struct spvd_resource *items;
     uint32_t count;
-    /* Sorted by set and binding. The three arrays run in step. */
+    /* Sorted by set and binding. The two arrays run in step. */
     struct spvd_binding *bindings;
     uint32_t *first_slots;
-    uint32_t *marks_taken;
     uint32_t binding_count;
-    bool are_in_heaps; /* there is then one binding, which stands for the catalogue */
+    struct spvd_map marks_taken; /* by set and binding */
+    bool are_in_heaps;           /* there is then one binding, which stands for the catalogue */
 };
 
 #endif

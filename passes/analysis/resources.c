@@ -250,7 +250,6 @@ static void lay_out_entries(struct spvd_resources *resources)
     struct spvd_context *context = resources->module->context;
     const struct spvd_binding *bindings = resources->bindings;
     resources->first_slots = SPVD_NEW(context, uint32_t, resources->binding_count);
-    resources->marks_taken = SPVD_NEW(context, uint32_t, resources->binding_count);
     for (uint32_t first = 0, end = 0; first < resources->binding_count; first = end) {
         while (end < resources->binding_count && bindings[end].set == bindings[first].set)
             end++;
@@ -311,6 +310,8 @@ static uint32_t lower_bound(const struct spvd_resources *resources, uint32_t set
 const struct spvd_binding *spvd_binding_of(const struct spvd_resources *resources, uint32_t set,
                                            uint32_t binding)
 {
+    if (resources->are_in_heaps)
+        return NULL;
     uint32_t at = lower_bound(resources, set, binding == UINT32_MAX ? 0 : binding);
     bool is_there = at < resources->binding_count && resources->bindings[at].set == set &&
                     (binding == UINT32_MAX || resources->bindings[at].binding == binding);
@@ -324,7 +325,7 @@ bool spvd_binding_is_taken(const struct spvd_resources *resources, uint32_t set,
         if (resources->items[i].row.set == set &&
             (any || resources->items[i].row.binding == binding))
             return true;
-    return !resources->are_in_heaps && spvd_binding_of(resources, set, binding) != NULL;
+    return spvd_binding_of(resources, set, binding) != NULL;
 }
 
 /* 0 once a binding's 32 bits are gone. */
@@ -351,9 +352,10 @@ void spvd_resource_use(struct spvd_resources *resources, struct spvd_resource *r
         return;
     const struct spvd_module *module = resources->module;
     struct spvd_variable *row = &resource->row;
+    const uint64_t place = (uint64_t)row->set << 32 | row->binding | 1ull << 63;
+    row->mark = take_mark(row, spvd_map_at(module->context, &resources->marks_taken, place));
     if (resources->are_in_heaps) {
         resource->binding = resources->bindings;
-        row->mark = take_mark(row, &(uint32_t){ 0 });
         return;
     }
     const struct spvd_binding *binding = spvd_binding_of(resources, row->set, row->binding);
@@ -373,5 +375,4 @@ void spvd_resource_use(struct spvd_resources *resources, struct spvd_resource *r
     resource->header_slot = at - lower_bound(resources, row->set, 0);
     resource->first_slot = resources->first_slots[at];
     row->count = MIN(row->count, spvd_binding_entries(binding));
-    row->mark = take_mark(row, &resources->marks_taken[at]);
 }

@@ -11,7 +11,8 @@ struct spvd_resources *spvd_resources_of(struct spvd_analysis *analysis);
 void spvd_resource_use(struct spvd_resources *resources, struct spvd_resource *resource,
                        const uint32_t *user);
 
-/* That binding of the layout, or for UINT32_MAX the first of the set; else NULL. */
+/* That binding of the layout, or for UINT32_MAX the first of the set; else NULL, as always
+ * under heaps, which have no layout. */
 const struct spvd_binding *spvd_binding_of(const struct spvd_resources *resources, uint32_t set,
                                            uint32_t binding);
 /* Whether the layout or the module has such a one. */
