@@ -20,6 +20,7 @@ struct descriptor {
 
 /* Its functions are called in this order. */
 struct binding_model {
+    const char *name;
     const char *features[MAX_MODEL_FEATURES];
     bool has_push_data; /* in place of a pipeline layout and its push constants */
     VkPipelineCreateFlags pipeline_flags;
@@ -56,8 +57,6 @@ uint32_t scene_list_bindings(const struct scene *scene, uint32_t set,
 void scene_create_layouts(struct scene *scene, VkDescriptorSetLayoutCreateFlags flags);
 
 /* catalogue.c */
-/* Why the catalogue cannot stand in for the states of sets, or else NULL. */
-const char *scene_why_no_catalogue(const struct scene *scene);
 /* It becomes the state block of the first set_count sets. */
 void scene_create_catalogue(struct scene *scene, uint32_t set_count);
 /* Where the host sees the start of one of the scene's heaps. */
@@ -65,5 +64,7 @@ uint8_t *scene_heap_bytes(const struct scene *scene, uint32_t heap);
 /* Takes the bytes that the driver has just written for a descriptor of that type. */
 void scene_catalogue(struct scene *scene, const void *bytes, VkDescriptorType type,
                      const struct descriptor *descriptor);
+/* It comes after every write, since a later descriptor may take the entry of a retired one. */
+void scene_retire_doomed(struct scene *scene);
 
 #endif

@@ -13,14 +13,6 @@ static uint32_t catalogue_order(const struct scene *scene)
     return order;
 }
 
-const char *scene_why_no_catalogue(const struct scene *scene)
-{
-    for (uint32_t i = 0; i < scene->binding_count; i++)
-        if (scene->layout[i].flags & SPVD_BINDING_OPAQUE)
-            return "an opaque binding is one that has no catalogue";
-    return NULL;
-}
-
 void scene_create_catalogue(struct scene *scene, uint32_t set_count)
 {
     const uint32_t order = catalogue_order(scene);
@@ -51,6 +43,14 @@ void scene_catalogue(struct scene *scene, const void *bytes, VkDescriptorType ty
         is_destroyed ? SPVD_STATE_UNLIMITED : descriptor->state, &entry);
     if (outcome < 0 || (is_destroyed && outcome != SPVD_CATALOGUED_NEW))
         test_fail("spvd_catalogue_add gives %d for a descriptor of type %d", outcome, type);
+    if (scene->doomed_count == MAX_RESOURCES)
+        test_fail("too many destroyed descriptors");
     if (is_destroyed)
-        spvd_catalogue_retire(scene->catalogue, entry);
+        scene->doomed[scene->doomed_count++] = entry;
+}
+
+void scene_retire_doomed(struct scene *scene)
+{
+    for (uint32_t i = 0; i < scene->doomed_count; i++)
+        spvd_catalogue_retire(scene->catalogue, scene->doomed[i]);
 }

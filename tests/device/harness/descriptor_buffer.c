@@ -71,7 +71,7 @@ static const char *lay_out(struct scene *scene)
     for (uint32_t i = 0; i < scene->binding_count + scene_has_root_set(scene); i++)
         map_binding(scene, i);
     scene->mapping_count = scene->binding_count;
-    return scene_why_no_catalogue(scene);
+    return NULL;
 }
 
 /* Shaders are told that a set ends with its last descriptor, which gives a variable count. */
@@ -142,6 +142,7 @@ static void bind_buffer(const struct scene *scene, VkCommandBuffer commands,
 }
 
 const struct binding_model buffer_model = {
+    .name = "buffer",
     .features = { "descriptorBuffer" },
     .pipeline_flags = VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT,
     .lay_out = lay_out,

@@ -191,6 +191,7 @@ void scene_create_descriptors(struct scene *scene)
             if (!json_is_null(json_array_get(elements, index)))
                 write_element(scene, i, index, json_array_get(elements, index));
     }
+    scene_retire_doomed(scene);
 }
 
 void scene_bind(const struct scene *scene, VkCommandBuffer commands, VkPipelineBindPoint point)

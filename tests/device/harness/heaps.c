@@ -130,7 +130,7 @@ static const char *lay_out(struct scene *scene)
     }
     scene->mapping_count = scene->binding_count;
     scene->heaps[RESOURCE_HEAP].size = scene->heaps[SAMPLER_HEAP].size = end;
-    return scene_why_no_catalogue(scene);
+    return NULL;
 }
 
 /* The sampler's half is the same, in its own heap. */
@@ -304,6 +304,7 @@ static const VkPipelineCreateFlags2CreateInfo pipeline_flags = {
 
 /* Older headers do not know the feature, so there a test is skipped when it asks for its device. */
 const struct binding_model heap_model = {
+    .name = "heap",
     .features = { "descriptorHeap", "maintenance5" },
     .has_push_data = true,
 #ifdef VK_EXT_descriptor_heap

@@ -10,7 +10,7 @@
 #define SETTINGS                                                                                   \
     " resources entry constants groups draw depth push passes alone tight robust disabled ranges " \
     "early_fragment_tests root_offset output_size fault_slots unchecked any_order attributes "     \
-    "loop_budget unwritten_push most_mesh_groups output_at table_width history_order "
+    "loop_budget unwritten_push most_mesh_groups output_at table_width history_order not_through "
 
 static const char usage[] =
     "usage: run-case [--buffer | --heap] [--original | --once] CASE...\n"
@@ -51,7 +51,7 @@ struct runner {
     char *stem; /* the case's path without ".json" */
     uint64_t added_features;
     bool has_plain_device; /* the last case listed no features */
-    unsigned executions, failures, unbound;
+    unsigned executions, failures, inexpressible;
     char *left_out; /* why a run was */
 };
 
@@ -155,12 +155,10 @@ static void execute(struct runner *runner, json_t *spec, const struct way *way, 
     scene_load_stages(scene, runner->stem, variant);
     scene_read_layout(scene);
     const char *obstacle = scene->model->lay_out(scene);
-    if (obstacle) {
-        printf("%s: cannot be bound so: %s\n", label, obstacle);
-        leave_out(runner, test_format("%u executions cannot be bound so", ++runner->unbound));
-    } else {
+    if (obstacle)
+        leave_out(runner, test_format("%s: %s", label, obstacle));
+    else
         execute_scene(runner, scene, way, label);
-    }
     scene_release(scene);
     free(scene);
     test_set_task(NULL);
@@ -181,6 +179,19 @@ static bool applies(const struct runner *runner, const struct way *way, const js
     return mode == MODE_TEST && !(way->every_pass && spec_flag(spec, "alone"));
 }
 
+/* Names and counts a run that the binding model cannot express. */
+static bool is_inexpressible(struct runner *runner, const json_t *spec)
+{
+    json_t *reasons = json_object_get(spec, "not_through");
+    spec_check_keys(reasons, " buffer heap ");
+    const char *reason = spec_string(reasons, runner->model->name, NULL);
+    if (reason)
+        printf("%s [%s]: not through a %s: %s\n", case_name(runner), spec_string(spec, "name", ""),
+               runner->model->name, reason);
+    runner->inexpressible += reason != NULL;
+    return reason;
+}
+
 static void execute_runs(struct runner *runner, const char *variant)
 {
     const json_t *runs = json_object_get(runner->whole_case, "runs");
@@ -194,7 +205,8 @@ static void execute_runs(struct runner *runner, const char *variant)
             continue;
         }
         json_t *spec = spec_merge(runner->whole_case, run);
-        for (size_t w = 0; w < ARRAY_LEN(ways); w++)
+        const size_t way_count = is_inexpressible(runner, spec) ? 0 : ARRAY_LEN(ways);
+        for (size_t w = 0; w < way_count; w++)
             if (applies(runner, &ways[w], spec))
                 execute(runner, spec, &ways[w], variant);
         json_decref(spec);
@@ -299,6 +311,8 @@ int main(int argc, char **argv)
         service_destroy(&daemon);
     if (runner.mode != MODE_SHOW)
         printf("%u of %u executions were wrong\n", runner.failures, runner.executions);
+    if (runner.inexpressible > 0)
+        printf("%u runs cannot go through a %s\n", runner.inexpressible, runner.model->name);
     if (runner.left_out && runner.failures == 0)
         test_skip("%s; the other runs pass", runner.left_out);
     return runner.executions > 0 && runner.failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -83,6 +83,7 @@ struct scene {
     struct gpu_buffer descriptors; /* the descriptor buffer, or both heaps */
     struct spvd_heap heaps[MAX_SETS];
     struct spvd_catalogue *catalogue;
+    uint32_t doomed[MAX_RESOURCES], doomed_count; /* the entries of destroyed descriptors */
     void *stage_chain; /* the pNext of every stage, which is freed with the scene */
 
     uint64_t state_blocks[MAX_SETS];

@@ -116,6 +116,7 @@ static void bind_sets(const struct scene *scene, VkCommandBuffer commands,
 }
 
 const struct binding_model set_model = {
+    .name = "sets",
     .lay_out = lay_out,
     .allocate = allocate,
     .write = write_element,
