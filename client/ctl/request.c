@@ -22,6 +22,7 @@ static uint32_t robustness_named(const char *name)
         { "storage-texel-buffers", SPVD_ROBUST_STORAGE_TEXEL_BUFFERS },
         { "images", SPVD_ROBUST_IMAGES },
         { "cooperative-matrices", SPVD_ROBUST_COOPERATIVE_MATRICES },
+        { "null-descriptors", SPVD_ROBUST_NULL_DESCRIPTORS },
     };
     uint32_t bits = 0;
     for (size_t i = 0; i < ARRAY_LEN(kinds); i++)
@@ -168,7 +169,7 @@ const struct spvd_option ctl_instrument_options[] = {
       "strict, on or off (on)" },
     { "robust", "LIST", read_robustness, CTL_AT(request.robustness),
       "uniform-buffers, storage-buffers, uniform-texel-buffers, storage-texel-buffers, images, "
-      "cooperative-matrices, or all" },
+      "cooperative-matrices, null-descriptors, or all" },
     { "root", "PLACE", read_root, CTL_AT(request),
       "next-set, descriptor:SET:BINDING or push-constant:OFFSET (next-set)" },
     { "early-tests", NULL, read_early_tests, CTL_AT(request.flags),

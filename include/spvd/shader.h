@@ -165,6 +165,9 @@ struct spvd_binding_state {
 #define SPVD_STATE_DESTROYED 2u
 /* Passes every check: an image, a sampler, a null descriptor, or one the host cannot follow. */
 #define SPVD_STATE_UNLIMITED UINT32_MAX
+/* A null descriptor, for shaders that were all requested with SPVD_ROBUST_NULL_DESCRIPTORS. It
+ * takes the place of an odd size that no buffer is likely to have. */
+#define SPVD_STATE_NULL (UINT32_MAX - 2)
 
 /* The state of a live buffer of that many bytes, or of a texel buffer of that many texels. A size
  * of 0, for one that is not known, passes every check, as does one from 4 GiB - 3 up.
@@ -176,6 +179,8 @@ SPVD_INLINE uint32_t spvd_state_sized(uint64_t size)
     const uint64_t most = SPVD_STATE_UNLIMITED - SPVD_STATE_DESTROYED;
     if (size >> 56)
         return SPVD_STATE_OUT_OF_RANGE;
+    if (size + SPVD_STATE_DESTROYED == SPVD_STATE_NULL)
+        size++;
     return size == 0 || size >= most ? SPVD_STATE_UNLIMITED : (uint32_t)size + SPVD_STATE_DESTROYED;
 }
 

@@ -184,6 +184,9 @@ enum spvd_robustness {
     SPVD_ROBUST_IMAGES = 0x10,
     /* cooperativeMatrixRobustBufferAccess: the bits for buffers then cover matrices too. */
     SPVD_ROBUST_COOPERATIVE_MATRICES = 0x20,
+    /* nullDescriptor: a descriptor may have SPVD_STATE_NULL, which has nothing in bounds where the
+     * other bits make an access robust, and passes elsewhere. */
+    SPVD_ROBUST_NULL_DESCRIPTORS = 0x40,
 };
 
 enum spvd_validation {

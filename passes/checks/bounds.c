@@ -187,12 +187,16 @@ static void check_bounds(struct spvd_guard *g, struct spvd_probe *probe)
 
     spvd_id end = is_texel ? texel_end(g, probe) : bytes_end(g, probe, size);
     probe->site.checks |= SPVD_CHECK_BOUNDS;
-    probe->passes =
-        spvd_test(g->b, SpvOpULessThan, end, spvd_use(g->rt, probe->values[SPVD_VALUE_STATE]));
+    spvd_id state = spvd_use(g->rt, probe->values[SPVD_VALUE_STATE]);
     if (!is_robust(g, access)) {
-        probe->runs = probe->passes;
+        /* A fault here is an error, which an access through a null descriptor never is. */
+        spvd_id fits = spvd_test(g->b, SpvOpULessThan, end, state);
+        spvd_id is_null = spvd_state_is_null(g, state);
+        probe->runs = probe->passes =
+            is_null ? spvd_test(g->b, SpvOpLogicalOr, fits, is_null) : fits;
         return;
     }
+    probe->passes = spvd_test(g->b, SpvOpULessThan, end, spvd_empty_if_null(g, state));
     if (!access->origin->is_robust)
         refuse_excuse_past_arrays(g, probe);
     probe->site.flags |= SPVD_SITE_ROBUST;

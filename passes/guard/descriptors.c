@@ -326,7 +326,7 @@ spvd_id spvd_least_state(struct spvd_guard *g, const struct spvd_resource *resou
     }
     spvd_id least = spvd_extract(b, spvd_load_slot(g->rt, fields[SPVD_FIELD_SLOT], index), 0);
     if (last) {
-        least = spvd_min(b, least, loop.values[1]);
+        least = spvd_min(b, spvd_empty_if_null(g, least), loop.values[1]);
         const spvd_id next[] = { spvd_math_k(b, SpvOpIAdd, index, 1), least };
         spvd_loop_end(b, &loop, spvd_test(b, SpvOpULessThan, index, last), next);
     }

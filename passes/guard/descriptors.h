@@ -66,6 +66,21 @@ static inline spvd_id spvd_descriptor_is_live(struct spvd_guard *g,
                        spvd_use(g->rt, descriptor->fields[SPVD_FIELD_STATE]), SPVD_STATE_DESTROYED);
 }
 
+/* Whether it is a null descriptor's, or 0 if none can be. */
+static inline spvd_id spvd_state_is_null(struct spvd_guard *g, spvd_id state)
+{
+    return g->request->robustness & SPVD_ROBUST_NULL_DESCRIPTORS
+               ? spvd_test_k(g->b, SpvOpIEqual, state, SPVD_STATE_NULL)
+               : 0;
+}
+
+/* The state to compare an end with, where nothing is to fit in a null descriptor. */
+static inline spvd_id spvd_empty_if_null(struct spvd_guard *g, spvd_id state)
+{
+    spvd_id is_null = spvd_state_is_null(g, state);
+    return is_null ? spvd_select(g->b, is_null, spvd_u32(g->b, 0), state) : state;
+}
+
 /* An index past its array has the first element's slot. What was passed on unknown has no array. */
 static inline spvd_id spvd_names_descriptor(struct spvd_guard *g,
                                             const struct spvd_descriptor *descriptor)

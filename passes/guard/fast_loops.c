@@ -196,12 +196,14 @@ static spvd_id descriptor_is_safe(struct spvd_intervals *intervals, const struct
                        offset.kind == SPVD_OPERAND_CONSTANT ? 0 : spvd_use(g->rt, offset),
                        (uint32_t)constant);
     }
-    if (!fields)
-        return spvd_test(b, SpvOpULessThan, end, least_state(intervals, access->origin));
     /* The copy tracks only fixed descriptors, so another must have its mark already. */
-    if (spvd_checks_with(g, SPVD_NEEDS_MARKS) && !each->descriptor->is_fixed)
+    if (fields && spvd_checks_with(g, SPVD_NEEDS_MARKS) && !each->descriptor->is_fixed)
         spvd_add_overflow(intervals, spvd_use(g->rt, fields[SPVD_FIELD_MARK]));
-    return spvd_test(b, SpvOpULessThan, end, spvd_use(g->rt, fields[SPVD_FIELD_STATE]));
+    spvd_id state =
+        fields ? spvd_use(g->rt, fields[SPVD_FIELD_STATE]) : least_state(intervals, access->origin);
+    if (access->footprint != SPVD_FOOTPRINT_DESCRIPTOR)
+        state = spvd_empty_if_null(g, state);
+    return spvd_test(b, SpvOpULessThan, end, state);
 }
 
 static spvd_id address_is_safe(struct spvd_intervals *intervals, const struct spvd_access *access)

@@ -190,8 +190,10 @@ static spvd_id fits_in_buffer(struct spvd_guard *g, const struct read *read, con
             furthest = MAX(furthest, other->end);
             alignment = MAX(alignment, other->access.alignment);
         }
-    spvd_id room = read->is_address ? room_of_address(b, read, alignment)
-                                    : spvd_use(g->rt, read->descriptor->fields[SPVD_FIELD_STATE]);
+    spvd_id room =
+        read->is_address
+            ? room_of_address(b, read, alignment)
+            : spvd_empty_if_null(g, spvd_use(g->rt, read->descriptor->fields[SPVD_FIELD_STATE]));
     uint32_t bias = read->is_address ? 0 : SPVD_STATE_DESTROYED;
     if (!read->outermost)
         return spvd_test_k(b, SpvOpUGreaterThanEqual, room, furthest + bias);

@@ -38,6 +38,16 @@ def test_null(box):
     box.run("null-descriptor").expect([0, 201])
 
 
+def test_null_under_robust_access(box):
+    empty = {"limit": 0, "robust": True, "severity": "warning"}
+    buffer = {**empty, "kind": "buffer-bounds", "index": 2, "offset": 4000}
+    box.run("null-robust", "--error-exitcode", "9").expect([0, 201], buffer)
+    box.run("null-texels").expect([0], {**empty, "kind": "texel-bounds", "texel": 0})
+    for scenario in ("null-robust", "null-texels"):
+        asked = box.run(scenario, "--error-exitcode", "9", "--robust-faults", status=9)
+        assert ", with a null descriptor;" in asked.stderr, asked
+
+
 def test_mutable(box):
     box.run("mutable").expect(USUAL_RESULTS, USUAL_FAULT)
 

@@ -45,6 +45,12 @@ def check_states(box, place):
         expect(box, f"{place} {variant} other-type", [0, 0], other)
 
 
+def check_robust_nulls(box, place):
+    empty = {"limit": 0, "robust": True, "severity": "warning", "count": 2}
+    for variant, kind in (("-", "buffer"), (".uniform", "buffer"), (".texel", "texel")):
+        expect(box, f"{place} {variant} null", [0, 0], {**empty, "kind": f"{kind}-bounds"})
+
+
 def check_other_passes(box, place):
     view = twice(
         "mismatch", text="the shader expects a 3D view, and the descriptor holds a 2D view"
@@ -70,6 +76,14 @@ def check_interruption(box, place):
 
 def test_ranges_in_a_buffer(box):
     check_ranges(box, "in-buffer")
+
+
+def test_robust_nulls_in_a_buffer(box):
+    check_robust_nulls(box, "in-buffer-robust")
+
+
+def test_robust_nulls_in_a_heap(box):
+    check_robust_nulls(box, "in-heap-robust")
 
 
 def test_ranges_in_a_heap(box):

@@ -49,6 +49,8 @@ static uint32_t enabled_robustness(const VkDeviceCreateInfo *info)
     if (core && core->robustBufferAccess)
         robustness |= SPVD_ROBUST_UNIFORM_BUFFERS | SPVD_ROBUST_STORAGE_BUFFERS |
                       SPVD_ROBUST_UNIFORM_TEXEL_BUFFERS | SPVD_ROBUST_STORAGE_TEXEL_BUFFERS;
+    if (core && core->robustBufferAccess && second && second->nullDescriptor)
+        robustness |= SPVD_ROBUST_NULL_DESCRIPTORS;
     if ((v13 && v13->robustImageAccess) || (images && images->robustImageAccess) ||
         (second && second->robustImageAccess2))
         robustness |= SPVD_ROBUST_IMAGES;

@@ -4,6 +4,7 @@
 
 #include "client/layer/vk/next.h"
 
+#include <spvd/shader.h>
 #include <spvd/spvd.h>
 #include <stdbool.h>
 
@@ -95,5 +96,11 @@ bool gpu_create_local(const struct gpu *gpu, VkDeviceSize size, VkDeviceSize tak
 void gpu_free_local(const struct gpu *gpu, struct local_memory *local);
 
 uint64_t gpu_buffer_address(const struct gpu *gpu, VkBuffer buffer);
+
+/* The state that this device's shaders expect of a null descriptor. */
+static inline uint32_t gpu_null_state(const struct gpu *gpu)
+{
+    return gpu->robustness & SPVD_ROBUST_NULL_DESCRIPTORS ? SPVD_STATE_NULL : SPVD_STATE_UNLIMITED;
+}
 
 #endif

@@ -221,7 +221,7 @@ void catalogue_add(struct catalogue *catalogue, const void *bytes, size_t size,
         "a descriptor's bytes stand for several resources, or for one that is not known";
     const bool is_null = !source->resource && !source->sampler && !source->lacked_traits &&
                          !source->address && !source->is_unknown;
-    const uint32_t state = state_of(source);
+    const uint32_t state = is_null ? gpu_null_state(catalogue->state->gpu) : state_of(source);
     uint32_t number;
     const int outcome = spvd_catalogue_add(
         catalogue->keys, bytes, size, is_null ? SPVD_DESCRIPTOR_MUTABLE : (uint32_t)source->type,

@@ -36,8 +36,14 @@ static uint64_t buffer_range(const VkDescriptorBufferInfo *info, const struct re
     return buffer && info->offset < buffer->size ? buffer->size - info->offset : 0;
 }
 
-/* A null descriptor, like one of a type or a handle that is not known, passes every check.
- * Template data need not be aligned. */
+static bool is_buffer(VkDescriptorType type)
+{
+    return type >= VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER &&
+           type <= VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
+}
+
+/* A descriptor of a type or a handle that is not known passes every check. Template data need not
+ * be aligned. */
 static struct content read_content(struct state *state, VkDescriptorType type, const char *data,
                                    bool immutable_sampler)
 {
@@ -97,6 +103,8 @@ static struct content read_content(struct state *state, VkDescriptorType type, c
                                      : SPVD_PLACE_NOWHERE;
     bool dead = content.resource && content.resource->dead;
     content.state = dead ? SPVD_STATE_DESTROYED : spvd_state_sized(size);
+    if (!handle && is_buffer(type))
+        content.state = gpu_null_state(state->gpu);
     return content;
 }
 

@@ -100,7 +100,8 @@ static bool decode_field(struct spvd_report *report, enum shim_type type, const 
                                  report->variable ? report->variable->count : 0);
         break;
     case SHIM_BOUND:
-        report->limit = values[SPVD_VALUE_STATE] - SPVD_STATE_DESTROYED;
+        if (values[SPVD_VALUE_STATE] != SPVD_STATE_NULL)
+            report->limit = values[SPVD_VALUE_STATE] - SPVD_STATE_DESTROYED;
         report->limit -= MIN(site->rounding, report->limit);
         break;
     case SHIM_BYTE_OFFSET:

@@ -25,6 +25,7 @@ static const struct spec_name types[] = {
 static const struct spec_name states[] = {
     { "unwritten", SPVD_STATE_UNWRITTEN },
     { "destroyed", SPVD_STATE_DESTROYED },
+    { "null", SPVD_STATE_NULL },
     { "unknown", SPVD_STATE_UNLIMITED },
     { NULL, 0 },
 };

@@ -19,6 +19,7 @@ static const struct spec_name robustness[] = {
     { "storage-texel-buffers", SPVD_ROBUST_STORAGE_TEXEL_BUFFERS },
     { "images", SPVD_ROBUST_IMAGES },
     { "cooperative-matrices", SPVD_ROBUST_COOPERATIVE_MATRICES },
+    { "null-descriptors", SPVD_ROBUST_NULL_DESCRIPTORS },
     { NULL, 0 },
 };
 

@@ -260,6 +260,22 @@ static void null_descriptor(struct app *app)
     look(&probe, 1, 1);
 }
 
+static void null_texels(struct app *app)
+{
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
+    struct probe probe = probe_make(app, ".texel", SHAPE(type, 1));
+    const VkWriteDescriptorSet write = {
+        VK_TYPE(WRITE_DESCRIPTOR_SET),
+        .dstSet = probe.set,
+        .descriptorCount = 1,
+        .descriptorType = type,
+        .pTexelBufferView = &(VkBufferView){ VK_NULL_HANDLE },
+    };
+    vkUpdateDescriptorSets(app->gpu.device, 1, &write, 0, NULL);
+    probe_bind(&probe);
+    look(&probe, 0, 0);
+}
+
 /* Element 1 ends as an image, and element 2 starts as one. */
 static void mutable_types(struct app *app)
 {
@@ -349,6 +365,10 @@ const struct scenario descriptor_scenarios[] = {
     { "inline-block", inline_block, VULKAN_1(3) },
     { "immutable-samplers", immutable_samplers, VULKAN_1(3) },
     { "null-descriptor", null_descriptor, VULKAN_1(3),
+      .needs.extensions = { "VK_EXT_robustness2" } },
+    { "null-robust", null_descriptor, VULKAN_1(3), .needs.features = FEATURES_ROBUST,
+      .needs.extensions = { "VK_EXT_robustness2" } },
+    { "null-texels", null_texels, VULKAN_1(3), .needs.features = FEATURES_ROBUST,
       .needs.extensions = { "VK_EXT_robustness2" } },
     { "mutable", mutable_types, VULKAN_1(3), .needs.features = FEATURES_INDEXING,
       .needs.extensions = { "VK_EXT_mutable_descriptor_type" } },

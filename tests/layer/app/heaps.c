@@ -380,6 +380,8 @@ const struct scenario heap_scenarios[] = {
     { "in-heap", in_heap, VULKAN_1(4), .needs.features = FEATURES_INDEXING,
       .needs.extensions = { "VK_EXT_descriptor_heap", "VK_EXT_robustness2",
                             "VK_EXT_device_generated_commands" } },
+    { "in-heap-robust", in_heap, VULKAN_1(4), .needs.features = FEATURES_ROBUST,
+      .needs.extensions = { "VK_EXT_descriptor_heap", "VK_EXT_robustness2" } },
     { "heap-draw", heap_draw, VULKAN_1(4),
       .needs.extensions = { "VK_EXT_descriptor_heap", "VK_EXT_shader_object",
                             "VK_EXT_graphics_pipeline_library", "VK_KHR_pipeline_library" } },

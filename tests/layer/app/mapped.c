@@ -214,5 +214,7 @@ static void in_buffer(struct app *app)
 const struct scenario mapped_scenarios[] = {
     { "in-buffer", in_buffer, VULKAN_1(3), .needs.features = FEATURES_INDEXING,
       .needs.extensions = { "VK_EXT_descriptor_buffer", "VK_EXT_robustness2" } },
+    { "in-buffer-robust", in_buffer, VULKAN_1(3), .needs.features = FEATURES_ROBUST,
+      .needs.extensions = { "VK_EXT_descriptor_buffer", "VK_EXT_robustness2" } },
     { 0 },
 };
