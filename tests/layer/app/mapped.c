@@ -11,6 +11,15 @@ const char *table_variant(const struct app *app)
     return app->arguments[0][0] == '.' ? app->arguments[0] : "";
 }
 
+size_t stated_size(const struct app *app, size_t size)
+{
+    if (!asked_for(app, "wrong-size"))
+        return size;
+    if (!app->gpu.is_cpu)
+        test_skip("only lavapipe is known to ignore a descriptor's stated size");
+    return size / 2;
+}
+
 static VkDescriptorType type_of_inputs(const struct app *app)
 {
     return asked_for(app, ".uniform")    ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
@@ -154,7 +163,7 @@ static size_t make_in_buffer(struct table *table, const struct mapped_descriptor
     else if (descriptor->address)
         info.data.pStorageBuffer = &range;
     GPU_CALL(&table->app->gpu, vkGetDescriptorEXT, table->app->gpu.device, &info,
-             sizes[descriptor->type], out);
+             stated_size(table->app, sizes[descriptor->type]), out);
     return sizes[descriptor->type];
 }
 
