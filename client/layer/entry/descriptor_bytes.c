@@ -1,9 +1,8 @@
 /* The commands that make descriptors for the program's own memory. The driver writes to zeroed
  * bytes of the layer's first: it may leave gaps, and the program's memory may be slow to read.
  *
- * Some programs state a wrong size, and work because the driver ignores it. Such a call then goes
- * to the driver a second time, as it was made, and the catalogue knows what a right one would
- * write. */
+ * Some programs state too small a size, and work because the driver ignores it. Such a call goes to
+ * the driver a second time, as it was made, once the catalogue knows what a right one writes. */
 #include "client/layer/state/catalogue.h"
 #include "client/layer/state/views.h"
 #include "common/descriptor_classes.h"
@@ -81,12 +80,15 @@ void hook_GetDescriptorEXT(VkDevice handle, const VkDescriptorGetInfoEXT *info, 
     struct descriptor_bytes bytes = { 0 };
     const bool takes_several =
         info->type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER && size > own_size;
-    if (own_size && !takes_several) {
-        device->gpu.next.GetDescriptorEXT(handle, info, own_size, bytes.at);
-        const struct descriptor_source source = source_in_buffer(&device->state, info);
-        hand_over(device, &bytes, own_size, &source, size == own_size ? out : NULL);
+    if (!own_size || takes_several) {
+        device->gpu.next.GetDescriptorEXT(handle, info, size, out);
+        return;
     }
-    if (!own_size || size != own_size)
+    device->gpu.next.GetDescriptorEXT(handle, info, own_size, bytes.at);
+    const struct descriptor_source source = source_in_buffer(&device->state, info);
+    const bool has_room = size >= own_size;
+    hand_over(device, &bytes, own_size, &source, has_room ? out : NULL);
+    if (!has_room)
         device->gpu.next.GetDescriptorEXT(handle, info, size, out);
 }
 
