@@ -225,7 +225,8 @@ enum spvd_request_flag {
      * The job runs whatever becomes of the caller. Not a part of the key. */
     SPVD_REQUEST_NO_WAIT = 0x200,
     /* A root that disables index or bounds also has state blocks in which every descriptor is
-     * unlimited. The code then need not apply those switches to most states, and is faster. */
+     * unlimited, and heaps without an address. The code then need not apply those switches to most
+     * states, and is faster. */
     SPVD_REQUEST_OFF_BY_STATES = 0x400,
     /* The driver is slow to compile, as those for a CPU are. Reads then get no unguarded copies. */
     SPVD_REQUEST_SLOW_COMPILER = 0x800,

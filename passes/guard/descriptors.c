@@ -178,8 +178,10 @@ static struct spvd_descriptor *look_up(struct spvd_guard *g, const struct spvd_d
         find_mark(g, &fields[SPVD_FIELD_MARK], entry, is_live);
 
     /* An inline block's state has its size even in an opaque set. */
-    bool obeys_root = !is_surely_inside || is_inline_block(g, fields[SPVD_FIELD_VARIABLE]) ||
-                      !(g->request->flags & SPVD_REQUEST_OFF_BY_STATES);
+    const bool can_be_unlimited =
+        array->mapped ? spvd_leads_to_descriptor(array->mapped->path)
+                      : is_surely_inside && !is_inline_block(g, fields[SPVD_FIELD_VARIABLE]);
+    bool obeys_root = !can_be_unlimited || !(g->request->flags & SPVD_REQUEST_OFF_BY_STATES);
     state = apply_switches(g, state, is_live, obeys_root);
     if (fields[SPVD_FIELD_STATE].kind != SPVD_OPERAND_CONSTANT)
         state = spvd_math(b, SpvOpBitwiseOr, state, spvd_use(g->rt, fields[SPVD_FIELD_STATE]));

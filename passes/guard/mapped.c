@@ -117,6 +117,7 @@ static struct spvd_mapped_element find_descriptor(struct spvd_guard *g,
             spvd_math(b, SpvOpIAdd, bytes.offset, spvd_math_k(b, SpvOpIMul, wanted, stride));
         bytes.offset_bits |= stride;
     }
+    bytes.is_constant = !chosen && !resource->row.arrayed;
     return (struct spvd_mapped_element){ spvd_look_up_bytes(g->rt, &bytes), held };
 }
 
@@ -181,7 +182,7 @@ static spvd_id state_without_descriptor(struct spvd_guard *g, const struct spvd_
     }
 }
 
-static bool has_descriptor(const struct spvd_heap_path *path)
+bool spvd_leads_to_descriptor(const struct spvd_heap_path *path)
 {
     return path && path->source < SPVD_FROM_PIPELINE && !spvd_is_data_source(path->source);
 }
@@ -201,7 +202,7 @@ struct spvd_mapped_element spvd_find_mapped(struct spvd_guard *g,
                                             struct spvd_operand index, struct spvd_operand count)
 {
     struct spvd_builder *b = g->b;
-    if (!has_descriptor(resource->path)) {
+    if (!spvd_leads_to_descriptor(resource->path)) {
         spvd_id state = state_without_descriptor(g, resource), length = spvd_use(g->rt, count);
         spvd_id is_inside = spvd_test(b, SpvOpULessThan, spvd_use(g->rt, index), length);
         struct spvd_catalogued found = { spvd_u32(b, SPVD_ENTRY_UNKNOWN), 0,
@@ -211,7 +212,7 @@ struct spvd_mapped_element spvd_find_mapped(struct spvd_guard *g,
     }
     struct spvd_mapped_element element =
         find_descriptor(g, resource, resource->path, class_of(resource), index, count);
-    if (!has_descriptor(resource->sampler_path))
+    if (!spvd_leads_to_descriptor(resource->sampler_path))
         return element;
     const struct spvd_mapped_element sampler =
         find_descriptor(g, resource, resource->sampler_path, SPVD_DESCRIPTOR_SAMPLER, index, count);

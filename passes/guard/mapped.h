@@ -15,6 +15,9 @@ struct spvd_mapped_element spvd_find_mapped(struct spvd_guard *g,
                                             const struct spvd_resource *resource,
                                             struct spvd_operand index, struct spvd_operand count);
 
+/* Takes NULL. */
+bool spvd_leads_to_descriptor(const struct spvd_heap_path *path);
+
 /* Whether that reads memory which need not be there unless the shader uses the variable. */
 bool spvd_is_found_late(const struct spvd_resource *resource);
 

@@ -203,38 +203,58 @@ static void build_look_up(struct spvd_runtime *rt, spvd_id id, uint32_t class)
     spvd_function_return(b, spvd_if_phi(b, &miss, 0, uvec3, result, given[PROBED]));
 }
 
-/* What the probes of one heap have in common. They read only an aligned heap, and only where a
- * descriptor of any class would fit. */
+/* What the probes of one heap have in common. They read it only if it is aligned, and has at least
+ * least_size bytes, so that most constant offsets need no test of their own. */
 struct prober {
     struct search search;
-    uint32_t set;
+    uint32_t set, least_size;
     struct spvd_address start;
-    spvd_id may_read, last_offset;
+    spvd_id may_read, size;
 };
+
+/* Up to the last constant offset that scratch memory could stand in for, and any one descriptor. */
+static uint32_t least_size_of(const struct spvd_request *request, uint32_t heap)
+{
+    uint32_t size = most_words(request) * 4;
+    for (size_t i = 0; i < request->mapping_count; i++) {
+        const struct spvd_heap_path *path = &request->mappings[i].resource;
+        if (path->heap == heap && path->source == SPVD_FROM_HEAP &&
+            path->heap_offset <= SPVD_SCRATCH_HALF)
+            size = MAX(size, path->heap_offset);
+    }
+    return size;
+}
 
 static struct prober start_probing(struct spvd_runtime *rt, uint32_t set, uint32_t number)
 {
     struct spvd_builder *b = rt->b;
-    const uint32_t longest = most_words(rt->analysis->request) * 4;
+
     spvd_id root = spvd_shared_value(rt, &rt->memory->root);
     const struct spvd_bound_heap heap = spvd_load_heap(rt, number);
     struct prober prober = { start_search(rt, root, spvd_u32(b, set), heap.catalogue_order),
-                             .set = set };
+                             .set = set, .least_size = least_size_of(rt->analysis->request, number),
+                             .size = heap.size };
     spvd_id is_odd = spvd_has_bits(b, heap.start.low, WIDEST_LOAD - 1);
     is_odd = spvd_or(b, is_odd, spvd_address_is_null(b, heap.start));
-    prober.may_read =
-        spvd_not(b, spvd_or(b, is_odd, spvd_test_k(b, SpvOpULessThan, heap.size, longest)));
+    prober.may_read = spvd_not(
+        b, spvd_or(b, is_odd, spvd_test_k(b, SpvOpULessThan, heap.size, prober.least_size)));
     prober.start = or_scratch(rt, root, prober.may_read, heap.start);
-    prober.last_offset = spvd_math_k(b, SpvOpISub, heap.size, longest);
+
     return prober;
 }
 
-static spvd_id hash_at(struct spvd_runtime *rt, spvd_id address,
+static uint32_t load_size(uint32_t descriptor_size)
+{
+    return descriptor_size % WIDEST_LOAD == 0 ? WIDEST_LOAD : descriptor_size % 8 == 0 ? 8 : 4;
+}
+
+/* further is a multiple of the size of a load. */
+static spvd_id hash_at(struct spvd_runtime *rt, spvd_id address, uint32_t further,
                        const struct spvd_descriptor_bytes *bytes)
 {
     struct spvd_builder *b = rt->b;
     const uint32_t count = rt->analysis->request->descriptor_sizes[bytes->class] / 4;
-    const uint32_t width = count % 4 == 0 ? 4 : count % 2 == 0 ? 2 : 1;
+    const uint32_t width = load_size(count * 4) / 4;
     const enum spvd_view view = width == 4   ? SPVD_VIEW_QUADS
                                 : width == 2 ? SPVD_VIEW_PAIRS
                                              : SPVD_VIEW_WORDS;
@@ -242,7 +262,7 @@ static spvd_id hash_at(struct spvd_runtime *rt, spvd_id address,
     array.is_aligned = bytes->offset_bits % (width * 4) == 0;
     spvd_id hash = spvd_u32(b, SPVD_CATALOGUE_SEED);
     for (uint32_t i = 0; i < count / width; i++) {
-        spvd_id words = spvd_array_load(rt, array, spvd_u32(b, i));
+        spvd_id words = spvd_array_load(rt, array, spvd_u32(b, further / (width * 4) + i));
         for (uint32_t k = 0; k < width; k++)
             hash = spvd_mix(b, hash, width > 1 ? spvd_extract(b, words, k) : words);
     }
@@ -254,11 +274,19 @@ static struct found probe(const struct prober *prober, const struct spvd_descrip
 {
     struct spvd_runtime *rt = prober->search.rt;
     struct spvd_builder *b = rt->b;
-    spvd_id is_read = spvd_test(b, SpvOpULessThanEqual, bytes->offset, prober->last_offset);
-    is_read = spvd_and(b, spvd_and(b, is_read, prober->may_read), bytes->is_inside);
-    const struct spvd_address address = spvd_address_move(
-        b, SpvOpIAddCarry, prober->start, spvd_select(b, is_read, bytes->offset, spvd_u32(b, 0)));
-    spvd_id hash = hash_at(rt, spvd_address_join(b, address), bytes);
+    const uint32_t size = rt->analysis->request->descriptor_sizes[bytes->class];
+    spvd_id is_read = prober->may_read, hash;
+    if (bytes->is_constant && bytes->offset_bits <= prober->least_size - size &&
+        bytes->offset_bits % load_size(size) == 0) {
+        hash = hash_at(rt, spvd_address_join(b, prober->start), bytes->offset_bits, bytes);
+    } else {
+        spvd_id last = spvd_math_k(b, SpvOpISub, prober->size, size);
+        is_read = spvd_and(b, is_read, spvd_test(b, SpvOpULessThanEqual, bytes->offset, last));
+        is_read = spvd_and(b, is_read, bytes->is_inside);
+        spvd_id offset = spvd_select(b, is_read, bytes->offset, spvd_u32(b, 0));
+        const struct spvd_address own = spvd_address_move(b, SpvOpIAddCarry, prober->start, offset);
+        hash = hash_at(rt, spvd_address_join(b, own), 0, bytes);
+    }
     struct found found = read_entry(&prober->search, first_entry(&prober->search, hash), hash);
     found.is_there = spvd_and(b, is_read, is_there_as(b, found, bytes->class));
     return found;

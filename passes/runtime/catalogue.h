@@ -19,6 +19,7 @@ struct spvd_descriptor_bytes {
     uint32_t heap, class;
     spvd_id offset;
     uint32_t offset_bits; /* no bit below the lowest of these is set in the offset */
+    bool is_constant;     /* the offset, which is then offset_bits */
     spvd_id is_inside;    /* of its array, or 0 if it must be */
     /* In the prologue: the offset and is_inside use nothing that precedes that word of it. */
     bool is_movable;
