@@ -20,7 +20,8 @@ struct entry {
 struct catalogue {
     struct descriptor_owner owner, sampler_owner;
     struct state *state;
-    struct spvd_catalogue *keys;
+    bool was_needed;
+    struct spvd_catalogue *keys; /* NULL until then, and if memory ran out */
     struct block *block, *side_tables[SIDE_TABLES];
     struct entry *entries[SPVD_CATALOGUE_ENTRIES(CATALOGUE_ORDER)];
 };
@@ -94,28 +95,41 @@ struct catalogue *catalogue_create(struct state *state)
     catalogue->owner.lose = lose_resource;
     catalogue->sampler_owner.lose = lose_sampler;
     catalogue->state = state;
+    return catalogue;
+}
+
+/* Many programs enable the extensions and never use them, so the memory waits for the first use.
+ * There is no second try, as the catalogue would then lack the descriptors in between. */
+static bool has_memory(struct catalogue *catalogue)
+{
+    if (catalogue->was_needed)
+        return catalogue->keys;
+    struct state *state = catalogue->state;
+    catalogue->was_needed = true;
     catalogue->block = heap_alloc(&state->inputs, SPVD_CATALOGUE_SIZE(CATALOGUE_ORDER));
     if (!catalogue->block ||
         spvd_catalogue_create(CATALOGUE_ORDER, catalogue->block->bytes, &catalogue->keys) < 0) {
-        free(catalogue);
-        return NULL;
+        heap_free(&state->inputs, catalogue->block);
+        count_unchecked(UNCHECKED_DETAILS, "there was no memory for the catalogue of descriptors",
+                        1);
+        return false;
     }
     side_tables_create(state, catalogue->side_tables, ARRAY_LEN(catalogue->entries));
     publish_null(catalogue, SPVD_ENTRY_ABSENT);
-    return catalogue;
+    return true;
 }
 
 void catalogue_destroy(struct catalogue *catalogue)
 {
-    for (uint32_t i = 0; catalogue && i < ARRAY_LEN(catalogue->entries); i++)
+    for (uint32_t i = 0; catalogue && catalogue->keys && i < ARRAY_LEN(catalogue->entries); i++)
         remove_entry(catalogue, i);
     spvd_catalogue_destroy(catalogue ? catalogue->keys : NULL);
     free(catalogue);
 }
 
-uint64_t catalogue_address(const struct catalogue *catalogue)
+uint64_t catalogue_address(struct catalogue *catalogue)
 {
-    return catalogue->block->address;
+    return has_memory(catalogue) ? catalogue->block->address : 0;
 }
 
 uint64_t catalogue_side_table(const struct catalogue *catalogue, enum side_table which)
@@ -209,6 +223,8 @@ void catalogue_add(struct catalogue *catalogue, const void *bytes, size_t size,
 {
     static const char ambiguous[] =
         "a descriptor's bytes stand for several resources, or for one that is not known";
+    if (!has_memory(catalogue))
+        return;
     const bool is_null = !source->resource && !source->sampler && !source->lacked_traits &&
                          !source->address && !source->is_unknown;
     const uint32_t state = state_of(source);

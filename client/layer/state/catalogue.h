@@ -25,11 +25,11 @@ struct catalogue *catalogue_create(struct state *state);
 /* Takes NULL. No resource may be left. */
 void catalogue_destroy(struct catalogue *catalogue);
 
-uint64_t catalogue_address(const struct catalogue *catalogue);
+/* The rest need the state's lock. This gives 0 if there is no memory for it. */
+uint64_t catalogue_address(struct catalogue *catalogue);
 /* Its address, or 0. */
 uint64_t catalogue_side_table(const struct catalogue *catalogue, enum side_table which);
 
-/* These need the state's lock. */
 void catalogue_add(struct catalogue *catalogue, const void *bytes, size_t size,
                    const struct descriptor_source *source);
 /* An entry's buffer or view, and its sampler. Either may be NULL, as may the catalogue. */
