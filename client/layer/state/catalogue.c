@@ -41,7 +41,7 @@ static void rest_on(struct entry *entry, struct resource *resource)
     use_point_at(&entry->resource, resource);
     if (entry->view)
         entry->view->parent.resource = resource;
-    if (entry->view && entry->address)
+    if (entry->view && entry->address && resource)
         entry->view->details.texels.offset = entry->address - resource->address;
 }
 
