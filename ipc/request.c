@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/binding.h"
+#include "common/descriptor_classes.h"
 #include "common/error.h"
 #include "common/needs.h"
 #include "common/text.h"
@@ -27,11 +28,23 @@ struct parameters {
 
 /* A new uint32_t in struct spvd_request needs one row at the end, and nothing else. */
 static const struct spvd_field fields[] = {
-    { 1, BYTES(passes) },        { 2, BYTES(entry_point) },   { 3, BYTES(bindings) },
-    { 4, NUMBER(flags) },        { 5, NUMBER(entry_stages) }, { 6, NUMBER(robustness) },
-    { 7, NUMBER(root_kind) },    { 8, NUMBER(root_set) },     { 9, NUMBER(root_binding) },
-    { 10, NUMBER(root_offset) }, { 11, NUMBER(validation) },  { 12, NUMBER(unroll_budget) },
-    { 13, NUMBER(array_limit) }, { 14, BYTES(mappings) },     { 15, BYTES(descriptor_sizes) },
+    { 1, BYTES(passes) },
+    { 2, BYTES(entry_point) },
+    { 3, BYTES(bindings) },
+    { 4, NUMBER(flags) },
+    { 5, NUMBER(entry_stages) },
+    { 6, NUMBER(robustness) },
+    { 7, NUMBER(root_kind) },
+    { 8, NUMBER(root_set) },
+    { 9, NUMBER(root_binding) },
+    { 10, NUMBER(root_offset) },
+    { 11, NUMBER(validation) },
+    { 12, NUMBER(unroll_budget) },
+    { 13, NUMBER(array_limit) },
+    { 14, BYTES(mappings) },
+    { 15, BYTES(descriptor_sizes) },
+    { 16, NUMBER(uniform_alignment) },
+    { 17, NUMBER(storage_alignment) },
 };
 
 static int compare_names(struct spvd_bytes a, struct spvd_bytes b)
@@ -202,12 +215,12 @@ int spvd_parameters_encode(const struct spvd_request *request, struct spvd_buffe
         return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT,
                          "mapping_count is %zu, but mappings or descriptor_sizes is NULL",
                          request->mapping_count);
-    if (request->mapping_count > 0) {
+    if (request->mapping_count > 0)
         parameters.mappings =
             (struct spvd_bytes){ request->mappings,
                                  request->mapping_count * sizeof(*request->mappings) };
+    if (spvd_request_has_sizes(request) && request->descriptor_sizes)
         parameters.descriptor_sizes = (struct spvd_bytes){ request->descriptor_sizes, SIZES_BYTES };
-    }
 
     struct spvd_buffer sorted = { 0 };
     int status = sort_bindings(request, &sorted, &parameters.bindings, error);
@@ -231,7 +244,8 @@ int spvd_parameters_decode(struct spvd_bytes parameters, struct spvd_buffer *sto
         (got.entry_point.data && !is_string(got.entry_point)) ||
         got.bindings.size % sizeof(struct spvd_binding) != 0 ||
         got.mappings.size % sizeof(struct spvd_mapping) != 0 ||
-        got.descriptor_sizes.size != (got.mappings.size ? SIZES_BYTES : 0))
+        got.descriptor_sizes.size !=
+            (got.mappings.size || got.descriptor_sizes.size ? SIZES_BYTES : 0))
         return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "the request's parameters are malformed");
     if (unknown > 0 || got.request.validation > SPVD_VALIDATE_OFF)
         return SPVD_FAIL(error, SPVD_ERROR_UNSUPPORTED,
@@ -248,10 +262,11 @@ int spvd_parameters_decode(struct spvd_bytes parameters, struct spvd_buffer *sto
     out->binding_count = got.bindings.size / sizeof(struct spvd_binding);
     out->bindings = out->binding_count > 0 ? (const void *)storage->data : NULL;
     out->mapping_count = got.mappings.size / sizeof(struct spvd_mapping);
-    if (out->mapping_count > 0) {
+    if (out->mapping_count > 0)
         out->mappings = (const void *)((const char *)storage->data + got.bindings.size);
-        out->descriptor_sizes = (const void *)(out->mappings + out->mapping_count);
-    }
+    if (got.descriptor_sizes.size > 0)
+        out->descriptor_sizes =
+            (const void *)((const char *)storage->data + got.bindings.size + got.mappings.size);
     return SPVD_OK;
 }
 

@@ -20,6 +20,20 @@ struct spvd_heap {
 };
 #define SPVD_HEAPS_SIZE(count) (sizeof(struct spvd_heap) * (size_t)(count))
 
+/* Under SPVD_REQUEST_BOUND_HEAPS. What a shader takes straight from one is reported with
+ * SPVD_NO_SET for its set, and this for its binding. */
+enum { SPVD_RESOURCE_HEAP = 0, SPVD_SAMPLER_HEAP = 1 };
+#define SPVD_NO_SET UINT32_MAX
+
+/* A record's SPVD_VALUE_COUNT is the count of elements for an index that is past them, and else the
+ * descriptor's entry, or one of these. */
+enum spvd_mapping_fault {
+    SPVD_MISALIGNED_DESCRIPTOR = 0x7ffffff0,
+    SPVD_MISALIGNED_BUFFER,
+    SPVD_MISALIGNED_INDIRECTION,
+    SPVD_DEAD_INDIRECTION, /* the address in push data is in no live buffer */
+};
+
 /* A catalogue is a spvd_descriptor_state for each entry, and then a spvd_catalogue_key for each. */
 #define SPVD_CATALOGUE_TAIL 256u
 #define SPVD_CATALOGUE_ENTRIES(order) ((1u << (order)) + SPVD_CATALOGUE_TAIL)

@@ -240,6 +240,10 @@ enum spvd_request_flag {
      * invocation, even an inactive one, as Mesa 22's lavapipe does. A guard can leave that
      * invocation another value, so checked code picks the buffer with a switch. */
     SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS = 0x8000,
+    /* With SPVD_ROOT_PUSH_DATA: the root has both heaps, numbered as in heaps.h, and the live
+       address ranges; descriptor_sizes is given even without mappings. What a shader takes straight
+       from a heap is then checked too, as is the address of an indirect mapping. */
+    SPVD_REQUEST_BOUND_HEAPS = 0x10000,
 };
 
 struct spvd_request {
@@ -275,6 +279,9 @@ struct spvd_request {
     /* With mappings: the bytes of each of the SPVD_DESCRIPTOR_CLASSES, a multiple of 4. Where a
      * combined image sampler has 0, it is two descriptors. */
     const uint32_t *descriptor_sizes;
+    /* What the address of such a buffer must be a multiple of, where it is mapped without a
+     * descriptor: a power of two, or 0. */
+    uint32_t uniform_alignment, storage_alignment;
 };
 #define SPVD_REQUEST(...) SPVD_SIZED(spvd_request, __VA_ARGS__)
 

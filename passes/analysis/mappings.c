@@ -1,5 +1,7 @@
 #include "passes/analysis/mappings.h"
 
+#include <spvd/heaps.h>
+
 #include "common/descriptor_classes.h"
 #include "passes/analysis/bytes.h"
 
@@ -40,11 +42,18 @@ void spvd_mappings_check(const struct spvd_analysis *analysis)
          request->root_offset % 8 != 0 || request->root_offset > MOST_DATA_OFFSET))
         spvd_fail(context, SPVD_ERROR_ARGUMENT,
                   "a root in push data needs an offset that is a multiple of 8, and no layout");
+    if (request->flags & SPVD_REQUEST_BOUND_HEAPS &&
+        (!spvd_uses_heaps(request) || !request->descriptor_sizes))
+        spvd_fail(context, SPVD_ERROR_ARGUMENT,
+                  "bound heaps need a root in push data, and the sizes of descriptors");
+    if (request->uniform_alignment & (request->uniform_alignment - 1) ||
+        request->storage_alignment & (request->storage_alignment - 1))
+        spvd_fail(context, SPVD_ERROR_ARGUMENT, "the alignment of buffers is no power of two");
     for (size_t i = 0; i < request->mapping_count; i++) {
         check_path(analysis, &request->mappings[i].resource);
         check_path(analysis, &request->mappings[i].sampler);
     }
-    for (size_t i = 0; request->mapping_count && i < SPVD_DESCRIPTOR_CLASSES; i++)
+    for (size_t i = 0; spvd_request_has_sizes(request) && i < SPVD_DESCRIPTOR_CLASSES; i++)
         if (request->descriptor_sizes[i] % 4 != 0 ||
             request->descriptor_sizes[i] > SPVD_MOST_DESCRIPTOR_BYTES)
             spvd_fail(context, SPVD_ERROR_LAYOUT, "a descriptor cannot have %u bytes",
@@ -88,6 +97,8 @@ static uint32_t kinds_of(const struct spvd_module *module, const struct spvd_res
     }
 }
 
+static const char unrecognised[] = "such a descriptor cannot be recognised by its bytes";
+
 static void take_mapping(const struct spvd_request *request, struct spvd_resource *resource,
                          const struct spvd_mapping *mapping)
 {
@@ -102,7 +113,7 @@ static void take_mapping(const struct spvd_request *request, struct spvd_resourc
     if (resource->path->source == SPVD_FROM_UNKNOWN ||
         (is_descriptor && (class == SPVD_DESCRIPTOR_CLASSES ||
                            !(request->descriptor_sizes[class] || resource->sampler_path))))
-        resource->problem = "such a descriptor cannot be recognised by its bytes";
+        resource->problem = unrecognised;
 }
 
 void spvd_resource_map(const struct spvd_analysis *analysis, struct spvd_resource *resource)
@@ -121,6 +132,18 @@ void spvd_resource_map(const struct spvd_analysis *analysis, struct spvd_resourc
     }
     if (is_needed && matches != 1 && !resource->problem)
         resource->problem = "the variable has no mapping, or might have either of two";
+}
+
+void spvd_resource_map_to_heap(const struct spvd_analysis *analysis, struct spvd_resource *resource,
+                               uint32_t heap)
+{
+    static const struct spvd_heap_path paths[] = { { .heap = SPVD_RESOURCE_HEAP },
+                                                   { .heap = SPVD_SAMPLER_HEAP } };
+    const uint32_t class = spvd_descriptor_class(resource->row.type);
+    resource->row.is_mapped = 1;
+    resource->path = &paths[heap];
+    if (class == SPVD_DESCRIPTOR_CLASSES || !analysis->request->descriptor_sizes[class])
+        resource->problem = unrecognised;
 }
 
 static bool block_reaches(struct spvd_analysis *analysis, spvd_id type, uint32_t start,

@@ -20,6 +20,9 @@ static inline bool spvd_is_data_source(uint32_t source)
 void spvd_mappings_check(const struct spvd_analysis *analysis);
 /* Gives a resource its mapping or its problem, if its set has any mapping. */
 void spvd_resource_map(const struct spvd_analysis *analysis, struct spvd_resource *resource);
+/* The same for one that a chain takes straight from that heap. */
+void spvd_resource_map_to_heap(const struct spvd_analysis *analysis, struct spvd_resource *resource,
+                               uint32_t heap);
 /* See SPVD_RESULT_READS_ROOT_BYTES. */
 bool spvd_reads_root_bytes(struct spvd_analysis *analysis, const struct spvd_resources *resources);
 

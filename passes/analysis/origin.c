@@ -215,9 +215,34 @@ static void follow_element(struct spvd_analysis *analysis, struct spvd_origin *o
                   spvd_array_stride(module, spvd_type_of(module, base)), true);
 }
 
+static struct spvd_origin *resource_root(struct spvd_analysis *analysis,
+                                         struct spvd_resource *resource)
+{
+    struct spvd_origin *origin = new_root(
+        analysis, resource->problem ? SPVD_ORIGIN_UNKNOWN : SPVD_ORIGIN_RESOURCE, resource->row.id);
+    origin->problem = resource->problem;
+    origin->resource = resource;
+    return origin;
+}
+
+static struct spvd_origin *enter_heap(struct spvd_analysis *analysis, const uint32_t *chain,
+                                      struct spvd_resource *resource)
+{
+    spvd_resource_use(analysis->resources, resource, chain);
+    struct spvd_origin *origin = resource_root(analysis, resource);
+    origin->root = chain[spvd_chain_base_word(chain)];
+    origin->descriptor = SPVD_DESCRIPTOR_NAME(chain[2], SPVD_PART_MAIN);
+    origin->index = resource->index_word ? chain[resource->index_word] : 0;
+    origin->object.type = resource->element_type;
+    return origin;
+}
+
 static struct spvd_origin *follow_chain(struct spvd_analysis *analysis, const uint32_t *chain)
 {
     const struct spvd_module *module = analysis->module;
+    const uint32_t in_heap = spvd_map_get(&analysis->resources->by_heap_chain, chain[2]);
+    if (in_heap)
+        return enter_heap(analysis, chain, &analysis->resources->items[in_heap - 1]);
     uint32_t op = spvd_inst_op(chain);
     uint32_t base_word = spvd_chain_base_word(chain);
     struct spvd_origin *origin = derive(analysis, find(analysis, chain[base_word], chain));
@@ -256,9 +281,11 @@ static uint32_t source_word(const struct spvd_module *module, const uint32_t *in
         return 0;
     if (spvd_op_info(op)->op_class == SPVD_CLASS_CHAIN)
         return spvd_chain_base_word(inst);
+    if (op == SPVD_OP_UNTYPED_TEXEL_POINTER && spvd_op_info(op)->min_words)
+        return 4;
     bool forwards =
-        op == SpvOpSampledImage || op == SpvOpImage || op == SpvOpImageTexelPointer ||
-        (op == SpvOpBitcast && operand == kind) ||
+        op == SPVD_OP_BUFFER_POINTER || op == SpvOpSampledImage || op == SpvOpImage ||
+        op == SpvOpImageTexelPointer || (op == SpvOpBitcast && operand == kind) ||
         (op == SpvOpLoad && operand == SPVD_KIND_HANDLE_POINTER && kind == SPVD_KIND_HANDLE);
     return op == SpvOpCopyObject || (forwards && kind >= SPVD_KIND_ADDRESS) ? 3 : 0;
 }
@@ -270,18 +297,20 @@ static struct spvd_origin *resolve(struct spvd_analysis *analysis, const uint32_
         return fresh(analysis, inst[2]);
     if (spvd_op_info(op)->op_class == SPVD_CLASS_CHAIN)
         return follow_chain(analysis, inst);
-    struct spvd_origin *origin = find(analysis, inst[3], inst);
+    struct spvd_origin *origin = find(analysis, inst[source_word(analysis->module, inst)], inst);
     if (op == SpvOpCopyObject || op == SpvOpLoad)
         return origin;
     if (op == SpvOpBitcast && origin->kind == SPVD_ORIGIN_ADDRESS)
         return fresh(analysis, inst[2]);
 
     origin = derive(analysis, origin);
-    if (op == SpvOpBitcast)
+    if (op == SpvOpBitcast || op == SPVD_OP_BUFFER_POINTER)
         origin->object =
             (struct spvd_memory_object){ .type = spvd_pointee(analysis->module, inst[1]) };
     else if (op == SpvOpImageTexelPointer)
         origin->texel_pointer = inst;
+    else if (op == SPVD_OP_UNTYPED_TEXEL_POINTER)
+        origin->texel_pointer = inst + 1;
     else
         origin->sampler = op == SpvOpSampledImage ? find(analysis, inst[4], inst) : NULL;
     return origin;
@@ -292,13 +321,10 @@ static void add_roots(struct spvd_analysis *analysis)
     const struct spvd_module *module = analysis->module;
     const struct spvd_resources *resources = spvd_resources_of(analysis);
     analysis->origins = SPVD_NEW(module->context, struct spvd_origin *, module->bound);
-    for (uint32_t i = 0; i < resources->count; i++) {
+    for (uint32_t i = 0; i < resources->count && !resources->items[i].heap_offset; i++) {
         struct spvd_resource *resource = &resources->items[i];
         spvd_id id = resource->row.id;
-        struct spvd_origin *origin = analysis->origins[id] =
-            new_root(analysis, resource->problem ? SPVD_ORIGIN_UNKNOWN : SPVD_ORIGIN_RESOURCE, id);
-        origin->problem = resource->problem;
-        origin->resource = resource;
+        struct spvd_origin *origin = analysis->origins[id] = resource_root(analysis, resource);
         origin->is_array = resource->row.arrayed;
         origin->object.type = spvd_variable_type(module, id);
     }

@@ -50,7 +50,9 @@ struct spvd_origin {
     uint32_t step_count, run_time_steps;
 
     const struct spvd_origin *sampler; /* of a sampled image that was put together */
-    const uint32_t *texel_pointer;     /* the instruction that made one */
+    /* Of the instruction that made one: words 3 to 5 are the image, the coordinate and the sample.
+     */
+    const uint32_t *texel_pointer;
 };
 
 /* Of an operand of user, which an error names if the layout lacks the resource. Never NULL. */

@@ -8,6 +8,25 @@
 /* A set's number and a slot in its state block fit in one word. */
 #define SPVD_SLOT_BITS 27
 
+/* A constant of the module, which specialization or the driver may set, or else a literal. */
+struct spvd_heap_bytes {
+    spvd_id id;
+    uint32_t literal;
+};
+
+struct spvd_heap_term {
+    struct spvd_heap_bytes bytes;
+    spvd_id index, array; /* what multiplies them, and in what type; or 0 */
+};
+
+/* Where a chain into a heap leads: to the sum of the terms, and a stride for each element. */
+struct spvd_heap_offset {
+    SPVD_LIST(struct spvd_heap_term) terms;
+    bool varies; /* a term has a run-time index */
+
+    struct spvd_heap_bytes stride;
+};
+
 struct spvd_resource {
     struct spvd_variable row; /* its name is left to the site table */
     uint32_t number;          /* its index among the resources */
@@ -17,6 +36,11 @@ struct spvd_resource {
     /* Of a mapped one. sampler_path is NULL unless it is two descriptors. */
     const struct spvd_heap_path *path, *sampler_path;
     uint32_t first_element; /* of its mapping: how many bindings that has before it */
+
+    /* Of one that has no variable of its own: see heap_chains.h. Its path names only the heap. */
+    const struct spvd_heap_offset *heap_offset;
+    const uint32_t *first_chain;
+    uint32_t index_word; /* of its chains, or 0 */
 
     /* Known once it is used: */
     const struct spvd_binding *binding;
@@ -28,7 +52,8 @@ struct spvd_resources {
     const struct spvd_module *module;
     struct spvd_resource *items;
     uint32_t count;
-    /* Sorted by set and binding. The two arrays run in step. */
+    struct spvd_map by_heap_chain; /* from the chain's id to a number, from 1 */
+                                   /* Sorted by set and binding. The two arrays run in step. */
     struct spvd_binding *bindings;
     uint32_t *first_slots;
     uint32_t binding_count;

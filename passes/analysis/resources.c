@@ -1,11 +1,14 @@
 #include "passes/analysis/resources.h"
 
+#include <spvd/heaps.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/binding.h"
+#include "passes/analysis/heap_chains.h"
 #include "passes/analysis/mappings.h"
 
+#define CAPABILITY_DESCRIPTOR_HEAP 5128u
 #define MAX_SET_SLOTS ((1u << SPVD_SLOT_BITS) - 1)
 #define DESCRIPTOR_TENSOR 1000460000u
 
@@ -104,6 +107,35 @@ static void describe_image(const struct spvd_module *module, const uint32_t *ima
         row->type = is_storage ? SPVD_DESCRIPTOR_STORAGE_IMAGE : SPVD_DESCRIPTOR_SAMPLED_IMAGE;
 }
 
+/* Returns false if it is no handle. */
+static bool describe_handle(const struct spvd_module *module, spvd_id type,
+                            struct spvd_variable *row)
+{
+    const uint32_t *def = spvd_def(module, type), *image = spvd_image_type(module, type);
+    if (image)
+        describe_image(module, image, image != def, row);
+    else if (spvd_inst_op(def) == SpvOpTypeSampler)
+        row->type = SPVD_DESCRIPTOR_SAMPLER;
+    else if (spvd_inst_op(def) == SpvOpTypeAccelerationStructureKHR)
+        row->type = SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE;
+    else if (spvd_inst_op(def) == SPVD_OP_TYPE_TENSOR)
+        row->type = DESCRIPTOR_TENSOR;
+    else
+        return false;
+    return true;
+}
+
+static void count_elements(const struct spvd_module *module, struct spvd_resource *resource)
+{
+    struct spvd_variable *row = &resource->row;
+    int64_t length = 0;
+    if (row->arrayed && spvd_constant_value(module, resource->length, &length))
+        row->count = (uint32_t)MIN((uint64_t)length, UINT32_MAX);
+    else if (row->arrayed)
+        row->count = UINT32_MAX;
+    resource->length_is_specialized = resource->length && row->count == UINT32_MAX;
+}
+
 /* Returns false for a variable that no descriptor can back, such as an OpenGL uniform. */
 static bool describe(const struct spvd_analysis *analysis, spvd_id id,
                      struct spvd_resource *resource)
@@ -128,21 +160,12 @@ static bool describe(const struct spvd_analysis *analysis, spvd_id id,
     }
 
     uint32_t storage_class = spvd_storage_class(module, spvd_type_of(module, id));
-    const uint32_t *image = spvd_image_type(module, type);
     if (storage_class == SpvStorageClassStorageBuffer ||
         spvd_info(module, type)->flags & SPVD_ID_BUFFER_BLOCK)
         row->type = SPVD_DESCRIPTOR_STORAGE_BUFFER;
     else if (storage_class == SpvStorageClassUniform)
         row->type = SPVD_DESCRIPTOR_UNIFORM_BUFFER;
-    else if (image)
-        describe_image(module, image, image != def, row);
-    else if (spvd_inst_op(def) == SpvOpTypeSampler)
-        row->type = SPVD_DESCRIPTOR_SAMPLER;
-    else if (spvd_inst_op(def) == SpvOpTypeAccelerationStructureKHR)
-        row->type = SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE;
-    else if (spvd_inst_op(def) == SPVD_OP_TYPE_TENSOR)
-        row->type = DESCRIPTOR_TENSOR;
-    else
+    else if (!describe_handle(module, type, row))
         return false;
 
     if (!spvd_find_decoration(module, id, SPVD_NO_MEMBER, SpvDecorationDescriptorSet, &row->set) ||
@@ -151,14 +174,62 @@ static bool describe(const struct spvd_analysis *analysis, spvd_id id,
     else if (row->set >= SPVD_MAX_SETS && !spvd_uses_heaps(analysis->request))
         resource->problem = "the variable's set number is above 31";
 
-    int64_t length = 0;
-    if (row->arrayed && spvd_constant_value(module, resource->length, &length))
-        row->count = (uint32_t)MIN((uint64_t)length, UINT32_MAX);
-    else if (row->arrayed)
-        row->count = UINT32_MAX;
-    resource->length_is_specialized = resource->length && row->count == UINT32_MAX;
+    count_elements(module, resource);
     spvd_resource_map(analysis, resource);
     return true;
+}
+
+/* Returns false if the chain stops short of a descriptor, or leads to plain data. */
+static bool describe_chain(const struct spvd_analysis *analysis,
+                           const struct spvd_heap_chain *chain, struct spvd_resource *resource)
+{
+    const struct spvd_module *module = analysis->module;
+    const uint32_t *def = spvd_def(module, chain->type);
+    struct spvd_variable *row = &resource->row;
+    *row = (struct spvd_variable){ .id = chain->variable,
+                                   .set = SPVD_NO_SET,
+                                   .binding = chain->heap,
+                                   .arrayed = chain->index_word != 0,
+                                   .count = 1,
+                                   .view_type = SPVD_NO_VIEW_TYPE };
+    if (spvd_inst_op(def) == SPVD_OP_TYPE_BUFFER)
+        row->type = def[2] == SpvStorageClassUniform ? SPVD_DESCRIPTOR_UNIFORM_BUFFER
+                                                     : SPVD_DESCRIPTOR_STORAGE_BUFFER;
+    else if (!describe_handle(module, chain->type, row) && !chain->problem)
+        return false;
+    resource->element_type = chain->type;
+    resource->length = chain->length;
+    resource->problem = chain->problem;
+    resource->heap_offset = chain->offset;
+    resource->first_chain = chain->inst;
+    resource->index_word = chain->index_word;
+    count_elements(module, resource);
+    spvd_resource_map_to_heap(analysis, resource, chain->heap);
+    return true;
+}
+
+static void add_heap_chains(const struct spvd_analysis *analysis, struct spvd_resources *resources)
+{
+    const struct spvd_module *module = analysis->module;
+    SPVD_LIST(struct spvd_resource) all = { resources->items, resources->count, resources->count };
+    struct spvd_map by_hash = { 0 };
+    struct spvd_heap_chain chain;
+    SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_GLOBALS], module->word_count) {
+        if (!spvd_read_heap_chain(module, inst, &chain))
+            continue;
+        uint32_t *known = spvd_map_at(module->context, &by_hash, spvd_heap_chain_hash(&chain));
+        if (!*known || !spvd_heap_chains_match(&chain, all.items[*known - 1].first_chain) ||
+            all.items[*known - 1].index_word != chain.index_word) {
+            struct spvd_resource resource = { .number = all.count };
+            if (!describe_chain(analysis, &chain, &resource))
+                continue;
+            *SPVD_APPEND(module->context, all) = resource;
+            *known = all.count;
+        }
+        *spvd_map_at(module->context, &resources->by_heap_chain, inst[2]) = *known;
+    }
+    resources->items = all.items;
+    resources->count = all.count;
 }
 
 static void sort_bindings(struct spvd_resources *resources)
@@ -282,6 +353,9 @@ struct spvd_resources *spvd_resources_of(struct spvd_analysis *analysis)
         if (spvd_kind_has_descriptor(spvd_kind_of(module, id)) && describe(analysis, id, &resource))
             resources->items[resources->count++] = resource;
     }
+    if (analysis->request->flags & SPVD_REQUEST_BOUND_HEAPS &&
+        spvd_has_capability(module, CAPABILITY_DESCRIPTOR_HEAP))
+        add_heap_chains(analysis, resources);
     if (analysis->request->flags & SPVD_REQUEST_REFLECT_LAYOUT)
         reflect_layout(resources);
     else if (spvd_uses_heaps(analysis->request))

@@ -49,8 +49,8 @@ bool spvd_continues_split(const struct spvd_module *module, const struct spvd_ac
     uint32_t op = spvd_inst_op(next->inst);
     const struct spvd_step *fork[2] = { NULL, NULL };
     if ((op != SpvOpLoad && op != SpvOpStore) || before->inst > next->inst ||
-        op != spvd_inst_op(before->inst) || a->root != b->root || a->index != b->index ||
-        before->problem || next->problem || !find_fork(a, b, fork) ||
+        op != spvd_inst_op(before->inst) || a->root != b->root || a->resource != b->resource ||
+        a->index != b->index || before->problem || next->problem || !find_fork(a, b, fork) ||
         fork[0]->value >= fork[1]->value)
         return false;
     spvd_id whole = fork[0]->container;

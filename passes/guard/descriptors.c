@@ -1,5 +1,6 @@
 #include "passes/guard/descriptors.h"
 
+#include "common/descriptor_classes.h"
 #include "passes/guard/mapped.h"
 #include "passes/runtime/memory.h"
 
@@ -129,9 +130,7 @@ static spvd_id look_up_mapped(struct spvd_guard *g, const struct spvd_resource *
     struct spvd_operand *fields = element->fields;
     const struct spvd_mapped_element mapped =
         spvd_find_mapped(g, resource, fields[SPVD_FIELD_INDEX], fields[SPVD_FIELD_COUNT]);
-    spvd_id is_outside = spvd_test_k(b, SpvOpIEqual, mapped.found.state, SPVD_STATE_OUT_OF_RANGE);
-    element->reported_count = spvd_operand_of(
-        g->rt, spvd_select(b, is_outside, mapped.count, mapped.found.entry), "spvd_entry");
+    element->reported_count = spvd_operand_of(g->rt, mapped.reported, "spvd_entry");
     fields[SPVD_FIELD_SLOT] = spvd_operand_of(
         g->rt, spvd_math_k(b, SpvOpIAdd, mapped.found.entry, fields[SPVD_FIELD_SLOT].word),
         "spvd_slot");
@@ -179,7 +178,7 @@ static struct spvd_descriptor *look_up(struct spvd_guard *g, const struct spvd_d
 
     /* An inline block's state has its size even in an opaque set. */
     const bool can_be_unlimited =
-        array->mapped ? spvd_leads_to_descriptor(array->mapped->path)
+        array->mapped ? spvd_heaps_alone_decide(g->module, array->mapped)
                       : is_surely_inside && !is_inline_block(g, fields[SPVD_FIELD_VARIABLE]);
     bool obeys_root = !can_be_unlimited || !(g->request->flags & SPVD_REQUEST_OFF_BY_STATES);
     state = apply_switches(g, state, is_live, obeys_root);
@@ -275,7 +274,11 @@ void spvd_descriptor_index(struct spvd_guard *g, const uint32_t *chain,
     if (!array)
         return;
 
-    uint64_t key = (uint64_t)origin->root << 40 | first_with_value(g, origin->index);
+    /* Several resources have one heap for their root. */
+    const spvd_id name = is_resource && origin->resource->first_chain
+                             ? origin->resource->first_chain[2]
+                             : origin->root;
+    uint64_t key = (uint64_t)name << 40 | first_with_value(g, origin->index);
     struct spvd_descriptor *element = recall(g, key | 1ull << 63);
     if (!is_usable_here(g, element)) {
         spvd_cursor_before(g->b, chain);
@@ -287,8 +290,10 @@ void spvd_descriptor_index(struct spvd_guard *g, const uint32_t *chain,
     }
     remember(g, origin->descriptor, element);
     if (spvd_checks_with(g, SPVD_NEEDS_LIVENESS) && !is_constant) {
+        const uint32_t in_heap = is_resource ? origin->resource->index_word : 0;
         spvd_drop(g->b, chain);
-        spvd_emit_copy(g->b, chain)[spvd_chain_index_word(chain)] = element->index;
+        spvd_emit_copy(g->b, chain)[in_heap ? in_heap : spvd_chain_index_word(chain)] =
+            element->index;
     }
 }
 
@@ -373,7 +378,7 @@ struct spvd_descriptor *spvd_descriptor_unpack(struct spvd_guard *g, uint32_t na
     struct spvd_descriptor *descriptor = SPVD_NEW(g->context, struct spvd_descriptor, 1);
     for (uint32_t i = 0; i < SPVD_FIELDS; i++)
         descriptor->fields[i] = spvd_run_time(words[i]);
-    descriptor->is_passed = g->request->mapping_count > 0;
+    descriptor->is_passed = spvd_request_has_sizes(g->request);
     remember(g, name, descriptor);
     return descriptor;
 }

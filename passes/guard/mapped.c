@@ -17,7 +17,8 @@ static bool is_late(const struct spvd_heap_path *path)
 
 bool spvd_is_found_late(const struct spvd_resource *resource)
 {
-    return is_late(resource->path) || is_late(resource->sampler_path);
+    return is_late(resource->path) || is_late(resource->sampler_path) ||
+           (resource->heap_offset && resource->heap_offset->varies);
 }
 
 const char *spvd_why_no_entry(const struct spvd_origin *origin)
@@ -27,98 +28,6 @@ const char *spvd_why_no_entry(const struct spvd_origin *origin)
     return path && spvd_is_data_source(path->source)
                ? "a buffer that is mapped without a descriptor is checked only for its bounds"
                : NULL;
-}
-
-/* What lies at the path's address, that many bytes further on. A null address reads zeros. */
-static spvd_id load_indirect(struct spvd_guard *g, const struct spvd_heap_path *path,
-                             enum spvd_view view, spvd_id further)
-{
-    struct spvd_builder *b = g->b;
-    const struct spvd_address base =
-        spvd_load_data_address(g->rt, SPVD_IN_PUSH_DATA, path->data_offset);
-    const struct spvd_address own = spvd_address_move(
-        b, SpvOpIAddCarry, base, spvd_math_k(b, SpvOpIAdd, further, path->address_offset));
-    const struct spvd_address zeros = spvd_address_split(b, spvd_scratch_address(g->rt));
-    spvd_id address =
-        spvd_address_join(b, spvd_address_choose(b, spvd_address_is_null(b, base), zeros, own));
-    return spvd_array_load(g->rt, spvd_array_at(g->rt, view, address), spvd_u32(b, 0));
-}
-
-/* 0 for a path without one. */
-static spvd_id index_of(struct spvd_guard *g, const struct spvd_heap_path *path, spvd_id element)
-{
-    struct spvd_builder *b = g->b;
-    spvd_id word;
-    if (path->source == SPVD_FROM_PUSH_INDEX || path->source == SPVD_FROM_RECORD_INDEX)
-        word = spvd_load_data_word(
-            g->rt, path->source == SPVD_FROM_PUSH_INDEX ? SPVD_IN_PUSH_DATA : SPVD_IN_SHADER_RECORD,
-            path->data_offset);
-    else if (path->source == SPVD_FROM_INDIRECT_INDEX)
-        word = load_indirect(g, path, SPVD_VIEW_WORDS, spvd_u32(b, 0));
-    else if (path->source == SPVD_FROM_INDIRECT_INDEX_ARRAY)
-        word = load_indirect(g, path, SPVD_VIEW_WORDS, spvd_math_k(b, SpvOpIMul, element, 4));
-    else
-        return 0;
-    if (!path->index_bits)
-        return word;
-    spvd_id shift = spvd_u32(b, path->index_shift);
-    return spvd_value(b, SpvOpBitFieldUExtract, b->u32, word, shift, spvd_u32(b, path->index_bits));
-}
-
-/* How many of an array's elements its heap has room for. */
-static spvd_id elements_held(struct spvd_guard *g, const struct spvd_descriptor_bytes *first,
-                             uint32_t stride, spvd_id count)
-{
-    struct spvd_builder *b = g->b;
-    const uint32_t size = g->request->descriptor_sizes[first->class];
-    spvd_id end = spvd_load_heap(g->rt, first->heap).size;
-    spvd_id room = spvd_math(b, SpvOpISub, end, spvd_min(b, first->offset, end));
-    if (stride) {
-        spvd_id further = spvd_math_k(b, SpvOpUDiv, spvd_math_k(b, SpvOpISub, room, size), stride);
-        count = spvd_min(b, count, spvd_math_k(b, SpvOpIAdd, further, 1));
-    }
-    spvd_id has_room = spvd_test_k(b, SpvOpUGreaterThanEqual, room, size);
-    return spvd_select(b, has_room, count, spvd_u32(b, 0));
-}
-
-/* Offsets wrap, as a driver's do. The element is held to its heap before that, so that a huge one
- * is not taken for another. */
-static struct spvd_mapped_element find_descriptor(struct spvd_guard *g,
-                                                  const struct spvd_resource *resource,
-                                                  const struct spvd_heap_path *path, uint32_t class,
-                                                  struct spvd_operand index,
-                                                  struct spvd_operand count)
-{
-    struct spvd_builder *b = g->b;
-    const uint32_t stride = path->source == SPVD_FROM_INDIRECT_INDEX_ARRAY ? 0 : path->array_stride;
-    const uint32_t first = path->heap_offset + resource->first_element * stride;
-    struct spvd_descriptor_bytes bytes = {
-        .set = resource->binding->set,
-        .heap = path->heap,
-        .class = class,
-        .offset = spvd_u32(b, first),
-        .offset_bits = first,
-        .is_movable = b->out == &g->rt->prologue && index.kind == SPVD_OPERAND_CONSTANT &&
-                      count.kind == SPVD_OPERAND_CONSTANT && !is_late(path),
-        .first_word = g->rt->prologue.count,
-    };
-    spvd_id wanted = spvd_use(g->rt, index), length = spvd_use(g->rt, count), held = spvd_u32(b, 0);
-    spvd_id element = spvd_select(b, spvd_test(b, SpvOpULessThan, wanted, length), wanted, held);
-    spvd_id chosen = index_of(g, path, spvd_math_k(b, SpvOpIAdd, element, resource->first_element));
-    if (chosen) {
-        bytes.offset = spvd_math(b, SpvOpIAdd, bytes.offset,
-                                 spvd_math_k(b, SpvOpIMul, chosen, path->index_stride));
-        bytes.offset_bits |= path->index_stride;
-    }
-    if (resource->row.arrayed) {
-        held = elements_held(g, &bytes, stride, length);
-        bytes.is_inside = spvd_test(b, SpvOpULessThan, wanted, held);
-        bytes.offset =
-            spvd_math(b, SpvOpIAdd, bytes.offset, spvd_math_k(b, SpvOpIMul, wanted, stride));
-        bytes.offset_bits |= stride;
-    }
-    bytes.is_constant = !chosen && !resource->row.arrayed;
-    return (struct spvd_mapped_element){ spvd_look_up_bytes(g->rt, &bytes), held };
 }
 
 static spvd_id state_of_size(struct spvd_builder *b, spvd_id size, uint32_t if_empty)
@@ -143,15 +52,213 @@ static spvd_id state_of_address(struct spvd_guard *g, struct spvd_address addres
                        state);
 }
 
-static spvd_id state_in_heap(struct spvd_guard *g, const struct spvd_resource *resource)
+/* The search for one element. */
+struct way {
+    struct spvd_guard *g;
+    const struct spvd_resource *resource;
+    spvd_id fault; /* the first enum spvd_mapping_fault on it, as a word; or 0 if none can be */
+};
+
+static void fail_if(struct way *way, spvd_id condition, enum spvd_mapping_fault fault)
+{
+    struct spvd_builder *b = way->g->b;
+    spvd_id own = spvd_select(b, condition, spvd_u32(b, fault), spvd_u32(b, 0));
+    way->fault = way->fault
+                     ? spvd_select(b, spvd_test_k(b, SpvOpIEqual, way->fault, 0), own, way->fault)
+                     : own;
+}
+
+/* 0 where it must be. */
+static spvd_id is_sound(const struct way *way)
+{
+    return way->fault ? spvd_test_k(way->g->b, SpvOpIEqual, way->fault, 0) : 0;
+}
+
+/* The 4 or 8 bytes at the path's address, that many bytes further on. A bad address reads zeros. */
+static spvd_id load_indirect(struct way *way, const struct spvd_heap_path *path, uint32_t size,
+                             spvd_id further)
+{
+    struct spvd_guard *g = way->g;
+    struct spvd_builder *b = g->b;
+    const struct spvd_address base =
+        spvd_load_data_address(g->rt, SPVD_IN_PUSH_DATA, path->data_offset);
+    const struct spvd_address own = spvd_address_move(
+        b, SpvOpIAddCarry, base, spvd_math_k(b, SpvOpIAdd, further, path->address_offset));
+    fail_if(way, spvd_has_bits(b, base.low, size - 1), SPVD_MISALIGNED_INDIRECTION);
+    spvd_id is_dead = spvd_address_is_null(b, base);
+    if (g->request->flags & SPVD_REQUEST_BOUND_HEAPS)
+        is_dead = spvd_test_k(b, SpvOpULessThan, state_of_address(g, own), spvd_state_sized(size));
+    fail_if(way, is_dead, SPVD_DEAD_INDIRECTION);
+    const struct spvd_address zeros = spvd_address_split(b, spvd_scratch_address(g->rt));
+    spvd_id address = spvd_address_join(b, spvd_address_choose(b, is_sound(way), own, zeros));
+    const enum spvd_view view = size == 8 ? SPVD_VIEW_PAIRS : SPVD_VIEW_WORDS;
+    return spvd_array_load(g->rt, spvd_array_at(g->rt, view, address), spvd_u32(b, 0));
+}
+
+/* 0 for a path without one. */
+static spvd_id index_of(struct way *way, const struct spvd_heap_path *path, spvd_id element)
+{
+    struct spvd_builder *b = way->g->b;
+    spvd_id word;
+    if (path->source == SPVD_FROM_PUSH_INDEX || path->source == SPVD_FROM_RECORD_INDEX)
+        word = spvd_load_data_word(way->g->rt,
+                                   path->source == SPVD_FROM_PUSH_INDEX ? SPVD_IN_PUSH_DATA
+                                                                        : SPVD_IN_SHADER_RECORD,
+                                   path->data_offset);
+    else if (path->source == SPVD_FROM_INDIRECT_INDEX)
+        word = load_indirect(way, path, 4, spvd_u32(b, 0));
+    else if (path->source == SPVD_FROM_INDIRECT_INDEX_ARRAY)
+        word = load_indirect(way, path, 4, spvd_math_k(b, SpvOpIMul, element, 4));
+    else
+        return 0;
+    if (!path->index_bits)
+        return word;
+    spvd_id shift = spvd_u32(b, path->index_shift);
+    return spvd_value(b, SpvOpBitFieldUExtract, b->u32, word, shift, spvd_u32(b, path->index_bits));
+}
+
+static uint32_t stride_of(const struct spvd_heap_path *path)
+{
+    return path->source == SPVD_FROM_INDIRECT_INDEX_ARRAY ? 0 : path->array_stride;
+}
+
+/* A descriptor's size is a multiple of 4. */
+static uint32_t bits_of(const struct spvd_module *module, struct spvd_heap_bytes bytes)
+{
+    return !bytes.id                                                  ? bytes.literal
+           : spvd_def_op(module, bytes.id) == SPVD_OP_DESCRIPTOR_SIZE ? 4
+                                                                      : 1;
+}
+
+/* No lower bit is set in the offset of any element. */
+static uint32_t offset_bits(const struct spvd_module *module, const struct spvd_resource *resource,
+                            const struct spvd_heap_path *path)
+{
+    const struct spvd_heap_offset *direct = resource->heap_offset;
+    uint32_t bits = path->heap_offset + resource->first_element * stride_of(path);
+    bits |= path->source == SPVD_FROM_HEAP ? 0 : path->index_stride;
+    bits |= !resource->row.arrayed ? 0 : direct ? bits_of(module, direct->stride) : stride_of(path);
+    for (uint32_t i = 0; direct && i < direct->terms.count; i++)
+        bits |= bits_of(module, direct->terms.items[i].bytes);
+    return bits;
+}
+
+static spvd_id value_of(struct spvd_builder *b, struct spvd_heap_bytes bytes)
+{
+    return bytes.id ? spvd_index_value(b, bytes.id) : spvd_u32(b, bytes.literal);
+}
+
+/* Of the array's first element. The indices of an indirect array make that of each one its own. */
+static spvd_id first_offset(struct way *way, const struct spvd_heap_path *path, spvd_id element)
+{
+    struct spvd_builder *b = way->g->b;
+    const struct spvd_resource *resource = way->resource;
+    const struct spvd_heap_offset *direct = resource->heap_offset;
+    spvd_id offset = spvd_u32(b, path->heap_offset + resource->first_element * stride_of(path));
+    for (uint32_t i = 0; direct && i < direct->terms.count; i++) {
+        spvd_id bytes = value_of(b, direct->terms.items[i].bytes);
+        if (direct->terms.items[i].index)
+            bytes =
+                spvd_math(b, SpvOpIMul, bytes, spvd_index_value(b, direct->terms.items[i].index));
+        offset = spvd_math(b, SpvOpIAdd, offset, bytes);
+    }
+    spvd_id chosen =
+        index_of(way, path, spvd_math_k(b, SpvOpIAdd, element, resource->first_element));
+    return chosen ? spvd_math(b, SpvOpIAdd, offset,
+                              spvd_math_k(b, SpvOpIMul, chosen, path->index_stride))
+                  : offset;
+}
+
+/* It is never zero. 0 stands for none. */
+static spvd_id stride_value(struct spvd_builder *b, const struct spvd_resource *resource,
+                            const struct spvd_heap_path *path)
+{
+    if (resource->heap_offset)
+        return spvd_glsl(b, GLSLstd450UMax, value_of(b, resource->heap_offset->stride),
+                         spvd_u32(b, 1));
+    return stride_of(path) ? spvd_u32(b, stride_of(path)) : 0;
+}
+
+/* How many of an array's elements its heap has room for. A stride of 0 is absent. */
+static spvd_id elements_held(struct spvd_guard *g, const struct spvd_descriptor_bytes *first,
+                             spvd_id stride, spvd_id count)
 {
     struct spvd_builder *b = g->b;
+    const uint32_t size = g->request->descriptor_sizes[first->class];
+    spvd_id end = spvd_load_heap(g->rt, first->heap).size;
+    spvd_id room = spvd_math(b, SpvOpISub, end, spvd_min(b, first->offset, end));
+    if (stride) {
+        spvd_id further = spvd_math(b, SpvOpUDiv, spvd_math_k(b, SpvOpISub, room, size), stride);
+        count = spvd_min(b, count, spvd_math_k(b, SpvOpIAdd, further, 1));
+    }
+    spvd_id has_room = spvd_test_k(b, SpvOpUGreaterThanEqual, room, size);
+    return spvd_select(b, has_room, count, spvd_u32(b, 0));
+}
+
+struct half {
+    struct spvd_catalogued found;
+    spvd_id count; /* the elements that there are, for the report of one that is outside them */
+};
+
+/* Offsets wrap, as a driver's do. The element is held to its heap before that, so that a huge one
+ * is not taken for another. */
+static struct half find_descriptor(struct way *way, const struct spvd_heap_path *path,
+                                   uint32_t class, struct spvd_operand index,
+                                   struct spvd_operand count)
+{
+    struct spvd_guard *g = way->g;
+    struct spvd_builder *b = g->b;
+    const struct spvd_resource *resource = way->resource;
+    struct spvd_descriptor_bytes bytes = {
+        .set = resource->binding->set,
+        .heap = path->heap,
+        .class = class,
+        .offset_bits = offset_bits(g->module, resource, path),
+        .is_constant =
+            path->source == SPVD_FROM_HEAP && !resource->row.arrayed && !resource->heap_offset,
+        .is_movable = b->out == &g->rt->prologue && index.kind == SPVD_OPERAND_CONSTANT &&
+                      count.kind == SPVD_OPERAND_CONSTANT && !is_late(path) && !way->fault,
+        .first_word = g->rt->prologue.count,
+    };
+    spvd_id wanted = spvd_use(g->rt, index), length = spvd_use(g->rt, count), held = spvd_u32(b, 0);
+    bytes.offset = first_offset(
+        way, path, spvd_select(b, spvd_test(b, SpvOpULessThan, wanted, length), wanted, held));
+    spvd_id stride = resource->row.arrayed ? stride_value(b, resource, path) : 0;
+    if (resource->row.arrayed) {
+        held = elements_held(g, &bytes, stride, length);
+        bytes.is_inside = spvd_test(b, SpvOpULessThan, wanted, held);
+    }
+    if (stride)
+        bytes.offset =
+            spvd_math(b, SpvOpIAdd, bytes.offset, spvd_math(b, SpvOpIMul, wanted, stride));
+    if (bytes.offset_bits % 4 != 0)
+        fail_if(way, spvd_has_bits(b, bytes.offset, 3), SPVD_MISALIGNED_DESCRIPTOR);
+    bytes.is_inside = spvd_and(b, bytes.is_inside, is_sound(way));
+    return (struct half){ spvd_look_up_bytes(g->rt, &bytes), held };
+}
+
+static void check_alignment(struct way *way, spvd_id address)
+{
+    const struct spvd_request *request = way->g->request;
+    const uint32_t alignment = way->resource->row.type == SPVD_DESCRIPTOR_UNIFORM_BUFFER
+                                   ? request->uniform_alignment
+                                   : request->storage_alignment;
+    if (alignment > 1)
+        fail_if(way, spvd_has_bits(way->g->b, address, alignment - 1), SPVD_MISALIGNED_BUFFER);
+}
+
+static spvd_id state_in_heap(struct way *way)
+{
+    struct spvd_guard *g = way->g;
+    struct spvd_builder *b = g->b;
+    const struct spvd_resource *resource = way->resource;
     if (!spvd_uses_heaps(g->request))
         return spvd_u32(b, spvd_state_sized(resource->binding->count));
     const struct spvd_bound_heap heap = spvd_load_heap(g->rt, resource->path->heap);
     spvd_id offset = spvd_math_k(
         b, SpvOpIAdd, spvd_load_data_word(g->rt, SPVD_IN_PUSH_DATA, resource->path->data_offset),
         resource->path->heap_offset);
+    check_alignment(way, spvd_math(b, SpvOpIAdd, heap.start.low, offset));
     spvd_id state =
         state_of_size(b, spvd_math(b, SpvOpISub, heap.size, spvd_min(b, offset, heap.size)),
                       SPVD_STATE_OUT_OF_RANGE);
@@ -161,30 +268,43 @@ static spvd_id state_in_heap(struct spvd_guard *g, const struct spvd_resource *r
 
 /* A block in push data or in a record fits by its declaration, and a structure's address is in no
  * buffer of necessity. */
-static spvd_id state_without_descriptor(struct spvd_guard *g, const struct spvd_resource *resource)
+static spvd_id state_without_descriptor(struct way *way)
 {
-    const struct spvd_heap_path *path = resource->path;
-    switch (resource->row.type == SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE ? SPVD_FROM_PIPELINE
-                                                                         : path->source) {
+    struct spvd_guard *g = way->g;
+    const struct spvd_heap_path *path = way->resource->path;
+    struct spvd_address address;
+    switch (way->resource->row.type == SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE ? SPVD_FROM_PIPELINE
+                                                                              : path->source) {
     case SPVD_FROM_HEAP_DATA:
-        return state_in_heap(g, resource);
+        return state_in_heap(way);
     case SPVD_FROM_PUSH_ADDRESS:
-        return state_of_address(
-            g, spvd_load_data_address(g->rt, SPVD_IN_PUSH_DATA, path->data_offset));
+        address = spvd_load_data_address(g->rt, SPVD_IN_PUSH_DATA, path->data_offset);
+        break;
     case SPVD_FROM_RECORD_ADDRESS:
-        return state_of_address(
-            g, spvd_load_data_address(g->rt, SPVD_IN_SHADER_RECORD, path->data_offset));
+        address = spvd_load_data_address(g->rt, SPVD_IN_SHADER_RECORD, path->data_offset);
+        break;
     case SPVD_FROM_INDIRECT_ADDRESS:
-        return state_of_address(g, spvd_address_split(g->b, load_indirect(g, path, SPVD_VIEW_PAIRS,
-                                                                          spvd_u32(g->b, 0))));
+        address = spvd_address_split(g->b, load_indirect(way, path, 8, spvd_u32(g->b, 0)));
+        break;
     default:
         return spvd_u32(g->b, SPVD_STATE_UNLIMITED);
     }
+    check_alignment(way, address.low);
+    return state_of_address(g, address);
 }
 
-bool spvd_leads_to_descriptor(const struct spvd_heap_path *path)
+/* Takes NULL. */
+static bool has_descriptor(const struct spvd_heap_path *path)
 {
     return path && path->source < SPVD_FROM_PIPELINE && !spvd_is_data_source(path->source);
+}
+
+bool spvd_heaps_alone_decide(const struct spvd_module *module, const struct spvd_resource *resource)
+{
+    const struct spvd_heap_path *sampler = resource->sampler_path;
+    return has_descriptor(resource->path) && !spvd_is_found_late(resource) &&
+           offset_bits(module, resource, resource->path) % 4 == 0 &&
+           (!has_descriptor(sampler) || offset_bits(module, resource, sampler) % 4 == 0);
 }
 
 /* In a descriptor buffer, a variable may take half of a combined image sampler. */
@@ -197,28 +317,47 @@ static uint32_t class_of(const struct spvd_resource *resource)
                                      : resource->row.type);
 }
 
+static struct half find_element(struct way *way, struct spvd_operand index,
+                                struct spvd_operand count)
+{
+    struct spvd_guard *g = way->g;
+    struct spvd_builder *b = g->b;
+    const struct spvd_resource *resource = way->resource;
+    if (!has_descriptor(resource->path)) {
+        spvd_id state = state_without_descriptor(way), length = spvd_use(g->rt, count);
+        spvd_id is_inside = spvd_test(b, SpvOpULessThan, spvd_use(g->rt, index), length);
+        struct spvd_catalogued found = { spvd_u32(b, SPVD_ENTRY_UNKNOWN), 0,
+                                         spvd_u32(b, UINT32_MAX) };
+        found.state = spvd_select(b, is_inside, state, spvd_u32(b, SPVD_STATE_OUT_OF_RANGE));
+        return (struct half){ found, length };
+    }
+    struct half element = find_descriptor(way, resource->path, class_of(resource), index, count);
+    if (!has_descriptor(resource->sampler_path))
+        return element;
+    const struct half sampler =
+        find_descriptor(way, resource->sampler_path, SPVD_DESCRIPTOR_SAMPLER, index, count);
+    spvd_id is_worse = spvd_test(b, SpvOpULessThan, sampler.found.state, element.found.state);
+    element.found.entry = spvd_select(b, is_worse, sampler.found.entry, element.found.entry);
+    element.found.state = spvd_min(b, sampler.found.state, element.found.state);
+    element.count = spvd_min(b, sampler.count, element.count);
+    return element;
+}
+
 struct spvd_mapped_element spvd_find_mapped(struct spvd_guard *g,
                                             const struct spvd_resource *resource,
                                             struct spvd_operand index, struct spvd_operand count)
 {
     struct spvd_builder *b = g->b;
-    if (!spvd_leads_to_descriptor(resource->path)) {
-        spvd_id state = state_without_descriptor(g, resource), length = spvd_use(g->rt, count);
-        spvd_id is_inside = spvd_test(b, SpvOpULessThan, spvd_use(g->rt, index), length);
-        struct spvd_catalogued found = { spvd_u32(b, SPVD_ENTRY_UNKNOWN), 0,
-                                         spvd_u32(b, UINT32_MAX) };
-        found.state = spvd_select(b, is_inside, state, spvd_u32(b, SPVD_STATE_OUT_OF_RANGE));
-        return (struct spvd_mapped_element){ found, length };
+    struct way way = { g, resource, 0 };
+    const struct half half = find_element(&way, index, count);
+    struct spvd_mapped_element element = { .found = half.found };
+    spvd_id is_outside = spvd_test_k(b, SpvOpIEqual, half.found.state, SPVD_STATE_OUT_OF_RANGE);
+    element.reported = spvd_select(b, is_outside, half.count, half.found.entry);
+    spvd_id is_reached = is_sound(&way);
+    if (is_reached) {
+        element.found.state =
+            spvd_select(b, is_reached, half.found.state, spvd_u32(b, SPVD_STATE_UNWRITTEN));
+        element.reported = spvd_select(b, is_reached, element.reported, way.fault);
     }
-    struct spvd_mapped_element element =
-        find_descriptor(g, resource, resource->path, class_of(resource), index, count);
-    if (!spvd_leads_to_descriptor(resource->sampler_path))
-        return element;
-    const struct spvd_mapped_element sampler =
-        find_descriptor(g, resource, resource->sampler_path, SPVD_DESCRIPTOR_SAMPLER, index, count);
-    spvd_id is_worse = spvd_test(b, SpvOpULessThan, sampler.found.state, element.found.state);
-    element.found.entry = spvd_select(b, is_worse, sampler.found.entry, element.found.entry);
-    element.found.state = spvd_min(b, sampler.found.state, element.found.state);
-    element.count = spvd_min(b, sampler.count, element.count);
     return element;
 }

@@ -7,7 +7,7 @@
 
 struct spvd_mapped_element {
     struct spvd_catalogued found;
-    spvd_id count; /* the elements that there are, for the report of one that is outside them */
+    spvd_id reported; /* see SPVD_VALUE_COUNT in <spvd/heaps.h> */
 };
 
 /* At the cursor. count is the array's own. */
@@ -15,10 +15,11 @@ struct spvd_mapped_element spvd_find_mapped(struct spvd_guard *g,
                                             const struct spvd_resource *resource,
                                             struct spvd_operand index, struct spvd_operand count);
 
-/* Takes NULL. */
-bool spvd_leads_to_descriptor(const struct spvd_heap_path *path);
+/* Whether heaps without an address are enough to make its state unlimited. */
+bool spvd_heaps_alone_decide(const struct spvd_module *module,
+                             const struct spvd_resource *resource);
 
-/* Whether that reads memory which need not be there unless the shader uses the variable. */
+/* Whether that takes values, or reads memory, which need not be there until the shader uses it. */
 bool spvd_is_found_late(const struct spvd_resource *resource);
 
 /* Why a check that needs the resource behind a descriptor cannot have it, or NULL. */

@@ -40,9 +40,10 @@ uint32_t spvd_decoration_of(const struct spvd_module *module,
 {
     const uint32_t *inst = module->words + annotation->at;
     uint32_t op = spvd_inst_op(inst);
-    uint32_t word = op == SpvOpMemberDecorate ? 3 : 2;
+    const bool is_of_member = op == SpvOpMemberDecorate || op == SPVD_OP_MEMBER_DECORATE_ID;
+    uint32_t word = is_of_member ? 3 : 2;
     *value = spvd_inst_word(inst, word + 1);
-    return op == SpvOpDecorate || op == SpvOpMemberDecorate ? inst[word] : UINT32_MAX;
+    return is_of_member || op == SpvOpDecorate || op == SpvOpDecorateId ? inst[word] : UINT32_MAX;
 }
 
 bool spvd_find_decoration(const struct spvd_module *module, spvd_id id, uint32_t member,

@@ -274,6 +274,7 @@ static int read_declaration(struct spvd_module *module, uint32_t at,
         return SPVD_SECTION_ANNOTATIONS;
     case SpvOpMemberDecorate:
     case SpvOpMemberDecorateString:
+    case SPVD_OP_MEMBER_DECORATE_ID:
         annotate(module, inst[1], inst[2], at);
         module->has_volatile_member |= spvd_inst_word(inst, 3) == SpvDecorationVolatile;
         return SPVD_SECTION_ANNOTATIONS;

@@ -150,6 +150,51 @@ def test_buffers_without_a_descriptor(box):
     expect(box, "in-heap .uniform heap-data far", [0, 0], twice("index"))
 
 
+def test_mappings_to_bad_addresses(box):
+    def bad(way, text):
+        expect(box, f"in-heap {way}", [0, 0], twice("mapping", binding=0, text=text))
+
+    for source in ("push-address", "indirect-address", "heap-data"):
+        bad(f".uniform {source} odd", "the buffer's address is misaligned")
+    leading = "the address in push data, which leads to it, is"
+    for way in ("- indirect-index", "- indirect-array", ".uniform indirect-address"):
+        bad(f"{way} odd-pointer", f"{leading} misaligned")
+        bad(f"{way} past-pointer", f"{leading} in no live buffer")
+
+
+def direct(box, way, results, *reports, options=()):
+    expect(box, f"in-heap-direct .direct{way}", results, *reports, options=options)
+
+
+IN_RESOURCE_HEAP = {"set": -1, "binding": 0}
+DIRECT_OVERRUN = {**IN_RESOURCE_HEAP, "kind": "buffer-bounds", "limit": 56, "resource": "input"}
+
+
+def test_ranges_straight_from_a_heap(box):
+    for way in ("", " copied", "-member", "-moved", "-uniform"):
+        direct(box, way, USUAL_RESULTS, DIRECT_OVERRUN)
+    direct(box, "-texel", USUAL_RESULTS, {"kind": "texel-bounds", "texel": 14, "limit": 14})
+    direct(box, "-separate", [313, 313])
+    direct(box, " null", [0, 0])
+    direct(box, "", USUAL_RESULTS, DIRECT_OVERRUN, options=("--passes", "all"))
+    outside = {**IN_RESOURCE_HEAP, "kind": "image-bounds", "resource": "input"}
+    direct(box, "-atomic", [313, 0], outside, options=("--passes", "default,image"))
+
+
+def test_states_straight_from_a_heap(box):
+    for way in ("", "-member", "-moved", "-uniform", "-texel", "-separate", "-atomic"):
+        for state in ("unwritten", "destroyed"):
+            direct(box, f"{way} {state}", [0, 0], twice(state, **IN_RESOURCE_HEAP))
+    for way in ("", "-separate"):
+        direct(box, f"{way} far", [0, 0], twice("index", index=1 << 28, **IN_RESOURCE_HEAP))
+        direct(box, f"{way} other-type", [0, 0], twice("mismatch", **IN_RESOURCE_HEAP))
+    odd = twice("mapping", set=-1, text="the descriptor's offset in its heap is misaligned")
+    direct(box, "-odd", [0, 0], odd)
+    outcome = run(box, "in-heap-direct .direct-separate no-sampler")
+    outcome.expect([0, 0], twice("unwritten", set=-1, binding=1, index=0))
+    assert "the sampler heap, index 0" in outcome.stderr, outcome
+
+
 def test_inherited_heaps(box):
     for passes in ("default", "default,draw"):
         expect(

@@ -51,7 +51,9 @@ static const struct {
     FIELD(request, mappings, BY_WIDTH(104, 80)),
     FIELD(request, mapping_count, BY_WIDTH(112, 84)),
     FIELD(request, descriptor_sizes, BY_WIDTH(120, 88)),
-    SIZE(request, BY_WIDTH(128, 92)),
+    FIELD(request, uniform_alignment, BY_WIDTH(128, 92)),
+FIELD(request, storage_alignment, BY_WIDTH(132, 96)),
+SIZE(request, BY_WIDTH(136, 100)),
 
     FIELD(heap_path, source, 0),
     FIELD(heap_path, heap, 4),
@@ -398,6 +400,7 @@ static const struct {
     VALUE(SPVD_REPORT_DESCRIPTOR_UNWRITTEN, 2),
     VALUE(SPVD_REPORT_DESCRIPTOR_DESTROYED, 3),
     VALUE(SPVD_REPORT_DESCRIPTOR_MISMATCH, 4),
+VALUE(SPVD_REPORT_DESCRIPTOR_MAPPING, 33),
     VALUE(SPVD_REPORT_BUFFER_BOUNDS, 5),
     VALUE(SPVD_REPORT_TEXEL_BOUNDS, 6),
     VALUE(SPVD_REPORT_ADDRESS_RANGE, 7),

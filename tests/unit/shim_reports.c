@@ -341,6 +341,7 @@ static const char *const every_kind[] = {
     [SPVD_REPORT_DESCRIPTOR_UNWRITTEN] = "index 3 finds a descriptor that was never written",
     [SPVD_REPORT_DESCRIPTOR_DESTROYED] = "index 3 finds a resource that was destroyed",
     [SPVD_REPORT_DESCRIPTOR_MISMATCH] = "[descriptor-mismatch]\n  set 1, binding 2, index 3: why\n",
+    [SPVD_REPORT_DESCRIPTOR_MAPPING] = "[descriptor-mapping]\n  set 1, binding 2, index 3: why\n",
     [SPVD_REPORT_BUFFER_BOUNDS] = "index 3: 4 bytes at offset -5, with 1 bound\n",
     [SPVD_REPORT_TEXEL_BOUNDS] = "index 3: texel -5, with 1 in the view\n",
     [SPVD_REPORT_ADDRESS_RANGE] = ("read of address 0x66 is not inside a live buffer "

@@ -102,7 +102,8 @@ static size_t convert(struct state *state, const VkDescriptorSetAndBindingMappin
     const bool takes_several =
         is_embedded && sampler_model(state, halves.embedded).takes_several_descriptors;
     if (source == SPVD_FROM_PUSH_ADDRESS || source == SPVD_FROM_INDIRECT_ADDRESS ||
-        source == SPVD_FROM_RECORD_ADDRESS)
+        source == SPVD_FROM_RECORD_ADDRESS || source == SPVD_FROM_INDIRECT_INDEX ||
+        source == SPVD_FROM_INDIRECT_INDEX_ARRAY)
         state->ranges.are_read = true;
 
     size_t count = 0;
@@ -152,6 +153,9 @@ bool mappings_of_stage(struct state *state, struct spvd_arena *arena, const void
             convert(state, &all->pMappings[i], mappings + request->mapping_count);
     request->mappings = mappings;
     request->descriptor_sizes = state->gpu->heaps.sizes;
+    request->uniform_alignment = (uint32_t)state->gpu->limits.minUniformBufferOffsetAlignment;
+    request->storage_alignment = (uint32_t)state->gpu->limits.minStorageBufferOffsetAlignment;
+    request->flags |= SPVD_REQUEST_BOUND_HEAPS;
     request->root_kind = SPVD_ROOT_PUSH_DATA;
     request->root_set = set_for_root(all);
     request->root_binding = ROOT_BINDING;

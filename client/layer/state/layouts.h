@@ -9,9 +9,11 @@
 #include "common/macros.h"
 #include "set_layouts.h"
 
+#include <spvd/heaps.h>
+
 enum { NO_ROOT_OFFSET = -1, LAST_PUSH_BIT = 63 };
 /* The heaps before a root. Those of descriptor buffers go by their set. */
-enum { RESOURCE_HEAP, SAMPLER_HEAP, HEAP_COUNT };
+enum { RESOURCE_HEAP = SPVD_RESOURCE_HEAP, SAMPLER_HEAP = SPVD_SAMPLER_HEAP, HEAP_COUNT };
 
 /* A mask with a bit for each word of push constants. The last bit also stands for all after it. */
 static inline uint64_t push_words(uint32_t offset, uint32_t size)

@@ -181,6 +181,20 @@ static void decode_entry(struct spvd_report *report, const uint32_t *values)
         !(report->site->flags & 1u << SPVD_VALUE_COUNT) ||
         report->kind == SPVD_REPORT_DESCRIPTOR_INDEX || values[SPVD_VALUE_COUNT] < SPVD_FIRST_ENTRY)
         return;
+    static const char *const mapping_faults[] = {
+        "the descriptor's offset in its heap is misaligned",
+        "the buffer's address is misaligned",
+        "the address in push data, which leads to it, is misaligned",
+        "the address in push data, which leads to it, is in no live buffer",
+    };
+    const uint32_t fault = values[SPVD_VALUE_COUNT] - SPVD_MISALIGNED_DESCRIPTOR;
+    if (fault < ARRAY_LEN(mapping_faults)) {
+        if (report->kind == SPVD_REPORT_DESCRIPTOR_UNWRITTEN) {
+            report->kind = SPVD_REPORT_DESCRIPTOR_MAPPING;
+            report->text = mapping_faults[fault];
+        }
+        return;
+    }
     report->entry = values[SPVD_VALUE_COUNT];
     if (report->kind == SPVD_REPORT_DESCRIPTOR_UNWRITTEN) {
         report->kind = SPVD_REPORT_DESCRIPTOR_MISMATCH;

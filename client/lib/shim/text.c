@@ -1,5 +1,6 @@
 /* A report as a compiler would word it. */
 #include <inttypes.h>
+#include <spvd/heaps.h>
 #include <string.h>
 
 #include "client/lib/shim/fields.h"
@@ -67,7 +68,11 @@ static void put_location(struct shim_writer *out, const struct spvd_report *repo
 
 static void put_descriptor(struct shim_writer *out, const struct spvd_report *report)
 {
-    shim_put_format(out, "set %" PRIu32 ", binding %" PRIu32, report->set, report->binding);
+    if (report->set == SPVD_NO_SET)
+        shim_put(out,
+                 report->binding == SPVD_SAMPLER_HEAP ? "the sampler heap" : "the resource heap");
+    else
+        shim_put_format(out, "set %" PRIu32 ", binding %" PRIu32, report->set, report->binding);
     if (report->index != 0 || (report->variable && report->variable->arrayed) ||
         report->kind == SPVD_REPORT_DESCRIPTOR_INDEX)
         shim_put_format(out, ", index %" PRIu32, report->index);

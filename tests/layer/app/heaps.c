@@ -10,6 +10,7 @@
 enum {
     DATA_SIZE = 256,
     INDEX_AT = 16,
+    OFFSET_AT = 20,
     ADDRESS_AT = 24,
 
     INDEX_STRIDE = 256,
@@ -47,7 +48,7 @@ static size_t make_in_heap(struct table *table, const struct mapped_descriptor *
                                          .type = descriptor->type };
     if (info.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER)
         info.type = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
-    if (info.type == VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE)
+    if (descriptor->image.handle)
         info.data.pImage = &image;
     else if (info.type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER)
         info.data.pTexelBuffer = &texels;
@@ -107,8 +108,14 @@ static VkDescriptorSetAndBindingMappingEXT map_inputs(struct table *table)
     VkDescriptorMappingSourceDataEXT *data = &mapping.sourceData;
     mapping.descriptorSet = 1;
     push_data(app, INDEX_AT, &index, sizeof(index));
-    push_data(app, ADDRESS_AT, asked_for(app, "push-address") ? &block.address : &indirect.address,
-              sizeof(VkDeviceAddress));
+    push_data(app, OFFSET_AT, &(uint32_t){ INPUTS_AT }, sizeof(uint32_t));
+    const uint32_t skew = asked_for(app, "odd"), pushed_skew = asked_for(app, "push-address")
+                                                                   ? skew
+                                                                   : asked_for(app, "odd-pointer");
+    const VkDeviceAddress pushed = (asked_for(app, "push-address") ? block : indirect).address +
+                                   pushed_skew +
+                                   (asked_for(app, "past-pointer") ? 8 * sizeof(uint32_t) : 0);
+    push_data(app, ADDRESS_AT, &pushed, sizeof(pushed));
     if (asked_for(app, "push-index")) {
         mapping.source = SOURCE(HEAP_WITH_PUSH_INDEX);
         data->pushIndex =
@@ -144,7 +151,7 @@ static VkDescriptorSetAndBindingMappingEXT map_inputs(struct table *table)
     } else if (asked_for(app, "heap-data")) {
         mapping.source = SOURCE(RESOURCE_HEAP_DATA);
         data->heapData = (VkDescriptorMappingSourceHeapDataEXT){ 0, INDEX_AT };
-        push_data(app, INDEX_AT, &(uint32_t){ asked_for(app, "far") ? 1U << 28 : BLOCK_AT },
+        push_data(app, INDEX_AT, &(uint32_t){ asked_for(app, "far") ? 1U << 28 : BLOCK_AT + skew },
                   sizeof(index));
     } else if (asked_for(app, "push-address")) {
         mapping.source = SOURCE(PUSH_ADDRESS);
@@ -153,7 +160,8 @@ static VkDescriptorSetAndBindingMappingEXT map_inputs(struct table *table)
         mapping.source = SOURCE(INDIRECT_ADDRESS);
         data->indirectAddress =
             (VkDescriptorMappingSourceIndirectAddressEXT){ ADDRESS_AT, sizeof(VkDeviceAddress) };
-        memcpy(indirect.words + 2, &block.address, sizeof(block.address));
+        memcpy(indirect.words + 2, &(VkDeviceAddress){ block.address + skew },
+               sizeof(block.address));
     } else {
         data->constantOffset =
             (VkDescriptorMappingSourceConstantOffsetEXT){ INPUTS_AT, stride, embedded, 0, 0 };
@@ -381,6 +389,9 @@ const struct scenario heap_scenarios[] = {
     { "in-heap", in_heap, VULKAN_1(4), .needs.features = FEATURES_INDEXING,
       .needs.extensions = { "VK_EXT_descriptor_heap", "VK_EXT_robustness2",
                             "VK_EXT_device_generated_commands" } },
+    { "in-heap-direct", in_heap, VULKAN_1(4), .needs.features = FEATURES_INDEXING,
+      .needs.extensions = { "VK_EXT_descriptor_heap", "VK_EXT_robustness2",
+                            "VK_KHR_shader_untyped_pointers" } },
     { "in-heap-robust", in_heap, VULKAN_1(4), .needs.features = FEATURES_ROBUST,
       .needs.extensions = { "VK_EXT_descriptor_heap", "VK_EXT_robustness2" } },
     { "heap-draw", heap_draw, VULKAN_1(4),

@@ -22,9 +22,11 @@ size_t stated_size(const struct app *app, size_t size, size_t wrong_size)
 
 static VkDescriptorType type_of_inputs(const struct app *app)
 {
-    return asked_for(app, ".uniform")    ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
-           : asked_for(app, ".texel")    ? VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER
-           : asked_for(app, ".separate") ? VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE
+    const char *variant = table_variant(app);
+    return strstr(variant, "uniform")    ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+           : strstr(variant, "texel")    ? VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER
+           : strstr(variant, "atomic")   ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE
+           : strstr(variant, "separate") ? VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE
            : asked_for(app, ".image") || asked_for(app, ".volume")
                ? VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER
                : STORAGE;
@@ -35,7 +37,7 @@ static struct mapped_descriptor make_input(struct table *table, uint32_t element
 {
     struct app *app = table->app;
     struct mapped_descriptor input = { .type = table->type };
-    if (table->type <= VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE) {
+    if (table->type <= VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) {
         input.image = make_image(app, TEXELS, 313);
         input.sampler = make_sampler(app);
         table->doomed_image = input.image.handle;
@@ -117,7 +119,11 @@ void table_fill(struct table *table, VkBufferUsageFlags usage, VkAccessFlags2 re
 void table_look(struct table *table, void (*push)(struct table *table, const uint32_t words[3]))
 {
     struct app *app = table->app;
-    const uint32_t element = asked_for(app, "far") ? 1U << 28 : 2;
+    const uint32_t in_heap =
+        (uint32_t)(INPUTS_AT / table->stride) + (table->type == STORAGE ? 2 : 0);
+    const uint32_t element = asked_for(app, "far")                  ? 1U << 28
+                             : strstr(table_variant(app), "direct") ? in_heap
+                                                                    : 2;
     const struct buffer launch = make_buffer(app, 3, 1, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
     launch.words[1] = launch.words[2] = 1;
     for (uint32_t word = 13; word <= 14; word++) {

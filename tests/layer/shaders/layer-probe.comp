@@ -14,9 +14,23 @@
 // build address: --target-env vulkan1.2 -g -DADDRESS
 // build pointer: --target-env vulkan1.2 -g -DADDRESS -DPOINTER
 // build printf: --target-env vulkan1.3 -g -DPRINTF
+// build direct: --target-env vulkan1.3 -g -DDIRECT
+// build direct-odd: --target-env vulkan1.3 -g -DDIRECT -DODD
+// build direct-member: --target-env vulkan1.3 -g -DDIRECT -DMEMBER
+// build direct-moved: --target-env vulkan1.3 -g -DDIRECT -DMEMBER -DMOVED
+// build direct-uniform: --target-env vulkan1.3 -g -DDIRECT -DUNIFORM
+// build direct-texel: --target-env vulkan1.3 -g -DDIRECT -DTEXEL
+// build direct-separate: --target-env vulkan1.3 -g -DDIRECT -DSEPARATE
+// build direct-atomic: --target-env vulkan1.3 -g -DDIRECT -DATOMIC
 // build last-push: --target-env vulkan1.0 -g -DLAST_PUSH=120
 // build last-push-256: --target-env vulkan1.0 -g -DLAST_PUSH=248
-#if defined(UNSIZED)
+#if defined(DIRECT)
+#extension GL_EXT_descriptor_heap : require
+#extension GL_EXT_nonuniform_qualifier : require
+#if defined(MEMBER)
+#extension GL_EXT_structured_descriptor_heap : require
+#endif
+#elif defined(UNSIZED)
 #extension GL_EXT_nonuniform_qualifier : require
 #elif defined(ADDRESS)
 #extension GL_EXT_buffer_reference_uvec2 : require
@@ -35,9 +49,37 @@ layout(push_constant) uniform Push {
     uint element;
 #endif
     uint word;
+#if defined(MOVED)
+    layout(offset = 20) uint inputs_at;
+#endif
 };
 
-#if defined(UNIFORM)
+#if defined(DIRECT) && defined(UNIFORM)
+layout(descriptor_heap) uniform Input { uvec4 rows[16]; } blocks[];
+#define VALUE blocks[element].rows[word / 4][word % 4]
+#elif defined(DIRECT) && defined(TEXEL)
+layout(descriptor_heap) uniform utextureBuffer texels[];
+#define VALUE texelFetch(texels[element], int(word)).x
+#elif defined(DIRECT) && defined(SEPARATE)
+layout(descriptor_heap) uniform utexture2D pictures[];
+layout(descriptor_heap) uniform sampler samplers[];
+#define VALUE textureLod(usampler2D(pictures[element], samplers[0]), vec2(0.5), 0).x
+#elif defined(DIRECT) && defined(ATOMIC)
+layout(descriptor_heap, r32ui) uniform uimage2D pictures[];
+#define VALUE imageAtomicAdd(pictures[element], ivec2(word == 13 ? 0 : 99), 1u)
+#elif defined(DIRECT) && defined(ODD)
+layout(descriptor_heap, descriptor_stride = 1) readonly buffer Input { uint words[]; } inputs[];
+#define VALUE inputs[element | 1].words[word]
+#elif defined(DIRECT) && defined(MOVED)
+layout(descriptor_heap, heap_offset = inputs_at) readonly buffer Input { uint words[]; } inputs[];
+#define VALUE inputs[2].words[word]
+#elif defined(DIRECT) && defined(MEMBER)
+layout(descriptor_heap, heap_offset = 1024) readonly buffer Input { uint words[]; } inputs[];
+#define VALUE inputs[2].words[word]
+#elif defined(DIRECT)
+layout(descriptor_heap) readonly buffer Input { uint words[]; } inputs[];
+#define VALUE inputs[element].words[word]
+#elif defined(UNIFORM)
 layout(set = 1, binding = 0) uniform Input { uvec4 rows[16]; } block;
 #define VALUE block.rows[word / 4][word % 4]
 #elif defined(UNSIZED)
