@@ -100,11 +100,10 @@ static uint32_t find_place(const struct spvd_catalogue *catalogue, uint32_t tag)
     const uint32_t first = SPVD_FIRST_ENTRY + (tag >> (32 - catalogue->order)),
                    capacity = 1u << catalogue->order;
     uint32_t at = first, retired = 0;
-    for (; catalogue->entries[at].key.tag; at++) {
+    for (; at - first < LONGEST_SEARCH && catalogue->entries[at].key.tag; at++) {
         if (catalogue->entries[at].key.tag == tag)
             return at;
-        if (!retired && catalogue->entries[at].state == SPVD_STATE_DESTROYED &&
-            at - first < LONGEST_SEARCH)
+        if (!retired && catalogue->entries[at].state == SPVD_STATE_DESTROYED)
             retired = at;
     }
     if (at - first >= LONGEST_SEARCH || (retired && catalogue->taken >= capacity / 4))
