@@ -51,6 +51,12 @@ def check_robust_nulls(box, place):
         expect(box, f"{place} {variant} null", [0, 0], {**empty, "kind": f"{kind}-bounds"})
 
 
+def check_wrong_sizes(box, place):
+    """The program is invalid, so Khronos' layer is left out."""
+    box.run(f"{place} - wrong-size", env={}).expect(USUAL_RESULTS, OVERRUN)
+    box.run(f"{place} .separate wrong-size", env={}).expect([313, 313])
+
+
 def check_other_passes(box, place):
     view = twice(
         "mismatch", text="the shader expects a 3D view, and the descriptor holds a 2D view"
@@ -84,6 +90,14 @@ def test_robust_nulls_in_a_buffer(box):
 
 def test_robust_nulls_in_a_heap(box):
     check_robust_nulls(box, "in-heap-robust")
+
+
+def test_wrong_sizes_in_a_buffer(box):
+    check_wrong_sizes(box, "in-buffer")
+
+
+def test_wrong_sizes_in_a_heap(box):
+    check_wrong_sizes(box, "in-heap")
 
 
 def test_ranges_in_a_heap(box):

@@ -1,5 +1,8 @@
 /* The commands that make descriptors for the program's own memory. The driver writes to zeroed
- * bytes of the layer's first: it may leave gaps, and the program's memory may be slow to read. */
+ * bytes of the layer's first: it may leave gaps, and the program's memory may be slow to read.
+ *
+ * Some programs state too small a size, and work because the driver ignores it. Such a call goes to
+ * the driver a second time, as it was made, once the catalogue knows what a right one writes. */
 #include "client/layer/state/catalogue.h"
 #include "client/layer/state/views.h"
 #include "common/descriptor_classes.h"
@@ -18,14 +21,15 @@ static size_t size_of(const struct device *device, const uint32_t *sizes, VkDesc
     return device->state.catalogue && class < SPVD_DESCRIPTOR_CLASSES ? sizes[class] : 0;
 }
 
-/* The catalogue comes first, since running work may find the bytes at once. */
+/* The catalogue comes first, since running work may find the bytes at once. out may be NULL. */
 static void hand_over(struct device *device, const struct descriptor_bytes *bytes, size_t size,
                       const struct descriptor_source *source, void *out)
 {
     pthread_mutex_lock(&device->state.lock);
     catalogue_add(device->state.catalogue, bytes->at, size, source);
     pthread_mutex_unlock(&device->state.lock);
-    memcpy(out, bytes->at, size);
+    if (out)
+        memcpy(out, bytes->at, size);
 }
 
 static void find_objects(struct state *state, struct descriptor_source *source, VkImageView view,
@@ -74,13 +78,25 @@ void hook_GetDescriptorEXT(VkDevice handle, const VkDescriptorGetInfoEXT *info, 
     struct device *device = device_of(handle);
     const size_t own_size = size_of(device, device->gpu.buffers.sizes, info->type);
     struct descriptor_bytes bytes = { 0 };
-    if (!own_size || size != own_size) {
+    const bool takes_several =
+        info->type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER && size > own_size;
+    if (!own_size || takes_several) {
         device->gpu.next.GetDescriptorEXT(handle, info, size, out);
         return;
     }
-    device->gpu.next.GetDescriptorEXT(handle, info, size, bytes.at);
+    device->gpu.next.GetDescriptorEXT(handle, info, own_size, bytes.at);
     const struct descriptor_source source = source_in_buffer(&device->state, info);
-    hand_over(device, &bytes, size, &source, out);
+    const bool has_room = size >= own_size;
+    hand_over(device, &bytes, own_size, &source, has_room ? out : NULL);
+    if (!has_room)
+        device->gpu.next.GetDescriptorEXT(handle, info, size, out);
+}
+
+/* In place of the program's range, for a descriptor of that size. */
+static VkHostAddressRangeEXT own_range(struct descriptor_bytes *bytes, size_t size,
+                                       const VkHostAddressRangeEXT *given)
+{
+    return (VkHostAddressRangeEXT){ bytes->at, MIN(MAX(given->size, size), sizeof(*bytes)) };
 }
 
 /* view is the room for the model of one. */
@@ -120,14 +136,15 @@ static VkResult write_resource(struct device *device, const VkResourceDescriptor
     struct resource view;
     const struct descriptor_source source =
         size ? source_in_heap(&device->state, info, &view) : (struct descriptor_source){ 0 };
-    if (!size || out->size < size || (source.view && view.takes_several_descriptors))
+    if (!size || (source.view && view.takes_several_descriptors))
         return gpu->next.WriteResourceDescriptorsEXT(gpu->handle, 1, info, out);
     struct descriptor_bytes bytes = { 0 };
-    const VkResult result = gpu->next.WriteResourceDescriptorsEXT(
-        gpu->handle, 1, info, &(VkHostAddressRangeEXT){ bytes.at, MIN(out->size, sizeof(bytes)) });
+    const VkHostAddressRangeEXT own = own_range(&bytes, size, out);
+    const VkResult result = gpu->next.WriteResourceDescriptorsEXT(gpu->handle, 1, info, &own);
+    const bool has_room = out->size >= size;
     if (result == VK_SUCCESS)
-        hand_over(device, &bytes, size, &source, out->address);
-    return result;
+        hand_over(device, &bytes, size, &source, has_room ? out->address : NULL);
+    return has_room ? result : gpu->next.WriteResourceDescriptorsEXT(gpu->handle, 1, info, out);
 }
 
 VkResult hook_WriteResourceDescriptorsEXT(VkDevice handle, uint32_t count,
@@ -150,14 +167,15 @@ static VkResult write_sampler(struct device *device, const VkSamplerCreateInfo *
         .type = VK_DESCRIPTOR_TYPE_SAMPLER,
         .lacked_traits = sampler_model(&device->state, info).lacked_traits
     };
-    if (!size || out->size < size)
+    if (!size)
         return gpu->next.WriteSamplerDescriptorsEXT(gpu->handle, 1, info, out);
     struct descriptor_bytes bytes = { 0 };
-    const VkResult result = gpu->next.WriteSamplerDescriptorsEXT(
-        gpu->handle, 1, info, &(VkHostAddressRangeEXT){ bytes.at, MIN(out->size, sizeof(bytes)) });
+    const VkHostAddressRangeEXT own = own_range(&bytes, size, out);
+    const VkResult result = gpu->next.WriteSamplerDescriptorsEXT(gpu->handle, 1, info, &own);
+    const bool has_room = out->size >= size;
     if (result == VK_SUCCESS)
-        hand_over(device, &bytes, size, &source, out->address);
-    return result;
+        hand_over(device, &bytes, size, &source, has_room ? out->address : NULL);
+    return has_room ? result : gpu->next.WriteSamplerDescriptorsEXT(gpu->handle, 1, info, out);
 }
 
 VkResult hook_WriteSamplerDescriptorsEXT(VkDevice handle, uint32_t count,

@@ -56,11 +56,12 @@ static size_t make_in_heap(struct table *table, const struct mapped_descriptor *
     const PFN_vkGetPhysicalDeviceDescriptorSizeEXT size_of =
         (PFN_vkGetPhysicalDeviceDescriptorSizeEXT)vkGetInstanceProcAddr(
             gpu->instance, "vkGetPhysicalDeviceDescriptorSizeEXT");
-    const VkHostAddressRangeEXT range = { out, size_of(gpu->physical, info.type) };
+    const size_t size = size_of(gpu->physical, info.type);
+    const VkHostAddressRangeEXT range = { out, stated_size(table->app, size, size / 2) };
     VK_MUST(info.type == VK_DESCRIPTOR_TYPE_SAMPLER
                 ? GPU_CALL(gpu, vkWriteSamplerDescriptorsEXT, gpu->device, 1, &nearest, &range)
                 : GPU_CALL(gpu, vkWriteResourceDescriptorsEXT, gpu->device, 1, &info, &range));
-    return range.size;
+    return size;
 }
 
 static void push_data(const struct app *app, uint32_t offset, const void *bytes, size_t size)

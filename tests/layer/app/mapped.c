@@ -11,6 +11,15 @@ const char *table_variant(const struct app *app)
     return app->arguments[0][0] == '.' ? app->arguments[0] : "";
 }
 
+size_t stated_size(const struct app *app, size_t size, size_t wrong_size)
+{
+    if (!asked_for(app, "wrong-size"))
+        return size;
+    if (!app->gpu.is_cpu)
+        test_skip("only lavapipe is known to put up with a wrong size");
+    return wrong_size;
+}
+
 static VkDescriptorType type_of_inputs(const struct app *app)
 {
     return asked_for(app, ".uniform")    ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
@@ -153,9 +162,10 @@ static size_t make_in_buffer(struct table *table, const struct mapped_descriptor
         info.data.pSampledImage = &image;
     else if (descriptor->address)
         info.data.pStorageBuffer = &range;
+    const size_t size = sizes[descriptor->type];
     GPU_CALL(&table->app->gpu, vkGetDescriptorEXT, table->app->gpu.device, &info,
-             sizes[descriptor->type], out);
-    return sizes[descriptor->type];
+             stated_size(table->app, size, size + 4), out);
+    return size;
 }
 
 static void push_constants(struct table *table, const uint32_t words[3])

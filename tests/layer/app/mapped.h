@@ -31,6 +31,8 @@ struct table {
 
 /* The first argument is the variant of layer-probe.comp, or "-". */
 const char *table_variant(const struct app *app);
+/* What the driver is told of a descriptor of that size. */
+size_t stated_size(const struct app *app, size_t size, size_t wrong_size);
 /* Makes the descriptors that it reads, and moves them to the memory as the arguments ask. */
 void table_fill(struct table *table, VkBufferUsageFlags usage, VkAccessFlags2 reads);
 /* The elements and words that are looked at. push sends the shader's three words. */
