@@ -127,9 +127,8 @@ static spvd_id look_up_mapped(struct spvd_guard *g, const struct spvd_resource *
 {
     struct spvd_builder *b = g->b;
     struct spvd_operand *fields = element->fields;
-    spvd_id index = spvd_use(g->rt, fields[SPVD_FIELD_INDEX]);
     const struct spvd_mapped_element mapped =
-        spvd_find_mapped(g, resource, index, spvd_use(g->rt, fields[SPVD_FIELD_COUNT]));
+        spvd_find_mapped(g, resource, fields[SPVD_FIELD_INDEX], fields[SPVD_FIELD_COUNT]);
     spvd_id is_outside = spvd_test_k(b, SpvOpIEqual, mapped.found.state, SPVD_STATE_OUT_OF_RANGE);
     element->reported_count = spvd_operand_of(
         g->rt, spvd_select(b, is_outside, mapped.count, mapped.found.entry), "spvd_entry");
@@ -179,8 +178,10 @@ static struct spvd_descriptor *look_up(struct spvd_guard *g, const struct spvd_d
         find_mark(g, &fields[SPVD_FIELD_MARK], entry, is_live);
 
     /* An inline block's state has its size even in an opaque set. */
-    bool obeys_root = !is_surely_inside || is_inline_block(g, fields[SPVD_FIELD_VARIABLE]) ||
-                      !(g->request->flags & SPVD_REQUEST_OFF_BY_STATES);
+    const bool can_be_unlimited =
+        array->mapped ? spvd_leads_to_descriptor(array->mapped->path)
+                      : is_surely_inside && !is_inline_block(g, fields[SPVD_FIELD_VARIABLE]);
+    bool obeys_root = !can_be_unlimited || !(g->request->flags & SPVD_REQUEST_OFF_BY_STATES);
     state = apply_switches(g, state, is_live, obeys_root);
     if (fields[SPVD_FIELD_STATE].kind != SPVD_OPERAND_CONSTANT)
         state = spvd_math(b, SpvOpBitwiseOr, state, spvd_use(g->rt, fields[SPVD_FIELD_STATE]));
@@ -312,7 +313,8 @@ spvd_id spvd_least_state(struct spvd_guard *g, const struct spvd_resource *resou
     if (resource->path)
         return last || spvd_is_found_late(resource)
                    ? zero
-                   : spvd_find_mapped(g, resource, first, count).found.state;
+                   : spvd_find_mapped(g, resource, spvd_run_time(first), fields[SPVD_FIELD_COUNT])
+                         .found.state;
     spvd_id is_inside = spvd_test(b, SpvOpULessThan, last ? last : first, count);
     if (last)
         is_inside = spvd_and(b, is_inside, spvd_test(b, SpvOpULessThanEqual, first, last));

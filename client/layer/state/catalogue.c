@@ -1,5 +1,6 @@
 #include "catalogue.h"
 
+#include "buffer_ranges.h"
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/formats.h"
 #include "common/macros.h"
@@ -19,18 +20,11 @@ struct entry {
 struct catalogue {
     struct descriptor_owner owner, sampler_owner;
     struct state *state;
-    struct spvd_catalogue *keys;
+    bool was_needed;
+    struct spvd_catalogue *keys; /* NULL until then, and if memory ran out */
     struct block *block, *side_tables[SIDE_TABLES];
     struct entry *entries[SPVD_CATALOGUE_ENTRIES(CATALOGUE_ORDER)];
 };
-
-static struct resource *buffer_at(const struct catalogue *catalogue, uint64_t address)
-{
-    struct resource *buffer =
-        address ? (struct resource *)ranges_overrun_buffer(&catalogue->state->ranges, address)
-                : NULL;
-    return buffer && address - buffer->address < buffer->size ? buffer : NULL;
-}
 
 static void publish(const struct catalogue *catalogue, const struct entry *entry)
 {
@@ -47,7 +41,7 @@ static void rest_on(struct entry *entry, struct resource *resource)
     use_point_at(&entry->resource, resource);
     if (entry->view)
         entry->view->parent.resource = resource;
-    if (entry->view && entry->address)
+    if (entry->view && entry->address && resource)
         entry->view->details.texels.offset = entry->address - resource->address;
 }
 
@@ -65,7 +59,7 @@ static void remove_entry(struct catalogue *catalogue, uint32_t number)
 
 static void lose(struct catalogue *catalogue, struct entry *entry)
 {
-    struct resource *heir = buffer_at(catalogue, entry->address);
+    struct resource *heir = buffer_holding(catalogue->state, entry->address);
     if (heir) {
         rest_on(entry, heir);
         publish(catalogue, entry);
@@ -101,28 +95,41 @@ struct catalogue *catalogue_create(struct state *state)
     catalogue->owner.lose = lose_resource;
     catalogue->sampler_owner.lose = lose_sampler;
     catalogue->state = state;
+    return catalogue;
+}
+
+/* Many programs enable the extensions and never use them, so the memory waits for the first use.
+ * There is no second try, as the catalogue would then lack the descriptors in between. */
+static bool has_memory(struct catalogue *catalogue)
+{
+    if (catalogue->was_needed)
+        return catalogue->keys;
+    struct state *state = catalogue->state;
+    catalogue->was_needed = true;
     catalogue->block = heap_alloc(&state->inputs, SPVD_CATALOGUE_SIZE(CATALOGUE_ORDER));
     if (!catalogue->block ||
         spvd_catalogue_create(CATALOGUE_ORDER, catalogue->block->bytes, &catalogue->keys) < 0) {
-        free(catalogue);
-        return NULL;
+        heap_free(&state->inputs, catalogue->block);
+        count_unchecked(UNCHECKED_DETAILS, "there was no memory for the catalogue of descriptors",
+                        1);
+        return false;
     }
     side_tables_create(state, catalogue->side_tables, ARRAY_LEN(catalogue->entries));
     publish_null(catalogue, SPVD_ENTRY_ABSENT);
-    return catalogue;
+    return true;
 }
 
 void catalogue_destroy(struct catalogue *catalogue)
 {
-    for (uint32_t i = 0; catalogue && i < ARRAY_LEN(catalogue->entries); i++)
+    for (uint32_t i = 0; catalogue && catalogue->keys && i < ARRAY_LEN(catalogue->entries); i++)
         remove_entry(catalogue, i);
     spvd_catalogue_destroy(catalogue ? catalogue->keys : NULL);
     free(catalogue);
 }
 
-uint64_t catalogue_address(const struct catalogue *catalogue)
+uint64_t catalogue_address(struct catalogue *catalogue)
 {
-    return catalogue->block->address;
+    return has_memory(catalogue) ? catalogue->block->address : 0;
 }
 
 uint64_t catalogue_side_table(const struct catalogue *catalogue, enum side_table which)
@@ -161,7 +168,7 @@ static bool start_entry(struct catalogue *catalogue, uint32_t number, uint32_t s
                              .address = source->address,
                              .number = number,
                              .state = state };
-    struct resource *buffer = buffer_at(catalogue, source->address), texels;
+    struct resource *buffer = buffer_holding(catalogue->state, source->address), texels;
     const struct resource *view = source->view;
     if (buffer && source->format) {
         texels = buffer_view_model(buffer, source->format, source->address - buffer->address,
@@ -208,10 +215,7 @@ static bool merge_entry(struct catalogue *catalogue, struct entry *entry, uint32
 static uint32_t state_of(const struct descriptor_source *source)
 {
     const uint32_t unit = source->format ? format_texel_size(source->format) : 1;
-    const uint64_t size = source->address && unit ? MIN(source->size / unit, UINT32_MAX) : 0;
-    if (size > 0 && spvd_state_sized(size) == SPVD_STATE_UNLIMITED)
-        count_unchecked(UNCHECKED_DETAILS, "a descriptor's range is 4 GiB or more", 1);
-    return spvd_state_sized(size);
+    return descriptor_state_of(source->address && unit ? source->size / unit : 0);
 }
 
 void catalogue_add(struct catalogue *catalogue, const void *bytes, size_t size,
@@ -219,6 +223,8 @@ void catalogue_add(struct catalogue *catalogue, const void *bytes, size_t size,
 {
     static const char ambiguous[] =
         "a descriptor's bytes stand for several resources, or for one that is not known";
+    if (!has_memory(catalogue))
+        return;
     const bool is_null = !source->resource && !source->sampler && !source->lacked_traits &&
                          !source->address && !source->is_unknown;
     const uint32_t state = is_null ? gpu_null_state(catalogue->state->gpu) : state_of(source);
