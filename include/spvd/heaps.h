@@ -34,7 +34,8 @@ enum {
     SPVD_FIRST_ENTRY = 2,
 };
 
-/* A search starts at SPVD_FIRST_ENTRY plus the top bits of the tag, and ends at a tag of 0. */
+/* A search starts at SPVD_FIRST_ENTRY plus the top bits of the tag, and ends at a tag of 0 or
+ * within SPVD_CATALOGUE_TAIL entries. */
 struct spvd_catalogue_key {
     uint32_t tag;     /* the hash of the descriptor's words, or 1 in place of 0 */
     uint32_t classes; /* a bit for each that may use it; all of them for a null descriptor */

@@ -96,11 +96,15 @@ static struct found search_for(const struct search *search, spvd_id hash)
 {
     struct spvd_builder *b = search->rt->b;
     spvd_id tag = spvd_glsl(b, GLSLstd450UMax, hash, spvd_u32(b, 1));
-    struct spvd_loop loop = spvd_loop_begin(b, SPVD_WORDS(first_entry(search, tag)));
+    spvd_id first = first_entry(search, tag);
+    /* A catalogue that has seen many descriptors may have no free entry to end the search. */
+    spvd_id end = spvd_math_k(b, SpvOpIAdd, first, SPVD_CATALOGUE_TAIL - SPVD_FIRST_ENTRY);
+    struct spvd_loop loop = spvd_loop_begin(b, SPVD_WORDS(first));
     const struct found found = read_entry(search, loop.values[0], tag);
     spvd_id next = spvd_math_k(b, SpvOpIAdd, found.entry, 1);
     spvd_id is_taken = spvd_test_k(b, SpvOpINotEqual, found.tag, 0);
-    spvd_loop_end(b, &loop, spvd_and(b, is_taken, spvd_not(b, found.is_there)), &next);
+    spvd_id has_more = spvd_and(b, is_taken, spvd_test(b, SpvOpULessThan, next, end));
+    spvd_loop_end(b, &loop, spvd_and(b, has_more, spvd_not(b, found.is_there)), &next);
     return found;
 }
 
