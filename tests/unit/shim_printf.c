@@ -70,6 +70,10 @@ static const struct doubtful {
       "only 1 of 2 arguments are printed" },
     { { "100%%", { U(32, 1) }, { 1 }, "100%" }, "only 0 of 1 arguments are printed" },
     { { "%u %lx", { U(32, 1), U(32, 1) }, { 1, 255 }, "1 ff" }, "%lx is given fewer than 64 bits" },
+    { { "%u", { U(64, 1) }, { 0, 1 }, "4294967296" }, "%u is given 64 bits without an l" },
+    { { "%v2x", { U(64, 2) }, { 1, 0, 0, 1 }, "1, 100000000" },
+      "%v2x is given 64 bits without an l" },
+    { { "%p", { U(64, 1) }, { 16, 0 }, "0x10" }, "%p is given no pointer" },
 };
 
 static struct fixture f;

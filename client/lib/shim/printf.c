@@ -248,18 +248,31 @@ bool shim_printf(struct shim_writer *out, const char *format, struct shim_argume
     }
 }
 
+/* What C or Khronos' layer would print otherwise, or NULL. next is the letter after the specifier.
+ */
+static const char *doubt_argument(const struct specifier *spec, char next, uint32_t type)
+{
+    if (spec->conversion == 'p')
+        return SPVD_ARGUMENT_KIND(type) == SPVD_SCALAR_POINTER ? NULL : "is given no pointer";
+    if (!is_wide(type))
+        return spec->is_long ? "is given fewer than 64 bits" : NULL;
+    bool is_long = spec->is_long || (spec->conversion == 'u' && next == 'l');
+    return is_long || wants_float(spec) ? NULL : "is given 64 bits without an l";
+}
+
 bool shim_printf_doubt(struct shim_writer *out, const char *format, struct shim_arguments arguments)
 {
     uint32_t used = 0;
     for (const char *at = format, *percent; (percent = strchr(at, '%'));) {
         at = percent + 1;
         struct specifier spec;
-        if (*at == '%') {
+        const char *doubt = NULL;
+        if (*at == '%')
             at++;
-        } else if (!read_specifier(&at, &spec) && used < arguments.count &&
-                   !is_wide(arguments.types[used++]) && spec.is_long) {
-            shim_put_format(out, "%.*s is given fewer than 64 bits, in \"%s\"", (int)(at - percent),
-                            percent, format);
+        else if (!read_specifier(&at, &spec) && used < arguments.count)
+            doubt = doubt_argument(&spec, *at, arguments.types[used++]);
+        if (doubt) {
+            shim_put_format(out, "%.*s %s, in \"%s\"", (int)(at - percent), percent, doubt, format);
             return true;
         }
     }
