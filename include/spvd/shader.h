@@ -346,6 +346,10 @@ enum spvd_arithmetic_fault {
     SPVD_ARITHMETIC_CONVERSION = 4,
     SPVD_ARITHMETIC_POSITION = 5, /* NaN or infinity was written to one */
     SPVD_ARITHMETIC_COLOUR = 6,
+    SPVD_ARITHMETIC_POWER = 7,
+    SPVD_ARITHMETIC_ANGLE = 8,
+    SPVD_ARITHMETIC_REMAINDER = 9,    /* of floats */
+    SPVD_ARITHMETIC_NAN_OPERAND = 10, /* of a minimum, a maximum or a clamp */
 };
 
 enum spvd_operand_fault {

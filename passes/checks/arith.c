@@ -1,6 +1,7 @@
-/* arith: integer arithmetic and conversions whose result is undefined, and NaN or infinity in a
- * position or a colour. It only reports: a shift or a conversion once its value is used. */
+/* arith: arithmetic and conversions whose result is undefined, and NaN or infinity in a position or
+ * a colour. It only reports: a shift, a conversion or a float once its value is used. */
 #include "passes/analysis/outputs.h"
+#include "passes/checks/arith/domains.h"
 #include "passes/guard/faults.h"
 #include "passes/guard/forecast.h"
 #include "passes/runtime/command_state.h"
@@ -11,14 +12,16 @@
 
 /* Each of these says whether one component is sound. */
 
-static spvd_id divides_by_something(struct spvd_builder *b, const uint32_t *inst, uint32_t i)
+static spvd_id divides_by_something(struct spvd_guard *g, const uint32_t *inst, uint32_t i)
 {
+    struct spvd_builder *b = g->b;
     struct spvd_scalar divisor = spvd_component(b, inst[4], i);
     return spvd_test(b, SpvOpINotEqual, divisor.id, spvd_zero(b, divisor.type));
 }
 
-static spvd_id has_quotient(struct spvd_builder *b, const uint32_t *inst, uint32_t i)
+static spvd_id has_quotient(struct spvd_guard *g, const uint32_t *inst, uint32_t i)
 {
+    struct spvd_builder *b = g->b;
     struct spvd_scalar dividend = spvd_component(b, inst[3], i),
                        divisor = spvd_component(b, inst[4], i);
     spvd_id least = spvd_number(b, dividend.type, 1ull << (dividend.bits - 1));
@@ -28,15 +31,17 @@ static spvd_id has_quotient(struct spvd_builder *b, const uint32_t *inst, uint32
         spvd_test(b, SpvOpINotEqual, divisor.id, spvd_number(b, divisor.type, UINT64_MAX)));
 }
 
-static spvd_id shifts_within_width(struct spvd_builder *b, const uint32_t *inst, uint32_t i)
+static spvd_id shifts_within_width(struct spvd_guard *g, const uint32_t *inst, uint32_t i)
 {
+    struct spvd_builder *b = g->b;
     struct spvd_scalar shift = spvd_component(b, inst[4], i);
     return spvd_test(b, SpvOpULessThan, shift.id,
                      spvd_number(b, shift.type, spvd_scalar_bits(b->module, inst[1])));
 }
 
-static spvd_id fits_integer(struct spvd_builder *b, const uint32_t *inst, uint32_t i)
+static spvd_id fits_integer(struct spvd_guard *g, const uint32_t *inst, uint32_t i)
 {
+    struct spvd_builder *b = g->b;
     struct spvd_scalar value =
         spvd_float_component(b, inst[3], spvd_type_of(b->module, inst[3]), i);
     bool is_signed = spvd_inst_op(inst) == SpvOpConvertFToS;
@@ -49,8 +54,9 @@ static spvd_id fits_integer(struct spvd_builder *b, const uint32_t *inst, uint32
 }
 
 /* By its bits, since a driver may take OpIsNan to be false. */
-static spvd_id stores_finite(struct spvd_builder *b, const uint32_t *store, uint32_t i)
+static spvd_id stores_finite(struct spvd_guard *g, const uint32_t *store, uint32_t i)
 {
+    struct spvd_builder *b = g->b;
     const uint32_t exponent = 0x7f800000;
     /* A conversion with a rounding mode may only be stored. */
     bool is_rounded = spvd_find_decoration(b->module, store[2], SPVD_NO_MEMBER,
@@ -81,7 +87,7 @@ static spvd_id feeds_another_stage(struct spvd_runtime *rt)
 
 static void expect(struct spvd_guard *g, const uint32_t *inst, spvd_id type,
                    enum spvd_arithmetic_fault what,
-                   spvd_id (*is_sound)(struct spvd_builder *b, const uint32_t *inst, uint32_t i))
+                   spvd_id (*is_sound)(struct spvd_guard *g, const uint32_t *inst, uint32_t i))
 {
     struct spvd_site site = spvd_site_of(g, inst, SPVD_CHECK_ARITH);
     uint32_t count;
@@ -89,20 +95,23 @@ static void expect(struct spvd_guard *g, const uint32_t *inst, spvd_id type,
         spvd_sites_decline(g->sites, site, "the value is no scalar or vector");
         return;
     }
-    spvd_cursor_before(g->b, inst);
+    if (is_sound == spvd_is_in_domain)
+        spvd_cursor_after(g->b, inst);
+    else
+        spvd_cursor_before(g->b, inst);
     struct spvd_tracer *t = spvd_tracer_of_source(g, inst, SPVD_CHECK_ARITH);
     if (t) {
         spvd_id sound[4];
         if (!spvd_in_slice(t, inst[2]))
             return;
         for (uint32_t i = 0; i < count; i++)
-            sound[i] = is_sound(g->b, inst, i);
+            sound[i] = is_sound(g, inst, i);
         spvd_expect_when_used(t, &site, what, sound, count);
         return;
     }
-    spvd_id all = is_sound(g->b, inst, 0);
+    spvd_id all = is_sound(g, inst, 0);
     for (uint32_t i = 1; i < count; i++)
-        all = spvd_and(g->b, all, is_sound(g->b, inst, i));
+        all = spvd_and(g->b, all, is_sound(g, inst, i));
     if (what == SPVD_ARITHMETIC_POSITION && spvd_writes_records(g))
         all = spvd_test(g->b, SpvOpLogicalOr, all, feeds_another_stage(g->rt));
     spvd_expect_if_on(g, &site, all,
@@ -164,7 +173,8 @@ static bool is_conversion(uint32_t op)
 
 static bool is_source(struct spvd_guard *g, const uint32_t *inst)
 {
-    return (is_conversion(spvd_inst_op(inst)) || may_shift_too_far(g, inst, g->rpo)) &&
+    return (is_conversion(spvd_inst_op(inst)) || may_shift_too_far(g, inst, g->rpo) ||
+            spvd_domain_fault_of(g->analysis, inst)) &&
            spvd_may_be_dropped(g, inst, true);
 }
 
@@ -184,13 +194,20 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
         check_output(g, inst);
 }
 
+static void check_result(struct spvd_guard *g, const uint32_t *inst)
+{
+    enum spvd_arithmetic_fault what = spvd_domain_fault_of(g->analysis, inst);
+    if (what)
+        expect(g, inst, inst[1], what, spvd_is_in_domain);
+}
+
 static void foresee_instruction(struct spvd_guard *g, struct spvd_forecast *forecast,
                                 const uint32_t *inst)
 {
     struct spvd_builder *b = g->b;
     uint32_t op = spvd_inst_op(inst);
     forecast->is_refused |=
-        is_conversion(op) ||
+        is_conversion(op) || spvd_domain_fault_of(g->analysis, inst) ||
         (op == SpvOpStore && spvd_role_of_store(g->analysis, inst) != SPVD_OUTPUT_OTHER);
     spvd_id bound;
     if (may_divide_by_zero(g, inst, forecast->rpo) &&
@@ -207,8 +224,9 @@ static void foresee_instruction(struct spvd_guard *g, struct spvd_forecast *fore
 
 const struct spvd_hooks spvd_arith_hooks = {
     .foresee = foresee_instruction,
-    .classes = SPVD_CLASS_BIT(ARITHMETIC) | SPVD_CLASS_BIT(ACCESS),
+    .classes = SPVD_CLASS_BIT(ARITHMETIC) | SPVD_CLASS_BIT(EXTENDED) | SPVD_CLASS_BIT(ACCESS),
     .instruction = check_instruction,
+    .after_instruction = check_result,
     .tracing =
         &(const struct spvd_tracing){ .rules = &spvd_faulty_value_rules, .is_source = is_source },
 };

@@ -12,8 +12,8 @@ static const struct {
     unsigned functions;
     bool has_sites;
 } kinds[] = {
-    { "proven_", "local,arith", 18, false },
-    { "checked_", "local,arith", 24, true },
+    { "proven_", "local,arith", 23, false },
+    { "checked_", "local,arith", 29, true },
     { "short_", "loop", 7, false },
     { "counted_", "loop", 8, true },
 };

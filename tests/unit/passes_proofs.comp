@@ -2,7 +2,7 @@
 // build: --target-env vulkan1.1
 #version 450
 layout(local_size_x = 4, local_size_y = 2) in;
-layout(set = 0, binding = 0) buffer Data { uint v; } data;
+layout(set = 0, binding = 0) buffer Data { uint v; float f; } data;
 layout(constant_id = 0) const uint ROUNDS = 4u;
 layout(constant_id = 1) const int LENGTH = 4;
 shared uint tile[8], rows[ROUNDS], cells[LENGTH];
@@ -100,6 +100,16 @@ uint counted_unsigned_fall(uint x) { uint s = x; for (uint i = 7u; i >= 0u; i--)
 uint counted_specialized(uint x) {
     uint s = x; for (uint i = 0u; i < ROUNDS; i++) s += s; return s;
 }
+uint proven_power(uint x) { return floatBitsToUint(pow(max(float(x), 0.0), 8.0)); }
+uint proven_fresnel(uint x) { return floatBitsToUint(pow(1.0 - clamp(float(x), 0.0, 1.0), 5.0)); }
+uint proven_angle(uint x) { return floatBitsToUint(atan(float(x), 1.0)); }
+uint proven_float_divisor(uint x) { return floatBitsToUint(mod(float(x), 2.0)); }
+uint proven_number(uint x) { return floatBitsToUint(max(data.f, 0.0) + float(x)); }
+uint checked_exponent(uint x) { return floatBitsToUint(pow(abs(data.f), float(x))); }
+uint checked_base(uint x) { return floatBitsToUint(pow(1.0 - max(float(x), 0.0), 5.0)); }
+uint checked_angle(uint x) { return floatBitsToUint(atan(float(x), 0.0)); }
+uint checked_float_divisor(uint x) { return floatBitsToUint(mod(2.0, abs(float(x)))); }
+uint checked_number(uint x) { return floatBitsToUint(max(data.f, float(x))); }
 
 void main() {
     uint x = data.v;
@@ -145,6 +155,16 @@ void main() {
     x = checked_specialized_end(x);
     x = checked_specialized_sign(x);
     x = checked_shift(x);
+    x = proven_power(x);
+    x = proven_fresnel(x);
+    x = proven_angle(x);
+    x = proven_float_divisor(x);
+    x = proven_number(x);
+    x = checked_exponent(x);
+    x = checked_base(x);
+    x = checked_angle(x);
+    x = checked_float_divisor(x);
+    x = checked_number(x);
     x = short_constant(x);
     x = short_from_anywhere(x);
     x = short_capped(x);

@@ -87,9 +87,11 @@ enum spvd_severity shim_default_severity(const struct spvd_report *report)
 {
     const struct shim_kind *kind = shim_kind_of(report->kind);
     enum shim_type excuse = kind->warning_if.type;
-    bool is_defined = report->robust ||
-                      (excuse && shim_value_of(report, excuse).number == kind->warning_if.value);
-    return is_defined ? MIN(kind->severity, SPVD_SEVERITY_WARNING) : kind->severity;
+    int64_t value = excuse ? shim_value_of(report, excuse).number : 0;
+    bool is_excused = excuse && value >= kind->warning_if.value &&
+                      value <= MAX(kind->warning_if.value, kind->warning_if.last);
+    return report->robust || is_excused ? MIN(kind->severity, SPVD_SEVERITY_WARNING)
+                                        : kind->severity;
 }
 
 const char *shim_severity_name(uint32_t severity)

@@ -58,11 +58,11 @@ struct shim_kind {
      * of these flags, and it has one of the verdicts, if any are given. */
     uint32_t checks, site_flags, verdicts;
 
-    /* Where a field has this value the specification defines what happens, as it does for any
-     * robust access. */
+    /* Where a field has this value, or one from there to last, the specification defines what
+     * happens, as it does for any robust access, or working programs do it. */
     struct {
         enum shim_type type;
-        int64_t value;
+        int64_t value, last;
     } warning_if;
 
     /* The headline, and the line of figures or NULL. {key} stands for a field, {text} or {count};
