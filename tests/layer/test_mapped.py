@@ -177,7 +177,7 @@ def test_ranges_straight_from_a_heap(box):
     direct(box, "-separate", [313, 313])
     direct(box, " null", [0, 0])
     direct(box, "", USUAL_RESULTS, DIRECT_OVERRUN, options=("--passes", "all"))
-    outside = {**IN_RESOURCE_HEAP, "kind": "image-bounds", "resource": "input"}
+    outside = {**IN_RESOURCE_HEAP, "kind": "image-bounds", "coordinate": 99, "limit": 2}
     direct(box, "-atomic", [313, 0], outside, options=("--passes", "default,image"))
 
 

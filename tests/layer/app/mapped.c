@@ -32,13 +32,23 @@ static VkDescriptorType type_of_inputs(const struct app *app)
                : STORAGE;
 }
 
+static struct image make_storage_image(struct app *app)
+{
+    const VkImageCreateInfo info = gpu_image_info(
+        TEXELS, (VkExtent2D){ 2, 2 }, VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+    VkImage image = gpu_image(&app->gpu, &info);
+    return (struct image){ image, fill_and_view(app, image, TEXELS, 313) };
+}
+
 /* An input that is alone is like element 2 of the probe's usual ones. */
 static struct mapped_descriptor make_input(struct table *table, uint32_t element)
 {
     struct app *app = table->app;
     struct mapped_descriptor input = { .type = table->type };
     if (table->type <= VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) {
-        input.image = make_image(app, TEXELS, 313);
+        input.image = table->type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE
+                          ? make_storage_image(app)
+                          : make_image(app, TEXELS, 313);
         input.sampler = make_sampler(app);
         table->doomed_image = input.image.handle;
         NAME(app, IMAGE, input.image.handle, "input");
