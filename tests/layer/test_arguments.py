@@ -273,14 +273,23 @@ def test_depths_that_are_copied(box):
     expect(box, f"{rows}, depths:8:2", [0, 0], {"kind": "depth-range", "entry": "1"})
 
 
-def test_indirect_copies(box):
-    def copied(numbers, *whats):
-        reports = ({"kind": "indirect-copy", "what": what} for what in whats)
-        expect(box, f"copy:{numbers}", [0, 0], *reports, variant="-copies")
+def expect_of_copies(box, step, *whats):
+    """Of its two entries, only a bad one is left out."""
+    reports = ({"kind": "indirect-copy", "what": what, "entry": "1"} for what in whats)
+    expect(box, step, [1, 0 if whats else 1], *reports, variant="-copies")
 
-    copied("32:0:32")
-    copied("36:0:32", "source")
-    copied("0:0:6", "alignment")
+
+def test_indirect_copies(box):
+    expect_of_copies(box, "copy:32:0:32")
+    expect_of_copies(box, "copy:36:0:32", "source")
+    expect_of_copies(box, f"copy:{HUGE}:0:4", "source")
+    expect_of_copies(box, "copy:0:1:4", "destination")
+    expect_of_copies(box, "copy:0:0:6", "alignment")
+
+
+def test_indirect_copies_to_an_image(box):
+    expect_of_copies(box, "upload:60")
+    expect_of_copies(box, f"upload:{HUGE}", "source")
 
 
 main(globals())

@@ -181,32 +181,40 @@ static void write_memory(struct command_buffer *commands, const char *name,
         steps_touch_buffer(commands, to.handle, to.offset, MIN(least, to.size), writes(stages));
 }
 
-static void copy_indirectly(struct command_buffer *commands, const char *name, uint32_t kind,
-                            uint32_t count, VkStridedDeviceAddressRangeKHR entries)
+static VkStridedDeviceAddressRangeKHR copy_indirectly(struct command_buffer *commands,
+                                                      const char *name, uint32_t kind,
+                                                      uint32_t count,
+                                                      VkStridedDeviceAddressRangeKHR entries)
 {
     if (settings.finds_hazards)
         count_unchecked(UNCHECKED_DETAILS, "hazards are not looked for in indirect copies", 1);
-    check_indirect_copies(commands, name, kind, count, entries);
+    return check_indirect_copies(commands, name, kind, count, entries);
 }
 
-static void copy_memory_indirectly(struct command_buffer *commands,
-                                   const VkCopyMemoryIndirectInfoKHR *info)
+void hook_CmdCopyMemoryIndirectKHR(VkCommandBuffer handle, const VkCopyMemoryIndirectInfoKHR *given)
 {
+    struct command_buffer *commands = command_buffer_of(handle);
+    VkCopyMemoryIndirectInfoKHR info = *given;
     written_excuse_all(&commands->recorder->state->written,
                        "all is taken for written, as memory is copied indirectly", false);
-    copy_indirectly(commands, "vkCmdCopyMemoryIndirectKHR", JOB_COPIES, info->copyCount,
-                    info->copyAddressRange);
+    info.copyAddressRange = copy_indirectly(commands, "vkCmdCopyMemoryIndirectKHR", JOB_COPIES,
+                                            info.copyCount, info.copyAddressRange);
+    commands->next->CmdCopyMemoryIndirectKHR(handle, &info);
 }
 
-static void upload_indirectly(struct command_buffer *commands,
-                              const VkCopyMemoryToImageIndirectInfoKHR *info)
+void hook_CmdCopyMemoryToImageIndirectKHR(VkCommandBuffer handle,
+                                          const VkCopyMemoryToImageIndirectInfoKHR *given)
 {
+    struct command_buffer *commands = command_buffer_of(handle);
+    VkCopyMemoryToImageIndirectInfoKHR info = *given;
     struct fills fills = { .commands = commands };
-    for (uint32_t i = 0; settings.finds_unwritten && i < info->copyCount; i++)
-        fills_write_layers(&fills, info->dstImage, &info->pImageSubresources[i]);
+    for (uint32_t i = 0; settings.finds_unwritten && i < info.copyCount; i++)
+        fills_write_layers(&fills, info.dstImage, &info.pImageSubresources[i]);
     fills_end(&fills);
-    copy_indirectly(commands, "vkCmdCopyMemoryToImageIndirectKHR", JOB_IMAGE_COPIES,
-                    info->copyCount, info->copyAddressRange);
+    info.copyAddressRange =
+        copy_indirectly(commands, "vkCmdCopyMemoryToImageIndirectKHR", JOB_IMAGE_COPIES,
+                        info.copyCount, info.copyAddressRange);
+    commands->next->CmdCopyMemoryToImageIndirectKHR(handle, &info);
 }
 
 /* The two versions of each command have regions that differ only in their types. */
@@ -304,8 +312,6 @@ static void upload_indirectly(struct command_buffer *commands,
 #define DOWNLOADS_MEMORY(...)                                                                      \
     MIXES(__VA_ARGS__, false, p1->image, p1->regionCount, AT_ADDRESS(p1->pRegions[i]))
 #define COPIES_MEMORY(...) FOLLOWS(__VA_ARGS__, copy_memory(commands, p1))
-#define COPIES_INDIRECTLY(...) FOLLOWS(__VA_ARGS__, copy_memory_indirectly(commands, p1))
-#define UPLOADS_INDIRECTLY(...) FOLLOWS(__VA_ARGS__, upload_indirectly(commands, p1))
 #define FILLS_MEMORY(name, ...)                                                                    \
     FOLLOWS(name, __VA_ARGS__, write_memory(commands, "vk" #name, *p1, p1->size, FILL_STAGES))
 #define UPDATES_MEMORY(name, ...)                                                                  \
@@ -354,8 +360,6 @@ SIGNATURE_CmdCopyImageToMemoryKHR(DOWNLOADS_MEMORY)
 SIGNATURE_CmdFillMemoryKHR(FILLS_MEMORY)
 SIGNATURE_CmdUpdateMemoryKHR(UPDATES_MEMORY)
 SIGNATURE_CmdCopyQueryPoolResultsToMemoryKHR(COPIES_RESULTS_TO_MEMORY)
-SIGNATURE_CmdCopyMemoryIndirectKHR(COPIES_INDIRECTLY)
-SIGNATURE_CmdCopyMemoryToImageIndirectKHR(UPLOADS_INDIRECTLY)
 SIGNATURE_CmdBindTransformFeedbackBuffersEXT(FEEDS_BACK)
 SIGNATURE_CmdEndTransformFeedbackEXT(FEEDS_BACK)
 SIGNATURE_CmdWriteBufferMarkerAMD(SETS_MARKER)

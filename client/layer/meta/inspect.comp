@@ -44,6 +44,7 @@ Job job;
 // are handed on, the first counts the entries that could not be read.
 uvec4 own_sums = uvec4(0u);
 shared uint group_sums[4];
+bool is_entry_bad = false;
 
 uvec2 add(uvec2 left, uvec2 right)
 {
@@ -86,6 +87,7 @@ void skip_command()
 
 void find(uint fault, uint entry, uint value, uint limit)
 {
+    is_entry_bad = true;
     if (fault <= FOUND_LAUNCH_TOTAL)
         skip_command();
     if ((atomicOr(job.faults, 1u << fault) & 1u << fault) != 0u)
@@ -311,6 +313,18 @@ void inspect_image_copy(uint entry, uvec2 at)
             find(FOUND_COPY_ROW_LENGTH + axis, entry, pitch[axis], extent[axis]);
 }
 
+// An empty copy still has live addresses, and the subresource that its command names.
+void guard_copy(uint entry, uvec2 at)
+{
+    uint words = WORDS_OF_COPY(job.kind), address_words = job.kind == JOB_COPIES ? 4u : 2u;
+    for (uint i = 0u; i < words; i++) {
+        uint word = word_at(at, i);
+        bool is_subresource = job.kind == JOB_IMAGE_COPIES && i >= 4u && i < 8u;
+        uint empty = i < address_words ? job.alarm[i % 2u] : is_subresource ? word : 0u;
+        job.guarded[entry * words + i] = is_entry_bad ? empty : word;
+    }
+}
+
 void inspect_depth(uint entry)
 {
     uint column = entry % job.limits.x, row = entry / job.limits.x;
@@ -325,6 +339,7 @@ void inspect(uint entry)
     uvec2 at = add(job.entries, times(entry, job.stride));
     if (job.entry_size > 0u && !can_read(entry, at, job.entry_size, FOUND_DEAD_ENTRY))
         return;
+    is_entry_bad = false;
     switch (job.kind) {
     case JOB_DRAWS:
     case JOB_INDEXED_DRAWS: inspect_draw(entry, at); break;
@@ -338,6 +353,8 @@ void inspect(uint entry)
     case JOB_DEPTHS: inspect_depth(entry); break;
     case JOB_DIGESTS: inspect_digest(entry); break;
     }
+    if ((job.flags & JOB_GUARDS_COPIES) != 0u)
+        guard_copy(entry, at);
 }
 
 // Of the entries that the command would read, those that may be looked at.

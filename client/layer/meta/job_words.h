@@ -31,6 +31,12 @@
 #define JOB_HAS_HALVES 0x40 /* for its vertices; without one of these three, none can be NaN */
 #define JOB_HAS_FLOATS 0x80
 #define JOB_HAS_DOUBLES 0x100
+#define JOB_GUARDS_COPIES 0x200 /* they get every entry, and an empty one for each that is bad */
+
+/* Of an entry. */
+#define COPY_WORDS 6
+#define IMAGE_COPY_WORDS 14
+#define WORDS_OF_COPY(kind) ((kind) == JOB_COPIES ? COPY_WORDS : IMAGE_COPY_WORDS)
 
 #define JOB_FINDINGS 6
 

@@ -3,23 +3,29 @@
 #include "client/layer/report/unchecked.h"
 #include "common/macros.h"
 
-enum { COPY_SIZE = 24, IMAGE_COPY_SIZE = 56 };
+/* Each takes room in the recording. */
+enum { MOST_GUARDED_COPIES = 1 << 16 };
 
 /* No more entries are looked at than their buffer holds, since the inspector must not fault. */
-void check_indirect_copies(struct command_buffer *commands, const char *name, uint32_t kind,
-                           uint32_t count, VkStridedDeviceAddressRangeKHR entries)
+VkStridedDeviceAddressRangeKHR check_indirect_copies(struct command_buffer *commands,
+                                                     const char *name, uint32_t kind,
+                                                     uint32_t count,
+                                                     VkStridedDeviceAddressRangeKHR entries)
 {
     if (!commands->recorder->inspector.pipeline)
-        return;
+        return entries;
     struct state *state = commands->recorder->state;
     const struct buffer_range range = buffer_range_at(state, entries.address, VK_WHOLE_SIZE);
-    const uint32_t available = buffer_range_entries(
-        &range, kind == JOB_COPIES ? COPY_SIZE : IMAGE_COPY_SIZE, entries.stride);
+    const uint64_t size = sizeof(uint32_t) * WORDS_OF_COPY(kind);
+    const uint32_t available = buffer_range_entries(&range, size, entries.stride);
+    const bool is_guarded =
+        count <= MIN(available, MOST_GUARDED_COPIES) && entries.stride <= UINT32_MAX;
     if (count > available)
         count_unchecked(UNCHECKED_DETAILS, "a copy reads entries that lie in no live buffer", 1);
     const struct job job = {
         .entries = entries.address,
         .kind = kind,
+        .flags = is_guarded ? JOB_GUARDS_COPIES : 0,
         .most = MIN(count, available),
         .stride = (uint32_t)entries.stride,
         .available = available,
@@ -27,10 +33,15 @@ void check_indirect_copies(struct command_buffer *commands, const char *name, ui
     };
     struct pending_list list = { 0 };
     state->ranges.are_read = true;
-    if (job.most > 0)
+    if (job.most == 0)
+        return entries;
+    const struct span guarded =
         inspections_add(commands, &list, BEFORE_OTHER,
                         (struct inspection){ .name = name, .buffer = KEY(range.handle) }, job);
     inspections_run(commands, &list);
+    return is_guarded && guarded.bytes
+               ? (VkStridedDeviceAddressRangeKHR){ guarded.address, count * size, size }
+               : entries;
 }
 
 bool may_hold_bad_depths(const struct command_buffer *commands, VkImage handle)

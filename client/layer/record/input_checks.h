@@ -4,9 +4,11 @@
 
 #include "inspections.h"
 
-/* kind is JOB_COPIES or JOB_IMAGE_COPIES. */
-void check_indirect_copies(struct command_buffer *commands, const char *name, uint32_t kind,
-                           uint32_t count, VkStridedDeviceAddressRangeKHR entries);
+/* kind is JOB_COPIES or JOB_IMAGE_COPIES. Returns the entries that the command is to read. */
+VkStridedDeviceAddressRangeKHR check_indirect_copies(struct command_buffer *commands,
+                                                     const char *name, uint32_t kind,
+                                                     uint32_t count,
+                                                     VkStridedDeviceAddressRangeKHR entries);
 
 /* Of a copy between memory and an image. */
 struct mixed_region {

@@ -199,6 +199,13 @@ static uint32_t parts_of(const struct job *job)
                             : MIN(MIN(job->most, job->available) / ENTRIES_A_PART + 1, MOST_PARTS);
 }
 
+static size_t guarded_size(const struct job *job)
+{
+    if (job->flags & JOB_GUARDS_COPIES)
+        return sizeof(uint32_t) * WORDS_OF_COPY(job->kind) * job->most;
+    return job->flags & JOB_GUARDS_ENTRY ? job->stride : sizeof(uint32_t);
+}
+
 struct span inspections_add(struct command_buffer *commands, struct pending_list *list,
                             enum job_place place, struct inspection inspection, struct job job)
 {
@@ -211,7 +218,7 @@ struct span inspections_add(struct command_buffer *commands, struct pending_list
     struct recording *recording = commands->recording;
     if (!recording->alarm.bytes)
         recording->alarm = command_buffer_publish(commands, &(uint32_t){ 0 }, sizeof(uint32_t));
-    const size_t guarded = job.flags & JOB_GUARDS_ENTRY ? job.stride : sizeof(uint32_t);
+    const size_t guarded = guarded_size(&job);
     const struct span span =
         recording_allocate(recording, sizeof(job) + guarded, SPVD_BLOCK_ALIGNMENT);
     commands->bindings.out_of_memory |= !span.bytes;
