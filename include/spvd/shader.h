@@ -100,6 +100,8 @@ enum spvd_trait {
     SPVD_TRAIT_COMPARING = 0x20000,
     SPVD_TRAIT_NOT_COMPARING = 0x40000,
     SPVD_TRAIT_NORMALIZED = 0x80000,
+    /* Of an acceleration structure: */
+    SPVD_TRAIT_BUILT = 0x100000,
 };
 
 #define SPVD_VERTEX_LOCATIONS 32u

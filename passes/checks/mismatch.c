@@ -1,5 +1,6 @@
-/* mismatch: an instruction needs a trait that its descriptor lacks. Only one that holds another
- * kind of resource is guarded, since the rest give no more than undefined values. */
+/* mismatch: an instruction needs a trait that its descriptor lacks. One that holds another kind of
+ * resource, or a structure that was never built, is guarded. The rest give only undefined values.
+ */
 #include "passes/analysis/touched.h"
 #include "passes/guard/describe.h"
 #include "passes/guard/descriptors.h"
@@ -87,10 +88,21 @@ static bool may_be_of_any_kind(const struct spvd_origin *origin)
     return resource && !resource->path && resource->binding->type == SPVD_DESCRIPTOR_MUTABLE;
 }
 
+/* A catalogue knows a structure only by its address. */
+static bool is_structure_of_set(const struct spvd_module *module, const struct spvd_access *access)
+{
+    const struct spvd_origin *origin = access->origin;
+    const spvd_id type = spvd_type_of(module, access->inst[access->word]);
+    return spvd_inst_op(spvd_def(module, type)) == SpvOpTypeAccelerationStructureKHR &&
+           !(origin->kind == SPVD_ORIGIN_RESOURCE && origin->resource->path);
+}
+
 static uint32_t needs_of(const struct spvd_module *module, const struct spvd_access *access)
 {
     const struct spvd_origin *origin = access->origin;
     const spvd_id used = access->inst[access->word];
+    if (is_structure_of_set(module, access))
+        return SPVD_TRAIT_BUILT;
     const uint32_t *image = origin->texel_pointer ? spvd_image_type(module, origin->object.type)
                             : spvd_access_has_handle(module, access)
                                 ? spvd_image_type(module, spvd_type_of(module, used))
@@ -135,16 +147,18 @@ static void check_traits(struct spvd_guard *g, struct spvd_probe *probe)
         spvd_probe_decline(probe, SPVD_CHECK_MISMATCH,
                            "the sampler of a combined variable in a heap is not matched");
     const bool is_new = !is_tested(g, probe->descriptor, needs);
-    if (!is_new && !may_be_of_any_kind(origin))
+    const uint32_t guarded =
+        needs & (SPVD_TRAIT_BUILT | (may_be_of_any_kind(origin) ? SPVD_TRAIT_KINDS : 0));
+    if (!is_new && !guarded)
         return;
     spvd_id slot = spvd_use(g->rt, probe->descriptor->fields[SPVD_FIELD_SLOT]);
     spvd_id lacked = spvd_load_for_slot(g->rt, SPVD_VIEW_WORDS,
                                         SPVD_COMMAND_ADDRESS(g->rt, lacked_traits), slot);
     lacked = spvd_select(b, spvd_descriptor_is_live(g, probe->descriptor), lacked, spvd_u32(b, 0));
-    if (may_be_of_any_kind(origin))
-        probe->runs = spvd_and(b, probe->runs,
-                               spvd_or(b, lacks_none(b, lacked, needs & SPVD_TRAIT_KINDS),
-                                       spvd_is_off(g->rt, SPVD_CHECK_MISMATCH)));
+    if (guarded)
+        probe->runs = spvd_and(
+            b, probe->runs,
+            spvd_or(b, lacks_none(b, lacked, guarded), spvd_is_off(g->rt, SPVD_CHECK_MISMATCH)));
     if (!is_new)
         return;
     struct spvd_site site = spvd_site_of(g, probe->access->inst, SPVD_CHECK_MISMATCH);

@@ -266,6 +266,25 @@ def test_an_update_of_an_unknown_build_is_counted(box):
     expect_of_builds(box, f"{unseen} into:1:1 {MESH}, into:3:3 {MESH}", unchecked=4)
 
 
+def test_a_ray_needs_a_structure_that_was_built(box):
+    def traced(steps, results, *reports):
+        steps = f"{put(0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0)}, boxes:0:1, top:1 {steps}"
+        run(box, steps, "-rays", "mismatch").expect(results, *reports)
+
+    text = "the shader expects a structure that has been built, and the descriptor holds one that"
+    unbuilt = {"kind": "descriptor-mismatch", "text": f"{text} never was", "count": 1}
+    # lavapipe does not find an instance that follows an inactive one.
+    built, hit = "into:1 instances:0:1,", [1, 1]
+    traced("aim:1 trace", [1, 0], unbuilt)
+    traced(f"aim:1 {built} trace", hit)
+    traced(f"aim:1 trace, submit idle {built} trace", [2, 1], unbuilt)
+    traced(f"aim:1 secondary {built} execute trace", hit)
+    traced(f"top:2:1 aim:2 {built} trace", [1, 0], unbuilt)
+    traced(f"top:2:1 aim:2 {built} clone:1:2, trace", hit)
+    traced(f"top:2 aim:2 {built} trace", hit)
+    traced(f"{built} submit idle top:2 aim:2 trace", hit)
+
+
 def test_depths_that_are_copied(box):
     rows = put(4, 0.0, 1.0, 2.0, -0.0, 0.5, -1.0)
     expect(box, f"{rows}, depths:4:3", [0, 0])

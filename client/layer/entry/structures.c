@@ -3,6 +3,7 @@
 #include "client/layer/report/unchecked.h"
 #include "client/layer/state/buffer_ranges.h"
 #include "client/layer/state/build_digests.h"
+#include "client/layer/state/first_builds.h"
 #include "client/run/settings.h"
 #include "handles.h"
 
@@ -17,6 +18,8 @@ static void add_structure(struct device *device, VkAccelerationStructureKHR hand
                      &(struct resource){ .object.kind = OBJECT_ACCELERATION_STRUCTURE,
                                          .lacked_traits = SPVD_TRAIT_KINDS });
     resource_set_parent(structure, FIND(state, OBJECT_BUFFER, range.handle));
+    if (structure)
+        first_builds_expect(structure, type, range.offset);
     if (!structure || !device->recorder.inspector.pipeline)
         return;
     build_digests_create(structure);
@@ -69,6 +72,12 @@ VkResult hook_CreateAccelerationStructure2KHR(VkDevice handle,
     return result;
 }
 
+static void write_on_host(struct device *device, VkAccelerationStructureKHR target)
+{
+    build_digests_lose(&device->state, target);
+    first_builds_note(&device->state, target);
+}
+
 VkResult
 hook_BuildAccelerationStructuresKHR(VkDevice handle, VkDeferredOperationKHR operation,
                                     uint32_t count,
@@ -80,7 +89,7 @@ hook_BuildAccelerationStructuresKHR(VkDevice handle, VkDeferredOperationKHR oper
         count_unchecked(UNCHECKED_DETAILS, "the input of a build on the host is not inspected",
                         count);
     for (uint32_t i = 0; i < count; i++)
-        build_digests_lose(&device->state, builds[i].dstAccelerationStructure);
+        write_on_host(device, builds[i].dstAccelerationStructure);
     return device->gpu.next.BuildAccelerationStructuresKHR(handle, operation, count, builds,
                                                            ranges);
 }
@@ -93,12 +102,29 @@ static void count_hazards(void)
             "hazards are not looked for in builds and copies of acceleration structures", 1);
 }
 
-#define BUILDS(name, ...)                                                                          \
-    FOLLOWS(name, __VA_ARGS__, count_hazards(); check_builds(commands, "vk" #name, p1, p2, p3))
+static void write_on_device(struct command_buffer *commands, VkAccelerationStructureKHR target)
+{
+    if (!first_builds_await(commands->recorder->state, target))
+        return;
+    struct recording *recording = command_buffer_recording(commands);
+    commands->bindings.out_of_memory |= !recording || !recording_add_first_build(recording, target);
+}
+
+static void build(struct command_buffer *commands, const char *name, uint32_t count,
+                  const VkAccelerationStructureBuildGeometryInfoKHR *builds,
+                  const VkAccelerationStructureBuildRangeInfoKHR *const *ranges)
+{
+    count_hazards();
+    for (uint32_t i = 0; i < count; i++)
+        write_on_device(commands, builds[i].dstAccelerationStructure);
+    check_builds(commands, name, count, builds, ranges);
+}
+
+#define BUILDS(name, ...) FOLLOWS(name, __VA_ARGS__, build(commands, "vk" #name, p1, p2, p3))
 #define BUILDS_INDIRECTLY(name, ...)                                                               \
-    FOLLOWS(name, __VA_ARGS__, count_hazards(); check_builds(commands, "vk" #name, p1, p2, NULL))
+    FOLLOWS(name, __VA_ARGS__, build(commands, "vk" #name, p1, p2, NULL))
 #define COPIES_FROM(source, name, ...)                                                             \
-    FOLLOWS(name, __VA_ARGS__, count_hazards();                                                    \
+    FOLLOWS(name, __VA_ARGS__, count_hazards(); write_on_device(commands, p1->dst);                \
             follow_structure_copy(commands, "vk" #name, source, p1->dst))
 #define COPIES(...) COPIES_FROM(p1->src, __VA_ARGS__)
 #define DESERIALIZES(...) COPIES_FROM(VK_NULL_HANDLE, __VA_ARGS__)
@@ -107,7 +133,7 @@ static void count_hazards(void)
     VkResult hook_##name parameters                                                                \
     {                                                                                              \
         struct device *device = device_of(p0);                                                     \
-        build_digests_lose(&device->state, p2->dst);                                               \
+        write_on_host(device, p2->dst);                                                            \
         return device->gpu.next.name arguments;                                                    \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -1,6 +1,7 @@
 /* Queues, and the commands that hand them work. */
 #include "client/layer/queue/submit.h"
 #include "client/layer/queue/ordering.h"
+#include "client/layer/state/first_builds.h"
 #include "client/layer/vk/chain.h"
 #include "handles.h"
 
@@ -141,6 +142,8 @@ static void gather(struct call *call, uint32_t batch, VkCommandBuffer handle)
         return;
     if (recording->hides_stores)
         written_excuse_stores(&call->device->state.written);
+    for (const struct first_build *build = recording->first_builds; build; build = build->next)
+        first_builds_note(&call->device->state, build->structure);
     if (call->is_ordered && !call->out_of_memory)
         plan_run(call, recording);
     if (recording_may_report(recording) || recording->secondaries) {

@@ -46,6 +46,7 @@ void recording_release(struct recording *recording)
     recording->hides_stores = false;
     recording->alarm = (struct span){ 0 };
     recording->inherited_jobs = NULL;
+    recording->first_builds = NULL;
     recording->secondaries = recording->last_secondary = NULL;
     recording->steps = recording->last_step = NULL;
     recording->action_count = recording->site_count = recording->likely_faults = 0;
@@ -135,6 +136,16 @@ struct action *recording_add_action(struct recording *recording)
     return &recording->actions[recording->action_count++];
 }
 
+bool recording_add_first_build(struct recording *recording, VkAccelerationStructureKHR structure)
+{
+    struct first_build *build = spvd_arena_alloc(&recording->arena, 1, sizeof(*build));
+    if (!build)
+        return false;
+    *build = (struct first_build){ recording->first_builds, structure };
+    recording->first_builds = build;
+    return true;
+}
+
 static bool append_secondary(struct recording *recording, struct recording *secondary,
                              const struct label *label)
 {
@@ -157,5 +168,8 @@ bool recording_add_secondary(struct recording *recording, struct recording *seco
                  append_secondary(recording, secondary, label);
     for (const struct secondary *s = secondary->secondaries; added && s; s = s->next)
         added = append_secondary(recording, s->recording, label);
+    for (const struct first_build *build = secondary->first_builds; added && build;
+         build = build->next)
+        added = recording_add_first_build(recording, build->structure);
     return added;
 }

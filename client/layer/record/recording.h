@@ -94,6 +94,12 @@ struct secondary {
     const struct label *label; /* the primary's, where it is executed */
 };
 
+/* A command writes this structure, which may not have been built before. */
+struct first_build {
+    const struct first_build *next;
+    VkAccelerationStructureKHR structure;
+};
+
 struct held_shadow {
     struct held_shadow *next;
     struct shadow *shadow;
@@ -141,6 +147,7 @@ struct recording {
     struct span alarm;                       /* see struct job */
     const struct listed_job *inherited_jobs; /* for the render pass that executes it */
     struct held_shadow *shadows;             /* that its commands fill */
+    const struct first_build *first_builds;  /* those of its secondaries too */
     bool hides_stores; /* some shader of it, or of its secondaries, does not mark them */
 
     const struct label *last_label; /* the innermost at its end */
@@ -173,6 +180,8 @@ struct action *recording_add_action(struct recording *recording);
 /* Makes room in its output for the records of a pipeline or a shader object. */
 void recording_add_sites(struct recording *recording, uint64_t executable, uint32_t site_count,
                          uint32_t checks);
+/* Each is false if memory ran out. */
+bool recording_add_first_build(struct recording *recording, VkAccelerationStructureKHR structure);
 bool recording_add_secondary(struct recording *recording, struct recording *secondary,
                              const struct label *label);
 

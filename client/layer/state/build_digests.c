@@ -8,13 +8,13 @@ void build_digests_create(struct resource *structure)
     struct block *block = heap_alloc(&structure->state->build_digests, size);
     if (block)
         memset(block->bytes, 0, size);
-    structure->details.digests = block;
+    structure->details.structure.digests = block;
 }
 
 static const struct block *digests_of(struct state *state, VkAccelerationStructureKHR handle)
 {
     const struct resource *structure = FIND(state, OBJECT_ACCELERATION_STRUCTURE, handle);
-    return structure ? structure->details.digests : NULL;
+    return structure ? structure->details.structure.digests : NULL;
 }
 
 uint64_t build_digests_address(struct state *state, VkAccelerationStructureKHR structure)

@@ -62,7 +62,7 @@ static void finish(void *object)
     if (resource->object.kind == OBJECT_MEMORY)
         claims_finish(&resource->details.claims);
     if (resource->object.kind == OBJECT_ACCELERATION_STRUCTURE)
-        heap_free(&resource->state->build_digests, resource->details.digests);
+        heap_free(&resource->state->build_digests, resource->details.structure.digests);
     if (resource->writable_bytes)
         resource->state->places.writable_bytes -= resource->writable_bytes;
 }

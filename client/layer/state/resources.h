@@ -17,11 +17,19 @@ struct use {
 /* What holds descriptors. */
 struct descriptor_owner {
     void (*lose)(const struct use *use); /* its resource has been destroyed */
+    void (*see_built)(
+        const struct use *use); /* it is a structure, and has been built; may be NULL */
 };
 
 struct texel_range {
     uint64_t offset;
     uint32_t size; /* of one texel, or 0 */
+};
+
+/* What first_builds.h knows of the structures in a buffer that may be top-level. */
+struct first_builds {
+    uint64_t least, end; /* hold the offsets of all that have been built */
+    bool has_unbuilt;    /* or has had */
 };
 
 struct resource {
@@ -39,7 +47,11 @@ struct resource {
         struct level_limits levels;    /* of a sampler */
         struct texel_range texels;     /* of a buffer view */
         struct claims claims;          /* of memory */
-        struct block *digests;         /* of an acceleration structure, or NULL */
+        struct {
+            struct block *digests; /* or NULL */
+            uint64_t offset;       /* in its buffer */
+        } structure;
+        struct first_builds first_builds; /* of a buffer */
     } details;
     uint32_t lacked_traits; /* enum spvd_trait; an image has those that its views inherit */
     uint8_t view_type;      /* of an image view */
@@ -47,6 +59,8 @@ struct resource {
     bool takes_several_descriptors; /* a subsampled image or sampler, or one with a conversion */
     VkFormat format;                /* of an image or its view */
     atomic_bool dead;               /* what it rests on was destroyed */
+    atomic_bool awaits_build;       /* of a structure that may be top-level */
+    bool is_unbuilt;                /* of one that is, while nothing has been built in its place */
     bool addressable;               /* by the program */
     bool has_lent_address;
     bool is_followed; /* see shadowing.h; an image view is if reads through it can be judged */

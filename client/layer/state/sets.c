@@ -24,6 +24,17 @@ static void lose_resource(const struct use *use)
                    (uint32_t)at - interface->extras[position].first, SPVD_STATE_DESTROYED);
 }
 
+static void see_built(const struct use *use)
+{
+    const struct set *set = CONTAINER_OF(use->owner, struct set, owner);
+    const struct block *table = set->side_tables[TABLE_OF_LACKED_TRAITS];
+    const struct descriptor *descriptor = CONTAINER_OF(use, struct descriptor, resource);
+    if (table)
+        side_table_write(TABLE_OF_LACKED_TRAITS, table->bytes,
+                         set->interface->binding_count + (uint32_t)(descriptor - set->descriptors),
+                         &(struct side_entry){ .lacked_traits = use->resource->lacked_traits });
+}
+
 static void use_immutable_samplers(struct set *set, const struct set_layout *layout)
 {
     for (size_t i = 0; i < layout->sampler_count; i++) {
@@ -71,7 +82,7 @@ void set_add(struct set_pool *pool, VkDescriptorSet handle, const struct set_lay
         spvd_set_destroy(states);
         return;
     }
-    set->owner.lose = lose_resource;
+    set->owner = (struct descriptor_owner){ lose_resource, see_built };
     set->pool = pool;
     set->interface = layout->interface;
     set->states = states;

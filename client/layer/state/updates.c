@@ -185,9 +185,13 @@ static void keep_in_set(void *owner, uint32_t at, const struct content *content)
         /* No write brings it back. */
         set->owner.lose(&descriptor->sampler);
     }
-    const struct side_entry entry = { content->resource, content->place, content->state,
-                                      traits_lacked_by(content->resource,
-                                                       descriptor->sampler.resource) };
+    /* Only a set can be told of a later build. */
+    const uint32_t unbuilt =
+        content->resource && content->resource->is_unbuilt ? SPVD_TRAIT_BUILT : 0;
+    const struct side_entry entry = {
+        content->resource, content->place, content->state,
+        traits_lacked_by(content->resource, descriptor->sampler.resource) | unbuilt
+    };
     side_tables_write(set->side_tables, set->interface->binding_count + at, &entry);
 }
 

@@ -31,6 +31,7 @@ static const struct trait {
     { "a sampler that compares", .opposite = "one that does not" },
     { "a sampler that does not compare", .opposite = "one that does" },
     { "normalized coordinates", .opposite = "a sampler with unnormalized ones" },
+    { "a structure that has been built", .opposite = "one that never was" },
 };
 
 void shim_describe_mismatch(char *text, size_t size, uint32_t needed, uint32_t lacked)

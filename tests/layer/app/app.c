@@ -47,6 +47,7 @@ static VkStructureType features_of(const char *extension)
         { "VK_EXT_robustness2", FEATURES(ROBUSTNESS_2_FEATURES_EXT) },
         { "VK_EXT_transform_feedback", FEATURES(TRANSFORM_FEEDBACK_FEATURES_EXT) },
         { "VK_KHR_acceleration_structure", FEATURES(ACCELERATION_STRUCTURE_FEATURES_KHR) },
+        { "VK_KHR_ray_query", FEATURES(RAY_QUERY_FEATURES_KHR) },
         { "VK_KHR_ray_tracing_pipeline", FEATURES(RAY_TRACING_PIPELINE_FEATURES_KHR) },
         { "VK_EXT_rasterization_order_attachment_access",
           FEATURES(RASTERIZATION_ORDER_ATTACHMENT_ACCESS_FEATURES_EXT) },

@@ -4,14 +4,21 @@
 enum { MOST_GEOMETRIES = 20, STRUCTURE_ROOM = 1 << 20 };
 enum { SHORT_INDICES, NO_INDICES, LONG_INDICES };
 
-static VkAccelerationStructureKHR make_structure(struct gpu *gpu,
-                                                 VkAccelerationStructureTypeKHR type)
+static VkBuffer make_room(struct gpu *gpu, size_t structures)
+{
+    return gpu_buffer(gpu, structures * STRUCTURE_ROOM,
+                      VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR)
+        .handle;
+}
+
+static VkAccelerationStructureKHR place_structure(struct gpu *gpu,
+                                                  VkAccelerationStructureTypeKHR type,
+                                                  VkBuffer buffer, VkDeviceSize place)
 {
     const VkAccelerationStructureCreateInfoKHR info = {
         VK_TYPE(ACCELERATION_STRUCTURE_CREATE_INFO_KHR),
-        .buffer =
-            gpu_buffer(gpu, STRUCTURE_ROOM, VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR)
-                .handle,
+        .buffer = buffer,
+        .offset = place * STRUCTURE_ROOM,
         .size = STRUCTURE_ROOM,
         .type = type,
     };
@@ -19,6 +26,23 @@ static VkAccelerationStructureKHR make_structure(struct gpu *gpu,
     VK_MUST(GPU_CALL(gpu, vkCreateAccelerationStructureKHR, gpu->device, &info, NULL, &structure));
     GPU_OWN(gpu, AccelerationStructureKHR, structure);
     return structure;
+}
+
+static VkAccelerationStructureKHR make_structure(struct gpu *gpu,
+                                                 VkAccelerationStructureTypeKHR type)
+{
+    return place_structure(gpu, type, make_room(gpu, 1), 0);
+}
+
+/* The numbers are its own, and which half of a buffer it takes. */
+static void make_top(struct arguments *arguments)
+{
+    struct gpu *gpu = &arguments->stream.app->gpu;
+    struct builds *builds = &arguments->builds;
+    if (!builds->tops)
+        builds->tops = make_room(gpu, 2);
+    builds->numbered[arguments->stream.n[0]] = place_structure(
+        gpu, VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR, builds->tops, arguments->stream.n[1]);
 }
 
 /* It has its number for a name. */
@@ -134,6 +158,7 @@ static void build_instances(struct arguments *arguments)
     VkAccelerationStructureInstanceKHR *instances = (void *)(arguments->data.words + SPARE_WORD);
     instances[0] = instances[1] = (VkAccelerationStructureInstanceKHR){
         .transform.matrix = { { 1, 0, 0, 0 }, { 0, 1, 0, 0 }, { 0, 0, 1, 0 } },
+        .mask = 0xff,
     };
     instances[!n[1]].accelerationStructureReference =
         GPU_CALL(gpu, vkGetAccelerationStructureDeviceAddressKHR, gpu->device, &bottom);
@@ -206,7 +231,7 @@ bool record_build(struct arguments *arguments)
         { "triangles", build_triangles }, { "boxes", build_boxes },
         { "instances", build_instances }, { "into", choose_structures },
         { "clone", copy_structure },      { "serialize", serialize },
-        { "deserialize", deserialize },
+        { "deserialize", deserialize },   { "top", make_top },
     };
     for (size_t i = 0; i < ARRAY_LEN(steps); i++) {
         if (is_step(&arguments->stream, steps[i].name)) {

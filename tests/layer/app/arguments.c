@@ -153,7 +153,7 @@ static bool record(struct stream *stream)
     else if (is_step(stream, "dispatch-indirect"))
         vkCmdDispatchIndirect(commands, data, WORD * n[0]);
     else
-        return record_input(arguments) || record_build(arguments);
+        return record_input(arguments) || record_build(arguments) || record_ray(arguments);
     return true;
 }
 
@@ -213,6 +213,9 @@ const struct scenario argument_scenarios[] = {
     { "arguments-builds", builds, VULKAN_1(3),
       .needs.extensions = { "VK_KHR_acceleration_structure", "VK_KHR_deferred_host_operations",
                             "VK_EXT_conditional_rendering" } },
+    { "arguments-rays", builds, VULKAN_1(3),
+      .needs.extensions = { "VK_KHR_acceleration_structure", "VK_KHR_deferred_host_operations",
+                            "VK_EXT_conditional_rendering", "VK_KHR_ray_query" } },
 #ifdef VK_KHR_copy_memory_indirect
     { "arguments-copies", plain, VULKAN_1(3),
       .needs.extensions = { "VK_KHR_copy_memory_indirect" } },

@@ -11,6 +11,7 @@ struct builds {
     VkAccelerationStructureKHR numbered[4];
     VkAccelerationStructureKHR source, target; /* without a target, each build makes its own */
     VkAccelerationStructureKHR bottom;         /* the last of that level that was built */
+    VkBuffer tops;                             /* holds those that `top` makes */
     VkDeviceAddress serialized;
     uint32_t last_geometry;
 };
@@ -23,6 +24,8 @@ struct arguments {
     struct buffer vertices, instances, indices;
     bool draws_in_secondaries;
     struct builds builds;
+    VkDescriptorSetLayout scene_layout;
+    VkDescriptorSet scene;
 };
 
 static inline VkDeviceAddress word_address(const struct arguments *arguments, uint32_t word)
@@ -33,8 +36,9 @@ static inline VkDeviceAddress word_address(const struct arguments *arguments, ui
 /* It has 64 bytes, and memory beyond its end, which a command may read. All is zeros. */
 struct gpu_buffer make_short_buffer(struct gpu *gpu, VkBufferUsageFlags usage);
 
-/* Of argument_inputs.c and argument_builds.c. Each returns whether it knows the step. */
+/* Of the files called argument_*.c. Each returns whether it knows the step. */
 bool record_input(struct arguments *arguments);
 bool record_build(struct arguments *arguments);
+bool record_ray(struct arguments *arguments);
 
 #endif
