@@ -94,7 +94,8 @@ static spvd_id flags_agree(struct spvd_guard *g, const uint32_t *inst, spvd_id f
         b, agree, spvd_test_k(b, SpvOpIEqual, spvd_math(b, SpvOpBitwiseAnd, flags, forbidden), 0));
 }
 
-/* A traversal may never end for such a ray, so it becomes one of no length that can hit nothing. */
+/* What a traversal does with a bad ray is undefined, and it may never end. So the ray becomes one
+ * of no length that can hit nothing. Its flags stay, since drivers specialize on constant ones. */
 static void miss_unless(struct spvd_guard *g, const uint32_t *inst, const struct ray_form *form,
                         spvd_id is_safe)
 {
@@ -135,10 +136,5 @@ void spvd_check_ray(struct spvd_guard *g, const uint32_t *inst)
         all = spvd_and(b, all, holds[fault]);
         what = holds[fault] ? spvd_select(b, holds[fault], what, spvd_u32(b, fault)) : what;
     }
-    spvd_id passes = spvd_expect_operand(g, inst, all, spvd_run_time(what), 0, 0);
-    nearest = magnitude_of(b, nearest);
-    spvd_id longest = spvd_glsl(b, GLSLstd450UMax, nearest, magnitude_of(b, furthest));
-    spvd_id is_safe = spvd_and(b, holds[SPVD_RAY_ORIGIN], holds[SPVD_RAY_DIRECTION]);
-    is_safe = spvd_and(b, is_safe, spvd_test_k(b, SpvOpULessThanEqual, longest, INFINITY_BITS));
-    miss_unless(g, inst, form, spvd_or(b, passes, is_safe));
+    miss_unless(g, inst, form, spvd_expect_operand(g, inst, all, spvd_run_time(what), 0, 0));
 }

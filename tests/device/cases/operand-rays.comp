@@ -1,4 +1,4 @@
-// A ray whose numbers are pushed. One that could keep a traversal from ending must miss.
+// A ray whose numbers are pushed. A bad one must miss.
 // build: --target-env vulkan1.2 -g
 #version 460
 #extension GL_EXT_ray_query : require
