@@ -17,8 +17,8 @@ struct use {
 /* What holds descriptors. */
 struct descriptor_owner {
     void (*lose)(const struct use *use); /* its resource has been destroyed */
-    void (*see_built)(
-        const struct use *use); /* it is a structure, and has been built; may be NULL */
+    /* Its resource is a structure, which has now been built. May be NULL. */
+    void (*see_built)(const struct use *use);
 };
 
 struct texel_range {
