@@ -266,6 +266,25 @@ def test_an_update_of_an_unknown_build_is_counted(box):
     expect_of_builds(box, f"{unseen} into:1:1 {MESH}, into:3:3 {MESH}", unchecked=4)
 
 
+def test_a_ray_needs_a_structure_that_was_built(box):
+    def traced(steps, results, *reports):
+        steps = f"{put(0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0)}, boxes:0:1, top:1 {steps}"
+        run(box, steps, "-rays", "mismatch").expect(results, *reports)
+
+    text = "the shader expects a structure that has been built, and the descriptor holds one that"
+    unbuilt = {"kind": "descriptor-mismatch", "text": f"{text} never was", "count": 1}
+    # lavapipe does not find an instance that follows an inactive one.
+    built, hit = "into:1 instances:0:1,", [1, 1]
+    traced("aim:1 trace", [1, 0], unbuilt)
+    traced(f"aim:1 {built} trace", hit)
+    traced(f"aim:1 trace, submit idle {built} trace", [2, 1], unbuilt)
+    traced(f"aim:1 secondary {built} execute trace", hit)
+    traced(f"top:2:1 aim:2 {built} trace", [1, 0], unbuilt)
+    traced(f"top:2:1 aim:2 {built} clone:1:2, trace", hit)
+    traced(f"top:2 aim:2 {built} trace", hit)
+    traced(f"{built} submit idle top:2 aim:2 trace", hit)
+
+
 def test_depths_that_are_copied(box):
     rows = put(4, 0.0, 1.0, 2.0, -0.0, 0.5, -1.0)
     expect(box, f"{rows}, depths:4:3", [0, 0])
@@ -273,14 +292,23 @@ def test_depths_that_are_copied(box):
     expect(box, f"{rows}, depths:8:2", [0, 0], {"kind": "depth-range", "entry": "1"})
 
 
-def test_indirect_copies(box):
-    def copied(numbers, *whats):
-        reports = ({"kind": "indirect-copy", "what": what} for what in whats)
-        expect(box, f"copy:{numbers}", [0, 0], *reports, variant="-copies")
+def expect_of_copies(box, step, *whats):
+    """Of its two entries, only a bad one is left out."""
+    reports = ({"kind": "indirect-copy", "what": what, "entry": "1"} for what in whats)
+    expect(box, step, [1, 0 if whats else 1], *reports, variant="-copies")
 
-    copied("32:0:32")
-    copied("36:0:32", "source")
-    copied("0:0:6", "alignment")
+
+def test_indirect_copies(box):
+    expect_of_copies(box, "copy:32:0:32")
+    expect_of_copies(box, "copy:36:0:32", "source")
+    expect_of_copies(box, f"copy:{HUGE}:0:4", "source")
+    expect_of_copies(box, "copy:0:1:4", "destination")
+    expect_of_copies(box, "copy:0:0:6", "alignment")
+
+
+def test_indirect_copies_to_an_image(box):
+    expect_of_copies(box, "upload:60")
+    expect_of_copies(box, f"upload:{HUGE}", "source")
 
 
 main(globals())
