@@ -24,7 +24,7 @@ struct row {
 };
 
 static const struct row good[] = {
-    { "", { 0 }, { 0 }, "" },
+
     { "%%u %%%u%%", { U(32, 1) }, { 40 }, "%u %40%" },
     { "%d %i %u", { I(32, 1), U(32, 1), I(32, 1) }, { -5u, -1u, -1u }, "-5 -1 4294967295" },
     { "%d %x %u %d",
@@ -38,7 +38,7 @@ static const struct row good[] = {
     { "%ul %ul", { U(64, 1), U(32, 1) }, { 10, 1, 3 }, "10000000a 3l" },
     { "%lu %lx", { U(64, 1), U(64, 1) }, { 10, 1, 10, 1 }, "4294967306 10000000a" },
     { "%v2ul", { U(64, 2) }, { 10, 0, 255, 0 }, "a, ff" },
-    { "%p %lx", { POINTER, POINTER }, { 0x10, 0xab, 0x10, 0xab }, "0xab00000010 ab00000010" },
+    { "%p", { POINTER }, { 0x10, 0xab }, "0xab00000010" },
     { "%u %d", { BOOL, BOOL }, { 1, 0 }, "1 0" },
     { "%f %.1f", { F(16, 1), F(64, 1) }, { ONE_AND_A_HALF, 0, 0x40040000 }, "1.500000 2.5" },
     { "%v3d end %u", { I(32, 3), U(32, 1) }, { 3, -3u, 0, 7 }, "3, -3, 0 end 7" },
@@ -74,6 +74,9 @@ static const struct doubtful {
     { { "%v2x", { U(64, 2) }, { 1, 0, 0, 1 }, "1, 100000000" },
       "%v2x is given 64 bits without an l" },
     { { "%p", { U(64, 1) }, { 16, 0 }, "0x10" }, "%p is given no pointer" },
+    { { "%lx", { POINTER }, { 0x10, 0xab }, "ab00000010" },
+      "%lx is given a pointer, which takes %p" },
+    { { "", { 0 }, { 0 }, "" }, "nothing is printed" },
 };
 
 static struct fixture f;

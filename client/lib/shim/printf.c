@@ -254,6 +254,8 @@ static const char *doubt_argument(const struct specifier *spec, char next, uint3
 {
     if (spec->conversion == 'p')
         return SPVD_ARGUMENT_KIND(type) == SPVD_SCALAR_POINTER ? NULL : "is given no pointer";
+    if (SPVD_ARGUMENT_KIND(type) == SPVD_SCALAR_POINTER)
+        return "is given a pointer, which takes %p";
     if (!is_wide(type))
         return spec->is_long ? "is given fewer than 64 bits" : NULL;
     bool is_long = spec->is_long || (spec->conversion == 'u' && next == 'l');
@@ -262,6 +264,10 @@ static const char *doubt_argument(const struct specifier *spec, char next, uint3
 
 bool shim_printf_doubt(struct shim_writer *out, const char *format, struct shim_arguments arguments)
 {
+    if (!*format) {
+        shim_put(out, "nothing is printed, in \"\"");
+        return true;
+    }
     uint32_t used = 0;
     for (const char *at = format, *percent; (percent = strchr(at, '%'));) {
         at = percent + 1;
