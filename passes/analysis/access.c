@@ -153,7 +153,11 @@ static void apply_extension(const struct spvd_access *access)
 
 static void describe_texel(const struct spvd_module *module, struct spvd_access *access)
 {
-    const uint32_t *image = spvd_image_type(module, access->origin->object.type);
+    const bool is_lost =
+        access->origin->kind == SPVD_ORIGIN_UNKNOWN && !access->origin->texel_pointer;
+    const uint32_t *image =
+        spvd_image_type(module, is_lost ? spvd_type_of(module, access->inst[access->word])
+                                        : access->origin->object.type);
     uint32_t op = spvd_inst_op(access->inst);
     if (image && access->origin->resource)
         apply_extension(access);

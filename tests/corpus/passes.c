@@ -6,6 +6,7 @@
 
 #include "tests/corpus/census.h"
 #include "tests/corpus/strict.h"
+#include "tests/support/heap_request.h"
 
 #define FIVE_CHECKS                                                                                \
     (SPVD_CHECK_INDEX | SPVD_CHECK_BOUNDS | SPVD_CHECK_ADDRESS | SPVD_CHECK_PRINTF |               \
@@ -15,10 +16,8 @@
 #define MOST_UNCHECKED 0.001
 #define MOST_PUSH_BYTES 256
 
-/* The shaders of ours that have one unchecked access: through a descriptor heap, and too large to
- * guard. */
-static const char *const unchecked_shaders[] = { "/legalize-untyped.spvasm.spv",
-                                                 "/bounds-huge-uniform-load.comp.spv" };
+/* The one shader of ours with an unchecked access, which is too large to guard. */
+#define UNCHECKED_SHADER "/bounds-huge-uniform-load.comp.spv"
 
 static const struct combination {
     const char *passes;
@@ -130,35 +129,17 @@ static bool count_unchecked(struct subject *subject, const struct spvd_site_tabl
     return true;
 }
 
-/* Every variable of the first sets lies in a heap, each set by another way. */
-static void map_to_heaps(struct spvd_request *request)
-{
-    static const uint32_t sizes[SPVD_DESCRIPTOR_CLASSES] = { 16, 0,  32, 32, 4,  8,
-                                                             16, 24, 0,  0,  32, 8 };
-    static struct spvd_mapping mappings[SPVD_MAX_SETS];
-    for (uint32_t set = 0; set < ARRAY_LEN(mappings); set++) {
-        const struct spvd_heap_path path = { .source = (set + 1) % SPVD_FROM_HEAP_DATA,
-                                             .index_stride = 32,
-                                             .array_stride = 32 };
-        mappings[set] = (struct spvd_mapping){ set, 0, UINT32_MAX, UINT32_MAX, path, path };
-    }
-    request->mappings = mappings;
-    request->mapping_count = ARRAY_LEN(mappings);
-    request->descriptor_sizes = sizes;
-    request->root_set = SPVD_MAX_SETS;
-    request->root_offset = ROOT_OFFSET;
-}
-
-static bool holds(struct subject *subject, const struct combination *combination)
+static bool holds(struct subject *subject, const struct combination *combination, bool is_counted)
 {
     bool pushed = combination->root_kind == SPVD_ROOT_PUSH_CONSTANT;
+    bool is_mapped = combination->root_kind == SPVD_ROOT_PUSH_DATA;
     struct spvd_request request = { .passes = combination->passes,
                                     .flags = combination->flags,
                                     .robustness = combination->robustness,
                                     .root_kind = combination->root_kind,
-                                    .root_offset = pushed ? ROOT_OFFSET : 0 };
+                                    .root_offset = pushed || is_mapped ? ROOT_OFFSET : 0 };
     struct spvd_product product;
-    if (combination->root_kind == SPVD_ROOT_PUSH_DATA)
+    if (is_mapped)
         map_to_heaps(&request);
     if (!corpus_instrument(&subject->corpus, request, &product))
         return false;
@@ -175,7 +156,7 @@ static bool holds(struct subject *subject, const struct combination *combination
          check <<= 1)
         if (check & combination->checks)
             good = is_all_listed(subject, combination, product.sites, check);
-    return good && (combination != &combinations[0] || count_unchecked(subject, product.sites));
+    return good && (!is_counted || count_unchecked(subject, product.sites));
 }
 
 /* With the root in a descriptor, and at each of the first places in push constants that take it. */
@@ -209,16 +190,24 @@ static bool needs_no_more_than_its_input(struct corpus *corpus)
 
 int main(void)
 {
+    /* A module that takes descriptors straight from a heap has no layout to be checked against. */
+    static const struct combination in_heaps = { .passes = CORPUS_FIVE_PASSES,
+                                                 .checks = FIVE_CHECKS,
+                                                 .root_kind = SPVD_ROOT_PUSH_DATA };
     struct subject subject = { 0 };
     size_t failures = 0, accesses = 0, own_unchecked = 0;
     for (corpus_open(&subject.corpus); corpus_next(&subject.corpus);) {
         subject.accesses = census_take(&subject.corpus, &subject.access_count);
         accesses += subject.access_count;
-        for (size_t i = 0; i < ARRAY_LEN(unchecked_shaders); i++)
-            own_unchecked += strstr(subject.corpus.path, unchecked_shaders[i]) != NULL;
+        own_unchecked += strstr(subject.corpus.path, UNCHECKED_SHADER) != NULL;
+        static const char extension[] = "SPV_EXT_descriptor_heap";
+        const bool needs_heaps =
+            memmem(subject.corpus.code, subject.corpus.code_size, extension, sizeof(extension));
         bool good = needs_no_more_than_its_input(&subject.corpus);
         for (size_t i = 0; good && i < ARRAY_LEN(combinations); i++)
-            good = holds(&subject, &combinations[i]);
+            good = holds(&subject, &combinations[i], i == 0 && !needs_heaps);
+        if (good && needs_heaps)
+            good = holds(&subject, &in_heaps, true);
         failures += !good;
         free(subject.accesses);
     }

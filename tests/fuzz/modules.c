@@ -7,6 +7,7 @@
 #include "passes/passes.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/modules.h"
+#include "tests/support/heap_request.h"
 #include "tests/support/pass_names.h"
 
 #define ARENA_LIMIT ((size_t)24 << 20)
@@ -77,7 +78,7 @@ static void choose_options(struct spvd_request *request, struct choice *choice)
     request->flags |= take(choice, 1) ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS : 0;
     request->flags |= draw_flags[take(choice, 2)];
     request->robustness = take(choice, 5);
-    request->root_kind = take(choice, 2) % (SPVD_ROOT_PUSH_CONSTANT + 1);
+    request->root_kind = take(choice, 2);
     request->root_offset = offsets[take(choice, 2)];
     request->root_set = request->root_offset % SPVD_MAX_SETS;
     request->entry_point = take(choice, 1) ? "main" : NULL;
@@ -115,7 +116,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct spvd_arena arena = { .limit = ARENA_LIMIT };
     choose_options(&request, &choice);
     const bool twice = take(&choice, 3) == 7;
-    if (take(&choice, 1))
+    if (request.root_kind == SPVD_ROOT_PUSH_DATA)
+        map_to_heaps(&request);
+    else if (take(&choice, 1))
         vary_layout(&request, &arena, choice.bits);
 
     struct spvd_product product;
