@@ -60,7 +60,8 @@ static void choose_index(const struct spvd_module *module, struct spvd_heap_chai
 {
     struct spvd_heap_offset *offset = chain->offset;
     struct spvd_heap_term *terms = offset->terms.items, *chosen = NULL;
-    for (struct spvd_heap_term *term = terms; term < terms + offset->terms.count; term++) {
+    for (uint32_t i = 0; i < offset->terms.count; i++) {
+        struct spvd_heap_term *term = &terms[i];
         if (term->index && (!chosen || spvd_is_constant(module, chosen->index)))
             chosen = term;
         else if (term->index && !spvd_is_constant(module, term->index))

@@ -156,6 +156,8 @@ def test_mappings_to_bad_addresses(box):
 
     for source in ("push-address", "indirect-address", "heap-data"):
         bad(f".uniform {source} odd", "the buffer's address is misaligned")
+    bad(".lone push-address odd", "the buffer's address is misaligned")
+    expect(box, "in-heap .lone push-address next-word", [312, 313])
     leading = "the address in push data, which leads to it, is"
     for way in ("- indirect-index", "- indirect-array", ".uniform indirect-address"):
         bad(f"{way} odd-pointer", f"{leading} misaligned")

@@ -154,7 +154,9 @@ bool mappings_of_stage(struct state *state, struct spvd_arena *arena, const void
     request->mappings = mappings;
     request->descriptor_sizes = state->gpu->heaps.sizes;
     request->uniform_alignment = (uint32_t)state->gpu->limits.minUniformBufferOffsetAlignment;
-    request->storage_alignment = (uint32_t)state->gpu->limits.minStorageBufferOffsetAlignment;
+    /* vkd3d-proton knows that some devices need less than they say, and a guard would break it. */
+    request->storage_alignment =
+        (uint32_t)MIN(state->gpu->limits.minStorageBufferOffsetAlignment, sizeof(uint32_t));
     request->flags |= SPVD_REQUEST_BOUND_HEAPS;
     request->root_kind = SPVD_ROOT_PUSH_DATA;
     request->root_set = set_for_root(all);

@@ -109,9 +109,11 @@ static VkDescriptorSetAndBindingMappingEXT map_inputs(struct table *table)
     mapping.descriptorSet = 1;
     push_data(app, INDEX_AT, &index, sizeof(index));
     push_data(app, OFFSET_AT, &(uint32_t){ INPUTS_AT }, sizeof(uint32_t));
-    const uint32_t skew = asked_for(app, "odd"), pushed_skew = asked_for(app, "push-address")
-                                                                   ? skew
-                                                                   : asked_for(app, "odd-pointer");
+    const uint32_t skew = asked_for(app, "odd")         ? 1
+                          : asked_for(app, "next-word") ? 4
+                                                        : 0,
+                   pushed_skew =
+                       asked_for(app, "push-address") ? skew : asked_for(app, "odd-pointer");
     const VkDeviceAddress pushed = (asked_for(app, "push-address") ? block : indirect).address +
                                    pushed_skew +
                                    (asked_for(app, "past-pointer") ? 8 * sizeof(uint32_t) : 0);

@@ -2,6 +2,7 @@
 // Reads one word through set 1, or through an address, into a slot of the results.
 // build: --target-env vulkan1.0 -g
 // build uniform: --target-env vulkan1.0 -g -DUNIFORM
+// build lone: --target-env vulkan1.0 -g -DLONE
 // build unsized: --target-env vulkan1.2 -g -DUNSIZED
 // build every: --target-env vulkan1.2 -g -DUNSIZED -DEVERY
 // build image: --target-env vulkan1.0 -g -DIMAGE
@@ -90,6 +91,9 @@ layout(set = 1, binding = 0) readonly buffer Input { uint words[]; } inputs[];
 #else
 #define VALUE inputs[element].words[word]
 #endif
+#elif defined(LONE)
+layout(set = 1, binding = 0) readonly buffer Input { uint words[]; } lone;
+#define VALUE lone.words[word - 2]
 #elif defined(IMAGE)
 layout(set = 1, binding = 0) uniform usampler2D picture;
 #define VALUE textureLod(picture, vec2(0.5), 0).x
