@@ -103,7 +103,7 @@ static void print_site_json(const struct spvd_site_table *table, const struct sp
                   (json_int_t)site->word_offset, "robust", site->flags & SPVD_SITE_ROBUST);
     const struct spvd_variable *variable = spvd_variable_at(table, site->variable);
     if (variable) {
-        json_object_set_new(object, "set", json_integer(variable->set));
+        json_object_set_new(object, "set", json_integer((int32_t)variable->set));
         json_object_set_new(object, "binding", json_integer(variable->binding));
     }
     set_string(object, "opcode", table, site->opcode);
@@ -129,7 +129,7 @@ static void print_site_text(const struct spvd_site_table *table, const struct sp
     printf("%s: %s", location.message, what.message);
     const struct spvd_variable *variable = spvd_variable_at(table, site->variable);
     if (variable)
-        printf(", set %u, binding %u", variable->set, variable->binding);
+        printf(", set %d, binding %u", (int32_t)variable->set, variable->binding);
     printf("): %s", checked ? "checked:" : "NOT checked:");
     for (uint32_t bit = 1; bit; bit <<= 1)
         if (check_name(site->checks & bit))

@@ -84,7 +84,8 @@ static const char *why_impossible(enum field field, const char *pattern)
         return "matches no kind of report";
     if (field == FIELD_STAGE && !matches_a_stage(pattern))
         return "matches no stage";
-    if ((field == FIELD_LINE || field == FIELD_SET || field == FIELD_BINDING) &&
+    if ((field == FIELD_LINE || field == FIELD_BINDING ||
+         (field == FIELD_SET && strcmp(pattern, "-1") != 0)) &&
         !can_match_digits(pattern, "0123456789", 0))
         return "matches no number";
     if ((field == FIELD_SHADER || field == FIELD_HASH) &&
@@ -189,7 +190,7 @@ static bool any_rule_matches(const struct spvd_report *report, const struct spvd
     const struct spvd_site *site = report->site;
     char line[16], set[16], binding[16], shader[24];
     snprintf(line, sizeof(line), "%" PRIu32, site ? site->line : 0);
-    snprintf(set, sizeof(set), "%" PRIu32, report->set);
+    snprintf(set, sizeof(set), "%" PRId32, (int32_t)report->set);
     snprintf(binding, sizeof(binding), "%" PRIu32, report->binding);
     snprintf(shader, sizeof(shader), "%016" PRIx64, report->shader_id);
     const char *values[FIELD_COUNT] = {

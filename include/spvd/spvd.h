@@ -276,8 +276,8 @@ struct spvd_request {
     /* A set with a mapping lies in a descriptor buffer, unless root_kind is SPVD_ROOT_PUSH_DATA. */
     const struct spvd_mapping *mappings;
     size_t mapping_count;
-    /* With mappings: the bytes of each of the SPVD_DESCRIPTOR_CLASSES, a multiple of 4. Where a
-     * combined image sampler has 0, it is two descriptors. */
+    /* With mappings or bound heaps: the bytes of each of the SPVD_DESCRIPTOR_CLASSES, a multiple
+     * of 4. Where a combined image sampler has 0, it is two descriptors. */
     const uint32_t *descriptor_sizes;
     /* What the address of such a buffer must be a multiple of, where it is mapped without a
      * descriptor: a power of two, or 0. */

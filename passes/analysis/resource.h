@@ -52,8 +52,9 @@ struct spvd_resources {
     const struct spvd_module *module;
     struct spvd_resource *items;
     uint32_t count;
-    struct spvd_map by_heap_chain; /* from the chain's id to a number, from 1 */
-                                   /* Sorted by set and binding. The two arrays run in step. */
+    /* From the id of a chain, or of a copy of it, to a number from 1. */
+    struct spvd_map by_heap_chain;
+    /* Sorted by set and binding. The two arrays run in step. */
     struct spvd_binding *bindings;
     uint32_t *first_slots;
     uint32_t binding_count;

@@ -1,22 +1,16 @@
 #include "passes/analysis/resources.h"
 
-#include <spvd/heaps.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/binding.h"
-#include "passes/analysis/heap_chains.h"
 #include "passes/analysis/mappings.h"
 
-#define CAPABILITY_DESCRIPTOR_HEAP 5128u
 #define MAX_SET_SLOTS ((1u << SPVD_SLOT_BITS) - 1)
-#define DESCRIPTOR_TENSOR 1000460000u
 
 /* A mark's bit says which kind of variable it was, so that one shader's use does not hide another's
  * use of the same image as a different kind. */
 enum { MARK_TEXEL_BUFFER = 21, MARK_OTHER = 24, MARK_MULTISAMPLED = 25 };
-
-enum { VIEW_1D, VIEW_2D, VIEW_3D, VIEW_CUBE, VIEW_1D_ARRAY, VIEW_2D_ARRAY, VIEW_CUBE_ARRAY };
 
 static const char *type_name(uint32_t type)
 {
@@ -62,174 +56,6 @@ static bool type_fits(uint32_t wanted, uint32_t given)
     default:
         return false;
     }
-}
-
-const uint32_t *spvd_image_type(const struct spvd_module *module, spvd_id type)
-{
-    const uint32_t *def = spvd_def(module, type);
-    if (spvd_inst_op(def) == SpvOpTypeSampledImage)
-        def = spvd_def(module, def[2]);
-    return spvd_inst_op(def) == SpvOpTypeImage ? def : NULL;
-}
-
-uint32_t spvd_view_type_of(const uint32_t *image)
-{
-    static const uint32_t view_types[][2] = {
-        [SpvDim1D] = { VIEW_1D, VIEW_1D_ARRAY },
-        [SpvDim2D] = { VIEW_2D, VIEW_2D_ARRAY },
-        [SpvDim3D] = { VIEW_3D, VIEW_3D },
-        [SpvDimCube] = { VIEW_CUBE, VIEW_CUBE_ARRAY },
-    };
-    const uint32_t dim = image[SPVD_IMAGE_DIM];
-    return dim < ARRAY_LEN(view_types) ? view_types[dim][image[SPVD_IMAGE_ARRAYED] != 0]
-                                       : SPVD_NO_VIEW_TYPE;
-}
-
-static void describe_image(const struct spvd_module *module, const uint32_t *image, bool combined,
-                           struct spvd_variable *row)
-{
-    const uint32_t *texel = spvd_def(module, image[SPVD_IMAGE_SAMPLED_TYPE]);
-    row->texel_kind = spvd_inst_op(texel) != SpvOpTypeInt ? SPVD_SCALAR_FLOAT
-                      : texel[3]                          ? SPVD_SCALAR_SIGNED
-                                                          : SPVD_SCALAR_UNSIGNED;
-    uint32_t dim = image[SPVD_IMAGE_DIM];
-    bool is_storage = image[SPVD_IMAGE_SAMPLED] == 2;
-    row->multisampled = image[SPVD_IMAGE_MULTISAMPLED] != 0;
-    row->view_type = spvd_view_type_of(image);
-    if (dim == SpvDimBuffer)
-        row->type = is_storage ? SPVD_DESCRIPTOR_STORAGE_TEXEL_BUFFER
-                               : SPVD_DESCRIPTOR_UNIFORM_TEXEL_BUFFER;
-    else if (dim == SpvDimSubpassData)
-        row->type = SPVD_DESCRIPTOR_INPUT_ATTACHMENT;
-    else if (combined)
-        row->type = SPVD_DESCRIPTOR_COMBINED_IMAGE_SAMPLER;
-    else
-        row->type = is_storage ? SPVD_DESCRIPTOR_STORAGE_IMAGE : SPVD_DESCRIPTOR_SAMPLED_IMAGE;
-}
-
-/* Returns false if it is no handle. */
-static bool describe_handle(const struct spvd_module *module, spvd_id type,
-                            struct spvd_variable *row)
-{
-    const uint32_t *def = spvd_def(module, type), *image = spvd_image_type(module, type);
-    if (image)
-        describe_image(module, image, image != def, row);
-    else if (spvd_inst_op(def) == SpvOpTypeSampler)
-        row->type = SPVD_DESCRIPTOR_SAMPLER;
-    else if (spvd_inst_op(def) == SpvOpTypeAccelerationStructureKHR)
-        row->type = SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE;
-    else if (spvd_inst_op(def) == SPVD_OP_TYPE_TENSOR)
-        row->type = DESCRIPTOR_TENSOR;
-    else
-        return false;
-    return true;
-}
-
-static void count_elements(const struct spvd_module *module, struct spvd_resource *resource)
-{
-    struct spvd_variable *row = &resource->row;
-    int64_t length = 0;
-    if (row->arrayed && spvd_constant_value(module, resource->length, &length))
-        row->count = (uint32_t)MIN((uint64_t)length, UINT32_MAX);
-    else if (row->arrayed)
-        row->count = UINT32_MAX;
-    resource->length_is_specialized = resource->length && row->count == UINT32_MAX;
-}
-
-/* Returns false for a variable that no descriptor can back, such as an OpenGL uniform. */
-static bool describe(const struct spvd_analysis *analysis, spvd_id id,
-                     struct spvd_resource *resource)
-{
-    const struct spvd_module *module = analysis->module;
-    struct spvd_variable *row = &resource->row;
-    *row = (struct spvd_variable){ .id = id, .count = 1, .view_type = SPVD_NO_VIEW_TYPE };
-    spvd_id type = spvd_variable_type(module, id);
-    const uint32_t *def = spvd_def(module, type);
-    if (spvd_is_array(def)) {
-        row->arrayed = 1;
-        resource->length = spvd_inst_word(def, 3);
-        type = def[2];
-        def = spvd_def(module, type);
-    }
-    resource->element_type = type;
-    if (spvd_is_array(def))
-        resource->problem = "the variable is an array of arrays of descriptors";
-    for (int depth = 0; spvd_is_array(def) && depth < 8; depth++) {
-        type = def[2];
-        def = spvd_def(module, type);
-    }
-
-    uint32_t storage_class = spvd_storage_class(module, spvd_type_of(module, id));
-    if (storage_class == SpvStorageClassStorageBuffer ||
-        spvd_info(module, type)->flags & SPVD_ID_BUFFER_BLOCK)
-        row->type = SPVD_DESCRIPTOR_STORAGE_BUFFER;
-    else if (storage_class == SpvStorageClassUniform)
-        row->type = SPVD_DESCRIPTOR_UNIFORM_BUFFER;
-    else if (!describe_handle(module, type, row))
-        return false;
-
-    if (!spvd_find_decoration(module, id, SPVD_NO_MEMBER, SpvDecorationDescriptorSet, &row->set) ||
-        !spvd_find_decoration(module, id, SPVD_NO_MEMBER, SpvDecorationBinding, &row->binding))
-        resource->problem = "the variable has no set or no binding";
-    else if (row->set >= SPVD_MAX_SETS && !spvd_uses_heaps(analysis->request))
-        resource->problem = "the variable's set number is above 31";
-
-    count_elements(module, resource);
-    spvd_resource_map(analysis, resource);
-    return true;
-}
-
-/* Returns false if the chain stops short of a descriptor, or leads to plain data. */
-static bool describe_chain(const struct spvd_analysis *analysis,
-                           const struct spvd_heap_chain *chain, struct spvd_resource *resource)
-{
-    const struct spvd_module *module = analysis->module;
-    const uint32_t *def = spvd_def(module, chain->type);
-    struct spvd_variable *row = &resource->row;
-    *row = (struct spvd_variable){ .id = chain->variable,
-                                   .set = SPVD_NO_SET,
-                                   .binding = chain->heap,
-                                   .arrayed = chain->index_word != 0,
-                                   .count = 1,
-                                   .view_type = SPVD_NO_VIEW_TYPE };
-    if (spvd_inst_op(def) == SPVD_OP_TYPE_BUFFER)
-        row->type = def[2] == SpvStorageClassUniform ? SPVD_DESCRIPTOR_UNIFORM_BUFFER
-                                                     : SPVD_DESCRIPTOR_STORAGE_BUFFER;
-    else if (!describe_handle(module, chain->type, row) && !chain->problem)
-        return false;
-    resource->element_type = chain->type;
-    resource->length = chain->length;
-    resource->problem = chain->problem;
-    resource->heap_offset = chain->offset;
-    resource->first_chain = chain->inst;
-    resource->index_word = chain->index_word;
-    count_elements(module, resource);
-    spvd_resource_map_to_heap(analysis, resource, chain->heap);
-    return true;
-}
-
-static void add_heap_chains(const struct spvd_analysis *analysis, struct spvd_resources *resources)
-{
-    const struct spvd_module *module = analysis->module;
-    SPVD_LIST(struct spvd_resource) all = { resources->items, resources->count, resources->count };
-    struct spvd_map by_hash = { 0 };
-    struct spvd_heap_chain chain;
-    SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_GLOBALS], module->word_count) {
-        if (!spvd_read_heap_chain(module, inst, &chain))
-            continue;
-        uint32_t *known = spvd_map_at(module->context, &by_hash, spvd_heap_chain_hash(&chain));
-        if (!*known || !spvd_heap_chains_match(&chain, all.items[*known - 1].first_chain) ||
-            all.items[*known - 1].index_word != chain.index_word) {
-            struct spvd_resource resource = { .number = all.count };
-            if (!describe_chain(analysis, &chain, &resource))
-                continue;
-            *SPVD_APPEND(module->context, all) = resource;
-            *known = all.count;
-        }
-        *spvd_map_at(module->context, &resources->by_heap_chain, inst[2]) = *known;
-    }
-    resources->items = all.items;
-    resources->count = all.count;
 }
 
 static void sort_bindings(struct spvd_resources *resources)
@@ -343,19 +169,7 @@ struct spvd_resources *spvd_resources_of(struct spvd_analysis *analysis)
     struct spvd_resources *resources = SPVD_NEW(module->context, struct spvd_resources, 1);
     resources->module = module;
     spvd_mappings_check(analysis);
-    uint32_t most = 0;
-    for (uint32_t i = 0; i < module->variables.count; i++)
-        most += spvd_kind_has_descriptor(spvd_kind_of(module, module->variables.items[i]));
-    resources->items = SPVD_NEW(module->context, struct spvd_resource, most);
-    for (uint32_t i = 0; i < module->variables.count; i++) {
-        spvd_id id = module->variables.items[i];
-        struct spvd_resource resource = { .number = resources->count };
-        if (spvd_kind_has_descriptor(spvd_kind_of(module, id)) && describe(analysis, id, &resource))
-            resources->items[resources->count++] = resource;
-    }
-    if (analysis->request->flags & SPVD_REQUEST_BOUND_HEAPS &&
-        spvd_has_capability(module, CAPABILITY_DESCRIPTOR_HEAP))
-        add_heap_chains(analysis, resources);
+    spvd_list_resources(analysis, resources);
     if (analysis->request->flags & SPVD_REQUEST_REFLECT_LAYOUT)
         reflect_layout(resources);
     else if (spvd_uses_heaps(analysis->request))
@@ -410,7 +224,7 @@ static uint32_t take_mark(const struct spvd_variable *row, uint32_t *taken)
         bit = (row->view_type == SPVD_NO_VIEW_TYPE ? MARK_TEXEL_BUFFER : row->view_type * 3) +
               row->texel_kind - SPVD_SCALAR_FLOAT;
     if (row->multisampled)
-        bit = MARK_MULTISAMPLED + (row->view_type == VIEW_2D_ARRAY) * 3 + bit % 3;
+        bit = MARK_MULTISAMPLED + (row->view_type == SPVD_VIEW_TYPE_2D_ARRAY) * 3 + bit % 3;
     uint32_t mark = 1u << bit;
     if (*taken & mark)
         for (mark = 1u << 31; *taken & mark;)

@@ -2,7 +2,7 @@
 #ifndef SPVD_PASSES_ANALYSIS_RESOURCES_H
 #define SPVD_PASSES_ANALYSIS_RESOURCES_H
 
-#include "passes/analysis/resource.h"
+#include "passes/analysis/declarations.h"
 
 /* Checks the request's layout, or reads one from the module. */
 struct spvd_resources *spvd_resources_of(struct spvd_analysis *analysis);
@@ -17,19 +17,5 @@ const struct spvd_binding *spvd_binding_of(const struct spvd_resources *resource
                                            uint32_t binding);
 /* Whether the layout or the module has such a one. */
 bool spvd_binding_is_taken(const struct spvd_resources *resources, uint32_t set, uint32_t binding);
-
-enum spvd_image_word {
-    SPVD_IMAGE_SAMPLED_TYPE = 2,
-    SPVD_IMAGE_DIM,
-    SPVD_IMAGE_ARRAYED = 5,
-    SPVD_IMAGE_MULTISAMPLED,
-    SPVD_IMAGE_SAMPLED,
-};
-
-/* The OpTypeImage behind an image or sampled-image type, or NULL. */
-const uint32_t *spvd_image_type(const struct spvd_module *module, spvd_id type);
-
-/* The VkImageViewType that an OpTypeImage asks for, or SPVD_NO_VIEW_TYPE. */
-uint32_t spvd_view_type_of(const uint32_t *image);
 
 #endif

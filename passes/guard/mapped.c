@@ -52,63 +52,63 @@ static spvd_id state_of_address(struct spvd_guard *g, struct spvd_address addres
                        state);
 }
 
-/* The search for one element. */
-struct way {
+/* For one element. */
+struct search {
     struct spvd_guard *g;
     const struct spvd_resource *resource;
     spvd_id fault; /* the first enum spvd_mapping_fault on it, as a word; or 0 if none can be */
 };
 
-static void fail_if(struct way *way, spvd_id condition, enum spvd_mapping_fault fault)
+static void fail_if(struct search *search, spvd_id condition, enum spvd_mapping_fault fault)
 {
-    struct spvd_builder *b = way->g->b;
+    struct spvd_builder *b = search->g->b;
     spvd_id own = spvd_select(b, condition, spvd_u32(b, fault), spvd_u32(b, 0));
-    way->fault = way->fault
-                     ? spvd_select(b, spvd_test_k(b, SpvOpIEqual, way->fault, 0), own, way->fault)
-                     : own;
+    search->fault = search->fault ? spvd_select(b, spvd_test_k(b, SpvOpIEqual, search->fault, 0),
+                                                own, search->fault)
+                                  : own;
 }
 
 /* 0 where it must be. */
-static spvd_id is_sound(const struct way *way)
+static spvd_id is_sound(const struct search *search)
 {
-    return way->fault ? spvd_test_k(way->g->b, SpvOpIEqual, way->fault, 0) : 0;
+    return search->fault ? spvd_test_k(search->g->b, SpvOpIEqual, search->fault, 0) : 0;
 }
 
 /* The 4 or 8 bytes at the path's address, that many bytes further on. A bad address reads zeros. */
-static spvd_id load_indirect(struct way *way, const struct spvd_heap_path *path, uint32_t size,
-                             spvd_id further)
+static spvd_id load_indirect(struct search *search, const struct spvd_heap_path *path,
+                             uint32_t size, spvd_id further)
 {
-    struct spvd_guard *g = way->g;
+    struct spvd_guard *g = search->g;
     struct spvd_builder *b = g->b;
     const struct spvd_address base =
         spvd_load_data_address(g->rt, SPVD_IN_PUSH_DATA, path->data_offset);
     const struct spvd_address own = spvd_address_move(
         b, SpvOpIAddCarry, base, spvd_math_k(b, SpvOpIAdd, further, path->address_offset));
-    fail_if(way, spvd_has_bits(b, base.low, size - 1), SPVD_MISALIGNED_INDIRECTION);
+    fail_if(search, spvd_has_bits(b, base.low, size - 1), SPVD_MISALIGNED_INDIRECTION);
     spvd_id is_dead = spvd_address_is_null(b, base);
     if (g->request->flags & SPVD_REQUEST_BOUND_HEAPS)
         is_dead = spvd_test_k(b, SpvOpULessThan, state_of_address(g, own), spvd_state_sized(size));
-    fail_if(way, is_dead, SPVD_DEAD_INDIRECTION);
+    fail_if(search, is_dead, SPVD_DEAD_INDIRECTION);
     const struct spvd_address zeros = spvd_address_split(b, spvd_scratch_address(g->rt));
-    spvd_id address = spvd_address_join(b, spvd_address_choose(b, is_sound(way), own, zeros));
+    spvd_id address = spvd_address_join(b, spvd_address_choose(b, is_sound(search), own, zeros));
     const enum spvd_view view = size == 8 ? SPVD_VIEW_PAIRS : SPVD_VIEW_WORDS;
     return spvd_array_load(g->rt, spvd_array_at(g->rt, view, address), spvd_u32(b, 0));
 }
 
 /* 0 for a path without one. */
-static spvd_id index_of(struct way *way, const struct spvd_heap_path *path, spvd_id element)
+static spvd_id index_of(struct search *search, const struct spvd_heap_path *path, spvd_id element)
 {
-    struct spvd_builder *b = way->g->b;
+    struct spvd_builder *b = search->g->b;
     spvd_id word;
     if (path->source == SPVD_FROM_PUSH_INDEX || path->source == SPVD_FROM_RECORD_INDEX)
-        word = spvd_load_data_word(way->g->rt,
+        word = spvd_load_data_word(search->g->rt,
                                    path->source == SPVD_FROM_PUSH_INDEX ? SPVD_IN_PUSH_DATA
                                                                         : SPVD_IN_SHADER_RECORD,
                                    path->data_offset);
     else if (path->source == SPVD_FROM_INDIRECT_INDEX)
-        word = load_indirect(way, path, 4, spvd_u32(b, 0));
+        word = load_indirect(search, path, 4, spvd_u32(b, 0));
     else if (path->source == SPVD_FROM_INDIRECT_INDEX_ARRAY)
-        word = load_indirect(way, path, 4, spvd_math_k(b, SpvOpIMul, element, 4));
+        word = load_indirect(search, path, 4, spvd_math_k(b, SpvOpIMul, element, 4));
     else
         return 0;
     if (!path->index_bits)
@@ -149,10 +149,11 @@ static spvd_id value_of(struct spvd_builder *b, struct spvd_heap_bytes bytes)
 }
 
 /* Of the array's first element. The indices of an indirect array make that of each one its own. */
-static spvd_id first_offset(struct way *way, const struct spvd_heap_path *path, spvd_id element)
+static spvd_id first_offset(struct search *search, const struct spvd_heap_path *path,
+                            spvd_id element)
 {
-    struct spvd_builder *b = way->g->b;
-    const struct spvd_resource *resource = way->resource;
+    struct spvd_builder *b = search->g->b;
+    const struct spvd_resource *resource = search->resource;
     const struct spvd_heap_offset *direct = resource->heap_offset;
     spvd_id offset = spvd_u32(b, path->heap_offset + resource->first_element * stride_of(path));
     for (uint32_t i = 0; direct && i < direct->terms.count; i++) {
@@ -163,7 +164,7 @@ static spvd_id first_offset(struct way *way, const struct spvd_heap_path *path, 
         offset = spvd_math(b, SpvOpIAdd, offset, bytes);
     }
     spvd_id chosen =
-        index_of(way, path, spvd_math_k(b, SpvOpIAdd, element, resource->first_element));
+        index_of(search, path, spvd_math_k(b, SpvOpIAdd, element, resource->first_element));
     return chosen ? spvd_math(b, SpvOpIAdd, offset,
                               spvd_math_k(b, SpvOpIMul, chosen, path->index_stride))
                   : offset;
@@ -195,20 +196,20 @@ static spvd_id elements_held(struct spvd_guard *g, const struct spvd_descriptor_
     return spvd_select(b, has_room, count, spvd_u32(b, 0));
 }
 
-struct half {
+struct located {
     struct spvd_catalogued found;
     spvd_id count; /* the elements that there are, for the report of one that is outside them */
 };
 
 /* Offsets wrap, as a driver's do. The element is held to its heap before that, so that a huge one
  * is not taken for another. */
-static struct half find_descriptor(struct way *way, const struct spvd_heap_path *path,
-                                   uint32_t class, struct spvd_operand index,
-                                   struct spvd_operand count)
+static struct located find_descriptor(struct search *search, const struct spvd_heap_path *path,
+                                      uint32_t class, struct spvd_operand index,
+                                      struct spvd_operand count)
 {
-    struct spvd_guard *g = way->g;
+    struct spvd_guard *g = search->g;
     struct spvd_builder *b = g->b;
-    const struct spvd_resource *resource = way->resource;
+    const struct spvd_resource *resource = search->resource;
     struct spvd_descriptor_bytes bytes = {
         .set = resource->binding->set,
         .heap = path->heap,
@@ -217,12 +218,12 @@ static struct half find_descriptor(struct way *way, const struct spvd_heap_path 
         .is_constant =
             path->source == SPVD_FROM_HEAP && !resource->row.arrayed && !resource->heap_offset,
         .is_movable = b->out == &g->rt->prologue && index.kind == SPVD_OPERAND_CONSTANT &&
-                      count.kind == SPVD_OPERAND_CONSTANT && !is_late(path) && !way->fault,
+                      count.kind == SPVD_OPERAND_CONSTANT && !is_late(path) && !search->fault,
         .first_word = g->rt->prologue.count,
     };
     spvd_id wanted = spvd_use(g->rt, index), length = spvd_use(g->rt, count), held = spvd_u32(b, 0);
     bytes.offset = first_offset(
-        way, path, spvd_select(b, spvd_test(b, SpvOpULessThan, wanted, length), wanted, held));
+        search, path, spvd_select(b, spvd_test(b, SpvOpULessThan, wanted, length), wanted, held));
     spvd_id stride = resource->row.arrayed ? stride_value(b, resource, path) : 0;
     if (resource->row.arrayed) {
         held = elements_held(g, &bytes, stride, length);
@@ -232,33 +233,34 @@ static struct half find_descriptor(struct way *way, const struct spvd_heap_path 
         bytes.offset =
             spvd_math(b, SpvOpIAdd, bytes.offset, spvd_math(b, SpvOpIMul, wanted, stride));
     if (bytes.offset_bits % 4 != 0)
-        fail_if(way, spvd_has_bits(b, bytes.offset, 3), SPVD_MISALIGNED_DESCRIPTOR);
-    bytes.is_inside = spvd_and(b, bytes.is_inside, is_sound(way));
-    return (struct half){ spvd_look_up_bytes(g->rt, &bytes), held };
+        fail_if(search, spvd_has_bits(b, bytes.offset, 3), SPVD_MISALIGNED_DESCRIPTOR);
+    bytes.is_inside = spvd_and(b, bytes.is_inside, is_sound(search));
+    return (struct located){ spvd_look_up_bytes(g->rt, &bytes), held };
 }
 
-static void check_alignment(struct way *way, spvd_id address)
+static void check_alignment(struct search *search, spvd_id address)
 {
-    const struct spvd_request *request = way->g->request;
-    const uint32_t alignment = way->resource->row.type == SPVD_DESCRIPTOR_UNIFORM_BUFFER
+    const struct spvd_request *request = search->g->request;
+    const uint32_t alignment = search->resource->row.type == SPVD_DESCRIPTOR_UNIFORM_BUFFER
                                    ? request->uniform_alignment
                                    : request->storage_alignment;
     if (alignment > 1)
-        fail_if(way, spvd_has_bits(way->g->b, address, alignment - 1), SPVD_MISALIGNED_BUFFER);
+        fail_if(search, spvd_has_bits(search->g->b, address, alignment - 1),
+                SPVD_MISALIGNED_BUFFER);
 }
 
-static spvd_id state_in_heap(struct way *way)
+static spvd_id state_in_heap(struct search *search)
 {
-    struct spvd_guard *g = way->g;
+    struct spvd_guard *g = search->g;
     struct spvd_builder *b = g->b;
-    const struct spvd_resource *resource = way->resource;
+    const struct spvd_resource *resource = search->resource;
     if (!spvd_uses_heaps(g->request))
         return spvd_u32(b, spvd_state_sized(resource->binding->count));
     const struct spvd_bound_heap heap = spvd_load_heap(g->rt, resource->path->heap);
     spvd_id offset = spvd_math_k(
         b, SpvOpIAdd, spvd_load_data_word(g->rt, SPVD_IN_PUSH_DATA, resource->path->data_offset),
         resource->path->heap_offset);
-    check_alignment(way, spvd_math(b, SpvOpIAdd, heap.start.low, offset));
+    check_alignment(search, spvd_math(b, SpvOpIAdd, heap.start.low, offset));
     spvd_id state =
         state_of_size(b, spvd_math(b, SpvOpISub, heap.size, spvd_min(b, offset, heap.size)),
                       SPVD_STATE_OUT_OF_RANGE);
@@ -268,15 +270,16 @@ static spvd_id state_in_heap(struct way *way)
 
 /* A block in push data or in a record fits by its declaration, and a structure's address is in no
  * buffer of necessity. */
-static spvd_id state_without_descriptor(struct way *way)
+static spvd_id state_without_descriptor(struct search *search)
 {
-    struct spvd_guard *g = way->g;
-    const struct spvd_heap_path *path = way->resource->path;
+    struct spvd_guard *g = search->g;
+    const struct spvd_heap_path *path = search->resource->path;
     struct spvd_address address;
-    switch (way->resource->row.type == SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE ? SPVD_FROM_PIPELINE
-                                                                              : path->source) {
+    switch (search->resource->row.type == SPVD_DESCRIPTOR_ACCELERATION_STRUCTURE
+                ? SPVD_FROM_PIPELINE
+                : path->source) {
     case SPVD_FROM_HEAP_DATA:
-        return state_in_heap(way);
+        return state_in_heap(search);
     case SPVD_FROM_PUSH_ADDRESS:
         address = spvd_load_data_address(g->rt, SPVD_IN_PUSH_DATA, path->data_offset);
         break;
@@ -284,12 +287,12 @@ static spvd_id state_without_descriptor(struct way *way)
         address = spvd_load_data_address(g->rt, SPVD_IN_SHADER_RECORD, path->data_offset);
         break;
     case SPVD_FROM_INDIRECT_ADDRESS:
-        address = spvd_address_split(g->b, load_indirect(way, path, 8, spvd_u32(g->b, 0)));
+        address = spvd_address_split(g->b, load_indirect(search, path, 8, spvd_u32(g->b, 0)));
         break;
     default:
         return spvd_u32(g->b, SPVD_STATE_UNLIMITED);
     }
-    check_alignment(way, address.low);
+    check_alignment(search, address.low);
     return state_of_address(g, address);
 }
 
@@ -317,25 +320,26 @@ static uint32_t class_of(const struct spvd_resource *resource)
                                      : resource->row.type);
 }
 
-static struct half find_element(struct way *way, struct spvd_operand index,
-                                struct spvd_operand count)
+static struct located find_element(struct search *search, struct spvd_operand index,
+                                   struct spvd_operand count)
 {
-    struct spvd_guard *g = way->g;
+    struct spvd_guard *g = search->g;
     struct spvd_builder *b = g->b;
-    const struct spvd_resource *resource = way->resource;
+    const struct spvd_resource *resource = search->resource;
     if (!has_descriptor(resource->path)) {
-        spvd_id state = state_without_descriptor(way), length = spvd_use(g->rt, count);
+        spvd_id state = state_without_descriptor(search), length = spvd_use(g->rt, count);
         spvd_id is_inside = spvd_test(b, SpvOpULessThan, spvd_use(g->rt, index), length);
         struct spvd_catalogued found = { spvd_u32(b, SPVD_ENTRY_UNKNOWN), 0,
                                          spvd_u32(b, UINT32_MAX) };
         found.state = spvd_select(b, is_inside, state, spvd_u32(b, SPVD_STATE_OUT_OF_RANGE));
-        return (struct half){ found, length };
+        return (struct located){ found, length };
     }
-    struct half element = find_descriptor(way, resource->path, class_of(resource), index, count);
+    struct located element =
+        find_descriptor(search, resource->path, class_of(resource), index, count);
     if (!has_descriptor(resource->sampler_path))
         return element;
-    const struct half sampler =
-        find_descriptor(way, resource->sampler_path, SPVD_DESCRIPTOR_SAMPLER, index, count);
+    const struct located sampler =
+        find_descriptor(search, resource->sampler_path, SPVD_DESCRIPTOR_SAMPLER, index, count);
     spvd_id is_worse = spvd_test(b, SpvOpULessThan, sampler.found.state, element.found.state);
     element.found.entry = spvd_select(b, is_worse, sampler.found.entry, element.found.entry);
     element.found.state = spvd_min(b, sampler.found.state, element.found.state);
@@ -348,16 +352,16 @@ struct spvd_mapped_element spvd_find_mapped(struct spvd_guard *g,
                                             struct spvd_operand index, struct spvd_operand count)
 {
     struct spvd_builder *b = g->b;
-    struct way way = { g, resource, 0 };
-    const struct half half = find_element(&way, index, count);
-    struct spvd_mapped_element element = { .found = half.found };
-    spvd_id is_outside = spvd_test_k(b, SpvOpIEqual, half.found.state, SPVD_STATE_OUT_OF_RANGE);
-    element.reported = spvd_select(b, is_outside, half.count, half.found.entry);
-    spvd_id is_reached = is_sound(&way);
+    struct search search = { g, resource, 0 };
+    const struct located located = find_element(&search, index, count);
+    struct spvd_mapped_element element = { .found = located.found };
+    spvd_id is_outside = spvd_test_k(b, SpvOpIEqual, located.found.state, SPVD_STATE_OUT_OF_RANGE);
+    element.reported = spvd_select(b, is_outside, located.count, located.found.entry);
+    spvd_id is_reached = is_sound(&search);
     if (is_reached) {
         element.found.state =
-            spvd_select(b, is_reached, half.found.state, spvd_u32(b, SPVD_STATE_UNWRITTEN));
-        element.reported = spvd_select(b, is_reached, element.reported, way.fault);
+            spvd_select(b, is_reached, located.found.state, spvd_u32(b, SPVD_STATE_UNWRITTEN));
+        element.reported = spvd_select(b, is_reached, element.reported, search.fault);
     }
     return element;
 }

@@ -197,6 +197,14 @@ def test_states_straight_from_a_heap(box):
     assert "the sampler heap, index 0" in outcome.stderr, outcome
 
 
+def test_a_rule_can_name_a_heap(box):
+    rules = box.folder / "rules"
+    for binding, faults in ((0, 0), (1, 1)):
+        rules.write_text(f"kind=buffer-bounds set=-1 binding={binding}\n")
+        outcome = run(box, "in-heap-direct .direct", "--suppress", rules)
+        assert outcome.summary["faults"] == faults, outcome
+
+
 def test_inherited_heaps(box):
     for passes in ("default", "default,draw"):
         expect(

@@ -153,7 +153,7 @@ struct outcome run_in(struct spvd_arena *arena, struct module module, struct spv
 {
     request.code = module.words;
     request.code_size = module.size;
-    request.flags |= request.bindings ? 0 : SPVD_REQUEST_REFLECT_LAYOUT;
+    request.flags |= request.bindings || request.mappings ? 0 : SPVD_REQUEST_REFLECT_LAYOUT;
     struct outcome outcome = { 0 };
     outcome.status = spvd_passes_run(&request, 1, arena, &outcome.product, &outcome.error);
     return outcome;

@@ -2,6 +2,8 @@
 #include <spirv/unified1/spirv.h>
 #include <string.h>
 
+#include "passes/ir/opcodes.h"
+#include "tests/support/heap_request.h"
 #include "tests/unit/passes_fixture.h"
 
 /* Words, since older assemblers know none of these instructions. */
@@ -35,6 +37,54 @@ START_TEST(a_tensor_graph_comes_back_unchanged)
     ck_assert_uint_eq(outcome.product.code_size, sizeof(words));
     ck_assert_mem_eq(outcome.product.code, words, sizeof(words));
     ck_assert_uint_eq(outcome.product.sites->unchecked.count, 0);
+}
+END_TEST
+
+/* Returns how many accesses are unchecked, of one store through a storage buffer's pointer. */
+static uint32_t unchecked_in_heap(uint32_t class_of_chain)
+{
+    enum { POINTER = 4417, VARIABLE, CHAIN, BUFFER = 5115, BUFFER_POINTER = 5119, HEAP = 5123 };
+    /* clang-format off */
+    uint32_t words[] = {
+        SpvMagicNumber, 0x10600, 0, 16, 0,
+        OP(SpvOpCapability, 2), SpvCapabilityShader,
+        OP(SpvOpCapability, 2), 5128,
+        OP(SpvOpMemoryModel, 3), SpvAddressingModelLogical, SpvMemoryModelGLSL450,
+        OP(SpvOpEntryPoint, 5), SpvExecutionModelGLCompute, 1, 'm', 2,
+        OP(SpvOpDecorate, 4), 2, SpvDecorationBuiltIn, HEAP,
+        OP(SpvOpDecorate, 4), 10, SpvDecorationArrayStride, 32,
+        OP(SpvOpTypeVoid, 2), 3,
+        OP(SpvOpTypeFunction, 3), 4, 3,
+        OP(SpvOpTypeInt, 4), 5, 32, 0,
+        OP(SpvOpConstant, 4), 5, 6, 1,
+        OP(POINTER, 3), 7, SpvStorageClassUniformConstant,
+        OP(POINTER, 3), 8, SpvStorageClassStorageBuffer,
+        OP(BUFFER, 3), 9, class_of_chain,
+        OP(SpvOpTypeRuntimeArray, 3), 10, 9,
+        OP(VARIABLE, 4), 7, 2, SpvStorageClassUniformConstant,
+        OP(SpvOpFunction, 5), 3, 1, 0, 4,
+        OP(SpvOpLabel, 2), 11,
+        OP(CHAIN, 6), 7, 12, 10, 2, 6,
+        OP(SpvOpCopyObject, 4), 7, 13, 12,
+        OP(BUFFER_POINTER, 4), 8, 14, 13,
+        OP(SpvOpStore, 3), 14, 6,
+        OP(SpvOpReturn, 1),
+        OP(SpvOpFunctionEnd, 1),
+    };
+    /* clang-format on */
+    struct spvd_request request =
+        REQUEST(.passes = "index,bounds", .root_kind = SPVD_ROOT_PUSH_DATA, .root_offset = 248);
+    map_to_heaps(&request);
+    const struct outcome outcome = run((struct module){ words, sizeof(words) }, request);
+    ck_assert_msg(outcome.status == SPVD_OK, "%s", outcome.error.message);
+    return outcome.product.sites->unchecked.count;
+}
+
+START_TEST(a_descriptor_that_is_used_as_another_type_than_its_chain_is_counted)
+{
+    const bool knows_heaps = spvd_op_info(SPVD_OP_BUFFER_POINTER)->op_class != SPVD_CLASS_UNKNOWN;
+    ck_assert_uint_eq(unchecked_in_heap(SpvStorageClassStorageBuffer) == 0, knows_heaps);
+    ck_assert_uint_gt(unchecked_in_heap(SpvStorageClassUniform), 0);
 }
 END_TEST
 
@@ -113,6 +163,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_function_that_only_an_unknown_instruction_calls_is_counted);
     tcase_add_test(tests, a_load_of_an_unknown_kind_of_descriptor_is_counted);
     tcase_add_test(tests, an_acceleration_structure_without_a_descriptor_is_counted);
+    tcase_add_test(tests, a_descriptor_that_is_used_as_another_type_than_its_chain_is_counted);
     tcase_add_test(tests, each_import_of_the_standard_set_is_known);
     return suite;
 }

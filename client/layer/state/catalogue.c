@@ -100,7 +100,7 @@ struct catalogue *catalogue_create(struct state *state)
 
 /* Many programs enable the extensions and never use them, so the memory waits for the first use.
  * There is no second try, as the catalogue would then lack the descriptors in between. */
-static bool has_memory(struct catalogue *catalogue)
+static bool provide_memory(struct catalogue *catalogue)
 {
     if (catalogue->was_needed)
         return catalogue->keys;
@@ -129,7 +129,7 @@ void catalogue_destroy(struct catalogue *catalogue)
 
 uint64_t catalogue_address(struct catalogue *catalogue)
 {
-    return has_memory(catalogue) ? catalogue->block->address : 0;
+    return provide_memory(catalogue) ? catalogue->block->address : 0;
 }
 
 uint64_t catalogue_side_table(const struct catalogue *catalogue, enum side_table which)
@@ -223,7 +223,7 @@ void catalogue_add(struct catalogue *catalogue, const void *bytes, size_t size,
 {
     static const char ambiguous[] =
         "a descriptor's bytes stand for several resources, or for one that is not known";
-    if (!has_memory(catalogue))
+    if (!provide_memory(catalogue))
         return;
     const bool is_null = !source->resource && !source->sampler && !source->lacked_traits &&
                          !source->address && !source->is_unknown;

@@ -1,6 +1,5 @@
 #include "client/lib/shim/fields.h"
 
-#include <spvd/heaps.h>
 #include <string.h>
 
 #include "client/lib/shim/path.h"
@@ -44,7 +43,7 @@ struct shim_value shim_value_of(const struct spvd_report *report, enum shim_type
     const struct spvd_site *site = report->site;
     const int64_t numbers[] = {
         [SHIM_ACCESS] = report->access,
-        [SHIM_SET] = report->set == SPVD_NO_SET ? -1 : (int64_t)report->set,
+        [SHIM_SET] = (int32_t)report->set,
         [SHIM_BINDING] = report->binding,
         [SHIM_ELEMENT] = report->index,
         [SHIM_ELEMENT_COUNT] = (int64_t)report->limit,
