@@ -33,9 +33,9 @@ struct mat4 {
 /* A buffer or an image, as a descriptor of some type. Images stay in VK_IMAGE_LAYOUT_GENERAL. */
 struct resource {
     VkDescriptorType type;
+    uint32_t parts; /* of a dynamic uniform buffer: how many ranges follow each other in it */
     VkDescriptorBufferInfo buffer;
     struct image image;
-    uint32_t parts; /* of a dynamic uniform buffer: how many ranges follow each other in it */
 };
 
 struct set {
