@@ -1,8 +1,8 @@
 #include "descriptor_sizes.h"
 
 #include "client/layer/vk/chain.h"
+#include "client/layer/vk/descriptor_types.h"
 #include "client/layer/vk/extensions.h"
-#include "common/descriptor_classes.h"
 #include "common/macros.h"
 
 enum { LARGEST_UNIFORM_BLOCK = 16384 }; /* that every device allows */
@@ -21,26 +21,8 @@ static void read_buffer_sizes(struct gpu *gpu, const struct instance_commands *n
     };
     read_properties(next, physical, &all);
     const bool is_robust = gpu->robustness & SPVD_ROBUST_STORAGE_BUFFERS;
-    const size_t sizes[SPVD_DESCRIPTOR_CLASSES] = {
-        [SPVD_DESCRIPTOR_SAMPLER] = all.samplerDescriptorSize,
-        [SPVD_DESCRIPTOR_COMBINED_IMAGE_SAMPLER] = all.combinedImageSamplerDescriptorSize,
-        [SPVD_DESCRIPTOR_SAMPLED_IMAGE] = all.sampledImageDescriptorSize,
-        [SPVD_DESCRIPTOR_STORAGE_IMAGE] = all.storageImageDescriptorSize,
-        [SPVD_DESCRIPTOR_UNIFORM_TEXEL_BUFFER] = is_robust
-                                                     ? all.robustUniformTexelBufferDescriptorSize
-                                                     : all.uniformTexelBufferDescriptorSize,
-        [SPVD_DESCRIPTOR_STORAGE_TEXEL_BUFFER] = is_robust
-                                                     ? all.robustStorageTexelBufferDescriptorSize
-                                                     : all.storageTexelBufferDescriptorSize,
-        [SPVD_DESCRIPTOR_UNIFORM_BUFFER] =
-            is_robust ? all.robustUniformBufferDescriptorSize : all.uniformBufferDescriptorSize,
-        [SPVD_DESCRIPTOR_STORAGE_BUFFER] =
-            is_robust ? all.robustStorageBufferDescriptorSize : all.storageBufferDescriptorSize,
-        [SPVD_DESCRIPTOR_INPUT_ATTACHMENT] = all.inputAttachmentDescriptorSize,
-        [SPVD_ACCELERATION_STRUCTURE_CLASS] = all.accelerationStructureDescriptorSize,
-    };
     for (size_t i = 0; i < SPVD_DESCRIPTOR_CLASSES; i++)
-        gpu->buffers.sizes[i] = hashable(sizes[i]);
+        gpu->buffers.sizes[i] = hashable(size_in_descriptor_buffer(&all, is_robust, i));
     gpu->buffers.are_enabled = true;
     gpu->buffers.split_combined_arrays = !all.combinedImageSamplerDescriptorSingleArray;
 }
@@ -48,22 +30,12 @@ static void read_buffer_sizes(struct gpu *gpu, const struct instance_commands *n
 static void read_heap_sizes(struct gpu *gpu, const struct instance_commands *next,
                             VkPhysicalDevice physical)
 {
-    static const VkDescriptorType types[] = {
-        VK_DESCRIPTOR_TYPE_SAMPLER,
-        VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
-        VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
-        VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
-        VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER,
-        VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
-        VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-        VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT,
-        VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR,
-    };
     VkPhysicalDeviceDescriptorHeapPropertiesEXT all = { .sType = TYPE_HEAP_PROPERTIES };
     read_properties(next, physical, &all);
-    for (size_t i = 0; next->GetPhysicalDeviceDescriptorSizeEXT && i < ARRAY_LEN(types); i++)
-        gpu->heaps.sizes[spvd_descriptor_class(types[i])] =
-            hashable(next->GetPhysicalDeviceDescriptorSizeEXT(physical, types[i]));
+    for (size_t i = 0;
+         next->GetPhysicalDeviceDescriptorSizeEXT && i < ARRAY_LEN(heap_descriptor_types); i++)
+        gpu->heaps.sizes[spvd_descriptor_class(heap_descriptor_types[i])] =
+            hashable(next->GetPhysicalDeviceDescriptorSizeEXT(physical, heap_descriptor_types[i]));
     gpu->heaps.are_enabled = true;
     gpu->heaps.data_size = (uint32_t)all.maxPushDataSize;
     gpu->heaps.root_offset =

@@ -1,7 +1,7 @@
 /* A descriptor buffer that holds every set, as docs/heaps.md has a shim describe it. */
 #include <string.h>
 
-#include "common/descriptor_classes.h"
+#include "client/layer/vk/descriptor_types.h"
 #include "tests/device/harness/binding_model.h"
 
 #define USAGE                                                                                      \
@@ -21,24 +21,8 @@ static void read_sizes(struct scene *scene)
     const VkPhysicalDeviceDescriptorBufferPropertiesEXT all = read_properties(scene);
     const bool robust =
         spec_list_has(json_object_get(scene->spec, "features"), "robustBufferAccess");
-    const size_t sizes[SPVD_DESCRIPTOR_CLASSES] = {
-        [SPVD_DESCRIPTOR_SAMPLER] = all.samplerDescriptorSize,
-        [SPVD_DESCRIPTOR_COMBINED_IMAGE_SAMPLER] = all.combinedImageSamplerDescriptorSize,
-        [SPVD_DESCRIPTOR_SAMPLED_IMAGE] = all.sampledImageDescriptorSize,
-        [SPVD_DESCRIPTOR_STORAGE_IMAGE] = all.storageImageDescriptorSize,
-        [SPVD_DESCRIPTOR_UNIFORM_TEXEL_BUFFER] = robust ? all.robustUniformTexelBufferDescriptorSize
-                                                        : all.uniformTexelBufferDescriptorSize,
-        [SPVD_DESCRIPTOR_STORAGE_TEXEL_BUFFER] = robust ? all.robustStorageTexelBufferDescriptorSize
-                                                        : all.storageTexelBufferDescriptorSize,
-        [SPVD_DESCRIPTOR_UNIFORM_BUFFER] =
-            robust ? all.robustUniformBufferDescriptorSize : all.uniformBufferDescriptorSize,
-        [SPVD_DESCRIPTOR_STORAGE_BUFFER] =
-            robust ? all.robustStorageBufferDescriptorSize : all.storageBufferDescriptorSize,
-        [SPVD_DESCRIPTOR_INPUT_ATTACHMENT] = all.inputAttachmentDescriptorSize,
-        [SPVD_ACCELERATION_STRUCTURE_CLASS] = all.accelerationStructureDescriptorSize,
-    };
     for (size_t i = 0; i < SPVD_DESCRIPTOR_CLASSES; i++)
-        scene->descriptor_sizes[i] = (uint32_t)sizes[i];
+        scene->descriptor_sizes[i] = (uint32_t)size_in_descriptor_buffer(&all, robust, i);
 }
 
 static void map_binding(struct scene *scene, uint32_t at)

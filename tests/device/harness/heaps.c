@@ -4,7 +4,7 @@
  * and so with its heap, since nothing else tells the length of a run-time array. */
 #include <string.h>
 
-#include "common/descriptor_classes.h"
+#include "client/layer/vk/descriptor_types.h"
 #include "tests/device/harness/binding_model.h"
 
 #ifdef VK_EXT_descriptor_heap
@@ -46,24 +46,13 @@ static VkDeviceSize reserved_size(const struct scene *scene)
 /* Returns the width of a column, which suits every type. */
 static uint32_t read_sizes(struct scene *scene)
 {
-    static const VkDescriptorType types[] = {
-        VK_DESCRIPTOR_TYPE_SAMPLER,
-        VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
-        VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
-        VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
-        VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER,
-        VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
-        VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-        VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT,
-        VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR,
-    };
     const struct gpu *gpu = scene->gpu;
     PFN_vkGetPhysicalDeviceDescriptorSizeEXT size_of =
         (PFN_vkGetPhysicalDeviceDescriptorSizeEXT)vkGetInstanceProcAddr(
             gpu->instance, "vkGetPhysicalDeviceDescriptorSizeEXT");
-    for (size_t i = 0; i < ARRAY_LEN(types); i++)
-        scene->descriptor_sizes[spvd_descriptor_class(types[i])] =
-            (uint32_t)size_of(gpu->physical, types[i]);
+    for (size_t i = 0; i < ARRAY_LEN(heap_descriptor_types); i++)
+        scene->descriptor_sizes[spvd_descriptor_class(heap_descriptor_types[i])] =
+            (uint32_t)size_of(gpu->physical, heap_descriptor_types[i]);
     /* These are powers of two, and no alignment is greater. */
     const VkPhysicalDeviceDescriptorHeapPropertiesEXT all = read_properties(scene);
     return (uint32_t)MAX(MAX(all.samplerDescriptorSize, all.imageDescriptorSize),
