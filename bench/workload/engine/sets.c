@@ -69,9 +69,7 @@ static struct set set_in_buffer(struct workload *work, VkDescriptorSetLayout lay
     struct gpu *gpu = &work->gpu;
     VkPhysicalDeviceDescriptorBufferPropertiesEXT sizes = { VK_TYPE(
         PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT) };
-    vkGetPhysicalDeviceProperties2(
-        gpu->physical,
-        &(VkPhysicalDeviceProperties2){ VK_TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &sizes });
+    gpu_read_properties(gpu, &sizes);
     struct set set = { .set_offsets = GPU_FUNCTION(gpu, vkCmdSetDescriptorBufferOffsetsEXT),
                        .offset = work->descriptors_used };
     VkDeviceSize size, alignment = sizes.descriptorBufferOffsetAlignment;

@@ -81,9 +81,7 @@ static void address_usage(struct app *app)
 static void at_limit(struct app *app)
 {
     VkPhysicalDeviceVulkan12Properties v12 = { VK_TYPE(PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES) };
-    vkGetPhysicalDeviceProperties2(
-        app->gpu.physical,
-        &(VkPhysicalDeviceProperties2){ VK_TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &v12 });
+    gpu_read_properties(&app->gpu, &v12);
     const VkPhysicalDeviceLimits *limits = &app->gpu.limits;
     struct set_shape shape = { STORAGE,
                                MIN(limits->maxPerStageDescriptorStorageBuffers,

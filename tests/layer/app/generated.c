@@ -214,9 +214,7 @@ static struct generator choose(struct app *app)
         PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_PROPERTIES_EXT) };
     VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT has = { VK_TYPE(
         PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_FEATURES_EXT) };
-    vkGetPhysicalDeviceProperties2(
-        app->gpu.physical,
-        &(VkPhysicalDeviceProperties2){ VK_TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &can });
+    gpu_read_properties(&app->gpu, &can);
     vkGetPhysicalDeviceFeatures2(
         app->gpu.physical,
         &(VkPhysicalDeviceFeatures2){ VK_TYPE(PHYSICAL_DEVICE_FEATURES_2), .pNext = &has });

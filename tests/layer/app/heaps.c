@@ -78,9 +78,7 @@ static void bind_heaps(const struct table *table, VkBindHeapInfoEXT heaps[2])
     const struct app *app = table->app;
     VkPhysicalDeviceDescriptorHeapPropertiesEXT all = { VK_TYPE(
         PHYSICAL_DEVICE_DESCRIPTOR_HEAP_PROPERTIES_EXT) };
-    vkGetPhysicalDeviceProperties2(
-        app->gpu.physical,
-        &(VkPhysicalDeviceProperties2){ VK_TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &all });
+    gpu_read_properties(&app->gpu, &all);
     heaps[0] = (VkBindHeapInfoEXT){ VK_TYPE(BIND_HEAP_INFO_EXT),
                                     NULL,
                                     { table->memory.address,

@@ -200,9 +200,7 @@ static void in_buffer(struct app *app)
                                 .sizes = {
                                     VK_TYPE(PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT) } };
     struct table *table = &own.table;
-    vkGetPhysicalDeviceProperties2(
-        app->gpu.physical, &(VkPhysicalDeviceProperties2){ VK_TYPE(PHYSICAL_DEVICE_PROPERTIES_2),
-                                                           .pNext = &own.sizes });
+    gpu_read_properties(&app->gpu, &own.sizes);
     table_fill(table, usage, VK_ACCESS_2_DESCRIPTOR_BUFFER_READ_BIT_EXT);
     const bool has_sampler = table->type == VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
     const VkDescriptorSetLayout sets[] = {
