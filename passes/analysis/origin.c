@@ -293,11 +293,12 @@ static uint32_t source_word(const struct spvd_module *module, const uint32_t *in
 static struct spvd_origin *resolve(struct spvd_analysis *analysis, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
-    if (!source_word(analysis->module, inst))
+    uint32_t source = source_word(analysis->module, inst);
+    if (!source)
         return fresh(analysis, inst[2]);
     if (spvd_op_info(op)->op_class == SPVD_CLASS_CHAIN)
         return follow_chain(analysis, inst);
-    struct spvd_origin *origin = find(analysis, inst[source_word(analysis->module, inst)], inst);
+    struct spvd_origin *origin = find(analysis, inst[source], inst);
     if (op == SpvOpCopyObject || op == SpvOpLoad)
         return origin;
     if (op == SpvOpBitcast && origin->kind == SPVD_ORIGIN_ADDRESS)

@@ -191,9 +191,7 @@ static void check_bounds(struct spvd_guard *g, struct spvd_probe *probe)
     if (!is_robust(g, access)) {
         /* A fault here is an error, which an access through a null descriptor never is. */
         spvd_id fits = spvd_test(g->b, SpvOpULessThan, end, state);
-        spvd_id is_null = spvd_state_is_null(g, state);
-        probe->runs = probe->passes =
-            is_null ? spvd_test(g->b, SpvOpLogicalOr, fits, is_null) : fits;
+        probe->runs = probe->passes = spvd_or(g->b, fits, spvd_state_is_null(g, state));
         return;
     }
     probe->passes = spvd_test(g->b, SpvOpULessThan, end, spvd_empty_if_null(g, state));

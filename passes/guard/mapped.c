@@ -122,6 +122,12 @@ static uint32_t stride_of(const struct spvd_heap_path *path)
     return path->source == SPVD_FROM_INDIRECT_INDEX_ARRAY ? 0 : path->array_stride;
 }
 
+/* The part of its first element's offset that the mapping fixes. */
+static uint32_t start_of(const struct spvd_resource *resource, const struct spvd_heap_path *path)
+{
+    return path->heap_offset + resource->first_element * stride_of(path);
+}
+
 /* A descriptor's size is a multiple of 4. */
 static uint32_t bits_of(const struct spvd_module *module, struct spvd_heap_bytes bytes)
 {
@@ -135,7 +141,7 @@ static uint32_t offset_bits(const struct spvd_module *module, const struct spvd_
                             const struct spvd_heap_path *path)
 {
     const struct spvd_heap_offset *direct = resource->heap_offset;
-    uint32_t bits = path->heap_offset + resource->first_element * stride_of(path);
+    uint32_t bits = start_of(resource, path);
     bits |= path->source == SPVD_FROM_HEAP ? 0 : path->index_stride;
     bits |= !resource->row.arrayed ? 0 : direct ? bits_of(module, direct->stride) : stride_of(path);
     for (uint32_t i = 0; direct && i < direct->terms.count; i++)
@@ -155,7 +161,7 @@ static spvd_id first_offset(struct search *search, const struct spvd_heap_path *
     struct spvd_builder *b = search->g->b;
     const struct spvd_resource *resource = search->resource;
     const struct spvd_heap_offset *direct = resource->heap_offset;
-    spvd_id offset = spvd_u32(b, path->heap_offset + resource->first_element * stride_of(path));
+    spvd_id offset = spvd_u32(b, start_of(resource, path));
     for (uint32_t i = 0; direct && i < direct->terms.count; i++) {
         spvd_id bytes = value_of(b, direct->terms.items[i].bytes);
         if (direct->terms.items[i].index)
