@@ -241,8 +241,8 @@ enum spvd_request_flag {
      * invocation another value, so checked code picks the buffer with a switch. */
     SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS = 0x8000,
     /* With SPVD_ROOT_PUSH_DATA: the root has both heaps, numbered as in heaps.h, and the live
-       address ranges; descriptor_sizes is given even without mappings. What a shader takes straight
-       from a heap is then checked too, as is the address of an indirect mapping. */
+     * address ranges; descriptor_sizes is given even without mappings. What a shader takes straight
+     * from a heap is then checked too, as is the address of an indirect mapping. */
     SPVD_REQUEST_BOUND_HEAPS = 0x10000,
 };
 
@@ -279,8 +279,8 @@ struct spvd_request {
     /* With mappings or bound heaps: the bytes of each of the SPVD_DESCRIPTOR_CLASSES, a multiple
      * of 4. Where a combined image sampler has 0, it is two descriptors. */
     const uint32_t *descriptor_sizes;
-    /* What the address of such a buffer must be a multiple of, where it is mapped without a
-     * descriptor: a power of two, or 0. */
+    /* What the address of a uniform or a storage buffer must be a multiple of, where it is mapped
+     * without a descriptor: a power of two, or 0. */
     uint32_t uniform_alignment, storage_alignment;
 };
 #define SPVD_REQUEST(...) SPVD_SIZED(spvd_request, __VA_ARGS__)
