@@ -281,6 +281,8 @@ bool admin_handle(struct admin *admin, struct client *client, const struct spvd_
         client_dismiss(client, SPVD_ERROR_ARGUMENT, "its request lacks a key");
         return true;
     }
+    if (!kind->takes_key)
+        clients_catch_up(client->clients, client);
     struct operation *operation = malloc(sizeof(*operation));
     if (!operation) {
         client_dismiss(client, SPVD_ERROR_LIMIT, "the daemon is out of memory");

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -10,6 +11,8 @@
 
 /* Memory grows with what arrives, not with what the prefix claims. */
 #define READ_STEP ((size_t)256 << 10)
+/* More frames than a socket holds, and an end for a peer that keeps sending. */
+#define CATCH_UP_READS 1024
 
 struct chunk {
     STAILQ_ENTRY(chunk) link;
@@ -197,6 +200,22 @@ static void read_some(struct channel *channel)
     if (channel->passed_fd >= 0)
         close(channel->passed_fd);
     channel->passed_fd = -1;
+}
+
+static int unread_bytes(const struct channel *channel)
+{
+    int count = 0;
+    return channel->closing || ioctl(channel->fd, FIONREAD, &count) < 0 ? 0 : count;
+}
+
+void channel_catch_up(struct channel *channel)
+{
+    for (int reads = 0; reads < CATCH_UP_READS && !channel->paused && unread_bytes(channel) > 0;
+         reads++) {
+        read_some(channel);
+        if (!channel->closing && channel->events->moved)
+            channel->events->moved(channel);
+    }
 }
 
 /* A client that has gone may have left jobs. They are no more than its socket held. */

@@ -43,6 +43,8 @@ int channel_open(struct channel *channel, uv_loop_t *loop, int fd, size_t max_fr
                  const struct channel_events *events);
 /* Drops what is not yet sent. Every function here takes a channel that is closing. */
 void channel_close(struct channel *channel);
+/* Takes in at once what the peer has sent so far, where the loop would take a frame a round. */
+void channel_catch_up(struct channel *channel);
 
 /* Copies what the socket does not take at once; a failure makes the channel deaf. Returns whether
  * passed_fd, which may be -1, went along: it never waits in the queue. */

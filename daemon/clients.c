@@ -225,6 +225,18 @@ void clients_admit(struct clients *clients, int fd)
     clients->events->changed(clients);
 }
 
+void clients_catch_up(struct clients *clients, const struct client *asker)
+{
+    if (clients->is_catching_up)
+        return;
+    clients->is_catching_up = true;
+    struct client *client;
+    TAILQ_FOREACH (client, &clients->all, link)
+        if (client != asker)
+            channel_catch_up(&client->channel);
+    clients->is_catching_up = false;
+}
+
 void clients_close_all(struct clients *clients)
 {
     struct client *client;

@@ -67,6 +67,7 @@ struct clients {
     uint64_t dropped;
     size_t count, max_count;
     size_t held_bytes; /* in frames half read, and in replies not yet sent */
+    bool is_catching_up;
 };
 
 /* Sets the limit on descriptors, with room for that many workers. */
@@ -74,6 +75,8 @@ void clients_init(struct clients *clients, uv_loop_t *loop, uint64_t max_count,
                   uint64_t worker_count, const struct clients_events *events);
 /* Takes the fd. */
 void clients_admit(struct clients *clients, int fd);
+/* Handles what the others have sent already, which the asker's request would else overtake. */
+void clients_catch_up(struct clients *clients, const struct client *asker);
 void clients_close_all(struct clients *clients);
 /* Takes from its hello who it is. */
 void client_introduce(struct client *client, const struct spvd_message *hello);

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import resource
+import signal
 import socket
 import struct
 import threading
@@ -25,6 +26,18 @@ class Clients(Service):
         # A sanitizer holds on to what is freed.
         if not SANITIZED:
             self.assertLess(process_status(self.daemon.pid, "VmHWM") << 10, limit)
+
+    def test_stats_count_the_hits_that_were_reported_before(self):
+        self.start()
+        reporter, asker = self.connect(), self.connect()
+        self.daemon.send_signal(signal.SIGSTOP)
+        try:
+            for _ in range(40):
+                reporter.send({wire.TYPE: wire.HITS, wire.BODY: bytes(16) + struct.pack("<I", 3)})
+            asker.send({wire.TYPE: wire.STATS, wire.ID: 2})
+        finally:
+            self.daemon.send_signal(signal.SIGCONT)
+        self.assertEqual(json.loads(asker.receive().data(wire.TEXT))["hot_hits"], 120)
 
     def test_half_a_frame_holds_only_the_memory_that_was_sent(self):
         self.start()
