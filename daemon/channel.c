@@ -11,8 +11,8 @@
 
 /* Memory grows with what arrives, not with what the prefix claims. */
 #define READ_STEP ((size_t)256 << 10)
-/* More frames than a socket holds, and an end for a peer that keeps sending. */
-#define CATCH_UP_READS 1024
+/* Far more frames than a client has under way, and an end for one that keeps sending. */
+#define CATCH_UP_READS 4096
 
 struct chunk {
     STAILQ_ENTRY(chunk) link;

@@ -44,11 +44,11 @@ void spvd_hit_table_add_row(struct spvd_hit_table *table, const struct spvd_hash
     atomic_store_explicit(&table->row_count, index + 1, memory_order_release);
 }
 
-void spvd_hit_table_count(struct spvd_hit_table *table, uint32_t row)
+void spvd_hit_table_count(struct spvd_hit_table *table, uint32_t row, uint32_t hits)
 {
     _Atomic uint32_t *state = &table->rows[row].state;
-    if ((atomic_load_explicit(state, memory_order_relaxed) & COUNT_MASK) != COUNT_MASK)
-        atomic_fetch_add_explicit(state, 1, memory_order_relaxed);
+    const uint32_t room = ~atomic_load_explicit(state, memory_order_relaxed) & COUNT_MASK;
+    atomic_fetch_add_explicit(state, MIN(hits, room), memory_order_relaxed);
 }
 
 /* If the row got another key while this read it, the exchange fails. */

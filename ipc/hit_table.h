@@ -28,7 +28,7 @@ void spvd_hit_table_unmap(struct spvd_hit_table *table);
 
 /* For the client, one thread at a time. The first needs a free row, and counts one hit in it. */
 void spvd_hit_table_add_row(struct spvd_hit_table *table, const struct spvd_hash *key);
-void spvd_hit_table_count(struct spvd_hit_table *table, uint32_t row);
+void spvd_hit_table_count(struct spvd_hit_table *table, uint32_t row, uint32_t hits);
 
 /* Moves every count to out, as a struct spvd_hit_count. The rows keep their keys. */
 void spvd_hit_table_take(struct spvd_hit_table *table, struct spvd_buffer *out);

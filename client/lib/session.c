@@ -150,16 +150,23 @@ void spvd_session_return_connection(struct spvd_session *session,
     spvd_connection_close(connection);
 }
 
+/* The one that has the key, or else the free one where it belongs. */
+static size_t slot_of(const struct hit_batch *batch, const struct spvd_hash *key)
+{
+    size_t slot = spvd_hash_prefix(key) % BATCH_SLOTS;
+    while (batch->indices[slot] != 0 &&
+           !spvd_hash_equal(&batch->table->rows[batch->indices[slot] - 1].key, key))
+        slot = (slot + 1) % BATCH_SLOTS;
+    return slot;
+}
+
 /* False if the batch is full and lacks the key. */
 static bool count_hit(struct hit_batch *batch, const struct spvd_hash *key, uint32_t tick)
 {
-    size_t slot = spvd_hash_prefix(key) % BATCH_SLOTS;
-    for (; batch->indices[slot] != 0; slot = (slot + 1) % BATCH_SLOTS) {
-        const uint32_t row = batch->indices[slot] - 1u;
-        if (spvd_hash_equal(&batch->table->rows[row].key, key)) {
-            spvd_hit_table_count(batch->table, row);
-            return true;
-        }
+    const size_t slot = slot_of(batch, key);
+    if (batch->indices[slot] != 0) {
+        spvd_hit_table_count(batch->table, batch->indices[slot] - 1u, 1);
+        return true;
     }
     if (batch->count == BATCH_KEYS)
         return false;
@@ -294,23 +301,42 @@ void spvd_session_adopt_map(struct spvd_session *session, int fd)
     release_map(unwanted);
 }
 
-void spvd_session_report_hits(struct spvd_session *session, struct spvd_connection *connection)
+static void put_back(struct hit_batch *batch, struct spvd_bytes hits)
 {
-    struct hit_batch *batch = &session->batch;
+    const struct spvd_hit_count *hit = hits.data;
+    for (size_t i = 0; i < hits.size / sizeof(*hit); i++) {
+        const uint32_t number = batch->indices[slot_of(batch, &hit[i].key)];
+        if (number != 0)
+            spvd_hit_table_count(batch->table, number - 1, hit[i].count);
+    }
+}
+
+/* The send never waits. If the daemon is so far behind that the socket is full, the hits go with
+ * the next connection. An empty report still renews the lease. */
+static bool send_batch(struct hit_batch *batch, int fd)
+{
     struct spvd_buffer hits = { 0 };
-    pthread_mutex_lock(&session->lock);
-    const bool has_news = batch->count > 0;
-    if (has_news) {
-        spvd_hit_table_take(batch->table, &hits);
+    spvd_hit_table_take(batch->table, &hits);
+    const struct spvd_message report = { .type = SPVD_MESSAGE_HITS,
+                                         .body = spvd_buffer_bytes(&hits) };
+    const bool was_sent = spvd_socket_send(fd, &report, 0) == 0;
+    if (was_sent) {
         batch->table->row_count = 0;
         memset(batch->indices, 0, sizeof(batch->indices));
         batch->count = 0;
+    } else {
+        put_back(batch, report.body);
     }
-    pthread_mutex_unlock(&session->lock);
-
-    /* An empty report still renews the lease. */
-    struct spvd_message report = { .type = SPVD_MESSAGE_HITS, .body = spvd_buffer_bytes(&hits) };
-    if (has_news && spvd_socket_send(connection->fd, &report, 0) < 0)
-        spvd_connection_close(connection);
     spvd_buffer_free(&hits);
+    return was_sent;
+}
+
+void spvd_session_report_hits(struct spvd_session *session, struct spvd_connection *connection)
+{
+    pthread_mutex_lock(&session->lock);
+    const bool has_failed =
+        session->batch.count > 0 && !send_batch(&session->batch, connection->fd);
+    pthread_mutex_unlock(&session->lock);
+    if (has_failed)
+        spvd_connection_close(connection);
 }

@@ -192,6 +192,15 @@ static void *collect_hits(void *unused)
     return unused;
 }
 
+/* Long enough for the client to fill its socket with reports. */
+static void *hold_up_the_daemon(void *unused)
+{
+    kill(service.pid, SIGSTOP);
+    usleep(500000);
+    kill(service.pid, SIGCONT);
+    return unused;
+}
+
 /* More keys than the table has rows, so that the client refills it under the daemon's eyes. */
 START_TEST(hits_that_both_sides_take_are_counted_once)
 {
@@ -200,7 +209,8 @@ START_TEST(hits_that_both_sides_take_are_counted_once)
     pthread_t collector;
     for (uint32_t i = 0; i < (1 + ROUNDS) * KEYS; i++) {
         if (i == KEYS)
-            ck_assert_int_eq(pthread_create(&collector, NULL, collect_hits, NULL), 0);
+            ck_assert_int_eq(
+                pthread_create(&collector, NULL, _i ? hold_up_the_daemon : collect_hits, NULL), 0);
         struct spvd_request request = shader_variant(&shader, i % KEYS);
         request.validation = SPVD_VALIDATE_OFF;
         request.flags |= SPVD_REQUEST_NO_PASSES;
@@ -236,7 +246,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, hot_hits_count_for_statistics_and_eviction);
     tcase_add_loop_test(tests, hot_hits_count_though_the_client_is_never_destroyed, STAYS,
                         OUTLIVES_THE_DAEMON + 1);
-    tcase_add_test(tests, hits_that_both_sides_take_are_counted_once);
+    tcase_add_loop_test(tests, hits_that_both_sides_take_are_counted_once, 0, 2);
     tcase_add_test(tests, a_full_map_is_replaced);
     return suite;
 }

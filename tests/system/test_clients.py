@@ -32,12 +32,12 @@ class Clients(Service):
         reporter, asker = self.connect(), self.connect()
         self.daemon.send_signal(signal.SIGSTOP)
         try:
-            for _ in range(40):
-                reporter.send({wire.TYPE: wire.HITS, wire.BODY: bytes(16) + struct.pack("<I", 3)})
+            report = {wire.TYPE: wire.HITS, wire.BODY: bytes(16) + struct.pack("<I", 3)}
+            reporter.socket.sendall(wire.frame(report) * 1000)
             asker.send({wire.TYPE: wire.STATS, wire.ID: 2})
         finally:
             self.daemon.send_signal(signal.SIGCONT)
-        self.assertEqual(json.loads(asker.receive().data(wire.TEXT))["hot_hits"], 120)
+        self.assertEqual(json.loads(asker.receive().data(wire.TEXT))["hot_hits"], 3000)
 
     def test_half_a_frame_holds_only_the_memory_that_was_sent(self):
         self.start()
