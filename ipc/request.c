@@ -280,7 +280,8 @@ int spvd_request_shader_id(const struct spvd_request *request, uint64_t *out,
 {
     struct spvd_request plain = *request;
     plain.validation = SPVD_VALIDATE_ON;
-    plain.flags &= ~((uint32_t)SPVD_REQUEST_EARLY_DESPITE_DISCARD | SPVD_REQUEST_ZERO_OUTPUTS);
+    plain.flags &= ~((uint32_t)SPVD_REQUEST_EARLY_DESPITE_DISCARD | SPVD_REQUEST_ZERO_OUTPUTS |
+                     SPVD_REQUEST_SUMMARY);
     struct spvd_buffer parameters = { 0 };
     int status = spvd_parameters_encode(&plain, &parameters, error);
     const struct spvd_hash digest = spvd_request_digest(

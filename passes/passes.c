@@ -8,6 +8,7 @@
 #include "passes/analysis/mappings.h"
 #include "passes/guard/walk.h"
 #include "passes/shadow/engine.h"
+#include "passes/summary/summary.h"
 #include "passes/transforms/transforms.h"
 
 #define KNOWN_REQUEST_FLAGS                                                                        \
@@ -16,7 +17,8 @@
      SPVD_REQUEST_EARLY_DESPITE_DISCARD | SPVD_REQUEST_ZERO_OUTPUTS | SPVD_REQUEST_NO_REPORTS |    \
      SPVD_REQUEST_WHOLE_LOOPS | SPVD_REQUEST_OFF_BY_STATES | SPVD_REQUEST_SLOW_COMPILER |          \
      SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS | SPVD_REQUEST_SUBGROUP_BALLOTS |                          \
-     SPVD_REQUEST_SUBGROUP_ARITHMETIC | SPVD_REQUEST_BOUND_HEAPS)
+     SPVD_REQUEST_SUBGROUP_ARITHMETIC | SPVD_REQUEST_BOUND_HEAPS | SPVD_REQUEST_SUMMARY |          \
+     SPVD_REQUEST_LEAVE_OUT_PROVABLE)
 #define KNOWN_ROBUSTNESS (2u * SPVD_ROBUST_NULL_DESCRIPTORS - 1)
 /* With any of Vulkan's own, which a shim passes on as it gets them. */
 #define KNOWN_BINDING_FLAGS (0xffffu | SPVD_BINDING_OPAQUE)
@@ -141,6 +143,25 @@ static bool run_checks(struct spvd_job *job, uint32_t chosen)
     return true;
 }
 
+/* The checks run first, to say which sites there are. They change the module's tables as they go,
+ * so the summary reads it anew. */
+static bool run_checks_with_summary(struct spvd_job *job, uint32_t chosen)
+{
+    struct spvd_job again = *job;
+    const bool has_sites = run_checks(job, chosen);
+    const uint32_t flags = job->request->flags;
+    if (!has_sites || !(flags & (SPVD_REQUEST_SUMMARY | SPVD_REQUEST_LEAVE_OUT_PROVABLE)) ||
+        !spvd_may_have_summary(job->request, &job->sites))
+        return has_sites;
+    again.analysis = NULL;
+    const struct spvd_map provable = spvd_summarize(spvd_job_analysis(&again), &job->sites);
+    if (!(flags & SPVD_REQUEST_LEAVE_OUT_PROVABLE) || provable.count == 0)
+        return true;
+    *job = again;
+    job->analysis->left_out = provable;
+    return run_checks(job, chosen);
+}
+
 static void refuse_unknown(struct spvd_job *job, const char *field, uint32_t unknown)
 {
     if (unknown)
@@ -179,7 +200,7 @@ static void run(struct spvd_job *job, struct spvd_product *out)
     bool changed = false;
     if (module->entry_points.count) {
         changed = run_transforms(job, chosen, false);
-        changed |= run_checks(job, chosen);
+        changed |= run_checks_with_summary(job, chosen);
         changed |= run_transforms(job, chosen, true);
     }
     const struct spvd_site_table *sites = spvd_sites_finish(&job->sites);

@@ -49,6 +49,9 @@ struct spvd_site_table {
     struct spvd_section strings;   /* char; the first and the last are zero */
     /* After version 0.1: */
     struct spvd_fragment_inputs inputs; /* of a lone fragment entry point, under `uninit` */
+    /* The summary of proofs.h, under SPVD_REQUEST_SUMMARY. */
+    struct spvd_section expressions; /* struct spvd_expression */
+    struct spvd_section clauses;     /* struct spvd_clause */
 };
 
 enum spvd_access_kind {
@@ -79,6 +82,7 @@ enum spvd_site_flag {
     SPVD_SITE_IMAGE = 0x1000000,  /* or to an image, and else to a buffer */
     /* An index has 64 bits. One that does not fit in 32 is recorded as -1 or INT32_MIN. */
     SPVD_SITE_WIDE_INDEX = 0x8000,
+    SPVD_SITE_PROVABLE = 0x2000000, /* the summary says when it is safe */
 };
 
 /* Bit SHIFT + N of a site's flags says that values[N] holds a signed run-time index of its path

@@ -244,6 +244,10 @@ enum spvd_request_flag {
      * address ranges; descriptor_sizes is given even without mappings. What a shader takes straight
      * from a heap is then checked too, as is the address of an indirect mapping. */
     SPVD_REQUEST_BOUND_HEAPS = 0x10000,
+    /* Add the summary of proofs.h to the site table. The code and the shader id stay the same. */
+    SPVD_REQUEST_SUMMARY = 0x20000,
+    /* Leave out the checks of the sites that this summary covers. The table has only the others. */
+    SPVD_REQUEST_LEAVE_OUT_PROVABLE = 0x40000,
 };
 
 struct spvd_request {

@@ -9,6 +9,7 @@
 struct spvd_analysis {
     struct spvd_module *module;
     const struct spvd_request *request;
+    struct spvd_map left_out; /* by word offset: the instructions whose checks the host proves */
     struct spvd_calls *calls;
     struct spvd_decoders *decoders;
     struct spvd_demand *demands[2]; /* by kind */
@@ -32,5 +33,11 @@ struct spvd_analysis {
     struct spvd_map *choices;
     struct spvd_writes *writes; /* by function */
 };
+
+static inline bool spvd_is_left_out(const struct spvd_analysis *analysis, const uint32_t *inst)
+{
+    return analysis->left_out.count &&
+           spvd_map_get(&analysis->left_out, spvd_inst_offset(analysis->module, inst));
+}
 
 #endif

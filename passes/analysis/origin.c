@@ -370,3 +370,15 @@ const struct spvd_origin *spvd_origin_of(struct spvd_analysis *analysis, spvd_id
     }
     return find(analysis, id, user);
 }
+
+/* A last member of length 1 stands for one of any length, as in old C. */
+uint32_t spvd_place_in_buffer(const struct spvd_module *module, const struct spvd_step *step)
+{
+    if (step->member || spvd_def_op(module, step->container) != SpvOpTypeArray)
+        return 0;
+    for (const struct spvd_step *outer = step->outer; outer; outer = outer->outer)
+        if (!outer->member ||
+            outer->value + 3 != spvd_inst_words(spvd_def(module, outer->container)))
+            return SPVD_MEMBER_INNER;
+    return spvd_fixed_length(module, step->container) == 1 ? 0 : SPVD_MEMBER_LAST;
+}

@@ -59,4 +59,7 @@ struct spvd_origin {
 const struct spvd_origin *spvd_origin_of(struct spvd_analysis *analysis, spvd_id id,
                                          const uint32_t *user);
 
+/* Of a step inside a buffer: enum spvd_member_place, or 0 if it has no length to check. */
+uint32_t spvd_place_in_buffer(const struct spvd_module *module, const struct spvd_step *step);
+
 #endif

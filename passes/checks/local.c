@@ -55,7 +55,8 @@ static uint32_t count_sites(struct spvd_guard *g, const uint32_t *inst)
 
 static bool is_source(struct spvd_guard *g, const uint32_t *inst)
 {
-    return count_sites(g, inst) && spvd_may_be_dropped(g, inst, false);
+    return !spvd_is_left_out(g->analysis, inst) && count_sites(g, inst) &&
+           spvd_may_be_dropped(g, inst, false);
 }
 
 /* Returns the same for all of its indices. */
@@ -162,6 +163,8 @@ static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
     const struct spvd_op_info *info = spvd_op_info(op);
+    if (spvd_is_left_out(g->analysis, inst))
+        return;
     if (op == SpvOpVectorExtractDynamic || op == SpvOpVectorInsertDynamic) {
         bool is_read = op == SpvOpVectorExtractDynamic;
         if (spvd_is_proven_inside(g, spvd_type_of(g->module, inst[3]), inst[is_read ? 4 : 5],

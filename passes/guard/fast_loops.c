@@ -109,7 +109,8 @@ static bool list_accesses(struct spvd_guard *g)
             spvd_push_stand_in(g->rt, spvd_inst_word(inst, op_class == SPVD_CLASS_CHAIN ? 2 : 3)))
             return false;
         struct spvd_access accesses[SPVD_MAX_ACCESSES];
-        uint32_t count = spvd_accesses_of(g->analysis, inst, accesses);
+        uint32_t count =
+            spvd_is_left_out(g->analysis, inst) ? 0 : spvd_accesses_of(g->analysis, inst, accesses);
         for (uint32_t i = 0; i < count; i++) {
             if (fast->access_count == MAX_LOOP_ACCESSES ||
                 !can_be_foreseen(g, &accesses[i], each->rpo))
@@ -127,7 +128,8 @@ static struct spvd_forecast ask_checks(struct spvd_guard *g, struct spvd_interva
     for (uint32_t k = 0; k < g->checker_count; k++) {
         for (uint32_t i = 0; g->checkers[k].hooks->foresee && i < loop->count; i++) {
             forecast.rpo = loop->insts[i].rpo;
-            g->checkers[k].hooks->foresee(g, &forecast, loop->insts[i].inst);
+            if (!spvd_is_left_out(g->analysis, loop->insts[i].inst))
+                g->checkers[k].hooks->foresee(g, &forecast, loop->insts[i].inst);
         }
     }
     return forecast;

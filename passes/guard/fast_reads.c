@@ -71,7 +71,7 @@ static bool describe_read(struct spvd_guard *g, const uint32_t *load, struct rea
     struct spvd_access accesses[SPVD_MAX_ACCESSES];
     enum spvd_kind kind = spvd_kind_of(g->module, load[3]);
     if ((kind != SPVD_KIND_BUFFER && kind != SPVD_KIND_ADDRESS) ||
-        spvd_accesses_of(g->analysis, load, accesses) != 1)
+        spvd_is_left_out(g->analysis, load) || spvd_accesses_of(g->analysis, load, accesses) != 1)
         return false;
     *read = (struct read){ .access = accesses[0], .is_address = kind == SPVD_KIND_ADDRESS };
     const struct spvd_access *access = &read->access;

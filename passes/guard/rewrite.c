@@ -302,6 +302,9 @@ static spvd_id guard(struct spvd_guard *g, const uint32_t *inst, bool is_renamed
         spvd_cursor_before(b, inst);
 
     for (uint32_t i = 0; i < count; i++) {
+        has_handle |= spvd_kind_of(g->module, inst[accesses[i].word]) == SPVD_KIND_HANDLE;
+        if (spvd_is_left_out(g->analysis, inst))
+            continue;
         struct spvd_probe probe;
         uint32_t first_row = spvd_row_count(g);
         bool is_split = count == 1 && continues_last_access(g, accesses);
@@ -332,7 +335,6 @@ static spvd_id guard(struct spvd_guard *g, const uint32_t *inst, bool is_renamed
             outcome.replacements[outcome.replacement_count].word = accesses[i].word;
             outcome.replacements[outcome.replacement_count++].id = probe.replacement;
         }
-        has_handle |= spvd_kind_of(g->module, inst[accesses[i].word]) == SPVD_KIND_HANDLE;
     }
     if (is_renamed || outcome.runs || outcome.keeps || outcome.replacement_count ||
         outcome.operands.count || (has_handle && spvd_block_is_split(b)) ||

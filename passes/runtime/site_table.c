@@ -113,7 +113,8 @@ const struct spvd_site_table *spvd_sites_finish(struct spvd_sites *sites)
         uint32_t count, stride;
     } parts[] = {
         PART(sites, checked),     PART(unchecked, unchecked), PART(variables, variables),
-        PART(bindings, bindings), PART(details, details),     PART(strings, strings),
+        PART(bindings, bindings), PART(details, details),     PART(expressions, expressions),
+        PART(clauses, clauses),   PART(strings, strings),
     };
 #undef PART
 

@@ -2,6 +2,8 @@
 #ifndef SPVD_PASSES_RUNTIME_SITE_TABLE_H
 #define SPVD_PASSES_RUNTIME_SITE_TABLE_H
 
+#include <spvd/proofs.h>
+
 #include "passes/analysis/resources.h"
 #include "passes/analysis/source.h"
 
@@ -13,6 +15,8 @@ struct spvd_sites {
     SPVD_LIST(struct spvd_variable) variables;
     SPVD_LIST(struct spvd_binding) bindings;
     SPVD_LIST(uint32_t) details;
+    SPVD_LIST(struct spvd_expression) expressions;
+    SPVD_LIST(struct spvd_clause) clauses;
     SPVD_LIST(char) strings;
     struct spvd_map known_strings;
     struct spvd_map quoted;   /* by address */

@@ -12,7 +12,7 @@ from pathlib import Path
 
 SOURCE, BUILD = (Path(path).resolve() for path in sys.argv[1:3])
 LAYER = ["vk", "core", "report", "state", "shaders", "meta", "record", "checks", "queue", "entry"]
-PASSES = ["ir", "analysis", "runtime", "guard", "shadow", "checks", "transforms"]
+PASSES = ["ir", "analysis", "runtime", "summary", "guard", "shadow", "checks", "transforms"]
 BASE = ["include", "common"]
 CLIENT = [*BASE, "ipc", "client/lib"]
 

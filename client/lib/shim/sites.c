@@ -1,4 +1,4 @@
-#include <spvd/sites.h>
+#include <spvd/proofs.h>
 #include <stdbool.h>
 
 /* The sizes in version 0.1, whose tables live on in caches. Whoever reads a field that was appended
@@ -106,6 +106,14 @@ static bool strings_fit(const struct spvd_site_table *table)
            *spvd_site_string(table, table->strings.count - 1) == '\0';
 }
 
+/* spvd_prover_create() looks inside the rows. */
+static bool summary_fits(const struct spvd_site_table *table)
+{
+    return table->header_size < END_OF(spvd_site_table, clauses) ||
+           (rows_fit(table, &table->expressions, END_OF(spvd_expression, operands)) &&
+            rows_fit(table, &table->clauses, END_OF(spvd_clause, site)));
+}
+
 int spvd_site_table_check(const void *bytes, size_t size)
 {
     if (!bytes || (uintptr_t)bytes % 8 != 0 || size < LEAST_HEADER_SIZE)
@@ -121,6 +129,7 @@ int spvd_site_table_check(const void *bytes, size_t size)
                 table->header_size <= table->size && strings_fit(table) &&
                 array_fits(table, &table->details, sizeof(uint32_t)) &&
                 rows_fit(table, &table->bindings, LEAST_BINDING_SIZE) && variables_fit(table) &&
-                sites_fit(table, &table->sites) && sites_fit(table, &table->unchecked);
+                sites_fit(table, &table->sites) && sites_fit(table, &table->unchecked) &&
+                summary_fits(table);
     return fits ? SPVD_OK : SPVD_ERROR_ARGUMENT;
 }

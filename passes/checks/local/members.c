@@ -5,18 +5,6 @@
 #include "passes/guard/describe.h"
 #include "passes/guard/faults.h"
 
-/* A last member of length 1 stands for one of any length, as in old C. */
-uint32_t spvd_place_in_buffer(const struct spvd_module *module, const struct spvd_step *step)
-{
-    if (step->member || spvd_def_op(module, step->container) != SpvOpTypeArray)
-        return 0;
-    for (const struct spvd_step *outer = step->outer; outer; outer = outer->outer)
-        if (!outer->member ||
-            outer->value + 3 != spvd_inst_words(spvd_def(module, outer->container)))
-            return SPVD_MEMBER_INNER;
-    return spvd_fixed_length(module, step->container) == 1 ? 0 : SPVD_MEMBER_LAST;
-}
-
 /* Programs rely on such an access, so it runs as written. One that leaves its buffer is another
  * check's to report. */
 void spvd_check_members(struct spvd_guard *g, struct spvd_probe *probe)

@@ -1,0 +1,173 @@
+#include "passes/summary/counters.h"
+
+#define MOST_DEPTH 12u
+#define MOST_ADDENDS 64u
+
+/* Whether it is the same in every round. */
+static bool is_invariant(struct spvd_graph *graph, const struct spvd_walked_loop *loop,
+                         spvd_symbol symbol, uint32_t depth)
+{
+    symbol = spvd_original(graph, symbol);
+    const struct spvd_expression def = graph->symbols.items[symbol];
+    if (symbol < loop->first_symbol || (def.kind > SPVD_IS_ANY && def.kind < SPVD_IS_BELOW))
+        return symbol != 0;
+    if (def.kind < SPVD_IS_SUM || def.kind >= SPVD_OPERATORS || depth == MOST_DEPTH ||
+        --graph->work_left <= 0)
+        return false;
+    for (uint32_t i = 0; i < spvd_operand_count(def.kind); i++)
+        if (!is_invariant(graph, loop, def.operands[i], depth + 1))
+            return false;
+    return true;
+}
+
+/* Takes the invariant addends off a symbol, and returns their sum. */
+static spvd_symbol strip_addends(struct spvd_graph *graph, const struct spvd_walked_loop *loop,
+                                 spvd_symbol *symbol)
+{
+    spvd_symbol sum = spvd_constant_symbol(graph, 0);
+    for (uint32_t count = 0; count < MOST_ADDENDS; count++) {
+        *symbol = spvd_original(graph, *symbol);
+        const struct spvd_expression def = graph->symbols.items[*symbol];
+        if (*symbol < loop->first_symbol ||
+            (def.kind != SPVD_IS_SUM && def.kind != SPVD_IS_DIFFERENCE))
+            break;
+        const bool is_second = is_invariant(graph, loop, def.operands[1], 0);
+        if (!is_second &&
+            (def.kind != SPVD_IS_SUM || !is_invariant(graph, loop, def.operands[0], 0)))
+            break;
+        sum = spvd_symbol_of(graph, def.kind, sum, def.operands[is_second]);
+        *symbol = def.operands[!is_second];
+    }
+    return sum;
+}
+
+/* A value that is start + round * step. Without a step it is none such. */
+struct progression {
+    spvd_symbol start, step;
+};
+
+static struct progression progression_of(struct spvd_graph *graph,
+                                         const struct spvd_walked_loop *loop, spvd_symbol symbol)
+{
+    const spvd_symbol ahead = strip_addends(graph, loop, &symbol);
+    graph->work_left -= loop->count / 4;
+    for (const struct spvd_carried *each = loop->carried; each < loop->carried + loop->count;
+         each++)
+        if (each->symbol == symbol && each->step)
+            return (struct progression){
+                spvd_symbol_of(graph, SPVD_IS_SUM, graph->symbols.items[symbol].operands[0], ahead),
+                each->step
+            };
+    return (struct progression){ 0 };
+}
+
+static spvd_symbol subtract_from(struct spvd_graph *graph, uint32_t constant, spvd_symbol symbol)
+{
+    return spvd_symbol_of(graph, SPVD_IS_DIFFERENCE, spvd_constant_symbol(graph, constant), symbol);
+}
+
+/* Complements reverse the order of words, with a sign and without, so a counter that falls to its
+ * limit is one that rises. */
+static spvd_symbol round_by_order(struct spvd_graph *graph, const struct spvd_walked_loop *loop,
+                                  struct spvd_expression test, bool holds)
+{
+    const uint32_t kind =
+        (test.kind == SPVD_IS_LESS ? SPVD_IS_ROUND_BELOW : SPVD_IS_SIGNED_ROUND_BELOW) + !holds;
+    const spvd_symbol lesser = test.operands[!holds], greater = test.operands[holds];
+    if (is_invariant(graph, loop, greater, 0)) {
+        const struct progression counter = progression_of(graph, loop, lesser);
+        return spvd_symbol_add(graph, kind, counter.start, counter.step, greater);
+    }
+    if (!is_invariant(graph, loop, lesser, 0))
+        return 0;
+    const struct progression counter = progression_of(graph, loop, greater);
+    const spvd_symbol start = subtract_from(graph, UINT32_MAX, counter.start);
+    const spvd_symbol step = subtract_from(graph, 0, counter.step);
+    return spvd_symbol_add(graph, kind, start, step, subtract_from(graph, UINT32_MAX, lesser));
+}
+
+/* The round, if the loop goes back only while a condition holds, or does not; else none. */
+static spvd_symbol round_by(struct spvd_graph *graph, const struct spvd_walked_loop *loop,
+                            spvd_symbol condition, bool holds, uint32_t depth)
+{
+    const struct spvd_expression test = spvd_symbol_def(graph, condition);
+    if (depth == MOST_DEPTH || --graph->work_left <= 0)
+        return 0;
+    if (test.kind == SPVD_IS_LESS || test.kind == SPVD_IS_SIGNED_LESS)
+        return round_by_order(graph, loop, test, holds);
+    if (test.kind == SPVD_IS_NOT)
+        return round_by(graph, loop, test.operands[0], !holds, depth + 1);
+    if (test.kind != (holds ? SPVD_IS_AND : SPVD_IS_OR))
+        return 0;
+    const spvd_symbol first = round_by(graph, loop, test.operands[0], holds, depth + 1);
+    return first ? first : round_by(graph, loop, test.operands[1], holds, depth + 1);
+}
+
+/* By the first of its tests that counts. The others still narrow what they compare. */
+static spvd_symbol round_of(struct spvd_graph *graph, const struct spvd_walked_loop *loop)
+{
+    spvd_symbol round = 0;
+    for (uint32_t fact = loop->last_fact; fact > loop->first_fact;
+         fact = graph->facts.items[fact].earlier) {
+        const spvd_symbol by = round_by(graph, loop, graph->facts.items[fact].condition, true, 0);
+        round = by ? by : round;
+    }
+    return round ? round : spvd_any_symbol(graph);
+}
+
+static bool shrinks(const struct spvd_graph *graph, const struct spvd_carried *carried)
+{
+    const struct spvd_expression next = spvd_symbol_def(graph, carried->next);
+    const bool shifts = next.kind == SPVD_IS_SHIFT_RIGHT || next.kind == SPVD_IS_SIGNED_SHIFT_RIGHT;
+    if (!shifts && next.kind != SPVD_IS_QUOTIENT && next.kind != SPVD_IS_SIGNED_QUOTIENT)
+        return false;
+    const struct spvd_expression by = spvd_symbol_def(graph, next.operands[1]);
+    return spvd_original(graph, next.operands[0]) == carried->symbol &&
+           by.kind == SPVD_IS_CONSTANT && by.operands[0] >= 1 && by.operands[0] < 32;
+}
+
+/* Of a counter that, say, doubles: what it has to stay below, or none. */
+static spvd_symbol limit_of(struct spvd_graph *graph, const struct spvd_walked_loop *loop,
+                            spvd_symbol counter)
+{
+    for (uint32_t fact = loop->last_fact; fact > loop->first_fact && graph->work_left-- > 0;
+         fact = graph->facts.items[fact].earlier) {
+        const struct spvd_expression test =
+            spvd_symbol_def(graph, graph->facts.items[fact].condition);
+        if (test.kind == SPVD_IS_LESS && spvd_original(graph, test.operands[0]) == counter &&
+            is_invariant(graph, loop, test.operands[1], 0))
+            return test.operands[1];
+    }
+    return 0;
+}
+
+void spvd_counters_settle(struct spvd_graph *graph, struct spvd_walked_loop *loop)
+{
+    struct spvd_carried *end = loop->carried + loop->count;
+    for (const struct spvd_carried *each = loop->carried; each < end; each++)
+        if (spvd_original(graph, each->next) == each->symbol)
+            graph->symbols.items[each->symbol].kind = SPVD_IS_COPY;
+    for (struct spvd_carried *each = loop->carried; each < end; each++) {
+        if (graph->symbols.items[each->symbol].kind == SPVD_IS_COPY)
+            continue;
+        spvd_symbol rest = each->next;
+        const spvd_symbol step = strip_addends(graph, loop, &rest);
+        each->step = rest == each->symbol ? step : 0;
+    }
+
+    const spvd_symbol round = round_of(graph, loop);
+    for (const struct spvd_carried *each = loop->carried; each < end; each++) {
+        struct spvd_expression def = graph->symbols.items[each->symbol];
+        if (def.kind == SPVD_IS_COPY)
+            continue;
+        if (each->step) {
+            def.kind = SPVD_IS_SUM;
+            def.operands[1] = spvd_symbol_of(graph, SPVD_IS_PRODUCT, round, each->step);
+        } else if (shrinks(graph, each)) {
+            def.kind = SPVD_IS_SHRINKING;
+        } else {
+            def = (struct spvd_expression){ SPVD_IS_ANY, { limit_of(graph, loop, each->symbol) } };
+        }
+        graph->symbols.items[each->symbol] = def;
+    }
+}
