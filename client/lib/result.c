@@ -1,6 +1,7 @@
 #include "client/lib/result.h"
 
 #include <spvd/sites.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "common/error.h"
@@ -9,6 +10,7 @@
 struct spvd_result {
     struct spvd_result_parts parts;
     struct spvd_hash key;
+    atomic_uint owners;
     _Alignas(8) uint8_t bytes[];
 };
 
@@ -31,6 +33,7 @@ int spvd_result_create(const struct spvd_hash *key, struct spvd_bytes bytes, uin
         spvd_make_printable((char *)parts->warning);
     parts->flags |= flags;
     result->key = *key;
+    atomic_init(&result->owners, 1);
     *out = result;
     return SPVD_OK;
 }
@@ -70,7 +73,14 @@ const char *spvd_result_warning(const struct spvd_result *result)
     return result->parts.warning;
 }
 
+struct spvd_result *spvd_result_share(struct spvd_result *result)
+{
+    result->owners++;
+    return result;
+}
+
 void spvd_result_free(struct spvd_result *result)
 {
-    free(result);
+    if (result && --result->owners == 0)
+        free(result);
 }

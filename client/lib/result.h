@@ -10,4 +10,7 @@
 int spvd_result_create(const struct spvd_hash *key, struct spvd_bytes bytes, uint32_t flags,
                        struct spvd_result **out, struct spvd_error *error);
 
+/* Returns it, for one more owner to free. */
+struct spvd_result *spvd_result_share(struct spvd_result *result);
+
 #endif

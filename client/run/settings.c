@@ -10,6 +10,22 @@
 
 #define AT(member) .offset = offsetof(struct settings, member)
 
+static int read_proof_mode(const struct spvd_option *option, const char *text, void *field,
+                           struct spvd_error *error)
+{
+    static const char *const names[] = {
+        [PROOFS_ON] = "on", [PROOFS_OFF] = "off", [PROOFS_VERIFY] = "verify"
+    };
+    (void)option;
+    for (uint32_t mode = 0; mode < ARRAY_LEN(names); mode++) {
+        if (spvd_names_match(text, names[mode])) {
+            *(uint32_t *)field = mode;
+            return SPVD_OK;
+        }
+    }
+    return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "'%.100s' is not on, off or verify", text);
+}
+
 const struct spvd_option run_options[] = {
     { "passes", "LIST", spvd_option_list, AT(passes),
       "names between commas; default is " LAYER_DEFAULT_PASSES },
@@ -30,6 +46,10 @@ const struct spvd_option run_options[] = {
     { "skip", "LIST", spvd_option_list, AT(skip), "leave out such shaders" },
     { "robust-faults", NULL, spvd_option_switch, AT(robust_is_fault),
       "count what robust access hides as faults too" },
+    { "proofs", "MODE", read_proof_mode, AT(proofs),
+      "leave out checks that the host proves needless: on, off or verify", "on" },
+    { "budget", "PERCENT", spvd_option_real, AT(budget),
+      "check only as much as fits in that share of device time", NULL, 0.01, 100 },
     { "timeout-ms", "N", spvd_option_count, AT(timeout_ms),
       "how long to wait for the daemon for one shader", "10000", 1, 3600000 },
     { "output-kib", "N", spvd_option_count, AT(output_kib),
@@ -57,6 +77,7 @@ static void write_passes(FILE *out, const char *name)
     settings.finds_hazards |= is_all || spvd_names_match(name, "hazard");
     settings.checks_draws |= is_all || spvd_names_match(name, "draw");
     settings.finds_unwritten |= is_all || is_uninit || spvd_names_match(name, "unwritten");
+    settings.counts_lines |= spvd_names_match(name, "cover");
     const bool implies_mismatch = is_all || spvd_names_match(name, "track");
     settings.finds_mismatches |= implies_mismatch || spvd_names_match(name, "mismatch");
     (void)fprintf(out, "%s,%s%s%s", spvd_names_match(name, "default") ? LAYER_DEFAULT_PASSES : name,
@@ -82,6 +103,21 @@ static const char *passes_to_request(const char *given)
     return list ? list : LAYER_DEFAULT_PASSES;
 }
 
+/* What these find or count in one command depends on all the others. */
+static bool check_budget(void)
+{
+    const char *name = settings.finds_hazards     ? "hazard"
+                       : settings.finds_unwritten ? "uninit"
+                       : settings.counts_lines    ? "cover"
+                                                  : NULL;
+    if (settings.budget == 0 || !name)
+        return true;
+    say("a budget cannot be used with %s%s, which must see every command", name,
+        settings.finds_hazards && settings.finds_unwritten ? " or uninit" : "");
+    settings.budget = 0;
+    return false;
+}
+
 bool settings_read(void)
 {
     bool good = true;
@@ -99,7 +135,8 @@ bool settings_read(void)
     char *given = (char *)settings.passes;
     settings.passes = passes_to_request(given);
     free(given);
-    return good;
+    settings.counts_lines |= settings.coverage_path != NULL;
+    return check_budget() && good;
 }
 
 bool layer_is_disabled(void)

@@ -9,6 +9,8 @@
 /* The library's default, with local. A list may name it as `default`. */
 #define LAYER_DEFAULT_PASSES "address,bounds,index,local,printf"
 
+enum proof_mode { PROOFS_ON, PROOFS_OFF, PROOFS_VERIFY };
+
 /* A text is NULL if it is not set. */
 struct settings {
     const char *passes; /* as the daemon takes them, and never NULL */
@@ -17,6 +19,8 @@ struct settings {
     const char *suppressions_path;
     const char *only, *skip; /* lists of patterns */
     const char *tally_folder;
+    double budget;   /* in percent; 0 without one */
+    uint32_t proofs; /* enum proof_mode */
     uint32_t timeout_ms;
     uint32_t output_kib;
     uint32_t loop_budget;    /* 0 leaves it to the device */
@@ -24,7 +28,7 @@ struct settings {
     bool allow_unchecked;
     bool robust_is_fault;
     /* Whether passes has the check of that name. */
-    bool finds_races, finds_hazards, finds_unwritten, finds_mismatches, checks_draws;
+    bool finds_races, finds_hazards, finds_unwritten, finds_mismatches, checks_draws, counts_lines;
 };
 
 #define TALLY_FOLDER_VARIABLE "SPVD_TALLY_FOLDER"

@@ -77,6 +77,18 @@ static struct unchecked_reason read_reason(const struct tally *tally, size_t at)
     return entry;
 }
 
+static void put_coverage(struct shim_writer *out, struct command_counts counts)
+{
+    if (counts.sampled_out == 0 || counts.sampled_out > counts.commands)
+        return;
+    const uint64_t covered = counts.commands - counts.sampled_out;
+    shim_put_format(out, "spvd: the budget covered %" PRIu64 " of ", covered);
+    put_count(out, counts.commands, "command", "commands");
+    const uint64_t thousandths = (uint64_t)(1000.0 * (double)covered / (double)counts.commands);
+    shim_put_format(out, " (%" PRIu64 ".%" PRIu64 "%%), %" PRIu64 " of them by proof\n",
+                    thousandths / 10, thousandths % 10, counts.proved);
+}
+
 static void put_text(struct shim_writer *out, const struct tally *tally)
 {
     shim_put(out, "spvd: ");
@@ -107,6 +119,7 @@ static void put_text(struct shim_writer *out, const struct tally *tally)
         separator = "; ";
     }
     shim_put(out, tally->unchecked ? ")\n" : "\n");
+    put_coverage(out, tally->counts);
     if (tally->robust) {
         shim_put(out, "spvd: ");
         put_count(out, tally->robust, "instruction", "instructions");
@@ -129,6 +142,9 @@ static void put_json(struct shim_object *object, const struct tally *tally)
     shim_json_number(object, "warnings", (int64_t)tally->warnings);
     shim_json_number(object, "lost_faults", (int64_t)tally->lost_faults);
     shim_json_number(object, "unread_submissions", (int64_t)tally->unread_submissions);
+    shim_json_number(object, "commands", (int64_t)tally->counts.commands);
+    shim_json_number(object, "proved", (int64_t)tally->counts.proved);
+    shim_json_number(object, "sampled_out", (int64_t)tally->counts.sampled_out);
     shim_json_number(object, "pid", tally->pid);
     shim_json_key(object, "reasons");
     shim_put(&object->out, "[");

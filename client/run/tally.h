@@ -23,6 +23,20 @@ struct unchecked_reason {
 
 enum { TALLY_REASONS = 32 };
 
+/* Draws, dispatches and traces, each time that they are submitted. */
+struct command_counts {
+    uint64_t commands;
+    uint64_t proved;      /* those that needed no check at all */
+    uint64_t sampled_out; /* those that a budget left unchecked */
+};
+
+static inline void command_counts_add(struct command_counts *total, struct command_counts more)
+{
+    total->commands += more.commands;
+    total->proved += more.proved;
+    total->sampled_out += more.sampled_out;
+}
+
 struct tally {
     uint64_t shaders, instrumented, sites, unchecked;
     uint64_t faults;             /* distinct errors */
@@ -36,6 +50,7 @@ struct tally {
     /* Instrumented pipelines and shader objects that have been used, by whether --skip names them.
      */
     uint64_t ran_checked, ran_skipped;
+    struct command_counts counts;
     uint32_t pid;
     uint32_t written;              /* the summary is out */
     _Atomic uint32_t report_error; /* the error of a write to the report file that failed */

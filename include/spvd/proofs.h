@@ -59,6 +59,7 @@ struct spvd_command_facts {
 struct spvd_premise {
     uint32_t set, binding, first, last;
     uint32_t state;
+    uint32_t variable;
     uint32_t site; /* the one that asks for the most */
 };
 

@@ -118,3 +118,29 @@ void gpu_free_local(const struct gpu *gpu, struct local_memory *local)
         gpu->next.FreeMemory(gpu->handle, local->memory, NULL);
     *local = (struct local_memory){ 0 };
 }
+
+VkCommandBuffer gpu_begin_own_commands(const struct gpu *gpu, VkCommandPool *pool, uint32_t family)
+{
+    const struct device_commands *vk = &gpu->next;
+    const VkCommandPoolCreateInfo pool_info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+        .queueFamilyIndex = family,
+    };
+    if (!*pool && vk->CreateCommandPool(gpu->handle, &pool_info, NULL, pool) < 0)
+        return VK_NULL_HANDLE;
+    const VkCommandBufferAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = *pool,
+        .commandBufferCount = 1,
+    };
+    const VkCommandBufferBeginInfo begin = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+        .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
+    };
+    VkCommandBuffer commands;
+    if (vk->AllocateCommandBuffers(gpu->handle, &info, &commands) < 0 ||
+        gpu->set_loader_data(gpu->handle, commands) < 0 ||
+        vk->BeginCommandBuffer(commands, &begin) < 0)
+        return VK_NULL_HANDLE;
+    return commands;
+}

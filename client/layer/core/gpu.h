@@ -57,6 +57,7 @@ struct gpu {
     uint32_t families[MAX_QUEUE_FAMILIES], family_count;
     uint32_t filling_families; /* a bit for each whose queues can fill a buffer */
     uint32_t computing_families;
+    uint8_t timestamp_bits[MAX_QUEUE_FAMILIES]; /* 0 unless it can also reset and copy queries */
     struct draw_rules rules;
     struct buffer_descriptors buffers;
     struct heap_descriptors heaps;
@@ -94,6 +95,10 @@ bool gpu_create_local(const struct gpu *gpu, VkDeviceSize size, VkDeviceSize tak
                       struct local_memory *out);
 /* Takes one that is all zeros. */
 void gpu_free_local(const struct gpu *gpu, struct local_memory *local);
+
+/* One that is recorded once, from a pool that is made if it is null; or null. It is for
+ * simultaneous use, since the layer sees that work has ended a moment before Vulkan says so. */
+VkCommandBuffer gpu_begin_own_commands(const struct gpu *gpu, VkCommandPool *pool, uint32_t family);
 
 uint64_t gpu_buffer_address(const struct gpu *gpu, VkBuffer buffer);
 

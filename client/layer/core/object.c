@@ -24,6 +24,7 @@ void object_release(void *object)
         return;
     if (own->finish)
         own->finish(own);
+    free(own->destruction);
     free(own->name);
     free(own);
 }

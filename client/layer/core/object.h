@@ -39,8 +39,10 @@ enum { NAME_SIZE = 128 };
 
 struct object {
     uint64_t handle;
-    char *name;                   /* from the program, or NULL */
-    void (*finish)(void *object); /* undoes all but its allocation; may be NULL */
+    char *name;                      /* from the program, or NULL */
+    void (*finish)(void *object);    /* undoes all but its allocation; may be NULL */
+    struct destruction *destruction; /* that waits for its pins: see pins.h */
+    uint32_t pins;
     atomic_uint references;
     enum object_kind kind;
 };

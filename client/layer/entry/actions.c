@@ -3,10 +3,12 @@
 #include "client/layer/record/action.h"
 #include "client/layer/record/argument_checks.h"
 #include "client/layer/record/argument_reads.h"
+#include "client/layer/record/choice.h"
 #include "client/layer/record/generated.h"
 #include "client/layer/report/unchecked.h"
 #include "client/run/settings.h"
 #include "hooks.h"
+#include "launches.h"
 
 #include <string.h>
 
@@ -21,7 +23,8 @@ static struct span prepare(struct command_buffer *commands, enum point point, co
     if (follows_arguments() && !commands->arguments.kind && strstr(name, "Indirect"))
         count_unchecked(UNCHECKED_DETAILS,
                         "the layer does not know the arguments of an indirect command", 1);
-    const struct span guarded = commands->recorder->inspector.pipeline
+    const bool is_checked = choose_variant(commands, point, name);
+    const struct span guarded = is_checked && commands->recorder->inspector.pipeline
                                     ? arguments_check(commands, point, name)
                                     : (struct span){ 0 };
     before_action(commands, point, name, ACTION_PLAIN);
@@ -41,6 +44,9 @@ static struct span prepare(struct command_buffer *commands, enum point point, co
             commands->arguments = (struct arguments){ .kind = ENTRY_UNKNOWN };                     \
         if (follows_arguments() && arguments_of_##name)                                            \
             arguments_of_##name given;                                                             \
+        commands->launch.known_axes = 0;                                                           \
+        if (launch_of_##name)                                                                      \
+            launch_of_##name(&commands->launch, UNPACK given);                                     \
         const struct span guarded = prepare(commands, POINT_##point, "vk" #name);                  \
         if (POINT_##point == POINT_GRAPHICS &&                                                     \
             draws_begin_probe(&commands->draws, &commands->bindings)) {                            \
@@ -48,6 +54,7 @@ static struct span prepare(struct command_buffer *commands, enum point point, co
             after_probe(commands);                                                                 \
         }                                                                                          \
         RUN(name, given);                                                                          \
+        end_turn(commands);                                                                        \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 ACTIONS(DEFINE_HOOK)
@@ -57,6 +64,7 @@ ACTIONS(DEFINE_HOOK)
 static bool before_generated(struct command_buffer *commands, enum point point, const char *name,
                              enum action_kind kind)
 {
+    choose_given(commands, point, kind != ACTION_PREPROCESSING);
     if (point == POINT_GRAPHICS)
         draws_bind_own(&commands->bindings);
     if (settings.checks_draws && kind != ACTION_PREPROCESSING)

@@ -2,6 +2,7 @@
 #include "client/layer/record/discards.h"
 #include "client/layer/record/inspections.h"
 #include "client/layer/record/rendering.h"
+#include "client/layer/vk/chain.h"
 #include "client/run/settings.h"
 #include "handles.h"
 
@@ -11,7 +12,7 @@ static bool follows_attachments(void)
 }
 
 /* The two versions of the create info differ only in their types. */
-#define CREATES_RENDER_PASS(name, info_type, read_order)                                           \
+#define CREATES_RENDER_PASS(name, info_type, read_order, has_views)                                \
     VkResult hook_##name(VkDevice handle, const info_type *info,                                   \
                          const VkAllocationCallbacks *allocator, VkRenderPass *out)                \
     {                                                                                              \
@@ -23,10 +24,12 @@ static bool follows_attachments(void)
             for (uint32_t k = 0; k < subpass->colorAttachmentCount; k++)                           \
                 attachments_add_colour(&pass->subpasses[i], k,                                     \
                                        FORMAT_OF(info, &subpass->pColorAttachments[k]));           \
-            if (subpass->pDepthStencilAttachment)                                                  \
-                pass->subpasses[i].has_depth =                                                     \
-                    format_as_attachment(FORMAT_OF(info, subpass->pDepthStencilAttachment))        \
-                        .has_depth;                                                                \
+            const VkFormat tested = subpass->pDepthStencilAttachment                               \
+                                        ? FORMAT_OF(info, subpass->pDepthStencilAttachment)        \
+                                        : VK_FORMAT_UNDEFINED;                                     \
+            pass->subpasses[i].has_depth = format_as_attachment(tested).has_depth;                 \
+            pass->subpasses[i].is_tested = tested != VK_FORMAT_UNDEFINED;                          \
+            pass->has_several_views |= (has_views);                                                \
         }                                                                                          \
         if (pass && follows_attachments())                                                         \
             read_order(&pass->order, info);                                                        \
@@ -54,8 +57,11 @@ static struct render_pass *new_pass(uint32_t subpass_count)
     return pass;
 }
 
-CREATES_RENDER_PASS(CreateRenderPass, VkRenderPassCreateInfo, subpasses_read)
-CREATES_RENDER_PASS(CreateRenderPass2, VkRenderPassCreateInfo2, subpasses_read2)
+CREATES_RENDER_PASS(CreateRenderPass, VkRenderPassCreateInfo, subpasses_read,
+                    chain_find(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO) !=
+                        NULL)
+CREATES_RENDER_PASS(CreateRenderPass2, VkRenderPassCreateInfo2, subpasses_read2,
+                    subpass->viewMask != 0)
 
 void hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
 {

@@ -51,6 +51,8 @@ VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBe
     if (commands->recording)
         work_poll(&CONTAINER_OF(commands->recorder, struct device, recorder)->work);
     command_buffer_reset(commands);
+    commands->may_overlap_itself = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+    commands->runs_once = info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
     const VkCommandBufferInheritanceInfo *inherited =
         commands->is_secondary ? info->pInheritanceInfo : NULL;
     commands->draws.active_queries =
@@ -89,6 +91,7 @@ void hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
     struct command_buffer *commands = command_buffer_of(handle);
     for (uint32_t i = 0; i < count; i++) {
         struct recording *secondary = command_buffer_of(secondaries[i])->recording;
+        command_counts_add(&commands->counts, command_buffer_of(secondaries[i])->counts);
         if (secondary && command_buffer_recording(commands))
             commands->bindings.out_of_memory |=
                 !recording_add_secondary(commands->recording, secondary, commands->label);

@@ -2,6 +2,7 @@
 #include "client/layer/core/features.h"
 #include "client/layer/report/reporter.h"
 #include "client/layer/report/unchecked.h"
+#include "client/layer/shaders/background.h"
 #include "client/layer/state/catalogue.h"
 #include "client/layer/vk/chain.h"
 #include "client/layer/vk/extensions.h"
@@ -46,12 +47,16 @@ static void init_device(struct device *device, struct instance *instance)
     };
     device->recorder = (struct recorder){
         .state = &device->state,
-        .recordings = { .inputs = &device->state.inputs, .lock = PTHREAD_MUTEX_INITIALIZER },
+        .budget.lock = PTHREAD_MUTEX_INITIALIZER,
+        .stopwatches = { .heap = &device->work.heap, .lock = PTHREAD_MUTEX_INITIALIZER },
+        .recordings = { .state = &device->state, .lock = PTHREAD_MUTEX_INITIALIZER },
         .counters = &device->coverage.table_address,
         .disabled_roots = TABLE_INIT,
     };
     pthread_mutex_init(&device->coverage.lock, NULL);
     work_init(&device->work, &device->state, &instance->messengers, &device->coverage);
+    device->work.budget = &device->recorder.budget;
+    device->work.stopwatches = &device->recorder.stopwatches;
 }
 
 static void free_device(struct device *device)
@@ -63,6 +68,8 @@ static void free_device(struct device *device)
     outputs_finish(&device->work.reader.outputs);
     histories_finish(&device->work.histories);
     histories_finish(&device->work.marks);
+    budget_finish(&device->recorder.budget);
+    stopwatches_finish(&device->recorder.stopwatches);
     heap_finish(&device->work.heap);
     coverage_finish(&device->coverage);
     recordings_finish(&device->recorder.recordings);
@@ -132,15 +139,18 @@ static uint32_t request_flags_for(const struct gpu *gpu)
            (gpu->is_cpu ? SPVD_REQUEST_SLOW_COMPILER : 0);
 }
 
-static uint32_t families_with(const struct instance *instance, VkPhysicalDevice physical,
-                              VkQueueFlags any)
+static void read_families(const struct instance *instance, struct gpu *gpu)
 {
+    const VkQueueFlags runs_shaders = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
-    uint32_t count = MAX_QUEUE_FAMILIES, mask = 0;
-    instance->next.GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
-    for (uint32_t i = 0; i < count; i++)
-        mask |= families[i].queueFlags & any ? 1U << i : 0;
-    return mask;
+    uint32_t count = MAX_QUEUE_FAMILIES;
+    instance->next.GetPhysicalDeviceQueueFamilyProperties(gpu->physical, &count, families);
+    for (uint32_t i = 0; i < count; i++) {
+        const VkQueueFlags flags = families[i].queueFlags;
+        gpu->filling_families |= flags & (runs_shaders | VK_QUEUE_TRANSFER_BIT) ? 1U << i : 0;
+        gpu->computing_families |= flags & VK_QUEUE_COMPUTE_BIT ? 1U << i : 0;
+        gpu->timestamp_bits[i] = flags & runs_shaders ? (uint8_t)families[i].timestampValidBits : 0;
+    }
 }
 
 /* A capture below the layer holds its commands and addresses, which mean nothing in a replay. */
@@ -179,9 +189,7 @@ static VkResult create_next(struct device *device, VkPhysicalDevice physical,
     gpu->is_cpu = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     gpu->is_old_lavapipe = is_old_lavapipe(&properties);
     gpu->request_flags = request_flags_for(gpu);
-    gpu->filling_families = families_with(
-        instance, physical, VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT);
-    gpu->computing_families = families_with(instance, physical, VK_QUEUE_COMPUTE_BIT);
+    read_families(instance, gpu);
     gpu->shares_semaphores =
         extension_is_enabled(info, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
@@ -246,7 +254,10 @@ void hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
     struct device *device = handle ? device_of(handle) : NULL;
     if (!device)
         return;
+    if (settings.budget > 0)
+        background_withdraw_all(&device->instrumenter);
     work_abandon(&device->work);
+    run_due_destructions(&device->state, true);
     watcher_remove(&device->work.watch);
     table_take(&devices, dispatch_key(handle));
     reporter_flush_repeats();

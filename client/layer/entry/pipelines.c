@@ -1,6 +1,7 @@
 /* Shader modules, each kind of pipeline, and shader objects. */
 #include "client/layer/shaders/pipelines.h"
 
+#include "client/layer/shaders/checked_variants.h"
 #include "client/layer/shaders/shader_objects.h"
 #include "client/layer/vk/chain.h"
 #include "handles.h"
@@ -45,7 +46,7 @@ VkResult hook_CreateComputePipelines(VkDevice handle, VkPipelineCache cache, uin
     return pipelines_create(&(struct pipeline_call){
         &device->instrumenter, &device->gpu, cache, count, infos, sizeof(*infos),
         offsetof(VkComputePipelineCreateInfo, basePipelineIndex), allocator, out, open_compute,
-        create_compute, POINT_COMPUTE });
+        create_compute, .point = POINT_COMPUTE });
 }
 
 static struct pipeline_parts open_graphics(struct spvd_arena *arena, void *copy)
@@ -85,7 +86,7 @@ VkResult hook_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, ui
     return pipelines_create(&(struct pipeline_call){
         &device->instrumenter, &device->gpu, cache, count, infos, sizeof(*infos),
         offsetof(VkGraphicsPipelineCreateInfo, basePipelineIndex), allocator, out, open_graphics,
-        create_graphics, POINT_GRAPHICS });
+        create_graphics, POINT_GRAPHICS, .name_checked_libraries = name_checked_libraries });
 }
 
 static struct pipeline_parts open_ray_tracing(struct spvd_arena *arena, void *copy)
@@ -117,7 +118,7 @@ VkResult hook_CreateRayTracingPipelinesKHR(VkDevice handle, VkDeferredOperationK
     VkResult result = pipelines_create(&(struct pipeline_call){
         &device->instrumenter, &device->gpu, cache, count, infos, sizeof(*infos),
         offsetof(VkRayTracingPipelineCreateInfoKHR, basePipelineIndex), allocator, out,
-        open_ray_tracing, create_ray_tracing, POINT_RAY_TRACING });
+        open_ray_tracing, create_ray_tracing, .point = POINT_RAY_TRACING });
     return operation && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
 }
 

@@ -1,9 +1,13 @@
 /* Queues, and the commands that hand them work. */
 #include "client/layer/queue/submit.h"
 #include "client/layer/queue/ordering.h"
+#include "client/layer/queue/timing.h"
+#include "client/layer/report/summary.h"
 #include "client/layer/state/first_builds.h"
 #include "client/layer/vk/chain.h"
 #include "handles.h"
+
+#include <string.h>
 
 void hook_GetDeviceQueue(VkDevice handle, uint32_t family, uint32_t index, VkQueue *out)
 {
@@ -26,6 +30,7 @@ struct call {
     struct spvd_arena arena;
     struct submission **started; /* one for each batch, or NULL */
     uint32_t batch_count;
+    struct command_counts counts;
     bool out_of_memory;
 
     /* Under `hazard`. */
@@ -138,6 +143,8 @@ static void gather(struct call *call, uint32_t batch, VkCommandBuffer handle)
 {
     const struct command_buffer *commands = command_buffer_of(handle);
     struct recording *recording = commands ? commands->recording : NULL;
+    if (commands)
+        command_counts_add(&call->counts, commands->counts);
     if (!recording)
         return;
     if (recording->hides_stores)
@@ -156,22 +163,44 @@ static void gather(struct call *call, uint32_t batch, VkCommandBuffer handle)
         queue_labels_advance(&call->queue->labels, recording->last_label);
 }
 
-/* Returns the batch's marker, if it needs one. */
-static VkCommandBuffer start_batch(struct call *call, uint32_t batch)
+/* The layer's own command buffers in a batch. */
+struct escort {
+    VkCommandBuffer *commands;
+    uint32_t before_count, count;
+};
+
+/* The escort is empty if the batch needs none. */
+static struct escort start_batch(struct call *call, uint32_t batch)
 {
+    struct escort escort = { 0 };
     if (call->is_ordered)
         submit_plan(call, batch);
     if (!call->started[batch])
-        return VK_NULL_HANDLE;
+        return escort;
     submission_start(call->started[batch]);
-    return call->started[batch]->marker;
+    escort.commands =
+        submission_escort(call->started[batch], &call->arena, &escort.before_count, &escort.count);
+    call->out_of_memory |= !escort.commands;
+    return escort;
 }
 
-static void *extend(struct call *call, const void *array, uint32_t count, size_t size)
+/* Copies an array with an element for each command buffer, and adds the escort's, which are all
+ * like the model. */
+static void *make_room(struct call *call, struct escort escort, const void *array, uint32_t count,
+                       const void *model, size_t size)
 {
-    void *longer = copy_array(&call->arena, array, count, 1, size);
-    call->out_of_memory |= !longer;
-    return longer;
+    char *all = spvd_arena_alloc(&call->arena, (size_t)count + escort.count, size);
+    call->out_of_memory |= !all;
+    for (size_t i = 0; all && i < (size_t)count + escort.count; i++) {
+        const size_t given = i - escort.before_count;
+        memcpy(all + i * size, given < count ? (const char *)array + given * size : model, size);
+    }
+    return all;
+}
+
+static uint32_t place_of(struct escort escort, uint32_t index, uint32_t given_count)
+{
+    return index < escort.before_count ? index : index + given_count;
 }
 
 static VkResult end_call(struct call *call, VkResult result)
@@ -179,6 +208,10 @@ static VkResult end_call(struct call *call, VkResult result)
     for (uint32_t i = 0; result < 0 && result != VK_ERROR_DEVICE_LOST && i < call->batch_count; i++)
         if (call->started[i])
             submission_cancel(call->started[i]);
+    if (result >= 0 && call->counts.commands > 0) {
+        command_counts_add(&summary_lock()->counts, call->counts);
+        summary_unlock();
+    }
     if (call->is_ordered)
         ordering_settle(&call->device->work, call->to_settle, call->batch_count + 1, result < 0);
     if (call->queue)
@@ -189,18 +222,18 @@ static VkResult end_call(struct call *call, VkResult result)
     return result;
 }
 
-static void append_device_mask(struct call *call, VkSubmitInfo *batch)
+static void add_device_masks(struct call *call, VkSubmitInfo *batch, struct escort escort)
 {
     const VkStructureType type = VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO;
     if (!chain_find(batch->pNext, type))
         return;
     VkDeviceGroupSubmitInfo *group = chain_edit(&call->arena, &batch->pNext, type, sizeof(*group));
-    uint32_t *masks = group ? extend(call, group->pCommandBufferDeviceMasks,
-                                     group->commandBufferCount, sizeof(*masks))
+    uint32_t *masks = group ? make_room(call, escort, group->pCommandBufferDeviceMasks,
+                                        group->commandBufferCount, &(uint32_t){ 1 }, sizeof(*masks))
                             : NULL;
     call->out_of_memory |= !masks;
     if (masks) {
-        masks[group->commandBufferCount++] = 1;
+        group->commandBufferCount += escort.count;
         group->pCommandBufferDeviceMasks = masks;
     }
 }
@@ -217,14 +250,17 @@ VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *giv
                                 batch->pWaitDstStageMask, batch->pSignalSemaphores);
         for (uint32_t k = 0; k < batch->commandBufferCount; k++)
             gather(&call, i, batch->pCommandBuffers[k]);
-        VkCommandBuffer marker = start_batch(&call, i);
-        VkCommandBuffer *all = marker ? extend(&call, batch->pCommandBuffers,
-                                               batch->commandBufferCount, sizeof(VkCommandBuffer))
-                                      : NULL;
+        const struct escort escort = start_batch(&call, i);
+        VkCommandBuffer *all = escort.count ? make_room(&call, escort, batch->pCommandBuffers,
+                                                        batch->commandBufferCount, escort.commands,
+                                                        sizeof(VkCommandBuffer))
+                                            : NULL;
         if (all) {
-            all[batch->commandBufferCount++] = marker;
+            for (uint32_t k = 0; k < escort.count; k++)
+                all[place_of(escort, k, batch->commandBufferCount)] = escort.commands[k];
+            batch->commandBufferCount += escort.count;
             batch->pCommandBuffers = all;
-            append_device_mask(&call, batch);
+            add_device_masks(&call, batch, escort);
         }
     }
     return end_call(&call, !add_fence(&call, fence)
@@ -235,8 +271,10 @@ VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *giv
 /* A signal that waits for some stages only could overtake the marker. */
 static void widen_signals(struct call *call, VkSubmitInfo2 *batch)
 {
-    VkSemaphoreSubmitInfo *signals = extend(call, batch->pSignalSemaphoreInfos,
-                                            batch->signalSemaphoreInfoCount, sizeof(*signals));
+    VkSemaphoreSubmitInfo *signals =
+        copy_array(&call->arena, batch->pSignalSemaphoreInfos, batch->signalSemaphoreInfoCount, 0,
+                   sizeof(*signals));
+    call->out_of_memory |= !signals;
     for (uint32_t i = 0; signals && i < batch->signalSemaphoreInfoCount; i++)
         signals[i].stageMask |= VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT;
     batch->pSignalSemaphoreInfos = signals;
@@ -256,16 +294,19 @@ VkResult hook_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *g
         }
         for (uint32_t k = 0; k < batch->commandBufferInfoCount; k++)
             gather(&call, i, batch->pCommandBufferInfos[k].commandBuffer);
-        VkCommandBuffer marker = start_batch(&call, i);
-        VkCommandBufferSubmitInfo *all = marker
-                                             ? extend(&call, batch->pCommandBufferInfos,
-                                                      batch->commandBufferInfoCount, sizeof(*all))
-                                             : NULL;
+        const struct escort escort = start_batch(&call, i);
+        const VkCommandBufferSubmitInfo model = {
+            .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO
+        };
+        VkCommandBufferSubmitInfo *all =
+            escort.count ? make_room(&call, escort, batch->pCommandBufferInfos,
+                                     batch->commandBufferInfoCount, &model, sizeof(*all))
+                         : NULL;
         if (all) {
-            all[batch->commandBufferInfoCount++] = (VkCommandBufferSubmitInfo){
-                .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
-                .commandBuffer = marker,
-            };
+            for (uint32_t k = 0; k < escort.count; k++)
+                all[place_of(escort, k, batch->commandBufferInfoCount)].commandBuffer =
+                    escort.commands[k];
+            batch->commandBufferInfoCount += escort.count;
             batch->pCommandBufferInfos = all;
             widen_signals(&call, batch);
         }

@@ -135,7 +135,8 @@ static bool may_hide_others(const struct drain *drain, const struct finding *fin
         const struct executable *pipeline =
             action->of_shader_objects ? NULL
                                       : FIND(drain->state, OBJECT_PIPELINE, action->executable);
-        if (pipeline && !(pipeline->shader_bits & shader_bit(report->shader_id)))
+        if (pipeline && !pipeline->recipe &&
+            !(pipeline->shader_bits & shader_bit(report->shader_id)))
             continue;
         describe_command(drain, action, finding, context);
         if (!is_suppressed(report, context->notes, context->note_count))
@@ -191,6 +192,23 @@ static void on_report(void *user, const struct spvd_report *report)
         return;
     const struct action *action = &drain->execution->run.recording->actions[report->command];
     publish(drain, action, report);
+    if (action->is_verified && report->site && report->site->flags & SPVD_SITE_PROVABLE &&
+        !drain->provisional && !drain->execution->run.recording->has_stale_proofs) {
+        struct spvd_report wrong = *report;
+        wrong.kind = SPVD_REPORT_WRONG_PROOF;
+        wrong.severity = SPVD_SEVERITY_ERROR;
+        wrong.robust = false;
+        wrong.text = spvd_report_kind_name(report->kind);
+        publish(drain, action, &wrong);
+    }
+}
+
+void drain_publish(struct reader *reader, const struct execution *execution,
+                   const struct action *action, const struct spvd_report *report)
+{
+    struct drain drain = { reader->state, reader->messengers, reader->outputs.rules_name_commands,
+                           .execution = execution };
+    publish(&drain, action, report);
 }
 
 static const struct spvd_site_table *find_table(void *user, uint64_t shader_id, uint32_t command)

@@ -18,6 +18,9 @@ struct execution {
     struct output *output; /* NULL if it could get none */
 };
 
+/* For a report that the layer has made itself, of a shader that it knows. */
+void drain_publish(struct reader *reader, const struct execution *execution,
+                   const struct action *action, const struct spvd_report *report);
 /* Reports and clears an output that no work can write to any more. */
 void drain_output(struct reader *reader, const struct execution *execution, struct output *output);
 /* Reports what is new and complete in the outputs that an execution may still write to. */

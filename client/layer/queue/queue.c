@@ -1,5 +1,7 @@
 #include "queue.h"
 
+#include "client/run/settings.h"
+
 #include <stdlib.h>
 
 static void record_barrier(const struct gpu *gpu, VkCommandBuffer commands,
@@ -22,30 +24,13 @@ static void record_done_word(const struct submission *submission, VkCommandBuffe
         sizeof(value), value);
 }
 
-/* It is recorded once and for simultaneous use: its word is set a moment before it is complete. */
 static bool record_marker(struct submission *submission)
 {
     struct queue *queue = submission->queue;
     const struct gpu *gpu = queue->work->heap.gpu;
     const struct device_commands *vk = &gpu->next;
-    VkCommandPoolCreateInfo pool = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-        .queueFamilyIndex = queue->family,
-    };
-    if (!queue->pool && vk->CreateCommandPool(gpu->handle, &pool, NULL, &queue->pool) < 0)
-        return false;
-    VkCommandBufferAllocateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-        .commandPool = queue->pool,
-        .commandBufferCount = 1,
-    };
-    VkCommandBufferBeginInfo begin = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-        .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
-    };
-    VkCommandBuffer marker;
-    if (vk->AllocateCommandBuffers(gpu->handle, &info, &marker) < 0 ||
-        gpu->set_loader_data(gpu->handle, marker) < 0 || vk->BeginCommandBuffer(marker, &begin) < 0)
+    VkCommandBuffer marker = gpu_begin_own_commands(gpu, &queue->pool, queue->family);
+    if (!marker)
         return false;
     /* That driver drops a barrier which comes first. The word would be set while the last draw
      * still ran, and its faults would be lost. */
@@ -72,9 +57,12 @@ struct submission *submission_begin(struct queue *queue)
     if (submission || !(submission = calloc(1, sizeof(*submission))))
         return submission;
     submission->queue = queue;
+    if (settings.budget > 0)
+        submission->stopwatch = stopwatch_take(work->stopwatches, queue->family, 1);
     submission->done = heap_alloc(&work->heap, LARGEST_ALIGNMENT);
     if (submission->done && record_marker(submission))
         return submission;
+    stopwatch_give_back(submission->stopwatch);
     heap_free(&work->heap, submission->done);
     free(submission);
     return NULL;
@@ -91,6 +79,7 @@ static void finish(void *object)
     struct queue *queue = object;
     for (struct submission *s = TAILQ_FIRST(&queue->spare), *next; s; s = next) {
         next = TAILQ_NEXT(s, link);
+        stopwatch_give_back(s->stopwatch);
         free(s->executions);
         free(s);
     }

@@ -19,6 +19,8 @@ enum { REMEMBERED_PRESENTS = 64 };
 struct work {
     struct heap heap; /* for outputs and markers' words */
     struct coverage *coverage;
+    struct budget *budget;
+    struct stopwatches *stopwatches;
     struct watch watch;
 
     pthread_mutex_t lock; /* guards the rest, though the atomics may be read without it */
@@ -68,6 +70,8 @@ struct submission {
     uint64_t serial;
     VkCommandBuffer marker;
     struct block *done;
+    struct stopwatch *stopwatch; /* under a budget; or NULL */
+    uint64_t start_ms;
     struct execution *executions;
     uint32_t execution_count, execution_capacity;
     uint64_t position;     /* in the timeline of hazards, where it starts */

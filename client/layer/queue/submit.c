@@ -2,7 +2,9 @@
 
 #include "client/layer/report/summary.h"
 #include "client/layer/report/unchecked.h"
+#include "common/clock.h"
 #include "common/needs.h"
+#include "proved.h"
 
 #include <stdlib.h>
 
@@ -79,6 +81,8 @@ static void start_execution(struct work *work, struct execution *execution)
 {
     struct recording *recording = execution->run.recording;
     recording->references++;
+    if (recording->proved)
+        proved_review(work->reader.state, recording);
     if (recording->action_count == 0)
         return;
     struct output *output = execution->output = choose_output(&work->reader.outputs, recording);
@@ -99,6 +103,7 @@ void submission_start(struct submission *submission)
     struct work *work = queue->work;
     *done_word(submission) = 0;
     submission->is_lingering = false;
+    submission->start_ms = spvd_now_ms();
     pthread_mutex_lock(&work->lock);
     for (uint32_t i = 0; i < submission->execution_count; i++)
         start_execution(work, &submission->executions[i]);

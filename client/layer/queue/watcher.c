@@ -1,8 +1,8 @@
 #include "watcher.h"
 
 #include "client/layer/core/lock.h"
+#include "client/layer/core/thread.h"
 
-#include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -94,13 +94,7 @@ static void follow_forks(void)
 /* If there is no thread to be had, records are still read whenever the program waits. */
 static void start_thread(void)
 {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    watcher.has_thread = pthread_create(&watcher.thread, NULL, run, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (watcher.has_thread)
-        pthread_setname_np(watcher.thread, "spvd watcher");
+    watcher.has_thread = thread_start(&watcher.thread, run, "spvd watcher");
 }
 
 void watcher_wake(struct watch *watch)

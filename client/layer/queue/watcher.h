@@ -1,4 +1,4 @@
-/* The layer's one thread. It reads the records of work that the program never waits for, so that
+/* A thread of the layer's. It reads the records of work that the program never waits for, so that
  * they arrive although the work hangs or the process ends abruptly. It runs only while a device is
  * watched, takes no signal, and calls neither Vulkan nor the program. */
 #ifndef SPVD_LAYER_QUEUE_WATCHER_H

@@ -4,7 +4,10 @@
 #include "client/layer/core/lock.h"
 #include "client/layer/report/summary.h"
 #include "client/layer/report/unchecked.h"
+#include "client/run/settings.h"
+#include "proved.h"
 #include "range_tables.h"
+#include "timing.h"
 
 enum {
     EXIT_PATIENCE_MS = 2000,
@@ -29,6 +32,8 @@ static void take_history_back(struct output *output)
 
 static void end_execution(struct work *work, const struct execution *execution)
 {
+    if (execution->run.recording->proved)
+        proved_finish(&work->reader, execution);
     report_inspections(work->reader.state, work->reader.messengers, &execution->run);
     for (struct output *output = execution->output, *next; output && --output->users == 0;
          output = next) {
@@ -62,6 +67,8 @@ static void retire(struct submission *submission)
         end_execution(work, &submission->executions[i]);
     if (submission->batch)
         finish_batch(submission);
+    if (settings.budget > 0 && *done_word(submission))
+        submission_settle(submission);
     /* Only now, since a secondary's labels are in its primary. */
     for (uint32_t i = 0; i < submission->execution_count; i++) {
         queue_labels_release(submission->executions[i].run.queue_labels);
@@ -192,7 +199,7 @@ bool work_make_room(struct work *work)
     for (int waited = 0; is_any_memory_left(work) && waited < ROOM_PATIENCE_MS; waited++)
         pause_and_retire(work);
     pthread_mutex_unlock(&work->lock);
-    return had_any;
+    return run_due_destructions(work->reader.state, true) || had_any;
 }
 
 static void peek_at_lingering_work(struct work *work)

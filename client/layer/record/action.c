@@ -44,11 +44,12 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
         .name = name,
         .label = commands->label,
         .sets = point->snapshot,
-        .executable = kind == ACTION_SWITCHING ? 0 : point->executable->object.handle,
+        .executable = kind == ACTION_SWITCHING ? 0 : executable_handle(point->executable),
         .root = span.bytes,
         .number = commands->action_count,
         .set_count = uses_heaps ? 0 : (uint8_t)point->interfaces->count,
         .uses_heaps = uses_heaps,
+        .is_verified = commands->is_verified,
         .of_shader_objects = point->executable_count > 1,
         .traces_rays = point == &commands->bindings.points[POINT_RAY_TRACING],
     };

@@ -114,7 +114,7 @@ struct span arguments_check(struct command_buffer *commands, enum point point, c
     const struct bind_point *bound = &commands->bindings.points[point];
     const struct inspection inspection = {
         .name = name,
-        .executable = bound->executable ? bound->executable->object.handle : 0,
+        .executable = bound->executable ? executable_handle(bound->executable) : 0,
         .is_action = true,
         .of_shader_objects = bound->executable_count > 1,
     };

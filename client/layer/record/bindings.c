@@ -86,6 +86,12 @@ const struct layout *bindings_hold_layout(struct bindings *bindings, struct tabl
 
 void bind_point_record_pipeline(struct bind_point *point, struct executable *pipeline)
 {
+    point->given = pipeline;
+    bind_point_record_variant(point, pipeline);
+}
+
+void bind_point_record_variant(struct bind_point *point, struct executable *pipeline)
+{
     point->executable = point->executables[0] = pipeline;
     point->executable_count = 1;
     point->is_displaced = false;
@@ -101,7 +107,7 @@ void bind_point_record_shader(struct bind_point *point, VkShaderStageFlagBits st
     if (point->executable_count != SHADER_OBJECT_STAGES)
         memset(point->executables, 0, sizeof(point->executables));
     point->executable_count = SHADER_OBJECT_STAGES;
-    point->executable = NULL;
+    point->executable = point->given = NULL;
     point->is_displaced = false;
     point->variant = VARIANT_OWN;
     point->interfaces = &point->merged_interfaces;

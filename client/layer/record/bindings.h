@@ -34,7 +34,8 @@ struct bind_point {
     /* A pipeline alone, or a place for the shader object of each stage. */
     struct executable *executables[SHADER_OBJECT_STAGES];
     uint32_t executable_count;
-    struct executable *executable;             /* one of them, which needs a root if any does */
+    struct executable *given;      /* the pipeline that the program has bound, or NULL */
+    struct executable *executable; /* one of them, which needs a root if any does */
     const struct layout_interface *interfaces; /* of all together */
     enum variant variant;                      /* of the pipeline, that the driver has */
     bool is_displaced; /* the driver has a compute pipeline of the layer's instead */
@@ -81,6 +82,8 @@ const struct layout *bindings_hold_layout(struct bindings *bindings, struct tabl
                                           VkPipelineLayout handle);
 
 void bind_point_record_pipeline(struct bind_point *point, struct executable *pipeline);
+/* The layer has bound this in its place. */
+void bind_point_record_variant(struct bind_point *point, struct executable *pipeline);
 void bind_point_record_shader(struct bind_point *point, VkShaderStageFlagBits stage,
                               struct executable *shader);
 /* The pipeline, or the fragment stage's shader object. It may be NULL. */

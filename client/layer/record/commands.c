@@ -34,8 +34,17 @@ struct span command_buffer_publish(struct command_buffer *commands, const void *
 
 void command_buffer_reset(struct command_buffer *commands)
 {
+    pthread_mutex_t *lock = &commands->recorder->state->lock;
+    const bool may_rely =
+        commands->known_reliances || (commands->recording && commands->recording->secondaries);
+    if (may_rely)
+        pthread_mutex_lock(lock);
     recording_release(commands->recording);
+    if (may_rely)
+        pthread_mutex_unlock(lock);
     commands->recording = NULL;
+    commands->known_reliances = NULL;
+    commands->counts = (struct command_counts){ 0 };
     commands->label = NULL;
     commands->fetches = NULL;
     commands->rendering = NULL;
@@ -65,6 +74,7 @@ bool command_buffer_add(struct recorder *recorder, const VkCommandBufferAllocate
         return false;
     LIST_INSERT_HEAD(&owner->buffers, commands, link);
     commands->recorder = recorder;
+    commands->family = owner->family;
     commands->is_secondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
     commands->can_fill = owner->family < MAX_QUEUE_FAMILIES &&
                          recorder->state->gpu->filling_families >> owner->family & 1;

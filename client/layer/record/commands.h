@@ -5,6 +5,7 @@
 
 #include "arguments.h"
 #include "client/layer/meta/inspector.h"
+#include "client/run/tally.h"
 #include "draws.h"
 
 #include <spvd/shader.h>
@@ -18,6 +19,8 @@ struct recorder {
     const _Atomic uint64_t *counters;
     struct table disabled_roots; /* blocks, by their sets */
     struct inspector inspector;
+    struct budget budget;
+    struct stopwatches stopwatches;
 };
 
 struct command_pool {
@@ -50,7 +53,14 @@ struct command_buffer {
     struct recording *recording; /* NULL until a command needs one */
     struct label *label;
     uint32_t action_count;
+    struct command_counts counts; /* with those of its secondaries */
+    uint32_t family;
     bool is_secondary, can_fill, can_compute;
+    bool runs_once, may_overlap_itself;
+    struct known_reliance *known_reliances; /* private to proofs.c, in the recording's memory */
+    struct spvd_command_facts launch;       /* the axes of the action that is being recorded */
+    uint32_t open_lap;                      /* that times it, or 0 */
+    bool is_verified;                       /* see struct action */
     bool is_generating;         /* the action that is being recorded is of generated commands */
     bool generates_root_bytes;  /* and they write those of push data */
     struct arguments arguments; /* of that action, under `hazard` or `draw` */

@@ -82,6 +82,11 @@ static void keep_pushed(void *owner, uint32_t at, const struct content *content)
         memcpy(set->descriptors[at].data, content->data, content->data_size);
 }
 
+const struct spvd_set *pushed_set_states(const struct pushed_set *set)
+{
+    return set->states;
+}
+
 struct update_target pushed_set_target(struct state *state, struct pushed_set *set)
 {
     return (struct update_target){ state, set->interface, set->states, keep_pushed, set };

@@ -13,6 +13,7 @@ struct pushed_set *pushed_set_begin(struct pushed_set **list,
                                     const struct set_interface *interface);
 void pushed_sets_free(struct pushed_set *list);
 
+const struct spvd_set *pushed_set_states(const struct pushed_set *set);
 struct update_target pushed_set_target(struct state *state, struct pushed_set *set);
 
 /* Gives actions a copy of the state block. Returns its address, or 0 if memory ran out. */

@@ -30,6 +30,15 @@ struct recording *recording_acquire(struct recordings *pool, VkCommandBuffer han
     return recording;
 }
 
+static void end_turns(struct recording *recording)
+{
+    for (; recording->turns; recording->turns = recording->turns->next)
+        object_release(recording->turns->account);
+    stopwatch_give_back(recording->stopwatch);
+    recording->stopwatch = NULL;
+    recording->lap_count = recording->timed_commands = 0;
+}
+
 void recording_release(struct recording *recording)
 {
     if (!recording || --recording->references > 0)
@@ -39,11 +48,14 @@ void recording_release(struct recording *recording)
     while (recording->blocks && recording->blocks->next) {
         struct block *smaller = recording->blocks->next;
         recording->blocks->next = smaller->next;
-        heap_free(recording->pool->inputs, smaller);
+        heap_free(&recording->pool->state->inputs, smaller);
     }
     for (; recording->shadows; recording->shadows = recording->shadows->next)
         shadow_release(recording->shadows->shadow);
-    recording->hides_stores = false;
+    for (; recording->proved; recording->proved = recording->proved->next)
+        reliance_end(recording->pool->state, &recording->proved->reliance);
+    end_turns(recording);
+    recording->hides_stores = recording->has_stale_proofs = false;
     recording->alarm = (struct span){ 0 };
     recording->inherited_jobs = NULL;
     recording->first_builds = NULL;
@@ -83,7 +95,7 @@ struct span recording_allocate(struct recording *recording, size_t size, size_t 
         size_t block_size =
             MIN(MAX(2 * recording->block_size, FIRST_BLOCK_SIZE), LARGEST_BLOCK_SIZE);
         block_size = MAX(block_size, size + alignment);
-        struct block *block = heap_alloc(recording->pool->inputs, block_size);
+        struct block *block = heap_alloc(&recording->pool->state->inputs, block_size);
         if (!block)
             return (struct span){ 0 };
         block->next = recording->blocks;

@@ -3,8 +3,11 @@
 #ifndef SPVD_LAYER_RECORD_RECORDING_H
 #define SPVD_LAYER_RECORD_RECORDING_H
 
+#include "budget.h"
 #include "client/layer/meta/job.h"
+#include "client/layer/meta/stopwatches.h"
 #include "client/layer/state/accesses.h"
+#include "client/layer/state/reliances.h"
 #include "client/layer/state/set_layouts.h"
 #include "common/arena.h"
 #include "labels.h"
@@ -38,6 +41,27 @@ struct action {
     uint32_t number;                  /* among the command buffer's actions, from 0 */
     uint8_t set_count;
     bool of_shader_objects, traces_rays, uses_heaps;
+    bool is_verified; /* it was proved, and runs checked all the same */
+};
+
+/* The first command of a recording to need something of a set, for a proof of one of its stages. */
+struct proved_command {
+    struct reliance reliance;
+    struct proved_command *next;
+    const char *name;
+    const struct label *label;
+    const struct shader *shader;
+    uint64_t pipeline;
+    struct set_snapshot set;
+    uint32_t model, number;
+};
+
+/* A command that a budget has let be checked. */
+struct turn {
+    struct turn *next;
+    struct account *account;
+    int64_t advance_ns;
+    uint32_t lap; /* of the recording's stopwatch, or 0 */
 };
 
 enum step_kind {
@@ -107,7 +131,7 @@ struct held_shadow {
 
 /* Those of a device that are not in use. They keep their memory for the next command buffer. */
 struct recordings {
-    struct heap *inputs;
+    struct state *state;
     pthread_mutex_t lock;
     SLIST_HEAD(, recording) spare;
 };
@@ -150,6 +174,12 @@ struct recording {
     const struct first_build *first_builds;  /* those of its secondaries too */
     bool hides_stores; /* some shader of it, or of its secondaries, does not mark them */
 
+    struct proved_command *proved; /* the latest first */
+    bool has_stale_proofs;         /* the program has changed what one of them relied on */
+    struct turn *turns;
+    struct stopwatch *stopwatch; /* NULL unless one of those has a lap */
+    uint32_t lap_count, timed_commands;
+
     const struct label *last_label; /* the innermost at its end */
 
     uint32_t site_count;    /* of its pipelines; one that it comes back to may count again */
@@ -163,15 +193,15 @@ struct recording {
 
 /* NULL if memory ran out. */
 struct recording *recording_acquire(struct recordings *pool, VkCommandBuffer handle);
-/* Takes NULL. */
+/* Takes NULL. Needs the state's lock if it, or a secondary of it, has proofs and has not run. */
 void recording_release(struct recording *recording);
 void recordings_finish(struct recordings *pool);
 
-/* Whether a run of it can give a report, and so has to be waited for. */
+/* Whether a run of it can give a report or earn a budget, and so has to be waited for. */
 static inline bool recording_may_report(const struct recording *recording)
 {
-    return recording->action_count > 0 || !STAILQ_EMPTY(&recording->inspections) ||
-           !STAILQ_EMPTY(&recording->known_faults);
+    return recording->action_count > 0 || recording->proved || recording->timed_commands > 0 ||
+           !STAILQ_EMPTY(&recording->inspections) || !STAILQ_EMPTY(&recording->known_faults);
 }
 
 struct span recording_allocate(struct recording *recording, size_t size, size_t alignment);

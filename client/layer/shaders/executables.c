@@ -11,6 +11,11 @@ static void finish(void *object)
 {
     struct executable *executable = object;
     variants_destroy(&executable->variants, executable->object.kind);
+    const struct gpu *gpu = executable->variants.gpu;
+    if (executable->program_handle)
+        gpu->next.DestroyPipeline(gpu->handle, (VkPipeline)executable->object.handle, NULL);
+    recipe_free(executable->recipe);
+    provers_destroy(executable->provers);
     object_release(executable->layout);
     free(executable->vertex_layout);
 }
@@ -82,7 +87,7 @@ void executable_count_first_use(struct executable *executable, bool is_skipped)
 
 void executable_named(struct executable *executable, const char *name)
 {
-    if (executable->needs_root && list_matches(settings.skip, name) &&
+    if ((executable->needs_root || executable->recipe) && list_matches(settings.skip, name) &&
         !atomic_exchange(&executable->skipped, true))
         count_unchecked(UNCHECKED_DETAILS, "a pipeline was switched off by --skip", 1);
 }

@@ -3,6 +3,7 @@
 #define SPVD_LAYER_SHADERS_EXECUTABLES_H
 
 #include "colour_state.h"
+#include "provers.h"
 #include "variants.h"
 #include "vertex_layout.h"
 
@@ -42,6 +43,10 @@ struct executable {
     atomic_bool skipped;         /* its name says so, which comes too late to leave it unchanged */
     const struct shader *shader; /* of an instrumented shader object */
     struct variants variants;
+    struct recipe
+        *recipe; /* NULL unless a checked variant is made for the commands that need one */
+    struct provers *provers; /* NULL if none of its commands can be proved */
+    uint64_t program_handle; /* of such a variant, which is the layer's to destroy; else 0 */
     struct stage_interface stages;
     struct colour_state colours;
     struct vertex_layout *vertex_layout;     /* of a pipeline under `hazard` or `draw`, or NULL */
@@ -51,6 +56,12 @@ struct executable {
 static inline uint64_t shader_bit(uint64_t shader_id)
 {
     return UINT64_C(1) << shader_id % 64;
+}
+
+/* That by which the program knows it. */
+static inline uint64_t executable_handle(const struct executable *executable)
+{
+    return executable->program_handle ? executable->program_handle : executable->object.handle;
 }
 
 /* layout may be NULL. */

@@ -4,6 +4,7 @@
 #include "client/layer/report/unchecked.h"
 #include "client/layer/vk/chain.h"
 #include "client/run/settings.h"
+#include "lean.h"
 #include "mappings.h"
 #include "replacements.h"
 #include "variant_pipelines.h"
@@ -16,14 +17,17 @@ enum { SITES_OF_AN_EXECUTION_SET = 1024 };
 
 /* One pipeline of a call. */
 struct plan {
+    const void *given; /* the program's info */
     struct pipeline_parts parts;
     struct executable *executable;
     struct shader_source *sources;    /* one for each stage */
     struct variant_shaders *variants; /* or NULL */
 };
 
-static void read_stages(struct state *state, const struct plan *plan)
+static void read_stages(const struct pipeline_call *call, const struct plan *plan)
 {
+    struct state *state = call->instrumenter->state;
+    const bool may_prove = settings.proofs != PROOFS_OFF && call->point != POINT_RAY_TRACING;
     const struct pipeline_parts *parts = &plan->parts;
     struct draw_traits traits = plan->executable->variants.traits;
     /* The passes know whether the shader discards. */
@@ -34,7 +38,9 @@ static void read_stages(struct state *state, const struct plan *plan)
         bool may_be_early = suits_any_draw && stage->stage == VK_SHADER_STAGE_FRAGMENT_BIT;
         plan->sources[i] = (struct shader_source){
             .robustness = stage_robustness(state->gpu->robustness, parts->chain, stage->pNext),
-            .flags = may_be_early ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS : 0,
+            .flags = (may_be_early ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS : 0) |
+                     (may_prove ? SPVD_REQUEST_SUMMARY : 0),
+            .result = call->recipe ? held_result_share(call->recipe->results[i]) : NULL,
             .unchecked_reason = parts->unchecked_reason,
         };
         read_stage(state, stage, &plan->sources[i]);
@@ -74,6 +80,7 @@ static void instrument_stages(const struct pipeline_call *call, const struct pla
         source->result = shader_instrument(call->instrumenter, plan->executable->layout, source);
         has_unchecked |= !source->is_checked;
     }
+    lean_plan(call, plan->given, &plan->parts, plan->sources, plan->executable);
     const bool lacks_root =
         has_unchecked && call->point == POINT_RAY_TRACING && uses_heaps(plan->executable);
     for (uint32_t i = 0; i < plan->parts.stage_count; i++) {
@@ -110,13 +117,6 @@ static void inherit(struct executable *executable, const struct executable *libr
     executable->checks |= library->checks;
     executable->site_count += library->site_count;
     executable->shader_bits |= library->shader_bits;
-}
-
-uint64_t pipeline_flags(const struct pipeline_parts *parts)
-{
-    const VkPipelineCreateFlags2CreateInfo *wide =
-        chain_find(parts->chain, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
-    return wide ? wide->flags : parts->flags;
 }
 
 /* A pipeline with a mesh shader ignores that state, whose pointer may then be wild. */
@@ -178,6 +178,38 @@ static const char *why_as_written(const struct pipeline_call *call, const struct
                : NULL;
 }
 
+/* Under a budget a pipeline is made as the program wrote it. One that cannot be checked later is
+ * checked now, and so are its libraries. False if that fails. */
+static bool plan_budget(const struct pipeline_call *call, struct spvd_arena *arena, void *info,
+                        struct plan *plan)
+{
+    struct state *state = call->instrumenter->state;
+    const VkPipelineLibraryCreateInfoKHR *libraries = plan->parts.libraries;
+    bool may_be_plain = true, has_several_views = false;
+    for (uint32_t i = 0; libraries && i < libraries->libraryCount; i++) {
+        const struct executable *library = FIND(state, OBJECT_PIPELINE, libraries->pLibraries[i]);
+        may_be_plain &= library && library->recipe;
+        has_several_views |= may_be_plain && library->recipe->has_several_views;
+    }
+    struct recipe *recipe = may_be_plain ? recipe_create(call, plan->given, &plan->parts) : NULL;
+    plan->executable->recipe = recipe;
+    if (recipe)
+        recipe->has_several_views |= has_several_views;
+    if (recipe || !libraries || call->point != POINT_GRAPHICS)
+        return true;
+    const void **chain = &((struct any_info *)info)->pNext;
+    if (!call->name_checked_libraries(state, arena, chain))
+        return false;
+    plan->parts.chain = *chain;
+    plan->parts.libraries = chain_find(*chain, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+    return true;
+}
+
+static bool is_plain(const struct plan *plan)
+{
+    return settings.budget > 0 && plan->executable->recipe;
+}
+
 /* False if memory ran out. */
 static bool make_plan(const struct pipeline_call *call, struct spvd_arena *arena, void *info,
                       struct plan *plan)
@@ -199,9 +231,11 @@ static bool make_plan(const struct pipeline_call *call, struct spvd_arena *arena
         (flags & VK_PIPELINE_CREATE_RAY_TRACING_SKIP_AABBS_BIT_KHR ? SpvRayFlagsSkipTrianglesKHRMask
                                                                    : 0);
     plan->parts = parts;
+    if (settings.budget > 0 && !call->recipe && !plan_budget(call, arena, info, plan))
+        return false;
     if (call->point == POINT_GRAPHICS)
         read_draw_state(state, arena, info, plan);
-    read_stages(state, plan);
+    read_stages(call, plan);
     return true;
 }
 
@@ -226,6 +260,8 @@ static struct batch_member send_stages(const struct pipeline_call *call, uint32_
     memcpy(&member.base_index,
            (const char *)call->infos + index * call->info_size + call->base_index_offset,
            sizeof(member.base_index));
+    if (is_plain(plan) || (call->recipe && call->recipe->has_results))
+        return member;
     member.is_pending = !call->instrumenter->unchecked_reason && !plan->parts.unchecked_reason &&
                         is_known_by_identifier(&plan->parts);
     if (call->count > 1 || plan->parts.stage_count > 1 ||
@@ -270,6 +306,11 @@ static void complete(const struct pipeline_call *call, struct plan *plan,
     struct executable *executable = plan->executable;
     uint64_t flags = pipeline_flags(parts);
     bool has_root_set = executable->layout && executable->layout->has_root_set;
+    if (is_plain(plan)) {
+        for (uint32_t i = 0; parts->libraries && i < parts->libraries->libraryCount; i++)
+            inherit(executable, FIND(state, OBJECT_PIPELINE, parts->libraries->pLibraries[i]));
+        return;
+    }
     count_unknown_parts("a pipeline", parts->chain, flags & ~KNOWN_PIPELINE_FLAGS);
     for (uint32_t i = 0; parts->libraries && i < parts->libraries->libraryCount; i++) {
         const struct executable *library =
@@ -388,7 +429,7 @@ static VkResult create_chosen(const struct pipeline_call *call, char *infos, str
         if (members[i].place != BATCH_LEFT_OUT)
             call->out[i] = chosen.out[members[i].place];
         plans[i].executable->stages.has_unchecked |= fell_back;
-        if (call->out[i] && call->point == POINT_GRAPHICS && !fell_back)
+        if (call->out[i] && call->point == POINT_GRAPHICS && !fell_back && !is_plain(&plans[i]))
             create_variants(call, arena, &plans[i],
                             infos + (size_t)members[i].place * call->info_size);
         const VkResult plain =
@@ -407,8 +448,13 @@ static VkResult keep_executables(const struct pipeline_call *call, struct plan *
     for (uint32_t i = 0; i < call->count; i++) {
         if (!call->out[i])
             continue;
+        plans[i].executable->program_handle = call->recipe ? call->recipe->program_handle : 0;
+        plans[i].executable->variants.gpu = call->gpu;
+        if (plans[i].executable->recipe)
+            plans[i].executable->recipe->program_handle = KEY(call->out[i]);
         if (!state_add(call->instrumenter->state, plans[i].executable, KEY(call->out[i]))) {
-            call->gpu->next.DestroyPipeline(call->gpu->handle, call->out[i], call->allocator);
+            if (!call->recipe)
+                call->gpu->next.DestroyPipeline(call->gpu->handle, call->out[i], call->allocator);
             call->out[i] = VK_NULL_HANDLE;
             result = VK_ERROR_OUT_OF_HOST_MEMORY;
         }
@@ -427,6 +473,8 @@ VkResult pipelines_create(const struct pipeline_call *call)
     bool is_planned = infos && plans && members;
     for (uint32_t i = 0; i < call->count; i++) {
         call->out[i] = VK_NULL_HANDLE;
+        if (is_planned)
+            plans[i].given = (const char *)call->infos + i * call->info_size;
         is_planned = is_planned && make_plan(call, &arena, infos + i * call->info_size, &plans[i]);
         if (is_planned)
             members[i] = send_stages(call, i, &plans[i]);
@@ -438,6 +486,8 @@ VkResult pipelines_create(const struct pipeline_call *call)
 
     for (uint32_t i = 0; plans && i < call->count; i++) {
         variant_shaders_release(plans[i].variants);
+        if (plans[i].executable)
+            recipe_unpin(plans[i].executable->recipe);
         object_release(plans[i].executable);
         for (uint32_t stage = 0; stage < plans[i].parts.stage_count; stage++)
             shader_source_release(&plans[i].sources[stage]);

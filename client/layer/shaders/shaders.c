@@ -63,6 +63,24 @@ static void count_unknown_states(struct tally *tally, const struct spvd_site_tab
     }
 }
 
+/* NULL if memory ran out. */
+static const struct shader *remember(const struct spvd_site_table *table, uint64_t hash,
+                                     const char *name, bool *is_new)
+{
+    const struct shader *kept = shader_find(table->shader_id);
+    struct shader *shader = kept ? NULL : malloc(sizeof(*shader) + table->size);
+    if (shader) {
+        shader->hash = hash;
+        snprintf(shader->name, sizeof(shader->name), "%s", name);
+        memcpy(shader->table, table, table->size);
+        kept = table_add(&shaders, table->shader_id, shader);
+    }
+    *is_new = shader && kept == shader;
+    if (!*is_new)
+        free(shader);
+    return kept;
+}
+
 static bool keep(struct instrumenter *instrumenter, const struct spvd_site_table *table,
                  uint64_t hash, const char *name, const struct layout *layout)
 {
@@ -70,19 +88,10 @@ static bool keep(struct instrumenter *instrumenter, const struct spvd_site_table
     for (uint32_t i = 0; (site = spvd_site_at(table, i)); i++)
         if (site->checks & spvd_checks_needing(SPVD_NEEDS_RANGES))
             instrumenter->state->ranges.are_read = true;
-    if (shader_find(table->shader_id))
-        return true;
-    struct shader *shader = malloc(sizeof(*shader) + table->size);
-    if (!shader)
-        return false;
-    shader->hash = hash;
-    snprintf(shader->name, sizeof(shader->name), "%s", name);
-    memcpy(shader->table, table, table->size);
-    const struct shader *kept = table_add(&shaders, table->shader_id, shader);
-    if (kept != shader) {
-        free(shader);
+    bool is_new;
+    const struct shader *kept = remember(table, hash, name, &is_new);
+    if (!is_new)
         return kept;
-    }
     struct tally *tally = summary_lock();
     tally->shaders++;
     tally->instrumented++;
@@ -343,12 +352,67 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
     return NULL;
 }
 
-/* A daemon of another build may have taken over since the shader was kept. */
+bool shader_has_table(const struct shader *shader, const struct spvd_site_table *table)
+{
+    return shader && shader_table(shader)->size == table->size &&
+           memcmp(shader->table, table, table->size) == 0;
+}
+
 static bool has_kept_table(const struct spvd_site_table *table)
 {
-    const struct shader *kept = shader_find(table->shader_id);
-    return kept && shader_table(kept)->size == table->size &&
-           memcmp(kept->table, table, table->size) == 0;
+    return shader_has_table(shader_find(table->shader_id), table);
+}
+
+static struct spvd_result *ask_again(struct instrumenter *instrumenter, const struct layout *layout,
+                                     const struct shader_source *source)
+{
+    struct spvd_arena arena = CALL_ARENA;
+    struct spvd_error error;
+    const struct spvd_request request = make_request(instrumenter, &arena, layout, source);
+    struct spvd_result *result = request.bindings ? service_instrument(&request, &error) : NULL;
+    spvd_arena_free(&arena);
+    return result;
+}
+
+static int compare_words(const void *a, const void *b)
+{
+    const uint32_t one = *(const uint32_t *)a, other = *(const uint32_t *)b;
+    return (one > other) - (one < other);
+}
+
+/* The summary covers what this leaves out only if one build has made both. */
+static bool leaves_out_only_provable(const struct spvd_site_table *full,
+                                     const struct spvd_site_table *lean)
+{
+    uint32_t *kept = calloc((size_t)lean->sites.count + 1, sizeof(*kept));
+    for (uint32_t i = 0; kept && i < lean->sites.count; i++)
+        kept[i] = spvd_site_at(lean, i)->word_offset;
+    bool has_all = kept;
+    if (kept)
+        qsort(kept, lean->sites.count, sizeof(*kept), compare_words);
+    const struct spvd_site *site;
+    for (uint32_t i = 0; has_all && (site = spvd_site_at(full, i)); i++)
+        has_all =
+            site->flags & SPVD_SITE_PROVABLE ||
+            bsearch(&site->word_offset, kept, lean->sites.count, sizeof(*kept), compare_words);
+    free(kept);
+    return has_all;
+}
+
+struct spvd_result *shader_instrument_lean(struct instrumenter *instrumenter,
+                                           const struct layout *layout,
+                                           struct shader_source *source,
+                                           const struct spvd_result *full)
+{
+    struct spvd_result *result = ask_again(instrumenter, layout, source);
+    const struct spvd_site_table *table = result ? spvd_result_sites(result) : NULL;
+    bool is_new;
+    if (table && !why_unusable(instrumenter, layout, result) &&
+        leaves_out_only_provable(spvd_result_sites(full), table) &&
+        shader_has_table(remember(table, hash_of(source), source->name, &is_new), table))
+        return result;
+    spvd_result_free(result);
+    return NULL;
 }
 
 struct spvd_result *shader_instrument_variant(struct instrumenter *instrumenter,
@@ -357,13 +421,8 @@ struct spvd_result *shader_instrument_variant(struct instrumenter *instrumenter,
 {
     struct spvd_result *result = source->result;
     source->result = NULL;
-    if (!result && !source->refusal) {
-        struct spvd_arena arena = CALL_ARENA;
-        struct spvd_error error;
-        const struct spvd_request request = make_request(instrumenter, &arena, layout, source);
-        result = request.bindings ? service_instrument(&request, &error) : NULL;
-        spvd_arena_free(&arena);
-    }
+    if (!result && !source->refusal)
+        result = ask_again(instrumenter, layout, source);
     if (result && !why_unusable(instrumenter, layout, result) &&
         (source->flags & SPVD_REQUEST_NO_REPORTS || has_kept_table(spvd_result_sites(result))))
         return result;

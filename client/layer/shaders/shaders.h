@@ -54,6 +54,11 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
 struct spvd_result *shader_instrument_variant(struct instrumenter *instrumenter,
                                               const struct layout *layout,
                                               struct shader_source *source);
+/* The same for one that now asks to leave out what its full result says is provable. */
+struct spvd_result *shader_instrument_lean(struct instrumenter *instrumenter,
+                                           const struct layout *layout,
+                                           struct shader_source *source,
+                                           const struct spvd_result *full);
 /* Takes back the tally's count of a result that will not run. */
 void shader_withdraw(const struct spvd_result *result, const char *reason);
 /* The same, and frees it, so that its source runs as written. */
@@ -68,6 +73,9 @@ bool shader_adopt(struct instrumenter *instrumenter, const struct spvd_site_tabl
 void shader_adopt_unchecked(const void *binary, size_t size, bool has_nothing_to_check);
 
 const struct shader *shader_find(uint64_t id);
+
+/* A daemon of another build may have taken over since the shader was kept. It may be NULL. */
+bool shader_has_table(const struct shader *shader, const struct spvd_site_table *table);
 
 static inline const struct spvd_site_table *shader_table(const struct shader *shader)
 {

@@ -2,14 +2,8 @@
 
 #include "client/layer/vk/chain.h"
 #include "executables.h"
+#include "pipeline_call.h"
 #include "replacements.h"
-
-/* How the create info of every kind of pipeline starts. */
-struct any_info {
-    VkStructureType sType;
-    const void *pNext;
-    VkPipelineCreateFlags flags;
-};
 
 /* Takes out what belongs to the program's own call: its feedback, and its base pipeline. */
 static bool detach(struct spvd_arena *arena, const void **chain, VkPipelineCreateFlags *flags)

@@ -17,11 +17,13 @@ static inline uint32_t colours_at(uint32_t attachment, VkColorComponentFlags com
 struct attachments {
     uint32_t colours, halves; /* masks of colours */
     bool has_depth;
+    bool is_coloured, is_tested; /* it has any colour attachment; one for depth or stencil */
 };
 
 static inline void attachments_add_colour(struct attachments *all, uint32_t index, VkFormat format)
 {
     const struct attachment_format kept = format_as_attachment(format);
+    all->is_coloured |= format != VK_FORMAT_UNDEFINED;
     all->colours |= colours_at(index, kept.components);
     all->halves |= kept.has_halves ? colours_at(index, kept.components) : 0;
 }
@@ -29,6 +31,7 @@ static inline void attachments_add_colour(struct attachments *all, uint32_t inde
 struct render_pass {
     struct object object;
     struct subpasses order;
+    bool has_several_views;
     uint32_t subpass_count;
     struct attachments subpasses[];
 };

@@ -69,16 +69,18 @@ static void lose(struct catalogue *catalogue, struct entry *entry)
     }
 }
 
-static void lose_resource(const struct use *use)
+static bool lose_resource(const struct use *use)
 {
     lose(CONTAINER_OF(use->owner, struct catalogue, owner),
          CONTAINER_OF(use, struct entry, resource));
+    return false;
 }
 
-static void lose_sampler(const struct use *use)
+static bool lose_sampler(const struct use *use)
 {
     lose(CONTAINER_OF(use->owner, struct catalogue, sampler_owner),
          CONTAINER_OF(use, struct entry, sampler));
+    return false;
 }
 
 static void publish_null(const struct catalogue *catalogue, uint32_t number)

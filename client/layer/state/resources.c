@@ -31,7 +31,8 @@ void use_point_at(struct use *use, struct resource *resource)
         LIST_INSERT_HEAD(&resource->users, use, link);
 }
 
-static void mark_dead(struct resource *resource)
+/* Returns whether a proved command needs it. */
+static bool mark_dead(struct resource *resource)
 {
     resource->dead = true;
     if (resource->addressable)
@@ -41,20 +42,28 @@ static void mark_dead(struct resource *resource)
     if (resource->shadow.number)
         written_mark_whole(&resource->state->written, resource->shadow);
     if (resource->plane_number)
-        mark_dead(resource - resource->plane_number);
+        resource->is_needed |= mark_dead(resource - resource->plane_number);
     for (struct use *use; (use = LIST_FIRST(&resource->users));) {
         use_point_at(use, NULL);
-        if (use->owner)
-            use->owner->lose(use);
-        else
-            mark_dead(CONTAINER_OF(use, struct resource, parent));
+        resource->is_needed |= use->owner ? use->owner->lose(use)
+                                          : mark_dead(CONTAINER_OF(use, struct resource, parent));
     }
+    return resource->is_needed;
+}
+
+static void keep_what_it_rests_on(struct resource *resource)
+{
+    resource->is_needed = resource->state->proofs.has_lost_needed = true;
+    for (uint32_t i = 0; i <= resource->plane_count; i++)
+        if (resource[i].parent.resource)
+            keep_what_it_rests_on(resource[i].parent.resource);
 }
 
 static void finish(void *object)
 {
     struct resource *resource = object;
-    mark_dead(resource);
+    if (mark_dead(resource))
+        keep_what_it_rests_on(resource);
     for (uint32_t i = 0; i <= resource->plane_count; i++)
         use_point_at(&resource[i].parent, NULL);
     identity_release(resource->identity);

@@ -16,7 +16,8 @@ struct use {
 
 /* What holds descriptors. */
 struct descriptor_owner {
-    void (*lose)(const struct use *use); /* its resource has been destroyed */
+    /* Its resource has been destroyed. Returns whether a proved command needs that. */
+    bool (*lose)(const struct use *use);
     /* Its resource is a structure, which has now been built. May be NULL. */
     void (*see_built)(const struct use *use);
 };
@@ -63,6 +64,7 @@ struct resource {
     bool is_unbuilt;                /* of one that is, while nothing has been built in its place */
     bool addressable;               /* by the program */
     bool has_lent_address;
+    bool is_needed;   /* by a proved command, though it or what rests on it is dead */
     bool is_followed; /* see shadowing.h; an image view is if reads through it can be judged */
     bool takes_stores;
     bool is_for_shaders; /* a buffer or an image whose usage lets them at it */

@@ -11,17 +11,19 @@ struct descriptor *set_descriptor(struct set *set, uint32_t binding, uint32_t in
                              index];
 }
 
-static void lose_resource(const struct use *use)
+static bool lose_resource(const struct use *use)
 {
-    const struct set *set = CONTAINER_OF(use->owner, struct set, owner);
+    struct set *set = CONTAINER_OF(use->owner, struct set, owner);
     const struct set_interface *interface = set->interface;
     size_t at =
         (size_t)((const char *)use - (const char *)set->descriptors) / sizeof(struct descriptor);
     uint32_t position = interface->binding_count - 1;
     while (interface->extras[position].first > at)
         position--;
-    spvd_set_write(set->states, interface->bindings[position].binding,
-                   (uint32_t)at - interface->extras[position].first, SPVD_STATE_DESTROYED);
+    const uint32_t binding = interface->bindings[position].binding;
+    const uint32_t index = (uint32_t)at - interface->extras[position].first;
+    spvd_set_write(set->states, binding, index, SPVD_STATE_DESTROYED);
+    return reliances_break(set->pool->state, &set->reliances, binding, index);
 }
 
 static void see_built(const struct use *use)
@@ -60,6 +62,7 @@ static void finish_set(void *object)
         use_point_at(&set->descriptors[i].resource, NULL);
         use_point_at(&set->descriptors[i].sampler, NULL);
     }
+    reliances_orphan(&set->reliances);
     LIST_REMOVE(set, link);
     heap_free(&set->pool->state->inputs, set->block);
     for (int i = 0; i < SIDE_TABLES; i++)

@@ -3,6 +3,7 @@
 #ifndef SPVD_LAYER_STATE_SETS_H
 #define SPVD_LAYER_STATE_SETS_H
 
+#include "reliances.h"
 #include "set_layouts.h"
 #include "side_entries.h"
 
@@ -27,6 +28,7 @@ struct set {
 
     bool is_untracked;
     struct descriptor_owner owner;
+    struct reliances reliances;
     LIST_ENTRY(set) link;
     struct set_pool *pool;
     struct spvd_set *states;

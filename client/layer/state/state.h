@@ -36,6 +36,12 @@ struct state {
     struct ranges structures; /* under `draw`: a byte at each that an instance may name */
     struct table identity_pools;
     uint64_t set_serial;
+    struct { /* see reliances.h. The atomics may be read without the lock. */
+        atomic_uint broken_count;
+        _Atomic(struct destruction *) put_off;
+        bool has_lost_needed;       /* a resource that has just been forgotten is needed */
+        atomic_bool are_distrusted; /* the program has run a command after spoiling its proof */
+    } proofs;
     struct level_limits any_sampler; /* the narrowest of all that there have been */
 };
 

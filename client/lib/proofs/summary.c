@@ -64,8 +64,9 @@ static bool check_clauses(struct summary *summary, const struct spvd_site_table 
         if (!variable || variable->set >= SPVD_MAX_SETS || !spvd_site_at(table, clause->site))
             return false;
         if (!numbers[clause->variable]) {
-            summary->premises[summary->premise_count] =
-                (struct spvd_premise){ .set = variable->set, .binding = variable->binding };
+            summary->premises[summary->premise_count] = (struct spvd_premise){
+                .set = variable->set, .binding = variable->binding, .variable = clause->variable
+            };
             numbers[clause->variable] = ++summary->premise_count;
         }
         clause->variable = numbers[clause->variable] - 1;

@@ -7,7 +7,7 @@
 struct summary {
     struct spvd_expression *expressions;
     struct spvd_clause *clauses; /* whose variables number the premises */
-    /* One for each variable that a clause names, with its set and binding alone. */
+    /* One for each variable that a clause names, with only what says which that is. */
     struct spvd_premise *premises;
     uint32_t expression_count, clause_count, premise_count;
     uint32_t used_axes; /* as in spvd_command_facts */

@@ -1,0 +1,65 @@
+#include "checked_variants.h"
+
+#include "pipelines.h"
+
+#include <string.h>
+
+bool name_checked_libraries(struct state *state, struct spvd_arena *arena, const void **chain)
+{
+    const VkStructureType type = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR;
+    if (!chain_find(*chain, type))
+        return true;
+    VkPipelineLibraryCreateInfoKHR *link = chain_edit(arena, chain, type, sizeof(*link));
+    VkPipeline *handles =
+        link ? copy_array(arena, link->pLibraries, link->libraryCount, 0, sizeof(VkPipeline))
+             : NULL;
+    for (uint32_t i = 0; handles && i < link->libraryCount; i++) {
+        const struct executable *library = FIND(state, OBJECT_PIPELINE, handles[i]);
+        if (library && library->recipe && !(library = checked_variant_of(library->recipe)))
+            return false;
+        handles[i] = library ? (VkPipeline)library->object.handle : handles[i];
+    }
+    if (handles)
+        link->pLibraries = handles;
+    return handles;
+}
+
+static struct executable *create(const struct recipe *recipe)
+{
+    struct state *state = recipe->call.instrumenter->state;
+    struct spvd_arena arena = CALL_ARENA;
+    VkPipeline handle = VK_NULL_HANDLE;
+    struct pipeline_call call = recipe->call;
+    struct any_info *info = copy_array(&arena, call.infos, 1, 0, call.info_size);
+    call.infos = info;
+    call.out = &handle;
+    if (info && name_checked_libraries(state, &arena, &info->pNext))
+        pipelines_create(&call);
+    spvd_arena_free(&arena);
+    return FIND(state, OBJECT_PIPELINE, handle);
+}
+
+struct executable *checked_variant_of(struct recipe *recipe)
+{
+    if (recipe->was_tried)
+        return recipe->checked;
+    pthread_mutex_lock(&recipe->lock);
+    if (!recipe->was_tried) {
+        recipe->checked = create(recipe);
+        for (size_t i = 0; i < MOST_STAGES; i++)
+            held_result_drop(recipe->results[i]);
+        memset(recipe->results, 0, sizeof(recipe->results));
+        recipe->was_tried = true;
+    }
+    pthread_mutex_unlock(&recipe->lock);
+    return recipe->checked;
+}
+
+void checked_variant_discard(struct recipe *recipe)
+{
+    struct state *state = recipe->call.instrumenter->state;
+    const struct executable *checked = atomic_exchange(&recipe->checked, NULL);
+    if (checked)
+        state_forget(state, OBJECT_PIPELINE, checked->object.handle);
+    recipe_unpin(recipe);
+}
