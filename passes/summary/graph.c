@@ -29,7 +29,7 @@ uint32_t spvd_fact_add(struct spvd_graph *graph, uint32_t earlier, spvd_symbol c
         tested = spvd_symbol_def(graph, tested.operands[0]);
     if (tested.kind == SPVD_IS_ANY)
         return earlier;
-    *SPVD_APPEND(graph->context, graph->facts) = (struct spvd_fact){ earlier, condition };
+    *SPVD_APPEND(graph->context, graph->facts) = (struct spvd_path_fact){ earlier, condition };
     return graph->facts.count - 1;
 }
 
@@ -47,7 +47,7 @@ spvd_symbol spvd_facts_since(struct spvd_graph *graph, uint32_t earlier, uint32_
 {
     spvd_symbol all = 0;
     for (uint32_t count = 0; latest != earlier && count < MOST_JOINED_FACTS; count++) {
-        const struct spvd_fact fact = graph->facts.items[latest];
+        const struct spvd_path_fact fact = graph->facts.items[latest];
         all = all ? spvd_symbol_of(graph, SPVD_IS_AND, fact.condition, all) : fact.condition;
         latest = fact.earlier;
     }

@@ -20,7 +20,7 @@ enum {
 typedef uint32_t spvd_symbol;
 
 /* A boolean that is true on the way to some place. Number 0 is the start, where nothing is. */
-struct spvd_fact {
+struct spvd_path_fact {
     uint32_t earlier;
     spvd_symbol condition;
 };
@@ -35,7 +35,7 @@ struct spvd_graph {
     struct spvd_context *context;
     /* An SPVD_IS_ANY may name the symbol that its loop compares it with. */
     SPVD_LIST(struct spvd_expression) symbols;
-    SPVD_LIST(struct spvd_fact) facts;
+    SPVD_LIST(struct spvd_path_fact) facts;
     SPVD_LIST(struct spvd_site_demand) demands;
     int64_t work_left; /* at 0 there is to be no summary */
 };

@@ -307,7 +307,7 @@ bool spvd_summary_walk(struct spvd_graph *graph, struct spvd_analysis *analysis,
         .work_left = MIN(LEAST_WORK + WORK_A_WORD * (int64_t)module->word_count, MOST_WORK),
     };
     *SPVD_APPEND(graph->context, graph->symbols) = (struct spvd_expression){ .kind = SPVD_IS_ANY };
-    *SPVD_APPEND(graph->context, graph->facts) = (struct spvd_fact){ 0 };
+    *SPVD_APPEND(graph->context, graph->facts) = (struct spvd_path_fact){ 0 };
     struct walk w = { .graph = graph, .module = module };
     w.demands = (struct spvd_demands){ &w.values, .checks = checks };
     spvd_values_create(&w.values, graph, analysis);

@@ -129,7 +129,8 @@ static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
     if (binaries && binaries->sType == TYPE_PIPELINE_BINARIES)
         known.stage.module = (VkShaderModule)binaries->pPipelineBinaries[0];
     *out = VK_NULL_HANDLE;
-    if (calls++ == 0 && fails_by("first-pipeline"))
+    calls++;
+    if ((calls == 1 && fails_by("first-pipeline")) || (calls == 2 && fails_by("second-pipeline")))
         return VK_ERROR_UNKNOWN;
     VkResult result = NEXT(CreateComputePipelines, device, cache, count, infos, allocator, out);
     computables[computable_count % ARRAY_LEN(computables)].pipeline = *out;

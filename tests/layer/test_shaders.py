@@ -99,9 +99,11 @@ def test_shader_objects_with_independent_sets(box):
 
 
 def test_refused_by_the_driver(box):
-    outcome = box.run("clean", env={**SPY, "SPY_FAILURE": "first-pipeline"}).expect([313])
-    assert outcome.summary["instrumented"] == 0
-    assert "1 shader: the driver refused the instrumented code" in outcome.stderr
+    """With proofs, the checked pipeline is the second to be made."""
+    for proofs, failure in (("off", "first-pipeline"), ("on", "second-pipeline")):
+        outcome = box.run("clean", "--proofs", proofs, env={**SPY, "SPY_FAILURE": failure})
+        assert outcome.expect([313]).summary["instrumented"] == 0
+        assert "1 shader: the driver refused the instrumented code" in outcome.stderr
 
 
 def test_legalize(box):

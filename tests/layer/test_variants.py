@@ -9,6 +9,8 @@ from harness import OLD_LAVAPIPE, SPY, main
 OWN = [0, 0, 0]
 EARLY = [1, 1, 1]
 PROBED = [1, 2, 1, 2, 1, 2]
+# Under the default checks, a lean pipeline would come first and shift those numbers.
+NO_PROOFS = ("--proofs", "off")
 
 CLEAN = "1 2 0"
 VISIBLE, HIDDEN = 7, 1  # pixels that the second instance does not cut out
@@ -98,7 +100,7 @@ def test_dynamic_masks_are_judged_at_each_draw(box):
     expect(box, "masks uncut occlusion", EARLY)
     expect(box, "masks uncut coverage", OWN)
     for shader in ("", "uncut"):
-        outcome = box.run(f"cutout-extended {CLEAN} masks masked-out {shader}", env=SPY)
+        outcome = box.run(f"cutout-extended {CLEAN} masks masked-out {shader}", *NO_PROOFS, env=SPY)
         assert drawn_with(outcome) == OWN
 
 
@@ -183,11 +185,13 @@ def test_no_line_is_counted_twice(box):
 
 
 def test_a_skipped_pipeline_is_not_probed(box):
-    assert drawn_with(box.run(f"cutout {CLEAN}", "--skip", "leaves", env=SPY)) == [2, 2, 2]
+    outcome = box.run(f"cutout {CLEAN}", "--skip", "leaves", *NO_PROOFS, env=SPY)
+    assert drawn_with(outcome) == [2, 2, 2]
 
 
 def test_a_driver_that_refuses_variants_draws_once(box):
-    outcome = box.run(f"cutout 1 4 {VISIBLE}", env={**SPY, "SPY_FAILURE": "second-graphics"})
+    refusing = {**SPY, "SPY_FAILURE": "second-graphics"}
+    outcome = box.run(f"cutout 1 4 {VISIBLE}", *NO_PROOFS, env=refusing)
     assert drawn_with(outcome.expect(None, in_fragment(VISIBLE))) == OWN
 
 

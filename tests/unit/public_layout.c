@@ -3,7 +3,7 @@
 #include <check.h>
 #include <spvd/hazard.h>
 #include <spvd/heaps.h>
-#include <spvd/shim.h>
+#include <spvd/proofs.h>
 #include <spvd/written.h>
 
 #include "tests/support/support.h"
@@ -265,7 +265,35 @@ static const struct {
     FIELD(site_table, details, 104),
     FIELD(site_table, strings, 116),
     FIELD(site_table, inputs, 128),
-    SIZE(site_table, 160),
+    FIELD(site_table, expressions, 160),
+    FIELD(site_table, clauses, 172),
+    SIZE(site_table, 184),
+
+    FIELD(expression, kind, 0),
+    FIELD(expression, operands, 4),
+    SIZE(expression, 16),
+
+    FIELD(clause, kind, 0),
+    FIELD(clause, first, 4),
+    FIELD(clause, second, 8),
+    FIELD(clause, variable, 12),
+    FIELD(clause, site, 16),
+    SIZE(clause, 20),
+
+    FIELD(command_facts, known_axes, 4),
+    FIELD(command_facts, known_push, 8),
+    FIELD(command_facts, push, 16),
+    FIELD(command_facts, first, BY_WIDTH(24, 20)),
+    FIELD(command_facts, count, BY_WIDTH(44, 40)),
+
+    FIELD(premise, set, 0),
+    FIELD(premise, binding, 4),
+    FIELD(premise, first, 8),
+    FIELD(premise, last, 12),
+    FIELD(premise, state, 16),
+    FIELD(premise, variable, 20),
+    FIELD(premise, site, 24),
+    SIZE(premise, 28),
 
     FIELD(site, checks, 0),
     FIELD(site, access, 4),
