@@ -2,7 +2,7 @@
 # it works from a copy of the build tree.
 file(GLOB modules CONFIGURE_DEPENDS *.py)
 list(APPEND modules ${PROJECT_SOURCE_DIR}/tests/support/daemon.py)
-foreach(name device draws engine programs submits)
+foreach(name budget device draws engine programs submits)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench-${name})
   add_custom_command(OUTPUT ${program}
                      COMMAND ${CMAKE_COMMAND} -E make_directory ${name}
@@ -22,5 +22,6 @@ spvd_add_test(bench/same-results COMMAND bench-device --size 64 --rounds 1 --no-
 spvd_add_test(bench/engine COMMAND bench-engine --size 64 --rounds 1 --no-peer --passes all)
 spvd_add_test(bench/descriptor-buffer COMMAND bench-engine --size 64 --rounds 1 --no-peer
                                               --descriptor-buffer --passes default blur forward)
+spvd_add_test(bench/budget COMMAND bench-budget --size 64 --frames 2 tiny forward)
 # That a first start can be measured, which fails unless a shader was checked.
 spvd_add_test(bench/start COMMAND bench-programs --start workload --size 64 --rounds 1 stream)

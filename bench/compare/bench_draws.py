@@ -11,6 +11,7 @@ from contenders import (
     NO_LAYER,
     SPVD,
     SPVD_UNTRACKED,
+    WITHOUT_PROOFS,
     private_daemon,
     private_folder,
 )
@@ -58,7 +59,7 @@ def print_shares(measured: dict[str, Figures]) -> None:
 def measure_all(turns: int, with_peer: bool) -> dict[str, Any]:
     with private_folder() as folder, private_daemon(folder):
         machine = describe_machine(folder)
-        contenders = [ours for ours, _ in PAIRS]
+        contenders = [*(ours for ours, _ in PAIRS), WITHOUT_PROOFS]
         if with_peer:
             contenders += working_peers([peer for _, peer in PAIRS], folder)
         measured = measure(contenders, "draws", ["--rounds", str(ROUNDS)], folder, turns)

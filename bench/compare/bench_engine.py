@@ -12,6 +12,7 @@ from contenders import (
     DEFAULT_PASSES,
     GPU_AV_UNTRACKED,
     NO_LAYER,
+    WITHOUT_PROOFS,
     Contender,
     private_daemon,
     private_folder,
@@ -33,6 +34,7 @@ WORKLOADS = (*COMPUTE, "forward", "foliage", "prepassed", "skin", "pull")
 VALUE_PASSES = ("nan", "uninit", "diverge")
 OURS = (
     Contender("default", DEFAULT_PASSES),
+    WITHOUT_PROOFS,
     Contender("all but values", DEFAULT_PASSES + ",image,arith,operand,loop"),
     *(Contender(passes, passes) for passes in (*VALUE_PASSES, "all")),
 )
@@ -73,7 +75,9 @@ def measure_workload(
 
 
 def measure_all(options: argparse.Namespace) -> dict[str, Any]:
-    ours = [Contender(passes, passes) for passes in options.passes or []] or OURS
+    ours = [Contender(passes, passes) for passes in options.passes or []] or [*OURS]
+    if DEFAULT_PASSES in (options.passes or []):
+        ours.append(WITHOUT_PROOFS)
     with private_folder() as folder, private_daemon(folder):
         machine = describe_machine(folder)
         options.size = machine["size"] = options.size or machine["size"]
@@ -114,6 +118,15 @@ def print_ratios(title: str, table: Table, clock: str) -> None:
     print_table(f"{title} over no layer (and accesses left unchecked)", rows)
 
 
+def print_proved(table: Table) -> None:
+    shares = (
+        f"{name} {ours['proved'] / ours['commands']:.0%}"
+        for name, row in table.items()
+        if (ours := row.get("default", {})).get("proved")
+    )
+    print("Commands that ran with no check, on a proof:", ", ".join(shares) or "none")
+
+
 def main() -> None:
     options = read_options()
     results = json.loads(options.load.read_text()) if options.load else measure_all(options)
@@ -126,4 +139,5 @@ def main() -> None:
         print(f"{machine_line(results['machine'])}; size {results['machine']['size']}, {method}")
         print_ratios("Device time", table, clock)
         print_ratios("Compile time", table, f"compile_{clock}")
+        print_proved(table)
     sys.exit(any("failure" in row[name] for row in table.values() for name in results["passes"]))

@@ -41,6 +41,7 @@ class Contender:
 NO_LAYER = Contender("no layer")
 SPVD = Contender("spvd", DEFAULT_PASSES + ",track")
 SPVD_UNTRACKED = Contender("spvd, no track", DEFAULT_PASSES)
+WITHOUT_PROOFS = Contender("no proofs", DEFAULT_PASSES, {"SPVD_PROOFS": "off"})
 GPU_AV = Contender("GPU-AV", environment=GPU_AV_SETTINGS | {GPU_AV_TRACKING: "1"})
 GPU_AV_UNTRACKED = Contender(
     "GPU-AV, no tracking", environment=GPU_AV_SETTINGS | {GPU_AV_TRACKING: "0"}
@@ -99,7 +100,8 @@ def read_summary(report: Path) -> dict[str, int]:
     last = json.loads(lines[-1]) if lines else {}
     if last.get("kind") != "summary":
         return {}
-    return {key: last[key] for key in ("shaders", "instrumented", "sites", "unchecked", "faults")}
+    keys = ("shaders", "instrumented", "sites", "unchecked", "faults")
+    return {key: last[key] for key in (*keys, "commands", "proved", "sampled_out")}
 
 
 def run_under(

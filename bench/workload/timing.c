@@ -93,10 +93,15 @@ void print_device_time(struct workload *work, record_function *prepare, record_f
     struct elapsed first = time_round(work, commands, queries, prepare, record, data).whole;
     struct times best = { INFINITY, INFINITY, first };
     double enough = work->rounds > 1 ? test_seconds() + LEAST_SECONDS : 0;
-    for (uint32_t round = 0; round < work->rounds || test_seconds() < enough; round++) {
+    double total_ms = 0;
+    uint32_t round = 0;
+    for (; round < work->rounds || test_seconds() < enough; round++) {
         VK_MUST(vkResetCommandPool(gpu->device, pool, 0));
-        best = least_of(best, time_round(work, commands, queries, prepare, record, data));
+        const struct times times = time_round(work, commands, queries, prepare, record, data);
+        best = least_of(best, times);
+        total_ms += times.device_ms;
     }
+    printf("\"mean_ms\":%.6f,\"create_ms\":%.3f,", total_ms / round, work->compiling.wall_ms);
     printf("\"ms\":%.6f,\"cpu_ms\":%.6f,\"compile_ms\":%.3f,\"compile_cpu_ms\":%.3f,",
            best.device_ms, best.cpu_ms,
            work->compiling.wall_ms + first.wall_ms - best.whole.wall_ms,

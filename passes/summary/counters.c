@@ -3,6 +3,27 @@
 #define MOST_DEPTH 12u
 #define MOST_ADDENDS 64u
 
+/* A loop that counts between constants. Once its test has failed, its round is known. */
+struct spvd_fixed_loop {
+    spvd_symbol round, test;
+    uint32_t last_round;
+};
+
+static bool is_constant(const struct spvd_graph *graph, spvd_symbol symbol, uint32_t *value)
+{
+    const struct spvd_expression def = spvd_symbol_def(graph, symbol);
+    *value = def.operands[0];
+    return def.kind == SPVD_IS_CONSTANT;
+}
+
+static spvd_symbol combine(struct spvd_graph *graph, uint32_t kind, spvd_symbol a, spvd_symbol b)
+{
+    uint32_t x, y;
+    if (is_constant(graph, a, &x) && is_constant(graph, b, &y))
+        return spvd_constant_symbol(graph, kind == SPVD_IS_SUM ? x + y : x - y);
+    return spvd_symbol_of(graph, kind, a, b);
+}
+
 /* Whether it is the same in every round. */
 static bool is_invariant(struct spvd_graph *graph, const struct spvd_walked_loop *loop,
                          spvd_symbol symbol, uint32_t depth)
@@ -20,6 +41,39 @@ static bool is_invariant(struct spvd_graph *graph, const struct spvd_walked_loop
     return true;
 }
 
+static bool has_failed(struct spvd_graph *graph, const struct spvd_walked_loop *loop,
+                       spvd_symbol test)
+{
+    for (uint32_t fact = loop->last_fact; fact > loop->first_fact && graph->work_left-- > 0;
+         fact = graph->facts.items[fact].earlier) {
+        const struct spvd_expression known =
+            spvd_symbol_def(graph, graph->facts.items[fact].condition);
+        if (known.kind == SPVD_IS_NOT && spvd_original(graph, known.operands[0]) == test)
+            return true;
+    }
+    return false;
+}
+
+/* An invariant symbol of the same value, or none. A counter that a loop shares with a fixed loop
+ * inside it, as in one that was unrolled by hand, has grown by a known amount when it goes back. */
+static spvd_symbol as_invariant(struct spvd_graph *graph, const struct spvd_walked_loop *loop,
+                                spvd_symbol symbol)
+{
+    if (is_invariant(graph, loop, symbol, 0))
+        return symbol;
+    const struct spvd_expression def = spvd_symbol_def(graph, symbol);
+    for (uint32_t i = graph->fixed_loops.count; def.kind == SPVD_IS_PRODUCT && i-- > 0;) {
+        const struct spvd_fixed_loop inner = graph->fixed_loops.items[i];
+        if (inner.round < loop->first_symbol || graph->work_left-- <= 0)
+            break;
+        if (inner.round == def.operands[0] && has_failed(graph, loop, inner.test) &&
+            is_invariant(graph, loop, def.operands[1], 0))
+            return spvd_symbol_of(graph, SPVD_IS_PRODUCT,
+                                  spvd_constant_symbol(graph, inner.last_round), def.operands[1]);
+    }
+    return 0;
+}
+
 /* Takes the invariant addends off a symbol, and returns their sum. */
 static spvd_symbol strip_addends(struct spvd_graph *graph, const struct spvd_walked_loop *loop,
                                  spvd_symbol *symbol)
@@ -31,11 +85,12 @@ static spvd_symbol strip_addends(struct spvd_graph *graph, const struct spvd_wal
         if (*symbol < loop->first_symbol ||
             (def.kind != SPVD_IS_SUM && def.kind != SPVD_IS_DIFFERENCE))
             break;
-        const bool is_second = is_invariant(graph, loop, def.operands[1], 0);
-        if (!is_second &&
-            (def.kind != SPVD_IS_SUM || !is_invariant(graph, loop, def.operands[0], 0)))
+        spvd_symbol addend = as_invariant(graph, loop, def.operands[1]);
+        const bool is_second = addend;
+        if (!addend &&
+            (def.kind != SPVD_IS_SUM || !(addend = as_invariant(graph, loop, def.operands[0]))))
             break;
-        sum = spvd_symbol_of(graph, def.kind, sum, def.operands[is_second]);
+        sum = combine(graph, def.kind, sum, addend);
         *symbol = def.operands[!is_second];
     }
     return sum;
@@ -54,10 +109,9 @@ static struct progression progression_of(struct spvd_graph *graph,
     for (const struct spvd_carried *each = loop->carried; each < loop->carried + loop->count;
          each++)
         if (each->symbol == symbol && each->step)
-            return (struct progression){
-                spvd_symbol_of(graph, SPVD_IS_SUM, graph->symbols.items[symbol].operands[0], ahead),
-                each->step
-            };
+            return (struct progression){ combine(graph, SPVD_IS_SUM,
+                                                 graph->symbols.items[symbol].operands[0], ahead),
+                                         each->step };
     return (struct progression){ 0 };
 }
 
@@ -103,15 +157,33 @@ static spvd_symbol round_by(struct spvd_graph *graph, const struct spvd_walked_l
     return first ? first : round_by(graph, loop, test.operands[1], holds, depth + 1);
 }
 
+/* Numbers this small cannot wrap, and have no sign. */
+static void note_if_fixed(struct spvd_graph *graph, spvd_symbol round, spvd_symbol test)
+{
+    const struct spvd_expression def = graph->symbols.items[round];
+    const uint32_t kind = spvd_symbol_def(graph, test).kind;
+    uint32_t start, step, limit;
+    if ((kind == SPVD_IS_LESS || kind == SPVD_IS_SIGNED_LESS) &&
+        is_constant(graph, def.operands[0], &start) && is_constant(graph, def.operands[1], &step) &&
+        is_constant(graph, def.operands[2], &limit) && start <= limit && step > 0 &&
+        (limit | step) <= UINT16_MAX)
+        *SPVD_APPEND(graph->context, graph->fixed_loops) =
+            (struct spvd_fixed_loop){ round, spvd_original(graph, test),
+                                      (limit - start + step - 1) / step };
+}
+
 /* By the first of its tests that counts. The others still narrow what they compare. */
 static spvd_symbol round_of(struct spvd_graph *graph, const struct spvd_walked_loop *loop)
 {
-    spvd_symbol round = 0;
+    spvd_symbol round = 0, test = 0;
     for (uint32_t fact = loop->last_fact; fact > loop->first_fact;
          fact = graph->facts.items[fact].earlier) {
         const spvd_symbol by = round_by(graph, loop, graph->facts.items[fact].condition, true, 0);
+        test = by ? graph->facts.items[fact].condition : test;
         round = by ? by : round;
     }
+    if (round)
+        note_if_fixed(graph, round, test);
     return round ? round : spvd_any_symbol(graph);
 }
 
@@ -124,6 +196,25 @@ static bool shrinks(const struct spvd_graph *graph, const struct spvd_carried *c
     const struct spvd_expression by = spvd_symbol_def(graph, next.operands[1]);
     return spvd_original(graph, next.operands[0]) == carried->symbol &&
            by.kind == SPVD_IS_CONSTANT && by.operands[0] >= 1 && by.operands[0] < 32;
+}
+
+/* Whether a symbol has no bit but those of origin and of a constant, which it adds to bits. */
+static bool adds_only_bits(const struct spvd_graph *graph, spvd_symbol symbol, spvd_symbol origin,
+                           uint32_t *bits)
+{
+    for (uint32_t depth = 0; depth < MOST_DEPTH; depth++) {
+        const struct spvd_expression def = spvd_symbol_def(graph, symbol);
+        uint32_t more = 0;
+        if (spvd_original(graph, symbol) == origin)
+            return true;
+        if (def.kind != SPVD_IS_BIT_AND &&
+            ((def.kind != SPVD_IS_BIT_OR && def.kind != SPVD_IS_BIT_XOR) ||
+             !is_constant(graph, def.operands[1], &more)))
+            break;
+        *bits |= more;
+        symbol = def.operands[0];
+    }
+    return false;
 }
 
 /* Of a counter that, say, doubles: what it has to stay below, or none. */
@@ -160,11 +251,17 @@ void spvd_counters_settle(struct spvd_graph *graph, struct spvd_walked_loop *loo
         struct spvd_expression def = graph->symbols.items[each->symbol];
         if (def.kind == SPVD_IS_COPY)
             continue;
+        uint32_t bits = 0;
         if (each->step) {
             def.kind = SPVD_IS_SUM;
             def.operands[1] = spvd_symbol_of(graph, SPVD_IS_PRODUCT, round, each->step);
         } else if (shrinks(graph, each)) {
             def.kind = SPVD_IS_SHRINKING;
+        } else if (adds_only_bits(graph, each->next, each->symbol, &bits)) {
+            def.kind = SPVD_IS_BIT_AND;
+            def.operands[0] = spvd_symbol_of(graph, SPVD_IS_BIT_OR, def.operands[0],
+                                             spvd_constant_symbol(graph, bits));
+            def.operands[1] = spvd_any_symbol(graph);
         } else {
             def = (struct spvd_expression){ SPVD_IS_ANY, { limit_of(graph, loop, each->symbol) } };
         }

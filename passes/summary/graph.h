@@ -37,7 +37,8 @@ struct spvd_graph {
     SPVD_LIST(struct spvd_expression) symbols;
     SPVD_LIST(struct spvd_path_fact) facts;
     SPVD_LIST(struct spvd_site_demand) demands;
-    int64_t work_left; /* at 0 there is to be no summary */
+    SPVD_LIST(struct spvd_fixed_loop) fixed_loops; /* private to counters.c */
+    int64_t work_left;                             /* at 0 there is to be no summary */
 };
 
 /* If any operand that is a symbol is none, so is the result. */
