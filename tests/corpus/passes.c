@@ -61,6 +61,7 @@ static const struct combination {
     { .passes = "all,race,hazard,unwritten,mismatch", .root_kind = SPVD_ROOT_PUSH_DATA },
     { .passes = "all", .flags = SPVD_REQUEST_SUBGROUP_BALLOTS | SPVD_REQUEST_SUBGROUP_ARITHMETIC },
     { .passes = "cover" },
+    { .passes = SPVD_DEFAULT_PASSES ",local", .flags = SPVD_REQUEST_LEAVE_OUT_PROVABLE },
 };
 
 struct subject {

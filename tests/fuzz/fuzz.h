@@ -27,4 +27,7 @@ void fuzz_require_explained(int status, const struct spvd_error *error);
 /* A file in memory with those contents, which can be sealed. */
 int fuzz_open_memory(struct spvd_bytes bytes);
 
+/* Has a table's summary, if any, judge a few commands that are made of those bytes. */
+void fuzz_prove(const struct spvd_site_table *table, const uint8_t *data, size_t size);
+
 #endif

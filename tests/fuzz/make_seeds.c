@@ -158,8 +158,10 @@ static void save_seeds(const char *folder, const char *path)
     struct sample sample = { folder, strrchr(path, '/') + 1, .excerpt = { words, EXCERPT_SIZE } };
     struct spvd_arena arena = { .limit = SIZE_MAX };
     struct spvd_product product;
-    if (spvd_passes_run(SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT, .code = words,
-                                     .code_size = module.size, .passes = "all,track"),
+    /* Only the default checks have a summary. */
+    const char *passes = module.size / 4 % 3 ? "all,track" : SPVD_DEFAULT_PASSES;
+    if (spvd_passes_run(SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT | SPVD_REQUEST_SUMMARY,
+                                     .code = words, .code_size = module.size, .passes = passes),
                         1, &arena, &product, NULL) == SPVD_OK) {
         sample.table = product.sites;
         encode(&sample);

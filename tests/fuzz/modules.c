@@ -99,6 +99,17 @@ static void require_repeatable(const struct spvd_request *request, const struct 
     spvd_arena_free(&arena);
 }
 
+/* Few lists of passes have a summary, so it gets a request of its own. */
+static void try_proofs(const uint8_t *data, size_t size, struct spvd_arena *arena)
+{
+    const uint32_t flag = size / 4 % 4 ? SPVD_REQUEST_SUMMARY : SPVD_REQUEST_LEAVE_OUT_PROVABLE;
+    struct spvd_product product;
+    if (run(SPVD_REQUEST(.flags = SPVD_REQUEST_REFLECT_LAYOUT | flag, .code = data,
+                         .code_size = size, .passes = SPVD_DEFAULT_PASSES ",local"),
+            arena, &product) == SPVD_OK)
+        fuzz_prove(product.sites, data, size);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     uint32_t header[OMITTED_PASSES_WORD + 1] = { 0 };
@@ -124,6 +135,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct spvd_product product;
     if (run(&request, &arena, &product) == SPVD_OK && twice)
         require_repeatable(&request, &product);
+    spvd_arena_reset(&arena);
+    try_proofs(data, size, &arena);
     spvd_arena_free(&arena);
     return 0;
 }

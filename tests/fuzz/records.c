@@ -68,8 +68,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const size_t table_size = MIN(header.size, size);
     const size_t output_at = MIN((table_size + 7) & ~(size_t)7, size);
     void *table = fuzz_copy(data, table_size);
-    if (spvd_site_table_check(table, table_size) == SPVD_OK)
+    if (spvd_site_table_check(table, table_size) == SPVD_OK) {
         drain_output(table, data + output_at, size - output_at);
+        fuzz_prove(table, data + output_at, size - output_at);
+    }
     free(table);
     return 0;
 }

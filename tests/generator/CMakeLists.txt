@@ -30,3 +30,9 @@ spvd_add_test(generated/values TIMEOUT 900
 spvd_add_test(generated/races TIMEOUT 900
               COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
                       ${CMAKE_CURRENT_BINARY_DIR}/races --races --once --count 6)
+
+add_executable(prove prove.c)
+target_link_libraries(prove PRIVATE spvd_passes spvd_shim spvd_test_support)
+spvd_add_test(generated/edges TIMEOUT 900
+              COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/edges.py
+                      ${CMAKE_CURRENT_BINARY_DIR}/edges --count 60)

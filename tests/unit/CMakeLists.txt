@@ -1,5 +1,6 @@
 # One line a program: see spvd_add_check() in ../support/Testing.cmake.
 spvd_add_check(public-layout SOURCES public_layout.c)
+spvd_add_check(proof-words SOURCES proof_words.c LIBRARIES spvd_shim)
 spvd_add_check(shim-state SOURCES shim_state.c LIBRARIES spvd_shim)
 spvd_add_check(shim-catalogue SOURCES shim_catalogue.c LIBRARIES spvd_shim)
 spvd_add_check(shim-root SOURCES shim_root.c shim_fixture.c LIBRARIES spvd_shim)

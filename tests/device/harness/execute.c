@@ -53,7 +53,7 @@ static void dispatch(struct scene *scene, const VkPipelineShaderStageCreateInfo 
     vkCmdDispatch(commands, scene_groups(scene, 0), scene_groups(scene, 1), scene_groups(scene, 2));
 }
 
-void scene_execute(struct scene *scene)
+bool scene_execute(struct scene *scene)
 {
     /* A comes first, since other resources hold its address. */
     const json_t *resources = json_object_get(scene->spec, "resources");
@@ -66,6 +66,8 @@ void scene_execute(struct scene *scene)
 
     struct specialization constants;
     read_constants(scene, &constants);
+    if (scene->proves && !scene_leave_out_proved(scene, &constants.info))
+        return false;
     VkPipelineShaderStageCreateInfo stages[MAX_STAGES] = { 0 };
     for (uint32_t i = 0; i < scene->stage_count; i++) {
         stages[i] = (VkPipelineShaderStageCreateInfo){
@@ -89,6 +91,7 @@ void scene_execute(struct scene *scene)
     scene_download_images(scene, commands);
     gpu_submit_and_wait(scene->gpu, commands);
     scene_drain(scene);
+    return true;
 }
 
 void scene_release(struct scene *scene)

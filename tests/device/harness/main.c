@@ -28,12 +28,13 @@ enum mode { MODE_TEST, MODE_ORIGINAL, MODE_ONCE, MODE_SHOW };
 static const struct way {
     const char *name;
     uint32_t root_kind;
-    bool instrumented, loose, every_pass;
+    bool instrumented, loose, every_pass, proves;
 } ways[] = {
-    { "original", SPVD_ROOT_PUSH_CONSTANT, false, false, false },
-    { "descriptor root", SPVD_ROOT_DESCRIPTOR, true, false, false },
-    { "push-constant root", SPVD_ROOT_PUSH_CONSTANT, true, true, false },
-    { "every pass, next set", SPVD_ROOT_NEXT_SET, true, true, true },
+    { "original", SPVD_ROOT_PUSH_CONSTANT, false, false, false, false },
+    { "descriptor root", SPVD_ROOT_DESCRIPTOR, true, false, false, false },
+    { "push-constant root", SPVD_ROOT_PUSH_CONSTANT, true, true, false, false },
+    { "every pass, next set", SPVD_ROOT_NEXT_SET, true, true, true, false },
+    { "lean, on a proof", SPVD_ROOT_PUSH_CONSTANT, true, true, false, true },
 };
 
 static const struct spec_name result_features[] = {
@@ -51,7 +52,7 @@ struct runner {
     char *stem; /* the case's path without ".json" */
     uint64_t added_features;
     bool has_plain_device; /* the last case listed no features */
-    unsigned executions, failures, inexpressible;
+    unsigned executions, proved, failures, inexpressible;
     char *left_out; /* why a run was */
 };
 
@@ -133,7 +134,9 @@ static void execute_scene(struct runner *runner, struct scene *scene, const stru
         free(passes);
     }
 
-    scene_execute(scene);
+    if (!scene_execute(scene))
+        return;
+    runner->proved += scene->proves;
     for (size_t i = 0; runner->mode == MODE_SHOW && i < json_array_size(scene->reports); i++)
         fputs(spec_string(json_array_get(scene->reports, i), "diagnostic", ""), stdout);
     judge(runner, scene, way, label);
@@ -150,6 +153,7 @@ static void execute(struct runner *runner, json_t *spec, const struct way *way, 
     /* Sources differ among cases and ways, but the runs of one still share their pipelines. */
     scene->first_source = (uint32_t)(strlen(case_name(runner)) + (size_t)(way - ways));
     scene->root_kind = runner->model->has_push_data ? SPVD_ROOT_PUSH_DATA : way->root_kind;
+    scene->proves = way->proves;
     scene->plain_request = runner->mode == MODE_SHOW;
     scene->loose = way->loose && !spec_flag(spec, "tight") && !json_object_get(spec, "robust");
     scene_load_stages(scene, runner->stem, variant);
@@ -169,6 +173,8 @@ static bool applies(const struct runner *runner, const struct way *way, const js
 {
     enum mode mode = runner->mode;
     bool faulty = spec_flag(spec, "faulty");
+    if (way->proves)
+        return mode == MODE_TEST && runner->model == &set_model;
     if (mode == MODE_SHOW)
         return faulty && way->root_kind == SPVD_ROOT_NEXT_SET;
     if (mode == MODE_ONCE)
@@ -310,7 +316,8 @@ int main(int argc, char **argv)
     if (has_own_daemon)
         service_destroy(&daemon);
     if (runner.mode != MODE_SHOW)
-        printf("%u of %u executions were wrong\n", runner.failures, runner.executions);
+        printf("%u of %u executions were wrong; %u ran on a proof\n", runner.failures,
+               runner.executions, runner.proved);
     if (runner.inexpressible > 0)
         printf("%u runs cannot go through a %s\n", runner.inexpressible, runner.model->name);
     if (runner.left_out && runner.failures == 0)

@@ -28,6 +28,7 @@ struct stage {
     size_t code_size;
     uint32_t subgroup_flags;    /* of its request */
     struct spvd_result *result; /* NULL runs the original */
+    struct spvd_result *lean;   /* without the provable checks, if the scene proves */
 };
 
 struct resource {
@@ -57,6 +58,7 @@ struct scene {
     uint32_t root_kind;    /* enum spvd_root_kind */
     /* Bind buffers longer than the shader is told, or the driver's own checks would hide ours. */
     bool loose;
+    bool proves;
     bool plain_request; /* leave everything to the defaults, as spvctl instrument does */
 
     struct stage stages[MAX_STAGES];
@@ -103,6 +105,9 @@ uint32_t scene_root_offset(const struct scene *scene);
 uint32_t scene_root_binding(const struct scene *scene);
 bool scene_has_root_set(const struct scene *scene);
 
+/* proofs.c: returns whether any stage has become lean. */
+bool scene_leave_out_proved(struct scene *scene, const VkSpecializationInfo *constants);
+
 /* resources.c */
 struct resource *scene_add_buffer(struct scene *scene, const char *name, json_t *spec);
 struct resource *scene_add_image(struct scene *scene, const char *name, json_t *spec,
@@ -122,7 +127,8 @@ void scene_create_root(struct scene *scene);
 void scene_drain(struct scene *scene);
 
 /* execute.c, graphics.c and rays.c */
-void scene_execute(struct scene *scene);
+/* False, with nothing run, for a scene that proves and finds no proof. */
+bool scene_execute(struct scene *scene);
 void scene_release(struct scene *scene);
 uint32_t scene_groups(const struct scene *scene, size_t axis);
 void scene_draw(struct scene *scene, const VkPipelineShaderStageCreateInfo *stages,

@@ -157,12 +157,15 @@ uint64_t scene_instrument(struct scene *scene, struct spvd_client *client, const
         struct stage *stage = &scene->stages[i];
         struct spvd_error error;
         stage->subgroup_flags = subgroup_flags(scene, stage->kind);
-        request.flags = flags | stage->subgroup_flags;
+        request.flags = flags | stage->subgroup_flags | (scene->proves ? SPVD_REQUEST_SUMMARY : 0);
         request.code = stage->code;
         request.code_size = stage->code_size;
         if (spvd_instrument(client, &request, &stage->result, &error) < 0)
             test_fail("passes %s, root kind %u: %s", passes, scene->root_kind, error.message);
         features |= spvd_result_features(stage->result);
+        request.flags |= SPVD_REQUEST_LEAVE_OUT_PROVABLE;
+        if (scene->proves && spvd_instrument(client, &request, &stage->lean, &error) < 0)
+            test_fail("without the provable checks: %s", error.message);
     }
     return features;
 }
@@ -171,6 +174,7 @@ void scene_free_stages(struct scene *scene)
 {
     for (uint32_t i = 0; i < scene->stage_count; i++) {
         spvd_result_free(scene->stages[i].result);
+        spvd_result_free(scene->stages[i].lean);
         free(scene->stages[i].code);
     }
 }
