@@ -25,6 +25,7 @@ class Access:
     kind: str  # buffer, descriptor, member or local
     binding: int
     index: int
+    follows_undefined: bool
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Invocation:
     dice: random.Random  # for what is undefined, or comes from memory
     accesses: list[Access] = field(default_factory=list)
     steps: int = 0
+    has_met_undefined: bool = False
 
     def anything(self) -> int:
         return self.dice.choice([self.dice.randrange(64), self.dice.choice(EDGES)])
@@ -69,7 +71,7 @@ OPERATIONS: list[tuple[str, Callable[..., int | None]]] = [
     *[("({} * {})", operator.mul)] * 4,
     ("({} / {})", lambda a, b: a // b if b else None),
     ("({} % {})", lambda a, b: a % b if b else None),
-    ("({0} - {0} / {1} * {1})", lambda a, b: a % b if b else None),
+    ("({0} - {0} / {1} * {1})", lambda a, b: a % b if b else a),
     ("uint(int({}) / int({}))", signed_quotient),
     ("uint(int({}) % int({}))", lambda a, b: a % b if signed(a) >= 0 and signed(b) > 0 else None),
     ("({} << {})", lambda a, b: a << b if b < 32 else None),
@@ -177,6 +179,7 @@ class Shader:
 
         def result(run: Invocation) -> int:
             exact = compute(a[1](run), b[1](run))
+            run.has_met_undefined |= exact is None
             return run.anything() if exact is None else exact & MASK
 
         return form.format(a[0], b[0]), result
@@ -216,7 +219,8 @@ class Shader:
         line = len(self.lines) + 2
 
         def step(run: Invocation) -> str:
-            run.accesses.append(Access(line, kind, binding, index[1](run)))
+            at = index[1](run)
+            run.accesses.append(Access(line, kind, binding, at, run.has_met_undefined))
             return ""
 
         return step

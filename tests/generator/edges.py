@@ -106,7 +106,12 @@ def try_seed(seed: int, source: Path, totals: Counter[str]) -> list[str]:
         for module, lines, proof in proofs:
             if proof is None:
                 continue
-            rooms = {a: room_left(a, proof, command[4]) for a in accesses if a.line in lines}
+            # The optimiser has made its own choice of what is undefined.
+            is_exact = ".optimised" not in module.suffixes
+            judged = (
+                a for a in accesses if a.line in lines and (is_exact or not a.follows_undefined)
+            )
+            rooms = {a: room_left(a, proof, command[4]) for a in judged}
             totals["proved"] += 1
             totals["proved to the last byte"] += 0 in rooms.values()
             wrong += [f"{module}: {command}: {a}" for a, room in rooms.items() if room < 0][:1]

@@ -21,13 +21,16 @@ static VkInstance the_instance;
 static VkDevice the_device;
 /* Graphics pipelines and fragment shader objects: the first that it made, and the bound one. */
 static uint64_t drawables[16], bound_drawable;
+static VkPipeline bound_computable;
+/* The latest module that takes addresses, as one with checks does. */
+static _Atomic(VkShaderModule) addressing_module;
 static size_t drawable_count;
 /* Compute pipelines. The binary of one is its module. */
 static struct {
     VkPipeline pipeline;
     VkShaderModule module;
 } computables[16];
-static size_t computable_count;
+static _Atomic size_t computable_count;
 
 static bool fails_by(const char *way)
 {
@@ -129,6 +132,8 @@ static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
     if (binaries && binaries->sType == TYPE_PIPELINE_BINARIES)
         known.stage.module = (VkShaderModule)binaries->pPipelineBinaries[0];
     *out = VK_NULL_HANDLE;
+    printf("compute pipeline %s\n",
+           known.stage.module == addressing_module ? "with checks" : "as written");
     calls++;
     if ((calls == 1 && fails_by("first-pipeline")) || (calls == 2 && fails_by("second-pipeline")))
         return VK_ERROR_UNKNOWN;
@@ -198,6 +203,8 @@ static void CmdBindPipeline(VkCommandBuffer commands, VkPipelineBindPoint point,
 {
     if (point == VK_PIPELINE_BIND_POINT_GRAPHICS)
         bound_drawable = (uint64_t)pipeline;
+    else
+        bound_computable = pipeline;
     NEXT(CmdBindPipeline, commands, point, pipeline);
 }
 
@@ -242,15 +249,48 @@ static void CmdDrawIndirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceS
     NEXT(CmdDrawIndirect, commands, buffer, offset, count, stride);
 }
 
+static void CmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z)
+{
+    for (size_t i = 0; i < MIN(computable_count, ARRAY_LEN(computables)); i++)
+        if (computables[i].pipeline == bound_computable)
+            printf("dispatch with %zu\n", i);
+    NEXT(CmdDispatch, commands, x, y, z);
+}
+
+/* The probe's third word says which word it reads. */
+static void CmdPushConstants(VkCommandBuffer commands, VkPipelineLayout layout,
+                             VkShaderStageFlags stages, uint32_t offset, uint32_t size,
+                             const void *values)
+{
+    uint32_t words[3];
+    if (fails_by("next-word") && offset == 0 && size == sizeof(words)) {
+        values = memcpy(words, values, size);
+        words[2]++;
+    }
+    NEXT(CmdPushConstants, commands, layout, stages, offset, size, values);
+}
+
+static void DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks *allocator)
+{
+    puts("destroy a buffer");
+    NEXT(DestroyBuffer, device, buffer, allocator);
+}
+
 static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
                                    const VkAllocationCallbacks *allocator, VkShaderModule *out)
 {
     const uint32_t *end = info->pCode + info->codeSize / sizeof(*end);
-    for (const uint32_t *at = info->pCode + 5; at < end; at += *at >> SpvWordCountShift)
+    bool takes_addresses = false;
+    for (const uint32_t *at = info->pCode + 5; at < end; at += *at >> SpvWordCountShift) {
+        takes_addresses |= (*at & SpvOpCodeMask) == SpvOpCapability &&
+                           at[1] == SpvCapabilityPhysicalStorageBufferAddresses;
         if ((*at & SpvOpCodeMask) == SpvOpExecutionMode &&
             at[2] == SpvExecutionModeEarlyFragmentTests)
             puts("early tests");
-    return NEXT(CreateShaderModule, device, info, allocator, out);
+    }
+    const VkResult result = NEXT(CreateShaderModule, device, info, allocator, out);
+    addressing_module = takes_addresses ? *out : VK_NULL_HANDLE;
+    return result;
 }
 
 static VkResult CreatePipelineLayout(VkDevice device, const VkPipelineLayoutCreateInfo *info,
@@ -390,6 +430,9 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name)
     OFFER(CmdBindPipeline);
     OFFER(CmdBindShadersEXT);
     OFFER(CmdDraw);
+    OFFER(CmdDispatch);
+    OFFER(CmdPushConstants);
+    OFFER(DestroyBuffer);
     OFFER(CmdDrawIndirect);
     OFFER(CreateShaderModule);
     OFFER(CreatePipelineLayout);

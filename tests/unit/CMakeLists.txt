@@ -1,5 +1,8 @@
 # One line a program: see spvd_add_check() in ../support/Testing.cmake.
 spvd_add_check(public-layout SOURCES public_layout.c)
+set(layer ${PROJECT_SOURCE_DIR}/client/layer)
+spvd_add_check(budget SOURCES budget.c ${layer}/record/budget.c ${layer}/core/hash.c
+                              ${layer}/core/object.c LIBRARIES spvd_common VulkanHeaders)
 spvd_add_check(proof-words SOURCES proof_words.c LIBRARIES spvd_shim)
 spvd_add_check(shim-state SOURCES shim_state.c LIBRARIES spvd_shim)
 spvd_add_check(shim-catalogue SOURCES shim_catalogue.c LIBRARIES spvd_shim)

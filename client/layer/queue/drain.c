@@ -150,6 +150,8 @@ static void publish(struct drain *drain, const struct action *action,
 {
     const struct shader *shader = shader_find(report->shader_id);
     struct finding finding = { *report, shader->hash, shader->name, 0, drain->provisional };
+    /* The number in its root depends on how many commands before it were proved. */
+    finding.report.command = action->number;
     if (report->kind == SPVD_REPORT_VERTEX_BOUNDS &&
         action->robust_inputs >> report->index % SPVD_VERTEX_LOCATIONS & 1) {
         finding.report.robust = true;

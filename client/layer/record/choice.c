@@ -68,8 +68,8 @@ void end_turn(struct command_buffer *commands)
 static bool choose_by_budget(struct command_buffer *commands, enum point point, const char *name)
 {
     struct executable *given = commands->bindings.points[point].given;
-    background_queue(given->recipe);
     struct executable *checked = given->recipe->checked;
+    background_queue(given->recipe);
     struct provers *provers = checked ? checked->provers : NULL;
     /* Under `draw` any command has arguments to inspect. */
     const bool is_needless = checked && !checked->needs_root && !settings.checks_draws;

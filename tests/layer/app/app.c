@@ -1,7 +1,9 @@
 /* The device that a scenario needs, and the commands that it records. */
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "app.h"
 
@@ -177,7 +179,8 @@ struct app *app_open(const struct needs *needs)
     gpu_open(&app->gpu, &options);
     open_device(app);
     app->pool = gpu_command_pool(&app->gpu, VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT);
-    app->commands = begin_commands(app, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
+    app->commands = begin_commands(app, VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+                                   VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     app->results = make_buffer(app, MOST_SLOTS, 9000, 0);
     app->results_layout = make_set_layout(app, SHAPE(STORAGE, 1));
     app->results_set = make_set(app, app->results_layout, SHAPE(STORAGE, 1));
@@ -233,7 +236,12 @@ void flush(struct app *app)
     VK_CHECK(vkEndCommandBuffer(app->commands));
     gpu_submit(app->gpu.queue, app->commands, VK_NULL_HANDLE);
     VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
-    gpu_begin_commands(app->commands, 0);
+    gpu_begin_commands(app->commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+}
+
+bool has_input_ended(void)
+{
+    return poll(&(struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN }, 1, 0) != 0;
 }
 
 void set_all_state(struct app *app, VkRect2D area)

@@ -44,7 +44,7 @@ struct app {
     struct needs needs;
     char **arguments; /* of the scenario, up to a NULL */
     VkCommandPool pool;
-    VkCommandBuffer commands; /* always recording */
+    VkCommandBuffer commands; /* always recording, for one submission */
 
     struct buffer results;
     VkDescriptorSetLayout results_layout;
@@ -69,7 +69,7 @@ extern const struct scenario batch_scenarios[], guest_scenarios[], cutout_scenar
 extern const struct scenario attachment_scenarios[], divergence_scenarios[], race_scenarios[];
 extern const struct scenario hazard_scenarios[], content_scenarios[], argument_scenarios[];
 extern const struct scenario mapped_scenarios[], heap_scenarios[], mismatch_scenarios[];
-extern const struct scenario shortcut_scenarios[];
+extern const struct scenario shortcut_scenarios[], proof_scenarios[];
 
 /* ---- app.c ---- */
 
@@ -91,6 +91,9 @@ VkCommandBuffer begin_commands(struct app *app, VkCommandBufferLevel level,
                                VkCommandBufferUsageFlags usage);
 /* Runs what has been recorded, waits for it, and records anew in the same command buffer. */
 void flush(struct app *app);
+
+/* For a scenario that goes on until its test has seen enough. */
+bool has_input_ended(void);
 
 /* What a draw with shader objects needs: no tests, and one colour attachment. */
 void set_all_state(struct app *app, VkRect2D area);

@@ -232,6 +232,11 @@ static void cutout(struct app *app)
     if (!has(&scene, "objects"))
         make_pass(&scene);
     cutout_make_shaders(&scene);
+    while (has(&scene, "until-the-end") && !has_input_ended()) {
+        render(&scene);
+        gpu_barrier(app->commands);
+        flush(app);
+    }
     (scene.pass ? render : render_dynamically)(&scene);
     collect(&scene);
 }

@@ -1,0 +1,184 @@
+/* steps-of-proof STEP...: looks through the probe, with what can spoil a proof between them.
+ * frames: the same looks again and again, until the input ends. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "app.h"
+
+#define ONCE VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT
+
+struct script {
+    struct probe probe;
+    struct buffer inputs[4];
+    VkCommandBuffer primary; /* while a secondary is recorded */
+    VkSemaphore gate;        /* that holds submitted work back */
+};
+
+static void start(struct script *script, struct app *app)
+{
+    const VkDescriptorBindingFlags flags =
+        asked_for(app, "after-bind") ? VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT : 0;
+    script->probe = probe_make(app, "", SHAPE(STORAGE, 4, .binding_flags = flags));
+    NAME(app, PIPELINE, script->probe.pipeline, "prober");
+    for (uint32_t i = 0; i < 4; i++) {
+        script->inputs[i] = make_buffer(app, INPUT_WORDS, 100 * (i + 1), 0);
+        write_buffer(app, script->probe.set, STORAGE, i, script->inputs[i].handle,
+                     (INPUT_WORDS - i) * sizeof(uint32_t));
+    }
+    probe_bind(&script->probe);
+}
+
+static void look_indirectly(struct app *app, const struct probe *probe)
+{
+    const struct buffer groups = make_buffer(app, 3, 0, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+    groups.words[0] = groups.words[1] = groups.words[2] = 1;
+    probe_push(probe, 1, 1);
+    vkCmdDispatchIndirect(app->commands, groups.handle, 0);
+}
+
+static void submit_behind_gate(struct app *app, struct script *script)
+{
+    const VkSemaphoreTypeCreateInfo timeline = { VK_TYPE(SEMAPHORE_TYPE_CREATE_INFO),
+                                                 .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE };
+    GPU_CREATE(&app->gpu, Semaphore,
+               (&(VkSemaphoreCreateInfo){ VK_TYPE(SEMAPHORE_CREATE_INFO), .pNext = &timeline }),
+               &script->gate);
+    const VkTimelineSemaphoreSubmitInfo value = { VK_TYPE(TIMELINE_SEMAPHORE_SUBMIT_INFO),
+                                                  .waitSemaphoreValueCount = 1,
+                                                  .pWaitSemaphoreValues = &(uint64_t){ 1 } };
+    const VkSubmitInfo batch = {
+        VK_TYPE(SUBMIT_INFO),
+        .pNext = &value,
+        .waitSemaphoreCount = 1,
+        .pWaitSemaphores = &script->gate,
+        .pWaitDstStageMask = &(VkPipelineStageFlags){ VK_PIPELINE_STAGE_ALL_COMMANDS_BIT },
+        .commandBufferCount = 1,
+        .pCommandBuffers = &app->commands,
+    };
+    VK_CHECK(vkEndCommandBuffer(app->commands));
+    VK_CHECK(vkQueueSubmit(app->gpu.queue, 1, &batch, VK_NULL_HANDLE));
+}
+
+static void open_gate(struct app *app, const struct script *script)
+{
+    VK_CHECK(vkSignalSemaphore(app->gpu.device,
+                               &(VkSemaphoreSignalInfo){ VK_TYPE(SEMAPHORE_SIGNAL_INFO),
+                                                         .semaphore = script->gate, .value = 1 }));
+    VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
+}
+
+static void record_anew(struct app *app, const struct script *script,
+                        VkCommandBufferUsageFlags usage)
+{
+    VK_CHECK(vkResetCommandBuffer(app->commands, 0));
+    gpu_begin_commands(app->commands, usage);
+    probe_bind(&script->probe);
+}
+
+static void switch_level(struct app *app, struct script *script)
+{
+    if (script->primary) {
+        VK_CHECK(vkEndCommandBuffer(app->commands));
+        vkCmdExecuteCommands(script->primary, 1, &app->commands);
+        app->commands = script->primary;
+        script->primary = VK_NULL_HANDLE;
+    } else {
+        script->primary = app->commands;
+        app->commands = begin_commands(app, VK_COMMAND_BUFFER_LEVEL_SECONDARY, ONCE);
+    }
+    probe_bind(&script->probe);
+}
+
+/* A step is a word, and then perhaps an element and a word of its buffer: look:2:13. */
+static void take_step(struct app *app, struct script *script, const char *step)
+{
+    char *rest = strchrnul(step, ':');
+    const size_t length = (size_t)(rest - step);
+    const uint32_t element = *rest ? (uint32_t)strtoul(rest + 1, &rest, 10) : 0;
+    const uint32_t word = *rest ? (uint32_t)strtoul(rest + 1, NULL, 10) : 0;
+#define IS(name) (length == strlen(name) && memcmp(step, name, length) == 0)
+    if (IS("look"))
+        look(&script->probe, element, word);
+    else if (IS("indirect"))
+        look_indirectly(app, &script->probe);
+    else if (IS("shorten"))
+        write_buffer(app, script->probe.set, STORAGE, element, script->inputs[element].handle,
+                     4 * (VkDeviceSize)word);
+    else if (IS("destroy"))
+        GPU_DESTROY(&app->gpu, script->inputs[element].handle);
+    else if (IS("free"))
+        GPU_DESTROY(&app->gpu, script->inputs[element].memory);
+    else if (IS("flush"))
+        flush(app), probe_bind(&script->probe);
+    else if (IS("anew") || IS("reusable"))
+        record_anew(app, script, IS("anew") ? ONCE : 0);
+    else if (IS("secondary"))
+        switch_level(app, script);
+    else if (IS("submit"))
+        submit_behind_gate(app, script);
+    else if (IS("open"))
+        open_gate(app, script);
+    else if (IS("pause"))
+        puts("paused"), (void)getchar();
+    else if (!IS("after-bind"))
+        puts(step);
+}
+
+static void steps_of_proof(struct app *app)
+{
+    struct script script = { 0 };
+    start(&script, app);
+    for (char **step = app->arguments; *step; step++)
+        take_step(app, &script, *step);
+}
+
+/* A resource of each kind that a sample rests on goes, between recording and submission. */
+static void proved_sample(struct app *app)
+{
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+    const struct probe probe = probe_make(app, ".image", SHAPE(type, 1));
+    const struct image image = make_image(app, VK_FORMAT_R32_UINT, 77);
+    VkSampler sampler = make_sampler(app);
+    flush(app);
+    write_image(app, probe.set, 0, type, image.view, sampler);
+    probe_bind(&probe);
+    look(&probe, 0, 0);
+    if (asked_for(app, "view"))
+        GPU_DESTROY(&app->gpu, image.view);
+    if (asked_for(app, "image"))
+        GPU_DESTROY(&app->gpu, image.handle);
+    if (asked_for(app, "sampler"))
+        GPU_DESTROY(&app->gpu, sampler);
+}
+
+/* One of many looks overruns, and so does the one look of a pipeline that seldom runs. */
+static void frames(struct app *app)
+{
+    enum { LOOKS = 40, FAULTY = 29, RARE_PERIOD = 16 };
+    const struct probe common = probe_usual(app);
+    struct probe rare = probe_make(app, ".lone", SHAPE(STORAGE, 1));
+    NAME(app, PIPELINE, common.pipeline, "common");
+    NAME(app, PIPELINE, rare.pipeline, "rare");
+    write_buffer(app, rare.set, STORAGE, 0, make_buffer(app, INPUT_WORDS, 0, 0).handle, 8);
+    for (uint32_t frame = 0; !has_input_ended(); frame++) {
+        app->slots_used = 0;
+        probe_bind(&common);
+        for (uint32_t i = 0; i < LOOKS; i++)
+            look(&common, 2, i == FAULTY ? 14 : i % 14);
+        if (frame % RARE_PERIOD == 0) {
+            probe_bind(&rare);
+            look(&rare, 0, 4);
+        }
+        flush(app);
+    }
+    app->slots_used = 3;
+}
+
+const struct scenario proof_scenarios[] = {
+    { "steps-of-proof", steps_of_proof, VULKAN_1(2) },
+    { "steps-with-indexing", steps_of_proof, VULKAN_1(2), .needs.features = FEATURES_INDEXING },
+    { "proved-sample", proved_sample, VULKAN_1(2) },
+    { "frames", frames, VULKAN_1(2) },
+    { 0 },
+};

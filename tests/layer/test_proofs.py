@@ -1,0 +1,161 @@
+"""A command that the host proves safe runs without its checks, and any other with all of them."""
+
+from harness import SPY, USUAL_FAULT, main
+
+DESTROYED = {"kind": "descriptor-destroyed", "set": 1, "binding": 0, "index": 2}
+DESTROYED |= {"pipeline": "prober", "action": "vkCmdDispatch #0"}
+CLEAN_CUTOUT = "cutout 1 2 0"
+
+
+def steps(box, script, *options, **more):
+    return box.run(f"steps-of-proof {script}", *options, **more)
+
+
+def counts(outcome):
+    return [outcome.summary[key] for key in ("commands", "proved", "sampled_out")]
+
+
+def at_the_driver(outcome, *marks):
+    """In order: what the spy below the layer sees, and the scenario's own marks."""
+    wanted = ("compute pipeline", "dispatch with", "destroy a buffer", *marks)
+    lines = [line for line in outcome.stdout.splitlines() if line.startswith(wanted)]
+    return lines[: lines.index("end")] if "end" in lines else lines
+
+
+def test_only_the_programs_own_shader_is_compiled(box):
+    outcome = steps(box, "look:2:13 look:0:15 indirect end", env=SPY).expect([313, 115, 201])
+    assert at_the_driver(outcome, "end") == [
+        "compute pipeline as written",
+        *["dispatch with 0"] * 2,
+    ]
+    assert counts(outcome) == [3, 3, 0] and outcome.summary["instrumented"] == 1, outcome
+    steps(box, "look:2:13 secondary look:0:15 secondary", "--error-exitcode", "9").expect(
+        [313, 115]
+    )
+
+
+def test_a_command_one_word_over_gets_the_checked_variant(box):
+    script = "look:2:13 over look:2:14 look:2:12 look:2:14 end"
+    fault = {**USUAL_FAULT, "pipeline": "prober", "action": "vkCmdDispatch #1", "count": 2}
+    outcome = steps(box, script, env=SPY).expect([313, 0, 312, 0], fault)
+    assert at_the_driver(outcome, "over", "end") == [
+        "compute pipeline as written",
+        "dispatch with 0",
+        "over",
+        "compute pipeline with checks",
+        *(f"dispatch with {number}" for number in (1, 0, 1)),
+    ], outcome
+    assert counts(outcome) == [4, 2, 0]
+
+
+def test_every_mode_gives_the_same_reports(box):
+    script = "look:2:13 look:2:14 look:4:0 look:1:1073741824 look:1:4294967295 look:3:12"
+    seen = []
+    for mode, proved in (("off", 0), ("on", 2), ("VERIFY", 2)):
+        outcome = steps(box, script, "--proofs", mode)
+        assert counts(outcome) == [6, proved, 0] and outcome.summary["faults"] == 3, outcome
+        seen.append((outcome.results, [{**report, "pid": 0} for report in outcome.reports]))
+    assert seen[0] == seen[1] == seen[2], seen
+    assert "is not on, off or verify" in box.spvctl_run("--proofs", "maybe", "true").stderr
+
+
+def test_verify_runs_everything_checked(box):
+    outcome = steps(box, "look:2:13 end", "--proofs", "verify", env=SPY).expect([313])
+    assert at_the_driver(outcome, "end") == ["compute pipeline with checks", "dispatch with 0"]
+
+
+def test_verify_reports_a_fault_in_a_proved_command(box):
+    """The spy changes a push constant behind the layer's back, which no program can."""
+    lying = {**SPY, "SPY_FAILURE": "next-word"}
+    wrong = {"kind": "wrong-proof", "severity": "error", "action": "vkCmdDispatch #1"}
+    outcome = steps(box, "look:2:12 look:2:13", "--proofs", "verify", env=lying)
+    assert "a bug in spvd" in outcome.expect([313, 0], USUAL_FAULT, wrong).stderr
+
+
+def test_a_command_buffer_that_may_run_again_is_not_proved(box):
+    assert counts(steps(box, "reusable look:2:13").expect([313])) == [1, 0, 0]
+
+
+def test_a_binding_that_may_change_is_not_proved(box):
+    outcome = box.run("steps-with-indexing after-bind look:2:13 shorten:2:13")
+    assert counts(outcome.expect([0], {**USUAL_FAULT, "offset": 52, "limit": 52})) == [1, 0, 0]
+
+
+def test_a_write_between_binding_and_dispatch_is_seen(box):
+    outcome = steps(box, "shorten:2:13 look:2:13", env={})
+    outcome.expect([0], {**USUAL_FAULT, "offset": 52, "limit": 52})
+
+
+def test_a_write_after_the_dispatch_ends_all_proofs(box):
+    script = "look:2:13 shorten:2:13 flush look:2:12 look:2:13"
+    outcome = steps(box, script, "--error-exitcode", "9", env={}, status=9)
+    outcome.expect(None, {**USUAL_FAULT, "offset": 52, "limit": 52})
+    assert "1 command ran unchecked: a descriptor was written" in outcome.stderr, outcome
+    assert counts(outcome) == [3, 1, 0]
+    assert steps(box, script, "--proofs", "verify", env={}).summary["faults"] == 1
+    assert steps(box, "look:2:12 shorten:2:13", env={}).summary["unchecked"] == 0
+
+
+def test_a_needed_buffer_outlives_its_destruction(box):
+    """The validation layer below sees nothing wrong, since the driver is told only later."""
+    for script in ("destroy:2 free:2", "free:2 destroy:2", "submit destroy:2 free:2 open anew"):
+        outcome = steps(box, f"look:2:13 {script}", allowed=["VUID-vkBindBufferMemory"])
+        outcome.expect([313], DESTROYED)
+    steps(box, "secondary look:2:13 secondary destroy:2 free:2").expect([313], DESTROYED)
+    outcome = steps(box, "look:2:13 destroy:2 destroyed flush ran destroy:0 end", env=SPY)
+    order = [
+        line for line in at_the_driver(outcome, "destroyed", "ran", "end") if " with" not in line
+    ]
+    assert order[1:] == ["destroyed", "ran", *["destroy a buffer"] * 2], outcome
+
+
+def test_under_verify_the_guard_reports_a_destruction(box):
+    steps(box, "look:2:13 destroy:2", "--proofs", "verify", env={}).expect([0], DESTROYED)
+
+
+def test_all_that_a_sample_needs_outlives_its_destruction(box):
+    for doomed in ("view", "image", "sampler", "image view sampler"):
+        outcome = box.run(f"proved-sample {doomed}")
+        assert counts(outcome.expect([77], {"kind": "descriptor-destroyed"})) == [1, 1, 0]
+
+
+def test_what_no_command_needs_is_destroyed_at_once(box):
+    for script in ("look:2:13 destroy:1", "look:2:13 flush destroy:2"):
+        outcome = steps(box, f"{script} end", env=SPY).expect([313])
+        assert at_the_driver(outcome, "end")[-1] == "destroy a buffer", outcome
+
+
+def test_work_that_is_never_submitted_gives_no_report(box):
+    outcome = steps(box, "look:2:13 destroy:2 anew look:1:1 flush destroy:0 end", env=SPY)
+    assert counts(outcome.expect([9000, 201])) == [1, 1, 0]
+    assert at_the_driver(outcome, "end")[-2:] == ["destroy a buffer"] * 2, outcome
+
+
+def test_the_checked_variant_needs_no_daemon(box):
+    command = ["layer-app", "steps-of-proof", "look:2:13", "pause", "look:2:14"]
+    running = box.start(command, {"SPVD_ENABLE": "1"})
+    running.wait_for_line("paused")
+    box.stop_daemon()
+    assert running.finish("\n").expect([313, 0], USUAL_FAULT).summary["unchecked"] == 0
+
+
+def test_draws_are_proved(box):
+    """Its vertex shader reads by a push constant, and its fragment shader at one pixel only."""
+    for traits in ("", "secondary", "stencil", "shadow"):
+        allowed = ["Undefined-Value-ShaderOutputNotConsumed"]
+        plain = box.start(["layer-app", *CLEAN_CUTOUT.split(), *traits.split()]).finish()
+        outcome = box.run(f"{CLEAN_CUTOUT} {traits}", allowed=allowed).expect(plain.results)
+        assert counts(outcome) == [3, 0 if traits == "secondary" else 3, 0], outcome
+        faulty = [
+            box.run(f"cutout 4 4 7 {traits}", "--proofs", mode, allowed=allowed)
+            for mode in ("on", "off")
+        ]
+        assert faulty[0].summary["faults"] == 2 and faulty[0].results == faulty[1].results, faulty
+
+
+def test_a_draw_with_transform_feedback_keeps_one_variant(box):
+    assert counts(box.run("cutout-extended 1 2 0 captured")) == [3, 0, 0]
+
+
+if __name__ == "__main__":
+    main(globals())
