@@ -1,5 +1,7 @@
 #include "patterns.h"
 
+#include "client/lib/shim/kinds.h"
+
 #include <fnmatch.h>
 #include <spvd/shim.h>
 #include <stdlib.h>
@@ -29,6 +31,16 @@ static bool matches_a_name(const char *pattern, const char *(*name_of)(uint32_t)
 bool matches_a_report_kind(const char *pattern)
 {
     return matches_a_name(pattern, spvd_report_kind_name, 0, MOST_KINDS - 1);
+}
+
+static const char *name_if_of_shaders(uint32_t kind)
+{
+    return shim_kind_of(kind)->may_lack_shader ? "unknown" : spvd_report_kind_name(kind);
+}
+
+bool matches_a_kind_of_shaders(const char *pattern)
+{
+    return matches_a_name(pattern, name_if_of_shaders, 0, MOST_KINDS - 1);
 }
 
 bool matches_a_stage(const char *pattern)

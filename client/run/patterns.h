@@ -6,6 +6,8 @@
 
 bool pattern_matches(const char *pattern, const char *text);
 bool matches_a_report_kind(const char *pattern);
+/* The same, among the kinds that only a shader can report. */
+bool matches_a_kind_of_shaders(const char *pattern);
 bool matches_a_stage(const char *pattern);
 
 /* Whether any pattern of the list matches text. Both may be NULL. Patterns stand between commas.
