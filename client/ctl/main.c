@@ -5,6 +5,7 @@
 #include "common/files.h"
 
 #define HOLD_TIMEOUT_MS 30000
+#define ANY_OPERANDS (SPVD_PROGRAM_OPERANDS - 1)
 
 static const struct spvd_option json_option[] = {
     { "json", NULL, spvd_option_switch, CTL_AT(json), "one JSON object a line" },
@@ -44,7 +45,17 @@ static const struct spvd_option reflect_options[] = {
     { 0 },
 };
 
+static const struct spvd_option report_options[] = {
+    { "format", "FORMAT", spvd_option_text, CTL_AT(format), "text, html, sarif or suppressions",
+      .usual = "text" },
+    { "source-dir", "FOLDER", spvd_option_text, CTL_AT(source_folder),
+      "where the shaders' relative file names start, if not here" },
+    { 0 },
+};
+
 static const struct spvd_option show_options[] = {
+    { "disassemble", NULL, spvd_option_switch, CTL_AT(disassemble),
+      "instead: print the original module" },
     { "module", "FILE", spvd_option_text, CTL_AT(module_output), "save the original module" },
     { "output", "FILE", spvd_option_text, CTL_AT(output), "save the instrumented module",
       .letter = 'o' },
@@ -63,6 +74,9 @@ static const struct command {
     { ctl_run, CTL_NO_DAEMON,
       COMMAND("run", "-- PROGRAM [ARGUMENT...]", "run a Vulkan program with its shaders checked",
               run_options, 1, SPVD_PROGRAM_OPERANDS, true) },
+    { ctl_report, CTL_NO_DAEMON,
+      COMMAND("report", "FILE...", "print what run --report wrote, for people, CI or --suppress",
+              report_options, 1, ANY_OPERANDS) },
     { ctl_instrument, CTL_START_IF_NEEDED,
       COMMAND("instrument", "IN -o OUT", "instrument a module, or every *.spv in a folder",
               ctl_instrument_options, 1, 1) },
@@ -78,8 +92,8 @@ static const struct command {
     { ctl_ls, CTL_START_IF_NEEDED,
       COMMAND("ls", NULL, "list the cache's entries, most recently used first", ls_options) },
     { ctl_show, CTL_START_IF_NEEDED,
-      COMMAND("show", "KEY", "describe an entry; the start of its key will do", show_options, 1,
-              1) },
+      COMMAND("show", "KEY", "describe an entry, by the start of its key or by a report's hash",
+              show_options, 1, 1) },
     { ctl_verify, CTL_START_IF_NEEDED,
       COMMAND("verify", NULL, "check every entry, and remove the damaged", json_option) },
     { ctl_forget, CTL_START_IF_NEEDED,

@@ -2,6 +2,8 @@
 #include <spvd/sites.h>
 #include <stdlib.h>
 
+#include "client/ctl/cached_modules.h"
+#include "client/ctl/disassembly.h"
 #include "client/ctl/entries.h"
 #include "client/ctl/layout.h"
 #include "common/files.h"
@@ -63,6 +65,7 @@ static void describe_request(json_t *entry, const struct spvd_request *request,
     };
     const struct spvd_hash hash = spvd_hash_of(module);
     json_object_set_new(entry, "module_hash", json_string(spvd_hash_hex(&hash).text));
+    json_object_set_new(entry, "hash", json_string(ctl_module_hash(module).text));
     json_object_set_new(entry, "validate", json_string(spvd_validation_names[request->validation]));
     json_object_set_new(entry, "flags", flags_json(request->flags));
     if (request->entry_point)
@@ -104,7 +107,7 @@ static int save(const char *path, struct spvd_bytes bytes)
     return r < 0 ? spvd_complain("cannot write %s: %s", path, strerror(-r)) : EXIT_SUCCESS;
 }
 
-static int show_parts(const struct ctl *ctl, json_t *entry, const struct spvd_message *stored,
+static int show_parts(struct ctl *ctl, json_t *entry, const struct spvd_message *stored,
                       struct spvd_bytes result)
 {
     struct spvd_buffer bindings = { 0 }, aligned = { 0 };
@@ -122,12 +125,16 @@ static int show_parts(const struct ctl *ctl, json_t *entry, const struct spvd_me
     }
     if (readable)
         describe_result(entry, &parts);
-    if (ctl->json)
+    int exit_status = EXIT_SUCCESS;
+    if (ctl->disassemble)
+        exit_status = ctl_print_disassembly(ctl, stored->body);
+    else if (ctl->json)
         ctl_print_json(json_incref(entry));
     else
         ctl_print_members(entry);
 
-    int exit_status = save(ctl->module_output, stored->body);
+    if (exit_status == EXIT_SUCCESS)
+        exit_status = save(ctl->module_output, stored->body);
     if (exit_status == EXIT_SUCCESS && readable)
         exit_status = save(ctl->output, parts.code);
     else if (exit_status == EXIT_SUCCESS && (!refusal || ctl->output))
@@ -138,16 +145,52 @@ static int show_parts(const struct ctl *ctl, json_t *entry, const struct spvd_me
     return exit_status;
 }
 
+struct id_search {
+    const char *id;
+    json_t *found;
+};
+
+/* An entry for a disassembly, such as --coverage makes, will do only if there is no other. */
+static bool try_entry(void *user, json_t *entry, const struct spvd_message *stored)
+{
+    struct id_search *search = user;
+    if (strcasecmp(ctl_module_hash(stored->body).text, search->id) != 0 &&
+        strcasecmp(ctl_shader_id(stored).text, search->id) != 0)
+        return true;
+    search->found = entry;
+    return !*text_of(entry, "passes");
+}
+
+/* NULL after saying why. */
+static json_t *find_entry(struct spvd_connection *connection, const json_t *entries,
+                          const char *typed)
+{
+    struct id_search search = { typed, NULL };
+    bool is_id = strlen(typed) == sizeof(struct report_id) - 1;
+    for (size_t i = 0; is_id && i < json_array_size(entries); i++)
+        is_id = strncasecmp(ctl_entry_key(json_array_get(entries, i)), typed, strlen(typed)) != 0;
+    if (!is_id)
+        return ctl_entry_find(entries, typed);
+    ctl_each_module(connection, entries, try_entry, &search);
+    if (!search.found)
+        spvd_complain("no entry's key starts with '%s', and none has that hash or shader; the "
+                      "cache has a module only where its program ran",
+                      typed);
+    return search.found;
+}
+
 int ctl_show(struct ctl *ctl)
 {
     struct spvd_connection *connection = &ctl->connection;
     if (!*ctl->operands[0])
         return SPVD_WRONG_CALL("the key is empty");
+    if (ctl->disassemble && ctl->json)
+        return SPVD_WRONG_CALL("--disassemble and --json both print; give one");
     if (ctl_check_output(connection, ctl->module_output) != EXIT_SUCCESS ||
         ctl_check_output(connection, ctl->output) != EXIT_SUCCESS)
         return EXIT_FAILURE;
     json_t *entries = ctl_entries_list(connection);
-    json_t *entry = entries ? ctl_entry_find(entries, ctl->operands[0]) : NULL;
+    json_t *entry = entries ? find_entry(connection, entries, ctl->operands[0]) : NULL;
     struct spvd_received request = SPVD_RECEIVED_INIT, result = SPVD_RECEIVED_INIT;
     struct spvd_error error;
     int exit_status = EXIT_FAILURE;

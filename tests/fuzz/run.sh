@@ -11,7 +11,7 @@ source tools/install.sh
 [[ -x build/bin/make-seeds ]] || die "the seeds need ./dev build first"
 seconds=$1
 shift
-(($#)) || set -- formats frames imports module_names records settings modules
+(($#)) || set -- formats frames imports module_names records reports settings modules
 
 install_debian clang libclang-rt-dev
 if [[ ! -f build-fuzz/build.ninja ]]; then
