@@ -91,7 +91,8 @@ def test_stacks_instructions_and_newer_records(box):
     whole = text(box, name)
     for part in [
         "    > %5 = OpLoad \\x1b[2J\n",
-        "  recorded at:\n    draw src/a.c:12\n    /lib/libengine.so+0x1234\n  destroyed at:\n",
+        "  the command was recorded at:\n    draw src/a.c:12\n    /lib/libengine.so+0x1234\n",
+        "  the resource was destroyed at:\n",
         "  also resource: b\n",
         "error: it broke [yet-to-come]\n  action: vkCmdDraw #1\n",
         ", 7 commands, 2 proved, 1 sampled out\n",
@@ -147,6 +148,8 @@ def test_what_is_no_report_is_refused(box):
         ('{"name":"spvd"}', "bad:1: this is not a record"),
         ('{"kind":"Deployment"}', "bad:1: 'Deployment' is no kind of record"),
         ('{"kind":"arithmetic","line":"3"}', "bad:1: line must be a whole number"),
+        ('{"kind":"local-bounds","limit":null}', "bad:1: limit must be a whole number"),
+        ('{"kind":"arithmetic","stage":"Compute"}', "bad:1: 'Compute' is no stage"),
         ('{"kind":"arithmetic","severity":"Error"}', "bad:1: severity must be"),
         (good.encode("utf-16"), "bad:1: this is not UTF-8"),
         (good.encode("utf-16-le"), "bad:1: this is not UTF-8"),

@@ -5,6 +5,7 @@
 #include "client/ctl/report/memory.h"
 #include "client/ctl/report/paths.h"
 #include "client/lib/shim/kinds.h"
+#include "client/run/patterns.h"
 #include "client/run/rule_fields.h"
 #include "common/utf8.h"
 
@@ -145,7 +146,7 @@ char *baseline_rule(const struct restored *fault)
     put_field(&out, &values, FIELD_KIND);
     if (report->severity == SPVD_SEVERITY_WARNING)
         put_field(&out, &values, FIELD_SEVERITY);
-    if (report->table && report->stage != UINT32_MAX)
+    if (report->table && matches_a_stage(values.of[FIELD_STAGE]))
         put_field(&out, &values, FIELD_STAGE);
     if (report->site)
         put_site(&out, &values);

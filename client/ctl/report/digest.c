@@ -174,12 +174,6 @@ bool digest_read(struct digest *digest, FILE *file, const char *name, struct spv
             return false;
         if (!record)
             break;
-        if (!json_object_get(record, "severity") && !report_knows_kind(record)) {
-            spvd_error_format(error, "%s:%lu: '%.100s' is no kind of record that spvd writes", name,
-                              reader.line, text_of(record, "kind"));
-            json_decref(record);
-            return false;
-        }
         add_record(digest, &reader, record);
         json_decref(record);
     }

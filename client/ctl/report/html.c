@@ -56,7 +56,7 @@ static json_t *stacks_json(const json_t *fault)
         json_array_foreach (json_object_get(stack, "frames"), k, frame)
             json_array_append_new(frames, string_from(frame_text(frame)));
         json_array_append_new(
-            stacks, json_pack("{s:s, s:o}", "what", text_of(stack, "what"), "frames", frames));
+            stacks, json_pack("{s:s, s:o}", "what", stack_heading(stack), "frames", frames));
     }
     return stacks;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "client/ctl/report/restore.h"
 #include "common/error.h"
 #include "common/text.h"
 
@@ -67,19 +68,10 @@ static bool is_cut_off(struct report_reader *reader, const json_error_t *problem
 static bool check_record(const struct report_reader *reader, const json_t *record,
                          struct spvd_error *error)
 {
-    static const char *const counts[] = { "count", "line", "other_line", "word", "other_word" };
+    struct spvd_error problem;
     if (json_string_length(json_object_get(record, "kind")) == 0)
         return fail_at(reader, error, NOT_A_REPORT, ": it has no kind");
-    for (size_t i = 0; i < ARRAY_LEN(counts); i++) {
-        const json_t *value = json_object_get(record, counts[i]);
-        if (value && (!json_is_integer(value) || json_integer_value(value) < 0))
-            return fail_at(reader, error, counts[i], " must be a whole number");
-    }
-    const json_t *severity = json_object_get(record, "severity");
-    const char *word = json_is_string(severity) ? json_string_value(severity) : "";
-    if (severity && strcmp(word, "error") != 0 && strcmp(word, "warning") != 0)
-        return fail_at(reader, error, "severity", " must be error or warning");
-    return true;
+    return report_check_record(record, &problem) || fail_at(reader, error, problem.message, "");
 }
 
 bool report_reader_next(struct report_reader *reader, json_t **out, struct spvd_error *error)

@@ -6,6 +6,7 @@
 #include "client/ctl/json.h"
 #include "client/ctl/report/memory.h"
 #include "client/lib/shim/fields.h"
+#include "common/error.h"
 
 enum {
     MOST_KINDS = 64,
@@ -35,12 +36,6 @@ static uint32_t kind_named(const char *name)
     return 0;
 }
 
-bool report_knows_kind(const json_t *record)
-{
-    const char *name = text_of(record, "kind");
-    return strcmp(name, "summary") == 0 || kind_named(name) != 0;
-}
-
 static uint32_t stage_named(const char *name)
 {
     for (uint32_t model = 0; model <= LAST_EXECUTION_MODEL;
@@ -48,6 +43,41 @@ static uint32_t stage_named(const char *name)
         if (strcmp(spvd_stage_name(model), name) == 0)
             return model;
     return UINT32_MAX;
+}
+
+static bool check_numbers(const json_t *record, struct spvd_error *error)
+{
+    static const struct {
+        const char *key;
+        bool is_signed;
+    } numbers[] = {
+        { "count", false },     { "line", false }, { "other_line", false },
+        { "column", false },    { "word", false }, { "other_word", false },
+        { "binding", false },   { "size", false }, { "location", false },
+        { "alignment", false }, { "set", true },   { "index", true },
+        { "offset", true },     { "limit", true }, { "texel", true },
+        { "coordinate", true }, { "value", true },
+    };
+    for (size_t i = 0; i < ARRAY_LEN(numbers); i++) {
+        const json_t *value = json_object_get(record, numbers[i].key);
+        if (value &&
+            (!json_is_integer(value) || (!numbers[i].is_signed && json_integer_value(value) < 0)))
+            return SPVD_FAIL(error, false, "%s must be a whole number", numbers[i].key);
+    }
+    return true;
+}
+
+bool report_check_record(const json_t *record, struct spvd_error *error)
+{
+    const char *kind = text_of(record, "kind"), *severity = text_of(record, "severity");
+    const bool has_severity = json_object_get(record, "severity");
+    if (has_severity && strcmp(severity, "error") != 0 && strcmp(severity, "warning") != 0)
+        return SPVD_FAIL(error, false, "severity must be error or warning");
+    if (!has_severity && strcmp(kind, "summary") != 0 && kind_named(kind) == 0)
+        return SPVD_FAIL(error, false, "'%.100s' is no kind of record that spvd writes", kind);
+    if (json_object_get(record, "stage") && stage_named(text_of(record, "stage")) == UINT32_MAX)
+        return SPVD_FAIL(error, false, "'%.100s' is no stage", text_of(record, "stage"));
+    return check_numbers(record, error);
 }
 
 static uint32_t access_named(const char *name)

@@ -18,7 +18,8 @@ struct restored {
     struct spvd_buffer table;
 };
 
-bool report_knows_kind(const json_t *record);
+/* False for a record that would be misread. A fault of a newer kind is not. */
+bool report_check_record(const json_t *record, struct spvd_error *error);
 void report_restore(const json_t *record, struct restored *out);
 void restored_free(struct restored *restored);
 /* For a page that shows the lines themselves. */

@@ -118,7 +118,7 @@ static json_t *stacks_json(const json_t *fault)
         json_t *frames = json_array();
         json_array_foreach (json_object_get(stack, "frames"), k, frame)
             json_array_append_new(frames, frame_json(frame));
-        json_t *made = json_pack("{s:o, s:o}", "message", message_json(text_of(stack, "what")),
+        json_t *made = json_pack("{s:o, s:o}", "message", message_json(stack_heading(stack)),
                                  "frames", frames);
         char *key = json_dumps(made, JSON_COMPACT);
         if (!json_object_get(seen, key))

@@ -18,7 +18,7 @@ static void put_escaped(FILE *out, const char *before, const char *text, const c
 
 static void put_stack(FILE *out, const json_t *stack)
 {
-    put_escaped(out, "  ", text_of(stack, "what"), " at:\n");
+    put_escaped(out, "  ", stack_heading(stack), " at:\n");
     size_t i;
     json_t *frame;
     json_array_foreach (json_object_get(stack, "frames"), i, frame) {

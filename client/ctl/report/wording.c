@@ -149,6 +149,22 @@ struct other_place fault_other_place(const json_t *record)
     return place;
 }
 
+const char *stack_heading(const json_t *stack)
+{
+    static const char *const headings[][2] = {
+        { "recorded", "the command was recorded" },
+        { "written", "the descriptor was written" },
+        { "created", "the resource was created" },
+        { "destroyed", "the resource was destroyed" },
+    };
+    if (json_is_true(json_object_get(stack, "other")))
+        return "the other command was recorded";
+    for (size_t i = 0; i < ARRAY_LEN(headings); i++)
+        if (strcmp(text_of(stack, "what"), headings[i][0]) == 0)
+            return headings[i][1];
+    return text_of(stack, "what");
+}
+
 char *frame_text(const json_t *frame)
 {
     const char *function = text_of(frame, "function"), *space = *function ? " " : "";

@@ -27,6 +27,8 @@ struct other_place {
 };
 struct other_place fault_other_place(const json_t *record);
 
+/* Such as "the command was recorded". It needs no freeing, and may point into the stack. */
+const char *stack_heading(const json_t *stack);
 /* Such as "draw_frame main.c:12", or else "/usr/lib/libgame.so+0x1234". */
 char *frame_text(const json_t *frame);
 /* Such as "2 errors and 1 warning, from 2 causes". */
