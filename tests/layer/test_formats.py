@@ -164,11 +164,11 @@ def test_what_is_no_report_is_refused(box):
 
 def test_sarif_points_at_the_lines(box):
     def results(source):
-        scenario = build(box, source, name="my shaders/é.comp")
+        scenario = build(box, source, name="my shaders/a.comp")
         box.run(f"{scenario} {OVERRUN} {NAN}", "--passes", "bounds,nan", env={})
         return sarif(box, last_report(box), "--source-dir", "game/build/..")["results"]
 
-    uri = "game/my%20shaders/%C3%A9.comp"
+    uri = "game/my%20shaders/a.comp"
     overrun, nan = results(SOURCE)
     assert (overrun["ruleId"], overrun["level"]) == ("buffer-bounds", "error")
     assert overrun["occurrenceCount"] == 3
@@ -185,7 +185,7 @@ def test_sarif_points_at_the_lines(box):
 
 def test_sarif_names_and_text(box):
     fault, summary = box.run("plain", env={}).records
-    files = [box.folder / "a/b.comp", "/elsewhere/c.comp", "C:\\game\\d.comp", "./e:f.comp"]
+    files = [box.folder / "a/b.comp", "/elsewhere/c.comp", "C:\\game\\d.comp", "./é:f.comp"]
     faults = [{**fault, "file": str(file), "resource": "{0} [a](http://b)"} for file in files]
     reasons = [{"accesses": 1, "reason": "too large"}]
     run = sarif(box, write(box, *faults, {**summary, "reasons": reasons}))
@@ -193,7 +193,7 @@ def test_sarif_names_and_text(box):
         "a/b.comp",
         "file:///elsewhere/c.comp",
         "file:///C:/game/d.comp",
-        "e%3Af.comp",
+        "%C3%A9%3Af.comp",
     }
     assert "resource: {{0}} [a] (http://b)" in run["results"][0]["message"]["text"]
     (notification,) = run["invocations"][0]["toolExecutionNotifications"]

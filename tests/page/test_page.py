@@ -161,21 +161,22 @@ class Page(unittest.TestCase):
         self.assertEqual(self.texts("#status"), ["No fault fits the filters."])
 
     def test_text_stays_text(self):
-        source = SOURCE.replace("// local", f"// {MARKUP} \u202e")
+        source = SOURCE.replace("// local", f"// {MARKUP}")
         fault, summary = self.box.run(f"{build(self.box, source)} {LOCAL}", env={}).records
         stack = {"what": MARKUP, "frames": [{"function": MARKUP, "file": MARKUP, "line": 1}]}
         fields = ("kind", "text", "file", "source", "path", "resource", "hash", MARKUP)
         hostile = {**fault, **dict.fromkeys(fields, MARKUP), "stacks": [stack]}
         self.open(
             fault,
-            {**hostile, "instructions": [MARKUP]},
+            {**hostile, "instructions": [f"{MARKUP} \u202e"]},
             {**summary, "reasons": [{"shaders": 1, "reason": MARKUP}]},
         )
         self.assertEqual(self.browser.title, "spvd: 2 errors and 0 warnings, from 2 causes")
         self.assertEqual((len(self.all("img")), len(self.all("script"))), (0, 2))
         for selector in [".line", "h2", "h3", "dt", "dd", "h4", ".frames", "pre", "li", "label"]:
             self.assertIn(MARKUP, "".join(self.texts(selector)), selector)
-        self.assertIn(f"{MARKUP} \\u202e", "".join(self.texts(".line")))
+        self.assertEqual(self.texts(".instructions"), [f"{MARKUP} \\u202e"])
+        self.assertIn(source.splitlines()[line_of("local") - 1], self.texts(".line code"))
 
     def test_ten_thousand_faults(self):
         """The time of the page follows the count of its elements, which is the same on any host."""
