@@ -75,7 +75,7 @@ static const struct command {
       COMMAND("run", "-- PROGRAM [ARGUMENT...]", "run a Vulkan program with its shaders checked",
               run_options, 1, SPVD_PROGRAM_OPERANDS, true) },
     { ctl_report, CTL_NO_DAEMON,
-      COMMAND("report", "FILE...", "print what run --report wrote, for people, CI or --suppress",
+      COMMAND("report", "FILE...", "print report files as text, HTML, SARIF or a baseline",
               report_options, 1, ANY_OPERANDS) },
     { ctl_instrument, CTL_START_IF_NEEDED,
       COMMAND("instrument", "IN -o OUT", "instrument a module, or every *.spv in a folder",

@@ -9,10 +9,7 @@
 
 #define SPACES " \t\r\n"
 
-enum { MOST_KINDS = 64, HASH_DIGITS = 16 };
-
-/* SPIR-V numbers its execution models from 0, and those of extensions in this range. */
-enum { CORE_MODELS = 7, FIRST_EXTENSION_MODEL = 5267, LAST_EXTENSION_MODEL = 5365 };
+enum { HASH_DIGITS = 16 };
 
 bool pattern_matches(const char *pattern, const char *text)
 {

@@ -4,6 +4,11 @@
 
 #include <stdbool.h>
 
+enum { MOST_KINDS = 64 };
+
+/* SPIR-V numbers its execution models from 0, and those of extensions in this range. */
+enum { CORE_MODELS = 7, FIRST_EXTENSION_MODEL = 5267, LAST_EXTENSION_MODEL = 5365 };
+
 bool pattern_matches(const char *pattern, const char *text);
 bool matches_a_report_kind(const char *pattern);
 /* The same, among the kinds that only a shader can report. */

@@ -6,14 +6,8 @@
 #include "client/ctl/json.h"
 #include "client/ctl/report/memory.h"
 #include "client/lib/shim/fields.h"
+#include "client/run/patterns.h"
 #include "common/error.h"
-
-enum {
-    MOST_KINDS = 64,
-    LAST_EXECUTION_MODEL = 5365,
-    FIRST_EXTENSION_MODEL = 5267,
-    CORE_MODELS = 7
-};
 
 /* A site table with just what one report refers to. Its strings follow it. */
 struct small_table {
@@ -38,7 +32,7 @@ static uint32_t kind_named(const char *name)
 
 static uint32_t stage_named(const char *name)
 {
-    for (uint32_t model = 0; model <= LAST_EXECUTION_MODEL;
+    for (uint32_t model = 0; model <= LAST_EXTENSION_MODEL;
          model = model + 1 == CORE_MODELS ? FIRST_EXTENSION_MODEL : model + 1)
         if (strcmp(spvd_stage_name(model), name) == 0)
             return model;
