@@ -90,7 +90,7 @@ def test_stacks_instructions_and_newer_records(box):
     )
     whole = text(box, name)
     for part in [
-        "    > %5 = OpLoad \\x1b[2J\n",
+        "  instructions:\n  > %5 = OpLoad \\x1b[2J\n",
         "  the command was recorded at:\n    draw src/a.c:12\n    /lib/libengine.so+0x1234\n",
         "  the resource was destroyed at:\n",
         "  also resource: b\n",

@@ -58,7 +58,7 @@ static void put_cause(FILE *out, const struct cause *cause)
     size_t i;
     json_t *item;
     json_array_foreach (json_object_get(cause->first, "instructions"), i, item)
-        put_escaped(out, "    ", json_string_value(item), "\n");
+        put_escaped(out, i == 0 ? "  instructions:\n  " : "  ", json_string_value(item), "\n");
     json_array_foreach (json_object_get(cause->first, "stacks"), i, item)
         put_stack(out, item);
     const long long faults = (long long)json_array_size(cause->faults);
