@@ -34,6 +34,7 @@ _spvd() {
     [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
     case $previous in
     --passes) _spvd_offer_list all @passes@ ;;
+    --format) _spvd_offer -W "text html sarif suppressions" ;;
     --validate) _spvd_offer -W "strict on off" ;;
     --log-level) _spvd_offer -W "error warning info debug" ;;
     --root) _spvd_offer -W "next-set descriptor: push-constant:" ;;

@@ -1,5 +1,5 @@
 # The readers of files, apart so that tests and fuzzers can link them.
-add_library(spvd_ctl_formats STATIC archive.c layout.c)
+add_library(spvd_ctl_formats STATIC archive.c json.c layout.c)
 target_link_libraries(spvd_ctl_formats PUBLIC spvd_ipc PkgConfig::JANSSON)
 
 # For spvd-load too.
@@ -7,7 +7,9 @@ add_library(spvd_named_cache STATIC named_cache.c)
 target_link_libraries(spvd_named_cache PUBLIC spvd_client)
 
 add_executable(spvctl
+  cached_modules.c
   daemon.c
+  disassembly.c
   doctor.c
   doctor_process.c
   doctor_vulkan.c
@@ -16,7 +18,6 @@ add_executable(spvctl
   findings.c
   inspect.c
   instrument.c
-  json.c
   main.c
   parallel.c
   replay.c
@@ -32,6 +33,8 @@ add_executable(spvctl
 target_link_libraries(spvctl PRIVATE spvd_config spvd_named_cache)
 target_link_libraries(spvctl PRIVATE spvd_client spvd_ctl_formats spvd_run VulkanHeaders
                                      SpirvHeaders ${CMAKE_DL_LIBS})
+target_include_directories(spvctl SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
+add_subdirectory(report)
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
 set_source_files_properties(run_environment.c PROPERTIES COMPILE_DEFINITIONS
                             SPVD_DATA_FROM_BIN="${data_from_bin}")

@@ -11,6 +11,8 @@ struct ctl {
     bool by_program;
     const char *program;                /* or NULL */
     const char *output, *module_output; /* or NULL */
+    bool disassemble;
+    const char *format, *source_folder; /* or NULL */
     struct spvd_request request;        /* without code */
     struct spvd_buffer bindings;        /* that request points to */
     /* For a command that needs the daemon: a connection that keeps it, and a client of it. */
@@ -21,6 +23,7 @@ struct ctl {
 typedef int ctl_command(struct ctl *ctl);
 
 ctl_command ctl_run;                                   /* run.c */
+ctl_command ctl_report;                                /* report/command.c */
 ctl_command ctl_instrument;                            /* instrument.c */
 ctl_command ctl_reflect, ctl_sites;                    /* inspect.c */
 ctl_command ctl_stats, ctl_stop;                       /* service.c */

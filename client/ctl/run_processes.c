@@ -15,6 +15,7 @@
 
 #include "client/run/say.h"
 #include "client/run/settings.h"
+#include "client/run/suppressions.h"
 #include "common/clock.h"
 #include "common/command.h"
 
@@ -194,6 +195,7 @@ int run_processes_finish(struct run_processes *run, struct run_outcome *out)
     const int status = wait_for_program(run);
     wait_for_the_rest(run, out);
     collect_tallies(run->folder, true, out);
+    suppressions_finish(run->folder, out->processes > 0);
     print_unsaid(run->folder);
     rmdir(run->folder);
     free(run->folder);

@@ -51,6 +51,7 @@ static void add_other_site(struct shim_object *object, const struct spvd_report 
     if (other->line != 0) {
         shim_json_number(object, key, other->line);
         add_site_string(object, "other_file", report, other->file);
+        add_site_string(object, "other_source", report, other->source);
     }
     shim_json_number(object, "other_word", other->word_offset);
 }
