@@ -275,8 +275,12 @@ class Shader:
         else:
             self.write(f"uint {name} = {start[0]}; do {{")
         outer, self.names = self.names, [*self.names, *[name] * 4]
+        targets = self.targets
+        self.targets = [*targets, *[name] * 4] if self.dice.random() < 0.3 else targets
         body = self.block(depth - 1, True)
-        self.names = outer
+        if depth > 1 and self.dice.random() < 0.2:
+            body.append(self.unrolled(name))
+        self.names, self.targets = outer, targets
         self.write("}" if tests_first else f"}} while ({name} {sign}= {stride[0]}, {test[0]});")
 
         def step(run: Invocation) -> str:
@@ -294,6 +298,22 @@ class Shader:
             return ""
 
         return step
+
+    def unrolled(self, counter: str) -> Step:
+        """A fixed loop, which moves the counter of the one around it."""
+        rounds, other = self.dice.randint(1, 4), self.dice.choice(self.targets)
+        self.write(f"for (uint k = 0u; k < {rounds}u; k++) {{")
+        body = [self.access()]
+        if self.dice.random() < 0.5:
+            test = self.condition(0)
+            self.write(f"if ({test[0]}) break;")
+            body.append(lambda run: "break" if test[1](run) else "")
+        body += [self.increment(counter), self.increment(other)]
+        self.write("}")
+        return lambda run: run_all(body * rounds, run).replace("break", "")
+
+    def increment(self, name: str) -> Step:
+        return self.assign(name, (f"{name} + 1u", lambda run: run.values[name] + 1 & MASK))
 
     def call(self) -> Step:
         target, argument = self.dice.choice(LOCALS), self.value(1)
