@@ -82,9 +82,9 @@ def ask(module: Path, commands: list[list[int]]) -> tuple[set[int], list[Proof |
     return lines, [read(answer) for answer in answers]
 
 
-def compile_shader(shader: Shader, source: Path) -> list[Path]:
+def compile_source(text: str, source: Path) -> list[Path]:
     plain, optimised = source.with_suffix(".spv"), source.with_suffix(".optimised.spv")
-    source.write_text(shader.source())
+    source.write_text(text)
     subprocess.run(["glslangValidator", "-V", "-g", "--quiet", source, "-o", plain], check=True)
     repeat_lines(plain)
     subprocess.run(["spirv-opt", "-O", plain, "-o", optimised], check=True)
@@ -95,7 +95,7 @@ def try_seed(seed: int, source: Path, totals: Counter[str]) -> list[str]:
     """Returns what was wrong."""
     shader, dice = Shader(seed), random.Random(seed)
     commands = [invent_command(dice) for _ in range(COMMANDS)]
-    answers = {module: ask(module, commands) for module in compile_shader(shader, source)}
+    answers = {module: ask(module, commands) for module in compile_source(shader.source(), source)}
     wrong = []
     for number, command in enumerate(commands):
         proofs = [(m, lines, each[number]) for m, (lines, each) in answers.items()]
