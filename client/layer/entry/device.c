@@ -8,6 +8,7 @@
 #include "client/layer/vk/extensions.h"
 #include "client/run/say.h"
 #include "client/run/settings.h"
+#include "exit.h"
 #include "handles.h"
 
 #include <stdlib.h>
@@ -241,6 +242,7 @@ VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     device->gpu.handle = *out;
+    exit_prepare();
     if (!device->instrumenter.unchecked_reason && !prepare_for_checks(device))
         device->instrumenter.unchecked_reason = "the device has no memory for the layer";
     /* Shaders that never run have coverage too, which has to be saved at exit. */

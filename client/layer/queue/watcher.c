@@ -54,7 +54,7 @@ static void stop_thread_and_unlock(void)
         pthread_join(thread, NULL);
 }
 
-static void finish_at_exit(void)
+void watcher_finish(void)
 {
     if (!lock_soon(&watcher.lock))
         return;
@@ -106,7 +106,7 @@ void watcher_wake(struct watch *watch)
     pthread_mutex_lock(&watcher.lock);
     if (!watch->is_listed) {
         /* Anew for each first device, whose driver may have been loaded since the last. */
-        if (LIST_EMPTY(&watcher.watches) && !watcher.has_exited && atexit(finish_at_exit) == 0)
+        if (LIST_EMPTY(&watcher.watches) && !watcher.has_exited && atexit(watcher_finish) == 0)
             start_thread();
         LIST_INSERT_HEAD(&watcher.watches, watch, link);
         watch->is_listed = true;

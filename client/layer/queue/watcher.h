@@ -23,5 +23,7 @@ struct watch {
 void watcher_wake(struct watch *watch);
 /* No look is running once this returns. */
 void watcher_remove(struct watch *watch);
+/* For the exit of the process: finishes every watch, once, and ends the thread for good. */
+void watcher_finish(void);
 
 #endif

@@ -17,6 +17,8 @@ static struct background {
     bool has_thread, has_exited;
 } background;
 
+static atomic_bool is_started;
+
 static void start_afresh(void)
 {
     background =
@@ -50,15 +52,18 @@ static void *run(void *unused)
     return unused;
 }
 
-static void finish_at_exit(void)
+void background_finish(void)
 {
+    if (!is_started)
+        return;
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += EXIT_PATIENCE_S;
     if (pthread_mutex_timedlock(&background.lock, &deadline) != 0)
         return;
+    const bool has_waited = background.has_exited;
     background.has_exited = true;
-    while (background.current &&
+    while (!has_waited && background.current &&
            pthread_cond_timedwait(&background.changed, &background.lock, &deadline) == 0)
         continue;
     pthread_mutex_unlock(&background.lock);
@@ -68,7 +73,8 @@ static void start(void)
 {
     start_afresh();
     pthread_atfork(NULL, NULL, start_afresh);
-    (void)atexit(finish_at_exit);
+    (void)atexit(background_finish);
+    is_started = true;
 }
 
 static void lock_background(void)

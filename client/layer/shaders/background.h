@@ -11,5 +11,7 @@ void background_queue(struct recipe *recipe);
 void background_withdraw(struct recipe *recipe);
 /* The same for every recipe of a device. */
 void background_withdraw_all(const struct instrumenter *instrumenter);
+/* For the exit of the process: waits for the compilation in hand, and begins no other. */
+void background_finish(void);
 
 #endif
