@@ -54,6 +54,7 @@ int run_processes_start(struct run_processes *run, char **arguments, pid_t daemo
     signal(SIGCHLD, SIG_DFL); /* ignored, it would take the exit status with it */
     sigprocmask(SIG_BLOCK, &run->signals, &old);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    run_symbols_listen(&run->symbols, run->folder);
 
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
@@ -61,8 +62,11 @@ int run_processes_start(struct run_processes *run, char **arguments, pid_t daemo
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     int code = posix_spawnp(&run->program, arguments[0], NULL, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
-    if (code == 0)
+    if (code == 0) {
+        run_symbols_serve(&run->symbols);
         return EXIT_SUCCESS;
+    }
+    run_symbols_finish(&run->symbols, run->folder);
     rmdir(run->folder);
     free(run->folder);
     spvd_complain("cannot run %s: %s", arguments[0], strerror(code));
@@ -195,6 +199,7 @@ int run_processes_finish(struct run_processes *run, struct run_outcome *out)
     wait_for_the_rest(run, out);
     collect_tallies(run->folder, true, out);
     print_unsaid(run->folder);
+    run_symbols_finish(&run->symbols, run->folder);
     rmdir(run->folder);
     free(run->folder);
     return status;

@@ -5,6 +5,7 @@
 
 #include <signal.h>
 
+#include "client/ctl/run_symbols.h"
 #include "client/run/gate.h"
 
 struct run_processes {
@@ -13,6 +14,7 @@ struct run_processes {
     char *folder;
     sigset_t signals; /* blocked, and taken while waiting */
     bool told_to_end;
+    struct run_symbols symbols;
 };
 
 /* Returns an exit status. After a failure there is nothing to finish. */

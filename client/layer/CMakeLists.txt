@@ -4,7 +4,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(spvd_layer MODULE ${sources})
 add_subdirectory(vk)
 add_subdirectory(meta)
-target_link_libraries(spvd_layer PRIVATE spvd_run spvd_common SpirvHeaders VulkanHeaders)
+target_link_libraries(spvd_layer PRIVATE spvd_run spvd_common SpirvHeaders VulkanHeaders
+                                         ${CMAKE_DL_LIBS})
 target_compile_options(spvd_layer PRIVATE -fno-semantic-interposition)
 target_link_options(spvd_layer PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
                                        LINKER:--as-needed)

@@ -23,6 +23,7 @@ struct settings {
     uint32_t error_exitcode; /* 0 leaves the program's own */
     bool allow_unchecked;
     bool robust_is_fault;
+    bool shows_stacks, breaks;
     /* Whether passes has the check of that name. */
     bool finds_races, finds_hazards, finds_unwritten, finds_mismatches, checks_draws;
 };

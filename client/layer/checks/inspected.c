@@ -120,6 +120,8 @@ static void describe(struct context *context, struct state *state, const struct 
                                    .of_shader_objects = inspection->of_shader_objects };
     context_add_command(context, state, run, inspection->label, &action);
     context_add_object(context, "resource", resource ? &resource->object : NULL);
+    context->appendix.recorded = inspection->recorded;
+    context->appendix.resource = lifetime_of(resource);
 }
 
 static struct resource *resource_at_fault(struct state *state, const struct inspection *inspection,

@@ -3,6 +3,7 @@
 #define SPVD_LAYER_CORE_OBJECT_H
 
 #include "client/layer/vk/api.h"
+#include "stacks.h"
 #include "table.h"
 
 /* Each comes before the pool that it is allocated from, which is the order of a device's end. */
@@ -41,6 +42,7 @@ struct object {
     uint64_t handle;
     char *name;                   /* from the program, or NULL */
     void (*finish)(void *object); /* undoes all but its allocation; may be NULL */
+    struct lifetime lifetime;     /* of a resource, under --stacks */
     atomic_uint references;
     enum object_kind kind;
 };

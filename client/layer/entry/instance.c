@@ -16,6 +16,7 @@ static void start(void)
 {
     summary_start();
     reporter_start();
+    stacks_start();
     has_started = true;
 }
 

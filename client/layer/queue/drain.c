@@ -32,10 +32,11 @@ static void describe_command(const struct drain *drain, const struct action *act
     context_add_module(context, finding);
 }
 
-/* What a report's descriptor holds. Either may be NULL. */
+/* What a report's descriptor holds. Any of it may be NULL. */
 struct target {
     const struct set *set;
     struct resource *resource;
+    struct descriptor_stacks stacks;
 };
 
 static struct target find_target(struct state *state, const struct action *action,
@@ -43,11 +44,12 @@ static struct target find_target(struct state *state, const struct action *actio
 {
     if (report->kind == SPVD_REPORT_VERTEX_BOUNDS && action->vertex_buffers)
         return (struct target){
-            NULL, FIND(state, OBJECT_BUFFER,
-                       action->vertex_buffers[report->index % SPVD_VERTEX_LOCATIONS])
+            .resource = FIND(state, OBJECT_BUFFER,
+                             action->vertex_buffers[report->index % SPVD_VERTEX_LOCATIONS])
         };
     if (report->entry)
-        return (struct target){ NULL, catalogue_resource(state->catalogue, report->entry) };
+        return (struct target){ NULL, catalogue_resource(state->catalogue, report->entry),
+                                catalogue_stacks(state->catalogue, report->entry) };
     if (!report->variable || report->set >= action->set_count)
         return (struct target){ 0 };
     const struct set_snapshot *seen = &action->sets[report->set];
@@ -58,13 +60,18 @@ static struct target find_target(struct state *state, const struct action *actio
             return (struct target){ 0 };
         struct pushed_resource pushed =
             seen->pushed[seen->interface->extras[position].first + report->index];
-        return (struct target){ NULL, FIND(state, pushed.kind, pushed.handle) };
+        return (struct target){ NULL,
+                                FIND(state, pushed.kind, pushed.handle),
+                                { .written = pushed.written } };
     }
     struct set *set = FIND(state, OBJECT_SET, seen->handle);
     if (!set || set->serial != seen->serial)
         return (struct target){ 0 };
     const struct descriptor *descriptor = set_descriptor(set, report->binding, report->index);
-    return (struct target){ set, descriptor ? descriptor->resource.resource : NULL };
+    struct target target = { set, .resource = descriptor ? descriptor->resource.resource : NULL };
+    if (descriptor && set->stacks)
+        target.stacks = set->stacks[descriptor - set->descriptors];
+    return target;
 }
 
 static bool has_address(const struct spvd_report *report)
@@ -97,9 +104,13 @@ static void describe_resource(struct state *state, const struct spvd_report *rep
         resource = viewed_by(target.resource);
     context_add_object(context, "descriptor_set", target.set ? &target.set->object : NULL);
     context_add_object(context, "resource", resource ? &resource->object : NULL);
-    if (has_address(report) &&
-        !ranges_describe(&state->ranges, report->address,
-                         context_add_note(context, "nearest_buffer"), NOTE_SIZE))
+    context->appendix.written = target.stacks.written;
+    context->appendix.resource = target.stacks.resource.created
+                                     ? target.stacks.resource
+                                     : lifetime_of(viewed_by(target.resource));
+    if (has_address(report) && !ranges_describe(&state->ranges, report->address,
+                                                context_add_note(context, "nearest_buffer"),
+                                                NOTE_SIZE, &context->appendix.resource))
         context->note_count--;
 }
 
@@ -119,6 +130,9 @@ static bool examine(const struct drain *drain, const struct action *action, stru
         return false;
     describe_command(drain, action, finding, context);
     describe_resource(state, &finding->report, target, context);
+    context->appendix.recorded = action->recorded;
+    if (finding->report.severity == SPVD_SEVERITY_NONE)
+        context->appendix = (struct appendix){ 0 };
     return true;
 }
 

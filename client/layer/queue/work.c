@@ -213,7 +213,9 @@ static bool look(void *user, bool closely)
     struct work *work = user;
     if (work->pending == 0 && !work->has_unsaved_coverage)
         return false;
-    if ((closely || has_finished_work(work)) && pthread_mutex_trylock(&work->lock) == 0) {
+    /* A debugger had better stop in the program's own wait than in this thread. */
+    const bool is_due = closely || (!settings.breaks && has_finished_work(work));
+    if (is_due && pthread_mutex_trylock(&work->lock) == 0) {
         retire_finished(work, false);
         if (work->has_unsaved_coverage)
             work->has_unsaved_coverage = !coverage_save_if_due(work->coverage);

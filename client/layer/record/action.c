@@ -43,6 +43,7 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
     *action = (struct action){
         .name = name,
         .label = commands->label,
+        .recorded = stack_capture(),
         .sets = point->snapshot,
         .executable = kind == ACTION_SWITCHING ? 0 : point->executable->object.handle,
         .root = span.bytes,

@@ -185,6 +185,7 @@ static struct inspection *keep(struct command_buffer *commands, struct inspectio
 {
     struct inspection *kept = steps_allocate(commands, sizeof(*kept));
     inspection.label = commands->label;
+    inspection.recorded = stack_capture();
     inspection.number = commands->action_count;
     if (kept)
         *kept = inspection;

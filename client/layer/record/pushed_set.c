@@ -77,6 +77,7 @@ static void keep_pushed(void *owner, uint32_t at, const struct content *content)
     set->resources[at].state = content->state;
     set->resources[at].lacked_traits = traits_lacked_by(resource, content->sampler);
     set->resources[at].place = content->place;
+    set->resources[at].written = stack_capture();
     set->descriptors[at].size = content->data_size;
     if (content->data_size > 0)
         memcpy(set->descriptors[at].data, content->data, content->data_size);

@@ -15,6 +15,7 @@ struct pushed_resource {
     enum object_kind kind;
     uint32_t state, lacked_traits;
     uint64_t place; /* see places.h */
+    const struct stack *written;
 };
 
 /* Which descriptors a command saw in one set. */
@@ -29,6 +30,7 @@ struct set_snapshot {
 struct action {
     const char *name;
     const struct label *label;
+    const struct stack *recorded;
     const struct set_snapshot *sets;
     uint64_t executable;
     struct spvd_root *root;
@@ -54,6 +56,7 @@ struct step {
     struct step *next;
     const char *name;
     const struct label *label;
+    const struct stack *recorded;
     struct access *accesses; /* but for those of shaders */
     struct dependency *dependencies;
     uint64_t event;
@@ -69,6 +72,7 @@ struct inspection {
     STAILQ_ENTRY(inspection) link;
     const char *name;
     const struct label *label;
+    const struct stack *recorded;
     uint64_t executable;     /* of an action, or 0 */
     uint64_t buffer;         /* the handle of what holds its entries, or 0 */
     uint64_t indices;        /* that of an indexed draw's indices */

@@ -18,6 +18,7 @@ struct step *steps_add(struct command_buffer *commands, enum step_kind kind, con
     struct recording *recording = commands->recording;
     *step = (struct step){ .name = name,
                            .label = commands->label,
+                           .recorded = stack_capture(),
                            .kind = kind,
                            .action = NO_ACTION,
                            .number = commands->action_count };

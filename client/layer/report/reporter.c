@@ -8,6 +8,7 @@
 #include "client/run/settings.h"
 #include "client/run/suppressions.h"
 #include "common/macros.h"
+#include "debugger.h"
 #include "summary.h"
 
 #include <inttypes.h>
@@ -38,6 +39,7 @@ struct fault {
     uint64_t counted_early;    /* in a provisional report */
     size_t note_count;
     struct spvd_note notes[MOST_NOTES];
+    struct appendix appendix;
 };
 
 static struct reporter {
@@ -53,6 +55,7 @@ static char text[TEXT_SIZE];
 void context_clear(struct context *context)
 {
     context->note_count = context->object_count = context->label_count = 0;
+    context->appendix = (struct appendix){ 0 };
 }
 
 char *context_add_note(struct context *context, const char *name)
@@ -186,16 +189,18 @@ bool reporter_counts_repeat(const struct finding *finding)
 }
 
 static void write_json(const struct spvd_report *report, const struct spvd_note *notes,
-                       size_t note_count)
+                       size_t note_count, const struct appendix *appendix)
 {
     if (!settings.report_path)
         return;
     size_t size = spvd_report_json(report, notes, note_count, text, sizeof(text));
+    size = appendix_add_json(appendix, text, sizeof(text), size);
     char *whole = size < sizeof(text) ? text : malloc(size + 1);
     if (whole && whole != text)
-        spvd_report_json(report, notes, note_count, whole, size + 1);
+        appendix_add_json(appendix, whole, size + 1,
+                          spvd_report_json(report, notes, note_count, whole, size + 1));
     if (whole)
-        report_file_write(whole, size);
+        report_file_write(whole, strlen(whole));
     if (whole != text)
         free(whole);
 }
@@ -209,6 +214,7 @@ static void tell_people(struct messengers *messengers, const struct spvd_report 
         [SPVD_SEVERITY_ERROR] = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
     };
     size_t size = spvd_report_text(report, context->notes, context->note_count, text, sizeof(text));
+    size = appendix_add_text(&context->appendix, text, sizeof(text), size);
     size = MIN(size, sizeof(text) - 1);
     if (size == 0)
         return;
@@ -248,7 +254,8 @@ static struct fault *remember(const struct finding *finding, const struct contex
     struct fault *fault = malloc(size);
     if (!fault)
         return NULL;
-    *fault = (struct fault){ *report, .note_count = context->note_count };
+    *fault =
+        (struct fault){ *report, .note_count = context->note_count, .appendix = context->appendix };
     char *room = (char *)(fault + 1);
     fault->counted_early = finding->provisional ? report->count : 0;
     fault->report.count = 0;
@@ -297,7 +304,8 @@ static bool count_dropped(const struct spvd_report *report)
     return is_first;
 }
 
-static void publish(struct messengers *messengers, struct finding finding,
+/* Returns whether it has printed an error. */
+static bool publish(struct messengers *messengers, struct finding finding,
                     const struct context *context)
 {
     struct spvd_report *report = &finding.report;
@@ -313,25 +321,28 @@ static void publish(struct messengers *messengers, struct finding finding,
         is_for_people = count_fault(&finding, context);
     else if (!is_for_people && reporter.uses.count < MOST_USES_REMEMBERED)
         table_add(&reporter.uses, use_identity(&finding), &reporter);
-    write_json(report, context->notes, context->note_count);
+    write_json(report, context->notes, context->note_count, &context->appendix);
     if (is_for_people)
         tell_people(messengers, report, context);
+    return is_for_people && report->severity == SPVD_SEVERITY_ERROR;
 }
 
 void reporter_publish(struct messengers *messengers, const struct finding *finding,
                       const struct context *context)
 {
     pthread_mutex_lock(&reporter.lock);
-    if (!reporter.finished && !count_repeat(finding))
-        publish(messengers, *finding, context);
+    const bool printed_error =
+        !reporter.finished && !count_repeat(finding) && publish(messengers, *finding, context);
     pthread_mutex_unlock(&reporter.lock);
+    if (printed_error)
+        debugger_break_once();
 }
 
 static void flush_repeats_of(void *any)
 {
     struct fault *fault = any;
     if (fault->report.count > 0 && spvd_report_is_fault(fault->report.kind))
-        write_json(&fault->report, fault->notes, fault->note_count);
+        write_json(&fault->report, fault->notes, fault->note_count, &fault->appendix);
     fault->report.count = 0;
 }
 

@@ -4,6 +4,7 @@
 #ifndef SPVD_LAYER_REPORT_REPORTER_H
 #define SPVD_LAYER_REPORT_REPORTER_H
 
+#include "appendix.h"
 #include "messengers.h"
 
 #include <spvd/shim.h>
@@ -28,6 +29,7 @@ struct context {
     char values[MOST_NOTES][NOTE_SIZE];
     VkDebugUtilsObjectNameInfoEXT objects[MOST_OBJECTS];
     VkDebugUtilsLabelEXT labels[MOST_LABELS]; /* outermost first */
+    struct appendix appendix;
 };
 
 void context_clear(struct context *context);

@@ -23,6 +23,7 @@ struct catalogue {
     bool was_needed;
     struct spvd_catalogue *keys; /* NULL until then, and if memory ran out */
     struct block *block, *side_tables[SIDE_TABLES];
+    struct descriptor_stacks *stacks; /* by entry under --stacks, or NULL */
     struct entry *entries[SPVD_CATALOGUE_ENTRIES(CATALOGUE_ORDER)];
 };
 
@@ -64,6 +65,8 @@ static void lose(struct catalogue *catalogue, struct entry *entry)
         rest_on(entry, heir);
         publish(catalogue, entry);
     } else {
+        if (catalogue->stacks)
+            catalogue->stacks[entry->number].resource = catalogue->state->ending;
         spvd_catalogue_retire(catalogue->keys, entry->number);
         remove_entry(catalogue, entry->number);
     }
@@ -85,6 +88,8 @@ static void publish_null(const struct catalogue *catalogue, uint32_t number)
 {
     side_tables_write(catalogue->side_tables, number,
                       &(struct side_entry){ .place = SPVD_PLACE_NOWHERE });
+    if (catalogue->stacks)
+        catalogue->stacks[number] = (struct descriptor_stacks){ 0 };
 }
 
 struct catalogue *catalogue_create(struct state *state)
@@ -115,6 +120,8 @@ static bool provide_memory(struct catalogue *catalogue)
         return false;
     }
     side_tables_create(state, catalogue->side_tables, ARRAY_LEN(catalogue->entries));
+    if (settings.shows_stacks)
+        catalogue->stacks = calloc(ARRAY_LEN(catalogue->entries), sizeof(*catalogue->stacks));
     publish_null(catalogue, SPVD_ENTRY_ABSENT);
     return true;
 }
@@ -124,6 +131,7 @@ void catalogue_destroy(struct catalogue *catalogue)
     for (uint32_t i = 0; catalogue && catalogue->keys && i < ARRAY_LEN(catalogue->entries); i++)
         remove_entry(catalogue, i);
     spvd_catalogue_destroy(catalogue ? catalogue->keys : NULL);
+    free(catalogue ? catalogue->stacks : NULL);
     free(catalogue);
 }
 
@@ -179,6 +187,12 @@ static bool start_entry(struct catalogue *catalogue, uint32_t number, uint32_t s
         return false;
     rest_on(entry, buffer ? buffer : source->resource);
     use_point_at(&entry->sampler, source->sampler);
+    if (catalogue->stacks)
+        catalogue->stacks[number] =
+            (struct descriptor_stacks){ stack_capture(),
+                                        lifetime_of(entry->resource.resource
+                                                        ? viewed_by(entry->resource.resource)
+                                                        : source->sampler) };
     entry->lacked_traits =
         traits_lacked_by(view ? view : source->resource, source->sampler) | source->lacked_traits;
     publish(catalogue, entry);
@@ -260,6 +274,13 @@ struct resource *catalogue_resource(const struct catalogue *catalogue, uint32_t 
 {
     const struct entry *found = entry_at(catalogue, entry);
     return !found ? NULL : found->view ? found->view : found->resource.resource;
+}
+
+struct descriptor_stacks catalogue_stacks(const struct catalogue *catalogue, uint32_t entry)
+{
+    return catalogue && catalogue->stacks && entry < ARRAY_LEN(catalogue->entries)
+               ? catalogue->stacks[entry]
+               : (struct descriptor_stacks){ 0 };
 }
 
 const struct resource *catalogue_sampler(const struct catalogue *catalogue, uint32_t entry)

@@ -35,5 +35,7 @@ void catalogue_add(struct catalogue *catalogue, const void *bytes, size_t size,
 /* An entry's buffer or view, and its sampler. Either may be NULL, as may the catalogue. */
 struct resource *catalogue_resource(const struct catalogue *catalogue, uint32_t entry);
 const struct resource *catalogue_sampler(const struct catalogue *catalogue, uint32_t entry);
+/* They outlast the entry, until its number is used again. */
+struct descriptor_stacks catalogue_stacks(const struct catalogue *catalogue, uint32_t entry);
 
 #endif

@@ -16,6 +16,7 @@ enum { LEAST_OVERRUN_REACH = 1 << 16 };
 
 struct named_range {
     struct spvd_range range;
+    struct lifetime lifetime;
     char name[NAME_SIZE];
 };
 
@@ -41,7 +42,7 @@ void ranges_finish(struct ranges *ranges)
 
 static struct named_range name_range(const struct live_range *live)
 {
-    struct named_range named = { .range = live->range };
+    struct named_range named = { .range = live->range, .lifetime = live->buffer->lifetime };
     if (live->buffer->name)
         snprintf(named.name, sizeof(named.name), "%s", live->buffer->name);
     else
@@ -115,15 +116,20 @@ static const struct named_range *nearest_freed(const struct ranges *ranges, uint
     return nearest;
 }
 
-bool ranges_describe(const struct ranges *ranges, uint64_t address, char *text, size_t size)
+bool ranges_describe(const struct ranges *ranges, uint64_t address, char *text, size_t size,
+                     struct lifetime *lifetime)
 {
     const struct live_range *buffer = range_tree_nearest(&ranges->live, address);
     const struct named_range *freed = nearest_freed(ranges, address);
+    if (freed)
+        *lifetime = freed->lifetime;
     if (!buffer)
         return freed && describe(text, size, freed, "freed", address);
     const struct named_range live = name_range(buffer);
-    if (!freed || distance(freed->range, address) >= distance(live.range, address))
+    if (!freed || distance(freed->range, address) >= distance(live.range, address)) {
+        *lifetime = live.lifetime;
         return describe(text, size, &live, "live", address);
+    }
     /* Where a live buffer has taken over a freed one's memory, either may be the one meant. */
     size_t length = 0;
     if (distance(freed->range, live.range.address) == 0) {

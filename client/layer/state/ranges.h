@@ -38,7 +38,9 @@ struct block *ranges_publish(struct ranges *ranges);
 
 /* The live buffer that an access to a bad address has most likely overrun, or NULL. */
 const struct object *ranges_overrun_buffer(const struct ranges *ranges, uint64_t address);
-/* Says where an address lies from the nearest buffer. False if there never was one. */
-bool ranges_describe(const struct ranges *ranges, uint64_t address, char *text, size_t size);
+/* Says where an address lies from the nearest buffer, and gives the lifetime of the last that it
+ * names. False if there never was one. */
+bool ranges_describe(const struct ranges *ranges, uint64_t address, char *text, size_t size,
+                     struct lifetime *lifetime);
 
 #endif

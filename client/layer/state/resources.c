@@ -33,6 +33,9 @@ void use_point_at(struct use *use, struct resource *resource)
 
 static void mark_dead(struct resource *resource)
 {
+    /* What dies with its memory or its image tells of that one's life. A plane has no state. */
+    if (!resource->dead && resource->state)
+        resource->object.lifetime = resource->state->ending;
     resource->dead = true;
     if (resource->addressable)
         ranges_remove(&resource->state->ranges, &resource->live);
@@ -54,7 +57,10 @@ static void mark_dead(struct resource *resource)
 static void finish(void *object)
 {
     struct resource *resource = object;
+    resource->state->ending =
+        (struct lifetime){ resource->object.lifetime.created, stack_capture() };
     mark_dead(resource);
+    resource->state->ending = (struct lifetime){ 0 };
     for (uint32_t i = 0; i <= resource->plane_count; i++)
         use_point_at(&resource[i].parent, NULL);
     identity_release(resource->identity);
@@ -92,6 +98,7 @@ struct resource *resource_add(struct state *state, uint64_t handle, const struct
         object_new(model->object.kind, (1U + model->plane_count) * sizeof(*resource), finish);
     if (resource) {
         resource->state = state;
+        resource->object.lifetime.created = stack_capture();
         resource_take_model(resource, model);
         state->places.writable_bytes += model->writable_bytes;
     }

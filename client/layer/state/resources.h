@@ -90,6 +90,12 @@ static inline struct resource *viewed_by(struct resource *resource)
     return parent && parent->object.kind != OBJECT_MEMORY ? parent : resource;
 }
 
+/* Takes NULL. */
+static inline struct lifetime lifetime_of(const struct resource *resource)
+{
+    return resource ? resource->object.lifetime : (struct lifetime){ 0 };
+}
+
 /* These need the state's lock, and resource may be NULL. */
 uint64_t resource_identity(struct resource *resource);
 void use_point_at(struct use *use, struct resource *resource);

@@ -3,6 +3,8 @@
 #include "common/macros.h"
 #include "views.h"
 
+#include <stdlib.h>
+
 struct descriptor *set_descriptor(struct set *set, uint32_t binding, uint32_t index)
 {
     if (spvd_set_read(set->states, binding, index) == SPVD_STATE_OUT_OF_RANGE)
@@ -17,6 +19,8 @@ static void lose_resource(const struct use *use)
     const struct set_interface *interface = set->interface;
     size_t at =
         (size_t)((const char *)use - (const char *)set->descriptors) / sizeof(struct descriptor);
+    if (set->stacks && set->pool->state->ending.destroyed && !set->stacks[at].resource.destroyed)
+        set->stacks[at].resource = set->pool->state->ending;
     uint32_t position = interface->binding_count - 1;
     while (interface->extras[position].first > at)
         position--;
@@ -65,6 +69,7 @@ static void finish_set(void *object)
     for (int i = 0; i < SIDE_TABLES; i++)
         heap_free(&set->pool->state->inputs, set->side_tables[i]);
     spvd_set_destroy(set->states);
+    free(set->stacks);
 }
 
 void set_add(struct set_pool *pool, VkDescriptorSet handle, const struct set_layout *layout,
@@ -87,6 +92,7 @@ void set_add(struct set_pool *pool, VkDescriptorSet handle, const struct set_lay
     set->interface = layout->interface;
     set->states = states;
     set->descriptor_count = count;
+    set->stacks = settings.shows_stacks ? calloc(count, sizeof(*set->stacks)) : NULL;
     set->block = pool->host_only ? NULL : heap_alloc(&state->inputs, spvd_set_size(states));
     if (set->block) {
         spvd_set_attach(states, set->block->bytes);

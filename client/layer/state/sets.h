@@ -32,6 +32,7 @@ struct set {
     struct spvd_set *states;
     struct block *block;
     struct block *side_tables[SIDE_TABLES]; /* NULL unless a check reads it */
+    struct descriptor_stacks *stacks;       /* one for each descriptor under --stacks, or NULL */
     uint32_t descriptor_count;
     struct descriptor descriptors[];
 };

@@ -36,6 +36,7 @@ struct state {
     struct ranges structures; /* under `draw`: a byte at each that an instance may name */
     struct table identity_pools;
     uint64_t set_serial;
+    struct lifetime ending;          /* of the resource that is being destroyed, while it is */
     struct level_limits any_sampler; /* the narrowest of all that there have been */
 };
 

@@ -97,6 +97,9 @@ static struct content read_content(struct state *state, VkDescriptorType type, c
                     : handle         ? SPVD_PLACE_UNKNOWN
                                      : SPVD_PLACE_NOWHERE;
     bool dead = content.resource && content.resource->dead;
+    if (settings.shows_stacks)
+        content.lifetime =
+            lifetime_of(content.resource ? viewed_by(content.resource) : content.sampler);
     content.state = dead ? SPVD_STATE_DESTROYED : sized;
     if (!handle && is_buffer(type))
         content.state = gpu_null_state(state->gpu);
@@ -178,6 +181,8 @@ static void keep_in_set(void *owner, uint32_t at, const struct content *content)
     descriptor->resource.owner = &set->owner;
     use_point_at(&descriptor->resource, content->resource);
     descriptor->place = content->place;
+    if (set->stacks)
+        set->stacks[at] = (struct descriptor_stacks){ stack_capture(), content->lifetime };
     if (!content->has_immutable_sampler) {
         descriptor->sampler.owner = &set->owner;
         use_point_at(&descriptor->sampler, content->sampler);
@@ -216,6 +221,8 @@ static struct content content_at(struct set *set, struct cursor *cursor)
         .resource = descriptor->resource.resource,
         .sampler = descriptor->sampler.resource,
         .place = descriptor->place,
+        .lifetime = set->stacks ? set->stacks[descriptor - set->descriptors].resource
+                                : (struct lifetime){ 0 },
     };
 }
 

@@ -18,6 +18,7 @@ struct content {
     const void *data; /* what the program gave for a write; it need not be aligned */
     size_t data_size;
     bool has_immutable_sampler;
+    struct lifetime lifetime; /* of what it names, or named until that was destroyed */
 };
 
 struct update_target {

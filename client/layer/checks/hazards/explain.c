@@ -224,6 +224,9 @@ static void describe(struct context *context, struct state *state, const struct 
     const uint32_t action = later->step->action;
     context_add_command(context, state, later->run, later->step->label,
                         action != NO_ACTION ? &later->run->recording->actions[action] : NULL);
+    context->appendix.recorded = later->step->recorded;
+    context->appendix.other_recorded = earlier->step->recorded;
+    context->appendix.resource = lifetime_of(resource);
     if (finding->report.table)
         context_add_module(context, finding);
 }
