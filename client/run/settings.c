@@ -10,6 +10,25 @@
 
 #define AT(member) .offset = offsetof(struct settings, member)
 
+/* X[,Y[,Z]], where what is left out is 0. */
+static int read_invocation(const struct spvd_option *option, const char *text, void *field,
+                           struct spvd_error *error)
+{
+    (void)option;
+    uint32_t id[ARRAY_LEN(settings.print_at)] = { 0 };
+    const char *rest = spvd_read_count(text, &id[0]);
+    for (size_t i = 1; rest && *rest == ',' && i < ARRAY_LEN(id); i++)
+        rest = spvd_read_count(rest + 1, &id[i]);
+    bool is_valid = rest && !*rest;
+    for (size_t i = 0; i < ARRAY_LEN(id); i++)
+        is_valid &= ++id[i] != 0;
+    if (!is_valid)
+        return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT,
+                         "'%.100s' is not X, X,Y or X,Y,Z in whole numbers", text);
+    memcpy(field, id, sizeof(id));
+    return SPVD_OK;
+}
+
 const struct spvd_option run_options[] = {
     { "passes", "LIST", spvd_option_list, AT(passes),
       "names between commas; default is " LAYER_DEFAULT_PASSES },
@@ -34,6 +53,8 @@ const struct spvd_option run_options[] = {
       "show where the program recorded the command, and made and destroyed the resource" },
     { "break", NULL, spvd_option_switch, AT(breaks),
       "raise SIGTRAP after the first error, for a debugger" },
+    { "printf-at", "X[,Y[,Z]]", read_invocation, AT(print_at),
+      "let only that invocation or pixel print" },
     { "timeout-ms", "N", spvd_option_count, AT(timeout_ms),
       "how long to wait for the daemon for one shader", "10000", 1, 3600000 },
     { "output-kib", "N", spvd_option_count, AT(output_kib),

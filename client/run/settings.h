@@ -19,6 +19,7 @@ struct settings {
     const char *tally_folder;
     uint32_t timeout_ms;
     uint32_t output_kib;
+    uint32_t print_at[3];    /* as struct spvd_output has it */
     uint32_t loop_budget;    /* 0 leaves it to the device */
     uint32_t error_exitcode; /* 0 leaves the program's own */
     bool allow_unchecked;

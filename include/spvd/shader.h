@@ -15,7 +15,7 @@
 #define SPVD_SHADER_LAYOUT_VERSION 1
 /* Rises when shaders learn to read a word that was reserved. A shim that sets such a word needs a
  * site table of that revision or a later one. Revision 1 has range tables with a height, spare
- * fault slots, a command's state, and a history. */
+ * fault slots, a command's state, a history, and print_at. */
 #define SPVD_SHADER_LAYOUT_REVISION 1
 #define SPVD_BLOCK_ALIGNMENT 16
 
@@ -272,7 +272,8 @@ struct spvd_output {
     uint64_t history; /* SPVD_HISTORY_SIZE(history_order) bytes */
     /* About how many accesses it had to forget too soon. The shim clears it. */
     uint32_t forgotten;
-    uint32_t reserved[3];
+    /* Only an invocation whose id is one less in each word prints. A zero takes in any. */
+    uint32_t print_at[3];
 };
 
 /* Which command, shader and invocation a record comes from. */

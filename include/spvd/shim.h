@@ -124,7 +124,7 @@ struct spvd_report {
     const struct spvd_site_table *table;
     const struct spvd_site *site;         /* may be NULL; of a use, any one that fits */
     const struct spvd_variable *variable; /* NULL where no descriptor is involved */
-    const char *text; /* of a printf; of a bad format or a mismatch, what is wrong with it */
+    const char *text; /* of a printf or an assertion; of a bad format or a mismatch, its flaw */
     uint32_t what;    /* by kind, such as enum spvd_axis or enum spvd_arithmetic_fault */
     uint32_t ended;   /* 1 if a loop was ended, and not only reported */
     /* enum spvd_severity. The decoder sets it, and a shim may change it. In a report that a shim

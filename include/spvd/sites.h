@@ -79,6 +79,8 @@ enum spvd_site_flag {
     SPVD_SITE_IMAGE = 0x1000000,  /* or to an image, and else to a buffer */
     /* An index has 64 bits. One that does not fit in 32 is recorded as -1 or INT32_MIN. */
     SPVD_SITE_WIDE_INDEX = 0x8000,
+    /* Of a printf: it makes a fault, whose values are its arguments if those all fit. */
+    SPVD_SITE_ASSERTION = 0x40000000,
 };
 
 /* Bit SHIFT + N of a site's flags says that values[N] holds a signed run-time index of its path

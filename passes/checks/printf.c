@@ -1,4 +1,5 @@
 /* printf: each DebugPrintf becomes a record of its values. The format stays in the site table. */
+#include "passes/checks/assertion.h"
 #include "passes/guard/sites.h"
 #include "passes/runtime/memory.h"
 #include "passes/runtime/records.h"
@@ -68,10 +69,13 @@ static void build_print(struct spvd_runtime *rt, spvd_id id, uint32_t count)
     spvd_function_add(b, id, "spvd_print", types, count ? 3 : 2, parameters);
     struct spvd_if wanted = spvd_if_begin(b, spvd_not(b, spvd_is_off(rt, SPVD_CHECK_PRINTF)),
                                           SpvSelectionControlDontFlattenMask);
+    struct spvd_if chosen =
+        spvd_if_begin(b, spvd_invocation_may_print(rt), SpvSelectionControlDontFlattenMask);
     spvd_id *words = SPVD_NEW(rt->context, spvd_id, count);
     for (uint32_t i = 0; i < count; i++)
         words[i] = spvd_extract(b, parameters[1], i);
     spvd_write_log_here(rt, SPVD_LOG_PRINTF, parameters[0], words, count);
+    spvd_if_end(b, &chosen);
     spvd_if_end(b, &wanted);
     spvd_function_return(b, 0);
 }
@@ -91,6 +95,9 @@ static void record_printf(struct spvd_guard *g, const uint32_t *inst)
     spvd_drop(b, inst);
     spvd_forget(b, inst[2]);
     spvd_info(g->module, inst[3])->slot--;
+    if (spvd_is_assertion_mark(g->module, inst))
+        return;
+    site.flags |= spvd_is_assertion(g->module, inst) ? SPVD_SITE_ASSERTION : 0;
 
     struct spvd_words *words = spvd_check_state(g, SPVD_CHECK_PRINTF, sizeof(*words));
     words->count = 0;
@@ -102,6 +109,10 @@ static void record_printf(struct spvd_guard *g, const uint32_t *inst)
     }
     uint32_t count = words->count;
     spvd_id number = spvd_u32(b, spvd_site_add(g, &site));
+    if (site.flags & SPVD_SITE_ASSERTION) {
+        spvd_report_assertion(g, number, words);
+        return;
+    }
     spvd_id operands[] = { spvd_helper(g->rt, build_print, count), number, 0 };
     if (count)
         operands[2] = spvd_put_value(b, b->out, SpvOpCompositeConstruct, spvd_type_words(b, count),

@@ -173,11 +173,9 @@ static void count_fault(struct spvd_runtime *rt, const struct fault *fault, stru
         count_and_fill(rt, fault->words, counter, last.was_taken, last.first, fault->record);
 }
 
-void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
-                           const spvd_id values[SPVD_FAULT_VALUES])
+static void insert(struct spvd_runtime *rt, const struct fault fault)
 {
     struct spvd_builder *b = rt->b;
-    const struct fault fault = describe_fault(rt, site, values);
     spvd_id give_up = spvd_math_k(
         b, SpvOpIAdd, spvd_min(b, fault.spare_slots, spvd_u32(b, MAX_PROBES)), MAX_PROBES);
     struct spvd_loop probe = spvd_loop_begin(b, SPVD_WORDS(spvd_u32(b, 0)));
@@ -189,11 +187,9 @@ void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
     count_fault(rt, &fault, attempt);
 }
 
-void spvd_write_fault_without_loops(struct spvd_runtime *rt, spvd_id site,
-                                    const spvd_id values[SPVD_FAULT_VALUES])
+static void insert_without_loops(struct spvd_runtime *rt, const struct fault fault)
 {
     struct spvd_builder *b = rt->b;
-    const struct fault fault = describe_fault(rt, site, values);
     /* The first of each table's probes are the likeliest to be free, or its own. */
     static const uint32_t probes[] = { 0, 1, 2, MAX_PROBES };
     struct attempt attempt = try_slot(rt, &fault, spvd_u32(b, probes[0]));
@@ -210,6 +206,28 @@ void spvd_write_fault_without_loops(struct spvd_runtime *rt, spvd_id site,
             spvd_if_phi(b, &again, 0, b->bool_type, next.is_foreign, attempt.is_foreign);
     }
     count_fault(rt, &fault, attempt);
+}
+
+void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
+                           const spvd_id values[SPVD_FAULT_VALUES])
+{
+    insert(rt, describe_fault(rt, site, values));
+}
+
+void spvd_write_fault_without_loops(struct spvd_runtime *rt, spvd_id site,
+                                    const spvd_id values[SPVD_FAULT_VALUES])
+{
+    insert_without_loops(rt, describe_fault(rt, site, values));
+}
+
+void spvd_write_fault_of_any_values(struct spvd_runtime *rt, spvd_id site,
+                                    const spvd_id values[SPVD_FAULT_VALUES])
+{
+    const spvd_id zero = spvd_u32(rt->b, 0);
+    struct fault fault =
+        describe_fault(rt, site, (spvd_id[]){ zero, zero, zero, zero, zero, zero });
+    memcpy(fault.record + SOURCE_WORDS, values, SPVD_FAULT_VALUES * sizeof(spvd_id));
+    (spvd_driver_may_end_loops(rt) ? insert_without_loops : insert)(rt, fault);
 }
 
 static void build_report(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
@@ -229,6 +247,23 @@ void spvd_write_fault(struct spvd_runtime *rt, spvd_id site,
 {
     spvd_call(rt->b, spvd_helper(rt, build_report, 0), site, values[0], values[1], values[2],
               values[3], values[4], values[5]);
+}
+
+spvd_id spvd_invocation_may_print(struct spvd_runtime *rt)
+{
+    struct spvd_builder *b = rt->b;
+    spvd_id invocation = spvd_shared_value(rt, &rt->memory->invocation), may = 0;
+    spvd_id output = SPVD_ROOT_PAIR(rt, output);
+    for (uint32_t i = 0; i < 3; i++) {
+        const uint32_t word = OUTPUT_WORD(print_at) + i;
+        spvd_id wanted = spvd_extract(b, load_header_pair(rt, output, word), word % 2);
+        spvd_id own = spvd_math_k(b, SpvOpIAdd, spvd_extract(b, invocation, 1 + i), 1);
+        may = spvd_and(b,
+                       spvd_or(b, spvd_test_k(b, SpvOpIEqual, wanted, 0),
+                               spvd_test(b, SpvOpIEqual, wanted, own)),
+                       may);
+    }
+    return may;
 }
 
 void spvd_write_log_here(struct spvd_runtime *rt, enum spvd_log_kind kind, spvd_id item,

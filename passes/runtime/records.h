@@ -14,6 +14,12 @@ void spvd_write_fault_here(struct spvd_runtime *rt, spvd_id site,
  */
 void spvd_write_fault_without_loops(struct spvd_runtime *rt, spvd_id site,
                                     const spvd_id values[SPVD_FAULT_VALUES]);
+/* At the cursor, on any driver. The values have no say in which faults share a slot. */
+void spvd_write_fault_of_any_values(struct spvd_runtime *rt, spvd_id site,
+                                    const spvd_id values[SPVD_FAULT_VALUES]);
+
+/* Whether the output's print_at takes in this invocation. */
+spvd_id spvd_invocation_may_print(struct spvd_runtime *rt);
 
 #define SPVD_MAX_LOG_WORDS 4096u
 

@@ -220,7 +220,7 @@ static const struct {
     FIELD(output, history_order, 36),
     FIELD(output, history, 40),
     FIELD(output, forgotten, 48),
-    FIELD(output, reserved, 52),
+    FIELD(output, print_at, 52),
     SIZE(output, 64),
 
     FIELD(record_source, command, 0),
@@ -422,6 +422,8 @@ static const struct {
     VALUE(SPVD_REPORT_NONUNIFORM_INDEX, 23),
     VALUE(SPVD_REPORT_INACTIVE_LANE, 24),
     VALUE(SPVD_REPORT_DATA_RACE, 25),
+    VALUE(SPVD_REPORT_ASSERTION, 34),
+    VALUE(SPVD_SITE_ASSERTION, 0x40000000),
 };
 /* clang-format on */
 

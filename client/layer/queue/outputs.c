@@ -1,6 +1,7 @@
 #include "outputs.h"
 
 #include "client/layer/core/hash.h"
+#include "client/run/settings.h"
 #include "client/run/suppressions.h"
 #include "common/macros.h"
 
@@ -56,6 +57,7 @@ static struct spvd_output lay_out(const struct outputs *outputs, struct output_n
         .log_words = (uint32_t)(align_up(log_size, SPVD_BLOCK_ALIGNMENT) / sizeof(uint32_t)),
         .spare_slots = slots_for(2 * (uint64_t)need.sites, MOST_SPARE_SLOTS),
     };
+    memcpy(header.print_at, settings.print_at, sizeof(header.print_at));
     size_t log_start = sizeof(header) + header.fault_slots * sizeof(struct spvd_fault_record);
     header.spare_start = (uint32_t)(log_start / sizeof(uint32_t)) + header.log_words;
     return header;

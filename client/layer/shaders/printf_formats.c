@@ -43,6 +43,8 @@ void report_bad_formats(struct messengers *messengers, const struct finding *sha
                                           .report = publish };
     const struct spvd_site *site;
     for (uint32_t i = 0; (site = spvd_site_at(table, i)); i++) {
+        if (site->flags & SPVD_SITE_ASSERTION && !*spvd_site_string(table, site->format))
+            continue;
         const uint32_t *types =
             site->checks & SPVD_CHECK_PRINTF ? spvd_site_details(table, site) : NULL;
         const uint32_t count = types ? (uint32_t)shim_argument_words(types, site->detail_count) : 0;

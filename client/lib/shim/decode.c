@@ -202,6 +202,30 @@ static void decode_entry(struct spvd_report *report, const uint32_t *values)
     }
 }
 
+/* One without a message goes by its line. Returns false if its types are not in the table. */
+static bool word_assertion(struct shim_writer out, const struct spvd_report *report,
+                           const uint32_t *values)
+{
+    const struct spvd_site *site = report->site;
+    const uint32_t *types = spvd_site_details(report->table, site);
+    if (!types)
+        return false;
+    const char *format = spvd_site_string(report->table, site->format);
+    const char *source = spvd_site_string(report->table, site->source);
+    source += strspn(source, " \t");
+    if (!*format && *source)
+        shim_put_bytes(&out, source, strcspn(source, "\r\n"));
+    else if (!*format)
+        shim_put(&out, "its condition is false");
+    else if (shim_argument_words(types, site->detail_count) > SPVD_FAULT_VALUES)
+        shim_put_format(&out, "%s (values of more than %d words are not kept)", format,
+                        SPVD_FAULT_VALUES);
+    else
+        shim_printf(&out, format, (struct shim_arguments){ types, site->detail_count, values });
+    shim_finish(&out);
+    return true;
+}
+
 bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fault_record *record,
                        bool merged)
 {
@@ -221,11 +245,16 @@ bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fau
     /* What lies before a last member is another member. */
     if (report.kind == SPVD_REPORT_MEMBER_BOUNDS && report.offset < 0)
         report.what = SPVD_MEMBER_INNER;
-    char mismatch[128];
+    char text[1024];
     if (report.kind == SPVD_REPORT_DESCRIPTOR_MISMATCH) {
-        shim_describe_mismatch(mismatch, sizeof(mismatch), report.site->size,
+        shim_describe_mismatch(text, sizeof(text), report.site->size,
                                record->values[SPVD_VALUE_WHAT]);
-        report.text = mismatch;
+        report.text = text;
+    } else if (report.kind == SPVD_REPORT_ASSERTION) {
+        if (!word_assertion((struct shim_writer){ .buffer = text, .size = sizeof(text) }, &report,
+                            record->values))
+            return false;
+        report.text = text;
     }
     decode_entry(&report, record->values);
     decode_path_indices(&report, record->values);

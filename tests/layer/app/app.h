@@ -69,7 +69,7 @@ extern const struct scenario batch_scenarios[], guest_scenarios[], cutout_scenar
 extern const struct scenario attachment_scenarios[], divergence_scenarios[], race_scenarios[];
 extern const struct scenario hazard_scenarios[], content_scenarios[], argument_scenarios[];
 extern const struct scenario mapped_scenarios[], heap_scenarios[], mismatch_scenarios[];
-extern const struct scenario shortcut_scenarios[], stack_scenarios[];
+extern const struct scenario shortcut_scenarios[], stack_scenarios[], grid_scenarios[];
 
 /* ---- app.c ---- */
 
