@@ -20,11 +20,12 @@ struct settings {
     uint32_t timeout_ms;
     uint32_t output_kib;
     uint32_t print_at[3];    /* as struct spvd_output has it */
+    uint32_t stall_ms;       /* 0 is never */
     uint32_t loop_budget;    /* 0 leaves it to the device */
     uint32_t error_exitcode; /* 0 leaves the program's own */
     bool allow_unchecked;
     bool robust_is_fault;
-    bool shows_stacks, breaks;
+    bool shows_stacks, breaks, leaves_breadcrumbs;
     /* Whether passes has the check of that name. */
     bool finds_races, finds_hazards, finds_unwritten, finds_mismatches, checks_draws;
 };

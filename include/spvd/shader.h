@@ -432,6 +432,11 @@ enum spvd_hazard_kind {
     SPVD_WRITE_AFTER_WRITE = 3,
 };
 
+enum spvd_stall {
+    SPVD_STALL_TIMEOUT = 1,
+    SPVD_STALL_DEVICE_LOST = 2,
+};
+
 enum spvd_memory_kind {
     SPVD_MEMORY_LOCAL = 1,
     SPVD_MEMORY_SHARED = 2,

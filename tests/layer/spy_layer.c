@@ -339,6 +339,11 @@ static VkResult DeviceWaitIdle(VkDevice device)
     return fails_by("lost-device") ? VK_ERROR_DEVICE_LOST : result;
 }
 
+static VkResult GetFenceStatus(VkDevice device, VkFence fence)
+{
+    return fails_by("lost-when-asked") ? VK_ERROR_DEVICE_LOST : NEXT(GetFenceStatus, device, fence);
+}
+
 static VkResult QueueWaitIdle(VkQueue queue)
 {
     puts("wait for a queue");
@@ -398,6 +403,7 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name)
     OFFER(CreateDescriptorSetLayout);
     OFFER(UpdateDescriptorSets);
     OFFER(QueueSubmit);
+    OFFER(GetFenceStatus);
     OFFER(QueuePresentKHR);
     OFFER(DeviceWaitIdle);
     OFFER(QueueWaitIdle);

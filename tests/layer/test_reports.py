@@ -80,7 +80,8 @@ def test_killed(box):
 
 
 def test_device_lost(box):
-    outcome = box.run("lost", env={**SPY, "SPY_FAILURE": "lost-device"}).expect([], USUAL_FAULT)
+    outcome = box.run("lost", env={**SPY, "SPY_FAILURE": "lost-device"})
+    outcome.expect([], USUAL_FAULT, {"kind": "stalled", "what": "device-lost"})
     assert outcome.lines("waited") == ["waited -4"]
 
 

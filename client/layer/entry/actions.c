@@ -3,6 +3,7 @@
 #include "client/layer/record/action.h"
 #include "client/layer/record/argument_checks.h"
 #include "client/layer/record/argument_reads.h"
+#include "client/layer/record/breadcrumbs.h"
 #include "client/layer/record/generated.h"
 #include "client/layer/report/unchecked.h"
 #include "client/run/settings.h"
@@ -21,6 +22,7 @@ static struct span prepare(struct command_buffer *commands, enum point point, co
     if (follows_arguments() && !commands->arguments.kind && strstr(name, "Indirect"))
         count_unchecked(UNCHECKED_DETAILS,
                         "the layer does not know the arguments of an indirect command", 1);
+    breadcrumbs_before_action(commands, point);
     const struct span guarded = commands->recorder->inspector.pipeline
                                     ? arguments_check(commands, point, name)
                                     : (struct span){ 0 };
@@ -48,6 +50,7 @@ static struct span prepare(struct command_buffer *commands, enum point point, co
             after_probe(commands);                                                                 \
         }                                                                                          \
         RUN(name, given);                                                                          \
+        breadcrumbs_after_action(commands);                                                        \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 ACTIONS(DEFINE_HOOK)

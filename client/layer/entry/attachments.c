@@ -1,4 +1,5 @@
 /* The attachments of draws, and the dynamic state that decides which colours reach them. */
+#include "client/layer/record/breadcrumbs.h"
 #include "client/layer/record/discards.h"
 #include "client/layer/record/inspections.h"
 #include "client/layer/record/rendering.h"
@@ -60,6 +61,7 @@ CREATES_RENDER_PASS(CreateRenderPass2, VkRenderPassCreateInfo2, subpasses_read2)
 void hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
 {
     struct command_buffer *commands = command_buffer_of(handle);
+    breadcrumbs_before_pass(commands, info->flags);
     fragment_outputs_begin(&commands->draws.outputs, commands->recorder->state, info);
     rendering_begin(commands, info);
     discards_begin(commands, info);
@@ -79,8 +81,8 @@ VkResult hook_CreateFramebuffer(VkDevice handle, const VkFramebufferCreateInfo *
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define BEGINS(name, ...)                                                                          \
-    FOLLOWS(name, __VA_ARGS__, rendering_begin_pass(commands, "vk" #name, p1);                     \
-            discards_begin_pass(commands, p1);                                                     \
+    FOLLOWS(name, __VA_ARGS__, breadcrumbs_before_pass(commands, 0);                               \
+            rendering_begin_pass(commands, "vk" #name, p1); discards_begin_pass(commands, p1);     \
             inspections_begin_pass(commands, p1->renderPass, 0))
 #define GOES_ON(name, ...)                                                                         \
     FOLLOWS(name, __VA_ARGS__, rendering_next_subpass(commands, "vk" #name);                       \
@@ -92,6 +94,7 @@ VkResult hook_CreateFramebuffer(VkDevice handle, const VkFramebufferCreateInfo *
         struct command_buffer *commands = command_buffer_of(p0);                                   \
         rendering_end(commands, "vk" #name);                                                       \
         commands->next->name arguments;                                                            \
+        breadcrumbs_after_pass(commands);                                                          \
         discards_end(commands);                                                                    \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -1,4 +1,5 @@
 /* The life of command buffers, and their labels. */
+#include "client/layer/record/breadcrumbs.h"
 #include "client/layer/record/discards.h"
 #include "client/layer/record/inspections.h"
 #include "client/layer/record/steps.h"
@@ -67,6 +68,7 @@ VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBe
                              true);
     }
     inspections_begin(commands, info);
+    breadcrumbs_begin(commands, info->flags);
     return commands->next->BeginCommandBuffer(handle, info);
 }
 

@@ -46,7 +46,9 @@ static void init_device(struct device *device, struct instance *instance)
     };
     device->recorder = (struct recorder){
         .state = &device->state,
-        .recordings = { .inputs = &device->state.inputs, .lock = PTHREAD_MUTEX_INITIALIZER },
+        .recordings = { .inputs = &device->state.inputs,
+                        .outputs = &device->work.heap,
+                        .lock = PTHREAD_MUTEX_INITIALIZER },
         .counters = &device->coverage.table_address,
         .disabled_roots = TABLE_INIT,
     };

@@ -5,6 +5,8 @@
 #include "client/layer/vk/chain.h"
 #include "handles.h"
 
+#include <string.h>
+
 void hook_GetDeviceQueue(VkDevice handle, uint32_t family, uint32_t index, VkQueue *out)
 {
     struct device *device = device_of(handle);
@@ -156,15 +158,21 @@ static void gather(struct call *call, uint32_t batch, VkCommandBuffer handle)
         queue_labels_advance(&call->queue->labels, recording->last_label);
 }
 
-/* Returns the batch's marker, if it needs one. */
-static VkCommandBuffer start_batch(struct call *call, uint32_t batch)
+/* What a batch starts and ends with. Without the second it has neither. */
+struct markers {
+    VkCommandBuffer first, last;
+};
+
+static struct markers start_batch(struct call *call, uint32_t batch, bool has_waits)
 {
     if (call->is_ordered)
         submit_plan(call, batch);
-    if (!call->started[batch])
-        return VK_NULL_HANDLE;
-    submission_start(call->started[batch]);
-    return call->started[batch]->marker;
+    struct submission *submission = call->started[batch];
+    if (call->queue && (has_waits || !submission))
+        call->queue->may_wait = true;
+    if (!submission)
+        return (struct markers){ 0 };
+    return (struct markers){ submission_start(submission), submission->marker };
 }
 
 static void *extend(struct call *call, const void *array, uint32_t count, size_t size)
@@ -174,18 +182,37 @@ static void *extend(struct call *call, const void *array, uint32_t count, size_t
     return longer;
 }
 
+/* Returns a copy with the markers' elements around it, and counts them. first may be NULL. */
+static void *enclose(struct call *call, const void *array, uint32_t *count, size_t size,
+                     const void *first, const void *last)
+{
+    char *all = copy_array(&call->arena, array, *count, 2, size);
+    call->out_of_memory |= !all;
+    if (all && first) {
+        memmove(all + size, all, (*count)++ * size);
+        memcpy(all, first, size);
+    }
+    if (all)
+        memcpy(all + (*count)++ * size, last, size);
+    return all;
+}
+
 static VkResult end_call(struct call *call, VkResult result)
 {
     for (uint32_t i = 0; result < 0 && result != VK_ERROR_DEVICE_LOST && i < call->batch_count; i++)
         if (call->started[i])
             submission_cancel(call->started[i]);
+    /* The device may have been lost before it saw these. */
+    for (uint32_t i = 0; result == VK_ERROR_DEVICE_LOST && i < call->batch_count; i++)
+        if (call->started[i])
+            *started_word(call->started[i]) = 0;
     if (call->is_ordered)
         ordering_settle(&call->device->work, call->to_settle, call->batch_count + 1, result < 0);
     if (call->queue)
         pthread_mutex_unlock(&call->queue->submit_lock);
     spvd_arena_free(&call->arena);
     if (result == VK_ERROR_DEVICE_LOST)
-        work_abandon(&call->device->work);
+        work_observe(&call->device->work, result);
     return result;
 }
 
@@ -217,15 +244,15 @@ VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *giv
                                 batch->pWaitDstStageMask, batch->pSignalSemaphores);
         for (uint32_t k = 0; k < batch->commandBufferCount; k++)
             gather(&call, i, batch->pCommandBuffers[k]);
-        VkCommandBuffer marker = start_batch(&call, i);
-        VkCommandBuffer *all = marker ? extend(&call, batch->pCommandBuffers,
-                                               batch->commandBufferCount, sizeof(VkCommandBuffer))
-                                      : NULL;
-        if (all) {
-            all[batch->commandBufferCount++] = marker;
-            batch->pCommandBuffers = all;
+        const struct markers markers = start_batch(&call, i, batch->waitSemaphoreCount > 0);
+        if (!markers.last)
+            continue;
+        batch->pCommandBuffers =
+            enclose(&call, batch->pCommandBuffers, &batch->commandBufferCount,
+                    sizeof(VkCommandBuffer), markers.first ? &markers.first : NULL, &markers.last);
+        append_device_mask(&call, batch);
+        if (markers.first)
             append_device_mask(&call, batch);
-        }
     }
     return end_call(&call, !add_fence(&call, fence)
                                ? VK_ERROR_OUT_OF_HOST_MEMORY
@@ -256,19 +283,16 @@ VkResult hook_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *g
         }
         for (uint32_t k = 0; k < batch->commandBufferInfoCount; k++)
             gather(&call, i, batch->pCommandBufferInfos[k].commandBuffer);
-        VkCommandBuffer marker = start_batch(&call, i);
-        VkCommandBufferSubmitInfo *all = marker
-                                             ? extend(&call, batch->pCommandBufferInfos,
-                                                      batch->commandBufferInfoCount, sizeof(*all))
-                                             : NULL;
-        if (all) {
-            all[batch->commandBufferInfoCount++] = (VkCommandBufferSubmitInfo){
-                .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
-                .commandBuffer = marker,
-            };
-            batch->pCommandBufferInfos = all;
-            widen_signals(&call, batch);
-        }
+        const struct markers markers = start_batch(&call, i, batch->waitSemaphoreInfoCount > 0);
+        if (!markers.last)
+            continue;
+        const VkStructureType type = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO;
+        const VkCommandBufferSubmitInfo first = { type, .commandBuffer = markers.first };
+        const VkCommandBufferSubmitInfo last = { type, .commandBuffer = markers.last };
+        batch->pCommandBufferInfos =
+            enclose(&call, batch->pCommandBufferInfos, &batch->commandBufferInfoCount,
+                    sizeof(first), markers.first ? &first : NULL, &last);
+        widen_signals(&call, batch);
     }
     return end_call(&call, !add_fence(&call, fence)
                                ? VK_ERROR_OUT_OF_HOST_MEMORY
@@ -280,6 +304,8 @@ VkResult hook_QueueBindSparse(VkQueue queue, uint32_t count, const VkBindSparseI
 {
     struct call call;
     begin_call(&call, queue, given, count, sizeof(*given));
+    if (call.queue)
+        call.queue->may_wait = true;
     for (uint32_t i = 0; !call.out_of_memory && i < count; i++) {
         if (!begin_plan(&call, given[i].waitSemaphoreCount, 0, given[i].signalSemaphoreCount))
             continue;

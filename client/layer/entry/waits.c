@@ -40,13 +40,25 @@ static void see_idle(struct device *device, VkQueue handle)
         ordering_host_sees_idle(queue);
 }
 
+VkResult hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
+{
+    struct device *device = device_of(handle);
+    struct queue *queue = FIND(&device->state, OBJECT_QUEUE, (uintptr_t)handle);
+    if (queue)
+        queue->may_wait = true;
+    const VkResult result =
+        work_observe(&device->work, device->gpu.next.QueuePresentKHR(handle, info));
+    if (device->work.hazards)
+        ordering_presents(&device->work, info);
+    return result;
+}
+
 #define SUCCEEDS(learn, ...) WAITS(__VA_ARGS__, result == VK_SUCCESS, learn)
 #define HAS_IMAGE (result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR)
 #define ACQUIRES(...) WAITS(__VA_ARGS__, HAS_IMAGE, ordering_acquires(work, p1, *p5, p3, p4))
 #define ACQUIRES_2(...)                                                                            \
     WAITS(__VA_ARGS__, HAS_IMAGE,                                                                  \
           ordering_acquires(work, p1->swapchain, *p2, p1->semaphore, p1->fence))
-#define PRESENTS(...) WAITS(__VA_ARGS__, true, ordering_presents(work, p1))
 #define SEES_EVENT(...)                                                                            \
     WAITS(__VA_ARGS__, result == VK_EVENT_SET, ordering_host_sees_any(work, true))
 #define SEES_ALL(...) SUCCEEDS(ordering_host_sees_any(work, true), __VA_ARGS__)
@@ -69,7 +81,6 @@ SIGNATURE_GetEventStatus(SEES_EVENT)
 SIGNATURE_GetFenceStatus(SEES_FENCE)
 SIGNATURE_GetQueryPoolResults(SEES_RESULTS)
 SIGNATURE_GetSemaphoreCounterValue(SEES_VALUE)
-SIGNATURE_QueuePresentKHR(PRESENTS)
 SIGNATURE_QueueWaitIdle(SEES_IDLE)
 SIGNATURE_ResetFences(SEES_FENCES)
 SIGNATURE_WaitForFences(SEES_FENCES)

@@ -13,17 +13,17 @@ static void record_barrier(const struct gpu *gpu, VkCommandBuffer commands,
     gpu->next.CmdPipelineBarrier(commands, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
-static void record_done_word(const struct submission *submission, VkCommandBuffer marker,
-                             uint32_t value)
+static void record_word(const struct submission *submission, VkCommandBuffer marker,
+                        const atomic_uint *word, uint32_t value)
 {
     const struct block *done = submission->done;
     submission->queue->work->heap.gpu->next.CmdFillBuffer(
-        marker, done->chunk->buffer, (VkDeviceSize)(done->bytes - done->chunk->bytes),
+        marker, done->chunk->buffer, (VkDeviceSize)((const char *)word - done->chunk->bytes),
         sizeof(value), value);
 }
 
 /* It is recorded once and for simultaneous use: its word is set a moment before it is complete. */
-static bool record_marker(struct submission *submission)
+static VkCommandBuffer record_marker(struct submission *submission, const atomic_uint *word)
 {
     struct queue *queue = submission->queue;
     const struct gpu *gpu = queue->work->heap.gpu;
@@ -33,7 +33,7 @@ static bool record_marker(struct submission *submission)
         .queueFamilyIndex = queue->family,
     };
     if (!queue->pool && vk->CreateCommandPool(gpu->handle, &pool, NULL, &queue->pool) < 0)
-        return false;
+        return VK_NULL_HANDLE;
     VkCommandBufferAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
         .commandPool = queue->pool,
@@ -46,19 +46,25 @@ static bool record_marker(struct submission *submission)
     VkCommandBuffer marker;
     if (vk->AllocateCommandBuffers(gpu->handle, &info, &marker) < 0 ||
         gpu->set_loader_data(gpu->handle, marker) < 0 || vk->BeginCommandBuffer(marker, &begin) < 0)
-        return false;
+        return VK_NULL_HANDLE;
     /* That driver drops a barrier which comes first. The word would be set while the last draw
      * still ran, and its faults would be lost. */
     if (gpu->is_old_lavapipe)
-        record_done_word(submission, marker, 0);
+        record_word(submission, marker, word, 0);
     record_barrier(gpu, marker, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                    VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT,
                    VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_HOST_READ_BIT);
-    record_done_word(submission, marker, 1);
+    record_word(submission, marker, word, 1);
     record_barrier(gpu, marker, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT,
                    VK_ACCESS_HOST_READ_BIT);
-    submission->marker = marker;
-    return vk->EndCommandBuffer(marker) == VK_SUCCESS;
+    return vk->EndCommandBuffer(marker) == VK_SUCCESS ? marker : VK_NULL_HANDLE;
+}
+
+VkCommandBuffer submission_start_marker(struct submission *submission)
+{
+    if (!submission->start_marker)
+        submission->start_marker = record_marker(submission, started_word(submission));
+    return submission->start_marker;
 }
 
 struct submission *submission_begin(struct queue *queue)
@@ -73,7 +79,7 @@ struct submission *submission_begin(struct queue *queue)
         return submission;
     submission->queue = queue;
     submission->done = heap_alloc(&work->heap, LARGEST_ALIGNMENT);
-    if (submission->done && record_marker(submission))
+    if (submission->done && (submission->marker = record_marker(submission, done_word(submission))))
         return submission;
     heap_free(&work->heap, submission->done);
     free(submission);

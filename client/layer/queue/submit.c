@@ -1,5 +1,6 @@
 #include "submit.h"
 
+#include "client/layer/record/breadcrumbs.h"
 #include "client/layer/report/summary.h"
 #include "client/layer/report/unchecked.h"
 #include "common/needs.h"
@@ -79,6 +80,8 @@ static void start_execution(struct work *work, struct execution *execution)
 {
     struct recording *recording = execution->run.recording;
     recording->references++;
+    if (recording->trail.count > 0)
+        *breadcrumbs_passed(recording) = 0;
     if (recording->action_count == 0)
         return;
     struct output *output = execution->output = choose_output(&work->reader.outputs, recording);
@@ -93,11 +96,14 @@ static void start_execution(struct work *work, struct execution *execution)
                         recording->action_count);
 }
 
-void submission_start(struct submission *submission)
+VkCommandBuffer submission_start(struct submission *submission)
 {
     struct queue *queue = submission->queue;
     struct work *work = queue->work;
     *done_word(submission) = 0;
+    const bool may_wait = atomic_exchange(&queue->may_wait, false);
+    *started_word(submission) = !may_wait;
+    submission->looks_in_place = 0;
     submission->is_lingering = false;
     pthread_mutex_lock(&work->lock);
     for (uint32_t i = 0; i < submission->execution_count; i++)
@@ -110,4 +116,5 @@ void submission_start(struct submission *submission)
     summary_unlock();
     pthread_mutex_unlock(&work->lock);
     watcher_wake(&work->watch);
+    return may_wait && settings.stall_ms ? submission_start_marker(submission) : VK_NULL_HANDLE;
 }

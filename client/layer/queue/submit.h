@@ -6,7 +6,8 @@
 
 /* False if memory ran out. */
 bool submission_add(struct submission *submission, struct recording *recording);
-/* Gives its recordings their outputs. Call it before the driver sees the batch. */
-void submission_start(struct submission *submission);
+/* Gives its recordings their outputs. Call it before the driver sees the batch. Returns a marker
+ * for the batch to start with, or NULL. */
+VkCommandBuffer submission_start(struct submission *submission);
 
 #endif

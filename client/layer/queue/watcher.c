@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-enum { PAUSE_NS = 4000000, LOOKS_A_CLOSE_ONE = 75, IDLE_LOOKS_BEFORE_SLEEP = 64 };
+enum { PAUSE_MS = 4, LOOKS_A_CLOSE_ONE = CLOSE_LOOK_MS / PAUSE_MS, IDLE_LOOKS_BEFORE_SLEEP = 64 };
 
 static struct watcher {
     pthread_mutex_t lock; /* the thread holds it during a look */
@@ -35,7 +35,7 @@ static void *run(void *unused)
             idle = 0;
         } else {
             pthread_mutex_unlock(&watcher.lock);
-            nanosleep(&(struct timespec){ .tv_nsec = PAUSE_NS }, NULL);
+            nanosleep(&(struct timespec){ .tv_nsec = PAUSE_MS * 1000000L }, NULL);
             pthread_mutex_lock(&watcher.lock);
         }
     }

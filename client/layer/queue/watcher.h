@@ -8,6 +8,9 @@
 #include <stdbool.h>
 #include <sys/queue.h>
 
+/* Close looks are at least this far apart. */
+enum { CLOSE_LOOK_MS = 300 };
+
 struct watch {
     LIST_ENTRY(watch) link;
     atomic_bool is_listed;

@@ -5,6 +5,7 @@
 #include "client/layer/report/summary.h"
 #include "client/layer/report/unchecked.h"
 #include "range_tables.h"
+#include "stalls.h"
 
 enum {
     EXIT_PATIENCE_MS = 2000,
@@ -62,6 +63,7 @@ static void retire(struct submission *submission)
         end_execution(work, &submission->executions[i]);
     if (submission->batch)
         finish_batch(submission);
+    stalls_see_end(submission);
     /* Only now, since a secondary's labels are in its primary. */
     for (uint32_t i = 0; i < submission->execution_count; i++) {
         queue_labels_release(submission->executions[i].run.queue_labels);
@@ -141,6 +143,8 @@ void work_abandon(struct work *work)
 
 VkResult work_observe(struct work *work, VkResult result)
 {
+    if (result == VK_ERROR_DEVICE_LOST)
+        work->is_lost = true;
     collect(work, result == VK_ERROR_DEVICE_LOST);
     return result;
 }
@@ -219,8 +223,10 @@ static bool look(void *user, bool closely)
         retire_finished(work, false);
         if (work->has_unsaved_coverage)
             work->has_unsaved_coverage = !coverage_save_if_due(work->coverage);
-        if (closely)
+        if (closely) {
             peek_at_lingering_work(work);
+            stalls_look(work);
+        }
         pthread_mutex_unlock(&work->lock);
     }
     return true;

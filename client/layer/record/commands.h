@@ -42,6 +42,11 @@ struct inspecting {
     uint64_t condition;
 };
 
+/* Private to breadcrumbs.c. */
+struct breadcrumb_state {
+    bool are_on, is_in_action, is_in_pass, suspends;
+};
+
 struct command_buffer {
     struct object object;
     LIST_ENTRY(command_buffer) link;
@@ -55,6 +60,7 @@ struct command_buffer {
     bool generates_root_bytes;  /* and they write those of push data */
     struct arguments arguments; /* of that action, under `hazard` or `draw` */
     struct inspecting inspecting;
+    struct breadcrumb_state breadcrumbs;
     struct fetches *fetches;     /* under those two, in the recording's memory; or NULL */
     struct rendering *rendering; /* likewise, under `hazard` */
     struct discards *discards;   /* likewise, under `uninit` */

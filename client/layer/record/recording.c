@@ -52,6 +52,7 @@ void recording_release(struct recording *recording)
     recording->action_count = recording->site_count = recording->likely_faults = 0;
     recording->checks = 0;
     recording->last_label = NULL;
+    recording->trail = (struct trail){ .word = recording->trail.word };
     memset(recording->recent_executables, 0, sizeof(recording->recent_executables));
     recording->block_used = 0;
     spvd_arena_reset(&recording->arena);
@@ -152,7 +153,9 @@ static bool append_secondary(struct recording *recording, struct recording *seco
     struct secondary *entry = spvd_arena_alloc(&recording->arena, 1, sizeof(*entry));
     if (!entry)
         return false;
-    *entry = (struct secondary){ .recording = secondary, .label = label };
+    *entry = (struct secondary){ .recording = secondary,
+                                 .label = label,
+                                 .actions_before = recording->action_count };
     secondary->references++;
     *(recording->last_secondary ? &recording->last_secondary->next : &recording->secondaries) =
         entry;

@@ -96,6 +96,7 @@ struct secondary {
     struct secondary *next;
     struct recording *recording;
     const struct label *label; /* the primary's, where it is executed */
+    uint32_t actions_before;   /* of the primary's own */
 };
 
 /* A command writes this structure, which may not have been built before. */
@@ -111,7 +112,7 @@ struct held_shadow {
 
 /* Those of a device that are not in use. They keep their memory for the next command buffer. */
 struct recordings {
-    struct heap *inputs;
+    struct heap *inputs, *outputs;
     pthread_mutex_t lock;
     SLIST_HEAD(, recording) spare;
 };
@@ -128,6 +129,13 @@ static inline uint32_t span_offset(struct span span)
 {
     return (uint32_t)((char *)span.bytes - span.chunk->bytes);
 }
+
+/* See breadcrumbs.h. */
+struct trail {
+    struct breadcrumb *first, *last;
+    uint32_t count;
+    struct block *word; /* kept for the next command buffer */
+};
 
 enum { RECENT_EXECUTABLES = 32 };
 
@@ -154,6 +162,7 @@ struct recording {
     const struct first_build *first_builds;  /* those of its secondaries too */
     bool hides_stores; /* some shader of it, or of its secondaries, does not mark them */
 
+    struct trail trail;
     const struct label *last_label; /* the innermost at its end */
 
     uint32_t site_count;    /* of its pipelines; one that it comes back to may count again */

@@ -70,6 +70,7 @@ extern const struct scenario attachment_scenarios[], divergence_scenarios[], rac
 extern const struct scenario hazard_scenarios[], content_scenarios[], argument_scenarios[];
 extern const struct scenario mapped_scenarios[], heap_scenarios[], mismatch_scenarios[];
 extern const struct scenario shortcut_scenarios[], stack_scenarios[], grid_scenarios[];
+extern const struct scenario stall_scenarios[];
 
 /* ---- app.c ---- */
 

@@ -14,6 +14,7 @@ static const struct scenario *find_scenario(const char *name)
         divergence_scenarios, attachment_scenarios, race_scenarios,      hazard_scenarios,
         content_scenarios,    argument_scenarios,   mapped_scenarios,    heap_scenarios,
         mismatch_scenarios,   shortcut_scenarios,   stack_scenarios,     grid_scenarios,
+        stall_scenarios,
     };
     for (size_t i = 0; i < ARRAY_LEN(lists); i++)
         for (const struct scenario *scenario = lists[i]; scenario->name; scenario++)

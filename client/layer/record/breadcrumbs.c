@@ -1,0 +1,96 @@
+#include "breadcrumbs.h"
+
+#include "client/run/settings.h"
+
+/* Runs that overlap would share the word. */
+void breadcrumbs_begin(struct command_buffer *commands, VkCommandBufferUsageFlags usage)
+{
+    const struct recorder *recorder = commands->recorder;
+    const bool are_wanted =
+        settings.stall_ms && (settings.leaves_breadcrumbs || recorder->state->gpu->is_cpu);
+    commands->breadcrumbs = (struct breadcrumb_state){
+        .are_on = are_wanted && recorder->common_root.scratch && !commands->is_secondary &&
+                  !(usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT),
+    };
+}
+
+/* The barriers make only the word available, so they hide none of the program's missing ones. */
+static void record_count(const struct command_buffer *commands, const struct trail *trail)
+{
+    VkCommandBuffer handle = commands->bindings.target.handle;
+    VkBufferMemoryBarrier word = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .buffer = trail->word->chunk->buffer,
+        .offset = (VkDeviceSize)(trail->word->bytes - trail->word->chunk->bytes),
+        .size = sizeof(uint32_t),
+    };
+    commands->next->CmdPipelineBarrier(handle, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                                       VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 1, &word, 0,
+                                       NULL);
+    commands->next->CmdFillBuffer(handle, word.buffer, word.offset, word.size, trail->count);
+    if (commands->recorder->state->gpu->is_cpu)
+        return;
+    /* On a GPU the next command could overtake the word, or leave it in a cache. */
+    word.dstAccessMask = VK_ACCESS_HOST_READ_BIT;
+    commands->next->CmdPipelineBarrier(handle, VK_PIPELINE_STAGE_TRANSFER_BIT,
+                                       VK_PIPELINE_STAGE_ALL_COMMANDS_BIT |
+                                           VK_PIPELINE_STAGE_HOST_BIT,
+                                       0, 0, NULL, 1, &word, 0, NULL);
+}
+
+static void leave(struct command_buffer *commands, bool precedes_lone_action)
+{
+    struct recording *recording = command_buffer_recording(commands);
+    if (!recording)
+        return;
+    struct trail *trail = &recording->trail;
+    if (!trail->word)
+        trail->word = heap_alloc(recording->pool->outputs, LARGEST_ALIGNMENT);
+    struct breadcrumb *crumb = spvd_arena_alloc(&recording->arena, 1, sizeof(*crumb));
+    commands->bindings.out_of_memory |= !trail->word || !crumb;
+    if (!trail->word || !crumb)
+        return;
+    *crumb = (struct breadcrumb){ NULL, recording->last_secondary, recording->action_count,
+                                  precedes_lone_action };
+    *(trail->count++ ? &trail->last->next : &trail->first) = crumb;
+    trail->last = crumb;
+    record_count(commands, trail);
+}
+
+void breadcrumbs_before_action(struct command_buffer *commands, enum point point)
+{
+    struct breadcrumb_state *own = &commands->breadcrumbs;
+    if (!own->are_on || own->is_in_pass || point == POINT_GRAPHICS)
+        return;
+    const struct executable *executable = commands->bindings.points[point].executable;
+    own->is_in_action = executable && executable->needs_root;
+    if (own->is_in_action)
+        leave(commands, true);
+}
+
+void breadcrumbs_after_action(struct command_buffer *commands)
+{
+    if (commands->breadcrumbs.is_in_action)
+        leave(commands, false);
+    commands->breadcrumbs.is_in_action = false;
+}
+
+/* Nothing may come between a render pass that is suspended and the one that resumes it. */
+void breadcrumbs_before_pass(struct command_buffer *commands, VkRenderingFlags flags)
+{
+    if (commands->breadcrumbs.are_on && !(flags & VK_RENDERING_RESUMING_BIT))
+        leave(commands, false);
+    commands->breadcrumbs.is_in_pass = true;
+    commands->breadcrumbs.suspends = flags & VK_RENDERING_SUSPENDING_BIT;
+}
+
+void breadcrumbs_after_pass(struct command_buffer *commands)
+{
+    if (commands->breadcrumbs.are_on && !commands->breadcrumbs.suspends)
+        leave(commands, false);
+    commands->breadcrumbs.is_in_pass = false;
+}
