@@ -2,7 +2,7 @@
 # it works from a copy of the build tree.
 file(GLOB modules CONFIGURE_DEPENDS *.py)
 list(APPEND modules ${PROJECT_SOURCE_DIR}/tests/support/daemon.py)
-foreach(name device draws engine programs submits)
+foreach(name device draws engine host programs submits)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench-${name})
   add_custom_command(OUTPUT ${program}
                      COMMAND ${CMAKE_COMMAND} -E make_directory ${name}

@@ -91,7 +91,8 @@ static int wait_for_program(struct run_processes *run)
 {
     int ending = 0;
     for (pid_t ended; (ended = waitpid(-1, &ending, WNOHANG)) >= 0 && ended != run->program;) {
-        const int number = ended == 0 ? take_signal(run, NULL) : 0;
+        const int number =
+            ended == 0 ? take_signal(run, run_progress_look(&run->progress, run->folder)) : 0;
         if (number)
             kill(run->program, number);
     }
@@ -175,6 +176,7 @@ static void wait_for_the_rest(struct run_processes *run, struct run_outcome *out
                           living);
             has_said = true;
         }
+        run_progress_look(&run->progress, run->folder);
         take_signal(run, &(struct timespec){ .tv_nsec = POLL_MS * 1000000 });
     }
 }

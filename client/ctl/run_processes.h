@@ -5,6 +5,7 @@
 
 #include <signal.h>
 
+#include "client/ctl/run_progress.h"
 #include "client/ctl/run_symbols.h"
 #include "client/run/gate.h"
 
@@ -15,6 +16,7 @@ struct run_processes {
     sigset_t signals; /* blocked, and taken while waiting */
     bool told_to_end;
     struct run_symbols symbols;
+    struct run_progress progress;
 };
 
 /* Returns an exit status. After a failure there is nothing to finish. */

@@ -41,6 +41,8 @@ struct tally {
     _Atomic uint32_t report_error; /* the error of a write to the report file that failed */
     uint32_t padding;
     struct unchecked_reason reasons[TALLY_REASONS];
+    uint64_t uncached; /* requests that took a job */
+    uint64_t awaited;  /* a gauge of those that a thread is waiting for */
 };
 
 void tally_add_unchecked(struct tally *tally, enum unchecked_unit unit, const char *reason,

@@ -1,6 +1,7 @@
 #include "drain.h"
 
 #include "client/layer/report/reporter.h"
+#include "client/layer/shaders/excerpts.h"
 #include "client/layer/shaders/executables.h"
 #include "client/layer/state/catalogue.h"
 #include "client/layer/state/sets.h"
@@ -179,8 +180,10 @@ static void publish(struct drain *drain, const struct action *action,
     }
     bool is_new = examine(drain, action, &finding, &context);
     pthread_mutex_unlock(&drain->state->lock);
-    if (is_new)
-        reporter_publish(drain->messengers, &finding, &context);
+    if (!is_new)
+        return;
+    context.appendix.instructions = excerpt_for(&finding);
+    reporter_publish(drain->messengers, &finding, &context);
 }
 
 static void publish_dropped(struct drain *drain, const struct spvd_report *report)

@@ -58,9 +58,20 @@ static void put_frame_as_text(struct shim_writer *out, const struct frame *frame
         shim_put_format(out, "%s0x%" PRIxPTR "\n", *frame->object ? "+" : "", frame->address);
 }
 
+static void put_lines(struct shim_writer *out, const char *lines, const char *before,
+                      const char *between, const char *after)
+{
+    for (const char *line = lines, *end; line && (end = strchr(line, '\n')); line = end + 1) {
+        shim_put(out, line == lines ? before : between);
+        shim_put_escaped_bytes(out, line, (size_t)(end - line));
+        shim_put(out, end[1] ? "" : after);
+    }
+}
+
 size_t appendix_add_text(const struct appendix *appendix, char *buffer, size_t size, size_t length)
 {
     struct shim_writer out = { buffer, size, length, SHIM_ESCAPE_TERMINAL };
+    put_lines(&out, appendix->instructions, "  instructions:\n  ", "\n  ", "\n");
     struct titled_stack stacks[MOST_STACKS];
     for (size_t i = 0, count = list_stacks(appendix, stacks); i < count; i++) {
         shim_put_format(&out, "  %s at:\n", stacks[i].heading);
@@ -94,6 +105,7 @@ size_t appendix_add_json(const struct appendix *appendix, char *buffer, size_t s
 {
     static const char object_end[] = "}\n";
     struct shim_writer out = { buffer, size, length - strlen(object_end), SHIM_ESCAPE_JSON };
+    put_lines(&out, appendix->instructions, ",\"instructions\":[\"", "\",\"", "\"]");
     struct titled_stack stacks[MOST_STACKS];
     for (size_t i = 0, count = list_stacks(appendix, stacks); i < count; i++) {
         shim_put_format(&out, "%s{%s,\"frames\":[", i ? "," : ",\"stacks\":[",

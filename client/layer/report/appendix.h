@@ -8,6 +8,7 @@
 
 /* Any of these may be NULL. All live as long as the process. */
 struct appendix {
+    const char *instructions; /* whole lines, of which the fault's starts with "> " */
     const struct stack *recorded;
     const struct stack *other_recorded; /* of the earlier command, where a barrier is missing */
     const struct stack *written;

@@ -1,5 +1,6 @@
 #include "service.h"
 
+#include "client/layer/report/summary.h"
 #include "client/run/say.h"
 #include "client/run/settings.h"
 
@@ -28,11 +29,34 @@ static int call(const struct spvd_request *request, struct spvd_result **result,
     return spvd_instrument(client, request, result, error);
 }
 
+/* For the progress that `spvctl run` shows. */
+static int counted_call(const struct spvd_request *request, struct spvd_result **result,
+                        struct spvd_error *error)
+{
+    summary_lock()->awaited++;
+    summary_unlock();
+    const int status = call(request, result, error);
+    struct tally *tally = summary_lock();
+    tally->awaited--;
+    tally->uncached += status == SPVD_ERROR_PENDING ||
+                       (status == SPVD_OK && !(spvd_result_flags(*result) & SPVD_RESULT_CACHED));
+    summary_unlock();
+    return status;
+}
+
+int service_disassemble(struct spvd_bytes code, struct spvd_result **text)
+{
+    struct spvd_error error;
+    return call(SPVD_REQUEST(.flags = SPVD_REQUEST_DISASSEMBLE | SPVD_REQUEST_REFLECT_LAYOUT,
+                             .passes = "", .code = code.data, .code_size = code.size),
+                text, &error);
+}
+
 struct spvd_result *service_instrument(const struct spvd_request *request, struct spvd_error *error)
 {
     static atomic_flag told = ATOMIC_FLAG_INIT;
     struct spvd_result *result = NULL;
-    int status = call(request, &result, error);
+    int status = counted_call(request, &result, error);
     if (status != SPVD_ERROR_NO_DAEMON && status != SPVD_ERROR_TIMEOUT &&
         status != SPVD_ERROR_CONNECTION && status != SPVD_ERROR_PERMISSION)
         return result;
@@ -48,5 +72,5 @@ int service_queue(struct spvd_request request, struct spvd_result **result,
                   struct spvd_error *error)
 {
     request.flags |= SPVD_REQUEST_NO_WAIT;
-    return call(&request, result, error);
+    return counted_call(&request, result, error);
 }

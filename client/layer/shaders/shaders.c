@@ -64,7 +64,7 @@ static void count_unknown_states(struct tally *tally, const struct spvd_site_tab
 }
 
 static bool keep(struct instrumenter *instrumenter, const struct spvd_site_table *table,
-                 uint64_t hash, const char *name, const struct layout *layout)
+                 uint64_t hash, const char *name, const struct layout *layout, const uint8_t *key)
 {
     const struct spvd_site *site;
     for (uint32_t i = 0; (site = spvd_site_at(table, i)); i++)
@@ -76,6 +76,7 @@ static bool keep(struct instrumenter *instrumenter, const struct spvd_site_table
     if (!shader)
         return false;
     shader->hash = hash;
+    memcpy(shader->key, key, sizeof(shader->key));
     snprintf(shader->name, sizeof(shader->name), "%s", name);
     memcpy(shader->table, table, table->size);
     const struct shader *kept = table_add(&shaders, table->shader_id, shader);
@@ -108,7 +109,7 @@ bool shader_adopt(struct instrumenter *instrumenter, const struct spvd_site_tabl
         return false;
     }
     instrumenter->on_shader(instrumenter->user, table, (struct spvd_bytes){ 0 });
-    return keep(instrumenter, table, hash, "", NULL);
+    return keep(instrumenter, table, hash, "", NULL, (const uint8_t[SPVD_KEY_SIZE]){ 0 });
 }
 
 void shader_adopt_unchecked(const void *binary, size_t size, bool has_nothing_to_check)
@@ -322,7 +323,7 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
         summary_unlock();
     } else if (!(reason = why_unusable(instrumenter, layout, result))) {
         const bool is_new = !shader_find(table->shader_id);
-        if (keep(instrumenter, table, hash, source->name, layout)) {
+        if (keep(instrumenter, table, hash, source->name, layout, spvd_result_key(result))) {
             const struct shader *kept = shader_find(table->shader_id);
             const struct finding finding = { .report.stage = spvd_stage_model(
                                                  (unsigned)__builtin_ctz(source->stage)),

@@ -18,6 +18,7 @@ struct instrumenter {
 /* Lives as long as the process. */
 struct shader {
     uint64_t hash; /* of the program's own code, so it is the same under any settings */
+    uint8_t key[SPVD_KEY_SIZE]; /* in the daemon's cache; zeros for one from a binary */
     char name[NAME_SIZE];
     uint64_t table[];
 };

@@ -50,10 +50,12 @@ static FRAME void copy_descriptor(const struct probe *probe)
     calls++;
 }
 
-/* mesh [buffer|memory] [copied]: frees that, or else reads past the end. It does so twice. */
+/* mesh [.VARIANT] [buffer|memory] [copied] [paused]: frees that, or else reads past the end. It
+ * does so twice. */
 static void mesh(struct app *app)
 {
-    const struct probe probe = probe_make(app, "", PROBE_SHAPE);
+    const char *first = app->arguments[0];
+    const struct probe probe = probe_make(app, first && *first == '.' ? first : "", PROBE_SHAPE);
     probe_fill(&probe);
     const struct buffer buffer = load_mesh(app);
     bind_mesh(&probe, buffer.handle);
@@ -63,6 +65,8 @@ static void mesh(struct app *app)
         unload_mesh(app, (uint64_t)buffer.memory);
     if (asked_for(app, "copied"))
         copy_descriptor(&probe);
+    if (asked_for(app, "paused") && (puts("paused") == EOF || getchar() == EOF))
+        test_fail("no input came");
     for (int frame = 0; frame < 2; frame++) {
         draw_mesh(&probe, asked_for(app, "copied"), 4);
         flush(app);

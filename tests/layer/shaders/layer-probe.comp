@@ -23,6 +23,8 @@
 // build direct-texel: --target-env vulkan1.3 -g -DDIRECT -DTEXEL
 // build direct-separate: --target-env vulkan1.3 -g -DDIRECT -DSEPARATE
 // build direct-atomic: --target-env vulkan1.3 -g -DDIRECT -DATOMIC
+// build no-lines: --target-env vulkan1.0
+// build stripped: --target-env vulkan1.0 -g0
 // build last-push: --target-env vulkan1.0 -g -DLAST_PUSH=120
 // build last-push-256: --target-env vulkan1.0 -g -DLAST_PUSH=248
 #if defined(DIRECT)

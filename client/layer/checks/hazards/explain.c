@@ -1,6 +1,7 @@
 #include "explain.h"
 
 #include "client/layer/core/hash.h"
+#include "client/layer/shaders/excerpts.h"
 #include "client/layer/shaders/shaders.h"
 #include "common/macros.h"
 
@@ -287,5 +288,6 @@ void hazard_report(struct state *state, struct messengers *messengers,
         append(text,
                "; the write is to a part of the level, and which texels are read is not known", "");
     finding.report.text = text;
+    context.appendix.instructions = excerpt_for(&finding);
     reporter_publish(messengers, &finding, &context);
 }
