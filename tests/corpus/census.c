@@ -29,6 +29,7 @@ struct id {
     uint32_t constant;
     bool is_texel_buffer, is_attachment;
     bool is_value, is_function, is_printf_set, is_reached, is_tensor_operand;
+    bool is_assertion_mark; /* a format that is only a part of the message before it */
 };
 
 struct call {
@@ -110,6 +111,9 @@ static void define(struct census *census, const spv_parsed_instruction_t *inst)
     case SpvOpExtInstImport:
         id->is_printf_set = strcmp((const char *)&words[2], "NonSemantic.DebugPrintf") == 0;
         break;
+    case SpvOpString:
+        id->is_assertion_mark = strcmp((const char *)&words[2], "spvd: assertion failed") == 0;
+        break;
     case SpvOpFunction:
         id->is_function = true;
         census->function = inst->result_id;
@@ -190,7 +194,8 @@ static void look_at_operands(struct census *census, const spv_parsed_instruction
         if (operand->is_function)
             census->calls[census->call_count++] =
                 (struct call){ census->function, inst->words[word] };
-        else if (operand->is_printf_set)
+        else if (operand->is_printf_set &&
+                 !(inst->num_words > 5 && census->ids[inst->words[5]].is_assertion_mark))
             add_access(census, inst->opcode, SPVD_CHECK_PRINTF);
         else if (operand->is_value && checks != 0 && !only_passes_on(inst, word))
             add_access(census, inst->opcode, checks);

@@ -381,6 +381,8 @@ static const char *const every_kind[] = {
     [SPVD_REPORT_BUILD_INPUT] = "is built from an index past maxVertex [build-input]\n  why\n",
     [SPVD_REPORT_INDIRECT_COPY] = "reads outside any live buffer [indirect-copy]\n  why\n",
     [SPVD_REPORT_DEPTH_RANGE] = "is copied to an image [depth-range]\n  why\n",
+    [SPVD_REPORT_ASSERTION] = "error: assertion failed: why [assertion]\n  tess",
+    [SPVD_REPORT_STALLED] = "warning: work has not finished after 1 ms [stalled]\n  why\n",
 };
 
 START_TEST(a_bad_value_has_both_lines)
