@@ -27,7 +27,9 @@ def main() -> None:
         tiny = measure([UNWATCHED, DEFAULT, BREADCRUMBS], "tiny", ["--rounds", "2"], folder, TURNS)
     if any("failure" in figures for figures in (*draws.values(), *tiny.values())):
         sys.exit(1)
-    rows = [[name, f"{1000 * each['record_ms'] / each['draws']:.2f}"] for name, each in draws.items()]
+    rows = [
+        [name, f"{1000 * each['record_ms'] / each['draws']:.2f}"] for name, each in draws.items()
+    ]
     print_table("CPU microseconds to record a set's bind and a draw", [["", "record"], *rows])
     rows = [[name, f"{each['ms']:.2f}"] for name, each in tiny.items()]
     print_table("Device ms for a chain of small dispatches", [["", "time"], *rows])

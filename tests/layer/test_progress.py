@@ -15,8 +15,9 @@ LONG_SECONDS = 3
 
 
 def start_paused(stderr):
-    """The program has made one shader, and makes two more after a line of input."""
-    command = ["spvctl", "run", "--timeout-ms=3600000", "--", "layer-app", "paused"]
+    """The program has made one shader, and makes another after a line of input."""
+    command = ["spvctl", "run", "--timeout-ms=3600000", "--", "layer-app"]
+    command += ["mesh", "paused", "second-shader"]
     process = subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr, bufsize=0
     )
@@ -40,7 +41,7 @@ def test_on_a_terminal_while_the_daemon_is_slow(box):
     box.daemon.send_signal(signal.SIGCONT)
     process.communicate()
     assert LINE in text and process.returncode == 0, text
-    assert b"3 of 3 shaders" in read_until(terminal, b"3 of 3 shaders")
+    assert b"2 of 2 shaders" in read_until(terminal, b"2 of 2 shaders")
 
 
 def test_not_in_a_pipe(box):
@@ -50,7 +51,7 @@ def test_not_in_a_pipe(box):
     time.sleep(LONG_SECONDS)
     box.daemon.send_signal(signal.SIGCONT)
     text = process.communicate()[1]
-    assert b"3 of 3 shaders" in text and b"compiling" not in text, text
+    assert b"2 of 2 shaders" in text and b"compiling" not in text, text
 
 
 def test_not_while_the_program_is_slow_by_itself(box):
@@ -62,7 +63,7 @@ def test_not_while_the_program_is_slow_by_itself(box):
         os.read(terminal, 4096)
     has_spoken = select.select([terminal], [], [], LONG_SECONDS)[0]
     process.communicate(b"\n")
-    assert b"3 of 3 shaders" in read_until(terminal, b"3 of 3 shaders") and not has_spoken
+    assert b"2 of 2 shaders" in read_until(terminal, b"2 of 2 shaders") and not has_spoken
 
 
 main(globals())

@@ -24,7 +24,9 @@ def stacks_of(report):
 
 
 def own_calls(frames):
-    return [(f["function"], f["line"]) for f in frames if f.get("file", "").endswith("app/stacks.c")]
+    return [
+        (f["function"], f["line"]) for f in frames if f.get("file", "").endswith("app/stacks.c")
+    ]
 
 
 def functions(frames):
@@ -108,6 +110,13 @@ def test_without_run_the_addresses_serve_addr2line(box):
     assert "    {object}+{address}\n".format(**frame) in outcome.stderr
     place = subprocess.check_output(["addr2line", "-e", frame["object"], frame["address"]])
     assert re.search(rb"stacks\.c:(\d+)", place)[1] == b"%d" % marked("dispatch", "records")[1]
+
+
+def test_with_a_closed_standard_stream(box):
+    """The layer then unwinds with glibc."""
+    outcome = box.spvctl_run("--stacks", "--", "sh", "-c", "exec layer-app mesh <&-")
+    frames = stacks_of(outcome.reports[0])["recorded"]
+    assert own_calls(frames)[0] == marked("dispatch", "records")
 
 
 def test_a_program_with_less_debug_info(box):

@@ -6,9 +6,11 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <fcntl.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_FRAMES = 32, MOST_OWN_FRAMES = 12, MOST_STACKS = 1 << 18 };
 
@@ -108,6 +110,15 @@ const struct stack *stack_unwind(void)
     return known || stack_count >= MOST_STACKS ? known : keep_stack(key, returns + first, count);
 }
 
+/* libunwind opens a pipe, which would take the place of one that is closed. */
+static bool has_standard_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            return false;
+    return true;
+}
+
 /* libunwind caches each frame's layout, which glibc works out anew each time. It is not linked, as
  * it would then be loaded into every program, with its own versions of what C++ throws by. */
 void stacks_start(void)
@@ -115,7 +126,7 @@ void stacks_start(void)
     if (!settings.shows_stacks)
         return;
     own_code = segment_at((uintptr_t)stack_unwind);
-    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+    void *library = has_standard_streams() ? dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL) : NULL;
     void *faster = library ? dlsym(library, "unw_backtrace") : NULL;
     if (faster)
         memcpy(&unwind, &faster, sizeof(unwind));

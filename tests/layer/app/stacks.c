@@ -50,8 +50,8 @@ static FRAME void copy_descriptor(const struct probe *probe)
     calls++;
 }
 
-/* mesh [.VARIANT] [buffer|memory] [copied] [paused]: frees that, or else reads past the end. It
- * does so twice. */
+/* mesh [.VARIANT] [buffer|memory] [copied] [paused] [second-shader]: frees that, or else reads past
+ * the end. It does so twice. */
 static void mesh(struct app *app)
 {
     const char *first = app->arguments[0];
@@ -67,6 +67,8 @@ static void mesh(struct app *app)
         copy_descriptor(&probe);
     if (asked_for(app, "paused") && (puts("paused") == EOF || getchar() == EOF))
         test_fail("no input came");
+    if (asked_for(app, "second-shader"))
+        probe_make(app, ".lone", SHAPE(STORAGE, 1));
     for (int frame = 0; frame < 2; frame++) {
         draw_mesh(&probe, asked_for(app, "copied"), 4);
         flush(app);
