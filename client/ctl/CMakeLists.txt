@@ -23,9 +23,12 @@ add_executable(spvctl
   replay.c
   request.c
   run.c
+  run_debug_info.c
   run_environment.c
   run_files.c
   run_processes.c
+  run_progress.c
+  run_symbols.c
   service.c
   settings_check.c
   show.c
@@ -33,6 +36,8 @@ add_executable(spvctl
 target_link_libraries(spvctl PRIVATE spvd_config spvd_named_cache)
 target_link_libraries(spvctl PRIVATE spvd_client spvd_ctl_formats spvd_run VulkanHeaders
                                      SpirvHeaders ${CMAKE_DL_LIBS})
+# The C++ runtime demangles names.
+target_link_libraries(spvctl PRIVATE PkgConfig::DW stdc++)
 target_include_directories(spvctl SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
 add_subdirectory(report)
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})

@@ -55,6 +55,7 @@ int run_processes_start(struct run_processes *run, char **arguments, pid_t daemo
     signal(SIGCHLD, SIG_DFL); /* ignored, it would take the exit status with it */
     sigprocmask(SIG_BLOCK, &run->signals, &old);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    run_symbols_listen(&run->symbols, run->folder);
 
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
@@ -62,8 +63,11 @@ int run_processes_start(struct run_processes *run, char **arguments, pid_t daemo
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     int code = posix_spawnp(&run->program, arguments[0], NULL, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
-    if (code == 0)
+    if (code == 0) {
+        run_symbols_serve(&run->symbols);
         return EXIT_SUCCESS;
+    }
+    run_symbols_finish(&run->symbols, run->folder);
     rmdir(run->folder);
     free(run->folder);
     spvd_complain("cannot run %s: %s", arguments[0], strerror(code));
@@ -88,7 +92,8 @@ static int wait_for_program(struct run_processes *run)
 {
     int ending = 0;
     for (pid_t ended; (ended = waitpid(-1, &ending, WNOHANG)) >= 0 && ended != run->program;) {
-        const int number = ended == 0 ? take_signal(run, NULL) : 0;
+        const int number =
+            ended == 0 ? take_signal(run, run_progress_look(&run->progress, run->folder)) : 0;
         if (number)
             kill(run->program, number);
     }
@@ -172,6 +177,7 @@ static void wait_for_the_rest(struct run_processes *run, struct run_outcome *out
                           living);
             has_said = true;
         }
+        run_progress_look(&run->progress, run->folder);
         take_signal(run, &(struct timespec){ .tv_nsec = POLL_MS * 1000000 });
     }
 }
@@ -197,6 +203,7 @@ int run_processes_finish(struct run_processes *run, struct run_outcome *out)
     collect_tallies(run->folder, true, out);
     suppressions_finish(run->folder, out->processes > 0);
     print_unsaid(run->folder);
+    run_symbols_finish(&run->symbols, run->folder);
     rmdir(run->folder);
     free(run->folder);
     return status;

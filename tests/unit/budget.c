@@ -17,7 +17,7 @@ struct pipeline {
     uint32_t turns_of[MOST_COMMANDS];
 };
 
-struct frame {
+struct played_frame {
     struct {
         struct pipeline *pipeline;
         int64_t advance_ns;
@@ -29,7 +29,7 @@ struct frame {
 static struct budget budget = { .lock = PTHREAD_MUTEX_INITIALIZER };
 static int64_t checked_ns, total_ns;
 
-static void record(struct frame *frame, struct pipeline *pipeline)
+static void record(struct played_frame *frame, struct pipeline *pipeline)
 {
     for (uint32_t i = 0; i < pipeline->commands; i++) {
         const int64_t advance = budget_take_turn(&budget, pipeline->account);
@@ -45,7 +45,7 @@ static void record(struct frame *frame, struct pipeline *pipeline)
     }
 }
 
-static void finish(struct frame *frame)
+static void finish(struct played_frame *frame)
 {
     for (uint32_t i = 0; i < frame->turn_count; i++)
         budget_settle(&budget, frame->turns[i].pipeline->account, frame->turns[i].advance_ns,
@@ -58,7 +58,7 @@ static void finish(struct frame *frame)
 /* Returns the share of the time that was checked, in percent. */
 static double play(struct pipeline *pipelines, size_t count, uint32_t in_flight)
 {
-    static struct frame frames[MOST_IN_FLIGHT];
+    static struct played_frame frames[MOST_IN_FLIGHT];
     settings.budget = 5;
     for (size_t i = 0; i < count; i++)
         pipelines[i].account = object_new(OBJECT_KINDS, sizeof(struct account), NULL);

@@ -3,6 +3,7 @@
 #define SPVD_LAYER_CORE_OBJECT_H
 
 #include "client/layer/vk/api.h"
+#include "stacks.h"
 #include "table.h"
 
 /* Each comes before the pool that it is allocated from, which is the order of a device's end. */
@@ -42,6 +43,7 @@ struct object {
     char *name;                      /* from the program, or NULL */
     void (*finish)(void *object);    /* undoes all but its allocation; may be NULL */
     struct destruction *destruction; /* that waits for its pins: see pins.h */
+    struct lifetime lifetime;        /* of a resource, under --stacks */
     uint32_t pins;
     atomic_uint references;
     enum object_kind kind;

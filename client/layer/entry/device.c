@@ -50,7 +50,9 @@ static void init_device(struct device *device, struct instance *instance)
         .state = &device->state,
         .budget.lock = PTHREAD_MUTEX_INITIALIZER,
         .stopwatches = { .heap = &device->work.heap, .lock = PTHREAD_MUTEX_INITIALIZER },
-        .recordings = { .state = &device->state, .lock = PTHREAD_MUTEX_INITIALIZER },
+        .recordings = { .state = &device->state,
+                        .outputs = &device->work.heap,
+                        .lock = PTHREAD_MUTEX_INITIALIZER },
         .counters = &device->coverage.table_address,
         .disabled_roots = TABLE_INIT,
     };

@@ -170,16 +170,18 @@ struct escort {
 };
 
 /* The escort is empty if the batch needs none. */
-static struct escort start_batch(struct call *call, uint32_t batch)
+static struct escort start_batch(struct call *call, uint32_t batch, bool has_waits)
 {
     struct escort escort = { 0 };
     if (call->is_ordered)
         submit_plan(call, batch);
-    if (!call->started[batch])
+    struct submission *submission = call->started[batch];
+    if (call->queue && (has_waits || !submission))
+        call->queue->may_wait = true;
+    if (!submission)
         return escort;
-    submission_start(call->started[batch]);
-    escort.commands =
-        submission_escort(call->started[batch], &call->arena, &escort.before_count, &escort.count);
+    escort.commands = submission_escort(submission, submission_start(submission), &call->arena,
+                                        &escort.before_count, &escort.count);
     call->out_of_memory |= !escort.commands;
     return escort;
 }
@@ -212,13 +214,17 @@ static VkResult end_call(struct call *call, VkResult result)
         command_counts_add(&summary_lock()->counts, call->counts);
         summary_unlock();
     }
+    /* The device may have been lost before it saw these. */
+    for (uint32_t i = 0; result == VK_ERROR_DEVICE_LOST && i < call->batch_count; i++)
+        if (call->started[i])
+            *started_word(call->started[i]) = 0;
     if (call->is_ordered)
         ordering_settle(&call->device->work, call->to_settle, call->batch_count + 1, result < 0);
     if (call->queue)
         pthread_mutex_unlock(&call->queue->submit_lock);
     spvd_arena_free(&call->arena);
     if (result == VK_ERROR_DEVICE_LOST)
-        work_abandon(&call->device->work);
+        work_observe(&call->device->work, result);
     return result;
 }
 
@@ -250,7 +256,7 @@ VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *giv
                                 batch->pWaitDstStageMask, batch->pSignalSemaphores);
         for (uint32_t k = 0; k < batch->commandBufferCount; k++)
             gather(&call, i, batch->pCommandBuffers[k]);
-        const struct escort escort = start_batch(&call, i);
+        const struct escort escort = start_batch(&call, i, batch->waitSemaphoreCount > 0);
         VkCommandBuffer *all = escort.count ? make_room(&call, escort, batch->pCommandBuffers,
                                                         batch->commandBufferCount, escort.commands,
                                                         sizeof(VkCommandBuffer))
@@ -294,7 +300,7 @@ VkResult hook_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *g
         }
         for (uint32_t k = 0; k < batch->commandBufferInfoCount; k++)
             gather(&call, i, batch->pCommandBufferInfos[k].commandBuffer);
-        const struct escort escort = start_batch(&call, i);
+        const struct escort escort = start_batch(&call, i, batch->waitSemaphoreInfoCount > 0);
         const VkCommandBufferSubmitInfo model = {
             .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO
         };
@@ -321,6 +327,8 @@ VkResult hook_QueueBindSparse(VkQueue queue, uint32_t count, const VkBindSparseI
 {
     struct call call;
     begin_call(&call, queue, given, count, sizeof(*given));
+    if (call.queue)
+        call.queue->may_wait = true;
     for (uint32_t i = 0; !call.out_of_memory && i < count; i++) {
         if (!begin_plan(&call, given[i].waitSemaphoreCount, 0, given[i].signalSemaphoreCount))
             continue;

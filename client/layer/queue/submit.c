@@ -1,5 +1,6 @@
 #include "submit.h"
 
+#include "client/layer/record/breadcrumbs.h"
 #include "client/layer/report/summary.h"
 #include "client/layer/report/unchecked.h"
 #include "common/clock.h"
@@ -46,7 +47,7 @@ static struct output *choose_output(struct outputs *outputs, struct recording *r
     /* Faults that share a slot cannot be told apart by a rule that names their commands. */
     struct output_need need = {
         .faults =
-            outputs->rules_name_commands ? recording->likely_faults : 2 * recording->action_count,
+            outputs->rules_name_commands ? recording->likely_faults : 2 * recording->checked_count,
         .sites = recording->site_count,
         .log = recording->checks & spvd_checks_needing(SPVD_NEEDS_LOG),
     };
@@ -73,7 +74,7 @@ static void give_history(struct work *work, const struct recording *recording,
     } else if (!(output->history =
                      histories_lend(&work->histories, header, recording->action_count))) {
         count_unchecked(UNCHECKED_COMMANDS, "the device has no room to look for races",
-                        recording->action_count);
+                        recording->checked_count);
     }
 }
 
@@ -83,7 +84,9 @@ static void start_execution(struct work *work, struct execution *execution)
     recording->references++;
     if (recording->proved)
         proved_review(work->reader.state, recording);
-    if (recording->action_count == 0)
+    if (recording->trail.count > 0)
+        *breadcrumbs_passed(recording) = 0;
+    if (recording->checked_count == 0)
         return;
     struct output *output = execution->output = choose_output(&work->reader.outputs, recording);
     recording_set_output(recording,
@@ -94,14 +97,17 @@ static void start_execution(struct work *work, struct execution *execution)
         output->users++;
     else
         count_unchecked(UNCHECKED_COMMANDS, "there was no memory for their records",
-                        recording->action_count);
+                        recording->checked_count);
 }
 
-void submission_start(struct submission *submission)
+VkCommandBuffer submission_start(struct submission *submission)
 {
     struct queue *queue = submission->queue;
     struct work *work = queue->work;
     *done_word(submission) = 0;
+    const bool may_wait = atomic_exchange(&queue->may_wait, false);
+    *started_word(submission) = !may_wait;
+    submission->looks_in_place = 0;
     submission->is_lingering = false;
     submission->start_ms = spvd_now_ms();
     pthread_mutex_lock(&work->lock);
@@ -115,4 +121,5 @@ void submission_start(struct submission *submission)
     summary_unlock();
     pthread_mutex_unlock(&work->lock);
     watcher_wake(&work->watch);
+    return may_wait && settings.stall_ms ? submission_start_marker(submission) : VK_NULL_HANDLE;
 }

@@ -7,6 +7,7 @@
 #include "client/run/settings.h"
 #include "proved.h"
 #include "range_tables.h"
+#include "stalls.h"
 #include "timing.h"
 
 enum {
@@ -69,6 +70,7 @@ static void retire(struct submission *submission)
         finish_batch(submission);
     if (settings.budget > 0 && *done_word(submission))
         submission_settle(submission);
+    stalls_see_end(submission);
     /* Only now, since a secondary's labels are in its primary. */
     for (uint32_t i = 0; i < submission->execution_count; i++) {
         queue_labels_release(submission->executions[i].run.queue_labels);
@@ -148,6 +150,8 @@ void work_abandon(struct work *work)
 
 VkResult work_observe(struct work *work, VkResult result)
 {
+    if (result == VK_ERROR_DEVICE_LOST)
+        work->is_lost = true;
     collect(work, result == VK_ERROR_DEVICE_LOST);
     return result;
 }
@@ -220,12 +224,16 @@ static bool look(void *user, bool closely)
     struct work *work = user;
     if (work->pending == 0 && !work->has_unsaved_coverage)
         return false;
-    if ((closely || has_finished_work(work)) && pthread_mutex_trylock(&work->lock) == 0) {
+    /* A debugger had better stop in the program's own wait than in this thread. */
+    const bool is_due = closely || (!settings.breaks && has_finished_work(work));
+    if (is_due && pthread_mutex_trylock(&work->lock) == 0) {
         retire_finished(work, false);
         if (work->has_unsaved_coverage)
             work->has_unsaved_coverage = !coverage_save_if_due(work->coverage);
-        if (closely)
+        if (closely) {
             peek_at_lingering_work(work);
+            stalls_look(work);
+        }
         pthread_mutex_unlock(&work->lock);
     }
     return true;

@@ -43,6 +43,7 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
     *action = (struct action){
         .name = name,
         .label = commands->label,
+        .recorded = stack_capture(),
         .sets = point->snapshot,
         .executable = kind == ACTION_SWITCHING ? 0 : executable_handle(point->executable),
         .root = span.bytes,
@@ -67,6 +68,7 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
 
     struct spvd_root *root = span.bytes;
     root->command = recording->action_count - 1;
+    recording->checked_count++;
     root->output = recording->output_address;
     root->command_state = command_state_publish(commands, point, action, checks);
     /* The invocations of several dispatches would be taken for those of one. */
@@ -79,6 +81,26 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
     if (recording->last_step && checks & SPVD_CHECK_HAZARD && action->state)
         recording->last_step->action = recording->action_count - 1;
     return span;
+}
+
+/* A command that runs without checks may hang like any other. */
+static void add_plain_action(struct command_buffer *commands, const struct bind_point *point,
+                             const char *name, enum action_kind kind)
+{
+    struct recording *recording = command_buffer_recording(commands);
+    struct action *action = recording ? recording_add_action(recording) : NULL;
+    commands->bindings.out_of_memory |= !action;
+    if (action)
+        *action = (struct action){
+            .name = name,
+            .label = commands->label,
+            .recorded = stack_capture(),
+            .executable = point->executable && kind != ACTION_SWITCHING
+                              ? executable_handle(point->executable)
+                              : 0,
+            .number = commands->action_count,
+            .of_shader_objects = point->executable_count > 1,
+        };
 }
 
 static bool hides_stores(const struct command_buffer *commands, const struct bind_point *point)
@@ -134,6 +156,9 @@ bool before_action(struct command_buffer *commands, enum point which, const char
             bindings_bind_root(bindings, which, root);
         bindings->out_of_memory |= !root.bytes;
     }
+    if (settings.stall_ms && kind != ACTION_PREPROCESSING &&
+        (!needs_root || is_plain || kind == ACTION_PREPROCESSED))
+        add_plain_action(commands, point, name, kind);
     commands->action_count += kind != ACTION_PREPROCESSING;
     return needs_root && !is_plain;
 }

@@ -61,9 +61,11 @@ void recording_release(struct recording *recording)
     recording->first_builds = NULL;
     recording->secondaries = recording->last_secondary = NULL;
     recording->steps = recording->last_step = NULL;
-    recording->action_count = recording->site_count = recording->likely_faults = 0;
+    recording->action_count = recording->checked_count = 0;
+    recording->site_count = recording->likely_faults = 0;
     recording->checks = 0;
     recording->last_label = NULL;
+    recording->trail = (struct trail){ .word = recording->trail.word };
     memset(recording->recent_executables, 0, sizeof(recording->recent_executables));
     recording->block_used = 0;
     spvd_arena_reset(&recording->arena);
@@ -117,8 +119,9 @@ void recording_set_output(struct recording *recording, uint64_t address)
     /* In one store, since shaders may be reading it; but a locked one would stall a device's bus.
      */
     for (uint32_t i = 0; i < recording->action_count; i++)
-        atomic_store_explicit((_Atomic uint64_t *)(void *)&recording->actions[i].root->output,
-                              address, memory_order_release);
+        if (recording->actions[i].root)
+            atomic_store_explicit((_Atomic uint64_t *)(void *)&recording->actions[i].root->output,
+                                  address, memory_order_release);
 }
 
 void recording_add_sites(struct recording *recording, uint64_t executable, uint32_t site_count,
@@ -164,7 +167,9 @@ static bool append_secondary(struct recording *recording, struct recording *seco
     struct secondary *entry = spvd_arena_alloc(&recording->arena, 1, sizeof(*entry));
     if (!entry)
         return false;
-    *entry = (struct secondary){ .recording = secondary, .label = label };
+    *entry = (struct secondary){ .recording = secondary,
+                                 .label = label,
+                                 .actions_before = recording->action_count };
     secondary->references++;
     *(recording->last_secondary ? &recording->last_secondary->next : &recording->secondaries) =
         entry;

@@ -18,6 +18,7 @@ struct pushed_resource {
     enum object_kind kind;
     uint32_t state, lacked_traits;
     uint64_t place; /* see places.h */
+    const struct stack *written;
 };
 
 /* Which descriptors a command saw in one set. */
@@ -32,9 +33,10 @@ struct set_snapshot {
 struct action {
     const char *name;
     const struct label *label;
+    const struct stack *recorded;
     const struct set_snapshot *sets;
     uint64_t executable;
-    struct spvd_root *root;
+    struct spvd_root *root;           /* NULL if it runs without checks */
     struct spvd_command_state *state; /* NULL if no shader reads one */
     const uint64_t *vertex_buffers;   /* their handles by location, or NULL */
     uint32_t robust_inputs;           /* a bit for each location where any fetch is defined */
@@ -78,6 +80,7 @@ struct step {
     struct step *next;
     const char *name;
     const struct label *label;
+    const struct stack *recorded;
     struct access *accesses; /* but for those of shaders */
     struct dependency *dependencies;
     uint64_t event;
@@ -93,6 +96,7 @@ struct inspection {
     STAILQ_ENTRY(inspection) link;
     const char *name;
     const struct label *label;
+    const struct stack *recorded;
     uint64_t executable;     /* of an action, or 0 */
     uint64_t buffer;         /* the handle of what holds its entries, or 0 */
     uint64_t indices;        /* that of an indexed draw's indices */
@@ -116,6 +120,7 @@ struct secondary {
     struct secondary *next;
     struct recording *recording;
     const struct label *label; /* the primary's, where it is executed */
+    uint32_t actions_before;   /* of the primary's own */
 };
 
 /* A command writes this structure, which may not have been built before. */
@@ -132,6 +137,7 @@ struct held_shadow {
 /* Those of a device that are not in use. They keep their memory for the next command buffer. */
 struct recordings {
     struct state *state;
+    struct heap *outputs;
     pthread_mutex_t lock;
     SLIST_HEAD(, recording) spare;
 };
@@ -149,6 +155,13 @@ static inline uint32_t span_offset(struct span span)
     return (uint32_t)((char *)span.bytes - span.chunk->bytes);
 }
 
+/* See breadcrumbs.h. */
+struct trail {
+    struct breadcrumb *first, *last;
+    uint32_t count;
+    struct block *word; /* kept for the next command buffer */
+};
+
 enum { RECENT_EXECUTABLES = 32 };
 
 struct recording {
@@ -165,6 +178,7 @@ struct recording {
     struct spvd_arena arena;
     struct action *actions; /* by spvd_root.command */
     uint32_t action_count, action_capacity;
+    uint32_t checked_count;                         /* of those, the ones with a root */
     struct secondary *secondaries, *last_secondary; /* nested ones too */
     struct step *steps, *last_step;
     STAILQ_HEAD(, inspection) inspections, known_faults;
@@ -180,6 +194,7 @@ struct recording {
     struct stopwatch *stopwatch; /* NULL unless one of those has a lap */
     uint32_t lap_count, timed_commands;
 
+    struct trail trail;
     const struct label *last_label; /* the innermost at its end */
 
     uint32_t site_count;    /* of its pipelines; one that it comes back to may count again */

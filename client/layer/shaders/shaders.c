@@ -65,12 +65,13 @@ static void count_unknown_states(struct tally *tally, const struct spvd_site_tab
 
 /* NULL if memory ran out. */
 static const struct shader *remember(const struct spvd_site_table *table, uint64_t hash,
-                                     const char *name, bool *is_new)
+                                     const uint8_t *key, const char *name, bool *is_new)
 {
     const struct shader *kept = shader_find(table->shader_id);
     struct shader *shader = kept ? NULL : malloc(sizeof(*shader) + table->size);
     if (shader) {
         shader->hash = hash;
+        memcpy(shader->key, key, sizeof(shader->key));
         snprintf(shader->name, sizeof(shader->name), "%s", name);
         memcpy(shader->table, table, table->size);
         kept = table_add(&shaders, table->shader_id, shader);
@@ -82,14 +83,14 @@ static const struct shader *remember(const struct spvd_site_table *table, uint64
 }
 
 static bool keep(struct instrumenter *instrumenter, const struct spvd_site_table *table,
-                 uint64_t hash, const char *name, const struct layout *layout)
+                 uint64_t hash, const char *name, const struct layout *layout, const uint8_t *key)
 {
     const struct spvd_site *site;
     for (uint32_t i = 0; (site = spvd_site_at(table, i)); i++)
         if (site->checks & spvd_checks_needing(SPVD_NEEDS_RANGES))
             instrumenter->state->ranges.are_read = true;
     bool is_new;
-    const struct shader *kept = remember(table, hash, name, &is_new);
+    const struct shader *kept = remember(table, hash, key, name, &is_new);
     if (!is_new)
         return kept;
     struct tally *tally = summary_lock();
@@ -117,7 +118,7 @@ bool shader_adopt(struct instrumenter *instrumenter, const struct spvd_site_tabl
         return false;
     }
     instrumenter->on_shader(instrumenter->user, table, (struct spvd_bytes){ 0 });
-    return keep(instrumenter, table, hash, "", NULL);
+    return keep(instrumenter, table, hash, "", NULL, (const uint8_t[SPVD_KEY_SIZE]){ 0 });
 }
 
 void shader_adopt_unchecked(const void *binary, size_t size, bool has_nothing_to_check)
@@ -331,7 +332,7 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
         summary_unlock();
     } else if (!(reason = why_unusable(instrumenter, layout, result))) {
         const bool is_new = !shader_find(table->shader_id);
-        if (keep(instrumenter, table, hash, source->name, layout)) {
+        if (keep(instrumenter, table, hash, source->name, layout, spvd_result_key(result))) {
             const struct shader *kept = shader_find(table->shader_id);
             const struct finding finding = { .report.stage = spvd_stage_model(
                                                  (unsigned)__builtin_ctz(source->stage)),
@@ -409,7 +410,9 @@ struct spvd_result *shader_instrument_lean(struct instrumenter *instrumenter,
     bool is_new;
     if (table && !why_unusable(instrumenter, layout, result) &&
         leaves_out_only_provable(spvd_result_sites(full), table) &&
-        shader_has_table(remember(table, hash_of(source), source->name, &is_new), table))
+        shader_has_table(
+            remember(table, hash_of(source), spvd_result_key(result), source->name, &is_new),
+            table))
         return result;
     spvd_result_free(result);
     return NULL;

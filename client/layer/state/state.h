@@ -42,6 +42,7 @@ struct state {
         bool has_lost_needed;       /* a resource that has just been forgotten is needed */
         atomic_bool are_distrusted; /* the program has run a command after spoiling its proof */
     } proofs;
+    struct lifetime ending;          /* of the resource that is being destroyed, while it is */
     struct level_limits any_sampler; /* the narrowest of all that there have been */
 };
 

@@ -1,6 +1,7 @@
 #include "explain.h"
 
 #include "client/layer/core/hash.h"
+#include "client/layer/shaders/excerpts.h"
 #include "client/layer/shaders/shaders.h"
 #include "common/macros.h"
 
@@ -224,6 +225,9 @@ static void describe(struct context *context, struct state *state, const struct 
     const uint32_t action = later->step->action;
     context_add_command(context, state, later->run, later->step->label,
                         action != NO_ACTION ? &later->run->recording->actions[action] : NULL);
+    context->appendix.recorded = later->step->recorded;
+    context->appendix.other_recorded = earlier->step->recorded;
+    context->appendix.resource = lifetime_of(resource);
     if (finding->report.table)
         context_add_module(context, finding);
 }
@@ -284,5 +288,6 @@ void hazard_report(struct state *state, struct messengers *messengers,
         append(text,
                "; the write is to a part of the level, and which texels are read is not known", "");
     finding.report.text = text;
+    context.appendix.instructions = excerpt_for(&finding);
     reporter_publish(messengers, &finding, &context);
 }
