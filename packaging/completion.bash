@@ -35,6 +35,7 @@ _spvd() {
     case $previous in
     --passes) _spvd_offer_list all @passes@ ;;
     --format) _spvd_offer -W "text html sarif suppressions" ;;
+    --proofs) _spvd_offer -W "on off verify" ;;
     --validate) _spvd_offer -W "strict on off" ;;
     --log-level) _spvd_offer -W "error warning info debug" ;;
     --root) _spvd_offer -W "next-set descriptor: push-constant:" ;;

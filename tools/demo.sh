@@ -4,6 +4,7 @@
 set -euo pipefail
 
 shader=$1/shaders/particles.comp.spv
+tests=$(dirname "$0")/../tests
 folder=$(mktemp -d /tmp/spvd-demo-XXXXXX)
 export SPVD_SOCKET=$folder/socket SPVD_CACHE=$folder/cache.db
 daemon=
@@ -51,8 +52,18 @@ instrument() {
     fi
 }
 
-step "A shader with a bug"
-sed -n '/^void main/,$p' "$(dirname "$0")/../tests/device/cases/particles.comp"
+# check_program PASS SHADER KIND
+check_program() {
+    local report=$folder/$1.jsonl
+    sed -n '/^void main/,$p' "$tests/layer/shaders/$2"
+    echo "$ spvctl run --passes default,$1 -- ./program"
+    spvctl run --passes "default,$1" --report "$report" -- layer-app grid "$2" 20 0 1 1 1 2>&1 \
+        >/dev/null
+    [[ $(head -n 1 "$report" | field kind) == "$3" ]] || fail "there should have been a $3 report"
+}
+
+step "A shader with an overrun"
+sed -n '/^void main/,$p' "$tests/device/cases/particles.comp"
 
 step "A process sends it to a new daemon"
 start_daemon
@@ -69,3 +80,9 @@ step "The daemon restarts"
 stop_daemon
 start_daemon
 instrument third.spv hit
+
+step "An unchanged Vulkan program makes a NaN"
+check_program nan lighting.comp non-finite
+
+step "Another has a race"
+check_program race smooth.comp data-race

@@ -68,7 +68,8 @@ class Library(Installed):
         self.output("./kept")
 
     def test_every_function_of_the_headers_is_exported(self):
-        self.compile(C, "#include <spvd/shim.h>\n", "-E", "-o", "declared")
+        headers = "".join(f"#include <spvd/{name}.h>\n" for name in ("heaps", "proofs", "shim"))
+        self.compile(C, headers, "-E", "-o", "declared")
         functions = set(re.findall(r"\b(spvd_\w+)\(", (self.home / "declared").read_text()))
         self.assertLessEqual({"spvd_instrument", "spvd_state_sized"}, functions)
         library = self.library()

@@ -383,6 +383,7 @@ static const char *const every_kind[] = {
     [SPVD_REPORT_DEPTH_RANGE] = "is copied to an image [depth-range]\n  why\n",
     [SPVD_REPORT_ASSERTION] = "error: assertion failed: why [assertion]\n  tess",
     [SPVD_REPORT_STALLED] = "warning: work has not finished after 1 ms [stalled]\n  why\n",
+    [SPVD_REPORT_WRONG_PROOF] = "this is a bug in spvd [wrong-proof]\n  its fault is why\n",
 };
 
 START_TEST(a_bad_value_has_both_lines)
