@@ -48,6 +48,10 @@ def test_a_command_one_word_over_gets_the_checked_variant(box):
     assert counts(outcome) == [4, 2, 0]
 
 
+def test_no_variant_is_compiled_while_work_waits_for_the_host(box):
+    steps(box, "look:2:13 host-event", env={}).expect([313, 0], USUAL_FAULT)
+
+
 def test_every_mode_gives_the_same_reports(box):
     script = "look:2:13 look:2:14 look:4:0 look:1:1073741824 look:1:4294967295 look:3:12"
     seen = []

@@ -64,7 +64,8 @@ def test_printf(box):
 
 
 def test_exit_without_teardown(box):
-    assert box.run("exit-at-once", env={}).expect([], USUAL_FAULT).summary["faults"] == 1
+    for scenario in ("exit-at-once", "exit-at-once late-handler"):
+        assert box.run(scenario, env={}).expect([], USUAL_FAULT).summary["faults"] == 1
 
 
 def test_instance_destroyed_before_its_device(box):

@@ -135,6 +135,18 @@ void table_each(struct table *table, void (*visit)(void *value))
     pthread_mutex_unlock(&table->lock);
 }
 
+uint64_t *table_copy_keys(struct table *table)
+{
+    pthread_mutex_lock(&table->lock);
+    const struct slots *slots = table->slots;
+    uint64_t *keys = calloc(table->count + 1, sizeof(*keys));
+    for (size_t i = 0, count = 0; keys && slots && i <= slots->mask; i++)
+        if (slots->at[i].key)
+            keys[count++] = slots->at[i].key;
+    pthread_mutex_unlock(&table->lock);
+    return keys;
+}
+
 void table_init(struct table *table)
 {
     *table = (struct table)TABLE_INIT;

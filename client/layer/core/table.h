@@ -43,5 +43,7 @@ void *table_take(struct table *table, uint64_t key);
 
 /* visit must not change this table. */
 void table_each(struct table *table, void (*visit)(void *value));
+/* Those of this moment and then a 0, on the heap. NULL if memory ran out. */
+uint64_t *table_copy_keys(struct table *table);
 
 #endif

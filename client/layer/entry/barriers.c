@@ -2,7 +2,8 @@
  * `uninit`. */
 #include "client/layer/record/barriers.h"
 #include "client/layer/record/shadow_fills.h"
-#include "hooks.h"
+#include "client/layer/shaders/checked_variants.h"
+#include "handles.h"
 
 /* The two versions of a barrier differ only in their masks. */
 #define DISCARD(commands, barriers, count)                                                         \
@@ -88,6 +89,22 @@ void hook_CmdSetEvent2(VkCommandBuffer handle, VkEvent event, const VkDependency
     commands->next->CmdSetEvent2(handle, event, info);
 }
 
+static void note_wait(VkCommandBuffer handle, VkPipelineStageFlags2 from)
+{
+    if (from & VK_PIPELINE_STAGE_2_HOST_BIT)
+        checked_variants_make_ahead(&device_of(handle)->instrumenter);
+}
+
+static void note_waits(VkCommandBuffer handle, const VkDependencyInfo *info)
+{
+    for (uint32_t i = 0; i < info->memoryBarrierCount; i++)
+        note_wait(handle, info->pMemoryBarriers[i].srcStageMask);
+    for (uint32_t i = 0; i < info->bufferMemoryBarrierCount; i++)
+        note_wait(handle, info->pBufferMemoryBarriers[i].srcStageMask);
+    for (uint32_t i = 0; i < info->imageMemoryBarrierCount; i++)
+        note_wait(handle, info->pImageMemoryBarriers[i].srcStageMask);
+}
+
 void hook_CmdWaitEvents(VkCommandBuffer handle, uint32_t count, const VkEvent *events,
                         VkPipelineStageFlags from, VkPipelineStageFlags to, uint32_t memory_count,
                         const VkMemoryBarrier *memory, uint32_t buffer_count,
@@ -100,6 +117,7 @@ void hook_CmdWaitEvents(VkCommandBuffer handle, uint32_t count, const VkEvent *e
     for (uint32_t i = 0;
          i < count && add_event(commands, STEP_WAIT_EVENT, "vkCmdWaitEvents", events[i]); i++)
         barriers_add_old(commands, &all, count == 1);
+    note_wait(handle, from);
     commands->next->CmdWaitEvents(handle, count, events, from, to, memory_count, memory,
                                   buffer_count, buffers, image_count, images);
     DISCARD(commands, images, image_count);
@@ -114,6 +132,7 @@ void hook_CmdWaitEvents2(VkCommandBuffer handle, uint32_t count, const VkEvent *
         barriers_add(commands, &infos[i]);
     commands->next->CmdWaitEvents2(handle, count, events, infos);
     for (uint32_t i = 0; i < count; i++) {
+        note_waits(handle, &infos[i]);
         show_descriptors(commands, &infos[i]);
         DISCARD(commands, infos[i].pImageMemoryBarriers, infos[i].imageMemoryBarrierCount);
     }

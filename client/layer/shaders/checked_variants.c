@@ -1,7 +1,10 @@
 #include "checked_variants.h"
 
+#include "client/layer/state/pins.h"
+#include "client/run/settings.h"
 #include "pipelines.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 bool name_checked_libraries(struct state *state, struct spvd_arena *arena, const void **chain)
@@ -53,6 +56,23 @@ struct executable *checked_variant_of(struct recipe *recipe)
     }
     pthread_mutex_unlock(&recipe->lock);
     return recipe->checked;
+}
+
+void checked_variants_make_ahead(struct instrumenter *instrumenter)
+{
+    struct state *state = instrumenter->state;
+    if (!state->gpu->is_cpu || settings.budget > 0 ||
+        atomic_exchange(&instrumenter->compiles_ahead, true))
+        return;
+    uint64_t *handles = table_copy_keys(&state->objects[OBJECT_PIPELINE]);
+    for (const uint64_t *handle = handles; handle && *handle; handle++) {
+        struct executable *executable = object_pin(state, OBJECT_PIPELINE, *handle);
+        if (executable && executable->recipe)
+            checked_variant_of(executable->recipe);
+        if (executable)
+            object_unpin(state, &executable->object);
+    }
+    free(handles);
 }
 
 void checked_variant_discard(struct recipe *recipe)

@@ -8,7 +8,8 @@
 static bool may_compile_later(const struct pipeline_call *call, const struct pipeline_parts *parts)
 {
     const struct device_commands *next = &call->gpu->next;
-    return !(pipeline_flags(parts) & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT) &&
+    return !call->instrumenter->compiles_ahead &&
+           !(pipeline_flags(parts) & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT) &&
            !next->CmdExecuteGeneratedCommandsEXT && !next->CmdExecuteGeneratedCommandsNV;
 }
 

@@ -1,5 +1,6 @@
 /* steps-of-proof STEP...: looks through the probe, with what can spoil a proof between them.
  * frames: the same looks again and again, until the input ends. */
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,26 @@ static void open_gate(struct app *app, const struct script *script)
     VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
 }
 
+/* Records a faulty look while work that has started waits for the host. */
+static void look_during_wait(struct app *app, const struct script *script)
+{
+    VkEvent event, has_started;
+    GPU_CREATE(&app->gpu, Event, (&(VkEventCreateInfo){ VK_TYPE(EVENT_CREATE_INFO) }), &event);
+    GPU_CREATE(&app->gpu, Event, (&(VkEventCreateInfo){ VK_TYPE(EVENT_CREATE_INFO) }),
+               &has_started);
+    vkCmdSetEvent(app->commands, has_started, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+    vkCmdWaitEvents(app->commands, 1, &event, VK_PIPELINE_STAGE_HOST_BIT,
+                    VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, NULL, 0, NULL, 0, NULL);
+    VK_CHECK(vkEndCommandBuffer(app->commands));
+    gpu_submit(app->gpu.queue, app->commands, VK_NULL_HANDLE);
+    while (vkGetEventStatus(app->gpu.device, has_started) == VK_EVENT_RESET)
+        sched_yield();
+    app->commands = begin_commands(app, VK_COMMAND_BUFFER_LEVEL_PRIMARY, ONCE);
+    probe_bind(&script->probe);
+    look(&script->probe, 2, 14);
+    VK_CHECK(vkSetEvent(app->gpu.device, event));
+}
+
 static void record_anew(struct app *app, const struct script *script,
                         VkCommandBufferUsageFlags usage)
 {
@@ -119,6 +140,8 @@ static void take_step(struct app *app, struct script *script, const char *step)
         submit_behind_gate(app, script);
     else if (IS("open"))
         open_gate(app, script);
+    else if (IS("host-event"))
+        look_during_wait(app, script);
     else if (IS("pause"))
         puts("paused"), (void)getchar();
     else if (!IS("after-bind"))

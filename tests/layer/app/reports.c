@@ -66,9 +66,17 @@ static void submit_a_fault(struct app *app)
     gpu_submit(app->gpu.queue, app->commands, VK_NULL_HANDLE);
 }
 
+static void end_now(void)
+{
+    _Exit(EXIT_SUCCESS);
+}
+
+/* A late handler stands for one of the driver's, after which nothing can run. */
 static void exit_at_once(struct app *app)
 {
     submit_a_fault(app);
+    if (asked_for(app, "late-handler") && atexit(end_now) != 0)
+        test_fail("there is no room for an exit handler");
     exit(EXIT_SUCCESS);
 }
 

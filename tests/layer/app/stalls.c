@@ -44,7 +44,9 @@ static void submit(struct stall *stall, bool has_commands)
                                   .pCommandBufferInfos = &commands };
     if (has_commands) {
         VK_CHECK(vkEndCommandBuffer(app->commands));
-        app->commands = begin_commands(app, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
+        /* Its commands can be proved, so no variant has to be compiled while a shader holds. */
+        app->commands = begin_commands(app, VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     }
     VK_CHECK(vkQueueSubmit2(app->gpu.queue, 1, &batch, VK_NULL_HANDLE));
     stall->awaits = false;
