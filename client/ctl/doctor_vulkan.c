@@ -7,6 +7,7 @@
 
 #include "client/ctl/doctor_checks.h"
 #include "client/ctl/run_environment.h"
+#include "client/run/old_lavapipe.h"
 
 #define LAYER_NAME "VK_LAYER_SPVD_instrument"
 #define MAX_LAYERS 256
@@ -52,6 +53,10 @@ static bool check_device(struct doctor *doctor, const struct vulkan *vulkan,
     else if (!has.features.vertexPipelineStoresAndAtomics || !has.features.fragmentStoresAndAtomics)
         doctor_say(doctor, FINDING_HINT,
                    "%s lacks stores in some graphics stages, whose shaders go unchecked",
+                   properties.deviceName);
+    else if (is_old_lavapipe(&properties))
+        doctor_say(doctor, FINDING_HINT,
+                   "%s has what the default checks need, but " OLD_LAVAPIPE_LIMIT,
                    properties.deviceName);
     else
         doctor_say(doctor, FINDING_OK, "%s has what the checks need", properties.deviceName);

@@ -35,6 +35,7 @@ static unsigned say_what_went_unchecked(const struct run_outcome *outcome)
           "" },
         { total->ran_skipped > 0 && total->ran_checked == 0,
           "--skip switched off every pipeline that ran", "" },
+        { total->lacks_named_pass, "the driver is too old for `race` and `hazard`", "" },
         { total->unread_submissions > 0, "a process ended before all its work had been read", "" },
         { total->report_error != 0,
           "the report could not be written: ", shared_file_error_text((int)total->report_error) },

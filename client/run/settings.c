@@ -45,9 +45,20 @@ static int read_invocation(const struct spvd_option *option, const char *text, v
     return SPVD_OK;
 }
 
+static int read_percentage(const struct spvd_option *option, const char *text, void *field,
+                           struct spvd_error *error)
+{
+    char number[64] = "";
+    const size_t length = strlen(text);
+    const bool has_sign = length > 1 && length < sizeof(number) && text[length - 1] == '%';
+    if (has_sign)
+        memcpy(number, text, length - 1);
+    return spvd_option_real(option, has_sign ? number : text, field, error);
+}
+
 const struct spvd_option run_options[] = {
     { "passes", "LIST", spvd_option_list, AT(passes),
-      "names between commas; default is " LAYER_DEFAULT_PASSES },
+      "such as default,nan or all; default is " LAYER_DEFAULT_PASSES },
     { "report", "FILE", spvd_option_text, AT(report_path),
       "also write each report there, one JSON object a line" },
     { "error-exitcode", "N", spvd_option_count, AT(error_exitcode),
@@ -67,7 +78,7 @@ const struct spvd_option run_options[] = {
       "count what robust access hides as faults too" },
     { "proofs", "MODE", read_proof_mode, AT(proofs),
       "leave out checks that the host proves needless: on, off or verify", "on" },
-    { "budget", "PERCENT", spvd_option_real, AT(budget),
+    { "budget", "PERCENT", read_percentage, AT(budget),
       "check only as much as fits in that share of device time", NULL, 0.01, 100 },
     { "stacks", NULL, spvd_option_switch, AT(shows_stacks),
       "show where the program recorded the command, and made and destroyed the resource" },
@@ -104,6 +115,8 @@ static void write_passes(FILE *out, const char *name)
     const bool is_all = spvd_names_match(name, "all"), is_uninit = spvd_names_match(name, "uninit");
     settings.finds_races |= is_all || spvd_names_match(name, "race");
     settings.finds_hazards |= is_all || spvd_names_match(name, "hazard");
+    settings.names_race_or_hazard |=
+        spvd_names_match(name, "race") || spvd_names_match(name, "hazard");
     settings.checks_draws |= is_all || spvd_names_match(name, "draw");
     settings.finds_unwritten |= is_all || is_uninit || spvd_names_match(name, "unwritten");
     settings.counts_lines |= spvd_names_match(name, "cover");

@@ -32,6 +32,7 @@ struct settings {
     bool shows_stacks, breaks, leaves_breadcrumbs;
     /* Whether passes has the check of that name. */
     bool finds_races, finds_hazards, finds_unwritten, finds_mismatches, checks_draws, counts_lines;
+    bool names_race_or_hazard; /* and not only through `all` */
 };
 
 #define TALLY_FOLDER_VARIABLE "SPVD_TALLY_FOLDER"

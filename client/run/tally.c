@@ -57,6 +57,7 @@ void tally_merge(struct tally *total, const struct tally *part)
     total->faults += part->faults;
     total->lost_faults += part->lost_faults;
     total->unread_submissions += part->unread_submissions;
+    total->lacks_named_pass |= part->lacks_named_pass;
     total->report_error = total->report_error ? total->report_error : part->report_error;
     for (const struct unchecked_reason *entry = part->reasons;
          entry < part->reasons + TALLY_REASONS; entry++)

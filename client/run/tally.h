@@ -51,6 +51,7 @@ struct tally {
      */
     uint64_t ran_checked, ran_skipped;
     struct command_counts counts;
+    uint32_t lacks_named_pass; /* the driver cannot run one that was asked for by name */
     uint32_t pid;
     uint32_t written;              /* the summary is out */
     _Atomic uint32_t report_error; /* the error of a write to the report file that failed */

@@ -132,7 +132,7 @@ struct spvd_site {
      * path. Of a printf: an SPVD_ARGUMENT for each argument. */
     uint32_t first_detail;
     uint32_t detail_count;
-    spvd_string format; /* of a printf; see also cover */
+    spvd_string format; /* of a printf; under nan, the built-in function; see also cover */
     spvd_string reason; /* in the unchecked list */
 };
 

@@ -4,6 +4,7 @@
 #include "passes/shadow/carry.h"
 #include "passes/shadow/float_bits.h"
 #include "passes/shadow/float_ops.h"
+#include "passes/shadow/function_names.h"
 #include "passes/shadow/pending.h"
 #include "passes/shadow/retrace.h"
 #include "passes/shadow/shared_table.h"
@@ -214,6 +215,8 @@ static void number_maker(struct spvd_tracer *t, const uint32_t *inst,
         while (site.size < MIN(inputs.end - inputs.first, SPVD_MAX_OPERANDS) &&
                spvd_float_type_of(t->module, inst[inputs.first + site.size]))
             site.size++;
+    if (t->checks & SPVD_CHECK_NAN && spvd_is_glsl(t->module, inst))
+        site.format = spvd_sites_string(t->g->sites, spvd_glsl_function_name(inst[4]));
     deferred->number = spvd_number_site(t, &site);
     deferred->operand_count = site.size;
 }

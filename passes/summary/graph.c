@@ -1,6 +1,6 @@
 #include "passes/summary/graph.h"
 
-/* A way's condition may always say less. */
+/* Further facts are left out of a way's condition, which is safe since it then only says less. */
 #define MOST_JOINED_FACTS 16u
 
 spvd_symbol spvd_symbol_add(struct spvd_graph *graph, uint32_t kind, uint32_t a, uint32_t b,

@@ -12,15 +12,21 @@ bool spvd_is_words(const struct spvd_module *module, spvd_id type)
            (spvd_inst_op(scalar) == SpvOpTypeInt && scalar[2] == 32);
 }
 
-static bool has_words(const struct spvd_values *values, spvd_id type)
+/* Of a type, with all its parts. A driver may cut a relaxed word short in any store or load, so
+ * nothing is followed in a value that has one. */
+enum contents { NO_WORDS, WORDS, RELAXED_WORDS };
+
+static enum contents contents_of(const struct spvd_values *values, spvd_id type)
 {
-    return spvd_op_info(spvd_def_op(values->module, type))->op_class == SPVD_CLASS_TYPE &&
-           values->has_words[spvd_info(values->module, type)->slot];
+    return spvd_op_info(spvd_def_op(values->module, type))->op_class == SPVD_CLASS_TYPE
+               ? values->contents[spvd_info(values->module, type)->slot]
+               : NO_WORDS;
 }
 
 uint32_t spvd_followed_scalars(const struct spvd_values *values, spvd_id type)
 {
-    const uint32_t count = has_words(values, type) ? spvd_scalars_in(values->analysis, type) : 0;
+    const uint32_t count =
+        contents_of(values, type) == WORDS ? spvd_scalars_in(values->analysis, type) : 0;
     return count <= SPVD_MAX_VALUE_SCALARS ? count : 0;
 }
 
@@ -267,21 +273,21 @@ static void define_constant(struct spvd_values *values, const uint32_t *inst)
     }
 }
 
-static bool holds_words(const struct spvd_values *values, const uint32_t *type)
+static enum contents find_contents(const struct spvd_values *values, const uint32_t *type)
 {
     const uint32_t op = spvd_inst_op(type);
     const uint32_t end = op == SpvOpTypeStruct  ? spvd_inst_words(type)
                          : op == SpvOpTypeArray ? 3
                                                 : 0;
-    bool holds = spvd_is_words(values->module, type[1]);
+    enum contents all = spvd_is_words(values->module, type[1]) ? WORDS : NO_WORDS;
     for (uint32_t word = 2; word < end; word++) {
-        if (spvd_find_decoration(values->module, type[1], word - 2, SpvDecorationRelaxedPrecision,
-                                 NULL) &&
-            has_words(values, type[word]))
-            return false;
-        holds |= has_words(values, type[word]);
+        const enum contents part = contents_of(values, type[word]);
+        if (part == WORDS && spvd_find_decoration(values->module, type[1], word - 2,
+                                                  SpvDecorationRelaxedPrecision, NULL))
+            return RELAXED_WORDS;
+        all = MAX(all, part);
     }
-    return holds;
+    return all;
 }
 
 void spvd_values_create(struct spvd_values *values, struct spvd_graph *graph,
@@ -293,11 +299,12 @@ void spvd_values_create(struct spvd_values *values, struct spvd_graph *graph,
         .analysis = analysis,
         .module = module,
         .starts = SPVD_NEW(graph->context, uint32_t, module->bound),
-        .has_words = SPVD_NEW(graph->context, bool, module->types.count + 1),
+        .contents = SPVD_NEW(graph->context, uint8_t, module->types.count + 1),
     };
     *SPVD_APPEND(graph->context, values->scalars) = 0;
     for (uint32_t i = 0; i < module->types.count; i++)
-        values->has_words[i] = holds_words(values, spvd_def(module, module->types.items[i]));
+        values->contents[i] =
+            (uint8_t)find_contents(values, spvd_def(module, module->types.items[i]));
     SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_ANNOTATIONS],
                     module->section_ends[SPVD_SECTION_GLOBALS])
         if (spvd_op_info(spvd_inst_op(inst))->op_class == SPVD_CLASS_CONSTANT &&

@@ -11,7 +11,7 @@ struct spvd_values {
     const struct spvd_module *module;
     uint32_t *starts; /* by id: where its scalars lie in the list, or 0 */
     SPVD_LIST(spvd_symbol) scalars;
-    bool *has_words; /* by type */
+    uint8_t *contents; /* by type: enum contents */
 };
 
 /* Also gives the module's constants theirs. */

@@ -13,6 +13,8 @@ layout(binding = 0) uniform U { uint memory; }; layout(binding = 1) buffer B { u
 #define X gl_GlobalInvocationID.x
 #define T gl_LocalInvocationID.x
 void put(uint i) { atomicAdd(d[i], 1u); }
+struct Inner { mediump uint low; uint whole; }; struct Outer { uint first; Inner inner; };
+void spoil(inout Inner inner) { inner = Inner(0u, memory); }
 """
 GROUPS, SIDE, SPECIALIZED, N, M, K = 4, 32, 3, 100, 10, -5
 LAUNCHED = GROUPS * SIDE
@@ -48,6 +50,9 @@ IDIOMS: list[tuple[str, int | None]] = [
     ("put(X / (m - 10u));", None),
     ("put(memory);", None),
     ("mediump uint low = X; put(low);", None),
+    ("Outer o; o.inner.whole = 1u; o.inner = Inner(0u, memory); put(o.inner.whole);", None),
+    ("Outer o; o.inner.whole = 1u; spoil(o.inner); put(o.inner.whole);", None),
+    ("Outer o; o.inner.low = X; put(o.inner.low); /* mediump */", None),
 ]
 
 

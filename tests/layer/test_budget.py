@@ -29,7 +29,7 @@ def has_both_faults(report):
 
 
 def test_every_command_of_every_pipeline_gets_its_turn(box):
-    outcome = run_until(box, "frames", has_both_faults, "--budget", "5", "--proofs", "off")
+    outcome = run_until(box, "frames", has_both_faults, "--budget", "5%", "--proofs", "off")
     actions = {report["pipeline"]: report["action"] for report in outcome.reports}
     assert actions == {"common": "vkCmdDispatch #29", "rare": "vkCmdDispatch #40"}, outcome
     summary = outcome.summary

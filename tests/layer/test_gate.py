@@ -4,7 +4,7 @@ import os
 import signal
 from pathlib import Path
 
-from harness import USUAL_FAULT, USUAL_RESULTS, main
+from harness import OLD_LAVAPIPE, USUAL_FAULT, USUAL_RESULTS, main
 
 GATE = ("--error-exitcode", "9")
 ALONE = {"SPVD_ENABLE": "1", "SPVD_ERROR_EXITCODE": "9"}
@@ -19,6 +19,16 @@ def expect_unchecked(box, reason, *arguments, env=None):
         box.spvctl_run(*arguments, env=env),
     ):
         assert lenient.status == 0 and "the gate fails" not in lenient.stderr, lenient
+
+
+def test_a_pass_that_the_driver_cannot_run(box):
+    """Only an old lavapipe declines it, and says so with or without a gate."""
+    program = ("--", "layer-app", "clean")
+    is_old = OLD_LAVAPIPE in box.spvctl_run("--passes=default,hazard", *program).stderr
+    named = box.spvctl_run(*GATE, "--passes=default,hazard", *program)
+    implied = box.spvctl_run(*GATE, "--passes=all", *program)
+    assert (named.status, implied.status) == (9 if is_old else 0, 0), (named, implied)
+    assert all(("before Mesa 25" in run.stderr) == is_old for run in (named, implied))
 
 
 def test_the_layer_never_loads(box):

@@ -110,7 +110,7 @@ def test_a_needed_buffer_outlives_its_destruction(box):
     order = [
         line for line in at_the_driver(outcome, "destroyed", "ran", "end") if " with" not in line
     ]
-    assert order[1:] == ["destroyed", "ran", *["destroy a buffer"] * 2], outcome
+    assert order[1:] == ["destroyed", "destroy a buffer", "ran", "destroy a buffer"], outcome
 
 
 def test_under_verify_the_guard_reports_a_destruction(box):
@@ -133,6 +133,21 @@ def test_work_that_is_never_submitted_gives_no_report(box):
     outcome = steps(box, "look:2:13 destroy:2 anew look:1:1 flush destroy:0 end", env=SPY)
     assert counts(outcome.expect([9000, 201])) == [1, 1, 0]
     assert at_the_driver(outcome, "end")[-2:] == ["destroy a buffer"] * 2, outcome
+
+
+def test_a_refused_variant_fails_the_gate(box):
+    refusing = {**SPY, "SPY_FAILURE": "second-pipeline"}
+    outcome = steps(box, "reusable look:2:13 end", "--error-exitcode=9", env=refusing, status=9)
+    assert at_the_driver(outcome.expect([313]), "end")[-1] == "dispatch with 0"
+    assert "1 command: the checked variant of its pipeline could not be made" in outcome.stderr
+
+
+def test_a_destruction_under_a_proof_has_its_stacks_and_its_time(box):
+    outcome = steps(box, "look:2:13 destroy:2", "--stacks", env={}).expect([313], DESTROYED)
+    stacks = outcome.reports[0]["stacks"]
+    assert [stack["what"] for stack in stacks] == ["recorded", "written", "created", "destroyed"]
+    assert {stack["frames"][-1]["function"] for stack in stacks} == {"main"}
+    assert "before its work had ended\n  compute shader\n" in outcome.stderr
 
 
 def test_the_checked_variant_needs_no_daemon(box):

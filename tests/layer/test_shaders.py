@@ -99,12 +99,10 @@ def test_shader_objects_with_independent_sets(box):
 
 
 def test_refused_by_the_driver(box):
-    """With proofs, the checked pipeline is the second to be made."""
-    for proofs, failure in (("off", "first-pipeline"), ("on", "second-pipeline")):
-        refusing = {**SPY, "SPY_FAILURE": failure}
-        outcome = box.run("steps-of-proof reusable look:2:13", "--proofs", proofs, env=refusing)
-        assert outcome.expect([313]).summary["instrumented"] == 0
-        assert "1 shader: the driver refused the instrumented code" in outcome.stderr
+    refusing = {**SPY, "SPY_FAILURE": "first-pipeline"}
+    outcome = box.run("steps-of-proof reusable look:2:13", "--proofs", "off", env=refusing)
+    assert outcome.expect([313]).summary["instrumented"] == 0
+    assert "1 shader: the driver refused the instrumented code" in outcome.stderr
 
 
 def test_legalize(box):

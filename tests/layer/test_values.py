@@ -15,6 +15,12 @@ def test_divergence_in_an_old_module_of_several_entry_points(box):
     box.run("diverge-1.1 1", *DIVERGE).expect(None, fault)
 
 
+def test_a_nan_names_the_function_that_made_it(box):
+    outcome = box.run("grid lighting.comp 20 0 1 1 1", "--passes=nan")
+    assert [report["text"] for report in outcome.reports] == ["normalize"], outcome
+    assert "a NaN is made here, by normalize [non-finite]" in outcome.stderr
+
+
 def test_a_program_of_vulkan_1_0_gets_no_ballots(box):
     outcome = box.run("diverge-1.0 0", *DIVERGE).expect([100, 100])
     assert outcome.summary["unchecked"] == 1 and "ballots" in outcome.stderr, outcome

@@ -363,7 +363,7 @@ static const char *const every_kind[] = {
          "  tessellation-evaluation shader, patch ? at (0.500, 0.000)\n"),
     [SPVD_REPORT_INVALID_OPERAND] =
         "error: a condition that is assumed to be true is false: -5 against 1 [invalid-operand]\n",
-    [SPVD_REPORT_NON_FINITE] = "error: an infinity is made here [non-finite]\n  tess",
+    [SPVD_REPORT_NON_FINITE] = "error: an infinity is made here, by why [non-finite]\n  tess",
     [SPVD_REPORT_UNINITIALIZED] =
         "error: a value is read before anything is written to it [uninitialized]\n",
     [SPVD_REPORT_MEMBER_BOUNDS] =

@@ -81,6 +81,14 @@ static uint32_t access_named(const char *name)
                                          : SPVD_ACCESS_READ;
 }
 
+/* For the kinds whose records do not name their access. */
+static uint32_t access_of_opcode(const char *opcode)
+{
+    return strcmp(opcode, "OpLoad") == 0    ? SPVD_ACCESS_READ
+           : strcmp(opcode, "OpStore") == 0 ? SPVD_ACCESS_WRITE
+                                            : SPVD_ACCESS_NONE;
+}
+
 /* The three kinds of unwritten output share a name, and differ in their stage and severity. */
 static uint32_t what_named(const struct spvd_report *report, const char *name)
 {
@@ -230,6 +238,8 @@ static void build_table(const json_t *record, struct small_table *table, struct 
     must_append(&out->table, "", 1);
     read_sites(record, table, &out->table);
     const bool has_descriptor = json_object_get(record, "binding");
+    if (!out->report.access)
+        out->report.access = access_of_opcode(text_of(record, "opcode"));
     if (has_descriptor)
         read_descriptor(record, &out->report, &table->variable);
     table->header = (struct spvd_site_table){

@@ -29,7 +29,7 @@ static bool follows_attachments(void)
                                         ? FORMAT_OF(info, subpass->pDepthStencilAttachment)        \
                                         : VK_FORMAT_UNDEFINED;                                     \
             pass->subpasses[i].has_depth = format_as_attachment(tested).has_depth;                 \
-            pass->subpasses[i].is_tested = tested != VK_FORMAT_UNDEFINED;                          \
+            pass->subpasses[i].has_depth_stencil = tested != VK_FORMAT_UNDEFINED;                  \
             pass->has_several_views |= (has_views);                                                \
         }                                                                                          \
         if (pass && follows_attachments())                                                         \

@@ -1,11 +1,13 @@
 /* The life of a device. */
 #include "client/layer/core/features.h"
 #include "client/layer/report/reporter.h"
+#include "client/layer/report/summary.h"
 #include "client/layer/report/unchecked.h"
 #include "client/layer/shaders/background.h"
 #include "client/layer/state/catalogue.h"
 #include "client/layer/vk/chain.h"
 #include "client/layer/vk/extensions.h"
+#include "client/run/old_lavapipe.h"
 #include "client/run/say.h"
 #include "client/run/settings.h"
 #include "exit.h"
@@ -124,13 +126,6 @@ static bool prepare_for_checks(struct device *device)
     return true;
 }
 
-static bool is_old_lavapipe(const VkPhysicalDeviceProperties *properties)
-{
-    return properties->vendorID == VK_VENDOR_ID_MESA &&
-           strncmp(properties->deviceName, "llvmpipe", strlen("llvmpipe")) == 0 &&
-           VK_API_VERSION_MAJOR(properties->driverVersion) < 25;
-}
-
 static uint32_t request_flags_for(const struct gpu *gpu)
 {
     /* Older lavapipe gives all the loops of a shader 65,535 rounds together, and spends one on each
@@ -177,6 +172,17 @@ static void warn_of_captures(const struct instance *instance, VkPhysicalDevice p
                 (int)sizeof(tools[i].name), tools[i].name);
 }
 
+static void warn_of_old_lavapipe(void)
+{
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    if (!(settings.finds_races || settings.finds_hazards || settings.finds_unwritten) ||
+        atomic_flag_test_and_set(&told))
+        return;
+    say(OLD_LAVAPIPE_LIMIT);
+    summary_lock()->lacks_named_pass = settings.names_race_or_hazard;
+    summary_unlock();
+}
+
 static VkResult create_next(struct device *device, VkPhysicalDevice physical,
                             PFN_vkCreateDevice create, const VkDeviceCreateInfo *info,
                             const VkAllocationCallbacks *allocator, VkDevice *out)
@@ -208,6 +214,8 @@ static VkResult create_next(struct device *device, VkPhysicalDevice physical,
     device->instrumenter.unchecked_reason = reason;
     if (!reason)
         warn_of_captures(instance, physical);
+    if (!reason && gpu->is_old_lavapipe)
+        warn_of_old_lavapipe();
     VkResult result = create(physical, reason ? info : &richer, allocator, out);
     spvd_arena_free(&arena);
     return result;

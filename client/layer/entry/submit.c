@@ -1,7 +1,6 @@
 /* Queues, and the commands that hand them work. */
 #include "client/layer/queue/submit.h"
 #include "client/layer/queue/ordering.h"
-#include "client/layer/queue/timing.h"
 #include "client/layer/report/summary.h"
 #include "client/layer/state/first_builds.h"
 #include "client/layer/vk/chain.h"
@@ -163,46 +162,39 @@ static void gather(struct call *call, uint32_t batch, VkCommandBuffer handle)
         queue_labels_advance(&call->queue->labels, recording->last_label);
 }
 
-/* The layer's own command buffers in a batch. */
-struct escort {
-    VkCommandBuffer *commands;
-    uint32_t before_count, count;
-};
-
-/* The escort is empty if the batch needs none. */
-static struct escort start_batch(struct call *call, uint32_t batch, bool has_waits)
+/* Returns none for a batch that is not watched. */
+static struct added_commands start_batch(struct call *call, uint32_t batch, bool has_waits)
 {
-    struct escort escort = { 0 };
+    struct added_commands added = { 0 };
     if (call->is_ordered)
         submit_plan(call, batch);
     struct submission *submission = call->started[batch];
     if (call->queue && (has_waits || !submission))
         call->queue->may_wait = true;
     if (!submission)
-        return escort;
-    escort.commands = submission_escort(submission, submission_start(submission), &call->arena,
-                                        &escort.before_count, &escort.count);
-    call->out_of_memory |= !escort.commands;
-    return escort;
+        return added;
+    added = submission_start(submission, &call->arena);
+    call->out_of_memory |= !added.commands;
+    return added;
 }
 
-/* Copies an array with an element for each command buffer, and adds the escort's, which are all
+/* Copies an array with an element for each command buffer, and adds the layer's, which are all
  * like the model. */
-static void *make_room(struct call *call, struct escort escort, const void *array, uint32_t count,
-                       const void *model, size_t size)
+static void *make_room(struct call *call, struct added_commands added, const void *array,
+                       uint32_t count, const void *model, size_t size)
 {
-    char *all = spvd_arena_alloc(&call->arena, (size_t)count + escort.count, size);
+    char *all = spvd_arena_alloc(&call->arena, (size_t)count + added.count, size);
     call->out_of_memory |= !all;
-    for (size_t i = 0; all && i < (size_t)count + escort.count; i++) {
-        const size_t given = i - escort.before_count;
+    for (size_t i = 0; all && i < (size_t)count + added.count; i++) {
+        const size_t given = i - added.before_count;
         memcpy(all + i * size, given < count ? (const char *)array + given * size : model, size);
     }
     return all;
 }
 
-static uint32_t place_of(struct escort escort, uint32_t index, uint32_t given_count)
+static uint32_t place_of(struct added_commands added, uint32_t index, uint32_t given_count)
 {
-    return index < escort.before_count ? index : index + given_count;
+    return index < added.before_count ? index : index + given_count;
 }
 
 static VkResult end_call(struct call *call, VkResult result)
@@ -228,18 +220,18 @@ static VkResult end_call(struct call *call, VkResult result)
     return result;
 }
 
-static void add_device_masks(struct call *call, VkSubmitInfo *batch, struct escort escort)
+static void add_device_masks(struct call *call, VkSubmitInfo *batch, struct added_commands added)
 {
     const VkStructureType type = VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO;
     if (!chain_find(batch->pNext, type))
         return;
     VkDeviceGroupSubmitInfo *group = chain_edit(&call->arena, &batch->pNext, type, sizeof(*group));
-    uint32_t *masks = group ? make_room(call, escort, group->pCommandBufferDeviceMasks,
+    uint32_t *masks = group ? make_room(call, added, group->pCommandBufferDeviceMasks,
                                         group->commandBufferCount, &(uint32_t){ 1 }, sizeof(*masks))
                             : NULL;
     call->out_of_memory |= !masks;
     if (masks) {
-        group->commandBufferCount += escort.count;
+        group->commandBufferCount += added.count;
         group->pCommandBufferDeviceMasks = masks;
     }
 }
@@ -256,17 +248,17 @@ VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *giv
                                 batch->pWaitDstStageMask, batch->pSignalSemaphores);
         for (uint32_t k = 0; k < batch->commandBufferCount; k++)
             gather(&call, i, batch->pCommandBuffers[k]);
-        const struct escort escort = start_batch(&call, i, batch->waitSemaphoreCount > 0);
-        VkCommandBuffer *all = escort.count ? make_room(&call, escort, batch->pCommandBuffers,
-                                                        batch->commandBufferCount, escort.commands,
-                                                        sizeof(VkCommandBuffer))
-                                            : NULL;
+        const struct added_commands added = start_batch(&call, i, batch->waitSemaphoreCount > 0);
+        VkCommandBuffer *all =
+            added.count ? make_room(&call, added, batch->pCommandBuffers, batch->commandBufferCount,
+                                    added.commands, sizeof(VkCommandBuffer))
+                        : NULL;
         if (all) {
-            for (uint32_t k = 0; k < escort.count; k++)
-                all[place_of(escort, k, batch->commandBufferCount)] = escort.commands[k];
-            batch->commandBufferCount += escort.count;
+            for (uint32_t k = 0; k < added.count; k++)
+                all[place_of(added, k, batch->commandBufferCount)] = added.commands[k];
+            batch->commandBufferCount += added.count;
             batch->pCommandBuffers = all;
-            add_device_masks(&call, batch, escort);
+            add_device_masks(&call, batch, added);
         }
     }
     return end_call(&call, !add_fence(&call, fence)
@@ -300,19 +292,20 @@ VkResult hook_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *g
         }
         for (uint32_t k = 0; k < batch->commandBufferInfoCount; k++)
             gather(&call, i, batch->pCommandBufferInfos[k].commandBuffer);
-        const struct escort escort = start_batch(&call, i, batch->waitSemaphoreInfoCount > 0);
+        const struct added_commands added =
+            start_batch(&call, i, batch->waitSemaphoreInfoCount > 0);
         const VkCommandBufferSubmitInfo model = {
             .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO
         };
         VkCommandBufferSubmitInfo *all =
-            escort.count ? make_room(&call, escort, batch->pCommandBufferInfos,
-                                     batch->commandBufferInfoCount, &model, sizeof(*all))
-                         : NULL;
+            added.count ? make_room(&call, added, batch->pCommandBufferInfos,
+                                    batch->commandBufferInfoCount, &model, sizeof(*all))
+                        : NULL;
         if (all) {
-            for (uint32_t k = 0; k < escort.count; k++)
-                all[place_of(escort, k, batch->commandBufferInfoCount)].commandBuffer =
-                    escort.commands[k];
-            batch->commandBufferInfoCount += escort.count;
+            for (uint32_t k = 0; k < added.count; k++)
+                all[place_of(added, k, batch->commandBufferInfoCount)].commandBuffer =
+                    added.commands[k];
+            batch->commandBufferInfoCount += added.count;
             batch->pCommandBufferInfos = all;
             widen_signals(&call, batch);
         }

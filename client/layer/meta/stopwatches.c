@@ -9,8 +9,8 @@ struct timestamp {
     uint64_t ticks, is_available;
 };
 
-void stopwatch_press(const struct stopwatch *stopwatch, VkCommandBuffer commands, uint32_t lap,
-                     bool is_end)
+void stopwatch_write_timestamp(const struct stopwatch *stopwatch, VkCommandBuffer commands,
+                               uint32_t lap, bool is_end)
 {
     stopwatch->owner->heap->gpu->next.CmdWriteTimestamp(
         commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, stopwatch->queries, 2 * lap + is_end);
@@ -28,33 +28,42 @@ int64_t stopwatch_read_ns(const struct stopwatch *stopwatch, uint32_t lap)
     return ends[0].is_available && ends[1].is_available && ns < 60e9 ? MAX((int64_t)ns, 1) : 0;
 }
 
-static bool record(struct stopwatch *stopwatch)
+static bool record_reset(struct stopwatch *stopwatch)
 {
     const struct gpu *gpu = stopwatch->owner->heap->gpu;
-    const struct device_commands *vk = &gpu->next;
     VkCommandPool *pool = &stopwatch->owner->pools[stopwatch->family];
+    if (!(stopwatch->reset = gpu_begin_own_commands(gpu, pool, stopwatch->family)))
+        return false;
+    gpu->next.CmdResetQueryPool(stopwatch->reset, stopwatch->queries, 0, 2 * stopwatch->lap_count);
+    stopwatch_write_timestamp(stopwatch, stopwatch->reset, 0, false);
+    return gpu->next.EndCommandBuffer(stopwatch->reset) == VK_SUCCESS;
+}
+
+static VkCommandBuffer record_copy(const struct stopwatch *stopwatch, uint32_t last_lap)
+{
+    const struct gpu *gpu = stopwatch->owner->heap->gpu;
     const struct block *times = stopwatch->times;
-    const uint32_t count = 2 * stopwatch->lap_count;
-    if (!(stopwatch->before = gpu_begin_own_commands(gpu, pool, stopwatch->family)))
-        return false;
-    vk->CmdResetQueryPool(stopwatch->before, stopwatch->queries, 0, count);
-    stopwatch_press(stopwatch, stopwatch->before, 0, false);
-    if (vk->EndCommandBuffer(stopwatch->before) != VK_SUCCESS ||
-        !(stopwatch->after = gpu_begin_own_commands(gpu, pool, stopwatch->family)))
-        return false;
-    stopwatch_press(stopwatch, stopwatch->after, 0, true);
-    /* The copy cannot wait for the queries, since most are never written. */
-    vk->CmdPipelineBarrier(stopwatch->after, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                           VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 0, NULL);
-    const VkDeviceSize offset = (VkDeviceSize)(times->bytes - times->chunk->bytes);
-    const VkQueryResultFlags flags = VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT;
-    vk->CmdCopyQueryPoolResults(stopwatch->after, stopwatch->queries, 0, 2, times->chunk->buffer,
-                                offset, sizeof(struct timestamp), flags | VK_QUERY_RESULT_WAIT_BIT);
-    if (count > 2)
-        vk->CmdCopyQueryPoolResults(stopwatch->after, stopwatch->queries, 2, count - 2,
-                                    times->chunk->buffer, offset + 2 * sizeof(struct timestamp),
-                                    sizeof(struct timestamp), flags);
-    return vk->EndCommandBuffer(stopwatch->after) == VK_SUCCESS;
+    VkCommandBuffer copy =
+        gpu_begin_own_commands(gpu, &stopwatch->owner->pools[stopwatch->family], stopwatch->family);
+    if (!copy)
+        return VK_NULL_HANDLE;
+    stopwatch_write_timestamp(stopwatch, copy, 0, true);
+    gpu->next.CmdCopyQueryPoolResults(
+        copy, stopwatch->queries, 0, 2 * (last_lap + 1), times->chunk->buffer,
+        (VkDeviceSize)(times->bytes - times->chunk->bytes), sizeof(struct timestamp),
+        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT | VK_QUERY_RESULT_WAIT_BIT);
+    return gpu->next.EndCommandBuffer(copy) == VK_SUCCESS ? copy : VK_NULL_HANDLE;
+}
+
+/* Vulkan forbids the copy of a query that was not written, so each count has its own. */
+VkCommandBuffer stopwatch_copy(struct stopwatch *stopwatch, uint32_t last_lap)
+{
+    pthread_mutex_lock(&stopwatch->owner->lock);
+    if (!stopwatch->copies[last_lap])
+        stopwatch->copies[last_lap] = record_copy(stopwatch, last_lap);
+    VkCommandBuffer copy = stopwatch->copies[last_lap];
+    pthread_mutex_unlock(&stopwatch->owner->lock);
+    return copy;
 }
 
 static void destroy(struct stopwatch *stopwatch)
@@ -68,7 +77,8 @@ static void destroy(struct stopwatch *stopwatch)
 static struct stopwatch *create(struct stopwatches *all, uint32_t family, uint32_t lap_count)
 {
     const struct gpu *gpu = all->heap->gpu;
-    struct stopwatch *stopwatch = malloc(sizeof(*stopwatch));
+    struct stopwatch *stopwatch =
+        calloc(1, sizeof(*stopwatch) + lap_count * sizeof(VkCommandBuffer));
     if (!stopwatch)
         return NULL;
     *stopwatch = (struct stopwatch){
@@ -83,7 +93,7 @@ static struct stopwatch *create(struct stopwatches *all, uint32_t family, uint32
                                          .queryCount = 2 * lap_count };
     if (stopwatch->times &&
         gpu->next.CreateQueryPool(gpu->handle, &info, NULL, &stopwatch->queries) == VK_SUCCESS &&
-        record(stopwatch))
+        record_reset(stopwatch))
         return stopwatch;
     destroy(stopwatch);
     return NULL;

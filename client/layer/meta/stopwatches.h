@@ -16,8 +16,9 @@ struct stopwatch {
     struct stopwatches *owner;
     uint32_t family, lap_count;
     VkQueryPool queries;
-    VkCommandBuffer before, after;
+    VkCommandBuffer reset;
     struct block *times;
+    VkCommandBuffer copies[]; /* by their last lap; each is made when it is first needed */
 };
 
 /* Those of a device that are not in use. */
@@ -34,9 +35,12 @@ struct stopwatch *stopwatch_take(struct stopwatches *all, uint32_t family, uint3
 void stopwatch_give_back(struct stopwatch *stopwatch);
 void stopwatches_finish(struct stopwatches *all);
 
-/* Once all earlier commands have finished. */
-void stopwatch_press(const struct stopwatch *stopwatch, VkCommandBuffer commands, uint32_t lap,
-                     bool is_end);
+/* The command buffer that ends lap 0, and copies the laps up to that one, all of which must have
+ * been written. Null if memory ran out. */
+VkCommandBuffer stopwatch_copy(struct stopwatch *stopwatch, uint32_t last_lap);
+/* Starts or ends a lap, at the time when all earlier commands have finished. */
+void stopwatch_write_timestamp(const struct stopwatch *stopwatch, VkCommandBuffer commands,
+                               uint32_t lap, bool is_end);
 /* At least 1; or 0 if it was not measured. */
 int64_t stopwatch_read_ns(const struct stopwatch *stopwatch, uint32_t lap);
 

@@ -37,6 +37,7 @@ static void report_destroyed(struct reader *reader, const struct execution *exec
         .stage = proved->model,
         .invocation = { SPVD_UNKNOWN_ID, SPVD_UNKNOWN_ID, SPVD_UNKNOWN_ID },
         .access = site->access,
+        .text = "it was destroyed after the command was recorded, and before its work had ended",
         .set = premise->set,
         .binding = premise->binding,
         .index = proved->reliance.broken_index,
@@ -48,6 +49,7 @@ static void report_destroyed(struct reader *reader, const struct execution *exec
     sets[premise->set] = proved->set;
     const struct action action = { .name = proved->name,
                                    .label = proved->label,
+                                   .recorded = proved->recorded,
                                    .sets = sets,
                                    .executable = proved->pipeline,
                                    .number = proved->number,

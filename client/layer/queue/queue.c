@@ -5,11 +5,12 @@
 #include <stdlib.h>
 
 static void record_barrier(const struct gpu *gpu, VkCommandBuffer commands,
-                           VkPipelineStageFlags from, VkPipelineStageFlags to, VkAccessFlags access)
+                           VkPipelineStageFlags from, VkAccessFlags written,
+                           VkPipelineStageFlags to, VkAccessFlags access)
 {
     VkMemoryBarrier barrier = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+        .srcAccessMask = written,
         .dstAccessMask = access,
     };
     gpu->next.CmdPipelineBarrier(commands, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
@@ -36,12 +37,14 @@ static VkCommandBuffer record_marker(struct submission *submission, const atomic
      * still ran, and its faults would be lost. */
     if (gpu->is_old_lavapipe)
         record_word(submission, marker, word, 0);
+    /* A start publishes nothing, and so hides none of the program's missing barriers. */
     record_barrier(gpu, marker, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                   word == done_word(submission) ? VK_ACCESS_MEMORY_WRITE_BIT : 0,
                    VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT,
                    VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_HOST_READ_BIT);
     record_word(submission, marker, word, 1);
-    record_barrier(gpu, marker, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT,
-                   VK_ACCESS_HOST_READ_BIT);
+    record_barrier(gpu, marker, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
+                   VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
     return vk->EndCommandBuffer(marker) == VK_SUCCESS ? marker : VK_NULL_HANDLE;
 }
 

@@ -100,7 +100,40 @@ static void start_execution(struct work *work, struct execution *execution)
                         recording->checked_count);
 }
 
-VkCommandBuffer submission_start(struct submission *submission)
+static bool add_stopwatch(struct added_commands *added, VkCommandBuffer *end,
+                          struct stopwatch *stopwatch, uint32_t last_lap)
+{
+    added->commands[added->before_count++] = stopwatch->reset;
+    return (*end = stopwatch_copy(stopwatch, last_lap));
+}
+
+/* The submission's own stopwatch is the innermost, so that it times the program's work alone. */
+static struct added_commands list_added_commands(struct submission *submission, bool marks_start,
+                                                 struct spvd_arena *arena)
+{
+    VkCommandBuffer start = marks_start ? submission_start_marker(submission) : VK_NULL_HANDLE;
+    uint32_t stopwatches = submission->stopwatch != NULL;
+    for (uint32_t i = 0; i < submission->execution_count; i++)
+        stopwatches += submission->executions[i].run.recording->stopwatch != NULL;
+    struct added_commands added = { .count = (start != VK_NULL_HANDLE) + 2 * stopwatches + 1 };
+    if (!(added.commands = spvd_arena_alloc(arena, added.count, sizeof(VkCommandBuffer))))
+        return (struct added_commands){ 0 };
+    if (start)
+        added.commands[added.before_count++] = start;
+    VkCommandBuffer *end = &added.commands[added.count - 1];
+    *end = submission->marker;
+    bool has_all = true;
+    for (uint32_t i = 0; i < submission->execution_count; i++) {
+        const struct recording *recording = submission->executions[i].run.recording;
+        if (recording->stopwatch)
+            has_all &= add_stopwatch(&added, --end, recording->stopwatch, recording->lap_count);
+    }
+    if (submission->stopwatch)
+        has_all &= add_stopwatch(&added, --end, submission->stopwatch, 0);
+    return has_all ? added : (struct added_commands){ 0 };
+}
+
+struct added_commands submission_start(struct submission *submission, struct spvd_arena *arena)
 {
     struct queue *queue = submission->queue;
     struct work *work = queue->work;
@@ -121,5 +154,5 @@ VkCommandBuffer submission_start(struct submission *submission)
     summary_unlock();
     pthread_mutex_unlock(&work->lock);
     watcher_wake(&work->watch);
-    return may_wait && settings.stall_ms ? submission_start_marker(submission) : VK_NULL_HANDLE;
+    return list_added_commands(submission, may_wait && settings.stall_ms, arena);
 }

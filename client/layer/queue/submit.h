@@ -6,8 +6,14 @@
 
 /* False if memory ran out. */
 bool submission_add(struct submission *submission, struct recording *recording);
-/* Gives its recordings their outputs. Call it before the driver sees the batch. Returns a marker
- * for the batch to start with, or NULL. */
-VkCommandBuffer submission_start(struct submission *submission);
+
+/* The layer's own command buffers in a batch. Those from before_count on follow the program's. */
+struct added_commands {
+    VkCommandBuffer *commands; /* NULL if memory ran out */
+    uint32_t before_count, count;
+};
+
+/* Gives its recordings their outputs. Call it before the driver sees the batch. */
+struct added_commands submission_start(struct submission *submission, struct spvd_arena *arena);
 
 #endif

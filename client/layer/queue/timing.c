@@ -3,33 +3,6 @@
 #include "common/clock.h"
 #include "common/macros.h"
 
-VkCommandBuffer *submission_escort(struct submission *submission, VkCommandBuffer start_marker,
-                                   struct spvd_arena *arena, uint32_t *before_count,
-                                   uint32_t *count)
-{
-    const size_t most = (size_t)submission->execution_count + 1;
-    const struct stopwatch **all = spvd_arena_alloc(arena, most, sizeof(struct stopwatch *));
-    VkCommandBuffer *escort = spvd_arena_alloc(arena, 2 * most + 2, sizeof(VkCommandBuffer));
-    if (!all || !escort)
-        return NULL;
-    uint32_t timed = 0;
-    for (uint32_t i = 0; i < submission->execution_count; i++)
-        if (submission->executions[i].run.recording->stopwatch)
-            all[timed++] = submission->executions[i].run.recording->stopwatch;
-    if (submission->stopwatch)
-        all[timed++] = submission->stopwatch;
-    *count = 0;
-    if (start_marker)
-        escort[(*count)++] = start_marker;
-    for (uint32_t i = 0; i < timed; i++)
-        escort[(*count)++] = all[i]->before;
-    *before_count = *count;
-    for (uint32_t i = timed; i-- > 0;)
-        escort[(*count)++] = all[i]->after;
-    escort[(*count)++] = submission->marker;
-    return escort;
-}
-
 /* A queue without timestamps is taken to have been busy for as long as the host has waited. */
 void submission_settle(struct submission *submission)
 {

@@ -153,6 +153,7 @@ VkResult work_observe(struct work *work, VkResult result)
     if (result == VK_ERROR_DEVICE_LOST)
         work->is_lost = true;
     collect(work, result == VK_ERROR_DEVICE_LOST);
+    run_due_destructions(work->reader.state, false);
     return result;
 }
 
@@ -203,7 +204,7 @@ bool work_make_room(struct work *work)
     for (int waited = 0; is_any_memory_left(work) && waited < ROOM_PATIENCE_MS; waited++)
         pause_and_retire(work);
     pthread_mutex_unlock(&work->lock);
-    return run_due_destructions(work->reader.state, true) || had_any;
+    return run_due_destructions(work->reader.state, false) || had_any;
 }
 
 static void peek_at_lingering_work(struct work *work)

@@ -84,8 +84,8 @@ static struct span add_action(struct command_buffer *commands, struct bind_point
 }
 
 /* A command that runs without checks may hang like any other. */
-static void add_plain_action(struct command_buffer *commands, const struct bind_point *point,
-                             const char *name, enum action_kind kind)
+static void add_unchecked_action(struct command_buffer *commands, const struct bind_point *point,
+                                 const char *name, enum action_kind kind)
 {
     struct recording *recording = command_buffer_recording(commands);
     struct action *action = recording ? recording_add_action(recording) : NULL;
@@ -158,7 +158,7 @@ bool before_action(struct command_buffer *commands, enum point which, const char
     }
     if (settings.stall_ms && kind != ACTION_PREPROCESSING &&
         (!needs_root || is_plain || kind == ACTION_PREPROCESSED))
-        add_plain_action(commands, point, name, kind);
+        add_unchecked_action(commands, point, name, kind);
     commands->action_count += kind != ACTION_PREPROCESSING;
     return needs_root && !is_plain;
 }

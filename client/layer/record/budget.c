@@ -14,8 +14,8 @@ static void enlist(struct budget *budget, struct account *account)
         return;
     pthread_mutex_lock(&budget->lock);
     if (!atomic_exchange(&account->is_listed, true)) {
-        SLIST_INSERT_HEAD(&budget->earners, (struct account *)object_retain(account), link);
-        budget->earner_count++;
+        SLIST_INSERT_HEAD(&budget->waiting, (struct account *)object_retain(account), link);
+        budget->waiting_count++;
     }
     pthread_mutex_unlock(&budget->lock);
 }
@@ -24,7 +24,7 @@ static void enlist(struct budget *budget, struct account *account)
  * run of turns starts at random instead, and loses no credit by the wait. */
 static void end_run(struct budget *budget, struct account *account)
 {
-    const uint64_t number = ++budget->draw_count;
+    const uint64_t number = ++budget->random_count;
     const uint32_t waited = atomic_exchange(&account->passed_in_a_row, 0);
     const uint32_t range =
         MIN(MIN(waited, MAX(account->passed_before, LEAST_SKIP_RANGE)), INT32_MAX - 1);
@@ -66,8 +66,8 @@ void budget_earn(struct budget *budget, int64_t device_ns)
 {
     pthread_mutex_lock(&budget->lock);
     const int64_t share =
-        (int64_t)((double)device_ns * settings.budget / 100 / MAX(budget->earner_count, 1));
-    for (struct account **at = &SLIST_FIRST(&budget->earners), *account; (account = *at);) {
+        (int64_t)((double)device_ns * settings.budget / 100 / MAX(budget->waiting_count, 1));
+    for (struct account **at = &SLIST_FIRST(&budget->waiting), *account; (account = *at);) {
         const uint32_t passed = atomic_exchange(&account->passed, 0);
         account->passed_before = passed ? passed : account->passed_before;
         /* With the last reference here, its pipeline has gone. */
@@ -78,7 +78,7 @@ void budget_earn(struct budget *budget, int64_t device_ns)
         }
         *at = SLIST_NEXT(account, link);
         account->is_listed = false;
-        budget->earner_count--;
+        budget->waiting_count--;
         object_release(account);
     }
     pthread_mutex_unlock(&budget->lock);
@@ -86,8 +86,8 @@ void budget_earn(struct budget *budget, int64_t device_ns)
 
 void budget_finish(struct budget *budget)
 {
-    for (struct account *account; (account = SLIST_FIRST(&budget->earners));) {
-        SLIST_REMOVE_HEAD(&budget->earners, link);
+    for (struct account *account; (account = SLIST_FIRST(&budget->waiting));) {
+        SLIST_REMOVE_HEAD(&budget->waiting, link);
         object_release(account);
     }
 }

@@ -10,7 +10,7 @@
 
 #include <sys/queue.h>
 
-/* Of one pipeline. It starts with one turn. */
+/* A pipeline's share of the budget, which starts with one turn. */
 struct account {
     struct object object;
     SLIST_ENTRY(account) link;
@@ -25,9 +25,9 @@ struct account {
 
 struct budget {
     pthread_mutex_t lock; /* guards the list */
-    SLIST_HEAD(, account) earners;
-    uint32_t earner_count;
-    _Atomic uint64_t draw_count; /* of random numbers */
+    SLIST_HEAD(, account) waiting;
+    uint32_t waiting_count;
+    _Atomic uint64_t random_count;
 };
 
 /* Returns what it has charged in advance, or 0 if the command gets no turn. */

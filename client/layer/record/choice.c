@@ -38,8 +38,8 @@ static uint32_t start_lap(struct command_buffer *commands, const struct recipe *
         !(recording->stopwatch =
               stopwatch_take(&commands->recorder->stopwatches, commands->family, MOST_LAPS)))
         return 0;
-    stopwatch_press(recording->stopwatch, commands->bindings.target.handle, ++recording->lap_count,
-                    false);
+    stopwatch_write_timestamp(recording->stopwatch, commands->bindings.target.handle,
+                              ++recording->lap_count, false);
     return recording->lap_count;
 }
 
@@ -60,15 +60,25 @@ static bool take_turn(struct command_buffer *commands, struct recipe *recipe)
 void end_turn(struct command_buffer *commands)
 {
     if (commands->open_lap)
-        stopwatch_press(commands->recording->stopwatch, commands->bindings.target.handle,
-                        commands->open_lap, true);
+        stopwatch_write_timestamp(commands->recording->stopwatch, commands->bindings.target.handle,
+                                  commands->open_lap, true);
     commands->open_lap = 0;
+}
+
+static void count_lack_of_variant(void)
+{
+    count_unchecked(UNCHECKED_COMMANDS, "the checked variant of its pipeline could not be made", 1);
 }
 
 static bool choose_by_budget(struct command_buffer *commands, enum point point, const char *name)
 {
     struct executable *given = commands->bindings.points[point].given;
+    const bool was_tried = given->recipe->was_tried;
     struct executable *checked = given->recipe->checked;
+    if (was_tried && !checked) {
+        count_lack_of_variant();
+        return false;
+    }
     background_queue(given->recipe);
     struct provers *provers = checked ? checked->provers : NULL;
     /* Under `draw` any command has arguments to inspect. */
@@ -95,8 +105,7 @@ static void choose_by_proof(struct command_buffer *commands, enum point point, c
         return;
     struct executable *chosen = is_proved ? given : checked_variant_of(given->recipe);
     if (!chosen)
-        count_unchecked(UNCHECKED_COMMANDS, "the checked variant of its pipeline could not be made",
-                        1);
+        count_lack_of_variant();
     bind(commands, point, chosen ? chosen : given);
 }
 

@@ -96,6 +96,7 @@ static bool rely(struct attempt *attempt, const struct new_reliance *fresh, cons
         .next = recording->proved,
         .name = name,
         .label = commands->label,
+        .recorded = stack_capture(),
         .shader = fresh->stage->shader,
         .pipeline = attempt->point->given->object.handle,
         .set = attempt->point->sets[fresh->index].seen,

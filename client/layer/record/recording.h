@@ -52,6 +52,7 @@ struct proved_command {
     struct proved_command *next;
     const char *name;
     const struct label *label;
+    const struct stack *recorded;
     const struct shader *shader;
     uint64_t pipeline;
     struct set_snapshot set;

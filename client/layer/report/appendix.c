@@ -41,6 +41,9 @@ static void put_frames(struct shim_writer *out, const struct stack *stack, frame
         for (size_t depth = 0; symbol_at(&stack->frames[i], depth, &symbol); depth++) {
             shim_put(out, i > 0 || depth > 0 ? separator : "");
             put(out, &stack->frames[i], &symbol);
+            /* Only the C library's start lies beyond. */
+            if (strcmp(symbol.function, "main") == 0)
+                return;
         }
     }
 }

@@ -1,6 +1,5 @@
 #include "checked_variants.h"
 
-#include "client/layer/state/pins.h"
 #include "client/run/settings.h"
 #include "pipelines.h"
 
@@ -66,11 +65,13 @@ void checked_variants_make_ahead(struct instrumenter *instrumenter)
         return;
     uint64_t *handles = table_copy_keys(&state->objects[OBJECT_PIPELINE]);
     for (const uint64_t *handle = handles; handle && *handle; handle++) {
-        struct executable *executable = object_pin(state, OBJECT_PIPELINE, *handle);
-        if (executable && executable->recipe)
-            checked_variant_of(executable->recipe);
+        pthread_mutex_lock(&state->lock);
+        struct executable *executable = FIND(state, OBJECT_PIPELINE, *handle);
+        executable = executable && executable->recipe ? object_retain(executable) : NULL;
+        pthread_mutex_unlock(&state->lock);
         if (executable)
-            object_unpin(state, &executable->object);
+            checked_variant_of(executable->recipe);
+        object_release(executable);
     }
     free(handles);
 }
@@ -78,7 +79,11 @@ void checked_variants_make_ahead(struct instrumenter *instrumenter)
 void checked_variant_discard(struct recipe *recipe)
 {
     struct state *state = recipe->call.instrumenter->state;
+    /* Another thread may be making it ahead. */
+    pthread_mutex_lock(&recipe->lock);
+    recipe->was_tried = true;
     const struct executable *checked = atomic_exchange(&recipe->checked, NULL);
+    pthread_mutex_unlock(&recipe->lock);
     if (checked)
         state_forget(state, OBJECT_PIPELINE, checked->object.handle);
     recipe_unpin(recipe);

@@ -14,7 +14,7 @@ void checked_variants_make_ahead(struct instrumenter *instrumenter);
 
 /* Has a chain name the checked variants of its libraries. False if one cannot be had. */
 bool name_checked_libraries(struct state *state, struct spvd_arena *arena, const void **chain);
-/* Before a pipeline's destruction, once nothing else is at work on its recipe. */
+/* Before a pipeline's destruction, once the background thread has let go of its recipe. */
 void checked_variant_discard(struct recipe *recipe);
 
 #endif

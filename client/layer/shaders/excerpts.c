@@ -12,8 +12,9 @@
 
 enum { BEFORE = 5, AFTER = 2, MOST_LINE_SIZE = 200, HEADER_WORDS = 5 };
 
-static struct table excerpts = TABLE_INIT; /* by module and word */
-static atomic_bool has_timed_out;          /* so that a daemon which hangs costs one wait */
+static struct table excerpts = TABLE_INIT;    /* by module and word */
+static struct table unavailable = TABLE_INIT; /* modules that the daemon could not give */
+static atomic_bool has_timed_out;             /* so that a daemon which hangs costs one wait */
 
 static int fetch_module(const struct shader *shader, struct spvd_received *reply)
 {
@@ -98,9 +99,11 @@ const char *excerpt_for(const struct finding *finding)
     const uint32_t word = report->site->word_offset;
     const uint64_t key = hash_bytes(&word, sizeof(word), finding->module_hash);
     const char *kept = table_find(&excerpts, key);
-    if (kept || has_timed_out)
+    if (kept || has_timed_out || table_find(&unavailable, finding->module_hash))
         return kept;
     char *excerpt = make_excerpt(shader_find(report->shader_id), word);
+    if (!excerpt)
+        table_add(&unavailable, finding->module_hash, &unavailable);
     kept = excerpt ? table_add(&excerpts, key, excerpt) : NULL;
     if (kept != excerpt)
         free(excerpt);

@@ -54,11 +54,11 @@ void executable_add_stage(struct executable *executable, const struct shader_sou
 {
     stage_interface_merge(&executable->stages,
                           &(struct stage_interface){ source->stage,
-                                                     .has_unchecked = !source->is_checked,
-                                                     .inputs = source->inputs });
+                                                     .has_unchecked = !source->outcome.is_checked,
+                                                     .inputs = source->outcome.inputs });
     executable->variants.traits.fixed |=
-        (source->result_flags & SPVD_RESULT_DISCARDS ? DISCARDS : 0) |
-        (source->result_flags & SPVD_RESULT_REPEATABLE ? 0 : IS_OPAQUE);
+        (source->outcome.result_flags & SPVD_RESULT_DISCARDS ? DISCARDS : 0) |
+        (source->outcome.result_flags & SPVD_RESULT_REPEATABLE ? 0 : IS_OPAQUE);
 }
 
 void executable_count_unknown_set(struct executable *executable, uint32_t set)

@@ -269,7 +269,7 @@ static struct attachments attachments_of_rendering(const struct copier *c, const
     const VkPipelineRenderingCreateInfo *formats =
         chain_find(chain, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
     struct attachments all = {
-        .is_tested =
+        .has_depth_stencil =
             !(c->own_parts & FRAGMENT_OUTPUT_PART) ||
             (formats && (formats->depthAttachmentFormat || formats->stencilAttachmentFormat)),
     };
@@ -312,7 +312,8 @@ VkGraphicsPipelineCreateInfo *copy_graphics_info(struct spvd_arena *arena,
     COPY_STATE(&c, has_geometry, info->pRasterizationState);
     copy_viewports(&c, info, has_geometry && rasterizes);
     copy_samples(&c, info, own_parts & (FRAGMENT_SHADER_PART | FRAGMENT_OUTPUT_PART));
-    COPY_STATE(&c, own_parts & FRAGMENT_SHADER_PART && all.is_tested, info->pDepthStencilState);
+    COPY_STATE(&c, own_parts & FRAGMENT_SHADER_PART && all.has_depth_stencil,
+               info->pDepthStencilState);
     copy_blending(&c, info, own_parts & FRAGMENT_OUTPUT_PART && all.is_coloured);
     return c.has_failed ? NULL : info;
 }

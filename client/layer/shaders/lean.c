@@ -30,7 +30,7 @@ static bool leave_out_provable(struct instrumenter *instrumenter, const struct l
     const uint32_t provable = count_provable_sites(table);
     lean->result = NULL;
     if (provable == table->sites.count) {
-        lean->result_flags &= ~(uint32_t)SPVD_RESULT_LATE_TESTS;
+        lean->outcome.result_flags &= ~(uint32_t)SPVD_RESULT_LATE_TESTS;
         return true;
     }
     if (provable == 0)
@@ -49,6 +49,7 @@ static bool replace_results(struct instrumenter *instrumenter, const struct layo
             has_all = false;
         } else {
             lean[i] = sources[i];
+            recipe->outcomes[i] = sources[i].outcome;
             has_all = !lean[i].result || leave_out_provable(instrumenter, layout, &lean[i]);
         }
     }

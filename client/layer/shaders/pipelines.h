@@ -2,10 +2,7 @@
 #ifndef SPVD_LAYER_SHADERS_PIPELINES_H
 #define SPVD_LAYER_SHADERS_PIPELINES_H
 
-#include "executables.h"
-#include "stages.h"
-
-#define IS_GRAPH_NODE "it is a node of an execution graph"
+#include "pipeline_plans.h"
 
 VkResult pipelines_create(const struct pipeline_call *call);
 

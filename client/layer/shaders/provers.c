@@ -54,8 +54,8 @@ struct provers *provers_create(const struct pipeline_parts *parts,
         const uint32_t own = count_provable_sites(table);
         sites += table ? table->sites.count : 0;
         provable += own;
-        is_usable =
-            sources[i].is_checked && (own == 0 || add_stage(provers, &parts->stages[i], table));
+        is_usable = sources[i].outcome.is_checked &&
+                    (own == 0 || add_stage(provers, &parts->stages[i], table));
     }
     provers->cover_all = provable == sites;
     provers->cover_most = 2 * provable >= sites;

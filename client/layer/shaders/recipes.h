@@ -6,14 +6,15 @@
 #include "held_results.h"
 #include "pipeline_call.h"
 
-/* A task, a mesh and a fragment shader are fewer. */
+/* From vertex to fragment. A pipeline with a mesh shader has at most three. */
 enum { MOST_STAGES = 5 };
 
 struct recipe {
     struct spvd_arena arena;
     struct pipeline_call call;                /* of one pipeline, whose info is in the arena */
     struct held_result *results[MOST_STAGES]; /* by stage; NULL for one that has no checks */
-    bool has_results;                         /* or else the daemon has yet to be asked */
+    struct shader_outcome outcomes[MOST_STAGES];
+    bool has_results; /* and outcomes; or else the daemon has yet to be asked */
     uint64_t program_handle;
     struct object **pinned; /* what the info names */
     uint32_t pin_count;

@@ -176,7 +176,7 @@ static void instrument_all(struct instrumenter *instrumenter, struct spvd_arena 
             entry->result = NULL;
         }
         entry->executable->has_nothing_to_check =
-            entry->source.result_flags & SPVD_RESULT_UNCHANGED;
+            entry->source.outcome.result_flags & SPVD_RESULT_UNCHANGED;
         shader_source_release(&entry->source);
         executable_add_stage(entry->executable, &entry->source);
         entry->executable->variants.traits.dynamic = DYNAMIC_TRAITS;

@@ -6,23 +6,17 @@
 #include "client/layer/vk/chain.h"
 #include "client/run/settings.h"
 #include "common/macros.h"
-#include "common/module_names.h"
 #include "common/needs.h"
 #include "common/stages.h"
-#include "ipc/request.h"
-#include "mappings.h"
 #include "printf_formats.h"
 #include "service.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static struct table shaders = TABLE_INIT; /* by shader id */
 static struct table counted = TABLE_INIT; /* those without one that the tally has seen */
-
-static const char skipped[] = "left out by --only or --skip";
 
 const struct shader *shader_find(uint64_t id)
 {
@@ -36,7 +30,8 @@ static void count_unchanged(uint64_t identity, const char *reason)
         table_add(&counted, identity, &counted);
         tally->shaders++;
         if (reason)
-            tally_add_unchecked(tally, reason == skipped ? UNCHECKED_LEFT_OUT : UNCHECKED_SHADERS,
+            tally_add_unchecked(tally,
+                                reason == left_out_reason ? UNCHECKED_LEFT_OUT : UNCHECKED_SHADERS,
                                 reason, 1);
     }
     summary_unlock();
@@ -103,7 +98,7 @@ static bool keep(struct instrumenter *instrumenter, const struct spvd_site_table
     return true;
 }
 
-static bool reads_todays_blocks(const struct spvd_site_table *table)
+static bool has_current_block_layout(const struct spvd_site_table *table)
 {
     return table->shader_layout_version == SPVD_SHADER_LAYOUT_VERSION &&
            table->shader_layout_revision >= SPVD_SHADER_LAYOUT_REVISION;
@@ -112,7 +107,7 @@ static bool reads_todays_blocks(const struct spvd_site_table *table)
 bool shader_adopt(struct instrumenter *instrumenter, const struct spvd_site_table *table,
                   uint64_t hash)
 {
-    if (!reads_todays_blocks(table)) {
+    if (!has_current_block_layout(table)) {
         count_unchecked(UNCHECKED_DETAILS, "a shader binary was refused, as an older spvd saved it",
                         1);
         return false;
@@ -145,111 +140,14 @@ void shader_discard(struct shader_source *source, struct spvd_result *result, co
 {
     shader_withdraw(result, reason);
     spvd_result_free(result);
-    source->is_checked = false;
-    source->result_flags = 0;
-}
-
-static const char *stage_name(VkShaderStageFlagBits stage)
-{
-    for (unsigned bit = 0; bit < SPVD_STAGE_BITS; bit++)
-        if (stage == 1U << bit)
-            return spvd_stage_name(spvd_stage_model(bit));
-    return NULL;
-}
-
-static bool matches_number(const char *list, uint64_t number)
-{
-    char digits[24];
-    snprintf(digits, sizeof(digits), "%016" PRIx64, number);
-    return list_matches(list, digits);
-}
-
-static bool is_listed(const char *list, const struct shader_source *source, uint64_t hash,
-                      const struct spvd_request *request)
-{
-    uint64_t id;
-    return list &&
-           (matches_number(list, hash) || list_matches(list, source->name) ||
-            list_matches(list, source->entry_point) ||
-            list_matches(list, stage_name(source->stage)) ||
-            spvd_module_source_file(source->code, source->code_size / sizeof(uint32_t),
-                                    list_matches, list) ||
-            (spvd_request_shader_id(request, &id, NULL) == SPVD_OK && matches_number(list, id)));
-}
-
-static struct spvd_binding *gather_bindings(struct spvd_arena *arena, const struct layout *layout,
-                                            size_t *count)
-{
-    size_t total = 1;
-    for (uint32_t set = 0; set < layout->interfaces.count; set++)
-        total += layout->interfaces.at[set] ? layout->interfaces.at[set]->binding_count : 0;
-    struct spvd_binding *bindings = spvd_arena_alloc(arena, total, sizeof(*bindings));
-    *count = 0;
-    for (uint32_t set = 0; bindings && set < layout->interfaces.count; set++) {
-        const struct set_interface *interface = layout->interfaces.at[set];
-        for (uint32_t i = 0; interface && i < interface->binding_count; i++) {
-            bindings[*count] = interface->bindings[i];
-            bindings[(*count)++].set = set;
-        }
-    }
-    return bindings;
-}
-
-static struct spvd_request make_request(struct instrumenter *instrumenter, struct spvd_arena *arena,
-                                        const struct layout *layout,
-                                        const struct shader_source *source)
-{
-    int32_t offset = layout->root_offsets[first_point(points_of_stages(source->stage))];
-    const struct gpu *gpu = instrumenter->state->gpu;
-    bool pushed = !layout->has_root_set;
-    struct spvd_request request = {
-        .struct_size = sizeof(request),
-        .flags = source->flags | gpu->request_flags |
-                 (gpu->subgroup_stages & source->stage ? gpu->subgroup_flags : 0),
-        .code = source->code,
-        .code_size = source->code_size,
-        .passes = settings.passes,
-        .entry_point = source->entry_point,
-        .entry_stages = source->stage,
-        .robustness = source->robustness,
-        .root_kind = pushed ? SPVD_ROOT_PUSH_CONSTANT : SPVD_ROOT_DESCRIPTOR,
-        .root_set = pushed ? 0 : gpu->root_set,
-        .root_offset = pushed ? (uint32_t)offset : 0,
-    };
-    request.bindings = gather_bindings(arena, layout, &request.binding_count);
-    if (!(layout->uses_heaps
-              ? mappings_of_stage(instrumenter->state, arena, source->chain, &request)
-              : mappings_of_sets(arena, layout, &request)))
-        request.bindings = NULL;
-    return request;
-}
-
-/* What the user has left out comes first, since no other reason then matters to the gate. */
-static const char *why_not_sent(struct instrumenter *instrumenter, const struct layout *layout,
-                                const struct shader_source *source, uint64_t hash,
-                                const struct spvd_request *request)
-{
-    const char *device_reason = instrumenter->unchecked_reason;
-    if (is_listed(settings.skip, source, hash, request) ||
-        (settings.only && !is_listed(settings.only, source, hash, request)))
-        return skipped;
-    if (device_reason || source->unchecked_reason)
-        return device_reason ? device_reason : source->unchecked_reason;
-    if (!stage_name(source->stage))
-        return "the layer does not know its stage";
-    if (!layout_has_root(layout, first_point(points_of_stages(source->stage))))
-        return layout->reason;
-    if (layout->uses_heaps && layout->gpu->heaps.have_unseen_pushes)
-        return "it uses heaps, on a device with NVIDIA's generated commands";
-    if (!source->code)
-        return "the program gives no SPIR-V";
-    return request->bindings ? NULL : "the layer ran out of memory";
+    source->outcome.is_checked = false;
+    source->outcome.result_flags = 0;
 }
 
 static const char *why_unusable(struct instrumenter *instrumenter, const struct layout *layout,
                                 const struct spvd_result *result)
 {
-    if (!reads_todays_blocks(spvd_result_sites(result)))
+    if (!has_current_block_layout(spvd_result_sites(result)))
         return "the daemon is older than the layer; `spvctl stop` ends it";
     if (spvd_result_features(result) & ~instrumenter->state->gpu->features)
         return "the device lacks a feature that checks in this stage need";
@@ -273,9 +171,9 @@ bool shader_send(struct instrumenter *instrumenter, const struct layout *layout,
 {
     layout = layout ? layout : &no_layout;
     struct spvd_arena arena = CALL_ARENA;
-    const struct spvd_request request = make_request(instrumenter, &arena, layout, source);
+    const struct spvd_request request = shader_make_request(instrumenter, &arena, layout, source);
     struct spvd_error error;
-    const int status = why_not_sent(instrumenter, layout, source, hash_of(source), &request)
+    const int status = shader_why_not_sent(instrumenter, layout, source, hash_of(source), &request)
                            ? SPVD_OK
                            : service_queue(request, &source->result, &error);
     spvd_arena_free(&arena);
@@ -307,8 +205,9 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
     const char *reason = source->refusal;
     source->result = NULL;
     if (!result && !reason) {
-        const struct spvd_request request = make_request(instrumenter, &arena, layout, source);
-        reason = why_not_sent(instrumenter, layout, source, hash, &request);
+        const struct spvd_request request =
+            shader_make_request(instrumenter, &arena, layout, source);
+        reason = shader_why_not_sent(instrumenter, layout, source, hash, &request);
         result = reason ? NULL : service_instrument(&request, &error);
     }
     spvd_arena_free(&arena);
@@ -320,12 +219,12 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
 
     const struct spvd_site_table *table = spvd_result_sites(result);
     if (table->header_size >= offsetof(struct spvd_site_table, inputs) + sizeof(table->inputs))
-        source->inputs = table->inputs;
+        source->outcome.inputs = table->inputs;
     if (spvd_result_flags(result) & SPVD_RESULT_READS_ROOT_BYTES) {
         reason = "it may read the last 8 bytes of push data";
     } else if (spvd_result_flags(result) & SPVD_RESULT_UNCHANGED) {
-        source->result_flags = spvd_result_flags(result);
-        source->is_checked = true;
+        source->outcome.result_flags = spvd_result_flags(result);
+        source->outcome.is_checked = true;
         struct tally *tally = summary_lock();
         if (!table_find(&counted, identity))
             count_unchecked_sites(tally, table);
@@ -342,8 +241,8 @@ struct spvd_result *shader_instrument(struct instrumenter *instrumenter,
                 report_bad_formats(instrumenter->messengers, &finding, shader_table(kept));
             instrumenter->on_shader(instrumenter->user, table,
                                     (struct spvd_bytes){ source->code, source->code_size });
-            source->result_flags = spvd_result_flags(result);
-            source->is_checked = true;
+            source->outcome.result_flags = spvd_result_flags(result);
+            source->outcome.is_checked = true;
             return result;
         }
         reason = "the layer ran out of memory";
@@ -369,7 +268,7 @@ static struct spvd_result *ask_again(struct instrumenter *instrumenter, const st
 {
     struct spvd_arena arena = CALL_ARENA;
     struct spvd_error error;
-    const struct spvd_request request = make_request(instrumenter, &arena, layout, source);
+    const struct spvd_request request = shader_make_request(instrumenter, &arena, layout, source);
     struct spvd_result *result = request.bindings ? service_instrument(&request, &error) : NULL;
     spvd_arena_free(&arena);
     return result;

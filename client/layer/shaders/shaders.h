@@ -2,44 +2,15 @@
 #ifndef SPVD_LAYER_SHADERS_SHADERS_H
 #define SPVD_LAYER_SHADERS_SHADERS_H
 
-#include "client/layer/state/layouts.h"
-#include "common/buffer.h"
+#include "shader_requests.h"
 
 /* One for each device. */
-struct instrumenter {
-    struct state *state;
-    struct messengers *messengers;
-    _Atomic(const char *) unchecked_reason; /* why it instruments nothing, or NULL */
-    atomic_bool compiles_ahead;             /* see checked_variants_make_ahead() */
-    /* Called for each instrumented shader. code is empty for one that comes from a binary. */
-    void (*on_shader)(void *user, const struct spvd_site_table *table, struct spvd_bytes code);
-    void *user;
-};
-
 /* Lives as long as the process. */
 struct shader {
     uint64_t hash; /* of the program's own code, so it is the same under any settings */
     uint8_t key[SPVD_KEY_SIZE]; /* in the daemon's cache; zeros for one from a binary */
     char name[NAME_SIZE];
     uint64_t table[];
-};
-
-struct shader_source {
-    const void *code; /* NULL if the layer cannot see it */
-    size_t code_size;
-    const void *chain; /* the program's, with any mappings */
-    const char *entry_point;
-    VkShaderStageFlagBits stage;
-    char name[NAME_SIZE];
-    uint32_t robustness;
-    uint32_t flags;                     /* enum spvd_request_flag */
-    const char *unchecked_reason;       /* why it has to run as written, or NULL */
-    bool is_checked;                    /* set by shader_instrument(), unless it goes unchecked */
-    uint32_t result_flags;              /* likewise */
-    struct spvd_fragment_inputs inputs; /* likewise */
-    /* What shader_send() got at once, if anything. shader_instrument() takes it. */
-    struct spvd_result *result;
-    char *refusal;
 };
 
 /* Has its job queued, and waits for none. False if shader_instrument() would have to. */

@@ -34,7 +34,7 @@ struct variant_shaders *variant_shaders_send(struct instrumenter *instrumenter,
     bool is_early = variant_is_worth_having(VARIANT_EARLY, traits);
     bool is_probed = variant_is_worth_having(VARIANT_PROBE, traits) &&
                      instrumenter->state->gpu->limits.maxColorAttachments <= MOST_COLOUR_MASKS;
-    if (!(source->result_flags & SPVD_RESULT_LATE_TESTS) || (!is_early && !is_probed))
+    if (!(source->outcome.result_flags & SPVD_RESULT_LATE_TESTS) || (!is_early && !is_probed))
         return NULL;
     struct variant_shaders *shaders = spvd_arena_alloc(arena, 1, sizeof(*shaders));
     if (!shaders)

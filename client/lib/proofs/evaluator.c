@@ -5,7 +5,7 @@
 
 #include "common/macros.h"
 
-/* Some milliseconds. */
+/* A proof that would hold up recording for more than some milliseconds is given up. */
 #define MOST_STEPS 200000u
 
 struct known_value {

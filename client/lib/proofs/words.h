@@ -35,7 +35,7 @@ static inline bool spvd_words_are_one(struct words a)
 
 /* Of exact numbers, which may have more than 32 bits. None if most is below least. */
 struct words spvd_words_between(int64_t least, int64_t most, int64_t stride);
-/* With the same words or more, and ends that are what those are with a sign, or without. */
+/* A superset whose ends are numbers as a signed, or an unsigned, comparison would see them. */
 struct words spvd_words_read(struct words a, bool is_signed);
 
 struct words spvd_words_meet(struct words a, struct words b);

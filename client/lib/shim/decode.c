@@ -255,6 +255,9 @@ bool shim_decode_fault(const struct spvd_decoder *decoder, const struct spvd_fau
                             record->values))
             return false;
         report.text = text;
+    } else if (report.kind == SPVD_REPORT_NON_FINITE) {
+        const char *function = spvd_site_string(report.table, report.site->format);
+        report.text = *function ? function : NULL;
     }
     decode_entry(&report, record->values);
     decode_path_indices(&report, record->values);

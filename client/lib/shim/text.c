@@ -229,8 +229,12 @@ static void put_other_site(struct shim_writer *out, const struct spvd_report *re
 
 static void put_invocation(struct shim_writer *out, const struct spvd_report *report)
 {
-    shim_put_format(out, INDENT "%s shader, ", spvd_stage_name(report->stage));
-    put_invocation_id(out, report->stage, report->invocation);
+    const uint32_t *id = report->invocation;
+    shim_put_format(out, INDENT "%s shader", spvd_stage_name(report->stage));
+    if ((id[0] & id[1] & id[2]) != SPVD_UNKNOWN_ID) {
+        shim_put(out, ", ");
+        put_invocation_id(out, report->stage, id);
+    }
     if (report->count > 1)
         shim_put_format(out, "; %" PRIu64 " times in all", report->count);
     shim_put(out, "\n");
