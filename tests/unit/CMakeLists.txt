@@ -14,8 +14,8 @@ spvd_add_check(shim-reports SOURCES shim_reports.c shim_fixture.c
 add_library(spvd_passes_fixture STATIC passes_fixture.c)
 target_link_libraries(spvd_passes_fixture PUBLIC spvd_passes spvd_validator spvd_client
                                                  spvd_test_support PkgConfig::CHECK)
-foreach(name clusters decoders input limits loops memory output proofs scale tensors unknown
+foreach(name clusters decoders input limits loops memory needless output scale tensors unknown
              values variants words)
   spvd_add_check(passes-${name} SOURCES passes_${name}.c LIBRARIES spvd_passes_fixture)
 endforeach()
-spvd_add_shaders(unit-shaders assumption.spvasm passes_proofs.comp passes_values.comp)
+spvd_add_shaders(unit-shaders assumption.spvasm passes_needless.comp passes_values.comp)

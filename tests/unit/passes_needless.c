@@ -32,8 +32,8 @@ static bool has_site_in(const struct spvd_site_table *table, const char *functio
 START_TEST(only_what_can_fail_is_checked)
 {
     struct module module;
-    module.words =
-        keep(test_read_file(keep(test_build_path("shaders/passes_proofs.comp.spv")), &module.size));
+    module.words = keep(
+        test_read_file(keep(test_build_path("shaders/passes_needless.comp.spv")), &module.size));
     const struct spvd_site_table *table =
         instrument(module, REQUEST(.passes = kinds[_i].passes)).sites;
     const char *opening = text_of("\"%s", kinds[_i].prefix);
@@ -135,7 +135,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    Suite *suite = suite_create("passes-proofs");
+    Suite *suite = suite_create("passes-needless");
     TCase *tests = add_case(suite, "proofs");
     tcase_add_loop_test(tests, only_what_can_fail_is_checked, 0, ARRAY_LEN(kinds));
     tcase_add_loop_test(tests, a_range_holds_every_result, 0, ARRAY_LEN(operations));
