@@ -135,6 +135,13 @@ def test_work_that_is_never_submitted_gives_no_report(box):
     assert at_the_driver(outcome, "end")[-2:] == ["destroy a buffer"] * 2, outcome
 
 
+def test_a_proof_that_held_for_a_set_ends_with_any_change_to_it(box):
+    for change, kind in (("shorten:2:13", "buffer-bounds"), ("destroy:2", "descriptor-destroyed")):
+        outcome = steps(box, f"look:2:13 flush look:2:13 flush {change} anew look:2:13", env={})
+        outcome.expect([313, 313, 0], {"kind": kind, "invocation": [0, 0, 0]})
+        assert counts(outcome) == [3, 2, 0] and outcome.summary["unchecked"] == 0, outcome
+
+
 def test_a_refused_variant_fails_the_gate(box):
     refusing = {**SPY, "SPY_FAILURE": "second-pipeline"}
     outcome = steps(box, "reusable look:2:13 end", "--error-exitcode=9", env=refusing, status=9)

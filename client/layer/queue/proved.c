@@ -10,8 +10,9 @@ void proved_review(struct state *state, struct recording *recording)
 {
     uint64_t stale = 0;
     pthread_mutex_lock(&state->lock);
-    for (const struct proved_command *each = recording->proved; each; each = each->next)
-        stale += !each->reliance.broken && !reliance_still_holds(&each->reliance);
+    if (state->proofs.change_count != recording->changes_before_proofs)
+        for (const struct proved_command *each = recording->proved; each; each = each->next)
+            stale += !each->reliance.broken && !reliance_still_holds(&each->reliance);
     pthread_mutex_unlock(&state->lock);
     if (stale == 0)
         return;

@@ -36,14 +36,14 @@ void command_buffer_reset(struct command_buffer *commands)
 {
     pthread_mutex_t *lock = &commands->recorder->state->lock;
     const bool may_rely =
-        commands->known_reliances || (commands->recording && commands->recording->secondaries);
+        commands->proof_memo || (commands->recording && commands->recording->secondaries);
     if (may_rely)
         pthread_mutex_lock(lock);
     recording_release(commands->recording);
     if (may_rely)
         pthread_mutex_unlock(lock);
     commands->recording = NULL;
-    commands->known_reliances = NULL;
+    commands->proof_memo = NULL;
     commands->counts = (struct command_counts){ 0 };
     commands->label = NULL;
     commands->fetches = NULL;

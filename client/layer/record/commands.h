@@ -62,10 +62,10 @@ struct command_buffer {
     uint32_t family;
     bool is_secondary, can_fill, can_compute;
     bool runs_once, may_overlap_itself;
-    struct known_reliance *known_reliances; /* private to proofs.c, in the recording's memory */
-    struct spvd_command_facts launch;       /* the axes of the action that is being recorded */
-    uint32_t open_lap;                      /* that times it, or 0 */
-    bool is_verified;                       /* see struct action */
+    struct proof_memo *proof_memo;    /* private to proofs.c, in the recording's memory */
+    struct spvd_command_facts launch; /* the axes of the action that is being recorded */
+    uint32_t open_lap;                /* that times it, or 0 */
+    bool is_verified;                 /* see struct action */
     bool is_generating;         /* the action that is being recorded is of generated commands */
     bool generates_root_bytes;  /* and they write those of push data */
     struct arguments arguments; /* of that action, under `hazard` or `draw` */

@@ -11,6 +11,18 @@ struct known_reliance {
     uint64_t prover, proof, set;
 };
 
+/* A proof's premises in one set, as its reliances in a recording share them. */
+struct shared_premises {
+    struct held_proof proof;
+    const struct spvd_premise *premises;
+    size_t count;
+};
+
+struct proof_memo {
+    struct known_reliance reliances[KNOWN_RELIANCES];
+    struct shared_premises shared[MOST_NEW_RELIANCES]; /* by their place in an attempt */
+};
+
 struct attempt {
     struct command_buffer *commands;
     const struct bind_point *point;
@@ -26,7 +38,7 @@ struct attempt {
 static struct known_reliance *slot_of(struct command_buffer *commands, struct known_reliance key)
 {
     const uint64_t mixed = (key.prover * 1021 + key.proof) * 1021 + key.set;
-    return &commands->known_reliances[table_spread(mixed) % KNOWN_RELIANCES];
+    return &commands->proof_memo->reliances[table_spread(mixed) % KNOWN_RELIANCES];
 }
 
 static struct known_reliance key_of(const struct attempt *attempt, const struct new_reliance *fresh)
@@ -82,17 +94,57 @@ static bool prove_stage(struct attempt *attempt, const struct stage_prover *stag
     return true;
 }
 
+static struct held_proof identify(const struct new_reliance *fresh)
+{
+    return (struct held_proof){ fresh->stage->serial, fresh->proof->number, fresh->index };
+}
+
+static bool is_same(struct held_proof a, struct held_proof b)
+{
+    return a.prover == b.prover && a.number == b.number && a.set_index == b.set_index;
+}
+
+static bool holds_in_set(const struct new_reliance *fresh)
+{
+    struct held_proof *held = &fresh->set->held_proofs[fresh->stage->serial % HELD_PROOFS];
+    if (!is_same(*held, identify(fresh)) &&
+        all_hold(fresh->proof, fresh->index, fresh->set->states))
+        *held = identify(fresh);
+    return is_same(*held, identify(fresh));
+}
+
+/* NULL if memory ran out. */
+static const struct shared_premises *share_premises(struct attempt *attempt,
+                                                    const struct new_reliance *fresh)
+{
+    struct shared_premises *shared = &attempt->commands->proof_memo->shared[fresh - attempt->fresh];
+    if (is_same(shared->proof, identify(fresh)))
+        return shared;
+    struct spvd_premise *premises = spvd_arena_alloc(
+        &attempt->commands->recording->arena, fresh->proof->premise_count, sizeof(*premises));
+    if (!premises)
+        return NULL;
+    *shared = (struct shared_premises){ identify(fresh), premises, 0 };
+    for (size_t i = 0; i < fresh->proof->premise_count; i++)
+        if (fresh->proof->premises[i].set == fresh->index)
+            premises[shared->count++] = fresh->proof->premises[i];
+    return shared;
+}
+
 static bool rely(struct attempt *attempt, const struct new_reliance *fresh, const char *name)
 {
     struct command_buffer *commands = attempt->commands;
     struct recording *recording = commands->recording;
     struct proved_command *proved = spvd_arena_alloc(&recording->arena, 1, sizeof(*proved));
-    struct spvd_premise *premises =
-        spvd_arena_alloc(&recording->arena, fresh->proof->premise_count, sizeof(*premises));
-    if (!proved || !premises)
+    const struct shared_premises *shared = share_premises(attempt, fresh);
+    if (!proved || !shared)
         return false;
+    if (!recording->proved)
+        recording->changes_before_proofs = commands->recorder->state->proofs.change_count;
     *proved = (struct proved_command){
-        .reliance = { .states = fresh->set->states, .premises = premises },
+        .reliance = { .states = fresh->set->states,
+                      .premises = shared->premises,
+                      .premise_count = shared->count },
         .next = recording->proved,
         .name = name,
         .label = commands->label,
@@ -103,9 +155,7 @@ static bool rely(struct attempt *attempt, const struct new_reliance *fresh, cons
         .model = fresh->stage->model,
         .number = commands->action_count,
     };
-    for (size_t i = 0; i < fresh->proof->premise_count; i++)
-        if (fresh->proof->premises[i].set == fresh->index)
-            premises[proved->reliance.premise_count++] = fresh->proof->premises[i];
+
     LIST_INSERT_HEAD(&fresh->set->reliances, &proved->reliance, link);
     recording->proved = proved;
     const struct known_reliance key = key_of(attempt, fresh);
@@ -124,7 +174,7 @@ static bool rely_on_sets(struct attempt *attempt, const char *name)
         const struct set_snapshot *seen = &attempt->point->sets[fresh->index].seen;
         fresh->set = FIND(state, OBJECT_SET, seen->handle);
         hold = fresh->set && fresh->set->serial == seen->serial && !fresh->set->is_untracked &&
-               all_hold(fresh->proof, fresh->index, fresh->set->states);
+               holds_in_set(fresh);
     }
     for (const struct new_reliance *fresh = attempt->fresh; hold && fresh < end; fresh++)
         hold = rely(attempt, fresh, name);
@@ -153,10 +203,9 @@ bool command_prove(struct command_buffer *commands, enum point point, struct pro
     if (!commands->runs_once || state->proofs.are_distrusted || state->proofs.broken_count > 0)
         return false;
     struct recording *recording = command_buffer_recording(commands);
-    if (recording && !commands->known_reliances)
-        commands->known_reliances =
-            spvd_arena_zalloc(&recording->arena, KNOWN_RELIANCES, sizeof(struct known_reliance));
-    if (!commands->known_reliances)
+    if (recording && !commands->proof_memo)
+        commands->proof_memo = spvd_arena_zalloc(&recording->arena, 1, sizeof(struct proof_memo));
+    if (!commands->proof_memo)
         return false;
 
     struct attempt attempt;

@@ -189,8 +189,9 @@ struct recording {
     const struct first_build *first_builds;  /* those of its secondaries too */
     bool hides_stores; /* some shader of it, or of its secondaries, does not mark them */
 
-    struct proved_command *proved; /* the latest first */
-    bool has_stale_proofs;         /* the program has changed what one of them relied on */
+    struct proved_command *proved;  /* the latest first */
+    uint64_t changes_before_proofs; /* the state's change_count at the first of those */
+    bool has_stale_proofs;          /* the program has changed what one of them relied on */
     struct turn *turns;
     struct stopwatch *stopwatch; /* NULL unless one of those has a lap */
     uint32_t lap_count, timed_commands;

@@ -19,6 +19,13 @@ struct reliance {
 };
 LIST_HEAD(reliances, reliance);
 
+/* A proof whose premises in a set have been seen to hold, since its descriptors last changed. */
+struct held_proof {
+    uint64_t prover, number;
+    uint32_t set_index;
+};
+enum { HELD_PROOFS = 2 }; /* for a vertex and a fragment shader */
+
 /* These need the state's lock. */
 
 /* A descriptor of their set has lost its resource. Returns whether any of them needs that. */

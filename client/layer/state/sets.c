@@ -4,6 +4,7 @@
 #include "views.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct descriptor *set_descriptor(struct set *set, uint32_t binding, uint32_t index)
 {
@@ -11,6 +12,12 @@ struct descriptor *set_descriptor(struct set *set, uint32_t binding, uint32_t in
         return NULL;
     return &set->descriptors[set->interface->extras[interface_find(set->interface, binding)].first +
                              index];
+}
+
+void set_forget_proofs(struct set *set)
+{
+    memset(set->held_proofs, 0, sizeof(set->held_proofs));
+    set->pool->state->proofs.change_count += !LIST_EMPTY(&set->reliances);
 }
 
 static bool lose_resource(const struct use *use)
@@ -27,6 +34,7 @@ static bool lose_resource(const struct use *use)
     const uint32_t binding = interface->bindings[position].binding;
     const uint32_t index = (uint32_t)at - interface->extras[position].first;
     spvd_set_write(set->states, binding, index, SPVD_STATE_DESTROYED);
+    set_forget_proofs(set);
     return reliances_break(set->pool->state, &set->reliances, binding, index);
 }
 

@@ -29,6 +29,7 @@ struct set {
     bool is_untracked;
     struct descriptor_owner owner;
     struct reliances reliances;
+    struct held_proof held_proofs[HELD_PROOFS];
     LIST_ENTRY(set) link;
     struct set_pool *pool;
     struct spvd_set *states;
@@ -45,6 +46,8 @@ void set_add(struct set_pool *pool, VkDescriptorSet handle, const struct set_lay
              uint32_t variable_count);
 
 /* These need the state's lock. */
+/* Call it whenever one of its descriptors changes. */
+void set_forget_proofs(struct set *set);
 void set_pool_reset(void *pool);
 /* From now on it passes every check, and is counted where it is used. Takes NULL. */
 void set_lose_track(struct set *set);

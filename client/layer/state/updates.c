@@ -178,6 +178,7 @@ static void keep_in_set(void *owner, uint32_t at, const struct content *content)
 {
     struct set *set = owner;
     struct descriptor *descriptor = &set->descriptors[at];
+    set_forget_proofs(set);
     descriptor->resource.owner = &set->owner;
     use_point_at(&descriptor->resource, content->resource);
     descriptor->place = content->place;
