@@ -57,8 +57,8 @@ check_program() {
     local report=$folder/$1.jsonl
     sed -n '/^void main/,$p' "$tests/layer/shaders/$2"
     echo "$ spvctl run --passes default,$1 -- ./program"
-    spvctl run --passes "default,$1" --report "$report" -- layer-app grid "$2" 20 0 1 1 1 2>&1 \
-        >/dev/null
+    { spvctl run --passes "default,$1" --report "$report" -- layer-app grid "$2" 20 0 1 1 1 \
+        >/dev/null; } 2>&1
     [[ $(head -n 1 "$report" | field kind) == "$3" ]] || fail "there should have been a $3 report"
 }
 

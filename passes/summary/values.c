@@ -206,7 +206,7 @@ void spvd_value_compute(struct spvd_values *values, const uint32_t *inst)
 {
     if (spvd_op_info(spvd_inst_op(inst))->result_at != 2)
         return;
-    spvd_symbol symbols[SPVD_MAX_VALUE_SCALARS];
+    spvd_symbol symbols[SPVD_MAX_VALUE_SCALARS] = { 0 };
     for (uint32_t i = 0, count = scalars_of(values, inst[2]); i < count; i++)
         symbols[i] = compute_scalar(values, inst, i);
     spvd_value_define(values, inst[2], symbols);

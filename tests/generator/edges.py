@@ -1,4 +1,4 @@
-"""Holds the proofs for made-up shaders to a model, before and after spirv-opt -O. It needs no device.
+"""Holds the proofs for made-up shaders to a model, before and after spirv-opt -O.
 
 A proof says how large each buffer must be, so it is tried against every size at once: it is wrong
 if any invocation of the model reaches further. A seed that fails leaves its shader in the folder.

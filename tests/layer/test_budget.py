@@ -1,4 +1,4 @@
-"""Under a budget the program has its own pipelines at once, and commands take turns being checked."""
+"""Under a budget a program has its own pipelines at once, and commands take turns at checks."""
 
 import json
 import time

@@ -4,6 +4,12 @@
 #include "client/layer/shaders/shaders.h"
 #include "client/run/settings.h"
 
+static void distrust(struct state *state, struct recording *recording)
+{
+    recording->has_stale_proofs = true;
+    state->proofs.are_distrusted = true;
+}
+
 /* Vulkan forbids such a write, but most drivers take it. A program that does it once will do it
  * again, so its later commands run checked. */
 void proved_review(struct state *state, struct recording *recording)
@@ -16,7 +22,7 @@ void proved_review(struct state *state, struct recording *recording)
     pthread_mutex_unlock(&state->lock);
     if (stale == 0)
         return;
-    recording->has_stale_proofs = state->proofs.are_distrusted = true;
+    distrust(state, recording);
     if (settings.proofs == PROOFS_ON)
         count_unchecked(UNCHECKED_COMMANDS,
                         "a descriptor was written between a command's recording and its submission",
@@ -76,7 +82,7 @@ void proved_finish(struct reader *reader, const struct execution *execution)
     }
     pthread_mutex_unlock(&state->lock);
     if (oldest)
-        recording->has_stale_proofs = state->proofs.are_distrusted = true;
+        distrust(state, recording);
     for (; oldest && settings.proofs == PROOFS_ON; oldest = oldest->next)
         report_destroyed(reader, execution, oldest, oldest->reliance.premises);
 }

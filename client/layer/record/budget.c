@@ -8,6 +8,12 @@
 enum { TURN_OVERHEAD_NS = 2000 };
 enum { LEAST_SKIP_RANGE = 8 };
 
+/* Returns the new balance. */
+static int64_t add_credit(struct account *account, int64_t ns)
+{
+    return atomic_fetch_add(&account->credit_ns, ns) + ns;
+}
+
 static void enlist(struct budget *budget, struct account *account)
 {
     if (account->is_listed)
@@ -45,7 +51,7 @@ int64_t budget_take_turn(struct budget *budget, struct account *account)
     }
     /* Until one has been measured, a turn may cost anything. */
     const int64_t advance = cost ? cost : credit + 1;
-    if ((account->credit_ns -= advance) < 0)
+    if (add_credit(account, -advance) < 0)
         end_run(budget, account);
     return advance;
 }
@@ -58,7 +64,7 @@ void budget_settle(struct budget *budget, struct account *account, int64_t advan
                          : known ? known
                                  : guess_ns + TURN_OVERHEAD_NS;
     account->cost_ns = known ? (3 * known + cost) / 4 : cost;
-    if ((account->credit_ns += advance_ns - cost) < 0)
+    if (add_credit(account, advance_ns - cost) < 0)
         enlist(budget, account);
 }
 
@@ -71,7 +77,7 @@ void budget_earn(struct budget *budget, int64_t device_ns)
         const uint32_t passed = atomic_exchange(&account->passed, 0);
         account->passed_before = passed ? passed : account->passed_before;
         /* With the last reference here, its pipeline has gone. */
-        if (((account->credit_ns += MAX(share, 1)) < 0 || passed > 0) &&
+        if ((add_credit(account, MAX(share, 1)) < 0 || passed > 0) &&
             account->object.references > 1) {
             at = &SLIST_NEXT(account, link);
             continue;

@@ -128,7 +128,7 @@ bool choose_variant(struct command_buffer *commands, enum point point, const cha
         executable_count_first_use(given, given->skipped);
     if (given->skipped)
         bind(commands, point, given);
-    else if (settings.budget > 0)
+    else if (settings.budget > 0 && given->recipe)
         return choose_by_budget(commands, point, name);
     else
         choose_by_proof(commands, point, name);

@@ -29,7 +29,7 @@ struct colour_state {
 /* That of a shader object, which fits any attachments. */
 #define DYNAMIC_COLOUR_STATE                                                                       \
     ((struct colour_state){ .dynamic = (1U << COLOUR_PIECES) - 1,                                  \
-                            .made_for = { UINT32_MAX, UINT32_MAX, true } })
+                            .made_for = { UINT32_MAX, UINT32_MAX, .has_depth = true } })
 
 /* The components of a fragment that a blend has no use for. */
 VkColorComponentFlags ignored_by_blend(const VkColorBlendEquationEXT *equation);

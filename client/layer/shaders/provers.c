@@ -55,7 +55,7 @@ struct provers *provers_create(const struct pipeline_parts *parts,
         sites += table ? table->sites.count : 0;
         provable += own;
         is_usable = sources[i].outcome.is_checked &&
-                    (own == 0 || add_stage(provers, &parts->stages[i], table));
+                    (!table || own == 0 || add_stage(provers, &parts->stages[i], table));
     }
     provers->cover_all = provable == sites;
     provers->cover_most = 2 * provable >= sites;

@@ -17,8 +17,8 @@ static inline uint32_t colours_at(uint32_t attachment, VkColorComponentFlags com
 struct attachments {
     uint32_t colours, halves; /* masks of colours */
     bool has_depth;
-    bool is_coloured,
-        has_depth_stencil; /* it has any colour attachment; one for depth or stencil */
+    bool is_coloured; /* it has a colour attachment, of any format */
+    bool has_depth_stencil;
 };
 
 static inline void attachments_add_colour(struct attachments *all, uint32_t index, VkFormat format)

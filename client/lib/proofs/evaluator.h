@@ -32,7 +32,7 @@ bool spvd_evaluator_start(struct evaluator *e, const struct spvd_expression *exp
 bool spvd_evaluator_finish(struct evaluator *e);
 
 /* None if no invocation comes here. */
-struct words spvd_evaluate(struct evaluator *e, uint32_t expression);
+struct words spvd_evaluate(struct evaluator *e, uint32_t number);
 /* Takes a boolean for true, up to the next rewind. False if it cannot be. */
 bool spvd_evaluator_assume(struct evaluator *e, uint32_t condition);
 

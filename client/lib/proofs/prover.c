@@ -183,14 +183,14 @@ static const struct answer *find_answer(struct spvd_prover *prover,
 }
 
 const struct spvd_proof *spvd_prove(struct spvd_prover *prover,
-                                    const struct spvd_command_facts *given)
+                                    const struct spvd_command_facts *facts)
 {
-    struct spvd_command_facts facts;
-    if (!prover || !given ||
-        spvd_read_sized(given, LEAST_FACTS_SIZE, &facts, sizeof(facts), NULL) != SPVD_OK ||
-        (facts.known_push && !facts.push))
+    struct spvd_command_facts own;
+    if (!prover || !facts ||
+        spvd_read_sized(facts, LEAST_FACTS_SIZE, &own, sizeof(own), NULL) != SPVD_OK ||
+        (own.known_push && !own.push))
         return NULL;
-    const struct answer *answer = find_answer(prover, &facts);
+    const struct answer *answer = find_answer(prover, &own);
     return answer && answer->is_proof ? &answer->proof : NULL;
 }
 
