@@ -242,7 +242,7 @@ static void define_as(struct spvd_values *values, const uint32_t *constant, uint
 
 static void define_constant(struct spvd_values *values, const uint32_t *inst)
 {
-    spvd_symbol zeros[SPVD_MAX_VALUE_SCALARS];
+    spvd_symbol zeros[SPVD_MAX_VALUE_SCALARS] = { 0 };
     const uint32_t op = spvd_inst_op(inst);
     switch (op) {
     case SpvOpConstantTrue:
