@@ -59,6 +59,10 @@ check_program() {
     echo "$ spvctl run --passes default,$1 -- ./program"
     { spvctl run --passes "default,$1" --report "$report" -- layer-app grid "$2" 20 0 1 1 1 \
         >/dev/null; } 2>&1
+    if grep -q "count the check's loops" "$report"; then
+        echo "This driver is too old for that. ./dev installs a newer one where it finds micromamba."
+        return
+    fi
     [[ $(head -n 1 "$report" | field kind) == "$3" ]] || fail "there should have been a $3 report"
 }
 

@@ -136,7 +136,7 @@ def test_work_that_is_never_submitted_gives_no_report(box):
 
 
 def test_a_proof_that_held_for_a_set_ends_with_any_change_to_it(box):
-    for change, kind in (("shorten:2:13", "buffer-bounds"), ("destroy:2", "descriptor-destroyed")):
+    for change, kind in (("shorten:2:13", "buffer-bounds"), ("free:2", "descriptor-destroyed")):
         outcome = steps(box, f"look:2:13 flush look:2:13 flush {change} anew look:2:13", env={})
         outcome.expect([313, 313, 0], {"kind": kind, "invocation": [0, 0, 0]})
         assert counts(outcome) == [3, 2, 0] and outcome.summary["unchecked"] == 0, outcome

@@ -11,6 +11,9 @@ from harness import USUAL_FAULT, main, skip_on_old_lavapipe
 
 SOURCE = Path(__file__).resolve().parent / "app/stacks.c"
 TRAPPED = 128 + signal.SIGTRAP
+# lavapipe before 25 reads a destroyed buffer when its set is bound, with no layer too. That is
+# fatal once the buffer's heap memory is used again, as by the compilation of a variant.
+NO_LATE_COMPILING = "--proofs=off"
 
 
 def marked(function, comment):
@@ -39,7 +42,7 @@ def only_stacks(box, scenario, kind, *options, **more):
 
 
 def test_a_use_after_free_has_all_four(box):
-    outcome = box.run("mesh buffer", "--stacks", env={})
+    outcome = box.run("mesh buffer", "--stacks", NO_LATE_COMPILING, env={})
     (report,) = outcome.expect([0, 0], {"kind": "descriptor-destroyed", "count": 2}).reports
     stacks = stacks_of(report)
     assert {what: own_calls(frames)[0] for what, frames in stacks.items()} == {
@@ -59,7 +62,8 @@ def test_a_use_after_free_has_all_four(box):
 
 
 def test_none_unless_asked_for_and_none_for_a_message(box):
-    for outcome in (box.run("mesh buffer", env={}), box.run("printf", "--stacks", env={})):
+    unasked = box.run("mesh buffer", NO_LATE_COMPILING, env={})
+    for outcome in (unasked, box.run("printf", "--stacks", env={})):
         assert outcome.reports and not any("stacks" in report for report in outcome.reports)
         assert " at:\n" not in outcome.stderr, outcome
 

@@ -264,8 +264,10 @@ class Doctor(Commands):
         # An older loader unloads the driver, whose leaks a sanitizer then cannot tell from ours.
         self.environment["LD_LIBRARY_PATH"] = os.environ["SPVD_TEST_LOADER_FOLDER"]
         said = self.ctl("doctor").stdout
-        for words in ("workers answer", "finds the layer", "llvmpipe.* has what the checks need"):
+        for words in ("workers answer", "finds the layer"):
             self.assertRegex(said, "ok .*" + words)
+        old = "hint .*llvmpipe.* has what the default checks need, but on lavapipe before Mesa 25"
+        self.assertRegex(said, f"ok .*llvmpipe.* has what the checks need|{old}")
 
     def test_each_cause_is_named(self):
         self.use_cache("/dev/null/cache.db")
