@@ -83,7 +83,8 @@ static spvd_id check_matrix_stride(struct spvd_guard *g, const uint32_t *inst, u
     struct spvd_access accesses[SPVD_MAX_ACCESSES];
     if (!spvd_accesses_of(g->analysis, inst, accesses))
         *accesses = spvd_local_access(g->analysis, inst, word);
-    if (accesses->footprint != SPVD_FOOTPRINT_MATRIX || !accesses->matrix.type)
+    if (accesses->footprint != SPVD_FOOTPRINT_MATRIX || !accesses->matrix.type ||
+        spvd_inst_words(accesses->matrix.type) < 6)
         return 0;
     spvd_id line = spvd_matrix_line_size(g, accesses);
     /* Its greatest power of two, so that the wrapping of a word cannot matter. */
