@@ -225,9 +225,15 @@ void clients_admit(struct clients *clients, int fd)
     clients->events->changed(clients);
 }
 
+/* Beyond a first tenth of a second it gets a twentieth of the loop's time, or else a flood of hits
+ * and one of stats would together starve every other client. */
+#define CATCH_UP_SHARE 20u
+#define CATCH_UP_BURST_NS (CATCH_UP_SHARE * UINT64_C(100000000))
+
 void clients_catch_up(struct clients *clients, const struct client *asker)
 {
-    if (clients->is_catching_up)
+    const uint64_t start_ns = uv_hrtime();
+    if (clients->is_catching_up || start_ns + CATCH_UP_BURST_NS < clients->catch_up_paid_ns)
         return;
     clients->is_catching_up = true;
     struct client *client;
@@ -235,6 +241,8 @@ void clients_catch_up(struct clients *clients, const struct client *asker)
         if (client != asker)
             channel_catch_up(&client->channel);
     clients->is_catching_up = false;
+    clients->catch_up_paid_ns =
+        MAX(clients->catch_up_paid_ns, start_ns) + CATCH_UP_SHARE * (uv_hrtime() - start_ns);
 }
 
 void clients_close_all(struct clients *clients)

@@ -68,6 +68,7 @@ struct clients {
     size_t count, max_count;
     size_t held_bytes; /* in frames half read, and in replies not yet sent */
     bool is_catching_up;
+    uint64_t catch_up_paid_ns; /* when the time that this has taken will have been earned */
 };
 
 /* Sets the limit on descriptors, with room for that many workers. */
