@@ -70,7 +70,7 @@ VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBe
                              true);
     }
     inspections_begin(commands, info);
-    breadcrumbs_begin(commands, info->flags);
+    breadcrumbs_begin(commands);
     return commands->next->BeginCommandBuffer(handle, info);
 }
 

@@ -3,14 +3,14 @@
 #include "client/run/settings.h"
 
 /* Runs that overlap would share the word. */
-void breadcrumbs_begin(struct command_buffer *commands, VkCommandBufferUsageFlags usage)
+void breadcrumbs_begin(struct command_buffer *commands)
 {
     const struct recorder *recorder = commands->recorder;
     const bool are_wanted =
         settings.stall_ms && (settings.leaves_breadcrumbs || recorder->state->gpu->is_cpu);
     commands->breadcrumbs = (struct breadcrumb_state){
         .are_on = are_wanted && recorder->common_root.scratch && !commands->is_secondary &&
-                  !(usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT),
+                  !commands->may_overlap_itself,
     };
 }
 

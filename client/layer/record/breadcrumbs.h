@@ -14,7 +14,7 @@ struct breadcrumb {
     bool precedes_lone_action; /* nothing else lies between it and the next */
 };
 
-void breadcrumbs_begin(struct command_buffer *commands, VkCommandBufferUsageFlags usage);
+void breadcrumbs_begin(struct command_buffer *commands);
 
 /* Around an action. They leave none for a draw. */
 void breadcrumbs_before_action(struct command_buffer *commands, enum point point);

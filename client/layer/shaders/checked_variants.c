@@ -8,22 +8,17 @@
 
 bool name_checked_libraries(struct state *state, struct spvd_arena *arena, const void **chain)
 {
-    const VkStructureType type = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR;
-    if (!chain_find(*chain, type))
-        return true;
-    VkPipelineLibraryCreateInfoKHR *link = chain_edit(arena, chain, type, sizeof(*link));
-    VkPipeline *handles =
-        link ? copy_array(arena, link->pLibraries, link->libraryCount, 0, sizeof(VkPipeline))
-             : NULL;
-    for (uint32_t i = 0; handles && i < link->libraryCount; i++) {
+    VkPipeline *handles;
+    uint32_t count;
+    if (!chain_edit_libraries(arena, chain, &handles, &count))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
         const struct executable *library = FIND(state, OBJECT_PIPELINE, handles[i]);
         if (library && library->recipe && !(library = checked_variant_of(library->recipe)))
             return false;
         handles[i] = library ? (VkPipeline)library->object.handle : handles[i];
     }
-    if (handles)
-        link->pLibraries = handles;
-    return handles;
+    return true;
 }
 
 static struct executable *create(const struct recipe *recipe)

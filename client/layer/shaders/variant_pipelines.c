@@ -77,17 +77,11 @@ static bool differs(enum variant variant, VkGraphicsPipelineLibraryFlagsEXT part
 static bool replace_libraries(struct state *state, struct spvd_arena *arena, const void **chain,
                               enum variant variant)
 {
-    const VkStructureType type = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR;
-    if (!chain_find(*chain, type))
-        return true;
-    VkPipelineLibraryCreateInfoKHR *link = chain_edit(arena, chain, type, sizeof(*link));
-    VkPipeline *handles =
-        link ? copy_array(arena, link->pLibraries, link->libraryCount, 0, sizeof(VkPipeline))
-             : NULL;
-    if (!handles)
+    VkPipeline *handles;
+    uint32_t count;
+    if (!chain_edit_libraries(arena, chain, &handles, &count))
         return false;
-    link->pLibraries = handles;
-    for (uint32_t i = 0; i < link->libraryCount; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         const struct executable *library = FIND(state, OBJECT_PIPELINE, handles[i]);
         if (variant == VARIANT_PLAIN)
             handles[i] = (VkPipeline)plain_handle(state, OBJECT_PIPELINE, KEY(handles[i]));

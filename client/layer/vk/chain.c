@@ -73,6 +73,23 @@ void *chain_edit(struct spvd_arena *arena, const void **chain, VkStructureType t
     return last;
 }
 
+bool chain_edit_libraries(struct spvd_arena *arena, const void **chain, VkPipeline **handles,
+                          uint32_t *count)
+{
+    const VkStructureType type = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR;
+    *count = 0;
+    if (!chain_find(*chain, type))
+        return true;
+    VkPipelineLibraryCreateInfoKHR *link = chain_edit(arena, chain, type, sizeof(*link));
+    *handles = link ? copy_array(arena, link->pLibraries, link->libraryCount, 0, sizeof(VkPipeline))
+                    : NULL;
+    if (!*handles)
+        return false;
+    link->pLibraries = *handles;
+    *count = link->libraryCount;
+    return true;
+}
+
 bool chain_remove(struct spvd_arena *arena, const void **chain, VkStructureType type)
 {
     VkBaseOutStructure *found = chain_edit(arena, chain, type, sizeof(*found));

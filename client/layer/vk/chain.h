@@ -30,6 +30,11 @@ bool chain_remove(struct spvd_arena *arena, const void **chain, VkStructureType 
 /* For a struct of any size, behind a pointer that may be wild. NULL if it cannot be read. */
 void *copy_unknown_struct(struct spvd_arena *arena, const void *source);
 
+/* Gives a chain its own copy of its libraries' handles, to be changed. count is 0 if it links none.
+ * False only if memory ran out. */
+bool chain_edit_libraries(struct spvd_arena *arena, const void **chain, VkPipeline **handles,
+                          uint32_t *count);
+
 /* Makes room for extra elements after a copy of count. NULL if memory ran out. */
 void *copy_array(struct spvd_arena *arena, const void *array, size_t count, size_t extra,
                  size_t size);
