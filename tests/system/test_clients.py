@@ -125,12 +125,15 @@ class Clients(Service):
     def test_descriptors_that_a_client_passes_are_not_kept(self):
         self.start()
         connection = self.connect()
-        self.stats()
+        stats = {wire.TYPE: wire.STATS, wire.ID: 2}
+        connection.call(stats)
         before = descriptor_count(self.daemon.pid)
         for _ in range(20):
             hello = wire.frame({wire.TYPE: wire.HELLO, wire.VERSION: 1})
             socket.send_fds(connection.socket, [hello], [0, 1, 2])
             connection.receive()
+        # A frame's descriptor is closed after its reply, and before the next frame is read.
+        connection.call(stats)
         self.assertLessEqual(descriptor_count(self.daemon.pid), before)
 
     def check_connection_limit(self):
