@@ -76,8 +76,10 @@ const struct spvd_proof *spvd_prove(struct spvd_prover *prover,
                                     const struct spvd_command_facts *facts);
 /* 1 if it holds in that set, which is the one that is bound at its number. Takes NULL. */
 int spvd_premise_holds(const struct spvd_premise *premise, const struct spvd_set *set);
-/* 1 if spvd_prove() gives every command the same answer. */
-int spvd_prover_is_constant(const struct spvd_prover *prover);
+/* The facts that its answers depend on, as masks like known_push and known_axes. Commands that
+ * agree in those get the same answer. */
+uint64_t spvd_prover_push_words(const struct spvd_prover *prover);
+uint32_t spvd_prover_axes(const struct spvd_prover *prover);
 
 /* ---- The summary, in the site table's expressions and clauses ---- */
 

@@ -1,6 +1,7 @@
 /* The ends of objects. Finished work is read first, so that its reports still describe them. */
 #include "client/layer/shaders/background.h"
 #include "client/layer/shaders/checked_variants.h"
+#include "client/layer/state/late_destruction.h"
 #include "client/layer/state/resources.h"
 #include "handles.h"
 

@@ -5,6 +5,7 @@
 #include "client/layer/report/unchecked.h"
 #include "client/layer/shaders/background.h"
 #include "client/layer/state/catalogue.h"
+#include "client/layer/state/late_destruction.h"
 #include "client/layer/vk/chain.h"
 #include "client/layer/vk/extensions.h"
 #include "client/run/old_lavapipe.h"

@@ -2,6 +2,7 @@
 
 #include "client/layer/report/unchecked.h"
 #include "client/layer/shaders/shaders.h"
+#include "client/layer/state/sets.h"
 #include "client/run/settings.h"
 
 static void distrust(struct state *state, struct recording *recording)
@@ -10,15 +11,26 @@ static void distrust(struct state *state, struct recording *recording)
     state->proofs.are_distrusted = true;
 }
 
+/* Each counts once, though later commands with the same needs share it. */
+static uint64_t count_stale(struct state *state, const struct reliance_log *log)
+{
+    uint64_t count = 0;
+    if (state->proofs.change_count == log->changes_before)
+        return 0;
+    struct reliance_cursor cursor = { 0 };
+    for (const struct reliance *each; (each = reliance_log_next(log, &cursor));) {
+        struct set *set = set_find(state, each->set, each->set_serial);
+        count += !each->broken && !(set && set_meets(set, each->needs));
+    }
+    return count;
+}
+
 /* Vulkan forbids such a write, but most drivers take it. A program that does it once will do it
  * again, so its later commands run checked. */
 void proved_review(struct state *state, struct recording *recording)
 {
-    uint64_t stale = 0;
     pthread_mutex_lock(&state->lock);
-    if (state->proofs.change_count != recording->changes_before_proofs)
-        for (const struct proved_command *each = recording->proved; each; each = each->next)
-            stale += !each->reliance.broken && !reliance_still_holds(&each->reliance);
+    const uint64_t stale = count_stale(state, &recording->reliances);
     pthread_mutex_unlock(&state->lock);
     if (stale == 0)
         return;
@@ -30,10 +42,10 @@ void proved_review(struct state *state, struct recording *recording)
 }
 
 static void report_destroyed(struct reader *reader, const struct execution *execution,
-                             const struct proved_command *proved,
-                             const struct spvd_premise *premise)
+                             const struct reliance *reliance)
 {
-    const struct spvd_site_table *table = shader_table(proved->shader);
+    const struct spvd_premise *premise = &reliance->broken->premise;
+    const struct spvd_site_table *table = shader_table(reliance->broken->shader);
     const struct spvd_site *site = spvd_site_at(table, premise->site);
     struct spvd_report report = {
         .struct_size = sizeof(report),
@@ -41,25 +53,26 @@ static void report_destroyed(struct reader *reader, const struct execution *exec
         .severity = SPVD_SEVERITY_ERROR,
         .count = 1,
         .shader_id = table->shader_id,
-        .stage = proved->model,
+        .stage = reliance->broken->model,
         .invocation = { SPVD_UNKNOWN_ID, SPVD_UNKNOWN_ID, SPVD_UNKNOWN_ID },
         .access = site->access,
         .text = "it was destroyed after the command was recorded, and before its work had ended",
         .set = premise->set,
         .binding = premise->binding,
-        .index = proved->reliance.broken_index,
+        .index = reliance->broken_index,
         .table = table,
         .site = site,
         .variable = spvd_variable_at(table, premise->variable),
     };
     struct set_snapshot sets[SPVD_MAX_SETS] = { { 0 } };
-    sets[premise->set] = proved->set;
-    const struct action action = { .name = proved->name,
-                                   .label = proved->label,
-                                   .recorded = proved->recorded,
+    sets[premise->set] = (struct set_snapshot){ reliance->set, reliance->set_serial,
+                                                reliance->needs->interface, NULL };
+    const struct action action = { .name = reliance->name,
+                                   .label = reliance->label,
+                                   .recorded = reliance->recorded,
                                    .sets = sets,
-                                   .executable = proved->pipeline,
-                                   .number = proved->number,
+                                   .executable = reliance->needs->pipeline,
+                                   .number = reliance->number,
                                    .set_count = SPVD_MAX_SETS };
     drain_publish(reader, execution, &action, &report);
 }
@@ -68,21 +81,16 @@ void proved_finish(struct reader *reader, const struct execution *execution)
 {
     struct state *state = reader->state;
     struct recording *recording = execution->run.recording;
-    struct proved_command *oldest = NULL;
+    struct reliance_log *log = &recording->reliances;
     pthread_mutex_lock(&state->lock);
-    for (struct proved_command *each; (each = recording->proved);) {
-        const struct spvd_premise *broken = each->reliance.broken;
-        recording->proved = each->next;
-        reliance_end(state, &each->reliance);
-        if (broken) {
-            each->reliance.premises = broken;
-            each->next = oldest;
-            oldest = each;
-        }
-    }
+    const uint32_t linked_count = log->linked.count;
+    reliance_log_clear(state, log);
     pthread_mutex_unlock(&state->lock);
-    if (oldest)
-        distrust(state, recording);
-    for (; oldest && settings.proofs == PROOFS_ON; oldest = oldest->next)
-        report_destroyed(reader, execution, oldest, oldest->reliance.premises);
+    for (struct reliance_cursor cursor = { 0 }; cursor.count < linked_count;) {
+        const struct reliance *reliance = reliance_log_step(log, &cursor);
+        if (reliance->broken)
+            distrust(state, recording);
+        if (reliance->broken && settings.proofs == PROOFS_ON)
+            report_destroyed(reader, execution, reliance);
+    }
 }

@@ -82,7 +82,7 @@ static void start_execution(struct work *work, struct execution *execution)
 {
     struct recording *recording = execution->run.recording;
     recording->references++;
-    if (recording->proved)
+    if (recording_has_reliances(recording))
         proved_review(work->reader.state, recording);
     if (recording->trail.count > 0)
         *breadcrumbs_passed(recording) = 0;

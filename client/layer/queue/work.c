@@ -4,6 +4,7 @@
 #include "client/layer/core/lock.h"
 #include "client/layer/report/summary.h"
 #include "client/layer/report/unchecked.h"
+#include "client/layer/state/late_destruction.h"
 #include "client/run/settings.h"
 #include "proved.h"
 #include "range_tables.h"
@@ -33,7 +34,7 @@ static void take_history_back(struct output *output)
 
 static void end_execution(struct work *work, const struct execution *execution)
 {
-    if (execution->run.recording->proved)
+    if (recording_has_reliances(execution->run.recording))
         proved_finish(&work->reader, execution);
     report_inspections(work->reader.state, work->reader.messengers, &execution->run);
     for (struct output *output = execution->output, *next; output && --output->users == 0;

@@ -1,185 +1,92 @@
 #include "proofs.h"
 
 #include "client/layer/state/sets.h"
-
-#include <string.h>
-
-enum { MOST_NEW_RELIANCES = 16, KNOWN_RELIANCES = 256 };
-
-/* A recording relies on a set just once for all the commands that need the same of it. */
-struct known_reliance {
-    uint64_t prover, proof, set;
-};
-
-/* A proof's premises in one set, as its reliances in a recording share them. */
-struct shared_premises {
-    struct held_proof proof;
-    const struct spvd_premise *premises;
-    size_t count;
-};
+#include "verdicts.h"
 
 struct proof_memo {
-    struct known_reliance reliances[KNOWN_RELIANCES];
-    struct shared_premises shared[MOST_NEW_RELIANCES]; /* by their place in an attempt */
+    struct verdicts verdicts;
+    const struct reliance *latest[SPVD_MAX_SETS]; /* on the set at each number */
 };
 
+/* A command, and those of its needs on which the recording does not rely yet. */
 struct attempt {
     struct command_buffer *commands;
     const struct bind_point *point;
-    struct new_reliance {
-        const struct stage_prover *stage;
-        const struct spvd_proof *proof;
-        uint32_t index; /* of its set */
-        struct set *set;
-    } fresh[MOST_NEW_RELIANCES];
-    uint32_t new_count;
+    const char *name;
+    uint32_t count;
+    const struct set_needs *needs[SPVD_MAX_SETS];
 };
 
-static struct known_reliance *slot_of(struct command_buffer *commands, struct known_reliance key)
-{
-    const uint64_t mixed = (key.prover * 1021 + key.proof) * 1021 + key.set;
-    return &commands->proof_memo->reliances[table_spread(mixed) % KNOWN_RELIANCES];
-}
-
-static struct known_reliance key_of(const struct attempt *attempt, const struct new_reliance *fresh)
-{
-    return (struct known_reliance){ fresh->stage->serial, fresh->proof->number,
-                                    attempt->point->sets[fresh->index].seen.serial };
-}
-
-static bool all_hold(const struct spvd_proof *proof, uint32_t index, const struct spvd_set *states)
-{
-    for (size_t i = 0; i < proof->premise_count; i++)
-        if (proof->premises[i].set == index && !spvd_premise_holds(&proof->premises[i], states))
-            return false;
-    return true;
-}
-
 /* The checks themselves see pushed descriptors as they were, so a proof need not outlast that. */
-static bool may_hold_in(struct attempt *attempt, struct new_reliance fresh)
+static bool may_hold(struct attempt *attempt, const struct set_needs *needs)
 {
     const struct bind_point *point = attempt->point;
-    const struct set_binding *set = &point->sets[fresh.index];
-    if (fresh.index >= point->interfaces->count ||
-        !(point->wanted.valid & point->filled & 1U << fresh.index) ||
-        set->seen.interface != point->interfaces->at[fresh.index])
+    const uint32_t index = needs->set_index;
+    const struct set_binding *set = &point->sets[index];
+    if (!(point->wanted.valid & point->filled & 1U << index) ||
+        set->seen.interface != needs->interface)
         return false;
     if (set->source == SET_PUSHED)
-        return point->pushed && point->pushed_index == fresh.index &&
-               all_hold(fresh.proof, fresh.index, pushed_set_states(point->pushed));
-    if (set->source != SET_ALLOCATED || !bind_point_knows_set(point, fresh.index))
+        return point->pushed && point->pushed_index == index &&
+               set_needs_hold(needs, pushed_set_states(point->pushed));
+    if (set->source != SET_ALLOCATED || !bind_point_knows_set(point, index))
         return false;
-    const struct known_reliance key = key_of(attempt, &fresh);
-    if (memcmp(slot_of(attempt->commands, key), &key, sizeof(key)) == 0)
-        return true;
-    if (attempt->new_count == MOST_NEW_RELIANCES)
-        return false;
-    attempt->fresh[attempt->new_count++] = fresh;
+    const struct reliance *latest = attempt->commands->proof_memo->latest[index];
+    if (!latest || latest->needs != needs || latest->set_serial != set->seen.serial)
+        attempt->needs[attempt->count++] = needs;
     return true;
 }
 
-static bool prove_stage(struct attempt *attempt, const struct stage_prover *stage,
-                        const struct spvd_command_facts *facts)
+static bool all_sets(const struct attempt *attempt,
+                     bool (*meets)(struct set *set, const struct set_needs *needs))
 {
-    const struct spvd_proof *proof =
-        stage->constant ? stage->constant : spvd_prove(stage->prover, facts);
-    if (!proof)
-        return false;
-    unsigned sets = 0;
-    for (size_t i = 0; i < proof->premise_count; i++)
-        sets |= 1U << proof->premises[i].set;
-    while (sets)
-        if (!may_hold_in(attempt, (struct new_reliance){ stage, proof, take_bit(&sets), NULL }))
+    for (uint32_t i = 0; i < attempt->count; i++) {
+        const struct set_snapshot *seen = &attempt->point->sets[attempt->needs[i]->set_index].seen;
+        struct set *set = set_find(attempt->commands->recorder->state, seen->handle, seen->serial);
+        if (!set || !meets(set, attempt->needs[i]))
             return false;
-    return true;
-}
-
-static struct held_proof identify(const struct new_reliance *fresh)
-{
-    return (struct held_proof){ fresh->stage->serial, fresh->proof->number, fresh->index };
-}
-
-static bool is_same(struct held_proof a, struct held_proof b)
-{
-    return a.prover == b.prover && a.number == b.number && a.set_index == b.set_index;
-}
-
-static bool holds_in_set(const struct new_reliance *fresh)
-{
-    struct held_proof *held = &fresh->set->held_proofs[fresh->stage->serial % HELD_PROOFS];
-    if (!is_same(*held, identify(fresh)) &&
-        all_hold(fresh->proof, fresh->index, fresh->set->states))
-        *held = identify(fresh);
-    return is_same(*held, identify(fresh));
-}
-
-/* NULL if memory ran out. */
-static const struct shared_premises *share_premises(struct attempt *attempt,
-                                                    const struct new_reliance *fresh)
-{
-    struct shared_premises *shared = &attempt->commands->proof_memo->shared[fresh - attempt->fresh];
-    if (is_same(shared->proof, identify(fresh)))
-        return shared;
-    struct spvd_premise *premises = spvd_arena_alloc(
-        &attempt->commands->recording->arena, fresh->proof->premise_count, sizeof(*premises));
-    if (!premises)
-        return NULL;
-    *shared = (struct shared_premises){ identify(fresh), premises, 0 };
-    for (size_t i = 0; i < fresh->proof->premise_count; i++)
-        if (fresh->proof->premises[i].set == fresh->index)
-            premises[shared->count++] = fresh->proof->premises[i];
-    return shared;
-}
-
-static bool rely(struct attempt *attempt, const struct new_reliance *fresh, const char *name)
-{
-    struct command_buffer *commands = attempt->commands;
-    struct recording *recording = commands->recording;
-    struct proved_command *proved = spvd_arena_alloc(&recording->arena, 1, sizeof(*proved));
-    const struct shared_premises *shared = share_premises(attempt, fresh);
-    if (!proved || !shared)
-        return false;
-    if (!recording->proved)
-        recording->changes_before_proofs = commands->recorder->state->proofs.change_count;
-    *proved = (struct proved_command){
-        .reliance = { .states = fresh->set->states,
-                      .premises = shared->premises,
-                      .premise_count = shared->count },
-        .next = recording->proved,
-        .name = name,
-        .label = commands->label,
-        .recorded = stack_capture(),
-        .shader = fresh->stage->shader,
-        .pipeline = attempt->point->given->object.handle,
-        .set = attempt->point->sets[fresh->index].seen,
-        .model = fresh->stage->model,
-        .number = commands->action_count,
-    };
-
-    LIST_INSERT_HEAD(&fresh->set->reliances, &proved->reliance, link);
-    recording->proved = proved;
-    const struct known_reliance key = key_of(attempt, fresh);
-    *slot_of(commands, key) = key;
-    return true;
-}
-
-/* Under one hold of the lock, so that no destruction falls between a look and its reliance. */
-static bool rely_on_sets(struct attempt *attempt, const char *name)
-{
-    struct state *state = attempt->commands->recorder->state;
-    struct new_reliance *end = attempt->fresh + attempt->new_count;
-    bool hold = true;
-    pthread_mutex_lock(&state->lock);
-    for (struct new_reliance *fresh = attempt->fresh; hold && fresh < end; fresh++) {
-        const struct set_snapshot *seen = &attempt->point->sets[fresh->index].seen;
-        fresh->set = FIND(state, OBJECT_SET, seen->handle);
-        hold = fresh->set && fresh->set->serial == seen->serial && !fresh->set->is_untracked &&
-               holds_in_set(fresh);
     }
-    for (const struct new_reliance *fresh = attempt->fresh; hold && fresh < end; fresh++)
-        hold = rely(attempt, fresh, name);
+    return true;
+}
+
+static void append_reliances(const struct attempt *attempt, struct reliance_log *log)
+{
+    const struct command_buffer *commands = attempt->commands;
+    const struct stack *recorded = stack_capture();
+    for (uint32_t i = 0; i < attempt->count; i++) {
+        const uint32_t index = attempt->needs[i]->set_index;
+        struct reliance *reliance = reliance_log_step(log, &log->end);
+        *reliance = (struct reliance){ .needs = attempt->needs[i],
+                                       .set = attempt->point->sets[index].seen.handle,
+                                       .set_serial = attempt->point->sets[index].seen.serial,
+                                       .name = attempt->name,
+                                       .label = commands->label,
+                                       .recorded = recorded,
+                                       .number = commands->action_count };
+        commands->proof_memo->latest[index] = reliance;
+    }
+}
+
+/* A destruction first makes its sets forget what they met, and then closes every log. So under
+ * either lock, none can fall between a look at a set and the reliance on it. */
+static bool rely_on_sets(const struct attempt *attempt)
+{
+    struct reliance_log *log = &attempt->commands->recording->reliances;
+    pthread_mutex_lock(&log->lock);
+    bool holds = reliance_log_has_room(log, attempt->count) && all_sets(attempt, set_has_met);
+    if (holds)
+        append_reliances(attempt, log);
+    pthread_mutex_unlock(&log->lock);
+    if (holds)
+        return true;
+
+    struct state *state = attempt->commands->recorder->state;
+    pthread_mutex_lock(&state->lock);
+    holds = all_sets(attempt, set_meets) && reliance_log_open(state, log);
+    if (holds)
+        append_reliances(attempt, log);
     pthread_mutex_unlock(&state->lock);
-    return hold;
+    return holds;
 }
 
 /* The last bit of a mask of push words may stand for a later word. */
@@ -208,20 +115,17 @@ bool command_prove(struct command_buffer *commands, enum point point, struct pro
     if (!commands->proof_memo)
         return false;
 
+    /* Its array is not cleared, which would show in the cost of a draw. */
     struct attempt attempt;
     attempt.commands = commands;
     attempt.point = &commands->bindings.points[point];
-    attempt.new_count = 0;
-    struct spvd_command_facts facts;
-    if (!provers->are_constant) {
-        facts = facts_of(commands, point);
-        pthread_mutex_lock(&provers->lock);
-    }
-    bool holds = true;
-    for (uint32_t i = 0; holds && i < provers->count; i++)
-        holds = prove_stage(&attempt, &provers->stages[i], &facts);
-    holds = holds && (attempt.new_count == 0 || rely_on_sets(&attempt, name));
-    if (!provers->are_constant)
-        pthread_mutex_unlock(&provers->lock);
-    return holds;
+    attempt.name = name;
+    attempt.count = 0;
+    const struct spvd_command_facts facts = facts_of(commands, point);
+    const struct verdict *verdict = verdict_on(&commands->proof_memo->verdicts, &recording->arena,
+                                               attempt.point->given, provers, &facts);
+    bool holds = verdict->is_proof;
+    for (uint32_t i = 0; holds && i < verdict->set_count; i++)
+        holds = may_hold(&attempt, verdict->sets[i]);
+    return holds && (attempt.count == 0 || rely_on_sets(&attempt));
 }

@@ -18,8 +18,10 @@ struct recording *recording_acquire(struct recordings *pool, VkCommandBuffer han
     if (recording)
         SLIST_REMOVE_HEAD(&pool->spare, link);
     pthread_mutex_unlock(&pool->lock);
-    if (!recording && (recording = calloc(1, sizeof(*recording))))
+    if (!recording && (recording = calloc(1, sizeof(*recording)))) {
         recording->arena = CALL_ARENA;
+        reliance_log_init(&recording->reliances);
+    }
     if (recording) {
         recording->pool = pool;
         recording->references = 1;
@@ -52,8 +54,8 @@ void recording_release(struct recording *recording)
     }
     for (; recording->shadows; recording->shadows = recording->shadows->next)
         shadow_release(recording->shadows->shadow);
-    for (; recording->proved; recording->proved = recording->proved->next)
-        reliance_end(recording->pool->state, &recording->proved->reliance);
+    if (recording_has_reliances(recording))
+        reliance_log_clear(recording->pool->state, &recording->reliances);
     end_turns(recording);
     recording->hides_stores = recording->has_stale_proofs = false;
     recording->alarm = (struct span){ 0 };
@@ -79,6 +81,7 @@ void recordings_finish(struct recordings *pool)
     for (struct recording *r = SLIST_FIRST(&pool->spare), *next; r; r = next) {
         next = SLIST_NEXT(r, link);
         spvd_arena_free(&r->arena);
+        reliance_log_free(&r->reliances);
         free(r->actions);
         free(r);
     }

@@ -46,19 +46,6 @@ struct action {
     bool is_verified; /* it was proved, and runs checked all the same */
 };
 
-/* The first command of a recording to need something of a set, for a proof of one of its stages. */
-struct proved_command {
-    struct reliance reliance;
-    struct proved_command *next;
-    const char *name;
-    const struct label *label;
-    const struct stack *recorded;
-    const struct shader *shader;
-    uint64_t pipeline;
-    struct set_snapshot set;
-    uint32_t model, number;
-};
-
 /* A command that a budget has let be checked. */
 struct turn {
     struct turn *next;
@@ -189,9 +176,8 @@ struct recording {
     const struct first_build *first_builds;  /* those of its secondaries too */
     bool hides_stores; /* some shader of it, or of its secondaries, does not mark them */
 
-    struct proved_command *proved;  /* the latest first */
-    uint64_t changes_before_proofs; /* the state's change_count at the first of those */
-    bool has_stale_proofs;          /* the program has changed what one of them relied on */
+    struct reliance_log reliances;
+    bool has_stale_proofs; /* the program has changed what a proof relied on */
     struct turn *turns;
     struct stopwatch *stopwatch; /* NULL unless one of those has a lap */
     uint32_t lap_count, timed_commands;
@@ -214,11 +200,17 @@ struct recording *recording_acquire(struct recordings *pool, VkCommandBuffer han
 void recording_release(struct recording *recording);
 void recordings_finish(struct recordings *pool);
 
+static inline bool recording_has_reliances(const struct recording *recording)
+{
+    return recording->reliances.end.count > 0;
+}
+
 /* Whether a run of it can give a report or earn a budget, and so has to be waited for. */
 static inline bool recording_may_report(const struct recording *recording)
 {
-    return recording->action_count > 0 || recording->proved || recording->timed_commands > 0 ||
-           !STAILQ_EMPTY(&recording->inspections) || !STAILQ_EMPTY(&recording->known_faults);
+    return recording->action_count > 0 || recording_has_reliances(recording) ||
+           recording->timed_commands > 0 || !STAILQ_EMPTY(&recording->inspections) ||
+           !STAILQ_EMPTY(&recording->known_faults);
 }
 
 struct span recording_allocate(struct recording *recording, size_t size, size_t alignment);

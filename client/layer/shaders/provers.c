@@ -19,33 +19,34 @@ uint32_t count_provable_sites(const struct spvd_site_table *table)
 static bool add_stage(struct provers *provers, const VkPipelineShaderStageCreateInfo *info,
                       const struct spvd_site_table *table)
 {
-    static _Atomic uint64_t serial;
     const VkSpecializationInfo given =
         info->pSpecializationInfo ? *info->pSpecializationInfo : (VkSpecializationInfo){ 0 };
     struct stage_prover *stage = &provers->stages[provers->count++];
     *stage = (struct stage_prover){
         .shader = shader_find(table->shader_id),
         .model = spvd_stage_model((unsigned)__builtin_ctz(info->stage)),
-        .serial = ++serial,
+
     };
     /* A report about a premise takes its site from the table that was kept. */
     if (!shader_has_table(stage->shader, table) ||
         spvd_prover_create(table, (const void *)given.pMapEntries, given.mapEntryCount, given.pData,
                            given.dataSize, &stage->prover) != SPVD_OK)
         return false;
-    const bool is_constant = spvd_prover_is_constant(stage->prover);
-    provers->are_constant &= is_constant;
-    return !is_constant ||
-           (stage->constant = spvd_prove(stage->prover, SPVD_COMMAND_FACTS(.push = NULL)));
+    const uint64_t push_words = spvd_prover_push_words(stage->prover);
+    const uint32_t axes = spvd_prover_axes(stage->prover);
+    provers->push_words |= push_words;
+    provers->axes |= axes;
+    return push_words || axes || spvd_prove(stage->prover, SPVD_COMMAND_FACTS(.push = NULL));
 }
 
 struct provers *provers_create(const struct pipeline_parts *parts,
                                const struct shader_source *sources)
 {
+    static _Atomic uint64_t serial;
     struct provers *provers = parts->stage_count <= MOST_STAGES ? malloc(sizeof(*provers)) : NULL;
     if (!provers)
         return NULL;
-    *provers = (struct provers){ PTHREAD_MUTEX_INITIALIZER, .are_constant = true };
+    *provers = (struct provers){ PTHREAD_MUTEX_INITIALIZER, .serial = ++serial };
     uint64_t sites = 0, provable = 0;
     bool is_usable = true;
     for (uint32_t i = 0; is_usable && i < parts->stage_count; i++) {

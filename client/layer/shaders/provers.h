@@ -8,16 +8,17 @@
 
 struct stage_prover {
     struct spvd_prover *prover;
-    const struct spvd_proof *constant; /* what it gives every command, or NULL */
-    const struct shader *shader;       /* the fully checked one */
-    uint32_t model;                    /* its ExecutionModel */
-    uint64_t serial;                   /* no other prover of the process has it */
+
+    const struct shader *shader; /* the fully checked one */
+    uint32_t model;              /* its ExecutionModel */
 };
 
 struct provers {
-    pthread_mutex_t lock; /* guards those that are not constant, and their proofs */
-    bool are_constant;
-    bool cover_all; /* a proof leaves no site */
+    pthread_mutex_t lock; /* guards the stages' provers, and their proofs */
+    uint64_t serial;      /* no others of the process have it */
+    uint64_t push_words;  /* that any of them reads, as in spvd_command_facts */
+    uint32_t axes;        /* likewise */
+    bool cover_all;       /* a proof leaves no site */
     bool cover_most;
     uint32_t count;
     struct stage_prover stages[MOST_STAGES];

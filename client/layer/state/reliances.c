@@ -1,17 +1,94 @@
 #include "reliances.h"
 
+#include <stdlib.h>
+
+_Static_assert(SPVD_MAX_SETS <= RELIANCES_PER_CHUNK, "one more chunk is room for any command");
+
+void reliance_log_init(struct reliance_log *log)
+{
+    *log = (struct reliance_log){ .lock = PTHREAD_MUTEX_INITIALIZER };
+}
+
+void reliance_log_free(struct reliance_log *log)
+{
+    for (struct reliance_chunk *chunk = log->chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        free(chunk);
+    }
+}
+
+/* The chunks after the end are all empty, so a new one may go in front of them. */
+static bool add_chunk(struct reliance_log *log)
+{
+    struct reliance_chunk **place = log->end.chunk ? &log->end.chunk->next : &log->chunks;
+    struct reliance_chunk *chunk = malloc(sizeof(*chunk));
+    if (!chunk)
+        return false;
+    chunk->next = *place;
+    *place = chunk;
+    log->capacity += RELIANCES_PER_CHUNK;
+    return true;
+}
+
+bool reliance_log_open(struct state *state, struct reliance_log *log)
+{
+    if (log->capacity - log->end.count < SPVD_MAX_SETS && !add_chunk(log))
+        return false;
+    if (log->end.count == 0)
+        log->changes_before = state->proofs.change_count;
+    if (!log->is_open)
+        LIST_INSERT_HEAD(&state->proofs.open_logs, log, link);
+    log->is_open = true;
+    return true;
+}
+
+static void close_log(struct reliance_log *log)
+{
+    pthread_mutex_lock(&log->lock);
+    log->is_open = false;
+    pthread_mutex_unlock(&log->lock);
+    LIST_REMOVE(log, link);
+}
+
+struct reliance_log *reliance_logs_close_one(struct state *state)
+{
+    struct reliance_log *log = LIST_FIRST(&state->proofs.open_logs);
+    if (log)
+        close_log(log);
+    return log;
+}
+
+static void unlink_from_set(struct reliance *reliance)
+{
+    if (reliance->link.le_prev)
+        LIST_REMOVE(reliance, link);
+    reliance->link.le_prev = NULL;
+}
+
+void reliance_log_clear(struct state *state, struct reliance_log *log)
+{
+    if (log->is_open)
+        close_log(log);
+    for (struct reliance_cursor cursor = { 0 }; cursor.count < log->linked.count;) {
+        struct reliance *reliance = reliance_log_step(log, &cursor);
+        unlink_from_set(reliance);
+        state->proofs.broken_count -= reliance->broken != NULL;
+    }
+    log->end = log->linked = (struct reliance_cursor){ 0 };
+}
+
 bool reliances_break(struct state *state, struct reliances *list, uint32_t binding, uint32_t index)
 {
     bool is_needed = false;
     for (struct reliance *each = LIST_FIRST(list); each; each = LIST_NEXT(each, link)) {
-        for (size_t i = 0; i < each->premise_count; i++) {
-            const struct spvd_premise *premise = &each->premises[i];
+        for (uint32_t i = 0; i < each->needs->count; i++) {
+            const struct spvd_premise *premise = &each->needs->premises[i].premise;
             if (premise->binding != binding || index < premise->first || index > premise->last)
                 continue;
             is_needed = true;
             if (each->broken)
                 break;
-            each->broken = premise;
+            each->broken = &each->needs->premises[i];
             each->broken_index = index;
             state->proofs.broken_count++;
         }
@@ -21,67 +98,14 @@ bool reliances_break(struct state *state, struct reliances *list, uint32_t bindi
 
 void reliances_orphan(struct reliances *list)
 {
-    for (struct reliance *each; (each = LIST_FIRST(list));) {
-        LIST_REMOVE(each, link);
-        each->states = NULL;
-    }
+    while (!LIST_EMPTY(list))
+        unlink_from_set(LIST_FIRST(list));
 }
 
-bool reliance_still_holds(const struct reliance *reliance)
+bool set_needs_hold(const struct set_needs *needs, const struct spvd_set *states)
 {
-    for (size_t i = 0; i < reliance->premise_count; i++)
-        if (!spvd_premise_holds(&reliance->premises[i], reliance->states))
+    for (uint32_t i = 0; i < needs->count; i++)
+        if (!spvd_premise_holds(&needs->premises[i].premise, states))
             return false;
     return true;
-}
-
-void reliance_end(struct state *state, struct reliance *reliance)
-{
-    if (reliance->states)
-        LIST_REMOVE(reliance, link);
-    state->proofs.broken_count -= reliance->broken != NULL;
-    reliance->states = NULL;
-    reliance->broken = NULL;
-}
-
-/* The list is newest first, and a view has to go before its image. */
-static struct destruction *reversed(struct destruction *list)
-{
-    struct destruction *first = NULL;
-    for (struct destruction *next; list; list = next) {
-        next = list->next;
-        list->next = first;
-        first = list;
-    }
-    return first;
-}
-
-bool run_due_destructions(struct state *state, bool all)
-{
-    if (!state->proofs.put_off)
-        return false;
-    pthread_mutex_lock(&state->lock);
-    struct destruction *due = all || state->proofs.broken_count == 0
-                                  ? atomic_exchange(&state->proofs.put_off, NULL)
-                                  : NULL;
-    pthread_mutex_unlock(&state->lock);
-    destructions_run(reversed(due), state->gpu->handle);
-    return due;
-}
-
-void resource_destroy(struct state *state, enum object_kind kind, const struct destruction *given)
-{
-    run_due_destructions(state, false);
-    pthread_mutex_lock(&state->lock);
-    state->proofs.has_lost_needed = false;
-    state_forget_locked(state, kind, given->handle);
-    struct destruction *later = state->proofs.has_lost_needed && state->proofs.broken_count > 0
-                                    ? destruction_copy(given)
-                                    : NULL;
-    if (later)
-        later->next = atomic_exchange(&state->proofs.put_off, later);
-    pthread_mutex_unlock(&state->lock);
-    if (!later)
-        given->run(state->gpu->handle, given->handle,
-                   given->has_allocator ? &given->allocator : NULL);
 }

@@ -4,7 +4,6 @@
 #include "views.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct descriptor *set_descriptor(struct set *set, uint32_t binding, uint32_t index)
 {
@@ -14,10 +13,34 @@ struct descriptor *set_descriptor(struct set *set, uint32_t binding, uint32_t in
                              index];
 }
 
+bool set_meets(struct set *set, const struct set_needs *needs)
+{
+    if (set_has_met(set, needs))
+        return true;
+    if (set->is_untracked || !set_needs_hold(needs, set->states))
+        return false;
+    set->was_relied_on = true;
+    atomic_store_explicit(&set->met_needs[1], set->met_needs[0], memory_order_relaxed);
+    atomic_store_explicit(&set->met_needs[0], needs->hash, memory_order_relaxed);
+    return true;
+}
+
 void set_forget_proofs(struct set *set)
 {
-    memset(set->held_proofs, 0, sizeof(set->held_proofs));
-    set->pool->state->proofs.change_count += !LIST_EMPTY(&set->reliances);
+    for (size_t i = 0; i < ARRAY_LEN(set->met_needs); i++)
+        atomic_store_explicit(&set->met_needs[i], 0, memory_order_relaxed);
+    set->pool->state->proofs.change_count += set->was_relied_on;
+}
+
+static void link_new_reliances(struct state *state)
+{
+    for (struct reliance_log *log; (log = reliance_logs_close_one(state));) {
+        for (struct reliance *each; (each = reliance_log_next(log, &log->linked));) {
+            struct set *set = set_find(state, each->set, each->set_serial);
+            if (set)
+                LIST_INSERT_HEAD(&set->reliances, each, link);
+        }
+    }
 }
 
 static bool lose_resource(const struct use *use)
@@ -35,6 +58,8 @@ static bool lose_resource(const struct use *use)
     const uint32_t index = (uint32_t)at - interface->extras[position].first;
     spvd_set_write(set->states, binding, index, SPVD_STATE_DESTROYED);
     set_forget_proofs(set);
+    if (set->was_relied_on)
+        link_new_reliances(set->pool->state);
     return reliances_break(set->pool->state, &set->reliances, binding, index);
 }
 
@@ -126,6 +151,7 @@ void set_lose_track(struct set *set)
     if (!set || set->is_untracked)
         return;
     set->is_untracked = true;
+    set_forget_proofs(set);
     set->address = 0;
     for (uint32_t i = 0; i < set->descriptor_count; i++) {
         use_point_at(&set->descriptors[i].resource, NULL);

@@ -26,10 +26,14 @@ struct set {
     uint64_t address; /* of its block, or 0 if shaders cannot see it */
     const struct set_interface *interface;
 
+    /* The hashes of needs that it has been seen to meet, since a descriptor last changed. */
+    _Atomic uint64_t met_needs[2];
+
     bool is_untracked;
+    bool was_relied_on;
     struct descriptor_owner owner;
     struct reliances reliances;
-    struct held_proof held_proofs[HELD_PROOFS];
+
     LIST_ENTRY(set) link;
     struct set_pool *pool;
     struct spvd_set *states;
@@ -45,7 +49,21 @@ void set_pool_add(struct state *state, VkDescriptorPool handle, bool host_only);
 void set_add(struct set_pool *pool, VkDescriptorSet handle, const struct set_layout *layout,
              uint32_t variable_count);
 
+/* NULL if the one with that serial has gone. */
+static inline struct set *set_find(struct state *state, VkDescriptorSet handle, uint64_t serial)
+{
+    struct set *set = FIND(state, OBJECT_SET, handle);
+    return set && set->serial == serial ? set : NULL;
+}
+
+/* Whether set_meets() has said so since the set last changed. */
+static inline bool set_has_met(struct set *set, const struct set_needs *needs)
+{
+    return set->met_needs[0] == needs->hash || set->met_needs[1] == needs->hash;
+}
+
 /* These need the state's lock. */
+bool set_meets(struct set *set, const struct set_needs *needs);
 /* Call it whenever one of its descriptors changes. */
 void set_forget_proofs(struct set *set);
 void set_pool_reset(void *pool);

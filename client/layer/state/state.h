@@ -38,7 +38,8 @@ struct state {
     uint64_t set_serial;
     struct { /* see reliances.h. The atomics may be read without the lock. */
         atomic_uint broken_count;
-        uint64_t change_count; /* of descriptors in sets that something relies on */
+        uint64_t change_count; /* of descriptors in sets that something has relied on */
+        LIST_HEAD(, reliance_log) open_logs;
         _Atomic(struct destruction *) put_off;
         bool has_lost_needed;       /* a resource that has just been forgotten is needed */
         atomic_bool are_distrusted; /* the program has run a command after spoiling its proof */

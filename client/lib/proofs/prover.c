@@ -55,9 +55,14 @@ void spvd_prover_destroy(struct spvd_prover *prover)
     free(prover);
 }
 
-int spvd_prover_is_constant(const struct spvd_prover *prover)
+uint64_t spvd_prover_push_words(const struct spvd_prover *prover)
 {
-    return !prover->summary.used_push && !prover->summary.used_axes;
+    return prover ? prover->summary.used_push : 0;
+}
+
+uint32_t spvd_prover_axes(const struct spvd_prover *prover)
+{
+    return prover ? prover->summary.used_axes : 0;
 }
 
 /* A premise with a state of 0 has no site yet. */
