@@ -1,9 +1,10 @@
 """Under a budget a program has its own pipelines at once, and commands take turns at checks."""
 
 import json
+import os
 import time
 
-from harness import SPY, TIMEOUT_SECONDS, VALIDATION, has_validation_layer, main
+from harness import SPY, TIMEOUT_SECONDS, USUAL_FAULT, VALIDATION, has_validation_layer, main, skip
 
 
 def faulty_pipelines(report):
@@ -57,6 +58,13 @@ def test_nothing_waits_for_the_daemon_or_fails_the_gate(box):
     assert outcome.stdout.index("compute pipeline as written") < outcome.stdout.index("made")
     assert "with checks" not in outcome.stdout.split("made")[0], outcome
     assert outcome.summary["commands"] == outcome.summary["sampled_out"] == 1, outcome
+
+
+def test_no_variant_is_compiled_while_work_waits_for_the_host(box):
+    """On lavapipe that would block the compiler's thread, and whoever waits for it."""
+    if os.environ.get("SPVD_TEST_DRIVER"):
+        skip("only lavapipe stops compiling while work runs")
+    box.run("steps-of-proof host-event", "--budget", "5", env={}).expect([0], USUAL_FAULT)
 
 
 def test_checks_across_commands_are_refused_by_name(box):

@@ -53,6 +53,10 @@ def test_every_way_to_write_a_buffer(box):
     expect(box, steps, "buffer", ("read", 1), ("load", 1), ("read-texels", 1), ("read-bytes", 1))
 
 
+def test_a_write_through_a_sparse_buffer(box):
+    expect_clean(box, "sparse, read:0:4", words=LARGE)
+
+
 def test_bytes_are_told_apart(box):
     expect(box, "write-bytes:1:6, read-bytes:0:8 read:0:2", "buffer", ("read-bytes", 2))
 

@@ -107,6 +107,11 @@ def test_semaphores_and_waits_on_the_host(box):
     expect_clean(box, f"{start} await:1 read:0")
 
 
+def test_the_fence_of_a_present(box):
+    expect_clean(box, "write:0 submit present read:0", scenario="presented-steps")
+    expect_hazard(box, "write:0 present submit read:0", 0, 3, scenario="presented-steps")
+
+
 def test_levels_layers_and_texels(box):
     apart = "clear:0:1:0 clear:0:2:1 write-image:1:0 sample:2:0 fetch:1:1 read-image:2:0"
     expect_clean(box, apart, **CONTENTS)

@@ -135,6 +135,27 @@ def test_work_that_is_never_submitted_gives_no_report(box):
     assert at_the_driver(outcome, "end")[-2:] == ["destroy a buffer"] * 2, outcome
 
 
+def test_work_that_is_reset_puts_nothing_off(box):
+    for drop in ("drop", "drop-pool"):
+        outcome = steps(box, f"look:2:13 {drop} destroy:2 destroyed look:1:1 end", env=SPY)
+        assert counts(outcome.expect([9000, 201])) == [1, 1, 0]
+        assert at_the_driver(outcome, "destroyed", "end")[2:4] == ["destroy a buffer", "destroyed"]
+
+
+def test_a_destruction_is_found_among_many_proofs(box):
+    """The first one is of no consequence, and comes while the command buffer is half recorded."""
+    many = " ".join(f"look:0:{i % 16}" for i in range(100))
+    for before, after, number in (("look:2:13", "", 0), ("", "look:2:13", 200)):
+        outcome = steps(box, f"{before} {many} destroy:1 {many} {after} destroy:2", env={})
+        outcome.expect(None, {**DESTROYED, "action": f"vkCmdDispatch #{number}"})
+        assert counts(outcome) == [201, 201, 0] and outcome.results[number] == 313, outcome
+
+
+def test_a_module_does_not_outlive_its_allocator(box):
+    outcome = box.run("own-allocator").expect([313, 0], USUAL_FAULT)
+    assert "0 live allocations" in outcome.stdout and counts(outcome) == [2, 1, 0], outcome
+
+
 def test_a_proof_that_held_for_a_set_ends_with_any_change_to_it(box):
     for change, kind in (("shorten:2:13", "buffer-bounds"), ("free:2", "descriptor-destroyed")):
         outcome = steps(box, f"look:2:13 flush look:2:13 flush {change} anew look:2:13", env={})

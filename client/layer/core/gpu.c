@@ -144,3 +144,14 @@ VkCommandBuffer gpu_begin_own_commands(const struct gpu *gpu, VkCommandPool *poo
         return VK_NULL_HANDLE;
     return commands;
 }
+
+void gpu_record_barrier(const struct gpu *gpu, VkCommandBuffer commands, VkPipelineStageFlags from,
+                        VkAccessFlags written, VkPipelineStageFlags to, VkAccessFlags access)
+{
+    VkMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = written,
+        .dstAccessMask = access,
+    };
+    gpu->next.CmdPipelineBarrier(commands, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
+}

@@ -100,6 +100,10 @@ void gpu_free_local(const struct gpu *gpu, struct local_memory *local);
  * simultaneous use, since the layer sees that work has ended a moment before Vulkan says so. */
 VkCommandBuffer gpu_begin_own_commands(const struct gpu *gpu, VkCommandPool *pool, uint32_t family);
 
+/* A global one. */
+void gpu_record_barrier(const struct gpu *gpu, VkCommandBuffer commands, VkPipelineStageFlags from,
+                        VkAccessFlags written, VkPipelineStageFlags to, VkAccessFlags access);
+
 uint64_t gpu_buffer_address(const struct gpu *gpu, VkBuffer buffer);
 
 /* The state that this device's shaders expect of a null descriptor. */

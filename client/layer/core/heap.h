@@ -52,6 +52,12 @@ struct block *heap_alloc(struct heap *heap, size_t size);
 /* Takes NULL. */
 void heap_free(struct heap *heap, struct block *block);
 
+/* In its chunk's buffer. */
+static inline size_t block_offset(const struct block *block)
+{
+    return (size_t)(block->bytes - block->chunk->bytes);
+}
+
 static inline size_t align_up(size_t value, size_t alignment)
 {
     return (value + alignment - 1) & ~(alignment - 1);

@@ -29,7 +29,7 @@ static struct span prepare(struct command_buffer *commands, enum point point, co
     const struct span guarded = is_checked && commands->recorder->inspector.pipeline
                                     ? arguments_check(commands, point, name)
                                     : (struct span){ 0 };
-    before_action(commands, point, name, ACTION_PLAIN);
+    before_action(commands, point, name, ACTION_SINGLE);
     if (settings.finds_hazards)
         arguments_read(commands);
     return guarded;
@@ -112,7 +112,7 @@ void hook_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 is_pre
                                          const VkGeneratedCommandsInfoEXT *given)
 {
     struct command_buffer *commands = command_buffer_of(handle);
-    const enum action_kind kind = given->indirectExecutionSet ? ACTION_SWITCHING : ACTION_PLAIN;
+    const enum action_kind kind = given->indirectExecutionSet ? ACTION_SWITCHING : ACTION_SINGLE;
     const VkGeneratedCommandsInfoEXT info =
         prepare_generated(commands, *given, is_preprocessed ? ACTION_PREPROCESSED : kind);
     commands->next->CmdExecuteGeneratedCommandsEXT(handle, is_preprocessed, &info);
@@ -133,6 +133,6 @@ void hook_CmdExecuteGeneratedCommandsNV(VkCommandBuffer handle, VkBool32 is_prep
     struct command_buffer *commands = command_buffer_of(handle);
     before_generated(commands, first_point(points_of(info->pipelineBindPoint)),
                      "vkCmdExecuteGeneratedCommandsNV",
-                     is_preprocessed ? ACTION_PREPROCESSED : ACTION_PLAIN);
+                     is_preprocessed ? ACTION_PREPROCESSED : ACTION_SINGLE);
     commands->next->CmdExecuteGeneratedCommandsNV(handle, is_preprocessed, info);
 }

@@ -18,7 +18,8 @@ static bool follows_attachments(void)
                          const VkAllocationCallbacks *allocator, VkRenderPass *out)                \
     {                                                                                              \
         struct device *device = device_of(handle);                                                 \
-        VkResult result = device->gpu.next.name(handle, info, allocator, out);                     \
+        (void)allocator; /* see pins.h */                                                          \
+        VkResult result = device->gpu.next.name(handle, info, NULL, out);                          \
         struct render_pass *pass = result == VK_SUCCESS ? new_pass(info->subpassCount) : NULL;     \
         for (uint32_t i = 0; pass && i < info->subpassCount; i++) {                                \
             const __typeof__(*info->pSubpasses) *subpass = &info->pSubpasses[i];                   \
@@ -67,6 +68,7 @@ CREATES_RENDER_PASS(CreateRenderPass2, VkRenderPassCreateInfo2, subpasses_read2,
 void hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
 {
     struct command_buffer *commands = command_buffer_of(handle);
+    commands->is_in_pass = true;
     breadcrumbs_before_pass(commands, info->flags);
     fragment_outputs_begin(&commands->draws.outputs, commands->recorder->state, info);
     rendering_begin(commands, info);
@@ -87,7 +89,7 @@ VkResult hook_CreateFramebuffer(VkDevice handle, const VkFramebufferCreateInfo *
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define BEGINS(name, ...)                                                                          \
-    FOLLOWS(name, __VA_ARGS__, breadcrumbs_before_pass(commands, 0);                               \
+    FOLLOWS(name, __VA_ARGS__, commands->is_in_pass = true; breadcrumbs_before_pass(commands, 0);  \
             rendering_begin_pass(commands, "vk" #name, p1); discards_begin_pass(commands, p1);     \
             inspections_begin_pass(commands, p1->renderPass, 0))
 #define GOES_ON(name, ...)                                                                         \
@@ -100,6 +102,7 @@ VkResult hook_CreateFramebuffer(VkDevice handle, const VkFramebufferCreateInfo *
         struct command_buffer *commands = command_buffer_of(p0);                                   \
         rendering_end(commands, "vk" #name);                                                       \
         commands->next->name arguments;                                                            \
+        commands->is_in_pass = false;                                                              \
         breadcrumbs_after_pass(commands);                                                          \
         discards_end(commands);                                                                    \
     }

@@ -32,22 +32,22 @@ void hook_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags from,
     DISCARD(commands, images, image_count);
 }
 
-/* Checks read descriptors as any other memory, which the program's barrier need not allow for. */
+/* Checks read descriptors as any other memory, which the program's barrier need not allow for.
+ * Vulkan lets an event be waited for inside a render pass, but not this barrier stand there. */
 static void show_descriptors(const struct command_buffer *commands, const VkDependencyInfo *info)
 {
-    if (!commands->recorder->state->catalogue || !commands->can_compute)
+    if (!commands->recorder->state->catalogue || !commands->can_compute || commands->is_in_pass)
         return;
     VkAccessFlags2 reads = 0;
     for (uint32_t i = 0; i < info->memoryBarrierCount; i++)
         reads |= info->pMemoryBarriers[i].dstAccessMask;
     for (uint32_t i = 0; i < info->bufferMemoryBarrierCount; i++)
         reads |= info->pBufferMemoryBarriers[i].dstAccessMask;
-    const VkMemoryBarrier barrier = { VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
-                                      VK_ACCESS_MEMORY_WRITE_BIT, VK_ACCESS_SHADER_READ_BIT };
+
     if (reads & (VK_ACCESS_2_DESCRIPTOR_BUFFER_READ_BIT_EXT | ACCESS_HEAP_READS))
-        commands->next->CmdPipelineBarrier(
-            commands->bindings.target.handle, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-            VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
+        gpu_record_barrier(commands->bindings.target.gpu, commands->bindings.target.handle,
+                           VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT,
+                           VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_SHADER_READ_BIT);
 }
 
 void hook_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *info)

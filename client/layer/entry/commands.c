@@ -44,21 +44,46 @@ VkResult hook_AllocateCommandBuffers(VkDevice handle, const VkCommandBufferAlloc
     return result;
 }
 
-/* Every reset is followed by this or by a free, so resets need no hooks of their own. Finished work
- * lets go of the recording first, so that it can be used again. */
-VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
+/* Finished work lets go of the recording first, so that it can be used again. */
+static void reset(struct command_buffer *commands)
 {
-    struct command_buffer *commands = command_buffer_of(handle);
     if (commands->recording)
         work_poll(&CONTAINER_OF(commands->recorder, struct device, recorder)->work);
     command_buffer_reset(commands);
+}
+
+VkResult hook_ResetCommandBuffer(VkCommandBuffer handle, VkCommandBufferResetFlags flags)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    reset(commands);
+    return commands->next->ResetCommandBuffer(handle, flags);
+}
+
+/* Only proofs have to end at once, since they put destructions off. */
+VkResult hook_ResetCommandPool(VkDevice handle, VkCommandPool given, VkCommandPoolResetFlags flags)
+{
+    struct device *device = device_of(handle);
+    const struct command_pool *pool = FIND(&device->state, OBJECT_COMMAND_POOL, given);
+    for (struct command_buffer *each = pool ? LIST_FIRST(&pool->buffers) : NULL; each;
+         each = LIST_NEXT(each, link))
+        if (command_buffer_may_rely(each))
+            reset(each);
+    return device->gpu.next.ResetCommandPool(handle, given, flags);
+}
+
+VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
+{
+    struct command_buffer *commands = command_buffer_of(handle);
+    reset(commands);
     commands->may_overlap_itself = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
     commands->runs_once = info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
     const VkCommandBufferInheritanceInfo *inherited =
         commands->is_secondary ? info->pInheritanceInfo : NULL;
     commands->draws.active_queries =
         inherited && (inherited->occlusionQueryEnable || inherited->pipelineStatistics);
-    if (inherited && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)
+    commands->is_in_pass =
+        inherited && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+    if (commands->is_in_pass)
         fragment_outputs_inherit(&commands->draws.outputs, inherited);
     const VkCommandBufferInheritanceDescriptorHeapInfoEXT *heaps =
         inherited ? chain_find(inherited->pNext, TYPE_INHERITED_HEAPS) : NULL;

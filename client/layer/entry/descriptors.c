@@ -19,11 +19,10 @@ VkResult hook_CreateDescriptorSetLayout(VkDevice handle,
     return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
-/* The layout may outlive its destruction, and the program's allocator need not. */
 VkResult hook_CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo *info,
                                    const VkAllocationCallbacks *allocator, VkPipelineLayout *out)
 {
-    (void)allocator;
+    (void)allocator; /* see pins.h */
     struct device *device = device_of(handle);
     count_unknown_parts("a pipeline layout", info->pNext,
                         info->flags & ~KNOWN_PIPELINE_LAYOUT_FLAGS);
@@ -68,8 +67,8 @@ VkResult hook_AllocateDescriptorSets(VkDevice handle, const VkDescriptorSetAlloc
     struct device *device = device_of(handle);
     VkResult result = device->gpu.next.AllocateDescriptorSets(handle, info, out);
     struct set_pool *pool = FIND(&device->state, OBJECT_SET_POOL, info->descriptorPool);
-    bool can_run_checks = device->recorder.common_root.scratch;
-    if (result != VK_SUCCESS || !pool || !can_run_checks)
+
+    if (result != VK_SUCCESS || !pool || !recorder_is_prepared(&device->recorder))
         return result;
     const VkDescriptorSetVariableDescriptorCountAllocateInfo *counts = chain_find(
         info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO);

@@ -46,9 +46,10 @@
     static void end_##name(VkDevice handle, uint64_t object,                                       \
                            const VkAllocationCallbacks *allocator)                                 \
     {                                                                                              \
+        (void)allocator;                                                                           \
         struct device *device = device_of(handle);                                                 \
         state_forget(&device->state, kind, object);                                                \
-        device->gpu.next.name(handle, (type)object, allocator);                                    \
+        device->gpu.next.name(handle, (type)object, NULL);                                         \
     }                                                                                              \
     UNLESS_PINNED(name, type, kind)
 

@@ -1,7 +1,8 @@
 /* Everything that the layer keeps for a VkInstance and for a VkDevice.
  *
  * Locks nest in this order: a queue's submit_lock, the work's, the state's, and then those of the
- * coverage, the recordings, the shadows, a heap or the reporter. */
+ * coverage, the recordings, the shadows, a heap or the reporter. The watcher's, a recipe's and the
+ * provers' come before the work's, a reliance log's after the state's, and the summary's last. */
 #ifndef SPVD_LAYER_ENTRY_HANDLES_H
 #define SPVD_LAYER_ENTRY_HANDLES_H
 

@@ -2,6 +2,7 @@
  * its global key is new in each process, and its internal cache is empty. The binaries that it
  * hands out are of the program's own code. */
 #include "client/layer/core/hash.h"
+#include "common/clock.h"
 #include "handles.h"
 
 #include <time.h>
@@ -11,9 +12,8 @@ static uint64_t salt;
 
 static void choose_salt(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    const uint64_t parts[] = { (uint64_t)now.tv_sec, (uint64_t)now.tv_nsec, (uint64_t)getpid() };
+
+    const uint64_t parts[] = { spvd_clock_ns(CLOCK_REALTIME), (uint64_t)getpid() };
     salt = hash_bytes(parts, sizeof(parts), 0);
 }
 

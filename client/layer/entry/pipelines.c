@@ -11,8 +11,9 @@
 VkResult hook_CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
                                  const VkAllocationCallbacks *allocator, VkShaderModule *out)
 {
+    (void)allocator; /* see pins.h */
     struct device *device = device_of(handle);
-    VkResult result = device->gpu.next.CreateShaderModule(handle, info, allocator, out);
+    VkResult result = device->gpu.next.CreateShaderModule(handle, info, NULL, out);
     struct module *module = result == VK_SUCCESS
                                 ? object_new(OBJECT_MODULE, sizeof(*module) + info->codeSize, NULL)
                                 : NULL;

@@ -18,7 +18,7 @@ static void bind_image(struct device *device, VkImage handle, VkDeviceMemory mem
     struct resource *image = FIND(&device->state, OBJECT_IMAGE, handle);
     struct resource *parent = FIND(&device->state, OBJECT_MEMORY, memory);
     resource_set_parent(image, parent);
-    if (!image || image->details.shape.is_linear)
+    if (!image || image->details.dimensions.is_linear)
         shadowing_expose(parent, offset, VK_WHOLE_SIZE);
 }
 
@@ -158,7 +158,8 @@ VkResult hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
                           ? device->gpu.next.CreateBuffer(handle, &settled, allocator, out)
                           : VK_ERROR_OUT_OF_HOST_MEMORY;
     const uint64_t usage = usage_of(info);
-    const bool addressable = is_addressable(device, info);
+    const bool addressable =
+        recorder_is_prepared(&device->recorder) && is_addressable(device, info);
     bool is_writable = addressable || usage & (VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                                VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT);
     const uint64_t readable = VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
@@ -240,7 +241,7 @@ VkResult hook_CreateImage(VkDevice handle, const VkImageCreateInfo *info,
     const struct image_create_flags_2 *wide = chain_find(info->pNext, TYPE_IMAGE_CREATE_FLAGS_2);
     uint64_t flags = wide ? wide->flags : info->flags;
     count_unknown_parts("an image", info->pNext, flags & ~(uint64_t)KNOWN_IMAGE_FLAGS);
-    const struct image_shape shape = {
+    const struct image_dimensions dimensions = {
         .extent = info->extent,
         .layers = info->arrayLayers,
         .samples = info->samples,
@@ -250,8 +251,9 @@ VkResult hook_CreateImage(VkDevice handle, const VkImageCreateInfo *info,
         .has_slice_barriers = flags & VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT,
         .is_numbered = !(flags & VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT),
     };
-    uint64_t bytes = (uint64_t)shape.extent.width * shape.extent.height * shape.extent.depth *
-                     shape.layers * shape.samples * format_texel_size(info->format);
+    uint64_t bytes = (uint64_t)dimensions.extent.width * dimensions.extent.height *
+                     dimensions.extent.depth * dimensions.layers * dimensions.samples *
+                     format_texel_size(info->format);
     shadowing_add_image(resource_add(
         &device->state, KEY(*out),
         MODEL(OBJECT_IMAGE, .place = place_for_texels(&device->state.places),
@@ -260,7 +262,7 @@ VkResult hook_CreateImage(VkDevice handle, const VkImageCreateInfo *info,
               .writable_bytes = info->usage & VK_IMAGE_USAGE_STORAGE_BIT ? bytes : 0,
               .is_for_shaders =
                   info->usage & (VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT),
-              .details.shape = shape, .format = info->format,
+              .details.dimensions = dimensions, .format = info->format,
               .lacked_traits = traits_lacked_by_image(info->samples),
               .takes_several_descriptors = flags & VK_IMAGE_CREATE_SUBSAMPLED_BIT_EXT,
               .aliases_array = flags & IMAGE_CREATE_ALIAS_SINGLE_LAYER,

@@ -3,6 +3,7 @@
 #include "client/layer/queue/ordering.h"
 #include "client/layer/report/summary.h"
 #include "client/layer/state/first_builds.h"
+#include "client/layer/state/shadowing.h"
 #include "client/layer/vk/chain.h"
 #include "handles.h"
 
@@ -144,7 +145,7 @@ static void gather(struct call *call, uint32_t batch, VkCommandBuffer handle)
     struct recording *recording = commands ? commands->recording : NULL;
     if (commands)
         command_counts_add(&call->counts, commands->counts);
-    if (!recording)
+    if (!recording || !recorder_is_prepared(commands->recorder))
         return;
     if (recording->hides_stores)
         written_excuse_stores(&call->device->state.written);
@@ -315,6 +316,18 @@ VkResult hook_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *g
                                : call.device->gpu.next.QueueSubmit2(queue, count, batches, fence));
 }
 
+/* What is written through a sparse buffer is written in any other buffer that has those bytes. */
+static void expose_sparse_memory(struct state *state, const VkBindSparseInfo *info)
+{
+    for (uint32_t i = 0; i < info->bufferBindCount; i++) {
+        for (uint32_t k = 0; k < info->pBufferBinds[i].bindCount; k++) {
+            const VkSparseMemoryBind *bind = &info->pBufferBinds[i].pBinds[k];
+            shadowing_expose(FIND(state, OBJECT_MEMORY, bind->memory), bind->memoryOffset,
+                             bind->size);
+        }
+    }
+}
+
 VkResult hook_QueueBindSparse(VkQueue queue, uint32_t count, const VkBindSparseInfo *given,
                               VkFence fence)
 {
@@ -323,6 +336,7 @@ VkResult hook_QueueBindSparse(VkQueue queue, uint32_t count, const VkBindSparseI
     if (call.queue)
         call.queue->may_wait = true;
     for (uint32_t i = 0; !call.out_of_memory && i < count; i++) {
+        expose_sparse_memory(&call.device->state, &given[i]);
         if (!begin_plan(&call, given[i].waitSemaphoreCount, 0, given[i].signalSemaphoreCount))
             continue;
         plan_old_semaphores(&call, given[i].pNext, given[i].pWaitSemaphores, NULL,

@@ -75,7 +75,8 @@ uint word_or(uvec2 address, uint otherwise)
 // By its bits, since a driver may assume that there is no NaN.
 bool is_nan(uint bits) { return (bits & ~SIGN) > INFINITY; }
 
-uint first_of_launch() { return (job.flags & JOB_GUARDS_ENTRY) != 0u ? job.stride / 4u - (job.stride > 12u ? 4u : 3u) : 0u; }
+// A VkTraceRaysIndirectCommand2KHR has eleven addresses and sizes before it.
+uint first_of_launch() { return (job.flags & JOB_GUARDS_ENTRY) != 0u && job.stride > 12u ? 22u : 0u; }
 
 void skip_command()
 {

@@ -48,13 +48,9 @@ void inspector_dispatch(const struct gpu *gpu, VkCommandBuffer commands, VkBuffe
 {
     const VkPipelineStageFlags own = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                                all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-    const VkMemoryBarrier before = { VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
-                                     VK_ACCESS_MEMORY_WRITE_BIT,
-                                     VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT };
-    const VkMemoryBarrier after = { VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
-                                    VK_ACCESS_SHADER_WRITE_BIT,
-                                    VK_ACCESS_INDIRECT_COMMAND_READ_BIT };
-    gpu->next.CmdPipelineBarrier(commands, all, own, 0, 1, &before, 0, NULL, 0, NULL);
+    gpu_record_barrier(gpu, commands, all, VK_ACCESS_MEMORY_WRITE_BIT, own,
+                       VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
     gpu->next.CmdDispatchIndirect(commands, buffer, list);
-    gpu->next.CmdPipelineBarrier(commands, own, all, 0, 1, &after, 0, NULL, 0, NULL);
+    gpu_record_barrier(gpu, commands, own, VK_ACCESS_SHADER_WRITE_BIT, all,
+                       VK_ACCESS_INDIRECT_COMMAND_READ_BIT);
 }

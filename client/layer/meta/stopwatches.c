@@ -49,8 +49,8 @@ static VkCommandBuffer record_copy(const struct stopwatch *stopwatch, uint32_t l
         return VK_NULL_HANDLE;
     stopwatch_write_timestamp(stopwatch, copy, 0, true);
     gpu->next.CmdCopyQueryPoolResults(
-        copy, stopwatch->queries, 0, 2 * (last_lap + 1), times->chunk->buffer,
-        (VkDeviceSize)(times->bytes - times->chunk->bytes), sizeof(struct timestamp),
+        copy, stopwatch->queries, 0, 2 * (last_lap + 1), times->chunk->buffer, block_offset(times),
+        sizeof(struct timestamp),
         VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT | VK_QUERY_RESULT_WAIT_BIT);
     return gpu->next.EndCommandBuffer(copy) == VK_SUCCESS ? copy : VK_NULL_HANDLE;
 }

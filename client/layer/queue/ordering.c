@@ -1,5 +1,6 @@
 #include "ordering.h"
 
+#include "client/layer/vk/chain.h"
 #include "common/macros.h"
 
 static struct timeline *lock_timeline(struct work *work)
@@ -138,11 +139,18 @@ void ordering_host_sets(struct work *work, VkEvent event)
 
 void ordering_presents(struct work *work, const VkPresentInfoKHR *info)
 {
-    const struct timeline *timeline = lock_timeline(work);
-    for (uint32_t i = 0; i < info->swapchainCount; i++)
+    const VkSwapchainPresentFenceInfoEXT *fences =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_FENCE_INFO_EXT);
+    struct timeline *timeline = lock_timeline(work);
+    const uint64_t position = timeline->end;
+    struct batch *batch = fences ? begin_on_host(timeline) : NULL;
+    for (uint32_t i = 0; i < info->swapchainCount; i++) {
         work->presents[work->present_count++ % REMEMBERED_PRESENTS] =
-            (struct presented){ KEY(info->pSwapchains[i]), timeline->end, info->pImageIndices[i] };
-    pthread_mutex_unlock(&work->lock);
+            (struct presented){ KEY(info->pSwapchains[i]), position, info->pImageIndices[i] };
+        if (batch && fences->pFences[i])
+            timeline_signal(timeline, batch, fence_of(work, fences->pFences[i]), 0, 0, position);
+    }
+    judge_and_unlock(work);
 }
 
 /* All that was submitted before an image's presentation is taken to have finished with it. */

@@ -51,7 +51,7 @@ struct progress progress_of(const struct submission *submission)
     for (struct cursor at = { .next = submission->executions }; at.next < end;) {
         at = (struct cursor){ at.next, at.next + 1, .end = end };
         const struct recording *recording = at.primary->run.recording;
-        const struct breadcrumb *crumb = recording->trail.first;
+        const struct breadcrumb *crumb = recording->breadcrumbs.first;
         for (uint32_t left = crumb ? *breadcrumbs_passed(recording) : 0; crumb;
              crumb = crumb->next) {
             open_up_to(&progress, &at, crumb->last_secondary, crumb->action_count);

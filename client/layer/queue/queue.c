@@ -4,18 +4,6 @@
 
 #include <stdlib.h>
 
-static void record_barrier(const struct gpu *gpu, VkCommandBuffer commands,
-                           VkPipelineStageFlags from, VkAccessFlags written,
-                           VkPipelineStageFlags to, VkAccessFlags access)
-{
-    VkMemoryBarrier barrier = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-        .srcAccessMask = written,
-        .dstAccessMask = access,
-    };
-    gpu->next.CmdPipelineBarrier(commands, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
-}
-
 static void record_word(const struct submission *submission, VkCommandBuffer marker,
                         const atomic_uint *word, uint32_t value)
 {
@@ -38,13 +26,13 @@ static VkCommandBuffer record_marker(struct submission *submission, const atomic
     if (gpu->is_old_lavapipe)
         record_word(submission, marker, word, 0);
     /* A start publishes nothing, and so hides none of the program's missing barriers. */
-    record_barrier(gpu, marker, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                   word == done_word(submission) ? VK_ACCESS_MEMORY_WRITE_BIT : 0,
-                   VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT,
-                   VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_HOST_READ_BIT);
+    gpu_record_barrier(gpu, marker, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                       word == done_word(submission) ? VK_ACCESS_MEMORY_WRITE_BIT : 0,
+                       VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT,
+                       VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_HOST_READ_BIT);
     record_word(submission, marker, word, 1);
-    record_barrier(gpu, marker, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
-                   VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    gpu_record_barrier(gpu, marker, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
+                       VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
     return vk->EndCommandBuffer(marker) == VK_SUCCESS ? marker : VK_NULL_HANDLE;
 }
 

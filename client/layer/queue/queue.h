@@ -37,7 +37,7 @@ struct work {
     uint64_t present_count;
     atomic_bool is_lost;
     bool has_shared_signals;
-    bool awaits_in_vain; /* an earlier run of a recording has once not finished in time */
+    bool has_given_up_waiting; /* an earlier run of a recording has once not finished in time */
     _Atomic uint64_t call_count;
     uint32_t queue_count;
     _Atomic(struct queue *) queues; /* only ever added to */

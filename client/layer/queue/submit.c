@@ -84,7 +84,7 @@ static void start_execution(struct work *work, struct execution *execution)
     recording->references++;
     if (recording_has_reliances(recording))
         proved_review(work->reader.state, recording);
-    if (recording->trail.count > 0)
+    if (recording->breadcrumbs.count > 0)
         *breadcrumbs_passed(recording) = 0;
     if (recording->checked_count == 0)
         return;

@@ -185,8 +185,8 @@ static bool is_noting(const struct recording *recording, uint64_t call)
 void work_await_earlier_run(struct work *work, struct recording *recording, uint64_t call)
 {
     pthread_mutex_lock(&work->lock);
-    for (int waited = 0; !work->awaits_in_vain && is_noting(recording, call); waited++) {
-        work->awaits_in_vain = waited == RUN_PATIENCE_MS;
+    for (int waited = 0; !work->has_given_up_waiting && is_noting(recording, call); waited++) {
+        work->has_given_up_waiting = waited == RUN_PATIENCE_MS;
         pause_and_retire(work);
     }
     recording->last_call = call;

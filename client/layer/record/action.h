@@ -1,12 +1,11 @@
-/* The work done before each draw, dispatch or trace. It locks and allocates only when a
- * block is full. */
+/* The work done before each draw, dispatch or trace. */
 #ifndef SPVD_LAYER_RECORD_ACTION_H
 #define SPVD_LAYER_RECORD_ACTION_H
 
 #include "commands.h"
 
 enum action_kind {
-    ACTION_PLAIN,
+    ACTION_SINGLE,
     ACTION_SWITCHING, /* the device binds other pipelines as it goes */
     /* Generated commands must see the same push constants and sets when they are preprocessed as
      * when they are executed, perhaps in another command buffer. So both get a disabled root. */

@@ -11,7 +11,7 @@
 static uint32_t count_indices(const struct command_buffer *commands, struct inspection *inspection)
 {
     const struct fetches *fetches = commands->fetches;
-    if (!fetches || !is_known(&fetches->indices)) {
+    if (!fetches || !bound_buffer_is_known(&fetches->indices)) {
         count_unchecked(UNCHECKED_DETAILS, "a draw's index buffer is not known", 1);
         return UINT32_MAX;
     }
@@ -130,10 +130,10 @@ static void draw_counted(const struct command_buffer *commands, struct span coun
     const struct arguments *arguments = &commands->arguments;
     const struct device_commands *vk = commands->next;
     const struct buffer_range *entries = &arguments->entries;
-    const bool is_plain = arguments->kind == ENTRY_DRAW,
+    const bool is_unindexed = arguments->kind == ENTRY_DRAW,
                is_indexed = arguments->kind == ENTRY_INDEXED_DRAW;
     if (!arguments->is_by_address) {
-        (is_plain     ? vk->CmdDrawIndirectCount
+        (is_unindexed ? vk->CmdDrawIndirectCount
          : is_indexed ? vk->CmdDrawIndexedIndirectCount
                       : vk->CmdDrawMeshTasksIndirectCountEXT)(
             commands->bindings.target.handle, entries->handle, entries->offset, count.chunk->buffer,
@@ -148,7 +148,7 @@ static void draw_counted(const struct command_buffer *commands, struct span coun
         .countAddressFlags = ADDRESS_MAY_BE_OF_ANY_USAGE,
         .maxDrawCount = arguments->count,
     };
-    (is_plain     ? vk->CmdDrawIndirectCount2KHR
+    (is_unindexed ? vk->CmdDrawIndirectCount2KHR
      : is_indexed ? vk->CmdDrawIndexedIndirectCount2KHR
                   : vk->CmdDrawMeshTasksIndirectCount2EXT)(commands->bindings.target.handle, &info);
 }

@@ -33,7 +33,7 @@ static void add_image(struct command_buffer *commands, struct masks masks, VkIma
     steps_add_dependency(commands,
                          dependency_of(masks, image ? region_of_image(image, range) : everywhere));
     uint32_t flags = ACCESS_WRITES;
-    if (image && image->details.shape.is_3d &&
+    if (image && image->details.dimensions.is_3d &&
         (range->baseArrayLayer > 0 ||
          (range->layerCount > 1 && range->layerCount != VK_REMAINING_ARRAY_LAYERS)))
         flags |= ACCESS_SOME_LAYER;

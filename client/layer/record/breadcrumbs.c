@@ -9,13 +9,14 @@ void breadcrumbs_begin(struct command_buffer *commands)
     const bool are_wanted =
         settings.stall_ms && (settings.leaves_breadcrumbs || recorder->state->gpu->is_cpu);
     commands->breadcrumbs = (struct breadcrumb_state){
-        .are_on = are_wanted && recorder->common_root.scratch && !commands->is_secondary &&
+        .are_on = are_wanted && recorder_is_prepared(recorder) && !commands->is_secondary &&
                   !commands->may_overlap_itself,
     };
 }
 
 /* The barriers make only the word available, so they hide none of the program's missing ones. */
-static void record_count(const struct command_buffer *commands, const struct trail *trail)
+static void record_count(const struct command_buffer *commands,
+                         const struct breadcrumb_list *breadcrumbs)
 {
     VkCommandBuffer handle = commands->bindings.target.handle;
     VkBufferMemoryBarrier word = {
@@ -24,14 +25,14 @@ static void record_count(const struct command_buffer *commands, const struct tra
         .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
         .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
         .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-        .buffer = trail->word->chunk->buffer,
-        .offset = (VkDeviceSize)(trail->word->bytes - trail->word->chunk->bytes),
+        .buffer = breadcrumbs->word->chunk->buffer,
+        .offset = block_offset(breadcrumbs->word),
         .size = sizeof(uint32_t),
     };
     commands->next->CmdPipelineBarrier(handle, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                                        VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 1, &word, 0,
                                        NULL);
-    commands->next->CmdFillBuffer(handle, word.buffer, word.offset, word.size, trail->count);
+    commands->next->CmdFillBuffer(handle, word.buffer, word.offset, word.size, breadcrumbs->count);
     if (commands->recorder->state->gpu->is_cpu)
         return;
     /* On a GPU the next command could overtake the word, or leave it in a cache. */
@@ -47,24 +48,24 @@ static void leave(struct command_buffer *commands, bool precedes_lone_action)
     struct recording *recording = command_buffer_recording(commands);
     if (!recording)
         return;
-    struct trail *trail = &recording->trail;
-    if (!trail->word)
-        trail->word = heap_alloc(recording->pool->outputs, LARGEST_ALIGNMENT);
+    struct breadcrumb_list *breadcrumbs = &recording->breadcrumbs;
+    if (!breadcrumbs->word)
+        breadcrumbs->word = heap_alloc(recording->pool->outputs, LARGEST_ALIGNMENT);
     struct breadcrumb *crumb = spvd_arena_alloc(&recording->arena, 1, sizeof(*crumb));
-    commands->bindings.out_of_memory |= !trail->word || !crumb;
-    if (!trail->word || !crumb)
+    commands->bindings.out_of_memory |= !breadcrumbs->word || !crumb;
+    if (!breadcrumbs->word || !crumb)
         return;
     *crumb = (struct breadcrumb){ NULL, recording->last_secondary, recording->action_count,
                                   precedes_lone_action };
-    *(trail->count++ ? &trail->last->next : &trail->first) = crumb;
-    trail->last = crumb;
-    record_count(commands, trail);
+    *(breadcrumbs->count++ ? &breadcrumbs->last->next : &breadcrumbs->first) = crumb;
+    breadcrumbs->last = crumb;
+    record_count(commands, breadcrumbs);
 }
 
 void breadcrumbs_before_action(struct command_buffer *commands, enum point point)
 {
     struct breadcrumb_state *own = &commands->breadcrumbs;
-    if (!own->are_on || own->is_in_pass || point == POINT_GRAPHICS)
+    if (!own->are_on || commands->is_in_pass || point == POINT_GRAPHICS)
         return;
     own->is_in_action = true;
     leave(commands, true);
@@ -82,7 +83,7 @@ void breadcrumbs_before_pass(struct command_buffer *commands, VkRenderingFlags f
 {
     if (commands->breadcrumbs.are_on && !(flags & VK_RENDERING_RESUMING_BIT))
         leave(commands, false);
-    commands->breadcrumbs.is_in_pass = true;
+
     commands->breadcrumbs.suspends = flags & VK_RENDERING_SUSPENDING_BIT;
 }
 
@@ -90,5 +91,4 @@ void breadcrumbs_after_pass(struct command_buffer *commands)
 {
     if (commands->breadcrumbs.are_on && !commands->breadcrumbs.suspends)
         leave(commands, false);
-    commands->breadcrumbs.is_in_pass = false;
 }

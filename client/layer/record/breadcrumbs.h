@@ -27,7 +27,7 @@ void breadcrumbs_after_pass(struct command_buffer *commands);
 /* How many the latest run has passed. Only a recording with some has this word. */
 static inline atomic_uint *breadcrumbs_passed(const struct recording *recording)
 {
-    return (atomic_uint *)(void *)recording->trail.word->bytes;
+    return (atomic_uint *)(void *)recording->breadcrumbs.word->bytes;
 }
 
 #endif

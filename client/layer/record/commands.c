@@ -21,6 +21,14 @@ struct recording *command_buffer_recording(struct command_buffer *commands)
     return commands->recording;
 }
 
+void *command_buffer_allocate(struct command_buffer *commands, size_t size)
+{
+    struct recording *recording = command_buffer_recording(commands);
+    void *bytes = recording ? spvd_arena_zalloc(&recording->arena, 1, size) : NULL;
+    commands->bindings.out_of_memory |= !bytes;
+    return bytes;
+}
+
 struct span command_buffer_publish(struct command_buffer *commands, const void *bytes, size_t size)
 {
     struct recording *recording = command_buffer_recording(commands);
@@ -35,8 +43,7 @@ struct span command_buffer_publish(struct command_buffer *commands, const void *
 void command_buffer_reset(struct command_buffer *commands)
 {
     pthread_mutex_t *lock = &commands->recorder->state->lock;
-    const bool may_rely =
-        commands->proof_memo || (commands->recording && commands->recording->secondaries);
+    const bool may_rely = command_buffer_may_rely(commands);
     if (may_rely)
         pthread_mutex_lock(lock);
     recording_release(commands->recording);

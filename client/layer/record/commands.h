@@ -1,5 +1,5 @@
 /* Command pools, and a command buffer while it is recorded. The program keeps other threads away
- * from it, so recording takes no lock. */
+ * from it, so it has no lock of its own. */
 #ifndef SPVD_LAYER_RECORD_COMMANDS_H
 #define SPVD_LAYER_RECORD_COMMANDS_H
 
@@ -22,6 +22,12 @@ struct recorder {
     struct budget budget;
     struct stopwatches stopwatches;
 };
+
+/* False on a device that goes unchecked, where the layer has no memory and adds no commands. */
+static inline bool recorder_is_prepared(const struct recorder *recorder)
+{
+    return recorder->common_root.scratch;
+}
 
 struct command_pool {
     struct object object;
@@ -47,7 +53,7 @@ struct inspecting {
 
 /* Private to breadcrumbs.c. */
 struct breadcrumb_state {
-    bool are_on, is_in_action, is_in_pass, suspends;
+    bool are_on, is_in_action, suspends;
 };
 
 struct command_buffer {
@@ -62,6 +68,7 @@ struct command_buffer {
     uint32_t family;
     bool is_secondary, can_fill, can_compute;
     bool runs_once, may_overlap_itself;
+    bool is_in_pass;
     struct proof_memo *proof_memo;    /* private to proofs.c, in the recording's memory */
     struct spvd_command_facts launch; /* the axes of the action that is being recorded */
     uint32_t open_lap;                /* that times it, or 0 */
@@ -85,9 +92,16 @@ bool command_buffer_add(struct recorder *recorder, const VkCommandBufferAllocate
 
 /* Of any device. */
 struct command_buffer *command_buffer_of(VkCommandBuffer handle);
+/* Whether it, or a secondary that it executes, may have proved a command. */
+static inline bool command_buffer_may_rely(const struct command_buffer *commands)
+{
+    return commands->proof_memo || (commands->recording && commands->recording->secondaries);
+}
 void command_buffer_reset(struct command_buffer *commands);
 /* NULL if memory ran out. */
 struct recording *command_buffer_recording(struct command_buffer *commands);
+/* Zeroed, and as lasting as the recording; or NULL. */
+void *command_buffer_allocate(struct command_buffer *commands, size_t size);
 /* Copies bytes to where shaders can read them. The span is empty if memory ran out. */
 struct span command_buffer_publish(struct command_buffer *commands, const void *bytes, size_t size);
 

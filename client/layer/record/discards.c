@@ -3,7 +3,6 @@
 #include "client/layer/state/attachments.h"
 #include "common/macros.h"
 #include "shadow_fills.h"
-#include "steps.h"
 
 /* One attachment. */
 struct discard {
@@ -38,7 +37,7 @@ static void write_view(struct fills *fills, VkImageView handle)
 
 static void start(struct command_buffer *commands, VkRect2D area, uint32_t layers)
 {
-    if ((commands->discards = steps_allocate(commands, sizeof(*commands->discards))))
+    if ((commands->discards = command_buffer_allocate(commands, sizeof(*commands->discards))))
         *commands->discards = (struct discards){ .area = area, .layers = layers };
 }
 
@@ -55,12 +54,12 @@ static void add_use(struct command_buffer *commands, VkImageView handle,
     region_narrow_to_area(&region, image, discards->area,
                           attachment_layers(discards->layers, use->view_mask));
     const struct interval layers = region.along[AXIS_LAYER];
-    if (image->details.shape.is_3d || region_is_partial(&region, image) ||
+    if (image->details.dimensions.is_3d || region_is_partial(&region, image) ||
         layers.first >= layers.end)
         return;
     struct discard *discard = discards->first;
     if (!discard || discard->view != handle) {
-        if (!(discard = steps_allocate(commands, sizeof(*discard))))
+        if (!(discard = command_buffer_allocate(commands, sizeof(*discard))))
             return;
         *discard = (struct discard){ discards->first, handle, (VkImage)image->object.handle,
                                      .range = { 0, region.along[AXIS_LEVEL].first, 1, layers.first,

@@ -7,7 +7,7 @@
 struct fetches *fetches_edit(struct command_buffer *commands)
 {
     if ((settings.finds_hazards || settings.checks_draws) && !commands->fetches)
-        commands->fetches = steps_allocate(commands, sizeof(struct fetches));
+        commands->fetches = command_buffer_allocate(commands, sizeof(struct fetches));
     if (commands->fetches)
         commands->fetches->places.layout = commands->fetches->limits.layout = NULL;
     return commands->fetches;
@@ -34,7 +34,7 @@ static uint32_t stride_of(const struct fetches *fetches, const struct vertex_lay
 static void publish(struct command_buffer *commands, struct published_inputs *out,
                     const struct vertex_layout *layout, const void *table, size_t size)
 {
-    uint64_t *handles = steps_allocate(commands, SPVD_VERTEX_LOCATIONS * sizeof(*handles));
+    uint64_t *handles = command_buffer_allocate(commands, SPVD_VERTEX_LOCATIONS * sizeof(*handles));
     *out = (struct published_inputs){ layout, command_buffer_publish(commands, table, size).address,
                                       handles, 0 };
     for (uint32_t i = 0; handles && i < SPVD_VERTEX_LOCATIONS; i++) {
@@ -106,7 +106,7 @@ static struct spvd_vertex_limit limit_of_input(const struct command_buffer *comm
     const struct vertex_attribute attribute = layout->attributes[location];
     const struct bound_buffer *bound = &commands->fetches->vertices[attribute.binding];
     const uint32_t stride = stride_of(commands->fetches, layout, attribute.binding);
-    if (!attribute.size || stride == 0 || !is_known(bound))
+    if (!attribute.size || stride == 0 || !bound_buffer_is_known(bound))
         return (struct spvd_vertex_limit){ SPVD_RATE_UNCHECKED, 0 };
     uint64_t count =
         buffer_range_entries(&bound->range, (uint64_t)attribute.offset + attribute.size, stride);

@@ -9,7 +9,7 @@ struct bound_buffer {
     bool is_null; /* by the program's choice, so that every fetch is defined */
 };
 
-static inline bool is_known(const struct bound_buffer *bound)
+static inline bool bound_buffer_is_known(const struct bound_buffer *bound)
 {
     return bound->range.handle || bound->is_null;
 }

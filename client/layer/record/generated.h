@@ -1,5 +1,5 @@
 /* Device-generated commands whose tokens write the root's bytes of push data. Their layout has a
- * twin without those bytes, which serves every command that gets a root. */
+ * trimmed copy without those bytes, which serves every command that gets a root. */
 #ifndef SPVD_LAYER_RECORD_GENERATED_H
 #define SPVD_LAYER_RECORD_GENERATED_H
 

@@ -62,8 +62,8 @@ void check_depths(struct command_buffer *commands, struct pending_list *list, co
     const uint32_t row_length = MAX(region.row_length, extent.width),
                    height = MAX(region.image_height, extent.height);
     const uint64_t slices =
-        (uint64_t)extent.depth *
-        MIN(region.layers->layerCount, image->details.shape.layers - region.layers->baseArrayLayer);
+        (uint64_t)extent.depth * MIN(region.layers->layerCount, image->details.dimensions.layers -
+                                                                    region.layers->baseArrayLayer);
     const uint64_t texels = slices * extent.width * extent.height;
     if (!(region.layers->aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT) || texels == 0)
         return;

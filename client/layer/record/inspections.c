@@ -4,7 +4,6 @@
 #include "client/layer/state/attachments.h"
 #include "client/layer/vk/chain.h"
 #include "common/macros.h"
-#include "steps.h"
 
 #include <string.h>
 
@@ -125,7 +124,7 @@ void inspections_next_subpass(struct command_buffer *commands)
 static void list_job(struct command_buffer *commands, struct pending_list *list, uint64_t address,
                      uint32_t parts)
 {
-    struct listed_job *listed = steps_allocate(commands, sizeof(*listed));
+    struct listed_job *listed = command_buffer_allocate(commands, sizeof(*listed));
     if (!listed)
         return;
     *listed = (struct listed_job){ list->jobs, address, parts };
@@ -183,7 +182,7 @@ static const char *why_not_inspected(const struct command_buffer *commands, enum
 
 static struct inspection *keep(struct command_buffer *commands, struct inspection inspection)
 {
-    struct inspection *kept = steps_allocate(commands, sizeof(*kept));
+    struct inspection *kept = command_buffer_allocate(commands, sizeof(*kept));
     inspection.label = commands->label;
     inspection.recorded = stack_capture();
     inspection.number = commands->action_count;

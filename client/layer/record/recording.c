@@ -67,7 +67,7 @@ void recording_release(struct recording *recording)
     recording->site_count = recording->likely_faults = 0;
     recording->checks = 0;
     recording->last_label = NULL;
-    recording->trail = (struct trail){ .word = recording->trail.word };
+    recording->breadcrumbs = (struct breadcrumb_list){ .word = recording->breadcrumbs.word };
     memset(recording->recent_executables, 0, sizeof(recording->recent_executables));
     recording->block_used = 0;
     spvd_arena_reset(&recording->arena);
@@ -90,7 +90,7 @@ void recordings_finish(struct recordings *pool)
 /* A descriptor's offset counts from the start of the buffer, so that is what gets aligned. */
 static size_t aligned_start(const struct recording *recording, size_t alignment)
 {
-    size_t base = (size_t)(recording->blocks->bytes - recording->blocks->chunk->bytes);
+    size_t base = block_offset(recording->blocks);
     return align_up(base + recording->block_used, alignment) - base;
 }
 

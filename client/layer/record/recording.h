@@ -144,7 +144,7 @@ static inline uint32_t span_offset(struct span span)
 }
 
 /* See breadcrumbs.h. */
-struct trail {
+struct breadcrumb_list {
     struct breadcrumb *first, *last;
     uint32_t count;
     struct block *word; /* kept for the next command buffer */
@@ -182,7 +182,7 @@ struct recording {
     struct stopwatch *stopwatch; /* NULL unless one of those has a lap */
     uint32_t lap_count, timed_commands;
 
-    struct trail trail;
+    struct breadcrumb_list breadcrumbs;
     const struct label *last_label; /* the innermost at its end */
 
     uint32_t site_count;    /* of its pipelines; one that it comes back to may count again */

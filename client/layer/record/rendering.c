@@ -55,7 +55,7 @@ static void open_attachment(struct command_buffer *commands, VkImageView handle,
     const struct resource *view = FIND(commands->recorder->state, OBJECT_IMAGE_VIEW, handle);
     struct region region;
     struct access *open =
-        region_of_view(view, &region) ? steps_allocate(commands, sizeof(*open)) : NULL;
+        region_of_view(view, &region) ? command_buffer_allocate(commands, sizeof(*open)) : NULL;
     if (!open)
         return;
     if (use->aspect != VK_IMAGE_ASPECT_COLOR_BIT)
@@ -109,7 +109,7 @@ static void open_dynamic(struct command_buffer *commands, const VkRenderingInfo 
 void rendering_begin(struct command_buffer *commands, const VkRenderingInfo *info)
 {
     commands->rendering = steps_add(commands, STEP_COMMAND, "vkCmdBeginRendering")
-                              ? steps_allocate(commands, sizeof(struct rendering))
+                              ? command_buffer_allocate(commands, sizeof(struct rendering))
                               : NULL;
     if (!commands->rendering)
         return;
@@ -291,7 +291,7 @@ void rendering_begin_pass(struct command_buffer *commands, const char *name,
     const VkImageView *views = framebuffer ? framebuffer_views(framebuffer, info, &count) : NULL;
     struct rendering *rendering = commands->rendering =
         pass && pass->order.uses && framebuffer
-            ? steps_allocate(commands, sizeof(*rendering) + count * sizeof(VkImageView))
+            ? command_buffer_allocate(commands, sizeof(*rendering) + count * sizeof(VkImageView))
             : NULL;
     if (!rendering) {
         order_all(commands, name);

@@ -2,20 +2,15 @@
 
 #include "client/layer/vk/formats.h"
 #include "common/macros.h"
-#include "steps.h"
 
 #include <string.h>
 
 static void record_barrier(const struct command_buffer *commands, VkPipelineStageFlags from,
                            VkPipelineStageFlags to)
 {
-    const VkMemoryBarrier barrier = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
-    };
-    commands->next->CmdPipelineBarrier(commands->bindings.target.handle, from, to, 0, 1, &barrier,
-                                       0, NULL, 0, NULL);
+    gpu_record_barrier(commands->bindings.target.gpu, commands->bindings.target.handle, from,
+                       VK_ACCESS_MEMORY_WRITE_BIT, to,
+                       VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
 }
 
 static void record_fill(struct fills *fills, struct fill fill, uint32_t word)
@@ -40,8 +35,7 @@ void fills_end(const struct fills *fills)
 
 static struct fill part_of_block(const struct block *block, uint64_t offset, uint64_t size)
 {
-    return (struct fill){ block->chunk->buffer,
-                          (VkDeviceSize)(block->bytes - block->chunk->bytes) + offset, size };
+    return (struct fill){ block->chunk->buffer, block_offset(block) + offset, size };
 }
 
 static struct fill words_of(const struct shadow *shadow, uint64_t first, uint64_t count)
@@ -63,7 +57,7 @@ static const struct shadow *hold(struct command_buffer *commands, const struct r
 {
     struct shadow *shadow =
         resource ? written_hold(&resource->state->written, resource->shadow) : NULL;
-    struct held_shadow *held = shadow ? steps_allocate(commands, sizeof(*held)) : NULL;
+    struct held_shadow *held = shadow ? command_buffer_allocate(commands, sizeof(*held)) : NULL;
     if (shadow && !held)
         shadow_release(shadow);
     if (!held)
@@ -100,14 +94,14 @@ static void fill_levels(struct fills *fills, const struct resource *image,
     const struct shadow *shadow = hold(fills->commands, image);
     if (!shadow)
         return;
-    const struct image_shape *shape = &image->details.shape;
+    const struct image_dimensions *dimensions = &image->details.dimensions;
     const struct region region = region_of_image(image, range);
     const struct interval levels = region.along[AXIS_LEVEL];
-    const struct interval layers = shape->is_3d ? interval_of(0, 1) : region.along[AXIS_LAYER];
+    const struct interval layers = dimensions->is_3d ? interval_of(0, 1) : region.along[AXIS_LAYER];
     for (uint64_t level = levels.first; level < levels.end && layers.first < layers.end; level++)
         record_fill(
             fills,
-            words_of(shadow, level * shape->layers + layers.first, layers.end - layers.first),
+            words_of(shadow, level * dimensions->layers + layers.first, layers.end - layers.first),
             shadow->id.tag | bits);
 }
 
@@ -128,7 +122,7 @@ void fills_discard(struct fills *fills, VkImage handle, const VkImageSubresource
     const struct resource *image = find_shadowed(fills, OBJECT_IMAGE, KEY(handle));
     if (!image || format_aspects(image->format) & ~range->aspectMask)
         return;
-    if (!image->details.shape.has_slice_barriers ||
+    if (!image->details.dimensions.has_slice_barriers ||
         (range->baseArrayLayer == 0 && range->layerCount == VK_REMAINING_ARRAY_LAYERS))
         fill_levels(fills, image, range, 0);
 }

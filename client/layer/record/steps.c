@@ -2,17 +2,10 @@
 
 #include "client/run/settings.h"
 
-void *steps_allocate(struct command_buffer *commands, size_t size)
-{
-    struct recording *recording = command_buffer_recording(commands);
-    void *bytes = recording ? spvd_arena_zalloc(&recording->arena, 1, size) : NULL;
-    commands->bindings.out_of_memory |= !bytes;
-    return bytes;
-}
-
 struct step *steps_add(struct command_buffer *commands, enum step_kind kind, const char *name)
 {
-    struct step *step = settings.finds_hazards ? steps_allocate(commands, sizeof(*step)) : NULL;
+    struct step *step =
+        settings.finds_hazards ? command_buffer_allocate(commands, sizeof(*step)) : NULL;
     if (!step)
         return NULL;
     struct recording *recording = commands->recording;
@@ -34,7 +27,7 @@ static struct step *last_step(const struct command_buffer *commands)
 void steps_add_access(struct command_buffer *commands, struct access access)
 {
     struct step *step = last_step(commands);
-    struct access *kept = step ? steps_allocate(commands, sizeof(*kept)) : NULL;
+    struct access *kept = step ? command_buffer_allocate(commands, sizeof(*kept)) : NULL;
     if (!kept)
         return;
     *kept = access;
@@ -45,7 +38,7 @@ void steps_add_access(struct command_buffer *commands, struct access access)
 void steps_add_dependency(struct command_buffer *commands, struct dependency dependency)
 {
     struct step *step = last_step(commands);
-    struct dependency *kept = step ? steps_allocate(commands, sizeof(*kept)) : NULL;
+    struct dependency *kept = step ? command_buffer_allocate(commands, sizeof(*kept)) : NULL;
     if (!kept)
         return;
     *kept = dependency;

@@ -5,9 +5,6 @@
 
 #include "commands.h"
 
-/* Zeroed, and as lasting as the recording; or NULL. */
-void *steps_allocate(struct command_buffer *commands, size_t size);
-
 /* NULL if hazards are not looked for, or memory ran out. The rest add to the last step. */
 struct step *steps_add(struct command_buffer *commands, enum step_kind kind, const char *name);
 void steps_add_access(struct command_buffer *commands, struct access access);

@@ -1,6 +1,5 @@
 #include "checked_variants.h"
 
-#include "client/run/settings.h"
 #include "pipelines.h"
 
 #include <stdlib.h>
@@ -55,8 +54,7 @@ struct executable *checked_variant_of(struct recipe *recipe)
 void checked_variants_make_ahead(struct instrumenter *instrumenter)
 {
     struct state *state = instrumenter->state;
-    if (!state->gpu->is_cpu || settings.budget > 0 ||
-        atomic_exchange(&instrumenter->compiles_ahead, true))
+    if (!state->gpu->is_cpu || atomic_exchange(&instrumenter->compiles_ahead, true))
         return;
     uint64_t *handles = table_copy_keys(&state->objects[OBJECT_PIPELINE]);
     for (const uint64_t *handle = handles; handle && *handle; handle++) {

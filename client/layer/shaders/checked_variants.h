@@ -8,8 +8,8 @@
 struct executable *checked_variant_of(struct recipe *recipe);
 
 /* Call it when a command is recorded that waits for the host. lavapipe compiles nothing while a
- * command runs, so a later draw that needed a variant would wait for one that waits for it. There
- * this makes every variant now, and has later pipelines made fully checked. */
+ * command runs, so a later call that waited for a variant would wait for one that waits for it.
+ * There this makes every variant now, and has later pipelines made fully checked. */
 void checked_variants_make_ahead(struct instrumenter *instrumenter);
 
 /* Has a chain name the checked variants of its libraries. False if one cannot be had. */

@@ -170,7 +170,7 @@ static bool plan_budget(const struct pipeline_call *call, struct spvd_arena *are
 {
     struct state *state = call->instrumenter->state;
     const VkPipelineLibraryCreateInfoKHR *libraries = plan->parts.libraries;
-    bool may_be_left = true, has_several_views = false;
+    bool may_be_left = !call->instrumenter->compiles_ahead, has_several_views = false;
     for (uint32_t i = 0; libraries && i < libraries->libraryCount; i++) {
         const struct executable *library = FIND(state, OBJECT_PIPELINE, libraries->pLibraries[i]);
         may_be_left &= library && library->recipe;

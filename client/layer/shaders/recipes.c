@@ -95,6 +95,9 @@ struct recipe *recipe_create(const struct pipeline_call *call, const void *info,
         call->instrumenter->unchecked_reason || parts->stage_count > MOST_STAGES ||
         pipeline_flags(parts) & FLAGS_OF_ONE_VARIANT)
         return NULL;
+    /* The recipes of its links would keep it for longer than its allocator need last. */
+    if (call->allocator && pipeline_flags(parts) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR)
+        return NULL;
     struct recipe *recipe = malloc(sizeof(*recipe));
     if (!recipe)
         return NULL;

@@ -279,8 +279,10 @@ VkResult shader_objects_create(struct instrumenter *instrumenter, uint32_t count
             created = create_plain_variants(gpu, &arena, ready, given, entries);
         }
         if (created < 0 && restore_code(ready, given, infos, entries)) {
-            for (uint32_t i = 0; i < ready; i++)
+            for (uint32_t i = 0; i < ready; i++) {
                 gpu->next.DestroyShaderEXT(gpu->handle, out[i], allocator);
+                variants_destroy(&entries[i].executable->variants, OBJECT_SHADER);
+            }
             created = gpu->next.CreateShadersEXT(gpu->handle, ready, infos, allocator, out);
         }
         result = created == VK_SUCCESS ? result : created;

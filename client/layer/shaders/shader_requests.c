@@ -11,7 +11,7 @@
 
 const char left_out_reason[] = "left out by --only or --skip";
 
-static const char *stage_name(VkShaderStageFlagBits stage)
+static const char *shader_stage_name(VkShaderStageFlagBits stage)
 {
     for (unsigned bit = 0; bit < SPVD_STAGE_BITS; bit++)
         if (stage == 1U << bit)
@@ -33,7 +33,7 @@ static bool is_listed(const char *list, const struct shader_source *source, uint
     return list &&
            (matches_number(list, hash) || list_matches(list, source->name) ||
             list_matches(list, source->entry_point) ||
-            list_matches(list, stage_name(source->stage)) ||
+            list_matches(list, shader_stage_name(source->stage)) ||
             spvd_module_source_file(source->code, source->code_size / sizeof(uint32_t),
                                     list_matches, list) ||
             (spvd_request_shader_id(request, &id, NULL) == SPVD_OK && matches_number(list, id)));
@@ -97,7 +97,7 @@ const char *shader_why_not_sent(struct instrumenter *instrumenter, const struct 
         return left_out_reason;
     if (device_reason || source->unchecked_reason)
         return device_reason ? device_reason : source->unchecked_reason;
-    if (!stage_name(source->stage))
+    if (!shader_stage_name(source->stage))
         return "the layer does not know its stage";
     if (!layout_has_root(layout, first_point(points_of_stages(source->stage))))
         return layout->reason;

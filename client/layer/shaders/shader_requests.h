@@ -5,6 +5,7 @@
 #include "client/layer/state/layouts.h"
 #include "common/buffer.h"
 
+/* One for each device. */
 struct instrumenter {
     struct state *state;
     struct messengers *messengers;

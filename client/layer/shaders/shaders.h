@@ -4,7 +4,6 @@
 
 #include "shader_requests.h"
 
-/* One for each device. */
 /* Lives as long as the process. */
 struct shader {
     uint64_t hash; /* of the program's own code, so it is the same under any settings */

@@ -1,5 +1,6 @@
 /* Objects that the layer needs for longer than the program does. The program's call to destroy one
- * is put off, and made when the need has passed. */
+ * is put off, and made when the need has passed. The program's allocator need not last that long,
+ * so modules, render passes and pipeline layouts are made without it. */
 #ifndef SPVD_LAYER_STATE_PINS_H
 #define SPVD_LAYER_STATE_PINS_H
 

@@ -33,23 +33,24 @@ uint64_t place_of_buffer_view(uint64_t first_byte, uint32_t texel_size)
     return (order + 1) << TEXEL_SIZE_SHIFT | first_byte % (2 * FIRST_BYTE) >> order;
 }
 
-static uint64_t texels_of_slice(const struct image_shape *shape, uint32_t level)
+static uint64_t texels_of_slice(const struct image_dimensions *dimensions, uint32_t level)
 {
-    return (uint64_t)MAX(shape->extent.width >> level, 1) * MAX(shape->extent.height >> level, 1) *
-           shape->samples;
+    return (uint64_t)MAX(dimensions->extent.width >> level, 1) *
+           MAX(dimensions->extent.height >> level, 1) * dimensions->samples;
 }
 
 /* Level after level. A layer of a view of a 3D image is one of its slices. */
-uint64_t place_of_image_view(struct places *places, uint64_t image, const struct image_shape *shape,
+uint64_t place_of_image_view(struct places *places, uint64_t image,
+                             const struct image_dimensions *dimensions,
                              const VkImageViewCreateInfo *info)
 {
     const VkImageSubresourceRange *range = &info->subresourceRange;
-    if (!shape->is_numbered || range->baseMipLevel >= 32 ||
+    if (!dimensions->is_numbered || range->baseMipLevel >= 32 ||
         range->aspectMask != VK_IMAGE_ASPECT_COLOR_BIT || chain_find(info->pNext, TYPE_SLICED_VIEW))
         return place_for_texels(places);
-    uint64_t before = range->baseArrayLayer * texels_of_slice(shape, range->baseMipLevel);
+    uint64_t before = range->baseArrayLayer * texels_of_slice(dimensions, range->baseMipLevel);
     for (uint32_t level = 0; level < range->baseMipLevel; level++)
-        before +=
-            texels_of_slice(shape, level) * MAX(shape->extent.depth >> level, 1) * shape->layers;
+        before += texels_of_slice(dimensions, level) * MAX(dimensions->extent.depth >> level, 1) *
+                  dimensions->layers;
     return before < NUMBERED_TEXELS ? image + before : place_for_texels(places);
 }

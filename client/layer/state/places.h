@@ -14,7 +14,7 @@ struct places {
 };
 
 /* All zeros for an image that is not known. */
-struct image_shape {
+struct image_dimensions {
     VkExtent3D extent;
     uint32_t layers, samples;
     uint8_t levels;
@@ -34,7 +34,8 @@ static inline uint64_t place_after(uint64_t place, uint64_t offset)
 }
 
 uint64_t place_of_buffer_view(uint64_t first_byte, uint32_t texel_size);
-uint64_t place_of_image_view(struct places *places, uint64_t image, const struct image_shape *shape,
+uint64_t place_of_image_view(struct places *places, uint64_t image,
+                             const struct image_dimensions *dimensions,
                              const VkImageViewCreateInfo *info);
 
 #endif

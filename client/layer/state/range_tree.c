@@ -169,6 +169,8 @@ static const struct entry *furthest_reaching(const struct range_node *node, uint
 
 void *range_tree_nearest(const struct range_tree *tree, uint64_t address)
 {
+    if (!tree->root)
+        return NULL;
     const struct entry *below = furthest_reaching(tree->root, address), *above = NULL;
     for (const struct range_node *node = tree->root; node;) {
         uint32_t at = position(node, address, UINTPTR_MAX);

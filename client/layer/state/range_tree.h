@@ -28,7 +28,8 @@ void range_tree_finish(struct range_tree *tree);
 bool range_tree_insert(struct range_tree *tree, struct spvd_range range, void *owner);
 void range_tree_remove(struct range_tree *tree, uint64_t address, void *owner);
 
-/* The owner of a range that holds the address, or else of the closest. NULL if there is none. */
+/* The owner of a range that holds the address, or else of the closest. NULL if there is none, or
+ * before range_tree_init(). */
 void *range_tree_nearest(const struct range_tree *tree, uint64_t address);
 
 /* The address of a top table that holds every change, or 0 if memory ran out. */

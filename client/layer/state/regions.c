@@ -38,7 +38,7 @@ static uint32_t side_at(uint32_t side, uint32_t level)
 
 struct region region_of_image(const struct resource *image, const VkImageSubresourceRange *range)
 {
-    const struct image_shape *shape = &image->details.shape;
+    const struct image_dimensions *dimensions = &image->details.dimensions;
     struct region region = everywhere;
     region.first = image->place;
     region.end = image->place + 1;
@@ -46,11 +46,11 @@ struct region region_of_image(const struct resource *image, const VkImageSubreso
         range->aspectMask | (range->aspectMask & VK_IMAGE_ASPECT_COLOR_BIT ? PLANE_ASPECTS : 0);
     struct interval *levels = &region.along[AXIS_LEVEL], *layers = &region.along[AXIS_LAYER];
     *levels = interval_of(range->baseMipLevel, range->levelCount);
-    levels->end = MIN(levels->end, MAX(shape->levels, 1U));
-    *layers = shape->is_3d ? interval_of(0, side_at(shape->extent.depth, levels->first))
-                           : interval_of(range->baseArrayLayer, range->layerCount);
-    if (!shape->is_3d && shape->layers)
-        layers->end = MIN(layers->end, shape->layers);
+    levels->end = MIN(levels->end, MAX(dimensions->levels, 1U));
+    *layers = dimensions->is_3d ? interval_of(0, side_at(dimensions->extent.depth, levels->first))
+                                : interval_of(range->baseArrayLayer, range->layerCount);
+    if (!dimensions->is_3d && dimensions->layers)
+        layers->end = MIN(layers->end, dimensions->layers);
     return region;
 }
 
@@ -61,7 +61,7 @@ bool region_of_view(const struct resource *view, struct region *out)
         return false;
     const VkImageSubresourceRange *range = &view->details.range;
     *out = region_of_image(image, range);
-    if (image->details.shape.is_3d && view->view_type != VK_IMAGE_VIEW_TYPE_3D) {
+    if (image->details.dimensions.is_3d && view->view_type != VK_IMAGE_VIEW_TYPE_3D) {
         const uint32_t depth = out->along[AXIS_LAYER].end;
         out->along[AXIS_LAYER] = interval_of(range->baseArrayLayer, range->layerCount);
         out->along[AXIS_LAYER].end = MIN(out->along[AXIS_LAYER].end, depth);
@@ -81,11 +81,12 @@ static struct interval up_to_side(int32_t offset, uint32_t count, uint32_t side,
 void region_narrow(struct region *region, const struct resource *image, VkOffset3D offset,
                    VkExtent3D extent)
 {
-    const struct image_shape *shape = &image->details.shape;
+    const struct image_dimensions *dimensions = &image->details.dimensions;
     const uint32_t level = region->along[AXIS_LEVEL].first;
-    region->along[AXIS_COLUMN] = up_to_side(offset.x, extent.width, shape->extent.width, level);
-    region->along[AXIS_ROW] = up_to_side(offset.y, extent.height, shape->extent.height, level);
-    if (shape->is_3d && extent.depth)
+    region->along[AXIS_COLUMN] =
+        up_to_side(offset.x, extent.width, dimensions->extent.width, level);
+    region->along[AXIS_ROW] = up_to_side(offset.y, extent.height, dimensions->extent.height, level);
+    if (dimensions->is_3d && extent.depth)
         region->along[AXIS_LAYER] = interval_of((uint32_t)MAX(offset.z, 0), extent.depth);
 }
 
@@ -101,12 +102,12 @@ void region_narrow_to_area(struct region *region, const struct resource *image, 
 
 bool region_is_partial(const struct region *region, const struct resource *image)
 {
-    const struct image_shape *shape = &image->details.shape;
-    const struct interval slices = { 0, side_at(shape->extent.depth,
+    const struct image_dimensions *dimensions = &image->details.dimensions;
+    const struct interval slices = { 0, side_at(dimensions->extent.depth,
                                                 region->along[AXIS_LEVEL].first) };
     return !interval_contains(region->along[AXIS_ROW], everywhere.along[AXIS_ROW]) ||
            !interval_contains(region->along[AXIS_COLUMN], everywhere.along[AXIS_COLUMN]) ||
-           (shape->is_3d && !interval_contains(region->along[AXIS_LAYER], slices));
+           (dimensions->is_3d && !interval_contains(region->along[AXIS_LAYER], slices));
 }
 
 bool regions_overlap(const struct region *left, const struct region *right)

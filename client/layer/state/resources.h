@@ -43,7 +43,7 @@ struct resource {
     uint64_t address;        /* of a buffer that has one, if only for the layer's sake */
     uint64_t writable_bytes; /* of a buffer or an image that shaders can write */
     union {
-        struct image_shape shape;
+        struct image_dimensions dimensions;
         VkImageSubresourceRange range; /* of an image view */
         struct level_limits levels;    /* of a sampler */
         struct texel_range texels;     /* of a buffer view */

@@ -74,10 +74,10 @@ bool shadowing_follows_image(const VkImageCreateInfo *info)
 void shadowing_add_image(struct resource *image)
 {
     if (image && image->is_followed)
-        image->shadow =
-            written_add(&image->state->written,
-                        (uint64_t)image->details.shape.levels * image->details.shape.layers,
-                        image->takes_stores, (struct spvd_range){ 0 });
+        image->shadow = written_add(&image->state->written,
+                                    (uint64_t)image->details.dimensions.levels *
+                                        image->details.dimensions.layers,
+                                    image->takes_stores, (struct spvd_range){ 0 });
 }
 
 void shadowing_bind_buffer(struct resource *buffer, struct resource *memory, uint64_t offset)
@@ -116,14 +116,17 @@ static struct spvd_shadow_view view_of_bytes(const struct resource *buffer, uint
 static struct spvd_shadow_view view_of_levels(const struct resource *view,
                                               const struct resource *image)
 {
-    const struct image_shape *shape = &image->details.shape;
+    const struct image_dimensions *dimensions = &image->details.dimensions;
     const VkImageSubresourceRange *range = &view->details.range;
-    const uint32_t level = MIN(range->baseMipLevel, shape->levels);
-    const uint32_t layer = shape->is_3d ? 0 : MIN(range->baseArrayLayer, shape->layers);
-    const uint32_t levels = view->is_followed ? MIN(range->levelCount, shape->levels - level) : 0;
-    const uint32_t layers = shape->is_3d ? 0 : MIN(range->layerCount, shape->layers - layer);
-    return (struct spvd_shadow_view){ image->shadow.number, level * shape->layers + layer,
-                                      levels | layers << SPVD_VIEW_LAYERS_SHIFT, shape->layers };
+    const uint32_t level = MIN(range->baseMipLevel, dimensions->levels);
+    const uint32_t layer = dimensions->is_3d ? 0 : MIN(range->baseArrayLayer, dimensions->layers);
+    const uint32_t levels =
+        view->is_followed ? MIN(range->levelCount, dimensions->levels - level) : 0;
+    const uint32_t layers =
+        dimensions->is_3d ? 0 : MIN(range->layerCount, dimensions->layers - layer);
+    return (struct spvd_shadow_view){ image->shadow.number, level * dimensions->layers + layer,
+                                      levels | layers << SPVD_VIEW_LAYERS_SHIFT,
+                                      dimensions->layers };
 }
 
 struct spvd_shadow_view shadow_view_of(const struct resource *resource, uint64_t place,

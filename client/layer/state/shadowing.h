@@ -13,7 +13,7 @@ bool shadowing_follows_image(const VkImageCreateInfo *info);
 /* These take NULL for a resource. The caller holds no lock. */
 void shadowing_add_image(struct resource *image);
 void shadowing_bind_buffer(struct resource *buffer, struct resource *memory, uint64_t offset);
-/* For a mapping, or for a linear image, whose bytes a buffer can read. */
+/* For a mapping, a sparse buffer or a linear image, whose bytes a buffer can read. */
 void shadowing_expose(struct resource *memory, uint64_t offset, uint64_t size);
 
 /* Of a descriptor with that place and state. resource may be NULL. */

@@ -66,13 +66,14 @@ static uint32_t types_served_by(const struct resource *image, const VkImageViewC
 struct resource image_view_model(struct state *state, const struct resource *image,
                                  const VkImageViewCreateInfo *info)
 {
-    const bool is_optimal = image && image->details.shape.levels && !image->details.shape.is_linear;
+    const bool is_optimal =
+        image && image->details.dimensions.levels && !image->details.dimensions.is_linear;
     count_unknown_parts("an image view", info->pNext, info->flags & ~KNOWN_IMAGE_VIEW_FLAGS);
     return (struct resource){
         .object.kind = OBJECT_IMAGE_VIEW,
-        .place =
-            image ? place_of_image_view(&state->places, image->place, &image->details.shape, info)
-                  : SPVD_PLACE_UNKNOWN,
+        .place = image ? place_of_image_view(&state->places, image->place,
+                                             &image->details.dimensions, info)
+                       : SPVD_PLACE_UNKNOWN,
         .details.range = info->subresourceRange,
         .lacked_traits = (SPVD_TRAIT_KINDS & ~(uint32_t)SPVD_TRAIT_IMAGE) |
                          (SPVD_TRAIT_VIEWS & ~types_served_by(image, info)) |

@@ -341,6 +341,10 @@ typedef void (*PFN_vkCmdEndRendering2KHR)(VkCommandBuffer, const void *);
 #include "api_addresses.h"
 #include "api_heaps.h"
 
+#ifndef VK_KHR_present_wait2
+typedef VkResult (*PFN_vkWaitForPresent2KHR)(VkDevice, VkSwapchainKHR, const void *);
+#endif
+
 #ifndef VK_QCOM_tile_shading
 typedef void (*PFN_vkCmdDispatchTileQCOM)(VkCommandBuffer, const void *);
 #endif

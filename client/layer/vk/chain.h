@@ -7,8 +7,8 @@
 
 #include <stdbool.h>
 
-/* For the copies that live as long as one call. */
-/* Small at first: each command buffer has one, and a 32-bit program has little address space. */
+/* For the copies that live as long as one call. It starts small, since each command buffer has one
+ * too, and a 32-bit program has little address space. */
 #define CALL_ARENA ((struct spvd_arena){ .limit = SIZE_MAX / 2, .first_chunk = 4096 })
 
 const void *chain_find(const void *chain, VkStructureType type);

@@ -47,6 +47,7 @@ static VkStructureType features_of(const char *extension)
         { "VK_EXT_mutable_descriptor_type", FEATURES(MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT) },
         { "VK_EXT_pipeline_robustness", FEATURES(PIPELINE_ROBUSTNESS_FEATURES_EXT) },
         { "VK_EXT_robustness2", FEATURES(ROBUSTNESS_2_FEATURES_EXT) },
+        { "VK_EXT_swapchain_maintenance1", FEATURES(SWAPCHAIN_MAINTENANCE_1_FEATURES_EXT) },
         { "VK_EXT_transform_feedback", FEATURES(TRANSFORM_FEEDBACK_FEATURES_EXT) },
         { "VK_KHR_acceleration_structure", FEATURES(ACCELERATION_STRUCTURE_FEATURES_KHR) },
         { "VK_KHR_ray_query", FEATURES(RAY_QUERY_FEATURES_KHR) },
@@ -161,6 +162,13 @@ static void open_device(struct app *app)
         choose_fewest_features(app, &info);
     else
         choose_features(app, &features);
+    /* NVIDIA's command buffer inheritance, with which the layer checks nothing on a device. */
+    const struct {
+        VkBaseInStructure head;
+        VkBool32 is_enabled;
+    } inheritance = { { (VkStructureType)1000559000, info.pNext }, VK_TRUE };
+    if (getenv("LAYER_APP_UNCHECKABLE"))
+        info.pNext = &inheritance;
     if (app->needs.adjust)
         app->needs.adjust(app, &info);
     gpu_replace_device(&app->gpu, info, 2);
@@ -174,6 +182,7 @@ struct app *app_open(const struct needs *needs)
     const struct gpu_options options = {
         needs->minor_version,
         .headless_surface = needs->headless_surface,
+        .surface_maintenance = needs->surface_maintenance,
         .listener = print_message,
     };
     gpu_open(&app->gpu, &options);

@@ -21,7 +21,7 @@ struct app;
 struct needs {
     uint32_t minor_version;
     enum features features;
-    bool headless_surface;
+    bool headless_surface, surface_maintenance;
     const char *extensions[MOST_EXTENSIONS];
     /* Has the last word on the device. May be NULL. */
     void (*adjust)(struct app *app, VkDeviceCreateInfo *info);
@@ -110,6 +110,16 @@ struct image make_image(struct app *app, VkFormat format, uint32_t value);
 VkImageView fill_and_view(struct app *app, VkImage image, VkFormat format, uint32_t value);
 VkSampler make_sampler(struct app *app);
 VkFence make_fence(struct app *app);
+
+struct swapchain {
+    VkSwapchainKHR handle;
+    VkImage image; /* that has been acquired */
+    uint32_t index;
+};
+
+/* The caller destroys these two. */
+VkSurfaceKHR make_surface(struct app *app);
+struct swapchain make_swapchain(struct app *app, VkSurfaceKHR surface);
 
 /* Bindings from 0 of one type and count, and then perhaps a sampler. */
 struct set_shape {

@@ -64,6 +64,30 @@ static bool record_transfer(const struct contents *contents)
     return true;
 }
 
+/* Fills the buffer through a sparse one that has the same memory. */
+static void fill_sparse_alias(const struct contents *contents)
+{
+    struct gpu *gpu = &contents->stream.app->gpu;
+    VkPhysicalDeviceFeatures features;
+    vkGetPhysicalDeviceFeatures(gpu->physical, &features);
+    if (!features.sparseResidencyAliased)
+        test_skip("the driver lacks sparseResidencyAliased");
+    const VkBufferCreateInfo info = { VK_TYPE(BUFFER_CREATE_INFO),
+                                      .flags = VK_BUFFER_CREATE_SPARSE_BINDING_BIT |
+                                               VK_BUFFER_CREATE_SPARSE_ALIASED_BIT,
+                                      .size = contents->size,
+                                      .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT };
+    VkBuffer alias;
+    GPU_CREATE(gpu, Buffer, &info, &alias);
+    const VkSparseMemoryBind bind = { .size = contents->size, .memory = contents->buffer.memory };
+    const VkBindSparseInfo binding = { VK_TYPE(BIND_SPARSE_INFO), .bufferBindCount = 1,
+                                       .pBufferBinds =
+                                           &(VkSparseBufferMemoryBindInfo){ alias, 1, &bind } };
+    VK_MUST(vkQueueBindSparse(gpu->queue, 1, &binding, VK_NULL_HANDLE));
+    VK_MUST(vkQueueWaitIdle(gpu->queue));
+    vkCmdFillBuffer(contents->stream.commands, alias, 0, VK_WHOLE_SIZE, 0);
+}
+
 /* These happen at once, and not when the commands run. */
 static bool act_on_host(struct contents *contents)
 {
@@ -80,6 +104,8 @@ static bool act_on_host(struct contents *contents)
         VK_MUST(vkBindBufferMemory(
             gpu->device, gpu_unbound_buffer(gpu, 4, VK_BUFFER_USAGE_TRANSFER_DST_BIT, &needs),
             contents->buffer.memory, stream->n[0] ? contents->size : 0));
+    else if (is_step(stream, "sparse"))
+        fill_sparse_alias(contents);
     else if (is_step(stream, "hungry"))
         gpu_allocate(gpu, (VkMemoryRequirements){ MUCH_MEMORY, 1, UINT32_MAX }, 0);
     else

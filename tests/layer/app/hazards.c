@@ -35,6 +35,38 @@ static void prepare_dispatch(const struct parts *parts, uint32_t verb)
                        sizeof(push), &push);
 }
 
+/* Presents an image after all that has been submitted, and waits for the present's fence. */
+static void present(const struct stream *stream)
+{
+    struct app *app = stream->app;
+    VkSurfaceKHR surface = make_surface(app);
+    const struct swapchain swapchain = make_swapchain(app, surface);
+    VkFence fence = make_fence(app);
+    VkSemaphore ready;
+    GPU_CREATE(&app->gpu, Semaphore, (&(VkSemaphoreCreateInfo){ VK_TYPE(SEMAPHORE_CREATE_INFO) }),
+               &ready);
+    VkCommandBuffer commands = begin_commands(app, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
+    const VkImageMemoryBarrier transition = {
+        VK_TYPE(IMAGE_MEMORY_BARRIER), .newLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
+        .image = swapchain.image, .subresourceRange = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 }
+    };
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                         VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0, NULL, 0, NULL, 1, &transition);
+    VK_MUST(vkEndCommandBuffer(commands));
+    const VkSubmitInfo batch = { VK_TYPE(SUBMIT_INFO), .commandBufferCount = 1,
+                                 .pCommandBuffers = &commands, .signalSemaphoreCount = 1,
+                                 .pSignalSemaphores = &ready };
+    VK_MUST(vkQueueSubmit(stream->queue, 1, &batch, VK_NULL_HANDLE));
+    const VkSwapchainPresentFenceInfoEXT fences = { VK_TYPE(SWAPCHAIN_PRESENT_FENCE_INFO_EXT), NULL,
+                                                    1, &fence };
+    const VkPresentInfoKHR info = { VK_TYPE(PRESENT_INFO_KHR), &fences,          1,   &ready, 1,
+                                    &swapchain.handle,         &swapchain.index, NULL };
+    VK_CHECK(vkQueuePresentKHR(stream->queue, &info));
+    VK_MUST(vkWaitForFences(app->gpu.device, 1, &fence, true, UINT64_MAX));
+    vkDestroySwapchainKHR(app->gpu.device, swapchain.handle, NULL);
+    vkDestroySurfaceKHR(app->gpu.instance, surface, NULL);
+}
+
 /* The numbers are parts. That of a barrier follows its masks. */
 static bool record_access(struct stream *stream)
 {
@@ -59,6 +91,8 @@ static bool record_access(struct stream *stream)
                         &(VkBufferCopy){ (VkDeviceSize)(stream->n[0] % PARTS) * PART_SIZE,
                                          (VkDeviceSize)(stream->n[1] % PARTS) * PART_SIZE,
                                          PART_SIZE });
+    else if (is_step(stream, "present"))
+        present(stream);
     else if (is_step(stream, "part-barrier"))
         vkCmdPipelineBarrier(stream->commands, n[0], n[2], 0, 0, NULL, 1,
                              &(VkBufferMemoryBarrier){ VK_TYPE(BUFFER_MEMORY_BARRIER), NULL, n[1],
@@ -116,5 +150,8 @@ static void access_parts(struct app *app)
 
 const struct scenario hazard_scenarios[] = {
     { "steps", access_parts, VULKAN_1(3) },
+    { "presented-steps", access_parts, VULKAN_1(3), .needs.headless_surface = true,
+      .needs.surface_maintenance = true,
+      .needs.extensions = { "VK_KHR_swapchain", "VK_EXT_swapchain_maintenance1" } },
     { 0 },
 };

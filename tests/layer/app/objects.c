@@ -126,3 +126,40 @@ void write_image(struct app *app, VkDescriptorSet set, uint32_t binding, VkDescr
     };
     vkUpdateDescriptorSets(app->gpu.device, 1, &write, 0, NULL);
 }
+
+VkSurfaceKHR make_surface(struct app *app)
+{
+    const VkHeadlessSurfaceCreateInfoEXT info = { VK_TYPE(HEADLESS_SURFACE_CREATE_INFO_EXT) };
+    VkSurfaceKHR surface;
+    VK_CHECK(vkCreateHeadlessSurfaceEXT(app->gpu.instance, &info, NULL, &surface));
+    return surface;
+}
+
+struct swapchain make_swapchain(struct app *app, VkSurfaceKHR surface)
+{
+    VkSurfaceCapabilitiesKHR limits;
+    VK_CHECK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(app->gpu.physical, surface, &limits));
+    const VkSwapchainCreateInfoKHR info = {
+        VK_TYPE(SWAPCHAIN_CREATE_INFO_KHR),
+        .surface = surface,
+        .minImageCount = limits.minImageCount,
+        .imageFormat = VK_FORMAT_B8G8R8A8_UNORM,
+        .imageExtent = { 2, 2 },
+        .imageArrayLayers = 1,
+        .imageUsage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+        .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
+        .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
+        .presentMode = VK_PRESENT_MODE_FIFO_KHR,
+    };
+    VkSwapchainKHR swapchain;
+    VK_CHECK(vkCreateSwapchainKHR(app->gpu.device, &info, NULL, &swapchain));
+    VkImage images[16];
+    uint32_t count = ARRAY_LEN(images), index;
+    for (int time = 0; time < 2; time++)
+        VK_CHECK(vkGetSwapchainImagesKHR(app->gpu.device, swapchain, &count, images));
+    VkFence fence = make_fence(app);
+    VK_CHECK(vkAcquireNextImageKHR(app->gpu.device, swapchain, UINT64_MAX, VK_NULL_HANDLE, fence,
+                                   &index));
+    VK_CHECK(vkWaitForFences(app->gpu.device, 1, &fence, true, UINT64_MAX));
+    return (struct swapchain){ swapchain, images[index], index };
+}

@@ -97,6 +97,16 @@ static void record_anew(struct app *app, const struct script *script,
     probe_bind(&script->probe);
 }
 
+/* Resets the command buffer, or its pool, and goes on in another. */
+static void drop(struct app *app, const struct script *script, bool by_pool)
+{
+    VK_CHECK(vkEndCommandBuffer(app->commands));
+    VK_CHECK(by_pool ? vkResetCommandPool(app->gpu.device, app->pool, 0)
+                     : vkResetCommandBuffer(app->commands, 0));
+    app->commands = begin_commands(app, VK_COMMAND_BUFFER_LEVEL_PRIMARY, ONCE);
+    probe_bind(&script->probe);
+}
+
 static void switch_level(struct app *app, struct script *script)
 {
     if (script->primary) {
@@ -134,6 +144,8 @@ static void take_step(struct app *app, struct script *script, const char *step)
         flush(app), probe_bind(&script->probe);
     else if (IS("anew") || IS("reusable"))
         record_anew(app, script, IS("anew") ? ONCE : 0);
+    else if (IS("drop") || IS("drop-pool"))
+        drop(app, script, IS("drop-pool"));
     else if (IS("secondary"))
         switch_level(app, script);
     else if (IS("submit"))
@@ -175,6 +187,48 @@ static void proved_sample(struct app *app)
         GPU_DESTROY(&app->gpu, sampler);
 }
 
+static void *count_allocation(void *live, size_t size, size_t alignment,
+                              VkSystemAllocationScope scope)
+{
+    (void)scope;
+    ++*(int *)live;
+    return aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment);
+}
+
+static void *refuse_reallocation(void *live, void *old, size_t size, size_t alignment,
+                                 VkSystemAllocationScope scope)
+{
+    return old ? NULL : count_allocation(live, size, alignment, scope);
+}
+
+static void count_free(void *live, void *memory)
+{
+    *(int *)live -= memory != NULL;
+    free(memory);
+}
+
+/* The checked variant is needed only once the module's allocator has gone. */
+static void own_allocator(struct app *app)
+{
+    int live = 0;
+    const VkAllocationCallbacks allocator = {
+        &live, count_allocation, refuse_reallocation, count_free, NULL, NULL
+    };
+    struct probe probe = probe_layout(app, VK_SHADER_STAGE_COMPUTE_BIT, PROBE_SHAPE);
+    VkComputePipelineCreateInfo info = probe_pipeline_info(&probe, "");
+    VkShaderModuleCreateInfo module = { VK_TYPE(SHADER_MODULE_CREATE_INFO) };
+    uint32_t *code = test_read_shader("layer-probe.comp", &module.codeSize);
+    module.pCode = code;
+    VK_MUST(vkCreateShaderModule(app->gpu.device, &module, &allocator, &info.stage.module));
+    free(code);
+    probe_create_pipeline(&probe, &info);
+    vkDestroyShaderModule(app->gpu.device, info.stage.module, &allocator);
+    printf("%d live allocations\n", live);
+    probe_fill(&probe);
+    probe_bind(&probe);
+    look_twice(&probe);
+}
+
 /* One of many looks overruns, and so does the one look of a pipeline that seldom runs. */
 static void frames(struct app *app)
 {
@@ -202,6 +256,7 @@ const struct scenario proof_scenarios[] = {
     { "steps-of-proof", steps_of_proof, VULKAN_1(2) },
     { "steps-with-indexing", steps_of_proof, VULKAN_1(2), .needs.features = FEATURES_INDEXING },
     { "proved-sample", proved_sample, VULKAN_1(2) },
+    { "own-allocator", own_allocator, VULKAN_1(2) },
     { "frames", frames, VULKAN_1(2) },
     { 0 },
 };

@@ -63,52 +63,18 @@ static void destroyed_immutable_sampler(struct app *app)
     look_now(&probe, 0, 0);
 }
 
-static VkSwapchainKHR make_swapchain(struct app *app, VkSurfaceKHR surface, VkImage *acquired)
-{
-    VkSurfaceCapabilitiesKHR limits;
-    VK_CHECK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(app->gpu.physical, surface, &limits));
-    const VkSwapchainCreateInfoKHR info = {
-        VK_TYPE(SWAPCHAIN_CREATE_INFO_KHR),
-        .surface = surface,
-        .minImageCount = limits.minImageCount,
-        .imageFormat = VK_FORMAT_B8G8R8A8_UNORM,
-        .imageExtent = { 2, 2 },
-        .imageArrayLayers = 1,
-        .imageUsage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
-        .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
-        .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
-        .presentMode = VK_PRESENT_MODE_FIFO_KHR,
-    };
-    VkSwapchainKHR swapchain;
-    VK_CHECK(vkCreateSwapchainKHR(app->gpu.device, &info, NULL, &swapchain));
-    VkImage images[16];
-    uint32_t count = ARRAY_LEN(images), index;
-    for (int time = 0; time < 2; time++)
-        VK_CHECK(vkGetSwapchainImagesKHR(app->gpu.device, swapchain, &count, images));
-    VkFence fence = make_fence(app);
-    VK_CHECK(vkAcquireNextImageKHR(app->gpu.device, swapchain, UINT64_MAX, VK_NULL_HANDLE, fence,
-                                   &index));
-    VK_CHECK(vkWaitForFences(app->gpu.device, 1, &fence, true, UINT64_MAX));
-    *acquired = images[index];
-    return swapchain;
-}
-
 /* The second swapchain may get the handles of the first. */
 static void destroyed_swapchain(struct app *app)
 {
     struct probe probe = probe_make(app, ".size", SHAPE(COMBINED, 1, .binding_flags = PARTIAL));
-    VkSurfaceKHR surface;
-    VK_CHECK(vkCreateHeadlessSurfaceEXT(
-        app->gpu.instance,
-        &(VkHeadlessSurfaceCreateInfoEXT){ VK_TYPE(HEADLESS_SURFACE_CREATE_INFO_EXT) }, NULL,
-        &surface));
+    VkSurfaceKHR surface = make_surface(app);
     for (int time = 0; time < 2; time++) {
-        VkImage image;
-        VkSwapchainKHR swapchain = make_swapchain(app, surface, &image);
+        const struct swapchain swapchain = make_swapchain(app, surface);
         write_image(app, probe.set, 0, COMBINED,
-                    fill_and_view(app, image, VK_FORMAT_B8G8R8A8_UNORM, 0), make_sampler(app));
+                    fill_and_view(app, swapchain.image, VK_FORMAT_B8G8R8A8_UNORM, 0),
+                    make_sampler(app));
         look_now(&probe, 0, 0);
-        vkDestroySwapchainKHR(app->gpu.device, swapchain, NULL);
+        vkDestroySwapchainKHR(app->gpu.device, swapchain.handle, NULL);
         look_now(&probe, 0, 0);
     }
     vkDestroySurfaceKHR(app->gpu.instance, surface, NULL);

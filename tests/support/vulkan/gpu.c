@@ -86,10 +86,13 @@ void gpu_open(struct gpu *gpu, const struct gpu_options *options)
             &(VkApplicationInfo){ VK_TYPE(APPLICATION_INFO), .apiVersion = version },
         .enabledLayerCount = options->validate,
         .ppEnabledLayerNames = (const char *[]){ "VK_LAYER_KHRONOS_validation" },
-        .enabledExtensionCount = options->headless_surface ? 3 : 1,
+        .enabledExtensionCount =
+            1 + 2U * options->headless_surface + 2U * options->surface_maintenance,
         .ppEnabledExtensionNames =
             (const char *[]){ VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_KHR_SURFACE_EXTENSION_NAME,
-                              VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME },
+                              VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME,
+                              VK_KHR_GET_SURFACE_CAPABILITIES_2_EXTENSION_NAME,
+                              VK_EXT_SURFACE_MAINTENANCE_1_EXTENSION_NAME },
     };
     VkResult result = vkCreateInstance(&info, NULL, &gpu->instance);
     if (result == VK_ERROR_LAYER_NOT_PRESENT && options->validate) {
@@ -97,7 +100,8 @@ void gpu_open(struct gpu *gpu, const struct gpu_options *options)
         result = vkCreateInstance(&info, NULL, &gpu->instance);
     }
     if (result == VK_ERROR_EXTENSION_NOT_PRESENT && options->headless_surface)
-        test_skip("the driver lacks " VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME);
+        test_skip("the driver lacks %s",
+                  info.ppEnabledExtensionNames[info.enabledExtensionCount - 1]);
     gpu_check(result, "vkCreateInstance", false);
 
     VkDebugUtilsMessengerCreateInfoEXT messenger = {

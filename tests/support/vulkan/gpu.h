@@ -43,6 +43,7 @@ struct gpu_options {
     uint32_t minor_version;
     bool validate; /* with Khronos' layer, where it is installed */
     bool headless_surface;
+    bool surface_maintenance; /* beside that */
     /* Hears validation messages from information up. If it is NULL, errors count as complaints. */
     PFN_vkDebugUtilsMessengerCallbackEXT listener;
 };

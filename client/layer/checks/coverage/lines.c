@@ -149,12 +149,8 @@ static void list_source_lines(const struct spvd_site_table *table, struct spvd_a
 
 static const char *write_disassembly(struct spvd_arena *arena, struct spvd_bytes code)
 {
-    struct spvd_error error;
-    struct spvd_result *result = service_instrument(
-        SPVD_REQUEST(.flags = SPVD_REQUEST_DISASSEMBLE | SPVD_REQUEST_REFLECT_LAYOUT, .passes = "",
-                     .code = code.data, .code_size = code.size),
-        &error);
-    if (!result)
+    struct spvd_result *result = NULL;
+    if (service_disassemble(code, &result) != SPVD_OK)
         return NULL;
     char name[32];
     snprintf(name, sizeof(name), "%016" PRIx64 ".spvasm", hash_bytes(code.data, code.size, 0));

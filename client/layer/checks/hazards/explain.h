@@ -5,7 +5,7 @@
 #include "order.h"
 
 struct hazard {
-    const struct seen *earlier, *later;
+    const struct placed_access *earlier, *later;
     struct region common; /* what both touch */
     struct region where;  /* the part of it that is not ordered */
     bool is_warning;

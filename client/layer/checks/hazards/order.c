@@ -25,7 +25,7 @@ struct carrier {
 
 struct walk {
     const struct timeline *timeline;
-    const struct seen *first, *second;
+    const struct placed_access *first, *second;
     const struct batch *batch; /* of the first */
     const struct region *where;
     struct reach lanes[LANES];
@@ -219,8 +219,8 @@ static bool walk_between(struct walk *walk, uint64_t from, uint64_t end)
     return false;
 }
 
-static enum order order_from(const struct timeline *timeline, const struct seen *first,
-                             const struct seen *second, const struct region *where)
+static enum order order_from(const struct timeline *timeline, const struct placed_access *first,
+                             const struct placed_access *second, const struct region *where)
 {
     struct walk walk;
     walk.timeline = timeline;
@@ -239,8 +239,8 @@ static enum order order_from(const struct timeline *timeline, const struct seen 
     return walk.is_lost ? TOO_FAR_APART : UNORDERED;
 }
 
-enum order order_of(const struct timeline *timeline, const struct seen *earlier,
-                    const struct seen *later, const struct region *where)
+enum order order_of(const struct timeline *timeline, const struct placed_access *earlier,
+                    const struct placed_access *later, const struct region *where)
 {
     const struct batch *first = timeline_at(timeline, earlier->position)->batch;
     const struct batch *second = timeline_at(timeline, later->position)->batch;

@@ -5,9 +5,9 @@
 #include "timeline.h"
 
 /* An access at its position. */
-struct seen {
-    TAILQ_ENTRY(seen) link;
-    struct seen *next; /* in its batch */
+struct placed_access {
+    TAILQ_ENTRY(placed_access) link;
+    struct placed_access *next; /* in its batch */
     struct access access;
     uint64_t position;
     const struct spvd_access_note *note; /* of a shader's, where it is known */
@@ -17,7 +17,7 @@ struct seen {
 enum order { UNORDERED, ORDERED, TOO_FAR_APART };
 
 /* At least one of them writes, and both touch a part of where. Either may have run first. */
-enum order order_of(const struct timeline *timeline, const struct seen *earlier,
-                    const struct seen *later, const struct region *where);
+enum order order_of(const struct timeline *timeline, const struct placed_access *earlier,
+                    const struct placed_access *later, const struct region *where);
 
 #endif

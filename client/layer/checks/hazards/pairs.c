@@ -13,7 +13,7 @@ enum { MOST_COMPARED = 4096 }; /* in one list, with one access */
 enum list { WRITES, READS, MARKED_WRITES, MARKED_READS, LISTS };
 
 struct owner {
-    TAILQ_HEAD(seen_list, seen) lists[LISTS]; /* each in the order of positions */
+    TAILQ_HEAD(access_list, placed_access) lists[LISTS]; /* each in the order of positions */
     uint32_t count;
 };
 
@@ -64,14 +64,14 @@ static bool depends_on_draws(const struct pairs *pairs, const struct hazard *haz
     const uint32_t both = ACCESS_IS_BETWEEN_SUBPASSES | ACCESS_DEPENDS_ON_DRAWS;
     if (((hazard->earlier->access.flags | hazard->later->access.flags) & both) != both)
         return false;
-    struct seen reader = *hazard->earlier;
+    struct placed_access reader = *hazard->earlier;
     reader.access.flags &= ~(uint32_t)ACCESS_WRITES;
     return order_of(pairs->timeline, &reader, hazard->later, &hazard->where) != UNORDERED;
 }
 
 /* Returns whether the two were reported. */
-static bool judge_pair(const struct pairs *pairs, const struct seen *earlier,
-                       const struct seen *later)
+static bool judge_pair(const struct pairs *pairs, const struct placed_access *earlier,
+                       const struct placed_access *later)
 {
     const struct access *first = &earlier->access, *second = &later->access;
     const uint32_t flags = first->flags | second->flags;
@@ -110,13 +110,13 @@ static bool judge_pair(const struct pairs *pairs, const struct seen *earlier,
 
 /* Returns the position of the latest write that has all of the access, or else since. What came
  * before that write has been compared with it, unless it is a render pass's last transition. */
-static uint64_t compare_with_list(const struct pairs *pairs, const struct seen *seen,
-                                  struct seen_list *list, uint64_t since)
+static uint64_t compare_with_list(const struct pairs *pairs, const struct placed_access *seen,
+                                  struct access_list *list, uint64_t since)
 {
     const uint32_t doubts = ACCESS_SOME_LAYER | ACCESS_IS_MARKED;
     uint32_t compared = 0;
-    for (const struct seen *each = TAILQ_LAST(list, seen_list); each && each->position >= since;
-         each = TAILQ_PREV(each, seen_list, link)) {
+    for (const struct placed_access *each = TAILQ_LAST(list, access_list);
+         each && each->position >= since; each = TAILQ_PREV(each, access_list, link)) {
         if (compared++ == MOST_COMPARED) {
             count_unchecked(UNCHECKED_DETAILS,
                             "a resource had too many accesses in flight to compare them all", 1);
@@ -133,7 +133,7 @@ static uint64_t compare_with_list(const struct pairs *pairs, const struct seen *
 }
 
 static void compare_with_earlier(const struct pairs *pairs, struct owner *owner,
-                                 const struct seen *seen)
+                                 const struct placed_access *seen)
 {
     const enum list own = list_of(&seen->access);
     const uint64_t since = compare_with_list(pairs, seen, &owner->lists[WRITES], 0);
@@ -158,7 +158,7 @@ static struct owner *add_owner(struct pairs *pairs, uint64_t place)
 }
 
 /* Memory that runs out here only hides hazards. */
-static void add(struct pairs *pairs, struct batch *batch, struct seen *seen)
+static void add(struct pairs *pairs, struct batch *batch, struct placed_access *seen)
 {
     struct owner *owner = table_find(&pairs->owners, seen->access.owner);
     if (owner && !(seen->access.flags & ACCESS_ENDS))
@@ -175,24 +175,24 @@ static void add(struct pairs *pairs, struct batch *batch, struct seen *seen)
 
 /* A mark does not say which instruction left it. One that touched the resource in that way will do.
  */
-static void find_site(struct pairs *pairs, struct seen *rival)
+static void find_site(struct pairs *pairs, struct placed_access *rival)
 {
     struct owner *owner = table_find(&pairs->owners, rival->access.owner);
-    const struct seen *each =
-        owner ? TAILQ_LAST(&owner->lists[list_of(&rival->access)], seen_list) : NULL;
+    const struct placed_access *each =
+        owner ? TAILQ_LAST(&owner->lists[list_of(&rival->access)], access_list) : NULL;
     for (uint32_t i = 0; each && each->position >= rival->position && i < MOST_COMPARED;
-         i++, each = TAILQ_PREV(each, seen_list, link))
+         i++, each = TAILQ_PREV(each, access_list, link))
         if (each->position == rival->position && each->access.stages == rival->access.stages)
             rival->note = each->note;
 }
 
-static void judge_meeting(struct pairs *pairs, const struct seen *touch)
+static void judge_meeting(struct pairs *pairs, const struct placed_access *touch)
 {
-    struct seen rival;
+    struct placed_access rival;
     if (!touch_rival(pairs->timeline, touch, &rival))
         return;
-    const struct seen *earlier = rival.position < touch->position ? &rival : touch;
-    const struct seen *later = earlier == touch ? &rival : touch;
+    const struct placed_access *earlier = rival.position < touch->position ? &rival : touch;
+    const struct placed_access *later = earlier == touch ? &rival : touch;
     if (order_of(pairs->timeline, earlier, later, &touch->access.region) == ORDERED)
         return;
     find_site(pairs, &rival);
@@ -201,25 +201,27 @@ static void judge_meeting(struct pairs *pairs, const struct seen *touch)
 
 /* Commands that run side by side may each meet the other. Both meetings are one fault, on the later
  * one's line, so the earlier one's waits until that line is known. */
-static bool waits_for_rival(const struct pairs *pairs, const struct seen *touch, uint64_t position)
+static bool waits_for_rival(const struct pairs *pairs, const struct placed_access *touch,
+                            uint64_t position)
 {
-    struct seen rival;
+    struct placed_access rival;
     return touch_rival(pairs->timeline, touch, &rival) && rival.position > position;
 }
 
 void pairs_judge(struct pairs *pairs, struct batch *batch)
 {
-    struct seen *waiting = NULL, **last_waiting = &waiting;
+    struct placed_access *waiting = NULL, **last_waiting = &waiting;
     for (uint64_t position = batch->first; position < batch->end; position++) {
         const struct step *step = timeline_at(pairs->timeline, position)->step;
         for (const struct access *each = step ? step->accesses : NULL; each; each = each->next) {
-            struct seen *seen = spvd_arena_alloc(&batch->arena, 1, sizeof(*seen));
+            struct placed_access *seen = spvd_arena_alloc(&batch->arena, 1, sizeof(*seen));
             if (!seen)
                 continue;
-            *seen = (struct seen){ .access = *each, .position = position };
+            *seen = (struct placed_access){ .access = *each, .position = position };
             add(pairs, batch, seen);
         }
-        for (struct seen *touch; (touch = batch->touches) && touch->position == position;) {
+        for (struct placed_access *touch;
+             (touch = batch->touches) && touch->position == position;) {
             batch->touches = touch->next;
             touch->next = NULL;
             if (touch->note->kind == SPVD_NOTE_TOUCH) {
@@ -240,7 +242,7 @@ void pairs_judge(struct pairs *pairs, struct batch *batch)
 
 void pairs_forget(struct pairs *pairs, struct batch *batch)
 {
-    for (struct seen *seen = batch->listed; seen; seen = seen->next) {
+    for (struct placed_access *seen = batch->listed; seen; seen = seen->next) {
         TAILQ_REMOVE(&seen->owner->lists[list_of(&seen->access)], seen, link);
         if (--seen->owner->count == 0)
             free(table_take(&pairs->owners, seen->access.owner));

@@ -70,7 +70,7 @@ struct batch *timeline_begin(struct timeline *timeline, uint32_t lane)
     return batch;
 }
 
-/* Devices nest command buffers a few deep at most. */
+/* It recurses as deep as the program nests command buffers, as a driver that runs them does. */
 void timeline_add_run(struct timeline *timeline, struct batch *batch, struct run run)
 {
     struct kept_run *kept = allocate(timeline, batch, sizeof(*kept));

@@ -41,7 +41,7 @@ struct batch {
     /* For hazards.c and those that it uses. */
     struct block *context, *notes;
     uint32_t note_capacity;
-    struct seen *touches, *listed;
+    struct placed_access *touches, *listed;
     bool is_ready; /* to be judged */
     bool signals_shared;
     bool is_void; /* the driver refused it */

@@ -64,7 +64,8 @@ static void read_mark(struct access *access, uint32_t mark, const struct action 
     access->flags |= use >= SPVD_WRITES_STORAGE ? ACCESS_WRITES : 0;
 }
 
-bool touch_rival(const struct timeline *timeline, const struct seen *touch, struct seen *out)
+bool touch_rival(const struct timeline *timeline, const struct placed_access *touch,
+                 struct placed_access *out)
 {
     const struct spvd_access_note *note = touch->note;
     if (note->kind != SPVD_NOTE_MET_WRITER && note->kind != SPVD_NOTE_MET_READER)
@@ -72,10 +73,10 @@ bool touch_rival(const struct timeline *timeline, const struct seen *touch, stru
     const int32_t ahead =
         (int32_t)((note->other_mark >> SPVD_MARK_POSITION_SHIFT << SPVD_MARK_POSITION_SHIFT) -
                   (note->mark >> SPVD_MARK_POSITION_SHIFT << SPVD_MARK_POSITION_SHIFT));
-    *out =
-        (struct seen){ .access = touch->access,
-                       .position = touch->position +
-                                   (uint64_t)(int64_t)(ahead / (1 << SPVD_MARK_POSITION_SHIFT)) };
+    *out = (struct placed_access){
+        .access = touch->access,
+        .position = touch->position + (uint64_t)(int64_t)(ahead / (1 << SPVD_MARK_POSITION_SHIFT))
+    };
     const struct action *action = action_at(timeline, out->position);
     if (action)
         read_mark(&out->access, note->other_mark, action);
@@ -217,14 +218,14 @@ static bool is_worth_judging(const struct spvd_access_note *note)
     return note->kind < SPVD_NOTE_FORGOT;
 }
 
-static struct seen *read_note(struct state *state, const struct timeline *timeline,
-                              struct batch *batch, const struct spvd_access_note *note)
+static struct placed_access *read_note(struct state *state, const struct timeline *timeline,
+                                       struct batch *batch, const struct spvd_access_note *note)
 {
     const uint64_t position = batch->first + (uint32_t)(note->source.command - batch->first);
     const struct action *action = position < batch->end ? action_at(timeline, position) : NULL;
     if (!action || !is_worth_judging(note))
         return NULL;
-    struct seen *touch = spvd_arena_zalloc(&batch->arena, 1, sizeof(*touch));
+    struct placed_access *touch = spvd_arena_zalloc(&batch->arena, 1, sizeof(*touch));
     const bool is_image = form_of(note) >= SPVD_FORM_TEXEL;
     if (!touch || !(is_image ? locate_texels : locate_bytes)(state, action, note, &touch->access)) {
         count_unchecked(UNCHECKED_DETAILS, "a resource was gone before its hazards could be judged",
@@ -253,26 +254,27 @@ static int compare_notes(const void *left_note, const void *right_note)
 }
 
 /* A 3D image has its last texel in another slice. */
-static bool shares_layer(const struct seen *left, const struct seen *right, bool is_3d)
+static bool shares_layer(const struct placed_access *left, const struct placed_access *right,
+                         bool is_3d)
 {
     return right && left->position == right->position && left->note->slot == right->note->slot &&
            (is_3d || layer_of(left->note) == layer_of(right->note));
 }
 
 /* A command that writes the first texel of a layer and the last is taken to write it all. */
-static void find_whole_layers(struct state *state, struct seen *touches)
+static void find_whole_layers(struct state *state, struct placed_access *touches)
 {
-    for (struct seen *first = touches, *end; first; first = end) {
+    for (struct placed_access *first = touches, *end; first; first = end) {
         const struct resource *image = first->access.kind == OBJECT_IMAGE
                                            ? FIND(state, OBJECT_IMAGE, first->access.handle)
                                            : NULL;
         uint32_t corners = 0;
-        for (end = first; shares_layer(first, end, image && image->details.shape.is_3d);
+        for (end = first; shares_layer(first, end, image && image->details.dimensions.is_3d);
              end = end->next)
             corners |= form_of(end->note) == SPVD_FORM_TEXEL && end->access.flags & ACCESS_WRITES
                            ? end->note->detail
                            : 0;
-        for (struct seen *each = first;
+        for (struct placed_access *each = first;
              corners & SPVD_DETAIL_IS_FIRST && corners & SPVD_DETAIL_IS_LAST && each != end;
              each = each->next)
             each->access.flags &= ~(uint32_t)ACCESS_IS_PARTIAL;
@@ -295,7 +297,7 @@ bool touches_read(struct state *state, const struct timeline *timeline, struct b
     memcpy(notes, batch->notes->bytes + sizeof(*notes), count * sizeof(*notes));
     qsort(notes, count, sizeof(*notes), compare_notes);
 
-    struct seen **link = &batch->touches;
+    struct placed_access **link = &batch->touches;
     pthread_mutex_lock(&state->lock);
     for (uint32_t i = 0; i < count; i++)
         if ((*link = read_note(state, timeline, batch, &notes[i])))

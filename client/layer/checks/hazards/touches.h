@@ -10,6 +10,7 @@
 bool touches_read(struct state *state, const struct timeline *timeline, struct batch *batch);
 
 /* The other command that a touch has met. False if there is none, or it is long gone. */
-bool touch_rival(const struct timeline *timeline, const struct seen *touch, struct seen *out);
+bool touch_rival(const struct timeline *timeline, const struct placed_access *touch,
+                 struct placed_access *out);
 
 #endif
