@@ -1,7 +1,10 @@
 /* What reports say, and the ways in which a program can end before it has heard them. */
+#include <dlfcn.h>
+#include <link.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "app.h"
 
@@ -80,6 +83,18 @@ static void exit_at_once(struct app *app)
     exit(EXIT_SUCCESS);
 }
 
+/* The end of the instance unloads the driver, under a thread of the leaked device's that may not be
+ * back asleep yet. The layer has to see to its own threads. */
+static void keep_driver_loaded(void)
+{
+    struct link_map *library;
+    if (dlinfo(dlopen(NULL, RTLD_LAZY), RTLD_DI_LINKMAP, &library) != 0)
+        test_fail("%s", dlerror());
+    for (; library; library = library->l_next)
+        if (!strstr(library->l_name, "VkLayer_spvd"))
+            dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 /* With an argument it first waits for its work, as the layer does for it. Otherwise a driver may
  * crash, some of the time, in the work that it is still doing. */
 static void leak_device(struct app *app)
@@ -87,6 +102,7 @@ static void leak_device(struct app *app)
     submit_a_fault(app);
     if (app->arguments[0])
         VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
+    keep_driver_loaded();
     vkDestroyInstance(app->gpu.instance, NULL);
     _Exit(EXIT_SUCCESS);
 }
