@@ -1,6 +1,6 @@
 #include "passes/analysis/uniform.h"
 
-#include "passes/analysis/resources.h"
+#include "passes/analysis/access.h"
 
 #define MAX_VALUES 64u
 
@@ -15,7 +15,7 @@ struct spvd_uniformity {
     const struct spvd_module *module;
     uint32_t *first_flows; /* by id, from 1 */
     SPVD_LIST(struct flow) flows;
-    uint32_t doubtful_shapes; /* of the images in arrays whose index is not plainly uniform */
+    uint32_t doubtful_view_types; /* of the images in arrays whose index is not plainly uniform */
 };
 
 /* What the value is made of. More than fit make it doubtful. */
@@ -44,6 +44,16 @@ static void add_flow(struct spvd_uniformity *uniformity, spvd_id to, spvd_id val
     uniformity->first_flows[to] = uniformity->flows.count;
 }
 
+/* What is written through a pointer at a run-time index depends on that index. */
+static void add_write(struct spvd_uniformity *uniformity, spvd_id pointer, spvd_id value)
+{
+    bool is_fixed;
+    const spvd_id variable = spvd_base_of(uniformity->module, pointer, &is_fixed);
+    add_flow(uniformity, variable, value);
+    if (!is_fixed)
+        add_flow(uniformity, variable, pointer);
+}
+
 static void add_arguments(struct spvd_uniformity *uniformity, const uint32_t *call)
 {
     const struct spvd_module *module = uniformity->module;
@@ -53,7 +63,7 @@ static void add_arguments(struct spvd_uniformity *uniformity, const uint32_t *ca
          word++) {
         add_flow(uniformity, inst[2], call[word]);
         if (spvd_kind_of(module, inst[2]) == SPVD_KIND_LOCAL)
-            add_flow(uniformity, spvd_base_of(module, call[word], NULL), inst[2]);
+            add_write(uniformity, call[word], inst[2]);
     }
 }
 
@@ -61,6 +71,7 @@ static void add_arguments(struct spvd_uniformity *uniformity, const uint32_t *ca
 struct span {
     uint32_t first, last;
 };
+#define EVERYWHERE ((struct span){ 0, UINT32_MAX })
 
 /* A selection or a loop. The label of its merge block stands for every condition that decides it.
  */
@@ -75,6 +86,10 @@ struct constructs {
     spvd_id closed;    /* the one that this block ends, or 0 */
     spvd_id header_of; /* the loop that it starts, or 0 */
     spvd_id *loops;    /* by id: the innermost around its definition */
+    /* The label of the function's first block, which stands for every condition that decides
+     * whether it is called or has returned. It is 0 in an entry point, whose return leaves no
+     * reader. */
+    spvd_id call;
 };
 
 /* What is used after its loop depends on the round in which that ended. */
@@ -156,13 +171,80 @@ static const struct span *find_reads(const struct spvd_module *module)
 
 /* A bit for an image's dimension and whether it has layers, which no instruction changes. All of
  * them for any other type. */
-static uint32_t shapes_of(const struct spvd_module *module, spvd_id type)
+static uint32_t view_types_of(const struct spvd_module *module, spvd_id type)
 {
     const spvd_id pointee = spvd_pointee(module, type);
     const uint32_t *image = spvd_image_type(module, pointee ? pointee : type);
     if (!image || image[SPVD_IMAGE_DIM] > SpvDimSubpassData)
         return UINT32_MAX;
     return 1u << (2 * image[SPVD_IMAGE_DIM] + (image[SPVD_IMAGE_ARRAYED] != 0));
+}
+
+static spvd_id first_label_of(const struct spvd_module *module, spvd_id id)
+{
+    const struct spvd_function *function = spvd_function_of(module, id);
+    return function && function->block_count ? module->blocks.items[function->first_block].label
+                                             : 0;
+}
+
+static void follow_call(struct spvd_uniformity *uniformity, const struct constructs *at,
+                        const uint32_t *call)
+{
+    const spvd_id callee = first_label_of(uniformity->module, call[3]);
+    add_arguments(uniformity, call);
+    add_conditions(uniformity, at, callee, EVERYWHERE);
+    if (at->call)
+        add_flow(uniformity, callee, at->call);
+}
+
+static void follow_store(struct spvd_uniformity *uniformity, const struct constructs *at,
+                         const struct span *reads, spvd_id pointer, spvd_id value)
+{
+    const struct spvd_module *module = uniformity->module;
+    if (spvd_kind_of(module, pointer) != SPVD_KIND_LOCAL)
+        return;
+    const spvd_id variable = spvd_base_of(module, pointer, NULL);
+    const uint32_t *def = spvd_def(module, variable);
+    add_write(uniformity, pointer, value);
+    add_conditions(uniformity, at, variable, reads[variable < module->bound ? variable : 0]);
+    const bool outlives_call =
+        spvd_inst_op(def) != SpvOpVariable || def[3] != SpvStorageClassFunction;
+    if (at->call && outlives_call)
+        add_flow(uniformity, variable, at->call);
+}
+
+static void find_flows(struct spvd_uniformity *uniformity)
+{
+    const struct spvd_module *module = uniformity->module;
+    const struct span *reads = find_reads(module);
+    bool *is_called = SPVD_NEW(module->context, bool, module->bound);
+    for (uint32_t i = 0; i < module->calls.count; i++)
+        is_called[first_label_of(module, module->calls.items[i].callee)] = true;
+
+    struct constructs at = { .loops = SPVD_NEW(module->context, spvd_id, module->bound) };
+    spvd_id function = 0;
+    SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_GLOBALS], module->word_count) {
+        uint32_t op = spvd_inst_op(inst);
+        follow_constructs(uniformity, &at, inst);
+        if (op == SpvOpFunction) {
+            function = inst[2];
+            const spvd_id first = first_label_of(module, function);
+            at.call = is_called[first] ? first : 0;
+        } else if (op == SpvOpPhi && at.closed) {
+            add_flow(uniformity, inst[2], at.closed);
+        } else if (op == SpvOpReturnValue) {
+            add_flow(uniformity, function, inst[1]);
+            add_conditions(uniformity, &at, function, EVERYWHERE);
+        } else if (op == SpvOpFunctionCall) {
+            follow_call(uniformity, &at, inst);
+        } else if (op == SpvOpStore || op == SpvOpCopyMemory) {
+            follow_store(uniformity, &at, reads, inst[1], inst[2]);
+        } else if (spvd_writes_second_result(module, inst)) {
+            follow_store(uniformity, &at, reads, inst[6], inst[5]);
+        }
+        if (at.call && (op == SpvOpReturn || op == SpvOpReturnValue))
+            add_conditions(uniformity, &at, at.call, EVERYWHERE);
+    }
 }
 
 static const struct spvd_uniformity *uniformity_of(struct spvd_analysis *analysis)
@@ -174,44 +256,21 @@ static const struct spvd_uniformity *uniformity_of(struct spvd_analysis *analysi
         SPVD_NEW(module->context, struct spvd_uniformity, 1);
     uniformity->module = module;
     uniformity->first_flows = SPVD_NEW(module->context, uint32_t, module->bound);
-    uint32_t code = module->section_ends[SPVD_SECTION_GLOBALS];
-    const struct span *reads = find_reads(module);
-    struct constructs at = { .loops = SPVD_NEW(module->context, spvd_id, module->bound) };
-    spvd_id function = 0;
-    SPVD_EACH_INST (module, inst, code, module->word_count) {
-        uint32_t op = spvd_inst_op(inst);
-        follow_constructs(uniformity, &at, inst);
-        if (op == SpvOpFunction) {
-            function = inst[2];
-        } else if (op == SpvOpPhi && at.closed) {
-            add_flow(uniformity, inst[2], at.closed);
-        } else if (op == SpvOpReturnValue) {
-            add_flow(uniformity, function, inst[1]);
-            add_conditions(uniformity, &at, function, reads[0]);
-        } else if (op == SpvOpFunctionCall) {
-            add_arguments(uniformity, inst);
-        } else if ((op == SpvOpStore || op == SpvOpCopyMemory) &&
-                   spvd_kind_of(module, inst[1]) == SPVD_KIND_LOCAL) {
-            spvd_id variable = spvd_base_of(module, inst[1], NULL);
-            add_flow(uniformity, variable, inst[2]);
-            add_conditions(uniformity, &at, variable,
-                           reads[variable < module->bound ? variable : 0]);
-        }
-    }
-    SPVD_EACH_INST (module, inst, code, module->word_count)
+    find_flows(uniformity);
+    SPVD_EACH_INST (module, inst, module->section_ends[SPVD_SECTION_GLOBALS], module->word_count)
         if (spvd_op_info(spvd_inst_op(inst))->op_class == SPVD_CLASS_CHAIN &&
             spvd_kind_of(module, inst[1]) == SPVD_KIND_HANDLE_POINTER) {
-            const uint32_t shapes = shapes_of(module, inst[1]);
-            if (shapes & ~uniformity->doubtful_shapes &&
+            const uint32_t view_types = view_types_of(module, inst[1]);
+            if (view_types & ~uniformity->doubtful_view_types &&
                 !spvd_is_plainly_uniform(analysis, inst[spvd_inst_words(inst) - 1]))
-                uniformity->doubtful_shapes |= shapes;
+                uniformity->doubtful_view_types |= view_types;
         }
     return uniformity;
 }
 
 bool spvd_indexes_uniformly(struct spvd_analysis *analysis, spvd_id type)
 {
-    return !(uniformity_of(analysis)->doubtful_shapes & shapes_of(analysis->module, type));
+    return !(uniformity_of(analysis)->doubtful_view_types & view_types_of(analysis->module, type));
 }
 
 static bool is_filled_for_each_invocation(const struct spvd_module *module,

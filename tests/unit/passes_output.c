@@ -304,6 +304,68 @@ START_TEST(a_shader_that_reads_its_sample_mask_keeps_late_tests)
 }
 END_TEST
 
+/* Each leaves an index in %cells[0]. Only %lane, and so %odd, differs between invocations. */
+#define CALL "%called = OpFunctionCall %void %callee\n"
+#define IF(condition, then)                                                                        \
+    "OpSelectionMerge %after None\n OpBranchConditional " condition " %then %after\n"              \
+    "%then = OpLabel\n" then "\n %after = OpLabel\n"
+#define STORE_AT(index) "%cell = OpAccessChain %to_cell %cells " index "\n OpStore %cell %one\n"
+#define SET_CELL STORE_AT("%zero")
+
+static const struct {
+    const char *body, *callee;
+    bool is_uniform;
+} indices[] = {
+    { STORE_AT("%choice"), "", true },
+    { STORE_AT("%lane"), "", false },
+    { IF("%true", CALL "OpBranch %after"), SET_CELL, true },
+    { IF("%odd", CALL "OpBranch %after"), SET_CELL, false },
+    { IF("%odd", "OpReturn") SET_CELL, "", true },
+    { CALL, IF("%true", "OpReturn") SET_CELL, true },
+    { CALL,
+      "%own = OpLoad %uint %lanes\n %leaves = OpIEqual %bool %own %one\n" IF("%leaves", "OpReturn")
+          SET_CELL,
+      false },
+    { "%real = OpConvertUToF %float %lane\n %cell = OpAccessChain %to_cell %cells %zero\n"
+      "%fraction = OpExtInst %float %glsl Frexp %real %cell\n",
+      "", false },
+};
+
+/* lavapipe aborts on a query that lacks NonUniform, unless it can see that the index is uniform. */
+START_TEST(an_added_query_is_non_uniform_if_its_index_may_be)
+{
+    const struct module module = SHADER(
+            .imports = "OpExtension \"SPV_EXT_descriptor_indexing\"\n"
+                       "%glsl = OpExtInstImport \"GLSL.std.450\"",
+            .entry_points = "%lanes",
+            .decorations = "OpDecorate %lanes BuiltIn LocalInvocationIndex\n"
+                           "OpDecorate %images DescriptorSet 1\n OpDecorate %images Binding 0",
+            .globals =
+                "%float = OpTypeFloat 32\n %two = OpConstant %uint 2\n"
+                "%pair = OpTypeVector %uint 2\n %corner = OpConstantNull %pair\n"
+                "%to_lane = OpTypePointer Input %uint\n %lanes = OpVariable %to_lane Input\n"
+                "%Cells = OpTypeArray %uint %two\n %to_Cells = OpTypePointer Private %Cells\n"
+                "%to_cell = OpTypePointer Private %uint\n %cells = OpVariable %to_Cells Private\n"
+                "%Image = OpTypeImage %uint 2D 0 0 0 2 R32ui\n %Images = OpTypeArray %Image %two\n"
+                "%to_Image = OpTypePointer UniformConstant %Image\n"
+                "%to_Images = OpTypePointer UniformConstant %Images\n"
+                "%images = OpVariable %to_Images UniformConstant",
+            .body =
+                text_of("%%lane = OpLoad %%uint %%lanes\n %%odd = OpIEqual %%bool %%lane %%one\n %s"
+                        "%%first = OpAccessChain %%to_cell %%cells %%zero\n"
+                        "%%index = OpLoad %%uint %%first\n"
+                        "%%element = OpAccessChain %%to_Image %%images %%index\n"
+                        "%%image = OpLoad %%Image %%element\n OpImageWrite %%image %%corner %%one",
+                        indices[_i].body),
+            .functions = text_of("%%callee = OpFunction %%void None %%action\n %%begin = OpLabel\n"
+                                 "%s OpReturn\n OpFunctionEnd",
+                                 indices[_i].callee));
+    const char *text = listing(instrument(module, REQUEST(.passes = "image")));
+    ck_assert(strstr(text, "OpImageQuerySize"));
+    ck_assert_int_eq(!strstr(text, "NonUniform"), indices[_i].is_uniform);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes-output");
@@ -318,5 +380,7 @@ Suite *test_suite(void)
                         ARRAY_LEN(printers));
     tcase_add_test(tests, no_input_is_added_where_a_device_may_have_no_room_for_it);
     tcase_add_test(tests, a_shader_that_reads_its_sample_mask_keeps_late_tests);
+    tcase_add_loop_test(tests, an_added_query_is_non_uniform_if_its_index_may_be, 0,
+                        ARRAY_LEN(indices));
     return suite;
 }
