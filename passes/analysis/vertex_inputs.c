@@ -4,6 +4,40 @@
 #include "passes/analysis/locals.h"
 #include "passes/analysis/locations.h"
 
+/* Some scalars of a variable. */
+struct scalars {
+    uint32_t first, count;
+};
+
+/* The element that a pointer goes into. If that varies it is the first, since an array whose length
+ * is specialized is not sure to have any other. */
+static struct scalars element_read(struct spvd_analysis *analysis, spvd_id array, spvd_id pointer)
+{
+    const struct spvd_module *module = analysis->module;
+    const uint32_t each = spvd_scalars_in(analysis, spvd_def(module, array)[2]);
+    const struct spvd_step *step =
+        spvd_origin_of(analysis, pointer, spvd_def(module, pointer))->steps;
+    while (step && step->outer)
+        step = step->outer;
+    const uint64_t element = step && !step->index ? (uint64_t)step->value : 0;
+    if (each == SPVD_SPECIALIZED_SCALARS || element >= SPVD_VERTEX_LOCATIONS)
+        return (struct scalars){ 0 };
+    return (struct scalars){ (uint32_t)element * each, each };
+}
+
+static struct scalars scalars_read(struct spvd_analysis *analysis, spvd_id input_type,
+                                   spvd_id pointer)
+{
+    const uint32_t all = spvd_scalars_in(analysis, input_type);
+    if (all == SPVD_SPECIALIZED_SCALARS)
+        return element_read(analysis, input_type, pointer);
+    const uint32_t place = spvd_fixed_place(analysis, pointer);
+    if (place == UINT32_MAX)
+        return (struct scalars){ 0, all };
+    const spvd_id read = spvd_pointee(analysis->module, spvd_type_of(analysis->module, pointer));
+    return (struct scalars){ place, MIN(spvd_scalars_in(analysis, read), SPVD_MAX_TYPE_SCALARS) };
+}
+
 uint32_t spvd_vertex_inputs_read(struct spvd_analysis *analysis, const uint32_t *inst)
 {
     const uint32_t op = spvd_inst_op(inst);
@@ -15,13 +49,10 @@ uint32_t spvd_vertex_inputs_read(struct spvd_analysis *analysis, const uint32_t 
     const struct spvd_local_variable *input = spvd_local_of(analysis, pointer);
     if (!input || input->storage != SpvStorageClassInput)
         return 0;
-    const uint32_t place = spvd_fixed_place(analysis, pointer);
-    const spvd_id read = spvd_pointee(analysis->module, spvd_type_of(analysis->module, pointer));
-    const uint32_t first = place == UINT32_MAX ? 0 : place;
+    const struct scalars read = scalars_read(analysis, input->type, pointer);
     uint32_t locations = 0;
-    for (uint32_t i = spvd_scalars_in(analysis, place == UINT32_MAX ? input->type : read);
-         i-- > 0;) {
-        const uint32_t at = spvd_location_at(analysis, input->id, first + i);
+    for (uint32_t i = 0; i < read.count; i++) {
+        const uint32_t at = spvd_location_at(analysis, input->id, read.first + i);
         locations |= at < 4 * SPVD_VERTEX_LOCATIONS ? 1u << at / 4 : 0;
     }
     return locations;

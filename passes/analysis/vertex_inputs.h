@@ -4,7 +4,8 @@
 
 #include "passes/analysis/analysis.h"
 
-/* A bit for each location. An index that varies reads all of its variable. */
+/* A bit for each location. An index that varies reads all of its variable that is sure to be
+ * there. */
 uint32_t spvd_vertex_inputs_read(struct spvd_analysis *analysis, const uint32_t *inst);
 
 #endif

@@ -366,6 +366,32 @@ START_TEST(an_added_query_is_non_uniform_if_its_index_may_be)
 }
 END_TEST
 
+/* Of an array at location 3, whose length is specialized. */
+static const struct {
+    const char *index;
+    uint32_t location;
+} specialized_inputs[] = { { "%one", 4 }, { "%any", 3 } };
+
+START_TEST(a_vertex_input_of_specialized_length_is_checked_where_it_is_sure_to_be)
+{
+    const struct module module = assemble(text_of(
+        "OpCapability Shader\n OpMemoryModel Logical GLSL450\n"
+        "OpEntryPoint Vertex %%main \"main\" %%inputs\n OpDecorate %%inputs Location 3\n"
+        "%%void = OpTypeVoid\n %%action = OpTypeFunction %%void\n %%uint = OpTypeInt 32 0\n"
+        "%%one = OpConstant %%uint 1\n %%length = OpSpecConstant %%uint 2\n"
+        "%%pair = OpTypeVector %%uint 2\n %%Inputs = OpTypeArray %%pair %%length\n"
+        "%%to_Inputs = OpTypePointer Input %%Inputs\n %%to_pair = OpTypePointer Input %%pair\n"
+        "%%inputs = OpVariable %%to_Inputs Input\n"
+        "%%main = OpFunction %%void None %%action\n %%1 = OpLabel\n %%any = OpUndef %%uint\n"
+        "%%at = OpAccessChain %%to_pair %%inputs %s\n %%2 = OpLoad %%pair %%at\n"
+        "OpReturn\n OpFunctionEnd",
+        specialized_inputs[_i].index));
+    const struct spvd_site_table *table = instrument(module, REQUEST(.passes = "draw")).sites;
+    ck_assert_uint_eq(table->sites.count, 1);
+    ck_assert_uint_eq(spvd_site_at(table, 0)->index, specialized_inputs[_i].location);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes-output");
@@ -382,5 +408,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_shader_that_reads_its_sample_mask_keeps_late_tests);
     tcase_add_loop_test(tests, an_added_query_is_non_uniform_if_its_index_may_be, 0,
                         ARRAY_LEN(indices));
+    tcase_add_loop_test(tests,
+                        a_vertex_input_of_specialized_length_is_checked_where_it_is_sure_to_be, 0,
+                        ARRAY_LEN(specialized_inputs));
     return suite;
 }
