@@ -392,6 +392,29 @@ START_TEST(a_vertex_input_of_specialized_length_is_checked_where_it_is_sure_to_b
 }
 END_TEST
 
+/* The checks run twice for it, both times after the transform has listed its group operation. */
+START_TEST(lean_code_has_sound_strings_after_a_transform_has_declined)
+{
+    const struct module module =
+        SHADER(.imports = "OpCapability Groups\n OpExtension \"SPV_AMD_shader_ballot\"",
+               .globals = "%subgroup = OpConstant %uint 3",
+               .body = "%all = OpGroupAll %bool %subgroup %true\n"
+                       "%head = OpAccessChain %to_item %values %zero %zero\n"
+                       "%index = OpLoad %uint %head\n"
+                       "%any = OpAccessChain %to_item %values %zero %index\n OpStore %any %one");
+    const struct spvd_site_table *table =
+        instrument(module,
+                   REQUEST(.passes = "amd-to-khr,bounds", .flags = SPVD_REQUEST_LEAVE_OUT_PROVABLE))
+            .sites;
+    ck_assert_int_eq(spvd_site_table_check(table, table->size), SPVD_OK);
+    ck_assert_uint_eq(table->sites.count, 1);
+    ck_assert_str_eq(spvd_site_string(table, spvd_site_at(table, 0)->opcode), "OpStore");
+    ck_assert_str_eq(spvd_site_string(table, spvd_site_at(table, 0)->function), "main");
+    ck_assert_str_eq(spvd_site_string(table, spvd_variable_at(table, 0)->name), "values");
+    ck_assert_str_eq(spvd_site_string(table, spvd_unchecked_at(table, 0)->opcode), "OpGroupAll");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes-output");
@@ -411,5 +434,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests,
                         a_vertex_input_of_specialized_length_is_checked_where_it_is_sure_to_be, 0,
                         ARRAY_LEN(specialized_inputs));
+    tcase_add_test(tests, lean_code_has_sound_strings_after_a_transform_has_declined);
     return suite;
 }
