@@ -1,5 +1,6 @@
 #include "passes/analysis/bounded.h"
 
+#include "passes/analysis/compute.h"
 #include "passes/analysis/exits.h"
 #include "passes/analysis/writes.h"
 
@@ -233,13 +234,15 @@ static bool is_firm(struct loop *loop, spvd_id limit, bool is_signed)
     return true;
 }
 
-/* Whether counter < limit must come to fail; or counter > limit, unless is_less. */
-static bool runs_out(struct loop *loop, spvd_id counter, spvd_id limit, bool is_less,
-                     bool is_signed, bool is_inclusive)
+/* Whether that comparison of a counter with its limit must come to fail. */
+static bool runs_out(struct loop *loop, spvd_id counter, uint32_t comparison, spvd_id limit)
 {
+    const struct spvd_ordering ordering = spvd_ordering_of(comparison);
+    const bool is_signed = ordering.is_signed, is_inclusive = ordering.is_inclusive;
     int64_t step = 0, value = 0;
     enum motion motion = motion_of(loop, counter, &step);
-    if (motion == MOTION_UNKNOWN || is_less != (motion == MOTION_UP || motion == MOTION_DOUBLES))
+    if (motion == MOTION_UNKNOWN ||
+        ordering.is_less != (motion == MOTION_UP || motion == MOTION_DOUBLES))
         return false;
     bool is_known = is_constant(loop, limit, &value);
     if (motion == MOTION_HALVES)
@@ -263,13 +266,11 @@ static bool comparison_ends(struct loop *loop, const uint32_t *test, bool goes_o
         return equals(loop, test[4], 0) &&
                spvd_def(loop->module, spvd_type_of(loop->module, test[3]))[3] == 0 &&
                motion_of(loop, test[3], &step) == MOTION_HALVES;
-    if (op < SpvOpUGreaterThan || op > SpvOpSLessThanEqual)
+    if (!spvd_is_ordering(op))
         return false;
-    bool is_less = (op >= SpvOpULessThan) == goes_on;
-    bool is_signed = (op - SpvOpUGreaterThan) & 1;
-    bool is_inclusive = ((op - SpvOpUGreaterThan) >> 1 & 1) == goes_on;
-    return runs_out(loop, test[3], test[4], is_less, is_signed, is_inclusive) ||
-           runs_out(loop, test[4], test[3], !is_less, is_signed, is_inclusive);
+    const uint32_t comparison = goes_on ? op : spvd_negated_comparison(op);
+    return runs_out(loop, test[3], comparison, test[4]) ||
+           runs_out(loop, test[4], spvd_mirrored_comparison(comparison), test[3]);
 }
 
 /* Whether a condition cannot keep the value goes_on for ever. */

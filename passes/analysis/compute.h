@@ -26,6 +26,35 @@ struct spvd_term {
 
 #define SPVD_GLSL_OPERATION(name) (0x10000u + GLSLstd450##name)
 
+/* What an integer comparison other than an equality asks of its first operand and its second. */
+struct spvd_ordering {
+    bool is_signed, is_inclusive, is_less;
+};
+
+static inline bool spvd_is_ordering(uint32_t op)
+{
+    return op >= SpvOpUGreaterThan && op <= SpvOpSLessThanEqual;
+}
+
+/* The eight opcodes are numbered by these three bits. */
+static inline struct spvd_ordering spvd_ordering_of(uint32_t op)
+{
+    const uint32_t bits = op - SpvOpUGreaterThan;
+    return (struct spvd_ordering){ bits & 1, bits & 2, bits & 4 };
+}
+
+/* The comparison that gives the same with its operands swapped. */
+static inline uint32_t spvd_mirrored_comparison(uint32_t op)
+{
+    return spvd_is_ordering(op) ? SpvOpUGreaterThan + ((op - SpvOpUGreaterThan) ^ 4) : op;
+}
+
+static inline uint32_t spvd_negated_comparison(uint32_t op)
+{
+    return spvd_is_ordering(op) ? SpvOpUGreaterThan + ((op - SpvOpUGreaterThan) ^ 6)
+                                : SpvOpIEqual + SpvOpINotEqual - op;
+}
+
 /* A number for what an instruction computes, or 0 if spvd_compute cannot. Its operands start at
  * first_word. */
 uint32_t spvd_operation_of(const struct spvd_module *module, const uint32_t *inst,

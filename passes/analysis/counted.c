@@ -1,5 +1,7 @@
 #include "passes/analysis/counted.h"
 
+#include "passes/analysis/compute.h"
+
 struct spvd_counted_loop *spvd_counted_loop_create(const struct spvd_module *module)
 {
     struct spvd_counted_loop *loop = spvd_alloc_raw(module->context, 1, sizeof(*loop));
@@ -34,15 +36,14 @@ static bool read_test(struct spvd_counted_loop *loop)
         rpo + 1 == loop->merge)
         return false;
     const uint32_t *test = spvd_def(loop->module, branch[1]);
-    uint32_t op = spvd_inst_op(test);
-    if (op < SpvOpUGreaterThan || op > SpvOpSLessThanEqual)
+    if (!spvd_is_ordering(spvd_inst_op(test)))
         return false;
-    bool is_less = op >= SpvOpULessThan;
+    const struct spvd_ordering ordering = spvd_ordering_of(spvd_inst_op(test));
     loop->test_rpo = rpo;
-    loop->counter = test[is_less ? 3 : 4];
-    loop->limit = test[is_less ? 4 : 3];
-    loop->is_signed = (op - SpvOpUGreaterThan) & 1;
-    loop->is_inclusive = (op - SpvOpUGreaterThan) & 2;
+    loop->counter = test[ordering.is_less ? 3 : 4];
+    loop->limit = test[ordering.is_less ? 4 : 3];
+    loop->is_signed = ordering.is_signed;
+    loop->is_inclusive = ordering.is_inclusive;
     return true;
 }
 

@@ -4,21 +4,6 @@
 
 #define MAX_CONDITION_DEPTH 4u
 
-/* The orderings are numbered by three bits: signed, inclusive and less. */
-static uint32_t mirrored(uint32_t comparison)
-{
-    return comparison < SpvOpUGreaterThan
-               ? comparison
-               : SpvOpUGreaterThan + ((comparison - SpvOpUGreaterThan) ^ 4);
-}
-
-static uint32_t negated(uint32_t comparison)
-{
-    return comparison < SpvOpUGreaterThan
-               ? SpvOpIEqual + SpvOpINotEqual - comparison
-               : SpvOpUGreaterThan + ((comparison - SpvOpUGreaterThan) ^ 6);
-}
-
 /* Returns the last fact, with those that follow from a condition's having that value. */
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_CONDITION_DEPTH */
 static uint32_t learn(struct spvd_facts *known, uint32_t facts, uint32_t condition, bool value,
@@ -38,7 +23,8 @@ static uint32_t learn(struct spvd_facts *known, uint32_t facts, uint32_t conditi
         known->terms->all.items[term->operands[0]].width != 32)
         return facts;
     *SPVD_APPEND(known->terms->module->context, known->all) =
-        (struct spvd_fact){ term->operands[0], value ? operation : negated(operation),
+        (struct spvd_fact){ term->operands[0],
+                            value ? operation : spvd_negated_comparison(operation),
                             term->operands[1], facts };
     return known->all.count;
 }
@@ -83,7 +69,8 @@ struct spvd_fact spvd_fact_about(const struct spvd_facts *known, uint32_t number
 {
     struct spvd_fact fact = known->all.items[number - 1];
     if (fact.right == term)
-        return (struct spvd_fact){ term, mirrored(fact.comparison), fact.left, fact.earlier };
+        return (struct spvd_fact){ term, spvd_mirrored_comparison(fact.comparison), fact.left,
+                                   fact.earlier };
     fact.left = fact.left == term ? term : 0;
     return fact;
 }

@@ -135,16 +135,16 @@ struct spvd_word_range spvd_range_compute(uint32_t operation,
 struct spvd_word_range spvd_range_narrow(struct spvd_word_range range, uint32_t comparison,
                                          struct spvd_word_range other)
 {
-    bool is_ordering = comparison >= SpvOpUGreaterThan;
-    bool is_signed = is_ordering && (comparison - SpvOpUGreaterThan) & 1;
-    bool is_strict = !((comparison - SpvOpUGreaterThan) & 2);
+    const struct spvd_ordering ordering = spvd_ordering_of(comparison);
+    bool is_signed = spvd_is_ordering(comparison) && ordering.is_signed;
+    bool is_strict = !ordering.is_inclusive;
     struct spvd_word_range left = spvd_range_read(range, is_signed);
     other = spvd_range_read(other, is_signed);
     if (comparison == SpvOpIEqual)
         left = (struct spvd_word_range){ MAX(left.least, other.least), MIN(left.most, other.most) };
     else if (comparison == SpvOpINotEqual)
         left.least += other.least == other.most && other.least == left.least;
-    else if (comparison >= SpvOpULessThan)
+    else if (ordering.is_less)
         left.most = MIN(left.most, other.most - is_strict);
     else
         left.least = MAX(left.least, other.least + is_strict);
