@@ -30,8 +30,8 @@ struct spvd_analysis {
     struct spvd_branches *branches;         /* by function */
     struct spvd_terms *terms;               /* by function */
     struct spvd_value_ranges *value_ranges; /* by function */
-    struct spvd_map *choices;
-    struct spvd_writes *writes; /* by function */
+    struct spvd_map *choices;               /* by word offset */
+    struct spvd_writes *writes;             /* by function */
 };
 
 static inline bool spvd_is_left_out(const struct spvd_analysis *analysis, const uint32_t *inst)

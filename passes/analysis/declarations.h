@@ -16,6 +16,7 @@ enum spvd_image_word {
     SPVD_IMAGE_ARRAYED = 5,
     SPVD_IMAGE_MULTISAMPLED,
     SPVD_IMAGE_SAMPLED,
+    SPVD_IMAGE_FORMAT,
 };
 
 /* The OpTypeImage behind an image or sampled-image type, or NULL. */

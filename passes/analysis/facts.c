@@ -45,23 +45,23 @@ static uint32_t learn_edge(struct spvd_facts *known, uint32_t facts, uint32_t fr
 void spvd_facts_find(struct spvd_facts *known, struct spvd_terms *terms)
 {
     const struct spvd_branches *branches = terms->branches;
-    struct spvd_place *places =
-        SPVD_NEW(terms->module->context, struct spvd_place, branches->cfg->count);
-    *known = (struct spvd_facts){ .terms = terms, .places = places };
+    struct spvd_block_facts *blocks =
+        SPVD_NEW(terms->module->context, struct spvd_block_facts, branches->cfg->count);
+    *known = (struct spvd_facts){ .terms = terms, .blocks = blocks };
     uint32_t *passed = SPVD_NEW(branches->module->context, uint32_t, branches->cfg->count);
     for (uint32_t rpo = 1, depth = 1; rpo < branches->cfg->count; rpo++) {
         const struct spvd_branch_node *node = &branches->nodes[rpo];
         while (depth > 1 && !spvd_always_precedes(branches, passed[depth - 1], rpo))
             depth--;
-        places[rpo].facts = node->entries == 1
-                                ? learn_edge(known, places[node->entry].facts, node->entry, rpo)
-                                : places[passed[depth - 1]].facts;
+        blocks[rpo].facts = node->entries == 1
+                                ? learn_edge(known, blocks[node->entry].facts, node->entry, rpo)
+                                : blocks[passed[depth - 1]].facts;
         passed[depth++] = rpo;
     }
     for (uint32_t rpo = 1; rpo < branches->cfg->count; rpo++) {
         uint32_t latch = branches->nodes[rpo].latch;
         if (latch)
-            places[rpo].back_facts = learn_edge(known, places[latch].facts, latch, rpo);
+            blocks[rpo].back_facts = learn_edge(known, blocks[latch].facts, latch, rpo);
     }
 }
 

@@ -10,7 +10,7 @@ struct spvd_fact {
     uint32_t earlier; /* the next one that holds wherever this does */
 };
 
-struct spvd_place {
+struct spvd_block_facts {
     uint32_t facts;      /* the last of those that hold in the block */
     uint32_t back_facts; /* of a loop's header: the same for its back edge */
 };
@@ -18,7 +18,7 @@ struct spvd_place {
 struct spvd_facts {
     struct spvd_terms *terms;
     SPVD_LIST(struct spvd_fact) all;
-    struct spvd_place *places; /* by rpo */
+    struct spvd_block_facts *blocks; /* by rpo */
 };
 
 void spvd_facts_find(struct spvd_facts *known, struct spvd_terms *terms);

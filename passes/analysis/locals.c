@@ -26,7 +26,8 @@ struct spvd_locals {
     SPVD_LIST(struct write) writes; /* from 1 */
 };
 
-bool spvd_has_own_outputs(const struct spvd_entry_point *entry)
+/* Whether an entry point's outputs are each invocation's own until it ends or emits a vertex. */
+static bool has_own_outputs(const struct spvd_entry_point *entry)
 {
     return entry->model <= SpvExecutionModelFragment &&
            entry->model != SpvExecutionModelTessellationControl;
@@ -330,7 +331,7 @@ static struct spvd_locals *locals_of(struct spvd_analysis *analysis)
     locals->has_own_outputs = true;
     for (uint32_t i = 0; i < module->entry_points.count; i++)
         if (calls->chosen[i])
-            locals->has_own_outputs &= spvd_has_own_outputs(&module->entry_points.items[i]);
+            locals->has_own_outputs &= has_own_outputs(&module->entry_points.items[i]);
 
     /* What escapes is known from the callees up, and what is unwritten from the callers down. */
     for (uint32_t i = 0; i < calls->order_count; i++)

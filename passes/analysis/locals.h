@@ -52,7 +52,4 @@ struct spvd_scalar_name spvd_came_from(struct spvd_analysis *analysis, const uin
 /* Of a load or a copy from a followed variable. It errs towards true. */
 bool spvd_may_read_unwritten(struct spvd_analysis *analysis, const uint32_t *inst);
 
-/* Whether an entry point's outputs are each invocation's own until it ends or emits a vertex. */
-bool spvd_has_own_outputs(const struct spvd_entry_point *entry);
-
 #endif

@@ -44,7 +44,7 @@ static bool is_descriptor_array(const struct spvd_module *module, spvd_id type)
            element->flags & (SPVD_ID_BLOCK | SPVD_ID_BUFFER_BLOCK);
 }
 
-static struct spvd_origin *dynamic(struct spvd_analysis *analysis, spvd_id id)
+static struct spvd_origin *dynamic_root(struct spvd_analysis *analysis, spvd_id id)
 {
     const struct spvd_module *module = analysis->module;
     struct spvd_origin *origin = new_root(analysis, SPVD_ORIGIN_DYNAMIC, id);
@@ -65,7 +65,7 @@ static bool is_local_pointer(const struct spvd_module *module, spvd_id id)
 }
 
 /* For a value that no pointer or handle went into. */
-static struct spvd_origin *fresh(struct spvd_analysis *analysis, spvd_id id)
+static struct spvd_origin *root_of(struct spvd_analysis *analysis, spvd_id id)
 {
     const struct spvd_module *module = analysis->module;
     if (spvd_kind_of(module, id) == SPVD_KIND_ADDRESS)
@@ -85,7 +85,7 @@ static struct spvd_origin *fresh(struct spvd_analysis *analysis, spvd_id id)
                    !module->indirect_escapes;
     if (!is_texel_pointer && (is_held || op == SpvOpPhi || op == SpvOpSelect ||
                               op == SpvOpFunctionParameter || op == SpvOpFunctionCall))
-        return dynamic(analysis, id);
+        return dynamic_root(analysis, id);
 
     struct spvd_origin *origin = new_root(analysis, SPVD_ORIGIN_UNKNOWN, id);
     if (op == SpvOpNop)
@@ -107,7 +107,7 @@ static struct spvd_origin *find(struct spvd_analysis *analysis, spvd_id id, cons
     struct spvd_origin *origin = id < analysis->module->bound ? analysis->origins[id] : NULL;
     if (origin && origin->root == id && origin->resource)
         spvd_resource_use(analysis->resources, origin->resource, user);
-    return origin ? origin : fresh(analysis, 0);
+    return origin ? origin : root_of(analysis, 0);
 }
 
 static void add_step(struct spvd_analysis *analysis, struct spvd_origin *origin,
@@ -295,14 +295,14 @@ static struct spvd_origin *resolve(struct spvd_analysis *analysis, const uint32_
     uint32_t op = spvd_inst_op(inst);
     uint32_t source = source_word(analysis->module, inst);
     if (!source)
-        return fresh(analysis, inst[2]);
+        return root_of(analysis, inst[2]);
     if (spvd_op_info(op)->op_class == SPVD_CLASS_CHAIN)
         return follow_chain(analysis, inst);
     struct spvd_origin *origin = find(analysis, inst[source], inst);
     if (op == SpvOpCopyObject || op == SpvOpLoad)
         return origin;
     if (op == SpvOpBitcast && origin->kind == SPVD_ORIGIN_ADDRESS)
-        return fresh(analysis, inst[2]);
+        return root_of(analysis, inst[2]);
 
     origin = derive(analysis, origin);
     if (op == SpvOpBitcast || op == SPVD_OP_BUFFER_POINTER)
@@ -335,7 +335,7 @@ static void add_roots(struct spvd_analysis *analysis)
         const struct spvd_function *function = &module->functions.items[calls->order[i]];
         const uint32_t *first = spvd_next_parameter(module->words + function->start);
         if (function->flags & SPVD_FUNCTION_DECODES && first && spvd_next_parameter(first))
-            analysis->origins[first[2]] = dynamic(analysis, first[2]);
+            analysis->origins[first[2]] = dynamic_root(analysis, first[2]);
     }
 }
 

@@ -2,8 +2,9 @@
 #ifndef SPVD_PASSES_ANALYSIS_RESOURCE_H
 #define SPVD_PASSES_ANALYSIS_RESOURCE_H
 
-#include "passes/analysis/analysis.h"
 #include <spvd/sites.h>
+
+#include "passes/analysis/analysis.h"
 
 /* A set's number and a slot in its state block fit in one word. */
 #define SPVD_SLOT_BITS 27
@@ -23,7 +24,6 @@ struct spvd_heap_term {
 struct spvd_heap_offset {
     SPVD_LIST(struct spvd_heap_term) terms;
     bool varies; /* a term has a run-time index */
-
     struct spvd_heap_bytes stride;
 };
 
@@ -31,7 +31,8 @@ struct spvd_resource {
     struct spvd_variable row; /* its name is left to the site table */
     uint32_t number;          /* its index among the resources */
     spvd_id element_type;
-    spvd_id length;      /* of its own array: a constant, a specialization constant, or 0 */
+    spvd_id length; /* of its own array: a constant, a specialization constant, or 0 */
+    bool length_is_specialized;
     const char *problem; /* why nothing can be checked through it, or NULL */
     /* Of a mapped one. sampler_path is NULL unless it is two descriptors. */
     const struct spvd_heap_path *path, *sampler_path;
@@ -45,7 +46,6 @@ struct spvd_resource {
     /* Known once it is used: */
     const struct spvd_binding *binding;
     uint32_t header_slot, first_slot; /* 8-byte units of its set's state block */
-    bool length_is_specialized;
 };
 
 struct spvd_resources {

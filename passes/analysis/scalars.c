@@ -185,8 +185,9 @@ static uint32_t rows_of(const struct spvd_module *module, spvd_id matrix)
     return MAX(MIN(rows, 8), 1);
 }
 
-static struct spvd_scalar_name among(struct spvd_analysis *analysis, const uint32_t *inst,
-                                     uint32_t end, uint32_t index)
+/* The scalar at that index, counting through the operands before the word end. */
+static struct spvd_scalar_name operand_scalar(struct spvd_analysis *analysis, const uint32_t *inst,
+                                              uint32_t end, uint32_t index)
 {
     for (uint32_t word = 3; word < MIN(end, 3 + SPVD_MAX_VALUE_SCALARS); word++) {
         if (index < spvd_scalars_of(analysis, inst[word]))
@@ -202,11 +203,11 @@ struct spvd_scalar_name spvd_moved_from(struct spvd_analysis *analysis, const ui
     uint32_t at;
     switch (spvd_inst_op(inst)) {
     case SpvOpCompositeConstruct:
-        return among(analysis, inst, spvd_inst_words(inst), index);
+        return operand_scalar(analysis, inst, spvd_inst_words(inst), index);
     case SpvOpVectorShuffle:
-        return among(analysis, inst, 5, spvd_inst_word(inst, 5 + index));
+        return operand_scalar(analysis, inst, 5, spvd_inst_word(inst, 5 + index));
     case SpvOpCompositeExtract:
-        return among(analysis, inst, 4, scalars_before(analysis, inst, 4) + index);
+        return operand_scalar(analysis, inst, 4, scalars_before(analysis, inst, 4) + index);
     case SpvOpCompositeInsert:
         at = index - scalars_before(analysis, inst, 5);
         return at < spvd_scalars_of(analysis, inst[3]) ? (struct spvd_scalar_name){ inst[3], at }
@@ -215,10 +216,10 @@ struct spvd_scalar_name spvd_moved_from(struct spvd_analysis *analysis, const ui
                    : (struct spvd_scalar_name){ 0, 0 };
     case SpvOpTranspose:
         at = rows_of(analysis->module, inst[2]);
-        return among(analysis, inst, 4,
-                     index % at * rows_of(analysis->module, inst[3]) + index / at);
+        return operand_scalar(analysis, inst, 4,
+                              index % at * rows_of(analysis->module, inst[3]) + index / at);
     default:
-        return among(analysis, inst, 4, index);
+        return operand_scalar(analysis, inst, 4, index);
     }
 }
 

@@ -7,11 +7,11 @@
 
 #define SPVD_MAX_VALUE_SCALARS 64u
 #define SPVD_MAX_TYPE_SCALARS 0x10000u
-#define SPVD_SPECIALIZED_SCALARS                                                                   \
-    UINT32_MAX /* an array whose length is specialized, or holds one                               \
-                */
+/* Stands in for the count of an array whose length is specialized, or of an array of those. */
+#define SPVD_SPECIALIZED_SCALARS UINT32_MAX
 
-/* 0 for a type that is too large, or that holds a handle or anything else that is opaque. */
+/* 0 for a type that is too large, or that holds a handle or anything else that is opaque. It may
+ * also be SPVD_SPECIALIZED_SCALARS, which no loop must count up to. */
 uint32_t spvd_scalars_in(struct spvd_analysis *analysis, spvd_id type);
 /* Also 0 beyond SPVD_MAX_VALUE_SCALARS, and for what is no value. */
 uint32_t spvd_scalars_of(struct spvd_analysis *analysis, spvd_id value);

@@ -31,8 +31,8 @@ struct node {
 
 struct spvd_sync {
     const struct spvd_module *module;
-    SPVD_LIST(struct node)
-    nodes; /* one for each block, then for each function's exit, then others */
+    /* There is one for each block, then one for each function's exit, and then the others. */
+    SPVD_LIST(struct node) nodes;
     SPVD_LIST(struct edge) edges;
     struct spvd_map own_nodes, nodes_before; /* by word: of what synchronizes, and of accesses */
     bool *synchronizes;                      /* by function, or one that it calls does */

@@ -25,8 +25,8 @@ bool spvd_may_have_acquired(struct spvd_analysis *analysis, const uint32_t *inst
                             enum spvd_memory_class memory);
 
 struct spvd_order {
-    /* From whom an acquire before the access may have heard, and whom a release after it may tell.
-     * Neither counts across a barrier that reaches as far. */
+    /* The invocations that an acquire before the access may synchronize with, and the same for a
+     * release after it. Neither counts across a barrier that reaches as far. */
     enum spvd_reach acquired, released;
     bool is_locked; /* by a fragment interlock */
 };

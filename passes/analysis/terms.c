@@ -9,7 +9,7 @@ struct local_store {
 };
 
 /* A scalar variable of the function. */
-struct spvd_local {
+struct spvd_term_variable {
     SPVD_LIST(struct local_store) stores;
     bool escapes; /* something other than a load or store names it */
 };
@@ -47,7 +47,7 @@ static uint32_t add_opaque(struct spvd_terms *terms, spvd_id id, uint32_t loop)
         (struct spvd_term){ .kind = SPVD_TERM_OPAQUE, .width = width, .loop = loop, .source = id });
 }
 
-static struct spvd_local *local_of(const struct spvd_terms *terms, spvd_id id)
+static struct spvd_term_variable *local_of(const struct spvd_terms *terms, spvd_id id)
 {
     uint32_t number = spvd_def_op(terms->module, id) == SpvOpVariable
                           ? spvd_map_get(&terms->local_numbers, id)
@@ -63,8 +63,8 @@ static void list_local_uses(struct spvd_terms *terms, uint32_t rpo, const uint32
     const struct spvd_op_info *info = spvd_op_info(op);
     struct local_store store = { position_of(rpo, spvd_inst_offset(module, inst)), 0 };
     if (op == SpvOpVariable && rpo == 0 && width_of(module, spvd_pointee(module, inst[1]))) {
-        struct spvd_local *local = SPVD_APPEND(context, terms->locals);
-        *local = (struct spvd_local){ 0 };
+        struct spvd_term_variable *local = SPVD_APPEND(context, terms->locals);
+        *local = (struct spvd_term_variable){ 0 };
         *spvd_map_at(context, &terms->local_numbers, inst[2]) = terms->locals.count;
         store.value = spvd_inst_word(inst, 4);
         *SPVD_APPEND(context, local->stores) = store;
@@ -75,7 +75,7 @@ static void list_local_uses(struct spvd_terms *terms, uint32_t rpo, const uint32
     for (uint32_t word = info->result_at + 1; word < spvd_inst_words(inst); word++) {
         bool may_be_id = spvd_op_word_is_id(info, word) ||
                          (!(info->flags & SPVD_OP_EXACT_IDS) && op != SpvOpSwitch);
-        struct spvd_local *local = may_be_id ? local_of(terms, inst[word]) : NULL;
+        struct spvd_term_variable *local = may_be_id ? local_of(terms, inst[word]) : NULL;
         if (local && op == SpvOpStore && word == 1) {
             store.value = inst[2];
             *SPVD_APPEND(context, local->stores) = store;
@@ -118,7 +118,7 @@ static uint32_t counter_of(struct spvd_terms *terms, spvd_id source, uint32_t lo
     return *number;
 }
 
-static uint32_t stores_before(const struct spvd_local *local, uint64_t position)
+static uint32_t stores_before(const struct spvd_term_variable *local, uint64_t position)
 {
     uint32_t low = 0, high = local->stores.count;
     while (low < high) {
@@ -137,7 +137,7 @@ static uint32_t held_at(struct spvd_terms *terms, spvd_id variable, uint64_t pos
                         uint32_t loop)
 {
     const struct spvd_branches *branches = terms->branches;
-    const struct spvd_local *local = local_of(terms, variable);
+    const struct spvd_term_variable *local = local_of(terms, variable);
     uint32_t before = local && !local->escapes ? stores_before(local, position) : 0;
     if (before == 0)
         return 0;

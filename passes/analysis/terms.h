@@ -13,7 +13,7 @@ struct spvd_terms {
     const struct spvd_branches *branches;
     SPVD_LIST(struct spvd_term) all;
     struct spvd_map by_id, counters, local_numbers;
-    SPVD_LIST(struct spvd_local) locals;
+    SPVD_LIST(struct spvd_term_variable) locals;
     uint32_t visit;
 };
 

@@ -60,17 +60,17 @@ static void use_in_store(const struct visitor *v)
         v->visit(v->user, inst, use);
 }
 
+/* Of a handle or a pointer to one. NULL if that is no image. */
 static const uint32_t *image_type(const struct spvd_module *module, spvd_id image)
 {
-    spvd_id id = spvd_type_of(module, image);
-    const uint32_t *type =
-        spvd_def(module, spvd_pointee(module, id) ? spvd_pointee(module, id) : id);
-    return spvd_inst_op(type) == SpvOpTypeSampledImage ? spvd_def(module, type[2]) : type;
+    const spvd_id type = spvd_type_of(module, image), pointee = spvd_pointee(module, type);
+    return spvd_image_type(module, pointee ? pointee : type);
 }
 
 uint32_t spvd_written_format(const struct spvd_module *module, const uint32_t *write)
 {
-    return spvd_inst_word(image_type(module, write[1]), 8);
+    const uint32_t *image = image_type(module, write[1]);
+    return image ? image[SPVD_IMAGE_FORMAT] : SpvImageFormatUnknown;
 }
 
 uint32_t spvd_written_components(const struct spvd_module *module, const uint32_t *write)
@@ -113,8 +113,8 @@ uint32_t spvd_written_components(const struct spvd_module *module, const uint32_
 /* A coordinate may be longer than its image needs. The divisor of a projection is left out. */
 static uint32_t axes_of(const uint32_t *inst, const uint32_t *image)
 {
-    uint32_t op = spvd_inst_op(inst), dimension = spvd_inst_word(image, 3);
-    bool has_layer = spvd_inst_word(image, 5) && op != SpvOpImageQueryLod;
+    uint32_t op = spvd_inst_op(inst), dimension = image[SPVD_IMAGE_DIM];
+    bool has_layer = image[SPVD_IMAGE_ARRAYED] && op != SpvOpImageQueryLod;
     if (dimension == SpvDimCube)
         return 3 + (has_layer && !spvd_op_names_texel(op) && op != SpvOpImageTexelPointer);
     return has_layer + (dimension == SpvDim3D                                ? 3
@@ -201,7 +201,7 @@ void spvd_each_use(struct spvd_analysis *analysis, const uint32_t *inst, spvd_us
     else if (info->flags & SPVD_OP_ATOMIC)
         use_all(&v, kind_of_atomic(module, op, subject), first, UINT32_MAX);
     else if (spvd_kind_of(module, subject) >= SPVD_KIND_HANDLE_POINTER &&
-             spvd_inst_op(image_type(module, subject)) == SpvOpTypeImage)
+             image_type(module, subject))
         use_in_image_access(&v, first);
     else if (info->op_class == SPVD_CLASS_EXTENDED)
         use_all(&v, SPVD_USE_LOST, 5, spvd_info(module, inst[3])->set ? 0 : UINT32_MAX);

@@ -57,7 +57,7 @@ static struct spvd_word_range merged_range(struct spvd_value_ranges *ranges, con
         if (from == UINT32_MAX)
             continue;
         choice[2] = range_of(ranges, spvd_term_at(ranges->terms, phi[word], from),
-                             ranges->facts.places[from].facts);
+                             ranges->facts.blocks[from].facts);
         choice[1] = inputs++ ? spvd_range_compute(SpvOpSelect, choice) : choice[2];
     }
     ranges->visited = visited;
@@ -160,7 +160,7 @@ static void bound_counter(struct spvd_value_ranges *ranges, uint32_t number,
                           struct spvd_word_range *known)
 {
     const struct spvd_term *counter = term_of(ranges, number);
-    const struct spvd_place *header = &ranges->facts.places[counter->loop];
+    const struct spvd_block_facts *header = &ranges->facts.blocks[counter->loop];
     struct spvd_word_range first = ask(ranges, counter->operands[0], header->facts, true),
                            proven = *known;
     const struct spvd_word_range guesses[] = { { first.least, FAR },
@@ -182,7 +182,7 @@ static spvd_id specialized_limit(struct spvd_value_ranges *ranges, uint32_t numb
                                  struct spvd_word_range step)
 {
     const struct spvd_term *counter = term_of(ranges, number);
-    const struct spvd_place *header = &ranges->facts.places[counter->loop];
+    const struct spvd_block_facts *header = &ranges->facts.blocks[counter->loop];
     struct spvd_word_range first = ask(ranges, counter->operands[0], header->facts, true);
     for (uint32_t facts = header->back_facts, i = 0;
          facts != header->facts && facts && i < MAX_FACTS && step.least > 0; i++) {
@@ -203,7 +203,7 @@ static struct spvd_rounds count_rounds(struct spvd_value_ranges *ranges, uint32_
 {
     const struct spvd_term *counter = term_of(ranges, number);
     const struct spvd_term *next = term_of(ranges, counter->operands[1]);
-    uint32_t facts = ranges->facts.places[counter->loop].back_facts;
+    uint32_t facts = ranges->facts.blocks[counter->loop].back_facts;
     uint32_t own = next->operands[1] == number &&
                    (next->operation == SpvOpIAdd || next->operation == SpvOpIMul);
     if (next->kind != SPVD_TERM_OPERATION || next->operands[own] != number)
@@ -287,7 +287,7 @@ struct spvd_word_range spvd_range_at(struct spvd_analysis *analysis, const struc
                                      spvd_id id, uint32_t rpo)
 {
     struct spvd_value_ranges *ranges = ranges_of(analysis, cfg);
-    return ask(ranges, spvd_term_at(ranges->terms, id, rpo), ranges->facts.places[rpo].facts,
+    return ask(ranges, spvd_term_at(ranges->terms, id, rpo), ranges->facts.blocks[rpo].facts,
                false);
 }
 
@@ -301,7 +301,7 @@ static bool is_never_negative(struct spvd_value_ranges *ranges, uint32_t number,
         return false;
     const struct spvd_term *next = term_of(ranges, counter->operands[1]);
     const struct spvd_term *step = term_of(ranges, next->operands[1]);
-    const struct spvd_place *header = &ranges->facts.places[counter->loop];
+    const struct spvd_block_facts *header = &ranges->facts.blocks[counter->loop];
     if (!is_operation(next, SpvOpIAdd) || next->operands[0] != number ||
         step->kind != SPVD_TERM_CONSTANT || step->value != 1 ||
         ask(ranges, counter->operands[0], header->facts, true).least < 0)
@@ -314,7 +314,7 @@ bool spvd_is_below_specialized(struct spvd_analysis *analysis, const struct spvd
 {
     struct spvd_value_ranges *ranges = ranges_of(analysis, cfg);
     const uint32_t number = spvd_term_at(ranges->terms, id, rpo),
-                   known = ranges->facts.places[rpo].facts;
+                   known = ranges->facts.blocks[rpo].facts;
     for (uint32_t facts = known, i = 0; facts && i < MAX_FACTS; i++) {
         struct spvd_fact fact = spvd_fact_about(&ranges->facts, facts, number);
         const struct spvd_term *right = term_of(ranges, fact.right);
