@@ -139,18 +139,18 @@ static spvd_id rebuild(const struct element_use *use, const struct spvd_path *pa
     return value;
 }
 
-/* A result on its way to the phi. */
-struct meeting {
+/* The switch's merge block, and the phi that gathers the results of its cases. */
+struct merge {
     spvd_id type; /* 0 without a result */
     bool is_widened;
     spvd_id label;
     struct spvd_words phi;
 };
 
-static void meet(struct spvd_builder *b, struct meeting *meeting, spvd_id value)
+static void branch_to_merge(struct spvd_builder *b, struct merge *merge, spvd_id value)
 {
-    memcpy(spvd_extend(b, &meeting->phi, 2), (spvd_id[]){ value, b->label }, 2 * sizeof(spvd_id));
-    spvd_emit(b, SpvOpBranch, meeting->label);
+    memcpy(spvd_extend(b, &merge->phi, 2), (spvd_id[]){ value, b->label }, 2 * sizeof(spvd_id));
+    spvd_emit(b, SpvOpBranch, merge->label);
 }
 
 static void emit_store(const struct element_use *use, spvd_id value)
@@ -169,7 +169,7 @@ static spvd_id widened_zero(struct spvd_builder *b, spvd_id id, spvd_id type)
 }
 
 static void emit_case(const struct element_use *use, const struct spvd_path *path, uint32_t element,
-                      struct meeting *meeting)
+                      struct merge *merge)
 {
     struct spvd_builder *b = use->r->b;
     spvd_repeat_debug_info(b);
@@ -183,12 +183,12 @@ static void emit_case(const struct element_use *use, const struct spvd_path *pat
     }
     if (use->store)
         emit_store(use, result);
-    if (meeting->is_widened)
-        result = spvd_convert(b, 0, meeting->type, result, use->inst[1]);
-    meet(b, meeting, result);
+    if (merge->is_widened)
+        result = spvd_convert(b, 0, merge->type, result, use->inst[1]);
+    branch_to_merge(b, merge, result);
 }
 
-static void emit_switch(struct element_use *use, struct meeting *meeting)
+static void emit_switch(struct element_use *use, struct merge *merge)
 {
     struct spvd_builder *b = use->r->b;
     struct spvd_reference *root = use->root;
@@ -197,10 +197,10 @@ static void emit_switch(struct element_use *use, struct meeting *meeting)
         use->encoding = spvd_decode_join(use->r, root);
     spvd_id selector = selector_of(use);
 
-    meeting->label = spvd_new_id(b);
-    spvd_id otherwise = meeting->type || use->store ? spvd_new_id(b) : meeting->label;
+    merge->label = spvd_new_id(b);
+    spvd_id otherwise = merge->type || use->store ? spvd_new_id(b) : merge->label;
     spvd_id label = b->next_id;
-    spvd_emit(b, SpvOpSelectionMerge, meeting->label, SpvSelectionControlMaskNone);
+    spvd_emit(b, SpvOpSelectionMerge, merge->label, SpvSelectionControlMaskNone);
     uint32_t *operands = spvd_start_inst(b, b->out, SpvOpSwitch, 2 + 2 * root->case_count) + 1;
     *operands++ = selector;
     *operands++ = otherwise;
@@ -214,16 +214,16 @@ static void emit_switch(struct element_use *use, struct meeting *meeting)
         for (uint32_t element = 0; path->variable && element < path->variable->array.count;
              element++) {
             spvd_label(b, label++);
-            emit_case(use, path, element, meeting);
+            emit_case(use, path, element, merge);
         }
     }
-    if (otherwise != meeting->label) {
+    if (otherwise != merge->label) {
         spvd_label(b, otherwise);
         if (use->store)
             emit_store(use, widened_zero(b, 0, use->inst[1]));
-        meet(b, meeting, meeting->type ? spvd_result_zero(b, meeting->type) : 0);
+        branch_to_merge(b, merge, merge->type ? spvd_result_zero(b, merge->type) : 0);
     }
-    spvd_label(b, meeting->label);
+    spvd_label(b, merge->label);
     use->r->split = b->copied;
 }
 
@@ -263,7 +263,7 @@ void spvd_dispatch_copy(struct spvd_rewriter *r, const uint32_t *load, const uin
 {
     struct element_use use = use_of(r, load, 3);
     use.store = store;
-    emit_switch(&use, &(struct meeting){ 0 });
+    emit_switch(&use, &(struct merge){ 0 });
     spvd_repeat_debug_info(r->b);
 }
 
@@ -271,34 +271,34 @@ static void dispatch(struct spvd_rewriter *r, const uint32_t *inst, uint32_t wor
 {
     struct spvd_builder *b = r->b;
     struct element_use use = use_of(r, inst, word);
-    struct meeting meeting = { 0 };
+    struct merge merge = { 0 };
     if (spvd_op_info(spvd_inst_op(inst))->result_at == 2 && inst[1] != b->void_type) {
         bool is_kept = half_use(&use) == SPVD_HALF_KEPT;
         if (is_kept)
             spvd_require_float16(b);
-        meeting.is_widened = !is_kept && !spvd_result_is_full(b->module, inst[1]);
-        meeting.type = meeting.is_widened ? spvd_wide_type(b, inst[1]) : inst[1];
+        merge.is_widened = !is_kept && !spvd_result_is_full(b->module, inst[1]);
+        merge.type = merge.is_widened ? spvd_wide_type(b, inst[1]) : inst[1];
     } else if (spvd_inst_result(inst)) {
         spvd_forget(b, spvd_inst_result(inst));
     }
     if (use.misses) {
-        if (meeting.is_widened)
+        if (merge.is_widened)
             widened_zero(b, inst[2], inst[1]);
-        else if (meeting.type)
-            spvd_emit(b, SpvOpCopyObject, inst[1], inst[2], spvd_result_zero(b, meeting.type));
+        else if (merge.type)
+            spvd_emit(b, SpvOpCopyObject, inst[1], inst[2], spvd_result_zero(b, merge.type));
         return;
     }
 
-    spvd_extend(b, &meeting.phi, 2);
-    emit_switch(&use, &meeting);
-    if (meeting.type) {
-        meeting.phi.items[0] = meeting.type;
-        meeting.phi.items[1] = meeting.is_widened ? spvd_new_id(b) : inst[2];
-        spvd_put(b, b->out, SpvOpPhi, meeting.phi.items, meeting.phi.count);
+    spvd_extend(b, &merge.phi, 2);
+    emit_switch(&use, &merge);
+    if (merge.type) {
+        merge.phi.items[0] = merge.type;
+        merge.phi.items[1] = merge.is_widened ? spvd_new_id(b) : inst[2];
+        spvd_put(b, b->out, SpvOpPhi, merge.phi.items, merge.phi.count);
     }
     spvd_repeat_debug_info(b);
-    if (meeting.is_widened)
-        spvd_convert(b, inst[2], inst[1], meeting.phi.items[1], inst[1]);
+    if (merge.is_widened)
+        spvd_convert(b, inst[2], inst[1], merge.phi.items[1], inst[1]);
 }
 
 void spvd_emit_use(struct spvd_rewriter *r, const uint32_t *inst, uint32_t word)

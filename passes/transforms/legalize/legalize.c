@@ -62,7 +62,7 @@ static uint32_t list_left_whole(struct spvd_job *job, const struct spvd_trace *t
 }
 
 static bool fix_indices(struct spvd_job *job, enum spvd_arrays arrays, uint32_t limit,
-                        struct spvd_budget budget)
+                        struct spvd_unroll_budget budget)
 {
     if (!spvd_may_index_dynamically(spvd_job_analysis(job)->module, arrays))
         return false;
@@ -92,7 +92,7 @@ static bool fix_indices(struct spvd_job *job, enum spvd_arrays arrays, uint32_t 
 bool spvd_legalize(struct spvd_job *job)
 {
     const struct spvd_request *request = job->request;
-    const struct spvd_budget budget = {
+    const struct spvd_unroll_budget budget = {
         .copies = request->unroll_budget ? MIN(request->unroll_budget, MAX_COPIES)
                                          : SPVD_DEFAULT_UNROLL_BUDGET,
         .words = MAX_UNROLLED_WORDS,
@@ -105,5 +105,5 @@ bool spvd_legalize(struct spvd_job *job)
 bool spvd_switch_uniform_arrays(struct spvd_job *job)
 {
     return fix_indices(job, SPVD_UNIFORM_ARRAYS, SPVD_DEFAULT_ARRAY_LIMIT,
-                       (struct spvd_budget){ .copies = 1 });
+                       (struct spvd_unroll_budget){ .copies = 1 });
 }

@@ -22,7 +22,7 @@ struct planner {
     const struct spvd_module *module;
     const struct spvd_branches *branches;
     struct spvd_terms *terms;
-    struct spvd_budget *budget;
+    struct spvd_unroll_budget *budget;
     struct candidate *candidates; /* by the header's rpo */
 };
 
@@ -36,7 +36,7 @@ static bool only_leaves(const struct planner *p, const struct spvd_unrolled_loop
             spvd_branches_to(p->branches->cfg, rpo, loop->merge));
 }
 
-static enum verdict count_passes(struct planner *p, struct candidate *candidate, bool stays_if)
+static enum verdict count_rounds(struct planner *p, struct candidate *candidate, bool stays_if)
 {
     struct spvd_slice slice;
     if (!spvd_slice_find(p->terms, candidate->condition, &slice))
@@ -46,11 +46,11 @@ static enum verdict count_passes(struct planner *p, struct candidate *candidate,
         if (term->kind == SPVD_TERM_COUNTER && term->loop != candidate->loop.header)
             return COUNTED_LATER;
     }
-    for (uint32_t passes = 0; passes <= p->budget->copies; passes++) {
-        if (!spvd_slice_run(p->terms, &slice, passes == 0))
+    for (uint32_t rounds = 0; rounds <= p->budget->copies; rounds++) {
+        if (!spvd_slice_run(p->terms, &slice, rounds == 0))
             break;
         if (p->terms->all.items[candidate->condition].value != stays_if) {
-            candidate->loop.passes = passes;
+            candidate->loop.rounds = rounds;
             return COUNTED;
         }
     }
@@ -73,9 +73,9 @@ static enum verdict try_test(struct planner *p, struct candidate *candidate, uin
     loop->test = rpo;
     loop->stay = stays_if ? yes : no;
     loop->leave = stays_if ? no : yes;
-    loop->passes = 0;
+    loop->rounds = 0;
     candidate->condition = spvd_term_at(p->terms, branch[1], rpo);
-    return count_passes(p, candidate, stays_if);
+    return count_rounds(p, candidate, stays_if);
 }
 
 /* The next block that is in no construct within the loop, or 0. */
@@ -210,7 +210,7 @@ static void weigh_nest(struct planner *p, struct nest *nest, uint32_t rpo)
         const struct candidate *candidate = examine(p, nest->headers[i]);
         if (candidate->verdict == UNCOUNTED || !add_loops(p, candidate->condition, nest))
             return;
-        copies *= MAX(candidate->loop.passes + (rpo <= candidate->loop.test), 1);
+        copies *= MAX(candidate->loop.rounds + (rpo <= candidate->loop.test), 1);
         if (copies > p->budget->copies)
             return;
         outermost = MIN(outermost, nest->headers[i]);
@@ -261,7 +261,7 @@ static bool has_foldable_chain(const struct spvd_trace *trace, const struct spvd
 }
 
 bool spvd_loops_fold(struct spvd_builder *b, struct spvd_trace *trace,
-                     const struct spvd_function *function, struct spvd_budget *budget)
+                     const struct spvd_function *function, struct spvd_unroll_budget *budget)
 {
     const struct spvd_module *module = trace->module;
     if (!function->block_count || !has_foldable_chain(trace, function))

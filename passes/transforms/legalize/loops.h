@@ -8,6 +8,6 @@
 /* Folds the function's descriptor indices that are constant, and unrolls the outermost loops that
  * would make more of them so. Returns whether another level may follow; b then holds this one. */
 bool spvd_loops_fold(struct spvd_builder *b, struct spvd_trace *trace,
-                     const struct spvd_function *function, struct spvd_budget *budget);
+                     const struct spvd_function *function, struct spvd_unroll_budget *budget);
 
 #endif

@@ -226,7 +226,7 @@ static void spread(struct search *search, struct arrival arrival)
 {
     struct spvd_trace *trace = search->trace;
     for (uint32_t i = arrival.root->first_flow; i; i = trace->flows.items[i - 1].next) {
-        const struct spvd_flow *flow = &trace->flows.items[i - 1];
+        const struct spvd_join_input *flow = &trace->flows.items[i - 1];
         struct spvd_reference *join = trace->by_id[flow->join];
         struct spvd_web *web = spvd_web_of(join);
         if (!web->is_dynamic || web->problem)

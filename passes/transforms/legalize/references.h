@@ -45,7 +45,7 @@ struct spvd_web {
     spvd_id type; /* once converted */
 };
 
-/* A descriptor variable. Anything but one of the trace's arrays has no dimensions. */
+/* Of a descriptor variable. Anything but one of the trace's arrays has no dimensions. */
 struct spvd_array_size {
     uint32_t lengths[SPVD_MAX_DIMENSIONS];
     uint32_t count;
@@ -84,7 +84,8 @@ struct spvd_reference {
     spvd_id encoded_id; /* the id of its encoding */
 };
 
-struct spvd_flow {
+/* A value that flows into a join. */
+struct spvd_join_input {
     spvd_id value, join;
     uint32_t next; /* with the same root, from 1 */
 };
@@ -97,7 +98,7 @@ struct spvd_trace {
     struct spvd_reference **by_id;
     SPVD_LIST(struct spvd_reference *) references;     /* each after its base */
     SPVD_LIST(struct spvd_reference *) dynamic_chains; /* in the module's order */
-    SPVD_LIST(struct spvd_flow) flows;
+    SPVD_LIST(struct spvd_join_input) flows;
     SPVD_LIST(struct spvd_path *) paths; /* by tag */
     struct spvd_map path_tags;
 };

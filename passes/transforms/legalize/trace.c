@@ -33,7 +33,7 @@ static struct spvd_reference *add(struct spvd_trace *trace, spvd_id id,
 }
 
 /* Says why the reference cannot be rematerialized, which matters only if it would be. */
-static void object(struct spvd_reference *reference, const char *problem)
+static void note_problem(struct spvd_reference *reference, const char *problem)
 {
     struct spvd_reference *root = reference->root;
     if (root->kind == SPVD_REFERENCE_JOIN && !root->web.problem)
@@ -92,7 +92,8 @@ static struct spvd_reference *find(struct spvd_trace *trace, spvd_id id)
 static void add_flow(struct spvd_trace *trace, spvd_id value, spvd_id join)
 {
     if (is_traced(trace->module, value) || is_traced(trace->module, join))
-        *SPVD_APPEND(trace->module->context, trace->flows) = (struct spvd_flow){ value, join, 0 };
+        *SPVD_APPEND(trace->module->context, trace->flows) =
+            (struct spvd_join_input){ value, join, 0 };
 }
 
 /* Pointer arithmetic on a whole block steps from one descriptor to the next. */
@@ -128,9 +129,9 @@ static void index_chain(struct spvd_trace *trace, struct spvd_reference *chain)
     if (chain->is_indexed)
         *SPVD_APPEND(module->context, trace->dynamic_chains) = chain;
     if (leaves)
-        object(chain, "pointer arithmetic moves from one descriptor to another");
+        note_problem(chain, "pointer arithmetic moves from one descriptor to another");
     else if (is_view)
-        object(chain, "the array is a view of a descriptor heap, or of another type");
+        note_problem(chain, "the array is a view of a descriptor heap, or of another type");
 }
 
 /* The word of the operand that an instruction makes its pointer or handle from, or 0. */
@@ -163,7 +164,7 @@ static bool derive(struct spvd_trace *trace, const uint32_t *inst)
     if (spvd_op_info(spvd_inst_op(inst))->op_class == SPVD_CLASS_CHAIN)
         index_chain(trace, reference);
     if (is_indirect(module, base->id))
-        object(reference, in_memory);
+        note_problem(reference, in_memory);
     return true;
 }
 
@@ -252,10 +253,10 @@ static void trace_uses(struct spvd_trace *trace, const uint32_t *inst)
         const char *problem = use_problem(module, inst, word, operand);
         if (!problem && earlier && op != SpvOpCopyMemory) {
             problem = "one instruction uses two elements that are chosen at run time";
-            object(earlier, problem);
+            note_problem(earlier, problem);
         }
         if (problem)
-            object(operand, problem);
+            note_problem(operand, problem);
         earlier = operand;
     }
 }
@@ -276,7 +277,7 @@ static void resolve_flows(struct spvd_trace *trace)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < trace->flows.count; i++) {
-        struct spvd_flow flow = trace->flows.items[i];
+        struct spvd_join_input flow = trace->flows.items[i];
         struct spvd_reference *value = find(trace, flow.value);
         struct spvd_reference *join = find(trace, flow.join);
         if (value && join && join->kind == SPVD_REFERENCE_JOIN) {
@@ -286,9 +287,9 @@ static void resolve_flows(struct spvd_trace *trace)
             continue;
         }
         if (value)
-            object(value, in_memory);
+            note_problem(value, in_memory);
         if (join)
-            object(join, in_memory);
+            note_problem(join, in_memory);
     }
     trace->flows.count = kept;
 }

@@ -23,7 +23,7 @@ struct unroller {
     struct spvd_builder *b;
     const struct spvd_module *module;
     const struct spvd_branches *branches;
-    struct spvd_budget *budget;
+    struct spvd_unroll_budget *budget;
     SPVD_LIST(struct member) members;
     struct spvd_map member_numbers; /* from 1 */
     struct copies *loops;
@@ -54,7 +54,7 @@ static void list_members(struct unroller *u, struct copies *copies)
     copies->first_member = u->members.count;
     for (uint32_t rpo = copies->loop->header; rpo < copies->loop->merge; rpo++) {
         const struct spvd_block *block = spvd_block_at(u->branches, rpo);
-        copies->words += (uint64_t)(block->end - block->start) * (copies->loop->passes + 1);
+        copies->words += (uint64_t)(block->end - block->start) * (copies->loop->rounds + 1);
         SPVD_EACH_INST (u->module, inst, block->start, block->end) {
             spvd_id id = spvd_inst_result(inst);
             copies->is_refused |=
@@ -71,14 +71,14 @@ static void list_members(struct unroller *u, struct copies *copies)
 
 static bool is_in_copy(const struct spvd_unrolled_loop *loop, uint32_t copy, uint32_t rpo)
 {
-    return copy < loop->passes ? rpo != loop->leave : rpo <= loop->test || rpo == loop->leave;
+    return copy < loop->rounds ? rpo != loop->leave : rpo <= loop->test || rpo == loop->leave;
 }
 
 static bool can_escape(const struct unroller *u, const struct member *member)
 {
     const struct spvd_unrolled_loop *loop = u->loops[member->loop].loop;
     spvd_id type = spvd_type_of(u->module, member->id);
-    if (!type || !is_in_copy(loop, loop->passes, member->rpo))
+    if (!type || !is_in_copy(loop, loop->rounds, member->rpo))
         return false;
     /* With several ways out, it needs a phi. */
     enum spvd_kind kind = spvd_kind_of(u->module, type);
@@ -132,7 +132,7 @@ static spvd_id renamed(const struct unroller *u, const struct copies *copies, ui
 {
     const struct member *member = member_of(u, id);
     if (!member || member->loop != copies->index ||
-        (member->escapes && copy == copies->loop->passes && !copies->loop->has_breaks))
+        (member->escapes && copy == copies->loop->rounds && !copies->loop->has_breaks))
         return id;
     return copies->first_id + copy * (copies->member_count + 1) +
            (uint32_t)(member - u->members.items) - copies->first_member;
@@ -184,7 +184,7 @@ static void copy_inst(struct unroller *u, const struct copies *copies, uint32_t 
         spvd_decorate_as(u->b, renamed(u, copies, copy, id), id, true);
 
     if (at == block->terminator && rpo == loop->test) {
-        uint32_t to = copy < loop->passes ? loop->stay : loop->leave;
+        uint32_t to = copy < loop->rounds ? loop->stay : loop->leave;
         spvd_emit(u->b, SpvOpBranch,
                   target_in(u, copies, copy, spvd_block_at(u->branches, to)->label));
     } else if (spvd_inst_op(inst) == SpvOpPhi && rpo == loop->header) {
@@ -217,7 +217,7 @@ static void emit_copy(struct unroller *u, const struct copies *copies, uint32_t 
             continue;
         if (u->branches->cfg->nodes[rpo].is_loop)
             *spvd_map_at(b->context, &u->budget->spent, label_in(u, copies, copy, rpo)) =
-                spent * (loop->passes + (rpo <= loop->test));
+                spent * (loop->rounds + (rpo <= loop->test));
         SPVD_EACH_INST (u->module, inst, block->start, block->end)
             copy_inst(u, copies, copy, rpo, inst);
     }
@@ -228,7 +228,7 @@ static void add_exits(struct unroller *u, const struct copies *copies, struct sp
                       spvd_id value, uint32_t rpo)
 {
     const struct spvd_unrolled_loop *loop = copies->loop;
-    for (uint32_t copy = rpo == loop->test ? loop->passes : 0; copy <= loop->passes; copy++) {
+    for (uint32_t copy = rpo == loop->test ? loop->rounds : 0; copy <= loop->rounds; copy++) {
         if (!is_in_copy(loop, copy, rpo))
             continue;
         uint32_t *pair = spvd_extend(u->b, operands, 2);
@@ -287,7 +287,7 @@ static void emit_loop(struct unroller *u, struct copies *copies)
     struct spvd_builder *b = u->b;
     const struct spvd_unrolled_loop *loop = copies->loop;
     copies->first_id = b->next_id;
-    b->next_id += (loop->passes + 1) * (copies->member_count + 1);
+    b->next_id += (loop->rounds + 1) * (copies->member_count + 1);
 
     spvd_id header = spvd_block_at(u->branches, loop->header)->label;
     spvd_id never = loop->has_breaks ? spvd_new_id(b) : 0;
@@ -296,7 +296,7 @@ static void emit_loop(struct unroller *u, struct copies *copies)
         spvd_emit(b, SpvOpLoopMerge, spvd_block_at(u->branches, loop->merge)->label, never,
                   SpvLoopControlMaskNone);
     spvd_emit(b, SpvOpBranch, start_of(u, copies, 0));
-    for (uint32_t copy = 0; copy <= loop->passes; copy++)
+    for (uint32_t copy = 0; copy <= loop->rounds; copy++)
         emit_copy(u, copies, copy);
     if (never) {
         spvd_label(b, never);
@@ -307,7 +307,7 @@ static void emit_loop(struct unroller *u, struct copies *copies)
 
 void spvd_unroll(struct spvd_builder *b, const struct spvd_function *function,
                  const struct spvd_branches *branches, const struct spvd_unrolled_loop *loops,
-                 uint32_t count, struct spvd_budget *budget)
+                 uint32_t count, struct spvd_unroll_budget *budget)
 {
     struct unroller u = { .b = b, .module = b->module, .branches = branches, .budget = budget };
     u.loops = SPVD_NEW(b->context, struct copies, count);
