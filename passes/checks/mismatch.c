@@ -134,6 +134,15 @@ static spvd_id lacks_none(struct spvd_builder *b, spvd_id lacked, uint32_t needs
     return spvd_test_k(b, SpvOpIEqual, spvd_math_k(b, SpvOpBitwiseAnd, lacked, needs), 0);
 }
 
+static spvd_id lacked_traits(struct spvd_guard *g, const struct spvd_descriptor *descriptor)
+{
+    struct spvd_builder *b = g->b;
+    spvd_id slot = spvd_use(g->rt, descriptor->fields[SPVD_FIELD_SLOT]);
+    spvd_id lacked = spvd_load_for_slot(g->rt, SPVD_VIEW_WORDS,
+                                        SPVD_COMMAND_ADDRESS(g->rt, lacked_traits), slot);
+    return spvd_select(b, spvd_descriptor_is_live(g, descriptor), lacked, spvd_u32(b, 0));
+}
+
 static void check_traits(struct spvd_guard *g, struct spvd_probe *probe)
 {
     struct spvd_builder *b = g->b;
@@ -151,10 +160,7 @@ static void check_traits(struct spvd_guard *g, struct spvd_probe *probe)
         needs & (SPVD_TRAIT_BUILT | (may_be_of_any_kind(origin) ? SPVD_TRAIT_KINDS : 0));
     if (!is_new && !guarded)
         return;
-    spvd_id slot = spvd_use(g->rt, probe->descriptor->fields[SPVD_FIELD_SLOT]);
-    spvd_id lacked = spvd_load_for_slot(g->rt, SPVD_VIEW_WORDS,
-                                        SPVD_COMMAND_ADDRESS(g->rt, lacked_traits), slot);
-    lacked = spvd_select(b, spvd_descriptor_is_live(g, probe->descriptor), lacked, spvd_u32(b, 0));
+    spvd_id lacked = lacked_traits(g, probe->descriptor);
     if (guarded)
         probe->runs = spvd_and(
             b, probe->runs,
@@ -175,6 +181,14 @@ static void check_traits(struct spvd_guard *g, struct spvd_probe *probe)
     spvd_expect_if_on(g, &site, lacks_none(b, lacked, needs), values);
 }
 
+/* An image in a mutable descriptor has a state that any read fits. */
+static spvd_id has_traits(struct spvd_guard *g, const struct spvd_access *access)
+{
+    const uint32_t needs = needs_of(g->module, access);
+    return needs ? lacks_none(g->b, lacked_traits(g, spvd_descriptor_of(g, access->origin)), needs)
+                 : 0;
+}
+
 static void refuse_fast_loop(struct spvd_guard *g, struct spvd_forecast *forecast,
                              const uint32_t *inst)
 {
@@ -185,5 +199,8 @@ static void refuse_fast_loop(struct spvd_guard *g, struct spvd_forecast *forecas
         forecast->is_refused |= needs_of(g->module, &accesses[i]) != 0;
 }
 
-const struct spvd_hooks spvd_mismatch_hooks = { .access = check_traits,
-                                                .foresee = refuse_fast_loop };
+const struct spvd_hooks spvd_mismatch_hooks = {
+    .access = check_traits,
+    .fast_read = has_traits,
+    .foresee = refuse_fast_loop,
+};

@@ -20,8 +20,8 @@ struct spvd_hooks {
     void (*access)(struct spvd_guard *g, struct spvd_probe *probe);
     /* In place of that in a fast loop, for a descriptor that is the same for the invocation. */
     void (*fast_access)(struct spvd_guard *g, struct spvd_descriptor *descriptor);
-    /* For a read that may be made without that hook: a condition under which it would find nothing,
-     * or 0. */
+    /* The reads of a run skip the access hook where their shared test passes. This adds to that
+     * test a condition under which the hook would find nothing, or 0 if it never finds anything. */
     uint32_t (*fast_read)(struct spvd_guard *g, const struct spvd_access *access);
     /* For each instruction of a loop that may run as a fast copy, in which no other hook does. It
      * rules out whatever the check could find there. */
