@@ -93,8 +93,10 @@ static void count_round(struct spvd_guard *g, struct loops *loops, spvd_id speci
     };
     if (site.flags & SPVD_SITE_LOOP_ENDS)
         spvd_expect(g, &site, spvd_not(b, is_over), values);
-    else
+    else if (spvd_writes_records(g))
         report_at_once(g, &site, is_over, rounds, budget);
+    else
+        spvd_site_add(g, &site);
     if (returns)
         spvd_return_early_if(g, is_over);
 }
