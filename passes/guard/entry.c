@@ -2,7 +2,7 @@
 
 #include "passes/analysis/early_tests.h"
 #include "passes/analysis/mappings.h"
-#include "passes/guard/faults.h"
+#include "passes/guard/groups.h"
 #include "passes/runtime/invocation.h"
 #include "passes/runtime/mapped_data.h"
 #include "passes/runtime/memory.h"

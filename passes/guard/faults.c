@@ -1,7 +1,7 @@
 #include "passes/guard/faults.h"
 
+#include "passes/guard/groups.h"
 #include "passes/runtime/memory.h"
-#include "passes/runtime/records.h"
 
 #define GROUP_VALUES 20u
 /* A shader with more sites than this keeps less to the end, and has a spill array instead. */
@@ -11,8 +11,6 @@
 #define RESIDENT_VALUES_AMONG_MANY 8u
 
 struct spvd_faults {
-    SPVD_LIST(struct spvd_group) groups;
-    SPVD_LIST(struct spvd_row) rows;
     struct spvd_spill_array spill;
     bool last_is_open;
     uint32_t resident_values; /* still to be had */
@@ -26,215 +24,44 @@ void spvd_faults_create(struct spvd_guard *g)
 {
     uint32_t sites = g->module->accesses;
     g->faults = SPVD_NEW(g->context, struct spvd_faults, 1);
-    SPVD_RESERVE(g->context, g->faults->rows, sites);
+    g->groups = SPVD_NEW(g->context, struct spvd_groups, 1);
+    SPVD_RESERVE(g->context, g->groups->rows, sites);
     SPVD_RESERVE(g->context, g->sites->checked, sites);
     g->faults->resident_values = sites <= FEW_SITES ? SPVD_MAX_SAVED : RESIDENT_VALUES_AMONG_MANY;
 }
 
-uint32_t spvd_groups_of(const struct spvd_guard *g, const struct spvd_group **groups)
+static struct spvd_group *open_group(const struct spvd_guard *g)
 {
-    *groups = g->faults->groups.items;
-    return g->faults->groups.count;
+    const struct spvd_faults *faults = g->faults;
+    return faults->last_is_open ? &g->groups->all.items[g->groups->all.count - 1] : NULL;
 }
 
-uint32_t spvd_row_count(const struct spvd_guard *g)
+static struct spvd_group *last_waiting(const struct spvd_guard *g)
 {
-    return g->faults->rows.count;
-}
-
-static struct spvd_batch batch_of(const struct spvd_guard *g, const struct spvd_group *group)
-{
-    struct spvd_batch batch = group->storage.batch;
-    batch.rows = g->faults->rows.items + group->first_row;
-    return batch;
-}
-
-void spvd_groups_report(struct spvd_guard *g, const struct spvd_group *const *groups,
-                        uint32_t count, uint32_t row_limit, spvd_row_handler *write)
-{
-    struct spvd_builder *b = g->b;
-    struct spvd_batch batches[SPVD_MAX_BATCHES];
-    spvd_id masks[SPVD_MAX_BATCHES];
-    for (uint32_t i = 0; i < count; i++) {
-        batches[i] = batch_of(g, groups[i]);
-        batches[i].row_count = MIN(batches[i].row_count, row_limit - groups[i]->first_row);
-        masks[i] = spvd_value(b, SpvOpLoad, b->u32, batches[i].mask);
-        spvd_emit(b, SpvOpStore, batches[i].mask, spvd_u32(b, 0));
-    }
-    spvd_batches_flush(g->rt, batches, masks, count, write);
-}
-
-static const struct spvd_group *group_of_row(const struct spvd_faults *faults, uint32_t row)
-{
-    uint32_t low = 0, high = faults->groups.count;
-    while (high - low > 1) {
-        uint32_t middle = low + (high - low) / 2;
-        *(faults->groups.items[middle].first_row <= row ? &low : &high) = middle;
-    }
-    return &faults->groups.items[low];
-}
-
-void spvd_rows_report(struct spvd_guard *g, const uint32_t *rows, uint32_t count, uint32_t end)
-{
-    struct spvd_builder *b = g->b;
-    struct spvd_row *chosen = SPVD_NEW(g->context, struct spvd_row, count);
-    struct spvd_batch batches[SPVD_MAX_BATCHES];
-    spvd_id masks[SPVD_MAX_BATCHES];
-    for (uint32_t next = 0, batch_count = 0; next < count;) {
-        const struct spvd_group *group = group_of_row(g->faults, rows[next]);
-        uint32_t first = next, bits = 0;
-        for (; next < count && rows[next] < group->first_row + group->storage.batch.row_count;
-             next++) {
-            chosen[next] = g->faults->rows.items[rows[next]];
-            bits |= 1u << chosen[next].bit;
-        }
-        if (group->escapes || group->flushed.rpo >= end) {
-            struct spvd_batch *batch = &batches[batch_count];
-            *batch = group->storage.batch;
-            batch->rows = chosen + first;
-            batch->row_count = next - first;
-            spvd_id mask = spvd_value(b, SpvOpLoad, b->u32, batch->mask);
-            spvd_emit(b, SpvOpStore, batch->mask, spvd_math_k(b, SpvOpBitwiseAnd, mask, ~bits));
-            masks[batch_count] = spvd_math_k(b, SpvOpBitwiseAnd, mask, bits);
-            /* Such a driver charges the program a round for each loop that it passes, even idle. */
-            if (spvd_driver_may_end_loops(g->rt))
-                spvd_batch_flush_unrolled(g->rt, batch, masks[batch_count],
-                                          spvd_write_fault_without_loops);
-            else
-                batch_count++;
-        }
-        if (batch_count == SPVD_MAX_BATCHES || (batch_count && next == count)) {
-            spvd_batches_flush(g->rt, batches, masks, batch_count, spvd_write_fault);
-            batch_count = 0;
-        }
-    }
-}
-
-static void build_flush(struct spvd_runtime *rt, spvd_id id, uint32_t number)
-{
-    struct spvd_guard *g = rt->user;
-    struct spvd_builder *b = g->b;
-    const struct spvd_group *group = &g->faults->groups.items[number];
-    spvd_function_add(b, id, "spvd_report_group", &b->void_type, 1, NULL);
-    spvd_groups_report(g, &group, 1, UINT32_MAX, spvd_write_fault);
-    /* Tells the driver that the registers are free. */
-    if (group->storage.batch.saved)
-        spvd_emit(b, SpvOpStore, group->storage.batch.saved,
-                  spvd_constant(b, SpvOpConstantNull, spvd_type_words(b, group->storage.capacity)));
-    spvd_function_return(b, 0);
-}
-
-static void load_masks(const struct spvd_fault_queue *queue, spvd_id *masks)
-{
-    struct spvd_builder *b = ((struct spvd_guard *)queue->owner)->b;
-    for (uint32_t i = 0; i < queue->batch_count; i++)
-        masks[i] = spvd_value(b, SpvOpLoad, b->u32, queue->batches[i].mask);
-}
-
-static spvd_id has_failed_row(const struct spvd_fault_queue *queue)
-{
-    spvd_id masks[SPVD_MAX_BATCHES];
-    load_masks(queue, masks);
-    return spvd_any_bit_set(((struct spvd_guard *)queue->owner)->b, masks, queue->batch_count);
-}
-
-static void take_failed_row(const struct spvd_fault_queue *queue, struct spvd_taken_fault *out)
-{
-    spvd_id masks[SPVD_MAX_BATCHES];
-    load_masks(queue, masks);
-    out->site = spvd_batches_take(((struct spvd_guard *)queue->owner)->rt, queue->batches, masks,
-                                  queue->batch_count, out->values);
-}
-
-static struct spvd_fault_queue queue_of(struct spvd_guard *g,
-                                        const struct spvd_group *const *groups, uint32_t count)
-{
-    struct spvd_batch *batches = SPVD_NEW(g->context, struct spvd_batch, count);
-    for (uint32_t i = 0; i < count; i++)
-        batches[i] = batch_of(g, groups[i]);
-    return (struct spvd_fault_queue){ has_failed_row, take_failed_row, .owner = g,
-                                      .batches = batches, .batch_count = count };
-}
-
-void spvd_emit_finish(struct spvd_guard *g)
-{
-    struct spvd_faults *faults = g->faults;
-    struct spvd_drain drain = { 0 };
-    for (uint32_t i = 0; i < g->checker_count; i++)
-        if (g->checkers[i].hooks->list_queues)
-            g->checkers[i].hooks->list_queues(g, &drain);
-
-    const struct spvd_group *chunk[SPVD_MAX_BATCHES];
-    for (uint32_t i = 0, count = 0, chunks = 0; i < faults->groups.count; i++) {
-        if (faults->groups.items[i].escapes)
-            chunk[count++] = &faults->groups.items[i];
-        if (count < SPVD_MAX_BATCHES && (!count || i + 1 < faults->groups.count))
-            continue;
-        /* Only a shader with many batches is better off with a function. */
-        if (chunks++)
-            spvd_groups_report(g, chunk, count, UINT32_MAX, spvd_write_fault);
-        else if (drain.queues.count)
-            *SPVD_APPEND(g->context, drain.queues) = queue_of(g, chunk, count);
-        else
-            spvd_groups_report(g, chunk, count, UINT32_MAX, spvd_write_fault_here);
-        count = 0;
-    }
-    spvd_drain_emit(g->rt, &drain);
-    for (uint32_t i = 0; i < g->checker_count; i++)
-        if (g->checkers[i].hooks->before_exit)
-            g->checkers[i].hooks->before_exit(g);
-}
-
-static void build_finish(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
-{
-    struct spvd_guard *g = rt->user;
-    (void)unused;
-    spvd_function_add(g->b, id, "spvd_finish", &g->b->void_type, 1, NULL);
-    spvd_emit_finish(g);
-    spvd_function_return(g->b, 0);
-}
-
-spvd_id spvd_finish_function(struct spvd_guard *g)
-{
-    return spvd_helper(g->rt, build_finish, 0);
-}
-
-void spvd_call_finish(struct spvd_guard *g)
-{
-    spvd_call(g->b, spvd_finish_function(g));
-}
-
-static struct spvd_group *open_group(const struct spvd_faults *faults)
-{
-    return faults->last_is_open ? &faults->groups.items[faults->groups.count - 1] : NULL;
-}
-
-static struct spvd_group *last_waiting(const struct spvd_faults *faults)
-{
+    const struct spvd_faults *faults = g->faults;
     if (faults->waiting.count == 0)
         return NULL;
-    return &faults->groups.items[faults->waiting.items[faults->waiting.count - 1]];
+    return &g->groups->all.items[faults->waiting.items[faults->waiting.count - 1]];
 }
 
 static void close_group(struct spvd_guard *g)
 {
     struct spvd_faults *faults = g->faults;
-    const struct spvd_group *group = open_group(faults);
+    const struct spvd_group *group = open_group(g);
     faults->last_is_open = false;
     if (group && group->is_resident)
         faults->resident_values -= MIN(group->storage.saved_count + 1, faults->resident_values);
     else if (group)
-        *SPVD_APPEND(g->context, faults->waiting) = faults->groups.count - 1;
+        *SPVD_APPEND(g->context, faults->waiting) = g->groups->all.count - 1;
 }
 
 static void flush_what_is_due(struct spvd_guard *g)
 {
     struct spvd_faults *faults = g->faults;
-    for (struct spvd_group *group; (group = last_waiting(faults)) && group->reach <= g->rpo;) {
+    for (struct spvd_group *group; (group = last_waiting(g)) && group->reach <= g->rpo;) {
         group->flushed = (struct spvd_progress){ g->rpo, g->checkpoint_count };
-        spvd_call(g->b,
-                  spvd_helper(g->rt, build_flush, faults->waiting.items[--faults->waiting.count]));
-        struct spvd_group *earlier = last_waiting(faults);
+        spvd_group_flush(g, faults->waiting.items[--faults->waiting.count]);
+        struct spvd_group *earlier = last_waiting(g);
         if (earlier)
             earlier->escapes |= group->escapes;
     }
@@ -249,13 +76,13 @@ static struct spvd_group *start_group(struct spvd_guard *g, uint32_t site, uint3
         flush_what_is_due(g);
 
     bool is_resident = faults->resident_values > saved_values;
-    struct spvd_group *group = SPVD_APPEND(g->context, faults->groups);
+    struct spvd_group *group = SPVD_APPEND(g->context, g->groups->all);
     *group = (struct spvd_group){
         .storage.batch.mask =
             spvd_variable(b, SpvStorageClassPrivate, b->u32, spvd_u32(b, 0), "spvd_failed"),
         .storage.batch.first_item = site,
         .storage.capacity = is_resident ? faults->resident_values : GROUP_VALUES,
-        .first_row = faults->rows.count,
+        .first_row = g->groups->rows.count,
         .is_resident = is_resident,
         .escapes = is_resident || b->block->terminates,
         .function = b->function,
@@ -294,7 +121,7 @@ void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
     }
 
     static const struct spvd_storage empty;
-    struct spvd_group *group = open_group(faults);
+    struct spvd_group *group = open_group(g);
     if (group && number - group->storage.batch.first_item >= SPVD_BATCH_ROWS)
         group = NULL;
     bool may_spill = is_worth_spilling(g, place);
@@ -307,7 +134,7 @@ void spvd_fault_list(struct spvd_guard *g, struct spvd_site *site,
         group = start_group(g, number, spills ? 0 : run_time_values);
     }
 
-    struct spvd_row *row = SPVD_APPEND(g->context, faults->rows);
+    struct spvd_row *row = SPVD_APPEND(g->context, g->groups->rows);
     group->storage.batch.row_count++;
     row->bit = number - group->storage.batch.first_item;
     row->needed = needed;
@@ -368,8 +195,8 @@ bool spvd_can_return_early(const struct spvd_guard *g)
 void spvd_return_early_if(struct spvd_guard *g, spvd_id condition)
 {
     struct spvd_builder *b = g->b;
-    mark_escape(open_group(g->faults), true);
-    mark_escape(last_waiting(g->faults), true);
+    mark_escape(open_group(g), true);
+    mark_escape(last_waiting(g), true);
     for (uint32_t loop = g->cfg->nodes[g->rpo].loop; loop; loop = g->cfg->nodes[loop].outer)
         g->cfg->nodes[loop].leaves = true;
     if (spvd_is_in_unwrapped(g->rt)) {
@@ -383,8 +210,8 @@ void spvd_return_early_if(struct spvd_guard *g, spvd_id condition)
 void spvd_faults_enter_block(struct spvd_guard *g)
 {
     flush_what_is_due(g);
-    mark_escape(open_group(g->faults), g->b->block->terminates);
-    mark_escape(last_waiting(g->faults), g->b->block->terminates);
+    mark_escape(open_group(g), g->b->block->terminates);
+    mark_escape(last_waiting(g), g->b->block->terminates);
 }
 
 static void follow_branches(const struct spvd_guard *g, struct spvd_group *group, bool returns)
@@ -407,7 +234,7 @@ void spvd_faults_leave_block(struct spvd_guard *g)
     struct spvd_faults *faults = g->faults;
     uint32_t op = spvd_inst_op(g->module->words + g->b->block->terminator);
     bool returns = op == SpvOpReturn || op == SpvOpReturnValue;
-    const struct spvd_group *group = open_group(faults);
+    const struct spvd_group *group = open_group(g);
     bool is_last = returns && faults->reach <= g->rpo && !spvd_is_in_unwrapped(g->rt);
     faults->reach = MAX(faults->reach, g->cfg->nodes[g->rpo].highest);
     if (is_last && group && !group->is_resident && !group->escapes) {
@@ -415,17 +242,17 @@ void spvd_faults_leave_block(struct spvd_guard *g)
         close_group(g);
         flush_what_is_due(g);
     }
-    follow_branches(g, open_group(faults), returns);
-    follow_branches(g, last_waiting(faults), returns);
+    follow_branches(g, open_group(g), returns);
+    follow_branches(g, last_waiting(g), returns);
 }
 
 void spvd_faults_leave_function(struct spvd_guard *g)
 {
     struct spvd_faults *faults = g->faults;
-    const struct spvd_group *group = open_group(faults);
+    const struct spvd_group *group = open_group(g);
     if (group && !group->is_resident)
         close_group(g);
     faults->reach = 0;
     for (; faults->waiting.count; faults->waiting.count--)
-        last_waiting(faults)->escapes = true;
+        last_waiting(g)->escapes = true;
 }

@@ -85,7 +85,8 @@ struct spvd_guard {
     spvd_id has_run; /* the same, for the hooks after it. The engine of shadows clears it. */
     struct spvd_new_operands new_operands; /* see spvd_replace_operand */
     struct spvd_last_access last_access;
-    uint32_t checkpoint_count; /* of the points so far where an invocation may hang */
+    uint32_t checkpoint_count;  /* of the points so far where an invocation may hang */
+    struct spvd_groups *groups; /* of the sites so far that can fail */
 
     /* Each of these is private to the file of its name. */
     struct spvd_clusters *clusters;

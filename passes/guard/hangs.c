@@ -1,7 +1,7 @@
 #include "passes/guard/hangs.h"
 
 #include "passes/analysis/bounded.h"
-#include "passes/guard/faults.h"
+#include "passes/guard/groups.h"
 #include "passes/runtime/records.h"
 
 /* Beyond either, loops share one function that reports every group, so that the output and the

@@ -1,6 +1,6 @@
 #include "passes/guard/repeats.h"
 
-#include "passes/guard/faults.h"
+#include "passes/guard/groups.h"
 
 #define MAX_CASTS 4
 #define MAX_LOOPS_OUT 8

@@ -4,6 +4,7 @@
 #include "passes/guard/describe.h"
 #include "passes/guard/descriptors.h"
 #include "passes/guard/faults.h"
+#include "passes/guard/groups.h"
 #include "passes/guard/halves.h"
 #include "passes/guard/handles.h"
 #include "passes/guard/repeats.h"

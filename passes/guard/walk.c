@@ -7,6 +7,7 @@
 #include "passes/guard/fast_loops.h"
 #include "passes/guard/fast_reads.h"
 #include "passes/guard/faults.h"
+#include "passes/guard/groups.h"
 #include "passes/guard/halves.h"
 #include "passes/guard/hangs.h"
 #include "passes/guard/lookups.h"
