@@ -1,14 +1,9 @@
 #include "passes/runtime/marks.h"
 
 #include "passes/runtime/access_notes.h"
-#include "passes/runtime/command_state.h"
-#include "passes/runtime/places.h"
 
 _Static_assert(SPVD_NOTE_SET_SHIFT == SPVD_SLOT_BITS, "a note has its slot as it is");
 
-#define FORM(name) (1u << SPVD_FORM_##name)
-#define DESCRIPTOR_FORMS (FORM(BUFFER) | FORM(TEXEL_BUFFER) | FORM(TEXEL) | FORM(LEVEL))
-#define BYTE_HIGH_MASK ((1u << (SPVD_BYTE_PLACE_BITS - 32)) - 1)
 #define BYTES_OF_MARK 0xfu
 /* An address has no descriptor to tell its buffers apart, so each such block gets a note. */
 #define ADDRESS_BLOCK_BITS 20
@@ -17,118 +12,14 @@ struct marking {
     struct spvd_runtime *rt;
     struct spvd_builder *b;
     struct spvd_hazard_words hazard;
-    struct spvd_queued_access access;
-    uint32_t forms;
-    spvd_id form, use;
+    struct spvd_resolved_access access;
+    spvd_id use;
     spvd_id mark; /* with no bytes */
-
-    /* A texel counts as four bytes here. */
-    struct spvd_address first;
-    spvd_id size, is_inside;
-    struct spvd_address view; /* the descriptor's own place */
-    spvd_id is_unknown;
 };
-
-static spvd_id field_of(struct spvd_builder *b, spvd_id word, uint32_t shift, uint32_t bits)
-{
-    spvd_id first = spvd_u32(b, shift);
-    return spvd_value(b, SpvOpBitFieldUExtract, b->u32, word, first, spvd_u32(b, bits));
-}
 
 static spvd_id truth(struct spvd_builder *b, bool value)
 {
     return spvd_constant(b, value ? SpvOpConstantTrue : SpvOpConstantFalse, b->bool_type);
-}
-
-static spvd_id has_form(const struct marking *m, uint32_t forms)
-{
-    struct spvd_builder *b = m->b;
-    if (!(m->forms & forms) || !(m->forms & ~forms))
-        return truth(b, m->forms & forms);
-    spvd_id bit = spvd_math(b, SpvOpShiftRightLogical, spvd_u32(b, forms), m->form);
-    return spvd_test_k(b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, bit, 1), 0);
-}
-
-/* Where the access has that form, it touches those bytes. */
-static void resolve(struct marking *m, uint32_t form, struct spvd_address first, spvd_id size,
-                    spvd_id is_inside)
-{
-    struct spvd_builder *b = m->b;
-    spvd_id has = has_form(m, form);
-    if (!(form & (FORM(TEXEL) | FORM(LEVEL))))
-        first.high = spvd_math_k(b, SpvOpBitwiseAnd, first.high, BYTE_HIGH_MASK);
-    m->first = spvd_address_choose(b, has, first, m->first);
-    m->size = spvd_select(b, has, size, m->size);
-    m->is_inside = spvd_value(b, SpvOpSelect, b->bool_type, has, is_inside, m->is_inside);
-}
-
-/* The layer numbers the texels of a view by their size, whose order stands above them. */
-static void resolve_texel_buffer(struct marking *m, struct spvd_bound_place place)
-{
-    struct spvd_builder *b = m->b;
-    spvd_id texel = m->access.offset;
-    spvd_id order =
-        spvd_math_k(b, SpvOpISub, field_of(b, place.start.high, SPVD_BYTE_PLACE_BITS - 32, 3), 1);
-    spvd_id size = spvd_math(b, SpvOpShiftLeftLogical, spvd_u32(b, 1),
-                             spvd_math_k(b, SpvOpBitwiseAnd, order, 7));
-    struct spvd_address at = spvd_address_move(b, SpvOpIAddCarry, place.start, texel), first;
-    first.low = spvd_wide_math(b, SpvOpUMulExtended, at.low, size, &first.high);
-    first.high = spvd_math(b, SpvOpIAdd, first.high, spvd_math(b, SpvOpIMul, at.high, size));
-    spvd_id end = spvd_math_k(b, SpvOpIAdd, spvd_min(b, texel, spvd_u32(b, INT32_MAX)), 1);
-    resolve(m, FORM(TEXEL_BUFFER), first, size, spvd_fits_state(b, end, place.state));
-}
-
-static void resolve_descriptor(struct marking *m)
-{
-    struct spvd_builder *b = m->b;
-    const struct spvd_queued_access *access = &m->access;
-    const struct spvd_resources *resources = spvd_resources_of(m->rt->analysis);
-    spvd_id has = has_form(m, DESCRIPTOR_FORMS);
-    /* Any other form gets a slot that exists. */
-    spvd_id slot = spvd_select(b, has, access->slot,
-                               spvd_u32(b, resources->bindings[0].set << SPVD_SLOT_BITS));
-    const struct spvd_bound_place place = spvd_load_place(m->rt, spvd_run_time(slot));
-    spvd_id is_live = spvd_fits_state(b, spvd_u32(b, 1), place.state);
-    m->view = place.start;
-    m->is_unknown = spvd_and(b, has, spvd_address_is_null(b, place.start));
-    if (m->forms & FORM(BUFFER)) {
-        spvd_id end = spvd_math(b, SpvOpIAdd, access->offset, access->detail);
-        spvd_id fits = spvd_fits_state(b, end, place.state);
-        resolve(m, FORM(BUFFER), spvd_address_move(b, SpvOpIAddCarry, place.start, access->offset),
-                access->detail, fits);
-    }
-    if (m->forms & FORM(TEXEL_BUFFER))
-        resolve_texel_buffer(m, place);
-    if (m->forms & (FORM(TEXEL) | FORM(LEVEL))) {
-        spvd_id texel = spvd_math(b, SpvOpIAdd, place.start.low, access->offset);
-        const struct spvd_address first = { spvd_math_k(b, SpvOpIMul, texel, 4), place.start.high };
-        resolve(m, FORM(TEXEL) | FORM(LEVEL), first, spvd_u32(b, 4), is_live);
-    }
-}
-
-static void resolve_vertex_input(struct marking *m)
-{
-    struct spvd_runtime *rt = m->rt;
-    struct spvd_builder *b = m->b;
-    spvd_id location = spvd_math_k(b, SpvOpUMod, m->access.slot, SPVD_VERTEX_LOCATIONS);
-    spvd_id input = spvd_load_from_table(rt, SPVD_VIEW_FIXED_QUADS,
-                                         SPVD_COMMAND_ADDRESS(rt, vertex_inputs), location);
-    spvd_id limit = spvd_extract(b, input, 2), layout = spvd_extract(b, input, 3);
-    spvd_id invocation = spvd_shared_value(rt, &rt->memory->invocation);
-    spvd_id is_by_instance = spvd_test_k(b, SpvOpINotEqual, field_of(b, layout, 24, 8), 0);
-    spvd_id vertex = spvd_extract(b, invocation, 1), beyond;
-    spvd_id index = spvd_select(b, is_by_instance, spvd_extract(b, invocation, 2), vertex);
-    spvd_id offset =
-        spvd_wide_math(b, SpvOpUMulExtended, index, field_of(b, layout, 0, 16), &beyond);
-    spvd_id size = field_of(b, layout, 16, 8);
-    spvd_id is_inside = spvd_test_k(b, SpvOpIEqual, beyond, 0);
-    is_inside = spvd_and(b, is_inside, spvd_test(b, SpvOpULessThan, offset, limit));
-    is_inside =
-        spvd_and(b, is_inside,
-                 spvd_test(b, SpvOpULessThanEqual, size, spvd_math(b, SpvOpISub, limit, offset)));
-    resolve(m, FORM(VERTEX_INPUT),
-            spvd_address_move(b, SpvOpIAddCarry, spvd_address_split(b, input), offset), size,
-            is_inside);
 }
 
 static spvd_id own_stage(struct spvd_runtime *rt)
@@ -165,10 +56,10 @@ struct piece {
 static struct piece piece_at(const struct marking *m, spvd_id done)
 {
     struct spvd_builder *b = m->b;
-    struct piece piece = { .first = spvd_address_move(b, SpvOpIAddCarry, m->first, done) };
+    struct piece piece = { .first = spvd_address_move(b, SpvOpIAddCarry, m->access.first, done) };
     spvd_id skipped = spvd_math_k(b, SpvOpBitwiseAnd, piece.first.low, 3);
     spvd_id room = spvd_math(b, SpvOpISub, spvd_u32(b, 4), skipped);
-    piece.size = spvd_min(b, room, spvd_math(b, SpvOpISub, m->size, done));
+    piece.size = spvd_min(b, room, spvd_math(b, SpvOpISub, m->access.size, done));
     piece.mark = spvd_value(b, SpvOpBitFieldInsert, b->u32, m->mark, spvd_u32(b, BYTES_OF_MARK),
                             skipped, piece.size);
     /* Neighbours stay neighbours, so that memory which is smaller than the marks has room. */
@@ -215,7 +106,7 @@ struct rival {
 static spvd_id is_in_order(struct spvd_builder *b, spvd_id mark)
 {
     const uint32_t uses = 1u << SPVD_READS_IN_ORDER | 1u << SPVD_WRITES_IN_ORDER;
-    spvd_id use = field_of(b, mark, SPVD_MARK_USE_SHIFT, 3);
+    spvd_id use = spvd_bit_field(b, mark, SPVD_MARK_USE_SHIFT, 3);
     return spvd_math_k(b, SpvOpBitwiseAnd,
                        spvd_math(b, SpvOpShiftRightLogical, spvd_u32(b, uses), use), 1);
 }
@@ -330,9 +221,10 @@ static struct news mark_piece(const struct marking *m, const struct piece *piece
     struct spvd_runtime *rt = m->rt;
     struct spvd_builder *b = m->b;
     spvd_id zero = spvd_u32(b, 0);
-    spvd_id kinds = bit_if(b, zero, has_form(m, FORM(LEVEL)), SPVD_NOTE_TOUCH);
-    kinds = spvd_select(b, m->is_unknown, spvd_u32(b, 1u << SPVD_NOTE_UNKNOWN_PLACE), kinds);
-    if (m->forms == FORM(LEVEL))
+    spvd_id kinds =
+        bit_if(b, zero, spvd_has_form(b, &m->access, SPVD_FORM_BIT(LEVEL)), SPVD_NOTE_TOUCH);
+    kinds = spvd_select(b, m->access.is_unknown, spvd_u32(b, 1u << SPVD_NOTE_UNKNOWN_PLACE), kinds);
+    if (m->access.forms == SPVD_FORM_BIT(LEVEL))
         return (struct news){ kinds, zero, zero };
     spvd_id writes = spvd_test_k(b, SpvOpUGreaterThanEqual, m->use, SPVD_WRITES_STORAGE);
     spvd_id seal = seal_of(b, piece->region, m->mark, m->hazard.position);
@@ -358,16 +250,16 @@ static struct news mark_piece(const struct marking *m, const struct piece *piece
 static spvd_id hash_stretches(const struct marking *m, const struct piece *piece)
 {
     struct spvd_builder *b = m->b;
-    if (m->forms == FORM(LEVEL))
+    if (m->access.forms == SPVD_FORM_BIT(LEVEL))
         return spvd_u32(b, 0);
-    if (!(m->forms & FORM(TEXEL)))
+    if (!(m->access.forms & SPVD_FORM_BIT(TEXEL)))
         return spvd_stretch_of(m->rt, &m->hazard, piece->first);
-    spvd_id is_texel = has_form(m, FORM(TEXEL));
+    spvd_id is_texel = spvd_has_form(b, &m->access, SPVD_FORM_BIT(TEXEL));
     struct spvd_loop loop = spvd_loop_begin(b, SPVD_WORDS(spvd_u32(b, 0), spvd_u32(b, 0)));
     spvd_id axis = loop.values[0];
-    spvd_id shifted = spvd_math(b, SpvOpShiftRightLogical, m->access.detail,
+    spvd_id shifted = spvd_math(b, SpvOpShiftRightLogical, m->access.queued.detail,
                                 spvd_math_k(b, SpvOpIMul, axis, SPVD_DETAIL_ROW_SHIFT));
-    spvd_id along = field_of(b, shifted, 0, SPVD_DETAIL_ROW_SHIFT);
+    spvd_id along = spvd_bit_field(b, shifted, 0, SPVD_DETAIL_ROW_SHIFT);
     along = spvd_math(b, SpvOpIAdd, along, spvd_math_k(b, SpvOpIMul, axis, SPVD_ROW_EDGES));
     const struct spvd_address at = { spvd_select(b, is_texel, along, piece->first.low),
                                      piece->first.high };
@@ -382,15 +274,16 @@ static spvd_id hash_stretches(const struct marking *m, const struct piece *piece
 static spvd_id likeness_of(const struct marking *m, const struct piece *piece)
 {
     struct spvd_builder *b = m->b;
-    const struct spvd_queued_access *access = &m->access;
-    spvd_id site = field_of(b, access->item, 0, SPVD_ITEM_FORM_SHIFT);
+    const struct spvd_queued_access *access = &m->access.queued;
+    spvd_id site = spvd_bit_field(b, access->item, 0, SPVD_ITEM_FORM_SHIFT);
     spvd_id block = spvd_math_k(b, SpvOpShiftRightLogical, piece->first.low, ADDRESS_BLOCK_BITS);
     spvd_id source =
-        spvd_select(b, has_form(m, FORM(ADDRESS)),
+        spvd_select(b, spvd_has_form(b, &m->access, SPVD_FORM_BIT(ADDRESS)),
                     spvd_mix(b, spvd_mix(b, site, block), piece->first.high), access->slot);
     spvd_id corners =
         spvd_math_k(b, SpvOpBitwiseAnd, access->detail, SPVD_DETAIL_IS_FIRST | SPVD_DETAIL_IS_LAST);
-    spvd_id detail = spvd_select(b, has_form(m, FORM(LEVEL)), access->detail, corners);
+    spvd_id detail =
+        spvd_select(b, spvd_has_form(b, &m->access, SPVD_FORM_BIT(LEVEL)), access->detail, corners);
     spvd_id hash = spvd_mix(b, hash_stretches(m, piece), m->mark);
     hash = spvd_mix(b, hash, spvd_math(b, SpvOpISub, access->item, site));
     return spvd_mix(b, spvd_mix(b, hash, source), detail);
@@ -399,12 +292,13 @@ static spvd_id likeness_of(const struct marking *m, const struct piece *piece)
 static void leave_notes(const struct marking *m, const struct piece *piece, struct news news)
 {
     struct spvd_builder *b = m->b;
-    spvd_id is_image = has_form(m, FORM(TEXEL) | FORM(LEVEL)), zero = spvd_u32(b, 0);
-    struct spvd_note_words note = { .item = m->access.item,
-                                    .slot = m->access.slot,
+    spvd_id is_image = spvd_has_form(b, &m->access, SPVD_FORM_BIT(TEXEL) | SPVD_FORM_BIT(LEVEL)),
+            zero = spvd_u32(b, 0);
+    struct spvd_note_words note = { .item = m->access.queued.item,
+                                    .slot = m->access.queued.slot,
                                     .mark = m->mark };
-    note.place = spvd_address_choose(b, is_image, m->view, piece->first);
-    note.detail = spvd_select(b, is_image, m->access.detail, piece->size);
+    note.place = spvd_address_choose(b, is_image, m->access.view, piece->first);
+    note.detail = spvd_select(b, is_image, m->access.queued.detail, piece->size);
     spvd_id likeness = likeness_of(m, piece);
 
     struct spvd_loop loop = spvd_loop_begin(b, SPVD_WORDS(news.kinds));
@@ -423,35 +317,20 @@ static void leave_notes(const struct marking *m, const struct piece *piece, stru
     spvd_loop_end(b, &loop, spvd_test_k(b, SpvOpINotEqual, rest, 0), &rest);
 }
 
-static void resolve_access(struct marking *m)
-{
-    struct spvd_builder *b = m->b;
-    m->first.low = m->first.high = m->size = spvd_u32(b, 0);
-    m->view = m->first;
-    m->is_inside = m->is_unknown = truth(b, false);
-    if (m->forms & DESCRIPTOR_FORMS)
-        resolve_descriptor(m);
-    if (m->forms & FORM(ADDRESS))
-        resolve(m, FORM(ADDRESS), (struct spvd_address){ m->access.slot, m->access.offset },
-                m->access.detail, truth(b, true));
-    if (m->forms & FORM(VERTEX_INPUT))
-        resolve_vertex_input(m);
-}
-
 void spvd_mark_access(struct spvd_runtime *rt, struct spvd_queued_access access, uint32_t forms)
 {
     struct spvd_builder *b = rt->b;
     struct marking m = {
-        .rt = rt, .b = b, .hazard = spvd_load_hazard(rt), .access = access, .forms = forms
+        .rt = rt, .b = b, .hazard = spvd_load_hazard(rt), .access = { access, forms }
     };
-    m.form = field_of(b, access.item, SPVD_ITEM_FORM_SHIFT, 3);
-    m.use = field_of(b, access.item, SPVD_ITEM_USE_SHIFT, 3);
+    m.access.form = spvd_bit_field(b, access.item, SPVD_ITEM_FORM_SHIFT, 3);
+    m.use = spvd_bit_field(b, access.item, SPVD_ITEM_USE_SHIFT, 3);
     m.mark = spvd_math_k(b, SpvOpShiftLeftLogical, m.hazard.position, SPVD_MARK_POSITION_SHIFT);
     m.mark = with_field(b, m.mark, own_stage(rt), SPVD_MARK_STAGE_SHIFT);
     m.mark = with_field(b, m.mark, m.use, SPVD_MARK_USE_SHIFT);
-    resolve_access(&m);
+    spvd_resolve_access(rt, &m.access);
 
-    struct spvd_if touches = spvd_if_begin(b, m.is_inside, 0);
+    struct spvd_if touches = spvd_if_begin(b, m.access.is_inside, 0);
     struct spvd_loop words = spvd_loop_begin(b, SPVD_WORDS(spvd_u32(b, 0)));
     const struct piece piece = piece_at(&m, words.values[0]);
     const struct news news = mark_piece(&m, &piece);
@@ -460,6 +339,6 @@ void spvd_mark_access(struct spvd_runtime *rt, struct spvd_queued_access access,
     leave_notes(&m, &piece, news);
     spvd_if_end(b, &has_news);
     spvd_id done = spvd_math(b, SpvOpIAdd, words.values[0], piece.size);
-    spvd_loop_end(b, &words, spvd_test(b, SpvOpULessThan, done, m.size), &done);
+    spvd_loop_end(b, &words, spvd_test(b, SpvOpULessThan, done, m.access.size), &done);
     spvd_if_end(b, &touches);
 }

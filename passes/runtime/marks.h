@@ -2,21 +2,7 @@
 #ifndef SPVD_PASSES_RUNTIME_MARKS_H
 #define SPVD_PASSES_RUNTIME_MARKS_H
 
-#include <spvd/hazard.h>
-
-#include "passes/runtime/memory.h"
-
-/* An access as a site describes it. By the form in its item, the other three are:
- *
- *   buffer         its slot             offset             size
- *   address        the low word         the high word      size
- *   texel buffer   its slot             texel
- *   vertex input   its location
- *   texel          its slot             the texel's number detail
- *   level          its slot                                detail */
-struct spvd_queued_access {
-    spvd_id slot, offset, detail, item;
-};
+#include "passes/runtime/queued_access.h"
 
 /* forms has a bit for each enum spvd_note_form that the access may have. The command's state must
  * have a struct spvd_hazard. */

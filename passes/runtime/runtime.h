@@ -123,6 +123,13 @@ static inline spvd_id spvd_use(struct spvd_runtime *rt, struct spvd_operand oper
                                                    : spvd_shared_value(rt, operand.shared);
 }
 
+static inline spvd_id spvd_bit_field(struct spvd_builder *b, spvd_id word, uint32_t shift,
+                                     uint32_t width)
+{
+    spvd_id first = spvd_u32(b, shift);
+    return spvd_value(b, SpvOpBitFieldUExtract, b->u32, word, first, spvd_u32(b, width));
+}
+
 /* The id of the function that build adds after the walk, once for each argument. */
 spvd_id spvd_helper(struct spvd_runtime *rt, spvd_helper_builder *build, uint32_t argument);
 void spvd_helpers_build(struct spvd_runtime *rt);
