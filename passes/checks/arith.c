@@ -76,7 +76,7 @@ static spvd_id stores_finite(struct spvd_guard *g, const uint32_t *store, uint32
 static spvd_id feeds_another_stage(struct spvd_runtime *rt)
 {
     struct spvd_builder *b = rt->b;
-    spvd_id stage = spvd_extract(b, spvd_shared_value(rt, &rt->memory->invocation), 0);
+    spvd_id stage = spvd_extract(b, spvd_own_invocation(rt), 0);
     spvd_id feeding = spvd_math_k(b, SpvOpBitwiseOr, SPVD_COMMAND_WORD(rt, feeding_stages, 0),
                                   1u << SpvExecutionModelTessellationControl);
     return spvd_has_bits(b,

@@ -11,9 +11,9 @@ struct block_counts {
         uint32_t counter;
     } tallies[MAX_TALLIES];
     uint32_t tally_count;
-    struct spvd_shared counters;   /* their address, or zero */
-    uint32_t *instructions_before; /* by block */
-    struct spvd_map listed_files;  /* by the string of a name, plus 1 */
+    struct spvd_prologue_value counters; /* their address, or zero */
+    uint32_t *instructions_before;       /* by block */
+    struct spvd_map listed_files;        /* by the string of a name, plus 1 */
 };
 
 static spvd_id is_set(struct spvd_builder *b, spvd_id low, spvd_id high)
@@ -74,7 +74,7 @@ static void build_count(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
     spvd_function_add(b, id, "spvd_count", SPVD_WORDS(b->void_type, b->u32, b->u32), parameters);
     spvd_id low_word = parameters[0], amount = parameters[1];
     spvd_id address =
-        SPVD_SHARE(rt, &coverage->counters, b->uvec2, "spvd_counters", find_counters(g));
+        SPVD_IN_PROLOGUE(rt, &coverage->counters, b->uvec2, "spvd_counters", find_counters(g));
     struct spvd_if on =
         spvd_if_begin(b, is_set(b, spvd_extract(b, address, 0), spvd_extract(b, address, 1)), 0);
     struct spvd_array words = spvd_array_at(rt, SPVD_VIEW_WORDS, address);

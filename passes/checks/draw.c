@@ -20,7 +20,7 @@ static void check_location(struct spvd_guard *g, const uint32_t *inst, uint32_t 
     spvd_id limit = spvd_load_limits(g->rt, offsetof(struct spvd_command_limits, inputs) +
                                                 location * sizeof(struct spvd_vertex_limit));
     spvd_id rate = spvd_extract(b, limit, 0), count = spvd_extract(b, limit, 1);
-    spvd_id invocation = spvd_shared_value(g->rt, &g->rt->memory->invocation);
+    spvd_id invocation = spvd_own_invocation(g->rt);
     spvd_id vertex = spvd_extract(b, invocation, 1), instance = spvd_extract(b, invocation, 2);
     spvd_id index =
         spvd_select(b, spvd_test_k(b, SpvOpIEqual, rate, SPVD_RATE_INSTANCE), instance, vertex);

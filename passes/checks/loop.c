@@ -9,7 +9,7 @@
 #include "passes/runtime/records.h"
 
 struct loops {
-    struct spvd_shared budget;
+    struct spvd_prologue_value budget;
     /* By block: */
     spvd_id *counters; /* that it resets, as the merge of a loop */
     struct exit {
@@ -59,7 +59,8 @@ static void report_at_once(struct spvd_guard *g, const struct spvd_site *site, s
 
 static spvd_id budget_of(struct spvd_guard *g)
 {
-    return SPVD_SHARE(g->rt, &loops_of(g)->budget, g->b->u32, "spvd_loop_budget", load_budget(g));
+    return SPVD_IN_PROLOGUE(g->rt, &loops_of(g)->budget, g->b->u32, "spvd_loop_budget",
+                            load_budget(g));
 }
 
 static void count_round(struct spvd_guard *g, struct loops *loops, spvd_id specialized_limit)
@@ -89,7 +90,7 @@ static void count_round(struct spvd_guard *g, struct loops *loops, spvd_id speci
         loops->exits[block_at(g, exit.rpo)] = (struct exit){ is_over, exit.when };
 
     struct spvd_operand values[SPVD_FAULT_VALUES] = {
-        [SPVD_VALUE_LIMIT] = { .kind = SPVD_OPERAND_SHARED, .shared = &loops->budget },
+        [SPVD_VALUE_LIMIT] = { .kind = SPVD_OPERAND_PROLOGUE, .early = &loops->budget },
     };
     if (site.flags & SPVD_SITE_LOOP_ENDS)
         spvd_expect(g, &site, spvd_not(b, is_over), values);

@@ -148,11 +148,11 @@ static void mark_fixed(struct spvd_guard *g)
     uint32_t count = (tracker->row_count + SPVD_BATCH_ROWS - 1) / SPVD_BATCH_ROWS;
     spvd_id masks[SPVD_MAX_BATCHES];
     for (uint32_t i = 0; i < count; i++) {
-        struct spvd_shared unmarked = { .type = b->u32,
-                                        .value = tracker->unmarked[i],
-                                        .name = "spvd_unmarked" };
+        struct spvd_prologue_value unmarked = { .type = b->u32,
+                                                .value = tracker->unmarked[i],
+                                                .name = "spvd_unmarked" };
         spvd_id used = spvd_value(b, SpvOpLoad, b->u32, tracker->batches[i].mask);
-        masks[i] = spvd_math(b, SpvOpBitwiseAnd, used, spvd_shared_value(g->rt, &unmarked));
+        masks[i] = spvd_math(b, SpvOpBitwiseAnd, used, spvd_from_prologue(g->rt, &unmarked));
     }
     if (count)
         spvd_batches_flush(g->rt, tracker->batches, masks, count, mark_here);

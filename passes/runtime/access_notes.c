@@ -60,7 +60,7 @@ static void append(struct spvd_runtime *rt, const struct spvd_hazard_words *haza
     shader[1] = spvd_u32(b, (uint32_t)(id >> 32));
     quads[0] = spvd_value(b, SpvOpCompositeConstruct, b->uvec4, hazard->position, shader[0],
                           shader[1], note->item);
-    quads[1] = spvd_shared_value(rt, &rt->memory->invocation);
+    quads[1] = spvd_own_invocation(rt);
     quads[2] = spvd_value(b, SpvOpCompositeConstruct, b->uvec4, note->place.low, note->place.high,
                           note->slot, note->detail);
     quads[3] = spvd_value(b, SpvOpCompositeConstruct, b->uvec4, note->mark, note->other_mark,

@@ -43,7 +43,7 @@ static uint32_t list_choices(const struct spvd_batch *batch, uint32_t field, str
         uint32_t at = 0;
         while (at < count && (choices[at].operand.word != operand->word ||
                               choices[at].operand.kind != operand->kind ||
-                              choices[at].operand.shared != operand->shared))
+                              choices[at].operand.early != operand->early))
             at++;
         if (at == count)
             choices[count++] = (struct choice){ *operand, 0 };

@@ -6,7 +6,7 @@
 #define PROBES_AT_ONCE 12u
 #define WIDEST_LOAD 16u
 
-/* The root is passed about, since a function that the prologue calls has no shared values yet. */
+/* The root is passed about, since a function that the prologue calls cannot use its values yet. */
 static spvd_id root_pair(struct spvd_runtime *rt, spvd_id root, spvd_id index)
 {
     return spvd_array_load(rt, spvd_array_at(rt, SPVD_VIEW_FIXED_PAIRS, root), index);
@@ -29,7 +29,7 @@ static struct spvd_bound_heap heap_before(struct spvd_runtime *rt, spvd_id root,
 
 struct spvd_bound_heap spvd_load_heap(struct spvd_runtime *rt, uint32_t number)
 {
-    return heap_before(rt, spvd_shared_value(rt, &rt->memory->root), spvd_u32(rt->b, number));
+    return heap_before(rt, spvd_from_prologue(rt, &rt->memory->root), spvd_u32(rt->b, number));
 }
 
 /* That address where the condition holds, and else one of zeros. */
@@ -233,7 +233,7 @@ static struct prober start_probing(struct spvd_runtime *rt, uint32_t set, uint32
 {
     struct spvd_builder *b = rt->b;
 
-    spvd_id root = spvd_shared_value(rt, &rt->memory->root);
+    spvd_id root = spvd_from_prologue(rt, &rt->memory->root);
     const struct spvd_bound_heap heap = spvd_load_heap(rt, number);
     struct prober prober = { start_search(rt, root, spvd_u32(b, set), heap.catalogue_order),
                              .set = set, .least_size = least_size_of(rt->analysis->request, number),
@@ -340,7 +340,7 @@ struct spvd_catalogued spvd_look_up_bytes(struct spvd_runtime *rt,
     }
     spvd_id probed = result_of(b, found.state, found.entry), set = spvd_u32(b, bytes->set);
     spvd_id heap = spvd_u32(b, bytes->heap), helper = spvd_helper(rt, build_look_up, bytes->class);
-    spvd_id root = spvd_shared_value(rt, &rt->memory->root);
+    spvd_id root = spvd_from_prologue(rt, &rt->memory->root);
     spvd_id is_inside =
         bytes->is_inside ? bytes->is_inside : spvd_constant(b, SpvOpConstantTrue, b->bool_type);
     spvd_id result = spvd_value(b, SpvOpFunctionCall, spvd_type_vector(b, b->u32, 3), helper,

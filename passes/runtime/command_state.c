@@ -3,7 +3,7 @@
 #include "passes/runtime/memory.h"
 
 struct spvd_command_words {
-    struct spvd_shared address, words[sizeof(struct spvd_command_state) / 4];
+    struct spvd_prologue_value address, words[sizeof(struct spvd_command_state) / 4];
 };
 
 /* The start of the scratch block is zero, and stands in for a null address. */
@@ -17,8 +17,8 @@ static spvd_id find_state(struct spvd_runtime *rt)
 
 static spvd_id load_word(struct spvd_runtime *rt, uint32_t word)
 {
-    spvd_id address = SPVD_SHARE(rt, &rt->command_words->address, rt->b->uvec2,
-                                 "spvd_command_state", find_state(rt));
+    spvd_id address = SPVD_IN_PROLOGUE(rt, &rt->command_words->address, rt->b->uvec2,
+                                       "spvd_command_state", find_state(rt));
     struct spvd_array pairs = spvd_array_at(rt, SPVD_VIEW_FIXED_PAIRS, address);
     return spvd_extract(rt->b, spvd_array_load(rt, pairs, spvd_u32(rt->b, word / 2)), word % 2);
 }
@@ -27,8 +27,8 @@ spvd_id spvd_command_word(struct spvd_runtime *rt, size_t byte)
 {
     if (!rt->command_words)
         rt->command_words = SPVD_NEW(rt->context, struct spvd_command_words, 1);
-    return SPVD_SHARE(rt, &rt->command_words->words[byte / 4], rt->b->u32, "spvd_command_word",
-                      load_word(rt, (uint32_t)byte / 4));
+    return SPVD_IN_PROLOGUE(rt, &rt->command_words->words[byte / 4], rt->b->u32,
+                            "spvd_command_word", load_word(rt, (uint32_t)byte / 4));
 }
 
 spvd_id spvd_load_limits(struct spvd_runtime *rt, size_t byte)

@@ -51,7 +51,7 @@ static const struct kind {
 };
 
 struct spvd_access_history {
-    struct spvd_shared header, key;
+    struct spvd_prologue_value header, key;
     uint32_t classes_with_subgroups;
     uint32_t cells[SPVD_MEMORY_CLASSES]; /* a bit for each that the module needs */
     /* Private words. */
@@ -77,7 +77,7 @@ void spvd_history_create(struct spvd_runtime *rt, uint32_t classes_with_subgroup
 static spvd_id header_word(struct spvd_runtime *rt, uint32_t word)
 {
     struct spvd_builder *b = rt->b;
-    spvd_id header = SPVD_SHARE(
+    spvd_id header = SPVD_IN_PROLOGUE(
         rt, &rt->history->header, b->uvec4, "spvd_history",
         spvd_array_load(rt, spvd_array_at(rt, SPVD_VIEW_COHERENT_QUADS, SPVD_ROOT_PAIR(rt, output)),
                         spvd_u32(b, OUTPUT_WORD(serial) / 4)));
@@ -125,9 +125,9 @@ static void open_history(struct visit *v, spvd_id upper_location)
     v->words = spvd_array_at(rt, SPVD_VIEW_WORDS, spvd_address_join(b, address));
     v->quads = spvd_array_at(rt, SPVD_VIEW_COHERENT_QUADS, spvd_address_join(b, address));
 
-    spvd_id command = SPVD_SHARE(rt, &rt->history->key, b->u32, "spvd_history_key",
-                                 spvd_math(b, SpvOpIAdd, header_word(rt, SERIAL),
-                                           spvd_extract(b, SPVD_ROOT_PAIR(rt, command), 0)));
+    spvd_id command = SPVD_IN_PROLOGUE(rt, &rt->history->key, b->u32, "spvd_history_key",
+                                       spvd_math(b, SpvOpIAdd, header_word(rt, SERIAL),
+                                                 spvd_extract(b, SPVD_ROOT_PAIR(rt, command), 0)));
     spvd_id space = spvd_math_k(b, SpvOpShiftRightLogical, upper_location, 16);
     v->key = spvd_math(b, SpvOpIAdd, command, spvd_math_k(b, SpvOpIMul, space, 0x85ebca6bu));
     v->key = spvd_math_k(b, SpvOpIAdd, v->key,
@@ -199,7 +199,7 @@ static void count_overwritten(struct visit *v)
     struct spvd_if marks = spvd_if_begin(b, spvd_test_k(b, SpvOpIEqual, phase, 0), 0);
     spvd_id mark = spvd_math_k(b, SpvOpBitwiseAnd, spvd_math(b, SpvOpUDiv, v->ticket, period),
                                (1u << MARK_BITS) - 1);
-    spvd_id command = spvd_shared_value(v->rt, &v->rt->history->key);
+    spvd_id command = spvd_from_prologue(v->rt, &v->rt->history->key);
     spvd_id before =
         spvd_array_atomic(v->rt, v->words, SpvOpAtomicExchange,
                           word_in(v, 4, spvd_math_k(b, SpvOpIAdd, mark, FIRST_MARK)), command);
@@ -211,7 +211,7 @@ static void identify_invocation(struct visit *v)
 {
     struct spvd_runtime *rt = v->rt;
     struct spvd_builder *b = rt->b;
-    spvd_id invocation = spvd_shared_value(rt, &rt->memory->invocation);
+    spvd_id invocation = spvd_own_invocation(rt);
     spvd_record_set(b, &v->own, SPVD_RECORD_X, spvd_extract(b, invocation, 1));
     spvd_record_set(b, &v->own, SPVD_RECORD_Y, spvd_extract(b, invocation, 2));
     spvd_record_set(b, &v->own, SPVD_RECORD_Z, spvd_extract(b, invocation, 3));

@@ -31,7 +31,7 @@ static spvd_id own_stage(struct spvd_runtime *rt)
         { SpvExecutionModelMeshEXT, SPVD_MARK_MESH_STAGE },
     };
     struct spvd_builder *b = rt->b;
-    spvd_id model = spvd_extract(b, spvd_shared_value(rt, &rt->memory->invocation), 0);
+    spvd_id model = spvd_extract(b, spvd_own_invocation(rt), 0);
     spvd_id stage = spvd_min(b, model, spvd_u32(b, SpvExecutionModelGLCompute));
     for (size_t i = 0; i < ARRAY_LEN(others); i++) {
         spvd_id is_it = spvd_test_k(b, SpvOpIEqual, model, others[i][0]);

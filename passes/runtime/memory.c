@@ -18,9 +18,9 @@ void spvd_memory_create(struct spvd_runtime *rt)
 {
     struct spvd_builder *b = rt->b;
     struct spvd_memory *memory = rt->memory = SPVD_NEW(rt->context, struct spvd_memory, 1);
-    memory->root = (struct spvd_shared){ b->uvec2, spvd_new_id(b), .name = "spvd_root" };
+    memory->root = (struct spvd_prologue_value){ b->uvec2, spvd_new_id(b), .name = "spvd_root" };
     memory->invocation =
-        (struct spvd_shared){ b->uvec4, spvd_new_id(b), .name = "spvd_invocation" };
+        (struct spvd_prologue_value){ b->uvec4, spvd_new_id(b), .name = "spvd_invocation" };
     /* Under the Vulkan memory model, Device scope needs a feature of its own. */
     memory->scope =
         spvd_u32(b, spvd_has_vulkan_model(rt->module) ? SpvScopeQueueFamily : SpvScopeDevice);
@@ -178,7 +178,7 @@ spvd_id spvd_address_after(struct spvd_builder *b, spvd_id address, spvd_id byte
 
 spvd_id spvd_root_pair(struct spvd_runtime *rt, spvd_id index)
 {
-    spvd_id root = spvd_shared_value(rt, &rt->memory->root);
+    spvd_id root = spvd_from_prologue(rt, &rt->memory->root);
     return spvd_array_load(rt, spvd_array_at(rt, SPVD_VIEW_FIXED_PAIRS, root), index);
 }
 
@@ -186,8 +186,8 @@ spvd_id spvd_root_pair(struct spvd_runtime *rt, spvd_id index)
 
 static spvd_id set_address(struct spvd_runtime *rt, uint32_t set)
 {
-    return SPVD_SHARE(rt, &rt->memory->sets[set], rt->b->uvec2, "spvd_set",
-                      spvd_root_pair(rt, spvd_u32(rt->b, FIRST_SET_PAIR + set)));
+    return SPVD_IN_PROLOGUE(rt, &rt->memory->sets[set], rt->b->uvec2, "spvd_set",
+                            spvd_root_pair(rt, spvd_u32(rt->b, FIRST_SET_PAIR + set)));
 }
 
 spvd_id spvd_slot_address(struct spvd_runtime *rt, spvd_id slot, spvd_id *index)
@@ -205,7 +205,7 @@ spvd_id spvd_slot_address(struct spvd_runtime *rt, spvd_id slot, spvd_id *index)
 /* The root is aligned. */
 spvd_id spvd_hidden_zero(struct spvd_runtime *rt)
 {
-    spvd_id root = spvd_extract(rt->b, spvd_shared_value(rt, &rt->memory->root), 0);
+    spvd_id root = spvd_extract(rt->b, spvd_from_prologue(rt, &rt->memory->root), 0);
     return spvd_math_k(rt->b, SpvOpBitwiseAnd, root, 1);
 }
 
@@ -219,14 +219,14 @@ spvd_id spvd_place_in_memory(struct spvd_runtime *rt, uint32_t index)
 
 spvd_id spvd_scratch_address(struct spvd_runtime *rt)
 {
-    return SPVD_SHARE(rt, &rt->memory->scratch, rt->b->uvec2, "spvd_scratch",
-                      SPVD_ROOT_PAIR(rt, scratch));
+    return SPVD_IN_PROLOGUE(rt, &rt->memory->scratch, rt->b->uvec2, "spvd_scratch",
+                            SPVD_ROOT_PAIR(rt, scratch));
 }
 
 static spvd_id disabled_checks(struct spvd_runtime *rt)
 {
-    return SPVD_SHARE(rt, &rt->memory->flags, rt->b->u32, "spvd_disabled",
-                      spvd_extract(rt->b, SPVD_ROOT_PAIR(rt, command), 1));
+    return SPVD_IN_PROLOGUE(rt, &rt->memory->flags, rt->b->u32, "spvd_disabled",
+                            spvd_extract(rt->b, SPVD_ROOT_PAIR(rt, command), 1));
 }
 
 spvd_id spvd_is_off(struct spvd_runtime *rt, uint32_t check)
@@ -234,9 +234,10 @@ spvd_id spvd_is_off(struct spvd_runtime *rt, uint32_t check)
     struct spvd_builder *b = rt->b;
     if (!check)
         return spvd_constant(b, SpvOpConstantTrue, b->bool_type);
-    return SPVD_SHARE(rt, &rt->memory->off[__builtin_ctz(check)], b->bool_type, "spvd_is_off",
-                      spvd_test_k(b, SpvOpINotEqual,
-                                  spvd_math_k(b, SpvOpBitwiseAnd, disabled_checks(rt), check), 0));
+    return SPVD_IN_PROLOGUE(rt, &rt->memory->off[__builtin_ctz(check)], b->bool_type, "spvd_is_off",
+                            spvd_test_k(b, SpvOpINotEqual,
+                                        spvd_math_k(b, SpvOpBitwiseAnd, disabled_checks(rt), check),
+                                        0));
 }
 
 spvd_id spvd_off_mask(struct spvd_runtime *rt, uint32_t check)
@@ -245,9 +246,9 @@ spvd_id spvd_off_mask(struct spvd_runtime *rt, uint32_t check)
     if (!check)
         return spvd_u32(b, UINT32_MAX);
     uint32_t bit = (uint32_t)__builtin_ctz(check);
-    return SPVD_SHARE(rt, &rt->memory->off_masks[bit], b->u32, "spvd_off_mask",
-                      spvd_value(b, SpvOpBitFieldSExtract, b->u32, disabled_checks(rt),
-                                 spvd_u32(b, bit), spvd_u32(b, 1)));
+    return SPVD_IN_PROLOGUE(rt, &rt->memory->off_masks[bit], b->u32, "spvd_off_mask",
+                            spvd_value(b, SpvOpBitFieldSExtract, b->u32, disabled_checks(rt),
+                                       spvd_u32(b, bit), spvd_u32(b, 1)));
 }
 
 spvd_id spvd_load_slot(struct spvd_runtime *rt, struct spvd_operand first, spvd_id further)

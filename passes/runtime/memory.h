@@ -27,14 +27,20 @@ struct spvd_memory {
     struct {
         spvd_id element, element_pointer, pointer;
     } views[SPVD_VIEW_COUNT];
-    struct spvd_shared root, invocation; /* the prologue's two parameters */
-    struct spvd_shared flags, scratch, sets[SPVD_MAX_SETS];
-    struct spvd_shared off_masks[SPVD_MAX_CHECKS], off[SPVD_MAX_CHECKS];
+    struct spvd_prologue_value root, invocation; /* the prologue's two parameters */
+    struct spvd_prologue_value flags, scratch, sets[SPVD_MAX_SETS];
+    struct spvd_prologue_value off_masks[SPVD_MAX_CHECKS], off[SPVD_MAX_CHECKS];
     spvd_id scope;
     spvd_id mapped_data[2]; /* variables, in mapped_data.c */
 };
 
 void spvd_memory_create(struct spvd_runtime *rt);
+
+/* A uvec4 of the stage and the invocation id. */
+static inline spvd_id spvd_own_invocation(struct spvd_runtime *rt)
+{
+    return spvd_from_prologue(rt, &rt->memory->invocation);
+}
 
 struct spvd_array spvd_array_at(struct spvd_runtime *rt, enum spvd_view view, spvd_id address);
 spvd_id spvd_array_load(struct spvd_runtime *rt, struct spvd_array array, spvd_id index);

@@ -84,7 +84,7 @@ static void resolve_vertex_input(struct spvd_runtime *rt, struct spvd_resolved_a
     spvd_id input = spvd_load_from_table(rt, SPVD_VIEW_FIXED_QUADS,
                                          SPVD_COMMAND_ADDRESS(rt, vertex_inputs), location);
     spvd_id limit = spvd_extract(b, input, 2), layout = spvd_extract(b, input, 3);
-    spvd_id invocation = spvd_shared_value(rt, &rt->memory->invocation);
+    spvd_id invocation = spvd_own_invocation(rt);
     spvd_id is_by_instance = spvd_test_k(b, SpvOpINotEqual, spvd_bit_field(b, layout, 24, 8), 0);
     spvd_id vertex = spvd_extract(b, invocation, 1), beyond;
     spvd_id index = spvd_select(b, is_by_instance, spvd_extract(b, invocation, 2), vertex);

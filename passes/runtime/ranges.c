@@ -10,8 +10,8 @@ struct spvd_ranges {
     struct spvd_map by_provenance;
     spvd_id variables[MAX_WINDOWS];
     uint32_t count;
-    struct spvd_shared first_top; /* the top table when the invocation started */
-    spvd_id found;                /* a private word: see spvd_found_range */
+    struct spvd_prologue_value first_top; /* the top table when the invocation started */
+    spvd_id found;                        /* a private word: see spvd_found_range */
 };
 
 /* The bytes from start to reach, or as many as a window holds. start must not lie beyond it. */
@@ -253,8 +253,8 @@ spvd_id spvd_room_after(struct spvd_runtime *rt, uint32_t check, spvd_id pointer
     hits = or_needs_no_test(rt, check, hits, spvd_literal(1));
     struct spvd_if miss = spvd_if_begin(b, spvd_not(b, hits), SpvSelectionControlDontFlattenMask);
     /* Each volatile load waits for memory, but one that is kept holds registers through a loop. */
-    spvd_id top = runs_once ? SPVD_SHARE(rt, &rt->ranges->first_top, b->uvec2, "spvd_ranges",
-                                         spvd_load_top_table(rt))
+    spvd_id top = runs_once ? SPVD_IN_PROLOGUE(rt, &rt->ranges->first_top, b->uvec2, "spvd_ranges",
+                                               spvd_load_top_table(rt))
                             : spvd_load_top_table(rt);
     spvd_emit(b, SpvOpStore, variable, window_around(rt, top, base));
     spvd_if_end(b, &miss);

@@ -18,7 +18,7 @@
 static void load_source(struct spvd_runtime *rt, spvd_id item, spvd_id source[SOURCE_WORDS])
 {
     struct spvd_builder *b = rt->b;
-    spvd_id invocation = spvd_shared_value(rt, &rt->memory->invocation);
+    spvd_id invocation = spvd_own_invocation(rt);
     source[0] = spvd_extract(b, SPVD_ROOT_PAIR(rt, command), 0);
     source[1] = spvd_u32(b, (uint32_t)rt->sites->header.shader_id);
     source[2] = spvd_u32(b, (uint32_t)(rt->sites->header.shader_id >> 32));
@@ -252,7 +252,7 @@ void spvd_write_fault(struct spvd_runtime *rt, spvd_id site,
 spvd_id spvd_invocation_may_print(struct spvd_runtime *rt)
 {
     struct spvd_builder *b = rt->b;
-    spvd_id invocation = spvd_shared_value(rt, &rt->memory->invocation), may = 0;
+    spvd_id invocation = spvd_own_invocation(rt), may = 0;
     spvd_id output = SPVD_ROOT_PAIR(rt, output);
     for (uint32_t i = 0; i < 3; i++) {
         const uint32_t word = OUTPUT_WORD(print_at) + i;

@@ -1,43 +1,43 @@
 #include "passes/runtime/runtime.h"
 
-void spvd_share_begin(struct spvd_runtime *rt, struct spvd_shared *shared)
+void spvd_prologue_begin(struct spvd_runtime *rt, struct spvd_prologue_value *early)
 {
-    shared->resume = rt->b->out;
+    early->resume = rt->b->out;
     rt->b->out = &rt->prologue;
 }
 
-void spvd_share_end(struct spvd_runtime *rt, struct spvd_shared *shared, spvd_id type,
-                    const char *name, spvd_id value)
+void spvd_prologue_end(struct spvd_runtime *rt, struct spvd_prologue_value *early, spvd_id type,
+                       const char *name, spvd_id value)
 {
-    shared->type = type;
-    shared->name = name;
-    shared->value = value;
-    rt->b->out = shared->resume;
+    early->type = type;
+    early->name = name;
+    early->value = value;
+    rt->b->out = early->resume;
 }
 
-spvd_id spvd_shared_value(struct spvd_runtime *rt, struct spvd_shared *shared)
+spvd_id spvd_from_prologue(struct spvd_runtime *rt, struct spvd_prologue_value *early)
 {
     struct spvd_builder *b = rt->b;
     if (b->out == &rt->prologue || spvd_is_in_unwrapped(rt))
-        return shared->value;
-    if (shared->loaded_in == b->body_number)
-        return shared->loaded;
-    if (!shared->variable) {
-        shared->variable = spvd_variable(b, SpvStorageClassPrivate, shared->type, 0, shared->name);
-        spvd_put(b, &rt->prologue, SpvOpStore, SPVD_WORDS(shared->variable, shared->value));
+        return early->value;
+    if (early->loaded_in == b->body_number)
+        return early->loaded;
+    if (!early->variable) {
+        early->variable = spvd_variable(b, SpvStorageClassPrivate, early->type, 0, early->name);
+        spvd_put(b, &rt->prologue, SpvOpStore, SPVD_WORDS(early->variable, early->value));
     }
-    shared->loaded_in = b->body_number;
-    shared->loaded = spvd_put_value(b, &b->hoisted, SpvOpLoad, shared->type, &shared->variable, 1);
-    return shared->loaded;
+    early->loaded_in = b->body_number;
+    early->loaded = spvd_put_value(b, &b->hoisted, SpvOpLoad, early->type, &early->variable, 1);
+    return early->loaded;
 }
 
 struct spvd_operand spvd_operand_of(struct spvd_runtime *rt, spvd_id id, const char *name)
 {
     if (rt->b->out != &rt->prologue)
         return spvd_run_time(id);
-    struct spvd_shared *shared = SPVD_NEW(rt->context, struct spvd_shared, 1);
-    *shared = (struct spvd_shared){ .type = rt->b->u32, .value = id, .name = name };
-    return (struct spvd_operand){ .kind = SPVD_OPERAND_SHARED, .shared = shared };
+    struct spvd_prologue_value *early = SPVD_NEW(rt->context, struct spvd_prologue_value, 1);
+    *early = (struct spvd_prologue_value){ .type = rt->b->u32, .value = id, .name = name };
+    return (struct spvd_operand){ .kind = SPVD_OPERAND_PROLOGUE, .early = early };
 }
 
 struct spvd_operand spvd_index_literal(int64_t value)

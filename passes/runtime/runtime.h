@@ -1,4 +1,4 @@
-/* The state of the code that is added to a module: values that the whole invocation shares, and
+/* The state of the code that is added to a module: values that its prologue works out, and
  * functions that are added on demand. */
 #ifndef SPVD_PASSES_RUNTIME_RUNTIME_H
 #define SPVD_PASSES_RUNTIME_RUNTIME_H
@@ -9,7 +9,7 @@
 #define SPVD_MAX_CHECKS 32 /* the bits of enum spvd_check */
 
 /* A value that is worked out once, when the invocation starts, and that any function can use. */
-struct spvd_shared {
+struct spvd_prologue_value {
     spvd_id type, value; /* in the prologue */
     const char *name;
     spvd_id variable, loaded; /* that takes it to other functions, and its latest load */
@@ -20,8 +20,8 @@ struct spvd_shared {
 enum spvd_operand_kind {
     SPVD_OPERAND_CONSTANT,
     SPVD_OPERAND_RUN_TIME,
-    SPVD_OPERAND_SHARED,
-    /* Shared, and a report may read it again from the slot in word, which frees its register. */
+    SPVD_OPERAND_PROLOGUE, /* the same for the whole invocation */
+    /* Likewise, and a report may read it again from the slot in word, which frees its register. */
     SPVD_OPERAND_STATE,
     SPVD_OPERAND_SPILLED, /* only in a batch's row: see batch.h */
 };
@@ -30,7 +30,7 @@ enum spvd_operand_kind {
 struct spvd_operand {
     enum spvd_operand_kind kind;
     uint32_t word; /* the constant, or the id of a run-time value */
-    struct spvd_shared *shared;
+    struct spvd_prologue_value *early;
 };
 
 struct spvd_runtime;
@@ -89,15 +89,15 @@ static inline bool spvd_driver_may_end_loops(const struct spvd_runtime *rt)
 
 /* The value at the cursor. The first use emits expression, which must not branch, into the
  * prologue. */
-#define SPVD_SHARE(rt, shared, type, name, expression)                                             \
-    ((shared)->value                                                                               \
+#define SPVD_IN_PROLOGUE(rt, early, type, name, expression)                                        \
+    ((early)->value                                                                                \
          ? (void)0                                                                                 \
-         : (spvd_share_begin(rt, shared), spvd_share_end(rt, shared, type, name, expression)),     \
-     spvd_shared_value(rt, shared))
-void spvd_share_begin(struct spvd_runtime *rt, struct spvd_shared *shared);
-void spvd_share_end(struct spvd_runtime *rt, struct spvd_shared *shared, spvd_id type,
-                    const char *name, spvd_id value);
-spvd_id spvd_shared_value(struct spvd_runtime *rt, struct spvd_shared *shared);
+         : (spvd_prologue_begin(rt, early), spvd_prologue_end(rt, early, type, name, expression)), \
+     spvd_from_prologue(rt, early))
+void spvd_prologue_begin(struct spvd_runtime *rt, struct spvd_prologue_value *early);
+void spvd_prologue_end(struct spvd_runtime *rt, struct spvd_prologue_value *early, spvd_id type,
+                       const char *name, spvd_id value);
+spvd_id spvd_from_prologue(struct spvd_runtime *rt, struct spvd_prologue_value *early);
 
 static inline struct spvd_operand spvd_literal(uint32_t value)
 {
@@ -109,7 +109,7 @@ static inline struct spvd_operand spvd_run_time(spvd_id id)
     return (struct spvd_operand){ .kind = SPVD_OPERAND_RUN_TIME, .word = id };
 }
 
-/* Of a word that was made at the cursor: a shared one if that is in the prologue. */
+/* The operand for a word that was just made at the cursor, which may be in the prologue. */
 struct spvd_operand spvd_operand_of(struct spvd_runtime *rt, spvd_id id, const char *name);
 
 /* Of an original integer, as spvd_index_value has it. An id of 0 gives 0. */
@@ -120,7 +120,7 @@ static inline spvd_id spvd_use(struct spvd_runtime *rt, struct spvd_operand oper
 {
     return operand.kind == SPVD_OPERAND_CONSTANT   ? spvd_u32(rt->b, operand.word)
            : operand.kind == SPVD_OPERAND_RUN_TIME ? operand.word
-                                                   : spvd_shared_value(rt, operand.shared);
+                                                   : spvd_from_prologue(rt, operand.early);
 }
 
 static inline spvd_id spvd_bit_field(struct spvd_builder *b, spvd_id word, uint32_t shift,

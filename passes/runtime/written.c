@@ -9,10 +9,10 @@
 #define TAG_WORD ((uint32_t)offsetof(struct spvd_shadow_memory, tag) / 4)
 
 struct spvd_written_words {
-    struct spvd_shared table, ranges;
+    struct spvd_prologue_value table, ranges;
 };
 
-static struct spvd_written_words *shared_words(struct spvd_runtime *rt)
+static struct spvd_written_words *prologue_words(struct spvd_runtime *rt)
 {
     if (!rt->written)
         rt->written = SPVD_NEW(rt->context, struct spvd_written_words, 1);
@@ -36,8 +36,9 @@ static spvd_id unless_null(struct spvd_runtime *rt, struct spvd_address address)
 static struct spvd_array table_as(struct spvd_runtime *rt, enum spvd_view view)
 {
     return spvd_array_at(rt, view,
-                         SPVD_SHARE(rt, &shared_words(rt)->table, rt->b->uvec2, "spvd_written",
-                                    unless_null(rt, SPVD_COMMAND_ADDRESS(rt, written))));
+                         SPVD_IN_PROLOGUE(rt, &prologue_words(rt)->table, rt->b->uvec2,
+                                          "spvd_written",
+                                          unless_null(rt, SPVD_COMMAND_ADDRESS(rt, written))));
 }
 
 static spvd_id load_quad(struct spvd_runtime *rt, spvd_id index)
@@ -83,8 +84,8 @@ static void build_view_at_address(struct spvd_runtime *rt, spvd_id id, uint32_t 
     struct spvd_builder *b = rt->b;
     spvd_id given, zero = spvd_u32(b, 0), none = spvd_u32(b, SPVD_SHADOW_NONE);
     spvd_function_add(b, id, "spvd_view_at_address", SPVD_WORDS(b->uvec4, b->uvec2), &given);
-    spvd_id ranges =
-        SPVD_SHARE(rt, &shared_words(rt)->ranges, b->uvec4, "spvd_shadowed", load_ranges(rt));
+    spvd_id ranges = SPVD_IN_PROLOGUE(rt, &prologue_words(rt)->ranges, b->uvec4, "spvd_shadowed",
+                                      load_ranges(rt));
     spvd_id count = spvd_extract(b, ranges, 2);
     spvd_id is_empty = spvd_test_k(b, SpvOpULessThan,
                                    spvd_math(b, SpvOpIAdd, count, spvd_extract(b, ranges, 3)), 2);

@@ -164,7 +164,7 @@ static struct consumption by_fragment_shader(struct spvd_runtime *rt, uint32_t l
     struct spvd_builder *b = rt->b;
     if (location == SPVD_NO_LOCATION || location == SPVD_AT_DEPTH)
         return (struct consumption){ 0 };
-    spvd_id stage = spvd_extract(b, spvd_shared_value(rt, &rt->memory->invocation), 0);
+    spvd_id stage = spvd_extract(b, spvd_own_invocation(rt), 0);
     spvd_id is_last = spvd_test(b, SpvOpIEqual, spvd_math_k(b, SpvOpIAdd, stage, 1),
                                 SPVD_COMMAND_WORD(rt, last_stage, 0));
     if (location == SPVD_AT_POSITION)

@@ -15,7 +15,7 @@
 
 struct spvd_early_places {
     uint32_t slots[MAX_EARLY_PLACES], count;
-    struct spvd_shared values[MAX_EARLY_PLACES];
+    struct spvd_prologue_value values[MAX_EARLY_PLACES];
 };
 
 /* The upper word of a place that is the descriptor's own, as shader.h sets those apart. */
@@ -53,8 +53,8 @@ static struct spvd_bound_place place_of(struct spvd_guard *g, struct spvd_survey
     if (at < MAX_EARLY_PLACES) {
         early->slots[at] = slot.word;
         early->count = MAX(early->count, at + 1);
-        words = SPVD_SHARE(g->rt, &early->values[at], spvd_type_vector(b, b->u32, 3), "spvd_place",
-                           load_place(g, slot));
+        words = SPVD_IN_PROLOGUE(g->rt, &early->values[at], spvd_type_vector(b, b->u32, 3),
+                                 "spvd_place", load_place(g, slot));
     } else {
         words = load_place(g, slot);
     }
