@@ -26,7 +26,7 @@ struct spvd_cluster {
     SPVD_LIST(struct spvd_cluster_member) members;
 };
 
-/* Of the first member. */
+/* These describe the first member, from which the function works out the others. */
 struct spvd_cluster_inputs {
     struct spvd_address base, address;
     struct spvd_address named; /* the pointer that a report may call null */

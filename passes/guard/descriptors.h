@@ -4,7 +4,7 @@
 
 #include "passes/guard/guard.h"
 
-/* The second meaning is for a whole array of descriptors. */
+/* What is known of one descriptor, or of a whole array of them. */
 enum spvd_descriptor_field {
     /* SPVD_STATE_*, raised to unlimited where its check is off. All ones if nothing is known. */
     SPVD_FIELD_STATE,
@@ -12,7 +12,7 @@ enum spvd_descriptor_field {
     SPVD_FIELD_COUNT,
     SPVD_FIELD_VARIABLE,
     SPVD_FIELD_OFFSET,   /* bytes from the buffer's start to a pointer that was passed on */
-    SPVD_FIELD_SLOT,     /* of its state, as spvd_slot_address takes it. Of the first state. */
+    SPVD_FIELD_SLOT,     /* of its state, or an array's first, as spvd_slot_address takes it */
     SPVD_FIELD_MARK,     /* the variable's mark, if tracking wants it set */
     SPVD_FIELD_FALLBACK, /* other than SPVD_NO_FALLBACK: a bad index was replaced by this one */
     SPVD_FIELDS,

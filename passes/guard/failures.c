@@ -85,7 +85,7 @@ void spvd_failure_emit(struct spvd_guard *g, const struct spvd_failure *failure,
     struct spvd_builder *b = g->b;
     for (uint32_t i = 0; i < failure->store_count; i++) {
         const struct spvd_failure_store *store = &failure->stores[i];
-        spvd_id index = failure->is_spilled ? spvd_place_in_memory(g->rt, store->index)
+        spvd_id index = failure->is_spilled ? spvd_hidden_index(g->rt, store->index)
                                             : spvd_u32(b, store->index);
         spvd_id pointer = spvd_value(b, SpvOpAccessChain, b->private_u32, store->array, index);
         spvd_id value = store->value;

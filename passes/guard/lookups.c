@@ -39,8 +39,8 @@ struct spvd_lookups {
     uint32_t recent_count;
     const struct spvd_cfg *cfg;
     struct pointers **by_header;
-    struct spvd_map
-        places; /* by the word of a pointer: its header times MAX_POINTERS, plus an index */
+    /* By the word of a pointer: its header times MAX_POINTERS, plus an index. */
+    struct spvd_map places;
 };
 
 static bool stays_in_loop(struct spvd_guard *g, uint32_t header, spvd_id pointer)

@@ -52,7 +52,7 @@ static spvd_id state_of_address(struct spvd_guard *g, struct spvd_address addres
                        state);
 }
 
-/* For one element. */
+/* The search for the descriptor of one element. */
 struct search {
     struct spvd_guard *g;
     const struct spvd_resource *resource;
@@ -68,7 +68,7 @@ static void fail_if(struct search *search, spvd_id condition, enum spvd_mapping_
                                   : own;
 }
 
-/* 0 where it must be. */
+/* Whether it has met no fault, or 0 if it cannot have. */
 static spvd_id is_sound(const struct search *search)
 {
     return search->fault ? spvd_test_k(search->g->b, SpvOpIEqual, search->fault, 0) : 0;
@@ -95,7 +95,7 @@ static spvd_id load_indirect(struct search *search, const struct spvd_heap_path 
     return spvd_array_load(g->rt, spvd_array_at(g->rt, view, address), spvd_u32(b, 0));
 }
 
-/* 0 for a path without one. */
+/* The index into the heap that a path reads, or 0 if it reads none. */
 static spvd_id index_of(struct search *search, const struct spvd_heap_path *path, spvd_id element)
 {
     struct spvd_builder *b = search->g->b;
@@ -176,7 +176,7 @@ static spvd_id first_offset(struct search *search, const struct spvd_heap_path *
                   : offset;
 }
 
-/* It is never zero. 0 stands for none. */
+/* The bytes between two elements, which are never zero; or 0 if the path has no stride. */
 static spvd_id stride_value(struct spvd_builder *b, const struct spvd_resource *resource,
                             const struct spvd_heap_path *path)
 {

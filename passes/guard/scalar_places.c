@@ -2,8 +2,8 @@
 
 #include "passes/analysis/scalars.h"
 
-/* Beyond this depth of arrays, a specialized length is taken for 1. That mixes up shadows, but
- * keeps every access inside its array. */
+/* Beyond this depth of arrays, an element is taken to have as many scalars as any value may. That
+ * mixes up shadows, but keeps every access inside its array. */
 #define MAX_SPECIALIZED_DEPTH 8
 
 static spvd_id count_to_depth(struct spvd_guard *g, spvd_id type, int depth)

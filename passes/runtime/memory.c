@@ -202,14 +202,14 @@ spvd_id spvd_slot_address(struct spvd_runtime *rt, spvd_id slot, spvd_id *index)
     return spvd_root_pair(rt, spvd_math_k(b, SpvOpIAdd, set, FIRST_SET_PAIR));
 }
 
-/* The root is aligned. */
+/* The root is aligned, so the lowest bit of its address is zero. */
 spvd_id spvd_hidden_zero(struct spvd_runtime *rt)
 {
     spvd_id root = spvd_extract(rt->b, spvd_from_prologue(rt, &rt->memory->root), 0);
     return spvd_math_k(rt->b, SpvOpBitwiseAnd, root, 1);
 }
 
-spvd_id spvd_place_in_memory(struct spvd_runtime *rt, uint32_t index)
+spvd_id spvd_hidden_index(struct spvd_runtime *rt, uint32_t index)
 {
     /* lavapipe would compile a store for each invocation. */
     return rt->analysis->request->flags & SPVD_REQUEST_SLOW_COMPILER

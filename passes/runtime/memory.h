@@ -92,7 +92,7 @@ spvd_id spvd_load_slot(struct spvd_runtime *rt, struct spvd_operand first, spvd_
 spvd_id spvd_hidden_zero(struct spvd_runtime *rt);
 /* That index, for a store to a private array that is read at a run-time index. NVIDIA's driver can
  * lose a store to such an array if it knows the index of each. */
-spvd_id spvd_place_in_memory(struct spvd_runtime *rt, uint32_t index);
+spvd_id spvd_hidden_index(struct spvd_runtime *rt, uint32_t index);
 #define SPVD_SCRATCH_HALF (SPVD_SCRATCH_SIZE / 2) /* the first takes reads, the second writes */
 spvd_id spvd_scratch_address(struct spvd_runtime *rt);
 

@@ -17,27 +17,32 @@ struct spvd_tracers {
     bool *is_entry; /* by function */
 };
 
-#define EACH_TRACER(g, t)                                                                          \
-    for (struct spvd_tracer * (t) = (g)->tracers->items;                                           \
-         (t) < (g)->tracers->items + (g)->tracers->count; (t)++)                                   \
-        if ((t)->ids)
+/* The next tracer that has a source: after t, or from the first if t is NULL. */
+static struct spvd_tracer *next_tracer(const struct spvd_guard *g, struct spvd_tracer *t)
+{
+    struct spvd_tracers *tracers = g->tracers;
+    if (!tracers)
+        return NULL;
+    for (t = t ? t + 1 : tracers->items; t < tracers->items + tracers->count; t++)
+        if (t->ids)
+            return t;
+    return NULL;
+}
 
 struct spvd_tracer *spvd_tracer_of(const struct spvd_guard *g, uint32_t check)
 {
-    if (g->tracers)
-        EACH_TRACER(g, t)
-    if (t->checks & check)
-        return t;
+    for (struct spvd_tracer *t = NULL; (t = next_tracer(g, t));)
+        if (t->checks & check)
+            return t;
     return NULL;
 }
 
 struct spvd_tracer *spvd_tracer_of_source(const struct spvd_guard *g, const uint32_t *inst,
                                           uint32_t check)
 {
-    if (g->tracers)
-        EACH_TRACER(g, t)
-    if (t->ids[spvd_inst_result(inst)].source_of & check)
-        return t;
+    for (struct spvd_tracer *t = NULL; (t = next_tracer(g, t));)
+        if (t->ids[spvd_inst_result(inst)].source_of & check)
+            return t;
     return NULL;
 }
 
@@ -156,9 +161,9 @@ static void build_report(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
     (void)unused;
     spvd_function_add(g->b, id, "spvd_report_values", &g->b->void_type, 1, NULL);
     struct spvd_drain drain = { 0 };
-    EACH_TRACER(g, t)
-    if (reports_before_hang(t))
-        t->rules->list_queues(t, &drain);
+    for (struct spvd_tracer *t = NULL; (t = next_tracer(g, t));)
+        if (reports_before_hang(t))
+            t->rules->list_queues(t, &drain);
     spvd_drain_emit(rt, &drain);
     spvd_function_return(g->b, 0);
 }
@@ -166,8 +171,8 @@ static void build_report(struct spvd_runtime *rt, spvd_id id, uint32_t unused)
 static void report_before_hang(struct spvd_guard *g)
 {
     bool is_needed = false;
-    EACH_TRACER(g, t)
-    is_needed |= reports_before_hang(t);
+    for (struct spvd_tracer *t = NULL; (t = next_tracer(g, t));)
+        is_needed |= reports_before_hang(t);
     if (is_needed)
         spvd_call(g->b, spvd_helper(g->rt, build_report, 0));
 }
@@ -182,8 +187,7 @@ static void before_instruction(struct spvd_guard *g, const uint32_t *inst)
 {
     uint32_t op = spvd_inst_op(inst);
     g->has_run = 0;
-    EACH_TRACER(g, t)
-    {
+    for (struct spvd_tracer *t = NULL; (t = next_tracer(g, t));) {
         t->inst = inst;
         t->fresh.count = 0;
         spvd_cursor_before(g->b, inst);
@@ -197,22 +201,21 @@ static void before_instruction(struct spvd_guard *g, const uint32_t *inst)
 static void after_instruction(struct spvd_guard *g, const uint32_t *inst)
 {
     if (spvd_op_info(spvd_inst_op(inst))->result_at == 2)
-        EACH_TRACER(g, t)
-    if (t->inst == inst)
-        spvd_carry_after(t, inst);
+        for (struct spvd_tracer *t = NULL; (t = next_tracer(g, t));)
+            if (t->inst == inst)
+                spvd_carry_after(t, inst);
 }
 
 static void start_block(struct spvd_guard *g)
 {
-    EACH_TRACER(g, t)
-    spvd_carry_into_block(t);
+    for (struct spvd_tracer *t = NULL; (t = next_tracer(g, t));)
+        spvd_carry_into_block(t);
 }
 
 static void leave_block(struct spvd_guard *g, const struct spvd_counted_loop *copied)
 {
     const struct spvd_block *block = g->cfg->nodes[g->rpo].block;
-    EACH_TRACER(g, t)
-    {
+    for (struct spvd_tracer *t = NULL; (t = next_tracer(g, t));) {
         t->inst = g->module->words + block->terminator;
         spvd_cursor_to(g->b, block->tail);
         spvd_each_use(g->analysis, t->inst, visit_use, t);
@@ -246,12 +249,11 @@ static void foresee(struct spvd_guard *g, struct spvd_forecast *forecast, const 
     const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
     if (forecast->rpo != forecast->loop->header)
         return;
-    EACH_TRACER(g, t)
-    forecast->is_refused |= has_many_searches(t, forecast->loop);
+    for (struct spvd_tracer *t = NULL; (t = next_tracer(g, t));)
+        forecast->is_refused |= has_many_searches(t, forecast->loop);
     if (spvd_inst_op(inst) == SpvOpPhi)
         return;
-    EACH_TRACER(g, t)
-    {
+    for (struct spvd_tracer *t = NULL; (t = next_tracer(g, t));) {
         forecast->is_refused |=
             t->ids[spvd_inst_result(inst)].source_of &&
             spvd_storage_class(g->module, spvd_type_of(g->module, spvd_inst_word(inst, 3))) ==
@@ -266,8 +268,7 @@ static void foresee(struct spvd_guard *g, struct spvd_forecast *forecast, const 
 }
 
 /* A check of faulty_values.h has ruled out its faults before the loop. The others find their
- * sources as ever.
- */
+ * sources as ever. */
 static void visit_copied(struct spvd_guard *g, const uint32_t *inst, bool is_emitted)
 {
     uint32_t class_bit = 1u << spvd_op_info(spvd_inst_op(inst))->op_class;
@@ -304,14 +305,14 @@ static void carry_in_copy(struct spvd_guard *g, const struct spvd_copied *at)
 
 static void list_queues(struct spvd_guard *g, struct spvd_drain *drain)
 {
-    EACH_TRACER(g, t)
-    t->rules->list_queues(t, drain);
+    for (struct spvd_tracer *t = NULL; (t = next_tracer(g, t));)
+        t->rules->list_queues(t, drain);
 }
 
 static void end(struct spvd_guard *g)
 {
-    EACH_TRACER(g, t)
-    spvd_pending_list_sites(t);
+    for (struct spvd_tracer *t = NULL; (t = next_tracer(g, t));)
+        spvd_pending_list_sites(t);
 }
 
 const struct spvd_hooks spvd_shadow_hooks = {

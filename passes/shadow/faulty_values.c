@@ -120,7 +120,7 @@ static void keep_in_array(struct spvd_tracer *t, uint32_t number, spvd_id passes
         spvd_if_begin(b, spvd_not(b, passes), SpvSelectionControlDontFlattenMask);
     for (uint32_t i = 0; i < KEPT_VALUES; i++)
         if (values[i].kind != SPVD_OPERAND_CONSTANT)
-            spvd_emit(b, SpvOpStore, word_in_array(t, spvd_place_in_memory(t->g->rt, number), i),
+            spvd_emit(b, SpvOpStore, word_in_array(t, spvd_hidden_index(t->g->rt, number), i),
                       spvd_use(t->g->rt, values[i]));
     spvd_if_end(b, &fails);
 }

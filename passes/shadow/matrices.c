@@ -103,8 +103,8 @@ static spvd_id blame_in_subgroup(struct spvd_tracer *t, spvd_id magnitude, spvd_
     return spvd_blame(t, &(struct spvd_step_result){ magnitude, .inherited = inherited });
 }
 
-/* Returns false if there is nothing to tell. Every invocation of the workgroup is here. */
-static bool tell_workgroup(struct spvd_tracer *t, const uint32_t *inst, uint32_t number)
+/* Returns false if there are none. Every invocation of the workgroup is here. */
+static bool put_inputs_held_elsewhere(struct spvd_tracer *t, const uint32_t *inst, uint32_t number)
 {
     struct spvd_builder *b = t->b;
     spvd_id magnitude = magnitude_of_inputs(t, inst, true);
@@ -113,7 +113,7 @@ static bool tell_workgroup(struct spvd_tracer *t, const uint32_t *inst, uint32_t
     spvd_id shadow = shadow_of_inputs(t, inst, true), workgroup = spvd_u32(b, SpvScopeWorkgroup);
     magnitude = greatest_in_subgroup(b, magnitude);
     struct spvd_if is_spoilt = if_not_finite(b, magnitude);
-    spvd_table_tell(t, number, blame_in_subgroup(t, magnitude, shadow));
+    spvd_table_put_input(t, number, blame_in_subgroup(t, magnitude, shadow));
     spvd_if_end(b, &is_spoilt);
     spvd_emit(b, SpvOpControlBarrier, workgroup, workgroup,
               spvd_u32(b, SpvMemorySemanticsMaskNone));
@@ -128,13 +128,13 @@ spvd_id spvd_matrix_shadow(struct spvd_tracer *t, const uint32_t *inst, bool may
         return inherited;
     struct spvd_site site = spvd_site_of(t->g, inst, t->checks);
     struct spvd_step_result step = { .number = spvd_number_site(t, &site) };
-    const bool has_told = tell_workgroup(t, inst, step.number);
+    const bool has_inputs_elsewhere = put_inputs_held_elsewhere(t, inst, step.number);
     step.magnitude = greatest_in_subgroup(b, greatest_magnitude(b, inst[2]));
     struct spvd_if is_spoilt = if_not_finite(b, step.magnitude);
     spvd_id most = spvd_or_zero(b, magnitude_of_inputs(t, inst, false));
     step.inherited = blame_in_subgroup(t, greatest_in_subgroup(b, most), inherited);
-    if (has_told)
-        step.inherited = spvd_join(b, step.inherited, spvd_table_hear(t, step.number));
+    if (has_inputs_elsewhere)
+        step.inherited = spvd_join(b, step.inherited, spvd_table_get_input(t, step.number));
     spvd_id shadow = spvd_only_if_made(b, spvd_blame(t, &step));
     spvd_if_end(b, &is_spoilt);
     return spvd_if_phi(b, &is_spoilt, 0, b->u32, shadow, spvd_u32(b, 0));

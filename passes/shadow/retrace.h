@@ -9,7 +9,7 @@
 struct spvd_settled {
     spvd_id shadow;
     spvd_id in_search; /* the same in the form of blame.h, for later searches */
-    struct spvd_mark where;
+    struct spvd_code_point where;
 };
 
 /* A value of floats whose shadow is worked out only on demand. */

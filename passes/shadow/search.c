@@ -94,7 +94,7 @@ void spvd_search_settle(struct spvd_tracer *t, spvd_id value, struct spvd_shadow
     for (uint32_t i = 0; i < out->count; i++)
         if (open >> i & 1)
             deferred_of(t, names[i].value)->scalars[names[i].index].settled =
-                (struct spvd_settled){ out->words[i], in_search[i], spvd_mark_here(t) };
+                (struct spvd_settled){ out->words[i], in_search[i], spvd_point_here(t) };
 }
 
 void spvd_search_narrowed(struct spvd_tracer *t, spvd_id value, struct spvd_shadow *out)

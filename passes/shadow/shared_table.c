@@ -212,7 +212,7 @@ static spvd_id place_of_inputs(struct spvd_builder *b, uint32_t number, spvd_id 
     return spvd_math_k(b, SpvOpIAdd, own_class, 2 * number);
 }
 
-void spvd_table_tell(struct spvd_tracer *t, uint32_t number, spvd_id shadow)
+void spvd_table_put_input(struct spvd_tracer *t, uint32_t number, spvd_id shadow)
 {
     struct spvd_runtime *rt = t->g->rt;
     struct spvd_builder *b = t->b;
@@ -224,7 +224,7 @@ void spvd_table_tell(struct spvd_tracer *t, uint32_t number, spvd_id shadow)
         spvd_u32(b, SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask));
 }
 
-spvd_id spvd_table_hear(struct spvd_tracer *t, uint32_t number)
+spvd_id spvd_table_get_input(struct spvd_tracer *t, uint32_t number)
 {
     struct spvd_runtime *rt = t->g->rt;
     struct spvd_builder *b = t->b;
@@ -232,9 +232,9 @@ spvd_id spvd_table_hear(struct spvd_tracer *t, uint32_t number)
     for (uint32_t what = SPVD_NON_FINITE_INFINITY; what <= SPVD_NON_FINITE_NAN; what++) {
         spvd_id own_class = spvd_u32(b, SPVD_SHADOW_WHAT(what));
         spvd_id place = place_of_inputs(b, number, own_class);
-        spvd_id is_told = has_veto(rt, spvd_math(b, SpvOpIAdd, key_of_command(rt), place));
-        spvd_id told = resolve_non_finite(t, own_class, load_entry(rt, place));
-        greatest = spvd_join(b, greatest, spvd_shadow_if(b, is_told, told));
+        spvd_id is_there = has_veto(rt, spvd_math(b, SpvOpIAdd, key_of_command(rt), place));
+        spvd_id found = resolve_non_finite(t, own_class, load_entry(rt, place));
+        greatest = spvd_join(b, greatest, spvd_shadow_if(b, is_there, found));
     }
     return greatest;
 }

@@ -28,10 +28,10 @@ spvd_id spvd_table_load(struct spvd_runtime *rt, enum spvd_table_place place);
 void spvd_table_veto(struct spvd_runtime *rt);
 spvd_id spvd_table_has_veto(struct spvd_runtime *rt);
 
-/* Tells the rest of the workgroup that an input of the maker with that number has this shadow. Its
+/* Leaves for the rest of the workgroup the shadow of an input of the maker with that number. Its
  * maker may be lost, but its class is kept for the whole command, as a veto is. */
-void spvd_table_tell(struct spvd_tracer *t, uint32_t number, spvd_id shadow);
-/* After a barrier: the greatest that was told, or zero. */
-spvd_id spvd_table_hear(struct spvd_tracer *t, uint32_t number);
+void spvd_table_put_input(struct spvd_tracer *t, uint32_t number, spvd_id shadow);
+/* After a barrier: the greatest such shadow, or zero. */
+spvd_id spvd_table_get_input(struct spvd_tracer *t, uint32_t number);
 
 #endif

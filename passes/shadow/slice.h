@@ -9,7 +9,7 @@
 void spvd_trace_slice(struct spvd_tracer *t);
 /* Before the walk: makes next the plane after t, unless t is the last. */
 bool spvd_trace_next_plane(const struct spvd_tracer *t, struct spvd_tracer *next);
-/* For the rules' link. */
+/* Lets a shadow flow from one value or variable to another. Call it from the rules' link. */
 void spvd_link(struct spvd_tracer *t, spvd_id from, spvd_id to);
 
 /* What a block gives to the phis after it, as a list. */

@@ -25,10 +25,11 @@ struct spvd_shadow {
 struct spvd_tracer;
 
 struct spvd_rules {
-    /* Before the walk. Whether an input of a computation or a reduction passes its shadow on, */
+    /* Before the walk: whether an input of a computation or a reduction passes its shadow on. */
     bool (*passes_on)(struct spvd_tracer *t, const uint32_t *inst, uint32_t word);
-    /* and whether a use is a sink. The last may be NULL, and adds flows with spvd_link. */
+    /* Before the walk: whether a use is a sink. */
     bool (*is_sink)(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use);
+    /* May be NULL. Before the walk, it adds further flows with spvd_link. */
     void (*link)(struct spvd_tracer *t, const uint32_t *inst);
 
     /* After an instruction: whether its result's shadow is left until settle is asked for it. */
@@ -55,8 +56,8 @@ struct spvd_rules {
     void (*list_queues)(struct spvd_tracer *t, struct spvd_drain *drain);
     bool follows_choices; /* it takes a branch of choices.h for a select, and not for a use */
     bool has_masks;       /* a shadow has a bit for each source in it, and no number */
-    bool
-        reports_before_hang; /* in each round of a loop without a bound, which is slow to compile */
+    /* It reports in each round of a loop without a bound, which is slow to compile. */
+    bool reports_before_hang;
 };
 
 /* What a check says about itself. */
@@ -126,20 +127,20 @@ struct spvd_tracer {
     struct spvd_flow_graph *slice;
 };
 
-/* A place in the code, to ask later whether every way to the cursor has passed it. */
-struct spvd_mark {
+/* A point in the code, to ask later whether every way to the cursor has passed it. */
+struct spvd_code_point {
     struct spvd_walked_block block;
     uint32_t copy;
 };
 
-static inline struct spvd_mark spvd_mark_here(const struct spvd_tracer *t)
+static inline struct spvd_code_point spvd_point_here(const struct spvd_tracer *t)
 {
-    return (struct spvd_mark){ spvd_here(t->g), *t->copy };
+    return (struct spvd_code_point){ spvd_here(t->g), *t->copy };
 }
 
-static inline bool spvd_is_past(const struct spvd_tracer *t, struct spvd_mark mark)
+static inline bool spvd_is_past(const struct spvd_tracer *t, struct spvd_code_point point)
 {
-    return (!mark.copy || mark.copy == *t->copy) && spvd_has_passed(t->g, mark.block);
+    return (!point.copy || point.copy == *t->copy) && spvd_has_passed(t->g, point.block);
 }
 
 /* The entry of a value, or of the variable that a pointer points into. */

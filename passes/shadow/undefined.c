@@ -13,7 +13,7 @@
 struct undefined {
     struct spvd_map computed; /* by a shadow's id: it is no copy's */
     struct spvd_map judged;   /* likewise: where a sink has had it, as a place in blocks, from 1 */
-    SPVD_LIST(struct spvd_mark) blocks;
+    SPVD_LIST(struct spvd_code_point) blocks;
 };
 
 static struct undefined *state_of(struct spvd_tracer *t)
@@ -80,7 +80,7 @@ static bool is_judged(struct spvd_tracer *t, spvd_id shadow)
     uint32_t *at = spvd_map_at(t->g->context, &state->judged, shadow);
     if (*at && spvd_is_past(t, state->blocks.items[*at - 1]))
         return true;
-    *SPVD_APPEND(t->g->context, state->blocks) = spvd_mark_here(t);
+    *SPVD_APPEND(t->g->context, state->blocks) = spvd_point_here(t);
     *at = state->blocks.count;
     return false;
 }
