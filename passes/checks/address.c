@@ -75,9 +75,9 @@ static void place_by_indices(struct spvd_builder *b, const struct spvd_origin *o
 }
 
 /* The address is best worked out from the base, since some drivers let an index, or its product
- * with the stride, wrap at 32 bits. Returns false if the pointer that is to be replaced has no
- * bits. */
-static bool take_apart(struct spvd_guard *g, const struct spvd_access *access, struct pointer *out)
+ * with the stride, wrap at 32 bits. Returns why the pointer cannot be taken apart, or NULL. */
+static const char *take_apart(struct spvd_guard *g, const struct spvd_access *access,
+                              struct pointer *out)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_origin *origin = access->origin;
@@ -85,18 +85,19 @@ static bool take_apart(struct spvd_guard *g, const struct spvd_access *access, s
     spvd_id pointer = access->inst[access->word];
     bool has_chains = spvd_chains_list(&out->chains, g->module, origin, pointer);
     spvd_id base = has_chains ? origin->root : pointer;
-    if (!has_bits(g->module, base))
-        return false;
+    const char *problem = spvd_why_no_bits(g->module, base);
+    if (problem)
+        return problem;
     out->type = spvd_type_of(g->module, base);
     out->chains.count = has_chains ? out->chains.count : 0;
     *place = (struct spvd_address_place){ .offset = has_chains ? (uint32_t)origin->offset : 0 };
     if (has_chains) {
         place_by_indices(b, origin, place);
-        return true;
+        return NULL;
     }
     place->indexed = spvd_pointer_bits(b, pointer);
     place->stride_bits = UINT32_MAX;
-    return true;
+    return NULL;
 }
 
 /* The verdict on bytes that lie in no buffer. */
@@ -149,8 +150,8 @@ static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
     struct spvd_operand size = { 0 };
     const char *problem = probe->problem ? probe->problem : spvd_size_of(g, access, &size);
     struct pointer parts;
-    if (!problem && !take_apart(g, access, &parts))
-        problem = "the module lacks the capability to turn this pointer into a number";
+    if (!problem)
+        problem = take_apart(g, access, &parts);
     if (problem) {
         spvd_probe_decline(probe, SPVD_CHECK_ADDRESS, problem);
         return;

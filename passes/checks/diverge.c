@@ -156,14 +156,11 @@ static bool is_fixed(const struct spvd_module *module, spvd_id value)
 static bool needs_uniform_index(struct spvd_guard *g, const struct spvd_access *access)
 {
     const struct spvd_origin *origin = access->origin;
-    uint32_t flags =
-        spvd_info(g->module, access->inst[access->word])->flags |
-        spvd_info(g->module, origin->texel_pointer ? origin->texel_pointer[3] : 0)->flags;
     /* For an atomic, glslang puts what the source says on the index alone. */
-    if (spvd_op_info(spvd_inst_op(access->inst))->flags & SPVD_OP_ATOMIC)
-        flags |= spvd_info(g->module, origin->index)->flags;
-    return origin->kind == SPVD_ORIGIN_RESOURCE && origin->index &&
-           !(flags & SPVD_ID_NON_UNIFORM) && !is_fixed(g->module, origin->index);
+    const bool is_on_index = spvd_op_info(spvd_inst_op(access->inst))->flags & SPVD_OP_ATOMIC &&
+                             spvd_info(g->module, origin->index)->flags & SPVD_ID_NON_UNIFORM;
+    return origin->kind == SPVD_ORIGIN_RESOURCE && origin->index && !is_on_index &&
+           !spvd_is_non_uniform(g->module, access) && !is_fixed(g->module, origin->index);
 }
 
 /* Whether the index is that of the first active invocation. */

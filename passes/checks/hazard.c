@@ -49,10 +49,9 @@ static const char *why_not_noted(struct spvd_guard *g, const struct spvd_probe *
         why_nothing_is_noted(g) ? why_nothing_is_noted(g) : spvd_why_no_entry(access->origin);
     if (problem || probe->problem || spvd_access_has_handle(g->module, access))
         return problem ? problem : probe->problem;
-    if (probe->is_address &&
-        !spvd_has_address_bits(g->module, spvd_type_of(g->module, access->inst[access->word])))
-        return "the module lacks the capability to turn this pointer into a number";
-    return access->problem ? access->problem : spvd_runs_of_access(g->analysis, access, true, runs);
+    problem = probe->is_address ? spvd_why_no_bits(g->module, access->inst[access->word]) : NULL;
+    problem = problem ? problem : access->problem;
+    return problem ? problem : spvd_runs_of_access(g->analysis, access, true, runs);
 }
 
 static spvd_id item_of(struct spvd_builder *b, uint32_t site, enum spvd_note_form form,

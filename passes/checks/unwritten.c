@@ -63,9 +63,7 @@ static const char *why_no_view(struct spvd_guard *g, const struct spvd_probe *pr
         return spvd_origin_is_opaque(access->origin)
                    ? "a descriptor buffer does not show which resource it is"
                    : spvd_why_no_entry(access->origin);
-    return spvd_has_address_bits(g->module, spvd_type_of(g->module, access->inst[access->word]))
-               ? NULL
-               : "the module lacks the capability to turn this pointer into a number";
+    return spvd_why_no_bits(g->module, access->inst[access->word]);
 }
 
 static const char *why_no_place(struct spvd_guard *g, struct target *target)

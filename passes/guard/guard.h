@@ -154,6 +154,14 @@ static inline bool spvd_is_to_change(const struct spvd_guard *g)
     return g->instruction_runs || g->new_operands.count;
 }
 
+/* Why a pointer to a device address cannot be had as a number, or NULL. */
+static inline const char *spvd_why_no_bits(const struct spvd_module *module, spvd_id pointer)
+{
+    return spvd_has_address_bits(module, spvd_type_of(module, pointer))
+               ? NULL
+               : "the module lacks the capability to turn this pointer into a number";
+}
+
 static inline void spvd_probe_decline(struct spvd_probe *probe, uint32_t check, const char *reason)
 {
     probe->declined |= check;

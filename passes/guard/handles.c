@@ -30,7 +30,7 @@ spvd_id spvd_handle_here(struct spvd_guard *g, spvd_id handle)
     return copy_handle(g, handle, 0);
 }
 
-static bool is_decorated(const struct spvd_module *module, const struct spvd_access *access)
+bool spvd_is_non_uniform(const struct spvd_module *module, const struct spvd_access *access)
 {
     const uint32_t *texel_pointer = access->origin->texel_pointer;
     return (spvd_info(module, access->inst[access->word])->flags |
@@ -59,7 +59,7 @@ static bool may_add_non_uniform(const struct spvd_module *module)
 
 const char *spvd_why_no_query(struct spvd_guard *g, const struct spvd_access *access)
 {
-    if (is_decorated(g->module, access) || !query_needs_non_uniform(g, access) ||
+    if (spvd_is_non_uniform(g->module, access) || !query_needs_non_uniform(g, access) ||
         may_add_non_uniform(g->module))
         return NULL;
     return "to ask this element of an array for its size takes SPIR-V 1.5 or descriptor indexing";
@@ -74,7 +74,7 @@ spvd_id spvd_image_here(struct spvd_guard *g, const struct spvd_access *access)
     spvd_id type = is_handle ? spvd_type_of(module, operand) : access->origin->object.type;
     spvd_id image = is_handle ? spvd_handle_here(g, operand)
                               : spvd_value(b, SpvOpLoad, type, access->origin->texel_pointer[3]);
-    if (is_decorated(module, access) ? is_handle : !query_needs_non_uniform(g, access))
+    if (spvd_is_non_uniform(module, access) ? is_handle : !query_needs_non_uniform(g, access))
         return image;
     /* The id may be the module's own, or have the decoration already. */
     if (is_handle)

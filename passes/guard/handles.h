@@ -6,6 +6,8 @@
 
 /* An image, sampler or acceleration structure, loaded again in the sub-block under the cursor. */
 spvd_id spvd_handle_here(struct spvd_guard *g, spvd_id handle);
+/* Whether its pointer or handle is NonUniform, or the image behind its texel pointer is. */
+bool spvd_is_non_uniform(const struct spvd_module *module, const struct spvd_access *access);
 /* Why the image behind an access to a texel must not be asked for its size, or NULL. */
 const char *spvd_why_no_query(struct spvd_guard *g, const struct spvd_access *access);
 /* That image, loaded at the cursor. */

@@ -27,8 +27,7 @@ static spvd_id is_among(struct turn *turn, uint32_t batch, uint32_t rows)
 {
     struct spvd_builder *b = turn->rt->b;
     if (rows & (rows - 1))
-        return spvd_test_k(b, SpvOpINotEqual,
-                           spvd_math_k(b, SpvOpBitwiseAnd, turn->bits[batch], rows), 0);
+        return spvd_has_bits(b, turn->bits[batch], rows);
     spvd_id *test = &turn->tests[batch][__builtin_ctz(rows)];
     return *test ? *test : (*test = spvd_test_k(b, SpvOpIEqual, turn->bits[batch], rows));
 }

@@ -15,9 +15,9 @@ _Static_assert(SPVD_HISTORY_SIZE(0) >= 4 * (4 + FIRST_MARK + (1ull << MARK_BITS)
                "room for marks");
 _Static_assert(SPVD_RECORD_WORDS << MARK_BITS <= 1u << SPVD_LEAST_HISTORY_ORDER, "a record a mark");
 
-#define OUTPUT_WORD(field) ((uint32_t)offsetof(struct spvd_output, field) / 4)
 enum { SERIAL, ORDER, ADDRESS_LOW, ADDRESS_HIGH };
-_Static_assert(OUTPUT_WORD(serial) % 4 == 0 && OUTPUT_WORD(history) == OUTPUT_WORD(serial) + 2,
+_Static_assert(SPVD_OUTPUT_WORD(serial) % 4 == 0 &&
+                   SPVD_OUTPUT_WORD(history) == SPVD_OUTPUT_WORD(serial) + 2,
                "one load reads the output's history");
 
 /* A location's cells. Many reads, or many atomics, may be unordered with each other, and the latest
@@ -80,7 +80,7 @@ static spvd_id header_word(struct spvd_runtime *rt, uint32_t word)
     spvd_id header = SPVD_IN_PROLOGUE(
         rt, &rt->history->header, b->uvec4, "spvd_history",
         spvd_array_load(rt, spvd_array_at(rt, SPVD_VIEW_COHERENT_QUADS, SPVD_ROOT_PAIR(rt, output)),
-                        spvd_u32(b, OUTPUT_WORD(serial) / 4)));
+                        spvd_u32(b, SPVD_OUTPUT_WORD(serial) / 4)));
     return spvd_extract(b, header, word);
 }
 
@@ -420,7 +420,7 @@ static spvd_id inspect(const struct visit *v, spvd_id location, spvd_id first_ce
         keep_if(v, spvd_and(b, is_unordered, was_pushed_out), relation, first_cell, ticket);
     spvd_id conflicts = spvd_math(b, SpvOpShiftRightLogical, spvd_u32(b, kinds[v->kind].conflicts),
                                   spvd_record_get(b, &other, SPVD_RECORD_KIND));
-    conflicts = spvd_test_k(b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, conflicts, 1), 0);
+    conflicts = spvd_has_bits(b, conflicts, 1);
     report_if(v, spvd_and(b, is_unordered, conflicts), &other);
     return is_there;
 }
@@ -580,6 +580,6 @@ void spvd_history_count_forgotten(struct spvd_runtime *rt)
     struct spvd_if any = spvd_if_begin(b, spvd_test_k(b, SpvOpINotEqual, count, 0),
                                        SpvSelectionControlDontFlattenMask);
     spvd_array_atomic(rt, spvd_array_at(rt, SPVD_VIEW_WORDS, SPVD_ROOT_PAIR(rt, output)),
-                      SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(forgotten)), count);
+                      SpvOpAtomicIAdd, spvd_u32(b, SPVD_OUTPUT_WORD(forgotten)), count);
     spvd_if_end(b, &any);
 }

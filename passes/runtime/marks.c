@@ -130,8 +130,7 @@ static struct rival rival_of(const struct marking *m, const struct piece *piece,
         spvd_test(b, SpvOpIEqual, found.seal, seal_of(b, piece->region, found.mark, position));
     rival.is_here = spvd_and(b, rival.is_recent, is_sealed);
     spvd_id common = spvd_math(b, SpvOpBitwiseAnd, found.mark, piece->mark);
-    spvd_id overlaps =
-        spvd_test_k(b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, common, BYTES_OF_MARK), 0);
+    spvd_id overlaps = spvd_has_bits(b, common, BYTES_OF_MARK);
     spvd_id own_order = is_in_order(b, piece->mark);
     spvd_id both_in_order = spvd_math(b, SpvOpBitwiseAnd, own_order, is_in_order(b, found.mark));
     rival.conflicts = spvd_and(b, rival.is_here, spvd_test_k(b, SpvOpINotEqual, ahead, 0));
@@ -206,8 +205,7 @@ static struct news leave_mark(const struct marking *m, const struct piece *piece
     const struct rival reader = rival_of(m, piece, half_of(b, cell, truth(b, false)));
     const struct rival writer = rival_of(m, piece, half_of(b, cell, truth(b, true)));
 
-    spvd_id was_set =
-        spvd_test_k(b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, old.mark, BYTES_OF_MARK), 0);
+    spvd_id was_set = spvd_has_bits(b, old.mark, BYTES_OF_MARK);
     spvd_id forgets = spvd_and(b, was_set, spvd_and(b, old.is_recent, spvd_not(b, old.is_here)));
     spvd_id kinds = bit_if(b, spvd_u32(b, 1u << SPVD_NOTE_TOUCH), forgets, SPVD_NOTE_FORGOT);
     kinds = bit_if(b, kinds, writer.conflicts, SPVD_NOTE_MET_WRITER);

@@ -223,6 +223,13 @@ spvd_id spvd_scratch_address(struct spvd_runtime *rt)
                             SPVD_ROOT_PAIR(rt, scratch));
 }
 
+struct spvd_address spvd_scratch_if(struct spvd_runtime *rt, spvd_id is_bad,
+                                    struct spvd_address address)
+{
+    const struct spvd_address scratch = spvd_address_split(rt->b, spvd_scratch_address(rt));
+    return spvd_address_choose(rt->b, is_bad, scratch, address);
+}
+
 static spvd_id disabled_checks(struct spvd_runtime *rt)
 {
     return SPVD_IN_PROLOGUE(rt, &rt->memory->flags, rt->b->u32, "spvd_disabled",
@@ -235,9 +242,7 @@ spvd_id spvd_is_off(struct spvd_runtime *rt, uint32_t check)
     if (!check)
         return spvd_constant(b, SpvOpConstantTrue, b->bool_type);
     return SPVD_IN_PROLOGUE(rt, &rt->memory->off[__builtin_ctz(check)], b->bool_type, "spvd_is_off",
-                            spvd_test_k(b, SpvOpINotEqual,
-                                        spvd_math_k(b, SpvOpBitwiseAnd, disabled_checks(rt), check),
-                                        0));
+                            spvd_has_bits(b, disabled_checks(rt), check));
 }
 
 spvd_id spvd_off_mask(struct spvd_runtime *rt, uint32_t check)

@@ -95,6 +95,10 @@ spvd_id spvd_hidden_zero(struct spvd_runtime *rt);
 spvd_id spvd_hidden_index(struct spvd_runtime *rt, uint32_t index);
 #define SPVD_SCRATCH_HALF (SPVD_SCRATCH_SIZE / 2) /* the first takes reads, the second writes */
 spvd_id spvd_scratch_address(struct spvd_runtime *rt);
+/* The address, or where is_bad holds the start of the scratch block, which reads as zeros. lavapipe
+ * also loads where no invocation has come, so a branch around the load would not do. */
+struct spvd_address spvd_scratch_if(struct spvd_runtime *rt, spvd_id is_bad,
+                                    struct spvd_address address);
 
 /* Whether the root switches a check off: as a bool, and as a word of all ones or none. 0 stands
  * for a check that was not asked for, which is always off. */

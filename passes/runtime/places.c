@@ -2,13 +2,12 @@
 
 #include "passes/runtime/command_state.h"
 
-/* The start of the scratch block is zero. */
 spvd_id spvd_load_from_table(struct spvd_runtime *rt, enum spvd_view view,
                              struct spvd_address table, spvd_id index)
 {
     struct spvd_builder *b = rt->b;
     spvd_id is_null = spvd_address_is_null(b, table);
-    table = spvd_address_choose(b, is_null, spvd_address_split(b, spvd_scratch_address(rt)), table);
+    table = spvd_scratch_if(rt, is_null, table);
     index = spvd_select(b, is_null, spvd_u32(b, 0), index);
     return spvd_array_load(rt, spvd_array_at(rt, view, spvd_address_join(b, table)), index);
 }

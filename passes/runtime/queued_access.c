@@ -15,7 +15,7 @@ spvd_id spvd_has_form(struct spvd_builder *b, const struct spvd_resolved_access 
         return spvd_constant(b, access->forms & forms ? SpvOpConstantTrue : SpvOpConstantFalse,
                              b->bool_type);
     spvd_id bit = spvd_math(b, SpvOpShiftRightLogical, spvd_u32(b, forms), access->form);
-    return spvd_test_k(b, SpvOpINotEqual, spvd_math_k(b, SpvOpBitwiseAnd, bit, 1), 0);
+    return spvd_has_bits(b, bit, 1);
 }
 
 /* Where the access has that form, it touches those bytes. */

@@ -2,7 +2,6 @@
 
 #include "passes/runtime/memory.h"
 
-#define OUTPUT_WORD(field) ((uint32_t)offsetof(struct spvd_output, field) / 4)
 #define RECORD_WORD(field) ((uint32_t)offsetof(struct spvd_fault_record, field) / 4)
 #define HEADER_WORDS ((uint32_t)sizeof(struct spvd_output) / 4)
 #define FAULT_WORDS ((uint32_t)sizeof(struct spvd_fault_record) / 4)
@@ -72,7 +71,7 @@ static void count_and_fill(struct spvd_runtime *rt, struct spvd_array words, spv
             value = spvd_select(b, spvd_test_k(b, SpvOpIEqual, word, i), record[i], value);
     spvd_id is_last = spvd_test_k(b, SpvOpIEqual, word, FILLED_WORDS);
     spvd_id fills = spvd_test_k(b, SpvOpULessThan, word, FILLED_WORDS);
-    spvd_id at = spvd_select(b, is_last, spvd_u32(b, OUTPUT_WORD(faults)), counter);
+    spvd_id at = spvd_select(b, is_last, spvd_u32(b, SPVD_OUTPUT_WORD(faults)), counter);
     at = spvd_select(b, fills, spvd_math(b, SpvOpIAdd, first, word), at);
     spvd_array_atomic(rt, words, SpvOpAtomicIAdd, at, spvd_select(b, fills, value, spvd_u32(b, 1)));
     spvd_id next = spvd_math_k(b, SpvOpIAdd, word, 1);
@@ -90,7 +89,8 @@ static void count_and_fill_without_loop(struct spvd_runtime *rt, spvd_id output,
         spvd_if_begin(b, spvd_not(b, was_taken), SpvSelectionControlDontFlattenMask);
     store_words(rt, spvd_address_after(b, output, spvd_math_k(b, SpvOpIMul, first, 4)), record,
                 FILLED_WORDS);
-    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(faults)), spvd_u32(b, 1));
+    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, spvd_u32(b, SPVD_OUTPUT_WORD(faults)),
+                      spvd_u32(b, 1));
     spvd_if_end(b, &is_new);
 }
 
@@ -128,8 +128,9 @@ static struct fault describe_fault(struct spvd_runtime *rt, spvd_id site,
 
     fault.output = SPVD_ROOT_PAIR(rt, output);
     fault.words = spvd_array_at(rt, SPVD_VIEW_WORDS, fault.output);
-    fault.slots = spvd_extract(b, load_header_pair(rt, fault.output, OUTPUT_WORD(fault_slots)), 0);
-    spvd_id spare = load_header_pair(rt, fault.output, OUTPUT_WORD(spare_slots));
+    fault.slots =
+        spvd_extract(b, load_header_pair(rt, fault.output, SPVD_OUTPUT_WORD(fault_slots)), 0);
+    spvd_id spare = load_header_pair(rt, fault.output, SPVD_OUTPUT_WORD(spare_slots));
     fault.spare_slots = spvd_extract(b, spare, 0);
     fault.spare_start = spvd_extract(b, spare, 1);
     return fault;
@@ -164,7 +165,7 @@ static struct attempt try_slot(struct spvd_runtime *rt, const struct fault *faul
 static void count_fault(struct spvd_runtime *rt, const struct fault *fault, struct attempt last)
 {
     struct spvd_builder *b = rt->b;
-    spvd_id counter = spvd_select(b, last.is_foreign, spvd_u32(b, OUTPUT_WORD(dropped)),
+    spvd_id counter = spvd_select(b, last.is_foreign, spvd_u32(b, SPVD_OUTPUT_WORD(dropped)),
                                   spvd_math_k(b, SpvOpIAdd, last.first, RECORD_WORD(count)));
     if (spvd_driver_may_end_loops(rt))
         count_and_fill_without_loop(rt, fault->output, counter, last.was_taken, last.first,
@@ -255,7 +256,7 @@ spvd_id spvd_invocation_may_print(struct spvd_runtime *rt)
     spvd_id invocation = spvd_own_invocation(rt), may = 0;
     spvd_id output = SPVD_ROOT_PAIR(rt, output);
     for (uint32_t i = 0; i < 3; i++) {
-        const uint32_t word = OUTPUT_WORD(print_at) + i;
+        const uint32_t word = SPVD_OUTPUT_WORD(print_at) + i;
         spvd_id wanted = spvd_extract(b, load_header_pair(rt, output, word), word % 2);
         spvd_id own = spvd_math_k(b, SpvOpIAdd, spvd_extract(b, invocation, 1 + i), 1);
         may = spvd_and(b,
@@ -273,14 +274,14 @@ void spvd_write_log_here(struct spvd_runtime *rt, enum spvd_log_kind kind, spvd_
     uint32_t length = 1 + SOURCE_WORDS + count;
     spvd_id output = SPVD_ROOT_PAIR(rt, output);
     struct spvd_array words = spvd_array_at(rt, SPVD_VIEW_WORDS, output);
-    spvd_id used = spvd_u32(b, OUTPUT_WORD(log_used));
-    spvd_id sizes = load_header_pair(rt, output, OUTPUT_WORD(fault_slots));
-    spvd_id capacity = spvd_extract(b, sizes, OUTPUT_WORD(log_words));
+    spvd_id used = spvd_u32(b, SPVD_OUTPUT_WORD(log_used));
+    spvd_id sizes = load_header_pair(rt, output, SPVD_OUTPUT_WORD(fault_slots));
+    spvd_id capacity = spvd_extract(b, sizes, SPVD_OUTPUT_WORD(log_words));
     spvd_id at = spvd_array_atomic(rt, words, SpvOpAtomicIAdd, used, spvd_u32(b, length));
     spvd_id end = spvd_math_k(b, SpvOpIAdd, at, length);
 
     struct spvd_if fits = spvd_if_begin(b, spvd_test(b, SpvOpULessThanEqual, end, capacity), 0);
-    spvd_id slots = spvd_extract(b, sizes, OUTPUT_WORD(fault_slots));
+    spvd_id slots = spvd_extract(b, sizes, SPVD_OUTPUT_WORD(fault_slots));
     spvd_id first = spvd_math(b, SpvOpIAdd, spvd_math_k(b, SpvOpIMul, slots, FAULT_WORDS), at);
     spvd_id *record = SPVD_NEW(rt->context, spvd_id, length);
     record[0] = spvd_u32(b, (uint32_t)kind << SPVD_LOG_KIND_SHIFT | length);
@@ -290,9 +291,9 @@ void spvd_write_log_here(struct spvd_runtime *rt, enum spvd_log_kind kind, spvd_
     spvd_id bytes = spvd_math_k(b, SpvOpIMul, spvd_math_k(b, SpvOpIAdd, first, HEADER_WORDS), 4);
     store_words(rt, spvd_address_after(b, output, bytes), record, length);
     spvd_else(b, &fits);
-    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(dropped)),
+    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, spvd_u32(b, SPVD_OUTPUT_WORD(dropped)),
                       spvd_u32(b, 1));
-    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, spvd_u32(b, OUTPUT_WORD(log_dropped)),
+    spvd_array_atomic(rt, words, SpvOpAtomicIAdd, spvd_u32(b, SPVD_OUTPUT_WORD(log_dropped)),
                       spvd_u32(b, 1));
     /* Or the count of words would wrap, and new records would land on old ones. */
     spvd_array_atomic(rt, words, SpvOpAtomicUMin, used, capacity);

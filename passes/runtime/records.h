@@ -5,6 +5,8 @@
 
 #include "passes/runtime/runtime.h"
 
+#define SPVD_OUTPUT_WORD(field) ((uint32_t)offsetof(struct spvd_output, field) / 4)
+
 /* Merges a fault into the table at once. spvd_expect costs far less at a site. */
 void spvd_write_fault(struct spvd_runtime *rt, spvd_id site,
                       const spvd_id values[SPVD_FAULT_VALUES]);

@@ -19,18 +19,10 @@ static struct spvd_written_words *prologue_words(struct spvd_runtime *rt)
     return rt->written;
 }
 
-/* The start of the scratch block is zero. lavapipe also loads where no invocation has come, so
- * every address has to be good. */
-static spvd_id or_scratch(struct spvd_runtime *rt, spvd_id is_null, struct spvd_address address)
-{
-    struct spvd_builder *b = rt->b;
-    const struct spvd_address scratch = spvd_address_split(b, spvd_scratch_address(rt));
-    return spvd_address_join(b, spvd_address_choose(b, is_null, scratch, address));
-}
-
 static spvd_id unless_null(struct spvd_runtime *rt, struct spvd_address address)
 {
-    return or_scratch(rt, spvd_address_is_null(rt->b, address), address);
+    return spvd_address_join(rt->b,
+                             spvd_scratch_if(rt, spvd_address_is_null(rt->b, address), address));
 }
 
 static struct spvd_array table_as(struct spvd_runtime *rt, enum spvd_view view)
@@ -117,8 +109,8 @@ static struct spvd_written_shadow load_shadow(struct spvd_runtime *rt, spvd_id v
     struct spvd_written_shadow shadow = { .tag = spvd_extract(b, quad, TAG_WORD) };
     spvd_id is_off = spvd_test_k(b, SpvOpIEqual, shadow.tag, 0);
     shadow.word_count = spvd_select(b, is_off, spvd_u32(b, 0), spvd_extract(b, quad, 3));
-    shadow.words = spvd_array_at(rt, SPVD_VIEW_COHERENT_WORDS,
-                                 or_scratch(rt, is_off, spvd_address_split(b, quad)));
+    const struct spvd_address words = spvd_scratch_if(rt, is_off, spvd_address_split(b, quad));
+    shadow.words = spvd_array_at(rt, SPVD_VIEW_COHERENT_WORDS, spvd_address_join(b, words));
     return shadow;
 }
 

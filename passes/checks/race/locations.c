@@ -174,9 +174,7 @@ const char *spvd_why_no_location(struct spvd_guard *g, const struct spvd_racer *
     if (probe->problem || spvd_why_no_entry(access->origin))
         return probe->problem ? probe->problem : spvd_why_no_entry(access->origin);
     if (probe->is_address)
-        return spvd_has_address_bits(g->module, spvd_type_of(g->module, access->inst[access->word]))
-                   ? NULL
-                   : "the module lacks the capability to turn this pointer into a number";
+        return spvd_why_no_bits(g->module, access->inst[access->word]);
     if (racer->memory != SPVD_IN_IMAGES)
         return NULL;
     if (!spvd_texel_of(g->module, access, &texel) && access->footprint != SPVD_FOOTPRINT_TEXEL)
