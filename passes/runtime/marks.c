@@ -318,15 +318,12 @@ static void leave_notes(const struct marking *m, const struct piece *piece, stru
 void spvd_mark_access(struct spvd_runtime *rt, struct spvd_queued_access access, uint32_t forms)
 {
     struct spvd_builder *b = rt->b;
-    struct marking m = {
-        .rt = rt, .b = b, .hazard = spvd_load_hazard(rt), .access = { access, forms }
-    };
-    m.access.form = spvd_bit_field(b, access.item, SPVD_ITEM_FORM_SHIFT, 3);
+    struct marking m = { .rt = rt, .b = b, .hazard = spvd_load_hazard(rt) };
+    m.access = spvd_resolve_access(rt, access, forms);
     m.use = spvd_bit_field(b, access.item, SPVD_ITEM_USE_SHIFT, 3);
     m.mark = spvd_math_k(b, SpvOpShiftLeftLogical, m.hazard.position, SPVD_MARK_POSITION_SHIFT);
     m.mark = with_field(b, m.mark, own_stage(rt), SPVD_MARK_STAGE_SHIFT);
     m.mark = with_field(b, m.mark, m.use, SPVD_MARK_USE_SHIFT);
-    spvd_resolve_access(rt, &m.access);
 
     struct spvd_if touches = spvd_if_begin(b, m.access.is_inside, 0);
     struct spvd_loop words = spvd_loop_begin(b, SPVD_WORDS(spvd_u32(b, 0)));

@@ -101,18 +101,22 @@ static void resolve_vertex_input(struct spvd_runtime *rt, struct spvd_resolved_a
             is_inside);
 }
 
-void spvd_resolve_access(struct spvd_runtime *rt, struct spvd_resolved_access *access)
+struct spvd_resolved_access spvd_resolve_access(struct spvd_runtime *rt,
+                                                struct spvd_queued_access queued, uint32_t forms)
 {
     struct spvd_builder *b = rt->b;
-    access->first.low = access->first.high = access->size = spvd_u32(b, 0);
-    access->view = access->first;
-    access->is_inside = access->is_unknown = spvd_constant(b, SpvOpConstantFalse, b->bool_type);
-    if (access->forms & DESCRIPTOR_FORMS)
-        resolve_descriptor(rt, access);
-    if (access->forms & SPVD_FORM_BIT(ADDRESS))
-        resolve(b, access, SPVD_FORM_BIT(ADDRESS),
-                (struct spvd_address){ access->queued.slot, access->queued.offset },
-                access->queued.detail, spvd_constant(b, SpvOpConstantTrue, b->bool_type));
-    if (access->forms & SPVD_FORM_BIT(VERTEX_INPUT))
-        resolve_vertex_input(rt, access);
+    struct spvd_resolved_access access = { .queued = queued, .forms = forms };
+    access.form = spvd_bit_field(b, queued.item, SPVD_ITEM_FORM_SHIFT, 3);
+    access.first.low = access.first.high = access.size = spvd_u32(b, 0);
+    access.view = access.first;
+    access.is_inside = access.is_unknown = spvd_constant(b, SpvOpConstantFalse, b->bool_type);
+    if (forms & DESCRIPTOR_FORMS)
+        resolve_descriptor(rt, &access);
+    if (forms & SPVD_FORM_BIT(ADDRESS))
+        resolve(b, &access, SPVD_FORM_BIT(ADDRESS),
+                (struct spvd_address){ queued.slot, queued.offset }, queued.detail,
+                spvd_constant(b, SpvOpConstantTrue, b->bool_type));
+    if (forms & SPVD_FORM_BIT(VERTEX_INPUT))
+        resolve_vertex_input(rt, &access);
+    return access;
 }

@@ -32,7 +32,8 @@ struct spvd_resolved_access {
     spvd_id is_unknown;
 };
 
-void spvd_resolve_access(struct spvd_runtime *rt, struct spvd_resolved_access *access);
+struct spvd_resolved_access spvd_resolve_access(struct spvd_runtime *rt,
+                                                struct spvd_queued_access queued, uint32_t forms);
 /* Whether its form is among those bits. */
 spvd_id spvd_has_form(struct spvd_builder *b, const struct spvd_resolved_access *access,
                       uint32_t forms);
