@@ -1,6 +1,6 @@
 #include "common/text.h"
 
-#include <ctype.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,8 +34,12 @@ char *spvd_text_decode(const char *name, struct spvd_bytes saved, struct spvd_er
 
 const char *spvd_read_number(const char *text, double *out)
 {
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return NULL;
     char *end;
-    *out = strtod(text, &end);
+    *out = strtod_l(text, &end, plain);
+    freelocale(plain);
     return end > text && end == text + strspn(text, "0123456789.") ? end : NULL;
 }
 
@@ -54,12 +58,20 @@ bool spvd_list_is_empty(const char *list)
     return list[strspn(list, SPVD_LIST_SEPARATORS)] == '\0';
 }
 
+const char *spvd_skip_prefix(const char *text, const char *prefix)
+{
+    for (; *prefix; text++, prefix++)
+        if (spvd_lower_case(*text) != spvd_lower_case(*prefix))
+            return NULL;
+    return text;
+}
+
 bool spvd_names_match(const char *a, const char *b)
 {
     for (;; a++, b++) {
         a += strspn(a, "-_ ");
         b += strspn(b, "-_ ");
-        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
+        if (spvd_lower_case(*a) != spvd_lower_case(*b))
             return false;
         if (!*a)
             return true;

@@ -113,12 +113,9 @@ void spvd_passes_shorten(char *list)
         memcpy(list, shorter, strlen(shorter) + 1);
 }
 
-/* Not tolower(), which follows the locale of the program that we are in. */
 static char fold(char letter)
 {
-    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a'
-                  : letter == '_'                ? '-'
-                                                 : letter);
+    return (char)(letter == '_' ? '-' : spvd_lower_case(letter));
 }
 
 /* Returns the size of the sorted list with its zero, or 0 if the list is too long. */

@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define SPACES " \t"
-#define PLACES "places="
 
 static bool has_stray_punctuation(const char *pattern)
 {
@@ -84,16 +83,16 @@ static const char *read_places(struct rule *rule, const char *number)
 /* Returns what is wrong with the word, or NULL. */
 static const char *read_word(struct rule *rule, const char *word)
 {
-    if (strncasecmp(word, PLACES, strlen(PLACES)) == 0)
-        return read_places(rule, word + strlen(PLACES));
-    const size_t length = strcspn(word, "=");
-    for (enum rule_field field = 0; word[length] && field < FIELD_COUNT; field++) {
-        const char *name = rule_field_names[field];
-        if (strncasecmp(word, name, length) != 0 || name[length])
+    const char *rest = spvd_skip_prefix(word, "places=");
+    if (rest)
+        return read_places(rule, rest);
+    for (enum rule_field field = 0; field < FIELD_COUNT; field++) {
+        rest = spvd_skip_prefix(word, rule_field_names[field]);
+        if (!rest || *rest != '=')
             continue;
         if (rule->patterns[field])
             return "gives a field for the second time; write a rule for each";
-        rule->patterns[field] = word + length + 1;
+        rule->patterns[field] = rest + 1;
         rule->fields |= FIELD_BIT(field);
         return why_impossible(field, rule->patterns[field]);
     }
