@@ -228,19 +228,29 @@ void clients_admit(struct clients *clients, int fd)
 /* Beyond a first tenth of a second it gets a twentieth of the loop's time, or else a flood of hits
  * and one of stats would together starve every other client. */
 #define CATCH_UP_SHARE 20u
-#define CATCH_UP_BURST_NS (CATCH_UP_SHARE * UINT64_C(100000000))
+#define CATCH_UP_BURST_NS UINT64_C(100000000)
 
 void clients_catch_up(struct clients *clients, const struct client *asker)
 {
     const uint64_t start_ns = uv_hrtime();
-    if (clients->is_catching_up || start_ns + CATCH_UP_BURST_NS < clients->catch_up_paid_ns)
+    if (clients->is_catching_up ||
+        start_ns + CATCH_UP_SHARE * CATCH_UP_BURST_NS < clients->catch_up_paid_ns)
         return;
-    clients->is_catching_up = true;
+
+    /* Reading a client moves it to the end of the list, so this walks a copy. */
+    struct spvd_buffer copy = { 0 };
     struct client *client;
     TAILQ_FOREACH (client, &clients->all, link)
         if (client != asker)
-            channel_catch_up(&client->channel);
+            spvd_buffer_append(&copy, &client, sizeof(struct client *));
+    struct client *const *others = (const void *)copy.data;
+    const size_t count = copy.size / sizeof(struct client *);
+
+    clients->is_catching_up = true;
+    for (size_t i = 0; i < count && uv_hrtime() - start_ns < CATCH_UP_BURST_NS; i++)
+        channel_catch_up(&others[i]->channel);
     clients->is_catching_up = false;
+    spvd_buffer_free(&copy);
     clients->catch_up_paid_ns =
         MAX(clients->catch_up_paid_ns, start_ns) + CATCH_UP_SHARE * (uv_hrtime() - start_ns);
 }
