@@ -5,6 +5,7 @@
 #include "client/ctl/doctor_checks.h"
 #include "client/ctl/named_cache.h"
 #include "client/ctl/settings_check.h"
+#include "client/run/settings.h"
 #include "common/clock.h"
 
 #define PATIENCE_MS 5000
@@ -50,10 +51,10 @@ static void hint_at(void *doctor, const char *words)
 static void check_workers(struct doctor *doctor)
 {
     static const char probe[] = SPVD_PROBE;
-    const char *passes = getenv("SPVD_PASSES");
-    const struct spvd_request *request =
-        SPVD_REQUEST(.code = probe, .code_size = strlen(probe),
-                     .passes = passes && *passes ? passes : NULL, .timeout_ms = PATIENCE_MS);
+    const char *given = getenv("SPVD_PASSES");
+    char *passes = given && *given ? passes_for_daemon(given, false) : NULL;
+    const struct spvd_request *request = SPVD_REQUEST(.code = probe, .code_size = strlen(probe),
+                                                      .passes = passes, .timeout_ms = PATIENCE_MS);
     struct spvd_client *client = NULL;
     struct spvd_result *result = NULL;
     struct spvd_error error = { "it accepts what is no module" };
@@ -67,6 +68,7 @@ static void check_workers(struct doctor *doctor)
                    status == SPVD_ERROR_ARGUMENT ? "SPVD_PASSES" : "its workers", error.message);
     spvd_result_free(result);
     spvd_client_destroy(client);
+    free(passes);
 }
 
 static void check_daemon(struct doctor *doctor, bool may_start)

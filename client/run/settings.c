@@ -112,37 +112,53 @@ static void keep_text(const char **text, bool is_path)
 /* Spells out `default`, which the daemon does not know, and adds the checks that take a layer. */
 static void write_passes(FILE *out, const char *name)
 {
-    const bool is_all = spvd_names_match(name, "all"), is_uninit = spvd_names_match(name, "uninit");
-    settings.finds_races |= is_all || spvd_names_match(name, "race");
-    settings.finds_hazards |= is_all || spvd_names_match(name, "hazard");
-    settings.names_race_or_hazard |=
-        spvd_names_match(name, "race") || spvd_names_match(name, "hazard");
-    settings.checks_draws |= is_all || spvd_names_match(name, "draw");
-    settings.finds_unwritten |= is_all || is_uninit || spvd_names_match(name, "unwritten");
-    settings.counts_lines |= spvd_names_match(name, "cover");
-    const bool implies_mismatch = is_all || spvd_names_match(name, "track");
-    settings.finds_mismatches |= implies_mismatch || spvd_names_match(name, "mismatch");
+    const bool is_all = spvd_names_match(name, "all");
     (void)fprintf(out, "%s,%s%s%s", spvd_names_match(name, "default") ? LAYER_DEFAULT_PASSES : name,
-                  is_all ? "race,hazard,draw," : "", is_all || is_uninit ? "unwritten," : "",
-                  implies_mismatch ? "mismatch," : "");
+                  is_all ? "race,hazard,draw," : "",
+                  is_all || spvd_names_match(name, "uninit") ? "unwritten," : "",
+                  is_all || spvd_names_match(name, "track") ? "mismatch," : "");
 }
 
-static const char *passes_to_request(const char *given)
+char *passes_for_daemon(const char *given, bool adds_cover)
 {
-    if (!given && !settings.coverage_path)
-        return LAYER_DEFAULT_PASSES;
-    char *names = strdup(given ? given : "default"), *list = NULL, *rest;
+    char *names = strdup(given), *list = NULL, *rest;
     size_t size;
     FILE *out = names ? open_memstream(&list, &size) : NULL;
     if (out) {
         for (char *name = strtok_r(names, SPVD_LIST_SEPARATORS, &rest); name;
              name = strtok_r(NULL, SPVD_LIST_SEPARATORS, &rest))
             write_passes(out, name);
-        (void)fputs(settings.coverage_path ? "cover" : "", out);
+        (void)fputs(adds_cover ? "cover" : "", out);
         (void)fclose(out);
     }
     free(names);
-    return list ? list : LAYER_DEFAULT_PASSES;
+    return list;
+}
+
+static bool has_pass(const char *list, const char *name)
+{
+    for (const char *at = list; *at; at += strspn(at, SPVD_LIST_SEPARATORS)) {
+        const char *rest = spvd_skip_prefix(at, name);
+        at += strcspn(at, SPVD_LIST_SEPARATORS);
+        if (rest == at)
+            return true;
+    }
+    return false;
+}
+
+static void choose_passes(const char *given)
+{
+    const bool adds_cover = settings.coverage_path != NULL;
+    const char *list =
+        given || adds_cover ? passes_for_daemon(given ? given : "default", adds_cover) : NULL;
+    settings.passes = list ? list : LAYER_DEFAULT_PASSES;
+    settings.finds_races = has_pass(settings.passes, "race");
+    settings.finds_hazards = has_pass(settings.passes, "hazard");
+    settings.finds_unwritten = has_pass(settings.passes, "unwritten");
+    settings.finds_mismatches = has_pass(settings.passes, "mismatch");
+    settings.checks_draws = has_pass(settings.passes, "draw");
+    settings.counts_lines = has_pass(settings.passes, "cover");
+    settings.names_race_or_hazard = given && (has_pass(given, "race") || has_pass(given, "hazard"));
 }
 
 /* What these find or count in one command depends on all the others. */
@@ -175,9 +191,8 @@ bool settings_read(void)
             keep_text(text, option->read == spvd_option_text);
     }
     char *given = (char *)settings.passes;
-    settings.passes = passes_to_request(given);
+    choose_passes(given);
     free(given);
-    settings.counts_lines |= settings.coverage_path != NULL;
     return check_budget() && good;
 }
 

@@ -44,6 +44,9 @@ extern struct settings settings;
 
 /* Says what is wrong with a variable, uses the default instead, and then returns false. */
 bool settings_read(void);
+/* Turns a list that SPVD_PASSES takes into one that the daemon takes, for the caller to free. NULL
+ * if memory ran out. */
+char *passes_for_daemon(const char *given, bool adds_cover);
 
 /* Whether SPVD_DISABLE is set, and to something other than 0. */
 bool layer_is_disabled(void);
