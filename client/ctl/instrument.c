@@ -172,6 +172,8 @@ static int run_batch(struct batch *batch)
 
 int ctl_instrument(struct ctl *ctl)
 {
+    if (ctl_check_output(&ctl->connection, ctl->output) != EXIT_SUCCESS)
+        return EXIT_FAILURE;
     struct batch batch = { .ctl = ctl, .input = ctl->operands[0] };
     int exit_status = ctl->output ? find_inputs(&batch) : SPVD_WRONG_CALL("-o OUT is missing");
     if (exit_status == EXIT_SUCCESS)

@@ -29,6 +29,9 @@ static json_t *flags_json(uint32_t flags)
         { SPVD_REQUEST_SUBGROUP_BALLOTS, "subgroup-ballots" },
         { SPVD_REQUEST_SUBGROUP_ARITHMETIC, "subgroup-arithmetic" },
         { SPVD_REQUEST_SWITCH_UNIFORM_ARRAYS, "switch-uniform-arrays" },
+        { SPVD_REQUEST_BOUND_HEAPS, "bound-heaps" },
+        { SPVD_REQUEST_SUMMARY, "summary" },
+        { SPVD_REQUEST_LEAVE_OUT_PROVABLE, "leave-out-provable" },
     };
     json_t *list = json_array();
     for (size_t i = 0; i < ARRAY_LEN(names); i++) {

@@ -15,7 +15,7 @@ spvd_add_check(service-liar SOURCES liar.c LIBRARIES spvd_test_service)
 spvd_add_check(service-kills SOURCES kills.c LIBRARIES spvd_test_service)
 
 get_filename_component(loader_folder ${VulkanLoader_LIBRARY} DIRECTORY)
-foreach(name backlog clients commands counters files lifecycle load privacy programs
+foreach(name agreement backlog clients commands counters files lifecycle load privacy programs
              released requests storage telling upgrades validation workers)
   spvd_add_test(service-${name} COMMAND env SPVD_TEST_LOADER_FOLDER=${loader_folder}
                 ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
