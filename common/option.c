@@ -58,17 +58,24 @@ int spvd_option_count(const struct spvd_option *option, const char *text, void *
     return status;
 }
 
+int spvd_option_choose(const char *const *names, size_t count, const char *listed, const char *text,
+                       uint32_t *field, struct spvd_error *error)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (names[i] && spvd_names_match(text, names[i])) {
+            *field = i;
+            return SPVD_OK;
+        }
+    }
+    return WRONG(error, "'%.100s' is not %s", text, listed);
+}
+
 int spvd_option_validation(const struct spvd_option *option, const char *text, void *field,
                            struct spvd_error *error)
 {
     (void)option;
-    for (uint32_t mode = 0; mode < ARRAY_LEN(spvd_validation_names); mode++) {
-        if (spvd_names_match(text, spvd_validation_names[mode])) {
-            *(uint32_t *)field = mode;
-            return SPVD_OK;
-        }
-    }
-    return WRONG(error, "'%.100s' is not strict, on or off", text);
+    return spvd_option_choose(spvd_validation_names, ARRAY_LEN(spvd_validation_names),
+                              "strict, on or off", text, field, error);
 }
 
 int spvd_option_apply(const struct spvd_option *option, const char *source, const char *text,

@@ -29,6 +29,10 @@ spvd_option_reader spvd_option_count;      /* a uint32_t from least to most */
 spvd_option_reader spvd_option_real;       /* a double from least to most */
 spvd_option_reader spvd_option_validation; /* a uint32_t that holds an enum spvd_validation */
 
+/* For a reader: stores the index of the name that text is. listed names them all in the message. */
+int spvd_option_choose(const char *const *names, size_t count, const char *listed, const char *text,
+                       uint32_t *field, struct spvd_error *error);
+
 extern const char *const spvd_validation_names[SPVD_VALIDATE_OFF + 1];
 
 /* source is what the user called it, for the message. Returns a status. */

@@ -150,13 +150,8 @@ static int read_level(const struct spvd_option *option, const char *text, void *
                       struct spvd_error *error)
 {
     (void)option;
-    for (uint32_t level = 0; level < ARRAY_LEN(level_names); level++) {
-        if (level_names[level] && spvd_names_match(text, level_names[level])) {
-            *(uint32_t *)field = level;
-            return SPVD_OK;
-        }
-    }
-    return WRONG(error, "'%.100s' is not error, warning, info or debug", text);
+    return spvd_option_choose(level_names, ARRAY_LEN(level_names), "error, warning, info or debug",
+                              text, field, error);
 }
 
 static uint32_t bit_of(const struct spvd_option *option)

@@ -17,13 +17,7 @@ static int read_proof_mode(const struct spvd_option *option, const char *text, v
         [PROOFS_ON] = "on", [PROOFS_OFF] = "off", [PROOFS_VERIFY] = "verify"
     };
     (void)option;
-    for (uint32_t mode = 0; mode < ARRAY_LEN(names); mode++) {
-        if (spvd_names_match(text, names[mode])) {
-            *(uint32_t *)field = mode;
-            return SPVD_OK;
-        }
-    }
-    return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "'%.100s' is not on, off or verify", text);
+    return spvd_option_choose(names, ARRAY_LEN(names), "on, off or verify", text, field, error);
 }
 
 /* X[,Y[,Z]], where what is left out is 0. */
