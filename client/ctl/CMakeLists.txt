@@ -18,8 +18,10 @@ add_executable(spvctl
   findings.c
   inspect.c
   instrument.c
+  ls.c
   main.c
   parallel.c
+  removal.c
   replay.c
   request.c
   run.c

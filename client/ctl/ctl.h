@@ -22,16 +22,17 @@ struct ctl {
 
 typedef int ctl_command(struct ctl *ctl);
 
-ctl_command ctl_run;                                   /* run.c */
-ctl_command ctl_report;                                /* report/command.c */
-ctl_command ctl_instrument;                            /* instrument.c */
-ctl_command ctl_reflect, ctl_sites;                    /* inspect.c */
-ctl_command ctl_stats, ctl_stop;                       /* service.c */
-ctl_command ctl_ls, ctl_verify, ctl_forget, ctl_clear; /* entries.c */
-ctl_command ctl_show;                                  /* show.c */
-ctl_command ctl_export;                                /* export.c */
-ctl_command ctl_warm, ctl_import;                      /* replay.c */
-ctl_command ctl_doctor;                                /* doctor.c */
+ctl_command ctl_run;                           /* run.c */
+ctl_command ctl_report;                        /* report/command.c */
+ctl_command ctl_instrument;                    /* instrument.c */
+ctl_command ctl_reflect, ctl_sites;            /* inspect.c */
+ctl_command ctl_stats, ctl_stop;               /* service.c */
+ctl_command ctl_ls;                            /* ls.c */
+ctl_command ctl_verify, ctl_forget, ctl_clear; /* removal.c */
+ctl_command ctl_show;                          /* show.c */
+ctl_command ctl_export;                        /* export.c */
+ctl_command ctl_warm, ctl_import;              /* replay.c */
+ctl_command ctl_doctor;                        /* doctor.c */
 
 #define CTL_AT(member) .offset = offsetof(struct ctl, member)
 
