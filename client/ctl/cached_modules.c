@@ -51,16 +51,12 @@ void ctl_each_module(struct spvd_connection *connection, const json_t *entries,
 int ctl_examine_module(struct ctl *ctl, struct spvd_bytes module, const char *passes,
                        uint32_t flags, struct spvd_result **out, struct spvd_error *error)
 {
-    /* A message's body need not be aligned. */
-    struct spvd_buffer code = { 0 };
-    if (!spvd_buffer_append(&code, module.data, module.size))
-        return SPVD_FAIL(error, SPVD_ERROR_MEMORY, "out of memory");
-    const int status = spvd_instrument(
-        ctl->client,
-        SPVD_REQUEST(.flags = flags | SPVD_REQUEST_REFLECT_LAYOUT, .passes = passes,
-                     .validation = SPVD_VALIDATE_OFF, .code = code.data, .code_size = code.size),
-        out, error);
-    spvd_buffer_free(&code);
+    const int status =
+        spvd_instrument(ctl->client,
+                        SPVD_REQUEST(.flags = flags | SPVD_REQUEST_REFLECT_LAYOUT, .passes = passes,
+                                     .validation = SPVD_VALIDATE_OFF, .code = module.data,
+                                     .code_size = module.size),
+                        out, error);
     if (status != SPVD_OK || spvd_result_flags(*out) & SPVD_RESULT_CACHED)
         return status;
     const struct spvd_message forget = { .type = SPVD_MESSAGE_FORGET,
