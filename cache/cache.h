@@ -7,7 +7,7 @@
  *   -EFBIG    the entry is too large for the size limit
  *   -ENOTSUP  the file is a newer version's or another program's, and is left untouched
  *   -EIO      anything else, such as a full disk
- * spvd_cache_problem() has the words for each but the first. */
+ * spvd_cache_problem() has the message for each but the first. */
 #ifndef SPVD_CACHE_CACHE_H
 #define SPVD_CACHE_CACHE_H
 

@@ -107,7 +107,7 @@ static int only_wait(struct operation *operation, struct spvd_cache *cache)
 static int explain(const struct operation *operation, struct spvd_error *error)
 {
     const int r = operation->task.result;
-    const char *words = operation->task.problem ? operation->task.problem : "";
+    const char *problem = operation->task.problem ? operation->task.problem : "";
     const uint32_t type = operation->kind->type;
     if (r == -ENOENT && type == SPVD_MESSAGE_FORGET_PROGRAM)
         return SPVD_FAIL(error, SPVD_ERROR_ARGUMENT, "no program named '%s' has used the cache",
@@ -119,10 +119,10 @@ static int explain(const struct operation *operation, struct spvd_error *error)
                 .text);
     if (r == -EUCLEAN)
         return SPVD_FAIL(error, SPVD_ERROR_INTERNAL, "the cache was ruined (%s), and is set aside",
-                         words);
+                         problem);
     return SPVD_FAIL(error, SPVD_ERROR_INTERNAL, "the cache %s: %s",
                      operation->admin->results->store.config->cache,
-                     r == -ENODEV ? operation->admin->results->store.problem.message : words);
+                     r == -ENODEV ? operation->admin->results->store.problem.message : problem);
 }
 
 static void answer(struct operation *operation)
@@ -285,7 +285,7 @@ bool admin_handle(struct admin *admin, struct client *client, const struct spvd_
         clients_catch_up(client->clients, client);
     struct operation *operation = malloc(sizeof(*operation));
     if (!operation) {
-        client_dismiss(client, SPVD_ERROR_LIMIT, "the daemon is out of memory");
+        client_dismiss(client, SPVD_ERROR_LIMIT, NO_MEMORY);
         return true;
     }
     *operation = (struct operation){ .task = { .run = run_operation, .done = finish_operation },

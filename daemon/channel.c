@@ -77,7 +77,7 @@ void channel_close(struct channel *channel)
 /* Shutting the socket down brings its end, after the frames that are still in it. */
 static void stop_sending(struct channel *channel)
 {
-    channel->is_deaf = true;
+    channel->cannot_send = true;
     drop_output(channel);
     shutdown(channel->fd, SHUT_RDWR);
 }
@@ -109,7 +109,7 @@ static bool queue_rest(struct channel *channel, const struct spvd_frame *frame, 
 
 bool channel_send(struct channel *channel, const struct spvd_message *message, int passed_fd)
 {
-    if (channel->closing || channel->is_deaf)
+    if (channel->closing || channel->cannot_send)
         return false;
     struct spvd_frame frame;
     ssize_t sent = spvd_frame_encode(message, &frame) ? 0 : -ENOMEM;

@@ -30,8 +30,8 @@ struct channel {
     int watched;
     bool paused;
     bool closing;
-    bool is_deaf;  /* the peer reads no more, but what it has sent is still read */
-    int passed_fd; /* during received(): a descriptor that came with the frame, or -1 */
+    bool cannot_send; /* the peer reads no more, but what it has sent is still read */
+    int passed_fd;    /* during received(): a descriptor that came with the frame, or -1 */
     size_t max_frame;
     struct spvd_buffer input;
     STAILQ_HEAD(, chunk) output;
@@ -46,7 +46,7 @@ void channel_close(struct channel *channel);
 /* Takes in at once what the peer has sent so far, where the loop would take a frame a round. */
 void channel_catch_up(struct channel *channel);
 
-/* Copies what the socket does not take at once; a failure makes the channel deaf. Returns whether
+/* Copies what the socket does not take at once; a failure sets cannot_send. Returns whether
  * passed_fd, which may be -1, went along: it never waits in the queue. */
 bool channel_send(struct channel *channel, const struct spvd_message *message, int passed_fd);
 void channel_pause_reading(struct channel *channel, bool paused);

@@ -170,7 +170,7 @@ static void blame_task(struct worker *worker)
 }
 
 /* Waits for both: the exit says how it died, and the socket may still hold its reply. */
-static void bury_when_gone(struct worker *worker)
+static void reap_when_gone(struct worker *worker)
 {
     if (!worker->has_exited || !worker->hung_up)
         return;
@@ -189,7 +189,7 @@ static void on_process_exit(uv_process_t *process, int64_t exit_status, int sign
     worker->has_exited = true;
     worker->exit_status = (int)exit_status;
     worker->signal_number = signal_number;
-    bury_when_gone(worker);
+    reap_when_gone(worker);
 }
 
 static void on_hung_up(struct channel *channel)
@@ -197,7 +197,7 @@ static void on_hung_up(struct channel *channel)
     struct worker *worker = CONTAINER_OF(channel, struct worker, channel);
     worker->hung_up = true;
     kill_worker(worker);
-    bury_when_gone(worker);
+    reap_when_gone(worker);
 }
 
 static void on_received(struct channel *channel, const struct spvd_message *message,
@@ -276,7 +276,7 @@ static int start_worker(struct pool *pool, struct worker **out)
 
 static bool takes_bytes(const struct worker *worker)
 {
-    return !worker->channel.closing && !worker->channel.is_deaf;
+    return !worker->channel.closing && !worker->channel.cannot_send;
 }
 
 /* The one that was busy last, so that spare ones stay idle and go. */

@@ -27,14 +27,14 @@ static uint64_t now_us(void)
 
 /* ---- The file. The thread is at rest during all of these. ---- */
 
-static void set_problem(struct store *store, const char *words)
+static void set_problem(struct store *store, const char *text)
 {
-    if (*words && strcmp(words, store->problem.message) != 0)
+    if (*text && strcmp(text, store->problem.message) != 0)
         log_line(LOG_WARNING, "serving without storing, as the cache %s cannot be written: %s",
-                 store->config->cache, words);
-    else if (!*words && *store->problem.message)
+                 store->config->cache, text);
+    else if (!*text && *store->problem.message)
         log_line(LOG_INFO, "storing results again");
-    spvd_error_format(&store->problem, "%s", words);
+    spvd_error_format(&store->problem, "%s", text);
 }
 
 uint64_t store_evictions(const struct store *store)
@@ -118,7 +118,7 @@ static int record_failure(struct store *store, int r)
 {
     if (r == -EUCLEAN || (r == -EIO && store->failure == 0)) {
         store->failure = r;
-        spvd_error_format(&store->failure_words, "%s", spvd_cache_problem(store->writer));
+        spvd_error_format(&store->failure_text, "%s", spvd_cache_problem(store->writer));
     }
     return r;
 }
@@ -172,10 +172,10 @@ static void run_batch(uv_work_t *work)
 
 /* ---- The loop ---- */
 
-static void mark_ruined(struct store *store, const char *words)
+static void mark_ruined(struct store *store, const char *text)
 {
     if (!store->is_ruined)
-        log_line(LOG_WARNING, "the cache %s is damaged: %s", store->config->cache, words);
+        log_line(LOG_WARNING, "the cache %s is damaged: %s", store->config->cache, text);
     store->is_ruined = true;
 }
 
@@ -184,9 +184,9 @@ static void end_batch(uv_work_t *work, int status)
     (void)status;
     struct store *store = CONTAINER_OF(work, struct store, work);
     if (store->failure == -EUCLEAN)
-        mark_ruined(store, store->failure_words.message);
+        mark_ruined(store, store->failure_text.message);
     else if (store->is_writable && (store->failure < 0 || store->wrote))
-        set_problem(store, store->failure < 0 ? store->failure_words.message : "");
+        set_problem(store, store->failure < 0 ? store->failure_text.message : "");
     if (store->is_ruined)
         mend_if_needed(store);
 

@@ -18,7 +18,7 @@ struct store_task {
     void (*done)(struct store_task *task);
     uint64_t batch; /* how many had begun when it was queued */
     int result;
-    char *problem; /* the words for a failure, or NULL */
+    char *problem; /* the message for a failure, or NULL */
 };
 
 struct store_batch {
@@ -72,7 +72,7 @@ struct store {
     /* The thread's account of the running batch: */
     bool wrote;
     int failure;
-    struct spvd_error failure_words;
+    struct spvd_error failure_text;
 };
 
 void store_open(struct store *store, uv_loop_t *loop, const struct config *config,

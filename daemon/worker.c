@@ -85,9 +85,9 @@ static int encode_as_text(struct validator *validator, struct spvd_product produ
 }
 
 /* Real programs hold invalid modules, and an old validator rejects valid new ones. So the input is
- * validated only to find who is to blame for an invalid output. On success, words is a warning. */
+ * validated only to find who is to blame for an invalid output. On success, reason is a warning. */
 static int judge(struct validator *validator, const struct spvd_request *request,
-                 struct spvd_bytes output, uint32_t *flags, struct spvd_error *words)
+                 struct spvd_bytes output, uint32_t *flags, struct spvd_error *reason)
 {
     struct spvd_error on_output, on_input;
     if (validator_accepts(validator, output.data, output.size, &on_output)) {
@@ -95,10 +95,10 @@ static int judge(struct validator *validator, const struct spvd_request *request
         return SPVD_OK;
     }
     if (validator_accepts(validator, request->code, request->code_size, &on_input))
-        return SPVD_FAIL(words, SPVD_ERROR_INTERNAL,
+        return SPVD_FAIL(reason, SPVD_ERROR_INTERNAL,
                          "spvd made invalid code of a valid module; please report this: %s",
                          on_output.message);
-    spvd_error_format(words, "not validated: the validator rejects the input: %s",
+    spvd_error_format(reason, "not validated: the validator rejects the input: %s",
                       on_input.message);
     return request->validation == SPVD_VALIDATE_STRICT ? SPVD_ERROR_INVALID : SPVD_OK;
 }
@@ -113,18 +113,18 @@ static bool run_passes(struct worker_state *state, const struct spvd_message *jo
     struct spvd_request request;
     struct spvd_product product;
     struct spvd_buffer result = { 0 };
-    struct spvd_error words = { "" };
+    struct spvd_error reason = { "" };
     uint64_t shader_id = 0;
-    int status = read_request(state, job, &request, &words);
+    int status = read_request(state, job, &request, &reason);
     if (status == SPVD_OK)
-        status = spvd_request_shader_id(&request, &shader_id, &words);
+        status = spvd_request_shader_id(&request, &shader_id, &reason);
     if (status == SPVD_OK)
-        status = spvd_passes_run(&request, shader_id, &state->arena, &product, &words);
+        status = spvd_passes_run(&request, shader_id, &state->arena, &product, &reason);
     if (status == SPVD_OK && request.flags & SPVD_REQUEST_DISASSEMBLE) {
         request.validation = SPVD_VALIDATE_OFF;
-        status = encode_as_text(state->validator, product, &result, &words);
+        status = encode_as_text(state->validator, product, &result, &reason);
     } else if (status == SPVD_OK) {
-        status = encode_product(&product, &result, &words);
+        status = encode_product(&product, &result, &reason);
     }
 
     const bool is_final = status < 0 || request.validation == SPVD_VALIDATE_OFF;
@@ -132,7 +132,7 @@ static bool run_passes(struct worker_state *state, const struct spvd_message *jo
                                             is_final ? SPVD_MESSAGE_REPLY : SPVD_MESSAGE_PRODUCT,
                                         .body = spvd_buffer_bytes(&result) };
     const bool connected =
-        send_to_daemon(status < 0 ? spvd_reply_failure(status, words.message) : reply);
+        send_to_daemon(status < 0 ? spvd_reply_failure(status, reason.message) : reply);
     spvd_buffer_free(&result);
     return connected;
 }
@@ -141,14 +141,14 @@ static bool run_validator(struct worker_state *state, const struct spvd_message 
 {
     struct spvd_request request;
     struct spvd_message reply = { .type = SPVD_MESSAGE_REPLY };
-    struct spvd_error words = { "" };
-    int status = read_request(state, job, &request, &words);
+    struct spvd_error reason = { "" };
+    int status = read_request(state, job, &request, &reason);
     if (status == SPVD_OK)
         status = judge(state->validator, &request, spvd_buffer_bytes(&state->output), &reply.flags,
-                       &words);
+                       &reason);
     spvd_buffer_free(&state->output);
-    reply.text = (struct spvd_bytes){ words.message, strlen(words.message) };
-    return send_to_daemon(status < 0 ? spvd_reply_failure(status, words.message) : reply);
+    reply.text = (struct spvd_bytes){ reason.message, strlen(reason.message) };
+    return send_to_daemon(status < 0 ? spvd_reply_failure(status, reason.message) : reply);
 }
 
 /* False if the worker cannot go on. */

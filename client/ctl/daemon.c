@@ -130,10 +130,10 @@ static int check_cache(enum ctl_start start, struct spvd_connection *connection,
     return SPVD_OK;
 }
 
-static void complain_of(void *unused, const char *words)
+static void complain_of(void *unused, const char *text)
 {
     (void)unused;
-    spvd_complain("%s", words);
+    spvd_complain("%s", text);
 }
 
 int ctl_hold_daemon(enum ctl_start start, uint32_t timeout_ms, struct spvd_connection *out)

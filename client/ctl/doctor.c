@@ -42,9 +42,9 @@ static void check_stats(struct doctor *doctor, const json_t *stats)
             number_of(stats, "errors"), number_of(stats, "worker_deaths"), text_of(stats, "log"));
 }
 
-static void hint_at(void *doctor, const char *words)
+static void hint_at(void *doctor, const char *text)
 {
-    doctor_say(doctor, FINDING_HINT, "%s", words);
+    doctor_say(doctor, FINDING_HINT, "%s", text);
 }
 
 /* The daemon reads the passes' names, and then a worker refuses the probe. Nothing is stored. */

@@ -17,13 +17,13 @@ static bool is_in_effect(struct config_setting *setting, const char *used)
 }
 
 void ctl_check_settings(struct spvd_connection *connection, uint64_t deadline_ms,
-                        void (*tell)(void *user, const char *words), void *user)
+                        void (*tell)(void *user, const char *complaint), void *user)
 {
     struct config config;
-    struct spvd_error words;
-    if (config_read(&config, &words) < 0) {
-        spvd_error_format(&words, "the next daemon will not start: %s", words.message);
-        tell(user, words.message);
+    struct spvd_error complaint;
+    if (config_read(&config, &complaint) < 0) {
+        spvd_error_format(&complaint, "the next daemon will not start: %s", complaint.message);
+        tell(user, complaint.message);
         return;
     }
     const struct spvd_message request = { .type = SPVD_MESSAGE_SETTINGS };
@@ -37,11 +37,11 @@ void ctl_check_settings(struct spvd_connection *connection, uint64_t deadline_ms
         const char *used = text_of(settings, setting.name);
         if (!setting.is_given || is_in_effect(&setting, used))
             continue;
-        spvd_error_format(&words,
+        spvd_error_format(&complaint,
                           "%s is set to %s, but the running daemon has %s; after spvctl stop, the "
                           "next one reads the settings anew",
                           setting.name, setting.value, *used ? used : "none");
-        tell(user, words.message);
+        tell(user, complaint.message);
     }
     json_decref(settings);
     spvd_received_free(&reply);

@@ -24,7 +24,7 @@ struct client {
     size_t pending_count;
 };
 
-/* SplitMix64. */
+/* From 0 up to, but not including, 1. */
 static double random_share(struct client *client)
 {
     return (double)(load_random(&client->random) >> 11) * 0x1p-53;

@@ -60,6 +60,7 @@ struct run {
 
 /* ---- corpus.c ---- */
 
+/* SplitMix64. */
 uint64_t load_random(uint64_t *state);
 /* Reads the modules and has each instrumented once, for no longer than the run will last. Returns
  * an exit status; free it either way. */

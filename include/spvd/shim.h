@@ -173,6 +173,7 @@ struct spvd_note {
 
 const char *spvd_report_kind_name(uint32_t kind); /* "buffer-bounds" */
 const char *spvd_stage_name(uint32_t stage);      /* "compute" */
+/* 1 if reports of that kind are errors by default. One of them may yet be a warning. */
 int spvd_report_is_fault(uint32_t kind);
 
 /* Both work like snprintf, end with a newline, and let no control character of the shader's or a

@@ -171,7 +171,7 @@ struct spvd_variable {
     uint32_t is_mapped;    /* 1 if the request has a mapping for it */
 };
 
-/* Whether size bytes, aligned to 8, are a table whose every offset stays inside it. A result's
+/* SPVD_OK if size bytes, aligned to 8, are a table whose every offset stays inside it. A result's
  * table has passed this. */
 int spvd_site_table_check(const void *bytes, size_t size);
 
