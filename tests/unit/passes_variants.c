@@ -107,6 +107,27 @@ START_TEST(without_reports_a_shader_writes_no_memory)
 }
 END_TEST
 
+START_TEST(without_reports_a_loop_that_cannot_be_ended_writes_no_memory)
+{
+    /* The inner loop lies in a continue construct, and not every round passes its exit. */
+    const struct shape shape = {
+        "Vertex", "", "",
+        .body = "%low = OpULessThan %bool %value %one\n OpBranch %outer\n"
+                "%outer = OpLabel\n OpLoopMerge %done %latch None\n OpBranch %latch\n"
+                "%latch = OpLabel\n OpBranch %inner\n"
+                "%inner = OpLabel\n OpLoopMerge %after %round None\n OpBranch %test\n"
+                "%test = OpLabel\n OpSelectionMerge %skip None\n"
+                "OpBranchConditional %low %maybe %skip\n"
+                "%maybe = OpLabel\n OpBranchConditional %low %after %skip\n"
+                "%skip = OpLabel\n OpBranch %round\n %round = OpLabel\n OpBranch %inner\n"
+                "%after = OpLabel\n OpBranchConditional %low %done %outer\n %done = OpLabel"
+    };
+    struct spvd_product quiet = instrument(
+        shader_like(&shape), REQUEST(.passes = "loop", .flags = SPVD_REQUEST_NO_REPORTS));
+    ck_assert(!strstr(listing(quiet), "OpAtomic"));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes-variants");
@@ -115,5 +136,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, an_unchanged_shader_keeps_its_own_tests);
     tcase_add_test(tests, a_probe_is_early_overwrites_its_output_and_has_the_same_sites);
     tcase_add_test(tests, without_reports_a_shader_writes_no_memory);
+    tcase_add_test(tests, without_reports_a_loop_that_cannot_be_ended_writes_no_memory);
     return suite;
 }

@@ -10,7 +10,8 @@
 #define SETTINGS                                                                                   \
     " resources entry constants groups draw depth push passes alone tight robust disabled ranges " \
     "early_fragment_tests root_offset output_size fault_slots unchecked any_order attributes "     \
-    "loop_budget unwritten_push most_mesh_groups output_at table_width history_order not_through "
+    "lacked_traits loop_budget unwritten_push most_mesh_groups output_at table_width "             \
+    "history_order not_through "
 
 static const char usage[] =
     "usage: run-case [--buffer | --heap] [--original | --once] CASE...\n"

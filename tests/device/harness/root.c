@@ -105,6 +105,22 @@ static uint64_t create_counters(struct scene *scene)
     return block.address;
 }
 
+/* Every descriptor of every set lacks the same traits. */
+static uint64_t create_lacked_traits(struct scene *scene)
+{
+    enum { MOST_SLOTS = 256 };
+    const uint32_t lacked = spec_number(scene->spec, "lacked_traits", 0);
+    if (!lacked)
+        return 0;
+    const struct gpu_buffer words = scene_create_block(scene, MOST_SLOTS * sizeof(uint32_t));
+    for (uint32_t i = 0; i < MOST_SLOTS; i++)
+        ((uint32_t *)words.bytes)[i] = lacked;
+    const struct gpu_buffer sets = scene_create_block(scene, MAX_SETS * sizeof(uint64_t));
+    for (uint32_t i = 0; i < MAX_SETS; i++)
+        ((uint64_t *)sets.bytes)[i] = words.address;
+    return sets.address;
+}
+
 /* As the layer would, for the target, and for a vertex shader that a fragment shader follows. */
 static uint64_t create_command_state(struct scene *scene)
 {
@@ -131,6 +147,7 @@ static uint64_t create_command_state(struct scene *scene)
     const struct gpu_buffer limited = scene_create_block(scene, sizeof(limits));
     memcpy(limited.bytes, &limits, sizeof(limits));
     state.limits = limited.address;
+    state.lacked_traits = create_lacked_traits(scene);
     struct gpu_buffer block = scene_create_block(scene, sizeof(state));
     memcpy(block.bytes, &state, sizeof(state));
     return block.address;
