@@ -158,8 +158,7 @@ static bool run_checks_with_summary(struct spvd_job *job, uint32_t chosen)
     if (!(flags & SPVD_REQUEST_LEAVE_OUT_PROVABLE) || provable.count == 0)
         return true;
     *job = again;
-    /* The first run shared these tables, and left its own strings in them. */
-    job->sites.known_strings = job->sites.quoted = (struct spvd_map){ 0 };
+    spvd_sites_forget_strings(&job->sites);
     job->analysis->left_out = provable;
     return run_checks(job, chosen);
 }

@@ -54,6 +54,17 @@ static json_t *bindings_json(const struct spvd_request *request)
     return bindings;
 }
 
+static void describe_mappings(json_t *entry, const struct spvd_request *request)
+{
+    json_t *sizes = json_array();
+    for (size_t i = 0; i < SPVD_DESCRIPTOR_CLASSES; i++)
+        json_array_append_new(sizes, json_integer(request->descriptor_sizes[i]));
+    json_object_set_new(entry, "mappings", json_integer((json_int_t)request->mapping_count));
+    json_object_set_new(entry, "descriptor_sizes", sizes);
+    json_object_set_new(entry, "uniform_alignment", json_integer(request->uniform_alignment));
+    json_object_set_new(entry, "storage_alignment", json_integer(request->storage_alignment));
+}
+
 static void describe_request(json_t *entry, const struct spvd_request *request,
                              struct spvd_bytes module)
 {
@@ -76,8 +87,8 @@ static void describe_request(json_t *entry, const struct spvd_request *request,
     for (size_t i = 0; i < ARRAY_LEN(numbers); i++)
         json_object_set_new(entry, numbers[i].name, json_integer(numbers[i].value));
     json_object_set_new(entry, "bindings", bindings_json(request));
-    if (request->mapping_count > 0)
-        json_object_set_new(entry, "mappings", json_integer((json_int_t)request->mapping_count));
+    if (request->descriptor_sizes)
+        describe_mappings(entry, request);
 }
 
 static void describe_result(json_t *entry, const struct spvd_result_parts *parts)

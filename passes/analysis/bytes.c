@@ -59,7 +59,7 @@ int64_t spvd_fixed_length(const struct spvd_module *module, spvd_id type)
     uint32_t op = spvd_inst_op(def);
     int64_t length = op == SpvOpTypeVector || op == SpvOpTypeMatrix ? def[3] : 0;
     if (op == SpvOpTypeArray)
-        spvd_constant_value(module, def[3], &length);
+        spvd_constant_length(module, def[3], &length);
     return MIN(length, INT32_MAX);
 }
 
@@ -155,7 +155,7 @@ static struct spvd_extent measure(struct spvd_analysis *analysis, struct spvd_me
     int64_t count = def[3];
     if (!stride || !extent.size)
         return unknown;
-    if (counts_by_id && !spvd_constant_value(module, def[3], &count))
+    if (counts_by_id && !spvd_constant_length(module, def[3], &count))
         return extent.length ? unknown : (struct spvd_extent){ extent.size, def[3], stride };
     if (count <= 0)
         return unknown;

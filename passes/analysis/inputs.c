@@ -23,7 +23,7 @@ static uint32_t components_of(const struct spvd_module *module, spvd_id type, bo
         return sum;
     }
     if (op == SpvOpTypeArray)
-        spvd_constant_value(module, def[3], &length);
+        spvd_constant_length(module, def[3], &length);
     if (op == SpvOpTypeArray || op == SpvOpTypeMatrix) {
         uint64_t each = components_of(module, def[2], is_built_in, work);
         return (uint32_t)MIN(each * (uint32_t)length, NEXT_LIMIT);

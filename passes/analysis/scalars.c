@@ -7,7 +7,7 @@ static uint32_t count_elements(struct spvd_analysis *analysis, const uint32_t *t
     uint32_t each = spvd_scalars_in(analysis, type[2]);
     int64_t length = type[3];
     if (each && spvd_inst_op(type) == SpvOpTypeArray &&
-        !spvd_constant_value(analysis->module, type[3], &length))
+        !spvd_constant_length(analysis->module, type[3], &length))
         return spvd_scalar_bits(analysis->module, spvd_type_of(analysis->module, type[3])) == 32
                    ? SPVD_SPECIALIZED_SCALARS
                    : 0;

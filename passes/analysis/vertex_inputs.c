@@ -7,6 +7,7 @@
 /* Some scalars of a variable. */
 struct scalars {
     uint32_t first, count;
+    bool may_be_others;
 };
 
 /* The element that a pointer goes into. If that varies it is the first, since an array whose length
@@ -21,8 +22,8 @@ static struct scalars element_read(struct spvd_analysis *analysis, spvd_id array
         step = step->outer;
     const uint64_t element = step && !step->index ? (uint64_t)step->value : 0;
     if (each == SPVD_SPECIALIZED_SCALARS || element >= SPVD_VERTEX_LOCATIONS)
-        return (struct scalars){ 0 };
-    return (struct scalars){ (uint32_t)element * each, each };
+        return (struct scalars){ .may_be_others = true };
+    return (struct scalars){ (uint32_t)element * each, each, !step || step->index };
 }
 
 static struct scalars scalars_read(struct spvd_analysis *analysis, spvd_id input_type,
@@ -33,27 +34,38 @@ static struct scalars scalars_read(struct spvd_analysis *analysis, spvd_id input
         return element_read(analysis, input_type, pointer);
     const uint32_t place = spvd_fixed_place(analysis, pointer);
     if (place == UINT32_MAX)
-        return (struct scalars){ 0, all };
+        return (struct scalars){ .count = all };
     const spvd_id read = spvd_pointee(analysis->module, spvd_type_of(analysis->module, pointer));
-    return (struct scalars){ place, MIN(spvd_scalars_in(analysis, read), SPVD_MAX_TYPE_SCALARS) };
+    return (struct scalars){ .first = place,
+                             .count = MIN(spvd_scalars_in(analysis, read), SPVD_MAX_TYPE_SCALARS) };
 }
 
-uint32_t spvd_vertex_inputs_read(struct spvd_analysis *analysis, const uint32_t *inst)
+struct spvd_inputs_read spvd_vertex_inputs_read(struct spvd_analysis *analysis,
+                                                const uint32_t *inst)
 {
+    struct spvd_inputs_read found = { 0 };
     const uint32_t op = spvd_inst_op(inst);
     const struct spvd_entry_point *entry = spvd_lone_entry(analysis);
     if ((op != SpvOpLoad && op != SpvOpCopyMemory) || !entry ||
         entry->model != SpvExecutionModelVertex)
-        return 0;
+        return found;
+    uint32_t location;
     const spvd_id pointer = inst[op == SpvOpLoad ? 3 : 2];
     const struct spvd_local_variable *input = spvd_local_of(analysis, pointer);
-    if (!input || input->storage != SpvStorageClassInput)
-        return 0;
+    if (!input || input->storage != SpvStorageClassInput ||
+        !spvd_find_decoration(analysis->module, input->id, SPVD_NO_MEMBER, SpvDecorationLocation,
+                              &location))
+        return found;
     const struct scalars read = scalars_read(analysis, input->type, pointer);
-    uint32_t locations = 0;
+    if (read.may_be_others)
+        found.lack = "the length of this vertex input is specialized";
     for (uint32_t i = 0; i < read.count; i++) {
         const uint32_t at = spvd_location_at(analysis, input->id, read.first + i);
-        locations |= at < 4 * SPVD_VERTEX_LOCATIONS ? 1u << at / 4 : 0;
+        if (at < 4 * SPVD_VERTEX_LOCATIONS)
+            found.locations |= 1u << at / 4;
+        else
+            found.lack = "this vertex input has 64-bit components, or a location beyond those that "
+                         "are followed";
     }
-    return locations;
+    return found;
 }

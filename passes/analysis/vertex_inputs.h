@@ -4,8 +4,13 @@
 
 #include "passes/analysis/analysis.h"
 
-/* A bit for each location. An index that varies reads all of its variable that is sure to be
- * there. */
-uint32_t spvd_vertex_inputs_read(struct spvd_analysis *analysis, const uint32_t *inst);
+struct spvd_inputs_read {
+    uint32_t locations; /* a bit for each */
+    const char *lack;   /* why it may read others too, or NULL */
+};
+
+/* An index that varies reads all of its variable that is sure to be there. */
+struct spvd_inputs_read spvd_vertex_inputs_read(struct spvd_analysis *analysis,
+                                                const uint32_t *inst);
 
 #endif

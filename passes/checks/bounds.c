@@ -141,11 +141,11 @@ static spvd_id is_inside_arrays(struct spvd_guard *g, const struct spvd_origin *
         int64_t length = 0;
         if (!step->index || spvd_inst_op(array) != SpvOpTypeArray)
             continue;
-        spvd_constant_value(g->module, array[3], &length);
+        spvd_constant_length(g->module, array[3], &length);
         if (length != 1 || !step->outer || step->outer->outer)
             is_inside = spvd_and(b, is_inside,
                                  spvd_test(b, SpvOpULessThan, spvd_index_value(b, step->index),
-                                           spvd_index_value(b, array[3])));
+                                           spvd_length_value(b, array[3])));
     }
     return is_inside;
 }

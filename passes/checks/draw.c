@@ -38,7 +38,8 @@ static void check_location(struct spvd_guard *g, const uint32_t *inst, uint32_t 
 static uint32_t untested_inputs(struct spvd_guard *g, const uint32_t *inst)
 {
     const struct tested *tested = spvd_check_state(g, SPVD_CHECK_DRAW, sizeof(*tested));
-    uint32_t locations = spvd_writes_records(g) ? spvd_vertex_inputs_read(g->analysis, inst) : 0;
+    uint32_t locations =
+        spvd_writes_records(g) ? spvd_vertex_inputs_read(g->analysis, inst).locations : 0;
     for (uint32_t rest = locations; rest; rest &= rest - 1)
         if (spvd_has_passed(g, tested->blocks[__builtin_ctz(rest)]))
             locations ^= rest & -rest;
@@ -48,6 +49,9 @@ static uint32_t untested_inputs(struct spvd_guard *g, const uint32_t *inst)
 static void check_inputs(struct spvd_guard *g, const uint32_t *inst)
 {
     struct tested *tested = spvd_check_state(g, SPVD_CHECK_DRAW, sizeof(*tested));
+    const char *lack = spvd_vertex_inputs_read(g->analysis, inst).lack;
+    if (lack && spvd_writes_records(g))
+        spvd_sites_decline_once(g->sites, spvd_site_of(g, inst, SPVD_CHECK_DRAW), lack);
     for (uint32_t rest = untested_inputs(g, inst); rest; rest &= rest - 1) {
         const uint32_t location = (uint32_t)__builtin_ctz(rest);
         check_location(g, inst, location);

@@ -159,9 +159,11 @@ static void note_vertex_inputs(struct spvd_guard *g, const uint32_t *load, uint3
 
 static void check_instruction(struct spvd_guard *g, const uint32_t *inst)
 {
-    uint32_t locations = spvd_vertex_inputs_read(g->analysis, inst);
-    if (locations)
-        note_vertex_inputs(g, inst, locations);
+    const struct spvd_inputs_read read = spvd_vertex_inputs_read(g->analysis, inst);
+    if (read.lack)
+        spvd_sites_decline_once(g->sites, spvd_site_of(g, inst, SPVD_CHECK_HAZARD), read.lack);
+    if (read.locations)
+        note_vertex_inputs(g, inst, read.locations);
     else if (spvd_inst_op(inst) == SpvOpFunctionCall)
         spvd_queue_before_call(g, inst);
 }

@@ -1,14 +1,15 @@
 #include "passes/guard/countdowns.h"
 
 #include "passes/analysis/bounded.h"
+#include "passes/analysis/compute.h"
 #include "passes/runtime/memory.h"
 
 void spvd_disguise_limit(struct spvd_guard *g, const uint32_t *inst)
 {
     struct spvd_builder *b = g->b;
     uint32_t op = spvd_inst_op(inst), loop = g->cfg->nodes[g->rpo].loop;
-    if (op < SpvOpUGreaterThan || op > SpvOpULessThanEqual || (op - SpvOpUGreaterThan) & 1 ||
-        !loop || inst[1] != b->bool_type ||
+    if (!spvd_is_ordering(op) || spvd_ordering_of(op).is_signed || !loop ||
+        inst[1] != b->bool_type ||
         spvd_scalar_bits(g->module, spvd_type_of(g->module, inst[3])) != 32)
         return;
     for (uint32_t limit = 3; limit <= 4; limit++) {

@@ -216,7 +216,7 @@ spvd_id spvd_tensor_block_offset(struct spvd_guard *g, const spvd_id *shadow, sp
     const uint32_t *array = spvd_def(module, spvd_type_of(module, coordinates));
     int64_t count = 0;
     if (spvd_inst_op(array) == SpvOpTypeArray)
-        spvd_constant_value(module, array[3], &count);
+        spvd_constant_length(module, array[3], &count);
     /* The load's own check has shown that none of this wraps. */
     spvd_id blocks = spvd_u32(b, 0);
     for (uint32_t i = 0; i < MIN((uint64_t)count, SPVD_MAX_TENSOR_DIMENSIONS); i++) {

@@ -260,9 +260,18 @@ static inline spvd_id spvd_mix(struct spvd_builder *b, spvd_id key, spvd_id more
     return spvd_math(b, SpvOpBitwiseXor, key, spvd_math_k(b, SpvOpShiftRightLogical, key, 15));
 }
 
+static inline spvd_id spvd_bit_field(struct spvd_builder *b, spvd_id word, uint32_t shift,
+                                     uint32_t width)
+{
+    spvd_id first = spvd_u32(b, shift);
+    return spvd_value(b, SpvOpBitFieldUExtract, b->u32, word, first, spvd_u32(b, width));
+}
+
 /* An original integer of any width as a 32-bit index, where negative ones are large. One that
  * does not fit becomes the largest of its sign. */
 spvd_id spvd_index_value(struct spvd_builder *b, spvd_id value);
+/* The same for an array's length, which is never negative. */
+spvd_id spvd_length_value(struct spvd_builder *b, spvd_id length);
 /* OpIAddCarry, OpISubBorrow, or a multiplication that is extended. Returns the low word. */
 spvd_id spvd_wide_math(struct spvd_builder *b, uint32_t op, spvd_id left, spvd_id right,
                        spvd_id *high);

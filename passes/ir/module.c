@@ -95,6 +95,16 @@ bool spvd_constant_value(const struct spvd_module *module, spvd_id id, int64_t *
     return true;
 }
 
+bool spvd_constant_length(const struct spvd_module *module, spvd_id id, int64_t *length)
+{
+    if (!spvd_constant_value(module, id, length))
+        return false;
+    const uint32_t *type = spvd_def(module, spvd_type_of(module, id));
+    if (*length < 0 && type[2] < 32)
+        *length += INT64_C(1) << type[2];
+    return true;
+}
+
 bool spvd_is_constant(const struct spvd_module *module, spvd_id id)
 {
     return spvd_op_info(spvd_def_op(module, id))->op_class == SPVD_CLASS_CONSTANT;

@@ -246,6 +246,8 @@ bool spvd_has_built_in(const struct spvd_module *module, spvd_id id, uint32_t bu
 
 /* An integer or boolean constant that no specialization changes, sign-extended as an index is. */
 bool spvd_constant_value(const struct spvd_module *module, spvd_id id, int64_t *value);
+/* The same for an array's length, which is never negative. */
+bool spvd_constant_length(const struct spvd_module *module, spvd_id id, int64_t *length);
 bool spvd_is_constant(const struct spvd_module *module, spvd_id id); /* specialized or not */
 
 /* False only for a constant, scalar or vector, with no component from least to most. */

@@ -26,6 +26,13 @@ spvd_id spvd_index_value(struct spvd_builder *b, spvd_id value)
     return as_index(b, value, spvd_type_of(b->module, value));
 }
 
+spvd_id spvd_length_value(struct spvd_builder *b, spvd_id length)
+{
+    return spvd_scalar_bits(b->module, spvd_type_of(b->module, length)) < 32
+               ? spvd_value(b, SpvOpUConvert, b->u32, length)
+               : spvd_index_value(b, length);
+}
+
 struct spvd_scalar spvd_component(struct spvd_builder *b, spvd_id value, uint32_t index)
 {
     uint32_t count;

@@ -117,7 +117,7 @@ static uint32_t place_word(struct spvd_runtime *rt, struct spvd_push_type *push,
                 break;
             offset -= spvd_struct_layout(rt->analysis, type)->members[index].offset;
             type = def[2 + index];
-        } else if (op == SpvOpTypeArray && spvd_constant_value(module, def[3], &length)) {
+        } else if (op == SpvOpTypeArray && spvd_constant_length(module, def[3], &length)) {
             index = (uint32_t)length - 1;
             offset -= index * spvd_array_stride(module, type);
             type = def[2];

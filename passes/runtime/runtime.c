@@ -53,6 +53,14 @@ struct spvd_operand spvd_index_operand(struct spvd_runtime *rt, spvd_id index)
     return spvd_operand_of(rt, spvd_index_value(rt->b, index), "spvd_index");
 }
 
+struct spvd_operand spvd_length_operand(struct spvd_runtime *rt, spvd_id length)
+{
+    int64_t value;
+    if (spvd_constant_length(rt->module, length, &value))
+        return spvd_index_literal(value);
+    return spvd_operand_of(rt, spvd_length_value(rt->b, length), "spvd_index");
+}
+
 spvd_id spvd_helper(struct spvd_runtime *rt, spvd_helper_builder *build, uint32_t argument)
 {
     /* Builders lie within a few gigabytes of each other, so their low bits tell them apart. */

@@ -115,19 +115,13 @@ struct spvd_operand spvd_operand_of(struct spvd_runtime *rt, spvd_id id, const c
 /* Of an original integer, as spvd_index_value has it. An id of 0 gives 0. */
 struct spvd_operand spvd_index_operand(struct spvd_runtime *rt, spvd_id index);
 struct spvd_operand spvd_index_literal(int64_t value);
+struct spvd_operand spvd_length_operand(struct spvd_runtime *rt, spvd_id length);
 
 static inline spvd_id spvd_use(struct spvd_runtime *rt, struct spvd_operand operand)
 {
     return operand.kind == SPVD_OPERAND_CONSTANT   ? spvd_u32(rt->b, operand.word)
            : operand.kind == SPVD_OPERAND_RUN_TIME ? operand.word
                                                    : spvd_from_prologue(rt, operand.early);
-}
-
-static inline spvd_id spvd_bit_field(struct spvd_builder *b, spvd_id word, uint32_t shift,
-                                     uint32_t width)
-{
-    spvd_id first = spvd_u32(b, shift);
-    return spvd_value(b, SpvOpBitFieldUExtract, b->u32, word, first, spvd_u32(b, width));
 }
 
 /* The id of the function that build adds after the walk, once for each argument. */

@@ -28,6 +28,12 @@ spvd_string spvd_sites_string(struct spvd_sites *sites, const char *string);
 /* The same for a string that stays where it is, such as a module's: it is read only once. */
 spvd_string spvd_sites_quote(struct spvd_sites *sites, const char *string);
 
+/* For a copy from before a run of the checks, which has left its own strings in the shared maps. */
+static inline void spvd_sites_forget_strings(struct spvd_sites *sites)
+{
+    sites->known_strings = sites->quoted = (struct spvd_map){ 0 };
+}
+
 /* A row that names an instruction, for the caller to complete. */
 struct spvd_site spvd_sites_row(struct spvd_sites *sites, const struct spvd_module *module,
                                 const uint32_t *inst);

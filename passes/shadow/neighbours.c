@@ -36,7 +36,7 @@ static spvd_id index_of(struct spvd_builder *b, const struct spvd_step *step)
 static spvd_id length_of(struct spvd_builder *b, const struct spvd_step *step)
 {
     const uint32_t *type = spvd_def(b->module, step->container);
-    return spvd_inst_op(type) == SpvOpTypeArray ? spvd_index_value(b, type[3])
+    return spvd_inst_op(type) == SpvOpTypeArray ? spvd_length_value(b, type[3])
                                                 : spvd_u32(b, type[3]);
 }
 

@@ -128,12 +128,11 @@ static void demand_inside(struct spvd_demands *demands, spvd_id container, spvd_
 {
     struct spvd_values *values = demands->values;
     const uint32_t *type = spvd_def(values->module, container);
-    const uint32_t op = spvd_inst_op(type);
+    const int64_t fixed = spvd_fixed_length(values->module, container);
     add(demands, SPVD_CLAUSE_INSIDE, index,
-        op == SpvOpTypeArray ? spvd_index_symbol(values, type[3])
-        : op == SpvOpTypeVector || op == SpvOpTypeMatrix
-            ? spvd_constant_symbol(values->graph, type[3])
-            : 0,
+        fixed > 0 ? spvd_constant_symbol(values->graph, (uint32_t)fixed)
+        : spvd_inst_op(type) == SpvOpTypeArray ? spvd_index_symbol(values, type[3])
+                                               : 0,
         0);
 }
 

@@ -389,6 +389,44 @@ START_TEST(a_vertex_input_of_specialized_length_is_checked_where_it_is_sure_to_b
     const struct spvd_site_table *table = instrument(module, REQUEST(.passes = "draw")).sites;
     ck_assert_uint_eq(table->sites.count, 1);
     ck_assert_uint_eq(spvd_site_at(table, 0)->index, specialized_inputs[_i].location);
+    ck_assert_uint_eq(table->unchecked.count, _i);
+}
+END_TEST
+
+START_TEST(a_vertex_input_of_doubles_is_counted_as_unchecked)
+{
+    const struct module module = assemble(
+        "OpCapability Shader\n OpCapability Float64\n OpMemoryModel Logical GLSL450\n"
+        "OpEntryPoint Vertex %main \"main\" %input %vertex\n OpDecorate %input Location 3\n"
+        "OpDecorate %vertex BuiltIn VertexIndex\n"
+        "%void = OpTypeVoid\n %action = OpTypeFunction %void\n %double = OpTypeFloat 64\n"
+        "%int = OpTypeInt 32 1\n %to_int = OpTypePointer Input %int\n"
+        "%to_double = OpTypePointer Input %double\n %input = OpVariable %to_double Input\n"
+        "%vertex = OpVariable %to_int Input\n"
+        "%main = OpFunction %void None %action\n %1 = OpLabel\n %2 = OpLoad %double %input\n"
+        "%3 = OpLoad %int %vertex\n OpReturn\n OpFunctionEnd");
+    ck_assert_uint_eq(
+        instrument(module, REQUEST(.passes = _i ? "hazard" : "draw")).sites->unchecked.count, 1);
+}
+END_TEST
+
+/* The index is 199 or 200, and the length a byte of 200, which as an index would be negative. */
+START_TEST(a_narrow_length_has_no_sign)
+{
+    const struct module module = assemble(text_of(
+        "OpCapability Shader\n OpCapability Int8\n OpMemoryModel Logical GLSL450\n"
+        "OpEntryPoint GLCompute %%main \"main\"\n OpExecutionMode %%main LocalSize 1 1 1\n"
+        "%%void = OpTypeVoid\n %%action = OpTypeFunction %%void\n %%uint = OpTypeInt 32 0\n"
+        "%%byte = OpTypeInt 8 0\n %%length = OpConstant %%byte 200\n"
+        "%%index = OpConstant %%uint %d\n %%Tile = OpTypeArray %%uint %%length\n"
+        "%%to_Tile = OpTypePointer Workgroup %%Tile\n %%to_uint = OpTypePointer Workgroup %%uint\n"
+        "%%tile = OpVariable %%to_Tile Workgroup\n"
+        "%%main = OpFunction %%void None %%action\n %%1 = OpLabel\n"
+        "%%at = OpAccessChain %%to_uint %%tile %%index\n OpStore %%at %%index\n"
+        "OpReturn\n OpFunctionEnd",
+        199 + _i));
+    const struct spvd_site_table *table = instrument(module, REQUEST(.passes = "local")).sites;
+    ck_assert_uint_eq(table->sites.count, _i);
 }
 END_TEST
 
@@ -435,5 +473,7 @@ Suite *test_suite(void)
                         a_vertex_input_of_specialized_length_is_checked_where_it_is_sure_to_be, 0,
                         ARRAY_LEN(specialized_inputs));
     tcase_add_test(tests, lean_code_has_sound_strings_after_a_transform_has_declined);
+    tcase_add_loop_test(tests, a_vertex_input_of_doubles_is_counted_as_unchecked, 0, 2);
+    tcase_add_loop_test(tests, a_narrow_length_has_no_sign, 0, 2);
     return suite;
 }

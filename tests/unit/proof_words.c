@@ -1,8 +1,9 @@
-/* Each operator on sets of words, against a device's arithmetic on members of those sets. */
+/* Each operator on sets of words, against a device's arithmetic on members of those sets; and
+ * the evaluator, against one invocation of a made-up graph. */
 #include <check.h>
 #include <inttypes.h>
 
-#include "client/lib/proofs/words.h"
+#include "client/lib/proofs/evaluator.h"
 #include "tests/support/support.h"
 
 enum { TRIES = 40000, MEMBERS = 6 };
@@ -126,6 +127,129 @@ START_TEST(single_words_give_a_single_word)
 }
 END_TEST
 
+enum { GRAPH_SIZE = 30, MOST_ADDED = 4, LONGEST_LOOP = 300 };
+
+/* Expressions, with what they are in one invocation. */
+struct graph {
+    struct spvd_command_facts facts;
+    struct spvd_expression expressions[GRAPH_SIZE + MOST_ADDED];
+    uint32_t values[GRAPH_SIZE + MOST_ADDED];
+    bool is_boolean[GRAPH_SIZE + MOST_ADDED];
+    uint32_t count;
+};
+
+static uint32_t add(struct graph *graph, struct spvd_expression expression, uint32_t value)
+{
+    graph->expressions[graph->count] = expression;
+    graph->values[graph->count] = value;
+    graph->is_boolean[graph->count] =
+        expression.kind >= SPVD_IS_LESS && expression.kind <= SPVD_IS_OR;
+    return graph->count++;
+}
+
+/* Often a recent one, so that graphs get deep. */
+static uint32_t pick(const struct graph *graph, bool boolean)
+{
+    for (;;) {
+        const uint32_t at = graph->count - 1 - below(below(2) ? graph->count : 4);
+        if (graph->is_boolean[at] == boolean && graph->expressions[at].kind != SPVD_IS_WHEN)
+            return at;
+    }
+}
+
+static uint32_t some_round(enum spvd_operator kind, const uint32_t u[3])
+{
+    const bool is_signed = kind >= SPVD_IS_SIGNED_ROUND_BELOW;
+    const bool is_inclusive = kind == SPVD_IS_ROUND_AT_MOST || kind == SPVD_IS_SIGNED_ROUND_AT_MOST;
+    const int64_t end = (is_signed ? (int64_t)(int32_t)u[2] : u[2]) + is_inclusive;
+    const uint32_t most = below(2) ? LONGEST_LOOP : below(9);
+    uint32_t round = 0;
+    for (uint32_t i = u[0]; round < most && (is_signed ? (int64_t)(int32_t)i : i) < end; i += u[1])
+        round++;
+    return round;
+}
+
+static void add_choice(struct graph *graph, const uint32_t ways[2])
+{
+    const uint32_t test = pick(graph, true), *values = graph->values;
+    const uint32_t opposite =
+        add(graph, (struct spvd_expression){ SPVD_IS_NOT, { test } }, !values[test]);
+    const uint32_t first =
+        add(graph, (struct spvd_expression){ SPVD_IS_WHEN, { test, ways[0] } }, 0);
+    const uint32_t second =
+        add(graph, (struct spvd_expression){ SPVD_IS_WHEN, { opposite, ways[1] } }, 0);
+    add(graph, (struct spvd_expression){ SPVD_IS_EITHER, { first, second } },
+        values[ways[!values[test]]]);
+}
+
+static void add_any_operator(struct graph *graph)
+{
+    const uint32_t kind = below(3) ? SPVD_IS_BELOW + below(SPVD_OPERATORS - SPVD_IS_BELOW)
+                                   : SPVD_IS_LESS + below(SPVD_IS_REACH - SPVD_IS_LESS);
+    struct spvd_expression new = { .kind = kind };
+    uint32_t u[3];
+    for (size_t i = 0; i < 3; i++)
+        u[i] =
+            graph->values[new.operands[i] = pick(graph, kind >= SPVD_IS_NOT && kind <= SPVD_IS_OR)];
+    if (kind == SPVD_IS_TESTED_DIFFERENCE)
+        new.operands[2] = add(
+            graph, (struct spvd_expression){ SPVD_IS_LESS, { new.operands[0], new.operands[1] } },
+            u[0] < u[1]);
+    if (kind >= SPVD_IS_SUM)
+        add(graph, new, compute(kind, u));
+    else if (kind >= SPVD_IS_EITHER)
+        add_choice(graph, new.operands);
+    else if (kind >= SPVD_IS_ROUND_BELOW)
+        add(graph, new, some_round(kind, u));
+    else if (kind == SPVD_IS_SHRINKING)
+        add(graph, new, u[0] <= INT32_MAX ? below(u[0] + 1) : any_number());
+    else if (u[0] > 0)
+        add(graph, new, below(u[0]));
+}
+
+static void invent_graph(struct graph *graph)
+{
+    *graph = (struct graph){ .facts.known_axes = 7 };
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        const uint32_t first = graph->facts.first[axis] = below(2) ? 0 : any_number();
+        const uint32_t number = any_number(), count = graph->facts.count[axis] = MAX(number, 1);
+        const uint32_t constant = any_number();
+        add(graph, (struct spvd_expression){ SPVD_IS_LAUNCH_ID, { axis } },
+            first + (below(2) ? below(count) : count - 1));
+        add(graph, (struct spvd_expression){ SPVD_IS_CONSTANT, { constant } }, constant);
+    }
+    add(graph, (struct spvd_expression){ .kind = SPVD_IS_ANY }, any_number());
+    graph->is_boolean[add(graph, (struct spvd_expression){ .kind = SPVD_IS_ANY }, below(2))] = true;
+    while (graph->count < GRAPH_SIZE)
+        add_any_operator(graph);
+}
+
+/* A test that is false for the invocation is taken back, and must leave no trace. */
+START_TEST(tests_that_an_invocation_passes_exclude_none_of_its_values)
+{
+    for (int n = 0; n < 2 * TRIES; n++) {
+        struct graph graph;
+        struct evaluator e;
+        invent_graph(&graph);
+        bool is_sound = spvd_evaluator_start(&e, graph.expressions, graph.count, &graph.facts);
+        for (int k = 0; is_sound && k < MEMBERS; k++) {
+            const uint32_t test = pick(&graph, true);
+            const struct evaluator_mark mark = spvd_evaluator_mark(&e);
+            is_sound = spvd_evaluator_assume(&e, test) || !graph.values[test];
+            spvd_evaluate(&e, pick(&graph, false));
+            if (!graph.values[test])
+                spvd_evaluator_rewind(&e, mark);
+            for (int i = 0; i < MEMBERS; i++) {
+                const uint32_t at = pick(&graph, i == 0);
+                is_sound &= holds(spvd_evaluate(&e, at), graph.values[at]);
+            }
+        }
+        if (!spvd_evaluator_finish(&e) || !is_sound)
+            ck_abort_msg("graph %d loses a value", n);
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("words of proofs");
@@ -134,6 +258,7 @@ Suite *test_suite(void)
                         SPVD_OPERATORS);
     tcase_add_loop_test(tests, single_words_give_a_single_word, SPVD_IS_SUM, SPVD_OPERATORS);
     tcase_add_test(tests, meeting_and_joining_lose_no_word);
+    tcase_add_test(tests, tests_that_an_invocation_passes_exclude_none_of_its_values);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -29,7 +29,7 @@ bool spvd_evaluator_start(struct evaluator *e, const struct spvd_expression *exp
 bool spvd_evaluator_finish(struct evaluator *e)
 {
     const bool is_sound = e->steps_left > 0;
-    spvd_buffer_free(&e->trail);
+    spvd_buffer_free(&e->undo_log);
     free(e->values);
     return is_sound;
 }
@@ -39,7 +39,7 @@ static void remember(struct evaluator *e, uint32_t number, struct words words)
     struct known_value *value = &e->values[number];
     value->number = number;
     /* Nothing goes back to before the first test. */
-    if (e->epoch > 1 && !spvd_buffer_append(&e->trail, value, sizeof(*value)))
+    if (e->epoch > 1 && !spvd_buffer_append(&e->undo_log, value, sizeof(*value)))
         e->steps_left = 0;
     value->words = words;
     value->epoch = e->epoch;
@@ -47,9 +47,9 @@ static void remember(struct evaluator *e, uint32_t number, struct words words)
 
 void spvd_evaluator_rewind(struct evaluator *e, struct evaluator_mark mark)
 {
-    for (struct known_value earlier; e->trail.size > mark.trail_size;) {
-        e->trail.size -= sizeof(earlier);
-        memcpy(&earlier, e->trail.data + e->trail.size, sizeof(earlier));
+    for (struct known_value earlier; e->undo_log.size > mark.undo_log_size;) {
+        e->undo_log.size -= sizeof(earlier);
+        memcpy(&earlier, e->undo_log.data + e->undo_log.size, sizeof(earlier));
         e->values[earlier.number] = earlier;
     }
     e->epoch = mark.epoch;

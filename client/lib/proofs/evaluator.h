@@ -12,16 +12,16 @@
 struct evaluator {
     const struct spvd_expression *expressions; /* without any that is specialized */
     const struct spvd_command_facts *facts;
-    struct known_value *values; /* one for each expression */
-    struct spvd_buffer trail;   /* what those were before */
-    uint32_t epoch, last_epoch; /* a value of another epoch may have missed a test */
+    struct known_value *values;  /* one for each expression */
+    struct spvd_buffer undo_log; /* what those were before */
+    uint32_t epoch, last_epoch;  /* a value of another epoch may have missed a test */
     uint32_t steps_left;
     bool is_on_one_way; /* inside an SPVD_IS_WHEN */
 };
 
 /* Where to go back to. */
 struct evaluator_mark {
-    size_t trail_size;
+    size_t undo_log_size;
     uint32_t epoch;
 };
 
@@ -38,7 +38,7 @@ bool spvd_evaluator_assume(struct evaluator *e, uint32_t condition);
 
 static inline struct evaluator_mark spvd_evaluator_mark(const struct evaluator *e)
 {
-    return (struct evaluator_mark){ e->trail.size, e->epoch };
+    return (struct evaluator_mark){ e->undo_log.size, e->epoch };
 }
 
 void spvd_evaluator_rewind(struct evaluator *e, struct evaluator_mark mark);

@@ -8,7 +8,7 @@ static bool find_length(struct spvd_guard *g, spvd_id type, struct spvd_operand 
     if (op == SpvOpTypeVector || op == SpvOpTypeMatrix)
         *length = spvd_literal(def[3]);
     else if (op == SpvOpTypeArray || op == SPVD_OP_TYPE_VECTOR_ID)
-        *length = spvd_index_operand(g->rt, def[3]);
+        *length = spvd_length_operand(g->rt, def[3]);
     else if (op == SPVD_OP_TYPE_MATRIX_KHR)
         *length = spvd_run_time(spvd_value(g->b, SPVD_OP_MATRIX_LENGTH_KHR, g->b->u32, type));
     else

@@ -45,7 +45,7 @@ static int64_t member_count(const struct spvd_module *module, const uint32_t *ty
     if (spvd_inst_op(type) == SpvOpTypeStruct)
         return spvd_inst_words(type) - 2;
     bool is_known = spvd_inst_op(type) == SpvOpTypeArray &&
-                    spvd_constant_value(module, type[3], &length) && length <= MAX_ADDRESSES;
+                    spvd_constant_length(module, type[3], &length) && length <= MAX_ADDRESSES;
     return is_known ? length : -1;
 }
 
