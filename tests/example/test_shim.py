@@ -8,6 +8,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from processes import PATIENCE_SECONDS
+
 import daemon
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "layer"))
@@ -36,7 +38,7 @@ class Shim(unittest.TestCase):
             env=self.environment | variables,
             capture_output=True,
             text=True,
-            timeout=daemon.PATIENCE_SECONDS,
+            timeout=PATIENCE_SECONDS,
         )
         return outcome.returncode, outcome.stdout, DRIVER_NOTICE.sub("", outcome.stderr)
 

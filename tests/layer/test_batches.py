@@ -1,9 +1,9 @@
 """The layer waits for the daemon no longer than it must."""
 
 import os
-import time
 
-from harness import TIMEOUT_SECONDS, USUAL_FAULT, USUAL_RESULTS, main
+from harness import USUAL_FAULT, USUAL_RESULTS, main
+from processes import wait_until
 
 # The faulty daemon holds back the modules from this generator word up, until its gate exists.
 HELD = 0x51000000
@@ -19,10 +19,7 @@ def hold_back(box):
 
 
 def wait_for(box, name, count):
-    deadline = time.monotonic() + TIMEOUT_SECONDS
-    while box.stats()[name] < count:
-        assert time.monotonic() < deadline, box.stats()
-        time.sleep(0.02)
+    wait_until(lambda: box.stats()[name] >= count, f"there are {count} {name}")
 
 
 def expect_batch(box, pipelines, made):

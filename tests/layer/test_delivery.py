@@ -1,8 +1,7 @@
 """A real fault always arrives, once, and with its whole count."""
 
-import time
-
-from harness import TIMEOUT_SECONDS, USUAL_FAULT, USUAL_RESULTS, main, printed_last, skip
+from harness import USUAL_FAULT, USUAL_RESULTS, main, printed_last, skip
+from processes import wait_until
 
 OTHER_BUFFER = {"kind": "buffer-bounds", "index": 3, "count": 1}
 BAD_INDEX = {"kind": "descriptor-index", "count": 1}
@@ -19,10 +18,7 @@ def start_and_await_fault(box, *scenario):
     """Returns once the fault is in the report file, while the program waits for input."""
     running = box.start(["spvctl", "run", "--", "layer-app", *scenario])
     running.wait_for_line("paused")
-    deadline = time.monotonic() + TIMEOUT_SECONDS
-    while "buffer-bounds" not in running.report.read_text():
-        assert time.monotonic() < deadline, "the fault never came"
-        time.sleep(0.01)
+    wait_until(lambda: "buffer-bounds" in running.report.read_text(), "the fault comes")
     return running
 
 

@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-PATIENCE_SECONDS = 120
+from processes import PATIENCE_SECONDS
+
 Process = subprocess.Popen[bytes]
 
 

@@ -10,7 +10,8 @@ import sys
 import time
 import unittest
 
-from service import Service, descriptor_count, process_status
+from processes import descriptor_count, process_status
+from service import Service
 
 ROUNDS = 20
 

@@ -9,7 +9,8 @@ import unittest
 
 import wire
 from modules import SHADER, variant
-from service import MIB, Service, children, descriptor_count, wait_until
+from processes import children, descriptor_count, wait_until
+from service import MIB, Service
 
 
 def queued(module, entry=""):

@@ -13,7 +13,8 @@ import unittest
 import modules
 import wire
 from modules import SHADER, padded, variant
-from service import MIB, SANITIZED, Service, descriptor_count, process_status, wait_until
+from processes import descriptor_count, process_status, wait_until
+from service import MIB, SANITIZED, Service
 
 NOBODY = 65534
 

@@ -11,7 +11,8 @@ import unittest.mock
 import modules
 import wire
 from modules import SHADER, variant
-from service import Service, wait_until
+from processes import wait_until
+from service import Service
 
 
 class Commands(Service):

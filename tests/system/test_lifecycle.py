@@ -9,7 +9,8 @@ import unittest
 
 import wire
 from modules import SHADER
-from service import SANITIZED, Service, children, is_running, process_status, wait_until
+from processes import children, is_running, process_status, wait_until
+from service import SANITIZED, Service
 
 
 class ByHand(Service):

@@ -9,7 +9,8 @@ import unittest
 import modules
 import wire
 from modules import SHADER, variant
-from service import Service, wait_until
+from processes import wait_until
+from service import Service
 
 KERNEL = """
     OpCapability Addresses

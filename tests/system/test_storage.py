@@ -11,7 +11,8 @@ from pathlib import Path
 
 import wire
 from modules import SHADER, padded, variant
-from service import MIB, Service, obey_permissions, wait_until
+from processes import wait_until
+from service import MIB, Service, obey_permissions
 
 STORED_FILES = Path(__file__).parent / "cache-files"
 

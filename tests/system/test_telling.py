@@ -6,7 +6,8 @@ from pathlib import Path
 
 import wire
 from modules import SHADER, padded, variant
-from service import MIB, Service, wait_until
+from processes import wait_until
+from service import MIB, Service
 
 NO_MODULE = b"not a module, though long enough"
 

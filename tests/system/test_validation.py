@@ -5,7 +5,8 @@ import unittest
 
 import wire
 from modules import SHADER, variant
-from service import Service, wait_until
+from processes import wait_until
+from service import Service
 
 
 def slow(number):

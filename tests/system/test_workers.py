@@ -8,7 +8,8 @@ import unittest
 import modules
 import wire
 from modules import SHADER, variant
-from service import MIB, SANITIZED, Service, children, is_running, wait_until
+from processes import children, is_running, wait_until
+from service import MIB, SANITIZED, Service
 
 
 class Workers(Service):
