@@ -66,10 +66,12 @@ class Service(unittest.TestCase):
     def start(
         self, *options: str, program: str = "spvd", before_exec: Callable[[], object] | None = None
     ) -> None:
+        """Returns once it answers, as it listens before it has opened its cache."""
         command = [program, *options]
         log = self.folder / "log"
         self.daemon = daemon.start(command, self.environment, log, self.socket, before_exec)
         self.addCleanup(self.end, self.daemon)
+        wire.Connection(self.socket).socket.close()
 
     def stop(self) -> None:
         self.end(self.daemon)
