@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from harness import USUAL_FAULT, USUAL_RESULTS, main, skip
+from processes import is_running, wait_until
 
 ENABLE = {"SPVD_ENABLE": "1"}
 NOTICE = "the program runs on with its own shaders"
@@ -75,9 +76,12 @@ def test_it_starts_a_daemon(box):
 
 def test_the_daemon_is_not_idle_while_the_program_lives(box):
     box.stop_daemon()
-    box.start_daemon("--idle-exit", "1")
-    box.spvctl_run("sh", "-c", "sleep 1.5; layer-app plain").expect(USUAL_RESULTS, USUAL_FAULT)
-    assert box.daemon.wait(30) == 0
+    script = "spvctl stats --json >stats; sleep 1.5; layer-app plain"
+    outcome = box.spvctl_run("sh", "-c", script, env={"SPVD_IDLE_EXIT": "1"})
+    outcome.expect(USUAL_RESULTS, USUAL_FAULT)
+    pid = json.loads((box.folder / "stats").read_text())["pid"]
+    wait_until(lambda: not is_running(pid), "the daemon has gone")
+    assert "stopping: idle" in (box.folder / "socket.log").read_text()
 
 
 def test_absent_daemon(box):

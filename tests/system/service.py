@@ -4,6 +4,7 @@ import ctypes
 import json
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
 import unittest
@@ -72,6 +73,21 @@ class Service(unittest.TestCase):
         self.daemon = daemon.start(command, self.environment, log, self.socket, before_exec)
         self.addCleanup(self.end, self.daemon)
         wire.Connection(self.socket).socket.close()
+
+    def activate(self, *options: str, program: str = "spvd") -> wire.Connection:
+        """Starts it as systemd does, for a waiting client, which holds off an idle exit."""
+        script = 'LISTEN_FDS=1 LISTEN_PID=$$ exec "$@" 3<&0 0</dev/null'
+        command = ["sh", "-c", script, "sh", program, *options]
+        with socket.socket(socket.AF_UNIX) as listener, (self.folder / "log").open("ab") as log:
+            listener.bind(str(self.socket))
+            listener.listen()
+            connection = self.connect(greet=False)
+            self.daemon = subprocess.Popen(
+                command, env=self.environment, stdin=listener, stderr=log
+            )
+        self.addCleanup(self.end, self.daemon)
+        connection.greet()
+        return connection
 
     def stop(self) -> None:
         self.end(self.daemon)

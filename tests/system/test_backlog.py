@@ -98,8 +98,8 @@ class Backlog(Service):
         wait_until(lambda: any(nicenesses()), "it has gone to the background")
 
     def test_an_idle_daemon_finishes_them_first(self):
-        self.restart("--idle-exit", "3", program="spvd-faulty")
-        with wire.Connection(self.socket) as leaver:
+        self.stop()
+        with self.activate("--idle-exit", "3", program="spvd-faulty") as leaver:
             leaver.call(queued(SHADER, f"wait-for:{self.gate(0)}"))
         with self.assertRaises(subprocess.TimeoutExpired):
             self.daemon.wait(3.5)

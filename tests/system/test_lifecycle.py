@@ -103,8 +103,7 @@ class ByHand(Service):
         self.assertEqual(self.ctl_json("stats")[0]["cache"], f"{self.folder}/cache/spvd/cache.db")
 
     def test_it_exits_when_idle_but_not_while_a_connection_is_open(self):
-        self.start("--idle-exit", "0.5")
-        with wire.Connection(self.socket):
+        with self.activate("--idle-exit", "0.5"):
             self.assertRaises(subprocess.TimeoutExpired, self.daemon.wait, 0.8)
         self.assertEqual(self.daemon.wait(wire.PATIENCE), 0)
         self.assertIn("stopping: idle", self.log())
@@ -196,14 +195,7 @@ class BySystemd(Service):
         self.assertFalse((self.folder / "unused").exists())
 
     def test_doctor_names_the_daemon_and_not_the_manager(self):
-        listener = self.enterContext(socket.socket(socket.AF_UNIX))
-        listener.bind(str(self.socket))
-        listener.listen()
-        activate = "LISTEN_FDS=1 LISTEN_PID=$$ exec spvd 3<&0 0</dev/null 2>log"
-        self.daemon = subprocess.Popen(
-            ["sh", "-c", activate], env=self.environment, cwd=self.folder, stdin=listener
-        )
-        self.addCleanup(self.end, self.daemon)
+        self.activate()
         self.assertIn(f"as process {self.daemon.pid}\n", self.doctor())
 
     def test_the_journal_gets_priorities_and_no_control_characters(self):

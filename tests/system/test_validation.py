@@ -103,8 +103,9 @@ class SlowValidation(Service):
         self.assertEqual(self.settled_stats()["entries"], 1)
 
     def test_an_idle_daemon_finishes_its_validations_first(self):
-        self.restart("--idle-exit", "1", program="spvd-faulty")
-        self.hurry(slow(0))
+        self.stop()
+        with self.activate("--idle-exit", "1", program="spvd-faulty"):
+            self.hurry(slow(0))
         self.assertRaises(subprocess.TimeoutExpired, self.daemon.wait, 1.5)
         self.gate.touch()
         self.assertEqual(self.daemon.wait(wire.PATIENCE), 0)

@@ -116,7 +116,7 @@ class Connection:
             self.socket.connect(str(path))
             self.socket.settimeout(PATIENCE)
             if greet:
-                self.hello = self.call({TYPE: HELLO, ID: 1, VERSION: 1, PROGRAMS: program})
+                self.greet(program)
         except OSError:
             self.socket.close()
             raise
@@ -126,6 +126,9 @@ class Connection:
 
     def __exit__(self, *_: object) -> None:
         self.socket.close()
+
+    def greet(self, program: bytes = b"") -> None:
+        self.hello = self.call({TYPE: HELLO, ID: 1, VERSION: 1, PROGRAMS: program})
 
     def send(self, fields: Fields) -> None:
         self.socket.sendall(frame(fields))
