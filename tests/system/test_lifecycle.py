@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import subprocess
+import threading
 import time
 import unittest
 
@@ -182,14 +183,22 @@ class BySystemd(Service):
         self.daemon = self.launch(*activator, "spvd", "--idle-exit", "0.2")
         wait_until(lambda: "Listening" in self.log(), "systemd listens")
 
+        notices = []
+
+        # The daemon blocks once ten notices are unread, so they are read all the time.
+        def read_notices():
+            while notices[-1:] != [b"STOPPING=1"]:
+                notices.append(manager.recv(100))
+
+        reader = threading.Thread(target=read_notices, daemon=True)
+        reader.start()
         with wire.Connection(self.socket) as connection:
             self.assertEqual(connection.call(wire.request(SHADER)).failure, 0)
-            heard = [manager.recv(100) for _ in range(3)]
-            self.assertEqual(heard, [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"])
+            wait_until(lambda: len(notices) >= 3, "the watchdog has been fed twice")
             self.tool("spvd", status=3)
-        while (word := manager.recv(100)) == b"WATCHDOG=1":
-            pass
-        self.assertEqual(word, b"STOPPING=1")
+        reader.join()
+        fed = [b"WATCHDOG=1"] * max(len(notices) - 2, 2)
+        self.assertEqual(notices, [b"READY=1", *fed, b"STOPPING=1"])
         self.assertEqual(self.daemon.wait(wire.PATIENCE), 0)
         self.assertTrue(self.socket.exists())
         self.assertFalse((self.folder / "unused").exists())
