@@ -10,7 +10,7 @@ import unittest
 
 import wire
 from modules import SHADER
-from processes import children, is_running, process_status, wait_until
+from processes import children, is_asleep, is_running, process_status, threads, wait_until
 from service import SANITIZED, Service
 
 
@@ -114,14 +114,21 @@ class ByHand(Service):
 
         def test_an_idle_daemon_never_wakes(self):
             def wakings():
-                threads = [int(name) for name in os.listdir(f"/proc/{self.daemon.pid}/task")]
-                return sum(process_status(n, "voluntary_ctxt_switches") for n in threads)
+                counts = (
+                    process_status(n, "voluntary_ctxt_switches") for n in threads(self.daemon.pid)
+                )
+                return sum(counts)
+
+            def is_at_rest():
+                """The count shows if one thread has woken another between the looks at them."""
+                before = wakings()
+                return all(map(is_asleep, threads(self.daemon.pid))) and wakings() == before
 
             self.start()
             connection = self.connect()
             connection.call(wire.request(SHADER))
             connection.call({wire.TYPE: wire.STATS})
-            time.sleep(0.3)
+            wait_until(is_at_rest, "every thread sleeps")
             before = wakings()
             time.sleep(1.2)
             self.assertEqual(wakings(), before)
