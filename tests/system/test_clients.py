@@ -77,13 +77,24 @@ class Clients(Service):
     def test_clients_that_vanish_leave_nothing_behind(self):
         self.start("--workers", "1")
         self.assert_others_are_served()
-        wait_until(lambda: self.stats()["connections"] == 1, "spvctl has gone")
-        before = descriptor_count(self.daemon.pid)
+        observer = self.connect()
+
+        def stats():
+            return json.loads(observer.call({wire.TYPE: wire.STATS}).text)
+
+        # The jobs that are left behind start more workers, and each of those has a socket.
+        def descriptors():
+            return descriptor_count(self.daemon.pid) - stats()["workers"]
+
+        wait_until(lambda: stats()["connections"] == 1, "spvctl has gone")
+        before = descriptors()
         for n in range(200):
             data = wire.frame(wire.request(variant(n))) + wire.frame({wire.TYPE: wire.STATS})
             with wire.Connection(self.socket) as leaver:
                 leaver.socket.sendall(data[: len(data) - n % 4 * n])
-        wait_until(lambda: descriptor_count(self.daemon.pid) <= before, "all are closed")
+        wait_until(lambda: stats()["connections"] == 1, "all have gone")
+        self.settled_stats()
+        wait_until(lambda: descriptors() <= before, "all are closed")
         self.assertEqual(self.ctl_instrument(SHADER)["status"], "ok")
         self.assertEqual(self.stats()["worker_deaths"], 0)
 
