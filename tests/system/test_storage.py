@@ -4,6 +4,7 @@ import contextlib
 import os
 import resource
 import shutil
+import signal
 import sqlite3
 import threading
 import unittest
@@ -356,8 +357,19 @@ class Backups(Storage):
         self.assertTrue(self.has(self.SAVED[0], 20_000))
         self.check_whole()
 
+    def suspend_if_the_log_is_empty(self):
+        self.daemon.send_signal(signal.SIGSTOP)
+        os.waitpid(self.daemon.pid, os.WUNTRACED)
+        is_empty = os.path.getsize(f"{self.cache}-wal") == 0
+        if not is_empty:
+            self.daemon.send_signal(signal.SIGCONT)
+        return is_empty
+
     def test_one_that_is_copied_over_the_file_while_results_wait(self):
+        """The daemon takes a copy that falls within one of its writes for that write."""
+        wait_until(self.suspend_if_the_log_is_empty, "no checkpoint is under way")
         shutil.copy2(self.backup, self.cache)
+        self.daemon.send_signal(signal.SIGCONT)
         self.check_whole()
 
     def test_one_that_comes_just_before_the_daemon_ends(self):
