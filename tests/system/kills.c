@@ -70,18 +70,6 @@ static void *make_load(void *argument)
     return NULL;
 }
 
-/* What this daemon has answered so far must be stored once wait() returns. */
-static void expect_stored_after(void (*wait)(void))
-{
-    static bool answered[MAX_VARIANTS];
-    for (size_t i = 0; i < MAX_VARIANTS; i++)
-        answered[i] = variants[i].answered_in == life;
-    wait();
-    for (size_t i = 0; i < MAX_VARIANTS; i++)
-        if (answered[i])
-            variants[i].is_stored = true;
-}
-
 static void wait_for_commit(void)
 {
     ck_assert_int_eq(service_stat(&service, "not_stored") + service_stat(&service, "set_aside") +
@@ -89,9 +77,16 @@ static void wait_for_commit(void)
                      0);
 }
 
-static void wait_a_second(void)
+/* What this daemon has answered before a commit must outlive it. */
+static void commit_and_expect_stored(void)
 {
-    spvd_sleep_ms(1000);
+    static bool answered[MAX_VARIANTS];
+    for (size_t i = 0; i < MAX_VARIANTS; i++)
+        answered[i] = variants[i].answered_in == life;
+    wait_for_commit();
+    for (size_t i = 0; i < MAX_VARIANTS; i++)
+        if (answered[i])
+            variants[i].is_stored = true;
 }
 
 /* Asking for the counters starts a commit, so that the kill may fall inside one. */
@@ -112,13 +107,13 @@ static void live_and_die(unsigned *seed)
     if (life == LONG_LIFE) {
         for (const unsigned first = variant_count; variant_count < first + 20;)
             spvd_sleep_ms(1);
-        expect_stored_after(wait_a_second);
+        commit_and_expect_stored();
     } else if (life == LONG_LIFE + 1) {
         /* On a slow machine, the short lives may all end before they serve from the store. */
         while (stored_hits == 0)
             spvd_sleep_ms(1);
     } else if (life % 5 == 0) {
-        expect_stored_after(wait_for_commit);
+        commit_and_expect_stored();
     } else {
         start_commit();
     }

@@ -141,6 +141,15 @@ class Versions(Storage):
 
 
 class Faults(Storage):
+    def test_a_result_is_stored_unasked_and_outlives_a_kill(self):
+        self.start()
+        self.instrument(SHADER)
+        wait_until(lambda: self.sql("SELECT count(*) FROM entries") == [(1,)], "it is stored")
+        self.daemon.kill()
+        self.daemon.wait()
+        self.start()
+        self.assertTrue(self.instrument(SHADER).cached)
+
     def test_a_full_disk_is_reported_and_survived(self):
         self.start("--hot-map-size", "0")
         self.instrument(SHADER)
