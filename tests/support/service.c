@@ -110,7 +110,8 @@ static int end_with(struct service *service, int signal_number)
 {
     int ending = -1;
     /* Any later, it could cancel the stop that LeakSanitizer waits for at exit. */
-    kill(service->pid, SIGCONT);
+    if (signal_number != SIGKILL)
+        kill(service->pid, SIGCONT);
     kill(service->pid, signal_number);
     waitpid(service->pid, &ending, 0);
     service->pid = 0;
@@ -127,6 +128,12 @@ void service_kill(struct service *service)
 {
     if (end_with(service, SIGKILL) != SIGKILL)
         fail_with_log(service, "the daemon had ended by itself");
+}
+
+void service_suspend(const struct service *service)
+{
+    kill(service->pid, SIGSTOP);
+    waitpid(service->pid, NULL, WUNTRACED);
 }
 
 struct spvd_client *service_client(const struct service *service)

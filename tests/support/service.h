@@ -21,6 +21,8 @@ void service_start(struct service *service, const char *program, ...) __attribut
 /* It must end cleanly. */
 void service_stop(struct service *service);
 void service_kill(struct service *service);
+/* Returns once it stands still. SIGCONT lets it go on. */
+void service_suspend(const struct service *service);
 
 struct spvd_client *service_client(const struct service *service);
 /* Sends a message without arguments, on a connection of its own. Free the reply. */

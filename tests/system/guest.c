@@ -59,8 +59,7 @@ START_TEST(a_reused_descriptor_is_neither_used_nor_closed)
     ask(0);
     ask(0);
     if (_i == END_OF_BACKOFF) {
-        kill(service.pid, SIGSTOP);
-        waitpid(service.pid, NULL, WUNTRACED);
+        service_suspend(&service);
         struct spvd_request request = shader_variant(&shader, 2);
         request.timeout_ms = 50;
         ck_assert_int_eq(status_of(&request), SPVD_ERROR_TIMEOUT);
@@ -74,6 +73,10 @@ START_TEST(a_reused_descriptor_is_neither_used_nor_closed)
 
     if (_i == REPORT_OF_HITS)
         spvd_sleep_ms(SPVD_HOTMAP_LEASE_MS * 6 / 10);
+    /* Calls time out until the daemon has answered the back-off's new hello. */
+    const struct spvd_request miss = shader_variant(&shader, 1);
+    while (_i == END_OF_BACKOFF && status_of(&miss) == SPVD_ERROR_TIMEOUT)
+        continue;
     if (_i != DESTRUCTION)
         ask(_i == REPORT_OF_HITS ? 0 : 1);
     spvd_client_destroy(client);

@@ -182,25 +182,30 @@ START_TEST(without_a_daemon_it_says_so_and_later_connects)
 }
 END_TEST
 
+/* By its reply it has answered whoever connected earlier, and that ends a client's back-off. */
+static void resume_daemon(void)
+{
+    kill(service.pid, SIGCONT);
+    service_stat(&service, "jobs");
+}
+
 START_TEST(a_stopped_daemon_costs_the_deadline_and_its_late_reply_is_never_used)
 {
     service_start(&service, "spvd", NULL);
     ask(0);
-    kill(service.pid, SIGSTOP);
-    waitpid(service.pid, NULL, WUNTRACED);
+    service_suspend(&service);
     struct spvd_request request = shader_variant(&shader, 1);
     request.timeout_ms = 50;
     ck_assert_int_eq(status_of(&request), SPVD_ERROR_TIMEOUT);
     ck_assert_int_eq(status_of(&request), SPVD_ERROR_TIMEOUT);
-    kill(service.pid, SIGCONT);
+    resume_daemon();
     ck_assert(!(ask(2) & SPVD_RESULT_CACHED));
 }
 END_TEST
 
-static void stop_daemon_and_miss_a_deadline(void)
+static void suspend_daemon_and_miss_a_deadline(void)
 {
-    kill(service.pid, SIGSTOP);
-    waitpid(service.pid, NULL, WUNTRACED);
+    service_suspend(&service);
     struct spvd_request request = shader_variant(&shader, 1);
     request.timeout_ms = 50;
     ck_assert_int_eq(status_of(&request), SPVD_ERROR_TIMEOUT);
@@ -218,15 +223,13 @@ START_TEST(a_hung_daemon_costs_one_deadline_and_its_hot_map_serves_on)
 {
     service_start(&service, "spvd", NULL);
     ask(0);
-    stop_daemon_and_miss_a_deadline();
+    suspend_daemon_and_miss_a_deadline();
     for (uint32_t number = 2; number < 1000; number++)
         ck_assert_int_eq(status_without_deadline(number), SPVD_ERROR_TIMEOUT);
     spvd_sleep_ms(SPVD_HOTMAP_LEASE_MS);
     ck_assert(ask(0) & SPVD_RESULT_HOT);
 
-    kill(service.pid, SIGCONT);
-    /* By its reply to this, it has answered whoever connected earlier. */
-    service_stat(&service, "jobs");
+    resume_daemon();
     ck_assert_int_eq(status_without_deadline(2), SPVD_OK);
 }
 END_TEST
@@ -235,7 +238,7 @@ START_TEST(the_successor_of_a_hung_daemon_is_used_at_once)
 {
     service_start(&service, "spvd", NULL);
     ask(0);
-    stop_daemon_and_miss_a_deadline();
+    suspend_daemon_and_miss_a_deadline();
     service_kill(&service);
     ck_assert_int_eq(status_without_deadline(2), SPVD_ERROR_NO_DAEMON);
     service_start(&service, "spvd", NULL);

@@ -49,12 +49,6 @@ static void wait_for_entries(long long count)
         spvd_sleep_ms(5);
 }
 
-static void stop_daemon(void)
-{
-    kill(service.pid, SIGSTOP);
-    waitpid(service.pid, NULL, WUNTRACED);
-}
-
 START_TEST(one_thread_prefetches_and_hears_of_each_job_once)
 {
     service_start(&service, "spvd", "--hot-map-size", _i ? "0" : "64M", NULL);
@@ -174,7 +168,7 @@ END_TEST
 START_TEST(tags_that_are_not_taken_back_are_bounded_and_none_is_lost)
 {
     service_start(&service, "spvd", NULL);
-    stop_daemon();
+    service_suspend(&service);
     struct spvd_request request = no_wait(&shader, 0, 0);
     request.timeout_ms = 0;
     for (request.tag = 1; request.tag <= SPVD_MAX_TAGS; request.tag++)
@@ -258,7 +252,7 @@ START_TEST(every_job_outlives_its_caller)
 {
     service_start(&service, "spvd", NULL);
     if (_i >= HURRIED_AND_HUNG)
-        stop_daemon();
+        service_suspend(&service);
     const pid_t child = fork();
     if (child == 0)
         ask_and_leave((enum caller)_i);
@@ -305,7 +299,7 @@ static void *continue_daemon_later(void *unused)
 START_TEST(a_call_that_did_not_wait_leaves_a_patient_one_its_deadline)
 {
     service_start(&service, "spvd", NULL);
-    stop_daemon();
+    service_suspend(&service);
     struct spvd_request request = no_wait(&shader, 0, 0);
     request.timeout_ms = 0;
     ck_assert_int_eq(status_of(&request), SPVD_ERROR_PENDING);
