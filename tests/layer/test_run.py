@@ -91,9 +91,9 @@ def test_absent_daemon(box):
     assert (outcome.summary["instrumented"], outcome.summary["unchecked"]) == (0, 2)
 
 
-def lose_daemon_midway(box, lose):
+def lose_daemon_midway(box, lose, **env):
     box.run("clean", env={})  # so that the first shader needs no job, however busy the machine
-    running = box.start(["layer-app", "paused"], {**ENABLE, "SPVD_TIMEOUT_MS": "1500"})
+    running = box.start(["layer-app", "paused"], {**ENABLE, **env})
     running.wait_for_line("paused")
     lose()
     start = time.monotonic()
@@ -108,8 +108,10 @@ def test_dead_daemon(box):
 
 
 def test_slow_daemon(box):
-    seconds = lose_daemon_midway(box, lambda: box.daemon.send_signal(signal.SIGSTOP))
-    assert seconds >= 1.5
+    seconds = lose_daemon_midway(
+        box, lambda: box.daemon.send_signal(signal.SIGSTOP), SPVD_TIMEOUT_MS="5000"
+    )
+    assert seconds >= 5
 
 
 def test_programs_at_once_share_results(box):

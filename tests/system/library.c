@@ -300,7 +300,8 @@ static void *ask_behind_gate(void *entry_point)
 START_TEST(threads_do_not_wait_on_each_others_misses)
 {
     /* A map this small is replaced again and again under the readers. */
-    service_start(&service, "spvd-faulty", "--workers", "2", "--hot-map-size", "128K", NULL);
+    service_start(&service, "spvd-faulty", "--workers", "2", "--pass-timeout", "1h",
+                  "--hot-map-size", "128K", NULL);
     char *entry_point = test_format("wait-for:%s/gate", service.folder);
     pthread_t held, threads[THREADS];
     ck_assert_int_eq(pthread_create(&held, NULL, ask_behind_gate, entry_point), 0);

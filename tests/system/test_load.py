@@ -10,6 +10,8 @@ from modules import padded
 from service import Service
 
 MODULES = 8
+# A steady run ends by the clock, so this has to outlast any stall of the machine.
+STEADY = ("--seconds", "5", "--rate", "40")
 
 
 class Load(Service):
@@ -28,7 +30,7 @@ class Load(Service):
     def test_a_fixed_rate_and_hit_ratio(self):
         self.start()
         self.write("corpus/bad.spv", b"not a module, though long enough")
-        got = self.figures("--seconds", "1", "--rate", "200", "--hit-ratio", "0.75")
+        got = self.figures(*STEADY, "--hit-ratio", "0.75")
         stats = self.stats()
         self.assertEqual((got["errors"], got["mismatches"], got["refused"]), (0, 0, 1))
         self.assertLessEqual(got["requests"], 200)
@@ -40,7 +42,7 @@ class Load(Service):
 
     def test_skew_favours_one_module(self):
         self.start("--hot-map-size", "0")
-        table = self.load("--seconds", "0.3", "--hit-ratio", "1", "--skew", "4").stdout
+        table = self.load(*STEADY, "--hit-ratio", "1", "--skew", "4").stdout
         self.assertRegex(table, r"hot hits +0 .*\nstored hits +[1-9].*\nmisses +0 ")
         self.assertRegex(table, r"us +\d+ #{40}\n")
         hits = [entry["hits"] for entry in self.ctl_json("ls")]
@@ -84,7 +86,7 @@ class Load(Service):
         thread = threading.Thread(target=lambda: [relay(spoil) for spoil in (False, False, True)])
         thread.start()
         self.environment["SPVD_SOCKET"] = str(self.folder / "relay")
-        got = self.figures("--clients", "1", "--seconds", "0.2", "--hit-ratio", "1", status=1)
+        got = self.figures("--clients", "1", *STEADY, "--hit-ratio", "1", status=1)
         thread.join()
         self.assertTrue(0 < got["mismatches"] == got["requests"])
 

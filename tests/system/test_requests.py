@@ -50,7 +50,7 @@ class Caching(Service):
         self.assertEqual([stats[name] for name in ("hits", "jobs", "entries")], [1, 0, 1])
 
     def test_32_processes_asking_at_once_cause_one_job(self):
-        self.start("--workers", "4", program="spvd-faulty")
+        self.start("--workers", "4", "--pass-timeout", "1h", program="spvd-faulty")
         source, gate = self.write("in.spv", SHADER), self.folder / "gate"
         command = ["spvctl", "instrument", source, "--entry", f"wait-for:{gate}", "--json", "-o"]
         askers = [

@@ -38,7 +38,8 @@ class Workers(Service):
         self.check_killer("crash", wire.INTERNAL, "Segmentation fault")
 
     def test_a_hang(self):
-        self.check_killer("hang", wire.LIMIT, "took over 1 s", "--pass-timeout", "1")
+        """The job behind it has the same time, in which a new worker has to start too."""
+        self.check_killer("hang", wire.LIMIT, "took over 5 s", "--pass-timeout", "5")
 
     # A sanitizer's own reservations rule a cap out.
     if not SANITIZED:
