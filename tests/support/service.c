@@ -31,8 +31,10 @@ static void clear_up(void)
 
 void service_create(struct service *service)
 {
-    if (!unfinished_in)
+    if (!unfinished_in) {
         atexit(clear_up);
+        at_quick_exit(clear_up);
+    }
     unfinished = service;
     unfinished_in = getpid();
     *service = (struct service){ .folder = test_make_folder() };

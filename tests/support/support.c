@@ -42,7 +42,7 @@ void test_fail(const char *format, ...)
     va_end(arguments);
     if (task)
         fprintf(stderr, "in %s\n", task);
-    _exit(EXIT_FAILURE);
+    quick_exit(EXIT_FAILURE);
 }
 
 void test_skip(const char *format, ...)
@@ -51,7 +51,7 @@ void test_skip(const char *format, ...)
     va_start(arguments, format);
     say("SKIP: ", format, arguments);
     va_end(arguments);
-    _exit(EXIT_SKIP);
+    quick_exit(EXIT_SKIP);
 }
 
 void *test_alloc(size_t count, size_t size)
