@@ -9,6 +9,7 @@ from pathlib import Path
 
 from faulty_shader import LOCAL, NAN, OVERRUN, RACE, SOURCE, build, line_of, spvctl
 from harness import OLD_LAVAPIPE, Box, skip
+from processes import wait_until
 
 try:
     from selenium import webdriver
@@ -138,8 +139,7 @@ class Page(unittest.TestCase):
         self.assertIn("it needs 9, with 6 bound", commands)
         self.assertRegex(self.all("#unchecked")[0].text, "1 shader: .*--skip")
         self.click(".cause summary")
-        self.browser.execute_async_script("setTimeout(arguments[0])")
-        self.assertIn("lights", self.texts(".cause details dd"))
+        wait_until(lambda: "lights" in self.texts(".cause details dd"), "the details are filled")
 
     def test_filters(self):
         warning = {**self.fault, "severity": "warning", "line": 3, "source": "", "labels": "Bloom"}
