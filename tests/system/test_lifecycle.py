@@ -187,12 +187,12 @@ class BySystemd(Service):
         settings += ["SPVD_CACHE", "SPVD_CONFIG", f"SPVD_SOCKET={self.folder}/unused"]
         passed = [f"--setenv={setting}" for setting in settings]
         activator = ["systemd-socket-activate", f"--listen={self.socket}", *passed]
-        self.daemon = self.launch(*activator, "spvd", "--idle-exit", "0.2")
+        self.daemon = self.launch(*activator, "spvd", "--idle-exit", "1")
         wait_until(lambda: "Listening" in self.log(), "systemd listens")
 
         notices = []
 
-        # The daemon blocks once ten notices are unread, so they are read all the time.
+        # The daemon blocks once a few notices are unread, so they are read all the time.
         def read_notices():
             while notices[-1:] != [b"STOPPING=1"]:
                 notices.append(manager.recv(100))
