@@ -321,7 +321,8 @@ static void variable_count(struct app *app)
     look(&probe, 6, 1);
 }
 
-/* Prints the least time that it took to change one descriptor of that many, and to submit. */
+/* Prints the least processor time that it took to change one descriptor of that many, and to
+ * submit. */
 static void time_updates(struct app *app, uint32_t count)
 {
     struct probe probe =
@@ -334,10 +335,10 @@ static void time_updates(struct app *app, uint32_t count)
     VK_CHECK(vkEndCommandBuffer(app->commands));
     double least = 1000;
     for (uint32_t round = 0; round < 20; round++) {
-        double start = test_seconds();
+        double start = test_cpu_seconds();
         write_buffer(app, probe.set, STORAGE, count - 1, buffer, round == 10 ? 28 : 32);
         gpu_submit(app->gpu.queue, app->commands, VK_NULL_HANDLE);
-        least = MIN(least, test_seconds() - start);
+        least = MIN(least, test_cpu_seconds() - start);
         VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
     }
     printf("microseconds %.0f\n", least * 1e6);
