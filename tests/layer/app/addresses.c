@@ -304,13 +304,8 @@ static void known(struct app *app)
 static void queued(struct app *app)
 {
     struct load load = make_load(app, 1, 1, 0);
-    VkSemaphoreTypeCreateInfo type = { VK_TYPE(SEMAPHORE_TYPE_CREATE_INFO),
-                                       .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE };
-    VkSemaphoreSignalInfo signal = { VK_TYPE(SEMAPHORE_SIGNAL_INFO), .value = 1 };
-    VK_CHECK(vkCreateSemaphore(
-        app->gpu.device, &(VkSemaphoreCreateInfo){ VK_TYPE(SEMAPHORE_CREATE_INFO), .pNext = &type },
-        NULL, &signal.semaphore));
-    GPU_OWN(&app->gpu, Semaphore, signal.semaphore);
+    const VkSemaphoreSignalInfo signal = { VK_TYPE(SEMAPHORE_SIGNAL_INFO),
+                                           .semaphore = make_timeline(app), .value = 1 };
     const VkSubmitInfo info = {
         VK_TYPE(SUBMIT_INFO),
         .pNext = &(VkTimelineSemaphoreSubmitInfo){ VK_TYPE(TIMELINE_SEMAPHORE_SUBMIT_INFO),

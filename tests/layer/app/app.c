@@ -240,12 +240,38 @@ VkCommandBuffer begin_commands(struct app *app, VkCommandBufferLevel level,
     return commands;
 }
 
+VkCommandBuffer swap_commands(struct app *app, VkCommandBufferUsageFlags next_usage)
+{
+    VkCommandBuffer recorded = app->commands;
+    VK_CHECK(vkEndCommandBuffer(recorded));
+    app->commands = begin_commands(app, VK_COMMAND_BUFFER_LEVEL_PRIMARY, next_usage);
+    return recorded;
+}
+
 void flush(struct app *app)
 {
     VK_CHECK(vkEndCommandBuffer(app->commands));
     gpu_submit(app->gpu.queue, app->commands, VK_NULL_HANDLE);
     VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
     gpu_begin_commands(app->commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+}
+
+void begin_label(const struct app *app, VkCommandBuffer commands, const char *text)
+{
+    GPU_CALL(&app->gpu, vkCmdBeginDebugUtilsLabelEXT, commands,
+             &(VkDebugUtilsLabelEXT){ VK_TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = text });
+}
+
+void end_label(const struct app *app, VkCommandBuffer commands)
+{
+    GPU_CALL(&app->gpu, vkCmdEndDebugUtilsLabelEXT, commands);
+}
+
+void pause_for_input(void)
+{
+    puts("paused");
+    if (getchar() == EOF)
+        test_fail("no input came");
 }
 
 bool has_input_ended(void)

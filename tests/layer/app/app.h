@@ -90,9 +90,16 @@ void set_name(struct app *app, VkObjectType type, uint64_t handle, const char *t
 
 VkCommandBuffer begin_commands(struct app *app, VkCommandBufferLevel level,
                                VkCommandBufferUsageFlags usage);
+/* Ends and returns the one that is recording, and begins a new one in its place. */
+VkCommandBuffer swap_commands(struct app *app, VkCommandBufferUsageFlags next_usage);
 /* Runs what has been recorded, waits for it, and records anew in the same command buffer. */
 void flush(struct app *app);
 
+void begin_label(const struct app *app, VkCommandBuffer commands, const char *text);
+void end_label(const struct app *app, VkCommandBuffer commands);
+
+/* Says "paused", and waits for a character of input. */
+void pause_for_input(void);
 /* For a scenario that goes on until its test has seen enough. */
 bool has_input_ended(void);
 
@@ -110,6 +117,7 @@ struct image make_image(struct app *app, VkFormat format, uint32_t value);
 VkImageView fill_and_view(struct app *app, VkImage image, VkFormat format, uint32_t value);
 VkSampler make_sampler(struct app *app);
 VkFence make_fence(struct app *app);
+VkSemaphore make_timeline(struct app *app);
 
 struct swapchain {
     VkSwapchainKHR handle;
@@ -158,6 +166,8 @@ struct probe {
 
 #define PROBE_PUSH_SIZE 12
 #define PROBE_SHAPE SHAPE(STORAGE, 4)
+#define PUSHED_SHAPE                                                                               \
+    SHAPE(STORAGE, 4, .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR)
 
 /* All but the pipeline. */
 struct probe probe_layout(struct app *app, VkShaderStageFlagBits stage,
@@ -183,5 +193,7 @@ void probe_push(const struct probe *probe, uint32_t element, uint32_t word);
 void look(const struct probe *probe, uint32_t element, uint32_t word);
 /* At the last word of element 2, which holds 313, and at the one after it. */
 void look_twice(const struct probe *probe);
+/* Submits those two looks through the usual probe, and does not wait for them. */
+void submit_a_fault(struct app *app);
 
 #endif

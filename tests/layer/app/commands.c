@@ -3,17 +3,6 @@
 
 #include "app.h"
 
-#define PRIMARY VK_COMMAND_BUFFER_LEVEL_PRIMARY
-
-/* Returns the recorded one, and puts a new one in its place. */
-static VkCommandBuffer swap_commands(struct app *app, VkCommandBufferUsageFlags next_usage)
-{
-    VkCommandBuffer recorded = app->commands;
-    VK_CHECK(vkEndCommandBuffer(recorded));
-    app->commands = begin_commands(app, PRIMARY, next_usage);
-    return recorded;
-}
-
 static void indirect(struct app *app)
 {
     struct probe probe = probe_usual(app);
@@ -38,10 +27,9 @@ static void secondary(struct app *app)
     look_twice(&probe);
     VK_CHECK(vkEndCommandBuffer(inner));
     app->commands = primary;
-    GPU_CALL(&app->gpu, vkCmdBeginDebugUtilsLabelEXT, primary,
-             &(VkDebugUtilsLabelEXT){ VK_TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = "outer" });
+    begin_label(app, primary, "outer");
     vkCmdExecuteCommands(primary, 2, (VkCommandBuffer[]){ inner, inner });
-    GPU_CALL(&app->gpu, vkCmdEndDebugUtilsLabelEXT, primary);
+    end_label(app, primary);
     probe_bind(&probe);
     look(&probe, 0, 0);
 }
@@ -100,16 +88,6 @@ static void two_devices(struct app *app)
     look(&second, 3, 0);
     app_print_results(other);
     app_close(other);
-}
-
-static VkSemaphore make_timeline(struct app *app)
-{
-    VkSemaphoreTypeCreateInfo type = { VK_TYPE(SEMAPHORE_TYPE_CREATE_INFO),
-                                       .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE };
-    VkSemaphoreCreateInfo info = { VK_TYPE(SEMAPHORE_CREATE_INFO), .pNext = &type };
-    VkSemaphore semaphore;
-    GPU_CREATE(&app->gpu, Semaphore, &info, &semaphore);
-    return semaphore;
 }
 
 static void signal_and_wait(struct app *app, VkSemaphore semaphore, uint64_t first, uint64_t last)

@@ -8,31 +8,6 @@
 
 #include "app.h"
 
-#define PRIMARY VK_COMMAND_BUFFER_LEVEL_PRIMARY
-#define PUSHED_SHAPE                                                                               \
-    SHAPE(STORAGE, 4, .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR)
-
-static VkCommandBuffer take_commands(struct app *app)
-{
-    VkCommandBuffer recorded = app->commands;
-    VK_CHECK(vkEndCommandBuffer(recorded));
-    app->commands = begin_commands(app, PRIMARY, 0);
-    return recorded;
-}
-
-static void pause_for_input(void)
-{
-    puts("paused");
-    if (getchar() == EOF)
-        test_fail("no input came");
-}
-
-static void begin_label(struct app *app, const char *text)
-{
-    GPU_CALL(&app->gpu, vkCmdBeginDebugUtilsLabelEXT, app->commands,
-             &(VkDebugUtilsLabelEXT){ VK_TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = text });
-}
-
 /* crowd BUFFERS REPEATS: that many command buffers are in flight, each with that many faults on one
  * buffer. The last then overruns another by the same instruction, and then has a bad index. */
 static void crowd(struct app *app)
@@ -43,17 +18,17 @@ static void crowd(struct app *app)
     struct probe probe = probe_usual(app);
     for (uint32_t i = 0; i < count; i++) {
         probe_bind(&probe);
-        begin_label(app, "known");
+        begin_label(app, app->commands, "known");
         for (uint32_t k = 0; k < repeats; k++) {
             app->slots_used = 0;
             look(&probe, 2, 14);
         }
-        GPU_CALL(&app->gpu, vkCmdEndDebugUtilsLabelEXT, app->commands);
+        end_label(app, app->commands);
         if (i == count - 1) {
             look(&probe, 3, 13);
             look(&probe, 4, 0);
         }
-        all[i] = take_commands(app);
+        all[i] = swap_commands(app, 0);
     }
     VkSubmitInfo info = { VK_TYPE(SUBMIT_INFO), .commandBufferCount = count,
                           .pCommandBuffers = all };
@@ -91,7 +66,7 @@ static void print_after_many(struct app *app)
     for (size_t i = 0; i < COUNT; i++) {
         probe_bind(&probe);
         look(&probe, 0, 0);
-        all[i] = take_commands(app);
+        all[i] = swap_commands(app, 0);
     }
     VkSubmitInfo info = { VK_TYPE(SUBMIT_INFO), .commandBufferCount = COUNT,
                           .pCommandBuffers = all };
@@ -164,19 +139,19 @@ static void two_layouts(struct app *app)
 static void split_labels(struct app *app)
 {
     struct probe probe = probe_usual(app);
-    begin_label(app, "frame");
-    begin_label(app, "shadows");
+    begin_label(app, app->commands, "frame");
+    begin_label(app, app->commands, "shadows");
     flush(app);
     for (uint32_t element = 0; element < 3; element++) {
         probe_bind(&probe);
         if (element > 0)
-            GPU_CALL(&app->gpu, vkCmdEndDebugUtilsLabelEXT, app->commands);
+            end_label(app, app->commands);
         if (element == 1)
-            begin_label(app, "lighting");
+            begin_label(app, app->commands, "lighting");
         look(&probe, element, INPUT_WORDS);
-        gpu_submit(app->gpu.queue, take_commands(app), VK_NULL_HANDLE);
+        gpu_submit(app->gpu.queue, swap_commands(app, 0), VK_NULL_HANDLE);
     }
-    GPU_CALL(&app->gpu, vkCmdEndDebugUtilsLabelEXT, app->commands);
+    end_label(app, app->commands);
     flush(app);
     probe_bind(&probe);
     look(&probe, 3, INPUT_WORDS);
@@ -195,18 +170,11 @@ static void stalled(struct app *app)
     vkCmdWaitEvents(app->commands, 1, &event, VK_PIPELINE_STAGE_HOST_BIT,
                     VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, NULL, 0, NULL, 0, NULL);
     look(&probe, 2, 14);
-    gpu_submit(app->gpu.queue, take_commands(app), VK_NULL_HANDLE);
+    gpu_submit(app->gpu.queue, swap_commands(app, 0), VK_NULL_HANDLE);
     pause_for_input();
     VK_CHECK(vkSetEvent(app->gpu.device, event));
     VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
     vkDestroyEvent(app->gpu.device, event, NULL);
-}
-
-static void submit_a_fault(struct app *app)
-{
-    struct probe probe = probe_usual(app);
-    look_twice(&probe);
-    gpu_submit(app->gpu.queue, take_commands(app), VK_NULL_HANDLE);
 }
 
 /* unwaited HOW: it calls Vulkan no more after the submission. */
@@ -260,7 +228,7 @@ static void fault_during_exit(struct app *app)
     vkCmdWaitEvents(app->commands, 1, &held.event, VK_PIPELINE_STAGE_HOST_BIT,
                     VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, NULL, 0, NULL, 0, NULL);
     look_twice(&probe);
-    gpu_submit(app->gpu.queue, take_commands(app), VK_NULL_HANDLE);
+    gpu_submit(app->gpu.queue, swap_commands(app, 0), VK_NULL_HANDLE);
     exit(EXIT_SUCCESS);
 }
 

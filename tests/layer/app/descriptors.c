@@ -4,8 +4,6 @@
 #include "app.h"
 
 #define COMPUTE VK_PIPELINE_BIND_POINT_COMPUTE
-#define PUSHED_SHAPE                                                                               \
-    SHAPE(STORAGE, 4, .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR)
 #define PARTIAL VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT
 
 static VkWriteDescriptorSet write_of(VkDescriptorSet set, uint32_t first, uint32_t count,

@@ -203,13 +203,13 @@ static void add_preprocess_memory(struct app *app, VkGeneratedCommandsInfoEXT *c
 
 static struct generator choose(struct app *app)
 {
-    struct generator generator = { .probe = probe_layout(app, COMPUTE, PROBE_SHAPE) };
-    for (char **argument = app->arguments; *argument; argument++) {
-        generator.preprocessed |= strcmp(*argument, "preprocessed") == 0;
-        generator.chained_layout |= strcmp(*argument, "chained") == 0;
-        generator.of_pipelines |= strcmp(*argument, "pipelines") == 0;
-        generator.of_objects |= strcmp(*argument, "objects") == 0;
-    }
+    const struct generator generator = {
+        .probe = probe_layout(app, COMPUTE, PROBE_SHAPE),
+        .preprocessed = asked_for(app, "preprocessed"),
+        .chained_layout = asked_for(app, "chained"),
+        .of_pipelines = asked_for(app, "pipelines"),
+        .of_objects = asked_for(app, "objects"),
+    };
     VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT can = { VK_TYPE(
         PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_PROPERTIES_EXT) };
     VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT has = { VK_TYPE(

@@ -44,13 +44,6 @@ static struct needs leave_vulkan(struct app *app)
     return needs;
 }
 
-static void wait_for_input(void)
-{
-    puts("paused");
-    if (getchar() == EOF)
-        test_fail("no input came");
-}
-
 /* Closes every descriptor from the argument on, and opens files of its own. */
 static void reuse_descriptors(struct app *app)
 {
@@ -101,7 +94,7 @@ static void detach(struct app *app)
     closefrom(FIRST_FREE);
     while (getppid() == parent)
         usleep(1000);
-    wait_for_input();
+    pause_for_input();
     fault_on_a_new_device(&needs);
 }
 

@@ -73,7 +73,7 @@ static bool record_access(struct stream *stream)
     const struct parts *parts = (const struct parts *)stream;
     const uint32_t *n = stream->n;
     static const char *const verbs[] = { "read", "write", "add", "load", "store", "indirect" };
-    for (uint32_t verb = 0; verb < sizeof(verbs) / sizeof(*verbs); verb++) {
+    for (uint32_t verb = 0; verb < ARRAY_LEN(verbs); verb++) {
         if (!is_step(stream, verbs[verb]))
             continue;
         prepare_dispatch(parts, verb);

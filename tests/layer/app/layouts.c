@@ -65,13 +65,13 @@ static void pushes_survive(struct app *app)
 /* The same, after a push to other bytes through a second layout that is compatible. */
 static void compatible_pushes_survive(struct app *app)
 {
-    struct probe full = make_full_probe(app, 2), twin = make_full_probe(app, 2);
+    struct probe full = make_full_probe(app, 2), compatible = make_full_probe(app, 2);
     push_last(&full, 2, 13);
-    vkCmdPushConstants(app->commands, twin.layout, twin.stage, 0, 4, &(uint32_t){ 0 });
+    vkCmdPushConstants(app->commands, compatible.layout, compatible.stage, 0, 4, &(uint32_t){ 0 });
     struct probe usual = probe_usual(app);
     look(&usual, 0, 1);
-    probe_bind(&twin);
-    look(&twin, 0, 0);
+    probe_bind(&compatible);
+    look(&compatible, 0, 0);
 }
 
 /* The layouts agree on set 0 alone, which is bound once. */

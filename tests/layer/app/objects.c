@@ -56,6 +56,16 @@ VkFence make_fence(struct app *app)
     return fence;
 }
 
+VkSemaphore make_timeline(struct app *app)
+{
+    const VkSemaphoreTypeCreateInfo type = { VK_TYPE(SEMAPHORE_TYPE_CREATE_INFO),
+                                             .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE };
+    const VkSemaphoreCreateInfo info = { VK_TYPE(SEMAPHORE_CREATE_INFO), .pNext = &type };
+    VkSemaphore semaphore;
+    GPU_CREATE(&app->gpu, Semaphore, &info, &semaphore);
+    return semaphore;
+}
+
 static bool updates_after_bind(const struct set_shape *shape)
 {
     return shape->binding_flags & VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT;

@@ -112,3 +112,10 @@ void look_twice(const struct probe *probe)
     look(probe, 2, 13);
     look(probe, 2, 14);
 }
+
+void submit_a_fault(struct app *app)
+{
+    const struct probe probe = probe_usual(app);
+    look_twice(&probe);
+    gpu_submit(app->gpu.queue, swap_commands(app, 0), VK_NULL_HANDLE);
+}

@@ -11,10 +11,9 @@
 static void look_under_label(const struct probe *probe, const char *text, uint32_t word)
 {
     struct app *app = probe->app;
-    GPU_CALL(&app->gpu, vkCmdBeginDebugUtilsLabelEXT, app->commands,
-             &(VkDebugUtilsLabelEXT){ VK_TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = text });
+    begin_label(app, app->commands, text);
     look(probe, 2, word);
-    GPU_CALL(&app->gpu, vkCmdEndDebugUtilsLabelEXT, app->commands);
+    end_label(app, app->commands);
 }
 
 static struct probe make_named_probe(struct app *app)
@@ -38,12 +37,11 @@ static struct probe make_named_probe(struct app *app)
 static void named(struct app *app)
 {
     struct probe probe = make_named_probe(app);
-    GPU_CALL(&app->gpu, vkCmdBeginDebugUtilsLabelEXT, app->commands,
-             &(VkDebugUtilsLabelEXT){ VK_TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = "frame" });
+    begin_label(app, app->commands, "frame");
     look_under_label(&probe, "shadows", 13);
     look_under_label(&probe, "lighting", 14);
     look_under_label(&probe, "bloom", 15);
-    GPU_CALL(&app->gpu, vkCmdEndDebugUtilsLabelEXT, app->commands);
+    end_label(app, app->commands);
 }
 
 static void named_clean(struct app *app)
@@ -59,14 +57,6 @@ static void printing(struct app *app)
     probe_bind(&probe);
     look(&probe, 0, 1);
     look(&probe, 0, 1);
-}
-
-static void submit_a_fault(struct app *app)
-{
-    struct probe probe = probe_usual(app);
-    look_twice(&probe);
-    VK_CHECK(vkEndCommandBuffer(app->commands));
-    gpu_submit(app->gpu.queue, app->commands, VK_NULL_HANDLE);
 }
 
 static void end_now(void)
@@ -126,9 +116,7 @@ static void paused(struct app *app)
 {
     struct probe probe = probe_usual(app);
     look_twice(&probe);
-    puts("paused");
-    if (getchar() == EOF)
-        test_fail("no input came");
+    pause_for_input();
     probe_make(app, ".uniform", SHAPE(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1));
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     probe = probe_make(app, ".image", SHAPE(type, 1));

@@ -65,8 +65,8 @@ static void mesh(struct app *app)
         unload_mesh(app, (uint64_t)buffer.memory);
     if (asked_for(app, "copied"))
         copy_descriptor(&probe);
-    if (asked_for(app, "paused") && (puts("paused") == EOF || getchar() == EOF))
-        test_fail("no input came");
+    if (asked_for(app, "paused"))
+        pause_for_input();
     if (asked_for(app, "second-shader"))
         probe_make(app, ".lone", SHAPE(STORAGE, 1));
     for (int frame = 0; frame < 2; frame++) {

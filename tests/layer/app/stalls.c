@@ -19,14 +19,13 @@ struct stall {
 static void record_action(struct stall *stall, const char *label, bool draws, bool holds)
 {
     struct app *app = stall->app;
-    GPU_CALL(&app->gpu, vkCmdBeginDebugUtilsLabelEXT, app->commands,
-             &(VkDebugUtilsLabelEXT){ VK_TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = label });
+    begin_label(app, app->commands, label);
     grid_bind(draws ? &stall->graphics : &stall->compute, holds, 0);
     if (draws)
         vkCmdDraw(app->commands, 3, holds ? HOLDING_INSTANCES : 1, 0, 0);
     else
         vkCmdDispatch(app->commands, holds ? HOLDING_GROUPS : 1, 1, 1);
-    GPU_CALL(&app->gpu, vkCmdEndDebugUtilsLabelEXT, app->commands);
+    end_label(app, app->commands);
     stall->has_hold |= holds;
 }
 
@@ -67,13 +66,6 @@ static void end_secondary(struct stall *stall)
     app->commands = stall->primary;
 }
 
-static void await_input(void)
-{
-    puts("paused");
-    if (getchar() == EOF)
-        test_fail("no input came");
-}
-
 /* A word with "dispatch" or "draw" in it is that command's label, and holds if it has "held". */
 static void take_step(struct stall *stall, const char *step)
 {
@@ -103,7 +95,7 @@ static void take_step(struct stall *stall, const char *step)
     } else if (strcmp(step, "flush") == 0) {
         flush(app);
     } else if (strcmp(step, "pause") == 0) {
-        await_input();
+        pause_for_input();
     } else if (strcmp(step, "signal") == 0) {
         signal_semaphore(stall);
     } else {
@@ -116,13 +108,8 @@ static void take_step(struct stall *stall, const char *step)
 static void stall_steps(struct app *app)
 {
     struct stall stall = { app, grid_make(app, "layer-hold.comp"),
-                           .graphics = grid_make(app, "layer-hold.frag") };
-    const VkSemaphoreTypeCreateInfo timeline = { VK_TYPE(SEMAPHORE_TYPE_CREATE_INFO),
-                                                 .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE };
-    VK_CHECK(vkCreateSemaphore(
-        app->gpu.device, &(VkSemaphoreCreateInfo){ VK_TYPE(SEMAPHORE_CREATE_INFO), &timeline },
-        NULL, &stall.semaphore));
-    GPU_OWN(&app->gpu, Semaphore, stall.semaphore);
+                           .graphics = grid_make(app, "layer-hold.frag"),
+                           .semaphore = make_timeline(app) };
     volatile uint32_t *words = app->results.words;
     VkFence fence = make_fence(app);
     words[HOLDING] = 0;

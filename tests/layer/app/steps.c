@@ -77,24 +77,22 @@ static void steer(struct stream *stream)
         vkCmdExecuteCommands(stream->primary, 1, &stream->commands);
         stream->commands = stream->primary;
     } else {
-        abort();
+        test_fail("there is no step '%s'", stream->name);
     }
 }
 
 static void take_step(struct stream *stream, const char *step, size_t index,
                       bool (*record)(struct stream *stream))
 {
-    const struct gpu *gpu = &stream->app->gpu;
     const char *rest = step + strcspn(step, ":");
     char label[24];
     snprintf(stream->name, sizeof(stream->name), "%.*s", (int)(rest - step), step);
     for (size_t i = 0; i < MOST_NUMBERS; i++)
         stream->n[i] = *rest ? (uint32_t)strtoul(rest + 1, (char **)&rest, 10) : 0;
     snprintf(label, sizeof(label), "%zu", index);
-    GPU_CALL(gpu, vkCmdBeginDebugUtilsLabelEXT, stream->commands,
-             &(VkDebugUtilsLabelEXT){ VK_TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = label });
+    begin_label(stream->app, stream->commands, label);
     const bool is_recorded = record(stream) || record_dependency(stream);
-    GPU_CALL(gpu, vkCmdEndDebugUtilsLabelEXT, stream->commands);
+    end_label(stream->app, stream->commands);
     if (!is_recorded)
         steer(stream);
 }
@@ -102,11 +100,8 @@ static void take_step(struct stream *stream, const char *step, size_t index,
 void take_steps(struct stream *stream, char *const *steps, bool (*record)(struct stream *stream))
 {
     struct app *app = stream->app;
-    const VkSemaphoreTypeCreateInfo type = { VK_TYPE(SEMAPHORE_TYPE_CREATE_INFO),
-                                             .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE };
-    const VkSemaphoreCreateInfo semaphore = { VK_TYPE(SEMAPHORE_CREATE_INFO), .pNext = &type };
     const VkEventCreateInfo event = { VK_TYPE(EVENT_CREATE_INFO), .flags = 0 };
-    GPU_CREATE(&app->gpu, Semaphore, &semaphore, &stream->timeline);
+    stream->timeline = make_timeline(app);
     GPU_CREATE(&app->gpu, Event, &event, &stream->event);
     stream->queue = app->gpu.queue;
     begin(stream, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
