@@ -33,10 +33,8 @@ def followed(xml: Path) -> set[str]:
     actions = {row.split(",")[0] for row in rows["ACTIONS"]}
     hooked = actions | set(re.findall(r"(?:hook_|SIGNATURE_|DESTROYS\()(\w+)", sources))
     aliases = {row for row in rows["DEVICE_ALIASES"] if row.split(",")[0] in hooked}
-    assert {
-        "CmdDraw",
-        "CmdDispatchIndirect2KHR",
-    } <= actions and "CmdDispatchBase, CmdDispatchBaseKHR" in aliases
+    assert {"CmdDraw", "CmdDispatchIndirect2KHR"} <= actions
+    assert "CmdDispatchBase, CmdDispatchBaseKHR" in aliases
     return actions | aliases | {*rows["FORMATS"], *rows["CHAINED_STRUCTS"]}
 
 

@@ -73,6 +73,7 @@ class Load(Service):
 
         def relay(spoil):
             with wire.Connection(self.socket, greet=False) as client:
+                # The accepted socket takes the place of its own, for the sake of the framing.
                 client.socket.close()
                 client.socket = listener.accept()[0]
                 with wire.Connection(self.socket, greet=False) as daemon:

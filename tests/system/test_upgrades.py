@@ -36,17 +36,7 @@ class Migration(Service):
             for number in itertools.count(1):
                 self.put_released()
                 kill = f"inject={call}:signal=KILL:when={number}"
-                command = [
-                    "strace",
-                    "-f",
-                    "-o",
-                    "/dev/null",
-                    "-e",
-                    kill,
-                    "spvd",
-                    "--idle-exit",
-                    "1ms",
-                ]
+                command = ["strace", "-f", "-o", "/dev/null", "-e", kill, "spvd", "--idle-exit=1ms"]
                 environment = {**self.environment, "LSAN_OPTIONS": "detect_leaks=0"}
                 status = subprocess.run(command, env=environment, capture_output=True).returncode
                 if status == 0:
@@ -103,6 +93,10 @@ class Upgrade(Service):
         with contextlib.closing(sqlite3.connect(self.cache)) as file:
             return file.execute("SELECT used, hits FROM entries ORDER BY used").fetchall()
 
+    def shares(self):
+        lines = self.ctl_json("stats", "--programs")
+        return sorted((s["program"], s["entries"], s["hits"], s["misses"]) for s in lines)
+
     def test_stale_entries_are_counted_and_warm_keeps_their_history(self):
         self.start(program="spvd-faulty")
         for n in range(4):
@@ -110,20 +104,13 @@ class Upgrade(Service):
             self.stats()
         before = self.history()
         self.start()
-        shares = [
-            (s["program"], s["entries"], s["hits"], s["misses"])
-            for s in self.ctl_json("stats", "--programs")
-        ]
+        shares = self.shares()
         self.assertEqual(self.stats()["stale"], 4)
         self.assertRegex(self.doctor(), "4 entries are stale.*spvctl warm")
         self.ctl("warm")
         self.assertEqual(self.stats()["stale"], 0)
         self.assertNotIn("warm", self.doctor())
-        after = [
-            (s["program"], s["entries"], s["hits"], s["misses"])
-            for s in self.ctl_json("stats", "--programs")
-        ]
-        self.assertEqual(sorted(after), sorted(shares))
+        self.assertEqual(self.shares(), shares)
         self.assertEqual(self.history(), before)
 
     def test_an_entry_that_was_made_anew_meanwhile_adds_the_old_ones_history(self):
