@@ -83,7 +83,7 @@ class Service(unittest.TestCase):
             listener.listen()
             connection = self.connect(greet=False)
             self.daemon = subprocess.Popen(
-                command, env=self.environment, stdin=listener, stderr=log
+                command, env=self.environment, stdin=listener.fileno(), stderr=log
             )
         self.addCleanup(self.end, self.daemon)
         connection.greet()
