@@ -1,7 +1,7 @@
 # The benchmarks that run a program under each layer in turn. Each is one archive in bin/, so that
 # it works from a copy of the build tree.
 file(GLOB modules CONFIGURE_DEPENDS *.py)
-list(APPEND modules ${PROJECT_SOURCE_DIR}/tests/support/daemon.py)
+list(APPEND modules ${spvd_support_dir}/daemon.py ${spvd_support_dir}/processes.py)
 foreach(name budget device draws engine host programs submits)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench-${name})
   add_custom_command(OUTPUT ${program}
