@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "daemon/log.h"
 #include "ipc/socket.h"
 
@@ -226,7 +227,8 @@ void clients_admit(struct clients *clients, int fd)
 }
 
 /* Beyond a first tenth of a second it gets a twentieth of the loop's time, or else a flood of hits
- * and one of stats would together starve every other client. */
+ * and one of stats would together starve every other client. It is charged processor time, so
+ * that a busy machine does not turn it off. */
 #define CATCH_UP_SHARE 20u
 #define CATCH_UP_BURST_NS UINT64_C(100000000)
 
@@ -246,13 +248,16 @@ void clients_catch_up(struct clients *clients, const struct client *asker)
     struct client *const *others = (const void *)copy.data;
     const size_t count = copy.size / sizeof(struct client *);
 
+    const uint64_t used_before_ns = spvd_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t used_ns = 0;
     clients->is_catching_up = true;
-    for (size_t i = 0; i < count && uv_hrtime() - start_ns < CATCH_UP_BURST_NS; i++)
+    for (size_t i = 0; i < count && used_ns < CATCH_UP_BURST_NS; i++) {
         channel_catch_up(&others[i]->channel);
+        used_ns = spvd_clock_ns(CLOCK_THREAD_CPUTIME_ID) - used_before_ns;
+    }
     clients->is_catching_up = false;
     spvd_buffer_free(&copy);
-    clients->catch_up_paid_ns =
-        MAX(clients->catch_up_paid_ns, start_ns) + CATCH_UP_SHARE * (uv_hrtime() - start_ns);
+    clients->catch_up_paid_ns = MAX(clients->catch_up_paid_ns, start_ns) + CATCH_UP_SHARE * used_ns;
 }
 
 void clients_close_all(struct clients *clients)

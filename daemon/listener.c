@@ -131,10 +131,8 @@ static void on_retry(uv_timer_t *timer)
                   on_connection);
 }
 
-static void on_connection(uv_poll_t *poll, int status, int events)
+void listener_accept_waiting(struct listener *listener)
 {
-    (void)status, (void)events;
-    struct listener *listener = CONTAINER_OF(poll, struct listener, poll);
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
         int fd = accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
         if (fd >= 0) {
@@ -144,11 +142,17 @@ static void on_connection(uv_poll_t *poll, int status, int events)
         if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED) {
             /* The socket stays readable, so without a rest this would spin. */
             log_line(LOG_WARNING, "cannot accept a client: %s", strerror(errno));
-            uv_poll_stop(poll);
+            uv_poll_stop(&listener->poll);
             uv_timer_start(&listener->retry_timer, on_retry, RETRY_MS, 0);
         }
         break;
     }
+}
+
+static void on_connection(uv_poll_t *poll, int status, int events)
+{
+    (void)status, (void)events;
+    listener_accept_waiting(CONTAINER_OF(poll, struct listener, poll));
 }
 
 int listener_open(struct listener *listener, uv_loop_t *loop, const char *path,

@@ -18,6 +18,8 @@ struct listener {
 /* An empty path is the default. Returns an exit status, having said why. Release it either way. */
 int listener_open(struct listener *listener, uv_loop_t *loop, const char *path,
                   void (*accepted)(struct listener *listener, int fd));
+/* Without waiting for the loop to see them. */
+void listener_accept_waiting(struct listener *listener);
 void listener_stop(struct listener *listener);
 /* Lets the next daemon start, so it comes after the store is closed. */
 void listener_release(struct listener *listener);

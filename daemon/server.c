@@ -150,9 +150,13 @@ static void on_signal(uv_signal_t *handle, int number)
     stop(handle->loop->data, strsignal(number));
 }
 
+/* Timers come before the poll, so after a stall a client may be waiting that has not been seen. */
 static void on_idle(uv_timer_t *timer)
 {
-    stop(timer->loop->data, "idle");
+    struct server *server = timer->loop->data;
+    listener_accept_waiting(&server->listener);
+    if (server->clients.count == 0)
+        stop(server, "idle");
 }
 
 static void on_watchdog(uv_timer_t *timer)

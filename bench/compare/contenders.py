@@ -75,10 +75,11 @@ def private_folder() -> Iterator[Path]:
 
 
 def private_environment(folder: Path) -> dict[str, str]:
-    """No layer or setting of the user's, and every cache inside the folder."""
+    """No layer or setting of the user's but SPVD_PROOFS, and every cache inside the folder."""
     theirs = ("SPVD_", "VK_INSTANCE_LAYERS", "VK_LOADER_LAYERS_", "MESA_SHADER_CACHE_")
     return {name: value for name, value in os.environ.items() if not name.startswith(theirs)} | {
         **daemon.private_paths(folder),
+        "SPVD_PROOFS": os.environ.get("SPVD_PROOFS", "on"),
         "XDG_CACHE_HOME": str(folder),
         "__GL_SHADER_DISK_CACHE_PATH": str(folder),
     }

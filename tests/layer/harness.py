@@ -129,9 +129,10 @@ class Box:
         )
 
     def stop_daemon(self, how: signal.Signals = signal.SIGTERM) -> None:
-        if self.daemon:
-            daemon.end(self.daemon, how)
-        self.daemon = None
+        """It must end cleanly, which under a sanitizer includes having leaked nothing."""
+        process, self.daemon = self.daemon, None
+        if process:
+            assert daemon.end(process, how) in (0, -how), (self.folder / "daemon.log").read_text()
 
     def stats(self) -> Json:
         answer: Json = json.loads(subprocess.check_output(["spvctl", "stats", "--json"]))

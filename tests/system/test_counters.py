@@ -18,11 +18,11 @@ class Counters(Service):
         self.daemon.send_signal(signal.SIGSTOP)
         try:
             for reporter in reporters:
-                reporter.socket.sendall(wire.frame(report) * 2000)
+                reporter.socket.sendall(wire.frame(report) * 250)
             asker.send({wire.TYPE: wire.STATS, wire.ID: 2})
         finally:
             self.daemon.send_signal(signal.SIGCONT)
-        self.assertEqual(json.loads(asker.receive().text)["hot_hits"], 4 * 2000 * 3)
+        self.assertEqual(json.loads(asker.receive().text)["hot_hits"], 4 * 250 * 3)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,15 @@ import unittest
 
 import wire
 from modules import SHADER
-from processes import children, is_asleep, is_running, process_status, threads, wait_until
+from processes import (
+    children,
+    descriptor_count,
+    is_asleep,
+    is_running,
+    process_status,
+    threads,
+    wait_until,
+)
 from service import SANITIZED, Service
 
 
@@ -108,6 +116,20 @@ class ByHand(Service):
             self.assertRaises(subprocess.TimeoutExpired, self.daemon.wait, 0.8)
         self.assertEqual(self.daemon.wait(wire.PATIENCE), 0)
         self.assertIn("stopping: idle", self.log())
+
+    def test_a_client_that_waits_to_be_accepted_holds_off_an_idle_exit(self):
+        idle_seconds = 5
+        with self.activate("--idle-exit", str(idle_seconds)) as connection:
+            connection.call({wire.TYPE: wire.STATS})
+            busy = descriptor_count(self.daemon.pid)
+        wait_until(lambda: descriptor_count(self.daemon.pid) < busy, "it has no client")
+        wait_until(lambda: is_asleep(self.daemon.pid), "its idle time runs")
+        self.daemon.send_signal(signal.SIGSTOP)
+        time.sleep(idle_seconds)
+        late = self.connect(greet=False)
+        self.daemon.send_signal(signal.SIGCONT)
+        late.greet()
+        self.assertEqual(late.call(wire.request(SHADER)).failure, 0)
 
     # ThreadSanitizer has a thread of its own that never rests.
     if not SANITIZED:
