@@ -8,11 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 MASK = 0xFFFFFFFF
-PUSHED = [f"p{i}" for i in range(6)]
+PUSH_BLOCK = "uint p0, p1[2]; Word p3; uvec2 p4;"
+PUSHED = ["p0", "p1[0]", "p1[1]", "p3.word", "p4.x", "p4.y"]
 CONSTANTS = ["SIDE", "S1", "LENGTH"]
 BUILT_INS = [f"gl_{name}ID.x" for name in ("GlobalInvocation", "LocalInvocation", "WorkGroup")]
 LAUNCHED = "gl_NumWorkGroups.x"
 LOCALS, PRIVATE = ["a", "b", "v.x", "v.y"], "g"
+# Of a struct Outer. `s` is one of main's, and `h` is private.
+MEMBERS = [".first", ".inner.low", ".inner.whole", ".pair[0]", ".pair[1]"]
 EDGES = [0x7FFFFFFE, 0x7FFFFFFF, 0x80000000, 0x80000001, 0xFFFFFFF8, 0xFFFFFFFE, MASK]
 EDGES += [1 << 16, 1 << 29, 1 << 30, 0x55555556, 0x3FFFFFFF]
 DESCRIPTORS, MEMBER_LENGTH = 3, 12
@@ -126,23 +129,31 @@ class Shader:
         self.targets: list[str] = []
         self.callee: list[Step] = []
         self.counters = 0
+        self.has_structs = self.dice.random() < 0.5
+        self.is_relaxed = self.has_structs and self.dice.random() < 0.3
+        self.structs: list[str] = []
         self.write("void callee(inout uint x, uint y) {")
-        self.callee = self.function(["x", "y"])
+        self.callee = self.function(["x", "y"], ["h"])
         self.write("void main() {")
         firsts = [(name, self.value(1)) for name in (*LOCALS, PRIVATE)]
-        self.write("uint a, b; uvec2 v; g = 0u;")
+        firsts += [(name, self.value(1)) for name in self.members_of(["s", "h"])]
+        self.write("uint a, b; uvec2 v; Outer s; g = 0u;")
         steps = [self.assign(name, value) for name, value in firsts]
-        self.main = [*steps, *self.function(LOCALS)]
+        self.main = [*steps, *self.function(LOCALS, ["s", "h"])]
 
     def write(self, text: str) -> None:
         self.lines.append(text)
 
-    def function(self, own: list[str]) -> list[Step]:
-        outer = self.names
-        self.names, self.targets = [*outer, *own, *own], [*own, PRIVATE]
+    def members_of(self, structs: list[str]) -> list[str]:
+        return [name + member for name in structs for member in MEMBERS if self.has_structs]
+
+    def function(self, own: list[str], structs: list[str]) -> list[Step]:
+        outer, members = self.names, self.members_of(structs)
+        self.structs = structs if self.has_structs else []
+        self.names, self.targets = [*outer, *members, *own, *own], [*own, *members, PRIVATE]
         steps = self.block(2, in_loop=False)
         self.write("}")
-        self.names = outer
+        self.names, self.structs = outer, []
         return steps
 
     def source(self) -> str:
@@ -151,7 +162,12 @@ class Shader:
             "layout(local_size_x_id = 0) in; const uint SIDE = gl_WorkGroupSize.x;",
             "layout(constant_id = 1) const uint S1 = 1u;",
             "layout(constant_id = 2) const uint LENGTH = 8u;",
-            f"layout(push_constant) uniform P {{ uint {', '.join(PUSHED)}; }};",
+            "struct Word { uint word; };",
+            f"layout(push_constant) uniform P {{ {PUSH_BLOCK} }};",
+            f"struct Inner {{ {'mediump' if self.is_relaxed else ''} uint low; uint whole; }};",
+            "struct Outer { uint first; Inner inner; uint pair[2]; }; Outer h;",
+            "Inner swapped(Inner i) { return Inner(i.whole, i.low); }",
+            "void grow(inout Outer o, uint by) { o.inner.whole += by; }",
             "layout(binding = 0) uniform M { uint memory; }; shared uint tile[LENGTH]; uint g;",
             "uint high(uint a, uint b) { uint h, l; umulExtended(a, b, h, l); return h; }",
             *self.declarations,
@@ -167,6 +183,8 @@ class Shader:
         if depth == 0 or luck < 0.3:
             if luck < 0.005:
                 return "memory", lambda run: run.values["memory"]
+            if self.structs and luck < 0.1:
+                return variable(self.dice.choice(self.members_of(self.structs)))
             recent = self.names[-6:] if self.dice.random() < 0.5 else self.names
             return variable(self.dice.choice(recent))
         a = self.value(depth - 1)
@@ -194,14 +212,58 @@ class Shader:
             return f"({a[0]} && {b[0]})", lambda run: a[1](run) and b[1](run)
         return f"({a[0]} || !({b[0]}))", lambda run: a[1](run) or not b[1](run)
 
-    def assign(self, name: str, value: tuple[str, Value]) -> Step:
-        self.write(f"{name} = {value[0]};")
+    def store(self, text: str, values: dict[str, Value]) -> Step:
+        """A statement that gives several variables new values at once."""
+        self.write(text)
 
         def step(run: Invocation) -> str:
-            run.values[name] = value[1](run)
+            for name, word in [(name, value(run)) for name, value in values.items()]:
+                is_cut = self.is_relaxed and name.endswith(".low") and word > 0xFFFF
+                run.has_met_undefined |= is_cut
+                run.values[name] = word & 0xFFFF if is_cut else word
             return ""
 
         return step
+
+    def assign(self, name: str, value: tuple[str, Value]) -> Step:
+        return self.store(f"{name} = {value[0]};", {name: value[1]})
+
+    def change_struct(self) -> Step:
+        to, source = self.dice.choice(self.structs), self.dice.choice(self.structs)
+        a, b = self.value(1), self.value(1)
+        low, whole = f"{to}.inner.low", f"{to}.inner.whole"
+        given = {member: variable(source + member)[1] for member in MEMBERS}
+
+        def either(condition: Value, first: Value, name: str) -> Value:
+            return lambda run: first(run) if condition(run) else run.values[name]
+
+        def names_element(i: int) -> Value:
+            return lambda run: selector[1](run) & 1 == i
+
+        # One that is undefined would choose anew for each member.
+        selector = self.value(0)
+        test = compare("<", selector, self.value(0), with_sign=False)
+        choices: list[tuple[str, dict[str, Value]]] = [
+            (f"{to} = {source};", {to + member: given[member] for member in MEMBERS}),
+            (
+                f"{to} = {test[0]} ? {source} : {to};",
+                {to + m: either(test[1], given[m], to + m) for m in MEMBERS},
+            ),
+            (f"{to}.inner = Inner({a[0]}, {b[0]});", {low: a[1], whole: b[1]}),
+            (
+                f"{to}.inner = swapped({source}.inner);",
+                {low: given[".inner.whole"], whole: given[".inner.low"]},
+            ),
+            (f"grow({to}, {a[0]});", {whole: lambda run: run.values[whole] + a[1](run) & MASK}),
+            (
+                f"{to}.pair[{selector[0]} & 1u] = {a[0]};",
+                {
+                    f"{to}.pair[{i}]": either(names_element(i), a[1], f"{to}.pair[{i}]")
+                    for i in (0, 1)
+                },
+            ),
+        ]
+        return self.store(*self.dice.choice(choices))
 
     def access(self) -> Step:
         kind = self.dice.choice(["buffer"] * 12 + ["descriptor", "member", "local"])
@@ -344,6 +406,8 @@ class Shader:
         if depth > 0:
             makers += [lambda: self.branch(depth, in_loop), *[lambda: self.loop(depth)] * 3]
             makers += [lambda: self.switch(depth)] * (self.dice.random() < 0.3)
+        if self.structs:
+            makers += [self.change_struct] * 2
         if self.callee:
             makers.append(self.call)
         count = self.dice.randint(1, most)
