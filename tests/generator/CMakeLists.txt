@@ -35,5 +35,5 @@ add_executable(prove prove.c)
 target_link_libraries(prove PRIVATE spvd_passes spvd_shim spvd_test_support)
 spvd_add_test(generated/edges TIMEOUT 900
               COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/edges.py
-                      ${CMAKE_CURRENT_BINARY_DIR}/edges --count 60)
+                      ${CMAKE_CURRENT_BINARY_DIR}/edges --count 100)
 spvd_add_test(generated/idioms COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/idioms.py)

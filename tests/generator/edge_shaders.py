@@ -132,6 +132,8 @@ class Shader:
         self.has_structs = self.dice.random() < 0.5
         self.is_relaxed = self.has_structs and self.dice.random() < 0.3
         self.structs: list[str] = []
+        # One site that fails spoils the whole proof, so those with more sites have less nesting.
+        self.depth = self.dice.choice([0, 0, 1, 2]) if self.has_structs else 2
         self.write("void callee(inout uint x, uint y) {")
         self.callee = self.function(["x", "y"], ["h"])
         self.write("void main() {")
@@ -151,7 +153,7 @@ class Shader:
         outer, members = self.names, self.members_of(structs)
         self.structs = structs if self.has_structs else []
         self.names, self.targets = [*outer, *members, *own, *own], [*own, *members, PRIVATE]
-        steps = self.block(2, in_loop=False)
+        steps = self.block(self.depth, in_loop=False)
         self.write("}")
         self.names, self.structs = outer, []
         return steps
@@ -218,9 +220,9 @@ class Shader:
 
         def step(run: Invocation) -> str:
             for name, word in [(name, value(run)) for name, value in values.items()]:
-                is_cut = self.is_relaxed and name.endswith(".low") and word > 0xFFFF
-                run.has_met_undefined |= is_cut
-                run.values[name] = word & 0xFFFF if is_cut else word
+                is_undefined = self.is_relaxed and name.endswith(".low") and word > 0xFFFF
+                run.has_met_undefined |= is_undefined
+                run.values[name] = run.anything() if is_undefined else word
             return ""
 
         return step
@@ -229,6 +231,7 @@ class Shader:
         return self.store(f"{name} = {value[0]};", {name: value[1]})
 
     def change_struct(self) -> Step:
+        """An access follows, to show whether the proof has seen the change."""
         to, source = self.dice.choice(self.structs), self.dice.choice(self.structs)
         a, b = self.value(1), self.value(1)
         low, whole = f"{to}.inner.low", f"{to}.inner.whole"
@@ -263,11 +266,17 @@ class Shader:
                 },
             ),
         ]
-        return self.store(*self.dice.choice(choices))
+        text, values = self.dice.choice(choices)
+        watched = self.dice.choice([*values, *values, *self.members_of([to])])
+        steps = [self.assign(watched, self.literal())] if self.dice.random() < 0.5 else []
+        steps += [self.store(text, values), self.access(variable(watched))]
+        return lambda run: run_all(steps, run)
 
-    def access(self) -> Step:
-        kind = self.dice.choice(["buffer"] * 12 + ["descriptor", "member", "local"])
-        binding, index = len(self.declarations) + 1, self.value(self.dice.choice([0, 1, 1, 2]))
+    def access(self, given: tuple[str, Value] | None = None) -> Step:
+        kinds = ["buffer"] * 12 + ["descriptor", "member", "local"]
+        kind = "buffer" if given else self.dice.choice(kinds)
+        binding = len(self.declarations) + 1
+        index = given or self.value(self.dice.choice([0, 1, 1, 2]))
         members, array, place = {
             "buffer": ("uint d[];", "", f"b{binding}.d[{index[0]}]"),
             "descriptor": ("uint d;", f"[{DESCRIPTORS}]", f"b{binding}[{index[0]}].d"),
@@ -407,7 +416,7 @@ class Shader:
             makers += [lambda: self.branch(depth, in_loop), *[lambda: self.loop(depth)] * 3]
             makers += [lambda: self.switch(depth)] * (self.dice.random() < 0.3)
         if self.structs:
-            makers += [self.change_struct] * 2
+            makers += [self.change_struct] * 4
         if self.callee:
             makers.append(self.call)
         count = self.dice.randint(1, most)

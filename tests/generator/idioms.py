@@ -44,6 +44,11 @@ IDIOMS: list[tuple[str, int | None]] = [
         "{ put(i++); if (j == memory) break; }",
         N + 3,
     ),
+    (
+        "uint i = 0u; while (i < n) for (uint j = 0u; j < 4u; j++) "
+        "{ if (j == memory) break; put(i++); }",
+        N + 3,
+    ),
     ("put(uint(int(X) + k));", None),
     ("put(X - 1u);", None),
     ("put(X * 0x8000000u);", None),
