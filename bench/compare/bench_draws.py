@@ -56,25 +56,27 @@ def print_shares(measured: dict[str, Figures]) -> None:
         print_table("Share of GPU-AV's time; added is what exceeds no layer", rows)
 
 
-def measure_all(turns: int, with_peer: bool) -> dict[str, Any]:
+def measure_all(workload: str, turns: int, with_peer: bool) -> dict[str, Any]:
     with private_folder() as folder, private_daemon(folder):
         machine = describe_machine(folder)
         contenders = [*(ours for ours, _ in PAIRS), WITHOUT_PROOFS]
         if with_peer:
             contenders += working_peers([peer for _, peer in PAIRS], folder)
-        measured = measure(contenders, "draws", ["--rounds", str(ROUNDS)], folder, turns)
+        measured = measure(contenders, workload, ["--rounds", str(ROUNDS)], folder, turns)
     return {"machine": machine, "rounds": ROUNDS * turns, "draws": measured}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, parents=[COMPARISON])
     parser.add_argument("--turns", type=int, default=2, help="processes for each figure")
+    parser.add_argument("--numbered", action="store_true", help="each has another first instance")
     options = parser.parse_args()
 
     if options.load:
         results = json.loads(options.load.read_text())
     else:
-        results = measure_all(options.turns, not options.no_peer)
+        workload = "numbered" if options.numbered else "draws"
+        results = measure_all(workload, options.turns, not options.no_peer)
     measured = results["draws"]
     if options.json:
         print(json.dumps(results))

@@ -1,7 +1,10 @@
-/* Many tiny draws, each after binding another set: the cost is all on the CPU. */
+/* Many tiny draws, each after binding another set: the cost is all on the CPU. In `draws` the set
+ * has the draw's own sprite, and in `numbered` all of them, of which its first instance picks one.
+ */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench/workload/workload.h"
 
@@ -15,6 +18,7 @@ struct sprite {
 };
 
 struct draws {
+    bool are_numbered;
     struct target target;
     VkPipelineLayout layout;
     VkPipeline pipeline;
@@ -39,18 +43,23 @@ static VkBuffer make_sprites(struct gpu *gpu)
         };
     }
     VkBuffer buffer =
-        local_buffer(gpu, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, sprites, SPRITES * sizeof(*sprites));
+        local_buffer(gpu, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
+                     sprites, SPRITES * sizeof(*sprites));
     free(sprites);
     return buffer;
 }
 
-static void make_sets(struct gpu *gpu, struct draws *draws)
+static void make_sets(struct workload *work, struct draws *draws)
 {
+    struct gpu *gpu = &work->gpu;
+    const size_t seen = draws->are_numbered ? SPRITES - work->overruns : 1;
     VkDescriptorImageInfo textures[TEXTURES];
     make_textures(gpu, TEXTURE_SIDE, textures, TEXTURES);
-    VkDescriptorBufferInfo sprite = { make_sprites(gpu), 0, sizeof(struct sprite) };
+    VkDescriptorBufferInfo sprite = { make_sprites(gpu), 0, seen * sizeof(struct sprite) };
     struct binding bindings[] = {
-        { VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1, .buffers = &sprite },
+        { draws->are_numbered ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
+                              : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+          1, .buffers = &sprite },
         { VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, .images = textures },
     };
     uint32_t count = ARRAY_LEN(bindings);
@@ -58,7 +67,7 @@ static void make_sets(struct gpu *gpu, struct draws *draws)
         make_set_layout(gpu, VK_SHADER_STAGE_ALL_GRAPHICS, bindings, count);
     VkDescriptorPool pool = make_pool(gpu, bindings, count, SPRITES);
     for (uint32_t i = 0; i < SPRITES; i++) {
-        sprite.offset = i * sizeof(struct sprite);
+        sprite.offset = draws->are_numbered ? 0 : i * sizeof(struct sprite);
         bindings[1].images = &textures[i % TEXTURES];
         draws->sets[i] = make_set(gpu, pool, layout, bindings, count);
     }
@@ -74,7 +83,7 @@ static void record_draws(const struct draws *draws, uint32_t index)
     for (uint32_t i = index * DRAWS_EACH; i < (index + 1) * DRAWS_EACH; i++) {
         vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, draws->layout, 0, 1,
                                 &draws->sets[i % SPRITES], 0, NULL);
-        vkCmdDraw(commands, 3, 1, 0, 0);
+        vkCmdDraw(commands, 3, 1, 0, draws->are_numbered ? i % SPRITES : 0);
     }
     vkCmdEndRendering(commands);
     gpu_barrier(commands);
@@ -113,12 +122,13 @@ void run_draws(struct workload *work)
 {
     struct gpu *gpu = &work->gpu;
     VkExtent2D extent = { GRID * SPRITE_PIXELS, GRID * SPRITE_PIXELS };
-    struct draws draws = { .target = make_target(gpu, extent) };
-    make_sets(gpu, &draws);
+    struct draws draws = { strcmp(work->name, "numbered") == 0,
+                           .target = make_target(gpu, extent) };
+    make_sets(work, &draws);
     VkPipelineVertexInputStateCreateInfo none = { VK_TYPE(
         PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO) };
     draws.pipeline =
-        make_raster_pipeline(work, (struct raster){ .vertex = "draws", .fragment = "draws" },
+        make_raster_pipeline(work, (struct raster){ .vertex = work->name, .fragment = "draws" },
                              &draws.target, draws.layout, &none);
     draws.pool = gpu_command_pool(gpu, 0);
     for (size_t i = 0; i < COMMAND_BUFFERS; i++)

@@ -17,16 +17,27 @@ static const struct {
     void (*run)(struct workload *work);
     bool is_engine;
 } workloads[] = {
-    { "stream", run_kernel, false },    { "matmul", run_kernel, false },
-    { "tiled", run_kernel, false },     { "bindless", run_kernel, false },
-    { "address", run_kernel, false },   { "overrun", run_kernel, false },
-    { "scene", run_scene, false },      { "draws", run_draws, false },
-    { "deferred", run_deferred, true }, { "cull", run_cull, true },
-    { "radix", run_radix, true },       { "bvh", run_bvh, true },
-    { "blur", run_blur, true },         { "particles", run_particles, true },
-    { "tiny", run_tiny, true },         { "forward", run_forward, true },
-    { "foliage", run_foliage, true },   { "prepassed", run_prepassed, true },
-    { "skin", run_skin, true },         { "pull", run_pull, true },
+    { "stream", run_kernel, false },
+    { "matmul", run_kernel, false },
+    { "tiled", run_kernel, false },
+    { "bindless", run_kernel, false },
+    { "address", run_kernel, false },
+    { "overrun", run_kernel, false },
+    { "scene", run_scene, false },
+    { "draws", run_draws, false },
+    { "numbered", run_draws, false },
+    { "deferred", run_deferred, true },
+    { "cull", run_cull, true },
+    { "radix", run_radix, true },
+    { "bvh", run_bvh, true },
+    { "blur", run_blur, true },
+    { "particles", run_particles, true },
+    { "tiny", run_tiny, true },
+    { "forward", run_forward, true },
+    { "foliage", run_foliage, true },
+    { "prepassed", run_prepassed, true },
+    { "skin", run_skin, true },
+    { "pull", run_pull, true },
 };
 
 static const char *const features[] = {

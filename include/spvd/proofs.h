@@ -45,13 +45,16 @@ enum spvd_launch_axis {
 };
 #define SPVD_LAUNCH_AXES 5
 
-/* What the host knows of a command. All zeros is nothing. */
+/* What the host knows of a command. All zeros is nothing. A proof for some vertices or instances is
+ * one for any part of them too, but that is not so for groups. */
 struct spvd_command_facts {
     uint32_t struct_size;
     uint32_t known_axes; /* a bit for each spvd_launch_axis */
     uint64_t known_push; /* a bit for each of the first 64 words that has been pushed */
     const void *push;    /* from offset 0, up to the last of those */
     uint32_t first[SPVD_LAUNCH_AXES], count[SPVD_LAUNCH_AXES];
+    /* NULL, or like push: then each word may be anything from that of push to this one. */
+    const void *push_most;
 };
 #define SPVD_COMMAND_FACTS(...) SPVD_SIZED(spvd_command_facts, __VA_ARGS__)
 

@@ -1,5 +1,7 @@
 """A command that the host proves safe runs without its checks, and any other with all of them."""
 
+import random
+
 from harness import SPY, USUAL_FAULT, main
 
 DESTROYED = {"kind": "descriptor-destroyed", "set": 1, "binding": 0, "index": 2}
@@ -61,6 +63,31 @@ def test_every_mode_gives_the_same_reports(box):
         seen.append((outcome.results, [{**report, "pid": 0} for report in outcome.reports]))
     assert seen[0] == seen[1] == seen[2], seen
     assert "is not on, off or verify" in box.spvctl_run("--proofs", "maybe", "true").stderr
+
+
+def test_a_proof_for_a_range_of_commands_ends_at_the_last_word(box):
+    """Element N has 16 - N words. Runs of looks rise, fall or jump about, and some go too far."""
+    for seed in range(6):
+        dice, looks = random.Random(seed), []
+        while len(looks) < 200:
+            element, words = dice.randrange(1 + seed % 4), list(range(dice.choice([5, 13, 18])))
+            order = dice.choice([words, words[::-1], dice.sample(words, len(words))])
+            looks += [(element, word) for word in order]
+        script = " ".join(f"look:{e}:{w}" + " flush" * (dice.random() < 0.05) for e, w in looks)
+        results = [100 * (e + 1) + w if w < 16 - e else 0 for e, w in looks]
+        for mode in ("on", "verify"):
+            outcome = steps(box, script, "--proofs", mode, env={})
+            assert outcome.results == results, (seed, outcome)
+            assert counts(outcome) == [len(looks), len(looks) - results.count(0), 0], outcome
+            assert all(report["kind"] == "buffer-bounds" for report in outcome.reports), outcome
+            assert sum(report["count"] for report in outcome.reports) == results.count(0), outcome
+
+
+def test_a_proof_for_a_range_of_instances_ends_at_the_last_one(box):
+    """Of each frame's 10,000 draws, nine are of the sprite that the buffer's range leaves out."""
+    outcome = box.spvctl_run("workload", "--overrun", "numbered")
+    outcome.expect(None, {"kind": "buffer-bounds", "stage": "vertex", "limit": 1023 * 256})
+    assert counts(outcome) == [100_000, 100_000 - 90, 0], outcome
 
 
 def test_verify_runs_everything_checked(box):
@@ -149,6 +176,12 @@ def test_a_destruction_is_found_among_many_proofs(box):
         outcome = steps(box, f"{before} {many} destroy:1 {many} {after} destroy:2", env={})
         outcome.expect(None, {**DESTROYED, "action": f"vkCmdDispatch #{number}"})
         assert counts(outcome) == [201, 201, 0] and outcome.results[number] == 313, outcome
+
+
+def test_a_needed_buffer_is_destroyed_while_another_thread_records(box):
+    many = " ".join(f"look:0:{i % 16} secondary" for i in range(100))
+    outcome = steps(box, f"look:2:13 destroy-aside {many} join", env={})
+    outcome.expect([313, *(100 + i % 16 for i in range(100))], DESTROYED)
 
 
 def test_a_module_does_not_outlive_its_allocator(box):

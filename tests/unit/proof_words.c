@@ -132,6 +132,7 @@ enum { GRAPH_SIZE = 30, MOST_ADDED = 4, LONGEST_LOOP = 300 };
 /* Expressions, with what they are in one invocation. */
 struct graph {
     struct spvd_command_facts facts;
+    uint32_t least_pushed, most_pushed;
     struct spvd_expression expressions[GRAPH_SIZE + MOST_ADDED];
     uint32_t values[GRAPH_SIZE + MOST_ADDED];
     bool is_boolean[GRAPH_SIZE + MOST_ADDED];
@@ -209,7 +210,14 @@ static void add_any_operator(struct graph *graph)
 
 static void invent_graph(struct graph *graph)
 {
-    *graph = (struct graph){ .facts.known_axes = 7 };
+    *graph = (struct graph){ .facts = { .known_axes = 7,
+                                        .known_push = 1,
+                                        .push = &graph->least_pushed,
+                                        .push_most = &graph->most_pushed } };
+    const struct words pushed = spvd_words_read(any_words(), false);
+    graph->least_pushed = (uint32_t)pushed.least;
+    graph->most_pushed = (uint32_t)pushed.most;
+    add(graph, (struct spvd_expression){ .kind = SPVD_IS_PUSHED }, member_of(pushed));
     for (uint32_t axis = 0; axis < 3; axis++) {
         const uint32_t first = graph->facts.first[axis] = below(2) ? 0 : any_number();
         const uint32_t number = any_number(), count = graph->facts.count[axis] = MAX(number, 1);

@@ -285,6 +285,7 @@ static const struct {
     FIELD(command_facts, push, 16),
     FIELD(command_facts, first, BY_WIDTH(24, 20)),
     FIELD(command_facts, count, BY_WIDTH(44, 40)),
+FIELD(command_facts, push_most, BY_WIDTH(64, 60)),
 
     FIELD(premise, set, 0),
     FIELD(premise, binding, 4),

@@ -89,6 +89,15 @@ static bool rely_on_sets(const struct attempt *attempt)
     return holds;
 }
 
+static bool rely_on(struct attempt *attempt, const struct verdict *verdict)
+{
+    bool holds = verdict->is_proof;
+    attempt->count = 0;
+    for (uint32_t i = 0; holds && i < verdict->set_count; i++)
+        holds = may_hold(attempt, verdict->sets[i]);
+    return holds && (attempt->count == 0 || rely_on_sets(attempt));
+}
+
 /* The last bit of a mask of push words may stand for a later word. */
 static struct spvd_command_facts facts_of(const struct command_buffer *commands, enum point point)
 {
@@ -115,17 +124,20 @@ bool command_prove(struct command_buffer *commands, enum point point, struct pro
     if (!commands->proof_memo)
         return false;
 
-    /* Its array is not cleared, which would show in the cost of a draw. */
+    /* Their arrays are not cleared, which would show in the cost of a draw. */
     struct attempt attempt;
     attempt.commands = commands;
     attempt.point = &commands->bindings.points[point];
     attempt.name = name;
-    attempt.count = 0;
+    struct question question;
+    question.arena = &recording->arena;
+    question.pipeline = attempt.point->given;
+    question.provers = provers;
     const struct spvd_command_facts facts = facts_of(commands, point);
-    const struct verdict *verdict = verdict_on(&commands->proof_memo->verdicts, &recording->arena,
-                                               attempt.point->given, provers, &facts);
-    bool holds = verdict->is_proof;
-    for (uint32_t i = 0; holds && i < verdict->set_count; i++)
-        holds = may_hold(&attempt, verdict->sets[i]);
-    return holds && (attempt.count == 0 || rely_on_sets(&attempt));
+    fact_range_of(&question.command, &facts, provers->push_words, provers->axes);
+
+    struct verdicts *verdicts = &commands->proof_memo->verdicts;
+    const struct verdict *verdict = verdict_on(verdicts, &question);
+    return rely_on(&attempt, verdict) ||
+           (verdict->range.is_wide && rely_on(&attempt, verdict_on_it_alone(verdicts, &question)));
 }

@@ -3,44 +3,6 @@
 #include "client/layer/core/hash.h"
 #include "common/macros.h"
 
-#include <string.h>
-
-static uint32_t push_word(const struct spvd_command_facts *facts, uint64_t lowest_of)
-{
-    uint32_t word;
-    memcpy(&word, (const char *)facts->push + sizeof(word) * (size_t)__builtin_ctzll(lowest_of),
-           sizeof(word));
-    return word;
-}
-
-static bool applies_to(const struct verdict *verdict, const struct provers *provers,
-                       const struct spvd_command_facts *facts)
-{
-    const struct spvd_command_facts *known = &verdict->facts;
-    if (verdict->provers != provers->serial ||
-        (known->known_push ^ facts->known_push) & provers->push_words ||
-        (known->known_axes ^ facts->known_axes) & provers->axes)
-        return false;
-    for (unsigned axes = facts->known_axes & provers->axes; axes;) {
-        const unsigned axis = take_bit(&axes);
-        if (known->first[axis] != facts->first[axis] || known->count[axis] != facts->count[axis])
-            return false;
-    }
-    for (uint64_t words = facts->known_push & provers->push_words; words; words &= words - 1)
-        if (verdict->push[__builtin_ctzll(words)] != push_word(facts, words))
-            return false;
-    return true;
-}
-
-static void keep_facts(struct verdict *verdict, const struct provers *provers,
-                       const struct spvd_command_facts *facts)
-{
-    verdict->provers = provers->serial;
-    verdict->facts = *facts;
-    for (uint64_t words = facts->known_push & provers->push_words; words; words &= words - 1)
-        verdict->push[__builtin_ctzll(words)] = push_word(facts, words);
-}
-
 static uint64_t hash_demand(const struct spvd_premise *premise, uint64_t seed)
 {
     const uint32_t demand[] = { premise->binding, premise->first, premise->last, premise->state };
@@ -74,17 +36,25 @@ static struct set_needs *gather_needs(struct spvd_arena *arena, const struct pro
     return needs;
 }
 
-/* Needs the provers' lock. */
-static bool prove(struct verdict *verdict, struct spvd_arena *arena,
-                  const struct executable *pipeline, const struct provers *provers)
+/* Needs the provers' lock. A wide range must not make a command rely on more of an array than it
+ * uses, or the destruction of another command's resource would be reported against it. */
+static bool prove(struct verdict *verdict, const struct question *question)
 {
+    const struct provers *provers = question->provers;
+    const struct executable *pipeline = question->pipeline;
+    struct spvd_arena *arena = question->arena;
+    const struct spvd_command_facts facts = fact_range_as_facts(&verdict->range);
     const struct spvd_proof *proofs[MOST_STAGES];
     unsigned indices = 0;
     for (uint32_t stage = 0; stage < provers->count; stage++) {
-        if (!(proofs[stage] = spvd_prove(provers->stages[stage].prover, &verdict->facts)))
+        if (!(proofs[stage] = spvd_prove(provers->stages[stage].prover, &facts)))
             return false;
-        for (size_t i = 0; i < proofs[stage]->premise_count; i++)
-            indices |= 1U << proofs[stage]->premises[i].set;
+        for (size_t i = 0; i < proofs[stage]->premise_count; i++) {
+            const struct spvd_premise *premise = &proofs[stage]->premises[i];
+            if (verdict->range.is_wide && premise->first != premise->last)
+                return false;
+            indices |= 1U << premise->set;
+        }
     }
     const struct set_needs **sets =
         spvd_arena_alloc(arena, (size_t)__builtin_popcount(indices) + 1, sizeof(void *));
@@ -101,16 +71,36 @@ static bool prove(struct verdict *verdict, struct spvd_arena *arena,
     return sets;
 }
 
-const struct verdict *verdict_on(struct verdicts *verdicts, struct spvd_arena *arena,
-                                 const struct executable *pipeline, struct provers *provers,
-                                 const struct spvd_command_facts *facts)
+static struct verdict *slot_of(struct verdicts *verdicts, const struct provers *provers)
 {
-    struct verdict *verdict = &verdicts->latest[provers->serial % REMEMBERED_VERDICTS];
-    if (applies_to(verdict, provers, facts))
+    return &verdicts->latest[provers->serial % REMEMBERED_VERDICTS];
+}
+
+const struct verdict *verdict_on(struct verdicts *verdicts, const struct question *question)
+{
+    struct provers *provers = question->provers;
+    struct verdict *verdict = slot_of(verdicts, provers);
+    if (verdict->provers == provers->serial &&
+        fact_range_covers(&verdict->range, &question->command))
         return verdict;
-    keep_facts(verdict, provers, facts);
+    verdict->provers = provers->serial;
+    verdict->range = question->command;
     pthread_mutex_lock(&provers->lock);
-    verdict->is_proof = prove(verdict, arena, pipeline, provers);
+    verdict->goes_beyond = provers_widen(provers, &verdict->range);
+    verdict->is_proof = prove(verdict, question);
+    pthread_mutex_unlock(&provers->lock);
+    return verdict;
+}
+
+const struct verdict *verdict_on_it_alone(struct verdicts *verdicts,
+                                          const struct question *question)
+{
+    struct provers *provers = question->provers;
+    struct verdict *verdict = slot_of(verdicts, provers);
+    verdict->range = question->command;
+    pthread_mutex_lock(&provers->lock);
+    provers_learn_of_failure(provers, verdict->goes_beyond);
+    verdict->is_proof = prove(verdict, question);
     pthread_mutex_unlock(&provers->lock);
     return verdict;
 }

@@ -10,11 +10,11 @@
 
 struct verdict {
     uint64_t provers; /* their serial, or 0 */
-    struct spvd_command_facts facts;
     bool is_proof;
+    bool goes_beyond; /* see provers_widen() */
     uint32_t set_count;
     const struct set_needs *const *sets;
-    uint32_t push[64]; /* only the words that the provers read */
+    struct fact_range range; /* of the commands that it is for */
 };
 
 enum { REMEMBERED_VERDICTS = 8 };
@@ -24,9 +24,17 @@ struct verdicts {
     struct verdict latest[REMEMBERED_VERDICTS];
 };
 
-/* It is valid until the next call, and its needs as long as the arena. */
-const struct verdict *verdict_on(struct verdicts *verdicts, struct spvd_arena *arena,
-                                 const struct executable *pipeline, struct provers *provers,
-                                 const struct spvd_command_facts *facts);
+struct question {
+    struct spvd_arena *arena; /* for the verdict's needs */
+    const struct executable *pipeline;
+    struct provers *provers;
+    struct fact_range command;
+};
+
+/* Each is valid until the next call. The first may be for a wide range of commands. */
+const struct verdict *verdict_on(struct verdicts *verdicts, const struct question *question);
+/* For a command that a verdict for a wide range has failed. */
+const struct verdict *verdict_on_it_alone(struct verdicts *verdicts,
+                                          const struct question *question);
 
 #endif

@@ -7,6 +7,9 @@
 _Static_assert(sizeof(struct spvd_specialization) == sizeof(VkSpecializationMapEntry),
                "the library takes Vulkan's entries");
 
+/* Where no range will do, the attempts add an eighth to the number of proofs. */
+enum { PAUSE_AFTER_FAILURE = 16 };
+
 uint32_t count_provable_sites(const struct spvd_site_table *table)
 {
     const struct spvd_site *site;
@@ -46,7 +49,7 @@ struct provers *provers_create(const struct pipeline_parts *parts,
     struct provers *provers = parts->stage_count <= MOST_STAGES ? malloc(sizeof(*provers)) : NULL;
     if (!provers)
         return NULL;
-    *provers = (struct provers){ PTHREAD_MUTEX_INITIALIZER, .serial = ++serial };
+    *provers = (struct provers){ PTHREAD_MUTEX_INITIALIZER, .serial = ++serial, .learnt.pause = 1 };
     uint64_t sites = 0, provable = 0;
     bool is_usable = true;
     for (uint32_t i = 0; is_usable && i < parts->stage_count; i++) {
@@ -64,6 +67,28 @@ struct provers *provers_create(const struct pipeline_parts *parts,
         return provers;
     provers_destroy(provers);
     return NULL;
+}
+
+bool provers_widen(struct provers *provers, struct fact_range *range)
+{
+    if (provers->learnt.pause == 0 && fact_range_join(&provers->learnt.range, range)) {
+        *range = provers->learnt.range;
+        return fact_range_round(range, provers->learnt.caution);
+    }
+    provers->learnt.pause -= provers->learnt.pause > 0;
+    if (provers->learnt.pause == 0) {
+        provers->learnt.range = *range;
+        provers->learnt.caution = 0;
+    }
+    return false;
+}
+
+void provers_learn_of_failure(struct provers *provers, bool went_beyond)
+{
+    if (went_beyond)
+        provers->learnt.caution += 2;
+    else
+        provers->learnt.pause = PAUSE_AFTER_FAILURE;
 }
 
 void provers_destroy(struct provers *provers)

@@ -55,17 +55,24 @@ void spvd_evaluator_rewind(struct evaluator *e, struct evaluator_mark mark)
     e->epoch = mark.epoch;
 }
 
+struct words spvd_pushed_words(const struct spvd_command_facts *facts, uint32_t number)
+{
+    uint32_t least, most;
+    const size_t offset = number * sizeof(uint32_t);
+    memcpy(&least, (const char *)facts->push + offset, sizeof(least));
+    memcpy(&most, (const char *)(facts->push_most ? facts->push_most : facts->push) + offset,
+           sizeof(most));
+    return least <= most ? spvd_words_between(least, most, 1) : ANY_WORD;
+}
+
 static struct words read_input(const struct spvd_command_facts *facts,
                                const struct spvd_expression *input)
 {
     const uint32_t which = input->operands[0];
-    uint32_t word;
     if (input->kind == SPVD_IS_CONSTANT)
         return spvd_word(which);
-    if (input->kind == SPVD_IS_PUSHED && facts->known_push >> which & 1) {
-        memcpy(&word, (const char *)facts->push + sizeof(word) * which, sizeof(word));
-        return spvd_word(word);
-    }
+    if (input->kind == SPVD_IS_PUSHED && facts->known_push >> which & 1)
+        return spvd_pushed_words(facts, which);
     if (input->kind < SPVD_IS_LAUNCH_ID || !(facts->known_axes >> which & 1))
         return ANY_WORD;
     const int64_t first = facts->first[which], count = facts->count[which];

@@ -31,6 +31,9 @@ bool spvd_evaluator_start(struct evaluator *e, const struct spvd_expression *exp
 /* False if time or memory ran out on the way, and no answer counts. */
 bool spvd_evaluator_finish(struct evaluator *e);
 
+/* Of a push word that is known. */
+struct words spvd_pushed_words(const struct spvd_command_facts *facts, uint32_t number);
+
 /* None if no invocation comes here. */
 struct words spvd_evaluate(struct evaluator *e, uint32_t number);
 /* Takes a boolean for true, up to the next rewind. False if it cannot be. */

@@ -12,7 +12,7 @@
 /* A program that changes its push constants with every command misses them all. */
 #define REMEMBERED_ANSWERS 32u
 #define LEAST_FACTS_SIZE (offsetof(struct spvd_command_facts, count) + 5 * sizeof(uint32_t))
-#define MOST_KEY_WORDS (3 + 64 + 2 * SPVD_LAUNCH_AXES)
+#define MOST_KEY_WORDS (3 + 2 * 64 + 2 * SPVD_LAUNCH_AXES)
 
 /* Followed by the key's words. */
 struct answer {
@@ -146,11 +146,11 @@ static size_t make_key(const struct summary *summary, const struct spvd_command_
     *end++ = (uint32_t)(pushed >> 32);
     *end++ = facts->known_axes & summary->used_axes;
     for (uint64_t words = summary->used_push; words; words &= words - 1) {
-        const size_t word = (size_t)__builtin_ctzll(words);
-        *end = 0;
-        if (pushed >> word & 1)
-            memcpy(end, (const char *)facts->push + sizeof(*end) * word, sizeof(*end));
-        end++;
+        const uint32_t number = (uint32_t)__builtin_ctzll(words);
+        const struct words range =
+            pushed >> number & 1 ? spvd_pushed_words(facts, number) : ANY_WORD;
+        *end++ = (uint32_t)range.least;
+        *end++ = (uint32_t)range.most;
     }
     for (uint32_t axes = summary->used_axes; axes; axes &= axes - 1) {
         *end++ = facts->first[__builtin_ctz(axes)];

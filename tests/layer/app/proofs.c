@@ -1,5 +1,6 @@
 /* steps-of-proof STEP...: looks through the probe, with what can spoil a proof between them.
  * frames: the same looks again and again, until the input ends. */
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 struct script {
     struct probe probe;
     struct buffer inputs[4];
+    pthread_t destroyer;
     VkCommandBuffer primary; /* while a secondary is recorded */
     VkSemaphore gate;        /* that holds submitted work back */
 };
@@ -121,6 +123,14 @@ static void switch_level(struct app *app, struct script *script)
     probe_bind(&script->probe);
 }
 
+static void *destroy_all_but_the_first(void *script)
+{
+    const struct script *own = script;
+    for (size_t i = 1; i < ARRAY_LEN(own->inputs); i++)
+        GPU_DESTROY(&own->probe.app->gpu, own->inputs[i].handle);
+    return NULL;
+}
+
 /* A step is a word, and then perhaps an element and a word of its buffer: look:2:13. */
 static void take_step(struct app *app, struct script *script, const char *step)
 {
@@ -138,6 +148,10 @@ static void take_step(struct app *app, struct script *script, const char *step)
                      4 * (VkDeviceSize)word);
     else if (IS("destroy"))
         GPU_DESTROY(&app->gpu, script->inputs[element].handle);
+    else if (IS("destroy-aside"))
+        pthread_create(&script->destroyer, NULL, destroy_all_but_the_first, script);
+    else if (IS("join"))
+        pthread_join(script->destroyer, NULL);
     else if (IS("free"))
         GPU_DESTROY(&app->gpu, script->inputs[element].memory);
     else if (IS("flush"))
