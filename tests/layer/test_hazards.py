@@ -60,6 +60,16 @@ def test_by_descriptor_and_by_address(box):
     expect_hazard(box, "write:5 copy:0:5", 0, 1, "write-after-write")
 
 
+def test_transfers_are_told_apart(box):
+    steps = "copy:0:1 fill:7 secondary copy:0:2 copy:0:3 execute copy:0:4 copy:3:5"
+    [report] = expect_hazard(box, steps, 4, 7).reports
+    assert report["text"].split("; ")[1:] == [
+        "the earlier is vkCmdCopyBuffer 2 of 2 in its command buffer",
+        "the later is vkCmdCopyBuffer 3 of 3 in its command buffer",
+    ], report
+    assert report["fix"] == "a barrier from TRANSFER (TRANSFER_WRITE) to TRANSFER (TRANSFER_READ)"
+
+
 def test_what_does_not_conflict(box):
     expect_clean(box, "write:0 write:1 store:2 fill:3 read:4 load:4 copy:4:5 add:6 add:6")
 
@@ -201,7 +211,7 @@ def test_a_transition_between_subpasses_precedes_the_later(box):
     read = f"{as_input(SHADER_READ_ONLY)} {as_input(GENERAL)} {{}} planned next {FETCH} end"
     expect_clean(box, read.format(depend(0, 1, FRAGMENT, 0, *FETCHED)), **CONTENTS)
     steps = read.format(depend(0, 1, FRAGMENT, 0, FRAGMENT, 0))
-    fix = "a subpass dependency to FRAGMENT_SHADER (SHADER_SAMPLED_READ)"
+    fix = "a subpass dependency to FRAGMENT_SHADER (SHADER_READ)"
     expect_transition(box, steps, "read-after-write", "other_action", "NextSubpass", fix)
 
     drawn = f"{as_input(SHADER_READ_ONLY)} {target(GENERAL)} {{}} planned next end"
@@ -237,7 +247,7 @@ def test_the_transitions_of_stencil(box):
     expect_clean(box, before.format(DEPTH, ""), **CONTENTS)
     outer = depend(EXTERNAL, 0, TRANSFER, 0, TESTS, DEPTH_READ | DEPTH_WRITE)
     expect_clean(box, before.format(STENCIL, outer), **CONTENTS)
-    steps, fix = before.format(STENCIL, ""), "an external subpass dependency from COPY"
+    steps, fix = before.format(STENCIL, ""), "an external subpass dependency from TRANSFER"
     expect_transition(box, steps, "write-after-read", "action", "BeginRenderPass", fix)
 
     barrier = f"barrier:{TESTS}:{DEPTH_WRITE}:{TRANSFER}:{TRANSFER_READ}"
@@ -245,7 +255,7 @@ def test_the_transitions_of_stencil(box):
     expect_clean(box, after.format("", DEPTH), **CONTENTS)
     outer = depend(0, EXTERNAL, TESTS, DEPTH_WRITE, TRANSFER, TRANSFER_READ)
     expect_clean(box, after.format(outer, STENCIL), **CONTENTS)
-    steps, fix = after.format("", STENCIL), "an external subpass dependency to COPY (TRANSFER_READ)"
+    steps, fix = after.format("", STENCIL), "an external subpass dependency to TRANSFER (TRANSFER_READ)"
     expect_transition(box, steps, "read-after-write", "other_action", "EndRenderPass", fix)
 
 

@@ -115,8 +115,7 @@ const char *stage_name(uint64_t mask)
     }
     static const struct named_bit names[] = {
         ROW(DRAW_INDIRECT),
-        ROW(INDEX_INPUT),
-        ROW(VERTEX_ATTRIBUTE_INPUT),
+        { STAGE(INDEX_INPUT) | STAGE(VERTEX_ATTRIBUTE_INPUT), "VERTEX_INPUT" },
         ROW(VERTEX_SHADER),
         ROW(TESSELLATION_CONTROL_SHADER),
         ROW(TESSELLATION_EVALUATION_SHADER),
@@ -128,10 +127,7 @@ const char *stage_name(uint64_t mask)
         { STAGE(LATE_FRAGMENT_TESTS), "EARLY_FRAGMENT_TESTS|LATE_FRAGMENT_TESTS" },
         ROW(COMPUTE_SHADER),
         { RAY_STAGE, "RAY_TRACING_SHADER" },
-        ROW(CLEAR),
-        ROW(COPY),
-        ROW(BLIT),
-        ROW(RESOLVE),
+        { STAGE(CLEAR) | STAGE(COPY) | STAGE(BLIT) | STAGE(RESOLVE), "TRANSFER" },
         { 0, "ALL_COMMANDS" },
     };
 #undef ROW
@@ -145,7 +141,7 @@ const char *access_name(uint64_t mask)
         ACCESS(name), #name                                                                        \
     }
     static const struct named_bit names[] = {
-        ROW(SHADER_STORAGE_WRITE),
+        { ACCESS(SHADER_STORAGE_WRITE), "SHADER_WRITE" },
         ROW(TRANSFER_WRITE),
         ROW(COLOR_ATTACHMENT_WRITE),
         ROW(DEPTH_STENCIL_ATTACHMENT_WRITE),
@@ -154,8 +150,7 @@ const char *access_name(uint64_t mask)
         ROW(VERTEX_ATTRIBUTE_READ),
         ROW(UNIFORM_READ),
         ROW(INPUT_ATTACHMENT_READ),
-        ROW(SHADER_SAMPLED_READ),
-        ROW(SHADER_STORAGE_READ),
+        { ACCESS(SHADER_SAMPLED_READ) | ACCESS(SHADER_STORAGE_READ), "SHADER_READ" },
         ROW(TRANSFER_READ),
         ROW(COLOR_ATTACHMENT_READ),
         ROW(DEPTH_STENCIL_ATTACHMENT_READ),

@@ -16,7 +16,7 @@ uint64_t stages_up_to(uint64_t mask);
 uint64_t stages_from(uint64_t mask);
 uint64_t accesses_named(uint64_t mask);
 
-/* Of the first one in a mask, without its prefix. */
+/* Of the first one in a mask, without its prefix: a name that barriers of both versions have. */
 const char *stage_name(uint64_t mask);
 const char *access_name(uint64_t mask);
 

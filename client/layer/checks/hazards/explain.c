@@ -121,6 +121,25 @@ static void explain(char text[NOTE_SIZE], const struct timeline *timeline,
     list_lacks(text, hazard, fewest);
 }
 
+/* Only actions have numbers, and a command buffer may have many transfers of one name. */
+static void tell_transfers_apart(char *text, const struct timeline *timeline,
+                                 const struct placed_access *placed, const char *which)
+{
+    const struct entry *entry = timeline_at(timeline, placed->position);
+    if (!(placed->access.types & (ACCESS(TRANSFER_READ) | ACCESS(TRANSFER_WRITE))))
+        return;
+    uint32_t count = 0, place = 0;
+    for (const struct step *step = entry->run->recording->steps; step; step = step->next) {
+        count += step->name && strcmp(step->name, entry->step->name) == 0;
+        place = step == entry->step ? count : place;
+    }
+    char part[NAME_SIZE];
+    snprintf(part, sizeof(part), "; the %s is %s %" PRIu32 " of %" PRIu32 " in its command buffer",
+             which, entry->step->name, place, count);
+    if (count > 1)
+        append(text, part, "");
+}
+
 static void name_side(char *text, const struct access *access, bool has_types)
 {
     append(text, stage_name(access->stages), "");
@@ -282,6 +301,8 @@ void hazard_report(struct state *state, struct messengers *messengers,
         return;
     char text[NOTE_SIZE];
     explain(text, timeline, hazard);
+    tell_transfers_apart(text, timeline, hazard->earlier, "earlier");
+    tell_transfers_apart(text, timeline, hazard->later, "later");
     if (finding.report.site && !hazard->later->note)
         append(text, "; the line is the earlier command's", "");
     if (hazard->is_warning)
