@@ -1,6 +1,7 @@
 /* The CPU time of a hit, the client's and the daemon's together, as entries and clients multiply.
  * It includes writing down that the entry was used. Each figure is a median of rounds. */
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -28,6 +29,7 @@ enum source { STORED, HOT, SOURCES };
 
 /* Shared with the client processes. */
 struct round {
+    atomic_bool has_other_source;
     pthread_barrier_t barrier;
     double client_us[MANY_CLIENTS];
 };
@@ -45,10 +47,14 @@ static struct spvd_request request_for(uint32_t number)
     return request;
 }
 
-static void ask(struct spvd_client *client, uint32_t number)
+/* Returns whether the hot map had it. */
+static bool ask(struct spvd_client *client, uint32_t number)
 {
     const struct spvd_request request = request_for(number);
-    spvd_result_free(service_instrument(client, &request));
+    struct spvd_result *result = service_instrument(client, &request);
+    const bool was_hot = spvd_result_flags(result) & SPVD_RESULT_HOT;
+    spvd_result_free(result);
+    return was_hot;
 }
 
 static void ask_each(struct spvd_client *client, uint32_t entries)
@@ -68,7 +74,8 @@ static _Noreturn void be_client(struct round *round, unsigned number, enum sourc
         pthread_barrier_wait(&round->barrier);
         const double start_us = cpu_us(0);
         for (unsigned hit = 0; hit < hits; hit++)
-            ask(client, (uint32_t)rand_r(&seed) % entries);
+            if (ask(client, (uint32_t)rand_r(&seed) % entries) != (source == HOT))
+                round->has_other_source = true;
         round->client_us[number] = cpu_us(0) - start_us;
         pthread_barrier_wait(&round->barrier);
     }
@@ -131,6 +138,8 @@ static double cost_of_hit(enum source source, uint32_t entries, unsigned clients
         waitpid(pids[i], NULL, 0);
     if (service_stat(&service, "misses") != 0)
         test_fail("some of the hits were misses");
+    if (round->has_other_source)
+        test_fail("some of the hits came from elsewhere");
     munmap(round, sizeof(*round));
     service_stop(&service);
     return samples_median(&costs);

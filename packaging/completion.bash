@@ -33,14 +33,15 @@ _spvd() {
 
     [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
     case $previous in
-    --passes) _spvd_offer_list all @passes@ ;;
+    --passes) _spvd_offer_list all default @passes@ ;;
     --format) _spvd_offer -W "text html sarif suppressions" ;;
     --proofs) _spvd_offer -W "on off verify" ;;
     --validate) _spvd_offer -W "strict on off" ;;
     --log-level) _spvd_offer -W "error warning info debug" ;;
     --root) _spvd_offer -W "next-set descriptor: push-constant:" ;;
     --robust)
-        _spvd_offer_list all images {uniform,storage}-{buffers,texel-buffers}
+        _spvd_offer_list all images cooperative-matrices null-descriptors \
+            {uniform,storage}-{buffers,texel-buffers}
         ;;
     *)
         if [[ ${COMP_WORDS[COMP_CWORD]} == -* ]]; then

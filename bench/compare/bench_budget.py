@@ -12,6 +12,8 @@ from options import COMPARISON
 from text_table import print_table
 from workloads import Figures, describe_machine, machine_line, measure, read_figures, run_workload
 
+USUAL_FRAMES = 500
+
 
 def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, parents=[COMPARISON])
@@ -19,7 +21,12 @@ def read_options() -> argparse.Namespace:
     add("workloads", nargs="*", metavar="WORKLOAD", help=f"of {', '.join(WORKLOADS)}; default all")
     add("--budget", default="5", help="in percent; default 5")
     add("--passes", default=DEFAULT_PASSES, metavar="LIST")
-    add("--frames", type=int, default=500, help="the least that each process runs; default 500")
+    add(
+        "--frames",
+        type=int,
+        default=USUAL_FRAMES,
+        help="the least that each process runs; default 500",
+    )
     add("--size", type=int, help="default 2048 on a GPU, 256 on a CPU")
     add("--turns", type=int, default=1, help="processes for each figure, for a noisy machine")
     return parser.parse_args()
@@ -63,4 +70,7 @@ def main() -> None:
         rows = [["", "no layer, ms", "device time", "making pipelines", "covered", "overrun"]]
         rows += [row_of(name, row[NO_LAYER.name], row["budget"]) for name, row in table.items()]
         print_table(f"A budget of {results['budget']}%, over no layer", rows)
-    sys.exit(any("failure" in row["budget"] for row in table.values()))
+    # A short run may end before any checked variant has been compiled.
+    must_find = results["frames"] >= USUAL_FRAMES
+    ours = [row["budget"] for row in table.values()]
+    sys.exit(any("failure" in each or (must_find and not each["finds_overrun"]) for each in ours))

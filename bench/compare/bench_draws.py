@@ -84,4 +84,5 @@ def main() -> None:
         print(f"{machine_line(results['machine'])}; best of {results['rounds']}")
         print_times(measured)
         print_shares(measured)
-    sys.exit(any("failure" in measured[ours.name] for ours, _ in PAIRS))
+    ours = (SPVD, SPVD_UNTRACKED, WITHOUT_PROOFS)
+    sys.exit(any("failure" in measured[each.name] for each in ours))

@@ -70,7 +70,7 @@ def measure_workload(
     alert = [each for each in contenders if is_alert(each, name, form, folder)]
     arguments = [*form, "--size", str(options.size), "--rounds", str(options.rounds)]
     measured = measure(alert, name, arguments, folder, options.turns)
-    missed = {"failure": "finds no overrun"}
+    missed = {"failure": "fails, or finds no overrun"}
     return {each.name: measured.get(each.name, missed) for each in (NO_LAYER, *contenders)}
 
 

@@ -15,7 +15,7 @@ foreach(source IN LISTS sources)
 endforeach()
 add_custom_target(workload-optimised-shaders DEPENDS ${optimised})
 
-add_executable(workload binding.c draws.c kernels.c main.c memory.c raster.c scene.c timing.c
+add_executable(workload binding.c draws.c kernels.c main.c memory.c random.c raster.c scene.c timing.c
                engine/blur.c engine/bvh.c engine/cull.c engine/deferred.c engine/engine.c
                engine/meshes.c engine/particles.c engine/radix.c engine/sets.c engine/sphere.c
                engine/tiny.c)

@@ -5,17 +5,6 @@
 
 #define TEXEL_SIZE 4
 
-uint32_t random_below(uint32_t *state, uint32_t limit)
-{
-    *state = *state * 1664525 + 1013904223;
-    return (uint32_t)((uint64_t)*state * limit >> 32);
-}
-
-float random_between(uint32_t *state, float low, float high)
-{
-    return low + (high - low) * (float)random_below(state, 1024) / 1024;
-}
-
 void fill_buffer(struct gpu *gpu, VkBuffer buffer, const void *contents, size_t size)
 {
     VkCommandBuffer commands = gpu_begin(gpu);

@@ -5,9 +5,15 @@
 
 #include "tests/corpus/radv.h"
 
-static const char *const usual_lists[] = { CORPUS_FIVE_PASSES, "index",   "track",
-                                           "bounds",           "address", "printf",
-                                           CORPUS_EVERY_CHECK, NULL };
+static const char *const usual_lists[] = { CORPUS_FIVE_PASSES,
+                                           "index",
+                                           "track",
+                                           "bounds",
+                                           "address",
+                                           "printf",
+                                           CORPUS_EVERY_CHECK,
+                                           "draw,mismatch,hazard,unwritten",
+                                           NULL };
 
 enum verdict { ACCEPTED, ORIGINAL_REFUSED, OURS_REFUSED, VERDICT_COUNT };
 
@@ -48,5 +54,7 @@ int main(int argc, const char **argv)
 
     printf("%zu accepted, %zu refused; RADV refuses %zu originals; %zu are of other stages\n",
            verdicts[ACCEPTED], verdicts[OURS_REFUSED], verdicts[ORIGINAL_REFUSED], other_stages);
-    return verdicts[ACCEPTED] > 0 && verdicts[OURS_REFUSED] == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return verdicts[ACCEPTED] > verdicts[ORIGINAL_REFUSED] && verdicts[OURS_REFUSED] == 0
+               ? EXIT_SUCCESS
+               : EXIT_FAILURE;
 }

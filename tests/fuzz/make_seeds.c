@@ -173,6 +173,8 @@ static void save_seeds(const char *folder, const char *path)
     struct spvd_buffer copy = { 0 };
     spvd_buffer_append(&copy, module.data, module.size);
     save(&sample, "module_names", "seed", copy);
+    /* The size stands for any number, so that the seeds reach the other options too. */
+    words[OPTIONS_WORD] = (uint32_t)module.size * 2654435761u;
     save(&sample, "modules", "seed", module);
     spvd_buffer_free(&sample.parameters);
     spvd_buffer_free(&sample.result);

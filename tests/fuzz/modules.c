@@ -77,7 +77,7 @@ static void choose_options(struct spvd_request *request, struct choice *choice)
     static const uint32_t offsets[] = { 248, 120, 4, 0 }, budgets[] = { 0, 1, 3, 4096 };
     request->flags |= take(choice, 1) ? SPVD_REQUEST_EARLY_FRAGMENT_TESTS : 0;
     request->flags |= draw_flags[take(choice, 2)];
-    request->robustness = take(choice, 5);
+    request->robustness = take(choice, 7);
     request->root_kind = take(choice, 2);
     request->root_offset = offsets[take(choice, 2)];
     request->root_set = request->root_offset % SPVD_MAX_SETS;

@@ -6,6 +6,7 @@
 #include "passes/ir/module.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/modules.h"
+#include "tests/support/pass_names.h"
 
 #define BOUND_WORD 3
 #define MAX_COPIES 300
@@ -172,7 +173,7 @@ static void mutate(struct draft *draft)
         draft->words[OPTIONS_WORD] ^= 1u << below(draft, 32);
         break;
     case 1:
-        draft->words[OMITTED_PASSES_WORD] ^= 1u << below(draft, 16);
+        draft->words[OMITTED_PASSES_WORD] ^= 1u << below(draft, ARRAY_LEN(pass_names));
         break;
     case 2:
         erase(draft, at, length);

@@ -16,6 +16,7 @@ void put(uint i) { atomicAdd(d[i], 1u); }
 struct Inner { mediump uint low; uint whole; }; struct Outer { uint first; Inner inner; };
 void spoil(inout Inner inner) { inner = Inner(0u, memory); }
 """
+PUT_LINE = HEAD[: HEAD.index("void put")].count("\n") + 1
 GROUPS, SIDE, SPECIALIZED, N, M, K = 4, 32, 3, 100, 10, -5
 LAUNCHED = GROUPS * SIDE
 # The body of main, and how many words its buffer must have.
@@ -30,6 +31,7 @@ IDIOMS: list[tuple[str, int | None]] = [
     ("uint at = m; for (uint i = 0u; i < S; i++) { put(at); at += n; }", M + 2 * N + 1),
     ("for (int i = int(n) - 1; i >= 0; i--) put(uint(i));", N),
     ("for (uint s = 16u; s > 0u; s >>= 1) if (T < s) put(T + s);", 32),
+    # It needs 31, but all that is known of a counter that doubles is its limit.
     ("for (uint s = 1u; s < 32u; s *= 2u) if (T >= s) put(T - s);", 32),
     ("put(uint(clamp(int(X) + k, 0, int(n) - 1)));", N),
     ("put(X < n ? X : n - 1u);", N),
@@ -70,8 +72,10 @@ def main() -> int:
             plain, optimised = compile_source(f"{HEAD}void main() {{ {body} }}\n", source)
             # The optimiser may take a relaxed integer for a whole one.
             for module in [plain] if "mediump" in body else [plain, optimised]:
-                proof = ask(module, [command])[1][0] or {}
-                got = proof[1][2] // 4 if 1 in proof else None
+                lines, [proof] = ask(module, [command])
+                got = None
+                if proof is not None and PUT_LINE in lines:
+                    got = proof[1][2] // 4 if 1 in proof else 0
                 if got != words:
                     failures += 1
                     print(f"{module.name}: {got} words, not {words}: {body}")

@@ -2,6 +2,7 @@
  * some extensions that lavapipe lacks, stands in for a driver from the future, and fails in the
  * way that SPY_FAILURE names. */
 #include <spirv/unified1/spirv.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -366,6 +367,9 @@ static void UpdateDescriptorSets(VkDevice device, uint32_t count,
 static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *batches,
                             VkFence fence)
 {
+    static atomic_int calls;
+    if (fails_by("first-submission") && calls++ == 0)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     if (!fails_by("lost-device"))
         return NEXT(QueueSubmit, queue, count, batches, fence);
     VkSubmitInfo start = *batches;

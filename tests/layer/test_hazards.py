@@ -255,7 +255,10 @@ def test_the_transitions_of_stencil(box):
     expect_clean(box, after.format("", DEPTH), **CONTENTS)
     outer = depend(0, EXTERNAL, TESTS, DEPTH_WRITE, TRANSFER, TRANSFER_READ)
     expect_clean(box, after.format(outer, STENCIL), **CONTENTS)
-    steps, fix = after.format("", STENCIL), "an external subpass dependency to TRANSFER (TRANSFER_READ)"
+    steps, fix = (
+        after.format("", STENCIL),
+        "an external subpass dependency to TRANSFER (TRANSFER_READ)",
+    )
     expect_transition(box, steps, "read-after-write", "other_action", "EndRenderPass", fix)
 
 

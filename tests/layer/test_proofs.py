@@ -169,6 +169,23 @@ def test_work_that_is_reset_puts_nothing_off(box):
         assert at_the_driver(outcome, "destroyed", "end")[2:4] == ["destroy a buffer", "destroyed"]
 
 
+def test_a_proof_outlasts_a_submission_that_is_refused(box):
+    refusing = {**SPY, "SPY_FAILURE": "first-submission"}
+    outcome = steps(box, "look:2:13 twice-destroying", env=refusing).expect([313], DESTROYED)
+    assert outcome.summary["unchecked"] == 0, outcome
+
+
+def test_a_second_run_of_a_proof_is_counted_as_unchecked(box):
+    outcome = steps(box, "look:2:13 twice look:2:13", "--error-exitcode=9", env={}, status=9)
+    assert "was for one submission" in outcome.expect([313, 313]).stderr, outcome
+    assert counts(outcome) == [3, 2, 0]
+
+
+def test_a_smaller_draw_does_with_a_smaller_buffer(box):
+    outcome = box.run("shrinking-draws").expect(None)
+    assert counts(outcome) == [3, 3, 0], outcome
+
+
 def test_a_destruction_is_found_among_many_proofs(box):
     """The first one is of no consequence, and comes while the command buffer is half recorded."""
     many = " ".join(f"look:0:{i % 16}" for i in range(100))

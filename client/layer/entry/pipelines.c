@@ -44,7 +44,7 @@ VkResult hook_CreateComputePipelines(VkDevice handle, VkPipelineCache cache, uin
                                      const VkAllocationCallbacks *allocator, VkPipeline *out)
 {
     struct device *device = device_of(handle);
-    return pipelines_create(&(struct pipeline_call){
+    return pipelines_create_in_time(&(struct pipeline_call){
         &device->instrumenter, &device->gpu, cache, count, infos, sizeof(*infos),
         offsetof(VkComputePipelineCreateInfo, basePipelineIndex), allocator, out, open_compute,
         create_compute, .point = POINT_COMPUTE });
@@ -84,7 +84,7 @@ VkResult hook_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, ui
                                       const VkAllocationCallbacks *allocator, VkPipeline *out)
 {
     struct device *device = device_of(handle);
-    return pipelines_create(&(struct pipeline_call){
+    return pipelines_create_in_time(&(struct pipeline_call){
         &device->instrumenter, &device->gpu, cache, count, infos, sizeof(*infos),
         offsetof(VkGraphicsPipelineCreateInfo, basePipelineIndex), allocator, out, open_graphics,
         create_graphics, POINT_GRAPHICS, .name_checked_libraries = name_checked_libraries });

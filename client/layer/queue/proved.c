@@ -11,7 +11,7 @@ static void distrust(struct state *state, struct recording *recording)
     state->proofs.are_distrusted = true;
 }
 
-/* Each counts once, though later commands with the same needs share it. */
+/* A reliance counts as one command, though later ones with the same needs may share it. */
 static uint64_t count_stale(struct state *state, const struct reliance_log *log)
 {
     uint64_t count = 0;
@@ -25,10 +25,17 @@ static uint64_t count_stale(struct state *state, const struct reliance_log *log)
     return count;
 }
 
-/* Vulkan forbids such a write, but most drivers take it. A program that does it once will do it
+/* Vulkan forbids both, but most drivers take them. A program that does one once will do it
  * again, so its later commands run checked. */
 void proved_review(struct state *state, struct recording *recording)
 {
+    if (recording->has_spent_proofs) {
+        distrust(state, recording);
+        if (settings.proofs == PROOFS_ON)
+            count_unchecked(UNCHECKED_COMMANDS,
+                            "its command buffer was for one submission, and has had another", 1);
+        return;
+    }
     pthread_mutex_lock(&state->lock);
     const uint64_t stale = count_stale(state, &recording->reliances);
     pthread_mutex_unlock(&state->lock);
@@ -36,9 +43,11 @@ void proved_review(struct state *state, struct recording *recording)
         return;
     distrust(state, recording);
     if (settings.proofs == PROOFS_ON)
-        count_unchecked(UNCHECKED_COMMANDS,
-                        "a descriptor was written between a command's recording and its submission",
-                        stale);
+        count_unchecked(
+            UNCHECKED_COMMANDS,
+            "a descriptor was written, or its set freed, between a command's recording and "
+            "its submission",
+            stale);
 }
 
 static void report_destroyed(struct reader *reader, const struct execution *execution,
@@ -82,6 +91,7 @@ void proved_finish(struct reader *reader, const struct execution *execution)
     struct state *state = reader->state;
     struct recording *recording = execution->run.recording;
     struct reliance_log *log = &recording->reliances;
+    recording->has_spent_proofs = true;
     pthread_mutex_lock(&state->lock);
     const uint32_t linked_count = log->linked.count;
     reliance_log_clear(state, log);

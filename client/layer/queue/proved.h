@@ -4,7 +4,8 @@
 
 #include "drain.h"
 
-/* At its submission. Counts the commands whose descriptors have been written since their proof. */
+/* At its submission. Counts as unchecked what has lost its proof, by a change to a set or by an
+ * earlier run. */
 void proved_review(struct state *state, struct recording *recording);
 /* Once it has run. Reports each resource that was destroyed under a proof, and ends the reliances.
  */

@@ -82,7 +82,7 @@ static void start_execution(struct work *work, struct execution *execution)
 {
     struct recording *recording = execution->run.recording;
     recording->references++;
-    if (recording_has_reliances(recording))
+    if (recording_has_reliances(recording) || recording->has_spent_proofs)
         proved_review(work->reader.state, recording);
     if (recording->breadcrumbs.count > 0)
         *breadcrumbs_passed(recording) = 0;

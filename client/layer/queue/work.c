@@ -32,9 +32,10 @@ static void take_history_back(struct output *output)
     output->history = NULL;
 }
 
-static void end_execution(struct work *work, const struct execution *execution)
+/* One that the driver refused may be submitted again, and still needs its proofs. */
+static void end_execution(struct work *work, const struct execution *execution, bool was_refused)
 {
-    if (recording_has_reliances(execution->run.recording))
+    if (!was_refused && recording_has_reliances(execution->run.recording))
         proved_finish(&work->reader, execution);
     report_inspections(work->reader.state, work->reader.messengers, &execution->run);
     for (struct output *output = execution->output, *next; output && --output->users == 0;
@@ -61,12 +62,12 @@ static void finish_batch(struct submission *submission)
 }
 
 /* A thread that finds the oldest word set waits for the lock, and so for these reports. */
-static void retire(struct submission *submission)
+static void retire(struct submission *submission, bool was_refused)
 {
     struct queue *queue = submission->queue;
     struct work *work = queue->work;
     for (uint32_t i = 0; i < submission->execution_count; i++)
-        end_execution(work, &submission->executions[i]);
+        end_execution(work, &submission->executions[i], was_refused);
     if (submission->batch)
         finish_batch(submission);
     if (settings.budget > 0 && *done_word(submission))
@@ -94,7 +95,7 @@ void submission_cancel(struct submission *submission)
     pthread_mutex_lock(&work->lock);
     if (submission->batch)
         submission->batch->is_void = true;
-    retire(submission);
+    retire(submission, true);
     pthread_mutex_unlock(&work->lock);
 }
 
@@ -121,7 +122,7 @@ static void retire_finished(struct work *work, bool unfinished_too)
         }
         if (!oldest)
             break;
-        retire(oldest);
+        retire(oldest, false);
     }
     work_free_old_tables(work);
 }

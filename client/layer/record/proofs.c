@@ -17,8 +17,9 @@ struct attempt {
     const struct set_needs *needs[SPVD_MAX_SETS];
 };
 
-/* The checks themselves see pushed descriptors as they were, so a proof need not outlast that. */
-static bool may_hold(struct attempt *attempt, const struct set_needs *needs)
+/* Judges pushed descriptors at once, since the checks too see them only as they were. Needs of any
+ * other set are added to the attempt. False if they cannot hold. */
+static bool take_needs(struct attempt *attempt, const struct set_needs *needs)
 {
     const struct bind_point *point = attempt->point;
     const uint32_t index = needs->set_index;
@@ -94,7 +95,7 @@ static bool rely_on(struct attempt *attempt, const struct verdict *verdict)
     bool holds = verdict->is_proof;
     attempt->count = 0;
     for (uint32_t i = 0; holds && i < verdict->set_count; i++)
-        holds = may_hold(attempt, verdict->sets[i]);
+        holds = take_needs(attempt, verdict->sets[i]);
     return holds && (attempt->count == 0 || rely_on_sets(attempt));
 }
 

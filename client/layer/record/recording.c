@@ -57,7 +57,7 @@ void recording_release(struct recording *recording)
     if (recording_has_reliances(recording))
         reliance_log_clear(recording->pool->state, &recording->reliances);
     end_turns(recording);
-    recording->hides_stores = recording->has_stale_proofs = false;
+    recording->hides_stores = recording->has_stale_proofs = recording->has_spent_proofs = false;
     recording->alarm = (struct span){ 0 };
     recording->inherited_jobs = NULL;
     recording->first_builds = NULL;

@@ -178,6 +178,7 @@ struct recording {
 
     struct reliance_log reliances;
     bool has_stale_proofs; /* the program has changed what a proof relied on */
+    bool has_spent_proofs; /* it had reliances, which ended with its run */
     struct turn *turns;
     struct stopwatch *stopwatch; /* NULL unless one of those has a lap */
     uint32_t lap_count, timed_commands;
@@ -209,8 +210,8 @@ static inline bool recording_has_reliances(const struct recording *recording)
 static inline bool recording_may_report(const struct recording *recording)
 {
     return recording->action_count > 0 || recording_has_reliances(recording) ||
-           recording->timed_commands > 0 || !STAILQ_EMPTY(&recording->inspections) ||
-           !STAILQ_EMPTY(&recording->known_faults);
+           recording->has_spent_proofs || recording->timed_commands > 0 ||
+           !STAILQ_EMPTY(&recording->inspections) || !STAILQ_EMPTY(&recording->known_faults);
 }
 
 struct span recording_allocate(struct recording *recording, size_t size, size_t alignment);

@@ -80,10 +80,10 @@ const struct verdict *verdict_on(struct verdicts *verdicts, const struct questio
 {
     struct provers *provers = question->provers;
     struct verdict *verdict = slot_of(verdicts, provers);
-    if (verdict->provers == provers->serial &&
+    if (verdict->provers_serial == provers->serial &&
         fact_range_covers(&verdict->range, &question->command))
         return verdict;
-    verdict->provers = provers->serial;
+    verdict->provers_serial = provers->serial;
     verdict->range = question->command;
     pthread_mutex_lock(&provers->lock);
     verdict->goes_beyond = provers_widen(provers, &verdict->range);

@@ -9,7 +9,7 @@
 #include "common/arena.h"
 
 struct verdict {
-    uint64_t provers; /* their serial, or 0 */
+    uint64_t provers_serial; /* or 0 */
     bool is_proof;
     bool goes_beyond; /* see provers_widen() */
     uint32_t set_count;

@@ -51,22 +51,37 @@ struct executable *checked_variant_of(struct recipe *recipe)
     return recipe->checked;
 }
 
+static void make_variant_of(struct state *state, uint64_t pipeline)
+{
+    pthread_mutex_lock(&state->lock);
+    struct executable *executable = FIND(state, OBJECT_PIPELINE, pipeline);
+    executable = executable && executable->recipe ? object_retain(executable) : NULL;
+    pthread_mutex_unlock(&state->lock);
+    if (executable)
+        checked_variant_of(executable->recipe);
+    object_release(executable);
+}
+
+/* A second thread goes through them too, and so waits for the first. */
 void checked_variants_make_ahead(struct instrumenter *instrumenter)
 {
     struct state *state = instrumenter->state;
-    if (!state->gpu->is_cpu || atomic_exchange(&instrumenter->compiles_ahead, true))
+    if (!state->gpu->is_cpu || instrumenter->has_compiled_ahead)
         return;
+    instrumenter->compiles_ahead = true;
     uint64_t *handles = table_copy_keys(&state->objects[OBJECT_PIPELINE]);
-    for (const uint64_t *handle = handles; handle && *handle; handle++) {
-        pthread_mutex_lock(&state->lock);
-        struct executable *executable = FIND(state, OBJECT_PIPELINE, *handle);
-        executable = executable && executable->recipe ? object_retain(executable) : NULL;
-        pthread_mutex_unlock(&state->lock);
-        if (executable)
-            checked_variant_of(executable->recipe);
-        object_release(executable);
-    }
+    for (const uint64_t *handle = handles; handle && *handle; handle++)
+        make_variant_of(state, *handle);
     free(handles);
+    instrumenter->has_compiled_ahead = true;
+}
+
+VkResult pipelines_create_in_time(const struct pipeline_call *call)
+{
+    const VkResult result = pipelines_create(call);
+    for (uint32_t i = 0; call->instrumenter->compiles_ahead && i < call->count; i++)
+        make_variant_of(call->instrumenter->state, KEY(call->out[i]));
+    return result;
 }
 
 void checked_variant_discard(struct recipe *recipe)

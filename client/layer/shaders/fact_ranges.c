@@ -78,7 +78,9 @@ bool fact_range_covers(const struct fact_range *range, const struct fact_range *
     bool covers = are_alike(range, other);
     struct fact_cursor cursor = facts_in(range, ~GROUP_AXES);
     for (unsigned i; covers && (i = next_fact(&cursor)) < ALL_FACTS;)
-        covers = range->least[i] <= other->least[i] && other->most[i] <= range->most[i];
+        covers = range->is_wide
+                     ? range->least[i] <= other->least[i] && other->most[i] <= range->most[i]
+                     : range->least[i] == other->least[i] && other->most[i] == range->most[i];
     return covers;
 }
 

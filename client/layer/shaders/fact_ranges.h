@@ -24,7 +24,8 @@ void fact_range_of(struct fact_range *out, const struct spvd_command_facts *fact
 /* It points into the range. */
 struct spvd_command_facts fact_range_as_facts(const struct fact_range *range);
 
-/* Whether a proof for the one is a proof for the other. */
+/* Whether a proof for the one is to serve the other. One for a single command does not serve a
+ * smaller one, whose buffers may be smaller too. */
 bool fact_range_covers(const struct fact_range *range, const struct fact_range *other);
 /* Grows it to cover the other. False if no range does, and then it is left as it was. */
 bool fact_range_join(struct fact_range *range, const struct fact_range *other);

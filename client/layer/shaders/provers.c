@@ -7,7 +7,7 @@
 _Static_assert(sizeof(struct spvd_specialization) == sizeof(VkSpecializationMapEntry),
                "the library takes Vulkan's entries");
 
-/* Where no range will do, the attempts add an eighth to the number of proofs. */
+/* Where no range will do, only this seldom is a proof wasted on finding that out again. */
 enum { PAUSE_AFTER_FAILURE = 16 };
 
 uint32_t count_provable_sites(const struct spvd_site_table *table)

@@ -21,11 +21,11 @@ struct provers {
     uint32_t axes;        /* likewise */
     struct {
         struct fact_range range; /* of the commands since a proof for a range last failed */
-        uint32_t caution;        /* in rounding it */
+        uint32_t caution;        /* see fact_range_round() */
         uint32_t pause;          /* how many more commands get a proof of their own */
     } learnt;
-    bool cover_all; /* a proof leaves no site */
-    bool cover_most;
+    bool cover_all;  /* a proof leaves no site */
+    bool cover_most; /* it leaves at most half of them */
     uint32_t count;
     struct stage_prover stages[MOST_STAGES];
 };

@@ -9,8 +9,8 @@
 struct instrumenter {
     struct state *state;
     struct messengers *messengers;
-    _Atomic(const char *) unchecked_reason; /* why it instruments nothing, or NULL */
-    atomic_bool compiles_ahead;             /* see checked_variants_make_ahead() */
+    _Atomic(const char *) unchecked_reason;         /* why it instruments nothing, or NULL */
+    atomic_bool compiles_ahead, has_compiled_ahead; /* see checked_variants_make_ahead() */
     /* Called for each instrumented shader. code is empty for one that comes from a binary. */
     void (*on_shader)(void *user, const struct spvd_site_table *table, struct spvd_bytes code);
     void *user;

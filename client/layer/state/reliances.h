@@ -61,7 +61,7 @@ struct reliance_log {
     struct reliance_chunk *chunks; /* kept for the next command buffer */
     size_t capacity;
     struct reliance_cursor end, linked;
-    uint64_t changes_before; /* the state's change_count at the first */
+    uint64_t changes_before; /* the state's change_count at its first reliance */
 };
 
 void reliance_log_init(struct reliance_log *log);
@@ -91,7 +91,7 @@ static inline struct reliance *reliance_log_next(const struct reliance_log *log,
 
 /* These need the state's lock. */
 
-/* With room for a command's. False if memory ran out. */
+/* It then has room for one command's reliances. False if memory ran out. */
 bool reliance_log_open(struct state *state, struct reliance_log *log);
 /* Closes and returns one of those that are open, or NULL. */
 struct reliance_log *reliance_logs_close_one(struct state *state);

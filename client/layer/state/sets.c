@@ -99,6 +99,7 @@ static void finish_set(void *object)
         use_point_at(&set->descriptors[i].resource, NULL);
         use_point_at(&set->descriptors[i].sampler, NULL);
     }
+    set_forget_proofs(set);
     reliances_orphan(&set->reliances);
     LIST_REMOVE(set, link);
     heap_free(&set->pool->state->inputs, set->block);

@@ -10,7 +10,7 @@ bool shadowing_follows_memory(const VkMemoryAllocateInfo *info);
 bool shadowing_follows_buffer(const VkBufferCreateInfo *info, uint64_t usage);
 bool shadowing_follows_image(const VkImageCreateInfo *info);
 
-/* These take NULL for a resource. The caller holds no lock. */
+/* These take NULL for a resource. They take the state's lock. */
 void shadowing_add_image(struct resource *image);
 void shadowing_bind_buffer(struct resource *buffer, struct resource *memory, uint64_t offset);
 /* For a mapping, a sparse buffer or a linear image, whose bytes a buffer can read. */

@@ -135,8 +135,11 @@ static void execute_scene(struct runner *runner, struct scene *scene, const stru
         free(passes);
     }
 
-    if (!scene_execute(scene))
+    if (!scene_execute(scene)) {
+        if (spec_flag(scene->spec, "proved"))
+            test_fail("there is no proof");
         return;
+    }
     runner->proved += scene->proves;
     for (size_t i = 0; runner->mode == MODE_SHOW && i < json_array_size(scene->reports); i++)
         fputs(spec_string(json_array_get(scene->reports, i), "diagnostic", ""), stdout);
@@ -204,8 +207,9 @@ static void execute_runs(struct runner *runner, const char *variant)
     const json_t *runs = json_object_get(runner->whole_case, "runs");
     for (size_t i = 0; i < json_array_size(runs); i++) {
         json_t *run = json_array_get(runs, i);
-        spec_check_keys(run, SETTINGS
-                        "name faulty forgets negative_index words reports lines old_driver ");
+        spec_check_keys(
+            run,
+            SETTINGS "name faulty proved forgets negative_index words reports lines old_driver ");
         const char *flaw = spec_string(run, "old_driver", NULL);
         if (flaw && !spec_stack_is_current()) {
             leave_out(runner, test_format("Debian 12's lavapipe %s", flaw));

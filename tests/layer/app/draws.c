@@ -166,6 +166,25 @@ static void push_words(const struct scene *scene, const uint32_t words[2])
                            scene->ranges[i].offset, 4, &words[i]);
 }
 
+/* Each has a set of its own, with just a word for each of its vertices. */
+static void shrinking_draws(struct app *app)
+{
+    struct scene scene = make_scene(app, VK_SHADER_STAGE_VERTEX_BIT);
+    scene.stages[0] =
+        gpu_read_stage(&app->gpu, VK_SHADER_STAGE_VERTEX_BIT, "layer-draw.vert.by-vertex");
+    bind_whole_pipeline(&scene);
+    push_words(&scene, (uint32_t[]){ 0, 0 });
+    begin_rendering(&scene);
+    for (uint32_t vertices = 9; vertices > 0; vertices -= 3) {
+        scene.sets[0] = make_set(app, scene.set_layouts[0], SHAPE(STORAGE, 1));
+        write_buffer(app, scene.sets[0], STORAGE, 0, app->results.handle,
+                     vertices * sizeof(uint32_t));
+        vkCmdBindDescriptorSets(app->commands, GRAPHICS, scene.layout, 0, 2, scene.sets, 0, NULL);
+        vkCmdDraw(app->commands, vertices, 1, 0, 0);
+    }
+    vkCmdEndRenderPass(app->commands);
+}
+
 static void draw(const struct scene *scene)
 {
     struct app *app = scene->app;
@@ -391,6 +410,7 @@ const struct scenario draw_scenarios[] = {
     { "draw", direct, VULKAN_1(3) },
     { "draw-vulkan-1.0", direct, VULKAN_1(0), .needs.features = FEATURES_FEWEST },
     { "fragment-state", fragment_state, VULKAN_1(3) },
+    { "shrinking-draws", shrinking_draws, VULKAN_1(3) },
     { "draw-indirect", indirect, VULKAN_1(3) },
     { "draw-mesh", mesh, VULKAN_1(3), .needs.extensions = { "VK_EXT_mesh_shader" } },
     { "draw-libraries", libraries, VULKAN_1(3),

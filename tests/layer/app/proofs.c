@@ -109,6 +109,21 @@ static void drop(struct app *app, const struct script *script, bool by_pool)
     probe_bind(&script->probe);
 }
 
+/* The first submission may be refused. */
+static void submit_twice(struct app *app, const struct script *script, bool destroys)
+{
+    const VkSubmitInfo batch = { VK_TYPE(SUBMIT_INFO), .commandBufferCount = 1,
+                                 .pCommandBuffers = &app->commands };
+    VK_CHECK(vkEndCommandBuffer(app->commands));
+    if (vkQueueSubmit(app->gpu.queue, 1, &batch, VK_NULL_HANDLE) == VK_SUCCESS)
+        VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
+    if (destroys)
+        GPU_DESTROY(&app->gpu, script->inputs[2].handle);
+    gpu_submit(app->gpu.queue, app->commands, VK_NULL_HANDLE);
+    VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
+    record_anew(app, script, ONCE);
+}
+
 static void switch_level(struct app *app, struct script *script)
 {
     if (script->primary) {
@@ -160,6 +175,8 @@ static void take_step(struct app *app, struct script *script, const char *step)
         record_anew(app, script, IS("anew") ? ONCE : 0);
     else if (IS("drop") || IS("drop-pool"))
         drop(app, script, IS("drop-pool"));
+    else if (IS("twice") || IS("twice-destroying"))
+        submit_twice(app, script, !IS("twice"));
     else if (IS("secondary"))
         switch_level(app, script);
     else if (IS("submit"))
