@@ -29,7 +29,7 @@ enum source { STORED, HOT, SOURCES };
 
 /* Shared with the client processes. */
 struct round {
-    atomic_bool has_other_source;
+    atomic_uint from_elsewhere;
     pthread_barrier_t barrier;
     double client_us[MANY_CLIENTS];
 };
@@ -75,7 +75,7 @@ static _Noreturn void be_client(struct round *round, unsigned number, enum sourc
         const double start_us = cpu_us(0);
         for (unsigned hit = 0; hit < hits; hit++)
             if (ask(client, (uint32_t)rand_r(&seed) % entries) != (source == HOT))
-                round->has_other_source = true;
+                round->from_elsewhere++;
         round->client_us[number] = cpu_us(0) - start_us;
         pthread_barrier_wait(&round->barrier);
     }
@@ -138,8 +138,10 @@ static double cost_of_hit(enum source source, uint32_t entries, unsigned clients
         waitpid(pids[i], NULL, 0);
     if (service_stat(&service, "misses") != 0)
         test_fail("some of the hits were misses");
-    if (round->has_other_source)
-        test_fail("some of the hits came from elsewhere");
+    /* A client asks the daemon now and then, to renew the map's lease. */
+    if (round->from_elsewhere > ROUNDS * hits * clients / 10000)
+        test_fail("%u of %u hits came from elsewhere", round->from_elsewhere,
+                  ROUNDS * hits * clients);
     munmap(round, sizeof(*round));
     service_stop(&service);
     return samples_median(&costs);
