@@ -98,7 +98,7 @@ class Manual(Installed):
         passes = self.passes()
         section = self.page("spvctl").split(".SH PASSES")[1].split(".SH ")[0]
         self.assertEqual(set(tags_in(section)), passes, "see packaging/man/spvctl.1")
-        self.assertEqual(self.complete("spvctl", "run", "--passes", ""), passes)
+        self.assertEqual(self.complete("spvctl", "run", "--passes", ""), passes | {"default"})
 
     def test_commands_and_options_are_completed(self):
         self.assertEqual(self.complete("spvctl", "") - EVERYWHERE, set(self.commands()))
@@ -116,7 +116,7 @@ class Manual(Installed):
         self.assertIn("spvd-load", self.complete("spvctl", "run", "--", "spvd-l"))
         self.assertEqual(self.complete("spvctl", "run", "--", "game", "--pa"), set())
         shader = self.build / "shaders/particles.comp.spv"
-        for option, count in [("--robust", 6), ("--validate", 3)]:
+        for option, count in [("--robust", 8), ("--validate", 3)]:
             values = self.complete("spvctl", "sites", option, "")
             self.assertEqual(len(values), count)
             for value in values:
