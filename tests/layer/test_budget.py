@@ -21,6 +21,7 @@ def run_until(box, scenario, is_done, *options):
         assert time.monotonic() < deadline, running.finish()
         time.sleep(0.02)
     outcome = running.finish()
+    assert outcome.status == 0, outcome
     assert all(line.startswith("message|spvd-") for line in outcome.lines("message|")), outcome
     return outcome
 

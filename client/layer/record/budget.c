@@ -20,7 +20,8 @@ static void enlist(struct budget *budget, struct account *account)
         return;
     pthread_mutex_lock(&budget->lock);
     if (!atomic_exchange(&account->is_listed, true)) {
-        SLIST_INSERT_HEAD(&budget->waiting, (struct account *)object_retain(account), link);
+        object_retain(account);
+        SLIST_INSERT_HEAD(&budget->waiting, account, link);
         budget->waiting_count++;
     }
     pthread_mutex_unlock(&budget->lock);
