@@ -142,6 +142,9 @@ struct added_commands submission_start(struct submission *submission, struct spv
     *started_word(submission) = !may_wait;
     submission->looks_in_place = 0;
     submission->is_lingering = false;
+    /* Once it is pending, it belongs to the work's lock. */
+    const struct added_commands added =
+        list_added_commands(submission, may_wait && settings.stall_ms, arena);
     submission->start_ms = spvd_now_ms();
     pthread_mutex_lock(&work->lock);
     for (uint32_t i = 0; i < submission->execution_count; i++)
@@ -154,5 +157,5 @@ struct added_commands submission_start(struct submission *submission, struct spv
     summary_unlock();
     pthread_mutex_unlock(&work->lock);
     watcher_wake(&work->watch);
-    return list_added_commands(submission, may_wait && settings.stall_ms, arena);
+    return added;
 }
