@@ -35,24 +35,25 @@ static void check_location(struct spvd_guard *g, const uint32_t *inst, uint32_t 
                       values);
 }
 
-static uint32_t untested_inputs(struct spvd_guard *g, const uint32_t *inst)
+static struct spvd_inputs_read untested_inputs(struct spvd_guard *g, const uint32_t *inst)
 {
     const struct tested *tested = spvd_check_state(g, SPVD_CHECK_DRAW, sizeof(*tested));
-    uint32_t locations =
-        spvd_writes_records(g) ? spvd_vertex_inputs_read(g->analysis, inst).locations : 0;
-    for (uint32_t rest = locations; rest; rest &= rest - 1)
+    struct spvd_inputs_read read = { 0 };
+    if (spvd_writes_records(g))
+        read = spvd_vertex_inputs_read(g->analysis, inst);
+    for (uint32_t rest = read.locations; rest; rest &= rest - 1)
         if (spvd_has_passed(g, tested->blocks[__builtin_ctz(rest)]))
-            locations ^= rest & -rest;
-    return locations;
+            read.locations ^= rest & -rest;
+    return read;
 }
 
 static void check_inputs(struct spvd_guard *g, const uint32_t *inst)
 {
     struct tested *tested = spvd_check_state(g, SPVD_CHECK_DRAW, sizeof(*tested));
-    const char *lack = spvd_vertex_inputs_read(g->analysis, inst).lack;
-    if (lack && spvd_writes_records(g))
-        spvd_sites_decline_once(g->sites, spvd_site_of(g, inst, SPVD_CHECK_DRAW), lack);
-    for (uint32_t rest = untested_inputs(g, inst); rest; rest &= rest - 1) {
+    const struct spvd_inputs_read untested = untested_inputs(g, inst);
+    if (untested.lack)
+        spvd_sites_decline_once(g->sites, spvd_site_of(g, inst, SPVD_CHECK_DRAW), untested.lack);
+    for (uint32_t rest = untested.locations; rest; rest &= rest - 1) {
         const uint32_t location = (uint32_t)__builtin_ctz(rest);
         check_location(g, inst, location);
         tested->blocks[location] = spvd_here(g);
@@ -62,7 +63,7 @@ static void check_inputs(struct spvd_guard *g, const uint32_t *inst)
 static void refuse_fast_loop(struct spvd_guard *g, struct spvd_forecast *forecast,
                              const uint32_t *inst)
 {
-    forecast->is_refused |= untested_inputs(g, inst) != 0;
+    forecast->is_refused |= untested_inputs(g, inst).locations != 0;
 }
 
 const struct spvd_hooks spvd_draw_hooks = {

@@ -11,6 +11,15 @@ static void distrust(struct state *state, struct recording *recording)
     state->proofs.are_distrusted = true;
 }
 
+/* Only with proofs on did those commands run without their checks. */
+static void void_proofs(struct state *state, struct recording *recording, const char *reason,
+                        uint64_t command_count)
+{
+    distrust(state, recording);
+    if (settings.proofs == PROOFS_ON)
+        count_unchecked(UNCHECKED_COMMANDS, reason, command_count);
+}
+
 /* A reliance counts as one command, though later ones with the same needs may share it. */
 static uint64_t count_stale(struct state *state, const struct reliance_log *log)
 {
@@ -30,24 +39,18 @@ static uint64_t count_stale(struct state *state, const struct reliance_log *log)
 void proved_review(struct state *state, struct recording *recording)
 {
     if (recording->has_spent_proofs) {
-        distrust(state, recording);
-        if (settings.proofs == PROOFS_ON)
-            count_unchecked(UNCHECKED_COMMANDS,
-                            "its command buffer was for one submission, and has had another", 1);
+        void_proofs(state, recording,
+                    "its command buffer was for one submission, and has had another", 1);
         return;
     }
     pthread_mutex_lock(&state->lock);
     const uint64_t stale = count_stale(state, &recording->reliances);
     pthread_mutex_unlock(&state->lock);
-    if (stale == 0)
-        return;
-    distrust(state, recording);
-    if (settings.proofs == PROOFS_ON)
-        count_unchecked(
-            UNCHECKED_COMMANDS,
-            "a descriptor was written, or its set freed, between a command's recording and "
-            "its submission",
-            stale);
+    if (stale != 0)
+        void_proofs(state, recording,
+                    "a descriptor was written, or its set freed, between a command's recording and "
+                    "its submission",
+                    stale);
 }
 
 static void report_destroyed(struct reader *reader, const struct execution *execution,
