@@ -40,6 +40,15 @@ static struct scalars scalars_read(struct spvd_analysis *analysis, spvd_id input
                              .count = MIN(spvd_scalars_in(analysis, read), SPVD_MAX_TYPE_SCALARS) };
 }
 
+/* Built-ins have no location, and a block may have them on its members instead. */
+static bool has_location(const struct spvd_module *module, const struct spvd_local_variable *input)
+{
+    uint32_t location;
+    return spvd_find_decoration(module, input->id, SPVD_NO_MEMBER, SpvDecorationLocation,
+                                &location) ||
+           spvd_find_decoration(module, input->type, 0, SpvDecorationLocation, &location);
+}
+
 struct spvd_inputs_read spvd_vertex_inputs_read(struct spvd_analysis *analysis,
                                                 const uint32_t *inst)
 {
@@ -49,12 +58,9 @@ struct spvd_inputs_read spvd_vertex_inputs_read(struct spvd_analysis *analysis,
     if ((op != SpvOpLoad && op != SpvOpCopyMemory) || !entry ||
         entry->model != SpvExecutionModelVertex)
         return found;
-    uint32_t location;
     const spvd_id pointer = inst[op == SpvOpLoad ? 3 : 2];
     const struct spvd_local_variable *input = spvd_local_of(analysis, pointer);
-    if (!input || input->storage != SpvStorageClassInput ||
-        !spvd_find_decoration(analysis->module, input->id, SPVD_NO_MEMBER, SpvDecorationLocation,
-                              &location))
+    if (!input || input->storage != SpvStorageClassInput || !has_location(analysis->module, input))
         return found;
     const struct scalars read = scalars_read(analysis, input->type, pointer);
     if (read.may_be_others)

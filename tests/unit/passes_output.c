@@ -410,6 +410,23 @@ START_TEST(a_vertex_input_of_doubles_is_counted_as_unchecked)
 }
 END_TEST
 
+START_TEST(a_vertex_input_may_have_its_locations_on_members)
+{
+    const struct module module = assemble(
+        "OpCapability Shader\n OpMemoryModel Logical GLSL450\n"
+        "OpEntryPoint Vertex %main \"main\" %input\n OpDecorate %Block Block\n"
+        "OpMemberDecorate %Block 0 Location 5\n"
+        "%void = OpTypeVoid\n %action = OpTypeFunction %void\n %float = OpTypeFloat 32\n"
+        "%Block = OpTypeStruct %float\n %to_Block = OpTypePointer Input %Block\n"
+        "%input = OpVariable %to_Block Input\n"
+        "%main = OpFunction %void None %action\n %1 = OpLabel\n %2 = OpLoad %Block %input\n"
+        "OpReturn\n OpFunctionEnd");
+    const struct spvd_site_table *table = instrument(module, REQUEST(.passes = "draw")).sites;
+    ck_assert_uint_eq(table->sites.count, 1);
+    ck_assert_uint_eq(spvd_site_at(table, 0)->index, 5);
+}
+END_TEST
+
 /* The index is 199 or 200, and the length a byte of 200, which as an index would be negative. */
 START_TEST(a_narrow_length_has_no_sign)
 {
@@ -474,6 +491,7 @@ Suite *test_suite(void)
                         ARRAY_LEN(specialized_inputs));
     tcase_add_test(tests, lean_code_has_sound_strings_after_a_transform_has_declined);
     tcase_add_loop_test(tests, a_vertex_input_of_doubles_is_counted_as_unchecked, 0, 2);
+    tcase_add_test(tests, a_vertex_input_may_have_its_locations_on_members);
     tcase_add_loop_test(tests, a_narrow_length_has_no_sign, 0, 2);
     return suite;
 }
