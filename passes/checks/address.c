@@ -110,9 +110,9 @@ static struct spvd_operand range_verdict(struct spvd_guard *g, const struct spvd
     return spvd_run_time(spvd_range_verdict(b, spvd_pointer_bits(b, base)));
 }
 
-/* The general test, for what no cluster takes. */
-static void test_alone(struct spvd_guard *g, struct spvd_probe *probe,
-                       const struct spvd_address_place *place, struct spvd_operand size)
+/* The general test, for what no cluster takes. Returns whether the bytes lie in a live buffer. */
+static spvd_id test_alone(struct spvd_guard *g, struct spvd_probe *probe,
+                          const struct spvd_address_place *place, struct spvd_operand size)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_access *access = probe->access;
@@ -140,6 +140,7 @@ static void test_alone(struct spvd_guard *g, struct spvd_probe *probe,
             spvd_run_time(spvd_select(b, is_inside, spvd_u32(b, SPVD_ADDRESS_MISALIGNED),
                                       spvd_use(g->rt, probe->values[SPVD_VALUE_VERDICT])));
     }
+    return is_inside;
 }
 
 static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
@@ -162,15 +163,17 @@ static void check_address(struct spvd_guard *g, struct spvd_probe *probe)
     probe->values[SPVD_VALUE_SIZE] = size;
     bool fits_scratch = size.kind == SPVD_OPERAND_CONSTANT && size.word <= SPVD_SCRATCH_HALF &&
                         !access->displacement;
-    if (fits_scratch && size.word && access->origin->kind == SPVD_ORIGIN_ADDRESS &&
-        has_bits(g->module, access->origin->root))
-        spvd_cluster_add(g, probe, &parts.place, size.word);
-    else
-        test_alone(g, probe, &parts.place, size);
+    bool may_cluster = fits_scratch && size.word && access->origin->kind == SPVD_ORIGIN_ADDRESS &&
+                       has_bits(g->module, access->origin->root);
+    spvd_id is_inside = may_cluster ? spvd_cluster_add(g, probe, &parts.place, size.word)
+                                    : test_alone(g, probe, &parts.place, size);
+    /* Programs that claim too much alignment work on most devices, and zeros would break them. */
+    bool needs_no_alignment = fits_scratch && access->kind == SPVD_ACCESS_READ;
 
     /* Scratch memory gives a read its zeros and swallows a write, without a branch. A branch alone
      * would not do: lavapipe performs a uniform load that no invocation reaches. */
-    probe->replacement = redirect(g, access, &parts, probe->passes);
+    probe->replacement =
+        redirect(g, access, &parts, needs_no_alignment ? is_inside : probe->passes);
     if (!fits_scratch)
         probe->runs = probe->passes;
     else if (access->kind == SPVD_ACCESS_ATOMIC)

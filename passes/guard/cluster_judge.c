@@ -121,7 +121,9 @@ static spvd_id judge_member(const struct turn *turn, spvd_id passed)
         record_fault(turn, address, is_inside);
         spvd_if_end(b, &fails);
     }
-    return spvd_select(b, passes, spvd_math(b, SpvOpBitwiseOr, passed, turn->bit), passed);
+    passed = spvd_select(b, passes, spvd_math(b, SpvOpBitwiseOr, passed, turn->bit), passed);
+    return spvd_select(b, is_inside, passed,
+                       spvd_math_k(b, SpvOpBitwiseAnd, passed, ~SPVD_CLUSTER_IS_INSIDE));
 }
 
 static void build_judge(struct spvd_runtime *rt, spvd_id id, uint32_t number)
@@ -156,9 +158,10 @@ spvd_id spvd_cluster_judge(struct spvd_guard *g, const struct spvd_cluster *clus
     spvd_id function = spvd_helper(g->rt, build_judge, g->cluster_judge->clusters.count);
     *SPVD_APPEND(g->context, g->cluster_judge->clusters) = cluster;
 
-    spvd_id passed = spvd_u32(b, 0);
+    spvd_id passed = spvd_u32(b, SPVD_CLUSTER_IS_INSIDE);
     if (inputs->earlier_pass)
-        passed = spvd_select(b, inputs->earlier_pass, spvd_u32(b, SPVD_BEFORE_CLUSTER), passed);
+        passed = spvd_select(b, inputs->earlier_pass,
+                             spvd_u32(b, SPVD_CLUSTER_IS_INSIDE | SPVD_BEFORE_CLUSTER), passed);
     spvd_id words[1 + PARAMETER_COUNT] = {
         function,
         [1 + BASE_LOW] = inputs->base.low,

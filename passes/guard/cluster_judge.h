@@ -6,9 +6,11 @@
 #include "passes/guard/failures.h"
 #include "passes/runtime/ranges.h"
 
-/* Each has a bit in a word. The last bit stands for the parts of a split access before them. */
-#define SPVD_MAX_CLUSTER_MEMBERS 31u
+/* Each has a bit in a word. The next stands for the parts of a split access before them, and the
+ * last says that all lie in live buffers, aligned or not. */
+#define SPVD_MAX_CLUSTER_MEMBERS 30u
 #define SPVD_BEFORE_CLUSTER (1u << SPVD_MAX_CLUSTER_MEMBERS)
+#define SPVD_CLUSTER_IS_INSIDE (2u << SPVD_MAX_CLUSTER_MEMBERS)
 
 /* Its distances are from the first member, or from what the inputs say of that. */
 struct spvd_cluster_member {

@@ -256,8 +256,15 @@ static void widen(struct open_cluster *open, const struct spvd_cluster_member *m
     }
 }
 
-void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe,
-                      struct spvd_address_place *place, uint32_t size)
+static spvd_id hits_or_has_bit(struct spvd_builder *b, const struct open_cluster *open,
+                               uint32_t bits)
+{
+    spvd_id found = spvd_math_k(b, SpvOpBitwiseAnd, open->judged, bits);
+    return spvd_test(b, SpvOpLogicalOr, open->hits, spvd_test_k(b, SpvOpINotEqual, found, 0));
+}
+
+spvd_id spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe,
+                         struct spvd_address_place *place, uint32_t size)
 {
     struct spvd_builder *b = g->b;
     const struct spvd_access *access = probe->access;
@@ -288,12 +295,11 @@ void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe,
     place->indexed =
         spvd_allow_for_wrap(b, spvd_address_plus(b, open->place.indexed, bytes), open->last_index,
                             spvd_u32(b, (uint32_t)member.distance.elements), cluster->stride);
-    spvd_id bit = spvd_math_k(b, SpvOpBitwiseAnd, open->judged, 1u << count);
-    probe->passes =
-        spvd_test(b, SpvOpLogicalOr, open->hits, spvd_test_k(b, SpvOpINotEqual, bit, 0));
+    probe->passes = hits_or_has_bit(b, open, 1u << count);
     /* Only the judge has their ids. */
     probe->values[SPVD_VALUE_ADDRESS_LOW] = probe->values[SPVD_VALUE_ADDRESS_HIGH] =
         probe->values[SPVD_VALUE_VERDICT] = probe->values[SPVD_VALUE_RANGE] = spvd_run_time(0);
+    return hits_or_has_bit(b, open, 1u << count | SPVD_CLUSTER_IS_INSIDE);
 }
 
 void spvd_clusters_close(struct spvd_guard *g)

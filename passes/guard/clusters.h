@@ -16,9 +16,10 @@ struct spvd_address_place {
 };
 
 /* Adds an access of size bytes to a cluster, and sets the probe's passes, values and failure. It
- * may give indexed other ids. The access's base must have bits. */
-void spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe,
-                      struct spvd_address_place *place, uint32_t size);
+ * may give indexed other ids. The access's base must have bits. Returns a condition under which its
+ * bytes lie in a live buffer. */
+spvd_id spvd_cluster_add(struct spvd_guard *g, struct spvd_probe *probe,
+                         struct spvd_address_place *place, uint32_t size);
 /* No later access joins one that is open now. */
 void spvd_clusters_close(struct spvd_guard *g);
 
