@@ -3,8 +3,7 @@
 #define SPVD_PASSES_ANALYSIS_DECODERS_H
 
 #include "passes/analysis/bytes.h"
-
-#define SPVD_MAX_TENSOR_DIMENSIONS 5u
+#include "passes/analysis/tensor_layouts.h"
 
 /* Of one element of a tensor. A block that ends in a run-time array counts with one of those. */
 struct spvd_extent spvd_tensor_element(struct spvd_analysis *analysis, spvd_id type);

@@ -309,8 +309,16 @@ static bool is_never_negative(struct spvd_value_ranges *ranges, uint32_t number,
     return ask(ranges, number, header->back_facts, true).most < INT32_MAX;
 }
 
-bool spvd_is_below_specialized(struct spvd_analysis *analysis, const struct spvd_cfg *cfg,
-                               spvd_id id, uint32_t rpo, spvd_id limit)
+static bool is_length_of(const struct spvd_module *module, spvd_id value, spvd_id type)
+{
+    const uint32_t *array = spvd_def(module, type), *query = spvd_def(module, value);
+    if (spvd_inst_op(array) == SpvOpTypeArray)
+        return value == array[3];
+    return spvd_inst_op(query) == SPVD_OP_MATRIX_LENGTH_KHR && spvd_inst_word(query, 3) == type;
+}
+
+bool spvd_is_below_length(struct spvd_analysis *analysis, const struct spvd_cfg *cfg, spvd_id id,
+                          uint32_t rpo, spvd_id type)
 {
     struct spvd_value_ranges *ranges = ranges_of(analysis, cfg);
     const uint32_t number = spvd_term_at(ranges->terms, id, rpo),
@@ -319,7 +327,8 @@ bool spvd_is_below_specialized(struct spvd_analysis *analysis, const struct spvd
         struct spvd_fact fact = spvd_fact_about(&ranges->facts, facts, number);
         const struct spvd_term *right = term_of(ranges, fact.right);
         facts = fact.earlier;
-        if (fact.left && right->kind == SPVD_TERM_OPAQUE && right->source == limit &&
+        if (fact.left && right->kind == SPVD_TERM_OPAQUE &&
+            is_length_of(cfg->module, right->source, type) &&
             (fact.comparison == SpvOpULessThan ||
              (fact.comparison == SpvOpSLessThan && is_never_negative(ranges, number, known))))
             return true;

@@ -12,9 +12,10 @@
 struct spvd_word_range spvd_range_at(struct spvd_analysis *analysis, const struct spvd_cfg *cfg,
                                      spvd_id id, uint32_t rpo);
 
-/* Whether a test on the way keeps it below a specialization constant. */
-bool spvd_is_below_specialized(struct spvd_analysis *analysis, const struct spvd_cfg *cfg,
-                               spvd_id id, uint32_t rpo, spvd_id limit);
+/* Whether a test on the way keeps it below the length of an array or a cooperative matrix, which
+ * specialization or the driver gives. */
+bool spvd_is_below_length(struct spvd_analysis *analysis, const struct spvd_cfg *cfg, spvd_id id,
+                          uint32_t rpo, spvd_id type);
 
 /* Whether a loop goes back at most SPVD_FEW_ROUNDS times. */
 struct spvd_rounds {

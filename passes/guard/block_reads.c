@@ -108,6 +108,8 @@ bool spvd_list_covered_read(struct spvd_guard *g, const uint32_t *inst)
     uint32_t reach = noted_reach(g, inst);
     if (!reach || reach > spvd_decoded_block(g->analysis, g->b->function->id).size)
         return false;
+    if (spvd_is_left_out(g->analysis, inst))
+        return true;
     struct spvd_site site = spvd_site_of(g, inst, spvd_checks_with(g, SPVD_NEEDS_DESCRIPTORS));
     site.access = SPVD_ACCESS_READ;
     spvd_site_add(g, &site);

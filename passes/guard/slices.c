@@ -1,7 +1,5 @@
 #include "passes/guard/slices.h"
 
-enum clamp_mode { CLAMP_UNDEFINED, CLAMP_CONSTANT, CLAMP_TO_EDGE, CLAMP_REPEAT, CLAMP_MIRROR };
-
 struct slice {
     struct spvd_builder *b;
     const spvd_id *shadow;
@@ -43,22 +41,22 @@ static spvd_id highest_mirrored(struct spvd_builder *b, spvd_id first, spvd_id m
 }
 
 /* The highest coordinate of the tensor that a run comes to in one mode, or -1 for none. */
-static spvd_id highest_in_mode(struct spvd_builder *b, enum clamp_mode mode, spvd_id first,
+static spvd_id highest_in_mode(struct spvd_builder *b, enum spvd_clamp_mode mode, spvd_id first,
                                spvd_id more, spvd_id dimension)
 {
     spvd_id last = spvd_math(b, SpvOpIAdd, first, more);
     spvd_id edge = spvd_math_k(b, SpvOpISub, dimension, 1);
     switch (mode) {
-    case CLAMP_UNDEFINED:
+    case SPVD_CLAMP_UNDEFINED:
         return spvd_select(b, spvd_test_k(b, SpvOpSLessThan, first, 0), spvd_u32(b, INT32_MAX),
                            spvd_min(b, last, spvd_u32(b, INT32_MAX)));
-    case CLAMP_CONSTANT:
+    case SPVD_CLAMP_CONSTANT:
         return spvd_select(b, spvd_test(b, SpvOpSGreaterThan, first, edge), spvd_u32(b, UINT32_MAX),
                            spvd_glsl(b, GLSLstd450SMin, last, edge));
-    case CLAMP_TO_EDGE:
+    case SPVD_CLAMP_TO_EDGE:
         return spvd_glsl(b, GLSLstd450SMin, spvd_glsl(b, GLSLstd450SMax, last, spvd_u32(b, 0)),
                          edge);
-    case CLAMP_REPEAT:
+    case SPVD_CLAMP_REPEAT:
         return spvd_glsl(b, GLSLstd450SMin,
                          spvd_math(b, SpvOpIAdd, wrap(b, first, at_least_one(b, dimension)), more),
                          edge);
@@ -94,11 +92,11 @@ static spvd_id box_bytes(const struct slice *slice, const struct interval *runs,
         if (runs[i].first)
             first = spvd_math(b, SpvOpIAdd, first, runs[i].first);
         spvd_id more = spvd_math_k(b, SpvOpISub, runs[i].length, 1), highest = 0;
-        for (enum clamp_mode mode = CLAMP_UNDEFINED; mode <= CLAMP_MIRROR; mode++) {
+        for (enum spvd_clamp_mode mode = SPVD_CLAMP_UNDEFINED; mode <= SPVD_CLAMP_MIRROR; mode++) {
             if (!(slice->modes >> mode & 1))
                 continue;
             /* Whatever the mode, a store outside the tensor is dropped. */
-            spvd_id here = highest_in_mode(b, stores ? MIN(mode, CLAMP_CONSTANT) : mode, first,
+            spvd_id here = highest_in_mode(b, stores ? MIN(mode, SPVD_CLAMP_CONSTANT) : mode, first,
                                            more, own[SPVD_TENSOR_DIMENSION]);
             highest = highest ? spvd_select(b, spvd_test_k(b, SpvOpIEqual, slice->mode, mode), here,
                                             highest)
@@ -158,7 +156,8 @@ static spvd_id slice_bytes(struct spvd_guard *g, const struct spvd_access *acces
     const struct spvd_module *module = g->module;
     const uint32_t *layout = spvd_def(module, spvd_type_of(module, access->operand));
     int64_t mode;
-    bool is_known = spvd_constant_value(module, layout[3], &mode) && (uint64_t)mode <= CLAMP_MIRROR;
+    bool is_known =
+        spvd_constant_value(module, layout[3], &mode) && (uint64_t)mode <= SPVD_CLAMP_MIRROR;
     const struct slice slice = {
         .b = b,
         .shadow = shadow,

@@ -5,14 +5,6 @@ struct spvd_tensors {
     struct spvd_words shadows;
 };
 
-uint32_t spvd_tensor_words(const struct spvd_module *module, spvd_id type)
-{
-    int64_t count = 0;
-    spvd_constant_value(module, spvd_inst_word(spvd_def(module, type), 2), &count);
-    return count > 0 && count <= SPVD_MAX_TENSOR_DIMENSIONS ? (uint32_t)count * SPVD_TENSOR_FIELDS
-                                                            : 0;
-}
-
 const spvd_id *spvd_tensor_shadow(const struct spvd_guard *g, spvd_id layout)
 {
     uint32_t start = g->tensors && layout ? spvd_map_get(&g->tensors->starts, layout) : 0;

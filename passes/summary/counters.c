@@ -3,10 +3,10 @@
 #define MOST_DEPTH 12u
 #define MOST_ADDENDS 64u
 
-/* A loop that counts between constants. Once its test has failed, its round is known. */
+/* A loop that counts between constants, or in ones from zero. Once its test has failed, its round
+ * is known. */
 struct spvd_fixed_loop {
-    spvd_symbol round, test;
-    uint32_t last_round;
+    spvd_symbol round, test, last_round;
 };
 
 static bool is_constant(const struct spvd_graph *graph, spvd_symbol symbol, uint32_t *value)
@@ -67,9 +67,9 @@ static spvd_symbol as_invariant(struct spvd_graph *graph, const struct spvd_walk
         if (inner.round < loop->first_symbol || graph->work_left-- <= 0)
             break;
         if (inner.round == def.operands[0] && has_failed(graph, loop, inner.test) &&
-            is_invariant(graph, loop, def.operands[1], 0))
-            return spvd_symbol_of(graph, SPVD_IS_PRODUCT,
-                                  spvd_constant_symbol(graph, inner.last_round), def.operands[1]);
+            is_invariant(graph, loop, def.operands[1], 0) &&
+            is_invariant(graph, loop, inner.last_round, 0))
+            return spvd_symbol_of(graph, SPVD_IS_PRODUCT, inner.last_round, def.operands[1]);
     }
     return 0;
 }
@@ -157,19 +157,29 @@ static spvd_symbol round_by(struct spvd_graph *graph, const struct spvd_walked_l
     return first ? first : round_by(graph, loop, test.operands[1], holds, depth + 1);
 }
 
-/* Numbers this small cannot wrap, and have no sign. */
+/* Numbers this small cannot wrap, and have no sign. Nor can a count from zero pass its limit. */
+static spvd_symbol last_round_of(struct spvd_graph *graph, struct spvd_expression round)
+{
+    uint32_t start, step, limit;
+    if (!is_constant(graph, round.operands[0], &start) ||
+        !is_constant(graph, round.operands[1], &step))
+        return 0;
+    if (!is_constant(graph, round.operands[2], &limit))
+        return round.kind == SPVD_IS_ROUND_BELOW && start == 0 && step == 1 ? round.operands[2] : 0;
+    return start <= limit && step > 0 && (limit | step) <= UINT16_MAX
+               ? spvd_constant_symbol(graph, (limit - start + step - 1) / step)
+               : 0;
+}
+
 static void note_if_fixed(struct spvd_graph *graph, spvd_symbol round, spvd_symbol test)
 {
-    const struct spvd_expression def = graph->symbols.items[round];
     const uint32_t kind = spvd_symbol_def(graph, test).kind;
-    uint32_t start, step, limit;
-    if ((kind == SPVD_IS_LESS || kind == SPVD_IS_SIGNED_LESS) &&
-        is_constant(graph, def.operands[0], &start) && is_constant(graph, def.operands[1], &step) &&
-        is_constant(graph, def.operands[2], &limit) && start <= limit && step > 0 &&
-        (limit | step) <= UINT16_MAX)
+    const spvd_symbol last_round = kind == SPVD_IS_LESS || kind == SPVD_IS_SIGNED_LESS
+                                       ? last_round_of(graph, graph->symbols.items[round])
+                                       : 0;
+    if (last_round)
         *SPVD_APPEND(graph->context, graph->fixed_loops) =
-            (struct spvd_fixed_loop){ round, spvd_original(graph, test),
-                                      (limit - start + step - 1) / step };
+            (struct spvd_fixed_loop){ round, spvd_original(graph, test), last_round };
 }
 
 /* By the first of its tests that counts. The others still narrow what they compare. */
@@ -255,6 +265,9 @@ void spvd_counters_settle(struct spvd_graph *graph, struct spvd_walked_loop *loo
         if (each->step) {
             def.kind = SPVD_IS_SUM;
             def.operands[1] = spvd_symbol_of(graph, SPVD_IS_PRODUCT, round, each->step);
+        } else if (is_invariant(graph, loop, each->next, 0)) {
+            def.kind = SPVD_IS_EITHER;
+            def.operands[1] = each->next;
         } else if (shrinks(graph, each)) {
             def.kind = SPVD_IS_SHRINKING;
         } else if (adds_only_bits(graph, each->next, each->symbol, &bits)) {

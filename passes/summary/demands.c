@@ -1,6 +1,6 @@
 #include "passes/summary/demands.h"
 
-#include "passes/analysis/access.h"
+#include "passes/summary/tensors.h"
 
 /* Any of these lets a descriptor change, or its resource go, while a command that names it runs. */
 #define UNSETTLED_BINDING                                                                          \
@@ -69,28 +69,30 @@ static spvd_symbol reach(struct spvd_graph *graph, spvd_symbol base, spvd_symbol
     return spvd_symbol_add(graph, SPVD_IS_REACH, base, index, spvd_constant_symbol(graph, stride));
 }
 
+/* From the start of its buffer, or of its block in a decode function. */
 static spvd_symbol bytes_end(struct spvd_values *values, const struct spvd_access *access)
 {
     struct spvd_graph *graph = values->graph;
     const struct spvd_origin *origin = access->origin;
-    if (origin->kind != SPVD_ORIGIN_RESOURCE || origin->problem || access->displacement ||
-        origin->offset < 0 || origin->offset > INT32_MAX || access->extent.size == 0 ||
-        access->extent.size > INT32_MAX)
+    if (access->problem || origin->problem || access->displacement || origin->offset < 0 ||
+        origin->offset > INT32_MAX)
         return 0;
     spvd_symbol end =
-        spvd_constant_symbol(graph, (uint32_t)origin->offset + (uint32_t)access->extent.size);
+        access->footprint == SPVD_FOOTPRINT_BYTES    ? spvd_extent_symbol(values, access->extent)
+        : access->footprint == SPVD_FOOTPRINT_TENSOR ? spvd_tensor_bytes_symbol(values, access)
+                                                     : 0;
+    const struct spvd_expression size = spvd_symbol_def(graph, end);
+    if (size.kind == SPVD_IS_CONSTANT)
+        end = spvd_constant_symbol(graph, size.operands[0] + (uint32_t)origin->offset);
+    else if (origin->offset > 0)
+        end = reach(graph, end, spvd_constant_symbol(graph, 1), (uint32_t)origin->offset);
     for (const struct spvd_step *step = origin->steps; step; step = step->outer) {
         if (step->index)
             end = reach(graph, end, spvd_index_symbol(values, step->index), step->stride);
         else if (step->value < 0)
             return 0;
     }
-    if (!access->extent.length)
-        return end;
-    const spvd_symbol length = spvd_index_symbol(values, access->extent.length);
-    const spvd_symbol last =
-        spvd_symbol_of(graph, SPVD_IS_DIFFERENCE, length, spvd_constant_symbol(graph, 1));
-    return reach(graph, end, last, access->extent.stride);
+    return end;
 }
 
 /* How many bytes or texels the descriptor must have. */
@@ -103,9 +105,26 @@ static spvd_symbol size_needed(struct spvd_values *values, const struct spvd_acc
     if (access->problem)
         return 0;
     if (access->footprint != SPVD_FOOTPRINT_TEXEL)
-        return access->footprint == SPVD_FOOTPRINT_BYTES ? bytes_end(values, access) : 0;
+        return access->origin->kind == SPVD_ORIGIN_RESOURCE ? bytes_end(values, access) : 0;
     const spvd_symbol texel = spvd_index_symbol(values, access->operand);
     return reach(graph, spvd_constant_symbol(graph, 1), texel, 1);
+}
+
+/* It stays in its block, and the load's blocks all lie in their buffer. */
+static void demand_block(struct spvd_demands *demands, const struct spvd_access *access)
+{
+    struct spvd_graph *graph = demands->values->graph;
+    const struct spvd_decoded *decoded = &demands->decoded;
+    if (decoded->first_demand == decoded->end_demand)
+        refuse(demands);
+    for (uint32_t i = decoded->first_demand; i < decoded->end_demand; i++) {
+        const struct spvd_clause clause = graph->demands.items[i].clause;
+        add(demands, clause.kind, clause.first, clause.second, clause.variable);
+    }
+    const spvd_symbol last =
+        spvd_symbol_of(graph, SPVD_IS_DIFFERENCE, bytes_end(demands->values, access),
+                       spvd_constant_symbol(graph, 1));
+    add(demands, SPVD_CLAUSE_INSIDE, last, decoded->bytes, 0);
 }
 
 static void demand_descriptor(struct spvd_demands *demands, const struct spvd_access *access,
@@ -162,17 +181,24 @@ static void demand_access(struct spvd_demands *demands, const uint32_t *inst, ui
     struct spvd_analysis *analysis = demands->values->analysis;
     struct spvd_access accesses[SPVD_MAX_ACCESSES];
     for (uint32_t i = 0, count = spvd_accesses_of(analysis, inst, accesses); i < count; i++) {
-        if (checks & ~(uint32_t)SPVD_CHECK_LOCAL)
+        const struct spvd_origin *origin = accesses[i].origin;
+        const bool needs_descriptor = checks & ~(uint32_t)SPVD_CHECK_LOCAL;
+        if (needs_descriptor && origin->kind == SPVD_ORIGIN_DYNAMIC &&
+            origin->root == demands->decoded.block)
+            demand_block(demands, &accesses[i]);
+        else if (needs_descriptor)
             demand_descriptor(demands, &accesses[i], checks);
         if (checks & SPVD_CHECK_LOCAL)
-            demand_steps(demands, accesses[i].origin);
+            demand_steps(demands, origin);
     }
     const uint32_t op = spvd_inst_op(inst), first = spvd_op_info(op)->result_at + 1u;
     for (uint32_t word = first; word <= first + spvd_op_copies(op); word++) {
         const enum spvd_kind kind = spvd_kind_of(analysis->module, spvd_inst_word(inst, word));
         if (!(checks & SPVD_CHECK_LOCAL) || kind <= SPVD_KIND_PLAIN || kind >= SPVD_KIND_ADDRESS)
             continue;
-        if (kind == SPVD_KIND_LOCAL || kind == SPVD_KIND_PUSH)
+        /* In shared memory a tensor reaches further than its pointer's indices. */
+        if ((kind == SPVD_KIND_LOCAL || kind == SPVD_KIND_PUSH) &&
+            !(spvd_op_info(op)->flags & SPVD_OP_COOPERATIVE))
             demand_steps(demands, spvd_origin_of(analysis, inst[word], inst));
         else
             refuse(demands);
@@ -191,8 +217,9 @@ void spvd_demands_add(struct spvd_demands *demands, const uint32_t *inst, uint32
     if (op == SpvOpVectorExtractDynamic || op == SpvOpVectorInsertDynamic)
         demand_inside(demands, spvd_type_of(values->module, inst[3]),
                       spvd_index_symbol(values, inst[op == SpvOpVectorExtractDynamic ? 4 : 5]));
-    else if (spvd_op_info(op)->op_class == SPVD_CLASS_ACCESS &&
-             !(spvd_op_info(op)->flags & SPVD_OP_COOPERATIVE))
+    else if (op == SPVD_OP_MATRIX_LOAD_TENSOR || op == SPVD_OP_MATRIX_STORE_TENSOR ||
+             (spvd_op_info(op)->op_class == SPVD_CLASS_ACCESS &&
+              !(spvd_op_info(op)->flags & SPVD_OP_COOPERATIVE)))
         demand_access(demands, inst, checks);
     if (values->graph->demands.count == before || checks & ~SPVD_PROVABLE_CHECKS)
         refuse(demands);

@@ -15,6 +15,15 @@ spvd_symbol spvd_symbol_add(struct spvd_graph *graph, uint32_t kind, uint32_t a,
     return graph->symbols.count - 1;
 }
 
+spvd_symbol spvd_choice_symbol(struct spvd_graph *graph, spvd_symbol condition, spvd_symbol if_true,
+                               spvd_symbol if_false)
+{
+    const spvd_symbol one = spvd_symbol_of(graph, SPVD_IS_WHEN, condition, if_true);
+    const spvd_symbol other =
+        spvd_symbol_of(graph, SPVD_IS_WHEN, spvd_negation(graph, condition), if_false);
+    return spvd_symbol_of(graph, SPVD_IS_EITHER, one, other);
+}
+
 spvd_symbol spvd_original(const struct spvd_graph *graph, spvd_symbol symbol)
 {
     while (graph->symbols.items[symbol].kind == SPVD_IS_COPY)

@@ -66,6 +66,9 @@ static inline spvd_symbol spvd_negation(struct spvd_graph *graph, spvd_symbol co
     return spvd_symbol_add(graph, SPVD_IS_NOT, condition, 0, 0);
 }
 
+spvd_symbol spvd_choice_symbol(struct spvd_graph *graph, spvd_symbol condition, spvd_symbol if_true,
+                               spvd_symbol if_false);
+
 /* The one that it is a copy of, or itself. */
 spvd_symbol spvd_original(const struct spvd_graph *graph, spvd_symbol symbol);
 

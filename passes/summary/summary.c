@@ -7,14 +7,12 @@
 
 /* Each other check builds on what these find at an access, or has to see every one. */
 #define CHECKS_WITH_SUMMARY (SPVD_PROVABLE_CHECKS | SPVD_CHECK_ADDRESS | SPVD_CHECK_PRINTF)
-/* Among an instruction's checks: some part of it goes unchecked, or the walk misses a call of it.
- */
+/* Among an instruction's checks: some part of it goes unchecked. */
 #define NOT_PROVABLE 0x80000000u
 
 enum verdict { NOT_REACHED, PROVABLE, UNPROVABLE };
 
-static struct spvd_map gather_checks(const struct spvd_module *module,
-                                     const struct spvd_sites *sites)
+static struct spvd_map gather_checks(const struct spvd_sites *sites)
 {
     struct spvd_map checks = { 0 };
     for (uint32_t i = 0; i < sites->checked.count; i++)
@@ -24,15 +22,6 @@ static struct spvd_map gather_checks(const struct spvd_module *module,
         if (sites->unchecked.items[i].word_offset)
             *spvd_map_at(sites->context, &checks, sites->unchecked.items[i].word_offset) |=
                 NOT_PROVABLE;
-    for (uint32_t i = 0; i < module->functions.count; i++) {
-        const struct spvd_function *function = &module->functions.items[i];
-        if (!(function->flags & (SPVD_FUNCTION_IS_CALLBACK | SPVD_FUNCTION_DECODES)))
-            continue;
-        SPVD_EACH_INST (module, inst, function->start, function->end)
-            if (spvd_map_get(&checks, spvd_inst_offset(module, inst)))
-                *spvd_map_at(sites->context, &checks, spvd_inst_offset(module, inst)) |=
-                    NOT_PROVABLE;
-    }
     return checks;
 }
 
@@ -117,8 +106,7 @@ struct spvd_map spvd_summarize(struct spvd_analysis *analysis, struct spvd_sites
     const struct spvd_entry_point *entry = spvd_lone_entry(analysis);
     struct spvd_map provable = { 0 };
     struct spvd_graph graph;
-    if (!entry ||
-        !spvd_summary_walk(&graph, analysis, entry, gather_checks(analysis->module, sites)))
+    if (!entry || !spvd_summary_walk(&graph, analysis, entry, gather_checks(sites)))
         return provable;
     const struct spvd_map verdicts = judge_instructions(&graph);
     for (uint32_t i = 0; i < sites->checked.count; i++)

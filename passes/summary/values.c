@@ -1,6 +1,7 @@
 #include "passes/summary/values.h"
 
 #include "passes/analysis/compute.h"
+#include "passes/analysis/tensor_layouts.h"
 
 enum { SWAPS = 0x100, NEGATES = 0x200 };
 
@@ -25,6 +26,8 @@ static enum contents contents_of(const struct spvd_values *values, spvd_id type)
 
 uint32_t spvd_followed_scalars(const struct spvd_values *values, spvd_id type)
 {
+    if (spvd_is_layout(values->module, type))
+        return spvd_tensor_words(values->module, type);
     const uint32_t count =
         contents_of(values, type) == WORDS ? spvd_scalars_in(values->analysis, type) : 0;
     return count <= SPVD_MAX_VALUE_SCALARS ? count : 0;
@@ -52,6 +55,21 @@ spvd_symbol spvd_index_symbol(const struct spvd_values *values, spvd_id id)
     return spvd_is_words(values->module, spvd_type_of(values->module, id))
                ? spvd_scalar_symbol(values, id, 0)
                : 0;
+}
+
+spvd_symbol spvd_extent_symbol(const struct spvd_values *values, struct spvd_extent extent)
+{
+    struct spvd_graph *graph = values->graph;
+    if (extent.size == 0 || extent.size > INT32_MAX)
+        return 0;
+    const spvd_symbol first = spvd_constant_symbol(graph, (uint32_t)extent.size);
+    if (!extent.length)
+        return first;
+    const spvd_symbol more =
+        spvd_symbol_of(graph, SPVD_IS_DIFFERENCE, spvd_index_symbol(values, extent.length),
+                       spvd_constant_symbol(graph, 1));
+    return spvd_symbol_add(graph, SPVD_IS_REACH, first, more,
+                           spvd_constant_symbol(graph, extent.stride));
 }
 
 /* A device may work out a relaxed integer in 16 bits. */
@@ -115,20 +133,11 @@ static uint32_t operator_of(uint32_t operation)
     return SPVD_IS_ANY;
 }
 
-static spvd_symbol choose(struct spvd_graph *graph, spvd_symbol condition, spvd_symbol if_true,
-                          spvd_symbol if_false)
-{
-    const spvd_symbol one = spvd_symbol_of(graph, SPVD_IS_WHEN, condition, if_true);
-    const spvd_symbol other =
-        spvd_symbol_of(graph, SPVD_IS_WHEN, spvd_negation(graph, condition), if_false);
-    return spvd_symbol_of(graph, SPVD_IS_EITHER, one, other);
-}
-
 static spvd_symbol apply(struct spvd_graph *graph, uint32_t operation, const spvd_symbol x[3])
 {
     switch (operation) {
     case SpvOpSelect:
-        return choose(graph, x[0], x[1], x[2]);
+        return spvd_choice_symbol(graph, x[0], x[1], x[2]);
     case SpvOpSNegate:
     case SpvOpNot:
         return spvd_symbol_of(graph, SPVD_IS_DIFFERENCE,
@@ -137,7 +146,7 @@ static spvd_symbol apply(struct spvd_graph *graph, uint32_t operation, const spv
     case SPVD_GLSL_OPERATION(SAbs): {
         const spvd_symbol is_negative =
             spvd_symbol_of(graph, SPVD_IS_SIGNED_LESS, x[0], spvd_constant_symbol(graph, 0));
-        return choose(graph, is_negative, apply(graph, SpvOpSNegate, x), x[0]);
+        return spvd_choice_symbol(graph, is_negative, apply(graph, SpvOpSNegate, x), x[0]);
     }
     default: {
         const uint32_t row = operator_of(operation), kind = row % SWAPS;

@@ -19,9 +19,10 @@ struct spvd_target {
 static const struct spvd_target *target_of(const struct spvd_variables *variables, spvd_id pointer)
 {
     const enum spvd_kind kind = spvd_kind_of(variables->values->module, pointer);
-    const uint32_t number = kind == SPVD_KIND_LOCAL || kind == SPVD_KIND_PUSH
-                                ? spvd_map_get(&variables->numbers, pointer)
-                                : 0;
+    const uint32_t number =
+        kind == SPVD_KIND_LOCAL || kind == SPVD_KIND_INDIRECT || kind == SPVD_KIND_PUSH
+            ? spvd_map_get(&variables->numbers, pointer)
+            : 0;
     return number ? &variables->targets.items[number - 1] : NULL;
 }
 
@@ -60,6 +61,21 @@ static void forget(struct spvd_variables *variables, uint32_t first, uint32_t en
 {
     if (first < end && end <= variables->cell_count)
         memset(spvd_variables_edit(variables) + first, 0, (end - first) * sizeof(spvd_symbol));
+}
+
+void spvd_variables_forget_private(struct spvd_variables *variables)
+{
+    forget(variables, 0, variables->private_count);
+}
+
+bool spvd_variables_agree(const struct spvd_variables *variables, const spvd_symbol *cells)
+{
+    struct spvd_graph *graph = variables->values->graph;
+    graph->work_left -= variables->private_count / 4;
+    for (uint32_t i = 0; i < variables->private_count; i++)
+        if (spvd_original(graph, cells[i]) != spvd_original(graph, variables->cells[i]))
+            return false;
+    return true;
 }
 
 /* How many cells it names exactly, or 0. Only an invalid module has a pointer that fails here. */
@@ -246,11 +262,13 @@ static void forget_operands(struct spvd_variables *variables, const uint32_t *in
 {
     const struct spvd_module *module = variables->values->module;
     const struct spvd_op_info *info = spvd_op_info(spvd_inst_op(inst));
-    spvd_id callees[SPVD_MAX_CALLEES];
-    if (info->op_class == SPVD_CLASS_UNKNOWN || spvd_callees_of(inst, callees))
-        forget(variables, 0, variables->private_count);
+    if (info->op_class == SPVD_CLASS_UNKNOWN)
+        spvd_variables_forget_private(variables);
     for (uint32_t word = info->result_at + 1u; word < spvd_inst_words(inst); word++) {
         const struct spvd_target *target = target_of(variables, inst[word]);
+        /* The walk would miss a call. */
+        if (info->op_class == SPVD_CLASS_UNKNOWN && spvd_function_of(module, inst[word]))
+            spvd_give_up(variables->values->graph);
         if (!target || target->kind != IN_CELLS ||
             (info->flags & SPVD_OP_EXACT_IDS && !spvd_op_word_is_id(info, word)))
             continue;

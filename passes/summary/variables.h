@@ -25,7 +25,12 @@ void spvd_variables_pass(struct spvd_variables *variables, spvd_id parameter, sp
 /* The cells, to be changed. */
 spvd_symbol *spvd_variables_edit(struct spvd_variables *variables);
 
-/* For any instruction but a call or a phi. Returns whether it has given the result its value. */
+void spvd_variables_forget_private(struct spvd_variables *variables);
+/* Whether the private variables hold the same in those cells as in the current ones. */
+bool spvd_variables_agree(const struct spvd_variables *variables, const spvd_symbol *cells);
+
+/* For any instruction but a call or a phi. What a callback does is left to the caller. Returns
+ * whether it has given the result its value. */
 bool spvd_variables_follow(struct spvd_variables *variables, const uint32_t *inst);
 
 #endif

@@ -1,8 +1,10 @@
 #include "passes/summary/walk.h"
 
 #include "passes/analysis/cfg.h"
+#include "passes/summary/callbacks.h"
 #include "passes/summary/counters.h"
 #include "passes/summary/demands.h"
+#include "passes/summary/tensors.h"
 #include "passes/summary/variables.h"
 
 /* The work, and with it the memory, stays in proportion to the module, up to a ceiling. */
@@ -11,7 +13,7 @@
 #define MOST_WORK 2000000
 #define MOST_CALL_DEPTH 32u
 /* A value that may have come by more ways than this is unknown. */
-#define MOST_WAYS 8u
+#define MOST_WAYS 16u
 
 /* One way into a block, or out of a function. */
 struct way {
@@ -228,38 +230,97 @@ static void leave_block(struct walk *w, struct frame *frame, const uint32_t *ins
 
 static struct way *walk_function(struct walk *w, const struct spvd_function *function);
 
-/* Returns whether it returns. */
-static bool walk_call(struct walk *w, const uint32_t *call)
+static void pass_argument(struct walk *w, const uint32_t *call, const uint32_t *parameter,
+                          spvd_id argument)
 {
-    const struct spvd_function *callee = spvd_function_of(w->module, call[3]);
-    const enum spvd_kind returned = spvd_kind_of(w->module, call[1]);
-    if (!callee || !callee->block_count || w->call_depth == MOST_CALL_DEPTH ||
-        returned == SPVD_KIND_LOCAL) {
-        spvd_give_up(w->graph);
-        return false;
-    }
     spvd_symbol symbols[SPVD_MAX_VALUE_SCALARS];
-    const uint32_t *parameter = w->module->words + callee->start;
-    for (uint32_t word = 4; (parameter = spvd_next_parameter(parameter)); word++) {
-        const spvd_id argument = spvd_inst_word(call, word);
-        for (uint32_t i = 0; i < spvd_followed_scalars(&w->values, parameter[1]); i++)
-            symbols[i] = spvd_scalar_symbol(&w->values, argument, i);
-        spvd_value_define(&w->values, parameter[2], symbols);
-        spvd_variables_pass(&w->variables, parameter[2], argument);
-        spvd_demands_pass(&w->demands, call, parameter[2], argument);
-        w->graph->work_left--;
+    for (uint32_t i = 0; i < spvd_followed_scalars(&w->values, parameter[1]); i++)
+        symbols[i] = spvd_scalar_symbol(&w->values, argument, i);
+    spvd_value_define(&w->values, parameter[2], symbols);
+    spvd_variables_pass(&w->variables, parameter[2], argument);
+    spvd_demands_pass(&w->demands, call, parameter[2], argument);
+    w->graph->work_left--;
+}
+
+/* Its parameters have their values. Returns its ways out. */
+static struct way *walk_callee(struct walk *w, spvd_id id)
+{
+    const struct spvd_function *callee = spvd_function_of(w->module, id);
+    const enum spvd_kind returned = spvd_kind_of(w->module, spvd_type_of(w->module, id));
+    if (!callee || !callee->block_count || w->call_depth == MOST_CALL_DEPTH ||
+        returned == SPVD_KIND_LOCAL || returned == SPVD_KIND_INDIRECT) {
+        spvd_give_up(w->graph);
+        return NULL;
     }
     const uint32_t cell_count = w->variables.cell_count;
     w->call_depth++;
     struct way *returns = walk_function(w, callee);
     w->call_depth--;
     w->variables.cell_count = cell_count;
+    return returns;
+}
+
+/* Returns whether it returns. */
+static bool walk_call(struct walk *w, const uint32_t *call)
+{
+    const uint32_t *parameter = spvd_def(w->module, call[3]);
+    for (uint32_t word = 4; (parameter = spvd_next_parameter(parameter)); word++)
+        pass_argument(w, call, parameter, spvd_inst_word(call, word));
+    struct way *returns = walk_callee(w, call[3]);
     if (!returns)
         return false;
+    spvd_symbol symbols[SPVD_MAX_VALUE_SCALARS];
     merge_ways(w, returns);
     merge_value(w, returns, NULL, call[1], symbols);
     spvd_value_define(&w->values, call[2], symbols);
     return true;
+}
+
+/* A matrix instruction calls it any number of times, so nothing that it learns holds afterwards.
+ * Returns whether it leaves the private variables as they were. */
+static bool walk_callback(struct walk *w, const uint32_t *inst, spvd_id callback,
+                          struct spvd_decoded decoded)
+{
+    const struct spvd_decoded outer = w->demands.decoded;
+    const uint32_t fact = w->fact;
+    spvd_symbol *cells = w->variables.cells;
+    const uint32_t *parameter = spvd_def(w->module, callback);
+    for (uint32_t number = 0; (parameter = spvd_next_parameter(parameter)); number++) {
+        pass_argument(w, inst, parameter, spvd_callback_argument(inst, number));
+        spvd_callback_define(&w->values, inst, callback, number, parameter[2]);
+        if (number == 0 && decoded.bytes)
+            decoded.block = parameter[2];
+    }
+    w->demands.decoded = decoded;
+    const struct way *way = walk_callee(w, callback);
+    w->demands.decoded = outer;
+    w->fact = fact;
+    w->variables.cells = cells;
+    w->variables.owns_cells = false;
+    while (way && spvd_variables_agree(&w->variables, way->cells))
+        way = way->next;
+    return !way;
+}
+
+/* The instruction's own demands start at first_demand. One walk stands for every call, unless a
+ * call can change what the next one sees. */
+static void walk_callbacks(struct walk *w, const uint32_t *inst, uint32_t first_demand)
+{
+    spvd_id callbacks[SPVD_MAX_CALLEES];
+    const uint32_t count = spvd_callees_of(inst, callbacks);
+    struct spvd_decoded decoded = { .first_demand = first_demand,
+                                    .end_demand = w->graph->demands.count };
+    if (count > 0 && spvd_inst_op(inst) == SPVD_OP_MATRIX_LOAD_TENSOR)
+        decoded.bytes = spvd_decoded_bytes_symbol(&w->values, inst);
+    bool are_alike = true;
+    for (uint32_t i = 0; are_alike && i < count; i++)
+        are_alike = walk_callback(w, inst, callbacks[i], decoded);
+    if (are_alike)
+        return;
+    w->graph->demands.count = decoded.end_demand;
+    spvd_variables_forget_private(&w->variables);
+    for (uint32_t i = 0; i < count; i++)
+        walk_callback(w, inst, callbacks[i], decoded);
 }
 
 /* Returns whether an invocation can come to its end. */
@@ -268,13 +329,20 @@ static bool walk_body(struct walk *w, const struct spvd_block *block)
     SPVD_EACH_INST (w->module, inst, block->body, block->tail) {
         if (--w->graph->work_left <= 0)
             return false;
+        const uint32_t first_demand = w->graph->demands.count;
         spvd_demands_add(&w->demands, inst, w->fact);
         if (spvd_inst_op(inst) == SpvOpFunctionCall) {
             if (!walk_call(w, inst))
                 return false;
-        } else if (!spvd_variables_follow(&w->variables, inst)) {
-            spvd_value_compute(&w->values, inst);
+            continue;
         }
+        if (spvd_variables_follow(&w->variables, inst))
+            continue;
+        walk_callbacks(w, inst, first_demand);
+        if (spvd_op_info(spvd_inst_op(inst))->result_at == 2 && spvd_is_layout(w->module, inst[1]))
+            spvd_layout_compute(&w->values, inst);
+        else
+            spvd_value_compute(&w->values, inst);
     }
     return true;
 }

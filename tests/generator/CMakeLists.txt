@@ -37,3 +37,5 @@ spvd_add_test(generated/edges TIMEOUT 900
               COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/edges.py
                       ${CMAKE_CURRENT_BINARY_DIR}/edges --count 100)
 spvd_add_test(generated/idioms COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/idioms.py)
+spvd_add_test(generated/tensor-idioms
+              COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tensor_idioms.py)

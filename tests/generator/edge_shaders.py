@@ -39,6 +39,11 @@ class Invocation:
     steps: int = 0
     has_met_undefined: bool = False
 
+    def count_round(self) -> None:
+        self.steps += 1
+        if self.steps > MOST_STEPS:
+            raise OutOfStepsError
+
     def anything(self) -> int:
         return self.dice.choice([self.dice.randrange(64), self.dice.choice(EDGES)])
 
@@ -358,9 +363,7 @@ class Shader:
             run.values[name] = start[1](run)
             goes_on = not tests_first or test[1](run)
             while goes_on:
-                run.steps += 1
-                if run.steps > MOST_STEPS:
-                    raise OutOfStepsError
+                run.count_round()
                 end = run_all(body, run)
                 if end in ("break", "return"):
                     return "" if end == "break" else end
@@ -372,8 +375,10 @@ class Shader:
 
     def unrolled(self, counter: str) -> Step:
         """A fixed loop, which moves the counter of the one around it."""
-        rounds, other = self.dice.randint(1, 4), self.dice.choice(self.targets)
-        self.write(f"for (uint k = 0u; k < {rounds}u; k++) {{")
+        other, first = self.dice.choice(self.targets), self.dice.choice([0, 0, 0, 1])
+        rounds = self.dice.choice(["1u", "2u", "3u", "4u", "S1", "S1", "p0", "p1[0]"])
+        how = self.dice.choice(["<", "<", "<", "<="])
+        self.write(f"for (uint k = {first}u; k {how} {rounds}; k++) {{")
         body = [self.access()]
         if self.dice.random() < 0.5:
             test = self.condition(0)
@@ -381,7 +386,16 @@ class Shader:
             body.append(lambda run: "break" if test[1](run) else "")
         body += [self.increment(counter), self.increment(other)]
         self.write("}")
-        return lambda run: run_all(body * rounds, run).replace("break", "")
+
+        def step(run: Invocation) -> str:
+            limit = run.values[rounds] if rounds in run.values else int(rounds[:-1])
+            for _ in range(first, limit + (how == "<=")):
+                run.count_round()
+                if run_all(body, run):
+                    break
+            return ""
+
+        return step
 
     def increment(self, name: str) -> Step:
         return self.assign(name, (f"{name} + 1u", lambda run: run.values[name] + 1 & MASK))

@@ -82,10 +82,11 @@ def ask(module: Path, commands: list[list[int]]) -> tuple[set[int], list[Proof |
     return lines, [read(answer) for answer in answers]
 
 
-def compile_source(text: str, source: Path) -> list[Path]:
+def compile_source(text: str, source: Path, target: str = "vulkan1.0") -> list[Path]:
     plain, optimised = source.with_suffix(".spv"), source.with_suffix(".optimised.spv")
     source.write_text(text)
-    subprocess.run(["glslangValidator", "-V", "-g", "--quiet", source, "-o", plain], check=True)
+    options = ["--target-env", target, "-g", "--quiet"]
+    subprocess.run(["glslangValidator", *options, source, "-o", plain], check=True)
     repeat_lines(plain)
     subprocess.run(["spirv-opt", "-O", plain, "-o", optimised], check=True)
     return [plain, optimised]

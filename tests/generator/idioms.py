@@ -39,7 +39,27 @@ IDIOMS: list[tuple[str, int | None]] = [
     ("put(memory & 63u);", 64),
     ("if (S == 2u) put(1000u); else put(S);", SPECIALIZED + 1),
     ("uint side = 0u; for (uint i = 0u; i < memory; i++) { put(side); side ^= 1u; }", 2),
+    ("uint at = 0u; for (uint i = 0u; i < memory; i++) { put(at); at = m; }", M + 1),
     ("uint i = 0u; while (i < n) for (uint j = 0u; j < 4u; j++) put(i++);", N),
+    ("uint i = 0u; while (i < n) for (uint j = 0u; j < S; j++) put(i++);", N + 2),
+    # Neither of these inner loops has as many rounds as its limit says.
+    ("uint i = 0u; while (i < 11u) for (uint j = 1u; j < S; j++) put(i++);", 12),
+    (
+        "uint i = n; for (uint o = 0u; o < m; o++) { put(i); for (int j = 0; j < k; j++) i++; }",
+        None,
+    ),
+    # Each pair of groups has its share of the sum, and counts its rounds from zero.
+    (
+        "uint at = gl_WorkGroupID.x / 2u * 60u, end = min(n, at + 60u); "
+        "for (uint i = 0u; i < end - at; i++) put(at + i);",
+        N,
+    ),
+    (
+        "uint at = gl_WorkGroupID.x * 30u, end = min(n, at + 30u); "
+        "for (uint i = 0u; i < end - at; i++) put(at + i);",
+        N,
+    ),
+    ("uint at = gl_WorkGroupID.x * 40u; for (uint i = 0u; i < n - at; i++) put(at + i);", None),
     # With the break, a round of the outer loop may start anywhere.
     (
         "uint i = 0u; while (i < n) for (uint j = 0u; j < 4u; j++) "

@@ -2,6 +2,7 @@
  * compared with the specification's addressing of each cell. */
 #include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/spirv.h>
+#include <spvd/proofs.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -250,6 +251,42 @@ START_TEST(the_size_counts_in_blocks_as_they_are_specialized)
 }
 END_TEST
 
+/* The fixture's own store needs 4 bytes of the same buffer. */
+static uint32_t size_that_is_proved(struct module module)
+{
+    const struct outcome outcome =
+        run(module, REQUEST(.passes = "bounds", .flags = SPVD_REQUEST_SUMMARY));
+    ck_assert_msg(outcome.status == SPVD_OK, "%s", outcome.error.message);
+    const struct spvd_site_table *table = outcome.product.sites;
+    for (uint32_t i = 0; i < table->sites.count; i++)
+        ck_assert(spvd_site_at(table, i)->flags & SPVD_SITE_PROVABLE);
+    struct spvd_prover *prover = NULL;
+    ck_assert_int_eq(spvd_prover_create(table, NULL, 0, NULL, 0, &prover), SPVD_OK);
+    const uint32_t push[5] = { 0 };
+    const struct spvd_proof *proof =
+        spvd_prove(prover, SPVD_COMMAND_FACTS(.known_push = 0x1f, .push = push));
+    ck_assert(proof && proof->premise_count == 1);
+    const uint32_t size = proof->premises[0].state - SPVD_STATE_DESTROYED;
+    spvd_prover_destroy(prover);
+    return size;
+}
+
+START_TEST(a_proof_asks_for_every_cell_that_is_touched)
+{
+    unsigned exact = 0;
+    for (unsigned seed = 0; seed < 500; seed++) {
+        const struct tensor t = invent(seed);
+        const bool decodes = !t.stores && seed % 2;
+        const uint32_t needed = bytes_touched(&t) * (decodes ? (unsigned)t.block_words : 1);
+        const uint32_t asked = size_that_is_proved(
+            module_of(&t, decodes ? "TensorView|DecodeFunc %view %decode1" : "TensorView %view"));
+        ck_assert_msg(asked >= needed, "seed %u: %u bytes of %u", seed, asked, needed);
+        exact += asked == needed;
+    }
+    ck_assert_uint_gt(exact, 50);
+}
+END_TEST
+
 /* 7 * 130 + 127 is below the length, and 7 * 131 + 128 is not. With 2^29 rows the sum wraps to 13.
  */
 START_TEST(constants_waive_the_guard_of_an_index_that_they_keep_inside_its_array)
@@ -321,6 +358,7 @@ Suite *test_suite(void)
     TCase *tests = add_case(suite, "tensors");
     tcase_add_test(tests, the_size_ends_with_the_last_cell_that_is_touched);
     tcase_add_test(tests, the_size_counts_in_blocks_as_they_are_specialized);
+    tcase_add_test(tests, a_proof_asks_for_every_cell_that_is_touched);
     tcase_add_test(tests, constants_waive_the_guard_of_an_index_that_they_keep_inside_its_array);
     tcase_add_test(tests, both_decode_functions_are_checked_and_a_newer_operand_is_counted);
     tcase_add_test(tests, a_decode_function_leaves_marking_to_its_tensor_load);

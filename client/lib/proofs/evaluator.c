@@ -278,5 +278,10 @@ static bool narrow(struct evaluator *e, uint32_t number, struct words allowed)
 
 bool spvd_evaluator_assume(struct evaluator *e, uint32_t condition)
 {
-    return narrow(e, condition, spvd_word(1));
+    return spvd_evaluator_assume_word(e, condition, 1);
+}
+
+bool spvd_evaluator_assume_word(struct evaluator *e, uint32_t number, int64_t word)
+{
+    return narrow(e, number, spvd_word(word));
 }

@@ -38,6 +38,8 @@ struct words spvd_pushed_words(const struct spvd_command_facts *facts, uint32_t 
 struct words spvd_evaluate(struct evaluator *e, uint32_t number);
 /* Takes a boolean for true, up to the next rewind. False if it cannot be. */
 bool spvd_evaluator_assume(struct evaluator *e, uint32_t condition);
+/* The same for any word of any expression. */
+bool spvd_evaluator_assume_word(struct evaluator *e, uint32_t number, int64_t word);
 
 static inline struct evaluator_mark spvd_evaluator_mark(const struct evaluator *e)
 {

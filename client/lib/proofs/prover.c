@@ -9,6 +9,8 @@
 
 /* A proof looks at each descriptor that an index can name. */
 #define MOST_DESCRIPTORS 256
+/* With more, one proof has to serve them all. */
+#define MOST_SHARES 32
 /* A program that changes its push constants with every command misses them all. */
 #define REMEMBERED_ANSWERS 32u
 #define LEAST_FACTS_SIZE (offsetof(struct spvd_command_facts, count) + 5 * sizeof(uint32_t))
@@ -116,6 +118,23 @@ static bool meets_all(struct evaluator *e, const struct summary *summary, struct
     return true;
 }
 
+/* Ranges lose how a share's start and end hang together, so each share is proved by itself. */
+static bool meets_in_every_share(struct evaluator *e, const struct summary *summary,
+                                 struct open_clause *open, struct spvd_premise *premises)
+{
+    const struct words shares = summary->share ? spvd_evaluate(e, summary->share - 1) : ANY_WORD;
+    if (spvd_words_are_none(shares) || shares.most - shares.least >= MOST_SHARES)
+        return meets_all(e, summary, open, premises);
+    const struct evaluator_mark mark = spvd_evaluator_mark(e);
+    for (int64_t share = shares.least; share <= shares.most; share++) {
+        if (spvd_evaluator_assume_word(e, summary->share - 1, share) &&
+            !meets_all(e, summary, open, premises))
+            return false;
+        spvd_evaluator_rewind(e, mark);
+    }
+    return true;
+}
+
 static void work_out(struct spvd_prover *prover, const struct spvd_command_facts *facts,
                      struct answer *answer)
 {
@@ -126,7 +145,7 @@ static void work_out(struct spvd_prover *prover, const struct spvd_command_facts
     struct evaluator e;
     answer->is_proof =
         spvd_evaluator_start(&e, summary->expressions, summary->expression_count, facts) && open &&
-        meets_all(&e, summary, open, premises);
+        meets_in_every_share(&e, summary, open, premises);
     answer->is_proof &= spvd_evaluator_finish(&e);
     free(open);
 

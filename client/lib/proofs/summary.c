@@ -46,6 +46,34 @@ static bool check_expressions(struct summary *summary, uint32_t *depths)
     return true;
 }
 
+static bool is_group(const struct spvd_expression *expression)
+{
+    return expression->kind == SPVD_IS_LAUNCH_ID && expression->operands[0] <= SPVD_LAUNCH_GROUPS_Z;
+}
+
+/* A loop's limit follows from a group's number, or better from a part of that. is_needed has a word
+ * for each expression. */
+static uint32_t find_share(const struct summary *summary, uint32_t *is_needed)
+{
+    uint32_t whole = 0, part = 0;
+    memset(is_needed, 0, summary->expression_count * sizeof(*is_needed));
+    for (uint32_t i = summary->expression_count; i-- > 0;) {
+        const struct spvd_expression *each = &summary->expressions[i];
+        if (each->kind >= SPVD_IS_ROUND_BELOW && each->kind <= SPVD_IS_SIGNED_ROUND_AT_MOST)
+            is_needed[each->operands[2]] = true;
+        if (!is_needed[i])
+            continue;
+        for (uint32_t k = 0; k < spvd_operand_count(each->kind); k++)
+            is_needed[each->operands[k]] = true;
+        if (is_group(each))
+            whole = i + 1;
+        else if ((each->kind == SPVD_IS_QUOTIENT || each->kind == SPVD_IS_REMAINDER) &&
+                 is_group(&summary->expressions[each->operands[0]]))
+            part = i + 1;
+    }
+    return part ? part : whole;
+}
+
 /* numbers has, for each variable, that of its premise from 1. */
 static bool check_clauses(struct summary *summary, const struct spvd_site_table *table,
                           uint32_t *numbers)
@@ -94,6 +122,8 @@ int spvd_summary_read(struct summary *summary, const struct spvd_site_table *tab
                          check_clauses(summary, table, scratch + table->expressions.count)
                      ? SPVD_OK
                      : SPVD_ERROR_UNSUPPORTED;
+    if (status == SPVD_OK)
+        summary->share = find_share(summary, scratch);
     free(scratch);
     return status;
 }

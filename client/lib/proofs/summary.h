@@ -10,6 +10,9 @@ struct summary {
     /* One for each variable that a clause names, with only what says which that is. */
     struct spvd_premise *premises;
     uint32_t expression_count, clause_count, premise_count;
+    /* From 1: the expression that says which share of a loop's work a group has, as in a product
+     * that is split along its sum. */
+    uint32_t share;
     uint32_t used_axes; /* as in spvd_command_facts */
     uint64_t used_push;
 };

@@ -47,9 +47,9 @@ spvd_id spvd_test_index(struct spvd_guard *g, struct spvd_site *site, spvd_id ty
 bool spvd_is_proven_inside(struct spvd_guard *g, spvd_id type, spvd_id index, uint32_t rpo)
 {
     int64_t length = spvd_fixed_length(g->module, type);
-    const uint32_t *def = spvd_def(g->module, type);
-    if (index && !length && spvd_inst_op(def) == SpvOpTypeArray)
-        return spvd_is_below_specialized(g->analysis, g->cfg, index, rpo, def[3]);
+    const uint32_t op = spvd_def_op(g->module, type);
+    if (index && !length && (op == SpvOpTypeArray || op == SPVD_OP_TYPE_MATRIX_KHR))
+        return spvd_is_below_length(g->analysis, g->cfg, index, rpo, type);
     return index && length && spvd_range_at(g->analysis, g->cfg, index, rpo).most < length;
 }
 
