@@ -51,15 +51,6 @@ VkDescriptorSet make_set(struct gpu *gpu, VkDescriptorPool pool, VkDescriptorSet
     return set;
 }
 
-void bind_descriptor_buffer(const struct workload *work, VkCommandBuffer commands)
-{
-    const VkDescriptorBufferBindingInfoEXT info = { VK_TYPE(DESCRIPTOR_BUFFER_BINDING_INFO_EXT),
-                                                    .address = work->descriptors.address,
-                                                    .usage = DESCRIPTOR_BUFFER_USAGE };
-    if (info.address)
-        GPU_CALL(&work->gpu, vkCmdBindDescriptorBuffersEXT, commands, 1, &info);
-}
-
 VkPipelineShaderStageCreateInfo load_stage(struct workload *work, const char *name,
                                            VkShaderStageFlagBits stage)
 {

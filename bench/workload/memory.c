@@ -28,6 +28,12 @@ VkBuffer local_buffer(struct gpu *gpu, VkBufferUsageFlags usage, const void *con
     return buffer;
 }
 
+uint64_t address_of(struct gpu *gpu, VkBuffer buffer)
+{
+    VkBufferDeviceAddressInfo whose = { VK_TYPE(BUFFER_DEVICE_ADDRESS_INFO), .buffer = buffer };
+    return vkGetBufferDeviceAddress(gpu->device, &whose);
+}
+
 struct image local_image(struct gpu *gpu, VkFormat format, VkExtent2D extent, uint32_t levels,
                          VkImageUsageFlags usage)
 {

@@ -36,6 +36,16 @@ void end_compiling(struct workload *work)
     work->compiling.cpu_ms += clock_ms(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+/* If the workload has one. */
+static void bind_descriptor_buffer(const struct workload *work, VkCommandBuffer commands)
+{
+    const VkDescriptorBufferBindingInfoEXT info = { VK_TYPE(DESCRIPTOR_BUFFER_BINDING_INFO_EXT),
+                                                    .address = work->descriptors.address,
+                                                    .usage = DESCRIPTOR_BUFFER_USAGE };
+    if (info.address)
+        GPU_CALL(&work->gpu, vkCmdBindDescriptorBuffersEXT, commands, 1, &info);
+}
+
 static struct times time_round(struct workload *work, VkCommandBuffer commands, VkQueryPool queries,
                                record_function *prepare, record_function *record, const void *data)
 {

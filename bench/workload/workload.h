@@ -63,6 +63,7 @@ float random_between(uint32_t *state, float low, float high);
 /* With no contents, these two write zeros. */
 void fill_buffer(struct gpu *gpu, VkBuffer buffer, const void *contents, size_t size);
 VkBuffer local_buffer(struct gpu *gpu, VkBufferUsageFlags usage, const void *contents, size_t size);
+uint64_t address_of(struct gpu *gpu, VkBuffer buffer);
 /* It is left in VK_IMAGE_LAYOUT_UNDEFINED. */
 struct image local_image(struct gpu *gpu, VkFormat format, VkExtent2D extent, uint32_t levels,
                          VkImageUsageFlags usage);
@@ -94,8 +95,6 @@ VkDescriptorPool make_pool(struct gpu *gpu, const struct binding *bindings, uint
                            uint32_t set_count);
 VkDescriptorSet make_set(struct gpu *gpu, VkDescriptorPool pool, VkDescriptorSetLayout layout,
                          const struct binding *bindings, uint32_t count);
-/* If the workload has one. */
-void bind_descriptor_buffer(const struct workload *work, VkCommandBuffer commands);
 /* Reads shaders/bench-NAME.SUFFIX, as spirv-opt leaves it unless the workload says otherwise. */
 VkPipelineShaderStageCreateInfo load_stage(struct workload *work, const char *name,
                                            VkShaderStageFlagBits stage);

@@ -26,7 +26,7 @@ static void demand(struct finder *f, spvd_id value, uint64_t scalars, bool is_su
     own->sure |= is_sure && own->chain == f->chain ? scalars : 0;
 }
 
-static void visit_use(void *user, const uint32_t *inst, struct spvd_use use)
+static void visit_use(void *user, const uint32_t *inst, struct spvd_value_use use)
 {
     (void)inst;
     struct finder *f = user;
@@ -70,7 +70,7 @@ static void visit_store(struct finder *f, const uint32_t *store)
         demand(f, store[2], is_output ? UINT64_MAX : demand_of(f, local->id)->maybe >> place,
                false);
         if (is_output && local->write_count == 1 && place == 0 &&
-            spvd_location_at(f->analysis, local->id, 0) == 0)
+            spvd_interface_place(f->analysis, local->id, 0) == 0)
             demand(f, store[2], 1, true);
     }
 }
@@ -173,8 +173,8 @@ static void walk_backwards(struct finder *f)
     }
 }
 
-const struct spvd_demand *spvd_demands_of(struct spvd_analysis *analysis,
-                                          enum spvd_demand_kind kind)
+const struct spvd_demand *spvd_value_demands(struct spvd_analysis *analysis,
+                                             enum spvd_demand_kind kind)
 {
     const struct spvd_module *module = analysis->module;
     if (analysis->demands[kind])
@@ -206,5 +206,5 @@ uint32_t spvd_top_chain(struct spvd_analysis *analysis)
         return 0;
     spvd_id first =
         module->blocks.items[spvd_function_of(module, entry->function)->first_block].label;
-    return spvd_demands_of(analysis, SPVD_DEMAND_CONSUMED)[first].chain;
+    return spvd_value_demands(analysis, SPVD_DEMAND_CONSUMED)[first].chain;
 }

@@ -19,8 +19,8 @@ enum spvd_demand_kind {
 };
 
 /* By id, over the functions that the chosen entry points reach. Labels have their chains. */
-const struct spvd_demand *spvd_demands_of(struct spvd_analysis *analysis,
-                                          enum spvd_demand_kind kind);
+const struct spvd_demand *spvd_value_demands(struct spvd_analysis *analysis,
+                                             enum spvd_demand_kind kind);
 /* That of the blocks which every invocation of the lone entry point runs once, or 0. */
 uint32_t spvd_top_chain(struct spvd_analysis *analysis);
 

@@ -41,7 +41,7 @@ static uint32_t locate_in_part(struct spvd_analysis *analysis, spvd_id id, uint3
     return at < 32 * SPVD_INPUT_WORDS ? at : SPVD_NO_LOCATION;
 }
 
-uint32_t spvd_location_at(struct spvd_analysis *analysis, spvd_id variable, uint32_t index)
+uint32_t spvd_interface_place(struct spvd_analysis *analysis, spvd_id variable, uint32_t index)
 {
     const struct spvd_module *module = analysis->module;
     const uint32_t *type = spvd_def(module, spvd_variable_type(module, variable));

@@ -10,6 +10,6 @@
 
 /* Of one scalar of a variable: four times its location plus its component, below
  * 32 * SPVD_INPUT_WORDS; or one of the above. */
-uint32_t spvd_location_at(struct spvd_analysis *analysis, spvd_id variable, uint32_t index);
+uint32_t spvd_interface_place(struct spvd_analysis *analysis, spvd_id variable, uint32_t index);
 
 #endif

@@ -24,7 +24,7 @@ static uint64_t scalars_touched(struct spvd_analysis *analysis, const uint32_t *
 {
     if (spvd_inst_op(inst) != SpvOpLoad || spvd_scalars_of(analysis, inst[2]) < 2)
         return UINT64_MAX;
-    uint64_t used = spvd_demands_of(analysis, SPVD_DEMAND_KEPT)[inst[2]].maybe;
+    uint64_t used = spvd_value_demands(analysis, SPVD_DEMAND_KEPT)[inst[2]].maybe;
     return used ? used : UINT64_MAX;
 }
 

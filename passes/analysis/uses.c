@@ -12,7 +12,7 @@ static void use_some(const struct visitor *v, enum spvd_use_kind kind, uint32_t 
     spvd_id value = spvd_inst_word(v->inst, word);
     uint32_t count = MIN(spvd_scalars_of(v->analysis, value), most);
     if (count && !spvd_is_constant(v->analysis->module, value))
-        v->visit(v->user, v->inst, (struct spvd_use){ kind, value, count });
+        v->visit(v->user, v->inst, (struct spvd_value_use){ kind, value, count });
 }
 
 static void use_all(const struct visitor *v, enum spvd_use_kind kind, uint32_t first, uint32_t end)
@@ -50,8 +50,8 @@ static void use_in_store(const struct visitor *v)
         use_all(v, SPVD_USE_DECIDES, 3, UINT32_MAX);
     if (spvd_is_followed(spvd_local_of(v->analysis, inst[1])))
         return;
-    struct spvd_use use = { kind_of_store(module, inst[1]), inst[2],
-                            spvd_scalars_of(v->analysis, inst[2]) };
+    struct spvd_value_use use = { kind_of_store(module, inst[1]), inst[2],
+                                  spvd_scalars_of(v->analysis, inst[2]) };
     if (spvd_inst_op(inst) == SpvOpCopyMemory)
         use.count = spvd_is_followed(spvd_local_of(v->analysis, inst[2]))
                         ? spvd_scalars_in(v->analysis, spvd_copied_type(module, inst))

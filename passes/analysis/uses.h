@@ -16,13 +16,13 @@ enum spvd_use_kind {
     SPVD_USE_LOST,      /* it goes where it cannot be followed */
 };
 
-struct spvd_use {
+struct spvd_value_use {
     enum spvd_use_kind kind;
     spvd_id value;  /* of a memory copy: the pointer to it */
     uint32_t count; /* of its scalars, from the first, that are used */
 };
 
-typedef void spvd_use_visitor(void *user, const uint32_t *inst, struct spvd_use use);
+typedef void spvd_use_visitor(void *user, const uint32_t *inst, struct spvd_value_use use);
 void spvd_each_use(struct spvd_analysis *analysis, const uint32_t *inst, spvd_use_visitor *visit,
                    void *user);
 

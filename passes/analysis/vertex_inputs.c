@@ -66,7 +66,7 @@ struct spvd_inputs_read spvd_vertex_inputs_read(struct spvd_analysis *analysis,
     if (read.may_be_others)
         found.lack = "the length of this vertex input is specialized";
     for (uint32_t i = 0; i < read.count; i++) {
-        const uint32_t at = spvd_location_at(analysis, input->id, read.first + i);
+        const uint32_t at = spvd_interface_place(analysis, input->id, read.first + i);
         if (at < 4 * SPVD_VERTEX_LOCATIONS)
             found.locations |= 1u << at / 4;
         else

@@ -212,14 +212,14 @@ static void foresee_instruction(struct spvd_guard *g, struct spvd_forecast *fore
     spvd_id bound;
     if (may_divide_by_zero(g, inst, forecast->rpo) &&
         (bound = spvd_foresee_bound(forecast, inst[4], SPVD_LEAST)))
-        spvd_demand(forecast, spvd_test_k(b, SpvOpINotEqual, bound, 0));
+        spvd_forecast_require(forecast, spvd_test_k(b, SpvOpINotEqual, bound, 0));
     if (may_overflow(g, inst, forecast->rpo) &&
         (bound = spvd_foresee_bound(forecast, inst[4], SPVD_MOST)))
-        spvd_demand(forecast, spvd_test_k(b, SpvOpINotEqual, bound, UINT32_MAX));
+        spvd_forecast_require(forecast, spvd_test_k(b, SpvOpINotEqual, bound, UINT32_MAX));
     if (may_shift_too_far(g, inst, forecast->rpo) &&
         (bound = spvd_foresee_bound(forecast, inst[4], SPVD_MOST)))
-        spvd_demand(forecast,
-                    spvd_test_k(b, SpvOpULessThan, bound, spvd_scalar_bits(g->module, inst[1])));
+        spvd_forecast_require(
+            forecast, spvd_test_k(b, SpvOpULessThan, bound, spvd_scalar_bits(g->module, inst[1])));
 }
 
 const struct spvd_hooks spvd_arith_hooks = {

@@ -200,7 +200,7 @@ static void foresee_texel(struct spvd_guard *g, struct spvd_forecast *forecast,
     most.level = most.level ? most.level : spvd_u32(b, 0);
     spvd_id offender =
         find_offender_if_live(g, access, spvd_descriptor_of(g, access->origin), &texel, most);
-    spvd_demand(forecast, spvd_test_k(b, SpvOpIEqual, spvd_extract(b, offender, 1), 0));
+    spvd_forecast_require(forecast, spvd_test_k(b, SpvOpIEqual, spvd_extract(b, offender, 1), 0));
 }
 
 static void foresee_instruction(struct spvd_guard *g, struct spvd_forecast *forecast,

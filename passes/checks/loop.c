@@ -138,7 +138,7 @@ static void foresee_rounds(struct spvd_guard *g, struct spvd_forecast *forecast,
         spvd_rounds_of(g->analysis, g->cfg, forecast->rpo).are_few)
         return;
     spvd_id later = spvd_later_rounds(forecast->intervals);
-    spvd_demand(forecast, spvd_test(g->b, SpvOpULessThan, later, budget_of(g)));
+    spvd_forecast_require(forecast, spvd_test(g->b, SpvOpULessThan, later, budget_of(g)));
 }
 
 const struct spvd_hooks spvd_loop_hooks = {

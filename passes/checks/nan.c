@@ -52,7 +52,7 @@ static bool passes_on(struct spvd_tracer *t, const uint32_t *inst, uint32_t word
     return spvd_float_role_of(t->analysis, inst) != SPVD_FLOAT_OTHER || is_selected(t, inst);
 }
 
-static bool is_sink(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
+static bool is_sink(struct spvd_tracer *t, const uint32_t *inst, struct spvd_value_use use)
 {
     if (spvd_stores_traced_tensor(t->analysis, inst))
         return use.value == inst[2];
@@ -154,7 +154,7 @@ static void store_tensor(struct spvd_tracer *t, const uint32_t *store)
     let_out(t, &shadow, 0);
 }
 
-static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
+static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_value_use use)
 {
     struct spvd_shadow shadow;
     if (use.kind == SPVD_USE_STORED &&

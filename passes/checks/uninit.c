@@ -201,15 +201,17 @@ static void fill_shared_memory(struct spvd_guard *g)
 
 static void list_inputs_of_load(struct spvd_guard *g, const uint32_t *load)
 {
-    const struct spvd_demand *demand = &spvd_demands_of(g->analysis, SPVD_DEMAND_CONSUMED)[load[2]];
+    const struct spvd_demand *demand =
+        &spvd_value_demands(g->analysis, SPVD_DEMAND_CONSUMED)[load[2]];
     const struct spvd_local_variable *input = spvd_local_of(g->analysis, load[3]);
     struct spvd_fragment_inputs *inputs = &g->sites->header.inputs;
     uint32_t place = input && input->storage == SpvStorageClassInput
                          ? spvd_fixed_place(g->analysis, load[3])
                          : UINT32_MAX;
     for (uint32_t i = 0; place != UINT32_MAX && i < spvd_scalars_of(g->analysis, load[2]); i++) {
-        uint32_t at = demand->maybe >> i & 1 ? spvd_location_at(g->analysis, input->id, place + i)
-                                             : SPVD_NO_LOCATION;
+        uint32_t at = demand->maybe >> i & 1
+                          ? spvd_interface_place(g->analysis, input->id, place + i)
+                          : SPVD_NO_LOCATION;
         if (at >= 32 * SPVD_INPUT_WORDS)
             continue;
         inputs->used[at / 32] |= 1u << at % 32;

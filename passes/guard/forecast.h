@@ -48,7 +48,7 @@ static inline spvd_id spvd_foresee_bound(struct spvd_forecast *forecast, spvd_id
                : 0;
 }
 
-static inline void spvd_demand(struct spvd_forecast *forecast, spvd_id condition)
+static inline void spvd_forecast_require(struct spvd_forecast *forecast, spvd_id condition)
 {
     forecast->holds = spvd_and(forecast->intervals->g->b, forecast->holds, condition);
 }

@@ -177,7 +177,7 @@ static void report_before_hang(struct spvd_guard *g)
         spvd_call(g->b, spvd_helper(g->rt, build_report, 0));
 }
 
-static void visit_use(void *user, const uint32_t *inst, struct spvd_use use)
+static void visit_use(void *user, const uint32_t *inst, struct spvd_value_use use)
 {
     struct spvd_tracer *t = user;
     t->rules->use(t, inst, use);

@@ -39,7 +39,7 @@ struct spvd_faulty_values {
 bool spvd_may_be_dropped(struct spvd_guard *g, const uint32_t *inst, bool by_scalar)
 {
     uint64_t all = spvd_first_bits(spvd_scalars_of(g->analysis, inst[2]));
-    uint64_t sure = spvd_demands_of(g->analysis, SPVD_DEMAND_KEPT)[inst[2]].sure & all;
+    uint64_t sure = spvd_value_demands(g->analysis, SPVD_DEMAND_KEPT)[inst[2]].sure & all;
     return all && (by_scalar ? sure != all : !sure);
 }
 
@@ -202,7 +202,7 @@ static void list_queues(struct spvd_tracer *t, struct spvd_drain *drain)
             (struct spvd_fault_queue){ has_used_row, take_used_row, forget_uses, .owner = t };
 }
 
-static bool is_sink(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
+static bool is_sink(struct spvd_tracer *t, const uint32_t *inst, struct spvd_value_use use)
 {
     (void)t, (void)inst;
     return use.kind != SPVD_USE_CONVERTED;
@@ -216,7 +216,7 @@ static void gather(struct spvd_tracer *t, const struct spvd_shadow *shadow, uint
                   spvd_merge(t, spvd_value(t->b, SpvOpLoad, t->b->u32, state_of(t)->used), all));
 }
 
-static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
+static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_value_use use)
 {
     struct spvd_shadow shadow;
     if (!is_sink(t, inst, use) || !spvd_in_slice(t, use.value))

@@ -166,7 +166,7 @@ static void link_inputs(struct spvd_tracer *t, const uint32_t *inst)
             spvd_link(t, inst[word], inst[2]);
 }
 
-static void add_sink(void *user, const uint32_t *inst, struct spvd_use use)
+static void add_sink(void *user, const uint32_t *inst, struct spvd_value_use use)
 {
     struct spvd_tracer *t = user;
     if (t->rules->is_sink(t, inst, use))

@@ -28,7 +28,7 @@ struct spvd_rules {
     /* Before the walk: whether an input of a computation or a reduction passes its shadow on. */
     bool (*passes_on)(struct spvd_tracer *t, const uint32_t *inst, uint32_t word);
     /* Before the walk: whether a use is a sink. */
-    bool (*is_sink)(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use);
+    bool (*is_sink)(struct spvd_tracer *t, const uint32_t *inst, struct spvd_value_use use);
     /* May be NULL. Before the walk, it adds further flows with spvd_link. */
     void (*link)(struct spvd_tracer *t, const uint32_t *inst);
 
@@ -43,7 +43,7 @@ struct spvd_rules {
     /* May be NULL. The other way round: what an element's shadow is as that of its matrix. */
     spvd_id (*as_element)(struct spvd_tracer *t, spvd_id shadow);
     /* Before each use, be its value in the slice or not. */
-    void (*use)(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use);
+    void (*use)(struct spvd_tracer *t, const uint32_t *inst, struct spvd_value_use use);
     /* May be NULL. It is called once for each output in the slice, where the outputs first leave.
      */
     void (*prepare_output)(struct spvd_tracer *t, const struct spvd_local_variable *output);

@@ -21,7 +21,7 @@ static struct undefined *state_of(struct spvd_tracer *t)
     return spvd_rules_state(t, sizeof(struct undefined));
 }
 
-static bool is_sink(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
+static bool is_sink(struct spvd_tracer *t, const uint32_t *inst, struct spvd_value_use use)
 {
     if (spvd_inst_op(inst) == SpvOpBranchConditional)
         return !spvd_followed_choice(t, inst);
@@ -86,7 +86,7 @@ static bool is_judged(struct spvd_tracer *t, spvd_id shadow)
 }
 
 /* NULL if the use is a sink, or the value goes on with its shadow. */
-static const char *why_lost(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
+static const char *why_lost(struct spvd_tracer *t, const uint32_t *inst, struct spvd_value_use use)
 {
     if (use.kind == SPVD_USE_OUTPUT)
         return "an undefined value is not followed into an output that invocations share";
@@ -96,7 +96,7 @@ static const char *why_lost(struct spvd_tracer *t, const uint32_t *inst, struct 
     return use.kind == SPVD_USE_LOST ? "an undefined value cannot be followed from here" : NULL;
 }
 
-static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_use use)
+static void judge_use(struct spvd_tracer *t, const uint32_t *inst, struct spvd_value_use use)
 {
     struct spvd_builder *b = t->b;
     uint32_t checks = spvd_traced(t, use.value)->checks;
@@ -219,7 +219,7 @@ static void judge_output(struct spvd_tracer *t, const struct spvd_local_variable
     bool is_last = is_fragment_shader(t);
     spvd_id all = 0;
     for (uint32_t i = 0; i < shadow->count; i++) {
-        uint32_t location = spvd_location_at(t->analysis, output->id, i);
+        uint32_t location = spvd_interface_place(t->analysis, output->id, i);
         struct consumption by =
             is_last ? by_attachment(t->g->rt, location, output->written_somewhere >> i & 1)
                     : by_fragment_shader(t->g->rt, location);

@@ -149,7 +149,7 @@ uint32_t spvd_expression_row(struct spvd_expression_rows *rows, spvd_symbol symb
     return resolve(rows, symbol, 0);
 }
 
-bool spvd_is_foreseeable(struct spvd_expression_rows *rows, spvd_symbol symbol)
+bool spvd_host_may_bound(struct spvd_expression_rows *rows, spvd_symbol symbol)
 {
     const uint32_t row = resolve(rows, symbol, 0);
     return rows->traits.items[row].is_foreseeable;

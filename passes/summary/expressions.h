@@ -16,6 +16,6 @@ void spvd_expression_rows_create(struct spvd_expression_rows *rows, struct spvd_
 uint32_t spvd_expression_row(struct spvd_expression_rows *rows, spvd_symbol symbol);
 /* Whether the host can hope to bound it, or it rather comes from memory. That is only a guess at
  * what is worth proving: no proof depends on it. */
-bool spvd_is_foreseeable(struct spvd_expression_rows *rows, spvd_symbol symbol);
+bool spvd_host_may_bound(struct spvd_expression_rows *rows, spvd_symbol symbol);
 
 #endif

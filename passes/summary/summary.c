@@ -33,8 +33,8 @@ static struct spvd_map judge_instructions(struct spvd_graph *graph)
     for (uint32_t i = 0; i < graph->demands.count; i++) {
         const struct spvd_site_demand *demand = &graph->demands.items[i];
         const bool may_hold = demand->clause.kind &&
-                              spvd_is_foreseeable(&rows, demand->clause.first) &&
-                              spvd_is_foreseeable(&rows, demand->clause.second);
+                              spvd_host_may_bound(&rows, demand->clause.first) &&
+                              spvd_host_may_bound(&rows, demand->clause.second);
         uint32_t *verdict = spvd_map_at(graph->context, &verdicts, demand->word_offset);
         *verdict = MAX(*verdict, may_hold ? PROVABLE : UNPROVABLE);
     }

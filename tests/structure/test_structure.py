@@ -1,4 +1,4 @@
-"""Holds the product to docs/architecture.md. A unit is a source file with its header, and it uses
+"""Holds the tree to docs/architecture.md. A unit is a source file with its header, and it uses
 the units that it includes and those whose symbols its object file needs."""
 
 import graphlib
@@ -37,9 +37,10 @@ MAY_USE = {
     "client/load": [*CLIENT, "client/ctl"],
     **in_order("client/layer", LAYER, [*CLIENT, "client/run"]),
 }
+PRODUCT = {folder.split("/")[0] for folder in MAY_USE}
 FILES = [
     path.relative_to(SOURCE)
-    for top in {folder.split("/")[0] for folder in MAY_USE}
+    for top in {*PRODUCT, "bench", "examples", "tests"}
     for path in (SOURCE / top).rglob("*")
     if path.suffix in (".c", ".cpp", ".h")
 ]
@@ -108,7 +109,7 @@ class Structure(unittest.TestCase):
         wrong = [
             f"{user} uses {used}"
             for user, used in sorted(self.uses)
-            if folder_of(used) not in (folder_of(user), *MAY_USE[folder_of(user)])
+            if user.split("/")[0] in PRODUCT and folder_of(used) not in (folder_of(user), *MAY_USE[folder_of(user)])
         ]
         self.assertEqual(wrong, [], "\n".join(wrong))
 

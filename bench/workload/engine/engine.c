@@ -58,12 +58,6 @@ struct resource cut_short(const struct workload *work, struct resource buffer)
     return buffer;
 }
 
-uint64_t address_of(struct gpu *gpu, VkBuffer buffer)
-{
-    VkBufferDeviceAddressInfo whose = { VK_TYPE(BUFFER_DEVICE_ADDRESS_INFO), .buffer = buffer };
-    return vkGetBufferDeviceAddress(gpu->device, &whose);
-}
-
 static struct image general_image(struct gpu *gpu, VkExtent2D extent, VkImageUsageFlags usage)
 {
     struct image image =

@@ -2,7 +2,7 @@
 #ifndef SPVD_BENCH_WORKLOAD_ENGINE_H
 #define SPVD_BENCH_WORKLOAD_ENGINE_H
 
-#include "bench/workload/workload.h"
+#include "bench/workload/engine/sets.h"
 
 void run_deferred(struct workload *work);
 void run_cull(struct workload *work);
@@ -19,30 +19,12 @@ void run_pull(struct workload *work);
 
 /* engine.c */
 
-#define ENGINE_STAGES                                                                              \
-    (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT)
-
 struct vec4 {
     float x, y, z, w;
 };
 
 struct mat4 {
     struct vec4 columns[4];
-};
-
-/* A buffer or an image, as a descriptor of some type. Images stay in VK_IMAGE_LAYOUT_GENERAL. */
-struct resource {
-    VkDescriptorType type;
-    uint32_t parts; /* of a dynamic uniform buffer: how many ranges follow each other in it */
-    VkDescriptorBufferInfo buffer;
-    struct image image;
-};
-
-struct set {
-    VkDescriptorSet handle;
-    PFN_vkCmdSetDescriptorBufferOffsetsEXT set_offsets; /* NULL unless it is in a buffer */
-    VkDeviceSize offset;                                /* there */
-    VkDeviceSize step; /* from one part to the next, or 0 if it has no dynamic buffer */
 };
 
 /* A compute pipeline with one set. */
@@ -69,7 +51,6 @@ struct resource uniform_buffer(struct gpu *gpu, const void *contents, size_t siz
 struct resource storage_buffer(struct gpu *gpu, const void *contents, size_t size);
 /* The same buffer. If the workload is to overrun, only an eighth of it is bound. */
 struct resource cut_short(const struct workload *work, struct resource buffer);
-uint64_t address_of(struct gpu *gpu, VkBuffer buffer);
 struct resource storage_image(struct gpu *gpu, VkExtent2D extent);
 /* Smooth waves, so that neighbouring pixels take like paths, as in a real picture. */
 struct resource wavy_texture(struct gpu *gpu, uint32_t *seed, VkExtent2D extent);
@@ -86,20 +67,6 @@ void push(VkCommandBuffer commands, VkPipelineLayout layout, const void *values,
 void compute_barrier(VkCommandBuffer commands);
 void copy_buffer(VkCommandBuffer commands, const struct resource *from, const struct resource *to);
 void clear_buffer(VkCommandBuffer commands, const struct resource *buffer);
-
-/* sets.c */
-
-/* Every set that is made after this lies in it. */
-void make_descriptor_buffer(struct workload *work);
-/* These have a binding for each resource. set_of() makes the layout if it is null. */
-VkDescriptorSetLayout set_layout_of(struct workload *work, const struct resource *resources,
-                                    uint32_t count);
-struct set set_of(struct workload *work, VkDescriptorSetLayout *layout,
-                  const struct resource *resources, uint32_t count);
-/* A dynamic buffer shows that part. */
-void bind_sets(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipelineLayout layout,
-               const struct set *sets, uint32_t count, uint32_t part);
-void bind_compute_set(VkCommandBuffer commands, VkPipelineLayout layout, struct set set);
 
 /* sphere.c */
 

@@ -1,5 +1,4 @@
-/* An engine's sets: each from a pool, or all of them in one descriptor buffer. */
-#include "bench/workload/engine/engine.h"
+#include "bench/workload/engine/sets.h"
 
 enum { MAX_BINDINGS = 16, MAX_BOUND_SETS = 2, TABLE_SIZE = 2 << 20 };
 

@@ -31,7 +31,7 @@ static struct slot *probe(struct slots *slots, uint64_t key)
     }
 }
 
-static void fill(struct slot *slot, uint64_t key, void *value, size_t uses)
+static void fill_slot(struct slot *slot, uint64_t key, void *value, size_t uses)
 {
     slot->uses = uses;
     atomic_store_explicit(&slot->value, value, memory_order_release);
@@ -71,7 +71,7 @@ static bool make_room(struct table *table)
     for (size_t i = 0; old && i <= old->mask; i++) {
         const struct slot *slot = &old->at[i];
         if (slot->key)
-            fill(probe(slots, slot->key), slot->key, slot->value, slot->uses);
+            fill_slot(probe(slots, slot->key), slot->key, slot->value, slot->uses);
     }
     table->slots = slots;
     return true;
@@ -86,7 +86,7 @@ void *table_add(struct table *table, uint64_t key, void *value)
         if (slot->key) {
             slot->uses++;
         } else {
-            fill(slot, key, value, 1);
+            fill_slot(slot, key, value, 1);
             table->count++;
         }
         kept = slot->value;
@@ -101,11 +101,11 @@ static void close_hole(struct slots *slots, size_t hole)
     for (size_t i = (hole + 1) & slots->mask; slots->at[i].key; i = (i + 1) & slots->mask) {
         const struct slot *slot = &slots->at[i];
         if (((i - home(slots, slot->key)) & slots->mask) >= ((i - hole) & slots->mask)) {
-            fill(&slots->at[hole], slot->key, slot->value, slot->uses);
+            fill_slot(&slots->at[hole], slot->key, slot->value, slot->uses);
             hole = i;
         }
     }
-    fill(&slots->at[hole], 0, NULL, 0);
+    fill_slot(&slots->at[hole], 0, NULL, 0);
 }
 
 void *table_take(struct table *table, uint64_t key)

@@ -87,7 +87,7 @@ VkResult hook_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, ui
     return pipelines_create_in_time(&(struct pipeline_call){
         &device->instrumenter, &device->gpu, cache, count, infos, sizeof(*infos),
         offsetof(VkGraphicsPipelineCreateInfo, basePipelineIndex), allocator, out, open_graphics,
-        create_graphics, POINT_GRAPHICS, .name_checked_libraries = name_checked_libraries });
+        create_graphics, POINT_GRAPHICS, NULL });
 }
 
 static struct pipeline_parts open_ray_tracing(struct spvd_arena *arena, void *copy)

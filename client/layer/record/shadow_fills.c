@@ -13,7 +13,7 @@ static void record_barrier(const struct command_buffer *commands, VkPipelineStag
                        VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
 }
 
-static void record_fill(struct fills *fills, struct fill fill, uint32_t word)
+static void record_fill(struct fills *fills, struct fill_target fill, uint32_t word)
 {
     const struct command_buffer *commands = fills->commands;
     if (fill.size == 0 || memcmp(&fill, &fills->last, sizeof(fill)) == 0)
@@ -33,15 +33,15 @@ void fills_end(const struct fills *fills)
                        VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
 }
 
-static struct fill part_of_block(const struct block *block, uint64_t offset, uint64_t size)
+static struct fill_target part_of_block(const struct block *block, uint64_t offset, uint64_t size)
 {
-    return (struct fill){ block->chunk->buffer, block_offset(block) + offset, size };
+    return (struct fill_target){ block->chunk->buffer, block_offset(block) + offset, size };
 }
 
-static struct fill words_of(const struct shadow *shadow, uint64_t first, uint64_t count)
+static struct fill_target words_of(const struct shadow *shadow, uint64_t first, uint64_t count)
 {
     return shadow->block ? part_of_block(shadow->block, 4 * first, 4 * count)
-                         : (struct fill){ shadow->own.buffer, 4 * first, 4 * count };
+                         : (struct fill_target){ shadow->own.buffer, 4 * first, 4 * count };
 }
 
 static const struct resource *find_shadowed(const struct fills *fills, enum object_kind kind,

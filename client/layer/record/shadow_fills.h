@@ -9,7 +9,7 @@
 /* Those of one command, between two barriers. It starts with commands alone. */
 struct fills {
     struct command_buffer *commands;
-    struct fill {
+    struct fill_target {
         VkBuffer buffer;
         VkDeviceSize offset, size;
     } last;

@@ -1,23 +1,20 @@
 #include "checked_variants.h"
 
+#include "pipeline_plans.h"
 #include "pipelines.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-bool name_checked_libraries(struct state *state, struct spvd_arena *arena, const void **chain)
+static void make_variants_of_libraries(struct state *state, const struct any_info *info)
 {
-    VkPipeline *handles;
-    uint32_t count;
-    if (!chain_edit_libraries(arena, chain, &handles, &count))
-        return false;
-    for (uint32_t i = 0; i < count; i++) {
-        const struct executable *library = FIND(state, OBJECT_PIPELINE, handles[i]);
-        if (library && library->recipe && !(library = checked_variant_of(library->recipe)))
-            return false;
-        handles[i] = library ? (VkPipeline)library->object.handle : handles[i];
+    const VkPipelineLibraryCreateInfoKHR *libraries =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+    for (uint32_t i = 0; libraries && i < libraries->libraryCount; i++) {
+        const struct executable *library = FIND(state, OBJECT_PIPELINE, libraries->pLibraries[i]);
+        if (library && library->recipe)
+            checked_variant_of(library->recipe);
     }
-    return true;
 }
 
 static struct executable *create(const struct recipe *recipe)
@@ -29,7 +26,8 @@ static struct executable *create(const struct recipe *recipe)
     struct any_info *info = copy_array(&arena, call.infos, 1, 0, call.info_size);
     call.infos = info;
     call.out = &handle;
-    if (info && name_checked_libraries(state, &arena, &info->pNext))
+    make_variants_of_libraries(state, recipe->call.infos);
+    if (info && name_checked_libraries(state, &arena, &info->pNext) == VK_SUCCESS)
         pipelines_create(&call);
     spvd_arena_free(&arena);
     return FIND(state, OBJECT_PIPELINE, handle);
@@ -78,7 +76,14 @@ void checked_variants_make_ahead(struct instrumenter *instrumenter)
 
 VkResult pipelines_create_in_time(const struct pipeline_call *call)
 {
-    const VkResult result = pipelines_create(call);
+    VkResult result = pipelines_create(call);
+    if (result == NEEDS_CHECKED_LIBRARIES) {
+        for (uint32_t i = 0; i < call->count; i++)
+            make_variants_of_libraries(
+                call->instrumenter->state,
+                (const void *)((const char *)call->infos + i * call->info_size));
+        result = pipelines_create(call);
+    }
     for (uint32_t i = 0; call->instrumenter->compiles_ahead && i < call->count; i++)
         make_variant_of(call->instrumenter->state, KEY(call->out[i]));
     return result;

@@ -12,12 +12,10 @@ struct executable *checked_variant_of(struct recipe *recipe);
  * There this makes every variant now, and has later pipelines made fully checked. */
 void checked_variants_make_ahead(struct instrumenter *instrumenter);
 
-/* pipelines_create(), and the variants at once if another thread has meanwhile begun to make them
- * ahead. */
+/* pipelines_create(), with the variants of libraries that it needs first. It also makes the new
+ * pipelines' at once if another thread has meanwhile begun to make them ahead. */
 VkResult pipelines_create_in_time(const struct pipeline_call *call);
 
-/* Has a chain name the checked variants of its libraries. False if one cannot be had. */
-bool name_checked_libraries(struct state *state, struct spvd_arena *arena, const void **chain);
 /* Before a pipeline's destruction, once the background thread has let go of its recipe. */
 void checked_variant_discard(struct recipe *recipe);
 

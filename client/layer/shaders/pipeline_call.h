@@ -21,9 +21,6 @@ struct pipeline_call {
     enum point point;
     /* Set if the call is the layer's own, and makes the checked variant of a pipeline. */
     const struct recipe *recipe;
-    /* For a pipeline without a recipe that links libraries with one: see checked_variants.h. */
-    bool (*name_checked_libraries)(struct state *state, struct spvd_arena *arena,
-                                   const void **chain);
 };
 
 /* How the create info of every kind of pipeline starts. */

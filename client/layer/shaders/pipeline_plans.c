@@ -163,10 +163,30 @@ static const char *why_as_written(const struct pipeline_call *call, const struct
                : NULL;
 }
 
+VkResult name_checked_libraries(struct state *state, struct spvd_arena *arena, const void **chain)
+{
+    VkPipeline *handles;
+    uint32_t count;
+    if (!chain_edit_libraries(arena, chain, &handles, &count))
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct executable *library = FIND(state, OBJECT_PIPELINE, handles[i]);
+        if (!library || !library->recipe)
+            continue;
+        if (!library->recipe->was_tried)
+            return NEEDS_CHECKED_LIBRARIES;
+        const struct executable *checked = library->recipe->checked;
+        if (!checked)
+            return VK_ERROR_OUT_OF_HOST_MEMORY;
+        handles[i] = (VkPipeline)checked->object.handle;
+    }
+    return VK_SUCCESS;
+}
+
 /* Under a budget a pipeline is made as the program wrote it. One that cannot be checked later is
- * checked now, and so are its libraries. False if that fails. */
-static bool plan_budget(const struct pipeline_call *call, struct spvd_arena *arena, void *info,
-                        struct plan *plan)
+ * checked now, and so are its libraries. */
+static VkResult plan_budget(const struct pipeline_call *call, struct spvd_arena *arena, void *info,
+                            struct plan *plan)
 {
     struct state *state = call->instrumenter->state;
     const VkPipelineLibraryCreateInfoKHR *libraries = plan->parts.libraries;
@@ -181,17 +201,16 @@ static bool plan_budget(const struct pipeline_call *call, struct spvd_arena *are
     if (recipe)
         recipe->has_several_views |= has_several_views;
     if (recipe || !libraries || call->point != POINT_GRAPHICS)
-        return true;
+        return VK_SUCCESS;
     const void **chain = &((struct any_info *)info)->pNext;
-    if (!call->name_checked_libraries(state, arena, chain))
-        return false;
+    const VkResult result = name_checked_libraries(state, arena, chain);
     plan->parts.chain = *chain;
     plan->parts.libraries = chain_find(*chain, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-    return true;
+    return result;
 }
 
-bool plan_make(const struct pipeline_call *call, struct spvd_arena *arena, void *info,
-               struct plan *plan)
+VkResult plan_make(const struct pipeline_call *call, struct spvd_arena *arena, void *info,
+                   struct plan *plan)
 {
     struct state *state = call->instrumenter->state;
     struct pipeline_parts parts = call->open(arena, info);
@@ -202,7 +221,7 @@ bool plan_make(const struct pipeline_call *call, struct spvd_arena *arena, void 
                                 : FIND(state, OBJECT_PIPELINE_LAYOUT, parts.layout);
     if (!parts.stages || !plan->sources ||
         !(plan->executable = executable_new(OBJECT_PIPELINE, layout)))
-        return false;
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
     parts.unchecked_reason = why_as_written(call, layout, &parts);
     plan->executable->stages.forbidden_ray_flags =
         (flags & VK_PIPELINE_CREATE_RAY_TRACING_SKIP_TRIANGLES_BIT_KHR ? SpvRayFlagsSkipAABBsKHRMask
@@ -210,12 +229,14 @@ bool plan_make(const struct pipeline_call *call, struct spvd_arena *arena, void 
         (flags & VK_PIPELINE_CREATE_RAY_TRACING_SKIP_AABBS_BIT_KHR ? SpvRayFlagsSkipTrianglesKHRMask
                                                                    : 0);
     plan->parts = parts;
-    if (settings.budget > 0 && !call->recipe && !plan_budget(call, arena, info, plan))
-        return false;
+    const VkResult result =
+        settings.budget > 0 && !call->recipe ? plan_budget(call, arena, info, plan) : VK_SUCCESS;
+    if (result != VK_SUCCESS)
+        return result;
     if (call->point == POINT_GRAPHICS)
         read_draw_state(state, arena, info, plan);
     read_stages(call, plan);
-    return true;
+    return VK_SUCCESS;
 }
 
 static bool is_known_by_identifier(const struct pipeline_parts *parts)

@@ -31,9 +31,16 @@ static inline bool is_left_for_later(const struct plan *plan)
     return settings.budget > 0 && plan->executable->recipe;
 }
 
-/* info is a writable copy of the program's. False if memory ran out. */
-bool plan_make(const struct pipeline_call *call, struct spvd_arena *arena, void *info,
-               struct plan *plan);
+/* A link has to be checked now, but the checked variant of one of its libraries has not been tried.
+ */
+#define NEEDS_CHECKED_LIBRARIES VK_NOT_READY
+
+/* Has a chain name the checked variants of its libraries. */
+VkResult name_checked_libraries(struct state *state, struct spvd_arena *arena, const void **chain);
+
+/* info is a writable copy of the program's. */
+VkResult plan_make(const struct pipeline_call *call, struct spvd_arena *arena, void *info,
+                   struct plan *plan);
 struct batch_member plan_send_stages(const struct pipeline_call *call, uint32_t index,
                                      const struct plan *plan);
 /* Waits for the daemon, and puts the instrumented stages into that copy. */

@@ -153,17 +153,17 @@ VkResult pipelines_create(const struct pipeline_call *call)
     char *infos = copy_array(&arena, call->infos, call->count, 0, call->info_size);
     struct plan *plans = spvd_arena_zalloc(&arena, call->count + 1, sizeof(*plans));
     struct batch_member *members = spvd_arena_zalloc(&arena, call->count + 1, sizeof(*members));
-    bool is_planned = infos && plans && members;
+    VkResult result = infos && plans && members ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
     for (uint32_t i = 0; i < call->count; i++) {
         call->out[i] = VK_NULL_HANDLE;
-        if (is_planned)
-            plans[i].given = (const char *)call->infos + i * call->info_size;
-        is_planned = is_planned && plan_make(call, &arena, infos + i * call->info_size, &plans[i]);
-        if (is_planned)
+        if (result != VK_SUCCESS)
+            continue;
+        plans[i].given = (const char *)call->infos + i * call->info_size;
+        result = plan_make(call, &arena, infos + i * call->info_size, &plans[i]);
+        if (result == VK_SUCCESS)
             members[i] = plan_send_stages(call, i, &plans[i]);
     }
-    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
-    if (is_planned)
+    if (result == VK_SUCCESS)
         result = keep_executables(call, plans,
                                   create_chosen(call, infos, plans, members, &replacements));
 

@@ -28,7 +28,6 @@ static bool add_stage(struct provers *provers, const VkPipelineShaderStageCreate
     *stage = (struct stage_prover){
         .shader = shader_find(table->shader_id),
         .model = spvd_stage_model((unsigned)__builtin_ctz(info->stage)),
-
     };
     /* A report about a premise takes its site from the table that was kept. */
     if (!shader_has_table(stage->shader, table) ||

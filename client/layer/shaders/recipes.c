@@ -72,7 +72,7 @@ static const void *copy_graphics(struct recipe *recipe, const VkGraphicsPipeline
     return info;
 }
 
-static bool fill(struct recipe *recipe, const void *info, const struct pipeline_parts *parts)
+static bool fill_recipe(struct recipe *recipe, const void *info, const struct pipeline_parts *parts)
 {
     const size_t libraries = parts->libraries ? parts->libraries->libraryCount : 0;
     recipe->pinned =
@@ -109,7 +109,7 @@ struct recipe *recipe_create(const struct pipeline_call *call, const void *info,
     recipe->call.allocator = NULL;
     recipe->call.count = 1;
     recipe->call.recipe = recipe;
-    if (fill(recipe, info, parts))
+    if (fill_recipe(recipe, info, parts))
         return recipe;
     recipe_unpin(recipe);
     recipe_free(recipe);

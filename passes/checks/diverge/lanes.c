@@ -32,7 +32,7 @@ struct spvd_lanes *spvd_lanes_of(struct spvd_guard *g)
 bool spvd_all_run_here(struct spvd_guard *g)
 {
     const struct spvd_block *block = g->cfg->nodes[g->rpo].block;
-    uint32_t chain = spvd_demands_of(g->analysis, SPVD_DEMAND_CONSUMED)[block->label].chain;
+    uint32_t chain = spvd_value_demands(g->analysis, SPVD_DEMAND_CONSUMED)[block->label].chain;
     return chain == spvd_top_chain(g->analysis) && !block->terminates;
 }
 

@@ -77,6 +77,6 @@ void spvd_foresee_index(struct spvd_guard *g, struct spvd_forecast *forecast, sp
         return;
     struct spvd_operand last = index ? spvd_run_time(most) : spvd_index_literal(constant);
     if (!is_plainly_inside(last, length))
-        spvd_demand(forecast, spvd_test(g->b, SpvOpULessThan, spvd_use(g->rt, last),
-                                        spvd_use(g->rt, length)));
+        spvd_forecast_require(forecast, spvd_test(g->b, SpvOpULessThan, spvd_use(g->rt, last),
+                                                  spvd_use(g->rt, length)));
 }

@@ -42,7 +42,7 @@ bool spvd_stores_colour(struct spvd_analysis *analysis, const uint32_t *inst)
     uint32_t width;
     const uint32_t *scalar = spvd_scalar_of(module, element_of(module, output->type), &width);
     return spvd_inst_op(scalar) == SpvOpTypeFloat && scalar[2] == 32 &&
-           spvd_location_at(analysis, output->id, 0) < 4 * SPVD_COLOUR_LOCATIONS;
+           spvd_interface_place(analysis, output->id, 0) < 4 * SPVD_COLOUR_LOCATIONS;
 }
 
 static spvd_id overflows(struct spvd_builder *b, spvd_id bits)
@@ -56,7 +56,7 @@ static spvd_id overflows(struct spvd_builder *b, spvd_id bits)
 static struct colour *colour_of(struct spvd_tracer *t, const struct spvd_local_variable *output)
 {
     struct spvd_builder *b = t->b;
-    struct colour *colour = &colours_of(t)->items[spvd_location_at(t->analysis, output->id, 0)];
+    struct colour *colour = &colours_of(t)->items[spvd_interface_place(t->analysis, output->id, 0)];
     if (!colour->output)
         *colour = (struct colour){ output, spvd_variable(b, SpvStorageClassPrivate, b->u32,
                                                          spvd_u32(b, 0), "spvd_last_overflow") };
@@ -78,7 +78,7 @@ void spvd_colour_note_store(struct spvd_tracer *t, const uint32_t *store)
         spvd_id bits = spvd_value(b, SpvOpBitcast, b->u32, spvd_float_at(b, store[2], store[2], i));
         uint32_t location = place == UINT32_MAX
                                 ? SPVD_NO_LOCATION
-                                : spvd_location_at(t->analysis, colour->output->id, place + i);
+                                : spvd_interface_place(t->analysis, colour->output->id, place + i);
         uint32_t may_be_at = location < 4 * SPVD_COLOUR_LOCATIONS ? 1u << location : UINT32_MAX;
         spvd_id is_half = spvd_has_bits(b, SPVD_COMMAND_WORD(t->g->rt, half_colours, 0), may_be_at);
         great = spvd_select(b, spvd_and(b, is_half, overflows(b, bits)), bits, great);
@@ -98,7 +98,7 @@ static spvd_id judge_colour(struct spvd_tracer *t, const struct colour *colour)
     spvd_id whole = spvd_value(b, SpvOpLoad, output->type, output->id), words = 0;
     uint32_t width = spvd_scalars_in(t->analysis, element);
     for (uint32_t i = 0; i < spvd_scalars_in(t->analysis, output->type); i++) {
-        uint32_t location = spvd_location_at(t->analysis, output->id, i);
+        uint32_t location = spvd_interface_place(t->analysis, output->id, i);
         if (location >= 4 * SPVD_COLOUR_LOCATIONS)
             break;
         if (i % width == 0)

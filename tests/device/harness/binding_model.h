@@ -44,7 +44,6 @@ static inline uint64_t round_up(uint64_t value, uint64_t alignment)
     return (value + alignment - 1) / alignment * alignment;
 }
 
-/* descriptors.c */
 bool is_texel_buffer(VkDescriptorType type);
 VkDescriptorType without_dynamic_offset(VkDescriptorType type);
 VkDescriptorImageInfo descriptor_image(struct scene *scene, const struct descriptor *descriptor);

@@ -36,20 +36,6 @@ static const struct spec_name wraps[] = {
     { NULL, 0 },
 };
 
-bool is_texel_buffer(VkDescriptorType type)
-{
-    return type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER ||
-           type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
-}
-
-VkDescriptorType without_dynamic_offset(VkDescriptorType type)
-{
-    if (type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC)
-        return VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
-    return type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
-                                                             : type;
-}
-
 static void read_binding(struct scene *scene, const char *key, json_t *spec)
 {
     if (scene->binding_count == MAX_BINDINGS - 1)
@@ -120,16 +106,6 @@ static VkSamplerCreateInfo describe_sampler(struct scene *scene, const json_t *s
     return (VkSamplerCreateInfo){ VK_TYPE(SAMPLER_CREATE_INFO), .addressModeU = wrap,
                                   .addressModeV = wrap,
                                   .maxLod = 15 - (float)scene->sampler_count++ / 64 };
-}
-
-VkDescriptorImageInfo descriptor_image(struct scene *scene, const struct descriptor *descriptor)
-{
-    VkDescriptorImageInfo info = { .imageLayout = VK_IMAGE_LAYOUT_GENERAL };
-    if (descriptor->resource)
-        info.imageView = descriptor->resource->view;
-    if (descriptor->sampler.sType)
-        GPU_CREATE(scene->gpu, Sampler, &descriptor->sampler, &info.sampler);
-    return info;
 }
 
 static struct descriptor create_descriptor(struct scene *scene, const struct binding *binding,

@@ -34,12 +34,6 @@ static VkShaderModule create_module(struct gpu *gpu, const struct stage *stage)
         .module;
 }
 
-uint32_t scene_groups(const struct scene *scene, size_t axis)
-{
-    const json_t *count = json_array_get(json_object_get(scene->spec, "groups"), axis);
-    return count ? (uint32_t)json_integer_value(count) : 1;
-}
-
 static void dispatch(struct scene *scene, const VkPipelineShaderStageCreateInfo *stage,
                      VkCommandBuffer commands)
 {

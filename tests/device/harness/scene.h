@@ -101,6 +101,7 @@ void scene_load_stages(struct scene *scene, const char *stem, const char *varian
 /* Returns the features that the results need. */
 uint64_t scene_instrument(struct scene *scene, struct spvd_client *client, const char *passes);
 void scene_free_stages(struct scene *scene);
+uint32_t scene_groups(const struct scene *scene, size_t axis);
 uint32_t scene_root_offset(const struct scene *scene);
 uint32_t scene_root_binding(const struct scene *scene);
 bool scene_has_root_set(const struct scene *scene);
@@ -130,11 +131,12 @@ void scene_drain(struct scene *scene);
 /* False, with nothing run, for a scene that proves and finds no proof. */
 bool scene_execute(struct scene *scene);
 void scene_release(struct scene *scene);
-uint32_t scene_groups(const struct scene *scene, size_t axis);
 void scene_draw(struct scene *scene, const VkPipelineShaderStageCreateInfo *stages,
                 VkCommandBuffer commands);
 void scene_trace(struct scene *scene, const VkPipelineShaderStageCreateInfo *stages,
                  VkCommandBuffer commands);
+
+/* geometry.c */
 VkAccelerationStructureKHR scene_create_geometry(struct scene *scene, json_t *spec);
 uint64_t scene_geometry_address(const struct scene *scene, VkAccelerationStructureKHR geometry);
 

@@ -80,6 +80,12 @@ void scene_load_stages(struct scene *scene, const char *stem, const char *varian
     }
 }
 
+uint32_t scene_groups(const struct scene *scene, size_t axis)
+{
+    const json_t *count = json_array_get(json_object_get(scene->spec, "groups"), axis);
+    return count ? (uint32_t)json_integer_value(count) : 1;
+}
+
 uint32_t scene_root_offset(const struct scene *scene)
 {
     return spec_number(scene->spec, "root_offset", PUSH_SIZE - 8);

@@ -72,7 +72,7 @@ extern const struct scenario mapped_scenarios[], heap_scenarios[], mismatch_scen
 extern const struct scenario shortcut_scenarios[], stack_scenarios[], grid_scenarios[];
 extern const struct scenario stall_scenarios[], proof_scenarios[];
 
-/* ---- app.c ---- */
+/* ---- running.c ---- */
 
 /* The struct of that type among the features that a device is about to get. */
 void *find_features(const VkDeviceCreateInfo *info, VkStructureType type);

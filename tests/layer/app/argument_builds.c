@@ -1,5 +1,5 @@
 /* The steps of `arguments` that build, update and copy acceleration structures. */
-#include "arguments.h"
+#include "argument_parts.h"
 
 enum { MOST_GEOMETRIES = 20, STRUCTURE_ROOM = 1 << 20 };
 enum { SHORT_INDICES, NO_INDICES, LONG_INDICES };

@@ -1,5 +1,5 @@
 /* The steps of `arguments` that copy. */
-#include "arguments.h"
+#include "argument_parts.h"
 
 enum { SHORT_SIZE = 64, ROOM = 1 << 16 };
 

@@ -1,5 +1,5 @@
 /* The steps of `arguments` that trace a ray. The results are the rays, and those that met a box. */
-#include "arguments.h"
+#include "argument_parts.h"
 
 #define COMPUTE VK_PIPELINE_BIND_POINT_COMPUTE
 #define STRUCTURE VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR

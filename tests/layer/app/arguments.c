@@ -1,4 +1,6 @@
-#include "arguments.h"
+/* arguments STEP...: commands that read their arguments from one buffer, which the device fills.
+ * The results are the points that were drawn and the workgroups that ran. */
+#include "argument_parts.h"
 
 #define GRAPHICS VK_PIPELINE_BIND_POINT_GRAPHICS
 #define COMPUTE VK_PIPELINE_BIND_POINT_COMPUTE

@@ -1,5 +1,5 @@
 /* The steps of `contents` that draw. */
-#include "contents.h"
+#include "content_parts.h"
 
 #define GRAPHICS VK_PIPELINE_BIND_POINT_GRAPHICS
 

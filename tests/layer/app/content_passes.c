@@ -1,5 +1,5 @@
 /* The steps of `contents` that put a render pass together, with one attachment. */
-#include "contents.h"
+#include "content_parts.h"
 
 #define GENERAL VK_IMAGE_LAYOUT_GENERAL
 #define DEPTH_FORMAT VK_FORMAT_D32_SFLOAT_S8_UINT

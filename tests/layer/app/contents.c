@@ -1,4 +1,6 @@
-#include "contents.h"
+/* contents WORDS STEP...: a buffer of that many words and two images, which nothing has written.
+ * The images have 3 levels and 2 layers, and shaders see the first. */
+#include "content_parts.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* The pipeline or the shader objects of the scenario `cutout`, and their state. */
 #include <stdlib.h>
 
-#include "cutouts.h"
+#include "cutout_parts.h"
 
 /* Under "not-equal" and "stencil", the first instance lets the second one in. */
 static VkPipelineDepthStencilStateCreateInfo tests_of(const struct scene *scene)

@@ -3,7 +3,7 @@
  * second draw has a query, and reads the given words. The results are all that the draws leave. */
 #include <stdlib.h>
 
-#include "cutouts.h"
+#include "cutout_parts.h"
 
 static struct image make_attachment(struct app *app, VkFormat format, VkImageUsageFlags usage,
                                     VkImageAspectFlags aspect)

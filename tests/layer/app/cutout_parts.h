@@ -1,6 +1,6 @@
 /* What the two files of the scenario `cutout` share. */
-#ifndef SPVD_TESTS_LAYER_CUTOUTS_H
-#define SPVD_TESTS_LAYER_CUTOUTS_H
+#ifndef SPVD_TESTS_LAYER_CUTOUT_PARTS_H
+#define SPVD_TESTS_LAYER_CUTOUT_PARTS_H
 
 #include "app.h"
 

@@ -1,7 +1,6 @@
-/* contents WORDS STEP...: a buffer of that many words and two images, which nothing has written.
- * The images have 3 levels and 2 layers, and shaders see the first. */
-#ifndef SPVD_TESTS_LAYER_CONTENTS_H
-#define SPVD_TESTS_LAYER_CONTENTS_H
+/* What the files of the scenario `contents` share. */
+#ifndef SPVD_TESTS_LAYER_CONTENT_PARTS_H
+#define SPVD_TESTS_LAYER_CONTENT_PARTS_H
 
 #include "steps.h"
 

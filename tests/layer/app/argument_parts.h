@@ -1,7 +1,6 @@
-/* arguments STEP...: commands that read their arguments from one buffer, which the device fills.
- * The results are the points that were drawn and the workgroups that ran. */
-#ifndef SPVD_TESTS_LAYER_ARGUMENTS_H
-#define SPVD_TESTS_LAYER_ARGUMENTS_H
+/* What the files of the scenario `arguments` share. */
+#ifndef SPVD_TESTS_LAYER_ARGUMENT_PARTS_H
+#define SPVD_TESTS_LAYER_ARGUMENT_PARTS_H
 
 #include "steps.h"
 
