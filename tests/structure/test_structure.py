@@ -109,7 +109,8 @@ class Structure(unittest.TestCase):
         wrong = [
             f"{user} uses {used}"
             for user, used in sorted(self.uses)
-            if user.split("/")[0] in PRODUCT and folder_of(used) not in (folder_of(user), *MAY_USE[folder_of(user)])
+            if user.split("/")[0] in PRODUCT
+            and folder_of(used) not in (folder_of(user), *MAY_USE[folder_of(user)])
         ]
         self.assertEqual(wrong, [], "\n".join(wrong))
 
