@@ -7,18 +7,18 @@ import json
 import os
 import time
 
-from harness import SPY, TIMEOUT_SECONDS, VALIDATION, has_validation_layer, main
+from harness import SPY, TIMEOUT_SECONDS, VALIDATION, has_validation_layer, main, skip
 
-# A CPU driver needs no option for them.
-BREADCRUMBS = ["--breadcrumbs"] if os.environ.get("SPVD_TEST_DRIVER") else []
 # Three of the layer's looks, where it needs two.
 LONG_ENOUGH_SECONDS = 1
 RUNNING = "this command was running"
 
 
 def start(box, steps, *options, env=None):
+    if "held" in steps and os.environ.get("SPVD_TEST_DRIVER"):
+        skip("a shader that spins until the host writes would hang a GPU")
     env = env or (VALIDATION if has_validation_layer() else {})
-    command = ["spvctl", "run", "--stall-ms=1", *BREADCRUMBS, *options, "--", "layer-app", "stall"]
+    command = ["spvctl", "run", "--stall-ms=1", *options, "--", "layer-app", "stall"]
     return box.start([*command, *steps.split()], env)
 
 
@@ -43,6 +43,19 @@ def await_stall(running, action):
 
 def expect(report, **wanted):
     assert {key: report.get(key) for key in wanted} == wanted, report
+
+
+def test_long_work_is_named_and_goes_on(box):
+    command = ["spvctl", "run", "--stall-ms=1", "--breadcrumbs", "--error-exitcode=9"]
+    running = box.start([*command, "--", "layer-app", "toil"], {})
+    deadline, found = time.monotonic() + TIMEOUT_SECONDS / 2, []
+    while not found and time.monotonic() < deadline:
+        time.sleep(0.02)
+        reports = reports_so_far(running) if running.report.exists() else []
+        found = [report for report in reports if report.get("action") == "vkCmdDispatch #1"]
+    outcome = running.finish("")
+    assert outcome.status == 0 and found, outcome
+    expect(found[0], text=RUNNING, pipeline="layer-toil.comp", last_finished="vkCmdDispatch #0")
 
 
 def test_the_running_dispatch_and_the_last_that_finished(box):

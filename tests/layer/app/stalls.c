@@ -1,4 +1,4 @@
-/* Work that stands still until input comes. */
+/* Work that stands still, or takes long, until input comes. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,7 +125,25 @@ static void stall_steps(struct app *app)
     VK_CHECK(vkQueueWaitIdle(app->gpu.queue));
 }
 
+/* toil: frames of three dispatches until input ends. The middle one grows until it takes a second
+ * or so. */
+static void toil(struct app *app)
+{
+    enum { ROW = 1 << 15, MOST_GROUPS = 1 << 30 };
+    struct grid grid = grid_make(app, "layer-toil.comp");
+    for (uint32_t groups = 1; !has_input_ended();) {
+        grid_bind(&grid, 0, 0);
+        vkCmdDispatch(app->commands, 1, 1, 1);
+        vkCmdDispatch(app->commands, MIN(groups, ROW), MAX(groups / ROW, 1), 1);
+        vkCmdDispatch(app->commands, 1, 1, 1);
+        const double start = test_seconds();
+        flush(app);
+        groups *= test_seconds() - start < 0.8 && groups < MOST_GROUPS ? 2 : 1;
+    }
+}
+
 const struct scenario stall_scenarios[] = {
     { "stall", stall_steps, VULKAN_1(3) },
+    { "toil", toil, VULKAN_1(3) },
     { 0 },
 };
