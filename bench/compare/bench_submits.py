@@ -1,6 +1,6 @@
 """CPU time of a submission as live buffers, pending work and known faults grow tenfold."""
 
-import math
+import os
 import sys
 from pathlib import Path
 
@@ -36,9 +36,6 @@ def microseconds(contender: Contender, scenario: str, count: int, folder: Path) 
     times = []
     for _ in range(TURNS):
         outcome = run_under(contender, command, folder, TIMEOUT_SECONDS, rules)
-        # NVIDIA's driver loses the device under thousands of waiting submissions.
-        if outcome.failure and contender is NO_LAYER:
-            return math.nan
         if outcome.failure:
             sys.exit(f"{scenario} {count} {outcome.failure}: {outcome.errors}")
         times.append(float(outcome.output.partition("microseconds")[2].split()[0]))
@@ -49,11 +46,11 @@ def main() -> None:
     rows = [["", "N", "no layer, 10 N", "spvd, N", "spvd, 10 N", "growth"]]
     with private_folder() as folder, private_daemon(folder):
         for scenario, count, title, contender, rule in CASES:
+            # NVIDIA's driver loses the device under thousands of waiting submissions.
+            if scenario == "queued" and os.getenv("SPVD_TEST_DRIVER"):
+                continue
             (folder / "rules").write_text(rule + "\n")
             bare = microseconds(NO_LAYER, scenario, 10 * count, folder)
-            if math.isnan(bare):
-                rows.append([title, f"{count:,}", "failed", "", "", ""])
-                continue
             few, many = (microseconds(contender, scenario, n, folder) for n in (count, 10 * count))
             times = (f"{time:.1f}" for time in (bare, few, many))
             rows.append([title, f"{count:,}", *times, f"{many / few:.2f}"])
