@@ -65,7 +65,7 @@ static spvd_symbol word_after(struct spvd_values *values, const uint32_t *inst, 
 
 void spvd_layout_compute(struct spvd_values *values, const uint32_t *inst)
 {
-    spvd_symbol layout[SPVD_MAX_TENSOR_WORDS] = { 0 };
+    spvd_symbol layout[SPVD_MAX_VALUE_SCALARS] = { 0 };
     const uint32_t words = spvd_followed_scalars(values, inst[1]);
     for (uint32_t i = 0; i < words; i++)
         layout[i] = word_after(values, inst, i / SPVD_TENSOR_FIELDS, i % SPVD_TENSOR_FIELDS);
