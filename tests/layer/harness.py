@@ -54,10 +54,17 @@ def has_validation_layer() -> bool:
 
 @dataclass
 class Outcome:
-    status: int
+    exit_status: int
     stdout: str
     stderr: str
     records: list[Json]
+    was_status_read: bool = False
+
+    @property
+    def status(self) -> int:
+        """A test that never asks for it fails unless it is 0, so that no crash or leak goes by."""
+        self.was_status_read = True
+        return self.exit_status
 
     def lines(self, start: str) -> list[str]:
         return [line for line in self.stdout.splitlines() if line.startswith(start)]
@@ -96,7 +103,7 @@ class Outcome:
 
     def __repr__(self) -> str:
         records = "".join(json.dumps(record) + "\n" for record in self.records)
-        return f"exit status {self.status}\n{self.stdout}{self.stderr}{records}"
+        return f"exit status {self.exit_status}\n{self.stdout}{self.stderr}{records}"
 
 
 def printed_last(outcome: Outcome) -> Outcome:
@@ -118,6 +125,7 @@ class Box:
         self.folder = folder
         self.daemon: subprocess.Popen[bytes] | None = None
         self.runs = 0
+        self.outcomes: list[Outcome] = []
         os.environ.update(
             daemon.private_paths(folder), XDG_RUNTIME_DIR=str(folder), XDG_CACHE_HOME=str(folder)
         )
@@ -154,7 +162,7 @@ class Box:
             text=True,
             errors="replace",
         )
-        return Running(process, report)
+        return Running(process, report, self.outcomes)
 
     def spvctl_run(self, *arguments: str | Path, env: dict[str, str] | None = None) -> Outcome:
         return self.start(["spvctl", "run", *arguments], env).finish()
@@ -184,6 +192,7 @@ class Box:
 class Running:
     process: subprocess.Popen[str]
     report: Path
+    outcomes: list[Outcome]  # its box's
 
     def wait_for_line(self, wanted: str) -> None:
         assert self.process.stdout
@@ -200,7 +209,8 @@ class Running:
             skip(next(line for line in said if line.startswith("SKIP: ")))
         lines = self.report.read_text().splitlines() if self.report.exists() else []
         records = [json.loads(line) for line in lines]
-        return Outcome(self.process.returncode, stdout, stderr or "", records)
+        self.outcomes.append(Outcome(self.process.returncode, stdout, stderr or "", records))
+        return self.outcomes[-1]
 
 
 def main(names: dict[str, Any]) -> None:
@@ -210,5 +220,7 @@ def main(names: dict[str, Any]) -> None:
         try:
             box.start_daemon()
             test(box)
+            for outcome in box.outcomes:
+                assert outcome.was_status_read or outcome.status == 0, outcome
         finally:
             box.stop_daemon()

@@ -152,7 +152,8 @@ def test_a_signal_ends_the_wait(box):
     assert "waiting for process" in next(s for s in running.process.stderr if "spvctl" in s)
     running.process.terminate()
     assert running.process.wait(60) == 9
-    assert "a process was still running" in running.finish("\n").stderr
+    outcome = running.finish("\n")
+    assert outcome.status == 9 and "a process was still running" in outcome.stderr, outcome
 
 
 def test_counts_come_from_a_child_that_dies(box):

@@ -58,6 +58,7 @@ def test_closed_streams_stay_closed(box):
 
     for start in ("spvctl run --error-exitcode 9 --coverage c", "SPVD_ENABLE=1"):
         outcome, streams = run(start)
+        assert outcome.status == (9 if "--error-exitcode" in start else 0), outcome
         assert streams == run("")[1] and len(streams) == 3, outcome
         assert outcome.expect(USUAL_RESULTS, USUAL_FAULT).summary["faults"] == 1
 

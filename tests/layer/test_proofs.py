@@ -62,7 +62,8 @@ def test_every_mode_gives_the_same_reports(box):
         assert counts(outcome) == [6, proved, 0] and outcome.summary["faults"] == 3, outcome
         seen.append((outcome.results, [{**report, "pid": 0} for report in outcome.reports]))
     assert seen[0] == seen[1] == seen[2], seen
-    assert "is not on, off or verify" in box.spvctl_run("--proofs", "maybe", "true").stderr
+    refused = box.spvctl_run("--proofs", "maybe", "true")
+    assert refused.status == 2 and "is not on, off or verify" in refused.stderr, refused
 
 
 def test_a_proof_for_a_range_of_commands_ends_at_the_last_word(box):

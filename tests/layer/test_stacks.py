@@ -166,8 +166,8 @@ def test_break_ignores_warnings_and_suppressed_errors(box):
 
 def test_break_in_work_that_nobody_waits_for(box):
     running = box.start(["spvctl", "run", "--break", "--", "layer-app", "unwaited", "exit"])
-    assert running.process.wait() == TRAPPED
-    running.finish().expect([], USUAL_FAULT)
+    running.process.wait()
+    assert running.finish().expect([], USUAL_FAULT).status == TRAPPED
 
 
 def test_gdb_stops_once_and_goes_on(box):
