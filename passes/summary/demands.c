@@ -121,9 +121,7 @@ static void demand_block(struct spvd_demands *demands, const struct spvd_access 
         const struct spvd_clause clause = graph->demands.items[i].clause;
         add(demands, clause.kind, clause.first, clause.second, clause.variable);
     }
-    const spvd_symbol last =
-        spvd_symbol_of(graph, SPVD_IS_DIFFERENCE, bytes_end(demands->values, access),
-                       spvd_constant_symbol(graph, 1));
+    const spvd_symbol last = spvd_less_one(graph, bytes_end(demands->values, access));
     add(demands, SPVD_CLAUSE_INSIDE, last, decoded->bytes, 0);
 }
 

@@ -61,6 +61,11 @@ static inline spvd_symbol spvd_symbol_of(struct spvd_graph *graph, uint32_t kind
     return spvd_symbol_add(graph, kind, a, b, 0);
 }
 
+static inline spvd_symbol spvd_less_one(struct spvd_graph *graph, spvd_symbol symbol)
+{
+    return spvd_symbol_of(graph, SPVD_IS_DIFFERENCE, symbol, spvd_constant_symbol(graph, 1));
+}
+
 static inline spvd_symbol spvd_negation(struct spvd_graph *graph, spvd_symbol condition)
 {
     return spvd_symbol_add(graph, SPVD_IS_NOT, condition, 0, 0);

@@ -2,11 +2,6 @@
 
 #include "passes/analysis/decoders.h"
 
-static spvd_symbol less_one(struct spvd_graph *graph, spvd_symbol symbol)
-{
-    return spvd_symbol_of(graph, SPVD_IS_DIFFERENCE, symbol, spvd_constant_symbol(graph, 1));
-}
-
 /* Also resets the slice, and packs the strides. */
 static void set_dimensions(struct spvd_values *values, spvd_symbol *layout, uint32_t count,
                            const uint32_t *inst)
@@ -20,7 +15,8 @@ static void set_dimensions(struct spvd_values *values, spvd_symbol *layout, uint
         own[SPVD_TENSOR_DIMENSION] = own[SPVD_TENSOR_SPAN] = size;
         own[SPVD_TENSOR_OFFSET] = spvd_constant_symbol(graph, 0);
         own[SPVD_TENSOR_STRIDE] = stride;
-        const spvd_symbol padded = less_one(graph, spvd_symbol_of(graph, SPVD_IS_SUM, size, block));
+        const spvd_symbol padded =
+            spvd_less_one(graph, spvd_symbol_of(graph, SPVD_IS_SUM, size, block));
         stride = spvd_symbol_of(graph, SPVD_IS_PRODUCT, stride,
                                 spvd_symbol_of(graph, SPVD_IS_QUOTIENT, padded, block));
     }
@@ -95,10 +91,10 @@ static spvd_symbol highest_coordinate(struct spvd_values *values, spvd_id layout
     struct spvd_graph *graph = values->graph;
     const spvd_symbol last = spvd_symbol_add(
         graph, SPVD_IS_REACH, spvd_layout_symbol(values, layout, dimension, SPVD_TENSOR_OFFSET),
-        less_one(graph, spvd_layout_symbol(values, layout, dimension, SPVD_TENSOR_SPAN)),
+        spvd_less_one(graph, spvd_layout_symbol(values, layout, dimension, SPVD_TENSOR_SPAN)),
         spvd_constant_symbol(graph, 1));
     const spvd_symbol edge =
-        less_one(graph, spvd_layout_symbol(values, layout, dimension, SPVD_TENSOR_DIMENSION));
+        spvd_less_one(graph, spvd_layout_symbol(values, layout, dimension, SPVD_TENSOR_DIMENSION));
     const spvd_symbol clamped = spvd_symbol_of(graph, SPVD_IS_MINIMUM, last, edge);
     const spvd_symbol by_mode[] = { [SPVD_CLAMP_UNDEFINED] = last,
                                     [SPVD_CLAMP_CONSTANT] = clamped,

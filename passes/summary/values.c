@@ -65,9 +65,7 @@ spvd_symbol spvd_extent_symbol(const struct spvd_values *values, struct spvd_ext
     const spvd_symbol first = spvd_constant_symbol(graph, (uint32_t)extent.size);
     if (!extent.length)
         return first;
-    const spvd_symbol more =
-        spvd_symbol_of(graph, SPVD_IS_DIFFERENCE, spvd_index_symbol(values, extent.length),
-                       spvd_constant_symbol(graph, 1));
+    const spvd_symbol more = spvd_less_one(graph, spvd_index_symbol(values, extent.length));
     return spvd_symbol_add(graph, SPVD_IS_REACH, first, more,
                            spvd_constant_symbol(graph, extent.stride));
 }
